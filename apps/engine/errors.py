@@ -1,0 +1,10 @@
+class InputError(Exception):
+    """The input cannot be used. The message names the cause and what to do, and holds no value from a row."""
+
+
+class SourceUnavailable(InputError):
+    """The source did not answer, so trying again later may help."""
+
+
+class Cancelled(Exception):
+    """Someone asked for the work to stop."""

@@ -1,0 +1,16 @@
+"""One spelling of a value, so that equal things hash equally in every release."""
+
+import hashlib
+import json
+
+
+def canonical_json(value: object) -> str:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False)
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def fingerprint(value: object) -> str:
+    return sha256(canonical_json(value))

@@ -1,0 +1,1 @@
+"""The map: its document, the steps that decide it and the dry run that tries it."""

@@ -1,0 +1,1 @@
+"""Readers turn a table or a file into Arrow batches of text."""

@@ -1,0 +1,115 @@
+"""The one grammar for blank, number, date and boolean.
+
+Each function takes a DuckDB expression and gives one that is NULL where the text does not fit. A pattern decides
+what fits, never an engine's own cast: DuckDB takes `1_000` and `0x1F`, PostgreSQL takes `today`. Patterns keep to
+the syntax that both read alike.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from apps.engine.duck import text
+from apps.engine.errors import InputError
+from apps.engine.record import Record
+
+WHITESPACE = " \t\r\n\u00a0"
+TRUE_TEXTS, FALSE_TEXTS = ("true",), ("false",)
+
+_SPACES = " \u00a0\u202f"
+_EXPONENT = "([eE][+-][0-9]{1,3})?"  # signed, so that a code such as 12E3 stays a code
+_ISO_DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_ISO_TIME = "([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6})?)?"
+_ISO_ZONE = "(Z|[+-](0[0-9]|1[0-5])(:?[0-5][0-9])?)"
+_DIRECTIVES = {
+    "Y": "[0-9]{4}",
+    "y": "[0-9]{2}",
+    "m": "[0-9]{1,2}",
+    "d": "[0-9]{1,2}",
+    "H": "[0-9]{1,2}",
+    "I": "[0-9]{1,2}",
+    "M": "[0-9]{2}",
+    "S": "[0-9]{2}",
+    "f": "[0-9]{1,6}",
+    "p": "[AaPp][Mm]",
+    "b": "[A-Za-z]{3}",
+    "B": "[A-Za-z]{3,9}",
+    "z": "[+-][0-9]{2}(:?[0-9]{2})?",
+}
+
+MomentType = Literal["date", "time", "timestamp", "timestamptz"]
+
+
+class NumberFormat(Record):
+    decimal: Literal[".", ","] = "."
+    thousands: Literal[",", ".", " ", "'"] | None = None
+    symbol: str | None = None  # with one, (5) is -5 and a lone dash is 0
+
+
+PLAIN_NUMBER = NumberFormat()
+
+
+def clean(value: str | None) -> str | None:
+    return (value or "").strip(WHITESPACE) or None
+
+
+def cleaned(raw: str) -> str:
+    """Trimmed, and NULL when blank. The other functions expect this."""
+    return f"nullif(trim({raw}, {text(WHITESPACE)}), '')"
+
+
+def number(value: str, spelling: NumberFormat = PLAIN_NUMBER) -> str:
+    """The number as plain text, such as `-1234.50`. It stays text so that no digit is lost before a type is chosen."""
+    if spelling.symbol is not None:
+        value = f"trim(replace({value}, {text(spelling.symbol)}, ''), {text(_SPACES)})"
+        value = f"regexp_replace({value}, {text(f'^[(][{_SPACES}]*([^()]*?)[{_SPACES}]*[)]$')}, '-\\1')"
+        value = f"regexp_replace(regexp_replace({value}, {text(f'^-[{_SPACES}]+')}, '-'), '^-$', '0')"
+    separators = _SPACES if spelling.thousands == " " else spelling.thousands or ""
+    whole = f"([0-9]+|[1-9][0-9]{{0,2}}([{separators}][0-9]{{3}})+)" if separators else "[0-9]+"
+    mark = f"[{spelling.decimal}]"
+    pattern = f"[+-]?({whole}({mark}[0-9]*)?|{mark}[0-9]+){_EXPONENT}"
+    plain = value
+    if spelling != PLAIN_NUMBER:
+        plain = f"translate({value}, {text(spelling.decimal + separators)}, '.')"
+    return f"CASE WHEN {_fits(value, pattern)} THEN {plain} END"
+
+
+def boolean(value: str, true_texts: Sequence[str] = (), false_texts: Sequence[str] = ()) -> str:
+    def among(texts: Sequence[str]) -> str:
+        return f"lower({value}) IN ({', '.join(f'lower({text(one)})' for one in texts)})"
+
+    true, false = among([*TRUE_TEXTS, *true_texts]), among([*FALSE_TEXTS, *false_texts])
+    return f"CASE WHEN {true} THEN true WHEN {false} THEN false END"
+
+
+def moment(value: str, kind: MomentType, date_format: str | None = None) -> str:
+    """A date, time or timestamp, in ISO 8601 unless a `strptime` format is given."""
+    if date_format is None:
+        pattern = {
+            "date": _ISO_DATE,
+            "time": _ISO_TIME,
+            "timestamp": f"{_ISO_DATE}([T ]{_ISO_TIME})?",
+            "timestamptz": f"{_ISO_DATE}[T ]{_ISO_TIME}{_ISO_ZONE}",
+        }[kind]
+        parsed = f"try_cast({value} AS {kind})"
+    else:
+        pattern = date_pattern(date_format)
+        parsed = f"try_strptime({value}, {text(date_format)})::{kind}"
+    in_era = "" if kind == "time" else f" AND year({parsed}) >= 1"
+    return f"CASE WHEN {_fits(value, pattern)}{in_era} THEN {parsed} END"
+
+
+def date_pattern(date_format: str) -> str:
+    pattern = ""
+    for token in re.findall("%.?|[^%]", date_format, re.DOTALL):
+        if not token.startswith("%"):
+            pattern += token if token.isalnum() or not token.isascii() else re.escape(token)
+        elif token[1:] in _DIRECTIVES:
+            pattern += _DIRECTIVES[token[1:]]
+        else:
+            raise InputError(f"A date format may use only {' '.join(f'%{key}' for key in _DIRECTIVES)}.")
+    return pattern
+
+
+def _fits(value: str, pattern: str) -> str:
+    return f"regexp_full_match({value}, {text(pattern)})"
