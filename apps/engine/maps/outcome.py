@@ -20,6 +20,7 @@ class FilterEffect(Record):
     matched: int
     only_this: int
     sums: dict[str, Decimal] = {}  # what each measure loses with the matched rows
+    was_tried: bool = True  # False when a blocker kept it from running
 
 
 class KeyCheck(Record):
@@ -55,5 +56,7 @@ class Outcome(Record):
     flags: dict[str, int] = {}
     columns: dict[str, ColumnEffect] = {}
     dimensions: dict[str, DimensionEffect] = {}
+    sums_dropped: dict[str, Decimal] = {}  # what leaves with the dropped rows, each counted once
+    sums_filled: dict[str, Decimal] = {}  # what fills add: before - dropped + filled = sums
     date_span: tuple[date, date] | None = None
     blockers: list[Blocker] = []
