@@ -39,7 +39,7 @@ def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file runs before anything has checked
         print("Seshat Web needs Python 3.11 or later.", file=sys.stderr)
         return 2
-    if Path(sys.prefix).resolve() == ENVIRONMENT.resolve() and os.environ.pop("_SESHAT_WEB_READY", None):
+    if Path(sys.prefix).resolve() == ENVIRONMENT.resolve() and os.environ.pop("_SESHAT_WEB_READY", ""):
         from seshat_web.cli import main as run
 
         return run()

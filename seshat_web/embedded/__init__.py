@@ -1,0 +1,1 @@
+"""The private PostgreSQL and Valkey that `up` and `test` run, and the supervision of all processes."""

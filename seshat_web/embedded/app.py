@@ -1,0 +1,37 @@
+"""The app's own processes."""
+
+import os
+import signal
+import socket
+import sys
+from pathlib import Path
+
+from seshat_web.embedded.supervisor import Part
+from seshat_web.home import Home
+
+_CELERY = [sys.executable, "-m", "celery", "--app", "seshat_web.celery"]
+_WORKER = [*_CELERY, "worker", "--loglevel=INFO", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+
+
+def parts(home: Home, listener: socket.socket) -> list[Part]:
+    code = Path(__file__).resolve().parents[2]
+    popen = {"cwd": home.folder("run"), "env": os.environ | {"PYTHONPATH": str(code), "PYTHONUNBUFFERED": "1"}}
+    web = ["seshat_web.wsgi", f"--bind=fd://{listener.fileno()}", "--workers=2", "--threads=6", "--preload"]
+    # An interrupted job starts again from its row, so a worker need not finish it before it stops.
+    at_once = signal.SIGQUIT
+    return [
+        Part("worker-long", [*_WORKER, "-n", "long@%h", "-Q", "long", "-c", "2"], stop_signal=at_once, popen=popen),
+        # Threads share one process, and so what earlier dry runs computed.
+        Part(
+            "worker-quick",
+            [*_WORKER, "-n", "quick@%h", "-Q", "quick", "-c", "3", "--pool=threads"],
+            stop_signal=at_once,
+            popen=popen,
+        ),
+        Part("beat", [*_CELERY, "beat", "--schedule", "beat-schedule"], popen=popen),
+        Part(
+            "web",
+            [sys.executable, "-m", "gunicorn", *web, "--graceful-timeout=3", "--no-control-socket"],
+            popen=popen | {"pass_fds": [listener.fileno()]},
+        ),
+    ]

@@ -1,0 +1,107 @@
+"""Starts processes, restarts those that die, and stops them all, even those that an earlier run left behind."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import psutil
+
+from apps.engine.errors import InputError
+
+_START_SECONDS = 120
+_STOP_SECONDS = 8
+_RESTART_PAUSE = 3
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    command: Sequence[str | Path]
+    is_ready: Callable[[], bool] = lambda: True
+    stop_signal: signal.Signals = signal.SIGTERM
+    popen: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Supervisor:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._record = folder / "processes.json"
+        self._running: dict[str, tuple[Part, psutil.Popen]] = {}
+
+    def __enter__(self) -> Self:
+        self._stop_leftovers()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for part, process in reversed(self._running.values()):
+            _stop(process, part.stop_signal)
+        self._record.unlink(missing_ok=True)
+
+    def start(self, part: Part) -> None:
+        self._spawn(part)
+        self.wait_until(part.is_ready, part.name)
+
+    def wait_until(self, is_ready: Callable[[], bool], what: str) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        while not is_ready():
+            for name, (_, process) in self._running.items():
+                if process.poll() is not None:
+                    ending = "\n".join(self._log(name).read_text(errors="replace").splitlines()[-8:])
+                    raise InputError(f"{name} did not start. {self._log(name)} ends:\n{ending}")
+            if time.monotonic() > deadline:
+                raise InputError(f"{what} did not answer in {_START_SECONDS} s. See the logs in {self._folder}.")
+            time.sleep(0.1)
+
+    def restart_the_dead(self) -> None:
+        for part, process in list(self._running.values()):
+            if process.poll() is not None and time.time() - process.create_time() > _RESTART_PAUSE:
+                print(f"{part.name} stopped (see {self._log(part.name)}). Starting it again.", file=sys.stderr)
+                _kill_group(process.pid)
+                self._spawn(part)
+
+    def _log(self, name: str) -> Path:
+        return self._folder / f"{name}.log"
+
+    def _spawn(self, part: Part) -> None:
+        with self._log(part.name).open("a") as log:
+            # A session of its own keeps Ctrl-C away from it, so that parts stop in order.
+            process = psutil.Popen(
+                part.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, **part.popen
+            )
+        self._running[part.name] = part, process
+        record = [[one.pid, one.create_time(), of.stop_signal] for of, one in self._running.values()]
+        draft = self._record.with_suffix(".new")
+        draft.write_text(json.dumps(record))
+        draft.replace(self._record)
+
+    def _stop_leftovers(self) -> None:
+        left = json.loads(self._record.read_text()) if self._record.exists() else []
+        for pid, started, stop_signal in reversed(left):
+            with suppress(psutil.NoSuchProcess):
+                process = psutil.Process(pid)
+                if abs(process.create_time() - started) < 2:  # otherwise the id now belongs to a stranger
+                    _stop(process, stop_signal)
+
+
+def _stop(process: psutil.Process, stop_signal: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process.send_signal(stop_signal)
+        deadline = time.monotonic() + _STOP_SECONDS
+        while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+            time.sleep(0.05)
+    _kill_group(process.pid)
+    with suppress(psutil.Error):
+        process.wait(2)
+
+
+def _kill_group(leader: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
