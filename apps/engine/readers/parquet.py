@@ -1,0 +1,101 @@
+"""Parquet files, with every type written as text."""
+
+import json
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from apps.engine import limits
+from apps.engine.errors import InputError
+from apps.engine.progress import Progress
+from apps.engine.readers.batching import batch_rows, text_batch
+from apps.engine.readers.header import column_names
+from apps.engine.readers.inputs import InputFile, Lines, ReadOptions
+from apps.engine.source import SourceKind
+
+_MOST_ROWS_AT_ONCE = 8192
+
+
+class ParquetTable:
+    kind: SourceKind = "parquet"
+
+    def __init__(self, file: InputFile, options: ReadOptions) -> None:
+        self._file, self.options = file, options
+        self.sheets: list[str] = []
+        self.notices: list[str] = []
+        self.warnings: list[str] = []
+        self.ragged = Lines()
+        with self._open() as parquet:
+            written, metadata = parquet.schema_arrow.names, parquet.metadata
+            limits.COLUMNS.check(len(written), file.name)
+            limits.ROWS.check(metadata.num_rows, file.name)
+            for group in range(metadata.num_row_groups):
+                limits.UNZIPPED_BYTES.check(metadata.row_group(group).total_byte_size, f"A row group of {file.name}")
+        if not written:
+            raise InputError(f"{file.name} is empty: it has no columns.")
+        self.names = column_names([name.replace("\0", "") for name in written])
+        if renamed := [name for name, old in zip(self.names, written, strict=True) if name != old.strip()]:
+            self.notices.append(f"Empty or repeated headers were given names: {', '.join(renamed)}.")
+
+    def survey(self, progress: Progress) -> None:
+        """The schema has already settled the names."""
+
+    def batches(self) -> Generator[pa.RecordBatch, None, None]:
+        with self._open() as parquet:
+            for batch in parquet.iter_batches(min(_MOST_ROWS_AT_ONCE, batch_rows(len(self.names))), use_threads=False):
+                batch.validate(full=True)
+                yield text_batch([self._without_nul(_as_text(column)) for column in batch.columns])
+
+    def _without_nul(self, column: pa.StringArray) -> pa.StringArray:
+        if not pc.match_substring(column, "\0").true_count:
+            return column
+        if (notice := "Removed NUL characters, which PostgreSQL cannot store.") not in self.notices:
+            self.notices.append(notice)
+        return pc.replace_substring(column, "\0", "")
+
+    @contextmanager
+    def _open(self) -> Iterator[pq.ParquetFile]:
+        with self._file.opened() as stream:
+            try:
+                with pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**16) as parquet:
+                    yield parquet
+            except (pa.ArrowException, OSError, ValueError, OverflowError):
+                raise InputError(
+                    f"{self._file.name} is damaged, cut short or encrypted Parquet. Export it again."
+                ) from None
+
+
+def _as_text(column: pa.Array) -> pa.StringArray:
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        return _as_text(column.dictionary).take(column.indices)
+    if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
+        zone = "Z" if getattr(kind, "tz", None) else ""
+        text = (column.cast(pa.timestamp(kind.unit)) if zone else column).cast(pa.string())
+        text = pc.replace_substring_regex(text, r"(\.[0-9]*[1-9])0+$|\.0+$", r"\1")
+        return pc.binary_join_element_wise(text, zone, "")
+    if pa.types.is_decimal(kind):
+        text = column.cast(pa.string())
+        if not pc.match_substring(text, "E").true_count:
+            return text
+        return pa.array([None if value is None else f"{value:f}" for value in column.to_pylist()], pa.string())
+    is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
+    if is_text or (pa.types.is_primitive(kind) and not pa.types.is_duration(kind) and "binary" not in str(kind)):
+        return column.cast(pa.string())
+    return pa.array([None if value is None else _spelled(value) for value in column.to_pylist()], pa.string())
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=_spelled)
+    if isinstance(value, bytes):
+        try:
+            if b"\0" not in value:
+                return value.decode()  # older writers do not mark their text as text
+        except UnicodeDecodeError:
+            pass
+        return f"\\x{value.hex()}"
+    return str(value)

@@ -1,0 +1,97 @@
+"""xlsx, xls and ods.
+
+The parser holds a whole sheet as a full rectangle and aborts its process when that does not fit, which one stray cell
+in a far corner is enough to cause. So it runs in a process of its own, under a memory limit, fed through a pipe.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+import zlib
+from collections.abc import Generator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, BinaryIO
+
+import pyarrow as pa
+
+from apps.engine import limits
+from apps.engine.errors import InputError
+from apps.engine.readers.inputs import InputFile, ReadOptions, Row
+from apps.engine.readers.table import Block
+from apps.engine.source import SourceKind
+
+_PARSER = Path(__file__).with_name("workbook_parser.py")
+# Real workbooks shrink to a thirtieth at best.
+_BOMB_RATIO, _BOMB_BYTES = 200, 64 * 2**20
+
+
+class Sheet:
+    kind: SourceKind = "excel"
+
+    def __init__(self, file: InputFile, options: ReadOptions) -> None:
+        self._name = file.name
+        with file.opened() as stream:
+            if stream.read(2) == b"PK":
+                self._check_archive(stream)
+            stream.seek(0)
+            summary = self._parse(stream, options.sheet)
+        self.sheets: list[str] = summary["sheets"]
+        self.notices: list[str] = summary["notices"]
+        self.warnings: list[str] = summary["warnings"]
+        self.options = options.model_copy(update={"sheet": summary["sheet"]})
+
+    def pieces(self) -> Generator[Row | Block, None, None]:
+        for packed, size in self._chunks:
+            for line, cells in json.loads(pa.decompress(packed, size, "lz4", asbytes=True)):
+                yield Row(line, cells)
+
+    def _parse(self, stream: BinaryIO, sheet: str | None) -> dict[str, Any]:
+        request = json.dumps({"sheet": sheet, "memory": limits.WORKBOOK_MEMORY.value})
+        command = [sys.executable, "-P", str(_PARSER)]
+        # Its own error output could quote a cell.
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as parser:
+            assert parser.stdin
+            assert parser.stdout
+            try:
+                with suppress(BrokenPipeError), parser.stdin:
+                    parser.stdin.write(f"{request}\n".encode())
+                    shutil.copyfileobj(stream, parser.stdin)
+                return self._receive(parser.stdout)
+            finally:
+                parser.kill()
+
+    def _receive(self, replies: IO[bytes]) -> dict[str, Any]:
+        """Lists of rows, then a summary. Rows are kept packed, since the table is read more than once."""
+        self._chunks: list[tuple[bytes, int]] = []
+        for reply in replies:
+            if reply.startswith(b"["):
+                self._chunks.append((pa.compress(reply, "lz4", asbytes=True), len(reply)))
+                continue
+            summary: dict[str, Any] = json.loads(reply)
+            if "refusal" in summary:
+                raise InputError(f"{self._name} {summary['refusal']}")
+            return summary
+        raise InputError(
+            f"{self._name} is damaged, or needs more than {limits.WORKBOOK_MEMORY.value:,} bytes of memory. Delete any "
+            f"stray cells far from the table, save it as CSV, or raise {limits.WORKBOOK_MEMORY.variable}."
+        )
+
+    def _check_archive(self, stream: BinaryIO) -> None:
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                members = archive.infolist()
+        except (zipfile.BadZipFile, zlib.error, ValueError, NotImplementedError, OSError):
+            raise InputError(f"{self._name} is damaged or cut short. Save it again.") from None
+        unzipped = sum(member.file_size for member in members)
+        limits.UNZIPPED_BYTES.check(unzipped, self._name)
+        if unzipped > max(_BOMB_BYTES, _BOMB_RATIO * sum(member.compress_size for member in members)):
+            raise InputError(
+                f"{self._name} grows over {_BOMB_RATIO} times when unzipped, as a zip bomb does. Save the sheet as CSV."
+            )
+        if not any(member.filename.lower().startswith(("xl/", "xl\\", "content.xml")) for member in members):
+            raise InputError(f"{self._name} is a zip archive or a document, not a workbook. Unpack the table from it.")

@@ -1,0 +1,33 @@
+import io
+
+from apps.engine.progress import SILENT
+from apps.engine.readers.files import FileSource, InputFile, ReadOptions
+
+
+def file_of(content, name="sample.csv"):
+    data = content.encode() if isinstance(content, str) else content
+    return InputFile(name, lambda: io.BytesIO(data))
+
+
+def source_of(content, **options):
+    return FileSource([(file_of(content), ReadOptions(**options))])
+
+
+def table_of(source, progress=SILENT):
+    """The header, then every row."""
+    rows = [
+        list(row)
+        for batch in source.batches(progress)
+        for row in zip(*(column.to_pylist() for column in batch.columns), strict=True)
+    ]
+    return [[column.name for column in source.info.columns], *rows]
+
+
+def read(content, **options):
+    return table_of(source_of(content, **options))
+
+
+def remarks(content, **options):
+    source = source_of(content, **options)
+    table_of(source)
+    return " ".join(source.info.notices + source.info.warnings)
