@@ -8,7 +8,6 @@ from apps.engine.maps.types import parse_missing_policy
 from apps.engine.profile.model import SENSITIVE
 
 RETURN_FLAG = "is_return"
-HASH = "hmac_sha256"
 TEXT_TESTS = {"blank": "is blank", "one_of": "is one of", "starts_with": "starts with"}
 VALUE_TESTS = {"equals": "equals", "less_than": "is less than", "greater_than": "is greater than"}
 SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
@@ -43,7 +42,27 @@ def derived_named(source_map: SourceMap, name: str) -> DerivedColumn | None:
 
 
 def generated(source_map: SourceMap, kind: str) -> DerivedColumn | None:
-    return next((derived for derived in source_map.derived_columns if derived.generate == kind), None)
+    """The kit's own maps mark their surrogate by its name alone."""
+    found = next((derived for derived in source_map.derived_columns if derived.generate == kind), None)
+    fact = source_map.gold_star.fact
+    return found or (derived_named(source_map, fact.surrogate_name) if fact and kind == "surrogate" else None)
+
+
+def only_numbers_rows(source_map: SourceMap, derived: DerivedColumn) -> bool:
+    fact = source_map.gold_star.fact
+    is_generated = derived.generate or (fact and derived.name == fact.surrogate_name)
+    return bool(is_generated) and not (derived.when or derived.value_map or derived.formula)
+
+
+def derivations(source_map: SourceMap) -> list[DerivedColumn]:
+    """The derived columns of step 6. Generated numbers belong to the key."""
+    return [derived for derived in source_map.derived_columns if not only_numbers_rows(source_map, derived)]
+
+
+def names_for(source_map: SourceMap, name: str) -> set[str]:
+    """A rule should name the source column, but an imported one may use the silver name."""
+    silver = {column.rename_to for column in source_map.columns if column.source_name == name and column.rename_to}
+    return {name} | (silver - {column.source_name for column in source_map.columns})
 
 
 def silver_names(source_map: SourceMap) -> set[str]:

@@ -35,18 +35,14 @@ def asks(profile: Profile, source_map: SourceMap, sensitive: Collection[str]) ->
 
 def _uses(source_map: SourceMap, name: str, own: list[Column]) -> dict[str, list[object]]:
     """Each rule that reads the column's values, by the words for it."""
-    aliases = {
-        name,
-        *(column.rename_to for column in own if column.rename_to and not source_map.column(column.rename_to)),
-    }
+    aliases = rules.names_for(source_map, name)
     is_kept = any(column.is_kept for column in own)
     uses: dict[str, list[object]] = {}
     for rule in source_map.row_filters:
         if tests := [test.to_plain() for test in rule.drop_when if test.column in aliases and test.test != "blank"]:
             uses.setdefault(f"tested by filter {rule.id}", []).append(tests)
     for derived in source_map.derived_columns:
-        only_numbers_rows = derived.generate and not (derived.when or derived.value_map or derived.formula)
-        if aliases & set(rules.inputs_of(derived)) and not (only_numbers_rows and is_kept):
+        if aliases & set(rules.inputs_of(derived)) and not (is_kept and rules.only_numbers_rows(source_map, derived)):
             runs = derived.model_dump(mode="json", include={"when", "value_map", "formula", "unmapped_default"})
             uses.setdefault(f"used to derive {derived.name}", []).append(runs)
     for other in source_map.columns:

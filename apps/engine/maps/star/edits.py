@@ -32,7 +32,7 @@ def place(
         derived = None if draft.column(name) else rules.derived_named(draft, name)
         column = None if derived else kept(draft, name)
         silver = (column.rename_to or "") if column else name
-        _check_type(name, column.silver_type if column else derived and derived.type, where)
+        _check_type(name, column.silver_type if column else derived.type if derived else None, where)
         if layout.places(draft).get(silver) == where:
             continue
         calendar, holder = draft.gold_star.date_dimension, layout.calendar_column(draft)

@@ -21,9 +21,7 @@ def dimension_named(source_map: SourceMap, name: str) -> Dimension | None:
 
 
 def calendar_column(source_map: SourceMap) -> Column | None:
-    if (calendar := source_map.gold_star.date_dimension) is None:
-        return None
-    return next((c for c in source_map.kept if c.gold_placement.startswith(f"dim:{bare(calendar.name)}.")), None)
+    return next(iter(source_map.date_columns), None)
 
 
 def places(source_map: SourceMap) -> dict[str, str]:

@@ -73,7 +73,7 @@ class Planner:
         if home := next(iter(homes), None) or self._led_by(found):
             return f"dim:{bare(home.name)}"
         # A name that disagrees with its id loses nothing on the fact; the other remedies are a person's choice.
-        disagrees = self.codes.get(found.name) in map(self._key_of, self.draft.gold_star.dimensions)
+        disagrees = any(self.codes.get(found.name) == self._key_of(one) for one in self.draft.gold_star.dimensions)
         values = found.distinct_values or 0
         repeats = values * 2 <= (self.profile.row_count or 0) or values <= _FEW_VALUES
         wanted = _dimension_for(column)

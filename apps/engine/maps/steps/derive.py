@@ -166,11 +166,26 @@ def fill_from(
 
 
 @Edit
+def add_derived(profile: Profile, draft: SourceMap, derived: DerivedColumn, *, masked: Collection[str] = ()) -> None:
+    """Add a rule that was written for another table, with the checks that a typed one gets."""
+    if derived.when:
+        add_flag.on_draft(profile, draft, derived.name, derived.when, masked=masked)
+        return
+    inputs = [_readable(draft, name, masked) for name in rules.inputs_of(derived)]
+    if derived.formula:
+        _checked_numbers(draft, derived.formula, masked)
+    elif not (inputs and derived.value_map):
+        raise InputError("It is given only in prose, so it cannot be tried.")
+    is_measure = derived.formula and draft.gold_star.fact
+    _add(draft, derived.model_copy(deep=True), MEASURE if is_measure else beside(draft, inputs[0]))
+
+
+@Edit
 def remove_derived(profile: Profile, draft: SourceMap, name: str) -> None:
     derived = rules.derived_named(draft, name)
     if derived is None:
         raise InputError(f"The map derives no column named {name}.")
-    if derived.generate or name in draft.meta.primary_key:
+    if rules.only_numbers_rows(draft, derived) or name in draft.meta.primary_key:
         raise InputError(f"{name} belongs to the key. Change it in step 2.")
     layout.take_out(draft, name)
     draft.derived_columns.remove(derived)
@@ -224,15 +239,15 @@ def _checked_numbers(draft: SourceMap, term: Term, masked: Collection[str]) -> l
     return names
 
 
-def _changed_in_place(source_map: SourceMap) -> list[Column]:
+def changed_in_place(source_map: SourceMap) -> list[Column]:
     return [column for column in source_map.kept if column.value_map or column.letter_case or column.fill_from]
 
 
 def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
-    derived = [one.to_plain() for one in source_map.derived_columns if not one.generate]
+    derived = [one.to_plain() for one in rules.derivations(source_map)]
     in_place = [
         column.model_dump(mode="json", include={"source_name", "value_map", "letter_case", "fill_from"})
-        for column in _changed_in_place(source_map)
+        for column in changed_in_place(source_map)
     ]
     candidates = sorted([candidate.column, candidate.test] for candidate in profile.returns_candidates)
     is_judgment = bool(derived or in_place or candidates)
@@ -250,8 +265,8 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
-    names = [derived.name for derived in source_map.derived_columns if not derived.generate]
-    changed = len(_changed_in_place(source_map))
+    names = [derived.name for derived in rules.derivations(source_map)]
+    changed = len(changed_in_place(source_map))
     parts = [facts.listed(names, limit=2), f"{facts.counted(changed, 'column')} mended" if changed else ""]
     return ", ".join(filter(None, parts)) or "Nothing derived"
 

@@ -78,12 +78,12 @@ def add_filter(
     profile: Profile, draft: SourceMap, conditions: Sequence[Condition], reason: str, *, masked: Collection[str] = ()
 ) -> None:
     """Drop the rows where all of the conditions hold."""
-    _append(draft, reason, checked_conditions(profile, draft, conditions, masked))
+    append(draft, reason, checked_conditions(profile, draft, conditions, masked))
 
 
 @Edit
 def drop_duplicates(profile: Profile, draft: SourceMap, reason: str) -> None:
-    _append(draft, reason, [])
+    append(draft, reason, [], drops_duplicates=True)
 
 
 @Edit
@@ -91,7 +91,7 @@ def take_offer(profile: Profile, draft: SourceMap, key: str, reason: str = "") -
     offer = next((offer for offer in offers(profile, draft) if offer.key == key), None)
     if offer is None:
         raise InputError("That filter is no longer on offer. The map may have it already.")
-    _append(draft, reason.strip() or offer.fact, list(offer.conditions))
+    append(draft, reason.strip() or offer.fact, list(offer.conditions), drops_duplicates=not offer.conditions)
 
 
 @Edit
@@ -133,13 +133,13 @@ def _rule(conditions: Sequence[Condition], drops_duplicates: bool) -> tuple[obje
     return drops_duplicates, {(t.column, t.test, t.value, frozenset(t.values), t.negate) for t in conditions}
 
 
-def _append(draft: SourceMap, reason: str, conditions: list[Condition]) -> None:
-    wanted = _rule(conditions, not conditions)
+def append(draft: SourceMap, reason: str, conditions: list[Condition], *, drops_duplicates: bool = False) -> None:
+    wanted = _rule(conditions, drops_duplicates)
     if same := next((r for r in draft.row_filters if _rule(r.drop_when, r.drop_duplicates) == wanted), None):
         raise InputError(f"Filter {same.id} already drops those rows.")
     numbers = [int(rule.id[1:]) for rule in draft.row_filters if rule.id[1:].isdecimal()]
     rule = RowFilter(id=f"F{max(numbers, default=0) + 1}", reason=_checked_reason(reason))
-    rule.drop_when, rule.drop_duplicates = conditions, not conditions
+    rule.drop_when, rule.drop_duplicates = conditions, drops_duplicates
     draft.row_filters.append(rule)
 
 

@@ -10,7 +10,7 @@ from apps.engine.maps import facts, rules
 from apps.engine.maps.asks import Subject
 from apps.engine.maps.document import DEGENERATE, DROPPED, DerivedColumn, SourceMap
 from apps.engine.maps.editing import Edit, mapped
-from apps.engine.maps.naming import bare, checked_name, entity_of, snake_case, unique_name
+from apps.engine.maps.naming import checked_name, entity_of, snake_case, unique_name
 from apps.engine.maps.outcome import Outcome
 from apps.engine.maps.star import layout
 from apps.engine.maps.star.edits import beside
@@ -93,18 +93,23 @@ def set_key(
     is_ours = draft.meta.grain in (None, "", grain_sentence(before))
     had_surrogate = rules.generated(draft, "surrogate") is not None
     if before != list(names):
-        set_occurrence.on_draft(profile, draft, False)
-        use_surrogate.on_draft(profile, draft, False)
-        draft.meta.primary_key = []
+        clear_key.on_draft(profile, draft)
     keep.keep.on_draft(profile, draft, names, taken_names=taken_names)
-    for column in draft.columns:
-        column.rename_to = column.rename_to if column.is_kept else None
     occurrence = rules.generated(draft, "occurrence")
     _write_key(draft, [part.rename_to or "" for part in parts] + ([occurrence.name] if occurrence else []))
     if had_surrogate:
         use_surrogate.on_draft(profile, draft, True)
     if grain.strip() or is_ours:
         set_grain.on_draft(profile, draft, grain.strip() or grain_sentence(names))
+
+
+@Edit
+def clear_key(profile: Profile, draft: SourceMap) -> None:
+    set_occurrence.on_draft(profile, draft, False)
+    use_surrogate.on_draft(profile, draft, False)
+    _write_key(draft, [])
+    for column in draft.columns:
+        column.rename_to = column.rename_to if column.is_kept else None
 
 
 @Edit
@@ -136,7 +141,7 @@ def use_surrogate(profile: Profile, draft: SourceMap, wanted: bool) -> None:
     elif fact is None or not (parts := [column.source_name for column in rules.key_columns(draft)]):
         raise InputError("A surrogate numbers a fact's rows in the order of its natural key. Choose that key first.")
     else:
-        name = checked_name(f"{bare(fact.name)}_sk", rules.silver_names(draft))
+        name = checked_name(fact.surrogate_name, rules.silver_names(draft))
         _generate(draft, name, "surrogate", parts)
     places, kept = layout.places(draft), {c.rename_to for c in draft.kept} | {d.name for d in draft.derived_columns}
     for name in key:

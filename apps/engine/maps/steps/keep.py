@@ -105,7 +105,7 @@ def rules_that_need(source_map: SourceMap, name: str) -> list[str]:
         for rule in source_map.row_filters
         if any(test.column == name and test.test in rules.VALUE_TESTS for test in rule.drop_when)
     ]
-    derived = [one.name for one in source_map.derived_columns if not one.generate and name in rules.inputs_of(one)]
+    derived = [one.name for one in rules.derivations(source_map) if name in rules.inputs_of(one)]
     filled = [one.source_name for one in source_map.kept if name in rules.term_columns(one.fill_from)]
     return [*filters, *derived, *filled]
 

@@ -7,7 +7,7 @@ from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
 from apps.engine.maps import facts, rules
 from apps.engine.maps.asks import Subject
-from apps.engine.maps.document import Column, SourceMap
+from apps.engine.maps.document import HMAC_SHA256, Column, SourceMap
 from apps.engine.maps.editing import Edit, mapped
 from apps.engine.maps.naming import unique_name
 from apps.engine.maps.outcome import Outcome
@@ -83,20 +83,28 @@ def handle(
 @Edit
 def refuse(profile: Profile, draft: SourceMap, name: str) -> None:
     """Governance says no: the column goes, and with it every rule that reads its values."""
-    draft.row_filters = [
-        rule for rule in draft.row_filters if not any(t.column == name and t.test != "blank" for t in rule.drop_when)
-    ]
-    column = draft.column(name)
-    aliases = {name, column and column.rename_to}
+    remove_rules(draft, name)
+    if draft.column(name):
+        handle.on_draft(profile, draft, [name], "drop", "Personal data, dropped on governance's ruling (RC4).")
+
+
+def remove_rules(draft: SourceMap, name: str, *, blank_tests_too: bool = False) -> list[str]:
+    """Take out of the draft each rule that reads the column's values, and say which they were."""
+    aliases, removed = rules.names_for(draft, name), []
+    for rule in list(draft.row_filters):
+        if any(test.column in aliases and (blank_tests_too or test.test != "blank") for test in rule.drop_when):
+            draft.row_filters.remove(rule)
+            removed.append(f"Filter {rule.id}")
     for derived in list(draft.derived_columns):
-        if aliases & set(rules.inputs_of(derived)) and not derived.generate:
+        if aliases & set(rules.inputs_of(derived)) and not rules.only_numbers_rows(draft, derived):
             layout.take_out(draft, derived.name)
             draft.derived_columns.remove(derived)
+            removed.append(derived.name)
     for other in draft.columns:
-        if name in rules.term_columns(other.fill_from):
+        if aliases & set(rules.term_columns(other.fill_from)):
             other.fill_from = None
-    if column:
-        handle.on_draft(profile, draft, [name], "drop", "Personal data, dropped on governance's ruling (RC4).")
+            removed.append(f"The formula for {other.source_name}")
+    return removed
 
 
 def _hash(profile: Profile, draft: SourceMap, column: Column) -> None:
@@ -105,7 +113,7 @@ def _hash(profile: Profile, draft: SourceMap, column: Column) -> None:
     if users := keep.rules_that_need(draft, column.source_name):
         raise InputError(f"{column.source_name} is used by {facts.listed(users)}. Change that first.")
     columns.read_as(column, profile.by_name[column.source_name], Reading(proposed_type="text"))
-    column.transform, column.fill_from = rules.HASH, None
+    column.transform, column.fill_from = HMAC_SHA256, None
     columns.leave_unfit_place(draft, column)
     _rename(draft, column, f"{(column.rename_to or '')[: MAX_NAME_BYTES - 5]}_hash")
 
