@@ -78,3 +78,9 @@ class Clearance(Record):
     submitted: Signature
     approvals: list[Signature]
     notes: list[str] = []  # what an auditor should know, such as who created a reviewer's account
+
+
+class Revocation(Record):
+    clearance: Clearance  # the one that no longer holds
+    by: Signature
+    reason: str

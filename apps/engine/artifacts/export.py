@@ -1,0 +1,121 @@
+"""From a sealed bundle to the files of one table. An export adds signatures and the gate's status, nothing else."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+from apps.engine import attestation
+from apps.engine.artifacts import layout, questions, readiness, root_files, source_map
+from apps.engine.artifacts.escaping import to_json
+from apps.engine.artifacts.yaml_text import to_yaml
+from apps.engine.attestation import Claim, State, public_key_pem
+from apps.engine.bundle import Bundle, Clearance, Revocation, SealedBundle
+from apps.engine.errors import InputError
+from apps.engine.record import Record
+
+__all__ = ["Export", "export_files", "public_key_pem", "signed_artifacts", "zip_bytes"]
+
+_TABLE_ID = re.compile(r"[a-z][a-z0-9_]{0,127}")
+_EXTRA_PATH = re.compile(r"(?=.{,200}$)(?:\w[\w.-]*/)+\w[\w.-]*", re.ASCII)
+_SUBJECTS: dict[State, str] = {
+    "approved": "feat: approve the map of {table}, revision {revision}",
+    "draft": "docs: draft the map of {table}, revision {revision}",
+    "revoked": "revert: revoke the approval of {table}, revision {revision}",
+}
+
+
+class Export(Record):
+    table_id: str
+    revision: int
+    digest: str
+    state: State
+    subject: str  # of the commit
+    files: dict[str, str]  # by path from the repository's root
+
+    def file(self, name: str) -> str:
+        return self.files[layout.path_of(self.table_id, name)]
+
+
+def export_files(
+    sealed: SealedBundle,
+    *,
+    clearance: Clearance | None,
+    blocking_reasons: Sequence[str],
+    signing_key: bytes,
+    extra_files: Mapping[str, str] = MappingProxyType({}),
+    revocation: Revocation | None = None,
+) -> Export:
+    """A revocation ends a clearance, so with one the gate is OPEN whatever `clearance` says."""
+    bundle = sealed.open()
+    table_id, revision = bundle.provenance.table_id, bundle.provenance.revision
+    clearance = None if revocation else clearance
+    _check(bundle, clearance, extra_files)
+
+    own = signed_artifacts(bundle, clearance) | {layout.BUNDLE: to_json(json.loads(sealed.text))}
+    attested = {layout.path_of(table_id, name): text for name, text in own.items()}
+    attested |= {path: layout.with_lf(text) for path, text in extra_files.items()}
+    status = readiness.build(bundle, sealed.digest, clearance, blocking_reasons, revocation)
+    claim = Claim(
+        table_id=table_id,
+        revision=revision,
+        bundle_digest=sealed.digest,
+        clearance=clearance,
+        revocation=revocation,
+        readiness=readiness.signed_part(status),
+    )
+    beside = {
+        layout.READINESS: to_yaml(status),
+        layout.ATTESTATION: attestation.sign(claim, attested, signing_key),
+        layout.PUBLIC_KEY: public_key_pem(signing_key),
+    }
+    files = attested | {layout.path_of(table_id, name): text for name, text in beside.items()}
+    return Export(
+        table_id=table_id,
+        revision=revision,
+        digest=sealed.digest,
+        state=claim.state,
+        subject=_SUBJECTS[claim.state].format(table=table_id, revision=revision),
+        files=dict(sorted(files.items())),
+    )
+
+
+def signed_artifacts(bundle: Bundle, clearance: Clearance | None) -> dict[str, str]:
+    """The five artifacts as they are committed. `verify` repeats this on old exports, so its output never changes."""
+    if clearance is None:
+        return dict(bundle.files)
+    return bundle.files | {
+        layout.MAP: source_map.with_reviewers(bundle.files[layout.MAP], clearance.approvals),
+        layout.QUESTIONS: questions.with_gate_cleared(bundle.files[layout.QUESTIONS]),
+    }
+
+
+def zip_bytes(export: Export) -> bytes:
+    """Unpacked and committed, this is a repository that the kit accepts."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, text in sorted((root_files.needed(lambda _: None) | export.files).items()):
+            entry = zipfile.ZipInfo(path)  # dated 1980, so the same export gives the same bytes
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, text, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _check(bundle: Bundle, clearance: Clearance | None, extra_files: Mapping[str, str]) -> None:
+    table_id = bundle.provenance.table_id
+    if not _TABLE_ID.fullmatch(table_id):
+        raise InputError("A table's id is lower-case letters, digits and underscores, and starts with a letter.")
+    if clearance is None and extra_files:
+        raise InputError("SQL and other built files are exported only for an approved map. Have it approved first.")
+    if clearance and not clearance.approvals:
+        raise InputError("The gate is cleared by a reviewer's approval, and this map has none.")
+    if clearance and any(question.status == "open" for question in bundle.questions):
+        raise InputError("A map with an open question cannot be exported as approved. Answer it and submit again.")
+    names = *bundle.files, layout.READINESS, layout.BUNDLE, layout.ATTESTATION, layout.PUBLIC_KEY
+    taken = {layout.path_of(table_id, name) for name in names}
+    for path in extra_files:
+        in_another_map = path.startswith(f"{layout.MAPPINGS}/") and not path.startswith(layout.path_of(table_id, ""))
+        if not _EXTRA_PATH.fullmatch(path) or path.lower() in taken or in_another_map:
+            raise InputError(f"{path!r} cannot be exported. Give the file a short, plain path of its own in a folder.")

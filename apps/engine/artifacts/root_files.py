@@ -1,0 +1,55 @@
+"""What the kit asks of a repository as a whole. Files that exist only ever gain the lines that they lack."""
+
+from collections.abc import Callable
+
+_README = """\
+# Data mappings
+
+Each folder under `mappings/` describes one raw table: its profile, how it is cleaned, the questions that were
+asked and who approved the result. Seshat Web writes these folders and the `seshat` kit reads them.
+
+To check that the files are what was approved:
+
+    seshat-web verify . --key KEY_FILE
+"""
+_PAGES = {
+    "README.md": _README,
+    "warehouse/README.md": "# Warehouse\n\nSQL for silver and gold goes in `migrations/`, once its map is approved.\n",
+    "powerbi/README.md": "# Power BI\n\nSemantic models and reports go here.\n",
+}
+_IGNORED = (".env", "**/.pbi/localSettings.json", "**/.pbi/cache.abf")
+_SETTINGS = tuple(f"ANALYTICS_DB_{name}" for name in ("HOST", "PORT", "NAME", "USER", "PASSWORD", "SSLMODE"))
+_ATTRIBUTES = (
+    dict.fromkeys(("*.md", "*.sql", "*.py"), "text eol=lf")
+    | dict.fromkeys(("*.json", "*.tmdl", "*.pbir", "*.pbism"), "text eol=crlf")
+    | dict.fromkeys(("*.pbix", "*.abf", "*.png"), "binary")
+)
+
+
+def _missing_ignores(lines: list[str]) -> list[str]:
+    return [line for line in _IGNORED if line not in lines]
+
+
+def _missing_settings(lines: list[str]) -> list[str]:
+    defined = {line.partition("=")[0].strip() for line in lines if "=" in line}
+    return [f"{name}=" for name in _SETTINGS if name not in defined]
+
+
+def _missing_attributes(lines: list[str]) -> list[str]:
+    declared = {words[0]: words[1:] for words in map(str.split, lines) if words}  # the last line for a glob wins
+    return [f"{glob} {rule}" for glob, rule in _ATTRIBUTES.items() if rule.split()[-1] not in declared.get(glob, [])]
+
+
+_LISTS = {".gitignore": _missing_ignores, ".env.example": _missing_settings, ".gitattributes": _missing_attributes}
+
+
+def needed(read: Callable[[str], str | None]) -> dict[str, str]:
+    """The files to write, given a way to read those that exist."""
+    files = {path: text for path, text in _PAGES.items() if read(path) is None}
+    for path, find_missing in _LISTS.items():
+        text = read(path) or ""
+        if missing := find_missing([line.strip() for line in text.splitlines()]):
+            line_end = "\r\n" if "\r\n" in text else "\n"
+            gap = line_end if text and not text.endswith("\n") else ""
+            files[path] = text + gap + line_end.join(missing) + line_end
+    return files

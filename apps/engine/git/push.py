@@ -1,0 +1,158 @@
+"""Commits an export on top of what a repository holds, and pushes it. It never forces."""
+
+import contextlib
+import fcntl
+import os
+import random
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from apps.engine.artifacts import layout
+from apps.engine.artifacts.export import Export
+from apps.engine.attestation import file_hash
+from apps.engine.errors import InputError, SourceUnavailable
+from apps.engine.git.failures import explain
+from apps.engine.git.plan import Conflict, Plan
+from apps.engine.git.program import Git, GitFailed
+from apps.engine.git.remote import Remote, check_remote
+from apps.engine.git.tree import Author, Tree
+from apps.engine.progress import SILENT, Progress
+from apps.engine.record import Record
+
+__all__ = ["Author", "Conflict", "Pushed", "Remote", "check_remote", "create_local_repository", "push_export"]
+
+_ATTEMPTS = 6
+# A local repository may have the branch checked out; its files then follow, unless they have uncommitted changes.
+_LOCAL_RECEIVER = "--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack"
+
+
+class Pushed(Record):
+    commit: str
+    branch: str
+    changed: bool
+    written: dict[str, str]  # sha256 by path: the next export's `last_written`
+    known_host: str | None = None  # the SSH server's key, to pin from now on
+
+
+class _Overtaken(Exception):
+    """Someone else pushed first."""
+
+
+def push_export(
+    remote: Remote,
+    export: Export,
+    *,
+    author: Author,
+    last_written: Mapping[str, str],
+    own_branch: bool = False,
+    overwrite: bool = False,
+    progress: Progress = SILENT,
+) -> Pushed:
+    check_remote(remote)
+    with _git_for(remote, progress) as git, _turn_at(remote):
+        git.run("init", "--quiet", "--bare", "--template=")
+        for attempt in range(_ATTEMPTS):
+            progress.report("Reading the repository")
+            heads = _heads(git)
+            branch = remote.branch
+            tree = _fetch(git, heads, f"refs/heads/{branch}", "HEAD")
+            plan = Plan(export, tree, last_written)
+            if plan.would_undo_an_approval or (own_branch and plan.changes()):
+                branch = _branch_of(export)
+                if f"refs/heads/{branch}" in heads:
+                    tree = _fetch(git, heads, f"refs/heads/{branch}")
+                    plan = Plan(export, tree, last_written)
+            if not overwrite and (conflicts := plan.conflicts()):
+                raise Conflict(conflicts)
+
+            changes, commit = plan.changes(), tree.commit
+            if changes or commit is None:
+                commit = tree.commit_with(changes, author, f"{export.subject}\n\nBundle-Digest: {export.digest}\n")
+            before = heads.get(f"refs/heads/{branch}")
+            try:
+                if commit != before:
+                    progress.report("Pushing")
+                    _push(git, remote, commit, branch, before)
+            except _Overtaken:
+                time.sleep(random.uniform(0, 0.1 * 2**attempt))
+                continue
+            written = {path: file_hash(text) for path, text in plan.own_files.items()}
+            return Pushed(
+                commit=commit, branch=branch, changed=commit != before, written=written, known_host=git.known_host
+            )
+    raise SourceUnavailable(f"Others pushed to the branch first, {_ATTEMPTS} times in a row. Export again shortly.")
+
+
+def create_local_repository(path: Path | str, branch: str = "main") -> None:
+    """Makes a bare repository, unless `path` already holds something."""
+    folder = Path(path).absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder {folder} cannot be made ({error.strerror}). Choose another path.") from None
+    remote = Remote(str(folder), branch)
+    check_remote(remote)
+    with _turn_at(remote):
+        pass
+
+
+@contextlib.contextmanager
+def _git_for(remote: Remote, progress: Progress) -> Iterator[Git]:
+    with tempfile.TemporaryDirectory(prefix="seshat-git-") as folder:
+        try:
+            yield Git(Path(folder), remote, progress)
+        except GitFailed as failure:
+            raise explain(failure) from None
+
+
+@contextlib.contextmanager
+def _turn_at(remote: Remote) -> Iterator[None]:
+    """Exports to a local folder take turns: git updates a work tree before it locks the branch."""
+    folder = remote.local_path
+    if folder is None or not folder.is_dir() or not os.access(folder, os.R_OK):
+        yield
+        return
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with contextlib.suppress(OSError):  # not every network drive has locks
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        if not any(folder.iterdir()):
+            with _git_for(remote, SILENT) as git:
+                options = "--quiet", "--bare", "--template=", f"--initial-branch={remote.branch}"
+                git.run("init", *options, environment={"GIT_DIR": str(folder)})
+        yield
+    finally:
+        os.close(handle)
+
+
+def _heads(git: Git) -> dict[str, str]:
+    rows = git.line("ls-remote", "--", git.url, "HEAD", "refs/heads/*").split("\n")
+    return {ref: commit for commit, _, ref in (row.partition("\t") for row in rows if row)}
+
+
+def _fetch(git: Git, heads: Mapping[str, str], *choices: str) -> Tree:
+    """The first of `choices` that exists, so a new branch starts from the default one."""
+    ref = next((ref for ref in choices if ref in heads), None)
+    if ref is None:
+        return Tree(git, None)
+    git.run("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", git.url, ref)
+    return Tree(git, git.line("rev-parse", "FETCH_HEAD"))
+
+
+def _branch_of(export: Export) -> str:
+    """Named for its content, so that exporting the same thing again finds the same branch."""
+    mark = file_hash(export.file(layout.ATTESTATION))[:8]
+    return f"seshat-web/{export.table_id}-r{export.revision}-{export.state}-{mark}"
+
+
+def _push(git: Git, remote: Remote, commit: str, branch: str, before: str | None) -> None:
+    receiver = [_LOCAL_RECEIVER] if remote.local_path else []
+    try:
+        git.run("push", "--quiet", *receiver, "--", git.url, f"{commit}:refs/heads/{branch}")
+    except GitFailed:
+        # Servers word a lost race in many ways, so ask where the branch is now.
+        if _heads(git).get(f"refs/heads/{branch}") != before:
+            raise _Overtaken from None
+        raise

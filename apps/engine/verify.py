@@ -1,0 +1,175 @@
+"""Checks a work tree against its attestations, offline. It reads files and runs nothing."""
+
+import codecs
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from securesystemslib.signer import SSlibKey
+
+from apps.engine import attestation
+from apps.engine.artifacts import layout, questions, readiness, sql_scan
+from apps.engine.artifacts.export import signed_artifacts
+from apps.engine.artifacts.shared_dimensions import bare_name
+from apps.engine.artifacts.yaml_text import list_at, mapping_at, read_yaml
+from apps.engine.attestation import BadAttestation, Claim, Statement, file_hash
+from apps.engine.bundle import SealedBundle
+from apps.engine.errors import InputError
+from apps.engine.fingerprints import canonical_json
+
+_SQL_SUFFIXES = (".sql", ".psql", ".pgsql", ".ddl")
+
+
+@dataclass
+class TableReport:
+    table_id: str
+    statement: Statement | None = None
+    problems: list[str] = field(default_factory=list)
+    gold_names: set[str] = field(default_factory=set)
+
+    @property
+    def is_approved(self) -> bool:
+        return self.statement is not None and self.statement.claim.state == "approved"
+
+
+@dataclass(frozen=True)
+class Report:
+    tables: list[TableReport]
+    sql_problems: list[str]
+
+    @property
+    def problems(self) -> list[str]:
+        return [problem for table in self.tables for problem in table.problems] + self.sql_problems
+
+
+def verify(root: Path, trusted_keys: Sequence[str] = ()) -> Report:
+    """`trusted_keys` are PEM texts. With none, each table is checked with the key that lies beside it."""
+    keys = [key for pem in trusted_keys if (key := attestation.load_public_key(pem))]
+    if len(keys) != len(trusted_keys):
+        raise InputError("A trusted key is not an Ed25519 public key in PEM form (-----BEGIN PUBLIC KEY-----).")
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder. Name the root of a checkout.")
+    tables = [
+        _table(root, folder.name, keys) for folder in sorted(root.glob(f"{layout.MAPPINGS}/*")) if folder.is_dir()
+    ]
+    sql_problems = [*_unapproved_sql(root, tables)]
+    if not tables and not sql_problems:
+        raise InputError(f"{root} has no table under {layout.MAPPINGS}/. Name the root of a checkout, not a bare one.")
+    return Report(tables, sql_problems)
+
+
+def _read(root: Path, path: str) -> str | None:
+    file = root / path
+    try:
+        return layout.text_of(file.read_bytes()) if file.is_file() else None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}).") from None
+
+
+def _table(root: Path, table_id: str, keys: list[SSlibKey]) -> TableReport:
+    def read(name: str) -> str:
+        return _read(root, layout.path_of(table_id, name)) or ""
+
+    report = TableReport(table_id, gold_names=_gold_names(read(layout.MAP)))
+    status = read_yaml(read(layout.READINESS)) or {}
+    if envelope := read(layout.ATTESTATION):
+        beside = attestation.load_public_key(read(layout.PUBLIC_KEY))
+        try:
+            report.statement = _statement(envelope, table_id, keys or ([beside] if beside else []))
+        except BadAttestation as cause:
+            report.problems.append(f"{layout.path_of(table_id, layout.ATTESTATION)} {cause}.")
+            return report
+
+    if report.statement and report.is_approved:
+        report.problems += _changed_files(root, report.statement) or _bundle_problems(root, report.statement)
+        if readiness.signed_part(status) != report.statement.claim.readiness:
+            path = layout.path_of(table_id, layout.READINESS)
+            report.problems.append(f"{path} is missing, or its first two stages or the map's approvals were changed.")
+    elif readiness.reads_approved(status) or questions.reads_cleared(read(layout.QUESTIONS)):
+        report.problems.append(f"{layout.path_of(table_id, '')} reads as approved, but no attestation approves it.")
+    return report
+
+
+def _statement(envelope: str, table_id: str, keys: list[SSlibKey]) -> Statement:
+    statement = attestation.read(envelope, keys)
+    if statement.claim.table_id != table_id:
+        raise BadAttestation(f"was made for another table, {statement.claim.table_id}")
+    return statement
+
+
+def _changed_files(root: Path, statement: Statement) -> list[str]:
+    problems = []
+    for path, expected in statement.hashes.items():
+        # What a link points at is not in the commit, and a path that leaves the tree is not ours to read.
+        if (root / path).resolve() != root.resolve() / path or not (root / path).is_relative_to(root):
+            problems.append(f"{path} is a link, or lies outside the repository.")
+        elif (text := _read(root, path)) is None:
+            problems.append(f"{path} is missing.")
+        elif file_hash(text) != expected:
+            problems.append(f"{path} differs from what was approved.")
+    return problems
+
+
+def _bundle_problems(root: Path, statement: Statement) -> list[str]:
+    """The instance vouches for the files; this shows that they are also the ones under the people's signatures."""
+    claim: Claim = statement.claim
+    path = layout.path_of(claim.table_id, layout.BUNDLE)
+    try:
+        sealed = SealedBundle(text=canonical_json(json.loads(_read(root, path) or "")))
+        artifacts = signed_artifacts(sealed.open(), claim.clearance)
+    except (ValueError, KeyError):
+        return [f"{path} is not a bundle that this version can read."]
+    if sealed.digest != claim.bundle_digest:
+        return [f"{path} is not the bundle that was signed."]
+    hashes = {layout.path_of(claim.table_id, name): file_hash(text) for name, text in artifacts.items()}
+    return [f"{path} is not in the signed bundle." for path in hashes if hashes[path] != statement.hashes.get(path)]
+
+
+def _gold_names(map_text: str) -> set[str]:
+    star = mapping_at(read_yaml(map_text), "gold_star")
+    tables = map(mapping_at, [star.get("fact"), star.get("date_dimension"), *list_at(star, "dimensions")])
+    return {bare_name(table["name"]) for table in tables if "name" in table}
+
+
+def _unapproved_sql(root: Path, tables: list[TableReport]) -> Iterator[str]:
+    approved = [table for table in tables if table.is_approved]
+    allowed = {name for table in approved for name in _built_from(table)}
+    waiting = {name for table in tables for name in _built_from(table)} - allowed
+    attested = {path for table in approved if table.statement for path in table.statement.hashes}
+    for path in sorted(set(_sql_paths(root)) - attested):
+        named = {
+            f"{layer}.{name}"
+            for layer, name, is_certain in {*sql_scan.mentions(_sql_text(root, path)), *_dbt_model(path)}
+            # A view has no map of its own; it is judged by the tables that it reads.
+            if (layer, name) in waiting or (is_certain and (layer, name) not in allowed and not name.startswith("vw_"))
+        }
+        if named:
+            yield f"{path} has SQL for {', '.join(sorted(named))}, which no approved map covers."
+
+
+def _built_from(table: TableReport) -> set[tuple[str, str]]:
+    return {("silver", table.table_id.lower())} | {("gold", name) for name in table.gold_names}
+
+
+def _dbt_model(path: str) -> list[sql_scan.Mention]:
+    """A dbt model does not name what it builds: its file's name does."""
+    if not path.startswith("dbt/"):
+        return []
+    stem = Path(path).stem.lower()
+    return [sql_scan.Mention("silver", stem.removeprefix("stg_"), False), sql_scan.Mention("gold", stem, False)]
+
+
+def _sql_paths(root: Path) -> Iterator[str]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name != ".git"]
+        for name in names:
+            if name.lower().endswith(_SQL_SUFFIXES):
+                yield Path(folder, name).relative_to(root).as_posix()
+
+
+def _sql_text(root: Path, path: str) -> str:
+    content = layout.bytes_of(_read(root, path) or "")
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as Windows tools save it
+    return content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")

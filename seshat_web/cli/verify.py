@@ -1,0 +1,64 @@
+import argparse
+import re
+from pathlib import Path
+
+from apps.engine.artifacts.escaping import INVISIBLE, unicode_escape
+from apps.engine.attestation import load_public_key
+from apps.engine.bundle import Signature
+from apps.engine.errors import InputError
+from apps.engine.verify import TableReport, verify
+
+_UNPINNED = (
+    "The key came from the repository, so anyone who can push could have replaced it. "
+    "Pin the instance's key with --key FILE."
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("repository", type=Path, metavar="REPO", help="the root of a checkout")
+    parser.add_argument(
+        "--key", type=Path, action="append", default=[], metavar="FILE", help="a public key to trust; may be repeated"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    report = verify(options.repository, [_key(path) for path in options.key])
+    lines = [line for table in report.tables for line in _lines(table)]
+    lines += [f"FAIL  {problem}" for problem in report.sql_problems]
+    if not options.key:
+        lines.append(_UNPINNED)
+    for line in lines:
+        # Names in a repository are anyone's text, and must not steer the terminal.
+        print(re.sub(f"[{INVISIBLE}]", lambda found: unicode_escape(found[0]), line))
+    return 1 if report.problems else 0
+
+
+def _key(path: Path) -> str:
+    try:
+        pem = path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise InputError(f"The key {path} cannot be read ({error.strerror}).") from None
+    if load_public_key(pem) is None:
+        raise InputError(f"{path} is not an Ed25519 public key. It should start with -----BEGIN PUBLIC KEY-----.")
+    return pem
+
+
+def _lines(table: TableReport) -> list[str]:
+    if table.problems:
+        return [f"FAIL  {problem}" for problem in table.problems]
+    claim = table.statement.claim if table.statement else None
+    if claim and claim.revocation:
+        return [f"open  {table.table_id}: approval revoked by {_who(claim.revocation.by)}: {claim.revocation.reason}"]
+    if not (claim and claim.clearance):
+        return [f"open  {table.table_id}: a draft, not approved"]
+    details = [
+        f"submitted by {_who(claim.clearance.submitted)}",
+        *(f"approved by {_who(approval)}" for approval in claim.clearance.approvals),
+        *(f"note: {note}" for note in claim.clearance.notes),
+    ]
+    summary = f"ok    {table.table_id}: revision {claim.revision}, digest {claim.bundle_digest}"
+    return [summary, *(f"      {detail}" for detail in details)]
+
+
+def _who(signature: Signature) -> str:
+    return f"{signature.name} ({signature.role}) on {signature.on}"
