@@ -34,6 +34,8 @@ _DIRECTIVES = {
     "p": "[AaPp][Mm]",
     "b": "[A-Za-z]{3}",
     "B": "[A-Za-z]{3,9}",
+    "a": "[A-Za-z]{3}",
+    "A": "[A-Za-z]{6,9}",
     "z": "[+-][0-9]{2}(:?[0-9]{2})?",
 }
 
@@ -44,6 +46,12 @@ class NumberFormat(Record):
     decimal: Literal[".", ","] = "."
     thousands: Literal[",", ".", " ", "'"] | None = None
     symbol: str | None = None  # with one, (5) is -5 and a lone dash is 0
+    accounting: bool = False  # (5), 5- and a typeset minus are negative even with no symbol
+
+    @property
+    def separators(self) -> str:
+        """Every character that may stand between thousands."""
+        return {" ": _SPACES, "'": "'\u2019"}.get(self.thousands or "", self.thousands or "")
 
 
 PLAIN_NUMBER = NumberFormat()
@@ -60,18 +68,38 @@ def cleaned(raw: str) -> str:
 
 def number(value: str, spelling: NumberFormat = PLAIN_NUMBER) -> str:
     """The number as plain text, such as `-1234.50`. It stays text so that no digit is lost before a type is chosen."""
-    if spelling.symbol is not None:
-        value = f"trim(replace({value}, {text(spelling.symbol)}, ''), {text(_SPACES)})"
-        value = f"regexp_replace({value}, {text(f'^[(][{_SPACES}]*([^()]*?)[{_SPACES}]*[)]$')}, '-\\1')"
-        value = f"regexp_replace(regexp_replace({value}, {text(f'^-[{_SPACES}]+')}, '-'), '^-$', '0')"
-    separators = _SPACES if spelling.thousands == " " else spelling.thousands or ""
-    whole = f"([0-9]+|[1-9][0-9]{{0,2}}([{separators}][0-9]{{3}})+)" if separators else "[0-9]+"
-    mark = f"[{spelling.decimal}]"
-    pattern = f"[+-]?({whole}({mark}[0-9]*)?|{mark}[0-9]+){_EXPONENT}"
+    if spelling.symbol:
+        value = f"replace({value}, {text(spelling.symbol)}, '')"
+    for pattern, replacement in sign_rewrites(spelling):
+        value = f"regexp_replace({value}, {text(pattern)}, {text(replacement)})"
     plain = value
     if spelling != PLAIN_NUMBER:
-        plain = f"translate({value}, {text(spelling.decimal + separators)}, '.')"
-    return f"CASE WHEN {_fits(value, pattern)} THEN {plain} END"
+        plain = f"translate({value}, {text(spelling.decimal + spelling.separators)}, '.')"
+    return f"CASE WHEN {_fits(value, number_pattern(spelling))} THEN {plain} END"
+
+
+def sign_rewrites(spelling: NumberFormat) -> list[tuple[str, str]]:
+    """Patterns and their replacements, applied in order once the symbol is gone."""
+    if spelling.symbol is None and not spelling.accounting:
+        return []
+    gap = f"[{_SPACES}]*"
+    return [
+        (f"^{gap}(.*[^{_SPACES}]){gap}$", r"\1"),
+        (f"^[(]{gap}([^()]*[^(){_SPACES}]){gap}[)]$", r"-\1"),
+        (f"^(.*[0-9]){gap}-$", r"-\1"),
+        (f"^[-\u2212\u2013]{gap}", "-"),
+        ("^-$", "0"),
+    ]
+
+
+def number_pattern(spelling: NumberFormat) -> str:
+    whole = ["[0-9]+"]
+    if spelling.separators:
+        whole.append(f"[1-9][0-9]{{0,2}}([{spelling.separators}][0-9]{{3}})+")
+    if spelling.separators == ",":
+        whole.append("[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}")  # lakhs and crores
+    mark = f"[{spelling.decimal}]"
+    return f"[+-]?(({'|'.join(whole)})({mark}[0-9]*)?|{mark}[0-9]+){_EXPONENT}"
 
 
 def boolean(value: str, true_texts: Sequence[str] = (), false_texts: Sequence[str] = ()) -> str:

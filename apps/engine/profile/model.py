@@ -122,6 +122,7 @@ class Dependency(Record):
     violating_values: int
     values_tested: int = 0
     rows_to_change: int = 0
+    notable: bool = True  # False where it holds by arithmetic or for want of repeats, and so says nothing
 
 
 class CodeLabel(Record):
@@ -140,6 +141,7 @@ class NearCopy(Record):
     column: str
     copy_of: str
     same_rows: int
+    rows_compared: int = 0  # where at least one of the two has a value
 
 
 class Identity(Record):

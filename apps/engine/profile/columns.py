@@ -1,0 +1,173 @@
+"""Everything that can be said of one column alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pyarrow.compute as pc
+
+from apps.engine.profile import personal, vocabulary
+from apps.engine.profile.coded import BLANK, Coded, Ints, commonest
+from apps.engine.profile.distribution import Distribution
+from apps.engine.profile.model import SENSITIVE, ColumnProfile, ColumnValues, Role
+from apps.engine.profile.names import Name
+from apps.engine.profile.parsed import Parsed
+from apps.engine.profile.texts import Texts, value_counts
+from apps.engine.profile.types import Proposal, propose_type
+from apps.engine.source import SourceColumn
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+TOP_VALUES = 20
+MEASURES: frozenset[Role] = frozenset({"money", "quantity", "rate"})
+_SHAPES, _SPELLINGS = 8, 20
+_KEY_COST = {"identifier": 2, "date": 4, "label": 6, "flag": 7, "other": 7, "loader": 12, "quantity": 14}
+_KEY_COST_OF_AMOUNT = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A measured column, with what the searches across columns need."""
+
+    position: int
+    words: Name
+    coded: Coded
+    parsed: Parsed | None
+    profile: ColumnProfile
+
+    @property
+    def name(self) -> str:
+        return self.profile.name
+
+    @property
+    def role(self) -> Role:
+        return self.profile.role
+
+    @property
+    def is_measure(self) -> bool:
+        return self.role in MEASURES
+
+    @cached_property
+    def key_cost(self) -> int:
+        """How unlikely the column is to be part of the grain. Amounts are unique only by accident."""
+        if self.role == "identifier" and (self.words.says(vocabulary.DOCUMENT) or self.words.is_line_number):
+            return 1
+        has_fractions = self.parsed is not None and self.parsed.is_number and self.parsed.step < 1
+        cost = _KEY_COST_OF_AMOUNT if has_fractions else _KEY_COST.get(self.role, _KEY_COST_OF_AMOUNT)
+        return cost + (self.profile.pii in SENSITIVE) + 2 * self.words.says(vocabulary.POSTAL, vocabulary.PHONE)
+
+
+def describe_unmeasured(source: SourceColumn) -> ColumnProfile:
+    name = Name(source.name)
+    pii, reason = personal.from_name(name)
+    return ColumnProfile(**dict(source), role=name.role, pii=pii, pii_reason=reason)
+
+
+def measure_column(position: int, coded: Coded, database: "DuckDBPyConnection", *, from_workbook: bool) -> Column:
+    name, texts = Name(coded.source.name), Texts(coded)
+    proposal = propose_type(texts, name, database, from_workbook=from_workbook)
+    role = _role(name, texts, proposal)
+    pii, reason = _personal(name, texts, proposal, role)
+    if pii in SENSITIVE and coded.is_text and proposal.parsed and proposal.parsed.is_number:
+        proposal, role = Proposal(is_code=True), "identifier"
+    facts = {**dict(coded.source), **_counts(coded), **_writing(texts), **proposal.facts}
+    values: dict[str, Any] = {
+        "top": value_counts(coded.values, coded.counts, top_codes(coded)),
+        "shapes": texts.common_shapes(_SHAPES),
+    }
+    if parsed := proposal.parsed:
+        spread = Distribution(coded, parsed)
+        facts["negative_rows"] = coded.rows_with(parsed.points < 0) if parsed.is_number else 0
+        facts["outlier_rows"] = coded.rows_with(spread.outliers())
+        values["minimum"], values["maximum"] = parsed.extremes
+        values["usual_range"] = tuple(map(parsed.spell, spread.usual_range))
+        values["histogram"] = spread.histogram()
+    else:
+        facts["leading_zero_rows"] = coded.rows_with(texts.leading_zeros())
+        if coded.real_count and role in ("label", "identifier", "other"):
+            values["minimum"], values["maximum"] = (
+                text[:200] for text in pc.min_max(coded.values.filter(coded.is_real)).as_py().values()
+            )
+            values["spellings"] = texts.spellings(_SPELLINGS)
+    profile = ColumnProfile(**facts, role=role, pii=pii, pii_reason=reason, values=ColumnValues(**values))
+    return Column(position, name, coded, parsed, profile)
+
+
+def top_codes(coded: Coded) -> Ints:
+    return commonest(coded.counts[1:], TOP_VALUES) + 1
+
+
+def _counts(coded: Coded) -> dict[str, Any]:
+    rows, missing = len(coded.codes), int(coded.raw_counts[coded.is_missing].sum())
+    landed = coded.raw_values[1:]
+    distinct = len(landed)
+    if coded.is_text and coded.codes is not coded.raw_codes:  # only then can trimming have merged values
+        distinct = len(pc.unique(pc.ascii_trim(landed, " ")))
+    elif coded.source.landed_type == "numeric":  # where 1.0 equals 1.00
+        distinct = len(pc.unique(pc.replace_substring_regex(landed, r"(\.[0-9]*[1-9])0+$|\.0+$", r"\1")))
+    placeholders = value_counts(coded.values, coded.counts, commonest(coded.counts * coded.is_placeholder, 100))
+    return {
+        "missing_count": missing,
+        "missing_pct": round(missing / rows * 100, 2) if rows else 0.0,
+        "distinct_cardinality": distinct,
+        "distinct_values": distinct - bool(coded.is_missing[1:].any()),
+        "blank_count": int(coded.counts[BLANK]),
+        "placeholders": {one.value: one.count for one in placeholders},
+    }
+
+
+def _writing(texts: Texts) -> dict[str, Any]:
+    coded, lengths = texts.column, texts.lengths()
+    return {
+        "min_length": int(lengths.min()) if len(lengths) else None,
+        "max_length": int(lengths.max()) if len(lengths) else None,
+        "hidden_whitespace_rows": int(coded.raw_counts[texts.hidden_whitespace()].sum()),
+        "case_variant_rows": coded.rows_with(texts.case_variants()),
+        "mojibake_rows": coded.rows_with(texts.mojibake()),
+    }
+
+
+def _role(name: Name, texts: Texts, proposal: Proposal) -> Role:
+    named, coded = name.role, texts.column
+    if named == "loader" or not coded.real_count:
+        return named
+    if proposal.facts.get("proposed_type") == "boolean":
+        return "flag"
+    if readings := [proposal.parsed.reading] if proposal.parsed else proposal.facts.get("readings"):
+        return "date" if readings[0].sum is None else _role_of_number(name, proposal)
+    if proposal.is_code or named == "identifier":
+        return "identifier"
+    looks_coded = coded.rows_with(texts.with_shape("^[A9_/#-]*99[A9_/#-]*$")) >= 0.9 * coded.real_rows
+    return "identifier" if looks_coded and named == "other" else "label"
+
+
+def _role_of_number(name: Name, proposal: Proposal) -> Role:
+    named, parsed = name.role, proposal.parsed
+    spelling = parsed.reading.number_format if parsed else None
+    if spelling and spelling.symbol:
+        return "rate" if spelling.symbol == "%" or named == "rate" else "money"
+    if parsed:
+        low, high = map(float, parsed.extremes)
+        if named not in MEASURES | {"identifier"} and parsed.step == 1 and (low, high) == (0, 1):
+            return "flag"
+        if named == "money" and 0 <= low < high <= 1 and name.says(vocabulary.SIDE_AMOUNT):
+            return "rate"  # a discount of 0.2 is a share
+    if named in MEASURES | {"identifier"}:
+        return named
+    return "money" if name.says(vocabulary.MONEY) and not name.says(vocabulary.CALENDAR) else "other"
+
+
+def _personal(name: Name, texts: Texts, proposal: Proposal, role: Role) -> personal.Verdict:
+    if role == "flag" and texts.column.real_count and not name.says(vocabulary.HEALTH):
+        return personal.from_values(texts, name, is_measure=True)
+    named = personal.from_name(name)
+    if named[0] == "personal":
+        is_bare_id = role == "identifier" and name.is_only(vocabulary.CUSTOMER)
+        named = personal.from_name(Name(f"{name.text} id")) if is_bare_id else named
+        if named[0] == "personal":
+            return named
+    parsed = proposal.parsed
+    is_measure = role in MEASURES or role == "date" or (parsed is not None and parsed.step != 1)
+    found = personal.from_values(texts, name, is_measure=is_measure)
+    return found if found[0] != "none" else named

@@ -1,0 +1,234 @@
+"""Keys, near-keys and duplicate rows."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from math import prod
+
+import numpy as np
+
+from apps.engine.errors import InputError
+from apps.engine.profile.coded import BLANK, Coded, Ints, Mask, read_coded
+from apps.engine.profile.columns import Column
+from apps.engine.profile.model import KeyProof, NearKey
+from apps.engine.progress import Progress
+from apps.engine.snapshot import Snapshot
+
+MOST_KEYS = 20
+_POOL = {1: None, 2: 200, 3: 40}  # per size of key, how many of the likeliest columns are combined
+_MOST_PROOFS = 2_000
+_FIRST_LOOK = 30_000
+_NEARLY_UNIQUE = 0.05
+_NEAR_POOL, _MOST_NEAR_KEYS, _MOST_NEAR_PROOFS = 8, 5, 8
+
+
+def prove_key(snapshot: Snapshot, names: Sequence[str]) -> KeyProof:
+    return key_proof([read_coded(snapshot, position) for position in key_positions(snapshot, names)])
+
+
+def key_positions(snapshot: Snapshot, names: Sequence[str]) -> list[int]:
+    """Names match in any letter case where that is unambiguous."""
+    positions = []
+    for name in names:
+        alike = [known for known in snapshot.positions if known.casefold() == name.strip().casefold()]
+        if name not in alike and len(alike) > 1:
+            raise InputError(f"The key column {name!r} could be {' or '.join(map(repr, alike))}. Spell it exactly.")
+        if name not in snapshot.positions and not alike:
+            known = ", ".join(list(snapshot.positions)[:30])
+            raise InputError(f"The key names {name!r}, which is not a column. Columns include: {known}.")
+        positions.append(snapshot.positions[name if name in snapshot.positions else alike[0]])
+        if not snapshot.info.columns[positions[-1]].readable:
+            raise InputError(f"The key column {name!r} cannot be read. Ask for SELECT on it.")
+    if not positions:
+        raise InputError("A key needs at least one column.")
+    return list(dict.fromkeys(positions))
+
+
+def key_proof(parts: Sequence[Coded]) -> KeyProof:
+    """The kit's definition: values are compared untrimmed, and NULL counts only as part of a composite."""
+    total = len(parts[0].codes)
+    distinct = _count_distinct(combine([part.raw_codes for part in parts]))
+    if len(parts) == 1:
+        distinct -= bool(parts[0].raw_counts[0])
+    missing = int(np.logical_or.reduce([part.is_missing[part.raw_codes] for part in parts]).sum())
+    is_unique = total > 0 and distinct == total and not missing
+    survives_trim = is_unique and not any(part.counts[BLANK] for part in parts)
+    if survives_trim and any(part.codes is not part.raw_codes for part in parts):
+        survives_trim = _count_distinct(combine([part.codes for part in parts])) == total
+    return KeyProof(
+        columns=[part.source.name for part in parts],
+        total=total,
+        distinct_pk=distinct,
+        null_pk=missing,
+        is_unique=is_unique,
+        is_unique_after_trim=survives_trim,
+    )
+
+
+def combine(columns: Sequence[Ints]) -> Ints:
+    """One integer per row, equal exactly where the rows are equal."""
+    combined, size = np.zeros(len(columns[0]), np.int64), 1
+    for codes in columns:
+        width = int(codes.max(initial=0)) + 1
+        if size * width >= 2**63:
+            distinct, combined = np.unique(combined, return_inverse=True)
+            size = len(distinct)
+        combined *= width
+        combined += codes
+        size *= width
+    return combined
+
+
+def repeated(combined: Ints) -> Mask:
+    """Per row: another row is equal to it."""
+    ordered = np.sort(combined)
+    twice = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(twice):
+        return np.zeros(len(combined), bool)
+    found: Mask = twice.take(np.searchsorted(twice, combined), mode="clip") == combined
+    return found
+
+
+def duplicates(columns: Sequence[Coded]) -> tuple[Ints, Ints]:
+    """The rows that have an exact twin, and a number that twins share."""
+    remaining = sorted(columns, key=lambda column: -len(column.raw_values))
+    rows: Ints = np.arange(len(columns[0].codes))
+    group: Ints = np.zeros(len(rows), np.int64)
+    while remaining and len(rows):  # the most varied columns rule out nearly every row, so the rest cost little
+        group = combine([group, *(column.raw_codes[rows] for column in remaining[:3])])
+        twins = repeated(group)
+        rows, group, remaining = rows[twins], np.unique(group[twins], return_inverse=True)[1], remaining[3:]
+    return rows, group
+
+
+def count_duplicates(columns: Sequence[Coded]) -> int:
+    rows, group = duplicates(columns)
+    return len(rows) - _count_distinct(group)
+
+
+def find_keys(columns: Sequence[Column], row_count: int, progress: Progress) -> tuple[list[list[Column]], bool]:
+    """Minimal keys of the cleaned values, the likeliest grain first, and whether every set was tried."""
+    whole = [one for one in columns if not one.coded.counts[BLANK] and (len(one.coded.values) > 2 or row_count == 1)]
+    whole.sort(key=lambda column: (column.key_cost, -len(column.coded.values)))
+    search = _Search(whole, row_count, progress)
+    keys: list[tuple[Column, ...]] = []
+    is_complete = True
+    for size, limit in _POOL.items():
+        pool = [column for column in whole if size == 1 or not search.is_key((column,))]
+        is_complete &= len(pool[:limit]) == len(pool)
+        for candidate in sorted(filter(search.may_be_key, combinations(pool[:limit], size)), key=_rank):
+            if search.proofs >= _MOST_PROOFS or (len(keys) >= MOST_KEYS and _rank(candidate) > _rank(keys[-1])):
+                is_complete = False
+                break
+            if search.is_minimal_key(candidate):
+                keys = sorted([*keys, candidate], key=_rank)[:MOST_KEYS]
+    return [_in_table_order(key) for key in keys], is_complete
+
+
+def find_near_keys(columns: Sequence[Column], keys: list[list[Column]], row_count: int) -> list[NearKey]:
+    """Ids, alone or together, that would be a key but for a few rows."""
+    allowed = max(1, int(_NEARLY_UNIQUE * row_count)) if row_count > 3 else 0
+    found: list[NearKey] = []
+    settled, proofs = [set(key) for key in keys], 0
+    for candidate in _near_candidates(columns, row_count, allowed, 2 if keys and _is_natural(keys[0]) else 3):
+        if any(key <= set(candidate) for key in settled):
+            continue
+        if _surplus(candidate, _FIRST_LOOK) > max(1, 2 * _NEARLY_UNIQUE * min(row_count, _FIRST_LOOK)):
+            continue
+        surplus, proofs = _surplus(candidate, row_count), proofs + 1
+        missing = int(np.logical_or.reduce([column.coded.codes == BLANK for column in candidate]).sum())
+        if 0 < max(surplus, missing) <= allowed:
+            names = [column.name for column in _in_table_order(candidate)]
+            found.append(NearKey(columns=names, surplus_rows=surplus, missing=missing))
+            settled.append(set(candidate))
+        if len(found) == _MOST_NEAR_KEYS or proofs * row_count >= _MOST_NEAR_PROOFS * max(row_count, 500_000):
+            break
+    return found
+
+
+class _Search:
+    """Two rows that refute one key refute most others, so every such pair is kept, as a bit per column."""
+
+    def __init__(self, columns: Sequence[Column], row_count: int, progress: Progress) -> None:
+        self._row_count, self._progress = row_count, progress
+        self._agreements = dict.fromkeys(columns, 0)
+        self._proved: set[frozenset[Column]] = set()
+        self.proofs = 0
+
+    def may_be_key(self, candidate: Sequence[Column]) -> bool:
+        shared = -1
+        for column in candidate:
+            shared &= self._agreements[column]
+        return not shared and prod(len(column.coded.values) - 1 for column in candidate) >= self._row_count
+
+    def is_minimal_key(self, candidate: Sequence[Column]) -> bool:
+        smaller = combinations(candidate, len(candidate) - 1) if len(candidate) > 2 else ()
+        return self.may_be_key(candidate) and not any(map(self.is_key, smaller)) and self.is_key(candidate)
+
+    def is_key(self, candidate: Sequence[Column]) -> bool:
+        if len(candidate) == 1:
+            return len(candidate[0].coded.values) - 1 == self._row_count
+        if frozenset(candidate) in self._proved:
+            return True
+        if not self.may_be_key(candidate):
+            return False
+        self._progress.report("Finding keys")
+        self.proofs += 1
+        for rows in sorted({min(_FIRST_LOOK, self._row_count), self._row_count}):
+            combined = combine([column.coded.codes[:rows] for column in candidate])
+            ordered = np.sort(combined)
+            twice = ordered[1:][ordered[1:] == ordered[:-1]]
+            if len(twice):
+                self._remember(combined, twice[:: -(-len(twice) // 256)])
+                return False
+        self._proved.add(frozenset(candidate))
+        return True
+
+    def _remember(self, combined: Ints, twice: Ints) -> None:
+        # A table of remainders is a quick first sieve for the few rows that hold these values.
+        sieve = np.zeros(65_521, bool)
+        sieve[twice % len(sieve)] = True
+        rows = np.flatnonzero(sieve.take(combined % len(sieve)))
+        rows = rows[np.argsort(combined[rows], kind="stable")]
+        pairs = np.flatnonzero(combined[rows[1:]] == combined[rows[:-1]])
+        pairs = pairs[:: -(-len(pairs) // 256)]
+        for column, bits in self._agreements.items():
+            agree = column.coded.codes[rows[pairs]] == column.coded.codes[rows[pairs + 1]]
+            self._agreements[column] = bits << 256 | int.from_bytes(np.packbits(agree).tobytes())
+
+
+def _near_candidates(columns: Sequence[Column], rows: int, allowed: int, largest: int) -> Iterator[Sequence[Column]]:
+    usable = [
+        column
+        for column in columns
+        if column.role in ("identifier", "date")
+        and column.coded.counts[BLANK] <= allowed
+        and column.coded.real_count > 1
+    ]
+    pool = sorted(usable, key=lambda column: (column.key_cost, -len(column.coded.values)))[:_NEAR_POOL]
+    for size in range(1, largest + 1):
+        for candidate in sorted(combinations(pool, size), key=_rank):
+            has_id = any(column.role == "identifier" for column in candidate)
+            if has_id and prod(len(column.coded.values) for column in candidate) >= rows - allowed:
+                yield candidate
+
+
+def _surplus(candidate: Sequence[Column], rows: int) -> int:
+    combined = combine([column.coded.codes[:rows] for column in candidate])
+    return len(combined) - _count_distinct(combined)
+
+
+def _count_distinct(combined: Ints) -> int:
+    ordered = np.sort(combined)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
+
+
+def _rank(key: Sequence[Column]) -> tuple[int, int, list[int]]:
+    return sum(column.key_cost for column in key), len(key), sorted(column.position for column in key)
+
+
+def _is_natural(key: Sequence[Column]) -> bool:
+    return all(column.role in ("identifier", "date") for column in key)
+
+
+def _in_table_order(key: Sequence[Column]) -> list[Column]:
+    return sorted(key, key=lambda column: column.position)

@@ -1,0 +1,128 @@
+"""The ways that a column may be read as dates or times. Formats are guessed from examples and proved on all values."""
+
+import calendar
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from apps.engine.profile.coded import Coded, Floats
+from apps.engine.profile.model import Reading
+from apps.engine.profile.parsed import NEARLY_ALL, Parsed
+from apps.engine.values import MomentType, date_pattern, moment
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Format = tuple[MomentType, str | None]
+
+DAY = 86_400
+_EPOCH = datetime.fromisoformat("1970-01-01")
+_CLOCK = re.compile(
+    r"(?P<date>.*?)(?P<gap>^|T|,? +)[0-9]{1,2}:[0-9]{2}(?P<seconds>:[0-9]{2}(?P<fraction>[.,][0-9]{1,6})?)?"
+    r"((?P<half> ?)[AaPp][Mm])?((?P<zone> ?)[+-][0-9]{2}(:?[0-9]{2})?|(?P<utc>Z| UTC| GMT))?"
+)
+_PART = "([0-9]{1,4}|[A-Za-z]{3,9})"
+_CALENDAR = re.compile(
+    rf"(?:((?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*)(,? ))?{_PART}([-/. ,年]+){_PART}([-/. ,月]+){_PART}([.日]?)"
+)
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.]+(?P<zone>Z|[+-][0-9:]+)?)?|(?P<time>[0-9]{1,2}:[0-9:.]+)")
+_MONTHS = {name.lower() for name in (*calendar.month_abbr[1:], *calendar.month_name[1:])}
+
+
+def likely_formats(examples: Mapping[str, int], *, is_named_date: bool) -> list[Format]:
+    """Formats that may fit nearly all rows. ISO 8601 comes last: it also takes a mix that no one format does."""
+    enough = NEARLY_ALL * sum(examples.values())
+    guesses = dict.fromkeys(guess for example in list(examples)[:6] for guess in _guesses(example, is_named_date))
+    formats: list[Format] = [
+        (kind, pattern)
+        for kind, pattern in guesses
+        if sum(rows for example, rows in examples.items() if re.fullmatch(date_pattern(pattern), example)) >= enough
+    ]
+    iso = {found: rows for example, rows in examples.items() if (found := _ISO.fullmatch(example))}
+    if iso and sum(iso.values()) >= enough and (len(iso) > 1 or not formats):
+        first = next(iter(iso))
+        formats.append(("time" if first["time"] else "timestamptz" if first["zone"] else "timestamp", None))
+    return formats
+
+
+def read_moments(column: Coded, guess: Format, database: "DuckDBPyConnection") -> Parsed | None:
+    kind, pattern = guess
+    with database.cursor() as cursor:
+        cursor.execute("SET TimeZone = 'UTC'")
+        cursor.register("distinct_values", pa.table({"value": column.values}))
+        query = f"SELECT epoch({moment('value', kind, pattern)})::double AS point FROM distinct_values"
+        points: Floats = cursor.execute(query).to_arrow_table()["point"].to_numpy()
+    points = np.where(column.is_real & (points < (datetime.max - _EPOCH).total_seconds()), points, np.nan)  # noqa: DTZ901
+    known = points[~np.isnan(points)]
+    if not len(known):
+        return None
+    if kind == "timestamp" and pattern and not (known % DAY).any():
+        kind = "date"  # every time is midnight
+
+    def spell(point: float) -> str:
+        when = to_datetime(point)
+        return (when.date() if kind == "date" else when.time() if kind == "time" else when).isoformat()
+
+    reading = Reading(proposed_type=kind, date_format=pattern)
+    return Parsed(reading, points, spell, (spell(known.min()), spell(known.max())), DAY if kind == "date" else 1)
+
+
+def without_unlikely_years(readings: list[Parsed]) -> list[Parsed]:
+    """`25/04/24` could be 2025, but year-first is rare, so it counts only where it gives the shorter span."""
+
+    def span(one: Parsed) -> float:
+        return float(np.nanmax(one.points) - np.nanmin(one.points))
+
+    usual = [one for one in readings if not (one.reading.date_format or "").startswith("%y")]
+    return [
+        one
+        for one in readings
+        if any(one is other for other in usual) or all(span(one) < span(other) for other in usual)
+    ]
+
+
+def to_datetime(point: float) -> datetime:
+    return _EPOCH + timedelta(seconds=float(point))
+
+
+def _guesses(example: str, is_named_date: bool) -> Iterator[tuple[MomentType, str]]:
+    if len(example) > 60:
+        return
+    clock = _CLOCK.fullmatch(example)
+    if not clock:
+        yield from (("date", pattern) for pattern in _date_formats(example, is_named_date))
+        return
+    time = "%H:%M" if clock["half"] is None else "%I:%M"
+    time += (":%S" if clock["seconds"] else "") + (f"{clock['fraction'][0]}%f" if clock["fraction"] else "")
+    time += "" if clock["half"] is None else f"{clock['half']}%p"
+    if not clock["date"]:
+        yield "time", time
+    time += clock["utc"] or ("" if clock["zone"] is None else f"{clock['zone']}%z")
+    kind: MomentType = "timestamptz" if clock["utc"] or clock["zone"] is not None else "timestamp"
+    yield from ((kind, pattern + clock["gap"] + time) for pattern in _date_formats(clock["date"], True))
+
+
+def _date_formats(example: str, is_named_date: bool) -> Iterator[str]:
+    if is_named_date and re.fullmatch("[0-9]{8}", example):
+        yield from ["%Y%m%d"] if example.startswith(("19", "20")) else ["%d%m%Y", "%m%d%Y"]
+    if not (found := _CALENDAR.fullmatch(example)):
+        return
+    weekday, comma, first, gap, second, next_gap, third, end = found.groups()
+    if gap != next_gap and (first + second + third).isdigit() and not end:
+        return
+    start = f"{'%a' if len(weekday) == 3 else '%A'}{comma}" if weekday else ""
+    for order in ("ymd", "dmy", "mdy"):
+        one, two, three = map(_directives, order, (first, second, third))
+        yield from (f"{start}{a}{gap}{b}{next_gap}{c}{end}" for a in one for b in two for c in three)
+
+
+def _directives(field: str, part: str) -> list[str]:
+    if not part.isdigit():
+        return ["%b", "%B"] if field == "m" and part.lower() in _MONTHS else []
+    if field == "y":
+        return {4: ["%Y"], 2: ["%y"]}.get(len(part), [])
+    return [f"%{field}"] if len(part) <= 2 else []

@@ -1,0 +1,110 @@
+"""The type to propose for a column, judged on all its values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from apps.engine.profile import vocabulary
+from apps.engine.profile.coded import Coded, Mask, matching
+from apps.engine.profile.moments import likely_formats, read_moments, without_unlikely_years
+from apps.engine.profile.names import Name
+from apps.engine.profile.numbers import likely_spellings, read_numbers, type_for_all
+from apps.engine.profile.parsed import NEARLY_ALL, Parsed
+from apps.engine.profile.texts import Texts
+from apps.engine.values import FALSE_TEXTS, PLAIN_NUMBER, TRUE_TEXTS
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "double precision"})
+
+
+@dataclass(frozen=True)
+class Proposal:
+    facts: dict[str, Any] = field(default_factory=dict)  # fields of `ColumnProfile`
+    parsed: Parsed | None = None  # the one reading that fits all or nearly all rows
+    is_code: bool = False  # digits that name something
+
+
+def propose_type(texts: Texts, name: Name, database: "DuckDBPyConnection", *, from_workbook: bool) -> Proposal:
+    column = texts.column
+    if not column.real_count:
+        return Proposal()
+    if flags := _as_boolean(column):
+        return flags
+    if not name.is_code or name.role == "loader" or name.says(vocabulary.DATE) or not column.is_text:
+        guesses = likely_formats(texts.examples, is_named_date=name.says(vocabulary.DATE, vocabulary.BIRTH))
+        if moments := _best(column, (read_moments(column, guess, database) for guess in guesses)):
+            moments = without_unlikely_years(moments)
+            return _proposal(column, moments, moments[0].reading.proposed_type)
+    return _as_number(texts, name, from_workbook)
+
+
+def misfits(column: Coded, parsed: Parsed) -> Mask:
+    return column.is_real & ~parsed.fits
+
+
+def _as_boolean(column: Coded) -> Proposal | None:
+    if column.real_count > 12:
+        return None
+    seen = {value.lower() for value in column.values.filter(column.is_real).to_pylist()}
+    yes, no = seen & vocabulary.YES, seen & vocabulary.NO
+    # One short word alone proves nothing: F may be a size, NO a country.
+    if seen != yes | no or not ((yes and no) or seen <= {*TRUE_TEXTS, *FALSE_TEXTS, "yes"}):
+        return None
+    true, false = sorted(yes - set(TRUE_TEXTS)), sorted(no - set(FALSE_TEXTS))
+    return Proposal({"proposed_type": "boolean", "true_values": true, "false_values": false})
+
+
+def _as_number(texts: Texts, name: Name, from_workbook: bool) -> Proposal:
+    column = texts.column
+    is_typed = column.source.landed_type in _NUMBER_TYPES
+    spellings = [PLAIN_NUMBER] if is_typed else likely_spellings(texts.examples)
+    if not spellings:
+        return Proposal()
+    if name.says(vocabulary.BARCODE, vocabulary.POSTAL) or (not is_typed and _is_code(texts, name)):
+        return Proposal(is_code=True)
+    if not is_typed and not texts.with_shape(r"^[^9]*9{1,3}(\.999)+[^9]*$|,").any():
+        spellings = [spelling for spelling in spellings if spelling.thousands != "."]  # spares a pass over all values
+    is_money = name.role == "money" or name.says(vocabulary.PRICE)
+    is_small = name.is_line_number or name.says(vocabulary.CALENDAR)
+    readings = _best(column, (read_numbers(column, one, is_money=is_money, is_small=is_small) for one in spellings))
+    # A number cell lands with a decimal point and no zero at the end, so `1.125` from a workbook is not in doubt.
+    if from_workbook and len(readings) > 1 and not matching(column.values, r"\.[0-9]*0$|,").any():
+        readings = readings[:1]
+    return _proposal(column, readings, type_for_all(readings)) if readings else Proposal()
+
+
+def _is_code(texts: Texts, name: Name) -> bool:
+    if name.is_code or texts.leading_zeros().any():
+        return True
+    if name.role in ("money", "quantity", "rate"):
+        return False
+    # Barcodes, card numbers and phone numbers, whatever the column is called.
+    return texts.column.rows_with(texts.with_shape(r"^(9{12,}|\+9{8,})$")) >= NEARLY_ALL * texts.column.real_rows
+
+
+def _best(column: Coded, tried: Iterable[Parsed | None]) -> list[Parsed]:
+    """The readings that fit the most rows, without those that agree with an earlier one."""
+    best: list[Parsed] = []
+    most = NEARLY_ALL * column.real_rows
+    for parsed in filter(None, tried):
+        rows = column.rows_with(parsed.fits)
+        if rows > most:
+            best, most = [parsed], rows
+        elif rows == most and not any(np.array_equal(parsed.points, one.points, equal_nan=True) for one in best):
+            best.append(parsed)
+    return best
+
+
+def _proposal(column: Coded, readings: list[Parsed], common_type: str) -> Proposal:
+    first = readings[0]
+    misfit_rows = column.rows_with(misfits(column, first))
+    if len(readings) > 1:
+        doubt = {"ambiguous": True, "readings": [one.reading for one in readings], "misfit_rows": misfit_rows}
+        return Proposal(doubt | {"proposed_type": "text" if misfit_rows else common_type})
+    if misfit_rows:
+        return Proposal({"near_type": first.reading, "misfit_rows": misfit_rows}, first)
+    return Proposal(dict(first.reading), first)

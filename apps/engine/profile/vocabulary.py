@@ -1,0 +1,134 @@
+"""The words that the profiler knows, in English, German, French, Spanish, Portuguese, Italian, Dutch, Polish, Turkish,
+Russian, Arabic, Chinese and Japanese. Words for column names are written in lower case, without accents."""
+
+import unicodedata
+
+
+def fold(text: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in decomposed if not unicodedata.combining(letter)).replace("ı", "i")
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(fold(text).split())
+
+
+# Values
+
+PLACEHOLDERS = frozenset(
+    {"n/a", "na", "n.a.", "n.a", "n/d", "k.a.", "null", "(null)", "<null>", "[null]", "\\n", "nil", "none", "(none)"}
+    | {"nan", "nat", "<na>", "inf", "-inf", "infinity", "-infinity", "undefined", "unknown", "(unknown)", "error"}
+    | {"missing", "(blank)", "(empty)", "tbd", "not available", "not applicable", "not specified", "no data"}
+    | {"-", "--", "---", "–", "—", "?", "??", "???", ".", "0000-00-00", "0000-00-00 00:00:00", "00.00.0000"}
+    | {"#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!", "#nv", "#wert!"}
+    | {"unbekannt", "inconnu", "desconocido", "desconhecido", "sconosciuto", "onbekend", "غير معروف", "未知", "不明"}
+)
+YES = frozenset(
+    {"true", "t", "yes", "y", "ja", "wahr", "oui", "vrai", "sí", "si", "sì", "sim", "verdadero", "да", "نعم", "是"}
+)
+NO = frozenset(
+    {"false", "f", "no", "n", "nein", "nee", "falsch", "non", "faux", "não", "nao", "falso", "нет", "لا", "否"}
+)
+CURRENCIES = _words(
+    "usd eur gbp chf jpy cny rmb inr aud cad nzd sek nok dkk pln czk huf ron rub try brl mxn zar egp sar aed kwd qar"
+    " sgd hkd krw kr kr. zł kč ft lei tl rs rs. rp rm fr. le руб руб. ج.م ر.س د.إ 元 円"
+)
+RETURN = _words(
+    "return returns returned refund refunds refunded cancel cancelled canceled cancellation void voided reversal rma"
+    " chargeback creditnote creditmemo salesreturn retoure rückgabe gutschrift storno retour avoir remboursement"
+    " devolución devolução reembolso estorno reso rimborso zwrot iade возврат مرتجع مرتجعات إرجاع استرجاع 退货 退款 返品"
+)
+
+# What a column is for
+
+CODE = _words(
+    "id ids code cd key no nr nbr num number ref reference sku uuid guid pk fk sk serial nummer kennung numero codigo"
+    " cod codice identifiant kod kodu номер код артикул رقم كود رمز معرف 编号 编码 代码 单号 番号 コード"
+)
+BARCODE = _words("barcode ean gtin upc isbn asin plu imei штрихкод باركود 条码")
+POSTAL = _words("zip zipcode postal postcode postalcode plz postleitzahl cep pincode индекс البريدي 邮编 郵便")
+DOCUMENT = _words(
+    "invoice order transaction txn trx receipt ticket sale bill billing document doc basket rechnung beleg bestell"
+    " auftrag bon facture commande factura pedido fatura fattura ordine заказ заказа чек чека فاتورة طلب 订单 发票 注文"
+)
+LINE = _words("line ln position pos seq sequence zeile ligne linea linha riga строка سطر 行号")
+MONEY = _words(
+    "amount amt total subtotal price cost cogs revenue sales spent spend tax vat gst discount profit margin income net"
+    " gross fee freight paid charge value balance salary refund tip usd eur gbp betrag preis umsatz summe kosten rabatt"
+    " steuer mwst netto brutto montant prix remise tva importe precio monto descuento iva valor preco desconto prezzo"
+    " importo totale sconto bedrag prijs kwota cena tutar fiyat сумма цена стоимость скидка سعر مبلغ إجمالي قيمة خصم"
+    " ضريبة صافي 金额 价格 单价 金額 単価"
+)
+PRICE = _words("price preis prix precio preco prezzo prijs cena fiyat цена سعر 价格 单价 単価")
+SIDE_AMOUNT = _words("tax vat gst discount profit margin fee freight cost cogs balance rabatt steuer remise descuento")
+QUANTITY = _words(
+    "qty quantity quantities units count cnt pieces pcs items weight volume menge anzahl stück quantite cantidad"
+    " unidades quantidade qtd quantita aantal ilość adet miktar количество كمية عدد 数量"
+)
+RATE = _words("rate pct percent percentage ratio share avg average mean rating score prozent satz taux tasa نسبة 率")
+CALENDAR = _words("year month week day quarter hour weekday jahr monat annee mois ano mes год месяц سنة شهر")
+DATE = _words("date dt day time timestamp datetime datum fecha data tarih дата تاريخ 日期 日付")
+LATER_DATE = _words("ship shipped shipping delivery delivered due required expiry expires updated modified end valid")
+LOADER = _words("etl elt dw dwh airbyte fivetran sdc dlt ingest ingested ingestion loaded extracted synced unnamed")
+LOADER_PHRASES = _words(
+    "sourcefile srcfile filename sourcefilename loaddate loadts loadtime loadtimestamp loadid batchid rowhash"
+    " importedat importdate sourcerow sourcesheet"
+)
+NAME = _words(
+    "name names nm description desc descr title label bezeichnung nom libelle nombre descripcion nome descricao naam"
+    " nazwa adi имя название наименование اسم وصف 名称 名前 名"
+)
+
+# Whom it is about
+
+CUSTOMER = _words(
+    "customer cust client patient member buyer shopper guest subscriber user person recipient contact cardholder holder"
+    " consumer passenger student loyalty kunde kunden käufer cliente paciente comprador klant klient müşteri hasta"
+    " клиент клиента покупатель покупателя пациент пациента عميل زبون مريض 客户 顾客 患者 会员 顧客"
+)
+STAFF = _words(
+    "staff employee emp cashier clerk salesperson salesman rep agent manager operator associate pharmacist doctor"
+    " driver waiter mitarbeiter kassierer verkäufer employe vendeur caissier empleado vendedor cajero funcionario"
+    " medewerker pracownik personel сотрудник сотрудника кассир продавец موظف كاشير بائع صيدلي 员工 收银员 担当者"
+)
+COMPANY = _words(
+    "supplier vendor company manufacturer carrier shipper distributor merchant organization organisation business"
+    " lieferant hersteller firma fournisseur societe entreprise proveedor empresa fornecedor fornitore azienda"
+    " leverancier поставщик поставщика компания مورد شركة 供应商 公司 会社"
+)
+PREMISES = _words(
+    "store shop branch warehouse site outlet office filiale magasin tienda sucursal loja магазин فرع 门店"
+)
+
+# What it tells of them
+
+PERSON_NAME = _words(
+    "firstname lastname fullname surname forename givenname familyname middlename maidenname fname lname username"
+    " shipname shiptoname billtoname billingname shippingname vorname nachname prenom apellido apellidos sobrenome"
+    " cognome voornaam achternaam imię nazwisko soyad soyadi фамилия отчество фио 姓名 氏名"
+)
+EMAIL = _words("email mail courriel correo eposta почта الإلكتروني 邮箱 メール")
+PHONE = _words(
+    "phone telephone tel mobile cellphone fax whatsapp msisdn telefon handy portable telefono movil celular telefone"
+    " cellulare telefoon телефон هاتف جوال موبايل تليفون 电话 手机 電話"
+)
+ADDRESS = _words(
+    "address addr street adresse anschrift straße rue direccion domicilio calle endereco indirizzo adres straat адрес"
+    " عنوان 地址 住所"
+)
+BIRTH = _words(
+    "dob birth birthday birthdate born geburtsdatum geburtstag naissance nacimiento nascimento nascita geboortedatum"
+    " urodzenia doğum рождения ميلاد 出生 生日 生年月日"
+)
+OFFICIAL_ID = _words(
+    "ssn socialsecurity nationalid passport nino nhs driverslicense driverlicense dni nie cpf curp pesel bsn aadhaar"
+    " codicefiscale steuerid reisepass passeport pasaporte kimlik паспорт снилс القومي هوية جواز 身份证 iban"
+    " cardnumber cardno cardnum ccnum ccnumber bankaccount kontonummer"
+)
+HEALTH = _words("diagnosis allergy allergies diagnose diagnostico диагноз تشخيص 诊断")
+# With one of these a column is about the thing (was e-mail allowed? what kind of phone?) and does not hold it.
+ABOUT = _words(
+    "is has opt optin consent flag type kind status verified valid count domain provider brand model segment group"
+    " class tier category channel method sent typ tipo نوع 类型"
+)
+REGION = _words("city country state region province county stadt land ville pays ciudad pais")

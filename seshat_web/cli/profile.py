@@ -1,0 +1,25 @@
+"""`seshat-web profile`: needs no server and leaves nothing on disk."""
+
+import argparse
+import sys
+
+from apps.engine.profile.measure import profile_snapshot
+from apps.engine.snapshot import temporary_snapshot
+from seshat_web.cli.source import add_source_arguments, open_source
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source_arguments(parser)
+    parser.add_argument("--pk", metavar="A,B", help="also prove that these columns are a key")
+    parser.add_argument("--format", choices=["markdown", "json"], default="markdown")
+
+
+def run(options: argparse.Namespace) -> int:
+    with temporary_snapshot(open_source(options)) as snapshot:
+        names = [options.pk] if options.pk in snapshot.positions else options.pk and options.pk.split(",")
+        profile = profile_snapshot(snapshot, pk=names)
+    for line in (*profile.warnings, *profile.notices):
+        print(line, file=sys.stderr)
+    profile = profile.showing(profile.values(), masked=profile.sensitive_columns)
+    print(profile.model_dump_json(by_alias=True, indent=2, exclude=None if profile.pk else {"pk"}))
+    return 0
