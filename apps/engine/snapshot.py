@@ -5,7 +5,7 @@ import itertools
 import os
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -61,6 +61,20 @@ class Snapshot:
                 yield from file.iter_batches(_BATCH_ROWS, columns=names)
 
         return pa.RecordBatchReader.from_batches(_schema(names), batches())
+
+    def rows(self, numbers: Sequence[int], positions: Sequence[int]) -> list[list[str | None]]:
+        """A few rows, counted from 0, in the order asked. Only the row groups that hold them are read."""
+        found: dict[int, list[str | None]] = {number: [] for number in numbers}
+        with self.open(as_dictionary=positions) as file:
+            start = 0
+            for group in range(file.num_row_groups):
+                end = start + file.metadata.row_group(group).num_rows
+                if positions and (wanted := [number for number in found if start <= number < end]):
+                    table = file.read_row_group(group, [field(position) for position in positions])
+                    rows = table.take([number - start for number in wanted]).to_pylist()
+                    found |= {number: list(row.values()) for number, row in zip(wanted, rows, strict=True)}
+                start = end
+        return [found[number] for number in numbers]
 
 
 def write_snapshot(source: Source, path: Path, key: bytes, progress: Progress = SILENT) -> Snapshot:

@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from apps.engine.profile.measure import profile_snapshot
+from apps.engine.profile.report import as_markdown
 from apps.engine.snapshot import temporary_snapshot
 from seshat_web.cli.source import add_source_arguments, open_source
 
@@ -21,5 +22,8 @@ def run(options: argparse.Namespace) -> int:
     for line in (*profile.warnings, *profile.notices):
         print(line, file=sys.stderr)
     profile = profile.showing(profile.values(), masked=profile.sensitive_columns)
-    print(profile.model_dump_json(by_alias=True, indent=2, exclude=None if profile.pk else {"pk"}))
+    if options.format == "json":
+        print(profile.model_dump_json(by_alias=True, indent=2, exclude=None if profile.pk else {"pk"}))
+    else:
+        print(as_markdown(profile))
     return 0

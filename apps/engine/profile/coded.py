@@ -47,6 +47,11 @@ class Coded:
     def is_placeholder(self) -> Mask:
         return mask(pc.is_in(pc.ascii_lower(self.values), _PLACEHOLDERS))
 
+    @property
+    def placeholder_codes(self) -> Ints:
+        codes = np.flatnonzero(self.is_placeholder)
+        return codes[np.argsort(-self.counts[codes], kind="stable")]
+
     @cached_property
     def is_real(self) -> Mask:
         """Per value: neither blank nor a placeholder."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow.compute as pc
 
 from apps.engine.profile import personal, vocabulary
-from apps.engine.profile.coded import BLANK, Coded, Ints, commonest
+from apps.engine.profile.coded import BLANK, Coded, Ints, Mask, commonest
 from apps.engine.profile.distribution import Distribution
 from apps.engine.profile.model import SENSITIVE, ColumnProfile, ColumnValues, Role
 from apps.engine.profile.names import Name
@@ -34,6 +34,7 @@ class Column:
     words: Name
     coded: Coded
     parsed: Parsed | None
+    misfits: Mask  # per value
     profile: ColumnProfile
 
     @property
@@ -71,7 +72,9 @@ def measure_column(position: int, coded: Coded, database: "DuckDBPyConnection", 
     pii, reason = _personal(name, texts, proposal, role)
     if pii in SENSITIVE and coded.is_text and proposal.parsed and proposal.parsed.is_number:
         proposal, role = Proposal(is_code=True), "identifier"
+    misfits = coded.is_real & ~(coded.is_real if proposal.fits is None else proposal.fits)
     facts = {**dict(coded.source), **_counts(coded), **_writing(texts), **proposal.facts}
+    facts["misfit_rows"] = coded.rows_with(misfits)
     values: dict[str, Any] = {
         "top": value_counts(coded.values, coded.counts, top_codes(coded)),
         "shapes": texts.common_shapes(_SHAPES),
@@ -91,7 +94,7 @@ def measure_column(position: int, coded: Coded, database: "DuckDBPyConnection", 
             )
             values["spellings"] = texts.spellings(_SPELLINGS)
     profile = ColumnProfile(**facts, role=role, pii=pii, pii_reason=reason, values=ColumnValues(**values))
-    return Column(position, name, coded, parsed, profile)
+    return Column(position, name, coded, parsed, misfits, profile)
 
 
 def top_codes(coded: Coded) -> Ints:
@@ -106,7 +109,7 @@ def _counts(coded: Coded) -> dict[str, Any]:
         distinct = len(pc.unique(pc.ascii_trim(landed, " ")))
     elif coded.source.landed_type == "numeric":  # where 1.0 equals 1.00
         distinct = len(pc.unique(pc.replace_substring_regex(landed, r"(\.[0-9]*[1-9])0+$|\.0+$", r"\1")))
-    placeholders = value_counts(coded.values, coded.counts, commonest(coded.counts * coded.is_placeholder, 100))
+    placeholders = value_counts(coded.values, coded.counts, coded.placeholder_codes)
     return {
         "missing_count": missing,
         "missing_pct": round(missing / rows * 100, 2) if rows else 0.0,

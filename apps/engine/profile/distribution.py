@@ -44,18 +44,37 @@ class Distribution:
     def histogram(self) -> list[Bin]:
         """Equal bins over the values that are not outliers. Each includes its low end and its high end."""
         points, before = self._sorted
-        usual = points[(points >= self.usual_range[0]) & (points <= self.usual_range[1])]
-        low, high = usual[0], usual[-1]
-        step = max(self.parsed.step, 1e-6, float(np.spacing(max(abs(low), abs(high)))) * 16)
-        steps = round((high - low) / step) + 1
-        width = math.ceil(steps / _BINS)
-        starts = low + np.arange(math.ceil(steps / width)) * (width * step)
-        places = np.append(
-            np.searchsorted(points, [low, *(starts[1:] - step / 2)]), np.searchsorted(points, high, "right")
-        )
-        ends = [*(starts[1:] - step), high]
-        spell = self.parsed.spell
+        counts = np.diff(before[np.searchsorted(points, self._edges)]).tolist()
+        spell, step = self.parsed.spell, self._step
         return [
-            Bin(low=spell(start), high=spell(end), count=count)
-            for start, end, count in zip(starts, ends, np.diff(before[places]).tolist(), strict=True)
+            Bin(low=spell(start), high=spell(min(next_start - step, self._span[1])), count=count)
+            for start, next_start, count in zip(self._starts[:-1], self._starts[1:], counts, strict=True)
         ]
+
+    def in_bin(self, rank: int) -> Mask:
+        found: Mask = (self.parsed.points >= self._edges[rank]) & (self.parsed.points < self._edges[rank + 1])
+        return found
+
+    @cached_property
+    def _span(self) -> tuple[float, float]:
+        points, (low, high) = self._sorted[0], self.usual_range
+        return points[np.searchsorted(points, low)], points[np.searchsorted(points, high, "right") - 1]
+
+    @cached_property
+    def _step(self) -> float:
+        """No finer than a float can tell apart."""
+        return max(self.parsed.step, 1e-6, 16 * float(np.spacing(np.abs(self._span).max())))
+
+    @cached_property
+    def _starts(self) -> Floats:
+        """Where each bin starts, and where one more would."""
+        low, high = self._span
+        steps = round((high - low) / self._step) + 1
+        width = math.ceil(steps / _BINS)
+        return low + np.arange(math.ceil(steps / width) + 1) * (width * self._step)
+
+    @cached_property
+    def _edges(self) -> Floats:
+        """Halfway between possible values, so that rounding cannot move a value to the next bin."""
+        low, high = self._span
+        return np.array([low, *(self._starts[1:-1] - self._step / 2), np.nextafter(high, np.inf)])

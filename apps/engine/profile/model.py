@@ -205,6 +205,10 @@ class Profile(Record):
     def by_name(self) -> dict[str, ColumnProfile]:
         return {column.name: column for column in self.columns}
 
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {column.name: position for position, column in enumerate(self.columns)}
+
     @property
     def is_measured(self) -> bool:
         return self.row_count is not None

@@ -55,7 +55,7 @@ def read_moments(column: Coded, guess: Format, database: "DuckDBPyConnection") -
         cursor.execute("SET TimeZone = 'UTC'")
         cursor.register("distinct_values", pa.table({"value": column.values}))
         query = f"SELECT epoch({moment('value', kind, pattern)})::double AS point FROM distinct_values"
-        points: Floats = cursor.execute(query).to_arrow_table()["point"].to_numpy()
+        points: Floats = cursor.sql(query).to_arrow_table()["point"].to_numpy()
     points = np.where(column.is_real & (points < (datetime.max - _EPOCH).total_seconds()), points, np.nan)  # noqa: DTZ901
     known = points[~np.isnan(points)]
     if not len(known):

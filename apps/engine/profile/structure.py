@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def find_code_labels(columns: Sequence[Column], named: list[Pair], dependencies:
 
 
 def find_hierarchies(columns: Sequence[Column], dependencies: list[Dependency]) -> list[Hierarchy]:
-    """Chains in which each level has fewer values than the one before. Of two columns that are 1:1, one stands for both."""
+    """Chains in which each level has fewer values than the last. Of two columns that are 1:1, one stands for both."""
     levels = {
         column.name: column
         for column in columns
@@ -80,7 +81,7 @@ def find_hierarchies(columns: Sequence[Column], dependencies: list[Dependency]) 
     found: list[Hierarchy] = []
     for chain in sorted(chains.values(), key=len, reverse=True):
         if len(chain) > 1 and not any(chain[0] in one.levels for one in found) and len(found) < _MOST_HIERARCHIES:
-            several = sum(links[pair] for pair in zip(chain, chain[1:], strict=False))
+            several = sum(links[pair] for pair in pairwise(chain))
             found.append(Hierarchy(levels=chain, children_with_several_parents=several))
     return found
 

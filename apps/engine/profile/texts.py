@@ -62,12 +62,13 @@ class Texts:
         return matching(self.shapes, pattern).take(self.shape_of_value) & self.column.is_real
 
     def common_shapes(self, limit: int) -> list[ValueCount]:
-        shapes, rows = self.shapes, self.shape_rows
-        if not self._is_ascii:
-            shapes = pc.replace_substring_regex(shapes, r"[\p{Lu}\p{Lo}]", "A")
-            shapes, merged = encode(pc.replace_substring_regex(shapes, r"\p{Ll}", "a"))
-            rows = np.bincount(merged, rows).astype(np.int64)
+        shapes, _, rows = self._shown_shapes
         return value_counts(shapes, rows, commonest(rows, limit))
+
+    def with_common_shape(self, rank: int) -> Mask:
+        _, shown, rows = self._shown_shapes
+        found: Mask = (shown == commonest(rows, rank + 1)[rank])[self.shape_of_value]
+        return found & self.column.is_real
 
     def lengths(self) -> Ints:
         lengths: Ints = pc.utf8_length(self.shapes).to_numpy()
@@ -119,6 +120,15 @@ class Texts:
             value_counts(values, counts, commonest(counts * (group == one), limit))
             for one in commonest(group_rows, limit)
         ]
+
+    @cached_property
+    def _shown_shapes(self) -> tuple[pa.Array, Ints, Ints]:
+        """Shapes with the letters of other scripts replaced too; each shape's place among them; their rows."""
+        if self._is_ascii:
+            return self.shapes, np.arange(len(self.shapes)), self.shape_rows
+        capitals = pc.replace_substring_regex(self.shapes, r"[\p{Lu}\p{Lo}]", "A")
+        shapes, places = encode(pc.replace_substring_regex(capitals, r"\p{Ll}", "a"))
+        return shapes, places, np.bincount(places, self.shape_rows).astype(np.int64)
 
     @cached_property
     def _is_ascii(self) -> bool:

@@ -25,6 +25,7 @@ _NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "
 class Proposal:
     facts: dict[str, Any] = field(default_factory=dict)  # fields of `ColumnProfile`
     parsed: Parsed | None = None  # the one reading that fits all or nearly all rows
+    fits: Mask | None = None  # per value, where it was read as a number or a date
     is_code: bool = False  # digits that name something
 
 
@@ -40,10 +41,6 @@ def propose_type(texts: Texts, name: Name, database: "DuckDBPyConnection", *, fr
             moments = without_unlikely_years(moments)
             return _proposal(column, moments, moments[0].reading.proposed_type)
     return _as_number(texts, name, from_workbook)
-
-
-def misfits(column: Coded, parsed: Parsed) -> Mask:
-    return column.is_real & ~parsed.fits
 
 
 def _as_boolean(column: Coded) -> Proposal | None:
@@ -101,10 +98,8 @@ def _best(column: Coded, tried: Iterable[Parsed | None]) -> list[Parsed]:
 
 def _proposal(column: Coded, readings: list[Parsed], common_type: str) -> Proposal:
     first = readings[0]
-    misfit_rows = column.rows_with(misfits(column, first))
+    fits_all = column.rows_with(first.fits) == column.real_rows
     if len(readings) > 1:
-        doubt = {"ambiguous": True, "readings": [one.reading for one in readings], "misfit_rows": misfit_rows}
-        return Proposal(doubt | {"proposed_type": "text" if misfit_rows else common_type})
-    if misfit_rows:
-        return Proposal({"near_type": first.reading, "misfit_rows": misfit_rows}, first)
-    return Proposal(dict(first.reading), first)
+        doubt = {"ambiguous": True, "readings": [one.reading for one in readings]}
+        return Proposal(doubt | {"proposed_type": common_type if fits_all else "text"}, None, first.fits)
+    return Proposal(dict(first.reading) if fits_all else {"near_type": first.reading}, first, first.fits)

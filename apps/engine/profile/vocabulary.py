@@ -23,12 +23,8 @@ PLACEHOLDERS = frozenset(
     | {"#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!", "#nv", "#wert!"}
     | {"unbekannt", "inconnu", "desconocido", "desconhecido", "sconosciuto", "onbekend", "غير معروف", "未知", "不明"}
 )
-YES = frozenset(
-    {"true", "t", "yes", "y", "ja", "wahr", "oui", "vrai", "sí", "si", "sì", "sim", "verdadero", "да", "نعم", "是"}
-)
-NO = frozenset(
-    {"false", "f", "no", "n", "nein", "nee", "falsch", "non", "faux", "não", "nao", "falso", "нет", "لا", "否"}
-)
+YES = frozenset({"true", "t", "yes", "y", "ja", "wahr", "oui", "vrai", "sí", "si", "sim", "да", "نعم", "是"})
+NO = frozenset({"false", "f", "no", "n", "nein", "nee", "falsch", "non", "faux", "não", "nao", "нет", "لا", "否"})
 CURRENCIES = _words(
     "usd eur gbp chf jpy cny rmb inr aud cad nzd sek nok dkk pln czk huf ron rub try brl mxn zar egp sar aed kwd qar"
     " sgd hkd krw kr kr. zł kč ft lei tl rs rs. rp rm fr. le руб руб. ج.م ر.س د.إ 元 円"
