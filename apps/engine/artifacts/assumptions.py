@@ -82,7 +82,8 @@ def _rows(source_map: SourceMap, outcome: Outcome | None) -> list[str]:
         return [f"Source rows - dropped rows = silver rows: {PENDING}", filters or "No filter drops rows."]
     overlaps = sum(effect.matched for effect in outcome.filters) > outcome.dropped_rows
     return [
-        f"{outcome.source_rows:,} source rows - {outcome.dropped_rows:,} dropped = {outcome.silver_rows:,} silver rows.",
+        f"{md.counted(outcome.source_rows, 'source row')} - {outcome.dropped_rows:,} dropped"
+        f" = {md.counted(outcome.silver_rows, 'silver row')}.",
         filters or "No filter drops rows.",
         "A row that several filters match is dropped, and counted, once." if overlaps else "",
     ]
@@ -90,7 +91,7 @@ def _rows(source_map: SourceMap, outcome: Outcome | None) -> list[str]:
 
 def _filter(rule: RowFilter, outcome: Outcome | None) -> list[str]:
     effect = next((effect for effect in outcome.filters if effect.id == rule.id), None) if outcome else None
-    counts = (effect.matched, effect.only_this) if effect else (None, None)
+    counts = (effect.matched, effect.only_this) if effect and effect.was_tried else (None, None)
     return [md.text(rule.id), wording.row_filter(rule), md.text(rule.reason), *map(md.number, counts)]
 
 
@@ -133,10 +134,9 @@ def _value_maps(source_map: SourceMap) -> str:
 def _star(source_map: SourceMap) -> str:
     star, rows = source_map.gold_star, []
     if fact := star.fact:
-        key = [fact.business_key] if isinstance(fact.business_key, str) else fact.business_key
         holds = {"measures": fact.measures, "also": star.degenerate_dimensions}
         content = "; ".join(f"{what} {md.codes(names)}" for what, names in holds.items() if names)
-        rows.append([md.code(fact.name), md.codes(key), content])
+        rows.append([md.code(fact.name), md.codes(fact.key_names), content])
     for dimension in star.dimensions:
         choice = f"; a member with several values keeps the {dimension.fan_out}" if dimension.fan_out else ""
         rows.append(

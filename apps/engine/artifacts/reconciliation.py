@@ -68,10 +68,12 @@ def _totals(facts: Facts) -> str:
     fact, outcome = facts.map.gold_star.fact, facts.outcome
     rows = []
     for measure in fact.measures if fact else []:
-        before, after = (outcome.sums_before.get(measure), outcome.sums.get(measure)) if outcome else (None, None)
-        change = after - before if after is not None and before is not None else None
-        rows.append([md.code(measure), *map(md.number, (before, change, after)), _LATER, _LATER])
-    header = ("Measure", "All source rows", "Change in cleaning", "Expected", "In silver", "In gold")
+        amounts = [PENDING] * 4
+        if outcome and measure in outcome.sums:
+            layers = outcome.sums_before, outcome.sums_dropped, outcome.sums_filled, outcome.sums
+            amounts = [md.number(sums[measure]) if measure in sums else "" for sums in layers]
+        rows.append([md.code(measure), *amounts, _LATER, _LATER])
+    header = ("Measure", "All source rows", "Less dropped", "Plus filled", "Expected", "In silver", "In gold")
     return md.table(header, rows) or "Does not apply: the map has no measure."
 
 

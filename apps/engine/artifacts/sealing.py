@@ -10,10 +10,10 @@ from apps.engine.artifacts import source_map as map_file
 from apps.engine.artifacts.escaping import without_passwords
 from apps.engine.artifacts.facts import Facts
 from apps.engine.bundle import Bundle, DecisionRecord, Provenance, QuestionRecord, SealedBundle
-from apps.engine.errors import InputError
 from apps.engine.fingerprints import canonical_json
 from apps.engine.maps.document import SourceMap
 from apps.engine.maps.outcome import Outcome
+from apps.engine.maps.rules import is_flagged
 from apps.engine.profile.model import Profile
 
 
@@ -62,7 +62,8 @@ def _canonical_map(source_map: SourceMap, table_id: str) -> SourceMap:
 
 
 def _counts_only(profile: Profile, source_map: SourceMap) -> Profile:
-    plain = _sorted(profile.showing({}, masked={c.source_name for c in source_map.columns if c.pii}).to_plain())
+    flagged = {column.source_name for column in source_map.columns if is_flagged(column)}
+    plain = _sorted(profile.showing({}, masked=flagged).to_plain())
     for candidate in plain["returns_candidates"]:
         candidate["markers"] = []  # words from the rows; the map names those that were chosen
     return Profile.model_validate(plain)
@@ -70,7 +71,4 @@ def _counts_only(profile: Profile, source_map: SourceMap) -> Profile:
 
 def _sorted(plain: dict[str, Any]) -> dict[str, Any]:
     """Storage may reorder keys, and the files must not depend on that."""
-    try:
-        return dict(json.loads(canonical_json(plain)))
-    except ValueError:
-        raise InputError("The map holds a number that is not finite. Write it as text, or take it out.") from None
+    return dict(json.loads(canonical_json(plain)))

@@ -55,7 +55,9 @@ def _labels(profile: Profile) -> str:
 
 def _dependencies(profile: Profile) -> str:
     # Exceptions first: they are what splits a dimension's member in two.
-    found = sorted(profile.dependencies, key=lambda dependency: not dependency.violating_values)
+    found = sorted(
+        (d for d in profile.dependencies if d.notable), key=lambda dependency: not dependency.violating_values
+    )
     table = md.table(
         ("Each value of", "Has one", "Values tested", "Values with several"),
         (

@@ -74,7 +74,8 @@ def _shape(facts: Facts) -> list[tuple[str, str]]:
 def _issues(facts: Facts) -> str:
     if not facts.profile.is_measured:
         return PENDING
-    return md.bullets(md.text(issue.message) for issue in top_issues(facts.profile)) or "None found."
+    rows = ([issue.severity, md.text(issue.title), md.text(issue.advice)] for issue in top_issues(facts.profile))
+    return md.table(("Severity", "Finding", "Why it matters"), rows) or "None found."
 
 
 def _key(facts: Facts) -> list[str]:

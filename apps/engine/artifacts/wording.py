@@ -2,6 +2,7 @@
 
 from apps.engine.artifacts import markdown as md
 from apps.engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Condition, DerivedColumn, RowFilter, Term
+from apps.engine.maps.rules import missing_rule
 from apps.engine.values import NumberFormat
 
 _TESTS = {
@@ -21,15 +22,14 @@ _GENERATED = {
 
 
 def row_filter(rule: RowFilter) -> str:
-    if rule.drop_duplicates:
-        return "it repeats an earlier row in every column"
-    return _all_of(rule.drop_when) or "no rule that can run"
+    repeats = ["it repeats an earlier row in every column"] if rule.drop_duplicates else []
+    return " and ".join([*repeats, *map(_condition, rule.drop_when)]) or "no rule that can run"
 
 
 def derivation(column: DerivedColumn) -> str:
     sources = [column.derived_from] if isinstance(column.derived_from, str) else column.derived_from or []
     if column.when:
-        return f"true when {_all_of(column.when)}"
+        return "true when " + " and ".join(map(_condition, column.when))
     if column.formula:
         return _term(column.formula)
     if column.generate:
@@ -41,7 +41,7 @@ def derivation(column: DerivedColumn) -> str:
 
 
 def cleaning(column: Column) -> str:
-    policy, _, constant = (column.missing_policy or "null").partition(":")
+    policy, constant = missing_rule(column)
     steps = [
         column.repair_encoding and "repair encoding damage",
         column.null_tokens and f"{md.codes(column.null_tokens)} read as NULL",
@@ -53,7 +53,7 @@ def cleaning(column: Column) -> str:
         column.true_values and f"true is {md.codes(column.true_values)}",
         column.false_values and f"false is {md.codes(column.false_values)}",
         column.fill_from and f"missing is computed as {_term(column.fill_from)}",
-        f"missing becomes {md.code(constant)} ({md.text(policy)})" if constant else "missing stays NULL",
+        f"missing becomes {md.code(constant)} ({policy})" if policy != "null" else "missing stays NULL",
         column.transform and f"stored as {md.code(column.transform)}",
     ]
     return "; ".join(step for step in steps if isinstance(step, str) and step)
@@ -61,10 +61,6 @@ def cleaning(column: Column) -> str:
 
 def placement(column: Column) -> str:
     return _PLACES.get(column.gold_placement) or md.code(column.gold_placement.removeprefix("dim:"))
-
-
-def _all_of(conditions: list[Condition]) -> str:
-    return " and ".join(map(_condition, conditions))
 
 
 def _condition(condition: Condition) -> str:
@@ -83,4 +79,5 @@ def _term(term: Term) -> str:
 
 def _number_format(style: NumberFormat) -> str:
     marks = {"decimal mark": style.decimal, "thousands mark": style.thousands, "symbol": style.symbol}
-    return ", ".join(f"{name} {'space' if mark == ' ' else md.code(mark)}" for name, mark in marks.items() if mark)
+    parts = [f"{name} {'space' if mark == ' ' else md.code(mark)}" for name, mark in marks.items() if mark]
+    return ", ".join(parts + (["`(5)` is -5"] if style.accounting or style.symbol else []))
