@@ -19,8 +19,8 @@ from apps.engine.values import PLAIN_NUMBER, NumberFormat
 DECISION, REASON, PERSONAL, NAME, TYPE, GOLD = "Decision", "Reason", "Personal data", "Silver name", "Type", "Gold"
 DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL = "Date format", "Decimal mark", "Thousands mark", "Currency symbol"
 MISSING, NULL_TOKENS, UNIT, CURRENCY = "Missing values", "Texts read as missing", "Unit", "Currency"
-OF_STEP_4 = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL, UNIT, CURRENCY)
-FIELDS = (DECISION, PERSONAL, *OF_STEP_4, REASON)
+CHOICES = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, UNIT, CURRENCY)  # formats are facts about one source
+FIELDS = (DECISION, PERSONAL, *CHOICES, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL, REASON)
 
 Cells = Mapping[str, str]
 _PLACES = {layout.describe_place(place): place for place in (MEASURE, DEGENERATE, DROPPED, layout.CALENDAR)}

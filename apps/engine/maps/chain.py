@@ -21,6 +21,9 @@ def recommend_map(profile: Profile, table_id: str, *, taken_names: Collection[st
     silver = {c.source_name: c for c in keep.add_entries(profile, draft, keep.recommendations(profile, key))}
     if key:
         draft.meta.primary_key = [silver[name].rename_to or "" for name in key]
+        for part in (silver[name] for name in key):
+            # The key was proved with its placeholders as values, and a NULL would break it.
+            part.null_tokens = [] if part.silver_type == "text" else part.null_tokens
         draft.meta.grain = grain.grain_sentence(key)
     propose_star.on_draft(profile, draft, only_a_dimension=is_only_a_dimension(profile, key), taken_names=taken_names)
     record_deviations(profile, None, draft)

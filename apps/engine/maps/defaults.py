@@ -159,5 +159,5 @@ def _of_star(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
         if not dimension.has_unknown_member:
             yield Departure("RC14", 4, None, f"{name} has no -1 member.", rows)
         if dimension.fan_out:
-            fact = " ".join(found.fact for found in fan_outs(profile, source_map, dimension)) or rows
+            fact = " ".join(found.fact for found in fan_outs(profile, source_map) if found.dimension == name) or rows
             yield Departure("RC12", 4, None, f"Each member of {name} keeps only its {dimension.fan_out} value.", fact)

@@ -82,7 +82,8 @@ def _entries(
     plural: str,
     describe: Callable[[str, _Entry | None, _Entry | None], Iterator[Change]],
 ) -> Iterator[Change]:
-    old_names, new_names = [name_of(entry) for entry in before], [name_of(entry) for entry in after]
+    old_names: list[str] = [name_of(entry) for entry in before]
+    new_names: list[str] = [name_of(entry) for entry in after]
     # An imported map may use a name twice, and the second entry must not hide behind the first.
     grouped: dict[str, tuple[list[_Entry], list[_Entry]]] = {name: ([], []) for name in (*new_names, *old_names)}
     for side, entries in enumerate((before, after)):

@@ -18,7 +18,10 @@ _WORD_BREAK = re.compile("(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])(?![A-Z
 
 def _words(text: str) -> str:
     """Case is read before other scripts are spelled in Latin letters, since their spelling invents capitals."""
-    spaced = _WORD_BREAK.sub(" ", text.translate(_SIGNS))
+    text = text.translate(_SIGNS)
+    cases = "".join(c if c.isascii() else "A" if c.isupper() else "a" if c.islower() else " " for c in text)
+    breaks = {found.start() for found in _WORD_BREAK.finditer(cases)}
+    spaced = "".join(f" {letter}" if position in breaks else letter for position, letter in enumerate(text))
     return "_".join(re.findall("[a-z0-9]+", anyascii(spaced).lower().replace("'", "").replace("`", "")))
 
 

@@ -12,6 +12,8 @@ from apps.engine.maps.document import SourceMap
 from apps.engine.maps.editing import Edit
 from apps.engine.maps.steps.personal import CLASSES, HANDLINGS
 from apps.engine.profile.model import Profile
+from apps.engine.progress import SILENT
+from apps.engine.readers.files import FileSource, InputFile, ReadOptions
 
 SOURCE = "Source column"
 HEADER = (SOURCE, *cells.FIELDS, "Blank rows", "Distinct values")  # the last two are not read back
@@ -19,6 +21,7 @@ HEADER = (SOURCE, *cells.FIELDS, "Blank rows", "Distinct values")  # the last tw
 # A spreadsheet runs a CSV cell that starts with one of these. The quote is here so that escaping can be undone.
 _ESCAPED = ("=", "+", "-", "@", "\t", "\r", "'")
 _MAX_PROBLEMS = 10
+_MAX_ROWS = 20_000
 
 
 def sheet_rows(profile: Profile, source_map: SourceMap) -> list[list[str]]:
@@ -55,17 +58,29 @@ def write_xlsx(profile: Profile, source_map: SourceMap) -> bytes:
     return file.getvalue()
 
 
+def read_rows(file_name: str, content: bytes) -> list[list[str]]:
+    """A small CSV file or workbook as text, its header first. It serves a column sheet and a rollup table alike."""
+    source = FileSource([(InputFile(file_name, lambda: io.BytesIO(content)), ReadOptions(keep_footer=True))])
+    body: list[list[str]] = []
+    for batch in source.batches(SILENT):
+        if len(body) + batch.num_rows > _MAX_ROWS:
+            raise InputError(f"{file_name} has more than {_MAX_ROWS:,} rows. Check that it is the right file.")
+        body += [[cell or "" for cell in row] for row in zip(*batch.to_pydict().values(), strict=True)]
+    if source.info.kind != "excel":
+        body = [[_unescaped(cell) for cell in row] for row in body]
+    return [[column.name for column in source.info.columns], *body]
+
+
 @Edit
 def apply_sheet(
     profile: Profile,
     draft: SourceMap,
     rows: Sequence[Sequence[str]],
     *,
-    is_csv: bool = False,
     taken_names: Collection[str] = (),
 ) -> None:
     """Apply the cells that differ from the map: all of them, or none. Rows and columns may be left out or reordered."""
-    header, *body = [[_unescaped(cell) if is_csv else cell for cell in row] for row in rows] or [[]]
+    header, *body = rows or [[]]
     known = {field.lower(): field for field in (SOURCE, *cells.FIELDS)}
     fields = [known.get(title.strip().lower()) for title in header]
     if SOURCE not in fields:

@@ -10,7 +10,7 @@ from apps.engine.maps.document import DEGENERATE, Dimension, SourceMap
 from apps.engine.maps.naming import bare
 from apps.engine.maps.redundancy import redundancies
 from apps.engine.maps.star import edits, layout
-from apps.engine.maps.star.fan_out import REMEDIES, fan_outs
+from apps.engine.maps.star.fan_out import REMEDIES, FanOut, fan_outs
 from apps.engine.maps.steps import derive
 from apps.engine.profile.model import Profile
 
@@ -23,10 +23,14 @@ def asks(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
     for name in fact.additive_money_measures if fact else ():
         if name in sources:
             yield _money(profile, sources[name])
+    disagreements = fan_outs(profile, source_map)
     for dimension in source_map.gold_star.dimensions:
         attributes = [sources[name] for name in dimension.attributes if name in sources]
-        if len(attributes) > 1 and (dimension.fan_out or fact):
-            yield (_survivor if dimension.fan_out else _members)(profile, source_map, dimension, attributes)
+        found = [one for one in disagreements if one.dimension == bare(dimension.name)]
+        if dimension.fan_out and len(attributes) > 1:
+            yield _survivor(profile, source_map, dimension, attributes, found)
+        elif found or (fact and len(attributes) > 1):
+            yield _members(profile, source_map, dimension, attributes, found)
     yield from _rollups(profile, source_map)
 
 
@@ -91,29 +95,35 @@ def _money(profile: Profile, name: str) -> Ask:
     )
 
 
-def _members(profile: Profile, source_map: SourceMap, dimension: Dimension, attributes: list[str]) -> Ask:
+def _members(
+    profile: Profile, source_map: SourceMap, dimension: Dimension, attributes: list[str], found: list[FanOut]
+) -> Ask:
     name, (key, *described) = bare(dimension.name), attributes
     parts = [c.source_name for c in source_map.kept if c.rename_to in dimension.natural_key] or [key]
-    disagreements = [found.fact for found in fan_outs(profile, source_map, dimension)]
+    disagreements, on_fact = [one.fact for one in found], [one.column for one in found if one.remedy == "on_fact"]
+    apart = f", and the fact carries {facts.listed(on_fact)}" if on_fact else ""
+    text = f"Does one {key} always have the same {facts.listed(described)}?"
     return Ask(
         key=f"dimension:{key}",
         kind="fan_out" if disagreements else "dimension",
         owner="analyst",
         step=4,
-        text=f"Does one {key} always have the same {facts.listed(described)}?",
+        text=f"What is done where one {key} has more than one {found[0].column}?" if found else text,
         why=" ".join([*disagreements, "A member with two values would count its rows twice."]),
         default="Attributes share a flat dimension with the column that determines them.",
         default_source="RC14",
-        current=f"{name} has one member for each {facts.listed(parts)}.",
-        fingerprint=fingerprint([parts, sorted(described), bool(disagreements)]),
+        current=f"{name} has one member for each {facts.listed(parts)}{apart}.",
+        fingerprint=fingerprint([parts, sorted(described), [[one.column, one.remedy] for one in found]]),
         column=key,
-        options=_remedies(profile, source_map, dimension),
+        options=_remedies(profile, source_map, found),
         settled_by=(4, key),
     )
 
 
-def _survivor(profile: Profile, source_map: SourceMap, dimension: Dimension, attributes: list[str]) -> Ask:
-    key, found = attributes[0], fan_outs(profile, source_map, dimension)
+def _survivor(
+    profile: Profile, source_map: SourceMap, dimension: Dimension, attributes: list[str], found: list[FanOut]
+) -> Ask:
+    key = attributes[0]
     return Ask(
         key=f"fan_out:{key}",
         kind="fan_out",
@@ -126,18 +136,18 @@ def _survivor(profile: Profile, source_map: SourceMap, dimension: Dimension, att
         current=f"Each member of {bare(dimension.name)} keeps its {dimension.fan_out} value.",
         fingerprint=fingerprint([dimension.fan_out, sorted(attributes), sorted(one.column for one in found)]),
         column=key,
-        options=_remedies(profile, source_map, dimension),
+        options=_remedies(profile, source_map, found),
     )
 
 
-def _remedies(profile: Profile, source_map: SourceMap, dimension: Dimension) -> tuple[Option, ...]:
+def _remedies(profile: Profile, source_map: SourceMap, disagreements: list[FanOut]) -> tuple[Option, ...]:
     return tuple(
         Option(
             f"{remedy}:{found.column}",
             f"{found.column}: {label.lower()}",
             partial(edits.remedy_fan_out, profile, dimension=found.dimension, name=found.column, remedy=remedy),
         )
-        for found in fan_outs(profile, source_map, dimension)
+        for found in disagreements
         for remedy, label in REMEDIES.items()
         if remedy != found.remedy and (remedy != "latest" or layout.calendar_column(source_map))
     )

@@ -27,7 +27,9 @@ def asks(profile: Profile, source_map: SourceMap, hidden: Collection[str], taken
         is_attribute = places.get(column.rename_to or "", "").startswith("dim:") and column.silver_type == "text"
         if policy == "fill":
             yield _fill(profile, column, found, shown)
-        elif policy == "sentinel" or (facts.unknowns(found) and (is_attribute or column.silver_type == "boolean")):
+        elif policy == "sentinel" or (
+            (facts.blanks(found) or column.null_tokens) and (is_attribute or column.silver_type == "boolean")
+        ):
             yield _missing(profile, column, found, shown if policy == "sentinel" else None, is_attribute)
 
 

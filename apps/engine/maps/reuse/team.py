@@ -76,7 +76,7 @@ def _columns(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -
     rows = cells.cells_of(source_map)
     names = [column.source_name for column in source_map.kept if column.source_name not in hidden]
     # An empty cell is not a choice, and would undo what the later table's profile found.
-    return {"cells": {name: {key: rows[name][key] for key in cells.OF_STEP_4 if rows[name][key]} for name in names}}
+    return {"cells": {name: {key: rows[name][key] for key in cells.CHOICES if rows[name][key]} for name in names}}
 
 
 def _filters(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:

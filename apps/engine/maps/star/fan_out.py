@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from apps.engine.maps.document import Dimension, SourceMap
+from apps.engine.maps.document import SourceMap
 from apps.engine.maps.facts import counted
 from apps.engine.maps.naming import bare
 from apps.engine.profile.model import Profile
@@ -28,20 +28,19 @@ class FanOut:
         return f"{self.key} has more than one {self.column} for {counted(self.members, 'value')}."
 
 
-def fan_outs(profile: Profile, source_map: SourceMap, only: Dimension | None = None) -> list[FanOut]:
+def fan_outs(profile: Profile, source_map: SourceMap) -> list[FanOut]:
     """Each measured fan-out inside a dimension, and each name kept on the fact because it disagrees with its id."""
     sources = {column.rename_to: column.source_name for column in source_map.kept}
     broken = {(d.determinant, d.dependent): d.violating_values for d in profile.dependencies if d.violating_values}
     names = {(pair.code, pair.label) for pair in profile.code_labels}
     found = []
-    for dimension in [only] if only else source_map.gold_star.dimensions:
+    for dimension in source_map.gold_star.dimensions:
         key = sources.get(next(iter(dimension.attributes), ""), "")
         remedies: dict[str, str | None] = {
             name: "composite" if name in dimension.natural_key else dimension.fan_out for name in dimension.attributes
         }
-        if not only:
-            on_fact = source_map.gold_star.degenerate_dimensions
-            remedies |= {name: "on_fact" for name in on_fact if (key, sources.get(name)) in names}
+        on_fact = source_map.gold_star.degenerate_dimensions
+        remedies |= {name: "on_fact" for name in on_fact if (key, sources.get(name)) in names}
         found += [
             FanOut(bare(dimension.name), key, sources[name], members, remedy)
             for name, remedy in remedies.items()

@@ -21,6 +21,7 @@ from apps.engine.maps.types import TEXT, TYPE_NAMES, MissingPolicy, parse_consta
 from apps.engine.profile.model import ColumnProfile, Profile, Reading
 from apps.engine.values import PLAIN_NUMBER, NumberFormat, clean, date_pattern
 
+_OFTEN_REAL = ("none", "na")  # no discount, North America
 _DECIDED_ELSEWHERE = {
     *("reason", "decision", "pii", "pii_class", "deviation_ref", "transform"),
     *("value_map", "letter_case", "fill_from"),
@@ -32,7 +33,8 @@ def start(column: Column, found: ColumnProfile, taken: set[str]) -> None:
     column.decision, column.missing_policy = "keep", "null"
     column.rename_to = column.rename_to or unique_name(snake_case(found.name), taken)
     taken.add(column.rename_to)
-    column.null_tokens = sorted(found.placeholders)
+    is_text = recommended_reading(found).proposed_type == "text"
+    column.null_tokens = sorted(one for one in found.placeholders if not (is_text and one.lower() in _OFTEN_REAL))
     column.repair_encoding = found.mojibake_rows > 0
     read_as(column, found, recommended_reading(found))
 

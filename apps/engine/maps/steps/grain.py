@@ -77,7 +77,7 @@ def grain_sentence(key: Sequence[str]) -> str:
     names = [snake_case(name) for name in key]
     if len(names) == 1 and entity_of(names[0]) not in (names[0], "row"):
         return f"one row = one {entity_of(names[0]).replace('_', ' ')}"
-    return f"one row = one {'combination' if len(key) > 1 else 'value'} of {facts.listed(key, limit=len(key))}"
+    return f"one row for each {facts.listed(key, limit=len(key))}"
 
 
 @Edit
