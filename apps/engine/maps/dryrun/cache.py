@@ -1,0 +1,71 @@
+"""What a worker remembers between dry runs. It lives in memory only, and the oldest entries make room."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
+
+_ENTRY_BYTES = 2_000  # a guess at a key and its wrapping, so that tiny entries are bounded too
+
+
+class _OfSnapshot(Protocol):
+    fingerprint: str
+
+
+_Owner = TypeVar("_Owner", bound=_OfSnapshot)
+_Result = TypeVar("_Result")
+_Arguments = ParamSpec("_Arguments")
+
+
+class Cache:
+    def __init__(self, max_bytes: int) -> None:
+        self.max_bytes = max_bytes
+        self.held_bytes = self.misses = 0
+        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def remembers(
+        self, compute: Callable[Concatenate[_Owner, _Arguments], _Result]
+    ) -> Callable[Concatenate[_Owner, _Arguments], _Result]:
+        """For a function whose result depends only on its first argument's snapshot and on its other arguments."""
+
+        @wraps(compute)
+        def remembered(owner: _Owner, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+            key = (owner.fingerprint, compute.__qualname__, arguments, *named.items())
+            with self._lock:
+                if entry := self._entries.get(key):
+                    self._entries.move_to_end(key)
+                    return cast("_Result", entry[0])
+            result = compute(owner, *arguments, **named)
+            self._keep(key, result)
+            return result
+
+        return remembered
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self.held_bytes = 0
+
+    def _keep(self, key: Hashable, result: object) -> None:
+        size = _ENTRY_BYTES + getattr(result, "nbytes", 0)
+        with self._lock:
+            self.misses += 1
+            if size > self.max_bytes or key in self._entries:
+                return
+            self._entries[key] = (result, size)
+            self.held_bytes += size
+            while self.held_bytes > self.max_bytes:
+                self.held_bytes -= self._entries.popitem(last=False)[1][1]
+
+
+# Apart, so that a table too large for the first does not push out the counts, which are what saves reading it again.
+ARRAYS = Cache(600 * 2**20)
+COUNTS = Cache(40 * 2**20)
+
+
+def forget() -> None:
+    """Drops every remembered value, as a worker should when a snapshot is destroyed."""
+    ARRAYS.clear()
+    COUNTS.clear()

@@ -1,0 +1,90 @@
+"""`seshat-web dry-run`: try a map on every row of a source."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from apps.engine.errors import InputError
+from apps.engine.maps.blockers import counted
+from apps.engine.maps.dryrun import dry_run
+from apps.engine.maps.limits import MAX_CHARACTERS
+from apps.engine.maps.loading import load_map
+from apps.engine.maps.outcome import Outcome
+from apps.engine.snapshot import temporary_snapshot
+from seshat_web.cli.source import add_source_arguments, open_source
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("map", metavar="MAP", type=Path, help="a source-map.yaml")
+    add_source_arguments(parser)
+    parser.add_argument("--format", choices=["text", "json"], default="text")
+
+
+def run(options: argparse.Namespace) -> int:
+    source_map = load_map(_read(options.map))
+    with temporary_snapshot(open_source(options)) as snapshot:
+        for notice in (*snapshot.info.notices, *snapshot.info.warnings):
+            print(notice, file=sys.stderr)
+        outcome = dry_run(snapshot, source_map)
+    if options.format == "json":
+        print(json.dumps(outcome.to_plain(), indent=2))
+    else:
+        print("\n".join(map(_printable, _report(outcome))))
+    return 1 if outcome.blockers else 0
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8") as file:
+            return file.read(MAX_CHARACTERS + 1)
+    except UnicodeDecodeError:
+        raise InputError(
+            f"{path} is not UTF-8 text. Give the map first, saved as UTF-8, and then the source."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Could not read the map {path}: {error.strerror}.") from None
+
+
+def _printable(line: str) -> str:
+    """A column's name may hold a terminal's control codes."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)
+
+
+def _report(outcome: Outcome) -> Iterator[str]:
+    sections = {
+        "Rows": [f"{outcome.source_rows:,} source - {outcome.dropped_rows:,} dropped = {outcome.silver_rows:,} silver"],
+        "Filters": [
+            f"{one.id}: {one.matched:,} matched, {one.only_this:,} by it alone"
+            if one.was_tried
+            else f"{one.id}: not tried"
+            for one in outcome.filters
+        ],
+        "Key": [_key(outcome)],
+        "Totals": [f"{name}: {outcome.sums_before[name]:,f} -> {after:,f}" for name, after in outcome.sums.items()],
+        "Flags": [f"{name}: true on {counted(rows)}" for name, rows in outcome.flags.items()],
+        "Columns": [
+            f"{name}: {', '.join(f'{rows:,} {what}' for what, rows in effect if rows)}"
+            for name, effect in outcome.columns.items()
+            if any(rows for _, rows in effect)
+        ],
+        "Star": [
+            f"{name}: {counted(effect.members, 'member')}, {counted(effect.unknown_rows)} unknown"
+            for name, effect in outcome.dimensions.items()
+        ],
+        "Calendar": ["{} to {}".format(*outcome.date_span)] if outcome.date_span else [],
+    }
+    for title, lines in sections.items():
+        yield from (f"{'' if number else title:10}{line}" for number, line in enumerate(lines))
+    yield ""
+    yield f"{counted(len(outcome.blockers), 'blocker')}:" if outcome.blockers else "Nothing blocks this map."
+    yield from (f"  step {found.step}, {found.code}: {found.message}" for found in outcome.blockers)
+
+
+def _key(outcome: Outcome) -> str:
+    if outcome.key is None:
+        return "not checked"
+    if outcome.key.is_unique:
+        return "unique after cleaning"
+    return f"not unique: {counted(outcome.key.surplus_rows, 'surplus row')}, {outcome.key.missing:,} incomplete"
