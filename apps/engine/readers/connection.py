@@ -48,6 +48,7 @@ _OUTAGES = {
     "timeout|timed out": "cannot be reached: it did not answer in time",
     "refused": "cannot be reached: the connection was refused",
 }
+_OTHER_OUTAGE = "cannot be reached, or turned the connection down"
 
 
 def connection_string(dsn: str) -> str:
@@ -83,7 +84,7 @@ def connection_failure(dsn: str, message: str) -> InputError:
     for pattern, refusal in _REFUSALS.items():
         if re.search(pattern, message):
             return InputError(refusal.format(**names))
-    cause = next((cause for pattern, cause in _OUTAGES.items() if re.search(pattern, message)), "cannot be reached")
+    cause = next((cause for pattern, cause in _OUTAGES.items() if re.search(pattern, message)), _OTHER_OUTAGE)
     place = f"{given.get('host', 'localhost')}:{given.get('port', 5432)}"
     return SourceUnavailable(f"The server at {place} {cause}. Check the host and port, or try again later.")
 

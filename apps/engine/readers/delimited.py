@@ -1,5 +1,6 @@
 """CSV and TSV. Regular blocks go through Arrow's parser, and all others through ours, which knows lines."""
 
+import codecs
 from collections.abc import Generator, Iterator
 from contextlib import closing
 
@@ -10,8 +11,8 @@ import pyarrow.csv as csv
 from apps.engine import limits
 from apps.engine.errors import InputError
 from apps.engine.readers.dialect import OpenQuote, declared_separator, detect_dialect
-from apps.engine.readers.inputs import InputFile, ReadOptions, Row
-from apps.engine.readers.table import Block
+from apps.engine.readers.grid import Block, Row, most_fields
+from apps.engine.readers.inputs import InputFile, ReadOptions
 from apps.engine.readers.text import TextFile, count_lines, longest_line
 from apps.engine.source import SourceKind
 
@@ -25,7 +26,8 @@ class DelimitedFile:
         with closing(self._text.blocks()) as blocks:
             first = next(blocks, b"")
         end = first.find(b"\n", _SAMPLE_BYTES) + 1 or first.find(b"\r", _SAMPLE_BYTES) + 1 or len(first)
-        sample = first[:end].decode()
+        sample = first[: min(end, 8 * _SAMPLE_BYTES)].decode(errors="ignore")
+        sample += "" if sample.endswith(("\n", "\r")) else "\n"
         self._dialect = detect_dialect(sample, options)
         self._first_line = 2 if declared_separator(sample) else 1
         self.kind: SourceKind = "tsv" if self._dialect.separator == "\t" else "csv"
@@ -51,7 +53,7 @@ class DelimitedFile:
                 if line > 1 and following is not None and (regular := self._regular_part(text, line)):
                     block, size = regular
                     yield block
-                    line, unfinished = line + block.line_count, text[size:]
+                    line, unfinished = line + count_lines(text[:size]), text[size:]
                     continue
                 decoded = text.decode()
                 try:
@@ -66,7 +68,12 @@ class DelimitedFile:
                         ) from None
 
     def _rows(self, text: str, line: int) -> Iterator[Row]:
-        return (row for row in self._dialect.rows(text, line) if row.line >= self._first_line)
+        most = most_fields()
+        for row in self._dialect.rows(text, line):
+            if len(row.cells) > most:
+                raise limits.COLUMNS.refusal(f"Line {row.line} of {self._name}")
+            if row.line >= self._first_line:
+                yield row
 
     def _regular_part(self, text: bytes, line: int) -> tuple[Block, int] | None:
         """The rows up to the last whole one, and their size, if Arrow reads them as our own parser would."""
@@ -77,10 +84,7 @@ class DelimitedFile:
             text = _whole_rows(text, dialect.quote.encode())
             if not pc.match_substring_regex(pa.scalar(text, pa.binary()), dialect.regular_pattern).as_py():
                 return None
-        if (
-            text.startswith("\ufeff".encode())
-            or _first_line(text).count(dialect.separator.encode()) > limits.COLUMNS.value
-        ):
+        if text.startswith(codecs.BOM_UTF8) or _first_line(text).count(dialect.separator.encode()) >= most_fields():
             return None
         try:
             table = csv.read_csv(
@@ -97,7 +101,7 @@ class DelimitedFile:
         except pa.ArrowInvalid:
             return None
         columns = [column.combine_chunks() for column in table.columns]
-        return Block(columns, count_lines(text), lambda: self._rows(text.decode(), line)), len(text)
+        return Block(line, columns, lambda: self._rows(text.decode(), line)), len(text)
 
 
 def _first_line(text: bytes) -> bytes:

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from apps.engine.errors import InputError
-from apps.engine.readers.header import find_header
-from apps.engine.readers.inputs import ReadOptions, Row
+from apps.engine.readers.grid import Row
+from apps.engine.readers.header import ROWS_JUDGED, find_header
+from apps.engine.readers.inputs import ReadOptions
 
 _SEPARATORS = ("\t", ";", "|", ",")  # a comma is the likeliest to be mere text, so it loses ties
 _RARE_SEPARATORS = ("\x1f", "^", "~")
-_ROWS_JUDGED = 200
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n)")
 _LINE_END = re.compile(r"\r\n?|\n")
 _DECLARATION = re.compile(r'"?sep=([^\r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)
+_FIELD_START, _FIELD_END = r"(?<![^,;\t|\r\n])", r"(?=[,;\t|\r\n])"
 _STRAY_SEPARATOR = re.compile(r'[\t|]|;(?! )|(?<![0-9]),(?! )|,(?![0-9 ])|^"|"$')
 
 
@@ -100,22 +101,14 @@ def detect_dialect(sample: str, options: ReadOptions) -> Dialect:
 
 
 def _detect_quote(sample: str) -> str:
-    def wrapped(quote: str) -> int:
-        return len(re.findall(rf"(?<![^,;\t|\r\n]){quote}[^{quote}\r\n]*{quote}(?=[,;\t|\r\n])", sample))
-
-    # An apostrophe also opens 's-Hertogenbosch and Excel's '0042, so most of them must come in pairs.
-    opening = len(re.findall(r"(?<![^,;\t|\r\n])'", sample))
-    single = wrapped("'")
-    return (
-        "'" if single >= 2 and single > 0.7 * opening and single > 10 * wrapped('"') and _quotes_matter(sample) else '"'
-    )
-
-
-def _quotes_matter(sample: str) -> bool:
-    """A few values in apostrophes are text. Quoting shows on most lines, or where it shields a separator."""
+    """Apostrophes also open 's-Hertogenbosch and Excel's '0042, so they quote only when they come in pairs."""
+    single, double = (re.findall(f"{_FIELD_START}{q}[^{q}\r\n]*{q}{_FIELD_END}", sample) for q in "'\"")
+    opening = len(re.findall(f"{_FIELD_START}'", sample))
+    if len(single) <= max(1, 0.7 * opening, 10 * len(double)):
+        return '"'
     lines = sample.splitlines()
-    shields = re.search(r"(?<![^,;\t|\r\n])'[^'\r\n]*[,;\t|][^'\r\n]*'(?=[,;\t|\r\n])", sample)
-    return bool(shields) or sum("'" in line for line in lines) > 0.9 * len(lines)
+    is_on_most_lines = sum("'" in line for line in lines) > 0.9 * len(lines)
+    return "'" if is_on_most_lines or any(re.search(r"[,;\t|]", field) for field in single) else '"'
 
 
 def _detect_separator(sample: str, quote: str, header_row: int | None) -> str:
@@ -131,9 +124,11 @@ def _fit(sample: str, dialect: Dialect, header_row: int | None) -> float:
     """High when the rows agree on a width and no other separator is left in the cells; 0 when there is no table."""
     rows: list[Row] = []
     with suppress(OpenQuote):
-        rows.extend(itertools.islice((row for row in dialect.rows(sample) if row.filled), _ROWS_JUDGED))
+        rows.extend(itertools.islice((row for row in dialect.rows(sample) if row.filled), ROWS_JUDGED))
     rows = [row for row in rows if row.line >= (header_row or 0)]
-    if not rows or len((rows[0] if header_row else find_header(rows)).cells) < 2:
+    if not rows:
+        return 0.1  # nothing but separators
+    if len((rows[0] if header_row else find_header(rows)).cells) < 2:
         return 0
     split = [row.cells for row in rows if len(row.cells) > 1]
     [(_, agreeing)] = Counter(map(len, split)).most_common(1)

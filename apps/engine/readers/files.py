@@ -10,12 +10,13 @@ import pyarrow as pa
 
 from apps.engine import limits
 from apps.engine.errors import InputError
-from apps.engine.progress import Progress
+from apps.engine.progress import SILENT, Progress
 from apps.engine.readers.batching import even_batches, text_batch
 from apps.engine.readers.delimited import DelimitedFile
-from apps.engine.readers.inputs import InputFile, Lines, ReadOptions
+from apps.engine.readers.inputs import InputFile, ReadOptions
 from apps.engine.readers.parquet import ParquetTable
 from apps.engine.readers.table import GridTable
+from apps.engine.readers.tally import Lines
 from apps.engine.readers.workbook import Sheet
 from apps.engine.record import Record
 from apps.engine.source import SourceColumn, SourceInfo, SourceKind, SourcePart
@@ -69,7 +70,7 @@ class _Table(Protocol):
 
 def preview(file: InputFile, options: ReadOptions) -> Preview:
     """Ragged rows are reported here, not refused."""
-    table = _open_table(file, options)
+    table = _open_table(file, options, SILENT)
     rows: list[list[str | None]] = []
     checked, is_complete = 0, True
     with closing(table.batches()) as batches:
@@ -113,7 +114,7 @@ class FileSource:
         return even_batches(self._folded(progress), self._label)
 
     def _folded(self, progress: Progress) -> Iterator[pa.RecordBatch]:
-        tables = [_open_table(file, options) for file, options in self._files]
+        tables = [_open_table(file, options, progress) for file, options in self._files]
         for table in tables:
             table.survey(progress)
         names, layouts = self._fold_headers(tables)
@@ -122,11 +123,12 @@ class FileSource:
             start = done
             with closing(table.batches()) as batches:
                 for batch in batches:
-                    progress.report("Reading rows", done := done + batch.num_rows)
+                    done += batch.num_rows
+                    progress.report("Reading rows", done)
                     columns, absent = dict(zip(layout, batch.columns, strict=True)), pa.nulls(len(batch), pa.string())
                     yield text_batch([columns.get(name, absent) for name in names])
             _refuse_ragged(file, table)
-            missing = [name for name in names if name not in columns]
+            missing = [name for name in names if name not in layout]
             parts.append(SourcePart(name=file.name, row_count=done - start, absent_columns=missing))
         self._info = self._describe(tables, names, parts)
 
@@ -169,12 +171,12 @@ class FileSource:
         )
 
 
-def _open_table(file: InputFile, options: ReadOptions) -> _Table:
+def _open_table(file: InputFile, options: ReadOptions, progress: Progress) -> _Table:
     """The content decides the format: exports named .xls are often plain text."""
     with file.opened() as stream:
         start = stream.read(512)
     if start.startswith(_WORKBOOK_MARKS):
-        return GridTable(file.name, Sheet(file, options))
+        return GridTable(file.name, Sheet(file, options, progress))
     if re.match(rb"PAR[1E][\x00-\x08\x0e-\x1f]", start):
         return ParquetTable(file, options)
     for mark, advice in _OTHER_FORMATS.items():

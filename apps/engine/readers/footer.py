@@ -1,12 +1,14 @@
 """The totals and notes that reports put under a table. When in doubt, a row is data."""
 
+import math
 import re
 from collections.abc import Sequence
 
+from apps.engine.readers.grid import Row
 from apps.engine.readers.header import is_number
-from apps.engine.readers.inputs import BLANKS, Row
 
-FOOTER_ROWS = 10
+ROWS_NEEDED = 30
+_LONGEST_FOOTER = 10
 
 _TOTAL = re.compile(
     r"((grand|sub|overall|report)[ -]?)?(totals?|totale|totaal|totalt|sum|summe|suma|summa|gesamt(summe|ergebnis)?"
@@ -14,22 +16,20 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _NOTE = re.compile(
-    r"\(?[0-9][0-9,.]* (rows?|records?|row\(s\))( \w+)?\)?\.?$|#+ |-{3,}|\*+ ?\w"
-    r"|(generated|exported|printed|created|downloaded|report (generated|run)|end of|page [0-9]|copyright|confidential)\b"
-    r"|©|(source|notes?|total( \w+)?|rows|records|count) ?:",
+    r"\(?[0-9][0-9,.]* (rows?|records?|row\(s\))( \w+)?\)?\.?$"
+    r"|(report )?(generated|exported|printed|created|downloaded)(:| (on|at|by|from|with)\b| [0-9])"
+    r"|(source|notes?|total( \w+)?|rows|records|count) ?:"
+    r"|end of (report|file|data)|page [0-9]+ of|# |©|[-=*_`]{3}",
     re.IGNORECASE,
 )
 
 
-def footer_length(last: Sequence[Row], width: int) -> int:
+def footer_length(last: Sequence[Row]) -> int:
     """How many of a table's last non-empty rows are not data."""
-    for start in range(max(1, len(last) - FOOTER_ROWS), len(last)):
-        body, footer = last[:start], last[start:]
-        is_apart = footer[0].line > body[-1].line + 1 and not _is_spaced(body)
-        if _opens_footer(footer[0], body, width, is_apart) and all(
-            is_total(row) or _is_sparse(row, body) for row in footer[1:]
-        ):
-            return len(footer)
+    for start in range(max(1, len(last) - _LONGEST_FOOTER), len(last)):
+        body, (first, *rest) = last[:start], last[start:]
+        if _opens_footer(first, body) and all(is_total(row) or _is_sparse(row, body) for row in rest):
+            return 1 + len(rest)
     return 0
 
 
@@ -38,16 +38,34 @@ def is_total(row: Row) -> bool:
     return bool(_TOTAL.fullmatch(label)) and bool(amounts) and all(map(is_number, amounts))
 
 
-def _opens_footer(row: Row, body: Sequence[Row], width: int, is_apart: bool) -> bool:
+def _opens_footer(row: Row, body: Sequence[Row]) -> bool:
+    # Where gaps come between most rows, one more means nothing.
+    is_apart = row.line > _last_line(body[-1]) + 1 and body[-1].line - body[0].line < 1.5 * len(body)
     if is_total(row):
-        # Total is also a brand, so the row must differ from the others in more than its label.
-        position = [cell.strip(BLANKS) for cell in row.cells].index(row.filled[0])
-        above = ["".join(one.cells[position : position + 1]) for one in body]
-        among_codes = all(re.search("[0-9]", cell) for cell in above)
-        return is_apart or among_codes or len(row.filled) < min(len(one.filled) for one in body)
-    if width < 2 or not _is_sparse(row, body):
+        return is_apart or _differs_from_data(row, body)
+    label, *others = row.filled
+    return _is_sparse(row, body) and (bool(_NOTE.match(label)) or (is_apart and " " in label and not others))
+
+
+def _differs_from_data(total: Row, body: Sequence[Row]) -> bool:
+    """Total is also a brand, so the label alone proves nothing."""
+    label, *amounts = (position for position in range(len(total.cells)) if total.at(position))
+    return (
+        len(total.filled) < min(len(row.filled) for row in body)
+        or all(re.search("[0-9]", row.at(label)) for row in body)
+        or all(_adds_up(total.at(position), [row.at(position) for row in body]) for position in amounts)
+    )
+
+
+def _adds_up(total: str, parts: Sequence[str]) -> bool:
+    """Only a long table's last rows are at hand, and a true total is at least their sum."""
+    try:
+        whole, *addends = (float(text.replace(",", "" if "." in text else ".") or 0) for text in (total, *parts))
+    except ValueError:
         return False
-    return bool(_NOTE.match(row.filled[0])) or (is_apart and " " in row.filled[0] and len(row.filled) == 1)
+    if len(parts) >= ROWS_NEEDED - _LONGEST_FOOTER:
+        return whole >= sum(addends) > 0
+    return len(parts) > 1 and math.isclose(whole, sum(addends))
 
 
 def _is_sparse(row: Row, body: Sequence[Row]) -> bool:
@@ -55,6 +73,5 @@ def _is_sparse(row: Row, body: Sequence[Row]) -> bool:
     return len(row.filled) <= 2 and len(row.filled) < usual and not is_number(row.filled[0])
 
 
-def _is_spaced(body: Sequence[Row]) -> bool:
-    """Where gaps come between most rows, one more means nothing."""
-    return body[-1].line - body[0].line >= 1.5 * len(body)
+def _last_line(row: Row) -> int:
+    return row.line + sum(len(re.findall(r"\r\n?|\n", cell)) for cell in row.cells)

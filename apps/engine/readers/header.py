@@ -4,20 +4,26 @@ import re
 import statistics
 from collections.abc import Sequence
 
-from apps.engine.readers.inputs import BLANKS, Row
+from apps.engine.readers.grid import Row
+from apps.engine.values import WHITESPACE
 
+ROWS_JUDGED = 200
 _MOST_TITLE_ROWS = 50
 _NUMBER = re.compile(r"[-+(]?[$€£]? ?[0-9][0-9.,' \u00a0]*[$€£%)]?")
 _DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}([ T][0-9].*)?")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
+_UNIT = re.compile(
+    r"[$€£¥%#]|\([^0-9()]{1,12}\)|\[[^0-9\[\]]{1,12}\]|USD|EUR|GBP|CHF|JPY|CAD|AUD|EGP|SAR|AED|INR"
+    r"|(?i:pcs|pieces|units?|each|ea|kg|g|lbs?|oz|t|l|ml|m|cm|mm|km|s|min|h|days)"
+)
 
 
 def find_header(rows: Sequence[Row]) -> Row:
     """The first of these non-empty rows that is not a title."""
     wide = [position for position, row in enumerate(rows) if len(row.filled) > 1]
-    if not wide or len(wide) * 2 < len(rows) - wide[0] or wide[0] > _MOST_TITLE_ROWS:
-        return rows[0]
-    if len(wide) == 1 and wide[0] > 1:
+    if not wide or wide[0] > _MOST_TITLE_ROWS or len(wide) * 2 <= len(rows) - wide[0]:
+        return rows[0]  # a single column, or nearly so
+    if len(wide) == 1 and wide[0] and len(rows[wide[0]].filled) == 2:
         return rows[0]
     width = statistics.median_high(len(rows[position].filled) for position in wide)
     candidates = range(min(len(rows), _MOST_TITLE_ROWS + 1))
@@ -31,73 +37,85 @@ def find_header(rows: Sequence[Row]) -> Row:
 
 def is_data(first: Row, below: Sequence[Row]) -> bool:
     """Whether a supposed header is only the first row: it has numbers and dates just where the rows below do."""
-    kinds = {position: _kind(cell) for position, cell in enumerate(first.cells) if cell.strip(BLANKS)}
-    values = [first.cells[position].strip(BLANKS) for position, kind in kinds.items() if kind != "text"]
-    if not values or not below or _are_labels(values):
+    if not below or _reads_as_names(first):
         return False
-    for position, kind in kinds.items():
-        under = [_kind(cell) for row in below for cell in row.cells[position : position + 1] if cell.strip(BLANKS)]
-        if under and under.count(kind) * 2 <= len(under):
-            return False
-    return True
+    filled = [position for position in range(len(first.cells)) if first.at(position)]
+    values = [first.at(position) for position in filled if _kind(first.at(position)) != "text"]
+    if all(map(_YEAR.fullmatch, values)) and not any(map(_YEAR.fullmatch, below[0].filled)):
+        return False
+    return all(_usual_kind(below, position) in (None, _kind(first.at(position))) for position in filled)
 
 
-def column_names(header: Sequence[str]) -> list[str]:
-    """As written, trimmed. The third column with no name is `column_3`; the second `qty` is `qty_2`."""
-    written = [cell.strip(BLANKS + "\ufeff") for cell in header]
-    reserved = set(written)
-    names: dict[str, None] = {}
-    for position, text in enumerate(written, 1):
-        name = stem = text or f"column_{position}"
-        repeat = 1
-        while name in names or (name != text and name in reserved):
-            repeat += 1
-            name = f"{stem}_{repeat}"
-        names[name] = None
-    return list(names)
+def is_units(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row under a header only underlines it, or gives units for its columns of numbers."""
+    if len(row.filled) > 1 and all(re.fullmatch("[-=]{3,}", text) for text in row.filled):
+        return True
+    units = [position for position in range(len(row.cells)) if row.at(position).strip("-")]
+    return (
+        bool(units)
+        and len(row.cells) > 1
+        and all(_UNIT.fullmatch(row.at(one)) and _usual_kind(below, one) == "number" for one in units)
+    )
 
 
 def is_number(text: str) -> bool:
     return _kind(text) == "number"
 
 
+def column_names(header: Sequence[str]) -> list[str]:
+    """As written, trimmed. The third column with no name is `column_3`; the second `qty` is `qty_2`."""
+    written = [cell.strip(WHITESPACE) for cell in header]
+    reserved = set(written)
+    names: dict[str, None] = {}
+    repeats: dict[str, int] = {}
+    for position, text in enumerate(written, 1):
+        name = stem = text or f"column_{position}"
+        while name in names or (name != text and name in reserved):
+            repeats[stem] = repeats.get(stem, 1) + 1
+            name = f"{stem}_{repeats[stem]}"
+        names[name] = None
+    return list(names)
+
+
+def renaming_notices(names: Sequence[str], header: Sequence[str]) -> list[str]:
+    renamed = [name for name, cell in zip(names, header, strict=True) if name != cell.strip(WHITESPACE)]
+    return [f"Empty or repeated headers were given names: {', '.join(renamed)}."] if renamed else []
+
+
 def _is_title(row: Row, below: Sequence[Row], width: int) -> bool:
     filled = row.filled
-    if filled[0].startswith("# ") and below:
-        table = next((one for one in below if not one.filled[0].startswith("#")), None)
-        if table and _reads_as_names(table):
-            return True
-    if len(filled) >= width:
-        return bool(below) and _is_caption(row) and _reads_as_names(below[0]) and below[0].line > row.line + 1
-    if len(filled) == 1 or _is_caption(row):
+    is_caption = filled[0].endswith(":") or filled[0].startswith("# ") or _kind(filled[-1]) == "date"
+    if len(filled) == 1 or (is_caption and len(filled) == 2 < width):
         return True
-    table = next((one for one in below if len(one.filled) >= width), None)
-    if table is None or not _reads_as_names(table):
+    if len(filled) >= width and not is_caption:
         return False
-    has_gap = table.line - row.line > below.index(table) + 1
-    has_values = any(not _reads_as_names(one) for one in below[below.index(table) + 1 :])
-    return has_gap or has_values
+    # It could be the header, so it yields only to a better one: a full row of names, after a gap or above values.
+    better = next((at for at, one in enumerate(below) if len(one.filled) >= width and _reads_as_names(one)), None)
+    if better is None or sum(len(one.filled) >= width for one in below[:better]) > (5 if is_caption else 0):
+        return False
+    body = below[better + 1 :]
+    is_after_gap = below[better].line - row.line > better + 1 and bool(body) and body[0].line == below[better].line + 1
+    return is_after_gap or _heads_values(below[better], body)
 
 
-def _is_caption(row: Row) -> bool:
-    """Such as `Store:, North` or `Printed, 2024-03-01`."""
-    return row.filled[0].endswith(":") or (len(row.filled) == 2 and _kind(row.filled[1]) == "date")
+def _heads_values(row: Row, body: Sequence[Row]) -> bool:
+    """Names over numbers or dates. A row of data that is all placeholders, such as N/A, repeats itself."""
+    has_distinct_names = len(set(row.filled)) == len(row.filled)
+    return has_distinct_names and sum(not _reads_as_names(one) for one in body) * 2 > len(body)
 
 
 def _reads_as_names(row: Row) -> bool:
+    """Text, or the years or counted periods that head the columns of a cross table."""
     values = [cell for cell in row.filled if _kind(cell) != "text"]
-    return not values or _are_labels(values)
-
-
-def _are_labels(values: Sequence[str]) -> bool:
-    """Years, or a count such as weeks 1, 2, 3: these head the columns of a cross table."""
-    if len(values) > 1 and all(map(_YEAR.fullmatch, values)):
+    if not values or (len(values) > 1 and all(map(_YEAR.fullmatch, values))):
         return True
-    return len(values) > 2 and any(
-        list(values) == [str(number) for number in range(start, start + len(values))] for start in (0, 1)
-    )
+    return len(values) > 2 and any(values == list(map(str, range(start, start + len(values)))) for start in (0, 1))
 
 
-def _kind(cell: str) -> str:
-    text = cell.strip(BLANKS)
+def _usual_kind(rows: Sequence[Row], position: int) -> str | None:
+    kinds = [_kind(text) for row in rows if (text := row.at(position))]
+    return statistics.mode(kinds) if kinds else None
+
+
+def _kind(text: str) -> str:
     return "date" if _DATE.fullmatch(text) else "number" if _NUMBER.fullmatch(text) else "text"

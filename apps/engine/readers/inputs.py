@@ -1,18 +1,15 @@
-"""A file, the way to read it, and what reading it turned up."""
+"""A file and the way to read it."""
 
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from apps.engine import limits
 from apps.engine.errors import InputError
 from apps.engine.record import Record
-
-BLANKS = " \t\r\n\u00a0"
-_LINES_KEPT, _LINES_NAMED = 1000, 5
 
 
 @dataclass(frozen=True)
@@ -48,34 +45,3 @@ class ReadOptions(Record):
     sheet: str | None = None
     keep_footer: bool | None = None
     set_aside_ragged: bool | None = None
-
-
-class Row(NamedTuple):
-    line: int  # where it starts, from 1
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[str]:
-        return [text for cell in self.cells if (text := cell.strip(BLANKS))]
-
-
-@dataclass
-class Lines:
-    """Rows that have something in common: how many, and where the first ones are."""
-
-    count: int = 0
-    first: list[int] = field(default_factory=list)
-
-    def add(self, line: int) -> None:
-        self.count += 1
-        if len(self.first) < _LINES_KEPT:
-            self.first.append(line)
-
-    def describe(self, noun: str) -> str:
-        """Such as `2 title rows (lines 1, 2)`."""
-        places = ", ".join(map(str, self.first[:_LINES_NAMED])) + (" and more" if self.count > _LINES_NAMED else "")
-        return f"{counted(self.count, noun)} ({'line' if self.count == 1 else 'lines'} {places})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -12,8 +12,9 @@ from apps.engine import limits
 from apps.engine.errors import InputError
 from apps.engine.progress import Progress
 from apps.engine.readers.batching import batch_rows, text_batch
-from apps.engine.readers.header import column_names
-from apps.engine.readers.inputs import InputFile, Lines, ReadOptions
+from apps.engine.readers.header import column_names, renaming_notices
+from apps.engine.readers.inputs import InputFile, ReadOptions
+from apps.engine.readers.tally import Lines
 from apps.engine.source import SourceKind
 
 _MOST_ROWS_AT_ONCE = 8192
@@ -25,7 +26,6 @@ class ParquetTable:
     def __init__(self, file: InputFile, options: ReadOptions) -> None:
         self._file, self.options = file, options
         self.sheets: list[str] = []
-        self.notices: list[str] = []
         self.warnings: list[str] = []
         self.ragged = Lines()
         with self._open() as parquet:
@@ -37,8 +37,7 @@ class ParquetTable:
         if not written:
             raise InputError(f"{file.name} is empty: it has no columns.")
         self.names = column_names([name.replace("\0", "") for name in written])
-        if renamed := [name for name, old in zip(self.names, written, strict=True) if name != old.strip()]:
-            self.notices.append(f"Empty or repeated headers were given names: {', '.join(renamed)}.")
+        self.notices = renaming_notices(self.names, written)
 
     def survey(self, progress: Progress) -> None:
         """The schema has already settled the names."""

@@ -28,7 +28,7 @@ _AS_TEXT = {
     "real": "({} + '0')::text",  # adding zero turns -0 into 0
     "double precision": "({} + '0')::text",
 }
-_FREE_SCALE = "pg_catalog.trim_scale({})::text"
+_FREE_SCALE = "pg_catalog.trim_scale({})::text"  # 1.50 becomes 1.5
 
 
 class PostgresSource:
@@ -50,17 +50,21 @@ class PostgresSource:
 
     def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
         label = self.info.label
+        done, estimate = 0, self._relation.estimated_rows
         limits.COLUMNS.check(len(self._relation.columns), label)
-        with _connected(self._dsn) as connection, closing(_fetch(connection, _select(self._relation), label)) as pieces:
-            done, estimate = 0, self._relation.estimated_rows
-            with closing(_ahead(even_batches(pieces, label), connection)) as batches:
-                for batch in batches:
-                    done += 0 if batch is None else batch.num_rows
-                    progress.report("Reading rows", done, max(estimate, done) if estimate else None)
-                    if progress.is_cancelled:
-                        raise Cancelled
-                    if batch is not None:
-                        yield batch
+        limits.ROWS.check((estimate or 0) // 2, label)  # an estimate refuses only what is far over
+        with (
+            _connected(self._dsn) as connection,
+            closing(_fetch(connection, _select(self._relation), label)) as pieces,
+            closing(_ahead(even_batches(pieces, label), connection)) as batches,
+        ):
+            for batch in batches:
+                done += 0 if batch is None else batch.num_rows
+                progress.report("Reading rows", done, max(estimate, done) if estimate else None)
+                if progress.is_cancelled:
+                    raise Cancelled
+                if batch is not None:
+                    yield batch
 
     @cached_property
     def _relation(self) -> Relation:

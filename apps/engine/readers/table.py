@@ -1,80 +1,41 @@
 """The table among a file's rows: below the titles, above the footer, without the gaps."""
 
-import itertools
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
-from typing import Protocol
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from apps.engine import limits
 from apps.engine.errors import InputError
 from apps.engine.progress import Progress
 from apps.engine.readers.batching import text_batch
-from apps.engine.readers.footer import FOOTER_ROWS, footer_length, is_total
-from apps.engine.readers.header import column_names, find_header, is_data
-from apps.engine.readers.inputs import BLANKS, Lines, ReadOptions, Row, counted
-from apps.engine.source import SourceKind
+from apps.engine.readers.footer import ROWS_NEEDED, footer_length, is_total
+from apps.engine.readers.grid import Block, Grid, Row
+from apps.engine.readers.header import ROWS_JUDGED, column_names, find_header, is_data, is_units, renaming_notices
+from apps.engine.readers.inputs import ReadOptions
+from apps.engine.readers.tally import Lines, Tally, counted
+from apps.engine.values import WHITESPACE
 
-_ROWS_JUDGED = 200
 _CELLS_AT_ONCE = 200_000
-
-
-@dataclass(frozen=True)
-class Block:
-    """Many rows of one width, parsed at once. `rows` gives them singly, for when one of them needs a closer look."""
-
-    columns: list[pa.StringArray]
-    line_count: int
-    rows: Callable[[], Iterator[Row]]
-
-
-class Grid(Protocol):
-    """A text file or a sheet. What it reports is complete once its pieces have been read."""
-
-    kind: SourceKind
-    sheets: list[str]
-    warnings: list[str]
-
-    @property
-    def options(self) -> ReadOptions: ...
-
-    @property
-    def notices(self) -> list[str]: ...
-
-    def pieces(self) -> Generator[Row | Block, None, None]: ...
-
-
-@dataclass
-class _Tally:
-    titles: Lines = field(default_factory=Lines)
-    empty: Lines = field(default_factory=Lines)
-    headers: Lines = field(default_factory=Lines)
-    footer: Lines = field(default_factory=Lines)
-    totals: Lines = field(default_factory=Lines)
-    short: Lines = field(default_factory=Lines)
-    ragged: Lines = field(default_factory=Lines)
-    padded_rows: int = 0
+_CHARACTERS_AT_ONCE = 2**23
 
 
 class GridTable:
     def __init__(self, name: str, grid: Grid) -> None:
         self._name, self._grid = name, grid
         self.kind, self.sheets = grid.kind, grid.sheets
-        self._tally = _Tally()
+        self._tally = Tally()
         sample = self._sample()
         self._header = self._choose_header(sample)
-        limits.COLUMNS.check(len(self._header.filled), name)
         self._width = len(self._header.cells)
-        self._header_texts = [cell.strip(BLANKS) for cell in self._header.cells]
-        self._names = column_names(self._header.cells) if self._width <= 16_384 else []
-        if not self._names:
-            raise limits.COLUMNS.refusal(name)
-        self._unused = {position for position, text in enumerate(self._header_texts) if not text}
-        self._note_used(row for row in sample if row.line > self._header.line)
+        self._written = [self._header.at(position) for position in range(self._width)]
+        self._names = column_names(self._written)
+        body = [row for row in sample if row.line > self._header.line]
+        self._units_line = body[0].line if self._header.line and body and is_units(body[0], body[1:]) else 0
+        self._unused = {position for position, text in enumerate(self._written) if not text}
+        for row in body:
+            self._note_used(row)
 
     @property
     def names(self) -> list[str]:
@@ -90,69 +51,52 @@ class GridTable:
 
     @property
     def notices(self) -> list[str]:
-        tally = self._tally
-        skipped = {"title row": tally.titles, "empty row": tally.empty, "repeated header row": tally.headers}
-        notices = [f"Skipped {lines.describe(noun)}." for noun, lines in skipped.items() if lines.count]
-        if tally.footer.count:
-            notices.append(f"Skipped {tally.footer.describe('footer row')}. If that is data, keep the footer.")
+        notices = self._grid.notices + self._tally.notices
         if self._unused:
             notices.append(f"Skipped {counted(len(self._unused), 'empty column')} with no header.")
-        if tally.padded_rows:
-            notices.append(f"Skipped empty fields after the last column in {counted(tally.padded_rows, 'row')}.")
-        renamed = [self._names[one] for one in self._kept if self._names[one] != self._header_texts[one]]
-        if not self._header.line:
-            notices.append("There is no header, so columns are named by position. If there is one, set the header row.")
-        elif renamed:
-            notices.append(f"Empty or repeated headers were given names: {', '.join(renamed)}.")
-        return self._grid.notices + notices
+        if self._header.line:
+            return notices + renaming_notices(self.names, [self._written[position] for position in self._kept])
+        return [*notices, "There is no header, so columns are named by position. If there is one, set the header row."]
 
     @property
     def warnings(self) -> list[str]:
-        warnings = list(self._grid.warnings)
-        if self._tally.short.count:
-            warnings.append(
-                f"Found {self._tally.short.describe('row')} with fewer fields than the header. "
-                "The fields at the end were read as blank; check that no line was broken or cut short."
-            )
-        if self._tally.totals.count:
-            warnings.append(f"Kept {self._tally.totals.describe('row')} that may be a total. If so, filter it out.")
-        if len(self._kept) == 1 and self.kind != "excel":
+        warnings = self._grid.warnings + self._tally.warnings
+        if self._width == 1 and self.kind != "excel":
             warnings.append("The file was read as a single column. If it has more, set the separator.")
         return warnings
 
     def survey(self, progress: Progress) -> None:
         """Settles `names`. A column with no header is left out only if it is empty to the very end."""
-        if not self._unused:
-            return
         with closing(self._grid.pieces()) as pieces:
-            for number, piece in enumerate(pieces):
-                if isinstance(piece, Block) or number % 10_000 == 0:
+            while self._unused and (piece := next(pieces, None)):
+                if isinstance(piece, Block) or piece.line % 10_000 == 0:
                     progress.report("Looking at columns with no header")
-                if isinstance(piece, Block):
-                    self._unused -= {one for one in self._unused if not _are_blank(piece.columns[one : one + 1])}
-                elif piece.line > self._header.line:
-                    self._note_used([piece])
-                if not self._unused:
-                    break
+                if isinstance(piece, Block) and piece.line > self._header.line:
+                    self._unused = set(filter(piece.is_blank_at, self._unused))
+                    continue
+                for row in _rows_of(piece):
+                    if row.line > self._header.line:
+                        self._note_used(row)
 
     def batches(self) -> Generator[pa.RecordBatch, None, None]:
-        """Ragged rows are left out and counted. Some batches are empty, so that a caller can stop at any time."""
-        self._tally = _Tally()
+        """Ragged rows are left out and counted. Batches may be empty, so a caller can stop however many are ragged."""
+        self._tally = Tally()
         kept = self._kept
         limits.COLUMNS.check(len(kept), self._name)
         rows: list[list[str]] = []
+        cells = characters = 0
         with closing(self._grid.pieces()) as pieces:
-            for number, piece in enumerate(self._body(pieces), 1):
+            for piece in self._body(pieces):
+                if isinstance(piece, Row):
+                    cells += max(self._width, len(piece.cells))
+                    characters += sum(map(len, piece.cells))
+                    if fitted := self._fitted(piece):
+                        rows.append(fitted)
+                if isinstance(piece, Block) or cells > _CELLS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
+                    yield _transposed(rows, kept)
+                    rows, cells, characters = [], 0, 0
                 if isinstance(piece, Block):
-                    yield _transposed(rows, kept)
-                    rows = []
                     yield text_batch([piece.columns[position] for position in kept])
-                    continue
-                if cells := self._fitted(piece):
-                    rows.append(cells)
-                if number % (_CELLS_AT_ONCE // self._width) == 0:
-                    yield _transposed(rows, kept)
-                    rows = []
         yield _transposed(rows, kept)
 
     @property
@@ -163,9 +107,14 @@ class GridTable:
         start = self._grid.options.header_row or 0
         if start < 0:
             raise InputError("The header row is counted from 1. Use 0 if there is no header.")
+        sample, characters = [], 0
         with closing(self._grid.pieces()) as pieces:
-            rows = (row for piece in pieces for row in (piece.rows() if isinstance(piece, Block) else [piece]))
-            return list(itertools.islice((row for row in rows if row.line >= start and row.filled), _ROWS_JUDGED))
+            for row in (row for piece in pieces for row in _rows_of(piece) if row.line >= start and row.filled):
+                sample.append(row)
+                characters += sum(map(len, row.cells))
+                if len(sample) == ROWS_JUDGED or characters > _CHARACTERS_AT_ONCE:
+                    break
+        return sample
 
     def _choose_header(self, sample: list[Row]) -> Row:
         line = self._grid.options.header_row
@@ -173,14 +122,13 @@ class GridTable:
             raise InputError(f"Line {line} of {self._name} is empty or starts no row. Choose another header row.")
         if not sample:
             raise InputError(f"{self._name} is empty: it has no header and no rows.")
-        header = sample[0] if line is not None else find_header(sample)
-        if line == 0 or (line is None and header is sample[0] and is_data(header, sample[1:])):
+        header = sample[0] if line else find_header(sample)
+        if line == 0 or (line is None and is_data(header, sample[sample.index(header) + 1 :])):
             return Row(0, [""] * len(header.cells))
         return header
 
-    def _note_used(self, rows: Iterable[Row]) -> None:
-        for _, cells in rows:
-            self._unused -= {one for one in self._unused if one < len(cells) and cells[one].strip(BLANKS)}
+    def _note_used(self, row: Row) -> None:
+        self._unused = {position for position in self._unused if not row.at(position)}
 
     def _body(self, pieces: Iterable[Row | Block]) -> Iterator[Row | Block]:
         """The last rows are held back until it is clear whether they are a footer."""
@@ -192,72 +140,71 @@ class GridTable:
                 self._tally.padded_rows += len(piece.columns[0]) if len(piece.columns) > self._width else 0
                 yield piece
                 continue
-            for row in filter(self._is_in_body, piece.rows() if isinstance(piece, Block) else [piece]):
+            for row in filter(self._is_in_body, _rows_of(piece)):
                 held.append(row)
-                if len(held) > 2 * FOOTER_ROWS:
+                if len(held) > ROWS_NEEDED:
                     yield held.popleft()
-        last = list(held)
-        end = len(last) - (0 if self._grid.options.keep_footer else footer_length(last, len(self._kept)))
+        yield from self._without_footer(list(held))
+
+    def _without_footer(self, last: list[Row]) -> list[Row]:
+        if self._grid.options.keep_footer or len(self._kept) < 2:
+            return last
+        end = len(last) - footer_length(last)
         for row in last[end:]:
             self._tally.footer.add(row.line)
         if end and is_total(last[end - 1]):
-            self._tally.totals.add(last[end - 1].line)
-        yield from last[:end]
+            self._tally.kept_totals.add(last[end - 1].line)
+        return last[:end]
 
     def _is_in_body(self, row: Row) -> bool:
-        if not "".join(row.cells).strip(BLANKS):
+        if not "".join(row.cells).strip(WHITESPACE):
             self._tally.empty.add(row.line)
         elif row.line < self._header.line:
             self._tally.titles.add(row.line)
+        elif row.line == self._units_line:
+            self._tally.units.add(row.line)
         elif row.line > self._header.line:
-            if not self._repeats_header(row.cells):
+            if not self._repeats_header(row):
                 return True
             self._tally.headers.add(row.line)
         return False
 
-    def _repeats_header(self, cells: list[str]) -> bool:
+    def _repeats_header(self, row: Row) -> bool:
         """As in exports that were joined end to end. In a single column it could just as well be a value."""
-        if cells[-1].strip(BLANKS) != self._header_texts[-1] or len(self._header.filled) < 2:
+        if row.at(self._width - 1) != self._written[-1] or len(row.cells) != self._width:
             return False
-        first = cells[0].strip(BLANKS)
+        first = row.at(0)
         first = first[1:].strip('"') if first.startswith("\ufeff") else first
-        return [first, *(cell.strip(BLANKS) for cell in cells[1:])] == self._header_texts
+        is_same = first == self._written[0] and all(row.at(one) == self._written[one] for one in range(1, self._width))
+        return is_same and len(row.filled) > 1
 
     def _is_all_data(self, block: Block) -> bool:
-        """No row is empty, short, ragged or a header."""
-        columns = block.columns
-        if len(columns) < self._width or not _are_blank(columns[self._width :]):
-            return False
-        if self._header.line and self._any_row(columns[1 : self._width] or columns, self._header_texts[1:] or [""]):
-            return False
-        return not self._any_row(columns, itertools.repeat(""))
-
-    @staticmethod
-    def _any_row(columns: list[pa.StringArray], texts: Iterable[str]) -> bool:
-        matches = None
-        for column, text in zip(columns, texts, strict=False):
-            here = pc.equal(pc.utf8_trim(column, BLANKS), text)
-            matches = here if matches is None else pc.and_(matches, here)
-            if not matches.true_count:
-                return False
-        return True
+        """No row is a title, a header, empty, short or ragged."""
+        width = len(block.columns)
+        return (
+            block.line > max(self._header.line, self._units_line)
+            and width >= self._width
+            and all(map(block.is_blank_at, range(self._width, width)))
+            and not block.has_row((position, "") for position in range(width))
+            and not (self._header.line and block.has_row(enumerate(self._written[1:], 1)))
+        )
 
     def _fitted(self, row: Row) -> list[str] | None:
         spare = len(row.cells) - self._width
-        if spare > 0 and "".join(row.cells[self._width :]).strip(BLANKS):
+        if spare > 0 and "".join(row.cells[self._width :]).strip(WHITESPACE):
             self._tally.ragged.add(row.line)
             return None
         if spare > 0:
             self._tally.padded_rows += 1
         elif spare < 0:
-            if any(self._header_texts[spare:]):
+            if not self._header.line or any(self._written[spare:]):
                 self._tally.short.add(row.line)
             return row.cells + [""] * -spare
         return row.cells
 
 
-def _are_blank(columns: list[pa.StringArray]) -> bool:
-    return not any(pc.not_equal(pc.utf8_trim(column, BLANKS), "").true_count for column in columns)
+def _rows_of(piece: Row | Block) -> Iterable[Row]:
+    return piece.rows() if isinstance(piece, Block) else (piece,)
 
 
 def _transposed(rows: list[list[str]], kept: list[int]) -> pa.RecordBatch:

@@ -7,9 +7,10 @@ from typing import BinaryIO
 from apps.engine import limits
 from apps.engine.errors import InputError
 from apps.engine.readers.encodings import announced_encoding, guess_encoding, known_encoding
-from apps.engine.readers.inputs import InputFile, counted
+from apps.engine.readers.inputs import InputFile
+from apps.engine.readers.tally import counted
 
-BLOCK_BYTES = 2**20
+_BLOCK_BYTES = 2**20
 _CELLS_IN_LONGEST_LINE = 4
 _CONTROL_BYTES = bytes([*range(1, 9), *range(14, 26)])
 
@@ -55,7 +56,7 @@ class TextFile:
                 cut = max(rest.rfind(b"\n"), rest.rfind(b"\r", 0, -1)) + 1
                 if len(rest) - cut > longest_line():
                     raise limits.CELL_BYTES.refusal(f"The length of line {self._line} of {self._file.name}")
-                if held and len(rest) >= BLOCK_BYTES // 2 and cut:
+                if held and len(rest) >= _BLOCK_BYTES // 2 and cut:
                     yield held
                     held = b""
                 held, rest = held + rest[:cut], rest[cut:]
@@ -69,24 +70,27 @@ class TextFile:
             if b"\0" in chunk:
                 self._nul_bytes += chunk.count(0)
                 chunk = chunk.replace(b"\0", b"")
-            yield chunk
             self._line += chunk.count(b"\n") or chunk.count(b"\r")
+            yield chunk
 
     def _opening(self, chunk: bytes) -> bytes:
         while chunk.startswith(codecs.BOM_UTF8):
             chunk = chunk.removeprefix(codecs.BOM_UTF8)
-        if len(chunk) - len(chunk.translate(None, _CONTROL_BYTES)) > max(2, len(chunk) / 50):
-            raise self._not_text()
+        self._refuse_binary(chunk)
         return chunk
+
+    def _refuse_binary(self, chunk: bytes) -> None:
+        if len(chunk) - len(chunk.translate(None, _CONTROL_BYTES)) > max(2, len(chunk) / 50):
+            raise InputError(f"{self._file.name} is not a text file, a workbook or Parquet. Export the table as CSV.")
 
     def _decoded(self, stream: BinaryIO) -> Iterator[bytes]:
         self.encoding = self.encoding or announced_encoding(stream.read(4096))
         stream.seek(0)
         decoder = None
-        while chunk := stream.read(BLOCK_BYTES):
+        while chunk := stream.read(_BLOCK_BYTES):
             if self.encoding is None and not chunk.isascii():
                 position = stream.tell()
-                self.encoding, self._is_guessed = guess_encoding(chunk + stream.read(BLOCK_BYTES) + b"\n"), True
+                self.encoding, self._is_guessed = guess_encoding(chunk + stream.read(_BLOCK_BYTES) + b"\n"), True
                 stream.seek(position)
             if self.encoding is None:
                 yield chunk
@@ -99,14 +103,13 @@ class TextFile:
 
     def _decode(self, decoder: codecs.IncrementalDecoder, chunk: bytes) -> bytes:
         try:
-            return decoder.decode(chunk, final=not chunk).encode()
+            text = decoder.decode(chunk, final=not chunk)
+            return chunk if self.encoding == "utf-8" else text.encode()
         except UnicodeError as error:
-            self._opening(chunk)
+            if not str(self.encoding).startswith(("utf-16", "utf-32")):
+                self._refuse_binary(chunk)
             before = chunk[: getattr(error, "start", 0)]
             raise InputError(
                 f"Line {self._line + count_lines(before)} of {self._file.name} is not valid {self.encoding}. "
                 "The file may mix encodings or be cut short. Save it again as UTF-8, or set the encoding."
             ) from None
-
-    def _not_text(self) -> InputError:
-        return InputError(f"{self._file.name} is not a text file, a workbook or Parquet. Export the table as CSV.")

@@ -5,6 +5,7 @@ in a far corner is enough to cause. So it runs in a process of its own, under a 
 """
 
 import json
+import lzma
 import shutil
 import subprocess
 import sys
@@ -19,23 +20,25 @@ import pyarrow as pa
 
 from apps.engine import limits
 from apps.engine.errors import InputError
-from apps.engine.readers.inputs import InputFile, ReadOptions, Row
-from apps.engine.readers.table import Block
+from apps.engine.progress import Progress
+from apps.engine.readers.grid import Block, Row
+from apps.engine.readers.inputs import InputFile, ReadOptions
 from apps.engine.source import SourceKind
 
 _PARSER = Path(__file__).with_name("workbook_parser.py")
-# Real workbooks shrink to a thirtieth at best.
+# Far beyond what the XML of real sheets reaches.
 _BOMB_RATIO, _BOMB_BYTES = 200, 64 * 2**20
 
 
 class Sheet:
     kind: SourceKind = "excel"
 
-    def __init__(self, file: InputFile, options: ReadOptions) -> None:
-        self._name = file.name
+    def __init__(self, file: InputFile, options: ReadOptions, progress: Progress) -> None:
+        self._name, self._progress = file.name, progress
+        self._chunks: list[tuple[bytes, int]] = []
         with file.opened() as stream:
             if stream.read(2) == b"PK":
-                self._check_archive(stream)
+                _check_archive(stream, file.name)
             stream.seek(0)
             summary = self._parse(stream, options.sheet)
         self.sheets: list[str] = summary["sheets"]
@@ -67,8 +70,8 @@ class Sheet:
 
     def _receive(self, replies: IO[bytes]) -> dict[str, Any]:
         """Lists of rows, then a summary. Rows are kept packed, since the table is read more than once."""
-        self._chunks: list[tuple[bytes, int]] = []
         for reply in replies:
+            self._progress.report("Opening the workbook")
             if reply.startswith(b"["):
                 self._chunks.append((pa.compress(reply, "lz4", asbytes=True), len(reply)))
                 continue
@@ -81,17 +84,22 @@ class Sheet:
             f"stray cells far from the table, save it as CSV, or raise {limits.WORKBOOK_MEMORY.variable}."
         )
 
-    def _check_archive(self, stream: BinaryIO) -> None:
-        try:
-            with zipfile.ZipFile(stream) as archive:
-                members = archive.infolist()
-        except (zipfile.BadZipFile, zlib.error, ValueError, NotImplementedError, OSError):
-            raise InputError(f"{self._name} is damaged or cut short. Save it again.") from None
-        unzipped = sum(member.file_size for member in members)
-        limits.UNZIPPED_BYTES.check(unzipped, self._name)
-        if unzipped > max(_BOMB_BYTES, _BOMB_RATIO * sum(member.compress_size for member in members)):
-            raise InputError(
-                f"{self._name} grows over {_BOMB_RATIO} times when unzipped, as a zip bomb does. Save the sheet as CSV."
-            )
-        if not any(member.filename.lower().startswith(("xl/", "xl\\", "content.xml")) for member in members):
-            raise InputError(f"{self._name} is a zip archive or a document, not a workbook. Unpack the table from it.")
+
+def _check_archive(stream: BinaryIO, name: str) -> None:
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            _check_members(archive.infolist(), name)
+            # The sizes above are only claims. A member that is larger than it says fails its checksum here.
+            is_sound = archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
+        is_sound = False
+    if not is_sound:
+        raise InputError(f"{name} is damaged or cut short. Save it again.")
+
+
+def _check_members(members: list[zipfile.ZipInfo], name: str) -> None:
+    if not any(member.filename.lower().startswith(("xl/", "xl\\", "content.xml")) for member in members):
+        raise InputError(f"{name} is a zip archive or a document, not a workbook. Unpack the table from it.")
+    limits.UNZIPPED_BYTES.check(sum(member.file_size for member in members), name)
+    if sum(one.file_size for one in members if one.file_size > _BOMB_RATIO * one.compress_size) > _BOMB_BYTES:
+        raise InputError(f"{name} grows over {_BOMB_RATIO} times when unzipped, as a zip bomb does. Save it as CSV.")

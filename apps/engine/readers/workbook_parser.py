@@ -19,6 +19,9 @@ import python_calamine as calamine
 
 _CELLS_AT_ONCE = 50_000
 _EXACT_WHOLE = 2**53
+_CELL_WITH = rb"<(?:\w+:)?c\b(?=[^>]*?\b(?:%b))([^>]*)>(.*?)(?=</?(?:\w+:)?c\b)"
+_FORMULA_ALONE = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_FORMULA_GIVING_NO_TEXT = re.compile(rb't="str"[^>]*><f[^>]*>[^<]*</f><v(?: ?/>|></v>)')
 _REFERENCE = re.compile(rb"""\br=["']([A-Z]+)([0-9]+)["']""")
 
 
@@ -67,6 +70,10 @@ def _read(content: bytes, wanted: str | None) -> dict[str, Any]:
         )
     if sheet.merged_cell_ranges:
         notices.append("The sheet has merged cells. Each value lands in the first of its cells; the rest are blank.")
+    if not details.is_xlsx:
+        notices.append(
+            "Only xlsx keeps errors such as #N/A, and zeros that a cell's format adds. If any matter, use it."
+        )
     if details.uncalculated:
         warnings.append(
             f"Formulas with no saved result landed as blank: {details.uncalculated:,}. "
@@ -117,7 +124,7 @@ def _text(cell: object) -> str:
             return cell.isoformat()
         case dt.timedelta():
             minutes, seconds = divmod(abs(cell), dt.timedelta(minutes=1))
-            clock = (dt.datetime.min + seconds).time().isoformat()[5:]
+            clock = dt.time(0, 0, seconds.seconds, seconds.microseconds).isoformat()[5:]
             return f"{'-' if cell.days < 0 else ''}{minutes // 60:02}:{minutes % 60:02}{clock}"
     return str(cell)
 
@@ -126,6 +133,7 @@ class _XlsxDetails:
     """What the parser leaves out: errors such as #N/A, the zeros of a `00000` format, formulas with no result."""
 
     def __init__(self, content: bytes, sheet: str) -> None:
+        self.is_xlsx = False
         self.uncalculated = 0
         self._errors: dict[int, dict[int, str]] = {}
         self._formats: dict[int, dict[int, str]] = {}
@@ -133,6 +141,7 @@ class _XlsxDetails:
             return
         with zipfile.ZipFile(io.BytesIO(content)) as archive, suppress(KeyError):  # ods and xlsb lack these parts
             self._scan(archive, _sheet_path(archive, sheet), _code_formats(archive))
+            self.is_xlsx = True
 
     def restore(self, line: int, texts: list[str]) -> None:
         for place, error in self._errors.get(line, {}).items():
@@ -143,19 +152,17 @@ class _XlsxDetails:
                 texts[place] = _in_format(texts[place], pattern)
 
     def _scan(self, archive: zipfile.ZipFile, path: str, formats: dict[bytes, str]) -> None:
-        styles = rb"""|\bs=["'](%b)["']""" % b"|".join(formats) if formats else rb"|(\Z.)"
-        marked = re.compile(
-            rb"""<(?:\w+:)?c\b(?=[^>]*?(?:\bt=["']e["']%b))([^>]*)>(.*?)(?=</?(?:\w+:)?c\b)""" % styles, re.S
-        )
+        """Patterns find the few cells that matter many times faster than an XML parser would."""
+        marks = [rb"""t=["']e["']""", *(rb"""s=["']%b["']""" % style for style in formats)]
+        marked_cell = re.compile(_CELL_WITH % b"|".join(marks), re.DOTALL)
         rest = b""
         with archive.open(path) as part:
             while chunk := part.read(2**22):
-                xml, end, rest = (rest + chunk).rpartition(b"row>")
-                self.uncalculated += len(re.findall(rb"</f>(?:<v ?/>|<v></v>)?</c>", xml)) - len(
-                    re.findall(rb't="str"[^>]*><f[^>]*>[^<]*</f><v(?: ?/>|></v>)', xml)
-                )
+                xml, _, rest = (rest + chunk).rpartition(b"row>")
+                if b"</f>" in xml:
+                    self.uncalculated += len(_FORMULA_ALONE.findall(xml)) - len(_FORMULA_GIVING_NO_TEXT.findall(xml))
                 if formats or b't="e"' in xml or b"t='e'" in xml:
-                    for _, attributes, body in marked.findall(xml + end):
+                    for attributes, body in marked_cell.findall(xml):
                         self._note(attributes, body, formats)
 
     def _note(self, attributes: bytes, body: bytes, formats: dict[bytes, str]) -> None:

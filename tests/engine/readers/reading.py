@@ -1,4 +1,8 @@
 import io
+import zipfile
+
+import openpyxl
+import pyarrow.parquet as pq
 
 from apps.engine.progress import SILENT
 from apps.engine.readers.files import FileSource, InputFile, ReadOptions
@@ -31,3 +35,27 @@ def remarks(content, **options):
     source = source_of(content, **options)
     table_of(source)
     return " ".join(source.info.notices + source.info.warnings)
+
+
+def saved(book):
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def xlsx_of(rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return saved(book)
+
+
+def parquet_of(table):
+    pq.write_table(table, stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def zip_of(members):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return stream.getvalue()

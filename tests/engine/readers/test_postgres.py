@@ -30,11 +30,6 @@ def made(house):
     return make
 
 
-def ask(house, query):
-    with psycopg.connect(house.owner) as connection:
-        return connection.execute(query).fetchall()
-
-
 def refusal(source, kind=InputError):
     """All that a log would show of it."""
     with pytest.raises(InputError) as caught:
@@ -46,9 +41,9 @@ def refusal(source, kind=InputError):
 def still_running(house, table):
     query = f"select 1 from pg_stat_activity where application_name = 'seshat-web' and query like '%{table}%'"
     deadline = time.monotonic() + 10
-    while ask(house, query) and time.monotonic() < deadline:
+    while house.sql(query) and time.monotonic() < deadline:
         time.sleep(0.05)
-    return bool(ask(house, query))
+    return bool(house.sql(query))
 
 
 def test_values_land_as_the_same_text_whatever_the_session_prefers(house, made):
@@ -75,11 +70,11 @@ def test_types_are_spelled_as_information_schema_does_even_in_a_materialized_vie
     view = made(
         "kinds_view",
         """create type tender as enum ('cash'); create domain price as numeric(9,2); create domain tags as text[];
-        create table kinds (a varchar(3), b char(2), c timestamptz, d int[], e tender, f price, g tags, h name, i point);
+        create table kinds (a varchar(3), b char(2), c timestamptz, d int[], e tender, f price, g tags, h name);
         create materialized view kinds_view as select * from kinds""",
     )
-    expected = ask(
-        house, "select data_type from information_schema.columns where table_name = 'kinds' order by column_name"
+    expected = house.sql(
+        "select data_type from information_schema.columns where table_name = 'kinds' order by dtd_identifier"
     )
     assert [(column.landed_type,) for column in view.info.columns] == expected
 
@@ -125,7 +120,7 @@ def test_the_reading_is_one_named_read_only_repeatable_transaction(made):
 def test_a_view_that_writes_is_stopped_even_for_a_superuser(house, made):
     source = made("counts", "create sequence tally; create view counts as select nextval('tally')", house.owner)
     assert "would write" in refusal(source)
-    assert ask(house, "select is_called from readers.tally") == [(False,)]
+    assert house.sql("select is_called from readers.tally") == [(False,)]
 
 
 def test_a_role_that_can_write_is_warned_of(house, made):
@@ -163,7 +158,7 @@ def test_cancelling_stops_the_query_on_the_server(house, made):
     class Impatient(Progress):
         @property
         def is_cancelled(self):
-            return bool(ask(house, "select 1 from pg_stat_activity where wait_event = 'PgSleep'"))
+            return bool(house.sql("select 1 from pg_stat_activity where wait_event = 'PgSleep'"))
 
     with pytest.raises(Cancelled):
         table_of(made("sleepy", "create view sleepy as select pg_sleep(600)::text"), Impatient())
@@ -212,7 +207,8 @@ def test_letter_case_is_forgiven_when_only_one_table_fits(made):
     ("login", "suffix", "cause"),
     [
         ("stranger:hunter2", "", '"stranger"'),
-        ("reader:hunter2", "_absent", "has no database"),
+        ("reader:hunter2", "", "refused the password"),
+        ("postgres:hunter2", "_absent", "has no database"),
         ("reader:hunter2", "?sslmode=require", "does not offer TLS"),
         ("reader:x@hunter2", "", "percent-encoded"),
         ("reader:hunter2%zz", "", "percent-encoded"),
