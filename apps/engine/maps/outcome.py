@@ -13,6 +13,7 @@ class Blocker(Record):
     column: str | None = None  # a source name
     rows: int | None = None
     step: int | None = None  # the step of the chain that mends it
+    silver_name: str | None = None  # the column whose rows are counted
 
 
 class FilterEffect(Record):

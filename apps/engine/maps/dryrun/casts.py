@@ -14,16 +14,13 @@ _BATCH = 65_536  # DuckDB gives each batch to one thread
 
 def cast_texts(connection: duckdb.DuckDBPyConnection, texts: pa.Array, cast: Cast) -> tuple[pa.Array, Mask]:
     """The values, NULL where a text does not fit, and where the cast loses something."""
-    connection.register("texts", pa.Table.from_batches(pa.table({"t": texts}).to_batches(_BATCH) or [_empty(texts)]))
+    table = pa.table({"t": texts})
+    connection.register("texts", pa.Table.from_batches(table.to_batches(_BATCH), table.schema))
     try:
         result = connection.execute(_query(cast)).to_arrow_table()
     finally:
         connection.unregister("texts")
     return result["v"].combine_chunks().cast(arrow_type(cast.type)), as_mask(result["lossy"].combine_chunks())
-
-
-def _empty(texts: pa.Array) -> pa.RecordBatch:
-    return pa.record_batch({"t": texts})
 
 
 def _query(cast: Cast) -> str:

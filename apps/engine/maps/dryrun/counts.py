@@ -14,7 +14,7 @@ from apps.engine.maps.dryrun.evaluator import Evaluator
 from apps.engine.maps.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, as_mask
 from apps.engine.maps.outcome import DimensionEffect, KeyCheck
 from apps.engine.maps.plan import Plan
-from apps.engine.maps.plan.rules import Filter, Rule, SilverColumn
+from apps.engine.maps.plan.rules import Filter, Flag, Lookup, Rule, SilverColumn
 from apps.engine.profile.keys import prove_key
 from apps.engine.profile.model import KeyProof
 
@@ -59,6 +59,20 @@ def totals(data: Evaluator, rule: Rule, filters: Filters) -> Totals:
 def total_matched(data: Evaluator, rule: Rule, row_filter: Filter) -> Decimal:
     vector = data.vector(rule)
     return total(vector.values, _weights(vector, data.matches(row_filter)) * ~vector.entries(Mark.FILLED), rule.type)
+
+
+def matched_once(data: Evaluator, plan: Plan) -> Mask:
+    matches = np.zeros(data.row_count, np.uint16)
+    for _, row_filter in plan.filters:
+        if row_filter:
+            matches += data.matches(row_filter)
+    once: Mask = matches == 1
+    return once
+
+
+def is_flag(rule: Rule) -> bool:
+    """A derived boolean. A boolean column from the source is not one, since it may be masked."""
+    return isinstance(rule, Flag | Lookup) and rule.type.kind == "boolean"
 
 
 def true_rows(data: Evaluator, rule: Rule) -> Mask:

@@ -162,11 +162,14 @@ class Evaluator:
         of = self.vector(rule.of)
         rows = np.flatnonzero((of.entries(Mark.NULL) & ~of.entries(Mark.FAILED))[of.codes])
         found = self._computed(rule.term, rule.type, rows, whole_only=rule.type.is_integer)
-        codes = of.codes.astype(np.min_scalar_type(len(of.values) + len(found.values)))
         is_answered = ~found.rows(Mark.NULL) | found.rows(Mark.FAILED)
-        codes[rows[is_answered]] = found.codes[is_answered].astype(codes.dtype) + len(of.values)
-        marks = np.concatenate([of.marks, found.marks | marked(~found.entries(Mark.NULL), Mark.FILLED)])
-        return Vector.of(codes, pa.concat_arrays([of.values, found.values]), marks)
+        rows, answers = rows[is_answered], found.codes[is_answered].astype(np.int64)
+        # The answers come twice, because a row that a remap made missing still counts as remapped.
+        filled = found.marks | marked(~found.entries(Mark.NULL), Mark.FILLED)
+        marks = np.concatenate([of.marks, filled, filled | np.uint8(Mark.REMAPPED)])
+        codes = of.codes.astype(np.min_scalar_type(len(marks)))
+        codes[rows] = len(of.values) + answers + len(filled) * of.entries(Mark.REMAPPED)[of.codes[rows]]
+        return Vector.of(codes, pa.concat_arrays([of.values, found.values, found.values]), marks)
 
     def _computed(self, term: rules.Term, to: SilverType, rows: Integers, *, whole_only: bool = False) -> Vector:
         """A vector over `rows` alone. Its last entry is for results that the type cannot hold."""

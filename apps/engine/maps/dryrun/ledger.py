@@ -45,7 +45,7 @@ class _Ledger:
             data.report(done, len(plan.columns))
         self._check_numberings(silver_rows)
         day = plan.fact_date if plan.fact_date in self._open else None
-        flags = [column for column in self._open if column.is_derived and column.rule.type.kind == "boolean"]
+        flags = [column for column in self._open if counts.is_flag(column.rule)]
         key, dimensions = self._key(), {one.name: self._dimension(one) for one in plan.dimensions}
         key_sources = tuple(dict.fromkeys(column.source for column in plan.key or () if column.source))
         return Outcome(
@@ -71,11 +71,7 @@ class _Ledger:
         return bool(sources) and readable.issuperset(sources)
 
     def _filter_effects(self) -> list[FilterEffect]:
-        matches = np.zeros(self._data.row_count, np.uint16)
-        for _, row_filter in self._plan.filters:
-            if row_filter:
-                matches += self._data.matches(row_filter)
-        alone = matches == 1
+        alone = counts.matched_once(self._data, self._plan)
 
         def effect(name: str, row_filter: Filter | None) -> FilterEffect:
             if row_filter is None:
@@ -95,7 +91,7 @@ class _Ledger:
                 f"{quoted(column.source)} feeds the calendar but is missing on {counted(rows)}. "
                 "Filter those rows out, or use another date."
             )
-            self._blockers.append(blocker("fact_date_missing", Mend.FILTERS, message, column.source, rows))
+            self._blockers.append(_about(column, "fact_date_missing", Mend.FILTERS, message, rows))
         return ColumnEffect(
             nulls=marks[Mark.NULL],
             filled=marks[Mark.FILLED],
@@ -137,8 +133,12 @@ class _Ledger:
                     f"{counted(members, 'member')}. Add it to the dimension's key, keep the latest or the commonest "
                     "value, or carry it on the fact."
                 )
-                self._blockers.append(blocker("dimension_fan_out", Mend.COLUMNS, message, column.source, rows))
+                self._blockers.append(_about(column, "dimension_fan_out", Mend.COLUMNS, message, rows))
         return effect
+
+
+def _about(column: SilverColumn, code: str, step: Mend, message: str, rows: int) -> Blocker:
+    return blocker(code, step, message, column.source, rows).model_copy(update={"silver_name": column.name})
 
 
 def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Blocker]:
@@ -149,16 +149,16 @@ def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Bl
         if column.is_derived:
             advice = "Choose a wider type" if isinstance(column.rule, Formula) else "Change its type or its value_map"
         message = f"{name} does not fit {silver_type} on {counted(rows)}. {advice}."
-        yield blocker("cast_failure", step, message, column.source, rows)
+        yield _about(column, "cast_failure", step, message, rows)
     if rows := marks[Mark.LOSSY]:
         message = (
             f"As {silver_type}, {name} would be rounded or lose leading zeros on {counted(rows)}. "
             "Allow more decimal places, or keep it as text."
         )
-        yield blocker("lossy_cast", step, message, column.source, rows)
+        yield _about(column, "lossy_cast", step, message, rows)
     if rows := marks[Mark.COLLIDES]:
         message = f"The sentinel of {name} is a real value on {counted(rows)}. Choose another, or make it a null token."
-        yield blocker("sentinel_collision", step, message, column.source, rows)
+        yield _about(column, "sentinel_collision", step, message, rows)
 
 
 def _unreadable(snapshot: Snapshot, source_map: SourceMap) -> Iterator[Blocker]:

@@ -1,0 +1,189 @@
+"""Real rows, before and after cleaning. They hold values, so they are shown and never stored in the clear.
+
+In each function, `masked` names the source columns whose values are hidden. `pending` names those among them that
+still await a ruling, as `masked` does for the dry run; it is all of them unless given.
+"""
+
+from collections.abc import Collection, Iterator
+from datetime import date, time
+from decimal import Decimal
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from apps.engine.maps.document import SourceMap
+from apps.engine.maps.dryrun import counts
+from apps.engine.maps.dryrun.arithmetic import Fractions
+from apps.engine.maps.dryrun.evaluator import BATCH_ROWS, Evaluator, evaluating
+from apps.engine.maps.dryrun.output import THROWAWAY_KEY, numbers, stored_values
+from apps.engine.maps.dryrun.queries import RowQuery, find_rows
+from apps.engine.maps.dryrun.vectors import TEXTS, Integers, Mark, Mask, as_mask
+from apps.engine.maps.plan import resolve
+from apps.engine.maps.plan.rules import SilverColumn, sources_of
+from apps.engine.record import Record
+from apps.engine.snapshot import Snapshot
+from apps.engine.values import clean
+
+MASK = "•••"
+MAX_ROWS = 1000
+
+_TELLING = (Mark.FAILED, Mark.LOSSY, Mark.UNMAPPED, Mark.REMAPPED, Mark.FILLED)
+
+
+class Row(Record):
+    number: int  # among the source's rows, from 1
+    before: dict[str, str | None]  # by source name, untrimmed
+    after: dict[str, str | None] | None  # by silver name; None when the row is dropped
+    dropped_by: list[str] = []
+
+
+class RowPage(Record):
+    total: int
+    source_columns: list[str]
+    silver_columns: list[str]
+    rows: list[Row]
+
+
+class ChangedRow(Record):
+    a: Row
+    b: Row
+    columns: list[str]  # the silver names, in either map, that differ; none when only one map keeps the row
+
+
+def sample_rows(
+    snapshot: Snapshot,
+    source_map: SourceMap,
+    *,
+    masked: Collection[str],
+    limit: int = 20,
+    pending: Collection[str] | None = None,
+) -> RowPage:
+    """The first rows, with up to half of the places given to rows that show a filter or a change at work."""
+    limit = min(max(limit, 0), MAX_ROWS)
+    with evaluating(snapshot) as data:
+        view = _View(data, source_map, masked, pending)
+        chosen = dict.fromkeys([*islice(view.telling_rows(), limit // 2), *range(min(limit, data.row_count))])
+        return view.page(np.array(sorted(islice(chosen, limit)), np.int64), data.row_count)
+
+
+def rows_behind(
+    snapshot: Snapshot,
+    source_map: SourceMap,
+    query: RowQuery,
+    *,
+    masked: Collection[str],
+    limit: int = 50,
+    offset: int = 0,
+    pending: Collection[str] | None = None,
+) -> RowPage:
+    with evaluating(snapshot) as data:
+        view = _View(data, source_map, masked, pending)
+        rows = find_rows(data, view.plan, query)
+        return view.page(rows[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)], len(rows))
+
+
+def first_changed_row(
+    snapshot: Snapshot,
+    map_a: SourceMap,
+    map_b: SourceMap,
+    *,
+    masked: Collection[str],
+    pending: Collection[str] | None = None,
+) -> ChangedRow | None:
+    """None when both maps give the same rows and values. Names, and row numbers that merely shift, are no change."""
+    with evaluating(snapshot) as data:
+        a, b = (_View(data, source_map, masked, pending) for source_map in (map_a, map_b))
+        pairs = [(a.by_origin.get(origin), b.by_origin.get(origin)) for origin in a.by_origin | b.by_origin]
+        for start in range(0, data.row_count, BATCH_ROWS):
+            rows = np.arange(start, min(start + BATCH_ROWS, data.row_count))
+            in_both, changed = a.survivors[rows] & b.survivors[rows], a.survivors[rows] != b.survivors[rows]
+            for pair in pairs:
+                changed |= in_both & _differ(data, *pair, rows)
+            if changed.any():
+                row = rows[[changed.argmax()]]
+                differing = [pair for pair in pairs if in_both[changed.argmax()] and _differ(data, *pair, row)[0]]
+                names = dict.fromkeys(column.name for pair in differing for column in pair if column)
+                return ChangedRow(a=a.page(row, 1).rows[0], b=b.page(row, 1).rows[0], columns=list(names))
+    return None
+
+
+class _View:
+    def __init__(
+        self, data: Evaluator, source_map: SourceMap, masked: Collection[str], pending: Collection[str] | None
+    ) -> None:
+        self._data, self._masked = data, frozenset({*masked, *(pending or ())})
+        self.plan, _ = resolve(source_map, data.snapshot.positions, masked=masked if pending is None else pending)
+        self.survivors = data.survivors(counts.filters_of(self.plan))
+        self.by_origin = {
+            (one.is_derived, one.name if one.is_derived else one.source): one for one in self.plan.columns
+        }
+        self._shown = {one.name: one for one in self.plan.columns if self._masked.isdisjoint(sources_of(one.rule))}
+
+    def telling_rows(self) -> Iterator[int]:
+        data, filters = self._data, counts.filters_of(self.plan)
+        for _, row_filter in self.plan.filters:
+            if row_filter and (rows := data.matches(row_filter)).any():
+                yield int(rows.argmax())
+        for mark in _TELLING:
+            for column in self._shown.values():
+                if counts.marks(data, column.rule, filters)[mark]:
+                    yield int((data.vector(column.rule).rows(mark) & self.survivors).argmax())
+
+    def page(self, rows: Integers, total: int) -> RowPage:
+        before = {source: self._before(source, rows) for source in self._data.snapshot.positions}
+        after = {column.name: self._after(column, rows) for column in self.plan.columns} | self._numbers(rows)
+        matched = [(name, self._data.matches(one)[rows]) for name, one in self.plan.filters if one]
+        page = [
+            Row(
+                number=int(row) + 1,
+                before={name: cells[place] for name, cells in before.items()},
+                after={name: cells[place] for name, cells in after.items()} if self.survivors[row] else None,
+                dropped_by=[name for name, matches in matched if matches[place]],
+            )
+            for place, row in enumerate(rows)
+        ]
+        return RowPage(total=total, source_columns=list(before), silver_columns=list(after), rows=page)
+
+    def _before(self, source: str, rows: Integers) -> list[str | None]:
+        cells: list[str | None] = self._data.raw(source).take(rows).to_pylist()
+        return [MASK if clean(cell) else None for cell in cells] if source in self._masked else cells
+
+    def _after(self, column: SilverColumn, rows: Integers) -> list[str | None]:
+        cells = stored_values(self._data, column, rows, THROWAWAY_KEY).to_pylist()
+        return [None if cell is None else _spelled(cell) if column.name in self._shown else MASK for cell in cells]
+
+    def _numbers(self, rows: Integers) -> dict[str, list[str | None]]:
+        """A row's place in an order would rank a masked column, so none is ordered by one."""
+        if any(column.name not in self._shown for column in self.plan.key or ()):
+            return {numbering.name: [MASK] * len(rows) for numbering in self.plan.numberings}
+        shown = tuple(self._shown.values())
+        return {
+            numbering.name: list(map(str, numbers(self._data, self.plan, numbering, shown, THROWAWAY_KEY)[rows]))
+            for numbering in self.plan.numberings
+        }
+
+
+def _differ(data: Evaluator, a: SilverColumn | None, b: SilverColumn | None, rows: Integers) -> Mask:
+    if a and b and (a.rule, a.is_hashed) == (b.rule, b.is_hashed):
+        return np.zeros(len(rows), np.bool_)
+    left, right = (stored_values(data, one, rows, THROWAWAY_KEY) if one else pa.nulls(len(rows)) for one in (a, b))
+    one_is_null = as_mask(left.is_null()) != as_mask(right.is_null())
+    if a and b and a.rule.type.is_number and b.rule.type.is_number:
+        gap = Fractions.of(left, a.rule.type).apply("subtract", Fractions.of(right, b.rule.type))
+        return one_is_null | ((gap.numerators != 0) & (gap.denominators != 0))  # type: ignore[no-any-return]
+    if left.type != right.type:
+        left, right = left.cast(TEXTS), right.cast(TEXTS)
+    return one_is_null | as_mask(pc.not_equal(left, right))
+
+
+def _spelled(value: object) -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case Decimal():
+            return f"{value:f}"
+        case date() | time():
+            return value.isoformat()
+    return str(value)
