@@ -14,7 +14,7 @@ from apps.engine.artifacts import layout, questions, readiness, sql_scan
 from apps.engine.artifacts.export import signed_artifacts
 from apps.engine.artifacts.shared_dimensions import bare_name
 from apps.engine.artifacts.yaml_text import list_at, mapping_at, read_yaml
-from apps.engine.attestation import BadAttestation, Claim, Statement, file_hash
+from apps.engine.attestation import BadAttestation, Statement, file_hash
 from apps.engine.bundle import SealedBundle
 from apps.engine.errors import InputError
 from apps.engine.fingerprints import canonical_json
@@ -103,7 +103,7 @@ def _changed_files(root: Path, statement: Statement) -> list[str]:
     problems = []
     for path, expected in statement.hashes.items():
         # What a link points at is not in the commit, and a path that leaves the tree is not ours to read.
-        if (root / path).resolve() != root.resolve() / path or not (root / path).is_relative_to(root):
+        if (root / path).resolve() != root.resolve() / path or Path(path).is_absolute():
             problems.append(f"{path} is a link, or lies outside the repository.")
         elif (text := _read(root, path)) is None:
             problems.append(f"{path} is missing.")
@@ -114,7 +114,7 @@ def _changed_files(root: Path, statement: Statement) -> list[str]:
 
 def _bundle_problems(root: Path, statement: Statement) -> list[str]:
     """The instance vouches for the files; this shows that they are also the ones under the people's signatures."""
-    claim: Claim = statement.claim
+    claim = statement.claim
     path = layout.path_of(claim.table_id, layout.BUNDLE)
     try:
         sealed = SealedBundle(text=canonical_json(json.loads(_read(root, path) or "")))

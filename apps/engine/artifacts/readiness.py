@@ -23,7 +23,7 @@ def build(
     bundle: Bundle, digest: str, clearance: Clearance | None, reasons: Sequence[str], revocation: Revocation | None
 ) -> Status:
     provenance = bundle.provenance
-    source, source_approvals = _source_stage(bundle, clearance)
+    source, source_approvals = _source_stage(bundle, revocation.clearance if revocation else clearance)
     mapping = _mapping_stage(provenance.table_id, clearance, reasons, revocation)
     current, current_stage = (SOURCE, source) if source["blocking_reasons"] else (MAPPING, mapping)
     approvals = source_approvals + (_signatures(bundle, digest, clearance) if clearance else [])

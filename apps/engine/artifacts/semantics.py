@@ -82,8 +82,8 @@ def _returns(profile: Profile) -> str:
         line = f"{md.code(found.column)} may mark returns, on {md.counted(found.rows, 'row')}."
         if found.sign_column:
             line += (
-                f" {md.code(found.sign_column)} is not negative on {found.marked_not_negative:,} of them,"
-                f" and is negative on {md.counted(found.negative_not_marked, 'other row')}."
+                f" {md.code(found.sign_column)} is negative on {found.rows - found.marked_not_negative:,} of them"
+                f" and on {md.counted(found.negative_not_marked, 'other row')}."
             )
         lines.append(line)
     return md.bullets(lines)

@@ -118,6 +118,6 @@ class Git:
         self._environment["GIT_SSH_COMMAND"] = shlex.join(command)
 
     def _without_credentials(self, said: str) -> str:
-        for secret in self._remote.token, self._environment.get("SESHAT_GIT_USER"):
-            said = said.replace(secret, "***") if secret else said
+        if secret := self._remote.token or self._environment.get("SESHAT_GIT_USER"):
+            said = said.replace(secret, "***")
         return said.replace(str(self._folder), "")

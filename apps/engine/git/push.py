@@ -52,6 +52,7 @@ def push_export(
 ) -> Pushed:
     check_remote(remote)
     with _git_for(remote, progress) as git, _turn_at(remote):
+        _initialise_if_empty(remote)
         git.run("init", "--quiet", "--bare", "--template=")
         for attempt in range(_ATTEMPTS):
             progress.report("Reading the repository")
@@ -95,7 +96,7 @@ def create_local_repository(path: Path | str, branch: str = "main") -> None:
     remote = Remote(str(folder), branch)
     check_remote(remote)
     with _turn_at(remote):
-        pass
+        _initialise_if_empty(remote)
 
 
 @contextlib.contextmanager
@@ -110,21 +111,29 @@ def _git_for(remote: Remote, progress: Progress) -> Iterator[Git]:
 @contextlib.contextmanager
 def _turn_at(remote: Remote) -> Iterator[None]:
     """Exports to a local folder take turns: git updates a work tree before it locks the branch."""
-    folder = remote.local_path
-    if folder is None or not folder.is_dir() or not os.access(folder, os.R_OK):
+    if (folder := _readable_folder(remote)) is None:
         yield
         return
     handle = os.open(folder, os.O_RDONLY)
     try:
         with contextlib.suppress(OSError):  # not every network drive has locks
             fcntl.flock(handle, fcntl.LOCK_EX)
-        if not any(folder.iterdir()):
-            with _git_for(remote, SILENT) as git:
-                options = "--quiet", "--bare", "--template=", f"--initial-branch={remote.branch}"
-                git.run("init", *options, environment={"GIT_DIR": str(folder)})
         yield
     finally:
         os.close(handle)
+
+
+def _initialise_if_empty(remote: Remote) -> None:
+    folder = _readable_folder(remote)
+    if folder and not any(folder.iterdir()):
+        with _git_for(remote, SILENT) as git:
+            options = "--quiet", "--bare", "--template=", f"--initial-branch={remote.branch}"
+            git.run("init", *options, environment={"GIT_DIR": str(folder)})
+
+
+def _readable_folder(remote: Remote) -> Path | None:
+    folder = remote.local_path
+    return folder if folder and os.access(folder, os.R_OK) and folder.is_dir() else None
 
 
 def _heads(git: Git) -> dict[str, str]:

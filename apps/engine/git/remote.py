@@ -1,11 +1,10 @@
 """A repository to export to, and which addresses are acceptable."""
 
-import ipaddress
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from apps.engine.errors import InputError
 
@@ -65,6 +64,11 @@ def check_remote(remote: Remote) -> None:
     if _WITH_PASSWORD.fullmatch(remote.url):
         raise InputError("Take the password out of the address and give it as the token, which is stored encrypted.")
     transport = remote.transport
+    if transport in ("http", "https"):
+        try:
+            urlsplit(remote.url)
+        except ValueError:
+            raise InputError("The host in this address cannot be read. Check what is between the brackets.") from None
     if _BAD_BRANCH.search(remote.branch) or len(remote.branch) > 200:
         raise InputError("Git does not allow this branch name. Use letters, digits, - _ . and /, such as main.")
     if remote.token:
@@ -78,12 +82,9 @@ def check_remote(remote: Remote) -> None:
 def _check_token(token: str, transport: Transport, url: str) -> None:
     if _CONTROL.search(token):
         raise InputError("The token has a line break or a control character in it. Paste it again.")
-    if transport != "https" and not (transport == "http" and _is_loopback(urlsplit(url))):
+    if transport != "https" and not (transport == "http" and _is_loopback(url)):
         raise InputError("A token is sent only over HTTPS. Use an address that starts with https://.")
 
 
-def _is_loopback(address: SplitResult) -> bool:
-    try:
-        return ipaddress.ip_address(address.hostname or "").is_loopback
-    except ValueError:
-        return address.hostname == "localhost"
+def _is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
