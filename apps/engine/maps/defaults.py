@@ -62,8 +62,10 @@ def record_deviations(profile: Profile, before: SourceMap | None, draft: SourceM
     for entry in record:
         if entry.id in current and entry.id in earlier:
             was, now = earlier[entry.id], current[entry.id]
+            # A fact cited from an earlier profile stays until the departure itself changes.
+            if entry.fact == was.fact or entry.reason == was.reason != now.reason:
+                entry.fact = now.fact
             entry.reason = now.reason if entry.reason == was.reason else entry.reason
-            entry.fact = now.fact if entry.fact == was.fact else entry.fact
     recorded = {entry.id for entry in record}
     draft.defaults.deviations = record + [entry for entry in current.values() if entry.id not in recorded]
     draft.defaults.adopted = [default for default in DEFAULTS if default not in recorded | set(current)]

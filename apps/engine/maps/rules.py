@@ -71,6 +71,11 @@ def silver_names(source_map: SourceMap) -> set[str]:
     return named | {derived.name for derived in source_map.derived_columns}
 
 
+def taken_silver_names(source_map: SourceMap) -> set[str]:
+    """What a new name must avoid. The kit would take a dropped column's name for that column."""
+    return silver_names(source_map) | {column.source_name for column in source_map.columns if not column.is_kept}
+
+
 def key_columns(source_map: SourceMap) -> list[Column]:
     """The source columns of the natural key, dropped ones too."""
     by_silver = {c.rename_to: c for c in sorted(source_map.columns, key=lambda column: column.is_kept)}

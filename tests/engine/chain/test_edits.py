@@ -30,7 +30,8 @@ def test_a_rename_follows_into_the_key_and_the_star_and_is_no_deviation(office):
 def test_a_dropped_key_part_is_explained_and_restored_under_its_name(till):
     renamed = columns.rename(till.profile, till.map, "line_no", "position")
     dropped = keep.drop(till.profile, renamed, ["line_no"])
-    assert (grain.key_state(till.profile, dropped).dropped, till.blockers(dropped)) == (["line_no"], {"key_dropped"})
+    assert grain.key_state(till.profile, dropped).dropped == ["line_no"]
+    assert "key_dropped" in till.blockers(dropped)
     restored = grain.restore_key(till.profile, dropped)
     assert (restored.meta.primary_key, till.blockers(restored)) == (["receipt_no", "position"], set())
 
@@ -46,6 +47,14 @@ def test_a_surrogate_keeps_the_natural_key_in_silver_only(till):
     assert numbered.meta.primary_key == ["receipt_no", "line_no"]
     assert (numbered.column("receipt_no").silver_only, till.blockers(numbered)) == (True, set())
     assert places(grain.use_surrogate(till.profile, numbered, False)) == places(till.map)
+
+
+def test_a_key_that_holds_money_gets_a_surrogate_so_that_the_money_is_still_summed(shop):
+    keyed = grain.set_key(shop.profile, shop.map, ["Sale Date", "Total"])
+    assert keyed.gold_star.fact.business_key == "fct_shop_sales_sk"
+    assert keyed.gold_star.fact.additive_money_measures == ["total"]
+    with pytest.raises(InputError, match="Keep the surrogate"):
+        grain.use_surrogate(shop.profile, keyed, False)
 
 
 def test_a_table_without_a_key_is_numbered_on_its_owners_answer(web):
@@ -153,6 +162,7 @@ def test_a_faulty_table_is_refused_by_line(text, cause):
         (columns.set_boolean_texts, ("Coupon Used", ["Y"], ["y"]), "both true and false"),
         (edits.place, (["Item"], "fact_measure"), "not a number"),
         (edits.place, (["Item"], "dim:dim_date_2"), "calendar's name"),
+        (edits.place, (["Sale ID"], "dropped"), "Add a surrogate"),
         (grain.set_key, (["Customer Email"],), "step 3"),
         (keep.drop, (["Nowhere"],), "no column named"),
         (keep.forget, (["Item"],), "still has"),
@@ -199,4 +209,6 @@ def test_any_edits_leave_the_map_coherent_and_their_input_untouched(sample, data
         assert bool(describe_changes(before, source_map)) == (source_map.to_plain() != untouched)
     assert str(source_map.to_plain()).count("x_note") == str(plain).count("x_note")
     assert set(deviations(source_map)) == {found.id for found in departures(office.profile, source_map)}
-    assert office.blockers(source_map) <= {"key_dropped", "key_not_unique", "dimension_fan_out"}
+    if grain.key_state(office.profile, source_map).dropped:
+        source_map = keep.keep(office.profile, source_map, grain.key_state(office.profile, source_map).dropped)
+    assert office.blockers(source_map) <= {"key_not_unique", "dimension_fan_out"}

@@ -116,7 +116,7 @@ def _members(
         fingerprint=fingerprint([parts, sorted(described), [[one.column, one.remedy] for one in found]]),
         column=key,
         options=_remedies(profile, source_map, found),
-        settled_by=(4, key),
+        settled_by=(4, found[0].column if found else key),
     )
 
 

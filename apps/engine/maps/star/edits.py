@@ -35,12 +35,13 @@ def place(
         _check_type(name, column.silver_type if column else derived.type if derived else None, where)
         if layout.places(draft).get(silver) == where:
             continue
+        is_money = name in profile.by_name and profile.by_name[name].role == "money"
+        _check_key(draft, silver, where, is_money)
         calendar, holder = draft.gold_star.date_dimension, layout.calendar_column(draft)
         layout.take_out(draft, silver)
         if where == layout.CALENDAR:
             _free_calendar(draft, column, holder)
             draft.gold_star.date_dimension = calendar
-        is_money = name in profile.by_name and profile.by_name[name].role == "money"
         layout.put(draft, silver, where, is_money=is_money, taken=taken_names)
         if column and not where.startswith("dim:") and rules.missing_rule(column)[0] == "sentinel":
             column.missing_policy = "null"
@@ -62,6 +63,7 @@ def set_money(profile: Profile, draft: SourceMap, silver_name: str, is_money: bo
     fact = draft.gold_star.fact
     if fact is None or silver_name not in fact.measures:
         raise InputError(f"{silver_name} is not a measure. Place it as one first.")
+    _check_key(draft, silver_name, MEASURE, is_money)
     money = {*fact.additive_money_measures} - {silver_name} | ({silver_name} if is_money else set())
     fact.additive_money_measures = [name for name in fact.measures if name in money]
 
@@ -118,8 +120,8 @@ def propose_star(
     """Lay the star out afresh from the dependencies, around a fact or as one dimension."""
     star, key = draft.gold_star, draft.meta.primary_key
     surrogate = rules.generated(draft, "surrogate")
-    if only_a_dimension and (surrogate or not key):
-        raise InputError("A table that is only a dimension needs a natural key and no surrogate. Settle step 2 first.")
+    if only_a_dimension and (surrogate or not key or rules.generated(draft, "occurrence")):
+        raise InputError("A lone dimension needs a natural key and no generated number. Settle step 2 first.")
     for name in rules.silver_names(draft):
         layout.take_out(draft, name)
     if only_a_dimension:
@@ -187,6 +189,14 @@ def _check_dimension_name(name: str, *, is_calendar: bool) -> None:
         raise InputError(f"A dimension's name starts with dim_. Try dim_{name}.")
     if name.startswith("dim_date") != is_calendar:
         raise InputError("The calendar's name starts with dim_date, and no other dimension's may.")
+
+
+def _check_key(draft: SourceMap, silver_name: str, where: str, is_money: bool) -> None:
+    fact, derived = draft.gold_star.fact, rules.derived_named(draft, silver_name)
+    if derived and rules.only_numbers_rows(draft, derived) and where not in (DEGENERATE, DROPPED):
+        raise InputError(f"{silver_name} only numbers rows, so it belongs on the fact.")
+    if fact and silver_name in fact.key_names and (where == DROPPED or (where == MEASURE and is_money)):
+        raise InputError(f"{silver_name} identifies the fact's rows. Add a surrogate in step 2 to free it.")
 
 
 def _check_type(name: str, silver_type: str | None, where: str) -> None:

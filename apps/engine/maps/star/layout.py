@@ -65,7 +65,9 @@ def put(draft: SourceMap, name: str, place: str, *, is_money: bool = False, take
     elif place == DEGENERATE:
         star.degenerate_dimensions.append(name)
     elif place == CALENDAR:
-        star.date_dimension = star.date_dimension or DateDimension(name=_new_name(draft, "dim_date", taken))
+        if star.date_dimension is None:
+            key = unique_name("date_sk", rules.silver_names(draft))
+            star.date_dimension = DateDimension(name=_new_name(draft, "dim_date", taken), surrogate_key=key)
         placement = f"dim:{bare(star.date_dimension.name)}.full_date"
     elif place.startswith("dim:"):
         dimension = _dimension(draft, place.removeprefix("dim:"), taken)

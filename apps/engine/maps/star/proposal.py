@@ -54,6 +54,7 @@ class Planner:
 
     def propose(self, column: Column, *, may_add_tables: bool = True) -> str:
         found, star = self.profile.by_name[column.source_name], self.draft.gold_star
+        is_business_key = star.fact is not None and column.rename_to in star.fact.key_names
         if found.role == "loader" and column.rename_to not in self.draft.meta.primary_key:
             return DROPPED
         if star.fact is None:
@@ -62,7 +63,7 @@ class Planner:
             is_free = may_add_tables and star.date_dimension is None
             return layout.CALENDAR if is_free and found.name == self.date else DEGENERATE
         if found.role in ("money", "quantity") and facts.is_number(column.silver_type):
-            return DEGENERATE if column.rename_to in self.draft.meta.primary_key else MEASURE
+            return DEGENERATE if is_business_key and found.role == "money" else MEASURE
         if not self._describes(column, found):
             is_replaced = column.rename_to in self.draft.meta.primary_key and rules.generated(self.draft, "surrogate")
             return DROPPED if is_replaced else DEGENERATE

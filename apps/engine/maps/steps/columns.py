@@ -72,7 +72,7 @@ def read_as(column: Column, found: ColumnProfile, reading: Reading) -> None:
 @Edit
 def rename(profile: Profile, draft: SourceMap, name: str, silver_name: str) -> None:
     column = kept(draft, name)
-    silver_name = checked_name(silver_name, rules.silver_names(draft) - {column.rename_to})
+    silver_name = checked_name(silver_name, rules.taken_silver_names(draft) - {column.rename_to})
     if sum(other.rename_to == column.rename_to for other in draft.columns) == 1 and column.rename_to:
         layout.rename(draft, column.rename_to, silver_name)
         return

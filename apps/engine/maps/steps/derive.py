@@ -211,7 +211,7 @@ def _add_flag(draft: SourceMap, name: str, conditions: list[Condition]) -> None:
 
 
 def _add(draft: SourceMap, derived: DerivedColumn, place: str) -> None:
-    derived.name = checked_name(derived.name, rules.silver_names(draft))
+    derived.name = checked_name(derived.name, rules.taken_silver_names(draft))
     derived.rule = rules.describe_derived(derived)
     draft.derived_columns.append(derived)
     layout.put(draft, derived.name, place)

@@ -13,7 +13,6 @@ from apps.engine.maps.editing import Edit, mapped
 from apps.engine.maps.naming import checked_name, entity_of, snake_case, unique_name
 from apps.engine.maps.outcome import Outcome
 from apps.engine.maps.star import layout
-from apps.engine.maps.star.edits import beside
 from apps.engine.maps.steps import keep
 from apps.engine.maps.steps.step import NOT_MEASURED, Step
 from apps.engine.profile.model import Profile
@@ -97,7 +96,7 @@ def set_key(
     keep.keep.on_draft(profile, draft, names, taken_names=taken_names)
     occurrence = rules.generated(draft, "occurrence")
     _write_key(draft, [part.rename_to or "" for part in parts] + ([occurrence.name] if occurrence else []))
-    if had_surrogate:
+    if had_surrogate or _holds_money(draft):
         use_surrogate.on_draft(profile, draft, True)
     if grain.strip() or is_ours:
         set_grain.on_draft(profile, draft, grain.strip() or grain_sentence(names))
@@ -106,7 +105,7 @@ def set_key(
 @Edit
 def clear_key(profile: Profile, draft: SourceMap) -> None:
     set_occurrence.on_draft(profile, draft, False)
-    use_surrogate.on_draft(profile, draft, False)
+    _remove_surrogate(draft)
     _write_key(draft, [])
     for column in draft.columns:
         column.rename_to = column.rename_to if column.is_kept else None
@@ -132,23 +131,19 @@ def restore_key(profile: Profile, draft: SourceMap, *, taken_names: Collection[s
 @Edit
 def use_surrogate(profile: Profile, draft: SourceMap, wanted: bool) -> None:
     """With a surrogate, the parts of the natural key that sat on the fact stay in silver only."""
-    fact, surrogate, key = draft.gold_star.fact, rules.generated(draft, "surrogate"), draft.meta.primary_key
-    if wanted == (surrogate is not None):
+    fact, parts = draft.gold_star.fact, [column.source_name for column in rules.key_columns(draft)]
+    if wanted == (rules.generated(draft, "surrogate") is not None):
         return
-    if surrogate:
-        layout.take_out(draft, surrogate.name)
-        draft.derived_columns.remove(surrogate)
-    elif fact is None or not (parts := [column.source_name for column in rules.key_columns(draft)]):
+    if not wanted:
+        if _holds_money(draft):
+            raise InputError("The key holds a money measure, which cannot identify a fact. Keep the surrogate.")
+        _remove_surrogate(draft)
+        return
+    if fact is None or not parts:
         raise InputError("A surrogate numbers a fact's rows in the order of its natural key. Choose that key first.")
-    else:
-        name = checked_name(fact.surrogate_name, rules.silver_names(draft))
-        _generate(draft, name, "surrogate", parts)
-    places, kept = layout.places(draft), {c.rename_to for c in draft.kept} | {d.name for d in draft.derived_columns}
-    for name in key:
-        if name in kept and places[name] == (DEGENERATE if wanted else DROPPED):
-            layout.take_out(draft, name)
-            layout.put(draft, name, DROPPED if wanted else DEGENERATE)
-    _write_key(draft, key)
+    _generate(draft, checked_name(fact.surrogate_name, rules.silver_names(draft)), "surrogate", parts)
+    _move_key(draft, DEGENERATE, DROPPED)
+    _write_key(draft, draft.meta.primary_key)
 
 
 @Edit
@@ -160,11 +155,13 @@ def set_occurrence(profile: Profile, draft: SourceMap, wanted: bool) -> None:
         draft.derived_columns.remove(occurrence)
         _write_key(draft, [name for name in key if name != occurrence.name])
     elif wanted and not occurrence:
+        if draft.gold_star.fact is None:
+            raise InputError("Only a fact's rows can be numbered. Give the table a fact in step 4 first.")
         if not (parts := [column.source_name for column in rules.key_columns(draft)]):
             raise InputError("Choose the columns that come nearest to a key first; the number counts within them.")
         name = unique_name("occurrence_no", rules.silver_names(draft))
         _generate(draft, name, "occurrence", parts)
-        layout.put(draft, name, DROPPED if rules.generated(draft, "surrogate") else beside(draft, None))
+        layout.put(draft, name, DROPPED if rules.generated(draft, "surrogate") else DEGENERATE)
         _write_key(draft, [*key, name])
 
 
@@ -175,11 +172,33 @@ def _generate(draft: SourceMap, name: str, kind: Literal["surrogate", "occurrenc
     draft.derived_columns.append(derived)
 
 
+def _holds_money(draft: SourceMap) -> bool:
+    fact = draft.gold_star.fact
+    return bool(fact and set(fact.additive_money_measures) & set(draft.meta.primary_key))
+
+
+def _remove_surrogate(draft: SourceMap) -> None:
+    if surrogate := rules.generated(draft, "surrogate"):
+        layout.take_out(draft, surrogate.name)
+        draft.derived_columns.remove(surrogate)
+        _write_key(draft, draft.meta.primary_key)
+
+
+def _move_key(draft: SourceMap, old_place: str, new_place: str) -> None:
+    places, dropped = layout.places(draft), {column.rename_to for column in draft.columns if not column.is_kept}
+    for name in draft.meta.primary_key:
+        if places.get(name) == old_place and name not in dropped:
+            layout.take_out(draft, name)
+            layout.put(draft, name, new_place)
+
+
 def _write_key(draft: SourceMap, key: list[str]) -> None:
     star, surrogate = draft.gold_star, rules.generated(draft, "surrogate")
     draft.meta.primary_key = list(key)
     if star.fact:
         star.fact.business_key = surrogate.name if surrogate else list(key)
+        if not surrogate:
+            _move_key(draft, DROPPED, DEGENERATE)
     elif len(star.dimensions) == 1 and set(key) <= set((only := star.dimensions[0]).attributes):
         only.attributes = [*key, *(name for name in only.attributes if name not in key)]
         only.natural_key = list(key) if len(key) > 1 else []

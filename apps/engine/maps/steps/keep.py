@@ -44,7 +44,8 @@ def recommendations(profile: Profile, key: Collection[str] = ()) -> dict[str, Ad
 
 def add_entries(profile: Profile, draft: SourceMap, advice: dict[str, Advice]) -> list[Column]:
     """Append a recommended entry for each advised column, and return the kept ones, which have no place yet."""
-    taken, unplaced = rules.silver_names(draft), []
+    taken = rules.taken_silver_names(draft) | {name for name, advised in advice.items() if not advised.keep}
+    unplaced = []
     for name, advised in advice.items():
         found = profile.by_name[name]
         column = Column(source_name=name, decision="drop", reason=advised.fact, pii=found.pii in SENSITIVE)
@@ -76,7 +77,7 @@ def keep(
     profile: Profile, draft: SourceMap, names: Sequence[str], reason: str = "", *, taken_names: Collection[str] = ()
 ) -> None:
     """Restore dropped columns, each with its recommended name, type and place."""
-    taken, restored = rules.silver_names(draft), []
+    taken, restored = rules.silver_names(draft) | (rules.taken_silver_names(draft) - set(names)), []
     for name in names:
         column, found = mapped(draft, name), facts.measured(profile, name)
         if not found.readable:
