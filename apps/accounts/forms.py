@@ -1,0 +1,41 @@
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm
+
+from apps.accounts.models import Role
+from apps.accounts.tokens import DEFAULT_DAYS
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = AuthenticationForm.error_messages | {
+        "invalid_login": "That user name and password do not match an active account. Check both and try again."
+    }
+
+
+class AccessForm(forms.Form):
+    roles = forms.MultipleChoiceField(choices=Role.choices, widget=forms.CheckboxSelectMultiple)
+    is_active = forms.BooleanField(label="May sign in", required=False)
+
+
+class InviteForm(forms.Form):
+    full_name = forms.CharField(max_length=120, help_text="As it will stand on their signatures.")
+    email = forms.EmailField(label="E-mail", required=False, help_text="Optional. For notices that something waits.")
+    roles = forms.MultipleChoiceField(
+        choices=Role.choices,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Analysts map tables. Governance rules on personal data. Governance and data owners review.",
+    )
+
+
+class JoinForm(forms.Form):
+    full_name = forms.CharField(max_length=120, help_text="As it will stand on your signatures.")
+    username = forms.CharField(label="User name", max_length=60, widget=forms.TextInput({"autocomplete": "username"}))
+    password = forms.CharField(
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="At least 10 characters.",
+    )
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What is it for?", max_length=80)
+    days = forms.IntegerField(label="Days until it expires", min_value=1, max_value=366, initial=DEFAULT_DAYS)

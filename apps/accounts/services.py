@@ -1,0 +1,63 @@
+from collections.abc import Sequence
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from apps.accounts.models import Role, User
+from apps.audit import services as audit
+from apps.core.errors import Conflict, Invalid
+from apps.core.validation import is_storable, save_valid
+
+
+def person_named(username: str) -> User:
+    person = is_storable(username) and User.objects.filter(username=username.lower(), is_active=True).first()
+    if not person:
+        raise Invalid(f"Nobody active has the user name {username!r}.")
+    return person
+
+
+def checked_roles(roles: Sequence[str]) -> list[str]:
+    if not roles or set(roles) - set(Role.values):
+        raise Invalid(f"Choose one or more roles from: {', '.join(Role.values)}.")
+    return [role for role in Role.values if role in roles]
+
+
+@transaction.atomic
+def add_person(
+    username: str,
+    *,
+    full_name: str,
+    roles: Sequence[str],
+    password: str | None,
+    email: str = "",
+    by: User | None = None,
+) -> User:
+    """`by` is the admin who invited them, and None on the command line. Without a password they cannot sign in."""
+    person = User(username=username.lower(), full_name=full_name.strip(), email=email, roles=checked_roles(roles))
+    if password is not None:
+        try:
+            validate_password(password, person)
+        except ValidationError as error:
+            raise Invalid(" ".join(error.messages)) from None
+    person.set_password(password)
+    save_valid(person)
+    audit.record("person.added", actor=by, subject=person, roles=person.roles)
+    return person
+
+
+@transaction.atomic
+def change_access(person_id: int, *, roles: Sequence[str], is_active: bool, actor: User) -> None:
+    actor.require(Role.ADMIN, to="change what someone may do")
+    # All admins are locked, so that two of them cannot remove each other at once.
+    admins = list(User.objects.holding(Role.ADMIN).order_by("pk").select_for_update(no_key=True))
+    person = User.objects.select_for_update(no_key=True).get(pk=person_id)
+    before = person.roles if person.is_active else []
+    person.roles, person.is_active = checked_roles(roles), is_active
+    if admins == [person] and not person.holds(Role.ADMIN):
+        raise Conflict("This is the only admin. Make someone else an admin first.")
+    person.save(update_fields=["roles", "is_active"])
+    after = person.roles if is_active else []
+    if after != before:
+        gained = [role for role in after if role not in before]
+        audit.record("person.access_changed", actor=actor, subject=person, roles=after, gained=gained)

@@ -1,0 +1,38 @@
+from datetime import UTC
+
+from django.db import models
+
+from apps.core.models import AppendOnly
+from apps.engine.fingerprints import fingerprint
+
+
+class Event(AppendOnly):
+    """Each event's hash covers the one before, so a gap or an edit shows even in an exported copy."""
+
+    action = models.CharField(max_length=60)  # such as map.approved
+    actor = models.CharField(max_length=60, blank=True)  # a user name; empty for the app or the command line
+    via_token = models.BooleanField(default=False)
+    subject = models.CharField(max_length=200, db_index=True)  # such as table:sales or person:ana
+    details = models.JSONField(default=dict)
+    previous_hash = models.CharField(max_length=64, unique=True)
+    hash = models.CharField(max_length=64)
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.subject}"
+
+    def content(self) -> dict[str, object]:
+        return {
+            "at": self.created_at.astimezone(UTC).isoformat(timespec="microseconds"),
+            "action": self.action,
+            "actor": self.actor,
+            "via_token": self.via_token,
+            "subject": self.subject,
+            "details": self.details,
+            "previous_hash": self.previous_hash,
+        }
+
+    def computed_hash(self) -> str:
+        return fingerprint(self.content())

@@ -1,0 +1,1 @@
+"""What every app shares: refusals, encryption, append-only tables and the page plumbing."""

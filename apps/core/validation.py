@@ -1,0 +1,27 @@
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from apps.core.errors import Invalid
+
+
+def save_valid(instance: models.Model) -> None:
+    """Saves what a page, the API or a command was given, or says what is wrong with it."""
+    for field in instance._meta.concrete_fields:
+        value = getattr(instance, field.attname)
+        if isinstance(value, str) and not is_storable(value):
+            raise Invalid(f"The {field.verbose_name} holds a character that is not text. Type it again.")
+    try:
+        instance.full_clean()
+    except ValidationError as error:
+        problems = [
+            message if name == "__all__" else f"{name.replace('_', ' ').capitalize()}: {message}"
+            for name, messages in error.message_dict.items()
+            for message in messages
+        ]
+        raise Invalid(" ".join(problems)) from None
+    instance.save()
+
+
+def is_storable(text: str) -> bool:
+    """PostgreSQL stores neither NUL nor half of a surrogate pair."""
+    return "\0" not in text and text.encode(errors="replace").decode() == text

@@ -1,0 +1,32 @@
+"""Encryption at rest."""
+
+import os
+
+from cryptography.fernet import Fernet, MultiFernet
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from django.conf import settings
+
+_NONCE_BYTES = 12
+
+
+def lock(secret: bytes) -> str:
+    """Encrypts a credential or a data key under the instance's key."""
+    return _instance_keys().encrypt(secret).decode()
+
+
+def unlock(locked: str) -> bytes:
+    return _instance_keys().decrypt(locked)
+
+
+def seal(content: bytes, key: bytes) -> bytes:
+    """Encrypts under a data key, so that deleting the key destroys the content."""
+    nonce = os.urandom(_NONCE_BYTES)
+    return nonce + AESGCM(key).encrypt(nonce, content, None)
+
+
+def unseal(sealed: bytes, key: bytes) -> bytes:
+    return AESGCM(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
+
+
+def _instance_keys() -> MultiFernet:
+    return MultiFernet([Fernet(key) for key in settings.ENCRYPTION_KEYS])

@@ -1,0 +1,1 @@
+"""A row per background job, with its progress, heartbeat and cancel."""

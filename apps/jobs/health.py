@@ -1,0 +1,60 @@
+"""Whether the database, the broker and a worker for each queue answer."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+from redis import Redis, RedisError
+
+from apps.jobs.models import Queue
+
+_ANNOUNCE_SECONDS, _PRESUMED_DEAD_SECONDS = 2, 10
+
+
+def status() -> dict[str, bool]:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+        has_database = True
+    except DatabaseError:
+        has_database = False
+    served = _served_queues()
+    return {"database": has_database, "broker": served is not None, "worker": served == set(Queue.values)}
+
+
+def why_waiting(queue: str) -> str:
+    """What keeps a queue's jobs from starting; empty if nothing does."""
+    served = _served_queues()
+    if served is None:
+        return "The job queue (Valkey or Redis) is down. Nothing is lost: this starts by itself once it is back."
+    if queue not in served:
+        return "No worker is running. Nothing is lost: this starts by itself once one is. Tell whoever runs the app."
+    return ""
+
+
+def announce_forever(queues: Iterable[str]) -> None:
+    while True:
+        with suppress(RedisError):
+            for queue in queues:
+                _broker().set(_key(queue), 1, ex=_PRESUMED_DEAD_SECONDS)
+        time.sleep(_ANNOUNCE_SECONDS)
+
+
+def _served_queues() -> set[str] | None:
+    try:
+        return {queue for queue in Queue.values if _broker().exists(_key(queue))}
+    except RedisError:
+        return None
+
+
+def _key(queue: str) -> str:
+    return f"seshat-web:worker:{queue}"
+
+
+@cache
+def _broker() -> Redis:
+    client: Redis = Redis.from_url(settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1)
+    return client

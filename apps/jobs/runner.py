@@ -1,0 +1,102 @@
+"""Runs a job once, however often its message is delivered."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from apps.core.errors import Refused
+from apps.engine.errors import Cancelled, InputError
+from apps.engine.progress import Progress
+from apps.jobs.models import Job, State
+
+log = logging.getLogger(__name__)
+
+_HEARTBEAT_SECONDS = 0.7
+
+
+class NotYet(Exception):
+    """The job must wait its turn. The message says for what."""
+
+
+class Attempt(Progress):
+    """One worker's claim on a job."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._position: dict[str, object] = {}
+        self._is_lost, self._is_over = threading.Event(), threading.Event()
+
+    def report(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        if self.is_cancelled:
+            raise Cancelled
+        self._position = {"stage": stage[:200], "done": done, "total": total}
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self._is_lost.is_set()
+
+    def finish(self) -> None:
+        """Call this in the transaction that stores the result: it is then stored once, or not at all."""
+        if not self._end(State.DONE):
+            raise Cancelled
+
+    def _claim(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, state=State.RUNNING, attempt=self.job.attempt)
+
+    def _end(self, state: State, error: str = "") -> bool:
+        return bool(self._claim().update(state=state, error=error, finished_at=timezone.now()))
+
+    def _beat(self) -> None:
+        while not self._is_over.wait(_HEARTBEAT_SECONDS):
+            try:
+                is_held = self._claim().update(heartbeat_at=timezone.now(), **self._position)
+                if not is_held and Job.objects.filter(pk=self.job.pk).exists():
+                    self._is_lost.set()
+            except DatabaseError:
+                connection.close()  # it may be restarting; the next beat connects again
+        connection.close()
+
+    def run(self, handler: "Handler") -> None:
+        threading.Thread(target=self._beat, daemon=True).start()
+        try:
+            with suppress(Cancelled):
+                handler(self)
+                self._end(State.DONE)
+        except NotYet as wait:
+            self._claim().update(state=State.QUEUED, attempt=F("attempt") - 1, stage=str(wait))
+        except (InputError, Refused) as error:
+            self._end(State.FAILED, str(error))
+        except (OperationalError, InterfaceError):
+            log.exception("Job %s lost the database. It runs again once that is back.", self.job.pk)
+        except Exception as error:
+            log.exception("Job %s failed.", self.job.pk)
+            cause = f"Seshat Web hit a fault of its own ({type(error).__name__}). Nothing was changed."
+            self._end(State.FAILED, f"{cause} Try again; the worker's log has the details under {self.job.pk}.")
+        finally:
+            self._is_over.set()
+
+
+Handler = Callable[[Attempt], None]
+_handlers: dict[str, Handler] = {}
+
+
+def handles(kind: str) -> Callable[[Handler], Handler]:
+    """Registers the function that does jobs of one kind. It belongs in a `tasks` module, which workers load."""
+
+    def register(handler: Handler) -> Handler:
+        _handlers[kind] = handler
+        return handler
+
+    return register
+
+
+def run(job_id: str) -> None:
+    waiting = Job.objects.filter(pk=job_id, state=State.QUEUED)
+    if waiting.update(state=State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=timezone.now(), stage=""):
+        job = Job.objects.get(pk=job_id)
+        Attempt(job).run(_handlers[job.kind])

@@ -1,0 +1,51 @@
+import logging
+from datetime import timedelta
+from functools import partial
+
+from celery import current_app
+from django.db import transaction
+from django.utils import timezone
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from apps.accounts.models import Role, User
+from apps.jobs.models import Job, Queue, State
+
+log = logging.getLogger(__name__)
+
+_SILENCE = timedelta(seconds=25)
+_MOST_ATTEMPTS = 3
+
+
+def enqueue(kind: str, *, table_id: str, actor: User | None, queue: Queue = Queue.LONG, **arguments: object) -> Job:
+    job = Job.objects.create(kind=kind, queue=queue, table_id=table_id, arguments=arguments, requested_by=actor)
+    transaction.on_commit(partial(_send, job))
+    return job
+
+
+def cancel(job: Job, *, actor: User) -> None:
+    """A running job sees this at its next heartbeat, and can no longer store a result."""
+    if actor != job.requested_by:
+        actor.require(Role.ANALYST, Role.ADMIN, to="cancel someone else's job")
+    Job.objects.unfinished().filter(pk=job.pk).update(state=State.CANCELLED, finished_at=timezone.now())
+
+
+def recover() -> None:
+    """Sends again each job whose worker fell silent, or whose message the broker may have lost."""
+    now = timezone.now()
+    silent = Job.objects.unfinished().filter(heartbeat_at__lt=now - _SILENCE)
+    silent.filter(state=State.RUNNING, attempt__gte=_MOST_ATTEMPTS).update(
+        state=State.FAILED,
+        finished_at=now,
+        error=f"The worker stopped {_MOST_ATTEMPTS} times during this job. It may be short of memory; see its log.",
+    )
+    for job in silent:
+        if silent.filter(pk=job.pk).update(state=State.QUEUED, heartbeat_at=now):
+            _send(job)
+
+
+def _send(job: Job) -> None:
+    try:
+        current_app.send_task("apps.jobs.tasks.run_job", [str(job.pk)], queue=job.queue)
+    except (OperationalError, RedisError):
+        log.warning("The broker is down. Job %s stays queued and will be sent again.", job.pk)

@@ -1,0 +1,23 @@
+import threading
+from typing import Any
+
+from celery import shared_task
+from celery.signals import worker_ready
+
+from apps.jobs import health, runner, services
+
+
+@shared_task
+def run_job(job_id: str) -> None:
+    runner.run(job_id)
+
+
+@shared_task
+def sweep() -> None:
+    services.recover()
+
+
+@worker_ready.connect
+def _announce(sender: Any, **_: object) -> None:
+    queues = [queue.name for queue in sender.task_consumer.queues]
+    threading.Thread(target=health.announce_forever, args=[queues], daemon=True).start()

@@ -1,0 +1,15 @@
+from django.conf import settings
+from django.urls import include, path
+
+from apps.jobs.views import healthz
+from seshat_web.api import api
+
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path("api/v1/", api.urls),
+    path("accounts/", include("apps.accounts.urls")),
+    path("jobs/", include("apps.jobs.urls")),
+    path("", include("apps.workbench.urls")),
+]
+if settings.DEMO:
+    urlpatterns.append(path("demo/", include("apps.demo.urls")))
