@@ -1,0 +1,1 @@
+"""Repositories, and the commits made to them."""

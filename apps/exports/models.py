@@ -1,0 +1,56 @@
+from django.db import models
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.core import vault
+from apps.core.models import AppendOnly
+from apps.engine.git.remote import Remote
+from apps.sources.models import Table
+
+
+class Repository(models.Model):
+    name = models.CharField(max_length=60, unique=True, error_messages={"unique": "A repository has this name."})
+    url = models.CharField(max_length=500)
+    branch = models.CharField(max_length=200, default="main")
+    branch_per_export = models.BooleanField(default=False)  # for a pull request
+    locked_token = models.TextField(blank=True)
+    locked_ssh_key = models.TextField(blank=True)
+    known_host = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name_plural = "repositories"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def audit_name(self) -> str:
+        return f"repository:{self.name}"
+
+    @property
+    def remote(self) -> Remote:
+        token, ssh_key = (
+            vault.unlock(one).decode() if one else None for one in (self.locked_token, self.locked_ssh_key)
+        )
+        return Remote(self.url, self.branch, token, ssh_key, self.known_host or None)
+
+
+class Export(AppendOnly):
+    table = models.ForeignKey(Table, models.PROTECT, related_name="exports")
+    repository = models.ForeignKey(Repository, models.PROTECT, related_name="exports")
+    state = models.CharField(max_length=10)  # draft, approved or revoked
+    revision = models.PositiveIntegerField()
+    digest = models.CharField(max_length=64)
+    branch = models.CharField(max_length=300)
+    commit = models.CharField(max_length=64)
+    changed = models.BooleanField()
+    written = models.JSONField()  # sha256 by path, to tell a later edit by hand from our own files
+    exported_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.commit[:10]

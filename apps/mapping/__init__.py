@@ -1,0 +1,1 @@
+"""Revisions of a map, the decisions behind them and their dry runs."""

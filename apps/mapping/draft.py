@@ -1,0 +1,46 @@
+from dataclasses import dataclass
+from functools import cached_property
+
+from apps.engine.maps import chain
+from apps.engine.maps.asks import Subject
+from apps.engine.maps.document import SourceMap
+from apps.mapping.models import Decision, Revision
+from apps.profiling.models import ProfileRun
+from apps.sources.models import Table
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A table's current map, the profile that it is judged against, and how much of it people have decided."""
+
+    table: Table
+    run: ProfileRun
+    revision: Revision
+
+    @classmethod
+    def of(cls, table: Table) -> "Draft | None":
+        """None until the table has its first profile."""
+        # The revision is read first: it is stored with its profile, so one never turns up without the other.
+        revision = table.revisions.last()
+        if revision is None:
+            return None
+        return cls(table, table.profile_runs.select_related("snapshot").latest("pk"), revision)
+
+    @property
+    def source_map(self) -> SourceMap:
+        return self.revision.source_map
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        return list(chain.subjects(self.run.counts, self.source_map))
+
+    @cached_property
+    def decisions(self) -> dict[tuple[int, str], Decision]:
+        """The decisions that stand, by step and subject."""
+        current = {(subject.step, subject.name): subject.fingerprint for subject in self.subjects}
+        made = self.table.decisions.filter(fingerprint__in=set(current.values())).prefetch_related("decided_by")
+        return {(one.step, one.subject): one for one in made if current.get((one.step, one.subject)) == one.fingerprint}
+
+    @cached_property
+    def undecided(self) -> list[Subject]:
+        return [subject for subject in self.subjects if (subject.step, subject.name) not in self.decisions]

@@ -1,0 +1,68 @@
+from functools import cached_property
+
+from django.db import models
+
+from apps.accounts.models import User
+from apps.core.models import AppendOnly
+from apps.engine.maps.document import SourceMap
+from apps.engine.maps.outcome import Outcome
+from apps.sources.models import Snapshot, Table
+
+
+class Revision(AppendOnly):
+    table = models.ForeignKey(Table, models.PROTECT, related_name="revisions")
+    number = models.PositiveIntegerField()
+    document = models.TextField()  # JSON, as text: jsonb would reorder the keys of an imported map
+    fingerprint = models.CharField(max_length=64)
+    summary = models.TextField()
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # nobody, for a recommendation
+    is_edit = models.BooleanField()  # choosing a reading that a question offered is not editing
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["table", "number"], name="one_revision_per_number")]
+
+    def __str__(self) -> str:
+        return f"Revision {self.number}"
+
+    @cached_property
+    def source_map(self) -> SourceMap:
+        return SourceMap.model_validate_json(self.document)
+
+
+class Decision(AppendOnly):
+    """Stands for as long as its subject has the fingerprint that it had when the decision was made."""
+
+    table = models.ForeignKey(Table, models.PROTECT, related_name="decisions")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="decisions")
+    step = models.PositiveSmallIntegerField()
+    subject = models.TextField(blank=True)  # a source column, or empty for the whole step
+    fingerprint = models.CharField(max_length=64)
+    reason = models.TextField(blank=True)
+    decided_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    is_edit = models.BooleanField(default=True)
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+        indexes = [models.Index(fields=["table", "fingerprint"], name="decision_by_fingerprint")]
+
+    def __str__(self) -> str:
+        return f"Step {self.step} {self.subject}".strip()
+
+
+class DryRun(models.Model):
+    table = models.ForeignKey(Table, models.PROTECT, related_name="dry_runs")
+    snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="+")
+    key = models.CharField(max_length=64)  # of the map, the snapshot and the masked columns
+    outcome_json = models.TextField()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["table", "key"], name="one_dry_run_per_key")]
+
+    def __str__(self) -> str:
+        return f"Dry run of {self.table_id}"
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return Outcome.model_validate_json(self.outcome_json)

@@ -1,0 +1,88 @@
+"""Writes to a map. The caller holds the table's lock."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
+
+from apps.accounts.models import User
+from apps.audit import services as audit
+from apps.engine.maps import chain
+from apps.engine.maps.asks import Subject
+from apps.engine.maps.document import SourceMap
+from apps.engine.profile.model import SENSITIVE
+from apps.mapping.draft import Draft
+from apps.mapping.models import Decision, Revision
+from apps.profiling.models import ProfileRun
+from apps.sources.columns import note_columns
+from apps.sources.models import Table
+
+
+def follow_profile(run: ProfileRun) -> Draft:
+    """Starts a map from the first profile. A later one adds what is new and leaves the rest as people decided."""
+    if current := run.table.revisions.last():
+        followed = chain.follow_profile(run.counts, current.source_map)
+        return revise(Draft(run.table, run, current), followed, summary="Added the source's new columns.", author=None)
+    recommended = chain.recommend_map(run.counts, run.table_id, taken_names=gold_names_of_others(run.table))
+    return Draft(run.table, run, _store(run.table, 1, recommended, "Recommended from the profile.", None, False))
+
+
+def revise(draft: Draft, source_map: SourceMap, *, summary: str, author: User | None, is_edit: bool = True) -> Draft:
+    """A map that has not changed makes no revision."""
+    if source_map.fingerprint == draft.revision.fingerprint:
+        return draft
+    revision = _store(draft.table, draft.revision.number + 1, source_map, summary, author, is_edit and bool(author))
+    return Draft(draft.table, draft.run, revision)
+
+
+def decide(draft: Draft, subjects: Iterable[Subject], *, reason: str, actor: User, is_edit: bool = True) -> None:
+    """A subject that is decided already keeps its decision, and with it the name of who made it."""
+    undecided = set(draft.undecided)
+    made = Decision.objects.bulk_create(
+        Decision(
+            table=draft.table,
+            revision=draft.revision,
+            step=subject.step,
+            subject=subject.name,
+            fingerprint=subject.fingerprint,
+            reason=reason,
+            decided_by=actor,
+            is_edit=is_edit,
+        )
+        for subject in subjects
+        if subject in undecided
+    )
+    if made:
+        steps = [str(step) for step in sorted({decision.step for decision in made})]
+        audit.record("map.decided", actor=actor, subject=draft.table, steps=steps, decisions=len(made))
+
+
+def editor_ids(table: Table, *, since: datetime | None) -> frozenset[int]:
+    """Who has changed the map or decided a part of it."""
+    recent = {"is_edit": True} | ({"created_at__gt": since} if since else {})
+    authors = table.revisions.filter(**recent).order_by().values_list("author", flat=True)
+    return frozenset(authors.union(table.decisions.filter(**recent).order_by().values_list("decided_by", flat=True)))
+
+
+def gold_names_of_others(table: Table) -> set[str]:
+    latest = Revision.objects.exclude(table=table).order_by("table_id", "-number").distinct("table_id")
+    stars = [json.loads(document)["gold_star"] for document in latest.values_list("document", flat=True)]
+    parts = [part for star in stars for part in (star.get("fact"), star.get("date_dimension"), *star["dimensions"])]
+    return {part["name"].removeprefix("gold.") for part in parts if part}
+
+
+def _store(
+    table: Table, number: int, source_map: SourceMap, summary: str, author: User | None, is_edit: bool
+) -> Revision:
+    marked = [column.source_name for column in source_map.columns if column.pii or column.pii_class in SENSITIVE]
+    note_columns(table, marked, sensitive=marked)
+    revision = Revision.objects.create(
+        table=table,
+        number=number,
+        document=json.dumps(source_map.to_plain()),
+        fingerprint=source_map.fingerprint,
+        summary=summary,
+        author=author,
+        is_edit=is_edit,
+    )
+    audit.record("map.revised", actor=author, subject=table, revision=number, fingerprint=revision.fingerprint)
+    return revision

@@ -1,0 +1,41 @@
+from collections.abc import Collection
+from functools import cached_property
+
+from django.db import models
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from apps.accounts.models import User
+from apps.core import vault
+from apps.engine.profile.model import ColumnValues, Profile
+from apps.sources.models import Snapshot, Table
+
+VALUES = TypeAdapter(dict[str, ColumnValues])
+
+
+class ProfileRun(models.Model):
+    """A measurement. It is stored apart from decisions, so profiling again loses nobody's work."""
+
+    table = models.ForeignKey(Table, models.PROTECT, related_name="profile_runs")
+    snapshot = models.OneToOneField(Snapshot, models.PROTECT, null=True)  # a scaffold has none
+    counts_json = models.TextField()
+    sealed_values = models.BinaryField(default=b"")  # all that was copied from rows, under the snapshot's key
+    requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # nobody, on a schedule
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Profile of {self.table_id}"
+
+    @cached_property
+    def counts(self) -> Profile:
+        """For rules only. Pages and exports take `profile`, which masks."""
+        return Profile.model_validate_json(self.counts_json)
+
+    def profile(self, *, masked: Collection[str]) -> Profile:
+        if self.snapshot is None:
+            return self.counts
+        values = VALUES.validate_json(vault.unseal(bytes(self.sealed_values), self.snapshot.key))
+        return self.counts.showing(values, masked)

@@ -1,0 +1,70 @@
+import pgtrigger
+from django.db import models
+from django.utils import timezone
+
+from apps.accounts.models import Role, User
+from apps.core.models import AppendOnly
+from apps.sources.models import Table
+
+OWNERS = [(role.value, role.label) for role in (Role.ANALYST, Role.GOVERNANCE, Role.DATA_OWNER)]
+
+
+class Question(models.Model):
+    """Gives a question its number and keeps its words. Whether it is open is computed; see `memo`."""
+
+    table = models.ForeignKey(Table, models.PROTECT, related_name="questions")
+    number = models.PositiveIntegerField()
+    key = models.TextField(blank=True)  # the engine's name for it; empty when a person raised it
+    raised_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    text = models.TextField()
+    why = models.TextField()
+    default = models.TextField(blank=True)
+    column = models.TextField(blank=True)
+    owner = models.CharField(max_length=20, choices=OWNERS)
+    is_referred = models.BooleanField(default=False)  # the analyst passed their own question to `owner`
+    assignee = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["table", "number"], name="one_question_per_number"),
+            models.UniqueConstraint(fields=["table", "key"], condition=~models.Q(key=""), name="one_question_per_key"),
+        ]
+        triggers = [pgtrigger.Protect(name="never_deleted", operation=pgtrigger.Delete)]
+
+    def __str__(self) -> str:
+        return f"Q{self.number}"
+
+
+class Answer(AppendOnly):
+    class Kind(models.TextChoices):
+        CONFIRMED = "confirmed"  # what the map says is right
+        CHOSE = "chose"  # another reading, which was applied to the map
+        WITHDRAWN = "withdrawn"
+
+    question = models.ForeignKey(Question, models.PROTECT, related_name="answers")
+    kind = models.CharField(max_length=10, choices=Kind.choices)
+    resolution = models.TextField(blank=True)
+    note = models.TextField(blank=True)
+    stands_for = models.CharField(max_length=64, blank=True)  # the subject's fingerprint once the answer was applied
+    answered_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Answer to {self.question}"
+
+
+class Comment(AppendOnly):
+    question = models.ForeignKey(Question, models.PROTECT, related_name="comments")
+    text = models.TextField()
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Comment on {self.question}"

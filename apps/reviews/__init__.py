@@ -1,0 +1,1 @@
+"""Submissions, approvals and the gate."""

@@ -1,0 +1,91 @@
+"""A table's rounds of review, and what they mean for its gate."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.engine.bundle import Clearance, Signature
+from apps.mapping.services import editor_ids
+from apps.reviews.models import Approval, Ending, Submission
+from apps.sources.models import Table
+
+
+@dataclass(frozen=True)
+class Round:
+    submission: Submission
+
+    @property
+    def seats(self) -> dict[int, User]:
+        return {assignment.seat: assignment.reviewer for assignment in self.submission.assignments.all()}
+
+    @property
+    def approvals(self) -> list[Approval]:
+        return list(self.submission.approvals.all())
+
+    @property
+    def awaited(self) -> list[User]:
+        signed = {approval.reviewer_id for approval in self.approvals}
+        return [reviewer for reviewer in self.seats.values() if reviewer.pk not in signed]
+
+    @property
+    def ending(self) -> Ending | None:
+        return getattr(self.submission, "ending", None)
+
+    @property
+    def was_approved(self) -> bool:
+        return bool(self.approvals) and not self.awaited
+
+    @property
+    def is_pending(self) -> bool:
+        return not self.was_approved and self.ending is None
+
+    def clearance(self) -> Clearance:
+        def signature(signed: Submission | Approval, role: str) -> Signature:
+            plain = {"name": signed.signed_as, "role": role, "on": timezone.localdate(signed.created_at)}
+            return Signature.model_validate(plain)
+
+        return Clearance(
+            submitted=signature(self.submission, "analyst"),
+            approvals=[signature(approval, approval.role) for approval in self.approvals],
+            notes=[note for approval in self.approvals for note in approval.notes],
+        )
+
+
+@dataclass(frozen=True)
+class Rounds:
+    table: Table
+
+    @cached_property
+    def all(self) -> list[Round]:
+        """The latest first."""
+        submissions = (
+            self.table.submissions.defer("bundle_text", "revision__document")
+            .select_related("revision", "submitted_by", "ending__ended_by")
+            .prefetch_related("assignments__reviewer", "approvals")
+        )
+        return [Round(submission) for submission in submissions.reverse()]
+
+    @property
+    def pending(self) -> Round | None:
+        return next((one for one in self.all if one.is_pending), None)
+
+    @property
+    def last_approved(self) -> Round | None:
+        return next((one for one in self.all if one.was_approved), None)
+
+    @property
+    def in_force(self) -> Round | None:
+        """The last approval holds until the next. Revoking it does not bring an earlier one back."""
+        last = self.last_approved
+        return last if last and last.ending is None else None
+
+    @cached_property
+    def editor_ids(self) -> frozenset[int]:
+        """Who has edited the map since an approval that still counts covered it."""
+        covered = next((one for one in self.all if one.was_approved and one.ending is None), None)
+        return editor_ids(self.table, since=covered.submission.created_at if covered else None)
+
+    def clears(self, content: str) -> bool:
+        return self.in_force is not None and self.in_force.submission.content == content

@@ -1,0 +1,58 @@
+"""The gate's rules, on plain values."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from apps.engine.maps.outcome import Blocker
+
+REVIEWER_ROLES = ("data_owner", "governance")  # someone who holds both signs under the first, which the kit counts
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    name: str
+    roles: Collection[str]  # none, once deactivated
+
+
+def submission_blockers(
+    *,
+    is_measured: bool,
+    undecided_steps: Sequence[int],
+    dry_run: Sequence[Blocker] | None,
+    open_questions: Sequence[str],
+) -> list[Blocker]:
+    """`dry_run` is None while the current map has not been tried."""
+    blockers = list(dry_run or ())
+    if not is_measured:
+        blockers.append(Blocker(code="not_profiled", message="The table has no data yet. Connect it or upload a file."))
+    elif dry_run is None:
+        blockers.append(Blocker(code="not_tried", message="The dry run has not tried this revision yet."))
+    blockers += [Blocker(code="undecided", message=f"Step {n} is not fully decided.", step=n) for n in undecided_steps]
+    return blockers + [Blocker(code="open_question", message=f"{one} is open.") for one in open_questions]
+
+
+def signing_role(person: Person) -> str | None:
+    return next((role for role in REVIEWER_ROLES if role in person.roles), None)
+
+
+def objection_to(reviewer: Person, *, submitter_id: int, editor_ids: Collection[int]) -> str | None:
+    """Why this person cannot review the map. An admin is no exception."""
+    if signing_role(reviewer) is None:
+        return f"{reviewer.name} holds neither the governance nor the data owner role."
+    if reviewer.id == submitter_id:
+        return f"{reviewer.name} cannot both submit and review a map."
+    if reviewer.id in editor_ids:
+        return f"{reviewer.name} has edited this map, and nobody approves their own work."
+    return None
+
+
+def objections_to_panel(
+    reviewers: Sequence[Person], *, required: int, submitter_id: int, editor_ids: Collection[int]
+) -> list[str]:
+    found = [objection_to(one, submitter_id=submitter_id, editor_ids=editor_ids) for one in reviewers]
+    if len({one.id for one in reviewers}) != len(reviewers):
+        found.append("Name each reviewer once.")
+    if len(reviewers) < required:
+        found.append(f"Name at least {required} reviewer{'s' * (required > 1)}.")
+    return [objection for objection in found if objection]

@@ -1,0 +1,12 @@
+from collections.abc import Collection, Iterable
+
+from apps.sources.models import Column, Table
+
+
+def note_columns(table: Table, names: Iterable[str], *, sensitive: Collection[str]) -> None:
+    Column.objects.bulk_create([Column(table=table, name=name) for name in names], ignore_conflicts=True)
+    table.columns.filter(name__in=sensitive, is_sensitive=False).update(is_sensitive=True)
+
+
+def sensitive_columns(table: Table) -> frozenset[str]:
+    return frozenset(table.columns.filter(is_sensitive=True).values_list("name", flat=True))

@@ -1,0 +1,155 @@
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from django.conf import settings
+from django.core.validators import MinValueValidator, RegexValidator
+from django.db import models, transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.core import vault
+from apps.engine import snapshot as engine
+from apps.sources.encrypted_files import open_encrypted
+
+
+class Connection(models.Model):
+    name = models.CharField(max_length=60, unique=True, error_messages={"unique": "A connection has this name."})
+    locked_url = models.TextField()
+    address = models.CharField(max_length=300)  # role, host and database: all of the URL that is ever shown again
+    max_reads = models.PositiveSmallIntegerField("reads at once", default=2, validators=[MinValueValidator(1)])
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def audit_name(self) -> str:
+        return f"connection:{self.name}"
+
+    @property
+    def url(self) -> str:
+        return vault.unlock(self.locked_url).decode()
+
+
+class Delivery(models.Model):
+    """Files uploaded together, to be read as one table."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    uploaded_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    confirmed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # who checked the preview
+    confirmed_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return ", ".join(upload.name for upload in self.uploads.all())
+
+
+class Upload(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    delivery = models.ForeignKey(Delivery, models.CASCADE, related_name="uploads")
+    position = models.PositiveSmallIntegerField()
+    name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    locked_key = models.TextField()
+    read_options = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["position"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.UPLOAD_FOLDER, str(self.pk))
+
+    def open(self) -> BinaryIO:
+        return open_encrypted(self.path, vault.unlock(self.locked_key), self.size)
+
+
+class Table(models.Model):
+    """Its rows come from a connection or a delivery. With neither, it is a scaffold that waits for data."""
+
+    id = models.CharField(
+        primary_key=True,  # the folder's name under `mappings/`, so it never changes
+        max_length=63,
+        validators=[RegexValidator(r"^[a-z][a-z0-9_]*\Z", "Use lower-case letters, digits and _, a letter first.")],
+        error_messages={"unique": "Another table has this id. Choose a different one."},
+    )
+    connection = models.ForeignKey(Connection, models.PROTECT, null=True, blank=True, related_name="tables")
+    schema = models.CharField(max_length=63, blank=True)
+    relation = models.CharField(max_length=63, blank=True)
+    delivery = models.OneToOneField(Delivery, models.PROTECT, null=True, blank=True)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.CheckConstraint(condition=models.Q(connection=None) | models.Q(delivery=None), name="one_source")
+        ]
+
+    def __str__(self) -> str:
+        return self.id
+
+    def get_absolute_url(self) -> str:
+        return reverse("table", args=[self.pk])
+
+    @classmethod
+    @contextmanager
+    def locked(cls, table_id: str) -> Iterator["Table"]:
+        """A transaction in which nobody else changes the table, its map, its answers or its signatures."""
+        with transaction.atomic():
+            yield cls.objects.select_for_update(no_key=True).get(pk=table_id)
+
+    @property
+    def audit_name(self) -> str:
+        return f"table:{self.pk}"
+
+    @property
+    def has_source(self) -> bool:
+        return bool(self.connection_id or self.delivery_id)
+
+
+class Column(models.Model):
+    """Every column that a table has ever had, so that a flag outlives a column's absence."""
+
+    table = models.ForeignKey(Table, models.PROTECT, related_name="columns")
+    name = models.TextField()
+    is_sensitive = models.BooleanField(default=False)  # was ever proposed or marked as personal; never cleared
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["table", "name"], name="one_column_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Snapshot(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    table = models.ForeignKey(Table, models.PROTECT, related_name="snapshots")
+    connection = models.ForeignKey(Connection, models.PROTECT, null=True, related_name="+")
+    delivery = models.ForeignKey(Delivery, models.PROTECT, null=True, related_name="+")
+    locked_key = models.TextField()
+    fingerprint = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.table_id} at {self.created_at:%Y-%m-%d %H:%M}"
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.SNAPSHOT_FOLDER, f"{self.pk}.parquet")
+
+    @property
+    def key(self) -> bytes:
+        return vault.unlock(self.locked_key)
+
+    def open(self) -> engine.Snapshot:
+        return engine.Snapshot(self.path, self.key)

@@ -1,0 +1,63 @@
+"""Every uploaded file is encrypted as it arrives. Django's own handlers would spool it to disk in the clear."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadhandler import FileUploadHandler
+
+from apps.engine.snapshot import new_key
+from apps.sources.encrypted_files import EncryptingWriter, open_encrypted
+
+
+class ReceivedFile(UploadedFile):
+    """Reads like any upload once it is complete. It is gone when the request ends, unless it was kept."""
+
+    size: int
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name, size=0)
+        self.key = new_key()
+        self._spool = tempfile.NamedTemporaryFile(dir=settings.UPLOAD_FOLDER, prefix="arriving-")  # noqa: SIM115
+        self._writer = EncryptingWriter(self._spool, self.key)
+
+    @classmethod
+    def of(cls, name: str, chunks: Iterable[bytes]) -> "ReceivedFile":
+        received = cls(name)
+        for chunk in chunks:
+            received.append(chunk)
+        return received.complete()
+
+    def append(self, chunk: bytes) -> None:
+        self._writer.write(chunk)
+        self.size += len(chunk)
+
+    def complete(self) -> "ReceivedFile":
+        self._writer.finish()
+        self.file = open_encrypted(Path(self._spool.name), self.key, self.size)
+        return self
+
+    def keep_as(self, path: Path) -> None:
+        os.fsync(self._spool.fileno())
+        path.hardlink_to(self._spool.name)
+
+    def close(self) -> None:
+        if self.file:
+            self.file.close()
+        self._spool.close()
+
+
+class EncryptOnArrival(FileUploadHandler):
+    def new_file(self, field_name: str, file_name: str, *args: Any, **kwargs: Any) -> None:
+        super().new_file(field_name, file_name, *args, **kwargs)
+        self.file = ReceivedFile(file_name)
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        self.file.append(raw_data)
+
+    def file_complete(self, file_size: int) -> ReceivedFile:
+        return self.file.complete()
