@@ -15,7 +15,9 @@ _WORKER = [*_CELERY, "worker", "--loglevel=INFO", "--without-gossip", "--without
 
 def parts(home: Home, listener: socket.socket) -> list[Part]:
     code = Path(__file__).resolve().parents[2]
-    popen = {"cwd": home.folder("run"), "env": os.environ | {"PYTHONPATH": str(code), "PYTHONUNBUFFERED": "1"}}
+    # `migrate` has just run Django's checks; each Celery process would load every page to run them again.
+    environment = os.environ | {"PYTHONPATH": str(code), "PYTHONUNBUFFERED": "1", "CELERY_SKIP_CHECKS": "1"}
+    popen = {"cwd": home.folder("run"), "env": environment}
     web = ["seshat_web.wsgi", f"--bind=fd://{listener.fileno()}", "--workers=2", "--threads=6", "--preload"]
     # An interrupted job starts again from its row, so a worker need not finish it before it stops.
     at_once = signal.SIGQUIT

@@ -1,0 +1,1 @@
+"""The pages and actions that span several apps."""

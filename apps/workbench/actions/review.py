@@ -1,0 +1,29 @@
+from collections.abc import Sequence
+
+from apps.accounts.models import User
+from apps.core.errors import Conflict
+from apps.reviews import services as reviews
+from apps.workbench.actions.turn import turn_on
+
+
+def submit(table_id: str, *, digest: str, reviewers: Sequence[User], actor: User) -> None:
+    reviews.check_may_submit(actor)
+    with turn_on(table_id) as state:
+        if state.blockers:
+            raise Conflict(f"The map is not ready. {' '.join(blocker.message for blocker in state.blockers[:5])}")
+        if digest != state.digest:
+            raise Conflict("The map, its answers or its data changed after you opened this page. Read it again.")
+        reviews.submit(state.rounds, state.draft, state.bundle, content=state.content, reviewers=reviewers, actor=actor)
+
+
+def approve(table_id: str, *, digest: str, comment: str, actor: User) -> None:
+    with turn_on(table_id) as state:
+        reviews.round_to_review(state.rounds, digest=digest, actor=actor)
+        if opened := state.memo.open_items:
+            raise Conflict(f"A newer profile opened {opened[0].id}. It needs an answer, and the map a new submission.")
+        reviews.approve(state.rounds, digest=digest, comment=comment, actor=actor)
+
+
+def reject(table_id: str, *, digest: str, reason: str, actor: User) -> None:
+    with turn_on(table_id) as state:
+        reviews.reject(state.rounds, digest=digest, reason=reason, actor=actor)

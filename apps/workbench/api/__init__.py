@@ -1,0 +1,1 @@
+"""The JSON API. Each route calls the action that the pages call."""

@@ -1,0 +1,145 @@
+from typing import Any, Literal
+from uuid import UUID
+
+from ninja import Router, Schema, Status
+
+from apps.accounts.http import Request
+from apps.accounts.services import person_named
+from apps.engine.maps.outcome import Blocker
+from apps.engine.readers.postgres import split_table_name
+from apps.exports.repositories import repository_named
+from apps.sources.connections import connection_named
+from apps.workbench.actions import answers, exports, maps, review, tables
+from apps.workbench.lookup import state_of, table_or_404
+
+router = Router()
+
+
+class NewTable(Schema):
+    connection: str
+    table: str
+
+
+class Started(Schema):
+    id: str
+    job: UUID
+
+
+class RevisionNumber(Schema):
+    revision: int
+
+
+class MapAtRevision(RevisionNumber):
+    map: dict[str, Any]
+
+
+class QuestionOut(Schema):
+    id: str
+    owner: str
+    status: Literal["open", "answered"]
+    text: str
+    subject: str
+
+
+class AnswerIn(Schema):
+    confirm: Literal[True]
+    note: str = ""
+    subject: str | None = None
+
+
+class Gate(Schema):
+    status: Literal["OPEN", "CLEARED"]
+    digest: str | None
+    blockers: list[Blocker]
+    working: bool
+
+
+class SubmissionIn(Schema):
+    digest: str
+    reviewer: str
+
+
+class Verdict(Schema):
+    digest: str
+    verdict: Literal["approve", "reject"]
+    comment: str = ""
+
+
+class ExportIn(Schema):
+    repository: str
+    include: list[Literal["sql", "metabase", "contract"]] = []
+
+
+@router.post("", response={202: Started})
+def create_table(request: Request, body: NewTable) -> Status[Started]:
+    job = tables.add_warehouse_table(
+        connection_named(body.connection), *split_table_name(body.table), actor=request.user
+    )
+    return Status(202, Started(id=job.table_id, job=job.pk))
+
+
+@router.get("/{slug:table_id}/profile")
+def read_profile(request: Request, table_id: str) -> dict[str, Any]:
+    return state_of(table_id).profile.to_plain()
+
+
+@router.get("/{slug:table_id}/map", response=MapAtRevision)
+def read_map(request: Request, table_id: str) -> MapAtRevision:
+    draft = state_of(table_id).draft
+    return MapAtRevision(revision=draft.revision.number, map=draft.source_map.to_plain())
+
+
+@router.put("/{slug:table_id}/map", response=RevisionNumber)
+def replace_map(request: Request, table_id: str, body: MapAtRevision) -> RevisionNumber:
+    draft = maps.replace_map(table_or_404(table_id).pk, body.map, seen_revision=body.revision, actor=request.user)
+    return RevisionNumber(revision=draft.revision.number)
+
+
+@router.get("/{slug:table_id}/questions", response=list[QuestionOut])
+def list_questions(request: Request, table_id: str) -> list[QuestionOut]:
+    return [
+        QuestionOut(id=item.id, owner=item.owner, status=item.status, text=item.words.text, subject=item.subject)
+        for item in state_of(table_id).memo.items
+        if item.status in ("open", "answered")
+    ]
+
+
+@router.post("/{slug:table_id}/questions/{slug:question_id}/answer")
+def answer_question(request: Request, table_id: str, question_id: str, body: AnswerIn) -> dict[str, str]:
+    answers.answer(table_or_404(table_id).pk, question_id, note=body.note, subject=body.subject, actor=request.user)
+    return {}
+
+
+@router.get("/{slug:table_id}/gate", response=Gate)
+def read_gate(request: Request, table_id: str) -> Gate:
+    state = state_of(table_id)
+    working = bool(state.unfinished_jobs)  # first: if nothing is at work now, what is read next is complete
+    if not state.is_profiled:
+        waiting = Blocker(code="not_profiled", message="The table has not been profiled yet.")
+        return Gate(status="OPEN", digest=None, blockers=[waiting], working=working)
+    status: Literal["OPEN", "CLEARED"] = "CLEARED" if state.is_cleared else "OPEN"
+    return Gate(status=status, digest=state.digest, blockers=state.gate_blockers, working=working)
+
+
+@router.post("/{slug:table_id}/submit")
+def submit(request: Request, table_id: str, body: SubmissionIn) -> dict[str, str]:
+    reviewers = [person_named(body.reviewer)]
+    review.submit(table_or_404(table_id).pk, digest=body.digest, reviewers=reviewers, actor=request.user)
+    return {}
+
+
+@router.post("/{slug:table_id}/review")
+def give_verdict(request: Request, table_id: str, body: Verdict) -> dict[str, str]:
+    table = table_or_404(table_id)
+    if body.verdict == "approve":
+        review.approve(table.pk, digest=body.digest, comment=body.comment, actor=request.user)
+    else:
+        review.reject(table.pk, digest=body.digest, reason=body.comment, actor=request.user)
+    return {}
+
+
+@router.post("/{slug:table_id}/exports", response={202: Started})
+def export(request: Request, table_id: str, body: ExportIn) -> Status[Started]:
+    table, repository = table_or_404(table_id), repository_named(body.repository)
+    job = exports.request_export(table.pk, repository, include=body.include, actor=request.user)
+    return Status(202, Started(id=table.pk, job=job.pk))

@@ -1,0 +1,1 @@
+"""The pages, a package for each part of the work."""

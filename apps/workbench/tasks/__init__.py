@@ -1,0 +1,5 @@
+"""What workers do for each kind of job. Importing a module registers its handler."""
+
+from apps.workbench.tasks import dry_run, export, profile
+
+__all__ = ["dry_run", "export", "profile"]

@@ -1,0 +1,65 @@
+"""The sidebar of a table's pages."""
+
+from django import template
+from django.urls import reverse
+
+from apps.accounts.models import Role
+from apps.engine.maps.chain import STEPS
+from apps.engine.maps.steps.step import Step
+from apps.workbench.links import Link
+from apps.workbench.state import TableState
+
+register = template.Library()
+
+_MORE = {
+    "Profile": "profile:overview",
+    "Questions": "questions:memo",
+    "Export": "exports:table",
+    "History": "history:revisions",
+    "Import and reuse": "reuse:start",
+    "Timeline": "desk:timeline",
+}
+
+
+@register.inclusion_tag("workbench/_chain.html", takes_context=True)
+def chain(context: template.RequestContext, state: TableState, out_of_band: bool = False) -> dict[str, object]:
+    if not state.is_profiled:
+        return {"state": state}
+    # A fragment that redraws the sidebar is fetched from another address than the page that it sits on.
+    request = context.request
+    here = (out_of_band and getattr(request, "htmx").current_url_abs_path) or request.path  # noqa: B009
+
+    def link(title: str, name: str, *arguments: str, note: str = "", mark: str = "", count: int = 0) -> Link:
+        url = reverse(name, args=[state.table.pk, *arguments])
+        return Link(title, url, here.startswith(url), count, note, mark)
+
+    steps = []
+    for step in STEPS:
+        mark, note = _standing_of(step, state)
+        steps.append(link(step.title, "steps:step", step.slug, note=note, mark=mark))
+    mark, note = _standing_of_review(state)
+    steps.append(link("Review", "review:page", note=note, mark=mark))
+    counts = {"Questions": len(state.memo.open_items)}
+    more = [link(title, name, count=counts.get(title, 0)) for title, name in _MORE.items()]
+    return {"state": state, "steps": steps, "more": more, "out_of_band": out_of_band}
+
+
+def _standing_of(step: Step, state: TableState) -> tuple[str, str]:
+    draft = state.draft
+    subjects = sum(subject.step == step.number for subject in draft.subjects)
+    undecided = sum(subject.step == step.number for subject in draft.undecided)
+    if undecided:
+        return "", f"{subjects - undecided} of {subjects} decided" if undecided < subjects else ""
+    if blockers := sum(blocker.step == step.number for blocker in state.blockers):
+        return "blocked", f"{blockers} to mend"
+    if waiting := [item for item in state.memo.open_items if item.ask and item.ask.step == step.number]:
+        return "asks", f"Waiting for {Role(waiting[0].owner).label}"
+    return "done", step.summary(draft.run.counts, draft.source_map, state.outcome)
+
+
+def _standing_of_review(state: TableState) -> tuple[str, str]:
+    if state.is_cleared:
+        return "done", "Approved"
+    if pending := state.rounds.pending:
+        return "asks", f"With {' and '.join(map(str, pending.awaited))}"
+    return "", "" if state.blockers else "Ready to submit"

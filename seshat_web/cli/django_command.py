@@ -1,0 +1,59 @@
+"""Django's own commands, and what our commands need to reach the database."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+import django
+from django.core.management import ManagementUtility, call_command
+from django.db import OperationalError, connections
+
+from apps.engine.errors import InputError
+from seshat_web.embedded import servers
+from seshat_web.home import Home
+
+_WITHOUT_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "help", "version", "--version"}
+
+
+def run(arguments: list[str]) -> int:
+    load_django()
+    with ExitStack() as stack:
+        if arguments[0] not in _WITHOUT_DATABASE:
+            stack.enter_context(database())
+        ManagementUtility(["seshat-web", *arguments]).execute()
+    return 0
+
+
+def load_django() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "seshat_web.settings"
+    django.setup()
+
+
+def migrate() -> None:
+    call_command("migrate", interactive=False, verbosity=0, skip_checks=False, stdout=sys.stderr)
+
+
+@contextmanager
+def database() -> Iterator[bool]:
+    """Makes the database reachable, and says whether that meant starting the private one."""
+    with ExitStack() as stack:
+        is_ours = False
+        if not os.environ.get(servers.DATABASE_URL):
+            with suppress(servers.AlreadyRunning):
+                stack.enter_context(servers.running(Home.from_environment()))
+                is_ours = True
+        stack.callback(connections.close_all)
+        with explained_outage():
+            yield is_ours
+
+
+@contextmanager
+def explained_outage() -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        raise InputError(
+            f"The app's database does not answer: {str(error).splitlines()[0]}\n"
+            f"Check {servers.DATABASE_URL}, or wait until `up` has started."
+        ) from None

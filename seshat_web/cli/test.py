@@ -1,0 +1,11 @@
+"""`manage.py test`: pytest, with a PostgreSQL and a Valkey of its own."""
+
+import subprocess
+import sys
+
+from seshat_web.cli.checkout import ROOT, throwaway_instance
+
+
+def run(arguments: list[str]) -> int:
+    with throwaway_instance():
+        return subprocess.run([sys.executable, "-m", "pytest", *arguments], cwd=ROOT).returncode

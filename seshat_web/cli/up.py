@@ -1,0 +1,97 @@
+"""`seshat-web up`: the whole app on loopback, until it is interrupted."""
+
+import argparse
+import http.client
+import os
+import signal
+import socket
+import time
+from contextlib import closing, suppress
+
+from django.core.management import call_command
+from django.db import connections
+
+from apps.engine.errors import InputError
+from seshat_web.cli.django_command import explained_outage, load_django, migrate
+from seshat_web.embedded import app, servers
+from seshat_web.embedded.supervisor import Supervisor
+from seshat_web.home import Home
+
+_HOST = "127.0.0.1"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+    parser.add_argument("--demo", action="store_true", help="a separate instance with made-up tables and colleagues")
+
+
+def run(options: argparse.Namespace) -> int:
+    home = _enter_demo() if options.demo else Home.from_environment()
+    os.environ["SESHAT_WEB_HOME"] = str(home.path)
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, _interrupt)
+    try:
+        with suppress(KeyboardInterrupt), servers.running(home) as supervisor, _listen(options.port) as listener:
+            _serve(home, supervisor, listener, is_demo=options.demo)
+    except servers.AlreadyRunning:
+        raise InputError(f"Seshat Web is already running from {home.path}. Stop it first.") from None
+    return 0
+
+
+def _serve(home: Home, supervisor: Supervisor, listener: socket.socket, *, is_demo: bool) -> None:
+    port = listener.getsockname()[1]
+    address = f"http://{_HOST}:{port}"
+    os.environ.setdefault("SESHAT_WEB_URL", address)
+    load_django()
+    with explained_outage():
+        migrate()
+    for part in app.parts(home, listener):
+        supervisor.start(part)
+    if is_demo:
+        call_command("seed_demo")
+    supervisor.wait_until(_has_workers, "A worker")
+    supervisor.wait_until(lambda: _is_healthy(port), "The app")
+    print(f"Seshat Web is running at {address}\nIts data is in {home.path}. Ctrl-C stops it.", flush=True)
+    if not is_demo:
+        call_command("first_admin")
+    connections.close_all()
+    while True:
+        time.sleep(1)
+        supervisor.restart_the_dead()
+
+
+def _enter_demo() -> Home:
+    """Anyone who reaches the demo can be anyone in it, so it shares no folder, server or key with a real instance."""
+    home = Home(Home.from_environment().folder("demo"))
+    for name in [name for name in os.environ if name.startswith("SESHAT_WEB_")]:
+        del os.environ[name]
+    (home.path / "is-demo").touch()
+    return home
+
+
+def _interrupt(*_: object) -> None:
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.SIG_IGN)  # a second Ctrl-C must not cut the clean-up short
+    raise KeyboardInterrupt
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((_HOST, port))
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        raise InputError(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from None
+
+
+def _has_workers() -> bool:
+    """Asked first and directly, so that a normal start does not fill the web log with failed health checks."""
+    from apps.jobs import health  # models load only after Django does
+
+    return health.status()["worker"]
+
+
+def _is_healthy(port: int) -> bool:
+    with suppress(OSError, http.client.HTTPException), closing(http.client.HTTPConnection(_HOST, port, 5)) as web:
+        web.request("GET", "/healthz")
+        return web.getresponse().status == 200
+    return False
