@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from securesystemslib.dsse import Envelope
 from securesystemslib.exceptions import FormatError, VerificationError
-from securesystemslib.signer import CryptoSigner, SSlibKey
+from securesystemslib.signer import CryptoSigner, SSlibKey  # type: ignore[attr-defined]  # it has no __all__
 
 from apps.engine.artifacts.escaping import to_json
 from apps.engine.artifacts.layout import bytes_of, with_lf
@@ -21,6 +21,7 @@ from apps.engine.fingerprints import canonical_json
 from apps.engine.record import Record
 
 State = Literal["draft", "approved", "revoked"]
+PublicKey = SSlibKey
 
 _PAYLOAD_TYPE = "application/vnd.in-toto+json"
 _STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
@@ -65,7 +66,7 @@ def public_key_pem(signing_key: bytes) -> str:
     return key.public_bytes(serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo).decode()
 
 
-def load_public_key(pem: str) -> SSlibKey | None:
+def load_public_key(pem: str) -> PublicKey | None:
     """None unless `pem` is an Ed25519 public key."""
     try:
         key = serialization.load_pem_public_key(bytes_of(pem))
@@ -87,7 +88,7 @@ def sign(claim: Claim, files: Mapping[str, str], signing_key: bytes) -> str:
     return to_json(envelope.to_dict())
 
 
-def read(text: str, keys: Sequence[SSlibKey]) -> Statement:
+def read(text: str, keys: Sequence[PublicKey]) -> Statement:
     """The statement, if one of `keys` signed it."""
     try:
         envelope = Envelope.from_dict(json.loads(text))
@@ -117,6 +118,6 @@ def _statement(payload: bytes) -> Statement:
     return Statement(claim, hashes)
 
 
-def _identified(key: Ed25519PublicKey) -> SSlibKey:
+def _identified(key: Ed25519PublicKey) -> PublicKey:
     # Our own id, because the library's default may change between its releases.
     return SSlibKey.from_crypto(key, keyid=hashlib.sha256(key.public_bytes_raw()).hexdigest())

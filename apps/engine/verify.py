@@ -7,14 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from securesystemslib.signer import SSlibKey
-
 from apps.engine import attestation
 from apps.engine.artifacts import layout, questions, readiness, sql_scan
 from apps.engine.artifacts.export import signed_artifacts
 from apps.engine.artifacts.shared_dimensions import bare_name
 from apps.engine.artifacts.yaml_text import list_at, mapping_at, read_yaml
-from apps.engine.attestation import BadAttestation, Statement, file_hash
+from apps.engine.attestation import BadAttestation, PublicKey, Statement, file_hash
 from apps.engine.bundle import SealedBundle
 from apps.engine.errors import InputError
 from apps.engine.fingerprints import canonical_json
@@ -68,7 +66,7 @@ def _read(root: Path, path: str) -> str | None:
         raise InputError(f"{path} cannot be read ({error.strerror}).") from None
 
 
-def _table(root: Path, table_id: str, keys: list[SSlibKey]) -> TableReport:
+def _table(root: Path, table_id: str, keys: list[PublicKey]) -> TableReport:
     def read(name: str) -> str:
         return _read(root, layout.path_of(table_id, name)) or ""
 
@@ -92,7 +90,7 @@ def _table(root: Path, table_id: str, keys: list[SSlibKey]) -> TableReport:
     return report
 
 
-def _statement(envelope: str, table_id: str, keys: list[SSlibKey]) -> Statement:
+def _statement(envelope: str, table_id: str, keys: list[PublicKey]) -> Statement:
     statement = attestation.read(envelope, keys)
     if statement.claim.table_id != table_id:
         raise BadAttestation(f"was made for another table, {statement.claim.table_id}")

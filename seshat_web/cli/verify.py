@@ -8,6 +8,7 @@ from apps.engine.bundle import Signature
 from apps.engine.errors import InputError
 from apps.engine.verify import TableReport, verify
 
+_HIDDEN = re.compile(f"[{INVISIBLE}]")
 _UNPINNED = (
     "The key came from the repository, so anyone who can push could have replaced it. "
     "Pin the instance's key with --key FILE."
@@ -29,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
         lines.append(_UNPINNED)
     for line in lines:
         # Names in a repository are anyone's text, and must not steer the terminal.
-        print(re.sub(f"[{INVISIBLE}]", lambda found: unicode_escape(found[0]), line))
+        print(_HIDDEN.sub(lambda found: unicode_escape(found[0]), line))
     return 1 if report.problems else 0
 
 
