@@ -4,12 +4,10 @@ from uuid import UUID
 from ninja import Router, Schema, Status
 
 from apps.accounts.http import Request
-from apps.accounts.services import person_named
 from apps.engine.maps.outcome import Blocker
 from apps.engine.readers.postgres import split_table_name
-from apps.exports.repositories import repository_named
 from apps.sources.connections import connection_named
-from apps.workbench.actions import answers, exports, maps, review, tables
+from apps.workbench.actions import answers, maps, tables
 from apps.workbench.lookup import state_of, table_or_404
 
 router = Router()
@@ -52,22 +50,6 @@ class Gate(Schema):
     digest: str | None
     blockers: list[Blocker]
     working: bool
-
-
-class SubmissionIn(Schema):
-    digest: str
-    reviewer: str
-
-
-class Verdict(Schema):
-    digest: str
-    verdict: Literal["approve", "reject"]
-    comment: str = ""
-
-
-class ExportIn(Schema):
-    repository: str
-    include: list[Literal["sql", "metabase", "contract"]] = []
 
 
 @router.post("", response={202: Started})
@@ -119,27 +101,3 @@ def read_gate(request: Request, table_id: str) -> Gate:
         return Gate(status="OPEN", digest=None, blockers=[waiting], working=working)
     status: Literal["OPEN", "CLEARED"] = "CLEARED" if state.is_cleared else "OPEN"
     return Gate(status=status, digest=state.digest, blockers=state.gate_blockers, working=working)
-
-
-@router.post("/{slug:table_id}/submit")
-def submit(request: Request, table_id: str, body: SubmissionIn) -> dict[str, str]:
-    reviewers = [person_named(body.reviewer)]
-    review.submit(table_or_404(table_id).pk, digest=body.digest, reviewers=reviewers, actor=request.user)
-    return {}
-
-
-@router.post("/{slug:table_id}/review")
-def give_verdict(request: Request, table_id: str, body: Verdict) -> dict[str, str]:
-    table = table_or_404(table_id)
-    if body.verdict == "approve":
-        review.approve(table.pk, digest=body.digest, comment=body.comment, actor=request.user)
-    else:
-        review.reject(table.pk, digest=body.digest, reason=body.comment, actor=request.user)
-    return {}
-
-
-@router.post("/{slug:table_id}/exports", response={202: Started})
-def export(request: Request, table_id: str, body: ExportIn) -> Status[Started]:
-    table, repository = table_or_404(table_id), repository_named(body.repository)
-    job = exports.request_export(table.pk, repository, include=body.include, actor=request.user)
-    return Status(202, Started(id=table.pk, job=job.pk))

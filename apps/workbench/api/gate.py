@@ -1,0 +1,53 @@
+from typing import Literal
+
+from ninja import Router, Schema, Status
+
+from apps.accounts.http import Request
+from apps.accounts.services import person_named
+from apps.exports.repositories import repository_named
+from apps.workbench.actions import exports, review
+from apps.workbench.api.tables import Started
+from apps.workbench.lookup import table_or_404
+
+router = Router()
+
+
+class SubmissionIn(Schema):
+    digest: str
+    reviewer: str
+    further_reviewers: list[str] = []
+
+
+class Verdict(Schema):
+    digest: str
+    verdict: Literal["approve", "reject"]
+    comment: str = ""
+
+
+class ExportIn(Schema):
+    repository: str
+    include: list[Literal["sql", "metabase", "contract"]] = []
+
+
+@router.post("/{slug:table_id}/submit")
+def submit(request: Request, table_id: str, body: SubmissionIn) -> dict[str, str]:
+    reviewers = [person_named(username) for username in (body.reviewer, *body.further_reviewers)]
+    review.submit(table_or_404(table_id).pk, digest=body.digest, reviewers=reviewers, actor=request.user)
+    return {}
+
+
+@router.post("/{slug:table_id}/review")
+def give_verdict(request: Request, table_id: str, body: Verdict) -> dict[str, str]:
+    table = table_or_404(table_id)
+    if body.verdict == "approve":
+        review.approve(table.pk, digest=body.digest, comment=body.comment, actor=request.user)
+    else:
+        review.reject(table.pk, digest=body.digest, reason=body.comment, actor=request.user)
+    return {}
+
+
+@router.post("/{slug:table_id}/exports", response={202: Started})
+def export(request: Request, table_id: str, body: ExportIn) -> Status[Started]:
+    table, repository = table_or_404(table_id), repository_named(body.repository)
+    job = exports.request_export(table.pk, repository, include=body.include, actor=request.user)
+    return Status(202, Started(id=table.pk, job=job.pk))
