@@ -37,7 +37,7 @@ _ALPHABETS = (
     "áâãàçéêíóôõúºª",
     "àèéìòù",
     "åäöæøé",
-    "áðéíóúþæö",  # without its rare ý, which is how the common Turkish ı reads in cp1252
+    "áðéíóúþæö",  # without its rare ý, which is how the Turkish dotless i reads in cp1252
     "ąćęłńóśźż",
     "áčďéěíňóřšťúůýž",
     "áäčďéíĺľňóôŕšťúýž",

@@ -35,6 +35,10 @@ class Block:
     columns: list[pa.StringArray]
     rows: Callable[[], Iterator[Row]]
 
+    @property
+    def is_blank(self) -> bool:
+        return all(map(self.is_blank_at, range(len(self.columns))))
+
     def is_blank_at(self, position: int) -> bool:
         return position >= len(self.columns) or not self._equals(position, "").false_count
 

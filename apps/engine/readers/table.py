@@ -109,7 +109,8 @@ class GridTable:
             raise InputError("The header row is counted from 1. Use 0 if there is no header.")
         sample, characters = [], 0
         with closing(self._grid.pieces()) as pieces:
-            for row in (row for piece in pieces for row in _rows_of(piece) if row.line >= start and row.filled):
+            used = (piece for piece in pieces if not (isinstance(piece, Block) and piece.is_blank))
+            for row in (row for piece in used for row in _rows_of(piece) if row.line >= start and row.filled):
                 sample.append(row)
                 characters += sum(map(len, row.cells))
                 if len(sample) == ROWS_JUDGED or characters > _CHARACTERS_AT_ONCE:
@@ -134,6 +135,9 @@ class GridTable:
         """The last rows are held back until it is clear whether they are a footer."""
         held: deque[Row] = deque()
         for piece in pieces:
+            if isinstance(piece, Block) and piece.is_blank:  # a spreadsheet may export a million of its empty rows
+                self._tally.empty.add_many(len(piece.columns[0]), (row.line for row in piece.rows()))
+                continue
             if isinstance(piece, Block) and self._is_all_data(piece):
                 yield from held
                 held.clear()

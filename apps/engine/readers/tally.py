@@ -1,5 +1,7 @@
 """The account of every line of a file that did not simply become a row."""
 
+import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 _LINES_KEPT, _LINES_NAMED = 1000, 5
@@ -16,6 +18,10 @@ class Lines:
         self.count += 1
         if len(self.first) < _LINES_KEPT:
             self.first.append(line)
+
+    def add_many(self, count: int, lines: Iterable[int]) -> None:
+        self.count += count
+        self.first.extend(itertools.islice(lines, _LINES_KEPT - len(self.first)))
 
     def describe(self, noun: str) -> str:
         """Such as `2 title rows (lines 1, 2)`."""

@@ -1,7 +1,7 @@
 """xlsx, xls and ods.
 
-The parser holds a whole sheet as a full rectangle and aborts its process when that does not fit, which one stray cell
-in a far corner is enough to cause. So it runs in a process of its own, under a memory limit, fed through a pipe.
+The parser holds a whole sheet as a full rectangle, which a small file can make gigabytes large, and it aborts its
+process when memory runs out. So it runs in a process of its own, under a memory limit, fed through a pipe.
 """
 
 import json

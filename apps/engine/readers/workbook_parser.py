@@ -40,8 +40,11 @@ def main() -> None:
         _send({"refusal": str(refusal)})
     except calamine.PasswordError:
         _send({"refusal": "is protected by a password. Save a copy without one."})
-    except (calamine.CalamineError, zipfile.BadZipFile, ElementTree.ParseError):
-        _send({"refusal": "is damaged, or is not an xlsx, xls or ods workbook. Save it again."})
+    except (calamine.CalamineError, zipfile.BadZipFile, ElementTree.ParseError) as error:
+        if "limit exceeded" in str(error):
+            _send({"refusal": "has a sheet that spans too many cells. Delete any stray cells far from the table."})
+        else:
+            _send({"refusal": "is damaged, or is not an xlsx, xls or ods workbook. Save it again."})
 
 
 def _send(reply: object) -> None:

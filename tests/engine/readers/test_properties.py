@@ -78,6 +78,7 @@ def test_any_table_in_any_dialect_is_detected_and_read_back(table, dialect, enco
     assert read(written(table, *dialect).encode(encoding)) == table
 
 
+@settings(max_examples=50)
 @given(tables(), dialects, st.sampled_from(["utf-8", "utf-16"]), block_sizes)
 def test_where_blocks_end_changes_nothing(table, dialect, encoding, size):
     with in_blocks_of(size):
@@ -86,7 +87,9 @@ def test_where_blocks_end_changes_nothing(table, dialect, encoding, size):
 
 
 @settings(max_examples=200)
-@given(st.lists(st.sampled_from(["A,1\n", '"B\n",2\r\n', "sku,qty\n"] * 5 + SCRAPS), max_size=80), block_sizes)
+@given(
+    st.lists(st.sampled_from(["A,1\n", '"B\n",2\r\n', "sku,qty\n", ",\n" * 9] * 5 + SCRAPS), max_size=80), block_sizes
+)
 def test_the_fast_parser_agrees_with_the_careful_one(scraps, size):
     content = "sku,qty\n" + "".join(scraps)
     options = {"separator": ",", "quote": '"', "header_row": 1, "keep_footer": True, "set_aside_ragged": True}

@@ -90,6 +90,21 @@ def test_a_stray_cell_in_the_far_corner_is_refused_and_takes_nothing_down():
         read(saved(book))
 
 
+def test_a_workbook_that_needs_too_much_memory_is_refused(monkeypatch):
+    monkeypatch.setenv("SESHAT_WEB_MAX_WORKBOOK_MEMORY_BYTES", str(200 * 2**20))
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["Z1000000"] = "x"
+    with pytest.raises(InputError, match="SESHAT_WEB_MAX_WORKBOOK_MEMORY_BYTES"):
+        read(saved(book))
+    assert read(xlsx_of([["sku"], ["A"]])) == [["sku"], ["A"]]
+
+
+def test_the_unzipped_size_is_limited(monkeypatch):
+    monkeypatch.setenv("SESHAT_WEB_MAX_UNZIPPED_BYTES", "1000")
+    with pytest.raises(InputError, match="SESHAT_WEB_MAX_UNZIPPED_BYTES"):
+        read(xlsx_of([["sku"], ["A"]]))
+
+
 def test_a_zip_bomb_is_refused_even_when_it_lies_about_its_size():
     bomb = zip_of({"xl/sharedStrings.xml": b" " * 70 * 2**20})
     with pytest.raises(InputError, match="zip bomb"):
