@@ -135,7 +135,7 @@ def _returns(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
     for derived in source_map.derived_columns:
         if derived.name != "is_return":
             continue
-        tested = [condition.column for condition in derived.when] or [derived.derived_from]
+        tested = [condition.column for condition in derived.when] or [str(derived.derived_from)]
         by_sign = {
             condition.column
             for condition in derived.when
@@ -144,7 +144,7 @@ def _returns(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
             condition.column for condition in derived.when if (condition.test, condition.value) == ("starts_with", "-")
         }
         for name in tested:
-            if isinstance(name, str) and name in measures | by_sign:
+            if name in measures | by_sign:
                 message = (
                     f"is_return tests the amount in {quoted(name)}, but a negative amount may be a correction. "
                     "Derive it from the column that says what kind of transaction a row is."

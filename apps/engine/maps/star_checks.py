@@ -4,7 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from apps.engine.maps.blockers import Mend, blocker, quoted
-from apps.engine.maps.document import DEGENERATE, DROPPED, MEASURE, Dimension, Fact, SourceMap, Star, bare_name
+from apps.engine.maps.document import (
+    DEGENERATE,
+    DROPPED,
+    MEASURE,
+    DateDimension,
+    Dimension,
+    Fact,
+    SourceMap,
+    Star,
+    bare_name,
+)
 from apps.engine.maps.outcome import Blocker
 from apps.engine.maps.plan import Plan
 from apps.engine.maps.types import is_valid_name, parse_type
@@ -37,7 +47,10 @@ def _repeats(names: Iterable[str]) -> list[str]:
 
 
 def _table_names(star: Star) -> Iterator[Blocker]:
-    dimensions = [*star.dimensions, *([star.date_dimension] if star.date_dimension else [])]
+    dimensions: list[Dimension | DateDimension] = [
+        *star.dimensions,
+        *([star.date_dimension] if star.date_dimension else []),
+    ]
     tables = [bare_name(one.name) for one in dimensions]
     facts = [bare_name(star.fact.name), star.fact.surrogate_name] if star.fact else []
     for name in (*facts, *tables, *(one.surrogate_key for one in dimensions)):
@@ -81,7 +94,10 @@ def _listed_names(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
     dropped = {column.source_name for column in source_map.columns if not column.is_kept}
     derived = {column.name: column.derived_from for column in source_map.derived_columns}
     places = star.placements()
+    lost_key = set(source_map.meta.primary_key) - kept - derived.keys()  # key_dropped says so
     for name in dict.fromkeys([*places, *(star.fact.key_names if star.fact else [])]):
+        if name in lost_key:
+            continue
         origin = derived.get(name)
         if name not in kept and name not in derived:
             yield _bad(f"The star lists {quoted(name)}, which is not in silver. Keep that column, or take it off.")

@@ -56,7 +56,8 @@ def units(values: pa.Array) -> Integers:
     low, high = words[:, 0], words[:, 1]
     if np.array_equal(high, low >> 63) and (not len(low) or low.min() > -_FITS_A_WORD):
         return low
-    return high.astype(object) * 2**64 + low.view("<u8").astype(object)
+    wide: Integers = high.astype(object) * 2**64 + low.view("<u8").astype(object)
+    return wide
 
 
 def total(values: pa.Array, weights: Integers, silver_type: SilverType) -> Decimal:
@@ -91,9 +92,10 @@ def _from_units(whole: Integers, is_null: Mask, silver_type: SilverType) -> pa.A
 
 def _times(left: Integers, right: Integers) -> Integers:
     """A product in machine words is kept small enough for two of them to be added."""
-    if _largest(left) * _largest(right) < _FITS_A_WORD:
-        return left * right  # type: ignore[no-any-return]
-    return left.astype(object) * right.astype(object)  # type: ignore[no-any-return]
+    if _largest(left) * _largest(right) >= _FITS_A_WORD:
+        left, right = left.astype(object), right.astype(object)
+    product: Integers = left * right
+    return product
 
 
 def _largest(numbers: Integers) -> int:

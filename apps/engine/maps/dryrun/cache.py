@@ -2,11 +2,13 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
-_ENTRY_BYTES = 2_000  # a guess at a key and its wrapping, so that tiny entries are bounded too
+from apps.engine.fingerprints import sha256
+
+_ENTRY_BYTES = 2_000  # a guess at a small result, so that tiny entries are bounded too
 
 
 class _OfSnapshot(Protocol):
@@ -22,17 +24,18 @@ class Cache:
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes = max_bytes
         self.held_bytes = self.misses = 0
-        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._lock = threading.Lock()
 
     def remembers(
         self, compute: Callable[Concatenate[_Owner, _Arguments], _Result]
     ) -> Callable[Concatenate[_Owner, _Arguments], _Result]:
-        """For a function whose result depends only on its first argument's snapshot and on its other arguments."""
+        """For a function whose result depends only on its first argument's snapshot and on the repr of the others."""
 
         @wraps(compute)
         def remembered(owner: _Owner, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
-            key = (owner.fingerprint, compute.__qualname__, arguments, *named.items())
+            # A digest, because a rule may hold a long remap table that an entry must not keep alive.
+            key = sha256(repr((owner.fingerprint, compute.__qualname__, arguments, named)))
             with self._lock:
                 if entry := self._entries.get(key):
                     self._entries.move_to_end(key)
@@ -48,7 +51,7 @@ class Cache:
             self._entries.clear()
             self.held_bytes = 0
 
-    def _keep(self, key: Hashable, result: object) -> None:
+    def _keep(self, key: str, result: object) -> None:
         size = _ENTRY_BYTES + getattr(result, "nbytes", 0)
         with self._lock:
             self.misses += 1

@@ -17,7 +17,7 @@ def cast_texts(connection: duckdb.DuckDBPyConnection, texts: pa.Array, cast: Cas
     table = pa.table({"t": texts})
     connection.register("texts", pa.Table.from_batches(table.to_batches(_BATCH), table.schema))
     try:
-        result = connection.execute(_query(cast)).to_arrow_table()
+        result = connection.sql(_query(cast)).to_arrow_table()
     finally:
         connection.unregister("texts")
     return result["v"].combine_chunks().cast(arrow_type(cast.type)), as_mask(result["lossy"].combine_chunks())
@@ -29,17 +29,13 @@ def _query(cast: Cast) -> str:
         return _number_query(cast)
     if kind == "boolean":
         value = values.boolean("t", cast.true_values, cast.false_values)
-    elif kind == "date" or kind == "time" or kind == "timestamp":
+    elif kind in ("date", "time", "timestamp"):
         value = values.moment("t", kind, cast.date_format)
     else:
         value = _instant(cast)
-    if cast.type.has_day:
-        return f"SELECT CASE WHEN year(v) BETWEEN 1 AND 9999 THEN v END AS v, false AS lossy FROM ({_select(value)})"
-    return f"SELECT v, false AS lossy FROM ({_select(value)})"
-
-
-def _select(value: str) -> str:
-    return f"SELECT {value} AS v FROM texts"
+    # An offset can carry a moment out of the years 1 to 9999, and year() cannot tell 1 BC from AD 1.
+    fits = "v::date BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'" if kind == "timestamptz" else "true"
+    return f"SELECT CASE WHEN {fits} THEN v END AS v, false AS lossy FROM (SELECT {value} AS v FROM texts)"
 
 
 def _instant(cast: Cast) -> str:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 import pyarrow.compute as pc
-import pytz
+import pytz  # type: ignore[import-untyped]
 
 from apps.engine.maps.dryrun.arithmetic import total
 from apps.engine.maps.dryrun.cache import COUNTS

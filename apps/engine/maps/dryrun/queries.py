@@ -94,10 +94,10 @@ def _mask(data: Evaluator, plan: Plan, query: RowQuery) -> Mask:
         case "unknown_member":
             dimension = _required(next((one for one in plan.dimensions if one.name == query.name), None))
             return survivors & data.vector(dimension.key[0].rule).rows(Mark.NULL)
-    rule = _required(next((column.rule for column in plan.columns if column.name == query.name), None))
+    column = _required(next((one for one in plan.columns if one.name == query.name), None))
     if query.kind == "flag":
-        return survivors & counts.true_rows(data, _required(rule if counts.is_flag(rule) else None))
-    return survivors & data.vector(rule).rows(_MARKS[query.kind])
+        return survivors & counts.true_rows(data, _required(column if counts.is_flag(column.rule) else None).rule)
+    return survivors & data.vector(column.rule).rows(_MARKS[query.kind])
 
 
 def _fan_out(data: Evaluator, plan: Plan, name: str) -> Integers:

@@ -169,10 +169,10 @@ def _differ(data: Evaluator, a: SilverColumn | None, b: SilverColumn | None, row
     if a and b and (a.rule, a.is_hashed) == (b.rule, b.is_hashed):
         return np.zeros(len(rows), np.bool_)
     left, right = (stored_values(data, one, rows, THROWAWAY_KEY) if one else pa.nulls(len(rows)) for one in (a, b))
-    one_is_null = as_mask(left.is_null()) != as_mask(right.is_null())
+    one_is_null: Mask = as_mask(left.is_null()) != as_mask(right.is_null())
     if a and b and a.rule.type.is_number and b.rule.type.is_number:
         gap = Fractions.of(left, a.rule.type).apply("subtract", Fractions.of(right, b.rule.type))
-        return one_is_null | ((gap.numerators != 0) & (gap.denominators != 0))  # type: ignore[no-any-return]
+        return one_is_null | (gap.numerators.astype(np.bool_) & gap.denominators.astype(np.bool_))
     if left.type != right.type:
         left, right = left.cast(TEXTS), right.cast(TEXTS)
     return one_is_null | as_mask(pc.not_equal(left, right))

@@ -58,7 +58,7 @@ class Vector:
         return int(self.codes.nbytes + self.values.nbytes + self.marks.nbytes)
 
     def entries(self, mark: Mark) -> Mask:
-        return (self.marks & np.uint8(mark)) != 0
+        return (self.marks & np.uint8(mark)).astype(np.bool_)
 
     def rows(self, mark: Mark) -> Mask:
         return self.entries(mark)[self.codes]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
-import pytz
+import pytz  # type: ignore[import-untyped]
 from pydantic import BaseModel
 
 from apps.engine.errors import InputError
