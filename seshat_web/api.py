@@ -2,6 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
+from ninja.errors import HttpError
 from ninja.security import HttpBearer, SessionAuth
 
 from apps.accounts.models import User
@@ -38,3 +39,9 @@ def _refusal(request: HttpRequest, error: Exception | type[Exception]) -> HttpRe
 
 api.add_exception_handler(Refused, _refusal)
 api.add_exception_handler(InputError, _refusal)
+
+
+@api.exception_handler(HttpError)
+def _http_error(request: HttpRequest, error: HttpError) -> HttpResponse:
+    status = Invalid.status if error.status_code == 400 else error.status_code  # a body that is not JSON
+    return api.create_response(request, {"detail": str(error)}, status=status)

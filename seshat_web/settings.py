@@ -114,6 +114,8 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a step's form has a few fields for eac
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 FILE_UPLOAD_HANDLERS = ["apps.sources.receiving.EncryptOnArrival"]
 
+NINJA_PAGINATION_MAX_LIMIT = 500
+
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step to forget
@@ -150,6 +152,11 @@ CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends a job again, so a page need
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "apps.jobs.tasks.sweep", "schedule": 10, "options": {"queue": "quick", "expires": 10}},
+    "announce": {
+        "task": "apps.workbench.tasks.notices.announce",
+        "schedule": 60,
+        "options": {"queue": "quick", "expires": 60},
+    },
 }
 
 LOGGING = {

@@ -1,9 +1,12 @@
+import re
 from datetime import UTC
 
 from django.db import models
 
 from apps.core.models import AppendOnly
 from apps.engine.fingerprints import fingerprint
+
+_HASH = re.compile(r"^([0-9a-f]{12})[0-9a-f]{28,}$")
 
 
 class Event(AppendOnly):
@@ -22,6 +25,16 @@ class Event(AppendOnly):
 
     def __str__(self) -> str:
         return f"{self.action} {self.subject}"
+
+    @property
+    def headline(self) -> str:
+        return self.action.replace(".", " ").replace("_", " ").capitalize()
+
+    @property
+    def described(self) -> list[tuple[str, str]]:
+        """The details for a reader: lists spelled out, and hashes cut to the length that people compare."""
+        texts = {name: ", ".join(v) if isinstance(v, list) else v for name, v in self.details.items()}
+        return [(name, _HASH.sub(r"\1", str(text))) for name, text in texts.items() if text not in (None, "")]
 
     def content(self) -> dict[str, object]:
         return {

@@ -1,8 +1,10 @@
+from collections.abc import Iterator
 from typing import Protocol
 
 from django.db import connection, transaction
 
 from apps.audit.models import Event
+from apps.engine.fingerprints import canonical_json
 
 _CHAIN_LOCK = 0x5E5A7
 
@@ -43,3 +45,9 @@ def first_broken_event() -> Event | None:
             return event
         previous = event.hash
     return None
+
+
+def exported_lines() -> Iterator[str]:
+    """JSON Lines. Each line without its `hash` is exactly the text that was hashed."""
+    for event in Event.objects.iterator():
+        yield canonical_json(event.content() | {"hash": event.hash}) + "\n"

@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from apps.accounts.models import Role, User
 from apps.workbench.links import Link
+from apps.workbench.models import InboxItem
 
 
 def header(request: HttpRequest) -> dict[str, object]:
@@ -15,6 +16,7 @@ def header(request: HttpRequest) -> dict[str, object]:
             named |= {"People": "accounts:people"}
         urls = {title: reverse(name) for title, name in named.items()}
         current = max((url for url in urls.values() if request.path.startswith(url)), key=len, default=None)
-        return [Link(title, url, url == current) for title, url in urls.items()]
+        counts = {"Inbox": InboxItem.objects.of(person).count()}
+        return [Link(title, url, url == current, counts.get(title, 0)) for title, url in urls.items()]
 
     return {"sections": sections}

@@ -9,6 +9,8 @@ from apps.questions.services import number_new_questions
 from apps.reviews import services as reviews
 from apps.reviews.models import Ending
 from apps.sources.models import Table
+from apps.workbench.inbox import refresh_inboxes
+from apps.workbench.standing import standing_of
 from apps.workbench.state import TableState
 
 
@@ -21,11 +23,20 @@ def turn_on(table_id: str) -> Iterator[TableState]:
 
 def _follow_up(state: TableState) -> None:
     if not state.is_profiled:
+        standing_of(state).save()
         return
     number_new_questions(state.memo)
     pending = state.rounds.pending
     if pending and pending.submission.content != state.content:
         reviews.end(pending, Ending.Kind.OVERTAKEN, actor=None)
+        state = TableState(state.table)
+    _catch_up_the_ledger(state)
+    standing = standing_of(state)
+    standing.save()
+    refresh_inboxes(state, standing)
+
+
+def _catch_up_the_ledger(state: TableState) -> None:
     is_waiting = any(job.kind == "dry_run" and job.state == State.QUEUED for job in state.unfinished_jobs)
     if state.dry_run_key and state.outcome is None and not is_waiting:
         # It tries whichever map is current when it starts, so one waiting job serves any number of edits.

@@ -1,7 +1,9 @@
 from typing import Any, Literal
 from uuid import UUID
 
-from ninja import Router, Schema, Status
+from django.db.models import QuerySet
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
 
 from apps.accounts.http import Request
 from apps.engine.maps.outcome import Blocker
@@ -9,6 +11,7 @@ from apps.engine.readers.postgres import split_table_name
 from apps.sources.connections import connection_named
 from apps.workbench.actions import answers, maps, tables
 from apps.workbench.lookup import state_of, table_or_404
+from apps.workbench.models import Stage, Standing
 
 router = Router()
 
@@ -21,6 +24,14 @@ class NewTable(Schema):
 class Started(Schema):
     id: str
     job: UUID
+
+
+class TableRow(Schema):
+    id: str = Field(alias="table_id")
+    stage: Stage
+    owner: str = Field(alias="table.owner.username")
+    row_count: int | None
+    blocker: str
 
 
 class RevisionNumber(Schema):
@@ -50,6 +61,12 @@ class Gate(Schema):
     digest: str | None
     blockers: list[Blocker]
     working: bool
+
+
+@router.get("", response=list[TableRow])
+@paginate
+def list_tables(request: Request) -> QuerySet[Standing]:
+    return Standing.objects.select_related("table__owner").order_by("table_id")
 
 
 @router.post("", response={202: Started})

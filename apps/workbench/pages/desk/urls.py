@@ -1,10 +1,11 @@
 from django.urls import path
 
-from apps.workbench.pages.desk.views import home
+from apps.workbench.pages.desk import log, views
 
 app_name = "desk"
 urlpatterns = [
-    path("inbox/", home, name="inbox"),
-    path("audit/", home, name="audit"),
-    path("tables/<slug:table_id>/timeline/", home, name="timeline"),
+    path("inbox/", views.inbox, name="inbox"),
+    path("audit/", log.audit, name="audit"),
+    path("audit/export/", log.export, name="audit_export"),
+    path("tables/<slug:table_id>/timeline/", log.timeline, name="timeline"),
 ]

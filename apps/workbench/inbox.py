@@ -1,0 +1,58 @@
+"""Whom a table is waiting for."""
+
+from collections.abc import Iterator
+
+from django.urls import reverse
+
+from apps.questions.memo import Item
+from apps.workbench.models import InboxItem, Stage, Standing
+from apps.workbench.state import TableState
+
+_OWNERS_TURN = {Stage.MAPPING, Stage.READY, Stage.REJECTED, Stage.APPROVED}
+
+
+def refresh_inboxes(state: TableState, standing: Standing) -> None:
+    """An item that stays keeps its age, and is not announced again."""
+    items = list(_waiting_for(state, standing))
+    state.table.inbox_items.exclude(key__in=[item.key for item in items]).delete()
+    InboxItem.objects.bulk_create(
+        items, update_conflicts=True, unique_fields=["table", "key"], update_fields=["text", "url", "barred_ids"]
+    )
+
+
+def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
+    table, kind = state.table, InboxItem.Kind
+    if standing.stage in _OWNERS_TURN or standing.warnings:
+        text = " ".join([*standing.warnings, standing.blocker, standing.next_action]).strip()
+        url = table.get_absolute_url() if standing.warnings else standing.next_url
+        yield InboxItem(table=table, key="draft", kind=kind.DRAFT, person_id=table.owner_id, text=text, url=url)
+    if pending := state.rounds.pending:
+        for reviewer in pending.awaited:
+            yield InboxItem(
+                table=table,
+                key=f"review {pending.submission.pk} {reviewer.pk}",
+                kind=kind.REVIEW,
+                person=reviewer,
+                text=f"{pending.submission.signed_as} sent you revision {pending.submission.revision.number}.",
+                url=reverse("review:page", args=[table.pk]),
+            )
+    undecided = {(subject.step, subject.name) for subject in state.draft.undecided}
+    for item in state.memo.open_items:
+        if _is_ripe(item, undecided):
+            yield InboxItem(
+                table=table,
+                key=f"{item.id} {item.subject} {item.owner} {item.question.assignee_id}",
+                kind=kind.QUESTION,
+                person=item.question.assignee,
+                role=item.owner,
+                barred_ids=sorted(state.rounds.editor_ids) if item.ask and item.ask.is_ruling else [],
+                text=f"{item.id} {item.words.text}",
+                url=f"{reverse('questions:memo', args=[table.pk])}#{item.id}",
+            )
+
+
+def _is_ripe(item: Item, undecided: set[tuple[int, str]]) -> bool:
+    """Nobody is bothered about a recommendation that the analyst has not got to, and may well change."""
+    if item.ask is None or item.question.is_referred or item.question.assignee_id:
+        return True
+    return not undecided & {(item.ask.step, item.ask.column or ""), (item.ask.step, "")}

@@ -1,0 +1,73 @@
+"""Copies of what `TableState` computes, kept so that lists of many tables are quick. Nothing is decided from them."""
+
+from typing import Self
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.sources.models import Table
+
+
+class Stage(models.TextChoices):
+    PROFILING = "profiling", "Profiling"
+    MAPPING = "mapping", "Mapping"
+    QUESTIONS = "questions", "Open questions"
+    READY = "ready", "Ready to submit"
+    REVIEW = "review", "In review"
+    REJECTED = "rejected", "Rejected"
+    APPROVED = "approved", "Approved"
+    EXPORTED = "exported", "Approved, in git"
+
+
+class Standing(models.Model):
+    table = models.OneToOneField(Table, models.CASCADE, primary_key=True)
+    stage = models.CharField(max_length=10, choices=Stage.choices)
+    blocker = models.TextField(blank=True)
+    next_action = models.TextField()
+    next_url = models.TextField()
+    warnings = models.JSONField(default=list)
+    row_count = models.BigIntegerField(null=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"{self.table_id}: {self.get_stage_display()}"
+
+    @property
+    def tone(self) -> str:
+        tones = {"questions": "warn", "review": "warn", "rejected": "bad", "approved": "good", "exported": "good"}
+        return tones.get(self.stage, "")
+
+
+class InboxQuerySet(models.QuerySet["InboxItem"]):
+    def of(self, person: User) -> Self:
+        mine = models.Q(person=person) | models.Q(person=None, role__in=person.roles)
+        return self.filter(mine).exclude(barred_ids__contains=[person.pk])
+
+
+class InboxItem(models.Model):
+    class Kind(models.TextChoices):
+        REVIEW = "review", "Maps to review"
+        QUESTION = "question", "Questions to answer"
+        DRAFT = "draft", "Your tables to finish"
+
+    table = models.ForeignKey(Table, models.CASCADE, related_name="inbox_items")
+    key = models.CharField(max_length=200)
+    kind = models.CharField(max_length=10, choices=Kind.choices)
+    person = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    role = models.CharField(max_length=20, blank=True)  # whose it is when no person is named
+    barred_ids = ArrayField(models.BigIntegerField(), default=list)  # editors, for a ruling that they may not give
+    text = models.TextField()
+    url = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    is_announced = models.BooleanField(default=False)
+
+    objects = InboxQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["table", "key"], name="one_inbox_item_per_key")]
+
+    def __str__(self) -> str:
+        return self.text

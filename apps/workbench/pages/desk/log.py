@@ -1,0 +1,36 @@
+"""The audit log: whole, by table, and as a file."""
+
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+
+from apps.accounts.http import Request
+from apps.accounts.models import User
+from apps.audit.models import Event
+from apps.audit.services import exported_lines
+from apps.workbench.lookup import state_of
+from apps.workbench.pages.desk.forms import EventFilter
+
+
+def audit(request: Request) -> HttpResponse:
+    form = EventFilter(request.GET)
+    context = {"form": form, "latest": Event.objects.last(), **_page_of(request, form.narrow(Event.objects.all()))}
+    return render(request, "workbench/desk/audit.html", context)
+
+
+def timeline(request: Request, table_id: str) -> HttpResponse:
+    state = state_of(table_id)
+    events = Event.objects.filter(subject=state.table.audit_name)
+    return render(request, "workbench/desk/timeline.html", {"state": state, **_page_of(request, events)})
+
+
+def export(request: Request) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="audit-log.jsonl"'}
+    return StreamingHttpResponse(exported_lines(), content_type="application/jsonl", headers=headers)
+
+
+def _page_of(request: Request, events: QuerySet[Event]) -> dict[str, object]:
+    page = Paginator(events.reverse(), 100).get_page(request.GET.get("page"))
+    names = dict(User.objects.filter(username__in={event.actor for event in page}).values_list("username", "full_name"))
+    return {"page": page, "events": [(event, names.get(event.actor, event.actor)) for event in page]}

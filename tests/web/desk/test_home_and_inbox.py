@@ -1,0 +1,80 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from pytest_django.asserts import assertContains, assertNotContains
+
+from apps.accounts.models import User
+from apps.exports.repositories import repository_named
+from apps.workbench.actions import exports, review
+from apps.workbench.models import InboxItem, Standing
+from apps.workbench.tasks.notices import announce
+from tests.web.team import client_of, run_jobs
+
+TINY = b"id,sold_on,amount\nA,2024-01-01,1.50\nB,2024-01-02,2.50\n"
+
+
+def waiting_for(person):
+    return [item.kind for item in InboxItem.objects.of(person)]
+
+
+def test_the_stage_and_the_inboxes_follow_the_work(team, sales):
+    def now():
+        return Standing.objects.get().stage, waiting_for(team.ana), waiting_for(team.gil)
+
+    assert now() == ("mapping", ["draft"], [])
+    team.edit(sales)
+    assert now() == ("questions", [], ["question"])
+    team.answer_all(sales)
+    assert now() == ("ready", ["draft"], [])
+    review.reject(sales, digest=team.submit(sales), reason="Not yet.", actor=team.gil)
+    assert now() == ("rejected", ["draft"], [])
+    digest = team.submit(sales)
+    assert now() == ("review", [], ["review"])
+    review.approve(sales, digest=digest, comment="", actor=team.gil)
+    assert now() == ("approved", ["draft"], [])
+    exports.request_export(sales, repository_named("local"), actor=team.ana)
+    run_jobs()
+    assert now() == ("exported", [], [])
+
+
+def test_a_ruling_is_not_in_the_inbox_of_an_editor(team, sales):
+    team.edit(sales, actor=team.max)
+    assert (waiting_for(team.oli), waiting_for(team.max)) == (["question"], [])
+
+
+def test_the_home_page_filters_and_its_queries_do_not_grow(team, sales):
+    browser = client_of(team.ana)
+    with CaptureQueriesContext(connection) as with_one:
+        browser.get("/")
+    expected = len(with_one)
+    team.upload(TINY, "refunds")
+    team.approve("refunds")
+    with CaptureQueriesContext(connection) as with_two:
+        browser.get("/")
+    assert len(with_two) == expected
+    for query in {"search": "fund"}, {"stage": "approved"}:
+        page = browser.get("/", query)
+        assertContains(page, "/tables/refunds/")
+        assertNotContains(page, "/tables/sales/")
+    assertContains(browser.get("/", {"owner": team.gil.pk}), "No table matches")
+    assertContains(browser.get("/", {"owner": "x", "search": "\0"}), "/tables/sales/")
+
+
+def test_the_timeline_names_who_did_what(team, sales):
+    team.approve(sales)
+    page = client_of(team.dee).get(f"/tables/{sales}/timeline/")
+    assert [(event.action, name) for event, name in page.context["events"]][:2] == [
+        ("map.approved", "Gil Example"),
+        ("map.submitted", "Ana Example"),
+    ]
+
+
+def test_each_wanted_answer_is_mailed_once_and_only_if_mail_is_set_up(team, sales, settings, mailoutbox):
+    User.objects.filter(username__in=["gil", "dee"]).update(email="made-up@example.com")
+    team.edit(sales)
+    announce()
+    assert not mailoutbox
+    settings.EMAIL_HOST = "mail.example.com"
+    announce()
+    announce()
+    [message] = mailoutbox
+    assert f"/tables/{sales}/questions/#Q" in message.body
