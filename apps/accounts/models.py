@@ -8,6 +8,9 @@ from django.utils import timezone
 
 from apps.core.errors import Forbidden
 
+# The kit reads a signature as `Name (role)`.
+_SIGNABLE = RegexValidator(r"[()\x00-\x1f]", "Leave out parentheses and line breaks.", inverse_match=True)
+
 
 class Role(models.TextChoices):
     ANALYST = "analyst", "analyst"
@@ -32,11 +35,7 @@ class User(AbstractBaseUser):
         validators=[RegexValidator(r"^[a-z0-9][a-z0-9._@-]*\Z", "Use letters, digits and . _ @ - only.")],
         error_messages={"unique": "Someone already has this user name."},
     )
-    full_name = models.CharField(
-        max_length=120,
-        # The kit reads a signature as `Name (role)`.
-        validators=[RegexValidator(r"[()\x00-\x1f]", "Leave out parentheses and line breaks.", inverse_match=True)],
-    )
+    full_name = models.CharField(max_length=120, validators=[_SIGNABLE])
     email = models.EmailField("e-mail", blank=True)
     roles = ArrayField(models.CharField(max_length=20, choices=Role.choices))
     is_active = models.BooleanField(default=True)
@@ -77,7 +76,7 @@ class Invitation(models.Model):
     """A one-time link. Only its hash is stored."""
 
     secret_hash = models.CharField(max_length=64, unique=True)
-    full_name = models.CharField(max_length=120, blank=True)
+    full_name = models.CharField(max_length=120, blank=True, validators=[_SIGNABLE])
     email = models.EmailField("e-mail", blank=True)
     roles = ArrayField(models.CharField(max_length=20, choices=Role.choices))
     invited_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True)  # nobody, for the first admin

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
@@ -56,7 +57,10 @@ def change_access(person_id: int, *, roles: Sequence[str], is_active: bool, acto
     person.roles, person.is_active = checked_roles(roles), is_active
     if admins == [person] and not person.holds(Role.ADMIN):
         raise Conflict("This is the only admin. Make someone else an admin first.")
-    person.save(update_fields=["roles", "is_active"])
+    if not is_active:  # for good: coming back takes a new password and new tokens, and no old cookie works
+        person.set_unusable_password()
+        person.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+    person.save(update_fields=["roles", "is_active", "password"])
     after = person.roles if is_active else []
     if after != before:
         gained = [role for role in after if role not in before]
