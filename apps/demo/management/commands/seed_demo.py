@@ -1,0 +1,78 @@
+"""Fills the demo through the same actions that people use, so every figure in it was measured by a worker."""
+
+import time
+
+from django.core.management import BaseCommand
+
+from apps.accounts.models import Role, User
+from apps.accounts.services import add_person
+from apps.engine import samples
+from apps.engine.errors import InputError
+from apps.engine.samples.sample import Sample
+from apps.exports.repositories import LOCAL, repository_named
+from apps.jobs.models import Job
+from apps.sources import deliveries
+from apps.sources.models import Table
+from apps.sources.receiving import ReceivedFile
+from apps.workbench.actions import answers, exports, maps, review, tables
+from apps.workbench.lookup import state_of
+
+_COLLEAGUES = {
+    "ana": ("Ana Example", [Role.ANALYST, Role.ADMIN]),
+    "gil": ("Gil Example", [Role.GOVERNANCE]),
+    "dee": ("Dee Example", [Role.DATA_OWNER]),
+}
+_PATIENCE_SECONDS = 180
+
+
+class Command(BaseCommand):
+    help = "Add the demo's made-up colleagues and tables, unless they are there."
+
+    def handle(self, *args: object, **options: object) -> None:
+        people = {name: _colleague(name) for name in _COLLEAGUES}
+        ana, gil, dee = people.values()
+        approved, in_review, unmapped = samples.shop_sales(), samples.till_lines(), samples.cafe_sales()
+        new = [
+            sample for sample in (approved, in_review, unmapped) if not Table.objects.filter(pk=sample.name).exists()
+        ]
+        for sample in new:
+            _upload(sample, ana)
+        if approved in new:
+            digest = _map_and_submit(approved.name, ana, gil, dee)
+            review.approve(approved.name, digest=digest, comment="The totals match the till report.", actor=dee)
+            exports.request_export(approved.name, repository_named(LOCAL), actor=ana)
+        if in_review in new:
+            _map_and_submit(in_review.name, ana, gil, dee)
+        _wait_for_workers()
+
+
+def _colleague(username: str) -> User:
+    full_name, roles = _COLLEAGUES[username]
+    known = User.objects.filter(username=username).first()
+    return known or add_person(username, full_name=full_name, roles=roles, password=None)
+
+
+def _upload(sample: Sample, analyst: User) -> None:
+    with ReceivedFile.of(f"{sample.name}.csv", [sample.csv_bytes()]) as file:
+        tables.add_uploaded_table(deliveries.receive([file], actor=analyst), sample.name, actor=analyst)
+
+
+def _map_and_submit(table_id: str, analyst: User, governance: User, data_owner: User) -> str:
+    _wait_for_workers()
+    draft = state_of(table_id).draft
+    maps.replace_map(table_id, draft.source_map.to_plain(), seen_revision=draft.revision.number, actor=analyst)
+    for item in state_of(table_id).memo.open_items:
+        owner = next(person for person in (analyst, governance, data_owner) if person.holds(item.owner))
+        answers.answer(table_id, item.id, subject=item.subject, actor=owner)
+    _wait_for_workers()
+    digest = state_of(table_id).digest
+    review.submit(table_id, digest=digest, reviewers=[data_owner], actor=analyst)
+    return digest
+
+
+def _wait_for_workers() -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while Job.objects.unfinished().exists():
+        if time.monotonic() > deadline:
+            raise InputError("The workers did not finish the demo's tables. See their logs in the demo's run folder.")
+        time.sleep(0.2)
