@@ -1,0 +1,70 @@
+# Set POSTGRES_PASSWORD in .env, then: docker compose up -d && docker compose run --rm web seshat-web first_admin
+x-app: &app
+  build: .
+  image: seshat-web
+  restart: unless-stopped
+  environment:
+    SESHAT_WEB_URL: ${SESHAT_WEB_URL:-http://127.0.0.1:8000}
+    SESHAT_WEB_DATABASE_URL: postgresql://seshat:${POSTGRES_PASSWORD:?set it in .env, letters and digits only}@postgres/seshat
+    SESHAT_WEB_REDIS_URL: redis://valkey:6379/0
+  volumes:
+    - home:/var/lib/seshat-web
+  depends_on:
+    migrate: { condition: service_completed_successfully }
+    valkey: { condition: service_healthy }
+
+services:
+  migrate:
+    <<: *app
+    restart: "no"
+    command: seshat-web migrate --no-input
+    depends_on:
+      postgres: { condition: service_healthy }
+
+  web:
+    <<: *app
+    ports:
+      - 127.0.0.1:8000:8000
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz', timeout=5)"]
+      interval: 15s
+      start_period: 60s
+
+  worker-long:
+    <<: *app
+    command: celery --app seshat_web.celery worker --queues long --concurrency 2 --loglevel INFO
+
+  worker-quick:
+    <<: *app
+    command: celery --app seshat_web.celery worker --queues quick --pool threads --concurrency 3 --loglevel INFO
+
+  beat:
+    <<: *app
+    command: celery --app seshat_web.celery beat
+
+  postgres:
+    image: postgres:18
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: seshat
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env, letters and digits only}
+    volumes:
+      - postgres:/var/lib/postgresql
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=seshat]
+      interval: 5s
+
+  valkey:
+    image: valkey/valkey:9
+    restart: unless-stopped
+    command: valkey-server --appendonly yes
+    volumes:
+      - valkey:/data
+    healthcheck:
+      test: [CMD, valkey-cli, ping]
+      interval: 5s
+
+volumes:
+  home:
+  postgres:
+  valkey:
