@@ -128,10 +128,13 @@ def _fit(sample: str, dialect: Dialect, header_row: int | None) -> float:
     rows = [row for row in rows if row.line >= (header_row or 0)]
     if not rows:
         return 0.1  # nothing but separators
-    if len((rows[0] if header_row else find_header(rows)).cells) < 2:
+    header = rows[0] if header_row else find_header(rows)
+    if len(header.cells) < 2:
         return 0
     split = [row.cells for row in rows if len(row.cells) > 1]
     [(_, agreeing)] = Counter(map(len, split)).most_common(1)
     cells = [cell for row in split for cell in row[:50]]
     clean = sum(not _STRAY_SEPARATOR.search(cell) for cell in cells) / len(cells)
-    return (agreeing + len(split)) * (0.5 + clean)
+    # A "title" with separators in it is more likely the header, split by the wrong one.
+    is_doubtful = any(_STRAY_SEPARATOR.search(cell) for row in rows[: rows.index(header)] for cell in row.cells)
+    return (agreeing + len(split)) * (0.5 + clean) * (0.5 if is_doubtful else 1)

@@ -40,11 +40,11 @@ def is_total(row: Row) -> bool:
 
 def _opens_footer(row: Row, body: Sequence[Row]) -> bool:
     # Where gaps come between most rows, one more means nothing.
-    is_apart = row.line > _last_line(body[-1]) + 1 and body[-1].line - body[0].line < 1.5 * len(body)
+    is_apart = not row.follows(body[-1]) and body[-1].line - body[0].line < 1.5 * len(body)
     if is_total(row):
         return is_apart or _differs_from_data(row, body)
     label, *others = row.filled
-    return _is_sparse(row, body) and (bool(_NOTE.match(label)) or (is_apart and " " in label and not others))
+    return _is_sparse(row, body) and (bool(_NOTE.match(label)) or (is_apart and len(label.split()) > 2 and not others))
 
 
 def _differs_from_data(total: Row, body: Sequence[Row]) -> bool:
@@ -52,7 +52,7 @@ def _differs_from_data(total: Row, body: Sequence[Row]) -> bool:
     label, *amounts = (position for position in range(len(total.cells)) if total.at(position))
     return (
         len(total.filled) < min(len(row.filled) for row in body)
-        or all(re.search("[0-9]", row.at(label)) for row in body)
+        or all(re.search("[0-9]", row.at(label)) or is_total(row) for row in body)
         or all(_adds_up(total.at(position), [row.at(position) for row in body]) for position in amounts)
     )
 
@@ -71,7 +71,3 @@ def _adds_up(total: str, parts: Sequence[str]) -> bool:
 def _is_sparse(row: Row, body: Sequence[Row]) -> bool:
     usual = max(len(one.filled) for one in body)
     return len(row.filled) <= 2 and len(row.filled) < usual and not is_number(row.filled[0])
-
-
-def _last_line(row: Row) -> int:
-    return row.line + sum(len(re.findall(r"\r\n?|\n", cell)) for cell in row.cells)

@@ -1,5 +1,6 @@
 """What text files and sheets have in common: lines of cells, not yet a table."""
 
+import re
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -25,6 +26,10 @@ class Row(NamedTuple):
 
     def at(self, position: int) -> str:
         return self.cells[position].strip(WHITESPACE) if position < len(self.cells) else ""
+
+    def follows(self, above: "Row") -> bool:
+        """With no empty line between them. A row with line breaks in its cells takes several lines."""
+        return self.line <= above.line + 1 + sum(len(re.findall(r"\r\n?|\n", cell)) for cell in above.cells)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from apps.engine.readers.grid import Row
 from apps.engine.values import WHITESPACE
 
 ROWS_JUDGED = 200
-_MOST_TITLE_ROWS = 50
+_MOST_TITLE_ROWS, _MOST_CAPTION_ROWS = 50, 8
+_PLACEHOLDER = re.compile(r"n/?a|nan|null|none|error|unknown|missing|tbd|[-?.]+|#.+[!?A]", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+(]?[$€£]? ?[0-9][0-9.,' \u00a0]*[$€£%)]?")
 _DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}([ T][0-9].*)?")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
@@ -20,12 +21,9 @@ _UNIT = re.compile(
 
 def find_header(rows: Sequence[Row]) -> Row:
     """The first of these non-empty rows that is not a title."""
-    wide = [position for position, row in enumerate(rows) if len(row.filled) > 1]
-    if not wide or wide[0] > _MOST_TITLE_ROWS or len(wide) * 2 <= len(rows) - wide[0]:
-        return rows[0]  # a single column, or nearly so
-    if len(wide) == 1 and wide[0] and len(rows[wide[0]].filled) == 2:
+    if _is_one_column(rows):
         return rows[0]
-    width = statistics.median_high(len(rows[position].filled) for position in wide)
+    width = statistics.median_high(len(row.filled) for row in rows if len(row.filled) > 1)
     candidates = range(min(len(rows), _MOST_TITLE_ROWS + 1))
     position = next((one for one in candidates if not _is_title(rows[one], rows[one + 1 :], width)), 0)
     if position and not _reads_as_names(rows[position]):
@@ -82,32 +80,65 @@ def renaming_notices(names: Sequence[str], header: Sequence[str]) -> list[str]:
     return [f"Empty or repeated headers were given names: {', '.join(renamed)}."] if renamed else []
 
 
-def _is_title(row: Row, below: Sequence[Row], width: int) -> bool:
-    filled = row.filled
-    is_caption = filled[0].endswith(":") or filled[0].startswith("# ") or _kind(filled[-1]) == "date"
-    if len(filled) == 1 or (is_caption and len(filled) == 2 < width):
+def _is_one_column(rows: Sequence[Row]) -> bool:
+    """Perhaps with some values that a comma happens to split, as it does `Lee, Ann`."""
+    wide = [position for position, row in enumerate(rows) if len(row.filled) > 1]
+    if not wide or wide[0] > _MOST_TITLE_ROWS or len(wide) * 2 < len(rows) - wide[0]:
         return True
-    if len(filled) >= width and not is_caption:
+    first, *below = rows[wide[0] :]
+    if not wide[0] or len(first.filled) > 2 or _heads_values(first, below):
         return False
+    return first.follows(rows[wide[0] - 1]) and (
+        len(wide) == 1 or all(rows[one].cells[1].startswith(" ") for one in wide)
+    )
+
+
+def _is_title(row: Row, below: Sequence[Row], width: int) -> bool:
+    count, is_caption = len(row.filled), _is_caption(row)
+    if count == 1 or (is_caption and count == 2 < width):
+        return True
+    if count == width - 1 == len(row.cells) - 1 and not row.at(0):
+        return False  # a header that leaves its index column unnamed
     # It could be the header, so it yields only to a better one: a full row of names, after a gap or above values.
-    better = next((at for at, one in enumerate(below) if len(one.filled) >= width and _reads_as_names(one)), None)
-    if better is None or sum(len(one.filled) >= width for one in below[:better]) > (5 if is_caption else 0):
-        return False
-    body = below[better + 1 :]
-    is_after_gap = below[better].line - row.line > better + 1 and bool(body) and body[0].line == below[better].line + 1
-    return is_after_gap or _heads_values(below[better], body)
+    for between, better in enumerate(below[:_MOST_TITLE_ROWS]):
+        if len(better.filled) < width:
+            continue
+        body = below[between + 1 :]
+        is_after_gap = not better.follows([row, *below][between]) and bool(body) and body[0].follows(better)
+        is_enough = any if is_caption or count < width else all
+        if _reads_as_names(better) and is_enough([is_after_gap, _heads_values(better, body)]):
+            return True
+        if (
+            count < width
+            or width > 2
+            or between > _MOST_CAPTION_ROWS
+            or not (_reads_as_names(better) or _is_caption(better))
+        ):
+            return False  # only in a table of two columns can further captions be as wide as the header
+    return False
+
+
+def _is_caption(row: Row) -> bool:
+    """Such as `Store:, North` or `Printed, 2024-03-01`."""
+    first, *others = row.filled
+    return first.endswith(":") or first.startswith("# ") or (len(others) == 1 and _kind(others[0]) == "date")
 
 
 def _heads_values(row: Row, body: Sequence[Row]) -> bool:
-    """Names over numbers or dates. A row of data that is all placeholders, such as N/A, repeats itself."""
-    has_distinct_names = len(set(row.filled)) == len(row.filled)
-    return has_distinct_names and sum(not _reads_as_names(one) for one in body) * 2 > len(body)
+    """Names over numbers or dates, and not a row of data that has placeholders where those would be."""
+    if not _reads_as_names(row) or any(map(_PLACEHOLDER.fullmatch, row.filled)):
+        return False
+    return any(
+        _usual_kind(body, position) in ("number", "date") for position in range(len(row.cells)) if row.at(position)
+    )
 
 
 def _reads_as_names(row: Row) -> bool:
     """Text, or the years or counted periods that head the columns of a cross table."""
     values = [cell for cell in row.filled if _kind(cell) != "text"]
-    if not values or (len(values) > 1 and all(map(_YEAR.fullmatch, values))):
+    if not values or len(values) == len(row.cells):
+        return not values
+    if len(values) > 1 and all(map(_YEAR.fullmatch, values)):
         return True
     return len(values) > 2 and any(values == list(map(str, range(start, start + len(values)))) for start in (0, 1))
 

@@ -95,10 +95,26 @@ def test_cells_land_as_written(field, text):
         [["status", "qty", "note"], ["Paid", "1", "x"], ["Created", "5", ""]],
         [["sku", "qty"], ["A", "ERROR"], ["B", "1"], ["C", "2"]],
         [["sku", "qty"]],
+        [["name"], ["Lee, Ann"], ["Doe, Jo"]],
+        [["store", "2024-01-01", "2024-02-01"], ["A", "n/a", "-"], ["B", "1", "2"], ["C", "3", "4"]],
     ],
 )
 def test_data_that_resembles_a_title_or_a_footer_is_kept(table):
     assert read("".join(";".join(row) + "\n" for row in table)) == table
+
+
+@pytest.mark.parametrize(
+    ("content", "header"),
+    [
+        ("Store,North\nPeriod,March\n\nsku,qty\nA,1\nB,2\n", ["sku", "qty"]),
+        ("Sales report, March\n\nsku,qty\nA,1\nB,2\n", ["sku", "qty"]),
+        ("Report\nMarch\n\nsku,qty\n", ["sku", "qty"]),
+        ("sku,qty\n\nA,N/A\nB,1\nC,2\n", ["sku", "qty"]),
+        (",name,city\n\nx,Ann,Leeds\ny,Bob,York\n", ["column_1", "name", "city"]),
+    ],
+)
+def test_a_gap_alone_does_not_make_a_title(content, header):
+    assert read(content)[0] == header
 
 
 def test_a_total_is_known_by_its_sum_and_can_be_kept():
@@ -201,6 +217,7 @@ def test_a_preview_reads_only_the_start_of_a_big_file():
     ("content", "options", "cause"),
     [
         ("\n ,\n", {}, "empty"),
+        ("a,b\n1,2,3\n4,5,6\n", {}, "2 rows .* more fields"),
         (b"\x1f\x8b\x08", {}, "compressed"),
         ("<html><table>", {}, "HTML"),
         ('[{"sku": 1}]', {}, "JSON"),

@@ -3,7 +3,7 @@ import io
 from unittest import mock
 
 import pyarrow as pa
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from apps.engine.errors import InputError
@@ -73,6 +73,7 @@ dialects = st.tuples(
 
 
 @settings(max_examples=200)
+@example([["id", "a", "b"], ["r0", ";\r1", ";"], ["r1", ";\r1", ";"], ["r2", ";", ";1;"]], (",", "\n", 0), "utf-8")
 @given(tables(), dialects, st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
 def test_any_table_in_any_dialect_is_detected_and_read_back(table, dialect, encoding):
     assert read(written(table, *dialect).encode(encoding)) == table
