@@ -7,10 +7,12 @@ from pydantic import TypeAdapter
 
 from apps.accounts.models import User
 from apps.core import vault
+from apps.engine.profile.drift import Drift
 from apps.engine.profile.model import ColumnValues, Profile
 from apps.sources.models import Snapshot, Table
 
 VALUES = TypeAdapter(dict[str, ColumnValues])
+DRIFT = TypeAdapter(list[Drift])
 
 
 class ProfileRun(models.Model):
@@ -20,6 +22,7 @@ class ProfileRun(models.Model):
     snapshot = models.OneToOneField(Snapshot, models.PROTECT, null=True)  # a scaffold has none
     counts_json = models.TextField()
     sealed_values = models.BinaryField(default=b"")  # all that was copied from rows, under the snapshot's key
+    drift_json = models.TextField(default="[]")  # since the profile before
     requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # nobody, on a schedule
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -33,6 +36,11 @@ class ProfileRun(models.Model):
     def counts(self) -> Profile:
         """For rules only. Pages and exports take `profile`, which masks."""
         return Profile.model_validate_json(self.counts_json)
+
+    @cached_property
+    def drift(self) -> list[Drift]:
+        """What changed since the profile before, breaking changes first. It holds no value from a row."""
+        return DRIFT.validate_json(self.drift_json)
 
     def profile(self, *, masked: Collection[str]) -> Profile:
         if self.snapshot is None:

@@ -1,21 +1,25 @@
-from apps.accounts.models import User
+from collections.abc import Collection
+
+from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core import vault
+from apps.engine.profile.drift import Drift, compare
 from apps.engine.profile.model import Profile
-from apps.profiling.models import VALUES, ProfileRun
-from apps.sources.columns import note_columns
+from apps.profiling.models import DRIFT, VALUES, ProfileRun
+from apps.sources.columns import note_columns, sensitive_columns
 from apps.sources.models import Snapshot, Table
 
 
 def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, actor: User | None) -> ProfileRun:
+    note_columns(table, profile.by_name, sensitive=profile.sensitive_columns)
     run = ProfileRun.objects.create(
         table=table,
         snapshot=snapshot,
         counts_json=profile.showing({}, masked=profile.sensitive_columns).model_dump_json(by_alias=True),
         sealed_values=vault.seal(VALUES.dump_json(profile.values()), snapshot.key) if snapshot else b"",
+        drift_json=DRIFT.dump_json(_drift_to(profile, table)).decode(),
         requested_by=actor,
     )
-    note_columns(table, profile.by_name, sensitive=profile.sensitive_columns)
     audit.record(
         "table.profiled",
         actor=actor,
@@ -25,3 +29,18 @@ def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, 
         snapshot=snapshot.fingerprint if snapshot else None,
     )
     return run
+
+
+def reveal(run: ProfileRun, columns: Collection[str], *, shown: str, actor: User) -> None:
+    """Call this before masked columns are shown, each time. `shown` says what of them, and holds no value."""
+    actor.require(Role.GOVERNANCE, to="reveal personal values")
+    actor.require_in_person(to="reveal personal values")
+    snapshot = run.snapshot.fingerprint if run.snapshot else None
+    audit.record(
+        "values.revealed", actor=actor, subject=run.table, columns=sorted(columns), shown=shown, snapshot=snapshot
+    )
+
+
+def _drift_to(profile: Profile, table: Table) -> list[Drift]:
+    before = table.profile_runs.last()
+    return compare(before.profile(masked=sensitive_columns(table)), profile) if before else []

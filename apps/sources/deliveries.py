@@ -1,22 +1,40 @@
-from collections.abc import Sequence
+"""Uploaded files, from their arrival until a person confirms how they are read."""
 
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.core import vault
-from apps.core.errors import Conflict, Invalid
-from apps.engine.readers.files import FileSource, InputFile, ReadOptions
-from apps.sources.models import Delivery, Upload
+from apps.core.errors import Conflict, Forbidden, Invalid
+from apps.engine.readers.files import FileSource, InputFile, ReadOptions, preview
+from apps.engine.readers.tally import counted
+from apps.sources.models import Delivery, Table, Upload
 from apps.sources.receiving import ReceivedFile
+
+KEPT_UNCONFIRMED = timedelta(days=7)
+_LONGEST_ARRIVAL = timedelta(days=1)
 
 
 @transaction.atomic
-def receive(files: Sequence[ReceivedFile], *, actor: User) -> Delivery:
+def receive(files: Sequence[ReceivedFile], *, actor: User, meant_for: Table | None = None) -> Delivery:
     actor.require(Role.ANALYST, to="upload files")
     if not files:
         raise Invalid("Choose a file to upload.")
-    delivery = Delivery.objects.create(uploaded_by=actor)
+    for file in files:
+        if file.refusal:
+            raise file.refusal
+        if not file.size:
+            raise Invalid(f"{file.name} is empty. Export it again, and check that it has a header and rows.")
+    delivery = Delivery.objects.create(uploaded_by=actor, meant_for=meant_for)
     for position, file in enumerate(files):
         upload = delivery.uploads.create(
             position=position, name=file.name, size=file.size, locked_key=vault.lock(file.key)
@@ -25,13 +43,72 @@ def receive(files: Sequence[ReceivedFile], *, actor: User) -> Delivery:
     return delivery
 
 
+@transaction.atomic
+def reopen(table: Table, *, actor: User) -> Delivery:
+    """The table's files as a new delivery, to correct their reading with no new upload. The old one stays on record."""
+    if table.delivery is None:
+        raise Conflict("This table does not come from an upload.")
+    _require_uploader(table.delivery, actor)
+    delivery = Delivery.objects.create(uploaded_by=actor, meant_for=table)
+    for old in table.delivery.uploads.all():
+        new = delivery.uploads.create(
+            position=old.position,
+            name=old.name,
+            size=old.size,
+            locked_key=old.locked_key,
+            read_options=old.read_options,
+        )
+        with suppress(FileNotFoundError):  # the preview says so
+            new.path.hardlink_to(old.path)
+    return delivery
+
+
+def waiting_for(person: User) -> QuerySet[Delivery]:
+    """Nobody else sees these: their rows have not been searched for personal data yet."""
+    return Delivery.objects.filter(uploaded_by=person, confirmed_by=None).prefetch_related("uploads")
+
+
+@transaction.atomic
+def correct(upload: Upload, options: ReadOptions, *, actor: User) -> None:
+    _take(upload.delivery, actor)
+    upload.read_options = options.model_dump(exclude_none=True)
+    upload.save(update_fields=["read_options"])
+
+
+@transaction.atomic
 def confirm(delivery: Delivery, *, actor: User) -> None:
     """Records that a person checked how the files are read: the kit's `source_ready` approval."""
-    actor.require(Role.ANALYST, to="confirm how a file is read")
     actor.require_in_person(to="confirm how a file is read")
-    unconfirmed = Delivery.objects.filter(pk=delivery.pk, confirmed_by=None)
-    if not unconfirmed.update(confirmed_by=actor, confirmed_at=timezone.now()):
-        raise Conflict("These files have been confirmed already.")
+    _take(delivery, actor)
+    for upload in Upload.objects.filter(delivery=delivery):
+        seen = preview(*reading_of(upload))
+        if seen.ragged_count and not seen.options.set_aside_ragged:
+            raise Invalid(
+                f"{upload} has {counted(seen.ragged_count, 'row')} with more fields than the header. "
+                "Fix the file and upload it again, or choose to set those rows aside."
+            )
+        # What was detected is stored too, so that a later release cannot read the file in another way.
+        correct(upload, seen.options, actor=actor)
+    delivery.confirmed_by, delivery.confirmed_at = actor, timezone.now()
+    delivery.save()
+
+
+@transaction.atomic
+def discard(delivery: Delivery, *, actor: User) -> None:
+    _take(delivery, actor)
+    _delete(delivery)
+
+
+def clear_abandoned() -> None:
+    """Deletes deliveries that nobody confirmed, and what a crash left of files that were still arriving."""
+    abandoned = Delivery.objects.filter(confirmed_by=None, created_at__lt=timezone.now() - KEPT_UNCONFIRMED)
+    with transaction.atomic():
+        for delivery in abandoned.select_for_update(skip_locked=True):
+            _delete(delivery)
+    for spool in Path(settings.UPLOAD_FOLDER).glob("arriving-*"):
+        with suppress(FileNotFoundError):
+            if time.time() - spool.stat().st_mtime > _LONGEST_ARRIVAL.total_seconds():
+                spool.unlink()
 
 
 def reading_of(upload: Upload) -> tuple[InputFile, ReadOptions]:
@@ -40,3 +117,21 @@ def reading_of(upload: Upload) -> tuple[InputFile, ReadOptions]:
 
 def source_of(delivery: Delivery) -> FileSource:
     return FileSource([reading_of(upload) for upload in delivery.uploads.all()])
+
+
+def _require_uploader(delivery: Delivery, actor: User) -> None:
+    actor.require(Role.ANALYST, to="say how a file is read")
+    if delivery.uploaded_by_id != actor.pk:
+        raise Forbidden(f"Only {delivery.uploaded_by}, who uploaded these files, can say how they are read.")
+
+
+def _take(delivery: Delivery, actor: User) -> None:
+    _require_uploader(delivery, actor)
+    if not Delivery.objects.select_for_update().filter(pk=delivery.pk, confirmed_by=None):
+        raise Conflict("These files have been confirmed or discarded already.")
+
+
+def _delete(delivery: Delivery) -> None:
+    for upload in delivery.uploads.all():
+        transaction.on_commit(partial(upload.path.unlink, missing_ok=True))
+    delivery.delete()

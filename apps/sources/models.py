@@ -9,11 +9,30 @@ from django.core.validators import MinValueValidator, RegexValidator
 from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
+from psycopg.conninfo import make_conninfo
 
 from apps.accounts.models import User
 from apps.core import vault
 from apps.engine import snapshot as engine
+from apps.engine.readers.connection import connection_string
 from apps.sources.encrypted_files import open_encrypted
+
+
+class Tls(models.TextChoices):
+    """libpq's `sslmode`."""
+
+    VERIFY_FULL = "verify-full", "Encrypt, and check the certificate and the host's name"
+    VERIFY_CA = "verify-ca", "Encrypt, and check the certificate"
+    REQUIRE = "require", "Encrypt, but do not check the certificate"
+    DISABLE = "disable", "Do not encrypt"
+
+
+class Schedule(models.IntegerChoices):
+    """Hours between two profiles."""
+
+    HOURLY = 1, "Every hour"
+    DAILY = 24, "Every day"
+    WEEKLY = 168, "Every week"
 
 
 class Connection(models.Model):
@@ -21,6 +40,10 @@ class Connection(models.Model):
     locked_url = models.TextField()
     address = models.CharField(max_length=300)  # role, host and database: all of the URL that is ever shown again
     max_reads = models.PositiveSmallIntegerField("reads at once", default=2, validators=[MinValueValidator(1)])
+    tls = models.CharField("TLS", max_length=11, choices=Tls.choices, blank=True)  # blank: as the URL says
+    root_certificate = models.CharField(max_length=300, blank=True)  # a path on the server, or `system`
+    last_check = models.JSONField(default=dict, blank=True)  # the engine's `ConnectionCheck`, or its `failure`
+    checked_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["name"]
@@ -34,7 +57,9 @@ class Connection(models.Model):
 
     @property
     def url(self) -> str:
-        return vault.unlock(self.locked_url).decode()
+        """With the password, so it is never shown or logged."""
+        given = connection_string(vault.unlock(self.locked_url).decode())
+        return make_conninfo(given, sslmode=self.tls or None, sslrootcert=self.root_certificate or None)
 
 
 class Delivery(models.Model):
@@ -45,9 +70,17 @@ class Delivery(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     confirmed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # who checked the preview
     confirmed_at = models.DateTimeField(null=True)
+    meant_for = models.ForeignKey("Table", models.PROTECT, null=True, related_name="+")  # none: it makes a new table
+
+    class Meta:
+        ordering = ["created_at"]
+        verbose_name_plural = "deliveries"
 
     def __str__(self) -> str:
         return ", ".join(upload.name for upload in self.uploads.all())
+
+    def get_absolute_url(self) -> str:
+        return reverse("sources:preview", args=[self.pk])
 
 
 class Upload(models.Model):
@@ -86,6 +119,7 @@ class Table(models.Model):
     schema = models.CharField(max_length=63, blank=True)
     relation = models.CharField(max_length=63, blank=True)
     delivery = models.OneToOneField(Delivery, models.PROTECT, null=True, blank=True)
+    schedule = models.PositiveSmallIntegerField(choices=Schedule.choices, null=True, blank=True)
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -2,14 +2,17 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
-from django.core.files.uploadhandler import FileUploadHandler
+from django.core.files.uploadhandler import FileUploadHandler, SkipFile
 
+from apps.engine import limits
+from apps.engine.errors import InputError
 from apps.engine.snapshot import new_key
 from apps.sources.encrypted_files import EncryptingWriter, open_encrypted
 
@@ -24,6 +27,7 @@ class ReceivedFile(UploadedFile):
         self.key = new_key()
         self._spool = tempfile.NamedTemporaryFile(dir=settings.UPLOAD_FOLDER, prefix="arriving-")  # noqa: SIM115
         self._writer = EncryptingWriter(self._spool, self.key)
+        self.refusal: InputError | None = None
 
     @classmethod
     def of(cls, name: str, chunks: Iterable[bytes]) -> "ReceivedFile":
@@ -33,11 +37,15 @@ class ReceivedFile(UploadedFile):
         return received.complete()
 
     def append(self, chunk: bytes) -> None:
-        self._writer.write(chunk)
         self.size += len(chunk)
+        if not self.refusal:
+            with self._noting_refusal():
+                limits.FILE_BYTES.check(self.size, str(self.name))
+                self._writer.write(chunk)
 
     def complete(self) -> "ReceivedFile":
-        self._writer.finish()
+        with self._noting_refusal():
+            self._writer.finish()
         self.file = open_encrypted(Path(self._spool.name), self.key, self.size)
         return self
 
@@ -48,12 +56,25 @@ class ReceivedFile(UploadedFile):
     def close(self) -> None:
         if self.file:
             self.file.close()
-        self._spool.close()
+        with suppress(OSError):  # a full disk refuses the last flush too
+            self._spool.close()
+
+    @contextmanager
+    def _noting_refusal(self) -> Iterator[None]:
+        """The rest of a refused file is let pass, unstored: a browser shows no answer until it has sent everything."""
+        try:
+            yield
+        except InputError as refusal:
+            self.refusal = refusal
+        except OSError as error:
+            self.refusal = InputError(f"Could not store {self.name}: {error.strerror}. Tell whoever runs the app.")
 
 
 class EncryptOnArrival(FileUploadHandler):
     def new_file(self, field_name: str, file_name: str, *args: Any, **kwargs: Any) -> None:
         super().new_file(field_name, file_name, *args, **kwargs)
+        if not (self.request and self.request.user.is_authenticated):
+            raise SkipFile  # the body is parsed before sign-in is checked, and strangers may not fill the disk
         self.file = ReceivedFile(file_name)
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:

@@ -1,0 +1,62 @@
+"""The first rows of an upload. No profile exists yet, so they are searched for personal data here."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from apps.engine.profile.measure import measure_columns
+from apps.engine.profile.model import SENSITIVE
+from apps.engine.profile.work import start_work
+from apps.engine.progress import SILENT, Progress
+from apps.engine.readers.batching import text_batch
+from apps.engine.readers.files import Preview, preview
+from apps.engine.snapshot import temporary_snapshot
+from apps.engine.source import SourceColumn, SourceInfo
+from apps.sources.deliveries import reading_of
+from apps.sources.models import Upload
+
+_COLUMNS_SHOWN = 40
+
+
+@dataclass(frozen=True)
+class MaskedPreview:
+    reading: Preview  # without its rows
+    columns: list[tuple[str, bool]]  # each name, and whether it is masked
+    rows: list[list[tuple[str | None, bool]]]  # each cell, and whether it is masked
+
+    @property
+    def masked(self) -> list[str]:
+        return [name for name, is_masked in self.columns if is_masked]
+
+    @property
+    def further_names(self) -> list[str]:
+        return self.reading.header[len(self.columns) :]
+
+
+def masked_preview(upload: Upload, *, masked: Collection[str]) -> MaskedPreview:
+    reading = preview(*reading_of(upload))
+    names = reading.header[:_COLUMNS_SHOWN]
+    hidden = _personal_columns(_FirstRows(names, reading)) | set(masked)
+    rows = [
+        [(None, True) if name in hidden else (cell, False) for name, cell in zip(names, row, strict=False)]
+        for row in reading.rows
+    ]
+    return MaskedPreview(reading.model_copy(update={"rows": []}), [(name, name in hidden) for name in names], rows)
+
+
+class _FirstRows:
+    def __init__(self, names: list[str], reading: Preview) -> None:
+        self._rows = reading.rows
+        self.info = SourceInfo(label="", kind=reading.kind, columns=[SourceColumn(name=name) for name in names])
+
+    def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
+        positions = range(len(self.info.columns))
+        yield text_batch([pa.array([row[position] for row in self._rows], pa.string()) for position in positions])
+
+
+def _personal_columns(source: _FirstRows) -> set[str]:
+    """By the profiler's own rules, which work on a snapshot."""
+    with temporary_snapshot(source) as snapshot, start_work(snapshot.row_count, SILENT) as work:
+        columns = measure_columns(snapshot, range(len(source.info.columns)), work)
+    return {column.name for column in columns if column.profile.pii in SENSITIVE}

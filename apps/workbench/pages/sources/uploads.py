@@ -1,0 +1,116 @@
+"""Uploading files, and the preview in which the uploader confirms or corrects how they are read."""
+
+from pathlib import PurePath
+from typing import cast
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.core.forms import refusals_on
+from apps.engine import limits
+from apps.engine.errors import InputError
+from apps.sources import deliveries
+from apps.sources.columns import sensitive_columns
+from apps.sources.models import Connection, Delivery, Upload
+from apps.sources.previews import masked_preview
+from apps.sources.receiving import ReceivedFile
+from apps.workbench.actions import tables
+from apps.workbench.lookup import table_or_404
+from apps.workbench.pages.sources.upload_forms import ReadingForm, TableIdForm
+
+
+def add(request: Request, table_id: str | None = None) -> HttpResponse:
+    """Offers each kind of source, for a new table or in place of a table's present one."""
+    request.user.require(Role.ANALYST, to="add a table")
+    table = table_or_404(table_id) if table_id else None
+    form = forms.Form(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_on(form):
+            files = cast(list[ReceivedFile], request.FILES.getlist("files"))
+            url = deliveries.receive(files, actor=request.user, meant_for=table).get_absolute_url()
+            return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
+    context = {
+        "form": form,
+        "table": table,
+        "limit": limits.FILE_BYTES.value,
+        "connections": Connection.objects.all(),
+        "waiting": deliveries.waiting_for(request.user),
+    }
+    return render(request, "workbench/sources/add.html", context)
+
+
+def preview(request: Request, delivery_id: UUID, position: int = 0) -> HttpResponse:
+    delivery = get_object_or_404(Delivery, pk=delivery_id, uploaded_by=request.user)
+    if delivery.confirmed_at:  # the Back button, or a second click
+        table = delivery.meant_for or getattr(delivery, "table", None)
+        return redirect(table or "home")
+    upload = get_object_or_404(delivery.uploads, position=position)
+    typed = request.POST if request.method == "POST" else None
+    reading = ReadingForm(typed)
+    is_as_shown = reading.is_valid() and _correct(request, upload, reading)
+    naming = _naming(request, delivery)
+    if is_as_shown and naming.is_valid():
+        with refusals_on(naming):
+            if delivery.meant_for:
+                job = tables.read_from_upload(delivery.meant_for.pk, delivery, actor=request.user)
+            else:
+                job = tables.add_uploaded_table(delivery, naming.cleaned_data["table_id"], actor=request.user)
+            return redirect("table", job.table_id)
+    for field in reading:
+        for error in field.errors:
+            messages.error(request, f"{field.label}: {error}")
+    return render(request, "workbench/sources/preview.html", {"naming": naming, **_shown(upload)})
+
+
+@require_POST
+def discard(request: Request, delivery_id: UUID) -> HttpResponse:
+    delivery = get_object_or_404(Delivery, pk=delivery_id, uploaded_by=request.user)
+    deliveries.discard(delivery, actor=request.user)
+    messages.success(request, "The upload is deleted.")
+    return redirect("sources:table", delivery.meant_for_id) if delivery.meant_for_id else redirect("sources:add")
+
+
+def _correct(request: Request, upload: Upload, reading: ReadingForm) -> bool:
+    """Stores the corrections. Returns whether the page that sent them showed the rows as they will now be read."""
+    _, before = deliveries.reading_of(upload)
+    others = upload.delivery.uploads.exclude(pk=upload.pk) if "for_all" in request.POST else []
+    for one in (upload, *others):
+        deliveries.correct(one, reading.options, actor=request.user)
+    # A preview leaves ragged rows out either way.
+    is_as_shown = before.model_copy(update={"set_aside_ragged": reading.options.set_aside_ragged}) == reading.options
+    if others:
+        messages.success(request, "Every file is now read in this way.")
+    if "confirm" in request.POST and not is_as_shown:
+        messages.warning(request, "You changed how the file is read. Check the new preview, then confirm.")
+    return is_as_shown
+
+
+def _naming(request: Request, delivery: Delivery) -> forms.Form:
+    typed = request.POST if "confirm" in request.POST else None
+    if delivery.meant_for:
+        return forms.Form(typed)
+    proposed = tables.free_table_id(PurePath(delivery.uploads.earliest("position").name).stem)
+    return TableIdForm(typed, initial={"table_id": request.POST.get("table_id", proposed)})
+
+
+def _shown(upload: Upload) -> dict[str, object]:
+    delivery, seen, problem = upload.delivery, None, ""
+    try:
+        seen = masked_preview(upload, masked=sensitive_columns(delivery.meant_for) if delivery.meant_for else ())
+    except InputError as error:
+        problem = str(error)
+    return {
+        "delivery": delivery,
+        "uploads": list(delivery.uploads.all()),
+        "upload": upload,
+        "seen": seen,
+        "problem": problem,
+        "reading": ReadingForm.showing(deliveries.reading_of(upload)[1], seen.reading if seen else None),
+    }
