@@ -7,6 +7,7 @@ from apps.engine.maps.document import SourceMap
 from apps.engine.profile.model import Profile
 from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
+from apps.mapping.models import Revision
 from apps.workbench.actions.turn import turn_on
 
 Edit = Callable[[Profile, SourceMap], SourceMap]
@@ -20,17 +21,16 @@ def edit_map(
     summary: str,
     decides: Callable[[Subject], bool],
     reason: str = "",
+    follows_own_edits: bool = False,
     actor: User,
 ) -> Draft:
-    """Applies an edit to the revision that its author saw, and records their decision on what `decides` picks."""
+    """Applies an edit to the revision that its author saw, and records their decision on what `decides` picks.
+
+    A page sends small edits faster than it is redrawn, so they may land on top of their author's own.
+    """
     actor.require(Role.ANALYST, to="change a map")
     with turn_on(table_id) as state:
-        current = state.draft.revision
-        if current.number != seen_revision:
-            who = current.author or "A new profile"
-            raise Conflict(
-                f"{who} changed this map after you opened it ({current.summary}). Look again, then redo yours."
-            )
+        _require_seen(state.draft, seen_revision, besides=actor if follows_own_edits else None)
         edited = SourceMap.from_plain(edit(state.profile, state.draft.source_map).to_plain())
         draft = mapping.revise(state.draft, edited, summary=summary, author=actor)
         mapping.decide(draft, filter(decides, draft.subjects), reason=reason, actor=actor)
@@ -51,3 +51,21 @@ def replace_map(table_id: str, plain: object, *, seen_revision: int, actor: User
 
     summary = "Replaced the whole map."
     return edit_map(table_id, whole, seen_revision=seen_revision, summary=summary, decides=lambda _: True, actor=actor)
+
+
+def try_again(table_id: str, *, actor: User) -> None:
+    """Queues the dry run that the current map lacks, as the end of any turn does."""
+    actor.require(*Role.values, to="start a dry run")
+    with turn_on(table_id):
+        pass
+
+
+def _require_seen(draft: Draft, seen_revision: int, *, besides: User | None) -> None:
+    if draft.revision.number == seen_revision:
+        return
+    unseen: Revision | None = draft.revision
+    if besides and seen_revision < draft.revision.number:
+        unseen = draft.table.revisions.filter(number__gt=seen_revision).exclude(author=besides).defer("document").last()
+    if unseen:
+        who, what = unseen.author or "A new profile", unseen.summary.rstrip(".")
+        raise Conflict(f"{who} changed this map after you opened it ({what}). Look again, then redo yours.")

@@ -1,0 +1,166 @@
+"""What the map does to the rows, and what stands between it and a review."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from django.urls import reverse
+
+from apps.accounts.models import Role
+from apps.engine.maps import facts, rules
+from apps.engine.maps.chain import STEPS
+from apps.engine.maps.document import SourceMap
+from apps.engine.maps.dryrun.queries import RowKind, RowQuery
+from apps.engine.maps.outcome import Blocker, Outcome
+from apps.jobs.health import why_waiting
+from apps.jobs.models import Job, Queue
+from apps.questions.memo import Item
+from apps.workbench.pages.steps.links import question_url, rows_url, step_url
+from apps.workbench.state import TableState
+
+_TOLD_ANOTHER_WAY = ("not_profiled", "not_tried", "undecided", "open_question")
+_MOST_TOTALS, _MOST_ENTRIES = 2, 4
+
+
+@dataclass(frozen=True)
+class Count:
+    label: str
+    rows: int
+    url: str
+
+
+@dataclass(frozen=True)
+class Total:
+    name: str
+    before: Decimal
+    dropped: Decimal
+    filled: Decimal
+    after: Decimal
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    url: str
+    note: str
+    rows_url: str = ""
+
+
+@dataclass(frozen=True)
+class Ledger:
+    state: TableState
+
+    @property
+    def is_behind(self) -> bool:
+        return self.state.dry_run_key is not None and self.state.outcome is None
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """While behind, the last one stays up, so that figures change in place instead of blinking."""
+        if not self.is_behind:
+            return self.state.outcome
+        last = self.state.table.dry_runs.filter(snapshot=self.state.draft.run.snapshot).last()
+        return last.outcome if last else None
+
+    @cached_property
+    def _job(self) -> Job | None:
+        return Job.objects.filter(table_id=self.state.table.pk, kind="dry_run").last()
+
+    @cached_property
+    def failure(self) -> str:
+        """Why a ledger that is behind will not catch up by itself."""
+        if not self.is_behind or (self._job and not self._job.is_finished):
+            return ""
+        if self.state.table.dry_runs.filter(key=self.state.dry_run_key or "").exists():
+            return ""  # it finished while this page was being drawn
+        return self._job.error if self._job and self._job.error else "It stopped before it had tried this revision."
+
+    @cached_property
+    def outage(self) -> str:
+        return why_waiting(Queue.QUICK) if self.is_behind and not self.failure else ""
+
+    @property
+    def filters(self) -> list[Count]:
+        labels = {rule.id: rules.describe_filter(rule, self.state.memo.masked) for rule in self._map.row_filters}
+        effects = self.outcome.filters if self.outcome else []
+        return [self._count(labels.get(one.id, one.id), one.matched, "filter", one.id) for one in effects]
+
+    @property
+    def overlap(self) -> int:
+        """How far the filters' own counts overstate the dropped rows."""
+        return sum(one.matched for one in self.outcome.filters) - self.outcome.dropped_rows if self.outcome else 0
+
+    @property
+    def failed_casts(self) -> list[Count]:
+        kinds: dict[str, RowKind] = {"cast_failure": "cast_failures", "lossy_cast": "lossy_casts"}
+        return [
+            self._count(one.silver_name, one.rows, kinds[one.code], one.silver_name)
+            for one in (self.outcome.blockers if self.outcome else ())
+            if one.code in kinds and one.silver_name and one.rows
+        ]
+
+    @property
+    def flags(self) -> list[Count]:
+        flags = self.outcome.flags if self.outcome else {}
+        return [self._count(name, rows, "flag", name) for name, rows in flags.items()]
+
+    @cached_property
+    def totals(self) -> list[Total]:
+        """Money first."""
+        if (outcome := self.outcome) is None:
+            return []
+        fact, zero = self._map.gold_star.fact, Decimal(0)
+        money = set(fact.additive_money_measures if fact else ())
+        sides = (outcome.sums_before, outcome.sums_dropped, outcome.sums_filled, outcome.sums)
+        names = sorted(outcome.sums, key=lambda name: name not in money)
+        return [Total(name, *(sums.get(name, zero) for sums in sides)) for name in names]
+
+    @property
+    def headline_totals(self) -> list[Total]:
+        return self.totals[:_MOST_TOTALS]
+
+    @cached_property
+    def faults(self) -> list[Blocker]:
+        return [blocker for blocker in self.state.blockers if blocker.code not in _TOLD_ANOTHER_WAY]
+
+    @property
+    def blockers(self) -> list[Entry]:
+        return self._shortened([self.entry_for(blocker) for blocker in self.faults], "to mend", "review:page")
+
+    @property
+    def questions(self) -> list[Entry]:
+        """Other people's come first, since the analyst's own are answered by walking the chain."""
+        items = sorted(self.state.memo.open_items, key=lambda item: item.owner == Role.ANALYST)
+        return self._shortened([self._question(item) for item in items], "to answer", "questions:memo")
+
+    @property
+    def undecided(self) -> Entry | None:
+        steps = sorted({subject.step for subject in self.state.draft.undecided})
+        if not steps:
+            return None
+        text = f"Steps {facts.listed(map(str, steps))} are" if steps[1:] else f"Step {steps[0]} is"
+        return Entry(f"{text} not decided yet", step_url(self.state.table.pk, steps[0]), "")
+
+    def entry_for(self, blocker: Blocker) -> Entry:
+        table_id, step, outcome = self.state.table.pk, STEPS[(blocker.step or 1) - 1], self.state.outcome
+        query = RowQuery.behind(blocker, outcome) if outcome else None
+        rows = rows_url(table_id, query.kind, query.name) if query else ""
+        return Entry(blocker.message, step_url(table_id, step.number, blocker.column), step.title, rows)
+
+    @property
+    def _map(self) -> SourceMap:
+        return self.state.draft.source_map
+
+    def _count(self, label: str, rows: int, kind: RowKind, name: str) -> Count:
+        return Count(label, rows, rows_url(self.state.table.pk, kind, name))
+
+    def _question(self, item: Item) -> Entry:
+        table_id, settled_by = self.state.table.pk, item.ask and not item.question.is_referred and item.ask.settled_by
+        url = step_url(table_id, *settled_by) if settled_by else question_url(table_id, item.id)
+        return Entry(f"{item.id} {item.words.text}", url, str(item.question.assignee or Role(item.owner).label))
+
+    def _shortened(self, entries: list[Entry], rest: str, page: str) -> list[Entry]:
+        if len(entries) <= _MOST_ENTRIES + 1:
+            return entries
+        more = Entry(f"{len(entries) - _MOST_ENTRIES:,} more {rest}", reverse(page, args=[self.state.table.pk]), "")
+        return [*entries[:_MOST_ENTRIES], more]
