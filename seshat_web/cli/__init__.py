@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 
@@ -22,6 +23,8 @@ _PASS_THROUGH = {"test"}
 
 def main() -> int:
     name, *arguments = sys.argv[1:] or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: column names come in every script
     try:
         return _dispatch(name, arguments)
     except InputError as error:
