@@ -19,7 +19,7 @@ _MOST_ATTEMPTS = 3
 
 def enqueue(kind: str, *, table_id: str, actor: User | None, queue: Queue = Queue.LONG, **arguments: object) -> Job:
     job = Job.objects.create(kind=kind, queue=queue, table_id=table_id, arguments=arguments, requested_by=actor)
-    transaction.on_commit(partial(_send, job))
+    transaction.on_commit(partial(send, job))
     return job
 
 
@@ -41,10 +41,10 @@ def recover() -> None:
     )
     for job in silent:
         if silent.filter(pk=job.pk).update(state=State.QUEUED, heartbeat_at=now):
-            _send(job)
+            send(job)
 
 
-def _send(job: Job) -> None:
+def send(job: Job) -> None:
     try:
         current_app.send_task("apps.jobs.tasks.run_job", [str(job.pk)], queue=job.queue)
     except (OperationalError, RedisError):
