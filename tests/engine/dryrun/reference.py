@@ -1,4 +1,4 @@
-"""docs/map-format.md read a row at a time in plain Python. It shares no code with the engine, so the two can disagree."""
+"""docs/map-format.md read a row at a time in plain Python. It shares no code with the engine."""
 
 import operator
 import re

@@ -25,14 +25,15 @@ def cast_texts(connection: duckdb.DuckDBPyConnection, texts: pa.Array, cast: Cas
 
 def _query(cast: Cast) -> str:
     kind = cast.type.kind
-    if cast.type.is_number:
-        return _number_query(cast)
-    if kind == "boolean":
-        value = values.boolean("t", cast.true_values, cast.false_values)
-    elif kind in ("date", "time", "timestamp"):
-        value = values.moment("t", kind, cast.date_format)
-    else:
-        value = _instant(cast)
+    match kind:
+        case "boolean":
+            value = values.boolean("t", cast.true_values, cast.false_values)
+        case "date" | "time" | "timestamp":
+            value = values.moment("t", kind, cast.date_format)
+        case "timestamptz":
+            value = _instant(cast)
+        case _:
+            return _number_query(cast)
     # An offset can carry a moment out of the years 1 to 9999, and year() cannot tell 1 BC from AD 1.
     fits = "v::date BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'" if kind == "timestamptz" else "true"
     return f"SELECT CASE WHEN {fits} THEN v END AS v, false AS lossy FROM (SELECT {value} AS v FROM texts)"

@@ -77,7 +77,7 @@ class Expressions:
                 _require_number(rule, name)
                 rule = rules.FromIdentity(self._cleaned[name], self._arithmetic(column.fill_from, for_identity=True))
         with self._scope.trying(f"The missing policy of {quoted(name)}", Mend.COLUMNS, name):
-            rule = with_policy(rule, column, self._scope)
+            return with_policy(rule, column, self._scope)
         return rule
 
     def _condition(self, condition: document.Condition) -> rules.Test:
