@@ -6,6 +6,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from apps.engine.source import Source, SourceInfo
 
 _INFO, _FINGERPRINT = "seshat.info", "seshat.fingerprint"
 _BATCH_ROWS = 65_536
+_GROUP_BYTES = 64 * 2**20
 
 
 def new_key() -> bytes:
@@ -109,16 +111,46 @@ def _write(source: Source, batches: Iterator[pa.RecordBatch], path: Path, key: b
     width = len(source.info.columns) if first is None else first.num_columns
     schema = _schema(map(field, range(width)))
     hashes = [_ColumnHash() for _ in range(width)]
-    properties = encryption.create_encryption_properties(key)
-    with pq.ParquetWriter(path, schema, encryption_properties=properties, write_statistics=False) as writer:
-        for batch in itertools.chain([] if first is None else [first], batches):
-            arrays = [array.cast(pa.string()) for array in batch.columns]
-            writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
-            for column_hash, array in zip(hashes, arrays, strict=True):
+    writer = pq.ParquetWriter(
+        path,
+        schema,
+        encryption_properties=encryption.create_encryption_properties(key),
+        write_statistics=False,
+        dictionary_pagesize_limit=_GROUP_BYTES,  # a column stays coded however many values it has
+    )
+
+    def write(group: pa.Table) -> None:
+        writer.write_table(group, row_group_size=len(group))
+        for column_hash, column in zip(hashes, group.columns, strict=True):
+            for array in column.chunks:
                 column_hash.update(array)
+
+    with writer, ThreadPoolExecutor(1) as thread:  # one group is written while the next is read
+        writing: Future[None] | None = None
+        for group in _groups(itertools.chain([] if first is None else [first], batches), schema):
+            if writing:
+                writing.result()
+            writing = thread.submit(write, group)
+        if writing:
+            writing.result()
         info = source.info
         content = [[column.to_plain(), seen.result()] for column, seen in zip(info.columns, hashes, strict=True)]
         writer.add_key_value_metadata({_INFO: info.model_dump_json(), _FINGERPRINT: fingerprint(content)})
+
+
+def _groups(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:
+    """Each row group has a dictionary of its own, so fewer groups leave less to merge when a column is read."""
+    waiting: list[pa.RecordBatch] = []
+    size = 0
+    for batch in batches:
+        if batch.num_rows:
+            waiting.append(pa.RecordBatch.from_arrays(batch.columns, schema=schema))
+            size += waiting[-1].nbytes
+        if size >= _GROUP_BYTES:
+            yield pa.Table.from_batches(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield pa.Table.from_batches(waiting)
 
 
 class _ColumnHash:

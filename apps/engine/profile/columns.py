@@ -70,7 +70,7 @@ def measure_column(position: int, coded: Coded, database: "DuckDBPyConnection", 
     proposal = propose_type(texts, name, database, from_workbook=from_workbook)
     role = _role(name, texts, proposal)
     pii, reason = _personal(name, texts, proposal, role)
-    if pii in SENSITIVE and coded.is_text and proposal.parsed and proposal.parsed.is_number:
+    if pii in SENSITIVE and coded.is_text and role == "other" and proposal.parsed:
         proposal, role = Proposal(is_code=True), "identifier"
     misfits = coded.is_real & ~(coded.is_real if proposal.fits is None else proposal.fits)
     facts = {**dict(coded.source), **_counts(coded), **_writing(texts), **proposal.facts}
@@ -88,7 +88,7 @@ def measure_column(position: int, coded: Coded, database: "DuckDBPyConnection", 
         values["histogram"] = spread.histogram()
     else:
         facts["leading_zero_rows"] = coded.rows_with(texts.leading_zeros())
-        if coded.real_count and role in ("label", "identifier", "other"):
+        if coded.real_count and proposal.fits is None and role in ("label", "identifier", "other"):
             values["minimum"], values["maximum"] = (
                 text[:200] for text in pc.min_max(coded.values.filter(coded.is_real)).as_py().values()
             )

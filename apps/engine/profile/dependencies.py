@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from apps.engine.profile.coded import BLANK, Coded, Ints, Mask, sample_rows
+from apps.engine.profile.coded import BLANK, Coded, Floats, Ints, Mask, sample_rows
 from apps.engine.profile.columns import Column
 from apps.engine.profile.model import Dependency
 from apps.engine.profile.work import Work
 
-MOST_PAIRS = 5_000
+_MOST_PAIRS = 5_000
 _TOLERANCE = 0.05
 # Where 5% of the rows must change, at most 10% of the pairs disagree. Each look allows six standard deviations more.
-_LOOKS = ((128, 0.28), (2_048, 0.14))
-_SAMPLE = _LOOKS[-1][0]
+_FIRST_SAMPLE, _FIRST_LIMIT = 64, 0.36
+_SAMPLE, _LIMIT = 2_048, 0.14
+_STAGE = "Finding dependencies"
 _PARTNERS = 16
 _FEWEST_REPEATS = 0.2
 
@@ -26,9 +28,9 @@ def find_dependencies(
     determinants = [column for column in columns if column.coded.real_rows > column.coded.real_count]
     dependents = [column for column in columns if column.coded.real_count > 1]
     always = {pair for code, label in named_pairs for pair in ((code, label), (label, code))}
-    candidates = sorted(_screen(determinants, dependents, work), key=_interest) if determinants else []
+    candidates, is_whole = _screen(determinants, dependents, work)
     wanted: defaultdict[Column, list[Column]] = defaultdict(list)
-    for determinant, dependent in {*always, *candidates[:MOST_PAIRS]}:
+    for determinant, dependent in {*always, *candidates}:
         wanted[determinant].append(dependent)
 
     def prove(determinant: Column) -> list[Dependency]:
@@ -50,7 +52,7 @@ def find_dependencies(
         return found
 
     proved = work.map("Proving dependencies", prove, sorted(wanted, key=lambda column: column.position))
-    return [dependency for found in proved for dependency in found], len(candidates) <= MOST_PAIRS
+    return [dependency for found in proved for dependency in found], is_whole
 
 
 def violating_rows(determinant: Coded, dependent: Coded) -> Mask:
@@ -101,25 +103,43 @@ class _Groups:
         return int(violating), tested + len(starts), int(counts.sum() - np.maximum.reduceat(counts, starts).sum())
 
 
-def _screen(determinants: Sequence[Column], dependents: Sequence[Column], work: Work) -> list[tuple[Column, Column]]:
+def _screen(
+    determinants: Sequence[Column], dependents: Sequence[Column], work: Work
+) -> tuple[list[tuple[Column, Column]], bool]:
+    """The likeliest pairs, and whether those are all. Near neighbours and columns with many repeats come first."""
+    if not (determinants and dependents):
+        return [], True
     row_count = len(determinants[0].coded.codes)
     sample = sample_rows(row_count, _SAMPLE)
     lots = np.random.default_rng(1).random(row_count, np.float32)
-    found = work.map("Finding dependencies", lambda column: _partners(column.coded, sample, lots), determinants)
-    partners = np.stack(found)
+    partners = np.stack(work.map(_STAGE, lambda column: _partners(column.coded, sample, lots), determinants))
+    first_partners = partners[:, :_FIRST_SAMPLE].copy()
+    positions = np.array([column.position for column in determinants])
+    is_weak = np.array([one.is_measure or _repeats(one) < _FEWEST_REPEATS * row_count for one in determinants])
+    most = max(16, 4 * _MOST_PAIRS // len(dependents))
 
-    def likely(dependent: Column) -> list[tuple[Column, Column]]:
-        places = np.arange(len(determinants))
-        for size, limit in _LOOKS:
-            own = dependent.coded.real_codes(sample[:size])
-            other = dependent.coded.real_codes(partners[places, :size])
-            places = places[((own != other) & (own != BLANK) & (other != BLANK)).sum(axis=1) <= limit * size]
-        return [(determinants[place], dependent) for place in places if determinants[place] is not dependent]
+    def likely(dependent: Column) -> tuple[list[tuple[int, int, Column]], bool]:
+        may_hold = _disagreement(dependent.coded, sample[:_FIRST_SAMPLE], first_partners) <= _FIRST_LIMIT
+        places = np.flatnonzero(may_hold & (positions != dependent.position))
+        distance = np.abs(positions - dependent.position) + is_weak * (positions[-1] + dependent.position)
+        nearest = places[np.argsort(distance[places], kind="stable")[:most]]
+        nearest = nearest[_disagreement(dependent.coded, sample, partners[nearest]) <= _LIMIT]
+        return [(distance[place], place, dependent) for place in nearest], len(places) <= most
 
-    return [pair for pairs in work.map("Finding dependencies", likely, dependents) for pair in pairs]
+    found = work.map(_STAGE, likely, dependents)
+    ranked = sorted((one for some, _ in found for one in some), key=lambda one: one[0])
+    is_whole = len(ranked) <= _MOST_PAIRS and all(is_all for _, is_all in found)
+    return [(determinants[place], dependent) for _, place, dependent in ranked[:_MOST_PAIRS]], is_whole
 
 
-def _partners(column: Coded, sample: Ints, lots: np.ndarray) -> Ints:
+def _disagreement(column: Coded, rows: Ints, partners: Ints) -> Floats:
+    """For each list of partners, the share of the rows whose value differs from their partner's."""
+    own, other = column.real_codes(rows), column.real_codes(partners)
+    shares: Floats = ((own != other) & (own != BLANK) & (other != BLANK)).mean(axis=1)
+    return shares
+
+
+def _partners(column: Coded, sample: Ints, lots: NDArray[np.float32]) -> Ints:
     """For each sampled row, a random row with the same value; the row itself where it has none."""
     sampled = column.codes[sample]
     # Only a few rows of each sampled value enter the draw, which spares sorting the column.
@@ -130,7 +150,8 @@ def _partners(column: Coded, sample: Ints, lots: np.ndarray) -> Ints:
     entered[sample] = True
     rows = np.flatnonzero(entered)
     rows = rows[np.argsort(column.codes[rows], kind="stable")]
-    first, last = (np.searchsorted(column.codes[rows], sampled, side) for side in ("left", "right"))
+    ordered = column.codes[rows]
+    first, last = np.searchsorted(ordered, sampled), np.searchsorted(ordered, sampled, "right")
     drawn = rows[np.random.default_rng(2).integers(first, last)]
     return np.where(column.is_real[sampled], drawn, sample)
 
@@ -143,12 +164,6 @@ def _run_starts(ordered: Ints) -> Ints:
 
 def _repeats(column: Column) -> int:
     return column.coded.real_rows - column.coded.real_count
-
-
-def _interest(pair: tuple[Column, Column]) -> tuple[bool, int, int]:
-    determinant, dependent = pair
-    is_weak = _repeats(determinant) < _FEWEST_REPEATS * len(determinant.coded.codes)
-    return is_weak or determinant.is_measure, abs(determinant.position - dependent.position), determinant.position
 
 
 def _is_notable(determinant: Column, dependent: Column, to_change: int) -> bool:

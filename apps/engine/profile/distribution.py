@@ -71,7 +71,8 @@ class Distribution:
         low, high = self._span
         steps = round((high - low) / self._step) + 1
         width = math.ceil(steps / _BINS)
-        return low + np.arange(math.ceil(steps / width) + 1) * (width * self._step)
+        starts: Floats = low + np.arange(math.ceil(steps / width) + 1, dtype=np.float64) * (width * self._step)
+        return starts
 
     @cached_property
     def _edges(self) -> Floats:

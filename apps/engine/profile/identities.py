@@ -145,10 +145,10 @@ def _nets(pool: Sequence[Column], sample: Floats) -> Iterator[_Candidate]:
 def _rates(pool: Sequence[Column], sample: Floats) -> Iterator[_Candidate]:
     varied = [place for place, column in enumerate(pool) if column.coded.real_count >= 5]
     for pair in combinations(varied, 2):
-        for a, b in (pair, pair[::-1]):
-            if rate := _rate(sample[a], sample[b]):
-                yield _Candidate("rate", [pool[a], pool[b]], rate)
-                break
+        found = [(rate, a, b) for a, b in (pair, pair[::-1]) if (rate := _rate(sample[a], sample[b]))]
+        if found:  # tax is 0.05 of a price, sooner than a price is 20 times its tax
+            rate, a, b = min(found, key=lambda one: abs(one[0]) > 2)
+            yield _Candidate("rate", [pool[a], pool[b]], rate)
 
 
 def _rate(base: Floats, result: Floats) -> Decimal | None:
@@ -161,7 +161,9 @@ def _rate(base: Floats, result: Floats) -> Decimal | None:
     ratio = ratios[len(ratios) // 2]
     if np.count_nonzero(np.abs(ratios - ratio) <= 0.1 * abs(ratio)) * 2 <= len(ratios):
         return None
-    rates = [Decimal(f"{ratio:.{places}f}") for places in range(6)]
+    rates = [Decimal(f"{ratio:.{places}f}") for places in range(9)]
     outcomes = [_test("rate", [base, result], rate) for rate in rates]
     best = int(np.argmax([holding.sum() for _, holding in outcomes]))
-    return rates[best] if rates[best] != 1 and _mostly(*outcomes[best]) else None
+    # People set round rates. A long one, such as tax over the total with tax, only follows from another rule.
+    is_round = best <= 4 or (best == 5 and rates[best].as_tuple().digits[-1] == 5)
+    return rates[best] if is_round and rates[best] != 1 and _mostly(*outcomes[best]) else None

@@ -181,10 +181,10 @@ def _of_absence(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
 
 def _of_writing(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
     faults: list[tuple[RowsKind, int, Severity, str, str]] = [
-        ("mojibake", column.mojibake_rows, "medium", "garbled letters", "It was saved in one encoding and read in another."),
-        ("case_variants", column.case_variant_rows, "medium", "a rarer letter case", "Reports would split one value in two."),
-        ("whitespace", column.hidden_whitespace_rows, "low", "hidden whitespace", "Cleaning trims it at the ends only."),
-    ]  # fmt: skip
+        ("mojibake", column.mojibake_rows, "medium", "garbled letters", "It was once read in the wrong encoding."),
+        ("case_variants", column.case_variant_rows, "medium", "a rarer letter case", "Reports would split a value."),
+        ("whitespace", column.hidden_whitespace_rows, "low", "hidden whitespace", "Cleaning trims only the ends."),
+    ]
     for kind, rows, severity, fault, advice in faults:
         if rows:
             title = f"{column.name} has {fault} in {counted(rows)}"

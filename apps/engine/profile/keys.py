@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from math import prod
+from math import inf, prod
 
 import numpy as np
 
@@ -13,9 +13,10 @@ from apps.engine.profile.model import KeyProof, NearKey
 from apps.engine.progress import Progress
 from apps.engine.snapshot import Snapshot
 
-MOST_KEYS = 20
-_POOL = {1: None, 2: 200, 3: 40}  # per size of key, how many of the likeliest columns are combined
-_MOST_PROOFS = 2_000
+_MOST_KEYS = 20
+_WITNESSES = 256  # pairs of rows kept from one failed proof
+_POOL = {2: 150, 3: 40}  # per size of key, how many of the likeliest columns are combined
+_MOST_PROOFS = 1_000
 _FIRST_LOOK = 30_000
 _NEARLY_UNIQUE = 0.05
 _NEAR_POOL, _MOST_NEAR_KEYS, _MOST_NEAR_PROOFS = 8, 5, 8
@@ -109,18 +110,19 @@ def find_keys(columns: Sequence[Column], row_count: int, progress: Progress) -> 
     """Minimal keys of the cleaned values, the likeliest grain first, and whether every set was tried."""
     whole = [one for one in columns if not one.coded.counts[BLANK] and (len(one.coded.values) > 2 or row_count == 1)]
     whole.sort(key=lambda column: (column.key_cost, -len(column.coded.values)))
-    search = _Search(whole, row_count, progress)
-    keys: list[tuple[Column, ...]] = []
-    is_complete = True
+    single = {column for column in whole if column.coded.counts.max() == 1}
+    others = [column for column in whole if column not in single]
+    search = _Search(others[: max(_POOL.values())], row_count, progress)
+    keys: list[Sequence[Column]] = [(column,) for column in single]
+    keys = sorted(keys, key=_rank)[:_MOST_KEYS]
+    is_complete = len(others) <= min(_POOL.values())
     for size, limit in _POOL.items():
-        pool = [column for column in whole if size == 1 or not search.is_key((column,))]
-        is_complete &= len(pool[:limit]) == len(pool)
-        for candidate in sorted(filter(search.may_be_key, combinations(pool[:limit], size)), key=_rank):
-            if search.proofs >= _MOST_PROOFS or (len(keys) >= MOST_KEYS and _rank(candidate) > _rank(keys[-1])):
+        for candidate in sorted(filter(search.may_be_key, combinations(others[:limit], size)), key=_rank):
+            if search.proofs >= _MOST_PROOFS or (len(keys) >= _MOST_KEYS and _rank(candidate) > _rank(keys[-1])):
                 is_complete = False
                 break
             if search.is_minimal_key(candidate):
-                keys = sorted([*keys, candidate], key=_rank)[:MOST_KEYS]
+                keys = sorted([*keys, candidate], key=_rank)[:_MOST_KEYS]
     return [_in_table_order(key) for key in keys], is_complete
 
 
@@ -128,9 +130,10 @@ def find_near_keys(columns: Sequence[Column], keys: list[list[Column]], row_coun
     """Ids, alone or together, that would be a key but for a few rows."""
     allowed = max(1, int(_NEARLY_UNIQUE * row_count)) if row_count > 3 else 0
     found: list[NearKey] = []
-    settled, proofs = [set(key) for key in keys], 0
+    settled, proofs, likeliest = [set(key) for key in keys], 0, inf
     for candidate in _near_candidates(columns, row_count, allowed, 2 if keys and _is_natural(keys[0]) else 3):
-        if any(key <= set(candidate) for key in settled):
+        # Beside a likelier near-key, a product and a date that seldom meet twice are only a coincidence.
+        if any(key <= set(candidate) for key in settled) or _rank(candidate)[0] > likeliest:
             continue
         if _surplus(candidate, _FIRST_LOOK) > max(1, 2 * _NEARLY_UNIQUE * min(row_count, _FIRST_LOOK)):
             continue
@@ -140,6 +143,7 @@ def find_near_keys(columns: Sequence[Column], keys: list[list[Column]], row_coun
             names = [column.name for column in _in_table_order(candidate)]
             found.append(NearKey(columns=names, surplus_rows=surplus, missing=missing))
             settled.append(set(candidate))
+            likeliest = _rank(candidate)[0]
         if len(found) == _MOST_NEAR_KEYS or proofs * row_count >= _MOST_NEAR_PROOFS * max(row_count, 500_000):
             break
     return found
@@ -162,11 +166,9 @@ class _Search:
 
     def is_minimal_key(self, candidate: Sequence[Column]) -> bool:
         smaller = combinations(candidate, len(candidate) - 1) if len(candidate) > 2 else ()
-        return self.may_be_key(candidate) and not any(map(self.is_key, smaller)) and self.is_key(candidate)
+        return self.may_be_key(candidate) and not any(map(self._is_key, smaller)) and self._is_key(candidate)
 
-    def is_key(self, candidate: Sequence[Column]) -> bool:
-        if len(candidate) == 1:
-            return len(candidate[0].coded.values) - 1 == self._row_count
+    def _is_key(self, candidate: Sequence[Column]) -> bool:
         if frozenset(candidate) in self._proved:
             return True
         if not self.may_be_key(candidate):
@@ -178,7 +180,7 @@ class _Search:
             ordered = np.sort(combined)
             twice = ordered[1:][ordered[1:] == ordered[:-1]]
             if len(twice):
-                self._remember(combined, twice[:: -(-len(twice) // 256)])
+                self._remember(combined, twice[:: -(-len(twice) // _WITNESSES)])
                 return False
         self._proved.add(frozenset(candidate))
         return True
@@ -190,10 +192,11 @@ class _Search:
         rows = np.flatnonzero(sieve.take(combined % len(sieve)))
         rows = rows[np.argsort(combined[rows], kind="stable")]
         pairs = np.flatnonzero(combined[rows[1:]] == combined[rows[:-1]])
-        pairs = pairs[:: -(-len(pairs) // 256)]
+        pairs = pairs[:: -(-len(pairs) // _WITNESSES)]
+        first, second = rows[pairs], rows[pairs + 1]
         for column, bits in self._agreements.items():
-            agree = column.coded.codes[rows[pairs]] == column.coded.codes[rows[pairs + 1]]
-            self._agreements[column] = bits << 256 | int.from_bytes(np.packbits(agree).tobytes())
+            agree = column.coded.codes.take(first) == column.coded.codes.take(second)
+            self._agreements[column] = bits << _WITNESSES | int.from_bytes(np.packbits(agree).tobytes())
 
 
 def _near_candidates(columns: Sequence[Column], rows: int, allowed: int, largest: int) -> Iterator[Sequence[Column]]:

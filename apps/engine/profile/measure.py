@@ -1,7 +1,7 @@
 """From a snapshot to its profile."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from apps.engine import duck
 from apps.engine.profile import dependencies, identities, keys, structure
@@ -11,6 +11,7 @@ from apps.engine.profile.copies import find_near_copies
 from apps.engine.profile.freshness import find_freshness
 from apps.engine.profile.model import Profile
 from apps.engine.profile.parts import find_part_differences
+from apps.engine.profile.personal import judge_together
 from apps.engine.profile.returns import find_returns_candidates
 from apps.engine.profile.work import Work, start_work
 from apps.engine.progress import SILENT, Progress
@@ -48,7 +49,7 @@ def profile_snapshot(snapshot: Snapshot, *, pk: Sequence[str] | None = None, pro
 def scaffold_profile(table: str, column_names: Sequence[str]) -> Profile:
     """For a table with no data yet: nothing is counted, and proposals rest on names alone."""
     columns = [describe_unmeasured(SourceColumn(name=name)) for name in column_names]
-    return Profile(table=table, column_count=len(columns), columns=columns)
+    return Profile(table=table, column_count=len(columns), columns=judge_together(columns, []))
 
 
 def measure_columns(snapshot: Snapshot, positions: Sequence[int], work: Work) -> list[Column]:
@@ -70,13 +71,13 @@ def _with_findings(profile: Profile, columns: list[Column], work: Work) -> Profi
     named = structure.named_pairs(columns)
     links, tried_all_links = dependencies.find_dependencies(columns, named, work)
     formulas, tried_all_numbers = identities.find_identities(columns, work)
-    searches = {
+    copies = find_near_copies(columns)
+    searches: dict[str, Callable[[], object]] = {
         "duplicate_rows": lambda: 0 if found_keys else keys.count_duplicates([column.coded for column in columns]),
         "near_keys": lambda: keys.find_near_keys(columns, found_keys, row_count),
         "entities": lambda: structure.find_entities(columns),
-        "code_labels": lambda: structure.find_code_labels(columns, named, links),
+        "code_labels": lambda: structure.find_code_labels(columns, named, links, copies),
         "hierarchies": lambda: structure.find_hierarchies(columns, links),
-        "near_copies": lambda: find_near_copies(columns),
         "returns_candidates": lambda: find_returns_candidates(columns),
         "freshness": lambda: find_freshness(columns),
         "part_differences": lambda: find_part_differences(columns, profile.parts),
@@ -87,12 +88,14 @@ def _with_findings(profile: Profile, columns: list[Column], work: Work) -> Profi
             tried_all_keys or found_keys,
             "Only the likeliest sets of columns were tried as keys. Any other can be proved.",
         ),
-        (tried_all_links, f"Only the {dependencies.MOST_PAIRS:,} likeliest dependencies were measured."),
+        (tried_all_links, "There are too many dependencies to list, so only the likeliest were measured."),
         (tried_all_numbers, f"Identities were sought among {identities.MOST_COLUMNS} of the columns of numbers."),
     ]
     return profile.model_copy(
         update={
             **dict(zip(searches, findings, strict=True)),
+            "columns": judge_together(profile.columns, copies),
+            "near_copies": copies,
             "keys": [[column.name for column in key] for key in found_keys],
             "dependencies": links,
             "identities": formulas,

@@ -4,15 +4,17 @@ from collections.abc import Collection, Mapping
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, PlainSerializer
 
 from apps.engine.record import Record
 from apps.engine.source import SourceKind, SourcePart
 from apps.engine.values import NumberFormat
 
 PENDING = "[PENDING LIVE PROFILE]"
+
+Amount = Annotated[Decimal, PlainSerializer("{:f}".format, str, when_used="json")]  # never 0E-9
 
 PiiClass = Literal["personal", "pseudonymous", "staff", "company", "none"]
 SENSITIVE: frozenset[PiiClass] = frozenset({"personal", "pseudonymous"})
@@ -48,7 +50,7 @@ class Reading(Record):
     proposed_type: str
     date_format: str | None = None
     number_format: NumberFormat | None = None
-    sum: Decimal | None = None
+    sum: Amount | None = None
 
 
 class ColumnProfile(Record):
@@ -76,7 +78,7 @@ class ColumnProfile(Record):
     readings: list[Reading] = []
     near_type: Reading | None = None  # a type that fits all but `misfit_rows`, where the proposal had to be text
     misfit_rows: int = 0
-    sum: Decimal | None = None
+    sum: Amount | None = None
     negative_rows: int = 0
 
     role: Role = "other"
@@ -235,4 +237,6 @@ class Profile(Record):
             "freshness": [found for found in self.freshness if found.column not in masked],
             "returns_candidates": [found for found in self.returns_candidates if found.column not in masked],
         }
-        return self.model_construct(**({name: getattr(self, name) for name in type(self).model_fields} | hidden))
+        shown = self.model_copy(update=hidden)
+        vars(shown).pop("by_name", None)  # the copy would otherwise keep the cached, unmasked columns
+        return shown

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from functools import cached_property
 from itertools import pairwise
 
 from apps.engine.profile import vocabulary as words
@@ -9,6 +10,7 @@ from apps.engine.profile.model import Role
 
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff]")
+_MEASURES = words.MONEY | words.RATE
 _KNOWN = frozenset[str]().union(
     *(words.CODE, words.NAME, words.DATE, words.DOCUMENT, words.LINE, words.MONEY, words.QUANTITY, words.CUSTOMER),
     *(words.STAFF, words.COMPANY, words.PREMISES, words.PHONE, words.EMAIL, words.ADDRESS, words.BARCODE),
@@ -30,7 +32,7 @@ class Name:
         }
 
     def says(self, *vocabularies: Set[str]) -> bool:
-        if _UNSPACED_SCRIPT.search(self._joined):
+        if not self._joined.isascii() and _UNSPACED_SCRIPT.search(self._joined):
             unspaced = (word for known in vocabularies for word in known if _UNSPACED_SCRIPT.match(word))
             if any(word in self._joined for word in unspaced):
                 return True
@@ -39,28 +41,30 @@ class Name:
     def is_only(self, vocabulary: Set[str]) -> bool:
         return self._joined in vocabulary or self._joined.removeprefix("ال") in vocabulary
 
-    @property
+    @cached_property
     def subject(self) -> frozenset[str]:
         """What `store_code` and `StoreName` have in common."""
         return frozenset(self.words) - words.CODE - words.NAME - {"de", "del", "do", "du", "of"}
 
-    @property
+    @cached_property
     def is_line_number(self) -> bool:
         return self.says(words.LINE) and self.subject <= words.LINE | words.DOCUMENT | {"item"}
 
-    @property
+    @cached_property
     def is_code(self) -> bool:
         """Whether its digits name something and measure nothing."""
+        if words.NAME.intersection(self.words[-1:]):
+            return False
         if self.says(words.BARCODE, words.POSTAL, words.OFFICIAL_ID):
             return True
         if self.says(words.CALENDAR, words.QUANTITY, {"numberof", "noof", "numof"}) or self.is_line_number:
             return False
-        if self.words and self.words[-1] in words.MONEY | words.RATE:
+        if _MEASURES.intersection(self.words[-1:]):
             return False
         counts_things = len(self.words) > 1 and self.words[0] in {"num", "no"} and self.words[-1].endswith("s")
         return (self.says(words.CODE) or "#" in self.text or self._is_contact) and not counts_things
 
-    @property
+    @cached_property
     def role(self) -> Role:
         """The role, as far as a name can tell."""
         verdicts: list[tuple[bool, Role]] = [
@@ -75,7 +79,7 @@ class Name:
         ]
         return next((role for applies, role in verdicts if applies), "other")
 
-    @property
+    @cached_property
     def _is_contact(self) -> bool:
         return self.says(words.PHONE) and not self.says(words.MONEY, words.ABOUT)
 

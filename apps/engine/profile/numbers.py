@@ -18,7 +18,7 @@ from apps.engine.values import NumberFormat, number_pattern, sign_rewrites
 
 _MOST_DIGITS = 38  # DuckDB's widest decimal
 _HEADROOM = 2  # digits, so that next year's values fit too
-_AROUND_DIGITS = re.compile(r"[\s(+\-−–]*(.*?)[\s(+\-−–]*[.,]?[0-9](?:.*[0-9])?[\s)]*(.*?)[\s)\-]*", re.DOTALL)
+_AROUND_DIGITS = re.compile(r"[\s(+\-−–]*(.*?)[\s(+\-−–]*[.,]?[0-9](?:.*[0-9])?[.,]?[\s)]*(.*?)[\s)\-]*", re.DOTALL)
 _ACCOUNTING_SIGN = re.compile(r"^[(−–]|[0-9]\s*-$")
 _STYLES = [
     NumberFormat.model_validate({"decimal": decimal, "thousands": thousands})

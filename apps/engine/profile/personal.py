@@ -8,7 +8,7 @@ import numpy as np
 
 from apps.engine.profile import vocabulary as words
 from apps.engine.profile.coded import matching
-from apps.engine.profile.model import PiiClass
+from apps.engine.profile.model import SENSITIVE, ColumnProfile, NearCopy, PiiClass
 from apps.engine.profile.names import Name
 from apps.engine.profile.texts import Texts
 
@@ -16,6 +16,7 @@ Verdict = tuple[PiiClass, str]
 
 _NOTHING: Verdict = ("none", "")
 _EMAIL = r"[\pL0-9._%+-]+@[\pL0-9-]+(\.[\pL0-9-]+)*\.\pL{2,}"
+_PARTIES = words.CUSTOMER | words.STAFF | words.COMPANY
 _SAMPLE = 40
 _FEWEST_FOR_CHECKSUM = 5  # one value in ten passes a check digit by chance
 _ALWAYS_PERSONAL = [
@@ -58,6 +59,8 @@ def from_name(name: Name) -> Verdict:
     for vocabulary, what in _ALWAYS_PERSONAL:
         if name.says(vocabulary):
             return "personal", f"Its name suggests {what}."
+    if words.STAFF.intersection(name.words[-1:]) and not name.says({"per", "by"}):  # a sales rep is no amount
+        return _owner(name) or _NOTHING
     if name.role in ("money", "quantity", "rate", "date", "flag") or name.says(words.REGION, words.POSTAL):
         return _NOTHING
     owner = _owner(name)
@@ -86,6 +89,23 @@ def from_values(texts: Texts, name: Name, *, is_measure: bool) -> Verdict:
     return _NOTHING
 
 
+def judge_together(columns: list[ColumnProfile], copies: list[NearCopy]) -> list[ColumnProfile]:
+    """What only other columns reveal: a bare `name` beside personal data is a person's, and so is a copy."""
+    by_name = {column.name: column for column in columns}
+    if any(column.pii == "personal" for column in columns):
+        for column in columns:
+            if column.pii == "none" and Name(column.name).is_only(words.BARE_NAME):
+                verdict = {"pii": "personal", "pii_reason": "It is a name, in a table that holds personal data."}
+                by_name[column.name] = column.model_copy(update=verdict)
+    pairs = [(copy.column, copy.copy_of) for copy in copies]
+    # Copies point to earlier columns: first carry the verdict back to the original, then forward to its other copies.
+    for known, other in [*reversed(pairs), *(pair[::-1] for pair in pairs)]:
+        if by_name[known].pii in SENSITIVE and by_name[other].pii not in SENSITIVE:
+            verdict = {"pii": by_name[known].pii, "pii_reason": f"It holds the same values as {known}."}
+            by_name[other] = by_name[other].model_copy(update=verdict)
+    return list(by_name.values())
+
+
 def _owner(name: Name) -> Verdict | None:
     """Who a name or a contact belongs to, where that is not a private person."""
     if name.says(words.STAFF):
@@ -96,14 +116,14 @@ def _owner(name: Name) -> Verdict | None:
 
 
 def _whose_name_or_id(name: Name, owner: Verdict | None) -> Verdict:
-    people = words.CUSTOMER | words.STAFF | words.COMPANY
-    if not (name.is_code or name.says(words.NAME) or name.is_only(people) or name.words[-1:] in ([w] for w in people)):
+    if not (name.is_code or name.says(words.NAME) or name.is_only(_PARTIES) or _PARTIES.intersection(name.words[-1:])):
         return _NOTHING
     if name.says(words.STAFF):
         return owner or _NOTHING
     if name.says(words.COMPANY):
         return "company", "Its name says that it is about a business."
-    if name.says(words.CUSTOMER):
+    # In `customer_order_no` the number is the order's.
+    if name.says(words.CUSTOMER) and not (name.is_code and words.DOCUMENT.intersection(name.words[1:])):
         if name.is_code:
             return "pseudonymous", "It is a person's id: whoever holds the matching list can name them."
         return "personal", "Its name suggests a person's name."

@@ -81,7 +81,8 @@ def _keys(profile: Profile) -> Iterator[str]:
     for place, key in enumerate(profile.keys[:5]):
         yield f"{'Also unique' if place else 'Likeliest grain'}: {' + '.join(key)}"
     for near in profile.near_keys:
-        yield f"Nearly unique: {' + '.join(near.columns)} ({counted(near.surplus_rows, 'repeat')}, {near.missing:,} blank)"
+        faults = f"{counted(near.surplus_rows, 'repeat')}, {near.missing:,} blank"
+        yield f"Nearly unique: {' + '.join(near.columns)} ({faults})"
     for entity in profile.entities:
         yield f"{entity.column}: {entity.count:,} values, {entity.mean_rows} rows each, {entity.max_rows:,} at most"
 

@@ -95,5 +95,5 @@ def _means_return(value: str) -> bool:
 
 def _has_few_prefixes(column: Coded) -> bool:
     """Random ids start with C now and then too."""
-    firsts = pc.unique(pc.utf8_slice_codeunits(column.values, 0, 1)).to_pylist()
+    firsts: list[str] = pc.unique(pc.utf8_slice_codeunits(column.values, 0, 1)).to_pylist()
     return sum(first.isalpha() for first in firsts) <= 4

@@ -25,7 +25,7 @@ __all__ = ["Row", "Rows", "RowsQuery", "rows_behind"]
 
 # These say nothing of a value but that it is absent or badly written. Any other query would tell what a masked column
 # holds: which rows share a value, or where it lies in the range.
-_ALLOWED_WHEN_MASKED: frozenset[RowsKind] = frozenset(
+_ALLOWED_WHEN_MASKED = frozenset(
     {"missing", "blank", "key_missing", "placeholder", "whitespace", "case_variants", "mojibake", "misfits"}
     | {"key_repeats", "dependency"}  # rows of one unnamed person, shown together
 )

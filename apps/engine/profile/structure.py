@@ -10,7 +10,7 @@ from apps.engine.profile import vocabulary
 from apps.engine.profile.coded import BLANK
 from apps.engine.profile.columns import Column
 from apps.engine.profile.keys import combine
-from apps.engine.profile.model import CodeLabel, Dependency, Entity, Hierarchy
+from apps.engine.profile.model import CodeLabel, Dependency, Entity, Hierarchy, NearCopy
 
 Pair = tuple[Column, Column]
 
@@ -37,10 +37,12 @@ def named_pairs(columns: Sequence[Column]) -> list[Pair]:
     return pairs
 
 
-def find_code_labels(columns: Sequence[Column], named: list[Pair], dependencies: list[Dependency]) -> list[CodeLabel]:
+def find_code_labels(
+    columns: Sequence[Column], named: list[Pair], dependencies: list[Dependency], copies: list[NearCopy]
+) -> list[CodeLabel]:
     by_name = {column.name: column for column in columns}
     links = {(by_name[one.determinant], by_name[one.dependent]) for one in dependencies if one.notable}
-    labelled = {label for _, label in named}
+    labelled = {label for _, label in named} | {by_name[copy.column] for copy in copies}
     unnamed = [
         (code, label)
         for code, label in links

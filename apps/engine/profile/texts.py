@@ -77,10 +77,11 @@ class Texts:
     def hidden_whitespace(self) -> Mask:
         """Per raw value: padded, or holding a character that cannot be seen."""
         raw = self.column.raw_values
-        hidden = byte_lengths(pc.utf8_trim(raw, WHITESPACE)) != byte_lengths(raw)
+        hidden: Mask = byte_lengths(pc.utf8_trim(raw, WHITESPACE)) != byte_lengths(raw)
         if matching(self.shapes, _INVISIBLE).any():
             hidden |= matching(raw, _INVISIBLE)
-        return hidden & ~self.column.is_missing
+        hidden[self.column.is_missing] = False
+        return hidden
 
     def mojibake(self) -> Mask:
         return self._nothing if self._is_ascii else self.with_shape(_MOJIBAKE)
@@ -109,12 +110,15 @@ class Texts:
     def spellings(self, limit: int) -> list[list[ValueCount]]:
         """Groups that differ only in letter case, accents, spacing or the punctuation between words."""
         values, counts = self.column.values, self.column.counts * self.column.is_real
-        if len(values) > _MOST_VALUES_TO_GROUP:
+        if not 2 < len(values) <= _MOST_VALUES_TO_GROUP:
             return []
         bare = pc.utf8_lower(values)
         if not self._is_ascii:
             bare = pc.replace_substring_regex(pc.utf8_normalize(bare, "NFKD"), r"[\x{300}-\x{36f}]", "")
-        _, group = encode(pc.replace_substring_regex(bare, r"(\pL)[\s_.'-]+(\pL)|\s+", r"\1\2"))
+        bare = pc.replace_substring_regex(bare, r"[\s\x{a0}]+", "")
+        distinct, group = encode(pc.replace_substring_regex(bare, r"([^0-9])[_.'-]+([^0-9])", r"\1\2"))
+        if len(distinct) == len(values):
+            return []
         group_rows = np.bincount(group, counts).astype(np.int64) * (np.bincount(group, counts > 0) > 1)
         return [
             value_counts(values, counts, commonest(counts * (group == one), limit))

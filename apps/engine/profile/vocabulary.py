@@ -32,7 +32,8 @@ CURRENCIES = _words(
 RETURN = _words(
     "return returns returned refund refunds refunded cancel cancelled canceled cancellation void voided reversal rma"
     " chargeback creditnote creditmemo salesreturn retoure rückgabe gutschrift storno retour avoir remboursement"
-    " devolución devolução reembolso estorno reso rimborso zwrot iade возврат مرتجع مرتجعات إرجاع استرجاع 退货 退款 返品"
+    " devolución devolução reembolso estorno reso rimborso zwrot iade возврат مرتجع مرتجعات إرجاع استرجاع"
+    " 退货 退款 返品"
 )
 
 # What a column is for
@@ -103,10 +104,11 @@ PERSON_NAME = _words(
     " shipname shiptoname billtoname billingname shippingname vorname nachname prenom apellido apellidos sobrenome"
     " cognome voornaam achternaam imię nazwisko soyad soyadi фамилия отчество фио 姓名 氏名"
 )
+BARE_NAME = _words("name nom nombre nome naam имя اسم 名前")
 EMAIL = _words("email mail courriel correo eposta почта الإلكتروني 邮箱 メール")
 PHONE = _words(
-    "phone telephone tel mobile cellphone fax whatsapp msisdn telefon handy portable telefono movil celular telefone"
-    " cellulare telefoon телефон هاتف جوال موبايل تليفون 电话 手机 電話"
+    "phone telephone tel mobile cellphone fax contactnumber contactno whatsapp msisdn telefon handy portable"
+    " telefono movil celular telefone cellulare telefoon телефон هاتف جوال موبايل تليفون 电话 手机 電話"
 )
 ADDRESS = _words(
     "address addr street adresse anschrift straße rue direccion domicilio calle endereco indirizzo adres straat адрес"
@@ -125,6 +127,6 @@ HEALTH = _words("diagnosis allergy allergies diagnose diagnostico диагноз
 # With one of these a column is about the thing (was e-mail allowed? what kind of phone?) and does not hold it.
 ABOUT = _words(
     "is has opt optin consent flag type kind status verified valid count domain provider brand model segment group"
-    " class tier category channel method sent typ tipo نوع 类型"
+    " class tier category channel method sent useragent typ tipo نوع 类型"
 )
 REGION = _words("city country state region province county stadt land ville pays ciudad pais")

@@ -1,0 +1,124 @@
+from datetime import datetime
+from decimal import Decimal
+
+import pytest
+
+from apps.engine import duck, values
+from tests.engine.profile.tables import column_of
+
+MOMENTS = [
+    datetime.fromisoformat(text) for text in ("2024-03-25T14:05:09", "2024-05-04T09:30:00", "2024-12-01T00:00:07")
+]
+
+
+@pytest.mark.parametrize(
+    ("written", "total"),
+    [
+        (["1234.50", "-7.25"], "1227.25"),
+        (["1,234.50", "-7.25"], "1227.25"),
+        (["1.234,50", "-7,25"], "1227.25"),
+        (["1.234.567", "1.000"], "1235567"),
+        (["1 234,50", "1\u202f000,5", "2\u00a0000"], "4235"),
+        (["1'234.50", "1’000"], "2234.5"),
+        (["12,34,567.50", "1,000"], "1235567.5"),
+        (["$1,234.50", "($7.25)", "$ -", "-$1"], "1226.25"),
+        (["1.234,50 €", "-7,25 €"], "1227.25"),
+        (["EUR 12.50", "EUR -2"], "10.5"),
+        (["R$ 12,50", "R$ 2"], "14.5"),
+        (["12.50", "(2.25)", "1.25-", "\u22121"], "8"),
+        (["12.5%", "7%"], "19.5"),
+        (["1.5E+3", "2e-02", "+.5", "3."], "1503.52"),
+        (["1.5" + "0" * 45, "2"], "3.5"),
+        (["2.5", "NaN", "Infinity", "n/a", "#DIV/0!"], "2.5"),
+    ],
+)
+def test_numbers_are_read_however_people_spell_them_and_the_grammar_agrees(written, total):
+    column = column_of("amount", written)
+    assert (column.sum, column.ambiguous) == (Decimal(total), False)
+    number = values.number("value", column.number_format or values.PLAIN_NUMBER)
+    with duck.connect() as database:
+        query = f"SELECT sum(({number})::{column.proposed_type}), count({number}) FROM unnest(?) AS cells(value)"
+        cast = database.execute(query, [written]).fetchone()
+    assert cast == (Decimal(total), len(written) - sum(column.placeholders.values()))
+
+
+@pytest.mark.parametrize(
+    ("date_format", "kind"),
+    [
+        *((one, "date") for one in ("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%Y/%m/%d", "%Y%m%d", "%d-%b-%y")),
+        *((one, "date") for one in ("%B %d, %Y", "%d %b %Y", "%A, %B %d, %Y", "%Y年%m月%d日")),
+        *((one, "timestamp") for one in ("%Y-%m-%dT%H:%M:%S", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M:%S.%f")),
+        ("%Y-%m-%dT%H:%M:%SZ", "timestamptz"),
+        ("%H:%M", "time"),
+        ("%I:%M:%S %p", "time"),
+    ],
+)
+def test_a_date_format_is_found_from_the_values(date_format, kind):
+    column = column_of("sale_date", [moment.strftime(date_format) for moment in MOMENTS])
+    assert (column.proposed_type, column.date_format, column.ambiguous) == (kind, date_format, False)
+    assert column.values.minimum.startswith("00:00" if kind == "time" else "2024-03-25")
+
+
+def test_times_with_different_offsets_are_compared_in_utc():
+    column = column_of("at", ["2024-03-01 23:00:00-05", "2024-03-02 01:00:00.25+02"])
+    assert (column.proposed_type, column.values.maximum) == ("timestamptz", "2024-03-02T04:00:00")
+
+
+@pytest.mark.parametrize(
+    ("written", "proposed"),
+    [
+        (["0042", "42"], "text"),
+        (["0", "1"], "integer"),
+        (["10.0", "3.0"], "integer"),
+        (["0.5", "10"], "numeric(12,1)"),
+        (["99999999", "1"], "bigint"),
+        (["1" * 39, "1"], "text"),
+        (["1e+999", "1"], "text"),
+        (["12E3", "14E2"], "text"),
+        (["1_000", "0x1F"], "text"),
+        (["4000000002093", "4000000001003"], "text"),
+        (["TRUE", "false", "n/a"], "boolean"),
+        (["Yes", "no"], "boolean"),
+        (["F", "F"], "text"),
+        (["2024-03-01 00:00:00", "2024-03-02 00:00:00"], "date"),
+        (["2024-03-01", "2024-03-02 10:00", "2024-03-02T10:00:01"], "timestamp"),
+        (["N/A", "-"], "text"),
+    ],
+)
+def test_the_proposed_type_loses_nothing(written, proposed):
+    assert column_of("x", written).proposed_type == proposed
+
+
+@pytest.mark.parametrize(
+    "name", ["CustomerID", "zip", "Postal Code", "EAN", "Artikelnummer", "رقم الفاتورة", "Order #"]
+)
+def test_codes_stay_text(name):
+    assert column_of(name, ["1204", "3310"]).proposed_type == "text"
+
+
+@pytest.mark.parametrize("name", ["line_no", "MonthNumber", "number of items", "num_guests", "paid", "order_total"])
+def test_numbers_with_code_like_names_are_numbers(name):
+    assert column_of(name, ["12", "3"]).sum == 15
+
+
+@pytest.mark.parametrize(
+    "written", [["1.250", "2.500"], ["1,250", "2"], ["03/04/2024", "05/06/2024"], ["24-01-15", "24-02-03"]]
+)
+def test_two_readings_are_a_question_and_never_a_guess(written):
+    column = column_of("x", written)
+    assert (column.ambiguous, len(column.readings)) == (True, 2)
+    assert (column.sum, column.date_format, column.number_format, column.values.minimum) == (None, None, None, None)
+
+
+def test_readings_that_agree_are_no_question():
+    assert not column_of("x", ["03/03/2024", "05/05/2024"]).ambiguous
+
+
+def test_one_late_value_settles_the_reading():
+    assert column_of("x", ["01/02/2024"] * 5000 + ["13/02/2024"]).date_format == "%d/%m/%Y"
+    assert column_of("x", ["1.250"] * 5000 + ["1.250,5"]).sum == 1250 * 5000 + Decimal("1250.5")
+
+
+def test_one_impossible_date_keeps_the_column_text_and_is_counted():
+    column = column_of("sold", ["2023-02-27"] * 20 + ["2023-02-30"])
+    assert (column.proposed_type, column.near_type.proposed_type, column.misfit_rows) == ("text", "date", 1)
