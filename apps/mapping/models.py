@@ -1,11 +1,13 @@
 from functools import cached_property
 
 from django.db import models
+from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.core.models import AppendOnly
 from apps.engine.maps.document import SourceMap
 from apps.engine.maps.outcome import Outcome
+from apps.profiling.models import ProfileRun
 from apps.sources.models import Snapshot, Table
 
 
@@ -66,3 +68,26 @@ class DryRun(models.Model):
     @cached_property
     def outcome(self) -> Outcome:
         return Outcome.model_validate_json(self.outcome_json)
+
+
+class TeamDefault(models.Model):
+    """One step of one revision, offered to other tables.
+
+    It points at its choices and holds no copy of them, so a column that is flagged later stops carrying over.
+    """
+
+    name = models.CharField(max_length=80)
+    step = models.PositiveSmallIntegerField()
+    version = models.PositiveIntegerField()
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+    run = models.ForeignKey(ProfileRun, models.PROTECT, related_name="+")
+    saved_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    is_offered = models.BooleanField(default=True)  # until it is retired, or a newer version is saved
+
+    class Meta:
+        ordering = ["step", "name", "-version"]
+        constraints = [models.UniqueConstraint(fields=["step", "name", "version"], name="one_default_per_version")]
+
+    def __str__(self) -> str:
+        return f"{self.name}, version {self.version}"

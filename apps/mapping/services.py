@@ -1,14 +1,18 @@
 """Writes to a map. The caller holds the table's lock."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
+from functools import cached_property
+
+from django.db.models import Max
 
 from apps.accounts.models import User
 from apps.audit import services as audit
 from apps.engine.maps import chain
 from apps.engine.maps.asks import Subject
 from apps.engine.maps.document import SourceMap
+from apps.engine.maps.star.layout import gold_names
 from apps.engine.profile.model import SENSITIVE
 from apps.mapping.draft import Draft
 from apps.mapping.models import Decision, Revision
@@ -63,11 +67,37 @@ def editor_ids(table: Table, *, since: datetime | None) -> frozenset[int]:
     return frozenset(authors.union(table.decisions.filter(**recent).order_by().values_list("decided_by", flat=True)))
 
 
-def gold_names_of_others(table: Table) -> set[str]:
-    latest = Revision.objects.exclude(table=table).order_by("table_id", "-number").distinct("table_id")
-    stars = [json.loads(document)["gold_star"] for document in latest.values_list("document", flat=True)]
-    parts = [part for star in stars for part in (star.get("fact"), star.get("date_dimension"), *star["dimensions"])]
-    return {part["name"].removeprefix("gold.") for part in parts if part}
+def last_edits(table: Table, people: Collection[int]) -> dict[int, datetime]:
+    """When each of these people last changed the map or decided a part of it, if they ever did."""
+    revised = table.revisions.filter(is_edit=True, author__in=people).order_by().values_list("author")
+    decided = table.decisions.filter(is_edit=True, decided_by__in=people).order_by().values_list("decided_by")
+    latest = revised.annotate(at=Max("created_at")).union(decided.annotate(at=Max("created_at")))
+    return dict(sorted(latest))
+
+
+def gold_names_of_others(table: Table) -> Collection[str]:
+    return _GoldNames(table)
+
+
+class _GoldNames(Collection[str]):
+    """Few edits name a gold table, so the other maps are read only when a name is looked up."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    @cached_property
+    def _names(self) -> set[str]:
+        latest = Revision.objects.exclude(table=self._table).order_by("table_id", "-number").distinct("table_id")
+        return {name for revision in latest for name in gold_names(revision.source_map)}
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 def _store(

@@ -1,17 +1,20 @@
 """A table's questions as they stand now."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
 from django.utils import timezone
 
+from apps.accounts.models import Role
 from apps.engine.bundle import QuestionRecord
 from apps.engine.fingerprints import fingerprint
 from apps.engine.maps.asks import Ask
 from apps.engine.maps.questions import raise_questions
 from apps.mapping.draft import Draft
 from apps.mapping.models import Decision
+from apps.mapping.services import gold_names_of_others, last_edits
 from apps.questions.models import Answer, Question
 from apps.sources.columns import sensitive_columns
 
@@ -24,6 +27,7 @@ class Item:
     ask: Ask | None  # None if a person raised it, or its subject is gone
     last_answer: Answer | None
     decision: Decision | None  # the step's decision, where that answers the analyst's own question
+    is_own_work: bool = False  # whoever gave the last ruling went on to edit the map
 
     @property
     def id(self) -> str:
@@ -35,20 +39,40 @@ class Item:
 
     @property
     def owner(self) -> str:
-        return self.question.owner if self.question.is_referred else self.words.owner
+        """Only the analyst's own question can change hands, so a ruling stays with governance."""
+        owner = self.words.owner
+        return Role.DATA_OWNER.value if self.question.is_referred and owner == Role.ANALYST else owner
+
+    @property
+    def owner_name(self) -> str:
+        return str(Role(self.owner).label)
+
+    @property
+    def is_ruling(self) -> bool:
+        return bool(self.ask and self.ask.is_ruling)
+
+    @property
+    def can_be_referred(self) -> bool:
+        return bool(self.subject) and self.owner == Role.ANALYST and self.status != "withdrawn"
+
+    @property
+    def can_be_taken_back(self) -> bool:
+        return self.question.is_referred and self.status == "open" and self.last_answer is None
 
     @property
     def subject(self) -> str:
-        """The fingerprint of what is being asked."""
+        """The fingerprint of what is being asked, and of whom. It is empty once there is nothing to ask."""
         if self.question.raised_by_id:
-            return fingerprint(self.question.text)
-        return self.ask.fingerprint if self.ask else ""
+            asked = fingerprint(self.question.text)
+        else:
+            asked = self.ask.fingerprint if self.ask else ""
+        return fingerprint([asked, self.owner]) if asked and self.question.is_referred else asked
 
     @property
     def answer(self) -> Answer | None:
         """The answer that stands. Only the latest can, so a change of mind is never undone by an edit."""
         last = self.last_answer
-        return last if last and last.stands_for == self.subject else None
+        return last if last and last.stands_for == self.subject and not self.is_own_work else None
 
     @property
     def status(self) -> Status:
@@ -72,7 +96,7 @@ class Item:
             default=self.words.default,
             status=self.status,
             resolution=resolution,
-            answered_by=str(by),
+            answered_by=str(by or ""),
             answered_on=timezone.localdate(at) if at else None,
         )
 
@@ -87,13 +111,18 @@ class Memo:
 
     @cached_property
     def asks(self) -> dict[str, Ask]:
-        raised = raise_questions(self.draft.run.counts, self.draft.source_map, sensitive=self.sensitive)
+        draft, taken = self.draft, gold_names_of_others(self.draft.table)
+        raised = raise_questions(draft.run.counts, draft.source_map, sensitive=self.sensitive, taken_names=taken)
         return {ask.key: ask for ask in raised}
 
     @cached_property
+    def answers(self) -> list[Answer]:
+        """Every answer ever given, the oldest first."""
+        return list(Answer.objects.filter(question__table=self.draft.table).select_related("answered_by"))
+
+    @cached_property
     def items(self) -> list[Item]:
-        answers = Answer.objects.filter(question__table=self.draft.table).select_related("answered_by")
-        last_answers = {answer.question_id: answer for answer in answers}
+        last_answers = {answer.question_id: answer for answer in self.answers}
         questions = self.draft.table.questions.select_related("assignee", "raised_by")
         return [self._item(question, last_answers.get(question.pk)) for question in questions]
 
@@ -126,4 +155,14 @@ class Memo:
     def _item(self, question: Question, last_answer: Answer | None) -> Item:
         ask = self.asks.get(question.key)
         settled_by = ask.settled_by if ask and not question.is_referred else None
-        return Item(question, ask, last_answer, self.draft.decisions.get(settled_by) if settled_by else None)
+        decision = self.draft.decisions.get(settled_by) if settled_by else None
+        is_own_work = bool(ask and ask.is_ruling and last_answer and self._edited_after(last_answer))
+        return Item(question, ask, last_answer, decision, is_own_work)
+
+    def _edited_after(self, answer: Answer) -> bool:
+        """Ruling first and editing afterwards must not get round the rule that no editor rules."""
+        return self._last_edits.get(answer.answered_by_id, answer.created_at) > answer.created_at
+
+    @cached_property
+    def _last_edits(self) -> dict[int, datetime]:
+        return last_edits(self.draft.table, {answer.answered_by_id for answer in self.answers})

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.core.models import AppendOnly
-from apps.sources.models import Table
+from apps.sources.models import Snapshot, Table
 
 OWNERS = [(role.value, role.label) for role in (Role.ANALYST, Role.GOVERNANCE, Role.DATA_OWNER)]
 
@@ -23,7 +23,7 @@ class Question(models.Model):
     default = models.TextField(blank=True)
     column = models.TextField(blank=True)
     owner = models.CharField(max_length=20, choices=OWNERS)
-    is_referred = models.BooleanField(default=False)  # the analyst passed their own question to `owner`
+    is_referred = models.BooleanField(default=False)  # the analyst passed their own question to the data owner
     assignee = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
 
     class Meta:
@@ -68,3 +68,15 @@ class Comment(AppendOnly):
 
     def __str__(self) -> str:
         return f"Comment on {self.question}"
+
+
+class Trial(models.Model):
+    """A question's readings, tried on the rows. It is a measurement, and goes when the map moves on."""
+
+    question = models.OneToOneField(Question, models.CASCADE, related_name="+")
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=64)  # of the map, the snapshot and the masked columns
+    sealed = models.BinaryField()  # it quotes rows, so it is under the snapshot's key
+
+    def __str__(self) -> str:
+        return f"Trial of {self.question}"

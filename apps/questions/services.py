@@ -1,72 +1,139 @@
 """Writes to a table's questions. The caller holds the table's lock."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
-from apps.accounts.models import User
+from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.core.validation import save_valid
+from apps.engine.maps.asks import Ask
 from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
+from apps.questions import rules
 from apps.questions.memo import Item, Memo
-from apps.questions.models import Answer, Question
+from apps.questions.models import Answer, Comment, Question
+from apps.sources.models import Table
+
+_WORDS = ("text", "why", "default")
 
 
 def number_new_questions(memo: Memo) -> None:
-    known = list(memo.draft.table.questions.values_list("key", flat=True))
+    """Also keeps each question's latest words, which are all that is left to read once it closes."""
+    table = memo.draft.table
+    stored = list(table.questions.all())
+    known = {question.key for question in stored}
     new = [ask for key, ask in memo.asks.items() if key not in known]
     Question.objects.bulk_create(
-        Question(
-            table=memo.draft.table,
-            number=number,
-            key=ask.key,
-            text=ask.text,
-            why=ask.why,
-            default=ask.default,
-            column=ask.column or "",
-            owner=ask.owner,
-        )
-        for number, ask in enumerate(new, len(known) + 1)
+        Question(table=table, number=number, key=ask.key, column=ask.column or "", owner=ask.owner, **_words_of(ask))
+        for number, ask in enumerate(new, len(stored) + 1)
     )
+    reworded = [
+        Question(pk=question.pk, **_words_of(ask))
+        for question in stored
+        if (ask := memo.asks.get(question.key)) and _words_of(ask) != _words_of(question)
+    ]
+    Question.objects.bulk_update(reworded, _WORDS)
 
 
-def check_may_answer(item: Item, actor: User, editor_ids: Collection[int]) -> None:
-    actor.require_in_person(to="answer a question")
-    actor.require(item.owner, to=f"answer {item.id}")
-    if item.ask and item.ask.is_ruling and actor.pk in editor_ids:
-        raise Forbidden("You have edited this map, so someone else in governance must rule on its personal data.")
+def raise_by_hand(table: Table, *, text: str, why: str, default: str, owner: str, actor: User) -> Question:
+    number = table.questions.count() + 1
+    question = Question(table=table, number=number, text=text, why=why, default=default, owner=owner, raised_by=actor)
+    save_valid(question)
+    _record("raised", question, actor, owner=owner)
+    return question
 
 
 def answer(
     memo: Memo, item: Item, *, option: str | None, note: str, subject: str | None, actor: User, editors: Collection[int]
 ) -> None:
     """Confirms what the map says or, given one of the question's options, changes the map to that reading."""
-    check_may_answer(item, actor, editors)
-    if item.status in ("closed", "withdrawn"):
+    actor.require_in_person(to="answer a question")
+    if reason := rules.bar_to_answering(item, actor, editors):
+        raise Forbidden(reason)
+    if not item.subject or item.status == "withdrawn":
         raise Conflict(f"{item.id} no longer needs an answer.")
     if subject is not None and subject != item.subject:
         raise Conflict(f"What {item.id} asks about has changed since you opened it. Read it again.")
-    if item.question.raised_by_id and not note.strip():
+    note = note.strip()
+    if item.question.raised_by_id and not note:
         raise Invalid(f"Write your answer to {item.id}.")
-    given = Answer(question=item.question, kind=Answer.Kind.CONFIRMED, note=note.strip(), answered_by=actor)
+    if option is None and item.answer and (item.answer.answered_by, item.answer.note) == (actor, note):
+        return  # a second click must not withdraw a submission
+    given = Answer(question=item.question, kind=Answer.Kind.CONFIRMED, note=note, answered_by=actor)
     if option is None:
         given.resolution, given.stands_for = item.ask.current if item.ask else "", item.subject
     else:
         given.kind = Answer.Kind.CHOSE
         given.resolution, given.stands_for = _apply(memo.draft, item, option, actor)
     save_valid(given)
-    audit.record("question.answered", actor=actor, subject=memo.draft.table, question=item.id, option=option)
+    _record("answered", item.question, actor, option=option)
+
+
+def withdraw(item: Item, *, actor: User) -> None:
+    if not rules.may_withdraw(item, actor):
+        raise Forbidden("Only the person who raised a question can withdraw it. Its owner can answer it.")
+    if item.status != "open":
+        raise Conflict(f"{item.id} is {item.status} already.")
+    Answer.objects.create(
+        question=item.question, kind=Answer.Kind.WITHDRAWN, stands_for=item.subject, answered_by=actor
+    )
+    _record("withdrawn", item.question, actor)
+
+
+def refer(item: Item, *, actor: User) -> None:
+    """From here on, neither a step's decision nor an analyst's earlier answer settles it."""
+    actor.require(Role.ANALYST, to="pass a question to the data owner")
+    if not item.can_be_referred:
+        raise Conflict(f"{item.id} is not the analyst's to pass on.")
+    if not User.objects.holding(Role.DATA_OWNER).exists():
+        raise Conflict("Nobody has the data owner role yet. Ask an admin to give it to someone.")
+    Question.objects.filter(pk=item.question.pk).update(is_referred=True, assignee=None)
+    _record("referred", item.question, actor)
+
+
+def take_back(item: Item, *, actor: User) -> None:
+    actor.require(Role.ANALYST, to="take a question back")
+    if not item.can_be_taken_back:
+        raise Conflict(f"{item.id} can be taken back only while the data owner has it and nobody has answered.")
+    Question.objects.filter(pk=item.question.pk).update(is_referred=False, assignee=None)
+    _record("taken_back", item.question, actor)
+
+
+def assign(item: Item, person: User | None, *, actor: User, editors: Collection[int]) -> None:
+    if not rules.may_assign(item, actor):
+        raise Forbidden(f"An analyst or the question's owner decides who is asked {item.id}.")
+    if person and rules.bar_to_answering(item, person, editors):
+        raise Invalid(f"{person} may not answer {item.id}. Choose someone else.")
+    Question.objects.filter(pk=item.question.pk).update(assignee=person)
+    _record("assigned", item.question, actor, to=person.username if person else None)
+
+
+def comment(item: Item, text: str, *, actor: User) -> None:
+    save_valid(Comment(question=item.question, text=text.strip(), author=actor))
+    _record("discussed", item.question, actor)
 
 
 def _apply(draft: Draft, item: Item, key: str, actor: User) -> tuple[str, str]:
-    """Returns the reading's words, and the question's fingerprint afterwards (empty if it has gone)."""
+    """Returns the reading's words, and the subject that the answer stands for afterwards."""
     option = next((one for one in (item.ask.options if item.ask else ()) if one.key == key), None)
     if option is None:
         raise Invalid(f"{item.id} does not offer that reading. Reload the page.")
     reason = f"{item.id}: {option.label}"
-    changed = mapping.revise(draft, option.apply(draft.source_map), summary=reason, author=actor, is_edit=False)
+    # An analyst who settles their own question is doing a step's work, whichever page they do it on.
+    is_edit = item.words.owner == Role.ANALYST and actor.holds(Role.ANALYST)
+    changed = mapping.revise(draft, option.apply(draft.source_map), summary=reason, author=actor, is_edit=is_edit)
     # The answer takes the place of the decisions that it overturned; the analyst need not make them again.
     overturned = [one for one in changed.undecided if (one.step, one.name) in draft.decisions]
-    mapping.decide(changed, overturned, reason=reason, actor=actor, is_edit=False)
+    mapping.decide(changed, overturned, reason=reason, actor=actor, is_edit=is_edit)
     ask = Memo(changed).asks.get(item.question.key)
-    return option.label, ask.fingerprint if ask else ""
+    # No reading is consent to show a column. If the map still would, as one that lists it twice may, ask again.
+    return option.label, "" if ask and ask.unmasks else replace(item, ask=ask).subject
+
+
+def _words_of(question: Ask | Question) -> dict[str, str]:
+    return {name: getattr(question, name) for name in _WORDS}
+
+
+def _record(what: str, question: Question, actor: User, **details: str | None) -> None:
+    audit.record(f"question.{what}", actor=actor, subject=question.table, question=str(question), **details)

@@ -1,0 +1,24 @@
+"""Who may do what with a question. Pages ask these before they draw a button, and services before they write."""
+
+from collections.abc import Collection
+
+from apps.accounts.models import Role, User
+from apps.questions.memo import Item
+
+
+def bar_to_answering(item: Item, person: User, editor_ids: Collection[int]) -> str:
+    """Why this person may not answer, or nothing. Naming an assignee does not shut out the rest of the role."""
+    if item.is_ruling and person.pk in editor_ids:
+        return "You have edited this map, so someone else in governance must rule on its personal data."
+    if not person.holds(item.owner):
+        return f"You need the {item.owner_name} role to answer {item.id}."
+    return ""
+
+
+def may_assign(item: Item, person: User) -> bool:
+    return person.holds(Role.ANALYST, Role.ADMIN, item.owner) or person.pk == item.question.raised_by_id
+
+
+def may_withdraw(item: Item, person: User) -> bool:
+    """Nobody can clear another person's objection out of the way, except by answering it."""
+    return person.pk == item.question.raised_by_id
