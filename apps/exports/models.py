@@ -1,3 +1,5 @@
+import re
+
 from django.db import models
 from django.utils import timezone
 
@@ -5,6 +7,8 @@ from apps.accounts.models import User
 from apps.core import vault
 from apps.core.models import AppendOnly
 from apps.engine.git.remote import Remote
+from apps.jobs.models import Job
+from apps.reviews.models import Submission
 from apps.sources.models import Table
 
 
@@ -30,6 +34,11 @@ class Repository(models.Model):
         return f"repository:{self.name}"
 
     @property
+    def address(self) -> str:
+        """For pages and the log. Some hosts take a token in the place of the user name, so that is left out."""
+        return re.sub(r"^(https?://)[^/]*@", r"\1", self.url)
+
+    @property
     def remote(self) -> Remote:
         token, ssh_key = (
             vault.unlock(one).decode() if one else None for one in (self.locked_token, self.locked_ssh_key)
@@ -41,12 +50,14 @@ class Export(AppendOnly):
     table = models.ForeignKey(Table, models.PROTECT, related_name="exports")
     repository = models.ForeignKey(Repository, models.PROTECT, related_name="exports")
     state = models.CharField(max_length=10)  # draft, approved or revoked
+    submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="+")  # none, for a draft
     revision = models.PositiveIntegerField()
     digest = models.CharField(max_length=64)
     branch = models.CharField(max_length=300)
     commit = models.CharField(max_length=64)
     changed = models.BooleanField()
     written = models.JSONField()  # sha256 by path, to tell a later edit by hand from our own files
+    overwrote = models.JSONField(default=list)  # the paths whose edits by hand it replaced
     exported_by = models.ForeignKey(User, models.PROTECT, related_name="+")
 
     class Meta(AppendOnly.Meta):
@@ -54,3 +65,13 @@ class Export(AppendOnly):
 
     def __str__(self) -> str:
         return self.commit[:10]
+
+
+class HandEdit(models.Model):
+    """The files that stopped an export, because someone had changed them in the repository."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="+")
+    paths = models.JSONField()
+
+    def __str__(self) -> str:
+        return ", ".join(self.paths)

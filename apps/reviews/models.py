@@ -1,4 +1,4 @@
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 
 from apps.accounts.models import User
@@ -6,6 +6,8 @@ from apps.core.models import AppendOnly
 from apps.engine.bundle import SealedBundle
 from apps.mapping.models import Revision
 from apps.sources.models import Snapshot, Table
+
+_NOT_TOO_LONG = [MaxLengthValidator(10_000)]
 
 
 class Policy(models.Model):
@@ -73,7 +75,7 @@ class Approval(AppendOnly):
     reviewer = models.ForeignKey(User, models.PROTECT, related_name="+")
     signed_as = models.CharField(max_length=120)
     role = models.CharField(max_length=20)
-    comment = models.TextField(blank=True)
+    comment = models.TextField(blank=True, validators=_NOT_TOO_LONG)
     notes = models.JSONField(default=list, blank=True)  # for the attestation, as known when it was signed
 
     class Meta(AppendOnly.Meta):
@@ -96,8 +98,25 @@ class Ending(AppendOnly):
     submission = models.OneToOneField(Submission, models.PROTECT, related_name="ending")
     kind = models.CharField(max_length=10, choices=Kind.choices)
     ended_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    signed_as = models.CharField(max_length=120, blank=True)
     role = models.CharField(max_length=20, blank=True)
-    reason = models.TextField(blank=True)
+    reason = models.TextField(blank=True, validators=_NOT_TOO_LONG)
 
     def __str__(self) -> str:
         return f"{self.submission} {self.kind}"
+
+
+class Remark(AppendOnly):
+    """A comment on one column or one step of what was submitted. It lies outside the signature."""
+
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="remarks")
+    step = models.PositiveSmallIntegerField(null=True, blank=True)
+    column = models.TextField(blank=True)  # a source name
+    text = models.TextField("comment", validators=_NOT_TOO_LONG)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Comment on {self.submission}"

@@ -6,7 +6,8 @@ from functools import cached_property
 from django.utils import timezone
 
 from apps.accounts.models import User
-from apps.engine.bundle import Clearance, Signature
+from apps.engine.artifacts.escaping import without_passwords
+from apps.engine.bundle import Clearance, Revocation, Signature
 from apps.mapping.services import editor_ids
 from apps.reviews.models import Approval, Ending, Submission
 from apps.sources.models import Table
@@ -41,14 +42,24 @@ class Round:
     def is_pending(self) -> bool:
         return not self.was_approved and self.ending is None
 
-    def clearance(self) -> Clearance:
-        def signature(signed: Submission | Approval, role: str) -> Signature:
-            plain = {"name": signed.signed_as, "role": role, "on": timezone.localdate(signed.created_at)}
-            return Signature.model_validate(plain)
+    @property
+    def status(self) -> str:
+        """`pending`, `approved`, or the kind of its ending."""
+        if self.ending:
+            return self.ending.kind
+        return "approved" if self.was_approved else "pending"
 
+    def revocation(self) -> Revocation | None:
+        ending = self.ending
+        if ending is None or ending.kind != Ending.Kind.REVOKED:
+            return None
+        reason = without_passwords(ending.reason)
+        return Revocation(clearance=self.clearance(), by=_signature(ending, ending.role), reason=reason)
+
+    def clearance(self) -> Clearance:
         return Clearance(
-            submitted=signature(self.submission, "analyst"),
-            approvals=[signature(approval, approval.role) for approval in self.approvals],
+            submitted=_signature(self.submission, "analyst"),
+            approvals=[_signature(approval, approval.role) for approval in self.approvals],
             notes=[note for approval in self.approvals for note in approval.notes],
         )
 
@@ -81,11 +92,29 @@ class Rounds:
         last = self.last_approved
         return last if last and last.ending is None else None
 
+    @property
+    def _covered(self) -> Submission | None:
+        """The latest work that a second person approved, and nobody took back."""
+        return next((one.submission for one in self.all if one.status == "approved"), None)
+
     @cached_property
     def editor_ids(self) -> frozenset[int]:
-        """Who has edited the map since an approval that still counts covered it."""
-        covered = next((one for one in self.all if one.was_approved and one.ending is None), None)
-        return editor_ids(self.table, since=covered.submission.created_at if covered else None)
+        """Who has edited the map since then."""
+        return editor_ids(self.table, since=self._covered.created_at if self._covered else None)
+
+    @property
+    def submitter_ids(self) -> frozenset[int]:
+        """Who has submitted it since then. Withdrawing, for a colleague to submit it again, changes nothing."""
+        since = self._covered.pk if self._covered else 0
+        return frozenset(one.submission.submitted_by_id for one in self.all if one.submission.pk > since)
+
+    def before(self, submission: Submission) -> list[Round]:
+        return [one for one in self.all if one.submission.pk < submission.pk]
 
     def clears(self, content: str) -> bool:
         return self.in_force is not None and self.in_force.submission.content == content
+
+
+def _signature(signed: Submission | Approval | Ending, role: str) -> Signature:
+    plain = {"name": signed.signed_as, "role": role, "on": timezone.localdate(signed.created_at)}
+    return Signature.model_validate(plain)

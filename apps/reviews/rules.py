@@ -36,11 +36,11 @@ def signing_role(person: Person) -> str | None:
     return next((role for role in REVIEWER_ROLES if role in person.roles), None)
 
 
-def objection_to(reviewer: Person, *, submitter_id: int, editor_ids: Collection[int]) -> str | None:
+def objection_to(reviewer: Person, *, submitter_ids: Collection[int], editor_ids: Collection[int]) -> str | None:
     """Why this person cannot review the map. An admin is no exception."""
     if signing_role(reviewer) is None:
         return f"{reviewer.name} holds neither the governance nor the data owner role."
-    if reviewer.id == submitter_id:
+    if reviewer.id in submitter_ids:
         return f"{reviewer.name} cannot both submit and review a map."
     if reviewer.id in editor_ids:
         return f"{reviewer.name} has edited this map, and nobody approves their own work."
@@ -48,9 +48,9 @@ def objection_to(reviewer: Person, *, submitter_id: int, editor_ids: Collection[
 
 
 def objections_to_panel(
-    reviewers: Sequence[Person], *, required: int, submitter_id: int, editor_ids: Collection[int]
+    reviewers: Sequence[Person], *, required: int, submitter_ids: Collection[int], editor_ids: Collection[int]
 ) -> list[str]:
-    found = [objection_to(one, submitter_id=submitter_id, editor_ids=editor_ids) for one in reviewers]
+    found = [objection_to(one, submitter_ids=submitter_ids, editor_ids=editor_ids) for one in reviewers]
     if len({one.id for one in reviewers}) != len(reviewers):
         found.append("Name each reviewer once.")
     if len(reviewers) < required:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.db import transaction
+
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.audit.models import Event
@@ -9,13 +11,26 @@ from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.core.validation import save_valid
 from apps.engine.bundle import SealedBundle
 from apps.mapping.draft import Draft
+from apps.mapping.services import editor_ids
 from apps.reviews import rules
-from apps.reviews.models import Approval, Ending, Policy, Submission
+from apps.reviews.models import Approval, Ending, Policy, Remark, Submission
 from apps.reviews.rounds import Round, Rounds
 
 
-def as_person(user: User) -> rules.Person:
-    return rules.Person(user.pk, user.full_name, user.roles if user.is_active else [])
+@transaction.atomic
+def require_reviewers(number: int, *, actor: User) -> None:
+    """Holds for submissions from now on. One that is waiting keeps the reviewers that it named."""
+    actor.require(Role.ADMIN, to="set how many reviewers a map needs")
+    policy = Policy.current()
+    policy.reviewers_required = number
+    save_valid(policy)
+    audit.record("policy.changed", actor=actor, subject=policy, reviewers_required=number)
+
+
+def objection_to(reviewer: User, rounds: Rounds, *, submitter: User | None = None) -> str | None:
+    """Why this person cannot review the table's map, also if `submitter` were to submit it now."""
+    submitter_ids = rounds.submitter_ids | ({submitter.pk} if submitter else set())
+    return rules.objection_to(_as_person(reviewer), submitter_ids=submitter_ids, editor_ids=rounds.editor_ids)
 
 
 def check_may_submit(actor: User) -> None:
@@ -32,9 +47,9 @@ def submit(
     if rounds.clears(content):
         raise Conflict("This map is approved already.")
     if objections := rules.objections_to_panel(
-        [as_person(reviewer) for reviewer in reviewers],
+        [_as_person(reviewer) for reviewer in reviewers],
         required=Policy.current().reviewers_required,
-        submitter_id=actor.pk,
+        submitter_ids={*rounds.submitter_ids, actor.pk},
         editor_ids=rounds.editor_ids,
     ):
         raise Invalid(" ".join(objections))
@@ -54,18 +69,42 @@ def submit(
     audit.record("map.submitted", actor=actor, subject=draft.table, digest=bundle.digest, reviewers=names)
 
 
+def withdraw(rounds: Rounds, *, digest: str, actor: User) -> None:
+    actor.require_in_person(to="withdraw a submission")
+    actor.require(Role.ANALYST, to="withdraw a submission")
+    pending = _pending(rounds)
+    _check_is_fresh(pending, digest)
+    end(pending, Ending.Kind.WITHDRAWN, actor=actor)
+
+
+def hand_over(rounds: Rounds, *, digest: str, leaving: User, taking: User, actor: User) -> None:
+    """An analyst may replace any reviewer who has not signed. A reviewer may pass on their own review."""
+    actor.require_in_person(to="hand a review to someone else")
+    if actor != leaving:
+        actor.require(Role.ANALYST, to="hand over someone else's review")
+    pending = _pending(rounds)
+    _check_is_fresh(pending, digest)
+    if leaving not in pending.awaited:
+        raise Conflict(f"This map is not waiting for {leaving}.")
+    if taking in pending.seats.values():
+        raise Invalid(f"{taking} is a reviewer of this map already. Choose someone else.")
+    if objection := objection_to(taking, rounds):
+        raise Invalid(objection)
+    seats = {reviewer: seat for seat, reviewer in pending.seats.items()}
+    pending.submission.assignments.create(seat=seats[leaving], reviewer=taking, assigned_by=actor)
+    names = {"leaving": leaving.username, "taking": taking.username}
+    audit.record("map.handed_over", actor=actor, subject=rounds.table, digest=digest, **names)
+
+
 def round_to_review(rounds: Rounds, *, digest: str, actor: User) -> Round:
     actor.require_in_person(to="review a map")
-    pending = rounds.pending
-    if pending is None:
-        raise Conflict("Nothing is waiting for review. The map may have changed since you opened it.")
+    actor.require(*rules.REVIEWER_ROLES, to="review a map")
+    pending = _pending(rounds)
     if actor not in pending.seats.values():
         raise Forbidden(f"This map was sent to {' and '.join(map(str, pending.seats.values()))}, not to you.")
-    submitter_id = pending.submission.submitted_by_id
-    if objection := rules.objection_to(as_person(actor), submitter_id=submitter_id, editor_ids=rounds.editor_ids):
+    if objection := objection_to(actor, rounds):
         raise Forbidden(objection)
-    if digest != pending.submission.digest:
-        raise Conflict("The map changed after you opened it. Read the changes, then decide.")
+    _check_is_fresh(pending, digest)
     return pending
 
 
@@ -77,9 +116,9 @@ def approve(rounds: Rounds, *, digest: str, comment: str, actor: User) -> None:
         submission=pending.submission,
         reviewer=actor,
         signed_as=actor.full_name,
-        role=rules.signing_role(as_person(actor)) or "",
+        role=_signing_role(actor),
         comment=comment.strip(),
-        notes=_notes_on_account(actor, {*rounds.editor_ids, pending.submission.submitted_by_id}),
+        notes=_notes_on_account(actor, rounds),
     )
     save_valid(approval)
     audit.record("map.approved", actor=actor, subject=rounds.table, digest=digest, role=approval.role)
@@ -92,14 +131,57 @@ def reject(rounds: Rounds, *, digest: str, reason: str, actor: User) -> None:
     end(pending, Ending.Kind.REJECTED, reason=reason, actor=actor)
 
 
+def revoke(rounds: Rounds, *, digest: str, reason: str, actor: User) -> None:
+    """Anyone with a reviewer's role may: it only ever closes the gate, and whoever signed may have left."""
+    actor.require_in_person(to="revoke an approval")
+    actor.require(*rules.REVIEWER_ROLES, to="revoke an approval")
+    if rounds.in_force is None:
+        raise Conflict("No approval is in force. Someone may have revoked it since you opened this page.")
+    _check_is_fresh(rounds.in_force, digest)
+    if not reason.strip():
+        raise Invalid("Say why you revoke the approval. The reason goes to each repository that holds it.")
+    end(rounds.in_force, Ending.Kind.REVOKED, reason=reason, actor=actor)
+
+
 def end(ended: Round, kind: Ending.Kind, *, reason: str = "", actor: User | None) -> None:
-    role = rules.signing_role(as_person(actor)) if actor else None
-    save_valid(Ending(submission=ended.submission, kind=kind, reason=reason.strip(), ended_by=actor, role=role or ""))
+    ending = Ending(submission=ended.submission, kind=kind, reason=reason.strip())
+    if actor:
+        ending.ended_by, ending.signed_as, ending.role = actor, actor.full_name, _signing_role(actor)
+    save_valid(ending)
     audit.record(f"map.{kind}", actor=actor, subject=ended.submission.table, digest=ended.submission.digest)
 
 
-def _notes_on_account(reviewer: User, author_ids: set[int]) -> list[str]:
+@transaction.atomic
+def remark(submission: Submission, *, step: int | None, column: str, text: str, actor: User) -> None:
+    actor.require(Role.ANALYST, *rules.REVIEWER_ROLES, to="comment on a review")
+    if not text.strip():
+        raise Invalid("Write your comment first.")
+    save_valid(Remark(submission=submission, step=step, column=column, text=text.strip(), author=actor))
+    audit.record("map.commented", actor=actor, subject=submission.table, digest=submission.digest)
+
+
+def _as_person(user: User) -> rules.Person:
+    return rules.Person(user.pk, user.full_name, user.roles if user.is_active else [])
+
+
+def _signing_role(user: User) -> str:
+    return rules.signing_role(_as_person(user)) or ""
+
+
+def _pending(rounds: Rounds) -> Round:
+    if rounds.pending is None:
+        raise Conflict("Nothing is waiting for review. The map may have changed since you opened it.")
+    return rounds.pending
+
+
+def _check_is_fresh(seen: Round, digest: str) -> None:
+    if digest != seen.submission.digest:
+        raise Conflict("The map changed after you opened it. Read the changes, then decide.")
+
+
+def _notes_on_account(reviewer: User, rounds: Rounds) -> list[str]:
     """A second person is worth less if the first one made them, so the attestation says when that is so."""
+    author_ids = editor_ids(rounds.table, since=None) | rounds.submitter_ids
     authors = {author.username: author for author in User.objects.filter(pk__in=author_ids)}
     notes = []
     for event in Event.objects.filter(subject=reviewer.audit_name, actor__in=authors):

@@ -66,7 +66,8 @@ class Git:
         except FileNotFoundError:
             raise InputError("The git program is not installed where the worker runs. Install it.") from None
         with process:
-            output, errors = self._wait(process)
+            # A push that is cut short may have landed all the same, and its caller would never know.
+            output, errors = self._wait(process, may_cancel=arguments[0] != "push")
         if process.returncode:
             raise GitFailed(self._without_credentials(errors.decode(errors="replace")))
         return output
@@ -74,14 +75,14 @@ class Git:
     def line(self, *arguments: str, given: bytes = b"", environment: dict[str, str] | None = None) -> str:
         return text_of(self.run(*arguments, given=given, environment=environment)).strip()
 
-    def _wait(self, process: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
+    def _wait(self, process: subprocess.Popen[bytes], *, may_cancel: bool) -> tuple[bytes, bytes]:
         deadline = time.monotonic() + _TIME_LIMIT
         try:
             while time.monotonic() < deadline:
                 try:
                     return process.communicate(timeout=0.2)
                 except subprocess.TimeoutExpired:
-                    if self._progress.is_cancelled:
+                    if may_cancel and self._progress.is_cancelled:
                         raise Cancelled from None
             raise SourceUnavailable(f"The repository did not answer in {_TIME_LIMIT} seconds. Try again later.")
         finally:

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from apps.accounts.models import User
 from apps.core.errors import Conflict
 from apps.reviews import services as reviews
+from apps.workbench.actions.exports import queue_revocations
 from apps.workbench.actions.turn import turn_on
 
 
@@ -16,6 +17,16 @@ def submit(table_id: str, *, digest: str, reviewers: Sequence[User], actor: User
         reviews.submit(state.rounds, state.draft, state.bundle, content=state.content, reviewers=reviewers, actor=actor)
 
 
+def withdraw(table_id: str, *, digest: str, actor: User) -> None:
+    with turn_on(table_id) as state:
+        reviews.withdraw(state.rounds, digest=digest, actor=actor)
+
+
+def hand_over(table_id: str, *, digest: str, leaving: User, taking: User, actor: User) -> None:
+    with turn_on(table_id) as state:
+        reviews.hand_over(state.rounds, digest=digest, leaving=leaving, taking=taking, actor=actor)
+
+
 def approve(table_id: str, *, digest: str, comment: str, actor: User) -> None:
     with turn_on(table_id) as state:
         reviews.round_to_review(state.rounds, digest=digest, actor=actor)
@@ -27,3 +38,9 @@ def approve(table_id: str, *, digest: str, comment: str, actor: User) -> None:
 def reject(table_id: str, *, digest: str, reason: str, actor: User) -> None:
     with turn_on(table_id) as state:
         reviews.reject(state.rounds, digest=digest, reason=reason, actor=actor)
+
+
+def revoke(table_id: str, *, digest: str, reason: str, actor: User) -> None:
+    with turn_on(table_id) as state:
+        reviews.revoke(state.rounds, digest=digest, reason=reason, actor=actor)
+        queue_revocations(table_id, actor=actor)

@@ -27,6 +27,7 @@ class Verdict(Schema):
 class ExportIn(Schema):
     repository: str
     include: list[Literal["sql", "metabase", "contract"]] = []
+    draft: bool = False  # the current map, though an earlier revision is approved
 
 
 @router.post("/{slug:table_id}/submit")
@@ -49,5 +50,5 @@ def give_verdict(request: Request, table_id: str, body: Verdict) -> dict[str, st
 @router.post("/{slug:table_id}/exports", response={202: Started})
 def export(request: Request, table_id: str, body: ExportIn) -> Status[Started]:
     table, repository = table_or_404(table_id), repository_named(body.repository)
-    job = exports.request_export(table.pk, repository, include=body.include, actor=request.user)
+    job = exports.request_export(table.pk, repository, as_draft=body.draft, include=body.include, actor=request.user)
     return Status(202, Started(id=table.pk, job=job.pk))
