@@ -139,6 +139,8 @@ def _role(name: Name, texts: Texts, proposal: Proposal) -> Role:
         return "flag"
     if readings := [proposal.parsed.reading] if proposal.parsed else proposal.facts.get("readings"):
         return "date" if readings[0].sum is None else _role_of_number(name, proposal)
+    if "type_note" in proposal.facts:
+        return named
     if proposal.is_code or named == "identifier":
         return "identifier"
     looks_coded = coded.rows_with(texts.with_shape("^[A9_/#-]*99[A9_/#-]*$")) >= 0.9 * coded.real_rows

@@ -156,8 +156,11 @@ def _of_type(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
         yield _issue(profile, "ambiguous", "high", title, advice, [name], profile.row_count or 0)
     if rows := column.misfit_rows:
         title = f"{name} is not a valid {'date or time' if is_date else 'number'} in {counted(rows)}"
-        advice = "It stays text until those values are filtered out or turned into NULL."
+        advice = column.type_note or "It stays text until those values are filtered out or turned into NULL."
         yield _issue(profile, "misfits", "high", title, advice, [name], rows, "misfits")
+    elif column.type_note:
+        title = f"{name} cannot be read as {'dates' if is_date else 'numbers'}"
+        yield _issue(profile, "unread_type", "high", title, column.type_note, [name], profile.row_count or 0)
     if rows := column.outlier_rows:
         title = f"{name} is far outside its usual range in {counted(rows)}"
         yield _issue(profile, "outliers", "low", title, "They may be real, or typing errors.", [name], rows, "outliers")

@@ -78,6 +78,7 @@ class ColumnProfile(Record):
     readings: list[Reading] = []
     near_type: Reading | None = None  # a type that fits all but `misfit_rows`, where the proposal had to be text
     misfit_rows: int = 0
+    type_note: str = ""  # why a column that looks like dates or numbers stays text
     sum: Amount | None = None
     negative_rows: int = 0
 

@@ -1,7 +1,7 @@
 """The type to propose for a column, judged on all its values."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "double precision"})
+_TYPED_ROLES = frozenset({"date", "money", "quantity", "rate"})
+_OTHER_DIGITS = "[０-９٠-٩۰-۹०-९]"
+_SERIAL_DAYS = 20_000, 75_000  # from 1954 to 2105
+_SERIALS = "Its values look like a spreadsheet's day numbers. Format the cells as dates and save the file again."
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,25 @@ def propose_type(texts: Texts, name: Name, database: "DuckDBPyConnection", *, fr
         if moments := _best(column, (read_moments(column, guess, database) for guess in guesses)):
             moments = without_unlikely_years(moments)
             return _proposal(column, moments, moments[0].reading.proposed_type)
-    return _as_number(texts, name, from_workbook)
+    proposal = _as_number(texts, name, from_workbook)
+    if note := _why_text(texts, name, proposal):
+        kept = Proposal() if note == _SERIALS else proposal
+        return replace(kept, facts=kept.facts | {"type_note": note})
+    return proposal
+
+
+def _why_text(texts: Texts, name: Name, proposal: Proposal) -> str:
+    parsed, column = proposal.parsed, texts.column
+    is_named_date = name.role == "date" and not name.says(vocabulary.CALENDAR, vocabulary.MONEY, {"time"})
+    if parsed and is_named_date and all(_SERIAL_DAYS[0] <= float(end) <= _SERIAL_DAYS[1] for end in parsed.extremes):
+        return _SERIALS
+    if (parsed or name.role in _TYPED_ROLES) and texts.with_shape(_OTHER_DIGITS).any():
+        return "Some digits are full-width or of another script. Save them as 0 to 9."
+    if proposal.fits is not None or proposal.is_code or name.role not in _TYPED_ROLES:
+        return ""
+    if column.rows_with(texts.with_shape("9")) < NEARLY_ALL * column.real_rows:
+        return ""
+    return "No one known format fits its values. They may mix spellings, currencies or units."
 
 
 def _as_boolean(column: Coded) -> Proposal | None:

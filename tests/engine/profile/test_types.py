@@ -122,3 +122,20 @@ def test_one_late_value_settles_the_reading():
 def test_one_impossible_date_keeps_the_column_text_and_is_counted():
     column = column_of("sold", ["2023-02-27"] * 20 + ["2023-02-30"])
     assert (column.proposed_type, column.near_type.proposed_type, column.misfit_rows) == ("text", "date", 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "cause"),
+    [
+        ("Order Date", ["45352", "45353.5"], "day numbers"),
+        ("amount", ["1.5"] * 9 + ["９９５．２５"], "full-width"),
+        ("amount", ["١٢", "٣"], "another script"),
+        ("amount", ["1.5", "2,5"], "mix spellings"),
+        ("amount", ["$1", "€2"], "currencies"),
+        ("sale_date", ["2024-01-13", "13/01/2024"], "mix spellings"),
+    ],
+)
+def test_what_cannot_be_read_stays_text_and_says_why(name, written, cause):
+    column = column_of(name, written)
+    assert (column.proposed_type, column.sum) == ("text", None)
+    assert cause in column.type_note
