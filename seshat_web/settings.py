@@ -128,6 +128,16 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+SESSION_COOKIE_AGE = 12 * 3600  # a day's work; after that the provider is asked about a person's groups again
+OIDC_ISSUER = _setting("OIDC_ISSUER")
+OIDC_CLIENT_ID, OIDC_CLIENT_SECRET = _setting("OIDC_CLIENT_ID"), _setting("OIDC_CLIENT_SECRET")
+OIDC_SCOPES = _setting("OIDC_SCOPES", "openid profile email")
+OIDC_GROUPS_CLAIM = _setting("OIDC_GROUPS_CLAIM", "groups")
+OIDC_GROUPS = {
+    role: [group.strip() for group in _setting(f"OIDC_{role.upper()}_GROUPS").split(",") if group.strip()]
+    for role in ("analyst", "governance", "data_owner", "admin")
+}
 LOGIN_URL = "accounts:login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "accounts:login"
@@ -152,6 +162,11 @@ CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends a job again, so a page need
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "apps.jobs.tasks.sweep", "schedule": 10, "options": {"queue": "quick", "expires": 10}},
+    "keep-up": {
+        "task": "apps.workbench.tasks.upkeep.keep_up",
+        "schedule": 60,
+        "options": {"queue": "quick", "expires": 60},
+    },
     "announce": {
         "task": "apps.workbench.tasks.notices.announce",
         "schedule": 60,
@@ -162,10 +177,9 @@ CELERY_BEAT_SCHEDULE = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "apps.core.logs.WithoutValues", "fmt": "%(asctime)s %(levelname)s %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "apps.core.logs.WithoutValues"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    # Django logs each refused request with its path, and an invitation's path is a secret.
     "loggers": {"django": {"handlers": [], "level": "ERROR"}, "apps": {"level": "INFO"}},
 }
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

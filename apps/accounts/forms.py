@@ -1,8 +1,12 @@
+from typing import Any
+
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 
+from apps.accounts import throttle
 from apps.accounts.models import Role
 from apps.accounts.tokens import DEFAULT_DAYS
+from apps.core.errors import Conflict
 
 
 class SignInForm(AuthenticationForm):
@@ -10,10 +14,27 @@ class SignInForm(AuthenticationForm):
         "invalid_login": "That user name and password do not match an active account. Check both and try again."
     }
 
+    def clean(self) -> dict[str, Any]:
+        username = self.cleaned_data.get("username", "")
+        try:
+            throttle.count_attempt(username)
+        except Conflict as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        cleaned = super().clean()
+        if self.get_user():
+            throttle.forget_attempts(username)
+        return cleaned
+
+
+class ForgottenPasswordForm(forms.Form):
+    email = forms.EmailField(label="E-mail")
+
 
 class AccessForm(forms.Form):
     roles = forms.MultipleChoiceField(choices=Role.choices, widget=forms.CheckboxSelectMultiple)
-    is_active = forms.BooleanField(label="May sign in", required=False)
+    is_active = forms.BooleanField(
+        label="May sign in", required=False, help_text="Switching this off ends their password, cookies and tokens."
+    )
 
 
 class InviteForm(forms.Form):

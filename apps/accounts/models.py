@@ -39,6 +39,7 @@ class User(AbstractBaseUser):
     email = models.EmailField("e-mail", blank=True)
     roles = ArrayField(models.CharField(max_length=20, choices=Role.choices))
     is_active = models.BooleanField(default=True)
+    sso_subject = models.TextField(blank=True)  # the provider and its id for them, if they sign in through one
 
     objects: ClassVar[People] = People()
     via_token = False  # set on the instance that an API token signed in
@@ -47,6 +48,9 @@ class User(AbstractBaseUser):
 
     class Meta:
         ordering = ["full_name"]
+        constraints = [
+            models.UniqueConstraint(fields=["sso_subject"], condition=~models.Q(sso_subject=""), name="one_per_subject")
+        ]
 
     def __str__(self) -> str:
         return self.full_name
@@ -84,6 +88,16 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return self.full_name or "The first administrator"
+
+
+class Attempt(models.Model):
+    """A recent try at a password."""
+
+    name_hash = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Attempt at {self.at:%H:%M}"
 
 
 class ApiToken(models.Model):

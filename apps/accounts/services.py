@@ -53,15 +53,26 @@ def change_access(person_id: int, *, roles: Sequence[str], is_active: bool, acto
     # All admins are locked, so that two of them cannot remove each other at once.
     admins = list(User.objects.holding(Role.ADMIN).order_by("pk").select_for_update(no_key=True))
     person = User.objects.select_for_update(no_key=True).get(pk=person_id)
-    before = person.roles if person.is_active else []
-    person.roles, person.is_active = checked_roles(roles), is_active
-    if admins == [person] and not person.holds(Role.ADMIN):
+    roles = person.roles if person.sso_subject else checked_roles(roles)  # the provider's groups decide theirs
+    if admins == [person] and not (is_active and Role.ADMIN in roles):
         raise Conflict("This is the only admin. Make someone else an admin first.")
-    if not is_active:  # for good: coming back takes a new password and new tokens, and no old cookie works
-        person.set_unusable_password()
-        person.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
-    person.save(update_fields=["roles", "is_active", "password"])
-    after = person.roles if is_active else []
+    set_access(person, roles=roles, is_active=is_active, actor=actor)
+    if not is_active:
+        shut_out(person)
+
+
+def set_access(person: User, *, roles: Sequence[str], is_active: bool, actor: User | None) -> None:
+    before = person.roles if person.is_active else []
+    after = list(roles) if is_active else []
+    person.roles, person.is_active = list(roles), is_active
+    person.save(update_fields=["roles", "is_active"])
     if after != before:
         gained = [role for role in after if role not in before]
         audit.record("person.access_changed", actor=actor, subject=person, roles=after, gained=gained)
+
+
+def shut_out(person: User) -> None:
+    """Ends their tokens and cookies for good. A cookie is tied to the password, so that goes too."""
+    person.set_unusable_password()
+    person.save(update_fields=["password"])
+    person.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())

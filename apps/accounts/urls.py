@@ -1,18 +1,22 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from apps.accounts import views
-from apps.accounts.forms import SignInForm
+from apps.accounts import sign_in, views
 
 app_name = "accounts"
 urlpatterns = [
     path("", views.account, name="account"),
-    path("login/", LoginView.as_view(template_name="accounts/login.html", form_class=SignInForm), name="login"),
+    path("login/", sign_in.SignIn.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("password/", views.change_password, name="password"),
-    path("join/<slug:secret>/", views.join, name="join"),
+    path("forgotten/", sign_in.forgotten_password, name="forgotten"),
+    path("reset/<uidb64>/<token>/", sign_in.ChoosePassword.as_view(), name="reset"),
+    path("sso/", sign_in.start_sso, name="sso"),
+    path("sso/done/", sign_in.finish_sso, name="sso_done"),
+    path("join/<slug:secret>/", sign_in.join, name="join"),
     path("people/", views.people, name="people"),
     path("people/<int:person_id>/", views.person, name="person"),
+    path("people/<int:person_id>/reset/", views.reset_link, name="reset_link"),
     path("invitations/<int:invitation_id>/cancel/", views.cancel_invitation, name="cancel_invitation"),
     path("tokens/<int:token_id>/revoke/", views.revoke_token, name="revoke_token"),
 ]

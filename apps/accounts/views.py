@@ -1,28 +1,15 @@
 from django.contrib import messages
-from django.contrib.auth import login, update_session_auth_hash
-from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from apps.accounts import invitations, services, tokens
-from apps.accounts.forms import AccessForm, InviteForm, JoinForm, TokenForm
+from apps.accounts import invitations, resets, services, tokens
+from apps.accounts.forms import AccessForm, InviteForm, TokenForm
 from apps.accounts.http import Request
 from apps.accounts.models import ApiToken, Role, User
 from apps.core.forms import refusals_on
-
-
-@login_not_required
-def join(request: HttpRequest, secret: str) -> HttpResponse:
-    invitation = invitations.find(secret)
-    form = JoinForm(request.POST or None, initial={"full_name": invitation.full_name})
-    form.fields["full_name"].disabled = bool(invitation.full_name)
-    if form.is_valid():
-        with refusals_on(form):
-            login(request, invitations.accept(secret, **form.cleaned_data))
-            return redirect("home")
-    return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
 
 
 def people(request: Request) -> HttpResponse:
@@ -40,12 +27,22 @@ def person(request: Request, person_id: int) -> HttpResponse:
     request.user.require(Role.ADMIN, to="manage people")
     found = get_object_or_404(User, pk=person_id)
     form = AccessForm(request.POST or None, initial={"roles": found.roles, "is_active": found.is_active})
+    if found.sso_subject:
+        form.fields["roles"].disabled, form.fields["roles"].required = True, False
+        form.fields["roles"].help_text = "Set from the provider's groups each time they sign in."
     if form.is_valid():
         with refusals_on(form):
             services.change_access(found.pk, **form.cleaned_data, actor=request.user)
             messages.success(request, f"Saved what {found} may do.")
             return redirect("home" if found == request.user else "accounts:people")
     return render(request, "accounts/person.html", {"form": form, "person": found})
+
+
+@require_POST
+def reset_link(request: Request, person_id: int) -> HttpResponse:
+    found = get_object_or_404(User, pk=person_id)
+    link = resets.make_reset_link(found, actor=request.user)
+    return render(request, "accounts/reset_link.html", {"person": found, "link": link})
 
 
 @require_POST

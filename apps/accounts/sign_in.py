@@ -1,0 +1,103 @@
+"""The pages that people see before they are signed in."""
+
+import logging
+
+from authlib.common.errors import AuthlibBaseError
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth import views as django_views
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse, reverse_lazy
+from django.utils.http import url_has_allowed_host_and_scheme
+from joserfc.errors import JoseError
+from requests import RequestException
+
+from apps.accounts import invitations, resets, sso, throttle
+from apps.accounts.forms import ForgottenPasswordForm, JoinForm, SignInForm
+from apps.accounts.models import User
+from apps.audit import services as audit
+from apps.core.errors import Conflict
+from apps.core.forms import refusals_on
+
+log = logging.getLogger(__name__)
+
+_PROVIDER_FAULTS = (AuthlibBaseError, JoseError, RequestException, KeyError)
+
+
+class SignIn(django_views.LoginView):
+    template_name = "accounts/login.html"
+    form_class = SignInForm
+
+    def get_context_data(self, **context: object) -> dict[str, object]:
+        return super().get_context_data(has_sso=bool(settings.OIDC_ISSUER), **context)
+
+
+class ChoosePassword(django_views.PasswordResetConfirmView):
+    template_name = "accounts/reset.html"
+    post_reset_login = True
+    success_url = reverse_lazy("home")
+
+    def get_user(self, uidb64: str) -> User | None:
+        person = super().get_user(uidb64)
+        return person if isinstance(person, User) and person.is_active else None
+
+    def form_valid(self, form: "SetPasswordForm[User]") -> HttpResponse:
+        response = super().form_valid(form)
+        throttle.forget_attempts(form.user.username)
+        audit.record("person.password_reset", actor=form.user, subject=form.user)
+        return response
+
+
+@login_not_required
+def forgotten_password(request: HttpRequest) -> HttpResponse:
+    form, is_sent = ForgottenPasswordForm(request.POST or None), False
+    if settings.EMAIL_HOST and form.is_valid():
+        with refusals_on(form):
+            resets.mail_reset_links(form.cleaned_data["email"])
+            is_sent = True
+    context = {"form": form, "is_sent": is_sent, "has_mail": bool(settings.EMAIL_HOST)}
+    return render(request, "accounts/forgotten.html", context)
+
+
+@login_not_required
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    invitation = invitations.find(secret)
+    form = JoinForm(request.POST or None, initial={"full_name": invitation.full_name})
+    form.fields["full_name"].disabled = bool(invitation.full_name)
+    if form.is_valid():
+        with refusals_on(form):
+            login(request, invitations.accept(secret, **form.cleaned_data))
+            return redirect("home")
+    return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
+
+
+@login_not_required
+def start_sso(request: HttpRequest) -> HttpResponse:
+    if not settings.OIDC_ISSUER:
+        raise Http404
+    request.session["after_sso"] = request.GET.get("next", "")
+    try:
+        away: HttpResponse = sso.provider().authorize_redirect(
+            request, settings.SITE_URL + reverse("accounts:sso_done")
+        )
+    except _PROVIDER_FAULTS as error:
+        log.exception("Could not reach the sign-in provider.")
+        raise Conflict("The sign-in provider does not answer. Try again, or tell whoever runs Seshat Web.") from error
+    return away
+
+
+@login_not_required
+def finish_sso(request: HttpRequest) -> HttpResponse:
+    if not settings.OIDC_ISSUER:
+        raise Http404
+    try:
+        claims = sso.provider().authorize_access_token(request)["userinfo"]
+    except _PROVIDER_FAULTS as error:
+        log.exception("The sign-in provider's answer was refused.")
+        raise Conflict("The provider did not sign you in, or the attempt is too old. Start again.") from error
+    wanted = request.session.pop("after_sso", "")
+    login(request, sso.person_for(claims))
+    return redirect(wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "home")

@@ -1,0 +1,28 @@
+"""Slows the guessing of passwords. It counts by user name, because behind a proxy everyone has one address."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from apps.accounts.models import Attempt
+from apps.core.errors import Conflict
+from apps.engine.fingerprints import sha256
+
+_MOST, _MINUTES = 8, 5
+
+
+def count_attempt(name: str) -> None:
+    """Counted before the password is looked at, so that requests sent at once cannot slip past the limit."""
+    Attempt.objects.filter(at__lt=timezone.now() - timedelta(minutes=_MINUTES)).delete()
+    attempt = Attempt.objects.create(name_hash=_hashed(name))
+    if Attempt.objects.filter(name_hash=attempt.name_hash).count() > _MOST:
+        attempt.delete()  # refused tries do not lengthen the wait
+        raise Conflict(f"There have been too many tries. Wait {_MINUTES} minutes, then try again.")
+
+
+def forget_attempts(name: str) -> None:
+    Attempt.objects.filter(name_hash=_hashed(name)).delete()
+
+
+def _hashed(name: str) -> str:
+    return sha256(name.lower())  # people do type their password into the wrong box
