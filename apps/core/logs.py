@@ -1,20 +1,31 @@
+import json
 import logging
+import re
 import traceback
-from typing import Any
+from datetime import UTC, datetime
+
+_SECRET_PATH = re.compile(r"(/accounts/(?:join|reset)/)\S+")
 
 
 class WithoutValues(logging.Formatter):
-    """Logs where an exception arose but not what it says: a library's message may quote a row or a password."""
+    """A JSON object per line. It says where an exception arose but not its message, which may quote a row."""
 
     def format(self, record: logging.LogRecord) -> str:
-        # A record keeps the first rendering of its exception, whichever formatter made it.
-        return super().format(logging.makeLogRecord(vars(record) | {"exc_text": None}))
+        line: dict[str, object] = {
+            "at": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": _SECRET_PATH.sub(r"\1...", record.getMessage()),
+        }
+        if record.exc_info and record.exc_info[1]:
+            line["errors"] = _chain(record.exc_info[1])
+        return json.dumps(line)
 
-    def formatException(self, ei: Any) -> str:  # noqa: N802
-        lines, error, seen = [], ei[1], set()
-        while error is not None and id(error) not in seen:
-            seen.add(id(error))
-            lines += [f"{type(error).__module__}.{type(error).__qualname__} at\n"]
-            lines += traceback.format_tb(error.__traceback__)
-            error = error.__cause__ or error.__context__
-        return "".join(lines).rstrip()
+
+def _chain(error: BaseException | None) -> list[dict[str, object]]:
+    found: dict[int, dict[str, object]] = {}
+    while error is not None and id(error) not in found:
+        frames = [f"{one.filename}:{one.lineno} {one.name}" for one in traceback.extract_tb(error.__traceback__)]
+        found[id(error)] = {"type": f"{type(error).__module__}.{type(error).__qualname__}", "frames": frames}
+        error = error.__cause__ or error.__context__
+    return list(found.values())

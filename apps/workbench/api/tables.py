@@ -99,7 +99,7 @@ def list_questions(request: Request, table_id: str) -> list[QuestionOut]:
     return [
         QuestionOut(id=item.id, owner=item.owner, status=item.status, text=item.words.text, subject=item.subject)
         for item in state_of(table_id).memo.items
-        if item.status in ("open", "answered")
+        if item.status == "open" or item.status == "answered"
     ]
 
 
