@@ -1,0 +1,79 @@
+"""What changed between an earlier round's bundle and this one."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from apps.engine.bundle import DecisionRecord, QuestionRecord
+from apps.engine.maps.differences import Change, describe_changes
+from apps.mapping.models import Revision
+from apps.reviews.rounds import Round
+from apps.workbench.pages.review.reading import Reading
+
+
+@dataclass(frozen=True)
+class Shift:
+    name: str
+    before: int | Decimal | None
+    after: int | Decimal | None
+
+    @property
+    def difference(self) -> str:
+        return f"{Decimal(self.after or 0) - Decimal(self.before or 0):+,f}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    earlier: Round
+    now: Reading
+
+    @cached_property
+    def then(self) -> Reading:
+        return Reading(self.earlier.submission.bundle.open())
+
+    @cached_property
+    def _changes(self) -> list[Change]:
+        return describe_changes(self.then.source_map, self.now.source_map)
+
+    @property
+    def changes(self) -> list[Change]:
+        """Details are folded away only behind a change that they follow from."""
+        return [change for change in self._changes if not change.is_detail] or self._changes
+
+    @property
+    def details(self) -> list[Change]:
+        return self._changes[len(self.changes) :]
+
+    @cached_property
+    def revisions(self) -> list[Revision]:
+        """These are append-only, so they are as fixed as the bundles on either side."""
+        first, last = (one.bundle.provenance.revision for one in (self.then, self.now))
+        between = Revision.objects.filter(table=self.earlier.submission.table_id, number__gt=first, number__lte=last)
+        return list(between.defer("document").select_related("author"))
+
+    @property
+    def reasons(self) -> list[DecisionRecord]:
+        known = set(self.then.bundle.decisions)
+        new = [made for made in self.now.bundle.decisions if made.reason and made not in known]
+        return list({(made.by, made.reason): made for made in new}.values())
+
+    @property
+    def answers(self) -> list[QuestionRecord]:
+        return [asked for asked in self.now.answers if asked not in self.then.bundle.questions]
+
+    @property
+    def shifts(self) -> list[Shift]:
+        before, after = self.then.figures, self.now.figures
+        found = [Shift(name, before.get(name), after.get(name)) for name in after | before]
+        return [shift for shift in found if shift.before != shift.after]
+
+    @property
+    def has_other_rows(self) -> bool:
+        return self.then.bundle.provenance.snapshot_fingerprint != self.now.bundle.provenance.snapshot_fingerprint
+
+
+def comparisons(earlier: list[Round], now: Reading) -> list[Comparison]:
+    """With the last approval, and with a rejection after it. The rejection alone would hide what came before it."""
+    approved = next((one for one in earlier if one.was_approved), None)
+    reviewed = next((one for one in earlier if one.was_approved or one.status == "rejected"), None)
+    return [Comparison(one, now) for one in dict.fromkeys([approved, reviewed]) if one]
