@@ -1,24 +1,70 @@
-import psycopg
 from django.db import transaction
-from psycopg.conninfo import conninfo_to_dict
+from django.db.models import ProtectedError
+from django.utils import timezone
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core import vault
-from apps.core.errors import Invalid
+from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
+from apps.engine.errors import InputError
+from apps.engine.readers.connection import connection_string
 from apps.engine.readers.postgres import check_connection
 from apps.sources.models import Connection
 
 
 def add_connection(name: str, url: str, *, actor: User) -> Connection:
-    actor.require(Role.ADMIN, to="add a connection")
-    connection = Connection(name=name, address=_address(url), locked_url=vault.lock(url.encode()))
-    check_connection(url)
+    return save_connection(Connection(name=name), url=url, actor=actor)
+
+
+def save_connection(connection: Connection, *, url: str = "", password: str = "", actor: User) -> Connection:
+    """Stores a new or changed connection, once the server has accepted it.
+
+    With no URL the stored one stays. A new URL never inherits the stored password, which would send it to another host.
+    """
+    is_new = connection.pk is None
+    actor.require(Role.ADMIN, to="add a connection" if is_new else "change a connection")
+    if not is_storable(password + connection.root_certificate):
+        raise Invalid("The password or the certificate's path holds a character that is not text. Type it again.")
+    given = url if url or is_new else vault.unlock(connection.locked_url).decode()
+    complete = make_conninfo(connection_string(given), password=password or None)
+    connection.locked_url, connection.address = vault.lock(complete.encode()), _address(complete)
+    connection.last_check, connection.checked_at = check_connection(connection.url).to_plain(), timezone.now()
     with transaction.atomic():
         save_valid(connection)
-        audit.record("connection.added", actor=actor, subject=connection, address=connection.address)
+        audit.record(
+            "connection.added" if is_new else "connection.changed",
+            actor=actor,
+            subject=connection,
+            address=connection.address,
+            tls=connection.tls or None,
+            reads_at_once=connection.max_reads,
+        )
     return connection
+
+
+def check_again(connection: Connection, *, actor: User) -> None:
+    actor.require(Role.ADMIN, to="test a connection")
+    try:
+        connection.last_check = check_connection(connection.url).to_plain()
+    except InputError as failure:
+        connection.last_check = {"failure": str(failure)}
+    connection.checked_at = timezone.now()
+    connection.save(update_fields=["last_check", "checked_at"])
+
+
+@transaction.atomic
+def remove_connection(connection: Connection, *, actor: User) -> None:
+    actor.require(Role.ADMIN, to="remove a connection")
+    try:
+        connection.delete()
+    except ProtectedError:
+        raise Conflict(
+            f"{connection} stays, because tables or their past profiles come from it. "
+            "To end its access, change the role's password in the warehouse."
+        ) from None
+    audit.record("connection.removed", actor=actor, subject=connection)
 
 
 def connection_named(name: str) -> Connection:
@@ -28,10 +74,6 @@ def connection_named(name: str) -> Connection:
     return connection
 
 
-def _address(url: str) -> str:
-    try:
-        parts = conninfo_to_dict(url)
-    except (psycopg.ProgrammingError, UnicodeError):
-        # Their message would quote the URL, password included.
-        raise Invalid("That is not a PostgreSQL address. It starts with postgresql:// and names a host.") from None
+def _address(dsn: str) -> str:
+    parts = conninfo_to_dict(dsn)
     return f"{parts.get('user', '')}@{parts.get('host', '')}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"

@@ -51,6 +51,9 @@ class Connection(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("sources:connection", args=[self.pk])
+
     @property
     def audit_name(self) -> str:
         return f"connection:{self.name}"
@@ -180,6 +183,10 @@ class Snapshot(models.Model):
     @property
     def path(self) -> Path:
         return Path(settings.SNAPSHOT_FOLDER, f"{self.pk}.parquet")
+
+    @property
+    def is_expired(self) -> bool:
+        return not self.locked_key
 
     @property
     def key(self) -> bytes:

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.db import transaction
+from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
@@ -84,6 +86,16 @@ def set_schedule(table_id: str, schedule: Schedule | None, *, actor: User) -> No
         table.schedule = schedule
         save_valid(table)
         audit.record("table.scheduled", actor=actor, subject=table, hours=schedule.value if schedule else None)
+
+
+def profile_if_due(table_id: str) -> None:
+    """Counts from the last try, so a warehouse that is down is not asked again every minute."""
+    with Table.locked(table_id) as table:
+        if table.schedule is None or _profiling(TableState(table)):
+            return
+        since = timezone.now() - timedelta(hours=table.schedule)
+        if not Job.objects.filter(table_id=table_id, kind="profile", created_at__gt=since).exists():
+            jobs.enqueue("profile", table_id=table_id, actor=None)
 
 
 def free_table_id(name: str) -> str:

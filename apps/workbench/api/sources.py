@@ -1,16 +1,26 @@
+from typing import Annotated, cast
 from uuid import UUID
 
+from django.conf import settings
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from ninja import Router, Schema, Status
+from ninja import File, Form, Router, Schema, Status, UploadedFile
+from ninja.pagination import paginate
+from pydantic import StringConstraints
 
 from apps.accounts.http import Request
 from apps.exports.models import Repository
 from apps.exports.repositories import add_repository
 from apps.jobs.models import Job, State
+from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.models import Connection
+from apps.sources.receiving import ReceivedFile
+from apps.workbench.lookup import table_or_404
 
 router = Router()
+
+_TableId = Annotated[str, StringConstraints(pattern="^[a-z0-9_]*$")]
 
 
 class Named(Schema):
@@ -26,6 +36,19 @@ class NewRepository(Named):
     branch: str = "main"
 
 
+class KnownConnection(Named):
+    address: str
+
+
+class KnownRepository(Named):
+    branch: str
+
+
+class Uploaded(Schema):
+    id: UUID
+    confirm_at: str
+
+
 class JobStatus(Schema):
     state: State
     error: str
@@ -36,9 +59,29 @@ def create_connection(request: Request, body: NewConnection) -> Status[Connectio
     return Status(201, add_connection(body.name, body.url, actor=request.user))
 
 
+@router.get("/connections", response=list[KnownConnection])
+@paginate
+def list_connections(request: Request) -> QuerySet[Connection]:
+    return Connection.objects.all()
+
+
+@router.get("/repositories", response=list[KnownRepository])
+@paginate
+def list_repositories(request: Request) -> QuerySet[Repository]:
+    return Repository.objects.all()
+
+
 @router.post("/repositories", response={201: Named})
 def create_repository(request: Request, body: NewRepository) -> Status[Repository]:
     return Status(201, add_repository(body.name, body.url, body.branch, actor=request.user))
+
+
+@router.post("/uploads", response={201: Uploaded})
+def create_upload(request: Request, files: File[list[UploadedFile]], table: Form[_TableId] = "") -> Status[Uploaded]:
+    """Files for a new table, or for `table`. The token's owner then confirms how they are read, at `confirm_at`."""
+    meant_for = table_or_404(table) if table else None
+    delivery = deliveries.receive(cast(list[ReceivedFile], files), actor=request.user, meant_for=meant_for)
+    return Status(201, Uploaded(id=delivery.pk, confirm_at=settings.SITE_URL + delivery.get_absolute_url()))
 
 
 @router.get("/jobs/{uuid:job_id}", response=JobStatus)

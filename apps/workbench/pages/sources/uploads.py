@@ -41,6 +41,7 @@ def add(request: Request, table_id: str | None = None) -> HttpResponse:
         "table": table,
         "limit": limits.FILE_BYTES.value,
         "connections": Connection.objects.all(),
+        "is_admin": request.user.holds(Role.ADMIN),
         "waiting": deliveries.waiting_for(request.user),
     }
     return render(request, "workbench/sources/add.html", context)

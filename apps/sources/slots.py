@@ -1,0 +1,39 @@
+"""The cap on reads at once from one warehouse, held across workers by locks in the app's own database.
+
+The locks belong to a session, so a worker that dies gives its slot back.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection as database
+
+from apps.jobs import services as jobs
+from apps.jobs.models import Job, State
+from apps.jobs.runner import NotYet
+from apps.sources.models import Connection
+
+
+@contextmanager
+def read_slot(connection: Connection) -> Iterator[None]:
+    slot = next((n for n in range(connection.max_reads) if _call("pg_try_advisory_lock", connection, n)), None)
+    if slot is None:
+        raise NotYet(f"Waiting its turn: {connection} is read by {connection.max_reads} at once at most")
+    try:
+        yield
+    finally:
+        _call("pg_advisory_unlock", connection, slot)
+        _wake_next(connection)
+
+
+def _call(function: str, connection: Connection, slot: int) -> bool:
+    with database.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(%s::integer, %s::integer)", [connection.pk, slot])
+        return bool(cursor.fetchone()[0])
+
+
+def _wake_next(connection: Connection) -> None:
+    """A job that was turned away has no message left in the broker, and would wait for the next sweep."""
+    waiting = Job.objects.filter(kind="profile", state=State.QUEUED, table_id__in=connection.tables.values("pk"))
+    for job in waiting[: connection.max_reads]:
+        jobs.send(job)

@@ -1,0 +1,54 @@
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.core.forms import refusals_on
+from apps.sources import connections, deliveries
+from apps.sources.models import Connection
+from apps.workbench.pages.sources.forms import ConnectionForm
+
+
+def overview(request: Request) -> HttpResponse:
+    context = {
+        "connections": Connection.objects.annotate(table_count=Count("tables")).order_by("name"),
+        "waiting": deliveries.waiting_for(request.user),
+        "is_admin": request.user.holds(Role.ADMIN),
+        "is_analyst": request.user.holds(Role.ANALYST),
+    }
+    return render(request, "workbench/sources/list.html", context)
+
+
+def edit(request: Request, connection_id: int | None = None) -> HttpResponse:
+    request.user.require(Role.ADMIN, to="manage connections")
+    stored = None if connection_id is None else get_object_or_404(Connection, pk=connection_id)
+    # The form writes into its instance even when it is refused, so it gets one of its own.
+    form = ConnectionForm(request.POST or None, instance=stored and Connection.objects.get(pk=stored.pk))
+    if stored:
+        form.for_a_change()
+    if form.is_valid():
+        with refusals_on(form):
+            secrets = {name: form.cleaned_data[name] for name in ("url", "password")}
+            connection = connections.save_connection(form.instance, **secrets, actor=request.user)
+            messages.success(request, f"{connection} answers, and is saved.")
+            return redirect(connection)
+    context = {"form": form, "connection": stored, "is_analyst": request.user.holds(Role.ANALYST)}
+    return render(request, "workbench/sources/connection.html", context)
+
+
+@require_POST
+def check(request: Request, connection_id: int) -> HttpResponse:
+    connection = get_object_or_404(Connection, pk=connection_id)
+    connections.check_again(connection, actor=request.user)
+    return redirect(connection)
+
+
+@require_POST
+def remove(request: Request, connection_id: int) -> HttpResponse:
+    connection = get_object_or_404(Connection, pk=connection_id)
+    connections.remove_connection(connection, actor=request.user)
+    messages.success(request, f"{connection} and its password are removed.")
+    return redirect("sources:list")
