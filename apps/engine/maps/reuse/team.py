@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from apps.engine.errors import InputError
-from apps.engine.maps import cells, rules
+from apps.engine.maps import cells, facts, rules
 from apps.engine.maps.defaults import record_deviations
 from apps.engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
 from apps.engine.maps.editing import kept, mapped
@@ -26,7 +26,9 @@ def extract_default(
     """Nothing in it keeps, clears or reads a sensitive column. Of step 3 it holds only the flags."""
     if step not in _EXTRACTORS:
         raise InputError("Steps 1 to 6 can be saved as a team default.")
-    choices = _EXTRACTORS[step](profile, source_map, sensitive_columns(profile, source_map, sensitive))
+    hidden = sensitive_columns(profile, source_map, sensitive)
+    aliases = {alias for name in hidden for alias in rules.names_for(source_map, name)}
+    choices = _EXTRACTORS[step](profile, source_map, aliases)
     if not any(choices.values()):
         raise InputError("This step holds no choice that can carry over to another table.")
     return {"format": _FORMAT, "step": step, "names": [column.source_name for column in source_map.columns], **choices}
@@ -141,6 +143,8 @@ def _apply_key(target: _Target, key: _Plain | None) -> None:
     if key:
         with target.trying("The key"):
             names = [target.matches.get(name, name) for name in key["columns"]]
+            if dropped := target.hidden.intersection(names) - {column.source_name for column in target.draft.kept}:
+                raise InputError(f"It would keep {facts.listed(sorted(dropped))}, which may identify a person.")
             grain.set_key.on_draft(target.profile, target.draft, names, key["grain"], taken_names=target.taken)
             grain.use_surrogate.on_draft(target.profile, target.draft, key["surrogate"])
 

@@ -31,7 +31,8 @@ def start_from(
 ) -> Reused:
     """Another table's map. `sensitive` adds the columns, of either table, that were ever taken for personal."""
     draft, notes = _fitted(profile, other, table_id, {*taken_names, *layout.gold_names(other)})
-    earlier, spare = set(match_columns(sensitive, profile).values()), keep.recommendations(profile)
+    matches, spare = match_columns((c.source_name for c in other.columns), profile), keep.recommendations(profile)
+    earlier = {*match_columns(sensitive, profile).values(), *(matches.get(name, name) for name in sensitive)}
     for column in draft.columns:
         name, proposed = column.source_name, profile.by_name[column.source_name].pii
         column.deviation_ref = None
@@ -44,6 +45,9 @@ def start_from(
             column.pii_class = proposed if proposed in SENSITIVE else personal.class_of(column)
             column.pii_class = column.pii_class if column.pii_class in SENSITIVE else "personal"
             personal.handle.on_draft(profile, draft, [name], "drop", "Personal data (RC4).")
+            # An imported map may name values even of a column that it drops.
+            column.null_tokens, column.value_map, column.true_values, column.false_values = [], [], [], []
+            column.missing_policy = None
     draft.defaults.deviations = []
     record_deviations(profile, None, draft)
     return Reused(draft, notes)

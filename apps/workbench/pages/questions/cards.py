@@ -6,11 +6,38 @@ from dataclasses import dataclass
 from apps.accounts.models import Role, User
 from apps.engine.maps.chain import STEPS
 from apps.engine.maps.defaults import DEFAULTS
+from apps.engine.maps.facts import counted
+from apps.engine.maps.questions.evidence import Change, Effect, Evidence
 from apps.engine.maps.steps.step import Step
 from apps.questions import rules
 from apps.questions.memo import Item
 from apps.questions.models import Answer, Comment
 from apps.workbench.state import TableState
+
+
+@dataclass(frozen=True)
+class Reading:
+    place: int
+    key: str  # empty for what the map says now
+    label: str
+    effect: Effect | None  # None until it has been tried
+    current: Effect | None
+    change: Change | None = None
+
+    @property
+    def difference(self) -> str:
+        ours, now = self.effect and self.effect.headline, self.current and self.current.headline
+        return f"{ours.total - now.total:+,f}" if ours and now and ours != now and ours.name == now.name else ""
+
+    @property
+    def problems(self) -> list[str]:
+        """What blocks every reading alike is the ledger's to tell, so the map's own are only counted."""
+        if self.effect is None or self.current is None:
+            return []
+        if self.key:
+            return [problem for problem in self.effect.problems if problem not in self.current.problems][:3]
+        count = len(self.effect.problems)
+        return [f"The dry run has {counted(count, 'blocker')}, so the totals may still move."] if count else []
 
 
 @dataclass(frozen=True)
@@ -20,6 +47,22 @@ class Card:
     bar: str  # why the reader may not answer
     answerers: list[User]
     thread: list[Answer | Comment]  # without the answer that stands
+    evidence: Evidence | None
+
+    @property
+    def readings(self) -> list[Reading]:
+        ask, found = self.item.ask, self.evidence
+        if ask is None:
+            return []
+        current, effects, changes = (found.current, found.options, found.changes) if found else (None, {}, {})
+        return [Reading(0, "", ask.current, current, current)] + [
+            Reading(place, option.key, option.label, effects.get(option.key), current, changes.get(option.key))
+            for place, option in enumerate(ask.options, 1)
+        ]
+
+    @property
+    def row(self) -> Change | None:
+        return next(iter(self.evidence.changes.values()), self.evidence.example) if self.evidence else None
 
     @property
     def is_open(self) -> bool:
@@ -59,7 +102,7 @@ class Card:
         return DEFAULTS.get(self.item.ask.default_source, "") if self.item.ask else ""
 
 
-def cards_for(reader: User, state: TableState) -> list[Card]:
+def cards_for(reader: User, state: TableState, evidence: dict[int, Evidence]) -> list[Card]:
     people, editors = list(User.objects.filter(is_active=True)), state.rounds.editor_ids
     comments = Comment.objects.filter(question__table=state.table).select_related("author")
     said: list[Answer | Comment] = [*state.memo.answers, *comments]
@@ -73,6 +116,7 @@ def cards_for(reader: User, state: TableState) -> list[Card]:
             bar=rules.bar_to_answering(item, reader, editors),
             answerers=[person for person in people if not rules.bar_to_answering(item, person, editors)],
             thread=[entry for entry in threads[item.question.pk] if entry != item.answer],
+            evidence=evidence.get(item.question.pk) if item.ask else None,
         )
         for item in state.memo.items
     ]

@@ -7,6 +7,7 @@ _MEMO = "tables/<slug:table_id>/questions/"
 _ONE = f"{_MEMO}<slug:question_id>/"
 urlpatterns = [
     path(_MEMO, views.memo, name="memo"),
+    path(f"{_MEMO}readings/", views.readings, name="readings"),
     path(f"{_MEMO}raise/", views.raise_by_hand, name="raise"),
     path(f"{_ONE}answer/", views.answer, name="answer"),
     path(f"{_ONE}comment/", views.comment, name="comment"),

@@ -9,13 +9,26 @@ from django.views.decorators.http import require_POST
 from apps.accounts.http import Request
 from apps.core.forms import refusals_on
 from apps.workbench.actions import answers
+from apps.workbench.actions.readings import Readings, try_readings
 from apps.workbench.lookup import state_of, table_or_404
 from apps.workbench.pages.questions.cards import cards_for
 from apps.workbench.pages.questions.forms import AnswerForm, AssignForm, CommentForm, QuestionForm
+from apps.workbench.state import TableState
 
 
 def memo(request: Request, table_id: str) -> HttpResponse:
     return _memo(request, table_id)
+
+
+def readings(request: Request, table_id: str) -> HttpResponse:
+    """A POST has the readings tried. Either way, the reply holds the totals that are ready."""
+    if request.method == "POST":
+        try_readings(table_or_404(table_id).pk, actor=request.user)
+    if not request.htmx:
+        return redirect("questions:memo", table_id)
+    state = state_of(table_id)
+    context = _listing(request, state) | {"out_of_band": True, "is_stale": request.GET.get("key") != state.dry_run_key}
+    return render(request, "workbench/questions/_readings.html", context)
 
 
 @require_POST
@@ -86,25 +99,22 @@ def _memo(
     at: str = "",
     new_question: QuestionForm | None = None,
 ) -> HttpResponse:
-    state = state_of(table_id)
-    cards = cards_for(request.user, state)
+    context = _listing(request, state_of(table_id))
+    context |= {"refused": refused, "refused_at": at, "new_question": new_question or QuestionForm()}
+    return render(request, "workbench/questions/memo.html", context)
+
+
+def _listing(request: Request, state: TableState) -> dict[str, object]:
+    tried = Readings(state)
+    cards = cards_for(request.user, state, tried.evidence)
     lists = {
         "all": cards,
         "open": [card for card in cards if card.is_open],
         "yours": [card for card in cards if card.is_yours],
     }
     show = request.GET.get("show", "")
-    show = show if show in lists and not refused else "all"
-    context = {
-        "state": state,
-        "lists": lists,
-        "show": show,
-        "cards": lists[show],
-        "refused": refused,
-        "refused_at": at,
-        "new_question": new_question or QuestionForm(),
-    }
-    return render(request, "workbench/questions/memo.html", context)
+    show = show if show in lists else "all"
+    return {"state": state, "readings": tried, "lists": lists, "show": show, "cards": lists[show]}
 
 
 def _back(request: Request, table_id: str, question_id: str) -> HttpResponse:

@@ -1,0 +1,123 @@
+"""What each reading of a question does to the rows. It quotes rows, so it is never stored in the clear."""
+
+from collections.abc import Collection
+from decimal import Decimal
+
+from apps.engine.errors import InputError
+from apps.engine.maps import rules
+from apps.engine.maps.asks import Ask, Option
+from apps.engine.maps.document import SourceMap
+from apps.engine.maps.dryrun import ChangedRow, Row, RowQuery, dry_run, first_changed_row, rows_behind
+from apps.engine.maps.outcome import Outcome
+from apps.engine.record import Record
+from apps.engine.snapshot import Snapshot
+
+_MOST_CELLS = 8
+
+
+class Headline(Record):
+    name: str
+    total: Decimal
+
+
+class Effect(Record):
+    """Of one reading, on all rows."""
+
+    headline: Headline | None = None  # None when the reading cannot be applied
+    rows: int = 0
+    returns: int | None = None
+    problems: list[str] = []  # why it cannot be applied, or what the dry run would find
+
+
+class Cell(Record):
+    name: str
+    value: str | None
+
+
+class Change(Record):
+    """What a reading does to one row."""
+
+    number: int
+    source: list[Cell]
+    now: list[Cell] | None  # None when the map drops the row
+    then: list[Cell] | None
+
+
+class Evidence(Record):
+    current: Effect
+    options: dict[str, Effect] = {}
+    changes: dict[str, Change] = {}  # for the options that change a row
+    example: Change | None = None  # a row that it is about, where no option changes one
+
+
+def headline_of(source_map: SourceMap, outcome: Outcome) -> Headline:
+    """The figure that people know the table by."""
+    fact = source_map.gold_star.fact
+    for name in fact.additive_money_measures if fact else ():
+        if name in outcome.sums:
+            return Headline(name=name, total=outcome.sums[name])
+    return Headline(name="rows", total=Decimal(outcome.silver_rows))
+
+
+def gather(snapshot: Snapshot, source_map: SourceMap, outcome: Outcome, ask: Ask, masked: Collection[str]) -> Evidence:
+    """`outcome` is the dry run of the map as it is."""
+    effects, changes = {}, {}
+    for option in ask.options:
+        effects[option.key], row = _try(snapshot, source_map, option, masked)
+        if row:
+            changes[option.key] = _change(source_map, ask, row)
+    example = None if changes else _example(snapshot, source_map, outcome, ask, masked)
+    return Evidence(current=_effect(source_map, outcome), options=effects, changes=changes, example=example)
+
+
+def _try(
+    snapshot: Snapshot, source_map: SourceMap, option: Option, masked: Collection[str]
+) -> tuple[Effect, ChangedRow | None]:
+    try:
+        other = option.apply(source_map)
+    except InputError as error:
+        return Effect(problems=[str(error)]), None
+    effect = _effect(other, dry_run(snapshot, other, masked=masked))
+    return effect, first_changed_row(snapshot, source_map, other, masked=masked)
+
+
+def _effect(source_map: SourceMap, outcome: Outcome) -> Effect:
+    return Effect(
+        headline=headline_of(source_map, outcome),
+        rows=outcome.silver_rows,
+        returns=outcome.flags.get(rules.RETURN_FLAG),
+        problems=[blocker.message for blocker in outcome.blockers],
+    )
+
+
+def _change(source_map: SourceMap, ask: Ask, row: ChangedRow) -> Change:
+    source, names = _source_cells(source_map, ask, row.a), row.columns[:_MOST_CELLS]
+    return Change(number=row.a.number, source=source, now=_cells(row.a, names), then=_cells(row.b, names))
+
+
+def _example(
+    snapshot: Snapshot, source_map: SourceMap, outcome: Outcome, ask: Ask, masked: Collection[str]
+) -> Change | None:
+    is_about_repeats = ask.step == 2 and outcome.key is not None and outcome.key.surplus_rows > 0
+    query = RowQuery(kind="key_repeats" if is_about_repeats else "silver")
+    if ask.key == "repeats" and not is_about_repeats:
+        copies = next((rule.id for rule in source_map.row_filters if rule.drop_duplicates), None)
+        if copies not in {one.id for one in outcome.filters if one.was_tried}:
+            return None
+        query = RowQuery(kind="filter", name=copies)
+    for row in rows_behind(snapshot, source_map, query, masked=masked, limit=1).rows:
+        return Change(number=row.number, source=_source_cells(source_map, ask, row), now=None, then=None)
+    return None
+
+
+def _source_cells(source_map: SourceMap, ask: Ask, row: Row) -> list[Cell]:
+    """The column in question, then what tells the row apart, then as many others as can be read at a glance."""
+    key = [column.source_name for column in rules.key_columns(source_map)]
+    names = [name for name in dict.fromkeys([ask.column or "", *key, *row.before]) if name in row.before]
+    return [Cell(name=name, value=row.before[name]) for name in names[:_MOST_CELLS]]
+
+
+def _cells(row: Row, names: list[str]) -> list[Cell] | None:
+    if row.after is None:
+        return None
+    return [Cell(name=name, value=row.after[name]) for name in names if name in row.after]

@@ -1,0 +1,53 @@
+"""A step's choices, saved for later tables."""
+
+from typing import Any
+
+from django.db import IntegrityError, transaction
+
+from apps.accounts.models import Role, User
+from apps.audit import services as audit
+from apps.core.errors import Conflict
+from apps.core.validation import save_valid
+from apps.engine.maps.reuse import extract_default
+from apps.mapping.draft import Draft
+from apps.mapping.models import TeamDefault
+from apps.sources.columns import sensitive_columns
+
+
+def choices_of(default: TeamDefault) -> dict[str, Any]:
+    """Without anything that keeps or reads a column which its table has flagged, before it was saved or since."""
+    sensitive = sensitive_columns(default.revision.table)
+    return extract_default(default.run.counts, default.revision.source_map, default.step, sensitive=sensitive)
+
+
+@transaction.atomic
+def save(draft: Draft, step: int, name: str, *, actor: User) -> TeamDefault:
+    """A name that the step has already gets a new version, which takes the place of the others."""
+    actor.require(Role.ANALYST, to="save a team default")
+    if any(subject.step == step for subject in draft.undecided):
+        raise Conflict(f"Decide all of step {step} first. A team default holds what people decided.")
+    earlier = TeamDefault.objects.filter(step=step, name=name)
+    default = TeamDefault(
+        name=name, step=step, version=earlier.count() + 1, revision=draft.revision, run=draft.run, saved_by=actor
+    )
+    choices_of(default)  # refuses a step that has nothing to carry over
+    earlier.update(is_offered=False)
+    try:
+        save_valid(default)
+    except IntegrityError:
+        raise Conflict(f"Someone has just saved {name}. Look at theirs, then save again.") from None
+    _record("saved", default, actor)
+    return default
+
+
+@transaction.atomic
+def retire(default: TeamDefault, *, actor: User) -> None:
+    """Tables that took it keep their maps."""
+    actor.require(Role.ANALYST, Role.ADMIN, to="retire a team default")
+    if TeamDefault.objects.filter(pk=default.pk, is_offered=True).update(is_offered=False):
+        _record("retired", default, actor)
+
+
+def _record(what: str, default: TeamDefault, actor: User) -> None:
+    details = {"name": default.name, "step": str(default.step), "version": str(default.version)}
+    audit.record(f"default.{what}", actor=actor, subject=default.revision.table, **details)

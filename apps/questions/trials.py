@@ -1,0 +1,20 @@
+"""Keeps the evidence for each question. The key covers the masked columns, so flagging one hides what was kept."""
+
+from apps.core import vault
+from apps.engine.maps.questions.evidence import Evidence
+from apps.questions.models import Question, Trial
+from apps.sources.models import Snapshot
+
+
+def store(question: Question, snapshot: Snapshot, key: str, evidence: Evidence) -> None:
+    sealed = vault.seal(evidence.model_dump_json().encode(), snapshot.key)
+    Trial.objects.update_or_create(question=question, defaults={"snapshot": snapshot, "key": key, "sealed": sealed})
+
+
+def stored(snapshot: Snapshot, key: str) -> dict[int, Evidence]:
+    """By the question's primary key."""
+    secret = snapshot.key
+    return {
+        trial.question_id: Evidence.model_validate_json(vault.unseal(bytes(trial.sealed), secret))
+        for trial in Trial.objects.filter(snapshot=snapshot, key=key)
+    }

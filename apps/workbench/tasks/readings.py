@@ -1,0 +1,25 @@
+from apps.engine.maps.dryrun import dry_run
+from apps.engine.maps.questions.evidence import gather
+from apps.jobs.runner import Attempt, handles
+from apps.questions import trials
+from apps.sources.models import Table
+from apps.workbench.actions.readings import Readings
+from apps.workbench.state import TableState
+
+
+@handles("readings")
+def try_each_reading(attempt: Attempt) -> None:
+    """Stores each question's evidence as it comes, and gives up once the map has moved on."""
+    with Table.locked(attempt.job.table_id) as table:
+        state = TableState(table)
+        snapshot, key, untried = state.draft.run.snapshot, state.dry_run_key, Readings(state).untried
+    if snapshot is None or key is None or key != attempt.job.arguments["key"]:
+        return
+    rows, source_map, masked = snapshot.open(), state.draft.source_map, state.memo.masked
+    outcome = state.outcome or dry_run(rows, source_map, masked=masked, progress=attempt)
+    for done, item in enumerate(untried):
+        attempt.report("Trying each reading", done, len(untried))
+        if table.revisions.filter(number__gt=state.draft.revision.number).exists():
+            return
+        assert item.ask, "only the engine's questions have readings"
+        trials.store(item.question, snapshot, key, gather(rows, source_map, outcome, item.ask, masked))

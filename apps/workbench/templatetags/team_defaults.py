@@ -1,0 +1,19 @@
+from django import template
+
+from apps.accounts.models import Role
+from apps.engine.maps.steps.step import Step
+from apps.mapping.models import TeamDefault
+from apps.workbench.state import TableState
+
+register = template.Library()
+
+
+@register.inclusion_tag("workbench/reuse/_team_defaults.html", takes_context=True)
+def team_defaults(context: template.RequestContext, state: TableState, step: Step) -> dict[str, object]:
+    """Offers a step's team defaults, and to save the step as one."""
+    return {
+        "is_analyst": context["user"].holds(Role.ANALYST),
+        "table": state.table,
+        "step": step,
+        "offered": TeamDefault.objects.filter(step=step.number, is_offered=True),
+    }
