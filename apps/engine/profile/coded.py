@@ -91,10 +91,10 @@ def read_coded(snapshot: Snapshot, position: int, file: pq.ParquetFile | None = 
         with snapshot.open(as_dictionary=[position]) as opened:
             return read_coded(snapshot, position, opened)
     raw_values, raw_codes, raw_counts = _read(file, position, snapshot)
-    values, codes, counts = pc.utf8_trim(raw_values, WHITESPACE), raw_codes, raw_counts
-    lengths = byte_lengths(values)
-    if not lengths[1:].all() or (lengths != byte_lengths(raw_values)).any():
-        values, merged = encode(values)
+    values, codes, counts = raw_values, raw_codes, raw_counts
+    trimmed = pc.utf8_trim(raw_values, WHITESPACE)
+    if not byte_lengths(trimmed)[1:].all() or not trimmed.equals(raw_values):
+        values, merged = encode(trimmed)
         if len(values) < len(raw_values):
             codes = _allocate(snapshot, len(values))
             codes[:] = merged.astype(codes.dtype)[raw_codes]

@@ -18,6 +18,7 @@ _FIRST_SAMPLE, _FIRST_LIMIT = 64, 0.36
 _SAMPLE, _LIMIT = 2_048, 0.14
 _STAGE = "Finding dependencies"
 _PARTNERS = 16
+_CHUNK = 65_536  # rows at a time, which stay in the processor's cache
 _FEWEST_REPEATS = 0.2
 
 
@@ -58,18 +59,20 @@ def find_dependencies(
 def violating_rows(determinant: Coded, dependent: Coded) -> Mask:
     left, right = determinant.real_codes(), dependent.real_codes()
     tested = (left != BLANK) & (right != BLANK)
-    values, _ = pair_counts(left[tested], right[tested])
+    values, _, _ = pair_counts(left[tested], right[tested])
     rows: Mask = tested & (np.bincount(values, minlength=len(determinant.values)) > 1)[left]
     return rows
 
 
-def pair_counts(left: Ints, right: Ints) -> tuple[Ints, Ints]:
-    """For each distinct pair, in order: its left code and its rows."""
-    pairs = left.astype(np.int64) << 32
+def pair_counts(left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
+    """The distinct pairs of codes in order, as two lists, and the rows of each."""
+    pairs = left.astype(np.int64)
+    pairs <<= 32
     pairs |= right
     pairs.sort()
     starts = _run_starts(pairs)
-    return pairs[starts] >> 32, np.diff(starts, append=len(pairs))
+    distinct = pairs[starts]
+    return distinct >> 32, distinct & 0xFFFF_FFFF, np.diff(starts, append=len(pairs))
 
 
 class _Groups:
@@ -77,25 +80,25 @@ class _Groups:
 
     def __init__(self, column: Coded) -> None:
         self._column = column
-        self._leaders = np.zeros(len(column.values), np.intp)
-        self._leaders[column.codes] = np.arange(len(column.codes))
-        self._real_leaders = self._leaders[column.is_real]
-        self._leader_of_row = self._leaders[column.codes]
+        self._leaders = np.zeros(len(column.values), np.uint32)
+        self._leaders[column.codes] = np.arange(len(column.codes), dtype=np.uint32)
 
     def measure(self, dependent: Coded) -> tuple[int, int, int]:
         """Values with more than one dependent value, values tested, and the fewest rows that would have to change."""
         left, right = self._column.codes, dependent.codes
         is_mixed = np.zeros(len(self._leaders), bool)
-        is_mixed[left[right.take(self._leader_of_row) != right]] = True
+        expected = right.take(self._leaders)
+        for start in range(0, len(left), _CHUNK):
+            groups = left[start : start + _CHUNK]
+            is_mixed[groups[expected.take(groups) != right[start : start + _CHUNK]]] = True
         is_mixed &= self._column.is_real
-        uniform = self._real_leaders[~is_mixed[self._column.is_real]]
-        tested = int(np.count_nonzero(dependent.is_real.take(right.take(uniform))))
+        tested = int(np.count_nonzero(dependent.is_real[expected] & self._column.is_real & ~is_mixed))
         if not is_mixed.any():
             return 0, tested, 0
         rows = is_mixed[left]
         if dependent.real_rows < len(right):
             rows &= dependent.is_real[right]
-        values, counts = pair_counts(left[rows], right[rows])
+        values, _, counts = pair_counts(left[rows], right[rows])
         if not len(values):
             return 0, tested, 0
         starts = _run_starts(values)

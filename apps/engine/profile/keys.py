@@ -221,8 +221,8 @@ def _surplus(candidate: Sequence[Column], rows: int) -> int:
 
 
 def _count_distinct(combined: Ints) -> int:
-    ordered = np.sort(combined)
-    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
+    combined.sort()  # in place, as no caller needs the order again
+    return int(np.count_nonzero(combined[1:] != combined[:-1])) + bool(len(combined))
 
 
 def _rank(key: Sequence[Column]) -> tuple[int, int, list[int]]:

@@ -21,6 +21,7 @@ Format = tuple[MomentType, str | None]
 
 DAY = 86_400
 _EPOCH = datetime.fromisoformat("1970-01-01")
+_EARLIEST, _LATEST = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
 _CLOCK = re.compile(
     r"(?P<date>.*?)(?P<gap>^|T|,? +)[0-9]{1,2}:[0-9]{2}(?P<seconds>:[0-9]{2}(?P<fraction>[.,][0-9]{1,6})?)?"
     r"((?P<half> ?)[AaPp][Mm])?((?P<zone> ?)[+-][0-9]{2}(:?[0-9]{2})?|(?P<utc>Z| UTC| GMT))?"
@@ -56,7 +57,7 @@ def read_moments(column: Coded, guess: Format, database: "DuckDBPyConnection") -
         cursor.register("distinct_values", pa.table({"value": column.values}))
         query = f"SELECT epoch({moment('value', kind, pattern)})::double AS point FROM distinct_values"
         points: Floats = cursor.sql(query).to_arrow_table()["point"].to_numpy()
-    points = np.where(column.is_real & (points < (datetime.max - _EPOCH).total_seconds()), points, np.nan)  # noqa: DTZ901
+    points = np.where(column.is_real & (points >= _EARLIEST) & (points <= _LATEST + 1), points, np.nan)
     known = points[~np.isnan(points)]
     if not len(known):
         return None
@@ -86,7 +87,7 @@ def without_unlikely_years(readings: list[Parsed]) -> list[Parsed]:
 
 
 def to_datetime(point: float) -> datetime:
-    return _EPOCH + timedelta(seconds=float(point))
+    return _EPOCH + timedelta(seconds=min(max(float(point), _EARLIEST), _LATEST))
 
 
 def _guesses(example: str, is_named_date: bool) -> Iterator[tuple[MomentType, str]]:

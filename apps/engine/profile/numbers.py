@@ -119,7 +119,7 @@ def _digits(plain: pa.Array) -> tuple[int, int]:
     point = pc.find_substring(bare, ".").to_numpy()
     whole = np.where(point < 0, byte_lengths(bare), point)
     scale = np.where(point < 0, 0, byte_lengths(pc.ascii_rtrim(bare, "0")) - point - 1)
-    return int(whole.max()), int(scale.max())
+    return int(whole.max(initial=1)), int(scale.max())
 
 
 def _decimals(plain: pa.Array, scale: int) -> pa.Array:

@@ -9,7 +9,7 @@ import numpy as np
 from apps.engine.profile import vocabulary
 from apps.engine.profile.coded import BLANK
 from apps.engine.profile.columns import Column
-from apps.engine.profile.keys import combine
+from apps.engine.profile.dependencies import pair_counts
 from apps.engine.profile.model import CodeLabel, Dependency, Entity, Hierarchy, NearCopy
 
 Pair = tuple[Column, Column]
@@ -107,10 +107,7 @@ def find_entities(columns: Sequence[Column]) -> list[Entity]:
 def _code_label(code: Column, label: Column) -> CodeLabel:
     left, right = code.coded.real_codes(), label.coded.real_codes()
     both = (left != BLANK) & (right != BLANK)
-    left, right = left[both], right[both]
-    pairs = np.sort(combine([left, right]))
-    pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])[: len(pairs)]]
-    codes, labels = np.divmod(pairs, int(right.max(initial=0)) + 1)
+    codes, labels, _ = pair_counts(left[both], right[both])
     labels_per_code, codes_per_label = np.bincount(codes), np.bincount(labels)
     alone = (labels_per_code[codes] == 1) & (codes_per_label[labels] == 1)
     tested = int(np.count_nonzero(labels_per_code))

@@ -2,6 +2,8 @@ from datetime import datetime
 from decimal import Decimal
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from apps.engine import duck, values
 from tests.engine.profile.tables import column_of
@@ -82,6 +84,7 @@ def test_times_with_different_offsets_are_compared_in_utc():
         (["F", "F"], "text"),
         (["2024-03-01 00:00:00", "2024-03-02 00:00:00"], "date"),
         (["2024-03-01", "2024-03-02 10:00", "2024-03-02T10:00:01"], "timestamp"),
+        (["0001-01-01 00:00:00.5", "9999-12-31 23:59:59.999999"], "timestamp"),
         (["N/A", "-"], "text"),
     ],
 )
@@ -139,3 +142,48 @@ def test_what_cannot_be_read_stays_text_and_says_why(name, written, cause):
     column = column_of(name, written)
     assert (column.proposed_type, column.sum) == ("text", None)
     assert cause in column.type_note
+
+
+PIECES = [
+    "0",
+    "1",
+    "12",
+    "2024",
+    "999",
+    "-",
+    "/",
+    ".",
+    ",",
+    ":",
+    " ",
+    "T",
+    "Z",
+    "+02",
+    "e+30",
+    "$",
+    "%",
+    "(",
+    ")",
+    "May",
+]
+
+
+@settings(max_examples=60)
+@given(
+    st.sampled_from(["x", "amount", "sale_date", "phone"]),
+    st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map("".join) | st.text(max_size=4), min_size=1, max_size=3),
+)
+def test_whatever_is_proposed_casts_every_value(name, written):
+    column = column_of(name, written)
+    if column.proposed_type in ("text", "boolean") or column.ambiguous:
+        assert column.sum is None
+        return
+    if column.sum is None:
+        cast = values.moment("value", column.proposed_type, column.date_format)
+    else:
+        cast = f"({values.number('value', column.number_format or values.PLAIN_NUMBER)})::{column.proposed_type}"
+    real = [value for value in map(values.clean, written) if value and value not in column.placeholders]
+    with duck.connect() as database:
+        assert database.execute(f"SELECT count({cast}) FROM unnest(?) AS cells(value)", [real]).fetchone() == (
+            len(real),
+        )
