@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ import platformdirs
 
 from apps.engine.errors import InputError
 
-_SECRETS = ("SECRET_KEY", "ENCRYPTION_KEYS", "SIGNING_KEY")
+SECRETS = ("SECRET_KEY", "ENCRYPTION_KEYS", "SIGNING_KEY")
 
 
 @dataclass(frozen=True)
@@ -40,18 +41,29 @@ class Home:
         """From the environment if it is set there; otherwise made once, at random, for this instance."""
         if value := os.environ.get(f"SESHAT_WEB_{name}"):
             return value
+        return self._stored_secrets()[name]
+
+    def replace_secrets(self, changes: Mapping[str, str]) -> None:
+        _draft_of(self._stored_secrets() | dict(changes), self.folder()).replace(self.path / "secrets.json")
+
+    def _stored_secrets(self) -> dict[str, str]:
         path = self.folder() / "secrets.json"
         if not path.exists():
-            _create_secrets(path)
-        return str(json.loads(path.read_text())[name])
+            made = {name: new_key() for name in SECRETS} | {"SECRET_KEY": secrets.token_urlsafe(50)}
+            draft = _draft_of(made, self.path)
+            with suppress(FileExistsError):  # another process won the race, and its keys may be in use already
+                path.hardlink_to(draft)
+            draft.unlink()
+        return dict(json.loads(path.read_text()))
 
 
-def _create_secrets(path: Path) -> None:
-    made = {name: base64.urlsafe_b64encode(secrets.token_bytes(32)).decode() for name in _SECRETS}
-    made["SECRET_KEY"] = secrets.token_urlsafe(50)
-    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-        json.dump(made, draft, indent=2)
+def new_key() -> str:
+    return base64.urlsafe_b64encode(secrets.token_bytes(32)).decode()
+
+
+def _draft_of(stored: Mapping[str, str], folder: Path) -> Path:
+    with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as draft:
+        json.dump(stored, draft, indent=2)
         draft.flush()
         os.fsync(draft.fileno())
-        with suppress(FileExistsError):  # another process won the race, and its keys may be in use already
-            os.link(draft.name, path)
+    return Path(draft.name)

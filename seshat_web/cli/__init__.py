@@ -15,6 +15,10 @@ _COMMANDS = {
     "profile": "Profile a file or a PostgreSQL table.",
     "dry-run": "Try a source-map.yaml on every row of a source.",
     "verify": "Check an exported repository against what was approved.",
+    "doctor": "Name what is wrong with this installation.",
+    "backup": "Write the instance, keys included, to one file.",
+    "restore": "Make a new instance from a backup.",
+    "rotate-key": "Encrypt stored credentials and data keys under a new key.",
     "test": "Run the tests on servers of their own (in a checkout).",
     "lint": "Run ruff, mypy, import-linter and Django's checks (in a checkout).",
 }
@@ -40,7 +44,7 @@ def main() -> int:
 
 def _dispatch(name: str, arguments: list[str]) -> int:
     if name in ("-h", "--help"):
-        rows = "\n".join(f"  {command:9}{purpose}" for command, purpose in _COMMANDS.items())
+        rows = "\n".join(f"  {command:12}{purpose}" for command, purpose in _COMMANDS.items())
         print(f"usage: seshat-web COMMAND [--help]\n\n{rows}\n\nDjango's own commands work too; `help` lists them.")
         return 0
     if name not in _COMMANDS:

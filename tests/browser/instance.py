@@ -14,8 +14,9 @@ PASSWORD = "made-up-for-tests-71"
 
 
 class Instance:
-    def __init__(self, folder, *flags):
-        self.folder, self.home, self.flags, self.port = folder, folder / "home", flags, free_port()
+    def __init__(self, folder, *flags, home=None):
+        folder.mkdir(exist_ok=True)
+        self.folder, self.home, self.flags, self.port = folder, home or folder / "home", flags, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(("SESHAT_WEB_", "DJANGO_"))}
         self.environment["SESHAT_WEB_HOME"] = str(self.home)

@@ -2,10 +2,10 @@ import json
 
 import pytest
 from django.apps import apps
-from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection, transaction
 
 from apps.audit.models import Event
+from apps.audit.services import first_broken_event
 from apps.core.models import AppendOnly
 from apps.engine.fingerprints import fingerprint
 from tests.web.team import client_of
@@ -39,9 +39,8 @@ def test_an_exported_log_can_be_checked_without_the_app(team, sales):
     "statement", ["UPDATE audit_event SET actor = 'gil' WHERE id = %s", "DELETE FROM audit_event WHERE id = %s"]
 )
 def test_a_superuser_who_switches_the_triggers_off_still_breaks_the_chain(team, sales, statement):
-    call_command("check_audit_log")
+    assert first_broken_event() is None
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL session_replication_role = replica")
         cursor.execute(statement, [Event.objects.all()[1].pk])
-    with pytest.raises(CommandError, match="chain breaks"):
-        call_command("check_audit_log")
+    assert first_broken_event() is not None

@@ -1,0 +1,47 @@
+"""`seshat-web rotate-key`: encrypts credentials and data keys again, under a new key."""
+
+import argparse
+import os
+import sys
+from contextlib import ExitStack
+
+from django.conf import settings
+
+from apps.engine.errors import InputError
+from seshat_web.cli.django_command import database, explained_outage, load_django, migrate
+from seshat_web.embedded import servers
+from seshat_web.home import Home, new_key
+from seshat_web.operations import keys
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes none."""
+
+
+def run(options: argparse.Namespace) -> int:
+    load_django()
+    if os.environ.get("SESHAT_WEB_ENCRYPTION_KEYS"):
+        with database():
+            _lock_again()
+        print("Only the first of SESHAT_WEB_ENCRYPTION_KEYS is needed now.", file=sys.stderr)
+        return 0
+    home, key = Home.from_environment(), new_key()
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(servers.running(home))
+        except servers.AlreadyRunning:
+            raise InputError("Stop Seshat Web first: its processes would not know the new key.") from None
+        stack.enter_context(explained_outage())
+        migrate()
+        # Both keys are on disk while values change hands, so an interruption loses nothing.
+        settings.ENCRYPTION_KEYS.insert(0, key)
+        home.replace_secrets({"ENCRYPTION_KEYS": ",".join(settings.ENCRYPTION_KEYS)})
+        _lock_again()
+        home.replace_secrets({"ENCRYPTION_KEYS": key})
+    return 0
+
+
+def _lock_again() -> None:
+    if unreadable := keys.count_unreadable():
+        raise InputError(f"{unreadable} stored secrets open with none of the keys. Put the earlier key back first.")
+    print(f"Encrypted {keys.lock_again()} secrets under the new key.", file=sys.stderr)
