@@ -5,6 +5,7 @@ from django.urls import reverse
 from apps.accounts.models import Role
 from apps.engine.maps.chain import STEPS
 from apps.reviews.models import Ending
+from apps.workbench import alarms
 from apps.workbench.models import Stage, Standing
 from apps.workbench.state import TableState
 
@@ -14,7 +15,15 @@ def standing_of(state: TableState) -> Standing:
         return _standing(state, Stage.PROFILING, "", "Watch the profile", "table")
     standing = _at_the_gate(state) or _in_the_chain(state) or _before_the_gate(state)
     standing.row_count = state.draft.run.counts.row_count
+    standing.warnings = _warnings(state)
     return standing
+
+
+def _warnings(state: TableState) -> list[str]:
+    found = [f"The repository {one} has not had the revocation yet." for one in alarms.awaiting_revocation(state)]
+    if alarms.approval_drift(state):
+        found.append("A newer snapshot breaks the approved map.")
+    return found
 
 
 def _at_the_gate(state: TableState) -> Standing | None:
