@@ -83,7 +83,7 @@ class Item:
         return "open" if self.subject else "closed"
 
     def record(self) -> QuestionRecord:
-        resolution, by, at = "", "", None
+        resolution, by, at = "", None, None
         if answer := self.answer:
             resolution, by, at = f"{answer.resolution} {answer.note}".strip(), answer.answered_by, answer.created_at
         elif self.decision and self.ask:
@@ -133,9 +133,8 @@ class Memo:
     @cached_property
     def masked(self) -> frozenset[str]:
         """Columns that were ever flagged, less those that a standing ruling lets everyone see."""
-        return self.sensitive - {
-            item.ask.column for item in self.items if item.ask and item.ask.unmasks and item.answer
-        }
+        shown = [item.ask.column for item in self.items if item.ask and item.ask.unmasks and item.answer]
+        return self.sensitive.difference(shown)
 
     @property
     def fingerprint(self) -> str:

@@ -26,7 +26,7 @@ class Effect(Record):
     headline: Headline | None = None  # None when the reading cannot be applied
     rows: int = 0
     returns: int | None = None
-    problems: list[str] = []  # why it cannot be applied, or what the dry run would find
+    problems: dict[str, str] = {}  # why it cannot be applied or would be blocked, by a cause that outlasts the counts
 
 
 class Cell(Record):
@@ -76,9 +76,17 @@ def _try(
     try:
         other = option.apply(source_map)
     except InputError as error:
-        return Effect(problems=[str(error)]), None
+        return Effect(problems={"refused": str(error)}), None
     effect = _effect(other, dry_run(snapshot, other, masked=masked))
+    if effect.returns and not rules.derived_named(source_map, rules.RETURN_FLAG):
+        return effect, _first_return(snapshot, other, masked)
     return effect, first_changed_row(snapshot, source_map, other, masked=masked)
+
+
+def _first_return(snapshot: Snapshot, flagging: SourceMap, masked: Collection[str]) -> ChangedRow:
+    """A new flag changes every row, but only a row that it marks tells the owner anything."""
+    [row] = rows_behind(snapshot, flagging, RowQuery(kind="flag", name=rules.RETURN_FLAG), masked=masked, limit=1).rows
+    return ChangedRow(a=row.model_copy(update={"after": {}}), b=row, columns=[rules.RETURN_FLAG])
 
 
 def _effect(source_map: SourceMap, outcome: Outcome) -> Effect:
@@ -86,7 +94,7 @@ def _effect(source_map: SourceMap, outcome: Outcome) -> Effect:
         headline=headline_of(source_map, outcome),
         rows=outcome.silver_rows,
         returns=outcome.flags.get(rules.RETURN_FLAG),
-        problems=[blocker.message for blocker in outcome.blockers],
+        problems={f"{blocker.code} {blocker.column}": blocker.message for blocker in outcome.blockers},
     )
 
 

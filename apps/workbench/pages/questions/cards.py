@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from apps.accounts.models import Role, User
 from apps.engine.maps.chain import STEPS
 from apps.engine.maps.defaults import DEFAULTS
-from apps.engine.maps.facts import counted
 from apps.engine.maps.questions.evidence import Change, Effect, Evidence
 from apps.engine.maps.steps.step import Step
 from apps.questions import rules
@@ -30,14 +29,18 @@ class Reading:
         return f"{ours.total - now.total:+,f}" if ours and now and ours != now and ours.name == now.name else ""
 
     @property
-    def problems(self) -> list[str]:
-        """What blocks every reading alike is the ledger's to tell, so the map's own are only counted."""
-        if self.effect is None or self.current is None:
-            return []
-        if self.key:
-            return [problem for problem in self.effect.problems if problem not in self.current.problems][:3]
-        count = len(self.effect.problems)
-        return [f"The dry run has {counted(count, 'blocker')}, so the totals may still move."] if count else []
+    def adds(self) -> list[str]:
+        return _problems_of(self.effect, besides=self.current)
+
+    @property
+    def mends(self) -> list[str]:
+        return _problems_of(self.current, besides=self.effect) if self.effect and self.effect.headline else []
+
+
+def _problems_of(effect: Effect | None, *, besides: Effect | None) -> list[str]:
+    if effect is None or besides is None:
+        return []
+    return [message for cause, message in effect.problems.items() if cause not in besides.problems]
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def show(request: Request, state: TableState, proposal: Proposal, *, title: str,
         "proposal": proposal,
         "changes": describe_changes(*concealed([state.draft.source_map, proposed], masked)),
         "blockers": static_blockers(proposed, list(profile.by_name), masked=state.memo.masked),
-        "asks": [ask for ask in asks if ask.owner != Role.ANALYST and (ask.key, ask.fingerprint) not in asked],
+        "asks": [ask for ask in asks if ask.settled_by is None and (ask.key, ask.fingerprint) not in asked],
         "touched_steps": sorted({one.step for one in set(chain.subjects(profile, proposed)) - {*state.draft.subjects}}),
         "signed": _sign(request, proposal, back) if is_analyst else "",
     }

@@ -1,0 +1,54 @@
+from pytest_django.asserts import assertContains, assertNotContains
+
+from apps.engine import samples
+from apps.jobs.models import Job, Queue
+from apps.questions.models import Trial
+from apps.workbench.actions.readings import Readings
+from apps.workbench.lookup import state_of
+from tests.web.questions.asking import MEMO, item_of
+from tests.web.team import client_of, run_jobs
+
+ROWS = [f"{n},2024-01-{n % 28 + 1:02},wren{n % 7}x,{n % 5}.50" for n in range(1, 41)]
+TWICE = "\n".join(["sale_id,sold_on,remark,amount", *ROWS, ROWS[4]]).encode()
+
+
+def tried(client):
+    client.post(f"{MEMO}readings/")
+    run_jobs()
+    return client.get(MEMO)
+
+
+def test_each_reading_shows_its_total_and_a_row_that_it_changes(team):
+    team.upload(TWICE)
+    client = client_of(team.dee)
+    assertContains(client.get(MEMO), "pending")
+    assert not Job.objects.filter(kind="readings").exists()
+    client.post(f"{MEMO}readings/")
+    page = tried(client)
+    assert Job.objects.get(kind="readings").queue == Queue.LONG
+    evidence = Readings(state_of("sales")).evidence[item_of("repeats").question.pk]
+    assert evidence.changes["drop_duplicates"].number == 41
+    for expected in ("100.50", "100.00", "-0.50", "Row 41"):
+        assertContains(page, expected)
+    assertNotContains(page, "pending")
+
+
+def test_rows_are_stored_sealed_and_hidden_once_their_column_is_flagged(team):
+    team.upload(TWICE)
+    client = client_of(team.dee)
+    assertContains(tried(client), "wren")
+    assert not any(b"wren" in bytes(trial.sealed) for trial in Trial.objects.all())
+    team.edit("sales", lambda source_map: setattr(source_map.column("remark"), "pii", True))
+    assertNotContains(client.get(MEMO), "wren")
+    page = tried(client)
+    assertContains(page, "•••")
+    assertNotContains(page, "wren")
+
+
+def test_a_reading_for_returns_shows_a_row_that_it_marks(team):
+    team.upload(samples.web_invoices(400))
+    page = tried(client_of(team.dee))
+    change = Readings(state_of("sales")).evidence[item_of("returns").question.pk].changes["flag:1"]
+    assert [(cell.name, cell.value) for cell in change.then] == [("is_return", "true")]
+    assert next(cell.value for cell in change.source if cell.name == "invoice_ref").startswith("C")
+    assertContains(page, "Mends this")
