@@ -1,0 +1,140 @@
+"""A choice is a form that edits the map. These are the ones that every step has."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, ClassVar
+from urllib.parse import unquote
+
+from django import forms
+
+from apps.accounts.models import User
+from apps.engine.maps import editing, facts
+from apps.engine.maps.asks import Subject
+from apps.engine.maps.document import SourceMap
+from apps.engine.profile.model import Profile
+from apps.mapping.services import gold_names_of_others
+from apps.workbench.actions import maps
+from apps.workbench.pages.steps.fields import NamesField, text_field
+from apps.workbench.state import TableState
+
+
+class Choice(forms.Form):
+    action: ClassVar[str]  # what a page posts as `do`
+    closes: ClassVar[bool] = False  # its form goes away once it is saved
+
+    revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
+    decide = forms.BooleanField(widget=forms.HiddenInput, required=False)  # pressed, so it may settle a judgment call
+
+    def __init__(self, state: TableState, step: int, about: str = "", data: Any = None, files: Any = None) -> None:
+        """`about` names the column or the rule that the form is for, where there is one."""
+        super().__init__(data, files, auto_id=f"{self.action}-%s")
+        self.state, self.step, self.about, self.source_map = state, step, about, state.draft.source_map
+        self.fields["reason"] = text_field("Why", placeholder="Optional. The reviewer will read it.")
+        self.fields |= self.more_fields()
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        """The fields that depend on the table."""
+        return {}
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        return source_map
+
+    def summary(self) -> str:
+        """For the history. It names columns and rules, never a value."""
+        return f"Decided step {self.step}."
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.about] if self.about else self.cleaned_data.get("columns", [])
+
+    @property
+    def reason(self) -> str:
+        return str(self.cleaned_data["reason"])
+
+    @property
+    def masked(self) -> frozenset[str]:
+        return self.state.memo.masked
+
+    @cached_property
+    def taken_names(self) -> set[str]:
+        return gold_names_of_others(self.state.table)
+
+    def concerns(self, subject: Subject) -> bool:
+        return subject.step == self.step and subject.name in self.columns
+
+    def save(self, actor: User) -> None:
+        """What the choice concerns is decided with it. A judgment call waits for its own button."""
+        maps.edit_map(
+            self.state.table.pk,
+            self.edit,
+            seen_revision=self.cleaned_data["revision"],
+            summary=self.summary(),
+            decides=lambda subject: self.concerns(subject) and (self._is_pressed(subject) or not subject.is_judgment),
+            reason=self.reason,
+            follows_own_edits=True,
+            actor=actor,
+        )
+
+    def _is_pressed(self, subject: Subject) -> bool:
+        return bool(self.cleaned_data["decide"]) and (subject.step, subject.name) == (self.step, self.about)
+
+
+class Panel(Choice):
+    """A form that shows the map as it is and saves field by field.
+
+    Only what a person changed is applied, since one field's edit may alter others before the page is redrawn.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            field.show_hidden_initial = name not in ("revision", "decide", "reason")
+
+    def changed(self, *names: str) -> bool:
+        return not self.changes.keys().isdisjoint(names)
+
+    @cached_property
+    def changes(self) -> dict[str, forms.Field]:
+        # A field that was changed and quickly changed back looks untouched, so the page names it.
+        touched = {*self.changed_data, self.data.get("touched")}
+        return {name: field for name, field in self.fields.items() if name in touched and field.show_hidden_initial}
+
+
+class AcceptAll(Choice):
+    action = "accept_all"
+
+    def concerns(self, subject: Subject) -> bool:
+        return subject.step == self.step
+
+
+class Accept(Choice):
+    action = "accept"
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        return {"columns": NamesField()}
+
+
+class DecideStep(AcceptAll):
+    action = "decide"
+
+
+class Explain(Choice):
+    action = "explain"
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        fact = forms.CharField(required=False, widget=forms.HiddenInput)
+        return {"fact": fact, "reason": text_field("Why the default does not fit", required=True)}
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        fact = unquote(self.cleaned_data["fact"])
+        return editing.explain_deviation(profile, source_map, self.about, self.reason, fact)
+
+    def summary(self) -> str:
+        return f"Explained the departure from {self.about}."
+
+    def concerns(self, subject: Subject) -> bool:
+        return False
+
+
+def said(verb: str, columns: list[str]) -> str:
+    return f"{verb} {facts.listed(columns, limit=4)}."

@@ -1,0 +1,76 @@
+"""Form fields that several steps share."""
+
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote, unquote
+
+from django import forms
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+LONGEST_TEXT = 2000
+
+
+def token(name: str) -> str:
+    """A name as a form's value. Browsers would rewrite a line break in it, and headers do have them."""
+    return quote(name, safe="")
+
+
+class Select(forms.Select):
+    """Django renders a template for each option, which is slow for hundreds of columns."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        options = ((key, " selected" * (key == value), label) for key, label in self.choices)
+        attributes = flatatt(self.build_attrs(self.attrs, attrs))
+        inside = format_html_join("", '<option value="{}"{}>{}</option>', options)
+        return format_html('<select name="{}"{}>{}</select>', name, attributes, inside)
+
+
+def column_field(names: Iterable[str], label: str = "Column", *, required: bool = True) -> forms.Field:
+    return forms.TypedChoiceField(
+        label=label,
+        choices=[("", "Choose a column"), *((token(name), name) for name in names)],
+        coerce=unquote,
+        required=required,
+        widget=Select,
+        error_messages={"invalid_choice": "That column is no longer on offer. Choose another."},
+    )
+
+
+class NamesField(forms.Field):
+    """Ticked columns. The edit that takes them says which, if any, the map lacks."""
+
+    widget = forms.MultipleHiddenInput
+    default_error_messages = {"required": "Tick at least one column first."}
+
+    def to_python(self, value: list[str] | None) -> list[str]:
+        return [unquote(part) for one in value or () for part in one.split(",")]
+
+
+class LinesField(forms.CharField):
+    """Texts, one on each line."""
+
+    def __init__(self, label: str, *, initial: Iterable[str] = (), help_text: str = "") -> None:
+        lines = list(initial)
+        widget = forms.Textarea({"rows": min(max(len(lines), 1), 6), "dir": "auto"})
+        super().__init__(label=label, initial="\n".join(lines), help_text=help_text, required=False, widget=widget)
+
+    def to_python(self, value: str | None) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+    def clean(self, value: str | None) -> list[str]:
+        return [line for line in super().clean(value).split("\n") if line.strip()]
+
+
+def text_field(
+    label: str, initial: str | None = "", *, required: bool = False, hint: str = "", **attrs: str
+) -> forms.Field:
+    widget = forms.TextInput({"autocomplete": "off", "dir": "auto", **attrs})
+    return forms.CharField(
+        label=label, initial=initial or "", required=required, help_text=hint, max_length=LONGEST_TEXT, widget=widget
+    )
+
+
+def type_field(initial: str | None, *, required: bool = False) -> forms.Field:
+    return text_field("Type", initial, required=required, list="types", **{"class": "code"})

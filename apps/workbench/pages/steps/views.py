@@ -1,0 +1,68 @@
+"""A step has one address. It shows the step, and takes each of its choices."""
+
+from urllib.parse import unquote
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRedirect, replace_url
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.core.errors import Invalid
+from apps.core.forms import refusals_on
+from apps.workbench.lookup import state_of
+from apps.workbench.pages.steps.columns import ColumnsPage
+from apps.workbench.pages.steps.derive import DerivePage
+from apps.workbench.pages.steps.filters import FiltersPage
+from apps.workbench.pages.steps.grain import GrainPage
+from apps.workbench.pages.steps.keep import KeepPage
+from apps.workbench.pages.steps.page import StepPage
+from apps.workbench.pages.steps.personal import PersonalPage
+from apps.workbench.state import TableState
+
+_PAGES: dict[str, type[StepPage]] = {
+    page.step.slug: page for page in (KeepPage, GrainPage, PersonalPage, ColumnsPage, FiltersPage, DerivePage)
+}
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def step(request: Request, table_id: str, slug: str) -> HttpResponse:
+    if slug not in _PAGES:
+        raise Http404
+    state = state_of(table_id)
+    if not state.is_profiled:
+        return redirect(state.table)
+    if request.method == "POST":
+        return _choose(request, _PAGES[slug], state)
+    return _show(request, _PAGES[slug](state, request.GET))
+
+
+def _choose(request: Request, page: type[StepPage], state: TableState) -> HttpResponse:
+    request.user.require(Role.ANALYST, to="change a map")
+    if (kind := page.choice_named(request.POST.get("do", ""))) is None:
+        raise Invalid("This step has no such choice. Reload the page and try again.")
+    choice = kind(state, page.step.number, unquote(request.POST.get("about", "")), request.POST, request.FILES)
+    if choice.is_valid():
+        with refusals_on(choice):
+            choice.save(request.user)
+    now = TableState(state.table)
+    if choice.errors:
+        return _show(request, page(now, request.GET, refused=choice))
+    destination = page(now, request.GET).after(choice)
+    if request.htmx and not destination.startswith(request.path):
+        return HttpResponseClientRedirect(destination)
+    return redirect(destination)
+
+
+def _show(request: Request, work: StepPage) -> HttpResponse:
+    context = {
+        "work": work,
+        "state": work.state,
+        "can_edit": request.user.holds(Role.ANALYST),
+        "frame": f"workbench/steps/{'_fragment' if request.htmx else '_page'}.html",
+    }
+    response = render(request, f"workbench/steps/{work.step.slug}.html", context)
+    if work.refused:
+        response["X-Refused"] = "true"  # the page then holds back what was chosen after it
+    return replace_url(response, request.get_full_path()) if request.htmx else response
