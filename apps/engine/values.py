@@ -21,6 +21,12 @@ _EXPONENT = "([eE][+-][0-9]{1,3})?"  # signed, so that a code such as 12E3 stays
 _ISO_DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _ISO_TIME = "([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6})?)?"
 _ISO_ZONE = "(Z|[+-](0[0-9]|1[0-5])(:?[0-5][0-9])?)"
+ISO_PATTERNS = {
+    "date": _ISO_DATE,
+    "time": _ISO_TIME,
+    "timestamp": f"{_ISO_DATE}([T ]{_ISO_TIME})?",
+    "timestamptz": f"{_ISO_DATE}[T ]{_ISO_TIME}{_ISO_ZONE}",
+}
 _DIRECTIVES = {
     "Y": "[0-9]{4}",
     "y": "[0-9]{2}",
@@ -113,12 +119,7 @@ def boolean(value: str, true_texts: Sequence[str] = (), false_texts: Sequence[st
 def moment(value: str, kind: MomentType, date_format: str | None = None) -> str:
     """A date, time or timestamp, in ISO 8601 unless a `strptime` format is given."""
     if date_format is None:
-        pattern = {
-            "date": _ISO_DATE,
-            "time": _ISO_TIME,
-            "timestamp": f"{_ISO_DATE}([T ]{_ISO_TIME})?",
-            "timestamptz": f"{_ISO_DATE}[T ]{_ISO_TIME}{_ISO_ZONE}",
-        }[kind]
+        pattern = ISO_PATTERNS[kind]
         parsed = f"try_cast({value} AS {kind})"
     else:
         pattern = date_pattern(date_format)
