@@ -53,10 +53,11 @@ def submit(
         editor_ids=rounds.editor_ids,
     ):
         raise Invalid(" ".join(objections))
+    assert draft.run.snapshot, "a table with no data has a blocker"
     submission = Submission.objects.create(
         table=draft.table,
         revision=draft.revision,
-        snapshot_id=draft.run.snapshot_id,
+        snapshot=draft.run.snapshot,
         bundle_text=bundle.text,
         digest=bundle.digest,
         content=content,
@@ -112,6 +113,9 @@ def approve(rounds: Rounds, *, digest: str, comment: str, actor: User) -> None:
     pending = round_to_review(rounds, digest=digest, actor=actor)
     if actor not in pending.awaited:
         raise Conflict("You have approved this map already.")
+    # A revocation can uncover the older edits of someone who has signed this round already.
+    if editor := next((one for one in pending.approvals if one.reviewer_id in rounds.editor_ids), None):
+        raise Conflict(f"{editor.signed_as} now counts as an editor, so the map needs a new submission without them.")
     approval = Approval(
         submission=pending.submission,
         reviewer=actor,
@@ -188,6 +192,8 @@ def _notes_on_account(reviewer: User, rounds: Rounds) -> list[str]:
         author = f"{authors[event.actor]}, who edited or submitted this map,"
         if event.action == "person.added":
             notes.append(f"{author} created the account of {reviewer}.")
+        elif event.action == "person.reset_link_made":
+            notes.append(f"{author} made a link that sets the password of {reviewer}.")
         elif set(event.details.get("gained", ())) & set(rules.REVIEWER_ROLES):
             notes.append(f"{author} gave {reviewer} a reviewer's role.")
     return list(dict.fromkeys(notes))

@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from apps.engine.bundle import DecisionRecord, QuestionRecord
+from apps.engine.maps.concealing import concealed
 from apps.engine.maps.differences import Change, describe_changes
 from apps.mapping.models import Revision
 from apps.reviews.rounds import Round
@@ -29,11 +30,12 @@ class Comparison:
 
     @cached_property
     def then(self) -> Reading:
-        return Reading(self.earlier.submission.bundle.open())
+        return Reading(self.earlier.submission.bundle.open(), self.now.masked)
 
     @cached_property
     def _changes(self) -> list[Change]:
-        return describe_changes(self.then.source_map, self.now.source_map)
+        hidden = self.then.flagged_since | self.now.flagged_since
+        return describe_changes(*concealed([self.then.signed_map, self.now.signed_map], hidden))
 
     @property
     def changes(self) -> list[Change]:
@@ -59,7 +61,8 @@ class Comparison:
 
     @property
     def answers(self) -> list[QuestionRecord]:
-        return [asked for asked in self.now.answers if asked not in self.then.bundle.questions]
+        known = {(asked.id, asked.resolution) for asked in self.then.answers}
+        return [asked for asked in self.now.answers if (asked.id, asked.resolution) not in known]
 
     @property
     def shifts(self) -> list[Shift]:

@@ -33,7 +33,7 @@ def _press(act: Callable[[Request, str, str], str]) -> Callable[[Request, str], 
             messages.success(request, act(request, table.pk, request.POST.get("digest", "")))
         except Refused as refusal:
             state = state_of(table.pk)
-            shown = state.rounds.in_force if act.__name__ == "revoke" else None
+            shown = state.rounds.in_force if "reason" in request.POST else None  # where the form to revoke is
             return draw(
                 request, state, shown, status=refusal.status, refusal=refusal, chosen=request.POST.getlist("reviewer")
             )

@@ -1,4 +1,4 @@
-"""A bundle, laid out for someone who must decide whether to sign it. Nothing here reads the table's live state."""
+"""A bundle, laid out for someone who must decide whether to sign it. All that is live here is what to mask."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -6,6 +6,7 @@ from functools import cached_property
 
 from apps.engine.bundle import Bundle, DecisionRecord, QuestionRecord
 from apps.engine.maps import rules
+from apps.engine.maps.concealing import concealed
 from apps.engine.maps.defaults import DEFAULTS, Departure, departures
 from apps.engine.maps.document import Column, DerivedColumn, Deviation, RowFilter, SourceMap
 from apps.engine.maps.outcome import ColumnEffect, FilterEffect, Outcome
@@ -37,10 +38,25 @@ class Total:
 @dataclass(frozen=True)
 class Reading:
     bundle: Bundle
+    masked: frozenset[str]
+
+    @cached_property
+    def signed_map(self) -> SourceMap:
+        return SourceMap.model_validate(self.bundle.map)
+
+    @cached_property
+    def flagged_since(self) -> frozenset[str]:
+        """Governance ruled on what the map names of the columns that were flagged then, but not on these."""
+        marked = {column.source_name for column in self.signed_map.columns if rules.is_flagged(column)}
+        return self.masked - marked - self.profile.sensitive_columns
 
     @cached_property
     def source_map(self) -> SourceMap:
-        return SourceMap.model_validate(self.bundle.map)
+        return concealed([self.signed_map], self.flagged_since)[0]
+
+    @property
+    def hides_values(self) -> bool:
+        return self.source_map != self.signed_map
 
     @cached_property
     def profile(self) -> Profile:

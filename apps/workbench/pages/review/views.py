@@ -71,7 +71,7 @@ def _of_round(state: TableState, shown: Round, person: User) -> _Context:
     is_seated = shown.is_pending and person in shown.seats.values()
     objection = reviews.objection_to(person, rounds) if is_seated else None
     replaceable = [one for one in shown.awaited if shown.is_pending and (one == person or person.holds(Role.ANALYST))]
-    reading, earlier, remarks = Reading(bundle), rounds.before(shown.submission), _remarks(state)
+    reading, earlier, remarks = Reading(bundle, state.memo.masked), rounds.before(shown.submission), _remarks(state)
     return {
         "round": shown,
         "reading": reading,
@@ -94,7 +94,7 @@ def _of_round(state: TableState, shown: Round, person: User) -> _Context:
 
 def _of_next_round(state: TableState, person: User) -> _Context:
     may_submit = person.holds(Role.ANALYST)
-    reading = None if state.blockers else Reading(state.bundle.open())
+    reading = None if state.blockers else Reading(state.bundle.open(), state.memo.masked)
     return {
         "reading": reading,
         "files": reading.bundle.files if reading else {},
