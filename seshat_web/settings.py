@@ -66,6 +66,8 @@ INSTALLED_APPS = [
     "apps.mapping",
     "apps.questions",
     "apps.reviews",
+    "apps.metrics",
+    "apps.builds",
     "apps.exports",
     "apps.workbench",
     *(["apps.demo"] if DEMO else []),
@@ -121,6 +123,7 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step to forget
 
 DATABASES = {"default": dj_database_url.parse(servers.database_url(_home), conn_max_age=60, conn_health_checks=True)}
+SANDBOX_URL = servers.sandbox_url(_home)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "accounts.User"

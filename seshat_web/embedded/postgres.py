@@ -68,6 +68,8 @@ class Postgres:
                 connection.execute("CREATE ROLE seshat LOGIN")
             if not connection.execute("SELECT FROM pg_database WHERE datname = 'seshat'").rowcount:
                 connection.execute("CREATE DATABASE seshat OWNER seshat")
+            # Rehearsals run in this cluster too, under roles that must reach nothing but their own database.
+            connection.execute("REVOKE ALL ON DATABASE seshat, postgres, template1 FROM PUBLIC")
 
     @contextmanager
     def _as_owner(self) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -21,6 +21,12 @@ def database_url(home: Home) -> str:
     return os.environ.get(DATABASE_URL) or Postgres(home.folder("postgres")).url()
 
 
+def sandbox_url(home: Home) -> str:
+    """Empty when there is none. A database server that the environment names was given for the app's data alone."""
+    embedded = "" if os.environ.get(DATABASE_URL) else Postgres(home.folder("postgres")).superuser_url
+    return os.environ.get("SESHAT_WEB_SANDBOX_URL") or embedded
+
+
 def redis_url(home: Home) -> str:
     return os.environ.get(REDIS_URL) or Valkey(home.folder("valkey")).url
 
