@@ -108,7 +108,7 @@ def _column(name: str, old: Column | None, new: Column | None) -> Iterator[Chang
         yield Change(1, name, f"{name} is {'now' if old else 'new, and'} {kept if new.is_kept else 'dropped'}.")
     for key, change in _differing(name, base.to_plain(), new.to_plain()):
         is_told = is_flipped and key not in _PERSONAL and not (key == "transform" and new.transform)
-        is_detail = is_told or key in ("silver_only", "deviation_ref")
+        is_detail = is_told or key in ("silver_only", "deviation_ref", "reason")
         yield Change(_STEPS.get(key, 4 if key in Column.model_fields else None), name, change, is_detail)
 
 

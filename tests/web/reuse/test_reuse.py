@@ -4,7 +4,9 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.engine.maps.document import Condition, Remap, RowFilter
 from apps.engine.maps.star.layout import gold_names
+from apps.engine.maps.steps import personal
 from apps.mapping.models import TeamDefault
+from apps.workbench.actions.maps import replace_map
 from apps.workbench.lookup import state_of
 from tests.web.questions.asking import FLAGGED, RULING, answer, rename
 from tests.web.team import client_of
@@ -108,3 +110,14 @@ def test_values_of_a_column_flagged_later_stop_carrying_over(team, sales, ana):
         carried = str(page.context["proposal"].source_map.to_plain())
         assert "blank" in carried
         assert not any(value in carried for value in ("Heron", "Wren", "Finch"))
+
+
+def test_a_default_key_does_not_restore_a_column_dropped_as_personal(team, sales, ana):
+    team.edit(sales)
+    ana.post(f"{SALES}defaults/", {"step": 2, "name": "Shop key"})
+    later = state_of(team.upload(table_id="later"))
+    dropped = personal.handle(later.profile, later.draft.source_map, ["Sale ID"], "drop")
+    replace_map("later", dropped.to_plain(), seen_revision=1, actor=team.ana)
+    page = ana.get(f"{LATER}defaults/{TeamDefault.objects.get().pk}/")
+    assertContains(page, "It would keep Sale ID, which may identify a person.")
+    assertContains(page, "Nothing would change")
