@@ -1,13 +1,10 @@
 """Uploaded files, from their arrival until a person confirms how they are read."""
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -20,8 +17,7 @@ from apps.engine.readers.tally import counted
 from apps.sources.models import Delivery, Table, Upload
 from apps.sources.receiving import ReceivedFile
 
-KEPT_UNCONFIRMED = timedelta(days=7)
-_LONGEST_ARRIVAL = timedelta(days=1)
+_KEPT_UNCONFIRMED = timedelta(days=7)
 
 
 @transaction.atomic
@@ -100,15 +96,10 @@ def discard(delivery: Delivery, *, actor: User) -> None:
 
 
 def clear_abandoned() -> None:
-    """Deletes deliveries that nobody confirmed, and what a crash left of files that were still arriving."""
-    abandoned = Delivery.objects.filter(confirmed_by=None, created_at__lt=timezone.now() - KEPT_UNCONFIRMED)
+    abandoned = Delivery.objects.filter(confirmed_by=None, created_at__lt=timezone.now() - _KEPT_UNCONFIRMED)
     with transaction.atomic():
         for delivery in abandoned.select_for_update(skip_locked=True):
             _delete(delivery)
-    for spool in Path(settings.UPLOAD_FOLDER).glob("arriving-*"):
-        with suppress(FileNotFoundError):
-            if time.time() - spool.stat().st_mtime > _LONGEST_ARRIVAL.total_seconds():
-                spool.unlink()
 
 
 def reading_of(upload: Upload) -> tuple[InputFile, ReadOptions]:

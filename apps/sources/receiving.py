@@ -20,6 +20,7 @@ from apps.sources.encrypted_files import EncryptingWriter, open_encrypted
 class ReceivedFile(UploadedFile):
     """Reads like any upload once it is complete. It is gone when the request ends, unless it was kept."""
 
+    name: str
     size: int
 
     def __init__(self, name: str) -> None:
@@ -40,7 +41,7 @@ class ReceivedFile(UploadedFile):
         self.size += len(chunk)
         if not self.refusal:
             with self._noting_refusal():
-                limits.FILE_BYTES.check(self.size, str(self.name))
+                limits.FILE_BYTES.check(self.size, self.name)
                 self._writer.write(chunk)
 
     def complete(self) -> "ReceivedFile":

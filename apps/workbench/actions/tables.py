@@ -1,7 +1,7 @@
 """Adding tables, giving them a source, and profiling them again."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -123,7 +123,7 @@ def _profiling(state: TableState) -> list[Job]:
     return [job for job in state.unfinished_jobs if job.kind == "profile"]
 
 
-def _source_details(table: Table) -> dict[str, str | list[str]]:
+def _source_details(table: Table) -> Mapping[str, str | list[str]]:
     if table.connection:
         return {"connection": table.connection.name, "source": f"{table.schema}.{table.relation}"}
     if table.delivery:

@@ -1,12 +1,11 @@
-from typing import Annotated, cast
+from typing import cast
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from ninja import File, Form, Router, Schema, Status, UploadedFile
+from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
-from pydantic import StringConstraints
 
 from apps.accounts.http import Request
 from apps.exports.models import Repository
@@ -19,8 +18,6 @@ from apps.sources.receiving import ReceivedFile
 from apps.workbench.lookup import table_or_404
 
 router = Router()
-
-_TableId = Annotated[str, StringConstraints(pattern="^[a-z0-9_]*$")]
 
 
 class Named(Schema):
@@ -42,6 +39,10 @@ class KnownConnection(Named):
 
 class KnownRepository(Named):
     branch: str
+
+
+class NewUpload(Schema):
+    table: str = Field("", pattern="^[a-z0-9_]*$")
 
 
 class Uploaded(Schema):
@@ -77,9 +78,9 @@ def create_repository(request: Request, body: NewRepository) -> Status[Repositor
 
 
 @router.post("/uploads", response={201: Uploaded})
-def create_upload(request: Request, files: File[list[UploadedFile]], table: Form[_TableId] = "") -> Status[Uploaded]:
+def create_upload(request: Request, files: File[list[UploadedFile]], body: Form[NewUpload]) -> Status[Uploaded]:
     """Files for a new table, or for `table`. The token's owner then confirms how they are read, at `confirm_at`."""
-    meant_for = table_or_404(table) if table else None
+    meant_for = table_or_404(body.table) if body.table else None
     delivery = deliveries.receive(cast(list[ReceivedFile], files), actor=request.user, meant_for=meant_for)
     return Status(201, Uploaded(id=delivery.pk, confirm_at=settings.SITE_URL + delivery.get_absolute_url()))
 

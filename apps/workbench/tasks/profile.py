@@ -1,6 +1,7 @@
+from apps.engine.maps.chain import recommend_map
 from apps.engine.profile.measure import profile_snapshot
 from apps.jobs.runner import Attempt, handles
-from apps.mapping.services import follow_profile
+from apps.mapping.services import follow_profile, gold_names_of_others, revise
 from apps.profiling.services import store_profile
 from apps.sources.models import Table
 from apps.sources.snapshots import taking_snapshot
@@ -12,7 +13,17 @@ def profile_table(attempt: Attempt) -> None:
     table = Table.objects.get(pk=attempt.job.table_id)
     with taking_snapshot(table, attempt) as snapshot:
         profile = profile_snapshot(snapshot.open(), progress=attempt)
-        with turn_on(table.pk):
+        with turn_on(table.pk) as state:
             attempt.finish()
             snapshot.save()
-            follow_profile(store_profile(table, profile, snapshot, actor=attempt.job.requested_by))
+            run = store_profile(table, profile, snapshot, actor=attempt.job.requested_by)
+            if state.is_profiled and _is_untouched(table):
+                # Nobody's work is lost, and a corrected reading or a connected scaffold leaves no stale columns.
+                fresh = recommend_map(run.counts, table.pk, taken_names=gold_names_of_others(table))
+                revise(state.draft, fresh, summary="Recommended again from the new profile.", author=None)
+            else:
+                follow_profile(run)
+
+
+def _is_untouched(table: Table) -> bool:
+    return not (table.decisions.exists() or table.revisions.exclude(author=None).exists())

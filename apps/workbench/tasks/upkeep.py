@@ -1,8 +1,12 @@
 """What happens to sources by the clock."""
 
+import time
+from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 from celery import shared_task
+from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
@@ -12,6 +16,7 @@ from apps.sources.models import Snapshot, Table
 from apps.workbench.actions import tables
 
 _KEPT_ONCE_REPLACED = timedelta(days=1)
+_LONGEST_PAUSE_IN_WRITING = timedelta(days=1)
 
 
 @shared_task
@@ -20,6 +25,7 @@ def keep_up() -> None:
         tables.profile_if_due(table_id)
     deliveries.clear_abandoned()
     _expire_snapshots()
+    _clear_half_written()
 
 
 def _expire_snapshots() -> None:
@@ -32,3 +38,11 @@ def _expire_snapshots() -> None:
     replaced = Snapshot.objects.filter(Exists(successors), delivery=None).exclude(locked_key="")
     for snapshot in replaced.exclude(pk__in=Submission.objects.values("snapshot")):
         snapshots.expire(snapshot)
+
+
+def _clear_half_written() -> None:
+    """What a killed process left. Its key died with it, so it only takes up room."""
+    for path in (*Path(settings.UPLOAD_FOLDER).glob("arriving-*"), *Path(settings.SNAPSHOT_FOLDER).glob("*.partial")):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > _LONGEST_PAUSE_IN_WRITING.total_seconds():
+                path.unlink()

@@ -30,7 +30,7 @@ def upload(token, content=b"item,amount\nTea,2\n", **fields):
 def test_a_token_may_upload_but_only_a_person_confirms(team):
     token = token_of(team.ana)
     reply = upload(token)
-    assert reply.status_code == 201, reply.content
+    assert reply.status_code == 201
     with pytest.raises(Forbidden, match="A token cannot"):
         tables.add_uploaded_table(Delivery.objects.get(), "tea", actor=holder_of(token))
     assertContains(client_of(team.ana).get(reply.json()["confirm_at"]), "Tea")
@@ -57,8 +57,9 @@ def test_no_row_value_or_password_is_stored_in_the_clear(team, warehouse, settin
     add_connection("shop", warehouse.dsn(), actor=team.ada)
     content = b"sale_id,item,email\n" + b"".join(b"%d,Quokka tea,wombat%d@example.org\n" % (n, n) for n in range(99))
     ana, url = client_of(team.ana), upload(token_of(team.ana), content).json()["confirm_at"]
-    assertContains(ana.get(url), "Quokka")
-    ana.post(url, {"confirm": "", "table_id": "tea"})
+    page = ana.get(url)
+    assertContains(page, "Quokka")
+    ana.post(url, {"confirm": "", "table_id": "tea", "shown": page.context["shown"]})
     run_jobs()
     assertContains(client_of(team.gil).get("/tables/tea/profile/rows/"), "Quokka")
 

@@ -12,9 +12,9 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.audit.models import Event
 from apps.jobs.models import Job
-from apps.sources import deliveries
 from apps.sources.models import Delivery, Table
 from apps.workbench.lookup import state_of
+from apps.workbench.tasks.upkeep import keep_up
 from tests.web.team import client_of, run_jobs
 
 SALES = b"sale_id,item,amount\n1,Tea,2.50\n2,Bun,1.25\n3,Jam,4.00\n"
@@ -35,7 +35,7 @@ def send(client, *contents, to=None):
 
 
 def post(client, page, **fields):
-    reply = client.post(page.request["PATH_INFO"], fields)
+    reply = client.post(page.request["PATH_INFO"], fields | {"shown": page.context["shown"]})
     run_jobs()
     return reply
 
@@ -65,7 +65,9 @@ def test_a_correction_is_shown_before_it_can_be_confirmed(ana):
     assertContains(changed, "Check the new preview")
     assertContains(changed, "Јуdџ")
     assert not Table.objects.exists()
-    assertContains(post(ana, page, table_id="tea", encoding="cp1250"), 'value="tea"')
+    assertContains(post(ana, page, header_row=-1), "Header row: Ensure")
+    page = post(ana, page, table_id="tea", encoding="cp1250")
+    assertContains(page, 'value="tea"')
     post(ana, page, confirm="", table_id="tea", encoding="cp1250")
     assert state_of("tea").profile.by_name["town"].values.top[0].value == "Łódź"
 
@@ -78,7 +80,7 @@ def test_sheet_and_header_row_can_be_chosen(ana):
     page = send(ana, content.getvalue())
     assertContains(page, "Detected: Large")
     assertNotContains(page, "Separator")
-    post(ana, page, sheet="Small", header_row=2)
+    page = post(ana, page, sheet="Small", header_row=2)
     post(ana, page, confirm="", table_id="towns", sheet="Small", header_row=2)
     assert list(state_of("towns").profile.by_name) == ["town"]
 
@@ -103,13 +105,18 @@ def test_ragged_rows_are_shown_by_line_and_set_aside_only_on_record(ana):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "is empty"), (b"\n\n", "is empty"), (b"%PDF-1.7", "is a PDF"), (b"PK\x03\x04 cut short", "damaged")],
+    [(b"\n\n", "is empty"), (b"%PDF-1.7", "is a PDF"), (b"PK\x03\x04 cut short", "damaged")],
 )
 def test_an_unusable_file_is_refused_with_its_cause(ana, content, cause):
     page = send(ana, content)
     assertContains(page, cause)
     post(ana, page, confirm="", table_id="tea")
     assert not Table.objects.exists()
+
+
+def test_a_file_of_no_bytes_is_refused_at_once(ana):
+    assertContains(send(ana, SALES, b""), "Sales 2.csv is empty")
+    assert not Delivery.objects.exists()
 
 
 def test_a_file_over_the_limit_is_refused_and_not_kept(ana, monkeypatch, settings):
@@ -132,13 +139,13 @@ def test_a_reading_can_be_corrected_later_without_a_new_upload(ana, team):
     reread = reverse("sources:reread", args=["tea"])
     assert client_of(team.max).post(reread).status_code == 403
     page = ana.post(reread, follow=True)
-    post(ana, page, separator=":")
-    post(ana, page, confirm="", separator=":")
-    assert list(state_of("tea").profile.by_name) == ["item", "amount"]
+    post(ana, post(ana, page, separator=":"), confirm="", separator=":")
+    assert [column.source_name for column in state_of("tea").draft.source_map.columns] == ["item", "amount"]
 
 
 def test_a_new_upload_stops_the_profile_of_the_old_one(ana):
-    ana.post(send(ana, SALES).request["PATH_INFO"], {"confirm": "", "table_id": "tea"})
+    page = send(ana, SALES)
+    ana.post(page.request["PATH_INFO"], {"confirm": "", "table_id": "tea", "shown": page.context["shown"]})
     post(ana, send(ana, SALES + b"4,Tea,2.50\n", to="tea"), confirm="")
     assert list(Job.objects.filter(kind="profile").values_list("state", flat=True)) == ["cancelled", "done"]
     assert state_of("tea").profile.row_count == 4
@@ -153,6 +160,6 @@ def test_abandoned_uploads_are_deleted_and_confirmed_ones_kept(ana, settings, dj
     left_by_a_crash.touch()
     os.utime(left_by_a_crash, (0, 0))
     with django_capture_on_commit_callbacks(execute=True):
-        deliveries.clear_abandoned()
+        keep_up()
     assert [bool(one.confirmed_at) for one in Delivery.objects.all()] == [True, False]
     assert set(settings.UPLOAD_FOLDER.iterdir()) == {one.uploads.get().path for one in Delivery.objects.all()}

@@ -136,6 +136,16 @@ def test_profiling_again_shows_drift_and_warns_of_row_security(team, live, schem
     assertNotContains(client_of(team.gil).get(reverse("sources:table", args=[live])), "Profile again")
 
 
+def test_profiling_again_keeps_what_people_decided(team, live, schema, warehouse):
+    team.edit(live, lambda source_map: setattr(source_map.meta, "grain", "One made-up sale"))
+    warehouse.sql(f"ALTER TABLE {schema}.sales ADD till text DEFAULT 'A'")
+    tables.profile_again(live, actor=team.ana)
+    run_jobs()
+    draft = state_of(live).draft
+    assert (draft.source_map.meta.grain, draft.source_map.columns[-1].source_name) == ("One made-up sale", "till")
+    assert draft.decisions
+
+
 def test_a_schedule_profiles_once_in_each_period(team, live):
     profiles = Job.objects.filter(kind="profile")
     client_of(team.ana).post(reverse("sources:schedule", args=[live]), {"schedule": 24})

@@ -58,6 +58,7 @@ def rows(request: Request, table_id: str) -> HttpResponse:
         _reveal(request, state, revealed, f"rows: {query.to_query_string()}&page={number}")
     context: dict[str, object] = {
         "title": _title(query, involved),
+        "kind": query.kind,
         "window": window,
         "maskable": maskable,
         "revealed": revealed,

@@ -10,9 +10,9 @@ from apps.workbench.pages.sources.upload_forms import TableIdForm
 class _UrlInput(forms.TextInput):
     def format_value(self, value: object) -> str | None:
         """A refused form comes back with the URL that was typed, but never with a password."""
-        parts = re.fullmatch(r"([\w:+]+://[^:/@]*)(?::.*)?(@[^@]*)", str(value or ""), re.DOTALL)
-        shown = "".join(parts.groups()) if parts else ""
-        return None if re.search("password|%", shown, re.IGNORECASE) else shown or None
+        typed = str(value or "")
+        parts = re.fullmatch(r"([\w:+]+://[^:/@]*)(?::.*)?(@[^@%]*)", typed, re.DOTALL)
+        return "".join(parts.groups()) if parts and "password" not in typed.lower() else None
 
 
 class ConnectionForm(forms.ModelForm[Connection]):

@@ -16,6 +16,8 @@ from apps.accounts.models import Role
 from apps.core.forms import refusals_on
 from apps.engine import limits
 from apps.engine.errors import InputError
+from apps.engine.fingerprints import fingerprint
+from apps.engine.readers.files import ReadOptions
 from apps.sources import deliveries
 from apps.sources.columns import sensitive_columns
 from apps.sources.models import Connection, Delivery, Upload
@@ -53,21 +55,17 @@ def preview(request: Request, delivery_id: UUID, position: int = 0) -> HttpRespo
         table = delivery.meant_for or getattr(delivery, "table", None)
         return redirect(table or "home")
     upload = get_object_or_404(delivery.uploads, position=position)
-    typed = request.POST if request.method == "POST" else None
-    reading = ReadingForm(typed)
-    is_as_shown = reading.is_valid() and _correct(request, upload, reading)
-    naming = _naming(request, delivery)
-    if is_as_shown and naming.is_valid():
+    reading, naming = ReadingForm(request.POST if request.method == "POST" else None), _naming(request, delivery)
+    if reading.is_valid():
+        _correct(request, upload, reading.options)
+    if reading.is_valid() and naming.is_valid() and _was_shown(request, reading.options):
         with refusals_on(naming):
             if delivery.meant_for:
                 job = tables.read_from_upload(delivery.meant_for.pk, delivery, actor=request.user)
             else:
                 job = tables.add_uploaded_table(delivery, naming.cleaned_data["table_id"], actor=request.user)
             return redirect("table", job.table_id)
-    for field in reading:
-        for error in field.errors:
-            messages.error(request, f"{field.label}: {error}")
-    return render(request, "workbench/sources/preview.html", {"naming": naming, **_shown(upload)})
+    return render(request, "workbench/sources/preview.html", {"naming": naming, "refused": reading, **_shown(upload)})
 
 
 @require_POST
@@ -78,19 +76,24 @@ def discard(request: Request, delivery_id: UUID) -> HttpResponse:
     return redirect("sources:table", delivery.meant_for_id) if delivery.meant_for_id else redirect("sources:add")
 
 
-def _correct(request: Request, upload: Upload, reading: ReadingForm) -> bool:
-    """Stores the corrections. Returns whether the page that sent them showed the rows as they will now be read."""
-    _, before = deliveries.reading_of(upload)
-    others = upload.delivery.uploads.exclude(pk=upload.pk) if "for_all" in request.POST else []
-    for one in (upload, *others):
-        deliveries.correct(one, reading.options, actor=request.user)
-    # A preview leaves ragged rows out either way.
-    is_as_shown = before.model_copy(update={"set_aside_ragged": reading.options.set_aside_ragged}) == reading.options
-    if others:
+def _correct(request: Request, upload: Upload, options: ReadOptions) -> None:
+    deliveries.correct(upload, options, actor=request.user)
+    if "for_all" in request.POST:
+        for other in upload.delivery.uploads.exclude(pk=upload.pk):
+            deliveries.correct(other, options, actor=request.user)
         messages.success(request, "Every file is now read in this way.")
-    if "confirm" in request.POST and not is_as_shown:
-        messages.warning(request, "You changed how the file is read. Check the new preview, then confirm.")
-    return is_as_shown
+
+
+def _was_shown(request: Request, options: ReadOptions) -> bool:
+    """Nobody confirms a reading whose preview they have not had."""
+    if request.POST.get("shown") == _look_of(options):
+        return True
+    messages.warning(request, "You changed how the file is read. Check the new preview, then confirm.")
+    return False
+
+
+def _look_of(options: ReadOptions) -> str:
+    return fingerprint(options.model_dump(exclude={"set_aside_ragged"}))  # a preview leaves those out either way
 
 
 def _naming(request: Request, delivery: Delivery) -> forms.Form:
@@ -103,6 +106,7 @@ def _naming(request: Request, delivery: Delivery) -> forms.Form:
 
 def _shown(upload: Upload) -> dict[str, object]:
     delivery, seen, problem = upload.delivery, None, ""
+    _, options = deliveries.reading_of(upload)
     try:
         seen = masked_preview(upload, masked=sensitive_columns(delivery.meant_for) if delivery.meant_for else ())
     except InputError as error:
@@ -113,5 +117,6 @@ def _shown(upload: Upload) -> dict[str, object]:
         "upload": upload,
         "seen": seen,
         "problem": problem,
-        "reading": ReadingForm.showing(deliveries.reading_of(upload)[1], seen.reading if seen else None),
+        "reading": ReadingForm.showing(options, seen.reading if seen else None),
+        "shown": _look_of(options),
     }
