@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.urls import reverse
 
 from apps.questions.memo import Item
+from apps.questions.rules import bar_to_answering
 from apps.workbench.models import InboxItem, Stage, Standing
 from apps.workbench.state import TableState
 
@@ -39,13 +40,16 @@ def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
     undecided = {(subject.step, subject.name) for subject in state.draft.undecided}
     for item in state.memo.open_items:
         if _is_ripe(item, undecided):
+            assignee = item.question.assignee
+            if assignee and bar_to_answering(item, assignee, state.rounds.editor_ids):
+                assignee = None  # back to the role, or it would be in nobody's inbox
             yield InboxItem(
                 table=table,
-                key=f"{item.id} {item.subject} {item.owner} {item.question.assignee_id}",
+                key=f"{item.id} {item.subject} {item.owner} {assignee and assignee.pk}",
                 kind=kind.QUESTION,
-                person=item.question.assignee,
+                person=assignee,
                 role=item.owner,
-                barred_ids=sorted(state.rounds.editor_ids) if item.ask and item.ask.is_ruling else [],
+                barred_ids=sorted(state.rounds.editor_ids) if item.is_ruling else [],
                 text=f"{item.id} {item.words.text}",
                 url=f"{reverse('questions:memo', args=[table.pk])}#{item.id}",
             )

@@ -42,7 +42,8 @@ class Standing(models.Model):
 
 class InboxQuerySet(models.QuerySet["InboxItem"]):
     def of(self, person: User) -> Self:
-        mine = models.Q(person=person) | models.Q(person=None, role__in=person.roles)
+        is_unclaimed = models.Q(person=None) | models.Q(person__is_active=False)
+        mine = models.Q(person=person) | (is_unclaimed & models.Q(role__in=person.roles))
         return self.filter(mine).exclude(barred_ids__contains=[person.pk])
 
 
