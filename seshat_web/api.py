@@ -9,7 +9,7 @@ from apps.accounts.models import User
 from apps.accounts.tokens import holder_of
 from apps.core.errors import Invalid, Refused
 from apps.engine.errors import InputError
-from apps.workbench.api import gate, sources, tables
+from apps.workbench.api import gate, metrics, sources, tables
 
 
 class _Token(HttpBearer):
@@ -29,6 +29,7 @@ class _Cookie(SessionAuth):
 
 api = NinjaAPI(title="Seshat Web", version="1", urls_namespace="api", auth=[_Token(), _Cookie()], docs_url=None)
 api.add_router("", sources.router)
+api.add_router("", metrics.router)
 api.add_router("/tables", tables.router)
 api.add_router("/tables", gate.router)
 

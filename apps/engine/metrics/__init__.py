@@ -1,0 +1,1 @@
+"""Numbers from a snapshot through a map. Only `evaluate`, `reconcile` and what they import touch rows."""

@@ -1,0 +1,142 @@
+"""Answers a query from every surviving row."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from fractions import Fraction
+
+import numpy as np
+
+from apps.engine.maps.dryrun import dry_run
+from apps.engine.maps.dryrun.vectors import Groups, Integers, Mask, as_mask
+from apps.engine.metrics.definitions import Clause, Formula
+from apps.engine.metrics.fields import label_of
+from apps.engine.metrics.periods import Period, end_of, moved, name_of
+from apps.engine.metrics.results import Check, Figure, Part, PeriodFigure, Query, Result
+from apps.engine.metrics.star import NO_DAY, Star
+from apps.engine.metrics.tally import Tallies, by_period, one_group
+
+MOST_PARTS = 50
+_MOST_FILLED_PERIODS = 4000
+
+
+def evaluate(star: Star, query: Query, *, taken_on: date = date.max) -> Result:
+    """`taken_on` is the day of the snapshot. That day was not over, so no period that holds it is complete."""
+    query.require_sound(star.fields)
+    formula, chosen = query.formula, star.survivors & star.where([*query.formula.where, *query.where])
+    days = star.days(formula.time_column) if formula.time_column else None
+    if days is not None and (query.start or query.end):
+        chosen &= within(days, query.start, query.end)
+    rows = np.flatnonzero(chosen)
+    result = Result(total=_figure(star, formula, rows))
+    if days is not None:
+        result = result.model_copy(update=_over_time(star, query, rows, days, taken_on))
+    if query.breakdown:
+        parts = _parts(star, formula, rows, query.breakdown)
+        result = result.model_copy(update={"parts": parts, "adds_up": _adds_up(formula, result.total, parts)})
+    if query.with_checks:
+        result = result.model_copy(update={"checks": list(_checks(star, formula, result))})
+    return result
+
+
+def within(days: Integers, start: date | None, end: date | None) -> Mask:
+    return (days >= (start or date.min).toordinal()) & (days <= (end or date.max).toordinal())
+
+
+def _figure(star: Star, formula: Formula, rows: Integers) -> Figure:
+    return Tallies(star, formula, rows, one_group(rows)).figure(0)
+
+
+def _over_time(star: Star, query: Query, rows: Integers, days: Integers, taken_on: date) -> dict[str, object]:
+    found: dict[str, object] = {}
+    is_dated = days != NO_DAY
+    if len(undated := rows[~is_dated[rows]]):
+        found["undated"] = _figure(star, query.formula, undated)
+    if not len(known := days[star.survivors & is_dated]):
+        return found
+    first, last = date.fromordinal(int(known.min())), date.fromordinal(int(known.max()))
+    found |= {"first_day": first, "last_day": last}
+    if query.period:
+        first, last = max(first, query.start or first), min(last, query.end or last)
+        figures = _period_figures(star, query.formula, rows[is_dated[rows]], days, query.period, (first, last))
+        last = min(last, moved(taken_on, -1))
+        periods = [_period(start, query.period, figure, first, last) for start, figure in sorted(figures.items())]
+        found["periods"] = periods
+        if complete := [one for one in periods if one.complete]:
+            inside = rows[within(days[rows], complete[0].start, complete[-1].end)]
+            found["over_complete"] = _figure(star, query.formula, inside)
+    return found
+
+
+def _period_figures(
+    star: Star, formula: Formula, rows: Integers, days: Integers, period: Period, span: tuple[date, date]
+) -> dict[date, Figure]:
+    """A period with no rows is listed too, unless a stray date would make thousands of them."""
+    groups, starts = by_period(days[rows], period)
+    tallies = Tallies(star, formula, rows, groups)
+    figures = {start: tallies.figure(group) for group, start in enumerate(starts)}
+    first, last = (day.toordinal() for day in span)
+    if (last - first) // {"day": 1, "week": 7}.get(period, 30) > _MOST_FILLED_PERIODS:
+        return figures
+    _, every = by_period(np.arange(first, last + 1), period)
+    return dict.fromkeys(every, _figure(star, formula, rows[:0])) | figures
+
+
+def _period(start: date, period: Period, figure: Figure, first: date, last: date) -> PeriodFigure:
+    end = end_of(start, period)
+    complete = first <= start and end <= last
+    return PeriodFigure(**dict(figure), start=start, end=end, name=name_of(start, period), complete=complete)
+
+
+def _parts(star: Star, formula: Formula, rows: Integers, breakdown: str) -> list[Part]:
+    """The largest values, then the rest as one part, then the unknown. Every row is in exactly one."""
+    members, values = star.members(breakdown)
+    groups, is_unknown = Groups(members.ids[rows], members.size), as_mask(values.is_null())
+    each = Tallies(star, formula, rows, groups)
+    present = np.flatnonzero((each.rows > 0) & ~is_unknown)
+    sizes = each.rows if formula.is_rate else each.sizes
+    largest = present[np.argsort(-sizes[present], kind="stable")[:MOST_PARTS]]
+    labels = map(label_of, values.take(largest).to_pylist())
+    parts = [
+        Part(**dict(each.figure(one)), kind="value", label=text) for one, text in zip(largest, labels, strict=True)
+    ]
+    if more := len(present) - len(largest):
+        is_other = ~is_unknown
+        is_other[largest] = False
+        others = _figure(star, formula, rows[is_other[groups.ids]])
+        parts.append(Part(**dict(others), kind="other", label=f"{more:,} more"))
+    if len(unknown := rows[is_unknown[groups.ids]]):
+        parts.append(Part(**dict(_figure(star, formula, unknown)), kind="unknown", label="Unknown"))
+    return parts
+
+
+def _adds_up(formula: Formula, total: Figure, parts: Sequence[Figure]) -> bool:
+    sides = ("top", "bottom") if formula.bottom else ("value",)
+    return all(
+        sum(Fraction(getattr(part, side) or 0) for part in parts) == Fraction(getattr(total, side) or 0)
+        for side in sides
+    )
+
+
+def _checks(star: Star, formula: Formula, result: Result) -> Iterator[Check]:
+    def check(title: str, fault: str) -> Check:
+        return Check(title=title, passed=not fault, note=fault)
+
+    blockers = dry_run(star.data.snapshot, star.source_map).blockers
+    yield check("The approved map runs cleanly on this snapshot", " ".join(one.message for one in blockers[:3]))
+    is_empty = not result.total.rows or result.total.value is None
+    yield check("It has a value", "No row is counted, or it divides by zero." * is_empty)
+    if formula.time_column:
+        undated = result.undated.rows if result.undated else 0
+        fault = f"{undated:,} rows have no {formula.time_column}. Choose another date, or leave them out by a segment."
+        yield check("Every row falls in a period", fault * bool(undated))
+    if named := [clause for clause in formula.clauses if clause.test in ("is", "is_not")]:
+        absent = sorted({clause.column for clause in named if not _occurs(star, clause)})
+        fault = f"A value given for {' and '.join(absent)} is on no row. Check its spelling and letter case."
+        yield check("Each value that a filter names occurs", fault * bool(absent))
+
+
+def _occurs(star: Star, clause: Clause) -> bool:
+    if star.fields[clause.column].type.kind != "text":
+        return True  # it parsed, so it is no misspelling
+    singles = (Clause(column=clause.column, test="is", values=[value]) for value in clause.values)
+    return all(star.where([single]).any() for single in singles)

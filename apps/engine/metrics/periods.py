@@ -1,0 +1,37 @@
+"""Calendar periods. A week starts on Monday."""
+
+from calendar import monthrange
+from datetime import date
+from typing import Literal, get_args
+
+Period = Literal["day", "week", "month", "quarter", "year"]
+PERIODS: tuple[Period, ...] = get_args(Period)
+
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+
+
+def start_of(day: date, period: Period) -> date:
+    if months := _MONTHS.get(period):
+        return date(day.year, day.month - (day.month - 1) % months, 1)
+    return moved(day, -day.weekday()) if period == "week" else day
+
+
+def end_of(day: date, period: Period) -> date:
+    start = start_of(day, period)
+    if months := _MONTHS.get(period):
+        month = start.month + months - 1
+        return date(start.year, month, monthrange(start.year, month)[1])
+    return moved(start, 6) if period == "week" else day
+
+
+def moved(day: date, days: int) -> date:
+    """It stops at the calendar's ends, which sources use for "no date"."""
+    return date.fromordinal(min(max(day.toordinal() + days, 1), date.max.toordinal()))
+
+
+def name_of(start: date, period: Period) -> str:
+    if period == "quarter":
+        return f"{start.year} Q{(start.month + 2) // 3}"
+    if period == "month":
+        return f"{start:%b} {start.year}"
+    return {"year": str(start.year), "week": f"Week of {start}"}.get(period, start.isoformat())

@@ -1,0 +1,109 @@
+"""What can be asked of a metric, and what comes back."""
+
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal, Self
+
+from apps.engine.errors import InputError
+from apps.engine.metrics.definitions import Clause, Formula
+from apps.engine.metrics.fields import Fields
+from apps.engine.metrics.periods import Period, moved
+from apps.engine.record import Record
+
+RATE_PLACES = 6
+
+
+class Query(Record):
+    formula: Formula
+    start: date | None = None  # both ends count
+    end: date | None = None
+    period: Period | None = None
+    breakdown: str | None = None
+    where: list[Clause] = []
+    with_checks: bool = False
+
+    @classmethod
+    def overall(cls, formula: Formula) -> Self:
+        """The query that a metric's label rests on."""
+        return cls(formula=formula, period="month" if formula.time_column else None, with_checks=True)
+
+    def require_sound(self, fields: Fields) -> None:
+        fields.require_formula(self.formula)
+        fields.require_clauses(self.where)
+        if self.breakdown and fields[self.breakdown].name not in fields.breakdowns:
+            raise InputError(f"{self.breakdown} is an amount or a date. Break down by a column that names things.")
+        if (self.start or self.end or self.period) and not self.formula.time_column:
+            raise InputError("This metric has no time column, so it has no dates or periods. Give it one first.")
+        if self.start and self.end and self.start > self.end:
+            raise InputError("The first day is after the last. Swap them.")
+
+
+class Figure(Record):
+    value: Decimal | None  # None for an average of nothing, or a division by zero
+    rows: int
+    top: Decimal | None = None  # only a ratio has these two
+    bottom: Decimal | None = None
+
+
+class PeriodFigure(Figure):
+    start: date
+    end: date
+    name: str
+    complete: bool
+
+
+class Part(Figure):
+    kind: Literal["value", "other", "unknown"]
+    label: str  # of a `value`: taken from rows
+
+
+class Check(Record):
+    title: str
+    passed: bool
+    note: str = ""  # why not; never a value from a row
+
+
+class Change(Record):
+    before: PeriodFigure
+    after: PeriodFigure
+
+    @property
+    def percent(self) -> Decimal | None:
+        if not self.before.value or self.after.value is None:
+            return None
+        before = Fraction(self.before.value)
+        return rounded(100 * (Fraction(self.after.value) - before) / abs(before), 1)
+
+
+class Result(Record):
+    total: Figure
+    periods: list[PeriodFigure] = []
+    over_complete: Figure | None = None  # the total without the incomplete periods
+    undated: Figure | None = None  # in the total, but in no period
+    parts: list[Part] = []
+    adds_up: bool = True  # measured; for a ratio, of its top and its bottom
+    first_day: date | None = None  # of the table, whatever was asked
+    last_day: date | None = None
+    checks: list[Check] = []
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.checks) and all(check.passed for check in self.checks)
+
+    @property
+    def complete_periods(self) -> list[PeriodFigure]:
+        return [period for period in self.periods if period.complete]
+
+    @property
+    def change(self) -> Change | None:
+        """From the last complete period but one to the last."""
+        last = self.complete_periods[-2:]
+        are_neighbours = len(last) == 2 and moved(last[0].end, 1) == last[1].start
+        return Change(before=last[0], after=last[1]) if are_neighbours else None
+
+
+def rounded(number: Fraction, places: int) -> Decimal:
+    """Half away from zero, with every digit kept however many there are."""
+    units = int(abs(number) * 10**places + Fraction(1, 2))
+    return Decimal(f"{-units if number < 0 else units}e-{places}")

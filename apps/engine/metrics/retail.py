@@ -1,0 +1,66 @@
+"""The usual retail metrics, each offered only where the map has what it needs."""
+
+from dataclasses import dataclass
+
+from apps.engine.maps.document import SourceMap
+from apps.engine.metrics.definitions import RETURNS, SALES, Formula, Term
+from apps.engine.metrics.fields import Fields
+from apps.engine.profile import vocabulary as words
+from apps.engine.profile.model import Profile
+from apps.engine.profile.names import Name
+
+_AFTER_DISCOUNT = frozenset({"net", "netto", "total", "revenue", "sales"})
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    description: str
+    formula: Formula
+    synonyms: tuple[str, ...] = ()
+
+
+def offers(source_map: SourceMap, fields: Fields, profile: Profile) -> list[Offer]:
+    has_returns = fields.has_returns
+    sold = [SALES] if has_returns else []
+    amount, order = _amount(source_map, fields), _order(source_map, fields)
+    gross = Term(aggregation="sum", column=amount, where=sold)
+    orders = Term(aggregation="count_distinct", column=order, where=sold)
+    found = []
+
+    def offer(name: str, about: str, top: Term, bottom: Term | None = None, *synonyms: str) -> None:
+        formula = Formula(top=top, bottom=bottom, time_column=fields.fact_date, is_percent=name.endswith("rate"))
+        found.append(Offer(name, about, formula, synonyms))
+
+    if amount:
+        offer("Gross sales", "Sales before returns." if has_returns else "The map marks no row as a return.", gross)
+    if amount and has_returns:
+        is_negative = _returns_are_negative(amount, fields, profile)
+        if is_negative:  # otherwise no single sum takes returns off
+            offer("Net sales", "Sales less returns.", Term(aggregation="sum", column=amount))
+        returned = Term(aggregation="sum", column=amount, where=[RETURNS], flip_sign=is_negative)
+        offer("Return rate", "The value returned, as a share of gross sales.", returned, gross)
+    if order:
+        offer("Orders", "Orders with at least one line sold.", orders, None, "Transactions")
+    if amount and order:
+        offer("Average order value", "Gross sales for each order.", gross, orders, "AOV", "Basket value")
+    return found
+
+
+def _amount(source_map: SourceMap, fields: Fields) -> str | None:
+    fact = source_map.gold_star.fact
+    money = [name for name in (fact.additive_money_measures if fact else []) if name in fields.by_name]
+    main = [name for name in money if not Name(name).says(words.SIDE_AMOUNT, words.PRICE)]
+    return max(main, key=lambda name: Name(name).says(_AFTER_DISCOUNT), default=None)
+
+
+def _order(source_map: SourceMap, fields: Fields) -> str | None:
+    placed = [*source_map.meta.primary_key, *source_map.gold_star.degenerate_dimensions]
+    names = [Name(name) for name in placed if name in fields.breakdowns]
+    is_id = (one for one in names if one.says(words.CODE) or one.is_only(words.DOCUMENT))
+    return next((one.text for one in is_id if one.says(words.DOCUMENT) and not one.says(words.LINE)), None)
+
+
+def _returns_are_negative(amount: str, fields: Fields, profile: Profile) -> bool:
+    """Whether the amount, or an operand of its formula, is ever below zero in the source."""
+    return any(profile.by_name[name].negative_rows for name in fields[amount].sources if name in profile.by_name)

@@ -1,0 +1,143 @@
+"""Every source row as the star would show it. It reuses the columns that dry runs remember."""
+
+import operator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from functools import reduce
+from math import ceil, floor
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from apps.engine.errors import InputError
+from apps.engine.maps.document import SourceMap
+from apps.engine.maps.dryrun.arithmetic import units
+from apps.engine.maps.dryrun.cache import ARRAYS
+from apps.engine.maps.dryrun.counts import Filters, filters_of, member_rows, rules_of
+from apps.engine.maps.dryrun.evaluator import Evaluator, evaluating
+from apps.engine.maps.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, as_mask, distinct, narrow
+from apps.engine.maps.plan import resolve
+from apps.engine.maps.plan.rules import Dimension, Rule
+from apps.engine.maps.types import Constant
+from apps.engine.metrics.definitions import Clause
+from apps.engine.metrics.fields import Fields
+from apps.engine.progress import SILENT, Progress
+from apps.engine.snapshot import Snapshot
+
+UNKNOWN = Mark.NULL | Mark.SENTINEL
+NO_DAY = -(10**8)  # far enough from every real day that no shift brings it into a range
+
+_EPOCH = date(1970, 1, 1).toordinal()
+
+
+@contextmanager
+def star_of(snapshot: Snapshot, source_map: SourceMap, progress: Progress = SILENT) -> Iterator["Star"]:
+    with evaluating(snapshot, progress) as data:
+        yield Star(data, source_map)
+
+
+class Star:
+    def __init__(self, data: Evaluator, source_map: SourceMap) -> None:
+        self.data, self.source_map, self.fields = data, source_map, Fields(source_map)
+        self.plan, blockers = resolve(source_map, data.snapshot.positions)
+        if blockers:
+            raise InputError(f"The approved map does not fit this snapshot. {blockers[0].message}")
+        self.survivors = data.survivors(filters_of(self.plan))
+        self._columns = {column.name: column for column in self.plan.columns}
+
+    def column(self, name: str) -> Vector:
+        column, plan = self._columns[name], self.plan
+        home = next((one for one in plan.dimensions if column in (*one.key[1:], *one.others)), None)
+        dated_by = plan.fact_date.rule if plan.fact_date else None
+        written = self.source_map.column(column.source or "")
+        zone = written.time_zone if written and written.time_zone else "UTC"
+        return _as_in_star(self.data, column.rule, home, dated_by, filters_of(plan), zone)
+
+    def scale(self, name: str) -> int:
+        return self._columns[name].rule.type.scale
+
+    def members(self, name: str) -> tuple[Groups, pa.Array]:
+        """Rows by value, and each group's value. All that is unknown is one group, whose value is NULL."""
+        vector = self.column(name)
+        ids, values = distinct(pc.if_else(vector.entries(UNKNOWN), None, vector.values))
+        return Groups(ids[vector.codes], len(values)), values
+
+    def days(self, name: str) -> Integers:
+        """Each row's day as an ordinal."""
+        vector = self.column(name)
+        ordinals = vector.values.cast(pa.int32()).fill_null(0).to_numpy() + _EPOCH
+        # A time zone can push the calendar's first or last moment over its edge.
+        days: Integers = np.where(vector.entries(UNKNOWN), NO_DAY, ordinals.clip(1, date.max.toordinal()))[vector.codes]
+        return days
+
+    def where(self, clauses: Iterable[Clause]) -> Mask:
+        return reduce(operator.and_, map(self._holds, clauses), np.ones(self.data.row_count, np.bool_))
+
+    def _holds(self, clause: Clause) -> Mask:
+        vector = self.column(clause.column)
+        known = ~vector.entries(UNKNOWN)
+        if not clause.values:
+            return (known if clause.test == "known" else ~known)[vector.codes]
+        field = self.fields[clause.column]
+        sides = [_sides(vector.values, field.constant(value), field.type.scale) for value in clause.values]
+        if clause.test in ("is", "is_not"):
+            equal: Mask = np.any([~below & ~above for below, above in sides], axis=0) & ~vector.entries(Mark.NULL)
+            return (equal if clause.test == "is" else ~equal)[vector.codes]
+        below, above = sides[0]
+        holds = {"below": below, "above": above, "at_least": ~below, "at_most": ~above}[clause.test]
+        return (holds & known)[vector.codes]
+
+
+def _sides(values: pa.Array, constant: Constant, scale: int) -> tuple[Mask, Mask]:
+    """Which values lie below the constant, and which above."""
+    if isinstance(constant, Decimal):
+        numbers, limit = units(values), Fraction(constant) * 10**scale
+        return numbers < ceil(limit), numbers > floor(limit)
+    scalar = pa.scalar(constant, values.type)
+    return as_mask(pc.less(values, scalar)), as_mask(pc.greater(values, scalar))
+
+
+@ARRAYS.remembers
+def _as_in_star(
+    data: Evaluator, rule: Rule, home: Dimension | None, dated_by: Rule | None, filters: Filters, zone: str
+) -> Vector:
+    vector = data.vector(rule)
+    if home:
+        codes = _members_entries(data, rule, home, dated_by, filters)
+        values = pa.concat_arrays([vector.values, pa.nulls(1, vector.values.type)])
+        vector = Vector.of(narrow(codes, len(values)), values, np.append(vector.marks, np.uint8(0)))
+    if rule.type.has_day:
+        moments = vector.values
+        if rule.type.kind == "timestamptz":
+            moments = pc.local_timestamp(moments.cast(pa.timestamp("us", zone)))
+        vector = Vector.of(vector.codes, moments.cast(pa.date32()), vector.marks)
+    return vector
+
+
+def _members_entries(data: Evaluator, rule: Rule, home: Dimension, dated_by: Rule | None, filters: Filters) -> Integers:
+    """A row shows its member's value, not its own. A row with no member points past the last entry."""
+    vector, key = data.vector(rule), rules_of(home.key)
+    members = data.groups(key)
+    rows = np.flatnonzero(member_rows(data, key, filters) & ~vector.rows(Mark.NULL))
+    if home.remedy:
+        ranks = _ranks(vector)[rows]
+        if home.remedy == "latest" and dated_by:
+            weights = _ranks(data.vector(dated_by))[rows]
+        else:
+            pairs = Groups(members.ids[rows], members.size).split_by(Groups(ranks, len(vector.values) + 1))
+            weights = pairs.counts()[pairs.ids]
+        rows = rows[np.lexsort((ranks, -weights))]
+        rows = rows[np.unique(members.ids[rows], return_index=True)[1]]
+    chosen = np.full(members.size, -1)
+    chosen[members.ids[rows]] = vector.codes[rows]
+    entries = np.where(chosen[members.ids] < 0, vector.codes, chosen[members.ids])
+    return np.where(data.vector(key[0]).rows(Mark.NULL), len(vector.values), entries)
+
+
+def _ranks(vector: Vector) -> Integers:
+    ranks: Integers = pc.rank(vector.values, tiebreaker="dense").to_numpy().astype(np.int64)[vector.codes]
+    return ranks

@@ -1,0 +1,1 @@
+"""Definitions, their values and their receipts."""

@@ -1,0 +1,39 @@
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils import timezone
+
+from apps.core import vault
+from apps.engine.maps.document import SourceMap
+from apps.engine.metrics.fields import Fields
+from apps.engine.record import Record
+from apps.reviews.models import Submission
+from apps.sources.models import Snapshot
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Where numbers come from: a snapshot, through an approved map."""
+
+    submission: Submission
+    snapshot: Snapshot
+    masked: frozenset[str] = frozenset()
+
+    def __str__(self) -> str:
+        taken = timezone.localtime(self.snapshot.created_at)
+        revision = self.submission.revision.number
+        return f"snapshot {self.snapshot.fingerprint[:12]} of {taken:%Y-%m-%d %H:%M}, through revision {revision}"
+
+    @cached_property
+    def source_map(self) -> SourceMap:
+        return SourceMap.from_plain(self.submission.bundle.open().map)
+
+    @cached_property
+    def fields(self) -> Fields:
+        return Fields(self.source_map, self.masked)
+
+    def seal(self, record: Record) -> bytes:
+        return vault.seal(record.model_dump_json().encode(), self.snapshot.key)
+
+    def unseal(self, sealed: bytes | memoryview) -> bytes:
+        return vault.unseal(bytes(sealed), self.snapshot.key)

@@ -1,0 +1,87 @@
+"""A table's definitions as they stand."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from apps.core.errors import Invalid
+from apps.engine.metrics.definitions import Clause, Formula, Measure, Metric, Segment, Term
+from apps.metrics.models import Verdict, Version
+from apps.sources.models import Table
+
+
+@dataclass(frozen=True)
+class Catalog:
+    table: Table
+    trying: Version | None = None  # a proposal, taken as if it were confirmed
+
+    @cached_property
+    def history(self) -> list[Version]:
+        versions = Version.objects.filter(definition__table=self.table)
+        return list(versions.select_related("definition", "owner", "author", "verdict__given_by"))
+
+    @cached_property
+    def latest(self) -> dict[str, Version]:
+        """By id, retired ones included."""
+        confirmed = [one for one in self.history if one.status == Verdict.Kind.CONFIRMED]
+        return {one.key: one for one in (*confirmed, self.trying) if one}
+
+    @cached_property
+    def current(self) -> dict[str, Version]:
+        return {key: one for key, one in self.latest.items() if not one.is_retired}
+
+    @property
+    def proposals(self) -> dict[str, Version]:
+        return {one.key: one for one in self.history if one.status == "proposed"}
+
+    @property
+    def metrics(self) -> list[Version]:
+        return self.of_kind("metric")
+
+    @property
+    def measures(self) -> list[Version]:
+        return self.of_kind("measure")
+
+    @property
+    def segments(self) -> list[Version]:
+        return self.of_kind("segment")
+
+    def of_kind(self, kind: str) -> list[Version]:
+        return [one for one in self.current.values() if one.kind == kind]
+
+    def dependents(self, key: str) -> list[Version]:
+        """All that uses the definition, directly or not."""
+        direct = {one.key for one in self.current.values() if key in one.body.uses}
+        return [one for one in self.current.values() if one.key in direct or direct.intersection(one.body.uses)]
+
+    def formula(self, metric_id: str) -> Formula:
+        metric = self._in_use(metric_id, "metric").body
+        assert isinstance(metric, Metric)
+        return self.formula_of(metric)
+
+    def formula_of(self, metric: Metric) -> Formula:
+        return Formula(
+            top=self._term(metric.measure),
+            bottom=self._term(metric.per) if metric.per else None,
+            where=self.clauses(metric.segment),
+            time_column=metric.time_column,
+            is_percent=metric.is_percent,
+        )
+
+    def term_of(self, measure: Measure) -> Term:
+        where = self.clauses(measure.segment)
+        return Term(aggregation=measure.aggregation, column=measure.column, where=where, flip_sign=measure.flip_sign)
+
+    def clauses(self, segment_id: str | None) -> list[Clause]:
+        segment = self._in_use(segment_id, "segment").body if segment_id else None
+        return segment.where if isinstance(segment, Segment) else []
+
+    def _term(self, measure_id: str) -> Term:
+        measure = self._in_use(measure_id, "measure").body
+        assert isinstance(measure, Measure)
+        return self.term_of(measure)
+
+    def _in_use(self, key: str, kind: str) -> Version:
+        found = self.current.get(key)
+        if found is None or found.kind != kind:
+            raise Invalid(f"{self.table} has no such {kind}, or it was retired. Choose another.")
+        return found

@@ -1,0 +1,207 @@
+"""Making and changing definitions. The caller holds the table's lock."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from apps.accounts.models import Role, User
+from apps.audit import services as audit
+from apps.core.errors import Conflict, Forbidden, Invalid
+from apps.core.validation import is_storable, save_valid
+from apps.engine.metrics.definitions import (
+    AGGREGATIONS,
+    RETURNS,
+    SALES,
+    Body,
+    Clause,
+    Formula,
+    Measure,
+    Metric,
+    Segment,
+    Term,
+    spelled,
+)
+from apps.metrics.book import Book
+from apps.metrics.catalog import Catalog
+from apps.metrics.effects import preview
+from apps.metrics.models import Definition, Verdict, Version
+
+OWNING_ROLES = (Role.ANALYST, Role.DATA_OWNER, Role.GOVERNANCE)
+
+
+@dataclass(frozen=True)
+class Wording:
+    name: str
+    owner: User
+    description: str = ""
+    synonyms: Sequence[str] = ()
+
+
+def define(book: Book, body: Body, wording: Wording, *, actor: User) -> Version:
+    actor.require(Role.ANALYST, to=f"define a {body.kind}")
+    version = _version(Definition(table=book.table), 1, body, wording, actor)
+    _require_sound(book, version)
+    version.definition.save()
+    save_valid(version)
+    Verdict.objects.create(version=version, kind=Verdict.Kind.CONFIRMED, given_by=actor)
+    _record("defined", book, version, actor)
+    return version
+
+
+def define_from(book: Book, formula: Formula, wording: Wording, *, actor: User) -> Version:
+    """A metric, with whichever of its measures and segments the table does not have yet."""
+    actor.require(Role.ANALYST, to="define a metric")
+    book.basis.fields.require_formula(formula)
+
+    def segment(where: list[Clause]) -> str | None:
+        name = "Sales" if where == [SALES] else "Returns" if where == [RETURNS] else spelled(where)
+        return _define_once(book, Segment(where=where), name, actor) if where else None
+
+    def measure(term: Term) -> str:
+        body = Measure(**term.model_dump(exclude={"where"}), segment=segment(term.where))
+        among = f" in {Catalog(book.table).current[body.segment]}" if body.segment else ""
+        name = f"{AGGREGATIONS[term.aggregation].capitalize()} of {term.column or 'rows'}{among}"
+        return _define_once(book, body, name, actor)
+
+    metric = Metric(
+        measure=measure(formula.top),
+        per=measure(formula.bottom) if formula.bottom else None,
+        segment=segment(formula.where),
+        time_column=formula.time_column,
+        is_percent=formula.is_percent,
+    )
+    return define(book, metric, wording, actor=actor)
+
+
+def propose(
+    book: Book, key: str, body: Body, wording: Wording, *, seen: int, reason: str, retire: bool = False, actor: User
+) -> Version:
+    """An owner's own change of wording holds at once. Anything else waits for the owner."""
+    catalog = Catalog(book.table)
+    current = catalog.latest[key]
+    if not may_propose(current, actor):
+        raise Forbidden(f"Only an analyst or its owner can change this {current.kind}.")
+    if key in catalog.proposals or seen != current.number:
+        raise Conflict("Someone else has changed it, or proposed a change. Open it again to read theirs first.")
+    if body.kind != current.kind:
+        raise Invalid(f"A {current.kind} stays a {current.kind}. Define a new {body.kind}.")
+    changes_numbers = body != current.body or retire != current.is_retired
+    if changes_numbers and not reason.strip():
+        raise Invalid("Say why it changes. The reason stays with the version.")
+    number = 1 + max(one.number for one in catalog.history if one.key == key)
+    version = _version(current.definition, number, body, wording, actor)
+    version.reason, version.is_retired = reason, retire
+    if not changes_numbers and _words(version) == _words(current):
+        raise Invalid("Nothing differs from the version in force.")
+    _require_sound(book, version)
+    save_valid(version)
+    _record("change_proposed", book, version, actor)
+    if not changes_numbers and actor == current.owner:
+        _end(book, version, Verdict.Kind.CONFIRMED, actor)
+    return version
+
+
+def confirm(book: Book, key: str, *, seen: str, actor: User) -> None:
+    """`seen` is the fingerprint of the preview that the owner read."""
+    actor.require_in_person(to="confirm a change")
+    proposal = _proposal(book, key)
+    if not may_confirm(book.catalog.latest[key], actor):
+        raise Forbidden(f"Only its owner, {book.catalog.latest[key].owner}, can confirm this change.")
+    _require_sound(book, proposal)
+    shown = preview(book, proposal)
+    if not shown.is_ready or shown.fingerprint != seen:
+        raise Conflict("The numbers before and after are not the ones that you read. Read them again, then confirm.")
+    _end(book, proposal, Verdict.Kind.CONFIRMED, actor)
+
+
+def turn_down(book: Book, key: str, *, number: int, actor: User) -> None:
+    proposal = _proposal(book, key)
+    if proposal.number != number:
+        raise Conflict("Another change is proposed by now. Read it first.")
+    if actor != proposal.author and not may_confirm(book.catalog.latest[key], actor):
+        raise Forbidden("Only the owner, or whoever proposed the change, can turn it down.")
+    _end(book, proposal, Verdict.Kind.WITHDRAWN if actor == proposal.author else Verdict.Kind.DECLINED, actor)
+
+
+def may_propose(current: Version, person: User) -> bool:
+    return person.holds(Role.ANALYST) or may_confirm(current, person)
+
+
+def may_confirm(current: Version, person: User) -> bool:
+    """A data owner stands in for an owner who has left."""
+    return person == current.owner if current.owner.holds(*OWNING_ROLES) else person.holds(Role.DATA_OWNER)
+
+
+def _define_once(book: Book, body: Body, name: str, actor: User) -> str:
+    current = Catalog(book.table).of_kind(body.kind)
+    if same := next((one for one in current if one.body == body), None):
+        return same.key
+    taken = {word.casefold() for one in current for word in (one.name, *one.synonyms)}
+    names = (name[:72] + f" ({number})" * (number > 1) for number in count(1))
+    free = next(one for one in names if one.casefold() not in taken)
+    return define(book, body, Wording(free, actor), actor=actor).key
+
+
+def _proposal(book: Book, key: str) -> Version:
+    if key not in book.catalog.proposals:
+        raise Conflict("No change is waiting. It has been settled already.")
+    return book.catalog.proposals[key]
+
+
+def _version(definition: Definition, number: int, body: Body, wording: Wording, author: User) -> Version:
+    return Version(
+        definition=definition,
+        number=number,
+        name=wording.name.strip(),
+        description=wording.description,
+        synonyms=list(dict.fromkeys(filter(None, map(str.strip, wording.synonyms)))),
+        owner=wording.owner,
+        body_json=body.model_dump(),
+        author=author,
+    )
+
+
+def _words(version: Version) -> tuple[object, ...]:
+    return version.name, version.description, version.synonyms, version.owner
+
+
+def _require_sound(book: Book, version: Version) -> None:
+    fields, catalog, body = book.basis.fields, Catalog(book.table), version.body
+    if version.is_retired:
+        if users := catalog.dependents(version.key):
+            raise Conflict(f"It is still used by {', '.join(map(str, users))}. Change or retire those first.")
+        return
+    if not version.owner.holds(*OWNING_ROLES):
+        raise Invalid(f"{version.owner} cannot own it. Choose an analyst, a data owner or someone in governance.")
+    typed = [value for clause in body.where for value in clause.values] if isinstance(body, Segment) else []
+    if not all(map(is_storable, [*typed, *version.synonyms])):
+        raise Invalid("A value or a synonym holds a character that is not text. Type it again.")
+    _require_own_names(catalog, version)
+    match body:
+        case Segment(where=[]):
+            raise Invalid("Give the segment at least one condition.")
+        case Segment():
+            fields.require_clauses(body.where)
+        case Measure():
+            fields.require_term(catalog.term_of(body))
+        case Metric():
+            fields.require_formula(catalog.formula_of(body))
+
+
+def _require_own_names(catalog: Catalog, version: Version) -> None:
+    """One word must never mean two numbers."""
+    others = [one for one in catalog.of_kind(version.kind) if one.key != version.key]
+    taken = {name.casefold(): one for one in others for name in (one.name, *one.synonyms)}
+    for name in (version.name, *version.synonyms):
+        if other := taken.get(name.casefold()):
+            raise Conflict(f"“{name}” already means the {other.kind} {other}. Change that one, or use another word.")
+
+
+def _end(book: Book, version: Version, kind: Verdict.Kind, actor: User) -> None:
+    Verdict.objects.create(version=version, kind=kind, given_by=actor)
+    _record(f"change_{kind}", book, version, actor)
+
+
+def _record(action: str, book: Book, version: Version, actor: User) -> None:
+    action = f"{version.kind}.{action}"
+    audit.record(action, actor=actor, subject=book.table, id=version.key, name=version.name, version=version.number)

@@ -1,0 +1,84 @@
+"""Numbers before and after: of a proposed change to a definition, or of a newly approved map."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from apps.engine.fingerprints import fingerprint
+from apps.engine.metrics.comparison import EXACT
+from apps.engine.metrics.results import Query
+from apps.metrics import values
+from apps.metrics.basis import Basis
+from apps.metrics.book import Book
+from apps.metrics.catalog import Catalog
+from apps.metrics.models import Version
+from apps.reviews.models import Submission
+
+_PERIODS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Shift:
+    name: str
+    before: Decimal | None
+    after: Decimal | None
+
+    @property
+    def difference(self) -> Decimal | None:
+        return None if self.before is None or self.after is None else EXACT.subtract(self.after, self.before)
+
+
+@dataclass(frozen=True)
+class Effect:
+    metric: Version
+    before: values.Answer
+    after: values.Answer
+
+    @property
+    def shifts(self) -> list[Shift]:
+        """The last three months that are complete on both sides, then all rows."""
+        sides = [self.before.result, self.after.result]
+        months = [{one.name: one.value for one in side.complete_periods} if side else {} for side in sides]
+        shared = [name for name in months[1] or months[0] if all(name in side for side in months if side)]
+        shifts = [Shift(name, months[0].get(name), months[1].get(name)) for name in shared[-_PERIODS_SHOWN:]]
+        return [*shifts, Shift("All rows", *(side.total.value if side else None for side in sides))]
+
+
+@dataclass(frozen=True)
+class Preview:
+    effects: list[Effect]
+    fingerprint: str  # of all that the figures depend on
+
+    @property
+    def answers(self) -> list[values.Answer]:
+        return [answer for effect in self.effects for answer in (effect.before, effect.after)]
+
+    @property
+    def is_ready(self) -> bool:
+        return not any(answer.is_pending or answer.job for answer in self.answers)
+
+
+def preview(book: Book, proposal: Version) -> Preview:
+    """What the proposal would do to each metric that rests on it."""
+    before, after = book.catalog, Catalog(book.table, trying=proposal)
+    touched = [one.key for one in (proposal, *before.dependents(proposal.key)) if one.kind == "metric"]
+    metrics = [before.current[key] for key in touched if key in before.current and key in after.current]
+    return _compared(metrics, (book.basis, before), (book.basis, after), proposal.pk)
+
+
+def of_approval(book: Book, earlier: Submission) -> Preview:
+    """Both maps run on the same snapshot, so the difference is the map's alone."""
+    old = replace(book.basis, submission=earlier)
+    return _compared(book.catalog.metrics, (old, book.catalog), (book.basis, book.catalog), earlier.pk)
+
+
+def _compared(
+    metrics: list[Version], before: tuple[Basis, Catalog], after: tuple[Basis, Catalog], cause: int
+) -> Preview:
+    answers, keys = [], []
+    for basis, catalog in (before, after):
+        queries = [Query.overall(catalog.formula(metric.key)) for metric in metrics]
+        answers.append(values.ask(basis, queries))
+        keys += [values.key_of(basis, query) for query in queries]
+    return Preview(
+        [Effect(*row) for row in zip(metrics, answers[0], answers[1], strict=True)], fingerprint([cause, keys])
+    )

@@ -1,0 +1,167 @@
+import uuid
+from functools import cached_property
+
+from django.contrib.postgres.fields import ArrayField
+from django.core.validators import MaxLengthValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from apps.accounts.models import User
+from apps.core.models import AppendOnly
+from apps.engine.metrics.definitions import Body
+from apps.jobs.models import Job
+from apps.reviews.models import Submission
+from apps.sources.models import Snapshot, Table
+
+_BODY: TypeAdapter[Body] = TypeAdapter(Body)
+_NOT_TOO_LONG = [MaxLengthValidator(4000)]
+
+
+class Definition(AppendOnly):
+    """The id of a measure, a segment or a metric. All else about it is in its versions."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    table = models.ForeignKey(Table, models.PROTECT, related_name="definitions")
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
+class Version(AppendOnly):
+    """A proposal until it has a verdict. The last one confirmed is in force."""
+
+    definition = models.ForeignKey(Definition, models.PROTECT, related_name="versions")
+    number = models.PositiveIntegerField()
+    name = models.CharField(max_length=80)
+    description = models.TextField(blank=True, validators=_NOT_TOO_LONG)
+    synonyms = ArrayField(models.CharField(max_length=80), size=20, default=list, blank=True)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+    body_json = models.JSONField()
+    is_retired = models.BooleanField(default=False)
+    reason = models.TextField(blank=True, validators=_NOT_TOO_LONG)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["definition", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("metrics:definition", args=[self.definition.table_id, self.key])
+
+    @property
+    def key(self) -> str:
+        """The stable id."""
+        return str(self.definition_id)
+
+    @cached_property
+    def body(self) -> Body:
+        return _BODY.validate_python(self.body_json)
+
+    @property
+    def kind(self) -> str:
+        return self.body.kind
+
+    @property
+    def status(self) -> str:
+        """`proposed`, or the kind of its verdict."""
+        return self.verdict.kind if hasattr(self, "verdict") else "proposed"
+
+
+class Verdict(AppendOnly):
+    class Kind(models.TextChoices):
+        CONFIRMED = "confirmed"
+        DECLINED = "declined"
+        WITHDRAWN = "withdrawn"
+
+    version = models.OneToOneField(Version, models.PROTECT, related_name="verdict")
+    kind = models.CharField(max_length=10, choices=Kind.choices)
+    given_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.version} {self.kind}"
+
+
+class Value(models.Model):
+    """A query and, once a worker has been, its result. Both may hold values from rows, so both are sealed."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    sealed_query = models.BinaryField()
+    sealed_result = models.BinaryField(default=b"")
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.key[:12]
+
+
+class Reconciliation(AppendOnly):
+    """An independent figure and its tolerance, fixed before anything is compared."""
+
+    metric = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    formula_json = models.JSONField()
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="+")
+    snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="+")
+    source = models.CharField(max_length=200)
+    dated = models.DateField()
+    tolerance_json = models.JSONField()
+    scope = models.TextField()  # what it covers, in words
+    sealed_reference = models.BinaryField()
+    job = models.ForeignKey(Job, models.PROTECT, related_name="+")
+    requested_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.source
+
+    def get_absolute_url(self) -> str:
+        return reverse("metrics:reconciliation", args=[self.metric.definition.table_id, self.pk])
+
+
+class Receipt(AppendOnly):
+    """What the comparison found. Its lines go when the snapshot does; whether it matched stays."""
+
+    reconciliation = models.OneToOneField(Reconciliation, models.PROTECT, related_name="receipt")
+    is_matched = models.BooleanField()
+    sealed_comparison = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Receipt for {self.reconciliation}"
+
+
+class Explanation(AppendOnly):
+    """A person's account of a gap. It changes no label."""
+
+    reconciliation = models.ForeignKey(Reconciliation, models.PROTECT, related_name="explanations")
+    text = models.TextField("explanation", validators=_NOT_TOO_LONG)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Explanation of {self.reconciliation}"
+
+
+class Purpose(models.Model):
+    """A question that the table is meant to answer. The first is its headline."""
+
+    table = models.ForeignKey(Table, models.PROTECT, related_name="purposes")
+    position = models.IntegerField()
+    text = models.CharField("question", max_length=200)
+    metric = models.ForeignKey(Definition, models.PROTECT, null=True, blank=True, related_name="+")
+    column = models.CharField(max_length=63, blank=True)  # until a metric answers it: a measure's total in the dry run
+
+    class Meta:
+        ordering = ["position", "id"]
+
+    def __str__(self) -> str:
+        return self.text

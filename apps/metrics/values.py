@@ -1,0 +1,93 @@
+"""Asking for values. Pages only read what is stored; a worker works out the rest, in one job for all that was asked."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import connection, transaction
+
+from apps.engine.errors import InputError
+from apps.engine.fingerprints import fingerprint
+from apps.engine.metrics.results import Query, Result
+from apps.jobs import services as jobs
+from apps.jobs.models import Job, Queue, State
+from apps.metrics.basis import Basis
+from apps.metrics.models import Value
+
+_GLANCE_SECONDS = 0.03
+
+
+@dataclass(frozen=True)
+class Answer:
+    result: Result | None = None
+    error: str = ""
+    job: Job | None = None  # with an error, the job was stopped and `try_again` may help
+
+    @property
+    def is_pending(self) -> bool:
+        return self.result is None and not self.error
+
+
+def stored(basis: Basis, queries: Sequence[Query]) -> list[Answer]:
+    """What is known already. One that nobody has asked for is pending, with no job."""
+    keys = [key_of(basis, query) for query in queries]
+    found = Value.objects.select_related("job").defer("sealed_query").in_bulk(keys)
+    return [_answer(basis, query, found.get(key)) for key, query in zip(keys, queries, strict=True)]
+
+
+def ask(basis: Basis, queries: Sequence[Query], *, patience: float = 0.6) -> list[Answer]:
+    """Queues what is missing, and gives the worker `patience` seconds to answer."""
+    answers = stored(basis, queries)
+    if new := [query for query, one in zip(queries, answers, strict=True) if one.is_pending and not one.job]:
+        queue(basis, new)
+    if not any(one.is_pending for one in answers):
+        return answers
+    keys = [key_of(basis, query) for query in queries]
+    waiting = Value.objects.filter(pk__in=keys, job__in=Job.objects.unfinished())
+    deadline = time.monotonic() + patience
+    # Inside a transaction the job has not been sent yet, so there is nothing to wait for.
+    while not connection.in_atomic_block and time.monotonic() < deadline and waiting.exists():
+        time.sleep(_GLANCE_SECONDS)
+    return stored(basis, queries)
+
+
+@transaction.atomic
+def queue(basis: Basis, queries: Sequence[Query]) -> Job:
+    job = jobs.enqueue(
+        "metric_values",
+        table_id=basis.snapshot.table_id,
+        actor=None,
+        queue=Queue.QUICK,
+        submission=basis.submission.pk,
+        snapshot=str(basis.snapshot.pk),
+    )
+    by_key = sorted({key_of(basis, query): query for query in queries}.items())  # one order, so no deadlock
+    rows = [Value(key=key, snapshot=basis.snapshot, job=job, sealed_query=basis.seal(query)) for key, query in by_key]
+    Value.objects.bulk_create(rows, ignore_conflicts=True)
+    return job
+
+
+def try_again(basis: Basis) -> None:
+    """Forgets the queries whose job failed or was cancelled, so that the next `ask` queues them afresh."""
+    Value.objects.filter(snapshot=basis.snapshot, job__state__in=[State.FAILED, State.CANCELLED]).delete()
+
+
+def key_of(basis: Basis, query: Query) -> str:
+    return fingerprint([basis.submission.pk, str(basis.snapshot.pk), query.to_plain()])
+
+
+def _answer(basis: Basis, query: Query, value: Value | None) -> Answer:
+    try:
+        # Judged at every reading, so a column that is flagged later hides what was worked out before.
+        query.require_sound(basis.fields)
+    except InputError as refusal:
+        return Answer(error=str(refusal))
+    if value is None:
+        return Answer()
+    if value.sealed_result:
+        return Answer(Result.model_validate_json(basis.unseal(value.sealed_result)))
+    if value.error:
+        return Answer(error=value.error)
+    if value.job and value.job.is_finished:
+        return Answer(error=value.job.error or "The work was cancelled.", job=value.job)
+    return Answer(job=value.job)

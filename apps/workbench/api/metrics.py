@@ -1,0 +1,89 @@
+from datetime import date
+from decimal import Decimal
+from typing import Annotated
+from uuid import UUID
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from ninja import Router, Schema, Status
+from pydantic import PlainSerializer
+
+from apps.accounts.http import Request
+from apps.core.errors import Conflict
+from apps.engine.metrics.definitions import Aggregation, Formula, Term
+from apps.engine.metrics.periods import Period
+from apps.engine.metrics.results import Query
+from apps.metrics import values
+from apps.metrics.book import Label
+from apps.metrics.definitions import Wording
+from apps.metrics.models import Definition
+from apps.workbench.actions import metrics
+from apps.workbench.api.tables import Started
+from apps.workbench.lookup import state_of, table_or_404
+from apps.workbench.metrics import book_of
+
+router = Router()
+
+_PATIENCE_SECONDS = 5
+_Amount = Annotated[Decimal, PlainSerializer(lambda amount: f"{amount:f}", str)]
+
+
+class NewMetric(Schema):
+    name: str
+    aggregation: Aggregation
+    column: str | None = None
+    time_column: str | None = None
+    description: str = ""
+
+
+class PeriodValue(Schema):
+    start: date
+    value: _Amount | None
+    complete: bool
+
+
+class Values(Schema):
+    label: Label
+    total: _Amount | None
+    periods: list[PeriodValue]
+    snapshot: str
+    revision: int
+
+
+@router.post("/tables/{slug:table_id}/metrics", response={201: Started})
+def define_metric(request: Request, table_id: str, body: NewMetric) -> Status[Started]:
+    formula = Formula(top=Term(aggregation=body.aggregation, column=body.column), time_column=body.time_column)
+    wording = Wording(body.name, request.user, body.description)
+    metric = metrics.define_metric(table_or_404(table_id).pk, formula, wording, actor=request.user)
+    job = values.queue(book_of(state_of(table_id)).basis, [Query.overall(formula)])
+    return Status(201, Started(id=metric.key, job=job.pk))
+
+
+@router.get("/metrics/{uuid:metric_id}/values", response={200: Values, 202: Started})
+def metric_values(request: Request, metric_id: UUID, period: Period = "month") -> Status[Values | Started]:
+    """202 while a worker is still at it: wait for the job, then ask again."""
+    book = book_of(state_of(get_object_or_404(Definition, pk=metric_id).table_id))
+    metric = book.catalog.current.get(str(metric_id))
+    if metric is None or metric.kind != "metric":
+        raise Http404
+    overall = Query.overall(book.catalog.formula(metric.key))
+    wanted = Query(formula=overall.formula, period=period) if overall.period not in (period, None) else overall
+    answers = values.ask(book.basis, [wanted, overall], patience=_PATIENCE_SECONDS)
+    for answer in answers:
+        if answer.error:
+            values.try_again(book.basis)
+            raise Conflict(answer.error)
+        if answer.job:
+            return Status(202, Started(id=metric.key, job=answer.job.pk))
+    if (result := answers[0].result) is None:
+        raise Conflict("A newer snapshot has just arrived. Ask again.")
+    return Status(
+        200,
+        Values(
+            label=book.numbers([metric], by=values.stored)[0].label,
+            total=result.total.value,
+            periods=[PeriodValue(start=one.start, value=one.value, complete=one.complete) for one in result.periods],
+            snapshot=book.basis.snapshot.fingerprint,
+            revision=book.basis.submission.revision.number,
+        ),
+    )
