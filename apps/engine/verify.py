@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from apps.engine import attestation
-from apps.engine.artifacts import layout, questions, readiness, sql_scan
+from apps.engine.artifacts import draft_files, layout, questions, readiness, sql_scan
 from apps.engine.artifacts.export import signed_artifacts
 from apps.engine.artifacts.shared_dimensions import bare_name
 from apps.engine.artifacts.yaml_text import list_at, mapping_at, read_yaml
@@ -26,6 +26,7 @@ class TableReport:
     statement: Statement | None = None
     problems: list[str] = field(default_factory=list)
     gold_names: set[str] = field(default_factory=set)
+    drafts: set[str] = field(default_factory=set)  # the paths of the SQL drafts that were signed for this digest
 
     @property
     def is_approved(self) -> bool:
@@ -74,20 +75,39 @@ def _table(root: Path, table_id: str, keys: list[PublicKey]) -> TableReport:
     status = read_yaml(read(layout.READINESS)) or {}
     if envelope := read(layout.ATTESTATION):
         beside = attestation.load_public_key(read(layout.PUBLIC_KEY))
+        keys = keys or ([beside] if beside else [])
         try:
-            report.statement = _statement(envelope, table_id, keys or ([beside] if beside else []))
+            report.statement = _statement(envelope, table_id, keys)
         except BadAttestation as cause:
             report.problems.append(f"{layout.path_of(table_id, layout.ATTESTATION)} {cause}.")
             return report
 
     if report.statement and report.is_approved:
-        report.problems += _changed_files(root, report.statement) or _bundle_problems(root, report.statement)
+        report.problems += _changed_files(root, report.statement.hashes) or _bundle_problems(root, report.statement)
         if readiness.signed_part(status) != report.statement.claim.readiness:
             path = layout.path_of(table_id, layout.READINESS)
             report.problems.append(f"{path} is missing, or its first two stages or the map's approvals were changed.")
     elif readiness.reads_approved(status) or questions.reads_cleared(read(layout.QUESTIONS)):
         report.problems.append(f"{layout.path_of(table_id, '')} reads as approved, but no attestation approves it.")
+    if envelope := read(draft_files.ATTESTATION):
+        try:
+            hashes = _signed_drafts(root, report, _statement(envelope, table_id, keys))
+        except BadAttestation as cause:
+            report.problems.append(f"{layout.path_of(table_id, draft_files.ATTESTATION)} {cause}.")
+        else:
+            report.drafts = set(hashes)
+            report.problems += _changed_files(root, hashes)
     return report
+
+
+def _signed_drafts(root: Path, table: TableReport, drafts: Statement) -> dict[str, str]:
+    """Each draft's hash, by the path that it has now. Of the migrations with one name, the last is in force."""
+    in_force = table.statement.claim.bundle_digest if table.statement and table.is_approved else None
+    if drafts.claim.bundle_digest != in_force:
+        raise BadAttestation("is for a digest that is not approved here")
+    paths = sorted(f"{draft_files.MIGRATIONS}/{file.name}" for file in root.glob(f"{draft_files.MIGRATIONS}/*"))
+    places = {draft_files.unnumbered(path): path for path in paths}
+    return {places.get(path, path): expected for path, expected in drafts.hashes.items()}
 
 
 def _statement(envelope: str, table_id: str, keys: list[PublicKey]) -> Statement:
@@ -97,9 +117,9 @@ def _statement(envelope: str, table_id: str, keys: list[PublicKey]) -> Statement
     return statement
 
 
-def _changed_files(root: Path, statement: Statement) -> list[str]:
+def _changed_files(root: Path, hashes: dict[str, str]) -> list[str]:
     problems = []
-    for path, expected in statement.hashes.items():
+    for path, expected in hashes.items():
         # What a link points at is not in the commit, and a path that leaves the tree is not ours to read.
         if (root / path).resolve() != root.resolve() / path or Path(path).is_absolute():
             problems.append(f"{path} is a link, or lies outside the repository.")
@@ -121,6 +141,8 @@ def _bundle_problems(root: Path, statement: Statement) -> list[str]:
         return [f"{path} is not a bundle that this version can read."]
     if sealed.digest != claim.bundle_digest:
         return [f"{path} is not the bundle that was signed."]
+    if claim.bundle_digest in (_read(root, layout.path_of(claim.table_id, layout.RECONCILIATION)) or ""):
+        del artifacts[layout.RECONCILIATION]  # filled in after the build, so only the instance vouches for it
     hashes = {layout.path_of(claim.table_id, name): file_hash(text) for name, text in artifacts.items()}
     return [f"{path} is not in the signed bundle." for path in hashes if hashes[path] != statement.hashes.get(path)]
 
@@ -136,15 +158,28 @@ def _unapproved_sql(root: Path, tables: list[TableReport]) -> Iterator[str]:
     allowed = {name for table in approved for name in _built_from(table)}
     waiting = {name for table in tables for name in _built_from(table)} - allowed
     attested = {path for table in approved if table.statement for path in table.statement.hashes}
-    for path in sorted(set(_sql_paths(root)) - attested):
+    for path in sorted(set(_sql_paths(root)).difference(attested, *(table.drafts for table in tables))):
+        sql = _sql_text(root, path)
+        if _poses_as_a_draft(path, sql, tables):
+            yield f"{path} is a draft that was edited, or that belongs to a digest which is not approved here."
+            continue
         named = {
             f"{layer}.{name}"
-            for layer, name, is_certain in {*sql_scan.mentions(_sql_text(root, path)), *_dbt_model(path)}
+            for layer, name, is_certain in {*sql_scan.mentions(sql), *_dbt_model(path)}
             # A view has no map of its own; it is judged by the tables that it reads.
             if (layer, name) in waiting or (is_certain and (layer, name) not in allowed and not name.startswith("vw_"))
         }
         if named:
             yield f"{path} has SQL for {', '.join(sorted(named))}, which no approved map covers."
+
+
+def _poses_as_a_draft(path: str, sql: str, tables: list[TableReport]) -> bool:
+    if path.startswith("dbt/") and "target" in Path(path).parts[1:-1]:  # what dbt compiled
+        return False
+    is_named_so = draft_files.unnumbered(path) != path and any(
+        draft_files.is_draft_path(path, one.table_id) for one in tables
+    )
+    return (is_named_so or draft_files.stamped(sql) is not None) and layout.with_lf(sql) != draft_files.RETIRED
 
 
 def _built_from(table: TableReport) -> set[tuple[str, str]]:

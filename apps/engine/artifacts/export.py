@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from apps.engine import attestation
-from apps.engine.artifacts import layout, questions, readiness, root_files, source_map
+from apps.engine.artifacts import draft_files, layout, questions, readiness, root_files, source_map
 from apps.engine.artifacts.escaping import to_json
 from apps.engine.artifacts.yaml_text import to_yaml
 from apps.engine.attestation import Claim, State, public_key_pem
@@ -20,6 +20,7 @@ __all__ = ["Export", "export_files", "public_key_pem", "signed_artifacts", "zip_
 
 _TABLE_ID = re.compile(r"[a-z][a-z0-9_]{0,127}")
 _EXTRA_PATH = re.compile(r"(?=.{,200}$)(?:\w[\w.-]*/)+\w[\w.-]*", re.ASCII)
+_NOT_APPROVED = "SQL and other built files are exported only for an approved map. Have it approved first."
 _SUBJECTS: dict[State, str] = {
     "approved": "feat: approve the map of {table}, revision {revision}",
     "draft": "docs: draft the map of {table}, revision {revision}",
@@ -34,6 +35,7 @@ class Export(Record):
     state: State
     subject: str  # of the commit
     files: dict[str, str]  # by path from the repository's root
+    drafts: dict[str, str] = {}  # the SQL drafts and their own attestation, with NNNN for a migration's number
 
     def file(self, name: str) -> str:
         return self.files[layout.path_of(self.table_id, name)]
@@ -47,14 +49,18 @@ def export_files(
     signing_key: bytes,
     extra_files: Mapping[str, str] = MappingProxyType({}),
     revocation: Revocation | None = None,
+    drafts: Mapping[str, str] = MappingProxyType({}),
+    reconciliation_report: str | None = None,
 ) -> Export:
     """A revocation ends a clearance, so with one the gate is OPEN whatever `clearance` says."""
     bundle = sealed.open()
     table_id, revision = bundle.provenance.table_id, bundle.provenance.revision
     clearance = None if revocation else clearance
     _check(bundle, clearance, extra_files)
+    _check_built(sealed, table_id, clearance, drafts, reconciliation_report)
 
     own = signed_artifacts(bundle, clearance) | {layout.BUNDLE: to_json(json.loads(sealed.text))}
+    own |= {layout.RECONCILIATION: reconciliation_report} if reconciliation_report else {}
     attested = {layout.path_of(table_id, name): text for name, text in own.items()}
     attested |= {path: layout.with_lf(text) for path, text in extra_files.items()}
     status = readiness.build(bundle, sealed.digest, clearance, blocking_reasons, revocation)
@@ -79,6 +85,7 @@ def export_files(
         state=claim.state,
         subject=_SUBJECTS[claim.state].format(table=table_id, revision=revision),
         files=dict(sorted(files.items())),
+        drafts=_signed_drafts(claim, drafts, signing_key),
     )
 
 
@@ -94,13 +101,33 @@ def signed_artifacts(bundle: Bundle, clearance: Clearance | None) -> dict[str, s
 
 def zip_bytes(export: Export) -> bytes:
     """Unpacked and committed, this is a repository that the kit accepts."""
+    files = root_files.needed(lambda _: None) | export.files | draft_files.numbered(export.drafts, ())
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for path, text in sorted((root_files.needed(lambda _: None) | export.files).items()):
+        for path, text in sorted(files.items()):
             entry = zipfile.ZipInfo(path)  # dated 1980, so the same export gives the same bytes
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, text, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def _signed_drafts(claim: Claim, drafts: Mapping[str, str], signing_key: bytes) -> dict[str, str]:
+    """They have an attestation of their own, so an export of the same approval without them leaves them covered."""
+    envelope = layout.path_of(claim.table_id, draft_files.ATTESTATION)
+    return {**drafts, envelope: attestation.sign(claim, drafts, signing_key)} if drafts else {}
+
+
+def _check_built(
+    sealed: SealedBundle, table_id: str, clearance: Clearance | None, drafts: Mapping[str, str], report: str | None
+) -> None:
+    if clearance is None and (drafts or report):
+        raise InputError(_NOT_APPROVED)
+    for path, text in drafts.items():
+        own = table_id, sealed.digest
+        if not draft_files.is_draft_path(path, table_id) or (draft_files.stamped(text) or own) != own:
+            raise InputError(f"{path!r} is not a draft of this approval. Make the drafts again.")
+    if report and sealed.digest not in report:
+        raise InputError("The reconciliation is of another approval. Reconcile again.")
 
 
 def _check(bundle: Bundle, clearance: Clearance | None, extra_files: Mapping[str, str]) -> None:
@@ -108,7 +135,7 @@ def _check(bundle: Bundle, clearance: Clearance | None, extra_files: Mapping[str
     if not _TABLE_ID.fullmatch(table_id):
         raise InputError("A table's id is lower-case letters, digits and underscores, and starts with a letter.")
     if clearance is None and extra_files:
-        raise InputError("SQL and other built files are exported only for an approved map. Have it approved first.")
+        raise InputError(_NOT_APPROVED)
     if clearance and not clearance.approvals:
         raise InputError("The gate is cleared by a reviewer's approval, and this map has none.")
     if clearance and any(question.status == "open" for question in bundle.questions):

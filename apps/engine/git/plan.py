@@ -4,11 +4,20 @@ import re
 from collections.abc import Mapping, Sequence
 
 from apps.engine import attestation
-from apps.engine.artifacts import layout, questions, readiness, readiness_merge, root_files, shared_dimensions
+from apps.engine.artifacts import (
+    draft_files,
+    layout,
+    questions,
+    readiness,
+    readiness_merge,
+    root_files,
+    shared_dimensions,
+)
 from apps.engine.artifacts.export import Export
 from apps.engine.artifacts.yaml_text import read_yaml, to_yaml
 from apps.engine.attestation import Statement, file_hash
 from apps.engine.errors import InputError
+from apps.engine.git.drafts import DraftPlan
 from apps.engine.git.tree import Tree
 
 _MAP_PATH = re.compile(layout.path_of("([^/]+)", re.escape(layout.MAP)))
@@ -31,8 +40,10 @@ class Plan:
         self._export, self._tree, self._last_written = export, tree, last_written
         self._status_path = self._path(layout.READINESS)
         self._their_status = read_yaml(tree.read(self._status_path) or "")
-        self._earlier = self._earlier_statement()
-        self.own_files = self._own_files()
+        self._earlier = self._earlier_statement(layout.ATTESTATION)
+        self._drafts = DraftPlan(export, tree, self._earlier_statement(draft_files.ATTESTATION), last_written)
+        self._artifacts = self._own_files()
+        self.own_files = self._artifacts | self._drafts.files
 
     @property
     def would_undo_an_approval(self) -> bool:
@@ -45,12 +56,13 @@ class Plan:
     def conflicts(self) -> list[str]:
         if self._export.state == "approved" and self._holds_a_later_approval:
             return [self._path(layout.MAP)]  # a slow export must not take back a newer one
-        return [path for path in self.own_files if self._was_edited(path)]
+        return [path for path in self._artifacts if self._was_edited(path)] + self._drafts.conflicts()
 
-    def changes(self) -> dict[str, str]:
+    def changes(self) -> dict[str, str | None]:
+        """None removes a file."""
         shared = root_files.needed(self._tree.read) | self._shared_dimensions()
         files = {path: text for path, text in shared.items() if not self._tree.obstacle(path)} | self.own_files
-        return {path: text for path, text in files.items() if not self._holds(path, text)}
+        return {path: text for path, text in files.items() if not self._holds(path, text)} | self._drafts.retired
 
     @property
     def _holds_a_later_approval(self) -> bool:
@@ -64,13 +76,13 @@ class Plan:
         found = self._tree.read(path)
         return found is not None and file_hash(found) == file_hash(text)
 
-    def _earlier_statement(self) -> Statement | None:
+    def _earlier_statement(self, name: str) -> Statement | None:
         """What we signed here before. It tells our files from edits when a pull request brought them, too."""
         pems = [self._export.file(layout.PUBLIC_KEY)]
         former = self._tree.read(self._path(layout.PUBLIC_KEY)) or ""
         if file_hash(former) == self._last_written.get(self._path(layout.PUBLIC_KEY)):
             pems.append(former)
-        return self._statement(self._tree.read(self._path(layout.ATTESTATION)) or "", pems)
+        return self._statement(self._tree.read(self._path(name)) or "", pems)
 
     def _statement(self, text: str, pems: Sequence[str]) -> Statement | None:
         try:
@@ -90,7 +102,7 @@ class Plan:
         return files
 
     def _attests_to_more(self) -> bool:
-        """The same approval was exported before along with its SQL, which should stay covered."""
+        """The same approval was exported before along with other files, which should stay covered."""
         pem = self._export.file(layout.PUBLIC_KEY)
         new = self._statement(self._export.file(layout.ATTESTATION), [pem])
         if not (new and self._earlier and self._holds(self._path(layout.PUBLIC_KEY), pem)):

@@ -152,7 +152,7 @@ def _fetch(git: Git, heads: Mapping[str, str], *choices: str) -> Tree:
 
 def _branch_of(export: Export) -> str:
     """Named for its content, so that exporting the same thing again finds the same branch."""
-    mark = file_hash(export.file(layout.ATTESTATION))[:8]
+    mark = file_hash(export.file(layout.ATTESTATION) + "".join(export.drafts.values()))[:8]
     return f"seshat-web/{export.table_id}-r{export.revision}-{export.state}-{mark}"
 
 

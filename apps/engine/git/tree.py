@@ -46,11 +46,15 @@ class Tree:
         folders = map(str, PurePosixPath(path).parents)
         return next((name for name in folders if name in self._entries and self._entries[name][0] != "040000"), None)
 
-    def commit_with(self, files: Mapping[str, str], author: Author, message: str) -> str:
+    def commit_with(self, files: Mapping[str, str | None], author: Author, message: str) -> str:
+        """None removes a file."""
         git = self._git
         git.run("read-tree", self.commit or "--empty")
         rows = []
         for path, text in files.items():
+            if text is None:
+                rows.append(f"0 {self._entries[path][1]}\t{path}\0")
+                continue
             if obstacle := self.obstacle(path):
                 raise InputError(f"{obstacle} in the repository is a link, or is in the way of {path}. Move it.")
             object_id = git.line("hash-object", "-w", "--no-filters", "--stdin", given=bytes_of(text))

@@ -1,0 +1,74 @@
+"""Where a table's SQL drafts lie in a repository, and how they are told from other people's SQL.
+
+Migration numbers run across the whole repository, so a draft is made and signed with NNNN in its name, and gets
+its number when it meets one.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from apps.engine.artifacts import layout
+from apps.engine.errors import InputError
+
+ATTESTATION = "drafts-attestation.json"
+MIGRATIONS = "warehouse/migrations"
+LAYERS = ("silver", "gold")
+RETIRED = (
+    "-- Seshat Web retired this draft, because its map or its build options are no longer the ones in force.\n"
+    "-- The file keeps its number so that the numbering has no gap. Its SQL is in the history of this repository.\n"
+)
+
+_NUMBERED = re.compile(rf"{MIGRATIONS}/([0-9]{{4}})_(.+\.sql)")
+_STAMP = re.compile(r"(?:--|#) Seshat Web draft of (\w+), revision [0-9]+, digest ([0-9a-f]{64})")
+_LAST_NUMBER = 9999
+
+
+def stamp(table_id: str, revision: int, digest: str) -> str:
+    """The first line of every draft, after the mark that starts a comment."""
+    return f"Seshat Web draft of {table_id}, revision {revision}, digest {digest}"
+
+
+def stamped(text: str) -> tuple[str, str] | None:
+    """The table and the digest that a file claims to be a draft of."""
+    found = _STAMP.match(text)
+    return (found[1], found[2]) if found else None
+
+
+def migration_path(table_id: str, revision: int, layer: str) -> str:
+    return f"{MIGRATIONS}/NNNN_{layer}_{table_id}_r{revision}.sql"
+
+
+def dbt_folder(table_id: str) -> str:
+    return f"dbt/drafts/{table_id}"
+
+
+def landing_path(table_id: str) -> str:
+    return f"warehouse/landing/{table_id}.psql"
+
+
+def is_migration(path: str) -> bool:
+    return path.startswith(f"{MIGRATIONS}/NNNN_")
+
+
+def is_draft_path(path: str, table_id: str) -> bool:
+    path = unnumbered(path)
+    return (
+        path in (landing_path(table_id), f"warehouse/receipts/{table_id}.json", layout.path_of(table_id, ATTESTATION))
+        or re.fullmatch(rf"{dbt_folder(table_id)}(/\.?\w[\w.]*)+", path, re.ASCII) is not None
+        or re.fullmatch(migration_path(table_id, 0, "(silver|gold)").replace("_r0.", r"_r[0-9]+\."), path) is not None
+    )
+
+
+def unnumbered(path: str) -> str:
+    found = _NUMBERED.fullmatch(path)
+    return f"{MIGRATIONS}/NNNN_{found[2]}" if found else path
+
+
+def numbered(files: Mapping[str, str], existing: Iterable[str]) -> dict[str, str]:
+    """`files`, with its migrations after all that exist: silver, then gold."""
+    last = max((int(found[1]) for found in map(_NUMBERED.fullmatch, existing) if found), default=0)
+    migrations = [path for layer in LAYERS for path in files if path.startswith(f"{MIGRATIONS}/NNNN_{layer}_")]
+    if last + len(migrations) > _LAST_NUMBER:
+        raise InputError(f"{MIGRATIONS} has no number left after {last:04}. Renumber the files that are there.")
+    places = {path: path.replace("NNNN", f"{number:04}") for number, path in enumerate(migrations, last + 1)}
+    return {places.get(path, path): text for path, text in files.items()}

@@ -1,0 +1,97 @@
+"""A snapshot as the CSV that fills bronze, with stand-ins for the personal columns that the map drops."""
+
+import io
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from apps.engine.drafts.blueprint import Blueprint
+from apps.engine.drafts.reading import cleaned_of, conditions_of, lookups_on
+from apps.engine.errors import InputError
+from apps.engine.maps.dryrun import wording
+from apps.engine.maps.dryrun.vectors import TEXTS, Vector, as_mask, encode
+from apps.engine.maps.plan import rules
+from apps.engine.snapshot import Snapshot
+
+_PRIVATE_USE = 0xE000
+
+
+def bronze_csv(blueprint: Blueprint, snapshot: Snapshot, *, stand_ins: bool) -> Iterator[bytes]:
+    """It has a header. Every text is quoted, so that an empty one is not NULL."""
+    _require_approved(blueprint, snapshot)
+    hidden = {
+        snapshot.positions[name]: _stand_ins(blueprint, snapshot, name)
+        for name in blueprint.stand_in_names
+        if stand_ins
+    }
+    return _pieces(blueprint, snapshot, hidden)
+
+
+def _require_approved(blueprint: Blueprint, snapshot: Snapshot) -> None:
+    if snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
+        raise InputError(
+            "This is not the snapshot that the map was approved on. Use that one, or have it approved again."
+        )
+
+
+def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
+    """One for each of the distinct texts. A blank stays, and so does a text that the map itself names."""
+    column = blueprint.source_map.column(source)
+    texts = wording.trimmed(raw, bool(column and column.repair_encoding))
+    tests = [
+        test
+        for test in conditions_of(blueprint.plan)
+        if isinstance(test, rules.TextTest) and test.text.source == source
+    ]
+    named = [value for test in tests if test.test == "one_of" for value in test.values]
+    prefixes = sorted({test.values[0] for test in tests if test.test == "starts_with"}, key=len)
+    stays = as_mask(texts.is_null())
+    for lookup in lookups_on(blueprint.plan, source):
+        cleaned = cleaned_of(lookup)
+        named += [*cleaned.null_tokens, *dict(cleaned.remaps)]
+        recased = (
+            {"upper": pc.utf8_upper, "lower": pc.utf8_lower}[cleaned.letter_case](texts)
+            if cleaned.letter_case
+            else texts
+        )
+        stays |= wording.among(recased, tuple(dict(lookup.table)))
+    stays |= wording.among(texts, tuple(named))
+
+    starts = pa.repeat(pa.scalar("", TEXTS), len(raw))
+    for prefix in prefixes:  # the longest that fits implies the others that do
+        starts = pc.if_else(as_mask(pc.starts_with(texts, prefix)), pa.scalar(prefix, TEXTS), starts)
+    written = str(blueprint.bundle.map)
+    mark = next(
+        one
+        for one in map(chr, itertools.chain([0x2022], itertools.count(_PRIVATE_USE)))
+        if repr(one)[1:-1] not in written
+    )
+    numbers = pa.array(np.arange(1, len(raw) + 1)).cast(TEXTS)
+    return pc.if_else(stays, raw, pc.binary_join_element_wise(starts, numbers, pa.scalar(mark, TEXTS)))
+
+
+def _stand_ins(blueprint: Blueprint, snapshot: Snapshot, source: str) -> Vector:
+    raw = encode((batch.column(0) for batch in snapshot.reader([snapshot.positions[source]])), TEXTS)
+    return Vector.of(raw.codes, stand_ins_for(blueprint, source, raw.values))
+
+
+def _pieces(blueprint: Blueprint, snapshot: Snapshot, hidden: dict[int, Vector]) -> Iterator[bytes]:
+    names = list(blueprint.landed.values())
+    yield _csv(pa.table([pa.array([], TEXTS)] * len(names), names=names), header=True)
+    start = 0
+    for batch in snapshot.reader(range(len(names))):
+        rows, start = np.arange(start, start + len(batch)), start + len(batch)
+        columns = [
+            hidden[place].take(rows) if place in hidden else column for place, column in enumerate(batch.columns)
+        ]
+        yield _csv(pa.table(columns, names=names), header=False)
+
+
+def _csv(table: pa.Table, *, header: bool) -> bytes:
+    piece = io.BytesIO()
+    pyarrow.csv.write_csv(table, piece, pyarrow.csv.WriteOptions(include_header=header))
+    return piece.getvalue()

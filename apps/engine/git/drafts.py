@@ -1,0 +1,56 @@
+"""Where an export's SQL drafts go in one commit, and what becomes of the table's earlier ones.
+
+An earlier migration is emptied and keeps its number. Left whole, it would run again before the new one, and could
+stop on the very data that the new map provides for, or bring back a column that it drops.
+"""
+
+from collections.abc import Mapping
+
+from apps.engine.artifacts import draft_files, layout
+from apps.engine.artifacts.draft_files import RETIRED, is_migration, unnumbered
+from apps.engine.artifacts.export import Export
+from apps.engine.attestation import Statement, file_hash
+from apps.engine.git.tree import Tree
+
+
+class DraftPlan:
+    def __init__(self, export: Export, tree: Tree, earlier: Statement | None, last_written: Mapping[str, str]) -> None:
+        """`earlier` is what we signed about the drafts that the tree holds."""
+        self._export, self._tree, self._last_written = export, tree, last_written
+        self._signed = earlier.hashes if earlier else {}
+        self._envelope = layout.path_of(export.table_id, draft_files.ATTESTATION)
+        self._held = [path for path in tree.paths if self._is_ours(path)]
+        self.files = self._placed()
+        still_hold = earlier and export.state == "approved" and earlier.claim.bundle_digest == export.digest
+        leaving = [] if still_hold and not export.drafts else [path for path in self._held if path not in self.files]
+        self.retired = {path: RETIRED if is_migration(unnumbered(path)) else None for path in leaving}
+
+    def conflicts(self) -> list[str]:
+        """Nothing stands in the way of a revocation. An edit that it retires stays in the history."""
+        if self._export.state == "revoked":
+            return []
+        return [path for path in (*self.files, *self.retired) if self._was_edited(path)]
+
+    def _is_ours(self, path: str) -> bool:
+        text = self._tree.read(path) if draft_files.is_draft_path(path, self._export.table_id) else None
+        if text is None or layout.with_lf(text) == RETIRED:
+            return False
+        is_named_as_ours = path == self._envelope or is_migration(unnumbered(path))
+        return is_named_as_ours or path in self._signed or draft_files.stamped(text) is not None
+
+    def _placed(self) -> dict[str, str]:
+        """Migrations keep their numbers for as long as they say the same. Tools that track them expect that."""
+        drafts = self._export.drafts
+        places = {unnumbered(path): path for path in self._held}
+        for path in filter(is_migration, drafts):
+            found = self._tree.read(places.get(path, ""))
+            if found is None or file_hash(drafts[path]) not in (file_hash(found), self._signed.get(path)):
+                return draft_files.numbered(drafts, self._tree.paths)
+        return {places.get(path, path): text for path, text in drafts.items()}
+
+    def _was_edited(self, path: str) -> bool:
+        found = self._tree.read(path)
+        if found is None or (path == self._envelope and self._signed):
+            return False
+        ours = self._signed.get(unnumbered(path)), self._last_written.get(path), file_hash(self.files.get(path, ""))
+        return file_hash(found) not in ours
