@@ -9,7 +9,7 @@ from apps.accounts.models import User
 from apps.accounts.tokens import holder_of
 from apps.core.errors import Invalid, Refused
 from apps.engine.errors import InputError
-from apps.workbench.api import gate, metrics, sources, tables
+from apps.workbench.api import builds, gate, metrics, sources, tables
 
 
 class _Token(HttpBearer):
@@ -32,6 +32,7 @@ api.add_router("", sources.router)
 api.add_router("", metrics.router)
 api.add_router("/tables", tables.router)
 api.add_router("/tables", gate.router)
+api.add_router("/tables", builds.router)
 
 
 def _refusal(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:

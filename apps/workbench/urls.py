@@ -2,7 +2,19 @@ from django.urls import include, path
 
 from apps.workbench.pages.desk import views as desk
 
-_PARTS = ("desk", "sources", "profile", "steps", "questions", "history", "reuse", "review", "exports")
+_PARTS = (
+    "desk",
+    "sources",
+    "profile",
+    "steps",
+    "questions",
+    "history",
+    "reuse",
+    "review",
+    "exports",
+    "metrics",
+    "builds",
+)
 
 urlpatterns = [
     path("", desk.home, name="home"),

@@ -1,8 +1,11 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from types import MappingProxyType
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
-from apps.core.errors import Conflict, Invalid
+from apps.builds.reconciled import latest_reconciled
+from apps.core.errors import Conflict
+from apps.engine.artifacts.draft_files import is_draft_path
 from apps.engine.artifacts.export import export_files, zip_bytes
 from apps.exports.models import HandEdit, Repository
 from apps.exports.services import Parcel, revoked_holdings, signing_key
@@ -10,6 +13,7 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.reviews.rounds import Round
 from apps.reviews.rules import REVIEWER_ROLES
+from apps.workbench.actions.inclusions import inclusions
 from apps.workbench.actions.turn import turn_on
 from apps.workbench.state import TableState
 
@@ -22,11 +26,14 @@ def request_export(
     with turn_on(table_id) as state:
         if not state.is_profiled:
             raise Conflict("There is nothing to export until the table has been profiled.")
-        if include and (as_draft or state.rounds.in_force is None):
-            raise Conflict(f"Only an approved map can be exported with {', '.join(sorted(include))}.")
         if include:
-            raise Invalid(f"This version cannot export {', '.join(sorted(include))}. Leave `include` out.")
-        return jobs.enqueue("export", table_id=table_id, actor=actor, repository=repository.pk, as_draft=as_draft)
+            _approval_for(include, state, as_draft)
+        for inclusion in inclusions(include):
+            if objection := inclusion.objection(state):
+                raise Conflict(objection)
+        return jobs.enqueue(
+            "export", table_id=table_id, actor=actor, repository=repository.pk, as_draft=as_draft, include=[*include]
+        )
 
 
 def overwrite(edit: HandEdit, *, actor: User) -> Job:
@@ -55,17 +62,20 @@ def queue_revocations(table_id: str, *, actor: User) -> None:
         jobs.enqueue("export", table_id=table_id, actor=actor, repository=repository_id, only_revocation=True)
 
 
-def download(table_id: str, *, as_draft: bool, actor: User) -> tuple[str, bytes]:
+def download(table_id: str, *, as_draft: bool, include: Collection[str] = (), actor: User) -> tuple[str, bytes]:
     """A zip and its name. No revocation can reach a zip, so the log says who took one."""
     with turn_on(table_id) as state:
-        files = _current(state, as_draft).files
-        audit.record("map.downloaded", actor=actor, subject=state.table, state=files.state, digest=files.digest)
+        files = _current(state, as_draft, include).files
+        taken = {"state": files.state, "digest": files.digest}
+        audit.record("map.downloaded", actor=actor, subject=state.table, include=sorted(include), **taken)
     return f"{table_id}-r{files.revision}-{files.state}.zip", zip_bytes(files)
 
 
-def parcels_for(state: TableState, repository: Repository, *, as_draft: bool, only_revocation: bool) -> list[Parcel]:
+def parcels_for(
+    state: TableState, repository: Repository, *, as_draft: bool, only_revocation: bool, include: Collection[str] = ()
+) -> list[Parcel]:
     """What one job pushes, in order. A revocation goes first, or a draft would step aside for the approval."""
-    wanted = [] if only_revocation else [_current(state, as_draft)]
+    wanted = [] if only_revocation else [_current(state, as_draft, include)]
     last = state.rounds.last_approved
     if last is None:
         return wanted
@@ -87,7 +97,17 @@ def current_round(state: TableState, *, as_draft: bool) -> Round | None:
     return None if as_draft else state.rounds.in_force
 
 
-def _current(state: TableState, as_draft: bool) -> Parcel:
+def _approval_for(include: Collection[str], state: TableState, as_draft: bool) -> Round:
+    if as_draft or state.rounds.in_force is None:
+        raise Conflict(f"Only an approved map can be exported with {', '.join(sorted(include))}.")
+    return state.rounds.in_force
+
+
+def _current(state: TableState, as_draft: bool, include: Collection[str]) -> Parcel:
+    if include:
+        approval = _approval_for(include, state, as_draft)
+        built = {path: text for one in inclusions(include) for path, text in one.files(state).items()}
+        return _signed(approval, built)
     if signed := current_round(state, as_draft=as_draft):
         return _signed(signed)
     bundle = state.rounds.pending.submission.bundle if state.rounds.pending else state.bundle
@@ -96,12 +116,17 @@ def _current(state: TableState, as_draft: bool) -> Parcel:
     return Parcel(files, own_branch=state.rounds.in_force is not None)
 
 
-def _signed(approved: Round) -> Parcel:
+def _signed(approved: Round, built: Mapping[str, str] = MappingProxyType({})) -> Parcel:
+    drafts = {path: text for path, text in built.items() if is_draft_path(path, approved.submission.table_id)}
+    reconciled = None if approved.ending else latest_reconciled(approved.submission)
     files = export_files(
         approved.submission.bundle,
         clearance=approved.clearance(),
         revocation=approved.revocation(),
         blocking_reasons=[],
         signing_key=signing_key(),
+        drafts=drafts,
+        extra_files={path: text for path, text in built.items() if path not in drafts},
+        reconciliation_report=reconciled.report if reconciled else None,
     )
     return Parcel(files, approved.submission)

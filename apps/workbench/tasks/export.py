@@ -5,6 +5,7 @@ from apps.exports.models import HandEdit, Repository
 from apps.jobs.runner import Attempt, handles
 from apps.sources.models import Table
 from apps.workbench.actions.exports import parcels_for, queue_revocations
+from apps.workbench.actions.inclusions import inclusions
 from apps.workbench.actions.turn import turn_on
 from apps.workbench.state import TableState
 
@@ -15,11 +16,14 @@ def export_table(attempt: Attempt) -> None:
     repository = Repository.objects.filter(pk=job.arguments["repository"]).first()
     if repository is None:
         raise Conflict("The repository was removed before this export began. Choose another.")
+    include = job.arguments.get("include", ())
+    for inclusion in inclusions(include):
+        inclusion.prepare(attempt)
     # What to push is read only once it is this job's turn, so the last one to push has the latest truth.
     with exports.turn_at(repository, job.table_id):
         with Table.locked(job.table_id) as table:
             asked = {name: job.arguments.get(name, False) for name in ("as_draft", "only_revocation")}
-            parcels = parcels_for(TableState(table), repository, **asked)
+            parcels = parcels_for(TableState(table), repository, include=include, **asked)
         try:
             for parcel in parcels:
                 _send(parcel, table, repository, attempt)

@@ -15,6 +15,8 @@ _MORE = {
     "Profile": "profile:overview",
     "Questions": "questions:memo",
     "Export": "exports:table",
+    "Build": "builds:overview",
+    "Metrics": "metrics:list",
     "History": "history:revisions",
     "Import and reuse": "reuse:start",
     "Timeline": "desk:timeline",

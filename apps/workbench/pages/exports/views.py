@@ -13,6 +13,7 @@ from apps.exports.models import Export, HandEdit
 from apps.exports.repositories import LOCAL, all_repositories, repository_named
 from apps.jobs.models import Job, State
 from apps.workbench.actions import exports
+from apps.workbench.actions.inclusions import INCLUSIONS
 from apps.workbench.lookup import state_of, table_or_404
 
 _PAGE_SIZE = 25
@@ -32,6 +33,10 @@ def page(request: Request, table_id: str) -> HttpResponse:
         "jobs": jobs,
         "signed": exports.current_round(state, as_draft=False),
         "has_draft_beside": state.rounds.in_force is not None and not state.is_cleared,
+        "inclusions": [
+            (name, one.title, one.note(state), one.objection(state), name in request.GET.getlist("include"))
+            for name, one in (INCLUSIONS.items() if state.rounds.in_force else ())
+        ],
         "repositories": all_repositories(),
         "chosen": last.repository.name if last else LOCAL,
         "may_export": request.user.holds(Role.ANALYST),
@@ -46,13 +51,15 @@ def page(request: Request, table_id: str) -> HttpResponse:
 def start(request: Request, table_id: str) -> HttpResponse:
     request.user.require(Role.ANALYST, to="export a map")
     table, repository = table_or_404(table_id), repository_named(request.POST.get("repository", LOCAL))
-    exports.request_export(table.pk, repository, as_draft=_wants_draft(request), actor=request.user)
+    include = request.POST.getlist("include")
+    exports.request_export(table.pk, repository, as_draft=_wants_draft(request), include=include, actor=request.user)
     return redirect("exports:table", table.pk)
 
 
 @require_POST
 def download(request: Request, table_id: str) -> FileResponse:
-    name, content = exports.download(table_or_404(table_id).pk, as_draft=_wants_draft(request), actor=request.user)
+    table, include = table_or_404(table_id), request.POST.getlist("include")
+    name, content = exports.download(table.pk, as_draft=_wants_draft(request), include=include, actor=request.user)
     return FileResponse(BytesIO(content), as_attachment=True, filename=name)
 
 

@@ -1,0 +1,188 @@
+"""Where the build of an approved map stands. No SQL is made anywhere else, and none is stored."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from apps.builds.evidence import Case, Evidence
+from apps.builds.fixtures import concealed
+from apps.builds.models import CaseVersion, Checkpoint, Receipt, Sealed, Survey
+from apps.builds.reconciled import Reconciled, latest_reconciled
+from apps.core.errors import Conflict
+from apps.engine.drafts import BuildOptions, Drafts, TransformTest, make_drafts
+from apps.engine.drafts.blueprint import Blueprint, read_blueprint
+from apps.engine.drafts.checkpoint import Collision
+from apps.engine.maps.document import SourceMap
+from apps.engine.maps.star.layout import gold_names
+from apps.reviews.models import Submission
+from apps.reviews.rounds import Round, Rounds
+from apps.sources.models import Connection, Snapshot, Table
+
+
+@dataclass(frozen=True)
+class Build:
+    table: Table
+    approval: Round
+    masked: frozenset[str]
+
+    @classmethod
+    def of(cls, rounds: Rounds, masked: Collection[str]) -> "Build":
+        if rounds.in_force is None:
+            raise Conflict(f"No approval is in force for {rounds.table}, so nothing is built. Have its map approved.")
+        return cls(rounds.table, rounds.in_force, frozenset(masked))
+
+    @property
+    def submission(self) -> Submission:
+        return self.approval.submission
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.submission.snapshot
+
+    @cached_property
+    def survey(self) -> Survey | None:
+        return self.submission.surveys.select_related("connection").last()
+
+    @cached_property
+    def checkpoint(self) -> Checkpoint | None:
+        return self.table.checkpoints.select_related("decided_by").last()
+
+    @cached_property
+    def connection(self) -> Connection | None:
+        """Where the drafts are deployed: beside their source or, for an upload, wherever the team last looked."""
+        if self.snapshot.connection:
+            return self.snapshot.connection
+        last = Survey.objects.filter(submission__table=self.table).select_related("connection").last()
+        return last.connection if last else None
+
+    @cached_property
+    def collisions(self) -> list[Collision]:
+        return [Collision.model_validate(one) for one in self.survey.collisions] if self.survey else []
+
+    @property
+    def open_collisions(self) -> list[Collision]:
+        if self.options.collision == "alongside":
+            return []
+        answered = self.checkpoint.covers if self.checkpoint else []
+        return [collision for collision in self.collisions if collision.label not in answered]
+
+    @cached_property
+    def options(self) -> BuildOptions:
+        chosen = BuildOptions.model_validate(self.checkpoint.options if self.checkpoint else {})
+        if not chosen.shared:
+            return chosen
+        still_there = gold_names(SourceMap.from_plain(self.submission.bundle.open().map))
+        return chosen.model_copy(update={"shared": [name for name in chosen.shared if name in still_there]})
+
+    @property
+    def blueprint(self) -> Blueprint:
+        return self.under_test.blueprint
+
+    @cached_property
+    def plain_blueprint(self) -> Blueprint:
+        """The tables under their usual names, whatever the checkpoint chose."""
+        return read_blueprint(self.submission.bundle, self.approval.clearance(), BuildOptions())
+
+    @cached_property
+    def under_test(self) -> Drafts:
+        """For the tests and the receipts only. What people see or take is `drafts`."""
+        return make_drafts(self.submission.bundle, self.approval.clearance(), self.options)
+
+    @cached_property
+    def drafts(self) -> Drafts:
+        if hold := self.hold:
+            raise Conflict(hold)
+        tests = [case.test for case in self.cases]
+        return make_drafts(self.submission.bundle, self.approval.clearance(), self.options, tests)
+
+    @property
+    def objection(self) -> str:
+        """What a person must settle before any SQL is built."""
+        if self.open_collisions:
+            labels = ", ".join(collision.label for collision in self.open_collisions)
+            return f"The drafts would collide with {labels}. Answer the checkpoint on the table's Build page."
+        if red := self.red_cases:
+            names = ", ".join(map(str, red))
+            return (
+                f"No SQL is built while a test is red ({names}). Mend the map and have it approved, or mend the test."
+            )
+        return ""
+
+    @property
+    def hold(self) -> str:
+        """Why there is no SQL yet: an objection, or work that a job has still to do."""
+        if objection := self.objection:
+            return objection
+        if self.survey is None:
+            return "Nobody has looked for collisions yet. Start that on the table's Build page."
+        if due := self.due_cases:
+            return f"Not every test has run on these drafts ({', '.join(map(str, due))}). Run the tests first."
+        return ""
+
+    @cached_property
+    def latest_versions(self) -> list[CaseVersion]:
+        """Of each test, the removed ones too."""
+        versions = self.table.case_versions.select_related("snapshot", "author")
+        return list(versions.order_by("number", "-id").distinct("number"))
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        versions = [one for one in self.latest_versions if one.origin != CaseVersion.Origin.REMOVED]
+        runs = self.receipts.filter(case__in=versions).order_by("case", "-id").distinct("case")
+        receipts = {receipt.case_id: receipt for receipt in runs}
+        cases = []
+        for version in versions:
+            saved = TransformTest.model_validate(version.unseal())
+            test, receipt = self.readable(saved, version), receipts.get(version.pk)
+            evidence = Evidence(receipt, self.under_test, test.fingerprint) if receipt else None
+            cases.append(Case(version, test, test != saved, evidence))
+        return cases
+
+    @property
+    def red_cases(self) -> list[Case]:
+        return [case for case in self.cases if case.state == "failed"]
+
+    @property
+    def due_cases(self) -> list[Case]:
+        return [case for case in self.cases if case.is_due]
+
+    def case(self, number: int) -> Case | None:
+        return next((case for case in self.cases if case.version.number == number), None)
+
+    @cached_property
+    def proposals(self) -> list[TransformTest] | None:
+        """Those that nobody has confirmed. None until they have been worked out."""
+        stored = self.submission.proposals.select_related("snapshot").last()
+        if stored is None:
+            return None
+        confirmed = {case.test.name for case in self.cases}
+        proposed = (self.readable(TransformTest.model_validate(one), stored) for one in stored.unseal())
+        return [test for test in proposed if test.name not in confirmed]
+
+    def readable(self, test: TransformTest, record: Sealed) -> TransformTest:
+        return concealed(test, self.blueprint, self.flagged_since(record))
+
+    def flagged_since(self, record: Sealed) -> frozenset[str]:
+        return self.masked.difference(record.masked)
+
+    @property
+    def receipts(self) -> QuerySet[Receipt]:
+        """Of every approval that the table has had."""
+        return Receipt.objects.filter(submission__table=self.table).select_related("snapshot", "case", "run_by")
+
+    def judged(self, receipt: Receipt) -> Evidence:
+        if receipt.case is None:
+            return Evidence(receipt, self.under_test, self.snapshot.fingerprint)
+        case = self.case(receipt.case.number)
+        return Evidence(receipt, self.under_test, case.test.fingerprint if case else "")
+
+    @cached_property
+    def rehearsal(self) -> Evidence | None:
+        last = self.receipts.filter(case=None).last()
+        return self.judged(last) if last else None
+
+    @cached_property
+    def reconciled(self) -> Reconciled | None:
+        return latest_reconciled(self.submission)

@@ -1,0 +1,55 @@
+"""Stored receipts, judged against the drafts and the tests as they are now."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from apps.builds import sandbox
+from apps.builds.models import CaseVersion, Receipt
+from apps.engine.drafts import Drafts, TransformTest
+from apps.engine.rehearsal import CaseResult, Rehearsal, stale_reasons
+
+
+@dataclass(frozen=True)
+class Evidence:
+    receipt: Receipt
+    drafts: Drafts
+    fingerprint: str  # of the snapshot or the test today; empty for a test that is gone
+
+    @cached_property
+    def result(self) -> Rehearsal | CaseResult:
+        return (CaseResult if self.receipt.case_id else Rehearsal).model_validate(self.receipt.unseal())
+
+    @cached_property
+    def stale_reasons(self) -> list[str]:
+        if not self.fingerprint:
+            return ["The test was removed."]
+        return stale_reasons(self.result.receipt, self.drafts, self.fingerprint, sandbox.version())
+
+    @property
+    def state(self) -> str:
+        """`passed`, `failed` or `stale`."""
+        if self.stale_reasons:
+            return "stale"
+        return "passed" if self.result.passed else "failed"
+
+
+@dataclass(frozen=True)
+class Case:
+    """A confirmed test, as it may be shown, run and exported now."""
+
+    version: CaseVersion
+    test: TransformTest
+    was_concealed: bool  # it had values of a column that has been flagged since
+    evidence: Evidence | None
+
+    def __str__(self) -> str:
+        return str(self.version)
+
+    @property
+    def state(self) -> str:
+        """`passed`, `failed`, `stale` or `pending`."""
+        return self.evidence.state if self.evidence else "pending"
+
+    @property
+    def is_due(self) -> bool:
+        return self.state in ("stale", "pending")

@@ -1,0 +1,78 @@
+"""A comparison with the warehouse, and what people have said about it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.builds.models import Acceptance, Explanation, Finding
+from apps.engine import reconciliation as engine
+from apps.engine.artifacts.escaping import without_passwords
+from apps.reviews.models import Submission
+from apps.reviews.rules import REVIEWER_ROLES
+
+
+@dataclass(frozen=True)
+class Reconciled:
+    finding: Finding
+
+    @cached_property
+    def measured(self) -> engine.Reconciliation:
+        return engine.Reconciliation.model_validate(self.finding.measured)
+
+    @property
+    def explanations(self) -> list[Explanation]:
+        return list(self.finding.explanations.all())
+
+    @property
+    def explanation(self) -> Explanation | None:
+        """The latest takes the place of the others."""
+        return next(reversed(self.explanations), None)
+
+    @property
+    def acceptance(self) -> Acceptance | None:
+        return getattr(self.explanation, "acceptance", None)
+
+    @property
+    def state(self) -> str:
+        """`matched`, `unexplained`, `explained_pending_approval` or `accepted_by_authority`."""
+        return engine.state_of(self.measured, *self._said())
+
+    @property
+    def is_settled(self) -> bool:
+        return self.state in ("matched", "accepted_by_authority")
+
+    @property
+    def report(self) -> str:
+        return engine.render_report(self.measured, *self._said())
+
+    def bar_to_accepting(self, person: User) -> str:
+        if not person.holds(*REVIEWER_ROLES):
+            return "Someone with the governance or the data owner role accepts an explanation."
+        if any(explanation.author_id == person.pk for explanation in self.explanations):
+            return "You explained this gap, so another person has to accept the explanation."
+        return ""
+
+    def _said(self) -> tuple[engine.Explanation | None, engine.Acceptance | None]:
+        said, accepted = self.explanation, self.acceptance
+        explanation = acceptance = None
+        if said:
+            on = timezone.localdate(said.created_at)
+            explanation = engine.Explanation(by=said.signed_as, on=on, text=without_passwords(said.text))
+        if accepted:
+            by, on = f"{accepted.signed_as} ({accepted.role})", timezone.localdate(accepted.created_at)
+            acceptance = engine.Acceptance(by=by, on=on, note=without_passwords(accepted.note))
+        return explanation, acceptance
+
+
+def findings() -> QuerySet[Finding]:
+    terms = "reconciliation__connection", "reconciliation__requested_by"
+    return Finding.objects.select_related(*terms).prefetch_related("explanations__acceptance")
+
+
+def latest_reconciled(submission: Submission) -> Reconciled | None:
+    """A later run takes the place of an earlier one, with its explanation and its acceptance."""
+    finding = findings().filter(reconciliation__submission=submission).last()
+    return Reconciled(finding) if finding else None

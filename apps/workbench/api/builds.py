@@ -1,0 +1,56 @@
+from decimal import Decimal
+from typing import Literal
+
+from ninja import Router, Schema, Status
+
+from apps.accounts.http import Request
+from apps.engine.rehearsal import Check, Rehearsal
+from apps.sources.connections import connection_named
+from apps.workbench.actions import builds
+from apps.workbench.api.tables import Started
+from apps.workbench.lookup import state_of, table_or_404
+
+router = Router()
+
+
+class Terms(Schema):
+    connection: str | None = None  # for an upload
+    tolerance: Decimal = Decimal(0)
+
+
+class BuildOut(Schema):
+    revision: int
+    digest: str
+    hold: str | None  # why there is no SQL yet
+    tests: dict[str, str]
+    rehearsal: Literal["pending", "passed", "failed", "stale"]
+    checks: list[Check]
+    reconciliation: Literal["pending", "matched", "unexplained", "explained_pending_approval", "accepted_by_authority"]
+
+
+@router.get("/{slug:table_id}/build", response=BuildOut)
+def read_build(request: Request, table_id: str) -> dict[str, object]:
+    build = builds.build_of(state_of(table_id))
+    last = build.rehearsal
+    return {
+        "revision": build.blueprint.revision,
+        "digest": build.submission.digest,
+        "hold": build.hold or None,
+        "tests": {str(case): case.state for case in build.cases},
+        "rehearsal": last.state if last else "pending",
+        "checks": last.result.checks if last and last.state != "stale" and isinstance(last.result, Rehearsal) else [],
+        "reconciliation": build.reconciled.state if build.reconciled else "pending",
+    }
+
+
+@router.post("/{slug:table_id}/rehearsals", response={202: Started})
+def rehearse(request: Request, table_id: str) -> Status[Started]:
+    job = builds.rehearse(table_or_404(table_id).pk, actor=request.user)
+    return Status(202, Started(id=table_id, job=job.pk))
+
+
+@router.post("/{slug:table_id}/reconciliations", response={202: Started})
+def reconcile(request: Request, table_id: str, body: Terms) -> Status[Started]:
+    table, connection = table_or_404(table_id), connection_named(body.connection) if body.connection else None
+    job = builds.reconcile(table.pk, connection, body.tolerance, actor=request.user)
+    return Status(202, Started(id=table_id, job=job.pk))

@@ -1,0 +1,75 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.builds.reconciled import Reconciled, findings
+from apps.core.forms import refusals_on
+from apps.reviews.rules import REVIEWER_ROLES
+from apps.sources.models import Connection
+from apps.workbench.actions import builds
+from apps.workbench.pages.builds.forms import AcceptanceForm, ExplanationForm, TermsForm
+from apps.workbench.pages.builds.page import Page
+
+_EARLIER_RUNS = 10
+
+
+@require_safe
+def page(request: Request, table_id: str) -> HttpResponse:
+    return _show(request, Page(request, table_id, "reconciliation"))
+
+
+@require_POST
+def start(request: Request, table_id: str) -> HttpResponse:
+    request.user.require(Role.ANALYST, to="reconcile a table")
+    here = Page(request, table_id, "reconciliation")
+    form = TermsForm(here.build, request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            builds.reconcile(table_id, **form.cleaned_data, actor=request.user)
+            return redirect("builds:reconciliation", table_id)
+    return _show(request, here, terms=form)
+
+
+@require_POST
+def explain(request: Request, table_id: str) -> HttpResponse:
+    request.user.require(Role.ANALYST, *REVIEWER_ROLES, to="explain a gap")
+    form = ExplanationForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            builds.explain_gap(table_id, **form.cleaned_data, actor=request.user)
+            return redirect("builds:reconciliation", table_id)
+    return _show(request, Page(request, table_id, "reconciliation"), explaining=form)
+
+
+@require_POST
+def accept(request: Request, table_id: str) -> HttpResponse:
+    request.user.require(*REVIEWER_ROLES, to="accept an explanation")
+    form = AcceptanceForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            builds.accept_gap(table_id, **form.cleaned_data, actor=request.user)
+            return redirect("builds:reconciliation", table_id)
+    return _show(request, Page(request, table_id, "reconciliation"), accepting=form)
+
+
+def _show(request: Request, here: Page, **refused: object) -> HttpResponse:
+    build, last = here.build, here.build.reconciled
+    earlier = (
+        findings().filter(reconciliation__submission__table=build.table).exclude(pk=last.finding.pk if last else 0)
+    )
+    context: dict[str, object] = {
+        "last": last,
+        "troubled": {gap.window for gap in last.measured.gaps} if last else (),
+        "earlier": [Reconciled(finding) for finding in earlier.reverse()[:_EARLIER_RUNS]],
+        "terms": TermsForm(build),
+        "has_warehouse": Connection.objects.exists(),
+    }
+    if last and not last.is_settled:
+        if request.user.holds(Role.ANALYST, *REVIEWER_ROLES):
+            context["explaining"] = ExplanationForm(initial={"seen_finding": last.finding.pk})
+        context["bar"] = last.bar_to_accepting(request.user)
+        if last.explanation and not context["bar"]:
+            context["accepting"] = AcceptanceForm(initial={"seen_explanation": last.explanation.pk})
+    return here.show("reconciliation", **context | refused)

@@ -1,0 +1,32 @@
+from django.urls import include, path
+
+from apps.workbench.pages.builds import cases, drafts, reconciliation, views
+
+app_name = "builds"
+
+_PAGES = [
+    path("", views.overview, name="overview"),
+    path("checkpoint/", views.checkpoint, name="checkpoint"),
+    path("checkpoint/look/", views.look, name="look"),
+    path("tests/", cases.listing, name="tests"),
+    path("tests/run/", cases.run, name="run_tests"),
+    path("tests/propose/", cases.propose, name="propose"),
+    path("tests/confirm/", cases.confirm, name="confirm"),
+    path("tests/rows/", cases.rows, name="rows"),
+    path("tests/new/", cases.new, name="new_test"),
+    path("tests/<int:number>/", cases.one, name="test"),
+    path("tests/<int:number>/remove/", cases.remove, name="remove_test"),
+    path("drafts/", drafts.page, name="drafts"),
+    path("drafts/zip/", drafts.download, name="zip"),
+    path("drafts/rows/", drafts.bronze, name="bronze"),
+    path("rehearsal/", views.rehearsal, name="rehearsal"),
+    path("rehearsal/start/", views.rehearse, name="rehearse"),
+    path("receipts/", views.receipts, name="receipts"),
+    path("receipts/<int:receipt_id>.json", views.receipt, name="receipt"),
+    path("reconciliation/", reconciliation.page, name="reconciliation"),
+    path("reconciliation/start/", reconciliation.start, name="reconcile"),
+    path("reconciliation/explain/", reconciliation.explain, name="explain"),
+    path("reconciliation/accept/", reconciliation.accept, name="accept"),
+]
+
+urlpatterns = [path("tables/<slug:table_id>/build/", include(_PAGES))]
