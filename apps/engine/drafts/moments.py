@@ -20,6 +20,13 @@ _REAL_DAY = Function(
     ),
     ("y integer", "m integer", "d integer"),
 )
+_IN_ERA = Function(
+    "in_era",
+    "NULL where an offset carries a moment out of the years 1 to 9999.",
+    "timestamptz",
+    "CASE WHEN value >= '0001-01-01 00:00Z' AND value < '10000-01-01 00:00Z' THEN value END",
+    ("value timestamptz",),
+)
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 # PostgreSQL reads these names as fixed offsets, but the zones have summer time.
@@ -43,10 +50,12 @@ def moment(dialect: Dialect, value: str, cast: Cast, function_name: str) -> str:
     """`function_name` is for the function that reads a `date_format`."""
     kind, zone = cast.type.kind, cast.time_zone
     if cast.date_format is not None:
-        return dialect.call(_formatted(dialect, cast, cast.date_format, function_name), value)
-    if zone is None:
-        return _iso(dialect, value, kind)
-    return f"coalesce({_iso(dialect, value, kind)}, {at_zone(_iso(dialect, value, 'timestamp'), zone)})"
+        read = dialect.call(_formatted(dialect, cast, cast.date_format, function_name), value)
+    elif zone is None:
+        read = _iso(dialect, value, kind)
+    else:
+        read = f"coalesce({_iso(dialect, value, kind)}, {at_zone(_iso(dialect, value, 'timestamp'), zone)})"
+    return dialect.call(_IN_ERA, read) if kind == "timestamptz" else read
 
 
 def _iso(dialect: Dialect, value: str, kind: str) -> str:

@@ -74,6 +74,7 @@ def approved_on(snapshot, plain, *, revision=1, table=None, outcome=None):
     profile = Profile(
         table=table or info.label,
         kind="db-table" if table else info.kind,
+        row_count=snapshot.row_count,
         column_count=len(info.columns),
         columns=[ColumnProfile(**column.to_plain()) for column in info.columns],
     )

@@ -1,0 +1,67 @@
+"""A rehearsal against psql with the same rows and drafts: `python -m benchmarks.rehearsal [--rows N]`.
+
+Both use one private PostgreSQL. The table is made up, and psql's CSV is written before its clock starts.
+"""
+
+import argparse
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import psycopg
+
+from apps.engine.drafts import Drafts
+from apps.engine.drafts.landing import bronze_csv
+from apps.engine.maps.chain import recommend_map
+from apps.engine.profile.measure import profile_snapshot
+from apps.engine.rehearsal import rehearse
+from apps.engine.samples import clean_sales
+from apps.engine.snapshot import temporary_snapshot
+from seshat_web.embedded.postgres import Postgres
+from seshat_web.embedded.programs import postgres_folder
+from seshat_web.embedded.supervisor import Supervisor
+from tests.engine.drafts.building import approved_on
+
+_LIMIT = 1.5
+
+
+def _with_psql(postgres: Postgres, drafts: Drafts, csv: Path) -> float:
+    with psycopg.connect(postgres.superuser_url, autocommit=True) as admin:
+        admin.execute("CREATE DATABASE by_hand")
+        psql = postgres_folder(admin.info.server_version // 10_000) / "psql"
+        script = csv.with_name("build.psql")
+        script.write_text(drafts.files["warehouse/landing/sales.psql"] + drafts.silver_sql + drafts.gold_sql)
+        started = time.perf_counter()
+        with csv.open("rb") as rows:
+            command = [str(psql), "-Xq", "-f", str(script), postgres.url("by_hand", "postgres")]
+            subprocess.run(command, stdin=rows, check=True, capture_output=True)
+        seconds = time.perf_counter() - started
+        admin.execute("DROP DATABASE by_hand")
+    return seconds
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    rows = parser.parse_args().rows
+    with temporary_snapshot(clean_sales(2000)) as few:
+        source_map = recommend_map(profile_snapshot(few), "sales")
+    with tempfile.TemporaryDirectory() as home, temporary_snapshot(clean_sales(rows)) as snapshot:
+        folder, drafts = Path(home), approved_on(snapshot, source_map.to_plain()).drafts()
+        with (folder / "sales.csv").open("wb") as file:
+            file.writelines(bronze_csv(drafts.blueprint, snapshot, stand_ins=False))
+        postgres = Postgres(folder)
+        with postgres.part() as part, Supervisor(folder) as supervisor:
+            supervisor.start(part)
+            peer = _with_psql(postgres, drafts, folder / "sales.csv")
+            started = time.perf_counter()
+            passed = rehearse(postgres.superuser_url, drafts, snapshot).passed
+            ours = time.perf_counter() - started
+    print(f"{rows:,} rows: psql {peer:.1f} s, rehearsal {ours:.1f} s ({'passed' if passed else 'FAILED'})")
+    print(f"ratio {ours / peer:.2f}, limit {_LIMIT}")
+    return int(not passed or ours / peer > _LIMIT)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

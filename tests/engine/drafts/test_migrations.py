@@ -1,0 +1,131 @@
+from datetime import date
+from decimal import Decimal
+
+import psycopg
+import pytest
+
+from apps.engine.bundle import Clearance
+from apps.engine.drafts import make_drafts
+from apps.engine.drafts.checkpoint import collisions, existing_tables, freshness
+from apps.engine.drafts.landing import bronze_csv
+from apps.engine.errors import InputError
+from apps.engine.maps.document import SourceMap
+from apps.engine.maps.dryrun import silver_relation
+from apps.engine.readers.postgres import PostgresSource
+from apps.engine.snapshot import temporary_snapshot
+from tests.engine.drafts.building import ROWS, approved, approved_on, named, sales_map
+from tests.engine.drafts.hostile import ECHOES, hostile
+from tests.engine.dryrun.maps import keep, plain_map
+from tests.engine.export.parts import ANA, write
+
+TOTALS = "SELECT count(*), sum(amount), count(*) FILTER (WHERE item_sk = -1) FROM gold.fct_sales"
+
+
+def test_no_sql_comes_without_an_approval_or_from_a_blocked_map(sales, tmp_path):
+    for clearance in None, Clearance(submitted=ANA, approvals=[]):
+        with pytest.raises(InputError, match="only for an approved map"):
+            make_drafts(sales.sealed, clearance)
+    with pytest.raises(InputError, match="does not fit integer"):
+        approved(tmp_path, sales_map(filters=[])).drafts()
+
+
+def test_every_draft_is_the_same_each_time_and_names_its_digest(sales):
+    drafts = sales.drafts()
+    assert drafts.files == sales.drafts().files
+    assert all(sales.sealed.digest in text.partition("\n")[0] for text in drafts.files.values())
+    assert "-- Grain: one row = one sale\n-- Key: sale_id\n" in drafts.silver_sql
+    assert "hmac" not in drafts.silver_sql
+
+
+def test_psql_lands_an_upload_and_builds_it_twice_over(sales, database, tmp_path):
+    drafts = sales.drafts()
+    write(tmp_path, drafts.files)
+    for _ in range(2):
+        landed = b"".join(bronze_csv(drafts.blueprint, sales.snapshot, stand_ins=False))
+        database.psql(tmp_path / "warehouse/landing/sales.psql", landed)
+        for layer in "silver", "gold":
+            database.psql(tmp_path / f"warehouse/migrations/NNNN_{layer}_sales_r1.sql")
+    assert database.sql("TABLE bronze.sales") == ROWS
+    assert database.sql(TOTALS) == [(4, Decimal("25.75"), 1)]
+    assert database.sql("SELECT count(*), min(date_sk) FROM gold.dim_date") == [(5, 20240130)]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ("qty = '1.5'", "qty has a value that does not fit integer"),
+        ("amount = 'NaN'", "amount has a value that does not fit"),
+        ("day = 'today'", "sold_on has a value that does not fit date"),
+        ("day = ''", "date_sk"),
+        ("sale_id = 'S2'", "unique index"),
+        ("category = 'Food'", "several values of category"),
+    ],
+)
+def test_a_value_that_the_map_does_not_provide_for_stops_the_build_and_changes_nothing(sales, database, change, words):
+    drafts = database.deploy(sales)
+    database.sql(f"UPDATE bronze.sales SET {change} WHERE sale_id = 'S1'")
+    with pytest.raises(psycopg.Error, match=words):
+        database.sql(drafts.silver_sql + drafts.gold_sql)
+    assert database.sql(TOTALS) == [(4, Decimal("25.75"), 1)]
+
+
+def test_hostile_names_and_values_stay_data_and_the_key_is_a_parameter(database, tmp_path):
+    case = hostile(tmp_path, table='bronze.Sales "24" {{ x }}')
+    database.land(case)
+    drafts = case.drafts()
+    with pytest.raises(psycopg.Error, match="Give the hashing key"):
+        database.sql(drafts.silver_sql)
+    write(tmp_path, {"all.sql": drafts.silver_sql + drafts.gold_sql})
+    database.psql(tmp_path / "all.sql", PGOPTIONS="-c seshat.hash_key=made-up", PGCLIENTENCODING="LATIN1")
+    assert set(database.sql("SELECT echo FROM silver.sales")) == ECHOES
+    assert database.sql("SELECT sum(value) FROM gold.fct_sales") == [(3000,)]
+    database.sql('ALTER TABLE bronze."Sales ""24"" {{ x }}" RENAME "Price [€]" TO gone')
+    with pytest.raises(psycopg.Error, match="lacks a column"):
+        database.sql(drafts.silver_sql)
+
+
+def test_typed_bronze_columns_read_as_they_did_in_the_snapshot(database):
+    database.sql(
+        """CREATE SCHEMA bronze;
+        CREATE TABLE bronze.sales (id int, "At" timestamptz, day date,
+            free numeric, fixed numeric(5,2), f real, m money);
+        INSERT INTO bronze.sales VALUES (1, '2024-03-01 10:00+02', '2024-03-01', 1.50, 1.50, '-0', 1234.5)"""
+    )
+    plain = plain_map([named(keep(name), name.lower()) for name in ("id", "At", "day", "free", "fixed", "f", "m")])
+    with temporary_snapshot(PostgresSource(database.url, "bronze", "sales")) as snapshot:
+        database.sql("SET DateStyle = German; SET TimeZone = 'Asia/Tokyo'")
+        database.sql(approved_on(snapshot, plain).drafts().silver_sql)
+        with silver_relation(snapshot, SourceMap.from_plain(plain)) as silver:
+            assert database.sql("TABLE silver.sales") == silver.fetchall()
+
+
+def test_supersede_sets_another_table_aside_once_and_alongside_leaves_it(sales, database):
+    database.sql("CREATE SCHEMA gold; CREATE TABLE gold.fct_sales AS SELECT 'theirs' AS whose")
+    database.deploy(sales, collision="alongside")
+    assert database.sql("TABLE gold.fct_sales") == [("theirs",)]
+    assert database.sql("SELECT count(*) FROM gold_sales.fct_sales") == [(4,)]
+    for _ in range(2):
+        database.deploy(sales, collision="supersede", calendar="today")
+    assert database.sql("TABLE gold_superseded.fct_sales") == [("theirs",)]
+    assert database.sql("SELECT max(full_date) = current_date FROM gold.dim_date") == [(True,)]
+
+
+def test_the_checkpoint_finds_collisions_and_a_shared_dimension_is_only_looked_up(sales, database, tmp_path):
+    own = database.deploy(sales).blueprint
+    assert collisions(own, existing_tables(database.url, own), {"sales": own.source_map}) == []
+    assert freshness(own, date(2024, 2, 13)).days_behind == 10
+
+    rows = [("W1", "2024-03-01", "Tea", "Drinks", "1", "1", ""), ("W2", "2024-03-01", "Pie", "Food", "1", "1", "")]
+    web = approved(tmp_path, sales_map("web"), rows=rows)
+    other = web.drafts().blueprint
+    database.sql("CREATE TABLE silver.web ()")
+    found = collisions(other, existing_tables(database.url, other), {"sales": own.source_map})
+    assert [(one.label, one.maps, one.can_share) for one in found] == [
+        ("silver.web", [], False),
+        ("gold.dim_item", ["sales"], True),
+        ("gold.dim_date", ["sales"], True),
+    ]
+    database.deploy(web, shared=["dim_item", "dim_date"])
+    looked_up = "SELECT item FROM gold.fct_web JOIN gold.dim_item USING (item_sk) ORDER BY sale_id"
+    assert database.sql(looked_up) == [("Tea",), (None,)]
+    assert database.sql("SELECT count(*) FROM gold.dim_date") == [(32,)]
