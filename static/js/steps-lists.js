@@ -35,6 +35,15 @@
     tally();
   });
 
+  // A switch moves at once, so that a second press undoes the first even before the page is redrawn.
+  work.addEventListener("submit", ({ submitter }) => {
+    if (!submitter?.matches(".switch")) return;
+    const isKept = submitter.getAttribute("form") === "keep";
+    submitter.setAttribute("aria-checked", isKept);
+    submitter.setAttribute("form", isKept ? "drop" : "keep");
+    submitter.textContent = isKept ? "kept" : "dropped";
+  });
+
   function move(row, by) {
     const rows = [...work.querySelectorAll("[data-row]")];
     rows[row ? rows.indexOf(row) + by : 0]?.querySelector("th a").focus();

@@ -16,7 +16,7 @@ from apps.workbench.pages.steps.choices import Choice
 from apps.workbench.pages.steps.evidence import Evidence
 from apps.workbench.pages.steps.fields import token
 from apps.workbench.pages.steps.ledger import Entry
-from apps.workbench.pages.steps.page import StepPage
+from apps.workbench.pages.steps.page import Departed, StepPage
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Row:
     is_key: bool
     is_blocked: bool
     waits_for: Item | None
+    departs_from: str
     rows: int | None
     notes: dict[str, Any]  # what this step says of it
 
@@ -75,6 +76,7 @@ _ORDERS: dict[str, tuple[str, Callable[[Row], Any]]] = {
     "missing": ("Missing", lambda row: -row.missing),
     "distinct": ("Distinct", lambda row: (row.found and row.found.distinct_values) or 0),
     "why": ("Recommendation", lambda row: row.notes.get("order", "")),
+    "evidence": ("Evidence", lambda row: row.notes.get("order", "")),
     "kept": ("Choice", lambda row: row.column.is_kept),
     "holds": ("What it holds", lambda row: row.notes.get("holds", "")),
     "silver": ("Silver name", lambda row: row.column.rename_to or ""),
@@ -96,6 +98,7 @@ class ColumnList(StepPage):
         subjects = {subject.name: subject for subject in draft.subjects if subject.step == number}
         blocked = {blocker.column for blocker in self.ledger.faults if blocker.step == number}
         waiting = {item.ask.column: item for item in self.questions if item.ask and item.owner != Role.ANALYST}
+        departing = {way.column: one.id for one in self.departed for way in one.ways if way.step == number}
         return [
             Row(
                 id=f"column-{position}",
@@ -106,6 +109,7 @@ class ColumnList(StepPage):
                 is_key=column.rename_to in self.source_map.meta.primary_key,
                 is_blocked=name in blocked,
                 waits_for=waiting.get(name),
+                departs_from=departing.get(name, ""),
                 rows=self.profile.row_count,
                 notes=self.notes_on(column),
             )
@@ -174,7 +178,8 @@ class ColumnList(StepPage):
 
     @property
     def evidence(self) -> Evidence | None:
-        return Evidence(self.state, self.open_row.found) if self.open_row and self.open_row.found else None
+        row = self.open_row
+        return Evidence(self.state, self.state.profile.by_name[row.name]) if row and row.found else None
 
     @property
     def open_questions(self) -> list[Item]:
@@ -186,6 +191,21 @@ class ColumnList(StepPage):
     def open_blockers(self) -> list[Entry]:
         name = self.open_row.name if self.open_row else None
         return [self.ledger.entry_for(one) for one in self.ledger.faults if one.column == name]
+
+    @property
+    def blockers(self) -> list[Entry]:
+        """Those that no row of the list can show."""
+        listed = {row.name for row in self.all_rows}
+        mine = (one for one in self.ledger.faults if one.step == self.step.number and one.column not in listed)
+        return [self.ledger.entry_for(one) for one in mine]
+
+    @property
+    def open_departures(self) -> list[Departed]:
+        return [one for one in self.departed if self.open_row and one.id == self.open_row.departs_from]
+
+    @property
+    def other_departures(self) -> list[Departed]:
+        return [one for one in self.departed if one not in self.open_departures]
 
     def after(self, choice: Choice) -> str:
         if not (isinstance(choice, self.detail) and choice.cleaned_data["decide"]):

@@ -68,7 +68,7 @@ class DerivePage(StepPage):
 
     @property
     def spellings(self) -> list[derive.SpellingOffer]:
-        return derive.spelling_offers(self.profile, self.source_map)[:_MOST_CLUSTERS]
+        return derive.spelling_offers(self.state.profile, self.source_map)[:_MOST_CLUSTERS]
 
     @property
     def fills(self) -> list[derive.FillOffer]:

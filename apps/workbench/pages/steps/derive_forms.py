@@ -23,7 +23,7 @@ _FORMULA_HINT = "Silver names and numbers, with + - * / and brackets."
 
 class FlagForm(ConditionsForm):
     action = "flag"
-    title = "Flag rows"
+    title = "Add a flag"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         flag = rules.derived_named(self.source_map, self.about)
@@ -70,7 +70,7 @@ class _TableForm(Choice):
 
 class RemapForm(_TableForm):
     action = "remap"
-    title = "Remap wrong values"
+    title = "Remap values"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         column = None if self.about in self.masked else self.source_map.column(self.about)
@@ -88,7 +88,7 @@ class RemapForm(_TableForm):
 
 class RollupForm(_TableForm):
     action = "rollup"
-    title = "Roll values up into groups"
+    title = "Add a rollup"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         now = rules.derived_named(self.source_map, self.about) or DerivedColumn(name="")
@@ -137,7 +137,7 @@ class FormulaForm(Choice):
 
 class FillForm(Choice):
     action = "fill"
-    title = "Compute missing numbers"
+    title = "Fill by formula"
     closes = True
 
     def more_fields(self) -> Mapping[str, forms.Field]:

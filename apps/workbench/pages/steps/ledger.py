@@ -1,6 +1,7 @@
 """What the map does to the rows, and what stands between it and a review."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -19,6 +20,7 @@ from apps.workbench.pages.steps.links import question_url, rows_url, step_url
 from apps.workbench.state import TableState
 
 _TOLD_ANOTHER_WAY = ("not_profiled", "not_tried", "undecided", "open_question")
+_SENTENCE_END = re.compile(r"(?<=[a-z)]{2}[.]) (?=[A-Z])")
 _MOST_TOTALS, _MOST_ENTRIES = 2, 4
 
 
@@ -125,21 +127,28 @@ class Ledger:
 
     @property
     def blockers(self) -> list[Entry]:
-        return self._shortened([self.entry_for(blocker) for blocker in self.faults], "to mend", "review:page")
+        """Only what is wrong. The advice that follows it is shown where it can be taken."""
+        entries = [self.entry_for(blocker) for blocker in self.faults[: _MOST_ENTRIES + 1]]
+        brief = [replace(entry, text=_SENTENCE_END.split(entry.text)[0]) for entry in entries]
+        return self._shortened(brief, len(self.faults), "to mend", "review:page")
 
     @property
     def questions(self) -> list[Entry]:
-        """Other people's come first, since the analyst's own are answered by walking the chain."""
-        items = sorted(self.state.memo.open_items, key=lambda item: item.owner == Role.ANALYST)
-        return self._shortened([self._question(item) for item in items], "to answer", "questions:memo")
+        """Less those that deciding a step will answer, which are told with the steps."""
+        items = [item for item in self.state.memo.open_items if not _is_settled_in_a_step(item)]
+        return self._shortened([*map(self._question, items)], len(items), "to answer", "questions:memo")
 
     @property
     def undecided(self) -> Entry | None:
         steps = sorted({subject.step for subject in self.state.draft.undecided})
         if not steps:
             return None
-        text = f"Steps {facts.listed(map(str, steps))} are" if steps[1:] else f"Step {steps[0]} is"
-        return Entry(f"{text} not decided yet", step_url(self.state.table.pk, steps[0]), "")
+        is_a_run = len(steps) > 2 and steps[-1] - steps[0] == len(steps) - 1
+        numbers = f"{steps[0]} to {steps[-1]}" if is_a_run else facts.listed(map(str, steps))
+        text = f"Steps {numbers} are undecided" if steps[1:] else f"Step {numbers} is undecided"
+        own = sum(map(_is_settled_in_a_step, self.state.memo.open_items))
+        note = f"Deciding answers {facts.counted(own, 'question')}" if own else ""
+        return Entry(text, step_url(self.state.table.pk, steps[0]), note)
 
     def entry_for(self, blocker: Blocker) -> Entry:
         table_id, step, outcome = self.state.table.pk, STEPS[(blocker.step or 1) - 1], self.state.outcome
@@ -155,12 +164,15 @@ class Ledger:
         return Count(label, rows, rows_url(self.state.table.pk, kind, name))
 
     def _question(self, item: Item) -> Entry:
-        table_id, settled_by = self.state.table.pk, item.ask and not item.question.is_referred and item.ask.settled_by
-        url = step_url(table_id, *settled_by) if settled_by else question_url(table_id, item.id)
-        return Entry(f"{item.id} {item.words.text}", url, str(item.question.assignee or Role(item.owner).label))
+        owner = str(item.question.assignee or Role(item.owner).label.capitalize())
+        return Entry(f"{item.id} {item.words.text}", question_url(self.state.table.pk, item.id), owner)
 
-    def _shortened(self, entries: list[Entry], rest: str, page: str) -> list[Entry]:
-        if len(entries) <= _MOST_ENTRIES + 1:
+    def _shortened(self, entries: list[Entry], total: int, rest: str, page: str) -> list[Entry]:
+        if total <= _MOST_ENTRIES + 1:
             return entries
-        more = Entry(f"{len(entries) - _MOST_ENTRIES:,} more {rest}", reverse(page, args=[self.state.table.pk]), "")
+        more = Entry(f"{total - _MOST_ENTRIES:,} more {rest}", reverse(page, args=[self.state.table.pk]), "")
         return [*entries[:_MOST_ENTRIES], more]
+
+
+def _is_settled_in_a_step(item: Item) -> bool:
+    return bool(item.ask and item.ask.settled_by and not item.question.is_referred)

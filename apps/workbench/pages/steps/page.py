@@ -57,9 +57,10 @@ class StepPage:
     def source_map(self) -> SourceMap:
         return self.state.draft.source_map
 
-    @property
+    @cached_property
     def profile(self) -> Profile:
-        return self.state.profile
+        """Counts alone. Most of a page needs no values, and those of a wide table are slow to unseal."""
+        return self.state.draft.run.counts.showing({}, self.state.memo.masked)
 
     @property
     def effect(self) -> str:
@@ -132,7 +133,7 @@ class StepPage:
     def blockers(self) -> list[Entry]:
         return [self.ledger.entry_for(one) for one in self.ledger.faults if one.step == self.step.number]
 
-    @property
+    @cached_property
     def departed(self) -> list[Departed]:
         ways: dict[str, list[Departure]] = {}
         for departure in departures(self.profile, self.source_map):

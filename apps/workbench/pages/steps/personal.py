@@ -60,7 +60,7 @@ class PersonalPage(ColumnList):
     step = personal.STEP
     choices = (Protect, Accept)
     detail = Protect
-    sorts_by = ("name", "holds", "why", "kept")
+    sorts_by = ("name", "holds", "evidence", "kept")
 
     @cached_property
     def all_rows(self) -> list[Row]:

@@ -1,0 +1,78 @@
+"""How soon a step's page answers for a wide table: `python -m benchmarks.step_page [--columns N]`.
+
+It runs the whole Django stack in this process, on a PostgreSQL of its own. The table is made up.
+"""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+
+import django
+from django.core.management import call_command
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from apps.engine import samples
+from apps.engine.maps.chain import STEPS
+from seshat_web.cli.checkout import throwaway_instance
+
+_REPEATS = 7
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--columns", type=int, default=300)
+    columns = parser.parse_args().columns
+    with throwaway_instance():
+        django.setup()
+        call_command("migrate", verbosity=0)
+        client = _analyst_with_a_table(columns)
+        print(f"{columns} columns, median of {_REPEATS}\n{'page':<22}{'wall ms':>9}{'CPU ms':>9}{'queries':>9}")
+        _time_the_steps(client, "undecided")
+        for step in STEPS:
+            client.post(f"/tables/wide/steps/{step.slug}/", {"do": "accept_all", "revision": 1})
+        _time_the_steps(client, "accepted")
+
+
+def _analyst_with_a_table(columns: int) -> Client:
+    # These need Django set up.
+    from apps.accounts.models import User
+    from apps.jobs import runner
+    from apps.jobs.models import Job, State
+    from apps.sources import deliveries
+    from apps.sources.receiving import ReceivedFile
+    from apps.workbench import tasks  # noqa: F401 - registers the handlers, as a worker does
+    from apps.workbench.actions import tables
+
+    analyst = User.objects.create(username="analyst", full_name="Made-up Analyst", roles=["analyst"])
+    file = ReceivedFile.of("wide.csv", [samples.wide(1000, columns).csv_bytes()])
+    tables.add_uploaded_table(deliveries.receive([file], actor=analyst), "wide", actor=analyst)
+    while job := Job.objects.filter(state=State.QUEUED).first():
+        runner.run(job.pk)
+    client = Client(headers={"host": "localhost"})
+    client.force_login(analyst)
+    return client
+
+
+def _time_the_steps(client: Client, label: str) -> None:
+    for step in STEPS:
+        get = partial(client.get, f"/tables/wide/steps/{step.slug}/")
+        with CaptureQueriesContext(connection) as queries:
+            if (status := get().status_code) != 200:
+                raise SystemExit(f"{step.title} answered {status}.")
+        count = len(queries)
+        wall, cpu = map(statistics.median, zip(*(_timed(get) for _ in range(_REPEATS)), strict=True))
+        print(f"{f'{step.slug}, {label}':<22}{wall:>9.0f}{cpu:>9.0f}{count:>9}")
+
+
+def _timed(run: Callable[[], object]) -> tuple[float, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    run()
+    return 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)
+
+
+if __name__ == "__main__":
+    main()
