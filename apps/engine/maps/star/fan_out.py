@@ -32,15 +32,18 @@ def fan_outs(profile: Profile, source_map: SourceMap) -> list[FanOut]:
     """Each measured fan-out inside a dimension, and each name kept on the fact because it disagrees with its id."""
     sources = {column.rename_to: column.source_name for column in source_map.kept}
     broken = {(d.determinant, d.dependent): d.violating_values for d in profile.dependencies if d.violating_values}
-    names = {(pair.code, pair.label) for pair in profile.code_labels}
+    on_fact = {sources.get(name): name for name in source_map.gold_star.degenerate_dimensions}
+    labels: dict[str, list[str]] = {}
+    for pair in profile.code_labels:
+        if pair.label in on_fact:
+            labels.setdefault(pair.code, []).append(on_fact[pair.label])
     found = []
     for dimension in source_map.gold_star.dimensions:
         key = sources.get(next(iter(dimension.attributes), ""), "")
         remedies: dict[str, str | None] = {
             name: "composite" if name in dimension.natural_key else dimension.fan_out for name in dimension.attributes
         }
-        on_fact = source_map.gold_star.degenerate_dimensions
-        remedies |= {name: "on_fact" for name in on_fact if (key, sources.get(name)) in names}
+        remedies |= dict.fromkeys(labels.get(key, ()), "on_fact")
         found += [
             FanOut(bare(dimension.name), key, sources[name], members, remedy)
             for name, remedy in remedies.items()

@@ -21,7 +21,10 @@ def dimension_named(source_map: SourceMap, name: str) -> Dimension | None:
 
 
 def calendar_column(source_map: SourceMap) -> Column | None:
-    return next(iter(source_map.date_columns), None)
+    if (calendar := source_map.gold_star.date_dimension) is None:
+        return None
+    prefix = f"dim:{bare(calendar.name)}."
+    return next((one for one in source_map.columns if one.gold_placement.startswith(prefix) and one.is_kept), None)
 
 
 def places(source_map: SourceMap) -> dict[str, str]:

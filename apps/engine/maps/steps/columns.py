@@ -264,9 +264,7 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
         return NOT_MEASURED
     found = [profile.by_name[c.source_name] for c in source_map.kept if c.source_name in profile.by_name]
     waiting = [one.name for one in found if one.ambiguous or one.misfit_rows]
-    casts = f"Here {facts.listed(waiting)} would stay text." if waiting else "Here every value casts without loss."
-    calls = sum(subject.is_judgment for subject in _subjects(profile, source_map))
-    return f"{casts} Your judgment is needed on {facts.counted(calls, 'column')}." if calls else casts
+    return f"Here {facts.listed(waiting)} would stay text." if waiting else "Here every value casts without loss."
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
