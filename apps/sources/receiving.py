@@ -10,6 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler, SkipFile
+from django.http import HttpRequest
 
 from apps.engine import limits
 from apps.engine.errors import InputError
@@ -72,14 +73,26 @@ class ReceivedFile(UploadedFile):
 
 
 class EncryptOnArrival(FileUploadHandler):
+    def __init__(self, request: HttpRequest | None = None) -> None:
+        super().__init__(request)
+        self._arrived: list[ReceivedFile] = []
+
     def new_file(self, field_name: str, file_name: str, *args: Any, **kwargs: Any) -> None:
         super().new_file(field_name, file_name, *args, **kwargs)
         if not (self.request and self.request.user.is_authenticated):
             raise SkipFile  # the body is parsed before sign-in is checked, and strangers may not fill the disk
         self.file = ReceivedFile(file_name)
+        self._arrived.append(self.file)
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
         self.file.append(raw_data)
 
     def file_complete(self, file_size: int) -> ReceivedFile:
         return self.file.complete()
+
+    def upload_interrupted(self) -> None:
+        """Django hands on the files that did arrive, and they would pass for the whole delivery."""
+        for file in self._arrived:
+            file.refusal = InputError("The upload broke off before every file had arrived. Send them again.")
+        if self._arrived:
+            self.file.close()

@@ -9,12 +9,17 @@ if (upload) {
     stage.textContent = isBusy ? "Sending" : "";
   };
 
+  const refusalOf = (chosen, { most, limit, limitText }) => {
+    const large = chosen.find((file) => file.size > Number(limit));
+    if (large) return `${large.name} is over the limit of ${limitText}. Split it into several files.`;
+    return chosen.length > Number(most) ? `Choose ${most} files at most. Join some of them first.` : "";
+  };
+
   files.addEventListener("change", () => {
-    const large = [...files.files].find((file) => file.size > Number(files.dataset.limit));
-    const refusal = large ? `${large.name} is over the limit of ${files.dataset.limitText}. Split it into several files.` : "";
+    const refusal = refusalOf([...files.files], files.dataset);
     files.setCustomValidity(refusal);
     stage.textContent = refusal;
-    stage.classList.toggle("bad", Boolean(large));
+    stage.classList.toggle("bad", Boolean(refusal));
   });
   upload.addEventListener("htmx:beforeSend", ({ detail: { xhr } }) => {
     showBusy(true);

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.urls import reverse
 from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
@@ -117,6 +118,14 @@ def test_an_unusable_file_is_refused_with_its_cause(ana, content, cause):
 def test_a_file_of_no_bytes_is_refused_at_once(ana):
     assertContains(send(ana, SALES, b""), "Sales 2.csv is empty")
     assert not Delivery.objects.exists()
+
+
+def test_an_upload_that_breaks_off_leaves_nothing(ana, settings):
+    body = encode_multipart(BOUNDARY, {"files": [SimpleUploadedFile(name, SALES) for name in ("a.csv", "b.csv")]})
+    cut_short = body[: body.rindex(b"Jam")]
+    assertContains(ana.generic("POST", reverse("sources:add"), cut_short, MULTIPART_CONTENT), "broke off")
+    assert not Delivery.objects.exists()
+    assert not list(settings.UPLOAD_FOLDER.iterdir())
 
 
 def test_a_file_over_the_limit_is_refused_and_not_kept(ana, monkeypatch, settings):

@@ -5,6 +5,7 @@ from typing import cast
 from uuid import UUID
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -41,6 +42,7 @@ def add(request: Request, table_id: str | None = None) -> HttpResponse:
     context = {
         "form": form,
         "table": table,
+        "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
         "limit": limits.FILE_BYTES.value,
         "connections": Connection.objects.all(),
         "is_admin": request.user.holds(Role.ADMIN),
