@@ -79,8 +79,7 @@ def propose(
     """An owner's own change of wording holds at once. Anything else waits for the owner."""
     catalog = Catalog(book.table)
     current = catalog.latest[key]
-    if not may_propose(current, actor):
-        raise Forbidden(f"Only an analyst or its owner can change this {current.kind}.")
+    require_may_propose(current, actor)
     if key in catalog.proposals or seen != current.number:
         raise Conflict("Someone else has changed it, or proposed a change. Open it again to read theirs first.")
     if body.kind != current.kind:
@@ -109,7 +108,7 @@ def confirm(book: Book, key: str, *, seen: str, actor: User) -> None:
         raise Forbidden(f"Only its owner, {book.catalog.latest[key].owner}, can confirm this change.")
     _require_sound(book, proposal)
     shown = preview(book, proposal)
-    if not shown.is_ready or shown.fingerprint != seen:
+    if shown.unfinished or shown.fingerprint != seen:
         raise Conflict("The numbers before and after are not the ones that you read. Read them again, then confirm.")
     _end(book, proposal, Verdict.Kind.CONFIRMED, actor)
 
@@ -125,6 +124,11 @@ def turn_down(book: Book, key: str, *, number: int, actor: User) -> None:
 
 def may_propose(current: Version, person: User) -> bool:
     return person.holds(Role.ANALYST) or may_confirm(current, person)
+
+
+def require_may_propose(current: Version, person: User) -> None:
+    if not may_propose(current, person):
+        raise Forbidden(f"Only an analyst or its owner can change this {current.kind}.")
 
 
 def may_confirm(current: Version, person: User) -> bool:

@@ -53,8 +53,8 @@ class Preview:
         return [answer for effect in self.effects for answer in (effect.before, effect.after)]
 
     @property
-    def is_ready(self) -> bool:
-        return not any(answer.is_pending or answer.job for answer in self.answers)
+    def unfinished(self) -> values.Answer | None:
+        return next((answer for answer in self.answers if answer.is_pending or answer.job), None)
 
 
 def preview(book: Book, proposal: Version) -> Preview:

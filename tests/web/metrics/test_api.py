@@ -1,9 +1,7 @@
-import csv
-import io
 from decimal import Decimal
 
-from apps.engine import samples
 from apps.metrics.models import Definition
+from tests.web.metrics.reading import total
 from tests.web.team import client_of, run_jobs
 
 REVENUE = {"name": "Revenue", "aggregation": "sum", "column": "total", "time_column": "sale_date"}
@@ -20,8 +18,7 @@ def test_a_metric_gives_the_files_own_total_and_says_where_it_came_from(team, ap
     assert (made.status_code, waiting.status_code, waiting.json()["job"]) == (201, 202, made.json()["job"])
     run_jobs()
     found = client.get(url).json()
-    rows = list(csv.DictReader(io.StringIO(samples.shop_sales(300).csv_bytes().decode())))
-    assert found["total"] == str(sum(Decimal(row["Total"] or 0) for row in rows))
+    assert found["total"] == str(total())
     assert sum(Decimal(period["value"]) for period in found["periods"]) == Decimal(found["total"])
     assert [period["complete"] for period in found["periods"][-2:]] == [True, False]
     assert (found["label"], len(found["snapshot"])) == ("self_consistent", 64)

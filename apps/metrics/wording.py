@@ -1,0 +1,30 @@
+"""A definition in plain words."""
+
+from apps.engine.metrics.definitions import AGGREGATIONS, Clause, Measure, Metric, Segment, spelled
+from apps.metrics.book import Book
+from apps.metrics.models import Version
+
+
+def meaning_of(version: Version, book: Book) -> str:
+    def name(key: str) -> str:
+        return f"“{book.catalog.latest[key]}”"
+
+    match body := version.body:
+        case Segment():
+            return f"Rows where {spelled([_shown(clause, book) for clause in body.where])}."
+        case Measure():
+            words = f"{'Minus the' if body.flip_sign else 'The'} {AGGREGATIONS[body.aggregation]}"
+            words += f" of {body.column or 'rows'}"
+            dated = ""
+        case Metric():
+            words = name(body.measure) + (f" divided by {name(body.per)}" if body.per else "")
+            words += ", as a percentage" * body.is_percent
+            dated = f", dated by {body.time_column}" if body.time_column else ""
+    return f"{words}{f', over {name(body.segment)}' if body.segment else ''}{dated}."
+
+
+def _shown(clause: Clause, book: Book) -> Clause:
+    """A column may have been flagged as personal since someone typed its values."""
+    if not clause.values or (book.approved and clause.column in book.approved.fields.by_name):
+        return clause
+    return clause.model_copy(update={"values": ["(not shown)"]})

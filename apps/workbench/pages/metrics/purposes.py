@@ -1,0 +1,47 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from apps.accounts.http import Request
+from apps.core.forms import refusals_on
+from apps.metrics import purposes
+from apps.metrics.models import Purpose
+from apps.workbench.actions.metrics import changing
+from apps.workbench.lookup import table_or_404
+from apps.workbench.pages.metrics.forms import PurposeForm
+from apps.workbench.pages.metrics.lookup import open_book
+
+
+def edit(request: Request, table_id: str, purpose_id: int | None = None) -> HttpResponse:
+    state, book = open_book(table_id)
+    purpose = (
+        Purpose(table=state.table) if purpose_id is None else get_object_or_404(state.table.purposes, pk=purpose_id)
+    )
+    fact = state.draft.source_map.gold_star.fact if state.is_profiled else None
+    form = PurposeForm(request.POST or None, book, purpose, fact.measures if fact else [])
+    if form.is_valid():
+        with refusals_on(form), changing(table_id) as locked:
+            purposes.record(locked, form.purpose(), actor=request.user)
+            return redirect("metrics:purposes", table_id)
+    context = {
+        "state": state,
+        "form": form,
+        "is_new": purpose_id is None,
+        "purposes": state.table.purposes.all(),
+        "may_edit": request.user.holds(*purposes.ASKING_ROLES),
+    }
+    return render(request, "workbench/metrics/purposes.html", context)
+
+
+@require_POST
+def put_first(request: Request, table_id: str, purpose_id: int) -> HttpResponse:
+    with changing(table_or_404(table_id).pk) as book:
+        purposes.put_first(book, get_object_or_404(book.table.purposes, pk=purpose_id), actor=request.user)
+    return redirect("metrics:purposes", table_id)
+
+
+@require_POST
+def remove(request: Request, table_id: str, purpose_id: int) -> HttpResponse:
+    with changing(table_or_404(table_id).pk) as book:
+        purposes.remove(book, get_object_or_404(book.table.purposes, pk=purpose_id), actor=request.user)
+    return redirect("metrics:purposes", table_id)

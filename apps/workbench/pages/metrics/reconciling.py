@@ -1,0 +1,57 @@
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from apps.accounts.http import Request
+from apps.core.forms import refusals_on
+from apps.metrics import reconciling
+from apps.metrics.receipts import Proof, reconciliations_of
+from apps.workbench.actions.metrics import changing
+from apps.workbench.lookup import table_or_404
+from apps.workbench.pages.metrics.forms import ExplanationForm, ReferenceForm
+from apps.workbench.pages.metrics.lookup import open_book, version_or_404
+
+
+def start(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
+    request.user.require(*reconciling.RECONCILING_ROLES, to="reconcile a metric")
+    state, book = open_book(table_id)
+    metric = version_or_404(book, definition_id)
+    form = ReferenceForm(request.POST or None, request.FILES or None, initial={"dated": timezone.localdate()})
+    context = {"state": state, "metric": metric, "form": form, "columns": book.basis.fields.breakdowns}
+    context["formula"] = book.catalog.formula(metric.key)
+    if form.is_valid():
+        with refusals_on(form):
+            claim = form.claim(book, metric)
+            with changing(table_id) as locked:
+                return redirect(reconciling.start(locked, metric.key, claim, actor=request.user))
+    return render(request, "workbench/metrics/reconcile.html", context)
+
+
+def reconciliation(request: Request, table_id: str, record_id: int) -> HttpResponse:
+    state, book = open_book(table_id)
+    record = get_object_or_404(reconciliations_of(state.table), pk=record_id)
+    form = ExplanationForm(request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            reconciling.explain(book, record, form.cleaned_data["text"], actor=request.user)
+            return redirect(record)
+    context = {
+        "state": state,
+        "book": book,
+        "record": record,
+        "proof": Proof(record, book.catalog, book.approved),
+        "explanations": record.explanations.select_related("author"),
+        "form": form,
+        "may_act": request.user.holds(*reconciling.RECONCILING_ROLES),
+    }
+    return render(request, "workbench/metrics/reconciliation.html", context)
+
+
+@require_POST
+def repeat(request: Request, table_id: str, record_id: int) -> HttpResponse:
+    with changing(table_or_404(table_id).pk) as book:
+        record = get_object_or_404(reconciliations_of(book.table), pk=record_id)
+        return redirect(reconciling.repeat(book, record, actor=request.user))

@@ -1,0 +1,93 @@
+"""Reading numbers. A page may ask a worker to measure something, but decides nothing."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.core.forms import refusals_on
+from apps.engine.metrics.results import Query
+from apps.metrics import definitions, effects, values
+from apps.metrics.receipts import Proof, reconciliations_of
+from apps.metrics.reconciling import RECONCILING_ROLES
+from apps.workbench.actions.metrics import open_offers
+from apps.workbench.metrics import earlier_approval
+from apps.workbench.pages.metrics.forms import AskForm
+from apps.workbench.pages.metrics.lookup import open_book, version_or_404
+
+_MOST_RECEIPTS = 20
+
+
+def overview(request: Request, table_id: str) -> HttpResponse:
+    state, book = open_book(table_id)
+    context: dict[str, object] = {"state": state, "book": book}
+    if book.approved:
+        numbers, may_define = book.numbers(), request.user.holds(Role.ANALYST)
+        context |= {
+            "numbers": numbers,
+            "unfinished": next((number.answer for number in numbers if number.answer.job), None),
+            "may_define": may_define,
+            "offers": open_offers(state, book) if may_define else [],
+            "earlier": earlier_approval(state),
+            "retired": [one for one in book.catalog.latest.values() if one.is_retired],
+        }
+    return render(request, "workbench/metrics/list.html", context)
+
+
+def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
+    state, book = open_book(table_id)
+    version, catalog = version_or_404(book, definition_id), book.catalog
+    dependents, proposal = catalog.dependents(version.key), catalog.proposals.get(version.key)
+    records = reconciliations_of(book.table).filter(metric__definition=definition_id).reverse()[:_MOST_RECEIPTS]
+    context: dict[str, object] = {
+        "state": state,
+        "book": book,
+        "version": version,
+        "versions": [one for one in reversed(catalog.history) if one.key == version.key],
+        "dependents": dependents,
+        "affected_ids": [one.key for one in (version, *dependents) if one.kind == "metric"],
+        "proposal": proposal,
+        "proofs": [Proof(record, catalog, book.approved) for record in records],
+        "may_confirm": definitions.may_confirm(version, request.user),
+    }
+    if book.approved:
+        context["may_change"] = not proposal and definitions.may_propose(version, request.user)
+        context["preview"] = effects.preview(book, proposal) if proposal else None
+        if version in catalog.metrics:
+            context |= {"number": book.numbers([version])[0], "may_reconcile": request.user.holds(*RECONCILING_ROLES)}
+    return render(request, "workbench/metrics/definition.html", context)
+
+
+def ask(request: Request, table_id: str) -> HttpResponse:
+    state, book = open_book(table_id)
+    if not book.approved or not book.catalog.metrics:
+        return redirect("metrics:list", table_id)
+    form = AskForm(request.GET or None, book)
+    context = {"state": state, "book": book, "form": form}
+    if form.is_valid():
+        with refusals_on(form):
+            query = form.query()
+            answer, _ = values.ask(book.basis, [query, Query.overall(query.formula)])
+            (number,) = book.numbers([book.catalog.current[form.cleaned_data["metric"]]], by=values.stored)
+            context |= {"query": query, "answer": answer, "number": number}
+    return render(request, "workbench/metrics/ask.html", context)
+
+
+def effect_of_approval(request: Request, table_id: str) -> HttpResponse:
+    state, book = open_book(table_id)
+    if (earlier := earlier_approval(state)) is None:
+        return redirect("metrics:list", table_id)
+    context = {"state": state, "book": book, "earlier": earlier, "preview": effects.of_approval(book, earlier)}
+    return render(request, "workbench/metrics/effect.html", context)
+
+
+@require_POST
+def try_again(request: Request, table_id: str) -> HttpResponse:
+    values.try_again(open_book(table_id)[1].basis)
+    wanted = request.POST.get("next", "")
+    is_local = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
+    return redirect(wanted) if is_local else redirect("metrics:list", table_id)

@@ -1,0 +1,89 @@
+from decimal import Decimal
+from fractions import Fraction
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from apps.engine.maps.defaults import DEFAULTS
+from apps.engine.metrics.definitions import Formula
+from apps.engine.metrics.results import Figure, rounded
+from apps.metrics.book import Book, Label, Number
+from apps.metrics.models import Version
+from apps.metrics.purposes import ASKING_ROLES
+from apps.metrics.wording import meaning_of
+from apps.workbench import metrics
+from apps.workbench.state import TableState
+
+register = template.Library()
+
+_TONES = {Label.DRAFT: "quiet", Label.SELF_CONSISTENT: "", Label.RECONCILED: "good"}
+
+
+@register.filter
+def amount(value: Decimal | None, formula: Formula) -> str:
+    """A sum or a count in full; a rate to two places, unless that would hide it."""
+    if value is None:
+        return "no value"
+    if formula.is_rate and (abs(value) >= 1 or not value):
+        value = rounded(Fraction(value), 2)
+    return f"{value:,f}{'%' * formula.is_percent}"
+
+
+@register.filter
+def exactly(value: Decimal | None) -> str:
+    return "no value" if value is None else f"{value:,f}"
+
+
+@register.filter
+def signed(value: Decimal | None) -> str:
+    return "" if value is None else f"{value:{'+' if value else ''},f}"
+
+
+@register.filter
+def meaning(version: Version, book: Book) -> str:
+    return meaning_of(version, book)
+
+
+@register.filter
+def size(figure: Figure) -> float:
+    """Only for the length of a bar."""
+    return float(abs(figure.value or 0))
+
+
+@register.filter
+def largest(figures: list[Figure]) -> float:
+    return max(map(size, figures), default=0)
+
+
+@register.simple_tag
+def label_tag(number: Number) -> SafeString:
+    return format_html('<span class="tag {}">{}</span>', _TONES[number.label], number.label.label)
+
+
+@register.inclusion_tag("workbench/metrics/_headline.html")
+def headline(state: TableState) -> dict[str, object]:
+    return {"state": state, "reply": metrics.headline(state)}
+
+
+@register.inclusion_tag("workbench/metrics/_summary.html", takes_context=True)
+def summary(context: template.RequestContext, state: TableState) -> dict[str, object]:
+    book = metrics.book_of(state)
+    numbers = book.numbers() if book.approved else []
+    replies = metrics.replies(state, book, list(state.table.purposes.all()), numbers)
+    defaults, answering = state.draft.source_map.defaults, [reply.number for reply in replies]
+    return {
+        "state": state,
+        "request": context.request,
+        "book": book,
+        "replies": replies,
+        "numbers": numbers,
+        "other_numbers": [number for number in numbers if number not in answering],
+        "unfinished": next((number.answer for number in numbers if number.answer.job), None),
+        "unproven": next((number for number in numbers if number.label != Label.RECONCILED), None),
+        "adopted": [DEFAULTS[code] for code in defaults.adopted if code in DEFAULTS],
+        "deviations": [(DEFAULTS.get(one.id, one.id), one.reason) for one in defaults.deviations],
+        "changes": [(one, book.catalog.latest[key].owner) for key, one in book.catalog.proposals.items()],
+        "may_ask": context["user"].holds(*ASKING_ROLES),
+        "earlier": metrics.earlier_approval(state),
+    }

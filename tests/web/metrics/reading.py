@@ -1,0 +1,33 @@
+import csv
+import io
+from decimal import Decimal
+
+from apps.engine import samples
+from apps.metrics.working import work_out
+from apps.workbench.lookup import state_of
+from apps.workbench.metrics import book_of
+from tests.web.team import client_of, run_jobs
+
+METRICS = "/tables/sales/metrics/"
+ROWS = list(csv.DictReader(io.StringIO(samples.shop_sales(300).csv_bytes().decode())))
+
+
+def total(keep=lambda row: True):
+    """From the file, without the app."""
+    return sum(Decimal(row["Total"] or 0) for row in ROWS if keep(row))
+
+
+def book():
+    return book_of(state_of("sales"))
+
+
+def label():
+    return book().numbers(by=work_out)[0].label
+
+
+def settled(person, url, query=None):
+    """The page once the worker has caught up."""
+    client = client_of(person)
+    client.get(url, query)
+    run_jobs()
+    return client.get(url, query)
