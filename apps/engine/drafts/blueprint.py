@@ -139,7 +139,7 @@ def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: B
         raise InputError(f"The map has no dimension {min(strangers)!r} to share. Answer the checkpoint again.")
     landed = _landed_names(profile)
     schema, _, name = (profile.table if profile.kind == "db-table" else f"bronze.{tables.table_id}").partition(".")
-    return Blueprint(
+    blueprint = Blueprint(
         bundle=bundle,
         digest=sealed.digest,
         options=options,
@@ -156,6 +156,9 @@ def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: B
         calendar=calendar,
         fact=tables.fact([table for table in (*dimensions, calendar) if table]),
     )
+    if blueprint.bronze.label in {table.label for table in blueprint.targets}:
+        raise InputError(f"The drafts would drop their own source, {blueprint.bronze.label}. Build alongside it.")
+    return blueprint
 
 
 def _landed_names(profile: Profile) -> dict[str, str]:

@@ -66,8 +66,7 @@ def _inert(value: str) -> str:
 
 
 def _sources(blueprint: Blueprint) -> list[dict[str, Any]]:
-    # dbt puts quotes around a name without doubling those inside it.
-    schema, table = (_inert(part.replace('"', '""')) for part in (blueprint.bronze.schema, blueprint.bronze.name))
+    schema, table = _inert(blueprint.bronze.schema), _inert(blueprint.bronze.name)
     landed = {"name": "landed", "identifier": table, "description": _inert(f"{blueprint.profile.table}, as it landed.")}
     shared = [{"name": one.name, "description": "Another map builds it."} for one in blueprint.gold if _is_source(one)]
     sources = [{"name": "bronze", "schema": schema, "tables": [landed]}, {"name": "gold", "tables": shared}]

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import json
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,7 +18,7 @@ from apps.engine.maps.dryrun.vectors import TEXTS, Vector, as_mask, encode
 from apps.engine.maps.plan import rules
 from apps.engine.snapshot import Snapshot
 
-_PRIVATE_USE = 0xE000
+_FIRST_MARK = 0x25A0  # the geometric shapes: they have no letter case, and no repair of encoding touches them
 
 
 def bronze_csv(blueprint: Blueprint, snapshot: Snapshot, *, stand_ins: bool) -> Iterator[bytes]:
@@ -64,14 +65,14 @@ def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
     starts = pa.repeat(pa.scalar("", TEXTS), len(raw))
     for prefix in prefixes:  # the longest that fits implies the others that do
         starts = pc.if_else(as_mask(pc.starts_with(texts, prefix)), pa.scalar(prefix, TEXTS), starts)
-    written = str(blueprint.bundle.map)
-    mark = next(
-        one
-        for one in map(chr, itertools.chain([0x2022], itertools.count(_PRIVATE_USE)))
-        if repr(one)[1:-1] not in written
-    )
+    mark = _unused_character(json.dumps(blueprint.bundle.map, ensure_ascii=False))
     numbers = pa.array(np.arange(1, len(raw) + 1)).cast(TEXTS)
     return pc.if_else(stays, raw, pc.binary_join_element_wise(starts, numbers, pa.scalar(mark, TEXTS)))
+
+
+def _unused_character(written: str) -> str:
+    """With it inside, a stand-in cannot equal or start with any other text of the map."""
+    return next(mark for mark in map(chr, itertools.count(_FIRST_MARK)) if mark not in written)
 
 
 def _stand_ins(blueprint: Blueprint, snapshot: Snapshot, source: str) -> Vector:

@@ -22,7 +22,8 @@ def ordinary(cast: rules.Cast) -> list[str]:
         values = [True, False]
     elif silver_type.kind != "text":
         moment = _MOMENT if silver_type.kind == "timestamptz" else _MOMENT.replace(tzinfo=None)
-        values = [{"date": moment.date(), "time": moment.time()}.get(silver_type.kind, moment)]
+        parts: dict[str, Constant] = {"date": moment.date(), "time": moment.time()}
+        values = [parts.get(silver_type.kind, moment)]
     return [written(value, cast) for value in values]
 
 

@@ -169,9 +169,8 @@ def _column_wishes(column: rules.SilverColumn, pools: _Pools) -> Iterator[_Wish]
     identity = rule.of if isinstance(rule, rules.Filled) else rule
     others = sorted(rules.sources_of(identity) - {source})
     if isinstance(identity, rules.FromIdentity):
-        yield _Wish(
-            f"A missing {word} is worked out", {source: [""]} | {name: pools[name] for name in others}, needs=word
-        )
+        operands: _Pools = {source: [""], **{name: pools[name] for name in others}}
+        yield _Wish(f"A missing {word} is worked out", operands, needs=word)
     if isinstance(rule, rules.Filled):
         blanks: _Pools = {name: [""] for name in (source, *others[:1])}
         yield _Wish(f"A missing {word} gets its {'sentinel' if rule.is_sentinel else 'fill'}", blanks)

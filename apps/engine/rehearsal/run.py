@@ -36,8 +36,8 @@ def rehearse(sandbox_url: str, drafts: Drafts, snapshot: Snapshot, progress: Pro
             checks += _build(box, drafts, "gold", [*_other_maps(drafts), drafts.gold_sql], progress)
         else:
             checks += quality.unbuilt("gold")
-    expected = {one.code: {"state": "passed"} | {f.label: f.expected for f in one.figures} for one in checks}
-    actual = {one.code: {"state": one.state} | {f.label: f.actual for f in one.figures} for one in checks}
+    expected = {one.code: {"state": "passed", **{f.label: f.expected for f in one.figures}} for one in checks}
+    actual = {one.code: {"state": one.state, **{f.label: f.actual for f in one.figures}} for one in checks}
     receipt = receipts.issue("rehearsal", drafts, snapshot.fingerprint, box.version, expected, actual)
     return Rehearsal(checks=checks, receipt=receipt)
 

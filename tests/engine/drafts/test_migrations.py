@@ -29,6 +29,13 @@ def test_no_sql_comes_without_an_approval_or_from_a_blocked_map(sales, tmp_path)
         approved(tmp_path, sales_map(filters=[])).drafts()
 
 
+def test_the_drafts_never_drop_the_table_that_they_read(tmp_path):
+    case = approved(tmp_path, table="silver.sales")
+    with pytest.raises(InputError, match="drop their own source"):
+        case.drafts()
+    assert "DROP TABLE IF EXISTS silver_sales.sales;" in case.drafts(collision="alongside").silver_sql
+
+
 def test_every_draft_is_the_same_each_time_and_names_its_digest(sales):
     drafts = sales.drafts()
     assert drafts.files == sales.drafts().files

@@ -89,9 +89,9 @@ def test_no_value_from_a_row_reaches_the_result_or_the_servers_log(warehouse, sa
 
 
 def test_stand_ins_keep_blankness_equality_and_every_condition(warehouse, tmp_path):
-    mails = ["zelda@x.org", "zelda@x.org", " zelda@x.org", "test-wim@x.org", "test-1•2", " none ", " ", None]
+    mails = ["zelda@x.org", "zelda@x.org", " zelda@x.org", "test-wim@x.org", "test-1■2", " none ", " ", None]
     rows = [(f"S{max(n, 1)}", *ROWS[0][1:-1], mail) for n, mail in enumerate(mails)]
-    tests = [when("E-mail", "starts_with", value=start) for start in ("t", "test-", "test-1•")]
+    tests = [when("E-mail", "starts_with", value=start) for start in ("t", "test-", "test-1■")]
     tests += [when("E-mail", "one_of", values=["none"]), when("E-mail", "blank")]
     flags = [
         {"name": f"flag_{n}", "type": "boolean", "derived_from": "Item", "when": [test]} for n, test in enumerate(tests)
