@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import suppress
 
 from django.db import transaction
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -123,6 +123,9 @@ class Gate(RuleBasedStateMachine):
 
 def test_no_order_of_actions_clears_the_gate_for_what_was_not_signed(team, ready, tmp_path):
     repository, happened = add_repository("maps", str(tmp_path / "maps"), "main", actor=team.ada), Counter()
-    few = settings(max_examples=8, stateful_step_count=20, suppress_health_check=list(HealthCheck))
+    # No shrinking: each step is real work, and the steps that failed are printed all the same.
+    few = settings(
+        max_examples=8, stateful_step_count=20, phases=[Phase.generate], suppress_health_check=[*HealthCheck]
+    )
     run_state_machine_as_test(lambda: Gate(team, repository, happened), settings=few)
     assert (+happened).keys() == {"approval", "revocation", "approved export", "change after approval"}
