@@ -67,6 +67,7 @@ INSTALLED_APPS = [
     "apps.questions",
     "apps.reviews",
     "apps.metrics",
+    "apps.dashboards",
     "apps.builds",
     "apps.exports",
     "apps.workbench",

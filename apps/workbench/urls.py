@@ -13,6 +13,8 @@ _PARTS = (
     "review",
     "exports",
     "metrics",
+    "dashboards",
+    "explain",
     "builds",
 )
 

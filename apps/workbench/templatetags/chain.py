@@ -12,6 +12,7 @@ from apps.workbench.state import TableState
 register = template.Library()
 
 _MORE = {
+    "About this table": "explain:table",
     "Profile": "profile:overview",
     "Questions": "questions:memo",
     "Export": "exports:table",

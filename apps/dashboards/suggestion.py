@@ -1,0 +1,54 @@
+"""A first dashboard: the headline figures, the first one's trend, and its most readable breakdowns."""
+
+from itertools import count
+
+from apps.core.errors import Conflict
+from apps.dashboards.layout import Card, Layout
+from apps.engine.profile.model import Profile
+from apps.metrics.basis import Basis
+from apps.metrics.book import Book
+from apps.metrics.models import Version
+
+_FIGURES, _BREAKDOWNS = 4, 2
+_READABLE_PARTS, _MOST_PARTS = 8, 200
+
+
+def dated_metrics(book: Book) -> list[Version]:
+    """Those that a date filter can reach."""
+    return [metric for metric in book.catalog.metrics if book.catalog.formula(metric.key).time_column]
+
+
+def suggest(book: Book, profile: Profile) -> Layout:
+    asked = [str(key) for key in book.table.purposes.values_list("metric", flat=True)]
+    usable = [metric.key for metric in dated_metrics(book) if _is_usable(book, metric)]
+    keys = list(dict.fromkeys(key for key in (*asked, *usable) if key in usable))
+    if not keys:
+        raise Conflict("A dashboard needs a metric with a time column. Have an analyst define one first.")
+    cards = [Card(kind="figure", metric=key) for key in keys[:_FIGURES]]
+    cards.append(Card(kind="trend", metric=keys[0]))
+    cards += [Card(kind="breakdown", metric=keys[0], by=name) for name in _breakdowns(book.basis, profile)]
+    return Layout(name=_free_name(book), cards=cards)
+
+
+def _is_usable(book: Book, metric: Version) -> bool:
+    formula = book.catalog.formula(metric.key)
+    columns = {formula.time_column, *(one.column for one in formula.terms), *(one.column for one in formula.clauses)}
+    return columns <= {None, *book.basis.fields.by_name}
+
+
+def _breakdowns(basis: Basis, profile: Profile) -> list[str]:
+    """Words before codes and flags, then whichever has nearest to a chartful of values."""
+    ranked = []
+    for name in basis.fields.breakdowns:
+        field = basis.fields[name]
+        measured = profile.by_name.get(field.source or "")
+        parts = (measured.distinct_values or 0) if measured else 0
+        if 1 < parts <= _MOST_PARTS and name not in basis.source_map.meta.primary_key:
+            ranked.append((field.type.kind != "text", max(parts / _READABLE_PARTS, _READABLE_PARTS / parts), name))
+    return [name for *_, name in sorted(ranked)[:_BREAKDOWNS]]
+
+
+def _free_name(book: Book) -> str:
+    taken = {layout.name.casefold() for one in book.table.dashboards.all() for layout in (one.draft, one.shown)}
+    names = ("Overview" + f" {number}" * (number > 1) for number in count(1))
+    return next(name for name in names if name.casefold() not in taken)

@@ -1,0 +1,52 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from apps.accounts.http import Request
+from apps.builds.models import Checkpoint
+from apps.engine.maps.concealing import concealed
+from apps.engine.maps.document import SourceMap
+from apps.engine.maps.outcome import Outcome
+from apps.engine.maps.star.layout import gold_names
+from apps.metrics import values
+from apps.workbench.pages.explain.account import Account
+from apps.workbench.pages.metrics.lookup import open_book
+from apps.workbench.state import TableState
+
+
+@require_safe
+def table(request: Request, table_id: str) -> HttpResponse:
+    state, book = open_book(table_id)
+    context: dict[str, object] = {"state": state, "book": book, "purposes": state.table.purposes.all()}
+    if state.is_profiled:
+        account = _account(state)
+        exports = state.table.exports.select_related("repository").defer("written")
+        context |= {
+            "account": account,
+            "approved": state.rounds.in_force,
+            "numbers": book.numbers(by=values.ask) if book.approved else [],
+            "dashboards": state.table.dashboards.all(),
+            "exports": exports.order_by("repository", "-id").distinct("repository"),
+            "sharers": _sharers(state, account.source_map),
+        }
+    return render(request, "workbench/explain/table.html", context)
+
+
+def _account(state: TableState) -> Account:
+    """Of the approved map, which is what people downstream get. Failing that, of the map as it stands."""
+    if approved := state.rounds.in_force:
+        bundle = approved.submission.bundle.open()
+        source_map = SourceMap.from_plain(bundle.map)
+        outcome = Outcome.model_validate(bundle.outcome) if bundle.outcome else None
+    else:
+        source_map, outcome = state.draft.source_map, state.outcome
+    (shown,) = concealed([source_map], state.memo.masked)
+    return Account(shown, outcome, state.memo.masked)
+
+
+def _sharers(state: TableState, source_map: SourceMap) -> list[tuple[str, list[str]]]:
+    """The other tables that look up dimensions which this one builds."""
+    latest = Checkpoint.objects.order_by("table", "-id").distinct("table")
+    shared = {table_id: options.get("shared", []) for table_id, options in latest.values_list("table", "options")}
+    built = set(gold_names(source_map)).difference(shared.pop(state.table.pk, []))
+    return [(table_id, used) for table_id, names in shared.items() if (used := sorted(built.intersection(names)))]

@@ -1,0 +1,48 @@
+"""Charts, drawn by static/js/charts.js. A page that has one includes workbench/dashboards/_chart_assets.html."""
+
+import json
+from collections.abc import Collection
+
+from django import template
+
+from apps.engine.metrics.definitions import Formula
+from apps.engine.metrics.results import Figure, Result
+from apps.sources.models import Table
+from apps.workbench.templatetags.metrics import amount
+
+register = template.Library()
+
+_MOST_BARS = 10
+
+
+@register.inclusion_tag("workbench/dashboards/_chart.html")
+def trend(result: Result, formula: Formula, title: object) -> dict[str, object]:
+    points = [_point(one.name, one, formula, "" if one.complete else "incomplete") for one in result.periods]
+    incomplete = [one.name for one in result.periods if not one.complete]
+    note = f"Incomplete, so drawn dashed and never compared: {' and '.join(incomplete)}." if incomplete else ""
+    return _chart("trend", title, formula, points, note)
+
+
+@register.inclusion_tag("workbench/dashboards/_chart.html")
+def breakdown(result: Result, formula: Formula, title: object) -> dict[str, object]:
+    named = [part for part in result.parts if part.kind == "value"]
+    drawn = named[:_MOST_BARS] + [part for part in result.parts if part.kind == "unknown"]
+    points = [_point(part.label, part, formula, "no value" if part.kind == "unknown" else "") for part in drawn]
+    note = f"The {_MOST_BARS} largest are drawn. The table has the rest." if named[_MOST_BARS:] else ""
+    return _chart("breakdown", title, formula, points, note)
+
+
+@register.inclusion_tag("workbench/dashboards/_showing.html")
+def dashboards_showing(table: Table, metric_ids: Collection[str]) -> dict[str, object]:
+    return {"dashboards": [one for one in table.dashboards.all() if one.shows_any(metric_ids)]}
+
+
+def _point(name: str, figure: Figure, formula: Formula, flag: str) -> dict[str, object]:
+    """The float only places the point. What people read is the exact text."""
+    place = None if figure.value is None else float(figure.value)
+    return {"name": name, "place": place, "text": amount(figure.value, formula), "flag": flag}
+
+
+def _chart(kind: str, title: object, formula: Formula, points: list[dict[str, object]], note: str) -> dict[str, object]:
+    data = json.dumps({"kind": kind, "unit": "%" * formula.is_percent, "points": points})
+    return {"title": title, "data": data if points else "", "note": note}
