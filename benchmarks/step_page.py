@@ -51,7 +51,7 @@ def _analyst_with_a_table(columns: int) -> Client:
     file = ReceivedFile.of("wide.csv", [samples.wide(1000, columns).csv_bytes()])
     tables.add_uploaded_table(deliveries.receive([file], actor=analyst), "wide", actor=analyst)
     while job := Job.objects.filter(state=State.QUEUED).first():
-        runner.run(job.pk)
+        runner.run(str(job.pk))
     client = Client(headers={"host": "localhost"})
     client.force_login(analyst)
     return client

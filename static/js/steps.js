@@ -47,7 +47,8 @@
   function send(form, submitter, touched) {
     const values = new FormData(form, submitter);
     const url = form.getAttribute("action");
-    [...form.elements].forEach((field) => edited.delete(field.id));
+    // A reason belongs to the decision that is still to come, so saving another field leaves it in place.
+    [...form.elements].forEach((field) => (touched && field.name === "reason") || edited.delete(field.id));
     if (form.method === "get") {
       const filled = [...values].filter(([, value]) => value);
       return request("GET", `${url}?${new URLSearchParams(filled)}`);
@@ -68,7 +69,7 @@
     const link = event.target.closest("a[data-here]");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    request("GET", link.getAttribute("href"));
+    request("GET", link.pathname + link.search); // without its #part, which htmx would jump to
   });
 
   let searching;
@@ -142,6 +143,7 @@
   document.body.addEventListener("tried", async () => {
     const drawn = draws;
     const reply = await fetch(location.href);
+    if (!reply.ok) return;
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
     if (drawn !== draws) return;
     for (const part of work.querySelectorAll("[data-live]")) {

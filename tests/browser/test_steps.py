@@ -67,6 +67,7 @@ def test_office_orders_with_fan_out_and_personal_data_reach_review(sign_in, tmp_
         assert_accessible(page)
 
     def personal(page):
+        open_column(page, "Contact Name")
         choose(page, "Keep only a keyed hash")
         assert_accessible(page)
 

@@ -1,6 +1,6 @@
 """A choice is a form that edits the map. These are the ones that every step has."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 from urllib.parse import unquote
@@ -56,7 +56,7 @@ class Choice(forms.Form):
         return self.state.memo.masked
 
     @cached_property
-    def taken_names(self) -> set[str]:
+    def taken_names(self) -> Collection[str]:
         return gold_names_of_others(self.state.table)
 
     def concerns(self, subject: Subject) -> bool:

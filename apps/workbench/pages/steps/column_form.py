@@ -16,7 +16,7 @@ from apps.engine.maps.steps import columns
 from apps.engine.profile.model import ColumnProfile, Profile, Reading
 from apps.engine.values import PLAIN_NUMBER, NumberFormat
 from apps.workbench.pages.steps.choices import Panel, said
-from apps.workbench.pages.steps.fields import LinesField, Select, text_field, type_field
+from apps.workbench.pages.steps.fields import LinesField, Select, text_field, type_field, with_attributes
 
 _OWN_DATE_DIMENSION = "role"
 _DECIMAL_MARKS = {".": "point", ",": "comma"}
@@ -54,7 +54,7 @@ class ColumnForm(Panel):
         return [*others, Reading(proposed_type="text")] if others else []
 
     def more_fields(self) -> Mapping[str, forms.Field]:
-        name = text_field("Silver name", self.column.rename_to, **{"class": "code"})
+        name = with_attributes(text_field("Silver name", self.column.rename_to), {"class": "code"})
         return {"silver_name": name, **self._type_fields(), **self._missing_fields(), **self._place_fields()}
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
@@ -106,15 +106,12 @@ class ColumnForm(Panel):
         is_whole = self.state.profile.is_measured and not (facts.blanks(self.found) or self.column.null_tokens)
         if is_whole and policy == "null":
             return {}
-        usual = (
-            "false" if self.column.silver_type == "boolean" else "0" if facts.is_number(self.column.silver_type) else ""
-        )
+        kind = self.column.silver_type
+        usual = "0" if facts.is_number(kind) else "false" if kind == "boolean" else ""
         return {
             "missing": _select("Missing values", dict.fromkeys(("null", "sentinel", "fill"), ""), policy),
-            "sentinel": text_field(
-                "Sentinel", text if policy == "sentinel" else "UNKNOWN", **{"aria-label": "Sentinel"}
-            ),
-            "fill": text_field("Fill", text if policy == "fill" else usual, **{"aria-label": "The value to store"}),
+            "sentinel": _inside_a_choice("Label for the unknown", text if policy == "sentinel" else "UNKNOWN"),
+            "fill": _inside_a_choice("Value to store", text if policy == "fill" else usual),
         }
 
     def _place_fields(self) -> dict[str, forms.Field]:
@@ -191,6 +188,10 @@ class ColumnForm(Panel):
 
 def _select(label: str, choices: Mapping[str, str], initial: str) -> forms.Field:
     return forms.ChoiceField(label=label, choices=choices, initial=initial, required=False, widget=Select)
+
+
+def _inside_a_choice(label: str, initial: str) -> forms.Field:
+    return with_attributes(text_field(label, initial), {"aria-label": label})
 
 
 def _tick(label: str, initial: bool) -> forms.Field:

@@ -10,7 +10,7 @@ from apps.workbench.pages.steps.ledger import Count
 from apps.workbench.pages.steps.links import source_rows_url
 from apps.workbench.state import TableState
 
-_MOST_VALUES, _MOST_SHOWN_AS_A_LIST, _CHART_HEIGHT = 6, 12, 56
+_MOST_VALUES, _MOST_SHOWN_AS_A_LIST, _CHART_HEIGHT = 8, 12, 56
 
 
 @dataclass(frozen=True)

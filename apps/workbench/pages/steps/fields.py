@@ -9,7 +9,7 @@ from django.forms.utils import flatatt
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-LONGEST_TEXT = 2000
+_LONGEST_TEXT = 2000
 
 
 def token(name: str) -> str:
@@ -64,13 +64,18 @@ class LinesField(forms.CharField):
 
 
 def text_field(
-    label: str, initial: str | None = "", *, required: bool = False, hint: str = "", **attrs: str
+    label: str, initial: str | None = "", *, required: bool = False, hint: str = "", placeholder: str = ""
 ) -> forms.Field:
-    widget = forms.TextInput({"autocomplete": "off", "dir": "auto", **attrs})
+    widget = forms.TextInput({"autocomplete": "off", "dir": "auto", "placeholder": placeholder or False})
     return forms.CharField(
-        label=label, initial=initial or "", required=required, help_text=hint, max_length=LONGEST_TEXT, widget=widget
+        label=label, initial=initial or "", required=required, help_text=hint, max_length=_LONGEST_TEXT, widget=widget
     )
 
 
+def with_attributes(field: forms.Field, attributes: dict[str, str]) -> forms.Field:
+    field.widget.attrs |= attributes
+    return field
+
+
 def type_field(initial: str | None, *, required: bool = False) -> forms.Field:
-    return text_field("Type", initial, required=required, list="types", **{"class": "code"})
+    return with_attributes(text_field("Type", initial, required=required), {"list": "types", "class": "code"})

@@ -47,10 +47,11 @@ class DescribeGrain(Panel):
         return {"grain": sentence, "surrogate": generates("surrogate"), "occurrence": generates("occurrence")}
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
-        edits = {"grain": grain.set_grain, "surrogate": grain.use_surrogate, "occurrence": grain.set_occurrence}
-        for name, edit in edits.items():
+        if self.changed("grain"):
+            source_map = grain.set_grain(profile, source_map, self.cleaned_data["grain"])
+        for name, generate in (("surrogate", grain.use_surrogate), ("occurrence", grain.set_occurrence)):
             if self.changed(name):
-                source_map = edit(profile, source_map, self.cleaned_data[name])
+                source_map = generate(profile, source_map, self.cleaned_data[name])
         return source_map
 
     def summary(self) -> str:

@@ -51,7 +51,8 @@ class StepPage:
 
     @classmethod
     def choice_named(cls, action: str) -> type[Choice] | None:
-        return next((one for one in (*cls.choices, AcceptAll, DecideStep, Explain) if one.action == action), None)
+        offered: list[type[Choice]] = [*cls.choices, AcceptAll, DecideStep, Explain]
+        return next((one for one in offered if one.action == action), None)
 
     @property
     def source_map(self) -> SourceMap:
