@@ -15,6 +15,7 @@ _COMMANDS = {
     "profile": "Profile a file or a PostgreSQL table.",
     "dry-run": "Try a source-map.yaml on every row of a source.",
     "verify": "Check an exported repository against what was approved.",
+    "pilot": "Make the change packet of a generated change with eight planted defects.",
     "doctor": "Name what is wrong with this installation.",
     "backup": "Write the instance, keys included, to one file.",
     "restore": "Make a new instance from a backup.",

@@ -1,0 +1,1 @@
+"""The change desk: stored evidence in, findings and a packet out. Nothing here reaches a warehouse."""

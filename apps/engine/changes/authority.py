@@ -1,0 +1,74 @@
+"""The authority card: what is proposed, who answers for it, and where it may be tried."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from apps.engine.bundle import Clearance, SealedBundle
+from apps.engine.changes.entries import Entry, asked
+from apps.engine.changes.findings import Role
+from apps.engine.drafts import BuildOptions, Drafts, make_drafts
+
+PROHIBITED = (
+    "spending",
+    "access",
+    "merge",
+    "SQL execution",
+    "deployment",
+    "data change",
+    "backfill",
+    "restore",
+    "communication",
+)
+
+
+@dataclass(frozen=True)
+class Release:
+    """An approved revision of a map. Its number, digest, SQL and snapshot all follow from these."""
+
+    sealed: SealedBundle
+    clearance: Clearance
+    options: BuildOptions = BuildOptions()  # noqa: RUF009 (frozen)
+
+    @cached_property
+    def drafts(self) -> Drafts:
+        return make_drafts(self.sealed, self.clearance, self.options)
+
+    @property
+    def snapshot_fingerprint(self) -> str:
+        return self.drafts.blueprint.bundle.provenance.snapshot_fingerprint or ""
+
+
+class Candidate(Entry):
+    repository: str = asked("Repository", "Where the SQL was exported.")
+    commit: str = asked("Commit", "The commit that holds this revision's SQL.")
+    build: str = asked("Build", "The name or number of the build to be released.")
+    environment: str = asked("Environment", "Where the change would go. It must be an approved one.")
+    engine: str = asked("Engine", "The warehouse's database and version, such as PostgreSQL 17.")
+
+
+class People(Entry):
+    """One person may hold several roles."""
+
+    source_owner: str = asked("Source owner", "Answers for what the source delivers.")
+    data_steward: str = asked("Data steward", "Answers for meaning, classification and lineage.")
+    platform_owner: str = asked("Platform owner", "Answers for the warehouse and its roles.")
+    transformation_owner: str = asked("Transformation owner", "Answers for the map and its SQL.")
+    business_owner: str = asked("Business or metric owner", "Answers for the numbers that people use.")
+    privacy_reviewer: str = asked("Privacy and security reviewer")
+    quality_reviewer: str = asked("Quality reviewer")
+    cost_owner: str = asked("Cost owner", "Sets the ceiling for queries.")
+    release_approver: str = asked("Release approver", "Reviews the packet. Does not run the migration.")
+    incident_commander: str = asked("Incident commander")
+    rollback_authority: str = asked("Rollback authority", "Decides whether to roll back.")
+
+    def holding(self, role: Role) -> str:
+        return "" if role == "consumer" else str(getattr(self, role))
+
+
+class Scope(Entry):
+    optional: ClassVar = ("prohibited",)
+
+    environments: list[str] = asked("Approved environments", "One on each line.", [])
+    fixtures: list[str] = asked("Approved fixtures", "The data that tests may use, one on each line.", [])
+    prohibited: list[str] = asked("Other prohibited actions", "Beyond those that every packet rules out.", [])

@@ -1,0 +1,44 @@
+"""The shapes in which a packet holds its text. A page, a printout and Markdown all draw these."""
+
+from collections.abc import Iterable, Sequence
+
+from apps.engine.artifacts.escaping import without_passwords
+from apps.engine.changes.entries import is_blank
+from apps.engine.record import Record
+
+NOT_GIVEN = "Not given"
+
+
+class Block(Record):
+    """Plain text throughout. Without a header, each row is a label and its value."""
+
+    caption: str = ""
+    header: list[str] = []
+    rows: list[list[str]]
+
+
+class Part(Record):
+    number: int
+    title: str
+    blocks: list[Block]  # none where there is no evidence
+
+
+def grid(caption: str, header: str, rows: Iterable[Sequence[object]]) -> Block:
+    """`header` is its titles, with commas between."""
+    return Block(caption=caption, header=header.split(", "), rows=[[_text(cell) for cell in row] for row in rows])
+
+
+def pairs(caption: str, rows: Iterable[tuple[str, object]]) -> Block:
+    return Block(caption=caption, rows=[[label, _text(value) or NOT_GIVEN] for label, value in rows])
+
+
+def words(code: str) -> str:
+    return code.replace("_", " ")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return "; ".join(map(_text, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if is_blank(value) else f"{value:,}" if isinstance(value, int) else without_passwords(str(value))

@@ -1,0 +1,263 @@
+"""Where each field comes from and what it feeds, from the source to its consumers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import ClassVar, Literal, get_args
+
+from apps.engine.changes.authority import People
+from apps.engine.changes.contracts import ConsumerContract
+from apps.engine.changes.entries import Entry, asked, is_blank, needed
+from apps.engine.changes.findings import Finding, gap
+from apps.engine.drafts import Blueprint
+from apps.engine.errors import InputError
+from apps.engine.fingerprints import fingerprint
+from apps.engine.maps import rules as written
+from apps.engine.maps.plan import rules
+from apps.engine.metrics.definitions import Formula
+from apps.engine.record import Record
+
+Layer = Literal["source", "bronze", "silver", "gold", "metric", "dashboard", "external", "consumer"]
+LAYERS: tuple[Layer, ...] = get_args(Layer)
+
+
+class MetricUse(Record):
+    name: str
+    formula: Formula
+    owner: str = ""  # the business owner, if blank
+    label: str = "draft"  # draft, self_consistent or reconciled
+    run_id: str = ""
+
+
+class Dashboard(Record):
+    name: str
+    metrics: list[str]
+    owner: str = ""  # the business owner, if blank
+
+
+class DeclaredEdge(Entry):
+    """A step that happens outside this product."""
+
+    optional: ClassVar = ("run_id",)
+
+    upstream: str = needed("From", "A field, as the lineage names it.")
+    downstream: str = needed("To", "The field that it feeds, such as mart.finance.net_sales.")
+    transform: str = asked("What happens on the way")
+    owner: str = asked("Owner of the dataset that it feeds")
+    run_id: str = asked("Run", "The run of the outside job that last did this.")
+    checksum: str = ""  # of `upstream` when this was declared
+
+
+class Node(Record):
+    dataset: str
+    field: str
+    layer: Layer
+    owner: str = ""
+    type: str = ""
+    checksum: str = ""  # of its definition, and of those of the fields that it is made from
+    is_hashed: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"{self.dataset}.{self.field}" if self.dataset else self.field
+
+
+class Edge(Record):
+    upstream: str
+    downstream: str
+    origin: Literal["derived", "declared"]
+    transform: str
+    run_id: str = ""
+    checksum: str = ""  # of the upstream field, as the edge knows it
+
+
+class Lineage(Record):
+    nodes: list[Node]  # by layer
+    edges: list[Edge]
+
+    @cached_property
+    def by_id(self) -> dict[str, Node]:
+        return {node.id: node for node in self.nodes}
+
+    def downstream(self, ids: Iterable[str]) -> list[Node]:
+        return self._reached(ids, self._links[0])
+
+    def upstream(self, ids: Iterable[str]) -> list[Node]:
+        return self._reached(ids, self._links[1])
+
+    def stamped(self, edge: DeclaredEdge) -> DeclaredEdge:
+        """The edge as declared, or confirmed, today. It goes stale when its upstream field changes."""
+        if edge.upstream not in self.by_id:
+            raise InputError(f"The lineage has no field {edge.upstream!r}. Choose one that it shows.")
+        target = self.by_id.get(edge.downstream)
+        if target and target.layer != "external":
+            raise InputError("What feeds that field is derived already. Name a field outside this product.")
+        if edge.upstream in (edge.downstream, *(node.id for node in self.downstream([edge.downstream]))):
+            raise InputError("A field cannot feed itself. Check the direction.")
+        return edge.model_copy(update={"checksum": self.by_id[edge.upstream].checksum})
+
+    @cached_property
+    def _links(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        down, up = defaultdict(list), defaultdict(list)
+        for edge in self.edges:
+            down[edge.upstream].append(edge.downstream)
+            up[edge.downstream].append(edge.upstream)
+        return down, up
+
+    def _reached(self, ids: Iterable[str], links: dict[str, list[str]]) -> list[Node]:
+        seen: set[str] = set()
+        waiting = list(ids)
+        while waiting:
+            fresh = set(links.get(waiting.pop(), ())) - seen
+            seen |= fresh
+            waiting += fresh
+        return [node for name, node in self.by_id.items() if name in seen]
+
+
+def source_id(name: str) -> str:
+    return f"source.{name}"
+
+
+def trace(
+    blueprint: Blueprint,
+    people: People,
+    *,
+    metrics: Sequence[MetricUse] = (),
+    dashboards: Sequence[Dashboard] = (),
+    declared: Sequence[DeclaredEdge] = (),
+    consumers: Sequence[ConsumerContract] = (),
+    build_run: str = "",
+) -> Lineage:
+    """`build_run` is the evidence hash of the rehearsal that built silver and gold."""
+    graph = _Graph(blueprint, people)
+    graph.land()
+    graph.clean(build_run)
+    graph.arrange(build_run)
+    for metric in metrics:
+        graph.measure(metric)
+    for board in dashboards:
+        node = Node(
+            dataset="dashboard", field=board.name, layer="dashboard", owner=board.owner or people.business_owner
+        )
+        graph.derive(node, [f"metric.{name}" for name in board.metrics], "shown")
+    for edge in declared:
+        graph.outside(edge.downstream, edge.owner)
+    for edge in declared:
+        graph.outside(edge.upstream)
+        graph.edges.append(Edge(origin="declared", **edge.model_dump(exclude={"owner"})))
+    for one in consumers:
+        node = Node(dataset="consumer", field=one.name, layer="consumer", owner=one.owner)
+        graph.derive(node, one.reads, "read", origin="declared")
+    return Lineage(nodes=sorted(graph.nodes.values(), key=lambda node: LAYERS.index(node.layer)), edges=graph.edges)
+
+
+def lineage_gaps(lineage: Lineage) -> Iterator[Finding]:
+    fed, feeding = {edge.downstream for edge in lineage.edges}, {edge.upstream for edge in lineage.edges}
+    for node in lineage.nodes:
+        if node.layer != "source" and node.id not in fed:
+            message = f"Nothing feeds {node.id}. Declare the missing edge, or correct what names it."
+            yield gap("lineage_gap", "data_steward", message, node.id)
+        elif node.layer == "external" and node.id not in feeding:
+            yield gap("orphan_field", "data_steward", f"No consumer reads {node.id}. Declare who does.", node.id)
+    unowned = (node for node in lineage.nodes if is_blank(node.owner) and (node.id in fed or node.layer == "source"))
+    for name in dict.fromkeys(node.dataset if node.type else node.id for node in unowned):
+        yield gap("unowned_dataset", "data_steward", f"{name} has no owner.", name)
+    for edge in lineage.edges:
+        step = f"The edge from {edge.upstream} to {edge.downstream}"
+        if edge.checksum != lineage.by_id[edge.upstream].checksum:
+            message = f"{step} was declared for another version of that field. Confirm it or remove it."
+            yield gap("stale_edge", "data_steward", message, edge.downstream)
+        if is_blank(edge.transform):
+            message = f"{step} does not say what happens on the way."
+            yield gap("undocumented_transform", "data_steward", message, edge.downstream)
+
+
+class _Graph:
+    def __init__(self, blueprint: Blueprint, people: People) -> None:
+        self._blueprint, self._people = blueprint, people
+        self.nodes: dict[str, Node] = {}
+        self.edges: list[Edge] = []
+        self._gold: dict[str, str] = {}  # where a metric finds each silver name
+
+    def outside(self, name: str, owner: str = "") -> Node:
+        dataset, _, field = name.rpartition(".")
+        node = Node(dataset=dataset if field else "", field=field or name, layer="external", owner=owner)
+        return self.nodes.setdefault(name, node)
+
+    def derive(
+        self,
+        node: Node,
+        inputs: Iterable[str],
+        transform: str,
+        run_id: str = "",
+        rule: object = None,
+        origin: Literal["derived", "declared"] = "derived",
+    ) -> None:
+        sums = {name: self.outside(name).checksum for name in sorted(set(inputs))}
+        checksum = fingerprint([node.type, node.is_hashed, repr(rule), list(sums.values())])
+        self.nodes[node.id] = node.model_copy(update={"checksum": checksum})
+        self.edges += [
+            Edge(upstream=name, downstream=node.id, origin=origin, transform=transform, run_id=run_id, checksum=seen)
+            for name, seen in sums.items()
+        ]
+
+    def land(self) -> None:
+        blueprint, people = self._blueprint, self._people
+        for name, landed in blueprint.landed.items():
+            kind = blueprint.profile.by_name[name].landed_type
+            source = Node(dataset="source", field=name, layer="source", owner=people.source_owner, type=kind)
+            self.derive(source, [], "", rule=name)
+            node = Node(
+                dataset=blueprint.bronze.label, field=landed, layer="bronze", owner=people.platform_owner, type=kind
+            )
+            self.derive(node, [source.id], "landed", blueprint.bundle.provenance.snapshot_fingerprint or "")
+
+    def clean(self, run_id: str) -> None:
+        blueprint = self._blueprint
+        for column in blueprint.plan.columns:
+            derived = written.derived_named(blueprint.source_map, column.name) if column.is_derived else None
+            sources = rules.sources_of(column.rule) | {*(written.inputs_of(derived) if derived else ())}
+            how = "hashed" if column.is_hashed else "derived" if column.is_derived else "cleaned and cast"
+            node = self._built("silver", blueprint.silver.label, column.name, column.is_hashed)
+            self.derive(node, self._landed(sources), how, run_id, column.rule)
+        key = [source for column in blueprint.plan.key or () for source in rules.sources_of(column.rule)]
+        for number in blueprint.plan.numberings:
+            node = self._built("silver", blueprint.silver.label, number.name)
+            self.derive(node, self._landed(key), f"numbered ({number.kind})", run_id)
+
+    def arrange(self, run_id: str) -> None:
+        blueprint = self._blueprint
+        day = [blueprint.plan.fact_date.name] if blueprint.plan.fact_date else []
+        made_from = {table.key[0]: [one.name for one in rule.key] for table, rule in blueprint.dimensions.items()}
+        made_from |= {blueprint.calendar.key[0]: day} if blueprint.calendar else {}
+        for table in blueprint.gold:
+            for name, kind in table.columns.items():
+                is_copy = table.role != "calendar" and name not in made_from
+                inputs = [name] if is_copy else made_from.get(name, day)
+                how = "copied" if is_copy else "key" if name in made_from else "calendar"
+                node = self._built("gold", table.label, name, is_copy and name in blueprint.hashed, str(kind))
+                self.derive(node, [f"{blueprint.silver.label}.{one}" for one in inputs], how, run_id)
+                if is_copy or name == "full_date":
+                    self._gold |= dict.fromkeys(inputs, node.id)
+
+    def measure(self, metric: MetricUse) -> None:
+        formula = metric.formula
+        # A count of rows rests on the key.
+        names = [
+            name for term in formula.terms for name in ([term.column] if term.column else self._blueprint.silver.key)
+        ]
+        names += [clause.column for clause in formula.clauses] + ([formula.time_column] if formula.time_column else [])
+        node = Node(
+            dataset="metric", field=metric.name, layer="metric", owner=metric.owner or self._people.business_owner
+        )
+        inputs = [self._gold.get(name, f"{self._blueprint.silver.label}.{name}") for name in names]
+        self.derive(node, inputs, "aggregated", metric.run_id, formula.fingerprint)
+
+    def _built(self, layer: Layer, dataset: str, name: str, is_hashed: bool = False, kind: str = "") -> Node:
+        kind = kind or str(self._blueprint.silver.columns[name])
+        owner = self._people.transformation_owner
+        return Node(dataset=dataset, field=name, layer=layer, owner=owner, type=kind, is_hashed=is_hashed)
+
+    def _landed(self, sources: Iterable[str]) -> list[str]:
+        blueprint = self._blueprint
+        return [f"{blueprint.bronze.label}.{blueprint.landed[name]}" for name in sources if name in blueprint.landed]

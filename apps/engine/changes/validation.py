@@ -1,0 +1,149 @@
+"""Which tests count, and which areas they cover."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Literal, get_args
+
+from pydantic import Field
+
+from apps.engine.changes.entries import Entry, asked, needed
+from apps.engine.changes.findings import Finding, gap
+from apps.engine.drafts import Blueprint, Drafts
+from apps.engine.record import Record
+from apps.engine.rehearsal import Receipt, stale_reasons
+
+Area = Literal[
+    "parsing",
+    "types",
+    "nulls",
+    "ranges",
+    "keys",
+    "counts, totals and checksums",
+    "duplicates",
+    "late and out-of-order data",
+    "replay",
+    "tombstones",
+    "partial batches",
+    "time zones",
+    "precision and rounding",
+    "joins",
+    "filters",
+    "slowly changing and incremental loads",
+    "atomicity",
+    "restart",
+    "privacy transforms",
+    "access policies",
+    "logging",
+    "performance",
+    "concurrency",
+    "cost",
+]
+AREAS: tuple[Area, ...] = get_args(Area)
+REHEARSAL = "Rehearsal"
+_REHEARSED: tuple[Area, ...] = (
+    "parsing",
+    "types",
+    "nulls",
+    "keys",
+    "counts, totals and checksums",
+    "duplicates",
+    "precision and rounding",
+    "joins",
+    "filters",
+)
+
+
+class ListedTest(Record):
+    name: str
+    fingerprint: str  # of the test as it is now; the snapshot's, for the rehearsal
+    receipt: Receipt | None = None  # of its last run
+
+
+class ApprovedTest(Entry):
+    name: str
+    fingerprint: str  # an edited test must be approved again
+    areas: list[Area] = asked("Areas that it covers", "The rehearsal's own need no ticking.", [])
+    by: str
+    on: date
+
+
+class AreaNote(Entry):
+    area: Area = Field(title="Area")
+    state: Literal["manual", "not_applicable"] = Field(title="State")
+    note: str = needed("How it was checked, or why it does not apply")
+    by: str = ""
+
+
+class Verdict(Record):
+    name: str
+    state: Literal["passed", "failed", "stale", "not_run", "not_approved"]
+    approved_by: str = ""
+    areas: list[Area] = []
+    evidence_hash: str = ""
+    reasons: list[str] = []
+
+
+class Coverage(Record):
+    area: Area
+    state: Literal["covered", "manual", "not_applicable", "missing"]
+    note: str = ""
+
+
+def judge_tests(
+    tests: Sequence[ListedTest], approvals: Sequence[ApprovedTest], drafts: Drafts, postgresql: str | None = None
+) -> list[Verdict]:
+    approved = {(one.name, one.fingerprint): one for one in approvals}
+    return [_verdict(test, approved.get((test.name, test.fingerprint)), drafts, postgresql) for test in tests]
+
+
+def coverage(
+    blueprint: Blueprint, verdicts: Sequence[Verdict], notes: Sequence[AreaNote], measured: dict[Area, str]
+) -> list[Coverage]:
+    """`measured` gives the areas that other evidence covers. Of two notes on an area, the later counts."""
+    found = {area: Coverage(area=area, state="missing") for area in AREAS}
+    found |= {one.area: Coverage(area=one.area, state=one.state, note=one.note) for one in notes}
+    found |= {area: Coverage(area=area, state="covered", note=note) for area, note in measured.items()}
+    for area in AREAS:
+        if names := [one.name for one in verdicts if one.state == "passed" and area in one.areas]:
+            found[area] = Coverage(area=area, state="covered", note=", ".join(names))
+    found |= {area: Coverage(area=area, state="not_applicable", note=why) for area, why in _absent(blueprint)}
+    return list(found.values())
+
+
+def validation_gaps(verdicts: Sequence[Verdict], areas: Sequence[Coverage]) -> Iterator[Finding]:
+    for one in verdicts:
+        if one.state == "failed":
+            message = f"The approved test “{one.name}” failed."
+            yield Finding(kind="test_failed", role="transformation_owner", message=message, effect="stop")
+        elif one.state == "not_approved":
+            yield gap("test_not_approved", "quality_reviewer", f"Nobody has approved this version of “{one.name}”.")
+        elif one.state != "passed":
+            message = " ".join([f"“{one.name}” has no fresh receipt.", *one.reasons, "Run it."])
+            yield gap(f"test_{one.state}", "transformation_owner", message)
+    if missing := [one.area for one in areas if one.state == "missing"]:
+        yield gap("area_missing", "quality_reviewer", f"No test or note covers: {'; '.join(missing)}.")
+
+
+def _verdict(test: ListedTest, approval: ApprovedTest | None, drafts: Drafts, postgresql: str | None) -> Verdict:
+    receipt = test.receipt
+    verdict = Verdict(name=test.name, state="not_approved", evidence_hash=receipt.evidence_hash if receipt else "")
+    if approval is None:
+        return verdict
+    if receipt is None:
+        return verdict.model_copy(update={"state": "not_run", "approved_by": approval.by})
+    reasons = stale_reasons(receipt, drafts, test.fingerprint, postgresql)
+    state = "stale" if reasons else "passed" if receipt.passed else "failed"
+    areas = [*(_REHEARSED if receipt.kind == "rehearsal" else ()), *approval.areas]
+    return verdict.model_copy(update={"state": state, "approved_by": approval.by, "areas": areas, "reasons": reasons})
+
+
+def _absent(blueprint: Blueprint) -> Iterator[tuple[Area, str]]:
+    if not any(kind.kind.startswith("time") for kind in blueprint.silver.columns.values()):
+        yield "time zones", "No column holds a time of day."
+    if not blueprint.plan.filters:
+        yield "filters", "The map has no filter."
+    if not blueprint.hashed:
+        yield "privacy transforms", "The map hashes no column."
+    if not (blueprint.dimensions or blueprint.calendar) or not blueprint.fact:
+        yield "joins", "No table of the star refers to another."
+    yield "slowly changing and incremental loads", "The SQL rebuilds its tables whole."

@@ -1,0 +1,28 @@
+"""`seshat-web pilot`: needs no instance. Its sandbox is a private PostgreSQL that ends with the command."""
+
+import argparse
+import sys
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+from apps.engine.changes import render
+from apps.engine.changes.packet import build_packet
+from apps.engine.changes.pilot import run_pilot
+from seshat_web.embedded.postgres import Postgres
+from seshat_web.embedded.supervisor import Supervisor
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=["text", "json"], default="text")
+
+
+def run(options: argparse.Namespace) -> int:
+    with tempfile.TemporaryDirectory(prefix="seshat-web-") as folder:
+        postgres = Postgres(Path(folder))
+        with postgres.part(fsync="off") as part, Supervisor(Path(folder)) as supervisor:
+            supervisor.start(part)
+            dossier = run_pilot(postgres.superuser_url)
+    packet = build_packet(dossier, datetime.now(UTC))
+    sys.stdout.write(render.as_json(packet) if options.format == "json" else render.as_text(packet))
+    return 0
