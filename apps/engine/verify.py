@@ -169,12 +169,18 @@ def _unapproved_sql(root: Path, tables: list[TableReport]) -> Iterator[str]:
             # A view has no map of its own; it is judged by the tables that it reads.
             if (layer, name) in waiting or (is_certain and (layer, name) not in allowed and not name.startswith("vw_"))
         }
+        if _is_compiled_by_dbt(path):  # it builds each model and unit test under a passing name
+            named = {name for name in named if not name.endswith("__dbt_tmp")}
         if named:
             yield f"{path} has SQL for {', '.join(sorted(named))}, which no approved map covers."
 
 
+def _is_compiled_by_dbt(path: str) -> bool:
+    return path.startswith("dbt/") and "target" in Path(path).parts[1:-1]
+
+
 def _poses_as_a_draft(path: str, sql: str, tables: list[TableReport]) -> bool:
-    if path.startswith("dbt/") and "target" in Path(path).parts[1:-1]:  # what dbt compiled
+    if _is_compiled_by_dbt(path):
         return False
     is_named_so = draft_files.unnumbered(path) != path and any(
         draft_files.is_draft_path(path, one.table_id) for one in tables
