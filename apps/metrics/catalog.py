@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from apps.accounts.models import User
 from apps.core.errors import Invalid
 from apps.engine.metrics.definitions import Clause, Formula, Measure, Metric, Segment, Term
 from apps.metrics.models import Verdict, Version
@@ -16,7 +17,7 @@ class Catalog:
 
     @cached_property
     def history(self) -> list[Version]:
-        versions = Version.objects.filter(definition__table=self.table)
+        versions = Version.objects.filter(definition__table=self.table).prefetch_related("consents")
         return list(versions.select_related("definition", "owner", "author", "verdict__given_by"))
 
     @cached_property
@@ -52,6 +53,15 @@ class Catalog:
         """All that uses the definition, directly or not."""
         direct = {one.key for one in self.current.values() if key in one.body.uses}
         return [one for one in self.current.values() if one.key in direct or direct.intersection(one.body.uses)]
+
+    def awaited(self, proposal: Version) -> list[User]:
+        """Who has yet to confirm: its owner, and the owner of each metric whose value could move."""
+        current = self.latest[proposal.key]
+        moved = self.dependents(proposal.key) if proposal.body != current.body else []
+        owners = dict.fromkeys([current.owner, *(one.owner for one in moved if one.kind == "metric")])
+        agreed = {consent.owner_id for consent in proposal.consents.all()}
+        # If the last one awaited has since given their metric away, someone must still have the last word.
+        return [owner for owner in owners if owner.pk not in agreed] or [current.owner]
 
     def formula(self, metric_id: str) -> Formula:
         metric = self._in_use(metric_id, "metric").body

@@ -24,7 +24,7 @@ from apps.engine.metrics.definitions import (
 from apps.metrics.book import Book
 from apps.metrics.catalog import Catalog
 from apps.metrics.effects import preview
-from apps.metrics.models import Definition, Verdict, Version
+from apps.metrics.models import Consent, Definition, Verdict, Version
 
 OWNING_ROLES = (Role.ANALYST, Role.DATA_OWNER, Role.GOVERNANCE)
 
@@ -76,7 +76,7 @@ def define_from(book: Book, formula: Formula, wording: Wording, *, actor: User) 
 def propose(
     book: Book, key: str, body: Body, wording: Wording, *, seen: int, reason: str, retire: bool = False, actor: User
 ) -> Version:
-    """An owner's own change of wording holds at once. Anything else waits for the owner."""
+    """An owner's own change of wording holds at once. Anything else waits to be confirmed."""
     catalog = Catalog(book.table)
     current = catalog.latest[key]
     require_may_propose(current, actor)
@@ -104,26 +104,31 @@ def confirm(book: Book, key: str, *, seen: str, actor: User) -> None:
     """`seen` is the fingerprint of the preview that the owner read."""
     actor.require_in_person(to="confirm a change")
     proposal = _proposal(book, key)
-    if not may_confirm(book.catalog.latest[key], actor):
-        raise Forbidden(f"Only its owner, {book.catalog.latest[key].owner}, can confirm this change.")
+    awaited = book.catalog.awaited(proposal)
+    if not (owners := [owner for owner in awaited if _speaks_for(owner, actor)]):
+        raise Forbidden(f"Only an owner can confirm this change. It waits for {' and '.join(map(str, awaited))}.")
     _require_sound(book, proposal)
     shown = preview(book, proposal)
     if shown.unfinished or shown.fingerprint != seen:
         raise Conflict("The numbers before and after are not the ones that you read. Read them again, then confirm.")
-    _end(book, proposal, Verdict.Kind.CONFIRMED, actor)
+    Consent.objects.bulk_create(Consent(version=proposal, owner=owner, given_by=actor) for owner in owners)
+    if owners == awaited:
+        _end(book, proposal, Verdict.Kind.CONFIRMED, actor)
+    else:
+        _record("change_agreed", book, proposal, actor)
 
 
 def turn_down(book: Book, key: str, *, number: int, actor: User) -> None:
     proposal = _proposal(book, key)
     if proposal.number != number:
         raise Conflict("Another change is proposed by now. Read it first.")
-    if actor != proposal.author and not may_confirm(book.catalog.latest[key], actor):
-        raise Forbidden("Only the owner, or whoever proposed the change, can turn it down.")
+    if actor != proposal.author and not may_confirm(book.catalog, proposal, actor):
+        raise Forbidden("Only an owner who is awaited, or whoever proposed the change, can turn it down.")
     _end(book, proposal, Verdict.Kind.WITHDRAWN if actor == proposal.author else Verdict.Kind.DECLINED, actor)
 
 
 def may_propose(current: Version, person: User) -> bool:
-    return person.holds(Role.ANALYST) or may_confirm(current, person)
+    return person.holds(Role.ANALYST) or _speaks_for(current.owner, person)
 
 
 def require_may_propose(current: Version, person: User) -> None:
@@ -131,9 +136,13 @@ def require_may_propose(current: Version, person: User) -> None:
         raise Forbidden(f"Only an analyst or its owner can change this {current.kind}.")
 
 
-def may_confirm(current: Version, person: User) -> bool:
+def may_confirm(catalog: Catalog, proposal: Version, person: User) -> bool:
+    return any(_speaks_for(owner, person) for owner in catalog.awaited(proposal))
+
+
+def _speaks_for(owner: User, person: User) -> bool:
     """A data owner stands in for an owner who has left."""
-    return person == current.owner if current.owner.holds(*OWNING_ROLES) else person.holds(Role.DATA_OWNER)
+    return person == owner if owner.holds(*OWNING_ROLES) else person.holds(Role.DATA_OWNER)
 
 
 def _define_once(book: Book, body: Body, name: str, actor: User) -> str:

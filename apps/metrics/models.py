@@ -86,6 +86,17 @@ class Verdict(AppendOnly):
         return f"{self.version} {self.kind}"
 
 
+class Consent(AppendOnly):
+    """One owner's yes to a proposal. The last one that is awaited brings the verdict."""
+
+    version = models.ForeignKey(Version, models.PROTECT, related_name="consents")
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+    given_by = models.ForeignKey(User, models.PROTECT, related_name="+")  # the owner, or whoever stood in
+
+    def __str__(self) -> str:
+        return f"{self.owner} consents to {self.version}"
+
+
 class Value(models.Model):
     """A query and, once a worker has been, its result. Both may hold values from rows, so both are sealed."""
 

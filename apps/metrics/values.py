@@ -63,7 +63,7 @@ def queue(basis: Basis, queries: Sequence[Query]) -> Job:
     )
     by_key = sorted({key_of(basis, query): query for query in queries}.items())  # one order, so no deadlock
     rows = [Value(key=key, snapshot=basis.snapshot, job=job, sealed_query=basis.seal(query)) for key, query in by_key]
-    Value.objects.bulk_create(rows, ignore_conflicts=True)
+    Value.objects.bulk_create(rows, update_conflicts=True, unique_fields=["key"], update_fields=["job"])
     return job
 
 

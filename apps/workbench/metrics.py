@@ -72,14 +72,15 @@ def headline_column(table: Table) -> str:
 def changes_to_confirm(table: Table) -> Iterator[InboxItem]:
     catalog = Catalog(table)
     for key, proposal in catalog.proposals.items():
-        yield InboxItem(
-            table=table,
-            key=f"definition {proposal.pk}",
-            kind=InboxItem.Kind.QUESTION,
-            person=catalog.latest[key].owner,
-            text=f"{proposal.author} proposes a change to the {proposal.kind} {catalog.latest[key]}.",
-            url=proposal.get_absolute_url(),
-        )
+        for owner in catalog.awaited(proposal):
+            yield InboxItem(
+                table=table,
+                key=f"definition {proposal.pk} {owner.pk}",
+                kind=InboxItem.Kind.QUESTION,
+                person=owner,
+                text=f"{proposal.author} proposes a change to the {proposal.kind} {catalog.latest[key]}.",
+                url=proposal.get_absolute_url(),
+            )
 
 
 def _summed_column(book: Book, purpose: Purpose) -> str:

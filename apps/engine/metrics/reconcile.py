@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal, localcontext
 from functools import cache
 from itertools import combinations, islice
+from math import prod
 
 from apps.engine.metrics.comparison import EXACT, Comparison, Diagnosis, Reference, Tolerance, compare
 from apps.engine.metrics.definitions import Formula
@@ -17,7 +18,8 @@ _Mix = tuple[Variation, ...]
 _MOST_TOGETHER = 4
 _MOST_TRIALS = 600
 _MOST_LINES_TRIED = 2_000_000
-_WORTH_NAMING = Decimal("0.9")  # among many guesses, some narrow any gap a little by chance
+# How much of the gross gap a cause may leave and still be named. Among a dozen timings, one often helps by chance.
+_MAY_LEAVE, _TIMING_MAY_LEAVE = Decimal("0.9"), Decimal("0.5")
 
 
 def reconcile(
@@ -49,21 +51,26 @@ class _Search:
         variations = list(self._readings.variations())
         # A filter that does nothing alone may still hide the rows of another, so those stay in.
         live = [one for one in variations if one.lifts or self._gaps((one,)) != self._gaps(())]
-        trials = min(_MOST_TRIALS, _MOST_LINES_TRIED // line_count)
-        exact = next((mix for mix in islice(_mixes(live), trials) if not self._gross(mix)), None)
-        mix = exact or self._narrowest(live)
+        mix = self._best(live, min(_MOST_TRIALS, _MOST_LINES_TRIED // line_count))
         parts = [one.cause(self._net(mix[:n]) - self._net(mix[: n + 1])) for n, one in enumerate(mix)]
         others = [one.cause(self._net(()) - self._net((one,))) for one in variations if one not in mix]
         return Diagnosis(parts=parts, unexplained=self._net(mix), unexplained_gross=self._gross(mix), others=others)
 
-    def _narrowest(self, live: Sequence[Variation]) -> _Mix:
-        mix: _Mix = ()
-        while longer := [(*mix, one) for one in live if one not in mix and _can_hold_together((*mix, one))]:
-            best = min(longer, key=self._gross)
-            if self._gross(best) >= _WORTH_NAMING * self._gross(mix):
-                break
-            mix = best
-        return mix
+    def _best(self, live: Sequence[Variation], trials: int) -> _Mix:
+        """The simplest mix that closes the gap. Failing that, the best tried, grown while one more cause helps."""
+        best: _Mix = ()
+        for mix in islice(_mixes(live), trials):
+            if not self._gross(mix):
+                return mix
+            best = min(best, mix, key=self._score)
+        while True:
+            longer = filter(_can_hold_together, [(*best, one) for one in live if one not in best])
+            if (better := min([best, *longer], key=self._score)) == best:
+                return best
+            best = better
+
+    def _score(self, mix: _Mix) -> Decimal:
+        return self._gross(mix) / prod(_TIMING_MAY_LEAVE if one.kind == "edges" else _MAY_LEAVE for one in mix)
 
     def _measure(self, mix: _Mix) -> tuple[Decimal, Decimal]:
         self._progress.report("Measuring what could account for the gap")

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
@@ -34,6 +35,17 @@ NO_DAY = -(10**8)  # far enough from every real day that no shift brings it into
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
+@dataclass(frozen=True)
+class _Recipe:
+    """All that a column of the star depends on, and so what it is remembered under."""
+
+    rule: Rule
+    home: Dimension | None  # the dimension whose members it describes
+    dated_by: Rule | None
+    filters: Filters
+    zone: str
+
+
 @contextmanager
 def star_of(snapshot: Snapshot, source_map: SourceMap, progress: Progress = SILENT) -> Iterator["Star"]:
     with evaluating(snapshot, progress) as data:
@@ -50,32 +62,33 @@ class Star:
         self._columns = {column.name: column for column in self.plan.columns}
 
     def column(self, name: str) -> Vector:
-        column, plan = self._columns[name], self.plan
-        home = next((one for one in plan.dimensions if column in (*one.key[1:], *one.others)), None)
-        dated_by = plan.fact_date.rule if plan.fact_date else None
-        written = self.source_map.column(column.source or "")
-        zone = written.time_zone if written and written.time_zone else "UTC"
-        return _as_in_star(self.data, column.rule, home, dated_by, filters_of(plan), zone)
+        return _as_in_star(self.data, self._recipe(name))
 
     def scale(self, name: str) -> int:
         return self._columns[name].rule.type.scale
 
     def members(self, name: str) -> tuple[Groups, pa.Array]:
         """Rows by value, and each group's value. All that is unknown is one group, whose value is NULL."""
-        vector = self.column(name)
-        ids, values = distinct(pc.if_else(vector.entries(UNKNOWN), None, vector.values))
-        return Groups(ids[vector.codes], len(values)), values
+        vector = _by_value(self.data, self._recipe(name))
+        return Groups(vector.codes, len(vector.values)), vector.values
 
     def days(self, name: str) -> Integers:
         """Each row's day as an ordinal."""
-        vector = self.column(name)
-        ordinals = vector.values.cast(pa.int32()).fill_null(0).to_numpy() + _EPOCH
-        # A time zone can push the calendar's first or last moment over its edge.
-        days: Integers = np.where(vector.entries(UNKNOWN), NO_DAY, ordinals.clip(1, date.max.toordinal()))[vector.codes]
-        return days
+        return _ordinals(self.data, self._recipe(name))
 
     def where(self, clauses: Iterable[Clause]) -> Mask:
         return reduce(operator.and_, map(self._holds, clauses), np.ones(self.data.row_count, np.bool_))
+
+    def _recipe(self, name: str) -> _Recipe:
+        column, plan = self._columns[name], self.plan
+        written = self.source_map.column(column.source or "")
+        return _Recipe(
+            rule=column.rule,
+            home=next((one for one in plan.dimensions if column in (*one.key[1:], *one.others)), None),
+            dated_by=plan.fact_date.rule if plan.fact_date else None,
+            filters=filters_of(plan),
+            zone=written.time_zone if written and written.time_zone else "UTC",
+        )
 
     def _holds(self, clause: Clause) -> Mask:
         vector = self.column(clause.column)
@@ -102,18 +115,32 @@ def _sides(values: pa.Array, constant: Constant, scale: int) -> tuple[Mask, Mask
 
 
 @ARRAYS.remembers
-def _as_in_star(
-    data: Evaluator, rule: Rule, home: Dimension | None, dated_by: Rule | None, filters: Filters, zone: str
-) -> Vector:
-    vector = data.vector(rule)
-    if home:
-        codes = _members_entries(data, rule, home, dated_by, filters)
+def _by_value(data: Evaluator, recipe: _Recipe) -> Vector:
+    vector = _as_in_star(data, recipe)
+    ids, values = distinct(pc.if_else(vector.entries(UNKNOWN), None, vector.values))
+    return Vector.of(ids[vector.codes], values)
+
+
+@ARRAYS.remembers
+def _ordinals(data: Evaluator, recipe: _Recipe) -> Integers:
+    vector = _as_in_star(data, recipe)
+    ordinals = vector.values.cast(pa.int32()).fill_null(0).to_numpy() + _EPOCH
+    # A time zone can push the calendar's first or last moment over its edge.
+    days: Integers = np.where(vector.entries(UNKNOWN), NO_DAY, ordinals.clip(1, date.max.toordinal()))[vector.codes]
+    return days
+
+
+@ARRAYS.remembers
+def _as_in_star(data: Evaluator, recipe: _Recipe) -> Vector:
+    rule, vector = recipe.rule, data.vector(recipe.rule)
+    if recipe.home:
+        codes = _members_entries(data, rule, recipe.home, recipe.dated_by, recipe.filters)
         values = pa.concat_arrays([vector.values, pa.nulls(1, vector.values.type)])
         vector = Vector.of(narrow(codes, len(values)), values, np.append(vector.marks, np.uint8(0)))
     if rule.type.has_day:
         moments = vector.values
         if rule.type.kind == "timestamptz":
-            moments = pc.local_timestamp(moments.cast(pa.timestamp("us", zone)))
+            moments = pc.local_timestamp(moments.cast(pa.timestamp("us", recipe.zone)))
         vector = Vector.of(vector.codes, moments.cast(pa.date32()), vector.marks)
     return vector
 

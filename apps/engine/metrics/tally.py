@@ -82,7 +82,8 @@ def _tally(star: Star, term: Term, rows: Integers, groups: Groups, flipped: Mask
     if term.column:
         counted &= ~star.column(term.column).rows(UNKNOWN if term.aggregation != "sum" else Mark.NULL)
     if not counted.all():
-        rows, groups = rows[counted[rows]], Groups(groups.ids[counted[rows]], groups.size)
+        counted = counted[rows]
+        rows, groups = rows[counted], Groups(groups.ids[counted], groups.size)
     sign, ones = -1 if term.flip_sign else 1, np.ones(groups.size, np.int64)
     if term.column is None or term.aggregation == "count":
         return _Tally(sign * groups.counts(), ones)
@@ -106,5 +107,9 @@ def _tally(star: Star, term: Term, rows: Integers, groups: Groups, flipped: Mask
 
 
 def _distinct_counts(groups: Groups, values: Groups) -> Integers:
+    any_group = np.full(values.size, -1, np.int32)
+    any_group[values.ids] = groups.ids
+    if np.array_equal(any_group[values.ids], groups.ids):  # as an order lies in one month; it saves a sort
+        return np.bincount(any_group + 1, minlength=groups.size + 1)[1:]
     pairs = np.sort(groups.ids.astype(np.int64) * values.size + values.ids)
     return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] // max(values.size, 1), minlength=groups.size)

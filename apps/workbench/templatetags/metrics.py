@@ -48,7 +48,7 @@ def meaning(version: Version, book: Book) -> str:
 @register.filter
 def size(figure: Figure) -> float:
     """Only for the length of a bar."""
-    return float(abs(figure.value or 0))
+    return abs(float(figure.value or 0))
 
 
 @register.filter
@@ -83,7 +83,7 @@ def summary(context: template.RequestContext, state: TableState) -> dict[str, ob
         "unproven": next((number for number in numbers if number.label != Label.RECONCILED), None),
         "adopted": [DEFAULTS[code] for code in defaults.adopted if code in DEFAULTS],
         "deviations": [(DEFAULTS.get(one.id, one.id), one.reason) for one in defaults.deviations],
-        "changes": [(one, book.catalog.latest[key].owner) for key, one in book.catalog.proposals.items()],
+        "changes": [(one, owner) for one in book.catalog.proposals.values() for owner in book.catalog.awaited(one)],
         "may_ask": context["user"].holds(*ASKING_ROLES),
         "earlier": metrics.earlier_approval(state),
     }

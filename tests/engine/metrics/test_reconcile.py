@@ -93,6 +93,14 @@ def test_plus_100_and_minus_100_do_not_reconcile(star, tolerance):
     assert (found.net_gap, found.gross_gap, found.is_matched) == (0, 200, False)
 
 
+def test_no_cause_is_named_for_a_gap_that_none_accounts_for(star):
+    theirs = finance(SILVER)
+    theirs["2024-03"] += 100_000
+    diagnosis = against(star, theirs).diagnosis
+    assert (diagnosis.parts, diagnosis.unexplained) == ([], 100_000)
+    assert {"filter", "duplicates", "returns", "edges"} <= {other.kind for other in diagnosis.others if other.amount}
+
+
 def test_lines_fall_in_bands_and_a_line_on_one_side_only_never_matches():
     def lines(**amounts):
         return {(None, (name,)): Decimal(amount) for name, amount in amounts.items()}

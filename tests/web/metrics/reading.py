@@ -17,6 +17,10 @@ def total(keep=lambda row: True):
     return sum(Decimal(row["Total"] or 0) for row in ROWS if keep(row))
 
 
+def month(name):
+    return total(lambda row: row["Sale Date"].startswith(name))
+
+
 def book():
     return book_of(state_of("sales"))
 

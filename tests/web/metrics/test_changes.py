@@ -38,7 +38,7 @@ def test_a_change_waits_for_its_owner_who_sees_three_complete_months_before_and_
     assert page.context["number"].answer.result.total.value == shifts[-1].after
 
 
-def test_a_measure_lists_what_rests_on_it_and_cannot_be_retired_from_under_it(team, revenue):
+def test_a_measure_lists_what_rests_on_it_and_cannot_change_from_under_it(team, revenue):
     [measure] = book().catalog.measures
     url = measure.get_absolute_url()
     assertContains(propose(team.ana, measure, retire="on"), "still used by Revenue")
@@ -46,7 +46,9 @@ def test_a_measure_lists_what_rests_on_it_and_cannot_be_retired_from_under_it(te
     propose(team.max, measure, column="quantity")
     page = settled(team.ana, url)
     assert page.context["dependents"] == [effect.metric for effect in page.context["preview"].effects] == [revenue]
-    assert [client_of(who).post(f"{url}turn-down/2/").status_code for who in (team.dee, team.ana)] == [403, 302]
+    client_of(team.ana).post(f"{url}confirm/", {"seen": page.context["preview"].fingerprint})
+    assert client_of(team.ana).get(url).context["awaited"] == [team.dee]  # the measure is ana's, the metric dee's
+    assert [client_of(who).post(f"{url}turn-down/2/").status_code for who in (team.oli, team.dee)] == [403, 302]
     assert book().catalog.formula(revenue.key).top.column == "total"
     propose(team.ana, measure, name="Takings")  # the owner's own wording needs nobody
     assert book().catalog.current[measure.key].name == "Takings"

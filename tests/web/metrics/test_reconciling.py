@@ -7,7 +7,7 @@ from apps.sources import deliveries
 from apps.sources.receiving import ReceivedFile
 from apps.workbench.actions import review, tables
 from apps.workbench.lookup import state_of
-from tests.web.metrics.reading import METRICS, book, label, settled, total
+from tests.web.metrics.reading import METRICS, book, label, month, settled, total
 from tests.web.metrics.test_changes import propose
 from tests.web.team import client_of, run_jobs
 
@@ -17,10 +17,6 @@ def give(person, metric, **given):
     reply = client_of(person).post(f"{metric.get_absolute_url()}reconcile/", fields | given)
     run_jobs()
     return reply
-
-
-def month(name):
-    return total(lambda row: row["Sale Date"].startswith(name))
 
 
 def test_the_label_follows_the_latest_receipt_and_an_explanation_changes_nothing(team, revenue):

@@ -56,7 +56,7 @@ def confirm(request: Request, table_id: str, definition_id: UUID) -> HttpRespons
     with metrics.changing(table_or_404(table_id).pk) as book:
         version = version_or_404(book, definition_id)
         definitions.confirm(book, version.key, seen=request.POST.get("seen", ""), actor=request.user)
-    messages.success(request, "The change is in force.")
+    messages.success(request, "You confirmed the change.")
     return redirect(version)
 
 

@@ -52,7 +52,8 @@ def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResp
         "affected_ids": [one.key for one in (version, *dependents) if one.kind == "metric"],
         "proposal": proposal,
         "proofs": [Proof(record, catalog, book.approved) for record in records],
-        "may_confirm": definitions.may_confirm(version, request.user),
+        "awaited": catalog.awaited(proposal) if proposal else [],
+        "may_confirm": proposal and definitions.may_confirm(catalog, proposal, request.user),
     }
     if book.approved:
         context["may_change"] = not proposal and definitions.may_propose(version, request.user)
