@@ -116,7 +116,7 @@ def between_revisions(before: Blueprint | None, after: Blueprint, rulings: Seque
         tables = ", ".join(table.label for table in after.targets)
         return [_change("first_release", "", f"This is the first release. It adds {tables}.")]
     renamed = renames(before.profile, after.profile, rulings)
-    in_map = list(_of_rows(before.source_map, after.source_map))
+    in_map = list(_of_rows(before.source_map, after.source_map, renamed))
     moved = {}
     for old in before.source_map.kept:
         new = after.source_map.column(renamed.get(old.source_name, old.source_name))
@@ -176,7 +176,7 @@ def _of_column(old: Column, new: Column, subject: str) -> Iterator[Change]:
         yield _change("meaning_change", subject, f"{name} changes its {', '.join(moved)}.")
 
 
-def _of_rows(before: SourceMap, after: SourceMap) -> Iterator[Change]:
+def _of_rows(before: SourceMap, after: SourceMap, renamed: dict[str, str]) -> Iterator[Change]:
     old, new = ({one.id: (one.drop_when, one.drop_duplicates) for one in m.row_filters} for m in (before, after))
     for word, rule in new.items():
         if rule not in old.values():
@@ -184,7 +184,7 @@ def _of_rows(before: SourceMap, after: SourceMap) -> Iterator[Change]:
     for word, rule in old.items():
         if rule not in new.values():
             yield _change("meaning_change", "", f"The earlier rule of filter {word} no longer drops rows.")
-    keys = [[one.source_name for one in rules.key_columns(m)] for m in (before, after)]
+    keys = [[renamed.get(one.source_name, one.source_name) for one in rules.key_columns(m)] for m in (before, after)]
     if keys[0] != keys[1] or len(before.meta.primary_key) != len(after.meta.primary_key):
         yield _change("key_change", "", f"The key is now {', '.join(after.meta.primary_key)}.")
 

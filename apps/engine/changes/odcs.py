@@ -29,7 +29,7 @@ def contract_files(contract: SourceContract) -> dict[str, str]:
 
 def to_odcs(contract: SourceContract) -> str:
     terms = contract.terms
-    levels = [
+    levels: list[_Plain] = [
         {"property": "frequency", "value": without_passwords(terms.cadence)},
         {"property": "latency", "value": terms.freshness_days, "unit": "d"},
         {"property": "retention", "value": without_passwords(terms.retention)},
