@@ -4,6 +4,7 @@ import argparse
 import importlib
 import io
 import os
+import signal
 import sys
 
 from apps.engine.errors import InputError
@@ -30,6 +31,7 @@ def main() -> int:
     name, *arguments = sys.argv[1:] or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: column names come in every script
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that servers stop and temporary files go
     try:
         return _dispatch(name, arguments)
     except InputError as error:
