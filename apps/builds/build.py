@@ -130,7 +130,7 @@ class Build:
     @cached_property
     def cases(self) -> list[Case]:
         versions = [one for one in self.latest_versions if one.origin != CaseVersion.Origin.REMOVED]
-        runs = self.receipts.filter(case__in=versions).order_by("case", "-id").distinct("case")
+        runs = self.receipts.filter(case__in=versions).order_by("case_id", "-id").distinct("case_id")
         receipts = {receipt.case_id: receipt for receipt in runs}
         cases = []
         for version in versions:

@@ -16,7 +16,7 @@ ABSENT = (
     "There is no sandbox to run SQL in. An admin sets SESHAT_WEB_SANDBOX_URL to a superuser's URL "
     "on a PostgreSQL server that is not a warehouse, and restarts Seshat Web."
 )
-_VERSION_SECONDS = 60
+_VERSION, _VERSION_SECONDS = "sandbox-version", 60
 
 
 def exists() -> bool:
@@ -43,7 +43,7 @@ def checked_url() -> str:
                 f"The sandbox is on the same server as the connection {connection}, and Seshat Web never writes "
                 "to a warehouse. An admin sets SESHAT_WEB_SANDBOX_URL to another server."
             )
-    cache.delete("sandbox version")
+    cache.delete(_VERSION)
     return url
 
 
@@ -51,7 +51,7 @@ def version() -> str | None:
     """None while the sandbox does not answer. Receipts are then judged by their other inputs."""
     if not exists():
         return None
-    return cache.get_or_set("sandbox version", _ask_version, _VERSION_SECONDS) or None
+    return cache.get_or_set(_VERSION, _ask_version, _VERSION_SECONDS) or None
 
 
 def _ask_version() -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from apps.builds import receipts
 from apps.core.errors import Invalid
 from apps.jobs.runner import Attempt
+from apps.workbench.actions import metabase
 from apps.workbench.actions.build_jobs import get_ready
 from apps.workbench.actions.builds import build_of
 from apps.workbench.state import TableState
@@ -34,6 +35,9 @@ def _sql_note(state: TableState) -> str:
 
 INCLUSIONS = {
     "sql": Inclusion("SQL drafts", _sql_files, _sql_note, lambda state: build_of(state).objection, get_ready),
+    "metabase": Inclusion(
+        "Metabase", metabase.files, metabase.note, lambda state: build_of(state).objection, metabase.prepare
+    ),
 }
 
 

@@ -1,0 +1,108 @@
+from decimal import Decimal
+
+import pytest
+
+from apps.builds.models import Finding, Reconciliation
+from apps.core.errors import Conflict, Forbidden, Invalid
+from apps.engine.drafts import BuildOptions
+from apps.engine.verify import verify
+from apps.workbench.actions import builds, exports
+from tests.web.builds.deploying import CSV, build_of, clone, deploy, export, finished
+from tests.web.team import client_of
+from tests.web.test_api import caller, send
+
+CHECKPOINT, RECONCILIATION = "/tables/shop/build/checkpoint/", "/tables/shop/build/reconciliation/"
+
+
+@pytest.fixture
+def deployed(team, ready, dw, warehouse, tmp_path):
+    _, archive = exports.download(ready, as_draft=False, include=["sql"], actor=team.ana)
+    rows = b"".join(builds.bronze_rows(ready, stand_ins=True, actor=team.ana))
+    deploy(archive, rows, warehouse.owner, tmp_path / "zip")
+    return ready
+
+
+def reconciled(team, dw, tolerance="0"):
+    job = finished(builds.reconcile("shop", dw, Decimal(tolerance), actor=team.ana))
+    assert job.state == "done", job.error
+    return build_of("shop").reconciled
+
+
+def test_someone_elses_table_needs_an_answer_before_any_sql(team, approved, dw, warehouse):
+    warehouse.sql("CREATE TABLE silver.shop (theirs text)")
+    ana = client_of(team.ana)
+    ana.post(f"{CHECKPOINT}look/", {"connection": dw.pk})
+    assert "would collide with silver.shop" in export(team, approved, "sql").error
+    assert "has changed since" in ana.post(CHECKPOINT, {"collision": "replace", "calendar": "extract"}).text
+    answer = {"collision": "alongside", "calendar": "extract", "seen": "silver.shop"}
+    assert client_of(team.gil).post(CHECKPOINT, answer).status_code == 403
+    assert ana.post(CHECKPOINT, answer).status_code == 302
+    assert "silver_shop.shop" in ana.get("/tables/shop/build/drafts/").text
+    assert warehouse.sql("SELECT count(*) FROM pg_class WHERE relname = 'shop'") == [(1,)]
+
+
+def test_a_dimension_of_another_approved_map_can_be_left_to_it(team, approved):
+    calendar = build_of(approved).blueprint.calendar
+    other = team.upload(CSV, "other")
+
+    def take_its_calendar(source_map):
+        source_map.gold_star.date_dimension.name = calendar.label
+        source_map.column("Sale Date").gold_placement = f"dim:{calendar.name}.full_date"
+
+    team.edit(other, take_its_calendar)
+    team.approve(other)
+    assert f"collide with {calendar.label}" in finished(builds.rehearse(other, actor=team.ana)).error
+    with pytest.raises(Invalid, match="cannot be shared"):
+        builds.answer_checkpoint(other, BuildOptions(shared=["fct_other"]), seen=[calendar.label], actor=team.ana)
+    builds.answer_checkpoint(other, BuildOptions(shared=[calendar.name]), seen=[calendar.label], actor=team.ana)
+    finished(builds.rehearse(other, actor=team.ana))
+    assert build_of(other).rehearsal.state == "passed"
+    assert calendar.label not in [table.label for table in build_of(other).blueprint.targets]
+
+
+def test_deployed_drafts_match_and_do_not_collide_with_themselves(team, deployed, dw):
+    finished(builds.look_for_collisions(deployed, dw, actor=team.ana))
+    assert build_of(deployed).collisions == []
+    api = caller(team.ana)
+    for body in {}, {"connection": "dw", "tolerance": "-1"}, {"connection": "dw", "tolerance": "1e30"}:
+        assert send(api, "POST", "/tables/shop/reconciliations", body).status_code == 422
+    assert (
+        send(api, "POST", "/tables/shop/reconciliations", {"connection": "dw", "tolerance": "0.01"}).status_code == 202
+    )
+    assert (Reconciliation.objects.get().tolerance, Finding.objects.count()) == (Decimal("0.01"), 0)
+    result = reconciled(team, dw)
+    assert (result.state, sum(window.gold for window in result.measured.windows)) == ("matched", 60)
+    with pytest.raises(Conflict, match="no open gap"):
+        builds.explain_gap(deployed, "Nothing to say.", seen_finding=result.finding.pk, actor=team.ana)
+
+
+def test_a_row_lost_from_both_layers_takes_two_people_to_settle(team, deployed, dw, warehouse, tmp_path):
+    warehouse.sql("DELETE FROM gold.fct_shop WHERE sale_id = 'S-007'; DELETE FROM silver.shop WHERE sale_id = 'S-007'")
+    finding = reconciled(team, dw, tolerance="1000").finding.pk
+    assert build_of(deployed).reconciled.state == "unexplained"
+
+    def explain(text, actor):
+        builds.explain_gap(deployed, text, seen_finding=finding, actor=actor)
+        return build_of(deployed).reconciled.explanation.pk
+
+    first = explain("A test sale.", team.max)
+    latest = explain("A test sale, erased on request.", team.ana)
+    assert build_of(deployed).reconciled.state == "explained_pending_approval"
+    for actor, cause in (team.max, "You explained"), (team.ana, "role"), (team.ada, "role"):
+        with pytest.raises(Forbidden, match=cause):
+            builds.accept_gap(deployed, "", seen_explanation=latest, actor=actor)
+    team.oli.via_token = True
+    with pytest.raises(Forbidden, match="token"):
+        builds.accept_gap(deployed, "", seen_explanation=latest, actor=team.oli)
+    with pytest.raises(Forbidden, match="token"):
+        explain("By script.", team.oli)
+    gil = client_of(team.gil)
+    assert "changed after you opened" in gil.post(f"{RECONCILIATION}accept/", {"seen_explanation": first}).text
+    gil.post(f"{RECONCILIATION}accept/", {"seen_explanation": latest, "note": "Seen the request."})
+
+    assert export(team, deployed, "sql").state == "done"
+    report = (clone(tmp_path / "maps") / "mappings/shop/reconciliation-report.md").read_text()
+    assert all(words in report for words in ("accepted_by_authority", "erased on request", "Gil Example"))
+    assert not verify(tmp_path / "maps").problems
+    assert "The report is in git" in gil.get("/tables/shop/build/").text
+    assert reconciled(team, dw).state == "unexplained", "an acceptance covers one run only"
