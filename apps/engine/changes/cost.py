@@ -1,7 +1,7 @@
 """Query review. The drafts are built in the sandbox so that it has statistics; pasted SQL is only ever planned."""
 
 import secrets
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 import psycopg
@@ -11,6 +11,7 @@ from apps.engine.changes.entries import Entry, asked, needed
 from apps.engine.changes.findings import Finding, gap, unfilled
 from apps.engine.changes.statements import Reading
 from apps.engine.drafts import Blueprint, Drafts, migrations, star
+from apps.engine.drafts.blueprint import Table
 from apps.engine.drafts.dialects import Dialect
 from apps.engine.drafts.landing import bronze_csv
 from apps.engine.drafts.silver import silver_query
@@ -74,7 +75,7 @@ def review_queries(
     dialect = Dialect()
     queries = [(name, sql, True) for name, sql in _draft_queries(drafts.blueprint, dialect)]
     queries += [(one.name, one.sql, False) for one in pasted]
-    reviews = []
+    reviews: list[QueryReview] = []
     with sandbox(sandbox_url, progress) as box:
         refusal = _build(box, drafts, snapshot, dialect, progress)
         for name, sql, is_draft in queries:
@@ -115,7 +116,11 @@ def cost_gaps(reviews: Sequence[QueryReview], ceiling: Ceiling, drafts: Drafts, 
 
 def _draft_queries(blueprint: Blueprint, dialect: Dialect) -> Iterator[tuple[str, str]]:
     yield blueprint.silver.label, silver_query(blueprint, dialect)
-    makers = {"dimension": star.members_query, "calendar": star.calendar_query, "fact": star.fact_query}
+    makers: dict[str, Callable[[Blueprint, Table, Dialect], str]] = {
+        "dimension": star.members_query,
+        "calendar": star.calendar_query,
+        "fact": star.fact_query,
+    }
     for table in blueprint.gold:
         if not table.is_shared:
             yield table.label, makers[table.role](blueprint, table, dialect)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from pydantic import Field
 
@@ -94,7 +95,7 @@ class Dossier:
     @cached_property
     def said(self) -> Answers:
         """The table's answers over the team's. In a list the table's come last, so that they count."""
-        merged = {}
+        merged: dict[str, Any] = {}
         for name in _Shared.model_fields:
             own, team = getattr(self.answers, name), getattr(self.defaults, name)
             merged[name] = own.over(team) if isinstance(own, Entry) else [*team, *own]

@@ -125,12 +125,12 @@ def _control(window: str, name: str, expected: Decimal, actual: Decimal, slack: 
 def _monthly(snapshot: Snapshot, blueprint: Blueprint) -> dict[str, dict[str, Decimal]]:
     """Each month's sums by measure, with its count of rows under the empty name."""
     day, measures = blueprint.plan.fact_date, blueprint.measures
-    month = "NULL"
+    month = "NULL::text"
     if day:  # silver names and zones are from closed vocabularies, so they can be spelled out
         local = f"""timezone('{blueprint.plan.calendar_zone}', "{day.name}")"""
         month = f"""strftime({local if day.rule.type.kind == "timestamptz" else f'"{day.name}"'}, '%Y-%m')"""
     sums = "".join(f', coalesce(sum("{name}"), 0)' for name in measures)
     columns = [*measures, *([day.name] if day else blueprint.silver.key)]
     with silver_relation(snapshot, blueprint.source_map, columns=columns) as silver:
-        rows = silver.query("silver", f"SELECT {month} AS m, count(*){sums} FROM silver GROUP BY 1").fetchall()
+        rows = silver.aggregate(f"{month}, count(*){sums}").fetchall()
     return {label or NO_DATE: dict(zip(["", *measures], map(Decimal, rest), strict=True)) for label, *rest in rows}
