@@ -47,11 +47,13 @@ def finish_step(page):
     here, clicks = page.url.partition("?")[0], 0
     saved(page)
     while page.get_by_text("your call", exact=True).count():
-        if not page.locator("#decide").count():
+        if not page.locator("#open", has_text="your call").count():
             page.locator("[data-row]", has_text="your call").first.get_by_role("link").click()
+            saved(page)
+            clicks += 1
         press(page, "Decide and go on")
         clicks += 1
-    page.locator("#accept-all.main, #decide, #next.main").first.click()
+    page.locator("#accept-all.main, #decide:not(.opened *), #next.main").first.click()
     page.wait_for_url(re.compile(f"^(?!{re.escape(here)})"))
     return clicks + 1
 

@@ -112,7 +112,8 @@ def _of_choice(
 def _of_cleaning(profile: Profile, column: Column, found: ColumnProfile) -> Iterator[Departure]:
     name = column.source_name
     if (policy := _replacement(column)) is not None:
-        yield Departure("RC6", 6 if column.fill_from else 4, name, f"A missing {name} {policy}.", facts.missing_fact(profile, found))
+        step = 6 if column.fill_from else 4
+        yield Departure("RC6", step, name, f"A missing {name} {policy}.", facts.missing_fact(profile, found))
     is_amount = found.role in ("money", "quantity") and facts.is_number(found.proposed_type)
     is_typed = (is_amount or facts.is_day(found.proposed_type)) and not found.ambiguous
     if is_typed and column.silver_type == "text" and not column.transform:

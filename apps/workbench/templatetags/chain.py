@@ -13,6 +13,7 @@ register = template.Library()
 
 _MORE = {
     "About this table": "explain:table",
+    "Source": "sources:table",
     "Profile": "profile:overview",
     "Questions": "questions:memo",
     "Export": "exports:table",

@@ -86,7 +86,7 @@ def test_a_type_that_fails_is_counted_and_linked_to_its_column(desk_at):
     desk = desk_at(SHOP)
     desk.choose("columns", "columns", columns=["item", "price"], silver_type="integer")
     page = desk.get("filters")
-    assert "Failed casts, item 4 Failed casts, price 2" in text_of(page)
+    assert "Failed casts, item 4 Lossy casts, price 2" in text_of(page)
     assert "/steps/columns/?column=item#open" in page.text
 
 

@@ -148,3 +148,10 @@ def test_rows_are_shown_before_and_after_with_personal_values_hidden(desk_at):
         assert "13/01/2026 2026-01-13" in page
         assert "example.com" not in page
     assert not any("example.com" in desk.get(step.slug, column="email").text for step in STEPS)
+
+
+def test_a_reason_given_after_a_column_was_decided_is_kept(desk_at):
+    desk = desk_at(b"id,item\n1,Tea\n2,Tea\n3,Cake\n")
+    desk.choose("columns", "column", "item", silver_name="dish")
+    desk.choose("columns", "column", "item", decide="true", reason="The menu calls it that.")
+    assert "The menu calls it that." in desk.read("columns", column="item")

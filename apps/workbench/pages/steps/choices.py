@@ -66,7 +66,7 @@ class Choice(forms.Form):
         """What the choice concerns is decided with it. A judgment call waits for its own button."""
         maps.edit_map(
             self.state.table.pk,
-            self.edit,
+            self._edit_with_reason,
             seen_revision=self.cleaned_data["revision"],
             summary=self.summary(),
             decides=lambda subject: self.concerns(subject) and (self._is_pressed(subject) or not subject.is_judgment),
@@ -74,6 +74,14 @@ class Choice(forms.Form):
             follows_own_edits=True,
             actor=actor,
         )
+
+    def _edit_with_reason(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        """A column's reason also goes in the map, since a decision that stands already is not made again."""
+        edited = self.edit(profile, source_map)
+        if self.reason and self.cleaned_data["decide"] and edited.column(self.about):
+            edited = edited.model_copy(deep=True)
+            editing.mapped(edited, self.about).reason = self.reason
+        return edited
 
     def _is_pressed(self, subject: Subject) -> bool:
         return bool(self.cleaned_data["decide"]) and (subject.step, subject.name) == (self.step, self.about)

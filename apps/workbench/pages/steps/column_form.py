@@ -67,7 +67,8 @@ class ColumnForm(Panel):
         return draft
 
     def summary(self) -> str:
-        return said(f"Changed {self.about}:", [str(field.label).lower() for field in self.changes.values()])
+        changed = [str(field.label).lower() for field in self.changes.values()]
+        return said(f"Changed {self.about}:", changed or ["reason"])
 
     def _type_fields(self) -> dict[str, forms.Field]:
         column, kind = self.column, self.column.silver_type
@@ -121,7 +122,7 @@ class ColumnForm(Panel):
             places[_OWN_DATE_DIMENSION] = "a date dimension of its own"
         fields = {
             "place": _select("Place in gold", places, self.place),
-            "new_dimension": text_field("Start a new dimension with it", placeholder="such as dim_store"),
+            "new_dimension": text_field("New dimension", placeholder="such as dim_store"),
         }
         if fact and self.place == MEASURE:
             fields["is_money"] = _tick("Money that adds up across rows", silver in fact.additive_money_measures)

@@ -162,6 +162,10 @@ class ColumnList(StepPage):
             return next((row for row in self.rows if row.is_call), None)
         return next((row for row in self.rows if row.name == name), None)
 
+    @property
+    def first_call(self) -> Row | None:
+        return next((row for row in self.all_rows if row.is_call), None)
+
     @cached_property
     def url(self) -> str:
         return self.url_with(column=self.open_row.name) if self.open_row else self.url_with()
@@ -185,7 +189,8 @@ class ColumnList(StepPage):
     def open_questions(self) -> list[Item]:
         """Those about the open column."""
         name = self.open_row.name if self.open_row else None
-        return [item for item in self.questions if item.ask and item.ask.column == name]
+        asked = ((item, item.ask) for item in self.questions if item.ask)
+        return [item for item, ask in asked if name == (ask.settled_by[1] if ask.settled_by else ask.column)]
 
     @property
     def open_blockers(self) -> list[Entry]:

@@ -16,10 +16,15 @@ from apps.engine.maps.outcome import Blocker, Outcome
 from apps.jobs.health import why_waiting
 from apps.jobs.models import Job, Queue
 from apps.questions.memo import Item
+from apps.workbench.metrics import headline_column
 from apps.workbench.pages.steps.links import question_url, rows_url, step_url
 from apps.workbench.state import TableState
 
 _TOLD_ANOTHER_WAY = ("not_profiled", "not_tried", "undecided", "open_question")
+_CASTS: list[tuple[str, str, RowKind]] = [
+    ("cast_failure", "Failed casts", "cast_failures"),
+    ("lossy_cast", "Lossy casts", "lossy_casts"),
+]
 _SENTENCE_END = re.compile(r"(?<=[a-z)]{2}[.]) (?=[A-Z])")
 _MOST_TOTALS, _MOST_ENTRIES = 2, 4
 
@@ -94,11 +99,11 @@ class Ledger:
 
     @property
     def failed_casts(self) -> list[Count]:
-        kinds: dict[str, RowKind] = {"cast_failure": "cast_failures", "lossy_cast": "lossy_casts"}
         return [
-            self._count(one.silver_name, one.rows, kinds[one.code], one.silver_name)
+            self._count(f"{label}, {one.silver_name}", one.rows, kind, one.silver_name)
             for one in (self.outcome.blockers if self.outcome else ())
-            if one.code in kinds and one.silver_name and one.rows
+            for code, label, kind in _CASTS
+            if one.code == code and one.silver_name and one.rows
         ]
 
     @property
@@ -108,13 +113,14 @@ class Ledger:
 
     @cached_property
     def totals(self) -> list[Total]:
-        """Money first."""
+        """First the one that the table is meant to answer with, then money."""
         if (outcome := self.outcome) is None:
             return []
         fact, zero = self._map.gold_star.fact, Decimal(0)
         money = set(fact.additive_money_measures if fact else ())
         sides = (outcome.sums_before, outcome.sums_dropped, outcome.sums_filled, outcome.sums)
-        names = sorted(outcome.sums, key=lambda name: name not in money)
+        headline = headline_column(self.state.table)
+        names = sorted(outcome.sums, key=lambda name: (name != headline, name not in money))
         return [Total(name, *(sums.get(name, zero) for sums in sides)) for name in names]
 
     @property
