@@ -24,9 +24,9 @@ def table(request: Request, table_id: str) -> HttpResponse:
         context |= {
             "account": account,
             "approved": state.rounds.in_force,
-            "numbers": book.numbers(by=values.ask) if book.approved else [],
+            "numbers": book.numbers(by=values.stored) if book.approved else [],
             "dashboards": state.table.dashboards.all(),
-            "exports": exports.order_by("repository", "-id").distinct("repository"),
+            "exports": exports.order_by("repository_id", "-id").distinct("repository_id"),
             "sharers": _sharers(state, account.source_map),
         }
     return render(request, "workbench/explain/table.html", context)
@@ -46,7 +46,7 @@ def _account(state: TableState) -> Account:
 
 def _sharers(state: TableState, source_map: SourceMap) -> list[tuple[str, list[str]]]:
     """The other tables that look up dimensions which this one builds."""
-    latest = Checkpoint.objects.order_by("table", "-id").distinct("table")
+    latest = Checkpoint.objects.order_by("table_id", "-id").distinct("table_id")
     shared = {table_id: options.get("shared", []) for table_id, options in latest.values_list("table", "options")}
     built = set(gold_names(source_map)).difference(shared.pop(state.table.pk, []))
     return [(table_id, used) for table_id, names in shared.items() if (used := sorted(built.intersection(names)))]

@@ -1,0 +1,99 @@
+"""How soon a dashboard answers a changed filter: `python -m benchmarks.dashboard [--rows N]`.
+
+It starts a whole instance and asks over HTTP, so the web server, the broker and the worker all count. No two requests
+have the same dates, so no answer is a stored one. The table is made up.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+import django
+from django.test import Client
+
+from apps.engine import samples
+from tests.browser.instance import Instance
+
+_CHANGES, _TARGET_SECONDS = 15, 1.0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    rows = parser.parse_args().rows
+    with _dashboard_over(rows) as (url, session):
+        first = _seconds_to_answer(url, session)
+        starts = [date(2023, 2, 1) + timedelta(days=9 * number) for number in range(_CHANGES)]
+        changed = [_seconds_to_answer(f"{url}?start={start}&end=2025-06-30", session) for start in starts]
+        again = _seconds_to_answer(f"{url}?start={starts[0]}&end=2025-06-30", session)
+    print(f"{rows:,} rows, on {os.cpu_count()} cores")
+    print(f"first opening      {first:.2f} s")
+    print(f"changed filter     {statistics.median(changed):.2f} s, median of {_CHANGES}; slowest {max(changed):.2f} s")
+    print(f"the same again     {again:.2f} s")
+    if max(changed) > _TARGET_SECONDS:
+        raise SystemExit(f"A changed filter took more than {_TARGET_SECONDS:g} s.")
+
+
+@contextmanager
+def _dashboard_over(rows: int) -> Iterator[tuple[str, str]]:
+    """Its address, and the session of someone who may read it."""
+    with tempfile.TemporaryDirectory(prefix="seshat-bench-") as folder, Instance(Path(folder)) as instance:
+        os.environ.clear()
+        os.environ.update(instance.environment, DJANGO_SETTINGS_MODULE="seshat_web.settings")
+        django.setup()
+        path, session = _make_overview(rows)
+        yield instance.url + path, session
+
+
+def _make_overview(rows: int) -> tuple[str, str]:
+    # These need Django set up.
+    from apps.accounts.models import User
+    from apps.sources import deliveries
+    from apps.sources.receiving import ReceivedFile
+    from apps.workbench.actions import answers, dashboards, maps, review, tables
+    from apps.workbench.lookup import state_of
+
+    def settle() -> None:
+        while state_of("sales").unfinished_jobs:
+            time.sleep(0.5)
+
+    analyst = User.objects.create(username="analyst", full_name="Made-up Analyst", roles=["analyst"])
+    owner = User.objects.create(username="owner", full_name="Made-up Owner", roles=["governance", "data_owner"])
+    file = ReceivedFile.of("sales.csv", [samples.shop_sales(rows).csv_bytes()])
+    tables.add_uploaded_table(deliveries.receive([file], actor=analyst), "sales", actor=analyst)
+    settle()
+    draft = state_of("sales").draft
+    maps.replace_map("sales", draft.source_map.to_plain(), seen_revision=draft.revision.number, actor=analyst)
+    settle()
+    for item in state_of("sales").memo.open_items:
+        actor = analyst if item.owner == "analyst" else owner
+        answers.answer("sales", item.id, note="Checked.", subject=item.subject, actor=actor)
+    settle()
+    digest = state_of("sales").digest
+    review.submit("sales", digest=digest, reviewers=[owner], actor=analyst)
+    review.approve("sales", digest=digest, comment="For a benchmark.", actor=owner)
+    client = Client()
+    client.force_login(analyst)
+    return dashboards.make_overview("sales", actor=analyst).get_absolute_url(), client.cookies["sessionid"].value
+
+
+def _seconds_to_answer(url: str, session: str) -> float:
+    """Until a page has every card's numbers."""
+    started, page = time.perf_counter(), ""
+    while not page or ">pending<" in page:
+        with urlopen(Request(url, headers={"Cookie": f"sessionid={session}"})) as reply:
+            page = reply.read().decode()
+    if not 0 < page.count("self-consistent") == page.count(" tile "):
+        raise SystemExit("A card has no checked number, so the time would mean nothing.")
+    return time.perf_counter() - started
+
+
+if __name__ == "__main__":
+    main()
