@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from apps.builds import receipts
 from apps.core.errors import Invalid
+from apps.engine.changes import odcs
+from apps.engine.changes.contracts import draft_contract
 from apps.jobs.runner import Attempt
 from apps.workbench.actions import metabase
 from apps.workbench.actions.build_jobs import get_ready
@@ -33,10 +35,18 @@ def _sql_note(state: TableState) -> str:
     return f"Migrations for silver and gold, and a dbt project. {proof}"
 
 
+def _contract_files(state: TableState) -> dict[str, str]:
+    blueprint = build_of(state).plain_blueprint
+    return odcs.contract_files(draft_contract(blueprint.profile, blueprint.source_map))
+
+
 INCLUSIONS = {
     "sql": Inclusion("SQL drafts", _sql_files, _sql_note, lambda state: build_of(state).objection, get_ready),
     "metabase": Inclusion(
         "Metabase", metabase.files, metabase.note, lambda state: build_of(state).objection, metabase.prepare
+    ),
+    "contract": Inclusion(
+        "Source contract", _contract_files, lambda state: "As ODCS 3. A draft until it has an owner."
     ),
 }
 
