@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from apps.builds.evidence import Case, Evidence
 from apps.builds.fixtures import concealed
-from apps.builds.models import CaseVersion, Checkpoint, Receipt, Sealed, Survey
+from apps.builds.models import CaseVersion, Checkpoint, Proposals, Receipt, Sealed, Survey
 from apps.builds.reconciled import Reconciled, latest_reconciled
 from apps.core.errors import Conflict
 from apps.engine.drafts import BuildOptions, Drafts, TransformTest, make_drafts
@@ -43,11 +43,11 @@ class Build:
 
     @cached_property
     def survey(self) -> Survey | None:
-        return self.submission.surveys.select_related("connection").last()
+        return Survey.objects.filter(submission=self.submission).select_related("connection").last()
 
     @cached_property
     def checkpoint(self) -> Checkpoint | None:
-        return self.table.checkpoints.select_related("decided_by").last()
+        return Checkpoint.objects.filter(table=self.table).select_related("decided_by").last()
 
     @cached_property
     def connection(self) -> Connection | None:
@@ -124,7 +124,7 @@ class Build:
     @cached_property
     def latest_versions(self) -> list[CaseVersion]:
         """Of each test, the removed ones too."""
-        versions = self.table.case_versions.select_related("snapshot", "author")
+        versions = CaseVersion.objects.filter(table=self.table).select_related("snapshot", "author")
         return list(versions.order_by("number", "-id").distinct("number"))
 
     @cached_property
@@ -154,7 +154,7 @@ class Build:
     @cached_property
     def proposals(self) -> list[TransformTest] | None:
         """Those that nobody has confirmed. None until they have been worked out."""
-        stored = self.submission.proposals.select_related("snapshot").last()
+        stored = Proposals.objects.filter(submission=self.submission).select_related("snapshot").last()
         if stored is None:
             return None
         confirmed = {case.test.name for case in self.cases}

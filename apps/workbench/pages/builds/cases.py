@@ -73,7 +73,8 @@ def one(request: Request, table_id: str, number: int) -> HttpResponse:
     is_posted = request.method == "POST"
     if is_posted:
         request.user.require(Role.ANALYST, to="change a transform test")
-    page = Page(request, table_id, "test_run")
+    # A job that ends reloads the page, which would lose a grid that has not been saved.
+    page = Page(request, table_id) if is_posted else Page(request, table_id, "test_run")
     case = page.build.case(number)
     if case is None:
         raise Http404
@@ -83,7 +84,7 @@ def one(request: Request, table_id: str, number: int) -> HttpResponse:
             seen = form.cleaned_data["seen_version"]
             builds.change_test(table_id, number, form.test(), seen_version=seen, actor=request.user)
             return redirect("builds:test", table_id, number)
-    history = page.state.table.case_versions.filter(number=number).select_related("author").defer("sealed")
+    history = CaseVersion.objects.filter(table=table_id, number=number).select_related("author").defer("sealed")
     removal = RemovalForm(initial={"seen_version": case.version.pk}, prefix="removal")
     return page.show("test", form=form, case=case, history=history.reverse(), removal=removal)
 

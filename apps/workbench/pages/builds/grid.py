@@ -72,7 +72,8 @@ class GridForm(forms.Form):
     def of(cls, build: Build, test: TransformTest | None, posted: QueryDict | None, version: int | None = None) -> Self:
         """A press that only adds or removes a row leaves the form unbound, so nothing is checked or saved."""
         is_saving = posted is not None and not {"add", "drop"} & posted.keys()
-        initial = posted.dict() if posted else {"name": test.name if test else "", "seen_version": version}
+        initial: dict[str, object] = {"name": test.name if test else "", "seen_version": version}
+        initial.update(posted.dict() if posted else {})
         form = cls(posted if is_saving else None, initial=initial, use_required_attribute=False)
         form.given, form.expected = _sides(build, test)
         if posted is not None:

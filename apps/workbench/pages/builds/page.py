@@ -15,8 +15,8 @@ from apps.workbench.lookup import state_of
 _TABS = {
     "Checkpoint": "checkpoint",
     "Tests": "tests",
-    "Drafts": "drafts",
     "Rehearsal": "rehearsal",
+    "Drafts": "drafts",
     "Reconciliation": "reconciliation",
     "Receipts": "receipts",
 }
