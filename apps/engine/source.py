@@ -31,6 +31,7 @@ class SourceInfo(Record):
     kind: SourceKind
     columns: list[SourceColumn]
     parts: list[SourcePart] = []
+    number_columns: list[str] = []  # stored as numbers in every file that has them, so a point is a decimal point
     rows_set_aside: int = 0
     notices: list[str] = []  # what was skipped or assumed; never a value from a row
     warnings: list[str] = []  # what someone should act on, such as a role that can write

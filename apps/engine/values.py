@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from apps.engine import months
 from apps.engine.duck import text
 from apps.engine.errors import InputError
 from apps.engine.record import Record
@@ -38,11 +39,11 @@ _DIRECTIVES = {
     "S": "[0-9]{2}",
     "f": "[0-9]{1,6}",
     "p": "[AaPp][Mm]",
-    "b": "[A-Za-z]{3}",
-    "B": "[A-Za-z]{3,9}",
+    "b": months.LETTER + "{3,5}[.]?",
+    "B": months.LETTER + "{3,10}",
     "a": "[A-Za-z]{3}",
     "A": "[A-Za-z]{6,9}",
-    "z": "[+-][0-9]{2}(:?[0-9]{2})?",
+    "z": "[+-][0-9]{2}(?::?[0-9]{2})?",
 }
 
 MomentType = Literal["date", "time", "timestamp", "timestamptz"]
@@ -123,7 +124,7 @@ def moment(value: str, kind: MomentType, date_format: str | None = None) -> str:
         parsed = f"try_cast({value} AS {kind})"
     else:
         pattern = date_pattern(date_format)
-        parsed = f"try_strptime({value}, {text(date_format)})::{kind}"
+        parsed = f"{_by_format(value, date_format)}::{kind}"
     in_era = "" if kind == "time" else f" AND year({parsed}) >= 1"
     return f"CASE WHEN {_fits(value, pattern)}{in_era} THEN {parsed} END"
 
@@ -138,6 +139,19 @@ def date_pattern(date_format: str) -> str:
         else:
             raise InputError(f"A date format may use only {' '.join(f'%{key}' for key in _DIRECTIVES)}.")
     return pattern
+
+
+def _by_format(value: str, date_format: str) -> str:
+    """DuckDB knows only English months, so any other name is put into English first."""
+    as_written = f"try_strptime({value}, {text(date_format)})"
+    if not (found := re.fullmatch("(.*)%([bB])(.*)", date_format, re.DOTALL)):
+        return as_written
+    start, directive, end = found.groups()
+    pattern = text(f"^({date_pattern(start)})({_DIRECTIVES[directive]})({date_pattern(end)})$")
+    name = f"translate(lower(regexp_extract({value}, {pattern}, 2)), '{months.ACCENTED}', '{months.UNACCENTED}')"
+    names = ", ".join(f"'{one}': '{months.ENGLISH[month - 1]}'" for one, month in months.NUMBERS[directive].items())
+    in_english = rf"regexp_replace({value}, {pattern}, '\1' || (MAP {{{names}}})[{name}] || '\3')"
+    return f"coalesce({as_written}, try_strptime({in_english}, {text(f'{start}%b{end}')}))"
 
 
 def _fits(value: str, pattern: str) -> str:

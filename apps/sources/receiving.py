@@ -17,6 +17,8 @@ from apps.engine.errors import InputError
 from apps.engine.snapshot import new_key
 from apps.sources.encrypted_files import EncryptingWriter, open_encrypted
 
+_ENVELOPE_BYTES = 2**20  # what a form adds around its files
+
 
 class ReceivedFile(UploadedFile):
     """Reads like any upload once it is complete. It is gone when the request ends, unless it was kept."""
@@ -76,6 +78,12 @@ class EncryptOnArrival(FileUploadHandler):
     def __init__(self, request: HttpRequest | None = None) -> None:
         super().__init__(request)
         self._arrived: list[ReceivedFile] = []
+
+    def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *args: Any, **kwargs: Any) -> None:
+        """A script hears a refusal while it is still sending, so it gets one before a byte is read."""
+        route = self.request.resolver_match if self.request else None
+        if route and route.namespace == "api":
+            limits.FILE_BYTES.check(content_length - _ENVELOPE_BYTES, "This upload")
 
     def new_file(self, field_name: str, file_name: str, *args: Any, **kwargs: Any) -> None:
         super().new_file(field_name, file_name, *args, **kwargs)

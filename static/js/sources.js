@@ -39,5 +39,5 @@ offerSelectAll();
 document.addEventListener("htmx:afterSettle", offerSelectAll);
 document.addEventListener("change", ({ target }) => {
   if (target.id !== "select-all") return;
-  for (const box of target.form.querySelectorAll("input[name=tables]")) box.checked = target.checked;
+  for (const box of target.closest("table").querySelectorAll("input[name=tables]")) box.checked = target.checked;
 });

@@ -1,8 +1,9 @@
 """The one grammar's dates and times, for PostgreSQL, whose own casts take `today` and stop at 30 February."""
 
+import json
 import re
 
-from apps.engine import values
+from apps.engine import months, values
 from apps.engine.drafts.casts import matches
 from apps.engine.drafts.dialects import Dialect, Function
 from apps.engine.drafts.spelling import case, indented, text
@@ -27,7 +28,6 @@ _IN_ERA = Function(
     "CASE WHEN value >= '0001-01-01 00:00Z' AND value < '10000-01-01 00:00Z' THEN value END",
     ("value timestamptz",),
 )
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 # PostgreSQL reads these names as fixed offsets, but the zones have summer time.
 _ZONES = {"CET": "Europe/Brussels", "MET": "Europe/Brussels", "EET": "Europe/Athens", "WET": "Europe/Lisbon"}
@@ -106,10 +106,9 @@ def _day(parts: dict[str, str]) -> tuple[str, str, str]:
     year, month, day = (f"{parts[one]}::integer" if one in parts else "1" for one in "Ymd")
     if "y" in parts:
         year = f"1969 + ({parts['y']}::integer + 31) % 100"  # 69 is 1969, and 68 is 2068
-    for letter, length in ("b", 3), ("B", None):
-        if letter in parts:
-            words = ",".join(word[:length] for word in _MONTHS)
-            month = f"array_position('{{{words}}}'::text[], lower({parts[letter]} COLLATE ucs_basic))"
+    for letter in parts.keys() & months.NUMBERS.keys():
+        name = f"translate(lower({parts[letter]} COLLATE ucs_basic), '{months.ACCENTED}', '{months.UNACCENTED}')"
+        month = f"('{json.dumps(months.NUMBERS[letter])}'::jsonb ->> {name})::integer"
     return year if parts.keys() & {"Y", "y"} else "1900", month, day
 
 

@@ -9,21 +9,20 @@ import pyarrow.compute as pc
 from apps.engine.profile import personal, vocabulary
 from apps.engine.profile.coded import BLANK, Coded, Ints, Mask, commonest
 from apps.engine.profile.distribution import Distribution
-from apps.engine.profile.model import SENSITIVE, ColumnProfile, ColumnValues, Role
+from apps.engine.profile.model import MEASURES, SENSITIVE, ColumnProfile, ColumnValues, Role
 from apps.engine.profile.names import Name
 from apps.engine.profile.parsed import Parsed
 from apps.engine.profile.texts import Texts, value_counts
-from apps.engine.profile.types import Proposal, propose_type
+from apps.engine.profile.types import Origin, Proposal, propose_type
 from apps.engine.source import SourceColumn
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 TOP_VALUES = 20
-MEASURES: frozenset[Role] = frozenset({"money", "quantity", "rate"})
 _SHAPES, _SPELLINGS = 8, 20
 _KEY_COST = {"identifier": 2, "date": 4, "label": 6, "flag": 7, "other": 7, "loader": 12, "quantity": 14}
-_KEY_COST_OF_AMOUNT = 16
+_KEY_COST_OF_AMOUNT = 20  # more than a date with any two codes or labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +64,9 @@ def describe_unmeasured(source: SourceColumn) -> ColumnProfile:
     return ColumnProfile(**dict(source), role=name.role, pii=pii, pii_reason=reason)
 
 
-def measure_column(position: int, coded: Coded, database: "DuckDBPyConnection", *, from_workbook: bool) -> Column:
+def measure_column(position: int, coded: Coded, database: "DuckDBPyConnection", origin: Origin) -> Column:
     name, texts = Name(coded.source.name), Texts(coded)
-    proposal = propose_type(texts, name, database, from_workbook=from_workbook)
+    proposal = propose_type(texts, name, database, origin)
     role = _role(name, texts, proposal)
     pii, reason = _personal(name, texts, proposal, role)
     if pii in SENSITIVE and coded.is_text and role == "other" and proposal.parsed:
@@ -139,12 +138,12 @@ def _role(name: Name, texts: Texts, proposal: Proposal) -> Role:
         return "flag"
     if readings := [proposal.parsed.reading] if proposal.parsed else proposal.facts.get("readings"):
         return "date" if readings[0].sum is None else _role_of_number(name, proposal)
-    if "type_note" in proposal.facts:
-        return named
     if proposal.is_code or named == "identifier":
         return "identifier"
+    if "type_note" in proposal.facts:
+        return named
     looks_coded = coded.rows_with(texts.with_shape("^[A9_/#-]*99[A9_/#-]*$")) >= 0.9 * coded.real_rows
-    return "identifier" if looks_coded and named == "other" else "label"
+    return "identifier" if looks_coded and (named == "other" or name.is_only(vocabulary.BARE_NAME)) else "label"
 
 
 def _role_of_number(name: Name, proposal: Proposal) -> Role:
@@ -154,13 +153,18 @@ def _role_of_number(name: Name, proposal: Proposal) -> Role:
         return "rate" if spelling.symbol == "%" or named == "rate" else "money"
     if parsed:
         low, high = map(float, parsed.extremes)
+        if name.is_only(vocabulary.NUMBERED) and parsed.step == 1:
+            return "identifier"
         if named not in MEASURES | {"identifier"} and parsed.step == 1 and (low, high) == (0, 1):
             return "flag"
         if named == "money" and 0 <= low < high <= 1 and name.says(vocabulary.SIDE_AMOUNT):
             return "rate"  # a discount of 0.2 is a share
     if named in MEASURES | {"identifier"}:
         return named
-    return "money" if name.says(vocabulary.MONEY) and not name.says(vocabulary.CALENDAR) else "other"
+    if name.is_only(vocabulary.MONEY_ALONE) and parsed and parsed.step < 1:
+        return "money"
+    is_money = name.says(vocabulary.MONEY) and not (name.says(vocabulary.CALENDAR) or name.is_category)
+    return "money" if is_money else "other"
 
 
 def _personal(name: Name, texts: Texts, proposal: Proposal, role: Role) -> personal.Verdict:

@@ -51,13 +51,27 @@ def find_identities(columns: Sequence[Column], work: Work) -> tuple[list[Identit
         _rates(pool, sample),
     )
     candidates = [candidate for search in searches for candidate in islice(search, _MOST_PROOFS)]
-    return list(filter(None, work.map("Proving identities", _prove, candidates))), len(pool) == len(numbers)
+    proved = list(filter(None, work.map("Proving identities", _prove, candidates)))
+    return [one for one in proved if not _follows_from_rounder_rates(one, proved)], len(pool) == len(numbers)
 
 
 def breaking_rows(identity: Identity, columns: Sequence[Column]) -> Mask:
     terms = [_numbers(column, slice(None)) for column in columns]
     tested, holding = _test(identity.kind, terms, identity.rate)
     return tested & ~holding
+
+
+def _follows_from_rounder_rates(identity: Identity, proved: Sequence[Identity]) -> bool:
+    """Tax at 0.19 of the net is about 0.1597 of the gross. Nobody set that rate, so no row can break it."""
+    if identity.rate is None:
+        return False
+    rounder = [one.columns for one in proved if one.rate and _digits(one.rate) < _digits(identity.rate)]
+    first, second = ({name for pair in rounder if end in pair for name in pair} for end in identity.columns)
+    return bool(first & second) and identity.rows_holding < identity.rows_tested
+
+
+def _digits(rate: Decimal) -> int:
+    return len(f"{rate:f}".partition(".")[2])
 
 
 def _numbers(column: Column, rows: Ints | slice) -> Floats:

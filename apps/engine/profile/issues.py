@@ -76,7 +76,7 @@ def _of_grain(profile: Profile) -> Iterator[Issue]:
             "Settle what one row stands for before anything else.",
         )
         yield _issue(profile, "no_key", "high", title, advice, rows=total)
-    elif any(profile.by_name[name].role in ("money", "rate", "quantity") for name in profile.keys[0]):
+    elif profile.is_accidental(profile.keys[0]):
         title = f"The best key, {' + '.join(profile.keys[0])}, includes an amount"
         advice = "It is probably unique by accident, and the next load may break it."
         yield _issue(profile, "accidental_key", "medium", title, advice, profile.keys[0], total)
@@ -159,7 +159,8 @@ def _of_type(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
         advice = column.type_note or "It stays text until those values are filtered out or turned into NULL."
         yield _issue(profile, "misfits", "high", title, advice, [name], rows, "misfits")
     elif column.type_note:
-        title = f"{name} cannot be read as {'dates' if is_date else 'numbers'}"
+        fault = {"date": "cannot be read as dates", "identifier": "has lost digits"}.get(column.role)
+        title = f"{name} {fault or 'cannot be read as numbers'}"
         yield _issue(profile, "unread_type", "high", title, column.type_note, [name], profile.row_count or 0)
     if rows := column.outlier_rows:
         title = f"{name} is far outside its usual range in {counted(rows)}"

@@ -13,10 +13,11 @@ from apps.engine.profile.model import Profile
 from apps.engine.profile.parts import find_part_differences
 from apps.engine.profile.personal import judge_together
 from apps.engine.profile.returns import find_returns_candidates
+from apps.engine.profile.types import Origin
 from apps.engine.profile.work import Work, start_work
 from apps.engine.progress import SILENT, Progress
 from apps.engine.snapshot import Snapshot
-from apps.engine.source import SourceColumn
+from apps.engine.source import SourceColumn, SourceInfo
 
 
 def profile_snapshot(snapshot: Snapshot, *, pk: Sequence[str] | None = None, progress: Progress = SILENT) -> Profile:
@@ -60,9 +61,13 @@ def measure_columns(snapshot: Snapshot, positions: Sequence[int], work: Work) ->
             if not hasattr(own, "file"):
                 own.file = snapshot.open(as_dictionary=positions)
             coded = read_coded(snapshot, position, own.file)
-            return measure_column(position, coded, database, from_workbook=snapshot.info.kind == "excel")
+            return measure_column(position, coded, database, _origin_of(coded.source, snapshot.info))
 
         return work.map("Measuring columns", measure, positions)
+
+
+def _origin_of(column: SourceColumn, info: SourceInfo) -> Origin:
+    return "numbers" if column.name in info.number_columns else "workbook" if info.kind == "excel" else "text"
 
 
 def _with_findings(profile: Profile, columns: list[Column], work: Work) -> Profile:

@@ -21,6 +21,7 @@ SENSITIVE: frozenset[PiiClass] = frozenset({"personal", "pseudonymous"})
 
 # What a column is for, judged from its name and its values. `rate` is a number that makes no sense summed.
 Role = Literal["identifier", "money", "quantity", "rate", "date", "flag", "label", "loader", "other"]
+MEASURES: frozenset[Role] = frozenset({"money", "quantity", "rate"})
 
 
 class ValueCount(Record):
@@ -219,6 +220,10 @@ class Profile(Record):
     @property
     def sensitive_columns(self) -> set[str]:
         return {column.name for column in self.columns if column.pii in SENSITIVE}
+
+    def is_accidental(self, key: Collection[str]) -> bool:
+        """Amounts are unique only by accident."""
+        return any(self.by_name[name].role in MEASURES for name in key)
 
     def values(self) -> dict[str, ColumnValues]:
         return {column.name: column.values for column in self.columns if column.values}

@@ -1,14 +1,15 @@
 """The ways that a column may be read as dates or times. Formats are guessed from examples and proved on all values."""
 
-import calendar
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
+from apps.engine import months
 from apps.engine.profile.coded import Coded, Floats
 from apps.engine.profile.model import Reading
 from apps.engine.profile.parsed import NEARLY_ALL, Parsed
@@ -23,15 +24,14 @@ DAY = 86_400
 _EPOCH = datetime.fromisoformat("1970-01-01")
 _EARLIEST, _LATEST = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
 _CLOCK = re.compile(
-    r"(?P<date>.*?)(?P<gap>^|T|,? +)[0-9]{1,2}:[0-9]{2}(?P<seconds>:[0-9]{2}(?P<fraction>[.,][0-9]{1,6})?)?"
-    r"((?P<half> ?)[AaPp][Mm])?((?P<zone> ?)[+-][0-9]{2}(:?[0-9]{2})?|(?P<utc>Z| UTC| GMT))?"
+    r"(?P<date>.*?)(?P<gap>^|T|,? +)[0-9]{1,2}(?P<mark>[:.])[0-9]{2}"
+    r"(?P<seconds>(?P=mark)[0-9]{2}(?P<fraction>[.,][0-9]{1,6}(?P<padding>0{0,3}))?)?"
+    r"((?P<half>[ \u00a0\u202f]?)[AaPp][Mm])?((?P<zone> ?)[+-][0-9]{2}(:?[0-9]{2})?|(?P<utc>Z| UTC| GMT))?"
 )
-_PART = "([0-9]{1,4}|[A-Za-z]{3,9})"
-_CALENDAR = re.compile(
-    rf"(?:((?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*)(,? ))?{_PART}([-/. ,年]+){_PART}([-/. ,月]+){_PART}([.日]?)"
-)
+_PART = f"([0-9]{{1,4}}(?![0-9])|{months.LETTER}{{3,10}}(?!{months.LETTER}))"
+_GAP = "( de |[-/. ,年月]*)"
+_CALENDAR = re.compile(rf"(?:((?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*)(,? ))?{_PART}{_GAP}{_PART}{_GAP}{_PART}([.日]?)")
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.]+(?P<zone>Z|[+-][0-9:]+)?)?|(?P<time>[0-9]{1,2}:[0-9:.]+)")
-_MONTHS = {name.lower() for name in (*calendar.month_abbr[1:], *calendar.month_name[1:])}
 
 
 def likely_formats(examples: Mapping[str, int], *, is_named_date: bool) -> list[Format]:
@@ -94,11 +94,11 @@ def _guesses(example: str, is_named_date: bool) -> Iterator[tuple[MomentType, st
     if len(example) > 60:
         return
     clock = _CLOCK.fullmatch(example)
-    if not clock:
+    if not clock or (clock["mark"] == "." and not clock["date"]):  # alone, 10.30 is a number
         yield from (("date", pattern) for pattern in _date_formats(example, is_named_date))
         return
-    time = "%H:%M" if clock["half"] is None else "%I:%M"
-    time += (":%S" if clock["seconds"] else "") + (f"{clock['fraction'][0]}%f" if clock["fraction"] else "")
+    time = clock["mark"].join(["%H" if clock["half"] is None else "%I", "%M", "%S"][: 3 if clock["seconds"] else 2])
+    time += f"{clock['fraction'][0]}%f{clock['padding']}" if clock["fraction"] else ""  # SQL Server pads to 7 digits
     time += "" if clock["half"] is None else f"{clock['half']}%p"
     if not clock["date"]:
         yield "time", time
@@ -118,12 +118,19 @@ def _date_formats(example: str, is_named_date: bool) -> Iterator[str]:
     start = f"{'%a' if len(weekday) == 3 else '%A'}{comma}" if weekday else ""
     for order in ("ymd", "dmy", "mdy"):
         one, two, three = map(_directives, order, (first, second, third))
-        yield from (f"{start}{a}{gap}{b}{next_gap}{c}{end}" for a in one for b in two for c in three)
+        for pieces in product(one, _gaps(first, gap), two, _gaps(second, next_gap), three):
+            yield start + "".join(pieces) + end
+
+
+def _gaps(part: str, gap: str) -> list[str]:
+    """A point after a month may belong to its name: `janv.` has one and `mars` does not."""
+    return [gap, gap[1:]] if part.isalpha() and gap.startswith(".") else [gap]
 
 
 def _directives(field: str, part: str) -> list[str]:
     if not part.isdigit():
-        return ["%b", "%B"] if field == "m" and part.lower() in _MONTHS else []
+        likeliest_first = ["%b", "%B"] if len(part) == 3 else ["%B", "%b"]
+        return likeliest_first if field == "m" and months.is_month(part) else []
     if field == "y":
         return {4: ["%Y"], 2: ["%y"]}.get(len(part), [])
     return [f"%{field}"] if len(part) <= 2 else []

@@ -14,14 +14,29 @@ _MEASURES = words.MONEY | words.RATE
 _KNOWN = frozenset[str]().union(
     *(words.CODE, words.NAME, words.DATE, words.DOCUMENT, words.LINE, words.MONEY, words.QUANTITY, words.CUSTOMER),
     *(words.STAFF, words.COMPANY, words.PREMISES, words.PHONE, words.EMAIL, words.ADDRESS, words.BARCODE),
-    {"product", "item", "unit", "stock", "row", "artikel", "produkt", "einzel", "gesamt", "rechnungs", "auftrags"},
+    {
+        "product",
+        "prod",
+        "item",
+        "unit",
+        "stock",
+        "row",
+        "artikel",
+        "produkt",
+        "einzel",
+        "gesamt",
+        "rechnungs",
+        "auftrags",
+    },
 )
+# German and Dutch join any word to these, and the last part says what the whole is.
+_HEAD = re.compile("(.{4,})(preis|betrag|umsatz|kosten|menge|datum|nummer|adresse|anschrift|bezeichnung|prijs|bedrag)")
 
 
 class Name:
     def __init__(self, text: str) -> None:
         self.text = text
-        spaced = words.fold(_CASE_CHANGE.sub(" ", text))
+        spaced = words.fold(_CASE_CHANGE.sub(" ", text)).replace("n°", "no ")
         self.words = [part for word in re.findall(r"[^\W\d_]+", spaced) for part in _split_compound(word)]
         self._joined = "".join(self.words)
         self._terms = {
@@ -48,7 +63,17 @@ class Name:
 
     @cached_property
     def is_line_number(self) -> bool:
-        return self.says(words.LINE) and self.subject <= words.LINE | words.DOCUMENT | {"item"}
+        is_about_line = self.says(words.LINE) and self.subject <= words.LINE | words.DOCUMENT | {"item"}
+        return is_about_line and not self.says(words.NAME, {"sku"})
+
+    @cached_property
+    def is_staff(self) -> bool:
+        """A sales rep is no amount, though sales per rep are."""
+        return self._ends_with(words.STAFF)
+
+    @cached_property
+    def is_category(self) -> bool:
+        return self._ends_with(words.CATEGORY) or self.is_staff
 
     @cached_property
     def is_code(self) -> bool:
@@ -71,13 +96,22 @@ class Name:
             (self.text.startswith("_") or self.says(words.LOADER) or self.is_only(words.LOADER_PHRASES), "loader"),
             (self.words[:1] in (["is"], ["has"]) or self.says({"flag", "optin"}), "flag"),
             (self.is_code or self.is_line_number, "identifier"),
+            (self.is_category, "label"),
             (self.says(words.DATE) or self.words[-1:] == ["at"], "date"),
             (self.says(words.RATE, words.PRICE) or self.text.rstrip(")").endswith((" %", "(%", "_%")), "rate"),
-            (self.says(words.QUANTITY, {"numberof", "noof", "num"}), "quantity"),
+            (self.says(words.QUANTITY, {"numberof", "noof", "num"}) or self._is_tally, "quantity"),
             (self.says(words.MONEY), "money"),
             (self.says(words.NAME, words.ABOUT, words.REGION), "label"),
         ]
         return next((role for applies, role in verdicts if applies), "other")
+
+    def _ends_with(self, vocabulary: Set[str]) -> bool:
+        endings = {"".join(self.words[-1:]), "".join(self.words[-2:])}
+        return not endings.isdisjoint(vocabulary) and {"per", "by"}.isdisjoint(self.words[:-1])
+
+    @property
+    def _is_tally(self) -> bool:
+        return self.words[:1] == ["total"] and len(self.words) == 2 and self.words[1] in words.COUNTED
 
     @cached_property
     def _is_contact(self) -> bool:
@@ -90,4 +124,6 @@ def _split_compound(word: str) -> list[str]:
         for cut in range(3, len(word) - 1):
             if word[:cut] in _KNOWN and word[cut:] in _KNOWN:
                 return [word[:cut], word[cut:]]
+        if joined := _HEAD.fullmatch(word):
+            return list(joined.groups())
     return [word]

@@ -50,7 +50,13 @@ _CHECKSUMS = [
 _SHAPES = [
     (r"\([2-9][0-9]{2}\) ?[0-9]{3}[-. ][0-9]{4}", "phone numbers"),
     (r"((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])", "IP addresses"),
+    (r"(?i)([0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|[23f][0-9a-f]{3}(:[0-9a-f]{1,4})*::[0-9a-f:]+", "IP addresses"),
 ]
+# What may be written inside a note, or among other values.
+_MENTION = re.compile(
+    r"(?<![\w+-])(?:(?P<phone>\+[1-9][0-9 ()./-]{7,18}[0-9])"
+    r"|[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){3,7}(?: ?[0-9]{1,3})?|[2-6][0-9]{3}(?:[ -]?[0-9]{4}){3})(?![\w-])"
+)
 
 
 def from_name(name: Name) -> Verdict:
@@ -59,7 +65,7 @@ def from_name(name: Name) -> Verdict:
     for vocabulary, what in _ALWAYS_PERSONAL:
         if name.says(vocabulary):
             return "personal", f"Its name suggests {what}."
-    if words.STAFF.intersection(name.words[-1:]) and not name.says({"per", "by"}):  # a sales rep is no amount
+    if name.is_staff:
         return _owner(name) or _NOTHING
     if name.role in ("money", "quantity", "rate", "date", "flag") or name.says(words.REGION, words.POSTAL):
         return _NOTHING
@@ -86,7 +92,7 @@ def from_values(texts: Texts, name: Name, *, is_measure: bool) -> Verdict:
             return "personal", f"Its values have the shape of {what}."
     if _most(sample, re.compile(r"(\+|00)[1-9][0-9 ()./-]{7,20}").fullmatch) and _most(sample, _is_phone):
         return _owner(name) or ("personal", "Its values are international phone numbers.")
-    return _NOTHING
+    return _NOTHING if name.is_code else _from_mentions(texts, name)
 
 
 def judge_together(columns: list[ColumnProfile], copies: list[NearCopy]) -> list[ColumnProfile]:
@@ -94,7 +100,7 @@ def judge_together(columns: list[ColumnProfile], copies: list[NearCopy]) -> list
     by_name = {column.name: column for column in columns}
     if any(column.pii == "personal" for column in columns):
         for column in columns:
-            if column.pii == "none" and Name(column.name).is_only(words.BARE_NAME):
+            if column.pii == "none" and column.role != "identifier" and Name(column.name).is_only(words.BARE_NAME):
                 verdict = {"pii": "personal", "pii_reason": "It is a name, in a table that holds personal data."}
                 by_name[column.name] = column.model_copy(update=verdict)
     pairs = [(copy.column, copy.copy_of) for copy in copies]
@@ -127,6 +133,21 @@ def _whose_name_or_id(name: Name, owner: Verdict | None) -> Verdict:
         if name.is_code:
             return "pseudonymous", "It is a person's id: whoever holds the matching list can name them."
         return "personal", "Its name suggests a person's name."
+    return _NOTHING
+
+
+def _from_mentions(texts: Texts, name: Name) -> Verdict:
+    """Only among words: in a column of long codes, one in ten passes a card's check digit by chance."""
+    long_digits = np.flatnonzero(texts.with_shape("(9[ ()./-]{0,2}){9}"))
+    if not len(long_digits) or not texts.with_shape("aaa").any():
+        return _NOTHING
+    sample = texts.column.values.take(long_digits[:: max(1, len(long_digits) // _SAMPLE)]).to_pylist()
+    found = list(filter(None, map(_MENTION.search, sample)))
+    accounts = [one[0] for one in found if not one["phone"]]
+    if accounts and (what := _by_checksum(accounts)):
+        return "personal", f"Some of its values hold {what}."
+    if any(_is_phone(one[0]) for one in found if one["phone"]):
+        return _owner(name) or ("personal", "Some of its values hold international phone numbers.")
     return _NOTHING
 
 

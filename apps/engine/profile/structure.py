@@ -50,8 +50,9 @@ def find_code_labels(
         and label.role == "label"
         and label not in labelled
         and code.role in ("identifier", "label", "other")
+        and not (code.parsed and code.parsed.step < 1)
         and (code.role != "label" or _length(code) < _length(label))
-        and not label.words.says(vocabulary.EMAIL, vocabulary.PHONE)
+        and not any(one.words.says(vocabulary.EMAIL, vocabulary.PHONE) for one in (code, label))
     ]
     unnamed.sort(key=lambda pair: (pair[0].position, pair[1].position))
     return [_code_label(code, label) for code, label in dict.fromkeys([*named, *unnamed][:_MOST_CODE_LABELS])]

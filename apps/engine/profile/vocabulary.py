@@ -21,6 +21,8 @@ PLACEHOLDERS = frozenset(
     | {"missing", "(blank)", "(empty)", "tbd", "not available", "not applicable", "not specified", "no data"}
     | {"-", "--", "---", "–", "—", "?", "??", "???", ".", "0000-00-00", "0000-00-00 00:00:00", "00.00.0000"}
     | {"#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!", "#nv", "#wert!"}
+    | {"#bezug!", "#valeur!", "#¡valor!", "#n/d", "k. a.", "n.v.", "n. v.", "n.d.", "s/o", "s/d", "(leer)", "(vide)"}
+    | {"keine angabe", "non renseigné", "sin datos", "(en blanco)", "(not set)", "not provided", "not assigned"}
     | {"unbekannt", "inconnu", "desconocido", "desconhecido", "sconosciuto", "onbekend", "غير معروف", "未知", "不明"}
 )
 YES = frozenset({"true", "t", "yes", "y", "ja", "wahr", "oui", "vrai", "sí", "si", "sim", "да", "نعم", "是"})
@@ -48,19 +50,35 @@ DOCUMENT = _words(
     "invoice order transaction txn trx receipt ticket sale bill billing document doc basket rechnung beleg bestell"
     " auftrag bon facture commande factura pedido fatura fattura ordine заказ заказа чек чека فاتورة طلب 订单 发票 注文"
 )
+# Alone over whole numbers, each of these says which one, and not how many.
+NUMBERED = _words(
+    "store shop branch outlet warehouse dept department item product article material order invoice receipt transaction"
+    " account register till terminal customer client patient member supplier vendor employee cashier costcenter"
+    " costcentre profitcenter profitcentre salesorg salesorder purchaseorder filiale abteilung artikel beleg rechnung"
+    " auftrag konto kostenstelle kasse kunde lieferant magasin facture commande produit tienda sucursal factura pedido"
+    " producto cliente loja"
+)
+# At the end of a name, each of these makes it a category: a price band is no price, and a time zone no time.
+CATEGORY = _words("band bracket range zone type kind class group tier category channel method status segment region")
 LINE = _words("line ln position pos seq sequence zeile ligne linea linha riga строка سطر 行号")
 MONEY = _words(
     "amount amt total subtotal price cost cogs revenue sales spent spend tax vat gst discount profit margin income net"
+    " taxes discounts fees costs turnover gmv"
     " gross fee freight paid charge value balance salary refund tip usd eur gbp betrag preis umsatz summe kosten rabatt"
     " steuer mwst netto brutto montant prix remise tva importe precio monto descuento iva valor preco desconto prezzo"
     " importo totale sconto bedrag prijs kwota cena tutar fiyat сумма цена стоимость скидка سعر مبلغ إجمالي قيمة خصم"
     " ضريبة صافي 金额 价格 单价 金額 単価"
 )
-PRICE = _words("price preis prix precio preco prezzo prijs cena fiyat цена سعر 价格 单价 単価")
-SIDE_AMOUNT = _words("tax vat gst discount profit margin fee freight cost cogs balance rabatt steuer remise descuento")
+MONEY_ALONE = _words("shipping payment sale")  # only as a whole name, and over numbers with cents
+PRICE = _words("pvp price preis prix precio preco prezzo prijs cena fiyat цена سعر 价格 单价 単価")
+SIDE_AMOUNT = _words(
+    "tax taxes vat gst discount discounts profit margin fee fees freight shipping cost costs cogs balance rabatt steuer"
+    " mwst remise tva descuento iva"
+)
+COUNTED = _words("orders transactions invoices receipts customers visits lines")
 QUANTITY = _words(
     "qty quantity quantities units count cnt pieces pcs items weight volume menge anzahl stück quantite cantidad"
-    " unidades quantidade qtd quantita aantal ilość adet miktar количество كمية عدد 数量"
+    " qte uds unidades quantidade qtd quantita aantal ilość adet miktar количество كمية عدد 数量"
 )
 RATE = _words("rate pct percent percentage ratio share avg average mean rating score prozent satz taux tasa نسبة 率")
 CALENDAR = _words("year month week day quarter hour weekday jahr monat annee mois ano mes год месяц سنة شهر")
@@ -81,11 +99,13 @@ NAME = _words(
 CUSTOMER = _words(
     "customer cust client patient member buyer shopper guest subscriber user person recipient contact cardholder holder"
     " consumer passenger student loyalty kunde kunden käufer cliente paciente comprador klant klient müşteri hasta"
+    " patienten payer consignee"
     " клиент клиента покупатель покупателя пациент пациента عميل زبون مريض 客户 顾客 患者 会员 顧客"
 )
 STAFF = _words(
     "staff employee emp cashier clerk salesperson salesman rep agent manager operator associate pharmacist doctor"
     " driver waiter mitarbeiter kassierer verkäufer employe vendeur caissier empleado vendedor cajero funcionario"
+    " prescriber physician nurse createdby modifiedby updatedby enteredby approvedby servedby soldby"
     " medewerker pracownik personel сотрудник сотрудника кассир продавец موظف كاشير بائع صيدلي 员工 收银员 担当者"
 )
 COMPANY = _words(
@@ -101,6 +121,7 @@ PREMISES = _words(
 
 PERSON_NAME = _words(
     "firstname lastname fullname surname forename givenname familyname middlename maidenname fname lname username"
+    " soldtoname deliveryname ownername nextofkin"
     " shipname shiptoname billtoname billingname shippingname vorname nachname prenom apellido apellidos sobrenome"
     " cognome voornaam achternaam imię nazwisko soyad soyadi фамилия отчество фио 姓名 氏名"
 )
@@ -116,12 +137,13 @@ ADDRESS = _words(
 )
 BIRTH = _words(
     "dob birth birthday birthdate born geburtsdatum geburtstag naissance nacimiento nascimento nascita geboortedatum"
-    " urodzenia doğum рождения ميلاد 出生 生日 生年月日"
+    " geburtsort urodzenia doğum рождения ميلاد 出生 生日 生年月日"
 )
 OFFICIAL_ID = _words(
     "ssn socialsecurity nationalid passport nino nhs driverslicense driverlicense dni nie cpf curp pesel bsn aadhaar"
     " codicefiscale steuerid reisepass passeport pasaporte kimlik паспорт снилс القومي هوية جواز 身份证 iban"
-    " cardnumber cardno cardnum ccnum ccnumber bankaccount kontonummer"
+    " cardnumber cardno cardnum ccnum ccnumber bankaccount kontonummer mrn medicalrecord insurancenumber insuranceno"
+    " versichertennummer sozialversicherungsnummer"
 )
 HEALTH = _words("diagnosis allergy allergies diagnose diagnostico диагноз تشخيص 诊断")
 # With one of these a column is about the thing (was e-mail allowed? what kind of phone?) and does not hold it.

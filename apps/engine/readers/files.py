@@ -53,6 +53,7 @@ class Preview(Record):
 class _Table(Protocol):
     kind: SourceKind
     sheets: list[str]
+    number_names: set[str]
 
     @property
     def names(self) -> list[str]: ...
@@ -130,7 +131,7 @@ class FileSource:
             _refuse_ragged(file, table)
             missing = [name for name in names if name not in layout]
             parts.append(SourcePart(name=file.name, row_count=done - start, absent_columns=missing))
-        self._info = self._describe(tables, names, parts)
+        self._info = self._describe(tables, layouts, names, parts)
 
     def _fold_headers(self, tables: Sequence[_Table]) -> tuple[list[str], list[list[str]]]:
         """All columns in order of first appearance, and each file's columns under those names."""
@@ -147,7 +148,15 @@ class FileSource:
         limits.COLUMNS.check(len(names), self._label)
         return names, layouts
 
-    def _describe(self, tables: Sequence[_Table], names: list[str], parts: list[SourcePart]) -> SourceInfo:
+    def _describe(
+        self, tables: Sequence[_Table], layouts: list[list[str]], names: list[str], parts: list[SourcePart]
+    ) -> SourceInfo:
+        written_as_text = {
+            name
+            for table, layout in zip(tables, layouts, strict=True)
+            for own_name, name in zip(table.names, layout, strict=True)
+            if own_name not in table.number_names
+        }
         notices, warnings = [], []
         for table, part in zip(tables, parts, strict=True):
             own = list(table.notices)
@@ -165,6 +174,7 @@ class FileSource:
             kind=tables[0].kind,
             columns=[SourceColumn(name=name) for name in names],
             parts=parts,
+            number_columns=[name for name in names if name not in written_as_text],
             rows_set_aside=sum(table.ragged.count for table in tables),
             notices=notices,
             warnings=warnings,
@@ -200,5 +210,5 @@ def _refuse_ragged(file: InputFile, table: _Table) -> None:
     if table.ragged.count and not table.options.set_aside_ragged:
         raise InputError(
             f"{file.name} has {table.ragged.describe('row')} with more fields than the header. Usually a value holds "
-            "the separator and is not in quotes. Fix the file, or set the ragged rows aside (--set-aside-ragged)."
+            "the separator and is not in quotes. Fix the file, or set the ragged rows aside."
         )

@@ -38,6 +38,18 @@ def is_total(row: Row) -> bool:
     return bool(_TOTAL.fullmatch(label)) and bool(amounts) and all(map(is_number, amounts))
 
 
+def doubtful_totals(last: Sequence[Row]) -> list[Row]:
+    """Rows that stay in the table though it seems to end in a total, with a label or without."""
+    if len(last) < 2:
+        return []
+    *body, final = last
+    if is_total(final):
+        return list(filter(is_total, last))
+    amounts = [position for position in range(len(final.cells)) if final.at(position)]
+    is_bare = len(amounts) < min(len(row.filled) for row in body) and all(map(is_number, final.filled))
+    return [final] if is_bare and all(_adds_up(final.at(one), [row.at(one) for row in body]) for one in amounts) else []
+
+
 def _opens_footer(row: Row, body: Sequence[Row]) -> bool:
     # Where gaps come between most rows, one more means nothing.
     is_apart = not row.follows(body[-1]) and body[-1].line - body[0].line < 1.5 * len(body)

@@ -3,6 +3,7 @@
 import re
 import statistics
 from collections.abc import Sequence
+from itertools import pairwise
 
 from apps.engine.readers.grid import Row
 from apps.engine.values import WHITESPACE
@@ -12,6 +13,8 @@ _MOST_TITLE_ROWS, _MOST_CAPTION_ROWS = 50, 8
 _PLACEHOLDER = re.compile(r"n/?a|nan|null|none|error|unknown|missing|tbd|[-?.]+|#.+[!?A]", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+(]?[$€£]? ?[0-9][0-9.,' \u00a0]*[$€£%)]?")
 _DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}([ T][0-9].*)?")
+_EMAIL = re.compile(r"[\w.%+-]{1,64}@[\w-]+(\.[\w-]+)+")
+_TITLE = re.compile(r"\S+ \S+ \S|: |:$| (19|20)[0-9]{2}\b| (?i:list|report|export)$")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _UNIT = re.compile(
     r"[$€£¥%#]|\([^0-9()]{1,12}\)|\[[^0-9\[\]]{1,12}\]|USD|EUR|GBP|CHF|JPY|CAD|AUD|EGP|SAR|AED|INR"
@@ -22,7 +25,7 @@ _UNIT = re.compile(
 def find_header(rows: Sequence[Row]) -> Row:
     """The first of these non-empty rows that is not a title."""
     if _is_one_column(rows):
-        return rows[0]
+        return _lone_header(rows)
     width = statistics.median_high(len(row.filled) for row in rows if len(row.filled) > 1)
     candidates = range(min(len(rows), _MOST_TITLE_ROWS + 1))
     position = next((one for one in candidates if not _is_title(rows[one], rows[one + 1 :], width)), 0)
@@ -34,7 +37,7 @@ def find_header(rows: Sequence[Row]) -> Row:
 
 
 def is_data(first: Row, below: Sequence[Row]) -> bool:
-    """Whether a supposed header is only the first row: it has numbers and dates just where the rows below do."""
+    """Whether a supposed header is only the first row: it has values of the same kinds as the rows below."""
     if not below or _reads_as_names(first):
         return False
     filled = [position for position in range(len(first.cells)) if first.at(position)]
@@ -93,6 +96,21 @@ def _is_one_column(rows: Sequence[Row]) -> bool:
     )
 
 
+def _lone_header(rows: Sequence[Row]) -> Row:
+    """In one column a title is as wide as the header. Two signs must agree: its wording, a gap, values further down."""
+    for position, row in enumerate(rows[1 : min(len(rows) - 1, _MOST_CAPTION_ROWS)], 1):
+        above, body = rows[position - 1], rows[position + 1 :]
+        if " " not in above.filled[0]:
+            break
+        if _TITLE.search(row.filled[0]) or re.search("[0-9]", row.filled[0]) or len(row.filled) > 1:
+            continue
+        is_worded = all(_TITLE.search(one.filled[0]) for one in rows[:position])
+        is_apart = not row.follows(above) and all(later.follows(earlier) for earlier, later in pairwise([row, *body]))
+        if is_worded + is_apart + _heads_values(row, body) >= 2 and not _PLACEHOLDER.fullmatch(row.filled[0]):
+            return row
+    return rows[0]
+
+
 def _is_title(row: Row, below: Sequence[Row], width: int) -> bool:
     count, is_caption = len(row.filled), _is_caption(row)
     if count == 1 or (is_caption and count == 2 < width):
@@ -149,4 +167,6 @@ def _usual_kind(rows: Sequence[Row], position: int) -> str | None:
 
 
 def _kind(text: str) -> str:
+    if _EMAIL.fullmatch(text):  # as a column's name it could never be masked
+        return "e-mail"
     return "date" if _DATE.fullmatch(text) else "number" if _NUMBER.fullmatch(text) else "text"

@@ -29,7 +29,7 @@ class ParquetTable:
         self.warnings: list[str] = []
         self.ragged = Lines()
         with self._open() as parquet:
-            written, metadata = parquet.schema_arrow.names, parquet.metadata
+            written, kinds, metadata = parquet.schema_arrow.names, parquet.schema_arrow.types, parquet.metadata
             limits.COLUMNS.check(len(written), file.name)
             limits.ROWS.check(metadata.num_rows, file.name)
             for group in range(metadata.num_row_groups):
@@ -37,6 +37,7 @@ class ParquetTable:
         if not written:
             raise InputError(f"{file.name} is empty: it has no columns.")
         self.names = column_names([name.replace("\0", "") for name in written])
+        self.number_names = {name for name, kind in zip(self.names, kinds, strict=True) if _has_fractions(kind)}
         self.notices = renaming_notices(self.names, written)
 
     def survey(self, progress: Progress) -> None:
@@ -65,6 +66,10 @@ class ParquetTable:
                 raise InputError(
                     f"{self._file.name} is damaged, cut short or encrypted Parquet. Export it again."
                 ) from None
+
+
+def _has_fractions(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_floating(kind) or pa.types.is_decimal(kind))
 
 
 def _as_text(column: pa.Array) -> pa.StringArray:

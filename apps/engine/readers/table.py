@@ -10,7 +10,7 @@ from apps.engine import limits
 from apps.engine.errors import InputError
 from apps.engine.progress import Progress
 from apps.engine.readers.batching import text_batch
-from apps.engine.readers.footer import ROWS_NEEDED, footer_length, is_total
+from apps.engine.readers.footer import ROWS_NEEDED, doubtful_totals, footer_length
 from apps.engine.readers.grid import Block, Grid, Row
 from apps.engine.readers.header import ROWS_JUDGED, column_names, find_header, is_data, is_units, renaming_notices
 from apps.engine.readers.inputs import ReadOptions
@@ -25,6 +25,7 @@ class GridTable:
     def __init__(self, name: str, grid: Grid) -> None:
         self._name, self._grid = name, grid
         self.kind, self.sheets = grid.kind, grid.sheets
+        self.number_names: set[str] = set()  # any cell may hold text
         self._tally = Tally()
         sample = self._sample()
         self._header = self._choose_header(sample)
@@ -156,8 +157,8 @@ class GridTable:
         end = len(last) - footer_length(last)
         for row in last[end:]:
             self._tally.footer.add(row.line)
-        if end and is_total(last[end - 1]):
-            self._tally.kept_totals.add(last[end - 1].line)
+        for row in doubtful_totals(last[:end]):
+            self._tally.kept_totals.add(row.line)
         return last[:end]
 
     def _is_in_body(self, row: Row) -> bool:

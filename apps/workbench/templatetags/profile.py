@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 
 from apps.core.templatetags.figures import figure
 from apps.engine.profile.issues import query_for
-from apps.engine.profile.model import PENDING, ColumnProfile, Reading
+from apps.engine.profile.model import MEASURES, PENDING, ColumnProfile, Reading
 from apps.engine.profile.query import RowsKind
 
 register = template.Library()
@@ -58,6 +58,15 @@ def total(reading: ColumnProfile | Reading) -> str:
     scale = re.fullmatch(r"numeric\([0-9]+,([0-9]+)\)", reading.proposed_type)
     written = len(f"{reading.sum:f}".partition(".")[2])
     return f"{Decimal(reading.sum):,.{max(written, int(scale[1]) if scale else 0)}f}"
+
+
+@register.filter
+def point(value: str, column: ColumnProfile) -> str:
+    """An end of a range. An amount is spelled as its sum is; a year, a date or a text stays as it is."""
+    if column.role not in MEASURES or not column.values or not column.values.histogram:
+        return value
+    whole, _, fraction = figure(value).partition(".")
+    return f"{whole}.{fraction[:2]}{fraction[2:].rstrip('0')}".rstrip(".")
 
 
 @register.filter

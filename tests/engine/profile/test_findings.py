@@ -39,6 +39,32 @@ def test_an_accident_does_not_beat_the_grain():
     assert profile.keys == [["order_no", "line"], ["price"]]
 
 
+@pytest.mark.parametrize("names", [("Store", "Dept"), ("werks", "abtnr")])
+def test_numbered_things_and_a_date_beat_a_unique_amount(names):
+    grain = [(store, dept, f"2024-01-{day}") for store in (2, 3) for dept in (4, 5) for day in (13, 14)]
+    columns = dict(zip([*names, "Date"], zip(*grain, strict=True), strict=True))
+    assert profile_of({"Sales": [f"{n}.25" for n in range(8)], **columns}).keys[0] == [*names, "Date"]
+
+
+def test_a_bare_invoice_column_is_an_id_whose_prefix_may_mark_returns():
+    profile = profile_of({"Invoice": [*range(5000, 5019), "C5019"], "Quantity": [2] * 19 + [-2]})
+    assert [(one.column, one.markers) for one in profile.returns_candidates] == [("Invoice", ["C"])]
+    assert profile.columns[0].misfit_rows == 0
+
+
+def test_a_rate_that_only_follows_from_others_is_not_reported_as_broken():
+    nets = [round(1 + 1.37 * n, 2) for n in range(170)] + [900, 950]
+    taxes = [round(net * 0.19, 2) for net in nets]
+    gross = [round(net + tax, 2) for net, tax in zip(nets, taxes, strict=True)]
+    found = profile_of({"net": nets, "tax": taxes, "gross": gross}).identities
+    assert {one.formula for one in found} == {"net + tax = gross", "net * 0.19 = tax", "net * 1.19 = gross"}
+
+
+def test_a_price_or_a_phone_number_is_not_the_code_of_a_name():
+    columns = {"PU": ["1.5", "2.5", "3.5"] * 9, "Tel": ["555-0101", "555-0102", "555-0103"] * 9}
+    assert profile_of(columns | {"Libellé": ["Green tea", "Black tea", "White tea"] * 9}).code_labels == []
+
+
 def test_a_near_key_and_rows_per_entity_are_counted():
     profile = profile_of({"order_id": [*range(99), 5, 5]})
     assert [(one.columns, one.surplus_rows) for one in profile.near_keys] == [(["order_id"], 2)]

@@ -74,3 +74,23 @@ def test_a_copy_of_a_personal_column_is_masked_too():
     shown = profile.showing(profile.values(), profile.sensitive_columns)
     assert "Ada" not in shown.model_dump_json()
     assert [name for name, column in shown.by_name.items() if column.values] == ["z"]
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "pii"),
+    [
+        ("Patientenname", ["a", "b"], "personal"),
+        ("Lieferadresse", ["a", "b"], "personal"),
+        ("Sold To Name", ["a", "b"], "personal"),
+        ("Customer", ["1001", "1002"], "pseudonymous"),
+        ("Sales Person", ["a", "b"], "staff"),
+        ("Created By", ["a", "b"], "staff"),
+        ("notes", ["late", "fine", "call +44 7911 123456 first"], "personal"),
+        ("notes", ["late", "fine", "refund to DE89 3704 0044 0532 0130 00 please"], "personal"),
+        ("tender", ["cash", "voucher", "4111 1111 1111 1111"], "personal"),
+        ("notes", ["late", "fine", "parcel 4111111111111112", "barcode 4006381333931"], "none"),
+        ("origin", ["2001:db8::1", "2001:db8::ff00:42:8329"], "personal"),
+    ],
+)
+def test_people_are_found_in_joined_words_and_inside_notes(name, written, pii):
+    assert column_of(name, written).pii == pii

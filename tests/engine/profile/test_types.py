@@ -1,12 +1,17 @@
 from datetime import datetime
 from decimal import Decimal
 
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apps.engine import duck, values
+from apps.engine.profile.measure import profile_snapshot
+from apps.engine.readers.files import FileSource, ReadOptions
+from apps.engine.snapshot import temporary_snapshot
 from tests.engine.profile.tables import column_of
+from tests.engine.readers.reading import file_of, parquet_of
 
 MOMENTS = [
     datetime.fromisoformat(text) for text in ("2024-03-25T14:05:09", "2024-05-04T09:30:00", "2024-12-01T00:00:07")
@@ -48,7 +53,8 @@ def test_numbers_are_read_however_people_spell_them_and_the_grammar_agrees(writt
     ("date_format", "kind"),
     [
         *((one, "date") for one in ("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%Y/%m/%d", "%Y%m%d", "%d-%b-%y")),
-        *((one, "date") for one in ("%B %d, %Y", "%d %b %Y", "%A, %B %d, %Y", "%Y年%m月%d日")),
+        *((one, "date") for one in ("%B %d, %Y", "%d %b %Y", "%A, %B %d, %Y", "%Y年%m月%d日", "%d%b%Y")),
+        *((one, "timestamp") for one in ("%d-%b-%y %I.%M.%S %p", "%m/%d/%Y %I:%M\u202f%p", "%Y-%m-%d %H:%M:%S.%f0")),
         *((one, "timestamp") for one in ("%Y-%m-%dT%H:%M:%S", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M:%S.%f")),
         ("%Y-%m-%dT%H:%M:%SZ", "timestamptz"),
         ("%H:%M", "time"),
@@ -59,6 +65,54 @@ def test_a_date_format_is_found_from_the_values(date_format, kind):
     column = column_of("sale_date", [moment.strftime(date_format) for moment in MOMENTS])
     assert (column.proposed_type, column.date_format, column.ambiguous) == (kind, date_format, False)
     assert column.values.minimum.startswith("00:00" if kind == "time" else "2024-03-25")
+
+
+@pytest.mark.parametrize(
+    ("written", "date_format"),
+    [
+        (["5. März 2024", "24. Dezember 2024"], "%d. %B %Y"),
+        (["05-Mär-24", "24-DEZ-24", "25-Mai-24"], "%d-%b-%y"),
+        (["24 déc. 2024", "5 mars 2024", "1 juill. 2024", "2 août 2024"], "%d %b %Y"),
+        (["5 de marzo de 2024", "1 de septiembre de 2024", "24 de diciembre de 2024"], "%d de %B de %Y"),
+        (["Mar 5, 2024", "Sept 1, 2024", "Dec 24, 2024"], "%b %d, %Y"),
+    ],
+)
+def test_month_names_are_read_in_several_languages(written, date_format):
+    column = column_of("x", written)
+    assert (column.date_format, column.values.minimum, column.values.maximum) == (
+        date_format,
+        "2024-03-05",
+        "2024-12-24",
+    )
+
+
+def test_eight_digits_under_a_silent_name_are_dates_only_if_many_days_fit():
+    days = [f"2024{month:02}{day:02}" for month in (1, 2) for day in range(1, 29)]
+    assert column_of("BUDAT", days).date_format == "%Y%m%d"
+    assert column_of("BELNR", range(20240101, 20240160)).date_format is None
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "role"),
+    [
+        ("Cost Center", ["1000", "3100"], "identifier"),
+        ("Lineitem sku", ["1000", "3100"], "identifier"),
+        ("Lineitem name", ["Mug", "Cup"], "label"),
+        ("Store", ["North", "South"], "label"),
+        ("Price Band", ["0-10", "10-20"], "label"),
+        ("Time zone", ["UTC+1", "UTC+2"], "label"),
+        ("Tax Class", ["1", "2"], "other"),
+        ("Sales by Region", ["10.5", "2"], "money"),
+        ("N° client", ["1000", "3100"], "identifier"),
+        ("Name", ["#1001", "#1002"], "identifier"),
+        ("Total Orders", ["1", "8"], "quantity"),
+        ("Shipping", ["4.90", "0"], "money"),
+        ("Verkaufspreis", ["1,99", "2,49"], "rate"),
+    ],
+)
+def test_the_last_word_of_a_name_says_what_the_column_is(name, written, role):
+    column = column_of(name, written)
+    assert (column.role, column.type_note, column.sum is None) == (role, "", role in ("identifier", "label"))
 
 
 def test_times_with_different_offsets_are_compared_in_utc():
@@ -113,6 +167,14 @@ def test_two_readings_are_a_question_and_never_a_guess(written):
     assert (column.sum, column.date_format, column.number_format, column.values.minimum) == (None, None, None, None)
 
 
+@pytest.mark.parametrize(("more", "total"), [([], Decimal("3.75")), (["amount,note\n1.500,1.500\n"], None)])
+def test_parquet_numbers_are_no_question_unless_a_text_file_joins_them(more, total):
+    parquet = parquet_of(pa.table({"amount": [Decimal("1.250"), Decimal("2.500")], "note": ["1.250", "2.500"]}))
+    with temporary_snapshot(FileSource([(file_of(one), ReadOptions()) for one in (parquet, *more)])) as snapshot:
+        amount, note = profile_snapshot(snapshot).columns
+    assert (amount.sum, amount.ambiguous, note.ambiguous) == (total, total is None, True)
+
+
 def test_readings_that_agree_are_no_question():
     assert not column_of("x", ["03/03/2024", "05/05/2024"]).ambiguous
 
@@ -134,6 +196,10 @@ def test_one_impossible_date_keeps_the_column_text_and_is_counted():
         ("amount", ["1.5"] * 9 + ["９９５．２５"], "full-width"),
         ("amount", ["١٢", "٣"], "another script"),
         ("amount", ["1.5", "2,5"], "mix spellings"),
+        ("discount", ["5%", "0.1"], "percentages with fractions"),
+        ("price", ["00012.50", "00130.00"], "start with zeros"),
+        ("EAN", ["4.00638E+12", "96385074"], "rounded long codes"),
+        ("Item", ["4,00638E+12", "5,01234E+12"], "rounded long codes"),
         ("amount", ["$1", "€2"], "currencies"),
         ("sale_date", ["2024-01-13", "13/01/2024"], "mix spellings"),
     ],

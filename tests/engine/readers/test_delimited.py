@@ -230,3 +230,37 @@ def test_a_preview_reads_only_the_start_of_a_big_file():
 def test_refusals_name_the_cause(content, options, cause):
     with pytest.raises(InputError, match=cause):
         read(content, **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "header"),
+    [
+        ("Sales in March 2024\n\nsku\nA1\nA2\n", "sku"),
+        ("Price list\nnet price\n1.5\n2.5\n", "net price"),
+        ("Report: all\nPrinted 2024-01-01\n\namount\n1.5\n2.5\n", "amount"),
+        ("Customer name\n\nAnn\nBob\nCy\n", "Customer name"),
+        ("Net unit price\nunknown\n1.5\n2.5\n", "Net unit price"),
+        ("Name of product\nMug\nCup\nPot\n", "Name of product"),
+    ],
+)
+def test_a_title_above_one_column_is_skipped_only_when_two_signs_agree(content, header):
+    assert read(content)[0] == [header]
+
+
+def test_an_e_mail_address_is_a_value_and_not_a_header():
+    assert read("Ann Lee,ann@example.com\nBob Ray,bob@example.com\n")[:2] == [
+        ["column_1", "column_2"],
+        ["Ann Lee", "ann@example.com"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "warning"),
+    [
+        (",4,6", "Kept 1 row (line 4) that may be a total"),
+        ("Subtotal,4,6\nz,1,1\nSubtotal,1,1\nTotal,5,7", "Kept 3 rows (lines 4, 6, 7) that may be a total"),
+        (",5,1", ""),
+    ],
+)
+def test_totals_that_stay_in_the_table_are_pointed_out(rows, warning):
+    assert remarks(f"item,qty,amount\nx,1,2\ny,3,4\n{rows}\n").partition(".")[0] == warning

@@ -36,6 +36,13 @@ def test_the_overview_gives_exact_figures_and_keeps_text_as_text(team):
         assert not re.search("<script>|<b>item", text_of(client_of(team.dee).get(AT + part)))
 
 
+def test_ranges_read_like_sums_and_an_accidental_key_is_called_one(team):
+    team.upload(b"sale_id,year,amount\n1,2023,0.4445\n2,2024,22638.48\n3,2024,7\n")
+    page = client_of(team.dee).get(AT)
+    for words in ("0.4445 to 22,638.48", "2023 to 2024", "the likeliest grain", "probably by accident"):
+        assertContains(page, words, count=1)
+
+
 def test_no_page_shows_a_personal_value(team):
     team.upload(PEOPLE)
     for part in ("", "issues/", "columns/2/", "dependencies/", "rows/", "rows/?kind=top_value&columns=2&reveal=2"):

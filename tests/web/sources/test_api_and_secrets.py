@@ -43,6 +43,13 @@ def test_bad_uploads_are_refused(team):
     assert not Delivery.objects.exists()
 
 
+def test_a_script_is_refused_by_the_size_it_declares(team, monkeypatch):
+    monkeypatch.setenv("SESHAT_WEB_MAX_FILE_BYTES", "20")
+    reply = upload(token_of(team.ana), b"x" * 2**21)
+    assertContains(reply, "This upload is over the limit of 20 bytes", status_code=422)
+    assert len(reply.wsgi_request.environ["wsgi.input"]) > 2**21  # none of it was read
+
+
 def test_connections_are_listed_in_pages_without_passwords(team, warehouse):
     for name in "abc":
         add_connection(name, warehouse.dsn(), actor=team.ada)

@@ -7,6 +7,7 @@ import pytest
 from django.db import connection as database
 from django.db.models import F
 from django.urls import reverse
+from django.utils.html import escape
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.jobs import runner, services
@@ -108,6 +109,15 @@ def test_an_analyst_searches_a_warehouse_and_adds_several_tables(team, shop, sch
     run_jobs()
     assert [state_of(table.pk).profile.row_count for table in Table.objects.all()] == [1, 1200]
     assertContains(ana.get(url), "here as sales")
+
+
+def test_ticks_outlast_a_search_and_a_search_adds_nothing(team, shop, schema):
+    ana, url = client_of(team.ana), reverse("sources:browse", args=[shop.pk])
+    odd = json.dumps([schema, "Odd.Name"])
+    found = ana.post(url, {"tables": odd, "schema": schema, "q": "SAL", "page": "1"})
+    assertContains(found, f'<input type="checkbox" name="tables" value="{escape(odd)}" checked>', html=True)
+    assertContains(found, "1,200")
+    assert not Table.objects.exists()
 
 
 def test_a_table_whose_first_profile_failed_can_be_pointed_elsewhere(team, shop, schema):

@@ -12,7 +12,7 @@ from apps.engine.profile.query import RowsKind, RowsQuery
 from apps.engine.profile.rows import Rows, rows_behind
 from apps.profiling.services import reveal
 from apps.workbench.lookup import state_of
-from apps.workbench.pages.profile.views import page_context, require_same_profile
+from apps.workbench.pages.profile.views import page_context, require_may_reveal, require_same_profile
 from apps.workbench.state import TableState
 
 _PER_PAGE, _COLUMNS_PER_PAGE = 50, 40
@@ -45,6 +45,7 @@ _TITLES: dict[RowsKind, str] = {
 
 def rows(request: Request, table_id: str) -> HttpResponse:
     """A POST reveals masked columns, for this one page of rows."""
+    require_may_reveal(request)
     state = state_of(table_id)
     query = RowsQuery.from_parameters({"kind": "all"} | request.GET.dict())
     names = list(state.profile.by_name)

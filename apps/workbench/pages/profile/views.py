@@ -14,7 +14,7 @@ from apps.workbench.lookup import state_of
 from apps.workbench.pages.profile.diagram import draw
 from apps.workbench.state import TableState
 
-_TOP_ISSUES, _PER_PAGE = 5, 50
+_TOP_ISSUES, _TOP_KEYS, _PER_PAGE = 5, 3, 50
 _ORDERS: dict[str, Callable[[ColumnProfile], str | int]] = {
     "name": lambda column: column.name.casefold(),
     "missing": lambda column: -(column.missing_count or 0),
@@ -30,6 +30,7 @@ def overview(request: Request, table_id: str) -> HttpResponse:
         "issue_count": len(found),
         "page": Paginator(_columns_asked_for(request, profile), _PER_PAGE).get_page(request.GET.get("page")),
         "people": [one for one in profile.columns if one.pii != "none" or one.name in state.memo.masked],
+        "keys": [(key, profile.is_accidental(key)) for key in profile.keys[:_TOP_KEYS]],
         "identities": [(one, _rank_of(profile, place)) for place, one in enumerate(profile.identities)],
     }
     return render(request, "workbench/profile/overview.html", page_context(state) | context)
@@ -43,6 +44,7 @@ def issues(request: Request, table_id: str) -> HttpResponse:
 
 def column(request: Request, table_id: str, position: int) -> HttpResponse:
     """A POST reveals a masked column, for this one answer."""
+    require_may_reveal(request)
     state = state_of(table_id)
     profile = state.profile
     if position >= len(profile.columns):
@@ -80,6 +82,11 @@ def dependencies(request: Request, table_id: str) -> HttpResponse:
 
 def page_context(state: TableState) -> dict[str, object]:
     return {"state": state, "profile": state.profile, "masked": state.memo.masked, "run": state.draft.run}
+
+
+def require_may_reveal(request: Request) -> None:
+    if request.method == "POST":
+        request.user.require(Role.GOVERNANCE, to="reveal personal values")
 
 
 def require_same_profile(request: Request, state: TableState) -> None:

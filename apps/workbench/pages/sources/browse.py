@@ -42,7 +42,9 @@ def browse(request: Request, connection_id: int, table_id: str | None = None) ->
     request.user.require(Role.ANALYST, to="browse a warehouse")
     connection = get_object_or_404(Connection, pk=connection_id)
     table = table_or_404(table_id) if table_id else None
-    form, picked = forms.Form(request.POST if request.method == "POST" else None), set(request.POST.getlist("tables"))
+    # Searching and paging post the form too, so that the ticks come along.
+    asked, is_adding = request.POST or request.GET, request.method == "POST" and "page" not in request.POST
+    form, picked = forms.Form(asked if is_adding else None), set(request.POST.getlist("tables"))
     offers, problem = [], ""
     try:
         offers = _offers(connection)
@@ -51,8 +53,10 @@ def browse(request: Request, connection_id: int, table_id: str | None = None) ->
     if form.is_valid() and not problem:
         with refusals_on(form):
             return _take(request, connection, [offer for offer in offers if offer.key in picked], table)
-    schema, search = request.GET.get("schema", ""), request.GET.get("q", "")
+    schema, search = asked.get("schema", ""), asked.get("q", "")
     found = [offer for offer in offers if offer.matches(schema, search)]
+    page = Paginator(found, _PER_PAGE).get_page(asked.get("page"))
+    elsewhere = set() if table else picked - {offer.key for offer in page}
     context = {
         "connection": connection,
         "table": table,
@@ -60,7 +64,10 @@ def browse(request: Request, connection_id: int, table_id: str | None = None) ->
         "problem": problem,
         "picked": picked,
         "schemas": list(Counter(offer.entry.schema_name for offer in offers).items()),
-        "page": Paginator(found, _PER_PAGE).get_page(request.GET.get("page")),
+        "picked_elsewhere": [offer for offer in offers if offer.key in elsewhere],
+        "schema": schema,
+        "search": search,
+        "page": page,
     }
     return render(request, "workbench/sources/browse.html", context)
 

@@ -56,6 +56,7 @@ def profile_again(request: Request, table_id: str) -> HttpResponse:
 
 @require_POST
 def schedule(request: Request, table_id: str) -> HttpResponse:
+    request.user.require(Role.ANALYST, to="schedule a profile")
     form = ScheduleForm(request.POST)
     if not form.is_valid():
         raise Invalid("Choose a schedule from the list.")
