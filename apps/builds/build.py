@@ -157,9 +157,13 @@ class Build:
         stored = Proposals.objects.filter(submission=self.submission).select_related("snapshot").last()
         if stored is None:
             return None
+        # Two rules may be shown by the same rows, and one tick must never confirm two tests.
+        by_rows: dict[str, TransformTest] = {}
+        for one in stored.unseal():
+            test = self.readable(TransformTest.model_validate(one), stored)
+            by_rows.setdefault(test.fingerprint, test)
         confirmed = {case.test.name for case in self.cases}
-        proposed = (self.readable(TransformTest.model_validate(one), stored) for one in stored.unseal())
-        return [test for test in proposed if test.name not in confirmed]
+        return [test for test in by_rows.values() if test.name not in confirmed]
 
     def readable(self, test: TransformTest, record: Sealed) -> TransformTest:
         return concealed(test, self.blueprint, self.flagged_since(record))

@@ -30,6 +30,10 @@ def type_into(posted, side, column, text):
     posted[f"{side}_cell"][posted[f"{side}_column"].index(column)] = text
 
 
+def spell_coffee(source_map):
+    source_map.column("Item").value_map.append(Remap(old="Cofee", new="Coffee"))
+
+
 def add(team, test):
     number = builds.add_test("shop", test, actor=team.ana)
     run_jobs()
@@ -56,7 +60,7 @@ def test_a_wrong_row_holds_the_sql_back_until_a_mended_map_is_approved(team, rea
             refused()
     assert export(team, ready).state == "done"
 
-    team.edit(ready, lambda source_map: source_map.column("Item").value_map.append(Remap(old="Cofee", new="Coffee")))
+    team.edit(ready, spell_coffee)
     assert build_of(ready).case(1).state == "failed"
     team.approve(ready)
     assert build_of(ready).case(1).state == "stale"
@@ -88,11 +92,14 @@ def test_removing_a_red_test_frees_the_sql_and_is_on_record(team, ready):
     assert str(add(team, item_test())) == "T2"
 
 
-def test_proposals_block_nothing_and_count_once_confirmed(team, ready):
-    finished(builds.propose_tests(ready, actor=team.ana))
-    proposed = build_of(ready).proposals
-    assert proposed
-    assert not build_of(ready).hold
+def test_proposals_block_nothing_and_count_once_confirmed(team, shop):
+    team.edit(shop, spell_coffee)
+    team.approve(shop)
+    finished(builds.look_for_collisions(shop, actor=team.ana))
+    finished(builds.propose_tests(shop, actor=team.ana))
+    proposed = build_of(shop).proposals
+    assert len({test.fingerprint for test in proposed}) == len(proposed) > 1
+    assert not build_of(shop).hold
     ana = client_of(team.ana)
 
     def queries():
@@ -105,8 +112,9 @@ def test_proposals_block_nothing_and_count_once_confirmed(team, ready):
         ana.post(f"{TESTS}confirm/", {"proposal": [test.fingerprint for test in some]})
         run_jobs()
         counts.append(queries())
-    assert [case.state for case in build_of(ready).cases] == ["passed"] * len(proposed)
-    assert build_of(ready).proposals == []
+        assert [case.test for case in build_of(shop).cases][-len(some) :] == some
+    assert [case.state for case in build_of(shop).cases] == ["passed"] * len(proposed)
+    assert build_of(shop).proposals == []
     assert counts[0] == counts[1]
 
 

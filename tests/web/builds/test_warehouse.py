@@ -74,6 +74,8 @@ def test_deployed_drafts_match_and_do_not_collide_with_themselves(team, deployed
     assert (result.state, sum(window.gold for window in result.measured.windows)) == ("matched", 60)
     with pytest.raises(Conflict, match="no open gap"):
         builds.explain_gap(deployed, "Nothing to say.", seen_finding=result.finding.pk, actor=team.ana)
+    builds.answer_checkpoint(deployed, BuildOptions(calendar="today"), seen=[], actor=team.ana)
+    assert "The drafts have changed since" in client_of(team.gil).get("/tables/shop/build/").text
 
 
 def test_a_row_lost_from_both_layers_takes_two_people_to_settle(team, deployed, dw, warehouse, tmp_path):

@@ -54,7 +54,7 @@ def _checkpoint(build: Build) -> Stage:
         return Stage(title, url, "open", note, Action("Answer the checkpoint", url))
     chosen = {"replace": "They are replaced.", "supersede": "They are superseded.", "alongside": "Built alongside."}
     note = f"Some names are taken. {chosen[build.options.collision]}" if build.collisions else "Nothing collides."
-    return Stage(title, url, "done", note)
+    return Stage(title, url, "done", note if build.survey.connection else f"{note} No warehouse was looked at.")
 
 
 def _tests(build: Build) -> Stage:
@@ -99,6 +99,9 @@ def _reconciliation(build: Build) -> Stage:
     if last is None:
         note = "Once the drafts are deployed, compare bronze, silver and gold in the warehouse."
         return Stage(title, url, "pending", note, Action("Reconcile", url))
+    if last.finding.sql_hash != build.under_test.sql_hash:
+        note = "The drafts have changed since the warehouse was read. Deploy them first."
+        return Stage(title, url, "stale", note, Action("Reconcile again", url))
     gaps = f"{len(last.measured.gaps)} gap{pluralize(last.measured.gaps)} in the warehouse."
     note = "Bronze, silver and gold agree." if last.state == "matched" else gaps
     if not last.is_settled:
