@@ -1,8 +1,9 @@
+import gc
 import threading
 from typing import Any
 
 from celery import shared_task
-from celery.signals import worker_ready
+from celery.signals import worker_init, worker_ready
 
 from apps.jobs import health, runner, services
 
@@ -15,6 +16,11 @@ def run_job(job_id: str) -> None:
 @shared_task
 def sweep() -> None:
     services.recover()
+
+
+@worker_init.connect
+def _freeze(**_: object) -> None:
+    gc.freeze()  # the libraries never become garbage, so no job should pay for walking them
 
 
 @worker_ready.connect
