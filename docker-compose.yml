@@ -1,4 +1,4 @@
-# Set POSTGRES_PASSWORD in .env, then: docker compose up -d && docker compose run --rm web seshat-web first_admin
+# Set POSTGRES_PASSWORD and SANDBOX_PASSWORD in .env, then: docker compose up -d && docker compose run --rm web seshat-web first_admin
 x-app: &app
   build: .
   image: seshat-web
@@ -6,6 +6,7 @@ x-app: &app
   environment:
     SESHAT_WEB_URL: ${SESHAT_WEB_URL:-http://127.0.0.1:8000}
     SESHAT_WEB_DATABASE_URL: postgresql://seshat:${POSTGRES_PASSWORD:?set it in .env, letters and digits only}@postgres/seshat
+    SESHAT_WEB_SANDBOX_URL: postgresql://postgres:${SANDBOX_PASSWORD:?set it in .env, letters and digits only}@sandbox/postgres
     SESHAT_WEB_REDIS_URL: redis://valkey:6379/0
   volumes:
     - home:/var/lib/seshat-web
@@ -52,6 +53,17 @@ services:
       - postgres:/var/lib/postgresql
     healthcheck:
       test: [CMD, pg_isready, --host=127.0.0.1, --username=seshat]
+      interval: 5s
+
+  sandbox: # rehearsed rows are not encrypted, so they stay in memory
+    image: postgres:18
+    restart: unless-stopped
+    environment:
+      POSTGRES_PASSWORD: ${SANDBOX_PASSWORD:?set it in .env, letters and digits only}
+    tmpfs:
+      - /var/lib/postgresql
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=postgres]
       interval: 5s
 
   valkey:
