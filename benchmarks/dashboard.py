@@ -44,7 +44,10 @@ def main() -> None:
 @contextmanager
 def _dashboard_over(rows: int) -> Iterator[tuple[str, str]]:
     """Its address, and the session of someone who may read it."""
-    with tempfile.TemporaryDirectory(prefix="seshat-bench-") as folder, Instance(Path(folder)) as instance:
+    with (
+        tempfile.TemporaryDirectory(prefix="seshat-bench-") as folder,
+        Instance(Path(folder)) as instance,  # type: ignore[no-untyped-call]
+    ):
         os.environ.clear()
         os.environ.update(instance.environment, DJANGO_SETTINGS_MODULE="seshat_web.settings")
         django.setup()

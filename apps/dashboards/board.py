@@ -22,7 +22,8 @@ class Dates:
     end: date | None = None
 
     def query(self, formula: Formula, breakdown: str = "") -> Query:
-        return Query(formula=formula, start=self.start, end=self.end, period=self.period, breakdown=breakdown or None)
+        period = None if breakdown else self.period
+        return Query(formula=formula, start=self.start, end=self.end, period=period, breakdown=breakdown or None)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ class Card(Record):
     by: str = ""  # a breakdown's column
 
     def title(self, metric_name: str) -> str:
-        return metric_name + {"figure": "", "trend": " over time", "breakdown": f" by {self.by}"}[self.kind]
+        endings = {"figure": "", "trend": " over time", "breakdown": f" by {self.by.replace('_', ' ')}"}
+        return metric_name + endings[self.kind]
 
     def repeats(self, other: "Card") -> bool:
         return (self.kind, self.metric, self.by) == (other.kind, other.metric, other.by)

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from apps.engine import samples
 from tests.browser.answering import answer_open_questions
 from tests.browser.checks import assert_accessible
+from tests.browser.dashboard import see_it_on_a_dashboard
 from tests.browser.uploading import upload
 from tests.web.metrics.reading import month, total
 
@@ -61,3 +62,4 @@ def test_an_approved_map_leads_to_a_reconciled_number(sign_in, tmp_path):
     expect(ana.locator("h1 .tag")).to_have_text("reconciled")
     expect(ana.locator(".big-figure")).to_have_text(f"{total():,}")
     assert_accessible(ana)
+    see_it_on_a_dashboard(ana, gil, TABLE)

@@ -28,13 +28,14 @@ def usable(defined: Sequence[Defined], fields: Fields) -> dict[str, Defined]:
 
 
 def entity(site: Site, report: Report, defined: Defined) -> Entity:
-    body, stage = defined.body, {"source-table": report.source}
+    body = defined.body
     if isinstance(body, Metric):
         return _metric(site, report, defined, body)
+    stage: Plain = {"source-table": report.source}
     if isinstance(body, Segment):
-        stage |= {"filters": [report.test(clause) for clause in body.where]}
+        stage["filters"] = [report.test(clause) for clause in body.where]
     else:
-        stage |= {"aggregation": [report.aggregation(_term(body), _segment(site, body.segment))]}
+        stage["aggregation"] = [report.aggregation(_term(body), _segment(site, body.segment))]
     table = report.table
     folder = f"databases/{slug(site.database)}/schemas/{table.schema}/tables/{table.name}/{body.kind}s"
     fields = {"creator_id": CREATOR, "definition": site.query(stage)}
@@ -53,7 +54,7 @@ def card_fields(site: Site, kind: str, display: str, stage: Plain) -> Plain:
 
 
 def _metric(site: Site, report: Report, defined: Defined, metric: Metric) -> Entity:
-    value = ["measure", {}, site.id("Measure", metric.measure)]
+    value: Mbql = ["measure", {}, site.id("Measure", metric.measure)]
     if metric.per:
         value = ["/", {}, value, ["measure", {}, site.id("Measure", metric.per)]]
     stage: Plain = {

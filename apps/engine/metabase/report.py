@@ -51,7 +51,8 @@ class Report:
 
     def sql(self, dialect: Dialect) -> str:
         """Silver's rows, with each dimension's attributes as the star has them, and each moment as its day."""
-        owners, joins = {}, []
+        owners: dict[str, str] = {}
+        joins = []
         for table, dimension in self.blueprint.dimensions.items():
             if borrowed := [one.name for one in (*dimension.key[1:], *dimension.others) if one.name in self._columns]:
                 owners |= dict.fromkeys(borrowed, table.name)
@@ -76,14 +77,16 @@ class Report:
             return _joined("or", [["is-null", {}, field], ["!=", {}, field, *values]])
         if clause.test == "unknown":
             return _joined("or", [["is-null", {}, field], *self._against_sentinel("=", column)])
-        known = ["not-null", {}, field] if clause.test == "known" else [_COMPARISONS[clause.test], {}, field, *values]
+        known: Mbql = (
+            ["not-null", {}, field] if clause.test == "known" else [_COMPARISONS[clause.test], {}, field, *values]
+        )
         return _joined("and", [known, *self._against_sentinel("!=", column)])
 
     def aggregation(self, term: Term, tests: list[Mbql]) -> Mbql:
         """`tests` stand for the term's own filter, which a measure has to hold inside its aggregation."""
         if term.column is None or term.aggregation == "count":
             known = [self.test(Clause(column=term.column, test="known"))] if term.column else []
-            found = ["count-where", {}, _joined("and", tests + known)] if tests or known else ["count", {}]
+            found: Mbql = ["count-where", {}, _joined("and", tests + known)] if tests or known else ["count", {}]
         else:
             value = self.field(term.column)
             tests = tests + (self._against_sentinel("!=", term.column) if term.aggregation != "sum" else [])

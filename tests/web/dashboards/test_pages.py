@@ -126,6 +126,7 @@ def test_pending_stopped_retired_and_revoked_each_say_so(team, overview):
     waiting = client.get(address)
     assertContains(waiting, ">pending<", count=len(overview.draft.cards))
     assertContains(waiting, "Waiting for a worker")
+    assertContains(waiting, 'class="notice warning" role="alert"')  # none runs in these tests
     assert client.get(url("draft_csv", overview)).status_code == 409
     jobs.cancel(waiting.context["board"].unfinished.job, actor=team.ana)
     assertContains(client.get(address), "Try again", count=2)  # and in the notice for a server that is away
