@@ -53,7 +53,7 @@ def verify(root: Path, trusted_keys: Sequence[str] = ()) -> Report:
     tables = [
         _table(root, folder.name, keys) for folder in sorted(root.glob(f"{layout.MAPPINGS}/*")) if folder.is_dir()
     ]
-    sql_problems = [*_unapproved_sql(root, tables)]
+    sql_problems = [*_unapproved_sql(root, tables), *_stray_metabase_files(root, tables)]
     if not tables and not sql_problems:
         raise InputError(f"{root} has no table under {layout.MAPPINGS}/. Name the root of a checkout, not a bare one.")
     return Report(tables, sql_problems)
@@ -89,13 +89,13 @@ def _table(root: Path, table_id: str, keys: list[PublicKey]) -> TableReport:
             report.problems.append(f"{path} is missing, or its first two stages or the map's approvals were changed.")
     elif readiness.reads_approved(status) or questions.reads_cleared(read(layout.QUESTIONS)):
         report.problems.append(f"{layout.path_of(table_id, '')} reads as approved, but no attestation approves it.")
-    if envelope := read(draft_files.ATTESTATION):
+    for kind in filter(read, draft_files.KINDS):
         try:
-            hashes = _signed_drafts(root, report, _statement(envelope, table_id, keys))
+            hashes = _signed_drafts(root, report, _statement(read(kind), table_id, keys))
         except BadAttestation as cause:
-            report.problems.append(f"{layout.path_of(table_id, draft_files.ATTESTATION)} {cause}.")
+            report.problems.append(f"{layout.path_of(table_id, kind)} {cause}.")
         else:
-            report.drafts = set(hashes)
+            report.drafts |= set(hashes)
             report.problems += _changed_files(root, hashes)
     return report
 
@@ -177,6 +177,13 @@ def _unapproved_sql(root: Path, tables: list[TableReport]) -> Iterator[str]:
 
 def _is_compiled_by_dbt(path: str) -> bool:
     return path.startswith("dbt/") and "target" in Path(path).parts[1:-1]
+
+
+def _stray_metabase_files(root: Path, tables: list[TableReport]) -> Iterator[str]:
+    paths = {file.relative_to(root).as_posix() for file in root.glob("metabase/**/*.yaml")}
+    for path in sorted(paths.difference(*(table.drafts for table in tables))):
+        if draft_files.stamped(_read(root, path) or ""):
+            yield f"{path} says that it was made from an approved map, but no approval here covers it."
 
 
 def _poses_as_a_draft(path: str, sql: str, tables: list[TableReport]) -> bool:

@@ -11,6 +11,7 @@ from apps.engine.artifacts import layout
 from apps.engine.errors import InputError
 
 ATTESTATION = "drafts-attestation.json"
+METABASE_ATTESTATION = "metabase-attestation.json"
 MIGRATIONS = "warehouse/migrations"
 LAYERS = ("silver", "gold")
 RETIRED = (
@@ -57,6 +58,20 @@ def is_draft_path(path: str, table_id: str) -> bool:
         or re.fullmatch(rf"{dbt_folder(table_id)}(/\.?\w[\w.]*)+", path, re.ASCII) is not None
         or re.fullmatch(migration_path(table_id, 0, "(silver|gold)").replace("_r0.", r"_r[0-9]+\."), path) is not None
     )
+
+
+def is_metabase_path(path: str, table_id: str) -> bool:
+    """Metabase fixes the folders, so tables share them, and a file's name tells whose it is."""
+    is_named_so = re.fullmatch(rf"metabase/(\w+/)+{table_id}(\.\w+)?\.yaml", path, re.ASCII) is not None
+    return is_named_so or path == layout.path_of(table_id, METABASE_ATTESTATION)
+
+
+# Each kind of file that holds SQL comes and goes as a whole, under an attestation of its own.
+KINDS = {ATTESTATION: is_draft_path, METABASE_ATTESTATION: is_metabase_path}
+
+
+def kind_of(path: str, table_id: str) -> str | None:
+    return next((kind for kind, is_of_kind in KINDS.items() if is_of_kind(path, table_id)), None)
 
 
 def unnumbered(path: str) -> str:

@@ -35,7 +35,9 @@ class Export(Record):
     state: State
     subject: str  # of the commit
     files: dict[str, str]  # by path from the repository's root
-    drafts: dict[str, str] = {}  # the SQL drafts and their own attestation, with NNNN for a migration's number
+    drafts: dict[
+        str, str
+    ] = {}  # SQL drafts, Metabase's files and their attestations, with NNNN for a migration's number
 
     def file(self, name: str) -> str:
         return self.files[layout.path_of(self.table_id, name)]
@@ -113,8 +115,11 @@ def zip_bytes(export: Export) -> bytes:
 
 def _signed_drafts(claim: Claim, drafts: Mapping[str, str], signing_key: bytes) -> dict[str, str]:
     """They have an attestation of their own, so an export of the same approval without them leaves them covered."""
-    envelope = layout.path_of(claim.table_id, draft_files.ATTESTATION)
-    return {**drafts, envelope: attestation.sign(claim, drafts, signing_key)} if drafts else {}
+    signed = dict(drafts)
+    for kind in draft_files.KINDS:
+        if files := {path: text for path, text in drafts.items() if draft_files.kind_of(path, claim.table_id) == kind}:
+            signed[layout.path_of(claim.table_id, kind)] = attestation.sign(claim, files, signing_key)
+    return signed
 
 
 def _check_built(
@@ -124,7 +129,7 @@ def _check_built(
         raise InputError(_NOT_APPROVED)
     for path, text in drafts.items():
         own = table_id, sealed.digest
-        if not draft_files.is_draft_path(path, table_id) or (draft_files.stamped(text) or own) != own:
+        if not draft_files.kind_of(path, table_id) or (draft_files.stamped(text) or own) != own:
             raise InputError(f"{path!r} is not a draft of this approval. Make the drafts again.")
     if report and sealed.digest not in report:
         raise InputError("The reconciliation is of another approval. Reconcile again.")

@@ -14,15 +14,19 @@ from apps.engine.git.tree import Tree
 
 
 class DraftPlan:
-    def __init__(self, export: Export, tree: Tree, earlier: Statement | None, last_written: Mapping[str, str]) -> None:
-        """`earlier` is what we signed about the drafts that the tree holds."""
+    def __init__(
+        self, kind: str, export: Export, tree: Tree, earlier: Statement | None, last_written: Mapping[str, str]
+    ) -> None:
+        """`earlier` is what we signed about the drafts of this kind that the tree holds."""
         self._export, self._tree, self._last_written = export, tree, last_written
+        self._is_of_kind = draft_files.KINDS[kind]
+        self._drafts = {path: text for path, text in export.drafts.items() if self._is_of_kind(path, export.table_id)}
         self._signed = earlier.hashes if earlier else {}
-        self._envelope = layout.path_of(export.table_id, draft_files.ATTESTATION)
+        self._envelope = layout.path_of(export.table_id, kind)
         self._held = [path for path in tree.paths if self._is_ours(path)]
         self.files = self._placed()
         still_hold = earlier and export.state == "approved" and earlier.claim.bundle_digest == export.digest
-        leaving = [] if still_hold and not export.drafts else [path for path in self._held if path not in self.files]
+        leaving = [] if still_hold and not self._drafts else [path for path in self._held if path not in self.files]
         self.retired = {path: RETIRED if is_migration(unnumbered(path)) else None for path in leaving}
 
     def conflicts(self) -> list[str]:
@@ -32,7 +36,7 @@ class DraftPlan:
         return [path for path in (*self.files, *self.retired) if self._was_edited(path)]
 
     def _is_ours(self, path: str) -> bool:
-        text = self._tree.read(path) if draft_files.is_draft_path(path, self._export.table_id) else None
+        text = self._tree.read(path) if self._is_of_kind(path, self._export.table_id) else None
         if text is None or layout.with_lf(text) == RETIRED:
             return False
         is_named_as_ours = path == self._envelope or is_migration(unnumbered(path))
@@ -40,7 +44,7 @@ class DraftPlan:
 
     def _placed(self) -> dict[str, str]:
         """Migrations keep their numbers for as long as they say the same. Tools that track them expect that."""
-        drafts = self._export.drafts
+        drafts = self._drafts
         places = {unnumbered(path): path for path in self._held}
         for path in filter(is_migration, drafts):
             found = self._tree.read(places.get(path, ""))

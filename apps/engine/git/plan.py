@@ -41,9 +41,11 @@ class Plan:
         self._status_path = self._path(layout.READINESS)
         self._their_status = read_yaml(tree.read(self._status_path) or "")
         self._earlier = self._earlier_statement(layout.ATTESTATION)
-        self._drafts = DraftPlan(export, tree, self._earlier_statement(draft_files.ATTESTATION), last_written)
+        self._drafts = [
+            DraftPlan(kind, export, tree, self._earlier_statement(kind), last_written) for kind in draft_files.KINDS
+        ]
         self._artifacts = self._own_files()
-        self.own_files = self._artifacts | self._drafts.files
+        self.own_files = self._artifacts | {path: text for one in self._drafts for path, text in one.files.items()}
 
     @property
     def would_undo_an_approval(self) -> bool:
@@ -56,13 +58,15 @@ class Plan:
     def conflicts(self) -> list[str]:
         if self._export.state == "approved" and self._holds_a_later_approval:
             return [self._path(layout.MAP)]  # a slow export must not take back a newer one
-        return [path for path in self._artifacts if self._was_edited(path)] + self._drafts.conflicts()
+        edited = [path for path in self._artifacts if self._was_edited(path)]
+        return edited + [path for one in self._drafts for path in one.conflicts()]
 
     def changes(self) -> dict[str, str | None]:
         """None removes a file."""
         shared = root_files.needed(self._tree.read) | self._shared_dimensions()
         files = {path: text for path, text in shared.items() if not self._tree.obstacle(path)} | self.own_files
-        return {path: text for path, text in files.items() if not self._holds(path, text)} | self._drafts.retired
+        retired = {path: text for one in self._drafts for path, text in one.retired.items()}
+        return {path: text for path, text in files.items() if not self._holds(path, text)} | retired
 
     @property
     def _holds_a_later_approval(self) -> bool:

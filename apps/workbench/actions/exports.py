@@ -5,7 +5,7 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.builds.reconciled import latest_reconciled
 from apps.core.errors import Conflict
-from apps.engine.artifacts.draft_files import is_draft_path
+from apps.engine.artifacts.draft_files import kind_of
 from apps.engine.artifacts.export import export_files, zip_bytes
 from apps.exports.models import HandEdit, Repository
 from apps.exports.services import Parcel, revoked_holdings, signing_key
@@ -117,7 +117,7 @@ def _current(state: TableState, as_draft: bool, include: Collection[str]) -> Par
 
 
 def _signed(approved: Round, built: Mapping[str, str] = MappingProxyType({})) -> Parcel:
-    drafts = {path: text for path, text in built.items() if is_draft_path(path, approved.submission.table_id)}
+    drafts = {path: text for path, text in built.items() if kind_of(path, approved.submission.table_id)}
     reconciled = None if approved.ending else latest_reconciled(approved.submission)
     files = export_files(
         approved.submission.bundle,
