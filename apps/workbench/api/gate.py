@@ -5,6 +5,7 @@ from ninja import Router, Schema, Status
 from apps.accounts.http import Request
 from apps.accounts.services import person_named
 from apps.exports.repositories import repository_named
+from apps.reviews.services import check_may_submit
 from apps.workbench.actions import exports, review
 from apps.workbench.api.tables import Started
 from apps.workbench.lookup import table_or_404
@@ -32,6 +33,7 @@ class ExportIn(Schema):
 
 @router.post("/{slug:table_id}/submit")
 def submit(request: Request, table_id: str, body: SubmissionIn) -> dict[str, str]:
+    check_may_submit(request.user)
     reviewers = [person_named(username) for username in (body.reviewer, *body.further_reviewers)]
     review.submit(table_or_404(table_id).pk, digest=body.digest, reviewers=reviewers, actor=request.user)
     return {}

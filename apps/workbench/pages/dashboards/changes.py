@@ -24,6 +24,7 @@ def make_overview(request: Request, table_id: str) -> HttpResponse:
 
 @require_POST
 def change_card(request: Request, table_id: str, dashboard_id: UUID, card_id: UUID) -> HttpResponse:
+    request.user.require(*services.EDITING_ROLES, to="change a dashboard")
     wanted = request.POST.get("do", "")
     with editing(table_id, dashboard_id) as (_, dashboard):
         if wanted == "remove":

@@ -38,6 +38,7 @@ def revisions(request: Request, table_id: str) -> HttpResponse:
 
 @require_POST
 def undo(request: Request, table_id: str) -> HttpResponse:
+    request.user.require(Role.ANALYST, to="change a map")
     state, form = state_of(table_id), _UndoForm(request.POST)
     if not form.is_valid():
         raise Invalid("There is no such change to undo. Reload the history.")

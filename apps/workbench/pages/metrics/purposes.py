@@ -13,6 +13,8 @@ from apps.workbench.pages.metrics.lookup import open_book
 
 
 def edit(request: Request, table_id: str, purpose_id: int | None = None) -> HttpResponse:
+    if request.method == "POST":
+        request.user.require(*purposes.ASKING_ROLES, to="record what a table should answer")
     state, book = open_book(table_id)
     purpose = (
         Purpose(table=state.table) if purpose_id is None else get_object_or_404(state.table.purposes, pk=purpose_id)

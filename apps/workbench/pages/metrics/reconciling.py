@@ -31,6 +31,8 @@ def start(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
 
 
 def reconciliation(request: Request, table_id: str, record_id: int) -> HttpResponse:
+    if request.method == "POST":
+        request.user.require(*reconciling.RECONCILING_ROLES, to="explain a gap")
     state, book = open_book(table_id)
     record = get_object_or_404(reconciliations_of(state.table), pk=record_id)
     form = ExplanationForm(request.POST or None)

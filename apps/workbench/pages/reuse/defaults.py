@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from apps.accounts.http import Request
+from apps.accounts.models import Role
 from apps.core.forms import refusals_on
 from apps.mapping import team_defaults
 from apps.mapping.models import TeamDefault
@@ -19,6 +20,7 @@ from apps.workbench.pages.steps.links import step_url
 
 @require_POST
 def save(request: Request, table_id: str) -> HttpResponse:
+    request.user.require(Role.ANALYST, to="save a team default")
     state, form = state_of(table_id), DefaultForm(request.POST)
     if form.is_valid():
         with refusals_on(form):

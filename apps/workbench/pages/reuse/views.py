@@ -79,6 +79,7 @@ def upload_sheet(request: Request, table_id: str) -> HttpResponse:
 
 @require_POST
 def apply(request: Request, table_id: str) -> HttpResponse:
+    request.user.require(Role.ANALYST, to="change a map")
     back = reverse("reuse:start", args=[table_or_404(table_id).pk])
     try:
         proposal, back = preview.accepted(request, table_id)
