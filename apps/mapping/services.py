@@ -39,8 +39,11 @@ def revise(draft: Draft, source_map: SourceMap, *, summary: str, author: User | 
 
 
 def decide(draft: Draft, subjects: Iterable[Subject], *, reason: str, actor: User, is_edit: bool = True) -> None:
-    """A subject that is decided already keeps its decision, and with it the name of who made it."""
-    undecided = set(draft.undecided)
+    """A subject that is decided already keeps its decision and its author, unless a new reason is all that is given."""
+    chosen, undecided = list(subjects), set(draft.undecided)
+    due = [one for one in chosen if one in undecided]
+    if reason and not due:
+        due = [one for one in chosen if draft.decisions[one.step, one.name].reason != reason]
     made = Decision.objects.bulk_create(
         Decision(
             table=draft.table,
@@ -52,8 +55,7 @@ def decide(draft: Draft, subjects: Iterable[Subject], *, reason: str, actor: Use
             decided_by=actor,
             is_edit=is_edit,
         )
-        for subject in subjects
-        if subject in undecided
+        for subject in due
     )
     if made:
         steps = [str(step) for step in sorted({decision.step for decision in made})]

@@ -40,7 +40,7 @@ class Submission(AppendOnly):
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="+")
     bundle_text = models.TextField()
     digest = models.CharField(max_length=64)
-    content = models.CharField(max_length=64)  # fingerprint of the revision and the answers, to notice any change
+    content = models.CharField(max_length=64)  # fingerprint of the revision, decisions and answers, to notice a change
     submitted_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     signed_as = models.CharField(max_length=120)  # the full name at the time
 

@@ -85,7 +85,7 @@ class TableState:
     @cached_property
     def content(self) -> str:
         """Changes with anything that people do to what a signature covers, but not with a new snapshot alone."""
-        return fingerprint([self.draft.revision.number, self.memo.fingerprint])
+        return fingerprint([self.draft.revision.number, self.table.decisions.count(), self.memo.fingerprint])
 
     @property
     def is_cleared(self) -> bool:

@@ -11,6 +11,7 @@ from apps.sources.models import Table
 from apps.sources.receiving import ReceivedFile
 from apps.workbench.actions import review, tables
 from apps.workbench.lookup import state_of
+from apps.workbench.pages.steps.links import step_url
 from tests.web.team import client_of, run_jobs
 
 
@@ -24,6 +25,12 @@ def widen(digits):
 def drop_blank_items(source_map):
     blank = Condition.model_validate({"column": "Item", "is": "blank"})
     source_map.row_filters.append(RowFilter(id="F1", reason="Till tests, not sales.", drop_when=[blank]))
+
+
+def give_a_reason(person, table_id, reason):
+    """Presses the button of a step that is decided already."""
+    fields = {"do": "decide", "decide": "on", "revision": state_of(table_id).draft.revision.number, "reason": reason}
+    assert client_of(person).post(step_url(table_id, 2), fields).status_code == 302
 
 
 def deliver_again(team, table_id, content):

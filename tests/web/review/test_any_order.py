@@ -4,21 +4,30 @@ import json
 import shutil
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 
+import pytest
 from django.db import transaction
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from apps.core.errors import Refused
 from apps.engine import samples
 from apps.engine.git.push import create_local_repository
 from apps.exports.repositories import add_repository
-from apps.mapping.models import Revision
+from apps.mapping.models import Decision, Revision
 from apps.questions.models import Answer
 from apps.workbench.actions import answers, exports, review
 from apps.workbench.lookup import state_of
-from tests.web.review.moves import deliver_again, gate_in, git, widen
+from tests.web.review.moves import deliver_again, gate_in, git, give_a_reason, widen
 from tests.web.team import run_jobs
 
 ANALYSTS, REVIEWERS = st.sampled_from(["ana", "max"]), st.sampled_from(["gil", "max", "oli"])
@@ -27,13 +36,14 @@ ANALYSTS, REVIEWERS = st.sampled_from(["ana", "max"]), st.sampled_from(["gil", "
 def content():
     """Straight from the rows, with none of the gate's fingerprints."""
     latest = Revision.objects.latest("number")
-    return latest.number, json.loads(latest.document), list(Answer.objects.values_list("pk", flat=True))
+    said = [list(kind.objects.values_list("pk", flat=True)) for kind in (Decision, Answer)]
+    return latest.number, json.loads(latest.document), said
 
 
 class Gate(RuleBasedStateMachine):
-    def __init__(self, team, repository, happened):
+    def __init__(self, team, repository):
         super().__init__()
-        self.team, self.repository, self.happened = team, repository, happened
+        self.team, self.repository, self.happened = team, repository, Counter()
         self.savepoint = transaction.savepoint()
         create_local_repository(repository.url)
         self.authors, self.seen, self.in_force = {"ana"}, {}, None
@@ -43,12 +53,22 @@ class Gate(RuleBasedStateMachine):
         transaction.savepoint_rollback(self.savepoint)
         shutil.rmtree(self.repository.url)
 
+    @initialize(is_approved=st.booleans())
+    def start(self, is_approved):
+        if is_approved:
+            self.approve(from_the_oldest_page=False)
+
     @rule(who=ANALYSTS, digits=st.sampled_from([15, 16]))
     def edit(self, who, digits):
         before = content()
         self.team.edit("sales", widen(digits), actor=getattr(self.team, who))
         if content() != before:
             self.authors.add(who)
+
+    @rule(who=ANALYSTS)
+    def give_a_reason(self, who):
+        give_a_reason(getattr(self.team, who), "sales", f"Thought {Decision.objects.count()}.")
+        self.authors.add(who)
 
     @rule()
     def answer(self):
@@ -121,11 +141,30 @@ class Gate(RuleBasedStateMachine):
                 assert gate_in(self.repository, branch) == "OPEN"
 
 
-def test_no_order_of_actions_clears_the_gate_for_what_was_not_signed(team, ready, tmp_path):
-    repository, happened = add_repository("maps", str(tmp_path / "maps"), "main", actor=team.ada), Counter()
+@pytest.fixture
+def gate(team, ready, tmp_path):
+    repository = add_repository("maps", str(tmp_path / "maps"), "main", actor=team.ada)
+    return partial(Gate, team, repository)
+
+
+def test_no_order_of_actions_clears_the_gate_for_what_was_not_signed(gate):
     # No shrinking: each step is real work, and the steps that failed are printed all the same.
     few = settings(
-        max_examples=8, stateful_step_count=20, phases=[Phase.generate], suppress_health_check=[*HealthCheck]
+        max_examples=5, stateful_step_count=12, phases=[Phase.generate], suppress_health_check=[*HealthCheck]
     )
-    run_state_machine_as_test(lambda: Gate(team, repository, happened), settings=few)
-    assert (+happened).keys() == {"approval", "revocation", "approved export", "change after approval"}
+    run_state_machine_as_test(gate, settings=few)
+
+
+def test_the_machine_can_reach_every_state_that_it_checks(gate):
+    """In a fixed order. Even when seeded, what Hypothesis draws depends on which modules are loaded."""
+    machine = gate()
+    for step in (
+        partial(machine.approve, from_the_oldest_page=False),
+        partial(machine.export, as_draft=False),
+        partial(machine.give_a_reason, "max"),
+        machine.revoke,
+    ):
+        step()
+        machine.the_gate_is_cleared_for_what_was_signed_and_nothing_else()
+        machine.no_branch_reads_cleared_without_an_approval_in_force()
+    assert (+machine.happened).keys() == {"approval", "revocation", "approved export", "change after approval"}

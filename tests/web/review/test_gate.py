@@ -13,7 +13,7 @@ from apps.reviews.models import Approval, Ending, Submission
 from apps.workbench.actions import answers, review
 from apps.workbench.alarms import approval_drift
 from apps.workbench.lookup import state_of
-from tests.web.review.moves import deliver_again, revoke, widen
+from tests.web.review.moves import deliver_again, give_a_reason, revoke, widen
 from tests.web.team import client_of
 
 
@@ -219,3 +219,16 @@ def test_personal_data_that_turns_up_during_a_review_stops_the_approval(team, re
     deliver_again(team, ready, b"\n".join([header, *rows]))
     with pytest.raises(Conflict, match="A newer profile opened"):
         approve(ready, team.gil, digest)
+
+
+def test_a_reason_given_after_its_decision_is_kept_and_closes_the_gate(team, sales):
+    team.approve(sales)
+    signed = state_of(sales)
+    for _ in range(2):  # a double click
+        give_a_reason(team.max, sales, "The till numbers each sale once.")
+    now = state_of(sales)
+    assert now.table.decisions.exclude(reason="").filter(decided_by=team.max).count() == 1
+    assert "The till numbers each sale once." in now.bundle.text
+    assert now.draft.revision == signed.draft.revision
+    assert not now.is_cleared
+    assert team.max.pk in now.rounds.editor_ids
