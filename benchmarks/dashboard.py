@@ -6,7 +6,10 @@ have the same dates, so no answer is a stored one. The table is made up.
 
 import argparse
 import os
+import socket
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -19,7 +22,6 @@ import django
 from django.test import Client
 
 from apps.engine import samples
-from tests.browser.instance import Instance
 
 _CHANGES, _TARGET_SECONDS = 15, 1.0
 
@@ -44,15 +46,25 @@ def main() -> None:
 @contextmanager
 def _dashboard_over(rows: int) -> Iterator[tuple[str, str]]:
     """Its address, and the session of someone who may read it."""
-    with (
-        tempfile.TemporaryDirectory(prefix="seshat-bench-") as folder,
-        Instance(Path(folder)) as instance,  # type: ignore[no-untyped-call]
-    ):
-        os.environ.clear()
-        os.environ.update(instance.environment, DJANGO_SETTINGS_MODULE="seshat_web.settings")
-        django.setup()
-        path, session = _make_overview(rows)
-        yield instance.url + path, session
+    for name in [name for name in os.environ if name.startswith("SESHAT_WEB_")]:
+        del os.environ[name]  # never anyone's real servers
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "seshat_web", "up", "--port", str(port)]
+    with tempfile.TemporaryDirectory(prefix="seshat-bench-") as folder:
+        os.environ.update(SESHAT_WEB_HOME=f"{folder}/home", DJANGO_SETTINGS_MODULE="seshat_web.settings")
+        log = Path(folder, "up.log")
+        with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as app:
+            try:
+                while "is running at" not in log.read_text():
+                    if app.poll() is not None:
+                        raise SystemExit(log.read_text())
+                    time.sleep(0.2)
+                django.setup()
+                path, session = _make_overview(rows)
+                yield f"http://127.0.0.1:{port}{path}", session
+            finally:
+                app.terminate()
 
 
 def _make_overview(rows: int) -> tuple[str, str]:
