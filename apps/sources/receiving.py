@@ -79,11 +79,11 @@ class EncryptOnArrival(FileUploadHandler):
         super().__init__(request)
         self._arrived: list[ReceivedFile] = []
 
-    def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *args: Any, **kwargs: Any) -> None:
+    def handle_raw_input(self, *args: Any, **kwargs: Any) -> None:
         """A script hears a refusal while it is still sending, so it gets one before a byte is read."""
-        route = self.request.resolver_match if self.request else None
-        if route and route.namespace == "api":
-            limits.FILE_BYTES.check(content_length - _ENVELOPE_BYTES, "This upload")
+        request = self.request
+        if request and request.resolver_match and request.resolver_match.namespace == "api":
+            limits.FILE_BYTES.check(int(request.META["CONTENT_LENGTH"]) - _ENVELOPE_BYTES, "This upload")
 
     def new_file(self, field_name: str, file_name: str, *args: Any, **kwargs: Any) -> None:
         super().new_file(field_name, file_name, *args, **kwargs)
