@@ -8,8 +8,8 @@ import statistics
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 
-import django
 from django.core.management import call_command
 from django.db import connection
 from django.test import Client
@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("--columns", type=int, default=300)
     columns = parser.parse_args().columns
     with throwaway_instance():
-        django.setup()
+        import_module("seshat_web.wsgi")  # sets the process up as the web server does
         call_command("migrate", verbosity=0)
         client = _analyst_with_a_table(columns)
         print(f"{columns} columns, median of {_REPEATS}\n{'page':<22}{'wall ms':>9}{'CPU ms':>9}{'queries':>9}")

@@ -1,9 +1,10 @@
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from apps.engine.maps import chain
 from apps.engine.maps.asks import Subject
 from apps.engine.maps.document import SourceMap
+from apps.engine.profile.model import Profile
 from apps.mapping.models import Decision, Revision
 from apps.profiling.models import ProfileRun
 from apps.sources.models import Table
@@ -24,7 +25,9 @@ class Draft:
         revision = table.revisions.last()
         if revision is None:
             return None
-        return cls(table, table.profile_runs.select_related("snapshot").latest("pk"), revision)
+        run = table.profile_runs.select_related("snapshot").latest("pk")
+        run.counts = _counts(run.counts_json)
+        return cls(table, run, revision)
 
     @property
     def source_map(self) -> SourceMap:
@@ -32,7 +35,7 @@ class Draft:
 
     @cached_property
     def subjects(self) -> list[Subject]:
-        return list(chain.subjects(self.run.counts, self.source_map))
+        return list(_subjects(self.run.counts_json, self.revision.document))
 
     @cached_property
     def decisions(self) -> dict[tuple[int, str], Decision]:
@@ -44,3 +47,14 @@ class Draft:
     @cached_property
     def undecided(self) -> list[Subject]:
         return [subject for subject in self.subjects if (subject.step, subject.name) not in self.decisions]
+
+
+# Every page of a table needs these two, and they are slow for a wide one. Both are immutable and hold no row's value.
+@lru_cache(maxsize=8)
+def _counts(counts_json: str) -> Profile:
+    return Profile.model_validate_json(counts_json)
+
+
+@lru_cache(maxsize=16)
+def _subjects(counts_json: str, document: str) -> tuple[Subject, ...]:
+    return tuple(chain.subjects(_counts(counts_json), SourceMap.model_validate_json(document)))

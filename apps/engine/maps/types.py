@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal, cast, get_args
 
 from apps.engine.values import clean
@@ -89,6 +90,7 @@ class MissingPolicy:
         return "null" if self.value is None else "{}:'{}'".format(self.kind, self.value.replace("'", "''"))
 
 
+@lru_cache(maxsize=256)
 def parse_type(text: str | None) -> SilverType | None:
     spelled = (text or "").strip().lower()
     if sizes := re.fullmatch(r"numeric *\( *([0-9]{1,2}) *, *([0-9]{1,2}) *\)", spelled):

@@ -30,7 +30,7 @@ def edit_map(
     """
     actor.require(Role.ANALYST, to="change a map")
     with turn_on(table_id) as state:
-        _require_seen(state.draft, seen_revision, besides=actor if follows_own_edits else None)
+        require_seen(state.draft, seen_revision, besides=actor if follows_own_edits else None)
         edited = SourceMap.from_plain(edit(state.profile, state.draft.source_map).to_plain())
         draft = mapping.revise(state.draft, edited, summary=summary, author=actor)
         mapping.decide(draft, filter(decides, draft.subjects), reason=reason, actor=actor)
@@ -60,7 +60,7 @@ def try_again(table_id: str, *, actor: User) -> None:
         pass
 
 
-def _require_seen(draft: Draft, seen_revision: int, *, besides: User | None) -> None:
+def require_seen(draft: Draft, seen_revision: int, *, besides: User | None) -> None:
     if draft.revision.number == seen_revision:
         return
     unseen: Revision | None = draft.revision
@@ -68,4 +68,6 @@ def _require_seen(draft: Draft, seen_revision: int, *, besides: User | None) -> 
         unseen = draft.table.revisions.filter(number__gt=seen_revision).exclude(author=besides).defer("document").last()
     if unseen:
         who, what = unseen.author or "A new profile", unseen.summary.rstrip(".")
-        raise Conflict(f"{who} changed this map after you opened it ({what}). Look again, then redo yours.")
+        raise Conflict(
+            f"{who} changed this map after you opened it ({what}). Look at it before you make your change again."
+        )

@@ -8,7 +8,16 @@ from decimal import Decimal
 import pytest
 
 from apps.engine.errors import Cancelled
-from apps.engine.maps.dryrun import cache, dry_run, evaluator, forget, silver_relation
+from apps.engine.maps.dryrun import (
+    RowQuery,
+    cache,
+    dry_run,
+    evaluator,
+    forget,
+    rows_behind,
+    sample_rows,
+    silver_relation,
+)
 from apps.engine.progress import Progress
 from apps.engine.snapshot import new_key, write_snapshot
 from apps.engine.source import SourceColumn
@@ -134,6 +143,21 @@ def test_a_table_larger_than_the_cache_gives_the_same_ledger(table, monkeypatch)
     monkeypatch.setattr(evaluator, "BATCH_ROWS", 256)
     assert dry_run(snapshot, source_map) == expected
     assert 0 < cache.ARRAYS.held_bytes <= 30_000
+
+
+def test_showing_rows_finds_them_across_batches_and_leaves_no_value_in_memory(table, monkeypatch):
+    snapshot = table(v=[str(n % 25) for n in range(30)])
+    source_map = build_map([keep("id"), keep("v", "integer")], key=["v"])
+    forget()
+    monkeypatch.setattr(evaluator, "BATCH_ROWS", 8)
+    twins = rows_behind(snapshot, source_map, RowQuery(kind="key_repeats"), masked=(), limit=3, offset=1).rows
+    assert [(row.number, row.before["v"], row.after["v"]) for row in twins] == [
+        (26, "0", "0"),
+        (2, "1", "1"),
+        (27, "1", "1"),
+    ]
+    assert len(sample_rows(snapshot, source_map, masked=()).rows) == 20
+    assert cache.ARRAYS.held_bytes == cache.COUNTS.held_bytes == 0
 
 
 def test_a_dry_run_can_be_cancelled(table):

@@ -43,6 +43,79 @@ def test_a_second_editor_gets_a_conflict_and_keeps_what_they_typed(team, sales):
     assert ana.map.kept[0].rename_to == "theirs"
 
 
+def _sent_again(desk, page):
+    notice = page.text.partition('id="refusal"')[2].partition("</form>")[0]
+    fields = {name: unescape(value) for name, value in re.findall('name="(.*?)" value="(.*?)"', notice)}
+    return desk.client.post(unescape(re.search('action="(.*?)"', notice)[1]), fields)
+
+
+def test_a_change_that_met_a_conflict_is_made_again_in_one_click_and_keeps_the_other(team, desk_at):
+    ana = desk_at(b"id,item,amount\n1,Tea,1.50\n2,Tea,3.00\n3,Cake,2.25\n")
+    shown = {"revision": 1, "initial-silver_name": "item", "initial-silver_type": "text", "silver_type": "text"}
+    Desk(team.max, "sales").choose("columns", "column", "item", place="degenerate_dim")
+    page = ana.post("columns", "column", "item", query="?column=item", silver_name="dish", **shown)
+    assert '<option value="degenerate_dim" selected>' in page.text
+    assert _sent_again(ana, page).status_code == 302
+    assert (ana.map.column("item").rename_to, ana.map.column("item").gold_placement) == ("dish", "degenerate_dim")
+
+
+def test_what_was_typed_survives_when_another_editor_drops_the_column(team, desk_at):
+    ana = desk_at(b"id,item\n1,Tea\n2,Tea\n3,Cake\n")
+    Desk(team.max, "sales").choose("keep", "keep_or_drop", columns=["item"], decision="drop")
+    page = ana.post("columns", "column", "item", query="?column=item", revision=1, reason="The menu says so.")
+    assert re.search(rf"{team.max} changed this map .*Dropped item.* The menu says so\.", text_of(page))
+    assert re.search(r"item is dropped\. Keep it in step 1.* The menu says so\.", text_of(_sent_again(ana, page)))
+
+
+def test_a_second_reason_for_one_step_is_not_silently_dropped(team, sales):
+    Desk(team.max, sales).choose("grain", "decide", decide="true", reason="Mine.")
+    page = text_of(Desk(team.ana, sales).post("grain", "decide", decide="true", reason="One per till line."))
+    assert f"{team.max} has decided this step already. You wrote: One per till line." in page
+
+
+def test_a_long_list_comes_in_parts_and_a_link_finds_its_column(team):
+    desk = Desk(team.ana, team.upload(samples.wide(30, 240)))
+    names = [column.source_name for column in desk.map.columns]
+    assert [name for part in "123" for name in desk.listed("keep", page=part)] == names
+    assert desk.listed("keep", column=names[150], page="1") == names[100:200]
+
+
+def test_the_source_count_and_missing_shares_open_their_rows(desk_at):
+    desk = desk_at(b"id,item\n1,Tea\n2,\n3,ERROR\n4,ERROR\n5,Tea\n")
+    links = re.findall(r'<a href="([^"]*/profile/rows/[^"]*)"[^>]*>([\d.%]+)</a>', desk.get("keep").text)
+    counts = {figure: desk.client.get(unescape(url)).context["page"].paginator.count for url, figure in links}
+    assert counts == {"20.00%": 1, "40.00%": 2, "5": 5}
+
+
+def test_a_row_of_an_approved_map_leads_an_analyst_to_a_transform_test(team, sales):
+    def offers_a_test(person):
+        return "?row=1" in Desk(person, sales).client.get(f"/tables/{sales}/dry-run/").text
+
+    assert not offers_a_test(team.ana)
+    team.approve(sales)
+    assert offers_a_test(team.ana)
+    assert not offers_a_test(team.dee)
+
+
+def test_a_table_with_only_a_price_and_a_quantity_is_offered_their_product(desk_at):
+    desk = desk_at(b"Receipt,Quantity,UnitPrice\nA1,2,1.25\nA2,3,0.50\nA3,2,0.50\n")
+    assert "line_amount = quantity * unit_price" in desk.read("derive")
+    desk.choose("derive", "take_amount")
+    assert desk.map.gold_star.fact.additive_money_measures == ["line_amount"]
+    assert str(desk.state.outcome.sums["line_amount"]) == "5.00"
+    assert "No column holds money" not in desk.read("derive")
+
+
+def test_towns_that_share_a_name_stay_apart_in_one_geography(desk_at):
+    places = ["Salem,Oregon", "Salem,Ohio", "Dayton,Ohio", "Bend,Oregon"] * 10
+    desk = desk_at(
+        "\n".join(["Receipt,City,State,Amount", *(f"R{n},{p},{n}.50" for n, p in enumerate(places))]).encode()
+    )
+    (geography,) = desk.map.gold_star.dimensions
+    assert (geography.name, geography.natural_key) == ("gold.dim_geography", ["city", "state"])
+    assert desk.state.outcome.blockers == []
+
+
 def test_quick_choices_by_one_person_do_not_conflict_or_undo_each_other(team, sales):
     desk = Desk(team.ana, sales)
     seen, first = desk.state.draft.revision.number, desk.map.kept[0]

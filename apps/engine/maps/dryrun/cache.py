@@ -2,7 +2,9 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
@@ -36,12 +38,13 @@ class Cache:
         def remembered(owner: _Owner, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
             # A digest, because a rule may hold a long remap table that an entry must not keep alive.
             key = sha256(repr((owner.fingerprint, compute.__qualname__, arguments, named)))
-            with self._lock:
-                if entry := self._entries.get(key):
-                    self._entries.move_to_end(key)
+            cache = _scratch.get() or self
+            with cache._lock:
+                if entry := cache._entries.get(key):
+                    cache._entries.move_to_end(key)
                     return cast("_Result", entry[0])
             result = compute(owner, *arguments, **named)
-            self._keep(key, result)
+            cache._keep(key, result)
             return result
 
         return remembered
@@ -66,6 +69,19 @@ class Cache:
 # Apart, so that a table too large for the first does not push out the counts, which are what saves reading it again.
 ARRAYS = Cache(600 * 2**20)
 COUNTS = Cache(40 * 2**20)
+
+_SCRATCH_BYTES = 150 * 2**20
+_scratch: ContextVar[Cache | None] = ContextVar("scratch", default=None)
+
+
+@contextmanager
+def leaving_nothing() -> Iterator[None]:
+    """Remembers only until the block ends, so that a web process holds no decrypted value between requests."""
+    token = _scratch.set(Cache(_SCRATCH_BYTES))
+    try:
+        yield
+    finally:
+        _scratch.reset(token)
 
 
 def forget() -> None:

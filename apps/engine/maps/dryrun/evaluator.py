@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 
 from apps.engine import duck
 from apps.engine.errors import InputError
+from apps.engine.fingerprints import fingerprint
 from apps.engine.maps.dryrun import wording
 from apps.engine.maps.dryrun.arithmetic import Fractions, units
 from apps.engine.maps.dryrun.cache import ARRAYS
@@ -232,6 +233,30 @@ class Evaluator:
         repeats[rows] = True
         repeats[rows[np.unique(groups.ids, return_index=True)[1]]] = False
         return repeats
+
+
+class Excerpt(Evaluator):
+    """Some rows alone, in rising order, so that showing a few does not clean them all.
+
+    Values come out as they do in the whole table. What compares rows, such as a repeat, does not.
+    """
+
+    def __init__(self, whole: Evaluator, rows: Integers) -> None:
+        super().__init__(whole.snapshot, whole._resources, whole._progress)
+        self.fingerprint, self.row_count = fingerprint([whole.fingerprint, rows.tolist()]), len(rows)
+        self._whole, self._rows = whole, rows.astype(np.int64)
+
+    @cached_property
+    def _connection(self) -> duckdb.DuckDBPyConnection:
+        return self._whole._connection
+
+    def _batches(self, source: str) -> Iterator[pa.Array]:
+        rows = self._rows
+        for batch in self._whole._batches(source):
+            yield batch.take(rows[rows < len(batch)])
+            rows = rows[rows >= len(batch)] - len(batch)
+            if not len(rows):
+                return
 
 
 def _scalar(rule: rules.Filled) -> pa.Scalar:

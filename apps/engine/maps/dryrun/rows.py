@@ -5,7 +5,6 @@ still await a ruling, as `masked` does for the dry run; it is all of them unless
 """
 
 from collections.abc import Collection, Iterator
-from datetime import date, time
 from decimal import Decimal
 from itertools import islice
 
@@ -16,7 +15,8 @@ import pyarrow.compute as pc
 from apps.engine.maps.document import SourceMap
 from apps.engine.maps.dryrun import counts
 from apps.engine.maps.dryrun.arithmetic import Fractions
-from apps.engine.maps.dryrun.evaluator import BATCH_ROWS, Evaluator, evaluating
+from apps.engine.maps.dryrun.cache import leaving_nothing
+from apps.engine.maps.dryrun.evaluator import BATCH_ROWS, Evaluator, Excerpt, evaluating
 from apps.engine.maps.dryrun.output import THROWAWAY_KEY, numbers, stored_values
 from apps.engine.maps.dryrun.queries import RowQuery, find_rows
 from apps.engine.maps.dryrun.vectors import TEXTS, Integers, Mark, Mask, as_mask
@@ -29,6 +29,7 @@ from apps.engine.values import clean
 MASK = "•••"
 MAX_ROWS = 1000
 
+_SEARCHED_ROWS = 50_000  # for one that shows a change; the ledger's counts lead to all of them
 _TELLING = (Mark.FAILED, Mark.LOSSY, Mark.UNMAPPED, Mark.REMAPPED, Mark.FILLED)
 
 
@@ -62,7 +63,7 @@ def sample_rows(
 ) -> RowPage:
     """The first rows, with up to half of the places given to rows that show a filter or a change at work."""
     limit = min(max(limit, 0), MAX_ROWS)
-    with evaluating(snapshot) as data:
+    with leaving_nothing(), evaluating(snapshot) as data:
         view = _View(data, source_map, masked, pending)
         chosen = dict.fromkeys([*islice(view.telling_rows(), limit // 2), *range(min(limit, data.row_count))])
         return view.page(np.array(sorted(islice(chosen, limit)), np.int64), data.row_count)
@@ -78,7 +79,7 @@ def rows_behind(
     offset: int = 0,
     pending: Collection[str] | None = None,
 ) -> RowPage:
-    with evaluating(snapshot) as data:
+    with leaving_nothing(), evaluating(snapshot) as data:
         view = _View(data, source_map, masked, pending)
         rows = find_rows(data, view.plan, query)
         return view.page(rows[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)], len(rows))
@@ -122,18 +123,21 @@ class _View:
         self._shown = {one.name: one for one in self.plan.columns if self._masked.isdisjoint(sources_of(one.rule))}
 
     def telling_rows(self) -> Iterator[int]:
-        data, filters = self._data, counts.filters_of(self.plan)
+        data = self._data
         for _, row_filter in self.plan.filters:
             if row_filter and (rows := data.matches(row_filter)).any():
                 yield int(rows.argmax())
+        start = Excerpt(data, np.arange(min(data.row_count, _SEARCHED_ROWS)))
         for mark in _TELLING:
             for column in self._shown.values():
-                if counts.marks(data, column.rule, filters)[mark]:
-                    yield int((data.vector(column.rule).rows(mark) & self.survivors).argmax())
+                if (rows := start.vector(column.rule).rows(mark) & self.survivors[: start.row_count]).any():
+                    yield int(rows.argmax())
 
     def page(self, rows: Integers, total: int) -> RowPage:
-        before = {source: self._before(source, rows) for source in self._data.snapshot.positions}
-        after = {column.name: self._after(column, rows) for column in self.plan.columns} | self._numbers(rows)
+        rising, places = np.unique(rows, return_inverse=True)
+        few = Excerpt(self._data, rising)
+        before = {source: self._before(few, source, places) for source in few.snapshot.positions}
+        after = {column.name: self._after(few, column, places) for column in self.plan.columns} | self._numbers(rows)
         matched = [(name, self._data.matches(one)[rows]) for name, one in self.plan.filters if one]
         page = [
             Row(
@@ -146,12 +150,12 @@ class _View:
         ]
         return RowPage(total=total, source_columns=list(before), silver_columns=list(after), rows=page)
 
-    def _before(self, source: str, rows: Integers) -> list[str | None]:
-        cells: list[str | None] = self._data.raw(source).take(rows).to_pylist()
+    def _before(self, data: Evaluator, source: str, rows: Integers) -> list[str | None]:
+        cells: list[str | None] = data.raw(source).take(rows).to_pylist()
         return [MASK if clean(cell) else None for cell in cells] if source in self._masked else cells
 
-    def _after(self, column: SilverColumn, rows: Integers) -> list[str | None]:
-        cells = stored_values(self._data, column, rows, THROWAWAY_KEY).to_pylist()
+    def _after(self, data: Evaluator, column: SilverColumn, rows: Integers) -> list[str | None]:
+        cells = stored_values(data, column, rows, THROWAWAY_KEY).to_pylist()
         return [None if cell is None else _spelled(cell) if column.name in self._shown else MASK for cell in cells]
 
     def _numbers(self, rows: Integers) -> dict[str, list[str | None]]:
@@ -184,6 +188,4 @@ def _spelled(value: object) -> str:
             return str(value).lower()
         case Decimal():
             return f"{value:f}"
-        case date() | time():
-            return value.isoformat()
     return str(value)

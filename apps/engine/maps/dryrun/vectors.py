@@ -125,9 +125,10 @@ def distinct(values: pa.Array) -> tuple[Integers, pa.Array]:
 
 def encode(batches: Iterable[pa.Array], value_type: pa.DataType) -> Vector:
     """Holds one batch of rows at a time, and the distinct values of those before it."""
-    parts = [distinct(batch.cast(value_type)) for batch in batches] or [distinct(pa.array([], value_type))]
-    if len(parts) == 1:
-        return Vector.of(*parts[0])
+    # Arrow leaves an empty chunk out of what it merges.
+    parts = [distinct(batch.cast(value_type)) for batch in batches if len(batch)]
+    if len(parts) < 2:
+        return Vector.of(*(parts[0] if parts else distinct(pa.array([], value_type))))
     merged = pc.dictionary_encode(pa.chunked_array([values for _, values in parts]), null_encoding="encode")
     values = merged.chunks[-1].dictionary
     pieces = zip(merged.chunks, parts, strict=True)

@@ -29,8 +29,9 @@ def asks(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
         found = [one for one in disagreements if one.dimension == bare(dimension.name)]
         if dimension.fan_out and len(attributes) > 1:
             yield _survivor(profile, source_map, dimension, attributes, found)
-        elif found or (fact and len(attributes) > 1):
-            yield _members(profile, source_map, dimension, attributes, found)
+        elif found or (fact and len(attributes) > max(len(dimension.natural_key), 1)):
+            parts = [source for name, source in sources.items() if name in dimension.natural_key]
+            yield _members(dimension, attributes, parts or attributes[:1], found, _remedies(profile, source_map, found))
     yield from _rollups(profile, source_map)
 
 
@@ -96,13 +97,14 @@ def _money(profile: Profile, name: str) -> Ask:
 
 
 def _members(
-    profile: Profile, source_map: SourceMap, dimension: Dimension, attributes: list[str], found: list[FanOut]
+    dimension: Dimension, attributes: list[str], parts: list[str], found: list[FanOut], remedies: tuple[Option, ...]
 ) -> Ask:
     name, (key, *described) = bare(dimension.name), attributes
-    parts = [c.source_name for c in source_map.kept if c.rename_to in dimension.natural_key] or [key]
     disagreements, on_fact = [one.fact for one in found], [one.column for one in found if one.remedy == "on_fact"]
     apart = f", and the fact carries {facts.listed(on_fact)}" if on_fact else ""
-    text = f"Does one {key} always have the same {facts.listed(described)}?"
+    text = (
+        f"Does one {facts.listed(parts)} always have the same {facts.listed(n for n in described if n not in parts)}?"
+    )
     return Ask(
         key=f"dimension:{key}",
         kind="fan_out" if disagreements else "dimension",
@@ -115,7 +117,7 @@ def _members(
         current=f"{name} has one member for each {facts.listed(parts)}{apart}.",
         fingerprint=fingerprint([parts, sorted(described), [[one.column, one.remedy] for one in found]]),
         column=key,
-        options=_remedies(profile, source_map, found),
+        options=remedies,
         settled_by=(4, found[0].column if found else key),
     )
 

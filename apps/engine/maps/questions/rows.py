@@ -32,7 +32,7 @@ def _grain(source_map: SourceMap, state: grain.KeyState) -> Ask:
         why="Every count and total is wrong if rows are taken for something that they are not.",
         default="The finest grain, with a key proved on all rows.",
         default_source="RC1",
-        current=f"{(source_map.meta.grain or 'The grain is not stated').rstrip('.')}. {key}",
+        current=f"Grain: {(source_map.meta.grain or 'not stated').rstrip('.')}. {key}",
         fingerprint=fingerprint([state.columns, state.status, source_map.meta.grain]),
         settled_by=(2, ""),
     )

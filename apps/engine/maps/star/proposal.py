@@ -13,6 +13,7 @@ from apps.engine.profile.model import ColumnProfile, Profile
 _TRANSACTION = re.compile(
     "(.+_)?(order|invoice|receipt|transaction|txn|trans|ticket|bill|basket|sale|document|doc|line|row|shipment)"
 )
+_GEOGRAPHY = re.compile("(.+_)?(city|town|county|state|province|region|country|postal_code|postcode|zip|zip_code)")
 _FEW_VALUES = 50
 
 
@@ -44,6 +45,7 @@ class Planner:
             is_key = column.rename_to in self.draft.meta.primary_key
             return not is_key, found.role != "identifier", -(found.distinct_values or 0) * (found.role == "label")
 
+        earlier = len(self.draft.gold_star.dimensions)
         for column in sorted(columns, key=rank):
             name, found = column.rename_to or "", self.profile.by_name[column.source_name]
             place = self.propose(column, may_add_tables=may_add_tables)
@@ -51,6 +53,23 @@ class Planner:
             layout.put(self.draft, name, place, is_money=found.role == "money", taken=self.taken)
             if led and led.attributes[-1] == name:
                 led.attributes.insert(0, led.attributes.pop())
+        self._join_geography(self.draft.gold_star.dimensions[earlier:])
+
+    def _join_geography(self, added: list[Dimension]) -> None:
+        """Towns in different states share a name, so the parts of an address are one dimension, keyed by them all."""
+        addresses: dict[str, list[Dimension]] = {}
+        for dimension in added:
+            if part := _GEOGRAPHY.fullmatch(dimension.attributes[0]):
+                addresses.setdefault(f"dim_{part[1] or ''}geography"[:MAX_NAME_BYTES], []).append(dimension)
+        for wanted, parts in addresses.items():
+            found = {name: self.profile.by_name[self.sources[name]] for one in parts for name in one.attributes}
+            names = sorted(found, key=lambda n: (facts.unknowns(found[n]) > 0, -(found[n].distinct_values or 0)))
+            # A row without the first gets the member -1, which would lose the parts that it does have.
+            if len(parts) > 1 and not facts.unknowns(found[names[0]]) and self._is_free(wanted):
+                for name in names:
+                    layout.take_out(self.draft, name)
+                    layout.put(self.draft, name, f"dim:{wanted}", taken=self.taken)
+                self.draft.gold_star.dimensions[-1].natural_key = names
 
     def propose(self, column: Column, *, may_add_tables: bool = True) -> str:
         found, star = self.profile.by_name[column.source_name], self.draft.gold_star

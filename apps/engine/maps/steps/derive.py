@@ -10,13 +10,15 @@ from apps.engine.maps import facts, formulas, rules
 from apps.engine.maps.asks import Subject
 from apps.engine.maps.document import MEASURE, Column, Condition, DerivedColumn, Remap, SourceMap, Term
 from apps.engine.maps.editing import Edit, kept
-from apps.engine.maps.naming import checked_name
+from apps.engine.maps.naming import checked_name, unique_name
 from apps.engine.maps.outcome import Outcome
 from apps.engine.maps.star import layout
-from apps.engine.maps.star.edits import beside
+from apps.engine.maps.star.edits import beside, set_money
 from apps.engine.maps.steps import columns, filters
 from apps.engine.maps.steps.step import NOT_MEASURED, Step
+from apps.engine.maps.types import parse_type
 from apps.engine.profile.model import Profile, ReturnsCandidate, ValueCount
+from apps.engine.profile.vocabulary import PRICE
 from apps.engine.values import clean
 
 UNMAPPED = "UNMAPPED"
@@ -42,6 +44,28 @@ class FillOffer:
     term: Term
     label: str
     fact: str
+
+
+@dataclass(frozen=True)
+class AmountOffer:
+    name: str
+    formula: str
+    silver_type: str
+
+
+def amount_offer(profile: Profile, source_map: SourceMap) -> AmountOffer | None:
+    """For a fact with one quantity and one price, but no money to add up."""
+    fact = source_map.gold_star.fact
+    if fact is None or fact.additive_money_measures or any(one.formula for one in source_map.derived_columns):
+        return None
+    numbers = [c for c in source_map.kept if facts.is_number(c.silver_type) and c.source_name in profile.by_name]
+    quantities = [c for c in numbers if profile.by_name[c.source_name].role == "quantity"]
+    prices = [c for c in numbers if c not in quantities and not PRICE.isdisjoint((c.rename_to or "").split("_"))]
+    if len(quantities) != 1 or len(prices) != 1:
+        return None
+    scale = sum(kind.scale for column in quantities + prices if (kind := parse_type(column.silver_type)))
+    name = unique_name("line_amount", rules.taken_silver_names(source_map))
+    return AmountOffer(name, f"{quantities[0].rename_to} * {prices[0].rename_to}", f"numeric({16 + scale},{scale})")
 
 
 def returns_offers(profile: Profile) -> list[ReturnsOffer]:
@@ -152,6 +176,14 @@ def add_formula(
         raise InputError("Arithmetic gives a number. Choose a type such as numeric(18,2).")
     derived = DerivedColumn(name=name, type=silver_type, derived_from=inputs[0], inputs=inputs, formula=term)
     _add(draft, derived, MEASURE if draft.gold_star.fact else beside(draft, None))
+
+
+@Edit
+def add_amount(profile: Profile, draft: SourceMap, *, masked: Collection[str] = ()) -> None:
+    if (offer := amount_offer(profile, draft)) is None:
+        raise InputError("No amount is on offer now. The map may have it already.")
+    add_formula.on_draft(profile, draft, offer.name, offer.formula, offer.silver_type, masked=masked)
+    set_money.on_draft(profile, draft, offer.name, True)
 
 
 @Edit

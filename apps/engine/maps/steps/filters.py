@@ -166,9 +166,8 @@ def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
 def _effect(profile: Profile, source_map: SourceMap) -> str:
     if profile.row_count is None:
         return NOT_MEASURED
-    pressing = [offer.fact for offer in offers(profile, source_map) if offer.is_needed or not offer.conditions]
     keeps = "would keep" if source_map.row_filters else "keeps"
-    return " ".join([f"Here it {keeps} all {facts.counted(profile.row_count, 'row')}.", *pressing[:3]])
+    return f"Here it {keeps} all {facts.counted(profile.row_count, 'row')}."
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:

@@ -1,11 +1,13 @@
 """A choice is a form that edits the map. These are the ones that every step has."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 from urllib.parse import unquote
 
 from django import forms
+from django.http import QueryDict
 
 from apps.accounts.models import User
 from apps.engine.maps import editing, facts
@@ -125,6 +127,13 @@ class Accept(Choice):
 class DecideStep(AcceptAll):
     action = "decide"
 
+    def clean_reason(self) -> str:
+        """A decision that stands is not made again, so a second reason would vanish."""
+        made = self.state.draft.decisions.get((self.step, ""))
+        if made and self.reason not in ("", made.reason):
+            raise forms.ValidationError(f"{made.decided_by} has decided this step already. You wrote: {self.reason}")
+        return self.reason
+
 
 class Explain(Choice):
     action = "explain"
@@ -142,6 +151,26 @@ class Explain(Choice):
 
     def concerns(self, subject: Subject) -> bool:
         return False
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """A choice that was made on an earlier map. The page shows the current one, and offers to send the choice again."""
+
+    why: str
+    posted: QueryDict
+
+    @property
+    def fields(self) -> list[tuple[str, str]]:
+        fresh = ("csrfmiddlewaretoken", "revision")
+        return [(name, value) for name, values in self.posted.lists() if name not in fresh for value in values]
+
+    @property
+    def typed(self) -> list[str]:
+        """The reason, and what a panel's fields were changed to."""
+        shown = {"initial-reason": ""} | self.posted.dict()
+        changed = (value for name, value in self.fields if shown.get(f"initial-{name}", value) != value)
+        return [value for value in changed if value not in ("", "on")]
 
 
 def said(verb: str, columns: list[str]) -> str:

@@ -5,18 +5,34 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
+from django.core.paginator import Page, Paginator
+from django.urls import reverse
+
 from apps.accounts.models import Role
 from apps.engine.maps import facts
 from apps.engine.maps.asks import Subject
 from apps.engine.maps.document import Column
 from apps.engine.profile.model import ColumnProfile
+from apps.engine.profile.query import RowsKind, RowsQuery
 from apps.mapping.models import Decision
 from apps.questions.memo import Item
+from apps.workbench.links import Link
 from apps.workbench.pages.steps.choices import Choice
 from apps.workbench.pages.steps.evidence import Evidence
 from apps.workbench.pages.steps.fields import token
 from apps.workbench.pages.steps.ledger import Entry
 from apps.workbench.pages.steps.page import Departed, StepPage
+
+_PAGE_ROWS, _SPARE_ROWS = 100, 30  # the spare ones join the last page
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Rows that are missing in one way."""
+
+    what: str
+    share: str
+    url: str
 
 
 @dataclass(frozen=True)
@@ -30,7 +46,7 @@ class Row:
     is_blocked: bool
     waits_for: Item | None
     departs_from: str
-    rows: int | None
+    gaps: list[Gap]
     notes: dict[str, Any]  # what this step says of it
 
     @property
@@ -44,11 +60,6 @@ class Row:
     @cached_property
     def missing(self) -> int:
         return facts.unknowns(self.found) if self.found else 0
-
-    @cached_property
-    def missing_share(self) -> str:
-        share = self.missing / (self.rows or 1)
-        return "<0.01%" if share < 0.0001 else f"{share:.2%}"
 
     @property
     def is_call(self) -> bool:
@@ -110,11 +121,29 @@ class ColumnList(StepPage):
                 is_blocked=name in blocked,
                 waits_for=waiting.get(name),
                 departs_from=departing.get(name, ""),
-                rows=self.profile.row_count,
+                gaps=self._gaps(name),
                 notes=self.notes_on(column),
             )
             for position, column in enumerate(self.source_map.columns)
             if (name := column.source_name) in subjects
+        ]
+
+    @cached_property
+    def _rows_path(self) -> str:
+        return reverse("profile:rows", args=[self.state.table.pk])
+
+    def _gaps(self, name: str) -> list[Gap]:
+        if (found := self.profile.by_name.get(name)) is None:
+            return []
+        counts: dict[RowsKind, int] = {"blank": facts.blanks(found), "placeholder": sum(found.placeholders.values())}
+        return [
+            Gap(
+                facts.counted(rows, kind),
+                "<0.01%" if (share := rows / (self.profile.row_count or 1)) < 0.0001 else f"{share:.2%}",
+                f"{self._rows_path}?{RowsQuery(kind=kind, columns=[self.profile.positions[name]]).to_query_string()}",
+            )
+            for kind, rows in counts.items()
+            if rows
         ]
 
     @cached_property
@@ -130,6 +159,24 @@ class ColumnList(StepPage):
         rows = list(filter(is_listed, self.all_rows))
         order = _ORDERS.get(sort.removeprefix("-"))
         return sorted(rows, key=order[1], reverse=sort.startswith("-")) if order else rows
+
+    @cached_property
+    def page(self) -> Page[Row]:
+        """The part of a long list that has the column which the address names."""
+        pages, name = Paginator(self.rows, _PAGE_ROWS, orphans=_SPARE_ROWS), self.query.get("column")
+        place = next((n for n, row in enumerate(self.rows) if row.name == name), None)
+        return pages.get_page(self.query.get("page") if place is None else place // _PAGE_ROWS + 1)
+
+    @property
+    def pages(self) -> list[Link]:
+        return [
+            Link(
+                f"{one.start_index():,} to {one.end_index():,}",
+                self.url_with(page=str(one.number), column=None),
+                one.number == self.page.number,
+            )
+            for one in self.page.paginator
+        ]
 
     @property
     def ticked(self) -> set[str]:
@@ -149,7 +196,7 @@ class ColumnList(StepPage):
         return [
             Heading(
                 _ORDERS[key][0],
-                self.url_with(sort={key: f"-{key}", f"-{key}": None}.get(sort, key)),
+                self.url_with(sort={key: f"-{key}", f"-{key}": None}.get(sort, key), page=None),
                 {key: "ascending", f"-{key}": "descending"}.get(sort, ""),
             )
             for key in self.sorts_by
@@ -159,8 +206,8 @@ class ColumnList(StepPage):
     def open_row(self) -> Row | None:
         """Unless the address names one, or none, it is the first that needs judgment."""
         if (name := self.query.get("column")) is None:
-            return next((row for row in self.rows if row.is_call), None)
-        return next((row for row in self.rows if row.name == name), None)
+            return next((row for row in self.page if row.is_call), None)
+        return next((row for row in self.page if row.name == name), None)
 
     @property
     def first_call(self) -> Row | None:
@@ -173,7 +220,7 @@ class ColumnList(StepPage):
     @cached_property
     def opening_url(self) -> str:
         """Opens the column whose token is added to it; as it is, it closes the open one."""
-        rest = self.url_with(column=None)
+        rest = self.url_with(column=None, page=str(self.page.number) if self.page.has_previous() else None)
         return f"{rest}{'&' if '?' in rest else '?'}column="
 
     @cached_property

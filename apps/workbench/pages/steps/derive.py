@@ -50,7 +50,7 @@ class DerivePage(StepPage):
     keeps_default = "Derive nothing"
     choices = (
         *_ADDITIONS,
-        *(forms.ChooseReturns, forms.UnifySpellings, forms.TakeFill),
+        *(forms.ChooseReturns, forms.UnifySpellings, forms.TakeFill, forms.TakeAmount),
         *(forms.PlaceDerived, forms.MarkMoney, forms.RemoveRule),
     )
 
@@ -73,6 +73,10 @@ class DerivePage(StepPage):
     @property
     def fills(self) -> list[derive.FillOffer]:
         return derive.fill_offers(self.profile, self.source_map)
+
+    @property
+    def amount(self) -> derive.AmountOffer | None:
+        return derive.amount_offer(self.profile, self.source_map)
 
     @property
     def places(self) -> list[tuple[str, str]]:

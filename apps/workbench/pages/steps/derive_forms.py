@@ -219,6 +219,16 @@ class TakeFill(Choice):
         return f"Computed the missing values of {self.about}."
 
 
+class TakeAmount(Choice):
+    action = "take_amount"
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        return derive.add_amount(profile, source_map, masked=self.masked)
+
+    def summary(self) -> str:
+        return "Computed each row's amount."
+
+
 class PlaceDerived(Choice):
     action = "place_derived"
 

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import trigger_client_event
 
 from apps.accounts.http import Request
+from apps.accounts.models import Role
 from apps.core.errors import Conflict
 from apps.engine.maps import dryrun, rules
 from apps.engine.maps.document import SourceMap
@@ -71,7 +72,8 @@ def try_again(request: Request, table_id: str) -> HttpResponse:
 def sample(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
     found = dryrun.sample_rows(_snapshot(state), state.draft.source_map, masked=state.memo.masked)
-    context = {"state": state, "ledger": Ledger(state), **_grid(found, state.draft.source_map, set())}
+    context = {"state": state, "ledger": Ledger(state), "can_test": _can_test(request, state)}
+    context |= _grid(found, state.draft.source_map, set())
     return render(request, "workbench/steps/sample.html", context)
 
 
@@ -80,15 +82,16 @@ def rows(request: Request, table_id: str, token: str) -> HttpResponse:
     state, query = state_of(table_id), dryrun.RowQuery.from_token(token)
     source_map, limit = state.draft.source_map, _GLANCE_ROWS if request.htmx else _PAGE_ROWS
 
-    def fetch(offset: int) -> dryrun.RowPage:
-        masked = state.memo.masked
+    def fetch(number: int) -> dryrun.RowPage:
+        masked, offset = state.memo.masked, (number - 1) * limit
         return dryrun.rows_behind(_snapshot(state), source_map, query, masked=masked, limit=limit, offset=offset)
 
-    found = fetch(0)
-    page = Paginator(range(found.total), limit).get_page(request.GET.get("page"))
-    found = fetch(page.start_index() - 1) if page.has_previous() else found
+    asked = Paginator(range(state.draft.run.counts.row_count or 0), limit).get_page(request.GET.get("page")).number
+    found = fetch(asked)
+    page = Paginator(range(found.total), limit).get_page(asked)
+    found = found if page.number == asked else fetch(page.number)
     context = {"state": state, "title": _TITLES[query.kind].format(query.name), "page": page}
-    context |= _grid(found, source_map, _involved(query, source_map))
+    context |= _grid(found, source_map, _involved(query, source_map)) | {"can_test": _can_test(request, state)}
     return render(request, f"workbench/steps/{'_rows' if request.htmx else 'rows'}.html", context)
 
 
@@ -96,6 +99,12 @@ def _snapshot(state: TableState) -> Snapshot:
     if (snapshot := state.draft.run.snapshot) is None:
         raise Conflict(f"{state.table} has no rows yet. Connect it or upload a file first.")
     return snapshot.open()
+
+
+def _can_test(request: Request, state: TableState) -> bool:
+    """A transform test starts from a row of the approved snapshot, so these must be the same rows."""
+    approved = state.rounds.in_force if state.is_cleared and request.user.holds(Role.ANALYST) else None
+    return approved is not None and approved.submission.snapshot_id == state.draft.run.snapshot_id
 
 
 def _involved(query: dryrun.RowQuery, source_map: SourceMap) -> set[str | None]:

@@ -10,7 +10,7 @@ from django import forms
 from apps.engine.maps import rules
 from apps.engine.maps.document import RowFilter, SourceMap
 from apps.engine.maps.outcome import FilterEffect
-from apps.engine.maps.steps import filters
+from apps.engine.maps.steps import derive, filters
 from apps.engine.profile.model import Profile
 from apps.workbench.pages.steps.choices import Choice
 from apps.workbench.pages.steps.conditions import ConditionsForm
@@ -99,6 +99,12 @@ class FiltersPage(StepPage):
     @cached_property
     def offers(self) -> list[tuple[filters.FilterOffer, str]]:
         return [(one, self._rows_of(one)) for one in filters.offers(self.profile, self.source_map)[:_MOST_OFFERS]]
+
+    @cached_property
+    def fillable(self) -> set[str]:
+        """Columns whose gaps need not cost their rows."""
+        filled = {column.source_name for column in self.source_map.kept if column.fill_from}
+        return filled | {offer.column for offer in derive.fill_offers(self.profile, self.source_map)}
 
     @cached_property
     def filter_form(self) -> Choice | None:

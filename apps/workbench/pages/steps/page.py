@@ -17,7 +17,7 @@ from apps.engine.profile.model import Profile
 from apps.mapping.models import Decision
 from apps.questions.memo import Item
 from apps.workbench.links import Link
-from apps.workbench.pages.steps.choices import AcceptAll, Choice, DecideStep, Explain
+from apps.workbench.pages.steps.choices import AcceptAll, Choice, DecideStep, Explain, Unsaved
 from apps.workbench.pages.steps.ledger import Entry, Ledger
 from apps.workbench.pages.steps.links import step_url
 from apps.workbench.state import TableState
@@ -48,6 +48,7 @@ class StepPage:
     state: TableState
     query: QueryDict
     refused: Choice | None = None
+    unsaved: Unsaved | None = None
 
     @classmethod
     def choice_named(cls, action: str) -> type[Choice] | None:

@@ -1,5 +1,6 @@
 """A step has one address. It shows the step, and takes each of its choices."""
 
+from contextlib import suppress
 from urllib.parse import unquote
 
 from django.http import Http404, HttpResponse
@@ -9,9 +10,11 @@ from django_htmx.http import HttpResponseClientRedirect, replace_url
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.core.errors import Invalid
-from apps.core.forms import refusals_on
+from apps.core.errors import Conflict, Invalid
+from apps.engine.errors import InputError
+from apps.workbench.actions import maps
 from apps.workbench.lookup import state_of
+from apps.workbench.pages.steps.choices import Choice, Unsaved
 from apps.workbench.pages.steps.columns import ColumnsPage
 from apps.workbench.pages.steps.derive import DerivePage
 from apps.workbench.pages.steps.filters import FiltersPage
@@ -42,10 +45,10 @@ def _choose(request: Request, page: type[StepPage], state: TableState) -> HttpRe
     request.user.require(Role.ANALYST, to="change a map")
     if (kind := page.choice_named(request.POST.get("do", ""))) is None:
         raise Invalid("This step has no such choice. Reload the page and try again.")
-    choice = kind(state, page.step.number, unquote(request.POST.get("about", "")), request.POST, request.FILES)
-    if choice.is_valid():
-        with refusals_on(choice):
-            choice.save(request.user)
+    try:
+        choice = _save(request, kind, page.step.number, state)
+    except (Conflict, InputError) as refusal:
+        return _show(request, page(TableState(state.table), request.GET, unsaved=Unsaved(str(refusal), request.POST)))
     now = TableState(state.table)
     if choice.errors:
         return _show(request, page(now, request.GET, refused=choice))
@@ -53,6 +56,20 @@ def _choose(request: Request, page: type[StepPage], state: TableState) -> HttpRe
     if request.htmx and not destination.startswith(request.path):
         return HttpResponseClientRedirect(destination)
     return redirect(destination)
+
+
+def _save(request: Request, kind: type[Choice], step: int, state: TableState) -> Choice:
+    """Raises where the form no longer fits the map. Any other refusal becomes the form's error."""
+    # First, since a form that is judged against a map which its author has not seen fails for the wrong reason.
+    with suppress(KeyError, ValueError):
+        maps.require_seen(state.draft, int(request.POST["revision"]), besides=request.user)
+    choice = kind(state, step, unquote(request.POST.get("about", "")), request.POST, request.FILES)
+    if choice.is_valid():
+        try:
+            choice.save(request.user)
+        except (Invalid, InputError) as refusal:
+            choice.add_error(None, str(refusal))
+    return choice
 
 
 def _show(request: Request, work: StepPage) -> HttpResponse:
@@ -63,6 +80,6 @@ def _show(request: Request, work: StepPage) -> HttpResponse:
         "frame": f"workbench/steps/{'_fragment' if request.htmx else '_page'}.html",
     }
     response = render(request, f"workbench/steps/{work.step.slug}.html", context)
-    if work.refused:
+    if work.refused or work.unsaved:
         response["X-Refused"] = "true"  # the page then holds back what was chosen after it
     return replace_url(response, request.get_full_path()) if request.htmx else response
