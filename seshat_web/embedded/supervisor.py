@@ -77,18 +77,21 @@ class Supervisor:
                 part.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, **part.popen
             )
         self._running[part.name] = part, process
-        record = [[one.pid, one.create_time(), of.stop_signal] for of, one in self._running.values()]
+        record = {
+            name: {"pid": one.pid, "started": one.create_time(), "stop_signal": of.stop_signal}
+            for name, (of, one) in self._running.items()
+        }
         draft = self._record.with_suffix(".new")
         draft.write_text(json.dumps(record))
         draft.replace(self._record)
 
     def _stop_leftovers(self) -> None:
-        left = json.loads(self._record.read_text()) if self._record.exists() else []
-        for pid, started, stop_signal in reversed(left):
+        left = json.loads(self._record.read_text()) if self._record.exists() else {}
+        for part in reversed(left.values()):
             with suppress(psutil.NoSuchProcess):
-                process = psutil.Process(pid)
-                if abs(process.create_time() - started) < 2:  # otherwise the id now belongs to a stranger
-                    _stop(process, stop_signal)
+                process = psutil.Process(part["pid"])
+                if abs(process.create_time() - part["started"]) < 2:  # otherwise the id now belongs to a stranger
+                    _stop(process, part["stop_signal"])
 
 
 def _stop(process: psutil.Process, stop_signal: int) -> None:
