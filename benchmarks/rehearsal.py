@@ -7,23 +7,47 @@ import argparse
 import subprocess
 import tempfile
 import time
+from datetime import date
 from pathlib import Path
 
 import psycopg
 
-from apps.engine.drafts import Drafts
+from apps.engine.artifacts.sealing import seal
+from apps.engine.bundle import Clearance, Provenance, Signature
+from apps.engine.drafts import Drafts, make_drafts
 from apps.engine.drafts.landing import bronze_csv
 from apps.engine.maps.chain import recommend_map
+from apps.engine.maps.dryrun import dry_run
 from apps.engine.profile.measure import profile_snapshot
 from apps.engine.rehearsal import rehearse
 from apps.engine.samples import clean_sales
-from apps.engine.snapshot import temporary_snapshot
+from apps.engine.snapshot import Snapshot, temporary_snapshot
 from seshat_web.embedded.postgres import Postgres
 from seshat_web.embedded.programs import postgres_folder
 from seshat_web.embedded.supervisor import Supervisor
-from tests.engine.drafts.building import approved_on
 
 _LIMIT = 1.5
+
+
+def _drafts_for(snapshot: Snapshot) -> Drafts:
+    """The recommended map, under a made-up approval. A few rows are enough to recommend it."""
+    with temporary_snapshot(clean_sales(2000)) as few:
+        profile = profile_snapshot(few)
+    source_map, day = recommend_map(profile, "sales"), date(2026, 1, 1)
+    provenance = Provenance(
+        table_id="sales",
+        revision=1,
+        source_system="upload",
+        snapshot_fingerprint=snapshot.fingerprint,
+        profiled_on=day,
+        profiled_by="Benchmark",
+    )
+    outcome = dry_run(snapshot, source_map)
+    sealed = seal(
+        provenance=provenance, source_map=source_map, profile=profile, outcome=outcome, questions=[], decisions=[]
+    )
+    signature = Signature(name="Benchmark", role="governance", on=day)
+    return make_drafts(sealed, Clearance(submitted=signature, approvals=[signature]))
 
 
 def _with_psql(postgres: Postgres, drafts: Drafts, csv: Path) -> float:
@@ -45,10 +69,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     rows = parser.parse_args().rows
-    with temporary_snapshot(clean_sales(2000)) as few:
-        source_map = recommend_map(profile_snapshot(few), "sales")
     with tempfile.TemporaryDirectory() as home, temporary_snapshot(clean_sales(rows)) as snapshot:
-        folder, drafts = Path(home), approved_on(snapshot, source_map.to_plain()).drafts()
+        folder, drafts = Path(home), _drafts_for(snapshot)
         with (folder / "sales.csv").open("wb") as file:
             file.writelines(bronze_csv(drafts.blueprint, snapshot, stand_ins=False))
         postgres = Postgres(folder)

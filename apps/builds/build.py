@@ -7,15 +7,14 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from apps.builds.evidence import Case, Evidence
-from apps.builds.fixtures import concealed
+from apps.builds.fixtures import Taken, concealed
 from apps.builds.models import CaseVersion, Checkpoint, Proposals, Receipt, Sealed, Survey
+from apps.builds.options import latest_checkpoint, options_for
 from apps.builds.reconciled import Reconciled, latest_reconciled
 from apps.core.errors import Conflict
 from apps.engine.drafts import BuildOptions, Drafts, TransformTest, make_drafts
 from apps.engine.drafts.blueprint import Blueprint, read_blueprint
 from apps.engine.drafts.checkpoint import Collision
-from apps.engine.maps.document import SourceMap
-from apps.engine.maps.star.layout import gold_names
 from apps.reviews.models import Submission
 from apps.reviews.rounds import Round, Rounds
 from apps.sources.models import Connection, Snapshot, Table
@@ -47,7 +46,7 @@ class Build:
 
     @cached_property
     def checkpoint(self) -> Checkpoint | None:
-        return Checkpoint.objects.filter(table=self.table).select_related("decided_by").last()
+        return latest_checkpoint(self.table.pk)
 
     @cached_property
     def connection(self) -> Connection | None:
@@ -70,15 +69,11 @@ class Build:
 
     @cached_property
     def options(self) -> BuildOptions:
-        chosen = BuildOptions.model_validate(self.checkpoint.options if self.checkpoint else {})
-        if not chosen.shared:
-            return chosen
-        still_there = gold_names(SourceMap.from_plain(self.submission.bundle.open().map))
-        return chosen.model_copy(update={"shared": [name for name in chosen.shared if name in still_there]})
+        return options_for(self.submission, self.checkpoint)
 
-    @property
+    @cached_property
     def blueprint(self) -> Blueprint:
-        return self.under_test.blueprint
+        return read_blueprint(self.submission.bundle, self.approval.clearance(), self.options)
 
     @cached_property
     def plain_blueprint(self) -> Blueprint:
@@ -94,7 +89,7 @@ class Build:
     def drafts(self) -> Drafts:
         if hold := self.hold:
             raise Conflict(hold)
-        tests = [case.test for case in self.cases]
+        tests = [case.test for case in self.cases if not case.real_columns]
         return make_drafts(self.submission.bundle, self.approval.clearance(), self.options, tests)
 
     @property
@@ -103,6 +98,9 @@ class Build:
         if self.open_collisions:
             labels = ", ".join(collision.label for collision in self.open_collisions)
             return f"The drafts would collide with {labels}. Answer the checkpoint on the table's Build page."
+        if self.blueprint.drops_its_source:
+            source = self.blueprint.bronze.label
+            return f"The drafts would drop their own source, {source}. At the checkpoint, choose to build alongside."
         if red := self.red_cases:
             names = ", ".join(map(str, red))
             return (
@@ -134,10 +132,11 @@ class Build:
         receipts = {receipt.case_id: receipt for receipt in runs}
         cases = []
         for version in versions:
-            saved = TransformTest.model_validate(version.unseal())
+            content = version.unseal()
+            saved, taken = TransformTest.model_validate(content), Taken.model_validate(content.get("taken", {}))
             test, receipt = self.readable(saved, version), receipts.get(version.pk)
             evidence = Evidence(receipt, self.under_test, test.fingerprint) if receipt else None
-            cases.append(Case(version, test, test != saved, evidence))
+            cases.append(Case(version, test, test != saved, evidence, taken, taken.still_in(test, self.blueprint)))
         return cases
 
     @property
@@ -188,5 +187,11 @@ class Build:
         return self.judged(last) if last else None
 
     @cached_property
-    def reconciled(self) -> Reconciled | None:
+    def last_reconciled(self) -> Reconciled | None:
         return latest_reconciled(self.submission)
+
+    @property
+    def reconciled(self) -> Reconciled | None:
+        """The last run, unless it says nothing about the drafts as they are now."""
+        last = self.last_reconciled
+        return None if last is None or last.is_stale else last

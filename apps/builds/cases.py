@@ -7,6 +7,7 @@ from apps.audit import services as audit
 from apps.builds import fixtures
 from apps.builds.build import Build
 from apps.builds.evidence import Case
+from apps.builds.fixtures import Taken
 from apps.builds.models import CaseVersion
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
@@ -30,7 +31,8 @@ def add(build: Build, test: TransformTest, *, row: int | None = None, actor: Use
     _check(build, test, start)
     if start and _has_same_rows(test, start):
         raise Invalid("This is what the row gives today. Change the expected row to what it should give.")
-    return _store(build, _next_number(build), test, Origin.ROW if row else Origin.WRITTEN, actor)
+    taken = Taken.by(start, build.blueprint, build.masked) if start else Taken()
+    return _store(build, _next_number(build), test, taken, Origin.ROW if start else Origin.WRITTEN, actor)
 
 
 def confirm(build: Build, fingerprints: Collection[str], *, actor: User) -> None:
@@ -41,7 +43,7 @@ def confirm(build: Build, fingerprints: Collection[str], *, actor: User) -> None
     if {test.fingerprint for test in chosen} != set(fingerprints):
         raise Conflict("The proposals have changed since you opened this page. Read them again.")
     for number, test in enumerate(chosen, _next_number(build)):
-        _store(build, number, test, Origin.PROPOSED, actor)
+        _store(build, number, test, Taken(), Origin.PROPOSED, actor)
 
 
 def change(build: Build, number: int, test: TransformTest, *, seen_version: int, actor: User) -> None:
@@ -49,7 +51,7 @@ def change(build: Build, number: int, test: TransformTest, *, seen_version: int,
     case = _as_seen(build, number, seen_version)
     _check(build, test, case.test, case)
     if test.name != case.test.name or not _has_same_rows(test, case.test) or case.was_concealed:
-        _store(build, number, test, Origin.CHANGED, actor, state_before=case.state)
+        _store(build, number, test, case.taken, Origin.CHANGED, actor, state_before=case.state)
 
 
 def remove(build: Build, number: int, *, reason: str, seen_version: int, actor: User) -> None:
@@ -57,7 +59,7 @@ def remove(build: Build, number: int, *, reason: str, seen_version: int, actor: 
     case = _as_seen(build, number, seen_version)
     if not reason.strip():
         raise Invalid("Say why the test goes. The reason stays on record.")
-    _store(build, number, case.test, Origin.REMOVED, actor, state_before=case.state, reason=reason.strip())
+    _store(build, number, case.test, case.taken, Origin.REMOVED, actor, state_before=case.state, reason=reason.strip())
 
 
 def _require_author(actor: User) -> None:
@@ -99,9 +101,11 @@ def _next_number(build: Build) -> int:
     return 1 + max((version.number for version in build.latest_versions), default=0)
 
 
-def _store(build: Build, number: int, test: TransformTest, origin: Origin, actor: User, **notes: str) -> CaseVersion:
+def _store(
+    build: Build, number: int, test: TransformTest, taken: Taken, origin: Origin, actor: User, **notes: str
+) -> CaseVersion:
     version = CaseVersion(table=build.table, number=number, origin=origin, author=actor, **notes)
-    version.seal(test.to_plain(), build.snapshot, build.masked)
+    version.seal(test.to_plain() | {"taken": taken.to_plain()}, build.snapshot, build.masked)
     save_valid(version)
     action = {Origin.CHANGED: "test.changed", Origin.REMOVED: "test.removed"}.get(origin, "test.added")
     was = version.state_before or None

@@ -34,6 +34,9 @@ def answer(build: Build, options: BuildOptions, *, seen: Collection[str], actor:
     shareable = {bare_name(one.label) for one in build.collisions if one.can_share}.union(build.options.shared)
     if strangers := set(options.shared) - shareable:
         raise Invalid(f"{min(strangers)} cannot be shared with another map. Replace it, or build alongside.")
+    if options.collision != "alongside" and build.plain_blueprint.drops_its_source:
+        source = build.plain_blueprint.bronze.label
+        raise Invalid(f"{source} is this table's own source, so the drafts cannot take its place. Build alongside.")
     Checkpoint.objects.create(table=build.table, options=options.to_plain(), covers=labels, decided_by=actor)
     audit.record("checkpoint.answered", actor=actor, subject=build.table, collisions=labels, **options.to_plain())
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from apps.builds import sandbox
+from apps.builds.fixtures import Taken
 from apps.builds.models import CaseVersion, Receipt
 from apps.engine.drafts import Drafts, TransformTest
 from apps.engine.rehearsal import CaseResult, Rehearsal, stale_reasons
@@ -35,12 +36,14 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Case:
-    """A confirmed test, as it may be shown, run and exported now."""
+    """A confirmed test, as it may be shown and run now."""
 
     version: CaseVersion
     test: TransformTest
     was_concealed: bool  # it had values of a column that has been flagged since
     evidence: Evidence | None
+    taken: Taken
+    real_columns: list[str]  # those that still hold a row's values. While there is one, the test is not exported
 
     def __str__(self) -> str:
         return str(self.version)

@@ -1,13 +1,43 @@
-"""Keeps the real values of masked columns out of transform tests. Plain values in and out."""
+"""Keeps masked values out of transform tests, and any row's values out of exports. Plain values in and out."""
 
 from collections.abc import Collection, Iterator
 
 from apps.engine.drafts import TransformTest
 from apps.engine.drafts.blueprint import Blueprint
+from apps.engine.drafts.cases import Cells
 from apps.engine.maps.plan.rules import sources_of
+from apps.engine.record import Record
 
 MADE_UP = "made-up"
 MOST_ROWS = 50
+
+
+class Taken(Record):
+    """The real values that a test was given when it was made from a row."""
+
+    given: Cells = {}
+    expected: Cells = {}
+
+    @classmethod
+    def by(cls, test: TransformTest, blueprint: Blueprint, masked: Collection[str]) -> "Taken":
+        """Masked columns came as stand-ins, so they are left out."""
+        given = {name: text for row in test.given for name, text in row.items() if name not in masked}
+        real = guarded_silver(blueprint, given)
+        return cls(given=given, expected={name: row[name] for row in test.expected for name in real & row.keys()})
+
+    def still_in(self, test: TransformTest, blueprint: Blueprint) -> list[str]:
+        """The columns in which the test has not replaced them. What the map itself names is no secret."""
+        given = {
+            name: text
+            for name, text in self.given.items()
+            if _says(text) and _bare(text) not in map(_bare, _named_by_the_map(blueprint, {name}))
+        }
+        if not given:
+            return []
+        real = guarded_silver(blueprint, given)
+        known = {"", "true", "false", *map(_bare, _named_by_the_map(blueprint, self.given))}
+        expected = {name: text for name, text in self.expected.items() if name in real and _bare(text) not in known}
+        return _holding(test.given, given) or _holding(test.expected, expected)
 
 
 def guarded_silver(blueprint: Blueprint, masked: Collection[str]) -> set[str]:
@@ -65,6 +95,14 @@ def _named_by_the_map(blueprint: Blueprint, masked: Collection[str]) -> Iterator
     for derived in source_map.derived_columns:
         yield from (text for remap in derived.value_map for text in (remap.old, remap.new))
         yield derived.unmapped_default or ""
+
+
+def _holding(rows: list[Cells], values: Cells) -> list[str]:
+    return [name for name, text in values.items() if any(_bare(row.get(name)) == _bare(text) for row in rows)]
+
+
+def _bare(text: str | None) -> str:
+    return (text or "").strip().casefold()
 
 
 def _says(text: str | None) -> bool:

@@ -8,9 +8,12 @@ from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.builds.models import Acceptance, Explanation, Finding
+from apps.builds.options import latest_checkpoint, options_for
 from apps.engine import reconciliation as engine
 from apps.engine.artifacts.escaping import without_passwords
+from apps.engine.drafts import make_drafts
 from apps.reviews.models import Submission
+from apps.reviews.rounds import Rounds
 from apps.reviews.rules import REVIEWER_ROLES
 
 
@@ -35,8 +38,20 @@ class Reconciled:
     def acceptance(self) -> Acceptance | None:
         return getattr(self.explanation, "acceptance", None)
 
+    @cached_property
+    def is_stale(self) -> bool:
+        """Whether its approval now gives other SQL, as it does once the checkpoint has another answer."""
+        submission = self.finding.reconciliation.submission
+        approval = next(one for one in Rounds(submission.table).all if one.submission == submission)
+        options = options_for(submission, latest_checkpoint(submission.table_id))
+        return make_drafts(submission.bundle, approval.clearance(), options).sql_hash != self.finding.sql_hash
+
     @property
     def state(self) -> str:
+        return "stale" if self.is_stale else self.outcome
+
+    @property
+    def outcome(self) -> str:
         """`matched`, `unexplained`, `explained_pending_approval` or `accepted_by_authority`."""
         return engine.state_of(self.measured, *self._said())
 
@@ -46,7 +61,7 @@ class Reconciled:
 
     @property
     def report(self) -> str:
-        return engine.render_report(self.measured, *self._said())
+        return engine.render_report(self.measured, *self._said(), is_stale=self.is_stale)
 
     def bar_to_accepting(self, person: User) -> str:
         if not person.holds(*REVIEWER_ROLES):

@@ -64,6 +64,8 @@ def accept(build: Build, note: str, *, seen_explanation: int, actor: User) -> No
 
 
 def _with_open_gap(build: Build) -> Reconciled:
+    if build.last_reconciled and build.last_reconciled.is_stale:
+        raise Conflict("The drafts have changed since the warehouse was read. Deploy them, then reconcile again.")
     if build.reconciled is None or build.reconciled.is_settled:
         raise Conflict("The approval in force has no open gap. Reload the page to see how it stands.")
     return build.reconciled

@@ -6,6 +6,8 @@ from django.urls import reverse
 
 from apps.questions.memo import Item
 from apps.questions.rules import bar_to_answering
+from apps.workbench.builds import explanations_to_accept
+from apps.workbench.metrics import changes_to_confirm
 from apps.workbench.models import InboxItem, Stage, Standing
 from apps.workbench.state import TableState
 
@@ -37,6 +39,8 @@ def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
                 text=f"{pending.submission.signed_as} sent you revision {pending.submission.revision.number}.",
                 url=reverse("review:page", args=[table.pk]),
             )
+    yield from explanations_to_accept(state.rounds)
+    yield from changes_to_confirm(table)
     undecided = {(subject.step, subject.name) for subject in state.draft.undecided}
     for item in state.memo.open_items:
         if _is_ripe(item, undecided):

@@ -8,6 +8,7 @@ from apps.engine.bundle import Clearance, SealedBundle
 from apps.engine.drafts import dbt, migrations
 from apps.engine.drafts.blueprint import Blueprint, BuildOptions, read_blueprint
 from apps.engine.drafts.cases import TransformTest
+from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
 
 __all__ = ["Blueprint", "BuildOptions", "Drafts", "TransformTest", "make_drafts"]
@@ -34,6 +35,8 @@ def make_drafts(
     tests: Sequence[TransformTest] = (),
 ) -> Drafts:
     blueprint = read_blueprint(sealed, clearance, options)
+    if blueprint.drops_its_source:
+        raise InputError(f"The drafts would drop their own source, {blueprint.bronze.label}. Build alongside it.")
     table_id = blueprint.table_id
     silver, gold = migrations.silver(blueprint), migrations.gold(blueprint)
     files = {

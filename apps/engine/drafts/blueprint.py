@@ -1,5 +1,6 @@
 """What an approved map builds. Every draft starts here, so none can come from a map that is not approved."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -113,6 +114,10 @@ class Blueprint:
         return [table for table in (self.silver, *self.gold) if not table.is_shared]
 
     @property
+    def drops_its_source(self) -> bool:
+        return any(table.label == self.bronze.label for table in self.targets)
+
+    @property
     def measures(self) -> list[str]:
         return [column.name for column in self.plan.columns if column.is_measure]
 
@@ -138,8 +143,8 @@ def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: B
     if strangers := set(options.shared) - {table.name for table in (*dimensions, calendar) if table}:
         raise InputError(f"The map has no dimension {min(strangers)!r} to share. Answer the checkpoint again.")
     landed = _landed_names(profile)
-    schema, _, name = (profile.table if profile.kind == "db-table" else f"bronze.{tables.table_id}").partition(".")
-    blueprint = Blueprint(
+    schema, name = _schema_and_name(profile.table) if profile.kind == "db-table" else ("bronze", tables.table_id)
+    return Blueprint(
         bundle=bundle,
         digest=sealed.digest,
         options=options,
@@ -156,9 +161,14 @@ def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: B
         calendar=calendar,
         fact=tables.fact([table for table in (*dimensions, calendar) if table]),
     )
-    if blueprint.bronze.label in {table.label for table in blueprint.targets}:
-        raise InputError(f"The drafts would drop their own source, {blueprint.bronze.label}. Build alongside it.")
-    return blueprint
+
+
+def _schema_and_name(label: str) -> tuple[str, str]:
+    """A schema that has a dot in its name stands between double quotes."""
+    if quoted := re.fullmatch(r'"((?:[^"]|"")+)"\.(.+)', label, re.DOTALL):
+        return quoted[1].replace('""', '"'), quoted[2]
+    schema, _, name = label.partition(".")
+    return schema, name
 
 
 def _landed_names(profile: Profile) -> dict[str, str]:

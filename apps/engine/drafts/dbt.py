@@ -59,6 +59,7 @@ def _model(blueprint: Blueprint, table: Table, dialect: Dialect) -> str:
         config["post_hook"] = [
             f"ALTER TABLE {{{{ this }}}} ADD PRIMARY KEY ({names(table.key)})",
             f"COMMENT ON TABLE {{{{ this }}}} IS '{migrations.mark(blueprint)}'",
+            "ANALYZE {{ this }}",
         ]
     settings = ",\n".join(f"{key}={value!r}" for key, value in config.items())
     return f"{migrations.heading(table)}\n{{{{ config(\n{indented(settings)}\n) }}}}\n\n{query}"

@@ -37,7 +37,7 @@ def gold(blueprint: Blueprint) -> str:
     if fact:
         tables.append(_rebuilt(blueprint, fact, star.fact_query(blueprint, fact, dialect), dialect))
     schemas = [_schema(schema) for schema in sorted({table.schema for table in blueprint.gold})]
-    return _script(blueprint, about, schemas, dialect.definitions + tables)
+    return _script(blueprint, about, ["SET LOCAL jit = off;", *schemas], dialect.definitions + tables)
 
 
 def landing(blueprint: Blueprint) -> str:
@@ -115,6 +115,7 @@ def _rebuilt(blueprint: Blueprint, table: Table, query: str, dialect: Dialect) -
             f"{create} {target} AS\n{query};",
             f"{alter} {target} {', '.join(constraints)};",
             f"COMMENT ON TABLE {target} IS\n    {text(mark(blueprint))};",
+            f"ANALYZE {target};",  # without it, each join is planned for many times the rows that it gives
         ]
     )
 

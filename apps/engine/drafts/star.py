@@ -87,7 +87,10 @@ def fact_query(blueprint: Blueprint, table: Table, dialect: Dialect) -> str:
     for one, dimension in blueprint.dimensions.items():
         first, *others = (name(column.name) for column in dimension.key)
         tests = [f"{one.name}.{first} = cleaned.{first}"]
-        tests += [f"{one.name}.{other} IS NOT DISTINCT FROM cleaned.{other}" for other in others]
+        if others:
+            # Two NULLs are equal here. IS NOT DISTINCT FROM says so too, but a join cannot hash on that.
+            sides = (", ".join(f"{rows}.{other}" for other in others) for rows in (one.name, "cleaned"))
+            tests.append(" = ".join(f"jsonb_build_array({side})" for side in sides))
         joins.append(f"LEFT JOIN {dialect.table(one)} AS {one.name} ON " + "\n    AND ".join(tests))
         columns[one.key[0]] = f"coalesce({one.name}.{name(one.key[0])}, {UNKNOWN_MEMBER}) AS {name(one.key[0])}"
     if calendar := blueprint.calendar:

@@ -4,9 +4,10 @@ from datetime import UTC
 
 from apps.engine.artifacts import markdown as md
 from apps.engine.artifacts.escaping import without_passwords
-from apps.engine.reconciliation.model import Acceptance, CheckCode, Explanation, Reconciliation, State, Window, state_of
+from apps.engine.reconciliation.model import Acceptance, CheckCode, Explanation, Reconciliation, Window, state_of
 
-_VERDICTS: dict[State, str] = {
+_VERDICTS = {
+    "stale": "The drafts have changed since this was read, so it says nothing about them. Reconcile again.",
     "matched": "Every check agrees, within the tolerance that was fixed before the run.",
     "unexplained": "The layers disagree, and nobody has said why. The build is not done.",
     "explained_pending_approval": "One person has explained the gaps. The build is done once another accepts that.",
@@ -15,9 +16,13 @@ _VERDICTS: dict[State, str] = {
 
 
 def render_report(
-    reconciliation: Reconciliation, explanation: Explanation | None = None, acceptance: Acceptance | None = None
+    reconciliation: Reconciliation,
+    explanation: Explanation | None = None,
+    acceptance: Acceptance | None = None,
+    *,
+    is_stale: bool = False,
 ) -> str:
-    found, state = reconciliation, state_of(reconciliation, explanation, acceptance)
+    found, state = reconciliation, "stale" if is_stale else state_of(reconciliation, explanation, acceptance)
     facts = [
         f"State: {md.code(state)}",
         f"Map: revision {found.revision}, digest {md.code(found.digest)}",

@@ -79,7 +79,7 @@ def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
 def case_from_row(
     blueprint: Blueprint, snapshot: Snapshot, row_number: int, *, masked: Collection[str]
 ) -> TransformTest:
-    """The row and what the map makes of it today. Tests are exported, so personal values are replaced."""
+    """The row and what the map makes of it today. Personal values are replaced; the others are real."""
     if not 0 <= row_number < snapshot.row_count or list(snapshot.positions) != blueprint.source_names:
         raise InputError("The approved snapshot has no such row. Choose one from the table's rows.")
     [cells] = snapshot.rows([row_number], list(snapshot.positions.values()))

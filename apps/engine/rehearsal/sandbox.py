@@ -29,6 +29,7 @@ _SETTINGS = {
     "log_min_duration_statement": "-1",
     "statement_timeout": "0",
     "synchronous_commit": "off",
+    "jit": "off",  # compiling a check's many aggregates takes longer than running them
     "TimeZone": "UTC",
     "DateStyle": "ISO",
 }

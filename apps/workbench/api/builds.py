@@ -25,7 +25,9 @@ class BuildOut(Schema):
     tests: dict[str, str]
     rehearsal: Literal["pending", "passed", "failed", "stale"]
     checks: list[Check]
-    reconciliation: Literal["pending", "matched", "unexplained", "explained_pending_approval", "accepted_by_authority"]
+    reconciliation: Literal[
+        "pending", "stale", "matched", "unexplained", "explained_pending_approval", "accepted_by_authority"
+    ]
 
 
 @router.get("/{slug:table_id}/build", response=BuildOut)
@@ -39,7 +41,7 @@ def read_build(request: Request, table_id: str) -> dict[str, object]:
         "tests": {str(case): case.state for case in build.cases},
         "rehearsal": last.state if last else "pending",
         "checks": last.result.checks if last and last.state != "stale" and isinstance(last.result, Rehearsal) else [],
-        "reconciliation": build.reconciled.state if build.reconciled else "pending",
+        "reconciliation": build.last_reconciled.state if build.last_reconciled else "pending",
     }
 
 

@@ -5,8 +5,9 @@ import psycopg
 import pytest
 
 from apps.engine.bundle import Clearance
-from apps.engine.drafts import make_drafts
+from apps.engine.drafts import make_drafts, star
 from apps.engine.drafts.checkpoint import collisions, existing_tables, freshness
+from apps.engine.drafts.dialects import Dialect
 from apps.engine.drafts.landing import bronze_csv
 from apps.engine.errors import InputError
 from apps.engine.maps.document import SourceMap
@@ -136,3 +137,24 @@ def test_the_checkpoint_finds_collisions_and_a_shared_dimension_is_only_looked_u
     looked_up = "SELECT item FROM gold.fct_web JOIN gold.dim_item USING (item_sk) ORDER BY sale_id"
     assert database.sql(looked_up) == [("Tea",), (None,)]
     assert database.sql("SELECT count(*) FROM gold.dim_date") == [(32,)]
+
+
+@pytest.mark.parametrize(
+    ("label", "place"),
+    [('"erp.v2".sales', ("erp.v2", "sales")), ("erp.sales.v2", ("erp", "sales.v2")), ('"a""b".c', ('a"b', "c"))],
+)
+def test_a_dot_in_a_schemas_or_a_tables_name_stays_part_of_it(tmp_path, label, place):
+    bronze = approved(tmp_path, table=label).drafts().blueprint.bronze
+    assert (bronze.schema, bronze.name) == place
+
+
+def test_the_fact_joins_on_a_members_whole_key_and_is_planned_with_statistics(database, tmp_path):
+    plain = sales_map()
+    plain["gold_star"]["dimensions"][0]["natural_key"] = ["item", "category"]
+    rows = [(f"S{n}", f"20{n % 20:02}-01-30", "Tea", f"C{n}" if n else "", "1", "1.00", "") for n in range(1000)]
+    blueprint = database.deploy(approved(tmp_path, plain, rows=rows)).blueprint
+    assert database.sql(TOTALS) == [(1000, 1000, 0)]
+    plan = [line for (line,) in database.sql(f"EXPLAIN {star.fact_query(blueprint, blueprint.fact, Dialect())}")]
+    assert not any("Join Filter" in line for line in plan), "each row would be tried against every member"
+    analyzed = database.sql("SELECT DISTINCT tablename::text FROM pg_stats WHERE schemaname IN ('silver', 'gold')")
+    assert {name for (name,) in analyzed} == {table.name for table in blueprint.targets}

@@ -4,10 +4,13 @@ from html import unescape
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from apps.audit.models import Event
+from apps.builds import cases
 from apps.builds.models import CaseVersion, Receipt
 from apps.core.errors import Conflict, Forbidden, Invalid
+from apps.engine.drafts import TransformTest
 from apps.engine.maps.document import Remap
 from apps.workbench.actions import builds
 from tests.web.builds.deploying import build_of, clone, export, finished, item_test
@@ -55,6 +58,9 @@ def test_a_wrong_row_holds_the_sql_back_until_a_mended_map_is_approved(team, rea
     assert "item is “Cofee” and should be “Coffee”" in ana.get(f"{TESTS}1/").text
     assert "CREATE TABLE" not in ana.get("/tables/shop/build/drafts/").text
     assert ana.post("/tables/shop/build/drafts/zip/").status_code == 409
+    for include in "sql", "metabase":
+        refusal = ana.post(reverse("exports:zip", args=[ready]), {"include": include})
+        assert (refusal.status_code, "red (T1)" in refusal.text) == (409, True)
     for refused in (lambda: builds.rehearse(ready, actor=team.ana)), (lambda: export(team, ready, "sql")):
         with pytest.raises(Conflict, match=r"red \(T1\)"):
             refused()
@@ -66,9 +72,38 @@ def test_a_wrong_row_holds_the_sql_back_until_a_mended_map_is_approved(team, rea
     assert build_of(ready).case(1).state == "stale"
     assert export(team, ready, "sql").state == "done"
     assert build_of(ready).case(1).state == "passed"
-    exported = "".join(path.read_text() for path in clone(tmp_path / "maps").glob("dbt/**/*.yml"))
-    assert "S-001" in exported
+    files = [path for path in clone(tmp_path / "maps").glob("[!.]*/**/*") if path.is_file()]
+    exported = "".join(path.read_text() for path in files)
+    assert "'Coffee'" in exported
+    assert "S-001" not in exported
     assert "real.person" not in exported
+
+
+def test_a_test_from_a_row_is_exported_only_once_its_values_are_replaced(team, shop):
+    team.edit(shop, spell_coffee)
+    team.approve(shop)
+    finished(builds.look_for_collisions(shop, actor=team.ana))
+    start = cases.from_row(build_of(shop), 1)
+    builds.add_test(shop, start.model_copy(update={"expected": [{"item": "Coffee"}]}), row=1, actor=team.ana)
+
+    def change(given, expected):
+        case = build_of(shop).case(1)
+        test = TransformTest(name="Row 1", given=[case.test.given[0] | given], expected=[expected])
+        builds.change_test(shop, 1, test, seen_version=case.version.pk, actor=team.ana)
+        run_jobs()
+        return build_of(shop).case(1).real_columns
+
+    def is_exported():
+        return "unit_tests" in "".join(build_of(shop).drafts.files.values())
+
+    assert build_of(shop).case(1).real_columns == ["Sale ID", "Sale Date", "Total"], "the map names Cofee"
+    made_up = {"Sale ID": " s-001 ", "Sale Date": "2020-01-01", "Total": "9.99"}
+    assert change(made_up, {"item": "Coffee"}) == ["Sale ID"]
+    assert not is_exported()
+    assert "is not exported" in client_of(team.gil).get(f"{TESTS}1/").text
+    assert change({"Sale ID": "X-1", "Total": "2.5"}, {"total": "2.50"}) == ["total"]
+    assert change({"Total": "9.99"}, {"total": "9.99"}) == []
+    assert is_exported()
 
 
 def test_a_new_approval_does_not_get_sql_past_a_test_that_is_still_red(team, approved):

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import psycopg
 import pytest
@@ -8,12 +9,14 @@ from psycopg.conninfo import make_conninfo
 from apps.audit.models import Event
 from apps.builds import sandbox as server
 from apps.builds.models import Receipt
+from apps.builds.receipts import statement
 from apps.core.errors import Conflict
-from apps.engine.drafts import BuildOptions
+from apps.engine.drafts import BuildOptions, Drafts
 from apps.exports.repositories import repository_named
 from apps.sources.connections import add_connection
 from apps.workbench.actions import builds, review
 from apps.workbench.actions.exports import request_export
+from apps.workbench.actions.inclusions import INCLUSIONS
 from apps.workbench.lookup import state_of
 from apps.workbench.tasks import builds as tasks
 from tests.web.builds.deploying import build_of, clone, export, finished
@@ -37,6 +40,7 @@ def test_without_an_approval_in_force_pages_and_api_refuse(team, shop):
         replies += [api.get(f"/api/v1/tables/{shop}/build")]
         replies += [send(api, "POST", f"/tables/{shop}/{name}", {}) for name in ("rehearsals", "reconciliations")]
         replies += [send(api, "POST", f"/tables/{shop}/exports", {"repository": "local", "include": ["sql"]})]
+        replies += [ana.post(reverse("exports:zip", args=[shop]), {"include": one}) for one in INCLUSIONS]
         return {reply.status_code for reply in replies}
 
     assert statuses() == {409}
@@ -77,6 +81,22 @@ def test_an_export_says_whether_its_drafts_were_rehearsed(team, approved, tmp_pa
     reply = api.get(f"/api/v1/tables/{approved}/build").json()
     assert (reply["rehearsal"], [check["state"] for check in reply["checks"]]) == ("passed", ["passed"] * 9)
     assert "Exported to git" in client_of(team.gil).get(f"/tables/{approved}/build/").text
+
+
+def test_a_failed_rehearsal_shows_the_figure_and_blocks_gold(team, ready, monkeypatch):
+    def losing_a_row(url, drafts, *rest):
+        faulty = f"{drafts.silver_sql} DELETE FROM silver.shop WHERE sale_id = 'S-007';"
+        return rehearse(url, replace(drafts, silver_sql=faulty), *rest)
+
+    rehearse, gil = tasks.rehearse, client_of(team.gil)
+    monkeypatch.setattr(tasks, "rehearse", losing_a_row)
+    monkeypatch.setattr(Drafts, "sql_hash", "0" * 64)  # or the fault would only make the receipt stale
+    assert finished(builds.rehearse(ready, actor=team.ana)).state == "done"
+    page = gil.get(f"/tables/{ready}/build/rehearsal/").text
+    assert "59 (differs)" in page
+    assert page.count(">blocked<") == 4
+    assert "See which check failed" in gil.get(f"/tables/{ready}/build/").text
+    assert json.loads(statement(build_of(ready)))["rehearsal"]["state"] == "failed"
 
 
 def test_a_receipt_goes_stale_when_an_engine_the_sql_or_the_revision_moves(team, ready, monkeypatch):

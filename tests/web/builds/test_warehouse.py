@@ -1,4 +1,6 @@
 from decimal import Decimal
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
@@ -6,9 +8,10 @@ from apps.builds.models import Finding, Reconciliation
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.engine.drafts import BuildOptions
 from apps.engine.verify import verify
-from apps.workbench.actions import builds, exports
+from apps.workbench.actions import builds, exports, tables
+from apps.workbench.models import InboxItem
 from tests.web.builds.deploying import CSV, build_of, clone, deploy, export, finished
-from tests.web.team import client_of
+from tests.web.team import client_of, run_jobs
 from tests.web.test_api import caller, send
 
 CHECKPOINT, RECONCILIATION = "/tables/shop/build/checkpoint/", "/tables/shop/build/reconciliation/"
@@ -76,6 +79,53 @@ def test_deployed_drafts_match_and_do_not_collide_with_themselves(team, deployed
         builds.explain_gap(deployed, "Nothing to say.", seen_finding=result.finding.pk, actor=team.ana)
     builds.answer_checkpoint(deployed, BuildOptions(calendar="today"), seen=[], actor=team.ana)
     assert "The drafts have changed since" in client_of(team.gil).get("/tables/shop/build/").text
+    assert api.get("/api/v1/tables/shop/build").json()["reconciliation"] == "stale"
+    assert build_of(deployed).reconciled is None
+    _, archive = exports.download(deployed, as_draft=False, actor=team.ana)
+    report = ZipFile(BytesIO(archive)).read("mappings/shop/reconciliation-report.md").decode()
+    assert ("State: `stale`" in report, "matched" in report) == (True, False)
+
+
+@pytest.fixture
+def connected(team, dw, warehouse):
+    """Adds and approves a warehouse table that has the made-up rows."""
+
+    def connect(schema):
+        values = ", ".join(str(tuple(line.split(","))) for line in CSV.decode().splitlines()[1:])
+        columns = '"Sale ID" text, "Sale Date" date, "Customer Email" text, "Item" text, "Total" numeric(8,2)'
+        warehouse.sql(f"CREATE TABLE {schema}.shop ({columns}); INSERT INTO {schema}.shop VALUES {values}")
+        finished(tables.add_warehouse_table(dw, schema, "shop", actor=team.ana))
+        team.approve("shop")
+        finished(builds.look_for_collisions("shop", actor=team.ana))
+
+    return connect
+
+
+def test_a_connected_table_supersedes_another_and_is_reconciled_at_home(team, connected, warehouse, tmp_path):
+    warehouse.sql("CREATE TABLE silver.shop AS SELECT 'kept' AS theirs")
+    connected("bronze")
+    ana, answer = client_of(team.ana), {"collision": "supersede", "calendar": "extract", "seen": "silver.shop"}
+    assert ana.post(CHECKPOINT, answer).status_code == 302
+    _, archive = exports.download("shop", as_draft=False, include=["sql"], actor=team.ana)
+    for _ in range(2):
+        deploy(archive, b"", warehouse.owner, tmp_path)
+    assert warehouse.sql("SELECT * FROM silver_superseded.shop") == [("kept",)]
+    warehouse.sql("DROP SCHEMA silver_superseded CASCADE")
+    assert ana.post(f"{RECONCILIATION}start/", {"tolerance": "0"}).status_code == 302
+    run_jobs()
+    assert "Bronze, silver and gold agree" in ana.get(RECONCILIATION).text
+    warehouse.sql("""UPDATE bronze.shop SET "Total" = "Total" + 1 WHERE "Sale ID" = 'S-007'""")
+    assert {gap.check for gap in reconciled(team, None).measured.gaps} == {"totals"}
+
+
+def test_a_source_that_has_silvers_own_name_can_only_be_built_alongside(team, connected):
+    connected("silver")
+    ana, answer = client_of(team.ana), {"calendar": "extract", "seen": "silver.shop"}
+    assert ana.get("/tables/shop/build/").status_code == 200
+    for collision in "replace", "supersede":
+        assert "own source" in ana.post(CHECKPOINT, answer | {"collision": collision}).text
+    assert ana.post(CHECKPOINT, answer | {"collision": "alongside"}).status_code == 302
+    assert "Builds silver_shop.shop from silver.shop" in build_of("shop").drafts.silver_sql
 
 
 def test_a_row_lost_from_both_layers_takes_two_people_to_settle(team, deployed, dw, warehouse, tmp_path):
@@ -87,9 +137,19 @@ def test_a_row_lost_from_both_layers_takes_two_people_to_settle(team, deployed, 
         builds.explain_gap(deployed, text, seen_finding=finding, actor=actor)
         return build_of(deployed).reconciled.explanation.pk
 
+    def asked():
+        return {item.person for item in InboxItem.objects.filter(url=RECONCILIATION)}
+
+    assert asked() == set()
     first = explain("A test sale.", team.max)
     latest = explain("A test sale, erased on request.", team.ana)
     assert build_of(deployed).reconciled.state == "explained_pending_approval"
+    assert asked() == {team.gil, team.oli, team.dee}
+    builds.answer_checkpoint(deployed, BuildOptions(calendar="today"), seen=[], actor=team.ana)
+    assert asked() == set()
+    with pytest.raises(Conflict, match="drafts have changed"):
+        builds.accept_gap(deployed, "", seen_explanation=latest, actor=team.gil)
+    builds.answer_checkpoint(deployed, BuildOptions(), seen=[], actor=team.ana)
     for actor, cause in (team.max, "You explained"), (team.ana, "role"), (team.ada, "role"):
         with pytest.raises(Forbidden, match=cause):
             builds.accept_gap(deployed, "", seen_explanation=latest, actor=actor)
@@ -101,6 +161,7 @@ def test_a_row_lost_from_both_layers_takes_two_people_to_settle(team, deployed, 
     gil = client_of(team.gil)
     assert "changed after you opened" in gil.post(f"{RECONCILIATION}accept/", {"seen_explanation": first}).text
     gil.post(f"{RECONCILIATION}accept/", {"seen_explanation": latest, "note": "Seen the request."})
+    assert asked() == set()
 
     assert export(team, deployed, "sql").state == "done"
     report = (clone(tmp_path / "maps") / "mappings/shop/reconciliation-report.md").read_text()

@@ -55,7 +55,7 @@ def accept(request: Request, table_id: str) -> HttpResponse:
 
 
 def _show(request: Request, here: Page, **refused: object) -> HttpResponse:
-    build, last = here.build, here.build.reconciled
+    build, last = here.build, here.build.last_reconciled
     earlier = (
         findings().filter(reconciliation__submission__table=build.table).exclude(pk=last.finding.pk if last else 0)
     )
@@ -66,7 +66,7 @@ def _show(request: Request, here: Page, **refused: object) -> HttpResponse:
         "terms": TermsForm(build),
         "has_warehouse": Connection.objects.exists(),
     }
-    if last and not last.is_settled:
+    if last and not (last.is_settled or last.is_stale):
         if request.user.holds(Role.ANALYST, *REVIEWER_ROLES):
             context["explaining"] = ExplanationForm(initial={"seen_finding": last.finding.pk})
         context["bar"] = last.bar_to_accepting(request.user)

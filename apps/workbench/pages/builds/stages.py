@@ -95,11 +95,11 @@ def _drafts(build: Build) -> Stage:
 
 
 def _reconciliation(build: Build) -> Stage:
-    title, url, last = "Reconciliation", _url(build, "reconciliation"), build.reconciled
+    title, url, last = "Reconciliation", _url(build, "reconciliation"), build.last_reconciled
     if last is None:
         note = "Once the drafts are deployed, compare bronze, silver and gold in the warehouse."
         return Stage(title, url, "pending", note, Action("Reconcile", url))
-    if last.finding.sql_hash != build.under_test.sql_hash:
+    if last.is_stale:
         note = "The drafts have changed since the warehouse was read. Deploy them first."
         return Stage(title, url, "stale", note, Action("Reconcile again", url))
     gaps = f"{len(last.measured.gaps)} gap{pluralize(last.measured.gaps)} in the warehouse."

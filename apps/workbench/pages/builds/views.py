@@ -3,13 +3,13 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.core.errors import Conflict, Invalid
 from apps.core.forms import refusals_on
+from apps.core.redirects import came_from
 from apps.engine.drafts.checkpoint import freshness
 from apps.workbench.actions import builds
 from apps.workbench.lookup import state_of, table_or_404
@@ -89,7 +89,4 @@ def receipt(request: Request, table_id: str, receipt_id: int) -> HttpResponse:
 
 
 def back(request: Request, otherwise: str, table_id: str) -> HttpResponse:
-    came_from = request.headers.get("Referer", "")
-    if url_has_allowed_host_and_scheme(came_from, {request.get_host()}):
-        return redirect(came_from)
-    return redirect(otherwise, table_id)
+    return redirect(came_from(request) or otherwise, table_id)

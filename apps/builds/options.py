@@ -1,0 +1,20 @@
+"""The checkpoint's answer, as it applies to one approved map."""
+
+from apps.builds.models import Checkpoint
+from apps.engine.drafts import BuildOptions
+from apps.engine.maps.document import SourceMap
+from apps.engine.maps.star.layout import gold_names
+from apps.reviews.models import Submission
+
+
+def latest_checkpoint(table_id: str) -> Checkpoint | None:
+    return Checkpoint.objects.filter(table=table_id).select_related("decided_by").last()
+
+
+def options_for(submission: Submission, checkpoint: Checkpoint | None) -> BuildOptions:
+    """An answer outlives an approval, so it may share a dimension that this map no longer has."""
+    chosen = BuildOptions.model_validate(checkpoint.options if checkpoint else {})
+    if not chosen.shared:
+        return chosen
+    still_there = gold_names(SourceMap.from_plain(submission.bundle.open().map))
+    return chosen.model_copy(update={"shared": [name for name in chosen.shared if name in still_there]})
