@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "apps.dashboards",
     "apps.builds",
     "apps.exports",
+    "apps.changes",
     "apps.workbench",
     *(["apps.demo"] if DEMO else []),
 ]

@@ -16,6 +16,7 @@ _PARTS = (
     "dashboards",
     "explain",
     "builds",
+    "changes",
 )
 
 urlpatterns = [

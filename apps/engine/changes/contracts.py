@@ -1,7 +1,7 @@
 """What a source promises, and what its consumers rely on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date
 from typing import ClassVar, Literal, Self
 
@@ -145,6 +145,13 @@ def draft_contract(
     if earlier and contract.hash != earlier.hash:
         return contract.model_copy(update={"version": next_version(earlier.version)})
     return contract
+
+
+def without_values_of(contract: SourceContract, personal: Collection[str]) -> SourceContract:
+    """For a contract that was imported, or written before these columns were flagged."""
+    bare: dict[str, object] = {"is_personal": True, "minimum": "", "maximum": "", "allowed": []}
+    fields = [one.model_copy(update=bare) if one.name in personal else one for one in contract.fields]
+    return contract.model_copy(update={"fields": fields})
 
 
 def next_version(version: str) -> str:

@@ -11,7 +11,7 @@ from apps.engine.changes.authority import Candidate, People, Release, Scope
 from apps.engine.changes.classification import AccessRole, ClassifiedField, DataClass, FieldClass, Handling
 from apps.engine.changes.conformance import Conformance
 from apps.engine.changes.contracts import Acknowledgment, ConsumerContract, SourceContract, Terms
-from apps.engine.changes.cost import Ceiling, QueryReview, objections
+from apps.engine.changes.cost import Ceiling, PastedQuery, QueryReview, objections
 from apps.engine.changes.differences import Change, RenameRuling
 from apps.engine.changes.entries import Entry, Signoff, hash_of, same_person
 from apps.engine.changes.handoff import Incident, Matter, Migration, Request, Review, Rollback
@@ -57,6 +57,7 @@ class Answers(_Shared):
     rulings: list[RenameRuling] = []
     classes: list[FieldClass] = []
     approved_tests: list[ApprovedTest] = []
+    queries: list[PastedQuery] = []
     matters: list[Matter] = []
     incidents: list[Incident] = []
     reviews: list[Review] = []
@@ -66,6 +67,7 @@ class Evidence(Record):
     """What the product measured and stored."""
 
     conformance: Conformance | None = None
+    latest_conformance: Conformance | None = None  # of the snapshot behind `latest_profile`
     latest_profile: Profile | None = None  # only if the source was read again, and differed, since the approval
     earlier_contract: SourceContract | None = None
     metrics: list[MetricUse] = []

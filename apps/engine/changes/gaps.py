@@ -14,13 +14,14 @@ from apps.engine.changes.lineage import lineage_gaps
 from apps.engine.changes.quality import quality_gaps
 from apps.engine.changes.totals import reconciliation_gaps
 from apps.engine.changes.validation import validation_gaps
+from apps.engine.fingerprints import sha256
 
 _ORDER = ("stop", "gap", "note")
 
 
 def findings_of(dossier: Dossier, today: date) -> list[Finding]:
     """What stops the release first, then the gaps, then the notes."""
-    said, evidence, release, digest = dossier.said, dossier.evidence, dossier.release, dossier.blueprint.digest
+    said, evidence, digest = dossier.said, dossier.evidence, dossier.blueprint.digest
     by_part: dict[int, Iterable[Finding]] = {
         2: _of_candidate(dossier),
         3: unfilled(said.people, "The authority card", "data_steward"),
@@ -32,7 +33,7 @@ def findings_of(dossier: Dossier, today: date) -> list[Finding]:
         9: reconciliation_gaps(evidence.reconciled, digest),
         10: _of_quality(dossier),
         11: matter_gaps(said.matters, said.incidents, today),
-        12: cost_gaps(evidence.queries, said.ceiling, release.drafts, release.snapshot_fingerprint),
+        12: _of_cost(dossier),
         13: _of_consumers(dossier),
         14: _of_migration(dossier),
         15: unfilled(said.rollback, "The rollback handoff", "rollback_authority"),
@@ -76,6 +77,9 @@ def _of_contract(dossier: Dossier) -> Iterator[Finding]:
         yield gap("contract_version", "source_owner", f"The contract changed and is still version {contract.version}.")
     if tested := dossier.evidence.conformance:
         yield from tested.breaches if tested.contract_hash == contract.hash else ()
+    if (latest := dossier.evidence.latest_conformance) and latest.contract_hash == contract.hash:
+        for breach in latest.breaches:
+            yield breach.model_copy(update={"message": f"In the latest snapshot: {breach.message}"})
     if dossier.conformance is None:
         kind = "evidence_stale" if tested else "evidence_missing"
         yield gap(kind, "transformation_owner", "The approved snapshot has not been tested against this contract.")
@@ -101,8 +105,17 @@ def _of_changes(dossier: Dossier) -> Iterator[Finding]:
 
 def _of_quality(dossier: Dossier) -> Iterator[Finding]:
     if not dossier.quality:
-        yield gap("evidence_missing", "quality_reviewer", "Quality is measured once the contract has been tested.")
+        yield gap("quality_unmeasured", "quality_reviewer", "Quality is measured once the contract has been tested.")
     yield from quality_gaps(dossier.quality)
+
+
+def _of_cost(dossier: Dossier) -> Iterator[Finding]:
+    reviews, release = dossier.evidence.queries, dossier.release
+    yield from cost_gaps(reviews, dossier.said.ceiling, release.drafts, release.snapshot_fingerprint)
+    reviewed = {(one.name, one.sql_hash) for one in reviews}
+    for query in dossier.said.queries:
+        if (query.name, sha256(query.sql)) not in reviewed:
+            yield gap("evidence_missing", "transformation_owner", f"“{query.name}” has not been reviewed.", query.name)
 
 
 def _of_consumers(dossier: Dossier) -> Iterator[Finding]:

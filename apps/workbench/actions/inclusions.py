@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from apps.builds import receipts
+from apps.changes import contracts
 from apps.core.errors import Invalid
 from apps.engine.changes import odcs
-from apps.engine.changes.contracts import draft_contract
 from apps.jobs.runner import Attempt
 from apps.workbench.actions import metabase
 from apps.workbench.actions.build_jobs import get_ready
 from apps.workbench.actions.builds import build_of
+from apps.workbench.actions.changes import desk_of
 from apps.workbench.state import TableState
 
 
@@ -36,8 +37,7 @@ def _sql_note(state: TableState) -> str:
 
 
 def _contract_files(state: TableState) -> dict[str, str]:
-    blueprint = build_of(state).plain_blueprint
-    return odcs.contract_files(draft_contract(blueprint.profile, blueprint.source_map))
+    return odcs.contract_files(contracts.shown(desk_of(state)))
 
 
 INCLUSIONS = {

@@ -19,6 +19,7 @@ _MORE = {
     "Export": "exports:table",
     "Build": "builds:overview",
     "Metrics": "metrics:list",
+    "Changes": "changes:overview",
     "History": "history:revisions",
     "Import and reuse": "reuse:start",
     "Timeline": "desk:timeline",

@@ -1,0 +1,220 @@
+"""Gathers what the other apps have stored about an approved revision. It reads no warehouse and no snapshot."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils.timezone import localdate
+
+from apps.builds import sandbox
+from apps.builds.build import Build
+from apps.changes.models import IssuedPacket, Measurement
+from apps.changes.people import name_of
+from apps.changes.register import Register, team_defaults
+from apps.engine.changes.authority import Candidate, Release
+from apps.engine.changes.conformance import Conformance
+from apps.engine.changes.contracts import SourceContract, draft_contract, without_values_of
+from apps.engine.changes.cost import QueryReview
+from apps.engine.changes.dossier import Answers, Dossier, Evidence, TeamDefaults
+from apps.engine.changes.lineage import Dashboard, MetricUse
+from apps.engine.changes.totals import ControlTotal, Reconciled, from_warehouse
+from apps.engine.changes.validation import REHEARSAL, ListedTest
+from apps.engine.fingerprints import fingerprint, sha256
+from apps.engine.maps import rules
+from apps.engine.reconciliation import Acceptance, Explanation
+from apps.metrics import values
+from apps.metrics.book import Book
+from apps.profiling.models import ProfileRun
+from apps.reviews.rounds import Round, Rounds
+from apps.sources.models import Snapshot, Table
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A snapshot that the contract is to be tested on."""
+
+    snapshot: Snapshot
+    before: Snapshot | None
+    basis: str
+
+
+@dataclass(frozen=True)
+class Desk:
+    build: Build
+    rounds: Rounds
+    run: ProfileRun  # the latest
+    book: Book
+
+    @property
+    def table(self) -> Table:
+        return self.build.table
+
+    @property
+    def digest(self) -> str:
+        return self.build.submission.digest
+
+    @cached_property
+    def register(self) -> Register:
+        return Register(self.table)
+
+    @cached_property
+    def defaults(self) -> TeamDefaults:
+        return team_defaults()
+
+    @cached_property
+    def dossier(self) -> Dossier:
+        previous = self._release(self._previous) if self._previous else None
+        return Dossier(self._release(self.build.approval), previous, self._evidence(), self.answers, self.defaults)
+
+    @cached_property
+    def answers(self) -> Answers:
+        # A request or a commit says nothing of the next revision.
+        own = {name: self.register.content(name, self.digest) or {} for name in ("request", "candidate")}
+        own["candidate"] = Candidate.model_validate(own["candidate"]).over(self.exported)
+        return Answers.model_validate(self.register.plain(Answers) | own | {"contract": self.contract})
+
+    @cached_property
+    def exported(self) -> Candidate:
+        exports = self.table.exports.filter(submission=self.build.submission, state="approved")
+        with_sql = exports.filter(written__has_key=f"warehouse/receipts/{self.table.pk}.json")
+        last = with_sql.select_related("repository").last()
+        return Candidate(repository=str(last.repository), commit=last.commit) if last else Candidate()
+
+    @cached_property
+    def contract(self) -> SourceContract | None:
+        stored = self.register.content("contract")
+        return self.concealed(SourceContract.model_validate(stored)) if stored else None
+
+    @cached_property
+    def drafted_contract(self) -> SourceContract:
+        """Of the approved revision, keeping what people wrote."""
+        blueprint, terms = self.build.plain_blueprint, self.defaults.terms
+        drafted = draft_contract(blueprint.profile, blueprint.source_map, terms=terms, earlier=self.contract)
+        return self.concealed(drafted)
+
+    def concealed(self, contract: SourceContract) -> SourceContract:
+        flagged = {one.source_name for one in self.build.plain_blueprint.source_map.columns if rules.is_flagged(one)}
+        return without_values_of(contract, flagged | self.build.masked)
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """The approved snapshot and, if the source has moved on, the latest."""
+        if self.contract is None:
+            return []
+        approved = self.build.snapshot
+        earlier = (one.submission.snapshot for one in self._earlier if one.submission.snapshot_id != approved.pk)
+        before = self._previous.submission.snapshot if self._previous else None
+        pairs = [(approved, next(earlier, None) if before == approved else before)]
+        pairs += [(self._newer, approved)] if self._newer else []
+        stamp = [self.contract.hash, self.digest]
+        return [Trial(one, old, fingerprint([*stamp, str(one.pk), str(old and old.pk)])) for one, old in pairs]
+
+    @property
+    def control_totals(self) -> list[ControlTotal]:
+        return [ControlTotal.model_validate(one.content) for one in self.register.current("totals")]
+
+    @property
+    def totals_basis(self) -> str:
+        return fingerprint([self.digest, [one.to_plain() for one in self.control_totals]])
+
+    @cached_property
+    def against_totals(self) -> Reconciled | None:
+        """An explanation holds for one comparison, and its acceptance for one explanation."""
+        basis = self.totals_basis
+        if (found := self.measured(Measurement.Kind.TOTALS, basis)) is None:
+            return None
+        said = {
+            "explanation": self.register.content("explanation", basis),
+            "acceptance": self.register.content("acceptance", self.register.version("explanation", basis)),
+        }
+        return Reconciled.model_validate(found.content | said)
+
+    def measured(self, kind: Measurement.Kind, basis: str) -> Measurement | None:
+        return Measurement.objects.filter(table=self.table, kind=kind, basis=basis).last()
+
+    @cached_property
+    def tests(self) -> list[ListedTest]:
+        build = self.build
+        runs = [(REHEARSAL, build.snapshot.fingerprint, build.rehearsal)]
+        runs += [(str(case), case.test.fingerprint, case.evidence) for case in build.cases]
+        return [
+            ListedTest(name=name, fingerprint=version, receipt=evidence.result.receipt if evidence else None)
+            for name, version, evidence in runs
+        ]
+
+    @property
+    def _newer(self) -> Snapshot | None:
+        latest = self.run.snapshot
+        return latest if latest and latest.fingerprint != self.build.snapshot.fingerprint else None
+
+    @cached_property
+    def _earlier(self) -> list[Round]:
+        return [one for one in self.rounds.before(self.build.submission) if one.was_approved]
+
+    @cached_property
+    def _previous(self) -> Round | None:
+        """The last revision whose packet was approved, so that a change cannot be hidden behind a second one."""
+        approved = IssuedPacket.objects.filter(submission__table=self.table, verdict__content__verdict="approved")
+        released = set(approved.values_list("submission_id", flat=True))
+        candidates = [one for one in self._earlier if one.submission.pk in released] or self._earlier
+        return next(iter(candidates), None)
+
+    def _release(self, approval: Round) -> Release:
+        build = self.build if approval == self.build.approval else Build(self.table, approval, self.build.masked)
+        return Release(approval.submission.bundle, approval.clearance(), build.options)
+
+    def _evidence(self) -> Evidence:
+        found = [self.measured(Measurement.Kind.CONFORMANCE, trial.basis) for trial in self.trials]
+        tested = [Conformance.model_validate(one.content) if one else None for one in found] + [None, None]
+        return Evidence(
+            conformance=tested[0],
+            latest_conformance=tested[1],
+            latest_profile=self.run.counts if self._newer else None,
+            earlier_contract=self._earlier_contract(),
+            metrics=[
+                MetricUse(name=one.metric.name, formula=one.formula, owner=name_of(one.metric.owner), label=one.label)
+                for one in self.book.numbers(by=values.stored)
+            ],
+            dashboards=self._dashboards(),
+            tests=self.tests,
+            reconciled=self._reconciled(),
+            queries=self._queries(),
+            postgresql=sandbox.version(),
+        )
+
+    def _earlier_contract(self) -> SourceContract | None:
+        """As it stood before anything replaced the previous release: a new snapshot, or else a new submission."""
+        if self._previous is None:
+            return None
+        previous = self._previous.submission
+        successor = next(one.submission for one in reversed(self.rounds.all) if one.submission.pk > previous.pk)
+        is_same_data = successor.snapshot_id == previous.snapshot_id
+        until = successor.created_at if is_same_data else successor.snapshot.created_at
+        stored = self.register.statements.filter(topic="contract", created_at__lt=until).last()
+        return self.concealed(SourceContract.model_validate(stored.content)) if stored else None
+
+    def _dashboards(self) -> list[Dashboard]:
+        metrics = self.book.catalog.current
+        return [
+            Dashboard(name=layout.name, metrics=[metrics[key].name for key in layout.metric_ids if key in metrics])
+            for board in self.table.dashboards.all()
+            if (layout := board.published)
+        ]
+
+    def _reconciled(self) -> Reconciled | None:
+        """The warehouse's run, unless it is settled and the control totals are not."""
+        run, totals = self.build.reconciled, self.against_totals
+        if run is None or (run.is_settled and totals and totals.state not in ("matched", "accepted_by_authority")):
+            return totals
+        explanation = acceptance = None
+        if said := run.explanation:
+            explanation = Explanation(by=said.signed_as, on=localdate(said.created_at), text=said.text)
+        if agreed := run.acceptance:
+            by = f"{agreed.signed_as} ({agreed.role})"
+            acceptance = Acceptance(by=by, on=localdate(agreed.created_at), note=agreed.note)
+        return from_warehouse(run.measured, explanation, acceptance)
+
+    def _queries(self) -> list[QueryReview]:
+        last = Measurement.objects.filter(table=self.table, kind=Measurement.Kind.QUERIES).last()
+        pasted = {(one.name, sha256(one.sql)) for one in self.answers.queries}
+        reviews = map(QueryReview.model_validate, last.content if last else [])
+        return [one for one in reviews if one.is_draft or (one.name, one.sql_hash) in pasted]

@@ -1,0 +1,26 @@
+"""How the desk names people. Two may share a full name, so a name carries the user name too."""
+
+from apps.accounts.models import Role, User
+from apps.core.errors import Forbidden
+
+WORKERS = (Role.ANALYST, Role.GOVERNANCE, Role.DATA_OWNER)
+STEWARDS = (Role.GOVERNANCE, Role.DATA_OWNER)
+
+
+def name_of(person: User) -> str:
+    return f"{person.full_name} ({person.username})"
+
+
+def is_named(person: User, name: str) -> bool:
+    """It still holds after a change of full name."""
+    return person.is_active and name.endswith(f" ({person.username})")
+
+
+def active_names() -> list[str]:
+    return [name_of(person) for person in User.objects.filter(is_active=True)]
+
+
+def require_named(actor: User, name: str, *, to: str) -> None:
+    actor.require_in_person(to=to)
+    if not is_named(actor, name):
+        raise Forbidden(f"Only {name} can {to}." if name else f"Nobody is named to {to} yet. Name someone first.")

@@ -1,0 +1,111 @@
+"""The change desk's pilot, entered through the actions that people use. The ordinary desk finds its defects."""
+
+from collections.abc import Callable
+from typing import Any
+
+from apps.accounts.models import User
+from apps.changes import answering, contracts, measuring, signing
+from apps.changes.desk import Desk
+from apps.changes.people import name_of
+from apps.changes.topics import TOPICS
+from apps.dashboards import services as dashboards
+from apps.dashboards.layout import Card, Layout
+from apps.engine.changes.pilot import answers as said
+from apps.engine.changes.pilot import data
+from apps.engine.changes.pilot.maps import TABLE, earlier_map, later_map
+from apps.engine.changes.validation import REHEARSAL
+from apps.engine.maps.document import SourceMap
+from apps.engine.record import Record
+from apps.engine.samples.sample import Sample
+from apps.metrics.definitions import Wording
+from apps.sources import deliveries
+from apps.sources.models import Delivery, Table
+from apps.sources.receiving import ReceivedFile
+from apps.workbench.actions import answers, builds, maps, metrics, review, tables
+from apps.workbench.actions.changes import at_desk
+from apps.workbench.lookup import state_of
+
+_AGELESS_DAYS = 36500  # the generated orders end in March 2026, whenever the demo is started
+
+
+class Pilot:
+    def __init__(self, analyst: User, governance: User, data_owner: User, wait: Callable[[], None]) -> None:
+        self._ana, self._gil, self._dee, self._wait = analyst, governance, data_owner, wait
+        cast = {said.ANALYST: analyst, said.OPERATOR: analyst, said.STEWARD: governance}
+        cast |= {said.OWNER: data_owner, said.APPROVER: data_owner}
+        self._names = {name: name_of(person) for name, person in cast.items()}
+
+    def seed(self) -> None:
+        """It leaves its last jobs to the workers, so that nobody waits for them."""
+        if Table.objects.filter(pk=TABLE).exists():
+            return
+        tables.add_uploaded_table(self._delivered(data.earlier_orders()), TABLE, actor=self._ana)
+        self._set_defaults()
+        self._approve(earlier_map())
+        with at_desk(TABLE) as desk:
+            first = {"owner": self._names[said.OWNER], "version": "1.1"}
+            contracts.edit(desk, first, seen=contracts.shown(desk).hash, actor=self._dee)
+        tables.read_from_upload(TABLE, self._delivered(data.later_orders()), actor=self._ana)
+        self._approve(later_map())
+        self._publish_revenue()
+        with at_desk(TABLE) as desk:
+            contracts.draft_again(desk, seen=contracts.shown(desk).hash, actor=self._dee)
+            self._answer(desk)
+        with at_desk(TABLE) as desk:
+            self._sign(desk)
+            measuring.start_query_review(desk, actor=self._ana)
+        builds.rehearse(TABLE, actor=self._ana)
+
+    def _delivered(self, sample: Sample) -> Delivery:
+        with ReceivedFile.of(f"{TABLE}.csv", [sample.csv_bytes()]) as file:
+            return deliveries.receive([file], actor=self._ana)
+
+    def _approve(self, source_map: SourceMap) -> None:
+        self._wait()
+        revision = state_of(TABLE).draft.revision.number
+        maps.replace_map(TABLE, source_map.to_plain(), seen_revision=revision, actor=self._ana)
+        for item in state_of(TABLE).memo.open_items:
+            owner = next(person for person in (self._ana, self._gil, self._dee) if person.holds(item.owner))
+            answers.answer(TABLE, item.id, note="All of it is made up.", subject=item.subject, actor=owner)
+        self._wait()
+        digest = state_of(TABLE).digest
+        review.submit(TABLE, digest=digest, reviewers=[self._gil], actor=self._ana)
+        review.approve(TABLE, digest=digest, comment=f"For the pilot {said.NAME}.", actor=self._gil)
+
+    def _publish_revenue(self) -> None:
+        [use], [board] = said.METRICS, said.DASHBOARDS
+        metric = metrics.define_metric(TABLE, use.formula, Wording(use.name, self._dee), actor=self._ana)
+        with metrics.changing(TABLE) as book:
+            layout = Layout(name=board.name, cards=[Card(kind="trend", metric=metric.key)])
+            dashboard = dashboards.create(book, layout, actor=self._ana)
+            dashboards.publish(book, dashboard, seen=dashboard.draft.fingerprint, actor=self._ana)
+
+    def _set_defaults(self) -> None:
+        terms = said.DEFAULTS.terms.model_copy(update={"freshness_days": _AGELESS_DAYS})
+        for slug, value in said.DEFAULTS.model_copy(update={"terms": terms}):
+            if slug in TOPICS and slug != "candidate":
+                self._save(None, slug, value)
+
+    def _answer(self, desk: Desk) -> None:
+        self._save(desk, "candidate", said.CANDIDATE.over(said.DEFAULTS.candidate))
+        self._save(desk, "request", said.REQUEST)
+        self._save(desk, "consumers", said.consumers())
+        self._save(desk, "queries", said.queries())
+        self._save(desk, "totals", data.control_totals())
+
+    def _sign(self, desk: Desk) -> None:
+        contracts.sign(desk, seen=contracts.shown(desk).hash, actor=self._dee)
+        for consumer in desk.answers.consumers:
+            signing.acknowledge(desk, consumer.name, seen=desk.digest + consumer.hash, actor=self._dee)
+        signing.approve_test(desk, REHEARSAL, [], seen=desk.build.snapshot.fingerprint, actor=self._gil)
+        for person in (self._ana, self._gil, self._dee):
+            for subject in signing.subjects_of(desk, person):
+                typed = {"subject": subject, "verdict": "no_objection", "reference": "Made up"}
+                signing.review(desk, typed, seen=desk.digest, actor=person)
+
+    def _save(self, desk: Desk | None, slug: str, value: Any) -> None:
+        records: list[Record] = value if isinstance(value, list) else [value]
+        entries = [{name: self._names.get(str(one), one) for name, one in record} for record in records]
+        topic = TOPICS[slug]
+        seen = answering.seen_of(desk, topic, answering.single_key(desk, topic))
+        answering.save(desk, topic, entries, seen=seen, actor=self._gil)

@@ -1,0 +1,190 @@
+"""The forms of every topic, for a table or, without one, for the team."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_safe
+
+from apps.accounts.http import Request
+from apps.changes import answering
+from apps.changes.desk import Desk
+from apps.changes.people import active_names
+from apps.changes.register import Register
+from apps.changes.topics import TOPICS, Topic
+from apps.core.errors import Forbidden
+from apps.core.forms import refusals_on
+from apps.core.validation import is_storable
+from apps.engine.changes.blocks import Block, pairs, words
+from apps.engine.changes.entries import Entry, is_blank
+from apps.workbench.actions.changes import at_desk
+from apps.workbench.links import Link
+from apps.workbench.pages.changes.forms import Choices, EntryForm, options_of
+from apps.workbench.pages.changes.page import Page
+from apps.workbench.pages.changes.remedies import gaps_of
+
+_SEVERAL = ("areas", "thresholds", "classes")  # the same is often said of many at once
+_VERSIONS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class _Row:
+    key: str
+    facts: Block
+
+
+@require_safe
+def index(request: Request, table_id: str = "") -> HttpResponse:
+    if not table_id:
+        return _for_team(request, "index", topics=list(_links(None, Counter())))
+    page = Page(request, table_id)
+    gaps = Counter(gap.path for gap in gaps_of(page.packet, request.user))
+    return page.show("index", topics=list(_links(page.desk, gaps)))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def topic(request: Request, slug: str, table_id: str = "") -> HttpResponse:
+    found = TOPICS.get(slug)
+    if found is None or not (found.for_table if table_id else found.for_team):
+        raise Http404
+    page = Page(request, table_id) if table_id else None
+    desk = page.desk if page else None
+    register, bar = desk.register if desk else Register(None), answering.bar_to_writing(desk, found, request.user)
+    key = request.GET.get("key", "") if found.key else answering.single_key(desk, found)
+    form = _form(request, desk, register, found, key)
+    if request.method == "POST":
+        if bar:
+            raise Forbidden(bar)
+        if _write(request, table_id, found, key, form):
+            return redirect("changes:overview", table_id) if table_id and not found.key else redirect(request.path)
+    context = {
+        "topic": found,
+        "form": form,
+        "bar": bar,
+        "key": key if found.key and register.content(slug, key) else "",
+        "seen": request.POST.get("seen", answering.seen_of(desk, found, key)),
+        "rows": _rows(register, found) if found.key or (bar and not desk) else [],
+        "versions": register.statements.filter(topic=slug).defer("content").reverse()[:_VERSIONS_SHOWN],
+    }
+    if page is None:
+        return _for_team(request, "topic", **context)
+    inherited = _rows(Register(None), found) if found.key and found.for_team else []
+    return page.show(
+        "topic", **context, inherited=inherited, gaps=page.gaps_here, part=page.packet.parts[found.part - 1]
+    )
+
+
+def _for_team(request: Request, template: str, **context: object) -> HttpResponse:
+    return render(request, f"workbench/changes/{template}.html", context | {"frame": "workbench/changes/team.html"})
+
+
+def _links(desk: Desk | None, gaps: Counter[str]) -> Iterator[Link]:
+    for one in TOPICS.values():
+        if desk and one.for_table:
+            url = reverse("changes:topic", args=[desk.table.pk, one.slug])
+            yield Link(one.title, url, count=gaps[url], note=one.intro)
+        elif not desk and one.for_team:
+            yield Link(one.title, reverse("changes:default", args=[one.slug]), note=one.intro)
+
+
+def _write(request: Request, table_id: str, topic: Topic, key: str, form: EntryForm) -> bool:
+    is_removal, seen = "remove" in request.POST, request.POST.get("seen", "")
+    if not is_storable(key):
+        raise BadRequest
+
+    def write(desk: Desk | None) -> None:
+        if is_removal:
+            answering.remove(desk, topic, key, seen=seen, actor=request.user)
+        else:
+            answering.save(desk, topic, form.entries, seen=seen, actor=request.user)
+
+    if not (form.is_valid() or is_removal):
+        return False
+    with refusals_on(form):
+        if table_id:
+            with at_desk(table_id) as desk:
+                write(desk)
+        else:
+            write(None)
+        messages.success(request, f"{topic.title}: {'removed' if is_removal else 'saved'}.")
+        return True
+    return False
+
+
+def _form(request: Request, desk: Desk | None, register: Register, topic: Topic, key: str) -> EntryForm:
+    stored = register.content(topic.slug, key)
+    choices = {**dict.fromkeys(topic.people, active_names()), **(_choices(desk, topic) if desk else {})}
+    several = topic.key[0] if topic.slug in _SEVERAL and not stored else ""
+    if several:
+        offered = choices.get(several) or options_of(topic.record.model_fields[several])
+        choices[several] = [one for one in offered if not register.content(topic.slug, one)]
+    form = EntryForm(
+        topic.record,
+        request.POST if request.method == "POST" else None,
+        initial=stored or ({"downstream": request.GET["to"]} if "to" in request.GET else {}),
+        choices=choices,
+        fallback=_fallback(desk, topic) if desk else None,
+        fixed=topic.key if stored else (),
+        several=several,
+    )
+    if several:  # what it is about comes first
+        form.order_fields([several])
+    return form
+
+
+def _fallback(desk: Desk, topic: Topic) -> Entry | None:
+    if topic.slug == "candidate":
+        return desk.exported.over(desk.defaults.candidate)
+    if topic.slug == "classes":
+        return desk.dossier.said.handling
+    usual = getattr(desk.defaults, topic.slug, None)
+    return usual if isinstance(usual, Entry) else None
+
+
+def _choices(desk: Desk, topic: Topic) -> Choices:
+    dossier = desk.dossier
+
+    def columns(*kinds: str) -> list[str]:
+        return list(dict.fromkeys(one.subject.removeprefix("source.") for one in dossier.changes if one.kind in kinds))
+
+    def nodes(*layers: str) -> list[str]:
+        return [node.id for node in dossier.lineage.nodes if node.layer in layers]
+
+    match topic.slug:
+        case "rulings":
+            return {"old": columns("column_removed"), "new": columns("column_added")}
+        case "classes":
+            return {"field": list(dossier.blueprint.profile.by_name)}
+        case "edges":
+            return {"upstream": nodes("source", "bronze", "silver", "gold", "metric", "dashboard", "external")}
+        case "consumers":
+            return {"reads": nodes("silver", "gold", "metric", "dashboard", "external")}
+        case "totals":
+            return {"measure": list(dossier.blueprint.measures)}
+    return {}
+
+
+def _rows(register: Register, topic: Topic) -> list[_Row]:
+    rows = []
+    for statement in register.current(topic.slug):
+        entry = topic.record.model_validate(statement.content)
+        facts = [
+            (info.title, _shown(value, bool(options_of(info))))
+            for name, info in topic.record.model_fields.items()
+            if info.title
+            and name not in topic.key
+            and not is_blank(value := getattr(entry, name))
+            and value is not False
+        ]
+        rows.append(_Row(statement.key, pairs("", facts)))
+    return rows
+
+
+def _shown(value: Any, is_code: bool) -> object:
+    return words(value) if is_code and isinstance(value, str) else value

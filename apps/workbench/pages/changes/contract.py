@@ -1,0 +1,122 @@
+"""The source contract: its terms, its fields, its owner's approval and ODCS."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from apps.accounts.http import Request
+from apps.changes import contracts
+from apps.changes.answering import validated
+from apps.changes.people import active_names, is_named
+from apps.core.errors import Invalid
+from apps.core.forms import refusals_on
+from apps.engine.changes import odcs
+from apps.engine.changes.contracts import ContractField, SourceContract, Terms, offered_limits
+from apps.engine.maps.limits import MAX_CHARACTERS
+from apps.workbench.actions.changes import at_desk
+from apps.workbench.lookup import table_or_404
+from apps.workbench.pages.changes.forms import EntryForm, ImportForm
+from apps.workbench.pages.changes.page import Page, attachment
+
+_VERSIONS_SHOWN = 20
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def page(request: Request, table_id: str) -> HttpResponse:
+    here, data = Page(request, table_id), request.POST if request.method == "POST" else None
+    desk = here.desk
+    contract = contracts.shown(desk)
+    choices = {
+        "owner": active_names(),
+        "key": [*contract.key, *(one.name for one in contract.fields)],  # a key keeps its order
+        "event_field": [one.name for one in contract.fields if one.silver_type.has_day and not one.is_personal],
+        "deletion_field": [one.name for one in contract.fields if one.type == "boolean"],
+    }
+    form = EntryForm(SourceContract, data, initial=contract.to_plain(), choices=choices)
+    terms = EntryForm(Terms, data, initial=contract.terms.to_plain(), fallback=desk.defaults.terms)
+    if form.is_bound:
+        contracts.require_editor(desk, request.user)
+    if form.is_valid() and terms.is_valid():
+        with refusals_on(form):
+            typed = form.typed | {"terms": validated(Terms, terms.typed)}
+            with at_desk(table_id) as locked:
+                contracts.edit(locked, typed, seen=request.POST.get("seen", ""), actor=request.user)
+            return _saved(request, table_id)
+    return here.show(
+        "contract",
+        contract=contract,
+        form=form,
+        terms=terms,
+        importing=ImportForm(),
+        seen=request.POST.get("seen", contract.hash),
+        may_edit=contracts.may_edit(desk, request.user),
+        is_owner=is_named(request.user, contract.owner),
+        signoff=desk.answers.contract_signoff if contracts.is_signed(desk) else None,
+        is_behind=desk.drafted_contract.fields != contract.fields or desk.drafted_contract.key != contract.key,
+        tested=desk.dossier.conformance,
+        gaps=here.gaps_here,
+        part=here.packet.parts[3],
+        versions=desk.register.statements.filter(topic="contract").reverse()[:_VERSIONS_SHOWN],
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def field(request: Request, table_id: str, position: int) -> HttpResponse:
+    here = Page(request, table_id)
+    contracts.require_editor(here.desk, request.user)
+    contract = contracts.shown(here.desk)
+    if not 1 <= position <= len(contract.fields):
+        raise Http404
+    one = contract.fields[position - 1]
+    offer = next((found for found in offered_limits(contract, here.state.profile) if found.name == one.name), None)
+    initial = (offer if offer and "seen" in request.GET else one).to_plain()
+    form = EntryForm(ContractField, request.POST if request.method == "POST" else None, initial=initial)
+    if form.is_valid():
+        with refusals_on(form):
+            with at_desk(table_id) as desk:
+                contracts.edit_field(desk, one.name, form.typed, seen=request.POST.get("seen", ""), actor=request.user)
+            return _saved(request, table_id)
+    seen = request.POST.get("seen", contract.hash)
+    return here.show("field", field=one, form=form, seen=seen, has_offer=offer not in (None, one))
+
+
+@require_POST
+def draft_again(request: Request, table_id: str) -> HttpResponse:
+    with at_desk(table_or_404(table_id).pk) as desk:
+        contracts.draft_again(desk, seen=request.POST.get("seen", ""), actor=request.user)
+    return _saved(request, table_id)
+
+
+@require_POST
+def import_odcs(request: Request, table_id: str) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES)
+    with at_desk(table_or_404(table_id).pk) as desk:
+        contracts.require_editor(desk, request.user)
+        if not form.is_valid():
+            raise Invalid("Choose an ODCS file that is not empty.")
+        try:
+            text = form.cleaned_data["file"].read(4 * MAX_CHARACTERS + 4).decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise Invalid("The contract is not UTF-8 text. Save it as that, and import it again.") from None
+        contracts.import_odcs(desk, text, seen=request.POST.get("seen", ""), actor=request.user)
+    return _saved(request, table_id)
+
+
+@require_POST
+def sign(request: Request, table_id: str) -> HttpResponse:
+    with at_desk(table_or_404(table_id).pk) as desk:
+        contracts.sign(desk, seen=request.POST.get("seen", ""), actor=request.user)
+    messages.success(request, "You approved the contract as it stands.")
+    return redirect("changes:contract", table_id)
+
+
+@require_safe
+def download(request: Request, table_id: str) -> HttpResponse:
+    text = odcs.to_odcs(contracts.shown(Page(request, table_id).desk))
+    return attachment(text, f"{table_id}.odcs.yaml", "application/yaml")
+
+
+def _saved(request: Request, table_id: str) -> HttpResponse:
+    messages.success(request, "The contract is saved.")
+    return redirect("changes:contract", table_id)

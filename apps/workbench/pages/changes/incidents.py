@@ -1,0 +1,52 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods
+
+from apps.accounts.http import Request
+from apps.changes import incidents
+from apps.changes.people import active_names
+from apps.changes.register import Register
+from apps.core.forms import refusals_on
+from apps.engine.changes.handoff import Incident, IncidentEntry
+from apps.sources.models import Table
+from apps.workbench.pages.changes.forms import EntryForm
+from apps.workbench.pages.changes.page import Page
+
+_COLUMNS = {"fact": "Facts", "hypothesis": "Hypotheses", "closed": "Closing notes"}
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def page(request: Request, table_id: str) -> HttpResponse:
+    here, posted = Page(request, table_id), request.POST
+    register, desk = Register(here.state.table), here.desk_if_approved
+    lineage, title = desk.dossier.lineage if desk else None, posted.get("incident")
+    suspects = [node.id for node in lineage.nodes if node.layer in ("source", "silver", "gold")] if lineage else []
+    is_new = request.method == "POST" and title is None
+    opening = EntryForm(Incident, posted if is_new else None, choices={"fields": suspects, "operator": active_names()})
+    recorded = incidents.incidents_in(register)
+    adding = {
+        one.title: EntryForm(IncidentEntry, posted if one.title == title else None, auto_id=f"id_{place}_%s")
+        for place, one in enumerate(recorded)
+    }
+    if request.method == "POST":
+        incidents.require_recorder(register, request.user)
+    if (form := adding.get(title or "", opening)).is_valid():
+        with refusals_on(form):
+            with Table.locked(table_id) as table:
+                if title is None:
+                    incidents.open_incident(Register(table), form.typed, actor=request.user)
+                else:
+                    incidents.add_entry(Register(table), title, form.typed, actor=request.user)
+            messages.success(request, "Added to the record.")
+            return redirect(request.path)
+    cards = [
+        {
+            "incident": one,
+            "form": adding[one.title],
+            "impact": one.impact(lineage) if lineage else [],
+            "columns": [(heading, one.of_kind(kind)) for kind, heading in _COLUMNS.items()],
+        }
+        for one in reversed(recorded)
+    ]
+    return here.show("incidents", cards=cards, opening=opening, may_record=incidents.may_record(register, request.user))

@@ -1,0 +1,118 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from apps.audit.models import Event
+from apps.changes.models import Statement
+from apps.jobs.models import Job
+from apps.sources import deliveries
+from apps.sources.connections import add_connection
+from apps.sources.receiving import ReceivedFile
+from apps.workbench.actions import tables
+from tests.web.builds.deploying import CSV
+from tests.web.changes.asking import Visitor, done
+from tests.web.team import run_jobs
+
+
+def test_only_those_named_write_what_loosens_a_rule_and_no_edit_is_lost(team, people):
+    ana, oli, dee = people
+    ada = Visitor(team.ada, "shop")
+    assert ana.form("people")(release_approver=ana.name).status_code == 403
+    assert ana.form("ceiling")(max_cost=9).status_code == 403
+    assert ada.form("request")(reason="Because.").status_code == 403
+    assert ana.opened("/changes/defaults/people/")(cost_owner=ana.name).status_code == 403
+    assert "Select a valid choice" in oli.form("people")(cost_owner="Nobody (nobody)").text
+
+    late = dee.form("people")
+    oli.fill("people", cost_owner=ana.name)
+    refused = late(data_steward=dee.name)
+    assert "Oli Example saved this" in refused.text
+    assert refused.context["form"]["data_steward"].value() == dee.name
+    ana.fill("ceiling", max_cost=9)
+    ana.fill("ceiling", max_cost=10)
+    assert [one.content["max_cost"] for one in Statement.objects.filter(topic="ceiling")] == [9, 10]
+    assert Event.objects.filter(action="change.ceiling_recorded", actor="ana").count() == 2
+
+    ana.fill("matters", kind="defect", summary="<b>Odd</b>", disposer=dee.name)
+    assert "<b>Odd" not in ana.see("overview").text
+    for typed in ({"is_closed": "on"}, {"disposer": ana.name}, {"remove": ""}):
+        assert "Only Dee Example (dee)" in ana.form("matters", "<b>Odd</b>")(**typed).text
+    dee.fill("matters", "<b>Odd</b>", is_closed="on")
+    assert "open_defect" not in ana.gaps
+    assert "cannot be read as PostgreSQL" in ana.form("queries")(name="Bad", sql="SELECT (").text
+    assert "A window is a month" in ana.form("totals")(window="March", total="1").text
+
+
+def test_signatures_are_the_named_person_s_and_a_veto_outlasts_revisions_and_the_card(team, people):
+    ana, oli, dee = people
+    oli.fill("people", privacy_reviewer=oli.name, quality_reviewer=oli.name)
+    ana.fill("consumers", name="finance", owner=dee.name, reads=["silver.shop.total"])
+    desk = ana.desk
+    acknowledging = {"does": "acknowledge", "name": "finance", "seen": desk.digest + desk.answers.consumers[0].hash}
+    approving = {"does": "approve", "name": "Rehearsal", "seen": desk.tests[0].fingerprint}
+    assert ana.post("signatures", **acknowledging).status_code == 403
+    assert dee.post("signatures", **approving).status_code == 403
+    assert dee.review("privacy", "veto").status_code != 302
+    assert oli.post("signatures", **approving | {"seen": "another"}).status_code == 409
+    assert {"acknowledgment_missing", "test_not_approved"} <= ana.gaps
+    done(dee.post("signatures", **acknowledging))
+    done(oli.post("signatures", **approving))
+    done(oli.review("privacy", "veto"))
+    assert not {"acknowledgment_missing", "test_not_approved"} & ana.gaps
+
+    dee.fill("people", privacy_reviewer=dee.name)
+    done(dee.review("privacy", "no_objection"))
+    team.edit("shop", lambda source_map: setattr(source_map.column("Total"), "silver_type", "numeric(18,4)"))
+    team.approve("shop")
+    assert "acknowledgment_missing" in ana.gaps
+    assert dee.post("signatures", **acknowledging).status_code == 409
+    assert ana.packet.recommendation == "do_not_release"
+    done(oli.review("privacy", "no_objection"))
+    assert ana.packet.recommendation == "insufficient_evidence"
+
+
+def test_a_contract_is_signed_by_its_owner_and_tests_each_new_snapshot(people):
+    ana, _, dee = people
+    assert not Job.objects.filter(kind="source_check").exists()
+    late = ana.opened(ana.url("contract"))
+    ana.edit_contract(owner=dee.name)
+    assert "changed after you opened" in late(cadence="Daily").text
+    assert ana.sign_contract().status_code == 403
+    done(dee.sign_contract())
+    assert "contract_unapproved" not in ana.gaps
+    done(ana.opened(ana.url("field", 5))(maximum="50"))
+    assert (ana.desk.contract.version, "contract_unapproved" in ana.gaps) == ("1.1", True)
+    assert "no value of a personal field" in ana.opened(ana.url("field", 3))(allowed="a@example.com").text
+
+    before = ana.desk.contract
+    assert ana.post("import", seen=before.hash, file=SimpleUploadedFile("c.yaml", b"a: 1")).status_code == 422
+    done(ana.post("import", seen=before.hash, file=SimpleUploadedFile("c.yaml", ana.see("odcs").content)))
+    assert ana.desk.contract == before
+
+    with ReceivedFile.of("shop.csv", [CSV.replace(b",9.50", b",99.50")]) as file:
+        tables.read_from_upload("shop", deliveries.receive([file], actor=ana.person), actor=ana.person)
+    run_jobs()
+    [breach] = [gap.message for gap in ana.packet.gaps if gap.kind == "out_of_range"]
+    assert breach == "In the latest snapshot: Total is outside its range in 6 rows."
+
+
+def test_an_incident_s_record_only_grows_and_keeps_facts_apart(people):
+    ana, oli, _ = people
+    done(ana.post("incidents", title="Totals doubled", fields=["source.Total"], operator=oli.name))
+    entry = {"incident": "Totals doubled", "text": "Loaded twice"}
+    assert "A fact needs evidence" in ana.post("incidents", kind="fact", **entry).text
+    assert "closes an incident" in ana.post("incidents", kind="closed", **entry).text
+    done(ana.post("incidents", kind="hypothesis", **entry))
+    [card] = ana.see("incidents").context["cards"]
+    assert [len(entries) for _, entries in card["columns"]] == [0, 1, 0]
+    assert "silver.shop.total" in card["impact"]
+    assert "open_incident" in ana.gaps
+    done(oli.post("incidents", kind="closed", **entry))
+    assert "open_incident" not in ana.gaps
+
+
+def test_queries_are_not_planned_on_a_registered_warehouse(team, people, warehouse, settings):
+    ana = people[0]
+    add_connection("dw", warehouse.dsn(), actor=team.ada)
+    settings.SANDBOX_URL = warehouse.dsn()
+    ana.fill("queries", name="All", sql="SELECT 1")
+    assert "never writes to a warehouse" in Job.objects.get(kind="query_review").error
+    assert "“All” has not been reviewed." in [gap.message for gap in ana.packet.gaps]

@@ -1,0 +1,105 @@
+import json
+from datetime import timedelta
+
+import pytest
+from django.db import DatabaseError, transaction
+from django.utils import timezone
+
+from apps.audit.models import Event
+from apps.changes.models import IssuedPacket, Statement
+from apps.changes.topics import TOPICS
+from apps.engine.changes.packet import Packet
+from apps.workbench.actions import review
+from tests.web.changes.asking import done
+
+PLANTED = {
+    "column_removed",
+    "duplicate_key",
+    "late_deletion",
+    "lineage_gap",
+    "privacy_gap",
+    "reconciliation_unexplained",
+    "query_blocked",
+}
+
+
+def test_the_pilot_s_gaps_are_closed_by_their_forms_until_it_is_an_approved_candidate(pilot):
+    ana, oli, dee = pilot
+    packet = ana.packet
+    assert (packet.recommendation, len(packet.parts)) == ("insufficient_evidence", 20)
+    assert {gap.kind for gap in packet.gaps} - {"quality_failed"} == PLANTED
+    assert {"precision_change", "column_added"} <= {finding.kind for finding in packet.findings}
+    assert ana.desk.contract.version == "1.2"
+    assert "made.up." not in packet.model_dump_json()
+    early = done(ana.post("issue")).url
+    assert "can only be returned" in dee.client.post(early, {"verdict": "approved"}).text
+
+    dee.fill("rulings", old="channel", new="sales_channel")
+    ana.fill(
+        "edges", upstream="gold.fct_orders.amount", downstream="mart.finance.net_sales", transform="Sum", owner="F"
+    )
+    oli.fill("classes", field=["customer_email"], export="masked_only")
+    ana.fill("queries", "Orders by segment", sql="SELECT sum(amount) FROM gold.fct_orders")
+    dee.edit_contract(duplicates="exact_copies", deletions="any_time")
+    assert ana.desk.contract.version == "1.3"
+    done(dee.sign_contract())
+    done(
+        ana.post("signatures", does="explain", text="Never sent.", seen=ana.see("signatures").context["seen_of_totals"])
+    )
+    seen = dee.see("signatures").context["seen_of_totals"]
+    assert ana.post("signatures", does="accept", seen=seen).status_code == 403
+    done(dee.post("signatures", does="accept", seen=seen))
+    assert ana.packet.gaps == []
+    assert "This packet is stale" in dee.client.post(early, {"verdict": "returned", "comment": "Old."}).text
+
+    url = done(ana.post("issue")).url
+    assert oli.client.post(url, {"verdict": "approved"}).status_code == 403
+    done(dee.client.post(url, {"verdict": "approved", "comment": "Read."}))
+    assert "has its review" in dee.client.post(url, {"verdict": "returned", "comment": "No."}).text
+    number = IssuedPacket.objects.last().pk
+    issued = Packet.model_validate_json(ana.see("json", number).content)
+    assert (issued.recommendation, issued.hash) == ("candidate_for_authorized_change_review", issued.content_hash)
+    assert "Review: approved by Dee Example" in ana.see("markdown", number).text
+    assert Event.objects.filter(action="packet.approved", actor="dee").count() == 1
+    lineage = ana.client.get(ana.url("lineage"), {"field": "mart.finance.net_sales"})
+    assert {edge.origin for edge in lineage.context["edges"]} == {"derived", "declared"}
+    assert "source.segment" not in lineage.text
+    assert "mart.finance" in json.dumps(ana.see("openlineage").json())
+
+
+def test_every_gap_of_a_first_release_leads_to_a_page_and_every_form_opens(people):
+    oli = people[1]
+    gaps = oli.see("overview").context["gaps"]
+    assert len(gaps) > 10
+    topics = {oli.url("topic", slug) for slug, topic in TOPICS.items() if topic.for_table}
+    defaults = {f"/changes/defaults/{slug}/" for slug, topic in TOPICS.items() if topic.for_team}
+    for url in {gap.url for gap in gaps} | topics | defaults:
+        assert oli.client.get(url).status_code == 200, url
+
+
+def test_a_packet_goes_stale_and_says_why(team, people, monkeypatch):
+    ana, oli, _ = people
+    url = done(ana.post("issue")).url
+    assert done(ana.post("issue")).url == url
+
+    def reasons():
+        return ana.client.get(url).context["stale"]
+
+    assert reasons() == []
+    with monkeypatch.context() as later:
+        moment = timezone.now() + timedelta(days=15)
+        later.setattr("apps.changes.packets.timezone", type("Clock", (), {"now": lambda: moment}))
+        assert "expired" in reasons()[0]
+    done(oli.opened("/changes/defaults/ceiling/")(max_cost=10))
+    assert reasons() == ["Changed since: ceiling."]
+    ana.fill("request", reason="First release.")
+    team.edit("shop", lambda source_map: setattr(source_map.meta, "grain", "one row = one sale, as rung up"))
+    team.approve("shop")
+    assert "Changed since: revision." in reasons()
+    assert ana.desk.answers.request.reason == ""
+    review.revoke("shop", digest=ana.desk.digest, reason="Wrong.", actor=team.gil)
+    assert reasons() == ["The approval of the map was revoked."]
+    assert "No approval is in force" in ana.see("overview").text
+    for model in (IssuedPacket, Statement):
+        with pytest.raises(DatabaseError, match="append-only"), transaction.atomic():
+            model.objects.update(created_at=timezone.now())
