@@ -11,7 +11,6 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse, reverse_lazy
-from django.utils.http import url_has_allowed_host_and_scheme
 from joserfc.errors import JoseError
 from requests import RequestException
 
@@ -21,6 +20,7 @@ from apps.accounts.models import User
 from apps.audit import services as audit
 from apps.core.errors import Conflict
 from apps.core.forms import refusals_on
+from apps.core.redirects import local_path
 
 log = logging.getLogger(__name__)
 
@@ -100,4 +100,4 @@ def finish_sso(request: HttpRequest) -> HttpResponse:
         raise Conflict("The provider did not sign you in, or the attempt is too old. Start again.") from error
     wanted = request.session.pop("after_sso", "")
     login(request, sso.person_for(claims))
-    return redirect(wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "home")
+    return redirect(local_path(wanted) or "home")

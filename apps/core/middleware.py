@@ -6,10 +6,10 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render, resolve_url
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from apps.core.errors import Forbidden, Refused
+from apps.core.redirects import came_from
 from apps.engine.errors import InputError
 
 _POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -41,12 +41,10 @@ class ShowRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, Refused | InputError):
             return None
-        came_from = request.headers.get("Referer", "")
         if request.method == "POST" and "HX-Request" in request.headers:
             messages.error(request, str(error))
             return HttpResponseClientRefresh()
-        can_go_back = url_has_allowed_host_and_scheme(came_from, {request.get_host()})
-        if request.method == "POST" and can_go_back and not isinstance(error, Forbidden):
+        if request.method == "POST" and not isinstance(error, Forbidden) and (back := came_from(request)):
             messages.error(request, str(error))
-            return redirect(came_from)
+            return redirect(back)
         return render(request, "refused.html", {"reason": error}, status=getattr(error, "status", 422))

@@ -3,11 +3,11 @@ from uuid import UUID
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from apps.accounts.http import Request
+from apps.core.redirects import came_from
 from apps.jobs import health, services
 from apps.jobs.models import Job
 
@@ -29,5 +29,4 @@ def progress(request: Request, job_id: UUID) -> HttpResponse:
 @require_POST
 def cancel(request: Request, job_id: UUID) -> HttpResponse:
     services.cancel(get_object_or_404(Job, pk=job_id), actor=request.user)
-    came_from = request.headers.get("Referer", "")
-    return redirect(came_from if url_has_allowed_host_and_scheme(came_from, {request.get_host()}) else "home")
+    return redirect(came_from(request) or "home")

@@ -67,7 +67,7 @@ def submit(
     for seat, reviewer in enumerate(reviewers):
         submission.assignments.create(seat=seat, reviewer=reviewer, assigned_by=actor)
     names = [reviewer.username for reviewer in reviewers]
-    audit.record("map.submitted", actor=actor, subject=draft.table, digest=bundle.digest, reviewers=names)
+    _record("submitted", submission, actor, reviewers=names)
 
 
 def withdraw(rounds: Rounds, *, digest: str, actor: User) -> None:
@@ -93,8 +93,7 @@ def hand_over(rounds: Rounds, *, digest: str, leaving: User, taking: User, actor
         raise Invalid(objection)
     seats = {reviewer: seat for seat, reviewer in pending.seats.items()}
     pending.submission.assignments.create(seat=seats[leaving], reviewer=taking, assigned_by=actor)
-    names = {"leaving": leaving.username, "taking": taking.username}
-    audit.record("map.handed_over", actor=actor, subject=rounds.table, digest=digest, **names)
+    _record("handed_over", pending.submission, actor, leaving=leaving.username, taking=taking.username)
 
 
 def round_to_review(rounds: Rounds, *, digest: str, actor: User) -> Round:
@@ -125,7 +124,7 @@ def approve(rounds: Rounds, *, digest: str, comment: str, actor: User) -> None:
         notes=_notes_on_account(actor, rounds),
     )
     save_valid(approval)
-    audit.record("map.approved", actor=actor, subject=rounds.table, digest=digest, role=approval.role)
+    _record("approved", pending.submission, actor, role=approval.role)
 
 
 def reject(rounds: Rounds, *, digest: str, reason: str, actor: User) -> None:
@@ -152,7 +151,7 @@ def end(ended: Round, kind: Ending.Kind, *, reason: str = "", actor: User | None
     if actor:
         ending.ended_by, ending.signed_as, ending.role = actor, actor.full_name, _signing_role(actor)
     save_valid(ending)
-    audit.record(f"map.{kind}", actor=actor, subject=ended.submission.table, digest=ended.submission.digest)
+    _record(kind, ended.submission, actor)
 
 
 @transaction.atomic
@@ -161,7 +160,12 @@ def remark(submission: Submission, *, step: int | None, column: str, text: str, 
     if not text.strip():
         raise Invalid("Write your comment first.")
     save_valid(Remark(submission=submission, step=step, column=column, text=text.strip(), author=actor))
-    audit.record("map.commented", actor=actor, subject=submission.table, digest=submission.digest)
+    _record("commented", submission, actor)
+
+
+def _record(what: str, about: Submission, actor: User | None, **details: str | list[str]) -> None:
+    revision = about.revision.number
+    audit.record(f"map.{what}", actor=actor, subject=about.table, revision=revision, digest=about.digest, **details)
 
 
 def _as_person(user: User) -> rules.Person:

@@ -4,7 +4,6 @@ import os
 import re
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -13,7 +12,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from apps.accounts.tokens import create_token
-from tests.web.routes.access import API, PAGES
+from tests.web.routes.access import ADMIN, API, PAGES, READ, Access
 from tests.web.routes.world import MASKED_VALUE, arguments_for_routes
 from tests.web.team import client_of
 
@@ -49,12 +48,7 @@ class Caller:
     def __str__(self):
         return self.role + "'s token" * bool(self.token)
 
-    @cached_property
-    def client(self):
-        return Client(raise_request_exception=False)
-
-    def call(self, method, url, route, sends):
-        client = self.client
+    def call(self, client, method, url, route, sends):
         client.cookies.clear()
         if self.session:
             client.cookies[settings.SESSION_COOKIE_NAME] = self.session
@@ -93,9 +87,9 @@ def undone():
     written.discard("django_session")
 
 
-def fault_in(route, access, url, method, caller):
+def fault_in(client, route, access, url, method, caller):
     with undone() as written:
-        reply = caller.call(method, url, route, access.sends)
+        reply = caller.call(client, method, url, route, access.sends)
         if MASKED_VALUE in reply.getvalue():
             return "showed a masked value"
     status, allowed = reply.status_code, getattr(access, method, None)
@@ -130,7 +124,7 @@ def test_every_route_lets_in_whom_the_table_names_and_nobody_else(team, warehous
     tokens = [Caller(role, token=create_token(person, name="CI", actor=person)) for role, person in people.items()]
     stranger, with_every_role = Caller("stranger"), Caller("analyst", client_of(team.max).session.session_key)
 
-    faults = []
+    client, faults = Client(raise_request_exception=False), []
     for route in {route.path: route for route in routes()}.values():
         access = (API if route.is_api else PAGES).get(route.key)
         if access is None:
@@ -139,6 +133,18 @@ def test_every_route_lets_in_whom_the_table_names_and_nobody_else(team, warehous
         for method in ("get", "post", "put", "patch", "delete") if route.is_api else ("get", "post"):
             callers = [stranger, *signed_in, *(tokens if route.is_api else tokens[:1])]
             for caller in callers if getattr(access, method, None) else [with_every_role]:
-                if fault := fault_in(route, access, url, method, caller):
+                if fault := fault_in(client, route, access, url, method, caller):
                     faults.append(f"{method.upper()} {url} as {caller} {fault}")
     assert not faults, "\n".join(faults)
+
+
+def test_the_walk_notices_a_line_that_is_wrong(team):
+    known, ana = {route.name: route for route in routes()}, Caller("analyst", client_of(team.ana).session.session_key)
+
+    def fault(name, access, method):
+        return fault_in(Client(), known[name], access, reverse(name), method, ana)
+
+    assert fault("accounts:people", READ, "get") == "was refused with 403"
+    assert fault("home", Access(get=ADMIN), "get") == "answered 200, not 403"
+    assert "wrote to accounts_apitoken" in fault("accounts:account", Access(sends={"name": "CI", "days": 30}), "post")
+    assert not team.ana.tokens.exists()

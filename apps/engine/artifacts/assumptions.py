@@ -1,10 +1,14 @@
 """`assumptions.md`: what the map takes for granted, where it departs from the defaults, and what that does."""
 
+from collections import Counter
+from datetime import date
 from itertools import groupby
 
 from apps.engine.artifacts import markdown as md
 from apps.engine.artifacts import wording
 from apps.engine.artifacts.facts import Facts
+from apps.engine.bundle import DecisionRecord
+from apps.engine.maps.chain import STEPS
 from apps.engine.maps.defaults import DEFAULTS
 from apps.engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
 from apps.engine.maps.outcome import Outcome
@@ -148,17 +152,23 @@ def _star(source_map: SourceMap) -> str:
 
 
 def _decisions(facts: Facts) -> str:
-    ordered = sorted(facts.decisions, key=lambda made: (made.step, made.on, made.by, made.reason))
+    ordered = sorted(facts.decisions, key=_occasion)
+    in_step = Counter(made.step for made in ordered)
     return md.table(
         ("Step", "About", "By", "On", "Why"),
         (
-            [
-                str(step),
-                md.codes(m.subject for m in alike if m.subject) or "the step",
-                md.text(by),
-                str(on),
-                md.text(why),
-            ]
-            for (step, on, by, why), alike in groupby(ordered, lambda made: (made.step, made.on, made.by, made.reason))
+            [f"{step}. {STEPS[step - 1].title}", _about([*alike], in_step[step]), md.text(by), str(on), md.text(why)]
+            for (step, on, by, why), alike in groupby(ordered, _occasion)
         ),
     )
+
+
+def _occasion(made: DecisionRecord) -> tuple[int, date, str, str]:
+    return made.step, made.on, made.by, made.reason
+
+
+def _about(alike: list[DecisionRecord], in_step: int) -> str:
+    columns = [made.subject for made in alike if made.subject]
+    if len(alike) == in_step and len(columns) != 1:
+        return "the whole step"
+    return md.codes(columns) or "the rest of the step"

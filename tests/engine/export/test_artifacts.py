@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from apps.engine.artifacts import markdown as md
 from apps.engine.artifacts.export import zip_bytes
 from apps.engine.artifacts.yaml_text import to_yaml
-from apps.engine.bundle import Clearance, Signature
+from apps.engine.bundle import Clearance, DecisionRecord, Signature
 from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
 from apps.engine.maps.chain import recommend_map
@@ -192,3 +192,11 @@ def test_no_value_from_a_row_is_exported(tmp_path):
     assert "Marker 1" in json.dumps(profile.to_plain())
     export = exported(sealed(profile=profile, source_map=source_map, outcome=dry_run(snapshot, source_map)))
     assert not re.search(r"(?i)marker[- ]?\d", "".join(export.files.values()))
+
+
+def test_who_decided_names_the_step_and_lists_columns_only_where_they_differ():
+    made = [(1, "a", "Ana"), (1, "b", "Ana"), (4, "a", "Ana"), (4, "b", "Max")]
+    decisions = [DecisionRecord(step=step, subject=column, by=who, on=DAY) for step, column, who in made]
+    text = sealed(decisions=decisions).open().files["assumptions.md"]
+    assert "| 1. Keep or drop | the whole step | Ana |" in text
+    assert "| 4. Columns | `b` | Max |" in text

@@ -3,8 +3,10 @@ from django.test.utils import CaptureQueriesContext
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.accounts.models import User
+from apps.engine.metrics.definitions import Formula, Term
 from apps.exports.repositories import repository_named
-from apps.workbench.actions import exports, review
+from apps.metrics.definitions import Wording, propose, turn_down
+from apps.workbench.actions import exports, metrics, review
 from apps.workbench.models import InboxItem, Standing
 from apps.workbench.tasks.notices import announce
 from tests.web.team import client_of, run_jobs
@@ -78,3 +80,15 @@ def test_each_wanted_answer_is_mailed_once_and_only_if_mail_is_set_up(team, sale
     announce()
     [message] = mailoutbox
     assert f"/tables/{sales}/questions/#Q" in message.body
+
+
+def test_a_change_to_a_metric_waits_in_its_owners_inbox_until_it_is_settled(team):
+    team.approve(team.upload(TINY))
+    formula = Formula(top=Term(aggregation="sum", column="amount"))
+    metric = metrics.define_metric("sales", formula, Wording("Revenue", team.dee), actor=team.ana)
+    with metrics.changing("sales") as book:
+        propose(book, metric.key, metric.body, Wording("Takings", team.dee), seen=1, reason="", actor=team.ana)
+    assertContains(client_of(team.dee).get("/inbox/"), "proposes a change to the metric Revenue")
+    with metrics.changing("sales") as book:
+        turn_down(book, metric.key, number=2, actor=team.dee)
+    assert waiting_for(team.dee) == []

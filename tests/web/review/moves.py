@@ -9,9 +9,8 @@ from apps.engine.maps.document import Condition, RowFilter
 from apps.sources import deliveries
 from apps.sources.models import Table
 from apps.sources.receiving import ReceivedFile
-from apps.workbench.actions import review, tables
+from apps.workbench.actions import maps, review, tables
 from apps.workbench.lookup import state_of
-from apps.workbench.pages.steps.links import step_url
 from tests.web.team import client_of, run_jobs
 
 
@@ -28,9 +27,16 @@ def drop_blank_items(source_map):
 
 
 def give_a_reason(person, table_id, reason):
-    """Presses the button of a step that is decided already."""
-    fields = {"do": "decide", "decide": "on", "revision": state_of(table_id).draft.revision.number, "reason": reason}
-    assert client_of(person).post(step_url(table_id, 2), fields).status_code == 302
+    """For a step that is decided already, with no change to the map."""
+    maps.edit_map(
+        table_id,
+        lambda _profile, source_map: source_map,
+        seen_revision=state_of(table_id).draft.revision.number,
+        summary="Decided step 2.",
+        decides=lambda subject: subject.step == 2,
+        reason=reason,
+        actor=person,
+    )
 
 
 def deliver_again(team, table_id, content):

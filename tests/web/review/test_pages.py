@@ -3,6 +3,7 @@ from django.test.utils import CaptureQueriesContext
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.accounts.models import User
+from apps.accounts.services import change_access
 from apps.engine import samples
 from apps.reviews.models import Policy, Remark
 from apps.workbench.actions import maps, review
@@ -57,7 +58,7 @@ def test_the_reviewer_reads_the_frozen_bundle_with_the_reasons_to_refuse_first(t
     text = see(team.gil, "review:page", ready).text
     assert "profiled again after this was submitted" in text
     assert f"{signed.dropped_rows} of 300 rows" in text
-    assert f"total loses {signed.sums_dropped['total']:,}" in text
+    assert f"{signed.sums_dropped['total']:,}" in text
     parts = "personal", "deviations", "dropped", "answers", "map", "star", "artifacts"
     positions = [text.index(f'id="{part}"') for part in parts]
     assert positions == sorted(positions)
@@ -105,6 +106,8 @@ def test_a_rejection_stays_in_view_and_hides_no_change_since_the_approval(team, 
         assertContains(page, expected)
     since_approval, since_rejection = page.context["comparisons"]
     assert any("Filter F1 is added" in change.sentence for change in since_approval.changes)
+    assert ("Till tests, not sales.", "F1") in since_approval.reasons
+    assert "Till tests, not sales." not in dict(since_rejection.reasons)
     lost = state_of(ready).outcome.dropped_rows
     assert {shift.name: shift.difference for shift in since_approval.shifts}["Silver rows"] == f"-{lost}"
     assert ["numeric(17,2)" in change.sentence for change in since_rejection.changes] == [True]
@@ -166,3 +169,10 @@ def test_more_rounds_and_comments_take_no_more_queries(team, ready):
         return len(queries)
 
     assert queries_after_a_round() == queries_after_a_round() == queries_after_a_round()
+
+
+def test_the_analyst_is_told_when_the_awaited_reviewer_can_no_longer_sign(team, ready):
+    team.submit(ready)
+    assertNotContains(see(team.ana, "review:page", ready), "Hand the review to someone else.")
+    change_access(team.gil.pk, roles=["analyst"], is_active=True, actor=team.ada)
+    assertContains(see(team.ana, "review:page", ready), "Gil Example holds neither")

@@ -4,6 +4,7 @@ from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
+from django.views.decorators.http import require_safe
 
 from apps.accounts.http import Request
 from apps.accounts.models import User
@@ -13,18 +14,21 @@ from apps.workbench.lookup import state_of
 from apps.workbench.pages.desk.forms import EventFilter
 
 
+@require_safe
 def audit(request: Request) -> HttpResponse:
     form = EventFilter(request.GET)
     context = {"form": form, "latest": Event.objects.last(), **_page_of(request, form.narrow(Event.objects.all()))}
     return render(request, "workbench/desk/audit.html", context)
 
 
+@require_safe
 def timeline(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
     events = Event.objects.filter(subject=state.table.audit_name)
     return render(request, "workbench/desk/timeline.html", {"state": state, **_page_of(request, events)})
 
 
+@require_safe
 def export(request: Request) -> StreamingHttpResponse:
     headers = {"Content-Disposition": 'attachment; filename="audit-log.jsonl"'}
     return StreamingHttpResponse(exported_lines(), content_type="application/jsonl", headers=headers)

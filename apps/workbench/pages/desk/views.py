@@ -2,6 +2,7 @@ from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.views.decorators.http import require_safe
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
@@ -15,7 +16,8 @@ from apps.workbench.standing import standing_of
 _PAGE = 50
 
 
-def home(request: Request, **_: str) -> HttpResponse:
+@require_safe
+def home(request: Request) -> HttpResponse:
     last_profile = Job.objects.filter(table_id=OuterRef("pk"), kind="profile").order_by("-created_at")
     standings = Standing.objects.select_related("table__owner").order_by("-updated_at")
     standings = standings.annotate(profile_state=Subquery(last_profile.values("state")[:1]))
@@ -29,6 +31,7 @@ def home(request: Request, **_: str) -> HttpResponse:
     return render(request, "workbench/desk/home.html", context)
 
 
+@require_safe
 def table(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
     context = {
@@ -41,6 +44,7 @@ def table(request: Request, table_id: str) -> HttpResponse:
     return render(request, "workbench/desk/table.html", context)
 
 
+@require_safe
 def inbox(request: Request) -> HttpResponse:
     items = InboxItem.objects.of(request.user).order_by("-kind", "table_id", "id")
     page = Paginator(items, 2 * _PAGE).get_page(request.GET.get("page"))

@@ -4,12 +4,12 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.core.forms import refusals_on
+from apps.core.redirects import local_path
 from apps.engine.metrics.results import Query
 from apps.metrics import definitions, effects, values
 from apps.metrics.receipts import Proof, reconciliations_of
@@ -89,6 +89,4 @@ def effect_of_approval(request: Request, table_id: str) -> HttpResponse:
 @require_POST
 def try_again(request: Request, table_id: str) -> HttpResponse:
     values.try_again(open_book(table_id)[1].basis)
-    wanted = request.POST.get("next", "")
-    is_local = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
-    return redirect(wanted) if is_local else redirect("metrics:list", table_id)
+    return redirect(local_path(request.POST.get("next", "")) or "metrics:list", table_id)

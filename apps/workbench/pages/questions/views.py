@@ -3,11 +3,11 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from apps.accounts.http import Request
 from apps.core.forms import refusals_on
+from apps.core.redirects import local_path
 from apps.workbench.actions import answers
 from apps.workbench.actions.readings import Readings, try_readings
 from apps.workbench.lookup import state_of, table_or_404
@@ -119,7 +119,6 @@ def _listing(request: Request, state: TableState) -> dict[str, object]:
 
 def _back(request: Request, table_id: str, question_id: str) -> HttpResponse:
     """To the page that the form named, or else to the question in the memo."""
-    wanted = request.POST.get("next", "")
-    if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None):
+    if wanted := local_path(request.POST.get("next", "")):
         return redirect(wanted)
     return redirect(f"{reverse('questions:memo', args=[table_id])}#{question_id}")

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from apps.engine.bundle import DecisionRecord, QuestionRecord
+from apps.engine.bundle import QuestionRecord
 from apps.engine.maps.concealing import concealed
 from apps.engine.maps.differences import Change, describe_changes
+from apps.engine.maps.facts import listed
 from apps.mapping.models import Revision
 from apps.reviews.rounds import Round
+from apps.workbench.pages.review.choices import STEP_TITLES
 from apps.workbench.pages.review.reading import Reading
 
 
@@ -54,10 +56,14 @@ class Comparison:
         return list(between.defer("document").select_related("author"))
 
     @property
-    def reasons(self) -> list[DecisionRecord]:
-        known = set(self.then.bundle.decisions)
-        new = [made for made in self.now.bundle.decisions if made.reason and made not in known]
-        return list({(made.by, made.reason): made for made in new}.values())
+    def reasons(self) -> list[tuple[str, str]]:
+        """The new ones, each once and with what it is about."""
+        before, after = _reasons(self.then), _reasons(self.now)
+        found: dict[str, list[str]] = {}
+        for about, reason in after:
+            if (about, reason) not in before:
+                found.setdefault(reason, []).append(about)
+        return [(reason, listed([*dict.fromkeys(abouts)], limit=4)) for reason, abouts in found.items()]
 
     @property
     def answers(self) -> list[QuestionRecord]:
@@ -80,3 +86,13 @@ def comparisons(earlier: list[Round], now: Reading) -> list[Comparison]:
     approved = next((one for one in earlier if one.was_approved), None)
     reviewed = next((one for one in earlier if one.was_approved or one.status == "rejected"), None)
     return [Comparison(one, now) for one in dict.fromkeys([approved, reviewed]) if one]
+
+
+def _reasons(reading: Reading) -> dict[tuple[str, str], None]:
+    """What the decisions and the map say for themselves, in order."""
+    source_map = reading.source_map
+    said = [(made.subject or STEP_TITLES[made.step], made.reason) for made in reading.bundle.decisions]
+    said += [(column.source_name, column.reason) for column in source_map.columns]
+    said += [(rule.id, rule.reason) for rule in source_map.row_filters]
+    said += [(deviation.id, deviation.reason) for deviation in source_map.defaults.deviations]
+    return dict.fromkeys((about, reason) for about, reason in said if reason)

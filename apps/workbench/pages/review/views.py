@@ -68,8 +68,7 @@ def draw(
 
 def _of_round(state: TableState, shown: Round, person: User) -> _Context:
     rounds, bundle = state.rounds, shown.submission.bundle.open()
-    is_seated = shown.is_pending and person in shown.seats.values()
-    objection = reviews.objection_to(person, rounds) if is_seated else None
+    objections = {one: reviews.objection_to(one, rounds) for one in shown.seats.values() if shown.is_pending}
     replaceable = [one for one in shown.awaited if shown.is_pending and (one == person or person.holds(Role.ANALYST))]
     reading, earlier, remarks = Reading(bundle, state.memo.masked), rounds.before(shown.submission), _remarks(state)
     return {
@@ -82,8 +81,8 @@ def _of_round(state: TableState, shown: Round, person: User) -> _Context:
         "files": signed_artifacts(bundle, shown.clearance() if shown.status == "approved" else None),
         "is_in_force": shown == rounds.in_force,
         "drift": drift_since(shown.submission, state) if shown.is_pending else [],
-        "objection": objection,
-        "may_decide": is_seated and not objection,
+        "objections": [objections[one] for one in shown.awaited if objections.get(one)],
+        "may_decide": person in objections and not objections[person],
         "may_withdraw": shown.is_pending and person.holds(Role.ANALYST),
         "may_revoke": shown == rounds.in_force and person.holds(*REVIEWER_ROLES),
         "may_comment": person.holds(Role.ANALYST, *REVIEWER_ROLES),

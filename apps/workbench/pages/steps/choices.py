@@ -78,7 +78,7 @@ class Choice(forms.Form):
         )
 
     def _edit_with_reason(self, profile: Profile, source_map: SourceMap) -> SourceMap:
-        """A column's reason also goes in the map, since a decision that stands already is not made again."""
+        """A column's reason also goes in the map, where the kit and other tables read it."""
         edited = self.edit(profile, source_map)
         if self.reason and self.cleaned_data["decide"] and edited.column(self.about):
             edited = edited.model_copy(deep=True)
@@ -128,7 +128,7 @@ class DecideStep(AcceptAll):
     action = "decide"
 
     def clean_reason(self) -> str:
-        """A decision that stands is not made again, so a second reason would vanish."""
+        """Only a stale page offers this form for a decided step, so its author has not read the reason that stands."""
         made = self.state.draft.decisions.get((self.step, ""))
         if made and self.reason not in ("", made.reason):
             raise forms.ValidationError(f"{made.decided_by} has decided this step already. You wrote: {self.reason}")
