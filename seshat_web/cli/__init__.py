@@ -31,7 +31,9 @@ def main() -> int:
     name, *arguments = sys.argv[1:] or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: column names come in every script
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that servers stop and temporary files go
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # nohup means what it says
+            signal.signal(stop, signal.default_int_handler)  # so that servers stop and temporary files go
     try:
         return _dispatch(name, arguments)
     except InputError as error:

@@ -3,7 +3,6 @@
 import argparse
 import http.client
 import os
-import signal
 import socket
 import time
 from contextlib import closing, suppress
@@ -28,8 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     home = _enter_demo() if options.demo else Home.from_environment()
     os.environ["SESHAT_WEB_HOME"] = str(home.path)
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, _interrupt)
     try:
         with suppress(KeyboardInterrupt), servers.running(home) as supervisor, _listen(options.port) as listener:
             _serve(home, supervisor, listener, is_demo=options.demo)
@@ -67,12 +64,6 @@ def _enter_demo() -> Home:
         del os.environ[name]
     (home.path / "is-demo").touch()
     return home
-
-
-def _interrupt(*_: object) -> None:
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, signal.SIG_IGN)  # a second Ctrl-C must not cut the clean-up short
-    raise KeyboardInterrupt
 
 
 def _listen(port: int) -> socket.socket:

@@ -41,9 +41,13 @@ class Supervisor:
         return self
 
     def __exit__(self, *_: object) -> None:
+        # A second Ctrl-C must not cut this short, or servers would be left running.
+        handlers = {one: signal.signal(one, signal.SIG_IGN) for one in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
         for part, process in reversed(self._running.values()):
             _stop(process, part.stop_signal)
         self._record.unlink(missing_ok=True)
+        for one, handler in handlers.items():
+            signal.signal(one, handler)
 
     def start(self, part: Part) -> None:
         self._spawn(part)
