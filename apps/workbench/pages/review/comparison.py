@@ -91,8 +91,10 @@ def comparisons(earlier: list[Round], now: Reading) -> list[Comparison]:
 def _reasons(reading: Reading) -> dict[tuple[str, str], None]:
     """What the decisions and the map say for themselves, in order."""
     source_map = reading.source_map
-    said = [(made.subject or STEP_TITLES[made.step], made.reason) for made in reading.bundle.decisions]
-    said += [(column.source_name, column.reason) for column in source_map.columns]
-    said += [(rule.id, rule.reason) for rule in source_map.row_filters]
-    said += [(deviation.id, deviation.reason) for deviation in source_map.defaults.deviations]
+    said = [
+        *((made.subject or STEP_TITLES[made.step], made.reason) for made in reading.bundle.decisions),
+        *((column.source_name, column.reason) for column in source_map.columns),
+        *((rule.id, rule.reason) for rule in source_map.row_filters),
+        *((deviation.id, deviation.reason) for deviation in source_map.defaults.deviations),
+    ]
     return dict.fromkeys((about, reason) for about, reason in said if reason)
