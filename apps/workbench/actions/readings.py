@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from apps.accounts.models import User
+from apps.engine.fingerprints import fingerprint
 from apps.engine.maps.questions.evidence import Evidence
 from apps.jobs import services as jobs
 from apps.jobs.models import Job, Queue
 from apps.questions import trials
 from apps.questions.memo import Item
 from apps.sources.models import Table
+from apps.workbench.metrics import headline_column
 from apps.workbench.state import TableState
 
 
@@ -18,14 +20,23 @@ class Readings:
     state: TableState
 
     @cached_property
+    def headline(self) -> str:
+        return headline_column(self.state.table)
+
+    @cached_property
+    def key(self) -> str | None:
+        """Of all that the evidence rests on."""
+        return self.state.dry_run_key and fingerprint([self.state.dry_run_key, self.headline])
+
+    @cached_property
     def evidence(self) -> dict[int, Evidence]:
-        snapshot, key = self.state.draft.run.snapshot, self.state.dry_run_key
+        snapshot, key = self.state.draft.run.snapshot, self.key
         return trials.stored(snapshot, key) if snapshot and key else {}
 
     @cached_property
     def untried(self) -> list[Item]:
         """The open ones first."""
-        if self.state.dry_run_key is None:
+        if self.key is None:
             return []
         items = [item for item in self.state.memo.items if item.ask and item.question.pk not in self.evidence]
         return sorted(items, key=lambda item: item.status != "open")
@@ -33,7 +44,7 @@ class Readings:
     @cached_property
     def job(self) -> Job | None:
         tried = Job.objects.filter(table_id=self.state.table.pk, kind="readings")
-        return tried.filter(arguments__key=self.state.dry_run_key).last()
+        return tried.filter(arguments__key=self.key).last()
 
     @property
     def is_under_way(self) -> bool:
@@ -45,4 +56,4 @@ def try_readings(table_id: str, *, actor: User) -> None:
         readings = Readings(TableState(table))
         if readings.untried and not readings.is_under_way:
             # Not on the quick queue, which is the ledger's alone.
-            jobs.enqueue("readings", table_id=table_id, actor=actor, queue=Queue.LONG, key=readings.state.dry_run_key)
+            jobs.enqueue("readings", table_id=table_id, actor=actor, queue=Queue.LONG, key=readings.key)

@@ -12,7 +12,8 @@ def try_each_reading(attempt: Attempt) -> None:
     """Stores each question's evidence as it comes, and gives up once the map has moved on."""
     with Table.locked(attempt.job.table_id) as table:
         state = TableState(table)
-        snapshot, key, untried = state.draft.run.snapshot, state.dry_run_key, Readings(state).untried
+        readings = Readings(state)
+        snapshot, key, untried = state.draft.run.snapshot, readings.key, readings.untried
     if snapshot is None or key is None or key != attempt.job.arguments["key"]:
         return
     rows, source_map, masked = snapshot.open(), state.draft.source_map, state.memo.masked
@@ -22,4 +23,6 @@ def try_each_reading(attempt: Attempt) -> None:
         if table.revisions.filter(number__gt=state.draft.revision.number).exists():
             return
         assert item.ask, "only the engine's questions have readings"
-        trials.store(item.question, snapshot, key, gather(rows, source_map, outcome, item.ask, masked))
+        trials.store(
+            item.question, snapshot, key, gather(rows, source_map, outcome, item.ask, masked, readings.headline)
+        )

@@ -6,6 +6,7 @@ from apps.questions.models import Trial
 from apps.workbench.actions.readings import Readings
 from apps.workbench.lookup import state_of
 from tests.web.questions.asking import MEMO, item_of
+from tests.web.steps.conftest import Desk
 from tests.web.team import client_of, run_jobs
 
 ROWS = [f"{n},2024-01-{n % 28 + 1:02},wren{n % 7}x,{n % 5}.50" for n in range(1, 41)]
@@ -52,3 +53,21 @@ def test_a_reading_for_returns_shows_a_row_that_it_marks(team):
     assert [(cell.name, cell.value) for cell in change.then] == [("is_return", "true")]
     assert next(cell.value for cell in change.source if cell.name == "invoice_ref").startswith("C")
     assertContains(page, "Mends this")
+
+
+def test_readings_are_totalled_by_the_measure_that_the_table_is_for(team):
+    team.upload()
+    client = client_of(team.dee)
+    tried(client)
+    client.post("/tables/sales/purpose/", {"text": "How many units go out?", "column": "quantity"})
+    assertContains(tried(client), "How many units go out?")
+    assert {one.current.headline.name for one in Readings(state_of("sales")).evidence.values()} == {"quantity"}
+
+
+def test_a_question_about_fan_out_shows_a_member_that_has_several_values(team):
+    rows = [f"R{n},P{n % 9},{'Renamed' if n == 40 else f'Thing {n % 9}'},{n}.50" for n in range(60)]
+    team.upload("\n".join(["Receipt,Product ID,Product Name,Amount", *rows]).encode())
+    Desk(team.ana, "sales").choose("columns", "column", "Product Name", remedy="commonest")
+    tried(client_of(team.dee))
+    row = Readings(state_of("sales")).evidence[item_of("fan_out:Product ID").question.pk].example
+    assert [cell.value for cell in row.source[:2]] == ["P4", "Thing 4"]

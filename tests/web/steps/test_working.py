@@ -116,6 +116,23 @@ def test_towns_that_share_a_name_stay_apart_in_one_geography(desk_at):
     assert desk.state.outcome.blockers == []
 
 
+def test_the_grain_says_that_rows_are_numbered_for_as_long_as_they_are(desk_at):
+    desk = desk_at(samples.web_invoices(200))
+    plain = desk.map.meta.grain
+    desk.choose("grain", "grain", occurrence="on")
+    assert desk.map.meta.grain.startswith("one row for each occurrence of invoice_ref")
+    desk.choose("grain", "grain", touched="occurrence")
+    assert desk.map.meta.grain == plain
+
+
+def test_no_fill_is_offered_for_gaps_that_the_filters_drop(desk_at):
+    desk = desk_at(samples.cafe_sales(300))
+    assert 'aria-label="Fill Amount"' in desk.get("derive").text
+    for offer in ("blank:Amount", "placeholder:Amount"):
+        desk.choose("filters", "take_filter", offer=offer)
+    assert 'aria-label="Fill Amount"' not in desk.get("derive").text
+
+
 def test_quick_choices_by_one_person_do_not_conflict_or_undo_each_other(team, sales):
     desk = Desk(team.ana, sales)
     seen, first = desk.state.draft.revision.number, desk.map.kept[0]

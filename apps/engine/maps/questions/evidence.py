@@ -6,8 +6,9 @@ from decimal import Decimal
 from apps.engine.errors import InputError
 from apps.engine.maps import rules
 from apps.engine.maps.asks import Ask, Option
-from apps.engine.maps.document import SourceMap
+from apps.engine.maps.document import Dimension, SourceMap
 from apps.engine.maps.dryrun import ChangedRow, Row, RowQuery, dry_run, first_changed_row, rows_behind
+from apps.engine.maps.naming import bare
 from apps.engine.maps.outcome import Outcome
 from apps.engine.record import Record
 from apps.engine.snapshot import Snapshot
@@ -50,34 +51,36 @@ class Evidence(Record):
     example: Change | None = None  # a row that it is about, where no option changes one
 
 
-def headline_of(source_map: SourceMap, outcome: Outcome) -> Headline:
+def _headline(source_map: SourceMap, outcome: Outcome, wanted: str) -> Headline:
     """The figure that people know the table by."""
     fact = source_map.gold_star.fact
-    for name in fact.additive_money_measures if fact else ():
+    for name in (wanted, *(fact.additive_money_measures if fact else ())):
         if name in outcome.sums:
             return Headline(name=name, total=outcome.sums[name])
     return Headline(name="rows", total=Decimal(outcome.silver_rows))
 
 
-def gather(snapshot: Snapshot, source_map: SourceMap, outcome: Outcome, ask: Ask, masked: Collection[str]) -> Evidence:
-    """`outcome` is the dry run of the map as it is."""
+def gather(
+    snapshot: Snapshot, source_map: SourceMap, outcome: Outcome, ask: Ask, masked: Collection[str], headline: str
+) -> Evidence:
+    """`outcome` is the dry run of the map as it is. `headline` names the measure to total, if one is known."""
     effects, changes = {}, {}
     for option in ask.options:
-        effects[option.key], row = _try(snapshot, source_map, option, masked)
+        effects[option.key], row = _try(snapshot, source_map, option, masked, headline)
         if row:
             changes[option.key] = _change(source_map, ask, row)
     example = None if changes else _example(snapshot, source_map, outcome, ask, masked)
-    return Evidence(current=_effect(source_map, outcome), options=effects, changes=changes, example=example)
+    return Evidence(current=_effect(source_map, outcome, headline), options=effects, changes=changes, example=example)
 
 
 def _try(
-    snapshot: Snapshot, source_map: SourceMap, option: Option, masked: Collection[str]
+    snapshot: Snapshot, source_map: SourceMap, option: Option, masked: Collection[str], headline: str
 ) -> tuple[Effect, ChangedRow | None]:
     try:
         other = option.apply(source_map)
     except InputError as error:
         return Effect(problems={"refused": str(error)}), None
-    effect = _effect(other, dry_run(snapshot, other, masked=masked))
+    effect = _effect(other, dry_run(snapshot, other, masked=masked), headline)
     if effect.returns and not rules.derived_named(source_map, rules.RETURN_FLAG):
         return effect, _first_return(snapshot, other, masked)
     return effect, first_changed_row(snapshot, source_map, other, masked=masked)
@@ -89,9 +92,9 @@ def _first_return(snapshot: Snapshot, flagging: SourceMap, masked: Collection[st
     return ChangedRow(a=row.model_copy(update={"after": {}}), b=row, columns=[rules.RETURN_FLAG])
 
 
-def _effect(source_map: SourceMap, outcome: Outcome) -> Effect:
+def _effect(source_map: SourceMap, outcome: Outcome, headline: str) -> Effect:
     return Effect(
-        headline=headline_of(source_map, outcome),
+        headline=_headline(source_map, outcome, headline),
         rows=outcome.silver_rows,
         returns=outcome.flags.get(rules.RETURN_FLAG),
         problems={f"{blocker.code} {blocker.column}": blocker.message for blocker in outcome.blockers},
@@ -113,15 +116,27 @@ def _example(
         if copies not in {one.id for one in outcome.filters if one.was_tried}:
             return None
         query = RowQuery(kind="filter", name=copies)
+    dimension = _led_by(source_map, ask) if ask.kind == "fan_out" else None
+    if dimension and dimension.fan_out and bare(dimension.name) in outcome.dimensions:
+        query = RowQuery(kind="fan_out", name=bare(dimension.name))
     for row in rows_behind(snapshot, source_map, query, masked=masked, limit=1).rows:
         return Change(number=row.number, source=_source_cells(source_map, ask, row), now=None, then=None)
     return None
 
 
+def _led_by(source_map: SourceMap, ask: Ask) -> Dimension | None:
+    column = source_map.column(ask.column or "")
+    return next(
+        (one for one in source_map.gold_star.dimensions if column and one.attributes[:1] == [column.rename_to]), None
+    )
+
+
 def _source_cells(source_map: SourceMap, ask: Ask, row: Row) -> list[Cell]:
     """The column in question, then what tells the row apart, then as many others as can be read at a glance."""
     key = [column.source_name for column in rules.key_columns(source_map)]
-    names = [name for name in dict.fromkeys([ask.column or "", *key, *row.before]) if name in row.before]
+    dimension = _led_by(source_map, ask) if ask.kind in ("fan_out", "dimension") else None
+    attributes = [one.source_name for one in source_map.kept if dimension and one.rename_to in dimension.attributes]
+    names = [name for name in dict.fromkeys([ask.column or "", *attributes, *key, *row.before]) if name in row.before]
     return [Cell(name=name, value=row.before[name]) for name in names[:_MOST_CELLS]]
 
 

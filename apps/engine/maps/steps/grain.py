@@ -89,7 +89,7 @@ def set_key(
     parts, before = [mapped(draft, name) for name in names], [c.source_name for c in rules.key_columns(draft)]
     if personal := [part.source_name for part in parts if not part.is_kept and rules.is_flagged(part)]:
         raise InputError(f"{facts.listed(personal)} is dropped as personal data. Keep or hash it in step 3 first.")
-    is_ours = draft.meta.grain in (None, "", grain_sentence(before))
+    is_ours = draft.meta.grain in (None, "", _drafted_grain(draft))
     had_surrogate = rules.generated(draft, "surrogate") is not None
     if before != list(names):
         clear_key.on_draft(profile, draft)
@@ -99,7 +99,7 @@ def set_key(
     if had_surrogate or _holds_money(draft):
         use_surrogate.on_draft(profile, draft, True)
     if grain.strip() or is_ours:
-        set_grain.on_draft(profile, draft, grain.strip() or grain_sentence(names))
+        set_grain.on_draft(profile, draft, grain.strip() or _drafted_grain(draft))
 
 
 @Edit
@@ -150,6 +150,7 @@ def use_surrogate(profile: Profile, draft: SourceMap, wanted: bool) -> None:
 def set_occurrence(profile: Profile, draft: SourceMap, wanted: bool) -> None:
     """Complete a key that repeats by numbering the rows that share it."""
     occurrence, key = rules.generated(draft, "occurrence"), draft.meta.primary_key
+    is_ours = draft.meta.grain == _drafted_grain(draft)
     if occurrence and not wanted:
         layout.take_out(draft, occurrence.name)
         draft.derived_columns.remove(occurrence)
@@ -163,6 +164,16 @@ def set_occurrence(profile: Profile, draft: SourceMap, wanted: bool) -> None:
         _generate(draft, name, "occurrence", parts)
         layout.put(draft, name, DROPPED if rules.generated(draft, "surrogate") else DEGENERATE)
         _write_key(draft, [*key, name])
+    if is_ours:
+        set_grain.on_draft(profile, draft, _drafted_grain(draft))
+
+
+def _drafted_grain(draft: SourceMap) -> str:
+    """The sentence that follows the key until a person writes their own."""
+    key = [column.source_name for column in rules.key_columns(draft)]
+    if rules.generated(draft, "occurrence"):
+        return f"one row for each occurrence of {facts.listed(key, limit=len(key))}"
+    return grain_sentence(key)
 
 
 def _generate(draft: SourceMap, name: str, kind: Literal["surrogate", "occurrence"], parts: list[str]) -> None:

@@ -72,7 +72,12 @@ class DerivePage(StepPage):
 
     @property
     def fills(self) -> list[derive.FillOffer]:
-        return derive.fill_offers(self.profile, self.source_map)
+        """Less those whose gaps have all left with the filtered rows."""
+        effects = self.state.outcome.columns if self.state.outcome else {}
+        whole = {
+            c.source_name for c in self.source_map.kept if (one := effects.get(c.rename_to or "")) and not one.nulls
+        }
+        return [offer for offer in derive.fill_offers(self.profile, self.source_map) if offer.column not in whole]
 
     @property
     def amount(self) -> derive.AmountOffer | None:
