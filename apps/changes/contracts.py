@@ -82,7 +82,7 @@ def _keep(desk: Desk, contract: SourceContract, seen: str, actor: User) -> None:
 
 
 def _versioned(desk: Desk, contract: SourceContract) -> SourceContract:
-    """A version that its owner approved never comes to mean something else."""
+    """An edit to what its owner approved is the next version."""
     signed = desk.contract if is_signed(desk) else None
     if signed is None or signed.version != contract.version or signed.hash == contract.hash:
         return contract

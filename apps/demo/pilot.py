@@ -1,10 +1,11 @@
 """The change desk's pilot, entered through the actions that people use. The ordinary desk finds its defects."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
 from apps.accounts.models import User
-from apps.changes import answering, contracts, measuring, signing
+from apps.changes import answering, contracts, signing
 from apps.changes.desk import Desk
 from apps.changes.people import name_of
 from apps.changes.topics import TOPICS
@@ -26,6 +27,7 @@ from apps.workbench.actions.changes import at_desk
 from apps.workbench.lookup import state_of
 
 _AGELESS_DAYS = 36500  # the generated orders end in March 2026, whenever the demo is started
+_OWN_DIMENSIONS = {"dim_customer": "dim_buyer", "dim_date": "dim_order_date"}  # other tables have the usual names
 
 
 class Pilot:
@@ -33,7 +35,7 @@ class Pilot:
         self._ana, self._gil, self._dee, self._wait = analyst, governance, data_owner, wait
         cast = {said.ANALYST: analyst, said.OPERATOR: analyst, said.STEWARD: governance}
         cast |= {said.OWNER: data_owner, said.APPROVER: data_owner}
-        self._names = {name: name_of(person) for name, person in cast.items()}
+        self._names = {name: name_of(person) for name, person in cast.items()} | _OWN_DIMENSIONS
 
     def seed(self) -> None:
         """It leaves its last jobs to the workers, so that nobody waits for them."""
@@ -53,7 +55,6 @@ class Pilot:
             self._answer(desk)
         with at_desk(TABLE) as desk:
             self._sign(desk)
-            measuring.start_query_review(desk, actor=self._ana)
         builds.rehearse(TABLE, actor=self._ana)
 
     def _delivered(self, sample: Sample) -> Delivery:
@@ -63,7 +64,7 @@ class Pilot:
     def _approve(self, source_map: SourceMap) -> None:
         self._wait()
         revision = state_of(TABLE).draft.revision.number
-        maps.replace_map(TABLE, source_map.to_plain(), seen_revision=revision, actor=self._ana)
+        maps.replace_map(TABLE, self._renamed(source_map.to_plain()), seen_revision=revision, actor=self._ana)
         for item in state_of(TABLE).memo.open_items:
             owner = next(person for person in (self._ana, self._gil, self._dee) if person.holds(item.owner))
             answers.answer(TABLE, item.id, note="All of it is made up.", subject=item.subject, actor=owner)
@@ -105,7 +106,13 @@ class Pilot:
 
     def _save(self, desk: Desk | None, slug: str, value: Any) -> None:
         records: list[Record] = value if isinstance(value, list) else [value]
-        entries = [{name: self._names.get(str(one), one) for name, one in record} for record in records]
+        entries = [self._renamed(record.to_plain()) for record in records]
         topic = TOPICS[slug]
         seen = answering.seen_of(desk, topic, answering.single_key(desk, topic))
         answering.save(desk, topic, entries, seen=seen, actor=self._gil)
+
+    def _renamed(self, plain: object) -> Any:
+        text = json.dumps(plain)
+        for theirs, ours in self._names.items():
+            text = text.replace(theirs, ours)
+        return json.loads(text)

@@ -1,9 +1,13 @@
 """Fills in the desk's forms as a browser would: what the page offered, with some of it changed."""
 
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import urlencode
 
 from apps.changes.people import name_of
+from apps.engine.changes.packet import build_packet
+from apps.workbench.actions.changes import desk_of
+from apps.workbench.lookup import state_of
 from tests.web.team import client_of, run_jobs
 
 
@@ -43,11 +47,11 @@ class Visitor:
 
     @property
     def desk(self):
-        return self.see("answers").context["desk"]
+        return desk_of(state_of(self.table_id))
 
     @property
     def packet(self):
-        return self.see("overview").context["packet"]
+        return build_packet(self.desk.dossier, timezone.now())
 
     @property
     def gaps(self):

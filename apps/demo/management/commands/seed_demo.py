@@ -6,6 +6,7 @@ from django.core.management import BaseCommand
 
 from apps.accounts.models import Role, User
 from apps.accounts.services import add_person
+from apps.demo.pilot import Pilot
 from apps.engine import samples
 from apps.engine.errors import InputError
 from apps.engine.samples.sample import Sample
@@ -44,6 +45,7 @@ class Command(BaseCommand):
         if in_review in new:
             _map_and_submit(in_review.name, ana, gil, dee)
         _wait_for_workers()
+        Pilot(ana, gil, dee, _wait_for_workers).seed()
 
 
 def _colleague(username: str) -> User:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import messages
-from django.core.exceptions import BadRequest
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -20,7 +19,6 @@ from apps.changes.register import Register
 from apps.changes.topics import TOPICS, Topic
 from apps.core.errors import Forbidden
 from apps.core.forms import refusals_on
-from apps.core.validation import is_storable
 from apps.engine.changes.blocks import Block, pairs, words
 from apps.engine.changes.entries import Entry, is_blank
 from apps.workbench.actions.changes import at_desk
@@ -95,8 +93,6 @@ def _links(desk: Desk | None, gaps: Counter[str]) -> Iterator[Link]:
 
 def _write(request: Request, table_id: str, topic: Topic, key: str, form: EntryForm) -> bool:
     is_removal, seen = "remove" in request.POST, request.POST.get("seen", "")
-    if not is_storable(key):
-        raise BadRequest
 
     def write(desk: Desk | None) -> None:
         if is_removal:

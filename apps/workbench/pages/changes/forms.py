@@ -55,7 +55,7 @@ class EntryForm(forms.Form):
             field.label = info.title or words(name).capitalize()
             field.help_text = "" if name in choices and "each line" in str(info.description) else info.description or ""
             field.required, field.disabled = info.is_required(), name in fixed
-            if not is_blank(usual := getattr(fallback, name, None)):
+            if not is_blank(usual := getattr(fallback, name, None)) and usual != self.initial.get(name):
                 field.help_text += f" Left blank, it is: {'; '.join(usual) if isinstance(usual, list) else usual}"
 
     @property

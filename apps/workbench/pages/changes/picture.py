@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 
 from apps.engine.changes.lineage import LAYERS, Edge, Node
 
-_WIDTH, _HEIGHT, _ROW, _GUTTER, _MARGIN, _HEADING, _LETTERS = 116, 24, 28, 30, 4, 22, 17
+_WIDTH, _HEIGHT, _ROW, _GUTTER, _MARGIN, _LETTERS = 110, 24, 32, 28, 4, 16
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def draw(
         x, y = _MARGIN + column * (_WIDTH + _GUTTER), 0
         for dataset, fields in datasets.items():
             marks.append(_Mark(x, y, Truncator(dataset).chars(_LETTERS + 4)))
-            y += _HEADING
+            y += _ROW
             for node in fields:
                 is_sensitive = classes.get(node.id) in ("confidential", "restricted")
                 marks.append(_Mark(x, y, Truncator(node.field).chars(_LETTERS), node, node.id in flagged, is_sensitive))
@@ -55,5 +55,13 @@ def _curve(start: _Mark, end: _Mark) -> str:
     x, from_y, to_y = start.x + _WIDTH, start.y + _HEIGHT // 2, end.y + _HEIGHT // 2
     if end.x == start.x:  # within a layer, it loops back on the right
         return f"M{x} {from_y}C{x + _GUTTER} {from_y} {x + _GUTTER} {to_y} {x} {to_y}"
-    middle = (x + end.x) // 2
-    return f"M{x} {from_y}C{middle} {from_y} {middle} {to_y} {end.x} {to_y}"
+    if end.x - x <= _GUTTER:
+        return f"M{x} {from_y}{_bend(x, from_y, end.x, to_y)}"
+    # It passes other layers between their rows. Behind a field, it would seem to feed that field.
+    lane, last = end.y - (_ROW - _HEIGHT) // 2, end.x - _GUTTER
+    return f"M{x} {from_y}{_bend(x, from_y, x + _GUTTER, lane)}H{last}{_bend(last, lane, end.x, to_y)}"
+
+
+def _bend(from_x: int, from_y: int, to_x: int, to_y: int) -> str:
+    middle = (from_x + to_x) // 2
+    return f"C{middle} {from_y} {middle} {to_y} {to_x} {to_y}"
