@@ -32,7 +32,7 @@ def main() -> None:
     rows = parser.parse_args().rows
     with _dashboard_over(rows) as (url, session):
         first = _seconds_to_answer(url, session)
-        starts = [date(2023, 2, 1) + timedelta(days=9 * number) for number in range(_CHANGES)]
+        starts = [date(2023, 8, 1) + timedelta(days=9 * number) for number in range(_CHANGES)]
         changed = [_seconds_to_answer(f"{url}?start={start}&end=2025-06-30", session) for start in starts]
         again = _seconds_to_answer(f"{url}?start={starts[0]}&end=2025-06-30", session)
     print(f"{rows:,} rows, on {os.cpu_count()} cores")

@@ -1,15 +1,15 @@
 """A layout with its numbers. Every card gets the same dates."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
-from functools import partial
 
 from apps.dashboards.layout import Card, Layout
 from apps.engine.metrics.definitions import Formula
-from apps.engine.metrics.periods import Period
-from apps.engine.metrics.results import Figure, PeriodFigure, Query, Result
+from apps.engine.metrics.periods import Period, Span
+from apps.engine.metrics.results import PeriodFigure, Query, Result
 from apps.metrics import values
-from apps.metrics.book import Book, Number
+from apps.metrics.book import Book
+from apps.metrics.labels import Label, Number, Standing
 from apps.metrics.values import Answer
 
 _RETIRED = Answer(error="Its metric has been retired.")
@@ -21,39 +21,32 @@ class Dates:
     start: date | None = None
     end: date | None = None
 
+    @property
+    def span(self) -> Span:
+        return Span(self.start or date.min, self.end or date.max)
+
     def query(self, formula: Formula, breakdown: str = "") -> Query:
-        period = None if breakdown else self.period
-        return Query(formula=formula, start=self.start, end=self.end, period=period, breakdown=breakdown or None)
+        return Query(formula=formula, start=self.start, end=self.end, period=self.period, breakdown=breakdown or None)
 
 
 @dataclass(frozen=True)
 class Tile:
     card: Card
     title: str
+    dates: Dates
     answer: Answer
     number: Number | None = None  # None once its metric is retired
-    over_time: Result | None = None  # the metric over all of the chosen dates
 
     @property
-    def incomplete(self) -> list[PeriodFigure]:
-        return [one for one in self.over_time.periods if not one.complete] if self.over_time else []
+    def standing(self) -> Standing:
+        """Of what the card shows: each of a trend's periods, or else the figures over the chosen dates."""
+        if not (self.number and (result := self.answer.result)):
+            return Standing(Label.DRAFT)
+        spans = [self.days_of(period) for period in result.periods] if self.card.kind == "trend" else [result.days]
+        return self.number.standing_of(spans, self.card.by)
 
-    @property
-    def counted(self) -> list[PeriodFigure]:
-        """The periods that its total is of. A rate keeps to the complete ones, where there are any."""
-        if not (self.over_time and self.number):
-            return []
-        return (self.number.formula.is_rate and self.over_time.complete_periods) or self.over_time.periods
-
-    @property
-    def leaves_out_incomplete(self) -> bool:
-        return bool(self.incomplete) and self.incomplete[0] not in self.counted
-
-    @property
-    def total(self) -> Figure | None:
-        if self.over_time is None:
-            return None
-        return self.over_time.over_complete if self.leaves_out_incomplete else self.over_time.total
+    def days_of(self, period: PeriodFigure) -> Span:
+        return Span(period.start, period.end).within(self.dates.span)
 
 
 @dataclass(frozen=True)
@@ -82,42 +75,17 @@ class Board:
 
 
 def board_of(book: Book, layout: Layout, dates: Dates, *, patience: float = 1.0) -> Board:
-    catalog, ask = book.catalog, partial(_ask, book, patience=patience)
+    catalog = book.catalog
     formulas = {key: catalog.formula(key) for key in layout.metric_ids if key in catalog.current}
-    cards = [card for card in layout.cards if card.metric in formulas]
-    # The breakdown of a rate keeps to complete periods, so it waits until those are known.
-    later = [card for card in cards if card.by and formulas[card.metric].is_rate]
-    answers = ask(
-        {key: dates.query(formula) for key, formula in formulas.items()}
-        | {card.id: dates.query(formulas[card.metric], card.by) for card in cards if card.by and card not in later}
-        | {f"label of {key}": Query.overall(formula) for key, formula in formulas.items()}
-    )
-    answers |= ask(
-        {
-            card.id: _complete(dates, result).query(formulas[card.metric], card.by)
-            for card in later
-            if (result := answers[card.metric].result)
-        }
-    )
-    numbers = {
-        one.metric.key: one for one in book.numbers([catalog.current[key] for key in formulas], by=values.stored)
-    }
+    queries = {card.id: dates.query(formulas[card.metric], card.by) for card in layout.cards if card.metric in formulas}
+    # One call, so one job works out the cards and the checks behind their labels.
+    found = values.ask(book.basis, [*queries.values(), *map(Query.overall, formulas.values())], patience=patience)
+    answers = dict(zip(queries, found, strict=False))
+    metrics = [catalog.current[key] for key in formulas]
+    numbers = {one.metric.key: one for one in book.numbers(metrics, by=lambda *_: found[len(queries) :])}
 
     def tile(card: Card) -> Tile:
         title = card.title(catalog.latest[card.metric].name)
-        if card.metric not in formulas:
-            return Tile(card, title, _RETIRED)
-        over_time = answers[card.metric]
-        answer = answers.get(card.id, over_time) if over_time.result else over_time
-        return Tile(card, title, answer, numbers[card.metric], over_time.result)
+        return Tile(card, title, dates, answers.get(card.id, _RETIRED), numbers.get(card.metric))
 
     return Board([tile(card) for card in layout.cards])
-
-
-def _ask(book: Book, queries: dict[str, Query], patience: float) -> dict[str, Answer]:
-    return dict(zip(queries, values.ask(book.basis, list(queries.values()), patience=patience), strict=True))
-
-
-def _complete(dates: Dates, result: Result) -> Dates:
-    periods = result.complete_periods
-    return replace(dates, start=periods[0].start, end=periods[-1].end) if periods else dates

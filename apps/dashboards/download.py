@@ -3,48 +3,53 @@
 import csv
 import io
 from collections.abc import Iterator
-from datetime import date
+from typing import NamedTuple
 
-from apps.dashboards.board import Dates, Tile
-from apps.engine.metrics.results import Figure, PeriodFigure
+from apps.dashboards.board import Tile
+from apps.engine.metrics.periods import Span
+from apps.engine.metrics.results import Figure, Result
 from apps.metrics.basis import Basis
 
 _HEADER = ("card", "part", "first_day", "last_day", "complete", "value", "rows", "label", "snapshot", "revision")
 _STARTS_A_FORMULA = tuple("=+-@\t\r\n\uff1d\uff0b\uff0d\uff20")  # some spreadsheets take the full-width signs too
 
 
-def as_csv(tiles: list[Tile], dates: Dates, basis: Basis) -> bytes:
+class _Line(NamedTuple):
+    part: str
+    figure: Figure
+    days: Span | None = None
+    is_complete: bool = False
+    by: str = ""
+
+
+def as_csv(tiles: list[Tile], basis: Basis) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow(_HEADER)
     origin = basis.snapshot.fingerprint, basis.submission.revision.number
-    for tile in tiles:
-        label = tile.number.label.value if tile.number else ""
-        for part, periods, figure in _lines(tile):
-            first, last = _span(periods, dates)
-            is_complete = bool(periods) and all(one.complete for one in periods)
-            value = "" if figure is None or figure.value is None else f"{figure.value:f}"
-            measured = first, last, "yes" if is_complete else "no", value, figure.rows if figure else ""
-            writer.writerow([_as_text(tile.title), _as_text(part), *measured, label, *origin])
+    writer.writerows([_as_text(tile.title), *cells, *origin] for tile in tiles for cells in _cells(tile))
     return file.getvalue().encode("utf-8-sig")  # without the mark, Excel reads it in the local code page
 
 
-def _lines(tile: Tile) -> Iterator[tuple[str, list[PeriodFigure], Figure | None]]:
-    if (result := tile.answer.result) is None:
-        yield f"Not worked out. {tile.answer.error}", [], None
+def _cells(tile: Tile) -> Iterator[list[object]]:
+    if not (tile.number and tile.answer.result):
+        yield [f"Not worked out. {tile.answer.error}", "", "", "no", "", "", ""]
         return
+    for part, figure, days, is_complete, by in _lines(tile, tile.answer.result):
+        label = tile.number.standing_of([days] if days else [], by).label.value
+        value = "" if figure.value is None else f"{figure.value:f}"
+        yield [_as_text(part), *(days or ("", "")), "yes" if is_complete else "no", value, figure.rows, label]
+
+
+def _lines(tile: Tile, result: Result) -> Iterator[_Line]:
     if tile.card.kind == "trend":
-        yield from ((period.name, [period], period) for period in result.periods)
+        yield from (_Line(one.name, one, tile.days_of(one).within(result.data), one.complete) for one in result.periods)
         if result.undated:
-            yield "No date", [], result.undated
-    yield from ((part.label, tile.counted, part) for part in result.parts)
-    yield "Total", tile.counted, tile.total
-
-
-def _span(periods: list[PeriodFigure], dates: Dates) -> tuple[date | None, date | None]:
-    if not periods:
-        return None, None
-    return max(periods[0].start, dates.start or date.min), min(periods[-1].end, dates.end or date.max)
+            yield _Line("No date", result.undated)
+    days = result.days if result.periods else None
+    is_complete = bool(days) and not result.counted_incomplete
+    yield from (_Line(part.label, part, days, is_complete, tile.card.by) for part in result.parts)
+    yield _Line("Total", result.total, days, is_complete)
 
 
 def _as_text(cell: str) -> str:

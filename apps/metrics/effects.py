@@ -35,12 +35,12 @@ class Effect:
 
     @property
     def shifts(self) -> list[Shift]:
-        """The last three months that are complete on both sides, then all rows."""
+        """The last three months that are complete on both sides, then the total."""
         sides = [self.before.result, self.after.result]
         months = [{one.name: one.value for one in side.complete_periods} if side else {} for side in sides]
         shared = [name for name in months[1] or months[0] if all(name in side for side in months if side)]
         shifts = [Shift(name, months[0].get(name), months[1].get(name)) for name in shared[-_PERIODS_SHOWN:]]
-        return [*shifts, Shift("All rows", *(side.total.value if side else None for side in sides))]
+        return [*shifts, Shift("Total", *(side.total.value if side else None for side in sides))]
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from apps.accounts.models import User
 from apps.core.models import AppendOnly
 from apps.engine.metrics.definitions import Body
+from apps.engine.metrics.scope import Scope
 from apps.jobs.models import Job
 from apps.reviews.models import Submission
 from apps.sources.models import Snapshot, Table
@@ -122,7 +123,7 @@ class Reconciliation(AppendOnly):
     source = models.CharField(max_length=200)
     dated = models.DateField()
     tolerance_json = models.JSONField()
-    scope = models.TextField()  # what it covers, in words
+    scope_json = models.JSONField()
     sealed_reference = models.BinaryField()
     job = models.ForeignKey(Job, models.PROTECT, related_name="+")
     requested_by = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -135,6 +136,10 @@ class Reconciliation(AppendOnly):
 
     def get_absolute_url(self) -> str:
         return reverse("metrics:reconciliation", args=[self.metric.definition.table_id, self.pk])
+
+    @cached_property
+    def scope(self) -> Scope:
+        return Scope.model_validate(self.scope_json)
 
 
 class Receipt(AppendOnly):

@@ -45,7 +45,7 @@ def start(book: Book, metric_id: str, claim: Claim, *, actor: User) -> Reconcili
         source=claim.source.strip(),
         dated=claim.dated,
         tolerance_json=claim.tolerance.to_plain(),
-        scope=claim.reference.scope,
+        scope_json=claim.reference.scope.to_plain(),
         sealed_reference=basis.seal(claim.reference),
         job=jobs.enqueue("metric_reconciliation", table_id=book.table.pk, actor=actor),
         requested_by=actor,

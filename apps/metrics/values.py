@@ -15,6 +15,7 @@ from apps.metrics.basis import Basis
 from apps.metrics.models import Value
 
 _GLANCE_SECONDS = 0.03
+_SHAPE = fingerprint(Result.model_json_schema())  # in each key, so no release opens a result of another shape
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def try_again(basis: Basis) -> None:
 
 
 def key_of(basis: Basis, query: Query) -> str:
-    return fingerprint([basis.submission.pk, str(basis.snapshot.pk), query.to_plain()])
+    return fingerprint([_SHAPE, basis.submission.pk, str(basis.snapshot.pk), query.to_plain()])
 
 
 def _answer(basis: Basis, query: Query, value: Value | None) -> Answer:

@@ -7,8 +7,9 @@ from functools import partial
 
 from apps.metrics import values
 from apps.metrics.basis import Basis
-from apps.metrics.book import Book, Number
+from apps.metrics.book import Book
 from apps.metrics.catalog import Catalog
+from apps.metrics.labels import Number
 from apps.metrics.models import Purpose
 from apps.reviews.models import Submission
 from apps.sources.models import Table

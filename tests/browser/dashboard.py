@@ -15,7 +15,7 @@ def see_it_on_a_dashboard(maker, reader, table_id):
     assert_accessible(maker)
     maker.get_by_role("button", name="Make an overview").click()
     headline = maker.locator(".tile.figure").first
-    expect(headline).to_contain_text("reconciled")
+    expect(headline).to_contain_text("reconciled for Mar 2024 to Apr 2024")
     expect(maker.locator("canvas[width]")).to_have_count(3)
     assert_accessible(maker)
     maker.get_by_role("button", name="Publish").click()
@@ -27,6 +27,7 @@ def see_it_on_a_dashboard(maker, reader, table_id):
     reader.get_by_label("To", exact=True).fill("2024-04-30")
     reader.get_by_role("button", name="Apply").press("Enter")
     expect(reader.locator(".big-figure").first).to_have_text(f"{month('2024-03') + month('2024-04'):,}")
+    expect(reader.locator(".tile.figure").first.locator(".tag")).to_have_text("reconciled")
     expect(reader.locator("canvas[width]")).to_have_count(3)
     trend, *breakdowns = reader.evaluate(f"({_DRAWN})().map(one => one.data)")
     assert (trend, len(breakdowns)) == ([float(month("2024-03")), float(month("2024-04"))], 2)

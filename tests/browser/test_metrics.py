@@ -59,7 +59,7 @@ def test_an_approved_map_leads_to_a_reconciled_number(sign_in, tmp_path):
         assert_accessible(gil)
 
     ana.goto(metric)
-    expect(ana.locator("h1 .tag")).to_have_text("reconciled")
+    expect(ana.locator("h1 .tag")).to_have_text(["self-consistent", "reconciled for Mar 2024 to Apr 2024"])
     expect(ana.locator(".big-figure")).to_have_text(f"{total():,}")
     assert_accessible(ana)
     see_it_on_a_dashboard(ana, gil, TABLE)

@@ -8,8 +8,8 @@ from typing import Literal
 from apps.engine.errors import InputError
 from apps.engine.metrics.definitions import Formula
 from apps.engine.metrics.fields import Fields
-from apps.engine.metrics.periods import Period
 from apps.engine.metrics.results import Query
+from apps.engine.metrics.scope import Scope
 from apps.engine.record import Record
 
 Key = tuple[date | None, tuple[str | None, ...]]  # a period's first day, and a value of each shared column
@@ -39,14 +39,10 @@ class Entry(Record):
     repeated: Decimal = Decimal(0)  # how much of it comes from lines that copy an earlier one
 
 
-class Reference(Record):
+class Reference(Scope):
     """Already at the finest grain that it shares with the metric: one entry for each period and set of labels."""
 
     entries: list[Entry]
-    start: date | None = None
-    end: date | None = None
-    period: Period | None = None
-    columns: list[str] = []
     notes: list[str] = []  # how a sheet was read
 
     @property
@@ -54,10 +50,8 @@ class Reference(Record):
         return {(entry.start, entry.labels): entry.value for entry in self.entries}
 
     @property
-    def scope(self) -> str:
-        ends = " ".join(f"{word} {day}" for word, day in (("from", self.start), ("to", self.end)) if day)
-        grain = " and ".join(filter(None, [self.period, *self.columns]))
-        return f"{f'by {grain}' if grain else 'one total'}, {ends or 'over all dates'}"
+    def scope(self) -> Scope:
+        return Scope(start=self.start, end=self.end, period=self.period, columns=self.columns)
 
     def require_sound(self, formula: Formula, fields: Fields) -> None:
         for column in (None, *self.columns):
@@ -80,13 +74,14 @@ class Cause(Record):
     kind: Literal["filter", "duplicates", "returns", "fills", "edges"]
     title: str
     amount: Decimal
+    leaves: Decimal  # of the gross gap
 
 
 class Diagnosis(Record):
     parts: list[Cause]  # each on top of those before it; with `unexplained` they add up to the net gap
     unexplained: Decimal
     unexplained_gross: Decimal
-    others: list[Cause]  # tried and left out, each with what it would add on its own
+    others: list[Cause]  # tried and left out, each on its own, the closest first
 
 
 class Comparison(Record):

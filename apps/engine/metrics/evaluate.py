@@ -10,7 +10,7 @@ from apps.engine.maps.dryrun import dry_run
 from apps.engine.maps.dryrun.vectors import Groups, Integers, Mask, as_mask
 from apps.engine.metrics.definitions import Clause, Formula
 from apps.engine.metrics.fields import label_of
-from apps.engine.metrics.periods import Period, end_of, moved, name_of
+from apps.engine.metrics.periods import Period, Span, end_of, moved, name_of, start_of
 from apps.engine.metrics.results import Check, Figure, Part, PeriodFigure, Query, Result
 from apps.engine.metrics.star import NO_DAY, Star
 from apps.engine.metrics.tally import Tallies, by_period, one_group
@@ -27,9 +27,10 @@ def evaluate(star: Star, query: Query, *, taken_on: date = date.max) -> Result:
     if days is not None and (query.start or query.end):
         chosen &= within(days, query.start, query.end)
     rows = np.flatnonzero(chosen)
-    result = Result(total=_figure(star, formula, rows))
-    if days is not None:
-        result = result.model_copy(update=_over_time(star, query, rows, days, taken_on))
+    if days is None:
+        result = Result(total=_figure(star, formula, rows))
+    else:
+        rows, result = _over_time(star, query, rows, days, taken_on)
     if query.breakdown:
         parts = _parts(star, formula, rows, query.breakdown)
         result = result.model_copy(update={"parts": parts, "adds_up": _adds_up(formula, result.total, parts)})
@@ -46,29 +47,49 @@ def _figure(star: Star, formula: Formula, rows: Integers) -> Figure:
     return Tallies(star, formula, rows, one_group(rows)).figure(0)
 
 
-def _over_time(star: Star, query: Query, rows: Integers, days: Integers, taken_on: date) -> dict[str, object]:
-    found: dict[str, object] = {}
-    is_dated = days != NO_DAY
+def _over_time(star: Star, query: Query, rows: Integers, days: Integers, taken_on: date) -> tuple[Integers, Result]:
+    """The result, and those of the rows that are in its total."""
+    formula, is_dated, found = query.formula, days != NO_DAY, dict[str, object]()
     if len(undated := rows[~is_dated[rows]]):
-        found["undated"] = _figure(star, query.formula, undated)
-    if not len(known := days[star.survivors & is_dated]):
-        return found
-    first, last = date.fromordinal(int(known.min())), date.fromordinal(int(known.max()))
-    found |= {"first_day": first, "last_day": last}
-    if query.period:
-        first, last = max(first, query.start or first), min(last, query.end or last)
-        figures = _period_figures(star, query.formula, rows[is_dated[rows]], days, query.period, (first, last))
-        last = min(last, moved(taken_on, -1))
-        periods = [_period(start, query.period, figure, first, last) for start, figure in sorted(figures.items())]
-        found["periods"] = periods
-        if complete := [one for one in periods if one.complete]:
-            inside = rows[within(days[rows], complete[0].start, complete[-1].end)]
-            found["over_complete"] = _figure(star, query.formula, inside)
-    return found
+        found["undated"] = _figure(star, formula, undated)
+    if len(known := days[star.survivors & is_dated]):
+        data = Span(date.fromordinal(int(known.min())), date.fromordinal(int(known.max())))
+        asked = data.within(Span(query.start or date.min, query.end or date.max))
+        finished = Span(end=_last_finished_day(known, taken_on))
+        found |= {"first_day": data.start, "last_day": data.end, "days": asked}
+        if query.period:
+            figures = _period_figures(star, formula, rows[is_dated[rows]], days, query.period, asked)
+            periods = [_period(start, query.period, one, asked.within(finished)) for start, one in figures.items()]
+            found["periods"] = sorted(periods, key=lambda one: one.start)
+            found["over_complete"] = _over_complete(star, formula, rows, days, periods)
+        grain = query.period or "month"
+        trailing = start_of(moved(finished.end, 1), grain)
+        # Someone who asks for nothing but the unfinished period gets it.
+        if formula.is_rate and asked.start < trailing <= asked.end:
+            is_late = days[rows] >= trailing.toordinal()
+            found["left_out"] = _period(trailing, grain, _figure(star, formula, rows[is_late]), finished)
+            rows, found["days"] = rows[~is_late], Span(asked.start, moved(trailing, -1))
+    return rows, Result(total=_figure(star, formula, rows)).model_copy(update=found)
+
+
+def _last_finished_day(known: Integers, taken_on: date) -> date:
+    """A row dated in the future finishes no period."""
+    reached = int(known.max(initial=1, where=known <= taken_on.toordinal()))
+    return min(date.fromordinal(reached), moved(taken_on, -1))
+
+
+def _over_complete(
+    star: Star, formula: Formula, rows: Integers, days: Integers, periods: Sequence[PeriodFigure]
+) -> Figure | None:
+    complete = [one for one in periods if one.complete]
+    if formula.is_rate or len(complete) in (0, len(periods)):
+        return None
+    first, last = min(one.start for one in complete), max(one.end for one in complete)
+    return _figure(star, formula, rows[within(days[rows], first, last)])
 
 
 def _period_figures(
-    star: Star, formula: Formula, rows: Integers, days: Integers, period: Period, span: tuple[date, date]
+    star: Star, formula: Formula, rows: Integers, days: Integers, period: Period, span: Span
 ) -> dict[date, Figure]:
     """A period with no rows is listed too, unless a stray date would make thousands of them."""
     groups, starts = by_period(days[rows], period)
@@ -81,9 +102,9 @@ def _period_figures(
     return dict.fromkeys(every, _figure(star, formula, rows[:0])) | figures
 
 
-def _period(start: date, period: Period, figure: Figure, first: date, last: date) -> PeriodFigure:
+def _period(start: date, period: Period, figure: Figure, covered: Span) -> PeriodFigure:
     end = end_of(start, period)
-    complete = first <= start and end <= last
+    complete = covered.start <= start and end <= covered.end
     return PeriodFigure(**dict(figure), start=start, end=end, name=name_of(start, period), complete=complete)
 
 

@@ -2,12 +2,26 @@
 
 from calendar import monthrange
 from datetime import date
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 PERIODS: tuple[Period, ...] = get_args(Period)
 
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
+
+
+class Span(NamedTuple):
+    """Both ends count."""
+
+    start: date = date.min
+    end: date = date.max
+
+    @property
+    def is_empty(self) -> bool:
+        return self.start > self.end
+
+    def within(self, other: "Span") -> "Span":
+        return Span(max(self.start, other.start), min(self.end, other.end))
 
 
 def start_of(day: date, period: Period) -> date:

@@ -37,8 +37,8 @@ class Variation:
     edges: tuple[int, int] = (0, 0)
     repeats_lines: bool = False
 
-    def cause(self, amount: Decimal) -> Cause:
-        return Cause(kind=self.kind, title=self.title, amount=amount)
+    def cause(self, amount: Decimal, leaves: Decimal) -> Cause:
+        return Cause(kind=self.kind, title=self.title, amount=amount, leaves=leaves)
 
 
 class Readings:

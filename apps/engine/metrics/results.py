@@ -8,7 +8,7 @@ from typing import Literal, Self
 from apps.engine.errors import InputError
 from apps.engine.metrics.definitions import Clause, Formula
 from apps.engine.metrics.fields import Fields
-from apps.engine.metrics.periods import Period, moved
+from apps.engine.metrics.periods import Period, Span, moved
 from apps.engine.record import Record
 
 RATE_PLACES = 6
@@ -69,6 +69,13 @@ class Change(Record):
     after: PeriodFigure
 
     @property
+    def points(self) -> Decimal | None:
+        """How a percentage moved. A percentage of a percentage would be misread."""
+        if self.before.value is None or self.after.value is None:
+            return None
+        return rounded(Fraction(self.after.value) - Fraction(self.before.value), 2)
+
+    @property
     def percent(self) -> Decimal | None:
         if not self.before.value or self.after.value is None:
             return None
@@ -78,8 +85,10 @@ class Change(Record):
 
 class Result(Record):
     total: Figure
+    left_out: PeriodFigure | None = None  # the unfinished last period, which is in no rate's total or parts
+    days: Span = Span()  # that the total and the parts cover
     periods: list[PeriodFigure] = []
-    over_complete: Figure | None = None  # the total without the incomplete periods
+    over_complete: Figure | None = None  # the total without the incomplete periods, if it has any; not of a rate
     undated: Figure | None = None  # in the total, but in no period
     parts: list[Part] = []
     adds_up: bool = True  # measured; for a ratio, of its top and its bottom
@@ -90,6 +99,15 @@ class Result(Record):
     @property
     def passed(self) -> bool:
         return bool(self.checks) and all(check.passed for check in self.checks)
+
+    @property
+    def data(self) -> Span:
+        return Span(self.first_day or date.min, self.last_day or date.max)
+
+    @property
+    def counted_incomplete(self) -> list[PeriodFigure]:
+        """The incomplete periods that are in the total."""
+        return [period for period in self.periods if not period.complete and period.start <= self.days.end]
 
     @property
     def complete_periods(self) -> list[PeriodFigure]:

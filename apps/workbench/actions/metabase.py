@@ -9,7 +9,8 @@ from apps.dashboards.models import Dashboard
 from apps.engine.metabase import Defined, Panel, Published, metabase_files
 from apps.jobs.runner import Attempt
 from apps.metrics import values
-from apps.metrics.book import Book, Label
+from apps.metrics.book import Book
+from apps.metrics.labels import Label
 from apps.metrics.models import Version
 from apps.metrics.working import work_out
 from apps.sources.models import Table

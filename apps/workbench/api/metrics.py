@@ -11,11 +11,11 @@ from pydantic import PlainSerializer
 from apps.accounts.http import Request
 from apps.core.errors import Conflict
 from apps.engine.metrics.definitions import Aggregation, Formula, Term
-from apps.engine.metrics.periods import Period
+from apps.engine.metrics.periods import Period, Span
 from apps.engine.metrics.results import Query
 from apps.metrics import values
-from apps.metrics.book import Label
 from apps.metrics.definitions import Wording
+from apps.metrics.labels import Label
 from apps.metrics.models import Definition
 from apps.workbench.actions import metrics
 from apps.workbench.api.tables import Started
@@ -40,6 +40,7 @@ class PeriodValue(Schema):
     start: date
     value: _Amount | None
     complete: bool
+    label: Label
 
 
 class Values(Schema):
@@ -77,12 +78,22 @@ def metric_values(request: Request, metric_id: UUID, period: Period = "month") -
             return Status(202, Started(id=metric.key, job=answer.job.pk))
     if (result := answers[0].result) is None:
         raise Conflict("A newer snapshot has just arrived. Ask again.")
+    (number,) = book.numbers([metric], by=values.stored)
+    periods = [
+        PeriodValue(
+            start=one.start,
+            value=one.value,
+            complete=one.complete,
+            label=number.standing_of([Span(one.start, one.end)]).label,
+        )
+        for one in result.periods
+    ]
     return Status(
         200,
         Values(
-            label=book.numbers([metric], by=values.stored)[0].label,
+            label=number.standing_of([result.days]).label,
             total=result.total.value,
-            periods=[PeriodValue(start=one.start, value=one.value, complete=one.complete) for one in result.periods],
+            periods=periods,
             snapshot=book.basis.snapshot.fingerprint,
             revision=book.basis.submission.revision.number,
         ),

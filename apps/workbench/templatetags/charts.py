@@ -8,7 +8,7 @@ from django import template
 from apps.engine.metrics.definitions import Formula
 from apps.engine.metrics.results import Figure, Result
 from apps.sources.models import Table
-from apps.workbench.templatetags.metrics import amount
+from apps.workbench.templatetags.metrics import amount, in_brief
 
 register = template.Library()
 
@@ -18,8 +18,8 @@ _MOST_BARS = 10
 @register.inclusion_tag("workbench/dashboards/_chart.html")
 def trend(result: Result, formula: Formula, title: object) -> dict[str, object]:
     points = [_point(one.name, one, formula, "" if one.complete else "incomplete") for one in result.periods]
-    incomplete = [one.name for one in result.periods if not one.complete]
-    note = f"Incomplete, so drawn dashed and never compared: {' and '.join(incomplete)}." if incomplete else ""
+    incomplete = [one for one in result.periods if not one.complete]
+    note = f"Incomplete, so drawn dashed and never compared: {in_brief(incomplete)}." if incomplete else ""
     return _chart("trend", title, formula, points, note)
 
 
@@ -28,7 +28,8 @@ def breakdown(result: Result, formula: Formula, title: object) -> dict[str, obje
     named = [part for part in result.parts if part.kind == "value"]
     drawn = named[:_MOST_BARS] + [part for part in result.parts if part.kind == "unknown"]
     points = [_point(part.label, part, formula, "no value" if part.kind == "unknown" else "") for part in drawn]
-    note = f"The {_MOST_BARS} largest are drawn. The table has the rest." if named[_MOST_BARS:] else ""
+    chosen = "with the most rows" if formula.is_rate else "largest"
+    note = f"The {_MOST_BARS} {chosen} are drawn. The table has the rest." if named[_MOST_BARS:] else ""
     return _chart("breakdown", title, formula, points, note)
 
 

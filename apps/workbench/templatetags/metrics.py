@@ -7,8 +7,9 @@ from django.utils.safestring import SafeString
 
 from apps.engine.maps.defaults import DEFAULTS
 from apps.engine.metrics.definitions import Formula
-from apps.engine.metrics.results import Figure, rounded
-from apps.metrics.book import Book, Label, Number
+from apps.engine.metrics.results import Figure, PeriodFigure, rounded
+from apps.metrics.book import Book
+from apps.metrics.labels import Label, Number, Standing
 from apps.metrics.models import Version
 from apps.metrics.purposes import ASKING_ROLES
 from apps.metrics.wording import meaning_of
@@ -41,6 +42,13 @@ def signed(value: Decimal | None) -> str:
 
 
 @register.filter
+def in_brief(periods: list[PeriodFigure]) -> str:
+    """A row dated years ahead makes every period up to it incomplete."""
+    names = [period.name for period in periods]
+    return " and ".join(names if len(names) <= 2 else [", ".join(names[:2]), f"{len(names) - 2:,} more"])
+
+
+@register.filter
 def meaning(version: Version, book: Book) -> str:
     return meaning_of(version, book)
 
@@ -57,8 +65,15 @@ def largest(figures: list[Figure]) -> float:
 
 
 @register.simple_tag
-def label_tag(number: Number) -> SafeString:
-    return format_html('<span class="tag {}">{}</span>', _TONES[number.label], number.label.label)
+def label_tag(checked: Number | Standing) -> SafeString:
+    """With what is reconciled, where that is not the figure beside it."""
+    standing = checked.standing if isinstance(checked, Number) else checked
+    tag = format_html('<span class="tag {}">{}</span>', _TONES[standing.label], standing.label.label)
+    if standing.proof is None or standing.label == Label.RECONCILED:
+        return tag
+    record = standing.proof.record
+    words = f"reconciled {record.scope.brief}"
+    return format_html('{} <a class="tag good" href="{}">{}</a>', tag, record.get_absolute_url(), words)
 
 
 @register.inclusion_tag("workbench/metrics/_headline.html")
@@ -80,7 +95,7 @@ def summary(context: template.RequestContext, state: TableState) -> dict[str, ob
         "numbers": numbers,
         "other_numbers": [number for number in numbers if number not in answering],
         "unfinished": next((number.answer for number in numbers if number.answer.job), None),
-        "unproven": next((number for number in numbers if number.label != Label.RECONCILED), None),
+        "unproven": next((number for number in numbers if not number.standing.proof), None),
         "adopted": [DEFAULTS[code] for code in defaults.adopted if code in DEFAULTS],
         "deviations": [(DEFAULTS.get(one.id, one.id), one.reason) for one in defaults.deviations],
         "changes": [(one, owner) for one in book.catalog.proposals.values() for owner in book.catalog.awaited(one)],

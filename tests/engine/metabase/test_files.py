@@ -48,7 +48,11 @@ def test_every_kind_of_metric_has_the_value_that_it_has_here(shop, everything, d
     by_id = {one["entity_id"]: one for one in documents}
     there = {one["name"]: total_of(database, one, by_id) for one in documents if one.get("type") == "metric"}
     with star_of(shop.snapshot, shop.drafts().blueprint.source_map) as star:
-        here = {name: evaluate(star, Query(formula=formula)).total.value for name, formula in formulas.items()}
+        # With no time column a rate keeps the incomplete period, as it does in Metabase.
+        here = {
+            name: evaluate(star, Query(formula=formula.model_copy(update={"time_column": None}))).total.value
+            for name, formula in formulas.items()
+        }
     assert {name: value if value is None else round(Decimal(value), 6) for name, value in there.items()} == here
     assert (here["sum amount None"], here["sum amount early"], here["ratio"]) == (
         Decimal("23.75"),

@@ -60,9 +60,10 @@ def test_every_kind_of_metric_equals_sql_in_total_by_period_and_by_part(built):
             expected = sql(f"SELECT date_trunc('{period}', full_date)::date, {expression} FROM {STAR} GROUP BY 1")
             assert {one.start: one.value for one in result.periods if one.rows} == dict(expected), expression
         result = evaluate(star, Query(formula=metric, breakdown="category"))
-        assert [(result.total.value,)] == sql(f"SELECT {expression} FROM {STAR}"), expression
+        rows = f"{STAR} WHERE full_date < '2024-05-01'" if metric.is_rate else STAR  # May is incomplete
+        assert [(result.total.value,)] == sql(f"SELECT {expression} FROM {rows}"), expression
         label = "CASE WHEN item_sk = -1 THEN 'Unknown' ELSE category END"
-        expected = sql(f"SELECT {label}, {expression} FROM {STAR} GROUP BY 1")
+        expected = sql(f"SELECT {label}, {expression} FROM {rows} GROUP BY 1")
         assert {part.label: part.value for part in result.parts} == dict(expected), expression
 
 

@@ -1,4 +1,5 @@
 import io
+import random
 from collections import defaultdict
 from datetime import date, timedelta
 from decimal import Decimal
@@ -99,6 +100,29 @@ def test_no_cause_is_named_for_a_gap_that_none_accounts_for(star):
     diagnosis = against(star, theirs).diagnosis
     assert (diagnosis.parts, diagnosis.unexplained) == ([], 100_000)
     assert {"filter", "duplicates", "returns", "edges"} <= {other.kind for other in diagnosis.others if other.amount}
+
+
+def test_a_made_up_gap_in_one_figure_is_seldom_given_a_cause_and_the_parts_always_add_up(star):
+    pick, named = random.Random(1), 0
+    for _ in range(20):
+        theirs = finance(SILVER)["2024-03"] + Decimal(pick.randrange(-60_000, 60_000)) / 100
+        reference = Reference(entries=[Entry(value=theirs)], start=date(2024, 3, 1), end=date(2024, 3, 31))
+        found = reconcile(star, NET, reference, NO_TOLERANCE, star.fields)
+        assert sum(part.amount for part in found.diagnosis.parts) + found.diagnosis.unexplained == found.net_gap
+        named += bool(found.diagnosis.parts)
+    assert named <= 2
+
+
+def test_a_tax_on_every_line_is_not_put_down_to_returns(star):
+    taxed = {month: round(amount * Decimal("1.2"), 2) for month, amount in finance(SILVER).items()}
+    assert against(star, taxed).diagnosis.parts == []
+
+
+def test_one_wild_line_does_not_hide_the_cause_that_closes_the_others(star):
+    theirs = finance(WITH_TESTS)
+    theirs["2024-03"] += 100_000
+    diagnosis = against(star, theirs).diagnosis
+    assert ([part.kind for part in diagnosis.parts], diagnosis.unexplained) == (["filter"], 100_000)
 
 
 def test_lines_fall_in_bands_and_a_line_on_one_side_only_never_matches():

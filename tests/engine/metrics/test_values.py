@@ -32,6 +32,35 @@ def test_a_period_cut_by_the_range_or_still_running_at_the_snapshot_is_incomplet
     assert [one.complete for one in evaluate(star, query, taken_on=date(2024, 3, 31)).periods] == [False, True, False]
 
 
+@pytest.mark.parametrize(
+    ("asked", "first", "last", "left_out"),
+    [
+        ({}, date(2024, 1, 1), date(2024, 4, 30), "May 2024"),
+        ({"period": "quarter"}, date(2024, 1, 1), date(2024, 3, 31), "2024 Q2"),
+        (
+            {"period": "month", "start": date(2024, 2, 10), "end": date(2024, 4, 20)},
+            date(2024, 2, 10),
+            date(2024, 4, 20),
+            None,
+        ),
+        ({"period": "month", "start": date(2024, 5, 1)}, date(2024, 5, 1), SILVER[-1].day, None),
+    ],
+)
+def test_a_rate_and_its_parts_stop_before_the_trailing_period_but_keep_to_the_dates_asked(
+    star, asked, first, last, left_out
+):
+    result = evaluate(star, Query(formula=formula(term("sum", "amount"), term("count")), breakdown="store", **asked))
+    amounts = [Decimal(sale.amount) for sale in SILVER if first <= sale.day <= last]
+    assert (result.total.top, result.total.bottom, result.days) == (sum(amounts), len(amounts), (first, last))
+    assert sum(part.top for part in result.parts) == sum(amounts)
+    assert (result.left_out and result.left_out.name) == left_out
+
+
+def test_a_row_dated_in_the_future_completes_no_period(star_with):
+    star = star_with(rows=[*ROWS, ROWS[0]._replace(id="new", sold_at="2042-01-01T10:00:00")])
+    assert evaluate(star, Query.overall(NET), taken_on=date(2024, 9, 9)).change.after.name == "Apr 2024"
+
+
 def test_a_month_with_no_rows_is_zero_and_a_range_with_none_is_empty(star_with):
     star = star_with(rows=[sale for sale in ROWS if sale.day.month != 2])
     assert evaluate(star, Query.overall(NET)).periods[1].value == 0

@@ -9,12 +9,13 @@ from apps.dashboards.models import Dashboard
 from apps.jobs import services as jobs
 from apps.metrics import definitions
 from apps.metrics.effects import preview
+from apps.metrics.working import work_out
 from apps.workbench.actions import review
 from apps.workbench.actions.dashboards import make_overview
 from apps.workbench.actions.metrics import changing
 from apps.workbench.lookup import state_of
 from tests.web.dashboards.using import add_card, define, downloaded, flag_as_personal, opened, press, publish, url
-from tests.web.metrics.reading import ROWS, book, month, total
+from tests.web.metrics.reading import ROWS, book, give, month, total
 from tests.web.team import client_of, run_jobs
 
 LIST = "/tables/sales/metrics/dashboards/"
@@ -25,14 +26,16 @@ def test_one_click_makes_a_draft_whose_every_card_follows_the_dates(team, approv
     page = opened(team.dee, made.url)
     tiles = page.context["board"].tiles
     assert [tile.card.kind for tile in tiles][-3:] == ["trend", "breakdown", "breakdown"]
-    assert (tiles[0].title, tiles[0].total.value) == ("Gross sales", total())
+    assert (tiles[0].title, tiles[0].answer.result.total.value) == ("Gross sales", total())
     assertContains(page, "self-consistent", count=len(tiles))
     assertContains(page, str(book().basis))
     assertContains(page, "Jul 2025, which")
     assertContains(page, "Not published")
 
     march = opened(team.dee, made.url, {"start": "2024-03-01", "end": "2024-03-31"}).context["board"].tiles
-    assert {tile.total.rows for tile in march} == {sum(row["Sale Date"].startswith("2024-03") for row in ROWS)}
+    assert {tile.answer.result.total.rows for tile in march} == {
+        sum(row["Sale Date"].startswith("2024-03") for row in ROWS)
+    }
     assert [period.value for period in march[-3].answer.result.periods] == [month("2024-03")]
     assert sum(part.value for part in march[-1].answer.result.parts) == month("2024-03")
     assertContains(opened(team.dee, made.url, {"start": "2031-01-01"}), "No row falls in these dates", count=len(tiles))
@@ -49,9 +52,31 @@ def test_a_rate_and_its_breakdown_leave_the_incomplete_period_out(team, overview
     figure, breakdown = (tile for tile in page.context["board"].tiles if tile.card.metric == average)
     rows = [row for row in ROWS if row["Sale Date"][:7] in ("2025-05", "2025-06")]
     amounts = [Decimal(row["Total"]) for row in rows if row["Total"]]
-    assert figure.total.value == round(sum(amounts) / len(amounts), 6)
-    assert sum(part.rows for part in breakdown.answer.result.parts) == len(rows) < figure.over_time.total.rows
+    assert figure.answer.result.total.value == round(sum(amounts) / len(amounts), 6)
+    assert sum(part.rows for part in breakdown.answer.result.parts) == len(rows)
     assertContains(page, "Leaves out Jul 2025")
+
+    metric, shown = book().catalog.current[average], book().numbers(by=work_out)[-1].answer.result.total.value
+    give(team.dee, metric, figure=f"{shown:.2f}", tolerance="0.005")
+    assert book().numbers([metric])[0].label == "reconciled"
+
+
+def test_each_card_and_each_line_of_the_csv_has_the_label_of_its_own_figures(team, overview):
+    def labels(**dates):
+        tiles = opened(team.oli, url("draft", overview), dates).context["board"].tiles
+        return {
+            tile.card.kind: (tile.standing.label, bool(tile.standing.proof))
+            for tile in tiles
+            if tile.card.metric == gross
+        }
+
+    gross = overview.draft.cards[0].metric
+    give(team.dee, book().catalog.current[gross], figure=str(month("2024-03")), start="2024-03-01", end="2024-03-31")
+    wholly, partly, not_at_all = ("reconciled", True), ("self_consistent", True), ("self_consistent", False)
+    assert labels() == {"figure": partly, "trend": partly, "breakdown": not_at_all}
+    assert labels(start="2024-03-01", end="2024-03-31") == {"figure": wholly, "trend": wholly, "breakdown": not_at_all}
+    assert set(labels(start="2024-03-02").values()) == {not_at_all}
+    assert [row["part"] for row in downloaded(team.oli, overview) if row["label"] == "reconciled"] == ["Mar 2024"]
 
 
 def test_readers_keep_what_was_published_until_the_changes_are(team, overview):

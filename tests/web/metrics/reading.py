@@ -29,6 +29,13 @@ def label():
     return book().numbers(by=work_out)[0].label
 
 
+def give(person, metric, **given):
+    fields = {"source": "The ledger", "dated": "2025-08-01", "tolerance": "0", "mark": "."}
+    reply = client_of(person).post(f"{metric.get_absolute_url()}reconcile/", fields | given)
+    run_jobs()
+    return reply
+
+
 def settled(person, url, query=None):
     """The page once the worker has caught up."""
     client = client_of(person)

@@ -7,22 +7,26 @@ from apps.sources import deliveries
 from apps.sources.receiving import ReceivedFile
 from apps.workbench.actions import review, tables
 from apps.workbench.lookup import state_of
-from tests.web.metrics.reading import METRICS, book, label, month, settled, total
+from tests.web.metrics.reading import METRICS, book, give, label, month, settled, total
 from tests.web.metrics.test_changes import propose
 from tests.web.team import client_of, run_jobs
 
 
-def give(person, metric, **given):
-    fields = {"source": "The ledger", "dated": "2025-08-01", "tolerance": "0", "mark": "."}
-    reply = client_of(person).post(f"{metric.get_absolute_url()}reconcile/", fields | given)
-    run_jobs()
-    return reply
+def reconciled_months(team, metric):
+    periods = client_of(team.oli).get(f"/api/v1/metrics/{metric.key}/values").json()["periods"]
+    return [period["start"] for period in periods if period["label"] == "reconciled"]
 
 
-def test_the_label_follows_the_latest_receipt_and_an_explanation_changes_nothing(team, revenue):
+def test_a_label_reaches_only_the_figures_that_matched_and_an_explanation_changes_nothing(team, revenue):
     assert label() == "self_consistent"
     give(team.dee, revenue, figure=f"${month('2024-03'):,}", start="2024-03-01", end="2024-03-31")
+    assert (label(), reconciled_months(team, revenue)) == ("self_consistent", ["2024-03-01"])
+    assertContains(client_of(team.oli).get(METRICS), "reconciled for Mar 2024")
+    give(team.dee, revenue, figure=str(month("2024-05")), start="2024-05-01", end="2024-05-31")
+    give(team.dee, revenue, figure=str(total()))
     assert label() == "reconciled"
+    filtered = {"metric": revenue.key, "column": "item", "test": "known"}
+    assert settled(team.oli, f"{METRICS}ask/", filtered).context["standing"].label == "self_consistent"
     lines = f"Month,Revenue\n2024-03,{month('2024-03') + 100}\n2024-04,{month('2024-04') - 100}\n"
     url = give(team.ana, revenue, sheet=SimpleUploadedFile("close.csv", lines.encode())).url
     client_of(team.dee).post(url, {"text": "Booked in the <wrong> month."})
@@ -30,7 +34,7 @@ def test_the_label_follows_the_latest_receipt_and_an_explanation_changes_nothing
     for words in ("not matched", "200.00", "Unexplained", "Booked in the &lt;wrong&gt; month."):
         assertContains(page, words)
     assertNotContains(page, "Record it")
-    assert label() == "self_consistent"
+    assert (label(), reconciled_months(team, revenue)) == ("self_consistent", ["2024-05-01"])
 
 
 def test_a_new_snapshot_approval_or_definition_and_a_revocation_each_take_the_label_away(team, revenue):

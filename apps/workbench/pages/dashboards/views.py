@@ -87,7 +87,7 @@ def download(request: Request, table_id: str, dashboard_id: UUID, of_draft: bool
     board = board_of(book, layout, form.dates(), patience=_DOWNLOAD_PATIENCE_SECONDS)
     if board.unfinished:
         raise Conflict("The numbers are not all worked out yet. Open the dashboard to see why, then download again.")
-    content = as_csv(board.tiles, form.dates(), book.basis)
+    content = as_csv(board.tiles, book.basis)
     return FileResponse(BytesIO(content), as_attachment=True, filename=f"{table_id}-{slugify(layout.name)}.csv")
 
 

@@ -1,4 +1,5 @@
 import io
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -68,7 +69,7 @@ class ReferenceForm(forms.Form):
             formula = book.catalog.formula(metric.key)
             names = [metric.name, *metric.synonyms, formula.top.column or metric.name]
             reference = read_sheet(_file(given["sheet"]), formula, book.basis.fields, names=names, mark=given["mark"])
-        return Claim(reference, given["source"], given["dated"], tolerance)
+        return Claim(_like_the_total(reference, book, metric), given["source"], given["dated"], tolerance)
 
     def _number(self, name: str) -> Decimal:
         number = read_figure(self.cleaned_data[name], self.cleaned_data["mark"])
@@ -102,6 +103,17 @@ class PurposeForm(forms.Form):
         given, purpose = self.cleaned_data, self._purpose
         purpose.text, purpose.metric_id, purpose.column = given["text"], given["metric"] or None, given["column"]
         return purpose
+
+
+def _like_the_total(reference: Reference, book: Book, metric: Version) -> Reference:
+    """A rate's total stops before the incomplete last month, and so does a reference that gives no last day."""
+    formula = book.catalog.formula(metric.key)
+    if reference.end or not (formula.is_rate and formula.time_column):
+        return reference
+    if (result := book.numbers([metric])[0].answer.result) is None:
+        raise Invalid("This rate is not worked out yet, so its last complete month is unknown. Give the last day.")
+    is_cut = result.left_out and (reference.start or date.min) <= result.days.end
+    return reference.model_copy(update={"end": result.days.end}) if is_cut else reference
 
 
 def _file(upload: UploadedFile) -> InputFile:

@@ -74,7 +74,10 @@ def ask(request: Request, table_id: str) -> HttpResponse:
             query = form.query()
             answer, _ = values.ask(book.basis, [query, Query.overall(query.formula)])
             (number,) = book.numbers([book.catalog.current[form.cleaned_data["metric"]]], by=values.stored)
-            context |= {"query": query, "answer": answer, "number": number}
+            standing = (
+                number.standing_of([answer.result.days]) if answer.result and not query.where else number.unproven
+            )
+            context |= {"query": query, "answer": answer, "number": number, "standing": standing}
     return render(request, "workbench/metrics/ask.html", context)
 
 

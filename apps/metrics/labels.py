@@ -1,0 +1,92 @@
+"""A metric's value with its label. A label is earned by a figure: a match for March says nothing of April."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import models
+
+from apps.engine.metrics.definitions import Formula
+from apps.engine.metrics.periods import Span
+from apps.metrics.models import Version
+from apps.metrics.receipts import Proof
+from apps.metrics.values import Answer
+
+
+class Label(models.TextChoices):
+    DRAFT = "draft", "draft"
+    SELF_CONSISTENT = "self_consistent", "self-consistent"
+    RECONCILED = "reconciled", "reconciled"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How far some figures were checked."""
+
+    label: Label
+    proof: Proof | None = None  # a match within their dates; short of `reconciled`, it speaks for only some of them
+
+
+@dataclass(frozen=True)
+class Number:
+    metric: Version
+    formula: Formula
+    answer: Answer  # over all dates, by month, with the checks
+    proofs: Sequence[Proof]  # the reconciliations that finished, the latest first
+
+    @property
+    def proof(self) -> Proof | None:
+        return next(iter(self.proofs), None)
+
+    @property
+    def standing(self) -> Standing:
+        """Of its total."""
+        return self.standing_of([self.answer.result.days] if self.answer.result else [])
+
+    @property
+    def label(self) -> Label:
+        return self.standing.label
+
+    @property
+    def unproven(self) -> Standing:
+        """Of a figure that no reference speaks for, such as one under a further filter."""
+        return self.standing_of([])
+
+    def standing_of(self, spans: Sequence[Span], by: str = "") -> Standing:
+        """Of a figure for each of the spans, broken down `by` a column or not."""
+        result = self.answer.result
+        if not (result and result.passed):
+            return Standing(Label.DRAFT)
+        if not spans:
+            return Standing(Label.SELF_CONSISTENT)
+        columns = [by] if by else []
+        proofs = [self._proof_of(days, columns, result.data) for days in spans]
+        if all(proofs):
+            return Standing(Label.RECONCILED, proofs[-1])
+        return Standing(
+            Label.SELF_CONSISTENT, self._proof_of_some(Span(spans[0].start, spans[-1].end), columns, result.data)
+        )
+
+    def _proof_of(self, days: Span, columns: list[str], data: Span) -> Proof | None:
+        for proof in self._matches_in(days):
+            if proof.record.scope.speaks_for(days, columns, data=data, is_additive=self.formula.is_additive):
+                return proof
+        return None
+
+    def _proof_of_some(self, days: Span, columns: list[str], data: Span) -> Proof | None:
+        for proof in self._matches_in(days):
+            if set(columns) <= set(proof.record.scope.columns) and proof.record.scope.has_a_line_in(days, data=data):
+                return proof
+        return None
+
+    def _matches_in(self, days: Span) -> list[Proof]:
+        """Those that touch the days, unless a later comparison of any of the same days failed."""
+        matches, disputed = [], list[Span]()
+        for proof in self.proofs:
+            shared = proof.record.scope.span.within(days)
+            if shared.is_empty or proof.stale_reasons:
+                continue
+            if proof.status != "matched":
+                disputed.append(shared)
+            elif all(shared.within(other).is_empty for other in disputed):
+                matches.append(proof)
+        return matches
