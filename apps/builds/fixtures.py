@@ -20,8 +20,9 @@ class Taken(Record):
 
     @classmethod
     def by(cls, test: TransformTest, blueprint: Blueprint, masked: Collection[str]) -> "Taken":
-        """Masked columns came as stand-ins, so they are left out."""
-        given = {name: text for row in test.given for name, text in row.items() if name not in masked}
+        """Personal columns came as stand-ins, so they are left out."""
+        stood_in = {*masked, *blueprint.personal_names}
+        given = {name: text for row in test.given for name, text in row.items() if name not in stood_in}
         real = guarded_silver(blueprint, given)
         return cls(given=given, expected={name: row[name] for row in test.expected for name in real & row.keys()})
 

@@ -90,13 +90,19 @@ class Blueprint:
         return list(self.landed)
 
     @property
+    def personal_names(self) -> set[str]:
+        flagged = (column.source_name for column in self.source_map.columns if is_flagged(column))
+        return {*flagged, *self.profile.sensitive_columns}
+
+    @property
     def stand_in_names(self) -> list[str]:
         """Dropped as personal. A grouping that lets values through brings its column to silver, so that is not."""
+        personal = self.personal_names
         return [
             column.source_name
             for column in self.source_map.columns
             if not column.is_kept
-            and (is_flagged(column) or column.source_name in self.profile.sensitive_columns)
+            and column.source_name in personal
             and all(lookup.unmapped is not None for lookup in lookups_on(self.plan, column.source_name))
         ]
 
@@ -112,6 +118,11 @@ class Blueprint:
     def targets(self) -> list[Table]:
         """The tables that the drafts drop and make again."""
         return [table for table in (self.silver, *self.gold) if not table.is_shared]
+
+    @property
+    def claimed(self) -> list[Table]:
+        """Every table whose name the drafts take. Loading an upload replaces its bronze table too."""
+        return [self.bronze, *self.targets] if self.is_upload else self.targets
 
     @property
     def drops_its_source(self) -> bool:
@@ -143,7 +154,9 @@ def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: B
     if strangers := set(options.shared) - {table.name for table in (*dimensions, calendar) if table}:
         raise InputError(f"The map has no dimension {min(strangers)!r} to share. Answer the checkpoint again.")
     landed = _landed_names(profile)
-    schema, name = _schema_and_name(profile.table) if profile.kind == "db-table" else ("bronze", tables.table_id)
+    schema, name = (
+        _schema_and_name(profile.table) if profile.kind == "db-table" else (tables.schema("bronze"), tables.table_id)
+    )
     return Blueprint(
         bundle=bundle,
         digest=sealed.digest,
@@ -187,7 +200,7 @@ class _Tables:
         key = tuple(source_map.meta.primary_key)
         self._types = {one.name: one.rule.type for one in plan.columns} | {n.name: n.type for n in plan.numberings}
         grain = source_map.meta.grain or f"one row for each {', '.join(key)}"
-        self.silver = Table("silver", self._schema("silver"), table_id, grain, key, self._types)
+        self.silver = Table("silver", self.schema("silver"), table_id, grain, key, self._types)
 
     def dimensions(self) -> dict[Table, rules.Dimension]:
         keys = {bare_name(one.name): one.surrogate_key for one in self._star.dimensions}
@@ -218,14 +231,14 @@ class _Tables:
         columns = {name: self._types[name] for name in (*surrogates, *fact.key_names)}
         columns |= {table.key[0]: table.columns[table.key[0]] for table in dimensions}
         columns |= {name: self._types[name] for name in (*self._star.degenerate_dimensions, *fact.measures)}
-        return Table("fact", self._schema("gold"), bare_name(fact.name), fact.grain or self.silver.grain, key, columns)
+        return Table("fact", self.schema("gold"), bare_name(fact.name), fact.grain or self.silver.grain, key, columns)
 
     def _dimension(
         self, role: Literal["dimension", "calendar"], name: str, grain: str, columns: dict[str, SilverType]
     ) -> Table:
         is_shared = name in self._options.shared
-        schema = "gold" if is_shared else self._schema("gold")
+        schema = "gold" if is_shared else self.schema("gold")
         return Table(role, schema, name, grain, (next(iter(columns)),), columns, is_shared)
 
-    def _schema(self, layer: str) -> str:
+    def schema(self, layer: str) -> str:
         return f"{layer}_{self.table_id}"[:MAX_NAME_BYTES] if self._options.collision == "alongside" else layer

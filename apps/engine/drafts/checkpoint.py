@@ -43,7 +43,7 @@ def existing_tables(dsn: str, blueprint: Blueprint) -> list[ExistingTable]:
 
 
 def find_tables(session: Session, blueprint: Blueprint) -> list[ExistingTable]:
-    found = session.execute(_EXISTING, [[table.label for table in (blueprint.silver, *blueprint.gold)]])
+    found = session.execute(_EXISTING, [[table.label for table in (*blueprint.claimed, *blueprint.gold)]])
     origins = {label: built_from(comment) or (None, None) for label, comment in found}
     return [ExistingTable(label=label, built_by=owner, digest=digest) for label, (owner, digest) in origins.items()]
 
@@ -54,7 +54,7 @@ def collisions(
     taken = {table.label for table in existing if table.built_by != blueprint.table_id}
     others = {table_id: _shapes(one) for table_id, one in sorted(other_maps.items()) if table_id != blueprint.table_id}
     own, found = _shapes(blueprint.source_map), []
-    for table in blueprint.targets:
+    for table in blueprint.claimed:
         maps = [table_id for table_id, shapes in others.items() if table.label in shapes]
         can_share = _is_dimension(table) and any(others[one][table.label] == own[table.label] for one in maps)
         if maps or table.label in taken:

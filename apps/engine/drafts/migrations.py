@@ -43,7 +43,7 @@ def gold(blueprint: Blueprint) -> str:
 def landing(blueprint: Blueprint) -> str:
     table = Dialect().table(blueprint.bronze)
     about = [
-        f"Loads {blueprint.bronze.label} with {blueprint.profile.table} as Seshat Web read it, in place of its rows.",
+        f"Loads {blueprint.bronze.label} with {blueprint.profile.table} as Seshat Web read it, afresh each time.",
         "Download the bronze CSV from the table's build page, then run: psql -f THIS_FILE < BRONZE_CSV",
     ]
     columns = listed(
@@ -51,7 +51,8 @@ def landing(blueprint: Blueprint) -> str:
         for source, landed in blueprint.landed.items()
     )
     load = f"\\copy {table} ({names(blueprint.landed.values())}) FROM pstdin (FORMAT csv, HEADER, ENCODING 'UTF8')"
-    statements = [f"CREATE TABLE IF NOT EXISTS {table} (\n{columns}\n);", f"TRUNCATE {table};\n{load}"]
+    create = [*_cleared(blueprint, blueprint.bronze, table), f"CREATE TABLE {table} (\n{columns}\n);"]
+    statements = ["\n".join([*create, _marked(blueprint, table)]), load]
     return _script(blueprint, about, ["\\set ON_ERROR_STOP on", _schema(blueprint.bronze.schema)], statements)
 
 
@@ -99,6 +100,15 @@ def _schema(schema: str) -> str:
     return f"CREATE SCHEMA IF NOT EXISTS {name(schema)};"
 
 
+def _cleared(blueprint: Blueprint, table: Table, target: str) -> list[str]:
+    drop = f"DROP TABLE IF EXISTS {target};"
+    return [set_aside(blueprint, table), drop] if blueprint.options.collision == "supersede" else [drop]
+
+
+def _marked(blueprint: Blueprint, target: str) -> str:
+    return f"COMMENT ON TABLE {target} IS\n    {text(mark(blueprint))};"
+
+
 def _rebuilt(blueprint: Blueprint, table: Table, query: str, dialect: Dialect) -> str:
     target = dialect.table(table)
     create, alter = "CREATE TABLE", "ALTER TABLE"
@@ -110,11 +120,10 @@ def _rebuilt(blueprint: Blueprint, table: Table, query: str, dialect: Dialect) -
     return "\n".join(
         [
             heading(table),
-            *([set_aside(blueprint, table)] if blueprint.options.collision == "supersede" else []),
-            f"DROP TABLE IF EXISTS {target};",
+            *_cleared(blueprint, table, target),
             f"{create} {target} AS\n{query};",
             f"{alter} {target} {', '.join(constraints)};",
-            f"COMMENT ON TABLE {target} IS\n    {text(mark(blueprint))};",
+            _marked(blueprint, target),
             f"ANALYZE {target};",  # without it, each join is planned for many times the rows that it gives
         ]
     )

@@ -17,7 +17,6 @@ from apps.engine.errors import InputError
 from apps.engine.maps.dryrun.evaluator import evaluating
 from apps.engine.maps.dryrun.vectors import TEXTS, Mark
 from apps.engine.maps.plan import rules
-from apps.engine.maps.rules import is_flagged
 from apps.engine.progress import Progress
 from apps.engine.rehearsal import made_up
 from apps.engine.snapshot import Snapshot, temporary_snapshot
@@ -87,8 +86,7 @@ def case_from_row(
     typed = {
         column.source for column in blueprint.plan.columns if not column.is_derived and column.rule.type.kind != "text"
     }
-    flagged = {column.source_name for column in blueprint.source_map.columns if is_flagged(column)}
-    for name in given.keys() & {*masked, *flagged, *blueprint.profile.sensitive_columns}:
+    for name in given.keys() & {*masked, *blueprint.personal_names}:
         [stand_in] = stand_ins_for(blueprint, name, pa.array([given[name]], TEXTS)).to_pylist()
         given[name] = pools[name][0] if name in typed and stand_in != given[name] else stand_in
     return _case(f"Row {row_number + 1:,}", _tried(blueprint, [given])[0])

@@ -116,7 +116,7 @@ def _where(test: str) -> str:
 def _sums(blueprint: Blueprint, code: str, table: str) -> Iterator[_Probe]:
     for measure in blueprint.measures:
         if (total := blueprint.outcome.sums.get(measure)) is not None:
-            yield _Probe(code, f"Total of {measure}", total, f"coalesce(sum({name(measure)}), 0)", table)
+            yield _Probe(code, f"Sum of {measure}", total, f"coalesce(sum({name(measure)}), 0)", table)
 
 
 def _silver_probes(blueprint: Blueprint) -> Iterator[_Probe]:

@@ -2,7 +2,7 @@
 
 import hmac
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -121,22 +121,27 @@ def _less(rows: list[Cells], others: list[Cells]) -> list[Cells]:
 
 
 def _differences(missing: list[Cells], unexpected: list[Cells], key: Sequence[str]) -> list[str]:
-    """Each missing row is set beside the unexpected one that is most like it."""
+    """A missing row is set beside the unexpected one that is most like it: one with its key, or with all but that."""
     sentences, unpaired = [], list(unexpected)
     for row in missing:
-        same_key = [other for other in unpaired if all(other.get(word) == row.get(word) for word in key)]
-        if not same_key:
+        rest = row.keys() - set(key)
+        alike = _agreeing(row, unpaired, key) or (_agreeing(row, unpaired, rest) if rest else [])
+        if not alike:
             sentences.append(f"This row did not come out: {_shown(row)}.")
             continue
-        twin = _most_like(row, same_key)
+        twin = _most_like(row, alike)
         unpaired.remove(twin)
-        where = _shown({word: row[word] for word in key if word in row})
+        where = _shown({word: row[word] for word in key if word in row and row[word] == twin[word]})
         sentences += [
             f"{f'Where {where}, ' if where else ''}{word} is {_value(twin[word])} and should be {_value(cell)}."
             for word, cell in row.items()
             if twin[word] != cell
         ]
     return sentences + [f"This row should not come out: {_shown(row)}." for row in unpaired]
+
+
+def _agreeing(row: Cells, others: list[Cells], columns: Collection[str]) -> list[Cells]:
+    return [other for other in others if all(other.get(word) == row.get(word) for word in columns)]
 
 
 def _most_like(row: Cells, others: list[Cells]) -> Cells:

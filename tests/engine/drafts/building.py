@@ -12,6 +12,7 @@ from apps.engine.artifacts.sealing import seal
 from apps.engine.bundle import Provenance, SealedBundle
 from apps.engine.drafts import BuildOptions, make_drafts
 from apps.engine.drafts.landing import bronze_csv
+from apps.engine.drafts.migrations import mark
 from apps.engine.maps.document import SourceMap
 from apps.engine.maps.dryrun import dry_run
 from apps.engine.profile.model import ColumnProfile, Profile
@@ -111,17 +112,18 @@ class Database:
         done = subprocess.run(command, input=given, capture_output=True, env=os.environ | environment)
         assert done.returncode == 0, done.stderr.decode()
 
-    def land(self, case):
-        blueprint = case.drafts().blueprint
+    def land(self, case, **options):
+        blueprint = case.drafts(**options).blueprint
         table = psycopg.sql.Identifier(blueprint.bronze.schema, blueprint.bronze.name).as_string()
         columns = ", ".join(f"{psycopg.sql.Identifier(name).as_string()} text" for name in blueprint.landed.values())
-        self.sql(f"CREATE SCHEMA IF NOT EXISTS bronze; DROP TABLE IF EXISTS {table}; CREATE TABLE {table} ({columns})")
+        self.sql(f'CREATE SCHEMA IF NOT EXISTS "{blueprint.bronze.schema}"; DROP TABLE IF EXISTS {table}')
+        self.sql(f"CREATE TABLE {table} ({columns}); COMMENT ON TABLE {table} IS '{mark(blueprint)}'")
         with self.session.cursor().copy(f"COPY {table} FROM STDIN (FORMAT csv, HEADER)") as copy:
             for piece in bronze_csv(blueprint, case.snapshot, stand_ins=False):
                 copy.write(piece)
 
     def deploy(self, case, **options):
-        self.land(case)
+        self.land(case, **options)
         drafts = case.drafts(**options)
         self.sql(drafts.silver_sql)
         self.sql(drafts.gold_sql)

@@ -158,3 +158,19 @@ def test_the_fact_joins_on_a_members_whole_key_and_is_planned_with_statistics(da
     assert not any("Join Filter" in line for line in plan), "each row would be tried against every member"
     analyzed = database.sql("SELECT DISTINCT tablename::text FROM pg_stats WHERE schemaname IN ('silver', 'gold')")
     assert {name for (name,) in analyzed} == {table.name for table in blueprint.targets}
+
+
+def test_loading_an_upload_never_takes_someones_bronze_table_unasked(sales, database, tmp_path):
+    database.sql("CREATE SCHEMA bronze; CREATE TABLE bronze.sales AS SELECT 'theirs' AS whose")
+    own, script = sales.drafts().blueprint, tmp_path / "load.psql"
+
+    def colliding():
+        return [one.label for one in collisions(own, existing_tables(database.url, own), {})]
+
+    assert colliding() == ["bronze.sales"]
+    for collision, schema in ("alongside", "bronze_sales"), ("supersede", "bronze"), ("supersede", "bronze"):
+        script.write_text(sales.drafts(collision=collision).files["warehouse/landing/sales.psql"])
+        database.psql(script, b"".join(bronze_csv(own, sales.snapshot, stand_ins=True)))
+        assert database.sql(f"SELECT count(*) FROM {schema}.sales") == [(len(ROWS),)]
+    assert database.sql("TABLE bronze_superseded.sales") == [("theirs",)]
+    assert colliding() == []

@@ -50,7 +50,7 @@ def test_the_drafts_give_the_dry_runs_numbers_and_leave_nothing(warehouse, group
     assert rehearsal.passed
     assert len(states(rehearsal, "passed")) == 9
     actual = rehearsal.receipt.actual
-    assert (actual["row_parity"]["Rows in silver"], actual["totals"]["Total of amount"]) == ("4", "25.75")
+    assert (actual["row_parity"]["Rows in silver"], actual["totals"]["Sum of amount"]) == ("4", "25.75")
     assert actual["unmapped_values"]["Rows unmapped in heat"] == "1"
     assert leftovers(warehouse) == []
 

@@ -12,18 +12,20 @@ def test_rows_are_compared_in_any_order_and_a_difference_reads_as_a_sentence(war
     tests = [
         TransformTest(name="right", given=given, expected=expected),
         TransformTest(name="wrong", given=given, expected=[{"sale_id": "A", "qty": "3"}, {"sale_id": "C"}]),
+        TransformTest(name="wrong key", given=[SALE], expected=[{"sale_id": "a", "qty": "2"}]),
         TransformTest(name="misfit", given=[SALE | {"Qty": "two"}], expected=[]),
         TransformTest(name="renamed", given=[SALE], expected=[{"quantity": "2"}]),
         TransformTest(name="unreadable", given=[SALE], expected=[{"qty": "two"}]),
     ]
     drafts = sales.drafts()
-    right, wrong, *stopped = results = run_tests(warehouse.owner, drafts, tests)
-    assert [result.passed for result in results] == [True, False, False, False, False]
+    right, wrong, wrong_key, *stopped = results = run_tests(warehouse.owner, drafts, tests)
+    assert [result.passed for result in results] == [True] + [False] * 5
     assert wrong.differences == [
         "Where sale_id = “A”, qty is “2” and should be “3”.",
         "This row did not come out: sale_id = “C”, qty = NULL.",
         "This row should not come out: sale_id = “B”, qty = “2”.",
     ]
+    assert wrong_key.differences == ["sale_id is “A” and should be “a”."]
     for result, cause in zip(stopped, ("does not fit integer", 'no column "quantity"', "row 1, qty"), strict=True):
         assert cause in result.problem
     assert [receipt_state(right.receipt, drafts, test.fingerprint) for test in tests[:2]] == ["passed", "stale"]

@@ -55,9 +55,14 @@ def test_a_dimension_of_another_approved_map_can_be_left_to_it(team, approved):
     team.edit(other, take_its_calendar)
     team.approve(other)
     assert f"collide with {calendar.label}" in finished(builds.rehearse(other, actor=team.ana)).error
+    rehearsal, gil = "/tables/other/build/rehearsal/", client_of(team.gil)
+    assert gil.get(rehearsal).text.count("would collide") == 1
     with pytest.raises(Invalid, match="cannot be shared"):
         builds.answer_checkpoint(other, BuildOptions(shared=["fct_other"]), seen=[calendar.label], actor=team.ana)
-    builds.answer_checkpoint(other, BuildOptions(shared=[calendar.name]), seen=[calendar.label], actor=team.ana)
+    ana, answer = client_of(team.ana), {"calendar": "extract", "seen": calendar.label}
+    assert "Choose what happens" in ana.post("/tables/other/build/checkpoint/", answer).text
+    assert ana.post("/tables/other/build/checkpoint/", answer | {"shared": calendar.name}).status_code == 302
+    assert "would collide" not in gil.get(rehearsal).text
     finished(builds.rehearse(other, actor=team.ana))
     assert build_of(other).rehearsal.state == "passed"
     assert calendar.label not in [table.label for table in build_of(other).blueprint.targets]

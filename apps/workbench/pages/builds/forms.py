@@ -25,7 +25,10 @@ class CheckpointForm(forms.Form):
         },
     )
     shared = forms.MultipleChoiceField(
-        label="Look up, and leave to the map that builds it", required=False, widget=forms.CheckboxSelectMultiple
+        label="Share with the map that builds it",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="A shared table stays as it is. These drafts look members up, and add missing days to a calendar.",
     )
     calendar = forms.ChoiceField(
         label="The calendar runs",
@@ -49,6 +52,16 @@ class CheckpointForm(forms.Form):
             "calendar": build.blueprint.calendar,
         }
         self.fields = {name: field for name, field in self.fields.items() if wanted[name]}
+        self._taken = {bare_name(one.label) for one in build.collisions}
+        if "collision" in self.fields:
+            self.fields["collision"].required = False
+
+    def clean_collision(self) -> str:
+        """Sharing every table that collides is a whole answer."""
+        chosen = str(self.cleaned_data["collision"])
+        if not chosen and not (self._taken and self._taken <= set(self.data.getlist("shared"))):  # type: ignore[attr-defined]
+            raise forms.ValidationError("Choose what happens to the tables that are not shared.")
+        return chosen or str(self._chosen["collision"])
 
     def options(self) -> BuildOptions:
         return BuildOptions.model_validate(self._chosen | self.cleaned_data)

@@ -31,7 +31,14 @@ class Page:
         # Before any result is read: if a job reads as finished, what is read next has its result.
         since = self.build.approval.approvals[-1].created_at
         jobs = Job.objects.filter(table_id=table_id, kind__in=job_kinds, created_at__gte=since)
-        self._jobs = list(jobs.unfinished()) or list(jobs.reverse()[:1])
+        self._jobs = list(jobs.unfinished()) or [job for job in jobs.reverse()[:1] if self._is_news(job)]
+
+    def _is_news(self, job: Job) -> bool:
+        """Not if the checkpoint was answered since, or if it failed on an objection, which the page shows itself."""
+        checkpoint = self.build.checkpoint
+        if checkpoint and checkpoint.created_at > job.created_at:
+            return False
+        return not job.error or job.error != self.build.objection
 
     def show(self, template: str, **context: object) -> HttpResponse:
         shared = {
