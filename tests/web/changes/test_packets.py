@@ -2,14 +2,17 @@ import json
 from datetime import timedelta
 
 import pytest
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError, connection, transaction
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from apps.audit.models import Event
 from apps.changes.models import IssuedPacket, Statement
 from apps.changes.topics import TOPICS
 from apps.engine.changes.packet import Packet
-from apps.workbench.actions import review
+from apps.engine.metrics.definitions import Formula, Term
+from apps.metrics.definitions import Wording
+from apps.workbench.actions import metrics, review
 from tests.web.changes.asking import done
 
 PLANTED = {
@@ -103,3 +106,18 @@ def test_a_packet_goes_stale_and_says_why(team, people, monkeypatch):
     for model in (IssuedPacket, Statement):
         with pytest.raises(DatabaseError, match="append-only"), transaction.atomic():
             model.objects.update(created_at=timezone.now())
+
+
+def test_the_packet_s_queries_do_not_grow_with_what_is_on_record(team, people):
+    ana = people[0]
+
+    def queries_after_adding(name, owner):
+        ana.fill("consumers", name=name, reads=["silver.shop.total"])
+        formula = Formula(top=Term(aggregation="sum", column="total"))
+        metrics.define_metric("shop", formula, Wording(name, owner), actor=team.ana)
+        done(ana.post("issue"))
+        with CaptureQueriesContext(connection) as queries:
+            ana.see("overview")
+        return len(queries)
+
+    assert queries_after_adding("finance", team.dee) == queries_after_adding("stores", team.gil)

@@ -79,6 +79,28 @@ PAGES = {
     "builds:test": page_with_button(ANALYST),
     "builds:tests": READ,
     "builds:zip": button(TEAM),
+    "changes:answers": READ,
+    "changes:check": button(ANALYST | REVIEWER),
+    "changes:contract": page_with_button(ANALYST | REVIEWER),
+    "changes:default": page_with_button(GOVERNANCE | ADMIN),
+    "changes:defaults": READ,
+    "changes:draft": button(ANALYST | REVIEWER),
+    "changes:field": form(ANALYST | REVIEWER),
+    "changes:import": button(ANALYST | REVIEWER),
+    "changes:incidents": page_with_button(ANALYST | REVIEWER),
+    "changes:issue": button(ANALYST | REVIEWER),
+    "changes:json": READ,
+    "changes:lineage": READ,
+    "changes:markdown": READ,
+    "changes:odcs": READ,
+    "changes:openlineage": READ,
+    "changes:overview": READ,
+    "changes:packet": page_with_button(DATA_OWNER),  # who is its approver
+    "changes:packets": READ,
+    "changes:plan": button(ANALYST | REVIEWER),
+    "changes:sign": button(DATA_OWNER),  # who owns the contract
+    "changes:signatures": page_with_button(DATA_OWNER, sends={"does": "approve"}),  # who is the quality reviewer
+    "changes:topic": page_with_button(REVIEWER),  # the authority card
     "dashboards:change_card": button(ANALYST | DATA_OWNER),
     "dashboards:csv": READ,
     "dashboards:delete": button(ANALYST | DATA_OWNER),

@@ -22,6 +22,7 @@ from apps.workbench.actions.dashboards import make_overview
 from apps.workbench.lookup import state_of
 from apps.workbench.pages.steps.links import rows_url
 from tests.web.builds.deploying import CSV, item_test
+from tests.web.changes.asking import Visitor
 from tests.web.team import client_of, run_jobs
 
 TABLE = "shop"
@@ -37,6 +38,7 @@ def arguments_for_routes(team, warehouse, folder):
         **_of_sources(team, warehouse),
         **_of_the_build(team),
         **_of_metrics(team),
+        **_of_changes(team),
         **_of_the_next_round(team),
         **_of_exports(team, folder),
     }
@@ -96,6 +98,14 @@ def _of_metrics(team):
         "dashboard_id": dashboard.pk,
         "card_id": dashboard.draft.cards[0].id,
     }
+
+
+def _of_changes(team):
+    dee = Visitor(team.dee, TABLE)
+    dee.fill("people", release_approver=dee.name, quality_reviewer=dee.name)
+    dee.edit_contract(owner=dee.name)
+    slugs = {"changes:topic/slug": "people", "changes:default/slug": "people"}
+    return {**slugs, "changes:field/position": 1, **_arguments_in(dee.post("issue").url)}
 
 
 def _of_the_next_round(team):

@@ -72,7 +72,7 @@ def one(request: Request, table_id: str, packet_id: int) -> HttpResponse:
     page = Page(request, table_id)
     stale = packets.stale_reasons(issued, page.desk_if_approved)
     if packet.gaps:
-        form.fields["verdict"].widget.choices = [("returned", "Return it")]  # type: ignore[attr-defined]
+        form.fields["verdict"].widget.choices = [("returned", "Return it")]
     may_review = is_named(request.user, packet.approver) and not (stale or issued.review)
     gaps = gaps_of(packet, request.user)
     return page.show("packet", issued=issued, packet=packet, gaps=gaps, stale=stale, form=form, may_review=may_review)
