@@ -30,6 +30,7 @@ _SETTINGS = {
     "statement_timeout": "0",
     "synchronous_commit": "off",
     "jit": "off",  # compiling a check's many aggregates takes longer than running them
+    "work_mem": "64MB",
     "TimeZone": "UTC",
     "DateStyle": "ISO",
 }
