@@ -1,14 +1,16 @@
 """Starts processes, restarts those that die, and stops them all, even those that an earlier run left behind."""
 
+import ctypes
 import json
 import os
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +21,8 @@ from apps.engine.errors import InputError
 _START_SECONDS = 120
 _STOP_SECONDS = 8
 _RESTART_PAUSE = 3
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_SET_PARENT_DEATH_SIGNAL = 1
 
 
 @dataclass(frozen=True)
@@ -37,17 +41,15 @@ class Supervisor:
         self._running: dict[str, tuple[Part, psutil.Popen]] = {}
 
     def __enter__(self) -> Self:
-        self._stop_leftovers()
+        with _uninterrupted():
+            self._stop_leftovers()
         return self
 
     def __exit__(self, *_: object) -> None:
-        # A second Ctrl-C must not cut this short, or servers would be left running.
-        handlers = {one: signal.signal(one, signal.SIG_IGN) for one in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
-        for part, process in reversed(self._running.values()):
-            _stop(process, part.stop_signal)
-        self._record.unlink(missing_ok=True)
-        for one, handler in handlers.items():
-            signal.signal(one, handler)
+        with _uninterrupted():
+            for part, process in reversed(self._running.values()):
+                _stop(process, part.stop_signal)
+            self._record.unlink(missing_ok=True)
 
     def start(self, part: Part) -> None:
         self._spawn(part)
@@ -76,9 +78,14 @@ class Supervisor:
 
     def _spawn(self, part: Part) -> None:
         with self._log(part.name).open("a") as log:
-            # A session of its own keeps Ctrl-C away from it, so that parts stop in order.
             process = psutil.Popen(
-                part.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, **part.popen
+                part.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # keeps Ctrl-C away from it, so that parts stop in order
+                preexec_fn=_ending_with_us(part.stop_signal),
+                **part.popen,
             )
         self._running[part.name] = part, process
         record = {
@@ -96,6 +103,25 @@ class Supervisor:
                 process = psutil.Process(part["pid"])
                 if abs(process.create_time() - part["started"]) < 2:  # otherwise the id now belongs to a stranger
                     _stop(process, part["stop_signal"])
+
+
+def _ending_with_us(stop_signal: int) -> Callable[[], object] | None:
+    """Linux can signal a part when we die, even by `kill -9`. Elsewhere the next start stops what was left."""
+    return partial(ctypes.CDLL(None).prctl, _SET_PARENT_DEATH_SIGNAL, stop_signal) if sys.platform == "linux" else None
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Holds back Ctrl-C and its kin until the block is done, or half the parts would be left running."""
+    held: list[int] = []
+    handlers = {one: signal.signal(one, lambda number, _: held.append(number)) for one in _INTERRUPTS}
+    try:
+        yield
+    finally:
+        for one, handler in handlers.items():
+            signal.signal(one, handler)
+    if held:
+        signal.raise_signal(held[0])
 
 
 def _stop(process: psutil.Process, stop_signal: int) -> None:

@@ -3,8 +3,12 @@
 import json
 import os
 import signal
+import sys
 import time
+from contextlib import suppress
 
+import psutil
+import pytest
 import requests
 
 from tests.browser.instance import Instance
@@ -46,3 +50,18 @@ def test_a_profile_outlives_the_death_of_its_worker_the_broker_and_the_database(
         assert until(ended) == {"state": "done", "error": ""}
         assert api.get(f"{root}/tables/slow/profile").json()["row_count"] == 1
         assert len(list((app.home / "snapshots").iterdir())) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the next start stops them")
+def test_the_parts_do_not_outlive_a_launcher_that_is_killed(tmp_path):
+    with Instance(tmp_path) as app:
+        parts = psutil.Process(app.process.pid).children(recursive=True)
+        app.process.kill()
+    assert len(parts) > 6
+    until(lambda: not any(map(is_alive, parts)))
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
