@@ -41,7 +41,7 @@ class PostgresSource:
         relation = self._relation
         hidden = [column.name for column in relation.columns if not column.readable]
         return SourceInfo(
-            label=f"{relation.schema}.{relation.name}",
+            label=_label(relation),
             kind="db-table",
             columns=relation.columns,
             notices=[f"The role may not read these columns: {', '.join(hidden)}."] if hidden else [],
@@ -69,6 +69,12 @@ class PostgresSource:
     @cached_property
     def _relation(self) -> Relation:
         return describe_table(self._dsn, self._schema, self._table)
+
+
+def _label(relation: Relation) -> str:
+    """The drafts split it again, so a schema with a dot in its name is quoted."""
+    is_plain = not set(relation.schema) & set('."')
+    return f"{relation.schema if is_plain else sql.Identifier(relation.schema).as_string()}.{relation.name}"
 
 
 def _select(relation: Relation) -> str:
