@@ -42,6 +42,7 @@
     const [colour, isTrend] = [colours(canvas), kind === "trend"];
     const series = { ...(isTrend ? line : bars)(points, colour), data: points.map(({ place }) => place) };
     const names = {
+      offset: !isTrend || points.length === 1, // a lone point would sit on the axis
       grid: { display: false },
       ticks: { color: colour.soft, maxRotation: 0, autoSkip: isTrend, autoSkipPadding: 18, callback: (at) => shortened(points[at].name) },
     };

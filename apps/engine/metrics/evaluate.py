@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from apps.engine.maps.dryrun import dry_run
-from apps.engine.maps.dryrun.vectors import Groups, Integers, Mask, as_mask
+from apps.engine.maps.dryrun.vectors import Groups, Integers, Mark, Mask, as_mask
 from apps.engine.metrics.definitions import Clause, Formula
 from apps.engine.metrics.fields import label_of
 from apps.engine.metrics.periods import Period, Span, end_of, moved, name_of, start_of
@@ -35,7 +35,8 @@ def evaluate(star: Star, query: Query, *, taken_on: date = date.max) -> Result:
         parts = _parts(star, formula, rows, query.breakdown)
         result = result.model_copy(update={"parts": parts, "adds_up": _adds_up(formula, result.total, parts)})
     if query.with_checks:
-        result = result.model_copy(update={"checks": list(_checks(star, formula, result))})
+        checks, blanks = list(_checks(star, formula, result)), _blanks(star, formula, rows)
+        result = result.model_copy(update={"checks": checks, "blanks": blanks})
     return result
 
 
@@ -55,13 +56,12 @@ def _over_time(star: Star, query: Query, rows: Integers, days: Integers, taken_o
     if len(known := days[star.survivors & is_dated]):
         data = Span(date.fromordinal(int(known.min())), date.fromordinal(int(known.max())))
         asked = data.within(Span(query.start or date.min, query.end or date.max))
-        finished = Span(end=_last_finished_day(known, taken_on))
+        finished = Span(end=_last_finished_day(known, data, taken_on))
         found |= {"first_day": data.start, "last_day": data.end, "days": asked}
         if query.period:
             figures = _period_figures(star, formula, rows[is_dated[rows]], days, query.period, asked)
             periods = [_period(start, query.period, one, asked.within(finished)) for start, one in figures.items()]
             found["periods"] = sorted(periods, key=lambda one: one.start)
-            found["over_complete"] = _over_complete(star, formula, rows, days, periods)
         grain = query.period or "month"
         trailing = start_of(moved(finished.end, 1), grain)
         # Someone who asks for nothing but the unfinished period gets it.
@@ -72,20 +72,12 @@ def _over_time(star: Star, query: Query, rows: Integers, days: Integers, taken_o
     return rows, Result(total=_figure(star, formula, rows)).model_copy(update=found)
 
 
-def _last_finished_day(known: Integers, taken_on: date) -> date:
+def _last_finished_day(known: Integers, data: Span, taken_on: date) -> date:
     """A row dated in the future finishes no period."""
-    reached = int(known.max(initial=1, where=known <= taken_on.toordinal()))
-    return min(date.fromordinal(reached), moved(taken_on, -1))
-
-
-def _over_complete(
-    star: Star, formula: Formula, rows: Integers, days: Integers, periods: Sequence[PeriodFigure]
-) -> Figure | None:
-    complete = [one for one in periods if one.complete]
-    if formula.is_rate or len(complete) in (0, len(periods)):
-        return None
-    first, last = min(one.start for one in complete), max(one.end for one in complete)
-    return _figure(star, formula, rows[within(days[rows], first, last)])
+    reached = data.end
+    if reached > taken_on:
+        reached = date.fromordinal(int(known[known <= taken_on.toordinal()].max(initial=1)))
+    return min(reached, moved(taken_on, -1))
 
 
 def _period_figures(
@@ -154,6 +146,12 @@ def _checks(star: Star, formula: Formula, result: Result) -> Iterator[Check]:
         absent = sorted({clause.column for clause in named if not _occurs(star, clause)})
         fault = f"A value given for {' and '.join(absent)} is on no row. Check its spelling and letter case."
         yield check("Each value that a filter names occurs", fault * bool(absent))
+
+
+def _blanks(star: Star, formula: Formula, rows: Integers) -> dict[str, int]:
+    """An order with no amount still counts as an order, so blanks can pull a ratio down unseen."""
+    columns = [term.column for term in formula.terms if term.column]
+    return {name: count for name in columns if (count := int(star.column(name).rows(Mark.NULL)[rows].sum()))}
 
 
 def _occurs(star: Star, clause: Clause) -> bool:

@@ -1,7 +1,7 @@
 """What can be asked of a metric, and what comes back."""
 
 from datetime import date
-from decimal import Decimal
+from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
 from typing import Literal, Self
 
@@ -88,13 +88,13 @@ class Result(Record):
     left_out: PeriodFigure | None = None  # the unfinished last period, which is in no rate's total or parts
     days: Span = Span()  # that the total and the parts cover
     periods: list[PeriodFigure] = []
-    over_complete: Figure | None = None  # the total without the incomplete periods, if it has any; not of a rate
     undated: Figure | None = None  # in the total, but in no period
     parts: list[Part] = []
     adds_up: bool = True  # measured; for a ratio, of its top and its bottom
     first_day: date | None = None  # of the table, whatever was asked
     last_day: date | None = None
     checks: list[Check] = []
+    blanks: dict[str, int] = {}  # with the checks: for each column that is aggregated, the rows with no value in it
 
     @property
     def passed(self) -> bool:
@@ -112,6 +112,12 @@ class Result(Record):
     @property
     def complete_periods(self) -> list[PeriodFigure]:
         return [period for period in self.periods if period.complete]
+
+    @property
+    def sum_of_complete(self) -> Decimal:
+        """It means something only for a sum or a count."""
+        with localcontext(prec=MAX_PREC):
+            return sum((period.value or Decimal(0) for period in self.complete_periods), Decimal(0))
 
     @property
     def change(self) -> Change | None:

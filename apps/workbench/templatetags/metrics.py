@@ -73,7 +73,7 @@ def label_tag(checked: Number | Standing) -> SafeString:
         return tag
     record = standing.proof.record
     words = f"reconciled {record.scope.brief}"
-    return format_html('{} <a class="tag good" href="{}">{}</a>', tag, record.get_absolute_url(), words)
+    return format_html('{} <a class="tag quiet" href="{}">{}</a>', tag, record.get_absolute_url(), words)
 
 
 @register.inclusion_tag("workbench/metrics/_headline.html")

@@ -22,7 +22,7 @@ def test_the_trailing_month_is_shown_and_flagged_but_never_compared(star):
     result = evaluate(star, Query.overall(NET))
     assert [(one.name, one.complete) for one in result.periods[-2:]] == [("Apr 2024", True), ("May 2024", False)]
     assert (result.change.before.name, result.change.after.name) == ("Mar 2024", "Apr 2024")
-    assert result.over_complete.value == sum(Decimal(sale.amount) for sale in SILVER if sale.day.month < 5)
+    assert result.sum_of_complete == sum(Decimal(sale.amount) for sale in SILVER if sale.day.month < 5)
     assert result.passed
 
 
@@ -93,6 +93,11 @@ def test_no_digit_of_a_huge_sum_is_lost(star_with):
     star = star_with(plain_map([keep("id"), measure("a", "numeric(38,2)")]), [("1", huge), ("2", huge)], ["id", "a"])
     result = evaluate(star, Query(formula=formula(term("sum", "a"), time_column=None), breakdown="id"))
     assert (str(result.total.value), result.adds_up) == ("1" + "9" * 36 + ".98", True)
+
+
+def test_rows_with_nothing_to_add_are_counted(star):
+    found = [evaluate(star, Query.overall(formula(term("sum", name)))).blanks for name in ("qty", "amount")]
+    assert found == [{"qty": sum(not sale.qty for sale in SILVER)}, {}]
 
 
 def test_each_check_can_fail(star, star_with):
