@@ -130,5 +130,5 @@ def _checked(desk: Desk | None, entry: Entry) -> Entry:
 def _measure_again(desk: Desk | None, topic: Topic, actor: User) -> None:
     if desk and topic.slug == "totals":
         queueing.queue(queueing.SOURCE_CHECK, desk.table.pk, actor)
-    if desk and topic.slug == "queries" and sandbox.exists():
+    if desk and topic.slug == "pasted" and sandbox.exists():
         queueing.queue(queueing.QUERY_REVIEW, desk.table.pk, actor)

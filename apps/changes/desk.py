@@ -215,6 +215,6 @@ class Desk:
 
     def _queries(self) -> list[QueryReview]:
         last = Measurement.objects.filter(table=self.table, kind=Measurement.Kind.QUERIES).last()
-        pasted = {(one.name, sha256(one.sql)) for one in self.answers.queries}
+        pasted = {(one.name, sha256(one.sql)) for one in self.answers.pasted}
         reviews = map(QueryReview.model_validate, last.content if last else [])
         return [one for one in reviews if one.is_draft or (one.name, one.sql_hash) in pasted]

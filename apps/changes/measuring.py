@@ -52,6 +52,6 @@ def check_source(desk: Desk, progress: Progress) -> Iterator[Measurement]:
 def plan_queries(desk: Desk, progress: Progress) -> Measurement:
     dossier, url = desk.dossier, sandbox.checked_url()
     drafts, snapshot = dossier.release.drafts, desk.build.snapshot.open()
-    reviews = review_queries(url, drafts, snapshot, desk.answers.queries, dossier.sensitive, progress)
+    reviews = review_queries(url, drafts, snapshot, desk.answers.pasted, dossier.sensitive, progress)
     content = [one.to_plain() for one in reviews]
     return Measurement(table=desk.table, kind=Measurement.Kind.QUERIES, basis=drafts.sql_hash, content=content)

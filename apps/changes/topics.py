@@ -85,7 +85,7 @@ _ALL = (
           key=("summary",), people=("disposer",), keeper="disposer"),
     Topic("ceiling", "Cost ceiling", Ceiling, "cost_owner", 12,
           "Every step of every plan is held to it.", people=("owner",), level="both", is_guarded=True),
-    Topic("queries", "Queries", PastedQuery, "cost_owner", 12,
+    Topic("pasted", "Queries", PastedQuery, "cost_owner", 12,
           "The drafts and any SQL pasted here are planned in the sandbox. Pasted SQL is never run.", key=("name",)),
     Topic("consumers", "Consumers", ConsumerContract, "business_owner", 13,
           "Who relies on this table. The owner of each one that a change reaches acknowledges it.",

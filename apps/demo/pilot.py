@@ -91,7 +91,7 @@ class Pilot:
         self._save(desk, "candidate", said.CANDIDATE.over(said.DEFAULTS.candidate))
         self._save(desk, "request", said.REQUEST)
         self._save(desk, "consumers", said.consumers())
-        self._save(desk, "queries", said.queries())
+        self._save(desk, "pasted", said.queries())
         self._save(desk, "totals", data.control_totals())
 
     def _sign(self, desk: Desk) -> None:

@@ -57,7 +57,7 @@ class Answers(_Shared):
     rulings: list[RenameRuling] = []
     classes: list[FieldClass] = []
     approved_tests: list[ApprovedTest] = []
-    queries: list[PastedQuery] = []
+    pasted: list[PastedQuery] = []
     matters: list[Matter] = []
     incidents: list[Incident] = []
     reviews: list[Review] = []

@@ -113,7 +113,7 @@ def _of_cost(dossier: Dossier) -> Iterator[Finding]:
     reviews, release = dossier.evidence.queries, dossier.release
     yield from cost_gaps(reviews, dossier.said.ceiling, release.drafts, release.snapshot_fingerprint)
     reviewed = {(one.name, one.sql_hash) for one in reviews}
-    for query in dossier.said.queries:
+    for query in dossier.said.pasted:
         if (query.name, sha256(query.sql)) not in reviewed:
             yield gap("evidence_missing", "transformation_owner", f"“{query.name}” has not been reviewed.", query.name)
 

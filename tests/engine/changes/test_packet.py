@@ -67,6 +67,8 @@ def test_any_input_that_moves_makes_the_packet_stale(mended, flawed, holder):
 
 
 def _other(mended, flawed, name):
+    if name == "latest_conformance":
+        return flawed.evidence.conformance
     others = {
         "rulings": [RenameRuling(old="a", by="Omar", on=TODAY)],
         "classes": [FieldClass(field="amount")],

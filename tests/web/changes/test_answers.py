@@ -37,7 +37,7 @@ def test_only_those_named_write_what_loosens_a_rule_and_no_edit_is_lost(team, pe
         assert "Only Dee Example (dee)" in ana.form("matters", "<b>Odd</b>")(**typed).text
     dee.fill("matters", "<b>Odd</b>", is_closed="on")
     assert "open_defect" not in ana.gaps
-    assert "cannot be read as PostgreSQL" in ana.form("queries")(name="Bad", sql="SELECT (").text
+    assert "cannot be read as PostgreSQL" in ana.form("pasted")(name="Bad", sql="SELECT (").text
     assert "A window is a month" in ana.form("totals")(window="March", total="1").text
 
 
@@ -113,6 +113,6 @@ def test_queries_are_not_planned_on_a_registered_warehouse(team, people, warehou
     ana = people[0]
     add_connection("dw", warehouse.dsn(), actor=team.ada)
     settings.SANDBOX_URL = warehouse.dsn()
-    ana.fill("queries", name="All", sql="SELECT 1")
+    ana.fill("pasted", name="All", sql="SELECT 1")
     assert "never writes to a warehouse" in Job.objects.get(kind="query_review").error
     assert "“All” has not been reviewed." in [gap.message for gap in ana.packet.gaps]

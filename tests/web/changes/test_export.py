@@ -4,7 +4,10 @@ import zipfile
 import yaml
 
 from apps.engine.verify import verify
+from apps.exports.models import Export
+from apps.exports.repositories import LOCAL, repository_named
 from apps.workbench.actions import exports
+from tests.web.team import run_jobs
 
 
 def test_an_export_carries_the_contract_as_a_draft_until_it_has_an_owner(people, tmp_path):
@@ -21,3 +24,11 @@ def test_an_export_carries_the_contract_as_a_draft_until_it_has_an_owner(people,
     assert "real.person" not in text
     ana.edit_contract(owner=dee.name)
     assert yaml.safe_load(exported())["status"] == "active"
+
+
+def test_an_export_of_the_sql_names_the_candidate_s_commit(people):
+    ana = people[0]
+    for include, is_named in (([], False), (["sql"], True)):
+        exports.request_export("shop", repository_named(LOCAL), include=include, actor=ana.person)
+        run_jobs()
+        assert ana.desk.dossier.said.candidate.commit == (Export.objects.last().commit if is_named else "")

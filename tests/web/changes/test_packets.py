@@ -42,7 +42,7 @@ def test_the_pilot_s_gaps_are_closed_by_their_forms_until_it_is_an_approved_cand
         "edges", upstream="gold.fct_orders.amount", downstream="mart.finance.net_sales", transform="Sum", owner="F"
     )
     oli.fill("classes", field=["customer_email"], export="masked_only")
-    ana.fill("queries", "Orders by segment", sql="SELECT sum(amount) FROM gold.fct_orders")
+    ana.fill("pasted", "Orders by segment", sql="SELECT sum(amount) FROM gold.fct_orders")
     dee.edit_contract(duplicates="exact_copies", deletions="any_time")
     assert ana.desk.contract.version == "1.3"
     done(dee.sign_contract())

@@ -35,7 +35,7 @@ def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
         drafts, old, new = release.drafts, previous.drafts.blueprint, release.drafts.blueprint
         earlier_contract = answers.contract_for(old.profile, old.source_map)
         contract = answers.contract_for(new.profile, new.source_map, earlier_contract)
-        said = Answers(contract=contract, consumers=answers.consumers(defects))
+        said = Answers(contract=contract, consumers=answers.consumers(defects), pasted=answers.queries(defects))
         dossier = Dossier(release, previous, answers=said, defaults=answers.DEFAULTS)
         receipt = rehearse(sandbox_url, drafts, after).receipt
         evidence = Evidence(
@@ -45,7 +45,7 @@ def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
             dashboards=answers.DASHBOARDS,
             tests=[ListedTest(name=REHEARSAL, fingerprint=after.fingerprint, receipt=receipt)],
             reconciled=against_controls(after, new, data.control_totals(defects), Tolerance()),
-            queries=review_queries(sandbox_url, drafts, after, answers.queries(defects), dossier.sensitive),
+            queries=review_queries(sandbox_url, drafts, after, said.pasted, dossier.sensitive),
         )
     signed = {
         "candidate": answers.CANDIDATE,

@@ -31,7 +31,7 @@ _BY_KIND = {
     "reconciliation_unexplained": "changes:signatures",
     "reconciliation_pending": "changes:signatures",
     "open_incident": "changes:incidents",
-    "query_blocked": "queries",
+    "query_blocked": "pasted",
     "acknowledgment_missing": "changes:signatures",
 }
 _BY_PART_AND_ROLE = {(2, "platform_owner"): "scope", (5, "transformation_owner"): "review:page"}
@@ -47,7 +47,7 @@ _BY_PART = {
     9: "totals",
     10: "thresholds",
     11: "matters",
-    12: "queries",
+    12: "pasted",
     13: "consumers",
     14: "migration",
     15: "rollback",
