@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Protocol
 
 from django.db import connection, transaction
@@ -47,7 +47,11 @@ def first_broken_event() -> Event | None:
     return None
 
 
-def exported_lines() -> Iterator[str]:
-    """JSON Lines. Each line without its `hash` is exactly the text that was hashed."""
+def exported_lines(withheld: Container[str] = ()) -> Iterator[str]:
+    """JSON Lines. Each line without its `hash` is exactly the text that was hashed.
+
+    An event about a `withheld` subject keeps only its place in the chain.
+    """
     for event in Event.objects.iterator():
-        yield canonical_json(event.content() | {"hash": event.hash}) + "\n"
+        link = {"previous_hash": event.previous_hash, "hash": event.hash}
+        yield canonical_json(({"withheld": True} if event.subject in withheld else event.content()) | link) + "\n"

@@ -127,8 +127,9 @@ class Build:
 
     @cached_property
     def cases(self) -> list[Case]:
-        versions = [one for one in self.latest_versions if one.origin != CaseVersion.Origin.REMOVED]
-        runs = self.receipts.filter(case__in=versions).order_by("case_id", "-id").distinct("case_id")
+        versions = [one for one in self.latest_versions if not (one.is_removal or one.snapshot.is_destroyed)]
+        runs = self.receipts.filter(case__in=versions, snapshot__is_destroyed=False)
+        runs = runs.order_by("case_id", "-id").distinct("case_id")
         receipts = {receipt.case_id: receipt for receipt in runs}
         cases = []
         for version in versions:
@@ -156,6 +157,8 @@ class Build:
         stored = Proposals.objects.filter(submission=self.submission).select_related("snapshot").last()
         if stored is None:
             return None
+        if stored.snapshot.is_destroyed:
+            return []
         # Two rules may be shown by the same rows, and one tick must never confirm two tests.
         by_rows: dict[str, TransformTest] = {}
         for one in stored.unseal():
@@ -183,7 +186,7 @@ class Build:
 
     @cached_property
     def rehearsal(self) -> Evidence | None:
-        last = self.receipts.filter(case=None).last()
+        last = self.receipts.filter(case=None, snapshot__is_destroyed=False).last()
         return self.judged(last) if last else None
 
     @cached_property

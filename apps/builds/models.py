@@ -96,6 +96,10 @@ class CaseVersion(Sealed):
     def __str__(self) -> str:
         return f"T{self.number}"
 
+    @property
+    def is_removal(self) -> bool:
+        return self.origin == self.Origin.REMOVED
+
 
 class Receipt(Sealed):
     """What one rehearsal or one test was run on, and what came out. Whether it still counts is computed."""

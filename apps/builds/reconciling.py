@@ -20,6 +20,7 @@ def fix_terms(build: Build, connection: Connection | None, tolerance: Decimal, *
     where = build.snapshot.connection or connection
     if where is None:
         raise Invalid("Choose the connection to the warehouse where the drafts were deployed.")
+    where.require_open_to(actor)
     terms = Reconciliation(submission=build.submission, connection=where, tolerance=tolerance, requested_by=actor)
     save_valid(terms)
     details = {"connection": where.name, "tolerance": f"{tolerance:f}", "digest": build.submission.digest}

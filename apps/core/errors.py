@@ -16,6 +16,12 @@ class Conflict(Refused):
     status = 409
 
 
+class Gone(Refused):
+    """It rests on data that was destroyed."""
+
+    status = 410
+
+
 class Invalid(Refused):
     """Bad input."""
 

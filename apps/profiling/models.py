@@ -45,7 +45,7 @@ class ProfileRun(models.Model):
     def profile(self, *, masked: Collection[str]) -> Profile:
         if self.snapshot is None:
             return self.counts
-        if self.snapshot.is_expired:
+        if self.snapshot.is_gone:
             return self.counts.showing({}, masked)
         values = VALUES.validate_json(vault.unseal(bytes(self.sealed_values), self.snapshot.key))
         return self.counts.showing(values, masked)

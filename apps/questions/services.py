@@ -103,7 +103,7 @@ def take_back(item: Item, *, actor: User) -> None:
 def assign(item: Item, person: User | None, *, actor: User, editors: Collection[int]) -> None:
     if not rules.may_assign(item, actor):
         raise Forbidden(f"An analyst or the question's owner decides who is asked {item.id}.")
-    if person and rules.bar_to_answering(item, person, editors):
+    if person and (rules.bar_to_answering(item, person, editors) or not item.question.table.readers.contains(person)):
         raise Invalid(f"{person} may not answer {item.id}. Choose someone else.")
     Question.objects.filter(pk=item.question.pk).update(assignee=person)
     _record("assigned", item.question, actor, to=person.username if person else None)

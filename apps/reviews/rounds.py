@@ -98,6 +98,10 @@ class Rounds:
         return next((one.submission for one in self.all if one.status == "approved"), None)
 
     @cached_property
+    def reader_ids(self) -> set[int]:
+        return set(self.table.readers.values_list("pk", flat=True))
+
+    @cached_property
     def editor_ids(self) -> frozenset[int]:
         """Who has edited the map since then."""
         return editor_ids(self.table, since=self._covered.created_at if self._covered else None)

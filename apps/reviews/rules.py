@@ -13,6 +13,7 @@ class Person:
     id: int
     name: str
     roles: Collection[str]  # none, once deactivated
+    sees_the_table: bool = True
 
 
 def submission_blockers(
@@ -40,6 +41,8 @@ def objection_to(reviewer: Person, *, submitter_ids: Collection[int], editor_ids
     """Why this person cannot review the map. An admin is no exception."""
     if signing_role(reviewer) is None:
         return f"{reviewer.name} holds neither the governance nor the data owner role."
+    if not reviewer.sees_the_table:
+        return f"{reviewer.name} is not named on this table's connection."
     if reviewer.id in submitter_ids:
         return f"{reviewer.name} cannot both submit and review a map."
     if reviewer.id in editor_ids:

@@ -1,6 +1,6 @@
 """Signatures. The caller holds the table's lock, which edits take too, so none lands between check and signature."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from django.db import transaction
 
@@ -30,7 +30,8 @@ def require_reviewers(number: int, *, actor: User) -> None:
 def objection_to(reviewer: User, rounds: Rounds, *, submitter: User | None = None) -> str | None:
     """Why this person cannot review the table's map, also if `submitter` were to submit it now."""
     submitter_ids = rounds.submitter_ids | ({submitter.pk} if submitter else set())
-    return rules.objection_to(_as_person(reviewer), submitter_ids=submitter_ids, editor_ids=rounds.editor_ids)
+    person = _as_person(reviewer, rounds.reader_ids)
+    return rules.objection_to(person, submitter_ids=submitter_ids, editor_ids=rounds.editor_ids)
 
 
 def check_may_submit(actor: User) -> None:
@@ -47,7 +48,7 @@ def submit(
     if rounds.clears(content):
         raise Conflict("This map is approved already.")
     if objections := rules.objections_to_panel(
-        [_as_person(reviewer) for reviewer in reviewers],
+        [_as_person(reviewer, rounds.reader_ids) for reviewer in reviewers],
         required=Policy.current().reviewers_required,
         submitter_ids={*rounds.submitter_ids, actor.pk},
         editor_ids=rounds.editor_ids,
@@ -168,8 +169,8 @@ def _record(what: str, about: Submission, actor: User | None, **details: str | l
     audit.record(f"map.{what}", actor=actor, subject=about.table, revision=revision, digest=about.digest, **details)
 
 
-def _as_person(user: User) -> rules.Person:
-    return rules.Person(user.pk, user.full_name, user.roles if user.is_active else [])
+def _as_person(user: User, reader_ids: Container[int] = ()) -> rules.Person:
+    return rules.Person(user.pk, user.full_name, user.roles if user.is_active else [], user.pk in reader_ids)
 
 
 def _signing_role(user: User) -> str:

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from django.db import transaction
 from django.db.models import ProtectedError
 from django.utils import timezone
@@ -42,6 +44,15 @@ def save_connection(connection: Connection, *, url: str = "", password: str = ""
             reads_at_once=connection.max_reads,
         )
     return connection
+
+
+@transaction.atomic
+def limit_to(connection: Connection, people: Collection[User], *, actor: User) -> None:
+    """With nobody named, everyone may use it. The warehouse is not asked, so this works while it is down."""
+    actor.require(Role.ADMIN, to="say who may use a connection")
+    connection.people.set(people)
+    names = sorted(person.username for person in people)
+    audit.record("connection.limited" if names else "connection.opened", actor=actor, subject=connection, people=names)
 
 
 def check_again(connection: Connection, *, actor: User) -> None:

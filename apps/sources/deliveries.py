@@ -11,10 +11,10 @@ from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.core import vault
-from apps.core.errors import Conflict, Forbidden, Invalid
+from apps.core.errors import Conflict, Forbidden, Gone, Invalid
 from apps.engine.readers.files import FileSource, InputFile, ReadOptions, preview
 from apps.engine.readers.tally import counted
-from apps.sources.models import Delivery, Table, Upload
+from apps.sources.models import DESTROYED, Delivery, Table, Upload
 from apps.sources.receiving import ReceivedFile
 
 _KEPT_UNCONFIRMED = timedelta(days=7)
@@ -45,6 +45,8 @@ def reopen(table: Table, *, actor: User) -> Delivery:
     if table.delivery is None:
         raise Conflict("This table does not come from an upload.")
     _require_uploader(table.delivery, actor)
+    if table.delivery.is_destroyed:
+        raise Gone(DESTROYED)
     delivery = Delivery.objects.create(uploaded_by=actor, meant_for=table)
     for old in table.delivery.uploads.all():
         new = delivery.uploads.create(

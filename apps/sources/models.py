@@ -2,7 +2,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 from django.conf import settings
 from django.core.validators import MinValueValidator, RegexValidator
@@ -13,9 +13,14 @@ from psycopg.conninfo import make_conninfo
 
 from apps.accounts.models import User
 from apps.core import vault
+from apps.core.errors import Forbidden, Gone
 from apps.engine import snapshot as engine
 from apps.engine.readers.connection import connection_string
 from apps.sources.encrypted_files import open_encrypted
+
+DESTROYED = (
+    "Data destroyed: the rows behind this are gone. Counts and signatures stay. Give the table new data to go on."
+)
 
 
 class Tls(models.TextChoices):
@@ -35,6 +40,14 @@ class Schedule(models.IntegerChoices):
     WEEKLY = 168, "Every week"
 
 
+class ConnectionQuerySet(models.QuerySet["Connection"]):
+    def closed_to(self, person: User) -> Self:
+        return self.exclude(people=None).exclude(people=person)
+
+    def open_to(self, person: User) -> Self:
+        return self.exclude(pk__in=Connection.objects.closed_to(person))
+
+
 class Connection(models.Model):
     name = models.CharField(max_length=60, unique=True, error_messages={"unique": "A connection has this name."})
     locked_url = models.TextField()
@@ -44,6 +57,9 @@ class Connection(models.Model):
     root_certificate = models.CharField(max_length=300, blank=True)  # a path on the server, or `system`
     last_check = models.JSONField(default=dict, blank=True)  # the engine's `ConnectionCheck`, or its `failure`
     checked_at = models.DateTimeField(default=timezone.now)
+    people = models.ManyToManyField(User, blank=True, related_name="+")  # with nobody named, it is open to all
+
+    objects = ConnectionQuerySet.as_manager()
 
     class Meta:
         ordering = ["name"]
@@ -64,6 +80,10 @@ class Connection(models.Model):
         given = connection_string(vault.unlock(self.locked_url).decode())
         return make_conninfo(given, sslmode=self.tls or None, sslrootcert=self.root_certificate or None)
 
+    def require_open_to(self, person: User) -> None:
+        if Connection.objects.closed_to(person).filter(pk=self.pk).exists():
+            raise Forbidden(f"The connection {self} is limited to named people. An admin can add you.")
+
 
 class Delivery(models.Model):
     """Files uploaded together, to be read as one table."""
@@ -73,7 +93,7 @@ class Delivery(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     confirmed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # who checked the preview
     confirmed_at = models.DateTimeField(null=True)
-    meant_for = models.ForeignKey("Table", models.PROTECT, null=True, related_name="+")  # none: it makes a new table
+    meant_for = models.ForeignKey("Table", models.PROTECT, null=True, related_name="+")  # none: it will make a table
 
     class Meta:
         ordering = ["created_at"]
@@ -84,6 +104,10 @@ class Delivery(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("sources:preview", args=[self.pk])
+
+    @property
+    def is_destroyed(self) -> bool:
+        return not any(upload.locked_key for upload in self.uploads.all())
 
 
 class Upload(models.Model):
@@ -106,7 +130,20 @@ class Upload(models.Model):
         return Path(settings.UPLOAD_FOLDER, str(self.pk))
 
     def open(self) -> BinaryIO:
+        if not self.locked_key:
+            raise Gone(DESTROYED)
         return open_encrypted(self.path, vault.unlock(self.locked_key), self.size)
+
+
+class TableQuerySet(models.QuerySet["Table"]):
+    def closed_to(self, person: User) -> Self:
+        """Past sources count too, or changing a table's source would open all that was read before."""
+        closed = Connection.objects.closed_to(person)
+        once_read = Snapshot.objects.filter(connection__in=closed).values("table")
+        return self.filter(models.Q(connection__in=closed) | models.Q(pk__in=once_read))
+
+    def open_to(self, person: User) -> Self:
+        return self.exclude(pk__in=Table.objects.closed_to(person))
 
 
 class Table(models.Model):
@@ -125,6 +162,8 @@ class Table(models.Model):
     schedule = models.PositiveSmallIntegerField(choices=Schedule.choices, null=True, blank=True)
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = TableQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -153,6 +192,14 @@ class Table(models.Model):
     def has_source(self) -> bool:
         return bool(self.connection_id or self.delivery_id)
 
+    @property
+    def readers(self) -> models.QuerySet[User]:
+        """Everyone to whom the table is open."""
+        sources = models.Q(tables=self) | models.Q(pk__in=self.snapshots.values("connection"))
+        named = Connection.people.through.objects.filter(user=models.OuterRef(models.OuterRef("pk")))
+        limiting = Connection.objects.filter(sources).exclude(people=None).exclude(pk__in=named.values("connection"))
+        return User.objects.filter(~models.Exists(limiting), is_active=True)
+
 
 class Column(models.Model):
     """Every column that a table has ever had, so that a flag outlives a column's absence."""
@@ -175,6 +222,7 @@ class Snapshot(models.Model):
     delivery = models.ForeignKey(Delivery, models.PROTECT, null=True, related_name="+")
     locked_key = models.TextField()
     fingerprint = models.CharField(max_length=64)
+    is_destroyed = models.BooleanField(default=False)  # by governance; otherwise a snapshot with no key has expired
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -185,11 +233,13 @@ class Snapshot(models.Model):
         return Path(settings.SNAPSHOT_FOLDER, f"{self.pk}.parquet")
 
     @property
-    def is_expired(self) -> bool:
+    def is_gone(self) -> bool:
         return not self.locked_key
 
     @property
     def key(self) -> bytes:
+        if self.is_gone:
+            raise Gone(DESTROYED if self.is_destroyed else "This snapshot has expired, and its rows with it.")
         return vault.unlock(self.locked_key)
 
     def open(self) -> engine.Snapshot:

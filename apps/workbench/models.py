@@ -21,6 +21,11 @@ class Stage(models.TextChoices):
     EXPORTED = "exported", "Approved, in git"
 
 
+class StandingQuerySet(models.QuerySet["Standing"]):
+    def open_to(self, person: User) -> Self:
+        return self.exclude(table__in=Table.objects.closed_to(person))
+
+
 class Standing(models.Model):
     table = models.OneToOneField(Table, models.CASCADE, primary_key=True)
     stage = models.CharField(max_length=10, choices=Stage.choices)
@@ -30,6 +35,8 @@ class Standing(models.Model):
     warnings = models.JSONField(default=list)
     row_count = models.BigIntegerField(null=True)
     updated_at = models.DateTimeField(auto_now=True)
+
+    objects = StandingQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"{self.table_id}: {self.get_stage_display()}"
@@ -44,13 +51,15 @@ class InboxQuerySet(models.QuerySet["InboxItem"]):
     def of(self, person: User) -> Self:
         is_unclaimed = models.Q(person=None) | models.Q(person__is_active=False)
         mine = models.Q(person=person) | (is_unclaimed & models.Q(role__in=person.roles))
-        return self.filter(mine).exclude(barred_ids__contains=[person.pk])
+        closed = Table.objects.closed_to(person)
+        return self.filter(mine).exclude(barred_ids__contains=[person.pk]).exclude(table__in=closed)
 
 
 class InboxItem(models.Model):
     class Kind(models.TextChoices):
         REVIEW = "review", "Maps to review"
         QUESTION = "question", "Questions to answer"
+        CHANGE = "change", "Changes to sign"
         DRAFT = "draft", "Your tables to finish"
 
     table = models.ForeignKey(Table, models.CASCADE, related_name="inbox_items")

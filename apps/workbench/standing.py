@@ -58,6 +58,8 @@ def _in_the_chain(state: TableState) -> Standing | None:
 def _before_the_gate(state: TableState) -> Standing:
     if not state.draft.run.counts.is_measured:
         return _standing(state, Stage.MAPPING, "The table has no data yet.", "Connect the data", "sources:table")
+    if state.is_destroyed:
+        return _standing(state, Stage.MAPPING, "Data destroyed.", "Give it new data", "sources:table")
     if waiting := state.memo.open_items:
         blocker = ", ".join(f"{item.id} ({Role(item.owner).label})" for item in waiting[:3])
         blocker += f" and {len(waiting) - 3} more" * (len(waiting) > 3)

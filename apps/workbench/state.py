@@ -38,6 +38,12 @@ class TableState:
             raise Conflict(f"{self.table} has not been profiled yet. Wait for that, or start it from the table's page.")
         return self._draft
 
+    @property
+    def is_destroyed(self) -> bool:
+        """Whether governance has destroyed the rows of the current profile."""
+        snapshot = self._draft.run.snapshot if self._draft else None
+        return bool(snapshot and snapshot.is_destroyed)
+
     @cached_property
     def memo(self) -> Memo:
         return Memo(self.draft)
@@ -71,6 +77,8 @@ class TableState:
     @cached_property
     def blockers(self) -> list[Blocker]:
         """What stands in the way of submitting."""
+        if self.is_destroyed:
+            return [Blocker(code="data_destroyed", message="Data destroyed. Give the table new data.")]
         profile = self.draft.run.counts
         found = self.outcome.blockers if self.outcome else None
         if not profile.is_measured:

@@ -9,34 +9,16 @@ from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 
 from apps.accounts.tokens import create_token
 from tests.web.routes.access import ADMIN, API, PAGES, READ, Access
+from tests.web.routes.finding import routes
 from tests.web.routes.world import MASKED_VALUE, arguments_for_routes
 from tests.web.team import client_of
 
 WRITE = re.compile(r'\s*(?:INSERT INTO|UPDATE|DELETE FROM) "?(\w+)', re.IGNORECASE)
 ERRORS = {401, 403, 404, 405}  # a form's 422 or a state's 409 comes only to someone who was let in
-
-
-@dataclass(frozen=True)
-class Route:
-    name: str
-    path: str
-    parameters: tuple
-
-    @property
-    def is_api(self):
-        return self.name.startswith("api:")
-
-    @property
-    def key(self):
-        return re.sub(r"<\w+:", "<", self.path.removeprefix("api/v1/")) if self.is_api else self.name
-
-    def url(self, arguments):
-        given = {name: arguments.get(f"{self.name}/{name}", arguments[name]) for name in self.parameters}
-        return reverse(self.name, kwargs=given)
 
 
 @dataclass(frozen=True)
@@ -59,15 +41,6 @@ class Caller:
             return client.post(url, {"files": SimpleUploadedFile("new.csv", b"a,b\n1,2\n")}, headers=headers)
         as_json = {"content_type": "application/json"} if route.is_api else {}
         return getattr(client, method)(url, sends, headers=headers, **as_json)
-
-
-def routes(resolver=None, namespace="", path="", parameters=()):
-    for entry in (resolver or get_resolver()).url_patterns:
-        here = path + str(entry.pattern), (*parameters, *entry.pattern.regex.groupindex)
-        if isinstance(entry, URLResolver):
-            yield from routes(entry, f"{namespace}{entry.namespace}:" if entry.namespace else namespace, *here)
-        else:
-            yield Route(f"{namespace}{entry.name}", *here)
 
 
 @contextmanager

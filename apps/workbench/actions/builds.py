@@ -35,6 +35,8 @@ def look_for_collisions(table_id: str, connection: Connection | None = None, *, 
     actor.require(Role.ANALYST, to="look for collisions")
     with building(table_id) as build:
         where = build.snapshot.connection or connection
+        if where:
+            where.require_open_to(actor)
         return _queue("checkpoint", build, actor, connection=where.pk if where else None)
 
 

@@ -26,6 +26,8 @@ class Readings:
     @cached_property
     def key(self) -> str | None:
         """Of all that the evidence rests on."""
+        if self.state.is_destroyed:
+            return None
         return self.state.dry_run_key and fingerprint([self.state.dry_run_key, self.headline])
 
     @cached_property

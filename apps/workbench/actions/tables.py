@@ -1,7 +1,7 @@
 """Adding tables, giving them a source, and profiling them again."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -18,7 +18,7 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.mapping.services import follow_profile
 from apps.profiling.services import store_profile
-from apps.sources import deliveries
+from apps.sources import deliveries, destruction
 from apps.sources.models import Connection, Delivery, Schedule, Table
 from apps.workbench.actions.turn import turn_on
 from apps.workbench.state import TableState
@@ -29,6 +29,7 @@ _LONGEST_NAME = 500
 @transaction.atomic
 def add_warehouse_table(connection: Connection, schema: str, relation: str, *, actor: User) -> Job:
     actor.require(Role.ANALYST, to="add a table")
+    connection.require_open_to(actor)
     _refuse_if_known(connection, schema, relation)
     table = _add(Table(id=free_table_id(relation), connection=connection, schema=schema, relation=relation), actor)
     return profile_again(table.pk, actor=actor)
@@ -37,7 +38,8 @@ def add_warehouse_table(connection: Connection, schema: str, relation: str, *, a
 @transaction.atomic
 def add_uploaded_table(delivery: Delivery, table_id: str, *, actor: User) -> Job:
     deliveries.confirm(delivery, actor=actor)
-    _add(Table(id=table_id, delivery=delivery), actor)
+    delivery.meant_for = _add(Table(id=table_id, delivery=delivery), actor)
+    delivery.save(update_fields=["meant_for"])
     return profile_again(table_id, actor=actor)
 
 
@@ -63,6 +65,7 @@ def read_from_upload(table_id: str, delivery: Delivery, *, actor: User) -> Job:
 
 def read_from_warehouse(table_id: str, connection: Connection, schema: str, relation: str, *, actor: User) -> Job:
     actor.require(Role.ANALYST, to="change a table's source")
+    connection.require_open_to(actor)
     with turn_on(table_id) as state:
         _refuse_if_known(connection, schema, relation)
         table = state.table
@@ -96,6 +99,14 @@ def profile_if_due(table_id: str) -> None:
         since = timezone.now() - timedelta(hours=table.schedule)
         if not Job.objects.filter(table_id=table_id, kind="profile", created_at__gt=since).exists():
             jobs.enqueue("profile", table_id=table_id, actor=None)
+
+
+def destroy_data(table_id: str, copy_ids: Collection[str], *, reason: str, actor: User) -> None:
+    with turn_on(table_id) as state:
+        destruction.destroy(state.table, copy_ids, reason=reason, actor=actor)
+        if state.table.delivery and state.table.delivery.is_destroyed:
+            for job in _profiling(state):  # it has the key in memory, and would store the rows again
+                jobs.stop(job)
 
 
 def free_table_id(name: str) -> str:

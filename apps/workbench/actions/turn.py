@@ -38,6 +38,6 @@ def _follow_up(state: TableState) -> None:
 
 def _catch_up_the_ledger(state: TableState) -> None:
     is_waiting = any(job.kind == "dry_run" and job.state == State.QUEUED for job in state.unfinished_jobs)
-    if state.dry_run_key and state.outcome is None and not is_waiting:
+    if state.dry_run_key and state.outcome is None and not (is_waiting or state.is_destroyed):
         # It tries whichever map is current when it starts, so one waiting job serves any number of edits.
         jobs.enqueue("dry_run", table_id=state.table.pk, actor=None, queue=Queue.QUICK)

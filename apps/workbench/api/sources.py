@@ -8,6 +8,7 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
 
 from apps.accounts.http import Request
+from apps.accounts.models import Role
 from apps.exports.models import Repository
 from apps.exports.repositories import add_repository
 from apps.jobs.models import Job, State
@@ -15,6 +16,7 @@ from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.models import Connection
 from apps.sources.receiving import ReceivedFile
+from apps.workbench.access import require_open
 from apps.workbench.lookup import table_or_404
 
 router = Router()
@@ -63,7 +65,7 @@ def create_connection(request: Request, body: NewConnection) -> Status[Connectio
 @router.get("/connections", response=list[KnownConnection])
 @paginate
 def list_connections(request: Request) -> QuerySet[Connection]:
-    return Connection.objects.all()
+    return Connection.objects.all() if request.user.holds(Role.ADMIN) else Connection.objects.open_to(request.user)
 
 
 @router.get("/repositories", response=list[KnownRepository])
@@ -80,6 +82,7 @@ def create_repository(request: Request, body: NewRepository) -> Status[Repositor
 @router.post("/uploads", response={201: Uploaded})
 def create_upload(request: Request, files: File[list[UploadedFile]], body: Form[NewUpload]) -> Status[Uploaded]:
     """Files for a new table, or for `table`. The token's owner then confirms how they are read, at `confirm_at`."""
+    require_open(request.user, table_id=body.table)
     meant_for = table_or_404(body.table) if body.table else None
     delivery = deliveries.receive(cast(list[ReceivedFile], files), actor=request.user, meant_for=meant_for)
     return Status(201, Uploaded(id=delivery.pk, confirm_at=settings.SITE_URL + delivery.get_absolute_url()))

@@ -66,7 +66,7 @@ class Gate(Schema):
 @router.get("", response=list[TableRow])
 @paginate
 def list_tables(request: Request) -> QuerySet[Standing]:
-    return Standing.objects.select_related("table__owner").order_by("table_id")
+    return Standing.objects.open_to(request.user).select_related("table__owner").order_by("table_id")
 
 
 @router.post("", response={202: Started})

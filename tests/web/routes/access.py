@@ -90,6 +90,7 @@ PAGES = {
     "changes:incidents": page_with_button(ANALYST | REVIEWER),
     "changes:issue": button(ANALYST | REVIEWER),
     "changes:json": READ,
+    "changes:limits": button(ANALYST | REVIEWER),
     "changes:lineage": READ,
     "changes:markdown": READ,
     "changes:odcs": READ,
@@ -188,7 +189,9 @@ PAGES = {
     "sources:browse": form(ANALYST),
     "sources:check": button(ADMIN),
     "sources:connection": form(ADMIN),
+    "sources:destroy": form(GOVERNANCE),
     "sources:discard": button(ANALYST, refusal=404),  # an upload is its uploader's alone until it is confirmed
+    "sources:limit": button(ADMIN),
     "sources:list": READ,
     "sources:pick": form(ANALYST),
     "sources:preview": form(ANALYST, refusal=404),

@@ -175,13 +175,13 @@ def test_a_replaced_snapshot_expires_unless_it_was_submitted(team, live, django_
         tables.profile_again(live, actor=team.ana)
         run_jobs()
     keep_up()
-    assert not any(one.is_expired for one in Snapshot.objects.all())
+    assert not any(one.is_gone for one in Snapshot.objects.all())
     Snapshot.objects.update(created_at=F("created_at") - timedelta(days=2))
     with django_capture_on_commit_callbacks(execute=True):
         keep_up()
     snapshots = Snapshot.objects.order_by("created_at")
-    assert [(one.is_expired, one.path.exists()) for one in snapshots] == [(False, True), (True, False), (False, True)]
-    assertContains(client_of(team.ana).get(reverse("sources:table", args=[live])), "rows deleted")
+    assert [(one.is_gone, one.path.exists()) for one in snapshots] == [(False, True), (True, False), (False, True)]
+    assertContains(client_of(team.ana).get(reverse("sources:table", args=[live])), "rows expired")
 
 
 def test_reads_over_the_cap_wait_and_are_sent_on_when_a_slot_frees(team, shop, schema, monkeypatch):

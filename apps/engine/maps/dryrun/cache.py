@@ -85,6 +85,6 @@ def leaving_nothing() -> Iterator[None]:
 
 
 def forget() -> None:
-    """Drops every remembered value, as a worker should when a snapshot is destroyed."""
+    """Drops every remembered value."""
     ARRAYS.clear()
     COUNTS.clear()

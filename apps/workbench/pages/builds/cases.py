@@ -21,7 +21,7 @@ from apps.workbench.pages.builds.views import back
 @require_safe
 def listing(request: Request, table_id: str) -> HttpResponse:
     page = Page(request, table_id, "test_run", "test_proposals")
-    removed = [version for version in page.build.latest_versions if version.origin == CaseVersion.Origin.REMOVED]
+    removed = [version for version in page.build.latest_versions if version.is_removal or version.snapshot.is_destroyed]
     return page.show("tests", removed=removed)
 
 

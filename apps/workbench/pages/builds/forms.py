@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from apps.accounts.models import User
 from apps.builds.build import Build
 from apps.engine.drafts import BuildOptions
 from apps.engine.maps.document import bare_name
@@ -12,6 +13,10 @@ class LookForm(forms.Form):
     connection = forms.ModelChoiceField(
         Connection.objects.all(), label="Where it will be deployed", required=False, empty_label="Not known yet"
     )
+
+    def __init__(self, build: Build, person: User, data: Any = None) -> None:
+        super().__init__(data, initial={"connection": build.connection})
+        self.fields["connection"].queryset = Connection.objects.open_to(person)  # type: ignore[attr-defined]
 
 
 class CheckpointForm(forms.Form):
@@ -76,7 +81,7 @@ class RowForm(forms.Form):
     row = forms.IntegerField(min_value=1, required=False)
 
 
-class TermsForm(forms.Form):
+class TermsForm(LookForm):
     connection = forms.ModelChoiceField(Connection.objects.all(), label="Where it was deployed", empty_label=None)
     tolerance = forms.DecimalField(
         initial=0,
@@ -86,8 +91,8 @@ class TermsForm(forms.Form):
         help_text="How far a total may differ. Rows and keys must be exact. It is fixed before anything is read.",
     )
 
-    def __init__(self, build: Build, data: Any = None) -> None:
-        super().__init__(data, initial={"connection": build.connection})
+    def __init__(self, build: Build, person: User, data: Any = None) -> None:
+        super().__init__(build, person, data)
         if build.snapshot.connection:
             del self.fields["connection"]
 

@@ -24,7 +24,7 @@ def page(request: Request, table_id: str) -> HttpResponse:
 def start(request: Request, table_id: str) -> HttpResponse:
     request.user.require(Role.ANALYST, to="reconcile a table")
     here = Page(request, table_id, "reconciliation")
-    form = TermsForm(here.build, request.POST)
+    form = TermsForm(here.build, request.user, request.POST)
     if form.is_valid():
         with refusals_on(form):
             builds.reconcile(table_id, **form.cleaned_data, actor=request.user)
@@ -63,8 +63,8 @@ def _show(request: Request, here: Page, **refused: object) -> HttpResponse:
         "last": last,
         "troubled": {gap.window for gap in last.measured.gaps} if last else (),
         "earlier": [Reconciled(finding) for finding in earlier.reverse()[:_EARLIER_RUNS]],
-        "terms": TermsForm(build),
-        "has_warehouse": Connection.objects.exists(),
+        "terms": TermsForm(build, request.user),
+        "has_warehouse": Connection.objects.open_to(request.user).exists(),
     }
     if last and not (last.is_settled or last.is_stale):
         if request.user.holds(Role.ANALYST, *REVIEWER_ROLES):

@@ -43,14 +43,15 @@ def checkpoint(request: Request, table_id: str) -> HttpResponse:
             builds.answer_checkpoint(table_id, form.options(), seen=request.POST.getlist("seen"), actor=request.user)
             messages.success(request, "The checkpoint is answered.")
             return redirect("builds:overview", table_id)
-    look = None if build.snapshot.connection else LookForm(initial={"connection": build.connection})
+    look = None if build.snapshot.connection else LookForm(build, request.user)
     return page.show("checkpoint", form=form, look=look, freshness=freshness(build.blueprint, timezone.localdate()))
 
 
 @require_POST
 def look(request: Request, table_id: str) -> HttpResponse:
     request.user.require(Role.ANALYST, to="look for collisions")
-    build, form = builds.build_of(state_of(table_id)), LookForm(request.POST)
+    build = builds.build_of(state_of(table_id))
+    form = LookForm(build, request.user, request.POST)
     if not form.is_valid():
         raise Invalid("That connection is gone. Choose another.")
     connection = form.cleaned_data["connection"] if "connection" in request.POST else build.connection

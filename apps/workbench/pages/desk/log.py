@@ -10,6 +10,7 @@ from apps.accounts.http import Request
 from apps.accounts.models import User
 from apps.audit.models import Event
 from apps.audit.services import exported_lines
+from apps.workbench.access import closed_subjects
 from apps.workbench.lookup import state_of
 from apps.workbench.pages.desk.forms import EventFilter
 
@@ -17,7 +18,8 @@ from apps.workbench.pages.desk.forms import EventFilter
 @require_safe
 def audit(request: Request) -> HttpResponse:
     form = EventFilter(request.GET)
-    context = {"form": form, "latest": Event.objects.last(), **_page_of(request, form.narrow(Event.objects.all()))}
+    events = form.narrow(Event.objects.exclude(subject__in=closed_subjects(request.user)))
+    context = {"form": form, "latest": Event.objects.last(), **_page_of(request, events)}
     return render(request, "workbench/desk/audit.html", context)
 
 
@@ -31,7 +33,8 @@ def timeline(request: Request, table_id: str) -> HttpResponse:
 @require_safe
 def export(request: Request) -> StreamingHttpResponse:
     headers = {"Content-Disposition": 'attachment; filename="audit-log.jsonl"'}
-    return StreamingHttpResponse(exported_lines(), content_type="application/jsonl", headers=headers)
+    lines = exported_lines(withheld=closed_subjects(request.user))
+    return StreamingHttpResponse(lines, content_type="application/jsonl", headers=headers)
 
 
 def _page_of(request: Request, events: QuerySet[Event]) -> dict[str, object]:

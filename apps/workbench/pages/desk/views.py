@@ -19,7 +19,7 @@ _PAGE = 50
 @require_safe
 def home(request: Request) -> HttpResponse:
     last_profile = Job.objects.filter(table_id=OuterRef("pk"), kind="profile").order_by("-created_at")
-    standings = Standing.objects.select_related("table__owner").order_by("-updated_at")
+    standings = Standing.objects.open_to(request.user).select_related("table__owner").order_by("-updated_at")
     standings = standings.annotate(profile_state=Subquery(last_profile.values("state")[:1]))
     form = TableFilter(request.GET)
     context = {

@@ -12,12 +12,14 @@ from apps.exports import repositories
 from apps.exports.models import Export, Repository
 from apps.exports.services import signing_key
 from apps.reviews.models import Policy
+from apps.sources.models import Table
 from apps.workbench.pages.exports.forms import NewRepositoryForm, RepositoryForm
 
 
 @require_safe
 def overview(request: Request) -> HttpResponse:
-    latest = Export.objects.order_by("repository_id", "-id").distinct("repository_id").defer("written")
+    shown = Export.objects.exclude(table__in=Table.objects.closed_to(request.user))
+    latest = shown.order_by("repository_id", "-id").distinct("repository_id").defer("written")
     by_repository = {export.repository_id: export for export in latest}
     context = {
         "repositories": [(one, by_repository.get(one.pk)) for one in repositories.all_repositories()],

@@ -106,7 +106,7 @@ class Card:
 
 
 def cards_for(reader: User, state: TableState, evidence: dict[int, Evidence]) -> list[Card]:
-    people, editors = list(User.objects.filter(is_active=True)), state.rounds.editor_ids
+    people, editors = list(state.table.readers), state.rounds.editor_ids
     comments = Comment.objects.filter(question__table=state.table).select_related("author")
     said: list[Answer | Comment] = [*state.memo.answers, *comments]
     threads = defaultdict(list)

@@ -3,6 +3,8 @@ from typing import Any
 from django import forms
 from django.db.models import Exists, OuterRef
 
+from apps.accounts.models import User
+from apps.core.forms import Select
 from apps.engine.maps.chain import STEPS
 from apps.mapping.models import Revision
 from apps.sources.models import Table
@@ -29,11 +31,12 @@ class SheetForm(forms.Form):
 
 
 class TableForm(forms.Form):
-    other = forms.ModelChoiceField(Table.objects.none(), label="Table", empty_label="Choose a table")
+    other = forms.ModelChoiceField(Table.objects.none(), label="Table", empty_label="Choose a table", widget=Select)
 
-    def __init__(self, table: Table, data: Any = None) -> None:
+    def __init__(self, table: Table, person: User, data: Any = None) -> None:
         super().__init__(data)
-        self.others = Table.objects.exclude(pk=table.pk).filter(Exists(Revision.objects.filter(table=OuterRef("pk"))))
+        has_a_map = Exists(Revision.objects.filter(table=OuterRef("pk")))
+        self.others = Table.objects.open_to(person).exclude(pk=table.pk).filter(has_a_map)
         self.fields["other"].queryset = self.others  # type: ignore[attr-defined]
 
 

@@ -38,7 +38,7 @@ def start_page(request: Request, state: TableState, **refused: forms.Form) -> Ht
         "may_retire": request.user.holds(Role.ANALYST, Role.ADMIN),
         "defaults": defaults,
         "import_form": ImportForm(),
-        "table_form": TableForm(state.table),
+        "table_form": TableForm(state.table, request.user),
         "sheet_form": SheetForm(),
         "default_form": DefaultForm(),
     }
@@ -58,7 +58,7 @@ def import_map(request: Request, table_id: str) -> HttpResponse:
 
 def start_from_table(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
-    form = TableForm(state.table, request.GET)
+    form = TableForm(state.table, request.user, request.GET)
     if form.is_valid():
         with refusals_on(form):
             other = form.cleaned_data["other"]

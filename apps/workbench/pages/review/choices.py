@@ -47,7 +47,7 @@ def mendings(state: TableState) -> list[Link]:
         if blocker.step:
             url = step_url(table_id, blocker.step, blocker.column)
             links.append(Link(blocker.message, url, note=STEP_TITLES[blocker.step]))
-        elif blocker.code == "not_profiled":
+        elif blocker.code in ("not_profiled", "data_destroyed"):
             links.append(Link(blocker.message, reverse("sources:table", args=[table_id])))
         elif blocker.code == "not_tried":
             links.append(Link(blocker.message, ""))

@@ -41,6 +41,7 @@ class _Offer:
 def browse(request: Request, connection_id: int, table_id: str | None = None) -> HttpResponse:
     request.user.require(Role.ANALYST, to="browse a warehouse")
     connection = get_object_or_404(Connection, pk=connection_id)
+    connection.require_open_to(request.user)
     table = table_or_404(table_id) if table_id else None
     # Searching and paging post the form too, so that the ticks come along.
     asked, is_adding = request.POST or request.GET, request.method == "POST" and "page" not in request.POST

@@ -6,17 +6,20 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
 from apps.sources import connections, deliveries
 from apps.sources.models import Connection
-from apps.workbench.pages.sources.forms import ConnectionForm
+from apps.workbench.pages.sources.forms import ConnectionForm, PeopleForm
 
 
 def overview(request: Request) -> HttpResponse:
+    is_admin = request.user.holds(Role.ADMIN)
+    listed = Connection.objects.all() if is_admin else Connection.objects.open_to(request.user)
     context = {
-        "connections": Connection.objects.annotate(table_count=Count("tables")).order_by("name"),
+        "connections": listed.annotate(table_count=Count("tables")).order_by("name").prefetch_related("people"),
         "waiting": deliveries.waiting_for(request.user),
-        "is_admin": request.user.holds(Role.ADMIN),
+        "is_admin": is_admin,
         "is_analyst": request.user.holds(Role.ANALYST),
     }
     return render(request, "workbench/sources/list.html", context)
@@ -36,7 +39,20 @@ def edit(request: Request, connection_id: int | None = None) -> HttpResponse:
             messages.success(request, f"{connection} answers, and is saved.")
             return redirect(connection)
     context = {"form": form, "connection": stored, "is_analyst": request.user.holds(Role.ANALYST)}
+    context["people"] = stored and PeopleForm(initial={"people": stored.people.all()})
     return render(request, "workbench/sources/connection.html", context)
+
+
+@require_POST
+def limit(request: Request, connection_id: int) -> HttpResponse:
+    request.user.require(Role.ADMIN, to="say who may use a connection")
+    connection, form = get_object_or_404(Connection, pk=connection_id), PeopleForm(request.POST)
+    if not form.is_valid():
+        raise Invalid("Choose people from the list.")
+    people = form.cleaned_data["people"]
+    connections.limit_to(connection, people, actor=request.user)
+    messages.success(request, f"{connection} and its tables are open to {', '.join(map(str, people)) or 'everyone'}.")
+    return redirect(connection)
 
 
 @require_POST

@@ -3,6 +3,7 @@ import re
 
 from django import forms
 
+from apps.accounts.models import User
 from apps.sources.models import Connection, Schedule, Tls
 from apps.workbench.pages.sources.upload_forms import TableIdForm
 
@@ -42,6 +43,16 @@ class ConnectionForm(forms.ModelForm[Connection]):
         self.fields["url"].required = False
         self.fields["url"].help_text = "Leave it empty to keep the present one. A new URL needs its password again."
         self.fields["password"].help_text = "Leave it empty to keep the present one."
+
+
+class PeopleForm(forms.Form):
+    people = forms.ModelMultipleChoiceField(
+        User.objects.all(),  # the deactivated too: dropping the last name unasked would open it to everyone
+        required=False,
+        label="Limit it to",
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With nobody ticked it is open to everyone. Include those who will answer questions and review.",
+    )
 
 
 class ScaffoldForm(TableIdForm):

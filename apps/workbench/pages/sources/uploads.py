@@ -44,7 +44,7 @@ def add(request: Request, table_id: str | None = None) -> HttpResponse:
         "table": table,
         "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
         "limit": limits.FILE_BYTES.value,
-        "connections": Connection.objects.all(),
+        "connections": Connection.objects.open_to(request.user),
         "is_admin": request.user.holds(Role.ADMIN),
         "waiting": deliveries.waiting_for(request.user),
     }
@@ -54,8 +54,7 @@ def add(request: Request, table_id: str | None = None) -> HttpResponse:
 def preview(request: Request, delivery_id: UUID, position: int = 0) -> HttpResponse:
     delivery = get_object_or_404(Delivery, pk=delivery_id, uploaded_by=request.user)
     if delivery.confirmed_at:  # the Back button, or a second click
-        table = delivery.meant_for or getattr(delivery, "table", None)
-        return redirect(table or "home")
+        return redirect(delivery.meant_for or "home")
     upload = get_object_or_404(delivery.uploads, position=position)
     reading, naming = ReadingForm(request.POST if request.method == "POST" else None), _naming(request, delivery)
     if reading.is_valid():

@@ -44,6 +44,7 @@ def source(request: Request, table_id: str) -> HttpResponse:
         "schedule": ScheduleForm(initial={"schedule": state.table.schedule}),
         "waiting": deliveries.waiting_for(request.user).filter(meant_for=state.table),
         "is_analyst": request.user.holds(Role.ANALYST),
+        "is_governance": request.user.holds(Role.GOVERNANCE),
     }
     return render(request, "workbench/sources/table.html", context)
 

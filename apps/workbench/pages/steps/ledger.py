@@ -59,7 +59,7 @@ class Ledger:
 
     @property
     def is_behind(self) -> bool:
-        return self.state.dry_run_key is not None and self.state.outcome is None
+        return self.state.dry_run_key is not None and self.state.outcome is None and not self.state.is_destroyed
 
     @cached_property
     def outcome(self) -> Outcome | None:

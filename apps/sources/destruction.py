@@ -1,0 +1,77 @@
+"""Destroying a table's rows. All that was copied from them is stored under their key, so deleting the key is enough."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from django.db import transaction
+
+from apps.accounts.models import Role, User
+from apps.audit import services as audit
+from apps.core import vault
+from apps.core.errors import Conflict, Invalid
+from apps.sources.models import Delivery, Snapshot, Table, Upload
+
+
+@dataclass(frozen=True)
+class Copy:
+    """What goes together: one snapshot of a warehouse, or uploaded files with every snapshot read from them."""
+
+    deliveries: list[Delivery]  # more than one, where the reading of the same files was corrected
+    snapshots: list[Snapshot]
+
+    @property
+    def first(self) -> Delivery | Snapshot:
+        return self.deliveries[0] if self.deliveries else self.snapshots[0]
+
+    @property
+    def id(self) -> str:
+        return str(self.first.pk)
+
+
+def copies_of(table: Table) -> list[Copy]:
+    """Those that can still be read, the latest first."""
+    snapshots = list(table.snapshots.exclude(locked_key="").select_related("connection"))
+    uploaded = [
+        Copy(same, [one for one in snapshots if one.delivery_id in {delivery.pk for delivery in same}])
+        for same in _deliveries_by_files(table)
+    ]
+    read = [Copy([], [one]) for one in snapshots if one.delivery_id is None]
+    return sorted([*uploaded, *read], key=lambda copy: copy.first.created_at, reverse=True)
+
+
+def check_may_destroy(actor: User) -> None:
+    actor.require(Role.GOVERNANCE, to="destroy data")
+    actor.require_in_person(to="destroy data")
+
+
+def destroy(table: Table, copy_ids: Collection[str], *, reason: str, actor: User) -> None:
+    """The caller holds the table's lock."""
+    check_may_destroy(actor)
+    if not copy_ids or not reason.strip():
+        raise Invalid("Choose what to destroy, and say why.")
+    chosen = [copy for copy in copies_of(table) if copy.id in copy_ids]
+    if len(chosen) != len(set(copy_ids)):
+        raise Conflict("Some of that is gone already. Look at the list again.")
+    for copy in chosen:
+        uploads = Upload.objects.filter(delivery__in=copy.deliveries)
+        for path in [one.path for one in uploads] + [one.path for one in copy.snapshots]:
+            transaction.on_commit(partial(path.unlink, missing_ok=True))
+        uploads.update(locked_key="")
+        table.snapshots.filter(pk__in=[one.pk for one in copy.snapshots]).update(locked_key="", is_destroyed=True)
+        audit.record(
+            "data.destroyed",
+            actor=actor,
+            subject=table,
+            upload=str(copy.first) if copy.deliveries else None,
+            snapshots=[one.fingerprint for one in copy.snapshots],
+            reason=reason.strip(),
+        )
+
+
+def _deliveries_by_files(table: Table) -> Iterator[list[Delivery]]:
+    groups: dict[bytes, list[Delivery]] = {}
+    for delivery in Delivery.objects.filter(meant_for=table).select_related("uploaded_by").prefetch_related("uploads"):
+        if not delivery.is_destroyed:
+            groups.setdefault(vault.unlock(delivery.uploads.all()[0].locked_key), []).append(delivery)
+    yield from groups.values()

@@ -1,0 +1,123 @@
+import json
+import os
+from itertools import pairwise
+
+import pytest
+from django.urls import reverse
+from pytest_django.asserts import assertContains, assertNotContains
+
+from apps.accounts.tokens import create_token
+from apps.audit.models import Event
+from apps.core.errors import Forbidden, Invalid
+from apps.sources import connections
+from apps.sources.models import Connection, Delivery, Snapshot, Table
+from apps.workbench.actions import builds, tables
+from apps.workbench.lookup import state_of
+from apps.workbench.models import InboxItem
+from tests.web.routes.access import API, PAGES
+from tests.web.routes.finding import routes
+from tests.web.routes.world import TABLE, arguments_for_routes
+from tests.web.team import client_of
+
+ABOUT_A_TABLE = {"table_id", "job_id", "metric_id", "delivery_id"}
+ABOUT_SOMETHING_ELSE = {
+    "connection_id",
+    "repository_id",
+    "person_id",
+    "token_id",
+    "invitation_id",
+    "secret",
+    "uidb64",
+    "slug",
+}
+
+
+@pytest.fixture
+def vault(team, warehouse):
+    """A connection for Ana and Gil only."""
+    connection = connections.add_connection("vault", warehouse.dsn(), actor=team.ada)
+    form = {"people": [team.ana.pk, team.gil.pk]}
+    client_of(team.ada).post(reverse("sources:limit", args=[connection.pk]), form)
+    return connection
+
+
+@pytest.fixture
+def wages(team, vault):
+    """Its first rows came from that connection, which is all that it takes."""
+    team.upload(table_id="wages")
+    Snapshot.objects.filter(table="wages").update(connection=vault)
+    return "wages"
+
+
+def test_every_address_of_a_limited_table_is_closed_to_others(team, vault, warehouse, settings, tmp_path):
+    settings.SANDBOX_URL = os.environ["SESHAT_WEB_DATABASE_URL"]
+    arguments = arguments_for_routes(team, warehouse, tmp_path / "maps")
+    Table.objects.update(connection=vault, delivery=None)
+    Delivery.objects.update(meant_for=TABLE)
+    client, bearer = (
+        client_of(team.max),
+        {"Authorization": f"Bearer {create_token(team.max, name='CI', actor=team.max)}"},
+    )
+    for route in routes():
+        if not ABOUT_A_TABLE & set(route.parameters):
+            assert not route.parameters or ABOUT_SOMETHING_ELSE & set(route.parameters), route
+            continue
+        access = (API if route.is_api else PAGES)[route.key]
+        for method in (one for one in ("get", "post", "put") if getattr(access, one)):
+            for headers in [{}, bearer][: 1 + route.is_api]:
+                reply = getattr(client, method)(route.url(arguments), headers=headers)
+                assert (reply.status_code, b"limited to named people" in reply.content) == (403, True), route
+    assert client_of(team.gil).get(reverse("table", args=[TABLE])).status_code == 200
+
+
+def test_no_list_shows_a_limited_table_or_its_connection_to_others(team, wages, sales):
+    team.max.roles.remove("admin")
+    team.max.save()
+    lists = {"wages": ["/", "/api/v1/tables", reverse("desk:audit"), reverse("reuse:start", args=[sales])]}
+    lists["vault"] = [reverse("sources:list"), reverse("sources:add"), "/api/v1/connections", reverse("desk:audit")]
+    for name, urls in lists.items():
+        for url in urls:
+            assertContains(client_of(team.ana).get(url), name)
+            assertNotContains(client_of(team.max).get(url), name)
+    team.edit(wages)
+    assert InboxItem.objects.of(team.gil).filter(table=wages).exists()
+    assert not any(InboxItem.objects.of(one).filter(table=wages) for one in (team.max, team.oli, team.dee))
+
+
+def test_the_exported_log_withholds_its_events_and_still_forms_a_chain(team, wages):
+    text = client_of(team.oli).get(reverse("desk:audit_export")).getvalue().decode()
+    lines = [json.loads(line) for line in text.splitlines()]
+    assert "wages" not in text
+    assert len(lines) == Event.objects.count()
+    assert all(before["hash"] == after["previous_hash"] for before, after in pairwise(lines))
+    assert b"wages" in client_of(team.gil).get(reverse("desk:audit_export")).getvalue()
+
+
+def test_others_cannot_read_through_the_connection(team, vault, wages, sales):
+    team.approve(sales)
+    for attempt in (
+        lambda: tables.add_warehouse_table(vault, "bronze", "wages", actor=team.max),
+        lambda: tables.read_from_warehouse(sales, vault, "bronze", "wages", actor=team.max),
+        lambda: builds.look_for_collisions(sales, vault, actor=team.max),
+        lambda: builds.reconcile(sales, vault, actor=team.max),
+    ):
+        with pytest.raises(Forbidden, match="limited to named people"):
+            attempt()
+    client = client_of(team.max)
+    assert client.get(reverse("sources:browse", args=[vault.pk])).status_code == 403
+    assertNotContains(client.get(reverse("reuse:table", args=[sales]), {"other": wages}), "Start from wages")
+
+
+def test_a_reviewer_must_be_one_of_the_named(team, vault, wages):
+    team.prepare(wages)
+    with pytest.raises(Invalid, match="not named on this table's connection"):
+        team.submit(wages, team.oli)
+    assert set(state_of(wages).table.readers) == {team.ana, team.gil}
+
+
+def test_with_nobody_named_it_is_open_again_and_both_changes_are_logged(team, vault, wages):
+    client_of(team.ada).post(reverse("sources:limit", args=[vault.pk]))
+    assert client_of(team.oli).get(reverse("table", args=[wages])).status_code == 200
+    assert list(Connection.objects.open_to(team.oli)) == [vault]
+    logged = Event.objects.filter(subject=vault.audit_name).values_list("action", "details__people")
+    assert list(logged)[1:] == [("connection.limited", ["ana", "gil"]), ("connection.opened", [])]
