@@ -35,7 +35,8 @@ def checked_url() -> str:
     try:
         cluster, is_on_the_network = _identify(url)
     except InputError as failure:
-        raise Conflict(f"The sandbox cannot be used. {failure} It is set by SESHAT_WEB_SANDBOX_URL.") from None
+        # Of the same kind, so that a job which was cut short waits for a sandbox that is restarting.
+        raise type(failure)(f"The sandbox cannot be used. {failure} It is set by SESHAT_WEB_SANDBOX_URL.") from None
     for connection in Connection.objects.all():
         could_be_it = is_on_the_network or _server(connection.url)[0].startswith(("/", "@"))
         if _server(connection.url) == _server(url) or (could_be_it and _cluster_of(connection) == cluster):

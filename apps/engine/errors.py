@@ -6,5 +6,9 @@ class SourceUnavailable(InputError):
     """The source did not answer, so trying again later may help."""
 
 
+class BrokenOff(SourceUnavailable):
+    """The connection was lost in the middle of the work, so the address and the credentials are right."""
+
+
 class Cancelled(Exception):
     """Someone asked for the work to stop."""

@@ -79,9 +79,13 @@ class Snapshot:
         return [found[number] for number in numbers]
 
 
+def partial_path(path: Path) -> Path:
+    return path.with_name(f"{path.name}.partial")
+
+
 def write_snapshot(source: Source, path: Path, key: bytes, progress: Progress = SILENT) -> Snapshot:
     """The file appears under its name only once it is whole."""
-    partial = path.with_name(f"{path.name}.partial")
+    partial = partial_path(path)
     try:
         with closing(batch for batch in source.batches(progress)) as batches:
             _write(source, batches, partial, key)

@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from apps.accounts.models import User
 
+MOST_ATTEMPTS = 3
+
 
 class Queue(models.TextChoices):
     LONG = "long"
@@ -38,6 +40,7 @@ class Job(models.Model):
 
     state = models.CharField(max_length=10, choices=State.choices, default=State.QUEUED)
     attempt = models.PositiveSmallIntegerField(default=0)
+    outages = models.PositiveSmallIntegerField(default=0, db_default=0)  # later tries that found the source still down
     heartbeat_at = models.DateTimeField(default=timezone.now)  # while queued: when it was last sent
     stage = models.CharField(max_length=200, blank=True)
     done = models.BigIntegerField(default=0)

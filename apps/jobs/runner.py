@@ -10,13 +10,14 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from apps.core.errors import Refused
-from apps.engine.errors import Cancelled, InputError
+from apps.engine.errors import BrokenOff, Cancelled, InputError, SourceUnavailable
 from apps.engine.progress import Progress
-from apps.jobs.models import Job, State
+from apps.jobs.models import MOST_ATTEMPTS, Job, State
 
 log = logging.getLogger(__name__)
 
 _HEARTBEAT_SECONDS = 0.7
+_MOST_OUTAGES = 20  # about ten minutes of sweeps
 
 
 class NotYet(Exception):
@@ -51,13 +52,27 @@ class Attempt(Progress):
     def _end(self, state: State, error: str = "") -> bool:
         return bool(self._claim().update(state=state, error=error, finished_at=timezone.now()))
 
+    def _wait(self, why: str, **counts: object) -> None:
+        """The sweep sends the job again."""
+        self._claim().update(state=State.QUEUED, stage=why, done=0, total=None, heartbeat_at=timezone.now(), **counts)
+
+    def _outlast(self, error: SourceUnavailable) -> None:
+        """A job that was cut short waits for its source. One that never reached it fails while someone is looking."""
+        job, why = self.job, "The source stopped answering. This starts again by itself"
+        if isinstance(error, BrokenOff) and job.attempt < MOST_ATTEMPTS:
+            self._wait(why)
+        elif not isinstance(error, BrokenOff) and job.attempt > 1 and job.outages < _MOST_OUTAGES:
+            self._wait(why, attempt=F("attempt") - 1, outages=F("outages") + 1)
+        else:
+            self._end(State.FAILED, str(error))
+
     def _beat(self) -> None:
         while not self._is_over.wait(_HEARTBEAT_SECONDS):
             try:
                 is_held = self._claim().update(heartbeat_at=timezone.now(), **self._position)
                 if not is_held and Job.objects.filter(pk=self.job.pk).exists():
                     self._is_lost.set()
-            except DatabaseError:
+            except (DatabaseError, InterfaceError):
                 connection.close()  # it may be restarting; the next beat connects again
         connection.close()
 
@@ -68,7 +83,9 @@ class Attempt(Progress):
                 handler(self)
                 self._end(State.DONE)
         except NotYet as wait:
-            self._claim().update(state=State.QUEUED, attempt=F("attempt") - 1, stage=str(wait))
+            self._wait(str(wait)[:200], attempt=F("attempt") - 1)
+        except SourceUnavailable as error:
+            self._outlast(error)
         except (InputError, Refused) as error:
             self._end(State.FAILED, str(error))
         except (OperationalError, InterfaceError):

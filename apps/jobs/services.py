@@ -9,12 +9,11 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from apps.accounts.models import Role, User
-from apps.jobs.models import Job, Queue, State
+from apps.jobs.models import MOST_ATTEMPTS, Job, Queue, State
 
 log = logging.getLogger(__name__)
 
 _SILENCE = timedelta(seconds=25)
-_MOST_ATTEMPTS = 3
 
 
 def enqueue(kind: str, *, table_id: str, actor: User | None, queue: Queue = Queue.LONG, **arguments: object) -> Job:
@@ -24,9 +23,13 @@ def enqueue(kind: str, *, table_id: str, actor: User | None, queue: Queue = Queu
 
 
 def cancel(job: Job, *, actor: User) -> None:
-    """A running job sees this at its next heartbeat, and can no longer store a result."""
     if actor != job.requested_by:
         actor.require(Role.ANALYST, Role.ADMIN, to="cancel someone else's job")
+    stop(job)
+
+
+def stop(job: Job) -> None:
+    """A running job sees this at its next heartbeat, and can no longer store a result."""
     Job.objects.unfinished().filter(pk=job.pk).update(state=State.CANCELLED, finished_at=timezone.now())
 
 
@@ -34,10 +37,10 @@ def recover() -> None:
     """Sends again each job whose worker fell silent, or whose message the broker may have lost."""
     now = timezone.now()
     silent = Job.objects.unfinished().filter(heartbeat_at__lt=now - _SILENCE)
-    silent.filter(state=State.RUNNING, attempt__gte=_MOST_ATTEMPTS).update(
+    silent.filter(state=State.RUNNING, attempt__gte=MOST_ATTEMPTS).update(
         state=State.FAILED,
         finished_at=now,
-        error=f"The worker stopped {_MOST_ATTEMPTS} times during this job. It may be short of memory; see its log.",
+        error=f"This job was cut short {MOST_ATTEMPTS} times. Its worker may be short of memory; see its log.",
     )
     for job in silent:
         if silent.filter(pk=job.pk).update(state=State.QUEUED, heartbeat_at=now):

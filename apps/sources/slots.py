@@ -35,5 +35,5 @@ def _call(function: str, connection: Connection, slot: int) -> bool:
 def _wake_next(connection: Connection) -> None:
     """A job that was turned away has no message left in the broker, and would wait for the next sweep."""
     waiting = Job.objects.filter(kind="profile", state=State.QUEUED, table_id__in=connection.tables.values("pk"))
-    for job in waiting[: connection.max_reads]:
+    for job in waiting.filter(attempt=0)[: connection.max_reads]:  # one that was cut short needs the pause
         jobs.send(job)

@@ -1,33 +1,45 @@
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
+from uuid import UUID, uuid5
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 
 from apps.audit import services as audit
 from apps.core import vault
 from apps.core.errors import Conflict
-from apps.engine.progress import Progress
 from apps.engine.readers.postgres import PostgresSource
-from apps.engine.snapshot import new_key, write_snapshot
+from apps.engine.snapshot import new_key, partial_path, write_snapshot
 from apps.engine.source import Source
+from apps.jobs.models import Job, State
+from apps.jobs.runner import Attempt
 from apps.sources import deliveries
 from apps.sources.models import Snapshot, Table
 from apps.sources.slots import read_slot
 
 
 @contextmanager
-def taking_snapshot(table: Table, progress: Progress) -> Iterator[Snapshot]:
+def taking_snapshot(table: Table, attempt: Attempt) -> Iterator[Snapshot]:
     """Reads the source into a new snapshot, for the block to save. If the block fails, the file goes too."""
+    clear_abandoned([attempt.job])
     key = new_key()
     snapshot = Snapshot(table=table, connection=table.connection, delivery=table.delivery, locked_key=vault.lock(key))
-    with read_slot(table.connection) if table.connection else nullcontext():
-        snapshot.fingerprint = write_snapshot(_source_of(table), snapshot.path, key, progress).fingerprint
+    snapshot.id = _id_for(attempt.job, attempt.job.attempt)
     try:
+        with read_slot(table.connection) if table.connection else nullcontext():
+            snapshot.fingerprint = write_snapshot(_source_of(table), snapshot.path, key, attempt).fingerprint
         yield snapshot
     except BaseException:
-        snapshot.path.unlink()
+        # A commit may land though its answer is lost. While the database cannot say, the file stays.
+        with suppress(OperationalError, InterfaceError):
+            _remove_unrecorded({snapshot.id})
         raise
+
+
+def clear_abandoned(jobs: Iterable[Job]) -> None:
+    """Removes the files of attempts that were cut short. Their keys are lost, so they only take up room."""
+    over = ((job, job.attempt - 1 if job.state == State.RUNNING else job.attempt) for job in jobs)
+    _remove_unrecorded({_id_for(job, number) for job, last in over for number in range(1, last + 1)})
 
 
 @transaction.atomic
@@ -36,6 +48,18 @@ def expire(snapshot: Snapshot) -> None:
     if Snapshot.objects.filter(pk=snapshot.pk).exclude(locked_key="").update(locked_key=""):
         audit.record("snapshot.expired", actor=None, subject=snapshot.table, snapshot=snapshot.fingerprint)
         transaction.on_commit(partial(snapshot.path.unlink, missing_ok=True))
+
+
+def _id_for(job: Job, attempt: int) -> UUID:
+    """Follows from the job's row, so that what a killed worker wrote can be found."""
+    return uuid5(job.pk, str(attempt))
+
+
+def _remove_unrecorded(ids: set[UUID]) -> None:
+    for unrecorded in ids - set(Snapshot.objects.filter(pk__in=ids).values_list("pk", flat=True)):
+        path = Snapshot(id=unrecorded).path
+        path.unlink(missing_ok=True)
+        partial_path(path).unlink(missing_ok=True)
 
 
 def _source_of(table: Table) -> Source:

@@ -3,9 +3,11 @@
 import ctypes
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -39,6 +41,8 @@ class Supervisor:
         self._folder = folder
         self._record = folder / "processes.json"
         self._running: dict[str, tuple[Part, psutil.Popen]] = {}
+        # A killed part cannot clear its temporary files, which may hold an SSH key or spilled rows.
+        self._scratch: dict[str, str] = {}
 
     def __enter__(self) -> Self:
         with _uninterrupted():
@@ -49,6 +53,7 @@ class Supervisor:
         with _uninterrupted():
             for part, process in reversed(self._running.values()):
                 _stop(process, part.stop_signal)
+                _clear(self._scratch[part.name])
             self._record.unlink(missing_ok=True)
 
     def start(self, part: Part) -> None:
@@ -71,12 +76,15 @@ class Supervisor:
             if process.poll() is not None and time.time() - process.create_time() > _RESTART_PAUSE:
                 print(f"{part.name} stopped (see {self._log(part.name)}). Starting it again.", file=sys.stderr)
                 _kill_group(process.pid)
+                _clear(self._scratch[part.name])
                 self._spawn(part)
 
     def _log(self, name: str) -> Path:
         return self._folder / f"{name}.log"
 
     def _spawn(self, part: Part) -> None:
+        scratch = self._scratch[part.name] = tempfile.mkdtemp(prefix=f"seshat-web-{part.name}-")
+        environment = {**part.popen.get("env", os.environ), "TMPDIR": scratch}
         with self._log(part.name).open("a") as log:
             process = psutil.Popen(
                 part.command,
@@ -85,11 +93,16 @@ class Supervisor:
                 stderr=log,
                 start_new_session=True,  # keeps Ctrl-C away from it, so that parts stop in order
                 preexec_fn=_ending_with_us(part.stop_signal),
-                **part.popen,
+                **{**part.popen, "env": environment},
             )
         self._running[part.name] = part, process
         record = {
-            name: {"pid": one.pid, "started": one.create_time(), "stop_signal": of.stop_signal}
+            name: {
+                "pid": one.pid,
+                "started": one.create_time(),
+                "stop_signal": of.stop_signal,
+                "scratch": self._scratch[name],
+            }
             for name, (of, one) in self._running.items()
         }
         draft = self._record.with_suffix(".new")
@@ -103,6 +116,8 @@ class Supervisor:
                 process = psutil.Process(part["pid"])
                 if abs(process.create_time() - part["started"]) < 2:  # otherwise the id now belongs to a stranger
                     _stop(process, part["stop_signal"])
+            if scratch := part.get("scratch"):
+                _clear(scratch)
 
 
 def _ending_with_us(stop_signal: int) -> Callable[[], object] | None:
@@ -133,6 +148,10 @@ def _stop(process: psutil.Process, stop_signal: int) -> None:
     _kill_group(process.pid)
     with suppress(psutil.Error):
         process.wait(2)
+
+
+def _clear(scratch: str) -> None:
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _kill_group(leader: int) -> None:

@@ -17,7 +17,7 @@ from apps.engine.drafts.dialects import Dialect
 from apps.engine.drafts.interrupts import interruptible
 from apps.engine.drafts.silver import HASH_KEY
 from apps.engine.drafts.spelling import name, names
-from apps.engine.errors import InputError, SourceUnavailable
+from apps.engine.errors import BrokenOff, InputError
 from apps.engine.progress import SILENT, Progress
 from apps.engine.readers.connection import Session, connection_failure, connection_string
 
@@ -174,7 +174,7 @@ def _failure(error: psycopg.Error) -> InputError:
     if isinstance(error, errors.DiskFull):
         return InputError("The sandbox's server has no room for the snapshot. Free some space, then try again.")
     if state[:2] in ("08", "53", "57"):
-        return SourceUnavailable("The sandbox's server broke off. Try again.")
+        return BrokenOff("The sandbox's server broke off. Try again.")
     return InputError(
         f"The sandbox could not run the drafts: {type(error).__name__}, SQLSTATE {state}. "
         "It needs PostgreSQL 14 or later, with pgcrypto if the map hashes a column."

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
+from apps.jobs.models import Job, State
 from apps.reviews.models import Submission
 from apps.sources import deliveries, snapshots
 from apps.sources.models import Snapshot, Table
@@ -42,6 +43,8 @@ def _expire_snapshots() -> None:
 
 def _clear_half_written() -> None:
     """What a killed process left. Its key died with it, so it only takes up room."""
+    lately = timezone.now() - _LONGEST_PAUSE_IN_WRITING
+    snapshots.clear_abandoned(Job.objects.filter(kind="profile", finished_at__gt=lately).exclude(state=State.DONE))
     for path in (*Path(settings.UPLOAD_FOLDER).glob("arriving-*"), *Path(settings.SNAPSHOT_FOLDER).glob("*.partial")):
         with suppress(FileNotFoundError):
             if time.time() - path.stat().st_mtime > _LONGEST_PAUSE_IN_WRITING.total_seconds():

@@ -5,7 +5,7 @@ from django.utils import timezone
 from pytest_django.asserts import assertContains
 
 from apps.core.logs import WithoutValues
-from apps.engine.errors import InputError
+from apps.engine.errors import BrokenOff, InputError, SourceUnavailable
 from apps.jobs import runner, services
 from apps.jobs.models import Job
 from tests.web.team import client_of
@@ -93,6 +93,27 @@ def test_a_job_that_keeps_killing_its_worker_fails_in_the_end(start):
         job.refresh_from_db()
         assert job.state == expected
     assert "memory" in job.error
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "tries"),
+    [
+        (SourceUnavailable, SourceUnavailable, 1),  # the address may be wrong, and someone is waiting to hear
+        (BrokenOff, BrokenOff, 3),  # the read itself may be what brings the server down
+        (BrokenOff, SourceUnavailable, 22),
+        (BrokenOff, InputError, 2),
+    ],
+)
+def test_a_source_that_stays_away_fails_the_job_in_the_end(start, first, later, tries):
+    made = []
+
+    def read(attempt):
+        made.append(attempt)
+        raise (first if len(made) == 1 else later)("The server is away.")
+
+    job = start(read)
+    states = [ended(job) for _ in range(tries)]
+    assert (states, job.error) == (["queued"] * (tries - 1) + ["failed"], "The server is away.")
 
 
 def test_with_no_worker_the_page_says_so_and_the_health_check_fails(start, team):
