@@ -1,18 +1,34 @@
-# Set POSTGRES_PASSWORD and SANDBOX_PASSWORD in .env, then: docker compose up -d && docker compose run --rm web seshat-web first_admin
+# Set POSTGRES_PASSWORD, SANDBOX_PASSWORD and any SESHAT_WEB_* settings in .env. See docs/deployment.md.
 x-app: &app
   build: .
-  image: seshat-web
   restart: unless-stopped
+  init: true # reaps what git and ssh leave
+  env_file:
+    - { path: .env, required: false }
   environment:
     SESHAT_WEB_URL: ${SESHAT_WEB_URL:-http://127.0.0.1:8000}
     SESHAT_WEB_DATABASE_URL: postgresql://seshat:${POSTGRES_PASSWORD:?set it in .env, letters and digits only}@postgres/seshat
     SESHAT_WEB_SANDBOX_URL: postgresql://postgres:${SANDBOX_PASSWORD:?set it in .env, letters and digits only}@sandbox/postgres
     SESHAT_WEB_REDIS_URL: redis://valkey:6379/0
+    SESHAT_WEB_PULSE_FILE: pulse # in the container's own working folder
   volumes:
     - home:/var/lib/seshat-web
   depends_on:
     migrate: { condition: service_completed_successfully }
     valkey: { condition: service_healthy }
+
+x-celery: &celery
+  <<: *app
+  healthcheck:
+    test: [CMD-SHELL, "find pulse -mmin -1 | grep -q ."]
+    interval: 15s
+    start_period: 60s
+
+x-postgres: &postgres
+  image: postgres:18
+  restart: unless-stopped
+  # A failed statement and its detail line may hold what a person typed, or a row.
+  command: postgres -c log_min_error_statement=panic -c log_error_verbosity=terse -c max_connections=200
 
 services:
   migrate:
@@ -32,20 +48,19 @@ services:
       start_period: 60s
 
   worker-long:
-    <<: *app
+    <<: *celery
     command: celery --app seshat_web.celery worker --queues long --concurrency 2 --loglevel INFO
 
   worker-quick:
-    <<: *app
+    <<: *celery
     command: celery --app seshat_web.celery worker --queues quick --pool threads --concurrency 3 --loglevel INFO
 
   beat:
-    <<: *app
+    <<: *celery
     command: celery --app seshat_web.celery beat
 
   postgres:
-    image: postgres:18
-    restart: unless-stopped
+    <<: *postgres
     environment:
       POSTGRES_USER: seshat
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env, letters and digits only}
@@ -56,8 +71,7 @@ services:
       interval: 5s
 
   sandbox: # rehearsed rows are not encrypted, so they stay in memory
-    image: postgres:18
-    restart: unless-stopped
+    <<: *postgres
     environment:
       POSTGRES_PASSWORD: ${SANDBOX_PASSWORD:?set it in .env, letters and digits only}
     tmpfs:

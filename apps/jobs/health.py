@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from django.conf import settings
 from django.db import DatabaseError, connection
@@ -41,6 +42,12 @@ def announce_forever(queues: Iterable[str]) -> None:
             for queue in queues:
                 _broker().set(_key(queue), 1, ex=_PRESUMED_DEAD_SECONDS)
         time.sleep(_ANNOUNCE_SECONDS)
+
+
+def pulse(**_: object) -> None:
+    """For a container's health check, which reads the file's age and so need not load the app."""
+    if settings.PULSE_FILE:
+        Path(settings.PULSE_FILE).touch()
 
 
 def _served_queues() -> set[str] | None:

@@ -3,7 +3,7 @@ import threading
 from typing import Any
 
 from celery import shared_task
-from celery.signals import worker_init, worker_ready
+from celery.signals import after_task_publish, beat_init, heartbeat_sent, worker_init, worker_ready
 
 from apps.jobs import health, runner, services
 
@@ -21,6 +21,16 @@ def sweep() -> None:
 @worker_init.connect
 def _freeze(**_: object) -> None:
     gc.freeze()  # the libraries never become garbage, so no job should pay for walking them
+
+
+@beat_init.connect
+def _pulse_with_each_task_sent(**_: object) -> None:
+    after_task_publish.connect(health.pulse)
+
+
+@heartbeat_sent.connect
+def _pulse(**_: object) -> None:
+    health.pulse()  # sent by the loop that takes jobs, and only while that has the broker
 
 
 @worker_ready.connect

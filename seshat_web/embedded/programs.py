@@ -23,7 +23,7 @@ def postgres_folder(major: int | None) -> Path:
     installed = {_major(path): path.parent for path in _system_postgres()}
     if major in installed and not _is_fetched(f"postgresql {major}.*"):
         return installed[major]
-    if fetched := _fetch(f"postgresql {major or _POSTGRES_MAJOR}.*"):
+    if fetched := fetch(f"postgresql {major or _POSTGRES_MAJOR}.*"):
         return fetched
     if major is None and max(installed, default=0) >= _OLDEST_POSTGRES:
         return installed[max(installed)]
@@ -34,7 +34,7 @@ def postgres_folder(major: int | None) -> Path:
 
 
 def valkey_program() -> Path:
-    if fetched := _fetch(_VALKEY):
+    if fetched := fetch(_VALKEY):
         return fetched / "valkey-server"
     if installed := shutil.which("valkey-server") or shutil.which("redis-server"):
         return Path(installed)
@@ -64,7 +64,8 @@ def _is_fetched(spec: str) -> bool:
     return (_prefix(spec) / ".complete").exists()
 
 
-def _fetch(spec: str) -> Path | None:
+def fetch(spec: str) -> Path | None:
+    """The `bin` folder of a conda-forge package. None if it cannot be downloaded."""
     prefix = _prefix(spec)
     if not _is_fetched(spec):
         print(f"Downloading {spec.removesuffix('.*')}. This happens once.", file=sys.stderr)
