@@ -47,7 +47,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, running_warehouse(Path(folder)) as house:
         for sample, key in tables:
             size = f"{sample.row_count:,} × {len(sample.header)}"
-            _load(sample, house.owner)
+            load_table(sample, house.owner)
             table = ["--dsn", house.dsn(), "--table", f"bronze.{sample.name}", "--pk", key]
             kit = {"seshat profile": [options.kit, "profile", *table, "--format", "json"]} if options.kit else {}
             _race(f"{size} | PostgreSQL", {"Seshat Web": [*_OURS, *table], **kit}, options.runs)
@@ -56,7 +56,7 @@ def main() -> None:
             _race(f"{size} | CSV", {"Seshat Web": [*_OURS, file, "--pk", key], **fg}, options.runs)
 
 
-def _load(sample: Sample, dsn: str) -> None:
+def load_table(sample: Sample, dsn: str) -> None:
     table = sql.Identifier("bronze", sample.name)
     columns = sql.SQL(", ").join(sql.SQL("{} text").format(sql.Identifier(name)) for name in sample.header)
     with psycopg.connect(dsn, autocommit=True) as connection:
