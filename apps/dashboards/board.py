@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from apps.dashboards.layout import Card, Layout
 from apps.engine.metrics.definitions import Formula
@@ -44,6 +45,11 @@ class Tile:
             return Standing(Label.DRAFT)
         spans = [self.days_of(period) for period in result.periods] if self.card.kind == "trend" else [result.days]
         return self.number.standing_of(spans, self.card.by)
+
+    @cached_property
+    def reconciled_periods(self) -> set[date]:
+        result = self.answer.result
+        return self.number.reconciled_periods(result, self.dates.span) if self.number and result else set()
 
     def days_of(self, period: PeriodFigure) -> Span:
         return Span(period.start, period.end).within(self.dates.span)

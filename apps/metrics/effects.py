@@ -32,15 +32,16 @@ class Effect:
     metric: Version
     before: values.Answer
     after: values.Answer
+    are_percent: tuple[bool, bool]  # before and after
 
     @property
     def shifts(self) -> list[Shift]:
-        """The last three months that are complete on both sides, then the total."""
+        """The last three months that are complete on both sides, then the total over all dates."""
         sides = [self.before.result, self.after.result]
         months = [{one.name: one.value for one in side.complete_periods} if side else {} for side in sides]
         shared = [name for name in months[1] or months[0] if all(name in side for side in months if side)]
         shifts = [Shift(name, months[0].get(name), months[1].get(name)) for name in shared[-_PERIODS_SHOWN:]]
-        return [*shifts, Shift("Total", *(side.total.value if side else None for side in sides))]
+        return [*shifts, Shift("All dates", *(side.total.value if side else None for side in sides))]
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,11 @@ def of_approval(book: Book, earlier: Submission) -> Preview:
 def _compared(
     metrics: list[Version], before: tuple[Basis, Catalog], after: tuple[Basis, Catalog], cause: int
 ) -> Preview:
-    answers, keys = [], []
+    answers, keys, percents = [], [], []
     for basis, catalog in (before, after):
         queries = [Query.overall(catalog.formula(metric.key)) for metric in metrics]
         answers.append(values.ask(basis, queries))
+        percents.append([query.formula.is_percent for query in queries])
         keys += [values.key_of(basis, query) for query in queries]
-    return Preview(
-        [Effect(*row) for row in zip(metrics, answers[0], answers[1], strict=True)], fingerprint([cause, keys])
-    )
+    rows = zip(metrics, answers[0], answers[1], zip(percents[0], percents[1], strict=True), strict=True)
+    return Preview([Effect(*row) for row in rows], fingerprint([cause, keys]))

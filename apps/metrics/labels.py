@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from django.db import models
 
 from apps.engine.metrics.definitions import Formula
 from apps.engine.metrics.periods import Span
+from apps.engine.metrics.results import Result
 from apps.metrics.models import Version
 from apps.metrics.receipts import Proof
 from apps.metrics.values import Answer
@@ -23,7 +25,12 @@ class Standing:
     """How far some figures were checked."""
 
     label: Label
-    proof: Proof | None = None  # a match within their dates; short of `reconciled`, it speaks for only some of them
+    proofs: Sequence[Proof] = ()  # matches within their dates; short of `reconciled`, they speak for only some figures
+    dispute: Proof | None = None  # a comparison within their dates that failed, and that no later match has settled
+
+    @property
+    def proof(self) -> Proof | None:
+        return next(iter(self.proofs), None)
 
 
 @dataclass(frozen=True)
@@ -61,10 +68,15 @@ class Number:
         columns = [by] if by else []
         proofs = [self._proof_of(days, columns, result.data) for days in spans]
         if all(proofs):
-            return Standing(Label.RECONCILED, proofs[-1])
-        return Standing(
-            Label.SELF_CONSISTENT, self._proof_of_some(Span(spans[0].start, spans[-1].end), columns, result.data)
-        )
+            return Standing(Label.RECONCILED, [proof for proof in self.proofs if any(proof is one for one in proofs)])
+        whole = Span(spans[0].start, spans[-1].end)
+        some = self._proof_of_some(whole, columns, result.data)
+        return Standing(Label.SELF_CONSISTENT, [some] if some else [], self._dispute_in(whole))
+
+    def reconciled_periods(self, result: Result, asked: Span) -> set[date]:
+        """The first day of each. `result` is this metric's over the days asked, under no further filter."""
+        spans = {period.start: Span(period.start, period.end).within(asked) for period in result.periods}
+        return {start for start, days in spans.items() if self.standing_of([days]).label == Label.RECONCILED}
 
     def _proof_of(self, days: Span, columns: list[str], data: Span) -> Proof | None:
         for proof in self._matches_in(days):
@@ -75,6 +87,18 @@ class Number:
     def _proof_of_some(self, days: Span, columns: list[str], data: Span) -> Proof | None:
         for proof in self._matches_in(days):
             if set(columns) <= set(proof.record.scope.columns) and proof.record.scope.has_a_line_in(days, data=data):
+                return proof
+        return None
+
+    def _dispute_in(self, days: Span) -> Proof | None:
+        """A corrected reference may have other dates or another grain, so any later match on shared days settles it."""
+        matched = list[Span]()
+        for proof in self.proofs:
+            span = proof.record.scope.span
+            if proof.status == "matched":
+                matched.append(span)
+            is_open = proof.status == "not matched" and all(span.within(later).is_empty for later in matched)
+            if is_open and not span.within(days).is_empty:
                 return proof
         return None
 

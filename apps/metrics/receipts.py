@@ -71,8 +71,9 @@ class Proof:
         """Why its lines cannot be shown."""
         if self.today is None:
             return "Numbers are shown only while an approval is in force."
-        if self.record.snapshot.is_expired:
-            return "Its snapshot has expired, and the figures with it."
+        if self.record.snapshot.is_gone:
+            why = "Data destroyed" if self.record.snapshot.is_destroyed else "Its snapshot has expired"
+            return f"{why}, and the figures with it."
         try:
             fields = self.basis.fields
             fields.require_formula(self.formula)

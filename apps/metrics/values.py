@@ -13,6 +13,7 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job, Queue, State
 from apps.metrics.basis import Basis
 from apps.metrics.models import Value
+from apps.sources.models import DESTROYED
 
 _GLANCE_SECONDS = 0.03
 _SHAPE = fingerprint(Result.model_json_schema())  # in each key, so no release opens a result of another shape
@@ -78,6 +79,8 @@ def key_of(basis: Basis, query: Query) -> str:
 
 
 def _answer(basis: Basis, query: Query, value: Value | None) -> Answer:
+    if basis.snapshot.is_destroyed:
+        return Answer(error=DESTROYED)
     try:
         # Judged at every reading, so a column that is flagged later hides what was worked out before.
         query.require_sound(basis.fields)

@@ -1,6 +1,6 @@
 """An independent figure, and how a metric's values stand against it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Context, Decimal, localcontext
 from typing import Literal
@@ -67,6 +67,10 @@ class Line(Record):
     gap: Decimal  # theirs minus ours
     band: Band
 
+    @property
+    def is_shared(self) -> bool:
+        return self.ours is not None and self.theirs is not None
+
 
 class Cause(Record):
     """One way in which the other figure may have been worked out differently."""
@@ -81,6 +85,7 @@ class Diagnosis(Record):
     parts: list[Cause]  # each on top of those before it; with `unexplained` they add up to the net gap
     unexplained: Decimal
     unexplained_gross: Decimal
+    unexplained_lines: list[Line]  # the widest gaps that the parts leave
     others: list[Cause]  # tried and left out, each on its own, the closest first
 
 
@@ -90,30 +95,49 @@ class Comparison(Record):
     net_gap: Decimal
     gross_gap: Decimal
     bands: dict[Band, int]
-    is_matched: bool
-    lines: list[Line]  # the widest gaps first
+    faults: list[str]  # why it does not match
+    lines: list[Line]  # those on both sides, the widest gaps first
+    lone_lines: list[Line]  # those on one side only, likewise
     diagnosis: Diagnosis | None = None
 
     @property
     def line_count(self) -> int:
         return sum(self.bands.values())
 
+    @property
+    def lone_count(self) -> int:
+        return self.bands["only ours"] + self.bands["only theirs"]
+
+    @property
+    def shared_count(self) -> int:
+        return self.line_count - self.lone_count
+
+    @property
+    def is_matched(self) -> bool:
+        return not self.faults
+
 
 def compare(ours: Mapping[Key, Decimal], theirs: Mapping[Key, Decimal], tolerance: Tolerance) -> Comparison:
     """Every line must be within the tolerance, and so must their gaps added without signs: errors never cancel."""
     with localcontext(EXACT):
-        lines = [_line(key, ours.get(key), theirs.get(key)) for key in {**theirs, **ours}]
-        gross, zero = sum((abs(line.gap) for line in lines), Decimal(0)), Decimal(0)
-        fits = all(_fits(line, tolerance) for line in lines)
+        lines, zero = lines_of(ours, theirs), Decimal(0)
         return Comparison(
             ours=sum(ours.values(), zero),
             theirs=sum(theirs.values(), zero),
             net_gap=sum((line.gap for line in lines), zero),
-            gross_gap=gross,
+            gross_gap=_gross_gap(lines),
             bands={band: sum(line.band == band for line in lines) for band in BANDS},
-            is_matched=bool(ours) and fits and tolerance.allows(gross, sum(map(abs, theirs.values()), zero)),
-            lines=sorted(lines, key=lambda line: -abs(line.gap))[:_MOST_LINES_KEPT],
+            faults=list(_faults(lines, tolerance)),
+            lines=[line for line in lines if line.is_shared][:_MOST_LINES_KEPT],
+            lone_lines=[line for line in lines if not line.is_shared][:_MOST_LINES_KEPT],
         )
+
+
+def lines_of(ours: Mapping[Key, Decimal], theirs: Mapping[Key, Decimal]) -> list[Line]:
+    """The widest gaps first."""
+    with localcontext(EXACT):
+        lines = [_line(key, ours.get(key), theirs.get(key)) for key in {**theirs, **ours}]
+        return sorted(lines, key=lambda line: -abs(line.gap))
 
 
 def require_meaningful(tolerance: Tolerance, reference: Reference) -> None:
@@ -130,7 +154,22 @@ def _line(key: Key, ours: Decimal | None, theirs: Decimal | None) -> Line:
     return Line(start=key[0], labels=key[1], ours=ours, theirs=theirs, gap=gap, band=band)
 
 
-def _fits(line: Line, tolerance: Tolerance) -> bool:
-    if line.ours is None or line.theirs is None:
-        return not line.gap
-    return tolerance.allows(line.gap, line.theirs)
+def _gross_gap(lines: Sequence[Line]) -> Decimal:
+    return sum((abs(line.gap) for line in lines), Decimal(0))
+
+
+def _faults(lines: Sequence[Line], tolerance: Tolerance) -> Iterator[str]:
+    if all(line.ours is None for line in lines):
+        yield "The metric has no value for these dates."
+        return
+    beyond = "by more than the tolerance" if tolerance.size else "and no tolerance was given"
+    wide = sum(line.is_shared and not tolerance.allows(line.gap, line.theirs or Decimal(0)) for line in lines)
+    if wide and len(lines) == 1:
+        yield f"The two figures differ {beyond}."
+    elif wide:
+        yield f"{wide:,} of {len(lines):,} lines {'differs' if wide == 1 else 'differ'} {beyond}."
+    if lone := sum(bool(line.gap) and not line.is_shared for line in lines):
+        yield f"{lone:,} {'line is' if lone == 1 else 'lines are'} on one side only."
+    size = sum((abs(line.theirs or 0) for line in lines), Decimal(0))
+    if not (wide or lone or tolerance.allows(_gross_gap(lines), size)):
+        yield "Each line is within the tolerance, but the gross gap is not."

@@ -11,7 +11,7 @@ from itertools import islice
 from math import fsum, log
 from typing import NamedTuple
 
-from apps.engine.metrics.comparison import EXACT, Diagnosis, Key
+from apps.engine.metrics.comparison import EXACT, Diagnosis, Key, lines_of
 from apps.engine.metrics.readings import Readings, Variation
 from apps.engine.progress import Progress
 
@@ -19,6 +19,7 @@ _Mix = tuple[Variation, ...]
 
 _MOST_TOGETHER = 4
 _MOST_MIXES, _FEWEST_MIXES, _MOST_LINES_TRIED = 200, 30, 600_000  # of each size
+_MOST_LINES_LEFT = 10
 _TIMES_CLOSER = 30  # than the runner-up, for each cause in the mix
 
 
@@ -51,7 +52,14 @@ class _Search:
         ]
         others = [one.cause(fit(()).net - fit((one,)).net, fit((one,)).gross) for one in variations if one not in mix]
         others.sort(key=lambda other: (other.leaves == fit(()).gross, other.leaves))
-        return Diagnosis(parts=parts, unexplained=fit(mix).net, unexplained_gross=fit(mix).gross, others=others)
+        left = lines_of(self._readings.values(mix), self._theirs)[:_MOST_LINES_LEFT] if mix else []
+        return Diagnosis(
+            parts=parts,
+            unexplained=fit(mix).net,
+            unexplained_gross=fit(mix).gross,
+            unexplained_lines=[line for line in left if line.gap],
+            others=others,
+        )
 
     def _best(self, live: Sequence[Variation]) -> _Mix:
         """The largest mix that stands out. Each size grows from the closest of the size before."""

@@ -55,7 +55,7 @@ def _over_time(star: Star, query: Query, rows: Integers, days: Integers, taken_o
         found["undated"] = _figure(star, formula, undated)
     if len(known := days[star.survivors & is_dated]):
         data = Span(date.fromordinal(int(known.min())), date.fromordinal(int(known.max())))
-        asked = data.within(Span(query.start or date.min, query.end or date.max))
+        asked = data.within(query.span)
         finished = Span(end=_last_finished_day(known, data, taken_on))
         found |= {"first_day": data.start, "last_day": data.end, "days": asked}
         if query.period:

@@ -28,6 +28,10 @@ class Query(Record):
         """The query that a metric's label rests on."""
         return cls(formula=formula, period="month" if formula.time_column else None, with_checks=True)
 
+    @property
+    def span(self) -> Span:
+        return Span(self.start or date.min, self.end or date.max)
+
     def require_sound(self, fields: Fields) -> None:
         fields.require_formula(self.formula)
         fields.require_clauses(self.where)

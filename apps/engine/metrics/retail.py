@@ -10,6 +10,7 @@ from apps.engine.profile.model import Profile
 from apps.engine.profile.names import Name
 
 _AFTER_DISCOUNT = frozenset({"net", "netto", "total", "revenue", "sales"})
+_BEFORE_DISCOUNT = frozenset({"gross", "brutto"})
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,10 @@ class Offer:
 def offers(source_map: SourceMap, fields: Fields, profile: Profile) -> list[Offer]:
     has_returns = fields.has_returns
     sold = [SALES] if has_returns else []
-    amount, order = _amount(source_map, fields), _order(source_map, fields)
-    gross = Term(aggregation="sum", column=amount, where=sold)
+    amounts, order = _amounts(source_map, fields), _order(source_map, fields)
+    amount = max(amounts, key=_is_after_discount, default=None)
+    gross_amount = next((name for name in amounts if Name(name).says(_BEFORE_DISCOUNT)), amount)
+    gross = Term(aggregation="sum", column=gross_amount, where=sold)
     orders = Term(aggregation="count_distinct", column=order, where=sold)
     found = []
 
@@ -34,11 +37,12 @@ def offers(source_map: SourceMap, fields: Fields, profile: Profile) -> list[Offe
 
     if amount:
         offer("Gross sales", "Sales before returns." if has_returns else "The map marks no row as a return.", gross)
-    if amount and has_returns:
-        is_negative = _returns_are_negative(amount, fields, profile)
-        if is_negative:  # otherwise no single sum takes returns off
-            offer("Net sales", "Sales less returns.", Term(aggregation="sum", column=amount))
-        returned = Term(aggregation="sum", column=amount, where=[RETURNS], flip_sign=is_negative)
+    if amount and gross_amount and has_returns:
+        if _returns_are_negative(amount, fields, profile):  # otherwise no single sum takes returns off
+            apart = f" It adds up {amount}, where gross sales add up {gross_amount}." * (amount != gross_amount)
+            offer("Net sales", f"Sales less returns.{apart}", Term(aggregation="sum", column=amount))
+        is_negative = _returns_are_negative(gross_amount, fields, profile)
+        returned = Term(aggregation="sum", column=gross_amount, where=[RETURNS], flip_sign=is_negative)
         offer("Return rate", "The value returned, as a share of gross sales.", returned, gross)
     if order:
         offer("Orders", "Orders with at least one line sold.", orders, None, "Transactions")
@@ -47,11 +51,14 @@ def offers(source_map: SourceMap, fields: Fields, profile: Profile) -> list[Offe
     return found
 
 
-def _amount(source_map: SourceMap, fields: Fields) -> str | None:
+def _amounts(source_map: SourceMap, fields: Fields) -> list[str]:
     fact = source_map.gold_star.fact
     money = [name for name in (fact.additive_money_measures if fact else []) if name in fields.by_name]
-    main = [name for name in money if not Name(name).says(words.SIDE_AMOUNT, words.PRICE)]
-    return max(main, key=lambda name: Name(name).says(_AFTER_DISCOUNT), default=None)
+    return [name for name in money if not Name(name).says(words.SIDE_AMOUNT, words.PRICE)]
+
+
+def _is_after_discount(name: str) -> bool:
+    return Name(name).says(_AFTER_DISCOUNT) and not Name(name).says(_BEFORE_DISCOUNT)
 
 
 def _order(source_map: SourceMap, fields: Fields) -> str | None:

@@ -29,11 +29,14 @@ _Columns = dict[str, list[str]]
 
 MOST_LINES = 20_000
 _DATE_FORMATS: dict[str, Period] = {
-    **dict.fromkeys(("%Y-%m-%d", "%Y-%m-%dT00:00:00", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y"), "day"),
+    **dict.fromkeys(("%Y-%m-%d", "%Y-%m-%dT00:00:00", "%Y-%m-%d 00:00:00", "%Y/%m/%d"), "day"),
+    **dict.fromkeys(("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y"), "day"),
     **dict.fromkeys(("%Y-%m", "%Y/%m", "%m/%Y", "%b %Y", "%B %Y", "%b-%Y", "%b-%y"), "month"),
     **dict.fromkeys(("%Y-Q%m", "%Y Q%m", "%YQ%m", "Q%m %Y"), "quarter"),
+    "%Y%m": "month",
     "%Y": "year",
 }
+_ONLY_DIGITS = ("%Y%m", "%Y")  # an amount would pass too, so the header must speak of time
 
 
 def read_figure(text: str, mark: DecimalMark = ".") -> Decimal | None:
@@ -54,10 +57,12 @@ def read_sheet(
 ) -> Reference:
     """Joins on its dates and on each column headed as one of the map's. `names` may head the column of figures."""
     columns, is_workbook, notes = _columns_of(file)
+    if formula.time_column:
+        columns = _with_years_joined(columns)
     shared = _shared(columns, fields)
-    rest = {header: cells for header, cells in columns.items() if header not in shared}
-    dated_by, period, starts = _dates(rest, formula) or (None, None, [])
-    rest.pop(dated_by or "", None)
+    dated_by, period, starts = _dates(columns, shared, formula) or (None, None, [])
+    shared.pop(dated_by or "", None)
+    rest = {header: cells for header, cells in columns.items() if header not in (*shared, dated_by)}
     figures_in, figures = _figures(rest, names, "." if is_workbook else mark)
     labels = [[_label(cell, field) for cell in columns[header]] for header, field in shared.items()]
     keys = [(starts[n] if starts else None, tuple(one[n] for one in labels)) for n in range(len(figures))]
@@ -89,7 +94,21 @@ def _columns_of(file: InputFile) -> tuple[_Columns, bool, list[str]]:
         raise InputError(f"{file.name} has a header and no figures.")
     info = source.info
     columns = {one.name: [values.clean(row[n]) or "" for row in rows] for n, one in enumerate(info.columns)}
-    return columns, info.kind in ("excel", "parquet"), list(info.notices)
+    notices = [notice.partition(". If ")[0].removesuffix(".") + "." for notice in info.notices]  # no option to advise
+    return columns, info.kind in ("excel", "parquet"), notices
+
+
+def _with_years_joined(columns: _Columns) -> _Columns:
+    """A year in one column and its month or quarter in another make one column of periods."""
+    headers = {_plain(header): header for header in columns}
+    if (year := headers.get("year")) is None:
+        return columns
+    for word, spelling in (("month", "{1}/{0}"), ("month", "{1} {0}"), ("quarter", "{0}-Q{1}"), ("quarter", "{0}-{1}")):
+        if part := headers.get(word):
+            cells = list(map(spelling.format, columns[year], columns[part]))
+            if _periods(part, cells):
+                return {header: columns[header] for header in columns if header != year} | {part: cells}
+    return columns
 
 
 def _plain(name: str) -> str:
@@ -110,11 +129,13 @@ def _label(cell: str, field: Field) -> str | None:
     return label_of(value) if value is not None else cell or None
 
 
-def _dates(columns: _Columns, formula: Formula) -> tuple[str, Period, list[date]] | None:
+def _dates(columns: _Columns, shared: Collection[str], formula: Formula) -> tuple[str, Period, list[date]] | None:
+    """Dates under "Month" are dates, even if the map has a column of that name."""
     if formula.time_column is None:
         return None
-    found = [(header, *read) for header, cells in columns.items() if (read := _periods(header, cells))]
-    if not found and (unread := next((one for one in columns if _is_about_time(one)), None)):
+    headers = [header for header in columns if header not in shared or _is_about_time(header)]
+    found = [(header, *read) for header in headers if (read := _periods(header, columns[header]))]
+    if not found and (unread := next((one for one in headers if _is_about_time(one) and one not in shared), None)):
         raise InputError(f"Not every cell under {quoted(unread)} is a date. Write them as 2024-03 or 2024-03-01.")
     return max(
         found, key=lambda one: (_plain(one[0]) == _plain(formula.time_column or ""), len(set(one[2]))), default=None
@@ -128,8 +149,8 @@ def _is_about_time(header: str) -> bool:
 def _periods(header: str, cells: Sequence[str]) -> tuple[Period, list[date]] | None:
     readings = {}
     for spelling, period in _DATE_FORMATS.items():
-        if period == "year" and not _is_about_time(header):
-            continue  # any four digits would pass
+        if spelling in _ONLY_DIGITS and not _is_about_time(header):
+            continue
         try:
             days = {cell: datetime.strptime(cell, spelling).date() for cell in set(cells)}  # noqa: DTZ007
             if period == "quarter":

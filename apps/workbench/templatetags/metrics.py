@@ -1,17 +1,20 @@
+from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
 from django import template
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from apps.engine.maps.defaults import DEFAULTS
 from apps.engine.metrics.definitions import Formula
+from apps.engine.metrics.periods import Period, name_of
 from apps.engine.metrics.results import Figure, PeriodFigure, rounded
 from apps.metrics.book import Book
 from apps.metrics.labels import Label, Number, Standing
 from apps.metrics.models import Version
 from apps.metrics.purposes import ASKING_ROLES
+from apps.metrics.receipts import Proof
 from apps.metrics.wording import meaning_of
 from apps.workbench import metrics
 from apps.workbench.state import TableState
@@ -49,6 +52,11 @@ def in_brief(periods: list[PeriodFigure]) -> str:
 
 
 @register.filter
+def period_name(start: date, period: Period) -> str:
+    return name_of(start, period)
+
+
+@register.filter
 def meaning(version: Version, book: Book) -> str:
     return meaning_of(version, book)
 
@@ -66,14 +74,22 @@ def largest(figures: list[Figure]) -> float:
 
 @register.simple_tag
 def label_tag(checked: Number | Standing) -> SafeString:
-    """With what is reconciled, where that is not the figure beside it."""
+    """With what is reconciled, where that is not the figure beside it, and with what failed to be."""
     standing = checked.standing if isinstance(checked, Number) else checked
-    tag = format_html('<span class="tag {}">{}</span>', _TONES[standing.label], standing.label.label)
-    if standing.proof is None or standing.label == Label.RECONCILED:
-        return tag
-    record = standing.proof.record
-    words = f"reconciled {record.scope.brief}"
-    return format_html('{} <a class="tag quiet" href="{}">{}</a>', tag, record.get_absolute_url(), words)
+    tone, words = _TONES[standing.label], str(standing.label.label)
+    if standing.proof and standing.label == Label.RECONCILED:
+        return _receipt_tag(standing.proof, tone, words)
+    tags = [format_html('<span class="tag {}">{}</span>', tone, words)]
+    for proof, tone, words in ((standing.proof, "quiet", "reconciled"), (standing.dispute, "warn", "not matched")):
+        if proof:
+            tags.append(_receipt_tag(proof, tone, f"{words} {proof.record.scope.brief}"))
+    return format_html_join(" ", "{}", zip(tags))
+
+
+def _receipt_tag(proof: Proof, tone: str, words: str) -> SafeString:
+    record = proof.record
+    about = f"Compared with {record} of {record.dated}. Tolerance: {proof.tolerance}."
+    return format_html('<a class="tag {}" href="{}" title="{}">{}</a>', tone, record.get_absolute_url(), about, words)
 
 
 @register.inclusion_tag("workbench/metrics/_headline.html")
@@ -95,6 +111,7 @@ def summary(context: template.RequestContext, state: TableState) -> dict[str, ob
         "numbers": numbers,
         "other_numbers": [number for number in numbers if number not in answering],
         "unfinished": next((number.answer for number in numbers if number.answer.job), None),
+        "dispute": next(filter(None, (number.standing.dispute for number in numbers)), None),
         "unproven": next((number for number in numbers if not number.standing.proof), None),
         "adopted": [DEFAULTS[code] for code in defaults.adopted if code in DEFAULTS],
         "deviations": [(DEFAULTS.get(one.id, one.id), one.reason) for one in defaults.deviations],

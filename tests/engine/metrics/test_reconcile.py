@@ -12,7 +12,7 @@ from apps.engine.metrics.comparison import Entry, Reference, Tolerance, compare
 from apps.engine.metrics.reconcile import reconcile
 from apps.engine.metrics.sheet import read_figure, read_sheet
 from apps.engine.readers.inputs import InputFile
-from tests.engine.metrics.shop import NET, ROWS, SILVER, clause, formula, term
+from tests.engine.metrics.shop import NET, ROWS, SILVER, clause, formula, shop_map, term
 
 WITH_TESTS, WITH_COPIES = list(dict.fromkeys(ROWS)), [sale for sale in ROWS if sale.mode != "test"]
 SOLD = [sale for sale in SILVER if sale.order_no.startswith("O")]
@@ -92,6 +92,7 @@ def test_plus_100_and_minus_100_do_not_reconcile(star, tolerance):
     theirs["2024-03"] -= 100
     found = against(star, theirs, tolerance=tolerance)
     assert (found.net_gap, found.gross_gap, found.is_matched) == (0, 200, False)
+    assert ("but the gross gap is not" if tolerance.size == 150 else "2 of 3 lines differ") in found.faults[0]
 
 
 def test_no_cause_is_named_for_a_gap_that_none_accounts_for(star):
@@ -123,6 +124,7 @@ def test_one_wild_line_does_not_hide_the_cause_that_closes_the_others(star):
     theirs["2024-03"] += 100_000
     diagnosis = against(star, theirs).diagnosis
     assert ([part.kind for part in diagnosis.parts], diagnosis.unexplained) == (["filter"], 100_000)
+    assert [(line.start, line.gap) for line in diagnosis.unexplained_lines] == [(date(2024, 3, 1), 100_000)]
 
 
 def test_lines_fall_in_bands_and_a_line_on_one_side_only_never_matches():
@@ -135,6 +137,13 @@ def test_lines_fall_in_bands_and_a_line_on_one_side_only_never_matches():
     assert compare(lines(a=99), lines(a=100), loose).is_matched
     assert not compare(lines(a=100, f=1), lines(a=100), loose).is_matched
     assert not compare({}, lines(a=0), loose).is_matched
+
+
+def test_a_small_line_on_one_side_only_is_listed_however_many_wider_gaps_there_are():
+    ours = {(None, (str(number),)): Decimal(100) for number in range(600)}
+    found = compare(ours, dict.fromkeys(ours, Decimal(200)) | {(None, ("Online",)): Decimal(1)}, NO_TOLERANCE)
+    assert ([line.labels for line in found.lone_lines], len(found.lines)) == ([("Online",)], 500)
+    assert found.faults == ["600 of 601 lines differ and no tolerance was given.", "1 line is on one side only."]
 
 
 def test_a_sheet_is_joined_at_the_finest_shared_grain_and_its_own_copies_are_found(star):
@@ -164,6 +173,8 @@ def test_a_workbook_with_month_ends_reconciles(star):
     ("dates", "period", "end"),
     [
         (["2024-Q1", "2024-Q2"], "quarter", date(2024, 6, 30)),
+        (["202401", "202411"], "month", date(2024, 11, 30)),
+        (["2024-01-01 00:00:00", "2024-02-01 00:00:00"], "month", date(2024, 2, 29)),
         (["2023", "2024"], "year", date(2024, 12, 31)),
         (["2024-01-08", "2024-01-15"], "week", date(2024, 1, 21)),
         (["13/01/2024", "14/01/2024"], "day", date(2024, 1, 14)),
@@ -172,6 +183,30 @@ def test_a_workbook_with_month_ends_reconciles(star):
 def test_the_period_is_read_from_the_dates(star, dates, period, end):
     reference = sheet(star, "Period,Sales\n" + "".join(f"{one},5\n" for one in dates))
     assert (reference.period, reference.end) == (period, end)
+
+
+@pytest.mark.parametrize(
+    ("period", "cells"),
+    [("month", "1 6"), ("month", "January June"), ("quarter", "1 2"), ("quarter", "Q1 Q2")],
+)
+def test_a_year_and_its_part_in_two_columns_are_one_period(star, period, cells):
+    reference = sheet(star, f"Year,{period},Sales\n" + "".join(f"2024,{cell},5\n" for cell in cells.split()))
+    assert (reference.period, reference.start, reference.end) == (period, date(2024, 1, 1), date(2024, 6, 30))
+
+
+def test_months_are_dates_even_where_the_map_has_a_column_named_month(star_with):
+    plain = shop_map()
+    next(column for column in plain["columns"] if column["source_name"] == "store")["rename_to"] = "month"
+    named = plain["gold_star"]["degenerate_dimensions"]
+    named[named.index("store")] = "month"
+    star = star_with(plain)
+    assert against(star, finance(SILVER)).is_matched
+    assert sheet(star, "Month,Sales\nNorth,5\n").columns == ["month"]
+
+
+def test_a_sheets_own_total_is_skipped_and_said_to_be(star):
+    reference = sheet(star, "Month,Sales\n2024-01,5\n2024-02,6\nTotal,11\n")
+    assert (sum(reference.values.values()), reference.notes[0]) == (11, "Skipped 1 footer row (line 4).")
 
 
 @pytest.mark.parametrize(

@@ -140,3 +140,16 @@ def test_the_usual_metrics_are_offered_only_where_the_map_supports_them(negative
     )
     assert [offer.name for offer in found] == expected
     assert all(offer.formula.top.flip_sign == bool(negative_rows) for offer in found if offer.name == "Return rate")
+
+
+def test_gross_sales_come_from_the_gross_column_where_there_is_a_net_one_too():
+    plain, names = shop_map(), ["gross_total", "net_total"]
+    plain["columns"] += map(measure, names)
+    plain["gold_star"]["fact"] |= {"measures": ["qty", "amount", *names], "additive_money_measures": names}
+    source_map, columns = SourceMap.from_plain(plain), [ColumnProfile(name=name, negative_rows=1) for name in names]
+    found = offers(source_map, Fields(source_map), Profile(table="t", kind="csv", column_count=2, columns=columns))
+    assert [(offer.name, {term.column for term in offer.formula.terms}) for offer in found[:3]] == [
+        ("Gross sales", {"gross_total"}),
+        ("Net sales", {"net_total"}),
+        ("Return rate", {"gross_total"}),
+    ]

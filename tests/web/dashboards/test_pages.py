@@ -78,6 +78,13 @@ def test_each_card_and_each_line_of_the_csv_has_the_label_of_its_own_figures(tea
     assert set(labels(start="2024-03-02").values()) == {not_at_all}
     assert [row["part"] for row in downloaded(team.oli, overview) if row["label"] == "reconciled"] == ["Mar 2024"]
 
+    april = {"start": "2024-04-01", "end": "2024-04-30", "source": "April's close"}
+    give(team.dee, book().catalog.current[gross], figure=str(month("2024-04")), **april)
+    page = opened(team.oli, url("draft", overview), {"start": "2024-03-01", "end": "2024-04-30"})
+    trend = page.context["board"].charts[0]
+    assert [proof.record.source for proof in trend.standing.proofs] == ["April's close", "The ledger"]
+    assertContains(page, '<span class="tag good">reconciled</span>', count=2)  # in the trend's table
+
 
 def test_readers_keep_what_was_published_until_the_changes_are(team, overview):
     seen, first = overview.draft.fingerprint, overview.draft.cards[0].id

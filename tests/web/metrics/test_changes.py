@@ -24,7 +24,7 @@ def test_a_change_waits_for_its_owner_who_sees_three_complete_months_before_and_
 
     preview = settled(team.dee, url).context["preview"]
     shifts = preview.effects[0].shifts
-    assert [shift.name for shift in shifts] == ["Apr 2025", "May 2025", "Jun 2025", "Total"]
+    assert [shift.name for shift in shifts] == ["Apr 2025", "May 2025", "Jun 2025", "All dates"]
     assert (shifts[-1].before, shifts[-1].after) == (total(), total(lambda row: row["Paid By"] == paid_by))
     assert book().catalog.current[revenue.key].number == 1
     attempts = ((team.ana, preview.fingerprint), (team.dee, "other"), (team.dee, preview.fingerprint))

@@ -77,4 +77,4 @@ def test_the_first_question_is_the_headline_from_the_dry_run_on(team, sales):
     client_of(team.ana).post(f"{METRICS}usual/", {"offer": "Gross sales"})
     client.post(f"{url}{second}/", {"text": "What did we sell?", "metric": book().catalog.metrics[0].key})
     assertContains(settled(team.dee, "/tables/sales/"), "find an independent figure")
-    assert all(words in headline() for words in ("Gross sales", f"{total():,}", "self-consistent"))
+    assert all(words in headline() for words in ("Gross sales", f"{total():,}", "self-consistent", "Includes Jul 2025"))

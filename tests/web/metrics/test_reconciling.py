@@ -1,3 +1,5 @@
+from datetime import date
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 from pytest_django.asserts import assertContains, assertNotContains
 
@@ -25,16 +27,32 @@ def test_a_label_reaches_only_the_figures_that_matched_and_an_explanation_change
     give(team.dee, revenue, figure=str(month("2024-05")), start="2024-05-01", end="2024-05-31")
     give(team.dee, revenue, figure=str(total()))
     assert label() == "reconciled"
+    page = settled(team.oli, f"{METRICS}ask/", {"metric": revenue.key, "breakdown": "paid_by", "period": "month"})
+    assert [page.context[name].label for name in ("standing", "standing_of_parts")] == ["reconciled", "self_consistent"]
+    assert page.context["reconciled_periods"] == {date(2024, 3, 1), date(2024, 5, 1)}
+    assertContains(page, "of 2025-08-01: one total, over all dates. Tolerance: none.")
     filtered = {"metric": revenue.key, "column": "item", "test": "known"}
     assert settled(team.oli, f"{METRICS}ask/", filtered).context["standing"].label == "self_consistent"
     lines = f"Month,Revenue\n2024-03,{month('2024-03') + 100}\n2024-04,{month('2024-04') - 100}\n"
     url = give(team.ana, revenue, sheet=SimpleUploadedFile("close.csv", lines.encode())).url
     client_of(team.dee).post(url, {"text": "Booked in the <wrong> month."})
     page = client_of(team.oli).get(url)
-    for words in ("not matched", "200.00", "Unexplained", "Booked in the &lt;wrong&gt; month."):
+    for words in (
+        "not matched",
+        "2 of 2 lines differ",
+        "Apr 2024",
+        "200.00",
+        "Unexplained",
+        "Booked in the &lt;wrong&gt; month.",
+    ):
         assertContains(page, words)
     assertNotContains(page, "Record it")
     assert (label(), reconciled_months(team, revenue)) == ("self_consistent", ["2024-05-01"])
+    table = client_of(team.oli).get("/tables/sales/")
+    assertContains(table, "not matched for Mar 2024 to Apr 2024")
+    assertContains(table, "differs from <bdi>The ledger")
+    give(team.dee, revenue, figure=str(month("2024-03") + month("2024-04")), start="2024-03-01", end="2024-04-30")
+    assertNotContains(client_of(team.oli).get(METRICS), "not matched")
 
 
 def test_a_new_snapshot_approval_or_definition_and_a_revocation_each_take_the_label_away(team, revenue):

@@ -10,8 +10,9 @@ from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.core.forms import refusals_on
 from apps.core.redirects import local_path
-from apps.engine.metrics.results import Query
+from apps.engine.metrics.results import Query, Result
 from apps.metrics import definitions, effects, values
+from apps.metrics.labels import Number
 from apps.metrics.receipts import Proof, reconciliations_of
 from apps.metrics.reconciling import RECONCILING_ROLES
 from apps.workbench.actions.metrics import open_offers
@@ -48,6 +49,7 @@ def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResp
         "book": book,
         "version": version,
         "versions": [one for one in reversed(catalog.history) if one.key == version.key],
+        "parts": [catalog.latest[key] for key in version.body.uses],
         "dependents": dependents,
         "affected_ids": [one.key for one in (version, *dependents) if one.kind == "metric"],
         "proposal": proposal,
@@ -59,7 +61,10 @@ def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResp
         context["may_change"] = not proposal and definitions.may_propose(version, request.user)
         context["preview"] = effects.preview(book, proposal) if proposal else None
         if version in catalog.metrics:
-            context |= {"number": book.numbers([version])[0], "may_reconcile": request.user.holds(*RECONCILING_ROLES)}
+            (number,) = book.numbers([version])
+            context |= {"number": number, "may_reconcile": request.user.holds(*RECONCILING_ROLES)}
+            if number.answer.result:
+                context |= _labels(number, Query.overall(number.formula), number.answer.result)
     return render(request, "workbench/metrics/definition.html", context)
 
 
@@ -74,10 +79,9 @@ def ask(request: Request, table_id: str) -> HttpResponse:
             query = form.query()
             answer, _ = values.ask(book.basis, [query, Query.overall(query.formula)])
             (number,) = book.numbers([book.catalog.current[form.cleaned_data["metric"]]], by=values.stored)
-            standing = (
-                number.standing_of([answer.result.days]) if answer.result and not query.where else number.unproven
-            )
-            context |= {"query": query, "answer": answer, "number": number, "standing": standing}
+            context |= {"query": query, "answer": answer, "number": number}
+            if answer.result:
+                context |= _labels(number, query, answer.result)
     return render(request, "workbench/metrics/ask.html", context)
 
 
@@ -93,3 +97,14 @@ def effect_of_approval(request: Request, table_id: str) -> HttpResponse:
 def try_again(request: Request, table_id: str) -> HttpResponse:
     values.try_again(open_book(table_id)[1].basis)
     return redirect(local_path(request.POST.get("next", "")) or "metrics:list", table_id)
+
+
+def _labels(number: Number, query: Query, result: Result) -> dict[str, object]:
+    """Of the total, of its parts and of its periods: a reference may speak for any one without the others."""
+    if query.where:
+        return {"standing": number.unproven, "standing_of_parts": number.unproven}
+    return {
+        "standing": number.standing_of([result.days]),
+        "standing_of_parts": number.standing_of([result.days], query.breakdown or ""),
+        "reconciled_periods": number.reconciled_periods(result, query.span),
+    }
