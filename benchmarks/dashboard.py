@@ -1,7 +1,8 @@
 """How soon a dashboard answers a changed filter: `python -m benchmarks.dashboard [--rows N]`.
 
 It starts a whole instance and asks over HTTP, so the web server, the broker and the worker all count. No two requests
-have the same dates, so no answer is a stored one. The table is made up.
+have the same dates, so no answer is a stored one. The table is made up, and has returns and receipts, so that the
+dashboard holds sums, a ratio and a distinct count.
 """
 
 import argparse
@@ -23,7 +24,13 @@ from django.test import Client
 
 from apps.engine import samples
 
-_CHANGES, _TARGET_SECONDS = 15, 1.0
+_CHANGES, _CARDS, _TARGET_SECONDS = 15, 7, 1.0
+_RETURN_FLAG = {
+    "name": "is_return",
+    "type": "boolean",
+    "derived_from": "line_type",
+    "when": [{"column": "line_type", "is": "one_of", "values": ["RETURN"]}],
+}
 
 
 def main() -> None:
@@ -35,7 +42,7 @@ def main() -> None:
         starts = [date(2023, 8, 1) + timedelta(days=9 * number) for number in range(_CHANGES)]
         changed = [_seconds_to_answer(f"{url}?start={start}&end=2025-06-30", session) for start in starts]
         again = _seconds_to_answer(f"{url}?start={starts[0]}&end=2025-06-30", session)
-    print(f"{rows:,} rows, on {os.cpu_count()} cores")
+    print(f"{rows:,} rows, {_CARDS} cards, on {os.cpu_count()} cores")
     print(f"first opening      {first:.2f} s")
     print(f"changed filter     {statistics.median(changed):.2f} s, median of {_CHANGES}; slowest {max(changed):.2f} s")
     print(f"the same again     {again:.2f} s")
@@ -81,11 +88,14 @@ def _make_overview(rows: int) -> tuple[str, str]:
 
     analyst = User.objects.create(username="analyst", full_name="Made-up Analyst", roles=["analyst"])
     owner = User.objects.create(username="owner", full_name="Made-up Owner", roles=["governance", "data_owner"])
-    file = ReceivedFile.of("sales.csv", [samples.shop_sales(rows).csv_bytes()])
+    file = ReceivedFile.of("sales.csv", [samples.till_lines(rows).csv_bytes()])
     tables.add_uploaded_table(deliveries.receive([file], actor=analyst), "sales", actor=analyst)
     settle()
     draft = state_of("sales").draft
-    maps.replace_map("sales", draft.source_map.to_plain(), seen_revision=draft.revision.number, actor=analyst)
+    plain = draft.source_map.to_plain()
+    plain["derived_columns"].append(_RETURN_FLAG)
+    plain["gold_star"]["degenerate_dimensions"].append(_RETURN_FLAG["name"])
+    maps.replace_map("sales", plain, seen_revision=draft.revision.number, actor=analyst)
     settle()
     for item in state_of("sales").memo.open_items:
         actor = analyst if item.owner == "analyst" else owner
@@ -105,8 +115,8 @@ def _seconds_to_answer(url: str, session: str) -> float:
     while not page or ">pending<" in page:
         with urlopen(Request(url, headers={"Cookie": f"sessionid={session}"})) as reply:
             page = reply.read().decode()
-    if not 0 < page.count("self-consistent") == page.count(" tile "):
-        raise SystemExit("A card has no checked number, so the time would mean nothing.")
+    if page.count(">self-consistent<") != _CARDS:
+        raise SystemExit("A card is missing or has no checked number, so the time would mean nothing.")
     return time.perf_counter() - started
 
 
