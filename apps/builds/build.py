@@ -62,10 +62,12 @@ class Build:
 
     @property
     def open_collisions(self) -> list[Collision]:
-        if self.options.collision == "alongside":
+        if not self.collisions:
             return []
         answered = self.checkpoint.covers if self.checkpoint else []
-        return [collision for collision in self.collisions if collision.label not in answered]
+        used = self.blueprint if self.options.collision == "alongside" else self.plain_blueprint
+        unanswered = {table.label for table in used.claimed}.difference(answered)
+        return [collision for collision in self.collisions if collision.label in unanswered]
 
     @cached_property
     def options(self) -> BuildOptions:
@@ -73,12 +75,15 @@ class Build:
 
     @cached_property
     def blueprint(self) -> Blueprint:
-        return read_blueprint(self.submission.bundle, self.approval.clearance(), self.options)
+        return self.blueprint_for(self.options)
 
     @cached_property
     def plain_blueprint(self) -> Blueprint:
         """The tables under their usual names, whatever the checkpoint chose."""
-        return read_blueprint(self.submission.bundle, self.approval.clearance(), BuildOptions())
+        return self.blueprint_for(BuildOptions())
+
+    def blueprint_for(self, options: BuildOptions) -> Blueprint:
+        return read_blueprint(self.submission.bundle, self.approval.clearance(), options)
 
     @cached_property
     def under_test(self) -> Drafts:

@@ -18,9 +18,11 @@ from apps.sources.slots import read_slot
 
 def look(build: Build, connection: Connection | None) -> Survey:
     """Reads the warehouse's catalog and the other approved maps, for the caller to save."""
+    others, found = _other_approved_maps(build.table), []
     with read_slot(connection) if connection else nullcontext():
-        existing = existing_tables(connection.url, build.plain_blueprint) if connection else []
-    found = collisions(build.plain_blueprint, existing, _other_approved_maps(build.table))
+        # Building alongside takes names too, and would replace whatever has them.
+        for blueprint in build.plain_blueprint, build.blueprint_for(BuildOptions(collision="alongside")):
+            found += collisions(blueprint, existing_tables(connection.url, blueprint) if connection else [], others)
     return Survey(submission=build.submission, connection=connection, collisions=[one.to_plain() for one in found])
 
 

@@ -44,6 +44,20 @@ def test_someone_elses_table_needs_an_answer_before_any_sql(team, approved, dw, 
     assert warehouse.sql("SELECT count(*) FROM pg_class WHERE relname = 'shop'") == [(1,)]
 
 
+def test_a_name_that_is_taken_alongside_needs_an_answer_too(team, approved, dw, warehouse):
+    ana, look = client_of(team.ana), f"{CHECKPOINT}look/"
+    warehouse.sql("CREATE TABLE silver.shop (theirs text)")
+    ana.post(look, {"connection": dw.pk})
+    run_jobs()
+    ana.post(CHECKPOINT, {"collision": "alongside", "calendar": "extract", "seen": "silver.shop"})
+    assert build_of(approved).objection == ""
+    warehouse.sql("CREATE SCHEMA silver_shop; CREATE TABLE silver_shop.shop (theirs text)")
+    ana.post(look, {"connection": dw.pk})
+    run_jobs()
+    warehouse.sql("DROP SCHEMA silver_shop CASCADE")
+    assert "would collide with silver_shop.shop." in build_of(approved).objection
+
+
 def test_a_dimension_of_another_approved_map_can_be_left_to_it(team, approved):
     calendar = build_of(approved).blueprint.calendar
     other = team.upload(CSV, "other")
