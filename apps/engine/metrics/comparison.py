@@ -170,6 +170,6 @@ def _faults(lines: Sequence[Line], tolerance: Tolerance) -> Iterator[str]:
         yield f"{wide:,} of {len(lines):,} lines {'differs' if wide == 1 else 'differ'} {beyond}."
     if lone := sum(bool(line.gap) and not line.is_shared for line in lines):
         yield f"{lone:,} {'line is' if lone == 1 else 'lines are'} on one side only."
-    size = sum((abs(line.theirs or 0) for line in lines), Decimal(0))
+    size = sum((abs(line.theirs) for line in lines if line.theirs), Decimal(0))
     if not (wide or lone or tolerance.allows(_gross_gap(lines), size)):
         yield "Each line is within the tolerance, but the gross gap is not."
