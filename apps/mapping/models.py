@@ -1,5 +1,6 @@
 from functools import cached_property
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
@@ -16,6 +17,7 @@ class Revision(AppendOnly):
     number = models.PositiveIntegerField()
     document = models.TextField()  # JSON, as text: jsonb would reorder the keys of an imported map
     fingerprint = models.CharField(max_length=64)
+    gold_names = ArrayField(models.TextField(), default=list)  # so that naming a gold table reads no other map
     summary = models.TextField()
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # nobody, for a recommendation
     is_edit = models.BooleanField()  # choosing a reading that a question offered is not editing

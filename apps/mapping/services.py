@@ -82,7 +82,7 @@ def gold_names_of_others(table: Table) -> Collection[str]:
 
 
 class _GoldNames(Collection[str]):
-    """Few edits name a gold table, so the other maps are read only when a name is looked up."""
+    """Few edits name a gold table, so the others' names are read only when one is looked up."""
 
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -90,7 +90,7 @@ class _GoldNames(Collection[str]):
     @cached_property
     def _names(self) -> set[str]:
         latest = Revision.objects.exclude(table=self._table).order_by("table_id", "-number").distinct("table_id")
-        return {name for revision in latest for name in gold_names(revision.source_map)}
+        return {name for names in latest.values_list("gold_names", flat=True) for name in names}
 
     def __contains__(self, name: object) -> bool:
         return name in self._names
@@ -112,6 +112,7 @@ def _store(
         number=number,
         document=json.dumps(source_map.to_plain()),
         fingerprint=source_map.fingerprint,
+        gold_names=sorted(gold_names(source_map)),
         summary=summary,
         author=author,
         is_edit=is_edit,

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from django import forms
 
+from apps.core.forms import Select
 from apps.engine.maps import facts, rules
 from apps.engine.maps.defaults import record_deviations
 from apps.engine.maps.document import MEASURE, Column, Dimension, SourceMap
@@ -16,7 +17,7 @@ from apps.engine.maps.steps import columns
 from apps.engine.profile.model import ColumnProfile, Profile, Reading
 from apps.engine.values import PLAIN_NUMBER, NumberFormat
 from apps.workbench.pages.steps.choices import Panel, said
-from apps.workbench.pages.steps.fields import LinesField, Select, text_field, type_field, with_attributes
+from apps.workbench.pages.steps.fields import LinesField, text_field, type_field, with_attributes
 
 _OWN_DATE_DIMENSION = "role"
 _DECIMAL_MARKS = {".": "point", ",": "comma"}

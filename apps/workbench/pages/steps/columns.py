@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 
+from apps.core.forms import Select
 from apps.engine.errors import InputError
 from apps.engine.maps import facts, rules
 from apps.engine.maps.document import Column, SourceMap
@@ -19,7 +20,7 @@ from apps.engine.profile.model import Profile, Reading
 from apps.workbench.pages.steps.choices import Accept, Choice, said
 from apps.workbench.pages.steps.column_form import ColumnForm
 from apps.workbench.pages.steps.column_list import ColumnList
-from apps.workbench.pages.steps.fields import NamesField, Select, text_field, type_field
+from apps.workbench.pages.steps.fields import NamesField, text_field, type_field
 from apps.workbench.pages.steps.ledger import Count
 from apps.workbench.pages.steps.links import rows_url, source_rows_url
 

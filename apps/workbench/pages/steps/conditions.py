@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from django import forms
 
+from apps.core.forms import Select
 from apps.engine.errors import InputError
 from apps.engine.maps.document import Condition
 from apps.engine.maps.steps import filters
 from apps.workbench.pages.steps.choices import Choice
-from apps.workbench.pages.steps.fields import LinesField, Select, column_field, token
+from apps.workbench.pages.steps.fields import LinesField, column_field, token
 
 _FEWEST_LINES, _NOT = 3, "not_"
 _TESTS = {

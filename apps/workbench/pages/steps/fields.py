@@ -1,13 +1,11 @@
 """Form fields that several steps share."""
 
 from collections.abc import Iterable
-from typing import Any
 from urllib.parse import quote, unquote
 
 from django import forms
-from django.forms.utils import flatatt
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
+
+from apps.core.forms import Select
 
 _LONGEST_TEXT = 2000
 
@@ -15,16 +13,6 @@ _LONGEST_TEXT = 2000
 def token(name: str) -> str:
     """A name as a form's value. Browsers would rewrite a line break in it, and headers do have them."""
     return quote(name, safe="")
-
-
-class Select(forms.Select):
-    """Django renders a template for each option, which is slow for hundreds of columns."""
-
-    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
-        options = ((key, " selected" * (key == value), label) for key, label in self.choices)
-        attributes = flatatt(self.build_attrs(self.attrs, attrs))
-        inside = format_html_join("", '<option value="{}"{}>{}</option>', options)
-        return format_html('<select name="{}"{}>{}</select>', name, attributes, inside)
 
 
 def column_field(names: Iterable[str], label: str = "Column", *, required: bool = True) -> forms.Field:
