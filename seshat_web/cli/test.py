@@ -5,7 +5,9 @@ import sys
 
 from seshat_web.cli.checkout import ROOT, throwaway_instance
 
+_ON_EVERY_CORE = ["--numprocesses=auto", "--maxprocesses=4"]
+
 
 def run(arguments: list[str]) -> int:
     with throwaway_instance():
-        return subprocess.run([sys.executable, "-m", "pytest", *arguments], cwd=ROOT).returncode
+        return subprocess.run([sys.executable, "-m", "pytest", *(arguments or _ON_EVERY_CORE)], cwd=ROOT).returncode
