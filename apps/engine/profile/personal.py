@@ -47,8 +47,12 @@ _CHECKSUMS = [
     ("[0-9]{10}", "se.personnummer", "Swedish identity numbers"),
     ("[0-9]{9}", "nl.bsn", "Dutch citizen numbers"),
 ]
+# As North America, France, and countries with a trunk 0 group them. A bare run of digits could be any code.
+_NATIONAL_PHONE = re.compile(
+    r"(\([2-9][0-9]{2}\) ?[0-9]{3}|[2-9][0-9]{2}[-. ][2-9][0-9]{2})[-. ][0-9]{4}"
+    r"|0[1-9]([ .][0-9]{2}){4}|0[1-9][0-9]{1,3} [0-9]{3,4} ?[0-9]{3,4}"
+)
 _SHAPES = [
-    (r"\([2-9][0-9]{2}\) ?[0-9]{3}[-. ][0-9]{4}", "phone numbers"),
     (r"((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])", "IP addresses"),
     (r"(?i)([0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|[23f][0-9a-f]{3}(:[0-9a-f]{1,4})*::[0-9a-f:]+", "IP addresses"),
 ]
@@ -90,6 +94,8 @@ def from_values(texts: Texts, name: Name, *, is_measure: bool) -> Verdict:
     for shape, what in _SHAPES:
         if _most(sample, re.compile(shape).fullmatch):
             return "personal", f"Its values have the shape of {what}."
+    if _most(sample, _NATIONAL_PHONE.fullmatch):
+        return _owner(name) or ("personal", "Its values have the shape of phone numbers.")
     if _most(sample, re.compile(r"(\+|00)[1-9][0-9 ()./-]{7,20}").fullmatch) and _most(sample, _is_phone):
         return _owner(name) or ("personal", "Its values are international phone numbers.")
     return _NOTHING if name.is_code else _from_mentions(texts, name)

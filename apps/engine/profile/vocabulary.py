@@ -99,7 +99,7 @@ NAME = _words(
 CUSTOMER = _words(
     "customer cust client patient member buyer shopper guest subscriber user person recipient contact cardholder holder"
     " consumer passenger student loyalty kunde kunden käufer cliente paciente comprador klant klient müşteri hasta"
-    " patienten payer consignee"
+    " patienten payer consignee shipto billto soldto deliverto"
     " клиент клиента покупатель покупателя пациент пациента عميل زبون مريض 客户 顾客 患者 会员 顧客"
 )
 STAFF = _words(
