@@ -4,6 +4,7 @@ from django.urls import include, path
 from apps.jobs.views import healthz
 from seshat_web.api import api
 
+handler500 = "apps.core.views.server_error"
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/v1/", api.urls),

@@ -1,7 +1,22 @@
-from django.http import HttpRequest, HttpResponse
+import sys
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     message = "The page was open before you last signed in or out. Go back, reload it and try again."
     return render(request, "refused.html", {"reason": message}, status=403)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """A database that is restarting is no fault of the request, so the caller is told to try again."""
+    is_outage = isinstance(sys.exception(), OperationalError | InterfaceError)
+    status, headers = (503, {"Retry-After": "5"}) if is_outage else (500, {})
+    if request.path.startswith("/api/"):
+        detail = "The database does not answer. Try again shortly." if is_outage else "A fault. The log has the rest."
+        return JsonResponse({"detail": detail}, status=status, headers=headers)
+    # Without the request, since its person and its session are in the database.
+    return HttpResponse(render_to_string("500.html", {"is_outage": is_outage}), status=status, headers=headers)

@@ -38,8 +38,8 @@ def edit(request: Request, connection_id: int | None = None) -> HttpResponse:
             connection = connections.save_connection(form.instance, **secrets, actor=request.user)
             messages.success(request, f"{connection} answers, and is saved.")
             return redirect(connection)
-    context = {"form": form, "connection": stored, "is_analyst": request.user.holds(Role.ANALYST)}
-    context["people"] = stored and PeopleForm(initial={"people": stored.people.all()})
+    people = PeopleForm(initial={"people": stored.people.all() if stored else []})
+    context = {"form": form, "people": people, "connection": stored, "is_analyst": request.user.holds(Role.ANALYST)}
     return render(request, "workbench/sources/connection.html", context)
 
 
