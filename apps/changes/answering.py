@@ -17,9 +17,11 @@ from apps.changes.register import Register
 from apps.changes.topics import Topic
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.engine.changes import statements
+from apps.engine.changes.contracts import ConsumerContract, next_version
 from apps.engine.changes.cost import PastedQuery
+from apps.engine.changes.differences import RenameRuling
 from apps.engine.changes.entries import Entry
-from apps.engine.changes.lineage import DeclaredEdge
+from apps.engine.changes.lineage import DeclaredEdge, source_id
 from apps.engine.changes.totals import ControlTotal
 from apps.engine.reconciliation.model import ALL_ROWS, NO_DATE
 
@@ -43,12 +45,17 @@ def stamp(actor: User) -> dict[str, object]:
     return {"by": name_of(actor), "on": timezone.localdate()}
 
 
-def bar_to_writing(desk: Desk | None, topic: Topic, person: User) -> str:
+def bar_to_writing(desk: Desk | None, topic: Topic, person: User, key: str = "") -> str:
     """Why this person may not, or nothing. Without a desk, it is the team's default that is meant."""
     if desk is None:
         return "" if person.holds(*TEAM_ROLES) else "Someone with the governance or the admin role sets the defaults."
     holder = desk.answers.people.over(desk.defaults.people).holding(topic.holder)
-    if person.holds(*(STEWARDS if topic.is_guarded else WORKERS)) or is_named(person, holder):
+    keeper = (desk.register.content(topic.slug, key) or {}).get(topic.keeper, "")
+    if (
+        person.holds(*(STEWARDS if topic.is_guarded else WORKERS))
+        or is_named(person, holder)
+        or is_named(person, keeper)
+    ):
         return ""
     roles = "governance or data owner" if topic.is_guarded else "analyst, governance or data owner"
     return f"This is for the {topic.holder.replace('_', ' ')}, or someone with the {roles} role."
@@ -67,21 +74,22 @@ def seen_of(desk: Desk | None, topic: Topic, key: str) -> str:
 @transaction.atomic
 def save(desk: Desk | None, topic: Topic, entries: Sequence[Typed], *, seen: str, actor: User) -> None:
     """Several entries are saved together or not at all."""
-    register, version = _open(desk, topic, seen, actor)
     for typed in entries:
-        entry = _checked(desk, validated(topic.record, {**typed, **stamp(actor)}))
+        entry = validated(topic.record, {**typed, **stamp(actor)})
         key = topic.key_of(entry) if topic.key else single_key(desk, topic)
+        register, version = _open(desk, topic, key, seen, actor)
+        entry = _checked(desk, entry)
         register.require_seen(topic.slug, key, version)
         before = register.content(topic.slug, key) or {}
         require_accounts(entry, topic.people, before)
-        require_keeper(topic.keeper, before, entry, actor)
-        register.keep(topic.slug, key, entry, actor=actor)
+        require_keeper(topic.keeper, before, entry, actor, topic.kept)
+        register.keep(topic.slug, key, _versioned(entry, before), actor=actor)
     _measure_again(desk, topic, actor)
 
 
 @transaction.atomic
 def remove(desk: Desk | None, topic: Topic, key: str, *, seen: str, actor: User) -> None:
-    register, version = _open(desk, topic, seen, actor)
+    register, version = _open(desk, topic, key, seen, actor)
     register.require_seen(topic.slug, key, version)
     require_keeper(topic.keeper, register.content(topic.slug, key) or {}, None, actor)
     register.keep(topic.slug, key, None, actor=actor)
@@ -95,16 +103,37 @@ def require_accounts(entry: Entry, fields: Sequence[str], before: Typed) -> None
         raise Invalid(f"{min(strangers)} has no active account. Choose someone who has.")
 
 
-def require_keeper(field: str, before: Typed, entry: Entry | None, actor: User) -> None:
-    """Or anyone could get past a signature by taking the thing over, closing it or removing it."""
-    keeper, after = str(before.get(field, "")), entry.to_plain() if entry else {}
-    is_disposal = any(after.get(name) != before.get(name) for name in (field, "kind", "is_closed"))
-    if keeper and is_disposal and not (is_named(actor, keeper) or actor.holds(*STEWARDS)):
-        raise Invalid(f"Only {keeper}, governance or a data owner can hand this over, close it or remove it.")
+def require_keeper(field: str, before: Typed, entry: Entry | None, actor: User, kept: Sequence[str] = ()) -> None:
+    """Or anyone could get past a signature by taking the thing over, narrowing it, closing it or removing it."""
+    keeper = str(before.get(field, ""))
+    if not keeper or is_named(actor, keeper) or actor.holds(*STEWARDS):
+        return
+    if entry is None:
+        raise Invalid(f"Only {keeper}, governance or a data owner can remove this.")
+    after = entry.to_plain()
+    for name in (field, *kept):
+        if _unordered(after.get(name)) != _unordered(before.get(name)):
+            title = type(entry).model_fields[name].title
+            raise Invalid(f"Only {keeper}, governance or a data owner can change “{title}”.")
 
 
-def _open(desk: Desk | None, topic: Topic, seen: str, actor: User) -> tuple[Register, str]:
-    if bar := bar_to_writing(desk, topic, actor):
+def _unordered(value: object) -> object:
+    return set(value) if isinstance(value, list) else value
+
+
+def _versioned(entry: Entry, before: Typed) -> Entry:
+    """A consumer's contract that is edited is its next version, unless its author gave it one."""
+    if not (before and isinstance(entry, ConsumerContract)):
+        return entry
+    earlier = ConsumerContract.model_validate(before)
+    # The form lists the fields in its own order, which is no edit.
+    entry = entry.model_copy(update={"reads": earlier.reads}) if set(entry.reads) == set(earlier.reads) else entry
+    is_next = entry.version == earlier.version and entry.hash != earlier.hash
+    return entry.model_copy(update={"version": next_version(entry.version)}) if is_next else entry
+
+
+def _open(desk: Desk | None, topic: Topic, key: str, seen: str, actor: User) -> tuple[Register, str]:
+    if bar := bar_to_writing(desk, topic, actor, key):
         raise Forbidden(bar)
     digest, _, version = seen.partition(":")
     if desk is None:
@@ -119,6 +148,11 @@ def _open(desk: Desk | None, topic: Topic, seen: str, actor: User) -> tuple[Regi
 def _checked(desk: Desk | None, entry: Entry) -> Entry:
     if desk and isinstance(entry, DeclaredEdge):
         return desk.dossier.lineage.stamped(entry)
+    if desk and isinstance(entry, RenameRuling) and entry.new:
+        renamed = {one.subject for one in desk.dossier.changes if one.kind == "column_renamed"}
+        for other in desk.answers.rulings:
+            if other.new == entry.new and other.old != entry.old and source_id(other.old) in renamed:
+                raise Invalid(f"{entry.new} is already the new name of {other.old}. Change that first.")
     if isinstance(entry, PastedQuery):
         statements.parse(entry.sql)
     is_total = isinstance(entry, ControlTotal)

@@ -1,5 +1,7 @@
 """A table's source contract. Each version is kept, and tested on the snapshot."""
 
+from collections.abc import Sequence
+
 from apps.accounts.models import User
 from apps.changes import queueing
 from apps.changes.answering import Typed, require_accounts, require_keeper, stamp, validated
@@ -39,6 +41,16 @@ def edit_field(desk: Desk, name: str, typed: Typed, *, seen: str, actor: User) -
     fields = [
         validated(ContractField, {**one.to_plain(), **typed}) if one.name == name else one for one in shown(desk).fields
     ]
+    edit(desk, {"fields": fields}, seen=seen, actor=actor)
+
+
+def take_limits(desk: Desk, offered: Sequence[ContractField], *, seen: str, actor: User) -> None:
+    """`offered` are fields with the range or the values that the profile saw, and that the author ticked."""
+    if not offered:
+        require_editor(desk, actor)
+        raise Invalid("Tick the fields whose range or values the source promises.")
+    taken = {one.name: one.to_plain() for one in offered}
+    fields = [validated(ContractField, taken[one.name]) if one.name in taken else one for one in shown(desk).fields]
     edit(desk, {"fields": fields}, seen=seen, actor=actor)
 
 

@@ -23,6 +23,7 @@ from apps.engine.maps import rules
 from apps.engine.reconciliation import Acceptance, Explanation
 from apps.metrics import values
 from apps.metrics.book import Book
+from apps.metrics.labels import Label, Number
 from apps.profiling.models import ProfileRun
 from apps.reviews.rounds import Round, Rounds
 from apps.sources.models import Snapshot, Table
@@ -62,18 +63,33 @@ class Desk:
 
     @cached_property
     def dossier(self) -> Dossier:
-        previous = self._release(self._previous) if self._previous else None
-        return Dossier(self._release(self.build.approval), previous, self._evidence(), self.answers, self.defaults)
+        previous = good = self._release(self._previous) if self._previous else None
+        if self.known_good != self._previous:
+            good = self._release(self.known_good) if self.known_good else None
+        release = self._release(self.build.approval)
+        return Dossier(release, previous, self._evidence(), self.answers, self.defaults, good)
+
+    @cached_property
+    def known_good(self) -> Round | None:
+        """What a rollback would return to. An approval that was revoked is no such thing."""
+        return next((one for one in self._released if one.status == "approved"), None)
 
     @cached_property
     def answers(self) -> Answers:
         # A request or a commit says nothing of the next revision.
         own = {name: self.register.content(name, self.digest) or {} for name in ("request", "candidate")}
-        own["candidate"] = Candidate.model_validate(own["candidate"]).over(self.exported)
+        own["candidate"] = Candidate.model_validate(own["candidate"]).over(self.known_candidate)
         return Answers.model_validate(self.register.plain(Answers) | own | {"contract": self.contract})
 
     @cached_property
-    def exported(self) -> Candidate:
+    def known_candidate(self) -> Candidate:
+        """What nobody need type: the export of this revision's SQL, and where the table's last candidate went."""
+        earlier = [one.content or {} for one in self.register.current("candidate") if one.key != self.digest]
+        said = {name: value for one in earlier for name, value in one.items() if value}
+        return self._exported.over(Candidate.model_validate(said).lasting)
+
+    @cached_property
+    def _exported(self) -> Candidate:
         exports = self.table.exports.filter(submission=self.build.submission, state="approved")
         with_sql = exports.filter(written__has_key=f"warehouse/receipts/{self.table.pk}.json")
         last = with_sql.select_related("repository").last()
@@ -107,6 +123,11 @@ class Desk:
         pairs += [(self._newer, approved)] if self._newer else []
         stamp = [self.contract.hash, self.digest]
         return [Trial(one, old, fingerprint([*stamp, str(one.pk), str(old and old.pk)])) for one, old in pairs]
+
+    @cached_property
+    def latest_conformance(self) -> Conformance | None:
+        """Of a snapshot that came after the approved one."""
+        return self._conformance(self.trials[1]) if len(self.trials) > 1 else None
 
     @property
     def control_totals(self) -> list[ControlTotal]:
@@ -151,34 +172,55 @@ class Desk:
         return [one for one in self.rounds.before(self.build.submission) if one.was_approved]
 
     @cached_property
-    def _previous(self) -> Round | None:
-        """The last revision whose packet was approved, so that a change cannot be hidden behind a second one."""
+    def _released(self) -> list[Round]:
+        """The revisions whose packet was approved, so that a change cannot be hidden behind a second one.
+
+        A table that has none may have been released without the desk, on any approval that was not revoked.
+        """
         approved = IssuedPacket.objects.filter(submission__table=self.table, verdict__content__verdict="approved")
-        released = set(approved.values_list("submission_id", flat=True))
-        candidates = [one for one in self._earlier if one.submission.pk in released] or self._earlier
-        return next(iter(candidates), None)
+        ids = set(approved.values_list("submission_id", flat=True))
+        with_packet = [one for one in self._earlier if one.submission.pk in ids]
+        return with_packet or [one for one in self._earlier if one.status == "approved"]
+
+    @property
+    def _previous(self) -> Round | None:
+        return next(iter(self._released), None)
 
     def _release(self, approval: Round) -> Release:
         build = self.build if approval == self.build.approval else Build(self.table, approval, self.build.masked)
         return Release(approval.submission.bundle, approval.clearance(), build.options)
 
     def _evidence(self) -> Evidence:
-        found = [self.measured(Measurement.Kind.CONFORMANCE, trial.basis) for trial in self.trials]
-        tested = [Conformance.model_validate(one.content) if one else None for one in found] + [None, None]
         return Evidence(
-            conformance=tested[0],
-            latest_conformance=tested[1],
+            conformance=self._conformance(self.trials[0]) if self.trials else None,
+            latest_conformance=self.latest_conformance,
             latest_profile=self.run.counts if self._newer else None,
             earlier_contract=self._earlier_contract(),
-            metrics=[
-                MetricUse(name=one.metric.name, formula=one.formula, owner=name_of(one.metric.owner), label=one.label)
-                for one in self.book.numbers(by=values.stored)
-            ],
+            metrics=[self._use(number) for number in self.book.numbers(by=values.stored)],
             dashboards=self._dashboards(),
             tests=self.tests,
             reconciled=self._reconciled(),
             queries=self._queries(),
             postgresql=sandbox.version(),
+        )
+
+    def _conformance(self, trial: Trial) -> Conformance | None:
+        found = self.measured(Measurement.Kind.CONFORMANCE, trial.basis)
+        return Conformance.model_validate(found.content) if found else None
+
+    def _use(self, number: Number) -> MetricUse:
+        """Short of reconciled, its label moves when someone merely looks at it, which must not make a packet stale."""
+        metric, result = number.metric, number.answer.result
+        return MetricUse(
+            name=metric.name,
+            formula=number.formula,
+            owner=name_of(metric.owner),
+            standing="reconciled"
+            if number.label == Label.RECONCILED
+            else "fails_its_checks"
+            if result and not result.passed
+            else "not_reconciled",
+            run_id=self.book.basis.snapshot.fingerprint,
         )
 
     def _earlier_contract(self) -> SourceContract | None:

@@ -9,12 +9,19 @@ from apps.changes.register import Register, team_defaults
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.engine.changes.authority import People
 from apps.engine.changes.handoff import Incident, IncidentEntry
+from apps.reviews.rounds import Rounds
 
 _TOPIC = "incidents"
 
 
 def incidents_in(register: Register) -> list[Incident]:
     return [Incident.model_validate(one.content) for one in register.current(_TOPIC)]
+
+
+def approved_revisions(register: Register) -> list[int]:
+    """The latest first, without those whose approval was revoked."""
+    rounds = Rounds(register.table).all if register.table else []
+    return [one.submission.revision.number for one in rounds if one.status == "approved"]
 
 
 def may_record(register: Register, person: User) -> bool:
@@ -27,6 +34,8 @@ def open_incident(register: Register, typed: Typed, *, actor: User) -> None:
     if register.content(_TOPIC, incident.title):
         raise Conflict("An incident has this title already. Add to it, or choose another title.")
     require_accounts(incident, ["operator"], {})
+    if incident.last_good_revision and incident.last_good_revision not in approved_revisions(register):
+        raise Invalid(f"Revision {incident.last_good_revision} has no approval, so it cannot be known to be good.")
     register.keep(_TOPIC, incident.title, incident, actor=actor)
 
 

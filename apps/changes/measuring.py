@@ -32,14 +32,14 @@ def start_query_review(desk: Desk, *, actor: User) -> Job:
 def check_source(desk: Desk, progress: Progress) -> Iterator[Measurement]:
     """Whichever tests of the contract and comparison of totals are still owed, unsaved."""
     blueprint, kind = desk.build.blueprint, Measurement.Kind
-    for trial in desk.trials:
+    for trial in reversed(desk.trials):  # the latest first: it can be tested even if the approved one was destroyed
         if desk.contract and not desk.measured(kind.CONFORMANCE, trial.basis):
             tested = check_snapshot(
                 desk.contract,
                 trial.snapshot.open(),
                 blueprint.source_map,
                 timezone.localdate(trial.snapshot.created_at),
-                before=trial.before.open() if trial.before else None,
+                before=trial.before.open() if trial.before and not trial.before.is_gone else None,
                 progress=progress,
             )
             yield Measurement(table=desk.table, kind=kind.CONFORMANCE, basis=trial.basis, content=tested.to_plain())

@@ -4,8 +4,6 @@ from apps.accounts.models import User
 from apps.changes.models import Statement
 from apps.jobs import services as jobs
 from apps.jobs.models import Job, State
-from apps.profiling.models import ProfileRun
-from apps.reviews.models import Approval
 
 SOURCE_CHECK, QUERY_REVIEW = "source_check", "query_review"
 
@@ -16,15 +14,7 @@ def queue(kind: str, table_id: str, actor: User | None) -> Job:
     return waiting or jobs.enqueue(kind, table_id=table_id, actor=actor)
 
 
-def after_profile(instance: ProfileRun, created: bool, **_: object) -> None:
-    if created:
-        _check_again(instance.table_id)
-
-
-def after_approval(instance: Approval, **_: object) -> None:
-    _check_again(instance.submission.table_id)
-
-
-def _check_again(table_id: str) -> None:
+def check_again(table_id: str) -> None:
+    """After a new snapshot or a new approval."""
     if Statement.objects.filter(table_id=table_id, topic__in=["contract", "totals"]).exists():
         queue(SOURCE_CHECK, table_id, None)

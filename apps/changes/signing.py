@@ -10,6 +10,7 @@ from apps.core.errors import Conflict, Forbidden
 from apps.engine.changes.contracts import Acknowledgment
 from apps.engine.changes.handoff import REVIEWERS, Review, Subject
 from apps.engine.changes.validation import ApprovedTest
+from apps.engine.changes.wording import words
 from apps.engine.reconciliation import Acceptance, Explanation
 
 _MOVED = "This changed after you opened the page. Look at it again first."
@@ -33,6 +34,13 @@ def approve_test(desk: Desk, name: str, areas: Sequence[str], *, seen: str, acto
     desk.register.keep("approved_tests", name, approval, actor=actor)
 
 
+def withdraw_approval(desk: Desk, name: str, *, actor: User) -> None:
+    """Only of a test that is gone. One that fails is mended, never disowned."""
+    require_named(actor, desk.dossier.said.people.quality_reviewer, to="withdraw the approval of a test")
+    _require("removed", next((one.state for one in desk.dossier.verdicts if one.name == name), None))
+    desk.register.keep("approved_tests", name, None, actor=actor)
+
+
 def subjects_of(desk: Desk, person: User) -> dict[Subject, str]:
     """What this person may review, and under which name. A veto stays its author's to lift."""
     said = desk.dossier.said
@@ -45,7 +53,9 @@ def review(desk: Desk, typed: Typed, *, seen: str, actor: User) -> None:
     actor.require_in_person(to="give a review")
     given = validated(Review, {**typed, **stamp(actor), "digest": desk.digest})
     if (name := subjects_of(desk, actor).get(given.subject)) is None:
-        raise Forbidden(f"The {given.subject} review is given by the person whom the authority card names for it.")
+        raise Forbidden(
+            f"The {words(given.subject)} review is given by the person whom the authority card names for it."
+        )
     _require(seen, desk.digest)
     desk.register.keep("reviews", f"{given.subject} {actor.pk}", given.model_copy(update={"by": name}), actor=actor)
 

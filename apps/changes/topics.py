@@ -32,6 +32,7 @@ class Topic:
     key: tuple[str, ...] = ()  # the fields that tell its entries apart; none, where there is one entry
     people: tuple[str, ...] = ()  # the fields that name an account
     keeper: str = ""  # the field that names whom an entry belongs to
+    kept: tuple[str, ...] = ()  # the fields that, like that one, are its keeper's to change
     level: Literal["table", "team", "both"] = "table"
     is_guarded: bool = False  # it loosens a rule or names who signs, so being an analyst is not enough
 
@@ -82,14 +83,14 @@ _ALL = (
           key=("dimension",), people=("owner",), level="both", is_guarded=True),
     Topic("matters", "Open matters", Matter, "data_steward", 11,
           "Known defects, and waivers that were granted elsewhere. Citing a waiver closes no gap.",
-          key=("summary",), people=("disposer",), keeper="disposer"),
+          key=("summary",), people=("disposer",), keeper="disposer", kept=("kind", "is_closed")),
     Topic("ceiling", "Cost ceiling", Ceiling, "cost_owner", 12,
           "Every step of every plan is held to it.", people=("owner",), level="both", is_guarded=True),
     Topic("pasted", "Queries", PastedQuery, "cost_owner", 12,
           "The drafts and any SQL pasted here are planned in the sandbox. Pasted SQL is never run.", key=("name",)),
     Topic("consumers", "Consumers", ConsumerContract, "business_owner", 13,
           "Who relies on this table. The owner of each one that a change reaches acknowledges it.",
-          key=("name",), people=("owner",), keeper="owner"),
+          key=("name",), people=("owner",), keeper="owner", kept=("reads", "compatibility")),
     Topic("migration", "Migration", Migration, "platform_owner", 14,
           "A plan for someone else to carry out.", people=("operator",), level="both"),
     Topic("rollback", "Rollback", Rollback, "rollback_authority", 15,

@@ -83,8 +83,9 @@ class Pilot:
 
     def _set_defaults(self) -> None:
         terms = said.DEFAULTS.terms.model_copy(update={"freshness_days": _AGELESS_DAYS})
-        for slug, value in said.DEFAULTS.model_copy(update={"terms": terms}):
-            if slug in TOPICS and slug != "candidate":
+        candidate = said.DEFAULTS.candidate.model_copy(update={"repository": ""})  # the other tables have their own
+        for slug, value in said.DEFAULTS.model_copy(update={"terms": terms, "candidate": candidate}):
+            if slug in TOPICS:
                 self._save(None, slug, value)
 
     def _answer(self, desk: Desk) -> None:

@@ -7,6 +7,7 @@ from django.urls import reverse
 from apps.questions.memo import Item
 from apps.questions.rules import bar_to_answering
 from apps.workbench.builds import explanations_to_accept
+from apps.workbench.changes import changes_to_look_at
 from apps.workbench.metrics import changes_to_confirm
 from apps.workbench.models import InboxItem, Stage, Standing
 from apps.workbench.state import TableState
@@ -41,6 +42,7 @@ def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
             )
     yield from explanations_to_accept(state.rounds)
     yield from changes_to_confirm(table)
+    yield from changes_to_look_at(state)
     undecided = {(subject.step, subject.name) for subject in state.draft.undecided}
     for item in state.memo.open_items:
         if _is_ripe(item, undecided):

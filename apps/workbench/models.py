@@ -59,7 +59,7 @@ class InboxItem(models.Model):
     class Kind(models.TextChoices):
         REVIEW = "review", "Maps to review"
         QUESTION = "question", "Questions to answer"
-        CHANGE = "change", "Changes to sign"
+        CHANGE = "change", "From the change desk"
         DRAFT = "draft", "Your tables to finish"
 
     table = models.ForeignKey(Table, models.CASCADE, related_name="inbox_items")

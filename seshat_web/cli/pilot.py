@@ -3,18 +3,25 @@
 import argparse
 import sys
 import tempfile
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
 from apps.engine.changes import render
-from apps.engine.changes.packet import build_packet
+from apps.engine.changes.packet import Packet, build_packet
 from apps.engine.changes.pilot import run_pilot
 from seshat_web.embedded.postgres import Postgres
 from seshat_web.embedded.supervisor import Supervisor
 
+_FORMATS: dict[str, Callable[[Packet], str]] = {
+    "text": render.as_text,
+    "markdown": render.as_markdown,
+    "json": render.as_json,
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    parser.add_argument("--format", choices=list(_FORMATS), default="text")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -24,5 +31,5 @@ def run(options: argparse.Namespace) -> int:
             supervisor.start(part)
             dossier = run_pilot(postgres.superuser_url)
     packet = build_packet(dossier, datetime.now(UTC))
-    sys.stdout.write(render.as_json(packet) if options.format == "json" else render.as_text(packet))
+    sys.stdout.write(_FORMATS[options.format](packet))
     return 0

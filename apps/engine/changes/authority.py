@@ -40,11 +40,17 @@ class Release:
 
 
 class Candidate(Entry):
+    of_one_revision: ClassVar = ("commit", "build")  # so no default or earlier answer can stand in for them
+
     repository: str = asked("Repository", "Where the SQL was exported.")
     commit: str = asked("Commit", "The commit that holds this revision's SQL.")
     build: str = asked("Build", "The name or number of the build to be released.")
     environment: str = asked("Environment", "Where the change would go. It must be an approved one.")
     engine: str = asked("Engine", "The warehouse's database and version, such as PostgreSQL 17.")
+
+    @property
+    def lasting(self) -> "Candidate":
+        return self.model_copy(update=dict.fromkeys(self.of_one_revision, ""))
 
 
 class People(Entry):

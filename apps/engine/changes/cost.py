@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Collection, Iterator, Sequence
+from math import inf
 from typing import Any
 
 import psycopg
@@ -10,6 +11,7 @@ from apps.engine.changes import statements
 from apps.engine.changes.entries import Entry, asked, needed
 from apps.engine.changes.findings import Finding, gap, unfilled
 from apps.engine.changes.statements import Reading
+from apps.engine.changes.wording import words
 from apps.engine.drafts import Blueprint, Drafts, migrations, star
 from apps.engine.drafts.blueprint import Table
 from apps.engine.drafts.dialects import Dialect
@@ -46,6 +48,9 @@ class PlanNode(Record):
     cost: float
     rows: int
     width: int
+
+    def exceeds(self, ceiling: Ceiling) -> bool:
+        return self.cost > (ceiling.max_cost or inf) or self.rows > (ceiling.max_rows or inf)
 
 
 class QueryReview(Record):
@@ -147,7 +152,7 @@ def _pasted(sql: str, sensitive: _Sensitive) -> tuple[Reading, str, str]:
         return _unread("unknown"), "", str(error)
     reading = statements.read(trees, sensitive)
     if reading.sql_class != "read":
-        return reading, "", f"Its class is {reading.sql_class}, and only a read is planned."
+        return reading, "", f"Its class is {words(reading.sql_class)}, and only a read is planned."
     if reading.statements > 1:
         return reading, "", "It holds several statements. Review one at a time."
     if reading.unknown_functions:

@@ -1,11 +1,11 @@
 """Changes between two snapshots, revisions or contracts, each with its class. No change names a value."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Literal
 
 from apps.engine.changes.contracts import ContractField, SourceContract
-from apps.engine.changes.entries import Entry, asked, needed
+from apps.engine.changes.entries import Entry, asked, is_blank, needed
 from apps.engine.changes.lineage import Lineage, source_id
 from apps.engine.drafts import Blueprint
 from apps.engine.maps import rules
@@ -29,6 +29,7 @@ _CLASSES: dict[str, ChangeClass] = {
     "type_change": "type_or_precision",
     "precision_change": "type_or_precision",
     "meaning_change": "semantic",
+    "terms_change": "semantic",
     "key_change": "key",
     "time_zone_change": "time_zone",
     "column_removed": "deletion",
@@ -45,6 +46,7 @@ _OF_DRIFT = {
     "identity_broken": "meaning_change",
     "key_broken": "key_change",
 }
+_UNTESTED = ("cadence", "replay", "retention", "access", "fixture")  # terms that no row can break
 _MEANING = {
     "missing_policy": "rule for missing values",
     "unit": "unit",
@@ -74,11 +76,18 @@ class Change(Record):
     change_class: ChangeClass
     subject: str  # a field of the lineage, or empty for every row of the table
     message: str
+    others: list[str] = []  # the further fields of a key or a formula
     reaches: list[str] = []
+    found_in: Literal["source", "map", "contract", "latest_snapshot"] = "map"
 
     @property
     def is_breaking(self) -> bool:
         return self.change_class != "additive"
+
+    @property
+    def told(self) -> str:
+        """Its message, for a list that does not say where each was found."""
+        return f"In the latest snapshot: {self.message}" if self.found_in == "latest_snapshot" else self.message
 
 
 def between_snapshots(before: Profile, after: Profile, rulings: Sequence[RenameRuling] = ()) -> list[Change]:
@@ -94,13 +103,17 @@ def between_snapshots(before: Profile, after: Profile, rulings: Sequence[RenameR
             kind = _type_kind(before.by_name[name].proposed_type, after.by_name[name].proposed_type)
             found.append(_change(kind, source_id(name), drift.message))
         elif drift.kind in _OF_DRIFT:
-            found.append(_change(_OF_DRIFT[drift.kind], source_id(name), drift.message))
+            found.append(_change(_OF_DRIFT[drift.kind], source_id(name), drift.message, drift.columns[1:]))
     if lost := max((before.row_count or 0) - (after.row_count or 0), 0):
         found.append(_change("rows_removed", "", f"The table is shorter by {lost:,} of {before.row_count:,} rows."))
     starts = {one.column: one.earliest for one in before.freshness[:1]}
     if any(one.earliest < starts.get(one.column, date.min) for one in after.freshness):
         found.append(_change("backfill", "", "The table now reaches further back in time."))
-    return found
+    return found_in("source", found)
+
+
+def found_in(place: str, changes: Iterable[Change]) -> list[Change]:
+    return [change.model_copy(update={"found_in": place}) for change in changes]
 
 
 def renames(before: Profile, after: Profile, rulings: Sequence[RenameRuling]) -> dict[str, str]:
@@ -135,7 +148,12 @@ def between_contracts(before: SourceContract, after: SourceContract) -> list[Cha
     found = [one for field in after.fields if field.name in earlier for one in _of_promise(earlier[field.name], field)]
     if before.key != after.key:
         found.append(_change("key_change", "", f"The contract's key is now {', '.join(after.key) or 'blank'}."))
-    return found
+    # Loosening a term makes a breach go away, which the approver has to see.
+    for (title, was), (_, now) in zip(*(one.terms.titled(without=_UNTESTED) for one in (before, after)), strict=True):
+        if was != now and not is_blank(was):
+            told = "nothing" if is_blank(now) else now
+            found.append(_change("terms_change", "", f"The contract's term “{title}” goes from “{was}” to “{told}”."))
+    return found_in("contract", found)
 
 
 def with_reach(changes: Sequence[Change], *states: tuple[Blueprint, Lineage]) -> list[Change]:
@@ -143,20 +161,25 @@ def with_reach(changes: Sequence[Change], *states: tuple[Blueprint, Lineage]) ->
     reached = []
     for change in changes:
         ids: dict[str, None] = {}
+        subjects = {change.subject, *change.others}
         for blueprint, lineage in states:
-            is_everywhere = not change.subject or change.subject in _deciding_rows(blueprint.source_map)
+            is_everywhere = not change.subject or subjects & _deciding_rows(blueprint.source_map, change)
             starts = [node.id for node in lineage.nodes if node.layer == "bronze"] if is_everywhere else []
-            ids |= dict.fromkeys(node.id for node in lineage.downstream([change.subject, *starts]))
+            ids |= dict.fromkeys(node.id for node in lineage.downstream([*subjects, *starts]))
         reached.append(change.model_copy(update={"reaches": list(ids)}))
     return reached
 
 
-def _change(kind: str, subject: str, message: str) -> Change:
-    return Change(kind=kind, change_class=_CLASSES[kind], subject=subject, message=message)
+def _change(kind: str, subject: str, message: str, other_columns: Sequence[str] = ()) -> Change:
+    others = [source_id(name) for name in other_columns]
+    return Change(kind=kind, change_class=_CLASSES[kind], subject=subject, message=message, others=others)
 
 
-def _deciding_rows(source_map: SourceMap) -> set[str]:
-    return {source_id(test.column) for rule in source_map.row_filters for test in rule.drop_when}
+def _deciding_rows(source_map: SourceMap, change: Change) -> set[str]:
+    """The fields whose change can add or drop whole rows, and so move every figure."""
+    key = rules.key_columns(source_map) if change.change_class == "key" else []
+    tested = [test.column for rule in source_map.row_filters for test in rule.drop_when]
+    return {source_id(name) for name in (*tested, *(column.source_name for column in key))}
 
 
 def _type_kind(old: str | None, new: str | None) -> str:
@@ -208,18 +231,25 @@ def _of_derived(before: Blueprint, after: Blueprint) -> Iterator[Change]:
 
 
 def _of_tables(before: Blueprint, after: Blueprint, moved: dict[str, str]) -> Iterator[Change]:
-    """The analyst who gives a column another silver name has said that it is a rename."""
+    """The analyst who gives a column another silver name has said that it is a rename.
+
+    Gold copies silver, so a change to both is listed once, and reaches gold.
+    """
     old, new = ([(t.label, name) for t in (one.silver, *one.gold) for name in t.columns] for one in (before, after))
-    kept, had, taken = set(new), set(old), set()
+    kept, taken = set(new), set(old)
+    found = []
     for table, name in old:
         if (table, now := moved.get(name, name)) in kept and now != name:
             taken.add((table, now))
-            yield _change("field_renamed", f"{table}.{name}", f"{table}.{name} is now called {now}.")
+            found.append(("field_renamed", table, name, f"is now called {now}"))
         elif (table, name) not in kept:
-            yield _change("field_removed", f"{table}.{name}", f"{table}.{name} is no longer built.")
-    for table, name in new:
-        if (table, name) not in had and (table, name) not in taken:
-            yield _change("field_added", f"{table}.{name}", f"{table}.{name} is new.")
+            found.append(("field_removed", table, name, "is no longer built"))
+    found += [("field_added", table, name, "is new") for table, name in new if (table, name) not in taken]
+    silver = {before.silver.label, after.silver.label}
+    in_silver = {(kind, name) for kind, table, name, _ in found if table in silver}
+    for kind, table, name, what in found:
+        if table in silver or (kind, name) not in in_silver:
+            yield _change(kind, f"{table}.{name}", f"{table}.{name} {what}.")
 
 
 def _of_promise(old: ContractField, new: ContractField) -> Iterator[Change]:

@@ -1,5 +1,6 @@
 """All that a packet is made from, and what follows from it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,7 @@ from apps.engine.changes.cost import Ceiling, PastedQuery, QueryReview, objectio
 from apps.engine.changes.differences import Change, RenameRuling
 from apps.engine.changes.entries import Entry, Signoff, hash_of, same_person
 from apps.engine.changes.handoff import Incident, Matter, Migration, Request, Review, Rollback
-from apps.engine.changes.lineage import Dashboard, DeclaredEdge, Lineage, MetricUse, trace
+from apps.engine.changes.lineage import Dashboard, DeclaredEdge, Lineage, MetricUse, in_brief, trace
 from apps.engine.changes.quality import QualityEvidence, Threshold, quality_evidence
 from apps.engine.changes.totals import Reconciled
 from apps.engine.changes.validation import REHEARSAL, ApprovedTest, Area, AreaNote, Coverage, ListedTest, Verdict
@@ -85,6 +86,7 @@ class Dossier:
     evidence: Evidence = field(default_factory=Evidence)
     answers: Answers = field(default_factory=Answers)
     defaults: TeamDefaults = field(default_factory=TeamDefaults)
+    known_good: Release | None = None  # `previous`, unless its approval was revoked
 
     @property
     def blueprint(self) -> Blueprint:
@@ -101,21 +103,23 @@ class Dossier:
         for name in _Shared.model_fields:
             own, team = getattr(self.answers, name), getattr(self.defaults, name)
             merged[name] = own.over(team) if isinstance(own, Entry) else [*team, *own]
+        merged["candidate"] = self.answers.candidate.over(self.defaults.candidate.lasting)
         merged["roles"] = list({role.name: role for role in merged["roles"]}.values())
         return self.answers.model_copy(update=merged)
 
     @cached_property
     def inputs(self) -> dict[str, str]:
         """A hash of each thing that, by moving, makes a packet stale."""
-        releases = {"revision": self.release, "previous_revision": self.previous}
+        releases = {"revision": self.release, "previous_revision": self.previous, "known_good": self.known_good}
         hashes = {
             name: fingerprint(one and [one.sealed.digest, hash_of(one.clearance), one.drafts.sql_hash])
             for name, one in releases.items()
         }
         for record in (self.evidence, self.said):
-            plain = record.model_dump(mode="json", exclude_defaults=True)
+            plain = record.model_dump(mode="json", exclude_defaults=True, exclude={"postgresql"})
             hashes |= {name: fingerprint(value) for name, value in plain.items()}
-        return hashes
+        # The sandbox's version counts through the receipts, so that a sandbox that is down for a while moves nothing.
+        return hashes | {"tests": fingerprint([hashes.get("tests"), [one.state for one in self.verdicts]])}
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -127,24 +131,30 @@ class Dossier:
         said, evidence = self.said, self.evidence
         found = differences.between_revisions(self.earlier, self.blueprint, said.rulings)
         if evidence.latest_profile:
-            found += differences.between_snapshots(self.blueprint.profile, evidence.latest_profile, said.rulings)
+            drift = differences.between_snapshots(self.blueprint.profile, evidence.latest_profile, said.rulings)
+            found += differences.found_in("latest_snapshot", drift)
         if evidence.earlier_contract and said.contract:
             found += differences.between_contracts(evidence.earlier_contract, said.contract)
-        before = [(self.earlier, self._traced(self.earlier))] if self.earlier else []
-        return differences.with_reach(found, (self.blueprint, self.lineage), *before)
+        return differences.with_reach(found, *self._states)
+
+    def in_brief(self, ids: Iterable[str]) -> list[str]:
+        return in_brief(ids, *(lineage for _, lineage in self._states))
+
+    def changes_for(self, consumer: ConsumerContract) -> list[Change]:
+        return [change for change in self.changes if f"consumer.{consumer.name}" in change.reaches]
 
     @cached_property
     def undecided(self) -> list[Change]:
         """Columns that vanished beside a new one, of which nobody has said whether they were renamed."""
-        if not any(change.kind == "column_added" for change in self.changes):
-            return []
-        ruled = {f"source.{ruling.old}" for ruling in self.said.rulings}
-        return [one for one in self.changes if one.kind == "column_removed" and one.subject not in ruled]
+        # A ruling that names a column which is not new here was about another change.
+        gone = {f"source.{ruling.old}" for ruling in self.said.rulings if not ruling.new}
+        with_new = {change.found_in for change in self.changes if change.kind == "column_added"}
+        removed = (one for one in self.changes if one.kind == "column_removed" and one.found_in in with_new)
+        return [one for one in removed if one.subject not in gone]
 
     @cached_property
     def reached_consumers(self) -> list[ConsumerContract]:
-        reached = {name for change in self.changes for name in change.reaches}
-        return [one for one in self.said.consumers if f"consumer.{one.name}" in reached]
+        return [one for one in self.said.consumers if self.changes_for(one)]
 
     def acknowledgment(self, consumer: ConsumerContract) -> Acknowledgment | None:
         given = (one for one in self.said.acknowledgments if same_person(one.by, consumer.owner))
@@ -208,6 +218,11 @@ class Dossier:
         if drafts and not said.ceiling.blanks() and not any(objections(one, said.ceiling) for one in drafts):
             areas["cost"] = "The drafts' plans"
         return areas
+
+    @cached_property
+    def _states(self) -> list[tuple[Blueprint, Lineage]]:
+        before = [(self.earlier, self._traced(self.earlier))] if self.earlier else []
+        return [(self.blueprint, self.lineage), *before]
 
     def _traced(self, blueprint: Blueprint, build_run: str = "") -> Lineage:
         return trace(

@@ -1,10 +1,12 @@
 """What people fill in. A field with a title is theirs to type; one without is stamped on by the product."""
 
+from collections.abc import Collection
 from datetime import date
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self, get_origin
 
 from pydantic import Field
 
+from apps.engine.changes.wording import words
 from apps.engine.fingerprints import fingerprint
 from apps.engine.record import Record
 
@@ -40,8 +42,16 @@ class Entry(Record):
     def hash(self) -> str:
         return hash_of(self)
 
-    def titled(self) -> list[tuple[str, object]]:
-        return [(field.title, getattr(self, name)) for name, field in type(self).model_fields.items() if field.title]
+    def titled(self, *, without: Collection[str] = ()) -> list[tuple[str, object]]:
+        """What was filled in, as people read it."""
+        return [
+            (
+                field.title,
+                words(getattr(self, name)) if get_origin(field.annotation) is Literal else getattr(self, name),
+            )
+            for name, field in type(self).model_fields.items()
+            if field.title and name not in without
+        ]
 
     def blanks(self) -> list[str]:
         fields = type(self).model_fields.items()

@@ -88,10 +88,10 @@ def _of_contract(dossier: Dossier) -> Iterator[Finding]:
 def _of_changes(dossier: Dossier) -> Iterator[Finding]:
     for change in dossier.changes:
         note = Finding(
-            kind=change.kind, role="source_owner", message=change.message, subject=change.subject, effect="note"
+            kind=change.kind, role="source_owner", message=change.told, subject=change.subject, effect="note"
         )
         if change in dossier.undecided:
-            message = f"{change.message} Say whether one of the new columns is the same under another name."
+            message = f"{change.told} Say whether one of the new columns is the same under another name."
             note = note.model_copy(update={"effect": "gap", "message": message})
         yield note
     contract = dossier.said.contract
@@ -107,6 +107,10 @@ def _of_quality(dossier: Dossier) -> Iterator[Finding]:
     if not dossier.quality:
         yield gap("quality_unmeasured", "quality_reviewer", "Quality is measured once the contract has been tested.")
     yield from quality_gaps(dossier.quality)
+    for metric in dossier.evidence.metrics:
+        if metric.standing == "fails_its_checks":
+            message = f"The metric {metric.name} fails its own checks."
+            yield Finding(kind="metric_failed", role="business_owner", message=message, person=metric.owner)
 
 
 def _of_cost(dossier: Dossier) -> Iterator[Finding]:
@@ -127,7 +131,7 @@ def _of_consumers(dossier: Dossier) -> Iterator[Finding]:
             theirs.append(
                 gap("acknowledgment_missing", "consumer", f"{name} has not acknowledged this revision.", name)
             )
-        breaking = [one for one in dossier.changes if one.is_breaking and f"consumer.{name}" in one.reaches]
+        breaking = [one for one in dossier.changes_for(consumer) if one.is_breaking]
         if breaking and consumer.compatibility == "additive_only":
             message = f"{name} accepts only additions. {breaking[0].message}"
             theirs.append(gap("incompatible_change", "consumer", message, name))

@@ -10,6 +10,7 @@ from apps.engine.changes.authority import People
 from apps.engine.changes.entries import Entry, asked, needed, same_person
 from apps.engine.changes.findings import Finding, Role, gap
 from apps.engine.changes.lineage import Lineage
+from apps.engine.changes.wording import words
 from apps.engine.errors import InputError
 
 Subject = Literal["privacy", "security", "quality", "business", "finops"]
@@ -114,12 +115,12 @@ def review_gaps(reviews: Sequence[Review], people: People, digest: str) -> Itera
     for subject, role in REVIEWERS.items():
         given = [one for one in last_words if one.subject == subject]
         for veto in (vetoes := [one for one in given if one.verdict == "veto"]):
-            message = f"{veto.by} vetoed the {subject} review: {veto.reference}"
+            message = f"{veto.by} vetoed the {words(subject)} review: {veto.reference}"
             yield Finding(kind="veto", role=role, message=message, subject=subject, effect="stop", person=veto.by)
         named = [one for one in given if same_person(one.by, people.holding(role))]
         if not vetoes and not any(one.digest == digest for one in named):
             state = "is of another revision" if named else "is missing"
-            yield gap("review_missing", role, f"The {subject} review {state}.", subject)
+            yield gap("review_missing", role, f"The {words(subject)} review {state}.", subject)
 
 
 def matter_gaps(matters: Sequence[Matter], incidents: Sequence[Incident], today: date) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, get_args
 from apps.engine.changes.authority import People
 from apps.engine.changes.contracts import ConsumerContract
 from apps.engine.changes.entries import Entry, asked, is_blank, needed
-from apps.engine.changes.findings import Finding, gap
+from apps.engine.changes.findings import Finding, Role, gap
 from apps.engine.drafts import Blueprint
 from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
@@ -25,8 +25,8 @@ class MetricUse(Record):
     name: str
     formula: Formula
     owner: str = ""  # the business owner, if blank
-    label: str = "draft"  # draft, self_consistent or reconciled
-    run_id: str = ""
+    standing: Literal["not_reconciled", "reconciled", "fails_its_checks"] = "not_reconciled"
+    run_id: str = ""  # the fingerprint of the snapshot that it is worked out on
 
 
 class Dashboard(Record):
@@ -85,16 +85,23 @@ class Lineage(Record):
     def upstream(self, ids: Iterable[str]) -> list[Node]:
         return self._reached(ids, self._links[1])
 
+    def is_ours(self, dataset: str) -> bool:
+        """Whether this product says which fields it has."""
+        derived = {node.dataset for node in self.nodes if node.layer != "external"}
+        return dataset in derived | {"metric", "dashboard", "consumer"}
+
     def stamped(self, edge: DeclaredEdge) -> DeclaredEdge:
         """The edge as declared, or confirmed, today. It goes stale when its upstream field changes."""
         if edge.upstream not in self.by_id:
             raise InputError(f"The lineage has no field {edge.upstream!r}. Choose one that it shows.")
-        target = self.by_id.get(edge.downstream)
-        if target and target.layer != "external":
-            raise InputError("What feeds that field is derived already. Name a field outside this product.")
+        if self.is_ours(edge.downstream.rpartition(".")[0]) or self._is_derived(edge.downstream):
+            raise InputError("What feeds that dataset is derived already. Name a field outside this product.")
         if edge.upstream in (edge.downstream, *(node.id for node in self.downstream([edge.downstream]))):
             raise InputError("A field cannot feed itself. Check the direction.")
         return edge.model_copy(update={"checksum": self.by_id[edge.upstream].checksum})
+
+    def _is_derived(self, name: str) -> bool:
+        return name in self.by_id and self.by_id[name].layer != "external"
 
     @cached_property
     def _links(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
@@ -116,6 +123,22 @@ class Lineage(Record):
 
 def source_id(name: str) -> str:
     return f"source.{name}"
+
+
+def in_brief(ids: Iterable[str], *lineages: Lineage) -> list[str]:
+    """A line for each dataset, the consumers first. A removed field is found only in an earlier lineage."""
+    wanted, nodes = set(ids), {node.id: node for lineage in reversed(lineages) for node in lineage.nodes}
+    datasets: dict[str, list[Node]] = defaultdict(list)
+    for node in sorted(nodes.values(), key=lambda node: -LAYERS.index(node.layer)):
+        datasets[node.dataset if node.type else node.id].append(node)
+    lines = []
+    for dataset, fields in datasets.items():
+        hit = [node for node in fields if node.id in wanted]
+        if len(hit) > 1:
+            lines.append(f"{dataset} ({'every field' if hit == fields else ', '.join(node.field for node in hit)})")
+        elif hit:
+            lines.append(hit[0].id)
+    return lines
 
 
 def trace(
@@ -154,7 +177,9 @@ def trace(
 def lineage_gaps(lineage: Lineage) -> Iterator[Finding]:
     fed, feeding = {edge.downstream for edge in lineage.edges}, {edge.upstream for edge in lineage.edges}
     for node in lineage.nodes:
-        if node.layer != "source" and node.id not in fed:
+        if _is_gone(lineage, node):
+            yield from _dangling(lineage, node)
+        elif node.layer != "source" and node.id not in fed:
             message = f"Nothing feeds {node.id}. Declare the missing edge, or correct what names it."
             yield gap("lineage_gap", "data_steward", message, node.id)
         elif node.layer == "external" and node.id not in feeding:
@@ -164,12 +189,29 @@ def lineage_gaps(lineage: Lineage) -> Iterator[Finding]:
         yield gap("unowned_dataset", "data_steward", f"{name} has no owner.", name)
     for edge in lineage.edges:
         step = f"The edge from {edge.upstream} to {edge.downstream}"
-        if edge.checksum != lineage.by_id[edge.upstream].checksum:
+        if (now := lineage.by_id[edge.upstream]).checksum != edge.checksum and not _is_gone(lineage, now):
             message = f"{step} was declared for another version of that field. Confirm it or remove it."
             yield gap("stale_edge", "data_steward", message, edge.downstream)
         if is_blank(edge.transform):
             message = f"{step} does not say what happens on the way."
             yield gap("undocumented_transform", "data_steward", message, edge.downstream)
+
+
+def _is_gone(lineage: Lineage, node: Node) -> bool:
+    return node.layer == "external" and lineage.is_ours(node.dataset)
+
+
+def _dangling(lineage: Lineage, gone: Node) -> Iterator[Finding]:
+    """No declared edge can bring back a field that was dropped or renamed here. Its readers have to move."""
+    roles: dict[Layer, Role] = {"consumer": "consumer", "metric": "business_owner"}
+    for reader in (lineage.by_id[edge.downstream] for edge in lineage.edges if edge.upstream == gone.id):
+        yield Finding(
+            kind="reads_removed_field",
+            role=roles.get(reader.layer, "data_steward"),
+            message=f"{reader.id} reads {gone.id}, which no longer exists.",
+            subject=gone.id,
+            person=reader.owner if reader.layer in roles else "",
+        )
 
 
 class _Graph:

@@ -124,7 +124,12 @@ def _document(text: str) -> _Plain:
         document = yaml.load(text, yaml.BaseLoader)  # every scalar stays text, so version 1.10 is not 1.1
     except (yaml.YAMLError, ValueError, RecursionError):
         raise InputError("The contract is not valid YAML. Check it with `datacontract lint`.") from None
-    limits.require_storable(document)
+    try:
+        limits.require_storable(document)
+    except InputError:
+        raise InputError(
+            "The contract is too large or too deep, counting each alias in full, or holds a NUL character."
+        ) from None
     if not isinstance(document, dict) or document.get("kind") != "DataContract":
         raise InputError("This is not an ODCS contract: it lacks `kind: DataContract`.")
     if not _text(document, "apiVersion").startswith("v3."):

@@ -5,12 +5,13 @@ from typing import Literal
 
 from apps.engine.artifacts.escaping import without_passwords
 from apps.engine.changes.authority import PROHIBITED
-from apps.engine.changes.blocks import Part, pairs, words
+from apps.engine.changes.blocks import Block, Part, pairs
 from apps.engine.changes.dossier import Dossier
 from apps.engine.changes.entries import same_person
 from apps.engine.changes.findings import Finding, Recommendation, recommend
 from apps.engine.changes.gaps import findings_of
-from apps.engine.changes.parts import BODY
+from apps.engine.changes.parts import BODY, summary
+from apps.engine.changes.wording import input_named
 from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
 from apps.engine.record import Record
@@ -32,6 +33,7 @@ class Packet(Record):
     terminal_state: Literal["approval_ready"] = "approval_ready"
     approver: str
     findings: list[Finding]
+    summary: Block
     parts: list[Part]
     statements: list[str]
     inputs: dict[str, str]
@@ -66,9 +68,8 @@ def build_packet(dossier: Dossier, now: datetime) -> Packet:
         f"To record a review of this evidence for revision {blueprint.revision} of {blueprint.table_id} "
         f"(digest {blueprint.digest}), and nothing else."
     )
-    counts = [
-        (label, sum(one.effect == effect for one in findings)) for label, effect in (("Stops", "stop"), ("Gaps", "gap"))
-    ]
+    gaps = [one for one in findings if one.effect != "note"]
+    counts = [("Gaps", len(gaps)), ("Of which stop the release", sum(one.effect == "stop" for one in gaps))]
     contents = {
         "Identity": [
             pairs("", [("Packet", name), ("Generated", now.isoformat()), ("Expires", expires_at.isoformat())])
@@ -89,7 +90,11 @@ def build_packet(dossier: Dossier, now: datetime) -> Packet:
         recommendation=recommendation,
         approver=said.people.release_approver,
         findings=findings,
-        parts=[Part(number=n, title=title, blocks=blocks) for n, (title, blocks) in enumerate(contents.items(), 1)],
+        summary=summary(dossier),
+        parts=[
+            Part(number=n, title=title, blocks=blocks, gaps=[one.message for one in gaps if one.part == n])
+            for n, (title, blocks) in enumerate(contents.items(), 1)
+        ],
         statements=STATEMENTS,
         inputs=dossier.inputs,
     )
@@ -98,9 +103,8 @@ def build_packet(dossier: Dossier, now: datetime) -> Packet:
 
 def stale_reasons(packet: Packet, dossier: Dossier, now: datetime) -> list[str]:
     names = sorted(packet.inputs.keys() | dossier.inputs.keys())
-    reasons = [
-        f"Changed since: {words(name)}." for name in names if packet.inputs.get(name) != dossier.inputs.get(name)
-    ]
+    moved = [input_named(name) for name in names if packet.inputs.get(name) != dossier.inputs.get(name)]
+    reasons = [f"Changed since: {'; '.join(moved)}."] if moved else []
     if now >= packet.expires_at:
         reasons.append(f"It expired on {packet.expires_at:%Y-%m-%d}.")
     if packet.hash != packet.content_hash:
@@ -118,7 +122,7 @@ def review_packet(
 ) -> PacketReview:
     if not same_person(by, packet.approver):
         raise InputError("Only the release approver named in the packet can review it.")
-    if reasons := stale_reasons(packet, dossier, now):
+    if verdict == "approved" and (reasons := stale_reasons(packet, dossier, now)):
         raise InputError(f"This packet is stale. {' '.join(reasons)} Make a new one.")
     if verdict == "approved" and packet.gaps:
         raise InputError("A packet with gaps can only be returned. Have them closed, then make a new one.")

@@ -1,16 +1,83 @@
 """What the parts of a packet hold, from the candidate to the unknowns."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 
 from apps.engine.changes.authority import PROHIBITED
-from apps.engine.changes.blocks import Block, grid, pairs, words
+from apps.engine.changes.blocks import Block, grid, pairs
+from apps.engine.changes.contracts import ConsumerContract
 from apps.engine.changes.cost import objections
 from apps.engine.changes.dossier import Dossier
 from apps.engine.changes.entries import hash_of
 from apps.engine.changes.handoff import standing
+from apps.engine.changes.wording import words
 
 _Blocks = Iterator[Block]
 _SHORT = 12  # characters of a checksum, in a table that repeats them
+_MOST_TOLD = 8
+_NEVER_KNOWN = (
+    "Consumers that nobody declared",
+    "Rows that reached the source after the snapshot",
+    "Plans and costs on the warehouse itself",
+)
+
+
+def summary(dossier: Dossier) -> Block:
+    """The approver's questions, each answered in a few lines."""
+    reached = {name for change in dossier.changes for name in change.reaches}
+    figures = [
+        node.id for node in dossier.lineage.nodes if node.id in reached and node.layer in ("metric", "dashboard")
+    ]
+    tested = [
+        f"Tests: {_tally(one.state for one in dossier.verdicts)}.",
+        f"Test areas: {_tally(one.state for one in dossier.coverage)}.",
+        f"Quality: {_tally(one.result for one in dossier.quality) or 'not measured'}.",
+        f"Reconciliation: {_reconciliation_state(dossier)}.",
+    ]
+    return pairs(
+        "",
+        [
+            ("Why", dossier.said.request.reason),
+            ("What changes", _what_changes(dossier)),
+            ("Who is hit", [_hit(dossier, one) for one in dossier.reached_consumers] or "No declared consumer."),
+            ("Metrics and dashboards reached", figures or "None."),
+            ("What was tested", tested),
+            ("What is not known", _not_known(dossier)),
+        ],
+    )
+
+
+def _what_changes(dossier: Dossier) -> list[str]:
+    changes = sorted(dossier.changes, key=lambda change: not change.is_breaking)
+    lines = [change.told for change in changes[:_MOST_TOLD]]
+    if len(changes) > _MOST_TOLD:
+        lines.append(f"And {len(changes) - _MOST_TOLD:,} more, in part 5.")
+    if dossier.earlier:
+        classes = _tally(change.change_class for change in changes) or "nothing that the desk can see"
+        lines.insert(0, f"Since revision {dossier.earlier.revision}: {classes}.")
+    return lines
+
+
+def _hit(dossier: Dossier, consumer: ConsumerContract) -> str:
+    if not dossier.acknowledgment(consumer):
+        return f"{consumer.name}, which has not acknowledged it."
+    if any(change.found_in == "latest_snapshot" for change in dossier.changes_for(consumer)):
+        return f"{consumer.name}, which has acknowledged this revision, but not what the latest snapshot brings."
+    return f"{consumer.name}, which has acknowledged it."
+
+
+def _not_known(dossier: Dossier) -> str:
+    return "\n".join([*dossier.said.request.unknowns, *_NEVER_KNOWN])
+
+
+def _tally(codes: Iterable[str]) -> str:
+    return ", ".join(f"{count:,} {words(code)}" for code, count in Counter(codes).most_common())
+
+
+def _short(run_id: str) -> str:
+    """A hash is given whole in the part that it is from. What a person typed is never cut."""
+    return run_id[:_SHORT] if re.fullmatch("[0-9a-f]{64}", run_id) else run_id
 
 
 def _candidate(dossier: Dossier) -> _Blocks:
@@ -25,7 +92,9 @@ def _candidate(dossier: Dossier) -> _Blocks:
         ("Snapshot", release.snapshot_fingerprint),
     ]
     yield pairs("", [*dossier.said.candidate.titled(), *derived])
-    yield pairs("Limits", [*scope.titled()[:2], ("Prohibited actions", [*PROHIBITED, *scope.prohibited])])
+    yield pairs(
+        "Limits", [*scope.titled(without=["prohibited"]), ("Prohibited actions", [*PROHIBITED, *scope.prohibited])]
+    )
 
 
 def _owners(dossier: Dossier) -> _Blocks:
@@ -37,7 +106,14 @@ def _contracts(dossier: Dossier) -> _Blocks:
     if contract := said.contract:
         approval = f"{signoff.by} on {signoff.on}" if signoff and signoff.hash == contract.hash else ""
         state = [("Status", contract.status), ("Hash", contract.hash), ("Approved by", approval)]
-        yield pairs("Source contract", [*contract.titled()[:4], *state, *contract.terms.titled()])
+        yield pairs(
+            "Source contract",
+            [
+                *contract.titled(without=[] if contract.deletion_field else ["deletion_field"]),
+                *state,
+                *contract.terms.titled(),
+            ],
+        )
         yield grid(
             "Its fields",
             "Field, Type, Always filled, Unit, Time zone, Least, Greatest, Allowed",
@@ -57,7 +133,11 @@ def _differences(dossier: Dossier) -> _Blocks:
     earlier = dossier.earlier
     since = f"Revision {earlier.revision}" if earlier else "Nothing: this is a first release"
     yield pairs("", [("Compared with", since), ("Changes", len(dossier.changes))])
-    yield grid("", "Class, Change, Reaches", ((words(c.change_class), c.message, c.reaches) for c in dossier.changes))
+    changes = (
+        (words(c.change_class), words(c.found_in), c.message, dossier.in_brief(c.reaches) or "Nothing")
+        for c in dossier.changes
+    )
+    yield grid("", "Class, Found in, Change, Reaches", changes)
     rulings = ((one.old, one.new or "Simply gone", one.by, one.on) for one in dossier.said.rulings)
     yield grid("What people said of vanished columns", "Column, Now called, By, On", rulings)
 
@@ -71,20 +151,21 @@ def _classification(dossier: Dossier) -> _Blocks:
             for f in dossier.classified
         ),
     )
-    carried = ((name, found) for name, found in dossier.classes.items() if found in ("confidential", "restricted"))
-    yield grid("Sensitive, wherever it is carried", "Field, Class", carried)
+    for data_class in ("restricted", "confidential"):
+        if carriers := [name for name, found in dossier.classes.items() if found == data_class]:
+            yield pairs("", [(f"{data_class.capitalize()}, as carried", dossier.in_brief(carriers))])
     roles = ((r.name, r.purpose, r.evidence, r.is_break_glass, r.expires_on) for r in dossier.said.roles)
     yield grid("Roles in use", "Role, Purpose, Evidence of access, Break-glass, Expires", roles)
 
 
 def _lineage(dossier: Dossier) -> _Blocks:
     reached = {name for change in dossier.changes for name in change.reaches}
-    yield pairs("", [("The change reaches", [n.id for n in dossier.lineage.nodes if n.id in reached] or "Nothing")])
+    yield pairs("", [("The change reaches", dossier.in_brief(reached) or "Nothing")])
     yield grid(
         "Edges",
         "From, To, Origin, Transform, Run, Checksum",
         (
-            (e.upstream, e.downstream, e.origin, e.transform, e.run_id, e.checksum[:_SHORT])
+            (e.upstream, e.downstream, e.origin, e.transform, _short(e.run_id), e.checksum[:_SHORT])
             for e in dossier.lineage.edges
         ),
     )
@@ -95,8 +176,20 @@ def _tests(dossier: Dossier) -> _Blocks:
         facts = [("Tested on", tested.tested_on), ("Rows", tested.rows), ("Breaches", len(tested.breaches))]
         yield pairs("Ingestion: the snapshot against its contract", [*facts, ("Evidence hash", hash_of(tested))])
     verdicts = ((v.name, words(v.state), v.approved_by, v.evidence_hash) for v in dossier.verdicts)
-    yield grid("Transformation", "Test, State, Approved by, Evidence hash of its receipt", verdicts)
-    yield grid("Areas", "Area, State, By what", ((a.area, words(a.state), a.note) for a in dossier.coverage))
+    yield grid(
+        "Transformation",
+        "Test, State, Approved by, Evidence hash of its receipt",
+        verdicts,
+        (one.state != "passed" for one in dossier.verdicts),
+    )
+    areas = ((a.area, words(a.state), a.note, a.by) for a in dossier.coverage)
+    yield grid("Areas", "Area, State, By what, Says who", areas, (one.state == "missing" for one in dossier.coverage))
+
+
+def _reconciliation_state(dossier: Dossier) -> str:
+    if not (found := dossier.evidence.reconciled):
+        return "none"
+    return words(found.state) if found.digest == dossier.blueprint.digest else "of another revision"
 
 
 def _reconciliation(dossier: Dossier) -> _Blocks:
@@ -104,7 +197,7 @@ def _reconciliation(dossier: Dossier) -> _Blocks:
         return
     facts: list[tuple[str, object]] = [
         ("Basis", found.basis),
-        ("State", words(found.state) if found.digest == dossier.blueprint.digest else "of another revision"),
+        ("State", _reconciliation_state(dossier)),
         ("Tolerance", f"{found.tolerance.amount:f} for each measure in each window"),
         ("Exclusions", found.exclusions),
         ("Mismatches", found.mismatches or "None"),
@@ -113,26 +206,35 @@ def _reconciliation(dossier: Dossier) -> _Blocks:
     facts += [("Accepted by", f"{found.acceptance.by} on {found.acceptance.on}")] if found.acceptance else []
     yield pairs("", facts)
     controls = ((c.window, c.name, c.expected, c.actual, c.agrees) for c in found.controls)
-    yield grid("Controls", "Window, Control, Expected, Found, Agrees", controls)
+    yield grid(
+        "Controls", "Window, Control, Expected, Found, Agrees", controls, (not one.agrees for one in found.controls)
+    )
 
 
 def _quality(dossier: Dossier) -> _Blocks:
     yield grid(
         "",
-        "Query version, Result, Passing, Denominator, Threshold, Owner, Population, Exclusions, Window, Blind spots",
+        "Measure, Result, Passing, Denominator, Threshold, Its owner, Window",
         (
             (
-                *(q.query_version, words(q.result), q.passing, q.denominator),
-                *((f"{q.threshold.minimum:f}%", q.threshold.owner) if q.threshold else ("", "")),
-                *(q.population, q.exclusions, q.window, q.blind_spots),
+                words(q.dimension),
+                f"not applicable: {q.threshold.not_applicable}"
+                if q.threshold and q.result == "not_applicable"
+                else words(q.result),
+                *(q.passing, q.denominator),
+                *((f"{q.threshold.minimum.normalize():f}%", q.threshold.owner) if q.threshold else ("", "")),
+                q.window,
             )
             for q in dossier.quality
         ),
+        (q.result not in ("passed", "not_applicable") for q in dossier.quality),
     )
+    counted = ((q.query_version, q.population, q.exclusions, q.blind_spots) for q in dossier.quality)
+    yield grid("What each counts", "Query version, Population, Exclusions, Blind spots", counted)
     metrics = (
-        (m.name, str(m.formula), words(m.label), m.formula.fingerprint[:_SHORT]) for m in dossier.evidence.metrics
+        (m.name, str(m.formula), words(m.standing), m.formula.fingerprint[:_SHORT]) for m in dossier.evidence.metrics
     )
-    yield grid("Business metrics", "Metric, Definition, Label, Version", metrics)
+    yield grid("Business metrics", "Metric, Definition, Standing, Version", metrics)
 
 
 def _open_matters(dossier: Dossier) -> _Blocks:
@@ -156,7 +258,7 @@ def _cost(dossier: Dossier) -> _Blocks:
         (
             (
                 q.name,
-                q.reading.sql_class,
+                words(q.reading.sql_class),
                 q.reading.objects,
                 q.reading.sensitive,
                 objections(q, ceiling),
@@ -164,6 +266,7 @@ def _cost(dossier: Dossier) -> _Blocks:
             )
             for q in reviews
         ),
+        (bool(objections(q, ceiling)) for q in reviews),
     )
     yield grid(
         "Estimates",
@@ -177,6 +280,9 @@ def _cost(dossier: Dossier) -> _Blocks:
             if q.plan
         ),
     )
+    for query in (q for q in reviews if not q.is_draft or objections(q, ceiling)):
+        steps = ((f"{'· ' * n.depth}{n.kind} {n.relation}".strip(), f"{n.cost:,.2f}", n.rows) for n in query.plan)
+        yield grid(f"The plan of “{query.name}”", "Step, Cost, Rows", steps, (n.exceeds(ceiling) for n in query.plan))
 
 
 def _consumers(dossier: Dossier) -> _Blocks:
@@ -186,7 +292,12 @@ def _consumers(dossier: Dossier) -> _Blocks:
         rows.append(
             (one.name, one in dossier.reached_consumers, given and f"{given.by} on {given.on}", one.owner, one.watches)
         )
-    yield grid("", "Consumer, Reached, Acknowledged by, Who watches, What they watch", rows)
+    yield grid(
+        "",
+        "Consumer, Reached, Acknowledged by, Who watches, What they watch",
+        rows,
+        (is_reached and not given for _, is_reached, given, *_ in rows),
+    )
 
 
 def _migration(dossier: Dossier) -> _Blocks:
@@ -195,8 +306,10 @@ def _migration(dossier: Dossier) -> _Blocks:
 
 
 def _rollback(dossier: Dossier) -> _Blocks:
-    previous, contract, said = dossier.previous, dossier.evidence.earlier_contract, dossier.said
-    good: list[tuple[str, object]] = [("State", "Nothing built. A rollback drops the new tables.")]
+    previous, said = dossier.known_good, dossier.said
+    contract = dossier.evidence.earlier_contract if previous == dossier.previous else None
+    nothing = "None: the earlier approval was revoked." if dossier.previous else "Nothing built."
+    good: list[tuple[str, object]] = [("State", f"{nothing} A rollback drops the new tables.")]
     if previous:
         good = [
             ("Revision", previous.drafts.blueprint.revision),
@@ -213,7 +326,8 @@ def _rollback(dossier: Dossier) -> _Blocks:
     )
     for incident in (one for one in said.incidents if one.is_open):
         yield pairs(
-            f"Incident: {incident.title}", [*incident.titled()[1:], ("Could reach", incident.impact(dossier.lineage))]
+            f"Incident: {incident.title}",
+            [*incident.titled(without=["title"]), ("Could reach", dossier.in_brief(incident.impact(dossier.lineage)))],
         )
         for kind, caption in (("fact", "Facts"), ("hypothesis", "Hypotheses")):
             entries = ((e.at.isoformat(), e.by, e.text, e.evidence) for e in incident.of_kind(kind))
@@ -221,25 +335,17 @@ def _rollback(dossier: Dossier) -> _Blocks:
 
 
 def _reviews(dossier: Dossier) -> _Blocks:
-    digest = dossier.blueprint.digest
-    rows = (
-        (r.subject, words(r.verdict), r.by, r.on, r.reference, r.digest == digest)
-        for r in standing(dossier.said.reviews)
-    )
-    yield grid("", "Review, Verdict, By, On, Reference, Of this revision", rows)
+    digest, reviews = dossier.blueprint.digest, standing(dossier.said.reviews)
+    rows = ((words(r.subject), words(r.verdict), r.by, r.on, r.reference, r.digest == digest) for r in reviews)
+    yield grid("", "Review, Verdict, By, On, Reference, Of this revision", rows, (r.verdict == "veto" for r in reviews))
 
 
 def _unknowns(dossier: Dossier) -> _Blocks:
-    always = [
-        "Consumers that nobody declared",
-        "Rows that reached the source after the snapshot",
-        "Plans and costs on the warehouse itself",
-    ]
     stale = "Its expiry, or any change to the revision, the snapshot, a contract, a receipt, a review or an answer"
     yield pairs(
         "",
         [
-            ("Not known", [*dossier.said.request.unknowns, *always]),
+            ("Not known", _not_known(dossier)),
             ("What makes this packet stale", stale),
             ("What it does not prove", "Accuracy, compliance, security or recovery readiness"),
         ],

@@ -32,7 +32,11 @@ _WORDS: dict[Dimension, tuple[str, str, str]] = {
         "Rows with a blank term",
         "Terms that are wrong together",
     ),
-    "integrity": ("References from the fact to a dimension", "Filtered rows", "A reference to the wrong member"),
+    "integrity": (
+        "References from the fact to a dimension, of which those to the unknown member fail",
+        "Filtered rows",
+        "A reference to the wrong member",
+    ),
 }
 _BY_TOTALS = ("Reconciled totals that agree", "Whatever has no control total", "Errors that cancel out")
 
@@ -98,8 +102,11 @@ def quality_evidence(
 def quality_gaps(evidence: Sequence[QualityEvidence]) -> Iterator[Finding]:
     for one in evidence:
         name = one.dimension.replace("_", " ").capitalize()
-        if one.result == "failed":
-            message = f"{name} is below its threshold: {one.passing:,} of {one.denominator:,} pass."
+        if one.result == "failed" and one.threshold:
+            message = (
+                f"{name} is below its threshold of {one.threshold.minimum.normalize():f}%: {one.passing:,} of "
+                f"{one.denominator:,} pass. It counts {one.population[0].lower()}{one.population[1:]}."
+            )
             yield gap("quality_failed", "quality_reviewer", message, one.dimension)
         elif one.result == "empty":
             message = f"{name} had nothing to measure, which is no pass. Say why, if it does not apply."

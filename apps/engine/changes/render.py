@@ -1,11 +1,13 @@
 """A packet as Markdown, JSON or a few lines for a terminal. Each leads with the gaps."""
 
 import json
+from collections.abc import Sequence
 
 from apps.engine.artifacts import markdown as md
-from apps.engine.changes.blocks import Block, Part, words
+from apps.engine.changes.blocks import Block, Part
 from apps.engine.changes.findings import Finding
 from apps.engine.changes.packet import Packet, PacketReview
+from apps.engine.changes.wording import words
 
 NO_EVIDENCE = "There is no evidence for this part. That counts as a gap."
 
@@ -18,14 +20,17 @@ def as_json(packet: Packet) -> str:
     return json.dumps(packet.to_plain(), indent=2, ensure_ascii=False) + "\n"
 
 
-def as_markdown(packet: Packet, review: PacketReview | None = None) -> str:
+def as_markdown(packet: Packet, review: PacketReview | None = None, stale: Sequence[str] = ()) -> str:
     lead = [f"Recommendation: {md.code(packet.recommendation)}", f"Hash: {md.code(packet.hash)}"]
+    if stale:
+        lead.insert(0, f"**This packet is stale.** {md.text(' '.join(stale))}")
     if review and review.packet_hash == packet.hash:
         by = f"Review: {review.verdict} by {md.text(review.by)} on {review.at:%Y-%m-%d}."
         lead.append(f"{by} {md.text(review.comment)}".strip())
     rows = ([str(one.part), one.effect, md.text(one.message), md.text(closer(one))] for one in packet.gaps)
     gaps = md.table(("Part", "Effect", "Gap", "Who can close it"), rows)
-    blocks = [md.bullets(lead), *packet.statements, md.section("Gaps", gaps or "None."), *map(_part, packet.parts)]
+    blocks = [md.bullets(lead), *packet.statements, md.section("Gaps", gaps or "None.")]
+    blocks += [md.section("In brief", _block(packet.summary)), *map(_part, packet.parts)]
     return md.section(packet.title, *blocks, level=1) + "\n"
 
 
@@ -40,7 +45,10 @@ def as_text(packet: Packet) -> str:
 
 
 def _part(part: Part) -> str:
-    return md.section(f"{part.number}. {part.title}", *(map(_block, part.blocks) if part.blocks else [NO_EVIDENCE]))
+    gaps = (f"**Gap:** {md.text(message)}" for message in part.gaps)
+    return md.section(
+        f"{part.number}. {part.title}", *gaps, *(map(_block, part.blocks) if part.blocks else [NO_EVIDENCE])
+    )
 
 
 def _block(block: Block) -> str:

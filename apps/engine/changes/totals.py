@@ -98,9 +98,7 @@ def against_controls(
         tolerance=tolerance,
         exclusions=[f"Rows that the map's filters drop: {blueprint.outcome.dropped_rows:,}"],
         controls=controls,
-        mismatches=[
-            f"{one.window}: {one.name} is {one.actual}, and the source says {one.expected}." for one in differing
-        ]
+        mismatches=[_mismatch(one) for one in differing]
         + [f"{month}: it has rows and no control total." for month in uncovered],
     )
 
@@ -117,9 +115,17 @@ def reconciliation_gaps(reconciled: Reconciled | None, digest: str) -> Iterator[
         yield gap("reconciliation_pending", "business_owner", "A second person has yet to accept the explanation.")
 
 
+def _mismatch(control: Control) -> str:
+    name = "the count of rows" if control.name == "rows" else control.name
+    return f"{control.window}: {name} is {control.actual}, and the source says {control.expected}."
+
+
 def _control(window: str, name: str, expected: Decimal, actual: Decimal, slack: Decimal) -> Control:
     agrees = abs(expected - actual) <= slack
-    return Control(window=window, name=name, expected=f"{expected:,f}", actual=f"{actual:,f}", agrees=agrees)
+    # Both to the same places, and to no more than either needs, so that the eye can compare them.
+    places = max(len(f"{one:f}".partition(".")[2].rstrip("0")) for one in (expected, actual))
+    shape = f",.{max(places, 2) if places else 0}f"
+    return Control(window=window, name=name, expected=f"{expected:{shape}}", actual=f"{actual:{shape}}", agrees=agrees)
 
 
 def _monthly(snapshot: Snapshot, blueprint: Blueprint) -> dict[str, dict[str, Decimal]]:

@@ -51,6 +51,9 @@ _REHEARSED: tuple[Area, ...] = (
     "joins",
     "filters",
 )
+# Evidence that every packet needs anyway, and whose lack is a gap of its own.
+_AWAITED: dict[Area, str] = dict.fromkeys(_REHEARSED, "Awaits an approved rehearsal that passes")
+_AWAITED["cost"] = "Awaits plans of the drafts that are under the ceiling"
 
 
 class ListedTest(Record):
@@ -76,7 +79,7 @@ class AreaNote(Entry):
 
 class Verdict(Record):
     name: str
-    state: Literal["passed", "failed", "stale", "not_run", "not_approved"]
+    state: Literal["passed", "failed", "stale", "not_run", "not_approved", "removed"]
     approved_by: str = ""
     areas: list[Area] = []
     evidence_hash: str = ""
@@ -87,21 +90,26 @@ class Coverage(Record):
     area: Area
     state: Literal["covered", "manual", "not_applicable", "missing"]
     note: str = ""
+    by: str = ""
 
 
 def judge_tests(
     tests: Sequence[ListedTest], approvals: Sequence[ApprovedTest], drafts: Drafts, postgresql: str | None = None
 ) -> list[Verdict]:
     approved = {(one.name, one.fingerprint): one for one in approvals}
-    return [_verdict(test, approved.get((test.name, test.fingerprint)), drafts, postgresql) for test in tests]
+    verdicts = [_verdict(test, approved.get((test.name, test.fingerprint)), drafts, postgresql) for test in tests]
+    # Or deleting a test that fails would lift its stop, and nobody would know.
+    listed = {test.name for test in tests}
+    gone = (one for one in approvals if one.name not in listed)
+    return verdicts + [Verdict(name=one.name, state="removed", approved_by=one.by) for one in gone]
 
 
 def coverage(
     blueprint: Blueprint, verdicts: Sequence[Verdict], notes: Sequence[AreaNote], measured: dict[Area, str]
 ) -> list[Coverage]:
     """`measured` gives the areas that other evidence covers. Of two notes on an area, the later counts."""
-    found = {area: Coverage(area=area, state="missing") for area in AREAS}
-    found |= {one.area: Coverage(area=one.area, state=one.state, note=one.note) for one in notes}
+    found = {area: Coverage(area=area, state="missing", note=_AWAITED.get(area, "")) for area in AREAS}
+    found |= {one.area: Coverage(area=one.area, state=one.state, note=one.note, by=one.by) for one in notes}
     found |= {area: Coverage(area=area, state="covered", note=note) for area, note in measured.items()}
     for area in AREAS:
         if names := [one.name for one in verdicts if one.state == "passed" and area in one.areas]:
@@ -110,31 +118,41 @@ def coverage(
     return list(found.values())
 
 
+def needing_notes(areas: Sequence[Coverage]) -> list[Area]:
+    return [one.area for one in areas if one.state == "missing" and one.area not in _AWAITED]
+
+
 def validation_gaps(verdicts: Sequence[Verdict], areas: Sequence[Coverage]) -> Iterator[Finding]:
     for one in verdicts:
         if one.state == "failed":
             message = f"The approved test “{one.name}” failed."
-            yield Finding(kind="test_failed", role="transformation_owner", message=message, effect="stop")
+            yield Finding(
+                kind="test_failed", role="transformation_owner", message=message, subject=one.name, effect="stop"
+            )
         elif one.state == "not_approved":
             yield gap("test_not_approved", "quality_reviewer", f"Nobody has approved this version of “{one.name}”.")
-        elif one.state != "passed":
+        elif one.state == "removed":
+            message = f"The approved test “{one.name}” has been removed. Withdraw its approval if it is not needed."
+            yield gap("test_removed", "quality_reviewer", message)
+        if one.state != "removed" and (one.reasons or not one.evidence_hash):
             message = " ".join([f"“{one.name}” has no fresh receipt.", *one.reasons, "Run it."])
-            yield gap(f"test_{one.state}", "transformation_owner", message)
-    if missing := [one.area for one in areas if one.state == "missing"]:
+            yield gap("test_stale" if one.reasons else "test_not_run", "transformation_owner", message, one.name)
+    if missing := needing_notes(areas):
         yield gap("area_missing", "quality_reviewer", f"No test or note covers: {'; '.join(missing)}.")
 
 
 def _verdict(test: ListedTest, approval: ApprovedTest | None, drafts: Drafts, postgresql: str | None) -> Verdict:
     receipt = test.receipt
-    verdict = Verdict(name=test.name, state="not_approved", evidence_hash=receipt.evidence_hash if receipt else "")
+    reasons = stale_reasons(receipt, drafts, test.fingerprint, postgresql) if receipt else []
+    evidence_hash = receipt.evidence_hash if receipt else ""
+    verdict = Verdict(name=test.name, state="not_approved", evidence_hash=evidence_hash, reasons=reasons)
     if approval is None:
         return verdict
     if receipt is None:
         return verdict.model_copy(update={"state": "not_run", "approved_by": approval.by})
-    reasons = stale_reasons(receipt, drafts, test.fingerprint, postgresql)
     state = "stale" if reasons else "passed" if receipt.passed else "failed"
     areas = [*(_REHEARSED if receipt.kind == "rehearsal" else ()), *approval.areas]
-    return verdict.model_copy(update={"state": state, "approved_by": approval.by, "areas": areas, "reasons": reasons})
+    return verdict.model_copy(update={"state": state, "approved_by": approval.by, "areas": areas})
 
 
 def _absent(blueprint: Blueprint) -> Iterator[tuple[Area, str]]:

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from apps.changes.desk import Desk
-from apps.sources.models import Table
-from apps.workbench.actions.builds import build_of
-from apps.workbench.metrics import book_of
-from apps.workbench.state import TableState
-
-
-def desk_of(state: TableState) -> Desk:
-    """Refuses a table that has no approval in force."""
-    return Desk(build_of(state), state.rounds, state.draft.run, book_of(state))
+from apps.changes.models import Statement
+from apps.workbench.actions.turn import turn_on
+from apps.workbench.changes import desk_of
 
 
 @contextmanager
 def at_desk(table_id: str) -> Iterator[Desk]:
-    """Locks the table. Nothing said at the desk touches the map, so there is nothing to bring up to date after."""
-    with Table.locked(table_id) as table:
-        yield desk_of(TableState(table))
+    with turn_on(table_id) as state:
+        yield desk_of(state)
+
+
+def follow_defaults() -> None:
+    """The team's defaults name who signs, and are part of every packet, so each inbox may have moved."""
+    for table_id in set(Statement.objects.filter(topic="request").values_list("table_id", flat=True)):
+        with turn_on(table_id):
+            pass

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from apps.accounts.models import User
+from apps.changes.queueing import check_again
 from apps.core.errors import Conflict
 from apps.reviews import services as reviews
 from apps.workbench.actions.exports import queue_revocations
@@ -33,6 +34,7 @@ def approve(table_id: str, *, digest: str, comment: str, actor: User) -> None:
         if opened := state.memo.open_items:
             raise Conflict(f"A newer profile opened {opened[0].id}. It needs an answer, and the map a new submission.")
         reviews.approve(state.rounds, digest=digest, comment=comment, actor=actor)
+        check_again(table_id)
 
 
 def reject(table_id: str, *, digest: str, reason: str, actor: User) -> None:

@@ -1,3 +1,4 @@
+from apps.changes.queueing import check_again
 from apps.engine.maps.chain import recommend_map
 from apps.engine.profile.measure import profile_snapshot
 from apps.jobs.runner import Attempt, handles
@@ -23,6 +24,7 @@ def profile_table(attempt: Attempt) -> None:
                 revise(state.draft, fresh, summary="Recommended again from the new profile.", author=None)
             else:
                 follow_profile(run)
+            check_again(table.pk)
 
 
 def _is_untouched(table: Table) -> bool:

@@ -139,6 +139,13 @@ def test_a_contract_names_no_personal_value():
         ContractField(name="email", is_personal=True, allowed=["a@example.com"])
 
 
+def test_a_loosened_term_is_a_change_that_the_approver_sees():
+    looser = changed(CONTRACT, terms=changed(CONTRACT.terms, deletions="any_time", cadence="Weekly", delivery="whole"))
+    assert [change.message for change in between_contracts(CONTRACT, looser)] == [
+        "The contract's term “Deleted rows” goes from “until their day is closed” to “at any time”."
+    ]
+
+
 def test_a_narrower_promise_is_restrictive():
     narrower = changed(CONTRACT, fields=[changed(field, required=True) for field in CONTRACT.fields])
     assert {change.change_class for change in between_contracts(CONTRACT, narrower)} == {"restrictive"}

@@ -54,7 +54,8 @@ def test_a_veto_stands_until_its_author_lifts_it(mended):
 def test_a_new_revision_voids_what_was_given_for_the_last(mended, flawed):
     voided = {"acknowledgment_missing", "review_missing", "test_not_approved", "evidence_stale", "stale_edge"}
     moved = replace(mended, release=flawed.release)
-    assert gaps(moved) >= voided
+    assert gaps(moved) >= voided | {"test_stale"}
+    assert not any(edge.run_id for edge in moved.lineage.edges if edge.downstream.startswith("silver."))
     assert "test_stale" in gaps(saying(moved, approved_tests=flawed.answers.approved_tests))
 
 
@@ -91,7 +92,12 @@ def test_a_packet_goes_stale_with_its_revision_its_age_or_an_edit(mended, flawed
     packet = Packet.model_validate(json.loads(render.as_json(build_packet(mended, NOW))))
     assert stale_reasons(packet, mended, NOW + timedelta(13)) == []
     assert stale_reasons(packet, mended, NOW + timedelta(14)) == ["It expired on 2026-04-16."]
-    assert stale_reasons(packet, replace(mended, release=flawed.release), NOW) == ["Changed since: revision."]
+    revised = replace(mended, release=flawed.release)
+    assert stale_reasons(packet, revised, NOW) == ["Changed since: the revision; the tests."]
+    assert (
+        stale_reasons(packet, showing(mended, postgresql=mended.evidence.tests[0].receipt.engines["postgresql"]), NOW)
+        == []
+    )
     assert stale_reasons(changed(packet, approver="Eve"), mended, NOW) == ["It does not match its hash."]
 
 
@@ -171,6 +177,61 @@ def test_a_careless_edge_is_flagged_and_a_circular_one_refused(mended):
     assert gaps(saying(mended, edges=[*mended.answers.edges, edge])) == expected
     with pytest.raises(InputError, match="feed itself"):
         mended.lineage.stamped(DeclaredEdge(upstream="consumer.finance", downstream=FINANCE_EDGE.downstream))
+    with pytest.raises(InputError, match="derived already"):
+        mended.lineage.stamped(DeclaredEdge(upstream="source.amount", downstream="gold.fct_orders.invented"))
+
+
+def test_a_consumer_of_a_removed_field_is_reached_and_told_to_move(flawed):
+    stores = changed(flawed.answers.consumers[0], name="stores", owner="Sam", reads=["gold.fct_orders.channel"])
+    dossier = saying(flawed, consumers=[stores])
+    assert {"column_removed", "field_removed"} <= {change.kind for change in dossier.changes_for(stores)}
+    [gap] = [one for one in build_packet(dossier, NOW).gaps if one.part == 7]
+    assert (gap.message, gap.person) == (
+        "consumer.stores reads gold.fct_orders.channel, which no longer exists.",
+        "Sam",
+    )
+
+
+def test_each_change_is_listed_once_and_a_broken_key_reaches_every_figure(flawed):
+    assert [one.subject for one in flawed.changes if one.kind == "field_removed"] == ["silver.orders.channel"]
+    [broken] = [one for one in flawed.changes if one.kind == "key_change"]
+    assert flawed.in_brief(broken.reaches)[:4] == [
+        *("consumer.management", "consumer.marketing", "dashboard.sales", "metric.revenue")
+    ]
+    assert "gold.dim_date (every field)" in flawed.in_brief(broken.reaches)
+    assert flawed.in_brief(["silver.orders.amount", "silver.orders.quantity"]) == ["silver.orders (quantity, amount)"]
+
+
+def test_a_packet_answers_in_brief_and_each_part_holds_its_gaps(flawed):
+    packet = build_packet(saying(flawed, acknowledgments=flawed.answers.acknowledgments[:2]), NOW)
+    brief = dict(packet.summary.rows)
+    assert brief["Who is hit"] == "management, which has acknowledged it.\nmarketing, which has not acknowledged it."
+    assert "channel is gone." in brief["What changes"]
+    assert "Quality: 6 passed, 1 failed.\nReconciliation: unexplained." in brief["What was tested"]
+    assert [message for part in packet.parts for message in part.gaps] == [gap.message for gap in packet.gaps]
+    assert "2026-02: amount is 32,673.18, and the source says 32,797.68." in packet.parts[8].gaps[0]
+    plan = packet.parts[11].blocks[-1]
+    assert (plan.rows[0][0], plan.rows[plan.flagged[0]][0]) == ("Limit", "· Nested Loop")
+    assert "until_late" not in render.as_markdown(packet)
+
+
+def test_areas_that_the_rehearsal_will_cover_ask_for_no_note(mended):
+    unrehearsed = showing(saying(mended, approved_tests=[]), tests=[])
+    assert gaps(unrehearsed) == {"test_not_approved", "test_not_run"}
+    assert {one.area: one.state for one in unrehearsed.coverage}["parsing"] == "missing"
+
+
+def test_no_team_default_stands_in_for_a_commit(mended):
+    defaults = changed(mended.defaults, candidate=mended.said.candidate)
+    assert replace(saying(mended, candidate=Candidate()), defaults=defaults).said.candidate.blanks() == [
+        "Commit",
+        "Build",
+    ]
+
+
+def test_a_metric_that_fails_its_checks_is_a_gap(mended):
+    failing = [changed(one, standing="fails_its_checks") for one in mended.evidence.metrics]
+    assert gaps(showing(mended, metrics=failing)) == {"metric_failed"}
 
 
 def test_an_incident_keeps_facts_apart_from_hypotheses(mended):
@@ -212,3 +273,11 @@ def test_a_source_that_drifts_after_approval_shows_whom_it_reaches(mended, flawe
     assert gaps(drifted) == {"evidence_stale", "column_removed"}
     [change] = [one for one in drifted.changes if one.subject == "source.amount"]
     assert (change.change_class, change.reaches[-1]) == ("type_or_precision", "consumer.management")
+    assert "not what the latest snapshot brings" in dict(build_packet(drifted, NOW).summary.rows)["Who is hit"]
+
+
+def test_a_formula_that_stops_holding_reaches_what_any_of_its_fields_feeds(mended):
+    profile = mended.blueprint.profile
+    drifted = showing(mended, latest_profile=changed(profile, identities=[]))
+    [change] = [one for one in drifted.changes if one.found_in == "latest_snapshot"]
+    assert {"silver.orders.quantity", "silver.orders.unit_price", "consumer.finance"} <= set(change.reaches)

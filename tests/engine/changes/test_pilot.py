@@ -49,6 +49,8 @@ def test_only_a_person_makes_a_rename(flawed):
     gone = saying(flawed, rulings=[RenameRuling(old="channel", by="Omar", on=TODAY)])
     assert "column_removed" in kinds(gone)
     assert (len(flawed.undecided), gone.undecided) == (1, [])
+    of_another_change = saying(flawed, rulings=[RenameRuling(old="channel", new="outlet", by="Omar", on=TODAY)])
+    assert of_another_change.undecided == flawed.undecided
 
 
 def test_the_cross_join_is_blocked_though_the_top_of_its_plan_is_cheap(flawed):

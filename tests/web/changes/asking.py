@@ -6,8 +6,9 @@ from django.utils.http import urlencode
 
 from apps.changes.people import name_of
 from apps.engine.changes.packet import build_packet
-from apps.workbench.actions.changes import desk_of
+from apps.workbench.changes import desk_of
 from apps.workbench.lookup import state_of
+from apps.workbench.models import InboxItem
 from tests.web.team import client_of, run_jobs
 
 
@@ -56,6 +57,10 @@ class Visitor:
     @property
     def gaps(self):
         return {gap.kind for gap in self.packet.gaps}
+
+    @property
+    def inbox(self):
+        return [item.text for item in InboxItem.objects.of(self.person).filter(kind="change")]
 
     def review(self, subject, verdict):
         typed = {"subject": subject, "verdict": verdict, "reference": "Ticket 7", "seen": self.desk.digest}

@@ -1,12 +1,17 @@
+from datetime import date
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from apps.accounts.models import User
 from apps.audit.models import Event
 from apps.changes.models import Statement
+from apps.engine.changes.validation import ApprovedTest
 from apps.jobs.models import Job
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.receiving import ReceivedFile
-from apps.workbench.actions import tables
+from apps.workbench.actions import review, tables
+from apps.workbench.tasks.notices import announce
 from tests.web.builds.deploying import CSV
 from tests.web.changes.asking import Visitor, done
 from tests.web.team import run_jobs
@@ -38,6 +43,7 @@ def test_only_those_named_write_what_loosens_a_rule_and_no_edit_is_lost(team, pe
     dee.fill("matters", "<b>Odd</b>", is_closed="on")
     assert "open_defect" not in ana.gaps
     assert "cannot be read as PostgreSQL" in ana.form("pasted")(name="Bad", sql="SELECT (").text
+    assert "commit" not in oli.client.get("/changes/defaults/candidate/").context["form"].fields
     assert "A window is a month" in ana.form("totals")(window="March", total="1").text
 
 
@@ -69,6 +75,68 @@ def test_signatures_are_the_named_person_s_and_a_veto_outlasts_revisions_and_the
     assert ana.packet.recommendation == "insufficient_evidence"
 
 
+def test_signatures_reach_the_inbox_once_a_change_is_asked_for_and_nothing_is_sent(team, people, settings, mailoutbox):
+    ana, oli, dee = people
+    done(oli.opened("/changes/defaults/people/")(cost_owner=oli.name))
+    ana.fill("consumers", name="finance", owner=dee.name, reads=["silver.shop.total"])
+    assert (oli.inbox, dee.inbox) == ([], [])
+    ana.fill("request", reason="First release.")
+    assert "finance has not acknowledged" in dee.inbox[0]
+    assert "FinOps review is missing" in oli.inbox[0]
+    settings.EMAIL_HOST = "mail.example.com"
+    User.objects.update(email="someone@example.com")
+    announce()
+    assert mailoutbox == []
+    done(oli.opened("/changes/defaults/people/")(cost_owner=ana.name))
+    assert (oli.inbox, len(ana.inbox)) == ([], 1)
+    [row] = dee.see("signatures").context["consumers"]
+    assert [change.kind for change in row["changes"]] == ["first_release"]
+    done(dee.post("signatures", does="acknowledge", name="finance", seen=dee.desk.digest + row["consumer"].hash))
+    assert dee.inbox == []
+    review.revoke("shop", digest=ana.desk.digest, reason="Wrong.", actor=team.gil)
+    assert ana.inbox == []
+
+
+def test_a_consumer_s_contract_is_its_owner_s_to_narrow_and_each_edit_is_a_version(team, people):
+    ana, ada = people[0], Visitor(team.ada, "shop")
+    ana.fill("consumers", name="finance", owner=ada.name, reads=["silver.shop.total"], compatibility="additive_only")
+    for typed in ({"reads": ["silver.shop.item"]}, {"compatibility": "with_notice"}):
+        assert f"Only {ada.name}" in ana.form("consumers", "finance")(**typed).text
+    ana.fill("consumers", "finance")
+    assert ana.desk.answers.consumers[0].version == "1.0"
+    ada.fill("consumers", "finance", compatibility="with_notice")
+    assert ana.desk.answers.consumers[0].version == "1.1"
+    assert ada.form("consumers")(name="another").status_code == 403
+
+
+def test_an_approved_test_that_is_removed_stays_a_gap_until_its_approval_is_withdrawn(people):
+    ana, oli, _ = people
+    oli.fill("people", quality_reviewer=oli.name)
+    done(oli.post("signatures", does="approve", name="Rehearsal", seen=ana.desk.tests[0].fingerprint))
+    gone = ApprovedTest(name="T1", fingerprint="of a test that is gone", by=oli.name, on=date(2026, 1, 1))
+    ana.desk.register.keep("approved_tests", "T1", gone, actor=oli.person)
+    assert "test_removed" in ana.gaps
+    assert "Withdraw the approval of T1" in oli.see("signatures").text
+    assert ana.post("signatures", does="withdraw", name="T1").status_code == 403
+    assert oli.post("signatures", does="withdraw", name="Rehearsal").status_code == 409
+    done(oli.post("signatures", does="withdraw", name="T1"))
+    assert "test_removed" not in ana.gaps
+
+
+def test_a_contract_takes_only_the_ranges_and_values_that_its_author_ticks(people):
+    ana, oli, dee = people
+    oli.fill("people", source_owner=dee.name)
+    page = ana.see("contract")
+    offers, seen = {one.name: one for one in page.context["offers"]}, page.context["seen"]
+    assert (page.context["form"]["owner"].value(), set(offers)) == (dee.name, {"Item", "Total"})
+    assert ana.post("limits", seen=seen).status_code == 422
+    done(ana.post("limits", seen=seen, offers=[offers["Item"].hash]))
+    assert [(one.name, "Bread" in one.allowed) for one in ana.desk.contract.fields if one.allowed or one.maximum] == [
+        ("Item", True)
+    ]
+    assert ana.desk.dossier.conformance.breaches == []
+
+
 def test_a_contract_is_signed_by_its_owner_and_tests_each_new_snapshot(people):
     ana, _, dee = people
     assert not Job.objects.filter(kind="source_check").exists()
@@ -92,6 +160,7 @@ def test_a_contract_is_signed_by_its_owner_and_tests_each_new_snapshot(people):
     run_jobs()
     [breach] = [gap.message for gap in ana.packet.gaps if gap.kind == "out_of_range"]
     assert breach == "In the latest snapshot: Total is outside its range in 6 rows."
+    assert dee.inbox == ["The latest snapshot breaks the source contract. Total is outside its range in 6 rows."]
 
 
 def test_an_incident_s_record_only_grows_and_keeps_facts_apart(people):

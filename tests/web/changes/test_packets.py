@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.db import DatabaseError, connection, transaction
@@ -11,9 +12,14 @@ from apps.changes.models import IssuedPacket, Statement
 from apps.changes.topics import TOPICS
 from apps.engine.changes.packet import Packet
 from apps.engine.metrics.definitions import Formula, Term
+from apps.metrics import values
 from apps.metrics.definitions import Wording
-from apps.workbench.actions import metrics, review
+from apps.sources import destruction
+from apps.workbench.actions import builds, metrics, review, tables
+from apps.workbench.lookup import state_of
+from apps.workbench.metrics import book_of
 from tests.web.changes.asking import done
+from tests.web.team import run_jobs
 
 PLANTED = {
     "column_removed",
@@ -53,11 +59,18 @@ def test_the_pilot_s_gaps_are_closed_by_their_forms_until_it_is_an_approved_cand
     assert ana.post("signatures", does="accept", seen=seen).status_code == 403
     done(dee.post("signatures", does="accept", seen=seen))
     assert ana.packet.gaps == []
-    assert "This packet is stale" in dee.client.post(early, {"verdict": "returned", "comment": "Old."}).text
+    assert "This packet is stale" in dee.client.post(early, {"verdict": "approved"}).text
+    done(dee.client.post(early, {"verdict": "returned", "comment": "Old."}))
+    assert ana.inbox == [f"{dee.name} returned the packet for revision 4: Old."]
 
     url = done(ana.post("issue")).url
+    assert (ana.inbox, dee.inbox) == ([], ["Ana Example asks for your review of the packet for revision 4."])
     assert oli.client.post(url, {"verdict": "approved"}).status_code == 403
     done(dee.client.post(url, {"verdict": "approved", "comment": "Read."}))
+    assert dee.inbox == []
+    book_of(state_of("orders")).numbers(by=partial(values.ask, patience=0))  # as its page does
+    run_jobs()
+    assert ana.client.get(url).context["stale"] == []
     assert "has its review" in dee.client.post(url, {"verdict": "returned", "comment": "No."}).text
     number = IssuedPacket.objects.last().pk
     issued = Packet.model_validate_json(ana.see("json", number).content)
@@ -94,11 +107,12 @@ def test_a_packet_goes_stale_and_says_why(team, people, monkeypatch):
         later.setattr("apps.changes.packets.timezone", type("Clock", (), {"now": lambda: moment}))
         assert "expired" in reasons()[0]
     done(oli.opened("/changes/defaults/ceiling/")(max_cost=10))
-    assert reasons() == ["Changed since: ceiling."]
+    assert reasons() == ["Changed since: the cost ceiling."]
+    assert "This packet is stale" in ana.see("markdown", IssuedPacket.objects.get().pk).text
     ana.fill("request", reason="First release.")
     team.edit("shop", lambda source_map: setattr(source_map.meta, "grain", "one row = one sale, as rung up"))
     team.approve("shop")
-    assert "Changed since: revision." in reasons()
+    assert "the revision" in reasons()[0]
     assert ana.desk.answers.request.reason == ""
     review.revoke("shop", digest=ana.desk.digest, reason="Wrong.", actor=team.gil)
     assert reasons() == ["The approval of the map was revoked."]
@@ -106,6 +120,36 @@ def test_a_packet_goes_stale_and_says_why(team, people, monkeypatch):
     for model in (IssuedPacket, Statement):
         with pytest.raises(DatabaseError, match="append-only"), transaction.atomic():
             model.objects.update(created_at=timezone.now())
+
+
+def test_a_revoked_revision_is_never_the_last_known_good_and_a_candidate_keeps_its_place(team, people):
+    ana = people[0]
+    good = ana.desk.build.submission.revision.number
+    ana.fill("candidate", repository="dw", commit="1", build="1", environment="staging", engine="PostgreSQL 17")
+    team.edit("shop", lambda source_map: setattr(source_map.column("Total"), "silver_type", "numeric(18,4)"))
+    team.approve("shop")
+    revoked = ana.desk.build.submission.revision.number
+    review.revoke("shop", digest=ana.desk.digest, reason="Wrong.", actor=team.gil)
+    team.edit("shop", lambda source_map: setattr(source_map.meta, "grain", "one row = one sale, as rung up"))
+    team.approve("shop")
+    assert "precision_change" in {change.kind for change in ana.desk.dossier.changes}
+    assert ana.packet.parts[14].blocks[0].rows[0] == ["Revision", str(good)]
+    assert ana.desk.dossier.said.candidate.blanks() == ["Commit", "Build"]
+    assert ana.see("incidents").context["opening"]["last_good_revision"].value() == good
+    assert "Select a valid choice" in ana.post("incidents", title="Fell", last_good_revision=revoked).text
+    done(ana.post("incidents", title="Fell", last_good_revision=good))
+
+
+def test_packets_and_incidents_outlast_the_data_behind_them(people):
+    ana, oli, _ = people
+    builds.rehearse("shop", actor=ana.person)
+    ana.fill("request", reason="First release.")
+    url = done(ana.post("issue")).url
+    copies = [copy.id for copy in destruction.copies_of(ana.desk.table)]
+    tables.destroy_data("shop", copies, reason="Asked for.", actor=oli.person)
+    assert ana.client.get(url).context["stale"] == ["Changed since: the tests."]
+    done(ana.post("incidents", title="Rows leaked"))
+    assert "Rows leaked" in ana.see("incidents").text
 
 
 def test_the_packet_s_queries_do_not_grow_with_what_is_on_record(team, people):

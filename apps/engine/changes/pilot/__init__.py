@@ -36,7 +36,7 @@ def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
         earlier_contract = answers.contract_for(old.profile, old.source_map)
         contract = answers.contract_for(new.profile, new.source_map, earlier_contract)
         said = Answers(contract=contract, consumers=answers.consumers(defects), pasted=answers.queries(defects))
-        dossier = Dossier(release, previous, answers=said, defaults=answers.DEFAULTS)
+        dossier = Dossier(release, previous, answers=said, defaults=answers.DEFAULTS, known_good=previous)
         receipt = rehearse(sandbox_url, drafts, after).receipt
         evidence = Evidence(
             conformance=check_snapshot(contract, after, new.source_map, LATER_DAY, before=before),

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
@@ -12,16 +11,19 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.accounts.http import Request
+from apps.accounts.models import User
 from apps.changes import answering
 from apps.changes.desk import Desk
 from apps.changes.people import active_names
-from apps.changes.register import Register
+from apps.changes.register import Register, team_defaults
 from apps.changes.topics import TOPICS, Topic
 from apps.core.errors import Forbidden
 from apps.core.forms import refusals_on
-from apps.engine.changes.blocks import Block, pairs, words
+from apps.engine.changes.authority import Candidate
+from apps.engine.changes.blocks import Block, pairs
 from apps.engine.changes.entries import Entry, is_blank
-from apps.workbench.actions.changes import at_desk
+from apps.engine.changes.validation import needing_notes
+from apps.workbench.actions.changes import at_desk, follow_defaults
 from apps.workbench.links import Link
 from apps.workbench.pages.changes.forms import Choices, EntryForm, options_of
 from apps.workbench.pages.changes.page import Page
@@ -35,6 +37,7 @@ _VERSIONS_SHOWN = 10
 class _Row:
     key: str
     facts: Block
+    may_edit: bool
 
 
 @require_safe
@@ -53,8 +56,9 @@ def topic(request: Request, slug: str, table_id: str = "") -> HttpResponse:
         raise Http404
     page = Page(request, table_id) if table_id else None
     desk = page.desk if page else None
-    register, bar = desk.register if desk else Register(None), answering.bar_to_writing(desk, found, request.user)
-    key = request.GET.get("key", "") if found.key else answering.single_key(desk, found)
+    register = desk.register if desk else Register(None)
+    key = request.GET.get("key", request.GET.get("about", "")) if found.key else answering.single_key(desk, found)
+    bar = answering.bar_to_writing(desk, found, request.user, key)
     form = _form(request, desk, register, found, key)
     if request.method == "POST":
         if bar:
@@ -67,12 +71,13 @@ def topic(request: Request, slug: str, table_id: str = "") -> HttpResponse:
         "bar": bar,
         "key": key if found.key and register.content(slug, key) else "",
         "seen": request.POST.get("seen", answering.seen_of(desk, found, key)),
-        "rows": _rows(register, found) if found.key or (bar and not desk) else [],
+        "rows": _rows(register, found, desk, request.user) if found.key or (bar and not desk) else [],
         "versions": register.statements.filter(topic=slug).defer("content").reverse()[:_VERSIONS_SHOWN],
     }
     if page is None:
         return _for_team(request, "topic", **context)
-    inherited = _rows(Register(None), found) if found.key and found.for_team else []
+    usual = Register(None).current(slug) if found.key and found.for_team else []
+    inherited = [one.key for one in usual if not register.content(slug, one.key)]
     return page.show(
         "topic", **context, inherited=inherited, gaps=page.gaps_here, part=page.packet.parts[found.part - 1]
     )
@@ -83,12 +88,14 @@ def _for_team(request: Request, template: str, **context: object) -> HttpRespons
 
 
 def _links(desk: Desk | None, gaps: Counter[str]) -> Iterator[Link]:
+    team = Register(None)
     for one in TOPICS.values():
         if desk and one.for_table:
             url = reverse("changes:topic", args=[desk.table.pk, one.slug])
             yield Link(one.title, url, count=gaps[url], note=one.intro)
         elif not desk and one.for_team:
-            yield Link(one.title, reverse("changes:default", args=[one.slug]), note=one.intro)
+            mark = "done" if team.current(one.slug) else "asks"
+            yield Link(one.title, reverse("changes:default", args=[one.slug]), note=one.intro, mark=mark)
 
 
 def _write(request: Request, table_id: str, topic: Topic, key: str, form: EntryForm) -> bool:
@@ -108,6 +115,7 @@ def _write(request: Request, table_id: str, topic: Topic, key: str, form: EntryF
                 write(desk)
         else:
             write(None)
+            follow_defaults()
         messages.success(request, f"{topic.title}: {'removed' if is_removal else 'saved'}.")
         return True
     return False
@@ -123,20 +131,40 @@ def _form(request: Request, desk: Desk | None, register: Register, topic: Topic,
     form = EntryForm(
         topic.record,
         request.POST if request.method == "POST" else None,
-        initial=stored or ({"downstream": request.GET["to"]} if "to" in request.GET else {}),
+        initial=stored or _suggested(desk, topic, request.GET.get("about", ""), choices),
         choices=choices,
         fallback=_fallback(desk, topic) if desk else None,
         fixed=topic.key if stored else (),
         several=several,
+        without=Candidate.of_one_revision if desk is None else (),
     )
     if several:  # what it is about comes first
         form.order_fields([several])
     return form
 
 
+def _suggested(desk: Desk | None, topic: Topic, about: str, choices: Choices) -> dict[str, object]:
+    """For a new entry: what the gap that led here is about, and the owner whom the authority card names."""
+    people = desk.dossier.said.people if desk else team_defaults().people
+    match topic.slug:
+        case "edges":
+            return {"downstream": about}
+        case "rulings" if about in choices["old"]:
+            return {"old": about}
+        case "classes" if about in choices["field"]:
+            return {"field": [about]}
+        case "thresholds":
+            return {"owner": people.quality_reviewer, "dimension": [about] if about in choices["dimension"] else []}
+        case "areas" if desk:
+            return {"area": needing_notes(desk.dossier.coverage)}
+        case "ceiling" if desk is None or not desk.defaults.ceiling.owner:
+            return {"owner": people.cost_owner}
+    return {}
+
+
 def _fallback(desk: Desk, topic: Topic) -> Entry | None:
     if topic.slug == "candidate":
-        return desk.exported.over(desk.defaults.candidate)
+        return desk.known_candidate.over(desk.defaults.candidate)
     if topic.slug == "classes":
         return desk.dossier.said.handling
     usual = getattr(desk.defaults, topic.slug, None)
@@ -155,6 +183,8 @@ def _choices(desk: Desk, topic: Topic) -> Choices:
     match topic.slug:
         case "rulings":
             return {"old": columns("column_removed"), "new": columns("column_added")}
+        case "candidate" if dossier.said.scope.environments:
+            return {"environment": dossier.said.scope.environments}
         case "classes":
             return {"field": list(dossier.blueprint.profile.by_name)}
         case "edges":
@@ -166,21 +196,11 @@ def _choices(desk: Desk, topic: Topic) -> Choices:
     return {}
 
 
-def _rows(register: Register, topic: Topic) -> list[_Row]:
+def _rows(register: Register, topic: Topic, desk: Desk | None, person: User) -> list[_Row]:
     rows = []
     for statement in register.current(topic.slug):
-        entry = topic.record.model_validate(statement.content)
-        facts = [
-            (info.title, _shown(value, bool(options_of(info))))
-            for name, info in topic.record.model_fields.items()
-            if info.title
-            and name not in topic.key
-            and not is_blank(value := getattr(entry, name))
-            and value is not False
-        ]
-        rows.append(_Row(statement.key, pairs("", facts)))
+        titled = topic.record.model_validate(statement.content).titled(without=topic.key)
+        facts = [(title, value) for title, value in titled if not is_blank(value) and value is not False]
+        may_edit = not answering.bar_to_writing(desk, topic, person, statement.key)
+        rows.append(_Row(statement.key, pairs("", facts), may_edit))
     return rows
-
-
-def _shown(value: Any, is_code: bool) -> object:
-    return words(value) if is_code and isinstance(value, str) else value

@@ -15,9 +15,10 @@ from apps.engine.changes import odcs
 from apps.engine.changes.contracts import ContractField, SourceContract, Terms, offered_limits
 from apps.engine.maps.limits import MAX_CHARACTERS
 from apps.workbench.actions.changes import at_desk
-from apps.workbench.lookup import table_or_404
+from apps.workbench.lookup import state_of, table_or_404
 from apps.workbench.pages.changes.forms import EntryForm, ImportForm
 from apps.workbench.pages.changes.page import Page, attachment
+from apps.workbench.state import TableState
 
 _VERSIONS_SHOWN = 20
 
@@ -33,7 +34,8 @@ def page(request: Request, table_id: str) -> HttpResponse:
         "event_field": [one.name for one in contract.fields if one.silver_type.has_day and not one.is_personal],
         "deletion_field": [one.name for one in contract.fields if one.type == "boolean"],
     }
-    form = EntryForm(SourceContract, data, initial=contract.to_plain(), choices=choices)
+    suggested = {} if desk.contract else {"owner": desk.dossier.said.people.source_owner}
+    form = EntryForm(SourceContract, data, initial=contract.to_plain() | suggested, choices=choices)
     terms = EntryForm(Terms, data, initial=contract.terms.to_plain(), fallback=desk.defaults.terms)
     if form.is_bound:
         contracts.require_editor(desk, request.user)
@@ -49,6 +51,7 @@ def page(request: Request, table_id: str) -> HttpResponse:
         form=form,
         terms=terms,
         importing=ImportForm(),
+        offers=_offers(contract, here.state),
         seen=request.POST.get("seen", contract.hash),
         may_edit=contracts.may_edit(desk, request.user),
         is_owner=is_named(request.user, contract.owner),
@@ -69,16 +72,24 @@ def field(request: Request, table_id: str, position: int) -> HttpResponse:
     if not 1 <= position <= len(contract.fields):
         raise Http404
     one = contract.fields[position - 1]
-    offer = next((found for found in offered_limits(contract, here.state.profile) if found.name == one.name), None)
-    initial = (offer if offer and "seen" in request.GET else one).to_plain()
-    form = EntryForm(ContractField, request.POST if request.method == "POST" else None, initial=initial)
+    form = EntryForm(ContractField, request.POST if request.method == "POST" else None, initial=one.to_plain())
     if form.is_valid():
         with refusals_on(form):
             with at_desk(table_id) as desk:
                 contracts.edit_field(desk, one.name, form.typed, seen=request.POST.get("seen", ""), actor=request.user)
             return _saved(request, table_id)
     seen = request.POST.get("seen", contract.hash)
-    return here.show("field", field=one, form=form, seen=seen, has_offer=offer not in (None, one))
+    return here.show("field", field=one, form=form, seen=seen)
+
+
+@require_POST
+def take_limits(request: Request, table_id: str) -> HttpResponse:
+    state, ticked = state_of(table_id), request.POST.getlist("offers")
+    with at_desk(state.table.pk) as desk:
+        # By hash, so that a newer profile cannot slip in values that the author never saw.
+        offered = [one for one in _offers(contracts.shown(desk), state) if one.hash in ticked]
+        contracts.take_limits(desk, offered, seen=request.POST.get("seen", ""), actor=request.user)
+    return _saved(request, table_id)
 
 
 @require_POST
@@ -115,6 +126,10 @@ def sign(request: Request, table_id: str) -> HttpResponse:
 def download(request: Request, table_id: str) -> HttpResponse:
     text = odcs.to_odcs(contracts.shown(Page(request, table_id).desk))
     return attachment(text, f"{table_id}.odcs.yaml", "application/yaml")
+
+
+def _offers(contract: SourceContract, state: TableState) -> list[ContractField]:
+    return [one for one in offered_limits(contract, state.profile) if one not in contract.fields]
 
 
 def _saved(request: Request, table_id: str) -> HttpResponse:

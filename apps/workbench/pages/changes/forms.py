@@ -10,14 +10,14 @@ from django import forms
 from django.http import QueryDict
 from pydantic.fields import FieldInfo
 
-from apps.engine.changes.blocks import words
 from apps.engine.changes.entries import Entry, is_blank
 from apps.engine.changes.statements import MAX_CHARACTERS
+from apps.engine.changes.wording import words
 
 Choices = Mapping[str, Sequence[str]]
 
 _PARAGRAPHS = {"reason": 3, "plan": 5, "validation": 3, "note": 3, "text": 3, "sql": 10}  # rows
-_LONGEST_LINE, _LONGEST_TEXT, _MOST_TICKS = 500, 5000, 30
+_LONGEST_LINE, _LONGEST_TEXT, _MOST_TICKS = 500, 5000, 60
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
@@ -44,9 +44,11 @@ class EntryForm(forms.Form):
         fallback: Entry | None = None,
         fixed: Collection[str] = (),
         several: str = "",
+        without: Collection[str] = (),
         **options: Any,
     ) -> None:
         asked = {name: info for name, info in record.model_fields.items() if info.title or name in choices}
+        asked = {name: info for name, info in asked.items() if name not in without}
         defaults = {name: info.default for name, info in asked.items() if not info.is_required()}
         super().__init__(data, initial=defaults | dict(initial), **options)
         self._several = several
@@ -56,7 +58,7 @@ class EntryForm(forms.Form):
             field.help_text = "" if name in choices and "each line" in str(info.description) else info.description or ""
             field.required, field.disabled = info.is_required(), name in fixed
             if not is_blank(usual := getattr(fallback, name, None)) and usual != self.initial.get(name):
-                field.help_text += f" Left blank, it is: {'; '.join(usual) if isinstance(usual, list) else usual}"
+                field.help_text += f" Left blank, it is: {_usual(usual, info)}"
 
     @property
     def typed(self) -> dict[str, Any]:
@@ -75,6 +77,10 @@ def options_of(info: FieldInfo) -> list[str]:
     return [one for one in get_args(kind) if one] if get_origin(kind) is Literal else []
 
 
+def _usual(value: Any, info: FieldInfo) -> str:
+    return "; ".join(value) if isinstance(value, list) else words(value) if options_of(info) else str(value)
+
+
 def _field(name: str, info: FieldInfo, given: Sequence[str] | None, now: Any, is_several: bool) -> forms.Field:
     kinds, is_list, own = (
         {info.annotation, *get_args(info.annotation)},
@@ -83,14 +89,17 @@ def _field(name: str, info: FieldInfo, given: Sequence[str] | None, now: Any, is
     )
     if own or given is not None:
         # What is stored stays on offer, so that saving another field never drops it.
-        stored = [] if is_blank(now) else now if isinstance(now, list) else [now]
+        stored = [] if is_blank(now) else now if isinstance(now, list) else [str(now)]
         options = [
             (one, words(one) if own else one) for one in dict.fromkeys([*(own if given is None else given), *stored])
         ]
         if is_list or is_several:
             widget = forms.CheckboxSelectMultiple({"class": "ticks long" if len(options) > _MOST_TICKS else "ticks"})
             return forms.MultipleChoiceField(choices=options, widget=widget)
-        return forms.ChoiceField(choices=options if info.default in own else [("", "Not chosen"), *options])
+        options = options if info.default in own else [("", "Not chosen"), *options]
+        if int in kinds:
+            return forms.TypedChoiceField(choices=options, coerce=int, empty_value=None)
+        return forms.ChoiceField(choices=options)
     if is_list:
         return _Lines(max_length=_LONGEST_TEXT, widget=forms.Textarea({"rows": 3}))
     if name in _PARAGRAPHS:

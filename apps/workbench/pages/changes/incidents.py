@@ -5,10 +5,12 @@ from django.views.decorators.http import require_http_methods
 
 from apps.accounts.http import Request
 from apps.changes import incidents
+from apps.changes.desk import Desk
 from apps.changes.people import active_names
 from apps.changes.register import Register
 from apps.core.forms import refusals_on
 from apps.engine.changes.handoff import Incident, IncidentEntry
+from apps.engine.changes.lineage import in_brief
 from apps.sources.models import Table
 from apps.workbench.pages.changes.forms import EntryForm
 from apps.workbench.pages.changes.page import Page
@@ -23,7 +25,9 @@ def page(request: Request, table_id: str) -> HttpResponse:
     lineage, title = desk.dossier.lineage if desk else None, posted.get("incident")
     suspects = [node.id for node in lineage.nodes if node.layer in ("source", "silver", "gold")] if lineage else []
     is_new = request.method == "POST" and title is None
-    opening = EntryForm(Incident, posted if is_new else None, choices={"fields": suspects, "operator": active_names()})
+    revisions = [str(number) for number in incidents.approved_revisions(register)]
+    choices = {"fields": suspects, "operator": active_names(), "last_good_revision": revisions}
+    opening = EntryForm(Incident, posted if is_new else None, choices=choices, initial=_suggested(desk) if desk else {})
     recorded = incidents.incidents_in(register)
     adding = {
         one.title: EntryForm(IncidentEntry, posted if one.title == title else None, auto_id=f"id_{place}_%s")
@@ -44,9 +48,23 @@ def page(request: Request, table_id: str) -> HttpResponse:
         {
             "incident": one,
             "form": adding[one.title],
-            "impact": one.impact(lineage) if lineage else [],
+            "impact": in_brief(one.impact(lineage), lineage) if lineage else [],
             "columns": [(heading, one.of_kind(kind)) for kind, heading in _COLUMNS.items()],
         }
         for one in reversed(recorded)
     ]
-    return here.show("incidents", cards=cards, opening=opening, may_record=incidents.may_record(register, request.user))
+    return here.show(
+        "incidents",
+        cards=cards,
+        opening=opening,
+        may_record=incidents.may_record(register, request.user),
+    )
+
+
+def _suggested(desk: Desk) -> dict[str, object]:
+    """As the rollback handoff has them."""
+    good = desk.known_good
+    return {
+        "operator": desk.dossier.said.rollback.operator,
+        "last_good_revision": good and good.submission.revision.number,
+    }

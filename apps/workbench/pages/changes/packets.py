@@ -71,9 +71,9 @@ def one(request: Request, table_id: str, packet_id: int) -> HttpResponse:
             return redirect(issued)
     page = Page(request, table_id)
     stale = packets.stale_reasons(issued, page.desk_if_approved)
-    if packet.gaps:
+    if packet.gaps or stale:
         form.fields["verdict"].widget.choices = [("returned", "Return it")]
-    may_review = is_named(request.user, packet.approver) and not (stale or issued.review)
+    may_review = is_named(request.user, packet.approver) and page.desk_if_approved and not issued.review
     gaps = gaps_of(packet, request.user)
     return page.show("packet", issued=issued, packet=packet, gaps=gaps, stale=stale, form=form, may_review=may_review)
 
@@ -81,7 +81,8 @@ def one(request: Request, table_id: str, packet_id: int) -> HttpResponse:
 @require_safe
 def markdown(request: Request, table_id: str, packet_id: int) -> HttpResponse:
     issued = _issued(table_id, packet_id)
-    return attachment(as_markdown(issued.packet, issued.review), f"{issued}.md", "text/markdown")
+    stale = packets.stale_reasons(issued, Page(request, table_id).desk_if_approved)
+    return attachment(as_markdown(issued.packet, issued.review, stale), f"{issued}.md", "text/markdown")
 
 
 @require_safe

@@ -15,7 +15,7 @@ from apps.changes.people import WORKERS
 from apps.changes.queueing import QUERY_REVIEW, SOURCE_CHECK
 from apps.engine.changes.packet import Packet, build_packet
 from apps.jobs.models import Job
-from apps.workbench.actions.changes import desk_of
+from apps.workbench.changes import desk_of
 from apps.workbench.links import Link
 from apps.workbench.lookup import state_of
 from apps.workbench.pages.changes.remedies import Gap, gaps_of

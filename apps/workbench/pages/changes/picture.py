@@ -8,12 +8,13 @@ from django.utils.text import Truncator
 
 from apps.engine.changes.lineage import LAYERS, Edge, Node
 
-_WIDTH, _HEIGHT, _ROW, _GUTTER, _MARGIN, _LETTERS = 110, 24, 32, 28, 4, 16
+_HEIGHT, _ROW, _MARGIN, _LETTER, _MOST_LETTERS = 24, 32, 4, 6.4, 30
+_NARROW, _WIDE = 24, 96  # between layers: edges that climb or fall far need room to be told apart
 
 
 @dataclass(frozen=True)
 class _Mark:
-    x: int
+    layer: int
     y: int
     text: str
     node: Node | None = None  # none, for a dataset's heading
@@ -22,44 +23,71 @@ class _Mark:
 
 
 @dataclass(frozen=True)
+class _Column:
+    x: int
+    width: int
+    marks: list[_Mark]
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+
+@dataclass(frozen=True)
 class Picture:
     width: int
     height: int
-    marks: list[_Mark]
+    columns: list[_Column]
     curves: list[tuple[str, Edge]]
-    box = (_WIDTH, _HEIGHT)
+    box_height = _HEIGHT
 
 
 def draw(
     nodes: Sequence[Node], edges: Sequence[Edge], *, flagged: Collection[str], classes: Mapping[str, str]
 ) -> Picture:
+    layers = _stacked(nodes, flagged, classes)
+    places = {mark.node.id: mark for marks in layers for mark in marks if mark.node}
+    ends = [(places[edge.upstream], places[edge.downstream]) for edge in edges]
+    columns, x = [], _MARGIN
+    for layer, marks in enumerate(layers):
+        width = round(max(len(mark.text) for mark in marks) * _LETTER) + 18
+        columns.append(_Column(x, width, marks))
+        climbs = sum(abs(start.y - end.y) for start, end in ends if start.layer == layer)
+        x += width + min(_NARROW + climbs // _ROW, _WIDE)
+    curves = [(_curve(start, end, columns), edge) for (start, end), edge in zip(ends, edges, strict=True)]
+    return Picture(x, max(marks[-1].y for marks in layers) + _ROW, columns, curves)
+
+
+def _stacked(nodes: Sequence[Node], flagged: Collection[str], classes: Mapping[str, str]) -> list[list[_Mark]]:
     layers: dict[str, dict[str, list[Node]]] = defaultdict(lambda: defaultdict(list))
     for node in sorted(nodes, key=lambda node: LAYERS.index(node.layer)):
         layers[node.layer][node.dataset or node.layer].append(node)
-    marks = []
-    for column, datasets in enumerate(layers.values()):
-        x, y = _MARGIN + column * (_WIDTH + _GUTTER), 0
-        for dataset, fields in datasets.items():
-            marks.append(_Mark(x, y, Truncator(dataset).chars(_LETTERS + 4)))
-            y += _ROW
-            for node in fields:
-                is_sensitive = classes.get(node.id) in ("confidential", "restricted")
-                marks.append(_Mark(x, y, Truncator(node.field).chars(_LETTERS), node, node.id in flagged, is_sensitive))
-                y += _ROW
-    places = {mark.node.id: mark for mark in marks if mark.node}
-    curves = [(_curve(places[edge.upstream], places[edge.downstream]), edge) for edge in edges]
-    return Picture(len(layers) * (_WIDTH + _GUTTER), max(mark.y for mark in marks) + _ROW, marks, curves)
+    stacks = []
+    for layer, (name, datasets) in enumerate(layers.items()):
+        marks: list[_Mark] = []
+        order = list(datasets)
+        if name == "gold":  # the fact is built last, and drawn first: most edges run through it
+            order.insert(0, order.pop())
+        for dataset in order:
+            marks.append(_Mark(layer, len(marks) * _ROW, Truncator(dataset).chars(_MOST_LETTERS)))
+            for node in datasets[dataset]:
+                has_gap, is_sensitive = node.id in flagged, classes.get(node.id) in ("confidential", "restricted")
+                text = ("! " if has_gap else "◆ " if is_sensitive else "") + Truncator(node.field).chars(_MOST_LETTERS)
+                marks.append(_Mark(layer, len(marks) * _ROW, text, node, has_gap, is_sensitive))
+        stacks.append(marks)
+    return stacks
 
 
-def _curve(start: _Mark, end: _Mark) -> str:
-    x, from_y, to_y = start.x + _WIDTH, start.y + _HEIGHT // 2, end.y + _HEIGHT // 2
-    if end.x == start.x:  # within a layer, it loops back on the right
-        return f"M{x} {from_y}C{x + _GUTTER} {from_y} {x + _GUTTER} {to_y} {x} {to_y}"
-    if end.x - x <= _GUTTER:
-        return f"M{x} {from_y}{_bend(x, from_y, end.x, to_y)}"
+def _curve(start: _Mark, end: _Mark, columns: Sequence[_Column]) -> str:
+    x, to_x = columns[start.layer].right, columns[end.layer].x
+    from_y, to_y = start.y + _HEIGHT // 2, end.y + _HEIGHT // 2
+    if end.layer == start.layer:  # it loops back on the right
+        return f"M{x} {from_y}C{x + _NARROW} {from_y} {x + _NARROW} {to_y} {x} {to_y}"
+    if end.layer <= start.layer + 1:
+        return f"M{x} {from_y}{_bend(x, from_y, to_x, to_y)}"
     # It passes other layers between their rows. Behind a field, it would seem to feed that field.
-    lane, last = end.y - (_ROW - _HEIGHT) // 2, end.x - _GUTTER
-    return f"M{x} {from_y}{_bend(x, from_y, x + _GUTTER, lane)}H{last}{_bend(last, lane, end.x, to_y)}"
+    lane, first, last = end.y - (_ROW - _HEIGHT) // 2, columns[start.layer + 1].x, columns[end.layer - 1].right
+    return f"M{x} {from_y}{_bend(x, from_y, first, lane)}H{last}{_bend(last, lane, to_x, to_y)}"
 
 
 def _bend(from_x: int, from_y: int, to_x: int, to_y: int) -> str:

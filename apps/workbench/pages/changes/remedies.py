@@ -8,15 +8,18 @@ from django.utils.http import urlencode
 from apps.accounts.models import User
 from apps.changes.people import is_named
 from apps.changes.topics import TOPICS
-from apps.engine.changes.blocks import words
 from apps.engine.changes.findings import Finding
 from apps.engine.changes.packet import Packet
+from apps.engine.changes.validation import REHEARSAL
+from apps.engine.changes.wording import words
 
 _PAGES = {
     "changes:contract": "Source contract",
     "changes:signatures": "Signatures",
     "changes:incidents": "Incidents",
-    "builds:overview": "Build",
+    "builds:tests": "Tests",
+    "builds:rehearsal": "Rehearsal",
+    "metrics:list": "Metrics",
     "review:page": "Review of the map",
 }
 # A topic or a page. The first of these three to know the finding decides.
@@ -26,6 +29,7 @@ _BY_KIND = {
     "privacy_gap": "classes",
     "orphan_field": "consumers",
     "test_not_approved": "changes:signatures",
+    "test_removed": "changes:signatures",
     "quality_unmeasured": "changes:contract",
     "area_missing": "areas",
     "reconciliation_unexplained": "changes:signatures",
@@ -34,8 +38,14 @@ _BY_KIND = {
     "query_blocked": "pasted",
     "acknowledgment_missing": "changes:signatures",
 }
-_BY_PART_AND_ROLE = {(2, "platform_owner"): "scope", (5, "transformation_owner"): "review:page"}
-_BY_PART_AND_ROLE |= {(12, "cost_owner"): "ceiling"}
+_BY_PART_AND_ROLE = {
+    (2, "platform_owner"): "scope",
+    (5, "transformation_owner"): "review:page",
+    (7, "consumer"): "consumers",
+    (7, "business_owner"): "metrics:list",
+    (10, "business_owner"): "metrics:list",
+    (12, "cost_owner"): "ceiling",
+}
 _BY_PART = {
     2: "candidate",
     3: "people",
@@ -43,7 +53,7 @@ _BY_PART = {
     5: "changes:contract",
     6: "roles",
     7: "edges",
-    8: "builds:overview",
+    8: "builds:tests",
     9: "totals",
     10: "thresholds",
     11: "matters",
@@ -54,6 +64,8 @@ _BY_PART = {
     16: "changes:signatures",
     19: "request",
 }
+_OPENS_ON = ("lineage_gap", "column_removed", "privacy_gap", "quality_failed", "query_blocked")
+_SECTIONS = {8: "tests", 9: "reconciliation", 13: "consumers", 16: "reviews"}  # of the page of signatures
 
 
 @dataclass(frozen=True)
@@ -69,11 +81,12 @@ class Gap:
 
     @property
     def url(self) -> str:
-        return (
-            f"{self.path}?{urlencode({'to': self.finding.subject})}"
-            if self.finding.kind == "lineage_gap"
-            else self.path
-        )
+        """Where the gap is about one thing, its form opens on that."""
+        finding = self.finding
+        if finding.kind in _OPENS_ON:
+            return f"{self.path}?{urlencode({'about': finding.subject.removeprefix('source.')})}"
+        section = _SECTIONS.get(finding.part) if self.title == _PAGES["changes:signatures"] else None
+        return f"{self.path}#{section}" if section else self.path
 
 
 def gaps_of(packet: Packet, person: User) -> list[Gap]:
@@ -93,5 +106,7 @@ def _place(finding: Finding, packet: Packet) -> str:
         if finding.subject.startswith("consumer."):
             return "consumers"
         return "people" if any(one.part == 3 for one in packet.gaps) else "edges"
+    if finding.part == 8 and finding.subject == REHEARSAL:
+        return "builds:rehearsal"
     by_role = _BY_PART_AND_ROLE.get((finding.part, finding.role))
     return _BY_KIND.get(finding.kind) or by_role or _BY_PART[finding.part]

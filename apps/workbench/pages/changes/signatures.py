@@ -28,7 +28,11 @@ def page(request: Request, table_id: str) -> HttpResponse:
     desk, does = here.desk, posted.get("does")
     dossier, subjects = desk.dossier, signing.subjects_of(desk, person)
     review = EntryForm(
-        Review, posted if does == "review" else None, choices={"subject": list(subjects)}, several="subject"
+        Review,
+        posted if does == "review" else None,
+        choices={"subject": list(subjects)},
+        several="subject",
+        initial={"subject": list(subjects)} if len(subjects) == 1 else {},
     )
     remark = RemarkForm(posted if does == "explain" else None)
     if request.method == "POST" and _sign(table_id, posted, review, remark, person):
@@ -36,20 +40,25 @@ def page(request: Request, table_id: str) -> HttpResponse:
         return redirect(request.path)
     is_tester = is_named(person, dossier.said.people.quality_reviewer)
     approved = {one.name: one.to_plain() for one in dossier.said.approved_tests}
-    titles = {str(case): case.test.name for case in desk.build.cases}
+    cases = {str(case): case for case in desk.build.cases}
     tests = [
         {
             "test": test,
-            "title": titles.get(test.name, ""),
+            "case": cases.get(test.name),
             "verdict": verdict,
             "form": EntryForm(ApprovedTest, initial=approved.get(test.name, {}), prefix=test.name)
             if is_tester
             else None,
         }
-        for test, verdict in zip(desk.tests, dossier.verdicts, strict=True)
+        for test, verdict in zip(desk.tests, dossier.verdicts, strict=False)
     ]
     consumers = [
-        {"consumer": one, "given": dossier.acknowledgment(one), "is_yours": is_named(person, one.owner)}
+        {
+            "consumer": one,
+            "given": dossier.acknowledgment(one),
+            "is_yours": is_named(person, one.owner),
+            "changes": dossier.changes_for(one),
+        }
         for one in dossier.reached_consumers
     ]
     return here.show(
@@ -58,7 +67,10 @@ def page(request: Request, table_id: str) -> HttpResponse:
         tests=tests,
         review=review if subjects else None,
         reviews=here.packet.parts[15],
-        changes=dossier.changes,
+        summary=here.packet.summary,
+        removed=[one for one in dossier.verdicts if one.state == "removed"],
+        is_tester=is_tester,
+        owed_reviews=[one for one in here.packet.gaps if one.kind == "review_missing"],
         reconciled=dossier.evidence.reconciled,
         is_of_totals=dossier.evidence.reconciled == desk.against_totals,
         remark=remark,
@@ -79,6 +91,7 @@ def _sign(table_id: str, posted: QueryDict, review: EntryForm, remark: RemarkFor
         "approve": lambda desk: signing.approve_test(
             desk, name, posted.getlist(f"{name}-areas"), seen=seen, actor=actor
         ),
+        "withdraw": lambda desk: signing.withdraw_approval(desk, name, actor=actor),
         "accept": lambda desk: signing.accept_explanation(desk, seen=seen, actor=actor),
         "explain": lambda desk: signing.explain_mismatch(desk, remark.cleaned_data["text"], seen=seen, actor=actor),
         "review": give_reviews,

@@ -18,6 +18,7 @@ _PAGES = [
     path("contract/", contract.page, name="contract"),
     path("contract/fields/<int:position>/", contract.field, name="field"),
     path("contract/draft/", contract.draft_again, name="draft"),
+    path("contract/limits/", contract.take_limits, name="limits"),
     path("contract/import/", contract.import_odcs, name="import"),
     path("contract/sign/", contract.sign, name="sign"),
     path("contract.odcs.yaml", contract.download, name="odcs"),

@@ -1,0 +1,42 @@
+"""The desk's codes, as people read them."""
+
+_WORDS = {
+    "finops": "FinOps",
+    "whole": "the whole table",
+    "increment": "only what is new",
+    "exact_copies": "only as exact copies",
+    "until_late": "until their day is closed",
+    "any_time": "at any time",
+    "additive_only": "only additions",
+    "with_notice": "any change, with notice",
+    "ddl": "DDL",
+}
+# What a packet is made from, where its name would not tell a reader.
+_INPUTS = {
+    "people": "the authority card",
+    "scope": "the environments and fixtures",
+    "handling": "the handling of data",
+    "areas": "the notes on test areas",
+    "ceiling": "the cost ceiling",
+    "contract": "the source contract",
+    "contract_signoff": "the contract's approval",
+    "edges": "the declared edges",
+    "rulings": "what was said of renamed columns",
+    "classes": "the classification",
+    "pasted": "the pasted queries",
+    "queries": "the query plans",
+    "matters": "the open matters",
+    "conformance": "the contract's test",
+    "latest_conformance": "the contract's test on the latest snapshot",
+    "latest_profile": "the source, which was read again",
+    "reconciled": "the reconciliation",
+    "known_good": "the last known good revision",
+}
+
+
+def words(code: str) -> str:
+    return _WORDS.get(code) or code.replace("_", " ")
+
+
+def input_named(name: str) -> str:
+    return _INPUTS.get(name) or f"the {words(name)}"
