@@ -31,6 +31,7 @@ class Limit:
         )
 
 
+LONGEST_NAME = 500  # characters in a column's name; fixed, since an index in PostgreSQL must hold it
 ROWS = Limit("SESHAT_WEB_MAX_ROWS", 200_000_000, "rows")
 COLUMNS = Limit("SESHAT_WEB_MAX_COLUMNS", 2_000, "columns")
 FILE_BYTES = Limit("SESHAT_WEB_MAX_FILE_BYTES", 8 * 2**30, "bytes")

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from apps.engine import attestation
 from apps.engine.artifacts import draft_files, layout, questions, readiness, sql_scan
@@ -18,6 +19,7 @@ from apps.engine.errors import InputError
 from apps.engine.fingerprints import canonical_json
 
 _SQL_SUFFIXES = (".sql", ".psql", ".pgsql", ".ddl")
+_MOST_MEGABYTES = 64
 
 
 @dataclass
@@ -62,7 +64,11 @@ def verify(root: Path, trusted_keys: Sequence[str] = ()) -> Report:
 def _read(root: Path, path: str) -> str | None:
     file = root / path
     try:
-        return layout.text_of(file.read_bytes()) if file.is_file() else None
+        if not file.is_file():
+            return None
+        if file.stat().st_size > _MOST_MEGABYTES * 2**20:
+            raise InputError(f"{path} is too large to check: over {_MOST_MEGABYTES} MB. Split it, or move it out.")
+        return layout.text_of(file.read_bytes())
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}).") from None
 
@@ -71,8 +77,10 @@ def _table(root: Path, table_id: str, keys: list[PublicKey]) -> TableReport:
     def read(name: str) -> str:
         return _read(root, layout.path_of(table_id, name)) or ""
 
-    report = TableReport(table_id, gold_names=_gold_names(read(layout.MAP)))
-    status = read_yaml(read(layout.READINESS)) or {}
+    def parse(name: str) -> dict[str, Any]:
+        return read_yaml(read(name), layout.path_of(table_id, name)) or {}
+
+    report, status = TableReport(table_id, gold_names=_gold_names(parse(layout.MAP))), parse(layout.READINESS)
     if envelope := read(layout.ATTESTATION):
         beside = attestation.load_public_key(read(layout.PUBLIC_KEY))
         keys = keys or ([beside] if beside else [])
@@ -147,8 +155,8 @@ def _bundle_problems(root: Path, statement: Statement) -> list[str]:
     return [f"{path} is not in the signed bundle." for path in hashes if hashes[path] != statement.hashes.get(path)]
 
 
-def _gold_names(map_text: str) -> set[str]:
-    star = mapping_at(read_yaml(map_text), "gold_star")
+def _gold_names(plain_map: dict[str, Any]) -> set[str]:
+    star = mapping_at(plain_map, "gold_star")
     tables = map(mapping_at, [star.get("fact"), star.get("date_dimension"), *list_at(star, "dimensions")])
     return {bare_name(table["name"]) for table in tables if "name" in table}
 

@@ -9,6 +9,7 @@ from apps.engine.errors import InputError
 from apps.engine.verify import TableReport, verify
 
 _HIDDEN = re.compile(f"[{INVISIBLE}]")
+_LONGEST_KEY = 10_000
 _UNPINNED = (
     "The key came from the repository, so anyone who can push could have replaced it. "
     "Pin the instance's key with --key FILE."
@@ -36,7 +37,8 @@ def run(options: argparse.Namespace) -> int:
 
 def _key(path: Path) -> str:
     try:
-        pem = path.read_text(encoding="utf-8-sig", errors="replace")
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            pem = file.read(_LONGEST_KEY)
     except OSError as error:
         raise InputError(f"The key {path} cannot be read ({error.strerror}).") from None
     if load_public_key(pem) is None:

@@ -16,6 +16,7 @@ from apps.engine.maps import limits
 from apps.engine.maps.types import parse_type
 
 _Plain = dict[str, Any]
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # every scalar stays text, so version 1.10 is not 1.1
 _UNVERSIONED = "0.0.0"  # the standard requires a version
 _LOGICAL = {"text": "string", "numeric": "number", "timestamptz": "timestamp"}
 _LOGICAL |= dict.fromkeys(["smallint", "integer", "bigint"], "integer")
@@ -121,20 +122,29 @@ def _document(text: str) -> _Plain:
     if len(text) > limits.MAX_CHARACTERS:
         raise InputError("The contract is too large. Import one table at a time.")
     try:
-        document = yaml.load(text, yaml.BaseLoader)  # every scalar stays text, so version 1.10 is not 1.1
-    except (yaml.YAMLError, ValueError, RecursionError):
-        raise InputError("The contract is not valid YAML. Check it with `datacontract lint`.") from None
-    try:
+        _require_small(text)
+        document = yaml.load(text, _Loader)
         limits.require_storable(document)
     except InputError:
         raise InputError(
             "The contract is too large or too deep, counting each alias in full, or holds a NUL character."
         ) from None
+    except (yaml.YAMLError, ValueError):
+        raise InputError("The contract is not valid YAML. Check it with `datacontract lint`.") from None
     if not isinstance(document, dict) or document.get("kind") != "DataContract":
         raise InputError("This is not an ODCS contract: it lacks `kind: DataContract`.")
     if not _text(document, "apiVersion").startswith("v3."):
         raise InputError("Only version 3 of ODCS can be read. Its apiVersion starts with v3.")
     return document
+
+
+def _require_small(text: str) -> None:
+    """Before anything is built from it. The parser recurses without a limit of its own."""
+    depth = 0
+    for count, event in enumerate(yaml.parse(text, _Loader)):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if count > limits.MAX_VALUES or depth > limits.MAX_DEPTH:
+            raise InputError(limits.TOO_LARGE)
 
 
 def _text(plain: _Plain, key: str) -> str:

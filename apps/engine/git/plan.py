@@ -39,7 +39,7 @@ class Plan:
     def __init__(self, export: Export, tree: Tree, last_written: Mapping[str, str]) -> None:
         self._export, self._tree, self._last_written = export, tree, last_written
         self._status_path = self._path(layout.READINESS)
-        self._their_status = read_yaml(tree.read(self._status_path) or "")
+        self._their_status = read_yaml(tree.read(self._status_path) or "", self._status_path)
         self._earlier = self._earlier_statement(layout.ATTESTATION)
         self._drafts = [
             DraftPlan(kind, export, tree, self._earlier_statement(kind), last_written) for kind in draft_files.KINDS
@@ -126,9 +126,9 @@ class Plan:
     def _shared_dimensions(self) -> dict[str, str]:
         texts = {found[1]: self._tree.read(found[0]) for found in map(_MAP_PATH.fullmatch, self._tree.paths) if found}
         texts[self._export.table_id] = self._export.file(layout.MAP)
-        maps = {table: read_yaml(text or "") or {} for table, text in texts.items()}
+        maps = {table: read_yaml(text or "", layout.path_of(table, layout.MAP)) or {} for table, text in texts.items()}
         current = self._tree.read(layout.SHARED_DIMENSIONS) or ""
-        declared = read_yaml(current)
+        declared = read_yaml(current, layout.SHARED_DIMENSIONS)
         if declared is None and current.strip():
             return {}  # not ours to mend; the kit names it
         updated = shared_dimensions.declare(declared or {}, maps, self._export.table_id)

@@ -12,7 +12,6 @@ from apps.engine.maps.document import SourceMap
 from apps.engine.maps.editing import Edit
 from apps.engine.maps.steps.personal import CLASSES, HANDLINGS
 from apps.engine.profile.model import Profile
-from apps.engine.progress import SILENT
 from apps.engine.readers.files import FileSource, InputFile, ReadOptions
 
 SOURCE = "Source column"
@@ -62,7 +61,7 @@ def read_rows(file_name: str, content: bytes) -> list[list[str]]:
     """A small CSV file or workbook as text, its header first. It serves a column sheet and a rollup table alike."""
     source = FileSource([(InputFile(file_name, lambda: io.BytesIO(content)), ReadOptions(keep_footer=True))])
     body: list[list[str]] = []
-    for batch in source.batches(SILENT):
+    for batch in source.small_batches():
         if len(body) + batch.num_rows > _MAX_ROWS:
             raise InputError(f"{file_name} has more than {_MAX_ROWS:,} rows. Check that it is the right file.")
         body += [[cell or "" for cell in row] for row in zip(*batch.to_pydict().values(), strict=True)]

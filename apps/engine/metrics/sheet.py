@@ -21,7 +21,6 @@ from apps.engine.metrics.periods import Period, end_of, start_of
 from apps.engine.metrics.results import rounded
 from apps.engine.profile import vocabulary
 from apps.engine.profile.names import Name
-from apps.engine.progress import SILENT
 from apps.engine.readers.files import FileSource, InputFile, ReadOptions
 
 DecimalMark = Literal[".", ","]
@@ -85,7 +84,7 @@ def read_sheet(
 
 def _columns_of(file: InputFile) -> tuple[_Columns, bool, list[str]]:
     source, rows = FileSource([(file, ReadOptions())]), list[tuple[str | None, ...]]()
-    with closing(batch for batch in source.batches(SILENT)) as batches:
+    with closing(source.small_batches()) as batches:
         for batch in batches:
             if len(rows) + batch.num_rows > MOST_LINES:
                 raise InputError(f"A reference has at most {MOST_LINES:,} lines. Add it up by day or by month first.")

@@ -25,6 +25,7 @@ __all__ = ["FileSource", "InputFile", "Preview", "ReadOptions", "preview"]
 
 _PREVIEW_ROWS = 20
 _PREVIEW_CELLS = 2_000_000
+_SMALL_BYTES = 64 * 2**20  # as text; what a page reads while someone waits
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "is compressed. Unpack it first",
@@ -73,15 +74,15 @@ def preview(file: InputFile, options: ReadOptions) -> Preview:
     """Ragged rows are reported here, not refused."""
     table = _open_table(file, options, SILENT)
     rows: list[list[str | None]] = []
-    checked, is_complete = 0, True
+    checked, size, is_complete = 0, 0, True
     with closing(table.batches()) as batches:
         for batch in batches:
-            if (checked + table.ragged.count) * batch.num_columns > _PREVIEW_CELLS:
+            if (checked + table.ragged.count) * batch.num_columns > _PREVIEW_CELLS or size > _SMALL_BYTES:
                 is_complete = False
                 break
             shown = batch.slice(0, _PREVIEW_ROWS - len(rows))
             rows.extend(map(list, zip(*shown.to_pydict().values(), strict=True)))
-            checked += batch.num_rows
+            checked, size = checked + batch.num_rows, size + batch.nbytes
     return Preview(
         kind=table.kind,
         options=table.options,
@@ -113,6 +114,14 @@ class FileSource:
 
     def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
         return even_batches(self._folded(progress), self._label)
+
+    def small_batches(self) -> Generator[pa.RecordBatch, None, None]:
+        """For a caller that keeps every row. A file's own size says little, since it may be compressed."""
+        size = 0
+        for batch in self.batches(SILENT):
+            if (size := size + batch.nbytes) > _SMALL_BYTES:
+                raise InputError(f"{self._label} unpacks to over {_SMALL_BYTES >> 20} MB. Is it the right file?")
+            yield batch
 
     def _folded(self, progress: Progress) -> Iterator[pa.RecordBatch]:
         tables = [_open_table(file, options, progress) for file, options in self._files]

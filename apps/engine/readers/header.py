@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Sequence
 from itertools import pairwise
 
+from apps.engine import limits
 from apps.engine.readers.grid import Row
 from apps.engine.values import WHITESPACE
 
@@ -65,7 +66,8 @@ def is_number(text: str) -> bool:
 
 def column_names(header: Sequence[str]) -> list[str]:
     """As written, trimmed. The third column with no name is `column_3`; the second `qty` is `qty_2`."""
-    written = [cell.strip(WHITESPACE) for cell in header]
+    limits.CELL_BYTES.check(max(map(len, header), default=0), "A cell in the header")
+    written = list(map(_shortened, header))
     reserved = set(written)
     names: dict[str, None] = {}
     repeats: dict[str, int] = {}
@@ -79,8 +81,15 @@ def column_names(header: Sequence[str]) -> list[str]:
 
 
 def renaming_notices(names: Sequence[str], header: Sequence[str]) -> list[str]:
-    renamed = [name for name, cell in zip(names, header, strict=True) if name != cell.strip(WHITESPACE)]
-    return [f"Empty or repeated headers were given names: {', '.join(renamed)}."] if renamed else []
+    renamed = [name for name, cell in zip(names, header, strict=True) if name != _shortened(cell)]
+    notices = [f"Empty or repeated headers were given names: {', '.join(renamed)}."] if renamed else []
+    if any(len(cell.strip(WHITESPACE)) > limits.LONGEST_NAME for cell in header):
+        notices.append(f"Long headers were cut to {limits.LONGEST_NAME} characters.")
+    return notices
+
+
+def _shortened(cell: str) -> str:
+    return cell.strip(WHITESPACE)[: limits.LONGEST_NAME].rstrip(WHITESPACE)
 
 
 def _is_one_column(rows: Sequence[Row]) -> bool:

@@ -18,6 +18,7 @@ from apps.engine.readers.tally import Lines
 from apps.engine.source import SourceKind
 
 _MOST_ROWS_AT_ONCE = 8192
+_MOST_BYTES_AT_ONCE = 32 * 2**20
 
 
 class ParquetTable:
@@ -45,9 +46,29 @@ class ParquetTable:
 
     def batches(self) -> Generator[pa.RecordBatch, None, None]:
         with self._open() as parquet:
-            for batch in parquet.iter_batches(min(_MOST_ROWS_AT_ONCE, batch_rows(len(self.names))), use_threads=False):
-                batch.validate(full=True)
-                yield text_batch([self._without_nul(_as_text(column)) for column in batch.columns])
+            for group in range(parquet.num_row_groups):
+                fitting = 1 + _MOST_BYTES_AT_ONCE // (1 + self._longest_repeated_row(parquet, group))
+                rows = min(_MOST_ROWS_AT_ONCE, batch_rows(len(self.names)), fitting)
+                for batch in parquet.iter_batches(rows, row_groups=[group], use_threads=False):
+                    batch.validate(full=True)
+                    yield text_batch([self._without_nul(_as_text(column)) for column in batch.columns])
+
+    def _longest_repeated_row(self, parquet: pq.ParquetFile, group: int) -> int:
+        """A dictionary stores a long text once for any number of rows, so a tiny file can unpack to gigabytes."""
+        chunks = parquet.metadata.row_group(group)
+        small_enough = _MOST_BYTES_AT_ONCE // _MOST_ROWS_AT_ONCE // len(self.names)
+        texts = [
+            chunk.path_in_schema
+            for chunk in map(chunks.column, range(chunks.num_columns))
+            if chunk.physical_type == "BYTE_ARRAY" and chunk.total_uncompressed_size > small_enough
+            if any("DICTIONARY" in encoding for encoding in chunk.encodings)
+        ]
+        if not texts:
+            return 0
+        with self._open(read_dictionary=texts, metadata=parquet.metadata) as packed:
+            first = next(packed.iter_batches(1, row_groups=[group], columns=texts, use_threads=False), None)
+        dictionaries = [one.dictionary for one in (first.columns if first else ()) if pa.types.is_dictionary(one.type)]
+        return sum(pc.max(pc.binary_length(one)).as_py() or 0 for one in dictionaries)
 
     def _without_nul(self, column: pa.StringArray) -> pa.StringArray:
         if not pc.match_substring(column, "\0").true_count:
@@ -57,10 +78,10 @@ class ParquetTable:
         return pc.replace_substring(column, "\0", "")
 
     @contextmanager
-    def _open(self) -> Iterator[pq.ParquetFile]:
+    def _open(self, **options: object) -> Iterator[pq.ParquetFile]:
         with self._file.opened() as stream:
             try:
-                with pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**16) as parquet:
+                with pq.ParquetFile(stream, pre_buffer=False, buffer_size=2**16, **options) as parquet:
                     yield parquet
             except (pa.ArrowException, OSError, ValueError, OverflowError):
                 raise InputError(

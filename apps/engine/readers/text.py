@@ -49,12 +49,14 @@ class TextFile:
         """Each ends with a line end. The last is not short, so a footer is never split."""
         self._nul_bytes, self._line = 0, 1
         held = rest = b""
+        earlier_nuls = 0  # those of the unfinished line count toward its length, or a file of zeros would never end
         with self._file.opened() as stream:
             for chunk in self._chunks(stream):
                 rest += chunk
                 # A CR at the very end may be half of a CRLF.
                 cut = max(rest.rfind(b"\n"), rest.rfind(b"\r", 0, -1)) + 1
-                if len(rest) - cut > longest_line():
+                earlier_nuls = self._nul_bytes if cut else earlier_nuls
+                if len(rest) - cut + self._nul_bytes - earlier_nuls > longest_line():
                     raise limits.CELL_BYTES.refusal(f"The length of line {self._line} of {self._file.name}")
                 if held and len(rest) >= _BLOCK_BYTES // 2 and cut:
                     yield held

@@ -4,6 +4,7 @@ The parser holds a whole sheet as a full rectangle, which a small file can make 
 process when memory runs out. So it runs in a process of its own, under a memory limit, fed through a pipe.
 """
 
+import io
 import json
 import lzma
 import shutil
@@ -39,7 +40,6 @@ class Sheet:
         with file.opened() as stream:
             if stream.read(2) == b"PK":
                 _check_archive(stream, file.name)
-            stream.seek(0)
             summary = self._parse(stream, options.sheet)
         self.sheets: list[str] = summary["sheets"]
         self.notices: list[str] = summary["notices"]
@@ -53,6 +53,8 @@ class Sheet:
 
     def _parse(self, stream: BinaryIO, sheet: str | None) -> dict[str, Any]:
         request = json.dumps({"sheet": sheet, "memory": limits.WORKBOOK_MEMORY.value})
+        size = stream.seek(0, io.SEEK_END)
+        stream.seek(0)
         command = [sys.executable, "-P", str(_PARSER)]
         # Its own error output could quote a cell.
         with subprocess.Popen(
@@ -64,13 +66,15 @@ class Sheet:
                 with suppress(BrokenPipeError), parser.stdin:
                     parser.stdin.write(f"{request}\n".encode())
                     shutil.copyfileobj(stream, parser.stdin)
-                return self._receive(parser.stdout)
+                return self._receive(parser.stdout, max(_BOMB_BYTES, _BOMB_RATIO * size))
             finally:
                 parser.kill()
 
-    def _receive(self, replies: IO[bytes]) -> dict[str, Any]:
+    def _receive(self, replies: IO[bytes], room: int) -> dict[str, Any]:
         """Lists of rows, then a summary. Rows are kept packed, since the table is read more than once."""
-        for reply in replies:
+        while reply := replies.readline(room + 1):
+            if (room := room - len(reply)) < 0:  # cells can share one long text, which the archive's sizes do not show
+                raise _bomb(self._name)
             self._progress.report("Opening the workbook")
             if reply.startswith(b"["):
                 self._chunks.append((pa.compress(reply, "lz4", asbytes=True), len(reply)))
@@ -102,4 +106,8 @@ def _check_members(members: list[zipfile.ZipInfo], name: str) -> None:
         raise InputError(f"{name} is a zip archive or a document, not a workbook. Unpack the table from it.")
     limits.UNZIPPED_BYTES.check(sum(member.file_size for member in members), name)
     if sum(one.file_size for one in members if one.file_size > _BOMB_RATIO * one.compress_size) > _BOMB_BYTES:
-        raise InputError(f"{name} grows over {_BOMB_RATIO} times when unzipped, as a zip bomb does. Save it as CSV.")
+        raise _bomb(name)
+
+
+def _bomb(name: str) -> InputError:
+    return InputError(f"{name} grows over {_BOMB_RATIO} times when unzipped, as a zip bomb does. Save it as CSV.")

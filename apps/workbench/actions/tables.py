@@ -23,8 +23,6 @@ from apps.sources.models import Connection, Delivery, Schedule, Table
 from apps.workbench.actions.turn import turn_on
 from apps.workbench.state import TableState
 
-_LONGEST_NAME = 500
-
 
 @transaction.atomic
 def add_warehouse_table(connection: Connection, schema: str, relation: str, *, actor: User) -> Job:
@@ -155,7 +153,9 @@ def _check_names(names: Sequence[str]) -> None:
     if not names:
         raise Invalid("Name at least one column.")
     limits.COLUMNS.check(len(names), "The list")
-    if any(len(name) > _LONGEST_NAME for name in names):
-        raise Invalid(f"A column's name can have {_LONGEST_NAME} characters at most. Put each on a line of its own.")
+    if any(len(name) > limits.LONGEST_NAME for name in names):
+        raise Invalid(
+            f"A column's name can have {limits.LONGEST_NAME} characters at most. Put each on a line of its own."
+        )
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise Invalid(f"Each column needs a name of its own. Named more than once: {', '.join(repeated)}.")
