@@ -1,22 +1,27 @@
 """The JSON API's root: who is calling, and how a refusal reads."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
+from django.utils.datastructures import MultiValueDict
 from ninja import NinjaAPI
 from ninja.errors import HttpError
+from ninja.parser import Parser
 from ninja.security import HttpBearer, SessionAuth
 
 from apps.accounts.models import User
 from apps.accounts.tokens import holder_of
 from apps.core.errors import Invalid, Refused
+from apps.core.validation import require_text
 from apps.engine.errors import InputError
+from apps.workbench.access import require_open
 from apps.workbench.api import builds, gate, metrics, sources, tables
 
 
 class _Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        if holder := holder_of(token):
-            request.user = holder
-        return holder
+        holder = holder_of(token)
+        return _admit(request, holder) if holder else None
 
 
 class _Cookie(SessionAuth):
@@ -24,10 +29,32 @@ class _Cookie(SessionAuth):
         # With a bad token or no cookie the caller is unknown (401); the CSRF check would answer 403 first.
         if "Authorization" in request.headers or not request.user.is_authenticated:
             return None
-        return super().__call__(request)
+        super().__call__(request)  # the CSRF check
+        return _admit(request, request.user)
 
 
-api = NinjaAPI(title="Seshat Web", version="1", urls_namespace="api", auth=[_Token(), _Cookie()], docs_url=None)
+def _admit(request: HttpRequest, person: User) -> User:
+    assert request.resolver_match
+    require_open(person, **request.resolver_match.kwargs)
+    request.user = person
+    return person
+
+
+class _OnlyText(Parser):
+    def parse_body(self, request: HttpRequest) -> dict[str, Any]:
+        require_text(body := super().parse_body(request))
+        return body
+
+    def parse_querydict(
+        self, data: MultiValueDict[str, Any], list_fields: list[str], request: HttpRequest
+    ) -> dict[str, Any]:
+        require_text(data)
+        return super().parse_querydict(data, list_fields, request)
+
+
+api = NinjaAPI(
+    title="Seshat Web", version="1", urls_namespace="api", auth=[_Token(), _Cookie()], parser=_OnlyText(), docs_url=None
+)
 api.add_router("", sources.router)
 api.add_router("", metrics.router)
 api.add_router("/tables", tables.router)
@@ -45,5 +72,7 @@ api.add_exception_handler(InputError, _refusal)
 
 @api.exception_handler(HttpError)
 def _http_error(request: HttpRequest, error: HttpError) -> HttpResponse:
+    if isinstance(error.__cause__, Refused):  # by the parser
+        return _refusal(request, error.__cause__)
     status = Invalid.status if error.status_code == 400 else error.status_code  # a body that is not JSON
     return api.create_response(request, {"detail": str(error)}, status=status)

@@ -79,8 +79,10 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "apps.core.middleware.private_pages",
+    "apps.core.middleware.OnlyText",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "apps.core.middleware.ShowOverrides",  # inside the one above, which measures the page
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -88,6 +90,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "apps.core.middleware.ShowRefusals",
+    "apps.workbench.access.NamedPeopleOnly",
 ]
 
 ROOT_URLCONF = "seshat_web.urls"
@@ -158,6 +161,7 @@ EMAIL_USE_TLS = _setting("EMAIL_TLS", "1") == "1"
 EMAIL_TIMEOUT = 20
 
 REDIS_URL = servers.redis_url(_home)
+PULSE_FILE = _setting("PULSE_FILE")
 CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,11 +9,16 @@ from django.shortcuts import redirect, render, resolve_url
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
-from apps.core.errors import Forbidden, Refused
+from apps.core.errors import Forbidden, Invalid, Refused
 from apps.core.redirects import came_from
+from apps.core.validation import is_storable, require_text
+from apps.engine.artifacts.escaping import unicode_escape
 from apps.engine.errors import InputError
 
 _POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+_OVERRIDES = "\u202d\u202e"
+# Tags, and the elements whose content is a value, are matched only to be passed over.
+_MARKUP_OR_OVERRIDE = re.compile(rf'<(textarea|script)\b.*?</\1>|<(?:"[^"]*"|[^">])*+>|([{_OVERRIDES}])', re.DOTALL)
 
 
 def private_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
@@ -25,9 +31,40 @@ def private_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callab
     return middleware
 
 
+class ShowOverrides(MiddlewareMixin):
+    """A direction override in someone's text would reverse the page's own words after it, so it is spelled out."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        is_page = not response.streaming and response.get("Content-Type", "").startswith("text/html")
+        if is_page and any(mark.encode() in response.content for mark in _OVERRIDES):
+            response.content = _MARKUP_OR_OVERRIDE.sub(
+                lambda found: unicode_escape(found[2]) if found[2] else found[0], response.content.decode()
+            )
+        return response
+
+
+class OnlyText(MiddlewareMixin):
+    """Keeps what PostgreSQL cannot store from every page. The API's parser does the same, once it knows the caller."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        request.COOKIES = {name: value for name, value in request.COOKIES.items() if is_storable(value)}
+
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
+        if _is_for_the_api(request):
+            return None
+        try:
+            require_text([request.path, request.GET, request.POST])
+        except Invalid as refusal:
+            if "HX-Request" not in request.headers:
+                return render(request, "refused.html", {"reason": refusal}, status=refusal.status)
+            messages.error(request, str(refusal))
+            return HttpResponse(status=refusal.status, headers={"HX-Refresh": "true"})
+        return None
+
+
 class SignInRequired(LoginRequiredMiddleware):
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:
-        if request.resolver_match and request.resolver_match.namespace == "api":
+        if _is_for_the_api(request):
             return None  # it checks tokens and cookies itself, and answers 401
         refusal = super().process_view(request, *view)
         if refusal and "HX-Request" in request.headers:
@@ -48,3 +85,7 @@ class ShowRefusals(MiddlewareMixin):
             messages.error(request, str(error))
             return redirect(back)
         return render(request, "refused.html", {"reason": error}, status=getattr(error, "status", 422))
+
+
+def _is_for_the_api(request: HttpRequest) -> bool:
+    return request.resolver_match is not None and request.resolver_match.namespace == "api"

@@ -1,5 +1,6 @@
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils.datastructures import MultiValueDict
 
 from apps.core.errors import Invalid
 
@@ -20,6 +21,21 @@ def save_valid(instance: models.Model) -> None:
         ]
         raise Invalid(" ".join(problems)) from None
     instance.save()
+
+
+def require_text(sent: object) -> None:
+    """Refuses a form, a query string or JSON if any name or value in it could not be stored."""
+    waiting = [sent]
+    while waiting:
+        match item := waiting.pop():
+            case str() if not is_storable(item):
+                raise Invalid("What was sent holds a character that is not text, such as NUL. Remove it and try again.")
+            case MultiValueDict():
+                waiting += item.lists()
+            case dict():
+                waiting += item.items()
+            case list() | tuple():
+                waiting += item
 
 
 def is_storable(text: str) -> bool:

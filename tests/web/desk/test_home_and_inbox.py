@@ -58,7 +58,7 @@ def test_the_home_page_filters_and_its_queries_do_not_grow(team, sales):
         assertContains(page, "/tables/refunds/")
         assertNotContains(page, "/tables/sales/")
     assertContains(browser.get("/", {"owner": team.gil.pk}), "No table matches")
-    assertContains(browser.get("/", {"owner": "x", "search": "\0"}), "/tables/sales/")
+    assertContains(browser.get("/", {"owner": "x", "stage": "y"}), "/tables/sales/")
 
 
 def test_the_timeline_names_who_did_what(team, sales):

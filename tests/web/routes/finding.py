@@ -2,8 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from unittest import mock
 
 from django.urls import URLResolver, get_resolver, reverse
+
+from apps.engine.maps.chain import STEPS
+from tests.web.routes.access import API, PAGES
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,16 @@ def routes(resolver=None, namespace="", path="", parameters=()):
             yield from routes(entry, f"{namespace}{entry.namespace}:" if entry.namespace else namespace, *here)
         else:
             yield Route(f"{namespace}{entry.name}", *here)
+
+
+def pages(arguments):
+    """The address of all that can be read, with each step."""
+    readable = [route for route in routes() if (API if route.is_api else PAGES)[route.key].get]
+    steps = [reverse("steps:step", args=[arguments["table_id"], step.slug]) for step in STEPS]
+    return list(dict.fromkeys([*(route.url(arguments) for route in readable), *steps]))
+
+
+def read(client, url, query=None):
+    """Without the test client's copy of every template's context, which takes longer than the page."""
+    with mock.patch("django.test.signals.template_rendered.send"):
+        return client.get(url, query)
