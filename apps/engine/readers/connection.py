@@ -55,7 +55,7 @@ def connection_string(dsn: str) -> str:
     return make_conninfo(**{**_DEFAULTS, **_parameters(dsn), "client_encoding": "UTF8"})
 
 
-def opening_statements() -> list[str]:
+def _opening_statements() -> list[str]:
     """Settings are local to the transaction, so they also hold behind a connection pooler."""
     timeouts = {"statement_timeout": limits.QUERY_SECONDS, "lock_timeout": limits.LOCK_SECONDS}
     settings = _SETTINGS | {name: f"{limit.value}s" for name, limit in timeouts.items()}
@@ -71,11 +71,11 @@ def read_only_session(dsn: str, subject: str) -> Iterator[Session]:
         raise connection_failure(dsn, str(error)) from None
     with closing(session):
         try:
-            for statement in opening_statements():
+            for statement in _opening_statements():
                 session.execute(statement)
             yield session
         except psycopg.Error as error:
-            raise query_failure(error.sqlstate, subject) from None
+            raise _query_failure(error.sqlstate, subject) from None
 
 
 def connection_failure(dsn: str, message: str) -> InputError:
@@ -89,7 +89,7 @@ def connection_failure(dsn: str, message: str) -> InputError:
     return SourceUnavailable(f"The server at {place} {cause}. Check the host and port, or try again later.")
 
 
-def query_failure(sqlstate: str | None, subject: str) -> InputError:
+def _query_failure(sqlstate: str | None, subject: str) -> InputError:
     match sqlstate:
         case "42501":
             return InputError(f"Permission denied on {subject} or on something it reads. Ask for SELECT on it.")

@@ -2,26 +2,26 @@
 
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import cached_property
 
-import adbc_driver_manager as adbc
-import adbc_driver_postgresql
+import psycopg
 import pyarrow as pa
-from adbc_driver_manager._reader import AdbcRecordBatchReader
 from psycopg import sql
+from pyarrow import csv
 
 from apps.engine import limits
 from apps.engine.errors import Cancelled
 from apps.engine.progress import Progress
 from apps.engine.readers.batching import even_batches
 from apps.engine.readers.catalog import Relation, check_connection, describe_table, list_tables, split_table_name
-from apps.engine.readers.connection import connection_failure, connection_string, opening_statements, query_failure
+from apps.engine.readers.connection import Session, read_only_session
 from apps.engine.source import SourceColumn, SourceInfo
 
 __all__ = ["PostgresSource", "check_connection", "list_tables", "split_table_name"]
 
 _POLL_SECONDS = 0.2
+_BLOCK_BYTES = 12 * 2**20
 # Equal values must land as equal text, since distinct values are counted on the text.
 _AS_TEXT = {
     "money": "{}::numeric::text",  # its own text depends on the server's locale
@@ -50,21 +50,24 @@ class PostgresSource:
 
     def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
         label = self.info.label
-        done, estimate = 0, self._relation.estimated_rows
         limits.COLUMNS.check(len(self._relation.columns), label)
-        limits.ROWS.check((estimate or 0) // 2, label)  # an estimate refuses only what is far over
+        limits.ROWS.check((self._relation.estimated_rows or 0) // 2, label)  # an estimate refuses only what is far over
         with (
-            _connected(self._dsn) as connection,
-            closing(_fetch(connection, _select(self._relation), label)) as pieces,
-            closing(_ahead(even_batches(pieces, label), connection)) as batches,
+            read_only_session(self._dsn, label) as session,
+            closing(_blocks(session, _select(self._relation))) as fetched,
+            closing(_ahead(fetched, session)) as blocks,
         ):
-            for batch in batches:
-                done += 0 if batch is None else batch.num_rows
-                progress.report("Reading rows", done, max(estimate, done) if estimate else None)
-                if progress.is_cancelled:
-                    raise Cancelled
-                if batch is not None:
-                    yield batch
+            yield from even_batches(self._pieces(blocks, progress), label)
+
+    def _pieces(self, blocks: Iterator[bytearray | None], progress: Progress) -> Iterator[pa.RecordBatch]:
+        done, estimate = 0, self._relation.estimated_rows
+        for block in blocks:
+            pieces = _parse(block, len(self._relation.columns)) if block else []
+            done += sum(map(len, pieces))
+            progress.report("Reading rows", done, max(estimate, done) if estimate else None)
+            if progress.is_cancelled:
+                raise Cancelled
+            yield from pieces
 
     @cached_property
     def _relation(self) -> Relation:
@@ -77,64 +80,64 @@ def _label(relation: Relation) -> str:
     return f"{relation.schema if is_plain else sql.Identifier(relation.schema).as_string()}.{relation.name}"
 
 
-def _select(relation: Relation) -> str:
+def _select(relation: Relation) -> sql.Composed:
     def as_text(column: SourceColumn) -> sql.Composable:
         if not column.readable:
             return sql.SQL("NULL::text")
         template = _FREE_SCALE if column.name in relation.free_scale else _AS_TEXT.get(column.landed_type, "{}::text")
         return sql.SQL(template).format(sql.Identifier(column.name))
 
-    columns = sql.SQL(", ").join(
-        as_text(column) + sql.SQL(" AS ") + sql.Identifier(str(position))
-        for position, column in enumerate(relation.columns)
+    # Behind a constant, no row is an empty line and none starts with a byte-order mark: a CSV reader drops both.
+    columns = sql.SQL(", ").join([sql.SQL("0"), *map(as_text, relation.columns)])
+    return sql.SQL("SELECT {} FROM {}").format(columns, sql.Identifier(relation.schema, relation.name))
+
+
+def _blocks(session: Session, query: sql.Composed) -> Generator[bytearray, None, None]:
+    """Whole rows of CSV."""
+    block = bytearray()
+    with session.cursor().copy(sql.SQL("COPY ({}) TO STDOUT (FORMAT csv)").format(query)) as copy:
+        while row := copy.read():
+            block += row
+            if len(block) >= _BLOCK_BYTES:
+                yield block
+                block = bytearray()
+    if block:
+        yield block
+
+
+def _parse(block: bytearray, width: int) -> list[pa.RecordBatch]:
+    names = [str(position) for position in range(width)]
+    table = csv.read_csv(
+        pa.BufferReader(pa.py_buffer(block)),
+        csv.ReadOptions(column_names=["mark", *names], block_size=len(block) + 1, use_threads=False),
+        csv.ParseOptions(newlines_in_values=True),
+        csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,  # COPY quotes an empty text, and writes nothing for NULL
+            check_utf8=False,  # the server has
+        ),
     )
-    return sql.SQL("SELECT {} FROM {}").format(columns, sql.Identifier(relation.schema, relation.name)).as_string()
+    return list(table.select(names).to_batches())
 
 
-@contextmanager
-def _connected(dsn: str) -> Iterator[adbc.AdbcConnection]:
-    with ExitStack() as stack:
-        try:
-            database = stack.enter_context(adbc_driver_postgresql.connect(connection_string(dsn)))
-            connection = stack.enter_context(adbc.AdbcConnection(database))
-        except adbc.Error as error:
-            raise connection_failure(dsn, str(error)) from None
-        yield connection
-
-
-def _fetch(connection: adbc.AdbcConnection, query: str, label: str) -> Generator[pa.RecordBatch, None, None]:
-    try:
-        with adbc.AdbcStatement(connection) as statement:
-            for opening in opening_statements():
-                statement.set_sql_query(opening)
-                statement.execute_update()
-            statement.set_sql_query(query)
-            stream, _ = statement.execute_query()
-            # The driver's own reader keeps the SQLSTATE of an error that comes after the first row.
-            with closing(AdbcRecordBatchReader._import_from_c(stream.address)) as reader:
-                yield from reader
-    except (adbc.Error, pa.ArrowException, OSError) as error:
-        raise query_failure(getattr(error, "sqlstate", None), label) from None
-
-
-def _ahead(
-    batches: Iterator[pa.RecordBatch], connection: adbc.AdbcConnection
-) -> Generator[pa.RecordBatch | None, None, None]:
+def _ahead(blocks: Iterator[bytearray], session: Session) -> Generator[bytearray | None, None, None]:
     """Fetches on a thread, so the server works while the caller does. None means that it is still waiting."""
     with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, batches, None)
+        coming = thread.submit(next, blocks, None)
         try:
             while True:
                 if wait([coming], _POLL_SECONDS).not_done:
                     yield None
-                elif (batch := coming.result()) is None:
+                elif (block := coming.result()) is None:
                     return
                 else:
-                    coming = thread.submit(next, batches, None)
-                    yield batch
+                    coming = thread.submit(next, blocks, None)
+                    yield block
         finally:
             # A request that arrives between two statements is ignored, so it is repeated.
             while not coming.done():
-                with suppress(adbc.Error):
-                    connection.cancel()
+                with suppress(psycopg.Error):
+                    session.cancel_safe()
                 wait([coming], _POLL_SECONDS)

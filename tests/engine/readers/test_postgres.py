@@ -61,6 +61,16 @@ def test_values_land_as_the_same_text_whatever_the_session_prefers(house, made):
     ]
 
 
+@pytest.mark.parametrize("block_bytes", [1, 2**20])
+def test_text_that_means_something_in_csv_lands_as_it_is(house, made, monkeypatch, block_bytes):
+    monkeypatch.setattr("apps.engine.readers.postgres._BLOCK_BYTES", block_bytes)
+    texts = [None, "", "\ufeffa", "\\.", "\\N", "NULL", "NaN", '"', '""', "a,b", "\r", "a\r\nb", "\n", "\x1a", " "]
+    source = made(f"awkward{block_bytes}", f"create table awkward{block_bytes} (only_one text)")
+    with psycopg.connect(house.owner) as owner:
+        owner.execute(f"insert into readers.awkward{block_bytes} select unnest(%s::text[])", [texts])
+    assert table_of(source)[1:] == [[text] for text in texts]
+
+
 def test_equal_numbers_land_as_equal_text(made):
     source = made("equal", "create table equal (n numeric, f float8); insert into equal values (1.5, '-0'), (1.50, 0)")
     assert table_of(source)[1:] == [["1.5", "0"], ["1.5", "0"]]
