@@ -24,6 +24,7 @@ from apps.engine.changes.entries import Entry
 from apps.engine.changes.lineage import DeclaredEdge, source_id
 from apps.engine.changes.totals import ControlTotal
 from apps.engine.reconciliation.model import ALL_ROWS, NO_DATE
+from apps.sources.models import Table
 
 Typed = Mapping[str, object]
 _E = TypeVar("_E", bound=Entry)
@@ -81,7 +82,7 @@ def save(desk: Desk | None, topic: Topic, entries: Sequence[Typed], *, seen: str
         entry = _checked(desk, entry)
         register.require_seen(topic.slug, key, version)
         before = register.content(topic.slug, key) or {}
-        require_accounts(entry, topic.people, before)
+        require_accounts(register.table, entry, topic.people, before)
         require_keeper(topic.keeper, before, entry, actor, topic.kept)
         register.keep(topic.slug, key, _versioned(entry, before), actor=actor)
     _measure_again(desk, topic, actor)
@@ -97,10 +98,10 @@ def remove(desk: Desk | None, topic: Topic, key: str, *, seen: str, actor: User)
         _measure_again(desk, topic, actor)
 
 
-def require_accounts(entry: Entry, fields: Sequence[str], before: Typed) -> None:
+def require_accounts(table: Table | None, entry: Entry, fields: Sequence[str], before: Typed) -> None:
     named = {getattr(entry, name) for name in fields if getattr(entry, name) != before.get(name)} - {""}
-    if named and (strangers := named - set(active_names())):
-        raise Invalid(f"{min(strangers)} has no active account. Choose someone who has.")
+    if named and (strangers := named - set(active_names(table))):
+        raise Invalid(f"{min(strangers)} has no active account, or cannot open this table. Choose someone else.")
 
 
 def require_keeper(field: str, before: Typed, entry: Entry | None, actor: User, kept: Sequence[str] = ()) -> None:

@@ -61,7 +61,7 @@ def draft_again(desk: Desk, *, seen: str, actor: User) -> None:
 def import_odcs(desk: Desk, text: str, *, seen: str, actor: User) -> None:
     """An owner who has no account here cannot sign, so the present owner stays."""
     imported = odcs.from_odcs(text, desk.table.pk)
-    people = User.objects.filter(is_active=True)
+    people = desk.table.readers
     known = (one for one in people if imported.owner in (one.username, one.email) or is_named(one, imported.owner))
     owner = next(known, None) if imported.owner else None
     _keep(desk, imported.model_copy(update={"owner": name_of(owner) if owner else shown(desk).owner}), seen, actor)
@@ -87,7 +87,7 @@ def _keep(desk: Desk, contract: SourceContract, seen: str, actor: User) -> None:
     _require_seen(desk, seen)
     before = desk.contract.to_plain() if desk.contract else {}
     contract = desk.concealed(contract.model_copy(update={"terms": contract.terms.over(desk.defaults.terms)}))
-    require_accounts(contract, ["owner"], before)
+    require_accounts(desk.table, contract, ["owner"], before)
     require_keeper("owner", before, contract, actor)
     desk.register.keep("contract", "", _versioned(desk, contract), actor=actor)
     queueing.queue(queueing.SOURCE_CHECK, desk.table.pk, actor)

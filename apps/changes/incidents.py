@@ -33,7 +33,7 @@ def open_incident(register: Register, typed: Typed, *, actor: User) -> None:
     incident = validated(Incident, {**typed, "entries": []})
     if register.content(_TOPIC, incident.title):
         raise Conflict("An incident has this title already. Add to it, or choose another title.")
-    require_accounts(incident, ["operator"], {})
+    require_accounts(register.table, incident, ["operator"], {})
     if incident.last_good_revision and incident.last_good_revision not in approved_revisions(register):
         raise Invalid(f"Revision {incident.last_good_revision} has no approval, so it cannot be known to be good.")
     register.keep(_TOPIC, incident.title, incident, actor=actor)

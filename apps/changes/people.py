@@ -2,6 +2,7 @@
 
 from apps.accounts.models import Role, User
 from apps.core.errors import Forbidden
+from apps.sources.models import Table
 
 WORKERS = (Role.ANALYST, Role.GOVERNANCE, Role.DATA_OWNER)
 STEWARDS = (Role.GOVERNANCE, Role.DATA_OWNER)
@@ -16,8 +17,9 @@ def is_named(person: User, name: str) -> bool:
     return person.is_active and name.endswith(f" ({person.username})")
 
 
-def active_names() -> list[str]:
-    return [name_of(person) for person in User.objects.filter(is_active=True)]
+def active_names(table: Table | None) -> list[str]:
+    """Of those who can open the table or, for the team's defaults, of everyone."""
+    return [name_of(person) for person in (table.readers if table else User.objects.filter(is_active=True))]
 
 
 def require_named(actor: User, name: str, *, to: str) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
@@ -12,6 +13,12 @@ from apps.engine.maps.reuse import extract_default
 from apps.mapping.draft import Draft
 from apps.mapping.models import TeamDefault
 from apps.sources.columns import sensitive_columns
+from apps.sources.models import Table
+
+
+def open_to(person: User) -> QuerySet[TeamDefault]:
+    """A default shows its table's columns and values, so it is for those who can open that table."""
+    return TeamDefault.objects.exclude(revision__table__in=Table.objects.closed_to(person))
 
 
 def choices_of(default: TeamDefault) -> dict[str, Any]:
@@ -27,6 +34,8 @@ def save(draft: Draft, step: int, name: str, *, actor: User) -> TeamDefault:
     if any(subject.step == step for subject in draft.undecided):
         raise Conflict(f"Decide all of step {step} first. A team default holds what people decided.")
     earlier = TeamDefault.objects.filter(step=step, name=name)
+    if earlier.filter(is_offered=True).exclude(pk__in=open_to(actor)).exists():
+        raise Conflict(f"The name {name} is taken by a default from a table that is closed to you. Choose another.")
     default = TeamDefault(
         name=name, step=step, version=earlier.count() + 1, revision=draft.revision, run=draft.run, saved_by=actor
     )

@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from apps.accounts.models import User
+from django.db.models import QuerySet
+
+from apps.accounts.models import Role, User
 from apps.core.errors import Invalid
 from apps.engine.metrics.definitions import Clause, Formula, Measure, Metric, Segment, Term
 from apps.metrics.models import Verdict, Version
 from apps.sources.models import Table
+
+OWNING_ROLES = (Role.ANALYST, Role.DATA_OWNER, Role.GOVERNANCE)
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,14 @@ class Catalog:
     @property
     def segments(self) -> list[Version]:
         return self.of_kind("segment")
+
+    @cached_property
+    def possible_owners(self) -> QuerySet[User]:
+        return self.table.readers.filter(roles__overlap=OWNING_ROLES)
+
+    def speaks_for(self, owner: User, person: User) -> bool:
+        """A data owner stands in for an owner who has left, or to whom the table has been closed."""
+        return person == owner if owner in self.possible_owners else person.holds(Role.DATA_OWNER)
 
     def of_kind(self, kind: str) -> list[Version]:
         return [one for one in self.current.values() if one.kind == kind]

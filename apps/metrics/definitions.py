@@ -22,11 +22,9 @@ from apps.engine.metrics.definitions import (
     spelled,
 )
 from apps.metrics.book import Book
-from apps.metrics.catalog import Catalog
+from apps.metrics.catalog import OWNING_ROLES, Catalog
 from apps.metrics.effects import preview
 from apps.metrics.models import Consent, Definition, Verdict, Version
-
-OWNING_ROLES = (Role.ANALYST, Role.DATA_OWNER, Role.GOVERNANCE)
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ def propose(
     """An owner's own change of wording holds at once. Anything else waits to be confirmed."""
     catalog = Catalog(book.table)
     current = catalog.latest[key]
-    require_may_propose(current, actor)
+    require_may_propose(catalog, current, actor)
     if key in catalog.proposals or seen != current.number:
         raise Conflict("Someone else has changed it, or proposed a change. Open it again to read theirs first.")
     if body.kind != current.kind:
@@ -105,7 +103,7 @@ def confirm(book: Book, key: str, *, seen: str, actor: User) -> None:
     actor.require_in_person(to="confirm a change")
     proposal = _proposal(book, key)
     awaited = book.catalog.awaited(proposal)
-    if not (owners := [owner for owner in awaited if _speaks_for(owner, actor)]):
+    if not (owners := [owner for owner in awaited if book.catalog.speaks_for(owner, actor)]):
         raise Forbidden(f"Only an owner can confirm this change. It waits for {' and '.join(map(str, awaited))}.")
     _require_sound(book, proposal)
     shown = preview(book, proposal)
@@ -127,22 +125,17 @@ def turn_down(book: Book, key: str, *, number: int, actor: User) -> None:
     _end(book, proposal, Verdict.Kind.WITHDRAWN if actor == proposal.author else Verdict.Kind.DECLINED, actor)
 
 
-def may_propose(current: Version, person: User) -> bool:
-    return person.holds(Role.ANALYST) or _speaks_for(current.owner, person)
+def may_propose(catalog: Catalog, current: Version, person: User) -> bool:
+    return person.holds(Role.ANALYST) or catalog.speaks_for(current.owner, person)
 
 
-def require_may_propose(current: Version, person: User) -> None:
-    if not may_propose(current, person):
+def require_may_propose(catalog: Catalog, current: Version, person: User) -> None:
+    if not may_propose(catalog, current, person):
         raise Forbidden(f"Only an analyst or its owner can change this {current.kind}.")
 
 
 def may_confirm(catalog: Catalog, proposal: Version, person: User) -> bool:
-    return any(_speaks_for(owner, person) for owner in catalog.awaited(proposal))
-
-
-def _speaks_for(owner: User, person: User) -> bool:
-    """A data owner stands in for an owner who has left."""
-    return person == owner if owner.holds(*OWNING_ROLES) else person.holds(Role.DATA_OWNER)
+    return any(catalog.speaks_for(owner, person) for owner in catalog.awaited(proposal))
 
 
 def _define_once(book: Book, body: Body, name: str, actor: User) -> str:
@@ -186,6 +179,8 @@ def _require_sound(book: Book, version: Version) -> None:
         return
     if not version.owner.holds(*OWNING_ROLES):
         raise Invalid(f"{version.owner} cannot own it. Choose an analyst, a data owner or someone in governance.")
+    if version.owner not in catalog.possible_owners:
+        raise Invalid(f"{version.owner} is not named on this table's connection, so cannot own it.")
     typed = [value for clause in body.where for value in clause.values] if isinstance(body, Segment) else []
     if not all(map(is_storable, [*typed, *version.synonyms])):
         raise Invalid("A value or a synonym holds a character that is not text. Type it again.")

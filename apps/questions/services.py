@@ -86,8 +86,8 @@ def refer(item: Item, *, actor: User) -> None:
     actor.require(Role.ANALYST, to="pass a question to the data owner")
     if not item.can_be_referred:
         raise Conflict(f"{item.id} is not the analyst's to pass on.")
-    if not User.objects.holding(Role.DATA_OWNER).exists():
-        raise Conflict("Nobody has the data owner role yet. Ask an admin to give it to someone.")
+    if not item.question.table.readers.filter(roles__contains=[Role.DATA_OWNER]).exists():
+        raise Conflict("Nobody has the data owner role yet, of those who can open this table. Ask an admin.")
     Question.objects.filter(pk=item.question.pk).update(is_referred=True, assignee=None)
     _record("referred", item.question, actor)
 

@@ -13,6 +13,7 @@ from apps.core.validation import is_storable, save_valid
 from apps.engine.errors import InputError
 from apps.engine.readers.connection import connection_string
 from apps.engine.readers.postgres import check_connection
+from apps.jobs import services as jobs
 from apps.sources.models import Connection
 
 
@@ -53,6 +54,7 @@ def limit_to(connection: Connection, people: Collection[User], *, actor: User) -
     connection.people.set(people)
     names = sorted(person.username for person in people)
     audit.record("connection.limited" if names else "connection.opened", actor=actor, subject=connection, people=names)
+    jobs.enqueue("inboxes", table_id="", actor=actor, connection=connection.pk)
 
 
 def check_again(connection: Connection, *, actor: User) -> None:

@@ -136,11 +136,13 @@ class Upload(models.Model):
 
 
 class TableQuerySet(models.QuerySet["Table"]):
-    def closed_to(self, person: User) -> Self:
+    def read_from(self, connections: models.QuerySet[Connection]) -> Self:
         """Past sources count too, or changing a table's source would open all that was read before."""
-        closed = Connection.objects.closed_to(person)
-        once_read = Snapshot.objects.filter(connection__in=closed).values("table")
-        return self.filter(models.Q(connection__in=closed) | models.Q(pk__in=once_read))
+        once_read = Snapshot.objects.filter(connection__in=connections).values("table")
+        return self.filter(models.Q(connection__in=connections) | models.Q(pk__in=once_read))
+
+    def closed_to(self, person: User) -> Self:
+        return self.read_from(Connection.objects.closed_to(person))
 
     def open_to(self, person: User) -> Self:
         return self.exclude(pk__in=Table.objects.closed_to(person))

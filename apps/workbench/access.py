@@ -14,6 +14,7 @@ from django.utils.deprecation import MiddlewareMixin
 from apps.accounts.models import User
 from apps.core.errors import Forbidden
 from apps.jobs.models import Job
+from apps.mapping.models import TeamDefault
 from apps.metrics.models import Definition
 from apps.sources.models import Connection, Delivery, Table
 
@@ -21,6 +22,7 @@ _TABLE_NAMED_BY: dict[str, Callable[[Any], Q]] = {
     "table_id": lambda named: Q(pk=named),
     "job_id": lambda named: Q(pk__in=Job.objects.filter(pk=named).values("table_id")),
     "metric_id": lambda named: Q(pk__in=Definition.objects.filter(pk=named).values("table")),
+    "default_id": lambda named: Q(pk__in=TeamDefault.objects.filter(pk=named).values("revision__table")),
     "delivery_id": lambda named: Q(pk__in=Delivery.objects.filter(pk=named).values("meant_for")),
 }
 

@@ -1,5 +1,8 @@
-"""What can go wrong with an approval after it was given."""
+"""What can go wrong with a table while nobody is working on it."""
 
+from collections.abc import Iterator
+
+from apps.accounts.models import Role, User
 from apps.engine.maps import rules
 from apps.engine.maps.document import SourceMap
 from apps.engine.profile.drift import compare
@@ -13,6 +16,17 @@ from apps.workbench.state import TableState
 def awaiting_revocation(state: TableState) -> list[Repository]:
     """The repositories that still say CLEARED for an approval that was revoked."""
     return list(dict.fromkeys(export.repository for export in revoked_holdings(state.table.pk)))
+
+
+def waits_in_vain(state: TableState) -> Iterator[str]:
+    """Where the table waits for people who cannot open it."""
+    for reviewer in state.rounds.pending.awaited if state.rounds.pending else ():
+        if reviewer.pk not in state.rounds.reader_ids:
+            yield f"{reviewer} can no longer open this table. Hand their review to someone else."
+    for role in sorted({item.owner for item in state.memo.open_items}):
+        holder_ids = set(User.objects.holding(role).values_list("pk", flat=True))
+        if holder_ids and holder_ids.isdisjoint(state.rounds.reader_ids):
+            yield f"A question needs the {Role(role).label} role. Ask an admin to name such a person on the connection."
 
 
 def approval_drift(state: TableState) -> list[str]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from django.urls import reverse
 
-from apps.accounts.models import User
 from apps.builds.reconciled import latest_reconciled
 from apps.reviews.rounds import Rounds
 from apps.workbench.models import InboxItem
@@ -14,7 +13,7 @@ def explanations_to_accept(rounds: Rounds) -> Iterator[InboxItem]:
     last = latest_reconciled(rounds.in_force.submission) if rounds.in_force else None
     if last is None or last.explanation is None or last.acceptance or last.is_stale:
         return
-    for person in User.objects.filter(is_active=True):
+    for person in rounds.table.readers:
         if not last.bar_to_accepting(person):
             yield InboxItem(
                 table=rounds.table,

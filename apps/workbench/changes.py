@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.accounts.models import User
+from apps.accounts.models import Role
 from apps.builds.build import Build
 from apps.changes import packets
 from apps.changes.desk import Desk
@@ -52,20 +52,23 @@ def changes_to_look_at(state: TableState) -> list[InboxItem]:
         return []
     if not Statement.objects.filter(table=state.table, topic__in=["contract", "request"]).exists():
         return []
-    desk, people, items = desk_of(state), list(User.objects.filter(is_active=True)), {}
+    desk, people, items = desk_of(state), list(state.table.readers), {}
     with suppress(InputError, Gone):  # evidence that the desk cannot read must not hold up work on the map
         for ask in chain(_of_breaches(desk), _of_release(desk)):
-            for person in (one for one in people if is_named(one, ask.name)):
-                key = f"change {ask.key} {person.pk}"
-                items[key] = InboxItem(
-                    table=state.table,
-                    key=key,
-                    kind=InboxItem.Kind.CHANGE,
-                    person=person,
-                    text=ask.text,
-                    url=ask.url,
-                    is_announced=True,  # the desk sends nothing
-                )
+            if not ask.name:
+                continue
+            person = next((one for one in people if is_named(one, ask.name)), None)
+            key = f"change {ask.key} {person.pk if person else ask.name[-64:]}"
+            items[key] = InboxItem(
+                table=state.table,
+                key=key,
+                kind=InboxItem.Kind.CHANGE,
+                person=person,
+                role=Role.GOVERNANCE,
+                text=ask.text if person else f"The desk waits for {ask.name}, who cannot open it. Name someone else.",
+                url=ask.url if person else reverse("changes:answers", args=[state.table.pk]),
+                is_announced=True,  # the desk sends nothing
+            )
     return list(items.values())
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from django.urls import reverse
 
+from apps.accounts.models import Role
 from apps.questions.memo import Item
 from apps.questions.rules import bar_to_answering
 from apps.workbench.builds import explanations_to_accept
@@ -19,9 +20,8 @@ def refresh_inboxes(state: TableState, standing: Standing) -> None:
     """An item that stays keeps its age, and is not announced again."""
     items = list(_waiting_for(state, standing))
     state.table.inbox_items.exclude(key__in=[item.key for item in items]).delete()
-    InboxItem.objects.bulk_create(
-        items, update_conflicts=True, unique_fields=["table", "key"], update_fields=["text", "url", "barred_ids"]
-    )
+    changing = ["person", "role", "text", "url", "barred_ids"]
+    InboxItem.objects.bulk_create(items, update_conflicts=True, unique_fields=["table", "key"], update_fields=changing)
 
 
 def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
@@ -29,7 +29,10 @@ def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
     if standing.stage in _OWNERS_TURN or standing.warnings:
         text = " ".join([*standing.warnings, standing.blocker, standing.next_action]).strip()
         url = table.get_absolute_url() if standing.warnings else standing.next_url
-        yield InboxItem(table=table, key="draft", kind=kind.DRAFT, person_id=table.owner_id, text=text, url=url)
+        owner_id = table.owner_id if table.owner_id in state.rounds.reader_ids else None
+        yield InboxItem(
+            table=table, key="draft", kind=kind.DRAFT, person_id=owner_id, role=Role.ANALYST, text=text, url=url
+        )
     if pending := state.rounds.pending:
         for reviewer in pending.awaited:
             yield InboxItem(
@@ -47,7 +50,9 @@ def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
     for item in state.memo.open_items:
         if _is_ripe(item, undecided):
             assignee = item.question.assignee
-            if assignee and bar_to_answering(item, assignee, state.rounds.editor_ids):
+            if assignee and (
+                assignee.pk not in state.rounds.reader_ids or bar_to_answering(item, assignee, state.rounds.editor_ids)
+            ):
                 assignee = None  # back to the role, or it would be in nobody's inbox
             yield InboxItem(
                 table=table,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 
+from apps.accounts.models import Role
 from apps.metrics import values
 from apps.metrics.basis import Basis
 from apps.metrics.book import Book
@@ -78,7 +79,8 @@ def changes_to_confirm(table: Table) -> Iterator[InboxItem]:
                 table=table,
                 key=f"definition {proposal.pk} {owner.pk}",
                 kind=InboxItem.Kind.QUESTION,
-                person=owner,
+                person=owner if owner in catalog.possible_owners else None,
+                role=Role.DATA_OWNER,
                 text=f"{proposal.author} proposes a change to the {proposal.kind} {catalog.latest[key]}.",
                 url=proposal.get_absolute_url(),
             )

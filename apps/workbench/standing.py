@@ -23,7 +23,7 @@ def _warnings(state: TableState) -> list[str]:
     found = [f"The repository {one} has not had the revocation yet." for one in alarms.awaiting_revocation(state)]
     if alarms.approval_drift(state):
         found.append("A newer snapshot breaks the approved map.")
-    return found
+    return [*found, *alarms.waits_in_vain(state)]
 
 
 def _at_the_gate(state: TableState) -> Standing | None:

@@ -34,6 +34,8 @@ def requester(attempt: Attempt) -> User:
 
 
 def survey(build: Build, connection: Connection | None, attempt: Attempt) -> None:
+    if connection:  # an upload's may be the one that a colleague chose
+        connection.require_open_to(requester(attempt))
     attempt.report("Looking for collisions")
     found = checkpoints.look(build, connection)
     with keeping(build):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from apps.changes.desk import Desk
 from apps.changes.models import Statement
-from apps.workbench.actions.turn import turn_on
+from apps.workbench.actions.turn import catch_up, turn_on
 from apps.workbench.changes import desk_of
 
 
@@ -17,6 +17,4 @@ def at_desk(table_id: str) -> Iterator[Desk]:
 
 def follow_defaults() -> None:
     """The team's defaults name who signs, and are part of every packet, so each inbox may have moved."""
-    for table_id in set(Statement.objects.filter(topic="request").values_list("table_id", flat=True)):
-        with turn_on(table_id):
-            pass
+    catch_up(set(Statement.objects.filter(topic="request").values_list("table_id", flat=True)))

@@ -1,6 +1,6 @@
 """Every change to a table takes its turn: lock, act, then bring all that follows from the change up to date."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from apps.jobs import services as jobs
@@ -19,6 +19,13 @@ def turn_on(table_id: str) -> Iterator[TableState]:
     with Table.locked(table_id) as table:
         yield TableState(table)
         _follow_up(TableState(table))
+
+
+def catch_up(table_ids: Iterable[str]) -> None:
+    """After a change outside these tables that moves whom they wait for."""
+    for table_id in table_ids:
+        with Table.locked(table_id) as table:
+            _follow_up(TableState(table))
 
 
 def _follow_up(state: TableState) -> None:

@@ -2,7 +2,7 @@ from django import template
 
 from apps.accounts.models import Role
 from apps.engine.maps.steps.step import Step
-from apps.mapping.models import TeamDefault
+from apps.mapping.team_defaults import open_to
 from apps.workbench.state import TableState
 
 register = template.Library()
@@ -15,5 +15,5 @@ def team_defaults(context: template.RequestContext, state: TableState, step: Ste
         "is_analyst": context["user"].holds(Role.ANALYST),
         "table": state.table,
         "step": step,
-        "offered": TeamDefault.objects.filter(step=step.number, is_offered=True),
+        "offered": open_to(context["user"]).filter(step=step.number, is_offered=True),
     }

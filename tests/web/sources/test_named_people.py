@@ -8,16 +8,24 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.accounts.tokens import create_token
 from apps.audit.models import Event
-from apps.core.errors import Forbidden, Invalid
+from apps.builds.models import Checkpoint
+from apps.changes.people import name_of
+from apps.core.errors import Conflict, Forbidden, Invalid
+from apps.engine.maps.chain import STEPS
+from apps.engine.metrics.definitions import Formula, Term
+from apps.mapping import team_defaults
+from apps.metrics import definitions
 from apps.sources import connections
 from apps.sources.models import Connection, Delivery, Snapshot, Table
-from apps.workbench.actions import builds, tables
+from apps.workbench.actions import answers, builds, metrics, tables
 from apps.workbench.lookup import state_of
 from apps.workbench.models import InboxItem
+from tests.web.builds.deploying import CSV, finished
+from tests.web.changes.asking import Visitor
 from tests.web.routes.access import API, PAGES
 from tests.web.routes.finding import routes
 from tests.web.routes.world import TABLE, arguments_for_routes
-from tests.web.team import client_of
+from tests.web.team import client_of, run_jobs
 
 ABOUT_A_TABLE = {"table_id", "job_id", "metric_id", "delivery_id"}
 ABOUT_SOMETHING_ELSE = {
@@ -44,9 +52,18 @@ def vault(team, warehouse):
 @pytest.fixture
 def wages(team, vault):
     """Its first rows came from that connection, which is all that it takes."""
-    team.upload(table_id="wages")
+    team.upload(CSV, "wages")
     Snapshot.objects.filter(table="wages").update(connection=vault)
     return "wages"
+
+
+def name(team, vault, *people):
+    connections.limit_to(vault, people, actor=team.ada)
+    run_jobs()
+
+
+def inbox(person):
+    return " ".join(item.text for item in InboxItem.objects.of(person))
 
 
 def test_every_address_of_a_limited_table_is_closed_to_others(team, vault, warehouse, settings, tmp_path):
@@ -75,11 +92,11 @@ def test_no_list_shows_a_limited_table_or_its_connection_to_others(team, wages, 
     team.max.save()
     lists = {"wages": ["/", "/api/v1/tables", reverse("desk:audit"), reverse("reuse:start", args=[sales])]}
     lists["vault"] = [reverse("sources:list"), reverse("sources:add"), "/api/v1/connections", reverse("desk:audit")]
-    for name, urls in lists.items():
+    for word, urls in lists.items():
         for url in urls:
-            assertContains(client_of(team.ana).get(url), name)
-            assertNotContains(client_of(team.max).get(url), name)
-    team.edit(wages)
+            assertContains(client_of(team.ana).get(url), word)
+            assertNotContains(client_of(team.max).get(url), word)
+    answers.raise_by_hand(wages, text="Net of tax?", why="Totals.", owner="governance", actor=team.ana)
     assert InboxItem.objects.of(team.gil).filter(table=wages).exists()
     assert not any(InboxItem.objects.of(one).filter(table=wages) for one in (team.max, team.oli, team.dee))
 
@@ -121,3 +138,74 @@ def test_with_nobody_named_it_is_open_again_and_both_changes_are_logged(team, va
     assert list(Connection.objects.open_to(team.oli)) == [vault]
     logged = Event.objects.filter(subject=vault.audit_name).values_list("action", "details__people")
     assert list(logged)[1:] == [("connection.limited", ["ana", "gil"]), ("connection.opened", [])]
+
+
+def test_nothing_of_it_shows_on_an_open_table(team, vault, wages, sales):
+    team.edit(wages)
+    default = team_defaults.save(state_of(wages).draft, 4, "Pay columns", actor=team.ana)
+    shared = [state_of(sales).draft.source_map.gold_star.dimensions[0].name.removeprefix("gold.")]
+    Checkpoint.objects.create(table_id=wages, options={"shared": shared}, covers=[], decided_by=team.ana)
+    team.approve(sales)
+    ana, outsider = client_of(team.ana), client_of(team.max)
+    for url, word in (
+        (reverse("reuse:start", args=[sales]), "Pay columns"),
+        (reverse("steps:step", args=[sales, STEPS[3].slug]), "Pay columns"),
+        (reverse("explain:table", args=[sales]), "wages"),
+    ):
+        assertContains(ana.get(url), word)
+        assertNotContains(outsider.get(url), word)
+    assert outsider.get(reverse("reuse:default", args=[sales, default.pk])).status_code == 403
+    assert outsider.post(reverse("reuse:retire_default", args=[sales, default.pk])).status_code == 403
+    with pytest.raises(Conflict, match="is taken"):
+        team_defaults.save(state_of(sales).draft, 4, "Pay columns", actor=team.max)
+
+
+def test_a_job_does_not_read_the_connection_for_someone_else(team, vault, sales, settings):
+    settings.SANDBOX_URL = os.environ["SESHAT_WEB_DATABASE_URL"]
+    team.approve(sales)
+    finished(builds.look_for_collisions(sales, vault, actor=team.ana))
+    answers.raise_by_hand(sales, text="Net of tax?", why="Totals.", owner="data_owner", actor=team.ana)
+    team.approve(sales)
+    assert "limited to named people" in finished(builds.rehearse(sales, actor=team.max)).error
+
+
+def test_questions_and_reviews_do_not_wait_for_someone_who_is_shut_out(team, vault, wages):
+    name(team, vault, team.ana, team.gil, team.oli)
+    team.prepare(wages)
+    question = str(answers.raise_by_hand(wages, text="Net of tax?", why="Totals.", owner="governance", actor=team.ana))
+    answers.assign(wages, question, team.oli, actor=team.ana)
+    assert "Net of tax?" not in inbox(team.gil)
+    name(team, vault, team.ana, team.gil)
+    assert "Net of tax?" in inbox(team.gil)
+    name(team, vault, team.ana)
+    assert "A question needs the governance role" in inbox(team.ana)
+
+    name(team, vault, team.ana, team.gil, team.oli)
+    team.answer_all(wages)
+    team.submit(wages, team.oli)
+    name(team, vault, team.max, team.gil)  # nor is its owner named any more
+    assert f"{team.oli} can no longer open this table" in inbox(team.max)
+
+
+def test_metrics_and_the_change_desk_do_not_either(team, vault, wages):
+    team.approve(wages)
+    formula, wording = Formula(top=Term(aggregation="sum", column="total")), definitions.Wording("Pay", team.dee)
+    with pytest.raises(Invalid, match="not named on this table's connection"):
+        metrics.define_metric(wages, formula, wording, actor=team.ana)
+    gil = Visitor(team.gil, wages)
+    assertNotContains(gil.see("topic", "people"), name_of(team.dee))
+
+    name(team, vault, team.ana, team.gil, team.dee)
+    metric = metrics.define_metric(wages, formula, wording, actor=team.ana)
+    with metrics.changing(wages) as book:
+        handed = definitions.Wording("Pay", team.ana)
+        proposal = definitions.propose(book, metric.key, metric.body, handed, seen=1, reason="", actor=team.ana)
+    gil.edit_contract(owner=name_of(team.dee))
+    gil.fill("request", reason="Payroll needs it.")
+    assert inbox(team.gil) == ""
+
+    name(team, vault, team.ana, team.gil)
+    assert "proposes a change to the metric Pay" in inbox(team.gil)
+    assert f"The desk waits for {name_of(team.dee)}, who cannot open it" in inbox(team.gil)
+    with metrics.changing(wages) as book:
+        assert definitions.may_confirm(book.catalog, proposal, team.gil)

@@ -123,7 +123,7 @@ def _write(request: Request, table_id: str, topic: Topic, key: str, form: EntryF
 
 def _form(request: Request, desk: Desk | None, register: Register, topic: Topic, key: str) -> EntryForm:
     stored = register.content(topic.slug, key)
-    choices = {**dict.fromkeys(topic.people, active_names()), **(_choices(desk, topic) if desk else {})}
+    choices = {**dict.fromkeys(topic.people, active_names(register.table)), **(_choices(desk, topic) if desk else {})}
     several = topic.key[0] if topic.slug in _SEVERAL and not stored else ""
     if several:
         offered = choices.get(several) or options_of(topic.record.model_fields[several])

@@ -29,7 +29,7 @@ def page(request: Request, table_id: str) -> HttpResponse:
     desk = here.desk
     contract = contracts.shown(desk)
     choices = {
-        "owner": active_names(),
+        "owner": active_names(desk.table),
         "key": [*contract.key, *(one.name for one in contract.fields)],  # a key keeps its order
         "event_field": [one.name for one in contract.fields if one.silver_type.has_day and not one.is_personal],
         "deletion_field": [one.name for one in contract.fields if one.type == "boolean"],

@@ -26,7 +26,7 @@ def page(request: Request, table_id: str) -> HttpResponse:
     suspects = [node.id for node in lineage.nodes if node.layer in ("source", "silver", "gold")] if lineage else []
     is_new = request.method == "POST" and title is None
     revisions = [str(number) for number in incidents.approved_revisions(register)]
-    choices = {"fields": suspects, "operator": active_names(), "last_good_revision": revisions}
+    choices = {"fields": suspects, "operator": active_names(register.table), "last_good_revision": revisions}
     opening = EntryForm(Incident, posted if is_new else None, choices=choices, initial=_suggested(desk) if desk else {})
     recorded = incidents.incidents_in(register)
     adding = {

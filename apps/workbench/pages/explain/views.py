@@ -3,12 +3,14 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from apps.accounts.http import Request
+from apps.accounts.models import User
 from apps.builds.models import Checkpoint
 from apps.engine.maps.concealing import concealed
 from apps.engine.maps.document import SourceMap
 from apps.engine.maps.outcome import Outcome
 from apps.engine.maps.star.layout import gold_names
 from apps.metrics import values
+from apps.sources.models import Table
 from apps.workbench.pages.explain.account import Account
 from apps.workbench.pages.metrics.lookup import open_book
 from apps.workbench.state import TableState
@@ -27,7 +29,7 @@ def table(request: Request, table_id: str) -> HttpResponse:
             "numbers": book.numbers(by=values.stored) if book.approved else [],
             "dashboards": state.table.dashboards.all(),
             "exports": exports.order_by("repository_id", "-id").distinct("repository_id"),
-            "sharers": _sharers(state, account.source_map),
+            "sharers": _sharers(state, account.source_map, request.user),
         }
     return render(request, "workbench/explain/table.html", context)
 
@@ -44,9 +46,10 @@ def _account(state: TableState) -> Account:
     return Account(shown, outcome, state.memo.masked)
 
 
-def _sharers(state: TableState, source_map: SourceMap) -> list[tuple[str, list[str]]]:
+def _sharers(state: TableState, source_map: SourceMap, reader: User) -> list[tuple[str, list[str]]]:
     """The other tables that look up dimensions which this one builds."""
-    latest = Checkpoint.objects.order_by("table_id", "-id").distinct("table_id")
+    shown = Checkpoint.objects.exclude(table__in=Table.objects.closed_to(reader))
+    latest = shown.order_by("table_id", "-id").distinct("table_id")
     shared = {table_id: options.get("shared", []) for table_id, options in latest.values_list("table", "options")}
     built = set(gold_names(source_map)).difference(shared.pop(state.table.pk, []))
     return [(table_id, used) for table_id, names in shared.items() if (used := sorted(built.intersection(names)))]

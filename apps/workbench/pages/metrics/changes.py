@@ -32,7 +32,7 @@ def define(request: Request, table_id: str, kind: str) -> HttpResponse:
 def change(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
     state, book = open_book(table_id)
     current = version_or_404(book, definition_id)
-    definitions.require_may_propose(current, request.user)
+    definitions.require_may_propose(book.catalog, current, request.user)
     form = FORMS[current.kind](request.POST or None, book, author=request.user, current=current)
     if form.is_valid():
         given = {name: form.cleaned_data[name] for name in ("seen", "reason", "retire")}

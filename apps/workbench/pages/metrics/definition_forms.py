@@ -8,7 +8,7 @@ from django.http import QueryDict
 from apps.accounts.models import User
 from apps.engine.metrics.definitions import AGGREGATIONS, Body, Measure, Metric, Segment
 from apps.metrics.book import Book
-from apps.metrics.definitions import OWNING_ROLES, Wording
+from apps.metrics.definitions import Wording
 from apps.metrics.models import Version
 from apps.workbench.pages.metrics.fields import ConditionForm, offer
 
@@ -19,10 +19,11 @@ class DefinitionForm(forms.Form):
     name = forms.CharField(max_length=80)
     description = forms.CharField(required=False, max_length=4000, widget=forms.Textarea({"rows": 2}))
     synonyms = forms.CharField(required=False, help_text="Other names that people use, with commas between.")
-    owner = forms.ModelChoiceField(User.objects.holding(*OWNING_ROLES), help_text="Confirms every later change.")
+    owner = forms.ModelChoiceField(User.objects.none(), help_text="Confirms every later change.")
 
     def __init__(self, data: QueryDict | None, book: Book, *, author: User, current: Version | None = None) -> None:
         super().__init__(data, initial=_initial(current) if current else {"owner": author.pk})
+        self.fields["owner"].queryset = book.catalog.possible_owners  # type: ignore[attr-defined]
         self.conditions: list[ConditionForm] = []
         last = ["description", "synonyms", "owner"]
         self.order_fields([*(name for name in self.fields if name not in last), *last])

@@ -58,7 +58,7 @@ def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResp
         "may_confirm": proposal and definitions.may_confirm(catalog, proposal, request.user),
     }
     if book.approved:
-        context["may_change"] = not proposal and definitions.may_propose(version, request.user)
+        context["may_change"] = not proposal and definitions.may_propose(catalog, version, request.user)
         context["preview"] = effects.preview(book, proposal) if proposal else None
         if version in catalog.metrics:
             (number,) = book.numbers([version])

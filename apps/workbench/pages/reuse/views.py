@@ -12,7 +12,7 @@ from apps.core.errors import Conflict
 from apps.core.forms import refusals_on
 from apps.engine.artifacts.source_map import render as render_map
 from apps.engine.maps import sheet
-from apps.mapping.models import TeamDefault
+from apps.mapping import team_defaults
 from apps.workbench.actions import reuse
 from apps.workbench.lookup import state_of, table_or_404
 from apps.workbench.pages.reuse import preview
@@ -30,7 +30,7 @@ def start(request: Request, table_id: str) -> HttpResponse:
 
 
 def start_page(request: Request, state: TableState, **refused: forms.Form) -> HttpResponse:
-    defaults = TeamDefault.objects.select_related("saved_by", "revision").defer("revision__document")
+    defaults = team_defaults.open_to(request.user).select_related("saved_by", "revision").defer("revision__document")
     context = {
         "state": state,
         "revision": state.draft.revision,
