@@ -50,6 +50,7 @@ services:
   worker-long:
     <<: *celery
     command: celery --app seshat_web.celery worker --queues long --concurrency 2 --loglevel INFO
+    cpu_shares: 128 # gives way to the pages when the cores are busy
 
   worker-quick:
     <<: *celery

@@ -1,5 +1,5 @@
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -42,10 +42,16 @@ class Schedule(models.IntegerChoices):
 
 class ConnectionQuerySet(models.QuerySet["Connection"]):
     def closed_to(self, person: User) -> Self:
-        return self.exclude(people=None).exclude(people=person)
+        return self.filter(pk__in=_ids_closed_to(person))
 
     def open_to(self, person: User) -> Self:
-        return self.exclude(pk__in=Connection.objects.closed_to(person))
+        return self.exclude(pk__in=_ids_closed_to(person))
+
+
+def _ids_closed_to(person: User) -> set[int]:
+    """Every page asks, and mostly there are none, so this is one plain query and not a part of larger ones."""
+    named = list(Connection.people.through.objects.values_list("connection", "user"))
+    return {connection for connection, _ in named} - {connection for connection, user in named if user == person.pk}
 
 
 class Connection(models.Model):
@@ -136,13 +142,14 @@ class Upload(models.Model):
 
 
 class TableQuerySet(models.QuerySet["Table"]):
-    def read_from(self, connections: models.QuerySet[Connection]) -> Self:
+    def read_from(self, connection_ids: Collection[int]) -> Self:
         """Past sources count too, or changing a table's source would open all that was read before."""
-        once_read = Snapshot.objects.filter(connection__in=connections).values("table")
-        return self.filter(models.Q(connection__in=connections) | models.Q(pk__in=once_read))
+        once_read = Snapshot.objects.filter(connection__in=connection_ids).values("table")
+        return self.filter(models.Q(connection__in=connection_ids) | models.Q(pk__in=once_read))
 
     def closed_to(self, person: User) -> Self:
-        return self.read_from(Connection.objects.closed_to(person))
+        closed = _ids_closed_to(person)
+        return self.read_from(closed) if closed else self.none()
 
     def open_to(self, person: User) -> Self:
         return self.exclude(pk__in=Table.objects.closed_to(person))

@@ -22,7 +22,13 @@ def parts(home: Home, listener: socket.socket) -> list[Part]:
     # An interrupted job starts again from its row, so a worker need not finish it before it stops.
     at_once = signal.SIGQUIT
     return [
-        Part("worker-long", [*_WORKER, "-n", "long@%h", "-Q", "long", "-c", "2"], stop_signal=at_once, popen=popen),
+        Part(
+            "worker-long",
+            [*_WORKER, "-n", "long@%h", "-Q", "long", "-c", "2"],
+            stop_signal=at_once,
+            popen=popen,
+            gives_way=True,
+        ),
         # Threads share one process, and so what earlier dry runs computed.
         Part(
             "worker-quick",

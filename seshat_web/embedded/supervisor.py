@@ -21,6 +21,7 @@ import psutil
 from apps.engine.errors import InputError
 
 _START_SECONDS = 120
+_NICENESS = 10
 _STOP_SECONDS = 8
 _RESTART_PAUSE = 3
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -34,6 +35,7 @@ class Part:
     is_ready: Callable[[], bool] = lambda: True
     stop_signal: signal.Signals = signal.SIGTERM
     popen: Mapping[str, Any] = field(default_factory=dict)
+    gives_way: bool = False  # to the other parts, when the cores are busy
 
 
 class Supervisor:
@@ -95,6 +97,8 @@ class Supervisor:
                 preexec_fn=_ending_with_us(part.stop_signal),
                 **{**part.popen, "env": environment},
             )
+        if part.gives_way:
+            _lower_priority(process)
         self._running[part.name] = part, process
         record = {
             name: {
@@ -118,6 +122,13 @@ class Supervisor:
                     _stop(process, part["stop_signal"])
             if scratch := part.get("scratch"):
                 _clear(scratch)
+
+
+def _lower_priority(process: psutil.Process) -> None:
+    with suppress(psutil.Error, OSError):
+        process.nice(_NICENESS)
+        # Linux may share the cores between sessions first, and each part has a session of its own.
+        Path(f"/proc/{process.pid}/autogroup").write_text(str(_NICENESS))
 
 
 def _ending_with_us(stop_signal: int) -> Callable[[], object] | None:

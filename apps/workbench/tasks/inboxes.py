@@ -1,10 +1,9 @@
 from apps.jobs.runner import Attempt, handles
-from apps.sources.models import Connection, Table
+from apps.sources.models import Table
 from apps.workbench.actions.turn import catch_up
 
 
 @handles("inboxes")
 def follow_named_people(attempt: Attempt) -> None:
     """What waited for someone to whom a connection is now closed goes to those who can still open it."""
-    connection = Connection.objects.filter(pk=attempt.job.arguments["connection"])
-    catch_up(Table.objects.read_from(connection).values_list("pk", flat=True))
+    catch_up(Table.objects.read_from([attempt.job.arguments["connection"]]).values_list("pk", flat=True))
