@@ -101,12 +101,15 @@ def _telling(kind: Kind, terms: Sequence[Floats]) -> Mask:
 
 
 def _prove(candidate: _Candidate) -> Identity | None:
-    totals = np.zeros(4, np.int64)
+    totals, lone_gaps = np.zeros(4, np.int64), np.zeros(len(candidate.columns), np.int64)
     for start in range(0, len(candidate.columns[0].coded.codes), _CHUNK):
         terms = [_numbers(column, slice(start, start + _CHUNK)) for column in candidate.columns]
         tested, holding = _test(candidate.kind, terms, candidate.rate)
         telling = _telling(candidate.kind, terms)
         totals += [np.count_nonzero(rows) for rows in (tested, holding, telling & tested, telling & holding)]
+        if not tested.all():
+            gaps = np.isnan(terms)
+            lone_gaps += np.count_nonzero(gaps & (gaps.sum(axis=0) == 1), axis=1)
     rows_tested, rows_holding, rows_telling, telling_and_holding = totals.tolist()
     if rows_holding < _HOLDING * rows_tested or telling_and_holding * 2 <= rows_telling:
         return None
@@ -118,6 +121,7 @@ def _prove(candidate: _Candidate) -> Identity | None:
         rows_tested=rows_tested,
         rows_holding=rows_holding,
         rate=candidate.rate,
+        lone_gaps=lone_gaps.tolist(),
     )
 
 

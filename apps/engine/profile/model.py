@@ -155,6 +155,7 @@ class Identity(Record):
     rows_tested: int
     rows_holding: int
     rate: Decimal | None = None
+    lone_gaps: list[int] = []  # for each column, the rows where it alone has no number
 
 
 class ReturnsCandidate(Record):

@@ -102,6 +102,18 @@ def test_gaps_are_computed_from_a_measured_identity(shop):
     assert (shop.blockers(filled), shop.run(filled).columns["unit_price"].filled > 0) == (set(), True)
 
 
+def test_no_fill_is_offered_for_gaps_that_always_come_together(typed):
+    rows = [[f"S{n}", str(n % 7 + 2), f"{n % 5 + 2}.50", f"{(n % 7 + 2) * (n % 5 + 2.5):.2f}"] for n in range(100)]
+    rows += [[f"A{n}", "", "2.50", ""] for n in range(4)] + [[f"B{n}", "2", "", "5.00"] for n in range(3)]
+    table = typed(["Sale ID", "Quantity", "Unit Price", "Total"], [*rows, ["C", "", "", ""]])
+    [offer] = derive.fill_offers(table.profile, table.map)
+    assert offer.fact.startswith("Unit Price is missing in 4 of 108 rows, and 3 of those have the rest.")
+    assert (
+        table.run(derive.fill_from(table.profile, table.map, offer.column, offer.term)).columns["unit_price"].filled
+        == 3
+    )
+
+
 @pytest.mark.parametrize(
     ("kind", "solved"),
     [

@@ -84,14 +84,18 @@ def spelling_offers(profile: Profile, source_map: SourceMap) -> list[SpellingOff
 
 
 def fill_offers(profile: Profile, source_map: SourceMap) -> list[FillOffer]:
-    """For each number with gaps, the measured identity that gives it from the others."""
+    """For each number with gaps, the measured identity that gives it from the others in at least one of them."""
     numbers = {column.source_name: column for column in source_map.kept if facts.is_number(column.silver_type)}
     offered: dict[str, FillOffer] = {}
     for identity in profile.identities:
-        for name in identity.columns if numbers.keys() >= set(identity.columns) else ():
-            if (gaps := facts.unknowns(profile.by_name[name])) and numbers[name].fill_from is None:
+        if not numbers.keys() >= set(identity.columns):
+            continue
+        for name, alone in zip(identity.columns, identity.lone_gaps, strict=False):
+            gaps = facts.unknowns(profile.by_name[name])
+            if gaps and alone and numbers[name].fill_from is None:
                 term = formulas.solve(identity, name)
-                fact = f"{facts.identity_fact(identity)} {name} is missing in {facts.of_rows(profile, gaps)}."
+                missing = f"{name} is missing in {facts.of_rows(profile, gaps)}"
+                fact = f"{missing}, and {min(alone, gaps):,} of those have the rest. {facts.identity_fact(identity)}"
                 offered.setdefault(name, FillOffer(name, term, f"{name} = {rules.describe_term(term)}", fact))
     return list(offered.values())
 
