@@ -36,7 +36,8 @@ def offers(source_map: SourceMap, fields: Fields, profile: Profile) -> list[Offe
         found.append(Offer(name, about, formula, synonyms))
 
     if amount:
-        offer("Gross sales", "Sales before returns." if has_returns else "The map marks no row as a return.", gross)
+        about = "Sales before returns." if has_returns else "All sales, since the map marks no row as a return."
+        offer("Gross sales", about, gross)
     if amount and gross_amount and has_returns:
         if _returns_are_negative(amount, fields, profile):  # otherwise no single sum takes returns off
             apart = f" It adds up {amount}, where gross sales add up {gross_amount}." * (amount != gross_amount)

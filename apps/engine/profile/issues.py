@@ -131,7 +131,7 @@ def _of_source(profile: Profile) -> Iterator[Issue]:
     total = profile.row_count or 0
     if personal := [column.name for column in profile.columns if column.pii in SENSITIVE]:
         title = f"{counted(len(personal), 'column')} may identify people: {_listed(personal)}"
-        advice = "Their values stay masked. Drop them, or ask governance."
+        advice = "Such values stay masked. Drop them, or ask governance."
         yield _issue(profile, "personal_data", "medium", title, advice, personal, total)
     if unreadable := [column.name for column in profile.columns if not column.readable]:
         title = f"{counted(len(unreadable), 'column')} cannot be read: {_listed(unreadable)}"
@@ -178,8 +178,8 @@ def _of_absence(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
     elif not blank and column.distinct_values == 1 and total > 1:
         yield _issue(profile, "constant", "low", f"{name} has only one value", "It can be dropped.", [name])
     if rows := sum(column.placeholders.values()):
-        title = f"{name} holds a text that may stand for no value in {counted(rows)}"
-        advice = "Unless it is turned into NULL, it counts as a value."
+        title = f"{name} holds a placeholder in {counted(rows)}"
+        advice = "A text that stands for no value counts as one until it is turned into NULL."
         yield _issue(profile, "placeholders", "medium", title, advice, [name], rows, "placeholder")
 
 

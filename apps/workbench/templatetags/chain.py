@@ -11,18 +11,19 @@ from apps.workbench.state import TableState
 
 register = template.Library()
 
-_MORE = {
-    "About this table": "explain:table",
-    "Source": "sources:table",
-    "Profile": "profile:overview",
-    "Questions": "questions:memo",
+_BEFORE_THE_GATE = {"Profile": "profile:overview", "Questions": "questions:memo"}
+_AFTER_THE_GATE = {
     "Export": "exports:table",
     "Build": "builds:overview",
     "Metrics": "metrics:list",
     "Changes": "changes:overview",
+}
+_RECORDS = {
+    "About this table": "explain:table",
+    "Source": "sources:table",
     "History": "history:revisions",
-    "Import and reuse": "reuse:start",
     "Timeline": "desk:timeline",
+    "Import and reuse": "reuse:start",
 }
 
 
@@ -45,7 +46,10 @@ def chain(context: template.RequestContext, state: TableState, out_of_band: bool
     mark, note = _standing_of_review(state)
     steps.append(link("Review", "review:page", note=note, mark=mark))
     counts = {"Questions": len(state.memo.open_items)}
-    more = [link(title, name, count=counts.get(title, 0)) for title, name in _MORE.items()]
+    more = [
+        [link(title, name, count=counts.get(title, 0)) for title, name in group.items()]
+        for group in (_BEFORE_THE_GATE, _AFTER_THE_GATE, _RECORDS)
+    ]
     return {"state": state, "steps": steps, "more": more, "out_of_band": out_of_band}
 
 

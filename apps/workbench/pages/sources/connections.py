@@ -51,7 +51,8 @@ def limit(request: Request, connection_id: int) -> HttpResponse:
         raise Invalid("Choose people from the list.")
     people = form.cleaned_data["people"]
     connections.limit_to(connection, people, actor=request.user)
-    messages.success(request, f"{connection} and its tables are open to {', '.join(map(str, people)) or 'everyone'}.")
+    named = f"only to {', '.join(map(str, people))}" if people else "to everyone"
+    messages.success(request, f"{connection} and its tables are open {named}.")
     return redirect(connection)
 
 

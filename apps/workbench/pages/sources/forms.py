@@ -45,8 +45,13 @@ class ConnectionForm(forms.ModelForm[Connection]):
         self.fields["password"].help_text = "Leave it empty to keep the present one."
 
 
+class _PeopleField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: User) -> str:
+        return f"{obj}, {obj.role_names if obj.is_active else 'deactivated'}"
+
+
 class PeopleForm(forms.Form):
-    people = forms.ModelMultipleChoiceField(
+    people = _PeopleField(
         User.objects.all(),  # the deactivated too: dropping the last name unasked would open it to everyone
         required=False,
         label="Limit it to",
