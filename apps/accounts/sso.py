@@ -6,6 +6,7 @@ from typing import Any
 
 from authlib.integrations.django_client import OAuth
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from apps.accounts.models import Role, User
@@ -47,13 +48,21 @@ def _roles(claims: Mapping[str, Any]) -> list[str]:
     return [role for role in Role.values if held & set(settings.OIDC_GROUPS[role])]
 
 
+def _email(claims: Mapping[str, Any]) -> str:
+    """An address that cannot be used, such as `noor@corp`, costs them their notices but not their sign-in."""
+    try:
+        return str(User._meta.get_field("email").clean(str(claims.get("email") or ""), None))
+    except ValidationError:
+        return ""
+
+
 def _add(claims: Mapping[str, Any], subject: str, roles: list[str]) -> User:
     wanted = str(claims.get("preferred_username") or claims.get("email") or claims["sub"]).lower()
     wanted = re.sub(r"^[^a-z0-9]+|[^a-z0-9._@-]", "", wanted)[:54] or "person"
     taken = set(User.objects.filter(username__startswith=wanted).values_list("username", flat=True))
     username = next(one for one in (wanted, *(f"{wanted}-{n}" for n in range(2, len(taken) + 3))) if one not in taken)
     full_name = " ".join(re.sub(r"[()\x00-\x1f]", " ", str(claims.get("name") or "")).split())[:120] or username
-    person = add_person(username, full_name=full_name, roles=roles, password=None, email=claims.get("email") or "")
+    person = add_person(username, full_name=full_name, roles=roles, password=None, email=_email(claims))
     person.sso_subject = subject
     person.save(update_fields=["sso_subject"])
     return person

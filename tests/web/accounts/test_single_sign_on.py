@@ -83,3 +83,9 @@ def test_an_answer_meant_for_another_browser_signs_nobody_in(visit_provider, cli
 def test_a_provider_that_is_down_is_named(db, client, settings):
     settings.OIDC_ISSUER = f"http://127.0.0.1:{free_port()}"
     assertContains(client.get("/accounts/sso/"), "provider does not answer", status_code=409)
+
+
+@pytest.mark.parametrize(("given", "kept"), [("noor@corp", ""), ("noor@example.com", "noor@example.com")])
+def test_an_unusable_address_does_not_keep_someone_out(visit_provider, client, given, kept):
+    assert client.get(visit_provider(client, email=given)).url == "/inbox/"
+    assert User.objects.get(username="noor").email == kept
