@@ -54,7 +54,11 @@ class Home:
             with suppress(FileExistsError):  # another process won the race, and its keys may be in use already
                 path.hardlink_to(draft)
             draft.unlink()
-        return dict(json.loads(path.read_text()))
+        try:
+            stored = json.loads(path.read_text())
+            return {name: stored[name] for name in SECRETS}
+        except (OSError, ValueError, KeyError, TypeError):
+            raise InputError(f"{path} cannot be read. Check who owns it, or put back a copy of it.") from None
 
 
 def new_key() -> str:

@@ -1,6 +1,5 @@
-"""Settings come from `SESHAT_WEB_*` variables; docs/settings.md lists them."""
+"""Settings come from `SESHAT_WEB_*` variables; docs/deployment.md lists them."""
 
-import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,6 +7,7 @@ import dj_database_url
 import django_stubs_ext
 
 from seshat_web.embedded import servers
+from seshat_web.environment import refuse_mistakes, setting
 from seshat_web.home import Home
 
 django_stubs_ext.monkeypatch()
@@ -17,10 +17,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent  # 
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 
 
-def _setting(name: str, default: str = "") -> str:
-    return os.environ.get(f"SESHAT_WEB_{name}") or default
-
-
+refuse_mistakes()
 _home = Home.from_environment()
 SECRET_KEY = _home.secret("SECRET_KEY")
 ENCRYPTION_KEYS = _home.secret("ENCRYPTION_KEYS").split(",")  # the first encrypts; any may decrypt
@@ -31,7 +28,7 @@ LOCAL_REPOSITORY = _home.path / "mappings.git"
 DEMO = (_home.path / "is-demo").exists()
 
 DEBUG = False
-SITE_URL = _setting("URL", "http://127.0.0.1:8000").rstrip("/")
+SITE_URL = setting("URL", "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = _LOOPBACK if DEMO else [*_LOOPBACK, urlsplit(SITE_URL).hostname or ""]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 CSRF_FAILURE_VIEW = "apps.core.views.csrf_failure"
@@ -138,30 +135,30 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 SESSION_COOKIE_AGE = 12 * 3600  # a day's work; after that the provider is asked about a person's groups again
-OIDC_ISSUER = _setting("OIDC_ISSUER")
-OIDC_CLIENT_ID, OIDC_CLIENT_SECRET = _setting("OIDC_CLIENT_ID"), _setting("OIDC_CLIENT_SECRET")
-OIDC_SCOPES = _setting("OIDC_SCOPES", "openid profile email")
-OIDC_GROUPS_CLAIM = _setting("OIDC_GROUPS_CLAIM", "groups")
+OIDC_ISSUER = setting("OIDC_ISSUER")
+OIDC_CLIENT_ID, OIDC_CLIENT_SECRET = setting("OIDC_CLIENT_ID"), setting("OIDC_CLIENT_SECRET")
+OIDC_SCOPES = setting("OIDC_SCOPES", "openid profile email")
+OIDC_GROUPS_CLAIM = setting("OIDC_GROUPS_CLAIM", "groups")
 OIDC_GROUPS = {
-    role: [group.strip() for group in _setting(f"OIDC_{role.upper()}_GROUPS").split(",") if group.strip()]
+    role: [group.strip() for group in setting(f"OIDC_{role.upper()}_GROUPS").split(",") if group.strip()]
     for role in ("analyst", "governance", "data_owner", "admin")
 }
 LOGIN_URL = "accounts:login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "accounts:login"
 
-TIME_ZONE = _setting("TIME_ZONE", "UTC")
+TIME_ZONE = setting("TIME_ZONE", "UTC")
 USE_I18N = False
 
-DEFAULT_FROM_EMAIL = _setting("EMAIL_FROM", "seshat-web@localhost")
-EMAIL_HOST = _setting("EMAIL_HOST")  # without one, no e-mail is sent
-EMAIL_PORT = int(_setting("EMAIL_PORT", "587"))
-EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _setting("EMAIL_USER"), _setting("EMAIL_PASSWORD")
-EMAIL_USE_TLS = _setting("EMAIL_TLS", "1") == "1"
+DEFAULT_FROM_EMAIL = setting("EMAIL_FROM", "seshat-web@localhost")
+EMAIL_HOST = setting("EMAIL_HOST")  # without one, no e-mail is sent
+EMAIL_PORT = int(setting("EMAIL_PORT", "587"))
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = setting("EMAIL_USER"), setting("EMAIL_PASSWORD")
+EMAIL_USE_TLS = setting("EMAIL_TLS", "1") == "1"
 EMAIL_TIMEOUT = 20
 
 REDIS_URL = servers.redis_url(_home)
-PULSE_FILE = _setting("PULSE_FILE")
+PULSE_FILE = setting("PULSE_FILE")
 CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tarfile
@@ -30,13 +31,15 @@ def run(options: argparse.Namespace) -> int:
         raise InputError(f"{target} exists. Choose another name.")
     load_django()
     try:
-        # Written beside the target under another name, with mode 600, so that half a backup never looks whole.
-        with database(), tempfile.NamedTemporaryFile(dir=target.parent) as draft:
-            with tarfile.open(fileobj=draft, mode="w") as archive:
-                _add_records(archive, home)
-                _add_files(archive, home)
-            draft.flush()
-            target.hardlink_to(draft.name)
+        # Written beside the target under another name, so that half a backup never looks whole.
+        with database(), tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:  # mode 600
+                with tarfile.open(fileobj=draft, mode="w") as archive:
+                    _add_records(archive, home)
+                    _add_files(archive, home)
+                draft.flush()
+                os.fsync(draft.fileno())
+            Path(draft.name).rename(target)  # a link would not do: network shares often have none
     except OSError as error:
         raise InputError(f"Could not write {target}: {error.strerror}.") from None
     print(f"Wrote {target}. It holds the instance's keys: guard it as you would the data.", file=sys.stderr)

@@ -47,12 +47,20 @@ def _unpack(path: Path, folder: Path) -> dict[str, Any]:
     try:
         with tarfile.open(path) as archive:
             archive.extractall(folder, filter="data")
+            _require_end_mark(archive)
         manifest: dict[str, Any] = json.loads((folder / "manifest.json").read_text())
     except (OSError, EOFError, tarfile.TarError, ValueError):
         raise InputError(f"{path} cannot be read, or is not a whole Seshat Web backup.") from None
     if manifest.get("format") != FORMAT:
         raise InputError("This backup comes from a later version of Seshat Web. Upgrade first.")
     return manifest
+
+
+def _require_end_mark(archive: tarfile.TarFile) -> None:
+    """`tarfile` takes a copy that was cut between two files for a whole one."""
+    archive.fileobj.seek(archive.offset)
+    if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise EOFError
 
 
 def _check_keys(secrets: dict[str, str]) -> None:

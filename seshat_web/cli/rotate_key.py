@@ -13,6 +13,8 @@ from seshat_web.embedded import servers
 from seshat_web.home import Home, new_key
 from seshat_web.operations import keys
 
+_STOP_FIRST = "Stop Seshat Web first, and wait ten seconds: its processes would not know the new key."
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """It takes none."""
@@ -20,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     load_django()
+    from apps.jobs import health  # models load only after Django does
+
     if os.environ.get("SESHAT_WEB_ENCRYPTION_KEYS"):
         with database():
             _lock_again()
@@ -30,7 +34,9 @@ def run(options: argparse.Namespace) -> int:
         try:
             stack.enter_context(servers.running(home))
         except servers.AlreadyRunning:
-            raise InputError("Stop Seshat Web first: its processes would not know the new key.") from None
+            raise InputError(_STOP_FIRST) from None
+        if os.environ.get(servers.REDIS_URL) and health.status()["worker"]:  # containers hold no lock, as `up` does
+            raise InputError(_STOP_FIRST)
         stack.enter_context(explained_outage())
         migrate()
         # Both keys are on disk while values change hands, so an interruption loses nothing.

@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import time
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -17,6 +18,7 @@ from tests.operations.driving import Api, until
 PASSWORDS = {name: secrets.token_hex(24) for name in ("POSTGRES_PASSWORD", "SANDBOX_PASSWORD")}
 OPTIONAL = {
     "SESHAT_WEB_OIDC_ISSUER": "https://sign-in.invalid",
+    "SESHAT_WEB_OIDC_CLIENT_ID": "seshat",
     "SESHAT_WEB_OIDC_CLIENT_SECRET": "made-up",
     "SESHAT_WEB_EMAIL_FROM": "maps@example.com",
     "SESHAT_WEB_MAX_COLUMNS": "2",
@@ -93,6 +95,10 @@ def test_the_services_profile_a_table_as_plain_processes(services, warehouse, tm
         with psycopg.connect(settings["SESHAT_WEB_SANDBOX_URL"]) as sandbox:
             assert sandbox.info.parameter_status("is_superuser") == "on"
         containers.wait_until_healthy("beat")
+        keys = Path(settings["SESHAT_WEB_HOME"], "secrets.json").read_text()
+        with pytest.raises(AssertionError, match="Stop Seshat Web first"):
+            containers.run("web", "seshat-web", "rotate-key")
+        assert Path(settings["SESHAT_WEB_HOME"], "secrets.json").read_text() == keys
 
     for name in CELERY:  # stopped, and then silent for two minutes
         os.utime(tmp_path / name / settings["SESHAT_WEB_PULSE_FILE"], (time.time() - 120,) * 2)
