@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from apps.engine.counting import counted
 from apps.engine.errors import InputError
-from apps.engine.maps.blockers import counted
 from apps.engine.maps.dryrun import dry_run
 from apps.engine.maps.limits import MAX_CHARACTERS
 from apps.engine.maps.loading import load_map

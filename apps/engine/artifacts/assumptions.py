@@ -8,6 +8,7 @@ from apps.engine.artifacts import markdown as md
 from apps.engine.artifacts import wording
 from apps.engine.artifacts.facts import Facts
 from apps.engine.bundle import DecisionRecord
+from apps.engine.counting import counted
 from apps.engine.maps.chain import STEPS
 from apps.engine.maps.defaults import DEFAULTS
 from apps.engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
@@ -86,8 +87,8 @@ def _rows(source_map: SourceMap, outcome: Outcome | None) -> list[str]:
         return [f"Source rows - dropped rows = silver rows: {PENDING}", filters or "No filter drops rows."]
     overlaps = sum(effect.matched for effect in outcome.filters) > outcome.dropped_rows
     return [
-        f"{md.counted(outcome.source_rows, 'source row')} - {outcome.dropped_rows:,} dropped"
-        f" = {md.counted(outcome.silver_rows, 'silver row')}.",
+        f"{counted(outcome.source_rows, 'source row')} - {outcome.dropped_rows:,} dropped"
+        f" = {counted(outcome.silver_rows, 'silver row')}.",
         filters or "No filter drops rows.",
         "A row that several filters match is dropped, and counted, once." if overlaps else "",
     ]

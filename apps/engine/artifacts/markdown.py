@@ -49,10 +49,6 @@ def number(value: int | Decimal | None) -> str:
     return f"{value:,f}" if isinstance(value, Decimal) else f"{value:,}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Empty when there are no rows."""
     lines = ["| " + " | ".join(cell or "-" for cell in row) + " |" for row in rows]

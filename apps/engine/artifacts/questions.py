@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from apps.engine.artifacts import markdown as md
 from apps.engine.bundle import QuestionRecord
+from apps.engine.counting import counted
 
 _GATE = "\n- **Gate status:** {}\n"
 _HEADER = ("ID", "Question", "Why it blocks", "Who must answer", "Proposed default", "Status", "Resolution")
@@ -22,7 +23,7 @@ def render(table_id: str, questions: Sequence[QuestionRecord]) -> str:
         table_id,
         _GATE.format("OPEN").strip(),
         "An open question holds the gate. Answering them all is not approval: a second person signs the map.",
-        f"{md.counted(len(asked), 'question')}, {still_open} open." if asked else "No question is open or answered.",
+        f"{counted(len(asked), 'question')}, {still_open} open." if asked else "No question is open or answered.",
         md.table(_HEADER, map(_row, asked)),
         md.section("No longer asked", md.bullets(map(_lapsed, lapsed))),
     )

@@ -3,6 +3,7 @@
 from apps.engine.artifacts import markdown as md
 from apps.engine.artifacts.facts import Facts
 from apps.engine.artifacts.shared_dimensions import bare_name
+from apps.engine.counting import counted
 from apps.engine.profile.model import PENDING
 
 _CHECKS = ("Check", "Expected", "Observed")
@@ -48,7 +49,7 @@ def _dates(facts: Facts) -> str:
     if calendar is None:
         return "Does not apply: the map has no date dimension."
     span = facts.outcome.date_span if facts.outcome else None
-    days = f"{span[0]} to {span[1]}, {md.counted((span[1] - span[0]).days + 1, 'day')}" if span else PENDING
+    days = f"{span[0]} to {span[1]}, {counted((span[1] - span[0]).days + 1, 'day')}" if span else PENDING
     checks = {f"{md.code(calendar.name)} covers at least": days, "Fact dates outside the calendar": "0"}
     return md.table(_CHECKS, ([check, expected, _LATER] for check, expected in checks.items()))
 

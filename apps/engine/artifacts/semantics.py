@@ -2,6 +2,7 @@
 
 from apps.engine.artifacts import markdown as md
 from apps.engine.artifacts.facts import Facts
+from apps.engine.counting import counted
 from apps.engine.profile.model import Profile
 
 _MOST_DEPENDENCIES = 25
@@ -38,7 +39,7 @@ def _entities(profile: Profile) -> str:
 def _labels(profile: Profile) -> str:
     pairs = [
         f"{md.code(pair.code)} is labelled by {md.code(pair.label)}: {pair.one_to_one_codes:,} of "
-        f"{md.counted(pair.codes, 'code')} pair one to one."
+        f"{counted(pair.codes, 'code')} pair one to one."
         for pair in profile.code_labels
     ]
     hierarchies = [
@@ -47,7 +48,7 @@ def _labels(profile: Profile) -> str:
         for found in profile.hierarchies
     ]
     copies = [
-        f"{md.code(copy.column)} equals {md.code(copy.copy_of)} on {md.counted(copy.same_rows, 'row')}."
+        f"{md.code(copy.column)} equals {md.code(copy.copy_of)} on {counted(copy.same_rows, 'row')}."
         for copy in profile.near_copies
     ]
     return md.bullets([*pairs, *hierarchies, *copies])
@@ -79,11 +80,11 @@ def _identities(profile: Profile) -> str:
 def _returns(profile: Profile) -> str:
     lines = []
     for found in profile.returns_candidates:
-        line = f"{md.code(found.column)} may mark returns, on {md.counted(found.rows, 'row')}."
+        line = f"{md.code(found.column)} may mark returns, on {counted(found.rows, 'row')}."
         if found.sign_column:
             line += (
                 f" {md.code(found.sign_column)} is negative on {found.rows - found.marked_not_negative:,} of them"
-                f" and on {md.counted(found.negative_not_marked, 'other row')}."
+                f" and on {counted(found.negative_not_marked, 'other row')}."
             )
         lines.append(line)
     return md.bullets(lines)

@@ -1,6 +1,7 @@
 """The map's rules as markdown sentences. They are worded from what runs, never from a rule's own prose."""
 
 from apps.engine.artifacts import markdown as md
+from apps.engine.counting import counted
 from apps.engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Condition, DerivedColumn, RowFilter, Term
 from apps.engine.maps.rules import missing_rule
 from apps.engine.values import NumberFormat
@@ -46,7 +47,7 @@ def cleaning(column: Column) -> str:
         column.repair_encoding and "repair encoding damage",
         column.null_tokens and f"{md.codes(column.null_tokens)} read as NULL",
         column.letter_case and f"{column.letter_case} case",
-        column.value_map and f"{md.counted(len(column.value_map), 'value')} replaced",
+        column.value_map and f"{counted(len(column.value_map), 'value')} replaced",
         column.date_format and f"dates as {md.code(column.date_format)}",
         column.time_zone and f"written in {md.code(column.time_zone)}",
         column.number_format and _number_format(column.number_format),

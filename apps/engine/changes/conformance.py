@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from apps.engine import duck
 from apps.engine.changes.contracts import ContractField, SourceContract
 from apps.engine.changes.findings import Finding, gap
+from apps.engine.counting import counted
 from apps.engine.maps.document import SourceMap
 from apps.engine.maps.dryrun.casts import cast_texts
 from apps.engine.maps.plan import resolve, rules
 from apps.engine.maps.types import parse_constant
-from apps.engine.profile.issues import counted
 from apps.engine.progress import SILENT, Progress
 from apps.engine.record import Record
 from apps.engine.snapshot import Snapshot

@@ -23,7 +23,3 @@ def blocker(code: str, step: Mend, message: str, column: str | None = None, rows
 def quoted(name: str | None) -> str:
     name = name or ""
     return f'"{name}"' if len(name) <= 80 else f'"{name[:77]}..."'
-
-
-def counted(count: int, noun: str = "row") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from apps.engine.counting import counted
 from apps.engine.maps import facts, rules
 from apps.engine.maps.document import Column, Deviation, SourceMap
 from apps.engine.maps.naming import bare
@@ -149,7 +150,7 @@ def _of_rules(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
 
 
 def _of_star(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
-    star, columns = source_map.gold_star, facts.counted(profile.column_count, "column")
+    star, columns = source_map.gold_star, counted(profile.column_count, "column")
     if star.fact is None:
         amounts = sum(column.role in ("money", "quantity") for column in profile.columns)
         yield Departure("RC14", 4, None, "Gold has no fact.", f"Of {columns}, {amounts} hold money or a quantity.")

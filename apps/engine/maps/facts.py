@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from apps.engine.counting import counted
 from apps.engine.errors import InputError
 from apps.engine.maps.types import TEXT, parse_type
 from apps.engine.profile.model import PENDING, ColumnProfile, Identity, Profile
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(names: Iterable[str], limit: int = 6) -> str:

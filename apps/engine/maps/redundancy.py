@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from apps.engine.maps.facts import blanks, business_date, counted, of_rows, unknowns
+from apps.engine.counting import counted
+from apps.engine.maps.facts import blanks, business_date, of_rows, unknowns
 from apps.engine.profile.model import Profile
 
 

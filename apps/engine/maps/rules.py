@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
+from apps.engine.counting import counted
 from apps.engine.maps.document import Column, Condition, DerivedColumn, RowFilter, SourceMap, Term
-from apps.engine.maps.facts import counted, listed
+from apps.engine.maps.facts import listed
 from apps.engine.maps.types import parse_missing_policy
 from apps.engine.profile.model import SENSITIVE
 

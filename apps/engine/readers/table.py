@@ -7,6 +7,7 @@ from contextlib import closing
 import pyarrow as pa
 
 from apps.engine import limits
+from apps.engine.counting import counted
 from apps.engine.errors import InputError
 from apps.engine.progress import Progress
 from apps.engine.readers.batching import text_batch
@@ -14,7 +15,7 @@ from apps.engine.readers.footer import ROWS_NEEDED, doubtful_totals, footer_leng
 from apps.engine.readers.grid import Block, Grid, Row
 from apps.engine.readers.header import ROWS_JUDGED, column_names, find_header, is_data, is_units, renaming_notices
 from apps.engine.readers.inputs import ReadOptions
-from apps.engine.readers.tally import Lines, Tally, counted
+from apps.engine.readers.tally import Lines, Tally
 from apps.engine.values import WHITESPACE
 
 _CELLS_AT_ONCE = 200_000

@@ -4,6 +4,8 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from apps.engine.counting import counted
+
 _LINES_KEPT, _LINES_NAMED = 1000, 5
 
 
@@ -64,7 +66,3 @@ class Tally:
         if self.kept_totals.count:
             warnings.append(f"Kept {self.kept_totals.describe('row')} that may be a total. If so, filter it out.")
         return warnings
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

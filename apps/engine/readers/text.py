@@ -5,10 +5,10 @@ from collections.abc import Generator, Iterator
 from typing import BinaryIO
 
 from apps.engine import limits
+from apps.engine.counting import counted
 from apps.engine.errors import InputError
 from apps.engine.readers.encodings import announced_encoding, guess_encoding, known_encoding
 from apps.engine.readers.inputs import InputFile
-from apps.engine.readers.tally import counted
 
 _BLOCK_BYTES = 2**20
 _CELLS_IN_LONGEST_LINE = 4

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from apps.engine.counting import counted
 from apps.engine.drafts import Blueprint
 from apps.engine.drafts.checkpoint import ExistingTable, find_tables
 from apps.engine.drafts.interrupts import interruptible
 from apps.engine.errors import InputError, SourceUnavailable
-from apps.engine.maps.blockers import counted
 from apps.engine.progress import SILENT, Progress
 from apps.engine.readers.connection import Session, read_only_session
 from apps.engine.reconciliation import queries

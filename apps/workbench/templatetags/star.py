@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django import template
 
-from apps.engine.maps import facts
+from apps.engine.counting import counted
 from apps.engine.maps.document import Dimension, SourceMap
 from apps.engine.maps.naming import bare
 from apps.engine.maps.outcome import Outcome
@@ -66,7 +66,7 @@ def _fact(source_map: SourceMap, outcome: Outcome | None) -> list[_Box]:
     parts = dict.fromkeys(star.fact.key_names, "key")
     parts |= {name: "money" if name in star.fact.additive_money_measures else "measure" for name in star.fact.measures}
     parts |= {name: "" for name in star.degenerate_dimensions if name not in parts}
-    note = facts.counted(outcome.silver_rows, "row") if outcome else "rows pending"
+    note = counted(outcome.silver_rows, "row") if outcome else "rows pending"
     return [_Box(bare(star.fact.name), note, _at_most(14, list(parts.items())), is_fact=True)]
 
 
@@ -81,11 +81,9 @@ def _calendar(source_map: SourceMap, outcome: Outcome | None) -> list[_Box]:
 def _dimension(dimension: Dimension, outcome: Outcome | None) -> _Box:
     name, key = bare(dimension.name), dimension.natural_key or dimension.attributes[:1]
     effect = outcome.dimensions.get(name) if outcome else None
-    note = facts.counted(effect.members, "member") if effect else "members pending"
+    note = counted(effect.members, "member") if effect else "members pending"
     if dimension.has_unknown_member:
-        note += (
-            f", −1 for {facts.counted(effect.unknown_rows, 'row')}" if effect and effect.unknown_rows else ", and −1"
-        )
+        note += f", −1 for {counted(effect.unknown_rows, 'row')}" if effect and effect.unknown_rows else ", and −1"
     lines = [(one, "key" if one in key else dimension.fan_out or "") for one in dimension.attributes]
     return _Box(name, note, _at_most(6, lines))
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from apps.engine.maps.blockers import Mend, blocker, counted, quoted
+from apps.engine.counting import counted
+from apps.engine.maps.blockers import Mend, blocker, quoted
 from apps.engine.maps.checks import checked_plan, in_step_order
 from apps.engine.maps.document import SourceMap
 from apps.engine.maps.dryrun import counts

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from apps.engine.counting import counted
 from apps.engine.maps.document import SourceMap
-from apps.engine.maps.facts import counted
 from apps.engine.maps.naming import bare
 from apps.engine.profile.model import Profile
 

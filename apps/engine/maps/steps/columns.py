@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal
 from zoneinfo import available_timezones
 
+from apps.engine.counting import counted
 from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
 from apps.engine.maps import facts, rules
@@ -272,7 +273,7 @@ def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -
     if star.fact is None:
         return "Only a dimension"
     dimensions = len(star.dimensions) + bool(star.date_dimension)
-    return f"{facts.counted(len(star.fact.measures), 'measure')}, {facts.counted(dimensions, 'dimension')}"
+    return f"{counted(len(star.fact.measures), 'measure')}, {counted(dimensions, 'dimension')}"
 
 
 STEP = Step(

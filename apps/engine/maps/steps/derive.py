@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from apps.engine.counting import counted
 from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
 from apps.engine.maps import facts, formulas, rules
@@ -233,8 +234,8 @@ def _returns_offer(profile: Profile, candidate: ReturnsCandidate) -> ReturnsOffe
     fact = f"It marks {facts.of_rows(profile, candidate.rows)}."
     if candidate.sign_column:
         fact += (
-            f" {candidate.sign_column} is negative in {facts.counted(candidate.negative_not_marked, 'unmarked row')},"
-            f" and not negative in {facts.counted(candidate.marked_not_negative, 'marked row')}."
+            f" {candidate.sign_column} is negative in {counted(candidate.negative_not_marked, 'unmarked row')},"
+            f" and not negative in {counted(candidate.marked_not_negative, 'marked row')}."
         )
     return ReturnsOffer(test, rules.describe_condition(test), fact)
 
@@ -303,7 +304,7 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
     names = [derived.name for derived in rules.derivations(source_map)]
     changed = len(changed_in_place(source_map))
-    parts = [facts.listed(names, limit=2), f"{facts.counted(changed, 'column')} mended" if changed else ""]
+    parts = [facts.listed(names, limit=2), f"{counted(changed, 'column')} mended" if changed else ""]
     return ", ".join(filter(None, parts)) or "Nothing derived"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from apps.engine.counting import counted
 from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
 from apps.engine.maps import facts, rules
@@ -167,15 +168,15 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
     if profile.row_count is None:
         return NOT_MEASURED
     keeps = "would keep" if source_map.row_filters else "keeps"
-    return f"Here it {keeps} all {facts.counted(profile.row_count, 'row')}."
+    return f"Here it {keeps} all {counted(profile.row_count, 'row')}."
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
     if not source_map.row_filters:
         return "All rows kept"
     if outcome is None:
-        return facts.counted(len(source_map.row_filters), "filter")
-    return f"{facts.counted(outcome.dropped_rows, 'row')} dropped"
+        return counted(len(source_map.row_filters), "filter")
+    return f"{counted(outcome.dropped_rows, 'row')} dropped"
 
 
 STEP = Step(

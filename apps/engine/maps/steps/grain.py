@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from apps.engine.counting import counted
 from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
 from apps.engine.maps import facts, rules
@@ -218,7 +219,7 @@ def _write_key(draft: SourceMap, key: list[str]) -> None:
 def _key_fact(profile: Profile, key: Sequence[str]) -> str:
     names = facts.listed(key)
     if facts.proves_key(profile, key):
-        return f"{names}: unique and never blank in {facts.counted(profile.row_count or 0, 'row')}."
+        return f"{names}: unique and never blank in {counted(profile.row_count or 0, 'row')}."
     if near := next((near for near in profile.near_keys if set(near.columns) == set(key)), None):
         blank = f", and {near.missing:,} have a blank part" if near.missing else ""
         return f"{names}: {facts.of_rows(profile, near.surplus_rows)} repeat an earlier key{blank}."

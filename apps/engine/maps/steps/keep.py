@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from apps.engine.counting import counted
 from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
 from apps.engine.maps import facts, rules
@@ -136,7 +137,7 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
     key = [column.source_name for column in rules.key_columns(source_map)]
     dropped = [name for name, advised in recommendations(profile, key).items() if not advised.keep]
     if not dropped:
-        return f"Here it keeps all {facts.counted(profile.column_count, 'column')}."
+        return f"Here it keeps all {counted(profile.column_count, 'column')}."
     return f"Here it keeps {profile.column_count - len(dropped):,} and drops {facts.listed(dropped)}."
 
 

@@ -9,6 +9,7 @@ from django.core.paginator import Page, Paginator
 from django.urls import reverse
 
 from apps.accounts.models import Role
+from apps.engine.counting import counted
 from apps.engine.maps import facts
 from apps.engine.maps.asks import Subject
 from apps.engine.maps.document import Column
@@ -138,7 +139,7 @@ class ColumnList(StepPage):
         counts: dict[RowsKind, int] = {"blank": facts.blanks(found), "placeholder": sum(found.placeholders.values())}
         return [
             Gap(
-                facts.counted(rows, kind),
+                counted(rows, kind),
                 "<0.01%" if (share := rows / (self.profile.row_count or 1)) < 0.0001 else f"{share:.2%}",
                 f"{self._rows_path}?{RowsQuery(kind=kind, columns=[self.profile.positions[name]]).to_query_string()}",
             )

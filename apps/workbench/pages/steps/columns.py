@@ -8,6 +8,7 @@ from typing import Any
 from django import forms
 
 from apps.core.forms import Select
+from apps.engine.counting import counted
 from apps.engine.errors import InputError
 from apps.engine.maps import facts, rules
 from apps.engine.maps.document import Column, SourceMap
@@ -209,7 +210,7 @@ class OpenColumn:
         if reading.proposed_type == "text":
             return "Nothing is guessed, but it cannot be summed or put on a calendar."
         if reading is self.form.found.near_type:
-            return f"{facts.counted(self.form.found.misfit_rows, 'row')} will need a remap, a null token or a filter."
+            return f"{counted(self.form.found.misfit_rows, 'row')} will need a remap, a null token or a filter."
         return (
             "It fits every value."
             if reading.sum is None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from apps.engine.counting import counted
 from apps.engine.maps import facts, rules
 from apps.engine.maps.document import MEASURE, Column, DerivedColumn
 from apps.engine.maps.dryrun.queries import RowKind
@@ -126,9 +127,7 @@ class DerivePage(StepPage):
         name, silver = column.source_name, column.rename_to or ""
         if column.value_map:
             pairs = facts.listed((f"“{one.old}” to “{one.new}”" for one in column.value_map), limit=4)
-            words = (
-                f"remaps {facts.counted(len(column.value_map), 'value') if name in self.state.memo.masked else pairs}"
-            )
+            words = f"remaps {counted(len(column.value_map), 'value') if name in self.state.memo.masked else pairs}"
             yield _Rule(
                 "remap", name, words, self._count("remapped", "remapped", silver), self._form_url(forms.RemapForm, name)
             )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from apps.engine.counting import counted
 from apps.engine.maps import facts
 from apps.engine.profile.model import ColumnProfile
 from apps.engine.profile.query import RowsKind
@@ -73,7 +74,7 @@ class Evidence:
         for rank, one in enumerate(bins):
             if one.count:
                 height, width = max(_CHART_HEIGHT * one.count // tallest, 2), 100 / len(bins)
-                label = f"{one.low} to {one.high}: {facts.counted(one.count, 'row')}"
+                label = f"{one.low} to {one.high}: {counted(one.count, 'row')}"
                 x, drawn = f"{rank * width:.2f}%", f"{0.9 * width:.2f}%"
                 pillars.append(Pillar(label, self._url("bin", rank), x, drawn, _CHART_HEIGHT - height, height))
         return pillars

@@ -8,6 +8,7 @@ from functools import cached_property
 from django.urls import reverse
 
 from apps.accounts.models import Role
+from apps.engine.counting import counted
 from apps.engine.maps import facts, rules
 from apps.engine.maps.chain import STEPS
 from apps.engine.maps.document import SourceMap
@@ -153,7 +154,7 @@ class Ledger:
         numbers = f"{steps[0]} to {steps[-1]}" if is_a_run else facts.listed(map(str, steps))
         text = f"Steps {numbers} are undecided" if steps[1:] else f"Step {numbers} is undecided"
         own = sum(map(_is_settled_in_a_step, self.state.memo.open_items))
-        note = f"Deciding answers {facts.counted(own, 'question')}" if own else ""
+        note = f"Deciding answers {counted(own, 'question')}" if own else ""
         return Entry(text, step_url(self.state.table.pk, steps[0]), note)
 
     def entry_for(self, blocker: Blocker) -> Entry:
