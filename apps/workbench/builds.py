@@ -1,12 +1,19 @@
-"""What a table's build asks of people elsewhere in the workbench."""
+"""From where a table stands to its build, and whom the build is waiting for."""
 
 from collections.abc import Iterator
 
 from django.urls import reverse
 
+from apps.builds.build import Build
 from apps.builds.reconciled import latest_reconciled
 from apps.reviews.rounds import Rounds
 from apps.workbench.models import InboxItem
+from apps.workbench.state import TableState
+
+
+def build_of(state: TableState) -> Build:
+    """Refuses a table that has no approval in force."""
+    return Build.of(state.rounds, state.memo.masked if state.rounds.in_force else ())
 
 
 def explanations_to_accept(rounds: Rounds) -> Iterator[InboxItem]:

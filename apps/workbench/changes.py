@@ -10,7 +10,6 @@ from django.urls import reverse
 from django.utils import timezone
 
 from apps.accounts.models import Role
-from apps.builds.build import Build
 from apps.changes import packets
 from apps.changes.desk import Desk
 from apps.changes.models import Statement
@@ -18,6 +17,7 @@ from apps.changes.people import is_named, name_of
 from apps.core.errors import Gone
 from apps.engine.changes.gaps import findings_of
 from apps.engine.errors import InputError
+from apps.workbench.builds import build_of
 from apps.workbench.metrics import book_of
 from apps.workbench.models import InboxItem
 from apps.workbench.state import TableState
@@ -42,8 +42,7 @@ class _Ask(NamedTuple):
 
 def desk_of(state: TableState) -> Desk:
     """Refuses a table that has no approval in force."""
-    build = Build.of(state.rounds, state.memo.masked if state.rounds.in_force else ())
-    return Desk(build, state.rounds, state.draft.run, book_of(state))
+    return Desk(build_of(state), state.rounds, state.draft.run, book_of(state))
 
 
 def changes_to_look_at(state: TableState) -> list[InboxItem]:

@@ -10,7 +10,8 @@ from apps.core.errors import Conflict
 from apps.engine.rehearsal import run_tests
 from apps.jobs.runner import Attempt
 from apps.sources.models import Connection, Table
-from apps.workbench.actions.builds import build_of, building
+from apps.workbench.actions.builds import building
+from apps.workbench.builds import build_of
 from apps.workbench.state import TableState
 
 

@@ -17,11 +17,7 @@ from apps.profiling.models import ProfileRun
 from apps.profiling.services import reveal
 from apps.sources.models import Connection
 from apps.workbench.actions.turn import turn_on
-from apps.workbench.state import TableState
-
-
-def build_of(state: TableState) -> Build:
-    return Build.of(state.rounds, state.memo.masked if state.rounds.in_force else ())
+from apps.workbench.builds import build_of
 
 
 @contextmanager

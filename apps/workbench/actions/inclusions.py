@@ -10,7 +10,7 @@ from apps.engine.changes import odcs
 from apps.jobs.runner import Attempt
 from apps.workbench.actions import metabase
 from apps.workbench.actions.build_jobs import get_ready
-from apps.workbench.actions.builds import build_of
+from apps.workbench.builds import build_of
 from apps.workbench.changes import desk_of
 from apps.workbench.state import TableState
 

@@ -15,7 +15,7 @@ from apps.metrics.models import Version
 from apps.metrics.working import work_out
 from apps.sources.models import Table
 from apps.workbench.actions.build_jobs import get_ready
-from apps.workbench.actions.builds import build_of
+from apps.workbench.builds import build_of
 from apps.workbench.metrics import book_of
 from apps.workbench.state import TableState
 

@@ -8,6 +8,7 @@ from apps.engine.rehearsal import Check, Rehearsal
 from apps.sources.connections import connection_named
 from apps.workbench.actions import builds
 from apps.workbench.api.tables import Started
+from apps.workbench.builds import build_of
 from apps.workbench.lookup import state_of, table_or_404
 
 router = Router()
@@ -32,7 +33,7 @@ class BuildOut(Schema):
 
 @router.get("/{slug:table_id}/build", response=BuildOut)
 def read_build(request: Request, table_id: str) -> dict[str, object]:
-    build = builds.build_of(state_of(table_id))
+    build = build_of(state_of(table_id))
     last = build.rehearsal
     return {
         "revision": build.blueprint.revision,

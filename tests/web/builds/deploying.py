@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from apps.engine.drafts import TransformTest
 from apps.exports.repositories import repository_named
-from apps.workbench.actions import builds, exports
+from apps.workbench import builds
+from apps.workbench.actions import exports
 from apps.workbench.lookup import state_of
 from seshat_web.embedded import programs
 from tests.web.team import run_jobs

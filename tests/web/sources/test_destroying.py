@@ -13,6 +13,7 @@ from apps.sources.destruction import copies_of
 from apps.sources.models import Snapshot, Upload
 from apps.sources.receiving import ReceivedFile
 from apps.workbench.actions import builds, review, tables
+from apps.workbench.builds import build_of
 from apps.workbench.lookup import state_of
 from tests.web.builds.deploying import CSV
 from tests.web.routes.access import API, PAGES
@@ -111,9 +112,9 @@ def test_a_rehearsal_no_longer_counts_and_another_says_why_it_cannot_run(team, s
     team.approve(sales)
     builds.rehearse(sales, actor=team.ana)
     run_jobs()
-    assert builds.build_of(state_of(sales)).rehearsal.state == "passed"
+    assert build_of(state_of(sales)).rehearsal.state == "passed"
     destroy(sales)
-    assert builds.build_of(state_of(sales)).rehearsal is None
+    assert build_of(state_of(sales)).rehearsal is None
     job = builds.rehearse(sales, actor=team.ana)
     run_jobs()
     assert Job.objects.get(pk=job.pk).error.startswith("Data destroyed")
@@ -145,5 +146,5 @@ def test_every_page_outlives_the_data_and_new_data_brings_all_back(team, warehou
     team.approve(TABLE)
     builds.rehearse(TABLE, actor=team.ana)
     run_jobs()
-    assert builds.build_of(state_of(TABLE)).rehearsal.state == "passed"
+    assert build_of(state_of(TABLE)).rehearsal.state == "passed"
     assert gone() == {"builds:receipt"}  # the old one

@@ -8,7 +8,7 @@ from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.builds import sandbox
 from apps.jobs.models import Job
-from apps.workbench.actions.builds import build_of
+from apps.workbench.builds import build_of
 from apps.workbench.links import Link
 from apps.workbench.lookup import state_of
 

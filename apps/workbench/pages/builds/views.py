@@ -12,6 +12,7 @@ from apps.core.forms import refusals_on
 from apps.core.redirects import came_from
 from apps.engine.drafts.checkpoint import freshness
 from apps.workbench.actions import builds
+from apps.workbench.builds import build_of
 from apps.workbench.lookup import state_of, table_or_404
 from apps.workbench.pages.builds.forms import CheckpointForm, LookForm
 from apps.workbench.pages.builds.page import Page
@@ -50,7 +51,7 @@ def checkpoint(request: Request, table_id: str) -> HttpResponse:
 @require_POST
 def look(request: Request, table_id: str) -> HttpResponse:
     request.user.require(Role.ANALYST, to="look for collisions")
-    build = builds.build_of(state_of(table_id))
+    build = build_of(state_of(table_id))
     form = LookForm(build, request.user, request.POST)
     if not form.is_valid():
         raise Invalid("That connection is gone. Choose another.")
@@ -79,7 +80,7 @@ def receipts(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def receipt(request: Request, table_id: str, receipt_id: int) -> HttpResponse:
-    build = builds.build_of(state_of(table_id))
+    build = build_of(state_of(table_id))
     found = get_object_or_404(build.receipts, pk=receipt_id)
     if found.case and (flagged := build.flagged_since(found)):
         raise Conflict(f"This receipt may quote {', '.join(sorted(flagged))}, masked since. Run the test again.")
