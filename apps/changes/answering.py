@@ -24,6 +24,7 @@ from apps.engine.changes.entries import Entry
 from apps.engine.changes.lineage import DeclaredEdge, source_id
 from apps.engine.changes.totals import ControlTotal
 from apps.engine.reconciliation.model import ALL_ROWS, NO_DATE
+from apps.jobs import services as jobs
 from apps.sources.models import Table
 
 Typed = Mapping[str, object]
@@ -164,6 +165,6 @@ def _checked(desk: Desk | None, entry: Entry) -> Entry:
 
 def _measure_again(desk: Desk | None, topic: Topic, actor: User) -> None:
     if desk and topic.slug == "totals":
-        queueing.queue(queueing.SOURCE_CHECK, desk.table.pk, actor)
+        jobs.enqueue_once(queueing.SOURCE_CHECK, table_id=desk.table.pk, actor=actor)
     if desk and topic.slug == "pasted" and sandbox.exists():
-        queueing.queue(queueing.QUERY_REVIEW, desk.table.pk, actor)
+        jobs.enqueue_once(queueing.QUERY_REVIEW, table_id=desk.table.pk, actor=actor)

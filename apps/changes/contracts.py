@@ -11,6 +11,7 @@ from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.engine.changes import odcs
 from apps.engine.changes.contracts import ContractField, SourceContract, next_version
 from apps.engine.changes.entries import Signoff
+from apps.jobs import services as jobs
 
 
 def shown(desk: Desk) -> SourceContract:
@@ -90,7 +91,7 @@ def _keep(desk: Desk, contract: SourceContract, seen: str, actor: User) -> None:
     require_accounts(desk.table, contract, ["owner"], before)
     require_keeper("owner", before, contract, actor)
     desk.register.keep("contract", "", _versioned(desk, contract), actor=actor)
-    queueing.queue(queueing.SOURCE_CHECK, desk.table.pk, actor)
+    jobs.enqueue_once(queueing.SOURCE_CHECK, table_id=desk.table.pk, actor=actor)
 
 
 def _versioned(desk: Desk, contract: SourceContract) -> SourceContract:

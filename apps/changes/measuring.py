@@ -15,18 +15,19 @@ from apps.engine.changes.cost import review_queries
 from apps.engine.changes.totals import against_controls
 from apps.engine.progress import Progress
 from apps.engine.reconciliation import Tolerance
+from apps.jobs import services as jobs
 from apps.jobs.models import Job
 
 
 def start_source_check(desk: Desk, *, actor: User) -> Job:
     actor.require(*WORKERS, to="check the source")
-    return queueing.queue(queueing.SOURCE_CHECK, desk.table.pk, actor)
+    return jobs.enqueue_once(queueing.SOURCE_CHECK, table_id=desk.table.pk, actor=actor)
 
 
 def start_query_review(desk: Desk, *, actor: User) -> Job:
     actor.require(*WORKERS, to="have queries reviewed")
     sandbox.require()
-    return queueing.queue(queueing.QUERY_REVIEW, desk.table.pk, actor)
+    return jobs.enqueue_once(queueing.QUERY_REVIEW, table_id=desk.table.pk, actor=actor)
 
 
 def check_source(desk: Desk, progress: Progress) -> Iterator[Measurement]:

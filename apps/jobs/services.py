@@ -22,6 +22,12 @@ def enqueue(kind: str, *, table_id: str, actor: User | None, queue: Queue = Queu
     return job
 
 
+def enqueue_once(kind: str, *, table_id: str, actor: User | None, **arguments: object) -> Job:
+    """For a job that works on whatever is current when it starts: one that is still waiting serves this call too."""
+    waiting = Job.objects.filter(table_id=table_id, kind=kind, state=State.QUEUED, arguments=arguments).first()
+    return waiting or enqueue(kind, table_id=table_id, actor=actor, queue=Queue.LONG, **arguments)
+
+
 def cancel(job: Job, *, actor: User) -> None:
     if actor != job.requested_by:
         actor.require(Role.ANALYST, Role.ADMIN, to="cancel someone else's job")

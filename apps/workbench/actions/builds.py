@@ -12,7 +12,7 @@ from apps.core.errors import Conflict
 from apps.engine.drafts import BuildOptions, TransformTest
 from apps.engine.drafts.landing import bronze_csv
 from apps.jobs import services as jobs
-from apps.jobs.models import Job, Queue, State
+from apps.jobs.models import Job
 from apps.profiling.models import ProfileRun
 from apps.profiling.services import reveal
 from apps.sources.models import Connection
@@ -33,7 +33,9 @@ def look_for_collisions(table_id: str, connection: Connection | None = None, *, 
         where = build.snapshot.connection or connection
         if where:
             where.require_open_to(actor)
-        return _queue("checkpoint", build, actor, connection=where.pk if where else None)
+        return jobs.enqueue_once(
+            "checkpoint", table_id=build.table.pk, actor=actor, connection=where.pk if where else None
+        )
 
 
 def answer_checkpoint(table_id: str, options: BuildOptions, *, seen: Collection[str], actor: User) -> None:
@@ -49,20 +51,20 @@ def rehearse(table_id: str, *, actor: User) -> Job:
         sandbox.require()
         if objection := build.objection:
             raise Conflict(objection)
-        return _queue("rehearsal", build, actor)
+        return jobs.enqueue_once("rehearsal", table_id=build.table.pk, actor=actor)
 
 
 def propose_tests(table_id: str, *, actor: User) -> Job:
     actor.require(Role.ANALYST, to="have tests proposed")
     with building(table_id) as build:
-        return _queue("test_proposals", build, actor)
+        return jobs.enqueue_once("test_proposals", table_id=build.table.pk, actor=actor)
 
 
 def run_tests(table_id: str, *, actor: User) -> Job:
     actor.require(Role.ANALYST, to="run the tests")
     with building(table_id) as build:
         sandbox.require()
-        return _queue("test_run", build, actor)
+        return jobs.enqueue_once("test_run", table_id=build.table.pk, actor=actor)
 
 
 def add_test(table_id: str, test: TransformTest, *, row: int | None = None, actor: User) -> int:
@@ -95,7 +97,7 @@ def reconcile(
 ) -> Job:
     with building(table_id) as build:
         terms = reconciling.fix_terms(build, connection, tolerance, actor=actor)
-        return _queue("reconciliation", build, actor, terms=terms.pk)
+        return jobs.enqueue_once("reconciliation", table_id=build.table.pk, actor=actor, terms=terms.pk)
 
 
 def explain_gap(table_id: str, text: str, *, seen_finding: int, actor: User) -> None:
@@ -130,10 +132,4 @@ def revealed_by_rows(build: Build, *, stand_ins: bool) -> list[str]:
 
 def _try_tests(build: Build, actor: User) -> None:
     if sandbox.exists():
-        _queue("test_run", build, actor)
-
-
-def _queue(kind: str, build: Build, actor: User, **arguments: object) -> Job:
-    """A job works on whatever is in force when it starts, so one that is still waiting serves a second press too."""
-    waiting = Job.objects.filter(table_id=build.table.pk, kind=kind, state=State.QUEUED, arguments=arguments).first()
-    return waiting or jobs.enqueue(kind, table_id=build.table.pk, actor=actor, queue=Queue.LONG, **arguments)
+        jobs.enqueue_once("test_run", table_id=build.table.pk, actor=actor)
