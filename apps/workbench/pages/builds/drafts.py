@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.core.downloads import saved_as
 from apps.engine.artifacts.draft_files import is_migration
 from apps.workbench.actions import builds, exports
 from apps.workbench.lookup import table_or_404
@@ -44,7 +45,7 @@ def download(request: Request, table_id: str) -> FileResponse:
 def bronze(request: Request, table_id: str) -> StreamingHttpResponse:
     stand_ins = request.POST.get("values") != "real"
     rows = builds.bronze_rows(table_or_404(table_id).pk, stand_ins=stand_ins, actor=request.user)
-    headers = {"Content-Disposition": f'attachment; filename="{table_id}.csv"'}
+    headers = saved_as(f"{table_id}.csv")
     return StreamingHttpResponse(rows, content_type="text/csv; charset=utf-8", headers=headers)
 
 

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.core.downloads import saved_as
 from apps.core.errors import Conflict, Invalid
 from apps.core.forms import refusals_on
 from apps.core.redirects import came_from
@@ -86,7 +87,7 @@ def receipt(request: Request, table_id: str, receipt_id: int) -> HttpResponse:
         raise Conflict(f"This receipt may quote {', '.join(sorted(flagged))}, masked since. Run the test again.")
     evidence = build.judged(found)
     content = {"state": evidence.state, "stale": evidence.stale_reasons, "receipt": evidence.result.receipt.to_plain()}
-    headers = {"Content-Disposition": f'attachment; filename="{table_id}-receipt-{receipt_id}.json"'}
+    headers = saved_as(f"{table_id}-receipt-{receipt_id}.json")
     return JsonResponse(content, headers=headers, json_dumps_params={"indent": 2})
 
 

@@ -9,6 +9,7 @@ from apps.accounts.http import Request
 from apps.changes import contracts
 from apps.changes.answering import validated
 from apps.changes.people import active_names, is_named
+from apps.core.downloads import attachment
 from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
 from apps.engine.changes import odcs
@@ -17,7 +18,7 @@ from apps.engine.maps.limits import MAX_CHARACTERS
 from apps.workbench.actions.changes import at_desk
 from apps.workbench.lookup import state_of, table_or_404
 from apps.workbench.pages.changes.forms import EntryForm, ImportForm
-from apps.workbench.pages.changes.page import Page, attachment
+from apps.workbench.pages.changes.page import Page
 from apps.workbench.state import TableState
 
 _VERSIONS_SHOWN = 20

@@ -5,8 +5,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from apps.accounts.http import Request
+from apps.core.downloads import attachment
 from apps.engine.changes.openlineage import to_openlineage
-from apps.workbench.pages.changes.page import Page, attachment
+from apps.workbench.pages.changes.page import Page
 from apps.workbench.pages.changes.picture import draw
 from apps.workbench.pages.changes.remedies import gaps_of
 

@@ -10,12 +10,13 @@ from apps.accounts.http import Request
 from apps.changes import measuring, packets
 from apps.changes.models import IssuedPacket
 from apps.changes.people import is_named, require_named
+from apps.core.downloads import attachment
 from apps.core.forms import refusals_on
 from apps.engine.changes.render import as_markdown
 from apps.workbench.actions.changes import at_desk
 from apps.workbench.lookup import table_or_404
 from apps.workbench.pages.changes.forms import VerdictForm
-from apps.workbench.pages.changes.page import Page, attachment
+from apps.workbench.pages.changes.page import Page
 from apps.workbench.pages.changes.remedies import gaps_of
 
 _PAGE_SIZE = 25

@@ -6,7 +6,6 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 
 from apps.accounts.http import Request
 from apps.builds import sandbox
@@ -74,8 +73,3 @@ class Page:
         urls = {title: reverse(f"changes:{name}", args=[self.state.table.pk]) for title, name in names.items()}
         current = max((url for url in urls.values() if self._request.path.startswith(url)), key=len)
         return [Link(title, url, url == current) for title, url in urls.items()]
-
-
-def attachment(text: str, name: str, content_type: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(text, content_type=f"{content_type}; charset=utf-8", headers=headers)

@@ -10,6 +10,7 @@ from apps.accounts.http import Request
 from apps.accounts.models import User
 from apps.audit.models import Event
 from apps.audit.services import exported_lines
+from apps.core.downloads import saved_as
 from apps.workbench.access import closed_subjects
 from apps.workbench.lookup import state_of
 from apps.workbench.pages.desk.forms import EventFilter
@@ -32,7 +33,7 @@ def timeline(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def export(request: Request) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": 'attachment; filename="audit-log.jsonl"'}
+    headers = saved_as("audit-log.jsonl")
     lines = exported_lines(withheld=closed_subjects(request.user))
     return StreamingHttpResponse(lines, content_type="application/jsonl", headers=headers)
 

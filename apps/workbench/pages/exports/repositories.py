@@ -1,11 +1,11 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.core.downloads import attachment
 from apps.core.forms import refusals_on
 from apps.engine.attestation import public_key_pem
 from apps.exports import repositories
@@ -64,5 +64,4 @@ def remove(request: Request, repository_id: int) -> HttpResponse:
 
 @require_safe
 def public_key(request: Request) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, "seshat-web.pub")}
-    return HttpResponse(public_key_pem(signing_key()), content_type="application/x-pem-file", headers=headers)
+    return attachment(public_key_pem(signing_key()), "seshat-web.pub", "application/x-pem-file")

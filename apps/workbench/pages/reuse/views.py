@@ -3,11 +3,11 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.core.downloads import attachment
 from apps.core.errors import Conflict
 from apps.core.forms import refusals_on
 from apps.engine.artifacts.source_map import render as render_map
@@ -93,18 +93,13 @@ def apply(request: Request, table_id: str) -> HttpResponse:
 
 def download_map(request: Request, table_id: str) -> HttpResponse:
     content = render_map(state_of(table_id).draft.source_map).encode()
-    return _attachment(content, "source-map.yaml", "application/yaml")
+    return attachment(content, "source-map.yaml", "application/yaml")
 
 
 def download_sheet(request: Request, table_id: str, kind: str) -> HttpResponse:
     state, (write, content_type) = state_of(table_id), _SHEETS[kind]
-    return _attachment(write(state.profile, state.draft.source_map), f"{table_id}-columns.{kind}", content_type)
+    return attachment(write(state.profile, state.draft.source_map), f"{table_id}-columns.{kind}", content_type)
 
 
 def _preview(request: Request, state: TableState, proposal: reuse.Proposal, title: str) -> HttpResponse:
     return preview.show(request, state, proposal, title=title, back=reverse("reuse:start", args=[state.table.pk]))
-
-
-def _attachment(content: bytes, name: str, content_type: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(content, content_type=content_type, headers=headers)
