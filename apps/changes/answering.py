@@ -29,7 +29,7 @@ from apps.sources.models import Table
 
 Typed = Mapping[str, object]
 _E = TypeVar("_E", bound=Entry)
-TEAM_ROLES = (Role.GOVERNANCE, Role.ADMIN)
+_TEAM_ROLES = (Role.GOVERNANCE, Role.ADMIN)
 _TEAM_LOCK = 0x5E5A8
 
 
@@ -50,7 +50,7 @@ def stamp(actor: User) -> dict[str, object]:
 def bar_to_writing(desk: Desk | None, topic: Topic, person: User, key: str = "") -> str:
     """Why this person may not, or nothing. Without a desk, it is the team's default that is meant."""
     if desk is None:
-        return "" if person.holds(*TEAM_ROLES) else "Someone with the governance or the admin role sets the defaults."
+        return "" if person.holds(*_TEAM_ROLES) else "Someone with the governance or the admin role sets the defaults."
     holder = desk.answers.people.over(desk.defaults.people).holding(topic.holder)
     keeper = (desk.register.content(topic.slug, key) or {}).get(topic.keeper, "")
     if (

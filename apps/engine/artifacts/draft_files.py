@@ -11,7 +11,7 @@ from apps.engine.artifacts import layout
 from apps.engine.errors import InputError
 
 ATTESTATION = "drafts-attestation.json"
-METABASE_ATTESTATION = "metabase-attestation.json"
+_METABASE_ATTESTATION = "metabase-attestation.json"
 MIGRATIONS = "warehouse/migrations"
 LAYERS = ("silver", "gold")
 RETIRED = (
@@ -60,14 +60,14 @@ def is_draft_path(path: str, table_id: str) -> bool:
     )
 
 
-def is_metabase_path(path: str, table_id: str) -> bool:
+def _is_metabase_path(path: str, table_id: str) -> bool:
     """Metabase fixes the folders, so tables share them, and a file's name tells whose it is."""
     is_named_so = re.fullmatch(rf"metabase/(\w+/)+{table_id}(\.\w+)?\.yaml", path, re.ASCII) is not None
-    return is_named_so or path == layout.path_of(table_id, METABASE_ATTESTATION)
+    return is_named_so or path == layout.path_of(table_id, _METABASE_ATTESTATION)
 
 
 # Each kind of file that holds SQL comes and goes as a whole, under an attestation of its own.
-KINDS = {ATTESTATION: is_draft_path, METABASE_ATTESTATION: is_metabase_path}
+KINDS = {ATTESTATION: is_draft_path, _METABASE_ATTESTATION: _is_metabase_path}
 
 
 def kind_of(path: str, table_id: str) -> str | None:

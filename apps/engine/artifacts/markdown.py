@@ -30,13 +30,13 @@ def text(value: str | None) -> str:
     return "<br>".join(_line(line) for line in re.split(r"\r?\n", (value or "").strip()))
 
 
-def fits_backticks(value: str) -> bool:
+def _fits_backticks(value: str) -> bool:
     return not _UNFIT_FOR_BACKTICKS.search(value) and defuse(value) == value
 
 
 def code(value: str) -> str:
     """A name or a value, exactly."""
-    return f"`{value}`" if fits_backticks(value) else f"<code>{_line(value)}</code>"
+    return f"`{value}`" if _fits_backticks(value) else f"<code>{_line(value)}</code>"
 
 
 def codes(values: Iterable[str], joiner: str = ", ") -> str:

@@ -6,7 +6,7 @@ from apps.engine.artifacts.escaping import without_passwords
 from apps.engine.changes.entries import is_blank
 from apps.engine.record import Record
 
-NOT_GIVEN = "Not given"
+_NOT_GIVEN = "Not given"
 
 
 class Block(Record):
@@ -36,7 +36,7 @@ def grid(caption: str, header: str, rows: Iterable[Sequence[object]], flags: Ite
 
 
 def pairs(caption: str, rows: Iterable[tuple[str, object]]) -> Block:
-    return Block(caption=caption, rows=[[label, _text(value) or NOT_GIVEN] for label, value in rows])
+    return Block(caption=caption, rows=[[label, _text(value) or _NOT_GIVEN] for label, value in rows])
 
 
 def _text(value: object) -> str:

@@ -93,7 +93,7 @@ class Change(Record):
 def between_snapshots(before: Profile, after: Profile, rulings: Sequence[RenameRuling] = ()) -> list[Change]:
     gone = [name for name in before.by_name if name not in after.by_name]
     new = [name for name in after.by_name if name not in before.by_name]
-    renamed = renames(before, after, rulings)
+    renamed = _renames(before, after, rulings)
     found = [_change("column_renamed", source_id(old), f"{old} is now called {name}.") for old, name in renamed.items()]
     found += [_change("column_removed", source_id(name), f"{name} is gone.") for name in gone if name not in renamed]
     found += [_change("column_added", source_id(n), f"{n} is new.") for n in new if n not in renamed.values()]
@@ -116,7 +116,7 @@ def found_in(place: str, changes: Iterable[Change]) -> list[Change]:
     return [change.model_copy(update={"found_in": place}) for change in changes]
 
 
-def renames(before: Profile, after: Profile, rulings: Sequence[RenameRuling]) -> dict[str, str]:
+def _renames(before: Profile, after: Profile, rulings: Sequence[RenameRuling]) -> dict[str, str]:
     """Only a person's word makes a rename, and the last word on a column counts."""
     said = {ruling.old: ruling.new for ruling in rulings}
     gone, new = before.by_name.keys() - after.by_name.keys(), after.by_name.keys() - before.by_name.keys()
@@ -128,7 +128,7 @@ def between_revisions(before: Blueprint | None, after: Blueprint, rulings: Seque
     if before is None:
         tables = ", ".join(table.label for table in after.targets)
         return [_change("first_release", "", f"This is the first release. It adds {tables}.")]
-    renamed = renames(before.profile, after.profile, rulings)
+    renamed = _renames(before.profile, after.profile, rulings)
     in_map = list(_of_rows(before.source_map, after.source_map, renamed))
     moved = {}
     for old in before.source_map.kept:

@@ -16,8 +16,8 @@ from apps.engine.errors import InputError
 from apps.engine.fingerprints import fingerprint
 from apps.engine.record import Record
 
-TITLE = "APPROVAL PACKET - WAREHOUSE CHANGE EVIDENCE"
-STATEMENTS = [
+_TITLE = "APPROVAL PACKET - WAREHOUSE CHANGE EVIDENCE"
+_STATEMENTS = [
     f"Approval records one named review. It permits no {', '.join(PROHIBITED[:-1])} or {PROHIBITED[-1]}.",
     "This packet does not prove accuracy, compliance, security or recovery readiness.",
 ]
@@ -82,7 +82,7 @@ def build_packet(dossier: Dossier, now: datetime) -> Packet:
         "Terminal state": [pairs("", [("State", "approval_ready")])],
     }
     packet = Packet(
-        title=TITLE,
+        title=_TITLE,
         id=name,
         table_id=blueprint.table_id,
         generated_at=now,
@@ -95,7 +95,7 @@ def build_packet(dossier: Dossier, now: datetime) -> Packet:
             Part(number=n, title=title, blocks=blocks, gaps=[one.message for one in gaps if one.part == n])
             for n, (title, blocks) in enumerate(contents.items(), 1)
         ],
-        statements=STATEMENTS,
+        statements=_STATEMENTS,
         inputs=dossier.inputs,
     )
     return packet.model_copy(update={"hash": packet.content_hash})

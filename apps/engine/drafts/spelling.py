@@ -8,7 +8,7 @@ from decimal import Decimal
 from apps.engine.artifacts.escaping import INVISIBLE, defuse, unicode_escape
 from apps.engine.maps.types import Constant, SilverType, is_valid_name
 
-WIDTH = 116
+_WIDTH = 116
 JINJA_OPENS = r"\{(?=[{%#])"
 
 # The kit reads these as SQL wherever they stand bare.
@@ -72,7 +72,7 @@ def in_code_order(expression: str, silver_type: SilverType) -> str:
 
 def comment(*sentences: str, mark: str = "--") -> str:
     safe = (_IN_A_COMMENT.sub(lambda found: unicode_escape(found[0]), sentence) for sentence in sentences)
-    lines = (line for one in safe for line in textwrap.wrap(defuse(one), WIDTH, break_long_words=False) or [""])
+    lines = (line for one in safe for line in textwrap.wrap(defuse(one), _WIDTH, break_long_words=False) or [""])
     return "\n".join(f"{mark} {line}".rstrip() for line in lines)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from apps.engine.errors import InputError
 from apps.engine.values import clean
 
-MAX_PAIRS = 20_000
+_MAX_PAIRS = 20_000
 _ARROW = re.compile("->|=>|→")
 
 
@@ -23,8 +23,8 @@ def parse_pairs(text: str, *, has_header: bool = False) -> dict[str, str]:
 
 def pairs_from_rows(rows: Iterable[Sequence[str]], *, has_header: bool = False) -> dict[str, str]:
     lines = [(number, cells) for number, row in enumerate(rows, 1) if (cells := _filled(row))][has_header:]
-    if not 0 < len(lines) <= MAX_PAIRS:
-        raise InputError(f"Give between 1 and {MAX_PAIRS:,} lines, each with a value and what it becomes.")
+    if not 0 < len(lines) <= _MAX_PAIRS:
+        raise InputError(f"Give between 1 and {_MAX_PAIRS:,} lines, each with a value and what it becomes.")
     pairs: dict[str, str] = {}
     for number, cells in lines:
         if len(cells) != 2:

@@ -11,7 +11,7 @@ from apps.engine.profile.model import SENSITIVE
 RETURN_FLAG = "is_return"
 TEXT_TESTS = {"blank": "is blank", "one_of": "is one of", "starts_with": "starts with"}
 VALUE_TESTS = {"equals": "equals", "less_than": "is less than", "greater_than": "is greater than"}
-SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
+_SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
 
 
 def is_flagged(column: Column) -> bool:
@@ -98,7 +98,7 @@ def describe_filter(rule: RowFilter, hidden: Collection[str] = ()) -> str:
 def describe_term(term: Term, *, is_inner: bool = False) -> str:
     if term.operator is None:
         return term.column or term.value or ""
-    words = f" {SIGNS[term.operator]} ".join(describe_term(operand, is_inner=True) for operand in term.operands)
+    words = f" {_SIGNS[term.operator]} ".join(describe_term(operand, is_inner=True) for operand in term.operands)
     return f"({words})" if is_inner else words
 
 

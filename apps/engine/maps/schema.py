@@ -11,7 +11,7 @@ from apps.engine.maps.document import DEGENERATE, DROPPED, HMAC_SHA256, MEASURE,
 from apps.engine.maps.plan.expressions import COMPARISONS, TEXT_TESTS
 from apps.engine.maps.types import MAX_NAME_BYTES, TypeKind
 
-VERSION = 1  # stays while every map that fitted still fits and means the same
+_VERSION = 1  # stays while every map that fitted still fits and means the same
 
 _TYPE = "|".join(r"numeric\([0-9]{1,2}, ?[0-9]{1,2}\)" if kind == "numeric" else kind for kind in get_args(TypeKind))
 _NAME = f"[a-z][a-z0-9_]{{0,{MAX_NAME_BYTES - 1}}}"
@@ -48,9 +48,9 @@ def map_schema() -> dict[str, Any]:
         parts[name]["properties"][key]["items"] = scalar
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "$id": f"urn:seshat-web:source-map:{VERSION}",
+        "$id": f"urn:seshat-web:source-map:{_VERSION}",
         **schema,
-        "title": f"source-map.yaml, version {VERSION}",
+        "title": f"source-map.yaml, version {_VERSION}",
     }
 
 

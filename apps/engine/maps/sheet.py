@@ -23,7 +23,7 @@ _MAX_PROBLEMS = 10
 _MAX_ROWS = 20_000
 
 
-def sheet_rows(profile: Profile, source_map: SourceMap) -> list[list[str]]:
+def _sheet_rows(profile: Profile, source_map: SourceMap) -> list[list[str]]:
     rows = [list(HEADER)]
     for name, row in cells.cells_of(source_map).items():
         found = profile.by_name.get(name)
@@ -35,13 +35,13 @@ def sheet_rows(profile: Profile, source_map: SourceMap) -> list[list[str]]:
 
 def write_csv(profile: Profile, source_map: SourceMap) -> bytes:
     file = io.StringIO()
-    rows = sheet_rows(profile, source_map)
+    rows = _sheet_rows(profile, source_map)
     csv.writer(file).writerows([f"'{cell}" if cell.startswith(_ESCAPED) else cell for cell in row] for row in rows)
     return file.getvalue().encode("utf-8-sig")  # without the mark, Excel reads it in the local code page
 
 
 def write_xlsx(profile: Profile, source_map: SourceMap) -> bytes:
-    file, rows = io.BytesIO(), sheet_rows(profile, source_map)
+    file, rows = io.BytesIO(), _sheet_rows(profile, source_map)
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Columns")
         text, heading = book.add_format({"num_format": "@"}), book.add_format({"bold": True, "bottom": 1})

@@ -26,7 +26,7 @@ from apps.engine.readers.files import FileSource, InputFile, ReadOptions
 DecimalMark = Literal[".", ","]
 _Columns = dict[str, list[str]]
 
-MOST_LINES = 20_000
+_MOST_LINES = 20_000
 _DATE_FORMATS: dict[str, Period] = {
     **dict.fromkeys(("%Y-%m-%d", "%Y-%m-%dT00:00:00", "%Y-%m-%d 00:00:00", "%Y/%m/%d"), "day"),
     **dict.fromkeys(("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y"), "day"),
@@ -86,8 +86,8 @@ def _columns_of(file: InputFile) -> tuple[_Columns, bool, list[str]]:
     source, rows = FileSource([(file, ReadOptions())]), list[tuple[str | None, ...]]()
     with closing(source.small_batches()) as batches:
         for batch in batches:
-            if len(rows) + batch.num_rows > MOST_LINES:
-                raise InputError(f"A reference has at most {MOST_LINES:,} lines. Add it up by day or by month first.")
+            if len(rows) + batch.num_rows > _MOST_LINES:
+                raise InputError(f"A reference has at most {_MOST_LINES:,} lines. Add it up by day or by month first.")
             rows += zip(*(column.to_pylist() for column in batch.columns), strict=True)
     if not rows:
         raise InputError(f"{file.name} has a header and no figures.")

@@ -41,7 +41,7 @@ from apps.engine.progress import SILENT, Progress
 from apps.engine.snapshot import Snapshot, field
 
 BATCH_ROWS = 262_144
-STAGE = "Trying the map"
+_STAGE = "Trying the map"
 
 _ARROW_TESTS = {"equals": pc.equal, "less_than": pc.less, "greater_than": pc.greater}
 
@@ -60,7 +60,7 @@ class Evaluator:
 
     def report(self, done: int, total: int | None) -> None:
         self._done = (done, total)
-        self._progress.report(STAGE, done, total)
+        self._progress.report(_STAGE, done, total)
 
     @cached_property
     def _file(self) -> pq.ParquetFile:

@@ -17,13 +17,13 @@ _GEOGRAPHY = re.compile("(.+_)?(city|town|county|state|province|region|country|p
 _FEW_VALUES = 50
 
 
-def is_transaction_id(found: ColumnProfile) -> bool:
+def _is_transaction_id(found: ColumnProfile) -> bool:
     return found.role != "label" and bool(_TRANSACTION.fullmatch(entity_of(snake_case(found.name))))
 
 
 def is_only_a_dimension(profile: Profile, key: list[str]) -> bool:
     """A list of things: one id per row, and nothing to add up."""
-    if len(key) != 1 or is_transaction_id(profile.by_name[key[0]]):
+    if len(key) != 1 or _is_transaction_id(profile.by_name[key[0]]):
         return False
     return not any(column.role in ("money", "quantity") for column in profile.columns)
 
@@ -111,7 +111,7 @@ class Planner:
 
     def _describes(self, column: Column, found: ColumnProfile) -> bool:
         """Whether the column says something about a thing that rows share, rather than about the row."""
-        if found.role not in ("identifier", "label", "flag") or found.ambiguous or is_transaction_id(found):
+        if found.role not in ("identifier", "label", "flag") or found.ambiguous or _is_transaction_id(found):
             return False
         return [column.rename_to] != self.draft.meta.primary_key
 
