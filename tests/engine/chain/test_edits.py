@@ -32,7 +32,7 @@ def test_a_dropped_key_part_is_explained_and_restored_under_its_name(till):
     dropped = keep.drop(till.profile, renamed, ["line_no"])
     assert grain.key_state(till.profile, dropped).dropped == ["line_no"]
     assert "key_dropped" in till.blockers(dropped)
-    restored = grain.restore_key(till.profile, dropped)
+    restored = grain.set_key(till.profile, dropped, grain.key_state(till.profile, dropped).columns)
     assert (restored.meta.primary_key, till.blockers(restored)) == (["receipt_no", "position"], set())
 
 

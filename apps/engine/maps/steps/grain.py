@@ -122,14 +122,6 @@ def set_grain(profile: Profile, draft: SourceMap, grain: str) -> None:
 
 
 @Edit
-def restore_key(profile: Profile, draft: SourceMap, *, taken_names: Collection[str] = ()) -> None:
-    parts = rules.key_columns(draft)
-    if any(name not in rules.silver_names(draft) for name in draft.meta.primary_key):
-        raise InputError("The key names a column that the map does not have. Choose the key again.")
-    set_key.on_draft(profile, draft, [part.source_name for part in parts], taken_names=taken_names)
-
-
-@Edit
 def use_surrogate(profile: Profile, draft: SourceMap, wanted: bool) -> None:
     """With a surrogate, the parts of the natural key that sat on the fact stay in silver only."""
     fact, parts = draft.gold_star.fact, [column.source_name for column in rules.key_columns(draft)]
