@@ -1,21 +1,31 @@
 import os
+import re
+from argparse import Namespace
+from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.urls import reverse
+from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.audit.models import Event
 from apps.audit.services import first_broken_event
 from apps.core.errors import Conflict, Gone
+from apps.engine.maps.document import Remap
 from apps.jobs.models import Job, State
 from apps.sources import deliveries
+from apps.sources.connections import add_connection
 from apps.sources.destruction import copies_of
-from apps.sources.models import Snapshot, Upload
+from apps.sources.models import Schedule, Snapshot, Upload
 from apps.sources.receiving import ReceivedFile
 from apps.workbench.actions import builds, review, tables
 from apps.workbench.builds import build_of
 from apps.workbench.lookup import state_of
-from tests.web.builds.deploying import CSV
+from apps.workbench.pages.steps.ledger import Ledger
+from apps.workbench.tasks.upkeep import keep_up
+from seshat_web.cli import verify
+from tests.web.builds.deploying import CSV, clone, export
 from tests.web.routes.access import API, PAGES
 from tests.web.routes.finding import routes
 from tests.web.routes.world import TABLE, arguments_for_routes
@@ -94,9 +104,10 @@ def test_a_map_is_not_submitted_on_destroyed_data(team, sales, destroy):
     destroy(sales)
     with pytest.raises(Conflict, match="Data destroyed"):
         team.submit(sales)
+    assert [entry.url for entry in Ledger(state_of(sales)).blockers] == [reverse("sources:table", args=[sales])]
 
 
-def test_the_signed_files_are_the_same_afterwards(team, sales, destroy):
+def test_the_signed_files_are_the_same_afterwards(team, sales, destroy, tmp_path):
     team.approve(sales)
     digest, url, ana = state_of(sales).digest, reverse("exports:zip", args=[sales]), client_of(team.ana)
     before = ana.post(url).getvalue()
@@ -105,6 +116,41 @@ def test_the_signed_files_are_the_same_afterwards(team, sales, destroy):
     assert state_of(sales).digest == digest
     assert before.startswith(b"PK")
     assert ana.post(url).getvalue() == before
+    assertContains(ana.get(reverse("home")), "Data destroyed.")
+    assert export(team, sales).state == State.DONE
+    assert verify.run(Namespace(repository=clone(tmp_path / "maps"), key=[])) == 0
+
+
+def test_only_what_the_map_names_is_left_in_the_database(team, destroy):
+    team.upload(CSV, TABLE)
+    remap = Remap.model_validate({"from": "Cofee", "to": "Coffee"})
+    team.edit(TABLE, lambda source_map: setattr(source_map.column("Item"), "value_map", [remap]))
+    team.approve(TABLE)
+    destroy(TABLE)
+    with connection.cursor() as cursor:
+        every_row = " UNION ALL ".join(
+            f"SELECT t::text FROM {name} t" for name in connection.introspection.table_names()
+        )
+        cursor.execute(every_row)
+        stored = " ".join(row for (row,) in cursor.fetchall())
+    assert set(re.findall(r"S-0\d\d|real\.person|Bread|Cofee", stored)) == {"Cofee"}
+
+
+def test_a_schedule_reads_the_warehouse_again(team, warehouse, destroy):
+    warehouse.sql("CREATE TABLE bronze.erased AS SELECT id, id % 3 AS shop FROM generate_series(1, 20) id")
+    tables.add_warehouse_table(
+        add_connection("dw", warehouse.dsn(), actor=team.ada), "bronze", "erased", actor=team.ana
+    )
+    run_jobs()
+    tables.set_schedule("erased", Schedule.HOURLY, actor=team.ana)
+    destroy("erased")
+    assert state_of("erased").is_destroyed
+    Job.objects.update(created_at=timezone.now() - timedelta(hours=2))
+    keep_up()
+    run_jobs()
+    assert client_of(team.ana).get(reverse("steps:sample", args=["erased"])).status_code == 200
+    assert not state_of("erased").is_destroyed
+    warehouse.sql("DROP TABLE bronze.erased")
 
 
 def test_a_rehearsal_no_longer_counts_and_another_says_why_it_cannot_run(team, sales, destroy, settings):
@@ -137,6 +183,9 @@ def test_every_page_outlives_the_data_and_new_data_brings_all_back(team, warehou
     assert gone() == ROWS_ONLY
     for page in "table", "builds:receipts", "builds:tests", "metrics:list", "profile:overview":
         assertContains(client.get(reverse(page, args=[TABLE])), "ata destroyed")
+    assertNotContains(client.get(reverse("metrics:list", args=[TABLE])), "cannot be worked out")
+    assertContains(client.get(reverse("builds:overview", args=[TABLE])), "Data destroyed:", count=1)
+    assertContains(client.get(reverse("steps:sample", args=[TABLE])), f"Back to {TABLE}", status_code=410)
 
     give_new_data(team, TABLE)
     run_jobs()
