@@ -65,9 +65,21 @@ def _follows_from_rounder_rates(identity: Identity, proved: Sequence[Identity]) 
     """Tax at 0.19 of the net is about 0.1597 of the gross. Nobody set that rate, so no row can break it."""
     if identity.rate is None:
         return False
+    if identity.rows_holding == identity.rows_tested:
+        return False
     rounder = [one.columns for one in proved if one.rate and _digits(one.rate) < _digits(identity.rate)]
     first, second = ({name for pair in rounder if end in pair for name in pair} for end in identity.columns)
-    return bool(first & second) and identity.rows_holding < identity.rows_tested
+    return bool(first & second) or _is_share_of_a_total(identity.rate, identity.columns, proved)
+
+
+def _is_share_of_a_total(rate: Decimal, columns: Sequence[str], proved: Sequence[Identity]) -> bool:
+    """The same where no column holds the net: tax at 0.08 of `gross - discount` is about 0.074 of the total."""
+    total, part = columns
+    is_added = any(one.kind == "net" and one.columns[3] == total and part in one.columns[:3:2] for one in proved)
+    if not is_added or _digits(rate) < 3 or not 0 < rate < 1:
+        return False
+    on_the_rest = round(rate / (1 - rate), _digits(rate) - 1)
+    return round(on_the_rest / (1 + on_the_rest), _digits(rate)) == rate
 
 
 def _digits(rate: Decimal) -> int:

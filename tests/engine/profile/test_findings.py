@@ -99,6 +99,16 @@ def test_an_identity_holds_within_one_cent_and_no_further():
     assert counts["net * 0.19 = tax"] == (200, 200)
 
 
+def test_tax_as_a_share_of_the_total_is_no_rule_that_rows_can_break():
+    draw = random.Random(0)
+    gross = [Decimal(draw.randrange(500, 5000)) / 100 for _ in range(195)] + [Decimal(400 + n) for n in range(5)]
+    discount = [Decimal(draw.randrange(300)) / 100 for _ in gross]
+    tax = [round((a - b) * Decimal("0.08"), 2) for a, b in zip(gross, discount, strict=True)]
+    total = [a - b + c for a, b, c in zip(gross, discount, tax, strict=True)]
+    found = profile_of({"gross": gross, "discount": discount, "tax": tax, "total": total}).identities
+    assert [one.formula for one in found] == ["gross - discount + tax = total"]
+
+
 def test_adding_zero_or_multiplying_by_one_is_no_identity():
     amounts = range(2, 60)
     assert not profile_of({"a": amounts, "b": amounts, "fee": [0] * 58, "qty": [1] * 58}).identities
