@@ -1,6 +1,9 @@
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.engine import samples
+from apps.engine.maps.dryrun import dry_run
+from apps.engine.maps.questions import raise_questions
+from apps.engine.maps.questions.evidence import gather
 from apps.jobs.models import Job, Queue
 from apps.questions.models import Trial
 from apps.workbench.actions.readings import Readings
@@ -53,6 +56,13 @@ def test_a_reading_for_returns_shows_a_row_that_it_marks(team):
     assert [(cell.name, cell.value) for cell in change.then] == [("is_return", "true")]
     assert next(cell.value for cell in change.source if cell.name == "invoice_ref").startswith("C")
     assertContains(page, "Mends this")
+
+    state = state_of("sales")
+    flagging = next(one for one in item_of("returns").ask.options if one.key == "flag:1").apply(state.draft.source_map)
+    ask = next(one for one in raise_questions(state.profile, flagging, sensitive=()) if one.key == "returns")
+    rows = state.draft.run.snapshot.open()
+    [undone] = gather(rows, flagging, dry_run(rows, flagging), ask, (), "").changes.values()
+    assert (undone.number, undone.now, undone.then) == (change.number, change.then, [])
 
 
 def test_readings_are_totalled_by_the_measure_that_the_table_is_for(team):

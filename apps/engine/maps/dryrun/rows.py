@@ -2,6 +2,7 @@
 
 In each function, `masked` names the source columns whose values are hidden. `pending` names those among them that
 still await a ruling, as `masked` does for the dry run; it is all of them unless given.
+`only` names the source columns to read, for a caller that shows a few cells of a wide table.
 """
 
 from collections.abc import Collection, Iterator
@@ -78,11 +79,13 @@ def rows_behind(
     limit: int = 50,
     offset: int = 0,
     pending: Collection[str] | None = None,
+    only: Collection[str] | None = None,
 ) -> RowPage:
+    """With `only`, nothing is cleaned."""
     with leaving_nothing(), evaluating(snapshot) as data:
         view = _View(data, source_map, masked, pending)
         rows = find_rows(data, view.plan, query)
-        return view.page(rows[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)], len(rows))
+        return view.page(rows[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)], len(rows), only)
 
 
 def first_changed_row(
@@ -92,8 +95,12 @@ def first_changed_row(
     *,
     masked: Collection[str],
     pending: Collection[str] | None = None,
+    only: Collection[str] | None = None,
 ) -> ChangedRow | None:
-    """None when both maps give the same rows and values. Names, and row numbers that merely shift, are no change."""
+    """None when both maps give the same rows and values. Names, and row numbers that merely shift, are no change.
+
+    With `only`, just the columns that differ are cleaned.
+    """
     with evaluating(snapshot) as data:
         a, b = (_View(data, source_map, masked, pending) for source_map in (map_a, map_b))
         pairs = [(a.by_origin.get(origin), b.by_origin.get(origin)) for origin in a.by_origin | b.by_origin]
@@ -106,7 +113,8 @@ def first_changed_row(
                 row = rows[[changed.argmax()]]
                 differing = [pair for pair in pairs if in_both[changed.argmax()] and _differ(data, *pair, row)[0]]
                 names = dict.fromkeys(column.name for pair in differing for column in pair if column)
-                return ChangedRow(a=a.page(row, 1).rows[0], b=b.page(row, 1).rows[0], columns=list(names))
+                in_a, in_b = (view.page(row, 1, only, names).rows[0] for view in (a, b))
+                return ChangedRow(a=in_a, b=in_b, columns=list(names))
     return None
 
 
@@ -133,11 +141,17 @@ class _View:
                 if (rows := start.vector(column.rule).rows(mark) & self.survivors[: start.row_count]).any():
                     yield int(rows.argmax())
 
-    def page(self, rows: Integers, total: int) -> RowPage:
+    def page(
+        self, rows: Integers, total: int, only: Collection[str] | None = None, cleaned: Collection[str] = ()
+    ) -> RowPage:
         rising, places = np.unique(rows, return_inverse=True)
         few = Excerpt(self._data, rising)
-        before = {source: self._before(few, source, places) for source in few.snapshot.positions}
-        after = {column.name: self._after(few, column, places) for column in self.plan.columns} | self._numbers(rows)
+        sources = [source for source in few.snapshot.positions if only is None or source in only]
+        columns = [column for column in self.plan.columns if only is None or column.name in cleaned]
+        before = {source: self._before(few, source, places) for source in sources}
+        after = {column.name: self._after(few, column, places) for column in columns}
+        if only is None:
+            after |= self._numbers(rows)
         matched = [(name, self._data.matches(one)[rows]) for name, one in self.plan.filters if one]
         page = [
             Row(

@@ -64,17 +64,24 @@ def gather(
     snapshot: Snapshot, source_map: SourceMap, outcome: Outcome, ask: Ask, masked: Collection[str], headline: str
 ) -> Evidence:
     """`outcome` is the dry run of the map as it is. `headline` names the measure to total, if one is known."""
-    effects, changes = {}, {}
+    effects, changes, shown = {}, {}, _shown(snapshot, source_map, ask)
+    current = _effect(source_map, outcome, headline)
     for option in ask.options:
-        effects[option.key], row = _try(snapshot, source_map, option, masked, headline)
+        effects[option.key], row = _try(snapshot, source_map, option, masked, headline, shown, current.returns)
         if row:
-            changes[option.key] = _change(source_map, ask, row)
-    example = None if changes else _example(snapshot, source_map, outcome, ask, masked)
-    return Evidence(current=_effect(source_map, outcome, headline), options=effects, changes=changes, example=example)
+            changes[option.key] = _change(row, shown)
+    example = None if changes else _example(snapshot, source_map, outcome, ask, masked, shown)
+    return Evidence(current=current, options=effects, changes=changes, example=example)
 
 
 def _try(
-    snapshot: Snapshot, source_map: SourceMap, option: Option, masked: Collection[str], headline: str
+    snapshot: Snapshot,
+    source_map: SourceMap,
+    option: Option,
+    masked: Collection[str],
+    headline: str,
+    shown: list[str],
+    returns: int | None,
 ) -> tuple[Effect, ChangedRow | None]:
     try:
         other = option.apply(source_map)
@@ -83,11 +90,14 @@ def _try(
     effect = _effect(other, dry_run(snapshot, other, masked=masked), headline)
     if effect.returns and not rules.derived_named(source_map, rules.RETURN_FLAG):
         return effect, _first_return(snapshot, other, masked)
-    return effect, first_changed_row(snapshot, source_map, other, masked=masked)
+    if returns and not rules.derived_named(other, rules.RETURN_FLAG):
+        marked = _first_return(snapshot, source_map, masked)
+        return effect, ChangedRow(a=marked.b, b=marked.a, columns=marked.columns)
+    return effect, first_changed_row(snapshot, source_map, other, masked=masked, only=shown)
 
 
 def _first_return(snapshot: Snapshot, flagging: SourceMap, masked: Collection[str]) -> ChangedRow:
-    """A new flag changes every row, but only a row that it marks tells the owner anything."""
+    """Adding or removing the flag changes every row, but only a row that it marks tells the owner anything."""
     [row] = rows_behind(snapshot, flagging, RowQuery(kind="flag", name=rules.RETURN_FLAG), masked=masked, limit=1).rows
     return ChangedRow(a=row.model_copy(update={"after": {}}), b=row, columns=[rules.RETURN_FLAG])
 
@@ -101,13 +111,13 @@ def _effect(source_map: SourceMap, outcome: Outcome, headline: str) -> Effect:
     )
 
 
-def _change(source_map: SourceMap, ask: Ask, row: ChangedRow) -> Change:
-    source, names = _source_cells(source_map, ask, row.a), row.columns[:_MOST_CELLS]
+def _change(row: ChangedRow, shown: list[str]) -> Change:
+    source, names = _source_cells(row.a, shown), row.columns[:_MOST_CELLS]
     return Change(number=row.a.number, source=source, now=_cells(row.a, names), then=_cells(row.b, names))
 
 
 def _example(
-    snapshot: Snapshot, source_map: SourceMap, outcome: Outcome, ask: Ask, masked: Collection[str]
+    snapshot: Snapshot, source_map: SourceMap, outcome: Outcome, ask: Ask, masked: Collection[str], shown: list[str]
 ) -> Change | None:
     is_about_repeats = ask.step == 2 and outcome.key is not None and outcome.key.surplus_rows > 0
     query = RowQuery(kind="key_repeats" if is_about_repeats else "silver")
@@ -119,8 +129,8 @@ def _example(
     dimension = _led_by(source_map, ask) if ask.kind == "fan_out" else None
     if dimension and dimension.fan_out and bare(dimension.name) in outcome.dimensions:
         query = RowQuery(kind="fan_out", name=bare(dimension.name))
-    for row in rows_behind(snapshot, source_map, query, masked=masked, limit=1).rows:
-        return Change(number=row.number, source=_source_cells(source_map, ask, row), now=None, then=None)
+    for row in rows_behind(snapshot, source_map, query, masked=masked, limit=1, only=shown).rows:
+        return Change(number=row.number, source=_source_cells(row, shown), now=None, then=None)
     return None
 
 
@@ -131,13 +141,17 @@ def _led_by(source_map: SourceMap, ask: Ask) -> Dimension | None:
     )
 
 
-def _source_cells(source_map: SourceMap, ask: Ask, row: Row) -> list[Cell]:
+def _shown(snapshot: Snapshot, source_map: SourceMap, ask: Ask) -> list[str]:
     """The column in question, then what tells the row apart, then as many others as can be read at a glance."""
     key = [column.source_name for column in rules.key_columns(source_map)]
     dimension = _led_by(source_map, ask) if ask.kind in ("fan_out", "dimension") else None
     attributes = [one.source_name for one in source_map.kept if dimension and one.rename_to in dimension.attributes]
-    names = [name for name in dict.fromkeys([ask.column or "", *attributes, *key, *row.before]) if name in row.before]
-    return [Cell(name=name, value=row.before[name]) for name in names[:_MOST_CELLS]]
+    wanted = dict.fromkeys([ask.column or "", *attributes, *key, *snapshot.positions])
+    return [name for name in wanted if name in snapshot.positions][:_MOST_CELLS]
+
+
+def _source_cells(row: Row, shown: list[str]) -> list[Cell]:
+    return [Cell(name=name, value=row.before[name]) for name in shown]
 
 
 def _cells(row: Row, names: list[str]) -> list[Cell] | None:
