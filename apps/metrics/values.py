@@ -29,6 +29,10 @@ class Answer:
     def is_pending(self) -> bool:
         return self.result is None and not self.error
 
+    @property
+    def is_destroyed(self) -> bool:
+        return self.error == DESTROYED
+
 
 def stored(basis: Basis, queries: Sequence[Query]) -> list[Answer]:
     """What is known already. One that nobody has asked for is pending, with no job."""

@@ -52,6 +52,10 @@ class Item:
         return bool(self.ask and self.ask.is_ruling)
 
     @property
+    def is_settled_in_a_step(self) -> bool:
+        return bool(self.ask and self.ask.settled_by and not self.question.is_referred)
+
+    @property
     def can_be_referred(self) -> bool:
         return bool(self.subject) and self.owner == Role.ANALYST and self.status != "withdrawn"
 

@@ -16,6 +16,8 @@ def standing_of(state: TableState) -> Standing:
     standing = _at_the_gate(state) or _in_the_chain(state) or _before_the_gate(state)
     standing.row_count = state.draft.run.counts.row_count
     standing.warnings = _warnings(state)
+    if state.is_destroyed and not standing.blocker:
+        standing.blocker = "Data destroyed."
     return standing
 
 

@@ -15,9 +15,11 @@ from tests.web.team import run_jobs
 def test_an_unfinished_map_links_to_what_blocks_it_and_offers_no_signature(team, sales):
     page = see(team.ana, "review:page", sales)
     assertNotContains(page, "Sign and submit")
-    urls = [link.url for link in page.context["mendings"]]
-    assert sum("/steps/" in url for url in urls) == 6
-    assert f"/tables/{sales}/questions/#Q1" in urls
+    links = page.context["mendings"]
+    assert sum("/steps/" in link.url for link in links) == 6
+    assert (links[1].title, links[1].note) == ("Step 2, Grain and key: undecided", "Deciding answers 1 question")
+    for_others = [item.id for item in state_of(sales).memo.open_items if item.owner != "analyst"]
+    assert [link.url.partition("#")[2] for link in links[6:]] == for_others != []
 
 
 def test_the_analyst_is_told_who_cannot_review_and_what_to_do_when_nobody_can(team, ready):

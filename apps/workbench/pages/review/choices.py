@@ -1,10 +1,12 @@
 """What a review page offers: reviewers to name, places to mend a blocker, and things to comment on."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from django.urls import reverse
 
 from apps.accounts.models import User
+from apps.engine.counting import counted
 from apps.engine.maps.chain import STEPS
 from apps.engine.maps.document import SourceMap
 from apps.reviews import services as reviews
@@ -43,8 +45,20 @@ def candidates(rounds: Rounds, *, submitter: User | None = None) -> Candidates:
 def mendings(state: TableState) -> list[Link]:
     """Each thing that blocks a submission, as a link to where it is mended."""
     table_id, links = state.table.pk, []
+    undecided = {blocker.step for blocker in state.blockers if blocker.code == "undecided"}
+    # Deciding answers these, and a wide table has hundreds.
+    with_step = {
+        item.id: item.ask.step
+        for item in state.memo.open_items
+        if item.ask and item.is_settled_in_a_step and item.ask.step in undecided
+    }
+    answered_by = Counter(with_step.values())
     for blocker in state.blockers:
-        if blocker.step:
+        if blocker.step and blocker.code == "undecided":
+            count = answered_by[blocker.step]
+            note = f"Deciding answers {counted(count, 'question')}" if count else ""
+            links.append(Link(f"{STEP_TITLES[blocker.step]}: undecided", step_url(table_id, blocker.step), note=note))
+        elif blocker.step:
             url = step_url(table_id, blocker.step, blocker.column)
             links.append(Link(blocker.message, url, note=STEP_TITLES[blocker.step]))
         elif blocker.code in ("not_profiled", "data_destroyed"):
@@ -56,6 +70,7 @@ def mendings(state: TableState) -> list[Link]:
     return links + [
         Link(f"{item.id} {item.words.text}", question_url(table_id, item.id), note=f"For: {item.owner_name}")
         for item in state.memo.open_items
+        if item.id not in with_step
     ]
 
 

@@ -142,7 +142,7 @@ class Ledger:
     @property
     def questions(self) -> list[Entry]:
         """Less those that deciding a step will answer, which are told with the steps."""
-        items = [item for item in self.state.memo.open_items if not _is_settled_in_a_step(item)]
+        items = [item for item in self.state.memo.open_items if not item.is_settled_in_a_step]
         return self._shortened([*map(self._question, items)], len(items), "to answer", "questions:memo")
 
     @property
@@ -153,11 +153,13 @@ class Ledger:
         is_a_run = len(steps) > 2 and steps[-1] - steps[0] == len(steps) - 1
         numbers = f"{steps[0]} to {steps[-1]}" if is_a_run else facts.listed(map(str, steps))
         text = f"Steps {numbers} are undecided" if steps[1:] else f"Step {numbers} is undecided"
-        own = sum(map(_is_settled_in_a_step, self.state.memo.open_items))
+        own = sum(item.is_settled_in_a_step for item in self.state.memo.open_items)
         note = f"Deciding answers {counted(own, 'question')}" if own else ""
         return Entry(text, step_url(self.state.table.pk, steps[0]), note)
 
     def entry_for(self, blocker: Blocker) -> Entry:
+        if blocker.code == "data_destroyed":
+            return Entry(blocker.message, reverse("sources:table", args=[self.state.table.pk]), "Source")
         table_id, step, outcome = self.state.table.pk, STEPS[(blocker.step or 1) - 1], self.state.outcome
         query = RowQuery.behind(blocker, outcome) if outcome else None
         rows = rows_url(table_id, query.kind, query.name) if query else ""
@@ -179,7 +181,3 @@ class Ledger:
             return entries
         more = Entry(f"{total - _MOST_ENTRIES:,} more {rest}", reverse(page, args=[self.state.table.pk]), "")
         return [*entries[:_MOST_ENTRIES], more]
-
-
-def _is_settled_in_a_step(item: Item) -> bool:
-    return bool(item.ask and item.ask.settled_by and not item.question.is_referred)
