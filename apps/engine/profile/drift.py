@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from apps.engine.profile.issues import counted
+from apps.engine.counting import counted
 from apps.engine.profile.model import SENSITIVE, ColumnProfile, Profile, Reading
 from apps.engine.record import Record
 

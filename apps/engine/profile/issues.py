@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from apps.engine.counting import counted
 from apps.engine.profile.model import SENSITIVE, ColumnProfile, Profile
 from apps.engine.profile.query import RowsKind, RowsQuery
 from apps.engine.record import Record
@@ -37,10 +38,6 @@ def top_issues(profile: Profile) -> list[Issue]:
 
 def query_for(profile: Profile, kind: RowsKind, *columns: str, rank: int | None = None) -> RowsQuery:
     return RowsQuery(kind=kind, columns=[profile.positions[name] for name in columns], rank=rank)
-
-
-def counted(count: int, noun: str = "row") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _issue(

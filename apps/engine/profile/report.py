@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from apps.engine.profile.issues import counted, top_issues
+from apps.engine.counting import counted
+from apps.engine.profile.issues import top_issues
 from apps.engine.profile.model import SENSITIVE, ColumnProfile, Profile, Reading
 
 _MOST_LINES = 25  # per list; the JSON form has them all
