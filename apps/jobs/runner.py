@@ -91,6 +91,9 @@ class Attempt(Progress):
         except (OperationalError, InterfaceError):
             log.exception("Job %s lost the database. It runs again once that is back.", self.job.pk)
         except Exception as error:
+            if error.args == ("Query interrupted",):  # how DuckDB passes on the signal that stops a worker
+                self._wait("The worker was stopped. This starts again by itself")
+                return
             log.exception("Job %s failed.", self.job.pk)
             cause = f"Seshat Web hit a fault of its own ({type(error).__name__}). Nothing was changed."
             self._end(State.FAILED, f"{cause} Try again; the worker's log has the details under {self.job.pk}.")

@@ -47,6 +47,15 @@ def test_bad_input_fails_the_job_with_its_cause(start):
     assert (ended(job), job.error) == ("failed", "There is no such table.")
 
 
+def test_a_job_whose_query_is_cut_short_by_a_stop_runs_again(start):
+    def interrupted(attempt):
+        if attempt.job.attempt == 1:
+            raise RuntimeError("Query interrupted")
+
+    job = start(interrupted)
+    assert (ended(job), ended(job)) == ("queued", "done")
+
+
 def test_an_unexpected_error_is_never_quoted(start, caplog):
     secret = "marker" + "@example.com"
     job = start(lambda attempt: int(secret))
