@@ -30,7 +30,7 @@ def test_a_label_reaches_only_the_figures_that_matched_and_an_explanation_change
     page = settled(team.oli, f"{METRICS}ask/", {"metric": revenue.key, "breakdown": "paid_by", "period": "month"})
     assert [page.context[name].label for name in ("standing", "standing_of_parts")] == ["reconciled", "self_consistent"]
     assert page.context["reconciled_periods"] == {date(2024, 3, 1), date(2024, 5, 1)}
-    assertContains(page, "of 2025-08-01: one total, over all dates. Tolerance: none.")
+    assertContains(page, "of 1 Aug 2025: one total, over all dates. Tolerance: none.")
     filtered = {"metric": revenue.key, "column": "item", "test": "known"}
     assert settled(team.oli, f"{METRICS}ask/", filtered).context["standing"].label == "self_consistent"
     lines = f"Month,Revenue\n2024-03,{month('2024-03') + 100}\n2024-04,{month('2024-04') - 100}\n"
