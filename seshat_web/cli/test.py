@@ -1,13 +1,16 @@
 """`manage.py test`: pytest, with a PostgreSQL and a Valkey of its own."""
 
+import os
 import subprocess
 import sys
 
 from seshat_web.cli.checkout import ROOT, throwaway_instance
 
-_ON_EVERY_CORE = ["--numprocesses=auto", "--maxprocesses=4"]
+# One more than the cores, because the tests of running instances spend much of their time waiting.
+_ON_EVERY_CORE = [f"--numprocesses={min((os.cpu_count() or 1) + 1, 5)}"]
 
 
 def run(arguments: list[str]) -> int:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of a hundred processes would compile the app again
     with throwaway_instance():
         return subprocess.run([sys.executable, "-m", "pytest", *(arguments or _ON_EVERY_CORE)], cwd=ROOT).returncode

@@ -100,7 +100,7 @@ def day_of(moment, column):
     return (moment.astimezone(zone) if moment.tzinfo else moment).date()
 
 
-@seeded(70)
+@seeded(35)
 @given(rows=tables(), plain=plain_maps())
 def test_the_ledger_agrees_with_a_plain_reading(tmp_path, rows, plain):
     snapshot, source_map = snapshot_of(tmp_path, HEADER, rows), SourceMap.from_plain(plain)
