@@ -73,7 +73,7 @@ def _of_the_build(team):
     run_jobs()
     number = builds.add_test(TABLE, item_test(), actor=team.ana)
     run_jobs()
-    return {"number": number, "receipt_id": Receipt.objects.get().pk}
+    return {"number": number, "receipt_id": Receipt.objects.last().pk}
 
 
 def _of_metrics(team):
