@@ -38,6 +38,15 @@ def test_every_reason_not_to_submit_is_named():
     assert untried == ["not_tried", "undecided", "open_question"]
 
 
+def test_nobody_reviews_a_table_that_they_cannot_open():
+    def objection(*, sees):
+        gil = rules.Person(id=1, name="Gil", roles=["governance"], sees_the_table=sees)
+        return rules.objection_to(gil, submitter_ids=[], editor_ids=[])
+
+    assert objection(sees=True) is None
+    assert objection(sees=False) == "Gil is not named on this table's connection."
+
+
 def test_only_an_analyst_in_person_submits_the_finished_map_that_they_saw(team, sales):
     with pytest.raises(Conflict, match="not ready"):
         team.submit(sales)
