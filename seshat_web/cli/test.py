@@ -7,10 +7,20 @@ import sys
 from seshat_web.cli.checkout import ROOT, throwaway_instance
 
 # One more than the cores, because the tests of running instances spend much of their time waiting.
-_ON_EVERY_CORE = [f"--numprocesses={min((os.cpu_count() or 1) + 1, 5)}"]
+_ON_EVERY_CORE = f"--numprocesses={min((os.cpu_count() or 1) + 1, 5)}"
 
 
 def run(arguments: list[str]) -> int:
+    if arguments == ["--lengthy"]:
+        return _pytest([_ON_EVERY_CORE, "-m", "lengthy"])
+    if arguments:
+        return _pytest(arguments)
+    status = _pytest([_ON_EVERY_CORE, "-m", "not lengthy"])
+    print("The fault drills and most browser tests were left out. `python3 manage.py test --lengthy` runs them.")
+    return status
+
+
+def _pytest(arguments: list[str]) -> int:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of a hundred processes would compile the app again
     with throwaway_instance():
-        return subprocess.run([sys.executable, "-m", "pytest", *(arguments or _ON_EVERY_CORE)], cwd=ROOT).returncode
+        return subprocess.run([sys.executable, "-m", "pytest", *arguments], cwd=ROOT).returncode

@@ -5,6 +5,8 @@ from tests.browser.checks import assert_accessible
 from tests.browser.uploading import upload
 from tests.web.builds.deploying import CSV, deploy, room_for
 
+pytestmark = pytest.mark.lengthy
+
 TABLE = "built"
 BUILD, API = f"/tables/{TABLE}/build/", f"/api/v1/tables/{TABLE}"
 

@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.checks import assert_accessible
+
+pytestmark = pytest.mark.lengthy
 
 # The pilot: a table approved on one delivery, then on a second in which the source has drifted.
 SEED = """

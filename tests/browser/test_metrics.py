@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from apps.engine import samples
@@ -6,6 +7,8 @@ from tests.browser.checks import assert_accessible
 from tests.browser.dashboard import see_it_on_a_dashboard
 from tests.browser.uploading import upload
 from tests.web.metrics.reading import month, total
+
+pytestmark = pytest.mark.lengthy
 
 TABLE = "measured_sales"
 

@@ -1,8 +1,11 @@
+import pytest
 from playwright.sync_api import expect
 
 from apps.engine import samples
 from tests.browser.checks import assert_accessible
 from tests.browser.uploading import upload
+
+pytestmark = pytest.mark.lengthy
 
 
 def test_an_owner_weighs_the_readings_and_the_analyst_can_undo_the_result(sign_in, tmp_path):

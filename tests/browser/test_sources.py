@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.checks import assert_accessible
 from tests.browser.uploading import confirm, send
+
+pytestmark = pytest.mark.lengthy
 
 
 def test_a_file_is_corrected_profiled_and_explored(sign_in, tmp_path):

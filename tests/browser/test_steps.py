@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from apps.engine import samples
@@ -7,6 +8,8 @@ from tests.browser.answering import answer_open_questions
 from tests.browser.checks import assert_accessible
 from tests.browser.uploading import upload
 from tests.browser.walk import choose, open_column, open_step, press, saved, tried, walk_the_chain
+
+pytestmark = pytest.mark.lengthy
 
 
 def add_table(page, sample, table_id, folder):

@@ -9,6 +9,8 @@ import requests
 
 from tests.browser.instance import Instance
 
+pytestmark = pytest.mark.lengthy
+
 TABLE = "shop_sales"
 
 

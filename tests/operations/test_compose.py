@@ -15,6 +15,8 @@ from tests.browser.instance import PASSWORD
 from tests.operations.containers import Containers, image, read_compose
 from tests.operations.driving import Api, until
 
+pytestmark = pytest.mark.lengthy
+
 PASSWORDS = {name: secrets.token_hex(24) for name in ("POSTGRES_PASSWORD", "SANDBOX_PASSWORD")}
 OPTIONAL = {
     "SESHAT_WEB_OIDC_ISSUER": "https://sign-in.invalid",

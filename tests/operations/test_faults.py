@@ -14,6 +14,8 @@ from tests.browser.instance import Instance
 from tests.operations.driving import is_alive, until
 from tests.operations.faulty import DONE, ROWS, Faulty, HeldRepository, HeldTable
 
+pytestmark = pytest.mark.lengthy
+
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets one process set this for another")
 
 
