@@ -60,6 +60,7 @@ class Star:
             raise InputError(f"The approved map does not fit this snapshot. {blockers[0].message}")
         self.survivors = data.survivors(filters_of(self.plan))
         self._columns = {column.name: column for column in self.plan.columns}
+        self._masks: dict[str, Mask] = {}  # a dashboard's cards test the same few clauses again and again
 
     def column(self, name: str) -> Vector:
         return _as_in_star(self.data, self._recipe(name))
@@ -91,6 +92,11 @@ class Star:
         )
 
     def _holds(self, clause: Clause) -> Mask:
+        if (key := clause.model_dump_json()) not in self._masks:
+            self._masks[key] = self._test(clause)
+        return self._masks[key]
+
+    def _test(self, clause: Clause) -> Mask:
         vector = self.column(clause.column)
         known = ~vector.entries(UNKNOWN)
         if not clause.values:

@@ -82,7 +82,7 @@ def _tally(star: Star, term: Term, rows: Integers, groups: Groups, flipped: Mask
     if term.column:
         counted &= ~star.column(term.column).rows(UNKNOWN if term.aggregation != "sum" else Mark.NULL)
     if not counted.all():
-        counted = counted[rows]
+        counted = counted.take(rows)
         rows, groups = rows[counted], Groups(groups.ids[counted], groups.size)
     sign, ones = -1 if term.flip_sign else 1, np.ones(groups.size, np.int64)
     if term.column is None or term.aggregation == "count":
@@ -94,14 +94,17 @@ def _tally(star: Star, term: Term, rows: Integers, groups: Groups, flipped: Mask
     entries = units(vector.values)
     if int(np.abs(entries).max(initial=0)) * len(rows) >= _FITS_A_WORD:
         entries = entries.astype(object)
-    numbers, found = entries[vector.codes[rows]], np.zeros(groups.size, entries.dtype)
+    numbers, found = entries.take(vector.codes.take(rows)), np.zeros(groups.size, entries.dtype)
     if flipped is not None:
         numbers = np.where(flipped[rows], -numbers, numbers)
     if term.aggregation in ("min", "max"):
         found[groups.ids] = numbers
         (np.minimum if term.aggregation == "min" else np.maximum).at(found, groups.ids, numbers)
         return _Tally(sign * found, np.sign(groups.counts()), scale)
-    np.add.at(found, groups.ids, numbers)
+    if groups.size == 1:
+        found[0] = numbers.sum()
+    else:
+        np.add.at(found, groups.ids, numbers)
     is_average = term.aggregation == "average"
     return _Tally(sign * found, groups.counts() if is_average else ones, scale, is_average)
 

@@ -61,7 +61,8 @@ class Vector:
         return (self.marks & np.uint8(mark)).astype(np.bool_)
 
     def rows(self, mark: Mark) -> Mask:
-        return self.entries(mark)[self.codes]
+        entries = self.entries(mark)
+        return entries[self.codes] if entries.any() else np.zeros(len(self.codes), np.bool_)
 
     def take(self, rows: Integers) -> pa.Array:
         return self.values.take(self.codes[rows])
