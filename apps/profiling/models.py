@@ -4,6 +4,7 @@ from functools import cached_property
 from django.db import models
 from django.utils import timezone
 from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from apps.accounts.models import User
 from apps.core import vault
@@ -42,10 +43,14 @@ class ProfileRun(models.Model):
         """What changed since the profile before, breaking changes first. It holds no value from a row."""
         return DRIFT.validate_json(self.drift_json)
 
-    def profile(self, *, masked: Collection[str]) -> Profile:
+    def profile(self, *, masked: Collection[str], only: str | None = None) -> Profile:
+        """`only` names the one column whose values are wanted. Those of a wide table are slow to load."""
         if self.snapshot is None:
             return self.counts
         if self.snapshot.is_gone:
             return self.counts.showing({}, masked)
-        values = VALUES.validate_json(vault.unseal(bytes(self.sealed_values), self.snapshot.key))
-        return self.counts.showing(values, masked)
+        stored = vault.unseal(bytes(self.sealed_values), self.snapshot.key)
+        if only is None:
+            return self.counts.showing(VALUES.validate_json(stored), masked)
+        wanted = {name: values for name, values in from_json(stored).items() if name == only}
+        return self.counts.showing(VALUES.validate_python(wanted), masked)

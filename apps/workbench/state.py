@@ -9,9 +9,10 @@ from apps.core.errors import Conflict
 from apps.engine.artifacts.sealing import seal
 from apps.engine.bundle import DecisionRecord, Provenance, SealedBundle, Signature
 from apps.engine.fingerprints import fingerprint
+from apps.engine.maps import facts
 from apps.engine.maps.checks import static_blockers
 from apps.engine.maps.outcome import Blocker, Outcome
-from apps.engine.profile.model import Profile
+from apps.engine.profile.model import ColumnProfile, Profile
 from apps.jobs.models import Job
 from apps.mapping.draft import Draft
 from apps.questions.memo import Memo
@@ -56,6 +57,21 @@ class TableState:
     def profile(self) -> Profile:
         """With the values that anyone may see."""
         return self.draft.run.profile(masked=self.memo.masked)
+
+    @cached_property
+    def counts(self) -> Profile:
+        """The profile without values, which is all that most of a page needs."""
+        return self.draft.run.counts.showing({}, self.memo.masked)
+
+    def measured(self, name: str) -> ColumnProfile:
+        """One column, with the values that anyone may see."""
+        if name not in self._measured:
+            self._measured[name] = facts.measured(self.draft.run.profile(masked=self.memo.masked, only=name), name)
+        return self._measured[name]
+
+    @cached_property
+    def _measured(self) -> dict[str, ColumnProfile]:
+        return {}
 
     @cached_property
     def unfinished_jobs(self) -> list[Job]:
@@ -128,7 +144,7 @@ class TableState:
         return seal(
             provenance=self._provenance(),
             source_map=self.draft.source_map,
-            profile=self.draft.run.counts.showing({}, self.memo.masked),
+            profile=self.counts,
             outcome=self.outcome,
             questions=[item.record() for item in self.memo.items],
             decisions=decisions,

@@ -34,7 +34,7 @@ class ColumnForm(Panel):
 
     @cached_property
     def found(self) -> ColumnProfile:
-        return facts.measured(self.state.profile, self.about)
+        return self.state.measured(self.about)
 
     @cached_property
     def place(self) -> str:
@@ -46,7 +46,7 @@ class ColumnForm(Panel):
 
     @cached_property
     def fan_out(self) -> FanOut | None:
-        return next((one for one in fan_outs(self.state.profile, self.source_map) if one.column == self.about), None)
+        return next((one for one in fan_outs(self.state.counts, self.source_map) if one.column == self.about), None)
 
     @cached_property
     def readings(self) -> list[Reading]:
@@ -105,7 +105,7 @@ class ColumnForm(Panel):
     def _missing_fields(self) -> dict[str, forms.Field]:
         """Asked only where something is missing, or might be."""
         policy, text = rules.missing_rule(self.column)
-        is_whole = self.state.profile.is_measured and not (facts.blanks(self.found) or self.column.null_tokens)
+        is_whole = self.state.counts.is_measured and not (facts.blanks(self.found) or self.column.null_tokens)
         if is_whole and policy == "null":
             return {}
         kind = self.column.silver_type

@@ -231,7 +231,7 @@ class ColumnList(StepPage):
     @property
     def evidence(self) -> Evidence | None:
         row = self.open_row
-        return Evidence(self.state, self.state.profile.by_name[row.name]) if row and row.found else None
+        return Evidence(self.state, self.state.measured(row.name)) if row and row.found else None
 
     @property
     def open_questions(self) -> list[Item]:

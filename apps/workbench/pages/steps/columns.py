@@ -137,11 +137,11 @@ class OpenColumn:
 
     @property
     def type_fact(self) -> str:
-        return columns.type_fact(self.form.state.profile, self.form.found)
+        return columns.type_fact(self.form.state.counts, self.form.found)
 
     @property
     def missing_fact(self) -> str:
-        return facts.missing_fact(self.form.state.profile, self.form.found)
+        return facts.missing_fact(self.form.state.counts, self.form.found)
 
     @property
     def readings(self) -> list[Option]:
@@ -180,7 +180,7 @@ class OpenColumn:
     @property
     def shares_of_true(self) -> tuple[str, str] | None:
         """What a yes-or-no column comes to if a blank is unknown, and if it means no."""
-        column, found, rows = self.form.column, self.form.found, self.form.state.profile.row_count or 0
+        column, found, rows = self.form.column, self.form.found, self.form.state.counts.row_count or 0
         top = found.values.top if found.values and column.silver_type == "boolean" else []
         words = [
             {text.lower() for text in texts}

@@ -43,7 +43,7 @@ class Evidence:
 
     @property
     def shape(self) -> str:
-        return facts.shape_fact(self.state.profile, self.found)
+        return facts.shape_fact(self.state.counts, self.found)
 
     @cached_property
     def bars(self) -> list[Bar]:
@@ -63,7 +63,7 @@ class Evidence:
     @property
     def longest(self) -> int:
         """Beside a histogram, the missing rows are a share of all rows."""
-        return (self.state.profile.row_count or 0) if self.pillars or self.is_masked else self.bars[0].rows
+        return (self.state.counts.row_count or 0) if self.pillars or self.is_masked else self.bars[0].rows
 
     @cached_property
     def pillars(self) -> list[Pillar]:

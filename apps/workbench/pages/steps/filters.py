@@ -29,7 +29,7 @@ class FilterForm(ConditionsForm):
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         rule = next((rule for rule in self.source_map.row_filters if rule.id == self.about), RowFilter(id=""))
-        fields = dict(self.condition_fields(list(self.state.profile.by_name), rule.drop_when))
+        fields = dict(self.condition_fields(list(self.state.counts.by_name), rule.drop_when))
         fields["column_0"].required = not rule.drop_duplicates
         return fields | {"reason": text_field("Why these rows are dropped", rule.reason, required=True)}
 

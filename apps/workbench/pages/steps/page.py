@@ -59,10 +59,9 @@ class StepPage:
     def source_map(self) -> SourceMap:
         return self.state.draft.source_map
 
-    @cached_property
+    @property
     def profile(self) -> Profile:
-        """Counts alone. Most of a page needs no values, and those of a wide table are slow to unseal."""
-        return self.state.draft.run.counts.showing({}, self.state.memo.masked)
+        return self.state.counts
 
     @property
     def effect(self) -> str:
