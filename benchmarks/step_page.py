@@ -19,7 +19,7 @@ from apps.engine import samples
 from apps.engine.maps.chain import STEPS
 from seshat_web.cli.checkout import throwaway_instance
 
-_REPEATS = 7
+_REPEATS = 15
 
 
 def main() -> None:
@@ -58,14 +58,18 @@ def _analyst_with_a_table(columns: int) -> Client:
 
 
 def _time_the_steps(client: Client, label: str) -> None:
-    for step in STEPS:
-        get = partial(client.get, f"/tables/wide/steps/{step.slug}/")
+    pages = {step.slug: partial(client.get, f"/tables/wide/steps/{step.slug}/") for step in STEPS}
+    counts = {}
+    for slug, get in pages.items():
         with CaptureQueriesContext(connection) as queries:
             if (status := get().status_code) != 200:
-                raise SystemExit(f"{step.title} answered {status}.")
-        count = len(queries)
-        wall, cpu = map(statistics.median, zip(*(_timed(get) for _ in range(_REPEATS)), strict=True))
-        print(f"{f'{step.slug}, {label}':<22}{wall:>9.0f}{cpu:>9.0f}{count:>9}")
+                raise SystemExit(f"The page of {slug} answered {status}.")
+        counts[slug] = len(queries)
+    # They take turns, so that a busy moment does not fall on one page.
+    rounds = [{slug: _timed(get) for slug, get in pages.items()} for _ in range(_REPEATS)]
+    for slug in pages:
+        wall, cpu = map(statistics.median, zip(*(one[slug] for one in rounds), strict=True))
+        print(f"{f'{slug}, {label}':<22}{wall:>9.0f}{cpu:>9.0f}{counts[slug]:>9}")
 
 
 def _timed(run: Callable[[], object]) -> tuple[float, float]:
