@@ -33,6 +33,7 @@ UNKNOWN = Mark.NULL | Mark.SENTINEL
 NO_DAY = -(10**8)  # far enough from every real day that no shift brings it into a range
 
 _EPOCH = date(1970, 1, 1).toordinal()
+_MASKS_KEPT = 8  # each costs a byte a row
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,8 @@ class Star:
 
     def _holds(self, clause: Clause) -> Mask:
         if (key := clause.model_dump_json()) not in self._masks:
+            if len(self._masks) == _MASKS_KEPT:
+                del self._masks[next(iter(self._masks))]
             self._masks[key] = self._test(clause)
         return self._masks[key]
 

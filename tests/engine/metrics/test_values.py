@@ -1,3 +1,4 @@
+import tracemalloc
 from datetime import date
 from decimal import Decimal
 
@@ -153,3 +154,17 @@ def test_gross_sales_come_from_the_gross_column_where_there_is_a_net_one_too():
         ("Net sales", {"net_total"}),
         ("Return rate", {"gross_total"}),
     ]
+
+
+def test_memory_does_not_grow_with_the_values_that_a_filter_names(star_with):
+    rows = [ROWS[0]._replace(id=f"S{number}", store=f"Store {number % 200}") for number in range(50_000)]
+    star = star_with(rows=rows)
+    assert failed_checks(star, NET) == []
+    named = formula(term("sum", "amount"), where=[clause("store", "is", *(f"Store {number}" for number in range(200)))])
+    tracemalloc.start()
+    try:
+        assert failed_checks(star, named) == []
+        held_bytes, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert held_bytes < 50 * len(rows)  # a mask for each value would be 200 bytes a row
