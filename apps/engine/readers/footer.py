@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from apps.engine.readers.grid import Row
+from apps.engine.readers.grid import Block, Row
 from apps.engine.readers.header import is_number
 
 ROWS_NEEDED = 30
@@ -15,6 +15,8 @@ _TOTAL = re.compile(
     r"|razem|toplam|итого|всего|合计|合計|总计|الإجمالي|الاجمالي|المجموع)( (general|général|geral))? ?:?",
     re.IGNORECASE,
 )
+_SUBTOTAL = re.compile(rf"^ *({_TOTAL.pattern}|.+ total) *$", re.IGNORECASE)  # Excel writes `North Total`
+_LABEL_COLUMNS = 3
 _NOTE = re.compile(
     r"\(?[0-9][0-9,.]* (rows?|records?|row\(s\))( \w+)?\)?\.?$"
     r"|(report )?(generated|exported|printed|created|downloaded)(:| (on|at|by|from|with)\b| [0-9])"
@@ -36,6 +38,21 @@ def footer_length(last: Sequence[Row]) -> int:
 def is_total(row: Row) -> bool:
     label, *amounts = row.filled
     return bool(_TOTAL.fullmatch(label)) and bool(amounts) and all(map(is_number, amounts))
+
+
+def is_subtotal(row: Row, width: int) -> bool:
+    """A label and amounts, anywhere in a table. Total is also a brand, so the row must have gaps or say Subtotal."""
+    if not any(_SUBTOTAL.match(cell) for cell in row.cells[:_LABEL_COLUMNS]):
+        return False
+    label, *amounts = row.filled
+    stands_out = 0 < len(amounts) < width - 1 or label.lower().startswith(("subtotal", "sub total", "sub-total"))
+    return stands_out and bool(_SUBTOTAL.match(label)) and all(map(is_number, amounts))
+
+
+def holds_subtotal(block: Block, width: int) -> bool:
+    positions = range(min(len(block.columns), _LABEL_COLUMNS))
+    labelled = (cells for position in positions for cells in block.cells_matching(position, _SUBTOTAL.pattern))
+    return any(is_subtotal(Row(block.line, cells), width) for cells in labelled)
 
 
 def doubtful_totals(last: Sequence[Row]) -> list[Row]:

@@ -57,6 +57,11 @@ class Block:
                 return False
         return matches is not None
 
+    def cells_matching(self, position: int, pattern: str) -> Iterator[list[str]]:
+        """The cells of each row whose text at this position matches, in any letter case."""
+        found = pc.indices_nonzero(pc.match_substring_regex(self.columns[position], pattern, ignore_case=True))
+        return map(list, zip(*(column.take(found).to_pylist() for column in self.columns), strict=True))
+
     def _equals(self, position: int, text: str) -> pa.BooleanArray:
         return pc.equal(pc.utf8_trim(self.columns[position], WHITESPACE), text)
 

@@ -50,7 +50,7 @@ def is_data(first: Row, below: Sequence[Row]) -> bool:
 
 def is_units(row: Row, below: Sequence[Row]) -> bool:
     """Whether the row under a header only underlines it, or gives units for its columns of numbers."""
-    if len(row.filled) > 1 and all(re.fullmatch("[-=]{3,}", text) for text in row.filled):
+    if len(row.filled) > 1 and all(re.fullmatch("[-=]+", text) for text in row.filled):
         return True
     units = [position for position in range(len(row.cells)) if row.at(position).strip("-")]
     return (

@@ -11,7 +11,7 @@ from apps.engine.counting import counted
 from apps.engine.errors import InputError
 from apps.engine.progress import Progress
 from apps.engine.readers.batching import text_batch
-from apps.engine.readers.footer import ROWS_NEEDED, doubtful_totals, footer_length
+from apps.engine.readers.footer import ROWS_NEEDED, doubtful_totals, footer_length, holds_subtotal, is_subtotal
 from apps.engine.readers.grid import Block, Grid, Row
 from apps.engine.readers.header import ROWS_JUDGED, column_names, find_header, is_data, is_units, renaming_notices
 from apps.engine.readers.inputs import ReadOptions
@@ -105,6 +105,10 @@ class GridTable:
     def _kept(self) -> list[int]:
         return [position for position in range(self._width) if position not in self._unused]
 
+    @property
+    def _used_width(self) -> int:
+        return self._width - len(self._unused)
+
     def _sample(self) -> list[Row]:
         start = self._grid.options.header_row or 0
         if start < 0:
@@ -141,7 +145,7 @@ class GridTable:
                 self._tally.empty.add_many(len(piece.columns[0]), (row.line for row in piece.rows()))
                 continue
             if isinstance(piece, Block) and self._is_all_data(piece):
-                yield from held
+                yield from map(self._note_subtotal, held)
                 held.clear()
                 self._tally.padded_rows += len(piece.columns[0]) if len(piece.columns) > self._width else 0
                 yield piece
@@ -149,7 +153,7 @@ class GridTable:
             for row in filter(self._is_in_body, _rows_of(piece)):
                 held.append(row)
                 if len(held) > ROWS_NEEDED:
-                    yield held.popleft()
+                    yield self._note_subtotal(held.popleft())
         yield from self._without_footer(list(held))
 
     def _without_footer(self, last: list[Row]) -> list[Row]:
@@ -158,9 +162,16 @@ class GridTable:
         end = len(last) - footer_length(last)
         for row in last[end:]:
             self._tally.footer.add(row.line)
-        for row in doubtful_totals(last[:end]):
-            self._tally.kept_totals.add(row.line)
+        doubtful = doubtful_totals(last[:end])
+        for row in last[:end]:
+            if row in doubtful or is_subtotal(row, self._used_width):
+                self._tally.kept_totals.add(row.line)
         return last[:end]
+
+    def _note_subtotal(self, row: Row) -> Row:
+        if is_subtotal(row, self._used_width):
+            self._tally.kept_totals.add(row.line)
+        return row
 
     def _is_in_body(self, row: Row) -> bool:
         if not "".join(row.cells).strip(WHITESPACE):
@@ -185,7 +196,7 @@ class GridTable:
         return is_same and len(row.filled) > 1
 
     def _is_all_data(self, block: Block) -> bool:
-        """No row is a title, a header, empty, short or ragged."""
+        """No row is a title, a header, empty, short, ragged or a subtotal."""
         width = len(block.columns)
         return (
             block.line > max(self._header.line, self._units_line)
@@ -193,6 +204,7 @@ class GridTable:
             and all(map(block.is_blank_at, range(self._width, width)))
             and not block.has_row((position, "") for position in range(width))
             and not (self._header.line and block.has_row(enumerate(self._written[1:], 1)))
+            and not holds_subtotal(block, self._used_width)
         )
 
     def _fitted(self, row: Row) -> list[str] | None:

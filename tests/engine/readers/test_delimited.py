@@ -47,6 +47,7 @@ def test_every_way_of_saving_gives_the_same_table(content):
         ("Item,Amounts,\n" + PLAIN, "1 title row (line 1)"),
         (HEADER + ",pcs,\n" + BODY, "(line 2) of units"),
         (HEADER + "---,---,-----\n" + BODY, "(line 2) of units or dashes"),
+        (HEADER + "-,-,-\n" + BODY, "(line 2) of units or dashes"),
         (HEADER + "A,1,North\n \n,,\nB,2,South\n", "2 empty rows (lines 3, 4)"),
         (HEADER + 'A,1,North\n\ufeff"sku",qty,store\nB,2,South\n', "1 repeated header row (line 3)"),
         (PLAIN + "Total,3,\n", "1 footer row (line 4)"),
@@ -264,3 +265,20 @@ def test_an_e_mail_address_is_a_value_and_not_a_header():
 )
 def test_totals_that_stay_in_the_table_are_pointed_out(rows, warning):
     assert remarks(f"item,qty,amount\nx,1,2\ny,3,4\n{rows}\n").partition(".")[0] == warning
+
+
+@pytest.mark.parametrize("rows_around", [2, 100, 150_000])
+@pytest.mark.parametrize(
+    ("row", "is_pointed_out"),
+    [
+        ("Subtotal,2,4,6", True),
+        ("North Total,,4,6", True),
+        (",TOTAL:,4,6", True),
+        ("Total,7,4,6", False),
+        ("Colgate Total,paste,,6", False),
+    ],
+)
+def test_a_subtotal_is_pointed_out_wherever_it_stands(row, is_pointed_out, rows_around):
+    around = "tea,green,1,2\n" * rows_around
+    warning = f"Kept 1 row (line {rows_around + 2}) that may be a total"
+    assert remarks(f"item,kind,qty,amount\n{around}{row}\n{around}").partition(".")[0] == warning * is_pointed_out
