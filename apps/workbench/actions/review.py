@@ -30,7 +30,9 @@ def hand_over(table_id: str, *, digest: str, leaving: User, taking: User, actor:
 
 def approve(table_id: str, *, digest: str, comment: str, actor: User) -> None:
     with turn_on(table_id) as state:
-        reviews.round_to_review(state.rounds, digest=digest, actor=actor)
+        pending = reviews.round_to_review(state.rounds, digest=digest, actor=actor)
+        if pending.submission.snapshot.is_destroyed:
+            raise Conflict("Data destroyed: this map was tried on rows that are gone. It needs a new submission.")
         if opened := state.memo.open_items:
             raise Conflict(f"A newer profile opened {opened[0].id}. It needs an answer, and the map a new submission.")
         reviews.approve(state.rounds, digest=digest, comment=comment, actor=actor)

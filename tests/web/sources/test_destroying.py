@@ -107,6 +107,17 @@ def test_a_map_is_not_submitted_on_destroyed_data(team, sales, destroy):
     assert [entry.url for entry in Ledger(state_of(sales)).blockers] == [reverse("sources:table", args=[sales])]
 
 
+def test_a_waiting_map_can_be_rejected_but_not_approved_once_its_data_is_destroyed(team, sales, destroy):
+    team.prepare(sales)
+    digest = team.submit(sales)
+    destroy(sales)
+    with pytest.raises(Conflict, match="Data destroyed"):
+        review.approve(sales, digest=digest, comment="", actor=team.gil)
+    assert not state_of(sales).is_cleared
+    review.reject(sales, digest=digest, reason="Its data is gone.", actor=team.gil)
+    assert state_of(sales).rounds.pending is None
+
+
 def test_the_signed_files_are_the_same_afterwards(team, sales, destroy, tmp_path):
     team.approve(sales)
     digest, url, ana = state_of(sales).digest, reverse("exports:zip", args=[sales]), client_of(team.ana)
