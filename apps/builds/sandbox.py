@@ -1,5 +1,6 @@
 """The one server on which drafts are run."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from django.conf import settings
@@ -28,22 +29,24 @@ def require() -> None:
         raise Conflict(ABSENT)
 
 
-def checked_url() -> str:
-    """For a worker that is about to write there. Warehouses are only read, under whatever name they are reached."""
+def checked_url(*, ask_warehouses: bool = True) -> str:
+    """For a worker that is about to write there. Warehouses are only read, under whatever name they are reached.
+
+    The change desk may not connect to a warehouse, so it goes by the identifiers on record.
+    """
     require()
-    url = str(settings.SANDBOX_URL)
+    url, connections = str(settings.SANDBOX_URL), list(Connection.objects.all())
+    if same := _at_address_of(url, connections):
+        raise _refusal(same)
     try:
         cluster, is_on_the_network = _identify(url)
     except InputError as failure:
         # Of the same kind, so that a job which was cut short waits for a sandbox that is restarting.
         raise type(failure)(f"The sandbox cannot be used. {failure} It is set by SESHAT_WEB_SANDBOX_URL.") from None
-    for connection in Connection.objects.all():
+    for connection in connections:
         could_be_it = is_on_the_network or _server(connection.url)[0].startswith(("/", "@"))
-        if _server(connection.url) == _server(url) or (could_be_it and _cluster_of(connection) == cluster):
-            raise Conflict(
-                f"The sandbox is on the same server as the connection {connection}, and Seshat Web never writes "
-                "to a warehouse. An admin sets SESHAT_WEB_SANDBOX_URL to another server."
-            )
+        if could_be_it and (_asked(connection) if ask_warehouses else _on_record(connection)) == cluster:
+            raise _refusal(connection)
     cache.delete(_VERSION)
     return url
 
@@ -57,23 +60,49 @@ def version() -> str | None:
 
 def _ask_version() -> str:
     with suppress(InputError):
-        return sandbox_version(_impatient(settings.SANDBOX_URL))
+        if not _at_address_of(settings.SANDBOX_URL, Connection.objects.all()):
+            return sandbox_version(_impatient(settings.SANDBOX_URL))
     return ""
 
 
-def _cluster_of(connection: Connection) -> int | None:
-    """A warehouse that is down, or keeps its identity to itself, is known by its address alone."""
+def _refusal(connection: Connection) -> Conflict:
+    return Conflict(
+        f"The sandbox is on the same server as the connection {connection}, and Seshat Web never writes "
+        "to a warehouse. An admin sets SESHAT_WEB_SANDBOX_URL to another server."
+    )
+
+
+def _at_address_of(url: str, connections: Iterable[Connection]) -> Connection | None:
+    return next((one for one in connections if _server(one.url) == _server(url)), None)
+
+
+def _asked(connection: Connection) -> str:
+    """A warehouse that is down, or keeps its identity to itself, is known by its address and what it last said."""
+    check = connection.last_check
+    cluster: str = check.get("cluster", "")
     with suppress(InputError):
-        return _identify(connection.url)[0]
-    return None
+        cluster = _identify(connection.url)[0]
+    if cluster != check.get("cluster"):  # recorded, unless an admin has changed the connection meanwhile
+        unchanged = Connection.objects.filter(pk=connection.pk, checked_at=connection.checked_at)
+        unchanged.update(last_check=check | {"cluster": cluster})
+    return cluster
 
 
-def _identify(url: str) -> tuple[int, bool]:
+def _on_record(connection: Connection) -> str:
+    if "cluster" not in connection.last_check:
+        raise Conflict(
+            f"It is not on record which server the connection {connection} reaches, so the sandbox could be it. "
+            "Run a rehearsal, or have an admin test that connection, and try again."
+        )
+    return str(connection.last_check["cluster"])
+
+
+def _identify(url: str) -> tuple[str, bool]:
     """A replica has the identifier of its primary."""
     question = "SELECT system_identifier, current_setting('listen_addresses') <> '' FROM pg_control_system()"
     with read_only_session(_impatient(url), "the server's identity") as session:
         [(cluster, is_on_the_network)] = session.execute(question).fetchall()
-    return cluster, is_on_the_network
+    return str(cluster), is_on_the_network
 
 
 def _server(url: str) -> tuple[str, str]:

@@ -51,7 +51,7 @@ def check_source(desk: Desk, progress: Progress) -> Iterator[Measurement]:
 
 
 def plan_queries(desk: Desk, progress: Progress) -> Measurement:
-    dossier, url = desk.dossier, sandbox.checked_url()
+    dossier, url = desk.dossier, sandbox.checked_url(ask_warehouses=False)
     drafts, snapshot = dossier.release.drafts, desk.build.snapshot.open()
     reviews = review_queries(url, drafts, snapshot, desk.answers.pasted, dossier.sensitive, progress)
     content = [one.to_plain() for one in reviews]

@@ -2,8 +2,11 @@
 
 import difflib
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
+
+import psycopg
 
 from apps.engine.errors import InputError
 from apps.engine.readers.connection import Session, read_only_session
@@ -66,6 +69,7 @@ class ConnectionCheck(Record):
     database: str
     server_version: str
     uses_tls: bool
+    cluster: str = ""  # the server's identifier, which tells it from a sandbox; empty if the role may not read it
     warnings: list[str]
 
 
@@ -120,11 +124,18 @@ def check_connection(dsn: str) -> ConnectionCheck:
             f"""SELECT current_user, current_database(), current_setting('server_version'),
                 current_setting('is_superuser') = 'on', (SELECT count(*) {_RELATIONS} AND {_CAN_WRITE})"""
         )
-        uses_tls = session.pgconn.ssl_in_use
+        uses_tls, cluster = session.pgconn.ssl_in_use, ""
+        with suppress(psycopg.Error):  # last, since a refusal ends the transaction
+            [(cluster,)] = session.execute("SELECT system_identifier::text FROM pg_control_system()")
     target = "everything, as a superuser" if is_superuser else f"{writable:,} of the tables"
     warnings = [_write_warning(role, target)] if is_superuser or writable else []
     return ConnectionCheck(
-        role=role, database=database, server_version=version.split()[0], uses_tls=uses_tls, warnings=warnings
+        role=role,
+        database=database,
+        server_version=version.split()[0],
+        uses_tls=uses_tls,
+        cluster=cluster,
+        warnings=warnings,
     )
 
 

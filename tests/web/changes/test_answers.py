@@ -1,16 +1,22 @@
 from datetime import date
 
+import psycopg
+import pytest
+from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
+from psycopg.conninfo import conninfo_to_dict
 
 from apps.accounts.models import User
 from apps.audit.models import Event
+from apps.builds import sandbox
 from apps.changes.models import Statement
 from apps.engine.changes.validation import ApprovedTest
 from apps.jobs.models import Job
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
+from apps.sources.models import Connection
 from apps.sources.receiving import ReceivedFile
-from apps.workbench.actions import review, tables
+from apps.workbench.actions import builds, review, tables
 from apps.workbench.tasks.notices import announce
 from tests.web.builds.deploying import CSV
 from tests.web.changes.asking import Visitor, done
@@ -178,10 +184,58 @@ def test_an_incident_s_record_only_grows_and_keeps_facts_apart(people):
     assert "open_incident" not in ana.gaps
 
 
-def test_queries_are_not_planned_on_a_registered_warehouse(team, people, warehouse, settings):
+@pytest.fixture
+def dialled(monkeypatch):
+    """The host and port of each connection that is opened."""
+    servers, connect = [], psycopg.connect
+
+    def noting(address="", **options):
+        servers.append(server_of(address))
+        return connect(address, **options)
+
+    monkeypatch.setattr(psycopg, "connect", noting)
+    return servers
+
+
+def server_of(address):
+    parts = conninfo_to_dict(address)
+    return parts.get("host"), parts.get("port")
+
+
+def test_the_desk_plans_queries_without_connecting_to_a_warehouse(team, people, warehouse, dialled, monkeypatch):
+    ana, identify = people[0], sandbox._identify
+    monkeypatch.setattr(sandbox, "_identify", lambda url: (identify(url)[0], True))  # as if it were on the network
+    add_connection("dw", warehouse.dsn(), actor=team.ada)
+
+    def error_of_planning(name):
+        dialled.clear()
+        ana.fill("pasted", name=name, sql="SELECT 1")
+        ana.see("overview")
+        assert dialled
+        assert server_of(warehouse.dsn()) not in dialled
+        return Job.objects.filter(kind="query_review").latest("created_at").error
+
+    assert error_of_planning("One") == ""
+    recorded = Connection.objects.get().last_check["cluster"]
+    assert [(recorded,)] == warehouse.sql("SELECT system_identifier::text FROM pg_control_system()")
+    Connection.objects.update(last_check={"failure": "It was down."})
+    assert "not on record which server the connection dw reaches" in error_of_planning("Two")
+    builds.look_for_collisions("shop", actor=team.ana)
+    run_jobs()
+    builds.rehearse("shop", actor=team.ana)
+    run_jobs()
+    assert Connection.objects.get().last_check["cluster"] == recorded
+    assert error_of_planning("Three") == ""
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_queries_are_not_planned_on_a_registered_warehouse(team, people, warehouse, settings, dialled, host):
     ana = people[0]
     add_connection("dw", warehouse.dsn(), actor=team.ada)
-    settings.SANDBOX_URL = warehouse.dsn()
+    settings.SANDBOX_URL = warehouse.owner.replace("127.0.0.1", host)
+    cache.clear()
+    dialled.clear()
     ana.fill("pasted", name="All", sql="SELECT 1")
     assert "never writes to a warehouse" in Job.objects.get(kind="query_review").error
     assert "“All” has not been reviewed." in [gap.message for gap in ana.packet.gaps]
+    assert server_of(warehouse.dsn()) not in dialled
