@@ -20,6 +20,7 @@ from apps.engine.changes.totals import ControlTotal, Reconciled, from_warehouse
 from apps.engine.changes.validation import REHEARSAL, ListedTest
 from apps.engine.fingerprints import fingerprint, sha256
 from apps.engine.maps import rules
+from apps.engine.metrics.results import Query
 from apps.engine.reconciliation import Acceptance, Explanation
 from apps.metrics import values
 from apps.metrics.book import Book
@@ -211,6 +212,7 @@ class Desk:
     def _use(self, number: Number) -> MetricUse:
         """Short of reconciled, its label moves when someone merely looks at it, which must not make a packet stale."""
         metric, result = number.metric, number.answer.result
+        proof = number.standing.proof if number.label == Label.RECONCILED else None
         return MetricUse(
             name=metric.name,
             formula=number.formula,
@@ -220,7 +222,8 @@ class Desk:
             else "fails_its_checks"
             if result and not result.passed
             else "not_reconciled",
-            run_id=self.book.basis.snapshot.fingerprint,
+            receipt=str(proof.record.pk) if proof else "",
+            evaluation=values.key_of(self.book.basis, Query.overall(number.formula)) if result else "",
         )
 
     def _earlier_contract(self) -> SourceContract | None:
@@ -237,7 +240,11 @@ class Desk:
     def _dashboards(self) -> list[Dashboard]:
         metrics = self.book.catalog.current
         return [
-            Dashboard(name=layout.name, metrics=[metrics[key].name for key in layout.metric_ids if key in metrics])
+            Dashboard(
+                name=layout.name,
+                metrics=[metrics[key].name for key in layout.metric_ids if key in metrics],
+                version=layout.fingerprint,
+            )
             for board in self.table.dashboards.all()
             if (layout := board.published)
         ]

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import ClassVar, Literal, get_args
+from typing import ClassVar, Literal, NamedTuple, get_args
+
+from pydantic import Field
 
 from apps.engine.changes.authority import People
 from apps.engine.changes.contracts import ConsumerContract
@@ -19,6 +21,15 @@ from apps.engine.record import Record
 
 Layer = Literal["source", "bronze", "silver", "gold", "metric", "dashboard", "external", "consumer"]
 LAYERS: tuple[Layer, ...] = get_args(Layer)
+Origin = Literal["derived", "declared"]
+
+
+class Run(NamedTuple):
+    kind: Literal["", "snapshot", "rehearsal", "evaluation", "receipt", "outside job"] = ""
+    id: str = ""  # empty where nothing ran
+
+
+_NO_RUN = Run()
 
 
 class MetricUse(Record):
@@ -26,12 +37,19 @@ class MetricUse(Record):
     formula: Formula
     owner: str = ""  # the business owner, if blank
     standing: Literal["not_reconciled", "reconciled", "fails_its_checks"] = "not_reconciled"
-    run_id: str = ""  # the fingerprint of the snapshot that it is worked out on
+    receipt: str = ""  # the number of the reconciliation that its total rests on
+    # The key of its stored value. Looking at a metric makes one, so it is left out of what makes a packet stale.
+    evaluation: str = Field(default="", exclude=True)
+
+    @property
+    def run(self) -> Run:
+        return Run("receipt", self.receipt) if self.receipt else Run("evaluation", self.evaluation)
 
 
 class Dashboard(Record):
     name: str
     metrics: list[str]
+    version: str = ""  # the hash of its published layout
     owner: str = ""  # the business owner, if blank
 
 
@@ -65,10 +83,12 @@ class Node(Record):
 class Edge(Record):
     upstream: str
     downstream: str
-    origin: Literal["derived", "declared"]
+    origin: Origin
     transform: str
+    run_kind: str = ""
     run_id: str = ""
     checksum: str = ""  # of the upstream field, as the edge knows it
+    version: str = ""  # the hash of the dashboard or the consumer's contract that draws it
 
 
 class Lineage(Record):
@@ -154,23 +174,24 @@ def trace(
     """`build_run` is the evidence hash of the rehearsal that built silver and gold."""
     graph = _Graph(blueprint, people)
     graph.land()
-    graph.clean(build_run)
-    graph.arrange(build_run)
+    graph.clean(Run("rehearsal", build_run))
+    graph.arrange(Run("rehearsal", build_run))
     for metric in metrics:
         graph.measure(metric)
     for board in dashboards:
         node = Node(
             dataset="dashboard", field=board.name, layer="dashboard", owner=board.owner or people.business_owner
         )
-        graph.derive(node, [f"metric.{name}" for name in board.metrics], "shown")
+        graph.read(node, [f"metric.{name}" for name in board.metrics], "shown", "derived", board.version)
     for edge in declared:
         graph.outside(edge.downstream, edge.owner)
     for edge in declared:
         graph.outside(edge.upstream)
-        graph.edges.append(Edge(origin="declared", **edge.model_dump(exclude={"owner"})))
+        kind = "outside job" if edge.run_id else ""
+        graph.edges.append(Edge(origin="declared", run_kind=kind, **edge.model_dump(exclude={"owner"})))
     for one in consumers:
         node = Node(dataset="consumer", field=one.name, layer="consumer", owner=one.owner)
-        graph.derive(node, one.reads, "read", origin="declared")
+        graph.read(node, one.reads, "read", "declared", one.hash)
     return Lineage(nodes=sorted(graph.nodes.values(), key=lambda node: LAYERS.index(node.layer)), edges=graph.edges)
 
 
@@ -220,6 +241,7 @@ class _Graph:
         self.nodes: dict[str, Node] = {}
         self.edges: list[Edge] = []
         self._gold: dict[str, str] = {}  # where a metric finds each silver name
+        self._runs: dict[str, Run] = {}  # of each metric
 
     def outside(self, name: str, owner: str = "") -> Node:
         dataset, _, field = name.rpartition(".")
@@ -227,21 +249,34 @@ class _Graph:
         return self.nodes.setdefault(name, node)
 
     def derive(
-        self,
-        node: Node,
-        inputs: Iterable[str],
-        transform: str,
-        run_id: str = "",
-        rule: object = None,
-        origin: Literal["derived", "declared"] = "derived",
+        self, node: Node, inputs: Iterable[str], transform: str, run: Run = _NO_RUN, rule: object = None
     ) -> None:
+        for name in self._add(node, inputs, rule):
+            self._link(name, node, "derived", transform, run)
+
+    def read(self, node: Node, inputs: Iterable[str], transform: str, origin: Origin, version: str) -> None:
+        """Nothing here delivers a field to its reader, so only a metric has a run to show for it."""
+        for name in self._add(node, inputs):
+            self._link(name, node, origin, transform, self._runs.get(name, _NO_RUN), version)
+
+    def _add(self, node: Node, inputs: Iterable[str], rule: object = None) -> list[str]:
         sums = {name: self.outside(name).checksum for name in sorted(set(inputs))}
         checksum = fingerprint([node.type, node.is_hashed, repr(rule), list(sums.values())])
         self.nodes[node.id] = node.model_copy(update={"checksum": checksum})
-        self.edges += [
-            Edge(upstream=name, downstream=node.id, origin=origin, transform=transform, run_id=run_id, checksum=seen)
-            for name, seen in sums.items()
-        ]
+        return list(sums)
+
+    def _link(self, name: str, node: Node, origin: Origin, transform: str, run: Run, version: str = "") -> None:
+        edge = Edge(
+            upstream=name,
+            downstream=node.id,
+            origin=origin,
+            transform=transform,
+            run_kind=run.kind if run.id else "",
+            run_id=run.id,
+            checksum=self.nodes[name].checksum,
+            version=version,
+        )
+        self.edges.append(edge)
 
     def land(self) -> None:
         blueprint, people = self._blueprint, self._people
@@ -252,22 +287,24 @@ class _Graph:
             node = Node(
                 dataset=blueprint.bronze.label, field=landed, layer="bronze", owner=people.platform_owner, type=kind
             )
-            self.derive(node, [source.id], "landed", blueprint.bundle.provenance.snapshot_fingerprint or "")
+            self.derive(
+                node, [source.id], "landed", Run("snapshot", blueprint.bundle.provenance.snapshot_fingerprint or "")
+            )
 
-    def clean(self, run_id: str) -> None:
+    def clean(self, run: Run) -> None:
         blueprint = self._blueprint
         for column in blueprint.plan.columns:
             derived = written.derived_named(blueprint.source_map, column.name) if column.is_derived else None
             sources = rules.sources_of(column.rule) | {*(written.inputs_of(derived) if derived else ())}
             how = "hashed" if column.is_hashed else "derived" if column.is_derived else "cleaned and cast"
             node = self._built("silver", blueprint.silver.label, column.name, column.is_hashed)
-            self.derive(node, self._landed(sources), how, run_id, column.rule)
+            self.derive(node, self._landed(sources), how, run, column.rule)
         key = [source for column in blueprint.plan.key or () for source in rules.sources_of(column.rule)]
         for number in blueprint.plan.numberings:
             node = self._built("silver", blueprint.silver.label, number.name)
-            self.derive(node, self._landed(key), f"numbered ({number.kind})", run_id)
+            self.derive(node, self._landed(key), f"numbered ({number.kind})", run)
 
-    def arrange(self, run_id: str) -> None:
+    def arrange(self, run: Run) -> None:
         blueprint = self._blueprint
         day = [blueprint.plan.fact_date.name] if blueprint.plan.fact_date else []
         made_from = {table.key[0]: [one.name for one in rule.key] for table, rule in blueprint.dimensions.items()}
@@ -278,7 +315,7 @@ class _Graph:
                 inputs = [name] if is_copy else made_from.get(name, day)
                 how = "copied" if is_copy else "key" if name in made_from else "calendar"
                 node = self._built("gold", table.label, name, is_copy and name in blueprint.hashed, str(kind))
-                self.derive(node, [f"{blueprint.silver.label}.{one}" for one in inputs], how, run_id)
+                self.derive(node, [f"{blueprint.silver.label}.{one}" for one in inputs], how, run)
                 if is_copy or name == "full_date":
                     self._gold |= dict.fromkeys(inputs, node.id)
 
@@ -293,7 +330,8 @@ class _Graph:
             dataset="metric", field=metric.name, layer="metric", owner=metric.owner or self._people.business_owner
         )
         inputs = [self._gold.get(name, f"{self._blueprint.silver.label}.{name}") for name in names]
-        self.derive(node, inputs, "aggregated", metric.run_id, formula.fingerprint)
+        self.derive(node, inputs, "aggregated", metric.run, formula.fingerprint)
+        self._runs[node.id] = metric.run
 
     def _built(self, layer: Layer, dataset: str, name: str, is_hashed: bool = False, kind: str = "") -> Node:
         kind = kind or str(self._blueprint.silver.columns[name])

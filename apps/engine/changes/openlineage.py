@@ -38,8 +38,10 @@ def _event(lineage: Lineage, namespace: str, name: str, edges: list[Edge], at: d
             "description": edge.transform,
             "masking": target.is_hashed and not source.is_hashed,
             "origin": edge.origin,
+            "runKind": edge.run_kind,
             "runId": edge.run_id,
             "checksum": edge.checksum,
+            "version": edge.version,
         }
         inputs[target.field].append(
             {"namespace": namespace, "name": _dataset(source), "field": source.field, "transformations": [step]}

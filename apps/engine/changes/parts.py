@@ -11,6 +11,7 @@ from apps.engine.changes.cost import objections
 from apps.engine.changes.dossier import Dossier
 from apps.engine.changes.entries import hash_of
 from apps.engine.changes.handoff import standing
+from apps.engine.changes.lineage import Edge
 from apps.engine.changes.wording import words
 
 _Blocks = Iterator[Block]
@@ -75,9 +76,10 @@ def _tally(codes: Iterable[str]) -> str:
     return ", ".join(f"{count:,} {words(code)}" for code, count in Counter(codes).most_common())
 
 
-def _short(run_id: str) -> str:
-    """A hash is given whole in the part that it is from. What a person typed is never cut."""
-    return run_id[:_SHORT] if re.fullmatch("[0-9a-f]{64}", run_id) else run_id
+def _run(edge: Edge) -> str:
+    """A hash is cut short. What a person typed never is."""
+    shown = edge.run_id[:_SHORT] if re.fullmatch("[0-9a-f]{64}", edge.run_id) else edge.run_id
+    return f"{edge.run_kind} {shown}" if shown else "No run on record"
 
 
 def _candidate(dossier: Dossier) -> _Blocks:
@@ -163,9 +165,9 @@ def _lineage(dossier: Dossier) -> _Blocks:
     yield pairs("", [("The change reaches", dossier.in_brief(reached) or "Nothing")])
     yield grid(
         "Edges",
-        "From, To, Origin, Transform, Run, Checksum",
+        "From, To, Origin, Transform, Run, Checksum, Reader's version",
         (
-            (e.upstream, e.downstream, e.origin, e.transform, _short(e.run_id), e.checksum[:_SHORT])
+            (e.upstream, e.downstream, e.origin, e.transform, _run(e), e.checksum[:_SHORT], e.version[:_SHORT])
             for e in dossier.lineage.edges
         ),
     )

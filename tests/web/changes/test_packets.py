@@ -10,15 +10,19 @@ from django.utils import timezone
 from apps.audit.models import Event
 from apps.changes.models import IssuedPacket, Statement
 from apps.changes.topics import TOPICS
+from apps.dashboards import services as dashboards
+from apps.dashboards.layout import Card, Layout
 from apps.engine.changes.packet import Packet
 from apps.engine.metrics.definitions import Formula, Term
 from apps.metrics import values
 from apps.metrics.definitions import Wording
+from apps.metrics.models import Reconciliation, Value
 from apps.sources import destruction
 from apps.workbench.actions import builds, metrics, review, tables
 from apps.workbench.lookup import state_of
 from apps.workbench.metrics import book_of
 from tests.web.changes.asking import done
+from tests.web.metrics.reading import give
 from tests.web.team import run_jobs
 
 PLANTED = {
@@ -81,6 +85,35 @@ def test_the_pilot_s_gaps_are_closed_by_their_forms_until_it_is_an_approved_cand
     assert {edge.origin for edge in lineage.context["edges"]} == {"derived", "declared"}
     assert "source.segment" not in lineage.text
     assert "mart.finance" in json.dumps(ana.see("openlineage").json())
+
+
+def test_an_edge_to_a_reader_cites_what_ran_and_the_reader_s_version(team, people):
+    ana = people[0]
+    formula = Formula(top=Term(aggregation="sum", column="total"), time_column="sale_date")
+    metric = metrics.define_metric("shop", formula, Wording("takings", team.dee), actor=team.ana)
+    with metrics.changing("shop") as book:
+        board = dashboards.create(
+            book, Layout(name="till", cards=[Card(kind="figure", metric=metric.key)]), actor=team.ana
+        )
+        dashboards.publish(book, board, seen=board.draft.fingerprint, actor=team.ana)
+    ana.fill("consumers", name="finance", reads=["metric.takings", "silver.shop.total"])
+    contract = ana.desk.answers.consumers[0].hash
+
+    def cited():
+        edges = ana.desk.dossier.lineage.edges
+        return [(edge.run_kind, edge.run_id, edge.version) for edge in edges if edge.transform in ("shown", "read")]
+
+    assert cited() == [("", "", board.draft.fingerprint), ("", "", contract), ("", "", contract)]
+    book_of(state_of("shop")).numbers(by=partial(values.ask, patience=0))
+    run_jobs()
+    run = ("evaluation", Value.objects.get().key)
+    assert cited() == [(*run, board.draft.fingerprint), (*run, contract), ("", "", contract)]
+    page = ana.client.get(ana.url("lineage"), {"field": "consumer.finance"}).text
+    assert all(text in page for text in (run[1], contract, "No run on record"))
+    assert contract in ana.see("openlineage").text
+
+    give(team.dee, metric, figure="327")
+    assert cited()[0] == ("receipt", str(Reconciliation.objects.get().pk), board.draft.fingerprint)
 
 
 def test_every_gap_of_a_first_release_leads_to_a_page_and_every_form_opens(people):
