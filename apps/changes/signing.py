@@ -8,6 +8,7 @@ from apps.changes.desk import Desk
 from apps.changes.people import STEWARDS, WORKERS, is_named, require_named
 from apps.core.errors import Conflict, Forbidden
 from apps.engine.changes.contracts import Acknowledgment
+from apps.engine.changes.entries import Signoff
 from apps.engine.changes.handoff import REVIEWERS, Review, Subject
 from apps.engine.changes.validation import ApprovedTest
 from apps.engine.changes.wording import words
@@ -25,6 +26,14 @@ def acknowledge(desk: Desk, name: str, *, seen: str, actor: User) -> None:
     _require(seen, desk.digest + consumer.hash)
     said = {"consumer": name, "digest": desk.digest, "contract_hash": consumer.hash, "by": consumer.owner}
     desk.register.keep("acknowledgments", name, Acknowledgment.model_validate(stamp(actor) | said), actor=actor)
+
+
+def approve_usage(desk: Desk, *, seen: str, actor: User) -> None:
+    owner, usage = desk.dossier.said.people.platform_owner, desk.dossier.usage
+    require_named(actor, owner, to="approve the environment and the fixture")
+    _require(seen, usage.hash if usage else None)
+    signoff = Signoff.model_validate(stamp(actor) | {"hash": seen, "by": owner})
+    desk.register.keep("scope_signoff", "", signoff, actor=actor)
 
 
 def approve_test(desk: Desk, name: str, areas: Sequence[str], *, seen: str, actor: User) -> None:

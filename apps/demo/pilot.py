@@ -99,6 +99,8 @@ class Pilot:
         contracts.sign(desk, seen=contracts.shown(desk).hash, actor=self._dee)
         for consumer in desk.answers.consumers:
             signing.acknowledge(desk, consumer.name, seen=desk.digest + consumer.hash, actor=self._dee)
+        if usage := desk.dossier.usage:
+            signing.approve_usage(desk, seen=usage.hash, actor=self._ana)
         signing.approve_test(desk, REHEARSAL, [], seen=desk.build.snapshot.fingerprint, actor=self._gil)
         for person in (self._ana, self._gil, self._dee):
             for subject in signing.subjects_of(desk, person):

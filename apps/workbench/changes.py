@@ -25,6 +25,7 @@ from apps.workbench.state import TableState
 # The gaps that only one person's signature closes, and the page on which it is given.
 _SIGNED_ON = {
     "contract_unapproved": "contract",
+    "scope_unapproved": "signatures",
     "acknowledgment_missing": "signatures",
     "test_not_approved": "signatures",
     "test_removed": "signatures",

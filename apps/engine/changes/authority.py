@@ -78,3 +78,12 @@ class Scope(Entry):
     environments: list[str] = asked("Approved environments", "One on each line.", [])
     fixtures: list[str] = asked("Approved fixtures", "The data that tests may use, one on each line.", [])
     prohibited: list[str] = asked("Other prohibited actions", "Beyond those that every packet rules out.", [])
+
+
+class Usage(Entry):
+    """What the approved names stand for in one change. A name alone would cover whatever came to bear it."""
+
+    environment: str
+    engine: str
+    fixture: str
+    snapshot: str  # the fingerprint of the rows that are rehearsed, tested and planned on

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from apps.engine.changes import classification, differences, validation
-from apps.engine.changes.authority import Candidate, People, Release, Scope
+from apps.engine.changes.authority import Candidate, People, Release, Scope, Usage
 from apps.engine.changes.classification import AccessRole, ClassifiedField, DataClass, FieldClass, Handling
 from apps.engine.changes.conformance import Conformance
 from apps.engine.changes.contracts import Acknowledgment, ConsumerContract, SourceContract, Terms
@@ -52,6 +52,7 @@ class Answers(_Shared):
     request: Request = Request()
     contract: SourceContract | None = None
     contract_signoff: Signoff | None = None
+    scope_signoff: Signoff | None = None
     consumers: list[ConsumerContract] = []
     acknowledgments: list[Acknowledgment] = []
     edges: list[DeclaredEdge] = []
@@ -120,6 +121,22 @@ class Dossier:
             hashes |= {name: fingerprint(value) for name, value in plain.items()}
         # The sandbox's version counts through the receipts, so that a sandbox that is down for a while moves nothing.
         return hashes | {"tests": fingerprint([hashes.get("tests"), [one.state for one in self.verdicts]])}
+
+    @cached_property
+    def usage(self) -> Usage | None:
+        """None until the environment and the fixture both bear an approved name."""
+        candidate, scope = self.said.candidate, self.said.scope
+        fixture = self.said.contract.terms.fixture if self.said.contract else ""
+        if candidate.environment not in scope.environments or fixture not in scope.fixtures:
+            return None
+        snapshot = self.release.snapshot_fingerprint
+        return Usage(environment=candidate.environment, engine=candidate.engine, fixture=fixture, snapshot=snapshot)
+
+    @property
+    def usage_signoff(self) -> Signoff | None:
+        given, owner = self.said.scope_signoff, self.said.people.platform_owner
+        holds = given and self.usage and given.hash == self.usage.hash and same_person(given.by, owner)
+        return given if holds else None
 
     @cached_property
     def lineage(self) -> Lineage:

@@ -57,6 +57,9 @@ def _of_candidate(dossier: Dossier) -> Iterator[Finding]:
     fixture = dossier.said.contract.terms.fixture if dossier.said.contract else ""
     if scope.fixtures and fixture and fixture not in scope.fixtures:
         yield gap("out_of_scope", "platform_owner", f"{fixture} is not an approved fixture.")
+    if (usage := dossier.usage) and not dossier.usage_signoff:
+        named = f"The fixture “{usage.fixture}” and the environment “{usage.environment}”"
+        yield gap("scope_unapproved", "platform_owner", f"{named} have not been approved as they now stand.")
 
 
 def _of_contract(dossier: Dossier) -> Iterator[Finding]:

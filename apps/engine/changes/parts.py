@@ -94,9 +94,12 @@ def _candidate(dossier: Dossier) -> _Blocks:
         ("Snapshot", release.snapshot_fingerprint),
     ]
     yield pairs("", [*dossier.said.candidate.titled(), *derived])
-    yield pairs(
-        "Limits", [*scope.titled(without=["prohibited"]), ("Prohibited actions", [*PROHIBITED, *scope.prohibited])]
-    )
+    signed = dossier.usage_signoff
+    limits = [
+        ("This engine and snapshot approved by", f"{signed.by} on {signed.on}" if signed else "Nobody"),
+        ("Prohibited actions", [*PROHIBITED, *scope.prohibited]),
+    ]
+    yield pairs("Limits", [*scope.titled(without=["prohibited"]), *limits])
 
 
 def _owners(dossier: Dossier) -> _Blocks:

@@ -15,6 +15,7 @@ _WORDS = {
 _INPUTS = {
     "people": "the authority card",
     "scope": "the environments and fixtures",
+    "scope_signoff": "the approval of the environment and fixture",
     "handling": "the handling of data",
     "areas": "the notes on test areas",
     "ceiling": "the cost ceiling",

@@ -169,6 +169,39 @@ def test_a_contract_is_signed_by_its_owner_and_tests_each_new_snapshot(people):
     assert dee.inbox == ["The latest snapshot breaks the source contract. Total is outside its range in 6 rows."]
 
 
+def test_other_rows_or_another_engine_do_not_pass_under_an_approved_name(team, people):
+    ana, oli, dee = people
+    oli.fill("people", platform_owner=dee.name)
+    oli.fill("scope", environments="staging", fixtures="Made-up sales")
+    ana.fill("candidate", environment="staging", engine="PostgreSQL 17")
+    ana.edit_contract(fixture="Made-up sales")
+    ana.fill("request", reason="First release.")
+    assert "“Made-up sales” and the environment “staging” have not been approved" in dee.inbox[0]
+
+    def approve():
+        assert "scope_unapproved" in ana.gaps
+        seen = ana.desk.dossier.usage.hash
+        assert seen in dee.see("signatures").text
+        assert ana.post("signatures", does="scope", seen=seen).status_code == 403
+        done(dee.post("signatures", does="scope", seen=seen))
+        assert not {"scope_unapproved", "out_of_scope"} & ana.gaps
+        return seen
+
+    approve()
+    ana.fill("candidate", engine="PostgreSQL 14")
+    earlier = approve()
+    team.edit("shop", lambda source_map: setattr(source_map.meta, "grain", "one row = one sale, as rung up"))
+    team.approve("shop")
+    assert "scope_unapproved" not in ana.gaps
+    with ReceivedFile.of("shop.csv", [CSV.replace(b",9.50", b",8.50")]) as file:
+        tables.read_from_upload("shop", deliveries.receive([file], actor=ana.person), actor=ana.person)
+    run_jobs()
+    team.edit("shop", lambda source_map: setattr(source_map.meta, "grain", "one row = one sale"))
+    team.approve("shop")
+    assert dee.post("signatures", does="scope", seen=earlier).status_code == 409
+    approve()
+
+
 def test_an_incident_s_record_only_grows_and_keeps_facts_apart(people):
     ana, oli, _ = people
     done(ana.post("incidents", title="Totals doubled", fields=["source.Total"], operator=oli.name))

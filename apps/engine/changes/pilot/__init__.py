@@ -81,7 +81,9 @@ def _approved(snapshot: Snapshot, source_map: SourceMap, revision: int) -> Relea
 def _reviewed(dossier: Dossier) -> dict[str, object]:
     digest, people, day = dossier.blueprint.digest, dossier.said.people, LATER_DAY
     snapshot = dossier.release.snapshot_fingerprint
+    usage = dossier.usage
     return {
+        "scope_signoff": Signoff(hash=usage.hash, by=people.platform_owner, on=day) if usage else None,
         "approved_tests": [ApprovedTest(name=REHEARSAL, fingerprint=snapshot, by=people.quality_reviewer, on=day)],
         "acknowledgments": [
             Acknowledgment(consumer=one.name, digest=digest, contract_hash=one.hash, by=one.owner, on=day)

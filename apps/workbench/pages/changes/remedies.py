@@ -28,6 +28,7 @@ _BY_KIND = {
     "classification_missing": "handling",
     "privacy_gap": "classes",
     "orphan_field": "consumers",
+    "scope_unapproved": "changes:signatures",
     "test_not_approved": "changes:signatures",
     "test_removed": "changes:signatures",
     "quality_unmeasured": "changes:contract",
@@ -65,7 +66,7 @@ _BY_PART = {
     19: "request",
 }
 _OPENS_ON = ("lineage_gap", "column_removed", "privacy_gap", "quality_failed", "query_blocked")
-_SECTIONS = {8: "tests", 9: "reconciliation", 13: "consumers", 16: "reviews"}  # of the page of signatures
+_SECTIONS = {2: "scope", 8: "tests", 9: "reconciliation", 13: "consumers", 16: "reviews"}  # of the page of signatures
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,7 @@ def page(request: Request, table_id: str) -> HttpResponse:
     return here.show(
         "signatures",
         consumers=consumers,
+        is_platform_owner=is_named(person, dossier.said.people.platform_owner),
         tests=tests,
         review=review if subjects else None,
         reviews=here.packet.parts[15],
@@ -91,6 +92,7 @@ def _sign(table_id: str, posted: QueryDict, review: EntryForm, remark: RemarkFor
         "approve": lambda desk: signing.approve_test(
             desk, name, posted.getlist(f"{name}-areas"), seen=seen, actor=actor
         ),
+        "scope": lambda desk: signing.approve_usage(desk, seen=seen, actor=actor),
         "withdraw": lambda desk: signing.withdraw_approval(desk, name, actor=actor),
         "accept": lambda desk: signing.accept_explanation(desk, seen=seen, actor=actor),
         "explain": lambda desk: signing.explain_mismatch(desk, remark.cleaned_data["text"], seen=seen, actor=actor),
