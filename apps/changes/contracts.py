@@ -19,6 +19,14 @@ def shown(desk: Desk) -> SourceContract:
     return desk.contract or desk.drafted_contract
 
 
+def exported(desk: Desk) -> SourceContract:
+    """Allowed values are copied from rows, so they leave only in a contract that a person has saved."""
+    if desk.contract:
+        return desk.contract
+    draft = desk.drafted_contract
+    return draft.model_copy(update={"fields": [one.model_copy(update={"allowed": []}) for one in draft.fields]})
+
+
 def is_signed(desk: Desk) -> bool:
     signoff = desk.answers.contract_signoff
     return bool(signoff and desk.contract and signoff.hash == desk.contract.hash)
@@ -45,14 +53,10 @@ def edit_field(desk: Desk, name: str, typed: Typed, *, seen: str, actor: User) -
     edit(desk, {"fields": fields}, seen=seen, actor=actor)
 
 
-def take_limits(desk: Desk, offered: Sequence[ContractField], *, seen: str, actor: User) -> None:
-    """`offered` are fields with the range or the values that the profile saw, and that the author ticked."""
-    if not offered:
-        require_editor(desk, actor)
-        raise Invalid("Tick the fields whose range or values the source promises.")
-    taken = {one.name: one.to_plain() for one in offered}
-    fields = [validated(ContractField, taken[one.name]) if one.name in taken else one for one in shown(desk).fields]
-    edit(desk, {"fields": fields}, seen=seen, actor=actor)
+def set_limits(desk: Desk, ticked: Sequence[ContractField], *, seen: str, actor: User) -> None:
+    """A field that is not among `ticked` loses its range and values. Of two with one name, the later counts."""
+    taken = {one.name: validated(ContractField, one.to_plain()) for one in ticked}
+    edit(desk, {"fields": [taken.get(one.name, one.unlimited) for one in shown(desk).fields]}, seen=seen, actor=actor)
 
 
 def draft_again(desk: Desk, *, seen: str, actor: User) -> None:

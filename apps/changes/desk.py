@@ -105,7 +105,11 @@ class Desk:
     def drafted_contract(self) -> SourceContract:
         """Of the approved revision, keeping what people wrote."""
         blueprint, terms = self.build.plain_blueprint, self.defaults.terms
-        drafted = draft_contract(blueprint.profile, blueprint.source_map, terms=terms, earlier=self.contract)
+        masked = self.build.masked
+        seen = ProfileRun.objects.get(snapshot=self.build.snapshot).profile(masked=masked).values()
+        drafted = draft_contract(
+            blueprint.profile.showing(seen, masked), blueprint.source_map, terms=terms, earlier=self.contract
+        )
         return self.concealed(drafted)
 
     def concealed(self, contract: SourceContract) -> SourceContract:

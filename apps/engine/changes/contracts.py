@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from datetime import date
+from decimal import Decimal
 from typing import ClassVar, Literal, Self
 
 from pydantic import field_validator, model_validator
@@ -11,10 +12,11 @@ from apps.engine.changes.entries import Entry, asked, is_blank, needed
 from apps.engine.maps import rules
 from apps.engine.maps.document import Column, SourceMap
 from apps.engine.maps.types import TEXT, TYPE_NAMES, SilverType, parse_constant, parse_type
-from apps.engine.profile.model import ColumnProfile, Profile
+from apps.engine.profile.model import MEASURES, ColumnProfile, Profile
 from apps.engine.record import Record
 
 _MOST_ALLOWED = 20
+_LEAST_REPEATS = 3  # a value seen less often suggests that others have not been seen yet
 
 
 class ContractField(Entry):
@@ -39,7 +41,7 @@ class ContractField(Entry):
     @model_validator(mode="after")
     def _limits_can_be_tested(self) -> Self:
         kind = self.silver_type
-        if self.is_personal and (self.minimum or self.maximum or self.allowed):
+        if self.is_personal and self.has_limits:
             raise ValueError("A contract names no value of a personal field. Clear its range and allowed values")
         if (self.minimum or self.maximum) and not (kind.is_number or kind.has_day):
             raise ValueError("Only a number or a date has a range. Clear it")
@@ -52,6 +54,14 @@ class ContractField(Entry):
     @property
     def silver_type(self) -> SilverType:
         return parse_type(self.type) or TEXT
+
+    @property
+    def has_limits(self) -> bool:
+        return bool(self.minimum or self.maximum or self.allowed)
+
+    @property
+    def unlimited(self) -> Self:
+        return self.model_copy(update={"minimum": "", "maximum": "", "allowed": []})
 
 
 class Terms(Entry):
@@ -126,7 +136,7 @@ class Acknowledgment(Record):
 def draft_contract(
     profile: Profile, source_map: SourceMap, *, terms: Terms | None = None, earlier: SourceContract | None = None
 ) -> SourceContract:
-    """It holds no value from a row. What people wrote in `earlier` stays, and its version moves on if need be."""
+    """Its limits come from the values in `profile`, if any. What people wrote in `earlier` stays."""
     written = {field.name: field for field in earlier.fields} if earlier else {}
     fields = [_field(one, source_map.column(one.name), written.get(one.name)) for one in profile.columns]
     days = [field.name for field in fields if field.silver_type.has_day and not field.is_personal]
@@ -149,8 +159,10 @@ def draft_contract(
 
 def without_values_of(contract: SourceContract, personal: Collection[str]) -> SourceContract:
     """For a contract that was imported, or written before these columns were flagged."""
-    bare: dict[str, object] = {"is_personal": True, "minimum": "", "maximum": "", "allowed": []}
-    fields = [one.model_copy(update=bare) if one.name in personal else one for one in contract.fields]
+    fields = [
+        one.unlimited.model_copy(update={"is_personal": True}) if one.name in personal else one
+        for one in contract.fields
+    ]
     return contract.model_copy(update={"fields": fields})
 
 
@@ -161,13 +173,35 @@ def next_version(version: str) -> str:
 def offered_limits(contract: SourceContract, profile: Profile) -> Iterator[ContractField]:
     """Fields with the range or values seen, for the author to take or leave. `profile` comes already masked."""
     for field in contract.fields:
-        found = profile.by_name.get(field.name)
-        if field.is_personal or not found or not (seen := found.values):
-            continue
-        if field.silver_type.is_number and found.sum is not None and seen.minimum and seen.maximum:
-            yield field.model_copy(update={"minimum": seen.minimum, "maximum": seen.maximum})
-        elif field.type == "text" and 0 < (found.distinct_values or 0) <= min(len(seen.top), _MOST_ALLOWED):
-            yield field.model_copy(update={"allowed": sorted(one.value for one in seen.top)})
+        if (found := profile.by_name.get(field.name)) and (limited := _limited(field, found)):
+            yield limited
+
+
+def _limited(field: ContractField, found: ColumnProfile) -> ContractField | None:
+    if field.is_personal or not (seen := found.values):
+        return None
+    if field.silver_type.is_number and found.sum is not None and seen.minimum and seen.maximum:
+        low, high = _widened(seen.minimum, seen.maximum) if found.role in MEASURES else (seen.minimum, seen.maximum)
+        return field.model_copy(update={"minimum": low, "maximum": high})
+    if field.type == "text" and 0 < (found.distinct_values or 0) <= min(len(seen.top), _MOST_ALLOWED):
+        return field.model_copy(update={"allowed": sorted(one.value for one in seen.top)})
+    return None
+
+
+def _widened(least: str, greatest: str) -> tuple[str, str]:
+    """The next load may well set a record. This catches a slip of unit or sign, and names no row's value."""
+    low, high = Decimal(least), Decimal(greatest)
+    bound = 10 ** max((2 * max(abs(low), abs(high))).adjusted() + 1, 0)
+    return str(-bound if low < 0 else 0), str(bound)
+
+
+def _has_lasting_limits(found: ColumnProfile, column: Column) -> bool:
+    """Ids, dates, counters and a loader's columns move on with every load, and nothing reads a dropped column."""
+    if not (column.is_kept and found.values) or found.pii not in ("none", "company"):
+        return False
+    if found.role == "label":
+        return all(one.count >= _LEAST_REPEATS for one in found.values.top)
+    return found.role in MEASURES and (parse_type(column.silver_type) or TEXT).is_number
 
 
 def _field(found: ColumnProfile, column: Column | None, earlier: ContractField | None) -> ContractField:
@@ -185,7 +219,7 @@ def _field(found: ColumnProfile, column: Column | None, earlier: ContractField |
         is_personal=is_personal,
     )
     if earlier is None:
-        return field
+        return (_limited(field, found) or field) if column and _has_lasting_limits(found, column) else field
     kept = {"description": earlier.description, "required": earlier.required}
     kept |= {"unit": field.unit or earlier.unit, "time_zone": field.time_zone or earlier.time_zone}
     if earlier.silver_type.kind == kind.kind and not is_personal:

@@ -223,7 +223,7 @@ class Dossier:
         areas: dict[Area, str] = {}
         contract, tested, said = self.said.contract, self.conformance, self.said
         if contract and tested and tested.rows:
-            if any(one.minimum or one.maximum or one.allowed for one in contract.fields):
+            if any(one.has_limits for one in contract.fields):
                 areas["ranges"] = "The contract's test"
             if tested.compared_with and tested.unique.of:
                 areas["tombstones"] = "The contract's test"

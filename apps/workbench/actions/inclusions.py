@@ -37,7 +37,7 @@ def _sql_note(state: TableState) -> str:
 
 
 def _contract_files(state: TableState) -> dict[str, str]:
-    return odcs.contract_files(contracts.shown(desk_of(state)))
+    return odcs.contract_files(contracts.exported(desk_of(state)))
 
 
 INCLUSIONS = {

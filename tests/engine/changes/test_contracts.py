@@ -79,15 +79,37 @@ def test_a_delivery_is_judged_by_the_terms(tmp_path, rows, terms, kinds):
     assert breaches(tmp_path, rows, [OLD, NEW], **terms) == kinds
 
 
-def test_a_draft_passes_its_own_snapshot_and_names_no_value_until_its_author_does(tmp_path):
-    rows = [(f"S{n}", f"{13 + n % 9}/01/2026", f"{71 + n},25", ["Zanzibar", "Quito"][n % 2]) for n in range(40)]
-    snapshot = snapshot_of(tmp_path, ["sale_id", "sold_on", "amount", "store"], rows)
-    profile = profile_snapshot(snapshot)
+def test_a_draft_carries_only_the_limits_that_the_next_load_can_keep(tmp_path):
+    def load(numbers):
+        header = ["sale_id", "sold_on", "amount", "quantity", "store", "remark", "email", "line_no"]
+        rows = [
+            (
+                f"S{n}",
+                f"{13 + n % 9}/{1 + n // 40:02}/2026",
+                f"{71 + n},25",
+                str(n % 5 - 1),
+                ["Zanzibar", "Quito"][n % 2],
+                "fine" if n % 40 else f"torn {n}",
+                f"p{n % 2}@example.com",
+                str(n),
+            )
+            for n in numbers
+        ]
+        return snapshot_of(tmp_path, header, rows)
+
+    first = load(range(40))
+    profile = profile_snapshot(first)
     source_map = recommend_map(profile, "sales")
     contract = draft_contract(profile, source_map)
-    assert check_snapshot(contract, snapshot, source_map, date(2026, 2, 1)).breaches == []
-    assert not any(value in to_odcs(contract) for value in ("Zanzibar", "71", "2026"))
-    assert [field.allowed for field in offered_limits(contract, profile) if field.allowed] == [["Quito", "Zanzibar"]]
+    assert {one.name: one.allowed or (one.minimum, one.maximum) for one in contract.fields if one.has_limits} == {
+        "amount": ("0", "1000"),
+        "quantity": ("-10", "10"),
+        "store": ["Quito", "Zanzibar"],
+    }
+    for snapshot in (first, load(range(40, 80))):
+        assert check_snapshot(contract, snapshot, source_map, date(2026, 3, 1)).breaches == []
+    offered = {field.name for field in offered_limits(contract, profile)}
+    assert ("remark" in offered, "email" in offered) == (True, False)
 
 
 def test_a_new_draft_keeps_what_people_wrote_and_moves_the_version_only_if_it_differs(flawed):

@@ -129,18 +129,27 @@ def test_an_approved_test_that_is_removed_stays_a_gap_until_its_approval_is_with
     assert "test_removed" not in ana.gaps
 
 
-def test_a_contract_takes_only_the_ranges_and_values_that_its_author_ticks(people):
+def test_a_draft_carries_ranges_and_values_until_its_author_unticks_them(people):
     ana, oli, dee = people
+
+    def limits(contract):
+        return {one.name: one.allowed or (one.minimum, one.maximum) for one in contract.fields if one.has_limits}
+
     oli.fill("people", source_owner=dee.name)
     page = ana.see("contract")
-    offers, seen = {one.name: one for one in page.context["offers"]}, page.context["seen"]
-    assert (page.context["form"]["owner"].value(), set(offers)) == (dee.name, {"Item", "Total"})
-    assert ana.post("limits", seen=seen).status_code == 422
-    done(ana.post("limits", seen=seen, offers=[offers["Item"].hash]))
-    assert [(one.name, "Bread" in one.allowed) for one in ana.desk.contract.fields if one.allowed or one.maximum] == [
-        ("Item", True)
-    ]
+    offers, seen = {one.name: one.hash for one in page.context["offers"]}, page.context["seen"]
+    assert page.context["form"]["owner"].value() == dee.name
+    assert limits(page.context["contract"]) == {"Item": ["Bread", "Cofee", "Tea"], "Total": ("0", "100")}
+    assert all(f'value="{one}" checked' in page.text for one in offers.values())
+    assert "Bread" not in ana.see("odcs").text
+    assert ana.post("limits", seen=seen, offers=["of another profile"]).status_code == 409
+    done(ana.post("limits", seen=seen, offers=[offers["Item"]]))
+    assert limits(ana.desk.contract) == limits(ana.desk.drafted_contract) == {"Item": ["Bread", "Cofee", "Tea"]}
     assert ana.desk.dossier.conformance.breaches == []
+    assert "Bread" in ana.see("odcs").text
+    assert f'value="{offers["Total"]}">' in ana.see("contract").text
+    done(ana.post("limits", seen=ana.desk.contract.hash))
+    assert limits(ana.desk.contract) == {}
 
 
 def test_a_contract_is_signed_by_its_owner_and_tests_each_new_snapshot(people):

@@ -22,8 +22,10 @@ def test_an_export_carries_the_contract_as_a_draft_until_it_has_an_owner(people,
     assert yaml.safe_load(text := exported())["status"] == "draft"
     assert "Sale ID" in text
     assert "real.person" not in text
+    assert "Bread" not in text
     ana.edit_contract(owner=dee.name)
-    assert yaml.safe_load(exported())["status"] == "active"
+    assert yaml.safe_load(text := exported())["status"] == "active"
+    assert "Bread" in text
 
 
 def test_an_export_of_the_sql_names_the_candidate_s_commit(people):

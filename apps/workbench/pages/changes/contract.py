@@ -10,7 +10,7 @@ from apps.changes import contracts
 from apps.changes.answering import validated
 from apps.changes.people import active_names, is_named
 from apps.core.downloads import attachment
-from apps.core.errors import Invalid
+from apps.core.errors import Conflict, Invalid
 from apps.core.forms import refusals_on
 from apps.engine.changes import odcs
 from apps.engine.changes.contracts import ContractField, SourceContract, Terms, offered_limits
@@ -89,7 +89,10 @@ def take_limits(request: Request, table_id: str) -> HttpResponse:
     with at_desk(state.table.pk) as desk:
         # By hash, so that a newer profile cannot slip in values that the author never saw.
         offered = [one for one in _offers(contracts.shown(desk), state) if one.hash in ticked]
-        contracts.take_limits(desk, offered, seen=request.POST.get("seen", ""), actor=request.user)
+        if len(offered) < len(set(ticked)):
+            contracts.require_editor(desk, request.user)
+            raise Conflict("The contract or the profile changed after you opened this page. Open it again.")
+        contracts.set_limits(desk, offered, seen=request.POST.get("seen", ""), actor=request.user)
     return _saved(request, table_id)
 
 
@@ -125,12 +128,14 @@ def sign(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def download(request: Request, table_id: str) -> HttpResponse:
-    text = odcs.to_odcs(contracts.shown(Page(request, table_id).desk))
+    text = odcs.to_odcs(contracts.exported(Page(request, table_id).desk))
     return attachment(text, f"{table_id}.odcs.yaml", "application/yaml")
 
 
 def _offers(contract: SourceContract, state: TableState) -> list[ContractField]:
-    return [one for one in offered_limits(contract, state.profile) if one not in contract.fields]
+    """The limits that it has, then those that it could take."""
+    others = [one for one in offered_limits(contract, state.profile) if one not in contract.fields]
+    return [*(one for one in contract.fields if one.has_limits), *others]
 
 
 def _saved(request: Request, table_id: str) -> HttpResponse:
