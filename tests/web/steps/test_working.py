@@ -245,3 +245,9 @@ def test_a_reason_given_after_a_column_was_decided_is_kept(desk_at):
     desk.choose("columns", "column", "item", silver_name="dish")
     desk.choose("columns", "column", "item", decide="true", reason="The menu calls it that.")
     assert "The menu calls it that." in desk.read("columns", column="item")
+
+
+def test_a_histogram_is_labelled_with_the_range_that_it_draws(desk_at):
+    lines = [f"S{number},{number % 40 + 1}" for number in range(200)]
+    desk = desk_at("\n".join(["Sale ID,Quantity", *lines, "S200,90000"]).encode())
+    assert re.search(r"\b1 ?without outliers ?40\b", desk.read("columns", column="Quantity"))
