@@ -1,6 +1,8 @@
 import pytest
 from django.db import connection
 
+from apps.builds import sandbox
+from apps.engine.rehearsal import sandbox_version
 from tests.web.team import Team
 
 
@@ -19,6 +21,12 @@ def _let_tests_be_emptied():
         without_triggers = ["SET LOCAL session_replication_role = replica"]
         patch.setattr(operations, "execute_sql_flush", lambda self, sql: flush(self, [*without_triggers, *sql]))
         yield
+
+
+@pytest.fixture
+def steady_queries(monkeypatch, settings):
+    """For counting queries. Once a minute the sandbox's version is asked again, and that costs some page one more."""
+    monkeypatch.setattr(sandbox, "_ask_version", lambda: sandbox_version(settings.SANDBOX_URL))
 
 
 @pytest.fixture

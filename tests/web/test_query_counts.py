@@ -8,7 +8,7 @@ from tests.web.routes.world import arguments_for_routes
 from tests.web.team import client_of
 
 
-def test_no_page_makes_more_queries_as_the_data_grows(team, warehouse, settings, tmp_path):
+def test_no_page_makes_more_queries_as_the_data_grows(team, warehouse, settings, tmp_path, steady_queries):
     settings.SANDBOX_URL = os.environ["SESHAT_WEB_DATABASE_URL"]
     arguments, client = arguments_for_routes(team, warehouse, tmp_path / "maps"), client_of(team.max)
 

@@ -127,7 +127,7 @@ def test_removing_a_red_test_frees_the_sql_and_is_on_record(team, ready):
     assert str(add(team, item_test())) == "T2"
 
 
-def test_proposals_block_nothing_and_count_once_confirmed(team, shop):
+def test_proposals_block_nothing_and_count_once_confirmed(team, shop, steady_queries):
     team.edit(shop, spell_coffee)
     team.approve(shop)
     finished(builds.look_for_collisions(shop, actor=team.ana))

@@ -185,7 +185,7 @@ def test_packets_and_incidents_outlast_the_data_behind_them(people):
     assert "Rows leaked" in ana.see("incidents").text
 
 
-def test_the_packet_s_queries_do_not_grow_with_what_is_on_record(team, people):
+def test_the_packet_s_queries_do_not_grow_with_what_is_on_record(team, people, steady_queries):
     ana = people[0]
 
     def queries_after_adding(name, owner):
