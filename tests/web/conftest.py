@@ -1,9 +1,12 @@
 import pytest
 from django.db import connection
+from django.urls import reverse
 
 from apps.builds import sandbox
 from apps.engine.rehearsal import sandbox_version
-from tests.web.team import Team
+from apps.sources.destruction import copies_of
+from apps.workbench.lookup import state_of
+from tests.web.team import Team, client_of
 
 
 @pytest.fixture(autouse=True)
@@ -38,3 +41,13 @@ def team(db):
 def sales(team):
     """The id of a freshly profiled table, with nothing decided."""
     return team.upload()
+
+
+@pytest.fixture
+def destroy(team, django_capture_on_commit_callbacks):
+    def the_latest_copy(table_id, /, **typed):
+        form = {"copies": copies_of(state_of(table_id).table)[0].id, "reason": "Erasure request", "table_id": table_id}
+        with django_capture_on_commit_callbacks(execute=True):
+            return client_of(team.oli).post(reverse("sources:destroy", args=[table_id]), form | typed, follow=True)
+
+    return the_latest_copy

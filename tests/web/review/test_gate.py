@@ -230,6 +230,16 @@ def test_personal_data_that_turns_up_during_a_review_stops_the_approval(team, re
         approve(ready, team.gil, digest)
 
 
+def test_a_waiting_map_can_be_rejected_but_not_approved_once_its_data_is_destroyed(team, ready, destroy):
+    digest = team.submit(ready)
+    destroy(ready)
+    with pytest.raises(Conflict, match="Data destroyed"):
+        approve(ready, team.gil, digest)
+    assert not state_of(ready).is_cleared
+    review.reject(ready, digest=digest, reason="Its data is gone.", actor=team.gil)
+    assert state_of(ready).rounds.pending is None
+
+
 def test_a_reason_given_after_its_decision_is_kept_and_closes_the_gate(team, sales):
     team.approve(sales)
     signed = state_of(sales)

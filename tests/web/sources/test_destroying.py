@@ -16,7 +16,6 @@ from apps.engine.maps.document import Remap
 from apps.jobs.models import Job, State
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
-from apps.sources.destruction import copies_of
 from apps.sources.models import Schedule, Snapshot, Upload
 from apps.sources.receiving import ReceivedFile
 from apps.workbench.actions import builds, review, tables
@@ -33,16 +32,6 @@ from tests.web.team import client_of, run_jobs
 
 # What is nothing but rows. Every other page has to go on working.
 ROWS_ONLY = {"profile:rows", "steps:rows", "steps:sample", "builds:rows", "builds:receipt"}
-
-
-@pytest.fixture
-def destroy(team, django_capture_on_commit_callbacks):
-    def the_latest_copy(table_id, /, **typed):
-        form = {"copies": copies_of(state_of(table_id).table)[0].id, "reason": "Erasure request", "table_id": table_id}
-        with django_capture_on_commit_callbacks(execute=True):
-            return client_of(team.oli).post(reverse("sources:destroy", args=[table_id]), form | typed, follow=True)
-
-    return the_latest_copy
 
 
 def give_new_data(team, table_id):
@@ -105,17 +94,6 @@ def test_a_map_is_not_submitted_on_destroyed_data(team, sales, destroy):
     with pytest.raises(Conflict, match="Data destroyed"):
         team.submit(sales)
     assert [entry.url for entry in Ledger(state_of(sales)).blockers] == [reverse("sources:table", args=[sales])]
-
-
-def test_a_waiting_map_can_be_rejected_but_not_approved_once_its_data_is_destroyed(team, sales, destroy):
-    team.prepare(sales)
-    digest = team.submit(sales)
-    destroy(sales)
-    with pytest.raises(Conflict, match="Data destroyed"):
-        review.approve(sales, digest=digest, comment="", actor=team.gil)
-    assert not state_of(sales).is_cleared
-    review.reject(sales, digest=digest, reason="Its data is gone.", actor=team.gil)
-    assert state_of(sales).rounds.pending is None
 
 
 def test_the_signed_files_are_the_same_afterwards(team, sales, destroy, tmp_path):
