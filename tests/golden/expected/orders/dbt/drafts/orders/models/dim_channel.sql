@@ -1,0 +1,18 @@
+-- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+-- gold.dim_channel
+-- Grain: one row for each channel, and the unknown member
+-- Key: channel_sk, a hash of the natural key, so that a member keeps it from build to build
+{{ config(
+    schema='gold',
+    alias='dim_channel',
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (channel_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57'", 'ANALYZE {{ this }}']
+) }}
+
+SELECT
+    ('x' || left(md5(jsonb_build_array(channel)::text), 15))::bit(60)::bigint AS channel_sk,
+    channel
+FROM {{ ref('stg_orders') }}
+WHERE channel IS NOT NULL
+GROUP BY channel
+UNION ALL
+SELECT -1, NULL

@@ -1,0 +1,28 @@
+-- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+-- gold.dim_day
+-- Grain: one row for each day
+-- Key: date_sk
+{{ config(
+    schema='gold',
+    alias='dim_day',
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (date_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57'", 'ANALYZE {{ this }}']
+) }}
+
+SELECT
+    to_char(day, 'YYYYMMDD')::integer AS date_sk,
+    day::date AS full_date,
+    extract(year FROM day)::smallint AS year,
+    extract(quarter FROM day)::smallint AS quarter,
+    extract(month FROM day)::smallint AS month,
+    to_char(day, 'FMMonth') AS month_name,
+    extract(day FROM day)::smallint AS day,
+    to_char(day, 'FMDay') AS day_name,
+    extract(week FROM day)::smallint AS iso_week,
+    extract(isodow FROM day) >= 6 AS is_weekend
+FROM (
+    SELECT
+        min((cleaned.placed_at AT TIME ZONE 'America/New_York')::date) AS first_day,
+        max((cleaned.placed_at AT TIME ZONE 'America/New_York')::date) AS last_day
+    FROM {{ ref('stg_orders') }} AS cleaned
+) AS span,
+generate_series(first_day::timestamp, last_day::timestamp, INTERVAL '1 day') AS day

@@ -1,0 +1,20 @@
+-- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+-- gold.dim_store
+-- Grain: one row for each store, country, and the unknown member
+-- Key: store_sk, a hash of the natural key, so that a member keeps it from build to build
+{{ config(
+    schema='gold',
+    alias='dim_store',
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (store_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57'", 'ANALYZE {{ this }}']
+) }}
+
+SELECT DISTINCT
+    ('x' || left(md5(jsonb_build_array(store, country)::text), 15))::bit(60)::bigint AS store_sk,
+    store, country,
+    first_value(team) OVER (
+        PARTITION BY store, country ORDER BY team IS NULL, placed_at DESC NULLS LAST, team COLLATE ucs_basic
+    ) AS team
+FROM {{ ref('stg_orders') }}
+WHERE store IS NOT NULL
+UNION ALL
+SELECT -1, NULL, NULL, NULL

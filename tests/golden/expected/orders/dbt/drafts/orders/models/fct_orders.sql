@@ -1,0 +1,25 @@
+-- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+-- gold.fct_orders
+-- Grain: one row = one order line
+-- Key: order_id, line_number
+{{ config(
+    schema='gold',
+    alias='fct_orders',
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (order_id, line_number)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57'", 'ANALYZE {{ this }}']
+) }}
+
+SELECT
+    cleaned.fct_orders_sk,
+    cleaned.order_id,
+    cleaned.line_number,
+    coalesce(dim_store.store_sk, -1) AS store_sk,
+    coalesce(dim_channel.channel_sk, -1) AS channel_sk,
+    dim_day.date_sk,
+    cleaned.shipped_at,
+    cleaned.is_ordinary,
+    cleaned.amount
+FROM {{ ref('stg_orders') }} AS cleaned
+LEFT JOIN {{ ref('dim_store') }} AS dim_store ON dim_store.store = cleaned.store
+    AND jsonb_build_array(dim_store.country) = jsonb_build_array(cleaned.country)
+LEFT JOIN {{ ref('dim_channel') }} AS dim_channel ON dim_channel.channel = cleaned.channel
+LEFT JOIN {{ ref('dim_day') }} AS dim_day ON dim_day.full_date = (cleaned.placed_at AT TIME ZONE 'America/New_York')::date

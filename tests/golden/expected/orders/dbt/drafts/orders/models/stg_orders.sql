@@ -1,0 +1,121 @@
+-- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+-- silver.orders
+-- Grain: one row = one order line
+-- Key: order_id, line_number
+{{ config(
+    schema='silver',
+    alias='orders',
+    pre_hook=['SET LOCAL jit = off'],
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (order_id, line_number)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57'", 'ANALYZE {{ this }}']
+) }}
+
+WITH kept AS (
+    SELECT
+        typed.order_id,
+        typed.placed_at,
+        typed.shipped_at,
+        cleaned.store,
+        trimmed.country,
+        trimmed.team,
+        filled.channel,
+        typed.amount::numeric(12,2) AS amount,
+        derived.stage,
+        (typed.amount >= 10 AND typed.amount <= 100 AND filled.channel <> 'phone') IS TRUE AS is_ordinary,
+        (trimmed.shipped_at IS NULL) IS TRUE AS is_unshipped
+    -- OFFSET 0 has each step worked out once for a row, and not at every use.
+    FROM (
+        SELECT source.*, row_number() OVER (PARTITION BY ROW(source.*)::text COLLATE ucs_basic) AS copy_number
+        FROM {{ source('bronze', 'landed') }} AS source
+    ) AS source,
+    -- Trim, and make blanks NULL. Tests on text read this step.
+    LATERAL (
+        SELECT
+            seshat_orders.trimmed(source.order_id) AS order_id,
+            seshat_orders.trimmed(source.placed) AS placed_at,
+            seshat_orders.trimmed(source.shipped) AS shipped_at,
+            seshat_orders.trimmed(source.store) AS store,
+            seshat_orders.trimmed(source.country) AS country,
+            seshat_orders.trimmed(source.manager) AS team,
+            seshat_orders.trimmed(source.channel) AS channel,
+            seshat_orders.trimmed(source.amount) AS amount,
+            seshat_orders.trimmed(source.status) AS status,
+            seshat_orders.trimmed(source.customer) AS customer
+        OFFSET 0
+    ) AS trimmed,
+    -- Null tokens, remaps and letter case.
+    LATERAL (
+        SELECT
+            seshat_orders.lower_case(trimmed.store) AS store
+        OFFSET 0
+    ) AS cleaned,
+    -- Cast. What does not fit is NULL here, and stops the build below unless a filter drops its row.
+    LATERAL (
+        SELECT
+            seshat_orders.as_bigint(seshat_orders.as_number(trimmed.order_id)) AS order_id,
+            seshat_orders.in_era(coalesce(seshat_orders.as_timestamptz(trimmed.placed_at), seshat_orders.as_timestamp(trimmed.placed_at) AT TIME ZONE 'America/New_York')) AS placed_at,
+            seshat_orders.as_timestamp(trimmed.shipped_at) AS shipped_at,
+            seshat_orders.as_numeric_12_2(seshat_orders.as_number(trimmed.amount)) AS amount
+        OFFSET 0
+    ) AS typed,
+    -- What a missing value means.
+    LATERAL (
+        SELECT
+            coalesce(trimmed.channel, 'web') AS channel
+        OFFSET 0
+    ) AS filled,
+    -- Formulas and groupings.
+    LATERAL (
+        SELECT
+            CASE trimmed.status WHEN 'new' THEN 'open' WHEN 'paid' THEN 'open' ELSE trimmed.status END AS stage
+        OFFSET 0
+    ) AS derived
+    WHERE CASE
+        -- Filter F1: Nobody ordered it.
+        WHEN trimmed.customer IS NULL THEN false
+        -- Filter F2: Free samples.
+        WHEN typed.amount = 0 THEN false
+        -- Filter F3
+        WHEN source.copy_number > 1 AND (starts_with(trimmed.status, 'keep')) IS NOT TRUE THEN false
+        -- In a row that stays, every value must be one that the map provides for.
+        WHEN NOT seshat_orders.is_exact(trimmed.order_id, typed.order_id)
+            THEN seshat_orders.refuse('order_id has a value that does not fit bigint.')
+        WHEN trimmed.placed_at IS NOT NULL AND typed.placed_at IS NULL
+            THEN seshat_orders.refuse('placed_at has a value that does not fit timestamptz.')
+        WHEN trimmed.shipped_at IS NOT NULL AND typed.shipped_at IS NULL
+            THEN seshat_orders.refuse('shipped_at has a value that does not fit timestamp.')
+        WHEN NOT seshat_orders.is_exact(trimmed.amount, typed.amount)
+            THEN seshat_orders.refuse('amount has a value that does not fit numeric(12,2).')
+        ELSE true
+    END
+)
+SELECT
+    kept.*,
+    row_number() OVER (
+        PARTITION BY order_id
+        ORDER BY
+            placed_at,
+            shipped_at,
+            store COLLATE ucs_basic,
+            country COLLATE ucs_basic,
+            team COLLATE ucs_basic,
+            channel COLLATE ucs_basic,
+            amount,
+            stage COLLATE ucs_basic,
+            is_ordinary,
+            is_unshipped
+    )::integer AS line_number,
+    row_number() OVER (
+        ORDER BY
+            order_id,
+            placed_at,
+            shipped_at,
+            store COLLATE ucs_basic,
+            country COLLATE ucs_basic,
+            team COLLATE ucs_basic,
+            channel COLLATE ucs_basic,
+            amount,
+            stage COLLATE ucs_basic,
+            is_ordinary,
+            is_unshipped
+    ) AS fct_orders_sk
+FROM kept

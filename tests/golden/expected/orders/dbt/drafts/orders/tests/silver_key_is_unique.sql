@@ -1,0 +1,5 @@
+-- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+SELECT count(*) AS copies
+FROM {{ ref('stg_orders') }}
+GROUP BY order_id, line_number
+HAVING count(*) > 1

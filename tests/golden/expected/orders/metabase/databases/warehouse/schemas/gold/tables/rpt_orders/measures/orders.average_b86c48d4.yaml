@@ -1,0 +1,21 @@
+# Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+name: "Average"
+entity_id: "uGxI1Ce3W_JpNIOnuuFew"
+description: "Average, made up."
+creator_id: "internal@metabase.com"
+definition:
+  "lib/type": "mbql/query"
+  database: "Warehouse"
+  stages:
+    - "lib/type": "mbql.stage/mbql"
+      "source-table": ["Warehouse", "gold", "rpt_orders"]
+      aggregation:
+        - - "avg"
+          - {}
+          - - "field"
+            - "base-type": "type/Decimal"
+            - ["Warehouse", "gold", "rpt_orders", "amount"]
+"serdes/meta":
+  - id: "uGxI1Ce3W_JpNIOnuuFew"
+    label: "average"
+    model: "Measure"

@@ -1,0 +1,21 @@
+# Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+name: "Days"
+entity_id: "cSfkCb_ovJ-EgTfiWE1Zv"
+description: "Days, made up."
+creator_id: "internal@metabase.com"
+definition:
+  "lib/type": "mbql/query"
+  database: "Warehouse"
+  stages:
+    - "lib/type": "mbql.stage/mbql"
+      "source-table": ["Warehouse", "gold", "rpt_orders"]
+      aggregation:
+        - - "distinct"
+          - {}
+          - - "field"
+            - "base-type": "type/Date"
+            - ["Warehouse", "gold", "rpt_orders", "placed_at"]
+"serdes/meta":
+  - id: "cSfkCb_ovJ-EgTfiWE1Zv"
+    label: "days"
+    model: "Measure"

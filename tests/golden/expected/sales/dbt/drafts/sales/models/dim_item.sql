@@ -1,0 +1,20 @@
+-- Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+-- gold.dim_item
+-- Grain: one row for each item, and the unknown member
+-- Key: item_sk, a hash of the natural key, so that a member keeps it from build to build
+{{ config(
+    schema='gold',
+    alias='dim_item',
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (item_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map sales, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea'", 'ANALYZE {{ this }}']
+) }}
+
+SELECT
+    ('x' || left(md5(jsonb_build_array(item)::text), 15))::bit(60)::bigint AS item_sk,
+    item,
+    mode() WITHIN GROUP (ORDER BY shelf COLLATE ucs_basic) COLLATE "default" AS shelf,
+    mode() WITHIN GROUP (ORDER BY department COLLATE ucs_basic) COLLATE "default" AS department
+FROM {{ ref('stg_sales') }}
+WHERE item IS NOT NULL
+GROUP BY item
+UNION ALL
+SELECT -1, NULL, NULL, NULL

@@ -1,0 +1,170 @@
+-- Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+-- silver.sales
+-- Grain: one row = one receipt line
+-- Key: receipt_no, line_no
+{{ config(
+    schema='silver',
+    alias='sales',
+    pre_hook=['SET LOCAL jit = off'],
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (receipt_no, line_no)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map sales, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea'", 'ANALYZE {{ this }}']
+) }}
+
+WITH kept AS (
+    SELECT
+        trimmed.receipt_no,
+        typed.line_no,
+        typed.sold_on,
+        typed.sold_at,
+        coalesce(cleaned.item, 'UNKNOWN') AS item,
+        cleaned.shelf,
+        CASE
+            WHEN trimmed.qty IS NULL AND computed.qty IS NULL THEN 1::integer
+            ELSE completed.qty
+        END AS qty,
+        typed.price::numeric(10,2) AS price,
+        completed.total::numeric(12,2) AS total,
+        typed.is_member,
+        seshat_sales.hashed(trimmed.buyer) AS buyer,
+        (starts_with(trimmed.receipt_no, 'C')) IS TRUE AS is_return,
+        (CASE
+            WHEN trimmed.qty IS NULL AND computed.qty IS NULL THEN 1::integer
+            ELSE completed.qty
+        END > 2 AND (trimmed.item IN ('Cake')) IS NOT TRUE) IS TRUE AS is_bulk,
+        derived.department,
+        seshat_sales.as_numeric_14_4(derived.net)::numeric(14,4) AS net
+    -- OFFSET 0 has each step worked out once for a row, and not at every use.
+    FROM (
+        SELECT source.*, row_number() OVER (PARTITION BY ROW(source.*)::text COLLATE ucs_basic) AS copy_number
+        FROM {{ source('bronze', 'landed') }} AS source
+    ) AS source,
+    -- Trim, and make blanks NULL. Tests on text read this step.
+    LATERAL (
+        SELECT
+            seshat_sales.trimmed(source.receipt) AS receipt_no,
+            seshat_sales.trimmed(source.line) AS line_no,
+            seshat_sales.trimmed(source.sold_on) AS sold_on,
+            seshat_sales.trimmed(source.time) AS sold_at,
+            seshat_sales.trimmed(seshat_sales.repaired(source.item)) AS item,
+            seshat_sales.trimmed(source.shelf) AS shelf,
+            seshat_sales.trimmed(source.qty) AS qty,
+            seshat_sales.trimmed(source.total) AS total,
+            seshat_sales.trimmed(source.price) AS price,
+            seshat_sales.trimmed(source.member) AS is_member,
+            seshat_sales.trimmed(source.e_mail) AS buyer,
+            seshat_sales.trimmed(source.note) AS note
+        OFFSET 0
+    ) AS trimmed,
+    -- Null tokens, remaps and letter case.
+    LATERAL (
+        SELECT
+            CASE trimmed.item
+                WHEN 'Tee' THEN 'Tea'
+                WHEN '?' THEN NULL
+                WHEN 'ERROR' THEN NULL
+                WHEN 'n/a' THEN NULL
+                ELSE trimmed.item
+            END AS item,
+            seshat_sales.upper_case(trimmed.shelf) AS shelf
+        OFFSET 0
+    ) AS cleaned,
+    -- Numbers in plain spelling.
+    LATERAL (
+        SELECT
+            seshat_sales.respelled(trimmed.total) AS total,
+            seshat_sales.respelled_2(trimmed.price) AS price
+        OFFSET 0
+    ) AS spelled,
+    -- Cast. What does not fit is NULL here, and stops the build below unless a filter drops its row.
+    LATERAL (
+        SELECT
+            seshat_sales.as_smallint(seshat_sales.as_number(trimmed.line_no)) AS line_no,
+            seshat_sales.read_date(trimmed.sold_on) AS sold_on,
+            seshat_sales.as_time(trimmed.sold_at) AS sold_at,
+            seshat_sales.as_integer(seshat_sales.as_number(trimmed.qty)) AS qty,
+            seshat_sales.as_numeric_12_2(seshat_sales.as_number(spelled.total)) AS total,
+            seshat_sales.as_numeric_10_2(seshat_sales.as_number(spelled.price)) AS price,
+            CASE lower(trimmed.is_member COLLATE ucs_basic)
+                WHEN 'true' THEN true
+                WHEN 'ja' THEN true
+                WHEN 'false' THEN false
+                WHEN 'nein' THEN false
+            END AS is_member
+        OFFSET 0
+    ) AS typed,
+    -- Missing values, from the columns that they follow from.
+    LATERAL (
+        SELECT
+            CASE
+                WHEN trimmed.qty IS NULL AND mod(typed.total, nullif(typed.price, 0)) = 0 THEN seshat_sales.quotient(typed.total, nullif(typed.price, 0), 0)
+            END AS qty,
+            CASE WHEN trimmed.total IS NULL THEN typed.qty::numeric * typed.price END AS total
+        OFFSET 0
+    ) AS computed,
+    -- With those values.
+    LATERAL (
+        SELECT
+            coalesce(typed.qty, seshat_sales.as_integer(computed.qty)) AS qty,
+            coalesce(typed.total, seshat_sales.as_numeric_12_2(computed.total)) AS total
+        OFFSET 0
+    ) AS completed,
+    -- Formulas and groupings.
+    LATERAL (
+        SELECT
+            CASE coalesce(cleaned.item, 'UNKNOWN')
+                WHEN 'Tea' THEN 'Drinks'
+                WHEN 'Café' THEN 'Drinks'
+                WHEN 'Cake' THEN 'Food'
+                ELSE CASE
+                    WHEN cleaned.item IS NOT NULL THEN 'UNMAPPED'
+                    ELSE coalesce(cleaned.item, 'UNKNOWN')
+                END
+            END AS department,
+            (completed.total - CASE
+                WHEN trimmed.qty IS NULL AND computed.qty IS NULL THEN 1::integer
+                ELSE completed.qty
+            END::numeric * (0.05 + 0.1)) AS net
+        OFFSET 0
+    ) AS derived
+    WHERE CASE
+        WHEN coalesce(current_setting('seshat.hash_key', true), '') = ''
+            THEN seshat_sales.refuse('Give the hashing key in the setting seshat.hash_key.')
+        -- Filter F1: Test receipts.
+        WHEN trimmed.note IN ('it''s a test', 'test') THEN false
+        -- Filter F2: Loaded twice.
+        WHEN source.copy_number > 1 THEN false
+        -- Filter F3: Cancelled before the till opened.
+        WHEN typed.sold_on < DATE '2024-01-01' AND trimmed.note IS NOT NULL THEN false
+        -- In a row that stays, every value must be one that the map provides for.
+        WHEN NOT seshat_sales.is_exact(trimmed.line_no, typed.line_no)
+            THEN seshat_sales.refuse('line_no has a value that does not fit smallint.')
+        WHEN trimmed.sold_on IS NOT NULL AND typed.sold_on IS NULL
+            THEN seshat_sales.refuse('sold_on has a value that does not fit date.')
+        WHEN trimmed.sold_at IS NOT NULL AND typed.sold_at IS NULL
+            THEN seshat_sales.refuse('sold_at has a value that does not fit time.')
+        WHEN cleaned.item = 'UNKNOWN'
+            THEN seshat_sales.refuse('item has its sentinel as a real value.')
+        WHEN NOT seshat_sales.is_exact(trimmed.qty, typed.qty)
+            THEN seshat_sales.refuse('qty has a value that does not fit integer.')
+        WHEN computed.qty IS NOT NULL AND completed.qty IS NULL
+            THEN seshat_sales.refuse('qty has a value that does not fit integer.')
+        WHEN NOT seshat_sales.is_exact(spelled.price, typed.price)
+            THEN seshat_sales.refuse('price has a value that does not fit numeric(10,2).')
+        WHEN NOT seshat_sales.is_exact(spelled.total, typed.total)
+            THEN seshat_sales.refuse('total has a value that does not fit numeric(12,2).')
+        WHEN computed.total IS NOT NULL AND completed.total IS NULL
+            THEN seshat_sales.refuse('total has a value that does not fit numeric(12,2).')
+        WHEN trimmed.is_member IS NOT NULL AND typed.is_member IS NULL
+            THEN seshat_sales.refuse('is_member has a value that does not fit boolean.')
+        WHEN derived.net IS NOT NULL AND seshat_sales.as_numeric_14_4(derived.net) IS NULL
+            THEN seshat_sales.refuse('net has a value that does not fit numeric(14,4).')
+        ELSE true
+    END
+)
+SELECT
+    kept.*,
+    row_number() OVER (
+        ORDER BY
+            receipt_no COLLATE ucs_basic,
+            line_no
+    ) AS fct_sales_sk
+FROM kept

@@ -1,0 +1,23 @@
+# Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+name: "Revenue figure"
+entity_id: "m3TG-9KCYVaw7irPRgGJv"
+type: "question"
+display: "scalar"
+creator_id: "internal@metabase.com"
+collection_id: "Piy2iQ7GT8mwPAvqo-IMY"
+dataset_query:
+  "lib/type": "mbql/query"
+  database: "Warehouse"
+  stages:
+    - "lib/type": "mbql.stage/mbql"
+      "source-table": ["Warehouse", "gold", "rpt_sales"]
+      aggregation:
+        - - "metric"
+          - "lib/uuid": "5c0e56f8-968e-44b0-a0ab-80447c39e08f"
+          - "rHE_2XENLmVzuCr3Ad-bc"
+visualization_settings: {}
+dashboard_id: "rIU205hpqzuM4XCKbJUwM"
+"serdes/meta":
+  - id: "m3TG-9KCYVaw7irPRgGJv"
+    label: "revenue_figure"
+    model: "Card"

@@ -1,0 +1,40 @@
+# Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+name: "Revenue for each row"
+entity_id: "RO76AyVgu6TtYDeJXFMn0"
+description: "Revenue for each row, made up."
+type: "metric"
+display: "line"
+creator_id: "internal@metabase.com"
+collection_id: "Piy2iQ7GT8mwPAvqo-IMY"
+dataset_query:
+  "lib/type": "mbql/query"
+  database: "Warehouse"
+  stages:
+    - "lib/type": "mbql.stage/mbql"
+      "source-table": ["Warehouse", "gold", "rpt_sales"]
+      aggregation:
+        - - "*"
+          - {}
+          - 100
+          - - "/"
+            - {}
+            - - "measure"
+              - {}
+              - "EJKz_yvXmvxQB22zYTRa-"
+            - - "measure"
+              - {}
+              - "X6SlNbTdTBkFRX86-lvnS"
+      filters:
+        - - "segment"
+          - {}
+          - "XyO-CiXqVuGe5rQuO79UD"
+      breakout:
+        - - "field"
+          - "base-type": "type/Date"
+            "temporal-unit": "month"
+          - ["Warehouse", "gold", "rpt_sales", "sold_on"]
+visualization_settings: {}
+"serdes/meta":
+  - id: "RO76AyVgu6TtYDeJXFMn0"
+    label: "revenue_for_each_row"
+    model: "Card"

@@ -1,0 +1,21 @@
+# Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+name: "Greatest"
+entity_id: "UyaEof075hSMsiSPhI1Iu"
+description: "Greatest, made up."
+creator_id: "internal@metabase.com"
+definition:
+  "lib/type": "mbql/query"
+  database: "Warehouse"
+  stages:
+    - "lib/type": "mbql.stage/mbql"
+      "source-table": ["Warehouse", "gold", "rpt_sales"]
+      aggregation:
+        - - "max"
+          - {}
+          - - "field"
+            - "base-type": "type/Decimal"
+            - ["Warehouse", "gold", "rpt_sales", "total"]
+"serdes/meta":
+  - id: "UyaEof075hSMsiSPhI1Iu"
+    label: "greatest"
+    model: "Measure"

@@ -1,0 +1,352 @@
+-- Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+-- Builds silver.sales from bronze.sales.
+-- Change the map and export again. An edit here makes `seshat-web verify` fail.
+-- Hashing needs a key. Give it in the environment: PGOPTIONS='-c seshat.hash_key=KEY' psql -f FILE
+
+BEGIN;
+SET LOCAL client_encoding = 'UTF8';
+SET LOCAL jit = off;
+CREATE SCHEMA IF NOT EXISTS silver;
+CREATE EXTENSION IF NOT EXISTS pgcrypto;
+
+-- Without spaces, tabs, line ends and no-break spaces at either end. NULL if nothing is left.
+CREATE OR REPLACE FUNCTION pg_temp.trimmed(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT nullif(btrim(value, E' \t\r\n\u00a0'), '')
+$$;
+
+-- A plain number, or NULL. PostgreSQL's own cast would also take NaN and 1_000.
+CREATE OR REPLACE FUNCTION pg_temp.as_number(value text) RETURNS numeric LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN value ~ '^[+-]?(([0-9]+)([.][0-9]*)?|[.][0-9]+)([eE][+-][0-9]{1,3})?$' THEN value::numeric END
+$$;
+
+-- Rounded to smallint. NULL if it is too large.
+CREATE OR REPLACE FUNCTION pg_temp.as_smallint(value numeric) RETURNS smallint LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN round(value) BETWEEN -32768 AND 32767 THEN value::smallint END
+$$;
+
+-- That day, or NULL if the calendar has none.
+CREATE OR REPLACE FUNCTION pg_temp.real_day(y integer, m integer, d integer) RETURNS date LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN y < 1 OR m NOT BETWEEN 1 AND 12 OR d < 1 THEN NULL
+        WHEN d <= 28 OR extract(month FROM make_date(y, m, 1) + (d - 1)) = m THEN make_date(y, m, d)
+    END
+$$;
+
+-- A date written as %d.%m.%Y, or NULL.
+CREATE OR REPLACE FUNCTION pg_temp.read_date(value text) RETURNS date LANGUAGE sql STABLE AS $$
+    SELECT (
+        SELECT (pg_temp.real_day(part[3]::integer, part[2]::integer, part[1]::integer))::date
+        FROM (SELECT regexp_match(value, E'^([0-9]{1,2})\\.([0-9]{1,2})\\.([0-9]{4})$') AS part OFFSET 0) AS found
+        WHERE part IS NOT NULL
+    )
+$$;
+
+-- A time in ISO 8601, or NULL.
+CREATE OR REPLACE FUNCTION pg_temp.as_time(value text) RETURNS time LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN value ~ '^([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6})?)?$' THEN
+        value::time
+    END
+$$;
+
+-- Reads Latin-1 characters as the bytes of UTF-8. NULL if they are not that.
+CREATE OR REPLACE FUNCTION pg_temp.as_utf_8(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN value ~ (
+        E'^([\\x01-\\x7f]|[\\xc2-\\xdf][\\x80-\\xbf]' ||
+        E'|(\\xe0[\\xa0-\\xbf]|\\xed[\\x80-\\x9f]|[\\xe1-\\xec\\xee\\xef][\\x80-\\xbf])[\\x80-\\xbf]' ||
+        E'|(\\xf0[\\x90-\\xbf]|\\xf4[\\x80-\\x8f]|[\\xf1-\\xf3][\\x80-\\xbf])[\\x80-\\xbf]{2})*$'
+    ) THEN convert_from(convert_to(value, 'LATIN1'), 'UTF8') END
+$$;
+
+-- Undoes a reading of UTF-8 as Windows-1252 or Latin-1. NULL if that is not what happened.
+CREATE OR REPLACE FUNCTION pg_temp.redecoded(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT pg_temp.as_utf_8(translate(value, '€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ',
+        E'\u0080\u0082\u0083\u0084\u0085\u0086\u0087\u0088\u0089\u008a\u008b\u008c\u008e\u0091\u0092\u0093\u0094\u0095\u0096\u0097\u0098\u0099\u009a\u009b\u009c\u009e\u009f'))
+$$;
+
+-- Repairs encoding damage. A no-break space at the end may be part of it, so that is tried first.
+CREATE OR REPLACE FUNCTION pg_temp.repaired(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN value ~ '[Â-ô]' THEN coalesce(pg_temp.redecoded(btrim(value, E' \t\r\n')), pg_temp.redecoded(pg_temp.trimmed(value)), value)
+        ELSE value
+    END
+$$;
+
+-- Unicode's upper case, one letter for one. Beyond ASCII, upper() depends on the locale.
+CREATE OR REPLACE FUNCTION pg_temp.upper_case(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN octet_length(value) = length(value) THEN upper(value COLLATE ucs_basic)
+        ELSE translate(upper(value COLLATE ucs_basic),
+            'µßàáâãäåæçèéêëìíîïðñòóôõöøùúûüýþÿāăąćĉċčďđēĕėęěĝğġģĥħĩīĭįıĳĵķĺļľŀłńņňŋōŏőœŕŗřśŝşšţťŧũūŭůűųŵŷźżžſƀƃƅƈ' ||
+            'ƌƒƕƙƚƛƞơƣƥƨƭưƴƶƹƽƿǅǆǈǉǋǌǎǐǒǔǖǘǚǜǝǟǡǣǥǧǩǫǭǯǲǳǵǹǻǽǿȁȃȅȇȉȋȍȏȑȓȕȗșțȝȟȣȥȧȩȫȭȯȱȳȼȿɀɂɇɉɋɍɏɐɑɒɓɔɖɗəɛɜɠɡɣɤɥɦɨ' ||
+            'ɩɪɫɬɯɱɲɵɷɼɽʀʂʃʇʈʉʊʋʌʒʝʞͅͱͳͷͻͼͽάέήίαβγδεζηθικλμνξοπρςστυφχψωϊϋόύώϐϑϕϖϗϙϛϝϟϡϣϥϧϩϫϭϯϰϱϲϳϵϸϻабвгдежзийкл' ||
+            'мнопрстуфхцчшщъыьэюяѐёђѓєѕіїјљњћќѝўџѡѣѥѧѩѫѭѯѱѳѵѷѹѻѽѿҁҋҍҏґғҕҗҙқҝҟҡңҥҧҩҫҭүұҳҵҷҹһҽҿӂӄӆӈӊӌӎӏӑӓӕӗәӛӝӟӡӣӥӧ' ||
+            'өӫӭӯӱӳӵӷӹӻӽӿԁԃԅԇԉԋԍԏԑԓԕԗԙԛԝԟԡԣԥԧԩԫԭԯաբգդեզէըթժիլխծկհձղճմյնշոչպջռսվտրցւփքօֆაბგდევზთიკლმნოპჟრსტუფქღყშჩ' ||
+            'ცძწჭხჯჰჱჲჳჴჵჶჷჸჹჺჽჾჿᏸᏹᏺᏻᏼᏽᲀᲁᲂᲃᲄᲅᲆᲇᲈᲊᵹᵽᶎḁḃḅḇḉḋḍḏḑḓḕḗḙḛḝḟḡḣḥḧḩḫḭḯḱḳḵḷḹḻḽḿṁṃṅṇṉṋṍṏṑṓṕṗṙṛṝṟṡṣṥṧṩṫṭṯṱṳṵṷṹ' ||
+            'ṻṽṿẁẃẅẇẉẋẍẏẑẓẕẛạảấầẩẫậắằẳẵặẹẻẽếềểễệỉịọỏốồổỗộớờởỡợụủứừửữựỳỵỷỹỻỽỿἀἁἂἃἄἅἆἇἐἑἒἓἔἕἠἡἢἣἤἥἦἧἰἱἲἳἴἵἶἷὀὁὂὃὄὅὑ' ||
+            'ὓὕὗὠὡὢὣὤὥὦὧὰάὲέὴήὶίὸόὺύὼώᾀᾁᾂᾃᾄᾅᾆᾇᾐᾑᾒᾓᾔᾕᾖᾗᾠᾡᾢᾣᾤᾥᾦᾧᾰᾱᾳιῃῐῑῠῡῥῳⅎⅰⅱⅲⅳⅴⅵⅶⅷⅸⅹⅺⅻⅼⅽⅾⅿↄⓐⓑⓒⓓⓔⓕⓖⓗⓘⓙⓚⓛⓜⓝⓞⓟⓠⓡⓢⓣⓤⓥ' ||
+            'ⓦⓧⓨⓩⰰⰱⰲⰳⰴⰵⰶⰷⰸⰹⰺⰻⰼⰽⰾⰿⱀⱁⱂⱃⱄⱅⱆⱇⱈⱉⱊⱋⱌⱍⱎⱏⱐⱑⱒⱓⱔⱕⱖⱗⱘⱙⱚⱛⱜⱝⱞⱟⱡⱥⱦⱨⱪⱬⱳⱶⲁⲃⲅⲇⲉⲋⲍⲏⲑⲓⲕⲗⲙⲛⲝⲟⲡⲣⲥⲧⲩⲫⲭⲯⲱⲳⲵⲷⲹⲻⲽⲿⳁⳃⳅⳇⳉⳋⳍⳏ' ||
+            'ⳑⳓⳕⳗⳙⳛⳝⳟⳡⳣⳬⳮⳳⴀⴁⴂⴃⴄⴅⴆⴇⴈⴉⴊⴋⴌⴍⴎⴏⴐⴑⴒⴓⴔⴕⴖⴗⴘⴙⴚⴛⴜⴝⴞⴟⴠⴡⴢⴣⴤⴥⴧⴭꙁꙃꙅꙇꙉꙋꙍꙏꙑꙓꙕꙗꙙꙛꙝꙟꙡꙣꙥꙧꙩꙫꙭꚁꚃꚅꚇꚉꚋꚍꚏꚑꚓꚕꚗꚙꚛꜣꜥꜧꜩꜫꜭꜯꜳꜵꜷ' ||
+            'ꜹꜻꜽꜿꝁꝃꝅꝇꝉꝋꝍꝏꝑꝓꝕꝗꝙꝛꝝꝟꝡꝣꝥꝧꝩꝫꝭꝯꝺꝼꝿꞁꞃꞅꞇꞌꞑꞓꞔꞗꞙꞛꞝꞟꞡꞣꞥꞧꞩꞵꞷꞹꞻꞽꞿꟁꟃꟈꟊꟍ꟏ꟑꟓꟕꟗꟙꟛꟶꭋꭌꭓꭰꭱꭲꭳꭴꭵꭶꭷꭸꭹꭺꭻꭼꭽꭾꭿꮀꮁꮂꮃꮄꮅꮆꮇꮈꮉꮊꮋꮌ' ||
+            'ꮍꮎꮏꮐꮑꮒꮓꮔꮕꮖꮗꮘꮙꮚꮛꮜꮝꮞꮟꮠꮡꮢꮣꮤꮥꮦꮧꮨꮩꮪꮫꮬꮭꮮꮯꮰꮱꮲꮳꮴꮵꮶꮷꮸꮹꮺꮻꮼꮽꮾꮿａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ𐐨𐐩𐐪𐐫𐐬𐐭𐐮𐐯𐐰𐐱𐐲𐐳𐐴𐐵𐐶𐐷𐐸𐐹𐐺𐐻𐐼𐐽𐐾' ||
+            '𐐿𐑀𐑁𐑂𐑃𐑄𐑅𐑆𐑇𐑈𐑉𐑊𐑋𐑌𐑍𐑎𐑏𐓘𐓙𐓚𐓛𐓜𐓝𐓞𐓟𐓠𐓡𐓢𐓣𐓤𐓥𐓦𐓧𐓨𐓩𐓪𐓫𐓬𐓭𐓮𐓯𐓰𐓱𐓲𐓳𐓴𐓵𐓶𐓷𐓸𐓹𐓺𐓻𐖗𐖘𐖙𐖚𐖛𐖜𐖝𐖞𐖟𐖠𐖡𐖣𐖤𐖥𐖦𐖧𐖨𐖩𐖪𐖫𐖬𐖭𐖮𐖯𐖰𐖱𐖳𐖴𐖵𐖶𐖷𐖸𐖹𐖻𐖼𐳀𐳁𐳂𐳃𐳄𐳅𐳆𐳇𐳈𐳉𐳊𐳋' ||
+            '𐳌𐳍𐳎𐳏𐳐𐳑𐳒𐳓𐳔𐳕𐳖𐳗𐳘𐳙𐳚𐳛𐳜𐳝𐳞𐳟𐳠𐳡𐳢𐳣𐳤𐳥𐳦𐳧𐳨𐳩𐳪𐳫𐳬𐳭𐳮𐳯𐳰𐳱𐳲𐵰𐵱𐵲𐵳𐵴𐵵𐵶𐵷𐵸𐵹𐵺𐵻𐵼𐵽𐵾𐵿𐶀𐶁𐶂𐶃𐶄𐶅𑣀𑣁𑣂𑣃𑣄𑣅𑣆𑣇𑣈𑣉𑣊𑣋𑣌𑣍𑣎𑣏𑣐𑣑𑣒𑣓𑣔𑣕𑣖𑣗𑣘𑣙𑣚𑣛𑣜𑣝𑣞𑣟𖹠𖹡𖹢𖹣𖹤𖹥𖹦' ||
+            '𖹧𖹨𖹩𖹪𖹫𖹬𖹭𖹮𖹯𖹰𖹱𖹲𖹳𖹴𖹵𖹶𖹷𖹸𖹹𖹺𖹻𖹼𖹽𖹾𖹿𖺻𖺼𖺽𖺾𖺿𖻀𖻁𖻂𖻃𖻄𖻅𖻆𖻇𖻈𖻉𖻊𖻋𖻌𖻍𖻎𖻏𖻐𖻑𖻒𖻓𝽁𝽉𝽋𝽎𝽒𝽩𝽫𝽭𝽯𝽳𝽵𝽷𝽹𝽻𝽽𝽿𞤢𞤣𞤤𞤥𞤦𞤧𞤨𞤩𞤪𞤫𞤬𞤭𞤮𞤯𞤰𞤱𞤲𞤳𞤴𞤵𞤶𞤷𞤸𞤹𞤺𞤻𞤼𞤽𞤾𞤿𞥀𞥁𞥂𞥃',
+            'ΜẞÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖØÙÚÛÜÝÞŸĀĂĄĆĈĊČĎĐĒĔĖĘĚĜĞĠĢĤĦĨĪĬĮIĲĴĶĹĻĽĿŁŃŅŇŊŌŎŐŒŔŖŘŚŜŞŠŢŤŦŨŪŬŮŰŲŴŶŹŻŽSɃƂƄƇ' ||
+            'ƋƑǶƘȽꟜȠƠƢƤƧƬƯƳƵƸƼǷǄǄǇǇǊǊǍǏǑǓǕǗǙǛƎǞǠǢǤǦǨǪǬǮǱǱǴǸǺǼǾȀȂȄȆȈȊȌȎȐȒȔȖȘȚȜȞȢȤȦȨȪȬȮȰȲȻⱾⱿɁɆɈɊɌɎⱯⱭⱰƁƆƉƊƏƐꞫƓꞬƔꟋꞍꞪƗ' ||
+            'ƖꞮⱢꞭƜⱮƝƟ꟝꟢ⱤƦꟅƩꞱƮɄƱƲɅƷꞲꞰΙͰͲͶϽϾϿΆΈΉΊΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΣΤΥΦΧΨΩΪΫΌΎΏΒΘΦΠϏϘϚϜϞϠϢϤϦϨϪϬϮΚΡϹͿΕϷϺАБВГДЕЖЗИЙКЛ' ||
+            'МНОПРСТУФХЦЧШЩЪЫЬЭЮЯЀЁЂЃЄЅІЇЈЉЊЋЌЍЎЏѠѢѤѦѨѪѬѮѰѲѴѶѸѺѼѾҀҊҌҎҐҒҔҖҘҚҜҞҠҢҤҦҨҪҬҮҰҲҴҶҸҺҼҾӁӃӅӇӉӋӍӀӐӒӔӖӘӚӜӞӠӢӤӦ' ||
+            'ӨӪӬӮӰӲӴӶӸӺӼӾԀԂԄԆԈԊԌԎԐԒԔԖԘԚԜԞԠԢԤԦԨԪԬԮԱԲԳԴԵԶԷԸԹԺԻԼԽԾԿՀՁՂՃՄՅՆՇՈՉՊՋՌՍՎՏՐՑՒՓՔՕՖᲐᲑᲒᲓᲔᲕᲖᲗᲘᲙᲚᲛᲜᲝᲞᲟᲠᲡᲢᲣᲤᲥᲦᲧᲨᲩ' ||
+            'ᲪᲫᲬᲭᲮᲯᲰᲱᲲᲳᲴᲵᲶᲷᲸᲹᲺᲽᲾᲿᏰᏱᏲᏳᏴᏵВДОСТТЪѢꙊᲉꝽⱣꟆḀḂḄḆḈḊḌḎḐḒḔḖḘḚḜḞḠḢḤḦḨḪḬḮḰḲḴḶḸḺḼḾṀṂṄṆṈṊṌṎṐṒṔṖṘṚṜṞṠṢṤṦṨṪṬṮṰṲṴṶṸ' ||
+            'ṺṼṾẀẂẄẆẈẊẌẎẐẒẔṠẠẢẤẦẨẪẬẮẰẲẴẶẸẺẼẾỀỂỄỆỈỊỌỎỐỒỔỖỘỚỜỞỠỢỤỦỨỪỬỮỰỲỴỶỸỺỼỾἈἉἊἋἌἍἎἏἘἙἚἛἜἝἨἩἪἫἬἭἮἯἸἹἺἻἼἽἾἿὈὉὊὋὌὍὙ' ||
+            'ὛὝὟὨὩὪὫὬὭὮὯᾺΆῈΈῊΉῚΊῸΌῪΎῺΏᾈᾉᾊᾋᾌᾍᾎᾏᾘᾙᾚᾛᾜᾝᾞᾟᾨᾩᾪᾫᾬᾭᾮᾯᾸᾹᾼΙῌῘῙῨῩῬῼℲⅠⅡⅢⅣⅤⅥⅦⅧⅨⅩⅪⅫⅬⅭⅮⅯↃⒶⒷⒸⒹⒺⒻⒼⒽⒾⒿⓀⓁⓂⓃⓄⓅⓆⓇⓈⓉⓊⓋ' ||
+            'ⓌⓍⓎⓏⰀⰁⰂⰃⰄⰅⰆⰇⰈⰉⰊⰋⰌⰍⰎⰏⰐⰑⰒⰓⰔⰕⰖⰗⰘⰙⰚⰛⰜⰝⰞⰟⰠⰡⰢⰣⰤⰥⰦⰧⰨⰩⰪⰫⰬⰭⰮⰯⱠȺȾⱧⱩⱫⱲⱵⲀⲂⲄⲆⲈⲊⲌⲎⲐⲒⲔⲖⲘⲚⲜⲞⲠⲢⲤⲦⲨⲪⲬⲮⲰⲲⲴⲶⲸⲺⲼⲾⳀⳂⳄⳆⳈⳊⳌⳎ' ||
+            'ⳐⳒⳔⳖⳘⳚⳜⳞⳠⳢⳫⳭⳲႠႡႢႣႤႥႦႧႨႩႪႫႬႭႮႯႰႱႲႳႴႵႶႷႸႹႺႻႼႽႾႿჀჁჂჃჄჅჇჍꙀꙂꙄꙆꙈꙊꙌꙎꙐꙒꙔꙖꙘꙚꙜꙞꙠꙢꙤꙦꙨꙪꙬꚀꚂꚄꚆꚈꚊꚌꚎꚐꚒꚔꚖꚘꚚꜢꜤꜦꜨꜪꜬꜮꜲꜴꜶ' ||
+            'ꜸꜺꜼꜾꝀꝂꝄꝆꝈꝊꝌꝎꝐꝒꝔꝖꝘꝚꝜꝞꝠꝢꝤꝦꝨꝪꝬꝮꝹꝻꝾꞀꞂꞄꞆꞋꞐꞒꟄꞖꞘꞚꞜꞞꞠꞢꞤꞦꞨꞴꞶꞸꞺꞼꞾꟀꟂꟇꟉꟌ꟎Ꟑ꟒꟔ꟖꟘꟚꟵ꭬꭭ꞳᎠᎡᎢᎣᎤᎥᎦᎧᎨᎩᎪᎫᎬᎭᎮᎯᎰᎱᎲᎳᎴᎵᎶᎷᎸᎹᎺᎻᎼ' ||
+            'ᎽᎾᎿᏀᏁᏂᏃᏄᏅᏆᏇᏈᏉᏊᏋᏌᏍᏎᏏᏐᏑᏒᏓᏔᏕᏖᏗᏘᏙᏚᏛᏜᏝᏞᏟᏠᏡᏢᏣᏤᏥᏦᏧᏨᏩᏪᏫᏬᏭᏮᏯＡＢＣＤＥＦＧＨＩＪＫＬＭＮＯＰＱＲＳＴＵＶＷＸＹＺ𐐀𐐁𐐂𐐃𐐄𐐅𐐆𐐇𐐈𐐉𐐊𐐋𐐌𐐍𐐎𐐏𐐐𐐑𐐒𐐓𐐔𐐕𐐖' ||
+            '𐐗𐐘𐐙𐐚𐐛𐐜𐐝𐐞𐐟𐐠𐐡𐐢𐐣𐐤𐐥𐐦𐐧𐒰𐒱𐒲𐒳𐒴𐒵𐒶𐒷𐒸𐒹𐒺𐒻𐒼𐒽𐒾𐒿𐓀𐓁𐓂𐓃𐓄𐓅𐓆𐓇𐓈𐓉𐓊𐓋𐓌𐓍𐓎𐓏𐓐𐓑𐓒𐓓𐕰𐕱𐕲𐕳𐕴𐕵𐕶𐕷𐕸𐕹𐕺𐕼𐕽𐕾𐕿𐖀𐖁𐖂𐖃𐖄𐖅𐖆𐖇𐖈𐖉𐖊𐖌𐖍𐖎𐖏𐖐𐖑𐖒𐖔𐖕𐲀𐲁𐲂𐲃𐲄𐲅𐲆𐲇𐲈𐲉𐲊𐲋' ||
+            '𐲌𐲍𐲎𐲏𐲐𐲑𐲒𐲓𐲔𐲕𐲖𐲗𐲘𐲙𐲚𐲛𐲜𐲝𐲞𐲟𐲠𐲡𐲢𐲣𐲤𐲥𐲦𐲧𐲨𐲩𐲪𐲫𐲬𐲭𐲮𐲯𐲰𐲱𐲲𐵐𐵑𐵒𐵓𐵔𐵕𐵖𐵗𐵘𐵙𐵚𐵛𐵜𐵝𐵞𐵟𐵠𐵡𐵢𐵣𐵤𐵥𑢠𑢡𑢢𑢣𑢤𑢥𑢦𑢧𑢨𑢩𑢪𑢫𑢬𑢭𑢮𑢯𑢰𑢱𑢲𑢳𑢴𑢵𑢶𑢷𑢸𑢹𑢺𑢻𑢼𑢽𑢾𑢿𖹀𖹁𖹂𖹃𖹄𖹅𖹆' ||
+            '𖹇𖹈𖹉𖹊𖹋𖹌𖹍𖹎𖹏𖹐𖹑𖹒𖹓𖹔𖹕𖹖𖹗𖹘𖹙𖹚𖹛𖹜𖹝𖹞𖹟𖺠𖺡𖺢𖺣𖺤𖺥𖺦𖺧𖺨𖺩𖺪𖺫𖺬𖺭𖺮𖺯𖺰𖺱𖺲𖺳𖺴𖺵𖺶𖺷𖺸𝽀𝽈𝽊𝽍𝽑𝽨𝽪𝽬𝽮𝽲𝽴𝽶𝽸𝽺𝽼𝽾𞤀𞤁𞤂𞤃𞤄𞤅𞤆𞤇𞤈𞤉𞤊𞤋𞤌𞤍𞤎𞤏𞤐𞤑𞤒𞤓𞤔𞤕𞤖𞤗𞤘𞤙𞤚𞤛𞤜𞤝𞤞𞤟𞤠𞤡'
+        )
+    END
+$$;
+
+-- Rounded to integer. NULL if it is too large.
+CREATE OR REPLACE FUNCTION pg_temp.as_integer(value numeric) RETURNS integer LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN round(value) BETWEEN -2147483648 AND 2147483647 THEN value::integer END
+$$;
+
+-- Respells a number such as 1,234.50 as 1234.50.
+CREATE OR REPLACE FUNCTION pg_temp.respelled(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT (SELECT CASE
+        WHEN value ~ '^[+-]?(([0-9]+|[1-9][0-9]{0,2}([,][0-9]{3})+|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3})([.][0-9]*)?|[.][0-9]+)([eE][+-][0-9]{1,3})?$' THEN translate(value, '.,', '.')
+        WHEN value IS NOT NULL THEN 'not a number'
+    END FROM (SELECT regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(value,
+        E'^[ \u00a0\u202f]*(.*[^ \u00a0\u202f])[ \u00a0\u202f]*$', E'\\1'),
+        E'^[(][ \u00a0\u202f]*([^()]*[^() \u00a0\u202f])[ \u00a0\u202f]*[)]$', E'-\\1'),
+        E'^(.*[0-9])[ \u00a0\u202f]*-$', E'-\\1'),
+        E'^[-−–][ \u00a0\u202f]*', '-'),
+        '^-$', '0') AS value OFFSET 0) AS signed)
+$$;
+
+-- Rounded to numeric(12,2). NULL if it is too large.
+CREATE OR REPLACE FUNCTION pg_temp.as_numeric_12_2(value numeric) RETURNS numeric LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN abs(round(value, 2)) < 1e10 THEN value::numeric(12,2) END
+$$;
+
+-- Respells a number such as 1.234,50€ as 1234.50.
+CREATE OR REPLACE FUNCTION pg_temp.respelled_2(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT (SELECT CASE
+        WHEN value ~ '^[+-]?(([0-9]+|[1-9][0-9]{0,2}([.][0-9]{3})+)([,][0-9]*)?|[,][0-9]+)([eE][+-][0-9]{1,3})?$' THEN translate(value, ',.', '.')
+        WHEN value IS NOT NULL THEN 'not a number'
+    END FROM (SELECT regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(replace(value, '€', ''),
+        E'^[ \u00a0\u202f]*(.*[^ \u00a0\u202f])[ \u00a0\u202f]*$', E'\\1'),
+        E'^[(][ \u00a0\u202f]*([^()]*[^() \u00a0\u202f])[ \u00a0\u202f]*[)]$', E'-\\1'),
+        E'^(.*[0-9])[ \u00a0\u202f]*-$', E'-\\1'),
+        E'^[-−–][ \u00a0\u202f]*', '-'),
+        '^-$', '0') AS value OFFSET 0) AS signed)
+$$;
+
+-- Rounded to numeric(10,2). NULL if it is too large.
+CREATE OR REPLACE FUNCTION pg_temp.as_numeric_10_2(value numeric) RETURNS numeric LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN abs(round(value, 2)) < 1e8 THEN value::numeric(10,2) END
+$$;
+
+-- Cut off one place past the last that is kept, so that rounding it is the same as rounding the exact result.
+CREATE OR REPLACE FUNCTION pg_temp.quotient(dividend numeric, divisor numeric, places integer) RETURNS numeric LANGUAGE sql STABLE AS $$
+    SELECT div(dividend * ('1e' || places + 1)::numeric, divisor) * ('1e-' || places + 1)::numeric
+$$;
+
+-- HMAC-SHA256 in hex. The key is the session's setting seshat.hash_key.
+CREATE OR REPLACE FUNCTION pg_temp.hashed(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT encode(hmac(value, current_setting('seshat.hash_key'), 'sha256'), 'hex')
+$$;
+
+-- Rounded to numeric(14,4). NULL if it is too large.
+CREATE OR REPLACE FUNCTION pg_temp.as_numeric_14_4(value numeric) RETURNS numeric LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN abs(round(value, 4)) < 1e10 THEN value::numeric(14,4) END
+$$;
+
+-- Whether a cast kept all that the text said: nothing was rounded, and no leading zero was lost.
+CREATE OR REPLACE FUNCTION pg_temp.is_exact(value text, typed numeric) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN typed IS NULL THEN value IS NULL
+        WHEN typed::text = value THEN true
+        ELSE typed = value::numeric AND value !~ '^[+-]?0[0-9]'
+    END
+$$;
+
+-- Stops the build. The reason names a column, never a value.
+CREATE OR REPLACE FUNCTION pg_temp.refuse(reason text) RETURNS boolean LANGUAGE plpgsql AS $$
+    BEGIN RAISE EXCEPTION USING MESSAGE = reason; END
+$$;
+
+-- silver.sales
+-- Grain: one row = one receipt line
+-- Key: receipt_no, line_no
+DROP TABLE IF EXISTS silver.sales;
+CREATE TABLE silver.sales AS
+WITH kept AS (
+    SELECT
+        trimmed.receipt_no,
+        typed.line_no,
+        typed.sold_on,
+        typed.sold_at,
+        coalesce(cleaned.item, 'UNKNOWN') AS item,
+        cleaned.shelf,
+        CASE
+            WHEN trimmed.qty IS NULL AND computed.qty IS NULL THEN 1::integer
+            ELSE completed.qty
+        END AS qty,
+        typed.price::numeric(10,2) AS price,
+        completed.total::numeric(12,2) AS total,
+        typed.is_member,
+        pg_temp.hashed(trimmed.buyer) AS buyer,
+        (starts_with(trimmed.receipt_no, 'C')) IS TRUE AS is_return,
+        (CASE
+            WHEN trimmed.qty IS NULL AND computed.qty IS NULL THEN 1::integer
+            ELSE completed.qty
+        END > 2 AND (trimmed.item IN ('Cake')) IS NOT TRUE) IS TRUE AS is_bulk,
+        derived.department,
+        pg_temp.as_numeric_14_4(derived.net)::numeric(14,4) AS net
+    -- OFFSET 0 has each step worked out once for a row, and not at every use.
+    FROM (
+        SELECT source.*, row_number() OVER (PARTITION BY ROW(source.*)::text COLLATE ucs_basic) AS copy_number
+        FROM bronze.sales AS source
+    ) AS source,
+    -- Trim, and make blanks NULL. Tests on text read this step.
+    LATERAL (
+        SELECT
+            pg_temp.trimmed(source.receipt) AS receipt_no,
+            pg_temp.trimmed(source.line) AS line_no,
+            pg_temp.trimmed(source.sold_on) AS sold_on,
+            pg_temp.trimmed(source.time) AS sold_at,
+            pg_temp.trimmed(pg_temp.repaired(source.item)) AS item,
+            pg_temp.trimmed(source.shelf) AS shelf,
+            pg_temp.trimmed(source.qty) AS qty,
+            pg_temp.trimmed(source.total) AS total,
+            pg_temp.trimmed(source.price) AS price,
+            pg_temp.trimmed(source.member) AS is_member,
+            pg_temp.trimmed(source.e_mail) AS buyer,
+            pg_temp.trimmed(source.note) AS note
+        OFFSET 0
+    ) AS trimmed,
+    -- Null tokens, remaps and letter case.
+    LATERAL (
+        SELECT
+            CASE trimmed.item
+                WHEN 'Tee' THEN 'Tea'
+                WHEN '?' THEN NULL
+                WHEN 'ERROR' THEN NULL
+                WHEN 'n/a' THEN NULL
+                ELSE trimmed.item
+            END AS item,
+            pg_temp.upper_case(trimmed.shelf) AS shelf
+        OFFSET 0
+    ) AS cleaned,
+    -- Numbers in plain spelling.
+    LATERAL (
+        SELECT
+            pg_temp.respelled(trimmed.total) AS total,
+            pg_temp.respelled_2(trimmed.price) AS price
+        OFFSET 0
+    ) AS spelled,
+    -- Cast. What does not fit is NULL here, and stops the build below unless a filter drops its row.
+    LATERAL (
+        SELECT
+            pg_temp.as_smallint(pg_temp.as_number(trimmed.line_no)) AS line_no,
+            pg_temp.read_date(trimmed.sold_on) AS sold_on,
+            pg_temp.as_time(trimmed.sold_at) AS sold_at,
+            pg_temp.as_integer(pg_temp.as_number(trimmed.qty)) AS qty,
+            pg_temp.as_numeric_12_2(pg_temp.as_number(spelled.total)) AS total,
+            pg_temp.as_numeric_10_2(pg_temp.as_number(spelled.price)) AS price,
+            CASE lower(trimmed.is_member COLLATE ucs_basic)
+                WHEN 'true' THEN true
+                WHEN 'ja' THEN true
+                WHEN 'false' THEN false
+                WHEN 'nein' THEN false
+            END AS is_member
+        OFFSET 0
+    ) AS typed,
+    -- Missing values, from the columns that they follow from.
+    LATERAL (
+        SELECT
+            CASE
+                WHEN trimmed.qty IS NULL AND mod(typed.total, nullif(typed.price, 0)) = 0 THEN pg_temp.quotient(typed.total, nullif(typed.price, 0), 0)
+            END AS qty,
+            CASE WHEN trimmed.total IS NULL THEN typed.qty::numeric * typed.price END AS total
+        OFFSET 0
+    ) AS computed,
+    -- With those values.
+    LATERAL (
+        SELECT
+            coalesce(typed.qty, pg_temp.as_integer(computed.qty)) AS qty,
+            coalesce(typed.total, pg_temp.as_numeric_12_2(computed.total)) AS total
+        OFFSET 0
+    ) AS completed,
+    -- Formulas and groupings.
+    LATERAL (
+        SELECT
+            CASE coalesce(cleaned.item, 'UNKNOWN')
+                WHEN 'Tea' THEN 'Drinks'
+                WHEN 'Café' THEN 'Drinks'
+                WHEN 'Cake' THEN 'Food'
+                ELSE CASE
+                    WHEN cleaned.item IS NOT NULL THEN 'UNMAPPED'
+                    ELSE coalesce(cleaned.item, 'UNKNOWN')
+                END
+            END AS department,
+            (completed.total - CASE
+                WHEN trimmed.qty IS NULL AND computed.qty IS NULL THEN 1::integer
+                ELSE completed.qty
+            END::numeric * (0.05 + 0.1)) AS net
+        OFFSET 0
+    ) AS derived
+    WHERE CASE
+        WHEN coalesce(current_setting('seshat.hash_key', true), '') = ''
+            THEN pg_temp.refuse('Give the hashing key in the setting seshat.hash_key.')
+        -- Filter F1: Test receipts.
+        WHEN trimmed.note IN ('it''s a test', 'test') THEN false
+        -- Filter F2: Loaded twice.
+        WHEN source.copy_number > 1 THEN false
+        -- Filter F3: Cancelled before the till opened.
+        WHEN typed.sold_on < DATE '2024-01-01' AND trimmed.note IS NOT NULL THEN false
+        -- In a row that stays, every value must be one that the map provides for.
+        WHEN NOT pg_temp.is_exact(trimmed.line_no, typed.line_no)
+            THEN pg_temp.refuse('line_no has a value that does not fit smallint.')
+        WHEN trimmed.sold_on IS NOT NULL AND typed.sold_on IS NULL
+            THEN pg_temp.refuse('sold_on has a value that does not fit date.')
+        WHEN trimmed.sold_at IS NOT NULL AND typed.sold_at IS NULL
+            THEN pg_temp.refuse('sold_at has a value that does not fit time.')
+        WHEN cleaned.item = 'UNKNOWN'
+            THEN pg_temp.refuse('item has its sentinel as a real value.')
+        WHEN NOT pg_temp.is_exact(trimmed.qty, typed.qty)
+            THEN pg_temp.refuse('qty has a value that does not fit integer.')
+        WHEN computed.qty IS NOT NULL AND completed.qty IS NULL
+            THEN pg_temp.refuse('qty has a value that does not fit integer.')
+        WHEN NOT pg_temp.is_exact(spelled.price, typed.price)
+            THEN pg_temp.refuse('price has a value that does not fit numeric(10,2).')
+        WHEN NOT pg_temp.is_exact(spelled.total, typed.total)
+            THEN pg_temp.refuse('total has a value that does not fit numeric(12,2).')
+        WHEN computed.total IS NOT NULL AND completed.total IS NULL
+            THEN pg_temp.refuse('total has a value that does not fit numeric(12,2).')
+        WHEN trimmed.is_member IS NOT NULL AND typed.is_member IS NULL
+            THEN pg_temp.refuse('is_member has a value that does not fit boolean.')
+        WHEN derived.net IS NOT NULL AND pg_temp.as_numeric_14_4(derived.net) IS NULL
+            THEN pg_temp.refuse('net has a value that does not fit numeric(14,4).')
+        ELSE true
+    END
+)
+SELECT
+    kept.*,
+    row_number() OVER (
+        ORDER BY
+            receipt_no COLLATE ucs_basic,
+            line_no
+    ) AS fct_sales_sk
+FROM kept;
+ALTER TABLE silver.sales ADD PRIMARY KEY (receipt_no, line_no);
+COMMENT ON TABLE silver.sales IS
+    'Built by Seshat Web from the map sales, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea';
+ANALYZE silver.sales;
+
+COMMIT;

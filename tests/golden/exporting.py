@@ -1,0 +1,131 @@
+"""Takes each map in `maps/` to every file that can be exported for it. Run it to write `expected/` again:
+
+.venv/bin/python -m tests.golden.exporting
+"""
+
+import csv
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from apps.engine.artifacts.export import export_files
+from apps.engine.artifacts.sealing import seal
+from apps.engine.bundle import DecisionRecord, Provenance, QuestionRecord
+from apps.engine.drafts import make_drafts
+from apps.engine.maps.chain import subjects
+from apps.engine.maps.defaults import record_deviations
+from apps.engine.maps.dryrun import dry_run
+from apps.engine.maps.loading import load_map
+from apps.engine.maps.questions import raise_questions
+from apps.engine.metabase import Defined, Panel, Published, metabase_files
+from apps.engine.metrics.definitions import Clause, Measure, Metric, Segment
+from apps.engine.profile.measure import profile_snapshot
+from apps.engine.rehearsal import propose_tests
+from tests.engine.export.parts import ANA, CLEARANCE, DAY, GIL, KEY, write
+from tests.engine.sources import snapshot_of
+
+MAPS, EXPECTED = Path(__file__).with_name("maps"), Path(__file__).with_name("expected")
+TABLES = ("sales", "orders")
+
+# What decisions and answers are stored under. If one moves, people must decide or answer again after an upgrade.
+FINGERPRINTS = "fingerprints.json"
+
+_IN_A_WAREHOUSE = {"orders": {"table": "bronze.orders", "kind": "db-table"}}
+_SEGMENTS = {
+    "sales": [
+        ("is_return", "is_not", ["true"]),
+        ("item", "known", []),
+        ("qty", "above", ["0"]),
+        ("qty", "at_most", ["8"]),
+    ],
+    "orders": [
+        ("channel", "is", ["web", "phone"]),
+        ("shipped_at", "unknown", []),
+        ("amount", "at_least", ["10"]),
+        ("placed_at", "below", ["2024-04-01"]),
+    ],
+}
+_REPORTED = {"sales": ("total", "sold_on", "department"), "orders": ("amount", "placed_at", "country")}
+
+
+def map_of(table):
+    return load_map((MAPS / f"{table}.yaml").read_text(encoding="utf-8"))
+
+
+def files_of(table, folder):
+    with (MAPS / f"{table}.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    snapshot, source_map = snapshot_of(folder, header, rows), map_of(table)
+    profile = profile_snapshot(snapshot).model_copy(update=_IN_A_WAREHOUSE.get(table, {}))
+    record_deviations(profile, None, source_map)
+    outcome = dry_run(snapshot, source_map)
+    assert not outcome.blockers, outcome.blockers
+
+    to_decide = subjects(profile, source_map)
+    # As if every column had once been marked as personal, so that each kind of rule is put to governance.
+    rulings = [one for one in raise_questions(profile, source_map, sensitive=header) if one.is_ruling]
+    questions = raise_questions(profile, source_map, sensitive=())
+    sealed = seal(
+        provenance=Provenance(
+            table_id=table,
+            revision=3,
+            source_system="warehouse" if table in _IN_A_WAREHOUSE else "upload",
+            snapshot_fingerprint=snapshot.fingerprint,
+            profiled_on=DAY,
+            profiled_by=ANA.name,
+        ),
+        source_map=source_map,
+        profile=profile,
+        outcome=outcome,
+        questions=[_answered(number, one) for number, one in enumerate(questions, 1)],
+        decisions=[DecisionRecord(step=one.step, subject=one.name, by=ANA.name, on=DAY) for one in to_decide],
+    )
+    blueprint = make_drafts(sealed, CLEARANCE).blueprint
+    built = make_drafts(sealed, CLEARANCE, tests=propose_tests(blueprint)).files
+    built |= metabase_files(blueprint, "Warehouse", _definitions(table), [_dashboard(table)])
+    export = export_files(sealed, clearance=CLEARANCE, blocking_reasons=[], signing_key=KEY, drafts=built)
+    fingerprints = {
+        "decisions": {f"{one.step} {one.name}".strip(): one.fingerprint for one in to_decide},
+        "questions": {one.key: one.fingerprint for one in questions},
+        "rulings": {one.key: [one.fingerprint, one.current] for one in rulings},
+    }
+    return export.files | export.drafts | {FINGERPRINTS: json.dumps(fingerprints, indent=2) + "\n"}
+
+
+def _answered(number, asked):
+    words = {name: getattr(asked, name) for name in ("text", "why", "owner", "default")}
+    answer = {"status": "answered", "resolution": asked.current, "answered_by": GIL.name, "answered_on": DAY}
+    return QuestionRecord(id=f"Q{number}", **words, **answer)
+
+
+def _definitions(table):
+    amount, day, _ = _REPORTED[table]
+    where = [Clause(column=column, test=test, values=values) for column, test, values in _SEGMENTS[table]]
+    bodies = {
+        "Usual": Segment(where=where),
+        "Rows": Measure(aggregation="count"),
+        "Days": Measure(aggregation="count_distinct", column=day),
+        "Sum": Measure(aggregation="sum", column=amount, segment="Usual"),
+        "Average": Measure(aggregation="average", column=amount),
+        "Least": Measure(aggregation="min", column=amount, flip_sign=True),
+        "Greatest": Measure(aggregation="max", column=amount),
+        "Revenue": Metric(measure="Sum", time_column=day),
+        "Revenue for each row": Metric(measure="Sum", per="Rows", segment="Usual", time_column=day, is_percent=True),
+    }
+    return [Defined(key=name, name=name, description=f"{name}, made up.", body=body) for name, body in bodies.items()]
+
+
+def _dashboard(table):
+    kinds = {"figure": "", "trend": "", "breakdown": _REPORTED[table][2]}
+    panels = [
+        Panel(key=kind, title=f"Revenue {kind}", kind=kind, metric="Revenue", by=by) for kind, by in kinds.items()
+    ]
+    return Published(key="overview", name="Overview", description="Made up.", panels=panels)
+
+
+if __name__ == "__main__":
+    shutil.rmtree(EXPECTED, ignore_errors=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in TABLES:
+            write(EXPECTED / name, files_of(name, Path(scratch)))
