@@ -10,8 +10,7 @@ from django.db import connection, models, transaction
 
 from apps.accounts.models import User
 from apps.audit.models import Event
-from apps.engine import samples
-from apps.engine.maps.asks import Subject
+from apps.chain.services import answers, maps, review, tables
 from apps.jobs import runner
 from apps.jobs.models import Job, State
 from apps.mapping.models import Decision, DryRun, Revision
@@ -19,12 +18,12 @@ from apps.profiling.models import ProfileRun
 from apps.questions.models import Answer, Question
 from apps.reviews.models import Approval, Assignment, Submission
 from apps.sources import deliveries
-from apps.sources.models import Column, Delivery, Snapshot, Table, Upload
+from apps.sources.models import Delivery, KnownColumn, Snapshot, Table, Upload
 from apps.sources.receiving import ReceivedFile
-from apps.workbench import tasks  # noqa: F401 - registers the handlers, as a worker does
-from apps.workbench.actions import answers, maps, review, tables
-from apps.workbench.lookup import state_of
-from apps.workbench.models import InboxItem, Stage, Standing
+from apps.workflow.lookup import state_of
+from apps.workflow.models import InboxItem, Stage, Standing
+from seshat_engine import samples
+from seshat_engine.maps.asks import Subject
 
 _ORIGINALS = {
     "till": (samples.till_lines, Stage.QUESTIONS),
@@ -38,7 +37,7 @@ _PARTS: dict[type[models.Model], str] = {
     Delivery: "table",
     Upload: "delivery__table",
     Table: "pk",
-    **dict.fromkeys((Column, Snapshot, ProfileRun, Revision, Decision, DryRun, Question), "table"),
+    **dict.fromkeys((KnownColumn, Snapshot, ProfileRun, Revision, Decision, DryRun, Question), "table"),
     Answer: "question__table",
     Submission: "table",
     **dict.fromkeys((Assignment, Approval), "submission__table"),

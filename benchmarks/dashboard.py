@@ -22,7 +22,7 @@ from urllib.request import Request, urlopen
 import django
 from django.test import Client
 
-from apps.engine import samples
+from seshat_engine import samples
 
 _CHANGES, _CARDS, _TARGET_SECONDS = 15, 7, 1.0
 _RETURN_FLAG = {
@@ -77,10 +77,11 @@ def _dashboard_over(rows: int) -> Iterator[tuple[str, str]]:
 def _make_overview(rows: int) -> tuple[str, str]:
     # These need Django set up.
     from apps.accounts.models import User
+    from apps.chain.services import answers, maps, review, tables
+    from apps.dashboards.services.overview import make_overview
     from apps.sources import deliveries
     from apps.sources.receiving import ReceivedFile
-    from apps.workbench.actions import answers, dashboards, maps, review, tables
-    from apps.workbench.lookup import state_of
+    from apps.workflow.lookup import state_of
 
     def settle() -> None:
         while state_of("sales").unfinished_jobs:
@@ -106,7 +107,7 @@ def _make_overview(rows: int) -> tuple[str, str]:
     review.approve("sales", digest=digest, comment="For a benchmark.", actor=owner)
     client = Client()
     client.force_login(analyst)
-    return dashboards.make_overview("sales", actor=analyst).get_absolute_url(), client.cookies["sessionid"].value
+    return make_overview("sales", actor=analyst).get_absolute_url(), client.cookies["sessionid"].value
 
 
 def _seconds_to_answer(url: str, session: str) -> float:

@@ -17,11 +17,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from apps.engine.maps.document import DEGENERATE, MEASURE, SourceMap
-from apps.engine.maps.dryrun import dry_run, sample_rows
-from apps.engine.progress import Progress
-from apps.engine.snapshot import Snapshot, new_key, write_snapshot
-from apps.engine.source import SourceColumn, SourceInfo
+from seshat_engine.dryrun import dry_run, sample_rows
+from seshat_engine.maps.document import DEGENERATE, MEASURE, SourceMap
+from seshat_engine.progress import Progress
+from seshat_engine.snapshot import SnapshotFile, new_key, write_snapshot
+from seshat_engine.source import SourceColumn, SourceInfo
 
 Plain = dict[str, Any]
 
@@ -141,10 +141,10 @@ def main() -> None:
         writer = multiprocessing.get_context("spawn").Process(target=_write, args=(options.rows, width, path, key))
         writer.start()
         writer.join()
-        snapshot, plain = Snapshot(path, key), _first_map(width)
+        snapshot, plain = SnapshotFile(path, key), _first_map(width)
 
         def run() -> None:
-            if blockers := dry_run(Snapshot(path, key), SourceMap.from_plain(plain)).blockers:
+            if blockers := dry_run(SnapshotFile(path, key), SourceMap.from_plain(plain)).blockers:
                 sys.exit(f"The benchmark's map is blocked: {blockers[0].message}")
 
         print(f"{f'{options.rows:,} rows x {width} columns':30}  wall s   CPU s")

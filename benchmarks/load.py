@@ -25,8 +25,8 @@ from django.db import connections
 from django.test import Client
 from django.utils.crypto import get_random_string
 
-from apps.engine import samples
-from apps.engine.maps.chain import STEPS
+from seshat_engine import samples
+from seshat_engine.maps.chain import STEPS
 from seshat_web.cli.django_command import load_django
 from tests.browser.instance import Instance
 
@@ -172,8 +172,8 @@ def _measure(port: int, options: argparse.Namespace) -> tuple[list[_Timing], Cou
 
 
 def _visitors(port: int, analysts: list["User"], reviewers: list["User"]) -> list[_Visitor]:
-    from apps.workbench.lookup import state_of
-    from apps.workbench.models import Stage, Standing
+    from apps.workflow.lookup import state_of
+    from apps.workflow.models import Stage, Standing
 
     tables = list(Standing.objects.order_by("pk").values_list("pk", flat=True))
     unfinished = list(Standing.objects.filter(stage__in=[Stage.MAPPING, Stage.QUESTIONS]).order_by("pk"))
@@ -193,8 +193,8 @@ def _visitors(port: int, analysts: list["User"], reviewers: list["User"]) -> lis
 
 def _keep_profiling(working: list[Future[None]], until: float, analyst: "User") -> float:
     """Asks for the profile again whenever it ends. Returns the share of the time in which a worker had it."""
+    from apps.chain.services import tables
     from apps.jobs.models import Job, State
-    from apps.workbench.actions import tables
 
     was_running = []
     while time.monotonic() < until and wait(working, timeout=0.2).not_done:

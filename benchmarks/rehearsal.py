@@ -12,16 +12,17 @@ from pathlib import Path
 
 import psycopg
 
-from apps.engine.artifacts.sealing import seal
-from apps.engine.bundle import Clearance, Provenance, Signature
-from apps.engine.drafts import Drafts, make_drafts
-from apps.engine.drafts.landing import bronze_csv
-from apps.engine.maps.chain import recommend_map
-from apps.engine.maps.dryrun import dry_run
-from apps.engine.profile.measure import profile_snapshot
-from apps.engine.rehearsal import rehearse
-from apps.engine.samples import clean_sales
-from apps.engine.snapshot import Snapshot, temporary_snapshot
+from seshat_engine.bundle import Clearance, Provenance, Signature
+from seshat_engine.dryrun import dry_run
+from seshat_engine.exports.sealing import seal
+from seshat_engine.exports.sql_files import sql_files
+from seshat_engine.maps.chain import recommend_map
+from seshat_engine.profile.measure import profile_snapshot
+from seshat_engine.samples import clean_sales
+from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
+from seshat_engine.sql.drafts import Drafts, make_drafts
+from seshat_engine.sql.landing import bronze_csv
+from seshat_engine.sql.rehearsal import rehearse
 from seshat_web.embedded.postgres import Postgres
 from seshat_web.embedded.programs import postgres_folder
 from seshat_web.embedded.supervisor import Supervisor
@@ -29,7 +30,7 @@ from seshat_web.embedded.supervisor import Supervisor
 _LIMIT = 1.5
 
 
-def _drafts_for(snapshot: Snapshot) -> Drafts:
+def _drafts_for(snapshot: SnapshotFile) -> Drafts:
     """The recommended map, under a made-up approval. A few rows are enough to recommend it."""
     with temporary_snapshot(clean_sales(2000)) as few:
         profile = profile_snapshot(few)
@@ -55,7 +56,7 @@ def _with_psql(postgres: Postgres, drafts: Drafts, csv: Path) -> float:
         admin.execute("CREATE DATABASE by_hand")
         psql = postgres_folder(admin.info.server_version // 10_000) / "psql"
         script = csv.with_name("build.psql")
-        script.write_text(drafts.files["warehouse/landing/sales.psql"] + drafts.silver_sql + drafts.gold_sql)
+        script.write_text(sql_files(drafts)["warehouse/landing/sales.psql"] + drafts.silver_sql + drafts.gold_sql)
         started = time.perf_counter()
         with csv.open("rb") as rows:
             command = [str(psql), "-Xq", "-f", str(script), postgres.url("by_hand", "postgres")]

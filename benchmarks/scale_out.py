@@ -17,11 +17,11 @@ from pathlib import Path
 import psutil
 from django.core.management import call_command
 
-from apps.engine.samples import till_lines
 from benchmarks.profile import load_table
+from seshat_engine.samples import till_lines
 from seshat_web.cli.checkout import throwaway_instance
 from seshat_web.cli.django_command import load_django
-from seshat_web.embedded.supervisor import Part, Supervisor
+from seshat_web.embedded.supervisor import Program, Supervisor
 from tests.warehouse import Warehouse, running_warehouse
 
 _WORKER = [sys.executable, "-m", "celery", "--app", "seshat_web.celery", "worker", "--queues=long", "--concurrency=1"]
@@ -70,8 +70,8 @@ class _Team:
             return self._profile(tables), psutil.cpu_percent() / 100 * (os.cpu_count() or 1)
 
     def _profile(self, tables: int) -> float:
+        from apps.chain.services.tables import add_warehouse_table
         from apps.jobs.models import Job, State
-        from apps.workbench.actions.tables import add_warehouse_table
 
         names = [f"sales_{self._added + number}" for number in range(tables)]
         self._added += tables
@@ -93,7 +93,7 @@ def _running(workers: int) -> Iterator[None]:
             pulse = Path(folder, f"pulse-{number}")
             popen = {"env": os.environ | {"SESHAT_WEB_PULSE_FILE": str(pulse)}}
             command = [*_WORKER, f"--hostname={number}@%h", "--without-mingle"]
-            supervisor.start(Part(f"worker-{number}", command, pulse.exists, popen=popen))
+            supervisor.start(Program(f"worker-{number}", command, pulse.exists, popen=popen))
         yield
 
 

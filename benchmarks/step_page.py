@@ -15,8 +15,8 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from apps.engine import samples
-from apps.engine.maps.chain import STEPS
+from seshat_engine import samples
+from seshat_engine.maps.chain import STEPS
 from seshat_web.cli.checkout import throwaway_instance
 
 _REPEATS = 15
@@ -40,12 +40,11 @@ def main() -> None:
 def _analyst_with_a_table(columns: int) -> Client:
     # These need Django set up.
     from apps.accounts.models import User
+    from apps.chain.services import tables
     from apps.jobs import runner
     from apps.jobs.models import Job, State
     from apps.sources import deliveries
     from apps.sources.receiving import ReceivedFile
-    from apps.workbench import tasks  # noqa: F401 - registers the handlers, as a worker does
-    from apps.workbench.actions import tables
 
     analyst = User.objects.create(username="analyst", full_name="Made-up Analyst", roles=["analyst"])
     file = ReceivedFile.of("wide.csv", [samples.wide(1000, columns).csv_bytes()])

@@ -6,16 +6,22 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.datastructures import MultiValueDict
 from ninja import NinjaAPI
 from ninja.errors import HttpError
+from ninja.operation import Operation
 from ninja.parser import Parser
 from ninja.security import HttpBearer, SessionAuth
 
 from apps.accounts.models import User
 from apps.accounts.tokens import holder_of
+from apps.builds import api as builds
+from apps.chain.api import gate, sources, tables
 from apps.core.errors import Invalid, Refused
 from apps.core.validation import require_text
-from apps.engine.errors import InputError
-from apps.workbench.access import require_open
-from apps.workbench.api import builds, gate, metrics, sources, tables
+from apps.exports import api as exports
+from apps.metrics import api as metrics
+from apps.workflow.access import require_open
+from seshat_engine.errors import InputError
+
+_RELEASED_GROUPS = {"list_repositories": "sources", "create_repository": "sources", "export": "gate"}
 
 
 class _Token(HttpBearer):
@@ -52,11 +58,20 @@ class _OnlyText(Parser):
         return super().parse_querydict(data, list_fields, request)
 
 
-api = NinjaAPI(
+class _API(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        """Generated clients call a route by this id, so it keeps its released form wherever the code moves."""
+        name, module = operation.view_func.__name__, operation.view_func.__module__
+        group = _RELEASED_GROUPS.get(name) or module.removesuffix(".api").rpartition(".")[2]
+        return f"apps_workbench_api_{group}_{name}"
+
+
+api = _API(
     title="Seshat Web", version="1", urls_namespace="api", auth=[_Token(), _Cookie()], parser=_OnlyText(), docs_url=None
 )
 api.add_router("", sources.router)
 api.add_router("", metrics.router)
+api.add_router("", exports.router)
 api.add_router("/tables", tables.router)
 api.add_router("/tables", gate.router)
 api.add_router("/tables", builds.router)

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import dj_database_url
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 
 
 def setting(name: str, default: str = "") -> str:

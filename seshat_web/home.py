@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 
 SECRETS = ("SECRET_KEY", "ENCRYPTION_KEYS", "SIGNING_KEY")
 

@@ -63,12 +63,13 @@ INSTALLED_APPS = [
     "apps.mapping",
     "apps.questions",
     "apps.reviews",
+    "apps.workflow",
+    "apps.builds",
     "apps.metrics",
     "apps.dashboards",
-    "apps.builds",
-    "apps.exports",
     "apps.changes",
-    "apps.workbench",
+    "apps.exports",
+    "apps.chain",
     *(["apps.demo"] if DEMO else []),
 ]
 
@@ -87,7 +88,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "apps.core.middleware.ShowRefusals",
-    "apps.workbench.access.NamedPeopleOnly",
+    "apps.workflow.access.NamedPeopleOnly",
 ]
 
 ROOT_URLCONF = "seshat_web.urls"
@@ -106,7 +107,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "apps.workbench.context.header",
+                "apps.chain.context.header",
                 *(["apps.demo.context.colleagues"] if DEMO else []),
             ],
         },
@@ -169,12 +170,12 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "apps.jobs.tasks.sweep", "schedule": 10, "options": {"queue": "quick", "expires": 10}},
     "keep-up": {
-        "task": "apps.workbench.tasks.upkeep.keep_up",
+        "task": "apps.chain.tasks.upkeep.keep_up",
         "schedule": 60,
         "options": {"queue": "quick", "expires": 60},
     },
     "announce": {
-        "task": "apps.workbench.tasks.notices.announce",
+        "task": "apps.workflow.tasks.announce",
         "schedule": 60,
         "options": {"queue": "quick", "expires": 60},
     },

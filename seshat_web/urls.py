@@ -10,7 +10,10 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("accounts/", include("apps.accounts.urls")),
     path("jobs/", include("apps.jobs.urls")),
-    path("", include("apps.workbench.urls")),
+    *(
+        path("", include(f"apps.{app}.urls"))
+        for app in ("chain", "builds", "metrics", "dashboards", "changes", "exports")
+    ),
 ]
 if settings.DEMO:
     urlpatterns.append(path("demo/", include("apps.demo.urls")))

@@ -13,7 +13,7 @@ from apps.accounts.services import add_person, checked_roles
 from apps.audit import services as audit
 from apps.core.errors import Conflict
 from apps.core.validation import save_valid
-from apps.engine.fingerprints import sha256
+from seshat_engine.fingerprints import sha256
 
 _LIFETIME = timedelta(days=7)
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from apps.accounts.models import Attempt
 from apps.core.errors import Conflict
-from apps.engine.fingerprints import sha256
+from seshat_engine.fingerprints import sha256
 
 _MOST, _MINUTES = 8, 5
 

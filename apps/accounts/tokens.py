@@ -7,7 +7,7 @@ from django.utils import timezone
 from apps.accounts.models import ApiToken, Role, User
 from apps.audit import services as audit
 from apps.core.validation import save_valid
-from apps.engine.fingerprints import sha256
+from seshat_engine.fingerprints import sha256
 
 DEFAULT_DAYS = 90
 

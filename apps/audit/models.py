@@ -4,7 +4,7 @@ from datetime import UTC
 from django.db import models
 
 from apps.core.models import AppendOnly
-from apps.engine.fingerprints import fingerprint
+from seshat_engine.fingerprints import fingerprint
 
 _HASH = re.compile(r"^([0-9a-f]{12})[0-9a-f]{28,}$")
 

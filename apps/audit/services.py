@@ -4,7 +4,7 @@ from typing import Protocol
 from django.db import connection, transaction
 
 from apps.audit.models import Event
-from apps.engine.fingerprints import canonical_json
+from seshat_engine.fingerprints import canonical_json
 
 _CHAIN_LOCK = 0x5E5A7
 
@@ -15,13 +15,13 @@ class Actor(Protocol):
     def get_username(self) -> str: ...
 
 
-class Subject(Protocol):
+class Auditable(Protocol):
     @property
     def audit_name(self) -> str: ...
 
 
 @transaction.atomic
-def record(action: str, *, actor: Actor | None, subject: Subject, **details: str | int | list[str] | None) -> Event:
+def record(action: str, *, actor: Actor | None, subject: Auditable, **details: str | int | list[str] | None) -> Event:
     """Details are names and counts, never a value from a row. Take any row lock before calling this."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CHAIN_LOCK])

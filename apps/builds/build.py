@@ -6,18 +6,20 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
-from apps.builds.evidence import Case, Evidence
+from apps.builds.evidence import Case, JudgedReceipt
 from apps.builds.fixtures import Taken, concealed
-from apps.builds.models import CaseVersion, Checkpoint, Proposals, Receipt, Sealed, Survey
+from apps.builds.models import BuildReceipt, CaseVersion, Checkpoint, Proposals, Sealed, Survey
 from apps.builds.options import latest_checkpoint, options_for
-from apps.builds.reconciled import Reconciled, latest_reconciled
+from apps.builds.reconciled import ReconciliationStatus, latest_reconciled
 from apps.core.errors import Conflict
-from apps.engine.drafts import BuildOptions, Drafts, TransformTest, make_drafts
-from apps.engine.drafts.blueprint import Blueprint, read_blueprint
-from apps.engine.drafts.checkpoint import Collision
 from apps.reviews.models import Submission
 from apps.reviews.rounds import Round, Rounds
 from apps.sources.models import Connection, Snapshot, Table
+from apps.workflow.state import TableState
+from seshat_engine.sql.blueprint import Blueprint, BuildOptions, read_blueprint
+from seshat_engine.sql.checkpoint import Collision
+from seshat_engine.sql.drafts import Drafts, make_drafts
+from seshat_engine.sql.transform_tests import TransformTest
 
 
 @dataclass(frozen=True)
@@ -141,7 +143,7 @@ class Build:
             content = version.unseal()
             saved, taken = TransformTest.model_validate(content), Taken.model_validate(content.get("taken", {}))
             test, receipt = self.readable(saved, version), receipts.get(version.pk)
-            evidence = Evidence(receipt, self.under_test, test.fingerprint) if receipt else None
+            evidence = JudgedReceipt(receipt, self.under_test, test.fingerprint) if receipt else None
             cases.append(Case(version, test, test != saved, evidence, taken, taken.still_in(test, self.blueprint)))
         return cases
 
@@ -179,27 +181,32 @@ class Build:
         return self.masked.difference(record.masked)
 
     @property
-    def receipts(self) -> QuerySet[Receipt]:
+    def receipts(self) -> QuerySet[BuildReceipt]:
         """Of every approval that the table has had."""
-        return Receipt.objects.filter(submission__table=self.table).select_related("snapshot", "case", "run_by")
+        return BuildReceipt.objects.filter(submission__table=self.table).select_related("snapshot", "case", "run_by")
 
-    def judged(self, receipt: Receipt) -> Evidence:
+    def judged(self, receipt: BuildReceipt) -> JudgedReceipt:
         if receipt.case is None:
-            return Evidence(receipt, self.under_test, self.snapshot.fingerprint)
+            return JudgedReceipt(receipt, self.under_test, self.snapshot.fingerprint)
         case = self.case(receipt.case.number)
-        return Evidence(receipt, self.under_test, case.test.fingerprint if case else "")
+        return JudgedReceipt(receipt, self.under_test, case.test.fingerprint if case else "")
 
     @cached_property
-    def rehearsal(self) -> Evidence | None:
+    def rehearsal(self) -> JudgedReceipt | None:
         last = self.receipts.filter(case=None, snapshot__is_destroyed=False).last()
         return self.judged(last) if last else None
 
     @cached_property
-    def last_reconciled(self) -> Reconciled | None:
+    def last_reconciled(self) -> ReconciliationStatus | None:
         return latest_reconciled(self.submission)
 
     @property
-    def reconciled(self) -> Reconciled | None:
+    def reconciled(self) -> ReconciliationStatus | None:
         """The last run, unless it says nothing about the drafts as they are now."""
         last = self.last_reconciled
         return None if last is None or last.is_stale else last
+
+
+def build_of(state: TableState) -> Build:
+    """Refuses a table that has no approval in force."""
+    return Build.of(state.rounds, state.memo.masked if state.rounds.in_force else ())

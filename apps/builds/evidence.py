@@ -5,14 +5,15 @@ from functools import cached_property
 
 from apps.builds import sandbox
 from apps.builds.fixtures import Taken
-from apps.builds.models import CaseVersion, Receipt
-from apps.engine.drafts import Drafts, TransformTest
-from apps.engine.rehearsal import CaseResult, Rehearsal, stale_reasons
+from apps.builds.models import BuildReceipt, CaseVersion
+from seshat_engine.sql.drafts import Drafts
+from seshat_engine.sql.rehearsal import CaseResult, Rehearsal, stale_reasons
+from seshat_engine.sql.transform_tests import TransformTest
 
 
 @dataclass(frozen=True)
-class Evidence:
-    receipt: Receipt
+class JudgedReceipt:
+    receipt: BuildReceipt
     drafts: Drafts
     fingerprint: str  # of the snapshot or the test today; empty for a test that is gone
 
@@ -41,7 +42,7 @@ class Case:
     version: CaseVersion
     test: TransformTest
     was_concealed: bool  # it had values of a column that has been flagged since
-    evidence: Evidence | None
+    evidence: JudgedReceipt | None
     taken: Taken
     real_columns: list[str]  # those that still hold a row's values. While there is one, the test is not exported
 

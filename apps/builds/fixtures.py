@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from apps.engine.drafts import TransformTest
-from apps.engine.drafts.blueprint import Blueprint
-from apps.engine.drafts.cases import Cells
-from apps.engine.maps.plan.rules import sources_of
-from apps.engine.record import Record
+from seshat_engine.maps.plan.rules import sources_of
+from seshat_engine.record import Record
+from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.transform_tests import Cells, TransformTest
 
 MADE_UP = "made-up"
 MOST_ROWS = 50

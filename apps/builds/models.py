@@ -101,7 +101,7 @@ class CaseVersion(Sealed):
         return self.origin == self.Origin.REMOVED
 
 
-class Receipt(Sealed):
+class BuildReceipt(Sealed):
     """What one rehearsal or one test was run on, and what came out. Whether it still counts is computed."""
 
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="receipts")
@@ -109,11 +109,14 @@ class Receipt(Sealed):
     evidence_hash = models.CharField(max_length=64)
     run_by = models.ForeignKey(User, models.PROTECT, related_name="+")
 
+    class Meta(Sealed.Meta):
+        db_table = "builds_receipt"  # as released
+
     def __str__(self) -> str:
         return f"Test {self.case}" if self.case else "Rehearsal"
 
 
-class Reconciliation(AppendOnly):
+class WarehouseReconciliation(AppendOnly):
     """The terms of a comparison with the warehouse. They are stored before anything is read."""
 
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="reconciliations")
@@ -122,6 +125,7 @@ class Reconciliation(AppendOnly):
     requested_by = models.ForeignKey(User, models.PROTECT, related_name="+")
 
     class Meta(AppendOnly.Meta):
+        db_table = "builds_reconciliation"  # as released
         ordering = ["id"]
 
     def __str__(self) -> str:
@@ -134,7 +138,7 @@ class Reconciliation(AppendOnly):
 
 
 class Finding(AppendOnly):
-    reconciliation = models.OneToOneField(Reconciliation, models.PROTECT, related_name="finding")
+    reconciliation = models.OneToOneField(WarehouseReconciliation, models.PROTECT, related_name="finding")
     measured = models.JSONField()  # counts, totals and checksums
     sql_hash = models.CharField(max_length=64)  # of the drafts that the warehouse was expected to hold
 
@@ -145,13 +149,14 @@ class Finding(AppendOnly):
         return f"Finding of {self.reconciliation}"
 
 
-class Explanation(AppendOnly):
+class WarehouseExplanation(AppendOnly):
     finding = models.ForeignKey(Finding, models.PROTECT, related_name="explanations")
     text = models.TextField("explanation", validators=_NOT_TOO_LONG)
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     signed_as = models.CharField(max_length=120)
 
     class Meta(AppendOnly.Meta):
+        db_table = "builds_explanation"  # as released
         ordering = ["id"]
 
     def __str__(self) -> str:
@@ -159,7 +164,7 @@ class Explanation(AppendOnly):
 
 
 class Acceptance(AppendOnly):
-    explanation = models.OneToOneField(Explanation, models.PROTECT, related_name="acceptance")
+    explanation = models.OneToOneField(WarehouseExplanation, models.PROTECT, related_name="acceptance")
     note = models.TextField(blank=True, validators=_NOT_TOO_LONG)
     accepted_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     signed_as = models.CharField(max_length=120)

@@ -1,10 +1,10 @@
 """The checkpoint's answer, as it applies to one approved map."""
 
 from apps.builds.models import Checkpoint
-from apps.engine.drafts import BuildOptions
-from apps.engine.maps.document import SourceMap
-from apps.engine.maps.star.layout import gold_names
 from apps.reviews.models import Submission
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.star.layout import gold_names
+from seshat_engine.sql.blueprint import BuildOptions
 
 
 def latest_checkpoint(table_id: str) -> Checkpoint | None:

@@ -7,30 +7,30 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.accounts.models import User
-from apps.builds.models import Acceptance, Explanation, Finding
+from apps.builds.models import Acceptance, Finding, WarehouseExplanation
 from apps.builds.options import latest_checkpoint, options_for
-from apps.engine import reconciliation as engine
-from apps.engine.artifacts.escaping import without_passwords
-from apps.engine.drafts import make_drafts
 from apps.reviews.models import Submission
 from apps.reviews.rounds import Rounds
 from apps.reviews.rules import REVIEWER_ROLES
+from seshat_engine.markup.escaping import without_passwords
+from seshat_engine.sql import reconciliation as engine
+from seshat_engine.sql.drafts import make_drafts
 
 
 @dataclass(frozen=True)
-class Reconciled:
+class ReconciliationStatus:
     finding: Finding
 
     @cached_property
-    def measured(self) -> engine.Reconciliation:
-        return engine.Reconciliation.model_validate(self.finding.measured)
+    def measured(self) -> engine.ReconciliationResult:
+        return engine.ReconciliationResult.model_validate(self.finding.measured)
 
     @property
-    def explanations(self) -> list[Explanation]:
+    def explanations(self) -> list[WarehouseExplanation]:
         return list(self.finding.explanations.all())
 
     @property
-    def explanation(self) -> Explanation | None:
+    def explanation(self) -> WarehouseExplanation | None:
         """The latest takes the place of the others."""
         return next(reversed(self.explanations), None)
 
@@ -70,15 +70,15 @@ class Reconciled:
             return "You explained this gap, so another person has to accept the explanation."
         return ""
 
-    def _said(self) -> tuple[engine.Explanation | None, engine.Acceptance | None]:
+    def _said(self) -> tuple[engine.GapExplanation | None, engine.GapAcceptance | None]:
         said, accepted = self.explanation, self.acceptance
         explanation = acceptance = None
         if said:
             on = timezone.localdate(said.created_at)
-            explanation = engine.Explanation(by=said.signed_as, on=on, text=without_passwords(said.text))
+            explanation = engine.GapExplanation(by=said.signed_as, on=on, text=without_passwords(said.text))
         if accepted:
             by, on = f"{accepted.signed_as} ({accepted.role})", timezone.localdate(accepted.created_at)
-            acceptance = engine.Acceptance(by=by, on=on, note=without_passwords(accepted.note))
+            acceptance = engine.GapAcceptance(by=by, on=on, note=without_passwords(accepted.note))
         return explanation, acceptance
 
 
@@ -87,7 +87,7 @@ def findings() -> QuerySet[Finding]:
     return Finding.objects.select_related(*terms).prefetch_related("explanations__acceptance")
 
 
-def latest_reconciled(submission: Submission) -> Reconciled | None:
+def latest_reconciled(submission: Submission) -> ReconciliationStatus | None:
     """A later run takes the place of an earlier one, with its explanation and its acceptance."""
     finding = findings().filter(reconciliation__submission=submission).last()
-    return Reconciled(finding) if finding else None
+    return ReconciliationStatus(finding) if finding else None

@@ -8,10 +8,10 @@ from django.core.cache import cache
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from apps.core.errors import Conflict
-from apps.engine.errors import InputError
-from apps.engine.readers.connection import connection_string, read_only_session
-from apps.engine.rehearsal import sandbox_version
 from apps.sources.models import Connection
+from seshat_engine.errors import InputError
+from seshat_engine.readers.connection import connection_string, read_only_session
+from seshat_engine.sql.rehearsal import sandbox_version
 
 ABSENT = (
     "There is no sandbox to run SQL in. An admin sets SESHAT_WEB_SANDBOX_URL to a superuser's URL "

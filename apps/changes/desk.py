@@ -6,32 +6,33 @@ from functools import cached_property
 from django.utils.timezone import localdate
 
 from apps.builds import sandbox
-from apps.builds.build import Build
+from apps.builds.build import Build, build_of
 from apps.changes.models import IssuedPacket, Measurement
 from apps.changes.people import name_of
 from apps.changes.register import Register, team_defaults
-from apps.engine.changes.authority import Candidate, Release
-from apps.engine.changes.conformance import Conformance
-from apps.engine.changes.contracts import SourceContract, draft_contract, without_values_of
-from apps.engine.changes.cost import QueryReview
-from apps.engine.changes.dossier import Answers, Dossier, Evidence, TeamDefaults
-from apps.engine.changes.lineage import Dashboard, MetricUse
-from apps.engine.changes.totals import ControlTotal, Reconciled, from_warehouse
-from apps.engine.changes.validation import REHEARSAL, ListedTest
-from apps.engine.fingerprints import fingerprint, sha256
-from apps.engine.maps import rules
-from apps.engine.metrics.results import Query
-from apps.engine.reconciliation import Acceptance, Explanation
-from apps.metrics import values
-from apps.metrics.book import Book
 from apps.metrics.labels import Label, Number
+from apps.metrics.services import values
+from apps.metrics.table_metrics import TableMetrics, metrics_of
 from apps.profiling.models import ProfileRun
 from apps.reviews.rounds import Round, Rounds
 from apps.sources.models import Snapshot, Table
+from apps.workflow.state import TableState
+from seshat_engine.changes.authority import Candidate, Release
+from seshat_engine.changes.conformance import Conformance
+from seshat_engine.changes.contracts import SourceContract, draft_contract, without_values_of
+from seshat_engine.changes.cost import QueryReview
+from seshat_engine.changes.dossier import Answers, Dossier, StoredEvidence, TeamDefaults
+from seshat_engine.changes.lineage import DashboardUse, MetricUse
+from seshat_engine.changes.totals import CitedReconciliation, ControlTotal, from_warehouse
+from seshat_engine.changes.validation import REHEARSAL, ListedTest
+from seshat_engine.fingerprints import fingerprint, sha256
+from seshat_engine.maps import rules
+from seshat_engine.metrics.results import Query
+from seshat_engine.sql.reconciliation import GapAcceptance, GapExplanation
 
 
 @dataclass(frozen=True)
-class Trial:
+class SnapshotToTest:
     """A snapshot that the contract is to be tested on."""
 
     snapshot: Snapshot
@@ -44,7 +45,7 @@ class Desk:
     build: Build
     rounds: Rounds
     run: ProfileRun  # the latest
-    book: Book
+    book: TableMetrics
 
     @property
     def table(self) -> Table:
@@ -117,7 +118,7 @@ class Desk:
         return without_values_of(contract, flagged | self.build.masked)
 
     @cached_property
-    def trials(self) -> list[Trial]:
+    def trials(self) -> list[SnapshotToTest]:
         """The approved snapshot and, if the source has moved on, the latest."""
         if self.contract is None:
             return []
@@ -127,7 +128,7 @@ class Desk:
         pairs = [(approved, next(earlier, None) if before == approved else before)]
         pairs += [(self._newer, approved)] if self._newer else []
         stamp = [self.contract.hash, self.digest]
-        return [Trial(one, old, fingerprint([*stamp, str(one.pk), str(old and old.pk)])) for one, old in pairs]
+        return [SnapshotToTest(one, old, fingerprint([*stamp, str(one.pk), str(old and old.pk)])) for one, old in pairs]
 
     @cached_property
     def latest_conformance(self) -> Conformance | None:
@@ -143,7 +144,7 @@ class Desk:
         return fingerprint([self.digest, [one.to_plain() for one in self.control_totals]])
 
     @cached_property
-    def against_totals(self) -> Reconciled | None:
+    def against_totals(self) -> CitedReconciliation | None:
         """An explanation holds for one comparison, and its acceptance for one explanation."""
         basis = self.totals_basis
         if (found := self.measured(Measurement.Kind.TOTALS, basis)) is None:
@@ -152,7 +153,7 @@ class Desk:
             "explanation": self.register.content("explanation", basis),
             "acceptance": self.register.content("acceptance", self.register.version("explanation", basis)),
         }
-        return Reconciled.model_validate(found.content | said)
+        return CitedReconciliation.model_validate(found.content | said)
 
     def measured(self, kind: Measurement.Kind, basis: str) -> Measurement | None:
         return Measurement.objects.filter(table=self.table, kind=kind, basis=basis).last()
@@ -195,8 +196,8 @@ class Desk:
         build = self.build if approval == self.build.approval else Build(self.table, approval, self.build.masked)
         return Release(approval.submission.bundle, approval.clearance(), build.options)
 
-    def _evidence(self) -> Evidence:
-        return Evidence(
+    def _evidence(self) -> StoredEvidence:
+        return StoredEvidence(
             conformance=self._conformance(self.trials[0]) if self.trials else None,
             latest_conformance=self.latest_conformance,
             latest_profile=self.run.counts if self._newer else None,
@@ -209,7 +210,7 @@ class Desk:
             postgresql=sandbox.version(),
         )
 
-    def _conformance(self, trial: Trial) -> Conformance | None:
+    def _conformance(self, trial: SnapshotToTest) -> Conformance | None:
         found = self.measured(Measurement.Kind.CONFORMANCE, trial.basis)
         return Conformance.model_validate(found.content) if found else None
 
@@ -241,10 +242,10 @@ class Desk:
         stored = self.register.statements.filter(topic="contract", created_at__lt=until).last()
         return self.concealed(SourceContract.model_validate(stored.content)) if stored else None
 
-    def _dashboards(self) -> list[Dashboard]:
+    def _dashboards(self) -> list[DashboardUse]:
         metrics = self.book.catalog.current
         return [
-            Dashboard(
+            DashboardUse(
                 name=layout.name,
                 metrics=[metrics[key].name for key in layout.metric_ids if key in metrics],
                 version=layout.fingerprint,
@@ -253,17 +254,17 @@ class Desk:
             if (layout := board.published)
         ]
 
-    def _reconciled(self) -> Reconciled | None:
+    def _reconciled(self) -> CitedReconciliation | None:
         """The warehouse's run, unless it is settled and the control totals are not."""
         run, totals = self.build.reconciled, self.against_totals
         if run is None or (run.is_settled and totals and totals.state not in ("matched", "accepted_by_authority")):
             return totals
         explanation = acceptance = None
         if said := run.explanation:
-            explanation = Explanation(by=said.signed_as, on=localdate(said.created_at), text=said.text)
+            explanation = GapExplanation(by=said.signed_as, on=localdate(said.created_at), text=said.text)
         if agreed := run.acceptance:
             by = f"{agreed.signed_as} ({agreed.role})"
-            acceptance = Acceptance(by=by, on=localdate(agreed.created_at), note=agreed.note)
+            acceptance = GapAcceptance(by=by, on=localdate(agreed.created_at), note=agreed.note)
         return from_warehouse(run.measured, explanation, acceptance)
 
     def _queries(self) -> list[QueryReview]:
@@ -271,3 +272,8 @@ class Desk:
         pasted = {(one.name, sha256(one.sql)) for one in self.answers.pasted}
         reviews = map(QueryReview.model_validate, last.content if last else [])
         return [one for one in reviews if one.is_draft or (one.name, one.sql_hash) in pasted]
+
+
+def desk_of(state: TableState) -> Desk:
+    """Refuses a table that has no approval in force."""
+    return Desk(build_of(state), state.rounds, state.draft.run, metrics_of(state))

@@ -5,9 +5,9 @@ from django.urls import reverse
 
 from apps.accounts.models import User
 from apps.core.models import AppendOnly
-from apps.engine.changes.packet import Packet, PacketReview
 from apps.reviews.models import Submission
 from apps.sources.models import Table
+from seshat_engine.changes.packet import Packet, PacketReview
 
 
 class Statement(AppendOnly):
@@ -67,16 +67,19 @@ class IssuedPacket(AppendOnly):
 
     @property
     def review(self) -> PacketReview | None:
-        given: Verdict | None = getattr(self, "verdict", None)
+        given: PacketVerdict | None = getattr(self, "verdict", None)
         return PacketReview.model_validate(given.content) if given else None
 
 
-class Verdict(AppendOnly):
+class PacketVerdict(AppendOnly):
     """The named approver's review of one packet. It authorizes nothing."""
 
     packet = models.OneToOneField(IssuedPacket, models.PROTECT, related_name="verdict")
     content = models.JSONField()
     reviewer = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta(AppendOnly.Meta):
+        db_table = "changes_verdict"  # as released
 
     def __str__(self) -> str:
         return f"Review of {self.packet}"

@@ -11,10 +11,10 @@ from apps.accounts.models import User
 from apps.audit import services as audit
 from apps.changes.models import Statement
 from apps.core.errors import Conflict
-from apps.engine.changes.dossier import TeamDefaults
-from apps.engine.fingerprints import fingerprint
-from apps.engine.record import Record
 from apps.sources.models import Table
+from seshat_engine.changes.dossier import TeamDefaults
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.record import Record
 
 
 @dataclass(frozen=True)

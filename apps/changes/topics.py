@@ -3,21 +3,21 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from apps.engine.changes.authority import Candidate, People, Scope
-from apps.engine.changes.classification import AccessRole, FieldClass, Handling
-from apps.engine.changes.contracts import ConsumerContract, Terms
-from apps.engine.changes.cost import Ceiling, PastedQuery
-from apps.engine.changes.differences import RenameRuling
-from apps.engine.changes.entries import Entry, asked
-from apps.engine.changes.findings import Role
-from apps.engine.changes.handoff import Matter, Migration, Request, Rollback
-from apps.engine.changes.lineage import DeclaredEdge
-from apps.engine.changes.quality import Threshold
-from apps.engine.changes.totals import ControlTotal
-from apps.engine.changes.validation import AreaNote
+from seshat_engine.changes.authority import Candidate, NamedPeople, TrialScope
+from seshat_engine.changes.classification import AccessRole, FieldClass, Handling
+from seshat_engine.changes.contracts import ConsumerContract, ContractTerms
+from seshat_engine.changes.cost import Ceiling, PastedQuery
+from seshat_engine.changes.differences import RenameRuling
+from seshat_engine.changes.entries import FilledIn, asked
+from seshat_engine.changes.findings import Role
+from seshat_engine.changes.handoff import ChangeRequest, Matter, Migration, Rollback
+from seshat_engine.changes.lineage import DeclaredEdge
+from seshat_engine.changes.quality import Threshold
+from seshat_engine.changes.totals import ControlTotal
+from seshat_engine.changes.validation import AreaNote
 
 
-class Validity(Entry):
+class Validity(FilledIn):
     valid_days: int = asked("Days for which a packet is valid", None, 14, ge=1, le=365)
 
 
@@ -25,7 +25,7 @@ class Validity(Entry):
 class Topic:
     slug: str
     title: str
-    record: type[Entry]
+    record: type[FilledIn]
     holder: Role  # whoever holds this on the authority card may write it, whatever their account's roles
     part: int  # of the packet
     intro: str
@@ -44,22 +44,22 @@ class Topic:
     def for_table(self) -> bool:
         return self.level != "team"
 
-    def key_of(self, entry: Entry) -> str:
+    def key_of(self, entry: FilledIn) -> str:
         return " → ".join(filter(None, (str(getattr(entry, name)) for name in self.key)))
 
 
 # fmt: off
 _ALL = (
-    Topic("request", "Request", Request, "transformation_owner", 19,
+    Topic("request", "Request", ChangeRequest, "transformation_owner", 19,
           "Why this revision is wanted. Each revision has its own."),
     Topic("candidate", "Candidate", Candidate, "transformation_owner", 2,
           "What would be released. An export of the SQL drafts fills in the repository and the commit.", level="both"),
-    Topic("people", "Authority card", People, "data_steward", 3,
+    Topic("people", "Authority card", NamedPeople, "data_steward", 3,
           "Who answers for what. One person may hold several roles.",
-          people=tuple(People.model_fields), level="both", is_guarded=True),
-    Topic("scope", "Environments and fixtures", Scope, "platform_owner", 2,
+          people=tuple(NamedPeople.model_fields), level="both", is_guarded=True),
+    Topic("scope", "Environments and fixtures", TrialScope, "platform_owner", 2,
           "Where a change may go, and what it may be tested on.", level="both", is_guarded=True),
-    Topic("terms", "Contract terms", Terms, "source_owner", 4,
+    Topic("terms", "Contract terms", ContractTerms, "source_owner", 4,
           "They fill the blanks of a source contract when it is saved.", level="team"),
     Topic("rulings", "Renamed columns", RenameRuling, "source_owner", 5,
           "A column that vanishes beside a new one is a removal and an addition until you say otherwise.",

@@ -9,7 +9,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from apps.core.errors import Conflict, Invalid
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 
 
 class Renderer(TemplatesSetting):

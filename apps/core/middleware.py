@@ -12,8 +12,8 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 from apps.core.errors import Forbidden, Invalid, Refused
 from apps.core.redirects import came_from
 from apps.core.validation import is_storable, require_text
-from apps.engine.artifacts.escaping import unicode_escape
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
+from seshat_engine.markup.escaping import unicode_escape
 
 _POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 _OVERRIDES = "\u202d\u202e"

@@ -5,15 +5,15 @@ from datetime import date
 from functools import cached_property
 
 from apps.dashboards.layout import Card, Layout
-from apps.engine.metrics.definitions import Formula
-from apps.engine.metrics.periods import Period, Span
-from apps.engine.metrics.results import PeriodFigure, Query, Result
-from apps.metrics import values
-from apps.metrics.book import Book
-from apps.metrics.labels import Label, Number, Standing
-from apps.metrics.values import Answer
+from apps.metrics.labels import Label, LabelStatus, Number
+from apps.metrics.services import values
+from apps.metrics.services.values import QueryState
+from apps.metrics.table_metrics import TableMetrics
+from seshat_engine.metrics.definitions import MetricFormula
+from seshat_engine.metrics.periods import Period, Span
+from seshat_engine.metrics.results import PeriodFigure, Query, Result
 
-_RETIRED = Answer(error="Its metric has been retired.")
+_RETIRED = QueryState(error="Its metric has been retired.")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Dates:
     def span(self) -> Span:
         return Span(self.start or date.min, self.end or date.max)
 
-    def query(self, formula: Formula, breakdown: str = "") -> Query:
+    def query(self, formula: MetricFormula, breakdown: str = "") -> Query:
         return Query(formula=formula, start=self.start, end=self.end, period=self.period, breakdown=breakdown or None)
 
 
@@ -35,14 +35,14 @@ class Tile:
     card: Card
     title: str
     dates: Dates
-    answer: Answer
+    answer: QueryState
     number: Number | None = None  # None once its metric is retired
 
     @property
-    def standing(self) -> Standing:
+    def standing(self) -> LabelStatus:
         """Of what the card shows: each of a trend's periods, or else the figures over the chosen dates."""
         if not (self.number and (result := self.answer.result)):
-            return Standing(Label.DRAFT)
+            return LabelStatus(Label.DRAFT)
         spans = [self.days_of(period) for period in result.periods] if self.card.kind == "trend" else [result.days]
         return self.number.standing_of(spans, self.card.by)
 
@@ -68,7 +68,7 @@ class Board:
         return [tile for tile in self.tiles if tile.card.kind != "figure"]
 
     @property
-    def unfinished(self) -> Answer | None:
+    def unfinished(self) -> QueryState | None:
         """An answer whose job is still at work, or was stopped."""
         answers = [tile.answer for tile in self.tiles] + [tile.number.answer for tile in self.tiles if tile.number]
         return next((answer for answer in answers if answer.job), None)
@@ -80,7 +80,7 @@ class Board:
         return next((result for result in results if result and result.periods), None)
 
 
-def board_of(book: Book, layout: Layout, dates: Dates, *, patience: float = 1.0) -> Board:
+def board_of(book: TableMetrics, layout: Layout, dates: Dates, *, patience: float = 1.0) -> Board:
     catalog = book.catalog
     formulas = {key: catalog.formula(key) for key in layout.metric_ids if key in catalog.current}
     queries = {card.id: dates.query(formulas[card.metric], card.by) for card in layout.cards if card.metric in formulas}

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from apps.dashboards.board import Tile
-from apps.engine.metrics.periods import Span
-from apps.engine.metrics.results import Figure, Result
 from apps.metrics.basis import Basis
+from seshat_engine.metrics.periods import Span
+from seshat_engine.metrics.results import MetricFigure, Result
 
 _HEADER = ("card", "part", "first_day", "last_day", "complete", "value", "rows", "label", "snapshot", "revision")
 _STARTS_A_FORMULA = tuple("=+-@\t\r\n\uff1d\uff0b\uff0d\uff20")  # some spreadsheets take the full-width signs too
 
 
-class _Line(NamedTuple):
+class _CsvLine(NamedTuple):
     part: str
-    figure: Figure
+    figure: MetricFigure
     days: Span | None = None
     is_complete: bool = False
     by: str = ""
@@ -41,15 +41,17 @@ def _cells(tile: Tile) -> Iterator[list[object]]:
         yield [_as_text(part), *(days or ("", "")), "yes" if is_complete else "no", value, figure.rows, label]
 
 
-def _lines(tile: Tile, result: Result) -> Iterator[_Line]:
+def _lines(tile: Tile, result: Result) -> Iterator[_CsvLine]:
     if tile.card.kind == "trend":
-        yield from (_Line(one.name, one, tile.days_of(one).within(result.data), one.complete) for one in result.periods)
+        yield from (
+            _CsvLine(one.name, one, tile.days_of(one).within(result.data), one.complete) for one in result.periods
+        )
         if result.undated:
-            yield _Line("No date", result.undated)
+            yield _CsvLine("No date", result.undated)
     days = result.days if result.periods else None
     is_complete = bool(days) and not result.counted_incomplete
-    yield from (_Line(part.label, part, days, is_complete, tile.card.by) for part in result.parts)
-    yield _Line("Total", result.total, days, is_complete)
+    yield from (_CsvLine(part.label, part, days, is_complete, tile.card.by) for part in result.parts)
+    yield _CsvLine("Total", result.total, days, is_complete)
 
 
 def _as_text(cell: str) -> str:

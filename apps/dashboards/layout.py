@@ -5,9 +5,9 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from apps.engine.fingerprints import fingerprint
-from apps.engine.metrics.periods import Period
-from apps.engine.record import Record
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.metrics.periods import Period
+from seshat_engine.record import Record
 
 Kind = Literal["figure", "trend", "breakdown"]
 KINDS: dict[Kind, str] = {"figure": "Headline figure", "trend": "Trend", "breakdown": "Breakdown"}

@@ -4,21 +4,21 @@ from itertools import count
 
 from apps.core.errors import Conflict
 from apps.dashboards.layout import Card, Layout
-from apps.engine.profile.model import Profile
 from apps.metrics.basis import Basis
-from apps.metrics.book import Book
 from apps.metrics.models import Version
+from apps.metrics.table_metrics import TableMetrics
+from seshat_engine.profile.model import Profile
 
 _FIGURES, _BREAKDOWNS = 4, 2
 _READABLE_PARTS, _MOST_PARTS = 8, 200
 
 
-def dated_metrics(book: Book) -> list[Version]:
+def dated_metrics(book: TableMetrics) -> list[Version]:
     """Those that a date filter can reach."""
     return [metric for metric in book.catalog.metrics if book.catalog.formula(metric.key).time_column]
 
 
-def suggest(book: Book, profile: Profile) -> Layout:
+def suggest(book: TableMetrics, profile: Profile) -> Layout:
     asked = [str(key) for key in book.table.purposes.values_list("metric", flat=True)]
     usable = [metric.key for metric in dated_metrics(book) if _is_usable(book, metric)]
     keys = list(dict.fromkeys(key for key in (*asked, *usable) if key in usable))
@@ -30,7 +30,7 @@ def suggest(book: Book, profile: Profile) -> Layout:
     return Layout(name=_free_name(book), cards=cards)
 
 
-def _is_usable(book: Book, metric: Version) -> bool:
+def _is_usable(book: TableMetrics, metric: Version) -> bool:
     formula = book.catalog.formula(metric.key)
     columns = {formula.time_column, *(one.column for one in formula.terms), *(one.column for one in formula.clauses)}
     return columns <= {None, *book.basis.fields.by_name}
@@ -48,7 +48,7 @@ def _breakdowns(basis: Basis, profile: Profile) -> list[str]:
     return [name for *_, name in sorted(ranked)[:_BREAKDOWNS]]
 
 
-def _free_name(book: Book) -> str:
+def _free_name(book: TableMetrics) -> str:
     taken = {layout.name.casefold() for one in book.table.dashboards.all() for layout in (one.draft, one.shown)}
     names = ("Overview" + f" {number}" * (number > 1) for number in count(1))
     return next(name for name in names if name.casefold() not in taken)

@@ -5,26 +5,28 @@ from collections.abc import Callable
 from typing import Any
 
 from apps.accounts.models import User
-from apps.changes import answering, contracts, signing
+from apps.builds.services import rehearsals
+from apps.chain.services import answers, maps, review, tables
 from apps.changes.desk import Desk
 from apps.changes.people import name_of
+from apps.changes.services import answering, contracts, signing
+from apps.changes.services.editing import edit_desk
 from apps.changes.topics import TOPICS
-from apps.dashboards import services as dashboards
 from apps.dashboards.layout import Card, Layout
-from apps.engine.changes.pilot import answers as said
-from apps.engine.changes.pilot import data
-from apps.engine.changes.pilot.maps import TABLE, earlier_map, later_map
-from apps.engine.changes.validation import REHEARSAL
-from apps.engine.maps.document import SourceMap
-from apps.engine.record import Record
-from apps.engine.samples.sample import Sample
-from apps.metrics.definitions import Wording
+from apps.dashboards.services import dashboards
+from apps.metrics.services import editing
+from apps.metrics.services.definitions import Wording, define_metric
 from apps.sources import deliveries
 from apps.sources.models import Delivery, Table
 from apps.sources.receiving import ReceivedFile
-from apps.workbench.actions import answers, builds, maps, metrics, review, tables
-from apps.workbench.actions.changes import at_desk
-from apps.workbench.lookup import state_of
+from apps.workflow.lookup import state_of
+from seshat_engine.changes.validation import REHEARSAL
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.pilot import answers as said
+from seshat_engine.pilot import data
+from seshat_engine.pilot.maps import TABLE, earlier_map, later_map
+from seshat_engine.record import Record
+from seshat_engine.samples.sample import Sample
 
 _AGELESS_DAYS = 36500  # the generated orders end in March 2026, whenever the demo is started
 _OWN_DIMENSIONS = {"dim_customer": "dim_buyer", "dim_date": "dim_order_date"}  # other tables have the usual names
@@ -44,18 +46,18 @@ class Pilot:
         tables.add_uploaded_table(self._delivered(data.earlier_orders()), TABLE, actor=self._ana)
         self._set_defaults()
         self._approve(earlier_map())
-        with at_desk(TABLE) as desk:
+        with edit_desk(TABLE) as desk:
             first = {"owner": self._names[said.OWNER], "version": "1.1"}
             contracts.edit(desk, first, seen=contracts.shown(desk).hash, actor=self._dee)
         tables.read_from_upload(TABLE, self._delivered(data.later_orders()), actor=self._ana)
         self._approve(later_map())
         self._publish_revenue()
-        with at_desk(TABLE) as desk:
+        with edit_desk(TABLE) as desk:
             contracts.draft_again(desk, seen=contracts.shown(desk).hash, actor=self._dee)
             self._answer(desk)
-        with at_desk(TABLE) as desk:
+        with edit_desk(TABLE) as desk:
             self._sign(desk)
-        builds.rehearse(TABLE, actor=self._ana)
+        rehearsals.rehearse(TABLE, actor=self._ana)
 
     def _delivered(self, sample: Sample) -> Delivery:
         with ReceivedFile.of(f"{TABLE}.csv", [sample.csv_bytes()]) as file:
@@ -75,8 +77,8 @@ class Pilot:
 
     def _publish_revenue(self) -> None:
         [use], [board] = said.METRICS, said.DASHBOARDS
-        metric = metrics.define_metric(TABLE, use.formula, Wording(use.name, self._dee), actor=self._ana)
-        with metrics.changing(TABLE) as book:
+        metric = define_metric(TABLE, use.formula, Wording(use.name, self._dee), actor=self._ana)
+        with editing.edit_metrics(TABLE) as book:
             layout = Layout(name=board.name, cards=[Card(kind="trend", metric=metric.key)])
             dashboard = dashboards.create(book, layout, actor=self._ana)
             dashboards.publish(book, dashboard, seen=dashboard.draft.fingerprint, actor=self._ana)

@@ -6,10 +6,10 @@ from django.utils import timezone
 from apps.accounts.models import User
 from apps.core import vault
 from apps.core.models import AppendOnly
-from apps.engine.git.remote import Remote
 from apps.jobs.models import Job
 from apps.reviews.models import Submission
 from apps.sources.models import Table
+from seshat_engine.exports.git.remote import Remote
 
 
 class Repository(models.Model):

@@ -4,15 +4,17 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.module_loading import autodiscover_modules
 
 from apps.core.errors import Refused
-from apps.engine.errors import BrokenOff, Cancelled, InputError, SourceUnavailable
-from apps.engine.progress import Progress
 from apps.jobs.models import MOST_ATTEMPTS, Job, State
+from seshat_engine.errors import BrokenOff, Cancelled, InputError, SourceUnavailable
+from seshat_engine.progress import Progress
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +26,7 @@ class NotYet(Exception):
     """The job must wait its turn. The message says for what."""
 
 
-class Attempt(Progress):
+class JobAttempt(Progress):
     """One worker's claim on a job."""
 
     def __init__(self, job: Job) -> None:
@@ -101,12 +103,12 @@ class Attempt(Progress):
             self._is_over.set()
 
 
-Handler = Callable[[Attempt], None]
+Handler = Callable[[JobAttempt], None]
 _handlers: dict[str, Handler] = {}
 
 
 def handles(kind: str) -> Callable[[Handler], Handler]:
-    """Registers the function that does jobs of one kind. It belongs in a `tasks` module, which workers load."""
+    """Registers the function that does jobs of one kind. It belongs in an app's `tasks` module."""
 
     def register(handler: Handler) -> Handler:
         _handlers[kind] = handler
@@ -115,8 +117,14 @@ def handles(kind: str) -> Callable[[Handler], Handler]:
     return register
 
 
+@cache
+def _load_handlers() -> None:
+    autodiscover_modules("tasks")
+
+
 def run(job_id: str) -> None:
+    _load_handlers()
     waiting = Job.objects.filter(pk=job_id, state=State.QUEUED)
     if waiting.update(state=State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=timezone.now(), stage=""):
         job = Job.objects.get(pk=job_id)
-        Attempt(job).run(_handlers[job.kind])
+        JobAttempt(job).run(_handlers[job.kind])

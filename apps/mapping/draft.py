@@ -1,13 +1,13 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from apps.engine.maps import chain
-from apps.engine.maps.asks import Subject
-from apps.engine.maps.document import SourceMap
-from apps.engine.profile.model import Profile
 from apps.mapping.models import Decision, Revision
 from apps.profiling.models import ProfileRun
 from apps.sources.models import Table
+from seshat_engine.maps import chain
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.profile.model import Profile
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.core.models import AppendOnly
-from apps.engine.maps.document import SourceMap
-from apps.engine.maps.outcome import Outcome
 from apps.profiling.models import ProfileRun
 from apps.sources.models import Snapshot, Table
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.outcome import Outcome
 
 
 class Revision(AppendOnly):

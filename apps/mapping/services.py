@@ -9,16 +9,16 @@ from django.db.models import Max
 
 from apps.accounts.models import User
 from apps.audit import services as audit
-from apps.engine.maps import chain
-from apps.engine.maps.asks import Subject
-from apps.engine.maps.document import SourceMap
-from apps.engine.maps.star.layout import gold_names
-from apps.engine.profile.model import SENSITIVE
 from apps.mapping.draft import Draft
 from apps.mapping.models import Decision, Revision
 from apps.profiling.models import ProfileRun
 from apps.sources.columns import note_columns
 from apps.sources.models import Table
+from seshat_engine.maps import chain
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.star.layout import gold_names
+from seshat_engine.profile.model import SENSITIVE
 
 
 def follow_profile(run: ProfileRun) -> Draft:

@@ -9,11 +9,11 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core.errors import Conflict
 from apps.core.validation import save_valid
-from apps.engine.maps.reuse import extract_default
 from apps.mapping.draft import Draft
 from apps.mapping.models import TeamDefault
 from apps.sources.columns import sensitive_columns
 from apps.sources.models import Table
+from seshat_engine.maps.reuse import extract_default
 
 
 def open_to(person: User) -> QuerySet[TeamDefault]:

@@ -4,11 +4,11 @@ from functools import cached_property
 from django.utils import timezone
 
 from apps.core import vault
-from apps.engine.maps.document import SourceMap
-from apps.engine.metrics.fields import Fields
-from apps.engine.record import Record
 from apps.reviews.models import Submission
 from apps.sources.models import Snapshot
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.metrics.fields import Fields
+from seshat_engine.record import Record
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 
 from apps.accounts.models import Role, User
 from apps.core.errors import Invalid
-from apps.engine.metrics.definitions import Clause, Formula, Measure, Metric, Segment, Term
-from apps.metrics.models import Verdict, Version
+from apps.metrics.models import DefinitionVerdict, Version
 from apps.sources.models import Table
+from seshat_engine.metrics.definitions import Clause, Measure, MeasureTerm, Metric, MetricFormula, Segment
 
 OWNING_ROLES = (Role.ANALYST, Role.DATA_OWNER, Role.GOVERNANCE)
 
@@ -27,7 +27,7 @@ class Catalog:
     @cached_property
     def latest(self) -> dict[str, Version]:
         """By id, retired ones included."""
-        confirmed = [one for one in self.history if one.status == Verdict.Kind.CONFIRMED]
+        confirmed = [one for one in self.history if one.status == DefinitionVerdict.Kind.CONFIRMED]
         return {one.key: one for one in (*confirmed, self.trying) if one}
 
     @cached_property
@@ -75,13 +75,13 @@ class Catalog:
         # If the last one awaited has since given their metric away, someone must still have the last word.
         return [owner for owner in owners if owner.pk not in agreed] or [current.owner]
 
-    def formula(self, metric_id: str) -> Formula:
+    def formula(self, metric_id: str) -> MetricFormula:
         metric = self._in_use(metric_id, "metric").body
         assert isinstance(metric, Metric)
         return self.formula_of(metric)
 
-    def formula_of(self, metric: Metric) -> Formula:
-        return Formula(
+    def formula_of(self, metric: Metric) -> MetricFormula:
+        return MetricFormula(
             top=self._term(metric.measure),
             bottom=self._term(metric.per) if metric.per else None,
             where=self.clauses(metric.segment),
@@ -89,15 +89,17 @@ class Catalog:
             is_percent=metric.is_percent,
         )
 
-    def term_of(self, measure: Measure) -> Term:
+    def term_of(self, measure: Measure) -> MeasureTerm:
         where = self.clauses(measure.segment)
-        return Term(aggregation=measure.aggregation, column=measure.column, where=where, flip_sign=measure.flip_sign)
+        return MeasureTerm(
+            aggregation=measure.aggregation, column=measure.column, where=where, flip_sign=measure.flip_sign
+        )
 
     def clauses(self, segment_id: str | None) -> list[Clause]:
         segment = self._in_use(segment_id, "segment").body if segment_id else None
         return segment.where if isinstance(segment, Segment) else []
 
-    def _term(self, measure_id: str) -> Term:
+    def _term(self, measure_id: str) -> MeasureTerm:
         measure = self._in_use(measure_id, "measure").body
         assert isinstance(measure, Measure)
         return self.term_of(measure)

@@ -3,21 +3,21 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from apps.engine.fingerprints import fingerprint
-from apps.engine.metrics.comparison import EXACT
-from apps.engine.metrics.results import Query
-from apps.metrics import values
 from apps.metrics.basis import Basis
-from apps.metrics.book import Book
 from apps.metrics.catalog import Catalog
 from apps.metrics.models import Version
+from apps.metrics.services import values
+from apps.metrics.table_metrics import TableMetrics
 from apps.reviews.models import Submission
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.metrics.comparison import EXACT
+from seshat_engine.metrics.results import Query
 
 _PERIODS_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Shift:
+class FigureChange:
     name: str
     before: Decimal | None
     after: Decimal | None
@@ -28,37 +28,37 @@ class Shift:
 
 
 @dataclass(frozen=True)
-class Effect:
+class MetricEffect:
     metric: Version
-    before: values.Answer
-    after: values.Answer
+    before: values.QueryState
+    after: values.QueryState
     are_percent: tuple[bool, bool]  # before and after
 
     @property
-    def shifts(self) -> list[Shift]:
+    def shifts(self) -> list[FigureChange]:
         """The last three months that are complete on both sides, then the total over all dates."""
         sides = [self.before.result, self.after.result]
         months = [{one.name: one.value for one in side.complete_periods} if side else {} for side in sides]
         shared = [name for name in months[1] or months[0] if all(name in side for side in months if side)]
-        shifts = [Shift(name, months[0].get(name), months[1].get(name)) for name in shared[-_PERIODS_SHOWN:]]
-        return [*shifts, Shift("All dates", *(side.total.value if side else None for side in sides))]
+        shifts = [FigureChange(name, months[0].get(name), months[1].get(name)) for name in shared[-_PERIODS_SHOWN:]]
+        return [*shifts, FigureChange("All dates", *(side.total.value if side else None for side in sides))]
 
 
 @dataclass(frozen=True)
-class Preview:
-    effects: list[Effect]
+class ChangePreview:
+    effects: list[MetricEffect]
     fingerprint: str  # of all that the figures depend on
 
     @property
-    def answers(self) -> list[values.Answer]:
+    def answers(self) -> list[values.QueryState]:
         return [answer for effect in self.effects for answer in (effect.before, effect.after)]
 
     @property
-    def unfinished(self) -> values.Answer | None:
+    def unfinished(self) -> values.QueryState | None:
         return next((answer for answer in self.answers if answer.is_pending or answer.job), None)
 
 
-def preview(book: Book, proposal: Version) -> Preview:
+def preview(book: TableMetrics, proposal: Version) -> ChangePreview:
     """What the proposal would do to each metric that rests on it."""
     before, after = book.catalog, Catalog(book.table, trying=proposal)
     touched = [one.key for one in (proposal, *before.dependents(proposal.key)) if one.kind == "metric"]
@@ -66,7 +66,7 @@ def preview(book: Book, proposal: Version) -> Preview:
     return _compared(metrics, (book.basis, before), (book.basis, after), proposal.pk)
 
 
-def of_approval(book: Book, earlier: Submission) -> Preview:
+def of_approval(book: TableMetrics, earlier: Submission) -> ChangePreview:
     """Both maps run on the same snapshot, so the difference is the map's alone."""
     old = replace(book.basis, submission=earlier)
     return _compared(book.catalog.metrics, (old, book.catalog), (book.basis, book.catalog), earlier.pk)
@@ -74,7 +74,7 @@ def of_approval(book: Book, earlier: Submission) -> Preview:
 
 def _compared(
     metrics: list[Version], before: tuple[Basis, Catalog], after: tuple[Basis, Catalog], cause: int
-) -> Preview:
+) -> ChangePreview:
     answers, keys, percents = [], [], []
     for basis, catalog in (before, after):
         queries = [Query.overall(catalog.formula(metric.key)) for metric in metrics]
@@ -82,4 +82,4 @@ def _compared(
         percents.append([query.formula.is_percent for query in queries])
         keys += [values.key_of(basis, query) for query in queries]
     rows = zip(metrics, answers[0], answers[1], zip(percents[0], percents[1], strict=True), strict=True)
-    return Preview([Effect(*row) for row in rows], fingerprint([cause, keys]))
+    return ChangePreview([MetricEffect(*row) for row in rows], fingerprint([cause, keys]))

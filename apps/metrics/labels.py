@@ -6,12 +6,12 @@ from datetime import date
 
 from django.db import models
 
-from apps.engine.metrics.definitions import Formula
-from apps.engine.metrics.periods import Span
-from apps.engine.metrics.results import Result
 from apps.metrics.models import Version
 from apps.metrics.receipts import Proof
-from apps.metrics.values import Answer
+from apps.metrics.services.values import QueryState
+from seshat_engine.metrics.definitions import MetricFormula
+from seshat_engine.metrics.periods import Span
+from seshat_engine.metrics.results import Result
 
 
 class Label(models.TextChoices):
@@ -21,7 +21,7 @@ class Label(models.TextChoices):
 
 
 @dataclass(frozen=True)
-class Standing:
+class LabelStatus:
     """How far some figures were checked."""
 
     label: Label
@@ -36,8 +36,8 @@ class Standing:
 @dataclass(frozen=True)
 class Number:
     metric: Version
-    formula: Formula
-    answer: Answer  # over all dates, by month, with the checks
+    formula: MetricFormula
+    answer: QueryState  # over all dates, by month, with the checks
     proofs: Sequence[Proof]  # the reconciliations that finished, the latest first
 
     @property
@@ -45,7 +45,7 @@ class Number:
         return next(iter(self.proofs), None)
 
     @property
-    def standing(self) -> Standing:
+    def standing(self) -> LabelStatus:
         """Of its total."""
         return self.standing_of([self.answer.result.days] if self.answer.result else [])
 
@@ -54,24 +54,26 @@ class Number:
         return self.standing.label
 
     @property
-    def unproven(self) -> Standing:
+    def unproven(self) -> LabelStatus:
         """Of a figure that no reference speaks for, such as one under a further filter."""
         return self.standing_of([])
 
-    def standing_of(self, spans: Sequence[Span], by: str = "") -> Standing:
+    def standing_of(self, spans: Sequence[Span], by: str = "") -> LabelStatus:
         """Of a figure for each of the spans, broken down `by` a column or not."""
         result = self.answer.result
         if not (result and result.passed):
-            return Standing(Label.DRAFT)
+            return LabelStatus(Label.DRAFT)
         if not spans:
-            return Standing(Label.SELF_CONSISTENT)
+            return LabelStatus(Label.SELF_CONSISTENT)
         columns = [by] if by else []
         proofs = [self._proof_of(days, columns, result.data) for days in spans]
         if all(proofs):
-            return Standing(Label.RECONCILED, [proof for proof in self.proofs if any(proof is one for one in proofs)])
+            return LabelStatus(
+                Label.RECONCILED, [proof for proof in self.proofs if any(proof is one for one in proofs)]
+            )
         whole = Span(spans[0].start, spans[-1].end)
         some = self._proof_of_some(whole, columns, result.data)
-        return Standing(Label.SELF_CONSISTENT, [some] if some else [], self._dispute_in(whole))
+        return LabelStatus(Label.SELF_CONSISTENT, [some] if some else [], self._dispute_in(whole))
 
     def reconciled_periods(self, result: Result, asked: Span) -> set[date]:
         """The first day of each. `result` is this metric's over the days asked, under no further filter."""

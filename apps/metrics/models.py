@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 
 from apps.accounts.models import User
 from apps.core.models import AppendOnly
-from apps.engine.metrics.definitions import Body
-from apps.engine.metrics.scope import Scope
 from apps.jobs.models import Job
 from apps.reviews.models import Submission
 from apps.sources.models import Snapshot, Table
+from seshat_engine.metrics.definitions import Body
+from seshat_engine.metrics.scope import ReferenceScope
 
 _BODY: TypeAdapter[Body] = TypeAdapter(Body)
 _NOT_TOO_LONG = [MaxLengthValidator(4000)]
@@ -73,7 +73,7 @@ class Version(AppendOnly):
         return self.verdict.kind if hasattr(self, "verdict") else "proposed"
 
 
-class Verdict(AppendOnly):
+class DefinitionVerdict(AppendOnly):
     class Kind(models.TextChoices):
         CONFIRMED = "confirmed"
         DECLINED = "declined"
@@ -82,6 +82,9 @@ class Verdict(AppendOnly):
     version = models.OneToOneField(Version, models.PROTECT, related_name="verdict")
     kind = models.CharField(max_length=10, choices=Kind.choices)
     given_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta(AppendOnly.Meta):
+        db_table = "metrics_verdict"  # as released
 
     def __str__(self) -> str:
         return f"{self.version} {self.kind}"
@@ -138,8 +141,8 @@ class Reconciliation(AppendOnly):
         return reverse("metrics:reconciliation", args=[self.metric.definition.table_id, self.pk])
 
     @cached_property
-    def scope(self) -> Scope:
-        return Scope.model_validate(self.scope_json)
+    def scope(self) -> ReferenceScope:
+        return ReferenceScope.model_validate(self.scope_json)
 
 
 class Receipt(AppendOnly):

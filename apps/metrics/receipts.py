@@ -5,13 +5,13 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
-from apps.engine.errors import InputError
-from apps.engine.metrics.comparison import Comparison, Reference, Tolerance
-from apps.engine.metrics.definitions import Formula
 from apps.metrics.basis import Basis
 from apps.metrics.catalog import Catalog
 from apps.metrics.models import Receipt, Reconciliation
 from apps.sources.models import Table
+from seshat_engine.errors import InputError
+from seshat_engine.metrics.comparison import Reference, ReferenceComparison, Tolerance
+from seshat_engine.metrics.definitions import MetricFormula
 
 
 def reconciliations_of(table: Table) -> QuerySet[Reconciliation]:
@@ -38,8 +38,8 @@ class Proof:
         return getattr(self.record, "receipt", None)
 
     @property
-    def formula(self) -> Formula:
-        return Formula.model_validate(self.record.formula_json)
+    def formula(self) -> MetricFormula:
+        return MetricFormula.model_validate(self.record.formula_json)
 
     @property
     def tolerance(self) -> Tolerance:
@@ -87,10 +87,10 @@ class Proof:
         return None if self.withheld else self._reference
 
     @cached_property
-    def comparison(self) -> Comparison | None:
+    def comparison(self) -> ReferenceComparison | None:
         if self.receipt is None or self.withheld:
             return None
-        return Comparison.model_validate_json(self.basis.unseal(self.receipt.sealed_comparison))
+        return ReferenceComparison.model_validate_json(self.basis.unseal(self.receipt.sealed_comparison))
 
     @cached_property
     def _reference(self) -> Reference:

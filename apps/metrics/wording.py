@@ -1,11 +1,11 @@
 """A definition in plain words."""
 
-from apps.engine.metrics.definitions import AGGREGATIONS, Clause, Measure, Metric, Segment, spelled
-from apps.metrics.book import Book
 from apps.metrics.models import Version
+from apps.metrics.table_metrics import TableMetrics
+from seshat_engine.metrics.definitions import AGGREGATIONS, Clause, Measure, Metric, Segment, spelled
 
 
-def meaning_of(version: Version, book: Book) -> str:
+def meaning_of(version: Version, book: TableMetrics) -> str:
     def name(key: str) -> str:
         return f"“{book.catalog.latest[key]}”"
 
@@ -23,7 +23,7 @@ def meaning_of(version: Version, book: Book) -> str:
     return f"{words}{f', over {name(body.segment)}' if body.segment else ''}{dated}."
 
 
-def _shown(clause: Clause, book: Book) -> Clause:
+def _shown(clause: Clause, book: TableMetrics) -> Clause:
     """A column may have been flagged as personal since someone typed its values."""
     if not clause.values or (book.approved and clause.column in book.approved.fields.by_name):
         return clause

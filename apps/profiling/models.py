@@ -8,9 +8,9 @@ from pydantic_core import from_json
 
 from apps.accounts.models import User
 from apps.core import vault
-from apps.engine.profile.drift import Drift
-from apps.engine.profile.model import ColumnValues, Profile
 from apps.sources.models import Snapshot, Table
+from seshat_engine.profile.drift import Drift
+from seshat_engine.profile.model import ColumnValues, Profile
 
 VALUES = TypeAdapter(dict[str, ColumnValues])
 DRIFT = TypeAdapter(list[Drift])

@@ -3,11 +3,11 @@ from collections.abc import Collection
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core import vault
-from apps.engine.profile.drift import Drift, compare
-from apps.engine.profile.model import Profile
 from apps.profiling.models import DRIFT, VALUES, ProfileRun
 from apps.sources.columns import note_columns, sensitive_columns
 from apps.sources.models import Snapshot, Table
+from seshat_engine.profile.drift import Drift, compare
+from seshat_engine.profile.model import Profile
 
 
 def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, actor: User | None) -> ProfileRun:

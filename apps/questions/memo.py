@@ -8,15 +8,15 @@ from typing import Literal
 from django.utils import timezone
 
 from apps.accounts.models import Role
-from apps.engine.bundle import QuestionRecord
-from apps.engine.fingerprints import fingerprint
-from apps.engine.maps.asks import Ask
-from apps.engine.maps.questions import raise_questions
 from apps.mapping.draft import Draft
 from apps.mapping.models import Decision
 from apps.mapping.services import gold_names_of_others, last_edits
 from apps.questions.models import Answer, Question
 from apps.sources.columns import sensitive_columns
+from seshat_engine.bundle import QuestionRecord
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps.asks import Ask
+from seshat_engine.maps.questions import raise_questions
 
 Status = Literal["open", "answered", "closed", "withdrawn"]
 

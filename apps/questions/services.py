@@ -7,13 +7,13 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.core.validation import save_valid
-from apps.engine.maps.asks import Ask
 from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
 from apps.questions import rules
 from apps.questions.memo import Item, Memo
 from apps.questions.models import Answer, Comment, Question
 from apps.sources.models import Table
+from seshat_engine.maps.asks import Ask
 
 _WORDS = ("text", "why", "default")
 

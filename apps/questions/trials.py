@@ -1,20 +1,20 @@
 """Keeps the evidence for each question. The key covers the masked columns, so flagging one hides what was kept."""
 
 from apps.core import vault
-from apps.engine.maps.questions.evidence import Evidence
 from apps.questions.models import Question, Trial
 from apps.sources.models import Snapshot
+from seshat_engine.dryrun.options import QuestionEvidence
 
 
-def store(question: Question, snapshot: Snapshot, key: str, evidence: Evidence) -> None:
+def store(question: Question, snapshot: Snapshot, key: str, evidence: QuestionEvidence) -> None:
     sealed = vault.seal(evidence.model_dump_json().encode(), snapshot.key)
     Trial.objects.update_or_create(question=question, defaults={"snapshot": snapshot, "key": key, "sealed": sealed})
 
 
-def stored(snapshot: Snapshot, key: str) -> dict[int, Evidence]:
+def stored(snapshot: Snapshot, key: str) -> dict[int, QuestionEvidence]:
     """By the question's primary key."""
     secret = snapshot.key
     return {
-        trial.question_id: Evidence.model_validate_json(vault.unseal(bytes(trial.sealed), secret))
+        trial.question_id: QuestionEvidence.model_validate_json(vault.unseal(bytes(trial.sealed), secret))
         for trial in Trial.objects.filter(snapshot=snapshot, key=key)
     }

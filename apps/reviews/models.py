@@ -3,9 +3,9 @@ from django.db import models
 
 from apps.accounts.models import User
 from apps.core.models import AppendOnly
-from apps.engine.bundle import SealedBundle
 from apps.mapping.models import Revision
 from apps.sources.models import Snapshot, Table
+from seshat_engine.bundle import SealedBundle
 
 _NOT_TOO_LONG = [MaxLengthValidator(10_000)]
 

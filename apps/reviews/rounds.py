@@ -6,11 +6,11 @@ from functools import cached_property
 from django.utils import timezone
 
 from apps.accounts.models import User
-from apps.engine.artifacts.escaping import without_passwords
-from apps.engine.bundle import Clearance, Revocation, Signature
 from apps.mapping.services import editor_ids
 from apps.reviews.models import Approval, Ending, Submission
 from apps.sources.models import Table
+from seshat_engine.bundle import Clearance, Revocation, Signature
+from seshat_engine.markup.escaping import without_passwords
 
 
 @dataclass(frozen=True)

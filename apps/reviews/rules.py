@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from apps.engine.maps.outcome import Blocker
+from seshat_engine.maps.outcome import Blocker
 
 REVIEWER_ROLES = ("data_owner", "governance")  # someone who holds both signs under the first, which the kit counts
 

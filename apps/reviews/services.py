@@ -9,12 +9,12 @@ from apps.audit import services as audit
 from apps.audit.models import Event
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.core.validation import save_valid
-from apps.engine.bundle import SealedBundle
 from apps.mapping.draft import Draft
 from apps.mapping.services import editor_ids
 from apps.reviews import rules
 from apps.reviews.models import Approval, Ending, Policy, Remark, Submission
 from apps.reviews.rounds import Round, Rounds
+from seshat_engine.bundle import SealedBundle
 
 
 @transaction.atomic

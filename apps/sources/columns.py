@@ -1,10 +1,10 @@
 from collections.abc import Collection, Iterable
 
-from apps.sources.models import Column, Table
+from apps.sources.models import KnownColumn, Table
 
 
 def note_columns(table: Table, names: Iterable[str], *, sensitive: Collection[str]) -> None:
-    Column.objects.bulk_create([Column(table=table, name=name) for name in names], ignore_conflicts=True)
+    KnownColumn.objects.bulk_create([KnownColumn(table=table, name=name) for name in names], ignore_conflicts=True)
     table.columns.filter(name__in=sensitive, is_sensitive=False).update(is_sensitive=True)
 
 

@@ -10,11 +10,11 @@ from apps.audit import services as audit
 from apps.core import vault
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
-from apps.engine.errors import InputError
-from apps.engine.readers.connection import connection_string
-from apps.engine.readers.postgres import check_connection
 from apps.jobs import services as jobs
 from apps.sources.models import Connection
+from seshat_engine.errors import InputError
+from seshat_engine.readers.connection import connection_string
+from seshat_engine.readers.postgres import check_connection
 
 
 def add_connection(name: str, url: str, *, actor: User) -> Connection:

@@ -12,10 +12,10 @@ from django.utils import timezone
 from apps.accounts.models import Role, User
 from apps.core import vault
 from apps.core.errors import Conflict, Forbidden, Gone, Invalid
-from apps.engine.counting import counted
-from apps.engine.readers.files import FileSource, InputFile, ReadOptions, preview
 from apps.sources.models import DESTROYED, Delivery, Table, Upload
 from apps.sources.receiving import ReceivedFile
+from seshat_engine.plurals import counted
+from seshat_engine.readers.files import FileSource, InputFile, ReadOptions, preview
 
 _KEPT_UNCONFIRMED = timedelta(days=7)
 

@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING, BinaryIO
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer

@@ -14,9 +14,9 @@ from psycopg.conninfo import make_conninfo
 from apps.accounts.models import User
 from apps.core import vault
 from apps.core.errors import Forbidden, Gone
-from apps.engine import snapshot as engine
-from apps.engine.readers.connection import connection_string
 from apps.sources.encrypted_files import open_encrypted
+from seshat_engine import snapshot as engine
+from seshat_engine.readers.connection import connection_string
 
 DESTROYED = (
     "Data destroyed: the rows behind this are gone. Counts and signatures stay. Give the table new data to go on."
@@ -210,7 +210,7 @@ class Table(models.Model):
         return User.objects.filter(~models.Exists(limiting), is_active=True)
 
 
-class Column(models.Model):
+class KnownColumn(models.Model):
     """Every column that a table has ever had, so that a flag outlives a column's absence."""
 
     table = models.ForeignKey(Table, models.PROTECT, related_name="columns")
@@ -218,6 +218,7 @@ class Column(models.Model):
     is_sensitive = models.BooleanField(default=False)  # was ever proposed or marked as personal; never cleared
 
     class Meta:
+        db_table = "sources_column"  # as released
         constraints = [models.UniqueConstraint(fields=["table", "name"], name="one_column_per_name")]
 
     def __str__(self) -> str:
@@ -251,5 +252,5 @@ class Snapshot(models.Model):
             raise Gone(DESTROYED if self.is_destroyed else "This snapshot has expired, and its rows with it.")
         return vault.unlock(self.locked_key)
 
-    def open(self) -> engine.Snapshot:
-        return engine.Snapshot(self.path, self.key)
+    def open(self) -> engine.SnapshotFile:
+        return engine.SnapshotFile(self.path, self.key)

@@ -5,23 +5,23 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from apps.engine.profile.measure import measure_columns
-from apps.engine.profile.model import SENSITIVE
-from apps.engine.profile.work import start_work
-from apps.engine.progress import SILENT, Progress
-from apps.engine.readers.batching import text_batch
-from apps.engine.readers.files import Preview, preview
-from apps.engine.snapshot import temporary_snapshot
-from apps.engine.source import SourceColumn, SourceInfo
 from apps.sources.deliveries import reading_of
 from apps.sources.models import Upload
+from seshat_engine.profile.measure import measure_columns
+from seshat_engine.profile.model import SENSITIVE
+from seshat_engine.profile.work import start_work
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.readers.batching import text_batch
+from seshat_engine.readers.files import FilePreview, preview
+from seshat_engine.snapshot import temporary_snapshot
+from seshat_engine.source import SourceColumn, SourceInfo
 
 _COLUMNS_SHOWN = 40
 
 
 @dataclass(frozen=True)
 class MaskedPreview:
-    reading: Preview  # without its rows
+    reading: FilePreview  # without its rows
     columns: list[tuple[str, bool]]  # each name, and whether it is masked
     rows: list[list[tuple[str | None, bool]]]  # each cell, and whether it is masked
 
@@ -46,7 +46,7 @@ def masked_preview(upload: Upload, *, masked: Collection[str]) -> MaskedPreview:
 
 
 class _FirstRows:
-    def __init__(self, names: list[str], reading: Preview) -> None:
+    def __init__(self, names: list[str], reading: FilePreview) -> None:
         self._rows = reading.rows
         self.info = SourceInfo(label="", kind=reading.kind, columns=[SourceColumn(name=name) for name in names])
 

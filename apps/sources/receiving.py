@@ -12,10 +12,10 @@ from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler, SkipFile
 from django.http import HttpRequest
 
-from apps.engine import limits
-from apps.engine.errors import InputError
-from apps.engine.snapshot import new_key
 from apps.sources.encrypted_files import EncryptingWriter, open_encrypted
+from seshat_engine import limits
+from seshat_engine.errors import InputError
+from seshat_engine.snapshot import new_key
 
 _ENVELOPE_BYTES = 2**20  # what a form adds around its files
 

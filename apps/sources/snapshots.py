@@ -8,18 +8,18 @@ from django.db import InterfaceError, OperationalError, transaction
 from apps.audit import services as audit
 from apps.core import vault
 from apps.core.errors import Conflict
-from apps.engine.readers.postgres import PostgresSource
-from apps.engine.snapshot import new_key, partial_path, write_snapshot
-from apps.engine.source import Source
 from apps.jobs.models import Job, State
-from apps.jobs.runner import Attempt
+from apps.jobs.runner import JobAttempt
 from apps.sources import deliveries
 from apps.sources.models import Snapshot, Table
 from apps.sources.slots import read_slot
+from seshat_engine.readers.postgres import PostgresSource
+from seshat_engine.snapshot import new_key, partial_path, write_snapshot
+from seshat_engine.source import Source
 
 
 @contextmanager
-def taking_snapshot(table: Table, attempt: Attempt) -> Iterator[Snapshot]:
+def taking_snapshot(table: Table, attempt: JobAttempt) -> Iterator[Snapshot]:
     """Reads the source into a new snapshot, for the block to save. If the block fails, the file goes too."""
     clear_abandoned([attempt.job])
     key = new_key()

@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 
 # Modules load on demand, so `profile` does not wait for Django and `up` does not wait for DuckDB.
 _COMMANDS = {

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 from seshat_web.cli.django_command import database, load_django
 from seshat_web.home import SECRETS, Home
 from seshat_web.operations import tables

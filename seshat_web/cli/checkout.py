@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 from seshat_web.embedded import servers
 from seshat_web.embedded.postgres import Postgres
 from seshat_web.home import Home

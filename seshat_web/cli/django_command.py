@@ -9,7 +9,7 @@ import django
 from django.core.management import ManagementUtility, call_command
 from django.db import OperationalError, connections
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 from seshat_web.embedded import servers
 from seshat_web.home import Home
 

@@ -6,13 +6,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from apps.engine.counting import counted
-from apps.engine.errors import InputError
-from apps.engine.maps.dryrun import dry_run
-from apps.engine.maps.limits import MAX_CHARACTERS
-from apps.engine.maps.loading import load_map
-from apps.engine.maps.outcome import Outcome
-from apps.engine.snapshot import temporary_snapshot
+from seshat_engine.dryrun import dry_run
+from seshat_engine.errors import InputError
+from seshat_engine.maps.limits import MAX_CHARACTERS
+from seshat_engine.maps.loading import load_map
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.plurals import counted
+from seshat_engine.snapshot import temporary_snapshot
 from seshat_web.cli.source import add_source_arguments, open_source
 
 

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from apps.engine.changes import render
-from apps.engine.changes.packet import Packet, build_packet
-from apps.engine.changes.pilot import run_pilot
+from seshat_engine.changes import render
+from seshat_engine.changes.packet import Packet, build_packet
+from seshat_engine.pilot import run_pilot
 from seshat_web.embedded.postgres import Postgres
 from seshat_web.embedded.supervisor import Supervisor
 

@@ -3,9 +3,9 @@
 import argparse
 import sys
 
-from apps.engine.profile.measure import profile_snapshot
-from apps.engine.profile.report import as_markdown
-from apps.engine.snapshot import temporary_snapshot
+from seshat_engine.profile.measure import profile_snapshot
+from seshat_engine.profile.report import as_markdown
+from seshat_engine.snapshot import temporary_snapshot
 from seshat_web.cli.source import add_source_arguments, open_source
 
 

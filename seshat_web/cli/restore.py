@@ -11,7 +11,7 @@ from typing import Any
 
 from django.conf import settings
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 from seshat_web.cli.backup import FOLDERS, FORMAT
 from seshat_web.cli.django_command import database, load_django
 from seshat_web.home import Home
@@ -72,7 +72,7 @@ def _check_keys(secrets: dict[str, str]) -> None:
 
 def _move_files(folder: Path, home: Home) -> None:
     from apps.exports.models import Repository  # models load only after Django does
-    from apps.exports.repositories import LOCAL
+    from apps.exports.services.repositories import LOCAL
 
     for name in FOLDERS:
         for path in folder.glob(f"{name}/*"):

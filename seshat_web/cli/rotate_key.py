@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from django.conf import settings
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 from seshat_web.cli.django_command import database, explained_outage, load_django, migrate
 from seshat_web.embedded import servers
 from seshat_web.home import Home, new_key

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from django.core.management import call_command
 from django.db import connections
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 from seshat_web.cli.django_command import explained_outage, load_django, migrate
 from seshat_web.embedded import app, servers
 from seshat_web.embedded.supervisor import Supervisor

@@ -5,7 +5,7 @@ import getpass
 import sys
 
 from apps.core.errors import Refused
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 from seshat_web.cli.django_command import database, load_django, migrate
 
 

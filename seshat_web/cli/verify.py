@@ -2,11 +2,11 @@ import argparse
 import re
 from pathlib import Path
 
-from apps.engine.artifacts.escaping import INVISIBLE, unicode_escape
-from apps.engine.attestation import load_public_key
-from apps.engine.bundle import Signature
-from apps.engine.errors import InputError
-from apps.engine.verify import TableReport, verify
+from seshat_engine.bundle import Signature
+from seshat_engine.errors import InputError
+from seshat_engine.exports.attestation import load_public_key
+from seshat_engine.exports.verify import TableReport, verify
+from seshat_engine.markup.escaping import INVISIBLE, unicode_escape
 
 _HIDDEN = re.compile(f"[{INVISIBLE}]")
 _LONGEST_KEY = 10_000

@@ -6,14 +6,14 @@ import socket
 import sys
 from pathlib import Path
 
-from seshat_web.embedded.supervisor import Part
+from seshat_web.embedded.supervisor import Program
 from seshat_web.home import Home
 
 _CELERY = [sys.executable, "-m", "celery", "--app", "seshat_web.celery"]
 _WORKER = [*_CELERY, "worker", "--loglevel=INFO", "--without-gossip", "--without-mingle", "--without-heartbeat"]
 
 
-def parts(home: Home, listener: socket.socket) -> list[Part]:
+def parts(home: Home, listener: socket.socket) -> list[Program]:
     code = Path(__file__).resolve().parents[2]
     # `migrate` has just run Django's checks; each Celery process would load every page to run them again.
     environment = os.environ | {"PYTHONPATH": str(code), "PYTHONUNBUFFERED": "1", "CELERY_SKIP_CHECKS": "1"}
@@ -22,7 +22,7 @@ def parts(home: Home, listener: socket.socket) -> list[Part]:
     # An interrupted job starts again from its row, so a worker need not finish it before it stops.
     at_once = signal.SIGQUIT
     return [
-        Part(
+        Program(
             "worker-long",
             [*_WORKER, "-n", "long@%h", "-Q", "long", "-c", "2"],
             stop_signal=at_once,
@@ -30,14 +30,14 @@ def parts(home: Home, listener: socket.socket) -> list[Part]:
             gives_way=True,
         ),
         # Threads share one process, and so what earlier dry runs computed.
-        Part(
+        Program(
             "worker-quick",
             [*_WORKER, "-n", "quick@%h", "-Q", "quick", "-c", "3", "--pool=threads"],
             stop_signal=at_once,
             popen=popen,
         ),
-        Part("beat", [*_CELERY, "beat", "--schedule", "beat-schedule"], popen=popen),
-        Part(
+        Program("beat", [*_CELERY, "beat", "--schedule", "beat-schedule"], popen=popen),
+        Program(
             "web",
             [sys.executable, "-m", "gunicorn", *web, "--graceful-timeout=3", "--no-control-socket"],
             popen=popen | {"pass_fds": [listener.fileno()]},

@@ -14,9 +14,9 @@ from urllib.parse import quote
 
 import psycopg
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 from seshat_web.embedded import programs, sockets
-from seshat_web.embedded.supervisor import Part
+from seshat_web.embedded.supervisor import Program
 
 _SETTINGS = {
     "listen_addresses": "",
@@ -51,7 +51,7 @@ class Postgres:
         return True
 
     @contextmanager
-    def part(self, **settings: str) -> Iterator[Part]:
+    def part(self, **settings: str) -> Iterator[Program]:
         """The server, to be run inside this block. Creates the cluster if there is none."""
         version = self._data / "PG_VERSION"
         folder = programs.postgres_folder(int(version.read_text()) if version.exists() else None)
@@ -60,7 +60,7 @@ class Postgres:
                 self._initialize(folder / "initdb", cluster, popen)
             options = [f"--{name}={value}" for name, value in (_SETTINGS | settings).items()]
             command = [str(folder / "postgres"), "-D", f"{cluster}/data", "-p", str(self._port), *options]
-            yield Part("postgres", command, self.is_ready, signal.SIGINT, popen)
+            yield Program("postgres", command, self.is_ready, signal.SIGINT, popen)
 
     def create_database(self) -> None:
         with psycopg.connect(self.superuser_url, autocommit=True) as connection:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 
 _POSTGRES_MAJOR = 18
 _OLDEST_POSTGRES = 14

@@ -4,7 +4,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 
 _LONGEST_FOLDER = 80  # a socket's whole path has at most 103 bytes on macOS and 107 on Linux
 

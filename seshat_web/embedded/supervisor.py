@@ -18,7 +18,7 @@ from typing import Any, Self
 
 import psutil
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 
 _START_SECONDS = 120
 _NICENESS = 10
@@ -29,7 +29,7 @@ _SET_PARENT_DEATH_SIGNAL = 1
 
 
 @dataclass(frozen=True)
-class Part:
+class Program:
     name: str
     command: Sequence[str | Path]
     is_ready: Callable[[], bool] = lambda: True
@@ -42,7 +42,7 @@ class Supervisor:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._record = folder / "processes.json"
-        self._running: dict[str, tuple[Part, psutil.Popen]] = {}
+        self._running: dict[str, tuple[Program, psutil.Popen]] = {}
         # A killed part cannot clear its temporary files, which may hold an SSH key or spilled rows.
         self._scratch: dict[str, str] = {}
 
@@ -58,7 +58,7 @@ class Supervisor:
                 _clear(self._scratch[part.name])
             self._record.unlink(missing_ok=True)
 
-    def start(self, part: Part) -> None:
+    def start(self, part: Program) -> None:
         self._spawn(part)
         self.wait_until(part.is_ready, part.name)
 
@@ -84,7 +84,7 @@ class Supervisor:
     def _log(self, name: str) -> Path:
         return self._folder / f"{name}.log"
 
-    def _spawn(self, part: Part) -> None:
+    def _spawn(self, part: Program) -> None:
         scratch = self._scratch[part.name] = tempfile.mkdtemp(prefix=f"seshat-web-{part.name}-")
         environment = {**part.popen.get("env", os.environ), "TMPDIR": scratch}
         with self._log(part.name).open("a") as log:

@@ -11,7 +11,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from psycopg import sql
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 
 _LEFT_OUT = {"django_migrations", "django_session"}
 _CHUNK = 1 << 20

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.apps.metrics.reading import month, total
 from tests.browser.checks import assert_accessible
-from tests.web.metrics.reading import month, total
 
 _DRAWN = "() => Object.values(Chart.instances).map(chart => chart.data.datasets[0])"
 

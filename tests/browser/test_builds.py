@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.apps.builds.deploying import CSV, deploy, room_for
 from tests.browser.checks import assert_accessible
 from tests.browser.uploading import upload
-from tests.web.builds.deploying import CSV, deploy, room_for
 
 pytestmark = pytest.mark.lengthy
 

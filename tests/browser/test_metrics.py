@@ -1,12 +1,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from apps.engine import samples
+from seshat_engine import samples
+from tests.apps.metrics.reading import month, total
 from tests.browser.answering import answer_open_questions
 from tests.browser.checks import assert_accessible
 from tests.browser.dashboard import see_it_on_a_dashboard
 from tests.browser.uploading import upload
-from tests.web.metrics.reading import month, total
 
 pytestmark = pytest.mark.lengthy
 

@@ -9,21 +9,22 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from apps.engine.artifacts.export import export_files
-from apps.engine.artifacts.sealing import seal
-from apps.engine.bundle import DecisionRecord, Provenance, QuestionRecord
-from apps.engine.drafts import make_drafts
-from apps.engine.maps.chain import subjects
-from apps.engine.maps.defaults import record_deviations
-from apps.engine.maps.dryrun import dry_run
-from apps.engine.maps.loading import load_map
-from apps.engine.maps.questions import raise_questions
-from apps.engine.metabase import Defined, Panel, Published, metabase_files
-from apps.engine.metrics.definitions import Clause, Measure, Metric, Segment
-from apps.engine.profile.measure import profile_snapshot
-from apps.engine.rehearsal import propose_tests
-from tests.engine.export.parts import ANA, CLEARANCE, DAY, GIL, KEY, write
-from tests.engine.sources import snapshot_of
+from seshat_engine.bundle import DecisionRecord, Provenance, QuestionRecord
+from seshat_engine.dryrun import dry_run
+from seshat_engine.exports.export import export_files
+from seshat_engine.exports.metabase import DashboardCard, Defined, Published, metabase_files
+from seshat_engine.exports.sealing import seal
+from seshat_engine.exports.sql_files import sql_files
+from seshat_engine.maps.chain import subjects
+from seshat_engine.maps.defaults import record_deviations
+from seshat_engine.maps.loading import load_map
+from seshat_engine.maps.questions import raise_questions
+from seshat_engine.metrics.definitions import Clause, Measure, Metric, Segment
+from seshat_engine.profile.measure import profile_snapshot
+from seshat_engine.sql.drafts import make_drafts
+from seshat_engine.sql.rehearsal import propose_tests
+from tests.seshat_engine.exports.parts import ANA, CLEARANCE, DAY, GIL, KEY, write
+from tests.seshat_engine.sources import snapshot_of
 
 MAPS, EXPECTED = Path(__file__).with_name("maps"), Path(__file__).with_name("expected")
 TABLES = ("sales", "orders")
@@ -82,7 +83,7 @@ def files_of(table, folder):
         decisions=[DecisionRecord(step=one.step, subject=one.name, by=ANA.name, on=DAY) for one in to_decide],
     )
     blueprint = make_drafts(sealed, CLEARANCE).blueprint
-    built = make_drafts(sealed, CLEARANCE, tests=propose_tests(blueprint)).files
+    built = sql_files(make_drafts(sealed, CLEARANCE, tests=propose_tests(blueprint)))
     built |= metabase_files(blueprint, "Warehouse", _definitions(table), [_dashboard(table)])
     export = export_files(sealed, clearance=CLEARANCE, blocking_reasons=[], signing_key=KEY, drafts=built)
     fingerprints = {
@@ -119,7 +120,8 @@ def _definitions(table):
 def _dashboard(table):
     kinds = {"figure": "", "trend": "", "breakdown": _REPORTED[table][2]}
     panels = [
-        Panel(key=kind, title=f"Revenue {kind}", kind=kind, metric="Revenue", by=by) for kind, by in kinds.items()
+        DashboardCard(key=kind, title=f"Revenue {kind}", kind=kind, metric="Revenue", by=by)
+        for kind, by in kinds.items()
     ]
     return Published(key="overview", name="Overview", description="Made up.", panels=panels)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from apps.engine.maps.schema import map_schema
+from seshat_engine.maps.schema import map_schema
 from tests.golden.exporting import EXPECTED, TABLES, files_of, map_of
 
 

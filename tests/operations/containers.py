@@ -19,7 +19,7 @@ import psycopg
 
 from seshat_web.embedded import programs
 from seshat_web.embedded.postgres import Postgres
-from seshat_web.embedded.supervisor import Part, Supervisor
+from seshat_web.embedded.supervisor import Program, Supervisor
 from tests.browser.instance import ROOT
 from tests.warehouse import free_port
 
@@ -60,7 +60,7 @@ class Containers(ExitStack):
             return
         if command[0] == "valkey-server":
             command += ["--bind", "127.0.0.1", "--port", str(self.ports[name])]
-        self.supervisor.start(Part(name, command, popen=self._process(name)))
+        self.supervisor.start(Program(name, command, popen=self._process(name)))
 
     def wait_until_healthy(self, *names):
         for name in names:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from django.test.utils import setup_test_environment
 
+from apps.builds.services import rehearsals
 from seshat_web.cli.checkout import ROOT, throwaway_instance
 from seshat_web.cli.django_command import load_django, migrate
 from tests.warehouse import running_warehouse
@@ -42,20 +43,20 @@ def _work(warehouse, scratch, folder):
     """Does one of everything, and returns what the pages and the API then show."""
     from django.conf import settings
 
-    from apps.engine.attestation import public_key_pem
-    from apps.exports.repositories import repository_named
-    from apps.exports.services import signing_key
-    from apps.workbench.actions import builds, exports
-    from tests.web.routes.access import API, PAGES
-    from tests.web.routes.finding import routes
-    from tests.web.routes.world import TABLE, arguments_for_routes
-    from tests.web.team import Team, client_of, run_jobs
+    from apps.exports.services import exporting
+    from apps.exports.services.commits import signing_key
+    from apps.exports.services.repositories import repository_named
+    from seshat_engine.exports.attestation import public_key_pem
+    from tests.apps.routes.access import API, PAGES
+    from tests.apps.routes.finding import routes
+    from tests.apps.routes.world import TABLE, arguments_for_routes
+    from tests.apps.team import Team, client_of, run_jobs
 
     team = Team()
     team.approve(built := team.upload(table_id="built"))
-    builds.rehearse(built, actor=team.ana)
+    rehearsals.rehearse(built, actor=team.ana)
     run_jobs()
-    exports.request_export(built, repository_named("local"), include=["sql"], actor=team.ana)
+    exporting.request_export(built, repository_named("local"), include=["sql"], actor=team.ana)
     arguments = arguments_for_routes(team, warehouse, scratch / "maps")
     run_jobs()
     subprocess.run(

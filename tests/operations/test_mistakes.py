@@ -7,7 +7,7 @@ import tarfile
 
 import pytest
 
-from apps.engine.errors import InputError
+from seshat_engine.errors import InputError
 from seshat_web import environment
 from seshat_web.cli import restore
 from seshat_web.home import Home, new_key

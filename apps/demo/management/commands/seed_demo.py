@@ -6,17 +6,18 @@ from django.core.management import BaseCommand
 
 from apps.accounts.models import Role, User
 from apps.accounts.services import add_person
+from apps.chain.services import answers, maps, review, tables
 from apps.demo.pilot import Pilot
-from apps.engine import samples
-from apps.engine.errors import InputError
-from apps.engine.samples.sample import Sample
-from apps.exports.repositories import LOCAL, repository_named
+from apps.exports.services import exporting
+from apps.exports.services.repositories import LOCAL, repository_named
 from apps.jobs.models import Job
 from apps.sources import deliveries
 from apps.sources.models import Table
 from apps.sources.receiving import ReceivedFile
-from apps.workbench.actions import answers, exports, maps, review, tables
-from apps.workbench.lookup import state_of
+from apps.workflow.lookup import state_of
+from seshat_engine import samples
+from seshat_engine.errors import InputError
+from seshat_engine.samples.sample import Sample
 
 _COLLEAGUES = {
     "ana": ("Ana Example", [Role.ANALYST, Role.ADMIN]),
@@ -41,7 +42,7 @@ class Command(BaseCommand):
         if approved in new:
             digest = _map_and_submit(approved.name, ana, gil, dee)
             review.approve(approved.name, digest=digest, comment="The totals match the till report.", actor=dee)
-            exports.request_export(approved.name, repository_named(LOCAL), actor=ana)
+            exporting.request_export(approved.name, repository_named(LOCAL), actor=ana)
         if in_review in new:
             _map_and_submit(in_review.name, ana, gil, dee)
         _wait_for_workers()

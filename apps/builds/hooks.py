@@ -1,0 +1,51 @@
+"""Whom a build is waiting for, and what it adds to an export."""
+
+from collections.abc import Iterator
+
+from django.urls import reverse
+
+from apps.builds.build import build_of
+from apps.builds.reconciled import latest_reconciled
+from apps.builds.services import receipts
+from apps.builds.services.job_steps import get_ready
+from apps.workflow.models import InboxItem
+from apps.workflow.registry import ExportPart, Hooks
+from apps.workflow.state import TableState
+from seshat_engine.exports.sql_files import sql_files
+
+
+def _explanations_to_accept(state: TableState) -> Iterator[InboxItem]:
+    rounds = state.rounds
+    last = latest_reconciled(rounds.in_force.submission) if rounds.in_force else None
+    if last is None or last.explanation is None or last.acceptance or last.is_stale:
+        return
+    for person in rounds.table.readers:
+        if not last.bar_to_accepting(person):
+            yield InboxItem(
+                table=rounds.table,
+                key=f"explanation {last.explanation.pk} {person.pk}",
+                kind=InboxItem.Kind.QUESTION,
+                person=person,
+                text=f"{last.explanation.signed_as} has explained a gap in the warehouse. Do you accept that?",
+                url=reverse("builds:reconciliation", args=[rounds.table.pk]),
+            )
+
+
+def _sql_files(state: TableState) -> dict[str, str]:
+    build = build_of(state)
+    return sql_files(build.drafts) | {f"warehouse/receipts/{state.table.pk}.json": receipts.statement(build)}
+
+
+def _sql_note(state: TableState) -> str:
+    last = build_of(state).rehearsal
+    notes = {"passed": "Their rehearsal passed.", "failed": "Their rehearsal failed, and the export will say so."}
+    proof = notes.get(last.state if last else "", "They have not been rehearsed, and the export will say so.")
+    return f"Migrations for silver and gold, and a dbt project. {proof}"
+
+
+HOOKS = Hooks(
+    inbox_items=_explanations_to_accept,
+    export_parts=[
+        ExportPart("sql", "SQL drafts", _sql_files, _sql_note, lambda state: build_of(state).objection, get_ready)
+    ],
+)

@@ -1,0 +1,68 @@
+"""The checkpoint before a build: looks for collisions, and records the answer to them."""
+
+from collections.abc import Collection
+from contextlib import nullcontext
+
+from apps.accounts.models import Role, User
+from apps.audit import services as audit
+from apps.builds.build import Build
+from apps.builds.models import Checkpoint, Survey
+from apps.builds.services.cases import queue_tests
+from apps.builds.services.editing import edit_build
+from apps.core.errors import Conflict, Invalid
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
+from apps.reviews.rounds import Rounds
+from apps.sources.models import Connection, Table
+from apps.sources.slots import read_slot
+from seshat_engine.maps.document import SourceMap, bare_name
+from seshat_engine.sql.blueprint import BuildOptions
+from seshat_engine.sql.checkpoint import collisions, existing_tables
+
+
+def look(build: Build, connection: Connection | None) -> Survey:
+    """Reads the warehouse's catalog and the other approved maps, for the caller to save."""
+    others, found = _other_approved_maps(build.table), []
+    with read_slot(connection) if connection else nullcontext():
+        # Building alongside takes names too, and would replace whatever has them.
+        for blueprint in build.plain_blueprint, build.blueprint_for(BuildOptions(collision="alongside")):
+            found += collisions(blueprint, existing_tables(connection.url, blueprint) if connection else [], others)
+    return Survey(submission=build.submission, connection=connection, collisions=[one.to_plain() for one in found])
+
+
+def answer_checkpoint(table_id: str, options: BuildOptions, *, seen: Collection[str], actor: User) -> None:
+    with edit_build(table_id) as build:
+        actor.require(Role.ANALYST, to="answer the checkpoint")
+        actor.require_in_person(to="answer the checkpoint")
+        labels = [collision.label for collision in build.collisions]
+        if build.survey is None or set(labels) != set(seen):
+            raise Conflict("What collides has changed since you opened this page. Read the list again, then answer.")
+        # A table that was shared before is no longer reported once it is gone, and must stay possible to keep.
+        shareable = {bare_name(one.label) for one in build.collisions if one.can_share}.union(build.options.shared)
+        if strangers := set(options.shared) - shareable:
+            raise Invalid(f"{min(strangers)} cannot be shared with another map. Replace it, or build alongside.")
+        if options.collision != "alongside" and build.plain_blueprint.drops_its_source:
+            source = build.plain_blueprint.bronze.label
+            raise Invalid(f"{source} is this table's own source, so the drafts cannot take its place. Build alongside.")
+        Checkpoint.objects.create(table=build.table, options=options.to_plain(), covers=labels, decided_by=actor)
+        audit.record("checkpoint.answered", actor=actor, subject=build.table, collisions=labels, **options.to_plain())
+        if build.cases:
+            queue_tests(build, actor)
+
+
+def _other_approved_maps(table: Table) -> dict[str, SourceMap]:
+    others = Table.objects.exclude(pk=table.pk).filter(submissions__approvals__isnull=False).distinct()
+    approvals = {other.pk: Rounds(other).in_force for other in others}
+    return {name: approval.submission.revision.source_map for name, approval in approvals.items() if approval}
+
+
+def look_for_collisions(table_id: str, connection: Connection | None = None, *, actor: User) -> Job:
+    """Only an upload needs `connection`. Without one, it is compared with the other maps alone."""
+    actor.require(Role.ANALYST, to="look for collisions")
+    with edit_build(table_id) as build:
+        where = build.snapshot.connection or connection
+        if where:
+            where.require_open_to(actor)
+        return jobs.enqueue_once(
+            "checkpoint", table_id=build.table.pk, actor=actor, connection=where.pk if where else None
+        )

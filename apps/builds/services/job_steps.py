@@ -1,0 +1,62 @@
+"""The slow parts of a build. No lock is held while they run, so the approval is checked before and after."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from apps.accounts.models import User
+from apps.builds import sandbox
+from apps.builds.build import Build, build_of
+from apps.builds.services import checkpoints, receipts
+from apps.builds.services.editing import edit_build
+from apps.core.errors import Conflict
+from apps.jobs.runner import JobAttempt
+from apps.sources.models import Connection, Table
+from apps.workflow.state import TableState
+from seshat_engine.sql.rehearsal import run_tests
+
+
+def current_build(attempt: JobAttempt) -> Build:
+    with Table.locked(attempt.job.table_id) as table:
+        return build_of(TableState(table))
+
+
+@contextmanager
+def keeping(build: Build) -> Iterator[None]:
+    """The transaction that stores a result, if the approval that it was worked out for is still in force."""
+    with edit_build(build.table.pk) as now:
+        if now.submission != build.submission:
+            raise Conflict("Another revision was approved while this ran, so its result was dropped. Start it again.")
+        yield
+
+
+def requester(attempt: JobAttempt) -> User:
+    assert attempt.job.requested_by, "only people and their tokens start a build"
+    return attempt.job.requested_by
+
+
+def survey(build: Build, connection: Connection | None, attempt: JobAttempt) -> None:
+    if connection:  # an upload's may be the one that a colleague chose
+        connection.require_open_to(requester(attempt))
+    attempt.report("Looking for collisions")
+    found = checkpoints.look(build, connection)
+    with keeping(build):
+        found.save()
+
+
+def run_due_tests(build: Build, attempt: JobAttempt) -> None:
+    if not build.cases:
+        return
+    url = sandbox.checked_url() if sandbox.exists() else ""  # first, since the server's version decides what is due
+    if due := build.due_cases:
+        sandbox.require()
+        results = run_tests(url, build.under_test, [case.test for case in due], attempt)
+        with keeping(build):
+            receipts.keep_results(build, list(zip(due, results, strict=True)), actor=requester(attempt))
+
+
+def get_ready(attempt: JobAttempt) -> None:
+    """Does what the drafts are waiting for, as far as that needs no person."""
+    build = current_build(attempt)
+    if build.survey is None:
+        survey(build, build.connection, attempt)
+    run_due_tests(build, attempt)

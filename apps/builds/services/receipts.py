@@ -1,0 +1,66 @@
+"""Keeps what a worker found. The caller holds the table's lock."""
+
+import json
+from collections.abc import Sequence
+
+from apps.accounts.models import User
+from apps.audit import services as audit
+from apps.builds.build import Build
+from apps.builds.evidence import Case, JudgedReceipt
+from apps.builds.models import BuildReceipt, CaseVersion, Proposals
+from seshat_engine.sql.rehearsal import CaseResult, Rehearsal
+from seshat_engine.sql.transform_tests import TransformTest
+
+
+def keep_proposals(build: Build, tests: Sequence[TransformTest]) -> None:
+    proposals = Proposals(submission=build.submission)
+    proposals.seal([test.to_plain() for test in tests], build.snapshot, build.masked)
+    proposals.save()
+
+
+def keep_results(build: Build, results: Sequence[tuple[Case, CaseResult]], *, actor: User) -> None:
+    BuildReceipt.objects.bulk_create(_receipt(build, result, case.version, actor) for case, result in results)
+    red = [str(case) for case, result in results if not result.passed]
+    audit.record(
+        "tests.run", actor=actor, subject=build.table, tests=len(results), red=red, sql=build.under_test.sql_hash
+    )
+
+
+def keep_rehearsal(build: Build, rehearsal: Rehearsal, *, actor: User) -> None:
+    receipt = _receipt(build, rehearsal, None, actor)
+    receipt.save()
+    audit.record(
+        "drafts.rehearsed",
+        actor=actor,
+        subject=build.table,
+        digest=build.submission.digest,
+        result="passed" if rehearsal.passed else "failed",
+        evidence=receipt.evidence_hash,
+    )
+
+
+def statement(build: Build) -> str:
+    """What an export says about the proof of its drafts. It holds no value from a row."""
+    rehearsal = build.rehearsal
+    said = {
+        "table_id": build.table.pk,
+        "revision": build.blueprint.revision,
+        "digest": build.submission.digest,
+        "sql_hash": build.under_test.sql_hash,
+        "rehearsal": _summary(rehearsal) if rehearsal else {"state": "not rehearsed"},
+        "tests": {str(case): _summary(case.evidence) for case in build.cases if case.evidence},
+    }
+    return json.dumps(said, indent=2) + "\n"
+
+
+def _summary(evidence: JudgedReceipt) -> dict[str, object]:
+    inputs = evidence.result.receipt.to_plain()
+    return {"state": evidence.state} | {name: one for name, one in inputs.items() if name not in ("expected", "actual")}
+
+
+def _receipt(build: Build, result: Rehearsal | CaseResult, case: CaseVersion | None, actor: User) -> BuildReceipt:
+    receipt = BuildReceipt(
+        submission=build.submission, case=case, evidence_hash=result.receipt.evidence_hash, run_by=actor
+    )
+    receipt.seal(result.to_plain(), build.snapshot, build.masked)
+    return receipt

@@ -1,0 +1,58 @@
+from apps.builds import sandbox
+from apps.builds.models import WarehouseReconciliation
+from apps.builds.services import receipts, reconciling
+from apps.builds.services.job_steps import current_build, get_ready, keeping, requester, run_due_tests, survey
+from apps.core.errors import Conflict
+from apps.jobs.runner import JobAttempt, handles
+from apps.sources.models import Connection
+from apps.sources.slots import read_slot
+from seshat_engine.sql.reconciliation import AmountTolerance, reconcile
+from seshat_engine.sql.rehearsal import propose_tests, rehearse
+
+
+@handles("checkpoint")
+def look_for_collisions(attempt: JobAttempt) -> None:
+    wanted = attempt.job.arguments["connection"]
+    connection = Connection.objects.filter(pk=wanted).first()
+    if wanted and connection is None:
+        raise Conflict("The connection was removed before this began. Choose another.")
+    survey(current_build(attempt), connection, attempt)
+
+
+@handles("test_proposals")
+def propose(attempt: JobAttempt) -> None:
+    build = current_build(attempt)
+    attempt.report("Making up a case for each rule")
+    tests = propose_tests(build.blueprint)
+    with keeping(build):
+        attempt.finish()
+        receipts.keep_proposals(build, tests)
+
+
+@handles("test_run")
+def run_tests(attempt: JobAttempt) -> None:
+    run_due_tests(current_build(attempt), attempt)
+
+
+@handles("rehearsal")
+def rehearse_drafts(attempt: JobAttempt) -> None:
+    get_ready(attempt)
+    build = current_build(attempt)
+    drafts = build.drafts
+    rehearsal = rehearse(sandbox.checked_url(), drafts, build.snapshot.open(), attempt)
+    with keeping(build):
+        attempt.finish()
+        receipts.keep_rehearsal(build, rehearsal, actor=requester(attempt))
+
+
+@handles("reconciliation")
+def reconcile_warehouse(attempt: JobAttempt) -> None:
+    build, terms = current_build(attempt), WarehouseReconciliation.objects.get(pk=attempt.job.arguments["terms"])
+    if terms.submission_id != build.submission.pk:
+        raise Conflict("Another revision was approved before this began. Deploy its drafts, then reconcile again.")
+    with read_slot(terms.connection):
+        tolerance = AmountTolerance(amount=terms.plain_tolerance)
+        measured = reconcile(terms.connection.url, build.blueprint, tolerance, attempt)
+    with keeping(build):
+        attempt.finish()
+        reconciling.keep_finding(build, terms, measured)

@@ -1,0 +1,99 @@
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.builds.case_grid import GridForm
+from apps.builds.forms import RemovalForm, RowForm
+from apps.builds.models import CaseVersion
+from apps.builds.services import cases
+from apps.builds.views.overview import back
+from apps.builds.views.page import BuildPage
+from apps.core.errors import Invalid
+from apps.core.forms import refusals_on
+from apps.workflow.lookup import table_or_404
+from seshat_engine.dryrun import sample_rows
+
+
+@require_safe
+def listing(request: Request, table_id: str) -> HttpResponse:
+    page = BuildPage(request, table_id, "test_run", "test_proposals")
+    removed = [version for version in page.build.latest_versions if version.is_removal or version.snapshot.is_destroyed]
+    return page.show("tests", removed=removed)
+
+
+@require_POST
+def run(request: Request, table_id: str) -> HttpResponse:
+    cases.run_tests(table_or_404(table_id).pk, actor=request.user)
+    return back(request, "builds:tests", table_id)
+
+
+@require_POST
+def propose(request: Request, table_id: str) -> HttpResponse:
+    cases.propose_tests(table_or_404(table_id).pk, actor=request.user)
+    return redirect("builds:tests", table_id)
+
+
+@require_POST
+def confirm(request: Request, table_id: str) -> HttpResponse:
+    cases.confirm_tests(table_or_404(table_id).pk, request.POST.getlist("proposal"), actor=request.user)
+    return redirect("builds:tests", table_id)
+
+
+@require_safe
+def rows(request: Request, table_id: str) -> HttpResponse:
+    page = BuildPage(request, table_id)
+    build = page.build
+    found = sample_rows(build.snapshot.open(), build.blueprint.source_map, masked=build.masked, pending=())
+    return page.show("rows", found=found)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def new(request: Request, table_id: str) -> HttpResponse:
+    request.user.require(Role.ANALYST, to="write a transform test")
+    page, asked = BuildPage(request, table_id), RowForm(request.GET)
+    if not asked.is_valid():
+        raise Invalid("A row's number is a whole number, from 1.")
+    row = asked.cleaned_data["row"]
+    is_posted = request.method == "POST"
+    start = cases.from_row(page.build, row) if row and not is_posted else None
+    form = GridForm.of(page.build, start, request.POST if is_posted else None)
+    if form.is_valid():
+        with refusals_on(form):
+            number = cases.add_test(table_id, form.test(), row=row, actor=request.user)
+            return redirect("builds:test", table_id, number)
+    return page.show("test", form=form, row=row)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def one(request: Request, table_id: str, number: int) -> HttpResponse:
+    is_posted = request.method == "POST"
+    if is_posted:
+        request.user.require(Role.ANALYST, to="change a transform test")
+    # A job that ends reloads the page, which would lose a grid that has not been saved.
+    page = BuildPage(request, table_id) if is_posted else BuildPage(request, table_id, "test_run")
+    case = page.build.case(number)
+    if case is None:
+        raise Http404
+    form = GridForm.of(page.build, case.test, request.POST if is_posted else None, case.version.pk)
+    if form.is_valid():
+        with refusals_on(form):
+            seen = form.cleaned_data["seen_version"]
+            cases.change_test(table_id, number, form.test(), seen_version=seen, actor=request.user)
+            return redirect("builds:test", table_id, number)
+    history = CaseVersion.objects.filter(table=table_id, number=number).select_related("author").defer("sealed")
+    removal = RemovalForm(initial={"seen_version": case.version.pk}, prefix="removal")
+    return page.show("test", form=form, case=case, history=history.reverse(), removal=removal)
+
+
+@require_POST
+def remove(request: Request, table_id: str, number: int) -> HttpResponse:
+    request.user.require(Role.ANALYST, to="remove a transform test")
+    form = RemovalForm(request.POST, prefix="removal")
+    if not form.is_valid():
+        raise Invalid("Say why the test goes. The reason stays on record.")
+    cases.remove_test(table_or_404(table_id).pk, number, **form.cleaned_data, actor=request.user)
+    messages.success(request, f"T{number} is removed, and that is on record.")
+    return redirect("builds:tests", table_id)

@@ -1,0 +1,48 @@
+from django.http import HttpResponse, StreamingHttpResponse
+from django.views.decorators.http import require_POST, require_safe
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.builds.services.bronze import bronze_rows, revealed_by_rows
+from apps.builds.views.page import BuildPage
+from apps.core.downloads import saved_as
+from apps.workflow.lookup import table_or_404
+from seshat_engine.exports.draft_files import is_migration
+from seshat_engine.exports.sql_files import sql_files
+
+
+@require_safe
+def page(request: Request, table_id: str) -> HttpResponse:
+    here = BuildPage(request, table_id)
+    build = here.build
+    if build.hold:
+        return here.show("drafts")
+    files = sql_files(build.drafts)
+    path = request.GET.get("file", "")
+    path = path if path in files else next(iter(files))
+    groups: dict[str, list[tuple[str, str]]] = {}
+    for one in files:
+        group, label = _place(one, table_id)
+        groups.setdefault(group, []).append((one, label))
+    return here.show(
+        "drafts",
+        groups=groups,
+        path=path,
+        lines=[(line, line.lstrip().startswith(("--", "#"))) for line in files[path].splitlines()],
+        revealed=revealed_by_rows(build, stand_ins=True),
+        may_reveal=request.user.holds(Role.GOVERNANCE),
+    )
+
+
+@require_POST
+def bronze(request: Request, table_id: str) -> StreamingHttpResponse:
+    stand_ins = request.POST.get("values") != "real"
+    rows = bronze_rows(table_or_404(table_id).pk, stand_ins=stand_ins, actor=request.user)
+    headers = saved_as(f"{table_id}.csv")
+    return StreamingHttpResponse(rows, content_type="text/csv; charset=utf-8", headers=headers)
+
+
+def _place(path: str, table_id: str) -> tuple[str, str]:
+    if path.startswith("dbt/"):
+        return "dbt project", path.partition(f"/{table_id}/")[2]
+    return "Migrations" if is_migration(path) else "Loading bronze", path.rpartition("/")[2]

@@ -1,0 +1,1 @@
+"""The JSON API up to the review. Each route calls the service that the pages call."""

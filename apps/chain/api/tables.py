@@ -1,0 +1,115 @@
+from typing import Any, Literal
+
+from django.db.models import QuerySet
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+
+from apps.accounts.http import Request
+from apps.chain.services import answers, maps, tables
+from apps.sources.connections import connection_named
+from apps.workflow.api import Started
+from apps.workflow.lookup import state_of, table_or_404
+from apps.workflow.models import Stage, Standing
+from seshat_engine.maps.outcome import Blocker
+from seshat_engine.readers.postgres import split_table_name
+
+router = Router()
+
+
+class NewTable(Schema):
+    connection: str
+    table: str
+
+
+class TableRow(Schema):
+    id: str = Field(alias="table_id")
+    stage: Stage
+    owner: str = Field(alias="table.owner.username")
+    row_count: int | None
+    blocker: str
+
+
+class RevisionNumber(Schema):
+    revision: int
+
+
+class MapAtRevision(RevisionNumber):
+    map: dict[str, Any]
+
+
+class QuestionOut(Schema):
+    id: str
+    owner: str
+    status: Literal["open", "answered"]
+    text: str
+    subject: str
+
+
+class AnswerIn(Schema):
+    confirm: Literal[True]
+    note: str = ""
+    subject: str | None = None
+
+
+class Gate(Schema):
+    status: Literal["OPEN", "CLEARED"]
+    digest: str | None
+    blockers: list[Blocker]
+    working: bool
+
+
+@router.get("", response=list[TableRow])
+@paginate
+def list_tables(request: Request) -> QuerySet[Standing]:
+    return Standing.objects.open_to(request.user).select_related("table__owner").order_by("table_id")
+
+
+@router.post("", response={202: Started})
+def create_table(request: Request, body: NewTable) -> Status[Started]:
+    job = tables.add_warehouse_table(
+        connection_named(body.connection), *split_table_name(body.table), actor=request.user
+    )
+    return Status(202, Started(id=job.table_id, job=job.pk))
+
+
+@router.get("/{slug:table_id}/profile")
+def read_profile(request: Request, table_id: str) -> dict[str, Any]:
+    return state_of(table_id).profile.to_plain()
+
+
+@router.get("/{slug:table_id}/map", response=MapAtRevision)
+def read_map(request: Request, table_id: str) -> MapAtRevision:
+    draft = state_of(table_id).draft
+    return MapAtRevision(revision=draft.revision.number, map=draft.source_map.to_plain())
+
+
+@router.put("/{slug:table_id}/map", response=RevisionNumber)
+def replace_map(request: Request, table_id: str, body: MapAtRevision) -> RevisionNumber:
+    draft = maps.replace_map(table_or_404(table_id).pk, body.map, seen_revision=body.revision, actor=request.user)
+    return RevisionNumber(revision=draft.revision.number)
+
+
+@router.get("/{slug:table_id}/questions", response=list[QuestionOut])
+def list_questions(request: Request, table_id: str) -> list[QuestionOut]:
+    return [
+        QuestionOut(id=item.id, owner=item.owner, status=item.status, text=item.words.text, subject=item.subject)
+        for item in state_of(table_id).memo.items
+        if item.status == "open" or item.status == "answered"
+    ]
+
+
+@router.post("/{slug:table_id}/questions/{slug:question_id}/answer")
+def answer_question(request: Request, table_id: str, question_id: str, body: AnswerIn) -> dict[str, str]:
+    answers.answer(table_or_404(table_id).pk, question_id, note=body.note, subject=body.subject, actor=request.user)
+    return {}
+
+
+@router.get("/{slug:table_id}/gate", response=Gate)
+def read_gate(request: Request, table_id: str) -> Gate:
+    state = state_of(table_id)
+    working = bool(state.unfinished_jobs)  # first: if nothing is at work now, what is read next is complete
+    if not state.is_profiled:
+        waiting = Blocker(code="not_profiled", message="The table has not been profiled yet.")
+        return Gate(status="OPEN", digest=None, blockers=[waiting], working=working)
+    status: Literal["OPEN", "CLEARED"] = "CLEARED" if state.is_cleared else "OPEN"
+    return Gate(status=status, digest=state.digest, blockers=state.gate_blockers, working=working)

@@ -1,0 +1,109 @@
+"""A map in plain words, for someone who will use the table and has never seen its map."""
+
+from dataclasses import dataclass
+
+from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, DerivedColumn, SourceMap, bare_name
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.types import parse_missing_policy, parse_type
+
+_KINDS = {
+    "text": "text",
+    "numeric": "a decimal number",
+    "boolean": "yes or no",
+    "date": "a day",
+    "time": "a time of day",
+    "timestamp": "a day and time",
+    "timestamptz": "a day and time, with its zone",
+}
+_GENERATED = {"surrogate": "A row number, made here.", "occurrence": "Numbers rows that are otherwise alike."}
+
+
+@dataclass(frozen=True)
+class ColumnAccount:
+    name: str
+    holds: str
+    role: str
+    origin: str
+    missing: str
+    is_personal: bool = False
+
+
+@dataclass(frozen=True)
+class Account:
+    source_map: SourceMap
+    outcome: Outcome | None
+    masked: frozenset[str]
+
+    @property
+    def columns(self) -> list[ColumnAccount]:
+        return [*map(self._kept, self.source_map.kept), *map(self._derived, self.source_map.derived_columns)]
+
+    @property
+    def dropped(self) -> list[Column]:
+        return [column for column in self.source_map.columns if not column.is_kept]
+
+    @property
+    def filters(self) -> list[tuple[str, int | None]]:
+        """Why rows are left out, and how many each reason covers."""
+        matched = {one.id: one.matched for one in self.outcome.filters if one.was_tried} if self.outcome else {}
+        return [(one.reason or f"Filter {one.id}", matched.get(one.id)) for one in self.source_map.row_filters]
+
+    @property
+    def tables(self) -> list[tuple[str, str]]:
+        """Those that it becomes in the warehouse, each with its grain."""
+        star, found = self.source_map.gold_star, []
+        if star.fact:
+            found.append((star.fact.name, star.fact.grain or self.source_map.meta.grain or "one row for each row here"))
+        for one in star.dimensions:
+            key = " and ".join(one.natural_key or one.attributes[:1])
+            found.append((one.name, f"one row for each {key}, and one for the unknown"))
+        if star.date_dimension:
+            found.append((star.date_dimension.name, "one row for each day"))
+        return found
+
+    def _kept(self, column: Column) -> ColumnAccount:
+        name, units = column.rename_to or column.source_name, column.currency or column.unit
+        holds = _holds(column.silver_type) + (f", in {units}" if units else "")
+        origin = f"From “{column.source_name}”" + (", scrambled with a secret key." if column.transform else ".")
+        role = "Dates the row" if column in self.source_map.date_columns else self._role(name)
+        is_personal = column.pii or column.source_name in self.masked
+        return ColumnAccount(name, holds, role, origin, self._missing(name, column), is_personal)
+
+    def _derived(self, column: DerivedColumn) -> ColumnAccount:
+        first = [column.derived_from] if isinstance(column.derived_from, str) else column.derived_from or []
+        sources = list(dict.fromkeys([*first, *column.inputs, *(test.column for test in column.when)]))
+        origin = f"Worked out from {' and '.join(f'“{source}”' for source in sources) or 'other columns'}."
+        return ColumnAccount(
+            column.name,
+            _holds(column.type),
+            self._role(column.name),
+            _GENERATED[column.generate] if column.generate else origin,
+            self._missing(column.name),
+            not self.masked.isdisjoint(sources),
+        )
+
+    def _role(self, name: str) -> str:
+        fact = self.source_map.gold_star.fact
+        place = self.source_map.gold_star.placements().get(name, [""])[0]
+        if name in self.source_map.meta.primary_key or (fact and name in fact.key_names):
+            return "Identifies the row"
+        if place == MEASURE:
+            return "Money that adds up" if fact and name in fact.additive_money_measures else "An amount"
+        if place.startswith("dim:"):
+            dimension = bare_name(place.removeprefix("dim:")).partition(".")[0]
+            return f"Describes the {dimension.removeprefix('dim_').replace('_', ' ')}"
+        return "A detail of the row" if place == DEGENERATE else "Kept in silver only"
+
+    def _missing(self, name: str, column: Column | None = None) -> str:
+        if self.outcome is None or self.outcome.blockers:
+            return "pending"
+        effect = self.outcome.columns.get(name)
+        policy = parse_missing_policy(column.missing_policy) if column else None
+        filling = "marked as unknown" if policy and policy.kind == "sentinel" else "filled in"
+        counts = {"empty": effect.nulls, filling: effect.filled} if effect else {}
+        return ", ".join(f"{rows:,} {what}" for what, rows in counts.items() if rows) or "none"
+
+
+def _holds(silver_type: str | None) -> str:
+    parsed = parse_type(silver_type)
+    return _KINDS.get(parsed.kind, "a whole number") if parsed else "not decided"

@@ -1,0 +1,55 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from apps.accounts.http import Request
+from apps.accounts.models import User
+from apps.builds.models import Checkpoint
+from apps.chain.pages.about.description import Account
+from apps.metrics.services import values
+from apps.metrics.views.lookup import open_book
+from apps.sources.models import Table
+from apps.workflow.state import TableState
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.masking import concealed
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.star.layout import gold_names
+
+
+@require_safe
+def table(request: Request, table_id: str) -> HttpResponse:
+    state, book = open_book(table_id)
+    context: dict[str, object] = {"state": state, "book": book, "purposes": state.table.purposes.all()}
+    if state.is_profiled:
+        account = _account(state)
+        exports = state.table.exports.select_related("repository").defer("written")
+        context |= {
+            "account": account,
+            "approved": state.rounds.in_force,
+            "numbers": book.numbers(by=values.stored) if book.approved else [],
+            "dashboards": state.table.dashboards.all(),
+            "exports": exports.order_by("repository_id", "-id").distinct("repository_id"),
+            "sharers": _sharers(state, account.source_map, request.user),
+        }
+    return render(request, "chain/about/table.html", context)
+
+
+def _account(state: TableState) -> Account:
+    """Of the approved map, which is what people downstream get. Failing that, of the map as it stands."""
+    if approved := state.rounds.in_force:
+        bundle = approved.submission.bundle.open()
+        source_map = SourceMap.from_plain(bundle.map)
+        outcome = Outcome.model_validate(bundle.outcome) if bundle.outcome else None
+    else:
+        source_map, outcome = state.draft.source_map, state.outcome
+    (shown,) = concealed([source_map], state.memo.masked)
+    return Account(shown, outcome, state.memo.masked)
+
+
+def _sharers(state: TableState, source_map: SourceMap, reader: User) -> list[tuple[str, list[str]]]:
+    """The other tables that look up dimensions which this one builds."""
+    shown = Checkpoint.objects.exclude(table__in=Table.objects.closed_to(reader))
+    latest = shown.order_by("table_id", "-id").distinct("table_id")
+    shared = {table_id: options.get("shared", []) for table_id, options in latest.values_list("table", "options")}
+    built = set(gold_names(source_map)).difference(shared.pop(state.table.pk, []))
+    return [(table_id, used) for table_id, names in shared.items() if (used := sorted(built.intersection(names)))]

@@ -1,0 +1,32 @@
+from django import forms
+from django.db.models import Q, QuerySet
+
+from apps.accounts.models import User
+from apps.audit.models import Event
+from apps.workflow.models import Stage, Standing
+
+
+class TableFilter(forms.Form):
+    search = forms.CharField(required=False, widget=forms.SearchInput({"placeholder": "Search tables"}))
+    stage = forms.ChoiceField(required=False, choices=[("", "Any stage"), *Stage.choices])
+    owner = forms.ModelChoiceField(User.objects.all(), required=False, empty_label="Any owner")
+
+    def narrow(self, standings: QuerySet[Standing]) -> QuerySet[Standing]:
+        self.is_valid()  # a filter that makes no sense is left out
+        if words := self.cleaned_data.get("search"):
+            standings = standings.filter(Q(table__id__icontains=words) | Q(table__relation__icontains=words))
+        if stage := self.cleaned_data.get("stage"):
+            standings = standings.filter(stage=stage)
+        if owner := self.cleaned_data.get("owner"):
+            standings = standings.filter(table__owner=owner)
+        return standings
+
+
+class EventFilter(forms.Form):
+    search = forms.CharField(required=False, widget=forms.SearchInput({"placeholder": "Person, table or action"}))
+
+    def narrow(self, events: QuerySet[Event]) -> QuerySet[Event]:
+        self.is_valid()
+        for word in self.cleaned_data.get("search", "").split():
+            events = events.filter(Q(actor__icontains=word) | Q(subject__icontains=word) | Q(action__icontains=word))
+        return events

@@ -1,0 +1,44 @@
+"""The audit log: whole, by table, and as a file."""
+
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from apps.accounts.http import Request
+from apps.accounts.models import User
+from apps.audit.models import Event
+from apps.audit.services import exported_lines
+from apps.chain.pages.home.forms import EventFilter
+from apps.core.downloads import saved_as
+from apps.workflow.access import closed_subjects
+from apps.workflow.lookup import state_of
+
+
+@require_safe
+def audit(request: Request) -> HttpResponse:
+    form = EventFilter(request.GET)
+    events = form.narrow(Event.objects.exclude(subject__in=closed_subjects(request.user)))
+    context = {"form": form, "latest": Event.objects.last(), **_page_of(request, events)}
+    return render(request, "chain/home/audit.html", context)
+
+
+@require_safe
+def timeline(request: Request, table_id: str) -> HttpResponse:
+    state = state_of(table_id)
+    events = Event.objects.filter(subject=state.table.audit_name)
+    return render(request, "chain/home/timeline.html", {"state": state, **_page_of(request, events)})
+
+
+@require_safe
+def export(request: Request) -> StreamingHttpResponse:
+    headers = saved_as("audit-log.jsonl")
+    lines = exported_lines(withheld=closed_subjects(request.user))
+    return StreamingHttpResponse(lines, content_type="application/jsonl", headers=headers)
+
+
+def _page_of(request: Request, events: QuerySet[Event]) -> dict[str, object]:
+    page = Paginator(events.reverse(), 100).get_page(request.GET.get("page"))
+    names = dict(User.objects.filter(username__in={event.actor for event in page}).values_list("username", "full_name"))
+    return {"page": page, "events": [(event, names.get(event.actor, event.actor)) for event in page]}

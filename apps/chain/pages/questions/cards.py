@@ -1,0 +1,125 @@
+"""Each question as one person sees it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from apps.accounts.models import Role, User
+from apps.questions import rules
+from apps.questions.memo import Item
+from apps.questions.models import Answer, Comment
+from apps.workflow.state import TableState
+from seshat_engine.dryrun.options import OptionEffect, QuestionEvidence, RowChange
+from seshat_engine.maps.chain import STEPS
+from seshat_engine.maps.defaults import DEFAULTS
+from seshat_engine.maps.steps.step import Step
+
+
+@dataclass(frozen=True)
+class OptionCard:
+    place: int
+    key: str  # empty for what the map says now
+    label: str
+    effect: OptionEffect | None  # None until it has been tried
+    current: OptionEffect | None
+    change: RowChange | None = None
+
+    @property
+    def difference(self) -> str:
+        ours, now = self.effect and self.effect.headline, self.current and self.current.headline
+        return f"{ours.total - now.total:+,f}" if ours and now and ours != now and ours.name == now.name else ""
+
+    @property
+    def adds(self) -> list[str]:
+        return _problems_of(self.effect, besides=self.current)
+
+    @property
+    def mends(self) -> list[str]:
+        return _problems_of(self.current, besides=self.effect) if self.effect and self.effect.headline else []
+
+
+def _problems_of(effect: OptionEffect | None, *, besides: OptionEffect | None) -> list[str]:
+    if effect is None or besides is None:
+        return []
+    return [message for cause, message in effect.problems.items() if cause not in besides.problems]
+
+
+@dataclass(frozen=True)
+class QuestionCard:
+    item: Item
+    reader: User
+    bar: str  # why the reader may not answer
+    answerers: list[User]
+    thread: list[Answer | Comment]  # without the answer that stands
+    evidence: QuestionEvidence | None
+
+    @property
+    def readings(self) -> list[OptionCard]:
+        ask, found = self.item.ask, self.evidence
+        if ask is None:
+            return []
+        current, effects, changes = (found.current, found.options, found.changes) if found else (None, {}, {})
+        return [OptionCard(0, "", ask.current, current, current)] + [
+            OptionCard(place, option.key, option.label, effects.get(option.key), current, changes.get(option.key))
+            for place, option in enumerate(ask.options, 1)
+        ]
+
+    @property
+    def row(self) -> RowChange | None:
+        return next(iter(self.evidence.changes.values()), self.evidence.example) if self.evidence else None
+
+    @property
+    def is_open(self) -> bool:
+        return self.item.status == "open"
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.item.subject) and self.item.status != "withdrawn"
+
+    @property
+    def may_answer(self) -> bool:
+        return self.is_live and not self.bar
+
+    @property
+    def is_yours(self) -> bool:
+        assignee = self.item.question.assignee
+        return self.is_open and self.may_answer and (assignee == self.reader or assignee not in self.answerers)
+
+    @property
+    def may_assign(self) -> bool:
+        return self.is_open and bool(self.answerers) and rules.may_assign(self.item, self.reader)
+
+    @property
+    def may_withdraw(self) -> bool:
+        return self.is_open and rules.may_withdraw(self.item, self.reader)
+
+    @property
+    def is_analyst(self) -> bool:
+        return self.reader.holds(Role.ANALYST)
+
+    @property
+    def step(self) -> Step | None:
+        return STEPS[self.item.ask.step - 1] if self.item.ask else None
+
+    @property
+    def default_rule(self) -> str:
+        return DEFAULTS.get(self.item.ask.default_source, "") if self.item.ask else ""
+
+
+def cards_for(reader: User, state: TableState, evidence: dict[int, QuestionEvidence]) -> list[QuestionCard]:
+    people, editors = list(state.table.readers), state.rounds.editor_ids
+    comments = Comment.objects.filter(question__table=state.table).select_related("author")
+    said: list[Answer | Comment] = [*state.memo.answers, *comments]
+    threads = defaultdict(list)
+    for entry in sorted(said, key=lambda entry: entry.created_at):
+        threads[entry.question_id].append(entry)
+    return [
+        QuestionCard(
+            item,
+            reader,
+            bar=rules.bar_to_answering(item, reader, editors),
+            answerers=[person for person in people if not rules.bar_to_answering(item, person, editors)],
+            thread=[entry for entry in threads[item.question.pk] if entry != item.answer],
+            evidence=evidence.get(item.question.pk) if item.ask else None,
+        )
+        for item in state.memo.items
+    ]

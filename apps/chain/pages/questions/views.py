@@ -1,0 +1,124 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from apps.accounts.http import Request
+from apps.chain.pages.questions.cards import cards_for
+from apps.chain.pages.questions.forms import AnswerForm, AssignForm, CommentForm, QuestionForm
+from apps.chain.services import answers
+from apps.chain.services.trials import OptionTrials, try_readings
+from apps.core.forms import refusals_on
+from apps.core.redirects import local_path
+from apps.workflow.lookup import state_of, table_or_404
+from apps.workflow.state import TableState
+
+
+def memo(request: Request, table_id: str) -> HttpResponse:
+    return _memo(request, table_id)
+
+
+def readings(request: Request, table_id: str) -> HttpResponse:
+    """A POST has the readings tried. Either way, the reply holds the totals that are ready."""
+    if request.method == "POST":
+        try_readings(table_or_404(table_id).pk, actor=request.user)
+    if not request.htmx:
+        return redirect("questions:memo", table_id)
+    state = state_of(table_id)
+    context = _listing(request, state) | {"out_of_band": True, "is_stale": request.GET.get("key") != state.dry_run_key}
+    return render(request, "chain/questions/_readings.html", context)
+
+
+@require_POST
+def answer(request: Request, table_id: str, question_id: str) -> HttpResponse:
+    table, form = table_or_404(table_id), AnswerForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            answers.answer(table.pk, question_id, **form.cleaned_data, actor=request.user)
+            messages.success(request, f"{question_id} is answered.")
+            return _back(request, table_id, question_id)
+    return _memo(request, table_id, refused=form, at=question_id)
+
+
+@require_POST
+def comment(request: Request, table_id: str, question_id: str) -> HttpResponse:
+    table, form = table_or_404(table_id), CommentForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            answers.comment(table.pk, question_id, **form.cleaned_data, actor=request.user)
+            return _back(request, table_id, question_id)
+    return _memo(request, table_id, refused=form, at=question_id)
+
+
+@require_POST
+def assign(request: Request, table_id: str, question_id: str) -> HttpResponse:
+    table, form = table_or_404(table_id), AssignForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            answers.assign(table.pk, question_id, **form.cleaned_data, actor=request.user)
+            return _back(request, table_id, question_id)
+    return _memo(request, table_id, refused=form, at=question_id)
+
+
+@require_POST
+def raise_by_hand(request: Request, table_id: str) -> HttpResponse:
+    table, form = table_or_404(table_id), QuestionForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            question = answers.raise_by_hand(table.pk, **form.cleaned_data, actor=request.user)
+            return _back(request, table_id, str(question))
+    return _memo(request, table_id, new_question=form)
+
+
+@require_POST
+def refer(request: Request, table_id: str, question_id: str) -> HttpResponse:
+    answers.refer(table_or_404(table_id).pk, question_id, actor=request.user)
+    messages.success(request, f"{question_id} is now with the data owner.")
+    return _back(request, table_id, question_id)
+
+
+@require_POST
+def take_back(request: Request, table_id: str, question_id: str) -> HttpResponse:
+    answers.take_back(table_or_404(table_id).pk, question_id, actor=request.user)
+    return _back(request, table_id, question_id)
+
+
+@require_POST
+def withdraw(request: Request, table_id: str, question_id: str) -> HttpResponse:
+    answers.withdraw(table_or_404(table_id).pk, question_id, actor=request.user)
+    return _back(request, table_id, question_id)
+
+
+def _memo(
+    request: Request,
+    table_id: str,
+    *,
+    refused: forms.Form | None = None,
+    at: str = "",
+    new_question: QuestionForm | None = None,
+) -> HttpResponse:
+    context = _listing(request, state_of(table_id))
+    context |= {"refused": refused, "refused_at": at, "new_question": new_question or QuestionForm()}
+    return render(request, "chain/questions/memo.html", context)
+
+
+def _listing(request: Request, state: TableState) -> dict[str, object]:
+    tried = OptionTrials(state)
+    cards = cards_for(request.user, state, tried.evidence)
+    lists = {
+        "all": cards,
+        "open": [card for card in cards if card.is_open],
+        "yours": [card for card in cards if card.is_yours],
+    }
+    show = request.GET.get("show", "")
+    show = show if show in lists else "all"
+    return {"state": state, "readings": tried, "lists": lists, "show": show, "cards": lists[show]}
+
+
+def _back(request: Request, table_id: str, question_id: str) -> HttpResponse:
+    """To the page that the form named, or else to the question in the memo."""
+    if wanted := local_path(request.POST.get("next", "")):
+        return redirect(wanted)
+    return redirect(f"{reverse('questions:memo', args=[table_id])}#{question_id}")

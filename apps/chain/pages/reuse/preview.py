@@ -1,0 +1,65 @@
+"""Shows a proposal, and carries it signed in the page, so that what is applied is exactly what was shown."""
+
+import json
+from datetime import timedelta
+
+from django.core import signing
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.chain.services.reuse import MapProposal
+from apps.core.errors import Conflict
+from apps.workflow.state import TableState
+from seshat_engine.maps import chain, rules
+from seshat_engine.maps.checks import static_blockers
+from seshat_engine.maps.differences import describe_changes
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.masking import concealed
+from seshat_engine.maps.questions import raise_questions
+
+_SHELF_LIFE = timedelta(hours=1)
+
+
+def show(request: Request, state: TableState, proposal: MapProposal, *, title: str, back: str) -> HttpResponse:
+    """`back` is where Cancel and Apply both lead."""
+    profile, proposed = state.draft.run.counts, proposal.source_map
+    masked = state.memo.masked | {column.source_name for column in proposed.columns if rules.is_flagged(column)}
+    asked = {(ask.key, ask.fingerprint) for ask in state.memo.asks.values()}
+    asks = raise_questions(profile, proposed, sensitive=state.memo.sensitive)
+    is_analyst = request.user.holds(Role.ANALYST)
+    context = {
+        "state": state,
+        "title": title,
+        "back": back,
+        "proposal": proposal,
+        "changes": describe_changes(*concealed([state.draft.source_map, proposed], masked)),
+        "blockers": static_blockers(proposed, list(profile.by_name), masked=state.memo.masked),
+        "asks": [ask for ask in asks if ask.settled_by is None and (ask.key, ask.fingerprint) not in asked],
+        "touched_steps": sorted({one.step for one in set(chain.subjects(profile, proposed)) - {*state.draft.subjects}}),
+        "signed": _sign(request, proposal, back) if is_analyst else "",
+    }
+    return render(request, "chain/reuse/preview.html", context)
+
+
+def accepted(request: Request, table_id: str) -> tuple[MapProposal, str]:
+    """The proposal that a preview sent back, and where to go once it is applied."""
+    try:
+        signed = request.POST.get("proposal", "")
+        revision, document, summary, is_decided, back = signing.loads(
+            signed, salt=_salt(request, table_id), max_age=_SHELF_LIFE
+        )
+    except signing.BadSignature:
+        raise Conflict("This preview has expired, and nothing was changed. Make it again.") from None
+    return MapProposal(table_id, revision, SourceMap.model_validate_json(document), summary, is_decided), back
+
+
+def _sign(request: Request, proposal: MapProposal, back: str) -> str:
+    document = json.dumps(proposal.source_map.to_plain())
+    parts = [proposal.seen_revision, document, proposal.summary, proposal.is_decided, back]
+    return signing.dumps(parts, salt=_salt(request, proposal.table_id), compress=True)
+
+
+def _salt(request: Request, table_id: str) -> str:
+    return f"proposal {table_id} {request.user.pk}"

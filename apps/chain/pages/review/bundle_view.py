@@ -1,0 +1,188 @@
+"""A bundle, laid out for someone who must decide whether to sign it. All that is live here is what to mask."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from seshat_engine.bundle import Bundle, DecisionRecord, QuestionRecord
+from seshat_engine.maps import rules
+from seshat_engine.maps.defaults import DEFAULTS, Departure, departures
+from seshat_engine.maps.document import Column, DerivedColumn, Deviation, RowFilter, SourceMap
+from seshat_engine.maps.masking import concealed
+from seshat_engine.maps.outcome import ColumnEffect, FilterEffect, Outcome
+from seshat_engine.maps.star import layout
+from seshat_engine.profile.model import SENSITIVE, Profile
+
+
+@dataclass(frozen=True)
+class ColumnLine:
+    column: Column
+    personal_class: str  # empty unless the map or the profile says that it stands for people
+    place: str
+    cleaning: list[str]
+    effect: ColumnEffect | None
+    decisions: list[DecisionRecord]  # those that came with a reason
+
+
+@dataclass(frozen=True)
+class MeasureTotal:
+    """A measure on its way from source to silver."""
+
+    name: str
+    before: Decimal | None
+    dropped: Decimal
+    filled: Decimal
+    after: Decimal
+
+
+@dataclass(frozen=True)
+class BundleView:
+    bundle: Bundle
+    masked: frozenset[str]
+
+    @cached_property
+    def signed_map(self) -> SourceMap:
+        return SourceMap.model_validate(self.bundle.map)
+
+    @cached_property
+    def flagged_since(self) -> frozenset[str]:
+        """Governance ruled on what the map names of the columns that were flagged then, but not on these."""
+        marked = {column.source_name for column in self.signed_map.columns if rules.is_flagged(column)}
+        return self.masked - marked - self.profile.sensitive_columns
+
+    @cached_property
+    def source_map(self) -> SourceMap:
+        return concealed([self.signed_map], self.flagged_since)[0]
+
+    @property
+    def hides_values(self) -> bool:
+        return self.source_map != self.signed_map
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile.model_validate(self.bundle.profile)
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        return Outcome.model_validate(self.bundle.outcome) if self.bundle.outcome else None
+
+    @cached_property
+    def columns(self) -> list[ColumnLine]:
+        places, effects = layout.places(self.source_map), self.outcome.columns if self.outcome else {}
+        reasoned: dict[str, dict[str, DecisionRecord]] = {}
+        for made in self.bundle.decisions:
+            if made.reason:
+                reasoned.setdefault(made.subject, {})[made.reason] = made
+        return [
+            ColumnLine(
+                column,
+                self._personal_class(column),
+                layout.describe_place(places.get(column.rename_to or "", column.gold_placement)),
+                _cleaning(column),
+                effects.get(column.rename_to or ""),
+                [*reasoned.get(column.source_name, {}).values()],
+            )
+            for column in self.source_map.columns
+        ]
+
+    @property
+    def personal_kept(self) -> list[ColumnLine]:
+        return [line for line in self.columns if line.personal_class and line.column.is_kept]
+
+    @property
+    def personal_dropped(self) -> list[str]:
+        return [line.column.source_name for line in self.columns if line.personal_class and not line.column.is_kept]
+
+    @property
+    def answers(self) -> list[QuestionRecord]:
+        return [asked for asked in self.bundle.questions if asked.status in ("open", "answered")]
+
+    @property
+    def rulings(self) -> list[QuestionRecord]:
+        """They also cover a personal column that was unmarked, or that is dropped while a rule reads it."""
+        return [asked for asked in self.answers if asked.owner == "governance"]
+
+    @property
+    def deviations(self) -> list[tuple[Deviation, str]]:
+        """Each with the default that it departs from."""
+        return [(deviation, DEFAULTS.get(deviation.id, "")) for deviation in self.source_map.defaults.deviations]
+
+    @cached_property
+    def unrecorded(self) -> list[tuple[Departure, str]]:
+        """Where an imported map departs from a default and does not say so."""
+        recorded = {deviation.id for deviation in self.source_map.defaults.deviations}
+        found = departures(self.profile, self.source_map)
+        return [(departure, DEFAULTS[departure.id]) for departure in found if departure.id not in recorded]
+
+    @property
+    def filters(self) -> list[tuple[RowFilter, str, FilterEffect | None]]:
+        effects = {effect.id: effect for effect in (self.outcome.filters if self.outcome else ())}
+        return [(rule, rules.describe_filter(rule), effects.get(rule.id)) for rule in self.source_map.row_filters]
+
+    @property
+    def totals(self) -> list[MeasureTotal]:
+        if (outcome := self.outcome) is None:
+            return []
+        return [
+            MeasureTotal(
+                name,
+                outcome.sums_before.get(name),
+                outcome.sums_dropped.get(name, Decimal()),
+                outcome.sums_filled.get(name, Decimal()),
+                after,
+            )
+            for name, after in outcome.sums.items()
+        ]
+
+    @property
+    def derived(self) -> list[tuple[DerivedColumn, str, int | None]]:
+        """Each with its rule in words and, for a flag, the rows on which it is true."""
+        flags = self.outcome.flags if self.outcome else {}
+        return [(one, rules.describe_derived(one), flags.get(one.name)) for one in self.source_map.derived_columns]
+
+    @property
+    def figures(self) -> dict[str, int | Decimal]:
+        """The numbers that two revisions are compared by."""
+        if (outcome := self.outcome) is None:
+            return {}
+        return {
+            "Source rows": outcome.source_rows,
+            "Rows dropped": outcome.dropped_rows,
+            "Silver rows": outcome.silver_rows,
+            **{f"Sum of {name}": total for name, total in outcome.sums.items()},
+            **{f"Rows where {name}": rows for name, rows in outcome.flags.items()},
+            **{f"NULLs in {name}": one.nulls for name, one in outcome.columns.items() if one.nulls},
+            **{f"Filled in {name}": one.filled for name, one in outcome.columns.items() if one.filled},
+            **{f"Remapped in {name}": one.remapped for name, one in outcome.columns.items() if one.remapped},
+            **{f"Members of {name}": one.members for name, one in outcome.dimensions.items()},
+        }
+
+    def _personal_class(self, column: Column) -> str:
+        measured = self.profile.by_name.get(column.source_name)
+        for found in (column.pii_class, measured and measured.pii):
+            if found in (*SENSITIVE, "staff"):
+                return str(found)
+        return "personal" if column.pii else ""
+
+
+def _cleaning(column: Column) -> list[str]:
+    policy, constant = rules.missing_rule(column)
+    spelling = column.number_format.model_dump(exclude_defaults=True) if column.number_format else {}
+    steps = [
+        column.repair_encoding and "encoding damage is repaired",
+        column.null_tokens and f"{_quoted(column.null_tokens)} read as NULL",
+        column.letter_case and f"{column.letter_case} case",
+        column.date_format and f"dates as {column.date_format}",
+        column.time_zone and f"written in {column.time_zone}",
+        spelling and "numbers with " + ", ".join(f"{part} “{mark}”" for part, mark in spelling.items()),
+        column.true_values and f"true is {_quoted(column.true_values)}",
+        column.false_values and f"false is {_quoted(column.false_values)}",
+        column.fill_from and f"missing is computed as {rules.describe_term(column.fill_from)}",
+        policy != "null" and f"missing becomes “{constant}” ({policy})",
+        column.transform and "stored as a keyed hash",
+    ]
+    return [step for step in steps if isinstance(step, str) and step]
+
+
+def _quoted(texts: list[str]) -> str:
+    return ", ".join(f"“{text}”" for text in texts)

@@ -1,0 +1,100 @@
+"""What changed between an earlier round's bundle and this one."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from apps.chain.pages.review.bundle_view import BundleView
+from apps.chain.pages.review.choices import STEP_TITLES
+from apps.mapping.models import Revision
+from apps.reviews.rounds import Round
+from seshat_engine.bundle import QuestionRecord
+from seshat_engine.maps.differences import MapChange, describe_changes
+from seshat_engine.maps.facts import listed
+from seshat_engine.maps.masking import concealed
+
+
+@dataclass(frozen=True)
+class CountChange:
+    name: str
+    before: int | Decimal | None
+    after: int | Decimal | None
+
+    @property
+    def difference(self) -> str:
+        return f"{Decimal(self.after or 0) - Decimal(self.before or 0):+,f}"
+
+
+@dataclass(frozen=True)
+class RoundComparison:
+    earlier: Round
+    now: BundleView
+
+    @cached_property
+    def then(self) -> BundleView:
+        return BundleView(self.earlier.submission.bundle.open(), self.now.masked)
+
+    @cached_property
+    def _changes(self) -> list[MapChange]:
+        hidden = self.then.flagged_since | self.now.flagged_since
+        return describe_changes(*concealed([self.then.signed_map, self.now.signed_map], hidden))
+
+    @property
+    def changes(self) -> list[MapChange]:
+        """Details are folded away only behind a change that they follow from."""
+        return [change for change in self._changes if not change.is_detail] or self._changes
+
+    @property
+    def details(self) -> list[MapChange]:
+        return self._changes[len(self.changes) :]
+
+    @cached_property
+    def revisions(self) -> list[Revision]:
+        """These are append-only, so they are as fixed as the bundles on either side."""
+        first, last = (one.bundle.provenance.revision for one in (self.then, self.now))
+        between = Revision.objects.filter(table=self.earlier.submission.table_id, number__gt=first, number__lte=last)
+        return list(between.defer("document").select_related("author"))
+
+    @property
+    def reasons(self) -> list[tuple[str, str]]:
+        """The new ones, each once and with what it is about."""
+        before, after = _reasons(self.then), _reasons(self.now)
+        found: dict[str, list[str]] = {}
+        for about, reason in after:
+            if (about, reason) not in before:
+                found.setdefault(reason, []).append(about)
+        return [(reason, listed([*dict.fromkeys(abouts)], limit=4)) for reason, abouts in found.items()]
+
+    @property
+    def answers(self) -> list[QuestionRecord]:
+        known = {(asked.id, asked.resolution) for asked in self.then.answers}
+        return [asked for asked in self.now.answers if (asked.id, asked.resolution) not in known]
+
+    @property
+    def shifts(self) -> list[CountChange]:
+        before, after = self.then.figures, self.now.figures
+        found = [CountChange(name, before.get(name), after.get(name)) for name in after | before]
+        return [shift for shift in found if shift.before != shift.after]
+
+    @property
+    def has_other_rows(self) -> bool:
+        return self.then.bundle.provenance.snapshot_fingerprint != self.now.bundle.provenance.snapshot_fingerprint
+
+
+def comparisons(earlier: list[Round], now: BundleView) -> list[RoundComparison]:
+    """With the last approval, and with a rejection after it. The rejection alone would hide what came before it."""
+    approved = next((one for one in earlier if one.was_approved), None)
+    reviewed = next((one for one in earlier if one.was_approved or one.status == "rejected"), None)
+    return [RoundComparison(one, now) for one in dict.fromkeys([approved, reviewed]) if one]
+
+
+def _reasons(reading: BundleView) -> dict[tuple[str, str], None]:
+    """What the decisions and the map say for themselves, in order."""
+    source_map = reading.source_map
+    said = [
+        *((made.subject or STEP_TITLES[made.step], made.reason) for made in reading.bundle.decisions),
+        *((column.source_name, column.reason) for column in source_map.columns),
+        *((rule.id, rule.reason) for rule in source_map.row_filters),
+        *((deviation.id, deviation.reason) for deviation in source_map.defaults.deviations),
+    ]
+    return dict.fromkeys((about, reason) for about, reason in said if reason)

@@ -1,0 +1,102 @@
+"""The review page's buttons. A refused press draws the page as it is now, with what was typed."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role, User
+from apps.accounts.services import person_named
+from apps.chain.pages.review import choices
+from apps.chain.pages.review.views import draw, round_or_404
+from apps.chain.services import review
+from apps.core.errors import Invalid, Refused
+from apps.reviews import services as reviews
+from apps.reviews.rules import REVIEWER_ROLES
+from apps.workflow.lookup import state_of, table_or_404
+from seshat_engine.maps.document import SourceMap
+
+
+def _press(act: Callable[[Request, str, str], str]) -> Callable[[Request, str], HttpResponse]:
+    """`act` takes the table's id and the digest that the page showed, and returns what to tell the person."""
+
+    @require_POST
+    @wraps(act)
+    def view(request: Request, table_id: str) -> HttpResponse:
+        table = table_or_404(table_id)
+        try:
+            messages.success(request, act(request, table.pk, request.POST.get("digest", "")))
+        except Refused as refusal:
+            state = state_of(table.pk)
+            shown = state.rounds.in_force if "reason" in request.POST else None  # where the form to revoke is
+            return draw(
+                request, state, shown, status=refusal.status, refusal=refusal, chosen=request.POST.getlist("reviewer")
+            )
+        return redirect("review:page", table.pk)
+
+    return view
+
+
+@_press
+def submit(request: Request, table_id: str, digest: str) -> str:
+    reviews.check_may_submit(request.user)
+    reviewers = [person_named(username) for username in request.POST.getlist("reviewer")]
+    review.submit(table_id, digest=digest, reviewers=reviewers, actor=request.user)
+    return f"Signed and sent to {' and '.join(map(str, reviewers))}."
+
+
+@_press
+def withdraw(request: Request, table_id: str, digest: str) -> str:
+    review.withdraw(table_id, digest=digest, actor=request.user)
+    return "Withdrawn. You can submit the map again at any time."
+
+
+@_press
+def hand_over(request: Request, table_id: str, digest: str) -> str:
+    request.user.require(Role.ANALYST, *REVIEWER_ROLES, to="hand a review to someone else")
+    # Not `person_named`: a reviewer who has been deactivated is the likeliest one to be replaced.
+    leaving = next((one for one in User.objects.all() if one.username == request.POST.get("leaving")), None)
+    if leaving is None:
+        raise Invalid("Choose the reviewer to replace.")
+    taking = person_named(request.POST.get("taking", ""))
+    review.hand_over(table_id, digest=digest, leaving=leaving, taking=taking, actor=request.user)
+    return f"Handed to {taking}."
+
+
+@_press
+def verdict(request: Request, table_id: str, digest: str) -> str:
+    comment = request.POST.get("comment", "")
+    if request.POST.get("verdict") == "approve":
+        review.approve(table_id, digest=digest, comment=comment, actor=request.user)
+        return "You approved this revision."
+    request.user.require(*REVIEWER_ROLES, to="review a map")
+    if request.POST.get("verdict") != "reject":
+        raise Invalid("Choose Approve or Reject.")
+    review.reject(table_id, digest=digest, reason=comment, actor=request.user)
+    return "You rejected this revision. The analyst sees your reason and your comments."
+
+
+@_press
+def revoke(request: Request, table_id: str, digest: str) -> str:
+    review.revoke(table_id, digest=digest, reason=request.POST.get("reason", ""), actor=request.user)
+    return "The approval is revoked, and the gate is open."
+
+
+@require_POST
+def remark(request: Request, table_id: str, submission_id: int) -> HttpResponse:
+    state = state_of(table_id)
+    shown = round_or_404(state, submission_id)
+    topics = choices.topics(SourceMap.model_validate(shown.submission.bundle.open().map))
+    topic = topics.get(request.POST.get("about", ""), topics["map"])
+    try:
+        text = request.POST.get("text", "")
+        reviews.remark(shown.submission, step=topic.step, column=topic.column, text=text, actor=request.user)
+    except Invalid as refusal:
+        # htmx swaps in nothing but a success.
+        return draw(request, state, shown, status=200 if request.htmx else refusal.status, remark_refusal=refusal)
+    return redirect(reverse("review:round", args=[table_id, submission_id]) + "#comments")

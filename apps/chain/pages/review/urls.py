@@ -1,0 +1,20 @@
+from django.urls import include, path
+
+from apps.chain.pages.review import post_handlers, views
+
+_OF_A_TABLE = [
+    path("", views.page, name="page"),
+    path("submit/", post_handlers.submit, name="submit"),
+    path("withdraw/", post_handlers.withdraw, name="withdraw"),
+    path("hand-over/", post_handlers.hand_over, name="hand_over"),
+    path("verdict/", post_handlers.verdict, name="verdict"),
+    path("revoke/", post_handlers.revoke, name="revoke"),
+    path("<int:submission_id>/", views.one_round, name="round"),
+    path("<int:submission_id>/comments/", post_handlers.remark, name="remark"),
+]
+
+app_name = "review"
+urlpatterns = [
+    path("review-policy/", views.policy, name="policy"),
+    path("tables/<slug:table_id>/review/", include(_OF_A_TABLE)),
+]

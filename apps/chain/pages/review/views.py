@@ -1,0 +1,125 @@
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role, User
+from apps.chain.pages.review import choices
+from apps.chain.pages.review.bundle_view import BundleView
+from apps.chain.pages.review.comparison import comparisons
+from apps.chain.pages.review.forms import PolicyForm
+from apps.core.forms import refusals_on
+from apps.reviews import services as reviews
+from apps.reviews.models import Policy, Remark
+from apps.reviews.rounds import Round
+from apps.reviews.rules import REVIEWER_ROLES
+from apps.workflow.alarms import drift_since
+from apps.workflow.lookup import state_of
+from apps.workflow.state import TableState
+from seshat_engine.exports.export import signed_artifacts
+
+_Context = dict[str, object]
+_Remarks = list[tuple[Remark, str]]  # each with what it is about
+
+
+@require_safe
+def page(request: Request, table_id: str) -> HttpResponse:
+    return draw(request, state_of(table_id))
+
+
+@require_safe
+def one_round(request: Request, table_id: str, submission_id: int) -> HttpResponse:
+    state = state_of(table_id)
+    return draw(request, state, round_or_404(state, submission_id))
+
+
+def policy(request: Request) -> HttpResponse:
+    request.user.require(Role.ADMIN, to="set how many reviewers a map needs")
+    form = PolicyForm(request.POST or None, initial={"number": Policy.current().reviewers_required})
+    if form.is_valid():
+        with refusals_on(form):
+            reviews.require_reviewers(form.cleaned_data["number"], actor=request.user)
+            messages.success(request, "Saved. It holds for every map that is submitted from now on.")
+            return redirect("review:policy")
+    context = {"form": form, "reviewers": User.objects.holding(*REVIEWER_ROLES).count()}
+    return render(request, "chain/review/policy.html", context)
+
+
+def round_or_404(state: TableState, submission_id: int) -> Round:
+    for one in state.rounds.all:
+        if one.submission.pk == submission_id:
+            return one
+    raise Http404
+
+
+def draw(
+    request: Request, state: TableState, shown: Round | None = None, *, status: int = 200, **extra: object
+) -> HttpResponse:
+    """The round that is asked for; else the one that is waiting or clears the gate; else the way to the next."""
+    if shown is None and state.is_profiled:
+        shown = state.rounds.in_force if state.is_cleared else state.rounds.pending
+    if shown:
+        template, context = "round", _of_round(state, shown, request.user)
+    else:
+        template, context = "prepare", _of_next_round(state, request.user) if state.is_profiled else {}
+    return render(request, f"chain/review/{template}.html", {"state": state, **context, **extra}, status=status)
+
+
+def _of_round(state: TableState, shown: Round, person: User) -> _Context:
+    rounds, bundle = state.rounds, shown.submission.bundle.open()
+    objections = {one: reviews.objection_to(one, rounds) for one in shown.seats.values() if shown.is_pending}
+    replaceable = [one for one in shown.awaited if shown.is_pending and (one == person or person.holds(Role.ANALYST))]
+    reading, earlier, remarks = BundleView(bundle, state.memo.masked), rounds.before(shown.submission), _remarks(state)
+    return {
+        "round": shown,
+        "reading": reading,
+        "comparisons": comparisons(earlier, reading),
+        "rejections": _rejections(earlier, remarks),
+        "remarks": remarks.get(shown.submission.pk, []),
+        "topics": choices.topics(reading.source_map),
+        "files": signed_artifacts(bundle, shown.clearance() if shown.status == "approved" else None),
+        "is_in_force": shown == rounds.in_force,
+        "drift": drift_since(shown.submission, state) if shown.is_pending else [],
+        "objections": [objections[one] for one in shown.awaited if objections.get(one)],
+        "may_decide": person in objections and not objections[person],
+        "may_withdraw": shown.is_pending and person.holds(Role.ANALYST),
+        "may_revoke": shown == rounds.in_force and person.holds(*REVIEWER_ROLES),
+        "may_comment": person.holds(Role.ANALYST, *REVIEWER_ROLES),
+        "replaceable": replaceable,
+        "candidates": choices.candidates(rounds) if replaceable else None,
+    }
+
+
+def _of_next_round(state: TableState, person: User) -> _Context:
+    may_submit = person.holds(Role.ANALYST)
+    reading = None if state.blockers else BundleView(state.bundle.open(), state.memo.masked)
+    return {
+        "reading": reading,
+        "files": reading.bundle.files if reading else {},
+        "comparisons": comparisons(state.rounds.all, reading) if reading else [],
+        "rejections": _rejections(state.rounds.all, _remarks(state)),
+        "mendings": choices.mendings(state),
+        "may_submit": may_submit,
+        "required": Policy.current().reviewers_required,
+        "candidates": choices.candidates(state.rounds, submitter=person if may_submit else None),
+    }
+
+
+def _rejections(earlier: list[Round], remarks: dict[int, _Remarks]) -> list[tuple[Round, _Remarks, bool]]:
+    """Each with its comments, and whether no approval has come after it."""
+    settled = next((one.submission.pk for one in earlier if one.status == "approved"), 0)
+    return [
+        (one, remarks.get(one.submission.pk, []), one.submission.pk > settled)
+        for one in earlier
+        if one.status in ("rejected", "revoked")
+    ]
+
+
+def _remarks(state: TableState) -> dict[int, _Remarks]:
+    """By submission."""
+    found: dict[int, _Remarks] = {}
+    for remark in Remark.objects.filter(submission__table=state.table).select_related("author"):
+        about = remark.column or choices.STEP_TITLES.get(remark.step or 0, "the whole map")
+        found.setdefault(remark.submission_id, []).append((remark, about))
+    return found

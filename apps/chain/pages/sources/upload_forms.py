@@ -1,0 +1,88 @@
+from typing import Any
+
+from django import forms
+
+from seshat_engine.readers.files import FilePreview, ReadOptions
+
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16-le": "UTF-16, little-endian",
+    "utf-16-be": "UTF-16, big-endian",
+    "cp1252": "Western (cp1252)",
+    "mac-roman": "Western, old Mac",
+    "cp850": "Western, DOS (cp850)",
+    "cp1250": "Central European (cp1250)",
+    "iso8859-2": "Central European (ISO 8859-2)",
+    "cp1257": "Baltic (cp1257)",
+    "cp1254": "Turkish (cp1254)",
+    "cp1253": "Greek (cp1253)",
+    "cp1251": "Cyrillic (cp1251)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "cp866": "Cyrillic, DOS (cp866)",
+    "cp1256": "Arabic (cp1256)",
+    "cp1255": "Hebrew (cp1255)",
+    "cp874": "Thai (cp874)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp949": "Korean (cp949)",
+}
+_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar |", " ": "Space", ":": "Colon", "^": "Caret ^"}
+_SEPARATORS |= {"~": "Tilde ~", "\x1f": "Unit separator"}
+_NO_QUOTE = "none"  # an empty choice already means "detect it"
+_QUOTES = {'"': 'Double "', "'": "Single '", _NO_QUOTE: "None"}
+
+
+class TableIdForm(forms.Form):
+    table_id = forms.CharField(
+        max_length=63,
+        help_text="Its folder's name in git, so it never changes. Lower-case letters, digits and _.",
+        widget=forms.TextInput({"class": "code", "autocomplete": "off", "spellcheck": "false"}),
+    )
+
+
+class ReadingForm(forms.Form):
+    """Corrections to how one file is read. An empty field leaves it to detection."""
+
+    sheet = forms.CharField(required=False, strip=False, widget=forms.Select)
+    encoding = forms.CharField(required=False, widget=forms.Select)
+    separator = forms.CharField(required=False, strip=False, widget=forms.Select)
+    quote = forms.CharField(required=False, widget=forms.Select)
+    header_row = forms.IntegerField(required=False, min_value=0, help_text="Its line, or 0 if there is none.")
+    keep_footer = forms.BooleanField(label="Keep closing rows that look like totals", required=False)
+    set_aside_ragged = forms.BooleanField(label="Set ragged rows aside, on record", required=False)
+
+    @classmethod
+    def showing(cls, options: ReadOptions, seen: FilePreview | None) -> "ReadingForm":
+        """Offers what applies to the file's format, and says what was detected."""
+        given, found = _as_typed(options), _as_typed(seen.options if seen else ReadOptions())
+        form = cls(initial=given)
+        sheets = {name: name for name in (seen.sheets if seen else [])}
+        offers = {"sheet": sheets, "encoding": _ENCODINGS, "separator": _SEPARATORS, "quote": _QUOTES}
+        for name, labels in offers.items():
+            detected = f"Detected: {labels.get(found[name], found[name])}" if found[name] else "Detect"
+            own = {given[name]: given[name]} if given[name] and given[name] not in labels else {}
+            form.fields[name].widget.choices = [("", "Detect" if given[name] else detected), *(labels | own).items()]
+        if found["header_row"] is not None:
+            form.fields["header_row"].widget.attrs["placeholder"] = f"Detected: {found['header_row']}"
+        for name in _not_applying(options, seen):
+            del form.fields[name]
+        return form
+
+    @property
+    def options(self) -> ReadOptions:
+        typed = self.cleaned_data
+        chosen = {name: value or None for name, value in typed.items()} | {"header_row": typed["header_row"]}
+        return ReadOptions.model_validate(chosen | ({"quote": ""} if typed["quote"] == _NO_QUOTE else {}))
+
+
+def _as_typed(options: ReadOptions) -> dict[str, Any]:
+    return options.model_dump() | ({"quote": _NO_QUOTE} if options.quote == "" else {})
+
+
+def _not_applying(options: ReadOptions, seen: FilePreview | None) -> list[str]:
+    if seen is None:
+        return [] if options.sheet else ["sheet"]
+    if seen.kind == "parquet":
+        return list(ReadOptions.model_fields)
+    return ["encoding", "separator", "quote"] if seen.kind == "excel" else ["sheet"]

@@ -1,0 +1,123 @@
+"""Uploading files, and the preview in which the uploader confirms or corrects how they are read."""
+
+from pathlib import PurePath
+from typing import cast
+from uuid import UUID
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.chain.pages.sources.upload_forms import ReadingForm, TableIdForm
+from apps.chain.services import tables
+from apps.core.forms import refusals_on
+from apps.sources import deliveries
+from apps.sources.columns import sensitive_columns
+from apps.sources.models import Connection, Delivery, Upload
+from apps.sources.previews import masked_preview
+from apps.sources.receiving import ReceivedFile
+from apps.workflow.lookup import table_or_404
+from seshat_engine import limits
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.readers.files import ReadOptions
+
+
+def add(request: Request, table_id: str | None = None) -> HttpResponse:
+    """Offers each kind of source, for a new table or in place of a table's present one."""
+    request.user.require(Role.ANALYST, to="add a table")
+    table = table_or_404(table_id) if table_id else None
+    form = forms.Form(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_on(form):
+            files = cast(list[ReceivedFile], request.FILES.getlist("files"))
+            url = deliveries.receive(files, actor=request.user, meant_for=table).get_absolute_url()
+            return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
+    context = {
+        "form": form,
+        "table": table,
+        "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        "limit": limits.FILE_BYTES.value,
+        "connections": Connection.objects.open_to(request.user),
+        "is_admin": request.user.holds(Role.ADMIN),
+        "waiting": deliveries.waiting_for(request.user),
+    }
+    return render(request, "chain/sources/add.html", context)
+
+
+def preview(request: Request, delivery_id: UUID, position: int = 0) -> HttpResponse:
+    delivery = get_object_or_404(Delivery, pk=delivery_id, uploaded_by=request.user)
+    if delivery.confirmed_at:  # the Back button, or a second click
+        return redirect(delivery.meant_for or "home")
+    upload = get_object_or_404(delivery.uploads, position=position)
+    reading, naming = ReadingForm(request.POST if request.method == "POST" else None), _naming(request, delivery)
+    if reading.is_valid():
+        _correct(request, upload, reading.options)
+    if reading.is_valid() and naming.is_valid() and _was_shown(request, reading.options):
+        with refusals_on(naming):
+            if delivery.meant_for:
+                job = tables.read_from_upload(delivery.meant_for.pk, delivery, actor=request.user)
+            else:
+                job = tables.add_uploaded_table(delivery, naming.cleaned_data["table_id"], actor=request.user)
+            return redirect("table", job.table_id)
+    return render(request, "chain/sources/preview.html", {"naming": naming, "refused": reading, **_shown(upload)})
+
+
+@require_POST
+def discard(request: Request, delivery_id: UUID) -> HttpResponse:
+    delivery = get_object_or_404(Delivery, pk=delivery_id, uploaded_by=request.user)
+    deliveries.discard(delivery, actor=request.user)
+    messages.success(request, "The upload is deleted.")
+    return redirect("sources:table", delivery.meant_for_id) if delivery.meant_for_id else redirect("sources:add")
+
+
+def _correct(request: Request, upload: Upload, options: ReadOptions) -> None:
+    deliveries.correct(upload, options, actor=request.user)
+    if "for_all" in request.POST:
+        for other in upload.delivery.uploads.exclude(pk=upload.pk):
+            deliveries.correct(other, options, actor=request.user)
+        messages.success(request, "Every file is now read in this way.")
+
+
+def _was_shown(request: Request, options: ReadOptions) -> bool:
+    """Nobody confirms a reading whose preview they have not had."""
+    if request.POST.get("shown") == _look_of(options):
+        return True
+    messages.warning(request, "You changed how the file is read. Check the new preview, then confirm.")
+    return False
+
+
+def _look_of(options: ReadOptions) -> str:
+    return fingerprint(options.model_dump(exclude={"set_aside_ragged"}))  # a preview leaves those out either way
+
+
+def _naming(request: Request, delivery: Delivery) -> forms.Form:
+    typed = request.POST if "confirm" in request.POST else None
+    if delivery.meant_for:
+        return forms.Form(typed)
+    proposed = tables.free_table_id(PurePath(delivery.uploads.earliest("position").name).stem)
+    return TableIdForm(typed, initial={"table_id": request.POST.get("table_id", proposed)})
+
+
+def _shown(upload: Upload) -> dict[str, object]:
+    delivery, seen, problem = upload.delivery, None, ""
+    _, options = deliveries.reading_of(upload)
+    try:
+        seen = masked_preview(upload, masked=sensitive_columns(delivery.meant_for) if delivery.meant_for else ())
+    except InputError as error:
+        problem = str(error)
+    return {
+        "delivery": delivery,
+        "uploads": list(delivery.uploads.all()),
+        "upload": upload,
+        "seen": seen,
+        "problem": problem,
+        "reading": ReadingForm.showing(options, seen.reading if seen else None),
+        "shown": _look_of(options),
+    }

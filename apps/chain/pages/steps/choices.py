@@ -1,0 +1,177 @@
+"""A choice is a form that edits the map. These are the ones that every step has."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+from urllib.parse import unquote
+
+from django import forms
+from django.http import QueryDict
+
+from apps.accounts.models import User
+from apps.chain.pages.steps.fields import NamesField, text_field
+from apps.chain.services import maps
+from apps.mapping.services import gold_names_of_others
+from apps.workflow.state import TableState
+from seshat_engine.maps import editing, facts
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.profile.model import Profile
+
+
+class Choice(forms.Form):
+    action: ClassVar[str]  # what a page posts as `do`
+    closes: ClassVar[bool] = False  # its form goes away once it is saved
+
+    revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
+    decide = forms.BooleanField(widget=forms.HiddenInput, required=False)  # pressed, so it may settle a judgment call
+
+    def __init__(self, state: TableState, step: int, about: str = "", data: Any = None, files: Any = None) -> None:
+        """`about` names the column or the rule that the form is for, where there is one."""
+        super().__init__(data, files, auto_id=f"{self.action}-%s")
+        self.state, self.step, self.about, self.source_map = state, step, about, state.draft.source_map
+        self.fields["reason"] = text_field("Why", placeholder="Optional. The reviewer will read it.")
+        self.fields |= self.more_fields()
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        """The fields that depend on the table."""
+        return {}
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        return source_map
+
+    def summary(self) -> str:
+        """For the history. It names columns and rules, never a value."""
+        return f"Decided step {self.step}."
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.about] if self.about else self.cleaned_data.get("columns", [])
+
+    @property
+    def reason(self) -> str:
+        return str(self.cleaned_data["reason"])
+
+    @property
+    def masked(self) -> frozenset[str]:
+        return self.state.memo.masked
+
+    @cached_property
+    def taken_names(self) -> Collection[str]:
+        return gold_names_of_others(self.state.table)
+
+    def concerns(self, subject: Subject) -> bool:
+        return subject.step == self.step and subject.name in self.columns
+
+    def save(self, actor: User) -> None:
+        """What the choice concerns is decided with it. A judgment call waits for its own button."""
+        maps.edit_map(
+            self.state.table.pk,
+            self._edit_with_reason,
+            seen_revision=self.cleaned_data["revision"],
+            summary=self.summary(),
+            decides=lambda subject: self.concerns(subject) and (self._is_pressed(subject) or not subject.is_judgment),
+            reason=self.reason,
+            follows_own_edits=True,
+            actor=actor,
+        )
+
+    def _edit_with_reason(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        """A column's reason also goes in the map, where the kit and other tables read it."""
+        edited = self.edit(profile, source_map)
+        if self.reason and self.cleaned_data["decide"] and edited.column(self.about):
+            edited = edited.model_copy(deep=True)
+            editing.mapped(edited, self.about).reason = self.reason
+        return edited
+
+    def _is_pressed(self, subject: Subject) -> bool:
+        return bool(self.cleaned_data["decide"]) and (subject.step, subject.name) == (self.step, self.about)
+
+
+class Panel(Choice):
+    """A form that shows the map as it is and saves field by field.
+
+    Only what a person changed is applied, since one field's edit may alter others before the page is redrawn.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            field.show_hidden_initial = name not in ("revision", "decide", "reason")
+
+    def changed(self, *names: str) -> bool:
+        return not self.changes.keys().isdisjoint(names)
+
+    @cached_property
+    def changes(self) -> dict[str, forms.Field]:
+        # A field that was changed and quickly changed back looks untouched, so the page names it.
+        touched = {*self.changed_data, self.data.get("touched")}
+        return {name: field for name, field in self.fields.items() if name in touched and field.show_hidden_initial}
+
+
+class AcceptAll(Choice):
+    action = "accept_all"
+
+    def concerns(self, subject: Subject) -> bool:
+        return subject.step == self.step
+
+
+class Accept(Choice):
+    action = "accept"
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        return {"columns": NamesField()}
+
+
+class DecideStep(AcceptAll):
+    action = "decide"
+
+    def clean_reason(self) -> str:
+        """Only a stale page offers this form for a decided step, so its author has not read the reason that stands."""
+        made = self.state.draft.decisions.get((self.step, ""))
+        if made and self.reason not in ("", made.reason):
+            raise forms.ValidationError(f"{made.decided_by} has decided this step already. You wrote: {self.reason}")
+        return self.reason
+
+
+class Explain(Choice):
+    action = "explain"
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        fact = forms.CharField(required=False, widget=forms.HiddenInput)
+        return {"fact": fact, "reason": text_field("Why the default does not fit", required=True)}
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        fact = unquote(self.cleaned_data["fact"])
+        return editing.explain_deviation(profile, source_map, self.about, self.reason, fact)
+
+    def summary(self) -> str:
+        return f"Explained the departure from {self.about}."
+
+    def concerns(self, subject: Subject) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """A choice that was made on an earlier map. The page shows the current one, and offers to send the choice again."""
+
+    why: str
+    posted: QueryDict
+
+    @property
+    def fields(self) -> list[tuple[str, str]]:
+        fresh = ("csrfmiddlewaretoken", "revision")
+        return [(name, value) for name, values in self.posted.lists() if name not in fresh for value in values]
+
+    @property
+    def typed(self) -> list[str]:
+        """The reason, and what a panel's fields were changed to."""
+        shown = {"initial-reason": ""} | self.posted.dict()
+        changed = (value for name, value in self.fields if shown.get(f"initial-{name}", value) != value)
+        return [value for value in changed if value not in ("", "on")]
+
+
+def said(verb: str, columns: list[str]) -> str:
+    return f"{verb} {facts.listed(columns, limit=4)}."

@@ -1,0 +1,209 @@
+"""One kept column, decided together: its name, type, missing values and place in gold."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from django import forms
+
+from apps.chain.pages.steps.choices import Panel, said
+from apps.chain.pages.steps.fields import LinesField, text_field, type_field, with_attributes
+from apps.core.forms import Select
+from seshat_engine.maps import facts, rules
+from seshat_engine.maps.defaults import record_deviations
+from seshat_engine.maps.document import MEASURE, Column, Dimension, SourceMap
+from seshat_engine.maps.editing import kept
+from seshat_engine.maps.naming import bare
+from seshat_engine.maps.star import edits, layout
+from seshat_engine.maps.star.fan_out import REMEDIES, FanOut, fan_outs
+from seshat_engine.maps.steps import columns
+from seshat_engine.profile.model import ColumnProfile, Profile, Reading
+from seshat_engine.values import PLAIN_NUMBER, NumberFormat
+
+_OWN_DATE_DIMENSION = "role"
+_DECIMAL_MARKS = {".": "point", ",": "comma"}
+_THOUSANDS_MARKS = {"": "none", ",": "comma", ".": "point", " ": "space", "'": "apostrophe"}
+_NUMBER_FORMAT = ("decimal", "thousands", "symbol", "accounting")
+
+
+class ColumnForm(Panel):
+    action = "column"
+
+    @cached_property
+    def column(self) -> Column:
+        return kept(self.source_map, self.about)
+
+    @cached_property
+    def found(self) -> ColumnProfile:
+        return self.state.measured(self.about)
+
+    @cached_property
+    def place(self) -> str:
+        return layout.places(self.source_map).get(self.column.rename_to or "", "")
+
+    @cached_property
+    def dimension(self) -> Dimension | None:
+        return layout.dimension_named(self.source_map, self.place.removeprefix("dim:"))
+
+    @cached_property
+    def fan_out(self) -> FanOut | None:
+        return next((one for one in fan_outs(self.state.counts, self.source_map) if one.column == self.about), None)
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """The ways to read a column that had to stay text, and text itself."""
+        others = [] if self.column.transform else self.found.readings or list(filter(None, [self.found.near_type]))
+        return [*others, Reading(proposed_type="text")] if others else []
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        name = with_attributes(text_field("Silver name", self.column.rename_to), {"class": "code"})
+        return {"silver_name": name, **self._type_fields(), **self._missing_fields(), **self._place_fields()}
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        draft = source_map.model_copy(deep=True)
+        for part in (self._set_type, self._set_format, self._set_place, self._set_role, self._set_missing):
+            part(profile, draft)
+        if self.changed("silver_name"):
+            columns.rename.on_draft(profile, draft, self.about, self.cleaned_data["silver_name"])
+        record_deviations(profile, source_map, draft)
+        return draft
+
+    def summary(self) -> str:
+        changed = [str(field.label).lower() for field in self.changes.values()]
+        return said(f"Changed {self.about}:", changed or ["reason"])
+
+    def _type_fields(self) -> dict[str, forms.Field]:
+        column, kind = self.column, self.column.silver_type
+        fields = {"silver_type": type_field(kind)}
+        if self.readings:
+            now = next((str(n) for n, one in enumerate(self.readings) if _is_read_as(column, one)), "")
+            fields["reading"] = _select("Reading", {str(n): "" for n in range(len(self.readings))}, now)
+        if facts.is_day(kind) or kind == "time":
+            fields["date_format"] = text_field(
+                "Date format", column.date_format, hint="Such as %d/%m/%Y. Empty is ISO."
+            )
+        if kind == "timestamptz":
+            fields["time_zone"] = text_field("Time zone", column.time_zone, hint="Such as Africa/Cairo.")
+        if facts.is_number(kind):
+            spelling = column.number_format or PLAIN_NUMBER
+            fields["decimal"] = _select("Decimal mark", _DECIMAL_MARKS, spelling.decimal)
+            fields["thousands"] = _select("Thousands mark", _THOUSANDS_MARKS, spelling.thousands or "")
+            fields["symbol"] = text_field("Symbol in the source", spelling.symbol)
+            fields["accounting"] = _tick("(5) and 5- are negative", spelling.accounting)
+            fields["currency"] = text_field("Currency", column.currency, placeholder="such as EUR")
+            fields["unit"] = text_field("Unit", column.unit, placeholder="such as kg")
+        if self.about not in self.masked:
+            fields["null_tokens"] = LinesField(
+                "Texts that mean missing", initial=column.null_tokens, help_text="One on each line."
+            )
+        if kind == "boolean" and self.about not in self.masked:
+            fields["true_values"] = LinesField("Texts that mean true", initial=column.true_values)
+            fields["false_values"] = LinesField("Texts that mean false", initial=column.false_values)
+        if self.found.mojibake_rows or column.repair_encoding:
+            fields["repair_encoding"] = _tick("Repair garbled letters", column.repair_encoding)
+        return fields
+
+    def _missing_fields(self) -> dict[str, forms.Field]:
+        """Asked only where something is missing, or might be."""
+        policy, text = rules.missing_rule(self.column)
+        is_whole = self.state.counts.is_measured and not (facts.blanks(self.found) or self.column.null_tokens)
+        if is_whole and policy == "null":
+            return {}
+        kind = self.column.silver_type
+        usual = "0" if facts.is_number(kind) else "false" if kind == "boolean" else ""
+        return {
+            "missing": _select("Missing values", dict.fromkeys(("null", "sentinel", "fill"), ""), policy),
+            "sentinel": _inside_a_choice("Label for the unknown", text if policy == "sentinel" else "UNKNOWN"),
+            "fill": _inside_a_choice("Value to store", text if policy == "fill" else usual),
+        }
+
+    def _place_fields(self) -> dict[str, forms.Field]:
+        silver, fact = self.column.rename_to, self.source_map.gold_star.fact
+        places = dict(edits.place_choices(self.source_map))
+        if fact and facts.is_day(self.column.silver_type):
+            places[_OWN_DATE_DIMENSION] = "a date dimension of its own"
+        fields = {
+            "place": _select("Place in gold", places, self.place),
+            "new_dimension": text_field("New dimension", placeholder="such as dim_store"),
+        }
+        if fact and self.place == MEASURE:
+            fields["is_money"] = _tick("Money that adds up across rows", silver in fact.additive_money_measures)
+        if self.dimension and len(self.dimension.attributes) > 1:
+            fields["in_key"] = _tick(
+                f"Part of the key of {bare(self.dimension.name)}", silver in _key_of(self.dimension)
+            )
+        if self.fan_out or (self.dimension and silver != self.dimension.attributes[0]):
+            now = self.fan_out.remedy if self.fan_out else self.dimension and self.dimension.fan_out
+            fields["remedy"] = _select("Remedy for fan-out", REMEDIES, now or "")
+        return fields
+
+    def _set_type(self, profile: Profile, draft: SourceMap) -> None:
+        given, name = self.cleaned_data, self.about
+        if self.changed("reading") and given["reading"]:
+            reading = self.readings[int(given["reading"])]
+            columns.choose_reading.on_draft(profile, draft, name, reading, taken_names=self.taken_names)
+        if self.changed("silver_type"):
+            columns.set_type.on_draft(profile, draft, [name], given["silver_type"])
+        if self.changed("null_tokens"):
+            columns.set_null_tokens.on_draft(profile, draft, name, given["null_tokens"])
+        if self.changed("repair_encoding"):
+            columns.repair_encoding.on_draft(profile, draft, name, given["repair_encoding"])
+
+    def _set_format(self, profile: Profile, draft: SourceMap) -> None:
+        given, name, kind = self.cleaned_data, self.about, kept(draft, self.about).silver_type or "text"
+        if self.changed("date_format"):
+            columns.set_type.on_draft(profile, draft, [name], kind, date_format=given["date_format"])
+        if self.changed(*_NUMBER_FORMAT):
+            spelling = NumberFormat.model_validate({part: given[part] for part in _NUMBER_FORMAT if given[part]})
+            columns.set_type.on_draft(profile, draft, [name], kind, number_format=spelling)
+        if self.changed("time_zone"):
+            columns.set_time_zone.on_draft(profile, draft, name, given["time_zone"])
+        if self.changed("true_values", "false_values"):
+            columns.set_boolean_texts.on_draft(profile, draft, name, given["true_values"], given["false_values"])
+        if self.changed("unit", "currency"):
+            columns.set_unit.on_draft(profile, draft, [name], unit=given["unit"], currency=given["currency"])
+
+    def _set_place(self, profile: Profile, draft: SourceMap) -> None:
+        given, name = self.cleaned_data, self.about
+        if new := given["new_dimension"]:
+            edits.place.on_draft(profile, draft, [name], f"dim:{new}", taken_names=self.taken_names)
+        elif self.changed("place") and given["place"] == _OWN_DATE_DIMENSION:
+            edits.give_date_a_role.on_draft(profile, draft, name, taken_names=self.taken_names)
+        elif self.changed("place"):
+            edits.place.on_draft(profile, draft, [name], given["place"], taken_names=self.taken_names)
+
+    def _set_role(self, profile: Profile, draft: SourceMap) -> None:
+        given, silver = self.cleaned_data, self.column.rename_to or ""
+        if self.changed("is_money"):
+            edits.set_money.on_draft(profile, draft, silver, given["is_money"])
+        if self.dimension and self.changed("in_key"):
+            key = [part for part in _key_of(self.dimension) if part != silver] + [silver] * given["in_key"]
+            edits.set_dimension_key.on_draft(profile, draft, self.dimension.name, key)
+        home = self.fan_out.dimension if self.fan_out else self.dimension and self.dimension.name
+        if home and self.changed("remedy"):
+            edits.remedy_fan_out.on_draft(profile, draft, home, self.about, given["remedy"])
+
+    def _set_missing(self, profile: Profile, draft: SourceMap) -> None:
+        policy = self.cleaned_data.get("missing")
+        if policy and self.changed("missing", policy):
+            columns.set_missing.on_draft(profile, draft, [self.about], policy, self.cleaned_data.get(policy, ""))
+
+
+def _select(label: str, choices: Mapping[str, str], initial: str) -> forms.Field:
+    return forms.ChoiceField(label=label, choices=choices, initial=initial, required=False, widget=Select)
+
+
+def _inside_a_choice(label: str, initial: str) -> forms.Field:
+    return with_attributes(text_field(label, initial), {"aria-label": label})
+
+
+def _tick(label: str, initial: bool) -> forms.Field:
+    return forms.BooleanField(label=label, initial=initial, required=False)
+
+
+def _key_of(dimension: Dimension) -> list[str]:
+    return dimension.natural_key or dimension.attributes[:1]
+
+
+def _is_read_as(column: Column, reading: Reading) -> bool:
+    formats = [(one.date_format, one.number_format or PLAIN_NUMBER) for one in (column, reading)]
+    return column.silver_type == reading.proposed_type and formats[0] == formats[1]

@@ -1,0 +1,270 @@
+"""The page of a step that is decided column by column."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from django.core.paginator import Page, Paginator
+from django.urls import reverse
+
+from apps.accounts.models import Role
+from apps.chain.pages.steps.choices import Choice
+from apps.chain.pages.steps.evidence import ColumnEvidence
+from apps.chain.pages.steps.fields import token
+from apps.chain.pages.steps.ledger import LedgerNote
+from apps.chain.pages.steps.page import Departed, StepPage
+from apps.mapping.models import Decision
+from apps.questions.memo import Item
+from apps.workflow.links import Link
+from seshat_engine.maps import facts
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import Column
+from seshat_engine.plurals import counted
+from seshat_engine.profile.model import ColumnProfile
+from seshat_engine.profile.query import RowsKind, RowsQuery
+
+_PAGE_ROWS, _SPARE_ROWS = 100, 30  # the spare ones join the last page
+
+
+@dataclass(frozen=True)
+class MissingRows:
+    """Rows that are missing in one way."""
+
+    what: str
+    share: str
+    url: str
+
+
+@dataclass(frozen=True)
+class ColumnRow:
+    id: str
+    column: Column
+    found: ColumnProfile | None  # None when the source no longer has it
+    subject: Subject
+    decision: Decision | None
+    is_key: bool
+    is_blocked: bool
+    waits_for: Item | None
+    departs_from: str
+    gaps: list[MissingRows]
+    notes: dict[str, Any]  # what this step says of it
+
+    @property
+    def name(self) -> str:
+        return self.column.source_name
+
+    @cached_property
+    def token(self) -> str:
+        return token(self.name)
+
+    @cached_property
+    def missing(self) -> int:
+        return facts.unknowns(self.found) if self.found else 0
+
+    @property
+    def is_call(self) -> bool:
+        return self.subject.is_judgment and not self.decision
+
+
+@dataclass(frozen=True)
+class Heading:
+    title: str
+    url: str
+    order: str  # as `aria-sort` names it
+
+
+_FILTERS: dict[str, tuple[str, Callable[[ColumnRow], object]]] = {
+    "": ("All columns", lambda row: True),
+    "undecided": ("Undecided", lambda row: not row.decision),
+    "calls": ("Your call", lambda row: row.is_call),
+    "blocked": ("To mend", lambda row: row.is_blocked),
+    "missing": ("With missing values", lambda row: row.missing),
+    "kept": ("Kept", lambda row: row.column.is_kept),
+    "dropped": ("Dropped", lambda row: not row.column.is_kept),
+}
+_ORDERS: dict[str, tuple[str, Callable[[ColumnRow], Any]]] = {
+    "name": ("Source column", lambda row: row.name.casefold()),
+    "missing": ("Missing", lambda row: -row.missing),
+    "distinct": ("Distinct", lambda row: (row.found and row.found.distinct_values) or 0),
+    "why": ("Recommendation", lambda row: row.notes.get("order", "")),
+    "evidence": ("Evidence", lambda row: row.notes.get("order", "")),
+    "kept": ("Choice", lambda row: row.column.is_kept),
+    "holds": ("What it holds", lambda row: row.notes.get("holds", "")),
+    "silver": ("Silver name", lambda row: row.column.rename_to or ""),
+    "type": ("Type", lambda row: row.column.silver_type or ""),
+    "gold": ("Gold", lambda row: row.notes.get("place", "")),
+}
+
+
+class ColumnList(StepPage):
+    sorts_by: ClassVar[tuple[str, ...]]  # the table's headings
+    detail: ClassVar[type[Choice]]
+
+    def notes_on(self, column: Column) -> dict[str, Any]:
+        raise NotImplementedError
+
+    @cached_property
+    def all_rows(self) -> list[ColumnRow]:
+        number, draft = self.step.number, self.state.draft
+        subjects = {subject.name: subject for subject in draft.subjects if subject.step == number}
+        blocked = {blocker.column for blocker in self.ledger.faults if blocker.step == number}
+        waiting = {item.ask.column: item for item in self.questions if item.ask and item.owner != Role.ANALYST}
+        departing = {way.column: one.id for one in self.departed for way in one.ways if way.step == number}
+        return [
+            ColumnRow(
+                id=f"column-{position}",
+                column=column,
+                found=self.profile.by_name.get(name),
+                subject=subjects[name],
+                decision=draft.decisions.get((number, name)),
+                is_key=column.rename_to in self.source_map.meta.primary_key,
+                is_blocked=name in blocked,
+                waits_for=waiting.get(name),
+                departs_from=departing.get(name, ""),
+                gaps=self._gaps(name),
+                notes=self.notes_on(column),
+            )
+            for position, column in enumerate(self.source_map.columns)
+            if (name := column.source_name) in subjects
+        ]
+
+    @cached_property
+    def _rows_path(self) -> str:
+        return reverse("profile:rows", args=[self.state.table.pk])
+
+    def _gaps(self, name: str) -> list[MissingRows]:
+        if (found := self.profile.by_name.get(name)) is None:
+            return []
+        counts: dict[RowsKind, int] = {"blank": facts.blanks(found), "placeholder": sum(found.placeholders.values())}
+        return [
+            MissingRows(
+                counted(rows, kind),
+                "<0.01%" if (share := rows / (self.profile.row_count or 1)) < 0.0001 else f"{share:.2%}",
+                f"{self._rows_path}?{RowsQuery(kind=kind, columns=[self.profile.positions[name]]).to_query_string()}",
+            )
+            for kind, rows in counts.items()
+            if rows
+        ]
+
+    @cached_property
+    def rows(self) -> list[ColumnRow]:
+        """The open column stays listed, so that deciding it never pulls it from under the hand."""
+        _, is_wanted = _FILTERS.get(self.query.get("show", ""), _FILTERS[""])
+        words, sort = self.query.get("q", "").casefold().split(), self.query.get("sort", "")
+
+        def is_listed(row: ColumnRow) -> bool:
+            text = f"{row.name} {row.column.rename_to or ''}".casefold()
+            return row.name == self.query.get("column") or (bool(is_wanted(row)) and all(one in text for one in words))
+
+        rows = list(filter(is_listed, self.all_rows))
+        order = _ORDERS.get(sort.removeprefix("-"))
+        return sorted(rows, key=order[1], reverse=sort.startswith("-")) if order else rows
+
+    @cached_property
+    def page(self) -> Page[ColumnRow]:
+        """The part of a long list that has the column which the address names."""
+        pages, name = Paginator(self.rows, _PAGE_ROWS, orphans=_SPARE_ROWS), self.query.get("column")
+        place = next((n for n, row in enumerate(self.rows) if row.name == name), None)
+        return pages.get_page(self.query.get("page") if place is None else place // _PAGE_ROWS + 1)
+
+    @property
+    def pages(self) -> list[Link]:
+        return [
+            Link(
+                f"{one.start_index():,} to {one.end_index():,}",
+                self.url_with(page=str(one.number), column=None),
+                one.number == self.page.number,
+            )
+            for one in self.page.paginator
+        ]
+
+    @property
+    def ticked(self) -> set[str]:
+        return set(self.refused.cleaned_data.get("columns", ())) if self.refused else set()
+
+    @property
+    def filters(self) -> list[tuple[str, str]]:
+        counts = {key: sum(bool(test(row)) for row in self.all_rows) for key, (_, test) in _FILTERS.items()}
+        telling = [key for key, count in counts.items() if 0 < count < len(self.all_rows)]
+        offered = dict.fromkeys(["", *telling, self.query.get("show", "")])
+        return [(key, f"{_FILTERS[key][0]} ({counts[key]:,})") for key in offered if key in _FILTERS]
+
+    @property
+    def headings(self) -> list[Heading]:
+        """Each click moves on: one way, the other way, then the source's order."""
+        sort = self.query.get("sort", "")
+        return [
+            Heading(
+                _ORDERS[key][0],
+                self.url_with(sort={key: f"-{key}", f"-{key}": None}.get(sort, key), page=None),
+                {key: "ascending", f"-{key}": "descending"}.get(sort, ""),
+            )
+            for key in self.sorts_by
+        ]
+
+    @cached_property
+    def open_row(self) -> ColumnRow | None:
+        """Unless the address names one, or none, it is the first that needs judgment."""
+        if (name := self.query.get("column")) is None:
+            return next((row for row in self.page if row.is_call), None)
+        return next((row for row in self.page if row.name == name), None)
+
+    @property
+    def first_call(self) -> ColumnRow | None:
+        return next((row for row in self.all_rows if row.is_call), None)
+
+    @cached_property
+    def url(self) -> str:
+        return self.url_with(column=self.open_row.name) if self.open_row else self.url_with()
+
+    @cached_property
+    def opening_url(self) -> str:
+        """Opens the column whose token is added to it; as it is, it closes the open one."""
+        rest = self.url_with(column=None, page=str(self.page.number) if self.page.has_previous() else None)
+        return f"{rest}{'&' if '?' in rest else '?'}column="
+
+    @cached_property
+    def detail_form(self) -> Choice | None:
+        return self.form(self.detail, self.open_row.name) if self.open_row and self.open_row.found else None
+
+    @property
+    def evidence(self) -> ColumnEvidence | None:
+        row = self.open_row
+        return ColumnEvidence(self.state, self.state.measured(row.name)) if row and row.found else None
+
+    @property
+    def open_questions(self) -> list[Item]:
+        """Those about the open column."""
+        name = self.open_row.name if self.open_row else None
+        asked = ((item, item.ask) for item in self.questions if item.ask)
+        return [item for item, ask in asked if name == (ask.settled_by[1] if ask.settled_by else ask.column)]
+
+    @property
+    def open_blockers(self) -> list[LedgerNote]:
+        name = self.open_row.name if self.open_row else None
+        return [self.ledger.entry_for(one) for one in self.ledger.faults if one.column == name]
+
+    @property
+    def blockers(self) -> list[LedgerNote]:
+        """Those that no row of the list can show."""
+        listed = {row.name for row in self.all_rows}
+        mine = (one for one in self.ledger.faults if one.step == self.step.number and one.column not in listed)
+        return [self.ledger.entry_for(one) for one in mine]
+
+    @property
+    def open_departures(self) -> list[Departed]:
+        return [one for one in self.departed if self.open_row and one.id == self.open_row.departs_from]
+
+    @property
+    def other_departures(self) -> list[Departed]:
+        return [one for one in self.departed if one not in self.open_departures]
+
+    def after(self, choice: Choice) -> str:
+        if not (isinstance(choice, self.detail) and choice.cleaned_data["decide"]):
+            return super().after(choice)
+        place = next((n for n, row in enumerate(self.rows) if row.name == choice.about), 0)
+        was_call = any(row.subject.is_judgment for row in self.rows[place : place + 1])
+        ahead = [*self.rows[place + 1 :], *self.rows[:place]]
+        row = next((row for row in ahead if (row.is_call if was_call else not row.decision)), None)
+        return f"{self.url_with(column=row.name)}#open" if row else self.closed_url

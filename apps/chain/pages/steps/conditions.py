@@ -1,0 +1,63 @@
+"""A form's conditions, for filters and flags alike."""
+
+from collections.abc import Mapping, Sequence
+
+from django import forms
+
+from apps.chain.pages.steps.choices import Choice
+from apps.chain.pages.steps.fields import LinesField, column_field, token
+from apps.core.forms import Select
+from seshat_engine.errors import InputError
+from seshat_engine.maps.document import Condition
+from seshat_engine.maps.steps import filters
+
+_FEWEST_LINES, _NOT = 3, "not_"
+_TESTS = {
+    "blank": "is blank",
+    "one_of": "is one of",
+    "starts_with": "starts with",
+    "equals": "equals",
+    "less_than": "is less than",
+    "greater_than": "is greater than",
+    "not_blank": "is not blank",
+    "not_one_of": "is none of",
+    "not_starts_with": "does not start with",
+    "not_equals": "does not equal",
+    "not_less_than": "is not less than",
+    "not_greater_than": "is not greater than",
+}
+
+
+class ConditionsForm(Choice):
+    closes = True
+
+    def condition_fields(self, names: Sequence[str], current: Sequence[Condition]) -> Mapping[str, forms.Field]:
+        fields: dict[str, forms.Field] = {}
+        for line in range(max(len(current) + 1, _FEWEST_LINES)):
+            now = current[line] if line < len(current) else Condition(column="", test="blank")
+            column = column_field(names, "And column" if line else "Column", required=not line)
+            column.initial = token(now.column)
+            test = forms.ChoiceField(label="Test", choices=_TESTS, required=False, widget=Select)
+            test.initial = _NOT * now.negate + now.test
+            values = [] if now.column in self.masked else now.values or list(filter(None, [now.value]))
+            fields |= {
+                f"column_{line}": column,
+                f"test_{line}": test,
+                f"values_{line}": LinesField("Value", initial=values),
+            }
+        return fields
+
+    @property
+    def lines(self) -> list[list[forms.BoundField]]:
+        count = sum(name.startswith("column_") for name in self.fields)
+        return [[self[f"{part}_{line}"] for part in ("column", "test", "values")] for line in range(count)]
+
+    def conditions(self) -> list[Condition]:
+        found = []
+        for line in self.lines:
+            column, test, values = (self.cleaned_data[field.name] for field in line)
+            if values and (not column or test.endswith("blank")):
+                raise InputError("A value needs a column, and a test that compares with it, such as “is one of”.")
+            if column:
+                found.append(filters.condition(column, test.removeprefix(_NOT), values, negate=test.startswith(_NOT)))
+        return found

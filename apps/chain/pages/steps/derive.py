@@ -1,0 +1,147 @@
+"""Step 6's page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from apps.chain.pages.steps import derive_forms as forms
+from apps.chain.pages.steps.choices import Choice
+from apps.chain.pages.steps.ledger import LedgerCount
+from apps.chain.pages.steps.links import rows_url, source_rows_url
+from apps.chain.pages.steps.page import StepPage
+from apps.workflow.links import Link
+from seshat_engine.dryrun.queries import RowKind
+from seshat_engine.maps import facts, rules
+from seshat_engine.maps.document import MEASURE, Column, DerivedColumn
+from seshat_engine.maps.star import edits, layout
+from seshat_engine.maps.steps import derive
+from seshat_engine.plurals import counted
+
+_ADDITIONS = (
+    forms.FlagForm,
+    forms.RemapForm,
+    forms.RollupForm,
+    forms.FormulaForm,
+    forms.FillForm,
+    forms.LetterCaseForm,
+)
+_MOST_CLUSTERS = 30
+
+
+@dataclass(frozen=True)
+class _Rule:
+    kind: str  # as `RemoveRule` names it
+    name: str
+    words: str
+    count: LedgerCount | None = None
+    edit_url: str = ""
+    place: str = ""
+    is_money: bool | None = None  # None unless it is a measure
+
+
+@dataclass(frozen=True)
+class _ReturnsOption:
+    offer: derive.ReturnsOffer
+    is_chosen: bool
+    rows_url: str
+
+
+class DerivePage(StepPage):
+    step = derive.STEP
+    keeps_default = "Derive nothing"
+    choices = (
+        *_ADDITIONS,
+        *(forms.ChooseReturns, forms.UnifySpellings, forms.TakeFill, forms.TakeAmount),
+        *(forms.PlaceDerived, forms.MarkMoney, forms.RemoveRule),
+    )
+
+    @cached_property
+    def return_flag(self) -> DerivedColumn | None:
+        return rules.derived_named(self.source_map, rules.RETURN_FLAG)
+
+    @cached_property
+    def marks(self) -> list[_ReturnsOption]:
+        now = self.return_flag.when if self.return_flag else []
+        return [
+            _ReturnsOption(
+                offer, now == [offer.condition], source_rows_url(self.state, "returns", offer.condition.column)
+            )
+            for offer in derive.returns_offers(self.profile)
+        ]
+
+    @property
+    def spellings(self) -> list[derive.SpellingOffer]:
+        return derive.spelling_offers(self.state.profile, self.source_map)[:_MOST_CLUSTERS]
+
+    @property
+    def fills(self) -> list[derive.FillOffer]:
+        """Less those whose gaps have all left with the filtered rows."""
+        effects = self.state.outcome.columns if self.state.outcome else {}
+        whole = {
+            c.source_name for c in self.source_map.kept if (one := effects.get(c.rename_to or "")) and not one.nulls
+        }
+        return [offer for offer in derive.fill_offers(self.profile, self.source_map) if offer.column not in whole]
+
+    @property
+    def amount(self) -> derive.AmountOffer | None:
+        return derive.amount_offer(self.profile, self.source_map)
+
+    @property
+    def places(self) -> list[tuple[str, str]]:
+        return [choice for choice in edits.place_choices(self.source_map) if choice[0] != layout.CALENDAR]
+
+    @property
+    def in_the_map(self) -> list[_Rule]:
+        in_place = (rule for column in derive.changed_in_place(self.source_map) for rule in self._in_place(column))
+        return [*map(self._derived, rules.derivations(self.source_map)), *in_place]
+
+    @property
+    def numberings(self) -> list[DerivedColumn]:
+        return [one for one in self.source_map.derived_columns if rules.only_numbers_rows(self.source_map, one)]
+
+    @property
+    def additions(self) -> list[Link]:
+        chosen = self.query.get("add")
+        return [Link(one.title, self._form_url(one), one.action == chosen) for one in _ADDITIONS]
+
+    @cached_property
+    def addition(self) -> Choice | None:
+        kind = next((one for one in _ADDITIONS if one.action == self.query.get("add")), None)
+        return self.form(kind, self.query.get("edit", "")) if kind else None
+
+    def _form_url(self, kind: type[Choice], about: str | None = None) -> str:
+        return f"{self.url_with(add=kind.action, edit=about)}#open"
+
+    def _derived(self, derived: DerivedColumn) -> _Rule:
+        name, fact = derived.name, self.source_map.gold_star.fact
+        place, count, edit_url = layout.places(self.source_map).get(name, ""), None, ""
+        if derived.when:
+            count, edit_url = self._count("true", "flag", name), self._form_url(forms.FlagForm, name)
+        elif derived.value_map:
+            count, edit_url = self._count("UNMAPPED", "unmapped", name), self._form_url(forms.RollupForm, name)
+        elif derived.formula:
+            count, edit_url = self._count("NULL", "nulls", name), self._form_url(forms.FormulaForm, name)
+        is_money = name in fact.additive_money_measures if fact and place == MEASURE else None
+        words = rules.describe_derived(derived, self.state.memo.masked)
+        return _Rule("derived", name, words, count, edit_url, place, is_money)
+
+    def _in_place(self, column: Column) -> Iterator[_Rule]:
+        name, silver = column.source_name, column.rename_to or ""
+        if column.value_map:
+            pairs = facts.listed((f"“{one.old}” to “{one.new}”" for one in column.value_map), limit=4)
+            words = f"remaps {counted(len(column.value_map), 'value') if name in self.state.memo.masked else pairs}"
+            yield _Rule(
+                "remap", name, words, self._count("remapped", "remapped", silver), self._form_url(forms.RemapForm, name)
+            )
+        if column.letter_case:
+            yield _Rule("letter_case", name, f"is written in {column.letter_case} case")
+        if column.fill_from:
+            words = f"where missing, is {rules.describe_term(column.fill_from)}"
+            yield _Rule("fill", name, words, self._count("filled", "filled", silver))
+
+    def _count(self, label: str, kind: RowKind, silver: str) -> LedgerCount | None:
+        outcome = self.state.outcome
+        if outcome is None or silver not in outcome.columns:
+            return None
+        rows = outcome.flags.get(silver) if kind == "flag" else getattr(outcome.columns[silver], kind)
+        return None if rows is None else LedgerCount(label, rows, rows_url(self.state.table.pk, kind, silver))

@@ -1,0 +1,139 @@
+"""The ledger as a fragment, and the rows behind its counts."""
+
+from dataclasses import dataclass
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import trigger_client_event
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.chain.pages.steps.ledger import Ledger
+from apps.chain.services import maps
+from apps.core.errors import Conflict
+from apps.workflow.lookup import state_of, table_or_404
+from apps.workflow.state import TableState
+from seshat_engine import dryrun
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.snapshot import SnapshotFile
+
+_PAGE_ROWS, _GLANCE_ROWS = 25, 6
+_TITLES = {
+    "silver": "Rows that reach silver",
+    "dropped": "Rows that the filters drop",
+    "key_repeats": "Rows that share a key",
+    "key_missing": "Rows with a blank part of the key",
+    "missing_date": "Rows with no date for the calendar",
+    "filter": "Rows that {} drops",
+    "only_this": "Rows that only {} drops",
+    "cast_failures": "Rows where {} does not fit its type",
+    "lossy_casts": "Rows where the type of {} loses something",
+    "collisions": "Rows where {} really holds its sentinel",
+    "nulls": "Rows where {} is NULL",
+    "filled": "Rows where {} is filled in",
+    "remapped": "Rows where {} is remapped",
+    "unmapped": "Rows that the table of {} does not list",
+    "flag": "Rows where {} is true",
+    "fan_out": "Rows that give one member several values of {}",
+    "unknown_member": "Rows that get the −1 member of {}",
+}
+
+
+@dataclass(frozen=True)
+class _Heading:
+    """A source column, a derived one, or a source column and what it becomes."""
+
+    source: str | None
+    silver: str | None
+    is_involved: bool
+
+
+@require_safe
+def ledger(request: Request, table_id: str) -> HttpResponse:
+    state = state_of(table_id)
+    now = Ledger(state)
+    if now.is_behind and not now.failure and request.GET.get("showing") == ("outage" if now.outage else "progress"):
+        return HttpResponse(status=204)  # redrawing the same thing would only take the keyboard's focus away
+    response = render(request, "chain/steps/_caught_up.html", {"state": state})
+    return response if now.is_behind else trigger_client_event(response, "tried", after="settle")
+
+
+@require_POST
+def try_again(request: Request, table_id: str) -> HttpResponse:
+    table, came_from = table_or_404(table_id), request.headers.get("Referer", "")
+    maps.try_again(table.pk, actor=request.user)
+    return redirect(came_from if url_has_allowed_host_and_scheme(came_from, {request.get_host()}) else table)
+
+
+@require_safe
+def sample(request: Request, table_id: str) -> HttpResponse:
+    state = state_of(table_id)
+    found = dryrun.sample_rows(_snapshot(state), state.draft.source_map, masked=state.memo.masked)
+    context = {"state": state, "ledger": Ledger(state), "can_test": _can_test(request, state)}
+    context |= _grid(found, state.draft.source_map, set())
+    return render(request, "chain/steps/sample.html", context)
+
+
+@require_safe
+def rows(request: Request, table_id: str, token: str) -> HttpResponse:
+    state, query = state_of(table_id), dryrun.RowQuery.from_token(token)
+    source_map, limit = state.draft.source_map, _GLANCE_ROWS if request.htmx else _PAGE_ROWS
+
+    def fetch(number: int) -> dryrun.RowPage:
+        masked, offset = state.memo.masked, (number - 1) * limit
+        return dryrun.rows_behind(_snapshot(state), source_map, query, masked=masked, limit=limit, offset=offset)
+
+    asked = Paginator(range(state.draft.run.counts.row_count or 0), limit).get_page(request.GET.get("page")).number
+    found = fetch(asked)
+    page = Paginator(range(found.total), limit).get_page(asked)
+    found = found if page.number == asked else fetch(page.number)
+    context = {"state": state, "title": _TITLES[query.kind].format(query.name), "page": page}
+    context |= _grid(found, source_map, _involved(query, source_map)) | {"can_test": _can_test(request, state)}
+    return render(request, f"chain/steps/{'_rows' if request.htmx else 'rows'}.html", context)
+
+
+def _snapshot(state: TableState) -> SnapshotFile:
+    if (snapshot := state.draft.run.snapshot) is None:
+        raise Conflict(f"{state.table} has no rows yet. Connect it or upload a file first.")
+    return snapshot.open()
+
+
+def _can_test(request: Request, state: TableState) -> bool:
+    """A transform test starts from a row of the approved snapshot, so these must be the same rows."""
+    approved = state.rounds.in_force if state.is_cleared and request.user.holds(Role.ANALYST) else None
+    return approved is not None and approved.submission.snapshot_id == state.draft.run.snapshot_id
+
+
+def _involved(query: dryrun.RowQuery, source_map: SourceMap) -> set[str | None]:
+    """The source and silver names that explain why these rows are shown."""
+    names: set[str | None] = set()
+    if query.kind in ("key_repeats", "key_missing"):
+        names.update(source_map.meta.primary_key)
+    elif query.kind == "missing_date":
+        names.update(column.source_name for column in source_map.date_columns)
+    elif query.kind in ("filter", "only_this", "dropped"):
+        chosen = [rule for rule in source_map.row_filters if query.name in ("", rule.id)]
+        names.update(test.column for rule in chosen for test in rule.drop_when)
+    elif derived := rules.derived_named(source_map, query.name):
+        names.update(rules.inputs_of(derived))
+    elif query.kind == "fan_out":
+        names.update(one.attributes[0] for one in source_map.gold_star.dimensions if query.name in one.attributes)
+    return names | {query.name}
+
+
+def _grid(found: dryrun.RowPage, source_map: SourceMap, involved: set[str | None]) -> dict[str, object]:
+    """Each cell beside what it becomes, the columns that matter first."""
+    silver = {one.source_name: one.rename_to for one in source_map.kept if one.rename_to in found.silver_columns}
+    pairs: list[tuple[str | None, str | None]] = [(name, silver.get(name)) for name in found.source_columns]
+    pairs += [(None, name) for name in found.silver_columns if name not in silver.values()]
+    headings = [_Heading(*pair, is_involved=not involved.isdisjoint(pair)) for pair in pairs]
+    headings.sort(key=lambda heading: not heading.is_involved)
+    lines = [
+        (row, [(one, row.before.get(one.source or ""), (row.after or {}).get(one.silver or "")) for one in headings])
+        for row in found.rows
+    ]
+    return {"headings": headings, "lines": lines}

@@ -1,0 +1,126 @@
+"""Step 5's page."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from django import forms
+
+from apps.chain.pages.steps.choices import Choice
+from apps.chain.pages.steps.conditions import ConditionsForm
+from apps.chain.pages.steps.fields import NamesField, text_field
+from apps.chain.pages.steps.ledger import LedgerTotal
+from apps.chain.pages.steps.links import rows_url, source_rows_url
+from apps.chain.pages.steps.page import StepPage
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import RowFilter, SourceMap
+from seshat_engine.maps.outcome import FilterEffect
+from seshat_engine.maps.steps import derive, filters
+from seshat_engine.profile.model import Profile
+
+_MOST_OFFERS = 40
+
+
+class FilterForm(ConditionsForm):
+    """A new filter or, when it is about one, a change to that."""
+
+    action = "filter"
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        rule = next((rule for rule in self.source_map.row_filters if rule.id == self.about), RowFilter(id=""))
+        fields = dict(self.condition_fields(list(self.state.counts.by_name), rule.drop_when))
+        fields["column_0"].required = not rule.drop_duplicates
+        return fields | {"reason": text_field("Why these rows are dropped", rule.reason, required=True)}
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        tests = self.conditions()
+        if self.about:
+            return filters.change_filter(profile, source_map, self.about, tests, self.reason, masked=self.masked)
+        return filters.add_filter(profile, source_map, tests, self.reason, masked=self.masked)
+
+    def summary(self) -> str:
+        return f"Changed filter {self.about}." if self.about else "Added a filter."
+
+
+class TakeOffer(Choice):
+    action = "take_filter"
+
+    offer = NamesField()
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        return filters.take_offer(profile, source_map, self.cleaned_data["offer"][0])
+
+    def summary(self) -> str:
+        return "Added a filter that the profile suggested."
+
+
+class RemoveFilter(Choice):
+    action = "remove_filter"
+    closes = True
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        return filters.remove_filter(profile, source_map, self.about)
+
+    def summary(self) -> str:
+        return f"Removed filter {self.about}."
+
+
+@dataclass(frozen=True)
+class _FilterLine:
+    rule: RowFilter
+    words: str
+    effect: FilterEffect | None
+    money: Decimal | None
+    rows_url: str
+    only_url: str
+
+
+class FiltersPage(StepPage):
+    step = filters.STEP
+    choices = (FilterForm, TakeOffer, RemoveFilter)
+    keeps_default = "Keep every row"
+
+    @cached_property
+    def headline(self) -> LedgerTotal | None:
+        return next(iter(self.ledger.totals), None)
+
+    @property
+    def lines(self) -> list[_FilterLine]:
+        effects = {one.id: one for one in self.state.outcome.filters if one.was_tried} if self.state.outcome else {}
+        return [self._line(rule, effects.get(rule.id)) for rule in self.source_map.row_filters]
+
+    @property
+    def shared_rows(self) -> int:
+        """Those that more than one filter drops."""
+        outcome = self.state.outcome
+        return outcome.dropped_rows - sum(one.only_this for one in outcome.filters) if outcome else 0
+
+    @cached_property
+    def offers(self) -> list[tuple[filters.FilterOffer, str]]:
+        return [(one, self._rows_of(one)) for one in filters.offers(self.profile, self.source_map)[:_MOST_OFFERS]]
+
+    @cached_property
+    def fillable(self) -> set[str]:
+        """Columns whose gaps need not cost their rows."""
+        filled = {column.source_name for column in self.source_map.kept if column.fill_from}
+        return filled | {offer.column for offer in derive.fill_offers(self.profile, self.source_map)}
+
+    @cached_property
+    def filter_form(self) -> Choice | None:
+        if "add" in self.query or "edit" in self.query:
+            return self.form(FilterForm, self.query.get("edit", ""))
+        return None
+
+    def _line(self, rule: RowFilter, effect: FilterEffect | None) -> _FilterLine:
+        table_id, words = self.state.table.pk, rules.describe_filter(rule, self.state.memo.masked)
+        money = effect.sums.get(self.headline.name) if effect and self.headline else None
+        return _FilterLine(
+            rule, words, effect, money, rows_url(table_id, "filter", rule.id), rows_url(table_id, "only_this", rule.id)
+        )
+
+    def _rows_of(self, offer: filters.FilterOffer) -> str:
+        if not offer.conditions:
+            return source_rows_url(self.state, "duplicates")
+        test = offer.conditions[0]
+        return source_rows_url(self.state, "blank" if test.test == "blank" else "placeholder", test.column)

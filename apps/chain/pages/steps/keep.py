@@ -1,0 +1,54 @@
+"""Step 1's page."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from django import forms
+
+from apps.chain.pages.steps.choices import Accept, Choice, said
+from apps.chain.pages.steps.column_list import ColumnList
+from apps.chain.pages.steps.fields import NamesField
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.steps import keep
+from seshat_engine.profile.model import Profile
+
+_VERBS = {"keep": "Kept", "drop": "Dropped", "forget": "Forgot"}
+
+
+class KeepOrDrop(Choice):
+    action = "keep_or_drop"
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        column = self.source_map.column(self.about)
+        now = "keep" if column and column.is_kept else "drop"
+        decision = forms.ChoiceField(choices=_VERBS, initial=now)
+        return {"decision": decision, "columns": NamesField(required=not self.about)}
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        match self.cleaned_data["decision"]:
+            case "keep":
+                return keep.keep(profile, source_map, self.columns, self.reason, taken_names=self.taken_names)
+            case "drop":
+                return keep.drop(profile, source_map, self.columns, self.reason)
+        return keep.forget(profile, source_map, self.columns)
+
+    def summary(self) -> str:
+        return said(_VERBS[self.cleaned_data["decision"]], self.columns)
+
+
+class KeepPage(ColumnList):
+    step = keep.STEP
+    choices = (KeepOrDrop, Accept)
+    detail = KeepOrDrop
+    sorts_by = ("name", "missing", "distinct", "why", "kept")
+
+    @cached_property
+    def _advice(self) -> dict[str, keep.Advice]:
+        key = [column.source_name for column in rules.key_columns(self.source_map)]
+        return keep.recommendations(self.profile, key)
+
+    def notes_on(self, column: Column) -> dict[str, Any]:
+        advice = self._advice.get(column.source_name)
+        return {"advice": advice, "order": advice.kind if advice else ""}

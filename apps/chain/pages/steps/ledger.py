@@ -1,0 +1,183 @@
+"""What the map does to the rows, and what stands between it and a review."""
+
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+
+from django.urls import reverse
+
+from apps.accounts.models import Role
+from apps.chain.pages.steps.links import question_url, rows_url, step_url
+from apps.jobs.health import why_waiting
+from apps.jobs.models import Job, Queue
+from apps.metrics.summary import headline_column
+from apps.questions.memo import Item
+from apps.workflow.state import TableState
+from seshat_engine.dryrun.queries import RowKind, RowQuery
+from seshat_engine.maps import facts, rules
+from seshat_engine.maps.chain import STEPS
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.outcome import Blocker, Outcome
+from seshat_engine.plurals import counted
+
+_TOLD_ANOTHER_WAY = ("not_profiled", "not_tried", "undecided", "open_question")
+_CASTS: list[tuple[str, str, RowKind]] = [
+    ("cast_failure", "Failed casts", "cast_failures"),
+    ("lossy_cast", "Lossy casts", "lossy_casts"),
+]
+_SENTENCE_END = re.compile(r"(?<=[a-z)]{2}[.]) (?=[A-Z])")
+_MOST_TOTALS, _MOST_ENTRIES = 2, 4
+
+
+@dataclass(frozen=True)
+class LedgerCount:
+    label: str
+    rows: int
+    url: str
+
+
+@dataclass(frozen=True)
+class LedgerTotal:
+    name: str
+    before: Decimal
+    dropped: Decimal
+    filled: Decimal
+    after: Decimal
+
+
+@dataclass(frozen=True)
+class LedgerNote:
+    text: str
+    url: str
+    note: str
+    rows_url: str = ""
+
+
+@dataclass(frozen=True)
+class Ledger:
+    state: TableState
+
+    @property
+    def is_behind(self) -> bool:
+        return self.state.dry_run_key is not None and self.state.outcome is None and not self.state.is_destroyed
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """While behind, the last one stays up, so that figures change in place instead of blinking."""
+        if not self.is_behind:
+            return self.state.outcome
+        last = self.state.table.dry_runs.filter(snapshot=self.state.draft.run.snapshot).last()
+        return last.outcome if last else None
+
+    @cached_property
+    def _job(self) -> Job | None:
+        return Job.objects.filter(table_id=self.state.table.pk, kind="dry_run").last()
+
+    @cached_property
+    def failure(self) -> str:
+        """Why a ledger that is behind will not catch up by itself."""
+        if not self.is_behind or (self._job and not self._job.is_finished):
+            return ""
+        if self.state.table.dry_runs.filter(key=self.state.dry_run_key or "").exists():
+            return ""  # it finished while this page was being drawn
+        return self._job.error if self._job and self._job.error else "It stopped before it had tried this revision."
+
+    @cached_property
+    def outage(self) -> str:
+        return why_waiting(Queue.QUICK) if self.is_behind and not self.failure else ""
+
+    @property
+    def filters(self) -> list[LedgerCount]:
+        labels = {rule.id: rules.describe_filter(rule, self.state.memo.masked) for rule in self._map.row_filters}
+        effects = self.outcome.filters if self.outcome else []
+        return [self._count(labels.get(one.id, one.id), one.matched, "filter", one.id) for one in effects]
+
+    @property
+    def overlap(self) -> int:
+        """How far the filters' own counts overstate the dropped rows."""
+        return sum(one.matched for one in self.outcome.filters) - self.outcome.dropped_rows if self.outcome else 0
+
+    @property
+    def failed_casts(self) -> list[LedgerCount]:
+        return [
+            self._count(f"{label}, {one.silver_name}", one.rows, kind, one.silver_name)
+            for one in (self.outcome.blockers if self.outcome else ())
+            for code, label, kind in _CASTS
+            if one.code == code and one.silver_name and one.rows
+        ]
+
+    @property
+    def flags(self) -> list[LedgerCount]:
+        flags = self.outcome.flags if self.outcome else {}
+        return [self._count(name, rows, "flag", name) for name, rows in flags.items()]
+
+    @cached_property
+    def totals(self) -> list[LedgerTotal]:
+        """First the one that the table is meant to answer with, then money."""
+        if (outcome := self.outcome) is None:
+            return []
+        fact, zero = self._map.gold_star.fact, Decimal(0)
+        money = set(fact.additive_money_measures if fact else ())
+        sides = (outcome.sums_before, outcome.sums_dropped, outcome.sums_filled, outcome.sums)
+        headline = headline_column(self.state.table)
+        names = sorted(outcome.sums, key=lambda name: (name != headline, name not in money))
+        return [LedgerTotal(name, *(sums.get(name, zero) for sums in sides)) for name in names]
+
+    @property
+    def headline_totals(self) -> list[LedgerTotal]:
+        return self.totals[:_MOST_TOTALS]
+
+    @cached_property
+    def faults(self) -> list[Blocker]:
+        return [blocker for blocker in self.state.blockers if blocker.code not in _TOLD_ANOTHER_WAY]
+
+    @property
+    def blockers(self) -> list[LedgerNote]:
+        """Only what is wrong. The advice that follows it is shown where it can be taken."""
+        entries = [self.entry_for(blocker) for blocker in self.faults[: _MOST_ENTRIES + 1]]
+        brief = [replace(entry, text=_SENTENCE_END.split(entry.text)[0]) for entry in entries]
+        return self._shortened(brief, len(self.faults), "to mend", "review:page")
+
+    @property
+    def questions(self) -> list[LedgerNote]:
+        """Less those that deciding a step will answer, which are told with the steps."""
+        items = [item for item in self.state.memo.open_items if not item.is_settled_in_a_step]
+        return self._shortened([*map(self._question, items)], len(items), "to answer", "questions:memo")
+
+    @property
+    def undecided(self) -> LedgerNote | None:
+        steps = sorted({subject.step for subject in self.state.draft.undecided})
+        if not steps:
+            return None
+        is_a_run = len(steps) > 2 and steps[-1] - steps[0] == len(steps) - 1
+        numbers = f"{steps[0]} to {steps[-1]}" if is_a_run else facts.listed(map(str, steps))
+        text = f"Steps {numbers} are undecided" if steps[1:] else f"Step {numbers} is undecided"
+        own = sum(item.is_settled_in_a_step for item in self.state.memo.open_items)
+        note = f"Deciding answers {counted(own, 'question')}" if own else ""
+        return LedgerNote(text, step_url(self.state.table.pk, steps[0]), note)
+
+    def entry_for(self, blocker: Blocker) -> LedgerNote:
+        if blocker.code == "data_destroyed":
+            return LedgerNote(blocker.message, reverse("sources:table", args=[self.state.table.pk]), "Source")
+        table_id, step, outcome = self.state.table.pk, STEPS[(blocker.step or 1) - 1], self.state.outcome
+        query = RowQuery.behind(blocker, outcome) if outcome else None
+        rows = rows_url(table_id, query.kind, query.name) if query else ""
+        return LedgerNote(blocker.message, step_url(table_id, step.number, blocker.column), step.title, rows)
+
+    @property
+    def _map(self) -> SourceMap:
+        return self.state.draft.source_map
+
+    def _count(self, label: str, rows: int, kind: RowKind, name: str) -> LedgerCount:
+        return LedgerCount(label, rows, rows_url(self.state.table.pk, kind, name))
+
+    def _question(self, item: Item) -> LedgerNote:
+        owner = str(item.question.assignee or Role(item.owner).label.capitalize())
+        return LedgerNote(f"{item.id} {item.words.text}", question_url(self.state.table.pk, item.id), owner)
+
+    def _shortened(self, entries: list[LedgerNote], total: int, rest: str, page: str) -> list[LedgerNote]:
+        if total <= _MOST_ENTRIES + 1:
+            return entries
+        more = LedgerNote(f"{total - _MOST_ENTRIES:,} more {rest}", reverse(page, args=[self.state.table.pk]), "")
+        return [*entries[:_MOST_ENTRIES], more]

@@ -1,0 +1,81 @@
+"""Step 3's page."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from django import forms
+
+from apps.chain.pages.steps.choices import Accept, Panel, said
+from apps.chain.pages.steps.column_list import ColumnList, ColumnRow
+from apps.chain.pages.steps.fields import NamesField
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.editing import mapped
+from seshat_engine.maps.steps import personal
+from seshat_engine.profile.model import Profile
+
+_CLASSES = {
+    "personal": "personal",
+    "pseudonymous": "pseudonymous",
+    "staff": "staff name",
+    "company": "company name",
+    "none": "not personal",
+}
+_HANDLED = {"drop": "dropped", "hash": "hashed", "keep": "kept"}
+
+
+class Protect(Panel):
+    """What one column, or each ticked one, holds and how it is handled."""
+
+    action = "protect"
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        holds = forms.ChoiceField(label="What it holds", choices=personal.CLASSES, required=False)
+        handling = forms.ChoiceField(choices=personal.HANDLINGS, required=False)
+        if self.about:
+            column = mapped(self.source_map, self.about)
+            holds.initial, handling.initial = personal.class_of(column), personal.handling_of(column)
+        return {"holds": holds, "handling": handling, "columns": NamesField(required=not self.about)}
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        if self.changed("holds"):
+            source_map = personal.classify(profile, source_map, self.columns, self.cleaned_data["holds"])
+        if self.changed("handling"):
+            handling, taken = self.cleaned_data["handling"], self.taken_names
+            source_map = personal.handle(profile, source_map, self.columns, handling, self.reason, taken_names=taken)
+        return source_map
+
+    def summary(self) -> str:
+        if handled := self.changed("handling") and _HANDLED.get(self.cleaned_data["handling"]):
+            return said(handled.capitalize(), self.columns)
+        return said("Said what is personal in", self.columns)
+
+    def concerns(self, subject: Subject) -> bool:
+        """Dropping or keeping a column here decides step 1 for it too."""
+        return subject.name in self.columns and (subject.step == 3 or (subject.step == 1 and self.changed("handling")))
+
+
+class PersonalPage(ColumnList):
+    step = personal.STEP
+    choices = (Protect, Accept)
+    detail = Protect
+    sorts_by = ("name", "holds", "evidence", "kept")
+
+    @cached_property
+    def all_rows(self) -> list[ColumnRow]:
+        """Those that the profile flags come first. Marking another does not move it."""
+        return sorted(super().all_rows, key=lambda row: row.name not in self._proposed)
+
+    @cached_property
+    def _proposed(self) -> set[str]:
+        return self.profile.sensitive_columns
+
+    def notes_on(self, column: Column) -> dict[str, Any]:
+        found = self.profile.by_name.get(column.source_name)
+        return {
+            "holds": _CLASSES[personal.class_of(column)],
+            "handled": _HANDLED[personal.handling_of(column)],
+            "is_sensitive": column.source_name in self.state.memo.sensitive,
+            "order": (found.pii_reason if found else "") or "~",
+        }

@@ -1,0 +1,73 @@
+from collections.abc import Callable
+
+from apps.accounts.models import Role, User
+from apps.core.errors import Conflict, Invalid
+from apps.mapping import services as mapping
+from apps.mapping.draft import Draft
+from apps.mapping.models import Revision
+from apps.workflow.editing import edit_table
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.profile.model import Profile
+
+Edit = Callable[[Profile, SourceMap], SourceMap]
+
+
+def edit_map(
+    table_id: str,
+    edit: Edit,
+    *,
+    seen_revision: int,
+    summary: str,
+    decides: Callable[[Subject], bool],
+    reason: str = "",
+    follows_own_edits: bool = False,
+    actor: User,
+) -> Draft:
+    """Applies an edit to the revision that its author saw, and records their decision on what `decides` picks.
+
+    A page sends small edits faster than it is redrawn, so they may land on top of their author's own.
+    """
+    actor.require(Role.ANALYST, to="change a map")
+    with edit_table(table_id) as state:
+        require_seen(state.draft, seen_revision, besides=actor if follows_own_edits else None)
+        edited = SourceMap.from_plain(edit(state.profile, state.draft.source_map).to_plain())
+        draft = mapping.revise(state.draft, edited, summary=summary, author=actor)
+        mapping.decide(draft, filter(decides, draft.subjects), reason=reason, actor=actor)
+        return draft
+
+
+def replace_map(table_id: str, plain: object, *, seen_revision: int, actor: User) -> Draft:
+    """Takes a whole map, which decides steps 1 to 6 as it says."""
+
+    def whole(_profile: Profile, _current: SourceMap) -> SourceMap:
+        given = SourceMap.from_plain(plain)
+        if given.meta.table_id not in ("", table_id):
+            raise Invalid(f"This map is for {given.meta.table_id!r}. Set meta.table_id to {table_id}.")
+        given.meta.table_id = table_id
+        for name in ("reviewed_by", "reviewed_on"):  # only a review can say this
+            (given.meta.model_extra or {}).pop(name, None)
+        return given
+
+    summary = "Replaced the whole map."
+    return edit_map(table_id, whole, seen_revision=seen_revision, summary=summary, decides=lambda _: True, actor=actor)
+
+
+def try_again(table_id: str, *, actor: User) -> None:
+    """Queues the dry run that the current map lacks, as the end of any turn does."""
+    actor.require(*Role.values, to="start a dry run")
+    with edit_table(table_id):
+        pass
+
+
+def require_seen(draft: Draft, seen_revision: int, *, besides: User | None) -> None:
+    if draft.revision.number == seen_revision:
+        return
+    unseen: Revision | None = draft.revision
+    if besides and seen_revision < draft.revision.number:
+        unseen = draft.table.revisions.filter(number__gt=seen_revision).exclude(author=besides).defer("document").last()
+    if unseen:
+        who, what = unseen.author or "A new profile", unseen.summary.rstrip(".")
+        raise Conflict(
+            f"{who} changed this map after you opened it ({what}). Look at it before you make your change again."
+        )

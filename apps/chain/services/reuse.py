@@ -1,0 +1,97 @@
+"""Maps that come from somewhere else: a file, another table, a team default or an earlier revision.
+
+Each is first a proposal, which changes nothing. Applying it is an edit like any other.
+"""
+
+from dataclasses import dataclass, field
+
+from apps.accounts.models import User
+from apps.chain.services.maps import edit_map
+from apps.core.errors import Conflict, Invalid
+from apps.mapping import team_defaults
+from apps.mapping.draft import Draft
+from apps.mapping.models import Revision, TeamDefault
+from apps.mapping.services import gold_names_of_others
+from apps.sources.models import Table
+from apps.workflow.lookup import state_of
+from apps.workflow.state import TableState
+from seshat_engine.maps import chain, reuse, sheet
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.loading import load_map
+
+
+@dataclass(frozen=True)
+class MapProposal:
+    table_id: str
+    seen_revision: int
+    source_map: SourceMap
+    summary: str
+    is_decided: bool = False  # the analyst wrote the changes, so they need not confirm them again
+    notes: list[str] = field(default_factory=list)
+
+
+def from_file(state: TableState, content: bytes) -> MapProposal:
+    try:
+        imported = load_map(content.decode())
+    except UnicodeDecodeError:
+        raise Invalid("This file is not UTF-8 text. Choose a source-map.yaml, or save it as UTF-8.") from None
+    taken = gold_names_of_others(state.table)
+    reused = reuse.adopt_import(state.draft.run.counts, imported, state.table.pk, taken_names=taken)
+    return _proposal(state, reused, "Imported a source map.")
+
+
+def from_table(state: TableState, table: Table) -> MapProposal:
+    other = TableState(table)
+    reused = reuse.start_from(
+        state.draft.run.counts,
+        other.draft.source_map,
+        state.table.pk,
+        taken_names=gold_names_of_others(state.table),
+        sensitive=state.memo.sensitive | other.memo.sensitive,
+    )
+    return _proposal(state, reused, f"Started from revision {other.draft.revision.number} of {table}.")
+
+
+def from_default(state: TableState, default: TeamDefault) -> MapProposal:
+    if not default.is_offered:
+        raise Conflict(f"{default} is no longer offered. Choose a current team default.")
+    reused = reuse.apply_default(
+        state.draft.run.counts,
+        state.draft.source_map,
+        team_defaults.choices_of(default),
+        sensitive=state.memo.sensitive,
+        taken_names=gold_names_of_others(state.table),
+    )
+    return _proposal(state, reused, f"Applied the team default {default}.")
+
+
+def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal:
+    draft, rows = state.draft, sheet.read_rows(file_name, content)
+    edited = sheet.apply_sheet(state.profile, draft.source_map, rows, taken_names=gold_names_of_others(state.table))
+    return MapProposal(state.table.pk, draft.revision.number, edited, "Applied a column sheet.", is_decided=True)
+
+
+def from_revision(state: TableState, revision: Revision) -> MapProposal:
+    """Columns that the source has gained since then get their recommended entries."""
+    restored = chain.follow_profile(state.draft.run.counts, revision.source_map)
+    return MapProposal(
+        state.table.pk, state.draft.revision.number, restored, f"Went back to revision {revision.number}."
+    )
+
+
+def apply(proposal: MapProposal, *, actor: User) -> Draft:
+    """Refused if the map has changed since the proposal was made."""
+    unchanged = set(state_of(proposal.table_id).draft.subjects)
+    return edit_map(
+        proposal.table_id,
+        lambda _profile, _current: proposal.source_map,
+        seen_revision=proposal.seen_revision,
+        summary=proposal.summary,
+        decides=lambda subject: proposal.is_decided and bool(subject.name) and subject not in unchanged,
+        reason="From a column sheet.",
+        actor=actor,
+    )
+
+
+def _proposal(state: TableState, reused: reuse.Reused, summary: str) -> MapProposal:
+    return MapProposal(state.table.pk, state.draft.revision.number, reused.source_map, summary, notes=reused.notes)

@@ -1,0 +1,61 @@
+"""Trying each question's readings. It starts when someone opens the memo, so edits do not pay for it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from apps.accounts.models import User
+from apps.jobs import services as jobs
+from apps.jobs.models import Job, Queue
+from apps.metrics.summary import headline_column
+from apps.questions import trials
+from apps.questions.memo import Item
+from apps.sources.models import Table
+from apps.workflow.state import TableState
+from seshat_engine.dryrun.options import QuestionEvidence
+from seshat_engine.fingerprints import fingerprint
+
+
+@dataclass(frozen=True)
+class OptionTrials:
+    state: TableState
+
+    @cached_property
+    def headline(self) -> str:
+        return headline_column(self.state.table)
+
+    @cached_property
+    def key(self) -> str | None:
+        """Of all that the evidence rests on."""
+        if self.state.is_destroyed:
+            return None
+        return self.state.dry_run_key and fingerprint([self.state.dry_run_key, self.headline])
+
+    @cached_property
+    def evidence(self) -> dict[int, QuestionEvidence]:
+        snapshot, key = self.state.draft.run.snapshot, self.key
+        return trials.stored(snapshot, key) if snapshot and key else {}
+
+    @cached_property
+    def untried(self) -> list[Item]:
+        """The open ones first."""
+        if self.key is None:
+            return []
+        items = [item for item in self.state.memo.items if item.ask and item.question.pk not in self.evidence]
+        return sorted(items, key=lambda item: item.status != "open")
+
+    @cached_property
+    def job(self) -> Job | None:
+        tried = Job.objects.filter(table_id=self.state.table.pk, kind="readings")
+        return tried.filter(arguments__key=self.key).last()
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.job is not None and not self.job.is_finished
+
+
+def try_readings(table_id: str, *, actor: User) -> None:
+    with Table.locked(table_id) as table:
+        readings = OptionTrials(TableState(table))
+        if readings.untried and not readings.is_under_way:
+            # Not on the quick queue, which is the ledger's alone.
+            jobs.enqueue("readings", table_id=table_id, actor=actor, queue=Queue.LONG, key=readings.key)

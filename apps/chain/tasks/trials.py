@@ -1,0 +1,28 @@
+from apps.chain.services.trials import OptionTrials
+from apps.jobs.runner import JobAttempt, handles
+from apps.questions import trials
+from apps.sources.models import Table
+from apps.workflow.state import TableState
+from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.options import gather
+
+
+@handles("readings")
+def try_each_reading(attempt: JobAttempt) -> None:
+    """Stores each question's evidence as it comes, and gives up once the map has moved on."""
+    with Table.locked(attempt.job.table_id) as table:
+        state = TableState(table)
+        readings = OptionTrials(state)
+        snapshot, key, untried = state.draft.run.snapshot, readings.key, readings.untried
+    if snapshot is None or key is None or key != attempt.job.arguments["key"]:
+        return
+    rows, source_map, masked = snapshot.open(), state.draft.source_map, state.memo.masked
+    outcome = state.outcome or dry_run(rows, source_map, masked=masked, progress=attempt)
+    for done, item in enumerate(untried):
+        attempt.report("Trying each reading", done, len(untried))
+        if table.revisions.filter(number__gt=state.draft.revision.number).exists():
+            return
+        assert item.ask, "only the engine's questions have readings"
+        trials.store(
+            item.question, snapshot, key, gather(rows, source_map, outcome, item.ask, masked, readings.headline)
+        )

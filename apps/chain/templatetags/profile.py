@@ -1,0 +1,106 @@
+"""Counts that open their rows, and small charts. The page's context holds `state` and the masked `profile`."""
+
+import re
+from decimal import Decimal
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from apps.core.templatetags.figures import figure
+from seshat_engine.profile.issues import query_for
+from seshat_engine.profile.model import MEASURES, PENDING, ColumnProfile, Reading
+from seshat_engine.profile.query import RowsKind
+
+register = template.Library()
+
+_SKETCH_WIDTH, _SKETCH_HEIGHT = 112, 22
+_VALUES_SKETCHED = 6
+
+
+@register.simple_tag(takes_context=True)
+def rows_url(context: template.Context, kind: RowsKind, *columns: str | list[str], rank: int | None = None) -> str:
+    names = [name for one in columns for name in ([one] if isinstance(one, str) else one)]
+    query = query_for(context["profile"], kind, *names, rank=rank)
+    return f"{reverse('profile:rows', args=[context['state'].table.pk])}?{query.to_query_string()}"
+
+
+@register.simple_tag(takes_context=True)
+def count(
+    context: template.Context, number: int | None, kind: RowsKind, *columns: str | list[str], rank: int | None = None
+) -> str:
+    if not number:
+        return PENDING if number is None else "0"
+    return format_html('<a href="{}">{}</a>', rows_url(context, kind, *columns, rank=rank), figure(number))
+
+
+@register.simple_tag(takes_context=True)
+def column_links(context: template.Context, names: str | list[str], separator: str = " + ") -> SafeString:
+    table_id, positions = context["state"].table.pk, context["profile"].positions
+    links = [
+        (reverse("profile:column", args=[table_id, positions[name]]), name)
+        for name in ([names] if isinstance(names, str) else names)
+    ]
+    return format_html_join(separator, '<a href="{}"><bdi>{}</bdi></a>', links)
+
+
+@register.filter
+def minus(whole: int, part: int) -> int:
+    return whole - part
+
+
+@register.filter
+def total(reading: ColumnProfile | Reading) -> str:
+    """The sum, with as many decimals as the proposed type has."""
+    if reading.sum is None:
+        return ""
+    scale = re.fullmatch(r"numeric\([0-9]+,([0-9]+)\)", reading.proposed_type)
+    written = len(f"{reading.sum:f}".partition(".")[2])
+    return f"{Decimal(reading.sum):,.{max(written, int(scale[1]) if scale else 0)}f}"
+
+
+@register.filter
+def point(value: str, column: ColumnProfile) -> str:
+    """An end of a range. An amount is spelled as its sum is; a year, a date or a text stays as it is."""
+    if column.role not in MEASURES or not column.values or not column.values.histogram:
+        return value
+    whole, _, fraction = figure(value).partition(".")
+    return f"{whole}.{fraction[:2]}{fraction[2:].rstrip('0')}".rstrip(".")
+
+
+@register.filter
+def spelling(reading: ColumnProfile | Reading) -> str:
+    if number := reading.number_format:
+        return f"{number.symbol or ''}1{number.thousands or ''}234{number.decimal}5"
+    return reading.date_format or ""
+
+
+@register.simple_tag
+def sketch(column: ColumnProfile, row_count: int) -> str:
+    """A histogram for what has an order; for the rest, the shares of the commonest values."""
+    if not (column.values and column.values.top):
+        return ""
+    bars: list[tuple[str, float, float, float]] = []  # class, left, width, height
+    if bins := column.values.histogram:
+        width, tallest = _SKETCH_WIDTH / len(bins), max(one.count for one in bins) or 1
+        for place, one in enumerate(bins):
+            bars.append(("", place * width, width - 1, max(_SKETCH_HEIGHT * one.count / tallest, bool(one.count))))
+    else:
+        left = 0.0
+        bars.append(("rest", 0, _SKETCH_WIDTH, 10))
+        for value in column.values.top[:_VALUES_SKETCHED]:
+            width = _SKETCH_WIDTH * value.count / row_count
+            bars.append(("", left, max(width - 1, width / 2), 10))
+            left += width
+    rectangles = format_html_join(
+        "",
+        '<rect class="{}" x="{}" y="{}" width="{}" height="{}"/>',
+        [(tone, *(f"{n:.1f}" for n in (x, _SKETCH_HEIGHT - high, wide, high))) for tone, x, wide, high in bars],
+    )
+    return format_html(
+        '<svg class="sketch" width="{}" height="{}" aria-hidden="true">{}</svg>',
+        _SKETCH_WIDTH,
+        _SKETCH_HEIGHT,
+        rectangles,
+    )

@@ -1,0 +1,170 @@
+"""Saving and removing what people fill in, for a table or for the team."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+from django.db import connection, transaction
+from django.utils import timezone
+from pydantic import ValidationError
+
+from apps.accounts.models import Role, User
+from apps.builds import sandbox
+from apps.changes.desk import Desk
+from apps.changes.people import STEWARDS, WORKERS, active_names, is_named, name_of
+from apps.changes.register import Register
+from apps.changes.services import queueing
+from apps.changes.topics import Topic
+from apps.core.errors import Conflict, Forbidden, Invalid
+from apps.jobs import services as jobs
+from apps.sources.models import Table
+from seshat_engine.changes import statements
+from seshat_engine.changes.contracts import ConsumerContract, next_version
+from seshat_engine.changes.cost import PastedQuery
+from seshat_engine.changes.differences import RenameRuling
+from seshat_engine.changes.entries import FilledIn
+from seshat_engine.changes.lineage import DeclaredEdge, source_id
+from seshat_engine.changes.totals import ControlTotal
+from seshat_engine.sql.reconciliation.model import ALL_ROWS, NO_DATE
+
+Typed = Mapping[str, object]
+_E = TypeVar("_E", bound=FilledIn)
+_TEAM_ROLES = (Role.GOVERNANCE, Role.ADMIN)
+_TEAM_LOCK = 0x5E5A8
+
+
+def validated(record: type[_E], values: Typed) -> _E:
+    try:
+        return record.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = record.model_fields.get(str(problem["loc"][0])) if problem["loc"] else None
+        where = f"{field.title}: " if field and field.title else ""
+        raise Invalid(f"{where}{problem['msg'].removeprefix('Value error, ')}.") from None
+
+
+def stamp(actor: User) -> dict[str, object]:
+    return {"by": name_of(actor), "on": timezone.localdate()}
+
+
+def bar_to_writing(desk: Desk | None, topic: Topic, person: User, key: str = "") -> str:
+    """Why this person may not, or nothing. Without a desk, it is the team's default that is meant."""
+    if desk is None:
+        return "" if person.holds(*_TEAM_ROLES) else "Someone with the governance or the admin role sets the defaults."
+    holder = desk.answers.people.over(desk.defaults.people).holding(topic.holder)
+    keeper = (desk.register.content(topic.slug, key) or {}).get(topic.keeper, "")
+    if (
+        person.holds(*(STEWARDS if topic.is_guarded else WORKERS))
+        or is_named(person, holder)
+        or is_named(person, keeper)
+    ):
+        return ""
+    roles = "governance or data owner" if topic.is_guarded else "analyst, governance or data owner"
+    return f"This is for the {topic.holder.replace('_', ' ')}, or someone with the {roles} role."
+
+
+def single_key(desk: Desk | None, topic: Topic) -> str:
+    """Where a topic with one entry keeps it. A table's request and candidate belong to one revision."""
+    return desk.digest if desk and topic.slug in ("request", "candidate") else ""
+
+
+def seen_of(desk: Desk | None, topic: Topic, key: str) -> str:
+    version = (desk.register if desk else Register(None)).version(topic.slug, key)
+    return f"{desk.digest if desk else ''}:{version}"
+
+
+@transaction.atomic
+def save(desk: Desk | None, topic: Topic, entries: Sequence[Typed], *, seen: str, actor: User) -> None:
+    """Several entries are saved together or not at all."""
+    for typed in entries:
+        entry = validated(topic.record, {**typed, **stamp(actor)})
+        key = topic.key_of(entry) if topic.key else single_key(desk, topic)
+        register, version = _open(desk, topic, key, seen, actor)
+        entry = _checked(desk, entry)
+        register.require_seen(topic.slug, key, version)
+        before = register.content(topic.slug, key) or {}
+        require_accounts(register.table, entry, topic.people, before)
+        require_keeper(topic.keeper, before, entry, actor, topic.kept)
+        register.keep(topic.slug, key, _versioned(entry, before), actor=actor)
+    _measure_again(desk, topic, actor)
+
+
+@transaction.atomic
+def remove(desk: Desk | None, topic: Topic, key: str, *, seen: str, actor: User) -> None:
+    register, version = _open(desk, topic, key, seen, actor)
+    register.require_seen(topic.slug, key, version)
+    require_keeper(topic.keeper, register.content(topic.slug, key) or {}, None, actor)
+    register.keep(topic.slug, key, None, actor=actor)
+    if topic.slug == "totals":
+        _measure_again(desk, topic, actor)
+
+
+def require_accounts(table: Table | None, entry: FilledIn, fields: Sequence[str], before: Typed) -> None:
+    named = {getattr(entry, name) for name in fields if getattr(entry, name) != before.get(name)} - {""}
+    if named and (strangers := named - set(active_names(table))):
+        raise Invalid(f"{min(strangers)} has no active account, or cannot open this table. Choose someone else.")
+
+
+def require_keeper(field: str, before: Typed, entry: FilledIn | None, actor: User, kept: Sequence[str] = ()) -> None:
+    """Or anyone could get past a signature by taking the thing over, narrowing it, closing it or removing it."""
+    keeper = str(before.get(field, ""))
+    if not keeper or is_named(actor, keeper) or actor.holds(*STEWARDS):
+        return
+    if entry is None:
+        raise Invalid(f"Only {keeper}, governance or a data owner can remove this.")
+    after = entry.to_plain()
+    for name in (field, *kept):
+        if _unordered(after.get(name)) != _unordered(before.get(name)):
+            title = type(entry).model_fields[name].title
+            raise Invalid(f"Only {keeper}, governance or a data owner can change “{title}”.")
+
+
+def _unordered(value: object) -> object:
+    return set(value) if isinstance(value, list) else value
+
+
+def _versioned(entry: FilledIn, before: Typed) -> FilledIn:
+    """A consumer's contract that is edited is its next version, unless its author gave it one."""
+    if not (before and isinstance(entry, ConsumerContract)):
+        return entry
+    earlier = ConsumerContract.model_validate(before)
+    # The form lists the fields in its own order, which is no edit.
+    entry = entry.model_copy(update={"reads": earlier.reads}) if set(entry.reads) == set(earlier.reads) else entry
+    is_next = entry.version == earlier.version and entry.hash != earlier.hash
+    return entry.model_copy(update={"version": next_version(entry.version)}) if is_next else entry
+
+
+def _open(desk: Desk | None, topic: Topic, key: str, seen: str, actor: User) -> tuple[Register, str]:
+    if bar := bar_to_writing(desk, topic, actor, key):
+        raise Forbidden(bar)
+    digest, _, version = seen.partition(":")
+    if desk is None:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_TEAM_LOCK])
+        return Register(None), version
+    if digest != desk.digest:
+        raise Conflict("Another revision was approved after you opened this page. Open it again.")
+    return desk.register, version
+
+
+def _checked(desk: Desk | None, entry: FilledIn) -> FilledIn:
+    if desk and isinstance(entry, DeclaredEdge):
+        return desk.dossier.lineage.stamped(entry)
+    if desk and isinstance(entry, RenameRuling) and entry.new:
+        renamed = {one.subject for one in desk.dossier.changes if one.kind == "column_renamed"}
+        for other in desk.answers.rulings:
+            if other.new == entry.new and other.old != entry.old and source_id(other.old) in renamed:
+                raise Invalid(f"{entry.new} is already the new name of {other.old}. Change that first.")
+    if isinstance(entry, PastedQuery):
+        statements.parse(entry.sql)
+    is_total = isinstance(entry, ControlTotal)
+    if is_total and not re.fullmatch(f"[0-9]{{4}}-(0[1-9]|1[0-2])|{ALL_ROWS}|{NO_DATE}", entry.to_plain()["window"]):
+        raise Invalid(f"A window is a month such as 2024-03, “{ALL_ROWS}” or “{NO_DATE}”.")
+    return entry
+
+
+def _measure_again(desk: Desk | None, topic: Topic, actor: User) -> None:
+    if desk and topic.slug == "totals":
+        jobs.enqueue_once(queueing.SOURCE_CHECK, table_id=desk.table.pk, actor=actor)
+    if desk and topic.slug == "pasted" and sandbox.exists():
+        jobs.enqueue_once(queueing.QUERY_REVIEW, table_id=desk.table.pk, actor=actor)

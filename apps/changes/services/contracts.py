@@ -1,0 +1,108 @@
+"""A table's source contract. Each version is kept, and tested on the snapshot."""
+
+from collections.abc import Sequence
+
+from apps.accounts.models import User
+from apps.changes.desk import Desk
+from apps.changes.people import WORKERS, is_named, name_of, require_named
+from apps.changes.services import queueing
+from apps.changes.services.answering import Typed, require_accounts, require_keeper, stamp, validated
+from apps.core.errors import Conflict, Forbidden, Invalid
+from apps.jobs import services as jobs
+from seshat_engine.changes import odcs
+from seshat_engine.changes.contracts import ContractField, SourceContract, next_version
+from seshat_engine.changes.entries import Signoff
+
+
+def shown(desk: Desk) -> SourceContract:
+    """The stored contract or, until there is one, its draft."""
+    return desk.contract or desk.drafted_contract
+
+
+def exported(desk: Desk) -> SourceContract:
+    """Allowed values are copied from rows, so they leave only in a contract that a person has saved."""
+    if desk.contract:
+        return desk.contract
+    draft = desk.drafted_contract
+    return draft.model_copy(update={"fields": [one.model_copy(update={"allowed": []}) for one in draft.fields]})
+
+
+def is_signed(desk: Desk) -> bool:
+    signoff = desk.answers.contract_signoff
+    return bool(signoff and desk.contract and signoff.hash == desk.contract.hash)
+
+
+def may_edit(desk: Desk, person: User) -> bool:
+    source_owner = desk.answers.people.over(desk.defaults.people).source_owner
+    return person.holds(*WORKERS) or any(is_named(person, name) for name in (source_owner, shown(desk).owner))
+
+
+def require_editor(desk: Desk, actor: User) -> None:
+    if not may_edit(desk, actor):
+        raise Forbidden("This is for the source owner, or someone with the analyst, governance or data owner role.")
+
+
+def edit(desk: Desk, typed: Typed, *, seen: str, actor: User) -> None:
+    _keep(desk, validated(SourceContract, {**shown(desk).to_plain(), **typed}), seen, actor)
+
+
+def edit_field(desk: Desk, name: str, typed: Typed, *, seen: str, actor: User) -> None:
+    fields = [
+        validated(ContractField, {**one.to_plain(), **typed}) if one.name == name else one for one in shown(desk).fields
+    ]
+    edit(desk, {"fields": fields}, seen=seen, actor=actor)
+
+
+def set_limits(desk: Desk, ticked: Sequence[ContractField], *, seen: str, actor: User) -> None:
+    """A field that is not among `ticked` loses its range and values. Of two with one name, the later counts."""
+    taken = {one.name: validated(ContractField, one.to_plain()) for one in ticked}
+    edit(desk, {"fields": [taken.get(one.name, one.unlimited) for one in shown(desk).fields]}, seen=seen, actor=actor)
+
+
+def draft_again(desk: Desk, *, seen: str, actor: User) -> None:
+    _keep(desk, desk.drafted_contract, seen, actor)
+
+
+def import_odcs(desk: Desk, text: str, *, seen: str, actor: User) -> None:
+    """An owner who has no account here cannot sign, so the present owner stays."""
+    imported = odcs.from_odcs(text, desk.table.pk)
+    people = desk.table.readers
+    known = (one for one in people if imported.owner in (one.username, one.email) or is_named(one, imported.owner))
+    owner = next(known, None) if imported.owner else None
+    _keep(desk, imported.model_copy(update={"owner": name_of(owner) if owner else shown(desk).owner}), seen, actor)
+
+
+def sign(desk: Desk, *, seen: str, actor: User) -> None:
+    contract = shown(desk)
+    require_named(actor, contract.owner, to="approve this contract")
+    _require_seen(desk, seen)
+    if contract.status == "draft":
+        raise Conflict("A contract needs a version before it can be approved. Give it one.")
+    signoff = Signoff.model_validate(stamp(actor) | {"hash": contract.hash, "by": contract.owner})
+    desk.register.keep("contract_signoff", "", signoff, actor=actor)
+
+
+def _require_seen(desk: Desk, seen: str) -> None:
+    if seen != shown(desk).hash:
+        raise Conflict("The contract changed after you opened this page. Open it again, so that you lose nothing.")
+
+
+def _keep(desk: Desk, contract: SourceContract, seen: str, actor: User) -> None:
+    require_editor(desk, actor)
+    _require_seen(desk, seen)
+    before = desk.contract.to_plain() if desk.contract else {}
+    contract = desk.concealed(contract.model_copy(update={"terms": contract.terms.over(desk.defaults.terms)}))
+    require_accounts(desk.table, contract, ["owner"], before)
+    require_keeper("owner", before, contract, actor)
+    desk.register.keep("contract", "", _versioned(desk, contract), actor=actor)
+    jobs.enqueue_once(queueing.SOURCE_CHECK, table_id=desk.table.pk, actor=actor)
+
+
+def _versioned(desk: Desk, contract: SourceContract) -> SourceContract:
+    """An edit to what its owner approved is the next version."""
+    signed = desk.contract if is_signed(desk) else None
+    if signed is None or signed.version != contract.version or signed.hash == contract.hash:
+        return contract
+    if (version := next_version(signed.version)) == signed.version:
+        raise Invalid(f"Version {signed.version} is approved as it stands. Give the contract a new version first.")
+    return contract.model_copy(update={"version": version})

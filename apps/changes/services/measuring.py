@@ -1,0 +1,58 @@
+"""The desk's slow work. Each result names what it was measured from, so a late one can never pass for current."""
+
+from collections.abc import Iterator
+
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.builds import sandbox
+from apps.changes.desk import Desk
+from apps.changes.models import Measurement
+from apps.changes.people import WORKERS
+from apps.changes.services import queueing
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
+from seshat_engine.changes.conformance import check_snapshot
+from seshat_engine.changes.cost import review_queries
+from seshat_engine.changes.totals import against_controls
+from seshat_engine.progress import Progress
+from seshat_engine.sql.reconciliation import AmountTolerance
+
+
+def start_source_check(desk: Desk, *, actor: User) -> Job:
+    actor.require(*WORKERS, to="check the source")
+    return jobs.enqueue_once(queueing.SOURCE_CHECK, table_id=desk.table.pk, actor=actor)
+
+
+def start_query_review(desk: Desk, *, actor: User) -> Job:
+    actor.require(*WORKERS, to="have queries reviewed")
+    sandbox.require()
+    return jobs.enqueue_once(queueing.QUERY_REVIEW, table_id=desk.table.pk, actor=actor)
+
+
+def check_source(desk: Desk, progress: Progress) -> Iterator[Measurement]:
+    """Whichever tests of the contract and comparison of totals are still owed, unsaved."""
+    blueprint, kind = desk.build.blueprint, Measurement.Kind
+    for trial in reversed(desk.trials):  # the latest first: it can be tested even if the approved one was destroyed
+        if desk.contract and not desk.measured(kind.CONFORMANCE, trial.basis):
+            tested = check_snapshot(
+                desk.contract,
+                trial.snapshot.open(),
+                blueprint.source_map,
+                timezone.localdate(trial.snapshot.created_at),
+                before=trial.before.open() if trial.before and not trial.before.is_gone else None,
+                progress=progress,
+            )
+            yield Measurement(table=desk.table, kind=kind.CONFORMANCE, basis=trial.basis, content=tested.to_plain())
+    if desk.control_totals and not desk.against_totals:
+        progress.report("Comparing the control totals")
+        compared = against_controls(desk.build.snapshot.open(), blueprint, desk.control_totals, AmountTolerance())
+        yield Measurement(table=desk.table, kind=kind.TOTALS, basis=desk.totals_basis, content=compared.to_plain())
+
+
+def plan_queries(desk: Desk, progress: Progress) -> Measurement:
+    dossier, url = desk.dossier, sandbox.checked_url(ask_warehouses=False)
+    drafts, snapshot = dossier.release.drafts, desk.build.snapshot.open()
+    reviews = review_queries(url, drafts, snapshot, desk.answers.pasted, dossier.sensitive, progress)
+    content = [one.to_plain() for one in reviews]
+    return Measurement(table=desk.table, kind=Measurement.Kind.QUERIES, basis=drafts.sql_hash, content=content)

@@ -1,0 +1,56 @@
+"""Issuing a packet, and its one review."""
+
+from typing import Literal
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.audit import services as audit
+from apps.changes.desk import Desk
+from apps.changes.models import IssuedPacket, PacketVerdict
+from apps.changes.people import WORKERS, require_named
+from apps.core.errors import Conflict, Invalid
+from seshat_engine.changes import packet as engine
+from seshat_engine.changes.render import as_json
+
+
+def packets_of(table_id: str) -> QuerySet[IssuedPacket]:
+    issued = IssuedPacket.objects.filter(submission__table_id=table_id)
+    related = issued.select_related("submission__revision", "issued_by", "verdict")
+    return related.defer("text", "submission__bundle_text", "submission__revision__document")
+
+
+def stale_reasons(issued: IssuedPacket, desk: Desk | None) -> list[str]:
+    if desk is None:
+        return ["The approval of the map was revoked."]
+    return engine.stale_reasons(issued.packet, desk.dossier, timezone.now())
+
+
+def issue(desk: Desk, *, actor: User) -> IssuedPacket:
+    """While the last packet is current and awaits its review, that is the one."""
+    actor.require(*WORKERS, to="issue a packet")
+    last = packets_of(desk.table.pk).last()
+    if last and last.review is None and not stale_reasons(last, desk):
+        return last
+    packet = engine.build_packet(desk.dossier, timezone.now())
+    issued = IssuedPacket.objects.create(
+        submission=desk.build.submission, text=as_json(packet), recommendation=packet.recommendation, issued_by=actor
+    )
+    details = {"packet": packet.id, "hash": packet.hash, "recommendation": packet.recommendation}
+    audit.record("packet.issued", actor=actor, subject=desk.table, **details)
+    return issued
+
+
+def review(
+    desk: Desk, issued: IssuedPacket, verdict: Literal["approved", "returned"], comment: str, *, actor: User
+) -> None:
+    packet = issued.packet
+    require_named(actor, packet.approver, to="review this packet")
+    if PacketVerdict.objects.filter(packet=issued).exists():
+        raise Conflict("This packet has its review. Have a new one issued.")
+    if verdict == "returned" and not comment.strip():
+        raise Invalid("Say why you return it.")
+    given = engine.review_packet(packet, desk.dossier, timezone.now(), packet.approver, verdict, comment)
+    PacketVerdict.objects.create(packet=issued, content=given.to_plain(), reviewer=actor)
+    audit.record(f"packet.{verdict}", actor=actor, subject=desk.table, packet=packet.id, hash=packet.hash)

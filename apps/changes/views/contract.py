@@ -1,0 +1,143 @@
+"""The source contract: its terms, its fields, its owner's approval and ODCS."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from apps.accounts.http import Request
+from apps.changes.forms import ContractImportForm, EntryForm
+from apps.changes.people import active_names, is_named
+from apps.changes.services import contracts
+from apps.changes.services.answering import validated
+from apps.changes.services.editing import edit_desk
+from apps.changes.views.page import DeskPage
+from apps.core.downloads import attachment
+from apps.core.errors import Conflict, Invalid
+from apps.core.forms import refusals_on
+from apps.workflow.lookup import state_of, table_or_404
+from apps.workflow.state import TableState
+from seshat_engine.changes import odcs
+from seshat_engine.changes.contracts import ContractField, ContractTerms, SourceContract, offered_limits
+from seshat_engine.maps.limits import MAX_CHARACTERS
+
+_VERSIONS_SHOWN = 20
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def page(request: Request, table_id: str) -> HttpResponse:
+    here, data = DeskPage(request, table_id), request.POST if request.method == "POST" else None
+    desk = here.desk
+    contract = contracts.shown(desk)
+    choices = {
+        "owner": active_names(desk.table),
+        "key": [*contract.key, *(one.name for one in contract.fields)],  # a key keeps its order
+        "event_field": [one.name for one in contract.fields if one.silver_type.has_day and not one.is_personal],
+        "deletion_field": [one.name for one in contract.fields if one.type == "boolean"],
+    }
+    suggested = {} if desk.contract else {"owner": desk.dossier.said.people.source_owner}
+    form = EntryForm(SourceContract, data, initial=contract.to_plain() | suggested, choices=choices)
+    terms = EntryForm(ContractTerms, data, initial=contract.terms.to_plain(), fallback=desk.defaults.terms)
+    if form.is_bound:
+        contracts.require_editor(desk, request.user)
+    if form.is_valid() and terms.is_valid():
+        with refusals_on(form):
+            typed = form.typed | {"terms": validated(ContractTerms, terms.typed)}
+            with edit_desk(table_id) as locked:
+                contracts.edit(locked, typed, seen=request.POST.get("seen", ""), actor=request.user)
+            return _saved(request, table_id)
+    return here.show(
+        "contract",
+        contract=contract,
+        form=form,
+        terms=terms,
+        importing=ContractImportForm(),
+        offers=_offers(contract, here.state),
+        seen=request.POST.get("seen", contract.hash),
+        may_edit=contracts.may_edit(desk, request.user),
+        is_owner=is_named(request.user, contract.owner),
+        signoff=desk.answers.contract_signoff if contracts.is_signed(desk) else None,
+        is_behind=desk.drafted_contract.fields != contract.fields or desk.drafted_contract.key != contract.key,
+        tested=desk.dossier.conformance,
+        gaps=here.gaps_here,
+        part=here.packet.parts[3],
+        versions=desk.register.statements.filter(topic="contract").reverse()[:_VERSIONS_SHOWN],
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def field(request: Request, table_id: str, position: int) -> HttpResponse:
+    here = DeskPage(request, table_id)
+    contracts.require_editor(here.desk, request.user)
+    contract = contracts.shown(here.desk)
+    if not 1 <= position <= len(contract.fields):
+        raise Http404
+    one = contract.fields[position - 1]
+    form = EntryForm(ContractField, request.POST if request.method == "POST" else None, initial=one.to_plain())
+    if form.is_valid():
+        with refusals_on(form):
+            with edit_desk(table_id) as desk:
+                contracts.edit_field(desk, one.name, form.typed, seen=request.POST.get("seen", ""), actor=request.user)
+            return _saved(request, table_id)
+    seen = request.POST.get("seen", contract.hash)
+    return here.show("field", field=one, form=form, seen=seen)
+
+
+@require_POST
+def take_limits(request: Request, table_id: str) -> HttpResponse:
+    state, ticked = state_of(table_id), request.POST.getlist("offers")
+    with edit_desk(state.table.pk) as desk:
+        # By hash, so that a newer profile cannot slip in values that the author never saw.
+        offered = [one for one in _offers(contracts.shown(desk), state) if one.hash in ticked]
+        if len(offered) < len(set(ticked)):
+            contracts.require_editor(desk, request.user)
+            raise Conflict("The contract or the profile changed after you opened this page. Open it again.")
+        contracts.set_limits(desk, offered, seen=request.POST.get("seen", ""), actor=request.user)
+    return _saved(request, table_id)
+
+
+@require_POST
+def draft_again(request: Request, table_id: str) -> HttpResponse:
+    with edit_desk(table_or_404(table_id).pk) as desk:
+        contracts.draft_again(desk, seen=request.POST.get("seen", ""), actor=request.user)
+    return _saved(request, table_id)
+
+
+@require_POST
+def import_odcs(request: Request, table_id: str) -> HttpResponse:
+    form = ContractImportForm(request.POST, request.FILES)
+    with edit_desk(table_or_404(table_id).pk) as desk:
+        contracts.require_editor(desk, request.user)
+        if not form.is_valid():
+            raise Invalid("Choose an ODCS file that is not empty.")
+        try:
+            text = form.cleaned_data["file"].read(4 * MAX_CHARACTERS + 4).decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise Invalid("The contract is not UTF-8 text. Save it as that, and import it again.") from None
+        contracts.import_odcs(desk, text, seen=request.POST.get("seen", ""), actor=request.user)
+    return _saved(request, table_id)
+
+
+@require_POST
+def sign(request: Request, table_id: str) -> HttpResponse:
+    with edit_desk(table_or_404(table_id).pk) as desk:
+        contracts.sign(desk, seen=request.POST.get("seen", ""), actor=request.user)
+    messages.success(request, "You approved the contract as it stands.")
+    return redirect("changes:contract", table_id)
+
+
+@require_safe
+def download(request: Request, table_id: str) -> HttpResponse:
+    text = odcs.to_odcs(contracts.exported(DeskPage(request, table_id).desk))
+    return attachment(text, f"{table_id}.odcs.yaml", "application/yaml")
+
+
+def _offers(contract: SourceContract, state: TableState) -> list[ContractField]:
+    """The limits that it has, then those that it could take."""
+    others = [one for one in offered_limits(contract, state.profile) if one not in contract.fields]
+    return [*(one for one in contract.fields if one.has_limits), *others]
+
+
+def _saved(request: Request, table_id: str) -> HttpResponse:
+    messages.success(request, "The contract is saved.")
+    return redirect("changes:contract", table_id)

@@ -1,0 +1,70 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods
+
+from apps.accounts.http import Request
+from apps.changes.desk import Desk
+from apps.changes.forms import EntryForm
+from apps.changes.people import active_names
+from apps.changes.register import Register
+from apps.changes.services import incidents
+from apps.changes.views.page import DeskPage
+from apps.core.forms import refusals_on
+from apps.sources.models import Table
+from seshat_engine.changes.handoff import Incident, IncidentEntry
+from seshat_engine.changes.lineage import in_brief
+
+_COLUMNS = {"fact": "Facts", "hypothesis": "Hypotheses", "closed": "Closing notes"}
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def page(request: Request, table_id: str) -> HttpResponse:
+    here, posted = DeskPage(request, table_id), request.POST
+    register, desk = Register(here.state.table), here.desk_if_approved
+    lineage, title = desk.dossier.lineage if desk else None, posted.get("incident")
+    suspects = [node.id for node in lineage.nodes if node.layer in ("source", "silver", "gold")] if lineage else []
+    is_new = request.method == "POST" and title is None
+    revisions = [str(number) for number in incidents.approved_revisions(register)]
+    choices = {"fields": suspects, "operator": active_names(register.table), "last_good_revision": revisions}
+    opening = EntryForm(Incident, posted if is_new else None, choices=choices, initial=_suggested(desk) if desk else {})
+    recorded = incidents.incidents_in(register)
+    adding = {
+        one.title: EntryForm(IncidentEntry, posted if one.title == title else None, auto_id=f"id_{place}_%s")
+        for place, one in enumerate(recorded)
+    }
+    if request.method == "POST":
+        incidents.require_recorder(register, request.user)
+    if (form := adding.get(title or "", opening)).is_valid():
+        with refusals_on(form):
+            with Table.locked(table_id) as table:
+                if title is None:
+                    incidents.open_incident(Register(table), form.typed, actor=request.user)
+                else:
+                    incidents.add_entry(Register(table), title, form.typed, actor=request.user)
+            messages.success(request, "Added to the record.")
+            return redirect(request.path)
+    cards = [
+        {
+            "incident": one,
+            "form": adding[one.title],
+            "impact": in_brief(one.impact(lineage), lineage) if lineage else [],
+            "columns": [(heading, one.of_kind(kind)) for kind, heading in _COLUMNS.items()],
+        }
+        for one in reversed(recorded)
+    ]
+    return here.show(
+        "incidents",
+        cards=cards,
+        opening=opening,
+        may_record=incidents.may_record(register, request.user),
+    )
+
+
+def _suggested(desk: Desk) -> dict[str, object]:
+    """As the rollback handoff has them."""
+    good = desk.known_good
+    return {
+        "operator": desk.dossier.said.rollback.operator,
+        "last_good_revision": good and good.submission.revision.number,
+    }

@@ -1,0 +1,39 @@
+import json
+
+from django.http import HttpResponse
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from apps.accounts.http import Request
+from apps.changes.views.page import DeskPage
+from apps.changes.views.picture import draw
+from apps.changes.views.remedies import gaps_of
+from apps.core.downloads import attachment
+from seshat_engine.changes.openlineage import to_openlineage
+
+_PART = 7
+
+
+@require_safe
+def page(request: Request, table_id: str) -> HttpResponse:
+    here = DeskPage(request, table_id)
+    dossier = here.desk.dossier
+    lineage, gaps = dossier.lineage, [gap for gap in gaps_of(here.packet, request.user) if gap.finding.part == _PART]
+    chosen = lineage.by_id.get(request.GET.get("field", ""))
+    shown = [*lineage.upstream([chosen.id]), chosen, *lineage.downstream([chosen.id])] if chosen else lineage.nodes
+    ids = {node.id for node in shown}
+    edges = [edge for edge in lineage.edges if edge.upstream in ids and edge.downstream in ids]
+    return here.show(
+        "lineage",
+        picture=draw(shown, edges, flagged={gap.finding.subject for gap in gaps}, classes=dossier.classes),
+        chosen=chosen,
+        data_class=dossier.classes.get(chosen.id) if chosen else "",
+        edges=edges if chosen else [],
+        gaps=gaps,
+    )
+
+
+@require_safe
+def download(request: Request, table_id: str) -> HttpResponse:
+    events = to_openlineage(DeskPage(request, table_id).desk.dossier.lineage, table_id, timezone.now())
+    return attachment(json.dumps(events, indent=1), f"{table_id}.openlineage.json", "application/json")

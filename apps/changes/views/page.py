@@ -1,0 +1,74 @@
+"""What every page of the change desk shares: the tabs, the work under way and the packet as it would be now."""
+
+from functools import cached_property
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+
+from apps.accounts.http import Request
+from apps.builds import sandbox
+from apps.changes.desk import Desk, desk_of
+from apps.changes.people import WORKERS
+from apps.changes.services.queueing import QUERY_REVIEW, SOURCE_CHECK
+from apps.changes.views.remedies import GapLink, gaps_of
+from apps.jobs.models import Job
+from apps.workflow.links import Link
+from apps.workflow.lookup import state_of
+from seshat_engine.changes.packet import Packet, build_packet
+
+_TABS = {
+    "Packet": "overview",
+    "Answers": "answers",
+    "Contract": "contract",
+    "Lineage": "lineage",
+    "Signatures": "signatures",
+    "Incidents": "incidents",
+    "Issued": "packets",
+}
+_WITHOUT_APPROVAL = ("overview", "incidents", "packets")
+
+
+class DeskPage:
+    def __init__(self, request: Request, table_id: str) -> None:
+        self._request, self.state = request, state_of(table_id)
+        # Before any result is read: if a job reads as finished, what is read next has its result.
+        jobs = Job.objects.filter(table_id=table_id, kind__in=[SOURCE_CHECK, QUERY_REVIEW])
+        self._jobs = list(jobs.order_by("kind", "-created_at").distinct("kind"))
+
+    @cached_property
+    def desk(self) -> Desk:
+        """Refuses a table that has no approval in force."""
+        return desk_of(self.state)
+
+    @property
+    def desk_if_approved(self) -> Desk | None:
+        return self.desk if self.state.rounds.in_force else None
+
+    @cached_property
+    def packet(self) -> Packet:
+        return build_packet(self.desk.dossier, timezone.now())
+
+    @property
+    def gaps_here(self) -> list[GapLink]:
+        return [gap for gap in gaps_of(self.packet, self._request.user) if gap.path == self._request.path]
+
+    def show(self, template: str, **context: object) -> HttpResponse:
+        shared = {
+            "state": self.state,
+            "desk": self.desk_if_approved,
+            "tabs": self._tabs(),
+            # A page that reloads when its job ends would take what was being typed with it.
+            "jobs": [job for job in self._jobs if job.is_finished or template == "overview"],
+            "is_working": any(not job.is_finished for job in self._jobs),
+            "may_act": self._request.user.holds(*WORKERS),
+            "no_sandbox": "" if sandbox.exists() else sandbox.ABSENT,
+        }
+        return render(self._request, f"changes/{template}.html", shared | context)
+
+    def _tabs(self) -> list[Link]:
+        names = {t: name for t, name in _TABS.items() if self.desk_if_approved or name in _WITHOUT_APPROVAL}
+        urls = {title: reverse(f"changes:{name}", args=[self.state.table.pk]) for title, name in names.items()}
+        current = max((url for url in urls.values() if self._request.path.startswith(url)), key=len)
+        return [Link(title, url, url == current) for title, url in urls.items()]

@@ -1,0 +1,79 @@
+"""What goes to Metabase: the approved map's drafts, the metrics that pass their checks, and published dashboards."""
+
+from django.template.defaultfilters import pluralize
+
+from apps.builds.build import Build, build_of
+from apps.builds.services.job_steps import get_ready
+from apps.core.errors import Conflict
+from apps.dashboards.layout import Layout
+from apps.dashboards.models import Dashboard
+from apps.jobs.runner import JobAttempt
+from apps.metrics.labels import Label
+from apps.metrics.models import Version
+from apps.metrics.services import values
+from apps.metrics.services.computing import work_out
+from apps.metrics.table_metrics import TableMetrics, metrics_of
+from apps.sources.models import Table
+from apps.workflow.registry import ExportPart, Hooks
+from apps.workflow.state import TableState
+from seshat_engine.exports.metabase import DashboardCard, Defined, Published, metabase_files
+
+_DATABASE_OF_AN_UPLOAD = "warehouse"
+
+
+def _run_checks(attempt: JobAttempt) -> None:
+    """Runs the drafts' tests and the metrics' checks, where they are due."""
+    get_ready(attempt)
+    with Table.locked(attempt.job.table_id) as table:
+        book = metrics_of(TableState(table))
+    book.numbers(by=lambda basis, queries: work_out(basis, queries, attempt))
+
+
+def _files(state: TableState) -> dict[str, str]:
+    build, book = build_of(state), metrics_of(state)
+    blueprint, numbers = build.drafts.blueprint, book.numbers(by=values.stored)
+    if unchecked := [number.metric.name for number in numbers if number.answer.is_pending or number.answer.job]:
+        raise Conflict(f"The checks of {', '.join(unchecked)} have not run yet. Open the Metrics page, then try again.")
+    passed = [number.metric for number in numbers if number.label != Label.DRAFT]
+    defined = [_defined(one) for one in (*book.catalog.segments, *book.catalog.measures, *passed)]
+    published = [_published(book, one, one.published) for one in book.table.dashboards.all() if one.published]
+    return metabase_files(blueprint, _database(build), defined, published, state.memo.masked)
+
+
+def _note(state: TableState) -> str:
+    count = state.table.dashboards.filter(published_json__isnull=False).count()
+    words = (
+        f"Transforms, the metrics that pass their checks and {count} published dashboard{pluralize(count)}, "
+        f"for the database that Metabase calls “{_database(build_of(state))}”."
+    )
+    numbers = metrics_of(state).numbers(by=values.stored)
+    failed = [one.metric.name for one in numbers if one.label == Label.DRAFT and not one.answer.is_pending]
+    return f"{words} Left out: {', '.join(failed)}." if failed else words
+
+
+def _database(build: Build) -> str:
+    return build.connection.name if build.connection else _DATABASE_OF_AN_UPLOAD
+
+
+def _defined(version: Version) -> Defined:
+    synonyms = f"Also called {', '.join(version.synonyms)}." if version.synonyms else ""
+    description = " ".join(filter(None, (version.description, synonyms, f"Owner: {version.owner}.")))
+    return Defined(key=version.key, name=version.name, description=description, body=version.body)
+
+
+def _published(book: TableMetrics, dashboard: Dashboard, layout: Layout) -> Published:
+    names = {key: version.name for key, version in book.catalog.latest.items()}
+    panels = [
+        DashboardCard(key=card.id, title=card.title(names[card.metric]), kind=card.kind, metric=card.metric, by=card.by)
+        for card in layout.cards
+    ]
+    return Published(
+        key=str(dashboard.pk), name=layout.name, description=layout.description, period=layout.period, panels=panels
+    )
+
+
+HOOKS = Hooks(
+    export_parts=[
+        ExportPart("metabase", "Metabase", _files, _note, lambda state: build_of(state).objection, _run_checks)
+    ]
+)

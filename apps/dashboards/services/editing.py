@@ -1,0 +1,18 @@
+"""Changes to a table's dashboards. The services of `apps.dashboards` hold the permission checks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+
+from apps.dashboards.models import Dashboard
+from apps.metrics.services.editing import edit_metrics
+from apps.metrics.table_metrics import TableMetrics
+from apps.workflow.lookup import table_or_404
+
+
+@contextmanager
+def edit_dashboard(table_id: str, dashboard_id: UUID) -> Iterator[tuple[TableMetrics, Dashboard]]:
+    with edit_metrics(table_or_404(table_id).pk) as book:
+        yield book, get_object_or_404(book.table.dashboards, pk=dashboard_id)

@@ -1,1 +1,0 @@
-"""The files that go to git."""

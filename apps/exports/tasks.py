@@ -1,0 +1,44 @@
+from apps.core.errors import Conflict
+from apps.exports.models import HandEdit, Repository
+from apps.exports.parts import parts_named
+from apps.exports.services import commits
+from apps.exports.services.exporting import commits_for, queue_revocations
+from apps.jobs.runner import JobAttempt, handles
+from apps.sources.models import Table
+from apps.workflow.editing import edit_table
+from apps.workflow.state import TableState
+from seshat_engine.exports.git.push import EditedByHand
+
+
+@handles("export")
+def export_table(attempt: JobAttempt) -> None:
+    job = attempt.job
+    repository = Repository.objects.filter(pk=job.arguments["repository"]).first()
+    if repository is None:
+        raise Conflict("The repository was removed before this export began. Choose another.")
+    include = job.arguments.get("include", ())
+    for part in parts_named(include):
+        part.prepare(attempt)
+    # What to push is read only once it is this job's turn, so the last one to push has the latest truth.
+    with commits.turn_at(repository, job.table_id):
+        with Table.locked(job.table_id) as table:
+            asked = {name: job.arguments.get(name, False) for name in ("as_draft", "only_revocation")}
+            parcels = commits_for(TableState(table), repository, include=include, **asked)
+        try:
+            for parcel in parcels:
+                _send(parcel, table, repository, attempt)
+        except EditedByHand as conflict:
+            HandEdit.objects.update_or_create(job=job, defaults={"paths": conflict.paths})
+            raise
+
+
+def _send(parcel: commits.PlannedCommit, table: Table, repository: Repository, attempt: JobAttempt) -> None:
+    actor, paths = attempt.job.requested_by, attempt.job.arguments.get("overwrite", ())
+    assert actor, "only people and their tokens ask for exports"
+    export = commits.commit(table, parcel, repository, may_overwrite=paths, actor=actor, progress=attempt)
+    # A commit that has landed is recorded even if the job was cancelled meanwhile, or no revocation would find it.
+    with edit_table(table.pk) as state:
+        commits.record(export)
+        in_force = state.rounds.in_force
+        if export.state == "approved" and (in_force is None or in_force.submission != export.submission):
+            queue_revocations(table.pk, actor=actor)

@@ -1,0 +1,102 @@
+import shlex
+from io import BytesIO
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.exports.models import Export, HandEdit
+from apps.exports.parts import all_parts
+from apps.exports.services import exporting
+from apps.exports.services.repositories import LOCAL, all_repositories, repository_named
+from apps.jobs.models import Job, State
+from apps.workflow.lookup import state_of, table_or_404
+
+_PAGE_SIZE = 25
+
+
+@require_safe
+def page(request: Request, table_id: str) -> HttpResponse:
+    state = state_of(table_id)
+    if not state.is_profiled:
+        return render(request, "exports/table.html", {"state": state})
+    # First: if a job reads as finished, the history that is read next has its commit.
+    jobs = _troubled_jobs(table_id)
+    history = state.table.exports.select_related("repository", "exported_by").defer("written").reverse()
+    last = history.first()
+    context = {
+        "state": state,
+        "jobs": jobs,
+        "signed": exporting.current_round(state, as_draft=False),
+        "has_draft_beside": state.rounds.in_force is not None and not state.is_cleared,
+        "parts": [
+            (one.name, one.title, one.note(state), one.objection(state), one.name in request.GET.getlist("include"))
+            for one in (all_parts() if state.rounds.in_force else ())
+        ],
+        "repositories": all_repositories(),
+        "chosen": last.repository.name if last else LOCAL,
+        "may_export": request.user.holds(Role.ANALYST),
+        "last": last,
+        "clone": _clone_command(last) if last else "",
+        "history": Paginator(history, _PAGE_SIZE).get_page(request.GET.get("page")),
+    }
+    return render(request, "exports/table.html", context)
+
+
+@require_POST
+def start(request: Request, table_id: str) -> HttpResponse:
+    request.user.require(Role.ANALYST, to="export a map")
+    table, repository = table_or_404(table_id), repository_named(request.POST.get("repository", LOCAL))
+    include = request.POST.getlist("include")
+    exporting.request_export(table.pk, repository, as_draft=_wants_draft(request), include=include, actor=request.user)
+    return redirect("exports:table", table.pk)
+
+
+@require_POST
+def download(request: Request, table_id: str) -> FileResponse:
+    return _zip(request, table_id, as_draft=_wants_draft(request), include=request.POST.getlist("include"))
+
+
+@require_POST
+def download_sql(request: Request, table_id: str) -> FileResponse:
+    return _zip(request, table_id, as_draft=False, include=["sql"])
+
+
+def _zip(request: Request, table_id: str, *, as_draft: bool, include: list[str]) -> FileResponse:
+    table = table_or_404(table_id)
+    name, content = exporting.download(table.pk, as_draft=as_draft, include=include, actor=request.user)
+    return FileResponse(BytesIO(content), as_attachment=True, filename=name)
+
+
+@require_POST
+def resend(request: Request, table_id: str) -> HttpResponse:
+    exporting.retry_revocations(table_or_404(table_id).pk, actor=request.user)
+    return redirect("exports:table", table_id)
+
+
+@require_POST
+def overwrite(request: Request, table_id: str, job_id: UUID) -> HttpResponse:
+    request.user.require(Role.ANALYST, to="overwrite files in a repository")
+    exporting.overwrite(get_object_or_404(HandEdit, job=job_id, job__table_id=table_id), actor=request.user)
+    return redirect("exports:table", table_id)
+
+
+def _wants_draft(request: Request) -> bool:
+    return request.POST.get("what") == "draft"
+
+
+def _troubled_jobs(table_id: str) -> list[tuple[Job, str, HandEdit | None]]:
+    """Each repository's latest export, unless it went well: the job, where to, and the edits that stopped it."""
+    jobs = Job.objects.filter(table_id=table_id, kind="export").order_by("arguments__repository", "-created_at")
+    latest = [job for job in jobs.distinct("arguments__repository") if job.state != State.DONE]
+    edits = {edit.job_id: edit for edit in HandEdit.objects.filter(job__table_id=table_id, job__state=State.FAILED)}
+    names = {repository.pk: repository.name for repository in all_repositories()}
+    return [(job, name, edits.get(job.pk)) for job in latest if (name := names.get(job.arguments["repository"]))]
+
+
+def _clone_command(export: Export) -> str:
+    return shlex.join(["git", "clone", "--branch", export.branch, export.repository.address, "maps"])

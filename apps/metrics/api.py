@@ -1,0 +1,101 @@
+from datetime import date
+from decimal import Decimal
+from typing import Annotated
+from uuid import UUID
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from ninja import Router, Schema, Status
+from pydantic import PlainSerializer
+
+from apps.accounts.http import Request
+from apps.core.errors import Conflict
+from apps.metrics.labels import Label
+from apps.metrics.models import Definition
+from apps.metrics.services import definitions, values
+from apps.metrics.services.definitions import Wording
+from apps.metrics.table_metrics import metrics_of
+from apps.workflow.api import Started
+from apps.workflow.lookup import state_of, table_or_404
+from seshat_engine.metrics.definitions import Aggregation, MeasureTerm, MetricFormula
+from seshat_engine.metrics.periods import Period, Span
+from seshat_engine.metrics.results import Query
+
+router = Router()
+
+_PATIENCE_SECONDS = 5
+_Amount = Annotated[Decimal, PlainSerializer(lambda amount: f"{amount:f}", str)]
+
+
+class NewMetric(Schema):
+    name: str
+    aggregation: Aggregation
+    column: str | None = None
+    time_column: str | None = None
+    description: str = ""
+
+
+class PeriodValue(Schema):
+    start: date
+    value: _Amount | None
+    complete: bool
+    label: Label
+
+
+class Values(Schema):
+    label: Label
+    total: _Amount | None
+    periods: list[PeriodValue]
+    snapshot: str
+    revision: int
+
+
+@router.post("/tables/{slug:table_id}/metrics", response={201: Started})
+def define_metric(request: Request, table_id: str, body: NewMetric) -> Status[Started]:
+    formula = MetricFormula(
+        top=MeasureTerm(aggregation=body.aggregation, column=body.column), time_column=body.time_column
+    )
+    wording = Wording(body.name, request.user, body.description)
+    metric = definitions.define_metric(table_or_404(table_id).pk, formula, wording, actor=request.user)
+    job = values.queue(metrics_of(state_of(table_id)).basis, [Query.overall(formula)])
+    return Status(201, Started(id=metric.key, job=job.pk))
+
+
+@router.get("/metrics/{uuid:metric_id}/values", response={200: Values, 202: Started})
+def metric_values(request: Request, metric_id: UUID, period: Period = "month") -> Status[Values | Started]:
+    """202 while a worker is still at it: wait for the job, then ask again."""
+    book = metrics_of(state_of(get_object_or_404(Definition, pk=metric_id).table_id))
+    metric = book.catalog.current.get(str(metric_id))
+    if metric is None or metric.kind != "metric":
+        raise Http404
+    overall = Query.overall(book.catalog.formula(metric.key))
+    wanted = Query(formula=overall.formula, period=period) if overall.period not in (period, None) else overall
+    answers = values.ask(book.basis, [wanted, overall], patience=_PATIENCE_SECONDS)
+    for answer in answers:
+        if answer.error:
+            values.try_again(book.basis)
+            raise Conflict(answer.error)
+        if answer.job:
+            return Status(202, Started(id=metric.key, job=answer.job.pk))
+    if (result := answers[0].result) is None:
+        raise Conflict("A newer snapshot has just arrived. Ask again.")
+    (number,) = book.numbers([metric], by=values.stored)
+    periods = [
+        PeriodValue(
+            start=one.start,
+            value=one.value,
+            complete=one.complete,
+            label=number.standing_of([Span(one.start, one.end)]).label,
+        )
+        for one in result.periods
+    ]
+    return Status(
+        200,
+        Values(
+            label=number.standing_of([result.days]).label,
+            total=result.total.value,
+            periods=periods,
+            snapshot=book.basis.snapshot.fingerprint,
+            revision=book.basis.submission.revision.number,
+        ),
+    )

@@ -1,0 +1,110 @@
+"""A form for each kind of definition. With a `current` version it proposes a change to that."""
+
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from apps.accounts.models import User
+from apps.metrics.forms.fields import ConditionForm, offer
+from apps.metrics.models import Version
+from apps.metrics.services.definitions import Wording
+from apps.metrics.table_metrics import TableMetrics
+from seshat_engine.metrics.definitions import AGGREGATIONS, Body, Measure, Metric, Segment
+
+_SPARE_CONDITIONS = 3
+
+
+class DefinitionForm(forms.Form):
+    name = forms.CharField(max_length=80)
+    description = forms.CharField(required=False, max_length=4000, widget=forms.Textarea({"rows": 2}))
+    synonyms = forms.CharField(required=False, help_text="Other names that people use, with commas between.")
+    owner = forms.ModelChoiceField(User.objects.none(), help_text="Confirms every later change.")
+
+    def __init__(
+        self, data: QueryDict | None, book: TableMetrics, *, author: User, current: Version | None = None
+    ) -> None:
+        super().__init__(data, initial=_initial(current) if current else {"owner": author.pk})
+        self.fields["owner"].queryset = book.catalog.possible_owners  # type: ignore[attr-defined]
+        self.conditions: list[ConditionForm] = []
+        last = ["description", "synonyms", "owner"]
+        self.order_fields([*(name for name in self.fields if name not in last), *last])
+        if current:
+            self.fields["seen"] = forms.IntegerField(widget=forms.HiddenInput, initial=current.number)
+            self.fields["retire"] = forms.BooleanField(label="Retire it; its versions stay", required=False)
+            self.fields["reason"] = forms.CharField(label="Why it changes", required=False, max_length=4000)
+        self.offer_choices(book, current)
+
+    def offer_choices(self, book: TableMetrics, current: Version | None) -> None:
+        raise NotImplementedError
+
+    def body(self) -> Body:
+        raise NotImplementedError
+
+    def is_valid(self) -> bool:
+        return all([super().is_valid(), *(condition.is_valid() for condition in self.conditions)])
+
+    def wording(self) -> Wording:
+        given = self.cleaned_data
+        return Wording(given["name"], given["owner"], given["description"], given["synonyms"].split(","))
+
+    def _given(self, *names: str) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in names if self.cleaned_data[name]}
+
+
+class SegmentForm(DefinitionForm):
+    def offer_choices(self, book: TableMetrics, current: Version | None) -> None:
+        fields = book.basis.fields.by_name
+        where = current.body.where if current and isinstance(current.body, Segment) else []
+        # The values of a column that has been flagged since are not shown again.
+        rows = [ConditionForm.initial_for(clause) for clause in where if clause.column in fields]
+        self.conditions = [
+            ConditionForm(self.data if self.is_bound else None, prefix=f"c{n}", initial=row, columns=fields)
+            for n, row in enumerate([*rows, *[{}] * _SPARE_CONDITIONS])
+        ]
+
+    def body(self) -> Segment:
+        return Segment(where=[clause for condition in self.conditions for clause in condition.clauses()])
+
+
+class MeasureForm(DefinitionForm):
+    aggregation = forms.ChoiceField(choices=list(AGGREGATIONS.items()))
+    column = forms.ChoiceField(required=False)
+    segment = forms.ChoiceField(label="Only the rows in", required=False)
+    flip_sign = forms.BooleanField(label="Flip the sign, as for returns booked as negatives", required=False)
+
+    def offer_choices(self, book: TableMetrics, current: Version | None) -> None:
+        offer(self, "column", [*book.basis.fields.by_name, *_still_named(current, "column")], "None: count the rows")
+        offer(self, "segment", book.catalog.segments, "All rows")
+
+    def body(self) -> Measure:
+        return Measure(**self._given("aggregation", "column", "segment", "flip_sign"))
+
+
+class MetricForm(DefinitionForm):
+    measure = forms.ChoiceField()
+    per = forms.ChoiceField(label="Divided by", required=False)
+    is_percent = forms.BooleanField(label="Show the ratio as a percentage", required=False)
+    segment = forms.ChoiceField(label="Only the rows in", required=False)
+    time_column = forms.ChoiceField(required=False)
+
+    def offer_choices(self, book: TableMetrics, current: Version | None) -> None:
+        offer(self, "measure", book.catalog.measures)
+        offer(self, "per", book.catalog.measures, "Nothing")
+        offer(self, "segment", book.catalog.segments, "All rows")
+        offer(self, "time_column", [*book.basis.fields.days, *_still_named(current, "time_column")], "None")
+        self.initial.setdefault("time_column", book.basis.fields.fact_date)
+
+    def body(self) -> Metric:
+        return Metric(**self._given("measure", "per", "segment", "time_column", "is_percent"))
+
+
+def _initial(current: Version) -> dict[str, Any]:
+    words = {"name": current.name, "description": current.description, "synonyms": ", ".join(current.synonyms)}
+    return current.body.model_dump() | words | {"owner": current.owner_id}
+
+
+def _still_named(current: Version | None, key: str) -> list[str]:
+    """A column that the map has lost stays in its select, or saving would quietly choose another."""
+    column = getattr(current.body, key) if current else None
+    return [column] if column else []

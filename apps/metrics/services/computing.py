@@ -1,0 +1,51 @@
+"""The part of values that reads rows. Only workers import it."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from apps.metrics.basis import Basis
+from apps.metrics.models import Value
+from apps.metrics.services import values
+from seshat_engine.errors import InputError
+from seshat_engine.metrics.evaluate import evaluate
+from seshat_engine.metrics.results import Query
+from seshat_engine.metrics.star import star_of
+from seshat_engine.progress import SILENT, Progress
+
+_KEPT = timedelta(days=90)
+
+
+def work_out(basis: Basis, queries: Sequence[Query], progress: Progress = SILENT) -> list[values.QueryState]:
+    """Answers the queries here and now, and stores the answers. None of them is pending afterwards."""
+    known = zip(queries, values.stored(basis, queries), strict=True)
+    if missing := [query for query, answer in known if answer.is_pending or answer.job]:
+        rows = [
+            Value(key=key, snapshot=basis.snapshot, sealed_query=basis.seal(query))
+            for key, query in sorted({values.key_of(basis, query): query for query in missing}.items())
+        ]
+        _fill(basis, rows, progress)
+        changed = ["sealed_result", "error"]
+        Value.objects.bulk_create(rows, update_conflicts=True, unique_fields=["key"], update_fields=changed)
+        _forget_old(basis)
+    return values.stored(basis, queries)
+
+
+def _fill(basis: Basis, rows: list[Value], progress: Progress) -> None:
+    taken_on = timezone.localdate(basis.snapshot.created_at)
+    try:
+        with star_of(basis.snapshot.open(), basis.source_map, progress) as star:
+            for done, row in enumerate(rows):
+                progress.report("Working out the numbers", done, len(rows))
+                query = Query.model_validate_json(basis.unseal(row.sealed_query))
+                row.sealed_result = basis.seal(evaluate(star, query, taken_on=taken_on))
+    except InputError as refusal:  # the queries are sound, so the fault lies with the snapshot and is theirs alike
+        for row in rows:
+            row.error = str(refusal)
+
+
+def _forget_old(basis: Basis) -> None:
+    is_old = Q(snapshot__created_at__lt=basis.snapshot.created_at) | Q(created_at__lt=timezone.now() - _KEPT)
+    Value.objects.filter(is_old, snapshot__table=basis.snapshot.table_id).delete()

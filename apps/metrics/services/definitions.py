@@ -1,0 +1,235 @@
+"""Making and changing definitions. The caller holds the table's lock."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from apps.accounts.models import Role, User
+from apps.audit import services as audit
+from apps.core.errors import Conflict, Forbidden, Invalid
+from apps.core.validation import is_storable, save_valid
+from apps.metrics.catalog import OWNING_ROLES, Catalog
+from apps.metrics.effects import preview
+from apps.metrics.models import Consent, Definition, DefinitionVerdict, Version
+from apps.metrics.services import definitions
+from apps.metrics.services.editing import edit_metrics
+from apps.metrics.table_metrics import TableMetrics
+from seshat_engine.metrics.definitions import (
+    AGGREGATIONS,
+    RETURNS,
+    SALES,
+    Body,
+    Clause,
+    Measure,
+    MeasureTerm,
+    Metric,
+    MetricFormula,
+    Segment,
+    spelled,
+)
+
+
+@dataclass(frozen=True)
+class Wording:
+    name: str
+    owner: User
+    description: str = ""
+    synonyms: Sequence[str] = ()
+
+
+def define(book: TableMetrics, body: Body, wording: Wording, *, actor: User) -> Version:
+    actor.require(Role.ANALYST, to=f"define a {body.kind}")
+    version = _version(Definition(table=book.table), 1, body, wording, actor)
+    _require_sound(book, version)
+    version.definition.save()
+    save_valid(version)
+    DefinitionVerdict.objects.create(version=version, kind=DefinitionVerdict.Kind.CONFIRMED, given_by=actor)
+    _record("defined", book, version, actor)
+    return version
+
+
+def define_from(book: TableMetrics, formula: MetricFormula, wording: Wording, *, actor: User) -> Version:
+    """A metric, with whichever of its measures and segments the table does not have yet."""
+    actor.require(Role.ANALYST, to="define a metric")
+    book.basis.fields.require_formula(formula)
+
+    def segment(where: list[Clause]) -> str | None:
+        name = "Sales" if where == [SALES] else "Returns" if where == [RETURNS] else spelled(where)
+        return _define_once(book, Segment(where=where), name, actor) if where else None
+
+    def measure(term: MeasureTerm) -> str:
+        body = Measure(**term.model_dump(exclude={"where"}), segment=segment(term.where))
+        among = f" in {Catalog(book.table).current[body.segment]}" if body.segment else ""
+        name = f"{AGGREGATIONS[term.aggregation].capitalize()} of {term.column or 'rows'}{among}"
+        return _define_once(book, body, name, actor)
+
+    metric = Metric(
+        measure=measure(formula.top),
+        per=measure(formula.bottom) if formula.bottom else None,
+        segment=segment(formula.where),
+        time_column=formula.time_column,
+        is_percent=formula.is_percent,
+    )
+    return define(book, metric, wording, actor=actor)
+
+
+def propose(
+    book: TableMetrics,
+    key: str,
+    body: Body,
+    wording: Wording,
+    *,
+    seen: int,
+    reason: str,
+    retire: bool = False,
+    actor: User,
+) -> Version:
+    """An owner's own change of wording holds at once. Anything else waits to be confirmed."""
+    catalog = Catalog(book.table)
+    current = catalog.latest[key]
+    require_may_propose(catalog, current, actor)
+    if key in catalog.proposals or seen != current.number:
+        raise Conflict("Someone else has changed it, or proposed a change. Open it again to read theirs first.")
+    if body.kind != current.kind:
+        raise Invalid(f"A {current.kind} stays a {current.kind}. Define a new {body.kind}.")
+    changes_numbers = body != current.body or retire != current.is_retired
+    if changes_numbers and not reason.strip():
+        raise Invalid("Say why it changes. The reason stays with the version.")
+    number = 1 + max(one.number for one in catalog.history if one.key == key)
+    version = _version(current.definition, number, body, wording, actor)
+    version.reason, version.is_retired = reason, retire
+    if not changes_numbers and _words(version) == _words(current):
+        raise Invalid("Nothing differs from the version in force.")
+    _require_sound(book, version)
+    save_valid(version)
+    _record("change_proposed", book, version, actor)
+    if not changes_numbers and actor == current.owner:
+        _end(book, version, DefinitionVerdict.Kind.CONFIRMED, actor)
+    return version
+
+
+def confirm(book: TableMetrics, key: str, *, seen: str, actor: User) -> None:
+    """`seen` is the fingerprint of the preview that the owner read."""
+    actor.require_in_person(to="confirm a change")
+    proposal = _proposal(book, key)
+    awaited = book.catalog.awaited(proposal)
+    if not (owners := [owner for owner in awaited if book.catalog.speaks_for(owner, actor)]):
+        raise Forbidden(f"Only an owner can confirm this change. It waits for {' and '.join(map(str, awaited))}.")
+    _require_sound(book, proposal)
+    shown = preview(book, proposal)
+    if shown.unfinished or shown.fingerprint != seen:
+        raise Conflict("The numbers before and after are not the ones that you read. Read them again, then confirm.")
+    Consent.objects.bulk_create(Consent(version=proposal, owner=owner, given_by=actor) for owner in owners)
+    if owners == awaited:
+        _end(book, proposal, DefinitionVerdict.Kind.CONFIRMED, actor)
+    else:
+        _record("change_agreed", book, proposal, actor)
+
+
+def turn_down(book: TableMetrics, key: str, *, number: int, actor: User) -> None:
+    proposal = _proposal(book, key)
+    if proposal.number != number:
+        raise Conflict("Another change is proposed by now. Read it first.")
+    if actor != proposal.author and not may_confirm(book.catalog, proposal, actor):
+        raise Forbidden("Only an owner who is awaited, or whoever proposed the change, can turn it down.")
+    _end(
+        book,
+        proposal,
+        DefinitionVerdict.Kind.WITHDRAWN if actor == proposal.author else DefinitionVerdict.Kind.DECLINED,
+        actor,
+    )
+
+
+def may_propose(catalog: Catalog, current: Version, person: User) -> bool:
+    return person.holds(Role.ANALYST) or catalog.speaks_for(current.owner, person)
+
+
+def require_may_propose(catalog: Catalog, current: Version, person: User) -> None:
+    if not may_propose(catalog, current, person):
+        raise Forbidden(f"Only an analyst or its owner can change this {current.kind}.")
+
+
+def may_confirm(catalog: Catalog, proposal: Version, person: User) -> bool:
+    return any(catalog.speaks_for(owner, person) for owner in catalog.awaited(proposal))
+
+
+def _define_once(book: TableMetrics, body: Body, name: str, actor: User) -> str:
+    current = Catalog(book.table).of_kind(body.kind)
+    if same := next((one for one in current if one.body == body), None):
+        return same.key
+    taken = {word.casefold() for one in current for word in (one.name, *one.synonyms)}
+    names = (name[:72] + f" ({number})" * (number > 1) for number in count(1))
+    free = next(one for one in names if one.casefold() not in taken)
+    return define(book, body, Wording(free, actor), actor=actor).key
+
+
+def _proposal(book: TableMetrics, key: str) -> Version:
+    if key not in book.catalog.proposals:
+        raise Conflict("No change is waiting. It has been settled already.")
+    return book.catalog.proposals[key]
+
+
+def _version(definition: Definition, number: int, body: Body, wording: Wording, author: User) -> Version:
+    return Version(
+        definition=definition,
+        number=number,
+        name=wording.name.strip(),
+        description=wording.description,
+        synonyms=list(dict.fromkeys(filter(None, map(str.strip, wording.synonyms)))),
+        owner=wording.owner,
+        body_json=body.model_dump(),
+        author=author,
+    )
+
+
+def _words(version: Version) -> tuple[object, ...]:
+    return version.name, version.description, version.synonyms, version.owner
+
+
+def _require_sound(book: TableMetrics, version: Version) -> None:
+    fields, catalog, body = book.basis.fields, Catalog(book.table), version.body
+    if version.is_retired:
+        if users := catalog.dependents(version.key):
+            raise Conflict(f"It is still used by {', '.join(map(str, users))}. Change or retire those first.")
+        return
+    if not version.owner.holds(*OWNING_ROLES):
+        raise Invalid(f"{version.owner} cannot own it. Choose an analyst, a data owner or someone in governance.")
+    if version.owner not in catalog.possible_owners:
+        raise Invalid(f"{version.owner} is not named on this table's connection, so cannot own it.")
+    typed = [value for clause in body.where for value in clause.values] if isinstance(body, Segment) else []
+    if not all(map(is_storable, [*typed, *version.synonyms])):
+        raise Invalid("A value or a synonym holds a character that is not text. Type it again.")
+    _require_own_names(catalog, version)
+    match body:
+        case Segment(where=[]):
+            raise Invalid("Give the segment at least one condition.")
+        case Segment():
+            fields.require_clauses(body.where)
+        case Measure():
+            fields.require_term(catalog.term_of(body))
+        case Metric():
+            fields.require_formula(catalog.formula_of(body))
+
+
+def _require_own_names(catalog: Catalog, version: Version) -> None:
+    """One word must never mean two numbers."""
+    others = [one for one in catalog.of_kind(version.kind) if one.key != version.key]
+    taken = {name.casefold(): one for one in others for name in (one.name, *one.synonyms)}
+    for name in (version.name, *version.synonyms):
+        if other := taken.get(name.casefold()):
+            raise Conflict(f"“{name}” already means the {other.kind} {other}. Change that one, or use another word.")
+
+
+def _end(book: TableMetrics, version: Version, kind: DefinitionVerdict.Kind, actor: User) -> None:
+    DefinitionVerdict.objects.create(version=version, kind=kind, given_by=actor)
+    _record(f"change_{kind}", book, version, actor)
+
+
+def _record(action: str, book: TableMetrics, version: Version, actor: User) -> None:
+    action = f"{version.kind}.{action}"
+    audit.record(action, actor=actor, subject=book.table, id=version.key, name=version.name, version=version.number)
+
+
+def define_metric(table_id: str, formula: MetricFormula, wording: Wording, *, actor: User) -> Version:
+    with edit_metrics(table_id) as book:
+        return definitions.define_from(book, formula, wording, actor=actor)

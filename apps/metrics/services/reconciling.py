@@ -1,0 +1,72 @@
+"""Starting a reconciliation, and explaining one."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from django.utils import timezone
+
+from apps.accounts.models import Role, User
+from apps.audit import services as audit
+from apps.core.errors import Conflict, Invalid
+from apps.core.validation import save_valid
+from apps.jobs import services as jobs
+from apps.metrics.models import Explanation, Reconciliation
+from apps.metrics.receipts import Proof
+from apps.metrics.table_metrics import TableMetrics
+from seshat_engine.metrics.comparison import Reference, Tolerance, require_meaningful
+
+RECONCILING_ROLES = (Role.ANALYST, Role.DATA_OWNER)
+
+
+@dataclass(frozen=True)
+class ClaimedFigure:
+    """What someone else says the number is."""
+
+    reference: Reference
+    source: str
+    dated: date
+    tolerance: Tolerance
+
+
+def start(book: TableMetrics, metric_id: str, claim: ClaimedFigure, *, actor: User) -> Reconciliation:
+    actor.require(*RECONCILING_ROLES, to="reconcile a metric")
+    actor.require_in_person(to="vouch for a reference")
+    basis, formula = book.basis, book.catalog.formula(metric_id)
+    basis.fields.require_formula(formula)
+    claim.reference.require_sound(formula, basis.fields)
+    require_meaningful(claim.tolerance, claim.reference)
+    if claim.dated > timezone.localdate():
+        raise Invalid("The reference is dated in the future. Give the day on which it was drawn up.")
+    record = Reconciliation(
+        metric=book.catalog.current[metric_id],
+        formula_json=formula.to_plain(),
+        submission=basis.submission,
+        snapshot=basis.snapshot,
+        source=claim.source.strip(),
+        dated=claim.dated,
+        tolerance_json=claim.tolerance.to_plain(),
+        scope_json=claim.reference.scope.to_plain(),
+        sealed_reference=basis.seal(claim.reference),
+        job=jobs.enqueue("metric_reconciliation", table_id=book.table.pk, actor=actor),
+        requested_by=actor,
+    )
+    save_valid(record)
+    details = {"id": metric_id, "name": record.metric.name, "source": record.source, "tolerance": str(claim.tolerance)}
+    audit.record("metric.reference_given", actor=actor, subject=book.table, **details)
+    return record
+
+
+def repeat(book: TableMetrics, record: Reconciliation, *, actor: User) -> Reconciliation:
+    """The same reference and tolerance, against today's definition, map and data."""
+    proof = Proof(record, book.catalog, book.basis)
+    if proof.reference is None:
+        raise Conflict(f"{proof.withheld} Give the reference again.")
+    claim = ClaimedFigure(proof.reference, record.source, record.dated, proof.tolerance)
+    return start(book, record.metric.key, claim, actor=actor)
+
+
+def explain(book: TableMetrics, record: Reconciliation, text: str, *, actor: User) -> None:
+    actor.require(*RECONCILING_ROLES, to="explain a gap")
+    actor.require_in_person(to="explain a gap")
+    save_valid(Explanation(reconciliation=record, text=text.strip(), author=actor))
+    audit.record("metric.gap_explained", actor=actor, subject=book.table, id=record.metric.key, name=record.metric.name)

@@ -1,0 +1,101 @@
+"""Asking for values. Pages only read what is stored; a worker works out the rest, in one job for all that was asked."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import connection, transaction
+
+from apps.jobs import services as jobs
+from apps.jobs.models import Job, Queue, State
+from apps.metrics.basis import Basis
+from apps.metrics.models import Value
+from apps.sources.models import DESTROYED
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.metrics.results import Query, Result
+
+_GLANCE_SECONDS = 0.03
+_SHAPE = fingerprint(Result.model_json_schema())  # in each key, so no release opens a result of another shape
+
+
+@dataclass(frozen=True)
+class QueryState:
+    result: Result | None = None
+    error: str = ""
+    job: Job | None = None  # with an error, the job was stopped and `try_again` may help
+
+    @property
+    def is_pending(self) -> bool:
+        return self.result is None and not self.error
+
+    @property
+    def is_destroyed(self) -> bool:
+        return self.error == DESTROYED
+
+
+def stored(basis: Basis, queries: Sequence[Query]) -> list[QueryState]:
+    """What is known already. One that nobody has asked for is pending, with no job."""
+    keys = [key_of(basis, query) for query in queries]
+    found = Value.objects.select_related("job").defer("sealed_query").in_bulk(keys)
+    return [_answer(basis, query, found.get(key)) for key, query in zip(keys, queries, strict=True)]
+
+
+def ask(basis: Basis, queries: Sequence[Query], *, patience: float = 0.6) -> list[QueryState]:
+    """Queues what is missing, and gives the worker `patience` seconds to answer."""
+    answers = stored(basis, queries)
+    if new := [query for query, one in zip(queries, answers, strict=True) if one.is_pending and not one.job]:
+        queue(basis, new)
+    if not any(one.is_pending for one in answers):
+        return answers
+    keys = [key_of(basis, query) for query in queries]
+    waiting = Value.objects.filter(pk__in=keys, job__in=Job.objects.unfinished())
+    deadline = time.monotonic() + patience
+    # Inside a transaction the job has not been sent yet, so there is nothing to wait for.
+    while not connection.in_atomic_block and time.monotonic() < deadline and waiting.exists():
+        time.sleep(_GLANCE_SECONDS)
+    return stored(basis, queries)
+
+
+@transaction.atomic
+def queue(basis: Basis, queries: Sequence[Query]) -> Job:
+    job = jobs.enqueue(
+        "metric_values",
+        table_id=basis.snapshot.table_id,
+        actor=None,
+        queue=Queue.QUICK,
+        submission=basis.submission.pk,
+        snapshot=str(basis.snapshot.pk),
+    )
+    by_key = sorted({key_of(basis, query): query for query in queries}.items())  # one order, so no deadlock
+    rows = [Value(key=key, snapshot=basis.snapshot, job=job, sealed_query=basis.seal(query)) for key, query in by_key]
+    Value.objects.bulk_create(rows, update_conflicts=True, unique_fields=["key"], update_fields=["job"])
+    return job
+
+
+def try_again(basis: Basis) -> None:
+    """Forgets the queries whose job failed or was cancelled, so that the next `ask` queues them afresh."""
+    Value.objects.filter(snapshot=basis.snapshot, job__state__in=[State.FAILED, State.CANCELLED]).delete()
+
+
+def key_of(basis: Basis, query: Query) -> str:
+    return fingerprint([_SHAPE, basis.submission.pk, str(basis.snapshot.pk), query.to_plain()])
+
+
+def _answer(basis: Basis, query: Query, value: Value | None) -> QueryState:
+    if basis.snapshot.is_destroyed:
+        return QueryState(error=DESTROYED)
+    try:
+        # Judged at every reading, so a column that is flagged later hides what was worked out before.
+        query.require_sound(basis.fields)
+    except InputError as refusal:
+        return QueryState(error=str(refusal))
+    if value is None:
+        return QueryState()
+    if value.sealed_result:
+        return QueryState(Result.model_validate_json(basis.unseal(value.sealed_result)))
+    if value.error:
+        return QueryState(error=value.error)
+    if value.job and value.job.is_finished:
+        return QueryState(error=value.job.error or "The work was cancelled.", job=value.job)
+    return QueryState(job=value.job)

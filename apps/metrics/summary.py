@@ -1,0 +1,71 @@
+"""The figures that answer a table's business questions, for its overview and the pages of its map."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+
+from apps.metrics.labels import Number
+from apps.metrics.models import Purpose
+from apps.metrics.services import values
+from apps.metrics.table_metrics import TableMetrics, metrics_of
+from apps.reviews.models import Submission
+from apps.sources.models import Table
+from apps.workflow.state import TableState
+
+
+def earlier_approval(state: TableState) -> Submission | None:
+    """The approval that the one in force replaced."""
+    approved = state.rounds.in_force
+    earlier = state.rounds.before(approved.submission) if approved else []
+    return next((one.submission for one in earlier if one.was_approved), None)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A question that the table is meant to answer, and the best figure that there is for it."""
+
+    purpose: Purpose
+    number: Number | None = None
+    tried: Decimal | None = None  # the total of `column` in the dry run of the current map
+    column: str = ""
+
+
+def replies(
+    state: TableState, book: TableMetrics, purposes: Sequence[Purpose], numbers: Sequence[Number]
+) -> list[Reply]:
+    by_id = {number.metric.key: number for number in numbers}
+    sums = state.outcome.sums if purposes and state.is_profiled and state.outcome else {}
+    columns = [_summed_column(book, purpose) for purpose in purposes]
+    return [
+        Reply(purpose, by_id.get(str(purpose.metric_id)), sums.get(column), column)
+        for purpose, column in zip(purposes, columns, strict=True)
+    ]
+
+
+def headline(state: TableState) -> Reply | None:
+    """Of the first question. It never waits for the worker, so any page can afford it."""
+    first = state.table.purposes.first()
+    if first is None:
+        return None
+    book = metrics_of(state)
+    metric = book.catalog.current.get(str(first.metric_id)) if first.metric_id and book.approved else None
+    numbers = book.numbers([metric], by=partial(values.ask, patience=0)) if metric else []
+    return replies(state, book, [first], numbers)[0]
+
+
+def headline_column(table: Table) -> str:
+    """The measure whose total in a dry run answers the first question, or nothing."""
+    first = table.purposes.first()
+    return _summed_column(TableMetrics(table, None), first) if first else ""
+
+
+def _summed_column(book: TableMetrics, purpose: Purpose) -> str:
+    """The dry run knows only plain totals, so it can stand in only for a metric that is one."""
+    if not purpose.metric_id or str(purpose.metric_id) not in book.catalog.current:
+        return purpose.column
+    formula = book.catalog.formula(str(purpose.metric_id))
+    is_plain = (
+        formula.is_additive and formula.top.aggregation == "sum" and not (formula.clauses or formula.top.flip_sign)
+    )
+    return (formula.top.column or "") if is_plain else purpose.column

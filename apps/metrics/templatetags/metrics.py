@@ -1,0 +1,121 @@
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from apps.metrics import summary as metrics
+from apps.metrics.labels import Label, LabelStatus, Number
+from apps.metrics.models import Version
+from apps.metrics.receipts import Proof
+from apps.metrics.services.purposes import ASKING_ROLES
+from apps.metrics.table_metrics import TableMetrics, metrics_of
+from apps.metrics.wording import meaning_of
+from apps.workflow.state import TableState
+from seshat_engine.maps.defaults import DEFAULTS
+from seshat_engine.metrics.definitions import MetricFormula
+from seshat_engine.metrics.periods import Period, name_of
+from seshat_engine.metrics.results import MetricFigure, PeriodFigure, rounded
+
+register = template.Library()
+
+_TONES = {Label.DRAFT: "quiet", Label.SELF_CONSISTENT: "", Label.RECONCILED: "good"}
+
+
+@register.filter
+def amount(value: Decimal | None, formula: MetricFormula) -> str:
+    """A sum or a count in full; a rate to two places, unless that would hide it."""
+    if value is None:
+        return "no value"
+    if formula.is_rate and (abs(value) >= 1 or not value):
+        value = rounded(Fraction(value), 2)
+    return f"{value:,f}{'%' * formula.is_percent}"
+
+
+@register.filter
+def exactly(value: Decimal | None) -> str:
+    return "no value" if value is None else f"{value:,f}"
+
+
+@register.filter
+def signed(value: Decimal | None) -> str:
+    return "" if value is None else f"{value:{'+' if value else ''},f}"
+
+
+@register.filter
+def in_brief(periods: list[PeriodFigure]) -> str:
+    """A row dated years ahead makes every period up to it incomplete."""
+    names = [period.name for period in periods]
+    return " and ".join(names if len(names) <= 2 else [", ".join(names[:2]), f"{len(names) - 2:,} more"])
+
+
+@register.filter
+def period_name(start: date, period: Period) -> str:
+    return name_of(start, period)
+
+
+@register.filter
+def meaning(version: Version, book: TableMetrics) -> str:
+    return meaning_of(version, book)
+
+
+@register.filter
+def size(figure: MetricFigure) -> float:
+    """Only for the length of a bar."""
+    return abs(float(figure.value or 0))
+
+
+@register.filter
+def largest(figures: list[MetricFigure]) -> float:
+    return max(map(size, figures), default=0)
+
+
+@register.simple_tag
+def label_tag(checked: Number | LabelStatus) -> SafeString:
+    """With what is reconciled, where that is not the figure beside it, and with what failed to be."""
+    standing = checked.standing if isinstance(checked, Number) else checked
+    tone, words = _TONES[standing.label], str(standing.label.label)
+    if standing.proof and standing.label == Label.RECONCILED:
+        return _receipt_tag(standing.proof, tone, words)
+    tags = [format_html('<span class="tag {}">{}</span>', tone, words)]
+    for proof, tone, words in ((standing.proof, "quiet", "reconciled"), (standing.dispute, "warn", "not matched")):
+        if proof:
+            tags.append(_receipt_tag(proof, tone, f"{words} {proof.record.scope.brief}"))
+    return format_html_join(" ", "{}", zip(tags))
+
+
+def _receipt_tag(proof: Proof, tone: str, words: str) -> SafeString:
+    record = proof.record
+    about = f"Compared with {record} of {record.dated}. Tolerance: {proof.tolerance}."
+    return format_html('<a class="tag {}" href="{}" title="{}">{}</a>', tone, record.get_absolute_url(), about, words)
+
+
+@register.inclusion_tag("metrics/_headline.html")
+def headline(state: TableState) -> dict[str, object]:
+    return {"state": state, "reply": metrics.headline(state)}
+
+
+@register.inclusion_tag("metrics/_summary.html", takes_context=True)
+def summary(context: template.RequestContext, state: TableState) -> dict[str, object]:
+    book = metrics_of(state)
+    numbers = book.numbers() if book.approved else []
+    replies = metrics.replies(state, book, list(state.table.purposes.all()), numbers)
+    defaults, answering = state.draft.source_map.defaults, [reply.number for reply in replies]
+    return {
+        "state": state,
+        "request": context.request,
+        "book": book,
+        "replies": replies,
+        "numbers": numbers,
+        "other_numbers": [number for number in numbers if number not in answering],
+        "unfinished": next((number.answer for number in numbers if number.answer.job), None),
+        "dispute": next(filter(None, (number.standing.dispute for number in numbers)), None),
+        "unproven": next((number for number in numbers if not number.standing.proof), None),
+        "adopted": [DEFAULTS[code] for code in defaults.adopted if code in DEFAULTS],
+        "deviations": [(DEFAULTS.get(one.id, one.id), one.reason) for one in defaults.deviations],
+        "changes": [(one, owner) for one in book.catalog.proposals.values() for owner in book.catalog.awaited(one)],
+        "may_ask": context["user"].holds(*ASKING_ROLES),
+        "earlier": metrics.earlier_approval(state),
+    }

@@ -1,0 +1,19 @@
+from uuid import UUID
+
+from django.http import Http404
+
+from apps.metrics.models import Version
+from apps.metrics.table_metrics import TableMetrics, metrics_of
+from apps.workflow.lookup import state_of
+from apps.workflow.state import TableState
+
+
+def open_book(table_id: str) -> tuple[TableState, TableMetrics]:
+    state = state_of(table_id)
+    return state, metrics_of(state)
+
+
+def version_or_404(book: TableMetrics, definition_id: UUID) -> Version:
+    if str(definition_id) not in book.catalog.latest:
+        raise Http404
+    return book.catalog.latest[str(definition_id)]

@@ -1,0 +1,111 @@
+"""Reading numbers. A page may ask a worker to measure something, but decides nothing."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from apps.accounts.http import Request
+from apps.accounts.models import Role
+from apps.core.forms import refusals_on
+from apps.core.redirects import local_path
+from apps.metrics import effects
+from apps.metrics.forms.numbers import AskForm
+from apps.metrics.labels import Number
+from apps.metrics.receipts import Proof, reconciliations_of
+from apps.metrics.services import definitions, values
+from apps.metrics.services.offers import open_offers
+from apps.metrics.services.reconciling import RECONCILING_ROLES
+from apps.metrics.summary import earlier_approval
+from apps.metrics.views.lookup import open_book, version_or_404
+from seshat_engine.metrics.results import Query, Result
+
+_MOST_RECEIPTS = 20
+
+
+def overview(request: Request, table_id: str) -> HttpResponse:
+    state, book = open_book(table_id)
+    context: dict[str, object] = {"state": state, "book": book}
+    if book.approved:
+        numbers, may_define = book.numbers(), request.user.holds(Role.ANALYST)
+        context |= {
+            "numbers": numbers,
+            "unfinished": next((number.answer for number in numbers if number.answer.job), None),
+            "may_define": may_define,
+            "offers": open_offers(state, book) if may_define else [],
+            "earlier": earlier_approval(state),
+            "retired": [one for one in book.catalog.latest.values() if one.is_retired],
+        }
+    return render(request, "metrics/list.html", context)
+
+
+def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
+    state, book = open_book(table_id)
+    version, catalog = version_or_404(book, definition_id), book.catalog
+    dependents, proposal = catalog.dependents(version.key), catalog.proposals.get(version.key)
+    records = reconciliations_of(book.table).filter(metric__definition=definition_id).reverse()[:_MOST_RECEIPTS]
+    context: dict[str, object] = {
+        "state": state,
+        "book": book,
+        "version": version,
+        "versions": [one for one in reversed(catalog.history) if one.key == version.key],
+        "parts": [catalog.latest[key] for key in version.body.uses],
+        "dependents": dependents,
+        "affected_ids": [one.key for one in (version, *dependents) if one.kind == "metric"],
+        "proposal": proposal,
+        "proofs": [Proof(record, catalog, book.approved) for record in records],
+        "awaited": catalog.awaited(proposal) if proposal else [],
+        "may_confirm": proposal and definitions.may_confirm(catalog, proposal, request.user),
+    }
+    if book.approved:
+        context["may_change"] = not proposal and definitions.may_propose(catalog, version, request.user)
+        context["preview"] = effects.preview(book, proposal) if proposal else None
+        if version in catalog.metrics:
+            (number,) = book.numbers([version])
+            context |= {"number": number, "may_reconcile": request.user.holds(*RECONCILING_ROLES)}
+            if number.answer.result:
+                context |= _labels(number, Query.overall(number.formula), number.answer.result)
+    return render(request, "metrics/definition.html", context)
+
+
+def ask(request: Request, table_id: str) -> HttpResponse:
+    state, book = open_book(table_id)
+    if not book.approved or not book.catalog.metrics:
+        return redirect("metrics:list", table_id)
+    form = AskForm(request.GET or None, book)
+    context = {"state": state, "book": book, "form": form}
+    if form.is_valid():
+        with refusals_on(form):
+            query = form.query()
+            answer, _ = values.ask(book.basis, [query, Query.overall(query.formula)])
+            (number,) = book.numbers([book.catalog.current[form.cleaned_data["metric"]]], by=values.stored)
+            context |= {"query": query, "answer": answer, "number": number}
+            if answer.result:
+                context |= _labels(number, query, answer.result)
+    return render(request, "metrics/ask.html", context)
+
+
+def effect_of_approval(request: Request, table_id: str) -> HttpResponse:
+    state, book = open_book(table_id)
+    if (earlier := earlier_approval(state)) is None:
+        return redirect("metrics:list", table_id)
+    context = {"state": state, "book": book, "earlier": earlier, "preview": effects.of_approval(book, earlier)}
+    return render(request, "metrics/effect.html", context)
+
+
+@require_POST
+def try_again(request: Request, table_id: str) -> HttpResponse:
+    values.try_again(open_book(table_id)[1].basis)
+    return redirect(local_path(request.POST.get("next", "")) or "metrics:list", table_id)
+
+
+def _labels(number: Number, query: Query, result: Result) -> dict[str, object]:
+    """Of the total, of its parts and of its periods: a reference may speak for any one without the others."""
+    if query.where:
+        return {"standing": number.unproven, "standing_of_parts": number.unproven}
+    return {
+        "standing": number.standing_of([result.days]),
+        "standing_of_parts": number.standing_of([result.days], query.breakdown or ""),
+        "reconciled_periods": number.reconciled_periods(result, query.span),
+    }

@@ -1,1 +1,0 @@
-"""The pages and actions that span several apps."""

@@ -1,1 +1,0 @@
-"""The JSON API. Each route calls the action that the pages call."""

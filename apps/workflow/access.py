@@ -1,0 +1,52 @@
+"""Keeps people from the tables of a connection that is limited to others.
+
+It goes by what an address names, so a new page about a table is covered without asking.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import Q
+from django.http import HttpRequest
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from apps.accounts.models import User
+from apps.core.errors import Forbidden
+from apps.jobs.models import Job
+from apps.mapping.models import TeamDefault
+from apps.sources.models import Connection, Delivery, Table
+from apps.workflow.registry import all_hooks
+
+_TABLE_NAMED_BY: dict[str, Callable[[Any], Q]] = {
+    "table_id": lambda named: Q(pk=named),
+    "job_id": lambda named: Q(pk__in=Job.objects.filter(pk=named).values("table_id")),
+    "default_id": lambda named: Q(pk__in=TeamDefault.objects.filter(pk=named).values("revision__table")),
+    "delivery_id": lambda named: Q(pk__in=Delivery.objects.filter(pk=named).values("meant_for")),
+}
+
+
+def require_open(person: User, **arguments: object) -> None:
+    """`arguments` are those of a route."""
+    named_by = _TABLE_NAMED_BY | {name: find for app in all_hooks() for name, find in app.table_named_by.items()}
+    for name in arguments.keys() & named_by.keys():
+        if Table.objects.closed_to(person).filter(named_by[name](arguments[name])).exists():
+            raise Forbidden("This table comes from a connection that is limited to named people. An admin can add you.")
+
+
+def closed_subjects(person: User) -> set[str]:
+    """What the audit log calls the things that are closed to this person."""
+    return {one.audit_name for one in (*Table.objects.closed_to(person), *Connection.objects.closed_to(person))}
+
+
+class NamedPeopleOnly(MiddlewareMixin):
+    """For pages. The API calls `require_open` itself, once it knows who is calling."""
+
+    def process_view(self, request: HttpRequest, view: object, args: object, kwargs: dict[str, object]) -> Any:
+        is_api = request.resolver_match and request.resolver_match.namespace == "api"
+        if isinstance(request.user, User) and not is_api:
+            try:
+                require_open(request.user, **kwargs)
+            except Forbidden as refusal:
+                return render(request, "refused.html", {"reason": refusal}, status=refusal.status)
+        return None

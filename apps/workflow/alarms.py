@@ -1,0 +1,51 @@
+"""What can go wrong with a table while nobody is working on it."""
+
+from collections.abc import Iterator
+
+from apps.accounts.models import Role, User
+from apps.reviews.models import Submission
+from apps.workflow.state import TableState
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.profile.drift import compare
+from seshat_engine.profile.model import Profile
+
+
+def waits_in_vain(state: TableState) -> Iterator[str]:
+    """Where the table waits for people who cannot open it."""
+    for reviewer in state.rounds.pending.awaited if state.rounds.pending else ():
+        if reviewer.pk not in state.rounds.reader_ids:
+            yield f"{reviewer} can no longer open this table. Hand their review to someone else."
+    for role in sorted({item.owner for item in state.memo.open_items}):
+        holder_ids = set(User.objects.holding(role).values_list("pk", flat=True))
+        if holder_ids and holder_ids.isdisjoint(state.rounds.reader_ids):
+            yield f"A question needs the {Role(role).label} role. Ask an admin to name such a person on the connection."
+
+
+def approval_drift(state: TableState) -> list[str]:
+    """How a newer snapshot breaks the approval in force. Empty if it does not, or there is none."""
+    in_force = state.rounds.in_force
+    return drift_since(in_force.submission, state) if in_force else []
+
+
+def drift_since(signed: Submission, state: TableState) -> list[str]:
+    if state.draft.run.snapshot_id == signed.snapshot_id:
+        return []
+    if state.draft.revision.fingerprint == signed.revision.fingerprint and state.outcome:
+        opened = [item for item in state.memo.open_items if item.ask]
+        return [*(one.message for one in state.outcome.blockers), *(f"{one.id}: {one.words.text}" for one in opened)]
+    # The dry run tries the current map only, so the signed one is judged by what the two profiles say.
+    bundle = signed.bundle.open()
+    used = _columns_read(SourceMap.model_validate(bundle.map))
+    return [
+        drift.message
+        for drift in compare(Profile.model_validate(bundle.profile), state.draft.run.counts)
+        if drift.is_breaking and (drift.kind == "column_removed" or used.issuperset(drift.columns))
+    ]
+
+
+def _columns_read(source_map: SourceMap) -> set[str]:
+    tested = {test.column for rule in source_map.row_filters for test in rule.drop_when}
+    derived_from = {name for derived in source_map.derived_columns for name in rules.inputs_of(derived)}
+    filled_from = {name for column in source_map.kept for name in rules.term_columns(column.fill_from)}
+    return {column.source_name for column in source_map.kept} | tested | derived_from | filled_from

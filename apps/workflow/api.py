@@ -1,0 +1,14 @@
+"""Shapes that the routes of several apps share."""
+
+from uuid import UUID
+
+from ninja import Schema
+
+
+class Started(Schema):
+    id: str
+    job: UUID
+
+
+class Named(Schema):
+    name: str

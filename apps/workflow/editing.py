@@ -1,0 +1,50 @@
+"""Every change to a table takes its turn: lock, act, then bring all that follows from the change up to date."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from apps.jobs import services as jobs
+from apps.jobs.models import Queue, State
+from apps.questions.services import number_new_questions
+from apps.reviews import services as reviews
+from apps.reviews.models import Ending
+from apps.sources.models import Table
+from apps.workflow.inbox import refresh_inboxes
+from apps.workflow.state import TableState
+from apps.workflow.status import standing_of
+
+
+@contextmanager
+def edit_table(table_id: str) -> Iterator[TableState]:
+    with Table.locked(table_id) as table:
+        yield TableState(table)
+        _follow_up(TableState(table))
+
+
+def refresh_tables(table_ids: Iterable[str]) -> None:
+    """After a change outside these tables that moves whom they wait for."""
+    for table_id in table_ids:
+        with Table.locked(table_id) as table:
+            _follow_up(TableState(table))
+
+
+def _follow_up(state: TableState) -> None:
+    if not state.is_profiled:
+        standing_of(state).save()
+        return
+    number_new_questions(state.memo)
+    pending = state.rounds.pending
+    if pending and pending.submission.content != state.content:
+        reviews.end(pending, Ending.Kind.OVERTAKEN, actor=None)
+        state = TableState(state.table)
+    _catch_up_the_ledger(state)
+    standing = standing_of(state)
+    standing.save()
+    refresh_inboxes(state, standing)
+
+
+def _catch_up_the_ledger(state: TableState) -> None:
+    is_waiting = any(job.kind == "dry_run" and job.state == State.QUEUED for job in state.unfinished_jobs)
+    if state.dry_run_key and state.outcome is None and not (is_waiting or state.is_destroyed):
+        # It tries whichever map is current when it starts, so one waiting job serves any number of edits.
+        jobs.enqueue("dry_run", table_id=state.table.pk, actor=None, queue=Queue.QUICK)

@@ -1,0 +1,70 @@
+"""Whom a table is waiting for."""
+
+from collections.abc import Iterator
+
+from django.urls import reverse
+
+from apps.accounts.models import Role
+from apps.questions.memo import Item
+from apps.questions.rules import bar_to_answering
+from apps.workflow.models import InboxItem, Stage, Standing
+from apps.workflow.registry import all_hooks
+from apps.workflow.state import TableState
+
+_OWNERS_TURN = {Stage.MAPPING, Stage.READY, Stage.REJECTED, Stage.APPROVED}
+
+
+def refresh_inboxes(state: TableState, standing: Standing) -> None:
+    """An item that stays keeps its age, and is not announced again."""
+    items = list(_waiting_for(state, standing))
+    state.table.inbox_items.exclude(key__in=[item.key for item in items]).delete()
+    changing = ["person", "role", "text", "url", "barred_ids"]
+    InboxItem.objects.bulk_create(items, update_conflicts=True, unique_fields=["table", "key"], update_fields=changing)
+
+
+def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
+    table, kind = state.table, InboxItem.Kind
+    if standing.stage in _OWNERS_TURN or standing.warnings:
+        text = " ".join([*standing.warnings, standing.blocker, standing.next_action]).strip()
+        url = table.get_absolute_url() if standing.warnings else standing.next_url
+        owner_id = table.owner_id if table.owner_id in state.rounds.reader_ids else None
+        yield InboxItem(
+            table=table, key="draft", kind=kind.DRAFT, person_id=owner_id, role=Role.ANALYST, text=text, url=url
+        )
+    if pending := state.rounds.pending:
+        for reviewer in pending.awaited:
+            yield InboxItem(
+                table=table,
+                key=f"review {pending.submission.pk} {reviewer.pk}",
+                kind=kind.REVIEW,
+                person=reviewer,
+                text=f"{pending.submission.signed_as} sent you revision {pending.submission.revision.number}.",
+                url=reverse("review:page", args=[table.pk]),
+            )
+    for app in all_hooks():
+        yield from app.inbox_items(state)
+    undecided = {(subject.step, subject.name) for subject in state.draft.undecided}
+    for item in state.memo.open_items:
+        if _is_ripe(item, undecided):
+            assignee = item.question.assignee
+            if assignee and (
+                assignee.pk not in state.rounds.reader_ids or bar_to_answering(item, assignee, state.rounds.editor_ids)
+            ):
+                assignee = None  # back to the role, or it would be in nobody's inbox
+            yield InboxItem(
+                table=table,
+                key=f"{item.id} {item.subject} {item.owner} {assignee and assignee.pk}",
+                kind=kind.QUESTION,
+                person=assignee,
+                role=item.owner,
+                barred_ids=sorted(state.rounds.editor_ids) if item.is_ruling else [],
+                text=f"{item.id} {item.words.text}",
+                url=f"{reverse('questions:memo', args=[table.pk])}#{item.id}",
+            )
+
+
+def _is_ripe(item: Item, undecided: set[tuple[int, str]]) -> bool:
+    """Nobody is bothered about a recommendation that the analyst has not got to, and may well change."""
+    if item.ask is None or item.question.is_referred or item.question.assignee_id:
+        return True
+    return not undecided & {(item.ask.step, item.ask.column or ""), (item.ask.step, "")}

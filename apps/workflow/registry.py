@@ -1,0 +1,44 @@
+"""How later apps take part in the workflow without being imported: each declares `HOOKS` in its own `hooks.py`."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Q
+from django.utils.module_loading import module_has_submodule
+
+from apps.jobs.runner import JobAttempt
+from apps.workflow.models import InboxItem
+from apps.workflow.state import TableState
+
+
+@dataclass(frozen=True)
+class ExportPart:
+    """Files that the export of an approved map can carry beside the five artifacts."""
+
+    name: str  # as `include` spells it
+    title: str
+    files: Callable[[TableState], dict[str, str]]  # by path in the repository; made under the table's lock
+    note: Callable[[TableState], str]  # for the export page
+    objection: Callable[[TableState], str] = lambda state: ""  # why it cannot be asked for now
+    prepare: Callable[[JobAttempt], None] = lambda attempt: None  # slow work, which the job does first
+
+
+@dataclass(frozen=True)
+class Hooks:
+    inbox_items: Callable[[TableState], Iterable[InboxItem]] = lambda state: ()
+    warnings: Callable[[TableState], Iterable[str]] = lambda state: ()  # for the home page and the owner's inbox
+    is_in_git: Callable[[TableState], bool] = lambda state: False  # asked of a table whose gate is cleared
+    export_parts: Sequence[ExportPart] = ()
+    # For each route argument that names one of the app's objects: the table that the object belongs to.
+    table_named_by: Mapping[str, Callable[[Any], Q]] = field(default_factory=dict)
+
+
+@cache
+def all_hooks() -> list[Hooks]:
+    """In the order of INSTALLED_APPS. They load on first use, so a command that needs none starts sooner."""
+    ours = (app for app in apps.get_app_configs() if app.name.startswith("apps."))
+    return [import_module(f"{app.name}.hooks").HOOKS for app in ours if module_has_submodule(app.module, "hooks")]

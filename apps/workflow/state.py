@@ -1,0 +1,167 @@
+"""Where a table stands. Everything is computed from stored rows, once, and only when asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils import timezone
+
+from apps.core.errors import Conflict
+from apps.jobs.models import Job
+from apps.mapping.draft import Draft
+from apps.questions.memo import Memo
+from apps.reviews.rounds import Rounds
+from apps.reviews.rules import submission_blockers
+from apps.sources.models import Table
+from seshat_engine.bundle import DecisionRecord, Provenance, SealedBundle, Signature
+from seshat_engine.exports.sealing import seal
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps import facts
+from seshat_engine.maps.checks import static_blockers
+from seshat_engine.maps.outcome import Blocker, Outcome
+from seshat_engine.profile.model import ColumnProfile, Profile
+
+
+@dataclass(frozen=True)
+class TableState:
+    table: Table
+
+    @cached_property
+    def _draft(self) -> Draft | None:
+        return Draft.of(self.table)
+
+    @property
+    def is_profiled(self) -> bool:
+        return self._draft is not None
+
+    @property
+    def draft(self) -> Draft:
+        if self._draft is None:
+            raise Conflict(f"{self.table} has not been profiled yet. Wait for that, or start it from the table's page.")
+        return self._draft
+
+    @property
+    def is_destroyed(self) -> bool:
+        """Whether governance has destroyed the rows of the current profile."""
+        snapshot = self._draft.run.snapshot if self._draft else None
+        return bool(snapshot and snapshot.is_destroyed)
+
+    @cached_property
+    def memo(self) -> Memo:
+        return Memo(self.draft)
+
+    @cached_property
+    def rounds(self) -> Rounds:
+        return Rounds(self.table)
+
+    @cached_property
+    def profile(self) -> Profile:
+        """With the values that anyone may see."""
+        return self.draft.run.profile(masked=self.memo.masked)
+
+    @cached_property
+    def counts(self) -> Profile:
+        """The profile without values, which is all that most of a page needs."""
+        return self.draft.run.counts.showing({}, self.memo.masked)
+
+    def measured(self, name: str) -> ColumnProfile:
+        """One column, with the values that anyone may see."""
+        if name not in self._measured:
+            self._measured[name] = facts.measured(self.draft.run.profile(masked=self.memo.masked, only=name), name)
+        return self._measured[name]
+
+    @cached_property
+    def _measured(self) -> dict[str, ColumnProfile]:
+        return {}
+
+    @cached_property
+    def unfinished_jobs(self) -> list[Job]:
+        return list(Job.objects.unfinished().filter(table_id=self.table.pk))
+
+    @cached_property
+    def dry_run_key(self) -> str | None:
+        snapshot = self.draft.run.snapshot
+        if snapshot is None:
+            return None
+        return fingerprint([self.draft.revision.fingerprint, snapshot.fingerprint, sorted(self.memo.masked)])
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """Of the current map on the current snapshot. None while the dry run is behind."""
+        dry_run = self.table.dry_runs.filter(key=self.dry_run_key or "").first()
+        return dry_run.outcome if dry_run else None
+
+    @cached_property
+    def blockers(self) -> list[Blocker]:
+        """What stands in the way of submitting."""
+        if self.is_destroyed:
+            return [Blocker(code="data_destroyed", message="Data destroyed. Give the table new data.")]
+        profile = self.draft.run.counts
+        found = self.outcome.blockers if self.outcome else None
+        if not profile.is_measured:
+            found = static_blockers(self.draft.source_map, list(profile.by_name), masked=self.memo.masked)
+        return submission_blockers(
+            is_measured=profile.is_measured,
+            undecided_steps=sorted({subject.step for subject in self.draft.undecided}),
+            dry_run=found,
+            open_questions=[item.id for item in self.memo.open_items],
+        )
+
+    @cached_property
+    def content(self) -> str:
+        """Changes with anything that people do to what a signature covers, but not with a new snapshot alone."""
+        return fingerprint([self.draft.revision.number, self.table.decisions.count(), self.memo.fingerprint])
+
+    @property
+    def is_cleared(self) -> bool:
+        return self.rounds.clears(self.content)
+
+    @property
+    def gate_blockers(self) -> list[Blocker]:
+        if self.is_cleared:
+            return []
+        if pending := self.rounds.pending:
+            return [Blocker(code="awaiting_review", message=f"Waiting for {' and '.join(map(str, pending.awaited))}.")]
+        return self.blockers or [Blocker(code="not_submitted", message="The map has not been submitted for review.")]
+
+    @property
+    def digest(self) -> str:
+        """Of what is signed or waiting for a signature; failing that, of what would be submitted now."""
+        signed = self.rounds.in_force if self.is_cleared else self.rounds.pending
+        return signed.submission.digest if signed else self.bundle.digest
+
+    @cached_property
+    def bundle(self) -> SealedBundle:
+        decisions = [
+            DecisionRecord(
+                step=one.step,
+                subject=one.subject,
+                by=str(one.decided_by),
+                on=timezone.localdate(one.created_at),
+                reason=one.reason,
+            )
+            for _, one in sorted(self.draft.decisions.items())
+        ]
+        return seal(
+            provenance=self._provenance(),
+            source_map=self.draft.source_map,
+            profile=self.counts,
+            outcome=self.outcome,
+            questions=[item.record() for item in self.memo.items],
+            decisions=decisions,
+        )
+
+    def _provenance(self) -> Provenance:
+        run, confirmed = self.draft.run, None
+        snapshot = run.snapshot
+        if snapshot and (delivery := snapshot.delivery) and delivery.confirmed_at:
+            on = timezone.localdate(delivery.confirmed_at)
+            confirmed = Signature(name=str(delivery.confirmed_by), role="analyst", on=on)
+        return Provenance(
+            table_id=self.table.pk,
+            revision=self.draft.revision.number,
+            source_system=str(snapshot.connection or "upload") if snapshot else "none",
+            snapshot_fingerprint=snapshot.fingerprint if snapshot else None,
+            profiled_on=timezone.localdate(run.created_at) if snapshot else None,
+            profiled_by=str(run.requested_by or "a schedule"),
+            reading_confirmed=confirmed,
+        )

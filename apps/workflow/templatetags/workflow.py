@@ -1,0 +1,81 @@
+"""What a table's pages show of where it stands: the sidebar, and a warning about its approval."""
+
+from django import template
+from django.urls import reverse
+
+from apps.accounts.models import Role
+from apps.workflow.alarms import approval_drift
+from apps.workflow.links import Link
+from apps.workflow.state import TableState
+from seshat_engine.maps.chain import STEPS
+from seshat_engine.maps.steps.step import Step
+
+register = template.Library()
+
+_BEFORE_THE_GATE = {"Profile": "profile:overview", "Questions": "questions:memo"}
+_AFTER_THE_GATE = {
+    "Export": "exports:table",
+    "Build": "builds:overview",
+    "Metrics": "metrics:list",
+    "Changes": "changes:overview",
+}
+_RECORDS = {
+    "About this table": "about:table",
+    "Source": "sources:table",
+    "History": "history:revisions",
+    "Timeline": "home:timeline",
+    "Import and reuse": "reuse:start",
+}
+
+
+@register.inclusion_tag("workflow/_sidebar.html", takes_context=True)
+def sidebar(context: template.RequestContext, state: TableState, out_of_band: bool = False) -> dict[str, object]:
+    if not state.is_profiled:
+        return {"state": state}
+    # A fragment that redraws the sidebar is fetched from another address than the page that it sits on.
+    request = context.request
+    here = (out_of_band and getattr(request, "htmx").current_url_abs_path) or request.path  # noqa: B009
+
+    def link(title: str, name: str, *arguments: str, note: str = "", mark: str = "", count: int = 0) -> Link:
+        url = reverse(name, args=[state.table.pk, *arguments])
+        return Link(title, url, here.startswith(url), count, note, mark)
+
+    steps = []
+    for step in STEPS:
+        mark, note = _standing_of(step, state)
+        steps.append(link(step.title, "steps:step", step.slug, note=note, mark=mark))
+    mark, note = _standing_of_review(state)
+    steps.append(link("Review", "review:page", note=note, mark=mark))
+    counts = {"Questions": len(state.memo.open_items)}
+    more = [
+        [link(title, name, count=counts.get(title, 0)) for title, name in group.items()]
+        for group in (_BEFORE_THE_GATE, _AFTER_THE_GATE, _RECORDS)
+    ]
+    return {"state": state, "steps": steps, "more": more, "out_of_band": out_of_band}
+
+
+@register.inclusion_tag("workflow/_drift.html")
+def drift_notice(state: TableState) -> dict[str, object]:
+    """Warns of a snapshot that breaks the approval in force."""
+    return {"state": state, "drift": approval_drift(state)} if state.is_profiled else {}
+
+
+def _standing_of(step: Step, state: TableState) -> tuple[str, str]:
+    draft = state.draft
+    subjects = sum(subject.step == step.number for subject in draft.subjects)
+    undecided = sum(subject.step == step.number for subject in draft.undecided)
+    if undecided:
+        return "", f"{subjects - undecided} of {subjects} decided" if undecided < subjects else ""
+    if blockers := sum(blocker.step == step.number for blocker in state.blockers):
+        return "blocked", f"{blockers} to mend"
+    if waiting := [item for item in state.memo.open_items if item.ask and item.ask.step == step.number]:
+        return "asks", f"Waiting for {Role(waiting[0].owner).label}"
+    return "done", step.summary(draft.run.counts, draft.source_map, state.outcome)
+
+
+def _standing_of_review(state: TableState) -> tuple[str, str]:
+    if state.is_cleared:
+        return "done", "Approved"
+    if pending := state.rounds.pending:
+        return "asks", f"With {' and '.join(map(str, pending.awaited))}"
+    return "", "" if state.blockers else "Ready to submit"

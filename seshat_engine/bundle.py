@@ -1,0 +1,86 @@
+"""The bundle is what people sign. It is frozen as text when a map is submitted, and the digest hashes that text."""
+
+import json
+from datetime import date
+from typing import Any, Literal, Self
+
+from seshat_engine.fingerprints import canonical_json, sha256
+from seshat_engine.record import Record
+
+
+class Signature(Record):
+    name: str
+    role: Literal["analyst", "governance", "data_owner"]
+    on: date
+
+
+class Provenance(Record):
+    table_id: str
+    revision: int
+    source_system: str  # the connection's name, or `upload`
+    snapshot_fingerprint: str | None  # None, as is the date, until the table has been profiled
+    profiled_on: date | None
+    profiled_by: str
+    reading_confirmed: Signature | None = None  # who confirmed the preview of a file
+
+
+class QuestionRecord(Record):
+    id: str  # Q1, Q2...
+    text: str
+    why: str
+    owner: str  # a role
+    default: str
+    status: Literal["open", "answered", "closed", "withdrawn"]
+    resolution: str = ""
+    answered_by: str = ""
+    answered_on: date | None = None
+
+
+class DecisionRecord(Record):
+    step: int
+    subject: str  # a source column, or empty for the whole step
+    by: str
+    on: date
+    reason: str = ""
+
+
+class Bundle(Record):
+    """The map, profile and outcome stay plain JSON here, so that a later model cannot alter what was signed."""
+
+    format: Literal[1] = 1
+    provenance: Provenance
+    map: dict[str, Any]
+    questions: list[QuestionRecord]
+    decisions: list[DecisionRecord]
+    profile: dict[str, Any]  # counts only
+    outcome: dict[str, Any] | None
+    files: dict[str, str]  # the five artifacts by file name, with the gate still OPEN
+
+
+class SealedBundle(Record):
+    text: str
+
+    @classmethod
+    def of(cls, bundle: Bundle) -> Self:
+        return cls(text=canonical_json(bundle.to_plain()))
+
+    @property
+    def digest(self) -> str:
+        return sha256(self.text)
+
+    def open(self) -> Bundle:
+        return Bundle.model_validate(json.loads(self.text))
+
+
+class Clearance(Record):
+    """The signatures that cleared the gate for one bundle. An export adds these, and nothing else, to its files."""
+
+    submitted: Signature
+    approvals: list[Signature]
+    notes: list[str] = []  # what an auditor should know, such as who created a reviewer's account
+
+
+class Revocation(Record):
+    clearance: Clearance  # the one that no longer holds
+    by: Signature
+    reason: str

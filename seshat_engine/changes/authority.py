@@ -1,0 +1,90 @@
+"""The authority card: what is proposed, who answers for it, and where it may be tried."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from seshat_engine.bundle import Clearance, SealedBundle
+from seshat_engine.changes.entries import FilledIn, asked
+from seshat_engine.changes.findings import Role
+from seshat_engine.sql.blueprint import BuildOptions
+from seshat_engine.sql.drafts import Drafts, make_drafts
+
+PROHIBITED = (
+    "spending",
+    "access",
+    "merge",
+    "SQL execution",
+    "deployment",
+    "data change",
+    "backfill",
+    "restore",
+    "communication",
+)
+
+
+@dataclass(frozen=True)
+class Release:
+    """An approved revision of a map. Its number, digest, SQL and snapshot all follow from these."""
+
+    sealed: SealedBundle
+    clearance: Clearance
+    options: BuildOptions = BuildOptions()  # noqa: RUF009 (frozen)
+
+    @cached_property
+    def drafts(self) -> Drafts:
+        return make_drafts(self.sealed, self.clearance, self.options)
+
+    @property
+    def snapshot_fingerprint(self) -> str:
+        return self.drafts.blueprint.bundle.provenance.snapshot_fingerprint or ""
+
+
+class Candidate(FilledIn):
+    of_one_revision: ClassVar = ("commit", "build")  # so no default or earlier answer can stand in for them
+
+    repository: str = asked("Repository", "Where the SQL was exported.")
+    commit: str = asked("Commit", "The commit that holds this revision's SQL.")
+    build: str = asked("Build", "The name or number of the build to be released.")
+    environment: str = asked("Environment", "Where the change would go. It must be an approved one.")
+    engine: str = asked("Engine", "The warehouse's database and version, such as PostgreSQL 17.")
+
+    @property
+    def lasting(self) -> "Candidate":
+        return self.model_copy(update=dict.fromkeys(self.of_one_revision, ""))
+
+
+class NamedPeople(FilledIn):
+    """One person may hold several roles."""
+
+    source_owner: str = asked("Source owner", "Answers for what the source delivers.")
+    data_steward: str = asked("Data steward", "Answers for meaning, classification and lineage.")
+    platform_owner: str = asked("Platform owner", "Answers for the warehouse and its roles.")
+    transformation_owner: str = asked("Transformation owner", "Answers for the map and its SQL.")
+    business_owner: str = asked("Business or metric owner", "Answers for the numbers that people use.")
+    privacy_reviewer: str = asked("Privacy and security reviewer")
+    quality_reviewer: str = asked("Quality reviewer")
+    cost_owner: str = asked("Cost owner", "Sets the ceiling for queries.")
+    release_approver: str = asked("Release approver", "Reviews the packet. Does not run the migration.")
+    incident_commander: str = asked("Incident commander")
+    rollback_authority: str = asked("Rollback authority", "Decides whether to roll back.")
+
+    def holding(self, role: Role) -> str:
+        return "" if role == "consumer" else str(getattr(self, role))
+
+
+class TrialScope(FilledIn):
+    optional: ClassVar = ("prohibited",)
+
+    environments: list[str] = asked("Approved environments", "One on each line.", [])
+    fixtures: list[str] = asked("Approved fixtures", "The data that tests may use, one on each line.", [])
+    prohibited: list[str] = asked("Other prohibited actions", "Beyond those that every packet rules out.", [])
+
+
+class Usage(FilledIn):
+    """What the approved names stand for in one change. A name alone would cover whatever came to bear it."""
+
+    environment: str
+    engine: str
+    fixture: str
+    snapshot: str  # the fingerprint of the rows that are rehearsed, tested and planned on

@@ -1,0 +1,111 @@
+"""How sensitive each field is, carried to all that it feeds, and the roles that can read it."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import ClassVar, Literal, get_args
+
+from seshat_engine.changes.entries import FilledIn, asked, needed
+from seshat_engine.changes.findings import PacketFinding, gap, unfilled
+from seshat_engine.changes.lineage import Lineage, source_id
+from seshat_engine.maps.steps.personal import class_of
+from seshat_engine.record import Record
+from seshat_engine.sql.blueprint import Blueprint
+
+DataClass = Literal["public", "internal", "confidential", "restricted"]
+_RANKS: tuple[DataClass, ...] = get_args(DataClass)
+_FLOORS: dict[str, DataClass] = {"personal": "restricted", "pseudonymous": "confidential", "staff": "confidential"}
+
+
+class Handling(FilledIn):
+    purpose: str = asked("Purpose", "Why the data is kept.")
+    basis: str = asked("Basis", "The legal or contractual ground for keeping it.")
+    residency: str = asked("Residency", "Where it may be stored.")
+    retention: str = asked("Retention", "How long it is kept.")
+
+
+class FieldClass(Handling):
+    """Needed only where a field differs from its table."""
+
+    field: str  # a source name
+    data_class: Literal["", "public", "internal", "confidential", "restricted"] = asked(
+        "Class", "It can be raised above what the map says of personal data, never lowered."
+    )
+    export: Literal["", "allowed", "masked_only", "never"] = asked("Export", "May it reach a consumer?")
+
+
+class AccessRole(FilledIn):
+    optional: ClassVar = ("expires_on",)
+
+    name: str = needed("Role")
+    purpose: str = asked("What it may do")
+    evidence: str = asked("Evidence of access", "A ticket or an access review that shows who holds it.")
+    is_break_glass: bool = asked("For emergencies only", None, False)
+    expires_on: date | None = asked("Expires on", "An emergency role must have an end.", None)
+
+
+class ClassifiedField(Record):
+    field: str
+    data_class: DataClass
+    masking: Literal["dropped", "hashed", "none"]  # what the map does
+    export: str
+    handling: Handling
+
+    @property
+    def is_sensitive(self) -> bool:
+        return self.data_class in ("confidential", "restricted")
+
+
+def classify(blueprint: Blueprint, handling: Handling, entries: Sequence[FieldClass] = ()) -> list[ClassifiedField]:
+    written = {entry.field: entry for entry in entries}
+    fields = []
+    for name, found in blueprint.profile.by_name.items():
+        entry, column = written.get(name) or FieldClass(field=name), blueprint.source_map.column(name)
+        floor = _FLOORS.get(class_of(column) if column else found.pii)
+        data_class = max(entry.data_class or "internal", floor or "public", key=_RANKS.index)
+        is_kept = column is not None and column.is_kept
+        fields.append(
+            ClassifiedField(
+                field=name,
+                data_class=data_class,
+                masking="hashed" if is_kept and column and column.transform else "none" if is_kept else "dropped",
+                export=entry.export or ("allowed" if data_class in ("public", "internal") else "never"),
+                handling=Handling().over(entry).over(handling),
+            )
+        )
+    return fields
+
+
+def carried(lineage: Lineage, fields: Sequence[ClassifiedField]) -> dict[str, DataClass]:
+    """Each node takes the highest class that feeds it. A hash still singles a person out, so it lowers nothing."""
+    classes: dict[str, DataClass] = {}
+    for data_class in _RANKS:
+        starts = [source_id(one.field) for one in fields if one.data_class == data_class]
+        classes |= dict.fromkeys([*starts, *(node.id for node in lineage.downstream(starts))], data_class)
+    return classes
+
+
+def privacy_gaps(lineage: Lineage, fields: Sequence[ClassifiedField]) -> Iterator[PacketFinding]:
+    if unhandled := [one for one in fields if one.handling.blanks()]:
+        what = f"The classification of {len(unhandled):,} of {len(fields):,} fields"
+        yield from unfilled(unhandled[0].handling, what, "data_steward", "classification_missing")
+    for one in fields:
+        if one.export == "allowed" or (one.export, one.masking) == ("masked_only", "hashed"):
+            continue
+        reached = lineage.downstream([source_id(one.field)])
+        if outside := [node.id for node in reached if node.layer in ("dashboard", "external", "consumer")]:
+            rule = "may not be exported" if one.export == "never" else "may be exported only masked"
+            message = f"{one.field} is {one.data_class} and {rule}, yet it reaches {', '.join(outside)}."
+            message += " It is hashed, but a hash is not anonymous." * (one.masking == "hashed")
+            yield gap("privacy_gap", "privacy_reviewer", message, source_id(one.field))
+
+
+def access_gaps(roles: Sequence[AccessRole], today: date) -> Iterator[PacketFinding]:
+    if not roles:
+        yield gap("evidence_missing", "platform_owner", "The roles in use are not listed.")
+    for role in roles:
+        yield from unfilled(role, f"The role {role.name}", "platform_owner")
+        if role.is_break_glass and role.expires_on is None:
+            yield gap("access_gap", "platform_owner", f"The emergency role {role.name} has no expiry.", role.name)
+        elif role.expires_on and role.expires_on < today:
+            message = f"The role {role.name} expired on {role.expires_on}, and is still listed as in use."
+            yield gap("access_gap", "platform_owner", message, role.name)

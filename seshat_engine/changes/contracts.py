@@ -1,0 +1,231 @@
+"""What a source promises, and what its consumers rely on."""
+
+import re
+from collections.abc import Collection, Iterator
+from datetime import date
+from decimal import Decimal
+from typing import ClassVar, Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from seshat_engine.changes.entries import FilledIn, asked, is_blank, needed
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.types import TEXT, TYPE_NAMES, SilverType, parse_constant, parse_type
+from seshat_engine.profile.model import MEASURES, ColumnProfile, Profile
+from seshat_engine.record import Record
+
+_MOST_ALLOWED = 20
+_LEAST_REPEATS = 3  # a value seen less often suggests that others have not been seen yet
+
+
+class ContractField(FilledIn):
+    name: str
+    type: str = asked("Type", "A silver type, such as text, date or numeric(12,2).", "text")
+    required: bool = asked("Always filled", None, False)
+    description: str = asked("Meaning")
+    unit: str = asked("Unit or currency")
+    time_zone: str = asked("Time zone")
+    minimum: str = asked("Least value", "A plain number or an ISO date.")
+    maximum: str = asked("Greatest value", "A plain number or an ISO date.")
+    allowed: list[str] = asked("Allowed values", "One on each line. They are exported with the contract.", [])
+    is_personal: bool = False
+
+    @field_validator("type")
+    @classmethod
+    def _is_a_type(cls, written: str) -> str:
+        if (found := parse_type(written)) is None:
+            raise ValueError(f"Use one of {', '.join(TYPE_NAMES)}")
+        return str(found)
+
+    @model_validator(mode="after")
+    def _limits_can_be_tested(self) -> Self:
+        kind = self.silver_type
+        if self.is_personal and self.has_limits:
+            raise ValueError("A contract names no value of a personal field. Clear its range and allowed values")
+        if (self.minimum or self.maximum) and not (kind.is_number or kind.has_day):
+            raise ValueError("Only a number or a date has a range. Clear it")
+        if any(parse_constant(one, kind) is None for one in (self.minimum, self.maximum, *self.allowed) if one):
+            raise ValueError(
+                f"A limit or allowed value is not a {kind}. Write a plain number, an ISO date, true or false"
+            )
+        return self
+
+    @property
+    def silver_type(self) -> SilverType:
+        return parse_type(self.type) or TEXT
+
+    @property
+    def has_limits(self) -> bool:
+        return bool(self.minimum or self.maximum or self.allowed)
+
+    @property
+    def unlimited(self) -> Self:
+        return self.model_copy(update={"minimum": "", "maximum": "", "allowed": []})
+
+
+class ContractTerms(FilledIn):
+    """The part of a contract that no measurement can give."""
+
+    cadence: str = asked("Cadence", "How often the source delivers, such as daily by 06:00 UTC.")
+    delivery: Literal["", "whole", "increment"] = asked("Each delivery holds", "The whole table, or only what is new.")
+    freshness_days: int | None = asked("Freshness, in days", "How old the newest row may be.", None, ge=0, le=36500)
+    late_days: int | None = asked("Late rows, in days", "How long a day's rows may still change.", None, ge=0, le=36500)
+    duplicates: Literal["", "never", "exact_copies"] = asked("Duplicate rows", "May a row be delivered twice?")
+    deletions: Literal["", "never", "until_late", "any_time"] = asked("Deleted rows", "When may a row be taken back?")
+    replay: str = asked("Replay", "How a delivery can be had again.")
+    retention: str = asked("Retention", "How long the source keeps its rows.")
+    access: str = asked("Access", "Who may read the source.")
+    compatibility: Literal["", "additive_only", "with_notice"] = asked(
+        "Compatibility policy", "Only additions, or any change that its consumers acknowledge."
+    )
+    fixture: str = asked("Fixture", "The approved data that stands for this source in tests.")
+
+
+class SourceContract(FilledIn):
+    optional: ClassVar = ("event_field", "deletion_field")
+
+    table_id: str
+    owner: str = asked("Owner", "The contract is a draft until it has one.")
+    version: str = asked("Version", "Change it whenever the contract changes.")
+    key: list[str] = asked("Key", "The fields that tell one row from another.", [])
+    event_field: str = asked("Business date", "The field by which freshness and lateness are judged.")
+    deletion_field: str = asked("Deletion flag", "A true-or-false field, if the source marks deleted rows.")
+    fields: list[ContractField]
+    terms: ContractTerms = ContractTerms()
+
+    @model_validator(mode="after")
+    def _names_its_own_fields(self) -> Self:
+        types = {field.name: field.silver_type for field in self.fields}
+        if len(types) < len(self.fields):
+            raise ValueError("Two fields have the same name. Keep one")
+        if strangers := {*self.key, self.event_field, self.deletion_field} - {"", *types}:
+            raise ValueError(f"The contract has no field {min(strangers)!r}. Choose one of its fields")
+        if self.event_field and not types[self.event_field].has_day:
+            raise ValueError("The business date must be a date or a timestamp")
+        if self.deletion_field and types[self.deletion_field].kind != "boolean":
+            raise ValueError("The deletion flag must be a boolean")
+        return self
+
+    @property
+    def status(self) -> Literal["draft", "active"]:
+        return "draft" if is_blank(self.owner) or is_blank(self.version) else "active"
+
+
+class ConsumerContract(FilledIn):
+    name: str = needed("Consumer", "A team, report or system that relies on this table.")
+    owner: str = asked("Owner", "Who acknowledges changes for it.")
+    version: str = asked("Version", None, "1.0")
+    purpose: str = asked("Purpose")
+    reads: list[str] = asked("Reads", "Fields, metrics or dashboards, as the lineage names them.", [])
+    compatibility: Literal["additive_only", "with_notice"] = asked("Compatibility policy", None, "with_notice")
+    watches: str = asked("Watches after release", "What its owner will check once the change is out.")
+
+
+class Acknowledgment(Record):
+    consumer: str
+    digest: str  # of the revision
+    contract_hash: str  # of the consumer's contract
+    by: str
+    on: date
+
+    def holds_for(self, consumer: ConsumerContract, digest: str) -> bool:
+        return (self.consumer, self.contract_hash, self.digest) == (consumer.name, consumer.hash, digest)
+
+
+def draft_contract(
+    profile: Profile,
+    source_map: SourceMap,
+    *,
+    terms: ContractTerms | None = None,
+    earlier: SourceContract | None = None,
+) -> SourceContract:
+    """Its limits come from the values in `profile`, if any. What people wrote in `earlier` stays."""
+    written = {field.name: field for field in earlier.fields} if earlier else {}
+    fields = [_field(one, source_map.column(one.name), written.get(one.name)) for one in profile.columns]
+    days = [field.name for field in fields if field.silver_type.has_day and not field.is_personal]
+    flags = [field.name for field in fields if field.type == "boolean"]
+    wanted = [earlier.event_field if earlier else "", *(column.source_name for column in source_map.date_columns)]
+    contract = SourceContract(
+        table_id=source_map.meta.table_id,
+        owner=earlier.owner if earlier else "",
+        version=earlier.version if earlier else "1.0",
+        key=[one.source_name for one in rules.key_columns(source_map) if one.source_name in profile.by_name],
+        event_field=next((name for name in (*wanted, *days) if name in days), ""),
+        deletion_field=earlier.deletion_field if earlier and earlier.deletion_field in flags else "",
+        fields=fields,
+        terms=(earlier.terms if earlier else ContractTerms()).over(terms or ContractTerms()),
+    )
+    if earlier and contract.hash != earlier.hash:
+        return contract.model_copy(update={"version": next_version(earlier.version)})
+    return contract
+
+
+def without_values_of(contract: SourceContract, personal: Collection[str]) -> SourceContract:
+    """For a contract that was imported, or written before these columns were flagged."""
+    fields = [
+        one.unlimited.model_copy(update={"is_personal": True}) if one.name in personal else one
+        for one in contract.fields
+    ]
+    return contract.model_copy(update={"fields": fields})
+
+
+def next_version(version: str) -> str:
+    return re.sub(r"[0-9]{1,9}(?=[^0-9]*$)", lambda last: str(int(last[0]) + 1), version, count=1)
+
+
+def offered_limits(contract: SourceContract, profile: Profile) -> Iterator[ContractField]:
+    """Fields with the range or values seen, for the author to take or leave. `profile` comes already masked."""
+    for field in contract.fields:
+        if (found := profile.by_name.get(field.name)) and (limited := _limited(field, found)):
+            yield limited
+
+
+def _limited(field: ContractField, found: ColumnProfile) -> ContractField | None:
+    if field.is_personal or not (seen := found.values):
+        return None
+    if field.silver_type.is_number and found.sum is not None and seen.minimum and seen.maximum:
+        low, high = _widened(seen.minimum, seen.maximum) if found.role in MEASURES else (seen.minimum, seen.maximum)
+        return field.model_copy(update={"minimum": low, "maximum": high})
+    if field.type == "text" and 0 < (found.distinct_values or 0) <= min(len(seen.top), _MOST_ALLOWED):
+        return field.model_copy(update={"allowed": sorted(one.value for one in seen.top)})
+    return None
+
+
+def _widened(least: str, greatest: str) -> tuple[str, str]:
+    """The next load may well set a record. This catches a slip of unit or sign, and names no row's value."""
+    low, high = Decimal(least), Decimal(greatest)
+    bound = 10 ** max((2 * max(abs(low), abs(high))).adjusted() + 1, 0)
+    return str(-bound if low < 0 else 0), str(bound)
+
+
+def _has_lasting_limits(found: ColumnProfile, column: Column) -> bool:
+    """Ids, dates, counters and a loader's columns move on with every load, and nothing reads a dropped column."""
+    if not (column.is_kept and found.values) or found.pii not in ("none", "company"):
+        return False
+    if found.role == "label":
+        return all(one.count >= _LEAST_REPEATS for one in found.values.top)
+    return found.role in MEASURES and (parse_type(column.silver_type) or TEXT).is_number
+
+
+def _field(found: ColumnProfile, column: Column | None, earlier: ContractField | None) -> ContractField:
+    is_personal = rules.is_flagged(column) if column else found.pii in ("personal", "pseudonymous")
+    # Nothing reads a dropped column as a type, so the contract promises none.
+    kind = (parse_type(column.silver_type) if column and column.is_kept else None) or TEXT
+    is_never_negative = kind.is_number and found.role in ("money", "quantity") and found.sum and not found.negative_rows
+    field = ContractField(
+        name=found.name,
+        type=str(kind),
+        required=found.blank_count == 0 and not (column and column.null_tokens),
+        unit=(column.currency or column.unit or "") if column else "",
+        time_zone=(column.time_zone or "") if column else "",
+        minimum="0" if is_never_negative and not is_personal else "",
+        is_personal=is_personal,
+    )
+    if earlier is None:
+        return (_limited(field, found) or field) if column and _has_lasting_limits(found, column) else field
+    kept = {"description": earlier.description, "required": earlier.required}
+    kept |= {"unit": field.unit or earlier.unit, "time_zone": field.time_zone or earlier.time_zone}
+    if earlier.silver_type.kind == kind.kind and not is_personal:
+        kept |= {"minimum": earlier.minimum, "maximum": earlier.maximum, "allowed": earlier.allowed}
+    return field.model_copy(update=kept)

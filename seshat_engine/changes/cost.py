@@ -1,0 +1,204 @@
+"""Query review. The drafts are built in the sandbox so that it has statistics; pasted SQL is only ever planned."""
+
+import secrets
+from collections.abc import Callable, Collection, Iterator, Sequence
+from math import inf
+from typing import Any
+
+import psycopg
+
+from seshat_engine.changes import statements
+from seshat_engine.changes.entries import FilledIn, asked, needed
+from seshat_engine.changes.findings import PacketFinding, gap, unfilled
+from seshat_engine.changes.labels import words
+from seshat_engine.changes.statements import SqlAnalysis
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import sha256
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.record import Record
+from seshat_engine.snapshot import SnapshotFile
+from seshat_engine.sql import migrations, star
+from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.drafts import Drafts
+from seshat_engine.sql.landing import bronze_csv
+from seshat_engine.sql.rehearsal.sandbox import Sandbox, sandbox
+from seshat_engine.sql.silver import silver_query
+
+_PLANNING_SECONDS = 10
+_Sensitive = Collection[tuple[str, str]]
+
+
+class Ceiling(FilledIn):
+    max_cost: int | None = asked("Greatest cost of any step", "In the planner's units.", None, ge=1)
+    max_rows: int | None = asked("Most rows in any step", None, None, ge=1)
+    owner: str = asked("Owner of the ceiling")
+
+
+class PastedQuery(FilledIn):
+    name: str = needed("Name", "What the query is for.")
+    sql: str = needed("SQL", "One PostgreSQL statement. It is never run, and the packet holds only its hash.")
+
+
+class PlanNode(Record):
+    """Its conditions are left out, since they quote the query's values."""
+
+    depth: int
+    kind: str
+    relation: str = ""
+    cost: float
+    rows: int
+    width: int
+
+    def exceeds(self, ceiling: Ceiling) -> bool:
+        return self.cost > (ceiling.max_cost or inf) or self.rows > (ceiling.max_rows or inf)
+
+
+class QueryReview(Record):
+    name: str
+    is_draft: bool = False
+    sql_hash: str
+    drafts_hash: str  # of the SQL that built the tables
+    snapshot_fingerprint: str
+    reading: SqlAnalysis
+    plan: list[PlanNode] = []  # the top first
+    problem: str = ""  # why there is no plan
+
+    @property
+    def scanned_bytes(self) -> int:
+        return sum(node.rows * node.width for node in self.plan if node.relation)
+
+
+def review_queries(
+    sandbox_url: str,
+    drafts: Drafts,
+    snapshot: SnapshotFile,
+    pasted: Sequence[PastedQuery],
+    sensitive: _Sensitive,
+    progress: Progress = SILENT,
+) -> list[QueryReview]:
+    stamp: dict[str, Any] = {"drafts_hash": drafts.sql_hash, "snapshot_fingerprint": snapshot.fingerprint}
+    dialect = SqlDialect()
+    queries = [(name, sql, True) for name, sql in _draft_queries(drafts.blueprint, dialect)]
+    queries += [(one.name, one.sql, False) for one in pasted]
+    reviews: list[QueryReview] = []
+    with sandbox(sandbox_url, progress) as box:
+        refusal = _build(box, drafts, snapshot, dialect, progress)
+        for name, sql, is_draft in queries:
+            progress.report("Planning the queries", len(reviews), len(queries))
+            reading, safe, problem = _draft(sql, sensitive) if is_draft else _pasted(sql, sensitive)
+            plan, problem = ([], problem or refusal) if problem or refusal else _explain(box, safe)
+            found = {"reading": reading, "plan": plan, "problem": problem}
+            reviews.append(QueryReview(name=name, is_draft=is_draft, sql_hash=sha256(sql), **stamp | found))
+    return reviews
+
+
+def objections(review: QueryReview, ceiling: Ceiling) -> list[str]:
+    """Every node is judged, because a LIMIT makes the top of any plan look cheap."""
+    if not review.plan:
+        return [review.problem or "It has no plan."]
+    found = []
+    dearest, longest = max(review.plan, key=lambda n: n.cost), max(review.plan, key=lambda n: n.rows)
+    if ceiling.max_cost and dearest.cost > ceiling.max_cost:
+        found.append(f"Its {dearest.kind} costs {dearest.cost:,.0f}, over the ceiling of {ceiling.max_cost:,}.")
+    if ceiling.max_rows and longest.rows > ceiling.max_rows:
+        found.append(f"Its {longest.kind} makes about {longest.rows:,} rows, over the ceiling of {ceiling.max_rows:,}.")
+    return found
+
+
+def cost_gaps(
+    reviews: Sequence[QueryReview], ceiling: Ceiling, drafts: Drafts, snapshot: str
+) -> Iterator[PacketFinding]:
+    yield from unfilled(ceiling, "The cost ceiling", "cost_owner")
+    if not any(review.is_draft for review in reviews):
+        yield gap("evidence_missing", "transformation_owner", "The drafts' queries have not been reviewed.")
+    if any((one.drafts_hash, one.snapshot_fingerprint) != (drafts.sql_hash, snapshot) for one in reviews):
+        yield gap("evidence_stale", "transformation_owner", "The plans are of other SQL or data. Review them again.")
+    for review in reviews:
+        if found := objections(review, ceiling):
+            yield gap("query_blocked", "cost_owner", " ".join([f"“{review.name}” is blocked.", *found]), review.name)
+        if review.reading.sensitive and not review.is_draft:
+            message = f"“{review.name}” reads {', '.join(review.reading.sensitive)}."
+            yield PacketFinding(kind="query_reads_sensitive", role="privacy_reviewer", message=message, effect="note")
+
+
+def _draft_queries(blueprint: Blueprint, dialect: SqlDialect) -> Iterator[tuple[str, str]]:
+    yield blueprint.silver.label, silver_query(blueprint, dialect)
+    makers: dict[str, Callable[[Blueprint, WarehouseTable, SqlDialect], str]] = {
+        "dimension": star.members_query,
+        "calendar": star.calendar_query,
+        "fact": star.fact_query,
+    }
+    for table in blueprint.gold:
+        if not table.is_shared:
+            yield table.label, makers[table.role](blueprint, table, dialect)
+
+
+def _unread(sql_class: statements.SqlClass) -> SqlAnalysis:
+    return SqlAnalysis(sql_class=sql_class, statements=0, objects=[], sensitive=[], unknown_functions=[])
+
+
+def _draft(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
+    """A draft makes a table of its query, and calls only functions that it defines."""
+    try:
+        reading = statements.read(statements.parse(sql, limit=len(sql)), sensitive)
+    except InputError:
+        return _unread("ddl"), sql, ""
+    return reading.model_copy(update={"sql_class": "ddl", "unknown_functions": []}), sql, ""
+
+
+def _pasted(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
+    """Its reading, the text to plan, and why it must not be planned."""
+    try:
+        trees = statements.parse(sql)
+    except InputError as error:
+        return _unread("unknown"), "", str(error)
+    reading = statements.read(trees, sensitive)
+    if reading.sql_class != "read":
+        return reading, "", f"Its class is {words(reading.sql_class)}, and only a read is planned."
+    if reading.statements > 1:
+        return reading, "", "It holds several statements. Review one at a time."
+    if reading.unknown_functions:
+        return reading, "", f"It calls {', '.join(reading.unknown_functions)}, whose effects are not known."
+    # Written back from the tree, so that what is planned is what was read.
+    return reading, trees[0].sql("postgres", comments=False), ""
+
+
+def _build(box: Sandbox, drafts: Drafts, snapshot: SnapshotFile, dialect: SqlDialect, progress: Progress) -> str:
+    blueprint = drafts.blueprint
+    box.make_bronze(blueprint, secrets.token_hex(32))
+    with box.refilling(blueprint, "(FORMAT csv, HEADER)") as copy:
+        for piece in bronze_csv(blueprint, snapshot, stand_ins=True):
+            progress.report("Loading the snapshot")
+            copy.write(piece)
+    shared = [migrations.dimension(blueprint, table, dialect) for table in blueprint.gold if table.is_shared]
+    analyze = [f"ANALYZE {dialect.table(table)}" for table in (blueprint.bronze, blueprint.silver, *blueprint.gold)]
+    scripts = [drafts.silver_sql, "CREATE SCHEMA IF NOT EXISTS gold", *dialect.definitions, *shared, drafts.gold_sql]
+    refusal = box.run([*scripts, *analyze])
+    return f"The drafts do not build. {refusal.message}" if refusal else ""
+
+
+def _explain(box: Sandbox, sql: str) -> tuple[list[PlanNode], str]:
+    try:
+        with box.session.transaction(force_rollback=True):
+            box.session.execute(f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = '{_PLANNING_SECONDS}s'")
+            # A binary result needs the protocol that takes a single statement.
+            [(plans,)] = box.session.execute(f"EXPLAIN (FORMAT JSON) {sql}", binary=True).fetchall()
+    except psycopg.Error as error:
+        if box.session.broken:
+            raise
+        return [], f"The sandbox cannot plan it ({type(error).__name__}). It holds only this map's tables."
+    return list(_nodes(plans[0]["Plan"], 0)), ""
+
+
+def _nodes(plan: dict[str, Any], depth: int) -> Iterator[PlanNode]:
+    yield PlanNode(
+        depth=depth,
+        kind=plan["Node Type"],
+        relation=plan.get("Relation Name", ""),
+        cost=plan["Total Cost"],
+        rows=plan["Plan Rows"],
+        width=plan["Plan Width"],
+    )
+    for inner in plan.get("Plans", []):
+        yield from _nodes(inner, depth + 1)

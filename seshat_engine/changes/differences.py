@@ -1,0 +1,266 @@
+"""Changes between two snapshots, revisions or contracts, each with its class. No change names a value."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import Literal
+
+from seshat_engine.changes.contracts import ContractField, SourceContract
+from seshat_engine.changes.entries import FilledIn, asked, is_blank, needed
+from seshat_engine.changes.lineage import Lineage, source_id
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.types import parse_type
+from seshat_engine.profile.drift import compare
+from seshat_engine.profile.model import Profile
+from seshat_engine.record import Record
+from seshat_engine.sql.blueprint import Blueprint
+
+ChangeClass = Literal[
+    "additive", "restrictive", "rename", "type_or_precision", "semantic", "key", "time_zone", "deletion", "backfill"
+]
+_CLASSES: dict[str, ChangeClass] = {
+    "first_release": "additive",
+    "column_added": "additive",
+    "field_added": "additive",
+    "promise_added": "restrictive",
+    "filter_added": "restrictive",
+    "column_renamed": "rename",
+    "field_renamed": "rename",
+    "type_change": "type_or_precision",
+    "precision_change": "type_or_precision",
+    "meaning_change": "semantic",
+    "terms_change": "semantic",
+    "key_change": "key",
+    "time_zone_change": "time_zone",
+    "column_removed": "deletion",
+    "field_removed": "deletion",
+    "rows_removed": "deletion",
+    "backfill": "backfill",
+}
+_OF_DRIFT = {
+    "column_unreadable": "column_removed",
+    "landed_type": "type_change",
+    "format": "meaning_change",
+    "placeholders": "meaning_change",
+    "new_values": "meaning_change",
+    "identity_broken": "meaning_change",
+    "key_broken": "key_change",
+}
+_UNTESTED = ("cadence", "replay", "retention", "access", "fixture")  # terms that no row can break
+_MEANING = {
+    "missing_policy": "rule for missing values",
+    "unit": "unit",
+    "currency": "currency",
+    "null_tokens": "texts read as missing",
+    "letter_case": "letter case",
+    "value_map": "remaps",
+    "repair_encoding": "repair of encoding",
+    "date_format": "date format",
+    "number_format": "number format",
+    "true_values": "texts read as true",
+    "false_values": "texts read as false",
+    "fill_from": "formula for missing values",
+    "transform": "hashing",
+}
+
+
+class RenameRuling(FilledIn):
+    old: str = needed("Column that vanished")
+    new: str = asked("It is now called", "Leave blank if it is simply gone.")
+    by: str
+    on: date
+
+
+class ClassifiedChange(Record):
+    kind: str
+    change_class: ChangeClass
+    subject: str  # a field of the lineage, or empty for every row of the table
+    message: str
+    others: list[str] = []  # the further fields of a key or a formula
+    reaches: list[str] = []
+    found_in: Literal["source", "map", "contract", "latest_snapshot"] = "map"
+
+    @property
+    def is_breaking(self) -> bool:
+        return self.change_class != "additive"
+
+    @property
+    def told(self) -> str:
+        """Its message, for a list that does not say where each was found."""
+        return f"In the latest snapshot: {self.message}" if self.found_in == "latest_snapshot" else self.message
+
+
+def between_snapshots(before: Profile, after: Profile, rulings: Sequence[RenameRuling] = ()) -> list[ClassifiedChange]:
+    gone = [name for name in before.by_name if name not in after.by_name]
+    new = [name for name in after.by_name if name not in before.by_name]
+    renamed = _renames(before, after, rulings)
+    found = [_change("column_renamed", source_id(old), f"{old} is now called {name}.") for old, name in renamed.items()]
+    found += [_change("column_removed", source_id(name), f"{name} is gone.") for name in gone if name not in renamed]
+    found += [_change("column_added", source_id(n), f"{n} is new.") for n in new if n not in renamed.values()]
+    for drift in compare(before, after):
+        name = drift.columns[0] if drift.columns else ""
+        if drift.kind == "proposed_type" and drift.is_breaking:
+            kind = _type_kind(before.by_name[name].proposed_type, after.by_name[name].proposed_type)
+            found.append(_change(kind, source_id(name), drift.message))
+        elif drift.kind in _OF_DRIFT:
+            found.append(_change(_OF_DRIFT[drift.kind], source_id(name), drift.message, drift.columns[1:]))
+    if lost := max((before.row_count or 0) - (after.row_count or 0), 0):
+        found.append(_change("rows_removed", "", f"The table is shorter by {lost:,} of {before.row_count:,} rows."))
+    starts = {one.column: one.earliest for one in before.freshness[:1]}
+    if any(one.earliest < starts.get(one.column, date.min) for one in after.freshness):
+        found.append(_change("backfill", "", "The table now reaches further back in time."))
+    return found_in("source", found)
+
+
+def found_in(place: str, changes: Iterable[ClassifiedChange]) -> list[ClassifiedChange]:
+    return [change.model_copy(update={"found_in": place}) for change in changes]
+
+
+def _renames(before: Profile, after: Profile, rulings: Sequence[RenameRuling]) -> dict[str, str]:
+    """Only a person's word makes a rename, and the last word on a column counts."""
+    said = {ruling.old: ruling.new for ruling in rulings}
+    gone, new = before.by_name.keys() - after.by_name.keys(), after.by_name.keys() - before.by_name.keys()
+    return {old: name for old, name in said.items() if old in gone and name in new}
+
+
+def between_revisions(
+    before: Blueprint | None, after: Blueprint, rulings: Sequence[RenameRuling] = ()
+) -> list[ClassifiedChange]:
+    """What changed in the source and in the map. A first release is a change from nothing."""
+    if before is None:
+        tables = ", ".join(table.label for table in after.targets)
+        return [_change("first_release", "", f"This is the first release. It adds {tables}.")]
+    renamed = _renames(before.profile, after.profile, rulings)
+    in_map = list(_of_rows(before.source_map, after.source_map, renamed))
+    moved = {}
+    for old in before.source_map.kept:
+        new = after.source_map.column(renamed.get(old.source_name, old.source_name))
+        if new and new.is_kept:
+            in_map += _of_column(old, new, f"{after.silver.label}.{new.rename_to}")
+            moved[old.rename_to or ""] = new.rename_to or ""
+    in_map += [*_of_derived(before, after), *_of_tables(before, after, moved)]
+    if any(one.change_class not in ("additive", "rename", "deletion") for one in in_map):
+        in_map.append(_change("backfill", "", "The SQL rebuilds every row, so figures already reported may change."))
+    return between_snapshots(before.profile, after.profile, rulings) + in_map
+
+
+def between_contracts(before: SourceContract, after: SourceContract) -> list[ClassifiedChange]:
+    """What a map does not show: the promises that people made."""
+    earlier = {field.name: field for field in before.fields}
+    found = [one for field in after.fields if field.name in earlier for one in _of_promise(earlier[field.name], field)]
+    if before.key != after.key:
+        found.append(_change("key_change", "", f"The contract's key is now {', '.join(after.key) or 'blank'}."))
+    # Loosening a term makes a breach go away, which the approver has to see.
+    for (title, was), (_, now) in zip(*(one.terms.titled(without=_UNTESTED) for one in (before, after)), strict=True):
+        if was != now and not is_blank(was):
+            told = "nothing" if is_blank(now) else now
+            found.append(_change("terms_change", "", f"The contract's term “{title}” goes from “{was}” to “{told}”."))
+    return found_in("contract", found)
+
+
+def with_reach(changes: Sequence[ClassifiedChange], *states: tuple[Blueprint, Lineage]) -> list[ClassifiedChange]:
+    """A removed field is found only in the earlier lineage, so give both."""
+    reached = []
+    for change in changes:
+        ids: dict[str, None] = {}
+        subjects = {change.subject, *change.others}
+        for blueprint, lineage in states:
+            is_everywhere = not change.subject or subjects & _deciding_rows(blueprint.source_map, change)
+            starts = [node.id for node in lineage.nodes if node.layer == "bronze"] if is_everywhere else []
+            ids |= dict.fromkeys(node.id for node in lineage.downstream([*subjects, *starts]))
+        reached.append(change.model_copy(update={"reaches": list(ids)}))
+    return reached
+
+
+def _change(kind: str, subject: str, message: str, other_columns: Sequence[str] = ()) -> ClassifiedChange:
+    others = [source_id(name) for name in other_columns]
+    return ClassifiedChange(kind=kind, change_class=_CLASSES[kind], subject=subject, message=message, others=others)
+
+
+def _deciding_rows(source_map: SourceMap, change: ClassifiedChange) -> set[str]:
+    """The fields whose change can add or drop whole rows, and so move every figure."""
+    key = rules.key_columns(source_map) if change.change_class == "key" else []
+    tested = [test.column for rule in source_map.row_filters for test in rule.drop_when]
+    return {source_id(name) for name in (*tested, *(column.source_name for column in key))}
+
+
+def _type_kind(old: str | None, new: str | None) -> str:
+    are_numbers = all(kind and kind.is_number for kind in (parse_type(old), parse_type(new)))
+    return "precision_change" if are_numbers else "type_change"
+
+
+def _of_column(old: Column, new: Column, subject: str) -> Iterator[ClassifiedChange]:
+    name = new.rename_to
+    if parse_type(old.silver_type) != parse_type(new.silver_type):
+        message = f"{name} goes from {old.silver_type} to {new.silver_type}."
+        yield _change(_type_kind(old.silver_type, new.silver_type), subject, message)
+    if old.time_zone != new.time_zone:
+        message = f"{name} is read in {new.time_zone or 'no time zone'}, not {old.time_zone or 'none'}."
+        yield _change("time_zone_change", subject, message)
+    if moved := [words for key, words in _MEANING.items() if getattr(old, key) != getattr(new, key)]:
+        yield _change("meaning_change", subject, f"{name} changes its {', '.join(moved)}.")
+
+
+def _of_rows(before: SourceMap, after: SourceMap, renamed: dict[str, str]) -> Iterator[ClassifiedChange]:
+    old, new = ({one.id: (one.drop_when, one.drop_duplicates) for one in m.row_filters} for m in (before, after))
+    for word, rule in new.items():
+        if rule not in old.values():
+            yield _change("filter_added", "", f"Filter {word} drops rows by a new rule.")
+    for word, rule in old.items():
+        if rule not in new.values():
+            yield _change("meaning_change", "", f"The earlier rule of filter {word} no longer drops rows.")
+    keys = [[renamed.get(one.source_name, one.source_name) for one in rules.key_columns(m)] for m in (before, after)]
+    if keys[0] != keys[1] or len(before.meta.primary_key) != len(after.meta.primary_key):
+        yield _change("key_change", "", f"The key is now {', '.join(after.meta.primary_key)}.")
+
+
+def _of_derived(before: Blueprint, after: Blueprint) -> Iterator[ClassifiedChange]:
+    earlier = {column.name: column for column in before.plan.columns}
+    for column in after.plan.columns:
+        old = earlier.get(column.name)
+        if old and old.rule != column.rule and (old.is_derived or column.is_derived or old.source != column.source):
+            is_retyped = old.rule.type != column.rule.type
+            kind = _type_kind(str(old.rule.type), str(column.rule.type)) if is_retyped else "meaning_change"
+            yield _change(kind, f"{after.silver.label}.{column.name}", f"{column.name} is worked out another way.")
+    dimensions = {table.label: rule for table, rule in before.dimensions.items()}
+    for table, rule in after.dimensions.items():
+        if (was := dimensions.get(table.label)) and [c.source for c in was.key] != [c.source for c in rule.key]:
+            yield _change("key_change", f"{table.label}.{table.key[0]}", f"{table.label} has another natural key.")
+        if was and was.remedy != rule.remedy:
+            for column in rule.others:
+                message = f"{table.label} keeps another {column.name} where a member has several."
+                yield _change("meaning_change", f"{table.label}.{column.name}", message)
+
+
+def _of_tables(before: Blueprint, after: Blueprint, moved: dict[str, str]) -> Iterator[ClassifiedChange]:
+    """The analyst who gives a column another silver name has said that it is a rename.
+
+    Gold copies silver, so a change to both is listed once, and reaches gold.
+    """
+    old, new = ([(t.label, name) for t in (one.silver, *one.gold) for name in t.columns] for one in (before, after))
+    kept, taken = set(new), set(old)
+    found = []
+    for table, name in old:
+        if (table, now := moved.get(name, name)) in kept and now != name:
+            taken.add((table, now))
+            found.append(("field_renamed", table, name, f"is now called {now}"))
+        elif (table, name) not in kept:
+            found.append(("field_removed", table, name, "is no longer built"))
+    found += [("field_added", table, name, "is new") for table, name in new if (table, name) not in taken]
+    silver = {before.silver.label, after.silver.label}
+    in_silver = {(kind, name) for kind, table, name, _ in found if table in silver}
+    for kind, table, name, what in found:
+        if table in silver or (kind, name) not in in_silver:
+            yield _change(kind, f"{table}.{name}", f"{table}.{name} {what}.")
+
+
+def _of_promise(old: ContractField, new: ContractField) -> Iterator[ClassifiedChange]:
+    subject = source_id(new.name)
+    limits = [(old.minimum, new.minimum), (old.maximum, new.maximum), (old.allowed, new.allowed)]
+    moved = [was for was, now in [*limits, (old.required, new.required)] if was != now]
+    if moved and not any(moved):
+        yield _change("promise_added", subject, f"The contract allows less in {new.name}.")
+    elif moved or (old.unit and old.unit != new.unit):
+        yield _change("meaning_change", subject, f"The contract changes what {new.name} may hold.")
+    if old.time_zone and old.time_zone != new.time_zone:
+        yield _change("time_zone_change", subject, f"The contract gives {new.name} another time zone.")

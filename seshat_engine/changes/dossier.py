@@ -1,0 +1,253 @@
+"""All that a packet is made from, and what follows from it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from pydantic import Field
+
+from seshat_engine.changes import classification, differences, validation
+from seshat_engine.changes.authority import Candidate, NamedPeople, Release, TrialScope, Usage
+from seshat_engine.changes.classification import AccessRole, ClassifiedField, DataClass, FieldClass, Handling
+from seshat_engine.changes.conformance import Conformance
+from seshat_engine.changes.contracts import Acknowledgment, ConsumerContract, ContractTerms, SourceContract
+from seshat_engine.changes.cost import Ceiling, PastedQuery, QueryReview, objections
+from seshat_engine.changes.differences import ClassifiedChange, RenameRuling
+from seshat_engine.changes.entries import FilledIn, Signoff, hash_of, same_person
+from seshat_engine.changes.handoff import ChangeRequest, Incident, Matter, Migration, Review, Rollback
+from seshat_engine.changes.lineage import DashboardUse, DeclaredEdge, Lineage, MetricUse, in_brief, trace
+from seshat_engine.changes.quality import QualityEvidence, Threshold, quality_evidence
+from seshat_engine.changes.totals import CitedReconciliation
+from seshat_engine.changes.validation import REHEARSAL, ApprovedTest, Area, AreaNote, Coverage, ListedTest, TestStatus
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.profile.model import Profile
+from seshat_engine.record import Record
+from seshat_engine.sql.blueprint import Blueprint
+
+
+class _Shared(Record):
+    """What a team can say once and a table can say otherwise."""
+
+    candidate: Candidate = Candidate()
+    people: NamedPeople = NamedPeople()
+    scope: TrialScope = TrialScope()
+    handling: Handling = Handling()
+    roles: list[AccessRole] = []
+    areas: list[AreaNote] = []
+    thresholds: list[Threshold] = []
+    ceiling: Ceiling = Ceiling()
+    migration: Migration = Migration()
+    rollback: Rollback = Rollback()
+
+
+class TeamDefaults(_Shared):
+    terms: ContractTerms = ContractTerms()
+    valid_days: int = Field(default=14, ge=1, le=365, title="Days for which a packet is valid")
+
+
+class Answers(_Shared):
+    """What people said about one table. Lists are in the order of saying."""
+
+    request: ChangeRequest = ChangeRequest()
+    contract: SourceContract | None = None
+    contract_signoff: Signoff | None = None
+    scope_signoff: Signoff | None = None
+    consumers: list[ConsumerContract] = []
+    acknowledgments: list[Acknowledgment] = []
+    edges: list[DeclaredEdge] = []
+    rulings: list[RenameRuling] = []
+    classes: list[FieldClass] = []
+    approved_tests: list[ApprovedTest] = []
+    pasted: list[PastedQuery] = []
+    matters: list[Matter] = []
+    incidents: list[Incident] = []
+    reviews: list[Review] = []
+
+
+class StoredEvidence(Record):
+    """What the product measured and stored."""
+
+    conformance: Conformance | None = None
+    latest_conformance: Conformance | None = None  # of the snapshot behind `latest_profile`
+    latest_profile: Profile | None = None  # only if the source was read again, and differed, since the approval
+    earlier_contract: SourceContract | None = None
+    metrics: list[MetricUse] = []
+    dashboards: list[DashboardUse] = []
+    tests: list[ListedTest] = []
+    reconciled: CitedReconciliation | None = None
+    queries: list[QueryReview] = []
+    postgresql: str | None = None  # the sandbox's version today
+
+
+@dataclass(frozen=True)
+class Dossier:
+    release: Release
+    previous: Release | None = None
+    evidence: StoredEvidence = field(default_factory=StoredEvidence)
+    answers: Answers = field(default_factory=Answers)
+    defaults: TeamDefaults = field(default_factory=TeamDefaults)
+    known_good: Release | None = None  # `previous`, unless its approval was revoked
+
+    @property
+    def blueprint(self) -> Blueprint:
+        return self.release.drafts.blueprint
+
+    @property
+    def earlier(self) -> Blueprint | None:
+        return self.previous.drafts.blueprint if self.previous else None
+
+    @cached_property
+    def said(self) -> Answers:
+        """The table's answers over the team's. In a list the table's come last, so that they count."""
+        merged: dict[str, Any] = {}
+        for name in _Shared.model_fields:
+            own, team = getattr(self.answers, name), getattr(self.defaults, name)
+            merged[name] = own.over(team) if isinstance(own, FilledIn) else [*team, *own]
+        merged["candidate"] = self.answers.candidate.over(self.defaults.candidate.lasting)
+        merged["roles"] = list({role.name: role for role in merged["roles"]}.values())
+        return self.answers.model_copy(update=merged)
+
+    @cached_property
+    def inputs(self) -> dict[str, str]:
+        """A hash of each thing that, by moving, makes a packet stale."""
+        releases = {"revision": self.release, "previous_revision": self.previous, "known_good": self.known_good}
+        hashes = {
+            name: fingerprint(one and [one.sealed.digest, hash_of(one.clearance), one.drafts.sql_hash])
+            for name, one in releases.items()
+        }
+        for record in (self.evidence, self.said):
+            plain = record.model_dump(mode="json", exclude_defaults=True, exclude={"postgresql"})
+            hashes |= {name: fingerprint(value) for name, value in plain.items()}
+        # The sandbox's version counts through the receipts, so that a sandbox that is down for a while moves nothing.
+        return hashes | {"tests": fingerprint([hashes.get("tests"), [one.state for one in self.verdicts]])}
+
+    @cached_property
+    def usage(self) -> Usage | None:
+        """None until the environment and the fixture both bear an approved name."""
+        candidate, scope = self.said.candidate, self.said.scope
+        fixture = self.said.contract.terms.fixture if self.said.contract else ""
+        if candidate.environment not in scope.environments or fixture not in scope.fixtures:
+            return None
+        snapshot = self.release.snapshot_fingerprint
+        return Usage(environment=candidate.environment, engine=candidate.engine, fixture=fixture, snapshot=snapshot)
+
+    @property
+    def usage_signoff(self) -> Signoff | None:
+        given, owner = self.said.scope_signoff, self.said.people.platform_owner
+        holds = given and self.usage and given.hash == self.usage.hash and same_person(given.by, owner)
+        return given if holds else None
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        rehearsed = next((one for one in self.verdicts if one.name == REHEARSAL and not one.reasons), None)
+        return self._traced(self.blueprint, rehearsed.evidence_hash if rehearsed else "")
+
+    @cached_property
+    def changes(self) -> list[ClassifiedChange]:
+        said, evidence = self.said, self.evidence
+        found = differences.between_revisions(self.earlier, self.blueprint, said.rulings)
+        if evidence.latest_profile:
+            drift = differences.between_snapshots(self.blueprint.profile, evidence.latest_profile, said.rulings)
+            found += differences.found_in("latest_snapshot", drift)
+        if evidence.earlier_contract and said.contract:
+            found += differences.between_contracts(evidence.earlier_contract, said.contract)
+        return differences.with_reach(found, *self._states)
+
+    def in_brief(self, ids: Iterable[str]) -> list[str]:
+        return in_brief(ids, *(lineage for _, lineage in self._states))
+
+    def changes_for(self, consumer: ConsumerContract) -> list[ClassifiedChange]:
+        return [change for change in self.changes if f"consumer.{consumer.name}" in change.reaches]
+
+    @cached_property
+    def undecided(self) -> list[ClassifiedChange]:
+        """Columns that vanished beside a new one, of which nobody has said whether they were renamed."""
+        # A ruling that names a column which is not new here was about another change.
+        gone = {f"source.{ruling.old}" for ruling in self.said.rulings if not ruling.new}
+        with_new = {change.found_in for change in self.changes if change.kind == "column_added"}
+        removed = (one for one in self.changes if one.kind == "column_removed" and one.found_in in with_new)
+        return [one for one in removed if one.subject not in gone]
+
+    @cached_property
+    def reached_consumers(self) -> list[ConsumerContract]:
+        return [one for one in self.said.consumers if self.changes_for(one)]
+
+    def acknowledgment(self, consumer: ConsumerContract) -> Acknowledgment | None:
+        given = (one for one in self.said.acknowledgments if same_person(one.by, consumer.owner))
+        return next((one for one in given if one.holds_for(consumer, self.blueprint.digest)), None)
+
+    @cached_property
+    def classified(self) -> list[ClassifiedField]:
+        return classification.classify(self.blueprint, self.said.handling, self.said.classes)
+
+    @cached_property
+    def classes(self) -> dict[str, DataClass]:
+        return classification.carried(self.lineage, self.classified)
+
+    @property
+    def sensitive(self) -> list[tuple[str, str]]:
+        nodes = [node for node in self.lineage.nodes if self.classes.get(node.id) in ("confidential", "restricted")]
+        return [(node.dataset, node.field) for node in nodes if node.layer in ("bronze", "silver", "gold", "external")]
+
+    @cached_property
+    def verdicts(self) -> list[TestStatus]:
+        # The rehearsal is always owed, and always on the snapshot that was approved.
+        tests = self.evidence.tests
+        rehearsals = [one for one in tests if one.name == REHEARSAL]
+        receipt = rehearsals[-1].receipt if rehearsals else None
+        rehearsal = ListedTest(name=REHEARSAL, fingerprint=self.release.snapshot_fingerprint, receipt=receipt)
+        listed = [rehearsal, *(one for one in tests if one.name != REHEARSAL)]
+        return validation.judge_tests(listed, self.said.approved_tests, self.release.drafts, self.evidence.postgresql)
+
+    @cached_property
+    def conformance(self) -> Conformance | None:
+        """Only a test of this contract on the approved snapshot counts."""
+        tested, contract = self.evidence.conformance, self.said.contract
+        wanted = (contract.hash if contract else "", self.release.snapshot_fingerprint)
+        return tested if tested and (tested.contract_hash, tested.snapshot_fingerprint) == wanted else None
+
+    @cached_property
+    def coverage(self) -> list[Coverage]:
+        return validation.coverage(self.blueprint, self.verdicts, self.said.areas, self._measured_areas())
+
+    @cached_property
+    def quality(self) -> list[QualityEvidence]:
+        if self.conformance is None:
+            return []
+        reconciled = self.evidence.reconciled
+        current = reconciled if reconciled and reconciled.digest == self.blueprint.digest else None
+        return quality_evidence(self.blueprint, self.conformance, current, self.said.thresholds)
+
+    def _measured_areas(self) -> dict[Area, str]:
+        areas: dict[Area, str] = {}
+        contract, tested, said = self.said.contract, self.conformance, self.said
+        if contract and tested and tested.rows:
+            if any(one.has_limits for one in contract.fields):
+                areas["ranges"] = "The contract's test"
+            if tested.compared_with and tested.unique.of:
+                areas["tombstones"] = "The contract's test"
+                if tested.last_day and contract.terms.late_days is not None:
+                    areas["late and out-of-order data"] = "The contract's test"
+        drafts = [
+            one for one in self.evidence.queries if one.is_draft and one.drafts_hash == self.release.drafts.sql_hash
+        ]
+        if drafts and not said.ceiling.blanks() and not any(objections(one, said.ceiling) for one in drafts):
+            areas["cost"] = "The drafts' plans"
+        return areas
+
+    @cached_property
+    def _states(self) -> list[tuple[Blueprint, Lineage]]:
+        before = [(self.earlier, self._traced(self.earlier))] if self.earlier else []
+        return [(self.blueprint, self.lineage), *before]
+
+    def _traced(self, blueprint: Blueprint, build_run: str = "") -> Lineage:
+        return trace(
+            blueprint,
+            self.said.people,
+            metrics=self.evidence.metrics,
+            dashboards=self.evidence.dashboards,
+            declared=self.said.edges,
+            consumers=self.said.consumers,
+            build_run=build_run,
+        )

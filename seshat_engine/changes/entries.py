@@ -1,0 +1,75 @@
+"""What people fill in. A field with a title is theirs to type; one without is stamped on by the product."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import Any, ClassVar, Literal, Self, get_origin
+
+from pydantic import Field
+
+from seshat_engine.changes.labels import words
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.record import Record
+
+
+def asked(title: str, description: str | None = None, default: object = "", **limits: Any) -> Any:
+    return Field(default=default, title=title, description=description, **limits)
+
+
+def needed(title: str, description: str | None = None) -> Any:
+    """Text without which the entry means nothing."""
+    return Field(title=title, description=description, pattern=r"\S")
+
+
+def is_blank(value: object) -> bool:
+    return not value.strip() if isinstance(value, str) else value is None or value == []
+
+
+def hash_of(record: Record) -> str:
+    # Without defaults, so that a field added later leaves old hashes as they are.
+    return fingerprint(record.model_dump(mode="json", exclude_defaults=True))
+
+
+def same_person(one: str, other: str) -> bool:
+    return not is_blank(one) and one.casefold().split() == other.casefold().split()
+
+
+class FilledIn(Record):
+    """It may be saved half done. The packet lists what is still blank."""
+
+    optional: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def hash(self) -> str:
+        return hash_of(self)
+
+    def titled(self, *, without: Collection[str] = ()) -> list[tuple[str, object]]:
+        """What was filled in, as people read it."""
+        return [
+            (
+                field.title,
+                words(getattr(self, name)) if get_origin(field.annotation) is Literal else getattr(self, name),
+            )
+            for name, field in type(self).model_fields.items()
+            if field.title and name not in without
+        ]
+
+    def blanks(self) -> list[str]:
+        fields = type(self).model_fields.items()
+        return [
+            f.title for name, f in fields if f.title and name not in self.optional and is_blank(getattr(self, name))
+        ]
+
+    def over(self, defaults: "FilledIn") -> Self:
+        """Its blanks filled from the fields of the same name in `defaults`."""
+        shared = type(self).model_fields.keys() & type(defaults).model_fields.keys()
+        return self.model_copy(
+            update={name: getattr(defaults, name) for name in shared if is_blank(getattr(self, name))}
+        )
+
+
+class Signoff(Record):
+    """It holds only while the thing signed has this hash."""
+
+    hash: str
+    by: str
+    on: date

@@ -1,0 +1,52 @@
+"""What the desk found, and who can close it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from seshat_engine.changes.entries import FilledIn
+from seshat_engine.record import Record
+
+Role = Literal[
+    "source_owner",
+    "data_steward",
+    "platform_owner",
+    "transformation_owner",
+    "business_owner",
+    "privacy_reviewer",
+    "quality_reviewer",
+    "cost_owner",
+    "release_approver",
+    "incident_commander",
+    "rollback_authority",
+    "consumer",
+]
+Effect = Literal["stop", "gap", "note"]
+Recommendation = Literal["do_not_release", "insufficient_evidence", "candidate_for_authorized_change_review"]
+
+
+class PacketFinding(Record):
+    """It holds names and counts, never a value from a row."""
+
+    kind: str
+    message: str
+    role: Role
+    subject: str = ""
+    effect: Effect = "gap"
+    person: str = ""  # who can close it; the packet fills it in from the role
+    part: int = 0  # of the packet, which sets it
+
+
+def gap(kind: str, role: Role, message: str, subject: str = "") -> PacketFinding:
+    return PacketFinding(kind=kind, role=role, message=message, subject=subject)
+
+
+def unfilled(entry: FilledIn, what: str, role: Role, kind: str = "evidence_missing") -> Iterator[PacketFinding]:
+    if blanks := entry.blanks():
+        yield gap(kind, role, f"{what} leaves blank: {'; '.join(blanks)}.")
+
+
+def recommend(findings: Iterable[PacketFinding]) -> Recommendation:
+    effects = {finding.effect for finding in findings}
+    if "stop" in effects:
+        return "do_not_release"
+    return "insufficient_evidence" if "gap" in effects else "candidate_for_authorized_change_review"

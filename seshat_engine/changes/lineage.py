@@ -1,0 +1,343 @@
+"""Where each field comes from and what it feeds, from the source to its consumers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import ClassVar, Literal, NamedTuple, get_args
+
+from pydantic import Field
+
+from seshat_engine.changes.authority import NamedPeople
+from seshat_engine.changes.contracts import ConsumerContract
+from seshat_engine.changes.entries import FilledIn, asked, is_blank, needed
+from seshat_engine.changes.findings import PacketFinding, Role, gap
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps import rules as written
+from seshat_engine.maps.plan import rules
+from seshat_engine.metrics.definitions import MetricFormula
+from seshat_engine.record import Record
+from seshat_engine.sql.blueprint import Blueprint
+
+Layer = Literal["source", "bronze", "silver", "gold", "metric", "dashboard", "external", "consumer"]
+LAYERS: tuple[Layer, ...] = get_args(Layer)
+Origin = Literal["derived", "declared"]
+
+
+class Run(NamedTuple):
+    kind: Literal["", "snapshot", "rehearsal", "evaluation", "receipt", "outside job"] = ""
+    id: str = ""  # empty where nothing ran
+
+
+_NO_RUN = Run()
+
+
+class MetricUse(Record):
+    name: str
+    formula: MetricFormula
+    owner: str = ""  # the business owner, if blank
+    standing: Literal["not_reconciled", "reconciled", "fails_its_checks"] = "not_reconciled"
+    receipt: str = ""  # the number of the reconciliation that its total rests on
+    # The key of its stored value. Looking at a metric makes one, so it is left out of what makes a packet stale.
+    evaluation: str = Field(default="", exclude=True)
+
+    @property
+    def run(self) -> Run:
+        return Run("receipt", self.receipt) if self.receipt else Run("evaluation", self.evaluation)
+
+
+class DashboardUse(Record):
+    name: str
+    metrics: list[str]
+    version: str = ""  # the hash of its published layout
+    owner: str = ""  # the business owner, if blank
+
+
+class DeclaredEdge(FilledIn):
+    """A step that happens outside this product."""
+
+    optional: ClassVar = ("run_id",)
+
+    upstream: str = needed("From", "A field, as the lineage names it.")
+    downstream: str = needed("To", "The field that it feeds, such as mart.finance.net_sales.")
+    transform: str = asked("What happens on the way")
+    owner: str = asked("Owner of the dataset that it feeds")
+    run_id: str = asked("Run", "The run of the outside job that last did this.")
+    checksum: str = ""  # of `upstream` when this was declared
+
+
+class Node(Record):
+    dataset: str
+    field: str
+    layer: Layer
+    owner: str = ""
+    type: str = ""
+    checksum: str = ""  # of its definition, and of those of the fields that it is made from
+    is_hashed: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"{self.dataset}.{self.field}" if self.dataset else self.field
+
+
+class Edge(Record):
+    upstream: str
+    downstream: str
+    origin: Origin
+    transform: str
+    run_kind: str = ""
+    run_id: str = ""
+    checksum: str = ""  # of the upstream field, as the edge knows it
+    version: str = ""  # the hash of the dashboard or the consumer's contract that draws it
+
+
+class Lineage(Record):
+    nodes: list[Node]  # by layer
+    edges: list[Edge]
+
+    @cached_property
+    def by_id(self) -> dict[str, Node]:
+        return {node.id: node for node in self.nodes}
+
+    def downstream(self, ids: Iterable[str]) -> list[Node]:
+        return self._reached(ids, self._links[0])
+
+    def upstream(self, ids: Iterable[str]) -> list[Node]:
+        return self._reached(ids, self._links[1])
+
+    def is_ours(self, dataset: str) -> bool:
+        """Whether this product says which fields it has."""
+        derived = {node.dataset for node in self.nodes if node.layer != "external"}
+        return dataset in derived | {"metric", "dashboard", "consumer"}
+
+    def stamped(self, edge: DeclaredEdge) -> DeclaredEdge:
+        """The edge as declared, or confirmed, today. It goes stale when its upstream field changes."""
+        if edge.upstream not in self.by_id:
+            raise InputError(f"The lineage has no field {edge.upstream!r}. Choose one that it shows.")
+        if self.is_ours(edge.downstream.rpartition(".")[0]) or self._is_derived(edge.downstream):
+            raise InputError("What feeds that dataset is derived already. Name a field outside this product.")
+        if edge.upstream in (edge.downstream, *(node.id for node in self.downstream([edge.downstream]))):
+            raise InputError("A field cannot feed itself. Check the direction.")
+        return edge.model_copy(update={"checksum": self.by_id[edge.upstream].checksum})
+
+    def _is_derived(self, name: str) -> bool:
+        return name in self.by_id and self.by_id[name].layer != "external"
+
+    @cached_property
+    def _links(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        down, up = defaultdict(list), defaultdict(list)
+        for edge in self.edges:
+            down[edge.upstream].append(edge.downstream)
+            up[edge.downstream].append(edge.upstream)
+        return down, up
+
+    def _reached(self, ids: Iterable[str], links: dict[str, list[str]]) -> list[Node]:
+        seen: set[str] = set()
+        waiting = list(ids)
+        while waiting:
+            fresh = set(links.get(waiting.pop(), ())) - seen
+            seen |= fresh
+            waiting += fresh
+        return [node for name, node in self.by_id.items() if name in seen]
+
+
+def source_id(name: str) -> str:
+    return f"source.{name}"
+
+
+def in_brief(ids: Iterable[str], *lineages: Lineage) -> list[str]:
+    """A line for each dataset, the consumers first. A removed field is found only in an earlier lineage."""
+    wanted, nodes = set(ids), {node.id: node for lineage in reversed(lineages) for node in lineage.nodes}
+    datasets: dict[str, list[Node]] = defaultdict(list)
+    for node in sorted(nodes.values(), key=lambda node: -LAYERS.index(node.layer)):
+        datasets[node.dataset if node.type else node.id].append(node)
+    lines = []
+    for dataset, fields in datasets.items():
+        hit = [node for node in fields if node.id in wanted]
+        if len(hit) > 1:
+            lines.append(f"{dataset} ({'every field' if hit == fields else ', '.join(node.field for node in hit)})")
+        elif hit:
+            lines.append(hit[0].id)
+    return lines
+
+
+def trace(
+    blueprint: Blueprint,
+    people: NamedPeople,
+    *,
+    metrics: Sequence[MetricUse] = (),
+    dashboards: Sequence[DashboardUse] = (),
+    declared: Sequence[DeclaredEdge] = (),
+    consumers: Sequence[ConsumerContract] = (),
+    build_run: str = "",
+) -> Lineage:
+    """`build_run` is the evidence hash of the rehearsal that built silver and gold."""
+    graph = _Graph(blueprint, people)
+    graph.land()
+    graph.clean(Run("rehearsal", build_run))
+    graph.arrange(Run("rehearsal", build_run))
+    for metric in metrics:
+        graph.measure(metric)
+    for board in dashboards:
+        node = Node(
+            dataset="dashboard", field=board.name, layer="dashboard", owner=board.owner or people.business_owner
+        )
+        graph.read(node, [f"metric.{name}" for name in board.metrics], "shown", "derived", board.version)
+    for edge in declared:
+        graph.outside(edge.downstream, edge.owner)
+    for edge in declared:
+        graph.outside(edge.upstream)
+        kind = "outside job" if edge.run_id else ""
+        graph.edges.append(Edge(origin="declared", run_kind=kind, **edge.model_dump(exclude={"owner"})))
+    for one in consumers:
+        node = Node(dataset="consumer", field=one.name, layer="consumer", owner=one.owner)
+        graph.read(node, one.reads, "read", "declared", one.hash)
+    return Lineage(nodes=sorted(graph.nodes.values(), key=lambda node: LAYERS.index(node.layer)), edges=graph.edges)
+
+
+def lineage_gaps(lineage: Lineage) -> Iterator[PacketFinding]:
+    fed, feeding = {edge.downstream for edge in lineage.edges}, {edge.upstream for edge in lineage.edges}
+    for node in lineage.nodes:
+        if _is_gone(lineage, node):
+            yield from _dangling(lineage, node)
+        elif node.layer != "source" and node.id not in fed:
+            message = f"Nothing feeds {node.id}. Declare the missing edge, or correct what names it."
+            yield gap("lineage_gap", "data_steward", message, node.id)
+        elif node.layer == "external" and node.id not in feeding:
+            yield gap("orphan_field", "data_steward", f"No consumer reads {node.id}. Declare who does.", node.id)
+    unowned = (node for node in lineage.nodes if is_blank(node.owner) and (node.id in fed or node.layer == "source"))
+    for name in dict.fromkeys(node.dataset if node.type else node.id for node in unowned):
+        yield gap("unowned_dataset", "data_steward", f"{name} has no owner.", name)
+    for edge in lineage.edges:
+        step = f"The edge from {edge.upstream} to {edge.downstream}"
+        if (now := lineage.by_id[edge.upstream]).checksum != edge.checksum and not _is_gone(lineage, now):
+            message = f"{step} was declared for another version of that field. Confirm it or remove it."
+            yield gap("stale_edge", "data_steward", message, edge.downstream)
+        if is_blank(edge.transform):
+            message = f"{step} does not say what happens on the way."
+            yield gap("undocumented_transform", "data_steward", message, edge.downstream)
+
+
+def _is_gone(lineage: Lineage, node: Node) -> bool:
+    return node.layer == "external" and lineage.is_ours(node.dataset)
+
+
+def _dangling(lineage: Lineage, gone: Node) -> Iterator[PacketFinding]:
+    """No declared edge can bring back a field that was dropped or renamed here. Its readers have to move."""
+    roles: dict[Layer, Role] = {"consumer": "consumer", "metric": "business_owner"}
+    for reader in (lineage.by_id[edge.downstream] for edge in lineage.edges if edge.upstream == gone.id):
+        yield PacketFinding(
+            kind="reads_removed_field",
+            role=roles.get(reader.layer, "data_steward"),
+            message=f"{reader.id} reads {gone.id}, which no longer exists.",
+            subject=gone.id,
+            person=reader.owner if reader.layer in roles else "",
+        )
+
+
+class _Graph:
+    def __init__(self, blueprint: Blueprint, people: NamedPeople) -> None:
+        self._blueprint, self._people = blueprint, people
+        self.nodes: dict[str, Node] = {}
+        self.edges: list[Edge] = []
+        self._gold: dict[str, str] = {}  # where a metric finds each silver name
+        self._runs: dict[str, Run] = {}  # of each metric
+
+    def outside(self, name: str, owner: str = "") -> Node:
+        dataset, _, field = name.rpartition(".")
+        node = Node(dataset=dataset if field else "", field=field or name, layer="external", owner=owner)
+        return self.nodes.setdefault(name, node)
+
+    def derive(
+        self, node: Node, inputs: Iterable[str], transform: str, run: Run = _NO_RUN, rule: object = None
+    ) -> None:
+        for name in self._add(node, inputs, rule):
+            self._link(name, node, "derived", transform, run)
+
+    def read(self, node: Node, inputs: Iterable[str], transform: str, origin: Origin, version: str) -> None:
+        """Nothing here delivers a field to its reader, so only a metric has a run to show for it."""
+        for name in self._add(node, inputs):
+            self._link(name, node, origin, transform, self._runs.get(name, _NO_RUN), version)
+
+    def _add(self, node: Node, inputs: Iterable[str], rule: object = None) -> list[str]:
+        sums = {name: self.outside(name).checksum for name in sorted(set(inputs))}
+        checksum = fingerprint([node.type, node.is_hashed, repr(rule), list(sums.values())])
+        self.nodes[node.id] = node.model_copy(update={"checksum": checksum})
+        return list(sums)
+
+    def _link(self, name: str, node: Node, origin: Origin, transform: str, run: Run, version: str = "") -> None:
+        edge = Edge(
+            upstream=name,
+            downstream=node.id,
+            origin=origin,
+            transform=transform,
+            run_kind=run.kind if run.id else "",
+            run_id=run.id,
+            checksum=self.nodes[name].checksum,
+            version=version,
+        )
+        self.edges.append(edge)
+
+    def land(self) -> None:
+        blueprint, people = self._blueprint, self._people
+        for name, landed in blueprint.landed.items():
+            kind = blueprint.profile.by_name[name].landed_type
+            source = Node(dataset="source", field=name, layer="source", owner=people.source_owner, type=kind)
+            self.derive(source, [], "", rule=name)
+            node = Node(
+                dataset=blueprint.bronze.label, field=landed, layer="bronze", owner=people.platform_owner, type=kind
+            )
+            self.derive(
+                node, [source.id], "landed", Run("snapshot", blueprint.bundle.provenance.snapshot_fingerprint or "")
+            )
+
+    def clean(self, run: Run) -> None:
+        blueprint = self._blueprint
+        for column in blueprint.plan.columns:
+            derived = written.derived_named(blueprint.source_map, column.name) if column.is_derived else None
+            sources = rules.sources_of(column.rule) | {*(written.inputs_of(derived) if derived else ())}
+            how = "hashed" if column.is_hashed else "derived" if column.is_derived else "cleaned and cast"
+            node = self._built("silver", blueprint.silver.label, column.name, column.is_hashed)
+            self.derive(node, self._landed(sources), how, run, column.rule)
+        key = [source for column in blueprint.plan.key or () for source in rules.sources_of(column.rule)]
+        for number in blueprint.plan.numberings:
+            node = self._built("silver", blueprint.silver.label, number.name)
+            self.derive(node, self._landed(key), f"numbered ({number.kind})", run)
+
+    def arrange(self, run: Run) -> None:
+        blueprint = self._blueprint
+        day = [blueprint.plan.fact_date.name] if blueprint.plan.fact_date else []
+        made_from = {table.key[0]: [one.name for one in rule.key] for table, rule in blueprint.dimensions.items()}
+        made_from |= {blueprint.calendar.key[0]: day} if blueprint.calendar else {}
+        for table in blueprint.gold:
+            for name, kind in table.columns.items():
+                is_copy = table.role != "calendar" and name not in made_from
+                inputs = [name] if is_copy else made_from.get(name, day)
+                how = "copied" if is_copy else "key" if name in made_from else "calendar"
+                node = self._built("gold", table.label, name, is_copy and name in blueprint.hashed, str(kind))
+                self.derive(node, [f"{blueprint.silver.label}.{one}" for one in inputs], how, run)
+                if is_copy or name == "full_date":
+                    self._gold |= dict.fromkeys(inputs, node.id)
+
+    def measure(self, metric: MetricUse) -> None:
+        formula = metric.formula
+        # A count of rows rests on the key.
+        names = [
+            name for term in formula.terms for name in ([term.column] if term.column else self._blueprint.silver.key)
+        ]
+        names += [clause.column for clause in formula.clauses] + ([formula.time_column] if formula.time_column else [])
+        node = Node(
+            dataset="metric", field=metric.name, layer="metric", owner=metric.owner or self._people.business_owner
+        )
+        inputs = [self._gold.get(name, f"{self._blueprint.silver.label}.{name}") for name in names]
+        self.derive(node, inputs, "aggregated", metric.run, formula.fingerprint)
+        self._runs[node.id] = metric.run
+
+    def _built(self, layer: Layer, dataset: str, name: str, is_hashed: bool = False, kind: str = "") -> Node:
+        kind = kind or str(self._blueprint.silver.columns[name])
+        owner = self._people.transformation_owner
+        return Node(dataset=dataset, field=name, layer=layer, owner=owner, type=kind, is_hashed=is_hashed)
+
+    def _landed(self, sources: Iterable[str]) -> list[str]:
+        blueprint = self._blueprint
+        return [f"{blueprint.bronze.label}.{blueprint.landed[name]}" for name in sources if name in blueprint.landed]

@@ -1,0 +1,377 @@
+"""What the parts of a packet hold, from the candidate to the unknowns."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from seshat_engine.changes.authority import PROHIBITED
+from seshat_engine.changes.blocks import Block, grid, pairs
+from seshat_engine.changes.contracts import ConsumerContract
+from seshat_engine.changes.cost import objections
+from seshat_engine.changes.dossier import Dossier
+from seshat_engine.changes.entries import hash_of
+from seshat_engine.changes.handoff import standing
+from seshat_engine.changes.labels import words
+from seshat_engine.changes.lineage import Edge
+
+_Blocks = Iterator[Block]
+_SHORT = 12  # characters of a checksum, in a table that repeats them
+_MOST_TOLD = 8
+_NEVER_KNOWN = (
+    "Consumers that nobody declared",
+    "Rows that reached the source after the snapshot",
+    "Plans and costs on the warehouse itself",
+)
+
+
+def summary(dossier: Dossier) -> Block:
+    """The approver's questions, each answered in a few lines."""
+    reached = {name for change in dossier.changes for name in change.reaches}
+    figures = [
+        node.id for node in dossier.lineage.nodes if node.id in reached and node.layer in ("metric", "dashboard")
+    ]
+    tested = [
+        f"Tests: {_tally(one.state for one in dossier.verdicts)}.",
+        f"Test areas: {_tally(one.state for one in dossier.coverage)}.",
+        f"Quality: {_tally(one.result for one in dossier.quality) or 'not measured'}.",
+        f"Reconciliation: {_reconciliation_state(dossier)}.",
+    ]
+    return pairs(
+        "",
+        [
+            ("Why", dossier.said.request.reason),
+            ("What changes", _what_changes(dossier)),
+            ("Who is hit", [_hit(dossier, one) for one in dossier.reached_consumers] or "No declared consumer."),
+            ("Metrics and dashboards reached", figures or "None."),
+            ("What was tested", tested),
+            ("What is not known", _not_known(dossier)),
+        ],
+    )
+
+
+def _what_changes(dossier: Dossier) -> list[str]:
+    changes = sorted(dossier.changes, key=lambda change: not change.is_breaking)
+    lines = [change.told for change in changes[:_MOST_TOLD]]
+    if len(changes) > _MOST_TOLD:
+        lines.append(f"And {len(changes) - _MOST_TOLD:,} more, in part 5.")
+    if dossier.earlier:
+        classes = _tally(change.change_class for change in changes) or "nothing that the desk can see"
+        lines.insert(0, f"Since revision {dossier.earlier.revision}: {classes}.")
+    return lines
+
+
+def _hit(dossier: Dossier, consumer: ConsumerContract) -> str:
+    if not dossier.acknowledgment(consumer):
+        return f"{consumer.name}, which has not acknowledged it."
+    if any(change.found_in == "latest_snapshot" for change in dossier.changes_for(consumer)):
+        return f"{consumer.name}, which has acknowledged this revision, but not what the latest snapshot brings."
+    return f"{consumer.name}, which has acknowledged it."
+
+
+def _not_known(dossier: Dossier) -> str:
+    return "\n".join([*dossier.said.request.unknowns, *_NEVER_KNOWN])
+
+
+def _tally(codes: Iterable[str]) -> str:
+    return ", ".join(f"{count:,} {words(code)}" for code, count in Counter(codes).most_common())
+
+
+def _run(edge: Edge) -> str:
+    """A hash is cut short. What a person typed never is."""
+    shown = edge.run_id[:_SHORT] if re.fullmatch("[0-9a-f]{64}", edge.run_id) else edge.run_id
+    return f"{edge.run_kind} {shown}" if shown else "No run on record"
+
+
+def _candidate(dossier: Dossier) -> _Blocks:
+    release, blueprint, scope = dossier.release, dossier.blueprint, dossier.said.scope
+    derived = [
+        ("Table", blueprint.table_id),
+        ("Revision", blueprint.revision),
+        ("Digest of the approved map", blueprint.digest),
+        ("Map approved by", [f"{one.name} on {one.on}" for one in release.clearance.approvals]),
+        ("Artifact (hash of the SQL)", release.drafts.sql_hash),
+        ("Configuration", [f"{name}: {value}" for name, value in release.options.to_plain().items() if value]),
+        ("Snapshot", release.snapshot_fingerprint),
+    ]
+    yield pairs("", [*dossier.said.candidate.titled(), *derived])
+    signed = dossier.usage_signoff
+    limits = [
+        ("This engine and snapshot approved by", f"{signed.by} on {signed.on}" if signed else "Nobody"),
+        ("Prohibited actions", [*PROHIBITED, *scope.prohibited]),
+    ]
+    yield pairs("Limits", [*scope.titled(without=["prohibited"]), *limits])
+
+
+def _owners(dossier: Dossier) -> _Blocks:
+    yield pairs("", dossier.said.people.titled())
+
+
+def _contracts(dossier: Dossier) -> _Blocks:
+    said, signoff = dossier.said, dossier.said.contract_signoff
+    if contract := said.contract:
+        approval = f"{signoff.by} on {signoff.on}" if signoff and signoff.hash == contract.hash else ""
+        state = [("Status", contract.status), ("Hash", contract.hash), ("Approved by", approval)]
+        yield pairs(
+            "Source contract",
+            [
+                *contract.titled(without=[] if contract.deletion_field else ["deletion_field"]),
+                *state,
+                *contract.terms.titled(),
+            ],
+        )
+        yield grid(
+            "Its fields",
+            "Field, Type, Always filled, Unit, Time zone, Least, Greatest, Allowed",
+            (
+                (f.name, f.type, f.required, f.unit, f.time_zone, f.minimum, f.maximum, f.allowed)
+                for f in contract.fields
+            ),
+        )
+    yield grid(
+        "Consumer contracts",
+        "Consumer, Owner, Version, Hash, Reads, Compatibility policy",
+        ((c.name, c.owner, c.version, c.hash, c.reads, words(c.compatibility)) for c in said.consumers),
+    )
+
+
+def _differences(dossier: Dossier) -> _Blocks:
+    earlier = dossier.earlier
+    since = f"Revision {earlier.revision}" if earlier else "Nothing: this is a first release"
+    yield pairs("", [("Compared with", since), ("Changes", len(dossier.changes))])
+    changes = (
+        (words(c.change_class), words(c.found_in), c.message, dossier.in_brief(c.reaches) or "Nothing")
+        for c in dossier.changes
+    )
+    yield grid("", "Class, Found in, Change, Reaches", changes)
+    rulings = ((one.old, one.new or "Simply gone", one.by, one.on) for one in dossier.said.rulings)
+    yield grid("What people said of vanished columns", "Column, Now called, By, On", rulings)
+
+
+def _classification(dossier: Dossier) -> _Blocks:
+    yield grid(
+        "",
+        "Field, Class, Masking, Export, Purpose, Basis, Residency, Retention",
+        (
+            (f.field, f.data_class, f.masking, words(f.export), *(value for _, value in f.handling.titled()))
+            for f in dossier.classified
+        ),
+    )
+    for data_class in ("restricted", "confidential"):
+        if carriers := [name for name, found in dossier.classes.items() if found == data_class]:
+            yield pairs("", [(f"{data_class.capitalize()}, as carried", dossier.in_brief(carriers))])
+    roles = ((r.name, r.purpose, r.evidence, r.is_break_glass, r.expires_on) for r in dossier.said.roles)
+    yield grid("Roles in use", "Role, Purpose, Evidence of access, Break-glass, Expires", roles)
+
+
+def _lineage(dossier: Dossier) -> _Blocks:
+    reached = {name for change in dossier.changes for name in change.reaches}
+    yield pairs("", [("The change reaches", dossier.in_brief(reached) or "Nothing")])
+    yield grid(
+        "Edges",
+        "From, To, Origin, Transform, Run, Checksum, Reader's version",
+        (
+            (e.upstream, e.downstream, e.origin, e.transform, _run(e), e.checksum[:_SHORT], e.version[:_SHORT])
+            for e in dossier.lineage.edges
+        ),
+    )
+
+
+def _tests(dossier: Dossier) -> _Blocks:
+    if tested := dossier.conformance:
+        facts = [("Tested on", tested.tested_on), ("Rows", tested.rows), ("Breaches", len(tested.breaches))]
+        yield pairs("Ingestion: the snapshot against its contract", [*facts, ("Evidence hash", hash_of(tested))])
+    verdicts = ((v.name, words(v.state), v.approved_by, v.evidence_hash) for v in dossier.verdicts)
+    yield grid(
+        "Transformation",
+        "Test, State, Approved by, Evidence hash of its receipt",
+        verdicts,
+        (one.state != "passed" for one in dossier.verdicts),
+    )
+    areas = ((a.area, words(a.state), a.note, a.by) for a in dossier.coverage)
+    yield grid("Areas", "Area, State, By what, Says who", areas, (one.state == "missing" for one in dossier.coverage))
+
+
+def _reconciliation_state(dossier: Dossier) -> str:
+    if not (found := dossier.evidence.reconciled):
+        return "none"
+    return words(found.state) if found.digest == dossier.blueprint.digest else "of another revision"
+
+
+def _reconciliation(dossier: Dossier) -> _Blocks:
+    if not (found := dossier.evidence.reconciled):
+        return
+    facts: list[tuple[str, object]] = [
+        ("Basis", found.basis),
+        ("State", _reconciliation_state(dossier)),
+        ("Tolerance", f"{found.tolerance.amount:f} for each measure in each window"),
+        ("Exclusions", found.exclusions),
+        ("Mismatches", found.mismatches or "None"),
+    ]
+    facts += [(f"Explained by {found.explanation.by}", found.explanation.text)] if found.explanation else []
+    facts += [("Accepted by", f"{found.acceptance.by} on {found.acceptance.on}")] if found.acceptance else []
+    yield pairs("", facts)
+    controls = ((c.window, c.name, c.expected, c.actual, c.agrees) for c in found.controls)
+    yield grid(
+        "Controls", "Window, Control, Expected, Found, Agrees", controls, (not one.agrees for one in found.controls)
+    )
+
+
+def _quality(dossier: Dossier) -> _Blocks:
+    yield grid(
+        "",
+        "Measure, Result, Passing, Denominator, Threshold, Its owner, Window",
+        (
+            (
+                words(q.dimension),
+                f"not applicable: {q.threshold.not_applicable}"
+                if q.threshold and q.result == "not_applicable"
+                else words(q.result),
+                *(q.passing, q.denominator),
+                *((f"{q.threshold.minimum.normalize():f}%", q.threshold.owner) if q.threshold else ("", "")),
+                q.window,
+            )
+            for q in dossier.quality
+        ),
+        (q.result not in ("passed", "not_applicable") for q in dossier.quality),
+    )
+    counted = ((q.query_version, q.population, q.exclusions, q.blind_spots) for q in dossier.quality)
+    yield grid("What each counts", "Query version, Population, Exclusions, Blind spots", counted)
+    metrics = (
+        (m.name, str(m.formula), words(m.standing), m.formula.fingerprint[:_SHORT]) for m in dossier.evidence.metrics
+    )
+    yield grid("Business metrics", "Metric, Definition, Standing, Version", metrics)
+
+
+def _open_matters(dossier: Dossier) -> _Blocks:
+    said = dossier.said
+    rows: list[tuple[object, ...]] = [
+        (m.kind, m.summary, m.reference, m.disposer, m.expires_on) for m in said.matters if not m.is_closed
+    ]
+    rows += [("incident", i.title, "", said.people.incident_commander, None) for i in said.incidents if i.is_open]
+    yield pairs("", [("Open on record", len(rows))])
+    yield grid("", "Kind, Summary, Reference, Who may dispose of it, Expires", rows)
+
+
+def _cost(dossier: Dossier) -> _Blocks:
+    ceiling, reviews = dossier.said.ceiling, dossier.evidence.queries
+    if not reviews:
+        return
+    yield pairs("", ceiling.titled())
+    yield grid(
+        "Queries",
+        "Query, Class, Objects, Sensitive fields, Objections, Hash",
+        (
+            (
+                q.name,
+                words(q.reading.sql_class),
+                q.reading.objects,
+                q.reading.sensitive,
+                objections(q, ceiling),
+                q.sql_hash[:_SHORT],
+            )
+            for q in reviews
+        ),
+        (bool(objections(q, ceiling)) for q in reviews),
+    )
+    yield grid(
+        "Estimates",
+        "Query, Bytes scanned, Cost at the top, Cost of the dearest step, Rows out, Plan",
+        (
+            (
+                *(q.name, q.scanned_bytes, f"{q.plan[0].cost:,.2f}", f"{max(node.cost for node in q.plan):,.2f}"),
+                *(q.plan[0].rows, [f"{node.kind} {node.relation}".strip() for node in q.plan]),
+            )
+            for q in reviews
+            if q.plan
+        ),
+    )
+    for query in (q for q in reviews if not q.is_draft or objections(q, ceiling)):
+        steps = ((f"{'· ' * n.depth}{n.kind} {n.relation}".strip(), f"{n.cost:,.2f}", n.rows) for n in query.plan)
+        yield grid(f"The plan of “{query.name}”", "Step, Cost, Rows", steps, (n.exceeds(ceiling) for n in query.plan))
+
+
+def _consumers(dossier: Dossier) -> _Blocks:
+    rows = []
+    for one in dossier.said.consumers:
+        given = dossier.acknowledgment(one)
+        rows.append(
+            (one.name, one in dossier.reached_consumers, given and f"{given.by} on {given.on}", one.owner, one.watches)
+        )
+    yield grid(
+        "",
+        "Consumer, Reached, Acknowledged by, Who watches, What they watch",
+        rows,
+        (is_reached and not given for _, is_reached, given, *_ in rows),
+    )
+
+
+def _migration(dossier: Dossier) -> _Blocks:
+    rebuilt = [table.label for table in dossier.blueprint.targets]
+    yield pairs("", [*dossier.said.migration.titled(), ("Tables that it rebuilds", rebuilt)])
+
+
+def _rollback(dossier: Dossier) -> _Blocks:
+    previous, said = dossier.known_good, dossier.said
+    contract = dossier.evidence.earlier_contract if previous == dossier.previous else None
+    nothing = "None: the earlier approval was revoked." if dossier.previous else "Nothing built."
+    good: list[tuple[str, object]] = [("State", f"{nothing} A rollback drops the new tables.")]
+    if previous:
+        good = [
+            ("Revision", previous.drafts.blueprint.revision),
+            ("Digest of the approved map", previous.sealed.digest),
+            ("Artifact (hash of the SQL)", previous.drafts.sql_hash),
+            ("Snapshot", previous.snapshot_fingerprint),
+            ("Contract", contract and f"Version {contract.version}, hash {contract.hash}"),
+        ]
+    yield pairs("Last known good", good)
+    affected = [table.label for table in dossier.blueprint.targets]
+    affected += [node.id for node in dossier.lineage.nodes if node.layer not in ("source", "bronze", "silver", "gold")]
+    yield pairs(
+        "Handoff", [*said.rollback.titled(), ("Decided by", said.people.rollback_authority), ("Affects", affected)]
+    )
+    for incident in (one for one in said.incidents if one.is_open):
+        yield pairs(
+            f"Incident: {incident.title}",
+            [*incident.titled(without=["title"]), ("Could reach", dossier.in_brief(incident.impact(dossier.lineage)))],
+        )
+        for kind, caption in (("fact", "Facts"), ("hypothesis", "Hypotheses")):
+            entries = ((e.at.isoformat(), e.by, e.text, e.evidence) for e in incident.of_kind(kind))
+            yield grid(caption, "When, By, Entry, Evidence", entries)
+
+
+def _reviews(dossier: Dossier) -> _Blocks:
+    digest, reviews = dossier.blueprint.digest, standing(dossier.said.reviews)
+    rows = ((words(r.subject), words(r.verdict), r.by, r.on, r.reference, r.digest == digest) for r in reviews)
+    yield grid("", "Review, Verdict, By, On, Reference, Of this revision", rows, (r.verdict == "veto" for r in reviews))
+
+
+def _unknowns(dossier: Dossier) -> _Blocks:
+    stale = "Its expiry, or any change to the revision, the snapshot, a contract, a receipt, a review or an answer"
+    yield pairs(
+        "",
+        [
+            ("Not known", _not_known(dossier)),
+            ("What makes this packet stale", stale),
+            ("What it does not prove", "Accuracy, compliance, security or recovery readiness"),
+        ],
+    )
+
+
+BODY: dict[str, Callable[[Dossier], _Blocks]] = {
+    "Candidate": _candidate,
+    "Owners": _owners,
+    "Contracts": _contracts,
+    "Differences": _differences,
+    "Classification": _classification,
+    "Lineage": _lineage,
+    "Tests": _tests,
+    "Reconciliation": _reconciliation,
+    "Quality": _quality,
+    "Open matters": _open_matters,
+    "Cost": _cost,
+    "Consumers": _consumers,
+    "Migration": _migration,
+    "Rollback": _rollback,
+    "Reviews": _reviews,
+    "Unknowns": _unknowns,
+}

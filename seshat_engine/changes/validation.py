@@ -1,0 +1,168 @@
+"""Which tests count, and which areas they cover."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Literal, get_args
+
+from pydantic import Field
+
+from seshat_engine.changes.entries import FilledIn, asked, needed
+from seshat_engine.changes.findings import PacketFinding, gap
+from seshat_engine.record import Record
+from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.drafts import Drafts
+from seshat_engine.sql.rehearsal import RunReceipt, stale_reasons
+
+Area = Literal[
+    "parsing",
+    "types",
+    "nulls",
+    "ranges",
+    "keys",
+    "counts, totals and checksums",
+    "duplicates",
+    "late and out-of-order data",
+    "replay",
+    "tombstones",
+    "partial batches",
+    "time zones",
+    "precision and rounding",
+    "joins",
+    "filters",
+    "slowly changing and incremental loads",
+    "atomicity",
+    "restart",
+    "privacy transforms",
+    "access policies",
+    "logging",
+    "performance",
+    "concurrency",
+    "cost",
+]
+AREAS: tuple[Area, ...] = get_args(Area)
+REHEARSAL = "Rehearsal"
+_REHEARSED: tuple[Area, ...] = (
+    "parsing",
+    "types",
+    "nulls",
+    "keys",
+    "counts, totals and checksums",
+    "duplicates",
+    "precision and rounding",
+    "joins",
+    "filters",
+)
+# Evidence that every packet needs anyway, and whose lack is a gap of its own.
+_AWAITED: dict[Area, str] = dict.fromkeys(_REHEARSED, "Awaits an approved rehearsal that passes")
+_AWAITED["cost"] = "Awaits plans of the drafts that are under the ceiling"
+
+
+class ListedTest(Record):
+    name: str
+    fingerprint: str  # of the test as it is now; the snapshot's, for the rehearsal
+    receipt: RunReceipt | None = None  # of its last run
+
+
+class ApprovedTest(FilledIn):
+    name: str
+    fingerprint: str  # an edited test must be approved again
+    areas: list[Area] = asked("Areas that it covers", "The rehearsal's own need no ticking.", [])
+    by: str
+    on: date
+
+
+class AreaNote(FilledIn):
+    area: Area = Field(title="Area")
+    state: Literal["manual", "not_applicable"] = Field(title="State")
+    note: str = needed("How it was checked, or why it does not apply")
+    by: str = ""
+
+
+class TestStatus(Record):
+    name: str
+    state: Literal["passed", "failed", "stale", "not_run", "not_approved", "removed"]
+    approved_by: str = ""
+    areas: list[Area] = []
+    evidence_hash: str = ""
+    reasons: list[str] = []
+
+
+class Coverage(Record):
+    area: Area
+    state: Literal["covered", "manual", "not_applicable", "missing"]
+    note: str = ""
+    by: str = ""
+
+
+def judge_tests(
+    tests: Sequence[ListedTest], approvals: Sequence[ApprovedTest], drafts: Drafts, postgresql: str | None = None
+) -> list[TestStatus]:
+    approved = {(one.name, one.fingerprint): one for one in approvals}
+    verdicts = [_verdict(test, approved.get((test.name, test.fingerprint)), drafts, postgresql) for test in tests]
+    # Or deleting a test that fails would lift its stop, and nobody would know.
+    listed = {test.name for test in tests}
+    gone = (one for one in approvals if one.name not in listed)
+    return verdicts + [TestStatus(name=one.name, state="removed", approved_by=one.by) for one in gone]
+
+
+def coverage(
+    blueprint: Blueprint, verdicts: Sequence[TestStatus], notes: Sequence[AreaNote], measured: dict[Area, str]
+) -> list[Coverage]:
+    """`measured` gives the areas that other evidence covers. Of two notes on an area, the later counts."""
+    found = {area: Coverage(area=area, state="missing", note=_AWAITED.get(area, "")) for area in AREAS}
+    found |= {one.area: Coverage(area=one.area, state=one.state, note=one.note, by=one.by) for one in notes}
+    found |= {area: Coverage(area=area, state="covered", note=note) for area, note in measured.items()}
+    for area in AREAS:
+        if names := [one.name for one in verdicts if one.state == "passed" and area in one.areas]:
+            found[area] = Coverage(area=area, state="covered", note=", ".join(names))
+    found |= {area: Coverage(area=area, state="not_applicable", note=why) for area, why in _absent(blueprint)}
+    return list(found.values())
+
+
+def needing_notes(areas: Sequence[Coverage]) -> list[Area]:
+    return [one.area for one in areas if one.state == "missing" and one.area not in _AWAITED]
+
+
+def validation_gaps(verdicts: Sequence[TestStatus], areas: Sequence[Coverage]) -> Iterator[PacketFinding]:
+    for one in verdicts:
+        if one.state == "failed":
+            message = f"The approved test “{one.name}” failed."
+            yield PacketFinding(
+                kind="test_failed", role="transformation_owner", message=message, subject=one.name, effect="stop"
+            )
+        elif one.state == "not_approved":
+            yield gap("test_not_approved", "quality_reviewer", f"Nobody has approved this version of “{one.name}”.")
+        elif one.state == "removed":
+            message = f"The approved test “{one.name}” has been removed. Withdraw its approval if it is not needed."
+            yield gap("test_removed", "quality_reviewer", message)
+        if one.state != "removed" and (one.reasons or not one.evidence_hash):
+            message = " ".join([f"“{one.name}” has no fresh receipt.", *one.reasons, "Run it."])
+            yield gap("test_stale" if one.reasons else "test_not_run", "transformation_owner", message, one.name)
+    if missing := needing_notes(areas):
+        yield gap("area_missing", "quality_reviewer", f"No test or note covers: {'; '.join(missing)}.")
+
+
+def _verdict(test: ListedTest, approval: ApprovedTest | None, drafts: Drafts, postgresql: str | None) -> TestStatus:
+    receipt = test.receipt
+    reasons = stale_reasons(receipt, drafts, test.fingerprint, postgresql) if receipt else []
+    evidence_hash = receipt.evidence_hash if receipt else ""
+    verdict = TestStatus(name=test.name, state="not_approved", evidence_hash=evidence_hash, reasons=reasons)
+    if approval is None:
+        return verdict
+    if receipt is None:
+        return verdict.model_copy(update={"state": "not_run", "approved_by": approval.by})
+    state = "stale" if reasons else "passed" if receipt.passed else "failed"
+    areas = [*(_REHEARSED if receipt.kind == "rehearsal" else ()), *approval.areas]
+    return verdict.model_copy(update={"state": state, "approved_by": approval.by, "areas": areas})
+
+
+def _absent(blueprint: Blueprint) -> Iterator[tuple[Area, str]]:
+    if not any(kind.kind.startswith("time") for kind in blueprint.silver.columns.values()):
+        yield "time zones", "No column holds a time of day."
+    if not blueprint.plan.filters:
+        yield "filters", "The map has no filter."
+    if not blueprint.hashed:
+        yield "privacy transforms", "The map hashes no column."
+    if not (blueprint.dimensions or blueprint.calendar) or not blueprint.fact:
+        yield "joins", "No table of the star refers to another."
+    yield "slowly changing and incremental loads", "The SQL rebuilds its tables whole."

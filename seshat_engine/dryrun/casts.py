@@ -1,0 +1,78 @@
+"""The plan's casts, compiled for DuckDB from the one grammar and run over distinct texts."""
+
+import duckdb
+import pyarrow as pa
+
+from seshat_engine import values
+from seshat_engine.dryrun.vectors import Mask, arrow_type, as_mask
+from seshat_engine.duck import text
+from seshat_engine.maps.plan.rules import Cast
+from seshat_engine.maps.types import SilverType
+
+_BATCH = 65_536  # DuckDB gives each batch to one thread
+
+
+def cast_texts(connection: duckdb.DuckDBPyConnection, texts: pa.Array, cast: Cast) -> tuple[pa.Array, Mask]:
+    """The values, NULL where a text does not fit, and where the cast loses something."""
+    table = pa.table({"t": texts})
+    connection.register("texts", pa.Table.from_batches(table.to_batches(_BATCH), table.schema))
+    try:
+        result = connection.sql(_query(cast)).to_arrow_table()
+    finally:
+        connection.unregister("texts")
+    return result["v"].combine_chunks().cast(arrow_type(cast.type)), as_mask(result["lossy"].combine_chunks())
+
+
+def _query(cast: Cast) -> str:
+    kind = cast.type.kind
+    match kind:
+        case "boolean":
+            value = values.boolean("t", cast.true_values, cast.false_values)
+        case "date" | "time" | "timestamp":
+            value = values.moment("t", kind, cast.date_format)
+        case "timestamptz":
+            value = _instant(cast)
+        case _:
+            return _number_query(cast)
+    # An offset can carry a moment out of the years 1 to 9999, and year() cannot tell 1 BC from AD 1.
+    fits = "v::date BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'" if kind == "timestamptz" else "true"
+    return f"SELECT CASE WHEN {fits} THEN v END AS v, false AS lossy FROM (SELECT {value} AS v FROM texts)"
+
+
+def _instant(cast: Cast) -> str:
+    with_offset = values.moment("t", "timestamptz", cast.date_format)
+    if cast.time_zone is None or "%z" in (cast.date_format or ""):
+        return with_offset
+    local = f"timezone({text(cast.time_zone)}, {values.moment('t', 'timestamp', cast.date_format)})"
+    return local if cast.date_format else f"coalesce({with_offset}, {local})"
+
+
+def _number_query(cast: Cast) -> str:
+    return f"""
+        SELECT v, v IS NOT NULL AND (
+            regexp_matches(spelled, '^[+-]?0[0-9]') OR length(rtrim(split_part(plain, '.', 2), '0')) > {cast.type.scale}
+        ) AS lossy
+        FROM (
+            SELECT *, {_decimal("plain", cast.type)} AS v
+            FROM (
+                SELECT spelled, {_without_exponent("spelled")} AS plain
+                FROM (SELECT {values.number("t", cast.number_format)} AS spelled FROM texts)
+            )
+        )"""
+
+
+def _decimal(plain: str, silver_type: SilverType) -> str:
+    if silver_type.is_integer:
+        digits = 19 if silver_type.kind == "bigint" else 18
+        return f"try_cast(try_cast({plain} AS decimal({digits},0)) AS {silver_type})"
+    return f"try_cast({plain} AS {silver_type})"
+
+
+def _without_exponent(number: str) -> str:
+    """Moves the point in the text. DuckDB's own cast refuses a long mantissa even when the number fits."""
+    mantissa = f"ltrim(split_part(lower({number}), 'e', 1), '+-')"
+    point = f"1000 + length(split_part({mantissa}, '.', 1)) + try_cast(split_part(lower({number}), 'e', 2) AS integer)"
+    padded = f"repeat('0', 1000) || replace({mantissa}, '.', '') || repeat('0', 1000)"
+    sign = f"CASE WHEN starts_with({number}, '-') THEN '-0' ELSE '0' END"
+    moved = f"{sign} || ltrim(left({padded}, {point}), '0') || '.' || rtrim(substr({padded}, {point} + 1), '0')"
+    return f"CASE WHEN contains({number}, 'e') OR contains({number}, 'E') THEN {moved} ELSE {number} END"

@@ -1,0 +1,157 @@
+"""The ledger's counts. Each depends on a few rules and on the filters, and is remembered under exactly those."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+
+import numpy as np
+import pyarrow.compute as pc
+import pytz  # type: ignore[import-untyped]
+
+from seshat_engine.dryrun.arithmetic import total
+from seshat_engine.dryrun.cache import COUNTS
+from seshat_engine.dryrun.evaluator import Evaluator
+from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, as_mask
+from seshat_engine.maps.outcome import DimensionEffect, KeyCheck
+from seshat_engine.maps.plan import Plan
+from seshat_engine.maps.plan.rules import Filter, Flag, Lookup, Rule, SilverColumn
+from seshat_engine.profile.keys import prove_key
+from seshat_engine.profile.model import KeyProof
+
+Filters = frozenset[Filter]
+Rules = tuple[Rule, ...]
+
+
+@dataclass(frozen=True)
+class Totals:
+    before: Decimal
+    dropped: Decimal
+    filled: Decimal
+    after: Decimal
+
+
+def filters_of(plan: Plan) -> Filters:
+    return frozenset(row_filter for _, row_filter in plan.filters if row_filter)
+
+
+def rules_of(columns: tuple[SilverColumn, ...]) -> Rules:
+    return tuple(column.rule for column in columns)
+
+
+@COUNTS.remembers
+def marks(data: Evaluator, rule: Rule, filters: Filters) -> dict[Mark, int]:
+    vector, counts = data.vector(rule), dict.fromkeys(Mark, 0)
+    if vector.marks.any():
+        weights = _weights(vector, data.survivors(filters))
+        counts = {mark: int(weights[vector.entries(mark)].sum()) for mark in Mark}
+    return counts
+
+
+@COUNTS.remembers
+def totals(data: Evaluator, rule: Rule, filters: Filters) -> Totals:
+    vector, survivors = data.vector(rule), data.survivors(filters)
+    kept, dropped, is_fill = _weights(vector, survivors), _weights(vector, ~survivors), vector.entries(Mark.FILLED)
+    parts = ((kept + dropped) * ~is_fill, dropped * ~is_fill, kept * is_fill, kept)
+    return Totals(*(total(vector.values, weights, rule.type) for weights in parts))
+
+
+@COUNTS.remembers
+def total_matched(data: Evaluator, rule: Rule, row_filter: Filter) -> Decimal:
+    vector = data.vector(rule)
+    return total(vector.values, _weights(vector, data.matches(row_filter)) * ~vector.entries(Mark.FILLED), rule.type)
+
+
+def matched_once(data: Evaluator, plan: Plan) -> Mask:
+    matches = np.zeros(data.row_count, np.uint16)
+    for _, row_filter in plan.filters:
+        if row_filter:
+            matches += data.matches(row_filter)
+    once: Mask = matches == 1
+    return once
+
+
+def is_flag(rule: Rule) -> bool:
+    """A derived boolean. A boolean column from the source is not one, since it may be masked."""
+    return isinstance(rule, Flag | Lookup) and rule.type.kind == "boolean"
+
+
+def true_rows(data: Evaluator, rule: Rule) -> Mask:
+    vector = data.vector(rule)
+    return as_mask(vector.values)[vector.codes]
+
+
+@COUNTS.remembers
+def flagged(data: Evaluator, rule: Rule, filters: Filters) -> int:
+    return int(np.count_nonzero(true_rows(data, rule) & data.survivors(filters)))
+
+
+@COUNTS.remembers
+def day_span(data: Evaluator, rule: Rule, zone: str, filters: Filters) -> tuple[date, date] | None:
+    vector = data.vector(rule)
+    ends = pc.min_max(vector.values.filter(_weights(vector, data.survivors(filters)) > 0)).as_py()
+    return None if ends["min"] is None else (_day(ends["min"], zone), _day(ends["max"], zone))
+
+
+def incomplete_keys(data: Evaluator, key: Rules) -> Mask:
+    incomplete = np.zeros(data.row_count, np.bool_)
+    for rule in key:
+        incomplete |= data.vector(rule).rows(Mark.NULL)
+    return incomplete
+
+
+@COUNTS.remembers
+def key_check(data: Evaluator, key: Rules, has_occurrence: bool, filters: Filters) -> KeyCheck:
+    survivors = data.survivors(filters)
+    rows, missing = int(np.count_nonzero(survivors)), int(np.count_nonzero(incomplete_keys(data, key) & survivors))
+    surplus = 0 if has_occurrence else rows - int(np.count_nonzero(data.groups(key).present(survivors)))
+    return KeyCheck(is_unique=not surplus and not missing, surplus_rows=surplus, missing=missing)
+
+
+@COUNTS.remembers
+def source_key(data: Evaluator, names: tuple[str, ...]) -> KeyProof:
+    return prove_key(data.snapshot, list(names))
+
+
+@COUNTS.remembers
+def most_occurrences(data: Evaluator, key: Rules, filters: Filters) -> int:
+    return int(data.groups(key).counts(data.survivors(filters)).max(initial=0))
+
+
+def member_rows(data: Evaluator, key: Rules, filters: Filters) -> Mask:
+    return data.survivors(filters) & ~data.vector(key[0]).rows(Mark.NULL)
+
+
+def fanned_out(data: Evaluator, key: Rules, attribute: Rule, filters: Filters) -> Mask:
+    """For each member, whether it has several values of the attribute. NULL is not a value."""
+    members, values = data.groups(key), data.groups((attribute,))
+    rows = member_rows(data, key, filters) & ~data.vector(attribute).rows(Mark.NULL)
+    member_ids, value_ids = members.ids[rows], values.ids[rows]
+    any_value = np.zeros(members.size, value_ids.dtype)
+    any_value[member_ids] = value_ids
+    return Groups(member_ids, members.size).present(any_value[member_ids] != value_ids)
+
+
+@COUNTS.remembers
+def dimension_counts(
+    data: Evaluator, key: Rules, others: Rules, filters: Filters
+) -> tuple[DimensionEffect, list[tuple[int, int]]]:
+    """Also, for each other attribute, the members that fan out and their rows."""
+    sizes = data.groups(key).counts(member_rows(data, key, filters))
+    fanned = [fanned_out(data, key, attribute, filters) for attribute in others]
+    effect = DimensionEffect(
+        members=int(np.count_nonzero(sizes)),
+        unknown_rows=int(np.count_nonzero(data.survivors(filters)) - sizes.sum()),
+        fan_out_members=int(np.count_nonzero(np.any(fanned, axis=0))),
+    )
+    return effect, [(int(np.count_nonzero(members)), int(sizes[members].sum())) for members in fanned]
+
+
+def _weights(vector: Vector, rows: Mask) -> Integers:
+    return Groups(vector.codes, len(vector.values)).counts(rows)
+
+
+def _day(moment: date, zone: str) -> date:
+    if not isinstance(moment, datetime):
+        return moment
+    is_near_an_end = moment.date() in (date.min, date.max)  # where another zone's day may not exist
+    return (moment.astimezone(pytz.timezone(zone)) if moment.tzinfo and not is_near_an_end else moment).date()

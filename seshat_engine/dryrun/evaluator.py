@@ -1,0 +1,270 @@
+"""Runs the plan's rules on every source row. Nothing here knows which rows survive, so a filter never undoes it."""
+
+import math
+import operator
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property, reduce
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from seshat_engine import duck
+from seshat_engine.dryrun import cleaning
+from seshat_engine.dryrun.arithmetic import Fractions, units
+from seshat_engine.dryrun.cache import ARRAYS
+from seshat_engine.dryrun.casts import cast_texts
+from seshat_engine.dryrun.vectors import (
+    TEXTS,
+    Groups,
+    Integers,
+    Mark,
+    Mask,
+    Vector,
+    arrow_type,
+    as_mask,
+    distinct,
+    encode,
+    marked,
+    narrow,
+)
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps.plan import rules
+from seshat_engine.maps.types import SilverType
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.snapshot import SnapshotFile, field
+
+BATCH_ROWS = 262_144
+_STAGE = "Trying the map"
+
+_ARROW_TESTS = {"equals": pc.equal, "less_than": pc.less, "greater_than": pc.greater}
+
+
+@contextmanager
+def evaluating(snapshot: SnapshotFile, progress: Progress = SILENT) -> Iterator["Evaluator"]:
+    with ExitStack() as resources:
+        yield Evaluator(snapshot, resources, progress)
+
+
+class Evaluator:
+    def __init__(self, snapshot: SnapshotFile, resources: ExitStack, progress: Progress) -> None:
+        self.snapshot, self.fingerprint, self.row_count = snapshot, snapshot.fingerprint, snapshot.row_count
+        self._resources, self._progress = resources, progress
+        self._done: tuple[int, int | None] = (0, None)
+
+    def report(self, done: int, total: int | None) -> None:
+        self._done = (done, total)
+        self._progress.report(_STAGE, done, total)
+
+    @cached_property
+    def _file(self) -> pq.ParquetFile:
+        return self._resources.enter_context(self.snapshot.open())
+
+    @cached_property
+    def _connection(self) -> duckdb.DuckDBPyConnection:
+        return self._resources.enter_context(duck.connect())
+
+    @ARRAYS.remembers
+    def raw(self, source: str) -> Vector:
+        return encode(self._batches(source), TEXTS)
+
+    @ARRAYS.remembers
+    def vector(self, rule: rules.Rule) -> Vector:
+        match rule:
+            case rules.Cleaned():
+                return self._cleaned(rule)
+            case rules.FromIdentity():
+                return self._from_identity(rule)
+            case rules.Filled():
+                return self._filled(rule)
+            case rules.Lookup():
+                return self._lookup(rule)
+            case rules.Flag():
+                return Vector.of(self._all_hold(rule.conditions).view(np.uint8), pa.array([False, True]))
+            case rules.Formula():
+                return self._computed(rule.term, rule.type, np.arange(self.row_count))
+
+    @ARRAYS.remembers
+    def groups(self, columns: tuple[rules.Rule, ...]) -> Groups:
+        if len(columns) > 1:
+            return self.groups(columns[:-1]).split_by(self.groups(columns[-1:]))
+        rule = columns[0]
+        vector = self.vector(rule)
+        ids, values = distinct(vector.values)
+        if isinstance(rule, rules.Filled) and rule.is_masked:
+            ids = np.where(vector.entries(Mark.FILLED), len(values), ids.astype(np.int64))
+        return Groups(narrow(ids, len(values) + 1)[vector.codes], len(values) + 1)
+
+    @ARRAYS.remembers
+    def matches(self, row_filter: rules.Filter) -> Mask:
+        holds = self._all_hold(row_filter.conditions)
+        return holds & self._repeats() if row_filter.duplicates else holds
+
+    @ARRAYS.remembers
+    def survivors(self, filters: frozenset[rules.Filter]) -> Mask:
+        return ~reduce(operator.or_, map(self.matches, filters), np.zeros(self.row_count, np.bool_))
+
+    def _batches(self, source: str) -> Iterator[pa.Array]:
+        try:
+            for batch in self._file.iter_batches(BATCH_ROWS, columns=[field(self.snapshot.positions[source])]):
+                self.report(*self._done)
+                yield batch.column(0)
+        except (OSError, pa.ArrowException) as error:
+            raise InputError("The snapshot is missing or damaged. Profile the table again.") from error
+
+    def _text(self, text: rules.Text) -> tuple[Integers, pa.Array]:
+        raw = self.raw(text.source)
+        return raw.codes, cleaning.trimmed(raw.values, text.repair_encoding)
+
+    def _cleaned(self, rule: rules.Cleaned) -> Vector:
+        codes, texts = self._text(rule.text)
+        listed = np.zeros(len(texts), np.bool_)
+        if rule.null_tokens:
+            texts = cleaning.without(texts, cleaning.among(texts, rule.null_tokens))
+        if rule.remaps:
+            texts, listed = cleaning.remapped(texts, rule.remaps)
+        if rule.letter_case:
+            texts = pc.utf8_upper(texts) if rule.letter_case == "upper" else pc.utf8_lower(texts)
+        return self._cast(Vector.of(codes, texts, marked(listed, Mark.REMAPPED)), rule.cast)
+
+    def _cast(self, texts: Vector, cast: rules.Cast) -> Vector:
+        if cast.type.kind == "text":
+            return texts
+        values, lossy = cast_texts(self._connection, texts.values, cast)
+        failed = as_mask(values.is_null()) & ~texts.entries(Mark.NULL)
+        return Vector.of(texts.codes, values, texts.marks | marked(failed, Mark.FAILED) | marked(lossy, Mark.LOSSY))
+
+    def _filled(self, rule: rules.Filled) -> Vector:
+        of = self.vector(rule.of)
+        value = _scalar(rule)
+        missing = of.entries(Mark.NULL) & ~of.entries(Mark.FAILED)
+        marks = of.marks | marked(missing, Mark.FILLED | Mark.SENTINEL if rule.is_sentinel else Mark.FILLED)
+        if rule.is_sentinel and not rule.is_masked:
+            marks |= marked(as_mask(pc.equal(of.values, value)), Mark.COLLIDES)
+        return Vector.of(of.codes, pc.if_else(missing, value, of.values), marks)
+
+    def _lookup(self, rule: rules.Lookup) -> Vector:
+        of = self.vector(rule.of)
+        texts, listed = cleaning.remapped(of.values, rule.table)
+        marks = marked(listed, Mark.REMAPPED)
+        if rule.unmapped is not None:
+            unmapped = ~listed & ~of.entries(Mark.NULL | Mark.SENTINEL)
+            texts = pc.if_else(unmapped, pa.scalar(rule.unmapped, TEXTS), texts)
+            marks |= marked(unmapped, Mark.UNMAPPED)
+        return self._cast(Vector.of(of.codes, texts, marks), rules.Cast(rule.type))
+
+    def _from_identity(self, rule: rules.FromIdentity) -> Vector:
+        of = self.vector(rule.of)
+        rows = np.flatnonzero((of.entries(Mark.NULL) & ~of.entries(Mark.FAILED))[of.codes])
+        found = self._computed(rule.term, rule.type, rows, whole_only=rule.type.is_integer)
+        is_answered = ~found.rows(Mark.NULL) | found.rows(Mark.FAILED)
+        rows, answers = rows[is_answered], found.codes[is_answered].astype(np.int64)
+        # The answers come twice, because a row that a remap made missing still counts as remapped.
+        filled = found.marks | marked(~found.entries(Mark.NULL), Mark.FILLED)
+        marks = np.concatenate([of.marks, filled, filled | np.uint8(Mark.REMAPPED)])
+        codes = of.codes.astype(np.min_scalar_type(len(marks)))
+        codes[rows] = len(of.values) + answers + len(filled) * of.entries(Mark.REMAPPED)[of.codes[rows]]
+        return Vector.of(codes, pa.concat_arrays([of.values, found.values, found.values]), marks)
+
+    def _computed(self, term: rules.Term, to: SilverType, rows: Integers, *, whole_only: bool = False) -> Vector:
+        """A vector over `rows` alone. Its last entry is for results that the type cannot hold."""
+        too_large = np.zeros(len(rows), np.bool_)
+
+        def batches() -> Iterator[pa.Array]:
+            for start in range(0, len(rows), BATCH_ROWS):
+                self.report(*self._done)
+                some = rows[start : start + BATCH_ROWS]
+                values, overflows, inexact = self._fractions(term, some).rounded(to, len(some))
+                too_large[start : start + BATCH_ROWS] = overflows
+                yield pc.if_else(inexact, None, values) if whole_only else values
+
+        found = encode(batches(), arrow_type(to))
+        codes = np.where(too_large, len(found.values), found.codes)
+        values = pa.concat_arrays([found.values, pa.nulls(1, found.values.type)])
+        return Vector.of(narrow(codes, len(values)), values, np.append(found.marks, np.uint8(Mark.FAILED)))
+
+    def _fractions(self, term: rules.Term, rows: Integers) -> Fractions:
+        if isinstance(term, Decimal):
+            return Fractions.constant(term)
+        if isinstance(term, rules.Operation):
+            operands = (self._fractions(operand, rows) for operand in term.operands)
+            return reduce(lambda left, right: left.apply(term.operator, right), operands)
+        return Fractions.of(self.vector(term).take(rows), term.type)
+
+    def _all_hold(self, tests: tuple[rules.Test, ...]) -> Mask:
+        holds = (self._text_test(one) if isinstance(one, rules.TextTest) else self._comparison(one) for one in tests)
+        return reduce(operator.and_, holds, np.ones(self.row_count, np.bool_))
+
+    def _text_test(self, test: rules.TextTest) -> Mask:
+        codes, texts = self._text(test.text)
+        if test.test == "one_of":
+            holds = cleaning.among(texts, test.values)
+        else:
+            holds = as_mask(texts.is_null() if test.test == "blank" else pc.starts_with(texts, test.values[0]))
+        return (~holds if test.negate else holds)[codes]
+
+    def _comparison(self, test: rules.Comparison) -> Mask:
+        vector = self.vector(test.of)
+        if isinstance(test.value, Decimal):
+            holds = _compare_units(units(vector.values), test.test, Fraction(test.value) * 10**test.of.type.scale)
+        else:
+            holds = as_mask(_ARROW_TESTS[test.test](vector.values, pa.scalar(test.value, vector.values.type)))
+        return ((~holds if test.negate else holds) & ~vector.entries(Mark.NULL))[vector.codes]
+
+    @ARRAYS.remembers
+    def _repeats(self) -> Mask:
+        """Rows equal to an earlier one. A row found to be unique drops out, so most tables need few columns."""
+        rows = np.arange(self.row_count)
+        groups = Groups(np.zeros(self.row_count, np.uint8), 1)
+        for source in self.snapshot.positions:
+            if not len(rows):
+                break
+            raw = self.raw(source)
+            groups = groups.split_by(Groups(raw.codes[rows], len(raw.values)))
+            has_twin = groups.counts()[groups.ids] > 1
+            rows, groups = rows[has_twin], Groups(groups.ids[has_twin], groups.size)
+        repeats = np.zeros(self.row_count, np.bool_)
+        repeats[rows] = True
+        repeats[rows[np.unique(groups.ids, return_index=True)[1]]] = False
+        return repeats
+
+
+class Excerpt(Evaluator):
+    """Some rows alone, in rising order, so that showing a few does not clean them all.
+
+    Values come out as they do in the whole table. What compares rows, such as a repeat, does not.
+    """
+
+    def __init__(self, whole: Evaluator, rows: Integers) -> None:
+        super().__init__(whole.snapshot, whole._resources, whole._progress)
+        self.fingerprint, self.row_count = fingerprint([whole.fingerprint, rows.tolist()]), len(rows)
+        self._whole, self._rows = whole, rows.astype(np.int64)
+
+    @cached_property
+    def _connection(self) -> duckdb.DuckDBPyConnection:
+        return self._whole._connection
+
+    def _batches(self, source: str) -> Iterator[pa.Array]:
+        rows = self._rows
+        for batch in self._whole._batches(source):
+            yield batch.take(rows[rows < len(batch)])
+            rows = rows[rows >= len(batch)] - len(batch)
+            if not len(rows):
+                return
+
+
+def _scalar(rule: rules.Filled) -> pa.Scalar:
+    if isinstance(rule.value, Decimal):
+        return Fractions.constant(rule.value).rounded(rule.type, 1)[0][0]
+    return pa.scalar(rule.value, arrow_type(rule.type))
+
+
+def _compare_units(numbers: Integers, test: str, limit: Fraction) -> Mask:
+    below, above = numbers < math.ceil(limit), numbers > math.floor(limit)
+    return below if test == "less_than" else above if test == "greater_than" else ~below & ~above

@@ -1,0 +1,174 @@
+"""The dry run itself: the plan's counts, and the blockers that only the data can show."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from seshat_engine.dryrun import counts
+from seshat_engine.dryrun.evaluator import Evaluator, evaluating
+from seshat_engine.dryrun.vectors import Mark
+from seshat_engine.maps.blockers import Mend, blocker, quoted
+from seshat_engine.maps.checks import checked_plan, in_step_order
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.outcome import Blocker, ColumnEffect, DimensionEffect, FilterEffect, KeyCheck, Outcome
+from seshat_engine.maps.plan import Plan
+from seshat_engine.maps.plan.rules import Dimension, Filter, Formula, SilverColumn, sources_of
+from seshat_engine.plurals import counted
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.snapshot import SnapshotFile
+
+
+def dry_run(
+    snapshot: SnapshotFile, source_map: SourceMap, *, masked: Collection[str] = (), progress: Progress = SILENT
+) -> Outcome:
+    """`masked` names the source columns that await governance's ruling. The outcome tells nothing of their values."""
+    plan, blockers = checked_plan(source_map, snapshot.positions, masked=masked)
+    with evaluating(snapshot, progress) as data:
+        return _Ledger(data, plan, frozenset(masked), [*blockers, *_unreadable(snapshot, source_map)]).outcome()
+
+
+class _Ledger:
+    def __init__(self, data: Evaluator, plan: Plan, masked: frozenset[str], blockers: list[Blocker]) -> None:
+        self._data, self._plan, self._blockers = data, plan, blockers
+        self._filters = counts.filters_of(plan)
+        self._open = [column for column in plan.columns if masked.isdisjoint(sources_of(column.rule))]
+        self._measures = [column for column in self._open if column.is_measure and column.rule.type.is_number]
+
+    def outcome(self) -> Outcome:
+        data, plan, filters = self._data, self._plan, self._filters
+        data.report(0, len(plan.columns))
+        silver_rows = int(np.count_nonzero(data.survivors(filters)))
+        columns, totals = {}, {}
+        for done, column in enumerate(plan.columns, 1):
+            columns[column.name] = self._column(column)
+            if column in self._measures:
+                totals[column.name] = counts.totals(data, column.rule, filters)
+            data.report(done, len(plan.columns))
+        self._check_numberings(silver_rows)
+        day = plan.fact_date if plan.fact_date in self._open else None
+        flags = [column for column in self._open if counts.is_flag(column.rule)]
+        key, dimensions = self._key(), {one.name: self._dimension(one) for one in plan.dimensions}
+        key_sources = tuple(dict.fromkeys(column.source for column in plan.key or () if column.source))
+        return Outcome(
+            source_rows=data.row_count,
+            dropped_rows=data.row_count - silver_rows,
+            silver_rows=silver_rows,
+            filters=self._filter_effects(),
+            key=key,
+            source_key=counts.source_key(data, key_sources) if self._can_prove(key_sources) else None,
+            sums={name: found.after for name, found in totals.items()},
+            sums_before={name: found.before for name, found in totals.items()},
+            sums_dropped={name: found.dropped for name, found in totals.items()},
+            sums_filled={name: found.filled for name, found in totals.items()},
+            flags={column.name: counts.flagged(data, column.rule, filters) for column in flags},
+            columns=columns | {numbering.name: ColumnEffect() for numbering in plan.numberings},
+            dimensions=dimensions,
+            date_span=counts.day_span(data, day.rule, plan.calendar_zone, filters) if day else None,
+            blockers=in_step_order(self._blockers),
+        )
+
+    def _can_prove(self, sources: tuple[str, ...]) -> bool:
+        readable = {column.name for column in self._data.snapshot.info.columns if column.readable}
+        return bool(sources) and readable.issuperset(sources)
+
+    def _filter_effects(self) -> list[FilterEffect]:
+        alone = counts.matched_once(self._data, self._plan)
+
+        def effect(name: str, row_filter: Filter | None) -> FilterEffect:
+            if row_filter is None:
+                return FilterEffect(id=name, matched=0, only_this=0, was_tried=False)
+            rows = self._data.matches(row_filter)
+            sums = {one.name: counts.total_matched(self._data, one.rule, row_filter) for one in self._measures}
+            matched, only_this = int(np.count_nonzero(rows)), int(np.count_nonzero(rows & alone))
+            return FilterEffect(id=name, matched=matched, only_this=only_this, sums=sums)
+
+        return [effect(name, row_filter) for name, row_filter in self._plan.filters]
+
+    def _column(self, column: SilverColumn) -> ColumnEffect:
+        marks = counts.marks(self._data, column.rule, self._filters)
+        self._blockers += _value_blockers(column, marks)
+        if column == self._plan.fact_date and (rows := marks[Mark.NULL]):
+            message = (
+                f"{quoted(column.source)} feeds the calendar but is missing on {counted(rows)}. "
+                "Filter those rows out, or use another date."
+            )
+            self._blockers.append(_about(column, "fact_date_missing", Mend.FILTERS, message, rows))
+        return ColumnEffect(
+            nulls=marks[Mark.NULL],
+            filled=marks[Mark.FILLED],
+            remapped=marks[Mark.REMAPPED],
+            unmapped=marks[Mark.UNMAPPED],
+        )
+
+    def _key(self) -> KeyCheck | None:
+        if (key := self._plan.key) is None:
+            return None
+        check = counts.key_check(self._data, counts.rules_of(key), self._plan.key_has_occurrence, self._filters)
+        if not check.is_unique:
+            faults = [f"repeats on {counted(check.surplus_rows)}"] if check.surplus_rows else []
+            faults += [f"is incomplete on {counted(check.missing)}"] if check.missing else []
+            message = (
+                f"After cleaning, the key ({', '.join(column.name for column in key)}) {' and '.join(faults)}. "
+                "Choose other columns for it, or filter those rows out."
+            )
+            source, rows = key[0].source if len(key) == 1 else None, check.surplus_rows or check.missing
+            self._blockers.append(blocker("key_not_unique", Mend.KEY, message, source, rows))
+        return check
+
+    def _check_numberings(self, silver_rows: int) -> None:
+        for numbering in self._plan.numberings:
+            largest, limit = silver_rows, numbering.type.bounds[1]
+            if largest > limit and numbering.kind == "occurrence" and self._plan.key:
+                largest = counts.most_occurrences(self._data, counts.rules_of(self._plan.key), self._filters)
+            if largest > limit:
+                message = f"{quoted(numbering.name)} counts past what a {numbering.type} holds. Make it a bigint."
+                self._blockers.append(blocker("cast_failure", Mend.DERIVE, message))
+
+    def _dimension(self, dimension: Dimension) -> DimensionEffect:
+        key, others = counts.rules_of(dimension.key), counts.rules_of(dimension.others)
+        effect, fan_outs = counts.dimension_counts(self._data, key, others, self._filters)
+        for column, (members, rows) in zip(dimension.others, fan_outs, strict=True):
+            if members and dimension.remedy is None:
+                message = (
+                    f"In {quoted(dimension.name)}, {quoted(column.name)} has several values for "
+                    f"{counted(members, 'member')}. Add it to the dimension's key, keep the latest or the commonest "
+                    "value, or carry it on the fact."
+                )
+                self._blockers.append(_about(column, "dimension_fan_out", Mend.COLUMNS, message, rows))
+        return effect
+
+
+def _about(column: SilverColumn, code: str, step: Mend, message: str, rows: int) -> Blocker:
+    return blocker(code, step, message, column.source, rows).model_copy(update={"silver_name": column.name})
+
+
+def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Blocker]:
+    step = Mend.DERIVE if column.is_derived else Mend.COLUMNS
+    name, silver_type = quoted(column.name if column.is_derived else column.source), column.rule.type
+    if rows := marks[Mark.FAILED]:
+        advice = "Change its type or format, remap those values, list them as null tokens, or filter the rows out"
+        if column.is_derived:
+            advice = "Choose a wider type" if isinstance(column.rule, Formula) else "Change its type or its value_map"
+        message = f"{name} does not fit {silver_type} on {counted(rows)}. {advice}."
+        yield _about(column, "cast_failure", step, message, rows)
+    if rows := marks[Mark.LOSSY]:
+        message = (
+            f"As {silver_type}, {name} would be rounded or lose leading zeros on {counted(rows)}. "
+            "Allow more decimal places, or keep it as text."
+        )
+        yield _about(column, "lossy_cast", step, message, rows)
+    if rows := marks[Mark.COLLIDES]:
+        message = f"The sentinel of {name} is a real value on {counted(rows)}. Choose another, or make it a null token."
+        yield _about(column, "sentinel_collision", step, message, rows)
+
+
+def _unreadable(snapshot: SnapshotFile, source_map: SourceMap) -> Iterator[Blocker]:
+    """Such a column lands as NULLs, so whatever uses it would seem to pass without having been tried."""
+    used = {column.source_name for column in source_map.kept}
+    used |= {condition.column for one in source_map.row_filters for condition in one.drop_when}
+    used |= {condition.column for one in source_map.derived_columns for condition in one.when}
+    used |= {one.derived_from for one in source_map.derived_columns if isinstance(one.derived_from, str)}
+    for column in snapshot.info.columns:
+        if not column.readable and column.name in used:
+            message = f"The connection may not read {quoted(column.name)}. Have access granted, or stop using it."
+            yield blocker("unreadable_column", Mend.KEEP, message, column.name)

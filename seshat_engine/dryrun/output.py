@@ -1,0 +1,90 @@
+"""The last touches, which no count depends on: hashes, and the numbers that need the rows in order."""
+
+import hmac
+import secrets
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from seshat_engine.dryrun.cache import ARRAYS
+from seshat_engine.dryrun.counts import Filters, filters_of
+from seshat_engine.dryrun.evaluator import Evaluator
+from seshat_engine.dryrun.vectors import TEXTS, Groups, Integers, Mark, Mask, narrow
+from seshat_engine.maps.plan import Plan
+from seshat_engine.maps.plan.rules import Numbering, SilverColumn
+
+# The warehouse's key is never in a map. This one lasts as long as the process, so its hashes join to nothing.
+THROWAWAY_KEY = secrets.token_bytes(32)
+
+
+@dataclass(frozen=True)
+class _RowNumbers:
+    """For each source row, from 1; 0 where it is dropped."""
+
+    surrogate: Integers
+    occurrence: Integers
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.surrogate.nbytes + self.occurrence.nbytes)
+
+
+def stored_values(data: Evaluator, column: SilverColumn, rows: Integers, hash_key: bytes) -> pa.Array:
+    vector = data.vector(column.rule)
+    if not column.is_hashed or column.rule.type.kind != "text":
+        return vector.take(rows)
+    entries, codes = np.unique(vector.codes[rows], return_inverse=True)
+    return _hashed(vector.values.take(entries), vector.entries(Mark.SENTINEL)[entries], hash_key).take(codes)
+
+
+def numbers(
+    data: Evaluator, plan: Plan, numbering: Numbering, tiebreak: tuple[SilverColumn, ...], hash_key: bytes
+) -> Integers:
+    key = plan.key or ()
+    order = _order(data, key, tuple(column for column in tiebreak if column not in key), filters_of(plan), hash_key)
+    return order.surrogate if numbering.kind == "surrogate" else order.occurrence
+
+
+def _hashed(texts: pa.Array, is_sentinel: Mask, key: bytes) -> pa.Array:
+    digests = (
+        text if text is None or stays else hmac.digest(key, text.encode(), "sha256").hex()
+        for text, stays in zip(texts.to_pylist(), is_sentinel, strict=True)
+    )
+    return pa.array(digests, TEXTS)
+
+
+@ARRAYS.remembers
+def _order(
+    data: Evaluator, key: tuple[SilverColumn, ...], others: tuple[SilverColumn, ...], filters: Filters, hash_key: bytes
+) -> _RowNumbers:
+    rows = np.flatnonzero(data.survivors(filters))
+    keys = _in_order(data, key, rows, hash_key)
+    sizes = keys.counts()
+    has_twin = sizes[keys.ids] > 1
+    among_twins = np.zeros(len(rows), np.int64)
+    if has_twin.any():
+        among_twins[has_twin] = _in_order(data, others, rows[has_twin], hash_key).ids
+    order = np.argsort(keys.ids.astype(np.int64) * (len(rows) + 1) + among_twins, kind="stable")
+    surrogate, occurrence = (np.zeros(data.row_count, np.min_scalar_type(len(rows))) for _ in range(2))
+    places = np.arange(1, len(rows) + 1)
+    surrogate[rows[order]] = places
+    occurrence[rows[order]] = places - (np.cumsum(sizes) - sizes)[keys.ids[order]]
+    return _RowNumbers(surrogate, occurrence)
+
+
+def _in_order(data: Evaluator, columns: tuple[SilverColumn, ...], rows: Integers, hash_key: bytes) -> Groups:
+    """Groups whose ids rise with the columns' values, NULL last."""
+    groups = Groups(np.zeros(len(rows), np.uint8), 1)
+    for column in columns:
+        if groups.size >= len(rows):
+            break
+        vector = data.vector(column.rule)
+        if column.is_hashed:
+            values, codes = stored_values(data, column, rows, hash_key), np.arange(len(rows))
+        else:
+            values, codes = vector.values, vector.codes[rows]
+        ranks = narrow(pc.rank(values, tiebreaker="dense").to_numpy().astype(np.int64), len(values) + 1)
+        groups = groups.split_by(Groups(ranks[codes], len(values) + 1))
+    return groups

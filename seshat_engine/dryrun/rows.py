@@ -1,0 +1,205 @@
+"""Real rows, before and after cleaning. They hold values, so they are shown and never stored in the clear.
+
+In each function, `masked` names the source columns whose values are hidden. `pending` names those among them that
+still await a ruling, as `masked` does for the dry run; it is all of them unless given.
+`only` names the source columns to read, for a caller that shows a few cells of a wide table.
+"""
+
+from collections.abc import Collection, Iterator
+from decimal import Decimal
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from seshat_engine.dryrun import counts
+from seshat_engine.dryrun.arithmetic import Fractions
+from seshat_engine.dryrun.cache import leaving_nothing
+from seshat_engine.dryrun.evaluator import BATCH_ROWS, Evaluator, Excerpt, evaluating
+from seshat_engine.dryrun.output import THROWAWAY_KEY, numbers, stored_values
+from seshat_engine.dryrun.queries import RowQuery, find_rows
+from seshat_engine.dryrun.vectors import TEXTS, Integers, Mark, Mask, as_mask
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.plan import resolve
+from seshat_engine.maps.plan.rules import SilverColumn, sources_of
+from seshat_engine.record import Record
+from seshat_engine.snapshot import SnapshotFile
+from seshat_engine.values import clean
+
+MASK = "•••"
+MAX_ROWS = 1000
+
+_SEARCHED_ROWS = 50_000  # for one that shows a change; the ledger's counts lead to all of them
+_TELLING = (Mark.FAILED, Mark.LOSSY, Mark.UNMAPPED, Mark.REMAPPED, Mark.FILLED)
+
+
+class CleanedRow(Record):
+    number: int  # among the source's rows, from 1
+    before: dict[str, str | None]  # by source name, untrimmed
+    after: dict[str, str | None] | None  # by silver name; None when the row is dropped
+    dropped_by: list[str] = []
+
+
+class RowPage(Record):
+    total: int
+    source_columns: list[str]
+    silver_columns: list[str]
+    rows: list[CleanedRow]
+
+
+class ChangedRow(Record):
+    a: CleanedRow
+    b: CleanedRow
+    columns: list[str]  # the silver names, in either map, that differ; none when only one map keeps the row
+
+
+def sample_rows(
+    snapshot: SnapshotFile,
+    source_map: SourceMap,
+    *,
+    masked: Collection[str],
+    limit: int = 20,
+    pending: Collection[str] | None = None,
+) -> RowPage:
+    """The first rows, with up to half of the places given to rows that show a filter or a change at work."""
+    limit = min(max(limit, 0), MAX_ROWS)
+    with leaving_nothing(), evaluating(snapshot) as data:
+        view = _View(data, source_map, masked, pending)
+        chosen = dict.fromkeys([*islice(view.telling_rows(), limit // 2), *range(min(limit, data.row_count))])
+        return view.page(np.array(sorted(islice(chosen, limit)), np.int64), data.row_count)
+
+
+def rows_behind(
+    snapshot: SnapshotFile,
+    source_map: SourceMap,
+    query: RowQuery,
+    *,
+    masked: Collection[str],
+    limit: int = 50,
+    offset: int = 0,
+    pending: Collection[str] | None = None,
+    only: Collection[str] | None = None,
+) -> RowPage:
+    """With `only`, nothing is cleaned."""
+    with leaving_nothing(), evaluating(snapshot) as data:
+        view = _View(data, source_map, masked, pending)
+        rows = find_rows(data, view.plan, query)
+        return view.page(rows[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)], len(rows), only)
+
+
+def first_changed_row(
+    snapshot: SnapshotFile,
+    map_a: SourceMap,
+    map_b: SourceMap,
+    *,
+    masked: Collection[str],
+    pending: Collection[str] | None = None,
+    only: Collection[str] | None = None,
+) -> ChangedRow | None:
+    """None when both maps give the same rows and values. Names, and row numbers that merely shift, are no change.
+
+    With `only`, just the columns that differ are cleaned.
+    """
+    with evaluating(snapshot) as data:
+        a, b = (_View(data, source_map, masked, pending) for source_map in (map_a, map_b))
+        pairs = [(a.by_origin.get(origin), b.by_origin.get(origin)) for origin in a.by_origin | b.by_origin]
+        for start in range(0, data.row_count, BATCH_ROWS):
+            rows = np.arange(start, min(start + BATCH_ROWS, data.row_count))
+            in_both, changed = a.survivors[rows] & b.survivors[rows], a.survivors[rows] != b.survivors[rows]
+            for pair in pairs:
+                changed |= in_both & _differ(data, *pair, rows)
+            if changed.any():
+                row = rows[[changed.argmax()]]
+                differing = [pair for pair in pairs if in_both[changed.argmax()] and _differ(data, *pair, row)[0]]
+                names = dict.fromkeys(column.name for pair in differing for column in pair if column)
+                in_a, in_b = (view.page(row, 1, only, names).rows[0] for view in (a, b))
+                return ChangedRow(a=in_a, b=in_b, columns=list(names))
+    return None
+
+
+class _View:
+    def __init__(
+        self, data: Evaluator, source_map: SourceMap, masked: Collection[str], pending: Collection[str] | None
+    ) -> None:
+        self._data, self._masked = data, frozenset({*masked, *(pending or ())})
+        self.plan, _ = resolve(source_map, data.snapshot.positions, masked=masked if pending is None else pending)
+        self.survivors = data.survivors(counts.filters_of(self.plan))
+        self.by_origin = {
+            (one.is_derived, one.name if one.is_derived else one.source): one for one in self.plan.columns
+        }
+        self._shown = {one.name: one for one in self.plan.columns if self._masked.isdisjoint(sources_of(one.rule))}
+
+    def telling_rows(self) -> Iterator[int]:
+        data = self._data
+        for _, row_filter in self.plan.filters:
+            if row_filter and (rows := data.matches(row_filter)).any():
+                yield int(rows.argmax())
+        start = Excerpt(data, np.arange(min(data.row_count, _SEARCHED_ROWS)))
+        for mark in _TELLING:
+            for column in self._shown.values():
+                if (rows := start.vector(column.rule).rows(mark) & self.survivors[: start.row_count]).any():
+                    yield int(rows.argmax())
+
+    def page(
+        self, rows: Integers, total: int, only: Collection[str] | None = None, cleaned: Collection[str] = ()
+    ) -> RowPage:
+        rising, places = np.unique(rows, return_inverse=True)
+        few = Excerpt(self._data, rising)
+        sources = [source for source in few.snapshot.positions if only is None or source in only]
+        columns = [column for column in self.plan.columns if only is None or column.name in cleaned]
+        before = {source: self._before(few, source, places) for source in sources}
+        after = {column.name: self._after(few, column, places) for column in columns}
+        if only is None:
+            after |= self._numbers(rows)
+        matched = [(name, self._data.matches(one)[rows]) for name, one in self.plan.filters if one]
+        page = [
+            CleanedRow(
+                number=int(row) + 1,
+                before={name: cells[place] for name, cells in before.items()},
+                after={name: cells[place] for name, cells in after.items()} if self.survivors[row] else None,
+                dropped_by=[name for name, matches in matched if matches[place]],
+            )
+            for place, row in enumerate(rows)
+        ]
+        return RowPage(total=total, source_columns=list(before), silver_columns=list(after), rows=page)
+
+    def _before(self, data: Evaluator, source: str, rows: Integers) -> list[str | None]:
+        cells: list[str | None] = data.raw(source).take(rows).to_pylist()
+        return [MASK if clean(cell) else None for cell in cells] if source in self._masked else cells
+
+    def _after(self, data: Evaluator, column: SilverColumn, rows: Integers) -> list[str | None]:
+        cells = stored_values(data, column, rows, THROWAWAY_KEY).to_pylist()
+        return [None if cell is None else _spelled(cell) if column.name in self._shown else MASK for cell in cells]
+
+    def _numbers(self, rows: Integers) -> dict[str, list[str | None]]:
+        """A row's place in an order would rank a masked column, so none is ordered by one."""
+        if any(column.name not in self._shown for column in self.plan.key or ()):
+            return {numbering.name: [MASK] * len(rows) for numbering in self.plan.numberings}
+        shown = tuple(self._shown.values())
+        return {
+            numbering.name: list(map(str, numbers(self._data, self.plan, numbering, shown, THROWAWAY_KEY)[rows]))
+            for numbering in self.plan.numberings
+        }
+
+
+def _differ(data: Evaluator, a: SilverColumn | None, b: SilverColumn | None, rows: Integers) -> Mask:
+    if a and b and (a.rule, a.is_hashed) == (b.rule, b.is_hashed):
+        return np.zeros(len(rows), np.bool_)
+    left, right = (stored_values(data, one, rows, THROWAWAY_KEY) if one else pa.nulls(len(rows)) for one in (a, b))
+    one_is_null: Mask = as_mask(left.is_null()) != as_mask(right.is_null())
+    if a and b and a.rule.type.is_number and b.rule.type.is_number:
+        gap = Fractions.of(left, a.rule.type).apply("subtract", Fractions.of(right, b.rule.type))
+        return one_is_null | (gap.numerators.astype(np.bool_) & gap.denominators.astype(np.bool_))
+    if left.type != right.type:
+        left, right = left.cast(TEXTS), right.cast(TEXTS)
+    return one_is_null | as_mask(pc.not_equal(left, right))
+
+
+def _spelled(value: object) -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case Decimal():
+            return f"{value:f}"
+    return str(value)

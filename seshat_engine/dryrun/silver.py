@@ -1,0 +1,109 @@
+"""The rows that a map gives, as DuckDB relations. Each lasts as long as its `with` block."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from seshat_engine import duck
+from seshat_engine.dryrun.counts import filters_of
+from seshat_engine.dryrun.evaluator import Evaluator, evaluating
+from seshat_engine.dryrun.output import THROWAWAY_KEY, numbers, stored_values
+from seshat_engine.dryrun.vectors import Integers, arrow_type
+from seshat_engine.errors import InputError
+from seshat_engine.maps.blockers import quoted
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.plan import Plan, resolve
+from seshat_engine.maps.plan.rules import Dimension, Numbering, SilverColumn
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.snapshot import SnapshotFile, field
+
+_BATCH_ROWS = 2**20
+
+
+@contextmanager
+def silver_relation(
+    snapshot: SnapshotFile,
+    source_map: SourceMap,
+    *,
+    columns: Sequence[str] | None = None,
+    hash_key: bytes = THROWAWAY_KEY,
+    progress: Progress = SILENT,
+) -> Iterator[duckdb.DuckDBPyRelation]:
+    """The surviving rows in source order, under their silver names. Nothing is masked: that is for the caller."""
+    plan = _whole_plan(snapshot, source_map)
+    known = [one.name for one in plan.columns] + [one.name for one in plan.numberings]
+    names = list(dict.fromkeys(columns or known))
+    with evaluating(snapshot, progress) as data, duck.connect() as connection:
+        _load(connection, data, plan, names, hash_key)
+        yield _named(connection.table("silver_rows"), names)
+
+
+@contextmanager
+def dimension_relation(
+    snapshot: SnapshotFile, source_map: SourceMap, name: str, *, hash_key: bytes = THROWAWAY_KEY
+) -> Iterator[duckdb.DuckDBPyRelation]:
+    """A dimension's members once its fan-out remedy has run, without the member -1. Nothing is masked."""
+    plan = _whole_plan(snapshot, source_map)
+    dimension = next((one for one in plan.dimensions if one.name == name), None)
+    if dimension is None:
+        raise InputError(f"The map has no dimension {quoted(name)}.")
+    names = [column.name for column in (*dimension.key, *dimension.others)]
+    by_date = [plan.fact_date.name] if plan.fact_date and dimension.remedy == "latest" else []
+    with evaluating(snapshot) as data, duck.connect() as connection:
+        _load(connection, data, plan, names + by_date, hash_key)
+        yield _named(connection.sql(_members_query(dimension, bool(by_date))), names)
+
+
+def _whole_plan(snapshot: SnapshotFile, source_map: SourceMap) -> Plan:
+    plan, blockers = resolve(source_map, snapshot.positions)
+    if blockers:
+        raise InputError(blockers[0].message)
+    return plan
+
+
+def _load(
+    connection: duckdb.DuckDBPyConnection, data: Evaluator, plan: Plan, names: Collection[str], key: bytes
+) -> None:
+    known: dict[str, SilverColumn | Numbering] = {one.name: one for one in plan.columns}
+    known |= {one.name: one for one in plan.numberings}
+    if not names or not known.keys() >= set(names):
+        raise InputError(f"Silver has no column {quoted(min(set(names) - known.keys(), default=''))}.")
+    chosen = [known[name] for name in names]
+    rows = np.flatnonzero(data.survivors(filters_of(plan)))
+    # A column at a time, so that a table larger than the cache is still read only once.
+    for position, column in enumerate(chosen):
+        for start in range(0, max(len(rows), 1), _BATCH_ROWS):
+            data.report(position, len(chosen))
+            values = _values(data, plan, column, rows[start : start + _BATCH_ROWS], key)
+            piece = connection.from_arrow(pa.table({field(position): values}))
+            (piece.insert_into if start else piece.create)(f"part_{position}")
+    parts = " POSITIONAL JOIN ".join(f"part_{position}" for position in range(len(chosen)))
+    connection.execute(f"CREATE VIEW silver_rows AS FROM {parts}")
+
+
+def _values(data: Evaluator, plan: Plan, column: SilverColumn | Numbering, rows: Integers, key: bytes) -> pa.Array:
+    if isinstance(column, SilverColumn):
+        return stored_values(data, column, rows, key)
+    counted = numbers(data, plan, column, plan.columns, key)[rows]
+    return pa.array(counted.astype(np.int64), mask=counted > column.type.bounds[1]).cast(arrow_type(column.type))
+
+
+def _named(relation: duckdb.DuckDBPyRelation, names: Sequence[str]) -> duckdb.DuckDBPyRelation:
+    return relation.select(*(duckdb.ColumnExpression(field(place)).alias(name) for place, name in enumerate(names)))
+
+
+def _members_query(dimension: Dimension, by_date: bool) -> str:
+    fields = [field(position) for position in range(len(dimension.key) + len(dimension.others))]
+    key, others = ", ".join(fields[: len(dimension.key)]), fields[len(dimension.key) :]
+    weights = "".join(
+        f", {field(len(fields)) if by_date else f'count(*) OVER (PARTITION BY {key}, {one})'} AS {one}_weight"
+        for one in others
+    )
+    picks = "".join(
+        f", first({one} ORDER BY {one}_weight DESC NULLS LAST, {one}) FILTER ({one} IS NOT NULL) AS {one}"
+        for one in others
+    )
+    return f"SELECT {key}{picks} FROM (SELECT *{weights} FROM silver_rows WHERE c0 IS NOT NULL) GROUP BY {key}"

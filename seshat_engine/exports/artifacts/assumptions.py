@@ -1,0 +1,175 @@
+"""`assumptions.md`: what the map takes for granted, where it departs from the defaults, and what that does."""
+
+from collections import Counter
+from datetime import date
+from itertools import groupby
+
+from seshat_engine.bundle import DecisionRecord
+from seshat_engine.exports.artifacts import wording
+from seshat_engine.exports.artifacts.facts import Facts
+from seshat_engine.maps.chain import STEPS
+from seshat_engine.maps.defaults import DEFAULTS
+from seshat_engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.markup import markdown as md
+from seshat_engine.plurals import counted
+from seshat_engine.profile.model import PENDING
+
+
+def render(facts: Facts) -> str:
+    source_map, outcome = facts.map, facts.outcome
+    blockers = outcome.blockers if outcome else []
+    dropped = [column for column in source_map.columns if not column.is_kept]
+    key = md.codes(source_map.meta.primary_key) or "not chosen yet"
+    return md.page(
+        "Assumptions",
+        facts.table_id,
+        md.bullets([f"Grain: {md.text(source_map.meta.grain) or 'not stated yet'}", f"Key: {key}"]),
+        md.section("What stops this map from running", md.bullets(md.text(found.message) for found in blockers)),
+        md.section("Defaults adopted as-is", _defaults(source_map)),
+        md.section("Deviations", _deviations(source_map) or "None."),
+        md.section("Row arithmetic", *_rows(source_map, outcome)),
+        md.section(
+            "Kept columns",
+            "Every text is trimmed first, and a blank counts as missing. Counts are over the rows that survive.",
+            md.table(
+                ("Source", "Silver", "Type", "Cleaning", "Effect", "In gold"),
+                (_kept(column, outcome) for column in source_map.kept),
+            ),
+        ),
+        md.section(
+            "Dropped columns",
+            md.table(
+                ("Source", "Personal", "Why"),
+                ([md.code(c.source_name), "yes" if c.pii else "no", md.text(c.reason)] for c in dropped),
+            ),
+        ),
+        md.section(
+            "Derived columns",
+            md.table(("Silver", "Type", "Rule", "Effect"), (_derived(c, outcome) for c in source_map.derived_columns)),
+        ),
+        md.section("Value maps", _value_maps(source_map)),
+        md.section("Star", _star(source_map) or "No gold table is mapped yet."),
+        md.section("Who decided", _decisions(facts)),
+    )
+
+
+def _defaults(source_map: SourceMap) -> str:
+    deviated = {deviation.id for deviation in source_map.defaults.deviations}
+    return md.table(
+        ("Id", "Default", "Here"),
+        (
+            [default, md.text(text), "**see Deviations**" if default in deviated else "adopted"]
+            for default, text in DEFAULTS.items()
+        ),
+    )
+
+
+def _deviations(source_map: SourceMap) -> str:
+    return md.table(
+        ("Id", "What was done instead, and why", "Measured fact", "Columns"),
+        (
+            [
+                *map(md.text, (deviation.id, deviation.reason, deviation.fact)),
+                md.codes(column.source_name for column in source_map.columns if column.deviation_ref == deviation.id),
+            ]
+            for deviation in source_map.defaults.deviations
+        ),
+    )
+
+
+def _rows(source_map: SourceMap, outcome: Outcome | None) -> list[str]:
+    filters = md.table(
+        ("Filter", "Drops a row when", "Why", "Rows matched", "By it alone"),
+        (_filter(rule, outcome) for rule in source_map.row_filters),
+    )
+    if outcome is None:
+        return [f"Source rows - dropped rows = silver rows: {PENDING}", filters or "No filter drops rows."]
+    overlaps = sum(effect.matched for effect in outcome.filters) > outcome.dropped_rows
+    return [
+        f"{counted(outcome.source_rows, 'source row')} - {outcome.dropped_rows:,} dropped"
+        f" = {counted(outcome.silver_rows, 'silver row')}.",
+        filters or "No filter drops rows.",
+        "A row that several filters match is dropped, and counted, once." if overlaps else "",
+    ]
+
+
+def _filter(rule: RowFilter, outcome: Outcome | None) -> list[str]:
+    effect = next((effect for effect in outcome.filters if effect.id == rule.id), None) if outcome else None
+    counts = (effect.matched, effect.only_this) if effect and effect.was_tried else (None, None)
+    return [md.text(rule.id), wording.row_filter(rule), md.text(rule.reason), *map(md.number, counts)]
+
+
+def _kept(column: Column, outcome: Outcome | None) -> list[str]:
+    return [
+        md.code(column.source_name) + (" (personal)" if column.pii else ""),
+        md.code(column.rename_to) if column.rename_to else "",
+        md.text(column.silver_type),
+        wording.cleaning(column),
+        _effect(column.rename_to or "", outcome),
+        wording.placement(column),
+    ]
+
+
+def _derived(column: DerivedColumn, outcome: Outcome | None) -> list[str]:
+    source = f" (from {md.text(column.mapping_source)})" if column.mapping_source else ""
+    rule = wording.derivation(column) + source
+    return [md.code(column.name), md.text(column.type), rule, _effect(column.name, outcome)]
+
+
+def _effect(silver_name: str, outcome: Outcome | None) -> str:
+    if outcome is None:
+        return "pending"
+    if silver_name in outcome.flags:
+        return f"{outcome.flags[silver_name]:,} true"
+    effect = outcome.columns.get(silver_name)
+    if effect is None:
+        return ""
+    counts = {"NULL": effect.nulls, "filled": effect.filled, "remapped": effect.remapped, "unmapped": effect.unmapped}
+    return ", ".join(f"{rows:,} {what}" for what, rows in counts.items() if rows) or "no NULL"
+
+
+def _value_maps(source_map: SourceMap) -> str:
+    maps = [(column.rename_to or column.source_name, column.value_map) for column in source_map.kept]
+    maps += [(column.name, column.value_map) for column in source_map.derived_columns]
+    rows = ([md.code(name), md.code(remap.old), md.code(remap.new)] for name, remaps in maps for remap in remaps)
+    return md.table(("Silver", "From", "To"), rows)
+
+
+def _star(source_map: SourceMap) -> str:
+    star, rows = source_map.gold_star, []
+    if fact := star.fact:
+        holds = {"measures": fact.measures, "also": star.degenerate_dimensions}
+        content = "; ".join(f"{what} {md.codes(names)}" for what, names in holds.items() if names)
+        rows.append([md.code(fact.name), md.codes(fact.key_names), content])
+    for dimension in star.dimensions:
+        choice = f"; a member with several values keeps the {dimension.fan_out}" if dimension.fan_out else ""
+        rows.append(
+            [md.code(dimension.name), md.code(dimension.surrogate_key), md.codes(dimension.attributes) + choice]
+        )
+    if calendar := star.date_dimension:
+        rows.append([md.code(calendar.name), md.code(calendar.surrogate_key), "a generated calendar of every day"])
+    return md.table(("Table", "Key", "Holds"), rows)
+
+
+def _decisions(facts: Facts) -> str:
+    ordered = sorted(facts.decisions, key=_occasion)
+    in_step = Counter(made.step for made in ordered)
+    return md.table(
+        ("Step", "About", "By", "On", "Why"),
+        (
+            [f"{step}. {STEPS[step - 1].title}", _about([*alike], in_step[step]), md.text(by), str(on), md.text(why)]
+            for (step, on, by, why), alike in groupby(ordered, _occasion)
+        ),
+    )
+
+
+def _occasion(made: DecisionRecord) -> tuple[int, date, str, str]:
+    return made.step, made.on, made.by, made.reason
+
+
+def _about(alike: list[DecisionRecord], in_step: int) -> str:
+    columns = [made.subject for made in alike if made.subject]
+    if len(alike) == in_step and len(columns) != 1:
+        return "the whole step"
+    return md.codes(columns) or "the rest of the step"

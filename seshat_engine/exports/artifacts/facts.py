@@ -1,0 +1,26 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from seshat_engine.bundle import DecisionRecord, Provenance
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.profile.model import Profile
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All that a page may speak of. The profile holds no value from a row."""
+
+    provenance: Provenance
+    map: SourceMap
+    profile: Profile
+    outcome: Outcome | None
+    decisions: Sequence[DecisionRecord]
+
+    @property
+    def table_id(self) -> str:
+        return self.provenance.table_id
+
+    @property
+    def silver_rows(self) -> int | None:
+        return self.outcome.silver_rows if self.outcome else None

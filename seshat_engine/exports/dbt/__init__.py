@@ -1,0 +1,1 @@
+"""The SQL drafts as a dbt project."""

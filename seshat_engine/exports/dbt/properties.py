@@ -1,0 +1,129 @@
+"""The dbt project's YAML: its settings, sources, descriptions, generic tests and unit tests."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from seshat_engine.errors import InputError
+from seshat_engine.maps.naming import snake_case, unique_name
+from seshat_engine.maps.rules import describe_derived
+from seshat_engine.markup.yaml_text import to_yaml
+from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
+from seshat_engine.sql.quoting import JINJA_OPENS, name, readable_name, text
+from seshat_engine.sql.transform_tests import TransformTest, plainly
+
+_CONNECTION = {
+    "type": "postgres",
+    "host": "{{ env_var('ANALYTICS_DB_HOST') }}",
+    "port": "{{ env_var('ANALYTICS_DB_PORT', '5432') | as_number }}",
+    "dbname": "{{ env_var('ANALYTICS_DB_NAME') }}",
+    "user": "{{ env_var('ANALYTICS_DB_USER') }}",
+    "pass": "{{ env_var('ANALYTICS_DB_PASSWORD', '') }}",
+    "sslmode": "{{ env_var('ANALYTICS_DB_SSLMODE', 'prefer') }}",
+}
+
+
+def model_name(table: WarehouseTable) -> str:
+    return f"stg_{table.name}" if table.role == "silver" else table.name
+
+
+def reference(table: WarehouseTable) -> str:
+    if table.role == "bronze":
+        return "source('bronze', 'landed')"
+    return f"source('gold', '{table.name}')" if _is_source(table) else f"ref('{model_name(table)}')"
+
+
+def properties(blueprint: Blueprint, tests: Sequence[TransformTest]) -> dict[str, str]:
+    project, tags = f"seshat_{blueprint.table_id}", {"+tags": [blueprint.table_id]}
+    models = [_model(blueprint, table) for table in (blueprint.silver, *blueprint.gold) if not _is_source(table)]
+    connection = _CONNECTION | {"schema": blueprint.silver.schema}
+    documents: dict[str, dict[str, Any]] = {
+        "dbt_project.yml": {
+            "name": project,
+            "profile": "seshat",
+            "require-dbt-version": ">=1.10.5",
+            "flags": {"send_anonymous_usage_stats": False},
+            "on-run-start": ["{{ prepare_build() }}"],
+            "models": {project: {"+materialized": "table"} | tags},
+            "data_tests": {project: tags},
+        },
+        "profiles.yml": {"seshat": {"target": "warehouse", "outputs": {"warehouse": connection}}},
+        "models/sources.yml": {"sources": _sources(blueprint)},
+        "models/models.yml": {"models": models},
+    }
+    if tests:
+        documents["models/unit_tests.yml"] = {"unit_tests": _unit_tests(blueprint, tests)}
+    return {path: to_yaml(document) for path, document in documents.items()}
+
+
+def _is_source(table: WarehouseTable) -> bool:
+    return table.is_shared and table.role == "dimension"
+
+
+def _inert(value: str) -> str:
+    """dbt renders every text in its YAML as a template."""
+    return re.sub(JINJA_OPENS, "{{ '{' }}", value)
+
+
+def _sources(blueprint: Blueprint) -> list[dict[str, Any]]:
+    schema, table = _inert(blueprint.bronze.schema), _inert(blueprint.bronze.name)
+    landed = {"name": "landed", "identifier": table, "description": _inert(f"{blueprint.profile.table}, as it landed.")}
+    shared = [{"name": one.name, "description": "Another map builds it."} for one in blueprint.gold if _is_source(one)]
+    sources = [{"name": "bronze", "schema": schema, "tables": [landed]}, {"name": "gold", "tables": shared}]
+    return [source for source in sources if source["tables"]]
+
+
+def _model(blueprint: Blueprint, table: WarehouseTable) -> dict[str, Any]:
+    source_map = blueprint.source_map
+    meanings = {one.rename_to: f"From {one.source_name}. {one.reason or ''}".strip() for one in source_map.kept}
+    meanings |= {one.name: f"Derived: {describe_derived(one)}." for one in source_map.derived_columns}
+    dimensions = {one.key[0]: one for one in blueprint.gold if one.role != "fact"}
+    columns = []
+    for word, silver_type in table.columns.items():
+        dimension = dimensions.get(word) if table.role != "silver" else None
+        tests: list[object] = ["not_null"] if word in table.key or (dimension and table.role == "fact") else []
+        tests += ["unique"] if table.key == (word,) else []
+        if dimension and table.role == "fact":
+            tests.append({"relationships": {"arguments": {"to": reference(dimension), "field": name(word)}}})
+        meaning = meanings.get(word, "") if table.role != "calendar" else f"The day's {word.replace('_', ' ')}."
+        description = f"The key of {dimension.label}." if dimension else _inert(meaning)
+        column = {"name": word, "data_type": str(silver_type), "description": description}
+        columns.append(column | ({"data_tests": tests} if tests else {}))
+    description = _inert(f"Grain: {table.grain.removesuffix('.')}. Key: {', '.join(table.key)}.")
+    return {"name": model_name(table), "description": description, "columns": columns}
+
+
+def _unit_tests(blueprint: Blueprint, tests: Sequence[TransformTest]) -> list[dict[str, Any]]:
+    named: dict[str, dict[str, Any]] = {}
+    for test in tests:
+        try:
+            given, expected = _given(blueprint, test), _expected(blueprint, test)
+        except InputError as error:
+            raise InputError(f'The test "{test.name}" cannot be exported. {error}') from None
+        named[unique_name(snake_case(f"test {test.name}")[:48], named)] = {
+            "description": _inert(test.name),
+            "model": model_name(blueprint.silver),
+            "given": [{"input": reference(blueprint.bronze), "format": "sql", "rows": given}],
+            "expect": {"rows": expected},
+        }
+    return [{"name": word} | test for word, test in named.items()]
+
+
+def _given(blueprint: Blueprint, test: TransformTest) -> str:
+    """As SQL, because dbt would cast a fixture to bronze's types and leave its names unquoted."""
+    rows = (", ".join("NULL" if cell is None else text(cell) for cell in row) for row in test.given_rows(blueprint))
+    columns = ", ".join(map(readable_name, blueprint.landed.values()))
+    return f"SELECT * FROM (VALUES {', '.join(f'({row})' for row in rows)}) AS given ({columns})"
+
+
+def _expected(blueprint: Blueprint, test: TransformTest) -> list[dict[str, str | None]]:
+    # A hash depends on the warehouse's key, and so does the order in which rows are numbered.
+    keyed = [*blueprint.hashed, *(one.name for one in blueprint.plan.numberings)] if blueprint.hashed else []
+    return [
+        {
+            word: None if value is None else _inert(plainly(value) or "")
+            for word, value in row.items()
+            if word not in keyed
+        }
+        for row in test.expected_rows(blueprint)
+    ]

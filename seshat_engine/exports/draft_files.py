@@ -1,0 +1,77 @@
+"""Where a table's SQL drafts lie in a repository, and how they are told from other people's SQL.
+
+Migration numbers run across the whole repository, so a draft is made and signed with NNNN in its name, and gets
+its number when it meets one.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from seshat_engine.errors import InputError
+from seshat_engine.exports import layout
+from seshat_engine.sql.migrations import LAYERS
+
+ATTESTATION = "drafts-attestation.json"
+_METABASE_ATTESTATION = "metabase-attestation.json"
+MIGRATIONS = "warehouse/migrations"
+RETIRED = (
+    "-- Seshat Web retired this draft, because its map or its build options are no longer the ones in force.\n"
+    "-- The file keeps its number so that the numbering has no gap. Its SQL is in the history of this repository.\n"
+)
+
+_NUMBERED = re.compile(rf"{MIGRATIONS}/([0-9]{{4}})_(.+\.sql)")
+_LAST_NUMBER = 9999
+
+
+def migration_path(table_id: str, revision: int, layer: str) -> str:
+    return f"{MIGRATIONS}/NNNN_{layer}_{table_id}_r{revision}.sql"
+
+
+def dbt_folder(table_id: str) -> str:
+    return f"dbt/drafts/{table_id}"
+
+
+def landing_path(table_id: str) -> str:
+    return f"warehouse/landing/{table_id}.psql"
+
+
+def is_migration(path: str) -> bool:
+    return path.startswith(f"{MIGRATIONS}/NNNN_")
+
+
+def is_draft_path(path: str, table_id: str) -> bool:
+    path = unnumbered(path)
+    return (
+        path in (landing_path(table_id), f"warehouse/receipts/{table_id}.json", layout.path_of(table_id, ATTESTATION))
+        or re.fullmatch(rf"{dbt_folder(table_id)}(/\.?\w[\w.]*)+", path, re.ASCII) is not None
+        or re.fullmatch(migration_path(table_id, 0, "(silver|gold)").replace("_r0.", r"_r[0-9]+\."), path) is not None
+    )
+
+
+def _is_metabase_path(path: str, table_id: str) -> bool:
+    """Metabase fixes the folders, so tables share them, and a file's name tells whose it is."""
+    is_named_so = re.fullmatch(rf"metabase/(\w+/)+{table_id}(\.\w+)?\.yaml", path, re.ASCII) is not None
+    return is_named_so or path == layout.path_of(table_id, _METABASE_ATTESTATION)
+
+
+# Each kind of file that holds SQL comes and goes as a whole, under an attestation of its own.
+KINDS = {ATTESTATION: is_draft_path, _METABASE_ATTESTATION: _is_metabase_path}
+
+
+def kind_of(path: str, table_id: str) -> str | None:
+    return next((kind for kind, is_of_kind in KINDS.items() if is_of_kind(path, table_id)), None)
+
+
+def unnumbered(path: str) -> str:
+    found = _NUMBERED.fullmatch(path)
+    return f"{MIGRATIONS}/NNNN_{found[2]}" if found else path
+
+
+def numbered(files: Mapping[str, str], existing: Iterable[str]) -> dict[str, str]:
+    """`files`, with its migrations after all that exist: silver, then gold."""
+    last = max((int(found[1]) for found in map(_NUMBERED.fullmatch, existing) if found), default=0)
+    migrations = [path for layer in LAYERS for path in files if path.startswith(f"{MIGRATIONS}/NNNN_{layer}_")]
+    if last + len(migrations) > _LAST_NUMBER:
+        raise InputError(f"{MIGRATIONS} has no number left after {last:04}. Renumber the files that are there.")
+    places = {path: path.replace("NNNN", f"{number:04}") for number, path in enumerate(migrations, last + 1)}
+    return {places.get(path, path): text for path, text in files.items()}

@@ -1,0 +1,1 @@
+"""Commits an export to a repository."""

@@ -1,0 +1,66 @@
+"""Where an export's SQL drafts go in one commit, and what becomes of the table's earlier ones.
+
+An earlier migration is emptied and keeps its number. Left whole, it would run again before the new one, and could
+stop on the very data that the new map provides for, or bring back a column that it drops.
+"""
+
+from collections.abc import Mapping
+
+from seshat_engine.exports import draft_files, layout
+from seshat_engine.exports.attestation import SignedStatement, file_hash
+from seshat_engine.exports.draft_files import RETIRED, is_migration, unnumbered
+from seshat_engine.exports.export import ExportFiles
+from seshat_engine.exports.git.tree import Tree
+from seshat_engine.sql.stamp import stamped
+
+
+class DraftPlan:
+    def __init__(
+        self,
+        kind: str,
+        export: ExportFiles,
+        tree: Tree,
+        earlier: SignedStatement | None,
+        last_written: Mapping[str, str],
+    ) -> None:
+        """`earlier` is what we signed about the drafts of this kind that the tree holds."""
+        self._export, self._tree, self._last_written = export, tree, last_written
+        self._is_of_kind = draft_files.KINDS[kind]
+        self._drafts = {path: text for path, text in export.drafts.items() if self._is_of_kind(path, export.table_id)}
+        self._signed = earlier.hashes if earlier else {}
+        self._envelope = layout.path_of(export.table_id, kind)
+        self._held = [path for path in tree.paths if self._is_ours(path)]
+        self.files = self._placed()
+        still_hold = earlier and export.state == "approved" and earlier.claim.bundle_digest == export.digest
+        leaving = [] if still_hold and not self._drafts else [path for path in self._held if path not in self.files]
+        self.retired = {path: RETIRED if is_migration(unnumbered(path)) else None for path in leaving}
+
+    def conflicts(self) -> list[str]:
+        """Nothing stands in the way of a revocation. An edit that it retires stays in the history."""
+        if self._export.state == "revoked":
+            return []
+        return [path for path in (*self.files, *self.retired) if self._was_edited(path)]
+
+    def _is_ours(self, path: str) -> bool:
+        text = self._tree.read(path) if self._is_of_kind(path, self._export.table_id) else None
+        if text is None or layout.with_lf(text) == RETIRED:
+            return False
+        is_named_as_ours = path == self._envelope or is_migration(unnumbered(path))
+        return is_named_as_ours or path in self._signed or stamped(text) is not None
+
+    def _placed(self) -> dict[str, str]:
+        """Migrations keep their numbers for as long as they say the same. Tools that track them expect that."""
+        drafts = self._drafts
+        places = {unnumbered(path): path for path in self._held}
+        for path in filter(is_migration, drafts):
+            found = self._tree.read(places.get(path, ""))
+            if found is None or file_hash(drafts[path]) not in (file_hash(found), self._signed.get(path)):
+                return draft_files.numbered(drafts, self._tree.paths)
+        return {places.get(path, path): text for path, text in drafts.items()}
+
+    def _was_edited(self, path: str) -> bool:
+        found = self._tree.read(path)
+        if found is None or (path == self._envelope and self._signed):
+            return False
+        ours = self._signed.get(unnumbered(path)), self._last_written.get(path), file_hash(self.files.get(path, ""))
+        return file_hash(found) not in ours

@@ -1,0 +1,127 @@
+"""What an export changes in one commit of a repository, and what it must leave alone."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from seshat_engine.errors import InputError
+from seshat_engine.exports import attestation, draft_files, layout, root_files
+from seshat_engine.exports.artifacts import questions, readiness, readiness_merge, shared_dimensions
+from seshat_engine.exports.attestation import SignedStatement, file_hash
+from seshat_engine.exports.export import ExportFiles
+from seshat_engine.exports.git.drafts import DraftPlan
+from seshat_engine.exports.git.tree import Tree
+from seshat_engine.markup.yaml_text import read_yaml, to_yaml
+
+_MAP_PATH = re.compile(layout.path_of("([^/]+)", re.escape(layout.MAP)))
+
+
+class EditedByHand(InputError):
+    def __init__(self, paths: Sequence[str]) -> None:
+        super().__init__(paths)  # so that it can be pickled
+        self.paths = [*paths]
+
+    def __str__(self) -> str:
+        return (
+            f"Changed in the repository since the last export: {', '.join(self.paths)}. Nothing was written. "
+            "Bring those changes into the map or undo them, or export again and choose to overwrite."
+        )
+
+
+class CommitPlan:
+    def __init__(self, export: ExportFiles, tree: Tree, last_written: Mapping[str, str]) -> None:
+        self._export, self._tree, self._last_written = export, tree, last_written
+        self._status_path = self._path(layout.READINESS)
+        self._their_status = read_yaml(tree.read(self._status_path) or "", self._status_path)
+        self._earlier = self._earlier_statement(layout.ATTESTATION)
+        self._drafts = [
+            DraftPlan(kind, export, tree, self._earlier_statement(kind), last_written) for kind in draft_files.KINDS
+        ]
+        self._artifacts = self._own_files()
+        self.own_files = self._artifacts | {path: text for one in self._drafts for path, text in one.files.items()}
+
+    @property
+    def would_undo_an_approval(self) -> bool:
+        """True for a draft over an approved map, and for a revocation over a later approval."""
+        cleared = questions.reads_cleared(self._tree.read(self._path(layout.QUESTIONS)) or "")
+        if not cleared and not readiness.reads_approved(self._their_status or {}):
+            return False
+        return self._export.state == "draft" or (self._export.state == "revoked" and self._holds_a_later_approval)
+
+    def conflicts(self) -> list[str]:
+        if self._export.state == "approved" and self._holds_a_later_approval:
+            return [self._path(layout.MAP)]  # a slow export must not take back a newer one
+        edited = [path for path in self._artifacts if self._was_edited(path)]
+        return edited + [path for one in self._drafts for path in one.conflicts()]
+
+    def changes(self) -> dict[str, str | None]:
+        """None removes a file."""
+        shared = root_files.needed(self._tree.read) | self._shared_dimensions()
+        files = {path: text for path, text in shared.items() if not self._tree.obstacle(path)} | self.own_files
+        retired = {path: text for one in self._drafts for path, text in one.retired.items()}
+        return {path: text for path, text in files.items() if not self._holds(path, text)} | retired
+
+    @property
+    def _holds_a_later_approval(self) -> bool:
+        claim = self._earlier.claim if self._earlier else None
+        return claim is not None and claim.state == "approved" and claim.revision > self._export.revision
+
+    def _path(self, name: str) -> str:
+        return layout.path_of(self._export.table_id, name)
+
+    def _holds(self, path: str, text: str) -> bool:
+        found = self._tree.read(path)
+        return found is not None and file_hash(found) == file_hash(text)
+
+    def _earlier_statement(self, name: str) -> SignedStatement | None:
+        """What we signed here before. It tells our files from edits when a pull request brought them, too."""
+        pems = [self._export.file(layout.PUBLIC_KEY)]
+        former = self._tree.read(self._path(layout.PUBLIC_KEY)) or ""
+        if file_hash(former) == self._last_written.get(self._path(layout.PUBLIC_KEY)):
+            pems.append(former)
+        return self._statement(self._tree.read(self._path(name)) or "", pems)
+
+    def _statement(self, text: str, pems: Sequence[str]) -> SignedStatement | None:
+        try:
+            statement = attestation.read(text, [key for pem in pems if (key := attestation.load_public_key(pem))])
+        except attestation.BadAttestation:
+            return None
+        return statement if statement.claim.table_id == self._export.table_id else None
+
+    def _own_files(self) -> dict[str, str]:
+        files = dict(self._export.files)
+        if self._their_status is not None:
+            merged = readiness_merge.merge(read_yaml(files[self._status_path]) or {}, self._their_status)
+            unchanged = merged == self._their_status  # then its comments and layout stay as well
+            files[self._status_path] = (self._tree.read(self._status_path) or "") if unchanged else to_yaml(merged)
+        if self._attests_to_more():
+            del files[self._path(layout.ATTESTATION)]
+        return files
+
+    def _attests_to_more(self) -> bool:
+        """The same approval was exported before along with other files, which should stay covered."""
+        pem = self._export.file(layout.PUBLIC_KEY)
+        new = self._statement(self._export.file(layout.ATTESTATION), [pem])
+        if not (new and self._earlier and self._holds(self._path(layout.PUBLIC_KEY), pem)):
+            return False
+        return new.claim == self._earlier.claim and new.hashes.items() < self._earlier.hashes.items()
+
+    def _was_edited(self, path: str) -> bool:
+        found, earlier = self._tree.read(path), self._earlier
+        if found is None or file_hash(found) in (file_hash(self._export.files[path]), self._last_written.get(path)):
+            return False
+        if earlier is None:
+            return True
+        if path == self._status_path:
+            return readiness.signed_part(self._their_status or {}) != earlier.claim.readiness
+        return path != self._path(layout.ATTESTATION) and file_hash(found) != earlier.hashes.get(path)
+
+    def _shared_dimensions(self) -> dict[str, str]:
+        texts = {found[1]: self._tree.read(found[0]) for found in map(_MAP_PATH.fullmatch, self._tree.paths) if found}
+        texts[self._export.table_id] = self._export.file(layout.MAP)
+        maps = {table: read_yaml(text or "", layout.path_of(table, layout.MAP)) or {} for table, text in texts.items()}
+        current = self._tree.read(layout.SHARED_DIMENSIONS) or ""
+        declared = read_yaml(current, layout.SHARED_DIMENSIONS)
+        if declared is None and current.strip():
+            return {}  # not ours to mend; the kit names it
+        updated = shared_dimensions.declare(declared or {}, maps, self._export.table_id)
+        return {} if updated == (declared or {}) else {layout.SHARED_DIMENSIONS: to_yaml(updated)}

@@ -1,0 +1,124 @@
+"""Runs the `git` program in a private folder, apart from this machine's git settings, hooks and keys."""
+
+import os
+import shlex
+import signal
+import subprocess
+import time
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from seshat_engine.errors import Cancelled, InputError, SourceUnavailable
+from seshat_engine.exports.git.remote import Remote
+from seshat_engine.exports.layout import text_of
+from seshat_engine.progress import Progress
+
+_TIME_LIMIT = 300
+_PROXIES = "http_proxy", "https_proxy", "all_proxy", "no_proxy"
+_INHERITED = "PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", *_PROXIES, *map(str.upper, _PROXIES)
+# The token travels in the environment, which other users cannot read, and never in a command line or a file.
+_HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$SESHAT_GIT_USER" "$SESHAT_GIT_TOKEN"; }; f'
+
+
+class GitFailed(Exception):
+    """Carries what git said, with credentials removed."""
+
+
+class Git:
+    def __init__(self, folder: Path, remote: Remote, progress: Progress) -> None:
+        self._folder, self._remote, self._progress = folder, remote, progress
+        self._known_hosts = folder / "known_hosts"
+        self.url = remote.url
+        self._settings = {"core.hooksPath": os.devnull, "gc.auto": "0", "maintenance.auto": "false"}
+        self._environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
+            "HOME": str(folder),
+            "LC_ALL": "C",
+            "GIT_DIR": str(folder / "repository"),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_TERMINAL_PROMPT": "0",
+            "GIT_ALLOW_PROTOCOL": remote.transport,
+        }
+        if remote.transport in ("http", "https"):
+            self._use_token()
+        elif remote.transport == "ssh":
+            self._use_ssh_key()
+
+    @property
+    def known_host(self) -> str | None:
+        """The SSH server's key, as it was given or first seen."""
+        return self._known_hosts.read_text().strip() if self._known_hosts.exists() else None
+
+    def run(self, *arguments: str, given: bytes = b"", environment: dict[str, str] | None = None) -> bytes:
+        settings = [part for name, value in self._settings.items() for part in ("-c", f"{name}={value}")]
+        # From a file, because a pipe that is polled for cancellation cannot go on being written to.
+        (self._folder / "input").write_bytes(given)
+        try:
+            with (self._folder / "input").open("rb") as stdin:
+                process = subprocess.Popen(
+                    ["git", *settings, *arguments],
+                    cwd=self._folder,
+                    env=self._environment | (environment or {}),
+                    stdin=stdin,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    start_new_session=True,
+                )
+        except FileNotFoundError:
+            raise InputError("The git program is not installed where the worker runs. Install it.") from None
+        with process:
+            # A push that is cut short may have landed all the same, and its caller would never know.
+            output, errors = self._wait(process, may_cancel=arguments[0] != "push")
+        if process.returncode:
+            raise GitFailed(self._without_credentials(errors.decode(errors="replace")))
+        return output
+
+    def line(self, *arguments: str, given: bytes = b"", environment: dict[str, str] | None = None) -> str:
+        return text_of(self.run(*arguments, given=given, environment=environment)).strip()
+
+    def _wait(self, process: subprocess.Popen[bytes], *, may_cancel: bool) -> tuple[bytes, bytes]:
+        deadline = time.monotonic() + _TIME_LIMIT
+        try:
+            while time.monotonic() < deadline:
+                try:
+                    return process.communicate(timeout=0.2)
+                except subprocess.TimeoutExpired:
+                    if may_cancel and self._progress.is_cancelled:
+                        raise Cancelled from None
+            raise SourceUnavailable(f"The repository did not answer in {_TIME_LIMIT} seconds. Try again later.")
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+
+    def _use_token(self) -> None:
+        address = urlsplit(self.url)
+        host = address.netloc.rpartition("@")[2]
+        self.url = address._replace(netloc=host).geturl()  # some people write their token as the user
+        if self._remote.token or address.username:
+            # For this host alone, so a redirect elsewhere gets nothing.
+            self._settings[f"credential.{address.scheme}://{host}.helper"] = _HELPER
+            self._environment["SESHAT_GIT_USER"] = unquote(address.username or "x-access-token").replace("\n", "")
+            self._environment["SESHAT_GIT_TOKEN"] = self._remote.token or ""
+
+    def _use_ssh_key(self) -> None:
+        key = self._folder / "key"
+        key.touch(mode=0o600)
+        # A form sends CRLF and drops the last line end, and ssh reads neither.
+        key.write_text("\n".join((self._remote.ssh_key or "").strip().splitlines()) + "\n")
+        self._known_hosts.write_text("\n".join((self._remote.known_host or "").splitlines()) + "\n")
+        options = {
+            "BatchMode": "yes",
+            "ConnectTimeout": "20",
+            "IdentitiesOnly": "yes",
+            "IdentityAgent": "none",
+            "GlobalKnownHostsFile": os.devnull,
+            "UserKnownHostsFile": f'"{self._known_hosts}"',
+            "UpdateHostKeys": "no",
+            "StrictHostKeyChecking": "yes" if self._remote.known_host else "accept-new",
+        }
+        command = ["ssh", "-F", os.devnull, "-i", str(key), *(f"-o{name}={value}" for name, value in options.items())]
+        self._environment["GIT_SSH_COMMAND"] = shlex.join(command)
+
+    def _without_credentials(self, said: str) -> str:
+        if secret := self._remote.token or self._environment.get("SESHAT_GIT_USER"):
+            said = said.replace(secret, "***")
+        return said.replace(str(self._folder), "")

@@ -1,0 +1,167 @@
+"""Commits an export on top of what a repository holds, and pushes it. It never forces."""
+
+import contextlib
+import fcntl
+import os
+import random
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from seshat_engine.errors import InputError, SourceUnavailable
+from seshat_engine.exports import layout
+from seshat_engine.exports.attestation import file_hash
+from seshat_engine.exports.export import ExportFiles
+from seshat_engine.exports.git.failures import explain
+from seshat_engine.exports.git.plan import CommitPlan, EditedByHand
+from seshat_engine.exports.git.program import Git, GitFailed
+from seshat_engine.exports.git.remote import Remote, check_remote
+from seshat_engine.exports.git.tree import Author, Tree
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.record import Record
+
+__all__ = ["Author", "EditedByHand", "Pushed", "Remote", "check_remote", "create_local_repository", "push_export"]
+
+_ATTEMPTS = 6
+# A local repository may have the branch checked out; its files then follow, unless they have uncommitted changes.
+_LOCAL_RECEIVER = "--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack"
+
+
+class Pushed(Record):
+    commit: str
+    branch: str
+    changed: bool
+    written: dict[str, str]  # sha256 by path: the next export's `last_written`
+    known_host: str | None = None  # the SSH server's key, to pin from now on
+
+
+class _Overtaken(Exception):
+    """Someone else pushed first."""
+
+
+def push_export(
+    remote: Remote,
+    export: ExportFiles,
+    *,
+    author: Author,
+    last_written: Mapping[str, str],
+    own_branch: bool = False,
+    overwrite: bool = False,
+    progress: Progress = SILENT,
+) -> Pushed:
+    check_remote(remote)
+    with _git_for(remote, progress) as git, _turn_at(remote):
+        _initialise_if_empty(remote)
+        git.run("init", "--quiet", "--bare", "--template=")
+        for attempt in range(_ATTEMPTS):
+            progress.report("Reading the repository")
+            heads = _heads(git)
+            branch = remote.branch
+            tree = _fetch(git, heads, f"refs/heads/{branch}", "HEAD")
+            plan = CommitPlan(export, tree, last_written)
+            if plan.would_undo_an_approval or (own_branch and plan.changes()):
+                branch = _branch_of(export)
+                if f"refs/heads/{branch}" in heads:
+                    tree = _fetch(git, heads, f"refs/heads/{branch}")
+                    plan = CommitPlan(export, tree, last_written)
+            if not overwrite and (conflicts := plan.conflicts()):
+                raise EditedByHand(conflicts)
+
+            changes, commit = plan.changes(), tree.commit
+            if changes or commit is None:
+                commit = tree.commit_with(changes, author, f"{export.subject}\n\nBundle-Digest: {export.digest}\n")
+            before = heads.get(f"refs/heads/{branch}")
+            try:
+                if commit != before:
+                    progress.report("Pushing")
+                    _push(git, remote, commit, branch, before)
+            except _Overtaken:
+                time.sleep(random.uniform(0, 0.1 * 2**attempt))
+                continue
+            written = {path: file_hash(text) for path, text in plan.own_files.items()}
+            return Pushed(
+                commit=commit, branch=branch, changed=commit != before, written=written, known_host=git.known_host
+            )
+    raise SourceUnavailable(f"Others pushed to the branch first, {_ATTEMPTS} times in a row. Export again shortly.")
+
+
+def create_local_repository(path: Path | str, branch: str = "main") -> None:
+    """Makes a bare repository, unless `path` already holds something."""
+    folder = Path(path).absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder {folder} cannot be made ({error.strerror}). Choose another path.") from None
+    remote = Remote(str(folder), branch)
+    check_remote(remote)
+    with _turn_at(remote):
+        _initialise_if_empty(remote)
+
+
+@contextlib.contextmanager
+def _git_for(remote: Remote, progress: Progress) -> Iterator[Git]:
+    with tempfile.TemporaryDirectory(prefix="seshat-git-") as folder:
+        try:
+            yield Git(Path(folder), remote, progress)
+        except GitFailed as failure:
+            raise explain(failure) from None
+
+
+@contextlib.contextmanager
+def _turn_at(remote: Remote) -> Iterator[None]:
+    """Exports to a local folder take turns: git updates a work tree before it locks the branch."""
+    if (folder := _readable_folder(remote)) is None:
+        yield
+        return
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with contextlib.suppress(OSError):  # not every network drive has locks
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+def _initialise_if_empty(remote: Remote) -> None:
+    folder = _readable_folder(remote)
+    if folder and not any(folder.iterdir()):
+        with _git_for(remote, SILENT) as git:
+            options = "--quiet", "--bare", "--template=", f"--initial-branch={remote.branch}"
+            git.run("init", *options, environment={"GIT_DIR": str(folder)})
+
+
+def _readable_folder(remote: Remote) -> Path | None:
+    folder = remote.local_path
+    return folder if folder and os.access(folder, os.R_OK) and folder.is_dir() else None
+
+
+def _heads(git: Git) -> dict[str, str]:
+    rows = git.line("ls-remote", "--", git.url, "HEAD", "refs/heads/*").split("\n")
+    return {ref: commit for commit, _, ref in (row.partition("\t") for row in rows if row)}
+
+
+def _fetch(git: Git, heads: Mapping[str, str], *choices: str) -> Tree:
+    """The first of `choices` that exists, so a new branch starts from the default one."""
+    ref = next((ref for ref in choices if ref in heads), None)
+    if ref is None:
+        return Tree(git, None)
+    git.run("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", git.url, ref)
+    return Tree(git, git.line("rev-parse", "FETCH_HEAD"))
+
+
+def _branch_of(export: ExportFiles) -> str:
+    """Named for its content, so that exporting the same thing again finds the same branch."""
+    mark = file_hash(export.file(layout.ATTESTATION) + "".join(export.drafts.values()))[:8]
+    return f"seshat-web/{export.table_id}-r{export.revision}-{export.state}-{mark}"
+
+
+def _push(git: Git, remote: Remote, commit: str, branch: str, before: str | None) -> None:
+    receiver = [_LOCAL_RECEIVER] if remote.local_path else []
+    try:
+        git.run("push", "--quiet", *receiver, "--", git.url, f"{commit}:refs/heads/{branch}")
+    except GitFailed:
+        # Servers word a lost race in many ways, so ask where the branch is now.
+        if _heads(git).get(f"refs/heads/{branch}") != before:
+            raise _Overtaken from None
+        raise

@@ -1,0 +1,88 @@
+"""Segments, measures and metrics. As here, each refers to the others by id."""
+
+from collections.abc import Sequence
+
+from seshat_engine.errors import InputError
+from seshat_engine.exports.metabase.entities import CREATOR, MetabaseEntity, Plain, Site, slug
+from seshat_engine.exports.metabase.report import Mbql, ReportTable
+from seshat_engine.metrics.definitions import Body, Measure, MeasureTerm, Metric, Segment
+from seshat_engine.metrics.fields import Fields
+from seshat_engine.record import Record
+
+
+class Defined(Record):
+    key: str
+    name: str
+    description: str = ""
+    body: Body
+
+
+def usable(defined: Sequence[Defined], fields: Fields) -> dict[str, Defined]:
+    """By id: those whose columns may be used, and whose parts are all there."""
+    found: dict[str, Defined] = {}
+    for kind in (Segment, Measure, Metric):
+        for one in defined:
+            if isinstance(one.body, kind) and found.keys() >= set(one.body.uses) and _is_sound(one.body, fields):
+                found[one.key] = one
+    return found
+
+
+def entity(site: Site, report: ReportTable, defined: Defined) -> MetabaseEntity:
+    body = defined.body
+    if isinstance(body, Metric):
+        return _metric(site, report, defined, body)
+    stage: Plain = {"source-table": report.source}
+    if isinstance(body, Segment):
+        stage["filters"] = [report.test(clause) for clause in body.where]
+    else:
+        stage["aggregation"] = [report.aggregation(_term(body), _segment(site, body.segment))]
+    table = report.table
+    folder = f"databases/{slug(site.database)}/schemas/{table.schema}/tables/{table.name}/{body.kind}s"
+    fields = {"creator_id": CREATOR, "definition": site.query(stage)}
+    return site.entity(body.kind.capitalize(), defined.key, defined.name, folder, defined.description, **fields)
+
+
+def card_fields(site: Site, kind: str, display: str, stage: Plain) -> Plain:
+    return {
+        "type": kind,
+        "display": display,
+        "creator_id": CREATOR,
+        "collection_id": site.collection_id,
+        "dataset_query": site.query(stage),
+        "visualization_settings": {},
+    }
+
+
+def _metric(site: Site, report: ReportTable, defined: Defined, metric: Metric) -> MetabaseEntity:
+    value: Mbql = ["measure", {}, site.id("Measure", metric.measure)]
+    if metric.per:
+        value = ["/", {}, value, ["measure", {}, site.id("Measure", metric.per)]]
+    stage: Plain = {
+        "source-table": report.source,
+        "aggregation": [["*", {}, 100, value] if metric.is_percent else value],
+    }
+    if metric.segment:
+        stage["filters"] = _segment(site, metric.segment)
+    if metric.time_column:
+        stage["breakout"] = [report.field(metric.time_column, "month")]
+    fields = card_fields(site, "metric", "line" if metric.time_column else "scalar", stage)
+    return site.entity("Card", defined.key, defined.name, site.folder, defined.description, **fields)
+
+
+def _segment(site: Site, key: str | None) -> list[Mbql]:
+    return [["segment", {}, site.id("Segment", key)]] if key else []
+
+
+def _term(measure: Measure) -> MeasureTerm:
+    return MeasureTerm(aggregation=measure.aggregation, column=measure.column, flip_sign=measure.flip_sign)
+
+
+def _is_sound(body: Body, fields: Fields) -> bool:
+    try:
+        if isinstance(body, Segment):
+            fields.require_clauses(body.where)
+        elif isinstance(body, Measure):
+            fields.require_term(_term(body))
+    except InputError:
+        return False
+    return not isinstance(body, Metric) or body.time_column in (None, *fields.days)

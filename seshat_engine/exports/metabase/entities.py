@@ -1,0 +1,74 @@
+"""What every file has: an id that never changes, and a path that tells whose file it is."""
+
+import base64
+import re
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.markup.escaping import without_passwords
+
+Plain = dict[str, Any]
+
+CREATOR = "internal@metabase.com"  # Metabase's own user, so that no colleague's address is needed or exported
+_ID_LENGTH, _LONGEST_SLUG = 21, 40
+
+
+@dataclass(frozen=True)
+class MetabaseEntity:
+    path: str
+    document: Plain
+
+
+@dataclass(frozen=True)
+class Site:
+    """One table's corner of a Metabase. `database` is the name that Metabase knows the warehouse by."""
+
+    table_id: str
+    database: str
+
+    def id(self, *key: str) -> str:
+        return base64.urlsafe_b64encode(self._hash(key)).decode()[:_ID_LENGTH]
+
+    def uuid(self, *key: str) -> str:
+        return str(uuid.UUID(bytes=self._hash(key)[:16], version=4))
+
+    @property
+    def folder(self) -> str:
+        return f"collections/main/{self.table_id}"
+
+    @property
+    def collection_id(self) -> str:
+        return self.id("Collection", "main")
+
+    def collection(self, description: str, namespace: str | None = None) -> MetabaseEntity:
+        place = namespace or "main"
+        fields = {"namespace": namespace, "slug": self.table_id}
+        document = self._document("Collection", place, self.table_id, description, fields)
+        return MetabaseEntity(f"metabase/collections/{place}/{self.table_id}.yaml", document)
+
+    def entity(
+        self, model: str, key: str, name: str, folder: str, description: str = "", **fields: object
+    ) -> MetabaseEntity:
+        """Names can differ in nothing that a file's name keeps, so a piece of the id follows."""
+        ending = f"{slug(name)}_{self._hash((model, key)).hex()[:8]}"
+        document = self._document(model, key, name, description, fields)
+        return MetabaseEntity(f"metabase/{folder}/{self.table_id}.{ending}.yaml", document)
+
+    def query(self, stage: Plain, kind: str = "mbql") -> Plain:
+        stages = [{"lib/type": f"mbql.stage/{kind}", **stage}]
+        return {"lib/type": "mbql/query", "database": self.database, "stages": stages}
+
+    def _document(self, model: str, key: str, name: str, description: str, fields: Plain) -> Plain:
+        entity_id = self.id(model, key)
+        described = {"description": without_passwords(description)} if description else {}
+        meta = [{"id": entity_id, "label": slug(name), "model": model}]
+        return {"name": name, "entity_id": entity_id, **described, **fields, "serdes/meta": meta}
+
+    def _hash(self, key: tuple[str, ...]) -> bytes:
+        return bytes.fromhex(fingerprint([self.table_id, *key]))
+
+
+def slug(name: str) -> str:
+    return "_".join(re.findall("[a-z0-9]+", name.lower()))[:_LONGEST_SLUG] or "unnamed"

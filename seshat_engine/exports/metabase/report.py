@@ -1,0 +1,134 @@
+"""The one wide table that metrics read. A Metabase measure or segment can join nothing, so it cannot use the star."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from seshat_engine.exports.metabase.entities import Site
+from seshat_engine.maps.plan import rules
+from seshat_engine.maps.types import MAX_NAME_BYTES, Constant
+from seshat_engine.metrics.definitions import Clause, MeasureTerm
+from seshat_engine.metrics.fields import Fields
+from seshat_engine.sql import star
+from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
+from seshat_engine.sql.dates import at_zone
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.quoting import indented, listed, name
+
+Mbql = list[Any]
+
+_BASE_TYPES = {
+    "text": "Text",
+    "smallint": "Integer",
+    "integer": "Integer",
+    "bigint": "BigInteger",
+    "numeric": "Decimal",
+    "boolean": "Boolean",
+    "date": "Date",
+    "time": "Time",
+}
+_COMPARISONS = {"at_least": ">=", "at_most": "<=", "above": ">", "below": "<"}
+_AGGREGATIONS = {"sum": "sum", "count_distinct": "distinct", "average": "avg", "min": "min", "max": "max"}
+
+
+@dataclass(frozen=True)
+class ReportTable:
+    site: Site
+    blueprint: Blueprint
+    fields: Fields
+
+    @cached_property
+    def table(self) -> WarehouseTable:
+        silver = self.blueprint.silver
+        schema = silver.schema.replace("silver", "gold", 1)
+        columns = {word: field.type for word, field in self.fields.by_name.items()}
+        return WarehouseTable("fact", schema, f"rpt_{silver.name}"[:MAX_NAME_BYTES], silver.grain, silver.key, columns)
+
+    @property
+    def source(self) -> list[str]:
+        return [self.site.database, self.table.schema, self.table.name]
+
+    def sql(self, dialect: SqlDialect) -> str:
+        """Silver's rows, with each dimension's attributes as the star has them, and each moment as its day."""
+        owners: dict[str, str] = {}
+        joins = []
+        for table, dimension in self.blueprint.dimensions.items():
+            if borrowed := [one.name for one in (*dimension.key[1:], *dimension.others) if one.name in self._columns]:
+                owners |= dict.fromkeys(borrowed, table.name)
+                joins.append(self._join(table, dimension, dialect))
+        columns = (
+            f"{self._seen(one, owners.get(word, 'cleaned'))} AS {name(word)}" for word, one in self._columns.items()
+        )
+        return "\n".join(
+            [f"SELECT\n{listed(columns)}", f"FROM {dialect.table(self.blueprint.silver)} AS cleaned", *joins]
+        )
+
+    def field(self, column: str, unit: str | None = None) -> Mbql:
+        options = {"base-type": f"type/{_BASE_TYPES[self.fields[column].type.kind]}"}
+        return ["field", options | ({"temporal-unit": unit} if unit else {}), [*self.source, column]]
+
+    def test(self, clause: Clause) -> Mbql:
+        column, field = clause.column, self.field(clause.column)
+        values = [_plain(self.fields[column].constant(value)) for value in clause.values]
+        if clause.test == "is":
+            return ["=", {}, field, *values]
+        if clause.test == "is_not":
+            return _joined("or", [["is-null", {}, field], ["!=", {}, field, *values]])
+        if clause.test == "unknown":
+            return _joined("or", [["is-null", {}, field], *self._against_sentinel("=", column)])
+        known: Mbql = (
+            ["not-null", {}, field] if clause.test == "known" else [_COMPARISONS[clause.test], {}, field, *values]
+        )
+        return _joined("and", [known, *self._against_sentinel("!=", column)])
+
+    def aggregation(self, term: MeasureTerm, tests: list[Mbql]) -> Mbql:
+        """`tests` stand for the term's own filter, which a measure has to hold inside its aggregation."""
+        if term.column is None or term.aggregation == "count":
+            known = [self.test(Clause(column=term.column, test="known"))] if term.column else []
+            found: Mbql = ["count-where", {}, _joined("and", tests + known)] if tests or known else ["count", {}]
+        else:
+            value = self.field(term.column)
+            tests = tests + (self._against_sentinel("!=", term.column) if term.aggregation != "sum" else [])
+            operator = _AGGREGATIONS[term.aggregation]
+            if tests and operator in ("sum", "distinct"):
+                found = [f"{operator}-where", {}, value, _joined("and", tests)]
+            else:
+                found = [operator, {}, ["case", {}, [[_joined("and", tests), value]]] if tests else value]
+        return ["*", {}, -1, found] if term.flip_sign else found
+
+    @cached_property
+    def _columns(self) -> dict[str, rules.SilverColumn]:
+        return {one.name: one for one in self.blueprint.plan.columns if one.name in self.fields.by_name}
+
+    def _join(self, table: WarehouseTable, dimension: rules.Dimension, dialect: SqlDialect) -> str:
+        # Metrics are worked out from this table's rows alone, even where another map builds the dimension.
+        own = f"(\n{indented(star.members_query(self.blueprint, table, dialect))}\n)"
+        first, *others = (name(column.name) for column in dimension.key)
+        tests = [f"{table.name}.{first} = cleaned.{first}"]
+        tests += [f"{table.name}.{other} IS NOT DISTINCT FROM cleaned.{other}" for other in others]
+        return f"LEFT JOIN {own if table.is_shared else dialect.table(table)} AS {table.name} ON {' AND '.join(tests)}"
+
+    def _seen(self, column: rules.SilverColumn, owner: str) -> str:
+        value, kind = f"{owner}.{name(column.name)}", column.rule.type.kind
+        if kind == "timestamptz":
+            written = self.blueprint.source_map.column(column.source or "")
+            value = f"({at_zone(value, (written and written.time_zone) or 'UTC')})"
+        return f"{value}::date" if kind.startswith("timestamp") else value
+
+    def _against_sentinel(self, operator: str, column: str) -> list[Mbql]:
+        rule = self._columns[column].rule
+        if not (isinstance(rule, rules.Filled) and rule.is_sentinel):
+            return []
+        sentinel = _plain(rule.value)
+        return [[operator, {}, self.field(column), str(sentinel)[:10] if rule.type.has_day else sentinel]]
+
+
+def _joined(operator: str, tests: list[Mbql]) -> Mbql:
+    return [operator, {}, *tests] if tests[1:] else tests[0]
+
+
+def _plain(value: Constant) -> str | bool | int | float:
+    if isinstance(value, Decimal):
+        return int(value) if value == value.to_integral_value() else float(value)
+    return value if isinstance(value, str | bool) else value.isoformat()

@@ -1,0 +1,87 @@
+"""The SQL drafts as transforms, one for each table, with a tag that gathers them and a job that runs it."""
+
+import re
+from collections.abc import Iterator
+
+from seshat_engine.exports.metabase.entities import CREATOR, MetabaseEntity, Plain, Site
+from seshat_engine.exports.metabase.report import ReportTable
+from seshat_engine.sql import star
+from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
+from seshat_engine.sql.dialects import ReadOnly, SqlDialect
+from seshat_engine.sql.quoting import name, text
+from seshat_engine.sql.silver import silver_query
+
+_NIGHTLY = "0 0 3 * * ? *"
+_COMMENT_STRING_OR_NAME = re.compile(r"""--.*|'(?:[^']|'')*'|"(?:[^"]|"")*\"""")
+
+
+class _OneStatement(ReadOnly):
+    """A transform is a single query, so it defines no function. Bad data must still stop it."""
+
+    def refuse(self, reason: str) -> str:
+        # The cast fails and quotes the reason. random() keeps the planner from trying it before a row needs it.
+        return f"({text(reason)} || left(random()::text, 0))::boolean"
+
+
+def tables(blueprint: Blueprint, report: ReportTable) -> list[WarehouseTable]:
+    """In the order in which they can be built."""
+    return [*blueprint.targets, report.table]
+
+
+def entities(site: Site, blueprint: Blueprint, report: ReportTable) -> Iterator[MetabaseEntity]:
+    yield site.collection(f"Builds silver and gold from {blueprint.bronze.label}.", "transforms")
+    yield site.entity("TransformTag", "", f"seshat-{site.table_id}", "transforms/transform_tags")
+    yield site.entity(
+        "TransformJob",
+        "",
+        f"Build {site.table_id}",
+        "transforms/transform_jobs",
+        schedule=_NIGHTLY,
+        job_tags=[_tagged(site, "TransformJobTransformTag", "")],
+    )
+    for table in tables(blueprint, report):
+        sql = report.sql(_OneStatement()) if table == report.table else _query(blueprint, table, _OneStatement())
+        native = site.query({"native": _without_template_marks(sql) + "\n"}, "native")
+        yield site.entity(
+            "Transform",
+            table.label,
+            table.label,
+            f"collections/transforms/{site.table_id}",
+            f"Grain: {table.grain}",
+            creator_id=CREATOR,
+            collection_id=site.id("Collection", "transforms"),
+            source_database_id=site.database,
+            source={"type": "query", "query": native},
+            target={"database": site.database, "type": "table", "schema": table.schema, "name": table.name},
+            tags=[_tagged(site, "TransformTransformTag", table.label)],
+        )
+
+
+def _query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
+    if table.role == "silver":
+        return silver_query(blueprint, dialect)
+    if table.role == "calendar":
+        return star.calendar_query(blueprint, table, dialect)
+    if table.role == "fact":
+        return star.fact_query(blueprint, table, dialect)
+    unknown = ", ".join([str(UNKNOWN_MEMBER), *["NULL"] * (len(table.columns) - 1)])
+    return f"{star.members_query(blueprint, table, dialect)}\nUNION ALL\nSELECT {unknown}"
+
+
+def _tagged(site: Site, model: str, key: str) -> Plain:
+    link_id = site.id(model, key)
+    meta = [{"id": link_id, "model": model}]
+    return {"entity_id": link_id, "position": 0, "tag_id": site.id("TransformTag", ""), "serdes/meta": meta}
+
+
+def _without_template_marks(sql: str) -> str:
+    """Metabase reads `[[` as the start of an optional clause. The drafts never spell its other mark, `{{`."""
+
+    def respelled(found: re.Match[str]) -> str:
+        token = found[0]
+        if token.startswith('"'):
+            return name(token[1:-1].replace('""', '"')) if "[[" in token else token
+        # PostgreSQL joins two strings that a line end parts.
+        return re.sub(r"\[(?=\[)", "[ " if token.startswith("--") else "['\n'", token)
+
+    return _COMMENT_STRING_OR_NAME.sub(respelled, sql)

@@ -1,0 +1,19 @@
+"""A table's SQL drafts as files: its migrations, the script that loads an upload, and its dbt project."""
+
+from seshat_engine.exports import draft_files
+from seshat_engine.exports.dbt.project import project
+from seshat_engine.sql import migrations
+from seshat_engine.sql.drafts import Drafts
+
+
+def sql_files(drafts: Drafts) -> dict[str, str]:
+    """By path in a repository. A migration has NNNN for its number."""
+    blueprint, table_id = drafts.blueprint, drafts.blueprint.table_id
+    files = {
+        draft_files.migration_path(table_id, blueprint.revision, layer): sql
+        for layer, sql in zip(migrations.LAYERS, (drafts.silver_sql, drafts.gold_sql), strict=True)
+    }
+    if blueprint.is_upload:
+        files[draft_files.landing_path(table_id)] = migrations.landing(blueprint)
+    folder = draft_files.dbt_folder(table_id)
+    return files | {f"{folder}/{path}": text for path, text in project(blueprint, drafts.tests).items()}

@@ -1,0 +1,230 @@
+"""Checks a work tree against its attestations, offline. It reads files and runs nothing."""
+
+import codecs
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from seshat_engine.bundle import SealedBundle
+from seshat_engine.errors import InputError
+from seshat_engine.exports import attestation, draft_files, layout, sql_scan
+from seshat_engine.exports.artifacts import questions, readiness
+from seshat_engine.exports.artifacts.shared_dimensions import bare_name
+from seshat_engine.exports.attestation import BadAttestation, PublicKey, SignedStatement, file_hash
+from seshat_engine.exports.export import signed_artifacts
+from seshat_engine.fingerprints import canonical_json
+from seshat_engine.markup.yaml_text import list_at, mapping_at, read_yaml
+from seshat_engine.sql.stamp import stamped
+
+_SQL_SUFFIXES = (".sql", ".psql", ".pgsql", ".ddl")
+_MOST_MEGABYTES = 64
+
+
+@dataclass
+class TableReport:
+    table_id: str
+    statement: SignedStatement | None = None
+    problems: list[str] = field(default_factory=list)
+    gold_names: set[str] = field(default_factory=set)
+    drafts: set[str] = field(default_factory=set)  # the paths of the SQL drafts that were signed for this digest
+
+    @property
+    def is_approved(self) -> bool:
+        return self.statement is not None and self.statement.claim.state == "approved"
+
+
+@dataclass(frozen=True)
+class VerifyReport:
+    tables: list[TableReport]
+    sql_problems: list[str]
+
+    @property
+    def problems(self) -> list[str]:
+        return [problem for table in self.tables for problem in table.problems] + self.sql_problems
+
+
+def verify(root: Path, trusted_keys: Sequence[str] = ()) -> VerifyReport:
+    """`trusted_keys` are PEM texts. With none, each table is checked with the key that lies beside it."""
+    keys = [key for pem in trusted_keys if (key := attestation.load_public_key(pem))]
+    if len(keys) != len(trusted_keys):
+        raise InputError("A trusted key is not an Ed25519 public key in PEM form (-----BEGIN PUBLIC KEY-----).")
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder. Name the root of a checkout.")
+    tables = [
+        _table(root, folder.name, keys) for folder in sorted(root.glob(f"{layout.MAPPINGS}/*")) if folder.is_dir()
+    ]
+    sql_problems = [*_unapproved_sql(root, tables), *_stray_metabase_files(root, tables)]
+    if not tables and not sql_problems:
+        raise InputError(f"{root} has no table under {layout.MAPPINGS}/. Name the root of a checkout, not a bare one.")
+    return VerifyReport(tables, sql_problems)
+
+
+def _read(root: Path, path: str) -> str | None:
+    file = root / path
+    try:
+        if not file.is_file():
+            return None
+        if file.stat().st_size > _MOST_MEGABYTES * 2**20:
+            raise InputError(f"{path} is too large to check: over {_MOST_MEGABYTES} MB. Split it, or move it out.")
+        return layout.text_of(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}).") from None
+
+
+def _table(root: Path, table_id: str, keys: list[PublicKey]) -> TableReport:
+    def read(name: str) -> str:
+        return _read(root, layout.path_of(table_id, name)) or ""
+
+    def parse(name: str) -> dict[str, Any]:
+        return read_yaml(read(name), layout.path_of(table_id, name)) or {}
+
+    report, status = TableReport(table_id, gold_names=_gold_names(parse(layout.MAP))), parse(layout.READINESS)
+    if envelope := read(layout.ATTESTATION):
+        beside = attestation.load_public_key(read(layout.PUBLIC_KEY))
+        keys = keys or ([beside] if beside else [])
+        try:
+            report.statement = _statement(envelope, table_id, keys)
+        except BadAttestation as cause:
+            report.problems.append(f"{layout.path_of(table_id, layout.ATTESTATION)} {cause}.")
+            return report
+
+    if report.statement and report.is_approved:
+        report.problems += _changed_files(root, report.statement.hashes) or _bundle_problems(root, report.statement)
+        if readiness.signed_part(status) != report.statement.claim.readiness:
+            path = layout.path_of(table_id, layout.READINESS)
+            report.problems.append(f"{path} is missing, or its first two stages or the map's approvals were changed.")
+    elif readiness.reads_approved(status) or questions.reads_cleared(read(layout.QUESTIONS)):
+        report.problems.append(f"{layout.path_of(table_id, '')} reads as approved, but no attestation approves it.")
+    for kind in filter(read, draft_files.KINDS):
+        try:
+            hashes = _signed_drafts(root, report, _statement(read(kind), table_id, keys))
+        except BadAttestation as cause:
+            report.problems.append(f"{layout.path_of(table_id, kind)} {cause}.")
+        else:
+            report.drafts |= set(hashes)
+            report.problems += _changed_files(root, hashes)
+    return report
+
+
+def _signed_drafts(root: Path, table: TableReport, drafts: SignedStatement) -> dict[str, str]:
+    """Each draft's hash, by the path that it has now. Of the migrations with one name, the last is in force."""
+    in_force = table.statement.claim.bundle_digest if table.statement and table.is_approved else None
+    if drafts.claim.bundle_digest != in_force:
+        raise BadAttestation("is for a digest that is not approved here")
+    paths = sorted(f"{draft_files.MIGRATIONS}/{file.name}" for file in root.glob(f"{draft_files.MIGRATIONS}/*"))
+    places = {draft_files.unnumbered(path): path for path in paths}
+    return {places.get(path, path): expected for path, expected in drafts.hashes.items()}
+
+
+def _statement(envelope: str, table_id: str, keys: list[PublicKey]) -> SignedStatement:
+    statement = attestation.read(envelope, keys)
+    if statement.claim.table_id != table_id:
+        raise BadAttestation(f"was made for another table, {statement.claim.table_id}")
+    return statement
+
+
+def _changed_files(root: Path, hashes: dict[str, str]) -> list[str]:
+    problems = []
+    for path, expected in hashes.items():
+        # What a link points at is not in the commit, and a path that leaves the tree is not ours to read.
+        if (root / path).resolve() != root.resolve() / path or Path(path).is_absolute():
+            problems.append(f"{path} is a link, or lies outside the repository.")
+        elif (text := _read(root, path)) is None:
+            problems.append(f"{path} is missing.")
+        elif file_hash(text) != expected:
+            problems.append(f"{path} differs from what was approved.")
+    return problems
+
+
+def _bundle_problems(root: Path, statement: SignedStatement) -> list[str]:
+    """The instance vouches for the files; this shows that they are also the ones under the people's signatures."""
+    claim = statement.claim
+    path = layout.path_of(claim.table_id, layout.BUNDLE)
+    try:
+        sealed = SealedBundle(text=canonical_json(json.loads(_read(root, path) or "")))
+        artifacts = signed_artifacts(sealed.open(), claim.clearance)
+    except (ValueError, KeyError):
+        return [f"{path} is not a bundle that this version can read."]
+    if sealed.digest != claim.bundle_digest:
+        return [f"{path} is not the bundle that was signed."]
+    if claim.bundle_digest in (_read(root, layout.path_of(claim.table_id, layout.RECONCILIATION)) or ""):
+        del artifacts[layout.RECONCILIATION]  # filled in after the build, so only the instance vouches for it
+    hashes = {layout.path_of(claim.table_id, name): file_hash(text) for name, text in artifacts.items()}
+    return [f"{path} is not in the signed bundle." for path in hashes if hashes[path] != statement.hashes.get(path)]
+
+
+def _gold_names(plain_map: dict[str, Any]) -> set[str]:
+    star = mapping_at(plain_map, "gold_star")
+    tables = map(mapping_at, [star.get("fact"), star.get("date_dimension"), *list_at(star, "dimensions")])
+    return {bare_name(table["name"]) for table in tables if "name" in table}
+
+
+def _unapproved_sql(root: Path, tables: list[TableReport]) -> Iterator[str]:
+    approved = [table for table in tables if table.is_approved]
+    allowed = {name for table in approved for name in _built_from(table)}
+    waiting = {name for table in tables for name in _built_from(table)} - allowed
+    attested = {path for table in approved if table.statement for path in table.statement.hashes}
+    for path in sorted(set(_sql_paths(root)).difference(attested, *(table.drafts for table in tables))):
+        sql = _sql_text(root, path)
+        if _poses_as_a_draft(path, sql, tables):
+            yield f"{path} is a draft that was edited, or that belongs to a digest which is not approved here."
+            continue
+        named = {
+            f"{layer}.{name}"
+            for layer, name, is_certain in {*sql_scan.mentions(sql), *_dbt_model(path)}
+            # A view has no map of its own; it is judged by the tables that it reads.
+            if (layer, name) in waiting or (is_certain and (layer, name) not in allowed and not name.startswith("vw_"))
+        }
+        if _is_compiled_by_dbt(path):  # it builds each model and unit test under a passing name
+            named = {name for name in named if not name.endswith("__dbt_tmp")}
+        if named:
+            yield f"{path} has SQL for {', '.join(sorted(named))}, which no approved map covers."
+
+
+def _is_compiled_by_dbt(path: str) -> bool:
+    return path.startswith("dbt/") and "target" in Path(path).parts[1:-1]
+
+
+def _stray_metabase_files(root: Path, tables: list[TableReport]) -> Iterator[str]:
+    paths = {file.relative_to(root).as_posix() for file in root.glob("metabase/**/*.yaml")}
+    for path in sorted(paths.difference(*(table.drafts for table in tables))):
+        if stamped(_read(root, path) or ""):
+            yield f"{path} says that it was made from an approved map, but no approval here covers it."
+
+
+def _poses_as_a_draft(path: str, sql: str, tables: list[TableReport]) -> bool:
+    if _is_compiled_by_dbt(path):
+        return False
+    is_named_so = draft_files.unnumbered(path) != path and any(
+        draft_files.is_draft_path(path, one.table_id) for one in tables
+    )
+    return (is_named_so or stamped(sql) is not None) and layout.with_lf(sql) != draft_files.RETIRED
+
+
+def _built_from(table: TableReport) -> set[tuple[str, str]]:
+    return {("silver", table.table_id.lower())} | {("gold", name) for name in table.gold_names}
+
+
+def _dbt_model(path: str) -> list[sql_scan.Mention]:
+    """A dbt model does not name what it builds: its file's name does."""
+    if not path.startswith("dbt/"):
+        return []
+    stem = Path(path).stem.lower()
+    return [sql_scan.Mention("silver", stem.removeprefix("stg_"), False), sql_scan.Mention("gold", stem, False)]
+
+
+def _sql_paths(root: Path) -> Iterator[str]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name != ".git"]
+        for name in names:
+            if name.lower().endswith(_SQL_SUFFIXES):
+                yield Path(folder, name).relative_to(root).as_posix()
+
+
+def _sql_text(root: Path, path: str) -> str:
+    content = layout.bytes_of(_read(root, path) or "")
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as Windows tools save it
+    return content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")

@@ -1,0 +1,49 @@
+"""What the chain asks of people: decisions from the analyst, answers from a question's owner."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from seshat_engine.maps.document import SourceMap
+
+Owner = Literal["analyst", "governance", "data_owner"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One thing to decide. A decision stands for as long as the fingerprint that it was made on is the current one."""
+
+    step: int
+    name: str  # a source column, or empty for the whole step
+    fingerprint: str  # of this part of the map and of the evidence that it rests on
+    is_judgment: bool = False  # never accepted in bulk
+
+
+@dataclass(frozen=True)
+class Option:
+    """A reading that the owner can choose instead of confirming what the map says."""
+
+    key: str
+    label: str
+    apply: Callable[[SourceMap], SourceMap] = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Ask:
+    """A question that the profile or the map raises. Its words may be exported, so they hold no value from a row."""
+
+    key: str  # stable while the question is about the same thing, such as `pii:Customer ID`
+    kind: str
+    owner: Owner
+    step: int
+    text: str
+    why: str
+    default: str
+    default_source: str  # such as RC4
+    current: str  # what the map says now, which is what confirming agrees to
+    fingerprint: str  # an answer stands for as long as this does
+    column: str | None = None
+    options: tuple[Option, ...] = ()
+    settled_by: tuple[int, str] | None = None  # the subject whose decision answers the analyst's own question
+    is_ruling: bool = False  # on personal data: no editor of the map may answer
+    unmasks: bool = False  # confirming lets everyone see `column`'s values

@@ -1,0 +1,138 @@
+"""A column's decisions as text cells, and the edits that changed cells stand for. Sheets and team defaults use it."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from seshat_engine.errors import InputError
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, SourceMap
+from seshat_engine.maps.editing import mapped
+from seshat_engine.maps.naming import checked_name, unique_name
+from seshat_engine.maps.star import edits, layout
+from seshat_engine.maps.steps import columns, keep, personal
+from seshat_engine.maps.types import parse_missing_policy
+from seshat_engine.profile.model import Profile
+from seshat_engine.values import PLAIN_NUMBER, NumberFormat
+
+DECISION, REASON, PERSONAL, NAME, TYPE, GOLD = "Decision", "Reason", "Personal data", "Silver name", "Type", "Gold"
+DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL = "Date format", "Decimal mark", "Thousands mark", "Currency symbol"
+MISSING, NULL_TOKENS, UNIT, CURRENCY = "Missing values", "Texts read as missing", "Unit", "Currency"
+CHOICES = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, UNIT, CURRENCY)  # formats are facts about one source
+FIELDS = (DECISION, PERSONAL, *CHOICES, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL, REASON)
+
+Cells = Mapping[str, str]
+_PLACES = {layout.describe_place(place): place for place in (MEASURE, DEGENERATE, DROPPED, layout.CALENDAR)}
+
+
+def cells_of(source_map: SourceMap) -> dict[str, dict[str, str]]:
+    places = layout.places(source_map)
+    return {column.source_name: _cells(column, places) for column in source_map.columns}
+
+
+def apply_cells(
+    profile: Profile, draft: SourceMap, wanted: Mapping[str, Cells], taken: Collection[str]
+) -> dict[str, str]:
+    """Apply the cells that differ from the draft. Returns what went wrong, by source name."""
+    current, problems = cells_of(draft), {}
+    changed = {
+        name: {field: text.strip() for field, text in cells.items() if text.strip() != current[name][field].strip()}
+        for name, cells in wanted.items()
+    }
+    for stage in (_choose, _clean):
+        for name, cells in changed.items():
+            try:
+                if cells and name not in problems:
+                    stage(profile, draft, mapped(draft, name), cells, taken)
+            except InputError as error:
+                problems[name] = str(error)
+    names = {name: cells[NAME] for name, cells in changed.items() if NAME in cells and name not in problems}
+    return problems | _rename_together(profile, draft, names)
+
+
+def _cells(column: Column, places: dict[str, str]) -> dict[str, str]:
+    cells = dict.fromkeys(FIELDS, "")
+    cells |= {DECISION: personal.handling_of(column), PERSONAL: personal.class_of(column), REASON: column.reason or ""}
+    if not column.is_kept:
+        return cells
+    if spelling := column.number_format:
+        thousands = "space" if spelling.thousands == " " else spelling.thousands or ""
+        cells |= {DECIMAL: spelling.decimal, THOUSANDS: thousands, SYMBOL: spelling.symbol or ""}
+    return cells | {
+        NAME: column.rename_to or "",
+        TYPE: column.silver_type or "",
+        GOLD: layout.describe_place(places.get(column.rename_to or "", DROPPED)),
+        MISSING: column.missing_policy or "null",
+        NULL_TOKENS: " | ".join(column.null_tokens),
+        DATE_FORMAT: column.date_format or "",
+        UNIT: column.unit or "",
+        CURRENCY: column.currency or "",
+    }
+
+
+def _choose(profile: Profile, draft: SourceMap, column: Column, cells: Cells, taken: Collection[str]) -> None:
+    names, decision = [column.source_name], cells.get(DECISION, "").lower()
+    if PERSONAL in cells:
+        typed: Any = cells[PERSONAL].lower()
+        personal.classify.on_draft(profile, draft, names, typed)
+    if decision == "drop":
+        keep.drop.on_draft(profile, draft, names)
+    elif decision in personal.HANDLINGS:
+        personal.handle.on_draft(profile, draft, names, decision, taken_names=taken)
+    elif DECISION in cells:
+        raise InputError("The decision is keep, drop or hash.")
+    column.reason = cells.get(REASON) or column.reason
+
+
+def _clean(profile: Profile, draft: SourceMap, column: Column, cells: Cells, taken: Collection[str]) -> None:
+    if not column.is_kept:
+        return
+    name = column.source_name
+    if cells.keys() & {TYPE, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL}:
+        silver_type, spelling = cells.get(TYPE, column.silver_type or ""), _number_format(column, cells)
+        columns.set_type.on_draft(
+            profile, draft, [name], silver_type, date_format=cells.get(DATE_FORMAT), number_format=spelling
+        )
+    if GOLD in cells:
+        where = _PLACES.get(cells[GOLD].lower(), f"dim:{cells[GOLD]}" if cells[GOLD].startswith("dim_") else "")
+        edits.place.on_draft(profile, draft, [name], where, taken_names=taken)
+    if NULL_TOKENS in cells:
+        columns.set_null_tokens.on_draft(profile, draft, name, cells[NULL_TOKENS].split("|"))
+    if MISSING in cells:
+        if (policy := parse_missing_policy(cells[MISSING] or None)) is None:
+            raise InputError("Missing values are null, sentinel:'UNKNOWN' or fill:'0', with your own text.")
+        columns.set_missing.on_draft(profile, draft, [name], policy.kind, policy.value or "")
+    if cells.keys() & {UNIT, CURRENCY}:
+        unit, currency = cells.get(UNIT, column.unit or ""), cells.get(CURRENCY, column.currency or "")
+        columns.set_unit.on_draft(profile, draft, [name], unit=unit, currency=currency)
+
+
+def _number_format(column: Column, cells: Cells) -> NumberFormat | None:
+    if not cells.keys() & {DECIMAL, THOUSANDS, SYMBOL}:
+        return None
+    now = column.number_format or PLAIN_NUMBER
+    thousands = cells.get(THOUSANDS, now.thousands or "").replace("space", " ")
+    parts = {"decimal": cells.get(DECIMAL, now.decimal) or ".", "thousands": thousands or None}
+    try:
+        return NumberFormat.model_validate(parts | {"symbol": cells.get(SYMBOL, now.symbol) or None})
+    except ValidationError:
+        raise InputError(
+            "A decimal mark is . or , and a thousands mark is one of those, ' or the word space."
+        ) from None
+
+
+def _rename_together(profile: Profile, draft: SourceMap, names: dict[str, str]) -> dict[str, str]:
+    """Through spare names, so that two columns may swap theirs."""
+    moving = {name: column.rename_to or "" for name in names if (column := mapped(draft, name)).is_kept}
+    problems: dict[str, str] = {}
+    for name in moving:
+        columns.rename.on_draft(profile, draft, name, unique_name("being_renamed", rules.silver_names(draft)))
+    for name in moving:
+        try:
+            columns.rename.on_draft(profile, draft, name, checked_name(names[name]))
+        except InputError as error:
+            problems[name] = str(error)
+    for name in problems:
+        columns.rename.on_draft(profile, draft, name, unique_name(moving[name], rules.silver_names(draft)))
+    return problems

@@ -1,0 +1,210 @@
+"""What changed between two maps, in the analyst's words. Every difference yields a sentence."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any, TypeVar
+
+from seshat_engine.fingerprints import canonical_json
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import Column, DerivedColumn, Deviation, Dimension, RowFilter, SourceMap, Term
+from seshat_engine.maps.facts import listed
+from seshat_engine.maps.naming import bare
+from seshat_engine.maps.star.layout import describe_place
+
+_Plain = dict[str, Any]
+_Entry = TypeVar("_Entry", Column, RowFilter, DerivedColumn, Deviation, Dimension)
+
+_WORDS = {
+    "rename_to": "silver name",
+    "silver_type": "type",
+    "missing_policy": "rule for missing values",
+    "pii": "personal flag",
+    "pii_class": "class of personal data",
+    "deviation_ref": "deviation",
+    "gold_placement": "place in gold",
+    "null_tokens": "list of texts read as missing",
+    "value_map": "remap",
+    "fill_from": "formula for missing values",
+    "transform": "hashing",
+    "primary_key": "natural key",
+    "drop_when": "condition",
+    "when": "condition",
+    "rule": "description",
+    "fact": "cited fact",
+    "adopted": "list of adopted defaults",
+    "measures": "list of measures",
+    "additive_money_measures": "list of money measures",
+    "attributes": "list of attributes",
+    "degenerate_dimensions": "list of columns on the fact",
+    "fan_out": "value kept among several",
+}
+_STEPS = {
+    **dict.fromkeys(["decision", "reason"], 1),
+    **dict.fromkeys(["grain", "primary_key", "business_key"], 2),
+    **dict.fromkeys(["pii", "pii_class", "transform", "deviation_ref"], 3),
+    **dict.fromkeys(["value_map", "letter_case", "fill_from"], 6),
+}
+_PERSONAL = ("pii", "pii_class")
+
+
+@dataclass(frozen=True)
+class MapChange:
+    step: int | None  # None for what no step decides
+    column: str | None  # a source name
+    sentence: str
+    is_detail: bool = False  # it usually follows from another change, so a short list may fold it away
+
+
+def describe_changes(before: SourceMap, after: SourceMap) -> list[MapChange]:
+    old, new = before.to_plain(), after.to_plain()
+    old_star, new_star = old["gold_star"], new["gold_star"]
+    changes = [
+        *_entries(before.columns, after.columns, lambda column: column.source_name, "columns", _column),
+        *_entries(before.row_filters, after.row_filters, lambda rule: rule.id, "filters", _filter),
+        *_entries(before.derived_columns, after.derived_columns, lambda one: one.name, "derived columns", _derived),
+        *_entries(before.gold_star.dimensions, after.gold_star.dimensions, lambda d: d.name, "dimensions", _dimension),
+        *_entries(before.defaults.deviations, after.defaults.deviations, lambda d: d.id, "deviations", _deviation),
+        *_fields("The table", old["meta"], new["meta"], None),
+        *_table("The fact", old_star.get("fact"), new_star.get("fact")),
+        *_table("The calendar", old_star.get("date_dimension"), new_star.get("date_dimension")),
+        *_fields("The star", old_star, new_star, 4, skip=("fact", "dimensions", "date_dimension")),
+        *_fields("The defaults", old["defaults"], new["defaults"], None, skip=("deviations",)),
+        *_fields("The map", old, new, None, skip=tuple(SourceMap.model_fields)),
+    ]
+    return sorted(changes, key=lambda change: (change.is_detail, change.step or 7))
+
+
+def _entries(
+    before: Sequence[_Entry],
+    after: Sequence[_Entry],
+    name_of: Callable[[_Entry], str],
+    plural: str,
+    describe: Callable[[str, _Entry | None, _Entry | None], Iterator[MapChange]],
+) -> Iterator[MapChange]:
+    old_names: list[str] = [name_of(entry) for entry in before]
+    new_names: list[str] = [name_of(entry) for entry in after]
+    # An imported map may use a name twice, and the second entry must not hide behind the first.
+    grouped: dict[str, tuple[list[_Entry], list[_Entry]]] = {name: ([], []) for name in (*new_names, *old_names)}
+    for side, entries in enumerate((before, after)):
+        for entry in entries:
+            grouped[name_of(entry)][side].append(entry)
+    for name, sides in grouped.items():
+        for old, new in zip_longest(*sides):
+            yield from describe(name, old, new)
+    in_both = {name for name, (olds, news) in grouped.items() if len(olds) == len(news)}
+    if [name for name in old_names if name in in_both] != [name for name in new_names if name in in_both]:
+        yield MapChange(None, None, f"The {plural} are in a different order.", is_detail=True)
+
+
+def _column(name: str, old: Column | None, new: Column | None) -> Iterator[MapChange]:
+    if new is None:
+        yield MapChange(1, name, f"{name} is no longer in the map.")
+        return
+    base = old or Column(source_name=name, decision="drop")
+    is_flipped = old is None or old.is_kept != new.is_kept
+    if is_flipped:
+        kept = f"kept as {new.rename_to} ({new.silver_type}, {describe_place(new.gold_placement)})"
+        yield MapChange(1, name, f"{name} is {'now' if old else 'new, and'} {kept if new.is_kept else 'dropped'}.")
+    for key, change in _differing(name, base.to_plain(), new.to_plain()):
+        is_told = is_flipped and key not in _PERSONAL and not (key == "transform" and new.transform)
+        is_detail = is_told or key in ("silver_only", "deviation_ref", "reason")
+        yield MapChange(_STEPS.get(key, 4 if key in Column.model_fields else None), name, change, is_detail)
+
+
+def _filter(name: str, old: RowFilter | None, new: RowFilter | None) -> Iterator[MapChange]:
+    rule = new or old
+    summary = f"drop a row when {rules.describe_filter(rule)}" if rule else ""
+    yield from _entry(f"Filter {name}", old, new, 5, summary)
+
+
+def _derived(name: str, old: DerivedColumn | None, new: DerivedColumn | None) -> Iterator[MapChange]:
+    derived = new or old
+    step = 2 if derived and derived.generate else 6
+    yield from _entry(f"The derived column {name}", old, new, step, rules.describe_derived(derived) if derived else "")
+
+
+def _dimension(name: str, old: Dimension | None, new: Dimension | None) -> Iterator[MapChange]:
+    dimension = new or old
+    yield from _entry(f"The dimension {bare(name)}", old, new, 4, listed(dimension.attributes if dimension else ()))
+
+
+def _deviation(name: str, old: Deviation | None, new: Deviation | None) -> Iterator[MapChange]:
+    deviation = new or old
+    yield from _entry(f"The deviation from {name}", old, new, None, (deviation and deviation.reason) or "")
+
+
+def _entry(who: str, old: _Entry | None, new: _Entry | None, step: int | None, summary: str) -> Iterator[MapChange]:
+    if old and new:
+        for key, sentence in _differing(who, old.to_plain(), new.to_plain()):
+            yield MapChange(step, None, sentence, is_detail=key in ("attributes", "rule"))
+        return
+    summary = summary and f": {summary.rstrip('.')}"
+    yield MapChange(step, None, f"{who} is {'added' if new else 'removed'}{summary}.")
+    if new:
+        yield from (MapChange(step, None, text, is_detail=True) for _, text in _differing(who, {}, new.to_plain()))
+
+
+def _table(who: str, old: _Plain | None, new: _Plain | None) -> Iterator[MapChange]:
+    if old and new:
+        yield from _fields(who, old, new, 4)
+    elif part := new or old:
+        yield MapChange(4, None, f"{who}, {bare(part['name'])}, is {'added' if new else 'removed'}.")
+        yield from (MapChange(4, None, text, is_detail=True) for _, text in _differing(who, {}, new or {}))
+
+
+def _fields(who: str, old: _Plain, new: _Plain, step: int | None, skip: Sequence[str] = ()) -> Iterator[MapChange]:
+    for key, sentence in _differing(who, old, new):
+        if key not in skip:
+            is_echo = key in ("adopted", "measures", "degenerate_dimensions") or (step, key) == (4, "grain")
+            yield MapChange(_STEPS.get(key, step), None, sentence, is_detail=is_echo)
+
+
+def _differing(who: str, old: _Plain, new: _Plain) -> Iterator[tuple[str, str]]:
+    for key in dict.fromkeys([*new, *old]):
+        was, now = old.get(key), new.get(key)
+        # As JSON, since Python takes 1 and True for equal.
+        if (key in old) == (key in new) and (was is now or canonical_json(was) == canonical_json(now)):
+            continue
+        what = f"{who}: the {_WORDS.get(key, key.replace('_', ' '))}"
+        if key == "value_map" and (pairs := _changed_pairs(was, now)):
+            yield key, f"{what} {pairs}."
+        elif key not in new:
+            yield key, f"{what} is removed; it was {_shown(key, was)}."
+        elif was is None:
+            yield key, f"{what} is set to {_shown(key, now)}."
+        else:
+            yield key, f"{what} changes from {_shown(key, was)} to {_shown(key, now)}."
+
+
+def _changed_pairs(was: object, now: object) -> str:
+    try:
+        old, new = ({entry["from"]: entry["to"] for entry in side or ()} for side in (was, now))  # type: ignore[attr-defined]
+    except (TypeError, KeyError):  # an unknown key that happens to have this name
+        return ""
+    said = [f"turns “{value}” into “{new[value]}”" for value in new if old.get(value) != new[value]]
+    return ", ".join([*said, *(f"no longer changes “{value}”" for value in old if value not in new)])
+
+
+def _shown(key: str, value: object) -> str:
+    match value:
+        case None | []:
+            return "nothing"
+        case bool():
+            return "yes" if value else "no"
+        case str():
+            return f"“{describe_place(value) if key == 'gold_placement' and ':' not in value else value}”"
+        case {"operator": "add" | "subtract" | "multiply" | "divide"} if key in ("fill_from", "formula"):
+            return _checked(value, lambda plain: rules.describe_term(Term.model_validate(plain)))
+        case [{"column": _, "is": _}, *_] if key in ("when", "drop_when"):
+            return _checked(value, lambda plain: rules.describe_filter(RowFilter(id="", drop_when=plain)))
+        case list() if all(isinstance(item, str) for item in value):
+            return f"“{', '.join(value)}”"
+    return canonical_json(value)
+
+
+def _checked(value: Any, describe: Callable[[Any], str]) -> str:
+    try:
+        return f"“{describe(value)}”"
+    except ValueError:
+        return canonical_json(value)

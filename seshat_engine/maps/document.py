@@ -1,0 +1,280 @@
+"""`source-map.yaml`: the kit's format plus a closed vocabulary of rules. It holds no SQL.
+
+Only the shape is checked here. A map that is well formed but wrong still loads, and the dry run lists its blockers.
+"""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
+
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps.limits import require_storable
+from seshat_engine.profile.model import PiiClass
+from seshat_engine.values import NumberFormat
+
+MEASURE, DEGENERATE, DROPPED = "fact_measure", "degenerate_dim", "dropped"
+HMAC_SHA256 = "hmac_sha256"
+
+# A value as the map's author wrote it. JSON's true and false are the texts that they look like.
+_Written = Annotated[str, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)]
+
+
+def bare_name(table: str) -> str:
+    return table.removeprefix("gold.")
+
+
+class _Part(BaseModel):
+    """Keeps keys it does not know. Leaves out its own when unused, so a new one never changes an old map's hash."""
+
+    model_config = ConfigDict(extra="allow", populate_by_name=True, coerce_numbers_to_str=True)
+    always_written: ClassVar[tuple[str, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unused(cls, plain: object) -> object:
+        """`row_filters:` with nothing after it means no filters."""
+        if not isinstance(plain, dict):
+            return plain
+        fields = cls.__pydantic_fields__
+        return {
+            key: value
+            for key, value in plain.items()
+            if value is not None or key not in fields or fields[key].default is None
+        }
+
+    @model_serializer(mode="wrap")
+    def _without_unused(self, handler: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        plain: dict[str, Any] = handler(self)
+        for name, field in type(self).model_fields.items():
+            if name not in self.always_written and getattr(self, name) == field.default:
+                plain.pop(field.alias or name, None)
+        return plain
+
+    def to_plain(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True)
+
+
+class Condition(_Part):
+    column: str  # a source name
+    test: str = Field(alias="is")  # blank, one_of, starts_with, equals, less_than, greater_than
+    value: _Written | None = None
+    values: list[_Written] = []
+    negate: bool = False
+
+
+class Remap(_Part):
+    old: _Written = Field(alias="from")
+    new: _Written = Field(alias="to")  # blank makes the value missing
+
+    @field_validator("new", mode="before")
+    @classmethod
+    def _null_is_blank(cls, new: object) -> object:
+        return "" if new is None else new
+
+
+class Term(_Part):
+    """Arithmetic: a kept column's cast value, a constant, or an operator over terms."""
+
+    column: str | None = None  # a source name
+    value: str | None = None
+    operator: Literal["add", "subtract", "multiply", "divide"] | None = None
+    operands: list["Term"] = []
+
+
+class Column(_Part):
+    always_written = ("decision", "reason", "rename_to", "silver_type", "missing_policy", "pii", "gold_placement")
+
+    source_name: str
+    decision: Literal["keep", "drop", "derive"] = "keep"
+    reason: str | None = None
+    rename_to: str | None = None
+    silver_type: str | None = None
+    missing_policy: str | None = None  # null, sentinel:'X' or fill:'X'
+    pii: bool = False
+    pii_class: PiiClass | None = None
+    deviation_ref: str | None = None
+    gold_placement: str = DROPPED  # or fact_measure, degenerate_dim, dim:<dimension>.<attribute>
+    silver_only: bool = False
+    unit: str | None = None
+    currency: str | None = None
+
+    repair_encoding: bool = False
+    null_tokens: list[_Written] = []
+    letter_case: Literal["upper", "lower"] | None = None
+    value_map: list[Remap] = []
+    date_format: str | None = None
+    time_zone: str | None = None  # where a timestamptz without an offset was written
+    number_format: NumberFormat | None = None
+    true_values: list[_Written] = []
+    false_values: list[_Written] = []
+    fill_from: Term | None = None  # computes a missing value from an identity
+    transform: str | None = None  # hmac_sha256
+
+    @field_validator("number_format", mode="before")
+    @classmethod
+    def _nothing_is_ignored(cls, spelling: object) -> object:
+        if isinstance(spelling, dict) and not spelling.keys() <= NumberFormat.model_fields.keys():
+            raise ValueError(f"its keys are {', '.join(NumberFormat.model_fields)}")
+        return spelling
+
+    @property
+    def is_kept(self) -> bool:
+        return self.decision != "drop"
+
+
+class RowFilter(_Part):
+    id: str
+    reason: str | None = None
+    drop_when: list[Condition] = []
+    drop_duplicates: bool = False
+
+
+class DerivedColumn(_Part):
+    name: str
+    type: str | None = None
+    derived_from: str | list[str] | None = None
+    inputs: list[str] = []
+    rule: str | None = None  # prose for the reader; one of the four below is what runs
+    when: list[Condition] = []
+    value_map: list[Remap] = []
+    formula: Term | None = None
+    generate: Literal["surrogate", "occurrence"] | None = None
+    unmapped_default: str | None = None
+    mapping_source: str | None = None
+
+
+class Deviation(_Part):
+    id: str  # RC1 to RC16
+    reason: str | None = None
+    fact: str | None = None  # the measurement that it cites
+    detail_in: str | None = None
+
+
+class Defaults(_Part):
+    always_written = ("adopted", "deviations")
+
+    adopted: list[str] = []
+    deviations: list[Deviation] = []
+
+
+class Meta(_Part):
+    always_written = ("table_id", "grain", "primary_key")
+
+    table_id: str = ""
+    grain: str | None = None
+    primary_key: list[str] = []  # silver names: the natural key, even beside a surrogate
+    source_system: str | None = None
+
+
+class Fact(_Part):
+    always_written = ("business_key", "measures", "additive_money_measures")
+
+    name: str
+    grain: str | None = None
+    business_key: str | list[str] = []
+    measures: list[str] = []
+    additive_money_measures: list[str] = []
+
+    @property
+    def key_names(self) -> list[str]:
+        return [self.business_key] if isinstance(self.business_key, str) else self.business_key
+
+    @property
+    def surrogate_name(self) -> str:
+        """The kit gives every fact a key of this name."""
+        return f"{bare_name(self.name)}_sk"
+
+
+class Dimension(_Part):
+    always_written = ("has_unknown_member", "attributes")
+
+    name: str
+    surrogate_key: str
+    has_unknown_member: bool = True
+    attributes: list[str] = []
+    natural_key: list[str] = []  # default: the first attribute
+    fan_out: Literal["latest", "commonest"] | None = None  # which value a member keeps when it has several
+
+
+class DateDimension(_Part):
+    always_written = ("surrogate_key", "method", "contiguous")
+
+    name: str
+    surrogate_key: str = "date_sk"
+    method: str = "generate_series"
+    contiguous: bool = True
+
+
+class Star(_Part):
+    always_written = ("dimensions", "degenerate_dimensions")
+
+    fact: Fact | None = None  # absent for a table that is only a dimension
+    dimensions: list[Dimension] = []
+    degenerate_dimensions: list[str] = []
+    date_dimension: DateDimension | None = None
+
+    def placements(self) -> dict[str, list[str]]:
+        """Where the lists put each silver name, spelled as `gold_placement` is."""
+        listed = [(name, MEASURE) for name in (self.fact.measures if self.fact else [])]
+        for dimension in self.dimensions:
+            listed += [(name, f"dim:{bare_name(dimension.name)}.{name}") for name in dimension.attributes]
+        listed += [(name, DEGENERATE) for name in self.degenerate_dimensions]
+        places: dict[str, list[str]] = {}
+        for name, place in listed:
+            places.setdefault(name, []).append(place)
+        return places
+
+
+class SourceMap(_Part):
+    always_written = ("meta", "defaults", "row_filters", "derived_columns", "gold_star")
+
+    meta: Meta = Meta()
+    defaults: Defaults = Defaults()
+    columns: list[Column] = Field(max_length=5000)
+    row_filters: list[RowFilter] = Field(default=[], max_length=200)
+    derived_columns: list[DerivedColumn] = Field(default=[], max_length=500)
+    gold_star: Star = Star()
+
+    @classmethod
+    def from_plain(cls, plain: object) -> Self:
+        require_storable(plain)
+        try:
+            source_map = cls.model_validate(plain)
+        except ValidationError as error:
+            problems = [f"{'.'.join(map(str, e['loc'])) or 'the map'}: {e['msg']}" for e in error.errors()[:5]]
+            raise InputError(f"This is not a source map. {'; '.join(problems)}.") from None
+        # The kit lets a column leave its placement to the star's lists.
+        places = source_map.gold_star.placements()
+        for column in source_map.kept:
+            if "gold_placement" not in column.model_fields_set and column.rename_to in places:
+                column.gold_placement = places[column.rename_to][0]
+        return source_map
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.to_plain())
+
+    @property
+    def kept(self) -> list[Column]:
+        return [column for column in self.columns if column.is_kept]
+
+    @property
+    def date_columns(self) -> list[Column]:
+        """The kept columns placed in the calendar. A sound star has one, or no calendar."""
+        calendar = self.gold_star.date_dimension
+        prefix = f"dim:{bare_name(calendar.name)}." if calendar else None
+        return [column for column in self.kept if prefix and column.gold_placement.startswith(prefix)]
+
+    def column(self, source_name: str) -> Column | None:
+        return next((column for column in self.columns if column.source_name == source_name), None)

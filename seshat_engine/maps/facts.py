@@ -1,0 +1,79 @@
+"""What the profile measured, as the steps need it and in words that a reason can cite. No value from a row."""
+
+from collections.abc import Iterable, Sequence
+
+from seshat_engine.errors import InputError
+from seshat_engine.maps.types import TEXT, parse_type
+from seshat_engine.plurals import counted
+from seshat_engine.profile.model import PENDING, ColumnProfile, Identity, Profile
+
+
+def listed(names: Iterable[str], limit: int = 6) -> str:
+    items = list(names)
+    if len(items) > limit:
+        items = [*items[: limit - 1], f"{len(items) - limit + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def of_rows(profile: Profile, rows: int) -> str:
+    return f"{rows:,} of {counted(profile.row_count, 'row')}" if profile.row_count is not None else PENDING
+
+
+def measured(profile: Profile, name: str) -> ColumnProfile:
+    if name not in profile.by_name:
+        raise InputError(f"The source has no column named {name}.")
+    return profile.by_name[name]
+
+
+def blanks(found: ColumnProfile) -> int:
+    return (found.missing_count if found.blank_count is None else found.blank_count) or 0
+
+
+def unknowns(found: ColumnProfile) -> int:
+    """Rows that are blank or hold a placeholder."""
+    return blanks(found) + sum(found.placeholders.values())
+
+
+def missing_fact(profile: Profile, found: ColumnProfile) -> str:
+    placeholders = sum(found.placeholders.values())
+    also = f", and a placeholder in {placeholders:,} more" if placeholders else ""
+    return f"{found.name} is blank in {of_rows(profile, blanks(found))}{also}."
+
+
+def shape_fact(profile: Profile, found: ColumnProfile) -> str:
+    if found.distinct_values is None or profile.row_count is None:
+        return PENDING
+    missing = f"{blanks(found):,} blank" if blanks(found) else "none blank"
+    return f"{counted(found.distinct_values, 'distinct value')} in {counted(profile.row_count, 'row')}, {missing}."
+
+
+def is_number(silver_type: str | None) -> bool:
+    return (parse_type(silver_type) or TEXT).is_number
+
+
+def is_day(silver_type: str | None) -> bool:
+    return (parse_type(silver_type) or TEXT).has_day
+
+
+def type_family(silver_type: str) -> str:
+    """The type without its width, which a few more rows may change."""
+    parsed = parse_type(silver_type) or TEXT
+    return f"number with {parsed.scale} places" if parsed.is_number else parsed.kind
+
+
+def business_date(profile: Profile) -> str | None:
+    """The column that the calendar would hang on, whether or not its format is settled."""
+    ranked = [*(fresh.column for fresh in profile.freshness), *(c.name for c in profile.columns if c.role == "date")]
+    usable = (profile.by_name[name] for name in ranked if name in profile.by_name)
+    return next((c.name for c in usable if c.role != "loader" and c.name not in profile.sensitive_columns), None)
+
+
+def proves_key(profile: Profile, columns: Sequence[str]) -> bool:
+    chosen = set(columns)
+    proved = [*profile.keys, *([profile.pk.columns] if profile.pk and profile.pk.is_unique_after_trim else [])]
+    is_complete = all(name in profile.by_name and not blanks(profile.by_name[name]) for name in chosen)
+    return is_complete and any(chosen >= set(key) for key in proved)
+
+
+def identity_fact(identity: Identity) -> str:
+    return f"{identity.formula} holds in {identity.rows_holding:,} of {counted(identity.rows_tested, 'row')} tested."

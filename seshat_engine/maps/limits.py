@@ -1,0 +1,56 @@
+"""What no map may hold, however it arrives: it could not be stored, hashed or checked in good time."""
+
+import math
+import re
+from datetime import date
+
+from seshat_engine.errors import InputError
+
+MAX_CHARACTERS = 4_000_000
+MAX_VALUES = 300_000
+MAX_DEPTH = 32
+
+TOO_LARGE = (
+    f"The map is too large: it may hold {MAX_VALUES:,} values and {MAX_CHARACTERS:,} characters, "
+    "counting each alias in full. Shorten its longest lists."
+)
+TOO_DEEP = f"The map is nested more than {MAX_DEPTH} levels deep. Flatten it."
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def require_storable(plain: object) -> None:
+    values = characters = 0
+    waiting = [(plain, 0)]
+    while waiting:
+        item, depth = waiting.pop()
+        inner = _inside(item)
+        values += len(inner)
+        characters += len(item) if isinstance(item, str) else 0
+        if depth > MAX_DEPTH:
+            raise InputError(TOO_DEEP)
+        if values > MAX_VALUES or characters > MAX_CHARACTERS:
+            raise InputError(TOO_LARGE)
+        waiting.extend((one, depth + 1) for one in inner)
+
+
+def require_storable_text(text: str) -> None:
+    if _UNSTORABLE.search(text):
+        raise InputError("The map holds a NUL character or half of a surrogate pair. Remove it.")
+
+
+def _inside(item: object) -> list[object]:
+    match item:
+        case dict() if all(isinstance(key, str) for key in item):
+            return [*item, *item.values()]
+        case list() | tuple():
+            return list(item)
+        case str():
+            require_storable_text(item)
+        case int() | float() if not -math.inf < item < math.inf or abs(item) >= 2**63:
+            raise InputError("The map holds a number that is too large or not finite. Put it in quotes.")
+        case int() | float() | date() | None:
+            pass
+        case _:
+            raise InputError("A map holds only text, numbers, booleans, lists and mappings whose keys are text.")
+    return []

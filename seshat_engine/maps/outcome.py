@@ -1,0 +1,63 @@
+"""What a dry run found. It holds counts and totals, never a value from a row, so it can be stored and exported."""
+
+from datetime import date
+from decimal import Decimal
+
+from seshat_engine.profile.model import KeyProof
+from seshat_engine.record import Record
+
+
+class Blocker(Record):
+    code: str
+    message: str
+    column: str | None = None  # a source name
+    rows: int | None = None
+    step: int | None = None  # the step of the chain that mends it
+    silver_name: str | None = None  # the column whose rows are counted
+
+
+class FilterEffect(Record):
+    id: str
+    matched: int
+    only_this: int
+    sums: dict[str, Decimal] = {}  # what each measure loses with the matched rows
+    was_tried: bool = True  # False when a blocker kept it from running
+
+
+class KeyCheck(Record):
+    is_unique: bool
+    surplus_rows: int
+    missing: int
+
+
+class ColumnEffect(Record):
+    """Counts among the surviving rows."""
+
+    nulls: int = 0
+    filled: int = 0  # by a sentinel, a fill or an identity
+    remapped: int = 0
+    unmapped: int = 0
+
+
+class DimensionEffect(Record):
+    members: int
+    unknown_rows: int  # fact rows that get the key -1
+    fan_out_members: int = 0
+
+
+class Outcome(Record):
+    source_rows: int
+    dropped_rows: int
+    silver_rows: int
+    filters: list[FilterEffect] = []
+    key: KeyCheck | None = None  # None when the map names no usable key
+    source_key: KeyProof | None = None  # the same key on the raw rows, as the kit counts it
+    sums: dict[str, Decimal] = {}  # by silver name, as are the next three
+    sums_before: dict[str, Decimal] = {}  # over all source rows that cast
+    flags: dict[str, int] = {}
+    columns: dict[str, ColumnEffect] = {}
+    dimensions: dict[str, DimensionEffect] = {}
+    sums_dropped: dict[str, Decimal] = {}  # what leaves with the dropped rows, each counted once
+    sums_filled: dict[str, Decimal] = {}  # what fills add: before - dropped + filled = sums
+    date_span: tuple[date, date] | None = None
+    blockers: list[Blocker] = []

@@ -1,0 +1,52 @@
+"""What resolving a map keeps track of: the source's columns, the masked ones, and the blockers so far."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from seshat_engine.maps.blockers import Mend, blocker, quoted
+from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.outcome import Blocker
+
+
+class Unrunnable(Exception):
+    """Its reason finishes the sentence "This rule cannot run: ..."."""
+
+    def __init__(self, reason: str, code: str = "unsupported_rule", column: str | None = None) -> None:
+        super().__init__(reason)
+        self.code, self.column = code, column
+
+
+class Scope:
+    def __init__(self, source_map: SourceMap, column_names: Collection[str], masked: Collection[str]) -> None:
+        self.names, self.masked = frozenset(column_names), frozenset(masked)
+        self.columns = {column.source_name: column for column in reversed(source_map.columns)}
+        self.blockers: list[Blocker] = []
+
+    @contextmanager
+    def trying(self, subject: str, step: Mend, column: str | None = None) -> Iterator[None]:
+        """Turns a rule that cannot run into a blocker, and goes on to the next."""
+        try:
+            yield
+        except Unrunnable as error:
+            step = Mend.PERSONAL if error.code == "ruling_pending" else step
+            self.blockers.append(blocker(error.code, step, f"{subject} cannot run: {error}.", error.column or column))
+
+    def require_known(self, name: str) -> None:
+        if name not in self.names:
+            raise Unrunnable(f"the source has no column {quoted(name)}. Name one that it has", "unknown_column", name)
+
+    def require_unmasked(self, name: str) -> None:
+        if name in self.masked:
+            reason = f"until governance rules on {quoted(name)}, a rule can only test it for blanks. Ask for the ruling"
+            raise Unrunnable(reason, "ruling_pending", name)
+
+    def readable(self, name: str) -> Column:
+        """A column whose cast value a rule may use."""
+        self.require_known(name)
+        self.require_unmasked(name)
+        column = self.columns.get(name)
+        if column is None or not column.is_kept:
+            raise Unrunnable(f"{quoted(name)} is not kept, so it has no type. Keep it, if only in silver", column=name)
+        if column.transform:
+            raise Unrunnable(f"{quoted(name)} is hashed, so its value is gone. Use another column", column=name)
+        return column

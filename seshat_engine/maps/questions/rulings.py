@@ -1,0 +1,103 @@
+"""Governance's rulings: one for each sensitive column that the map does anything with, however the map arrived."""
+
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps import facts, rules
+from seshat_engine.maps.asks import Ask, Option
+from seshat_engine.maps.document import DROPPED, Column, SourceMap
+from seshat_engine.maps.star import layout
+from seshat_engine.maps.steps import keep, personal
+from seshat_engine.profile.model import Profile
+
+# The parts of a column's own entry that name or test its values.
+_OWN_RULES = {"value_map", "true_values", "false_values"}
+
+
+def sensitive_columns(profile: Profile, source_map: SourceMap, earlier: Collection[str]) -> set[str]:
+    marked = {column.source_name for column in source_map.columns if rules.is_flagged(column)}
+    return {*earlier, *profile.sensitive_columns, *marked}
+
+
+def asks(profile: Profile, source_map: SourceMap, sensitive: Collection[str]) -> Iterator[Ask]:
+    places = layout.places(source_map)
+    entries: dict[str, list[Column]] = {}
+    for column in source_map.columns:
+        entries.setdefault(column.source_name, []).append(column)
+    for name in sorted(sensitive):
+        # An imported map may list a column twice, or not at all while a rule reads it.
+        own = entries.get(name, [])
+        uses = _uses(source_map, name, own)
+        if uses or any(column.is_kept or not column.pii for column in own):
+            yield _ruling(profile, source_map, name, own, uses, places)
+
+
+def _uses(source_map: SourceMap, name: str, own: list[Column]) -> dict[str, list[object]]:
+    """Each rule that reads the column's values, by the words for it."""
+    aliases = rules.names_for(source_map, name)
+    is_kept = any(column.is_kept for column in own)
+    uses: dict[str, list[object]] = {}
+    for rule in source_map.row_filters:
+        if tests := [test.to_plain() for test in rule.drop_when if test.column in aliases and test.test != "blank"]:
+            uses.setdefault(f"tested by filter {rule.id}", []).append(tests)
+    for derived in source_map.derived_columns:
+        if aliases & set(rules.inputs_of(derived)) and not (is_kept and rules.only_numbers_rows(source_map, derived)):
+            runs = derived.model_dump(mode="json", include={"when", "value_map", "formula", "unmapped_default"})
+            uses.setdefault(f"used to derive {derived.name}", []).append(runs)
+    for other in source_map.columns:
+        if other.fill_from and aliases & set(rules.term_columns(other.fill_from)):
+            uses.setdefault(f"used to fill {other.source_name}", []).append(other.fill_from.to_plain())
+    return uses
+
+
+def _handling(profile: Profile, column: Column, places: dict[str, str]) -> list[object]:
+    found = profile.by_name.get(column.source_name)
+    named = sorted(set(column.null_tokens) - set(found.placeholders if found else ()))
+    reaches_gold = column.gold_placement != DROPPED or places.get(column.rename_to or "", DROPPED) != DROPPED
+    own_rules = [column.model_dump(mode="json", include=_OWN_RULES), named, column.transform, reaches_gold]
+    return [column.pii, own_rules if column.is_kept else None]
+
+
+def _ruling(
+    profile: Profile,
+    source_map: SourceMap,
+    name: str,
+    own: list[Column],
+    uses: dict[str, list[object]],
+    places: dict[str, str],
+) -> Ask:
+    in_clear = any(column.is_kept and not column.transform for column in own)
+    is_hashed = not in_clear and any(column.is_kept for column in own)
+    is_cleared = any(not column.pii for column in own)
+    state = "kept in clear" if in_clear else "kept as a keyed hash" if is_hashed else "dropped"
+    if is_hashed:
+        text = f"May {name} be kept as a keyed hash?"
+    elif is_cleared:
+        text = f"Is it right that {name} identifies nobody?"
+    else:
+        text = f"May {name} be published?" if in_clear else f"May rules read the values of {name}?"
+    options = [
+        Option("drop", f"Drop {name}, and every rule that reads it", partial(personal.refuse, profile, name=name))
+    ]
+    if in_clear and name in profile.by_name and not keep.rules_that_need(source_map, name):
+        hashed = partial(personal.handle, profile, names=[name], handling="hash")
+        options.append(Option("hash", personal.HANDLINGS["hash"], hashed))
+    found = profile.by_name.get(name)
+    cause = found.pii_reason if found and name in profile.sensitive_columns else "It was marked as personal."
+    return Ask(
+        key=f"pii:{name}",
+        kind="personal_data",
+        owner="governance",
+        step=3,
+        text=text,
+        why=f"{cause} Once a value is published, it cannot be taken back.".strip(),
+        default=f"Drop {name}.",
+        default_source="RC4",
+        current=f"{name} is {facts.listed([state, *(['marked as not personal'] if is_cleared else []), *uses])}.",
+        fingerprint=fingerprint([[_handling(profile, column, places) for column in own], list(uses.values())]),
+        column=name,
+        options=tuple(options),
+        is_ruling=True,
+        unmasks=in_clear or (is_cleared and not is_hashed),
+    )

@@ -1,0 +1,135 @@
+"""Questions about one column's values: how to read them, and what a missing one means."""
+
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps import facts, rules
+from seshat_engine.maps.asks import Ask, Option
+from seshat_engine.maps.document import Column, SourceMap, Term
+from seshat_engine.maps.star import layout
+from seshat_engine.maps.steps import columns, derive
+from seshat_engine.profile.model import ColumnProfile, Profile, Reading
+from seshat_engine.values import PLAIN_NUMBER
+
+
+def asks(profile: Profile, source_map: SourceMap, hidden: Collection[str], taken: Collection[str]) -> Iterator[Ask]:
+    places = layout.places(source_map)
+    for column in source_map.kept:
+        if (found := profile.by_name.get(column.source_name)) is None:
+            continue
+        if found.ambiguous and not column.transform:
+            yield _format(profile, column, found, taken)
+        if column.fill_from:
+            yield _identity(profile, found, column.fill_from)
+        policy, text = rules.missing_rule(column)
+        shown = "a fixed text" if found.name in hidden else f"“{text}”"
+        is_attribute = places.get(column.rename_to or "", "").startswith("dim:") and column.silver_type == "text"
+        if policy == "fill":
+            yield _fill(profile, column, found, shown)
+        elif policy == "sentinel" or (
+            (facts.blanks(found) or column.null_tokens) and (is_attribute or column.silver_type == "boolean")
+        ):
+            yield _missing(profile, column, found, shown if policy == "sentinel" else None, is_attribute)
+
+
+def describe_reading(reading: Reading) -> str:
+    if pattern := reading.date_format:
+        if "%d" in pattern and "%m" in pattern:
+            return f"{'day' if pattern.index('%d') < pattern.index('%m') else 'month'} first ({pattern})"
+        return f"{reading.proposed_type} ({pattern})"
+    if facts.is_number(reading.proposed_type):
+        is_comma = (reading.number_format or PLAIN_NUMBER).decimal == ","
+        return f"a number whose decimal mark is the {'comma' if is_comma else 'point'}"
+    return reading.proposed_type
+
+
+def _format(profile: Profile, column: Column, found: ColumnProfile, taken: Collection[str]) -> Ask:
+    silver_type = column.silver_type or "text"
+    now = describe_reading(
+        Reading(proposed_type=silver_type, date_format=column.date_format, number_format=column.number_format)
+    )
+    choose = partial(columns.choose_reading, profile, name=found.name, taken_names=taken)
+    return Ask(
+        key=f"format:{found.name}",
+        kind="format",
+        owner="data_owner",
+        step=4,
+        text=f"How is {found.name} written?",
+        why="More than one reading fits every row, and they give different values. The data cannot settle it.",
+        default="It stays text until someone who knows the source chooses.",
+        default_source="RC7",
+        current=f"{found.name} is read as {now}.",
+        fingerprint=fingerprint(now),
+        column=found.name,
+        options=tuple(
+            Option(f"reading:{n}", f"Read it as {describe_reading(reading)}", partial(choose, reading=reading))
+            for n, reading in enumerate(found.readings, 1)
+            if describe_reading(reading) != now
+        ),
+    )
+
+
+def _missing(profile: Profile, column: Column, found: ColumnProfile, sentinel: str | None, is_attribute: bool) -> Ask:
+    name, change = found.name, partial(columns.set_missing, profile, names=[found.name])
+    options = []
+    if sentinel:
+        options.append(Option("null", "Unknown: store NULL", partial(change, policy="null")))
+    elif not is_attribute:
+        options.append(Option("false", "No: store false", partial(change, policy="fill", text="false")))
+    elif "UNKNOWN" not in found.placeholders or "UNKNOWN" in column.null_tokens:
+        options.append(Option("sentinel", "Group as UNKNOWN", partial(change, policy="sentinel", text="UNKNOWN")))
+    return Ask(
+        key=f"missing:{name}",
+        kind="missing",
+        owner="analyst",
+        step=4,
+        text=f"What does a missing {name} mean?",
+        why=f"{facts.missing_fact(profile, found)} The answer decides how those rows are grouped.",
+        default="Unknown: store NULL.",
+        default_source="RC6",
+        current=f"A missing {name} {f'becomes {sentinel}' if sentinel else 'stays NULL'}.",
+        fingerprint=fingerprint([rules.missing_rule(column), sorted(column.null_tokens)]),
+        column=name,
+        options=tuple(options),
+        settled_by=(4, name),
+    )
+
+
+def _fill(profile: Profile, column: Column, found: ColumnProfile, shown: str) -> Ask:
+    name = found.name
+    unknown = partial(columns.set_missing, profile, names=[name], policy="null")
+    return Ask(
+        key=f"fill:{name}",
+        kind="fill",
+        owner="data_owner",
+        step=4,
+        text=f"Does a missing {name} really mean {shown}?",
+        why=f"{facts.missing_fact(profile, found)} Once filled, they cannot be told from recorded values.",
+        default="Unknown: store NULL.",
+        default_source="RC6",
+        current=f"A missing {name} is stored as {shown}.",
+        fingerprint=fingerprint([rules.missing_rule(column), sorted(column.null_tokens)]),
+        column=name,
+        options=(Option("null", "Unknown: store NULL", unknown),),
+    )
+
+
+def _identity(profile: Profile, found: ColumnProfile, term: Term) -> Ask:
+    name, used = found.name, {found.name, *rules.term_columns(term)}
+    identity = next((one for one in profile.identities if set(one.columns) == used), None)
+    proof = facts.identity_fact(identity) if identity else "The profile found no identity among these columns."
+    return Ask(
+        key=f"identity:{name}",
+        kind="identity",
+        owner="data_owner",
+        step=6,
+        text=f"May a missing {name} be computed from other columns?",
+        why=f"{facts.missing_fact(profile, found)} {proof} Computed values enter the totals.",
+        default="Unknown: store NULL.",
+        default_source="RC6",
+        current=f"A missing {name} is computed as {rules.describe_term(term)}.",
+        fingerprint=fingerprint([term.to_plain(), identity and identity.rows_holding == identity.rows_tested]),
+        column=name,
+        options=(Option("null", "Leave it NULL", partial(derive.fill_from, profile, name=name, term=None)),),
+    )

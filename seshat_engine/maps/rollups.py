@@ -1,0 +1,45 @@
+"""A two-column table that an analyst typed, pasted or uploaded: each value, and what it becomes."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+from seshat_engine.errors import InputError
+from seshat_engine.values import clean
+
+_MAX_PAIRS = 20_000
+_ARROW = re.compile("->|=>|→")
+
+
+def parse_pairs(text: str, *, has_header: bool = False) -> dict[str, str]:
+    """Lines split by a tab, an arrow, a semicolon or a comma: the first of those that gives two cells throughout."""
+    text = text.removeprefix("\ufeff")
+    by_arrow = [_ARROW.split(line) for line in text.splitlines()]
+    readings = [_split(text, "\t"), by_arrow, _split(text, ";"), _split(text, ",")]
+    best = min(readings, key=lambda rows: sum(len(_filled(row)) not in (0, 2) for row in rows))
+    return pairs_from_rows(best, has_header=has_header)
+
+
+def pairs_from_rows(rows: Iterable[Sequence[str]], *, has_header: bool = False) -> dict[str, str]:
+    lines = [(number, cells) for number, row in enumerate(rows, 1) if (cells := _filled(row))][has_header:]
+    if not 0 < len(lines) <= _MAX_PAIRS:
+        raise InputError(f"Give between 1 and {_MAX_PAIRS:,} lines, each with a value and what it becomes.")
+    pairs: dict[str, str] = {}
+    for number, cells in lines:
+        if len(cells) != 2:
+            raise InputError(f"Line {number} needs exactly two cells: a value, and what it becomes.")
+        if pairs.setdefault(cells[0], cells[1]) != cells[1]:
+            raise InputError(f"Line {number} gives another result for a value listed earlier. Keep one of them.")
+    return pairs
+
+
+def _filled(row: Sequence[str]) -> list[str]:
+    return list(filter(None, map(clean, row)))
+
+
+def _split(text: str, delimiter: str) -> list[list[str]]:
+    try:
+        return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        raise InputError("That text is not a table. Give one value and what it becomes on each line.") from None

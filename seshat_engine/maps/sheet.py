@@ -1,0 +1,105 @@
+"""The column sheet: one row per source column, out to a spreadsheet and back. Every cell is text."""
+
+import csv
+import io
+from collections.abc import Collection, Sequence
+
+import xlsxwriter
+
+from seshat_engine.errors import InputError
+from seshat_engine.maps import cells, facts
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.editing import Edit
+from seshat_engine.maps.steps.personal import CLASSES, HANDLINGS
+from seshat_engine.profile.model import Profile
+from seshat_engine.readers.files import FileSource, InputFile, ReadOptions
+
+SOURCE = "Source column"
+HEADER = (SOURCE, *cells.FIELDS, "Blank rows", "Distinct values")  # the last two are not read back
+
+# A spreadsheet runs a CSV cell that starts with one of these. The quote is here so that escaping can be undone.
+_ESCAPED = ("=", "+", "-", "@", "\t", "\r", "'")
+_MAX_PROBLEMS = 10
+_MAX_ROWS = 20_000
+
+
+def _sheet_rows(profile: Profile, source_map: SourceMap) -> list[list[str]]:
+    rows = [list(HEADER)]
+    for name, row in cells.cells_of(source_map).items():
+        found = profile.by_name.get(name)
+        is_measured = found is not None and found.distinct_values is not None
+        counts = [str(facts.blanks(found)), str(found.distinct_values)] if found and is_measured else ["", ""]
+        rows.append([name, *(row[field] for field in cells.FIELDS), *counts])
+    return rows
+
+
+def write_csv(profile: Profile, source_map: SourceMap) -> bytes:
+    file = io.StringIO()
+    rows = _sheet_rows(profile, source_map)
+    csv.writer(file).writerows([f"'{cell}" if cell.startswith(_ESCAPED) else cell for cell in row] for row in rows)
+    return file.getvalue().encode("utf-8-sig")  # without the mark, Excel reads it in the local code page
+
+
+def write_xlsx(profile: Profile, source_map: SourceMap) -> bytes:
+    file, rows = io.BytesIO(), _sheet_rows(profile, source_map)
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet("Columns")
+        text, heading = book.add_format({"num_format": "@"}), book.add_format({"bold": True, "bottom": 1})
+        for x, column in enumerate(zip(*rows, strict=True)):
+            sheet.set_column(x, x, min(max(map(len, column)) + 3, 60), text)
+            for y, cell in enumerate(column):
+                sheet.write_string(y, x, cell, text if y else heading)
+        for field, choices in ((cells.DECISION, HANDLINGS), (cells.PERSONAL, CLASSES)):
+            x = HEADER.index(field)
+            sheet.data_validation(1, x, len(rows), x, {"validate": "list", "source": list(choices)})
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, len(rows) - 1, len(HEADER) - 1)
+    return file.getvalue()
+
+
+def read_rows(file_name: str, content: bytes) -> list[list[str]]:
+    """A small CSV file or workbook as text, its header first. It serves a column sheet and a rollup table alike."""
+    source = FileSource([(InputFile(file_name, lambda: io.BytesIO(content)), ReadOptions(keep_footer=True))])
+    body: list[list[str]] = []
+    for batch in source.small_batches():
+        if len(body) + batch.num_rows > _MAX_ROWS:
+            raise InputError(f"{file_name} has more than {_MAX_ROWS:,} rows. Check that it is the right file.")
+        body += [[cell or "" for cell in row] for row in zip(*batch.to_pydict().values(), strict=True)]
+    if source.info.kind != "excel":
+        body = [[_unescaped(cell) for cell in row] for row in body]
+    return [[column.name for column in source.info.columns], *body]
+
+
+@Edit
+def apply_sheet(
+    profile: Profile,
+    draft: SourceMap,
+    rows: Sequence[Sequence[str]],
+    *,
+    taken_names: Collection[str] = (),
+) -> None:
+    """Apply the cells that differ from the map: all of them, or none. Rows and columns may be left out or reordered."""
+    header, *body = rows or [[]]
+    known = {field.lower(): field for field in (SOURCE, *cells.FIELDS)}
+    fields = [known.get(title.strip().lower()) for title in header]
+    if SOURCE not in fields:
+        raise InputError(f"The sheet has no column headed {SOURCE}. Start from a downloaded column sheet.")
+    names = {column.source_name.strip(): column.source_name for column in draft.columns}
+    names |= {name: name for name in names.values()}
+    wanted: dict[str, cells.Cells] = {}
+    problems = []
+    for row in body:
+        row_cells = {field: cell for field, cell in zip(fields, row, strict=False) if field}
+        written = row_cells.pop(SOURCE, "")
+        if (name := names.get(written) or names.get(written.strip())) and name not in wanted:
+            wanted[name] = row_cells
+        elif name or any(map(str.strip, row)):
+            problems.append(f"{name} is listed twice." if name else f"The map has no column named “{written}”.")
+    problems += [f"{name}: {why}" for name, why in cells.apply_cells(profile, draft, wanted, taken_names).items()]
+    if problems:
+        more = [f"There are {len(problems) - _MAX_PROBLEMS:,} more."] if len(problems) > _MAX_PROBLEMS else []
+        raise InputError(" ".join(["Nothing was changed.", *problems[:_MAX_PROBLEMS], *more]))
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_ESCAPED) else cell

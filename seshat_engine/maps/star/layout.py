@@ -1,0 +1,131 @@
+"""Keeps `gold_star` and the columns' placements saying the same. These functions change the draft they are given."""
+
+from collections.abc import Collection
+
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DateDimension, Dimension, SourceMap
+from seshat_engine.maps.naming import bare, gold_name, unique_name
+from seshat_engine.maps.types import MAX_NAME_BYTES
+
+CALENDAR = "calendar"  # with MEASURE, DEGENERATE, DROPPED and `dim:<dimension>`, the places that a column can go
+
+
+def gold_names(source_map: SourceMap) -> set[str]:
+    """The map's gold tables, without their schema. Other tables take these as `taken_names`."""
+    star = source_map.gold_star
+    return {bare(part.name) for part in (star.fact, star.date_dimension, *star.dimensions) if part}
+
+
+def dimension_named(source_map: SourceMap, name: str) -> Dimension | None:
+    return next((one for one in source_map.gold_star.dimensions if bare(one.name) == bare(name)), None)
+
+
+def calendar_column(source_map: SourceMap) -> Column | None:
+    if (calendar := source_map.gold_star.date_dimension) is None:
+        return None
+    prefix = f"dim:{bare(calendar.name)}."
+    return next((one for one in source_map.columns if one.gold_placement.startswith(prefix) and one.is_kept), None)
+
+
+def places(source_map: SourceMap) -> dict[str, str]:
+    """Where each silver column is, by silver name. The star's lists count, since gold is built from them."""
+    star = source_map.gold_star
+    found = dict.fromkeys(rules.silver_names(source_map), DROPPED)
+    found |= dict.fromkeys(star.degenerate_dimensions, DEGENERATE)
+    found |= {name: f"dim:{bare(one.name)}" for one in star.dimensions for name in one.attributes}
+    found |= dict.fromkeys(star.fact.measures if star.fact else (), MEASURE)
+    if (date := calendar_column(source_map)) and date.rename_to:
+        found[date.rename_to] = CALENDAR
+    return found
+
+
+def describe_place(place: str) -> str:
+    words = {MEASURE: "measure", DEGENERATE: "on the fact", DROPPED: "silver only", CALENDAR: "calendar"}
+    return words.get(place) or place.removeprefix("dim:").partition(".")[0]
+
+
+def take_out(draft: SourceMap, name: str) -> None:
+    star, date = draft.gold_star, calendar_column(draft)
+    if date and date.rename_to == name:
+        star.date_dimension = None
+    for names in _lists(draft):
+        names[:] = [other for other in names if other != name]
+    for dimension in star.dimensions:
+        if len(dimension.attributes) < 2:
+            dimension.natural_key, dimension.fan_out = [], None
+    star.dimensions = [dimension for dimension in star.dimensions if dimension.attributes]
+    if column := _column(draft, name):
+        column.gold_placement, column.silver_only = DROPPED, False
+
+
+def put(draft: SourceMap, name: str, place: str, *, is_money: bool = False, taken: Collection[str] = ()) -> None:
+    """Add a column that is not in the star, making its dimension or the calendar if need be."""
+    star, placement = draft.gold_star, place
+    if place == MEASURE and star.fact:
+        star.fact.measures.append(name)
+        if is_money:
+            star.fact.additive_money_measures.append(name)
+    elif place == DEGENERATE:
+        star.degenerate_dimensions.append(name)
+    elif place == CALENDAR:
+        if star.date_dimension is None:
+            key = unique_name("date_sk", rules.silver_names(draft))
+            star.date_dimension = DateDimension(name=_new_name(draft, "dim_date", taken), surrogate_key=key)
+        placement = f"dim:{bare(star.date_dimension.name)}.full_date"
+    elif place.startswith("dim:"):
+        dimension = _dimension(draft, place.removeprefix("dim:"), taken)
+        dimension.attributes.append(name)
+        placement = f"dim:{bare(dimension.name)}.{name}"
+    if column := _column(draft, name):
+        column.gold_placement, column.silver_only = placement, place == DROPPED
+
+
+def rename(draft: SourceMap, old: str, new: str) -> None:
+    for names in (*_lists(draft), draft.meta.primary_key):
+        names[:] = [new if name == old else name for name in names]
+    if fact := draft.gold_star.fact:
+        key = fact.business_key
+        fact.business_key = [new if n == old else n for n in key] if isinstance(key, list) else {old: new}.get(key, key)
+    if column := _column(draft, old):
+        column.rename_to = new
+        if column.gold_placement.endswith(f".{old}") and column is not calendar_column(draft):
+            column.gold_placement = f"{column.gold_placement.removesuffix(old)}{new}"
+    elif derived := rules.derived_named(draft, old):
+        derived.name = new
+
+
+def rename_table(draft: SourceMap, old: str, new: str) -> None:
+    star = draft.gold_star
+    for part in (star.fact, star.date_dimension, *star.dimensions):
+        if part and bare(part.name) == old:
+            part.name = part.name.removesuffix(old) + new
+    for column in draft.columns:
+        if column.gold_placement.startswith(f"dim:{old}."):
+            column.gold_placement = column.gold_placement.replace(old, new, 1)
+    if rules.derived_named(draft, f"{old}_sk"):
+        rename(draft, f"{old}_sk", f"{new}_sk")
+
+
+def _column(draft: SourceMap, name: str) -> Column | None:
+    return next((column for column in draft.columns if column.rename_to == name), None)
+
+
+def _lists(draft: SourceMap) -> list[list[str]]:
+    star = draft.gold_star
+    on_fact = [star.fact.measures, star.fact.additive_money_measures] if star.fact else []
+    in_dimensions = [names for one in star.dimensions for names in (one.attributes, one.natural_key)]
+    return [star.degenerate_dimensions, *on_fact, *in_dimensions]
+
+
+def _new_name(draft: SourceMap, wanted: str, taken: Collection[str]) -> str:
+    return f"gold.{gold_name(wanted, draft.meta.table_id, {*taken, *gold_names(draft)})}"
+
+
+def _dimension(draft: SourceMap, wanted: str, taken: Collection[str]) -> Dimension:
+    if dimension := dimension_named(draft, wanted) or dimension_named(draft, f"{wanted}_{draft.meta.table_id}"):
+        return dimension
+    keys = {"date_sk", *(one.surrogate_key for one in draft.gold_star.dimensions), *rules.silver_names(draft)}
+    key = unique_name(f"{wanted.removeprefix('dim_')[: MAX_NAME_BYTES - 3]}_sk", keys)
+    dimension = Dimension(name=_new_name(draft, wanted, taken), surrogate_key=key)
+    draft.gold_star.dimensions.append(dimension)
+    return dimension

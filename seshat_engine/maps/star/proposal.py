@@ -1,0 +1,138 @@
+"""Proposes each column's place in gold from its role and the measured dependencies."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from seshat_engine.maps import facts, rules
+from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Dimension, SourceMap
+from seshat_engine.maps.naming import bare, entity_of, snake_case
+from seshat_engine.maps.star import layout
+from seshat_engine.maps.types import MAX_NAME_BYTES
+from seshat_engine.profile.model import ColumnProfile, Profile
+
+_TRANSACTION = re.compile(
+    "(.+_)?(order|invoice|receipt|transaction|txn|trans|ticket|bill|basket|sale|document|doc|line|row|shipment)"
+)
+_GEOGRAPHY = re.compile("(.+_)?(city|town|county|state|province|region|country|postal_code|postcode|zip|zip_code)")
+_FEW_VALUES = 50
+
+
+def _is_transaction_id(found: ColumnProfile) -> bool:
+    return found.role != "label" and bool(_TRANSACTION.fullmatch(entity_of(snake_case(found.name))))
+
+
+def is_only_a_dimension(profile: Profile, key: list[str]) -> bool:
+    """A list of things: one id per row, and nothing to add up."""
+    if len(key) != 1 or _is_transaction_id(profile.by_name[key[0]]):
+        return False
+    return not any(column.role in ("money", "quantity") for column in profile.columns)
+
+
+class Planner:
+    """Places columns one at a time, so the same rules serve a first map and a column restored later."""
+
+    def __init__(self, profile: Profile, draft: SourceMap, taken: Collection[str] = ()) -> None:
+        self.profile, self.draft, self.taken = profile, draft, taken
+        self.sources = {column.rename_to: column.source_name for column in draft.kept}
+        self.exact = {(d.determinant, d.dependent) for d in profile.dependencies if not d.violating_values}
+        self.codes = {pair.label: pair.code for pair in profile.code_labels}
+        self.date = facts.business_date(profile)
+
+    def place(self, columns: Iterable[Column], *, may_add_tables: bool = True) -> None:
+        # Ids first, then the finer before the coarser, so that a dimension exists before its attributes come.
+        def rank(column: Column) -> tuple[bool, bool, int]:
+            found = self.profile.by_name[column.source_name]
+            is_key = column.rename_to in self.draft.meta.primary_key
+            return not is_key, found.role != "identifier", -(found.distinct_values or 0) * (found.role == "label")
+
+        earlier = len(self.draft.gold_star.dimensions)
+        for column in sorted(columns, key=rank):
+            name, found = column.rename_to or "", self.profile.by_name[column.source_name]
+            place = self.propose(column, may_add_tables=may_add_tables)
+            led = self._led_by(found) if place.startswith("dim:") else None
+            layout.put(self.draft, name, place, is_money=found.role == "money", taken=self.taken)
+            if led and led.attributes[-1] == name:
+                led.attributes.insert(0, led.attributes.pop())
+        self._join_geography(self.draft.gold_star.dimensions[earlier:])
+
+    def _join_geography(self, added: list[Dimension]) -> None:
+        """Towns in different states share a name, so the parts of an address are one dimension, keyed by them all."""
+        addresses: dict[str, list[Dimension]] = {}
+        for dimension in added:
+            if part := _GEOGRAPHY.fullmatch(dimension.attributes[0]):
+                addresses.setdefault(f"dim_{part[1] or ''}geography"[:MAX_NAME_BYTES], []).append(dimension)
+        for wanted, parts in addresses.items():
+            found = {name: self.profile.by_name[self.sources[name]] for one in parts for name in one.attributes}
+            names = sorted(found, key=lambda n: (facts.unknowns(found[n]) > 0, -(found[n].distinct_values or 0)))
+            # A row without the first gets the member -1, which would lose the parts that it does have.
+            if len(parts) > 1 and not facts.unknowns(found[names[0]]) and self._is_free(wanted):
+                for name in names:
+                    layout.take_out(self.draft, name)
+                    layout.put(self.draft, name, f"dim:{wanted}", taken=self.taken)
+                self.draft.gold_star.dimensions[-1].natural_key = names
+
+    def propose(self, column: Column, *, may_add_tables: bool = True) -> str:
+        found, star = self.profile.by_name[column.source_name], self.draft.gold_star
+        is_business_key = star.fact is not None and column.rename_to in star.fact.key_names
+        if found.role == "loader" and column.rename_to not in self.draft.meta.primary_key:
+            return DROPPED
+        if star.fact is None:
+            return f"dim:{bare(star.dimensions[0].name) if star.dimensions else _dimension_for(column)}"
+        if facts.is_day(column.silver_type):
+            is_free = may_add_tables and star.date_dimension is None
+            return layout.CALENDAR if is_free and found.name == self.date else DEGENERATE
+        if found.role in ("money", "quantity") and facts.is_number(column.silver_type):
+            return DEGENERATE if is_business_key and found.role == "money" else MEASURE
+        if not self._describes(column, found):
+            is_replaced = column.rename_to in self.draft.meta.primary_key and rules.generated(self.draft, "surrogate")
+            return DROPPED if is_replaced else DEGENERATE
+        return self._among_dimensions(column, found, may_add_tables)
+
+    def _among_dimensions(self, column: Column, found: ColumnProfile, may_add_tables: bool) -> str:
+        homes = [one for one in self.draft.gold_star.dimensions if self._determines(self._key_of(one), found.name)]
+        if home := next(iter(homes), None) or self._led_by(found):
+            return f"dim:{bare(home.name)}"
+        # A name that disagrees with its id loses nothing on the fact; the other remedies are a person's choice.
+        disagrees = any(self.codes.get(found.name) == self._key_of(one) for one in self.draft.gold_star.dimensions)
+        values = found.distinct_values or 0
+        repeats = values * 2 <= (self.profile.row_count or 0) or values <= _FEW_VALUES
+        wanted = _dimension_for(column)
+        if disagrees or not repeats or not may_add_tables or found.role not in ("identifier", "label"):
+            return DEGENERATE
+        return f"dim:{wanted}" if self._is_free(wanted) else self._under_full_name(column)
+
+    def _under_full_name(self, column: Column) -> str:
+        wanted = f"dim_{column.rename_to}"[:MAX_NAME_BYTES]
+        return f"dim:{wanted}" if self._is_free(wanted) else DEGENERATE
+
+    def _is_free(self, wanted: str) -> bool:
+        names = (wanted, f"{wanted}_{self.draft.meta.table_id}")
+        return not wanted.startswith("dim_date") and not any(layout.dimension_named(self.draft, n) for n in names)
+
+    def _describes(self, column: Column, found: ColumnProfile) -> bool:
+        """Whether the column says something about a thing that rows share, rather than about the row."""
+        if found.role not in ("identifier", "label", "flag") or found.ambiguous or _is_transaction_id(found):
+            return False
+        return [column.rename_to] != self.draft.meta.primary_key
+
+    def _key_of(self, dimension: Dimension) -> str:
+        return self.sources.get(next(iter(dimension.attributes), ""), "")
+
+    def _determines(self, key: str, attribute: str) -> bool:
+        """Rows without the key get the member -1, which would lose an attribute that they do have."""
+        if (key, attribute) not in self.exact:
+            return False
+        return facts.unknowns(self.profile.by_name[key]) == facts.unknowns(self.profile.by_name[attribute]) == 0
+
+    def _led_by(self, found: ColumnProfile) -> Dimension | None:
+        """The dimension that a restored id was the key of."""
+        if found.role != "identifier" or self.draft.gold_star.fact is None:
+            return None
+        wanted = f"dim_{entity_of(snake_case(found.name))}"
+        named = (layout.dimension_named(self.draft, name) for name in (wanted, f"{wanted}_{self.draft.meta.table_id}"))
+        dimension = next(filter(None, named), None)
+        return dimension if dimension and self._determines(found.name, self._key_of(dimension)) else None
+
+
+def _dimension_for(column: Column) -> str:
+    return f"dim_{entity_of(column.rename_to or '')}"[:MAX_NAME_BYTES].rstrip("_")

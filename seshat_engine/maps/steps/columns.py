@@ -1,0 +1,288 @@
+"""Step 4: each kept column's name, type and missing values. Its place in gold is edited in `star.edits`."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Literal
+from zoneinfo import available_timezones
+
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps import facts, rules
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, SourceMap
+from seshat_engine.maps.editing import Edit, kept
+from seshat_engine.maps.naming import bare, checked_name, snake_case, unique_name
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.star import layout
+from seshat_engine.maps.star.fan_out import fan_outs
+from seshat_engine.maps.star.proposal import Planner
+from seshat_engine.maps.steps.step import NOT_MEASURED, Step
+from seshat_engine.maps.types import TEXT, TYPE_NAMES, MissingPolicy, parse_constant, parse_type
+from seshat_engine.plurals import counted
+from seshat_engine.profile.model import ColumnProfile, Profile, Reading
+from seshat_engine.values import PLAIN_NUMBER, NumberFormat, clean, date_pattern
+
+_OFTEN_REAL = ("none", "na")  # no discount, North America
+_DECIDED_ELSEWHERE = {
+    *("reason", "decision", "pii", "pii_class", "deviation_ref", "transform"),
+    *("value_map", "letter_case", "fill_from"),
+}
+
+
+def start(column: Column, found: ColumnProfile, taken: set[str]) -> None:
+    """Keep the column, with its recommended name and type. The name joins `taken`."""
+    column.decision, column.missing_policy = "keep", "null"
+    column.rename_to = column.rename_to or unique_name(snake_case(found.name), taken)
+    taken.add(column.rename_to)
+    is_text = recommended_reading(found).proposed_type == "text"
+    column.null_tokens = sorted(one for one in found.placeholders if not (is_text and one.lower() in _OFTEN_REAL))
+    column.repair_encoding = found.mojibake_rows > 0
+    read_as(column, found, recommended_reading(found))
+
+
+def recommended_reading(found: ColumnProfile) -> Reading:
+    """Text where two readings fit, since choosing between them would be a guess."""
+    if found.ambiguous:
+        return Reading(proposed_type="text")
+    return Reading(proposed_type=found.proposed_type, date_format=found.date_format, number_format=found.number_format)
+
+
+def type_fact(profile: Profile, found: ColumnProfile) -> str:
+    if not profile.is_measured:
+        return facts.shape_fact(profile, found)
+    if found.ambiguous:
+        return "More than one reading fits every value, so it stays text until someone chooses."
+    if found.near_type:
+        return f"{found.near_type.proposed_type} fits all but {facts.of_rows(profile, found.misfit_rows)}."
+    if found.leading_zero_rows and found.proposed_type == "text":
+        return f"{facts.of_rows(profile, found.leading_zero_rows)} start with a zero, which a number would lose."
+    return f"Every value{' but the placeholders' if found.placeholders else ''} fits {found.proposed_type}."
+
+
+def read_as(column: Column, found: ColumnProfile, reading: Reading) -> None:
+    kind = column.silver_type = reading.proposed_type
+    is_moment = facts.is_day(kind) or kind == "time"
+    column.date_format = reading.date_format if is_moment else None
+    is_spelled = facts.is_number(kind) and reading.number_format != PLAIN_NUMBER
+    column.number_format = reading.number_format if is_spelled else None
+    column.true_values = list(found.true_values) if kind == "boolean" else []
+    column.false_values = list(found.false_values) if kind == "boolean" else []
+    column.time_zone = column.time_zone if kind == "timestamptz" else None
+
+
+@Edit
+def rename(profile: Profile, draft: SourceMap, name: str, silver_name: str) -> None:
+    column = kept(draft, name)
+    silver_name = checked_name(silver_name, rules.taken_silver_names(draft) - {column.rename_to})
+    if sum(other.rename_to == column.rename_to for other in draft.columns) == 1 and column.rename_to:
+        layout.rename(draft, column.rename_to, silver_name)
+        return
+    # An imported column with no name, or with another's, is not what the star's lists refer to.
+    column.rename_to = silver_name
+    Planner(profile, draft).place([column] if name in profile.by_name else [], may_add_tables=False)
+
+
+@Edit
+def set_type(
+    profile: Profile,
+    draft: SourceMap,
+    names: Sequence[str],
+    silver_type: str,
+    *,
+    date_format: str | None = None,
+    number_format: NumberFormat | None = None,
+) -> None:
+    """A format left out is the column's own or the measured one, unless that would be a guess. `""` is ISO 8601."""
+    silver_type = checked_type(silver_type)
+    if date_format:
+        date_pattern(date_format)
+    if number_format and number_format.decimal == number_format.thousands:
+        raise InputError("The decimal mark and the thousands mark must differ.")
+    for name in names:
+        column, found = kept(draft, name), facts.measured(profile, name)
+        if column.transform and silver_type != "text":
+            raise InputError(f"{name} is hashed, and a hash is text.")
+        usual = recommended_reading(found) if found.ambiguous else found.near_type or recommended_reading(found)
+        reading = Reading(
+            proposed_type=silver_type,
+            date_format=(column.date_format or usual.date_format) if date_format is None else date_format or None,
+            number_format=number_format or column.number_format or usual.number_format,
+        )
+        words = (column.true_values, column.false_values) if column.silver_type == silver_type else None
+        read_as(column, found, reading)
+        column.true_values, column.false_values = words or (column.true_values, column.false_values)
+        leave_unfit_place(draft, column)
+
+
+@Edit
+def choose_reading(
+    profile: Profile, draft: SourceMap, name: str, reading: Reading, *, taken_names: Collection[str] = ()
+) -> None:
+    """Take one of an ambiguous column's readings. One that waited on the fact then gets its proposed place."""
+    column = kept(draft, name)
+    was_waiting = column.silver_type == "text" and column.gold_placement == DEGENERATE
+    date_format, number_format = reading.date_format or "", reading.number_format or PLAIN_NUMBER
+    set_type.on_draft(
+        profile, draft, [name], reading.proposed_type, date_format=date_format, number_format=number_format
+    )
+    if was_waiting:
+        layout.take_out(draft, column.rename_to or "")
+        Planner(profile, draft, taken_names).place([column])
+
+
+@Edit
+def set_missing(
+    profile: Profile,
+    draft: SourceMap,
+    names: Sequence[str],
+    policy: Literal["null", "sentinel", "fill"],
+    text: str = "",
+) -> None:
+    """`null`, `sentinel` (a label for the unknown) or `fill` (the real value that a blank stands for)."""
+    if policy not in ("null", "sentinel", "fill"):
+        raise InputError("A missing value stays NULL, becomes a sentinel or is filled.")
+    if policy != "null" and not clean(text):
+        raise InputError(f"Give the text of the {policy}.")
+    for name in names:
+        column = kept(draft, name)
+        if policy != "null":
+            check_constant(column, text)
+        if policy == "sentinel":
+            _check_sentinel(draft, column, facts.measured(profile, name), text.strip())
+        column.missing_policy = str(MissingPolicy(policy, None if policy == "null" else clean(text)))
+
+
+@Edit
+def set_null_tokens(profile: Profile, draft: SourceMap, name: str, tokens: Sequence[str]) -> None:
+    kept(draft, name).null_tokens = _texts(tokens)
+
+
+@Edit
+def set_boolean_texts(
+    profile: Profile, draft: SourceMap, name: str, true_values: Sequence[str], false_values: Sequence[str]
+) -> None:
+    column = kept(draft, name)
+    if column.silver_type != "boolean":
+        raise InputError(f"{name} is not a boolean. Change its type first.")
+    column.true_values, column.false_values = _texts(true_values), _texts(false_values)
+    if {"true", *map(str.lower, column.true_values)} & {"false", *map(str.lower, column.false_values)}:
+        raise InputError("A text cannot mean both true and false.")
+
+
+@Edit
+def set_time_zone(profile: Profile, draft: SourceMap, name: str, zone: str) -> None:
+    column = kept(draft, name)
+    if zone and column.silver_type != "timestamptz":
+        raise InputError(f"Only a timestamptz has a time zone. Change the type of {name} first.")
+    if zone and zone not in available_timezones():
+        raise InputError("That is not a time zone. Use a name such as Africa/Cairo.")
+    column.time_zone = zone or None
+
+
+@Edit
+def set_unit(profile: Profile, draft: SourceMap, names: Sequence[str], *, unit: str = "", currency: str = "") -> None:
+    if currency and not re.fullmatch("[A-Za-z]{3}", currency.strip()):
+        raise InputError("A currency is a three-letter code, such as EUR.")
+    for column in [kept(draft, name) for name in names]:
+        column.unit, column.currency = clean(unit), clean(currency.upper())
+
+
+@Edit
+def repair_encoding(profile: Profile, draft: SourceMap, name: str, repair: bool) -> None:
+    kept(draft, name).repair_encoding = repair
+
+
+def leave_unfit_place(draft: SourceMap, column: Column) -> None:
+    """A measure that is no longer a number, or a calendar date that is no longer a date, moves onto the fact."""
+    name = column.rename_to or ""
+    place = layout.places(draft).get(name)
+    fits = {MEASURE: facts.is_number, layout.CALENDAR: facts.is_day}.get(place or "")
+    if fits and not fits(column.silver_type):
+        layout.take_out(draft, name)
+        layout.put(draft, name, DEGENERATE)
+
+
+def _texts(texts: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(clean, texts))))
+
+
+def checked_type(silver_type: str) -> str:
+    if (parsed := parse_type(silver_type)) is None:
+        raise InputError(f"Use one of these types: {', '.join(TYPE_NAMES)}. A numeric has at most 38 digits.")
+    return str(parsed)
+
+
+def check_constant(column: Column, text: str | None) -> None:
+    if parse_constant(text, parse_type(column.silver_type) or TEXT) is None:
+        examples = "such as 12.5, 2026-01-31 or true"
+        raise InputError(
+            f"{column.source_name} is {column.silver_type}. Write a value of that type plainly, {examples}."
+        )
+
+
+def _check_sentinel(draft: SourceMap, column: Column, found: ColumnProfile, text: str) -> None:
+    if not layout.places(draft).get(column.rename_to or "", "").startswith("dim:"):
+        raise InputError(f"A sentinel is for a dimension's attributes. Place {found.name} in one, or leave it NULL.")
+    if text in found.placeholders and text not in column.null_tokens:
+        raise InputError(f"{found.name} already holds {text}. Treat that text as missing, or choose another sentinel.")
+
+
+def _evidence(found: ColumnProfile | None) -> list[object]:
+    if found is None:
+        return []
+    formats = [found.date_format, found.number_format and found.number_format.to_plain(), found.ambiguous]
+    damage = [facts.blanks(found), found.leading_zero_rows, found.mojibake_rows]
+    return [facts.type_family(found.proposed_type), formats, sorted(found.placeholders), [bool(n) for n in damage]]
+
+
+def _needs_judgment(column: Column, found: ColumnProfile | None, place: str) -> bool:
+    if found is None:
+        return True
+    has_meaning = column.silver_type == "boolean" or place == layout.CALENDAR
+    may_be_real = column.silver_type == "text" and bool(found.placeholders)
+    is_replaced = rules.missing_rule(column)[0] != "null"
+    is_open = found.ambiguous or found.misfit_rows > 0
+    return is_open or may_be_real or is_replaced or (has_meaning and facts.unknowns(found) > 0)
+
+
+def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+    star, places = source_map.gold_star, layout.places(source_map)
+    remedies = {found.column: [found.remedy] for found in fan_outs(profile, source_map)}
+    money = set(star.fact.additive_money_measures if star.fact else ())
+    keys = {name: bare(one.name) for one in star.dimensions for name in one.natural_key or one.attributes[:1]}
+    subjects = []
+    for column in source_map.kept:
+        name, silver, found = column.source_name, column.rename_to or "", profile.by_name.get(column.source_name)
+        choice = {key: value for key, value in column.to_plain().items() if key not in _DECIDED_ELSEWHERE}
+        in_star = [places.get(silver), silver in money, keys.get(silver), remedies.get(name)]
+        is_judgment = name in remedies or _needs_judgment(column, found, places.get(silver, ""))
+        subjects.append(Subject(4, name, fingerprint([choice, in_star, _evidence(found)]), is_judgment))
+    return subjects
+
+
+def _effect(profile: Profile, source_map: SourceMap) -> str:
+    if not profile.is_measured:
+        return NOT_MEASURED
+    found = [profile.by_name[c.source_name] for c in source_map.kept if c.source_name in profile.by_name]
+    waiting = [one.name for one in found if one.ambiguous or one.misfit_rows]
+    return f"Here {facts.listed(waiting)} would stay text." if waiting else "Here every value casts without loss."
+
+
+def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
+    star = source_map.gold_star
+    if star.fact is None:
+        return "Only a dimension"
+    dimensions = len(star.dimensions) + bool(star.date_dimension)
+    return f"{counted(len(star.fact.measures), 'measure')}, {counted(dimensions, 'dimension')}"
+
+
+STEP = Step(
+    number=4,
+    slug="columns",
+    title="Columns",
+    purpose="Give each kept column its silver name, its type, a rule for missing values and a place in the star.",
+    default="Exact numbers for money, text for ids, NULL for what is unknown.",
+    effect=_effect,
+    summary=_summary,
+    subjects=_subjects,
+)

@@ -1,0 +1,320 @@
+"""Step 6: the returns flag, other flags, remaps, rollups and arithmetic."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps import facts, formulas, rules
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import MEASURE, Column, Condition, DerivedColumn, Remap, SourceMap, Term
+from seshat_engine.maps.editing import Edit, kept
+from seshat_engine.maps.naming import checked_name, unique_name
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.star import layout
+from seshat_engine.maps.star.edits import beside, set_money
+from seshat_engine.maps.steps import columns, filters
+from seshat_engine.maps.steps.step import NOT_MEASURED, Step
+from seshat_engine.maps.types import parse_type
+from seshat_engine.plurals import counted
+from seshat_engine.profile.model import Profile, ReturnsCandidate, ValueCount
+from seshat_engine.profile.vocabulary import PRICE
+from seshat_engine.values import clean
+
+UNMAPPED = "UNMAPPED"
+
+
+@dataclass(frozen=True)
+class ReturnsOffer:
+    condition: Condition
+    label: str
+    fact: str
+
+
+@dataclass(frozen=True)
+class SpellingOffer:
+    column: str
+    spellings: list[ValueCount]  # the commonest first
+    remaps: dict[str, str]  # each other spelling to the commonest
+
+
+@dataclass(frozen=True)
+class FillOffer:
+    column: str
+    term: Term
+    label: str
+    fact: str
+
+
+@dataclass(frozen=True)
+class AmountOffer:
+    name: str
+    formula: str
+    silver_type: str
+
+
+def amount_offer(profile: Profile, source_map: SourceMap) -> AmountOffer | None:
+    """For a fact with one quantity and one price, but no money to add up."""
+    fact = source_map.gold_star.fact
+    if fact is None or fact.additive_money_measures or any(one.formula for one in source_map.derived_columns):
+        return None
+    numbers = [c for c in source_map.kept if facts.is_number(c.silver_type) and c.source_name in profile.by_name]
+    quantities = [c for c in numbers if profile.by_name[c.source_name].role == "quantity"]
+    prices = [c for c in numbers if c not in quantities and not PRICE.isdisjoint((c.rename_to or "").split("_"))]
+    if len(quantities) != 1 or len(prices) != 1:
+        return None
+    scale = sum(kind.scale for column in quantities + prices if (kind := parse_type(column.silver_type)))
+    name = unique_name("line_amount", rules.taken_silver_names(source_map))
+    return AmountOffer(name, f"{quantities[0].rename_to} * {prices[0].rename_to}", f"numeric({16 + scale},{scale})")
+
+
+def returns_offers(profile: Profile) -> list[ReturnsOffer]:
+    return [_returns_offer(profile, candidate) for candidate in profile.returns_candidates]
+
+
+def spelling_offers(profile: Profile, source_map: SourceMap) -> list[SpellingOffer]:
+    """Clusters that are not yet unified. They come from `values`, so a masked column has none."""
+    offered = []
+    for column in source_map.kept:
+        found, done = profile.by_name.get(column.source_name), {remap.old for remap in column.value_map}
+        for cluster in found.values.spellings if found and found.values and column.silver_type == "text" else ():
+            if len(left := [one.value for one in cluster if one.value not in done]) > 1:
+                offered.append(SpellingOffer(column.source_name, cluster, dict.fromkeys(left[1:], left[0])))
+    return offered
+
+
+def fill_offers(profile: Profile, source_map: SourceMap) -> list[FillOffer]:
+    """For each number with gaps, the measured identity that gives it from the others in at least one of them."""
+    numbers = {column.source_name: column for column in source_map.kept if facts.is_number(column.silver_type)}
+    offered: dict[str, FillOffer] = {}
+    for identity in profile.identities:
+        if not numbers.keys() >= set(identity.columns):
+            continue
+        for name, alone in zip(identity.columns, identity.lone_gaps, strict=False):
+            gaps = facts.unknowns(profile.by_name[name])
+            if gaps and alone and numbers[name].fill_from is None:
+                term = formulas.solve(identity, name)
+                missing = f"{name} is missing in {facts.of_rows(profile, gaps)}"
+                fact = f"{missing}, and {min(alone, gaps):,} of those have the rest. {facts.identity_fact(identity)}"
+                offered.setdefault(name, FillOffer(name, term, f"{name} = {rules.describe_term(term)}", fact))
+    return list(offered.values())
+
+
+@Edit
+def flag_returns(
+    profile: Profile, draft: SourceMap, conditions: Sequence[Condition], *, masked: Collection[str] = ()
+) -> None:
+    """Set `is_return`, in place of any earlier rule for it."""
+    places = layout.places(draft)
+    for test in filters.checked_conditions(profile, draft, conditions, masked):
+        is_amount = profile.by_name[test.column].role in ("money", "quantity")
+        if is_amount or places.get(kept(draft, test.column).rename_to or "") == MEASURE:
+            raise InputError(f"{test.column} is an amount. Flag returns from the column that states the kind of sale.")
+    if rules.derived_named(draft, rules.RETURN_FLAG):
+        remove_derived.on_draft(profile, draft, rules.RETURN_FLAG)
+    _add_flag(draft, rules.RETURN_FLAG, [test.model_copy(deep=True) for test in conditions])
+
+
+@Edit
+def add_flag(
+    profile: Profile, draft: SourceMap, name: str, conditions: Sequence[Condition], *, masked: Collection[str] = ()
+) -> None:
+    if name.strip() == rules.RETURN_FLAG:
+        flag_returns.on_draft(profile, draft, conditions, masked=masked)
+    else:
+        _add_flag(draft, name, filters.checked_conditions(profile, draft, conditions, masked))
+
+
+@Edit
+def remap(
+    profile: Profile, draft: SourceMap, name: str, pairs: Mapping[str, str], *, masked: Collection[str] = ()
+) -> None:
+    """Replace wrong values in the column itself, adding to its earlier remaps. Mapping a value to itself undoes one."""
+    column, wanted = _readable(draft, name, masked), _checked_pairs(pairs)
+    entries = {entry.old: entry for entry in column.value_map}
+    for old, new in wanted.items():
+        entries.setdefault(old, Remap(old=old, new=new)).new = new
+    column.value_map = [entry for entry in entries.values() if entry.old != entry.new]
+
+
+@Edit
+def set_letter_case(profile: Profile, draft: SourceMap, name: str, case: Literal["upper", "lower"] | None) -> None:
+    column = kept(draft, name)
+    if case not in ("upper", "lower", None) or (case and column.silver_type != "text"):
+        raise InputError("Letter case is upper or lower, and only text has one.")
+    column.letter_case = case
+
+
+@Edit
+def add_rollup(
+    profile: Profile,
+    draft: SourceMap,
+    name: str,
+    source: str,
+    pairs: Mapping[str, str],
+    mapping_source: str,
+    *,
+    masked: Collection[str] = (),
+) -> None:
+    """Group a column's values by the analyst's table. A rollup of the same name gets the new table."""
+    column = _readable(draft, source, masked)
+    if not mapping_source.strip():
+        raise InputError("Say where the table comes from, such as who keeps it.")
+    derived = rules.derived_named(draft, name.strip())
+    table = [Remap(old=old, new=new) for old, new in _checked_pairs(pairs).items()]
+    if not (derived and derived.value_map and derived.derived_from == source):
+        derived = DerivedColumn(name=name, type="text", derived_from=source, unmapped_default=UNMAPPED)
+        _add(draft, derived, beside(draft, column))
+    derived.value_map, derived.mapping_source = table, mapping_source.strip()
+    derived.rule = rules.describe_derived(derived)
+
+
+@Edit
+def add_formula(
+    profile: Profile, draft: SourceMap, name: str, formula: str, silver_type: str, *, masked: Collection[str] = ()
+) -> None:
+    """Arithmetic over kept numbers, typed with their silver names: `quantity * unit_price`."""
+    term = formulas.parse(formula, draft)
+    inputs = _checked_numbers(draft, term, masked)
+    if not facts.is_number(silver_type := columns.checked_type(silver_type)):
+        raise InputError("Arithmetic gives a number. Choose a type such as numeric(18,2).")
+    derived = DerivedColumn(name=name, type=silver_type, derived_from=inputs[0], inputs=inputs, formula=term)
+    _add(draft, derived, MEASURE if draft.gold_star.fact else beside(draft, None))
+
+
+@Edit
+def add_amount(profile: Profile, draft: SourceMap, *, masked: Collection[str] = ()) -> None:
+    if (offer := amount_offer(profile, draft)) is None:
+        raise InputError("No amount is on offer now. The map may have it already.")
+    add_formula.on_draft(profile, draft, offer.name, offer.formula, offer.silver_type, masked=masked)
+    set_money.on_draft(profile, draft, offer.name, True)
+
+
+@Edit
+def fill_from(
+    profile: Profile, draft: SourceMap, name: str, term: Term | None, *, masked: Collection[str] = ()
+) -> None:
+    """Compute a number where it is missing, by an offer's term or a parsed formula. None stops it."""
+    column = kept(draft, name)
+    if term and (name in _checked_numbers(draft, term, masked) or not facts.is_number(column.silver_type)):
+        raise InputError("Only a number can be computed, and only from other columns.")
+    column.fill_from = term and term.model_copy(deep=True)
+
+
+@Edit
+def add_derived(profile: Profile, draft: SourceMap, derived: DerivedColumn, *, masked: Collection[str] = ()) -> None:
+    """Add a rule that was written for another table, with the checks that a typed one gets."""
+    if derived.when:
+        add_flag.on_draft(profile, draft, derived.name, derived.when, masked=masked)
+        return
+    inputs = [_readable(draft, name, masked) for name in rules.inputs_of(derived)]
+    if derived.formula:
+        _checked_numbers(draft, derived.formula, masked)
+    elif not (inputs and derived.value_map):
+        raise InputError("It is given only in prose, so it cannot be tried.")
+    is_measure = derived.formula and draft.gold_star.fact
+    _add(draft, derived.model_copy(deep=True), MEASURE if is_measure else beside(draft, inputs[0]))
+
+
+@Edit
+def remove_derived(profile: Profile, draft: SourceMap, name: str) -> None:
+    derived = rules.derived_named(draft, name)
+    if derived is None:
+        raise InputError(f"The map derives no column named {name}.")
+    if rules.only_numbers_rows(draft, derived) or name in draft.meta.primary_key:
+        raise InputError(f"{name} belongs to the key. Change it in step 2.")
+    layout.take_out(draft, name)
+    draft.derived_columns.remove(derived)
+
+
+def _returns_offer(profile: Profile, candidate: ReturnsCandidate) -> ReturnsOffer:
+    markers = candidate.markers if candidate.test == "one_of" else candidate.markers[:1]
+    test = filters.condition(candidate.column, candidate.test, markers)
+    fact = f"It marks {facts.of_rows(profile, candidate.rows)}."
+    if candidate.sign_column:
+        fact += (
+            f" {candidate.sign_column} is negative in {counted(candidate.negative_not_marked, 'unmarked row')},"
+            f" and not negative in {counted(candidate.marked_not_negative, 'marked row')}."
+        )
+    return ReturnsOffer(test, rules.describe_condition(test), fact)
+
+
+def _add_flag(draft: SourceMap, name: str, conditions: list[Condition]) -> None:
+    inputs = list(dict.fromkeys(kept(draft, test.column).source_name for test in conditions))
+    derived = DerivedColumn(name=name, type="boolean", derived_from=inputs[0], when=conditions)
+    derived.inputs = inputs if len(inputs) > 1 else []
+    _add(draft, derived, beside(draft, None))
+
+
+def _add(draft: SourceMap, derived: DerivedColumn, place: str) -> None:
+    derived.name = checked_name(derived.name, rules.taken_silver_names(draft))
+    derived.rule = rules.describe_derived(derived)
+    draft.derived_columns.append(derived)
+    layout.put(draft, derived.name, place)
+
+
+def _readable(draft: SourceMap, name: str, masked: Collection[str]) -> Column:
+    if name in masked:
+        raise InputError(f"Until governance rules on {name}, a rule can only test whether it is blank.")
+    return kept(draft, name)
+
+
+def _checked_pairs(pairs: Mapping[str, str]) -> dict[str, str]:
+    cleaned = {clean(old) or "": clean(new) or "" for old, new in pairs.items()}
+    if not cleaned or not all(old and new for old, new in cleaned.items()):
+        raise InputError("Give each value and what it becomes. Missing values are settled in step 4.")
+    return cleaned
+
+
+def _checked_numbers(draft: SourceMap, term: Term, masked: Collection[str]) -> list[str]:
+    names = list(dict.fromkeys(rules.term_columns(term)))
+    if not names:
+        raise InputError("A formula needs at least one column.")
+    if others := [name for name in names if not facts.is_number(_readable(draft, name, masked).silver_type)]:
+        raise InputError(f"Arithmetic needs numbers. Change the type of {facts.listed(others)} in step 4 first.")
+    return names
+
+
+def changed_in_place(source_map: SourceMap) -> list[Column]:
+    return [column for column in source_map.kept if column.value_map or column.letter_case or column.fill_from]
+
+
+def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+    derived = [one.to_plain() for one in rules.derivations(source_map)]
+    in_place = [
+        column.model_dump(mode="json", include={"source_name", "value_map", "letter_case", "fill_from"})
+        for column in changed_in_place(source_map)
+    ]
+    candidates = sorted([candidate.column, candidate.test] for candidate in profile.returns_candidates)
+    is_judgment = bool(derived or in_place or candidates)
+    return [Subject(6, "", fingerprint([derived, in_place, candidates]), is_judgment)]
+
+
+def _effect(profile: Profile, source_map: SourceMap) -> str:
+    if not profile.is_measured:
+        return NOT_MEASURED
+    marked = facts.listed(dict.fromkeys(candidate.column for candidate in profile.returns_candidates))
+    sentences = [f"{marked} may mark returns; a person chooses." if marked else "No column seems to mark returns."]
+    if fills := fill_offers(profile, source_map):
+        sentences.append(f"Gaps in {facts.listed(offer.column for offer in fills)} could be computed.")
+    return " ".join(sentences)
+
+
+def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
+    names = [derived.name for derived in rules.derivations(source_map)]
+    changed = len(changed_in_place(source_map))
+    parts = [facts.listed(names, limit=2), f"{counted(changed, 'column')} mended" if changed else ""]
+    return ", ".join(filter(None, parts)) or "Nothing derived"
+
+
+STEP = Step(
+    number=6,
+    slug="derive",
+    title="Derive",
+    purpose="Flag returns, mend wrong values, and add groupings and computed columns.",
+    default="Returns come from the column that states them, never from a sign. Groupings come only from your table.",
+    effect=_effect,
+    summary=_summary,
+    subjects=_subjects,
+)

@@ -1,0 +1,191 @@
+"""Step 5: the rows that do not reach silver."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps import facts, rules
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import MEASURE, Condition, RowFilter, SourceMap
+from seshat_engine.maps.editing import Edit, kept
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.star import layout
+from seshat_engine.maps.steps import columns
+from seshat_engine.maps.steps.step import NOT_MEASURED, Step
+from seshat_engine.plurals import counted
+from seshat_engine.profile.model import ColumnProfile, Profile
+from seshat_engine.values import clean
+
+
+@dataclass(frozen=True)
+class FilterOffer:
+    key: str  # such as `blank:Item`
+    label: str
+    fact: str
+    rows: int
+    conditions: tuple[Condition, ...] = ()  # none for duplicates
+    is_needed: bool = False  # the map is blocked while these rows stay
+
+
+def offers(profile: Profile, source_map: SourceMap) -> list[FilterOffer]:
+    """Filters that the profile suggests and the map lacks: the needed ones first, then those on measures."""
+    places, found = layout.places(source_map), []
+    if rows := profile.duplicate_rows:
+        fact = f"{facts.of_rows(profile, rows)} repeat an earlier row in every column."
+        found.append(FilterOffer("duplicates", "Drop exact duplicates", fact, rows))
+    for column in sorted(source_map.kept, key=lambda column: places.get(column.rename_to or "") != MEASURE):
+        if column.source_name in profile.by_name:
+            name = column.rename_to or ""
+            is_required = name in source_map.meta.primary_key or places.get(name) == layout.CALENDAR
+            is_needed = is_required and rules.missing_rule(column)[0] == "null"
+            found += _offers_for(profile, profile.by_name[column.source_name], is_needed, column.null_tokens)
+    present = [_rule(rule.drop_when, rule.drop_duplicates) for rule in source_map.row_filters]
+    lacking = [offer for offer in found if _rule(offer.conditions, not offer.conditions) not in present]
+    return sorted(lacking, key=lambda offer: not offer.is_needed)
+
+
+def condition(column: str, test: str, values: Sequence[str] = (), *, negate: bool = False) -> Condition:
+    """A condition from a form's fields."""
+    texts = list(dict.fromkeys(filter(None, map(clean, values))))
+    if test not in rules.TEXT_TESTS | rules.VALUE_TESTS:
+        raise InputError(f"Choose one of these tests: {', '.join(rules.TEXT_TESTS | rules.VALUE_TESTS)}.")
+    if test == "blank":
+        return Condition(column=column, test=test, negate=negate)
+    if not texts or (test != "one_of" and len(texts) > 1):
+        raise InputError(f"Give {'at least ' if test == 'one_of' else ''}one value to compare {column} with.")
+    if test == "one_of":
+        return Condition(column=column, test=test, values=texts, negate=negate)
+    return Condition(column=column, test=test, value=texts[0], negate=negate)
+
+
+def checked_conditions(
+    profile: Profile, draft: SourceMap, conditions: Sequence[Condition], masked: Collection[str]
+) -> list[Condition]:
+    if not conditions:
+        raise InputError("Give at least one condition.")
+    for test in conditions:
+        facts.measured(profile, test.column)
+        condition(test.column, test.test, test.values or [test.value or ""])
+        if test.test != "blank" and test.column in masked:
+            raise InputError(f"Until governance rules on {test.column}, a rule can only test whether it is blank.")
+        if test.test in rules.VALUE_TESTS:
+            columns.check_constant(kept(draft, test.column), test.value)
+    return [test.model_copy(deep=True) for test in conditions]
+
+
+@Edit
+def add_filter(
+    profile: Profile, draft: SourceMap, conditions: Sequence[Condition], reason: str, *, masked: Collection[str] = ()
+) -> None:
+    """Drop the rows where all of the conditions hold."""
+    append(draft, reason, checked_conditions(profile, draft, conditions, masked))
+
+
+@Edit
+def drop_duplicates(profile: Profile, draft: SourceMap, reason: str) -> None:
+    append(draft, reason, [], drops_duplicates=True)
+
+
+@Edit
+def take_offer(profile: Profile, draft: SourceMap, key: str, reason: str = "") -> None:
+    offer = next((offer for offer in offers(profile, draft) if offer.key == key), None)
+    if offer is None:
+        raise InputError("That filter is no longer on offer. The map may have it already.")
+    append(draft, reason.strip() or offer.fact, list(offer.conditions), drops_duplicates=not offer.conditions)
+
+
+@Edit
+def change_filter(
+    profile: Profile,
+    draft: SourceMap,
+    filter_id: str,
+    conditions: Sequence[Condition],
+    reason: str,
+    *,
+    masked: Collection[str] = (),
+) -> None:
+    rule = _named(draft, filter_id)
+    rule.reason = _checked_reason(reason)
+    if conditions or not rule.drop_duplicates:
+        rule.drop_when = checked_conditions(profile, draft, conditions, masked)
+
+
+@Edit
+def remove_filter(profile: Profile, draft: SourceMap, filter_id: str) -> None:
+    draft.row_filters.remove(_named(draft, filter_id))
+
+
+def _offers_for(profile: Profile, found: ColumnProfile, is_needed: bool, null_tokens: list[str]) -> list[FilterOffer]:
+    name, offered = found.name, []
+    if rows := facts.blanks(found):
+        fact = f"{name} is blank in {facts.of_rows(profile, rows)}."
+        tests = (condition(name, "blank"),)
+        offered.append(FilterOffer(f"blank:{name}", f"Drop rows with a blank {name}", fact, rows, tests, is_needed))
+    if rows := sum(found.placeholders.values()):
+        label = f"Drop rows where {name} is {' or '.join(sorted(found.placeholders))}"
+        fact = f"{name} holds a placeholder in {facts.of_rows(profile, rows)}."
+        tests = (condition(name, "one_of", sorted(found.placeholders)),)
+        offered.append(FilterOffer(f"placeholder:{name}", label, fact, rows, tests, is_needed and bool(null_tokens)))
+    return offered
+
+
+def _rule(conditions: Sequence[Condition], drops_duplicates: bool) -> tuple[object, ...]:
+    return drops_duplicates, {(t.column, t.test, t.value, frozenset(t.values), t.negate) for t in conditions}
+
+
+def append(draft: SourceMap, reason: str, conditions: list[Condition], *, drops_duplicates: bool = False) -> None:
+    wanted = _rule(conditions, drops_duplicates)
+    if same := next((r for r in draft.row_filters if _rule(r.drop_when, r.drop_duplicates) == wanted), None):
+        raise InputError(f"Filter {same.id} already drops those rows.")
+    numbers = [int(rule.id[1:]) for rule in draft.row_filters if rule.id[1:].isdecimal()]
+    rule = RowFilter(id=f"F{max(numbers, default=0) + 1}", reason=_checked_reason(reason))
+    rule.drop_when, rule.drop_duplicates = conditions, drops_duplicates
+    draft.row_filters.append(rule)
+
+
+def _checked_reason(reason: str) -> str:
+    if not reason.strip():
+        raise InputError("Say why these rows are dropped.")
+    return reason.strip()
+
+
+def _named(draft: SourceMap, filter_id: str) -> RowFilter:
+    if (rule := next((rule for rule in draft.row_filters if rule.id == filter_id), None)) is None:
+        raise InputError(f"The map has no filter {filter_id}.")
+    return rule
+
+
+def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+    tested = sorted({test.column for rule in source_map.row_filters for test in rule.drop_when})
+    evidence = [name in profile.by_name and bool(facts.unknowns(profile.by_name[name])) for name in tested]
+    pressing = [offer.key for offer in offers(profile, source_map) if offer.is_needed or not offer.conditions]
+    decided = [[rule.to_plain() for rule in source_map.row_filters], evidence, pressing]
+    return [Subject(5, "", fingerprint(decided), is_judgment=bool(source_map.row_filters or pressing))]
+
+
+def _effect(profile: Profile, source_map: SourceMap) -> str:
+    if profile.row_count is None:
+        return NOT_MEASURED
+    keeps = "would keep" if source_map.row_filters else "keeps"
+    return f"Here it {keeps} all {counted(profile.row_count, 'row')}."
+
+
+def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
+    if not source_map.row_filters:
+        return "All rows kept"
+    if outcome is None:
+        return counted(len(source_map.row_filters), "filter")
+    return f"{counted(outcome.dropped_rows, 'row')} dropped"
+
+
+STEP = Step(
+    number=5,
+    slug="filters",
+    title="Row filters",
+    purpose="Drop the rows that do not belong in silver, and see the money that leaves with them.",
+    default="Every row is kept.",
+    effect=_effect,
+    summary=_summary,
+    subjects=_subjects,
+)

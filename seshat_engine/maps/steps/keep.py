@@ -1,0 +1,159 @@
+"""Step 1: keep or drop."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps import facts, rules
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.editing import Edit, mapped
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.redundancy import redundancies
+from seshat_engine.maps.star import layout
+from seshat_engine.maps.star.proposal import Planner
+from seshat_engine.maps.steps import columns
+from seshat_engine.maps.steps.step import NOT_MEASURED, Step
+from seshat_engine.plurals import counted
+from seshat_engine.profile.model import SENSITIVE, Profile
+
+_WHO_AND_WHY = ("source_name", "reason", "pii", "pii_class")
+
+
+@dataclass(frozen=True)
+class Advice:
+    keep: bool
+    kind: str  # useful, key, personal, or a kind of redundancy
+    fact: str
+
+
+def recommendations(profile: Profile, key: Collection[str] = ()) -> dict[str, Advice]:
+    """By source name. The parts of `key` are kept unless they are personal."""
+    spare, advice = redundancies(profile), {}
+    for found in profile.columns:
+        if found.pii == "personal":
+            advice[found.name] = Advice(False, "personal", f"Personal data (RC4). {found.pii_reason}".strip())
+        elif found.name in spare and found.name not in key:
+            advice[found.name] = Advice(False, spare[found.name].kind, spare[found.name].fact)
+        else:
+            advice[found.name] = Advice(
+                True, "key" if found.name in key else "useful", facts.shape_fact(profile, found)
+            )
+    return advice
+
+
+def add_entries(profile: Profile, draft: SourceMap, advice: dict[str, Advice]) -> list[Column]:
+    """Append a recommended entry for each advised column, and return the kept ones, which have no place yet."""
+    taken = rules.taken_silver_names(draft) | {name for name, advised in advice.items() if not advised.keep}
+    unplaced = []
+    for name, advised in advice.items():
+        found = profile.by_name[name]
+        column = Column(source_name=name, decision="drop", reason=advised.fact, pii=found.pii in SENSITIVE)
+        column.pii_class = None if found.pii == "none" else found.pii
+        draft.columns.append(column)
+        if advised.keep:
+            columns.start(column, found, taken)
+            unplaced.append(column)
+    return unplaced
+
+
+@Edit
+def drop(profile: Profile, draft: SourceMap, names: Sequence[str], reason: str = "") -> None:
+    advice = recommendations(profile)
+    for column in [mapped(draft, name) for name in names]:
+        if not column.is_kept:
+            column.reason = reason.strip() or column.reason
+            continue
+        if users := [user for user in rules_that_need(draft, column.source_name) if user not in names]:
+            raise InputError(f"{column.source_name} is used by {facts.listed(users)}. Change that first.")
+        advised = advice.get(column.source_name)
+        usual = advised.fact if advised and not advised.keep else "Personal data (RC4)." if column.pii else ""
+        column.reason = reason.strip() or usual or "Not needed for reporting."
+        _empty(draft, column)
+
+
+@Edit
+def keep(
+    profile: Profile, draft: SourceMap, names: Sequence[str], reason: str = "", *, taken_names: Collection[str] = ()
+) -> None:
+    """Restore dropped columns, each with its recommended name, type and place."""
+    taken, restored = rules.silver_names(draft) | (rules.taken_silver_names(draft) - set(names)), []
+    for name in names:
+        column, found = mapped(draft, name), facts.measured(profile, name)
+        if not found.readable:
+            raise InputError(f"The connection may not read {name}. Have it granted, then profile again.")
+        if not column.is_kept:
+            column.reason = facts.shape_fact(profile, found)
+            columns.start(column, found, taken)
+            restored.append(column)
+        column.reason = reason.strip() or column.reason
+    Planner(profile, draft, taken_names).place(restored)
+
+
+@Edit
+def forget(profile: Profile, draft: SourceMap, names: Sequence[str]) -> None:
+    """Remove the entries of columns that the source no longer has."""
+    if present := [name for name in names if name in profile.by_name]:
+        raise InputError(f"The source still has {facts.listed(present)}. Drop it instead.")
+    drop.on_draft(profile, draft, names)
+    draft.columns = [column for column in draft.columns if column.source_name not in names]
+
+
+def rules_that_need(source_map: SourceMap, name: str) -> list[str]:
+    """The filters, derived columns and filled columns that cannot run without this column's cast value."""
+    filters = [
+        rule.id
+        for rule in source_map.row_filters
+        if any(test.column == name and test.test in rules.VALUE_TESTS for test in rule.drop_when)
+    ]
+    derived = [one.name for one in rules.derivations(source_map) if name in rules.inputs_of(one)]
+    filled = [one.source_name for one in source_map.kept if name in rules.term_columns(one.fill_from)]
+    return [*filters, *derived, *filled]
+
+
+def _empty(draft: SourceMap, column: Column) -> None:
+    # A key part holds on to its silver name, by which step 2 finds it again.
+    held = column.rename_to if column.rename_to in draft.meta.primary_key else None
+    layout.take_out(draft, column.rename_to or "")
+    bare_entry = Column(source_name=column.source_name, decision="drop", rename_to=held)
+    for field in Column.model_fields:
+        if field not in _WHO_AND_WHY:
+            setattr(column, field, getattr(bare_entry, field))
+
+
+def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+    spare = {name: [found.kind, found.beside] for name, found in redundancies(profile).items()}
+    return [
+        Subject(1, name, fingerprint([column.is_kept, is_there, spare.get(name)]), is_judgment=not is_there)
+        for column in source_map.columns
+        for name, is_there in [(column.source_name, column.source_name in profile.by_name)]
+    ]
+
+
+def _effect(profile: Profile, source_map: SourceMap) -> str:
+    if not profile.is_measured:
+        return NOT_MEASURED
+    key = [column.source_name for column in rules.key_columns(source_map)]
+    dropped = [name for name, advised in recommendations(profile, key).items() if not advised.keep]
+    if not dropped:
+        return f"Here it keeps all {counted(profile.column_count, 'column')}."
+    return f"Here it keeps {profile.column_count - len(dropped):,} and drops {facts.listed(dropped)}."
+
+
+def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
+    kept = len(source_map.kept)
+    dropped = len(source_map.columns) - kept
+    return f"{kept:,} kept, {dropped:,} dropped" if dropped else f"{kept:,} kept"
+
+
+STEP = Step(
+    number=1,
+    slug="keep",
+    title="Keep or drop",
+    purpose="Decide in one pass which columns reach silver.",
+    default="Drop what is empty, constant, a near copy or the code of a label. Keep each independent money measure.",
+    effect=_effect,
+    summary=_summary,
+    subjects=_subjects,
+)

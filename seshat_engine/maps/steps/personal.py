@@ -1,0 +1,166 @@
+"""Step 3: personal data. The analyst proposes here; only governance's ruling lets a flagged column through."""
+
+from collections.abc import Collection, Sequence
+from typing import get_args
+
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps import facts, rules
+from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.document import HMAC_SHA256, Column, SourceMap
+from seshat_engine.maps.editing import Edit, mapped
+from seshat_engine.maps.naming import unique_name
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.star import layout
+from seshat_engine.maps.steps import columns, keep
+from seshat_engine.maps.steps.step import Step
+from seshat_engine.maps.types import MAX_NAME_BYTES
+from seshat_engine.profile.model import SENSITIVE, PiiClass, Profile, Reading
+
+CLASSES: dict[PiiClass, str] = {
+    "personal": "Identifies a person",
+    "pseudonymous": "Stands for a person, such as a customer's id",
+    "staff": "Names a member of staff",
+    "company": "Names a company",
+    "none": "Not personal",
+}
+HANDLINGS = {"drop": "Drop it", "hash": "Keep only a keyed hash", "keep": "Keep it in clear"}
+
+
+def class_of(column: Column) -> PiiClass:
+    if rules.is_flagged(column):
+        return "pseudonymous" if column.pii_class == "pseudonymous" else "personal"
+    return column.pii_class or "none"
+
+
+def handling_of(column: Column) -> str:
+    return "drop" if not column.is_kept else "hash" if column.transform else "keep"
+
+
+def flagged(profile: Profile, source_map: SourceMap) -> list[Column]:
+    """The columns that the profile or the map calls personal or pseudonymous."""
+    proposed = profile.sensitive_columns
+    return [column for column in source_map.columns if rules.is_flagged(column) or column.source_name in proposed]
+
+
+@Edit
+def classify(profile: Profile, draft: SourceMap, names: Sequence[str], pii_class: PiiClass) -> None:
+    """Say what the columns hold. Whether they are kept does not change."""
+    if pii_class not in get_args(PiiClass):
+        raise InputError(f"Choose one of these classes: {', '.join(CLASSES)}.")
+    for column in [mapped(draft, name) for name in names]:
+        column.pii, column.pii_class = pii_class in SENSITIVE, None if pii_class == "none" else pii_class
+        if not column.pii:
+            _unhash(profile, draft, column)
+        elif not column.is_kept:
+            column.reason = column.reason or "Personal data (RC4)."
+
+
+@Edit
+def handle(
+    profile: Profile,
+    draft: SourceMap,
+    names: Sequence[str],
+    handling: str,
+    reason: str = "",
+    *,
+    taken_names: Collection[str] = (),
+) -> None:
+    """Apply one of `HANDLINGS`. Dropping or hashing marks the column as personal if it was not."""
+    if handling not in HANDLINGS:
+        raise InputError("Personal data is dropped, hashed or kept.")
+    chosen = [mapped(draft, name) for name in names]
+    for column in chosen:
+        column.pii = rules.is_flagged(column) or handling != "keep"
+    if handling == "drop":
+        keep.drop.on_draft(profile, draft, names, reason)
+        return
+    keep.keep.on_draft(profile, draft, names, reason, taken_names=taken_names)
+    for column in chosen:
+        (_hash if handling == "hash" else _unhash)(profile, draft, column)
+
+
+@Edit
+def refuse(profile: Profile, draft: SourceMap, name: str) -> None:
+    """Governance says no: the column goes, and with it every rule that reads its values."""
+    remove_rules(draft, name)
+    if draft.column(name):
+        handle.on_draft(profile, draft, [name], "drop", "Personal data, dropped on governance's ruling (RC4).")
+
+
+def remove_rules(draft: SourceMap, name: str, *, blank_tests_too: bool = False) -> list[str]:
+    """Take out of the draft each rule that reads the column's values, and say which they were."""
+    aliases, removed = rules.names_for(draft, name), []
+    for rule in list(draft.row_filters):
+        if any(test.column in aliases and (blank_tests_too or test.test != "blank") for test in rule.drop_when):
+            draft.row_filters.remove(rule)
+            removed.append(f"Filter {rule.id}")
+    for derived in list(draft.derived_columns):
+        if aliases & set(rules.inputs_of(derived)) and not rules.only_numbers_rows(draft, derived):
+            layout.take_out(draft, derived.name)
+            draft.derived_columns.remove(derived)
+            removed.append(derived.name)
+    for other in draft.columns:
+        if aliases & set(rules.term_columns(other.fill_from)):
+            other.fill_from = None
+            removed.append(f"The formula for {other.source_name}")
+    return removed
+
+
+def _hash(profile: Profile, draft: SourceMap, column: Column) -> None:
+    if column.transform:
+        return
+    if users := keep.rules_that_need(draft, column.source_name):
+        raise InputError(f"{column.source_name} is used by {facts.listed(users)}. Change that first.")
+    columns.read_as(column, profile.by_name[column.source_name], Reading(proposed_type="text"))
+    column.transform, column.fill_from = HMAC_SHA256, None
+    columns.leave_unfit_place(draft, column)
+    _rename(draft, column, f"{(column.rename_to or '')[: MAX_NAME_BYTES - 5]}_hash")
+
+
+def _unhash(profile: Profile, draft: SourceMap, column: Column) -> None:
+    if column.transform:
+        column.transform = None
+        if found := profile.by_name.get(column.source_name):
+            columns.read_as(column, found, columns.recommended_reading(found))
+        _rename(draft, column, (column.rename_to or "").removesuffix("_hash"))
+
+
+def _rename(draft: SourceMap, column: Column, wanted: str) -> None:
+    if column.rename_to:
+        layout.rename(draft, column.rename_to, unique_name(wanted, rules.silver_names(draft) - {column.rename_to}))
+
+
+def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+    sensitive, subjects = {column.source_name for column in flagged(profile, source_map)}, []
+    for column in source_map.columns:
+        name, found = column.source_name, profile.by_name.get(column.source_name)
+        decided = [class_of(column), found and found.pii, handling_of(column) if name in sensitive else None]
+        is_exposed = name in sensitive and (column.is_kept or not rules.is_flagged(column))
+        subjects.append(Subject(3, name, fingerprint(decided), is_judgment=is_exposed))
+    return subjects
+
+
+def _effect(profile: Profile, source_map: SourceMap) -> str:
+    personal, ids = ([c.name for c in profile.columns if c.pii == kind] for kind in ("personal", "pseudonymous"))
+    sentences = [f"Here it drops {facts.listed(personal)}."] if personal else []
+    sentences += [f"Keeping {facts.listed(ids)} needs governance's ruling."] if ids else []
+    return " ".join(sentences) or "No column was proposed as personal. Flag any that you know to be."
+
+
+def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
+    handlings = [handling_of(column) for column in flagged(profile, source_map)]
+    words = {"drop": "dropped", "hash": "hashed", "keep": "kept"}
+    return ", ".join(f"{handlings.count(key)} {words[key]}" for key in words if key in handlings) or "None found"
+
+
+STEP = Step(
+    number=3,
+    slug="personal",
+    title="Personal data",
+    purpose="Say which columns identify people, and whether each is dropped, hashed or kept.",
+    default="Personal data is dropped. Staff and company names are ordinary attributes.",
+    effect=_effect,
+    summary=_summary,
+    subjects=_subjects,
+)

@@ -1,0 +1,149 @@
+"""The small languages inside a map: silver types, missing policies, names and constants."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal, cast, get_args
+
+from seshat_engine.values import clean
+
+TypeKind = Literal[
+    "text", "smallint", "integer", "bigint", "numeric", "boolean", "date", "time", "timestamp", "timestamptz"
+]
+Constant = str | Decimal | bool | date | time | datetime
+
+MAX_PRECISION = 38
+MAX_NAME_BYTES = 63
+TYPE_NAMES = tuple("numeric(p,s)" if kind == "numeric" else kind for kind in get_args(TypeKind))
+
+# What PostgreSQL refuses as a bare column name: its reserved words, then its system columns.
+RESERVED_WORDS = frozenset(
+    """
+    all analyse analyze and any array as asc asymmetric authorization binary both case cast check collate collation
+    column concurrently constraint create cross current_catalog current_date current_role current_schema current_time
+    current_timestamp current_user default deferrable desc distinct do else end except false fetch for foreign freeze
+    from full grant group having ilike in initially inner intersect into is isnull join lateral leading left like limit
+    localtime localtimestamp natural not notnull null offset on only or order outer overlaps placing primary references
+    returning right select session_user similar some symmetric system_user table tablesample then to trailing true union
+    unique user using variadic verbose when where window with
+    cmax cmin ctid tableoid xmax xmin
+    """.split()  # noqa: SIM905
+)
+
+_INTEGER_BITS = {"smallint": 16, "integer": 32, "bigint": 64}
+_DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_CLOCK = "[0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]{1,6})?)?"
+_MOMENTS = {
+    "date": _DAY,
+    "time": _CLOCK,
+    "timestamp": f"{_DAY}([T ]{_CLOCK})?",
+    "timestamptz": f"{_DAY}([T ]{_CLOCK}(Z|[+-][0-9]{{2}}(:?[0-9]{{2}})?)?)?",
+}
+
+
+@dataclass(frozen=True)
+class SilverType:
+    kind: TypeKind
+    precision: int = 0  # only a numeric has these two
+    scale: int = 0
+
+    def __str__(self) -> str:
+        return f"numeric({self.precision},{self.scale})" if self.kind == "numeric" else self.kind
+
+    @property
+    def is_integer(self) -> bool:
+        return self.kind in _INTEGER_BITS
+
+    @property
+    def is_number(self) -> bool:
+        return self.is_integer or self.kind == "numeric"
+
+    @property
+    def has_day(self) -> bool:
+        return self.kind in ("date", "timestamp", "timestamptz")
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        """A number's least and greatest value, in units of its last decimal place."""
+        if self.is_integer:
+            half = 1 << (_INTEGER_BITS[self.kind] - 1)
+            return -half, half - 1
+        return 1 - 10**self.precision, 10**self.precision - 1
+
+    def holds(self, number: Decimal) -> bool:
+        numerator, denominator = number.as_integer_ratio()
+        units, rest = divmod(numerator * 10**self.scale, denominator)
+        return not rest and self.bounds[0] <= units <= self.bounds[1]
+
+
+TEXT, BOOLEAN, BIGINT = SilverType("text"), SilverType("boolean"), SilverType("bigint")
+
+
+@dataclass(frozen=True)
+class MissingPolicy:
+    kind: Literal["null", "sentinel", "fill"]
+    value: str | None = None
+
+    def __str__(self) -> str:
+        return "null" if self.value is None else "{}:'{}'".format(self.kind, self.value.replace("'", "''"))
+
+
+@lru_cache(maxsize=256)
+def parse_type(text: str | None) -> SilverType | None:
+    spelled = (text or "").strip().lower()
+    if sizes := re.fullmatch(r"numeric *\( *([0-9]{1,2}) *, *([0-9]{1,2}) *\)", spelled):
+        precision, scale = map(int, sizes.groups())
+        return SilverType("numeric", precision, scale) if max(scale, 1) <= precision <= MAX_PRECISION else None
+    return SilverType(cast("TypeKind", spelled)) if spelled != "numeric" and spelled in get_args(TypeKind) else None
+
+
+def parse_missing_policy(text: str | None) -> MissingPolicy | None:
+    """No policy means `null`. None is for one that cannot be read. A quote inside the value may be doubled."""
+    if text is None or text.strip().lower() == "null":
+        return MissingPolicy("null")
+    found = re.fullmatch("(sentinel|fill): *'(.*)'", text.strip(), re.DOTALL)
+    if not found or not (value := clean(found[2].replace("''", "'"))):
+        return None
+    return MissingPolicy("sentinel" if found[1] == "sentinel" else "fill", value)
+
+
+def is_snake_case(name: str | None) -> bool:
+    return re.fullmatch(f"[a-z][a-z0-9_]{{0,{MAX_NAME_BYTES - 1}}}", name or "") is not None
+
+
+def is_valid_name(name: str | None) -> bool:
+    return is_snake_case(name) and name not in RESERVED_WORDS
+
+
+def parse_number(text: str | None) -> Decimal | None:
+    digits = f"[0-9]{{1,{MAX_PRECISION}}}"
+    spelled = clean(text) or ""
+    return Decimal(spelled) if re.fullmatch(f"[+-]?({digits}([.]{digits})?|[.]{digits})", spelled) else None
+
+
+def parse_constant(text: str | None, silver_type: SilverType) -> Constant | None:
+    """A value that a map names. It is spelled plainly, whatever the source's formats, and a number may not fit."""
+    spelled = clean(text)
+    if spelled is None or silver_type.kind == "text":
+        return spelled
+    if silver_type.is_number:
+        return parse_number(spelled)
+    if silver_type.kind == "boolean":
+        return {"true": True, "false": False}.get(spelled.lower())
+    try:
+        return _moment(spelled, silver_type.kind) if re.fullmatch(_MOMENTS[silver_type.kind], spelled) else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def _moment(spelled: str, kind: TypeKind) -> Constant:
+    if kind == "date":
+        return date.fromisoformat(spelled)
+    if kind == "time":
+        return time.fromisoformat(spelled)
+    moment = datetime.fromisoformat(spelled)
+    if kind == "timestamp":
+        return moment
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

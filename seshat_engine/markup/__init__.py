@@ -1,0 +1,1 @@
+"""Writes users' text into Markdown, YAML and JSON so that it stays text."""

@@ -1,0 +1,162 @@
+"""Answers a query from every surviving row."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from fractions import Fraction
+
+import numpy as np
+
+from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, as_mask
+from seshat_engine.metrics.definitions import Clause, MetricFormula
+from seshat_engine.metrics.fields import label_of
+from seshat_engine.metrics.periods import Period, Span, end_of, moved, name_of, start_of
+from seshat_engine.metrics.results import BreakdownPart, MetricCheck, MetricFigure, PeriodFigure, Query, Result
+from seshat_engine.metrics.star import NO_DAY, StarRows
+from seshat_engine.metrics.tally import Tallies, by_period, one_group
+
+MOST_PARTS = 50
+_MOST_FILLED_PERIODS = 4000
+
+
+def evaluate(star: StarRows, query: Query, *, taken_on: date = date.max) -> Result:
+    """`taken_on` is the day of the snapshot. That day was not over, so no period that holds it is complete."""
+    query.require_sound(star.fields)
+    formula, chosen = query.formula, star.survivors & star.where([*query.formula.where, *query.where])
+    days = star.days(formula.time_column) if formula.time_column else None
+    if days is not None and (query.start or query.end):
+        chosen &= within(days, query.start, query.end)
+    rows = np.flatnonzero(chosen)
+    if days is None:
+        result = Result(total=_figure(star, formula, rows))
+    else:
+        rows, result = _over_time(star, query, rows, days, taken_on)
+    if query.breakdown:
+        parts = _parts(star, formula, rows, query.breakdown)
+        result = result.model_copy(update={"parts": parts, "adds_up": _adds_up(formula, result.total, parts)})
+    if query.with_checks:
+        checks, blanks = list(_checks(star, formula, result)), _blanks(star, formula, rows)
+        result = result.model_copy(update={"checks": checks, "blanks": blanks})
+    return result
+
+
+def within(days: Integers, start: date | None, end: date | None) -> Mask:
+    return (days >= (start or date.min).toordinal()) & (days <= (end or date.max).toordinal())
+
+
+def _figure(star: StarRows, formula: MetricFormula, rows: Integers) -> MetricFigure:
+    return Tallies(star, formula, rows, one_group(rows)).figure(0)
+
+
+def _over_time(star: StarRows, query: Query, rows: Integers, days: Integers, taken_on: date) -> tuple[Integers, Result]:
+    """The result, and those of the rows that are in its total."""
+    formula, is_dated, found = query.formula, days != NO_DAY, dict[str, object]()
+    if len(undated := rows[~is_dated[rows]]):
+        found["undated"] = _figure(star, formula, undated)
+    if len(known := days[star.survivors & is_dated]):
+        data = Span(date.fromordinal(int(known.min())), date.fromordinal(int(known.max())))
+        asked = data.within(query.span)
+        finished = Span(end=_last_finished_day(known, data, taken_on))
+        found |= {"first_day": data.start, "last_day": data.end, "days": asked}
+        if query.period:
+            figures = _period_figures(star, formula, rows[is_dated[rows]], days, query.period, asked)
+            periods = [_period(start, query.period, one, asked.within(finished)) for start, one in figures.items()]
+            found["periods"] = sorted(periods, key=lambda one: one.start)
+        grain = query.period or "month"
+        trailing = start_of(moved(finished.end, 1), grain)
+        # Someone who asks for nothing but the unfinished period gets it.
+        if formula.is_rate and asked.start < trailing <= asked.end:
+            is_late = days[rows] >= trailing.toordinal()
+            found["left_out"] = _period(trailing, grain, _figure(star, formula, rows[is_late]), finished)
+            rows, found["days"] = rows[~is_late], Span(asked.start, moved(trailing, -1))
+    return rows, Result(total=_figure(star, formula, rows)).model_copy(update=found)
+
+
+def _last_finished_day(known: Integers, data: Span, taken_on: date) -> date:
+    """A row dated in the future finishes no period."""
+    reached = data.end
+    if reached > taken_on:
+        reached = date.fromordinal(int(known[known <= taken_on.toordinal()].max(initial=1)))
+    return min(reached, moved(taken_on, -1))
+
+
+def _period_figures(
+    star: StarRows, formula: MetricFormula, rows: Integers, days: Integers, period: Period, span: Span
+) -> dict[date, MetricFigure]:
+    """A period with no rows is listed too, unless a stray date would make thousands of them."""
+    groups, starts = by_period(days[rows], period)
+    tallies = Tallies(star, formula, rows, groups)
+    figures = {start: tallies.figure(group) for group, start in enumerate(starts)}
+    first, last = (day.toordinal() for day in span)
+    if (last - first) // {"day": 1, "week": 7}.get(period, 30) > _MOST_FILLED_PERIODS:
+        return figures
+    _, every = by_period(np.arange(first, last + 1), period)
+    return dict.fromkeys(every, _figure(star, formula, rows[:0])) | figures
+
+
+def _period(start: date, period: Period, figure: MetricFigure, covered: Span) -> PeriodFigure:
+    end = end_of(start, period)
+    complete = covered.start <= start and end <= covered.end
+    return PeriodFigure(**dict(figure), start=start, end=end, name=name_of(start, period), complete=complete)
+
+
+def _parts(star: StarRows, formula: MetricFormula, rows: Integers, breakdown: str) -> list[BreakdownPart]:
+    """The largest values, then the rest as one part, then the unknown. Every row is in exactly one."""
+    members, values = star.members(breakdown)
+    groups, is_unknown = Groups(members.ids[rows], members.size), as_mask(values.is_null())
+    each = Tallies(star, formula, rows, groups)
+    present = np.flatnonzero((each.rows > 0) & ~is_unknown)
+    sizes = each.rows if formula.is_rate else each.sizes
+    largest = present[np.argsort(-sizes[present], kind="stable")[:MOST_PARTS]]
+    labels = map(label_of, values.take(largest).to_pylist())
+    parts = [
+        BreakdownPart(**dict(each.figure(one)), kind="value", label=text)
+        for one, text in zip(largest, labels, strict=True)
+    ]
+    if more := len(present) - len(largest):
+        is_other = ~is_unknown
+        is_other[largest] = False
+        others = _figure(star, formula, rows[is_other[groups.ids]])
+        parts.append(BreakdownPart(**dict(others), kind="other", label=f"{more:,} more"))
+    if len(unknown := rows[is_unknown[groups.ids]]):
+        parts.append(BreakdownPart(**dict(_figure(star, formula, unknown)), kind="unknown", label="Unknown"))
+    return parts
+
+
+def _adds_up(formula: MetricFormula, total: MetricFigure, parts: Sequence[MetricFigure]) -> bool:
+    sides = ("top", "bottom") if formula.bottom else ("value",)
+    return all(
+        sum(Fraction(getattr(part, side) or 0) for part in parts) == Fraction(getattr(total, side) or 0)
+        for side in sides
+    )
+
+
+def _checks(star: StarRows, formula: MetricFormula, result: Result) -> Iterator[MetricCheck]:
+    def check(title: str, fault: str) -> MetricCheck:
+        return MetricCheck(title=title, passed=not fault, note=fault)
+
+    blockers = dry_run(star.data.snapshot, star.source_map).blockers
+    yield check("The approved map runs cleanly on this snapshot", " ".join(one.message for one in blockers[:3]))
+    is_empty = not result.total.rows or result.total.value is None
+    yield check("It has a value", "No row is counted, or it divides by zero." * is_empty)
+    if formula.time_column:
+        undated = result.undated.rows if result.undated else 0
+        fault = f"{undated:,} rows have no {formula.time_column}. Choose another date, or leave them out by a segment."
+        yield check("Every row falls in a period", fault * bool(undated))
+    if named := [clause for clause in formula.clauses if clause.test in ("is", "is_not")]:
+        absent = sorted({clause.column for clause in named if not _occurs(star, clause)})
+        fault = f"A value given for {' and '.join(absent)} is on no row. Check its spelling and letter case."
+        yield check("Each value that a filter names occurs", fault * bool(absent))
+
+
+def _blanks(star: StarRows, formula: MetricFormula, rows: Integers) -> dict[str, int]:
+    """An order with no amount still counts as an order, so blanks can pull a ratio down unseen."""
+    columns = [term.column for term in formula.terms if term.column]
+    return {name: count for name in columns if (count := int(star.column(name).rows(Mark.NULL)[rows].sum()))}
+
+
+def _occurs(star: StarRows, clause: Clause) -> bool:
+    if star.fields[clause.column].type.kind != "text":
+        return True  # it parsed, so it is no misspelling
+    singles = (Clause(column=clause.column, test="is", values=[value]) for value in clause.values)
+    return all(star.where([single]).any() for single in singles)

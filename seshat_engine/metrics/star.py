@@ -1,0 +1,179 @@
+"""Every source row as the star would show it. It reuses the columns that dry runs remember."""
+
+import operator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from functools import reduce
+from math import ceil, floor
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from seshat_engine.dryrun.arithmetic import units
+from seshat_engine.dryrun.cache import ARRAYS
+from seshat_engine.dryrun.counts import Filters, filters_of, member_rows, rules_of
+from seshat_engine.dryrun.evaluator import Evaluator, evaluating
+from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, as_mask, distinct, narrow
+from seshat_engine.errors import InputError
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.plan import resolve
+from seshat_engine.maps.plan.rules import Dimension, Rule
+from seshat_engine.maps.types import Constant
+from seshat_engine.metrics.definitions import Clause
+from seshat_engine.metrics.fields import Fields
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.snapshot import SnapshotFile
+
+UNKNOWN = Mark.NULL | Mark.SENTINEL
+NO_DAY = -(10**8)  # far enough from every real day that no shift brings it into a range
+
+_EPOCH = date(1970, 1, 1).toordinal()
+_MASKS_KEPT = 8  # each costs a byte a row
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    """All that a column of the star depends on, and so what it is remembered under."""
+
+    rule: Rule
+    home: Dimension | None  # the dimension whose members it describes
+    dated_by: Rule | None
+    filters: Filters
+    zone: str
+
+
+@contextmanager
+def star_of(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress = SILENT) -> Iterator["StarRows"]:
+    with evaluating(snapshot, progress) as data:
+        yield StarRows(data, source_map)
+
+
+class StarRows:
+    def __init__(self, data: Evaluator, source_map: SourceMap) -> None:
+        self.data, self.source_map, self.fields = data, source_map, Fields(source_map)
+        self.plan, blockers = resolve(source_map, data.snapshot.positions)
+        if blockers:
+            raise InputError(f"The approved map does not fit this snapshot. {blockers[0].message}")
+        self.survivors = data.survivors(filters_of(self.plan))
+        self._columns = {column.name: column for column in self.plan.columns}
+        self._masks: dict[str, Mask] = {}  # a dashboard's cards test the same few clauses again and again
+
+    def column(self, name: str) -> Vector:
+        return _as_in_star(self.data, self._recipe(name))
+
+    def scale(self, name: str) -> int:
+        return self._columns[name].rule.type.scale
+
+    def members(self, name: str) -> tuple[Groups, pa.Array]:
+        """Rows by value, and each group's value. All that is unknown is one group, whose value is NULL."""
+        vector = _by_value(self.data, self._recipe(name))
+        return Groups(vector.codes, len(vector.values)), vector.values
+
+    def days(self, name: str) -> Integers:
+        """Each row's day as an ordinal."""
+        return _ordinals(self.data, self._recipe(name))
+
+    def where(self, clauses: Iterable[Clause]) -> Mask:
+        return reduce(operator.and_, map(self._holds, clauses), np.ones(self.data.row_count, np.bool_))
+
+    def _recipe(self, name: str) -> _Recipe:
+        column, plan = self._columns[name], self.plan
+        written = self.source_map.column(column.source or "")
+        return _Recipe(
+            rule=column.rule,
+            home=next((one for one in plan.dimensions if column in (*one.key[1:], *one.others)), None),
+            dated_by=plan.fact_date.rule if plan.fact_date else None,
+            filters=filters_of(plan),
+            zone=written.time_zone if written and written.time_zone else "UTC",
+        )
+
+    def _holds(self, clause: Clause) -> Mask:
+        if (key := clause.model_dump_json()) not in self._masks:
+            if len(self._masks) == _MASKS_KEPT:
+                del self._masks[next(iter(self._masks))]
+            self._masks[key] = self._test(clause)
+        return self._masks[key]
+
+    def _test(self, clause: Clause) -> Mask:
+        vector = self.column(clause.column)
+        known = ~vector.entries(UNKNOWN)
+        if not clause.values:
+            return (known if clause.test == "known" else ~known)[vector.codes]
+        field = self.fields[clause.column]
+        sides = [_sides(vector.values, field.constant(value), field.type.scale) for value in clause.values]
+        if clause.test in ("is", "is_not"):
+            equal: Mask = np.any([~below & ~above for below, above in sides], axis=0) & ~vector.entries(Mark.NULL)
+            return (equal if clause.test == "is" else ~equal)[vector.codes]
+        below, above = sides[0]
+        holds = {"below": below, "above": above, "at_least": ~below, "at_most": ~above}[clause.test]
+        return (holds & known)[vector.codes]
+
+
+def _sides(values: pa.Array, constant: Constant, scale: int) -> tuple[Mask, Mask]:
+    """Which values lie below the constant, and which above."""
+    if isinstance(constant, Decimal):
+        numbers, limit = units(values), Fraction(constant) * 10**scale
+        return numbers < ceil(limit), numbers > floor(limit)
+    scalar = pa.scalar(constant, values.type)
+    return as_mask(pc.less(values, scalar)), as_mask(pc.greater(values, scalar))
+
+
+@ARRAYS.remembers
+def _by_value(data: Evaluator, recipe: _Recipe) -> Vector:
+    vector = _as_in_star(data, recipe)
+    ids, values = distinct(pc.if_else(vector.entries(UNKNOWN), None, vector.values))
+    return Vector.of(ids[vector.codes], values)
+
+
+@ARRAYS.remembers
+def _ordinals(data: Evaluator, recipe: _Recipe) -> Integers:
+    vector = _as_in_star(data, recipe)
+    ordinals = vector.values.cast(pa.int32()).fill_null(0).to_numpy() + _EPOCH
+    # A time zone can push the calendar's first or last moment over its edge.
+    days: Integers = np.where(vector.entries(UNKNOWN), NO_DAY, ordinals.clip(1, date.max.toordinal()))[vector.codes]
+    return days
+
+
+@ARRAYS.remembers
+def _as_in_star(data: Evaluator, recipe: _Recipe) -> Vector:
+    rule, vector = recipe.rule, data.vector(recipe.rule)
+    if recipe.home:
+        codes = _members_entries(data, rule, recipe.home, recipe.dated_by, recipe.filters)
+        values = pa.concat_arrays([vector.values, pa.nulls(1, vector.values.type)])
+        vector = Vector.of(narrow(codes, len(values)), values, np.append(vector.marks, np.uint8(0)))
+    if rule.type.has_day:
+        moments = vector.values
+        if rule.type.kind == "timestamptz":
+            moments = pc.local_timestamp(moments.cast(pa.timestamp("us", recipe.zone)))
+        vector = Vector.of(vector.codes, moments.cast(pa.date32()), vector.marks)
+    return vector
+
+
+def _members_entries(data: Evaluator, rule: Rule, home: Dimension, dated_by: Rule | None, filters: Filters) -> Integers:
+    """A row shows its member's value, not its own. A row with no member points past the last entry."""
+    vector, key = data.vector(rule), rules_of(home.key)
+    members = data.groups(key)
+    rows = np.flatnonzero(member_rows(data, key, filters) & ~vector.rows(Mark.NULL))
+    if home.remedy:
+        ranks = _ranks(vector)[rows]
+        if home.remedy == "latest" and dated_by:
+            weights = _ranks(data.vector(dated_by))[rows]
+        else:
+            pairs = Groups(members.ids[rows], members.size).split_by(Groups(ranks, len(vector.values) + 1))
+            weights = pairs.counts()[pairs.ids]
+        rows = rows[np.lexsort((ranks, -weights))]
+        rows = rows[np.unique(members.ids[rows], return_index=True)[1]]
+    chosen = np.full(members.size, -1)
+    chosen[members.ids[rows]] = vector.codes[rows]
+    entries = np.where(chosen[members.ids] < 0, vector.codes, chosen[members.ids])
+    return np.where(data.vector(key[0]).rows(Mark.NULL), len(vector.values), entries)
+
+
+def _ranks(vector: Vector) -> Integers:
+    ranks: Integers = pc.rank(vector.values, tiebreaker="dense").to_numpy().astype(np.int64)[vector.codes]
+    return ranks

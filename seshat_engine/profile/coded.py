@@ -1,0 +1,166 @@
+"""A column as its distinct values and a small integer per row.
+
+Text is trimmed, matched and parsed once per distinct value; whatever compares rows works on the integers.
+"""
+
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from seshat_engine.profile.vocabulary import PLACEHOLDERS
+from seshat_engine.snapshot import SnapshotFile, field
+from seshat_engine.source import SourceColumn
+from seshat_engine.values import WHITESPACE
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+BLANK = 0
+_TEXT_TYPES = frozenset({"text", "character varying", "character", "name"})
+_CELLS_IN_MEMORY = 400_000_000
+_PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS), pa.large_string())
+
+
+@dataclass(frozen=True)
+class Coded:
+    source: SourceColumn
+    raw_values: pa.Array  # as landed; the first stands for NULL
+    raw_codes: Ints
+    raw_counts: Ints
+    values: pa.Array  # cleaned; the first stands for every blank
+    codes: Ints
+    counts: Ints
+
+    @property
+    def is_text(self) -> bool:
+        return self.source.landed_type in _TEXT_TYPES
+
+    @cached_property
+    def is_placeholder(self) -> Mask:
+        return mask(pc.is_in(pc.ascii_lower(self.values), _PLACEHOLDERS))
+
+    @property
+    def placeholder_codes(self) -> Ints:
+        codes = np.flatnonzero(self.is_placeholder)
+        return codes[np.argsort(-self.counts[codes], kind="stable")]
+
+    @cached_property
+    def is_real(self) -> Mask:
+        """Per value: neither blank nor a placeholder."""
+        real = ~self.is_placeholder
+        real[BLANK] = False
+        return real
+
+    @cached_property
+    def real_count(self) -> int:
+        return int(self.is_real.sum())
+
+    @cached_property
+    def real_rows(self) -> int:
+        return self.rows_with(self.is_real)
+
+    @cached_property
+    def is_missing(self) -> Mask:
+        """Per raw value, by the kit's definition, which trims ordinary spaces only."""
+        missing = np.zeros(len(self.raw_values), bool)
+        if self.is_text:
+            missing |= byte_lengths(pc.ascii_trim(self.raw_values, " ")) == 0
+        missing[0] = True
+        return missing
+
+    def rows_with(self, values: Mask) -> int:
+        return int(self.counts.sum(where=values))
+
+    def real_codes(self, rows: Ints | None = None) -> Ints:
+        """The codes of all rows or of some, with placeholders as blanks."""
+        codes = self.codes if rows is None else self.codes.take(rows)
+        return codes * self.is_real.take(codes) if self.real_count < len(self.values) - 1 else codes
+
+
+def read_coded(snapshot: SnapshotFile, position: int, file: pq.ParquetFile | None = None) -> Coded:
+    """`file` spares a wide table one parse of its footer per column. It must be open `as_dictionary`."""
+    if file is None:
+        with snapshot.open(as_dictionary=[position]) as opened:
+            return read_coded(snapshot, position, opened)
+    raw_values, raw_codes, raw_counts = _read(file, position, snapshot)
+    values, codes, counts = raw_values, raw_codes, raw_counts
+    trimmed = pc.utf8_trim(raw_values, WHITESPACE)
+    if not byte_lengths(trimmed)[1:].all() or not trimmed.equals(raw_values):
+        values, merged = encode(trimmed)
+        if len(values) < len(raw_values):
+            codes = _allocate(snapshot, len(values))
+            codes[:] = merged.astype(codes.dtype)[raw_codes]
+            counts = np.bincount(merged, raw_counts).astype(np.int64)
+    return Coded(snapshot.info.columns[position], raw_values, raw_codes, raw_counts, values, codes, counts)
+
+
+def encode(texts: pa.Array) -> tuple[pa.Array, Ints]:
+    """The distinct texts in order of appearance, and each text's place among them."""
+    encoded = pc.dictionary_encode(texts)
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def mask(flags: pa.Array) -> Mask:
+    found: Mask = flags.to_numpy(zero_copy_only=False)
+    return found
+
+
+def matching(texts: pa.Array, pattern: str) -> Mask:
+    return mask(pc.match_substring_regex(texts, pattern))
+
+
+def byte_lengths(texts: pa.Array) -> Ints:
+    lengths: Ints = pc.binary_length(texts).to_numpy()
+    return lengths
+
+
+def commonest(counts: Ints, limit: int) -> Ints:
+    """The places of the largest counts above zero. Ties go to the earlier one, so a rank means the same next time."""
+    floor = np.partition(counts, -limit)[-limit] if len(counts) > limit else 0
+    places = np.flatnonzero(counts > floor)
+    if floor:
+        places = np.concatenate([places, np.flatnonzero(counts == floor)[: limit - len(places)]])
+    return places[np.argsort(-counts[places], kind="stable")]
+
+
+def sample_rows(row_count: int, size: int) -> Ints:
+    """The same rows on every run, drawn with replacement."""
+    return np.random.default_rng(0).integers(row_count, size=size)
+
+
+def _read(file: pq.ParquetFile, position: int, snapshot: SnapshotFile) -> tuple[pa.Array, Ints, Ints]:
+    chunks = [
+        chunk
+        for group in range(file.num_row_groups)
+        for chunk in file.reader.read_row_group(group, [position], use_threads=False)[field(position)].chunks
+    ]
+    dictionaries = [chunk.dictionary.cast(pa.large_string()) for chunk in chunks]
+    distinct, places = encode(pa.concat_arrays([pa.array([], pa.large_string()), *dictionaries]))
+    values = pa.concat_arrays([pa.array([""], pa.large_string()), distinct])
+    codes, counts = _allocate(snapshot, len(values)), np.zeros(len(values), np.int64)
+    row = entry = 0
+    for chunk in chunks:
+        size = len(chunk.dictionary)
+        lookup = np.append(places[entry : entry + size] + 1, 0).astype(codes.dtype)
+        local = chunk.indices.fill_null(size).to_numpy().astype(np.intp)
+        codes[row : row + len(chunk)] = lookup.take(local)
+        counts[lookup] += np.bincount(local, minlength=size + 1)
+        row, entry = row + len(chunk), entry + size
+    return values, codes, counts
+
+
+def _allocate(snapshot: SnapshotFile, distinct: int) -> Ints:
+    kind = np.min_scalar_type(distinct)
+    if snapshot.row_count * len(snapshot.positions) <= _CELLS_IN_MEMORY:
+        return np.empty(snapshot.row_count, kind)
+    # The system can page these out. The file has no name and holds no text.
+    with tempfile.TemporaryFile(prefix="seshat-web-") as file:
+        return np.asarray(np.memmap(file, kind, "w+", shape=snapshot.row_count))

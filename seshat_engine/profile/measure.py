@@ -1,0 +1,111 @@
+"""From a snapshot to its profile."""
+
+import threading
+from collections.abc import Callable, Sequence
+
+from seshat_engine import duck
+from seshat_engine.profile import dependencies, identities, keys, structure
+from seshat_engine.profile.coded import read_coded
+from seshat_engine.profile.columns import MeasuredColumn, describe_unmeasured, measure_column
+from seshat_engine.profile.copies import find_near_copies
+from seshat_engine.profile.freshness import find_freshness
+from seshat_engine.profile.model import Profile
+from seshat_engine.profile.parts import find_part_differences
+from seshat_engine.profile.personal import judge_together
+from seshat_engine.profile.returns import find_returns_candidates
+from seshat_engine.profile.types import Origin
+from seshat_engine.profile.work import Work, start_work
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.snapshot import SnapshotFile
+from seshat_engine.source import SourceColumn, SourceInfo
+
+
+def profile_snapshot(
+    snapshot: SnapshotFile, *, pk: Sequence[str] | None = None, progress: Progress = SILENT
+) -> Profile:
+    """The whole profile, values included. Mask it with `Profile.showing` before anyone sees it."""
+    info = snapshot.info
+    key = keys.key_positions(snapshot, pk) if pk else []
+    with start_work(snapshot.row_count, progress) as work:
+        readable = [position for position, column in enumerate(info.columns) if column.readable]
+        columns = measure_columns(snapshot, readable, work)
+        measured = {column.position: column for column in columns}
+        profile = Profile(
+            table=info.label,
+            kind=info.kind,
+            row_count=snapshot.row_count,
+            column_count=len(info.columns),
+            columns=[
+                measured[position].profile if column.readable else describe_unmeasured(column)
+                for position, column in enumerate(info.columns)
+            ],
+            pk=keys.key_proof([measured[position].coded for position in key]) if key else None,
+            duplicate_rows=0 if columns else None,
+            parts=info.parts,
+            rows_set_aside=info.rows_set_aside,
+            notices=info.notices,
+            warnings=info.warnings,
+        )
+        return _with_findings(profile, columns, work) if columns and snapshot.row_count else profile
+
+
+def scaffold_profile(table: str, column_names: Sequence[str]) -> Profile:
+    """For a table with no data yet: nothing is counted, and proposals rest on names alone."""
+    columns = [describe_unmeasured(SourceColumn(name=name)) for name in column_names]
+    return Profile(table=table, column_count=len(columns), columns=judge_together(columns, []))
+
+
+def measure_columns(snapshot: SnapshotFile, positions: Sequence[int], work: Work) -> list[MeasuredColumn]:
+    own = threading.local()  # a Parquet reader serves one thread
+    with duck.connect() as database:
+
+        def measure(position: int) -> MeasuredColumn:
+            if not hasattr(own, "file"):
+                own.file = snapshot.open(as_dictionary=positions)
+            coded = read_coded(snapshot, position, own.file)
+            return measure_column(position, coded, database, _origin_of(coded.source, snapshot.info))
+
+        return work.map("Measuring columns", measure, positions)
+
+
+def _origin_of(column: SourceColumn, info: SourceInfo) -> Origin:
+    return "numbers" if column.name in info.number_columns else "workbook" if info.kind == "excel" else "text"
+
+
+def _with_findings(profile: Profile, columns: list[MeasuredColumn], work: Work) -> Profile:
+    row_count = len(columns[0].coded.codes)
+    found_keys, tried_all_keys = keys.find_keys(columns, row_count, work.progress)
+    named = structure.named_pairs(columns)
+    links, tried_all_links = dependencies.find_dependencies(columns, named, work)
+    formulas, tried_all_numbers = identities.find_identities(columns, work)
+    copies = find_near_copies(columns)
+    searches: dict[str, Callable[[], object]] = {
+        "duplicate_rows": lambda: 0 if found_keys else keys.count_duplicates([column.coded for column in columns]),
+        "near_keys": lambda: keys.find_near_keys(columns, found_keys, row_count),
+        "entities": lambda: structure.find_entities(columns),
+        "code_labels": lambda: structure.find_code_labels(columns, named, links, copies),
+        "hierarchies": lambda: structure.find_hierarchies(columns, links),
+        "returns_candidates": lambda: find_returns_candidates(columns),
+        "freshness": lambda: find_freshness(columns),
+        "part_differences": lambda: find_part_differences(columns, profile.parts),
+    }
+    findings = work.map("Comparing columns", lambda search: search(), list(searches.values()))
+    limits = [
+        (
+            tried_all_keys or found_keys,
+            "Only the likeliest sets of columns were tried as keys. Any other can be proved.",
+        ),
+        (tried_all_links, "There are too many dependencies to list, so only the likeliest were measured."),
+        (tried_all_numbers, f"Identities were sought among {identities.MOST_COLUMNS} of the columns of numbers."),
+    ]
+    return profile.model_copy(
+        update={
+            **dict(zip(searches, findings, strict=True)),
+            "columns": judge_together(profile.columns, copies),
+            "near_copies": copies,
+            "keys": [[column.name for column in key] for key in found_keys],
+            "dependencies": links,
+            "identities": formulas,
+            "notices": [*profile.notices, *(notice for is_whole, notice in limits if not is_whole)],
+        }
+    )

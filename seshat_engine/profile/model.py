@@ -1,0 +1,249 @@
+"""The profile. Whatever is copied from a row sits in `ColumnProfile.values` and nowhere else."""
+
+from collections.abc import Collection, Mapping
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PlainSerializer
+
+from seshat_engine.record import Record
+from seshat_engine.source import SourceKind, SourcePart
+from seshat_engine.values import NumberFormat
+
+PENDING = "[PENDING LIVE PROFILE]"
+
+Amount = Annotated[Decimal, PlainSerializer("{:f}".format, str, when_used="json")]  # never 0E-9
+
+PiiClass = Literal["personal", "pseudonymous", "staff", "company", "none"]
+SENSITIVE: frozenset[PiiClass] = frozenset({"personal", "pseudonymous"})
+
+# What a column is for, judged from its name and its values. `rate` is a number that makes no sense summed.
+Role = Literal["identifier", "money", "quantity", "rate", "date", "flag", "label", "loader", "other"]
+MEASURES: frozenset[Role] = frozenset({"money", "quantity", "rate"})
+
+
+class ValueCount(Record):
+    value: str
+    count: int
+
+
+class Bin(Record):
+    low: str
+    high: str
+    count: int
+
+
+class ColumnValues(Record):
+    top: list[ValueCount] = []
+    shapes: list[ValueCount] = []  # such as AAA-9999
+    minimum: str | None = None  # plain numbers and ISO dates, whatever the source's spelling
+    maximum: str | None = None
+    histogram: list[Bin] = []
+    usual_range: tuple[str, str] | None = None  # outliers lie outside it
+    spellings: list[list[ValueCount]] = []  # groups of near-identical values, the commonest first
+
+
+class Reading(Record):
+    """One way to read an ambiguous column."""
+
+    proposed_type: str
+    date_format: str | None = None
+    number_format: NumberFormat | None = None
+    sum: Amount | None = None
+
+
+class ColumnProfile(Record):
+    name: str
+    landed_type: str = "text"
+    readable: bool = True
+
+    # The kit's definitions. None means not measured.
+    missing_count: int | None = None
+    missing_pct: float | None = None
+    distinct_cardinality: int | None = None
+
+    blank_count: int | None = None  # as cleaning sees it, which also trims tabs, line ends and no-break spaces
+    distinct_values: int | None = None
+    placeholders: dict[str, int] = {}
+    min_length: int | None = None
+    max_length: int | None = None
+
+    proposed_type: str = "text"
+    date_format: str | None = None
+    number_format: NumberFormat | None = None
+    true_values: list[str] = []  # from a fixed list of words for yes and no
+    false_values: list[str] = []
+    ambiguous: bool = False
+    readings: list[Reading] = []
+    near_type: Reading | None = None  # a type that fits all but `misfit_rows`, where the proposal had to be text
+    misfit_rows: int = 0
+    type_note: str = ""  # why a column that looks like dates or numbers stays text
+    sum: Amount | None = None
+    negative_rows: int = 0
+
+    role: Role = "other"
+    pii: PiiClass = "none"
+    pii_reason: str = ""
+
+    hidden_whitespace_rows: int = 0
+    case_variant_rows: int = 0
+    mojibake_rows: int = 0
+    leading_zero_rows: int = 0
+    outlier_rows: int = 0
+
+    values: ColumnValues | None = None
+
+
+class KeyProof(Record):
+    columns: list[str]
+    total: int
+    distinct_pk: int
+    null_pk: int
+    is_unique: bool
+    is_unique_after_trim: bool
+
+
+class NearKey(Record):
+    columns: list[str]
+    surplus_rows: int
+    missing: int = 0
+
+
+class Entity(Record):
+    """Rows per value of an id: lines per order, sales per customer."""
+
+    column: str
+    count: int
+    mean_rows: float
+    max_rows: int
+
+
+class Dependency(Record):
+    determinant: str = Field(alias="from")
+    dependent: str = Field(alias="to")
+    violating_values: int
+    values_tested: int = 0
+    rows_to_change: int = 0
+    notable: bool = True  # False where it holds by arithmetic or for want of repeats, and so says nothing
+
+
+class CodeLabel(Record):
+    code: str
+    label: str
+    codes: int
+    one_to_one_codes: int  # with exactly one label, which no other code has
+
+
+class Hierarchy(Record):
+    levels: list[str]  # the finest first
+    children_with_several_parents: int = 0
+
+
+class NearCopy(Record):
+    column: str
+    copy_of: str
+    same_rows: int
+    rows_compared: int = 0  # where at least one of the two has a value
+
+
+class Identity(Record):
+    formula: str
+    kind: Literal["product", "sum", "net", "rate"]  # a*b=c, a+b=c, a-b+c=d, a*rate=b
+    columns: list[str]  # in the formula's order, the result last
+    rows_tested: int
+    rows_holding: int
+    rate: Decimal | None = None
+    lone_gaps: list[int] = []  # for each column, the rows where it alone has no number
+
+
+class ReturnsCandidate(Record):
+    column: str
+    test: Literal["one_of", "starts_with"]
+    markers: list[str]  # from a fixed list of words for a return, or a one-letter prefix
+    rows: int
+    sign_column: str | None = None
+    marked_not_negative: int = 0
+    negative_not_marked: int = 0
+
+
+class Freshness(Record):
+    column: str
+    earliest: date
+    latest: date
+    last_complete_month: date | None  # its first day
+    last_month_is_partial: bool
+
+
+class PartDifference(Record):
+    part: str
+    column: str
+    message: str
+
+
+class Profile(Record):
+    table: str
+    kind: SourceKind = "db-table"
+    row_count: int | None = None  # None for a table scaffolded from typed column names
+    column_count: int
+    columns: list[ColumnProfile]
+    pk: KeyProof | None = None
+    duplicate_rows: int | None = None
+    keys: list[list[str]] = []
+    near_keys: list[NearKey] = []
+    entities: list[Entity] = []
+    dependencies: list[Dependency] = []
+    code_labels: list[CodeLabel] = []
+    hierarchies: list[Hierarchy] = []
+    near_copies: list[NearCopy] = []
+    identities: list[Identity] = []
+    returns_candidates: list[ReturnsCandidate] = []
+    freshness: list[Freshness] = []  # the likeliest business date first
+    parts: list[SourcePart] = []
+    part_differences: list[PartDifference] = []
+    rows_set_aside: int = 0
+    notices: list[str] = []
+    warnings: list[str] = []
+
+    @cached_property
+    def by_name(self) -> dict[str, ColumnProfile]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {column.name: position for position, column in enumerate(self.columns)}
+
+    @property
+    def is_measured(self) -> bool:
+        return self.row_count is not None
+
+    @property
+    def sensitive_columns(self) -> set[str]:
+        return {column.name for column in self.columns if column.pii in SENSITIVE}
+
+    def is_accidental(self, key: Collection[str]) -> bool:
+        """Amounts are unique only by accident."""
+        return any(self.by_name[name].role in MEASURES for name in key)
+
+    def values(self) -> dict[str, ColumnValues]:
+        return {column.name: column.values for column in self.columns if column.values}
+
+    def showing(self, values: Mapping[str, ColumnValues], masked: Collection[str]) -> Self:
+        """The one place that masks: this profile with `values` filled in, and nothing telling for `masked` columns."""
+        columns = [
+            column.model_copy(
+                update={"values": None, "sum": None, "readings": [], "near_type": None}
+                if column.name in masked
+                else {"values": values.get(column.name)}
+            )
+            for column in self.columns
+        ]
+        hidden = {
+            "columns": columns,
+            "freshness": [found for found in self.freshness if found.column not in masked],
+            "returns_candidates": [found for found in self.returns_candidates if found.column not in masked],
+        }
+        shown = self.model_copy(update=hidden)
+        vars(shown).pop("by_name", None)  # the copy would otherwise keep the cached, unmasked columns
+        return shown

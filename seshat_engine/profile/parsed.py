@@ -1,0 +1,33 @@
+"""A column's values as one reading understands them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from seshat_engine.profile.coded import Floats, Mask
+from seshat_engine.profile.model import Reading
+
+NEARLY_ALL = 0.8  # a reading that fits fewer of the rows is not worth a mention
+
+
+@dataclass(frozen=True)
+class Parsed:
+    reading: Reading
+    points: Floats  # per value: the number, or seconds since 1970; NaN where the reading does not fit
+    spell: Callable[[float], str]  # a point as a plain number or in ISO 8601
+    extremes: tuple[str, str]  # exact, which a float may not be
+    step: float  # the smallest difference that the type can hold
+
+    @cached_property
+    def fits(self) -> Mask:
+        return ~np.isnan(self.points)
+
+    @property
+    def is_number(self) -> bool:
+        return self.reading.sum is not None
+
+    @property
+    def has_dates(self) -> bool:
+        return self.reading.proposed_type in ("date", "timestamp", "timestamptz")

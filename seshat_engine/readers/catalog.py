@@ -1,0 +1,189 @@
+"""What a warehouse says about its own tables. Nothing here reads a row."""
+
+import difflib
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import psycopg
+
+from seshat_engine.errors import InputError
+from seshat_engine.readers.connection import Session, read_only_session
+from seshat_engine.record import Record
+from seshat_engine.source import SourceColumn
+
+TableKind = Literal["table", "partitioned table", "view", "materialized view", "foreign table"]
+
+_KINDS: dict[str, TableKind] = {
+    "r": "table",
+    "p": "partitioned table",
+    "v": "view",
+    "m": "materialized view",
+    "f": "foreign table",
+}
+_RELATIONS = """
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+"""
+_CAN_WRITE = """(
+    has_table_privilege(c.oid, 'DELETE, TRUNCATE') OR has_any_column_privilege(c.oid, 'INSERT, UPDATE')
+)"""
+# Sizes come from statistics: pg_relation_size and pg_partition_tree would wait for a table that is being loaded.
+_SIZES = """
+    WITH RECURSIVE family (root, member) AS (
+        SELECT oid, oid FROM pg_class WHERE relkind IN ('r', 'p', 'm') AND (%(oid)s::oid IS NULL OR oid = %(oid)s::oid)
+        UNION SELECT root, inhrelid FROM family JOIN pg_inherits ON inhparent = member
+    )
+    SELECT root, sum(greatest(reltuples, 0)::bigint)::bigint,
+        (sum(relpages) * current_setting('block_size')::int)::bigint
+    FROM family JOIN pg_class ON oid = member WHERE relkind <> 'p' GROUP BY root HAVING max(reltuples) >= 0
+"""
+# information_schema.columns leaves out materialized views and forbidden columns, so its spelling is worked out here.
+_COLUMNS = """
+    SELECT a.attname,
+        CASE WHEN t.typelem <> 0 AND t.typlen = -1 THEN 'ARRAY'
+            WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN format_type(t.oid, NULL)
+            ELSE 'USER-DEFINED' END,
+        has_column_privilege(a.attrelid, a.attnum, 'SELECT'),
+        greatest(a.atttypmod, declared.typtypmod) >= 0
+    FROM pg_attribute a
+    JOIN pg_type declared ON declared.oid = a.atttypid
+    JOIN pg_type t ON t.oid = CASE declared.typtype WHEN 'd' THEN declared.typbasetype ELSE declared.oid END
+    WHERE a.attrelid = %s AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
+"""
+_NAME = r'"(?:[^"]|"")+"'
+
+
+class TableEntry(Record):
+    schema_name: str
+    name: str
+    kind: TableKind
+    estimated_rows: int | None  # None for a view, or until the server has analyzed the table
+    estimated_bytes: int | None
+    readable: bool  # at least one column is
+
+
+class ConnectionCheck(Record):
+    role: str
+    database: str
+    server_version: str
+    uses_tls: bool
+    cluster: str = ""  # the server's identifier, which tells it from a sandbox; empty if the role may not read it
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Relation:
+    schema: str
+    name: str
+    columns: list[SourceColumn]
+    free_scale: set[str]  # numeric columns in which 1.5 and 1.50 can both be stored
+    estimated_rows: int | None
+    warnings: list[str]
+
+
+def split_table_name(text: str) -> tuple[str, str]:
+    """`bronze.sales`, or `"my.schema"."Sales 2024"`. A bare name is in `public`."""
+    parts = re.fullmatch(rf'(?:({_NAME}|[^."][^.]*)\.)?({_NAME}|[^".].*)', text.strip(), re.DOTALL)
+    if not parts:
+        raise InputError(
+            "Name the table as SCHEMA.TABLE, such as bronze.sales. Put a name with a dot in double quotes."
+        )
+    schema, table = (
+        part[1:-1].replace('""', '"') if re.fullmatch(_NAME, part) else part for part in parts.groups("public")
+    )
+    return schema, table
+
+
+def list_tables(dsn: str) -> list[TableEntry]:
+    """By schema and name. A partitioned table stands for its partitions."""
+    with read_only_session(dsn, "the list of tables") as session:
+        sizes = _sizes(session)
+        rows = session.execute(
+            f"""SELECT c.oid, n.nspname, c.relname, c.relkind,
+                has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
+            {_RELATIONS} AND NOT c.relispartition ORDER BY 2, 3"""
+        ).fetchall()
+    return [
+        TableEntry(
+            schema_name=schema,
+            name=name,
+            kind=_KINDS[kind],
+            estimated_rows=sizes[oid][0] if oid in sizes else None,
+            estimated_bytes=sizes[oid][1] if oid in sizes else None,
+            readable=bool(readable),
+        )
+        for oid, schema, name, kind, readable in rows
+    ]
+
+
+def check_connection(dsn: str) -> ConnectionCheck:
+    with read_only_session(dsn, "the list of tables") as session:
+        [(role, database, version, is_superuser, writable)] = session.execute(
+            f"""SELECT current_user, current_database(), current_setting('server_version'),
+                current_setting('is_superuser') = 'on', (SELECT count(*) {_RELATIONS} AND {_CAN_WRITE})"""
+        )
+        uses_tls, cluster = session.pgconn.ssl_in_use, ""
+        with suppress(psycopg.Error):  # last, since a refusal ends the transaction
+            [(cluster,)] = session.execute("SELECT system_identifier::text FROM pg_control_system()")
+    target = "everything, as a superuser" if is_superuser else f"{writable:,} of the tables"
+    warnings = [_write_warning(role, target)] if is_superuser or writable else []
+    return ConnectionCheck(
+        role=role,
+        database=database,
+        server_version=version.split()[0],
+        uses_tls=uses_tls,
+        cluster=cluster,
+        warnings=warnings,
+    )
+
+
+def describe_table(dsn: str, schema: str, table: str) -> Relation:
+    label = f"{schema}.{table}"
+    with read_only_session(dsn, label) as session:
+        oid = _find(session, schema, table)
+        [(role, schema, table, may_enter, is_populated, can_write, hides_rows)] = session.execute(
+            f"""SELECT current_user, n.nspname, c.relname, has_schema_privilege(n.oid, 'USAGE'), c.relispopulated,
+                {_CAN_WRITE}, row_security_active(c.oid) {_RELATIONS} AND c.oid = %s""",
+            [oid],
+        )
+        rows = session.execute(_COLUMNS, [oid]).fetchall()
+        estimated_rows, _ = _sizes(session, oid).get(oid, (None, None))
+    columns = [SourceColumn(name=name, landed_type=kind, readable=readable) for name, kind, readable, _ in rows]
+    if not may_enter:
+        raise InputError(f'Role "{role}" has no permission on schema {schema}. Ask for the USAGE privilege on it.')
+    if not columns:
+        raise InputError(f"{label} has no columns, so there is nothing to read.")
+    if not any(column.readable for column in columns):
+        raise InputError(f'Role "{role}" has no permission to read {label}. Ask for the SELECT privilege on it.')
+    if not is_populated:
+        raise InputError(f"The materialized view {label} has not been filled. Ask its owner to refresh it.")
+    warnings = [_write_warning(role, label)] if can_write else []
+    if hides_rows:
+        warnings.append(f'Row security is on for {label}: every count covers only the rows that role "{role}" may see.')
+    free_scale = {name for name, kind, _, has_scale in rows if kind == "numeric" and not has_scale}
+    return Relation(schema, table, columns, free_scale, estimated_rows, warnings)
+
+
+def _find(session: Session, schema: str, table: str) -> int:
+    """The exact name, or else the only one that differs from it in letter case alone."""
+    rows = session.execute(f"SELECT n.nspname, c.relname, c.oid {_RELATIONS}").fetchall()
+    exact = [row for row in rows if row[:2] == (schema, table)]
+    found = exact or [row for row in rows if (row[0].lower(), row[1].lower()) == (schema.lower(), table.lower())]
+    if len(found) == 1:
+        return int(found[0][2])
+    namesakes = found or [row for row in rows if row[1] == table]
+    close = [f"{row[0]}.{row[1]}" for row in namesakes[:3]] or difflib.get_close_matches(
+        f"{schema}.{table}", [f"{row[0]}.{row[1]}" for row in rows], n=1, cutoff=0.85
+    )
+    advice = f"Did you mean {' or '.join(close)}?" if close else "Check the schema and the name."
+    raise InputError(f"The table {schema}.{table} does not exist in this database. {advice}")
+
+
+def _sizes(session: Session, oid: int | None = None) -> dict[int, tuple[int, int]]:
+    return {root: (rows, size) for root, rows, size in session.execute(_SIZES, {"oid": oid})}
+
+
+def _write_warning(role: str, target: str) -> str:
+    return f'Role "{role}" can write to {target}. Seshat Web only reads, but a read-only role is safer.'

@@ -1,0 +1,223 @@
+"""Files as a source: a preview of one, and several folded into a table by their headers."""
+
+import re
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from typing import Protocol
+
+import pyarrow as pa
+
+from seshat_engine import limits
+from seshat_engine.errors import InputError
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.readers.batching import even_batches, text_batch
+from seshat_engine.readers.delimited import DelimitedFile
+from seshat_engine.readers.inputs import InputFile, ReadOptions
+from seshat_engine.readers.parquet import ParquetTable
+from seshat_engine.readers.table import GridTable
+from seshat_engine.readers.tally import Lines
+from seshat_engine.readers.workbook import Sheet
+from seshat_engine.record import Record
+from seshat_engine.source import SourceColumn, SourceInfo, SourceKind, SourcePart
+
+__all__ = ["FilePreview", "FileSource", "InputFile", "ReadOptions", "preview"]
+
+_PREVIEW_ROWS = 20
+_PREVIEW_CELLS = 2_000_000
+_SMALL_BYTES = 64 * 2**20  # as text; what a page reads while someone waits
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = {
+    rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "is compressed. Unpack it first",
+    rb"%PDF-": "is a PDF. Export the table as CSV or xlsx",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table|meta|head)": "is HTML or XML. Save it again as xlsx or CSV",
+    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:': "is JSON. Export the table as CSV or Parquet",
+}
+
+
+class FilePreview(Record):
+    """It holds values from rows, so show it but do not store or log it."""
+
+    kind: SourceKind
+    options: ReadOptions  # as detected; the encoding stays None if only ASCII was seen in part of the file
+    sheets: list[str]
+    header: list[str]
+    rows: list[list[str | None]]
+    rows_checked: int
+    is_complete: bool  # if not, the counts and notices cover only the start of the file
+    ragged_count: int
+    ragged_lines: list[int]  # the first thousand
+    notices: list[str]
+    warnings: list[str]
+
+
+class _Table(Protocol):
+    kind: SourceKind
+    sheets: list[str]
+    number_names: set[str]
+
+    @property
+    def names(self) -> list[str]: ...
+    @property
+    def options(self) -> ReadOptions: ...
+    @property
+    def ragged(self) -> Lines: ...
+    @property
+    def notices(self) -> list[str]: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    def survey(self, progress: Progress) -> None: ...
+    def batches(self) -> Generator[pa.RecordBatch, None, None]: ...
+
+
+def preview(file: InputFile, options: ReadOptions) -> FilePreview:
+    """Ragged rows are reported here, not refused."""
+    table = _open_table(file, options, SILENT)
+    rows: list[list[str | None]] = []
+    checked, size, is_complete = 0, 0, True
+    with closing(table.batches()) as batches:
+        for batch in batches:
+            if (checked + table.ragged.count) * batch.num_columns > _PREVIEW_CELLS or size > _SMALL_BYTES:
+                is_complete = False
+                break
+            shown = batch.slice(0, _PREVIEW_ROWS - len(rows))
+            rows.extend(map(list, zip(*shown.to_pydict().values(), strict=True)))
+            checked, size = checked + batch.num_rows, size + batch.nbytes
+    return FilePreview(
+        kind=table.kind,
+        options=table.options,
+        sheets=table.sheets,
+        header=table.names,
+        rows=rows,
+        rows_checked=checked + table.ragged.count,
+        is_complete=is_complete,
+        ragged_count=table.ragged.count,
+        ragged_lines=table.ragged.first,
+        notices=table.notices,
+        warnings=table.warnings,
+    )
+
+
+class FileSource:
+    def __init__(self, files: Sequence[tuple[InputFile, ReadOptions]]) -> None:
+        if not files:
+            raise InputError("Choose at least one file.")
+        self._files = files
+        self._label = files[0][0].name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+        self._info: SourceInfo | None = None
+
+    @property
+    def info(self) -> SourceInfo:
+        if self._info is None:
+            raise RuntimeError("A file's info is known only once its batches have been read.")
+        return self._info
+
+    def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
+        return even_batches(self._folded(progress), self._label)
+
+    def small_batches(self) -> Generator[pa.RecordBatch, None, None]:
+        """For a caller that keeps every row. A file's own size says little, since it may be compressed."""
+        size = 0
+        for batch in self.batches(SILENT):
+            if (size := size + batch.nbytes) > _SMALL_BYTES:
+                raise InputError(f"{self._label} unpacks to over {_SMALL_BYTES >> 20} MB. Is it the right file?")
+            yield batch
+
+    def _folded(self, progress: Progress) -> Iterator[pa.RecordBatch]:
+        tables = [_open_table(file, options, progress) for file, options in self._files]
+        for table in tables:
+            table.survey(progress)
+        names, layouts = self._fold_headers(tables)
+        parts, done = [], 0
+        for (file, _), table, layout in zip(self._files, tables, layouts, strict=True):
+            start = done
+            with closing(table.batches()) as batches:
+                for batch in batches:
+                    done += batch.num_rows
+                    progress.report("Reading rows", done)
+                    columns, absent = dict(zip(layout, batch.columns, strict=True)), pa.nulls(len(batch), pa.string())
+                    yield text_batch([columns.get(name, absent) for name in names])
+            _refuse_ragged(file, table)
+            missing = [name for name in names if name not in layout]
+            parts.append(SourcePart(name=file.name, row_count=done - start, absent_columns=missing))
+        self._info = self._describe(tables, layouts, names, parts)
+
+    def _fold_headers(self, tables: Sequence[_Table]) -> tuple[list[str], list[list[str]]]:
+        """All columns in order of first appearance, and each file's columns under those names."""
+        names: list[str] = []
+        layouts = []
+        for (file, _), table in zip(self._files, tables, strict=True):
+            layout = _match_names(table.names, names)
+            if names and set(names).isdisjoint(layout):
+                raise InputError(
+                    f"{file.name} has no column in common with the files before it. Add it as its own table."
+                )
+            names = list(dict.fromkeys(names + layout))
+            layouts.append(layout)
+        limits.COLUMNS.check(len(names), self._label)
+        return names, layouts
+
+    def _describe(
+        self, tables: Sequence[_Table], layouts: list[list[str]], names: list[str], parts: list[SourcePart]
+    ) -> SourceInfo:
+        written_as_text = {
+            name
+            for table, layout in zip(tables, layouts, strict=True)
+            for own_name, name in zip(table.names, layout, strict=True)
+            if own_name not in table.number_names
+        }
+        notices, warnings = [], []
+        for table, part in zip(tables, parts, strict=True):
+            own = list(table.notices)
+            if table.ragged.count:
+                own.append(f"Set aside {table.ragged.describe('row')} with more fields than the header.")
+            if respelled := [name for name in table.names if name not in names]:
+                own.append(f"Matched despite letter case or spacing: {', '.join(respelled)}.")
+            if part.absent_columns:
+                own.append(f"These columns are absent, so its rows are blank there: {', '.join(part.absent_columns)}.")
+            prefix = f"{part.name}: " if len(parts) > 1 else ""
+            notices += [prefix + notice for notice in own]
+            warnings += [prefix + warning for warning in table.warnings]
+        return SourceInfo(
+            label=self._label,
+            kind=tables[0].kind,
+            columns=[SourceColumn(name=name) for name in names],
+            parts=parts,
+            number_columns=[name for name in names if name not in written_as_text],
+            rows_set_aside=sum(table.ragged.count for table in tables),
+            notices=notices,
+            warnings=warnings,
+        )
+
+
+def _open_table(file: InputFile, options: ReadOptions, progress: Progress) -> _Table:
+    """The content decides the format: exports named .xls are often plain text."""
+    with file.opened() as stream:
+        start = stream.read(512)
+    if start.startswith(_WORKBOOK_MARKS):
+        return GridTable(file.name, Sheet(file, options, progress))
+    if re.match(rb"PAR[1E][\x00-\x08\x0e-\x1f]", start):
+        return ParquetTable(file, options)
+    for mark, advice in _OTHER_FORMATS.items():
+        if re.match(mark, start):
+            raise InputError(f"{file.name} {advice}.")
+    return GridTable(file.name, DelimitedFile(file, options))
+
+
+def _match_names(own: list[str], known: list[str]) -> list[str]:
+    """`QTY` joins an earlier file's `Qty`, unless either side has two names that it could be."""
+
+    def loose(name: str) -> str:
+        return "".join(name.casefold().split())
+
+    uses = Counter(map(loose, own)) + Counter(map(loose, known))
+    earlier = {loose(name): name for name in known if uses[loose(name)] == 2}
+    return [earlier.get(loose(name), name) for name in own]
+
+
+def _refuse_ragged(file: InputFile, table: _Table) -> None:
+    if table.ragged.count and not table.options.set_aside_ragged:
+        raise InputError(
+            f"{file.name} has {table.ragged.describe('row')} with more fields than the header. Usually a value holds "
+            "the separator and is not in quotes. Fix the file, or set the ragged rows aside."
+        )

@@ -1,0 +1,181 @@
+"""Which row names the columns, and what they are called."""
+
+import re
+import statistics
+from collections.abc import Sequence
+from itertools import pairwise
+
+from seshat_engine import limits
+from seshat_engine.readers.grid import FileRow
+from seshat_engine.values import WHITESPACE
+
+ROWS_JUDGED = 200
+_MOST_TITLE_ROWS, _MOST_CAPTION_ROWS = 50, 8
+_PLACEHOLDER = re.compile(r"n/?a|nan|null|none|error|unknown|missing|tbd|[-?.]+|#.+[!?A]", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+(]?[$€£]? ?[0-9][0-9.,' \u00a0]*[$€£%)]?")
+_DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}([ T][0-9].*)?")
+_EMAIL = re.compile(r"[\w.%+-]{1,64}@[\w-]+(\.[\w-]+)+")
+_TITLE = re.compile(r"\S+ \S+ \S|: |:$| (19|20)[0-9]{2}\b| (?i:list|report|export)$")
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
+_UNIT = re.compile(
+    r"[$€£¥%#]|\([^0-9()]{1,12}\)|\[[^0-9\[\]]{1,12}\]|USD|EUR|GBP|CHF|JPY|CAD|AUD|EGP|SAR|AED|INR"
+    r"|(?i:pcs|pieces|units?|each|ea|kg|g|lbs?|oz|t|l|ml|m|cm|mm|km|s|min|h|days)"
+)
+
+
+def find_header(rows: Sequence[FileRow]) -> FileRow:
+    """The first of these non-empty rows that is not a title."""
+    if _is_one_column(rows):
+        return _lone_header(rows)
+    width = statistics.median_high(len(row.filled) for row in rows if len(row.filled) > 1)
+    candidates = range(min(len(rows), _MOST_TITLE_ROWS + 1))
+    position = next((one for one in candidates if not _is_title(rows[one], rows[one + 1 :], width)), 0)
+    if position and not _reads_as_names(rows[position]):
+        above = rows[position - 1]
+        if len(above.filled) >= min(2, width / 2) and _reads_as_names(above):
+            return above  # a header with gaps, not a title
+    return rows[position]
+
+
+def is_data(first: FileRow, below: Sequence[FileRow]) -> bool:
+    """Whether a supposed header is only the first row: it has values of the same kinds as the rows below."""
+    if not below or _reads_as_names(first):
+        return False
+    filled = [position for position in range(len(first.cells)) if first.at(position)]
+    values = [first.at(position) for position in filled if _kind(first.at(position)) != "text"]
+    if all(map(_YEAR.fullmatch, values)) and not any(map(_YEAR.fullmatch, below[0].filled)):
+        return False
+    return all(_usual_kind(below, position) in (None, _kind(first.at(position))) for position in filled)
+
+
+def is_units(row: FileRow, below: Sequence[FileRow]) -> bool:
+    """Whether the row under a header only underlines it, or gives units for its columns of numbers."""
+    if len(row.filled) > 1 and all(re.fullmatch("[-=]+", text) for text in row.filled):
+        return True
+    units = [position for position in range(len(row.cells)) if row.at(position).strip("-")]
+    return (
+        bool(units)
+        and len(row.cells) > 1
+        and all(_UNIT.fullmatch(row.at(one)) and _usual_kind(below, one) == "number" for one in units)
+    )
+
+
+def is_number(text: str) -> bool:
+    return _kind(text) == "number"
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """As written, trimmed. The third column with no name is `column_3`; the second `qty` is `qty_2`."""
+    limits.CELL_BYTES.check(max(map(len, header), default=0), "A cell in the header")
+    written = list(map(_shortened, header))
+    reserved = set(written)
+    names: dict[str, None] = {}
+    repeats: dict[str, int] = {}
+    for position, text in enumerate(written, 1):
+        name = stem = text or f"column_{position}"
+        while name in names or (name != text and name in reserved):
+            repeats[stem] = repeats.get(stem, 1) + 1
+            name = f"{stem}_{repeats[stem]}"
+        names[name] = None
+    return list(names)
+
+
+def renaming_notices(names: Sequence[str], header: Sequence[str]) -> list[str]:
+    renamed = [name for name, cell in zip(names, header, strict=True) if name != _shortened(cell)]
+    notices = [f"Empty or repeated headers were given names: {', '.join(renamed)}."] if renamed else []
+    if any(len(cell.strip(WHITESPACE)) > limits.LONGEST_NAME for cell in header):
+        notices.append(f"Long headers were cut to {limits.LONGEST_NAME} characters.")
+    return notices
+
+
+def _shortened(cell: str) -> str:
+    return cell.strip(WHITESPACE)[: limits.LONGEST_NAME].rstrip(WHITESPACE)
+
+
+def _is_one_column(rows: Sequence[FileRow]) -> bool:
+    """Perhaps with some values that a comma happens to split, as it does `Lee, Ann`."""
+    wide = [position for position, row in enumerate(rows) if len(row.filled) > 1]
+    if not wide or wide[0] > _MOST_TITLE_ROWS or len(wide) * 2 < len(rows) - wide[0]:
+        return True
+    first, *below = rows[wide[0] :]
+    if not wide[0] or len(first.filled) > 2 or _heads_values(first, below):
+        return False
+    return first.follows(rows[wide[0] - 1]) and (
+        len(wide) == 1 or all(rows[one].cells[1].startswith(" ") for one in wide)
+    )
+
+
+def _lone_header(rows: Sequence[FileRow]) -> FileRow:
+    """In one column a title is as wide as the header. Two signs must agree: its wording, a gap, values further down."""
+    for position, row in enumerate(rows[1 : min(len(rows) - 1, _MOST_CAPTION_ROWS)], 1):
+        above, body = rows[position - 1], rows[position + 1 :]
+        if " " not in above.filled[0]:
+            break
+        if _TITLE.search(row.filled[0]) or re.search("[0-9]", row.filled[0]) or len(row.filled) > 1:
+            continue
+        is_worded = all(_TITLE.search(one.filled[0]) for one in rows[:position])
+        is_apart = not row.follows(above) and all(later.follows(earlier) for earlier, later in pairwise([row, *body]))
+        if is_worded + is_apart + _heads_values(row, body) >= 2 and not _PLACEHOLDER.fullmatch(row.filled[0]):
+            return row
+    return rows[0]
+
+
+def _is_title(row: FileRow, below: Sequence[FileRow], width: int) -> bool:
+    count, is_caption = len(row.filled), _is_caption(row)
+    if count == 1 or (is_caption and count == 2 < width):
+        return True
+    if count == width - 1 == len(row.cells) - 1 and not row.at(0):
+        return False  # a header that leaves its index column unnamed
+    # It could be the header, so it yields only to a better one: a full row of names, after a gap or above values.
+    for between, better in enumerate(below[:_MOST_TITLE_ROWS]):
+        if len(better.filled) < width:
+            continue
+        body = below[between + 1 :]
+        is_after_gap = not better.follows([row, *below][between]) and bool(body) and body[0].follows(better)
+        is_enough = any if is_caption or count < width else all
+        if _reads_as_names(better) and is_enough([is_after_gap, _heads_values(better, body)]):
+            return True
+        if (
+            count < width
+            or width > 2
+            or between > _MOST_CAPTION_ROWS
+            or not (_reads_as_names(better) or _is_caption(better))
+        ):
+            return False  # only in a table of two columns can further captions be as wide as the header
+    return False
+
+
+def _is_caption(row: FileRow) -> bool:
+    """Such as `Store:, North` or `Printed, 2024-03-01`."""
+    first, *others = row.filled
+    return first.endswith(":") or first.startswith("# ") or (len(others) == 1 and _kind(others[0]) == "date")
+
+
+def _heads_values(row: FileRow, body: Sequence[FileRow]) -> bool:
+    """Names over numbers or dates, and not a row of data that has placeholders where those would be."""
+    if not _reads_as_names(row) or any(map(_PLACEHOLDER.fullmatch, row.filled)):
+        return False
+    return any(
+        _usual_kind(body, position) in ("number", "date") for position in range(len(row.cells)) if row.at(position)
+    )
+
+
+def _reads_as_names(row: FileRow) -> bool:
+    """Text, or the years or counted periods that head the columns of a cross table."""
+    values = [cell for cell in row.filled if _kind(cell) != "text"]
+    if not values or len(values) == len(row.cells):
+        return not values
+    if len(values) > 1 and all(map(_YEAR.fullmatch, values)):
+        return True
+    return len(values) > 2 and any(values == list(map(str, range(start, start + len(values)))) for start in (0, 1))
+
+
+def _usual_kind(rows: Sequence[FileRow], position: int) -> str | None:
+    kinds = [_kind(text) for row in rows if (text := row.at(position))]
+    return statistics.mode(kinds) if kinds else None
+
+
+def _kind(text: str) -> str:
+    if _EMAIL.fullmatch(text):  # as a column's name it could never be masked
+        return "e-mail"
+    return "date" if _DATE.fullmatch(text) else "number" if _NUMBER.fullmatch(text) else "text"

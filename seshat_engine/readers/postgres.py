@@ -1,0 +1,143 @@
+"""A PostgreSQL table as text, streamed from one read-only transaction."""
+
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing, suppress
+from functools import cached_property
+
+import psycopg
+import pyarrow as pa
+from psycopg import sql
+from pyarrow import csv
+
+from seshat_engine import limits
+from seshat_engine.errors import Cancelled
+from seshat_engine.progress import Progress
+from seshat_engine.readers.batching import even_batches
+from seshat_engine.readers.catalog import Relation, check_connection, describe_table, list_tables, split_table_name
+from seshat_engine.readers.connection import Session, read_only_session
+from seshat_engine.source import SourceColumn, SourceInfo
+
+__all__ = ["PostgresSource", "check_connection", "list_tables", "split_table_name"]
+
+_POLL_SECONDS = 0.2
+_BLOCK_BYTES = 12 * 2**20
+# Equal values must land as equal text, since distinct values are counted on the text.
+_AS_TEXT = {
+    "money": "{}::numeric::text",  # its own text depends on the server's locale
+    "real": "({} + '0')::text",  # adding zero turns -0 into 0
+    "double precision": "({} + '0')::text",
+}
+_FREE_SCALE = "pg_catalog.trim_scale({})::text"  # 1.50 becomes 1.5
+
+
+class PostgresSource:
+    def __init__(self, dsn: str, schema: str, table: str) -> None:
+        self._dsn, self._schema, self._table = dsn, schema, table
+
+    @property
+    def info(self) -> SourceInfo:
+        """Known from the catalog, so it can be asked for without reading any row."""
+        relation = self._relation
+        hidden = [column.name for column in relation.columns if not column.readable]
+        return SourceInfo(
+            label=_label(relation),
+            kind="db-table",
+            columns=relation.columns,
+            notices=[f"The role may not read these columns: {', '.join(hidden)}."] if hidden else [],
+            warnings=relation.warnings,
+        )
+
+    def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
+        label = self.info.label
+        limits.COLUMNS.check(len(self._relation.columns), label)
+        limits.ROWS.check((self._relation.estimated_rows or 0) // 2, label)  # an estimate refuses only what is far over
+        with (
+            read_only_session(self._dsn, label) as session,
+            closing(_blocks(session, _select(self._relation))) as fetched,
+            closing(_ahead(fetched, session)) as blocks,
+        ):
+            yield from even_batches(self._pieces(blocks, progress), label)
+
+    def _pieces(self, blocks: Iterator[bytearray | None], progress: Progress) -> Iterator[pa.RecordBatch]:
+        done, estimate = 0, self._relation.estimated_rows
+        for block in blocks:
+            pieces = _parse(block, len(self._relation.columns)) if block else []
+            done += sum(map(len, pieces))
+            progress.report("Reading rows", done, max(estimate, done) if estimate else None)
+            if progress.is_cancelled:
+                raise Cancelled
+            yield from pieces
+
+    @cached_property
+    def _relation(self) -> Relation:
+        return describe_table(self._dsn, self._schema, self._table)
+
+
+def _label(relation: Relation) -> str:
+    """The drafts split it again, so a schema with a dot in its name is quoted."""
+    is_plain = not set(relation.schema) & set('."')
+    return f"{relation.schema if is_plain else sql.Identifier(relation.schema).as_string()}.{relation.name}"
+
+
+def _select(relation: Relation) -> sql.Composed:
+    def as_text(column: SourceColumn) -> sql.Composable:
+        if not column.readable:
+            return sql.SQL("NULL::text")
+        template = _FREE_SCALE if column.name in relation.free_scale else _AS_TEXT.get(column.landed_type, "{}::text")
+        return sql.SQL(template).format(sql.Identifier(column.name))
+
+    # Behind a constant, no row is an empty line and none starts with a byte-order mark: a CSV reader drops both.
+    columns = sql.SQL(", ").join([sql.SQL("0"), *map(as_text, relation.columns)])
+    return sql.SQL("SELECT {} FROM {}").format(columns, sql.Identifier(relation.schema, relation.name))
+
+
+def _blocks(session: Session, query: sql.Composed) -> Generator[bytearray, None, None]:
+    """Whole rows of CSV."""
+    block = bytearray()
+    with session.cursor().copy(sql.SQL("COPY ({}) TO STDOUT (FORMAT csv)").format(query)) as copy:
+        while row := copy.read():
+            block += row
+            if len(block) >= _BLOCK_BYTES:
+                yield block
+                block = bytearray()
+    if block:
+        yield block
+
+
+def _parse(block: bytearray, width: int) -> list[pa.RecordBatch]:
+    names = [str(position) for position in range(width)]
+    table = csv.read_csv(
+        pa.BufferReader(pa.py_buffer(block)),
+        csv.ReadOptions(column_names=["mark", *names], block_size=len(block) + 1, use_threads=False),
+        csv.ParseOptions(newlines_in_values=True),
+        csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,  # COPY quotes an empty text, and writes nothing for NULL
+            check_utf8=False,  # the server has
+        ),
+    )
+    return list(table.select(names).to_batches())
+
+
+def _ahead(blocks: Iterator[bytearray], session: Session) -> Generator[bytearray | None, None, None]:
+    """Fetches on a thread, so the server works while the caller does. None means that it is still waiting."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, blocks, None)
+        try:
+            while True:
+                if wait([coming], _POLL_SECONDS).not_done:
+                    yield None
+                elif (block := coming.result()) is None:
+                    return
+                else:
+                    coming = thread.submit(next, blocks, None)
+                    yield block
+        finally:
+            # A request that arrives between two statements is ignored, so it is repeated.
+            while not coming.done():
+                with suppress(psycopg.Error):
+                    session.cancel_safe()
+                wait([coming], _POLL_SECONDS)

@@ -1,0 +1,67 @@
+"""Chance without state: a draw depends on the seed, a topic and the row's number, never on where a batch ends."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+# Two years that stop in the middle of a month, as an export taken on some working day does.
+DAYS = np.arange("2023-07-01", "2025-07-17", dtype="datetime64[D]")
+_TRADE_BY_MONTH = np.array([8, 8, 9, 10, 10, 10, 10, 9, 10, 11, 13, 16])
+_TRADE = _TRADE_BY_MONTH[DAYS.astype("datetime64[M]").astype(np.int64) % 12] * np.where(np.is_busday(DAYS), 3, 4)
+
+_BASKET_SIZES = (2, 1, 3, 1, 4, 2, 2, 5, 1, 3, 1, 2, 4)
+_BASKETS = np.repeat(np.arange(len(_BASKET_SIZES)), _BASKET_SIZES)
+_LINES = np.concatenate([np.arange(size) for size in _BASKET_SIZES])
+
+
+@dataclass(frozen=True)
+class RowBatch:
+    numbers: Ints  # from 0
+    total: int
+    seed: int
+
+    def at(self, numbers: Ints) -> "RowBatch":
+        """Equal numbers draw equal values, which is how a customer keeps one name and a row gets a duplicate."""
+        return replace(self, numbers=numbers)
+
+    def below(self, topic: str, limit: int) -> Ints:
+        return (self._fraction(topic) * limit).astype(np.int64)
+
+    def popular(self, topic: str, limit: int) -> Ints:
+        """Like `below`, but low numbers come up more often."""
+        fraction = self._fraction(topic)
+        return (fraction * (0.4 + 0.6 * fraction) * limit).astype(np.int64)
+
+    def weighted(self, topic: str, weights: Sequence[int]) -> Ints:
+        return np.repeat(np.arange(len(weights)), weights)[self.below(topic, sum(weights))]
+
+    def chance(self, topic: str, share: float) -> Mask:
+        return self._fraction(topic) < share
+
+    def every(self, step: int) -> Mask:
+        """True for `total // step` rows, whatever the seed."""
+        return np.equal(self.numbers % step, step - 1)
+
+    def days(self) -> Ints:
+        """Positions in `DAYS`, in order from the first to the last. Weekends and Decembers are busier."""
+        so_far = np.cumsum(_TRADE)
+        return np.asarray(np.searchsorted(so_far, self.numbers * so_far[-1] // max(self.total - 1, 1)))
+
+    def baskets(self) -> tuple[Ints, Ints]:
+        """Groups neighbours into baskets of one to five lines: each row's basket and its line there, from 0."""
+        lap, place = np.divmod(self.numbers, len(_LINES))
+        return lap * len(_BASKET_SIZES) + _BASKETS[place], _LINES[place]
+
+    def _fraction(self, topic: str) -> NDArray[np.float64]:
+        """SplitMix64. NumPy's own generators may change between releases, and cannot be asked for one row."""
+        salt = int.from_bytes(hashlib.sha256(f"{self.seed}:{topic}".encode()).digest()[:8])
+        bits = self.numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(salt)
+        bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        return (bits >> np.uint64(32)).astype(np.float64) / 2**32

@@ -1,0 +1,46 @@
+"""What every reader offers."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from seshat_engine.progress import Progress
+from seshat_engine.record import Record
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SourceKind = Literal["db-table", "csv", "tsv", "excel", "parquet"]
+
+
+class SourceColumn(Record):
+    name: str
+    landed_type: str = "text"  # as information_schema.columns.data_type spells it
+    readable: bool = True  # an unreadable column lands as NULLs
+
+
+class SourcePart(Record):
+    """One of the files folded into a table. Its rows follow those of the part before."""
+
+    name: str
+    row_count: int
+    absent_columns: list[str] = []
+
+
+class SourceInfo(Record):
+    label: str  # `bronze.sales`, or a file's name
+    kind: SourceKind
+    columns: list[SourceColumn]
+    parts: list[SourcePart] = []
+    number_columns: list[str] = []  # stored as numbers in every file that has them, so a point is a decimal point
+    rows_set_aside: int = 0
+    notices: list[str] = []  # what was skipped or assumed; never a value from a row
+    warnings: list[str] = []  # what someone should act on, such as a role that can write
+
+
+class Source(Protocol):
+    def batches(self, progress: Progress) -> Iterator["pa.RecordBatch"]:
+        """Every row, once, in batches that all have one string array per column. Field names are ignored."""
+
+    @property
+    def info(self) -> SourceInfo:
+        """Complete once `batches` is exhausted."""

@@ -1,0 +1,246 @@
+"""What an approved map builds. Every draft starts here, so none can come from a map that is not approved."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from seshat_engine.bundle import Bundle, Clearance, SealedBundle
+from seshat_engine.errors import InputError
+from seshat_engine.maps.checks import checked_plan
+from seshat_engine.maps.document import SourceMap, bare_name
+from seshat_engine.maps.naming import snake_case, unique_name
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.plan import Plan, rules
+from seshat_engine.maps.rules import is_flagged
+from seshat_engine.maps.types import BIGINT, BOOLEAN, MAX_NAME_BYTES, TEXT, SilverType
+from seshat_engine.profile.model import Profile
+from seshat_engine.record import Record
+from seshat_engine.sql.reading import lookups_on
+from seshat_engine.sql.stamp import stamp
+
+UNKNOWN_MEMBER = -1
+
+_INTEGER, _SMALLINT = SilverType("integer"), SilverType("smallint")
+_CALENDAR = {
+    "full_date": SilverType("date"),
+    "year": _SMALLINT,
+    "quarter": _SMALLINT,
+    "month": _SMALLINT,
+    "month_name": TEXT,
+    "day": _SMALLINT,
+    "day_name": TEXT,
+    "iso_week": _SMALLINT,
+    "is_weekend": BOOLEAN,
+}
+
+
+class BuildOptions(Record):
+    """The answers of the checkpoint."""
+
+    collision: Literal["replace", "supersede", "alongside"] = "replace"
+    calendar: Literal["extract", "today"] = "extract"
+    shared: list[str] = []  # dimensions that another map builds
+
+
+@dataclass(frozen=True)
+class WarehouseTable:
+    role: Literal["bronze", "silver", "dimension", "calendar", "fact"]
+    schema: str
+    name: str
+    grain: str
+    key: tuple[str, ...]
+    columns: dict[str, SilverType] = field(hash=False)
+    is_shared: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.schema}.{self.name}"
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    bundle: Bundle
+    digest: str
+    options: BuildOptions
+    source_map: SourceMap
+    plan: Plan
+    profile: Profile
+    outcome: Outcome
+    bronze: WarehouseTable
+    landed: dict[str, str]  # each source column's name in bronze
+    silver: WarehouseTable
+    dimensions: dict[WarehouseTable, rules.Dimension]
+    calendar: WarehouseTable | None
+    fact: WarehouseTable | None
+
+    @property
+    def table_id(self) -> str:
+        return self.bundle.provenance.table_id
+
+    @property
+    def revision(self) -> int:
+        return self.bundle.provenance.revision
+
+    @property
+    def is_upload(self) -> bool:
+        return self.profile.kind != "db-table"
+
+    @property
+    def source_names(self) -> list[str]:
+        return list(self.landed)
+
+    @property
+    def personal_names(self) -> set[str]:
+        flagged = (column.source_name for column in self.source_map.columns if is_flagged(column))
+        return {*flagged, *self.profile.sensitive_columns}
+
+    @property
+    def stand_in_names(self) -> list[str]:
+        """Dropped as personal. A grouping that lets values through brings its column to silver, so that is not."""
+        personal = self.personal_names
+        return [
+            column.source_name
+            for column in self.source_map.columns
+            if not column.is_kept
+            and column.source_name in personal
+            and all(lookup.unmapped is not None for lookup in lookups_on(self.plan, column.source_name))
+        ]
+
+    @property
+    def stamp(self) -> str:
+        return stamp(self.table_id, self.revision, self.digest)
+
+    @property
+    def gold(self) -> list[WarehouseTable]:
+        return [table for table in (*self.dimensions, self.calendar, self.fact) if table]
+
+    @property
+    def targets(self) -> list[WarehouseTable]:
+        """The tables that the drafts drop and make again."""
+        return [table for table in (self.silver, *self.gold) if not table.is_shared]
+
+    @property
+    def claimed(self) -> list[WarehouseTable]:
+        """Every table whose name the drafts take. Loading an upload replaces its bronze table too."""
+        return [self.bronze, *self.targets] if self.is_upload else self.targets
+
+    @property
+    def drops_its_source(self) -> bool:
+        return any(table.label == self.bronze.label for table in self.targets)
+
+    @property
+    def measures(self) -> list[str]:
+        return [column.name for column in self.plan.columns if column.is_measure]
+
+    @property
+    def hashed(self) -> list[str]:
+        return [column.name for column in self.plan.columns if column.is_hashed]
+
+
+def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: BuildOptions) -> Blueprint:
+    bundle = sealed.open()
+    if not (clearance and clearance.approvals) or any(asked.status == "open" for asked in bundle.questions):
+        raise InputError("SQL is drafted only for an approved map. Have it approved first.")
+    source_map, profile = SourceMap.from_plain(bundle.map), Profile.model_validate(bundle.profile)
+    if bundle.outcome is None:
+        raise InputError("This map was never tried on the rows. Profile the table, then have it approved again.")
+    outcome = Outcome.model_validate(bundle.outcome)
+    plan, blockers = checked_plan(source_map, profile.positions)
+    if blockers := blockers + outcome.blockers:
+        raise InputError(f"This map cannot be built. {blockers[0].message}")
+
+    tables = _Tables(bundle.provenance.table_id, source_map, plan, options)
+    dimensions, calendar = tables.dimensions(), tables.calendar()
+    if strangers := set(options.shared) - {table.name for table in (*dimensions, calendar) if table}:
+        raise InputError(f"The map has no dimension {min(strangers)!r} to share. Answer the checkpoint again.")
+    landed = _landed_names(profile)
+    schema, name = (
+        _schema_and_name(profile.table) if profile.kind == "db-table" else (tables.schema("bronze"), tables.table_id)
+    )
+    return Blueprint(
+        bundle=bundle,
+        digest=sealed.digest,
+        options=options,
+        source_map=source_map,
+        plan=plan,
+        profile=profile,
+        outcome=outcome,
+        bronze=WarehouseTable(
+            "bronze", schema, name, "one row = one row of the source", (), dict.fromkeys(landed.values(), TEXT)
+        ),
+        landed=landed,
+        silver=tables.silver,
+        dimensions=dimensions,
+        calendar=calendar,
+        fact=tables.fact([table for table in (*dimensions, calendar) if table]),
+    )
+
+
+def _schema_and_name(label: str) -> tuple[str, str]:
+    """A schema that has a dot in its name stands between double quotes."""
+    if quoted := re.fullmatch(r'"((?:[^"]|"")+)"\.(.+)', label, re.DOTALL):
+        return quoted[1].replace('""', '"'), quoted[2]
+    schema, _, name = label.partition(".")
+    return schema, name
+
+
+def _landed_names(profile: Profile) -> dict[str, str]:
+    """A file's headers may be too long for PostgreSQL, so its bronze table gets plain names."""
+    if profile.kind == "db-table":
+        return {name: name for name in profile.positions}
+    landed: dict[str, str] = {}
+    for name in profile.positions:
+        landed[name] = unique_name(snake_case(name), landed.values())
+    return landed
+
+
+class _Tables:
+    def __init__(self, table_id: str, source_map: SourceMap, plan: Plan, options: BuildOptions) -> None:
+        self.table_id, self._star, self._plan, self._options = table_id, source_map.gold_star, plan, options
+        key = tuple(source_map.meta.primary_key)
+        self._types = {one.name: one.rule.type for one in plan.columns} | {n.name: n.type for n in plan.numberings}
+        grain = source_map.meta.grain or f"one row for each {', '.join(key)}"
+        self.silver = WarehouseTable("silver", self.schema("silver"), table_id, grain, key, self._types)
+
+    def dimensions(self) -> dict[WarehouseTable, rules.Dimension]:
+        keys = {bare_name(one.name): one.surrogate_key for one in self._star.dimensions}
+        return {
+            self._dimension(
+                "dimension",
+                one.name,
+                f"one row for each {', '.join(column.name for column in one.key)}, and the unknown member",
+                {keys[one.name]: BIGINT} | {column.name: column.rule.type for column in (*one.key, *one.others)},
+            ): one
+            for one in self._plan.dimensions
+        }
+
+    def calendar(self) -> WarehouseTable | None:
+        if (calendar := self._star.date_dimension) is None:
+            return None
+        chosen = (calendar.model_extra or {}).get("attributes") or _CALENDAR
+        columns = {name: kind for name, kind in _CALENDAR.items() if name == "full_date" or name in chosen}
+        return self._dimension(
+            "calendar", bare_name(calendar.name), "one row for each day", {calendar.surrogate_key: _INTEGER} | columns
+        )
+
+    def fact(self, dimensions: list[WarehouseTable]) -> WarehouseTable | None:
+        if (fact := self._star.fact) is None:
+            return None
+        surrogates = [one.name for one in self._plan.numberings if one.kind == "surrogate"]
+        key = tuple(name for name in surrogates if name in fact.key_names) or self.silver.key
+        columns = {name: self._types[name] for name in (*surrogates, *fact.key_names)}
+        columns |= {table.key[0]: table.columns[table.key[0]] for table in dimensions}
+        columns |= {name: self._types[name] for name in (*self._star.degenerate_dimensions, *fact.measures)}
+        return WarehouseTable(
+            "fact", self.schema("gold"), bare_name(fact.name), fact.grain or self.silver.grain, key, columns
+        )
+
+    def _dimension(
+        self, role: Literal["dimension", "calendar"], name: str, grain: str, columns: dict[str, SilverType]
+    ) -> WarehouseTable:
+        is_shared = name in self._options.shared
+        schema = "gold" if is_shared else self.schema("gold")
+        return WarehouseTable(role, schema, name, grain, (next(iter(columns)),), columns, is_shared)
+
+    def schema(self, layer: str) -> str:
+        return f"{layer}_{self.table_id}"[:MAX_NAME_BYTES] if self._options.collision == "alongside" else layer

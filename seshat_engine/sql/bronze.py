@@ -1,0 +1,90 @@
+"""Reading bronze as the snapshot read it: every column as text."""
+
+from seshat_engine.maps.naming import unique_name
+from seshat_engine.maps.plan import rules
+from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.quoting import case, indented, is_plain, name, readable_name, text
+from seshat_engine.sql.reading import cleaned_of, conditions_of, lookups_on
+
+# Each of these is written in JSON as it is in text.
+_SAME_IN_JSON = ("text", "character varying", "smallint", "integer", "bigint", "numeric", "boolean", "date", "uuid")
+_SETTINGS = {
+    "DateStyle = 'ISO, YMD'": ("date", "timestamp", "ARRAY", "USER"),
+    "TimeZone = 'UTC'": ("timestamp with", "ARRAY", "USER"),
+    "IntervalStyle = 'iso_8601'": ("interval",),
+    "extra_float_digits = 3": ("real", "double"),
+    "bytea_output = 'hex'": ("bytea",),
+}
+
+
+def settings(blueprint: Blueprint) -> list[str]:
+    """Those that decide how this table's columns read as text."""
+    landed = [column.landed_type for column in blueprint.profile.columns]
+    needed = [setting for setting, kinds in _SETTINGS.items() if any(kind.startswith(kinds) for kind in landed)]
+    return [f"SET LOCAL {setting}" for setting in (*needed, "jit = off")]
+
+
+class Bronze:
+    def __init__(self, blueprint: Blueprint, dialect: SqlDialect) -> None:
+        self._blueprint, self._dialect = blueprint, dialect
+        self._name = name if dialect.follows_kit_rules else readable_name
+        self._copy = unique_name("copy_number", blueprint.bronze.columns)
+        self._counts_copies = False
+        self._fields: list[str] = []
+
+    def column(self, source: str) -> str:
+        landed, kind = self._blueprint.landed[source], self._blueprint.profile.by_name[source].landed_type
+        is_whole_row_readable = all(column.readable for column in self._blueprint.profile.columns)
+        if self._dialect.follows_kit_rules and not is_plain(landed) and kind in _SAME_IN_JSON and is_whole_row_readable:
+            self._fields.append(landed)
+            value = f"landed.fields ->> {text(landed)}"
+        else:
+            value = f"source.{self._name(landed)}" + ("" if kind == "text" else "::text")
+        if kind == "money":
+            return f"{value.removesuffix('::text')}::numeric::text"
+        if kind in ("real", "double precision"):
+            return case([("'-0'", "'0'")], value, of=value)
+        if kind == "numeric" and self._is_read_as_text(source):
+            return case([(self._has_free_scale(landed), f"trim_scale(({value})::numeric)::text")], value)
+        return value
+
+    def is_a_copy(self) -> str:
+        self._counts_copies = True
+        return f"source.{self._copy} > 1"
+
+    def lacks_a_column(self) -> str | None:
+        """JSON gives NULL for a column that is gone, and that must not pass for a blank."""
+        present = "\n    AND ".join(f"landed.fields ? {text(field)}" for field in dict.fromkeys(self._fields))
+        return f"NOT ({present})" if present else None
+
+    def relations(self) -> list[str]:
+        table = self._dialect.table(self._blueprint.bronze)
+        if self._counts_copies:
+            columns = self._blueprint.profile.columns
+            readable = [f"source.{self._name(self._blueprint.landed[one.name])}" for one in columns if one.readable]
+            row = "source.*" if len(readable) == len(columns) else ", ".join(readable)
+            copy = f"row_number() OVER (PARTITION BY ROW({row})::text COLLATE ucs_basic) AS {self._copy}"
+            query = f"SELECT {row}, {copy}\nFROM {table} AS source"
+            table = f"(\n{indented(query)}\n)"
+        as_json = "LATERAL (SELECT to_jsonb(source.*) AS fields OFFSET 0) AS landed"
+        return [f"{table} AS source", *([as_json] if self._fields else [])]
+
+    def _is_read_as_text(self, source: str) -> bool:
+        """Whether it matters that 1.50 is written so."""
+        plan = self._blueprint.plan
+        kept = [cleaned_of(one.rule) for one in plan.columns if one.source == source and not one.is_derived]
+        tests = [one for one in conditions_of(plan) if isinstance(one, rules.TextTest) and one.text.source == source]
+        return (
+            any(not rule.type.is_number or rule.null_tokens or rule.remaps for rule in kept)
+            or any(test.values for test in tests)
+            or bool(lookups_on(plan, source))
+        )
+
+    def _has_free_scale(self, landed: str) -> str:
+        bronze = self._blueprint.bronze
+        place = f"({text(bronze.schema)}, {text(bronze.name)}, {text(landed)}, 'numeric')"
+        return (
+            "EXISTS (\n    SELECT FROM information_schema.columns\n"
+            f"    WHERE (table_schema, table_name, column_name, data_type) = {place} AND numeric_scale IS NULL\n)"
+        )

@@ -1,0 +1,86 @@
+"""What to know before a first build: what the drafts would collide with, and how old the data is."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from seshat_engine.maps.document import SourceMap, bare_name
+from seshat_engine.readers.connection import Session, read_only_session
+from seshat_engine.record import Record
+from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
+from seshat_engine.sql.migrations import built_from
+
+# The catalog itself, because information_schema hides what the role may not read.
+_EXISTING = """
+    SELECT n.nspname || '.' || c.relname, pg_catalog.obj_description(c.oid, 'pg_class')
+    FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+    WHERE n.nspname || '.' || c.relname = ANY(%s)
+    ORDER BY 1"""
+
+
+class ExistingTable(Record):
+    label: str
+    built_by: str | None = None  # the id of the table whose drafts made it
+    digest: str | None = None
+
+
+class Collision(Record):
+    label: str
+    exists: bool  # in the warehouse, and not from this map
+    maps: list[str]  # the other tables whose maps build it
+    can_share: bool  # a dimension that one of those maps builds with the same keys
+
+
+class DataAge(Record):
+    profiled_on: date | None
+    first_day: date
+    last_day: date
+    days_behind: int  # from the last day to today
+
+
+def existing_tables(dsn: str, blueprint: Blueprint) -> list[ExistingTable]:
+    with read_only_session(dsn, "the catalog") as session:
+        return find_tables(session, blueprint)
+
+
+def find_tables(session: Session, blueprint: Blueprint) -> list[ExistingTable]:
+    found = session.execute(_EXISTING, [[table.label for table in (*blueprint.claimed, *blueprint.gold)]])
+    origins = {label: built_from(comment) or (None, None) for label, comment in found}
+    return [ExistingTable(label=label, built_by=owner, digest=digest) for label, (owner, digest) in origins.items()]
+
+
+def collisions(
+    blueprint: Blueprint, existing: Sequence[ExistingTable], other_maps: Mapping[str, SourceMap]
+) -> list[Collision]:
+    taken = {table.label for table in existing if table.built_by != blueprint.table_id}
+    others = {table_id: _shapes(one) for table_id, one in sorted(other_maps.items()) if table_id != blueprint.table_id}
+    own, found = _shapes(blueprint.source_map), []
+    for table in blueprint.claimed:
+        maps = [table_id for table_id, shapes in others.items() if table.label in shapes]
+        can_share = _is_dimension(table) and any(others[one][table.label] == own[table.label] for one in maps)
+        if maps or table.label in taken:
+            found.append(Collision(label=table.label, exists=table.label in taken, maps=maps, can_share=can_share))
+    return found
+
+
+def freshness(blueprint: Blueprint, today: date) -> DataAge | None:
+    if blueprint.outcome.date_span is None:
+        return None
+    first, last = blueprint.outcome.date_span
+    profiled_on = blueprint.bundle.provenance.profiled_on
+    return DataAge(profiled_on=profiled_on, first_day=first, last_day=last, days_behind=(today - last).days)
+
+
+def _is_dimension(table: WarehouseTable) -> bool:
+    return table.role in ("dimension", "calendar")
+
+
+def _shapes(source_map: SourceMap) -> dict[str, object]:
+    """For each gold table, what two maps must agree on to share it."""
+    star, types = source_map.gold_star, {column.rename_to: column.silver_type for column in source_map.kept}
+    shapes: dict[str, object] = {star.fact.name: None} if star.fact else {}
+    for one in star.dimensions:
+        key = list(dict.fromkeys([*one.attributes[:1], *one.natural_key]))
+        shapes[one.name] = one.surrogate_key, [(word, types.get(word)) for word in key]
+    if calendar := star.date_dimension:
+        shapes[calendar.name] = calendar.surrogate_key, (calendar.model_extra or {}).get("attributes")
+    return {f"gold.{bare_name(table)}": shape for table, shape in shapes.items()}

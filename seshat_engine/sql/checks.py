@@ -1,0 +1,34 @@
+"""Queries that count what is wrong with built tables. The rehearsal, dbt's tests and reconciliation share them."""
+
+from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.quoting import in_code_order, name, names
+
+
+def repeated_keys(table: WarehouseTable, dialect: SqlDialect) -> str:
+    key = ", ".join(in_code_order(name(word), table.columns[word]) for word in table.key)
+    return f"SELECT count(*) AS copies\nFROM {dialect.table(table)}\nGROUP BY {key}\nHAVING count(*) > 1"
+
+
+def orphans(fact: WarehouseTable, dimension: WarehouseTable, dialect: SqlDialect) -> str:
+    key = names(dimension.key)
+    return (
+        f"SELECT fact.{key}\nFROM {dialect.table(fact)} AS fact\n"
+        f"WHERE NOT EXISTS (SELECT FROM {dialect.table(dimension)} AS member WHERE member.{key} = fact.{key})"
+    )
+
+
+def missing_days(calendar: WarehouseTable, dialect: SqlDialect) -> str:
+    """One row, which counts the holes between its first day and its last."""
+    holes = "coalesce(max(full_date) - min(full_date) + 1 - count(DISTINCT full_date), 0)"
+    return f"SELECT {holes} AS missing_days\nFROM {dialect.table(calendar)}"
+
+
+def totals(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
+    """One row: the count, then the sum of each measure."""
+    sums = (f"coalesce(sum({name(measure)}), 0)" for measure in blueprint.measures)
+    return f"SELECT {', '.join(['count(*)', *sums])} FROM {dialect.table(table)}"
+
+
+def counted(query: str) -> str:
+    return f"SELECT count(*) FROM ({query}) AS found"

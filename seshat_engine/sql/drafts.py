@@ -1,0 +1,37 @@
+"""The migrations of an approved map, with the transform tests that are exported beside them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from seshat_engine.bundle import Clearance, SealedBundle
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.sql import migrations
+from seshat_engine.sql.blueprint import Blueprint, BuildOptions, read_blueprint
+from seshat_engine.sql.transform_tests import TransformTest
+
+_DEFAULTS = BuildOptions()
+
+
+@dataclass(frozen=True)
+class Drafts:
+    blueprint: Blueprint
+    silver_sql: str
+    gold_sql: str
+    tests: Sequence[TransformTest]
+
+    @property
+    def sql_hash(self) -> str:
+        return fingerprint([self.silver_sql, self.gold_sql])
+
+
+def make_drafts(
+    sealed: SealedBundle,
+    clearance: Clearance | None,
+    options: BuildOptions = _DEFAULTS,
+    tests: Sequence[TransformTest] = (),
+) -> Drafts:
+    blueprint = read_blueprint(sealed, clearance, options)
+    if blueprint.drops_its_source:
+        raise InputError(f"The drafts would drop their own source, {blueprint.bronze.label}. Build alongside it.")
+    return Drafts(blueprint, migrations.silver(blueprint), migrations.gold(blueprint), tests)

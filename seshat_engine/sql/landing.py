@@ -1,0 +1,98 @@
+"""A snapshot as the CSV that fills bronze, with stand-ins for the personal columns that the map drops."""
+
+import io
+import itertools
+import json
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from seshat_engine.dryrun import cleaning
+from seshat_engine.dryrun.vectors import TEXTS, Vector, as_mask, encode
+from seshat_engine.errors import InputError
+from seshat_engine.maps.plan import rules
+from seshat_engine.snapshot import SnapshotFile
+from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.reading import cleaned_of, conditions_of, lookups_on
+
+_FIRST_MARK = 0x25A0  # the geometric shapes: they have no letter case, and no repair of encoding touches them
+
+
+def bronze_csv(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool) -> Iterator[bytes]:
+    """It has a header. Every text is quoted, so that an empty one is not NULL."""
+    _require_approved(blueprint, snapshot)
+    hidden = {
+        snapshot.positions[name]: _stand_ins(blueprint, snapshot, name)
+        for name in blueprint.stand_in_names
+        if stand_ins
+    }
+    return _pieces(blueprint, snapshot, hidden)
+
+
+def _require_approved(blueprint: Blueprint, snapshot: SnapshotFile) -> None:
+    if snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
+        raise InputError(
+            "This is not the snapshot that the map was approved on. Use that one, or have it approved again."
+        )
+
+
+def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
+    """One for each of the distinct texts. A blank stays, and so does a text that the map itself names."""
+    column = blueprint.source_map.column(source)
+    texts = cleaning.trimmed(raw, bool(column and column.repair_encoding))
+    tests = [
+        test
+        for test in conditions_of(blueprint.plan)
+        if isinstance(test, rules.TextTest) and test.text.source == source
+    ]
+    named = [value for test in tests if test.test == "one_of" for value in test.values]
+    prefixes = sorted({test.values[0] for test in tests if test.test == "starts_with"}, key=len)
+    stays = as_mask(texts.is_null())
+    for lookup in lookups_on(blueprint.plan, source):
+        cleaned = cleaned_of(lookup)
+        named += [*cleaned.null_tokens, *dict(cleaned.remaps)]
+        recased = (
+            {"upper": pc.utf8_upper, "lower": pc.utf8_lower}[cleaned.letter_case](texts)
+            if cleaned.letter_case
+            else texts
+        )
+        stays |= cleaning.among(recased, tuple(dict(lookup.table)))
+    stays |= cleaning.among(texts, tuple(named))
+
+    starts = pa.repeat(pa.scalar("", TEXTS), len(raw))
+    for prefix in prefixes:  # the longest that fits implies the others that do
+        starts = pc.if_else(as_mask(pc.starts_with(texts, prefix)), pa.scalar(prefix, TEXTS), starts)
+    mark = _unused_character(json.dumps(blueprint.bundle.map, ensure_ascii=False))
+    numbers = pa.array(np.arange(1, len(raw) + 1)).cast(TEXTS)
+    return pc.if_else(stays, raw, pc.binary_join_element_wise(starts, numbers, pa.scalar(mark, TEXTS)))
+
+
+def _unused_character(written: str) -> str:
+    """With it inside, a stand-in cannot equal or start with any other text of the map."""
+    return next(mark for mark in map(chr, itertools.count(_FIRST_MARK)) if mark not in written)
+
+
+def _stand_ins(blueprint: Blueprint, snapshot: SnapshotFile, source: str) -> Vector:
+    raw = encode((batch.column(0) for batch in snapshot.reader([snapshot.positions[source]])), TEXTS)
+    return Vector.of(raw.codes, stand_ins_for(blueprint, source, raw.values))
+
+
+def _pieces(blueprint: Blueprint, snapshot: SnapshotFile, hidden: dict[int, Vector]) -> Iterator[bytes]:
+    names = list(blueprint.landed.values())
+    yield _csv(pa.table([pa.array([], TEXTS)] * len(names), names=names), header=True)
+    start = 0
+    for batch in snapshot.reader(range(len(names))):
+        rows, start = np.arange(start, start + len(batch)), start + len(batch)
+        columns = [
+            hidden[place].take(rows) if place in hidden else column for place, column in enumerate(batch.columns)
+        ]
+        yield _csv(pa.table(columns, names=names), header=False)
+
+
+def _csv(table: pa.Table, *, header: bool) -> bytes:
+    piece = io.BytesIO()
+    pyarrow.csv.write_csv(table, piece, pyarrow.csv.WriteOptions(include_header=header))
+    return piece.getvalue()

@@ -1,0 +1,166 @@
+"""Reads bronze, silver and gold in one read-only snapshot, and lists every gap. It explains none."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from seshat_engine.errors import InputError, SourceUnavailable
+from seshat_engine.plurals import counted
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.readers.connection import Session, read_only_session
+from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.checkpoint import ExistingTable, find_tables
+from seshat_engine.sql.interrupts import interruptible
+from seshat_engine.sql.reconciliation import queries
+from seshat_engine.sql.reconciliation.model import (
+    ALL_ROWS,
+    NO_DATE,
+    AmountTolerance,
+    Differences,
+    FaultCount,
+    LayerTotals,
+    ReconciliationResult,
+    WarehouseGap,
+    Window,
+)
+
+# A table made after the snapshot began reads as empty. Its name then leads to one that the snapshot's catalog lacks.
+_REBUILT = """
+    SELECT FROM unnest(%s::text[]) AS label
+    WHERE NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass(label))"""
+_NOTHING = (Decimal(0), Decimal(0), Decimal(0))
+
+
+@dataclass(frozen=True)
+class _Compared:
+    """One month of a table, beside the table that it is made from."""
+
+    read: int = 0
+    rejected: int = 0
+    due: int = 0
+    held: int = 0
+    differences: Differences = field(default_factory=Differences)
+    amounts: dict[str, tuple[Decimal, ...]] = field(default_factory=dict)  # due, held, and the distance between
+
+
+def reconcile(
+    dsn: str, blueprint: Blueprint, tolerance: AmountTolerance, progress: Progress = SILENT
+) -> ReconciliationResult:
+    tables = [table.label for table in (blueprint.bronze, blueprint.silver, *blueprint.gold)]
+    with read_only_session(dsn, f"{tables[0]} or a table built from it") as session, interruptible(session, progress):
+        [(read_at, _)] = session.execute("SELECT now(), pg_catalog.set_config('jit', 'off', true)")
+        built = _built_tables(session, blueprint)
+        progress.report("Comparing bronze with silver")
+        silver = _compared(session, blueprint, queries.source_with_silver(blueprint))
+        progress.report("Comparing silver with gold")
+        fact = blueprint.fact
+        gold = _compared(session, blueprint, queries.silver_with_gold(blueprint, fact)) if fact else {}
+        counts = []
+        for check, label, query in queries.whole_tables(blueprint):
+            progress.report("Checking keys, dimensions and the calendar")
+            [(found,)] = session.execute(query)
+            counts.append(FaultCount(check=check, label=label, found=found))
+        if session.execute(_REBUILT, [tables[1:]]).rowcount:
+            raise SourceUnavailable("The tables were built again while they were being read. Try again.")
+
+    windows = [
+        _window(blueprint, label, silver.get(label, _Compared()), gold.get(label, _Compared()))
+        for label in sorted(silver.keys() | gold.keys())
+    ]
+    gaps = [*_foreign_tables(blueprint, built), *(gap for window in windows for gap in _gaps(window, tolerance))]
+    gaps += [
+        WarehouseGap(check=count.check, message=f"{count.label}: {count.found:,}.") for count in counts if count.found
+    ]
+    return ReconciliationResult(
+        table_id=blueprint.table_id,
+        revision=blueprint.revision,
+        digest=blueprint.digest,
+        tolerance=tolerance,
+        read_at=read_at,
+        tables=tables,
+        windows=windows,
+        counts=counts,
+        gaps=gaps,
+        limits=[
+            f"Seshat Web has no hashing key, so {name} is compared with the source only for blanks."
+            for name in blueprint.hashed
+        ],
+    )
+
+
+def _built_tables(session: Session, blueprint: Blueprint) -> list[ExistingTable]:
+    found = find_tables(session, blueprint)
+    absent = {table.label for table in (blueprint.silver, *blueprint.gold)} - {table.label for table in found}
+    if absent:
+        raise InputError(f"The warehouse has no {', '.join(sorted(absent))}. Deploy the drafts, then reconcile.")
+    return found
+
+
+def _compared(session: Session, blueprint: Blueprint, query: str) -> dict[str, _Compared]:
+    undated = NO_DATE if blueprint.plan.fact_date else ALL_ROWS
+    return {
+        month or undated: _Compared(
+            read,
+            rejected,
+            due,
+            held,
+            Differences(missing=missing, unexpected=unexpected, changed=changed),
+            {measure: tuple(amounts[3 * at : 3 * at + 3]) for at, measure in enumerate(blueprint.measures)},
+        )
+        for month, read, rejected, due, held, missing, unexpected, changed, *amounts in session.execute(query)
+    }
+
+
+def _window(blueprint: Blueprint, label: str, silver: _Compared, gold: _Compared) -> Window:
+    totals = {}
+    for measure in blueprint.measures:
+        due, in_silver, to_silver = silver.amounts.get(measure, _NOTHING)
+        _, in_gold, to_gold = gold.amounts.get(measure, _NOTHING)
+        totals[measure] = LayerTotals(source=due, silver=in_silver, gold=in_gold, difference=to_silver + to_gold)
+    return Window(
+        label=label,
+        source=silver.read,
+        accepted=silver.due,
+        rejected=silver.rejected,
+        silver=silver.held,
+        gold=gold.held if blueprint.fact else None,
+        in_silver=silver.differences,
+        in_gold=gold.differences,
+        totals=totals,
+    )
+
+
+def _foreign_tables(blueprint: Blueprint, built: list[ExistingTable]) -> Iterator[WarehouseGap]:
+    """A table with no mark may have been built from the same map by other means, so only its rows judge it."""
+    own = {table.label for table in blueprint.targets}
+    for table in built:
+        if table.label in own and table.digest not in (None, blueprint.digest):
+            yield WarehouseGap(check="tables", message=f"{table.label} was built from another digest, {table.digest}.")
+
+
+def _gaps(window: Window, tolerance: AmountTolerance) -> Iterator[WarehouseGap]:
+    at = window.label
+    if misfits := window.source - window.accepted - window.rejected:
+        message = f"The map neither accepts nor rejects {counted(misfits, 'source row')}: a value does not fit."
+        yield WarehouseGap(check="rows", window=at, message=message)
+    for layer, rows, origin, differences in (
+        ("Silver", window.silver, "the source", window.in_silver),
+        ("Gold", window.gold, "silver", window.in_gold),
+    ):
+        if rows not in (None, window.accepted):
+            message = f"{layer} has {counted(rows or 0)}, and the map accepts {window.accepted:,}."
+            yield WarehouseGap(check="rows", window=at, message=message)
+        if differences.missing:
+            yield WarehouseGap(
+                check="keys", window=at, message=f"{layer} lacks {counted(differences.missing)} of {origin}."
+            )
+        if differences.unexpected:
+            message = f"{layer} has {counted(differences.unexpected)} that {origin} does not give."
+            yield WarehouseGap(check="keys", window=at, message=message)
+        if differences.changed:
+            message = f"{layer} differs from {origin} in the values of {counted(differences.changed)}."
+            yield WarehouseGap(check="checksums", window=at, message=message)
+    for measure, total in window.totals.items():
+        if total.difference > tolerance.amount:
+            message = f"Row by row, {measure} is off by {total.difference:,f}. The tolerance is {tolerance.amount:,f}."
+            yield WarehouseGap(check="totals", window=at, message=message)

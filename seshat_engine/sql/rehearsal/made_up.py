@@ -1,0 +1,59 @@
+"""Made-up source texts that a map's rules can read."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+
+from seshat_engine.maps.plan import rules
+from seshat_engine.maps.types import Constant
+from seshat_engine.sql.reading import cleaned_of
+from seshat_engine.sql.transform_tests import plainly
+
+_MOMENT = datetime(2024, 3, 25, 14, 30, tzinfo=UTC)  # no month has the day's number, so the two cannot be swapped
+
+
+def ordinary(cast: rules.Cast) -> list[str]:
+    """A few values of the type, as the source would write them."""
+    silver_type = cast.type
+    values: list[Constant] = ["Example", "Other", "Sample"]
+    if silver_type.is_number:
+        numbers = map(Decimal, ("12.5", "2", "1", "4", "100", "0.5", "0"))
+        values = [number for number in numbers if silver_type.holds(number)]
+    elif silver_type.kind == "boolean":
+        values = [True, False]
+    elif silver_type.kind != "text":
+        moment = _MOMENT if silver_type.kind == "timestamptz" else _MOMENT.replace(tzinfo=None)
+        parts: dict[str, Constant] = {"date": moment.date(), "time": moment.time()}
+        values = [parts.get(silver_type.kind, moment)]
+    return [written(value, cast) for value in values]
+
+
+def around(test: rules.Test) -> list[str | None]:
+    """Texts on both sides of a condition."""
+    if isinstance(test, rules.TextTest):
+        return [*test.values[:2], *(f"{prefix}1" for prefix in test.values if test.test == "starts_with"), ""]
+    cleaned, value = cleaned_of(test.of), test.value
+    return [written(one, cleaned.cast) for one in (value, *_neighbours(value, cleaned.type.scale))]
+
+
+def written(value: Constant, cast: rules.Cast) -> str:
+    if isinstance(value, Decimal):
+        spelling = cast.number_format
+        plain = f"{value:,f}" if spelling.thousands else f"{value:f}"
+        return (spelling.symbol or "") + plain.translate({ord(","): spelling.thousands, ord("."): spelling.decimal})
+    if isinstance(value, date | time):
+        return value.strftime(cast.date_format) if cast.date_format else value.isoformat()
+    return plainly(value) or ""
+
+
+def _neighbours(value: Constant, scale: int) -> list[Constant]:
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, Decimal):
+        near = Decimal(f"{value:.{scale}f}")
+        return [near - 1, near + 1]
+    if isinstance(value, str):
+        return ["!", f"{value}z"]
+    if isinstance(value, time):
+        return [time(0), time(23, 59)]
+    day = timedelta(days=1)
+    return [value + step for step, year in ((-day, 1), (day, 9999)) if value.year != year]

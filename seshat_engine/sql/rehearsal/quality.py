@@ -1,0 +1,179 @@
+"""The nine quality checks: what the built tables show, beside what the dry run said."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from seshat_engine.maps.plan import rules
+from seshat_engine.record import Record
+from seshat_engine.sql import checks
+from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.quoting import name, names, text
+from seshat_engine.sql.rehearsal.sandbox import Refusal, Sandbox
+from seshat_engine.sql.transform_tests import plainly
+
+Layer = Literal["silver", "gold"]
+
+TITLES: dict[Layer, dict[str, str]] = {
+    "silver": {
+        "duplicate_key": "Duplicate key",
+        "required_values": "Required values",
+        "cast_parity": "Cast parity",
+        "row_parity": "Row parity",
+        "unmapped_values": "Unmapped values",
+    },
+    "gold": {
+        "grain": "Grain",
+        "calendar_coverage": "Calendar coverage",
+        "orphan_keys": "Orphan keys",
+        "totals": "Totals",
+    },
+}
+_FAILS = {
+    "silver": {"repeated_key": "duplicate_key", "missing_value": "required_values", "misfit": "cast_parity"},
+    "gold": {"repeated_key": "grain", "missing_value": "calendar_coverage", "misfit": "grain"},
+}
+_AGGREGATES_AT_ONCE = 1000  # a query may have 1,664 columns
+
+
+class Figure(Record):
+    label: str
+    expected: str | None
+    actual: str | None
+
+
+class Check(Record):
+    code: str
+    title: str
+    layer: Layer
+    state: Literal["passed", "failed", "blocked"]
+    figures: list[Figure] = []
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class _Probe:
+    code: str
+    label: str
+    expected: object
+    sql: str  # a whole query, or an aggregate if `over` names a table
+    over: str | None = None
+
+
+def measured(box: Sandbox, blueprint: Blueprint, layer: Layer) -> list[Check]:
+    probes = list(_silver_probes(blueprint) if layer == "silver" else _gold_probes(blueprint))
+    found = _answers(box, probes)
+    results = []
+    for code, title in TITLES[layer].items():
+        figures = [_figure(probe, found[probe]) for probe in probes if probe.code == code]
+        passed = all(figure.expected == figure.actual for figure in figures)
+        note = "" if figures else "The map has nothing for this check to look at."
+        state: Literal["passed", "failed"] = "passed" if passed else "failed"
+        results.append(Check(code=code, title=title, layer=layer, state=state, figures=figures, note=note))
+    return results
+
+
+def unbuilt(layer: Layer, refusal: Refusal | None = None) -> list[Check]:
+    """The checks of a layer whose draft stopped, or was never run."""
+    cause = {_FAILS[layer][refusal.kind]: refusal.message} if refusal else {}
+    note = f"Not run, because {layer} was not built."
+    return [
+        Check(
+            code=code,
+            title=title,
+            layer=layer,
+            state="failed" if code in cause else "blocked",
+            note=cause.get(code, note),
+        )
+        for code, title in TITLES[layer].items()
+    ]
+
+
+def _answers(box: Sandbox, probes: list[_Probe]) -> dict[_Probe, object]:
+    """All the aggregates over one table share a scan."""
+    found = {probe: box.row(probe.sql)[0] for probe in probes if probe.over is None}
+    for table in dict.fromkeys(probe.over for probe in probes if probe.over):
+        over = [probe for probe in probes if probe.over == table]
+        for start in range(0, len(over), _AGGREGATES_AT_ONCE):
+            some = over[start : start + _AGGREGATES_AT_ONCE]
+            row = box.row(f"SELECT {', '.join(probe.sql for probe in some)} FROM {table} AS built")
+            found |= dict(zip(some, row, strict=True))
+    return found
+
+
+def _figure(probe: _Probe, actual: object) -> Figure:
+    is_equal = actual == probe.expected  # 0 and 0.00 are one total
+    return Figure(
+        label=probe.label, expected=plainly(probe.expected), actual=plainly(probe.expected if is_equal else actual)
+    )
+
+
+def _where(test: str) -> str:
+    return f"count(*) FILTER (WHERE {test})"
+
+
+def _sums(blueprint: Blueprint, code: str, table: str) -> Iterator[_Probe]:
+    for measure in blueprint.measures:
+        if (total := blueprint.outcome.sums.get(measure)) is not None:
+            yield _Probe(code, f"Sum of {measure}", total, f"coalesce(sum({name(measure)}), 0)", table)
+
+
+def _silver_probes(blueprint: Blueprint) -> Iterator[_Probe]:
+    dialect, outcome, key = SqlDialect(), blueprint.outcome, blueprint.silver.key
+    silver, bronze = dialect.table(blueprint.silver), dialect.table(blueprint.bronze)
+    yield _Probe(
+        "duplicate_key", "Keys that repeat", 0, checks.counted(checks.repeated_keys(blueprint.silver, dialect))
+    )
+    required = {*key, *([blueprint.plan.fact_date.name] if blueprint.plan.fact_date else [])}
+    for word, effect in outcome.columns.items():
+        code = "required_values" if word in required else "cast_parity"
+        yield _Probe(code, f"NULLs in {word}", effect.nulls, f"count(*) - count({name(word)})", silver)
+    yield from _sums(blueprint, "cast_parity", silver)
+    for word, rows in outcome.flags.items():
+        yield _Probe("cast_parity", f"Rows where {word} is true", rows, _where(name(word)), silver)
+    yield _Probe("row_parity", "Rows in bronze", outcome.source_rows, "count(*)", bronze)
+    yield _Probe("row_parity", "Rows in silver", outcome.silver_rows, "count(*)", silver)
+    for column in blueprint.plan.columns:
+        if isinstance(rule := column.rule, rules.Lookup) and rule.unmapped is not None:
+            yield _unmapped(blueprint, column.name, rule, rule.unmapped)
+
+
+def _unmapped(blueprint: Blueprint, word: str, rule: rules.Lookup, default: str) -> _Probe:
+    """Where a listed value may give the default too, silver can only show that enough rows have it."""
+    silver, rows = SqlDialect().table(blueprint.silver), blueprint.outcome.columns[word].unmapped
+    count = _where(f"{name(word)} = {text(default)}::{rule.type}")
+    sentinel = rule.of.value if isinstance(rule.of, rules.Filled) else None
+    if rule.type.kind != "text" or default in (*dict(rule.table).values(), sentinel):
+        return _Probe(
+            "unmapped_values", f"At least {rows:,} rows unmapped in {word}", True, f"{count} >= {rows}", silver
+        )
+    return _Probe("unmapped_values", f"Rows unmapped in {word}", rows, count, silver)
+
+
+def _gold_probes(blueprint: Blueprint) -> Iterator[_Probe]:
+    dialect, outcome, fact, calendar = SqlDialect(), blueprint.outcome, blueprint.fact, blueprint.calendar
+    for table in blueprint.dimensions:
+        members = _where(f"{names(table.key)} <> {UNKNOWN_MEMBER}")
+        yield _Probe(
+            "grain", f"Members of {table.name}", outcome.dimensions[table.name].members, members, dialect.table(table)
+        )
+    if fact is None:
+        return
+    facts = dialect.table(fact)
+    yield _Probe("grain", f"Rows in {fact.name}", outcome.silver_rows, "count(*)", facts)
+    for table in blueprint.dimensions:
+        unknown, rows = _where(f"{names(table.key)} = {UNKNOWN_MEMBER}"), outcome.dimensions[table.name].unknown_rows
+        yield _Probe(
+            "orphan_keys", f"Rows with no key in {table.name}", 0, checks.counted(checks.orphans(fact, table, dialect))
+        )
+        yield _Probe("orphan_keys", f"Rows with the unknown member of {table.name}", rows, unknown, facts)
+    if calendar:
+        outside = checks.counted(checks.orphans(fact, calendar, dialect))
+        yield _Probe("calendar_coverage", "Rows outside the calendar", 0, outside)
+        yield _Probe("calendar_coverage", "Days missing from the calendar", 0, checks.missing_days(calendar, dialect))
+        for label, end, day in zip(("First day", "Last day"), ("min", "max"), outcome.date_span or (), strict=False):
+            key = f"SELECT {end}({names(calendar.key)}) FROM {facts}"
+            query = f"SELECT max(full_date) FROM {dialect.table(calendar)} WHERE {names(calendar.key)} = ({key})"
+            yield _Probe("calendar_coverage", label, day, query)
+    yield from _sums(blueprint, "totals", facts)

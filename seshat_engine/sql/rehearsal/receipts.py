@@ -1,0 +1,82 @@
+"""What a run was made of and what it found. Once any part has changed, the receipt says nothing about today."""
+
+import tomllib
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Literal
+
+from seshat_engine.fingerprints import fingerprint as fingerprint_of
+from seshat_engine.record import Record
+from seshat_engine.sql.drafts import Drafts
+
+Kind = Literal["rehearsal", "transform_test"]
+
+
+class RunReceipt(Record):
+    kind: Kind
+    revision: int
+    digest: str
+    sql_hash: str
+    fingerprint: str  # of the snapshot, or of the test's rows
+    engines: dict[str, str]
+    app_version: str
+    expected: Any
+    actual: Any
+    evidence_hash: str  # of all the above
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.expected == self.actual)
+
+
+def issue(
+    kind: Kind, drafts: Drafts, fingerprint: str, postgresql: str, expected: object, actual: object
+) -> RunReceipt:
+    facts = _made_of(drafts, fingerprint, postgresql) | {"kind": kind, "expected": expected, "actual": actual}
+    return RunReceipt(**facts, evidence_hash=fingerprint_of(facts))
+
+
+def stale_reasons(receipt: RunReceipt, drafts: Drafts, fingerprint: str, postgresql: str | None = None) -> list[str]:
+    """Without `postgresql`, the sandbox's version is taken to be the same."""
+    recorded = receipt.to_plain()
+    now = _made_of(drafts, fingerprint, postgresql or receipt.engines.get("postgresql", ""))
+    now["evidence_hash"] = fingerprint_of({key: value for key, value in recorded.items() if key != "evidence_hash"})
+    reasons = {
+        "revision": "The map has another revision.",
+        "digest": "The approval is of another digest.",
+        "sql_hash": "The SQL has changed.",
+        "fingerprint": "The snapshot has changed." if receipt.kind == "rehearsal" else "The test's rows have changed.",
+        "engines": "PostgreSQL or DuckDB has another version.",
+        "app_version": "Seshat Web has another version.",
+        "evidence_hash": "The receipt does not match its evidence hash.",
+    }
+    return [reason for key, reason in reasons.items() if recorded[key] != now[key]]
+
+
+def receipt_state(
+    receipt: RunReceipt, drafts: Drafts, fingerprint: str, postgresql: str | None = None
+) -> Literal["passed", "failed", "stale"]:
+    if stale_reasons(receipt, drafts, fingerprint, postgresql):
+        return "stale"
+    return "passed" if receipt.passed else "failed"
+
+
+def _made_of(drafts: Drafts, fingerprint: str, postgresql: str) -> dict[str, Any]:
+    return {
+        "revision": drafts.blueprint.revision,
+        "digest": drafts.blueprint.digest,
+        "sql_hash": drafts.sql_hash,
+        "fingerprint": fingerprint,
+        "engines": {"duckdb": metadata.version("duckdb"), "postgresql": postgresql},
+        "app_version": _app_version(),
+    }
+
+
+@cache
+def _app_version() -> str:
+    try:
+        return metadata.version("seshat-web")
+    except metadata.PackageNotFoundError:  # a checkout
+        project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text(encoding="utf-8"))
+        return str(project["project"]["version"])

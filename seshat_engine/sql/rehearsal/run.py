@@ -1,0 +1,58 @@
+"""A rehearsal: the drafts, run on the approved snapshot, must give the dry run's numbers."""
+
+import secrets
+
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.record import Record
+from seshat_engine.snapshot import SnapshotFile
+from seshat_engine.sql import migrations
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.drafts import Drafts
+from seshat_engine.sql.landing import bronze_csv
+from seshat_engine.sql.rehearsal import quality, receipts
+from seshat_engine.sql.rehearsal.quality import Check, Layer
+from seshat_engine.sql.rehearsal.sandbox import Sandbox, sandbox
+
+
+class Rehearsal(Record):
+    checks: list[Check]
+    receipt: receipts.RunReceipt
+
+    @property
+    def passed(self) -> bool:
+        return self.receipt.passed
+
+
+def rehearse(sandbox_url: str, drafts: Drafts, snapshot: SnapshotFile, progress: Progress = SILENT) -> Rehearsal:
+    blueprint = drafts.blueprint
+    pieces = bronze_csv(blueprint, snapshot, stand_ins=True)
+    with sandbox(sandbox_url, progress) as box:
+        box.make_bronze(blueprint, hash_key=secrets.token_hex(32))
+        with box.refilling(blueprint, "(FORMAT csv, HEADER)") as copy:
+            for piece in pieces:
+                progress.report("Loading the snapshot")
+                copy.write(piece)
+        checks = _build(box, drafts, "silver", [drafts.silver_sql], progress)
+        if all(check.state == "passed" for check in checks):
+            checks += _build(box, drafts, "gold", [*_other_maps(drafts), drafts.gold_sql], progress)
+        else:
+            checks += quality.unbuilt("gold")
+    expected = {one.code: {"state": "passed", **{f.label: f.expected for f in one.figures}} for one in checks}
+    actual = {one.code: {"state": one.state, **{f.label: f.actual for f in one.figures}} for one in checks}
+    receipt = receipts.issue("rehearsal", drafts, snapshot.fingerprint, box.version, expected, actual)
+    return Rehearsal(checks=checks, receipt=receipt)
+
+
+def _build(box: Sandbox, drafts: Drafts, layer: Layer, scripts: list[str], progress: Progress) -> list[Check]:
+    progress.report(f"Building {layer}")
+    if refusal := box.run(scripts):
+        return quality.unbuilt(layer, refusal)
+    progress.report(f"Checking {layer}")
+    return quality.measured(box, drafts.blueprint, layer)
+
+
+def _other_maps(drafts: Drafts) -> list[str]:
+    """The map that owns a shared dimension is not in the sandbox, so this table's own rows stand in for it."""
+    dialect, blueprint = SqlDialect(), drafts.blueprint
+    tables = [migrations.dimension(blueprint, table, dialect) for table in blueprint.gold if table.is_shared]
+    return ["CREATE SCHEMA IF NOT EXISTS gold", *dialect.definitions, *tables] if tables else []

@@ -1,0 +1,181 @@
+"""A database that lasts for one run, and a role that can reach nothing else.
+
+PostgreSQL quotes rows in its errors, so none of its messages is passed on, and its log is off for that database.
+"""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+
+import psycopg
+from psycopg import errors
+from psycopg.conninfo import make_conninfo
+
+from seshat_engine.errors import BrokenOff, InputError
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.readers.connection import Session, connection_failure, connection_string
+from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.interrupts import interruptible
+from seshat_engine.sql.quoting import name, names
+from seshat_engine.sql.silver import HASH_KEY
+
+_PREFIX = "seshat_sandbox_"
+_SETTINGS = {
+    "log_min_messages": "panic",
+    "log_min_error_statement": "panic",
+    "log_statement": "none",
+    "log_min_duration_statement": "-1",
+    "statement_timeout": "0",
+    "synchronous_commit": "off",
+    "jit": "off",  # compiling a check's many aggregates takes longer than running them
+    "work_mem": "64MB",
+    "TimeZone": "UTC",
+    "DateStyle": "ISO",
+}
+# A run's own session bears its name from before anything is made until all is dropped.
+_LEFT_BEHIND = f"""
+    SELECT rolname FROM pg_roles
+    WHERE rolname ~ '^{_PREFIX}[0-9a-f]{{24}}$' AND rolname NOT IN (SELECT application_name FROM pg_stat_activity
+        WHERE application_name IS NOT NULL)"""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a draft stopped, in words that hold no value from a row."""
+
+    kind: str  # repeated_key, missing_value or misfit
+    message: str
+
+
+class Sandbox:
+    def __init__(self, session: Session) -> None:
+        self.session, self.version = session, _version(session)
+
+    def make_bronze(self, blueprint: Blueprint, hash_key: str) -> None:
+        columns = ", ".join(f"{name(word)} text" for word in blueprint.bronze.columns)
+        self.session.execute(f"CREATE SCHEMA IF NOT EXISTS {name(blueprint.bronze.schema)}")
+        self.session.execute(f"CREATE UNLOGGED TABLE {SqlDialect().table(blueprint.bronze)} ({columns})")
+        self.session.execute("SELECT set_config(%s, %s, false)", [HASH_KEY, hash_key])
+
+    @contextmanager
+    def refilling(self, blueprint: Blueprint, options: str = "") -> Iterator[psycopg.Copy]:
+        table = SqlDialect().table(blueprint.bronze)
+        self.session.execute(f"TRUNCATE {table}")
+        with self.session.cursor().copy(
+            f"COPY {table} ({names(blueprint.bronze.columns)}) FROM STDIN {options}"
+        ) as copy:
+            yield copy
+
+    def run(self, scripts: Iterable[str]) -> Refusal | None:
+        try:
+            for script in scripts:
+                self.session.execute(script)
+        except (errors.RaiseException, psycopg.IntegrityError, psycopg.DataError) as error:
+            self.session.execute("ROLLBACK")
+            return _refusal(error)
+        return None
+
+    def row(self, query: str) -> tuple[object, ...]:
+        return self.session.execute(query).fetchone() or ()
+
+
+@contextmanager
+def sandbox(url: str, progress: Progress = SILENT) -> Iterator[Sandbox]:
+    word = _PREFIX + secrets.token_hex(12)
+    with _administering(url, word) as admin:
+        _sweep(admin)
+        try:
+            with closing(_enter(admin, url, word)) as session, interruptible(session, progress):
+                yield Sandbox(session)
+        finally:
+            with suppress(psycopg.OperationalError):  # the next run sweeps up
+                _drop(admin, word)
+
+
+def sweep(url: str) -> int:
+    """Drops what killed runs left, and says how many there were."""
+    with _administering(url) as admin:
+        return _sweep(admin)
+
+
+def sandbox_version(url: str) -> str:
+    with _administering(url) as admin:
+        return _version(admin)
+
+
+@contextmanager
+def _administering(url: str, word: str = "seshat-web") -> Iterator[Session]:
+    with closing(_connect(url, application_name=word)) as admin:
+        try:
+            yield admin
+        except psycopg.Error as error:
+            raise _failure(error) from None
+
+
+def _connect(url: str, **parameters: str) -> Session:
+    address = make_conninfo(connection_string(url), **parameters)
+    try:
+        return psycopg.connect(address, autocommit=True, prepare_threshold=None)
+    except psycopg.Error as error:
+        raise connection_failure(address, str(error)) from None
+
+
+def _enter(admin: Session, url: str, word: str) -> Session:
+    password = secrets.token_hex(24)
+    verifier = admin.pgconn.encrypt_password(password.encode(), word.encode()).decode()
+    admin.execute(f"CREATE ROLE {word} LOGIN CONNECTION LIMIT 1 PASSWORD '{verifier}'")
+    admin.execute(f"CREATE DATABASE {word} OWNER {word} TEMPLATE template0 ENCODING 'UTF8' LC_COLLATE 'C' LC_CTYPE 'C'")
+    admin.execute(f"REVOKE ALL ON DATABASE {word} FROM PUBLIC")
+    for setting, value in _SETTINGS.items():
+        admin.execute(f"ALTER ROLE {word} SET {setting} = '{value}'")
+    session = _connect(url, user=word, password=password, dbname=word, options="")
+    # Any role may connect to a database that is open to the public. This one now has the only session it will get.
+    admin.execute(f"ALTER ROLE {word} NOLOGIN")
+    return session
+
+
+def _sweep(admin: Session) -> int:
+    left = admin.execute(_LEFT_BEHIND).fetchall()
+    for (word,) in left:
+        with suppress(errors.InternalError_, errors.UndefinedObject):  # another run is dropping it too
+            _drop(admin, word)
+    return len(left)
+
+
+def _drop(admin: Session, word: str) -> None:
+    admin.execute(f"DROP DATABASE IF EXISTS {word} WITH (FORCE)")
+    admin.execute(f"DROP ROLE IF EXISTS {word}")
+
+
+def _version(session: Session) -> str:
+    return (session.info.parameter_status("server_version") or "").partition(" ")[0]
+
+
+def _refusal(error: psycopg.Error) -> Refusal:
+    table = f"{error.diag.schema_name}.{error.diag.table_name}"
+    if isinstance(error, errors.RaiseException):  # the draft's own words
+        return Refusal("misfit", error.diag.message_primary or "")
+    if isinstance(error, errors.UniqueViolation):
+        return Refusal("repeated_key", f"The key of {table} repeats.")
+    if isinstance(error, errors.NotNullViolation):
+        return Refusal("missing_value", f"{error.diag.column_name} is required in {table}, and a row has none.")
+    return Refusal("misfit", f"PostgreSQL refused a value ({type(error).__name__}).")
+
+
+def _failure(error: psycopg.Error) -> InputError:
+    state = error.sqlstate or "08"
+    if isinstance(error, errors.InsufficientPrivilege):
+        return InputError(
+            "The sandbox's role must be able to make databases and roles, and to switch off their logging. "
+            "Give SESHAT_WEB_SANDBOX_URL a superuser on a server that holds nothing else."
+        )
+    if isinstance(error, errors.DiskFull):
+        return InputError("The sandbox's server has no room for the snapshot. Free some space, then try again.")
+    if state[:2] in ("08", "53", "57"):
+        return BrokenOff("The sandbox's server broke off. Try again.")
+    return InputError(
+        f"The sandbox could not run the drafts: {type(error).__name__}, SQLSTATE {state}. "
+        "It needs PostgreSQL 14 or later, with pgcrypto if the map hashes a column."
+    )

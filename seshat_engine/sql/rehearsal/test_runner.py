@@ -1,0 +1,157 @@
+"""Runs transform tests through the silver draft."""
+
+import hmac
+from collections import Counter
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from seshat_engine.errors import InputError
+from seshat_engine.maps.types import SilverType
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.record import Record
+from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.dialects import ReadOnly, SqlDialect
+from seshat_engine.sql.drafts import Drafts
+from seshat_engine.sql.quoting import names
+from seshat_engine.sql.rehearsal import receipts
+from seshat_engine.sql.rehearsal.sandbox import Sandbox, sandbox
+from seshat_engine.sql.silver import silver_parts
+from seshat_engine.sql.transform_tests import Cells, TransformTest, plainly
+
+# Fixed, so that rows numbered in the order of their hashes come out the same every time. It hashes only fixtures.
+_HASH_KEY = "transform-tests"
+
+
+class CaseResult(Record):
+    name: str
+    missing: list[Cells] = []  # expected, and not in silver
+    unexpected: list[Cells] = []
+    differences: list[str] = []
+    problem: str = ""  # why no rows came out to compare
+    receipt: receipts.RunReceipt
+
+    @property
+    def passed(self) -> bool:
+        return self.receipt.passed
+
+
+def run_tests(
+    sandbox_url: str, drafts: Drafts, tests: Sequence[TransformTest], progress: Progress = SILENT
+) -> list[CaseResult]:
+    if not tests:
+        return []
+    with sandbox(sandbox_url, progress) as box:
+        box.make_bronze(drafts.blueprint, _HASH_KEY)
+        results = []
+        for done, test in enumerate(tests):
+            progress.report("Running the tests", done, len(tests))
+            results.append(_result(box, drafts, test))
+        return results
+
+
+def _result(box: Sandbox, drafts: Drafts, test: TransformTest) -> CaseResult:
+    def receipt(expected: object, actual: object) -> receipts.RunReceipt:
+        return receipts.issue("transform_test", drafts, test.fingerprint, box.version, expected, actual)
+
+    types = drafts.blueprint.silver.columns
+    try:
+        wanted = test.expected_rows(drafts.blueprint)
+        expected = _in_order([{word: _cell(value, types[word]) for word, value in row.items()} for row in wanted])
+        actual = _in_order(_silver_rows(box, drafts, test))
+    except InputError as problem:
+        return CaseResult(name=test.name, problem=str(problem), receipt=receipt(test.expected, str(problem)))
+    missing, unexpected = _less(expected, actual), _less(actual, expected)
+    return CaseResult(
+        name=test.name,
+        missing=missing,
+        unexpected=unexpected,
+        differences=_differences(missing, unexpected, drafts.blueprint.silver.key),
+        receipt=receipt(expected, actual),
+    )
+
+
+def _silver_rows(box: Sandbox, drafts: Drafts, test: TransformTest) -> list[Cells]:
+    blueprint = drafts.blueprint
+    given, compared = test.given_rows(blueprint), test.compared(blueprint)
+    with box.refilling(blueprint) as copy:
+        for row in given:
+            copy.write_row(row)
+    if refusal := box.run([drafts.silver_sql]):
+        raise InputError(f"The draft stopped. {refusal.message}")
+    unhashed = _unhashed(box, blueprint)
+    return [
+        {
+            word: _cell(unhashed.get((word, value), value), blueprint.silver.columns[word])
+            for word, value in zip(compared, row, strict=True)
+        }
+        for row in box.session.execute(f"SELECT {names(compared)} FROM {SqlDialect().table(blueprint.silver)}")
+    ]
+
+
+def _unhashed(box: Sandbox, blueprint: Blueprint) -> dict[tuple[str, object], str]:
+    """The text behind each hash, by column. A hash that is not right finds none, and so shows as it is."""
+    if not blueprint.hashed:
+        return {}
+    parts = silver_parts(blueprint, ReadOnly(), hashes=False)
+    rows = box.session.execute(
+        f"SELECT {', '.join(parts.columns[word] for word in blueprint.hashed)} FROM {parts.relations}"
+    )
+    return {
+        (word, hmac.digest(_HASH_KEY.encode(), value.encode(), "sha256").hex()): value
+        for row in rows
+        for word, value in zip(blueprint.hashed, row, strict=True)
+        if value is not None
+    }
+
+
+def _cell(value: object, silver_type: SilverType) -> str | None:
+    """Equal values are spelled alike."""
+    if isinstance(value, Decimal) and silver_type.holds(value):
+        return f"{value or Decimal(0):.{silver_type.scale}f}"
+    return plainly(value.astimezone(UTC) if isinstance(value, datetime) and value.tzinfo else value)
+
+
+def _in_order(rows: list[Cells]) -> list[Cells]:
+    return sorted(rows, key=lambda row: [(cell is None, cell or "") for cell in row.values()])
+
+
+def _less(rows: list[Cells], others: list[Cells]) -> list[Cells]:
+    left = Counter(tuple(row.items()) for row in rows) - Counter(tuple(row.items()) for row in others)
+    return [dict(row) for row in left.elements()]
+
+
+def _differences(missing: list[Cells], unexpected: list[Cells], key: Sequence[str]) -> list[str]:
+    """A missing row is set beside the unexpected one that is most like it: one with its key, or with all but that."""
+    sentences, unpaired = [], list(unexpected)
+    for row in missing:
+        rest = row.keys() - set(key)
+        alike = _agreeing(row, unpaired, key) or (_agreeing(row, unpaired, rest) if rest else [])
+        if not alike:
+            sentences.append(f"This row did not come out: {_shown(row)}.")
+            continue
+        twin = _most_like(row, alike)
+        unpaired.remove(twin)
+        where = _shown({word: row[word] for word in key if word in row and row[word] == twin[word]})
+        sentences += [
+            f"{f'Where {where}, ' if where else ''}{word} is {_value(twin[word])} and should be {_value(cell)}."
+            for word, cell in row.items()
+            if twin[word] != cell
+        ]
+    return sentences + [f"This row should not come out: {_shown(row)}." for row in unpaired]
+
+
+def _agreeing(row: Cells, others: list[Cells], columns: Collection[str]) -> list[Cells]:
+    return [other for other in others if all(other.get(word) == row.get(word) for word in columns)]
+
+
+def _most_like(row: Cells, others: list[Cells]) -> Cells:
+    return max(others, key=lambda other: len(other.items() & row.items()))
+
+
+def _shown(row: Cells) -> str:
+    return ", ".join(f"{word} = {_value(cell)}" for word, cell in row.items())
+
+
+def _value(cell: str | None) -> str:
+    return "NULL" if cell is None else f"“{cell}”"

@@ -1,0 +1,99 @@
+"""The query that makes silver from bronze."""
+
+from dataclasses import dataclass
+
+from seshat_engine.maps.plan import rules
+from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.dialects import Function, SqlDialect
+from seshat_engine.sql.quoting import comment, constant, in_code_order, indented, listed, name
+from seshat_engine.sql.writer import Steps
+
+HASH_KEY = "seshat.hash_key"
+
+_HASHED = Function(
+    "hashed",
+    f"HMAC-SHA256 in hex. The key is the session's setting {HASH_KEY}.",
+    "text",
+    f"encode(hmac(value, current_setting('{HASH_KEY}'), 'sha256'), 'hex')",
+)
+
+
+@dataclass(frozen=True)
+class Parts:
+    columns: dict[str, str]  # by silver name, without the generated numbers
+    relations: str
+    is_kept: str  # false where a filter drops the row, and a refusal where a value does not fit
+
+
+def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = True) -> Parts:
+    steps = Steps(blueprint, dialect)
+    columns = {column.name: _column(column, steps, dialect, hashes) for column in blueprint.plan.columns}
+    verdicts = _filters(blueprint, steps) + _faults(blueprint, steps, dialect)
+    guards = []
+    if lacks_a_column := steps.bronze.lacks_a_column():
+        guards.append(
+            f"WHEN {lacks_a_column}\n    THEN {dialect.refuse('The source lacks a column that the map reads.')}"
+        )
+    if hashes and blueprint.hashed:
+        refusal = dialect.refuse(f"Give the hashing key in the setting {HASH_KEY}.")
+        guards.append(f"WHEN coalesce(current_setting('{HASH_KEY}', true), '') = ''\n    THEN {refusal}")
+    branches = "\n".join([*guards, *verdicts, "ELSE true"])
+    is_kept = f"CASE\n{indented(branches)}\nEND" if guards or verdicts else "true"
+    return Parts(columns, ",\n".join(steps.relations()), is_kept)
+
+
+def silver_query(blueprint: Blueprint, dialect: SqlDialect) -> str:
+    parts = silver_parts(blueprint, dialect)
+    columns = listed(
+        sql if sql.partition(".")[2] == name(word) and sql.partition(".")[0].isalpha() else f"{sql} AS {name(word)}"
+        for word, sql in parts.columns.items()
+    )
+    query = (
+        f"SELECT\n{columns}\n-- OFFSET 0 has each step worked out once for a row, and not at every use.\n"
+        f"FROM {parts.relations}" + ("" if parts.is_kept == "true" else f"\nWHERE {parts.is_kept}")
+    )
+    if not blueprint.plan.numberings:
+        return query
+    numbers = listed(["kept.*", *(_numbering(blueprint, one) for one in blueprint.plan.numberings)])
+    return f"WITH kept AS (\n{indented(query)}\n)\nSELECT\n{numbers}\nFROM kept"
+
+
+def _column(column: rules.SilverColumn, steps: Steps, dialect: SqlDialect, hashes: bool) -> str:
+    rule = column.rule
+    if column.is_hashed and hashes:
+        if isinstance(rule, rules.Filled) and rule.is_sentinel:
+            return f"coalesce({dialect.call(_HASHED, steps.value(rule.of))}, {constant(rule.value)})"
+        return dialect.call(_HASHED, steps.value(rule))
+    # A function's result has no precision of its own.
+    return steps.value(rule) + (f"::{rule.type}" if rule.type.kind == "numeric" else "")
+
+
+def _filters(blueprint: Blueprint, steps: Steps) -> list[str]:
+    branches = []
+    for written, (_, row_filter) in zip(blueprint.source_map.row_filters, blueprint.plan.filters, strict=True):
+        assert row_filter is not None
+        tests = [steps.bronze.is_a_copy() if row_filter.duplicates else "", steps.all_hold(row_filter.conditions)]
+        why = comment(f"Filter {written.id}: {written.reason}" if written.reason else f"Filter {written.id}")
+        branches.append(f"{why}\nWHEN {' AND '.join(filter(None, tests))} THEN false")
+    return branches
+
+
+def _faults(blueprint: Blueprint, steps: Steps, dialect: SqlDialect) -> list[str]:
+    branches = [
+        f"WHEN {test}\n    THEN {dialect.refuse(f'{column.name} {fault}.')}"
+        for column in blueprint.plan.columns
+        for test, fault in steps.faults(column.rule)
+    ]
+    return ["-- In a row that stays, every value must be one that the map provides for.", *branches] if branches else []
+
+
+def _numbering(blueprint: Blueprint, numbering: rules.Numbering) -> str:
+    plan = blueprint.plan
+    key = [in_code_order(name(column.name), column.rule.type) for column in plan.key or ()]
+    others = [in_code_order(name(one.name), one.rule.type) for one in plan.columns if one not in (plan.key or ())]
+    if numbering.kind == "surrogate":
+        window = [f"ORDER BY\n{listed(key + others if plan.key_has_occurrence else key)}"]
+    else:
+        window = [f"PARTITION BY {', '.join(key)}", *([f"ORDER BY\n{listed(others)}"] if others else [])]
+    cast = "" if numbering.type.kind == "bigint" else f"::{numbering.type}"
+    return "row_number() OVER (\n{}\n){} AS {}".format(indented("\n".join(window)), cast, name(numbering.name))

@@ -1,0 +1,16 @@
+"""The first line of every draft, which says what map it was made from."""
+
+import re
+
+_STAMP = re.compile(r"(?:--|#) Seshat Web draft of (\w+), revision [0-9]+, digest ([0-9a-f]{64})")
+
+
+def stamp(table_id: str, revision: int, digest: str) -> str:
+    """The first line of every draft, after the mark that starts a comment."""
+    return f"Seshat Web draft of {table_id}, revision {revision}, digest {digest}"
+
+
+def stamped(text: str) -> tuple[str, str] | None:
+    """The table and the digest that a file claims to be a draft of."""
+    found = _STAMP.match(text)
+    return (found[1], found[2]) if found else None

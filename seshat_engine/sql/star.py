@@ -1,0 +1,139 @@
+"""The queries that make the star from silver."""
+
+from datetime import date
+
+from seshat_engine.maps.plan import rules
+from seshat_engine.maps.types import SilverType, parse_constant
+from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
+from seshat_engine.sql.dates import at_zone
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.quoting import case, constant, in_code_order, indented, listed, name, names
+
+_CALENDAR = {
+    "full_date": "day::date",
+    "year": "extract(year FROM day)::smallint",
+    "quarter": "extract(quarter FROM day)::smallint",
+    "month": "extract(month FROM day)::smallint",
+    "month_name": "to_char(day, 'FMMonth')",
+    "day": "extract(day FROM day)::smallint",
+    "day_name": "to_char(day, 'FMDay')",
+    "iso_week": "extract(week FROM day)::smallint",
+    "is_weekend": "extract(isodow FROM day) >= 6",
+}
+
+
+def fact_day(blueprint: Blueprint, rows: str) -> str:
+    """The day in the calendar of a row with silver's columns."""
+    column = blueprint.plan.fact_date
+    if column is None:
+        return "NULL::date"
+    value, kind = f"{rows}.{name(column.name)}", column.rule.type.kind
+    if kind == "timestamptz":
+        return f"({at_zone(value, blueprint.plan.calendar_zone)})::date"
+    return value if kind == "date" else f"{value}::date"
+
+
+def members_query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
+    """A dimension without its unknown member."""
+    dimension = blueprint.dimensions[table]
+    key = names(column.name for column in dimension.key)
+    rows = f"FROM {dialect.table(blueprint.silver)}\nWHERE {name(dimension.key[0].name)} IS NOT NULL"
+    own = [f"{_stable_key(dimension)} AS {name(table.key[0])}", key]
+    if dimension.remedy == "latest" and dimension.others:
+        latest = [f"{_latest(blueprint, key, column)} AS {name(column.name)}" for column in dimension.others]
+        return f"SELECT DISTINCT\n{listed(own + latest)}\n{rows}"
+    picks = [f"{_pick(column, dimension.remedy)} AS {name(column.name)}" for column in dimension.others]
+    query = f"SELECT\n{listed(own + picks)}\n{rows}\nGROUP BY {key}"
+    if dimension.remedy or not dimension.others:
+        return query
+    fan_outs = [
+        (
+            " <> ".join(_extreme(column, end) for end in ("min", "max")),
+            dialect.refuse(f"In {table.name}, a member has several values of {column.name}."),
+        )
+        for column in dimension.others
+    ]
+    return f"{query}\nHAVING {case(fan_outs, 'true')}"
+
+
+def calendar_query(
+    blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect, *, extends: str | None = None
+) -> str:
+    """`extends` names a calendar whose days must join up with these."""
+    day = fact_day(blueprint, "cleaned")
+    firsts, lasts = [f"min({day})"], [f"max({day})"]
+    for end, bounds, pick in ("from", firsts, "min"), ("to", lasts, "max"):
+        if pinned := _span_end(blueprint, end):
+            bounds.append(constant(pinned))
+        if extends:
+            bounds.append(f"(SELECT {pick}(full_date) FROM {extends})")
+    if blueprint.options.calendar == "today":
+        lasts.append("current_date")
+    first, last = (
+        f"{pick}({', '.join(bounds)})" if len(bounds) > 1 else bounds[0]
+        for pick, bounds in (("least", firsts), ("greatest", lasts))
+    )
+    span = f"SELECT\n{listed([f'{first} AS first_day', f'{last} AS last_day'])}\n"
+    span += f"FROM {dialect.table(blueprint.silver)} AS cleaned"
+    columns = [f"to_char(day, 'YYYYMMDD')::integer AS {name(table.key[0])}"]
+    columns += [f"{_CALENDAR[word]} AS {word}" for word in list(table.columns)[1:]]
+    return (
+        f"SELECT\n{listed(columns)}\nFROM (\n{indented(span)}\n) AS span,\n"
+        "generate_series(first_day::timestamp, last_day::timestamp, INTERVAL '1 day') AS day"
+    )
+
+
+def fact_query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
+    columns = {word: f"cleaned.{name(word)}" for word in table.columns}
+    joins = []
+    for one, dimension in blueprint.dimensions.items():
+        first, *others = (name(column.name) for column in dimension.key)
+        tests = [f"{one.name}.{first} = cleaned.{first}"]
+        if others:
+            # Two NULLs are equal here. IS NOT DISTINCT FROM says so too, but a join cannot hash on that.
+            sides = (", ".join(f"{rows}.{other}" for other in others) for rows in (one.name, "cleaned"))
+            tests.append(" = ".join(f"jsonb_build_array({side})" for side in sides))
+        joins.append(f"LEFT JOIN {dialect.table(one)} AS {one.name} ON " + "\n    AND ".join(tests))
+        columns[one.key[0]] = f"coalesce({one.name}.{name(one.key[0])}, {UNKNOWN_MEMBER}) AS {name(one.key[0])}"
+    if calendar := blueprint.calendar:
+        same_day = f"{calendar.name}.full_date = {fact_day(blueprint, 'cleaned')}"
+        joins.append(f"LEFT JOIN {dialect.table(calendar)} AS {calendar.name} ON {same_day}")
+        columns[calendar.key[0]] = f"{calendar.name}.{name(calendar.key[0])}"
+    return "\n".join(
+        [f"SELECT\n{listed(columns.values())}", f"FROM {dialect.table(blueprint.silver)} AS cleaned", *joins]
+    )
+
+
+def _stable_key(dimension: rules.Dimension) -> str:
+    """A hash and not a count, so that a member keeps its key when the dimension is built again."""
+    parts = (
+        at_zone(name(column.name), "UTC") if column.rule.type.kind == "timestamptz" else name(column.name)
+        for column in dimension.key
+    )
+    return f"('x' || left(md5(jsonb_build_array({', '.join(parts)})::text), 15))::bit(60)::bigint"
+
+
+def _pick(column: rules.SilverColumn, remedy: str | None) -> str:
+    if remedy is None:
+        return _extreme(column, "min")
+    commonest = f"mode() WITHIN GROUP (ORDER BY {in_code_order(name(column.name), column.rule.type)})"
+    return commonest + (' COLLATE "default"' if column.rule.type.kind == "text" else "")
+
+
+def _extreme(column: rules.SilverColumn, end: str) -> str:
+    aggregate = {"min": "bool_and", "max": "bool_or"}[end] if column.rule.type.kind == "boolean" else end
+    return f"{aggregate}({name(column.name)})"
+
+
+def _latest(blueprint: Blueprint, key: str, column: rules.SilverColumn) -> str:
+    assert blueprint.plan.fact_date is not None
+    value, day = name(column.name), name(blueprint.plan.fact_date.name)
+    order = f"{value} IS NULL, {day} DESC NULLS LAST, {in_code_order(value, column.rule.type)}"
+    return f"first_value({value}) OVER (\n    PARTITION BY {key} ORDER BY {order}\n)"
+
+
+def _span_end(blueprint: Blueprint, end: str) -> date | None:
+    calendar = blueprint.source_map.gold_star.date_dimension
+    span = (calendar.model_extra or {}).get("span") if calendar else None
+    day = parse_constant(str(span.get(end)), SilverType("date")) if isinstance(span, dict) else None
+    return day if isinstance(day, date) else None

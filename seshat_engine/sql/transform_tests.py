@@ -1,0 +1,72 @@
+"""A transform test: rows for bronze, and the rows that silver should then hold."""
+
+from collections.abc import Collection
+from decimal import Decimal
+
+from pydantic import Field, field_validator
+
+from seshat_engine.errors import InputError
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps.blockers import quoted
+from seshat_engine.maps.types import Constant, parse_constant
+from seshat_engine.record import Record
+from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.values import clean
+
+MAX_ROWS = 200
+
+Cells = dict[str, str | None]  # a cell that is absent is NULL
+
+
+class TransformTest(Record):
+    name: str
+    given: list[Cells] = Field(min_length=1, max_length=MAX_ROWS)  # by source name, exactly as landed
+    expected: list[Cells] = Field(max_length=MAX_ROWS)  # by silver name, spelled plainly and not yet hashed
+
+    @field_validator("given", "expected")
+    @classmethod
+    def _can_be_stored(cls, rows: list[Cells]) -> list[Cells]:
+        if any("\0" in (cell or "") for row in rows for cell in row.values()):
+            raise ValueError("PostgreSQL cannot hold the character NUL. Take it out")
+        return rows
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint([self.given, self.expected])
+
+    def given_rows(self, blueprint: Blueprint) -> list[list[str | None]]:
+        _require_known(self.given, blueprint.landed, "The source")
+        return [[row.get(name) for name in blueprint.landed] for row in self.given]
+
+    def compared(self, blueprint: Blueprint) -> list[str]:
+        """The silver columns that an expected row names. With no such row, any that comes out is shown whole."""
+        named = {name for row in self.expected for name in row}
+        return [name for name in blueprint.silver.columns if name in named or not named]
+
+    def expected_rows(self, blueprint: Blueprint) -> list[dict[str, Constant | None]]:
+        types = blueprint.silver.columns
+        _require_known(self.expected, types, "Silver")
+        rows = [
+            {name: parse_constant(row.get(name), types[name]) for name in self.compared(blueprint)}
+            for row in self.expected
+        ]
+        for number, (row, written) in enumerate(zip(rows, self.expected, strict=True), 1):
+            for name, value in row.items():
+                if value is None and clean(written.get(name)):
+                    raise InputError(
+                        f"In expected row {number}, {name} is not a {types[name]}. "
+                        "Write a plain number, an ISO date, true or false."
+                    )
+        return rows
+
+
+def plainly(value: object) -> str | None:
+    """As an expected cell is written."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else format(value, "f" if isinstance(value, Decimal) else "")
+
+
+def _require_known(rows: list[Cells], known: Collection[str], holder: str) -> None:
+    if strangers := {name for row in rows for name in row} - set(known):
+        raise InputError(f"{holder} has no column {quoted(min(strangers))}. Bring the test in step with the map.")

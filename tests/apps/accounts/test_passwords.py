@@ -1,0 +1,48 @@
+import re
+from datetime import timedelta
+
+from django.db.models import F
+from django.test import Client
+from pytest_django.asserts import assertContains
+
+from apps.accounts.models import Attempt, User
+from tests.apps.factories import PASSWORD
+from tests.apps.team import client_of
+
+NEW = {"new_password1": "another-made-up-88", "new_password2": "another-made-up-88"}
+
+
+def sign_in(username, password):
+    return Client().post("/accounts/login/", {"username": username, "password": password})
+
+
+def choose_password(link):
+    browser = Client()
+    browser.post(browser.get(link).url, NEW)
+    return browser
+
+
+def test_guessing_is_stopped_for_a_while_and_for_that_name_only(team):
+    for _ in range(8):
+        assertContains(sign_in("ana", "a wrong guess"), "do not match")
+    assertContains(sign_in("ANA", PASSWORD), "too many tries")
+    assert sign_in("gil", PASSWORD).status_code == 302
+    Attempt.objects.update(at=F("at") - timedelta(minutes=6))
+    assert sign_in("Ana", PASSWORD).status_code == 302
+
+
+def test_an_admins_link_sets_a_password_once_and_ends_old_cookies(team):
+    old = client_of(team.gil)
+    link = re.search(r'id="reset">([^<]+)', client_of(team.ada).post(f"/accounts/people/{team.gil.pk}/reset/").text)[1]
+    assert choose_password(link).get("/").status_code == 200
+    assert (old.get("/").status_code, sign_in("gil", NEW["new_password1"]).status_code) == (302, 302)
+    assertContains(Client().get(link), "has been used")
+
+
+def test_a_mailed_link_works_and_the_page_does_not_tell_who_has_an_account(team, settings, mailoutbox, client):
+    settings.EMAIL_HOST = "mail.example.com"
+    User.objects.filter(username="gil").update(email="gil@example.com")
+    for address in "GIL@example.com", "nobody@example.com":
+        assertContains(client.post("/accounts/forgotten/", {"email": address}), "If an account has that address")
+    [message] = mailoutbox
+    assert choose_password(re.search(r"http\S+", message.body)[0]).get("/").context["user"] == team.gil

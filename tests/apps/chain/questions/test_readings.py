@@ -1,0 +1,83 @@
+from pytest_django.asserts import assertContains, assertNotContains
+
+from apps.chain.services.trials import OptionTrials
+from apps.jobs.models import Job, Queue
+from apps.questions.models import Trial
+from apps.workflow.lookup import state_of
+from seshat_engine import samples
+from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.options import gather
+from seshat_engine.maps.questions import raise_questions
+from tests.apps.chain.questions.asking import MEMO, item_of
+from tests.apps.chain.steps.conftest import Desk
+from tests.apps.team import client_of, run_jobs
+
+ROWS = [f"{n},2024-01-{n % 28 + 1:02},wren{n % 7}x,{n % 5}.50" for n in range(1, 41)]
+TWICE = "\n".join(["sale_id,sold_on,remark,amount", *ROWS, ROWS[4]]).encode()
+
+
+def tried(client):
+    client.post(f"{MEMO}readings/")
+    run_jobs()
+    return client.get(MEMO)
+
+
+def test_each_reading_shows_its_total_and_a_row_that_it_changes(team):
+    team.upload(TWICE)
+    client = client_of(team.dee)
+    assertContains(client.get(MEMO), "pending")
+    assert not Job.objects.filter(kind="readings").exists()
+    client.post(f"{MEMO}readings/")
+    page = tried(client)
+    assert Job.objects.get(kind="readings").queue == Queue.LONG
+    evidence = OptionTrials(state_of("sales")).evidence[item_of("repeats").question.pk]
+    assert evidence.changes["drop_duplicates"].number == 41
+    for expected in ("100.50", "100.00", "-0.50", "Row 41"):
+        assertContains(page, expected)
+    assertNotContains(page, "pending")
+
+
+def test_rows_are_stored_sealed_and_hidden_once_their_column_is_flagged(team):
+    team.upload(TWICE)
+    client = client_of(team.dee)
+    assertContains(tried(client), "wren")
+    assert not any(b"wren" in bytes(trial.sealed) for trial in Trial.objects.all())
+    team.edit("sales", lambda source_map: setattr(source_map.column("remark"), "pii", True))
+    assertNotContains(client.get(MEMO), "wren")
+    page = tried(client)
+    assertContains(page, "•••")
+    assertNotContains(page, "wren")
+
+
+def test_a_reading_for_returns_shows_a_row_that_it_marks(team):
+    team.upload(samples.web_invoices(400))
+    page = tried(client_of(team.dee))
+    change = OptionTrials(state_of("sales")).evidence[item_of("returns").question.pk].changes["flag:1"]
+    assert [(cell.name, cell.value) for cell in change.then] == [("is_return", "true")]
+    assert next(cell.value for cell in change.source if cell.name == "invoice_ref").startswith("C")
+    assertContains(page, "Mends this")
+
+    state = state_of("sales")
+    flagging = next(one for one in item_of("returns").ask.options if one.key == "flag:1").apply(state.draft.source_map)
+    ask = next(one for one in raise_questions(state.profile, flagging, sensitive=()) if one.key == "returns")
+    rows = state.draft.run.snapshot.open()
+    [undone] = gather(rows, flagging, dry_run(rows, flagging), ask, (), "").changes.values()
+    assert (undone.number, undone.now, undone.then) == (change.number, change.then, [])
+
+
+def test_readings_are_totalled_by_the_measure_that_the_table_is_for(team):
+    team.upload()
+    client = client_of(team.dee)
+    tried(client)
+    client.post("/tables/sales/purpose/", {"text": "How many units go out?", "column": "quantity"})
+    assertContains(tried(client), "How many units go out?")
+    assert {one.current.headline.name for one in OptionTrials(state_of("sales")).evidence.values()} == {"quantity"}
+
+
+def test_a_question_about_fan_out_shows_a_member_that_has_several_values(team):
+    rows = [f"R{n},P{n % 9},{'Renamed' if n == 40 else f'Thing {n % 9}'},{n}.50" for n in range(60)]
+    team.upload("\n".join(["Receipt,Product ID,Product Name,Amount", *rows]).encode())
+    Desk(team.ana, "sales").choose("columns", "column", "Product Name", remedy="commonest")
+    tried(client_of(team.dee))
+    row = OptionTrials(state_of("sales")).evidence[item_of("fan_out:Product ID").question.pk].example
+    assert [cell.value for cell in row.source[:2]] == ["P4", "Thing 4"]

@@ -1,0 +1,53 @@
+import pytest
+from django.db import connection
+from django.urls import reverse
+
+from apps.builds import sandbox
+from apps.sources.destruction import copies_of
+from apps.workflow.lookup import state_of
+from seshat_engine.sql.rehearsal import sandbox_version
+from tests.apps.team import Team, client_of
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(settings, tmp_path):
+    settings.LOCAL_REPOSITORY = tmp_path / "mappings.git"
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # the real one is slow on purpose
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _let_tests_be_emptied():
+    """Tests with real transactions end by truncating every table, which the append-only triggers refuse."""
+    operations = type(connection.ops)
+    flush = operations.execute_sql_flush
+    with pytest.MonkeyPatch.context() as patch:
+        without_triggers = ["SET LOCAL session_replication_role = replica"]
+        patch.setattr(operations, "execute_sql_flush", lambda self, sql: flush(self, [*without_triggers, *sql]))
+        yield
+
+
+@pytest.fixture
+def steady_queries(monkeypatch, settings):
+    """For counting queries. Once a minute the sandbox's version is asked again, and that costs some page one more."""
+    monkeypatch.setattr(sandbox, "_ask_version", lambda: sandbox_version(settings.SANDBOX_URL))
+
+
+@pytest.fixture
+def team(db):
+    return Team()
+
+
+@pytest.fixture
+def sales(team):
+    """The id of a freshly profiled table, with nothing decided."""
+    return team.upload()
+
+
+@pytest.fixture
+def destroy(team, django_capture_on_commit_callbacks):
+    def the_latest_copy(table_id, /, **typed):
+        form = {"copies": copies_of(state_of(table_id).table)[0].id, "reason": "Erasure request", "table_id": table_id}
+        with django_capture_on_commit_callbacks(execute=True):
+            return client_of(team.oli).post(reverse("sources:destroy", args=[table_id]), form | typed, follow=True)
+
+    return the_latest_copy

@@ -1,0 +1,65 @@
+from pytest_django.asserts import assertContains, assertNotContains
+
+from seshat_engine.maps.document import RowFilter
+from tests.apps.metrics.reading import METRICS, ROWS, book, settled, total
+from tests.apps.team import client_of
+
+
+def propose(person, version, **changes):
+    fields = {key: value for key, value in version.body.model_dump().items() if value}
+    fields |= {"name": version.name, "owner": version.owner_id, "seen": version.number, "reason": "Finance asked."}
+    return client_of(person).post(f"{version.get_absolute_url()}change/", fields | changes)
+
+
+def test_a_change_waits_for_its_owner_who_sees_three_complete_months_before_and_after(team, revenue):
+    paid_by, url = ROWS[0]["Paid By"], revenue.get_absolute_url()
+    paying = {"name": "Paying", "owner": team.ana.pk, "c0-column": "paid_by", "c0-test": "is", "c0-values": paid_by}
+    client_of(team.ana).post(f"{METRICS}new-segment/", paying)
+    segment = book().catalog.segments[0].key
+    assert propose(team.oli, revenue, segment=segment).status_code == 403
+    assertContains(propose(team.ana, revenue, segment=segment, reason=""), "Say why it changes")
+    assert propose(team.ana, revenue, segment=segment).url == url
+    assertContains(propose(team.max, revenue, name="Takings"), "Someone else has changed it")
+    assertNotContains(client_of(team.dee).get(url), "Confirm the change")  # not before the numbers are there
+
+    preview = settled(team.dee, url).context["preview"]
+    shifts = preview.effects[0].shifts
+    assert [shift.name for shift in shifts] == ["Apr 2025", "May 2025", "Jun 2025", "All dates"]
+    assert (shifts[-1].before, shifts[-1].after) == (total(), total(lambda row: row["Paid By"] == paid_by))
+    assert book().catalog.current[revenue.key].number == 1
+    attempts = ((team.ana, preview.fingerprint), (team.dee, "other"), (team.dee, preview.fingerprint))
+    assert [client_of(who).post(f"{url}confirm/", {"seen": seen}).status_code for who, seen in attempts] == [
+        403,
+        409,
+        302,
+    ]
+    page = client_of(team.oli).get(url)
+    assert [version.number for version in page.context["versions"]] == [2, 1]
+    assert page.context["number"].answer.result.total.value == shifts[-1].after
+
+
+def test_a_measure_lists_what_rests_on_it_and_cannot_change_from_under_it(team, revenue):
+    [measure] = book().catalog.measures
+    url = measure.get_absolute_url()
+    assertContains(propose(team.ana, measure, retire="on"), "still used by Revenue")
+    assertContains(propose(team.ana, measure, column="item"), "is not a number")
+    propose(team.max, measure, column="quantity")
+    page = settled(team.ana, url)
+    assert page.context["dependents"] == [effect.metric for effect in page.context["preview"].effects] == [revenue]
+    client_of(team.ana).post(f"{url}confirm/", {"seen": page.context["preview"].fingerprint})
+    assert client_of(team.ana).get(url).context["awaited"] == [team.dee]  # the measure is ana's, the metric dee's
+    assert [client_of(who).post(f"{url}turn-down/2/").status_code for who in (team.oli, team.dee)] == [403, 302]
+    assert book().catalog.formula(revenue.key).top.column == "total"
+    propose(team.ana, measure, name="Takings")  # the owner's own wording needs nobody
+    assert book().catalog.current[measure.key].name == "Takings"
+
+
+def test_a_newly_approved_map_shows_its_effect_on_every_metric(team, revenue):
+    rule = RowFilter.model_validate(
+        {"id": "F9", "reason": "No item.", "drop_when": [{"column": "Item", "is": "blank"}]}
+    )
+    team.edit("sales", lambda source_map: source_map.row_filters.append(rule))
+    assertContains(settled(team.oli, METRICS), f"{total():,}")  # an edit alone moves nothing
+    team.approve("sales")
+    page = settled(team.oli, f"{METRICS}effect/")
+    assertContains(page, f"-{total(lambda row: not row['Item']):,}")

@@ -1,9 +1,0 @@
-import pytest
-
-from apps.engine.git.push import create_local_repository
-
-
-@pytest.fixture
-def repository(tmp_path):
-    create_local_repository(tmp_path / "maps.git")
-    return tmp_path / "maps.git"

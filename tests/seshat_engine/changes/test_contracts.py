@@ -1,0 +1,194 @@
+from dataclasses import replace
+from datetime import date
+
+import pytest
+import yaml
+from pydantic import ValidationError
+
+from seshat_engine.changes.conformance import check_snapshot
+from seshat_engine.changes.contracts import ContractField, ContractTerms, SourceContract, draft_contract, offered_limits
+from seshat_engine.changes.differences import between_contracts, between_revisions
+from seshat_engine.changes.odcs import from_odcs, to_odcs
+from seshat_engine.errors import InputError
+from seshat_engine.maps.chain import recommend_map
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.profile.measure import profile_snapshot
+from tests.seshat_engine.changes.desk import changed
+from tests.seshat_engine.sources import snapshot_of
+
+CONTRACT = SourceContract(
+    table_id="sales",
+    owner="Omar",
+    version="1.10",
+    key=["id"],
+    event_field="day",
+    deletion_field="gone",
+    fields=[
+        ContractField(name="id", required=True),
+        ContractField(name="day", type="date", minimum="2020-01-01"),
+        ContractField(name="price", type="numeric(6,2)", minimum="0", maximum="99.5", unit="EUR"),
+        ContractField(name="till", allowed=["no", "007"], description="Where: it was #paid"),
+        ContractField(name="gone", type="boolean"),
+    ],
+    terms=ContractTerms(cadence="Daily", freshness_days=2, late_days=7, duplicates="never", deletions="until_late"),
+)
+HEADER = [field.name for field in CONTRACT.fields]
+OLD, NEW = ("a", "2026-01-01", "1.50", "no", "false"), ("b", "2026-02-01", "2", "007", None)
+
+
+def breaches(folder, rows, before=None, **terms):
+    contract = changed(CONTRACT, terms=changed(CONTRACT.terms, **terms))
+    earlier = snapshot_of(folder, HEADER, before) if before else None
+    snapshot = snapshot_of(folder, HEADER, rows)
+    found = check_snapshot(contract, snapshot, SourceMap(columns=[]), date(2026, 2, 2), before=earlier)
+    return {breach.kind for breach in found.breaches}
+
+
+@pytest.mark.parametrize(
+    ("row", "kinds"),
+    [
+        (("c", "2026-02-01", " 99.50 ", "", "true"), set()),
+        ((" ", "2026-02-01", "1", "no", None), {"required_blank"}),
+        (("c", "soon", "1", "no", None), {"wrong_type"}),
+        (("c", "2026-02-01", "1.005", "no", None), {"precision_exceeded"}),
+        (("c", "2019-12-31", "1", "no", None), {"out_of_range"}),
+        (("c", "2026-02-01", "99.51", "no", None), {"out_of_range"}),
+        (("c", "2026-02-01", "1", "7", None), {"not_allowed"}),
+        (NEW, {"duplicate_key"}),
+    ],
+)
+def test_a_snapshot_is_held_to_each_promise(tmp_path, row, kinds):
+    assert breaches(tmp_path, [OLD, NEW, row]) == kinds
+
+
+@pytest.mark.parametrize(
+    ("rows", "terms", "kinds"),
+    [
+        ([NEW], {}, {"late_deletion"}),
+        ([NEW], {"delivery": "increment"}, set()),
+        ([NEW], {"deletions": "any_time"}, set()),
+        ([(*OLD[:4], "true"), NEW], {"delivery": "increment"}, {"late_deletion"}),
+        ([OLD], {"deletions": "never"}, {"row_deleted", "not_fresh"}),
+        ([OLD, NEW, ("c", *OLD[1:])], {}, {"late_arrival"}),
+        ([OLD, NEW, NEW], {"duplicates": "exact_copies"}, set()),
+        ([OLD, NEW, ("b", *OLD[1:])], {"duplicates": "exact_copies"}, {"duplicate_key"}),
+        ([], {"deletions": "any_time"}, {"empty_population"}),
+    ],
+)
+def test_a_delivery_is_judged_by_the_terms(tmp_path, rows, terms, kinds):
+    assert breaches(tmp_path, rows, [OLD, NEW], **terms) == kinds
+
+
+def test_a_draft_carries_only_the_limits_that_the_next_load_can_keep(tmp_path):
+    def load(numbers):
+        header = ["sale_id", "sold_on", "amount", "quantity", "store", "remark", "email", "line_no"]
+        rows = [
+            (
+                f"S{n}",
+                f"{13 + n % 9}/{1 + n // 40:02}/2026",
+                f"{71 + n},25",
+                str(n % 5 - 1),
+                ["Zanzibar", "Quito"][n % 2],
+                "fine" if n % 40 else f"torn {n}",
+                f"p{n % 2}@example.com",
+                str(n),
+            )
+            for n in numbers
+        ]
+        return snapshot_of(tmp_path, header, rows)
+
+    first = load(range(40))
+    profile = profile_snapshot(first)
+    source_map = recommend_map(profile, "sales")
+    contract = draft_contract(profile, source_map)
+    assert {one.name: one.allowed or (one.minimum, one.maximum) for one in contract.fields if one.has_limits} == {
+        "amount": ("0", "1000"),
+        "quantity": ("-10", "10"),
+        "store": ["Quito", "Zanzibar"],
+    }
+    for snapshot in (first, load(range(40, 80))):
+        assert check_snapshot(contract, snapshot, source_map, date(2026, 3, 1)).breaches == []
+    offered = {field.name for field in offered_limits(contract, profile)}
+    assert ("remark" in offered, "email" in offered) == (True, False)
+
+
+def test_a_new_draft_keeps_what_people_wrote_and_moves_the_version_only_if_it_differs(flawed):
+    earlier, blueprint = flawed.evidence.earlier_contract, flawed.blueprint
+    assert draft_contract(flawed.earlier.profile, flawed.earlier.source_map, earlier=earlier) == earlier
+    later = draft_contract(blueprint.profile, blueprint.source_map, earlier=earlier)
+    assert (later.version, later.owner, later.terms) == ("1.2", earlier.owner, earlier.terms)
+
+
+@pytest.mark.parametrize(("fields", "status"), [({}, "active"), ({"owner": ""}, "draft"), ({"version": ""}, "draft")])
+def test_odcs_reads_back_as_written(fields, status):
+    contract = changed(CONTRACT, **fields)
+    assert yaml.safe_load(to_odcs(contract))["status"] == status
+    assert from_odcs(to_odcs(contract), "sales") == contract
+
+
+def test_a_contract_from_another_tool_is_read():
+    text = """{apiVersion: v3.0.2, kind: DataContract, version: 1.10, team: [{username: omar, role: Owner}],
+      slaProperties: [{property: latency, value: 48, unit: h}],
+      schema: [{name: t, properties: [{name: id, logicalType: integer, primaryKey: true},
+                                      {name: net, physicalType: "DECIMAL(9, 3)"}]}]}"""
+    contract = from_odcs(text, "sales")
+    assert (contract.version, contract.owner, contract.key, contract.terms.freshness_days) == (
+        "1.10",
+        "omar",
+        ["id"],
+        2,
+    )
+    assert [field.type for field in contract.fields] == ["bigint", "numeric(9,3)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a: [", "not valid YAML"),
+        ("", "not an ODCS contract"),
+        ("{kind: DataContract, apiVersion: v2.2.2}", "version 3"),
+        ("{kind: DataContract, apiVersion: v3.1.0, schema: 1}", "one table"),
+        ("{kind: DataContract, apiVersion: v3.1.0, schema: [{properties: [{name: a}, {name: a}]}]}", "same name"),
+    ],
+)
+def test_a_bad_import_names_its_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        from_odcs(text, "sales")
+
+
+def test_a_contract_names_no_personal_value():
+    with pytest.raises(ValidationError, match="personal"):
+        ContractField(name="email", is_personal=True, allowed=["a@example.com"])
+
+
+def test_a_loosened_term_is_a_change_that_the_approver_sees():
+    looser = changed(CONTRACT, terms=changed(CONTRACT.terms, deletions="any_time", cadence="Weekly", delivery="whole"))
+    assert [change.message for change in between_contracts(CONTRACT, looser)] == [
+        "The contract's term “Deleted rows” goes from “until their day is closed” to “at any time”."
+    ]
+
+
+def test_a_narrower_promise_is_restrictive():
+    narrower = changed(CONTRACT, fields=[changed(field, required=True) for field in CONTRACT.fields])
+    assert {change.change_class for change in between_contracts(CONTRACT, narrower)} == {"restrictive"}
+
+
+@pytest.mark.parametrize(
+    ("edit", "change_class"),
+    [
+        (lambda plain: plain["columns"][8].update(currency="USD"), "semantic"),
+        (lambda plain: plain["columns"][1].update(time_zone="Africa/Cairo"), "time_zone"),
+        (lambda plain: plain["columns"][6].update(silver_type="bigint"), "type_or_precision"),
+        (lambda plain: plain["meta"]["primary_key"].append("channel"), "key"),
+        (
+            lambda plain: plain["row_filters"].append({"id": "F2", "drop_when": [{"column": "amount", "is": "blank"}]}),
+            "restrictive",
+        ),
+    ],
+)
+def test_a_revision_is_classified_and_rebuilds_history(mended, edit, change_class):
+    before = mended.blueprint
+    plain = before.source_map.to_plain()
+    edit(plain)
+    after = replace(before, source_map=SourceMap.from_plain(plain))
+    assert [change.change_class for change in between_revisions(before, after)] == [change_class, "backfill"]

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.seshat_engine.exports.metabase.shop import approved_shop
+from tests.seshat_engine.sql.conftest import database  # noqa: F401 - a fixture
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    return approved_shop(tmp_path_factory.mktemp("shop"))

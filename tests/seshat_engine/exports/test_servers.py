@@ -1,0 +1,154 @@
+"""Pushes to real servers on loopback: git's own HTTP back end behind TLS and a password, and sshd."""
+
+import base64
+import getpass
+import os
+import shutil
+import socket
+import ssl
+import subprocess
+import threading
+import time
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from seshat_engine.errors import Cancelled, InputError, SourceUnavailable
+from seshat_engine.exports.git.remote import Remote
+from seshat_engine.progress import Progress
+from tests.seshat_engine.exports.parts import draft, exported, git, push, push_by_hand, shown
+
+TOKEN = "quince-4417 $'x"
+SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
+
+
+class Backend(BaseHTTPRequestHandler):
+    def answer(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        given = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
+        if given.partition(":")[2] != TOKEN:
+            self.wfile.write(b"HTTP/1.0 401 No\r\nWWW-Authenticate: Basic\r\nContent-Length: 0\r\n\r\n")
+            return
+        path, _, query = self.path.partition("?")
+        if path.endswith("git-receive-pack") and self.server.before_push:
+            self.server.before_push.pop()()
+        environment = {
+            "PATH": os.environ["PATH"],
+            "GIT_PROJECT_ROOT": str(self.server.root),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "REMOTE_USER": "ana",
+            "REQUEST_METHOD": self.command,
+            "PATH_INFO": path,
+            "QUERY_STRING": query,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+        }
+        reply = subprocess.run(["git", "http-backend"], input=body, env=environment, capture_output=True).stdout
+        length = len(reply.partition(b"\r\n\r\n")[2])
+        self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n%b" % (length, reply))
+
+    do_GET = do_POST = answer  # noqa: N815
+
+
+@pytest.fixture
+def server(repository, tmp_path, monkeypatch):
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=127.0.0.1"
+    names = "-addext", "subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *request.split(), *names], cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    monkeypatch.setenv("GIT_SSL_CAINFO", str(tmp_path / "cert"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Backend) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        server.root, server.before_push = tmp_path, []
+        server.remote = Remote(f"https://127.0.0.1:{server.server_port}/{repository.name}", token=TOKEN)
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_token_pushes_and_is_in_no_command_line(server, repository, monkeypatch):
+    commands, start = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **rest: commands.append(command) or start(command, **rest))
+    assert push(server.remote, exported()).commit == git(repository, "rev-parse", "main")
+    assert any("push" in command for command in commands)
+    assert "quince" not in str(commands) + repr(server.remote)
+
+
+@pytest.mark.parametrize("token", ["wrong-token", None])
+def test_a_wrong_token_is_named_but_not_shown(server, token):
+    with pytest.raises(InputError, match="did not accept the token") as refusal:
+        push(replace(server.remote, token=token), draft())
+    assert "wrong-token" not in str(refusal.value)
+
+
+def test_an_unknown_certificate_is_refused(server, monkeypatch):
+    monkeypatch.delenv("GIT_SSL_CAINFO")
+    with pytest.raises(InputError, match="certificate is not trusted"):
+        push(server.remote, draft())
+
+
+def test_losing_a_race_keeps_both_commits(server, repository):
+    push(repository, draft())
+    server.before_push.append(lambda: push_by_hand(repository, {"first.txt": "Got here first."}))
+    pushed = push(server.remote, exported())
+    assert (shown(repository, "first.txt"), git(repository, "rev-parse", "main")) == ("Got here first.", pushed.commit)
+    assert git(repository, "rev-list", "--count", "main") == "3"
+
+
+def test_a_rejected_push_gives_the_servers_reason(server, repository):
+    hook = repository / "hooks/pre-receive"
+    hook.parent.mkdir()
+    hook.write_text("#!/bin/sh\necho Frozen for the audit; exit 1\n")
+    hook.chmod(0o755)
+    with pytest.raises(InputError, match=r"refused the push.*Frozen for the audit"):
+        push(server.remote, draft())
+
+
+def test_a_server_that_is_down_or_silent_ends_the_job(monkeypatch):
+    class Stopped(Progress):
+        is_cancelled = True
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        remote = Remote(f"http://127.0.0.1:{ours.getsockname()[1]}/maps.git")
+        with pytest.raises(SourceUnavailable, match="could not be reached"):
+            push(remote, draft())
+        ours.listen()
+        with pytest.raises(Cancelled):
+            push(remote, draft(), progress=Stopped())
+
+
+@pytest.fixture
+def ssh_remote(repository, tmp_path):
+    for name in "host", "user", "stranger":
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / name], check=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    if os.geteuid() == 0:
+        Path("/run/sshd").mkdir(exist_ok=True)  # as root, sshd insists on it
+    options = f"ListenAddress=127.0.0.1:{port}", f"AuthorizedKeysFile={tmp_path}/user.pub", "StrictModes=no"
+    options += "PidFile=none", "PasswordAuthentication=no", "KbdInteractiveAuthentication=no"
+    command = [SSHD, "-D", "-f", os.devnull, "-E", tmp_path / "log", "-h", tmp_path / "host"]
+    (tmp_path / "log").touch()
+    with subprocess.Popen([*command, *(f"-o{option}" for option in options)]) as sshd:
+        while sshd.poll() is None and "listening" not in (tmp_path / "log").read_text():
+            time.sleep(0.02)
+        pasted = (tmp_path / "user").read_text().strip().replace("\n", "\r\n")
+        yield Remote(f"ssh://{getpass.getuser()}@127.0.0.1:{port}{repository}", ssh_key=pasted)
+        sshd.terminate()
+
+
+@pytest.mark.skipif(not SSHD, reason="sshd is not installed")
+def test_ssh_needs_the_right_key_and_the_same_host(ssh_remote, repository, tmp_path):
+    pushed = push(ssh_remote, draft())
+    assert pushed.commit == git(repository, "rev-parse", "main")
+    host_key, other_key = ((tmp_path / f"{name}.pub").read_text().split()[1] for name in ("host", "stranger"))
+    assert not push(replace(ssh_remote, known_host=pushed.known_host), draft()).changed
+    with pytest.raises(InputError, match="not the one on record"):
+        push(replace(ssh_remote, known_host=pushed.known_host.replace(host_key, other_key)), draft())
+    with pytest.raises(InputError, match="did not accept the SSH key"):
+        push(replace(ssh_remote, ssh_key=(tmp_path / "stranger").read_text()), draft())

@@ -1,0 +1,14 @@
+import pytest
+
+from tests.seshat_engine.sql.building import approved, new_database
+
+
+@pytest.fixture
+def database(warehouse):
+    with new_database(warehouse) as made:
+        yield made
+
+
+@pytest.fixture(scope="session")
+def sales(tmp_path_factory):
+    return approved(tmp_path_factory.mktemp("sales"))

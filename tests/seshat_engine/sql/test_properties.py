@@ -1,0 +1,140 @@
+"""The dry run and the drafts are two programs for one map. They must give the same rows and refuse the same ones."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import psycopg
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from seshat_engine.dryrun import dimension_relation, dry_run, silver_relation
+from seshat_engine.dryrun.counts import filters_of
+from seshat_engine.dryrun.evaluator import evaluating
+from seshat_engine.dryrun.vectors import Mark
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.plan import resolve
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.reconciliation import AmountTolerance, reconcile
+from seshat_engine.sql.silver import silver_parts
+from tests.seshat_engine.dryrun.maps import keep, plain_map
+from tests.seshat_engine.dryrun.strategies import BLANKS, HEADER, POOLS, plain_maps
+from tests.seshat_engine.sources import snapshot_of
+from tests.seshat_engine.sql.building import approved_on
+
+KEY = "a-made-up-key"
+FAULTS = Mark.FAILED | Mark.LOSSY | Mark.COLLIDES
+
+
+def sorted_out(folder, rows, source_map):
+    """The rows that an approved table could hold, and those that would block its map."""
+    plan, _ = resolve(source_map, HEADER)
+    with evaluating(snapshot_of(folder, HEADER, rows)) as data:
+        stays = data.survivors(filters_of(plan))
+        misfits = np.any([data.vector(column.rule).rows(FAULTS) for column in plan.columns], axis=0) & stays
+        lacking = np.any([data.vector(column.rule).rows(Mark.NULL) for column in (*plan.key, plan.fact_date)], axis=0)
+        keys = data.groups(tuple(column.rule for column in plan.key)).ids
+    sound = np.flatnonzero(stays & ~misfits & ~lacking)
+    sound = sound if plan.key_has_occurrence else sound[np.unique(keys[sound], return_index=True)[1]]
+    kept = [rows[at] for at in sound[:40]]
+    copies = kept[:3] if any(one.duplicates for one in filters_of(plan)) or plan.key_has_occurrence else []
+    return kept + copies + [rows[at] for at in np.flatnonzero(~stays)[:40]], [
+        rows[at] for at in np.flatnonzero(misfits)
+    ]
+
+
+def test_random_maps_give_the_same_rows_on_duckdb_and_postgresql(database, tmp_path):
+    database.sql(f"SET seshat.hash_key = '{KEY}'")
+    compared = []
+
+    @settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @given(plain=plain_maps(), seed=st.integers(), hashes=st.booleans())
+    def compare(plain, seed, hashes):
+        dice = random.Random(seed)
+        rows = list(
+            dict.fromkeys(tuple(dice.choice(pool * 2 + BLANKS) for pool in POOLS.values()) for _ in range(4000))
+        )
+        plain["columns"][0] |= {"transform": "hmac_sha256"} if hashes else {}
+        if resolve(SourceMap.from_plain(plain), HEADER)[1]:  # a rule compares the column
+            del plain["columns"][0]["transform"]
+        sound, misfits = sorted_out(tmp_path, rows, SourceMap.from_plain(plain))
+        snapshot = snapshot_of(tmp_path, HEADER, sound)
+        if dry_run(snapshot, SourceMap.from_plain(plain)).blockers:
+            plain["gold_star"]["dimensions"][0]["fan_out"] = "commonest"
+        source_map = SourceMap.from_plain(plain)
+        drafts = database.deploy(approved_on(snapshot, plain))
+
+        with silver_relation(snapshot, source_map, hash_key=KEY.encode()) as silver:
+            assert Counter(database.sql("TABLE silver.sales")) == Counter(silver.fetchall())
+        with dimension_relation(snapshot, source_map, "dim_item") as members:
+            built = database.sql("SELECT * FROM gold.dim_item WHERE item_sk <> -1")
+            assert Counter(row[1:] for row in built) == Counter(members.fetchall())
+        assert reconcile(database.url, drafts.blueprint, AmountTolerance()).gaps == []
+        compared.append(drafts.blueprint.outcome.silver_rows)
+
+        for row in misfits[:3]:
+            database.sql("TRUNCATE bronze.sales")
+            database.session.execute(f"INSERT INTO bronze.sales VALUES ({', '.join(['%s'] * len(row))})", row)
+            with pytest.raises(psycopg.errors.RaiseException):
+                database.sql(drafts.silver_sql)
+
+    compare()
+    assert sum(compared) > 50
+
+
+MOMENTS = ["2024-02-29", "2023-02-29", "0000-01-01", "2024-13-01", "2024-03-01T9:05", "2024-03-01 24:00", "9:05", "now"]
+MOMENTS += ["2024-03-01T10:00:00.5+0530", "2024-07-01 10:00", "23:59:59.999999", "2024-03-01T10:00Z", "0001-01-01"]
+
+
+@pytest.mark.parametrize(
+    ("silver_type", "rules", "texts"),
+    [
+        *((kind, {}, MOMENTS) for kind in ("date", "time", "timestamp", "timestamptz")),
+        ("timestamptz", {"time_zone": "CET"}, [*MOMENTS, "2024-03-31 02:30", "2024-10-27 02:30"]),
+        ("date", {"date_format": "%d-%b-%y"}, ["1-Mar-68", "01-MAR-69", "30-feb-24", "1-Xyz-24", "1-March-24"]),
+        ("date", {"date_format": "%A, %B %d [%Y]"}, ["Friday, May 3 [2024]", "Fryday, May 3 [2024]", "May 3"]),
+        ("date", {"date_format": "%d. %B %Y"}, ["1. März 2024", "1. MÄRZ 2024", "30. février 2024", "1. Mär 2024"]),
+        ("date", {"date_format": "%d%b%y"}, ["2janv.24", "2AOÛT24", "2Sept24", "2May.24", "2enero24", "2xyz.24"]),
+        ("date", {"date_format": "%b. %d, %Y"}, ["Okt. 2, 2024", "Oct.. 2, 2024", "Oct 2, 2024"]),
+        ("time", {"date_format": "%H:%M:%S.%f0"}, ["10:00:00.1234560", "10:00:00.1234567"]),
+        ("date", {"date_format": "%Y%m%d"}, ["20240301", "20241301", "2024-03-01"]),
+        (
+            "timestamp",
+            {"date_format": "%m/%d/%Y %I:%M %p"},
+            ["3/1/2024 12:05 am", "3/1/2024 12:05 PM", "3/1/2024 0:05 PM"],
+        ),
+        ("time", {"date_format": "%H.%M.%S,%f"}, ["1.02.03,05", "24.00.00,0", "1.02.60,0"]),
+        ("timestamptz", {"date_format": "%Y %H%z"}, ["2024 10+02", "2024 10-0330", "2024 10-00:30", "2024 10"]),
+        ("timestamptz", {"date_format": "%d.%m.%Y", "time_zone": "Africa/Cairo"}, ["26.04.2024", "1.1.2024"]),
+        (
+            "numeric(9,2)",
+            {"number_format": {"thousands": ",", "symbol": "$"}},
+            ["$1,23,456.5", "($ 5)", "5-", "$", "1,2"],
+        ),
+        (
+            "integer",
+            {"number_format": {"thousands": "'", "accounting": True}},
+            ["1'000", "1’000", "−5", "٣", "1e+3", "5."],
+        ),
+        ("boolean", {"true_values": ["Sí"], "false_values": ["НЕТ"]}, ["SÍ", "нет", "True", "t", "yes"]),
+        ("text", {"letter_case": "upper"}, ["straße", "ıi", "ǆ", "ᾳ", "𐐨", "شاي"]),
+        ("text", {"letter_case": "lower"}, ["ΟΔΟΣ", "İI", "ẞ"]),
+        (
+            "text",
+            {"repair_encoding": True},
+            ["â‚¬5", "ðŸ˜€", "Ã", "Ã©é", "í\u00a0€", "\u00a0Ã©\u00a0", "Â\u00a0", "Ã© ش"],
+        ),
+    ],
+)
+def test_both_engines_read_a_text_alike(database, tmp_path, silver_type, rules, texts):
+    snapshot = snapshot_of(tmp_path, ["id", "cell"], [(f"{n:02}", text) for n, text in enumerate(texts)])
+    plain = plain_map([keep("id"), keep("cell", silver_type, **rules)])
+    case = approved_on(snapshot, plain, outcome=Outcome(source_rows=0, dropped_rows=0, silver_rows=0))
+    database.land(case)
+    dialect = SqlDialect()
+    parts = silver_parts(case.drafts().blueprint, dialect)
+    query = f"SELECT {', '.join(parts.columns.values())} FROM {parts.relations} ORDER BY 1"
+    with silver_relation(snapshot, SourceMap.from_plain(plain)) as silver:
+        assert database.sql("\n".join([*dialect.definitions, query])) == silver.fetchall()
