@@ -10,6 +10,8 @@ import tempfile
 from pathlib import Path
 
 from seshat_engine.bundle import DecisionRecord, Provenance, QuestionRecord
+from seshat_engine.changes.authority import NamedPeople
+from seshat_engine.changes.lineage import trace
 from seshat_engine.dryrun import dry_run
 from seshat_engine.exports.export import export_files
 from seshat_engine.exports.metabase import DashboardCard, Defined, Published, metabase_files
@@ -31,6 +33,7 @@ TABLES = ("sales", "orders")
 
 # What decisions and answers are stored under. If one moves, people must decide or answer again after an upgrade.
 FINGERPRINTS = "fingerprints.json"
+LINEAGE = "lineage-checksums.json"  # issued packets cite these
 
 _IN_A_WAREHOUSE = {"orders": {"table": "bronze.orders", "kind": "db-table"}}
 _SEGMENTS = {
@@ -91,7 +94,9 @@ def files_of(table, folder):
         "questions": {one.key: one.fingerprint for one in questions},
         "rulings": {one.key: [one.fingerprint, one.current] for one in rulings},
     }
-    return export.files | export.drafts | {FINGERPRINTS: json.dumps(fingerprints, indent=2) + "\n"}
+    checksums = {node.id: node.checksum for node in trace(blueprint, NamedPeople()).nodes}
+    stored = {FINGERPRINTS: fingerprints, LINEAGE: checksums}
+    return export.files | export.drafts | {path: json.dumps(one, indent=2) + "\n" for path, one in stored.items()}
 
 
 def _answered(number, asked):
