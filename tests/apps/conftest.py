@@ -1,11 +1,16 @@
+import os
+
 import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.urls import reverse
 
-from apps.builds import sandbox
+from apps.metrics.services.definitions import Wording, define_metric
 from apps.sources.destruction import copies_of
 from apps.workflow.lookup import state_of
+from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from seshat_engine.sql.rehearsal import sandbox_version
+from tests.apps.builds.deploying import CSV
 from tests.apps.team import Team, client_of
 
 
@@ -29,7 +34,7 @@ def _let_tests_be_emptied():
 @pytest.fixture
 def steady_queries(monkeypatch, settings):
     """For counting queries. Once a minute the sandbox's version is asked again, and that costs some page one more."""
-    monkeypatch.setattr(sandbox, "_ask_version", lambda: sandbox_version(settings.SANDBOX_URL))
+    monkeypatch.setattr("apps.builds.sandbox._ask_version", lambda: sandbox_version(settings.SANDBOX_URL))
 
 
 @pytest.fixture
@@ -41,6 +46,39 @@ def team(db):
 def sales(team):
     """The id of a freshly profiled table, with nothing decided."""
     return team.upload()
+
+
+@pytest.fixture
+def approved(team, sales):
+    team.approve(sales)
+    return sales
+
+
+@pytest.fixture
+def revenue(team, approved):
+    """A metric that dee owns."""
+    formula = MetricFormula(top=MeasureTerm(aggregation="sum", column="total"), time_column="sale_date")
+    return define_metric(approved, formula, Wording("Revenue", team.dee), actor=team.ana)
+
+
+@pytest.fixture
+def shop(team):
+    """A smaller table than `sales`, with a misspelt item."""
+    return team.upload(CSV, "shop")
+
+
+@pytest.fixture
+def approved_shop(team, shop):
+    team.approve(shop)
+    return shop
+
+
+@pytest.fixture
+def sandbox(settings):
+    """The tests' own cluster, as the embedded one is for an instance."""
+    settings.SANDBOX_URL = os.environ["SESHAT_WEB_DATABASE_URL"]
+    cache.clear()
+    return settings.SANDBOX_URL
 
 
 @pytest.fixture

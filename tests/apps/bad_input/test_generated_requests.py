@@ -19,8 +19,8 @@ from apps.sources.connections import add_connection
 from apps.workflow.lookup import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from tests.apps.builds.deploying import CSV
+from tests.apps.routes.test_every_route import undone
 from tests.apps.team import client_of
-from tests.apps.test_every_route import undone
 
 EXAMPLES = 15
 

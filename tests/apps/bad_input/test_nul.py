@@ -9,8 +9,8 @@ from django.test import Client
 from django.urls import reverse
 
 from apps.workflow.lookup import state_of
+from tests.apps.calling import caller
 from tests.apps.team import client_of
-from tests.apps.test_api import caller
 
 FORM = "application/x-www-form-urlencoded"
 

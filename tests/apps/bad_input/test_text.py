@@ -41,13 +41,14 @@ def with_a_column_of_them(content):
 
 
 def faults_in_html(content):
-    found, parser = ["a tag"] * (b"<x-bad" in content), HTMLParser()
+    found, parser = ["a tag"] if b"<x-bad" in content else [], HTMLParser()
 
     def on_tag(tag, attributes):
         found.extend(f"an attribute of <{tag}>" for name, _ in attributes if "x-bad" in name)
 
     def on_text(text):
-        found.extend(["an override"] * ("\u202e" in text and parser.lasttag not in ("textarea", "script")))
+        if "\u202e" in text and parser.lasttag not in ("textarea", "script"):
+            found.append("an override")
 
     parser.handle_starttag, parser.handle_data = on_tag, on_text
     parser.feed(content.decode())
@@ -93,7 +94,8 @@ def test_every_page_and_download_shows_them_as_text(team, warehouse, settings, t
             reply = read(client, url)
         content = reply.getvalue()
         found = [fault for kind, check in CHECKS.items() if kind in reply["Content-Type"] for fault in check(content)]
-        found += ["a template's code"] * (EVALUATED in re.findall(r"\w+", content.decode(errors="ignore")))
+        if EVALUATED in re.findall(r"\w+", content.decode(errors="ignore")):
+            found.append("a template's code")
         found += [f"the header {name}" for name, value in reply.items() if "<x-bad" in value or "../" in value]
         faults += [f"{url}: {fault}" for fault in set(found)]
     assert not faults, "\n".join(faults)

@@ -14,7 +14,7 @@ from apps.builds.services import cases, checkpoints, rehearsals
 from apps.builds.services.receipts import statement
 from apps.chain.services import review
 from apps.core.errors import Conflict
-from apps.exports.parts import INCLUSIONS
+from apps.exports.parts import all_parts
 from apps.exports.services.exporting import request_export
 from apps.exports.services.repositories import repository_named
 from apps.sources.connections import add_connection
@@ -22,8 +22,8 @@ from apps.workflow.lookup import state_of
 from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.drafts import Drafts
 from tests.apps.builds.deploying import build_of, clone, export, finished
+from tests.apps.calling import caller, send
 from tests.apps.team import client_of
-from tests.apps.test_api import caller, send
 
 PAGES = "checkpoint", "tests", "rows", "new_test", "drafts", "rehearsal", "receipts", "reconciliation"
 PRESSES = "look", "run_tests", "propose", "confirm", "zip", "bronze", "rehearse", "reconcile"
@@ -42,7 +42,7 @@ def test_without_an_approval_in_force_pages_and_api_refuse(team, shop):
         replies += [api.get(f"/api/v1/tables/{shop}/build")]
         replies += [send(api, "POST", f"/tables/{shop}/{name}", {}) for name in ("rehearsals", "reconciliations")]
         replies += [send(api, "POST", f"/tables/{shop}/exports", {"repository": "local", "include": ["sql"]})]
-        replies += [ana.post(reverse("exports:zip", args=[shop]), {"include": one}) for one in INCLUSIONS]
+        replies += [ana.post(reverse("exports:zip", args=[shop]), {"include": one.name}) for one in all_parts()]
         return {reply.status_code for reply in replies}
 
     assert statuses() == {409}

@@ -13,8 +13,8 @@ from apps.workflow.models import InboxItem
 from seshat_engine.exports.verify import verify
 from seshat_engine.sql.blueprint import BuildOptions
 from tests.apps.builds.deploying import CSV, build_of, clone, deploy, export, finished
+from tests.apps.calling import caller, send
 from tests.apps.team import client_of, run_jobs
-from tests.apps.test_api import caller, send
 
 CHECKPOINT, RECONCILIATION = "/tables/shop/build/checkpoint/", "/tables/shop/build/reconciliation/"
 

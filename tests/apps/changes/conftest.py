@@ -1,9 +1,18 @@
 import pytest
 
 from apps.demo.pilot import Pilot
-from tests.apps.builds.conftest import approved, sandbox, shop  # noqa: F401 - fixtures
 from tests.apps.changes.asking import Visitor
 from tests.apps.team import run_jobs
+
+
+@pytest.fixture(autouse=True)
+def _with_a_sandbox(sandbox):
+    pass
+
+
+@pytest.fixture
+def approved(approved_shop):
+    return approved_shop
 
 
 @pytest.fixture
@@ -15,5 +24,5 @@ def pilot(team):
 
 
 @pytest.fixture
-def people(team, approved):  # noqa: F811
+def people(team, approved):
     return [Visitor(person, approved) for person in (team.ana, team.oli, team.dee)]

@@ -13,12 +13,13 @@ from apps.exports.services.repositories import repository_named
 from apps.workflow.lookup import state_of
 from seshat_engine.exports.verify import verify
 from seshat_engine.metrics.definitions import Clause
-from tests.apps.builds.conftest import sandbox  # noqa: F401 - a fixture
 from tests.apps.builds.deploying import CSV, clone, export, item_test
 from tests.apps.dashboards.using import add_card, define, press, publish
 from tests.apps.team import client_of, run_jobs
 from tests.seshat_engine.exports.metabase.shop import read
 from tests.seshat_engine.exports.test_drafts import kit
+
+pytestmark = pytest.mark.usefixtures("sandbox")
 
 
 @pytest.fixture

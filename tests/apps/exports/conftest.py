@@ -4,11 +4,5 @@ from apps.exports.services.repositories import repository_named
 
 
 @pytest.fixture
-def approved(team, sales):
-    team.approve(sales)
-    return sales
-
-
-@pytest.fixture
 def local(db):
     return repository_named("local")

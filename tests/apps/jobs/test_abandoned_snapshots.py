@@ -1,4 +1,4 @@
-"""Files of a profile that was cut short go, and no other. Real kills are in tests/operations."""
+"""Files of a profile that was cut short go, and no other. Real kills are in tests/seshat_web."""
 
 import pytest
 from django.db import OperationalError

@@ -38,7 +38,7 @@ def test_the_class_comes_from_the_whole_tree(sql, sql_class):
     ],
 )
 def test_a_sensitive_field_is_found_however_it_is_reached(sql, is_read):
-    assert read(parse(sql), SENSITIVE).sensitive == ["gold.people.email"] * is_read
+    assert read(parse(sql), SENSITIVE).sensitive == (["gold.people.email"] if is_read else [])
 
 
 def test_pasted_sql_is_planned_or_refused_and_never_run(warehouse, mended):

@@ -281,4 +281,6 @@ def test_totals_that_stay_in_the_table_are_pointed_out(rows, warning):
 def test_a_subtotal_is_pointed_out_wherever_it_stands(row, is_pointed_out, rows_around):
     around = "tea,green,1,2\n" * rows_around
     warning = f"Kept 1 row (line {rows_around + 2}) that may be a total"
-    assert remarks(f"item,kind,qty,amount\n{around}{row}\n{around}").partition(".")[0] == warning * is_pointed_out
+    assert remarks(f"item,kind,qty,amount\n{around}{row}\n{around}").partition(".")[0] == (
+        warning if is_pointed_out else ""
+    )

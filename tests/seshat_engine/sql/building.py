@@ -138,9 +138,8 @@ def new_database(warehouse):
     has_icu = warehouse.sql(
         "SELECT FROM pg_collation WHERE collprovider = 'i' AND current_setting('server_version_num')::int >= 150000"
     )
-    warehouse.sql(
-        f"CREATE DATABASE {name} TEMPLATE template0" + " LOCALE_PROVIDER icu ICU_LOCALE 'en-US'" * bool(has_icu)
-    )
+    locale = "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'" if has_icu else ""
+    warehouse.sql(f"CREATE DATABASE {name} TEMPLATE template0 {locale}")
     url = warehouse.owner.removesuffix("postgres") + name
     with psycopg.connect(url, autocommit=True, prepare_threshold=None) as session:
         yield Database(url, session)

@@ -9,7 +9,7 @@ from seshat_engine.dryrun import dry_run
 from seshat_engine.dryrun.options import gather
 from seshat_engine.maps.questions import raise_questions
 from tests.apps.chain.questions.asking import MEMO, item_of
-from tests.apps.chain.steps.conftest import Desk
+from tests.apps.chain.steps.working import Desk
 from tests.apps.team import client_of, run_jobs
 
 ROWS = [f"{n},2024-01-{n % 28 + 1:02},wren{n % 7}x,{n % 5}.50" for n in range(1, 41)]

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from seshat_engine import samples
-from tests.apps.chain.steps.conftest import text_of
+from tests.apps.chain.steps.working import text_of
 
 SHOP = b"""id,item,qty,price,total,day
 1,Tea,2,1.50,3.00,01/02/2026

@@ -10,7 +10,7 @@ from apps.chain.services import tables
 from apps.jobs.models import Job, State
 from seshat_engine import samples
 from seshat_engine.maps.chain import STEPS
-from tests.apps.chain.steps.conftest import Desk, text_of
+from tests.apps.chain.steps.working import Desk, text_of
 from tests.apps.team import run_jobs
 
 

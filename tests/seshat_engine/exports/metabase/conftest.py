@@ -1,7 +1,6 @@
 import pytest
 
 from tests.seshat_engine.exports.metabase.shop import approved_shop
-from tests.seshat_engine.sql.conftest import database  # noqa: F401 - a fixture
 
 
 @pytest.fixture(scope="session")

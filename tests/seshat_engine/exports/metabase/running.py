@@ -47,7 +47,7 @@ def total_of(database, metric, by_id):
             return "CASE WHEN {} THEN {} END".format(*map(spelled, given[0][0]))
         parts = [spelled(one) for one in given]
         if operator in ("=", "!="):
-            return f"({parts[0]} {'NOT' * (operator == '!=')} IN ({', '.join(parts[1:])}))"
+            return f"({parts[0]} {'NOT IN' if operator == '!=' else 'IN'} ({', '.join(parts[1:])}))"
         return _SHAPES[operator].format(*parts) if operator in _SHAPES else f"({f' {operator} '.join(parts)})"
 
     (stage,) = metric["dataset_query"]["stages"]

@@ -79,7 +79,9 @@ def definitions():
 def dashboard(metric="metric ratio"):
     kinds = ["figure"] * 5 + ["trend"] + ["breakdown"] * 3
     panels = [
-        DashboardCard(key=f"card {n}", title="Same title", kind=kind, metric=metric, by="store" * (kind == "breakdown"))
+        DashboardCard(
+            key=f"card {n}", title="Same title", kind=kind, metric=metric, by="store" if kind == "breakdown" else ""
+        )
         for n, kind in enumerate(kinds)
     ]
     return Published(key="board", name="نظرة عامة", description="At postgresql://me:hunter2@db/x", panels=panels)

@@ -83,7 +83,7 @@ def test_every_address_of_a_limited_table_is_closed_to_others(team, vault, wareh
             continue
         access = (API if route.is_api else PAGES)[route.key]
         for method in (one for one in ("get", "post", "put") if getattr(access, one)):
-            for headers in [{}, bearer][: 1 + route.is_api]:
+            for headers in [{}, bearer] if route.is_api else [{}]:
                 reply = getattr(client, method)(route.url(arguments), headers=headers)
                 assert (reply.status_code, b"limited to named people" in reply.content) == (403, True), route
     assert client_of(team.gil).get(reverse("table", args=[TABLE])).status_code == 200

@@ -11,8 +11,8 @@ import pytest
 
 from seshat_web.embedded.supervisor import Supervisor
 from tests.browser.instance import Instance
-from tests.operations.driving import is_alive, until
-from tests.operations.faulty import DONE, ROWS, Faulty, HeldRepository, HeldTable
+from tests.seshat_web.driving import is_alive, until
+from tests.seshat_web.faulty import DONE, ROWS, Faulty, HeldRepository, HeldTable
 
 pytestmark = pytest.mark.lengthy
 

@@ -1,20 +1,9 @@
-import json
-
 import pytest
-from django.test import Client
 
-from apps.accounts.tokens import create_token
 from apps.audit.models import Event
 from apps.workflow.lookup import state_of
+from tests.apps.calling import caller, send
 from tests.apps.team import client_of
-
-
-def caller(person):
-    return Client(headers={"Authorization": f"Bearer {create_token(person, name='test', actor=person)}"})
-
-
-def send(client, method, path, body):
-    return client.generic(method, f"/api/v1{path}", json.dumps(body), "application/json")
 
 
 def test_a_map_goes_round_with_its_unknown_keys_and_without_a_typed_reviewer(team, sales):

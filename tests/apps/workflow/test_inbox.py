@@ -1,6 +1,4 @@
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
-from pytest_django.asserts import assertContains, assertNotContains
+from pytest_django.asserts import assertContains
 
 from apps.accounts.models import User
 from apps.chain.services import review
@@ -43,33 +41,6 @@ def test_the_stage_and_the_inboxes_follow_the_work(team, sales):
 def test_a_ruling_is_not_in_the_inbox_of_an_editor(team, sales):
     team.edit(sales, actor=team.max)
     assert (waiting_for(team.oli), waiting_for(team.max)) == (["question"], [])
-
-
-def test_the_home_page_filters_and_its_queries_do_not_grow(team, sales):
-    browser = client_of(team.ana)
-    with CaptureQueriesContext(connection) as with_one:
-        browser.get("/")
-    expected = len(with_one)
-    team.upload(TINY, "refunds")
-    team.approve("refunds")
-    with CaptureQueriesContext(connection) as with_two:
-        browser.get("/")
-    assert len(with_two) == expected
-    for query in {"search": "fund"}, {"stage": "approved"}:
-        page = browser.get("/", query)
-        assertContains(page, "/tables/refunds/")
-        assertNotContains(page, "/tables/sales/")
-    assertContains(browser.get("/", {"owner": team.gil.pk}), "No table matches")
-    assertContains(browser.get("/", {"owner": "x", "stage": "y"}), "/tables/sales/")
-
-
-def test_the_timeline_names_who_did_what(team, sales):
-    team.approve(sales)
-    page = client_of(team.dee).get(f"/tables/{sales}/timeline/")
-    assert [(event.action, name) for event, name in page.context["events"]][:2] == [
-        ("map.approved", "Gil Example"),
-        ("map.submitted", "Ana Example"),
-    ]
 
 
 def test_each_wanted_answer_is_mailed_once_and_only_if_mail_is_set_up(team, sales, settings, mailoutbox):

@@ -7,8 +7,8 @@ import pytest
 import requests
 
 from tests.browser.instance import PASSWORD, Instance
-from tests.operations.driving import until
 from tests.operations.record_release import RELEASES
+from tests.seshat_web.driving import until
 
 pytestmark = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
 

@@ -1,5 +1,6 @@
 import pytest
 
+from seshat_engine.pilot import run_pilot
 from tests.seshat_engine.sql.building import approved, new_database
 
 
@@ -12,3 +13,13 @@ def database(warehouse):
 @pytest.fixture(scope="session")
 def sales(tmp_path_factory):
     return approved(tmp_path_factory.mktemp("sales"))
+
+
+@pytest.fixture(scope="session")
+def flawed(warehouse):
+    return run_pilot(warehouse.owner)
+
+
+@pytest.fixture(scope="session")
+def mended(warehouse):
+    return run_pilot(warehouse.owner, ())

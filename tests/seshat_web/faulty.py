@@ -12,7 +12,7 @@ from celery import Celery
 
 from seshat_web.embedded.postgres import Postgres
 from seshat_web.embedded.valkey import Valkey
-from tests.operations.driving import Api, until
+from tests.seshat_web.driving import Api, until
 
 ROWS = 1500
 DONE = {"state": "done", "error": ""}

@@ -12,8 +12,8 @@ import requests
 
 from seshat_web.embedded import programs
 from tests.browser.instance import PASSWORD
-from tests.operations.containers import Containers, image, read_compose
-from tests.operations.driving import Api, until
+from tests.seshat_web.containers import Containers, image, read_compose
+from tests.seshat_web.driving import Api, until
 
 pytestmark = pytest.mark.lengthy
 

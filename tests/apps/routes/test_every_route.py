@@ -28,7 +28,7 @@ class Caller:
     token: str = ""
 
     def __str__(self):
-        return self.role + "'s token" * bool(self.token)
+        return f"{self.role}'s token" if self.token else self.role
 
     def call(self, client, method, url, route, sends):
         client.cookies.clear()

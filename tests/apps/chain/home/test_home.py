@@ -1,0 +1,34 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from pytest_django.asserts import assertContains, assertNotContains
+
+from tests.apps.team import client_of
+
+TINY = b"id,sold_on,amount\nA,2024-01-01,1.50\nB,2024-01-02,2.50\n"
+
+
+def test_the_home_page_filters_and_its_queries_do_not_grow(team, sales):
+    browser = client_of(team.ana)
+    with CaptureQueriesContext(connection) as with_one:
+        browser.get("/")
+    expected = len(with_one)
+    team.upload(TINY, "refunds")
+    team.approve("refunds")
+    with CaptureQueriesContext(connection) as with_two:
+        browser.get("/")
+    assert len(with_two) == expected
+    for query in {"search": "fund"}, {"stage": "approved"}:
+        page = browser.get("/", query)
+        assertContains(page, "/tables/refunds/")
+        assertNotContains(page, "/tables/sales/")
+    assertContains(browser.get("/", {"owner": team.gil.pk}), "No table matches")
+    assertContains(browser.get("/", {"owner": "x", "stage": "y"}), "/tables/sales/")
+
+
+def test_the_timeline_names_who_did_what(team, sales):
+    team.approve(sales)
+    page = client_of(team.dee).get(f"/tables/{sales}/timeline/")
+    assert [(event.action, name) for event, name in page.context["events"]][:2] == [
+        ("map.approved", "Gil Example"),
+        ("map.submitted", "Ana Example"),
+    ]
