@@ -1,1 +1,1 @@
-"""Everything that works on data. Plain values go in and come out; nothing here imports Django."""
+"""The data library: readers, profile, maps, SQL, metrics and exports. Nothing here imports Django."""

@@ -73,7 +73,7 @@ class SealedBundle(Record):
 
 
 class Clearance(Record):
-    """The signatures that cleared the gate for one bundle. An export adds these, and nothing else, to its files."""
+    """The signatures that approved one bundle. They are all that an export adds to the bundle's files."""
 
     submitted: Signature
     approvals: list[Signature]
@@ -81,6 +81,6 @@ class Clearance(Record):
 
 
 class Revocation(Record):
-    clearance: Clearance  # the one that no longer holds
+    clearance: Clearance  # the approval that was revoked
     by: Signature
     reason: str

@@ -1,4 +1,4 @@
-"""DuckDB, set up the one way we use it."""
+"""Opens DuckDB with our settings, and quotes text for its SQL."""
 
 import os
 import tempfile
@@ -27,5 +27,5 @@ def connect() -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def text(value: str) -> str:
-    """A constant for any text. It is spelled in hex, so nothing in it can be read as SQL."""
+    """A SQL literal for any text. It is written in hex, so nothing in it can be read as SQL."""
     return f"decode(unhex('{value.encode().hex()}'))"

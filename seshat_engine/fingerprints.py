@@ -1,4 +1,4 @@
-"""One spelling of a value, so that equal things hash equally in every release."""
+"""Canonical JSON and its SHA-256, so that equal values hash equally in every release."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""How much one source may hold. Each limit is an environment variable, read when it is needed."""
+"""Size and time limits on a source. Each is an environment variable, read when it is needed."""
 
 import os
 from dataclasses import dataclass

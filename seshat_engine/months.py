@@ -31,7 +31,7 @@ _SHORT = (
     "nov",
     "dec dez dic",
 )
-# By `strptime` directive: each name's month, from 1.
+# Month numbers (from 1) by name, for each `strptime` directive.
 NUMBERS = {
     directive: {name: number for number, names in enumerate(year, 1) for name in names.split()}
     for directive, year in (("b", _SHORT), ("B", _FULL))

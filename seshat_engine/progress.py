@@ -1,5 +1,5 @@
 class Progress:
-    """How long work says where it is and learns that it should stop. This one listens to nothing."""
+    """Lets a long task report progress and notice cancellation. This base class does nothing."""
 
     def report(self, stage: str, done: int = 0, total: int | None = None) -> None:
         """Raises `Cancelled` when the work should stop. Cheap enough to call once per batch or column."""

@@ -4,7 +4,7 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Record(BaseModel):
-    """A measurement or a fact: immutable, and stored as JSON. A field added later needs a default."""
+    """Base class for immutable values that are stored as JSON. A field added later needs a default."""
 
     model_config = ConfigDict(frozen=True, populate_by_name=True)
 

@@ -1,4 +1,4 @@
-"""A snapshot is one reading of a source: an encrypted Parquet file of text, with columns named by position."""
+"""A snapshot is a copy of a source at one time: an encrypted Parquet file of text, with columns named by position."""
 
 import hashlib
 import itertools
@@ -84,7 +84,7 @@ def partial_path(path: Path) -> Path:
 
 
 def write_snapshot(source: Source, path: Path, key: bytes, progress: Progress = SILENT) -> SnapshotFile:
-    """The file appears under its name only once it is whole."""
+    """Writes to a temporary name and renames it, so `path` never holds a partial file."""
     partial = partial_path(path)
     try:
         with closing(batch for batch in source.batches(progress)) as batches:
@@ -101,7 +101,7 @@ def write_snapshot(source: Source, path: Path, key: bytes, progress: Progress = 
 
 @contextmanager
 def temporary_snapshot(source: Source, progress: Progress = SILENT) -> Iterator[SnapshotFile]:
-    """Its key lives in memory only, so even a file left by a crash tells nothing."""
+    """The key is kept in memory only, so a file left behind by a crash cannot be read."""
     with tempfile.TemporaryDirectory(prefix="seshat-web-") as folder:
         yield write_snapshot(source, Path(folder) / "snapshot.parquet", new_key(), progress)
 
@@ -120,7 +120,7 @@ def _write(source: Source, batches: Iterator[pa.RecordBatch], path: Path, key: b
         schema,
         encryption_properties=encryption.create_encryption_properties(key),
         write_statistics=False,
-        dictionary_pagesize_limit=_GROUP_BYTES,  # a column stays coded however many values it has
+        dictionary_pagesize_limit=_GROUP_BYTES,  # a column stays dictionary-encoded however many values it has
     )
 
     def write(group: pa.Table) -> None:
@@ -158,7 +158,7 @@ def _groups(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa
 
 
 class _ColumnHash:
-    """Hashes lengths and bytes apart, so the result does not depend on where batches end."""
+    """Hashes lengths and bytes separately, so the result does not depend on where batches end."""
 
     def __init__(self) -> None:
         self._lengths, self._text = hashlib.sha256(), hashlib.sha256()

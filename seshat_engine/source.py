@@ -1,4 +1,4 @@
-"""What every reader offers."""
+"""The interface that every reader implements, and the description of a source."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, Protocol
@@ -19,7 +19,7 @@ class SourceColumn(Record):
 
 
 class SourcePart(Record):
-    """One of the files folded into a table. Its rows follow those of the part before."""
+    """One of the files that were combined into a table. Its rows follow those of the part before."""
 
     name: str
     row_count: int

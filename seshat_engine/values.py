@@ -1,4 +1,4 @@
-"""The one grammar for blank, number, date and boolean.
+"""Defines which texts count as blank, a number, a date or a boolean.
 
 Each function takes a DuckDB expression and gives one that is NULL where the text does not fit. A pattern decides
 what fits, never an engine's own cast: DuckDB takes `1_000` and `0x1F`, PostgreSQL takes `today`. Patterns keep to
@@ -69,12 +69,12 @@ def clean(value: str | None) -> str | None:
 
 
 def cleaned(raw: str) -> str:
-    """Trimmed, and NULL when blank. The other functions expect this."""
+    """SQL that trims a value and makes a blank NULL. The other SQL builders expect its result."""
     return f"nullif(trim({raw}, {text(WHITESPACE)}), '')"
 
 
 def number(value: str, spelling: NumberFormat = PLAIN_NUMBER) -> str:
-    """The number as plain text, such as `-1234.50`. It stays text so that no digit is lost before a type is chosen."""
+    """SQL for the number as plain text, such as `-1234.50`: no digit is lost before a type is chosen."""
     if spelling.symbol:
         value = f"replace({value}, {text(spelling.symbol)}, '')"
     for pattern, replacement in sign_rewrites(spelling):
@@ -118,7 +118,7 @@ def boolean(value: str, true_texts: Sequence[str] = (), false_texts: Sequence[st
 
 
 def moment(value: str, kind: MomentType, date_format: str | None = None) -> str:
-    """A date, time or timestamp, in ISO 8601 unless a `strptime` format is given."""
+    """SQL that parses a date, time or timestamp, as ISO 8601 unless a `strptime` format is given."""
     if date_format is None:
         pattern = ISO_PATTERNS[kind]
         parsed = f"try_cast({value} AS {kind})"

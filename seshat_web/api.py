@@ -1,4 +1,4 @@
-"""The JSON API's root: who is calling, and how a refusal reads."""
+"""The JSON API's root: authentication, routers and error responses."""
 
 from typing import Any
 
@@ -87,7 +87,7 @@ api.add_exception_handler(InputError, _refusal)
 
 @api.exception_handler(HttpError)
 def _http_error(request: HttpRequest, error: HttpError) -> HttpResponse:
-    if isinstance(error.__cause__, Refused):  # by the parser
+    if isinstance(error.__cause__, Refused):  # raised by the parser
         return _refusal(request, error.__cause__)
     status = Invalid.status if error.status_code == 400 else error.status_code  # a body that is not JSON
     return api.create_response(request, {"detail": str(error)}, status=status)

@@ -1,4 +1,4 @@
-"""Reading `SESHAT_WEB_*` variables. A wrong one is named but never quoted, since it may hold a password."""
+"""Reads `SESHAT_WEB_*` variables. An error names the variable but never its value, which may hold a password."""
 
 import base64
 import os
@@ -16,7 +16,7 @@ def setting(name: str, default: str = "") -> str:
 
 
 def refuse_mistakes() -> None:
-    """At the start, and not when someone first exports or signs in."""
+    """Checks the variables at start-up, so that a mistake does not wait for the first export or sign-in."""
     for name, (is_sound, wanted) in _RULES.items():
         if setting(name) and not _passes(is_sound, setting(name)):
             raise InputError(f"SESHAT_WEB_{name} must be {wanted}.")

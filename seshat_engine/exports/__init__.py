@@ -1,1 +1,1 @@
-"""Everything that goes to git, and the check that a repository still holds what was approved."""
+"""Builds the files that go to git, and verifies that a repository still holds what was approved."""

@@ -32,7 +32,7 @@ class BadAttestation(InputError):
 
 
 class Claim(Record):
-    """The statement's predicate."""
+    """What we attest about a table's map: the predicate of the in-toto statement."""
 
     table_id: str
     revision: int
@@ -47,7 +47,7 @@ class Claim(Record):
 
     @property
     def predicate_type(self) -> str:
-        """One per state, so that a tool which checks only the type and the signature takes no draft for approved."""
+        """Differs by state, so a tool that checks only type and signature cannot mistake a draft for an approval."""
         return f"urn:seshat-web:map:{self.state}:v1"
 
 
@@ -89,7 +89,7 @@ def sign(claim: Claim, files: Mapping[str, str], signing_key: bytes) -> str:
 
 
 def read(text: str, keys: Sequence[PublicKey]) -> SignedStatement:
-    """The statement, if one of `keys` signed it."""
+    """Verifies the envelope and returns its statement. Raises `BadAttestation` unless one of `keys` signed it."""
     try:
         envelope = Envelope.from_dict(json.loads(text))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, FormatError):

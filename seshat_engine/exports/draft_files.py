@@ -1,7 +1,7 @@
-"""Where a table's SQL drafts lie in a repository, and how they are told from other people's SQL.
+"""The paths of a table's SQL drafts in a repository, and how to tell them from other people's SQL.
 
 Migration numbers run across the whole repository, so a draft is made and signed with NNNN in its name, and gets
-its number when it meets one.
+its number when it is written to a repository.
 """
 
 import re
@@ -49,12 +49,12 @@ def is_draft_path(path: str, table_id: str) -> bool:
 
 
 def _is_metabase_path(path: str, table_id: str) -> bool:
-    """Metabase fixes the folders, so tables share them, and a file's name tells whose it is."""
+    """Metabase dictates the folders, so tables share them, and each file's name starts with its table's id."""
     is_named_so = re.fullmatch(rf"metabase/(\w+/)+{table_id}(\.\w+)?\.yaml", path, re.ASCII) is not None
     return is_named_so or path == layout.path_of(table_id, _METABASE_ATTESTATION)
 
 
-# Each kind of file that holds SQL comes and goes as a whole, under an attestation of its own.
+# The SQL drafts and the Metabase files are each written and retired as a set, with an attestation of their own.
 KINDS = {ATTESTATION: is_draft_path, _METABASE_ATTESTATION: _is_metabase_path}
 
 
@@ -68,7 +68,7 @@ def unnumbered(path: str) -> str:
 
 
 def numbered(files: Mapping[str, str], existing: Iterable[str]) -> dict[str, str]:
-    """`files`, with its migrations after all that exist: silver, then gold."""
+    """Numbers the migrations in `files` to follow all existing ones: silver, then gold."""
     last = max((int(found[1]) for found in map(_NUMBERED.fullmatch, existing) if found), default=0)
     migrations = [path for layer in LAYERS for path in files if path.startswith(f"{MIGRATIONS}/NNNN_{layer}_")]
     if last + len(migrations) > _LAST_NUMBER:

@@ -1,4 +1,4 @@
-"""From a sealed bundle to the files of one table. An export adds signatures and the gate's status, nothing else."""
+"""Turns a sealed bundle into one table's files. An export adds only the signatures and the gate's status."""
 
 import io
 import json
@@ -55,7 +55,7 @@ def export_files(
     drafts: Mapping[str, str] = MappingProxyType({}),
     reconciliation_report: str | None = None,
 ) -> ExportFiles:
-    """A revocation ends a clearance, so with one the gate is OPEN whatever `clearance` says."""
+    """Builds and signs the files. With a `revocation` the gate is OPEN, whatever `clearance` says."""
     bundle = sealed.open()
     table_id, revision = bundle.provenance.table_id, bundle.provenance.revision
     clearance = None if revocation else clearance
@@ -103,7 +103,7 @@ def signed_artifacts(bundle: Bundle, clearance: Clearance | None) -> dict[str, s
 
 
 def zip_bytes(export: ExportFiles) -> bytes:
-    """Unpacked and committed, this is a repository that the kit accepts."""
+    """The export as a zip file. Unpacked and committed, it is a repository that the kit accepts."""
     files = root_files.needed(lambda _: None) | export.files | draft_files.numbered(export.drafts, ())
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -115,7 +115,7 @@ def zip_bytes(export: ExportFiles) -> bytes:
 
 
 def _signed_drafts(claim: Claim, drafts: Mapping[str, str], signing_key: bytes) -> dict[str, str]:
-    """They have an attestation of their own, so an export of the same approval without them leaves them covered."""
+    """Adds the drafts' own attestations, so they stay covered when the same approval is exported without them."""
     signed = dict(drafts)
     for kind in draft_files.KINDS:
         if files := {path: text for path, text in drafts.items() if draft_files.kind_of(path, claim.table_id) == kind}:

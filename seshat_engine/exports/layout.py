@@ -1,4 +1,4 @@
-"""Where things lie in an exported repository."""
+"""File names and paths in an exported repository."""
 
 PROFILE = "source-profile.md"
 MAP = "source-map.yaml"
@@ -25,7 +25,7 @@ def with_lf(text: str) -> str:
 
 
 def text_of(content: bytes) -> str:
-    """A file from a repository. Bytes that are not UTF-8 survive, so that writing it back loses nothing."""
+    """Decodes a repository's file. Bytes that are not UTF-8 survive, so writing it back loses nothing."""
     return content.decode(errors="surrogateescape")
 
 

@@ -1,4 +1,4 @@
-"""What the kit asks of a repository as a whole. Files that exist only ever gain the lines that they lack."""
+"""The repository-wide files that the kit requires. An existing file only gains the lines that it lacks."""
 
 from collections.abc import Callable
 

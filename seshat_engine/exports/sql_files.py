@@ -7,7 +7,7 @@ from seshat_engine.sql.drafts import Drafts
 
 
 def sql_files(drafts: Drafts) -> dict[str, str]:
-    """By path in a repository. A migration has NNNN for its number."""
+    """The files by path in a repository. A migration has NNNN in place of its number."""
     blueprint, table_id = drafts.blueprint, drafts.blueprint.table_id
     files = {
         draft_files.migration_path(table_id, blueprint.revision, layer): sql

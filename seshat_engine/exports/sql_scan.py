@@ -65,7 +65,7 @@ def _unqualified(words: list[str]) -> Iterator[Mention]:
 
 
 def _words(sql: str) -> Iterator[tuple[str, bool]]:
-    """Names in lower case without their quotes, punctuation, and the insides of strings. No comments."""
+    """Yields (token, is_string): unquoted lower-case names, punctuation and strings' contents. Skips comments."""
     at = 0
     while token := _TOKEN.match(sql, at):
         at = token.end()

@@ -110,7 +110,7 @@ def _table(root: Path, table_id: str, keys: list[PublicKey]) -> TableReport:
 
 
 def _signed_drafts(root: Path, table: TableReport, drafts: SignedStatement) -> dict[str, str]:
-    """Each draft's hash, by the path that it has now. Of the migrations with one name, the last is in force."""
+    """Each signed draft's hash, by its current path. Of migrations with the same name, the last one counts."""
     in_force = table.statement.claim.bundle_digest if table.statement and table.is_approved else None
     if drafts.claim.bundle_digest != in_force:
         raise BadAttestation("is for a digest that is not approved here")
@@ -140,7 +140,7 @@ def _changed_files(root: Path, hashes: dict[str, str]) -> list[str]:
 
 
 def _bundle_problems(root: Path, statement: SignedStatement) -> list[str]:
-    """The instance vouches for the files; this shows that they are also the ones under the people's signatures."""
+    """Checks that the files that the instance attested are also those in the bundle that people signed."""
     claim = statement.claim
     path = layout.path_of(claim.table_id, layout.BUNDLE)
     try:
@@ -178,7 +178,7 @@ def _unapproved_sql(root: Path, tables: list[TableReport]) -> Iterator[str]:
             # A view has no map of its own; it is judged by the tables that it reads.
             if (layer, name) in waiting or (is_certain and (layer, name) not in allowed and not name.startswith("vw_"))
         }
-        if _is_compiled_by_dbt(path):  # it builds each model and unit test under a passing name
+        if _is_compiled_by_dbt(path):  # dbt builds each model and unit test under a temporary name
             named = {name for name in named if not name.endswith("__dbt_tmp")}
         if named:
             yield f"{path} has SQL for {', '.join(sorted(named))}, which no approved map covers."
@@ -209,7 +209,7 @@ def _built_from(table: TableReport) -> set[tuple[str, str]]:
 
 
 def _dbt_model(path: str) -> list[sql_scan.Mention]:
-    """A dbt model does not name what it builds: its file's name does."""
+    """The tables that a dbt model may build, judged from its file's name, since its SQL does not say."""
     if not path.startswith("dbt/"):
         return []
     stem = Path(path).stem.lower()

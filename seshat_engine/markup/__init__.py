@@ -1,1 +1,1 @@
-"""Writes users' text into Markdown, YAML and JSON so that it stays text."""
+"""Escapes users' text for Markdown, YAML and JSON."""

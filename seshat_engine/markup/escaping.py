@@ -1,10 +1,10 @@
-"""Spells users' text so that it reads back exactly, yet matches none of the patterns that the kit searches for."""
+"""Escapes users' text so that it reads back exactly, yet matches none of the patterns that the kit searches for."""
 
 import json
 import re
 from collections.abc import Callable
 
-# The last character of each match is the one to spell differently.
+# The last character of each match is the one that gets escaped.
 _KIT_PATTERNS = re.compile(
     r"""
       (?:postgres|postgresql|mysql):(?=//)      # the secret scan
@@ -24,7 +24,7 @@ INVISIBLE = r"\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff"
 
 
 def unicode_escape(character: str) -> str:
-    """As JSON and double-quoted YAML read it."""
+    """The `\\uXXXX` escape, which JSON and double-quoted YAML both read."""
     return f"\\u{ord(character):04x}"
 
 
@@ -37,5 +37,5 @@ def to_json(value: object) -> str:
 
 
 def without_passwords(note: str) -> str:
-    """A connection address pasted into a note would otherwise pass the kit's scan, password and all."""
+    """Masks passwords in URLs. Once escaped, a URL pasted into a note would pass the kit's secret scan."""
     return _PASSWORD_IN_ADDRESS.sub(r"\1***@", note)

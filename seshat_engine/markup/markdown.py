@@ -1,4 +1,4 @@
-"""Markdown parts. Whatever a user wrote goes through `text` or `code` first; the other functions take markdown."""
+"""Markdown builders. Pass users' text through `text` or `code` first; the other functions take Markdown."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -35,7 +35,7 @@ def _fits_backticks(value: str) -> bool:
 
 
 def code(value: str) -> str:
-    """A name or a value, exactly."""
+    """Formats a name or a value as inline code, keeping every character."""
     return f"`{value}`" if _fits_backticks(value) else f"<code>{_line(value)}</code>"
 
 
@@ -60,7 +60,7 @@ def bullets(items: Iterable[str]) -> str:
 
 
 def section(title: str, *blocks: str, level: int = 2) -> str:
-    """Empty when every block is."""
+    """Empty when all the blocks are empty."""
     filled = [block for block in blocks if block]
     return "\n\n".join([f"{'#' * level} {title}", *filled]) if filled else ""
 

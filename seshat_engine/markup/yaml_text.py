@@ -11,7 +11,7 @@ from seshat_engine.maps import limits
 from seshat_engine.markup.escaping import defuse
 
 _TEXT = "tag:yaml.org,2002:str"
-# `defuse` may respell the last two, and only quotes allow that. YAML 1.1 reads `y` and `n` as booleans.
+# Keys that need no quotes. Those that may be escaped do need them, as do `y` and `n`, which YAML 1.1 reads as booleans.
 _BARE_KEY = re.compile(r"[a-z][a-z0-9_]+(?<!account)(?<!password)")
 _SHORT_LIST = 100
 # Indents, quotes and escapes make a map's file longer than the map.
@@ -23,7 +23,7 @@ class _TooLarge(Exception):
 
 
 class _Loader(yaml.SafeLoader):
-    """Counts each alias in full as it reads. Merging or writing the document would follow them all."""
+    """Limits a document's size with its aliases expanded, since merging or writing it would expand them."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -35,7 +35,7 @@ class _Loader(yaml.SafeLoader):
         event = self.peek_event()  # type: ignore[no-untyped-call]
         node = super().compose_node(parent, index)
         if isinstance(event, yaml.AliasEvent):
-            size = self._sizes.get(node, (_MOST_VALUES, 0))  # one inside its own anchor never ends
+            size = self._sizes.get(node, (_MOST_VALUES, 0))  # an alias inside its own anchor is endless
         else:
             size = 1, len(getattr(event, "value", ""))
         self._values, self._characters = self._values + size[0], self._characters + size[1]
@@ -81,9 +81,9 @@ def to_yaml(document: dict[str, Any]) -> str:
 
 
 def read_yaml(text: str, path: str = "The file") -> dict[str, Any] | None:
-    """A file that anyone may have edited. None unless it is a YAML mapping.
+    """Parses an untrusted file. Returns None unless it is a YAML mapping.
 
-    One that is too large is refused, not passed over, or padding would hide what it says from a check.
+    A file that is too large raises an error, or padding could hide its content from a check.
     """
     try:
         if len(text) > _MOST_CHARACTERS:

@@ -1,4 +1,4 @@
-"""The pilot SYN-DW-013/retail. It only supplies inputs: every finding comes from the ordinary desk."""
+"""The pilot SYN-DW-013/retail. It only supplies inputs: every finding comes from the ordinary change checks."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ __all__ = ["DEFECTS", "run_pilot"]
 
 
 def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
-    """All else is in order, so without its defects the pilot is a candidate."""
+    """Builds the pilot's dossier. Only the planted `defects` are wrong: without them it is a release candidate."""
     with temporary_snapshot(data.earlier_orders()) as before, temporary_snapshot(data.later_orders(defects)) as after:
         previous, release = (
             _approved(before, maps.earlier_map(defects), 1),

@@ -56,7 +56,7 @@ def later_orders(defects: Defects = DEFECTS) -> Sample:
 
 
 def control_totals(defects: Defects = DEFECTS) -> list[ControlTotal]:
-    """The shop's own books. With the mismatch, they hold one February order that no delivery ever did."""
+    """The shop's own monthly totals. The mismatch defect adds one February order that is in no delivery."""
     booked = _orders(LATER_DAY, defects)
     if "reconciliation_mismatch" in defects:
         booked.append(_Order(0, date(2026, 2, 14), 1, "store", 3, Decimal("41.50")))

@@ -1,1 +1,1 @@
-"""What a snapshot holds and what it means."""
+"""Profiles a snapshot: counts, types, keys, dependencies and personal data."""

@@ -1,4 +1,4 @@
-"""A column as its distinct values and a small integer per row.
+"""Dictionary-encoded columns: the distinct values, and a small integer code per row.
 
 Text is trimmed, matched and parsed once per distinct value; whatever compares rows works on the integers.
 """
@@ -86,7 +86,7 @@ class Coded:
 
 
 def read_coded(snapshot: SnapshotFile, position: int, file: pq.ParquetFile | None = None) -> Coded:
-    """`file` spares a wide table one parse of its footer per column. It must be open `as_dictionary`."""
+    """Reads one column. Pass `file`, opened with `as_dictionary`, to avoid parsing the footer for each column."""
     if file is None:
         with snapshot.open(as_dictionary=[position]) as opened:
             return read_coded(snapshot, position, opened)
@@ -103,7 +103,7 @@ def read_coded(snapshot: SnapshotFile, position: int, file: pq.ParquetFile | Non
 
 
 def encode(texts: pa.Array) -> tuple[pa.Array, Ints]:
-    """The distinct texts in order of appearance, and each text's place among them."""
+    """The distinct texts in order of appearance, and each text's index among them."""
     encoded = pc.dictionary_encode(texts)
     return encoded.dictionary, encoded.indices.to_numpy()
 
@@ -123,7 +123,7 @@ def byte_lengths(texts: pa.Array) -> Ints:
 
 
 def commonest(counts: Ints, limit: int) -> Ints:
-    """The places of the largest counts above zero. Ties go to the earlier one, so a rank means the same next time."""
+    """The indexes of the largest counts above zero. Ties go to the earlier one, so ranks are stable."""
     floor = np.partition(counts, -limit)[-limit] if len(counts) > limit else 0
     places = np.flatnonzero(counts > floor)
     if floor:
@@ -132,7 +132,7 @@ def commonest(counts: Ints, limit: int) -> Ints:
 
 
 def sample_rows(row_count: int, size: int) -> Ints:
-    """The same rows on every run, drawn with replacement."""
+    """Random row numbers, drawn with replacement, and the same on every run."""
     return np.random.default_rng(0).integers(row_count, size=size)
 
 

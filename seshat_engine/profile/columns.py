@@ -1,4 +1,4 @@
-"""Everything that can be said of one column alone."""
+"""Profiles a single column: its counts, type, role and personal data."""
 
 from dataclasses import dataclass
 from functools import cached_property

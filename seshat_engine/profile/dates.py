@@ -1,4 +1,4 @@
-"""The ways that a column may be read as dates or times. Formats are guessed from examples and proved on all values."""
+"""Finds the date and time formats that fit a column. They are guessed from examples and proved on all values."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -73,7 +73,7 @@ def read_moments(column: Coded, guess: Format, database: "DuckDBPyConnection") -
 
 
 def without_unlikely_years(readings: list[Parsed]) -> list[Parsed]:
-    """`25/04/24` could be 2025, but year-first is rare, so it counts only where it gives the shorter span."""
+    """Drops a `%y`-first reading (`25/04/24` as 2025), which is rare, unless it gives the shortest span of dates."""
 
     def span(one: Parsed) -> float:
         return float(np.nanmax(one.points) - np.nanmin(one.points))

@@ -13,7 +13,7 @@ from seshat_engine.profile.work import Work
 
 _MOST_PAIRS = 5_000
 _TOLERANCE = 0.05
-# Where 5% of the rows must change, at most 10% of the pairs disagree. Each look allows six standard deviations more.
+# If 5% of the rows must change, at most 10% of the pairs disagree. Each limit adds six standard deviations to that.
 _FIRST_SAMPLE, _FIRST_LIMIT = 64, 0.36
 _SAMPLE, _LIMIT = 2_048, 0.14
 _STAGE = "Finding dependencies"
@@ -25,7 +25,7 @@ _FEWEST_REPEATS = 0.2
 def find_dependencies(
     columns: Sequence[MeasuredColumn], named_pairs: Iterable[tuple[MeasuredColumn, MeasuredColumn]], work: Work
 ) -> tuple[list[Dependency], bool]:
-    """Also says whether every candidate was proved. `named_pairs` are listed however badly they agree."""
+    """Returns the dependencies, and whether every candidate was tested. `named_pairs` are listed even if they fail."""
     determinants = [column for column in columns if column.coded.real_rows > column.coded.real_count]
     dependents = [column for column in columns if column.coded.real_count > 1]
     always = {pair for code, label in named_pairs for pair in ((code, label), (label, code))}
@@ -65,7 +65,7 @@ def violating_rows(determinant: Coded, dependent: Coded) -> Mask:
 
 
 def pair_counts(left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
-    """The distinct pairs of codes in order, as two lists, and the rows of each."""
+    """The distinct pairs of codes, sorted, as arrays of left codes, right codes and row counts."""
     pairs = left.astype(np.int64)
     pairs <<= 32
     pairs |= right
@@ -76,7 +76,7 @@ def pair_counts(left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 class _Groups:
-    """A determinant's rows, each with one fixed row of its group to be compared with."""
+    """Groups rows by a determinant's value. Each row is compared with one fixed row of its group."""
 
     def __init__(self, column: Coded) -> None:
         self._column = column
@@ -109,7 +109,7 @@ class _Groups:
 def _screen(
     determinants: Sequence[MeasuredColumn], dependents: Sequence[MeasuredColumn], work: Work
 ) -> tuple[list[tuple[MeasuredColumn, MeasuredColumn]], bool]:
-    """The likeliest pairs, and whether those are all. Near neighbours and columns with many repeats come first."""
+    """The likeliest pairs, and whether none was cut off. Nearby columns and those with many repeats come first."""
     if not (determinants and dependents):
         return [], True
     row_count = len(determinants[0].coded.codes)
@@ -170,7 +170,7 @@ def _repeats(column: MeasuredColumn) -> int:
 
 
 def _is_notable(determinant: MeasuredColumn, dependent: MeasuredColumn, to_change: int) -> bool:
-    """Whether it holds far better than it would between unrelated columns, and starts from a thing, not an amount."""
+    """Whether the dependency holds far better than by chance, and its determinant is not a measure."""
     left, right = determinant.coded, dependent.coded
     if determinant.is_measure or _repeats(determinant) < max(2, _FEWEST_REPEATS * left.real_rows):
         return False

@@ -29,7 +29,7 @@ class Distribution:
 
     @cached_property
     def usual_range(self) -> tuple[float, float]:
-        """Fences around the middle 90%. Sales are skewed, so fences around the quartiles would flag every big one."""
+        """The bounds for outliers, set from the middle 90%. Sales are skewed, so quartiles would flag every big one."""
         points, before = self._sorted
         low, high = points[np.searchsorted(before[1:], [0.05 * before[-1], 0.95 * before[-1]])]
         if before[-1] < _FEWEST_ROWS or low == high:
@@ -62,7 +62,7 @@ class Distribution:
 
     @cached_property
     def _step(self) -> float:
-        """No finer than a float can tell apart."""
+        """The column's smallest step, but no finer than a float can represent."""
         return max(self.parsed.step, 1e-6, 16 * float(np.spacing(np.abs(self._span).max())))
 
     @cached_property
@@ -76,6 +76,6 @@ class Distribution:
 
     @cached_property
     def _edges(self) -> Floats:
-        """Halfway between possible values, so that rounding cannot move a value to the next bin."""
+        """Bin edges, halfway between possible values so that rounding cannot move a value to the next bin."""
         low, high = self._span
         return np.array([low, *(self._starts[1:-1] - self._step / 2), np.nextafter(high, np.inf)])

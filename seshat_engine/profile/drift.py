@@ -39,7 +39,7 @@ class Drift(Record):
 
 
 def compare(before: Profile, after: Profile) -> list[Drift]:
-    """Breaking changes first. New values are counted only where both profiles carry their values."""
+    """Lists the changes, breaking ones first. New values are counted only if both profiles include values."""
     found = list(_of_columns(before, after))
     if before.is_measured and after.is_measured:
         found += [*_of_rows(before, after), *_of_rules(before, after)]
@@ -152,7 +152,7 @@ def _formats(column: ColumnProfile) -> set[object]:
 
 
 def _holds(old: str, new: str) -> bool:
-    """Whether the old type holds whatever the new one does."""
+    """Whether the old type can store every value of the new one."""
     wide, narrow = _digits(old), _digits(new)
     if wide and narrow:
         return wide[0] >= narrow[0] and wide[1] >= narrow[1]

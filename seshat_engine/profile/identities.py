@@ -32,7 +32,7 @@ class _Candidate:
 
 
 def find_identities(columns: Sequence[MeasuredColumn], work: Work) -> tuple[list[Identity], bool]:
-    """Also says whether every column of numbers was tried."""
+    """Returns the identities, and whether every numeric column was tried."""
     numbers = [
         one
         for one in columns
@@ -62,7 +62,7 @@ def breaking_rows(identity: Identity, columns: Sequence[MeasuredColumn]) -> Mask
 
 
 def _follows_from_rounder_rates(identity: Identity, proved: Sequence[Identity]) -> bool:
-    """Tax at 0.19 of the net is about 0.1597 of the gross. Nobody set that rate, so no row can break it."""
+    """Whether a rate is a by-product of rounder ones, so no rule: tax at 0.19 of the net is 0.1597 of the gross."""
     if identity.rate is None:
         return False
     if identity.rows_holding == identity.rows_tested:
@@ -73,7 +73,7 @@ def _follows_from_rounder_rates(identity: Identity, proved: Sequence[Identity]) 
 
 
 def _is_share_of_a_total(rate: Decimal, columns: Sequence[str], proved: Sequence[Identity]) -> bool:
-    """The same where no column holds the net: tax at 0.08 of `gross - discount` is about 0.074 of the total."""
+    """Spots such a by-product when no column holds the net: 0.08 of `gross - discount` is 0.074 of the total."""
     total, part = columns
     is_added = any(one.kind == "net" and one.columns[3] == total and part in one.columns[:3:2] for one in proved)
     if not is_added or _digits(rate) < 3 or not 0 < rate < 1:
@@ -105,7 +105,7 @@ def _test(kind: Kind, terms: Sequence[Floats], rate: Decimal | None = None) -> t
 
 
 def _telling(kind: Kind, terms: Sequence[Floats]) -> Mask:
-    """Rows where the formula does some work: adding 0 or multiplying by 1 holds for any copy of a column."""
+    """Rows that really test the formula: adding 0 or multiplying by 1 holds for any copy of a column."""
     telling = np.abs(terms[-1]) > _TOLERANCE
     for term in terms[:-1]:
         telling &= (np.abs(term) > _TOLERANCE) & (term != 1 if kind == "product" else True)
@@ -144,7 +144,7 @@ def _mostly(tested: Mask, holding: Mask) -> Mask:
 
 
 def _is_refuted(kind: Kind, terms: Sequence[Floats]) -> bool:
-    """Spares a proof where the sample already shows that it holds only on rows where it does no work."""
+    """Whether the sample shows that the formula holds only on trivial rows, which saves a full proof."""
     tested, holding = _test(kind, terms)
     telling = _telling(kind, terms) & tested
     return bool(telling.sum() >= 3 and not (telling & holding).any())
@@ -160,7 +160,7 @@ def _triples(kind: Kind, pool: Sequence[MeasuredColumn], sample: Floats) -> Iter
 
 
 def _nets(pool: Sequence[MeasuredColumn], sample: Floats) -> Iterator[_Candidate]:
-    """a - b + c = d says that two pairs have the same sum. The last of the four in the table is taken for d."""
+    """Candidates for a - b + c = d, found as two pairs with equal sums. The rightmost of the four columns is d."""
     places = sorted(sorted(range(len(pool)), key=lambda place: pool[place].role != "money")[:_MOST_COLUMNS_FOR_NET])
     pairs = np.array(list(combinations(places, 2)))
     for b, d in pairs.tolist():
@@ -176,7 +176,7 @@ def _rates(pool: Sequence[MeasuredColumn], sample: Floats) -> Iterator[_Candidat
     varied = [place for place, column in enumerate(pool) if column.coded.real_count >= 5]
     for pair in combinations(varied, 2):
         found = [(rate, a, b) for a, b in (pair, pair[::-1]) if (rate := _rate(sample[a], sample[b]))]
-        if found:  # tax is 0.05 of a price, sooner than a price is 20 times its tax
+        if found:  # prefer "tax is 0.05 of the price" to "the price is 20 times the tax"
             rate, a, b = min(found, key=lambda one: abs(one[0]) > 2)
             yield _Candidate("rate", [pool[a], pool[b]], rate)
 

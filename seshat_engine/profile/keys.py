@@ -27,7 +27,7 @@ def prove_key(snapshot: SnapshotFile, names: Sequence[str]) -> KeyProof:
 
 
 def key_positions(snapshot: SnapshotFile, names: Sequence[str]) -> list[int]:
-    """Names match in any letter case where that is unambiguous."""
+    """The positions of the named columns. Letter case is ignored where that is unambiguous."""
     positions = []
     for name in names:
         alike = [known for known in snapshot.positions if known.casefold() == name.strip().casefold()]
@@ -45,7 +45,7 @@ def key_positions(snapshot: SnapshotFile, names: Sequence[str]) -> list[int]:
 
 
 def key_proof(parts: Sequence[Coded]) -> KeyProof:
-    """The kit's definition: values are compared untrimmed, and NULL counts only as part of a composite."""
+    """Tests a key as the kit does: values are compared untrimmed, and NULL counts only in a composite key."""
     total = len(parts[0].codes)
     distinct = _count_distinct(combine([part.raw_codes for part in parts]))
     if len(parts) == 1:
@@ -90,7 +90,7 @@ def repeated(combined: Ints) -> Mask:
 
 
 def duplicates(columns: Sequence[Coded]) -> tuple[Ints, Ints]:
-    """The rows that have an exact twin, and a number that twins share."""
+    """The rows that have an exact duplicate, and for each a group number that its duplicates share."""
     remaining = sorted(columns, key=lambda column: -len(column.raw_values))
     rows: Ints = np.arange(len(columns[0].codes))
     group: Ints = np.zeros(len(rows), np.int64)
@@ -136,7 +136,7 @@ def find_near_keys(
     found: list[NearKey] = []
     settled, proofs, likeliest = [set(key) for key in keys], 0, inf
     for candidate in _near_candidates(columns, row_count, allowed, 2 if keys and _is_natural(keys[0]) else 3):
-        # Beside a likelier near-key, a product and a date that seldom meet twice are only a coincidence.
+        # Once a likelier near-key is found, others (such as a product and a date that seldom repeat) are coincidence.
         if any(key <= set(candidate) for key in settled) or _rank(candidate)[0] > likeliest:
             continue
         if _surplus(candidate, _FIRST_LOOK) > max(1, 2 * _NEARLY_UNIQUE * min(row_count, _FIRST_LOOK)):
@@ -154,7 +154,7 @@ def find_near_keys(
 
 
 class _KeySearch:
-    """Two rows that refute one key refute most others, so every such pair is kept, as a bit per column."""
+    """Tests keys. Two rows that refute one key refute most others, so such pairs are kept, as a bit per column."""
 
     def __init__(self, columns: Sequence[MeasuredColumn], row_count: int, progress: Progress) -> None:
         self._row_count, self._progress = row_count, progress
@@ -190,7 +190,7 @@ class _KeySearch:
         return True
 
     def _remember(self, combined: Ints, twice: Ints) -> None:
-        # A table of remainders is a quick first sieve for the few rows that hold these values.
+        # A lookup table of remainders quickly narrows the search for the few rows that hold these values.
         sieve = np.zeros(65_521, bool)
         sieve[twice % len(sieve)] = True
         rows = np.flatnonzero(sieve.take(combined % len(sieve)))

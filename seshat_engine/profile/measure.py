@@ -1,4 +1,4 @@
-"""From a snapshot to its profile."""
+"""Computes a snapshot's profile."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -50,7 +50,7 @@ def profile_snapshot(
 
 
 def scaffold_profile(table: str, column_names: Sequence[str]) -> Profile:
-    """For a table with no data yet: nothing is counted, and proposals rest on names alone."""
+    """A profile for a table with no data yet: nothing is counted, and proposals come from the names alone."""
     columns = [describe_unmeasured(SourceColumn(name=name)) for name in column_names]
     return Profile(table=table, column_count=len(columns), columns=judge_together(columns, []))
 

@@ -1,4 +1,4 @@
-"""The profile. Whatever is copied from a row sits in `ColumnProfile.values` and nowhere else."""
+"""The profile's data model. Values copied from rows are kept in `ColumnProfile.values` and nowhere else."""
 
 from collections.abc import Collection, Mapping
 from datetime import date
@@ -126,7 +126,7 @@ class Dependency(Record):
     violating_values: int
     values_tested: int = 0
     rows_to_change: int = 0
-    notable: bool = True  # False where it holds by arithmetic or for want of repeats, and so says nothing
+    notable: bool = True  # False if it holds only by arithmetic or because values seldom repeat
 
 
 class CodeLabel(Record):
@@ -223,14 +223,14 @@ class Profile(Record):
         return {column.name for column in self.columns if column.pii in SENSITIVE}
 
     def is_accidental(self, key: Collection[str]) -> bool:
-        """Amounts are unique only by accident."""
+        """Whether the key includes an amount, and so is unique only by accident."""
         return any(self.by_name[name].role in MEASURES for name in key)
 
     def values(self) -> dict[str, ColumnValues]:
         return {column.name: column.values for column in self.columns if column.values}
 
     def showing(self, values: Mapping[str, ColumnValues], masked: Collection[str]) -> Self:
-        """The one place that masks: this profile with `values` filled in, and nothing telling for `masked` columns."""
+        """A copy with `values` filled in and all that reveals a `masked` column removed. All masking happens here."""
         columns = [
             column.model_copy(
                 update={"values": None, "sum": None, "readings": [], "near_type": None}

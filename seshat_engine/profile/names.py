@@ -1,4 +1,4 @@
-"""What a column's name says."""
+"""Splits a column's name into words, and infers the column's role from them."""
 
 import re
 from collections.abc import Set
@@ -58,7 +58,7 @@ class Name:
 
     @cached_property
     def subject(self) -> frozenset[str]:
-        """What `store_code` and `StoreName` have in common."""
+        """The words that say what the column is about: `store` for both `store_code` and `StoreName`."""
         return frozenset(self.words) - words.CODE - words.NAME - {"de", "del", "do", "du", "of"}
 
     @cached_property
@@ -68,7 +68,7 @@ class Name:
 
     @cached_property
     def is_staff(self) -> bool:
-        """A sales rep is no amount, though sales per rep are."""
+        """Whether it names a staff member: `sales_rep` does, but `sales_per_rep` is an amount."""
         return self._ends_with(words.STAFF)
 
     @cached_property
@@ -77,7 +77,7 @@ class Name:
 
     @cached_property
     def is_code(self) -> bool:
-        """Whether its digits name something and measure nothing."""
+        """Whether the name suggests an identifier, whose digits are not a quantity."""
         if words.NAME.intersection(self.words[-1:]):
             return False
         if self.says(words.BARCODE, words.POSTAL, words.OFFICIAL_ID):
@@ -119,7 +119,7 @@ class Name:
 
 
 def _split_compound(word: str) -> list[str]:
-    """`customerid` and `Kundennummer` are two known words; `valid` and `paid` are not."""
+    """Splits `customerid` or `Kundennummer` into two known words, but not `valid` or `paid`."""
     if word not in _KNOWN:
         for cut in range(3, len(word) - 1):
             if word[:cut] in _KNOWN and word[cut:] in _KNOWN:

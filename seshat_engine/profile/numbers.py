@@ -1,4 +1,4 @@
-"""The ways that a column may be read as numbers. It applies the grammar of `values` to distinct values, in Arrow."""
+"""Finds the number formats that fit a column, by applying the grammar in `values` to its distinct values in Arrow."""
 
 import re
 import unicodedata
@@ -29,7 +29,7 @@ _STYLES = [
 
 
 def likely_spellings(examples: Mapping[str, int]) -> list[NumberFormat]:
-    """Spellings that may fit nearly all rows, the plainest first."""
+    """Number formats that may fit nearly all rows, the plainest first."""
     enough = NEARLY_ALL * sum(examples.values())
     symbols: Counter[str] = Counter()
     for example, rows in examples.items():
@@ -50,7 +50,7 @@ def likely_spellings(examples: Mapping[str, int]) -> list[NumberFormat]:
 
 
 def plain_numbers(values: pa.Array, spelling: NumberFormat) -> pa.Array:
-    """What `values.number` gives: plain text, or null where the value does not fit."""
+    """The Arrow version of `values.number`: plain text, or null where the value does not fit."""
     if spelling.symbol:
         values = pc.replace_substring(values, spelling.symbol, "")
     for pattern, replacement in sign_rewrites(spelling):
@@ -114,7 +114,7 @@ def _without_exponents(plain: pa.Array) -> pa.Array:
 
 
 def _digits(plain: pa.Array) -> tuple[int, int]:
-    """The most digits that matter before the point, and after it."""
+    """The largest number of significant digits before the point, and after it."""
     bare = pc.ascii_ltrim(plain, "+-0")
     point = pc.find_substring(bare, ".").to_numpy()
     whole = np.where(point < 0, byte_lengths(bare), point)

@@ -1,4 +1,4 @@
-"""A column's values as one reading understands them."""
+"""A column's values, parsed as numbers or dates in one format."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from seshat_engine.profile.coded import Floats, Mask
 from seshat_engine.profile.model import Reading
 
-NEARLY_ALL = 0.8  # a reading that fits fewer of the rows is not worth a mention
+NEARLY_ALL = 0.8  # a format that fits a smaller share of the rows is ignored
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""How the files that were folded into one table differ."""
+"""Finds differences between the files that were combined into one table."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise

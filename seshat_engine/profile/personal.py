@@ -56,7 +56,7 @@ _SHAPES = [
     (r"((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])", "IP addresses"),
     (r"(?i)([0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|[23f][0-9a-f]{3}(:[0-9a-f]{1,4})*::[0-9a-f:]+", "IP addresses"),
 ]
-# What may be written inside a note, or among other values.
+# A phone, bank account or card number inside a longer text.
 _MENTION = re.compile(
     r"(?<![\w+-])(?:(?P<phone>\+[1-9][0-9 ()./-]{7,18}[0-9])"
     r"|[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){3,7}(?: ?[0-9]{1,3})?|[2-6][0-9]{3}(?:[ -]?[0-9]{4}){3})(?![\w-])"
@@ -102,7 +102,7 @@ def from_values(texts: Texts, name: Name, *, is_measure: bool) -> Verdict:
 
 
 def judge_together(columns: list[ColumnProfile], copies: list[NearCopy]) -> list[ColumnProfile]:
-    """What only other columns reveal: a bare `name` beside personal data is a person's, and so is a copy."""
+    """Marks more columns as personal: a bare `name` in a table with personal data, and copies of personal columns."""
     by_name = {column.name: column for column in columns}
     if any(column.pii == "personal" for column in columns):
         for column in columns:
@@ -119,7 +119,7 @@ def judge_together(columns: list[ColumnProfile], copies: list[NearCopy]) -> list
 
 
 def _owner(name: Name) -> Verdict | None:
-    """Who a name or a contact belongs to, where that is not a private person."""
+    """The staff or company verdict, if the name says that the column is not about a private person."""
     if name.says(words.STAFF):
         return "staff", "Its name says that it is about staff."
     if name.says(words.COMPANY, words.PREMISES) and not name.says(words.CUSTOMER):
@@ -143,7 +143,7 @@ def _whose_name_or_id(name: Name, owner: Verdict | None) -> Verdict:
 
 
 def _from_mentions(texts: Texts, name: Name) -> Verdict:
-    """Only among words: in a column of long codes, one in ten passes a card's check digit by chance."""
+    """Finds account and phone numbers in free text. Columns of codes are skipped: one in ten passes a check digit."""
     long_digits = np.flatnonzero(texts.with_shape("(9[ ()./-]{0,2}){9}"))
     if not len(long_digits) or not texts.with_shape("aaa").any():
         return _NOTHING

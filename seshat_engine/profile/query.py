@@ -1,4 +1,4 @@
-"""Names a count in a profile, so that a link can ask for the rows behind it."""
+"""Identifies a count in a profile, so that a link can ask for the rows behind it."""
 
 from collections.abc import Mapping
 from typing import Literal, Self
@@ -11,7 +11,7 @@ from seshat_engine.record import Record
 
 RowsKind = Literal[
     "all",  # no column
-    "duplicates",  # no column; every row that has a twin, twins together
+    "duplicates",  # no column; every row that has a duplicate, grouped with its duplicates
     "missing",
     "blank",
     "top_value",  # `rank` in `values.top`

@@ -59,7 +59,7 @@ def negative_rows(column: MeasuredColumn) -> Mask:
 
 
 def _sign_column(columns: Sequence[MeasuredColumn]) -> MeasuredColumn | None:
-    """A loss makes a profit negative too, so only sales and quantities count."""
+    """The column whose negative values suggest returns. Not a profit, which a loss makes negative too."""
     signed = [
         column
         for column in columns
@@ -94,6 +94,6 @@ def _means_return(value: str) -> bool:
 
 
 def _has_few_prefixes(column: Coded) -> bool:
-    """Random ids start with C now and then too."""
+    """Rules out random ids, which also start with C now and then."""
     firsts: list[str] = pc.unique(pc.utf8_slice_codeunits(column.values, 0, 1)).to_pylist()
     return sum(first.isalpha() for first in firsts) <= 4

@@ -23,7 +23,7 @@ from seshat_engine.snapshot import SnapshotFile
 
 __all__ = ["RowsQuery", "SourceRow", "SourceRows", "rows_behind"]
 
-# These say nothing of a value but that it is absent or badly written. Any other query would tell what a masked column
+# These show only that a value is absent or badly written. Any other query would reveal what a masked column
 # holds: which rows share a value, or where it lies in the range.
 _ALLOWED_WHEN_MASKED = frozenset(
     {"missing", "blank", "key_missing", "placeholder", "whitespace", "case_variants", "mojibake", "misfits"}

@@ -1,4 +1,4 @@
-"""What dependencies mean: codes with their labels, hierarchies, and business entities."""
+"""Derives code and label pairs, hierarchies and business entities from the dependencies."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _GOODS = frozenset({"product", "item", "stock", "article", "artikel", "material"
 
 
 def named_pairs(columns: Sequence[MeasuredColumn]) -> list[Pair]:
-    """Each id or code with its name, judged from the two columns' names."""
+    """Pairs each id or code column with its label column, judging by the two columns' names."""
     labels: defaultdict[tuple[frozenset[str], str], list[MeasuredColumn]] = defaultdict(list)
     for column in columns:
         if column.role == "label" and column.coded.real_count:

@@ -30,7 +30,7 @@ class Texts:
 
     @cached_property
     def _shaped(self) -> tuple[pa.Array, Ints]:
-        """A column has few shapes, so most questions about its values are put to these."""
+        """The distinct shapes (AAA-999), and each value's index among them. They are few, so quick to test."""
         values = self.column.values
         _, offsets, text = values.buffers()
         shaped = pa.py_buffer(text.to_pybytes().translate(_SHAPE_OF_BYTE) if text else b"")
@@ -127,7 +127,7 @@ class Texts:
 
     @cached_property
     def _shown_shapes(self) -> tuple[pa.Array, Ints, Ints]:
-        """Shapes with the letters of other scripts replaced too; each shape's place among them; their rows."""
+        """Shapes with non-ASCII letters replaced too, each original shape's index among them, and their row counts."""
         if self._is_ascii:
             return self.shapes, np.arange(len(self.shapes)), self.shape_rows
         capitals = pc.replace_substring_regex(self.shapes, r"[\p{Lu}\p{Lo}]", "A")

@@ -36,7 +36,7 @@ class TypeProposal:
     facts: dict[str, Any] = field(default_factory=dict)  # fields of `ColumnProfile`
     parsed: Parsed | None = None  # the one reading that fits all or nearly all rows
     fits: Mask | None = None  # per value, where it was read as a number or a date
-    is_code: bool = False  # digits that name something
+    is_code: bool = False  # digits that are an identifier, not a quantity
 
 
 def propose_type(texts: Texts, name: Name, database: "DuckDBPyConnection", origin: Origin) -> TypeProposal:
@@ -59,14 +59,14 @@ def propose_type(texts: Texts, name: Name, database: "DuckDBPyConnection", origi
 
 
 def _may_be_compact_date(column: Coded, name: Name) -> bool:
-    """Whether 20240325 may be a date. Under a name that says nothing, only a run longer than a month can show it."""
+    """Whether 20240325 may be a date. Without a hint in the name, it takes over a month's worth of such values."""
     if name.says(vocabulary.DATE, vocabulary.BIRTH):
         return True
     return name.role == "other" and column.real_count > 40 and matching(column.values[1:41], _COMPACT_DATE).all().item()
 
 
 def _why_misleading(column: Coded, name: Name, proposal: TypeProposal) -> str:
-    """Where the values do read as numbers, but as the wrong ones."""
+    """A note if the values parse as numbers, but as the wrong ones. Otherwise empty."""
     if not (parsed := proposal.parsed):
         return ""
     is_named_date = name.role == "date" and not name.says(vocabulary.CALENDAR, vocabulary.MONEY, {"time"})

@@ -50,7 +50,7 @@ DOCUMENT = _words(
     "invoice order transaction txn trx receipt ticket sale bill billing document doc basket rechnung beleg bestell"
     " auftrag bon facture commande factura pedido fatura fattura ordine заказ заказа чек чека فاتورة طلب 订单 发票 注文"
 )
-# Alone over whole numbers, each of these says which one, and not how many.
+# As the whole name of a column of integers, each of these means an id, not a count.
 NUMBERED = _words(
     "store shop branch outlet warehouse dept department item product article material order invoice receipt transaction"
     " account register till terminal customer client patient member supplier vendor employee cashier costcenter"
@@ -94,7 +94,7 @@ NAME = _words(
     " nazwa adi имя название наименование اسم وصف 名称 名前 名"
 )
 
-# Whom it is about
+# Whom a column is about
 
 CUSTOMER = _words(
     "customer cust client patient member buyer shopper guest subscriber user person recipient contact cardholder holder"
@@ -117,7 +117,7 @@ PREMISES = _words(
     "store shop branch warehouse site outlet office filiale magasin tienda sucursal loja магазин فرع 门店"
 )
 
-# What it tells of them
+# Kinds of personal data
 
 PERSON_NAME = _words(
     "firstname lastname fullname surname forename givenname familyname middlename maidenname fname lname username"

@@ -1,4 +1,4 @@
-"""Spreading a profile over the cores. Arrow and NumPy release the interpreter's lock, so threads are enough."""
+"""Runs profiling tasks in parallel. Arrow and NumPy release the GIL, so threads are enough."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Whatever sizes a reader produces become batches of one handy size, within the limits."""
+"""Regroups a reader's batches into batches of even size, and enforces the limits on rows and cells."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""What a warehouse says about its own tables. Nothing here reads a row."""
+"""Reads tables, columns and privileges from a warehouse's catalog. Nothing here reads a row."""
 
 import difflib
 import re
@@ -61,7 +61,7 @@ class TableEntry(Record):
     kind: TableKind
     estimated_rows: int | None  # None for a view, or until the server has analyzed the table
     estimated_bytes: int | None
-    readable: bool  # at least one column is
+    readable: bool  # at least one column is readable
 
 
 class ConnectionCheck(Record):
@@ -84,7 +84,7 @@ class Relation:
 
 
 def split_table_name(text: str) -> tuple[str, str]:
-    """`bronze.sales`, or `"my.schema"."Sales 2024"`. A bare name is in `public`."""
+    """Splits `bronze.sales` or `"my.schema"."Sales 2024"` into schema and table. A bare name is in `public`."""
     parts = re.fullmatch(rf'(?:({_NAME}|[^."][^.]*)\.)?({_NAME}|[^".].*)', text.strip(), re.DOTALL)
     if not parts:
         raise InputError(
@@ -97,7 +97,7 @@ def split_table_name(text: str) -> tuple[str, str]:
 
 
 def list_tables(dsn: str) -> list[TableEntry]:
-    """By schema and name. A partitioned table stands for its partitions."""
+    """The tables, sorted by schema and name. A partitioned table is listed without its partitions."""
     with read_only_session(dsn, "the list of tables") as session:
         sizes = _sizes(session)
         rows = session.execute(
@@ -167,7 +167,7 @@ def describe_table(dsn: str, schema: str, table: str) -> Relation:
 
 
 def _find(session: Session, schema: str, table: str) -> int:
-    """The exact name, or else the only one that differs from it in letter case alone."""
+    """The oid of the table with this exact name, or else of the only one that differs in letter case alone."""
     rows = session.execute(f"SELECT n.nspname, c.relname, c.oid {_RELATIONS}").fetchall()
     exact = [row for row in rows if row[:2] == (schema, table)]
     found = exact or [row for row in rows if (row[0].lower(), row[1].lower()) == (schema.lower(), table.lower())]

@@ -1,4 +1,4 @@
-"""Read-only sessions on a warehouse, and its failures in words that are safe to show.
+"""Opens read-only sessions on a warehouse, and turns its errors into messages that are safe to show.
 
 Servers and drivers quote passwords and rows' values in their messages, so none is passed on or chained.
 """

@@ -1,4 +1,4 @@
-"""CSV and TSV. Regular blocks go through Arrow's parser, and all others through ours, which knows lines."""
+"""Reads CSV and TSV. Regular blocks go through Arrow's parser, and others through ours, which tracks line numbers."""
 
 import codecs
 from collections.abc import Generator, Iterator
@@ -49,7 +49,7 @@ class DelimitedFile:
             following = next(blocks, None)
             while following is not None:
                 text, following = unfinished + following, next(blocks, None)
-                # Titles and footers are told by their lines, so both ends of the file are read row by row.
+                # Finding titles and footers needs line numbers, so both ends of the file are read row by row.
                 if line > 1 and following is not None and (regular := self._regular_part(text, line)):
                     block, size = regular
                     yield block
@@ -76,7 +76,7 @@ class DelimitedFile:
                 yield row
 
     def _regular_part(self, text: bytes, line: int) -> tuple[RowBlock, int] | None:
-        """The rows up to the last whole one, and their size, if Arrow reads them as our own parser would."""
+        """Parses the complete rows with Arrow, and returns them with their size. None if our parser might differ."""
         dialect = self._dialect
         if not (dialect.separator + dialect.quote).isascii() or dialect.separator == " ":
             return None

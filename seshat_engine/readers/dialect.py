@@ -1,4 +1,4 @@
-"""How a text file separates and quotes its fields, and the parser that defines what that means."""
+"""Detects a text file's separator and quote, and parses its rows with them."""
 
 import itertools
 import re
@@ -35,7 +35,7 @@ class CsvDialect:
     quote: str
 
     def rows(self, text: str, line: int = 1) -> Iterator[FileRow]:
-        """The text must end with a line end.
+        """Parses `text`, which must end with a line end, into rows.
 
         The csv module would not do: it either refuses `"Big" mug` or drops its quotes, and when lenient it lets one
         stray quote swallow the rows up to the next.
@@ -121,7 +121,7 @@ def _detect_separator(sample: str, quote: str, header_row: int | None) -> str:
 
 
 def _fit(sample: str, dialect: CsvDialect, header_row: int | None) -> float:
-    """High when the rows agree on a width and no other separator is left in the cells; 0 when there is no table."""
+    """Scores a dialect: high if the rows agree on a width and no cell holds another separator; 0 for no table."""
     rows: list[FileRow] = []
     with suppress(OpenQuote):
         rows.extend(itertools.islice((row for row in dialect.rows(sample) if row.filled), ROWS_JUDGED))

@@ -1,4 +1,4 @@
-"""Which encoding a text file is in."""
+"""Detects a text file's encoding."""
 
 import codecs
 import re
@@ -74,7 +74,7 @@ def announced_encoding(start: bytes) -> str | None:
 
 
 def guess_encoding(sample: bytes) -> str:
-    """For bytes that are not all ASCII. The sample may end in the middle of a character."""
+    """Guesses the encoding of bytes that are not all ASCII. The sample may end in the middle of a character."""
     text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(sample)
     broken = len(text) - len(text.encode(errors="ignore").decode())
     sound = len(text) - len(text.encode("ascii", "ignore")) - broken
@@ -101,7 +101,7 @@ def _other_script(words: bytes) -> str | None:
 
 
 def _oddness(words: bytes, encoding: str) -> float:
-    """How unlike real words the bytes read. General detectors mistake Latin code pages when accents are few."""
+    """Scores how unlike real words the text is. General detectors mistake Latin code pages when accents are few."""
     try:
         text = words.decode(encoding)
     except UnicodeDecodeError:

@@ -1,4 +1,4 @@
-"""Files as a source: a preview of one, and several folded into a table by their headers."""
+"""Previews a file, and combines several files into one table by matching their headers."""
 
 import re
 from collections import Counter
@@ -25,7 +25,7 @@ __all__ = ["FilePreview", "FileSource", "InputFile", "ReadOptions", "preview"]
 
 _PREVIEW_ROWS = 20
 _PREVIEW_CELLS = 2_000_000
-_SMALL_BYTES = 64 * 2**20  # as text; what a page reads while someone waits
+_SMALL_BYTES = 64 * 2**20  # the most text that is read during a web request
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "is compressed. Unpack it first",
@@ -36,7 +36,7 @@ _OTHER_FORMATS = {
 
 
 class FilePreview(Record):
-    """It holds values from rows, so show it but do not store or log it."""
+    """The start of a file as it would be read. It holds values from rows, so never store or log it."""
 
     kind: SourceKind
     options: ReadOptions  # as detected; the encoding stays None if only ASCII was seen in part of the file
@@ -116,7 +116,7 @@ class FileSource:
         return even_batches(self._folded(progress), self._label)
 
     def small_batches(self) -> Generator[pa.RecordBatch, None, None]:
-        """For a caller that keeps every row. A file's own size says little, since it may be compressed."""
+        """Batches up to a size cap, for a caller that keeps every row. A compressed file's size is no guide."""
         size = 0
         for batch in self.batches(SILENT):
             if (size := size + batch.nbytes) > _SMALL_BYTES:

@@ -1,4 +1,4 @@
-"""The totals and notes that reports put under a table. When in doubt, a row is data."""
+"""Detects the totals and notes that reports put under a table. When in doubt, a row is data."""
 
 import math
 import re
@@ -41,7 +41,7 @@ def is_total(row: FileRow) -> bool:
 
 
 def is_subtotal(row: FileRow, width: int) -> bool:
-    """A label and amounts, anywhere in a table. Total is also a brand, so the row must have gaps or say Subtotal."""
+    """Whether a row is a total's label and amounts. Total is also a brand, so it must have gaps or say Subtotal."""
     if not any(_SUBTOTAL.match(cell) for cell in row.cells[:_LABEL_COLUMNS]):
         return False
     label, *amounts = row.filled
@@ -56,7 +56,7 @@ def holds_subtotal(block: RowBlock, width: int) -> bool:
 
 
 def doubtful_totals(last: Sequence[FileRow]) -> list[FileRow]:
-    """Rows that stay in the table though it seems to end in a total, with a label or without."""
+    """Rows that look like closing totals, labelled or not, but are kept as data."""
     if len(last) < 2:
         return []
     *body, final = last
@@ -77,7 +77,7 @@ def _opens_footer(row: FileRow, body: Sequence[FileRow]) -> bool:
 
 
 def _differs_from_data(total: FileRow, body: Sequence[FileRow]) -> bool:
-    """Total is also a brand, so the label alone proves nothing."""
+    """Whether the row differs from the data in more than its label, since Total is also a brand."""
     label, *amounts = (position for position in range(len(total.cells)) if total.at(position))
     return (
         len(total.filled) < min(len(row.filled) for row in body)
@@ -87,7 +87,7 @@ def _differs_from_data(total: FileRow, body: Sequence[FileRow]) -> bool:
 
 
 def _adds_up(total: str, parts: Sequence[str]) -> bool:
-    """Only a long table's last rows are at hand, and a true total is at least their sum."""
+    """Whether `total` is the sum of `parts`. A long table gives only its last rows, so there it may be more."""
     try:
         whole, *addends = (float(text.replace(",", "" if "." in text else ".") or 0) for text in (total, *parts))
     except ValueError:

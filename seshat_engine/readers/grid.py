@@ -1,4 +1,4 @@
-"""What text files and sheets have in common: lines of cells, not yet a table."""
+"""The raw rows of cells that text files and sheets both give, before the header and footer are found."""
 
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -28,7 +28,7 @@ class FileRow(NamedTuple):
         return self.cells[position].strip(WHITESPACE) if position < len(self.cells) else ""
 
     def follows(self, above: "FileRow") -> bool:
-        """With no empty line between them. A row with line breaks in its cells takes several lines."""
+        """Whether no empty line lies between `above` and this row. A row may span several lines."""
         return self.line <= above.line + 1 + sum(len(re.findall(r"\r\n?|\n", cell)) for cell in above.cells)
 
 
@@ -67,7 +67,7 @@ class RowBlock:
 
 
 class Grid(Protocol):
-    """What it reports is complete once its pieces have been read."""
+    """A text file or a sheet. Its notices and warnings are complete once its pieces have been read."""
 
     kind: SourceKind
     sheets: list[str]

@@ -1,4 +1,4 @@
-"""Which row names the columns, and what they are called."""
+"""Finds a file's header row and derives the column names from it."""
 
 import re
 import statistics
@@ -65,7 +65,7 @@ def is_number(text: str) -> bool:
 
 
 def column_names(header: Sequence[str]) -> list[str]:
-    """As written, trimmed. The third column with no name is `column_3`; the second `qty` is `qty_2`."""
+    """Unique, trimmed names. An unnamed third column becomes `column_3`; a second `qty` becomes `qty_2`."""
     limits.CELL_BYTES.check(max(map(len, header), default=0), "A cell in the header")
     written = list(map(_shortened, header))
     reserved = set(written)
@@ -93,7 +93,7 @@ def _shortened(cell: str) -> str:
 
 
 def _is_one_column(rows: Sequence[FileRow]) -> bool:
-    """Perhaps with some values that a comma happens to split, as it does `Lee, Ann`."""
+    """Whether the file has a single column, even if a comma splits some values, such as `Lee, Ann`."""
     wide = [position for position, row in enumerate(rows) if len(row.filled) > 1]
     if not wide or wide[0] > _MOST_TITLE_ROWS or len(wide) * 2 < len(rows) - wide[0]:
         return True
@@ -106,7 +106,7 @@ def _is_one_column(rows: Sequence[FileRow]) -> bool:
 
 
 def _lone_header(rows: Sequence[FileRow]) -> FileRow:
-    """In one column a title is as wide as the header. Two signs must agree: its wording, a gap, values further down."""
+    """Finds a one-column file's header. Skipping a title takes two of three signs: wording, a gap, values below."""
     for position, row in enumerate(rows[1 : min(len(rows) - 1, _MOST_CAPTION_ROWS)], 1):
         above, body = rows[position - 1], rows[position + 1 :]
         if " " not in above.filled[0]:
@@ -152,7 +152,7 @@ def _is_caption(row: FileRow) -> bool:
 
 
 def _heads_values(row: FileRow, body: Sequence[FileRow]) -> bool:
-    """Names over numbers or dates, and not a row of data that has placeholders where those would be."""
+    """Whether the row is names above numbers or dates, and not data with placeholders in those columns."""
     if not _reads_as_names(row) or any(map(_PLACEHOLDER.fullmatch, row.filled)):
         return False
     return any(
@@ -161,7 +161,7 @@ def _heads_values(row: FileRow, body: Sequence[FileRow]) -> bool:
 
 
 def _reads_as_names(row: FileRow) -> bool:
-    """Text, or the years or counted periods that head the columns of a cross table."""
+    """Whether the cells could be column names: text, or the years or period numbers of a cross table."""
     values = [cell for cell in row.filled if _kind(cell) != "text"]
     if not values or len(values) == len(row.cells):
         return not values

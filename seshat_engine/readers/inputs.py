@@ -1,4 +1,4 @@
-"""A file and the way to read it."""
+"""An input file, and the options for reading it."""
 
 import io
 from collections.abc import Callable, Iterator

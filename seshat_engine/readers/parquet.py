@@ -42,7 +42,7 @@ class ParquetTable:
         self.notices = renaming_notices(self.names, written)
 
     def survey(self, progress: Progress) -> None:
-        """The schema has already settled the names."""
+        """Does nothing: the schema gives the names."""
 
     def batches(self) -> Generator[pa.RecordBatch, None, None]:
         with self._open() as parquet:
@@ -54,7 +54,7 @@ class ParquetTable:
                     yield text_batch([self._without_nul(_as_text(column)) for column in batch.columns])
 
     def _longest_repeated_row(self, parquet: pq.ParquetFile, group: int) -> int:
-        """A dictionary stores a long text once for any number of rows, so a tiny file can unpack to gigabytes."""
+        """The most bytes that a row takes from dictionaries, through which a tiny file can unpack to gigabytes."""
         chunks = parquet.metadata.row_group(group)
         small_enough = _MOST_BYTES_AT_ONCE // _MOST_ROWS_AT_ONCE // len(self.names)
         texts = [

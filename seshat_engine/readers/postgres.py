@@ -75,7 +75,7 @@ class PostgresSource:
 
 
 def _label(relation: Relation) -> str:
-    """The drafts split it again, so a schema with a dot in its name is quoted."""
+    """`schema.table`. The SQL drafts split this again, so a schema with a dot in its name is quoted."""
     is_plain = not set(relation.schema) & set('."')
     return f"{relation.schema if is_plain else sql.Identifier(relation.schema).as_string()}.{relation.name}"
 
@@ -87,13 +87,13 @@ def _select(relation: Relation) -> sql.Composed:
         template = _FREE_SCALE if column.name in relation.free_scale else _AS_TEXT.get(column.landed_type, "{}::text")
         return sql.SQL(template).format(sql.Identifier(column.name))
 
-    # Behind a constant, no row is an empty line and none starts with a byte-order mark: a CSV reader drops both.
+    # With a constant first column, no row is an empty line or starts with a byte-order mark. CSV readers drop both.
     columns = sql.SQL(", ").join([sql.SQL("0"), *map(as_text, relation.columns)])
     return sql.SQL("SELECT {} FROM {}").format(columns, sql.Identifier(relation.schema, relation.name))
 
 
 def _blocks(session: Session, query: sql.Composed) -> Generator[bytearray, None, None]:
-    """Whole rows of CSV."""
+    """Streams the query's result as CSV, in blocks of whole rows."""
     block = bytearray()
     with session.cursor().copy(sql.SQL("COPY ({}) TO STDOUT (FORMAT csv)").format(query)) as copy:
         while row := copy.read():
@@ -116,14 +116,14 @@ def _parse(block: bytearray, width: int) -> list[pa.RecordBatch]:
             null_values=[""],
             strings_can_be_null=True,
             quoted_strings_can_be_null=False,  # COPY quotes an empty text, and writes nothing for NULL
-            check_utf8=False,  # the server has
+            check_utf8=False,  # the server has checked it
         ),
     )
     return list(table.select(names).to_batches())
 
 
 def _ahead(blocks: Iterator[bytearray], session: Session) -> Generator[bytearray | None, None, None]:
-    """Fetches on a thread, so the server works while the caller does. None means that it is still waiting."""
+    """Fetches the next block on a thread while the caller works. Yields None while it is still waiting."""
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, blocks, None)
         try:
@@ -136,7 +136,7 @@ def _ahead(blocks: Iterator[bytearray], session: Session) -> Generator[bytearray
                     coming = thread.submit(next, blocks, None)
                     yield block
         finally:
-            # A request that arrives between two statements is ignored, so it is repeated.
+            # A cancel request that arrives between two statements is ignored, so it is repeated.
             while not coming.done():
                 with suppress(psycopg.Error):
                     session.cancel_safe()

@@ -1,4 +1,4 @@
-"""The table among a file's rows: below the titles, above the footer, without the gaps."""
+"""Extracts the table from a file's rows, skipping titles, empty rows and the footer."""
 
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
@@ -68,7 +68,7 @@ class GridTable:
         return warnings
 
     def survey(self, progress: Progress) -> None:
-        """Settles `names`. A column with no header is left out only if it is empty to the very end."""
+        """Scans the file to finalise `names`. A column with no header is left out only if it is entirely empty."""
         with closing(self._grid.pieces()) as pieces:
             while self._unused and (piece := next(pieces, None)):
                 if isinstance(piece, RowBlock) or piece.line % 10_000 == 0:
@@ -138,7 +138,7 @@ class GridTable:
         self._unused = {position for position in self._unused if not row.at(position)}
 
     def _body(self, pieces: Iterable[FileRow | RowBlock]) -> Iterator[FileRow | RowBlock]:
-        """The last rows are held back until it is clear whether they are a footer."""
+        """Yields the data rows. The last ones are held back until it is clear whether they are a footer."""
         held: deque[FileRow] = deque()
         for piece in pieces:
             if isinstance(piece, RowBlock) and piece.is_blank:  # a spreadsheet may export a million of its empty rows
@@ -187,7 +187,7 @@ class GridTable:
         return False
 
     def _repeats_header(self, row: FileRow) -> bool:
-        """As in exports that were joined end to end. In a single column it could just as well be a value."""
+        """Whether the row repeats the header, as in concatenated exports. In a single column it may be a value."""
         if row.at(self._width - 1) != self._written[-1] or len(row.cells) != self._width:
             return False
         first = row.at(0)

@@ -1,4 +1,4 @@
-"""The account of every line of a file that did not simply become a row."""
+"""Counts the lines of a file that were skipped or irregular, and describes them in notices."""
 
 import itertools
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ _LINES_KEPT, _LINES_NAMED = 1000, 5
 
 @dataclass
 class Lines:
-    """Rows that have something in common: how many, and where the first ones are."""
+    """How many rows are of one kind, and the line numbers of the first ones."""
 
     count: int = 0
     first: list[int] = field(default_factory=list)

@@ -46,7 +46,7 @@ class TextFile:
         return notices
 
     def blocks(self) -> Generator[bytes, None, None]:
-        """Each ends with a line end. The last is not short, so a footer is never split."""
+        """Yields blocks of whole lines. The last block is never short, so a footer is never split."""
         self._nul_bytes, self._line = 0, 1
         held = rest = b""
         earlier_nuls = 0  # those of the unfinished line count toward its length, or a file of zeros would never end

@@ -1,4 +1,4 @@
-"""xlsx, xls and ods.
+"""Reads xlsx, xls and ods workbooks.
 
 The parser holds a whole sheet as a full rectangle, which a small file can make gigabytes large, and it aborts its
 process when memory runs out. So it runs in a process of its own, under a memory limit, fed through a pipe.
@@ -71,7 +71,7 @@ class Sheet:
                 parser.kill()
 
     def _receive(self, replies: IO[bytes], room: int) -> dict[str, Any]:
-        """Lists of rows, then a summary. Rows are kept packed, since the table is read more than once."""
+        """Reads the parser's rows, then its summary. Rows are kept compressed, since they are read more than once."""
         while reply := replies.readline(room + 1):
             if (room := room - len(reply)) < 0:  # cells can share one long text, which the archive's sizes do not show
                 raise _bomb(self._name)

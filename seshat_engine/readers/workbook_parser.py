@@ -1,4 +1,4 @@
-"""The program that `workbook` runs: a request and a workbook in, lines of JSON out. It imports nothing of ours."""
+"""The subprocess of `workbook.py`: reads a request and a workbook, writes JSON lines. It imports nothing of ours."""
 
 import datetime as dt
 import io
@@ -26,7 +26,7 @@ _REFERENCE = re.compile(rb"""\br=["']([A-Z]+)([0-9]+)["']""")
 
 
 class _Refusal(Exception):
-    """Completes a sentence that starts with the file's name."""
+    """Its message completes a sentence that starts with the file's name."""
 
 
 def main() -> None:
@@ -97,7 +97,7 @@ def _size(sheet: calamine.CalamineSheet) -> int:
 
 
 def _cells(sheet: calamine.CalamineSheet) -> Iterator[list[Any]]:
-    """From the sheet's first row, and from its first column that is used."""
+    """The sheet's rows, from its first row and its first used column."""
     return sheet.iter_rows() if _size(sheet) else iter(())
 
 

@@ -1,4 +1,4 @@
-"""Numbers turned into columns of text, and the ways to spoil them."""
+"""Formats arrays of numbers as text columns, and plants faults in them."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -59,5 +59,5 @@ def blank(column: Text, where: Mask) -> Text:
 
 @cache
 def _calendar(pattern: str) -> Text:
-    """Runs a month past the last sale, for deliveries."""
+    """Every day, formatted. It runs a month past the last sale, for delivery dates."""
     return pa.array([pattern.format(day) for day in [*DAYS.tolist(), *(DAYS[-30:] + 30).tolist()]])

@@ -1,4 +1,4 @@
-"""Chance without state: a draw depends on the seed, a topic and the row's number, never on where a batch ends."""
+"""Stateless random draws: each depends on the seed, a topic and the row's number, never on where a batch ends."""
 
 import hashlib
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class RowBatch:
     seed: int
 
     def at(self, numbers: Ints) -> "RowBatch":
-        """Equal numbers draw equal values, which is how a customer keeps one name and a row gets a duplicate."""
+        """The batch with other row numbers. Equal numbers draw equal values, so a customer keeps one name."""
         return replace(self, numbers=numbers)
 
     def below(self, topic: str, limit: int) -> Ints:

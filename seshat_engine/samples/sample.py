@@ -20,7 +20,7 @@ _UNQUOTED = pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none"
 
 
 class Sample:
-    """Holds no rows: each reading makes the same ones afresh. A blank is NULL, or an empty field in CSV."""
+    """Generates the same rows on each read, and stores none. A blank is NULL, or an empty field in CSV."""
 
     def __init__(self, name: str, columns: Callable[[RowBatch], Columns], rows: int, seed: int) -> None:
         if rows < 0:

@@ -32,8 +32,8 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: column names come in every script
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # nohup means what it says
-            signal.signal(stop, signal.default_int_handler)  # so that servers stop and temporary files go
+        if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # under nohup, SIGHUP stays ignored
+            signal.signal(stop, signal.default_int_handler)  # so that servers stop and temporary files are removed
     try:
         return _dispatch(name, arguments)
     except InputError as error:

@@ -64,7 +64,7 @@ def _add_records(archive: tarfile.TarFile, home: Home) -> None:
 
 
 def _add_files(archive: tarfile.TarFile, home: Home) -> None:
-    """After the database, so that every file that it names exists by now."""
+    """Call this after dumping the database, so that every file that the dump refers to exists."""
     for name in FOLDERS:
         for path in sorted(home.folder(name).iterdir()):
             if path.suffix != ".partial" and not path.name.startswith("arriving-"):

@@ -1,4 +1,4 @@
-"""Django's own commands, and what our commands need to reach the database."""
+"""Runs Django's own commands, and gives our commands access to the database."""
 
 import os
 import sys
@@ -36,7 +36,7 @@ def migrate() -> None:
 
 @contextmanager
 def database() -> Iterator[bool]:
-    """Makes the database reachable, and says whether that meant starting the private one."""
+    """Starts the private database if it is needed and not running, and yields whether it did."""
     with ExitStack() as stack:
         is_ours = False
         if not os.environ.get(servers.DATABASE_URL):

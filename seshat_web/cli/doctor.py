@@ -1,4 +1,4 @@
-"""`seshat-web doctor`: looks, and changes nothing."""
+"""`seshat-web doctor`: checks the installation, and changes nothing."""
 
 import argparse
 
@@ -6,7 +6,7 @@ from seshat_web.cli.django_command import load_django
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes none."""
+    """This command has no arguments."""
 
 
 def run(options: argparse.Namespace) -> int:

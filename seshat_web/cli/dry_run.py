@@ -48,7 +48,7 @@ def _read(path: Path) -> str:
 
 
 def _printable(line: str) -> str:
-    """A column's name may hold a terminal's control codes."""
+    """Escapes terminal control codes, which a column's name may hold."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)
 
 

@@ -57,7 +57,7 @@ def _unpack(path: Path, folder: Path) -> dict[str, Any]:
 
 
 def _require_end_mark(archive: tarfile.TarFile) -> None:
-    """`tarfile` takes a copy that was cut between two files for a whole one."""
+    """Detects an archive that was truncated between two files, which `tarfile` accepts as complete."""
     assert archive.fileobj, "it is open"
     archive.fileobj.seek(archive.offset)
     if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):

@@ -17,7 +17,7 @@ _STOP_FIRST = "Stop Seshat Web first, and wait ten seconds: its processes would 
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes none."""
+    """This command has no arguments."""
 
 
 def run(options: argparse.Namespace) -> int:
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
             raise InputError(_STOP_FIRST)
         stack.enter_context(explained_outage())
         migrate()
-        # Both keys are on disk while values change hands, so an interruption loses nothing.
+        # Both keys are on disk while values are re-encrypted, so an interruption loses nothing.
         settings.ENCRYPTION_KEYS.insert(0, key)
         home.replace_secrets({"ENCRYPTION_KEYS": ",".join(settings.ENCRYPTION_KEYS)})
         _lock_again()

@@ -58,7 +58,7 @@ def _serve(home: Home, supervisor: Supervisor, listener: socket.socket, *, is_de
 
 
 def _enter_demo() -> Home:
-    """Anyone who reaches the demo can be anyone in it, so it shares no folder, server or key with a real instance."""
+    """Switches to the demo's home. Anyone can be any user there, so it shares no folder, server or key."""
     home = Home(Home.from_environment().folder("demo"))
     for name in [name for name in os.environ if name.startswith("SESHAT_WEB_")]:
         del os.environ[name]
@@ -75,7 +75,7 @@ def _listen(port: int) -> socket.socket:
 
 
 def _has_workers() -> bool:
-    """Asked first and directly, so that a normal start does not fill the web log with failed health checks."""
+    """Checked directly and before /healthz, so that a normal start does not fill the web log with failed checks."""
     from apps.jobs import health  # models load only after Django does
 
     return health.status()["worker"]

@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
     if not options.key:
         lines.append(_UNPINNED)
     for line in lines:
-        # Names in a repository are anyone's text, and must not steer the terminal.
+        # Names in a repository are untrusted, so terminal control codes are escaped.
         print(_HIDDEN.sub(lambda found: unicode_escape(found[0]), line))
     return 1 if report.problems else 0
 

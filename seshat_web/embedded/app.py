@@ -1,4 +1,4 @@
-"""The app's own processes."""
+"""The app's own processes: the web server, the Celery workers and beat."""
 
 import os
 import signal

@@ -52,7 +52,7 @@ class Postgres:
 
     @contextmanager
     def part(self, **settings: str) -> Iterator[Program]:
-        """The server, to be run inside this block. Creates the cluster if there is none."""
+        """Yields the server's program, to be run inside this block. Creates the cluster if there is none."""
         version = self._data / "PG_VERSION"
         folder = programs.postgres_folder(int(version.read_text()) if version.exists() else None)
         with self._as_owner() as (cluster, popen):
@@ -80,7 +80,7 @@ class Postgres:
             return
         if sys.platform != "linux":
             raise InputError("PostgreSQL does not run as root. Start Seshat Web as an ordinary user.")
-        # PostgreSQL refuses root. Its stand-in gets the folder as an open descriptor, so no folder above it has
+        # PostgreSQL refuses root, so `nobody` runs it. It gets the folder as an open descriptor, so no folder above has
         # to be opened up to other users.
         owner = pwd.getpwnam("nobody")
         os.chown(self._cluster, owner.pw_uid, owner.pw_gid)

@@ -22,7 +22,7 @@ def database_url(home: Home) -> str:
 
 
 def sandbox_url(home: Home) -> str:
-    """Empty when there is none. A database server that the environment names was given for the app's data alone."""
+    """The sandbox's URL, or empty. An external database server is for the app's data alone, so it is never used."""
     embedded = "" if os.environ.get(DATABASE_URL) else Postgres(home.folder("postgres")).superuser_url
     return os.environ.get("SESHAT_WEB_SANDBOX_URL") or embedded
 

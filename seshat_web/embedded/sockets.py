@@ -10,7 +10,7 @@ _LONGEST_FOLDER = 80  # a socket's whole path has at most 103 bytes on macOS and
 
 
 def reachable(folder: Path) -> Path:
-    """A name for `folder` that is short and plain enough to reach a socket inside it."""
+    """`folder`, or a symlink to it if its path is too long or unusual for a unix socket's address."""
     name = os.fsencode(folder)
     if len(name) <= _LONGEST_FOLDER and not set(name) & set(b",?#% "):
         return folder

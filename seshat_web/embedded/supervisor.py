@@ -35,7 +35,7 @@ class Program:
     is_ready: Callable[[], bool] = lambda: True
     stop_signal: signal.Signals = signal.SIGTERM
     popen: Mapping[str, Any] = field(default_factory=dict)
-    gives_way: bool = False  # to the other parts, when the cores are busy
+    gives_way: bool = False  # runs niced, so that the other programs go first when the cores are busy
 
 
 class Supervisor:
@@ -118,7 +118,7 @@ class Supervisor:
         for part in reversed(left.values()):
             with suppress(psutil.NoSuchProcess):
                 process = psutil.Process(part["pid"])
-                if abs(process.create_time() - part["started"]) < 2:  # otherwise the id now belongs to a stranger
+                if abs(process.create_time() - part["started"]) < 2:  # otherwise the pid has been reused
                     _stop(process, part["stop_signal"])
             if scratch := part.get("scratch"):
                 _clear(scratch)
@@ -132,13 +132,13 @@ def _lower_priority(process: psutil.Process) -> None:
 
 
 def _ending_with_us(stop_signal: int) -> Callable[[], object] | None:
-    """Linux can signal a part when we die, even by `kill -9`. Elsewhere the next start stops what was left."""
+    """Has Linux signal the child when we die, even by `kill -9`. Elsewhere the next start stops what was left."""
     return partial(ctypes.CDLL(None).prctl, _SET_PARENT_DEATH_SIGNAL, stop_signal) if sys.platform == "linux" else None
 
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Holds back Ctrl-C and its kin until the block is done, or half the parts would be left running."""
+    """Defers SIGINT, SIGTERM and SIGHUP until the block ends, or half the programs would be left running."""
     held: list[int] = []
     handlers = {one: signal.signal(one, lambda number, _: held.append(number)) for one in _INTERRUPTS}
     try:

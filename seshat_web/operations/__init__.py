@@ -1,1 +1,1 @@
-"""Looking after an instance: backups, keys and diagnosis. These modules need Django loaded."""
+"""Maintenance of an instance: backups, keys and diagnosis. These modules need Django loaded."""

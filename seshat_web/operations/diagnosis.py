@@ -1,4 +1,4 @@
-"""What can be wrong with an installation. Each check returns the trouble and its remedy, or nothing."""
+"""The checks of `doctor`. Each returns a problem and its remedy, or None. Its function's name is printed."""
 
 import shutil
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Everything that is encrypted under the instance's key: by convention, each field named `locked_...`."""
+"""Checks and re-encrypts the values under the instance's key: by convention, each field named `locked_...`."""
 
 from collections.abc import Iterator
 

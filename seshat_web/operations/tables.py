@@ -1,4 +1,4 @@
-"""The database as CSV files plus the migrations that shaped them.
+"""Dumps and loads the database as CSV files, with the list of applied migrations.
 
 Unlike `pg_dump` this needs no program of the server's version, and a later release can read it: it builds the
 schema as it was, loads the rows and migrates forward.

@@ -9,7 +9,7 @@ from seshat_engine.profile.model import Profile
 
 @dataclass(frozen=True)
 class Facts:
-    """All that a page may speak of. The profile holds no value from a row."""
+    """The inputs from which the artifacts are rendered. The profile holds no value from a row."""
 
     provenance: Provenance
     map: SourceMap

@@ -9,7 +9,7 @@ from seshat_engine.plurals import counted
 
 _GATE = "\n- **Gate status:** {}\n"
 _HEADER = ("ID", "Question", "Why it blocks", "Who must answer", "Proposed default", "Status", "Resolution")
-# As lenient as the kit is, so that no spelling opens its gate unseen.
+# As lenient as the kit's own pattern, so that we notice every spelling that the kit takes for CLEARED.
 _READS_CLEARED = re.compile(r"^[-*>#\s]*Gate status:[*`\s]*CLEARED", re.IGNORECASE | re.MULTILINE)
 
 

@@ -1,4 +1,4 @@
-"""`readiness-status.yaml`. The first two stages are ours; the later ones belong to whoever builds on the map."""
+"""Builds `readiness-status.yaml`. We write the first two stages; whoever builds on the map writes the later ones."""
 
 import re
 from collections.abc import Sequence
@@ -49,7 +49,7 @@ def build(
 
 
 def signed_part(status: Status) -> Status:
-    """What the attestation vouches for. The rest of the file is free to change."""
+    """The part of the status that the attestation covers. Others may change the rest of the file."""
     return {
         "table": status.get("table"),
         "source_id": status.get("source_id"),
@@ -113,7 +113,7 @@ def _entry(stage: str, signature: Signature, note: str) -> Status:
 
 
 def _owner(signature: Signature) -> str:
-    """The kit allows no parentheses in a name, and no name that is a role. The attestation has the exact one."""
+    """Formats a signer for the kit, which refuses parentheses and role words as names. The attestation has it exact."""
     name = " ".join(signature.name.replace("(", "[").replace(")", "]").split())
     if not name or re.sub(r"[\s-]+", "_", name.lower()) in _ROLE_WORDS:
         name = f"'{name}'"

@@ -1,4 +1,4 @@
-"""Lays our part of `readiness-status.yaml` over the file that a repository holds, keeping what others recorded."""
+"""Merges our part of `readiness-status.yaml` into the repository's copy, keeping what others recorded."""
 
 from typing import Any
 
@@ -36,14 +36,14 @@ def merge(ours: Status, theirs: Status) -> Status:
     if is_approved and theirs.get("current_stage") in LATER_STAGES:
         merged |= {"current_stage": theirs["current_stage"], "blocking_reasons": list_at(theirs, "blocking_reasons")}
     elif mapping_at(recorded, MAPPING) != ours["stages"][MAPPING]:
-        merged.pop("next_action", None)  # it spoke of another state
+        merged.pop("next_action", None)  # it was written for the earlier state
     if days := [status["last_checked_at"] for status in (theirs, ours) if status.get("last_checked_at")]:
         merged["last_checked_at"] = max(days, key=str)
     return merged
 
 
 def _held(stage: Status) -> Status:
-    """The kit lets no stage pass after a blocked one, so the verdict is put aside and the evidence stays."""
+    """Blocks a passed stage, saving its status and evidence: the kit lets no stage pass after a blocked one."""
     if stage.get("status") not in ("pass", "warning"):
         return stage
     return stage | {"status": "blocked", "blocking_reasons": [_WAITING], _HELD: stage["status"]}

@@ -1,4 +1,4 @@
-"""What the columns mean to one another: the second half of `source-profile.md`."""
+"""Renders the Semantics section of `source-profile.md`: how the columns relate to one another."""
 
 from seshat_engine.exports.artifacts.facts import Facts
 from seshat_engine.markup import markdown as md
@@ -55,7 +55,7 @@ def _labels(profile: Profile) -> str:
 
 
 def _dependencies(profile: Profile) -> str:
-    # Exceptions first: they are what splits a dimension's member in two.
+    # Violated dependencies first, since those split a dimension's member in two.
     found = sorted(
         (d for d in profile.dependencies if d.notable), key=lambda dependency: not dependency.violating_values
     )

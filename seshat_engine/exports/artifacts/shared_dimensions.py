@@ -19,9 +19,9 @@ def bare_name(name: object) -> str:
 
 
 def declare(declared: dict[str, Any], maps: Mapping[str, dict[str, Any]], table_id: str) -> dict[str, Any]:
-    """`declared`, with an entry for each dimension that `table_id` shares. A status that a person set stays."""
+    """Adds an entry to `declared` for each dimension that `table_id` shares. A status that a person set is kept."""
     users: dict[str, dict[str, _Shape]] = defaultdict(dict)
-    for table in sorted(maps, key=lambda table: (table == table_id, table)):  # who came first owns it
+    for table in sorted(maps, key=lambda table: (table == table_id, table)):  # the earlier table owns it
         for name, shape in _dimensions(maps[table]).items():
             users[name][table] = shape
 

@@ -107,7 +107,7 @@ def _key(facts: Facts) -> list[str]:
 
 
 def _proof(facts: Facts) -> KeyProof | None:
-    """The map's key on the raw rows, else the best one that the profile proved."""
+    """The proof of the map's key on the raw rows, or else of the best key that the profile found."""
     profile = facts.profile
     if proof := (facts.outcome and facts.outcome.source_key) or profile.pk:
         return proof
@@ -152,6 +152,6 @@ def _notes(column: ColumnProfile) -> list[str]:
 
 
 def _in_backticks(name: str) -> str:
-    """Where the kit insists on backticks. What cannot stand between them is written as a `\\u` escape."""
+    """Quotes a name where the kit requires backticks. Characters that would break them become `\\u` escapes."""
     escaped = defuse(_BREAKS_A_NAME.sub(lambda found: unicode_escape(found[0]), name))
     return "`" + (escaped.replace("|", "\\|") or " ") + "`"

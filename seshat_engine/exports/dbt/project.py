@@ -1,4 +1,4 @@
-"""The same queries as a dbt project. Each table has a project of its own, so no export rewrites another's files."""
+"""Writes the SQL drafts as a dbt project. Each table has its own project, so no export rewrites another's files."""
 
 from collections.abc import Sequence
 
@@ -66,7 +66,7 @@ def _model(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> 
 
 
 def _tests(blueprint: Blueprint, dialect: SqlDialect) -> dict[str, str]:
-    """Those that dbt has no generic test for. A test fails when it gives a row."""
+    """The checks that dbt has no generic test for. A test fails when it returns a row."""
     silver, fact, calendar = blueprint.silver, blueprint.fact, blueprint.calendar
     tests = {
         f"{table.role}_key_is_unique": checks.repeated_keys(table, dialect)

@@ -1,4 +1,4 @@
-"""Where an export's SQL drafts go in one commit, and what becomes of the table's earlier ones.
+"""Plans which SQL drafts a commit writes, and which of the table's earlier ones it retires.
 
 An earlier migration is emptied and keeps its number. Left whole, it would run again before the new one, and could
 stop on the very data that the new map provides for, or bring back a column that it drops.
@@ -23,7 +23,7 @@ class DraftPlan:
         earlier: SignedStatement | None,
         last_written: Mapping[str, str],
     ) -> None:
-        """`earlier` is what we signed about the drafts of this kind that the tree holds."""
+        """`earlier` is our attestation of the drafts of this kind that the tree already holds."""
         self._export, self._tree, self._last_written = export, tree, last_written
         self._is_of_kind = draft_files.KINDS[kind]
         self._drafts = {path: text for path, text in export.drafts.items() if self._is_of_kind(path, export.table_id)}
@@ -36,7 +36,7 @@ class DraftPlan:
         self.retired = {path: RETIRED if is_migration(unnumbered(path)) else None for path in leaving}
 
     def conflicts(self) -> list[str]:
-        """Nothing stands in the way of a revocation. An edit that it retires stays in the history."""
+        """Paths that were edited by hand. They never block a revocation: the edits stay in git's history."""
         if self._export.state == "revoked":
             return []
         return [path for path in (*self.files, *self.retired) if self._was_edited(path)]
@@ -49,7 +49,7 @@ class DraftPlan:
         return is_named_as_ours or path in self._signed or stamped(text) is not None
 
     def _placed(self) -> dict[str, str]:
-        """Migrations keep their numbers for as long as they say the same. Tools that track them expect that."""
+        """The drafts by final path. Unchanged migrations keep their numbers, as tools that track them expect."""
         drafts = self._drafts
         places = {unnumbered(path): path for path in self._held}
         for path in filter(is_migration, drafts):

@@ -1,4 +1,4 @@
-"""Turns what git said into a cause and a next step."""
+"""Turns git's error output into a message with the cause and the next step."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What an export changes in one commit of a repository, and what it must leave alone."""
+"""Plans an export's commit: which files to write or remove, and which were edited by hand."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -49,12 +49,12 @@ class CommitPlan:
 
     def conflicts(self) -> list[str]:
         if self._export.state == "approved" and self._holds_a_later_approval:
-            return [self._path(layout.MAP)]  # a slow export must not take back a newer one
+            return [self._path(layout.MAP)]  # a slow export must not overwrite a newer one
         edited = [path for path in self._artifacts if self._was_edited(path)]
         return edited + [path for one in self._drafts for path in one.conflicts()]
 
     def changes(self) -> dict[str, str | None]:
-        """None removes a file."""
+        """The new text of each changed path. None removes a file."""
         shared = root_files.needed(self._tree.read) | self._shared_dimensions()
         files = {path: text for path, text in shared.items() if not self._tree.obstacle(path)} | self.own_files
         retired = {path: text for one in self._drafts for path, text in one.retired.items()}
@@ -73,7 +73,7 @@ class CommitPlan:
         return found is not None and file_hash(found) == file_hash(text)
 
     def _earlier_statement(self, name: str) -> SignedStatement | None:
-        """What we signed here before. It tells our files from edits when a pull request brought them, too."""
+        """Our earlier attestation in the tree. It tells our files from edits, even if a pull request merged them."""
         pems = [self._export.file(layout.PUBLIC_KEY)]
         former = self._tree.read(self._path(layout.PUBLIC_KEY)) or ""
         if file_hash(former) == self._last_written.get(self._path(layout.PUBLIC_KEY)):
@@ -98,7 +98,7 @@ class CommitPlan:
         return files
 
     def _attests_to_more(self) -> bool:
-        """The same approval was exported before along with other files, which should stay covered."""
+        """Whether this approval was exported before with further files, whose attestation should be kept."""
         pem = self._export.file(layout.PUBLIC_KEY)
         new = self._statement(self._export.file(layout.ATTESTATION), [pem])
         if not (new and self._earlier and self._holds(self._path(layout.PUBLIC_KEY), pem)):
@@ -122,6 +122,6 @@ class CommitPlan:
         current = self._tree.read(layout.SHARED_DIMENSIONS) or ""
         declared = read_yaml(current, layout.SHARED_DIMENSIONS)
         if declared is None and current.strip():
-            return {}  # not ours to mend; the kit names it
+            return {}  # unreadable: leave it for the kit to report
         updated = shared_dimensions.declare(declared or {}, maps, self._export.table_id)
         return {} if updated == (declared or {}) else {layout.SHARED_DIMENSIONS: to_yaml(updated)}

@@ -1,4 +1,4 @@
-"""Runs the `git` program in a private folder, apart from this machine's git settings, hooks and keys."""
+"""Runs `git` in a private folder, isolated from this machine's git settings, hooks and keys."""
 
 import os
 import shlex
@@ -21,7 +21,7 @@ _HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$SESHAT_GIT_USER" "$SES
 
 
 class GitFailed(Exception):
-    """Carries what git said, with credentials removed."""
+    """Holds git's error output, with credentials removed."""
 
 
 class Git:
@@ -66,7 +66,7 @@ class Git:
         except FileNotFoundError:
             raise InputError("The git program is not installed where the worker runs. Install it.") from None
         with process:
-            # A push that is cut short may have landed all the same, and its caller would never know.
+            # Never cancel a push: it might succeed all the same, and the caller would not know.
             output, errors = self._wait(process, may_cancel=arguments[0] != "push")
         if process.returncode:
             raise GitFailed(self._without_credentials(errors.decode(errors="replace")))

@@ -1,4 +1,4 @@
-"""Commits an export on top of what a repository holds, and pushes it. It never forces."""
+"""Commits an export on top of a repository's branch and pushes it. It never force-pushes."""
 
 import contextlib
 import fcntl
@@ -110,7 +110,7 @@ def _git_for(remote: Remote, progress: Progress) -> Iterator[Git]:
 
 @contextlib.contextmanager
 def _turn_at(remote: Remote) -> Iterator[None]:
-    """Exports to a local folder take turns: git updates a work tree before it locks the branch."""
+    """Locks a local repository, because git updates a work tree before it locks the branch."""
     if (folder := _readable_folder(remote)) is None:
         yield
         return
@@ -142,7 +142,7 @@ def _heads(git: Git) -> dict[str, str]:
 
 
 def _fetch(git: Git, heads: Mapping[str, str], *choices: str) -> Tree:
-    """The first of `choices` that exists, so a new branch starts from the default one."""
+    """Fetches the first ref of `choices` that exists, so a new branch starts from the default one."""
     ref = next((ref for ref in choices if ref in heads), None)
     if ref is None:
         return Tree(git, None)
@@ -151,7 +151,7 @@ def _fetch(git: Git, heads: Mapping[str, str], *choices: str) -> Tree:
 
 
 def _branch_of(export: ExportFiles) -> str:
-    """Named for its content, so that exporting the same thing again finds the same branch."""
+    """A branch name derived from the content, so that repeating an export finds the same branch."""
     mark = file_hash(export.file(layout.ATTESTATION) + "".join(export.drafts.values()))[:8]
     return f"seshat-web/{export.table_id}-r{export.revision}-{export.state}-{mark}"
 

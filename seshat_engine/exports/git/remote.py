@@ -51,7 +51,7 @@ class Remote:
 
 
 def split_credential(url: str) -> tuple[str, str | None]:
-    """An address that was pasted with its token inside, as the two parts to store apart."""
+    """Splits an address that was pasted with a token inside into the address and the token."""
     found = _WITH_PASSWORD.fullmatch(url)
     if not found:
         return url, None
@@ -60,7 +60,7 @@ def split_credential(url: str) -> tuple[str, str | None]:
 
 
 def check_remote(remote: Remote) -> None:
-    """Raises `InputError` for what could never work or would leak a credential. It contacts nothing."""
+    """Raises `InputError` if the remote could never work or would leak a credential. Uses no network."""
     if _WITH_PASSWORD.fullmatch(remote.url):
         raise InputError("Take the password out of the address and give it as the token, which is stored encrypted.")
     transport = remote.transport

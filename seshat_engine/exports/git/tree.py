@@ -33,7 +33,7 @@ class Tree:
         return [*self._entries]
 
     def read(self, path: str) -> str | None:
-        """None for anything but a plain file."""
+        """The file's text, or None if `path` is not a regular file."""
         mode, object_id = self._entries.get(path, ("", ""))
         if mode in _FILE_MODES and path not in self._texts:
             self._texts[path] = text_of(self._git.run("cat-file", "blob", object_id))
@@ -47,7 +47,7 @@ class Tree:
         return next((name for name in folders if name in self._entries and self._entries[name][0] != "040000"), None)
 
     def commit_with(self, files: Mapping[str, str | None], author: Author, message: str) -> str:
-        """None removes a file."""
+        """Commits `files` on top of this tree and returns the commit's id. None removes a file."""
         git = self._git
         git.run("read-tree", self.commit or "--empty")
         rows = []

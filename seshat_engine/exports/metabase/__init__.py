@@ -22,7 +22,7 @@ def metabase_files(
     published: Sequence[Published] = (),
     masked: Collection[str] = (),
 ) -> dict[str, str]:
-    """By path in a repository. Whatever rests on a personal column, or on something not given, is left out."""
+    """The files by path. Anything that depends on a personal column or a missing definition is left out."""
     site = Site(blueprint.table_id, database)
     report = ReportTable(site, blueprint, Fields(blueprint.source_map, masked))
     usable = definitions.usable(defined, report.fields)

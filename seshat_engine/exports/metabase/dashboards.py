@@ -33,7 +33,7 @@ class Published(Record):
 def entities(
     site: Site, report: ReportTable, dashboard: Published, defined: Mapping[str, Defined]
 ) -> Iterator[MetabaseEntity]:
-    """A card stays out with its metric, and a dashboard with its last card."""
+    """Yields a dashboard and its cards. Skips a card whose metric is left out, and a dashboard with no card left."""
     days = {key: one.body.time_column for key, one in defined.items() if isinstance(one.body, Metric)}
     columns = ("", *report.fields.breakdowns)
     dated = [(one, day) for one in dashboard.panels if (day := days.get(one.metric)) and one.by in columns]
@@ -84,7 +84,7 @@ def _placed(site: Site, dashboard: Published, panel: DashboardCard, day: list[st
 
 
 def _places(panels: list[DashboardCard]) -> Iterator[Plain]:
-    """Left to right. A card of another kind starts a new row."""
+    """Lays the cards out from left to right. A card of another kind starts a new row."""
     row, column, bottom, kind = 0, 0, 0, ""
     for panel in panels:
         _, width, height = _SHAPES[panel.kind]

@@ -1,4 +1,4 @@
-"""Segments, measures and metrics. As here, each refers to the others by id."""
+"""Exports segments, measures and metrics. They refer to each other by id, as they do in the app."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ class Defined(Record):
 
 
 def usable(defined: Sequence[Defined], fields: Fields) -> dict[str, Defined]:
-    """By id: those whose columns may be used, and whose parts are all there."""
+    """The definitions, by key, that use only allowed columns and other usable definitions."""
     found: dict[str, Defined] = {}
     for kind in (Segment, Measure, Metric):
         for one in defined:

@@ -1,4 +1,4 @@
-"""What every file has: an id that never changes, and a path that tells whose file it is."""
+"""Builds Metabase entities, each with a stable id and a path that names its table."""
 
 import base64
 import re
@@ -23,7 +23,7 @@ class MetabaseEntity:
 
 @dataclass(frozen=True)
 class Site:
-    """One table's corner of a Metabase. `database` is the name that Metabase knows the warehouse by."""
+    """Makes the ids, paths and documents for one table. `database` is the warehouse's name in Metabase."""
 
     table_id: str
     database: str
@@ -51,7 +51,7 @@ class Site:
     def entity(
         self, model: str, key: str, name: str, folder: str, description: str = "", **fields: object
     ) -> MetabaseEntity:
-        """Names can differ in nothing that a file's name keeps, so a piece of the id follows."""
+        """The file's name ends in part of the id, because different names can have the same slug."""
         ending = f"{slug(name)}_{self._hash((model, key)).hex()[:8]}"
         document = self._document(model, key, name, description, fields)
         return MetabaseEntity(f"metabase/{folder}/{self.table_id}.{ending}.yaml", document)

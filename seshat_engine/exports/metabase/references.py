@@ -1,4 +1,4 @@
-"""Metabase's validator reads each file alone, so it accepts a reference to nothing. This does not."""
+"""Finds broken references between the files. Metabase's validator misses them, since it reads each file alone."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -6,14 +6,14 @@ from typing import Any
 
 from seshat_engine.exports.metabase.entities import Plain
 
-_Name = tuple[str, ...]  # a kind of thing, then what tells it from others of its kind
+_Name = tuple[str, ...]  # an object's kind, then its id or path
 
 _ID_FIELDS = {"collection_id": "Collection", "dashboard_id": "Dashboard", "card_id": "Card", "tag_id": "TransformTag"}
 _CLAUSES = {"segment": "Segment", "measure": "Measure", "metric": "metric"}
 
 
 def dangling(documents: Sequence[Plain], columns: Mapping[tuple[str, str, str], Collection[str]]) -> list[str]:
-    """`columns` has those of each table that a transform builds, by its database, schema and name."""
+    """Lists the problems. `columns` maps each transform's (database, schema, table) to its columns."""
     offered = Counter(name for document in documents for name in _offered(document, columns))
     problems = [f"There are {count} of {' '.join(name)}." for name, count in offered.items() if count > 1]
     for document in documents:

@@ -1,4 +1,4 @@
-"""The SQL drafts as transforms, one for each table, with a tag that gathers them and a job that runs it."""
+"""Exports the SQL drafts as transforms, one per table, with a shared tag and a job that runs that tag."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ class _OneStatement(ReadOnly):
 
 
 def tables(blueprint: Blueprint, report: ReportTable) -> list[WarehouseTable]:
-    """In the order in which they can be built."""
+    """The tables to build, in dependency order."""
     return [*blueprint.targets, report.table]
 
 
@@ -75,13 +75,13 @@ def _tagged(site: Site, model: str, key: str) -> Plain:
 
 
 def _without_template_marks(sql: str) -> str:
-    """Metabase reads `[[` as the start of an optional clause. The drafts never spell its other mark, `{{`."""
+    """Escapes `[[`, which starts an optional clause in Metabase. The drafts never contain its other mark, `{{`."""
 
     def respelled(found: re.Match[str]) -> str:
         token = found[0]
         if token.startswith('"'):
             return name(token[1:-1].replace('""', '"')) if "[[" in token else token
-        # PostgreSQL joins two strings that a line end parts.
+        # PostgreSQL concatenates two string literals that are separated by a line end.
         return re.sub(r"\[(?=\[)", "[ " if token.startswith("--") else "['\n'", token)
 
     return _COMMENT_STRING_OR_NAME.sub(respelled, sql)
