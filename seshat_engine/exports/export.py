@@ -36,9 +36,8 @@ class ExportFiles(Record):
     state: State
     subject: str  # of the commit
     files: dict[str, str]  # by path from the repository's root
-    drafts: dict[
-        str, str
-    ] = {}  # SQL drafts, Metabase's files and their attestations, with NNNN for a migration's number
+    # SQL drafts, Metabase's files and their attestations, with NNNN for a migration's number.
+    drafts: dict[str, str] = {}
 
     def file(self, name: str) -> str:
         return self.files[layout.path_of(self.table_id, name)]

@@ -98,7 +98,9 @@ def contract_for(profile: Profile, source_map: SourceMap, earlier: SourceContrac
 
 
 def consumers(defects: Defects = DEFECTS) -> list[ConsumerContract]:
-    mailing = ["gold.dim_customer.segment", *["gold.dim_customer.customer_email"] * ("restricted_email" in defects)]
+    mailing = ["gold.dim_customer.segment"]
+    if "restricted_email" in defects:
+        mailing.append("gold.dim_customer.customer_email")
     reads = {"finance": [FINANCE_EDGE.downstream], "management": ["dashboard.sales"], "marketing": mailing}
     return [
         ConsumerContract(

@@ -52,7 +52,9 @@ def earlier_orders() -> Sample:
 
 def later_orders(defects: Defects = DEFECTS) -> Sample:
     orders = _orders(LATER_DAY, defects)
-    return _delivery(orders + [orders[_REPEATED]] * ("duplicate_event" in defects), channel_column(defects))
+    if "duplicate_event" in defects:
+        orders.append(orders[_REPEATED])
+    return _delivery(orders, channel_column(defects))
 
 
 def control_totals(defects: Defects = DEFECTS) -> list[ControlTotal]:

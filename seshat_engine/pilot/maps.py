@@ -25,7 +25,7 @@ def _map(channel: str, money: str, keeps_email: bool) -> SourceMap:
         email = _kept(
             "customer_email", "text", "dim:dim_customer.customer_email", transform=HMAC_SHA256, deviation_ref="RC4"
         )
-    attributes = ["customer_id", "segment", *["customer_email"] * keeps_email]
+    attributes = ["customer_id", "segment", "customer_email"] if keeps_email else ["customer_id", "segment"]
     return SourceMap.from_plain(
         {
             "meta": {"table_id": TABLE, "grain": "one row = one order", "primary_key": ["order_id"]},

@@ -82,7 +82,16 @@ class Coded:
     def real_codes(self, rows: Ints | None = None) -> Ints:
         """The codes of all rows or of some, with placeholders as blanks."""
         codes = self.codes if rows is None else self.codes.take(rows)
-        return codes * self.is_real.take(codes) if self.real_count < len(self.values) - 1 else codes
+        return self._real_code_of.take(codes) if self.real_count < len(self.values) - 1 else codes
+
+    @cached_property
+    def _real_code_of(self) -> Ints:
+        return np.where(self.is_real, np.arange(len(self.values), dtype=self.codes.dtype), BLANK)
+
+    @property
+    def real_counts(self) -> Ints:
+        """Rows per value, with 0 for blanks and placeholders."""
+        return np.where(self.is_real, self.counts, 0)
 
 
 def read_coded(snapshot: SnapshotFile, position: int, file: pq.ParquetFile | None = None) -> Coded:

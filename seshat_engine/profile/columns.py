@@ -55,7 +55,8 @@ class MeasuredColumn:
             return 1
         has_fractions = self.parsed is not None and self.parsed.is_number and self.parsed.step < 1
         cost = _KEY_COST_OF_AMOUNT if has_fractions else _KEY_COST.get(self.role, _KEY_COST_OF_AMOUNT)
-        return cost + (self.profile.pii in SENSITIVE) + 2 * self.words.says(vocabulary.POSTAL, vocabulary.PHONE)
+        cost += 1 if self.profile.pii in SENSITIVE else 0
+        return cost + 2 if self.words.says(vocabulary.POSTAL, vocabulary.PHONE) else cost
 
 
 def describe_unmeasured(source: SourceColumn) -> ColumnProfile:

@@ -124,7 +124,7 @@ def _screen(
     def likely(dependent: MeasuredColumn) -> tuple[list[tuple[int, int, MeasuredColumn]], bool]:
         may_hold = _disagreement(dependent.coded, sample[:_FIRST_SAMPLE], first_partners) <= _FIRST_LIMIT
         places = np.flatnonzero(may_hold & (positions != dependent.position))
-        distance = np.abs(positions - dependent.position) + is_weak * (positions[-1] + dependent.position)
+        distance = np.abs(positions - dependent.position) + np.where(is_weak, positions[-1] + dependent.position, 0)
         nearest = places[np.argsort(distance[places], kind="stable")[:most]]
         nearest = nearest[_disagreement(dependent.coded, sample, partners[nearest]) <= _LIMIT]
         return [(distance[place], place, dependent) for place in nearest], len(places) <= most

@@ -63,9 +63,7 @@ def breaking_rows(identity: Identity, columns: Sequence[MeasuredColumn]) -> Mask
 
 def _follows_from_rounder_rates(identity: Identity, proved: Sequence[Identity]) -> bool:
     """Whether a rate is a by-product of rounder ones, so no rule: tax at 0.19 of the net is 0.1597 of the gross."""
-    if identity.rate is None:
-        return False
-    if identity.rows_holding == identity.rows_tested:
+    if identity.rate is None or identity.rows_holding == identity.rows_tested:
         return False
     rounder = [one.columns for one in proved if one.rate and _digits(one.rate) < _digits(identity.rate)]
     first, second = ({name for pair in rounder if end in pair for name in pair} for end in identity.columns)

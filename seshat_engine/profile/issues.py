@@ -68,10 +68,8 @@ def _of_grain(profile: Profile) -> Iterator[Issue]:
         behind: RowsKind = "key_missing" if proof.null_pk else "key_repeats"
         yield _issue(profile, "key_broken", "high", title, "Add a column or filter rows.", proof.columns, total, behind)
     if not profile.keys:
-        title, advice = (
-            "No key of up to three columns was found",
-            "Settle what one row stands for before anything else.",
-        )
+        title = "No key of up to three columns was found"
+        advice = "Settle what one row stands for before anything else."
         yield _issue(profile, "no_key", "high", title, advice, rows=total)
     elif profile.is_accidental(profile.keys[0]):
         title = f"The best key, {' + '.join(profile.keys[0])}, includes an amount"
@@ -79,8 +77,8 @@ def _of_grain(profile: Profile) -> Iterator[Issue]:
         yield _issue(profile, "accidental_key", "medium", title, advice, profile.keys[0], total)
     for near in profile.near_keys[:1]:
         severity: Severity = "low" if profile.keys else "high"
-        faults = [f"{counted(near.surplus_rows, 'repeat')}"] * bool(near.surplus_rows)
-        faults += [f"{counted(near.missing)} with a blank"] * bool(near.missing)
+        faults = [counted(near.surplus_rows, "repeat")] if near.surplus_rows else []
+        faults += [f"{counted(near.missing)} with a blank"] if near.missing else []
         title = f"{' + '.join(near.columns)} would be a key but for {' and '.join(faults)}"
         behind = "key_repeats" if near.surplus_rows else "key_missing"
         advice = "Look at those rows before you choose the grain."

@@ -90,11 +90,9 @@ def _with_findings(profile: Profile, columns: list[MeasuredColumn], work: Work) 
         "part_differences": lambda: find_part_differences(columns, profile.parts),
     }
     findings = work.map("Comparing columns", lambda search: search(), list(searches.values()))
+    keys_settled = tried_all_keys or found_keys
     limits = [
-        (
-            tried_all_keys or found_keys,
-            "Only the likeliest sets of columns were tried as keys. Any other can be proved.",
-        ),
+        (keys_settled, "Only the likeliest sets of columns were tried as keys. Any other can be proved."),
         (tried_all_links, "There are too many dependencies to list, so only the likeliest were measured."),
         (tried_all_numbers, f"Identities were sought among {identities.MOST_COLUMNS} of the columns of numbers."),
     ]

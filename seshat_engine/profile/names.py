@@ -14,20 +14,8 @@ _MEASURES = words.MONEY | words.RATE
 _KNOWN = frozenset[str]().union(
     *(words.CODE, words.NAME, words.DATE, words.DOCUMENT, words.LINE, words.MONEY, words.QUANTITY, words.CUSTOMER),
     *(words.STAFF, words.COMPANY, words.PREMISES, words.PHONE, words.EMAIL, words.ADDRESS, words.BARCODE),
-    {
-        "product",
-        "prod",
-        "item",
-        "unit",
-        "stock",
-        "row",
-        "artikel",
-        "produkt",
-        "einzel",
-        "gesamt",
-        "rechnungs",
-        "auftrags",
-    },
+    {"product", "prod", "item", "unit", "stock", "row"},
+    {"artikel", "produkt", "einzel", "gesamt", "rechnungs", "auftrags"},
 )
 # German and Dutch join any word to these, and the last part says what the whole is.
 _HEAD = re.compile("(.{4,})(preis|betrag|umsatz|kosten|menge|datum|nummer|adresse|anschrift|bezeichnung|prijs|bedrag)")

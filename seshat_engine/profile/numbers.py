@@ -14,7 +14,7 @@ from seshat_engine.profile import vocabulary
 from seshat_engine.profile.coded import Coded, Ints, byte_lengths, mask, matching
 from seshat_engine.profile.model import Reading
 from seshat_engine.profile.parsed import NEARLY_ALL, Parsed
-from seshat_engine.values import NumberFormat, number_pattern, sign_rewrites
+from seshat_engine.values import PLAIN_NUMBER, NumberFormat, number_pattern, sign_rewrites
 
 _MOST_DIGITS = 38  # DuckDB's widest decimal
 _HEADROOM = 2  # digits, so that next year's values fit too
@@ -79,7 +79,7 @@ def read_numbers(column: Coded, spelling: NumberFormat, *, is_money: bool, is_sm
     points[fits] = plain.cast(pa.float64()).to_numpy()
     reading = Reading(
         proposed_type=number_type(whole, scale, is_small=is_small),
-        number_format=None if spelling == NumberFormat() else spelling,
+        number_format=None if spelling == PLAIN_NUMBER else spelling,
         sum=Decimal(f"{_total(exact, column.counts[fits])}E-{scale}"),
     )
     low, high = (f"{extreme:f}" for extreme in pc.min_max(exact).as_py().values())

@@ -49,7 +49,7 @@ def _differences(
         blank, blank_elsewhere = own[BLANK] / own.sum(), rest[BLANK] / rest.sum()
         if blank - blank_elsewhere >= _BLANK_GAP:
             yield part, f"{blank:.0%} of its rows are blank, against {blank_elsewhere:.0%} in the other files."
-        own, rest = own * coded.is_real, rest * coded.is_real
+        own, rest = np.where(coded.is_real, own, 0), np.where(coded.is_real, rest, 0)
         if not rest.any():
             continue
         if column.role == "label" and coded.real_count <= min(_MOST_CATEGORIES, rest.sum() / _FEWEST_ROWS_PER_CATEGORY):

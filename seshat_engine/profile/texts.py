@@ -46,7 +46,7 @@ class Texts:
 
     @cached_property
     def shape_rows(self) -> Ints:
-        return np.bincount(self.shape_of_value, self.column.counts * self.column.is_real).astype(np.int64)
+        return np.bincount(self.shape_of_value, self.column.real_counts).astype(np.int64)
 
     @cached_property
     def examples(self) -> dict[str, int]:
@@ -109,7 +109,7 @@ class Texts:
 
     def spellings(self, limit: int) -> list[list[ValueCount]]:
         """Groups that differ only in letter case, accents, spacing or the punctuation between words."""
-        values, counts = self.column.values, self.column.counts * self.column.is_real
+        values, counts = self.column.values, self.column.real_counts
         if not 2 < len(values) <= _MOST_VALUES_TO_GROUP:
             return []
         bare = pc.utf8_lower(values)
@@ -119,9 +119,9 @@ class Texts:
         distinct, group = encode(pc.replace_substring_regex(bare, r"([^0-9])[_.'-]+([^0-9])", r"\1\2"))
         if len(distinct) == len(values):
             return []
-        group_rows = np.bincount(group, counts).astype(np.int64) * (np.bincount(group, counts > 0) > 1)
+        group_rows = np.where(np.bincount(group, counts > 0) > 1, np.bincount(group, counts).astype(np.int64), 0)
         return [
-            value_counts(values, counts, commonest(counts * (group == one), limit))
+            value_counts(values, counts, commonest(np.where(group == one, counts, 0), limit))
             for one in commonest(group_rows, limit)
         ]
 

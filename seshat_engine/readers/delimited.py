@@ -41,7 +41,8 @@ class DelimitedFile:
 
     @property
     def notices(self) -> list[str]:
-        return self._text.notices + ["Line 1 only names the separator, and was skipped."] * (self._first_line - 1)
+        skipped = ["Line 1 only names the separator, and was skipped."] if self._first_line > 1 else []
+        return self._text.notices + skipped
 
     def pieces(self) -> Generator[FileRow | RowBlock, None, None]:
         line, unfinished = 1, b""

@@ -17,17 +17,8 @@ _MARKS = {
 # The likeliest first, which settles ties.
 _LATIN = ("cp1252", "cp1250", "cp1254", "mac-roman", "cp850", "iso8859-2", "cp1257")
 _OTHER_SCRIPTS = (
-    "cp1251",
-    "cp1256",
-    "cp932",
-    "gb18030",
-    "cp950",
-    "cp949",
-    "cp1253",
-    "cp1255",
-    "cp874",
-    "koi8-r",
-    "cp866",
+    *("cp1251", "cp1256", "cp932", "gb18030", "cp950", "cp949"),
+    *("cp1253", "cp1255", "cp874", "koi8-r", "cp866"),
 )
 _WESTERN = "àáâãäåæçèéêëìíîïñòóôõöøùúûüßœ"
 _ALPHABETS = (

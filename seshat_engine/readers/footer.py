@@ -62,7 +62,7 @@ def doubtful_totals(last: Sequence[FileRow]) -> list[FileRow]:
     *body, final = last
     if is_total(final):
         return list(filter(is_total, last))
-    amounts = [position for position in range(len(final.cells)) if final.at(position)]
+    amounts = final.filled_positions
     is_bare = len(amounts) < min(len(row.filled) for row in body) and all(map(is_number, final.filled))
     return [final] if is_bare and all(_adds_up(final.at(one), [row.at(one) for row in body]) for one in amounts) else []
 
@@ -78,7 +78,7 @@ def _opens_footer(row: FileRow, body: Sequence[FileRow]) -> bool:
 
 def _differs_from_data(total: FileRow, body: Sequence[FileRow]) -> bool:
     """Whether the row differs from the data in more than its label, since Total is also a brand."""
-    label, *amounts = (position for position in range(len(total.cells)) if total.at(position))
+    label, *amounts = total.filled_positions
     return (
         len(total.filled) < min(len(row.filled) for row in body)
         or all(re.search("[0-9]", row.at(label)) or is_total(row) for row in body)

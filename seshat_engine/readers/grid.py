@@ -24,6 +24,10 @@ class FileRow(NamedTuple):
     def filled(self) -> list[str]:
         return [text for cell in self.cells if (text := cell.strip(WHITESPACE))]
 
+    @property
+    def filled_positions(self) -> list[int]:
+        return [position for position in range(len(self.cells)) if self.at(position)]
+
     def at(self, position: int) -> str:
         return self.cells[position].strip(WHITESPACE) if position < len(self.cells) else ""
 

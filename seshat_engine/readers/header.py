@@ -41,7 +41,7 @@ def is_data(first: FileRow, below: Sequence[FileRow]) -> bool:
     """Whether a supposed header is only the first row: it has values of the same kinds as the rows below."""
     if not below or _reads_as_names(first):
         return False
-    filled = [position for position in range(len(first.cells)) if first.at(position)]
+    filled = first.filled_positions
     values = [first.at(position) for position in filled if _kind(first.at(position)) != "text"]
     if all(map(_YEAR.fullmatch, values)) and not any(map(_YEAR.fullmatch, below[0].filled)):
         return False
@@ -155,9 +155,7 @@ def _heads_values(row: FileRow, body: Sequence[FileRow]) -> bool:
     """Whether the row is names above numbers or dates, and not data with placeholders in those columns."""
     if not _reads_as_names(row) or any(map(_PLACEHOLDER.fullmatch, row.filled)):
         return False
-    return any(
-        _usual_kind(body, position) in ("number", "date") for position in range(len(row.cells)) if row.at(position)
-    )
+    return any(_usual_kind(body, position) in ("number", "date") for position in row.filled_positions)
 
 
 def _reads_as_names(row: FileRow) -> bool:

@@ -13,8 +13,8 @@ def run(options: argparse.Namespace) -> int:
     load_django()
     from seshat_web.operations.diagnosis import examine  # models load only after Django does
 
-    troubles = 0
+    status = 0
     for name, trouble in examine():
         print(f"FAIL {name}: {trouble}" if trouble else f"ok   {name}")
-        troubles += bool(trouble)
-    return 1 if troubles else 0
+        status = 1 if trouble else status
+    return status

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from seshat_engine.exports.dbt.properties import model_name, properties, reference
+from seshat_engine.exports.table_query import table_query
 from seshat_engine.maps.types import MAX_NAME_BYTES
-from seshat_engine.sql import bronze, checks, migrations, star
-from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
+from seshat_engine.sql import bronze, checks, migrations
+from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.quoting import comment, indented, names
-from seshat_engine.sql.silver import silver_query
 from seshat_engine.sql.transform_tests import TransformTest
 
 _SCHEMA_NAMES = """\
@@ -44,15 +44,9 @@ def project(blueprint: Blueprint, tests: Sequence[TransformTest]) -> dict[str, s
 
 def _model(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
     config: dict[str, object] = {"schema": table.schema, "alias": table.name}
+    query = table_query(blueprint, table, dialect, extends="{{ this }}" if table.is_shared else None)
     if table.role == "silver":
-        query, config["pre_hook"] = silver_query(blueprint, dialect), bronze.settings(blueprint)
-    elif table.role == "fact":
-        query = star.fact_query(blueprint, table, dialect)
-    elif table.role == "dimension":
-        unknown = ", ".join([str(UNKNOWN_MEMBER), *["NULL"] * (len(table.columns) - 1)])
-        query = f"{star.members_query(blueprint, table, dialect)}\nUNION ALL\nSELECT {unknown}"
-    else:
-        query = star.calendar_query(blueprint, table, dialect, extends="{{ this }}" if table.is_shared else None)
+        config["pre_hook"] = bronze.settings(blueprint)
     if table.is_shared:
         config |= {"materialized": "incremental", "unique_key": table.key[0], "full_refresh": False}
     else:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from seshat_engine.exports.metabase.entities import CREATOR, MetabaseEntity, Plain, Site
 from seshat_engine.exports.metabase.report import ReportTable
-from seshat_engine.sql import star
-from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
-from seshat_engine.sql.dialects import ReadOnly, SqlDialect
+from seshat_engine.exports.table_query import table_query
+from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
+from seshat_engine.sql.dialects import ReadOnly
 from seshat_engine.sql.quoting import name, text
-from seshat_engine.sql.silver import silver_query
 
 _NIGHTLY = "0 0 3 * * ? *"
 _COMMENT_STRING_OR_NAME = re.compile(r"""--.*|'(?:[^']|'')*'|"(?:[^"]|"")*\"""")
@@ -40,7 +39,7 @@ def entities(site: Site, blueprint: Blueprint, report: ReportTable) -> Iterator[
         job_tags=[_tagged(site, "TransformJobTransformTag", "")],
     )
     for table in tables(blueprint, report):
-        sql = report.sql(_OneStatement()) if table == report.table else _query(blueprint, table, _OneStatement())
+        sql = report.sql(_OneStatement()) if table == report.table else table_query(blueprint, table, _OneStatement())
         native = site.query({"native": _without_template_marks(sql) + "\n"}, "native")
         yield site.entity(
             "Transform",
@@ -55,17 +54,6 @@ def entities(site: Site, blueprint: Blueprint, report: ReportTable) -> Iterator[
             target={"database": site.database, "type": "table", "schema": table.schema, "name": table.name},
             tags=[_tagged(site, "TransformTransformTag", table.label)],
         )
-
-
-def _query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
-    if table.role == "silver":
-        return silver_query(blueprint, dialect)
-    if table.role == "calendar":
-        return star.calendar_query(blueprint, table, dialect)
-    if table.role == "fact":
-        return star.fact_query(blueprint, table, dialect)
-    unknown = ", ".join([str(UNKNOWN_MEMBER), *["NULL"] * (len(table.columns) - 1)])
-    return f"{star.members_query(blueprint, table, dialect)}\nUNION ALL\nSELECT {unknown}"
 
 
 def _tagged(site: Site, model: str, key: str) -> Plain:
