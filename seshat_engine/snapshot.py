@@ -131,7 +131,7 @@ def _write(source: Source, batches: Iterator[pa.RecordBatch], path: Path, key: b
 
     with writer, ThreadPoolExecutor(1) as thread:  # one group is written while the next is read
         writing: Future[None] | None = None
-        for group in _groups(itertools.chain([] if first is None else [first], batches), schema):
+        for group in _row_groups(itertools.chain([] if first is None else [first], batches), schema):
             if writing:
                 writing.result()
             writing = thread.submit(write, group)
@@ -142,7 +142,7 @@ def _write(source: Source, batches: Iterator[pa.RecordBatch], path: Path, key: b
         writer.add_key_value_metadata({_INFO: info.model_dump_json(), _FINGERPRINT: fingerprint(content)})
 
 
-def _groups(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:
+def _row_groups(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:
     """Each row group has a dictionary of its own, so fewer groups leave less to merge when a column is read."""
     waiting: list[pa.RecordBatch] = []
     size = 0

@@ -73,21 +73,21 @@ def cleaned(raw: str) -> str:
     return f"nullif(trim({raw}, {text(WHITESPACE)}), '')"
 
 
-def number(value: str, spelling: NumberFormat = PLAIN_NUMBER) -> str:
+def number(value: str, number_format: NumberFormat = PLAIN_NUMBER) -> str:
     """SQL for the number as plain text, such as `-1234.50`: no digit is lost before a type is chosen."""
-    if spelling.symbol:
-        value = f"replace({value}, {text(spelling.symbol)}, '')"
-    for pattern, replacement in sign_rewrites(spelling):
+    if number_format.symbol:
+        value = f"replace({value}, {text(number_format.symbol)}, '')"
+    for pattern, replacement in sign_rewrites(number_format):
         value = f"regexp_replace({value}, {text(pattern)}, {text(replacement)})"
     plain = value
-    if spelling != PLAIN_NUMBER:
-        plain = f"translate({value}, {text(spelling.decimal + spelling.separators)}, '.')"
-    return f"CASE WHEN {_fits(value, number_pattern(spelling))} THEN {plain} END"
+    if number_format != PLAIN_NUMBER:
+        plain = f"translate({value}, {text(number_format.decimal + number_format.separators)}, '.')"
+    return f"CASE WHEN {_full_match(value, number_pattern(number_format))} THEN {plain} END"
 
 
-def sign_rewrites(spelling: NumberFormat) -> list[tuple[str, str]]:
+def sign_rewrites(number_format: NumberFormat) -> list[tuple[str, str]]:
     """Patterns and their replacements, applied in order once the symbol is gone."""
-    if spelling.symbol is None and not spelling.accounting:
+    if number_format.symbol is None and not number_format.accounting:
         return []
     gap = f"[{_SPACES}]*"
     return [
@@ -99,13 +99,13 @@ def sign_rewrites(spelling: NumberFormat) -> list[tuple[str, str]]:
     ]
 
 
-def number_pattern(spelling: NumberFormat) -> str:
+def number_pattern(number_format: NumberFormat) -> str:
     whole = ["[0-9]+"]
-    if spelling.separators:
-        whole.append(f"[1-9][0-9]{{0,2}}([{spelling.separators}][0-9]{{3}})+")
-    if spelling.separators == ",":
+    if number_format.separators:
+        whole.append(f"[1-9][0-9]{{0,2}}([{number_format.separators}][0-9]{{3}})+")
+    if number_format.separators == ",":
         whole.append("[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}")  # lakhs and crores
-    mark = f"[{spelling.decimal}]"
+    mark = f"[{number_format.decimal}]"
     return f"[+-]?(({'|'.join(whole)})({mark}[0-9]*)?|{mark}[0-9]+){_EXPONENT}"
 
 
@@ -124,9 +124,9 @@ def moment(value: str, kind: MomentType, date_format: str | None = None) -> str:
         parsed = f"try_cast({value} AS {kind})"
     else:
         pattern = date_pattern(date_format)
-        parsed = f"{_by_format(value, date_format)}::{kind}"
+        parsed = f"{_strptime(value, date_format)}::{kind}"
     in_era = "" if kind == "time" else f" AND year({parsed}) >= 1"
-    return f"CASE WHEN {_fits(value, pattern)}{in_era} THEN {parsed} END"
+    return f"CASE WHEN {_full_match(value, pattern)}{in_era} THEN {parsed} END"
 
 
 def date_pattern(date_format: str) -> str:
@@ -141,7 +141,7 @@ def date_pattern(date_format: str) -> str:
     return pattern
 
 
-def _by_format(value: str, date_format: str) -> str:
+def _strptime(value: str, date_format: str) -> str:
     """DuckDB knows only English months, so any other name is put into English first."""
     as_written = f"try_strptime({value}, {text(date_format)})"
     if not (found := re.fullmatch("(.*)%([bB])(.*)", date_format, re.DOTALL)):
@@ -154,5 +154,5 @@ def _by_format(value: str, date_format: str) -> str:
     return f"coalesce({as_written}, try_strptime({in_english}, {text(f'{start}%b{end}')}))"
 
 
-def _fits(value: str, pattern: str) -> str:
+def _full_match(value: str, pattern: str) -> str:
     return f"regexp_full_match({value}, {text(pattern)})"

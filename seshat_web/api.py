@@ -24,29 +24,29 @@ from seshat_engine.errors import InputError
 _RELEASED_GROUPS = {"list_repositories": "sources", "create_repository": "sources", "export": "gate"}
 
 
-class _Token(HttpBearer):
+class _TokenAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         holder = holder_of(token)
-        return _admit(request, holder) if holder else None
+        return _authorize(request, holder) if holder else None
 
 
-class _Cookie(SessionAuth):
+class _CookieAuth(SessionAuth):
     def __call__(self, request: HttpRequest) -> object:
         # With a bad token or no cookie the caller is unknown (401); the CSRF check would answer 403 first.
         if "Authorization" in request.headers or not request.user.is_authenticated:
             return None
         super().__call__(request)  # the CSRF check
-        return _admit(request, request.user)
+        return _authorize(request, request.user)
 
 
-def _admit(request: HttpRequest, person: User) -> User:
+def _authorize(request: HttpRequest, person: User) -> User:
     assert request.resolver_match
     require_open(person, **request.resolver_match.kwargs)
     request.user = person
     return person
 
 
-class _OnlyText(Parser):
+class _TextOnlyParser(Parser):
     def parse_body(self, request: HttpRequest) -> dict[str, Any]:
         require_text(body := super().parse_body(request))
         return body
@@ -67,7 +67,12 @@ class _API(NinjaAPI):
 
 
 api = _API(
-    title="Seshat Web", version="1", urls_namespace="api", auth=[_Token(), _Cookie()], parser=_OnlyText(), docs_url=None
+    title="Seshat Web",
+    version="1",
+    urls_namespace="api",
+    auth=[_TokenAuth(), _CookieAuth()],
+    parser=_TextOnlyParser(),
+    docs_url=None,
 )
 api.add_router("", sources.router)
 api.add_router("", metrics.router)
@@ -77,17 +82,17 @@ api.add_router("/tables", gate.router)
 api.add_router("/tables", builds.router)
 
 
-def _refusal(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
+def _error_response(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=getattr(error, "status", Invalid.status))
 
 
-api.add_exception_handler(Refused, _refusal)
-api.add_exception_handler(InputError, _refusal)
+api.add_exception_handler(Refused, _error_response)
+api.add_exception_handler(InputError, _error_response)
 
 
 @api.exception_handler(HttpError)
 def _http_error(request: HttpRequest, error: HttpError) -> HttpResponse:
     if isinstance(error.__cause__, Refused):  # raised by the parser
-        return _refusal(request, error.__cause__)
+        return _error_response(request, error.__cause__)
     status = Invalid.status if error.status_code == 400 else error.status_code  # a body that is not JSON
     return api.create_response(request, {"detail": str(error)}, status=status)

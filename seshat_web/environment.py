@@ -17,16 +17,16 @@ def setting(name: str, default: str = "") -> str:
 
 def refuse_mistakes() -> None:
     """Checks the variables at start-up, so that a mistake does not wait for the first export or sign-in."""
-    for name, (is_sound, wanted) in _RULES.items():
-        if setting(name) and not _passes(is_sound, setting(name)):
+    for name, (is_valid, wanted) in _RULES.items():
+        if setting(name) and not _passes(is_valid, setting(name)):
             raise InputError(f"SESHAT_WEB_{name} must be {wanted}.")
     if setting("OIDC_ISSUER") and not setting("OIDC_CLIENT_ID"):
         raise InputError("SESHAT_WEB_OIDC_ISSUER needs SESHAT_WEB_OIDC_CLIENT_ID too.")
 
 
-def _passes(is_sound: Callable[[str], object], value: str) -> bool:
+def _passes(is_valid: Callable[[str], object], value: str) -> bool:
     try:
-        return bool(is_sound(value))
+        return bool(is_valid(value))
     except (ValueError, KeyError, OSError):
         return False
 

@@ -44,13 +44,13 @@ class Home:
         return self._stored_secrets()[name]
 
     def replace_secrets(self, changes: Mapping[str, str]) -> None:
-        _draft_of(self._stored_secrets() | dict(changes), self.folder()).replace(self.path / "secrets.json")
+        _write_temporary(self._stored_secrets() | dict(changes), self.folder()).replace(self.path / "secrets.json")
 
     def _stored_secrets(self) -> dict[str, str]:
         path = self.folder() / "secrets.json"
         if not path.exists():
             made = {name: new_key() for name in SECRETS} | {"SECRET_KEY": secrets.token_urlsafe(50)}
-            draft = _draft_of(made, self.path)
+            draft = _write_temporary(made, self.path)
             with suppress(FileExistsError):  # another process won the race, and its keys may be in use already
                 path.hardlink_to(draft)
             draft.unlink()
@@ -65,7 +65,7 @@ def new_key() -> str:
     return base64.urlsafe_b64encode(secrets.token_bytes(32)).decode()
 
 
-def _draft_of(stored: Mapping[str, str], folder: Path) -> Path:
+def _write_temporary(stored: Mapping[str, str], folder: Path) -> Path:
     with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as draft:
         json.dump(stored, draft, indent=2)
         draft.flush()

@@ -72,7 +72,7 @@ def load_public_key(pem: str) -> PublicKey | None:
         key = serialization.load_pem_public_key(bytes_of(pem))
     except (ValueError, UnsupportedAlgorithm):
         return None
-    return _identified(key) if isinstance(key, Ed25519PublicKey) else None
+    return _with_key_id(key) if isinstance(key, Ed25519PublicKey) else None
 
 
 def sign(claim: Claim, files: Mapping[str, str], signing_key: bytes) -> str:
@@ -84,7 +84,7 @@ def sign(claim: Claim, files: Mapping[str, str], signing_key: bytes) -> str:
     }
     key = Ed25519PrivateKey.from_private_bytes(signing_key)
     envelope = Envelope(canonical_json(statement).encode(), _PAYLOAD_TYPE, {})
-    envelope.sign(CryptoSigner(key, _identified(key.public_key())))
+    envelope.sign(CryptoSigner(key, _with_key_id(key.public_key())))
     return to_json(envelope.to_dict())
 
 
@@ -102,10 +102,10 @@ def read(text: str, keys: Sequence[PublicKey]) -> SignedStatement:
         envelope.verify([*keys], threshold=1)
     except VerificationError:
         raise BadAttestation("does not match its signature") from None
-    return _statement(envelope.payload)
+    return _parse_statement(envelope.payload)
 
 
-def _statement(payload: bytes) -> SignedStatement:
+def _parse_statement(payload: bytes) -> SignedStatement:
     unknown = BadAttestation("is of a kind that this version does not know; upgrade seshat-web")
     try:
         plain = json.loads(payload)
@@ -118,6 +118,6 @@ def _statement(payload: bytes) -> SignedStatement:
     return SignedStatement(claim, hashes)
 
 
-def _identified(key: Ed25519PublicKey) -> PublicKey:
+def _with_key_id(key: Ed25519PublicKey) -> PublicKey:
     # Our own id, because the library's default may change between its releases.
     return SSlibKey.from_crypto(key, keyid=hashlib.sha256(key.public_bytes_raw()).hexdigest())

@@ -50,8 +50,8 @@ def is_draft_path(path: str, table_id: str) -> bool:
 
 def _is_metabase_path(path: str, table_id: str) -> bool:
     """Metabase dictates the folders, so tables share them, and each file's name starts with its table's id."""
-    is_named_so = re.fullmatch(rf"metabase/(\w+/)+{table_id}(\.\w+)?\.yaml", path, re.ASCII) is not None
-    return is_named_so or path == layout.path_of(table_id, _METABASE_ATTESTATION)
+    name_matches = re.fullmatch(rf"metabase/(\w+/)+{table_id}(\.\w+)?\.yaml", path, re.ASCII) is not None
+    return name_matches or path == layout.path_of(table_id, _METABASE_ATTESTATION)
 
 
 # The SQL drafts and the Metabase files are each written and retired as a set, with an attestation of their own.
@@ -73,5 +73,5 @@ def numbered(files: Mapping[str, str], existing: Iterable[str]) -> dict[str, str
     migrations = [path for layer in LAYERS for path in files if path.startswith(f"{MIGRATIONS}/NNNN_{layer}_")]
     if last + len(migrations) > _LAST_NUMBER:
         raise InputError(f"{MIGRATIONS} has no number left after {last:04}. Renumber the files that are there.")
-    places = {path: path.replace("NNNN", f"{number:04}") for number, path in enumerate(migrations, last + 1)}
-    return {places.get(path, path): text for path, text in files.items()}
+    renamed = {path: path.replace("NNNN", f"{number:04}") for number, path in enumerate(migrations, last + 1)}
+    return {renamed.get(path, path): text for path, text in files.items()}

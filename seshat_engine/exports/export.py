@@ -58,8 +58,8 @@ def export_files(
     bundle = sealed.open()
     table_id, revision = bundle.provenance.table_id, bundle.provenance.revision
     clearance = None if revocation else clearance
-    _check(bundle, clearance, extra_files)
-    _check_built(sealed, table_id, clearance, drafts, reconciliation_report)
+    _check_bundle(bundle, clearance, extra_files)
+    _check_drafts(sealed, table_id, clearance, drafts, reconciliation_report)
 
     own = signed_artifacts(bundle, clearance) | {layout.BUNDLE: to_json(json.loads(sealed.text))}
     own |= {layout.RECONCILIATION: reconciliation_report} if reconciliation_report else {}
@@ -74,12 +74,12 @@ def export_files(
         revocation=revocation,
         readiness=readiness.signed_part(status),
     )
-    beside = {
+    unattested = {
         layout.READINESS: to_yaml(status),
         layout.ATTESTATION: attestation.sign(claim, attested, signing_key),
         layout.PUBLIC_KEY: public_key_pem(signing_key),
     }
-    files = attested | {layout.path_of(table_id, name): text for name, text in beside.items()}
+    files = attested | {layout.path_of(table_id, name): text for name, text in unattested.items()}
     return ExportFiles(
         table_id=table_id,
         revision=revision,
@@ -103,7 +103,7 @@ def signed_artifacts(bundle: Bundle, clearance: Clearance | None) -> dict[str, s
 
 def zip_bytes(export: ExportFiles) -> bytes:
     """The export as a zip file. Unpacked and committed, it is a repository that the kit accepts."""
-    files = root_files.needed(lambda _: None) | export.files | draft_files.numbered(export.drafts, ())
+    files = root_files.files_to_write(lambda _: None) | export.files | draft_files.numbered(export.drafts, ())
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, text in sorted(files.items()):
@@ -122,7 +122,7 @@ def _signed_drafts(claim: Claim, drafts: Mapping[str, str], signing_key: bytes) 
     return signed
 
 
-def _check_built(
+def _check_drafts(
     sealed: SealedBundle, table_id: str, clearance: Clearance | None, drafts: Mapping[str, str], report: str | None
 ) -> None:
     if clearance is None and (drafts or report):
@@ -135,7 +135,7 @@ def _check_built(
         raise InputError("The reconciliation is of another approval. Reconcile again.")
 
 
-def _check(bundle: Bundle, clearance: Clearance | None, extra_files: Mapping[str, str]) -> None:
+def _check_bundle(bundle: Bundle, clearance: Clearance | None, extra_files: Mapping[str, str]) -> None:
     table_id = bundle.provenance.table_id
     if not _TABLE_ID.fullmatch(table_id):
         raise InputError("A table's id is lower-case letters, digits and underscores, and starts with a letter.")

@@ -43,7 +43,7 @@ def _missing_attributes(lines: list[str]) -> list[str]:
 _LISTS = {".gitignore": _missing_ignores, ".env.example": _missing_settings, ".gitattributes": _missing_attributes}
 
 
-def needed(read: Callable[[str], str | None]) -> dict[str, str]:
+def files_to_write(read: Callable[[str], str | None]) -> dict[str, str]:
     """The files to write, given a way to read those that exist."""
     files = {path: text for path, text in _PAGES.items() if read(path) is None}
     for path, find_missing in _LISTS.items():

@@ -31,7 +31,7 @@ def seal(
         provenance=provenance,
         map=_canonical_map(source_map, provenance.table_id),
         profile=_counts_only(profile, source_map),
-        outcome=Outcome.model_validate(_sorted(outcome.to_plain())) if outcome else None,
+        outcome=Outcome.model_validate(_with_sorted_keys(outcome.to_plain())) if outcome else None,
         decisions=[made.model_copy(update={"reason": without_passwords(made.reason)}) for made in decisions],
     )
     asked = [asked.model_copy(update={"resolution": without_passwords(asked.resolution)}) for asked in questions]
@@ -56,7 +56,7 @@ def seal(
 
 
 def _canonical_map(source_map: SourceMap, table_id: str) -> SourceMap:
-    plain = _sorted(source_map.to_plain())
+    plain = _with_sorted_keys(source_map.to_plain())
     meta = {key: value for key, value in plain["meta"].items() if key not in map_file.REVIEWER_FIELDS}
     # The kit builds `silver.<meta.table_id>`, so an approval must not speak for another table.
     return SourceMap.from_plain(plain | {"meta": meta | {"table_id": table_id}})
@@ -64,12 +64,12 @@ def _canonical_map(source_map: SourceMap, table_id: str) -> SourceMap:
 
 def _counts_only(profile: Profile, source_map: SourceMap) -> Profile:
     flagged = {column.source_name for column in source_map.columns if is_flagged(column)}
-    plain = _sorted(profile.showing({}, masked=flagged).to_plain())
+    plain = _with_sorted_keys(profile.showing({}, masked=flagged).to_plain())
     for candidate in plain["returns_candidates"]:
         candidate["markers"] = []  # words from the rows; the map names those that were chosen
     return Profile.model_validate(plain)
 
 
-def _sorted(plain: dict[str, Any]) -> dict[str, Any]:
+def _with_sorted_keys(plain: dict[str, Any]) -> dict[str, Any]:
     """Storage may reorder keys, and the files must not depend on that."""
     return dict(json.loads(canonical_json(plain)))

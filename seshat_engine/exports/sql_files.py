@@ -1,7 +1,7 @@
 """A table's SQL drafts as files: its migrations, the script that loads an upload, and its dbt project."""
 
 from seshat_engine.exports import draft_files
-from seshat_engine.exports.dbt.project import project
+from seshat_engine.exports.dbt.project import project_files
 from seshat_engine.sql import migrations
 from seshat_engine.sql.drafts import Drafts
 
@@ -16,4 +16,4 @@ def sql_files(drafts: Drafts) -> dict[str, str]:
     if blueprint.is_upload:
         files[draft_files.landing_path(table_id)] = migrations.landing(blueprint)
     folder = draft_files.dbt_folder(table_id)
-    return files | {f"{folder}/{path}": text for path, text in project(blueprint, drafts.tests).items()}
+    return files | {f"{folder}/{path}": text for path, text in project_files(blueprint, drafts.tests).items()}

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_DEEPEST = 8  # strings within strings
+_MAX_DEPTH = 8  # strings within strings
 
 
 class Mention(NamedTuple):
@@ -30,8 +30,8 @@ class Mention(NamedTuple):
 
 def mentions(sql: str, depth: int = 0) -> set[Mention]:
     words, found = [], set()
-    for word, is_string in _words(sql):
-        if is_string and depth < _DEEPEST:
+    for word, is_string in _tokens(sql):
+        if is_string and depth < _MAX_DEPTH:
             found |= mentions(word, depth + 1)  # a function's body, or text for EXECUTE
         words.append(word.strip().lower() if is_string else word)
     return found | {*_qualified(words), *_unqualified(words)}
@@ -64,7 +64,7 @@ def _unqualified(words: list[str]) -> Iterator[Mention]:
                 yield Mention(layer, name, is_certain=True)
 
 
-def _words(sql: str) -> Iterator[tuple[str, bool]]:
+def _tokens(sql: str) -> Iterator[tuple[str, bool]]:
     """Yields (token, is_string): unquoted lower-case names, punctuation and strings' contents. Skips comments."""
     at = 0
     while token := _TOKEN.match(sql, at):

@@ -54,7 +54,7 @@ def verify(root: Path, trusted_keys: Sequence[str] = ()) -> VerifyReport:
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. Name the root of a checkout.")
     tables = [
-        _table(root, folder.name, keys) for folder in sorted(root.glob(f"{layout.MAPPINGS}/*")) if folder.is_dir()
+        _check_table(root, folder.name, keys) for folder in sorted(root.glob(f"{layout.MAPPINGS}/*")) if folder.is_dir()
     ]
     sql_problems = [*_unapproved_sql(root, tables), *_stray_metabase_files(root, tables)]
     if not tables and not sql_problems:
@@ -74,7 +74,7 @@ def _read(root: Path, path: str) -> str | None:
         raise InputError(f"{path} cannot be read ({error.strerror}).") from None
 
 
-def _table(root: Path, table_id: str, keys: list[PublicKey]) -> TableReport:
+def _check_table(root: Path, table_id: str, keys: list[PublicKey]) -> TableReport:
     def read(name: str) -> str:
         return _read(root, layout.path_of(table_id, name)) or ""
 
@@ -83,8 +83,8 @@ def _table(root: Path, table_id: str, keys: list[PublicKey]) -> TableReport:
 
     report, status = TableReport(table_id, gold_names=_gold_names(parse(layout.MAP))), parse(layout.READINESS)
     if envelope := read(layout.ATTESTATION):
-        beside = attestation.load_public_key(read(layout.PUBLIC_KEY))
-        keys = keys or ([beside] if beside else [])
+        committed_key = attestation.load_public_key(read(layout.PUBLIC_KEY))
+        keys = keys or ([committed_key] if committed_key else [])
         try:
             report.statement = _statement(envelope, table_id, keys)
         except BadAttestation as cause:
@@ -115,8 +115,8 @@ def _signed_drafts(root: Path, table: TableReport, drafts: SignedStatement) -> d
     if drafts.claim.bundle_digest != in_force:
         raise BadAttestation("is for a digest that is not approved here")
     paths = sorted(f"{draft_files.MIGRATIONS}/{file.name}" for file in root.glob(f"{draft_files.MIGRATIONS}/*"))
-    places = {draft_files.unnumbered(path): path for path in paths}
-    return {places.get(path, path): expected for path, expected in drafts.hashes.items()}
+    current_paths = {draft_files.unnumbered(path): path for path in paths}
+    return {current_paths.get(path, path): expected for path, expected in drafts.hashes.items()}
 
 
 def _statement(envelope: str, table_id: str, keys: list[PublicKey]) -> SignedStatement:
@@ -164,19 +164,20 @@ def _gold_names(plain_map: dict[str, Any]) -> set[str]:
 
 def _unapproved_sql(root: Path, tables: list[TableReport]) -> Iterator[str]:
     approved = [table for table in tables if table.is_approved]
-    allowed = {name for table in approved for name in _built_from(table)}
-    waiting = {name for table in tables for name in _built_from(table)} - allowed
+    allowed = {name for table in approved for name in _warehouse_tables(table)}
+    unapproved = {name for table in tables for name in _warehouse_tables(table)} - allowed
     attested = {path for table in approved if table.statement for path in table.statement.hashes}
     for path in sorted(set(_sql_paths(root)).difference(attested, *(table.drafts for table in tables))):
         sql = _sql_text(root, path)
-        if _poses_as_a_draft(path, sql, tables):
+        if _looks_like_a_draft(path, sql, tables):
             yield f"{path} is a draft that was edited, or that belongs to a digest which is not approved here."
             continue
         named = {
             f"{layer}.{name}"
             for layer, name, is_certain in {*sql_scan.mentions(sql), *_dbt_model(path)}
             # A view has no map of its own; it is judged by the tables that it reads.
-            if (layer, name) in waiting or (is_certain and (layer, name) not in allowed and not name.startswith("vw_"))
+            if (layer, name) in unapproved
+            or (is_certain and (layer, name) not in allowed and not name.startswith("vw_"))
         }
         if _is_compiled_by_dbt(path):  # dbt builds each model and unit test under a temporary name
             named = {name for name in named if not name.endswith("__dbt_tmp")}
@@ -195,16 +196,16 @@ def _stray_metabase_files(root: Path, tables: list[TableReport]) -> Iterator[str
             yield f"{path} says that it was made from an approved map, but no approval here covers it."
 
 
-def _poses_as_a_draft(path: str, sql: str, tables: list[TableReport]) -> bool:
+def _looks_like_a_draft(path: str, sql: str, tables: list[TableReport]) -> bool:
     if _is_compiled_by_dbt(path):
         return False
-    is_named_so = draft_files.unnumbered(path) != path and any(
+    name_matches = draft_files.unnumbered(path) != path and any(
         draft_files.is_draft_path(path, one.table_id) for one in tables
     )
-    return (is_named_so or stamped(sql) is not None) and layout.with_lf(sql) != draft_files.RETIRED
+    return (name_matches or stamped(sql) is not None) and layout.with_lf(sql) != draft_files.RETIRED
 
 
-def _built_from(table: TableReport) -> set[tuple[str, str]]:
+def _warehouse_tables(table: TableReport) -> set[tuple[str, str]]:
     return {("silver", table.table_id.lower())} | {("gold", name) for name in table.gold_names}
 
 
@@ -226,5 +227,5 @@ def _sql_paths(root: Path) -> Iterator[str]:
 
 def _sql_text(root: Path, path: str) -> str:
     content = layout.bytes_of(_read(root, path) or "")
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as Windows tools save it
-    return content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as Windows tools save it
+    return content.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")

@@ -28,8 +28,8 @@ def unicode_escape(character: str) -> str:
     return f"\\u{ord(character):04x}"
 
 
-def defuse(text: str, spell: Callable[[str], str] = unicode_escape) -> str:
-    return _KIT_PATTERNS.sub(lambda found: found[0][:-1] + spell(found[0][-1]), text)
+def defuse(text: str, escape: Callable[[str], str] = unicode_escape) -> str:
+    return _KIT_PATTERNS.sub(lambda found: found[0][:-1] + escape(found[0][-1]), text)
 
 
 def to_json(value: object) -> str:

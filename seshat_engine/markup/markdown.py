@@ -18,16 +18,16 @@ _MARKUP = re.compile(
 _UNFIT_FOR_BACKTICKS = re.compile(rf"[|`{INVISIBLE}]|^[<\s]|\s$|^$")
 
 
-def _reference(character: str) -> str:
+def _character_reference(character: str) -> str:
     return "&lt;" if character == "<" else f"&#{ord(character)};"
 
 
-def _line(value: str) -> str:
-    return defuse(_MARKUP.sub(lambda found: _reference(found[0]), value), _reference)
+def _escape_line(value: str) -> str:
+    return defuse(_MARKUP.sub(lambda found: _character_reference(found[0]), value), _character_reference)
 
 
 def text(value: str | None) -> str:
-    return "<br>".join(_line(line) for line in re.split(r"\r?\n", (value or "").strip()))
+    return "<br>".join(_escape_line(line) for line in re.split(r"\r?\n", (value or "").strip()))
 
 
 def _fits_backticks(value: str) -> bool:
@@ -36,7 +36,7 @@ def _fits_backticks(value: str) -> bool:
 
 def code(value: str) -> str:
     """Formats a name or a value as inline code, keeping every character."""
-    return f"`{value}`" if _fits_backticks(value) else f"<code>{_line(value)}</code>"
+    return f"`{value}`" if _fits_backticks(value) else f"<code>{_escape_line(value)}</code>"
 
 
 def codes(values: Iterable[str], joiner: str = ", ") -> str:

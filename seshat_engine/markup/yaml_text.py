@@ -54,16 +54,16 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, indentless=False)
 
 
-def _text(dumper: _Dumper, value: str) -> yaml.Node:
+def _represent_text(dumper: _Dumper, value: str) -> yaml.Node:
     return dumper.represent_scalar(_TEXT, value, style='"')
 
 
-def _list(dumper: _Dumper, items: list[Any]) -> yaml.Node:
+def _represent_list(dumper: _Dumper, items: list[Any]) -> yaml.Node:
     is_short = all(isinstance(item, str) for item in items) and len(", ".join(items)) < _SHORT_LIST
     return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=is_short)
 
 
-def _mapping(dumper: _Dumper, items: dict[Any, Any]) -> yaml.Node:
+def _represent_mapping(dumper: _Dumper, items: dict[Any, Any]) -> yaml.Node:
     node = dumper.represent_dict(items)
     for key, _ in node.value:
         if key.tag == _TEXT and _BARE_KEY.fullmatch(key.value):
@@ -71,9 +71,9 @@ def _mapping(dumper: _Dumper, items: dict[Any, Any]) -> yaml.Node:
     return node
 
 
-_Dumper.add_representer(str, _text)
-_Dumper.add_representer(list, _list)
-_Dumper.add_representer(dict, _mapping)
+_Dumper.add_representer(str, _represent_text)
+_Dumper.add_representer(list, _represent_list)
+_Dumper.add_representer(dict, _represent_mapping)
 
 
 def to_yaml(document: dict[str, Any]) -> str:

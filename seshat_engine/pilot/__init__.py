@@ -35,8 +35,8 @@ def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
         drafts, old, new = release.drafts, previous.drafts.blueprint, release.drafts.blueprint
         earlier_contract = answers.contract_for(old.profile, old.source_map)
         contract = answers.contract_for(new.profile, new.source_map, earlier_contract)
-        said = Answers(contract=contract, consumers=answers.consumers(defects), pasted=answers.queries(defects))
-        dossier = Dossier(release, previous, answers=said, defaults=answers.DEFAULTS, known_good=previous)
+        entered = Answers(contract=contract, consumers=answers.consumers(defects), pasted=answers.queries(defects))
+        dossier = Dossier(release, previous, answers=entered, defaults=answers.DEFAULTS, known_good=previous)
         receipt = rehearse(sandbox_url, drafts, after).receipt
         evidence = StoredEvidence(
             conformance=check_snapshot(contract, after, new.source_map, LATER_DAY, before=before),
@@ -45,7 +45,7 @@ def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
             dashboards=answers.DASHBOARDS,
             tests=[ListedTest(name=REHEARSAL, fingerprint=after.fingerprint, receipt=receipt)],
             reconciled=against_controls(after, new, data.control_totals(defects), AmountTolerance()),
-            queries=review_queries(sandbox_url, drafts, after, said.pasted, dossier.sensitive),
+            queries=review_queries(sandbox_url, drafts, after, entered.pasted, dossier.sensitive),
         )
     signed = {
         "candidate": answers.CANDIDATE,
@@ -53,7 +53,7 @@ def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
         "contract_signoff": Signoff(hash=contract.hash, by=contract.owner, on=LATER_DAY),
         "edges": [] if "missing_edge" in defects else [dossier.lineage.stamped(answers.FINANCE_EDGE)],
     }
-    return replace(dossier, evidence=evidence, answers=said.model_copy(update=signed | _reviewed(dossier)))
+    return replace(dossier, evidence=evidence, answers=entered.model_copy(update=signed | _reviewed(dossier)))
 
 
 def _approved(snapshot: SnapshotFile, source_map: SourceMap, revision: int) -> Release:

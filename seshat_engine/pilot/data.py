@@ -70,13 +70,13 @@ def control_totals(defects: Defects = DEFECTS) -> list[ControlTotal]:
 
 
 def _orders(until: date, defects: Defects) -> list[_Order]:
-    dice, orders = random.Random(_SEED), []
+    rng, orders = random.Random(_SEED), []
     for number in range((until - _FIRST_DAY).days * _ORDERS_A_DAY):
-        day, price = _FIRST_DAY + timedelta(number // _ORDERS_A_DAY), Decimal(dice.randrange(199, 9000)).scaleb(-2)
+        day, price = _FIRST_DAY + timedelta(number // _ORDERS_A_DAY), Decimal(rng.randrange(199, 9000)).scaleb(-2)
         if "precision_change" in defects and day >= EARLIER_DAY:
             price += Decimal(1 + number % 99).scaleb(-4)
-        channel = dice.choice(["store", "web", "phone"])
-        orders.append(_Order(number + 1, day, dice.randrange(_CUSTOMERS) + 1, channel, dice.randrange(1, 6), price))
+        channel = rng.choice(["store", "web", "phone"])
+        orders.append(_Order(number + 1, day, rng.randrange(_CUSTOMERS) + 1, channel, rng.randrange(1, 6), price))
     return [order for order in orders if order.number != _DELETED or "late_deletion" not in defects]
 
 

@@ -30,7 +30,7 @@ _PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS), pa.large_string())
 
 
 @dataclass(frozen=True)
-class Coded:
+class CodedColumn:
     source: SourceColumn
     raw_values: pa.Array  # as landed; the first stands for NULL
     raw_codes: Ints
@@ -94,7 +94,7 @@ class Coded:
         return np.where(self.is_real, self.counts, 0)
 
 
-def read_coded(snapshot: SnapshotFile, position: int, file: pq.ParquetFile | None = None) -> Coded:
+def read_coded(snapshot: SnapshotFile, position: int, file: pq.ParquetFile | None = None) -> CodedColumn:
     """Reads one column. Pass `file`, opened with `as_dictionary`, to avoid parsing the footer for each column."""
     if file is None:
         with snapshot.open(as_dictionary=[position]) as opened:
@@ -108,7 +108,7 @@ def read_coded(snapshot: SnapshotFile, position: int, file: pq.ParquetFile | Non
             codes = _allocate(snapshot, len(values))
             codes[:] = merged.astype(codes.dtype)[raw_codes]
             counts = np.bincount(merged, raw_counts).astype(np.int64)
-    return Coded(snapshot.info.columns[position], raw_values, raw_codes, raw_counts, values, codes, counts)
+    return CodedColumn(snapshot.info.columns[position], raw_values, raw_codes, raw_counts, values, codes, counts)
 
 
 def encode(texts: pa.Array) -> tuple[pa.Array, Ints]:
@@ -131,13 +131,13 @@ def byte_lengths(texts: pa.Array) -> Ints:
     return lengths
 
 
-def commonest(counts: Ints, limit: int) -> Ints:
+def most_common(counts: Ints, limit: int) -> Ints:
     """The indexes of the largest counts above zero. Ties go to the earlier one, so ranks are stable."""
     floor = np.partition(counts, -limit)[-limit] if len(counts) > limit else 0
-    places = np.flatnonzero(counts > floor)
+    indexes = np.flatnonzero(counts > floor)
     if floor:
-        places = np.concatenate([places, np.flatnonzero(counts == floor)[: limit - len(places)]])
-    return places[np.argsort(-counts[places], kind="stable")]
+        indexes = np.concatenate([indexes, np.flatnonzero(counts == floor)[: limit - len(indexes)]])
+    return indexes[np.argsort(-counts[indexes], kind="stable")]
 
 
 def sample_rows(row_count: int, size: int) -> Ints:
@@ -152,13 +152,13 @@ def _read(file: pq.ParquetFile, position: int, snapshot: SnapshotFile) -> tuple[
         for chunk in file.reader.read_row_group(group, [position], use_threads=False)[field(position)].chunks
     ]
     dictionaries = [chunk.dictionary.cast(pa.large_string()) for chunk in chunks]
-    distinct, places = encode(pa.concat_arrays([pa.array([], pa.large_string()), *dictionaries]))
+    distinct, indexes = encode(pa.concat_arrays([pa.array([], pa.large_string()), *dictionaries]))
     values = pa.concat_arrays([pa.array([""], pa.large_string()), distinct])
     codes, counts = _allocate(snapshot, len(values)), np.zeros(len(values), np.int64)
     row = entry = 0
     for chunk in chunks:
         size = len(chunk.dictionary)
-        lookup = np.append(places[entry : entry + size] + 1, 0).astype(codes.dtype)
+        lookup = np.append(indexes[entry : entry + size] + 1, 0).astype(codes.dtype)
         local = chunk.indices.fill_null(size).to_numpy().astype(np.intp)
         codes[row : row + len(chunk)] = lookup.take(local)
         counts[lookup] += np.bincount(local, minlength=size + 1)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import pyarrow.compute as pc
 
 from seshat_engine.profile import personal, vocabulary
-from seshat_engine.profile.coded import BLANK, Coded, Ints, Mask, commonest
+from seshat_engine.profile.coded import BLANK, CodedColumn, Ints, Mask, most_common
 from seshat_engine.profile.distribution import Distribution
 from seshat_engine.profile.model import MEASURES, SENSITIVE, ColumnProfile, ColumnValues, Role
 from seshat_engine.profile.names import Name
-from seshat_engine.profile.parsed import Parsed
-from seshat_engine.profile.texts import Texts, value_counts
-from seshat_engine.profile.types import Origin, TypeProposal, propose_type
+from seshat_engine.profile.parsed import ParsedColumn
+from seshat_engine.profile.text_patterns import TextPatterns, value_counts
+from seshat_engine.profile.types import CellOrigin, TypeProposal, propose_type
 from seshat_engine.source import SourceColumn
 
 if TYPE_CHECKING:
@@ -30,9 +30,9 @@ class MeasuredColumn:
     """A measured column, with what the searches across columns need."""
 
     position: int
-    words: Name
-    coded: Coded
-    parsed: Parsed | None
+    parsed_name: Name
+    coded: CodedColumn
+    parsed: ParsedColumn | None
     misfits: Mask  # per value
     profile: ColumnProfile
 
@@ -51,12 +51,14 @@ class MeasuredColumn:
     @cached_property
     def key_cost(self) -> int:
         """How unlikely the column is to be part of the grain. Amounts are unique only by accident."""
-        if self.role == "identifier" and (self.words.says(vocabulary.DOCUMENT) or self.words.is_line_number):
+        if self.role == "identifier" and (
+            self.parsed_name.says(vocabulary.DOCUMENT) or self.parsed_name.is_line_number
+        ):
             return 1
         has_fractions = self.parsed is not None and self.parsed.is_number and self.parsed.step < 1
         cost = _KEY_COST_OF_AMOUNT if has_fractions else _KEY_COST.get(self.role, _KEY_COST_OF_AMOUNT)
         cost += 1 if self.profile.pii in SENSITIVE else 0
-        return cost + 2 if self.words.says(vocabulary.POSTAL, vocabulary.PHONE) else cost
+        return cost + 2 if self.parsed_name.says(vocabulary.POSTAL, vocabulary.PHONE) else cost
 
 
 def describe_unmeasured(source: SourceColumn) -> ColumnProfile:
@@ -65,27 +67,29 @@ def describe_unmeasured(source: SourceColumn) -> ColumnProfile:
     return ColumnProfile(**dict(source), role=name.role, pii=pii, pii_reason=reason)
 
 
-def measure_column(position: int, coded: Coded, database: "DuckDBPyConnection", origin: Origin) -> MeasuredColumn:
-    name, texts = Name(coded.source.name), Texts(coded)
+def measure_column(
+    position: int, coded: CodedColumn, database: "DuckDBPyConnection", origin: CellOrigin
+) -> MeasuredColumn:
+    name, texts = Name(coded.source.name), TextPatterns(coded)
     proposal = propose_type(texts, name, database, origin)
     role = _role(name, texts, proposal)
     pii, reason = _personal(name, texts, proposal, role)
     if pii in SENSITIVE and coded.is_text and role == "other" and proposal.parsed:
         proposal, role = TypeProposal(is_code=True), "identifier"
     misfits = coded.is_real & ~(coded.is_real if proposal.fits is None else proposal.fits)
-    facts = {**dict(coded.source), **_counts(coded), **_writing(texts), **proposal.facts}
+    facts = {**dict(coded.source), **_counts(coded), **_text_facts(texts), **proposal.facts}
     facts["misfit_rows"] = coded.rows_with(misfits)
     values: dict[str, Any] = {
         "top": value_counts(coded.values, coded.counts, top_codes(coded)),
         "shapes": texts.common_shapes(_SHAPES),
     }
     if parsed := proposal.parsed:
-        spread = Distribution(coded, parsed)
+        distribution = Distribution(coded, parsed)
         facts["negative_rows"] = coded.rows_with(parsed.points < 0) if parsed.is_number else 0
-        facts["outlier_rows"] = coded.rows_with(spread.outliers())
+        facts["outlier_rows"] = coded.rows_with(distribution.outliers())
         values["minimum"], values["maximum"] = parsed.extremes
-        values["usual_range"] = tuple(map(parsed.spell, spread.usual_range))
-        values["histogram"] = spread.histogram()
+        values["usual_range"] = tuple(map(parsed.format_point, distribution.usual_range))
+        values["histogram"] = distribution.histogram()
     else:
         facts["leading_zero_rows"] = coded.rows_with(texts.leading_zeros())
         if coded.real_count and proposal.fits is None and role in ("label", "identifier", "other"):
@@ -97,11 +101,11 @@ def measure_column(position: int, coded: Coded, database: "DuckDBPyConnection", 
     return MeasuredColumn(position, name, coded, parsed, misfits, profile)
 
 
-def top_codes(coded: Coded) -> Ints:
-    return commonest(coded.counts[1:], TOP_VALUES) + 1
+def top_codes(coded: CodedColumn) -> Ints:
+    return most_common(coded.counts[1:], TOP_VALUES) + 1
 
 
-def _counts(coded: Coded) -> dict[str, Any]:
+def _counts(coded: CodedColumn) -> dict[str, Any]:
     rows, missing = len(coded.codes), int(coded.raw_counts[coded.is_missing].sum())
     landed = coded.raw_values[1:]
     distinct = len(landed)
@@ -120,7 +124,7 @@ def _counts(coded: Coded) -> dict[str, Any]:
     }
 
 
-def _writing(texts: Texts) -> dict[str, Any]:
+def _text_facts(texts: TextPatterns) -> dict[str, Any]:
     coded, lengths = texts.column, texts.lengths()
     return {
         "min_length": int(lengths.min()) if len(lengths) else None,
@@ -131,7 +135,7 @@ def _writing(texts: Texts) -> dict[str, Any]:
     }
 
 
-def _role(name: Name, texts: Texts, proposal: TypeProposal) -> Role:
+def _role(name: Name, texts: TextPatterns, proposal: TypeProposal) -> Role:
     named, coded = name.role, texts.column
     if named == "loader" or not coded.real_count:
         return named
@@ -149,9 +153,9 @@ def _role(name: Name, texts: Texts, proposal: TypeProposal) -> Role:
 
 def _role_of_number(name: Name, proposal: TypeProposal) -> Role:
     named, parsed = name.role, proposal.parsed
-    spelling = parsed.reading.number_format if parsed else None
-    if spelling and spelling.symbol:
-        return "rate" if spelling.symbol == "%" or named == "rate" else "money"
+    number_format = parsed.reading.number_format if parsed else None
+    if number_format and number_format.symbol:
+        return "rate" if number_format.symbol == "%" or named == "rate" else "money"
     if parsed:
         low, high = map(float, parsed.extremes)
         if name.is_only(vocabulary.NUMBERED) and parsed.step == 1:
@@ -168,7 +172,7 @@ def _role_of_number(name: Name, proposal: TypeProposal) -> Role:
     return "money" if is_money else "other"
 
 
-def _personal(name: Name, texts: Texts, proposal: TypeProposal, role: Role) -> personal.Verdict:
+def _personal(name: Name, texts: TextPatterns, proposal: TypeProposal, role: Role) -> personal.Verdict:
     if role == "flag" and texts.column.real_count and not name.says(vocabulary.HEALTH):
         return personal.from_values(texts, name, is_measure=True)
     named = personal.from_name(name)

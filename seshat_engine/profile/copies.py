@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from seshat_engine.profile.coded import BLANK, Coded, Mask, encode, sample_rows
+from seshat_engine.profile.coded import BLANK, CodedColumn, Mask, encode, sample_rows
 from seshat_engine.profile.columns import MeasuredColumn
 from seshat_engine.profile.model import NearCopy
 
@@ -21,11 +21,11 @@ def find_near_copies(columns: Sequence[MeasuredColumn]) -> list[NearCopy]:
     if len(varied) < 2:
         return []
     rows = sample_rows(len(varied[0].coded.codes), _SAMPLE)
-    _, places = encode(pa.concat_arrays([one.coded.values.take(one.coded.codes[rows]) for one in varied]))
-    sample = places.reshape(len(varied), -1)
+    _, indexes = encode(pa.concat_arrays([one.coded.values.take(one.coded.codes[rows]) for one in varied]))
+    sample = indexes.reshape(len(varied), -1)
     found = []
-    for place, column in enumerate(varied):
-        agreement = (sample[:place] == sample[place]).mean(axis=1)
+    for index, column in enumerate(varied):
+        agreement = (sample[:index] == sample[index]).mean(axis=1)
         likely = np.flatnonzero(agreement >= _SAME_IN_SAMPLE)
         for earlier in likely[np.argsort(-agreement[likely], kind="stable")][:_MOST_TRIES]:
             if copy := _prove(column, varied[earlier]):
@@ -34,7 +34,7 @@ def find_near_copies(columns: Sequence[MeasuredColumn]) -> list[NearCopy]:
     return found
 
 
-def differing_rows(column: Coded, other: Coded) -> Mask:
+def differing_rows(column: CodedColumn, other: CodedColumn) -> Mask:
     in_other = pc.index_in(column.values, other.values).fill_null(-1).to_numpy()
     rows: Mask = in_other[column.codes] != other.codes
     return rows

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from seshat_engine import months
-from seshat_engine.profile.coded import Coded, Floats
+from seshat_engine.profile.coded import CodedColumn, Floats
 from seshat_engine.profile.model import Reading
-from seshat_engine.profile.parsed import NEARLY_ALL, Parsed
+from seshat_engine.profile.parsed import NEARLY_ALL, ParsedColumn
 from seshat_engine.values import MomentType, date_pattern, moment
 
 if TYPE_CHECKING:
@@ -23,18 +23,18 @@ Format = tuple[MomentType, str | None]
 DAY = 86_400
 _EPOCH = datetime.fromisoformat("1970-01-01")
 _EARLIEST, _LATEST = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
-_CLOCK = re.compile(
+_TIME = re.compile(
     r"(?P<date>.*?)(?P<gap>^|T|,? +)[0-9]{1,2}(?P<mark>[:.])[0-9]{2}"
     r"(?P<seconds>(?P=mark)[0-9]{2}(?P<fraction>[.,][0-9]{1,6}(?P<padding>0{0,3}))?)?"
     r"((?P<half>[ \u00a0\u202f]?)[AaPp][Mm])?((?P<zone> ?)[+-][0-9]{2}(:?[0-9]{2})?|(?P<utc>Z| UTC| GMT))?"
 )
 _PART = f"([0-9]{{1,4}}(?![0-9])|{months.LETTER}{{3,10}}(?!{months.LETTER}))"
 _GAP = "( de |[-/. ,年月]*)"
-_CALENDAR = re.compile(rf"(?:((?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*)(,? ))?{_PART}{_GAP}{_PART}{_GAP}{_PART}([.日]?)")
+_DATE = re.compile(rf"(?:((?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*)(,? ))?{_PART}{_GAP}{_PART}{_GAP}{_PART}([.日]?)")
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.]+(?P<zone>Z|[+-][0-9:]+)?)?|(?P<time>[0-9]{1,2}:[0-9:.]+)")
 
 
-def likely_formats(examples: Mapping[str, int], *, is_named_date: bool) -> list[Format]:
+def likely_date_formats(examples: Mapping[str, int], *, is_named_date: bool) -> list[Format]:
     """Formats that may fit nearly all rows. ISO 8601 comes last: it also takes a mix that no one format does."""
     enough = NEARLY_ALL * sum(examples.values())
     guesses = dict.fromkeys(guess for example in list(examples)[:6] for guess in _guesses(example, is_named_date))
@@ -50,7 +50,7 @@ def likely_formats(examples: Mapping[str, int], *, is_named_date: bool) -> list[
     return formats
 
 
-def read_moments(column: Coded, guess: Format, database: "DuckDBPyConnection") -> Parsed | None:
+def parse_dates(column: CodedColumn, guess: Format, database: "DuckDBPyConnection") -> ParsedColumn | None:
     kind, pattern = guess
     with database.cursor() as cursor:
         cursor.execute("SET TimeZone = 'UTC'")
@@ -64,18 +64,24 @@ def read_moments(column: Coded, guess: Format, database: "DuckDBPyConnection") -
     if kind == "timestamp" and pattern and not (known % DAY).any():
         kind = "date"  # every time is midnight
 
-    def spell(point: float) -> str:
+    def format_point(point: float) -> str:
         when = to_datetime(point)
         return (when.date() if kind == "date" else when.time() if kind == "time" else when).isoformat()
 
     reading = Reading(proposed_type=kind, date_format=pattern)
-    return Parsed(reading, points, spell, (spell(known.min()), spell(known.max())), DAY if kind == "date" else 1)
+    return ParsedColumn(
+        reading,
+        points,
+        format_point,
+        (format_point(known.min()), format_point(known.max())),
+        DAY if kind == "date" else 1,
+    )
 
 
-def without_unlikely_years(readings: list[Parsed]) -> list[Parsed]:
+def without_unlikely_years(readings: list[ParsedColumn]) -> list[ParsedColumn]:
     """Drops a `%y`-first reading (`25/04/24` as 2025), which is rare, unless it gives the shortest span of dates."""
 
-    def span(one: Parsed) -> float:
+    def span(one: ParsedColumn) -> float:
         return float(np.nanmax(one.points) - np.nanmin(one.points))
 
     usual = [one for one in readings if not (one.reading.date_format or "").startswith("%y")]
@@ -93,7 +99,7 @@ def to_datetime(point: float) -> datetime:
 def _guesses(example: str, is_named_date: bool) -> Iterator[tuple[MomentType, str]]:
     if len(example) > 60:
         return
-    clock = _CLOCK.fullmatch(example)
+    clock = _TIME.fullmatch(example)
     if not clock or (clock["mark"] == "." and not clock["date"]):  # alone, 10.30 is a number
         yield from (("date", pattern) for pattern in _date_formats(example, is_named_date))
         return
@@ -110,7 +116,7 @@ def _guesses(example: str, is_named_date: bool) -> Iterator[tuple[MomentType, st
 def _date_formats(example: str, is_named_date: bool) -> Iterator[str]:
     if is_named_date and re.fullmatch("[0-9]{8}", example):
         yield from ["%Y%m%d"] if example.startswith(("19", "20")) else ["%d%m%Y", "%m%d%Y"]
-    if not (found := _CALENDAR.fullmatch(example)):
+    if not (found := _DATE.fullmatch(example)):
         return
     weekday, comma, first, gap, second, next_gap, third, end = found.groups()
     if gap != next_gap and (first + second + third).isdigit() and not end:

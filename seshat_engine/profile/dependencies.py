@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from seshat_engine.profile.coded import BLANK, Coded, Floats, Ints, Mask, sample_rows
+from seshat_engine.profile.coded import BLANK, CodedColumn, Floats, Ints, Mask, sample_rows
 from seshat_engine.profile.columns import MeasuredColumn
 from seshat_engine.profile.model import Dependency
-from seshat_engine.profile.work import Work
+from seshat_engine.profile.work import WorkerPool
 
 _MOST_PAIRS = 5_000
 _TOLERANCE = 0.05
@@ -23,13 +23,13 @@ _FEWEST_REPEATS = 0.2
 
 
 def find_dependencies(
-    columns: Sequence[MeasuredColumn], named_pairs: Iterable[tuple[MeasuredColumn, MeasuredColumn]], work: Work
+    columns: Sequence[MeasuredColumn], named_pairs: Iterable[tuple[MeasuredColumn, MeasuredColumn]], workers: WorkerPool
 ) -> tuple[list[Dependency], bool]:
     """Returns the dependencies, and whether every candidate was tested. `named_pairs` are listed even if they fail."""
     determinants = [column for column in columns if column.coded.real_rows > column.coded.real_count]
     dependents = [column for column in columns if column.coded.real_count > 1]
     always = {pair for code, label in named_pairs for pair in ((code, label), (label, code))}
-    candidates, is_whole = _screen(determinants, dependents, work)
+    candidates, is_complete = _find_candidates(determinants, dependents, workers)
     wanted: defaultdict[MeasuredColumn, list[MeasuredColumn]] = defaultdict(list)
     for determinant, dependent in {*always, *candidates}:
         wanted[determinant].append(dependent)
@@ -52,11 +52,11 @@ def find_dependencies(
                 found.append(dependency)
         return found
 
-    proved = work.map("Proving dependencies", prove, sorted(wanted, key=lambda column: column.position))
-    return [dependency for found in proved for dependency in found], is_whole
+    proved = workers.map("Proving dependencies", prove, sorted(wanted, key=lambda column: column.position))
+    return [dependency for found in proved for dependency in found], is_complete
 
 
-def violating_rows(determinant: Coded, dependent: Coded) -> Mask:
+def violating_rows(determinant: CodedColumn, dependent: CodedColumn) -> Mask:
     left, right = determinant.real_codes(), dependent.real_codes()
     tested = (left != BLANK) & (right != BLANK)
     values, _, _ = pair_counts(left[tested], right[tested])
@@ -78,16 +78,16 @@ def pair_counts(left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
 class _Groups:
     """Groups rows by a determinant's value. Each row is compared with one fixed row of its group."""
 
-    def __init__(self, column: Coded) -> None:
+    def __init__(self, column: CodedColumn) -> None:
         self._column = column
-        self._leaders = np.zeros(len(column.values), np.uint32)
-        self._leaders[column.codes] = np.arange(len(column.codes), dtype=np.uint32)
+        self._reference_rows = np.zeros(len(column.values), np.uint32)
+        self._reference_rows[column.codes] = np.arange(len(column.codes), dtype=np.uint32)
 
-    def measure(self, dependent: Coded) -> tuple[int, int, int]:
+    def measure(self, dependent: CodedColumn) -> tuple[int, int, int]:
         """Values with more than one dependent value, values tested, and the fewest rows that would have to change."""
         left, right = self._column.codes, dependent.codes
-        is_mixed = np.zeros(len(self._leaders), bool)
-        expected = right.take(self._leaders)
+        is_mixed = np.zeros(len(self._reference_rows), bool)
+        expected = right.take(self._reference_rows)
         for start in range(0, len(left), _CHUNK):
             groups = left[start : start + _CHUNK]
             is_mixed[groups[expected.take(groups) != right[start : start + _CHUNK]]] = True
@@ -106,16 +106,16 @@ class _Groups:
         return int(violating), tested + len(starts), int(counts.sum() - np.maximum.reduceat(counts, starts).sum())
 
 
-def _screen(
-    determinants: Sequence[MeasuredColumn], dependents: Sequence[MeasuredColumn], work: Work
+def _find_candidates(
+    determinants: Sequence[MeasuredColumn], dependents: Sequence[MeasuredColumn], workers: WorkerPool
 ) -> tuple[list[tuple[MeasuredColumn, MeasuredColumn]], bool]:
     """The likeliest pairs, and whether none was cut off. Nearby columns and those with many repeats come first."""
     if not (determinants and dependents):
         return [], True
     row_count = len(determinants[0].coded.codes)
     sample = sample_rows(row_count, _SAMPLE)
-    lots = np.random.default_rng(1).random(row_count, np.float32)
-    partners = np.stack(work.map(_STAGE, lambda column: _partners(column.coded, sample, lots), determinants))
+    draws = np.random.default_rng(1).random(row_count, np.float32)
+    partners = np.stack(workers.map(_STAGE, lambda column: _partners(column.coded, sample, draws), determinants))
     first_partners = partners[:, :_FIRST_SAMPLE].copy()
     positions = np.array([column.position for column in determinants])
     is_weak = np.array([one.is_measure or _repeats(one) < _FEWEST_REPEATS * row_count for one in determinants])
@@ -123,33 +123,33 @@ def _screen(
 
     def likely(dependent: MeasuredColumn) -> tuple[list[tuple[int, int, MeasuredColumn]], bool]:
         may_hold = _disagreement(dependent.coded, sample[:_FIRST_SAMPLE], first_partners) <= _FIRST_LIMIT
-        places = np.flatnonzero(may_hold & (positions != dependent.position))
+        indexes = np.flatnonzero(may_hold & (positions != dependent.position))
         distance = np.abs(positions - dependent.position) + np.where(is_weak, positions[-1] + dependent.position, 0)
-        nearest = places[np.argsort(distance[places], kind="stable")[:most]]
+        nearest = indexes[np.argsort(distance[indexes], kind="stable")[:most]]
         nearest = nearest[_disagreement(dependent.coded, sample, partners[nearest]) <= _LIMIT]
-        return [(distance[place], place, dependent) for place in nearest], len(places) <= most
+        return [(distance[index], index, dependent) for index in nearest], len(indexes) <= most
 
-    found = work.map(_STAGE, likely, dependents)
+    found = workers.map(_STAGE, likely, dependents)
     ranked = sorted((one for some, _ in found for one in some), key=lambda one: one[0])
-    is_whole = len(ranked) <= _MOST_PAIRS and all(is_all for _, is_all in found)
-    return [(determinants[place], dependent) for _, place, dependent in ranked[:_MOST_PAIRS]], is_whole
+    is_complete = len(ranked) <= _MOST_PAIRS and all(is_all for _, is_all in found)
+    return [(determinants[index], dependent) for _, index, dependent in ranked[:_MOST_PAIRS]], is_complete
 
 
-def _disagreement(column: Coded, rows: Ints, partners: Ints) -> Floats:
+def _disagreement(column: CodedColumn, rows: Ints, partners: Ints) -> Floats:
     """For each list of partners, the share of the rows whose value differs from their partner's."""
     own, other = column.real_codes(rows), column.real_codes(partners)
     shares: Floats = ((own != other) & (own != BLANK) & (other != BLANK)).mean(axis=1)
     return shares
 
 
-def _partners(column: Coded, sample: Ints, lots: NDArray[np.float32]) -> Ints:
+def _partners(column: CodedColumn, sample: Ints, draws: NDArray[np.float32]) -> Ints:
     """For each sampled row, a random row with the same value; the row itself where it has none."""
     sampled = column.codes[sample]
     # Only a few rows of each sampled value enter the draw, which spares sorting the column.
     chance = np.zeros(len(column.values), np.float32)
     values, hits = np.unique(sampled, return_counts=True)
     chance[values] = _PARTNERS * hits / column.counts[values]
-    entered = lots < chance[column.codes]
+    entered = draws < chance[column.codes]
     entered[sample] = True
     rows = np.flatnonzero(entered)
     rows = rows[np.argsort(column.codes[rows], kind="stable")]

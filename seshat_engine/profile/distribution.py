@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from seshat_engine.profile.coded import Coded, Floats, Ints, Mask
+from seshat_engine.profile.coded import CodedColumn, Floats, Ints, Mask
 from seshat_engine.profile.model import Bin
-from seshat_engine.profile.parsed import Parsed
+from seshat_engine.profile.parsed import ParsedColumn
 
 _BINS = 20
 _FEWEST_ROWS = 20  # below this, nothing is unusual
@@ -17,8 +17,8 @@ _FENCE = 3
 
 @dataclass(frozen=True)
 class Distribution:
-    column: Coded
-    parsed: Parsed
+    column: CodedColumn
+    parsed: ParsedColumn
 
     @cached_property
     def _sorted(self) -> tuple[Floats, Ints]:
@@ -45,9 +45,9 @@ class Distribution:
         """Equal bins over the values that are not outliers. Each includes its low end and its high end."""
         points, before = self._sorted
         counts = np.diff(before[np.searchsorted(points, self._edges)]).tolist()
-        spell, step = self.parsed.spell, self._step
+        format_point, step = self.parsed.format_point, self._step
         return [
-            Bin(low=spell(start), high=spell(min(next_start - step, self._span[1])), count=count)
+            Bin(low=format_point(start), high=format_point(min(next_start - step, self._span[1])), count=count)
             for start, next_start, count in zip(self._starts[:-1], self._starts[1:], counts, strict=True)
         ]
 

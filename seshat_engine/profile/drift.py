@@ -40,12 +40,12 @@ class Drift(Record):
 
 def compare(before: Profile, after: Profile) -> list[Drift]:
     """Lists the changes, breaking ones first. New values are counted only if both profiles include values."""
-    found = list(_of_columns(before, after))
+    found = list(_column_drift(before, after))
     if before.is_measured and after.is_measured:
-        found += [*_of_rows(before, after), *_of_rules(before, after)]
+        found += [*_row_drift(before, after), *_relation_drift(before, after)]
         for old in before.columns:
             if (new := after.by_name.get(old.name)) and old.readable and new.readable:
-                found += [*_of_type(old, new), *_of_content(old, new)]
+                found += [*_type_drift(old, new), *_content_drift(old, new)]
     return sorted(found, key=lambda drift: not drift.is_breaking)
 
 
@@ -53,7 +53,7 @@ def _drift(kind: DriftKind, message: str, *columns: str, is_breaking: bool = Fal
     return Drift(kind=kind, is_breaking=is_breaking, message=message, columns=list(columns))
 
 
-def _of_columns(before: Profile, after: Profile) -> Iterator[Drift]:
+def _column_drift(before: Profile, after: Profile) -> Iterator[Drift]:
     for name in before.by_name:
         if name not in after.by_name:
             yield _drift("column_removed", f"{name} is gone.", name, is_breaking=True)
@@ -67,7 +67,7 @@ def _of_columns(before: Profile, after: Profile) -> Iterator[Drift]:
             yield _drift("personal_data", f"{name} may now identify people. {new.pii_reason}", name, is_breaking=True)
 
 
-def _of_rows(before: Profile, after: Profile) -> Iterator[Drift]:
+def _row_drift(before: Profile, after: Profile) -> Iterator[Drift]:
     if before.row_count != after.row_count:
         message = f"The table went from {counted(before.row_count or 0)} to {after.row_count:,}."
         yield _drift("row_count", message, is_breaking=not after.row_count)
@@ -88,7 +88,7 @@ def _is_broken(key: list[str], after: Profile) -> bool:
     return len(key) <= 3 or bool(after.duplicate_rows)
 
 
-def _of_rules(before: Profile, after: Profile) -> Iterator[Drift]:
+def _relation_drift(before: Profile, after: Profile) -> Iterator[Drift]:
     links = {(one.determinant, one.dependent): one for one in after.dependencies}
     for old in before.dependencies:
         pair = old.determinant, old.dependent
@@ -106,7 +106,7 @@ def _of_rules(before: Profile, after: Profile) -> Iterator[Drift]:
             yield _drift("identity_broken", f"{identity.formula} no longer holds.", *identity.columns)
 
 
-def _of_type(old: ColumnProfile, new: ColumnProfile) -> Iterator[Drift]:
+def _type_drift(old: ColumnProfile, new: ColumnProfile) -> Iterator[Drift]:
     name = old.name
     if old.landed_type != new.landed_type:
         yield _drift(
@@ -116,14 +116,14 @@ def _of_type(old: ColumnProfile, new: ColumnProfile) -> Iterator[Drift]:
         return
     if old.proposed_type != new.proposed_type:
         message = f"{name} now fits {new.proposed_type}, where it fitted {old.proposed_type}."
-        yield _drift("proposed_type", message, name, is_breaking=not _holds(old.proposed_type, new.proposed_type))
+        yield _drift("proposed_type", message, name, is_breaking=not _can_store(old.proposed_type, new.proposed_type))
     if "text" not in (old.proposed_type, new.proposed_type) and not _formats(old) & _formats(new):
         is_plain_number = new.sum is not None and new.number_format is None and old.number_format is not None
         is_harmless = is_plain_number and old.number_format is not None and old.number_format.decimal == "."
         yield _drift("format", f"{name} is written in another format.", name, is_breaking=not is_harmless)
 
 
-def _of_content(old: ColumnProfile, new: ColumnProfile) -> Iterator[Drift]:
+def _content_drift(old: ColumnProfile, new: ColumnProfile) -> Iterator[Drift]:
     name, was, now = old.name, old.missing_pct or 0, new.missing_pct or 0
     if abs(now - was) >= _MISSING_POINTS or (new.missing_count and not old.missing_count):
         message = f"{name} is missing in {counted(new.missing_count or 0)} ({now:.2f}%); before, in {was:.2f}%."
@@ -151,7 +151,7 @@ def _formats(column: ColumnProfile) -> set[object]:
     return {(one.date_format, one.number_format) for one in readings}
 
 
-def _holds(old: str, new: str) -> bool:
+def _can_store(old: str, new: str) -> bool:
     """Whether the old type can store every value of the new one."""
     wide, narrow = _digits(old), _digits(new)
     if wide and narrow:

@@ -11,7 +11,7 @@ import numpy as np
 from seshat_engine.profile.coded import Floats, Ints, Mask, sample_rows
 from seshat_engine.profile.columns import MeasuredColumn
 from seshat_engine.profile.model import Identity
-from seshat_engine.profile.work import Work
+from seshat_engine.profile.work import WorkerPool
 
 Kind = Literal["product", "sum", "net", "rate"]
 
@@ -31,7 +31,7 @@ class _Candidate:
     rate: Decimal | None = None
 
 
-def find_identities(columns: Sequence[MeasuredColumn], work: Work) -> tuple[list[Identity], bool]:
+def find_identities(columns: Sequence[MeasuredColumn], workers: WorkerPool) -> tuple[list[Identity], bool]:
     """Returns the identities, and whether every numeric column was tried."""
     numbers = [
         one
@@ -51,13 +51,13 @@ def find_identities(columns: Sequence[MeasuredColumn], work: Work) -> tuple[list
         _rates(pool, sample),
     )
     candidates = [candidate for search in searches for candidate in islice(search, _MOST_PROOFS)]
-    proved = list(filter(None, work.map("Proving identities", _prove, candidates)))
+    proved = list(filter(None, workers.map("Proving identities", _prove, candidates)))
     return [one for one in proved if not _follows_from_rounder_rates(one, proved)], len(pool) == len(numbers)
 
 
 def breaking_rows(identity: Identity, columns: Sequence[MeasuredColumn]) -> Mask:
     terms = [_numbers(column, slice(None)) for column in columns]
-    tested, holding = _test(identity.kind, terms, identity.rate)
+    tested, holding = _evaluate(identity.kind, terms, identity.rate)
     return tested & ~holding
 
 
@@ -89,7 +89,7 @@ def _numbers(column: MeasuredColumn, rows: Ints | slice) -> Floats:
     return column.parsed.points.take(column.coded.codes[rows])
 
 
-def _test(kind: Kind, terms: Sequence[Floats], rate: Decimal | None = None) -> tuple[Mask, Mask]:
+def _evaluate(kind: Kind, terms: Sequence[Floats], rate: Decimal | None = None) -> tuple[Mask, Mask]:
     if kind == "product":
         expected = terms[0] * terms[1]
     elif kind == "rate":
@@ -102,26 +102,26 @@ def _test(kind: Kind, terms: Sequence[Floats], rate: Decimal | None = None) -> t
     return ~np.isnan(gap), gap <= _TOLERANCE + slack
 
 
-def _telling(kind: Kind, terms: Sequence[Floats]) -> Mask:
+def _nontrivial_rows(kind: Kind, terms: Sequence[Floats]) -> Mask:
     """Rows that really test the formula: adding 0 or multiplying by 1 holds for any copy of a column."""
-    telling = np.abs(terms[-1]) > _TOLERANCE
+    nontrivial = np.abs(terms[-1]) > _TOLERANCE
     for term in terms[:-1]:
-        telling &= (np.abs(term) > _TOLERANCE) & (term != 1 if kind == "product" else True)
-    return telling
+        nontrivial &= (np.abs(term) > _TOLERANCE) & (term != 1 if kind == "product" else True)
+    return nontrivial
 
 
 def _prove(candidate: _Candidate) -> Identity | None:
     totals, lone_gaps = np.zeros(4, np.int64), np.zeros(len(candidate.columns), np.int64)
     for start in range(0, len(candidate.columns[0].coded.codes), _CHUNK):
         terms = [_numbers(column, slice(start, start + _CHUNK)) for column in candidate.columns]
-        tested, holding = _test(candidate.kind, terms, candidate.rate)
-        telling = _telling(candidate.kind, terms)
-        totals += [np.count_nonzero(rows) for rows in (tested, holding, telling & tested, telling & holding)]
+        tested, holding = _evaluate(candidate.kind, terms, candidate.rate)
+        nontrivial = _nontrivial_rows(candidate.kind, terms)
+        totals += [np.count_nonzero(rows) for rows in (tested, holding, nontrivial & tested, nontrivial & holding)]
         if not tested.all():
             gaps = np.isnan(terms)
             lone_gaps += np.count_nonzero(gaps & (gaps.sum(axis=0) == 1), axis=1)
-    rows_tested, rows_holding, rows_telling, telling_and_holding = totals.tolist()
-    if rows_holding < _HOLDING * rows_tested or telling_and_holding * 2 <= rows_telling:
+    rows_tested, rows_holding, rows_nontrivial, nontrivial_holding = totals.tolist()
+    if rows_holding < _HOLDING * rows_tested or nontrivial_holding * 2 <= rows_nontrivial:
         return None
     names = [column.name for column in candidate.columns]
     return Identity(
@@ -135,7 +135,7 @@ def _prove(candidate: _Candidate) -> Identity | None:
     )
 
 
-def _mostly(tested: Mask, holding: Mask) -> Mask:
+def _mostly_holds(tested: Mask, holding: Mask) -> Mask:
     count = holding.sum(axis=-1)
     mostly: Mask = (count > 0) & (count >= _HOLDING_IN_SAMPLE * tested.sum(axis=-1))
     return mostly
@@ -143,14 +143,14 @@ def _mostly(tested: Mask, holding: Mask) -> Mask:
 
 def _is_refuted(kind: Kind, terms: Sequence[Floats]) -> bool:
     """Whether the sample shows that the formula holds only on trivial rows, which saves a full proof."""
-    tested, holding = _test(kind, terms)
-    telling = _telling(kind, terms) & tested
-    return bool(telling.sum() >= 3 and not (telling & holding).any())
+    tested, holding = _evaluate(kind, terms)
+    nontrivial = _nontrivial_rows(kind, terms) & tested
+    return bool(nontrivial.sum() >= 3 and not (nontrivial & holding).any())
 
 
 def _triples(kind: Kind, pool: Sequence[MeasuredColumn], sample: Floats) -> Iterator[_Candidate]:
     for a in range(len(pool)):
-        holds = _mostly(*_test(kind, [sample[a], sample[a + 1 :, None], sample]))
+        holds = _mostly_holds(*_evaluate(kind, [sample[a], sample[a + 1 :, None], sample]))
         for after, c in np.argwhere(holds).tolist():
             b = a + 1 + after
             if c not in (a, b) and not _is_refuted(kind, [sample[a], sample[b], sample[c]]):
@@ -163,7 +163,7 @@ def _nets(pool: Sequence[MeasuredColumn], sample: Floats) -> Iterator[_Candidate
     pairs = np.array(list(combinations(places, 2)))
     for b, d in pairs.tolist():
         others = pairs[(pairs[:, 1] < d) & (pairs != b).all(axis=1)]
-        holds = _mostly(*_test("net", [sample[others[:, 0]], sample[b], sample[others[:, 1]], sample[d]]))
+        holds = _mostly_holds(*_evaluate("net", [sample[others[:, 0]], sample[b], sample[others[:, 1]], sample[d]]))
         for a, c in others[holds].tolist():
             cancels = any(np.array_equal(sample[one], sample[b], equal_nan=True) for one in (a, c)) and sample[b].any()
             if not cancels and not _is_refuted("net", [sample[a], sample[b], sample[c], sample[d]]):
@@ -190,8 +190,8 @@ def _rate(base: Floats, result: Floats) -> Decimal | None:
     if np.count_nonzero(np.abs(ratios - ratio) <= 0.1 * abs(ratio)) * 2 <= len(ratios):
         return None
     rates = [Decimal(f"{ratio:.{places}f}") for places in range(9)]
-    outcomes = [_test("rate", [base, result], rate) for rate in rates]
+    outcomes = [_evaluate("rate", [base, result], rate) for rate in rates]
     best = int(np.argmax([holding.sum() for _, holding in outcomes]))
     # People set round rates. A long one, such as tax over the total with tax, only follows from another rule.
     is_round = best <= 4 or (best == 5 and rates[best].as_tuple().digits[-1] == 5)
-    return rates[best] if is_round and rates[best] != 1 and _mostly(*outcomes[best]) else None
+    return rates[best] if is_round and rates[best] != 1 and _mostly_holds(*outcomes[best]) else None

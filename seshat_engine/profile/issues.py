@@ -30,9 +30,9 @@ def top_issues(profile: Profile) -> list[Issue]:
     """Every issue, the most pressing first."""
     if not profile.row_count:
         return []
-    found = [*_of_grain(profile), *_of_relations(profile), *_of_source(profile)]
+    found = [*_grain_issues(profile), *_relation_issues(profile), *_source_issues(profile)]
     for column in profile.columns:
-        found += [*_of_type(profile, column), *_of_absence(profile, column), *_of_writing(profile, column)]
+        found += [*_type_issues(profile, column), *_blank_issues(profile, column), *_text_issues(profile, column)]
     return sorted(found, key=lambda issue: (_ORDER.index(issue.severity), -issue.rows))
 
 
@@ -57,7 +57,7 @@ def _issue(
     )
 
 
-def _of_grain(profile: Profile) -> Iterator[Issue]:
+def _grain_issues(profile: Profile) -> Iterator[Issue]:
     total = profile.row_count or 0
     if copies := profile.duplicate_rows:
         title = f"An earlier row is repeated exactly in {counted(copies)}"
@@ -85,7 +85,7 @@ def _of_grain(profile: Profile) -> Iterator[Issue]:
         yield _issue(profile, "near_key", severity, title, advice, near.columns, near.surplus_rows, behind)
 
 
-def _of_relations(profile: Profile) -> Iterator[Issue]:
+def _relation_issues(profile: Profile) -> Iterator[Issue]:
     copies = {one.column for one in profile.near_copies}
     labels = {(one.code, one.label) for one in profile.code_labels}
     steps = {(one.levels[n], one.levels[n + 1]) for one in profile.hierarchies for n in range(len(one.levels) - 1)}
@@ -122,7 +122,7 @@ def _of_relations(profile: Profile) -> Iterator[Issue]:
         yield _issue(profile, "near_copy", "low", title, "One of the two can be dropped.", pair, differing, behind)
 
 
-def _of_source(profile: Profile) -> Iterator[Issue]:
+def _source_issues(profile: Profile) -> Iterator[Issue]:
     total = profile.row_count or 0
     if personal := [column.name for column in profile.columns if column.pii in SENSITIVE]:
         title = f"{counted(len(personal), 'column')} may identify people: {_listed(personal)}"
@@ -143,7 +143,7 @@ def _of_source(profile: Profile) -> Iterator[Issue]:
             yield _issue(profile, "partial_period", "low", title, advice, [fresh.column])
 
 
-def _of_type(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
+def _type_issues(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
     name, is_date = column.name, column.role == "date"
     if column.ambiguous:
         title = f"The {'dates' if is_date else 'numbers'} in {name} can be read in more than one way"
@@ -162,7 +162,7 @@ def _of_type(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
         yield _issue(profile, "outliers", "low", title, "They may be real, or typing errors.", [name], rows, "outliers")
 
 
-def _of_absence(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
+def _blank_issues(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
     name, total, blank = column.name, profile.row_count or 0, column.blank_count or 0
     if blank == total:
         yield _issue(profile, "empty_column", "low", f"{name} is empty", "It can be dropped.", [name])
@@ -178,7 +178,7 @@ def _of_absence(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
         yield _issue(profile, "placeholders", "medium", title, advice, [name], rows, "placeholder")
 
 
-def _of_writing(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
+def _text_issues(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
     faults: list[tuple[RowsKind, int, Severity, str, str]] = [
         ("mojibake", column.mojibake_rows, "medium", "garbled letters", "It was once read in the wrong encoding."),
         ("case_variants", column.case_variant_rows, "medium", "a rarer letter case", "Reports would split a value."),

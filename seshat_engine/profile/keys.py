@@ -7,14 +7,14 @@ from math import inf, prod
 import numpy as np
 
 from seshat_engine.errors import InputError
-from seshat_engine.profile.coded import BLANK, Coded, Ints, Mask, read_coded
+from seshat_engine.profile.coded import BLANK, CodedColumn, Ints, Mask, read_coded
 from seshat_engine.profile.columns import MeasuredColumn
 from seshat_engine.profile.model import KeyProof, NearKey
 from seshat_engine.progress import Progress
 from seshat_engine.snapshot import SnapshotFile
 
 _MOST_KEYS = 20
-_WITNESSES = 256  # pairs of rows kept from one failed proof
+_COUNTEREXAMPLES = 256  # pairs of rows kept from one failed proof
 _POOL = {2: 150, 3: 40}  # per size of key, how many of the likeliest columns are combined
 _MOST_PROOFS = 1_000
 _FIRST_LOOK = 30_000
@@ -44,17 +44,17 @@ def key_positions(snapshot: SnapshotFile, names: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(positions))
 
 
-def key_proof(parts: Sequence[Coded]) -> KeyProof:
+def key_proof(parts: Sequence[CodedColumn]) -> KeyProof:
     """Tests a key as the kit does: values are compared untrimmed, and NULL counts only in a composite key."""
     total = len(parts[0].codes)
-    distinct = _count_distinct(combine([part.raw_codes for part in parts]))
+    distinct = _count_distinct(combine_codes([part.raw_codes for part in parts]))
     if len(parts) == 1:
         distinct -= bool(parts[0].raw_counts[0])
     missing = int(np.logical_or.reduce([part.is_missing[part.raw_codes] for part in parts]).sum())
     is_unique = total > 0 and distinct == total and not missing
     survives_trim = is_unique and not any(part.counts[BLANK] for part in parts)
     if survives_trim and any(part.codes is not part.raw_codes for part in parts):
-        survives_trim = _count_distinct(combine([part.codes for part in parts])) == total
+        survives_trim = _count_distinct(combine_codes([part.codes for part in parts])) == total
     return KeyProof(
         columns=[part.source.name for part in parts],
         total=total,
@@ -65,7 +65,7 @@ def key_proof(parts: Sequence[Coded]) -> KeyProof:
     )
 
 
-def combine(columns: Sequence[Ints]) -> Ints:
+def combine_codes(columns: Sequence[Ints]) -> Ints:
     """One integer per row, equal exactly where the rows are equal."""
     combined, size = np.zeros(len(columns[0]), np.int64), 1
     for codes in columns:
@@ -82,26 +82,26 @@ def combine(columns: Sequence[Ints]) -> Ints:
 def repeated(combined: Ints) -> Mask:
     """Per row: another row is equal to it."""
     ordered = np.sort(combined)
-    twice = ordered[1:][ordered[1:] == ordered[:-1]]
-    if not len(twice):
+    repeats = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(repeats):
         return np.zeros(len(combined), bool)
-    found: Mask = twice.take(np.searchsorted(twice, combined), mode="clip") == combined
+    found: Mask = repeats.take(np.searchsorted(repeats, combined), mode="clip") == combined
     return found
 
 
-def duplicates(columns: Sequence[Coded]) -> tuple[Ints, Ints]:
+def duplicates(columns: Sequence[CodedColumn]) -> tuple[Ints, Ints]:
     """The rows that have an exact duplicate, and for each a group number that its duplicates share."""
     remaining = sorted(columns, key=lambda column: -len(column.raw_values))
     rows: Ints = np.arange(len(columns[0].codes))
     group: Ints = np.zeros(len(rows), np.int64)
     while remaining and len(rows):  # the most varied columns rule out nearly every row, so the rest cost little
-        group = combine([group, *(column.raw_codes[rows] for column in remaining[:3])])
+        group = combine_codes([group, *(column.raw_codes[rows] for column in remaining[:3])])
         twins = repeated(group)
         rows, group, remaining = rows[twins], np.unique(group[twins], return_inverse=True)[1], remaining[3:]
     return rows, group
 
 
-def count_duplicates(columns: Sequence[Coded]) -> int:
+def count_duplicates(columns: Sequence[CodedColumn]) -> int:
     rows, group = duplicates(columns)
     return len(rows) - _count_distinct(group)
 
@@ -110,10 +110,10 @@ def find_keys(
     columns: Sequence[MeasuredColumn], row_count: int, progress: Progress
 ) -> tuple[list[list[MeasuredColumn]], bool]:
     """Minimal keys of the cleaned values, the likeliest grain first, and whether every set was tried."""
-    whole = [one for one in columns if not one.coded.counts[BLANK] and (len(one.coded.values) > 2 or row_count == 1)]
-    whole.sort(key=lambda column: (column.key_cost, -len(column.coded.values)))
-    single = {column for column in whole if column.coded.counts.max() == 1}
-    others = [column for column in whole if column not in single]
+    filled = [one for one in columns if not one.coded.counts[BLANK] and (len(one.coded.values) > 2 or row_count == 1)]
+    filled.sort(key=lambda column: (column.key_cost, -len(column.coded.values)))
+    single = {column for column in filled if column.coded.counts.max() == 1}
+    others = [column for column in filled if column not in single]
     search = _KeySearch(others[: max(_POOL.values())], row_count, progress)
     keys: list[Sequence[MeasuredColumn]] = [(column,) for column in single]
     keys = sorted(keys, key=_rank)[:_MOST_KEYS]
@@ -180,27 +180,27 @@ class _KeySearch:
         self._progress.report("Finding keys")
         self.proofs += 1
         for rows in sorted({min(_FIRST_LOOK, self._row_count), self._row_count}):
-            combined = combine([column.coded.codes[:rows] for column in candidate])
+            combined = combine_codes([column.coded.codes[:rows] for column in candidate])
             ordered = np.sort(combined)
-            twice = ordered[1:][ordered[1:] == ordered[:-1]]
-            if len(twice):
-                self._remember(combined, twice[:: -(-len(twice) // _WITNESSES)])
+            repeats = ordered[1:][ordered[1:] == ordered[:-1]]
+            if len(repeats):
+                self._keep_counterexamples(combined, repeats[:: -(-len(repeats) // _COUNTEREXAMPLES)])
                 return False
         self._proved.add(frozenset(candidate))
         return True
 
-    def _remember(self, combined: Ints, twice: Ints) -> None:
+    def _keep_counterexamples(self, combined: Ints, repeats: Ints) -> None:
         # A lookup table of remainders quickly narrows the search for the few rows that hold these values.
         sieve = np.zeros(65_521, bool)
-        sieve[twice % len(sieve)] = True
+        sieve[repeats % len(sieve)] = True
         rows = np.flatnonzero(sieve.take(combined % len(sieve)))
         rows = rows[np.argsort(combined[rows], kind="stable")]
         pairs = np.flatnonzero(combined[rows[1:]] == combined[rows[:-1]])
-        pairs = pairs[:: -(-len(pairs) // _WITNESSES)]
+        pairs = pairs[:: -(-len(pairs) // _COUNTEREXAMPLES)]
         first, second = rows[pairs], rows[pairs + 1]
         for column, bits in self._agreements.items():
             agree = column.coded.codes.take(first) == column.coded.codes.take(second)
-            self._agreements[column] = bits << _WITNESSES | int.from_bytes(np.packbits(agree).tobytes())
+            self._agreements[column] = bits << _COUNTEREXAMPLES | int.from_bytes(np.packbits(agree).tobytes())
 
 
 def _near_candidates(
@@ -222,7 +222,7 @@ def _near_candidates(
 
 
 def _surplus(candidate: Sequence[MeasuredColumn], rows: int) -> int:
-    combined = combine([column.coded.codes[:rows] for column in candidate])
+    combined = combine_codes([column.coded.codes[:rows] for column in candidate])
     return len(combined) - _count_distinct(combined)
 
 

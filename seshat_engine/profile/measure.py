@@ -8,13 +8,13 @@ from seshat_engine.profile import dependencies, identities, keys, structure
 from seshat_engine.profile.coded import read_coded
 from seshat_engine.profile.columns import MeasuredColumn, describe_unmeasured, measure_column
 from seshat_engine.profile.copies import find_near_copies
+from seshat_engine.profile.file_differences import find_part_differences
 from seshat_engine.profile.freshness import find_freshness
 from seshat_engine.profile.model import Profile
-from seshat_engine.profile.parts import find_part_differences
-from seshat_engine.profile.personal import judge_together
+from seshat_engine.profile.personal import propagate_pii
 from seshat_engine.profile.returns import find_returns_candidates
-from seshat_engine.profile.types import Origin
-from seshat_engine.profile.work import Work, start_work
+from seshat_engine.profile.types import CellOrigin
+from seshat_engine.profile.work import WorkerPool, start_work
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.source import SourceColumn, SourceInfo
@@ -26,9 +26,9 @@ def profile_snapshot(
     """The whole profile, values included. Mask it with `Profile.showing` before anyone sees it."""
     info = snapshot.info
     key = keys.key_positions(snapshot, pk) if pk else []
-    with start_work(snapshot.row_count, progress) as work:
+    with start_work(snapshot.row_count, progress) as workers:
         readable = [position for position, column in enumerate(info.columns) if column.readable]
-        columns = measure_columns(snapshot, readable, work)
+        columns = measure_columns(snapshot, readable, workers)
         measured = {column.position: column for column in columns}
         profile = Profile(
             table=info.label,
@@ -46,64 +46,64 @@ def profile_snapshot(
             notices=info.notices,
             warnings=info.warnings,
         )
-        return _with_findings(profile, columns, work) if columns and snapshot.row_count else profile
+        return _with_findings(profile, columns, workers) if columns and snapshot.row_count else profile
 
 
 def scaffold_profile(table: str, column_names: Sequence[str]) -> Profile:
     """A profile for a table with no data yet: nothing is counted, and proposals come from the names alone."""
     columns = [describe_unmeasured(SourceColumn(name=name)) for name in column_names]
-    return Profile(table=table, column_count=len(columns), columns=judge_together(columns, []))
+    return Profile(table=table, column_count=len(columns), columns=propagate_pii(columns, []))
 
 
-def measure_columns(snapshot: SnapshotFile, positions: Sequence[int], work: Work) -> list[MeasuredColumn]:
-    own = threading.local()  # a Parquet reader serves one thread
+def measure_columns(snapshot: SnapshotFile, positions: Sequence[int], workers: WorkerPool) -> list[MeasuredColumn]:
+    thread_state = threading.local()  # a Parquet reader serves one thread
     with duck.connect() as database:
 
         def measure(position: int) -> MeasuredColumn:
-            if not hasattr(own, "file"):
-                own.file = snapshot.open(as_dictionary=positions)
-            coded = read_coded(snapshot, position, own.file)
+            if not hasattr(thread_state, "file"):
+                thread_state.file = snapshot.open(as_dictionary=positions)
+            coded = read_coded(snapshot, position, thread_state.file)
             return measure_column(position, coded, database, _origin_of(coded.source, snapshot.info))
 
-        return work.map("Measuring columns", measure, positions)
+        return workers.map("Measuring columns", measure, positions)
 
 
-def _origin_of(column: SourceColumn, info: SourceInfo) -> Origin:
+def _origin_of(column: SourceColumn, info: SourceInfo) -> CellOrigin:
     return "numbers" if column.name in info.number_columns else "workbook" if info.kind == "excel" else "text"
 
 
-def _with_findings(profile: Profile, columns: list[MeasuredColumn], work: Work) -> Profile:
+def _with_findings(profile: Profile, columns: list[MeasuredColumn], workers: WorkerPool) -> Profile:
     row_count = len(columns[0].coded.codes)
-    found_keys, tried_all_keys = keys.find_keys(columns, row_count, work.progress)
+    found_keys, tried_all_keys = keys.find_keys(columns, row_count, workers.progress)
     named = structure.named_pairs(columns)
-    links, tried_all_links = dependencies.find_dependencies(columns, named, work)
-    formulas, tried_all_numbers = identities.find_identities(columns, work)
+    found_dependencies, tried_all_pairs = dependencies.find_dependencies(columns, named, workers)
+    formulas, tried_all_numbers = identities.find_identities(columns, workers)
     copies = find_near_copies(columns)
     searches: dict[str, Callable[[], object]] = {
         "duplicate_rows": lambda: 0 if found_keys else keys.count_duplicates([column.coded for column in columns]),
         "near_keys": lambda: keys.find_near_keys(columns, found_keys, row_count),
         "entities": lambda: structure.find_entities(columns),
-        "code_labels": lambda: structure.find_code_labels(columns, named, links, copies),
-        "hierarchies": lambda: structure.find_hierarchies(columns, links),
+        "code_labels": lambda: structure.find_code_labels(columns, named, found_dependencies, copies),
+        "hierarchies": lambda: structure.find_hierarchies(columns, found_dependencies),
         "returns_candidates": lambda: find_returns_candidates(columns),
         "freshness": lambda: find_freshness(columns),
         "part_differences": lambda: find_part_differences(columns, profile.parts),
     }
-    findings = work.map("Comparing columns", lambda search: search(), list(searches.values()))
+    findings = workers.map("Comparing columns", lambda search: search(), list(searches.values()))
     keys_settled = tried_all_keys or found_keys
     limits = [
         (keys_settled, "Only the likeliest sets of columns were tried as keys. Any other can be proved."),
-        (tried_all_links, "There are too many dependencies to list, so only the likeliest were measured."),
+        (tried_all_pairs, "There are too many dependencies to list, so only the likeliest were measured."),
         (tried_all_numbers, f"Identities were sought among {identities.MOST_COLUMNS} of the columns of numbers."),
     ]
     return profile.model_copy(
         update={
             **dict(zip(searches, findings, strict=True)),
-            "columns": judge_together(profile.columns, copies),
+            "columns": propagate_pii(profile.columns, copies),
             "near_copies": copies,
             "keys": [[column.name for column in key] for key in found_keys],
-            "dependencies": links,
+            "dependencies": found_dependencies,
             "identities": formulas,
-            "notices": [*profile.notices, *(notice for is_whole, notice in limits if not is_whole)],
+            "notices": [*profile.notices, *(notice for is_complete, notice in limits if not is_complete)],
         }
     )

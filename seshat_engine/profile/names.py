@@ -18,7 +18,9 @@ _KNOWN = frozenset[str]().union(
     {"artikel", "produkt", "einzel", "gesamt", "rechnungs", "auftrags"},
 )
 # German and Dutch join any word to these, and the last part says what the whole is.
-_HEAD = re.compile("(.{4,})(preis|betrag|umsatz|kosten|menge|datum|nummer|adresse|anschrift|bezeichnung|prijs|bedrag)")
+_COMPOUND_ENDING = re.compile(
+    "(.{4,})(preis|betrag|umsatz|kosten|menge|datum|nummer|adresse|anschrift|bezeichnung|prijs|bedrag)"
+)
 
 
 class Name:
@@ -87,7 +89,7 @@ class Name:
             (self.is_category, "label"),
             (self.says(words.DATE) or self.words[-1:] == ["at"], "date"),
             (self.says(words.RATE, words.PRICE) or self.text.rstrip(")").endswith((" %", "(%", "_%")), "rate"),
-            (self.says(words.QUANTITY, {"numberof", "noof", "num"}) or self._is_tally, "quantity"),
+            (self.says(words.QUANTITY, {"numberof", "noof", "num"}) or self._is_count, "quantity"),
             (self.says(words.MONEY), "money"),
             (self.says(words.NAME, words.ABOUT, words.REGION), "label"),
         ]
@@ -98,7 +100,7 @@ class Name:
         return not endings.isdisjoint(vocabulary) and {"per", "by"}.isdisjoint(self.words[:-1])
 
     @property
-    def _is_tally(self) -> bool:
+    def _is_count(self) -> bool:
         return self.words[:1] == ["total"] and len(self.words) == 2 and self.words[1] in words.COUNTED
 
     @cached_property
@@ -112,6 +114,6 @@ def _split_compound(word: str) -> list[str]:
         for cut in range(3, len(word) - 1):
             if word[:cut] in _KNOWN and word[cut:] in _KNOWN:
                 return [word[:cut], word[cut:]]
-        if joined := _HEAD.fullmatch(word):
+        if joined := _COMPOUND_ENDING.fullmatch(word):
             return list(joined.groups())
     return [word]

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from seshat_engine.profile import vocabulary
-from seshat_engine.profile.coded import Coded, Ints, byte_lengths, mask, matching
+from seshat_engine.profile.coded import CodedColumn, Ints, byte_lengths, mask, matching
 from seshat_engine.profile.model import Reading
-from seshat_engine.profile.parsed import NEARLY_ALL, Parsed
+from seshat_engine.profile.parsed import NEARLY_ALL, ParsedColumn
 from seshat_engine.values import PLAIN_NUMBER, NumberFormat, number_pattern, sign_rewrites
 
 _MOST_DIGITS = 38  # DuckDB's widest decimal
@@ -28,7 +28,7 @@ _STYLES = [
 ]
 
 
-def likely_spellings(examples: Mapping[str, int]) -> list[NumberFormat]:
+def likely_number_formats(examples: Mapping[str, int]) -> list[NumberFormat]:
     """Number formats that may fit nearly all rows, the plainest first."""
     enough = NEARLY_ALL * sum(examples.values())
     symbols: Counter[str] = Counter()
@@ -49,22 +49,24 @@ def likely_spellings(examples: Mapping[str, int]) -> list[NumberFormat]:
     ]
 
 
-def plain_numbers(values: pa.Array, spelling: NumberFormat) -> pa.Array:
+def plain_numbers(values: pa.Array, number_format: NumberFormat) -> pa.Array:
     """The Arrow version of `values.number`: plain text, or null where the value does not fit."""
-    if spelling.symbol:
-        values = pc.replace_substring(values, spelling.symbol, "")
-    for pattern, replacement in sign_rewrites(spelling):
+    if number_format.symbol:
+        values = pc.replace_substring(values, number_format.symbol, "")
+    for pattern, replacement in sign_rewrites(number_format):
         values = pc.replace_substring_regex(values, pattern, replacement)
-    fits = pc.match_substring_regex(values, f"^({number_pattern(spelling)})$")
-    for separator in spelling.separators:
+    fits = pc.match_substring_regex(values, f"^({number_pattern(number_format)})$")
+    for separator in number_format.separators:
         values = pc.replace_substring(values, separator, "")
-    if spelling.decimal != ".":
-        values = pc.replace_substring(values, spelling.decimal, ".")
+    if number_format.decimal != ".":
+        values = pc.replace_substring(values, number_format.decimal, ".")
     return pc.if_else(fits, values, None)
 
 
-def read_numbers(column: Coded, spelling: NumberFormat, *, is_money: bool, is_small: bool = False) -> Parsed | None:
-    plain = plain_numbers(column.values, spelling)
+def parse_numbers(
+    column: CodedColumn, number_format: NumberFormat, *, is_money: bool, is_small: bool = False
+) -> ParsedColumn | None:
+    plain = plain_numbers(column.values, number_format)
     fits = mask(plain.is_valid()) & column.is_real
     if not fits.any():
         return None
@@ -72,18 +74,18 @@ def read_numbers(column: Coded, spelling: NumberFormat, *, is_money: bool, is_sm
     whole, scale = _digits(plain)
     if whole + scale > _MOST_DIGITS:
         return None
-    if is_money or spelling.symbol not in (None, "%"):
+    if is_money or number_format.symbol not in (None, "%"):
         scale = max(scale, min(2, _MOST_DIGITS - whole))
     exact = _decimals(plain, scale)
     points = np.full(len(fits), np.nan)
     points[fits] = plain.cast(pa.float64()).to_numpy()
     reading = Reading(
         proposed_type=number_type(whole, scale, is_small=is_small),
-        number_format=None if spelling == PLAIN_NUMBER else spelling,
+        number_format=None if number_format == PLAIN_NUMBER else number_format,
         sum=Decimal(f"{_total(exact, column.counts[fits])}E-{scale}"),
     )
     low, high = (f"{extreme:f}" for extreme in pc.min_max(exact).as_py().values())
-    return Parsed(reading, points, lambda point: f"{point + 0.0:.{min(scale, 6)}f}", (low, high), 10.0**-scale)
+    return ParsedColumn(reading, points, lambda point: f"{point + 0.0:.{min(scale, 6)}f}", (low, high), 10.0**-scale)
 
 
 def number_type(whole: int, scale: int, *, is_small: bool = False) -> str:
@@ -94,7 +96,7 @@ def number_type(whole: int, scale: int, *, is_small: bool = False) -> str:
     return f"numeric({precision},{scale})"
 
 
-def type_for_all(readings: list[Parsed]) -> str:
+def type_for_all(readings: list[ParsedColumn]) -> str:
     """One type that holds the column whichever reading is chosen."""
     parts = [extreme.lstrip("-").partition(".") for one in readings for extreme in one.extremes]
     return number_type(max(len(whole) for whole, _, _ in parts), max(len(fraction) for _, _, fraction in parts))

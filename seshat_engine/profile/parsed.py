@@ -13,10 +13,10 @@ NEARLY_ALL = 0.8  # a format that fits a smaller share of the rows is ignored
 
 
 @dataclass(frozen=True)
-class Parsed:
+class ParsedColumn:
     reading: Reading
     points: Floats  # per value: the number, or seconds since 1970; NaN where the reading does not fit
-    spell: Callable[[float], str]  # a point as a plain number or in ISO 8601
+    format_point: Callable[[float], str]  # a point as a plain number or in ISO 8601
     extremes: tuple[str, str]  # exact, which a float may not be
     step: float  # the smallest difference that the type can hold
 

@@ -10,11 +10,11 @@ from seshat_engine.profile import vocabulary as words
 from seshat_engine.profile.coded import matching
 from seshat_engine.profile.model import SENSITIVE, ColumnProfile, NearCopy, PiiClass
 from seshat_engine.profile.names import Name
-from seshat_engine.profile.texts import Texts
+from seshat_engine.profile.text_patterns import TextPatterns
 
 Verdict = tuple[PiiClass, str]
 
-_NOTHING: Verdict = ("none", "")
+_NOT_PERSONAL: Verdict = ("none", "")
 _EMAIL = r"[\pL0-9._%+-]+@[\pL0-9-]+(\.[\pL0-9-]+)*\.\pL{2,}"
 _PARTIES = words.CUSTOMER | words.STAFF | words.COMPANY
 _SAMPLE = 40
@@ -65,43 +65,43 @@ _MENTION = re.compile(
 
 def from_name(name: Name) -> Verdict:
     if name.says(words.ABOUT):
-        return _NOTHING
+        return _NOT_PERSONAL
     for vocabulary, what in _ALWAYS_PERSONAL:
         if name.says(vocabulary):
             return "personal", f"Its name suggests {what}."
     if name.is_staff:
-        return _owner(name) or _NOTHING
+        return _staff_or_company(name) or _NOT_PERSONAL
     if name.role in ("money", "quantity", "rate", "date", "flag") or name.says(words.REGION, words.POSTAL):
-        return _NOTHING
-    owner = _owner(name)
+        return _NOT_PERSONAL
+    owner = _staff_or_company(name)
     for vocabulary, what in _CONTACT:
         if name.says(vocabulary):
             return owner or ("personal", f"Its name suggests {what}.")
-    return _whose_name_or_id(name, owner)
+    return _from_name_or_id(name, owner)
 
 
-def from_values(texts: Texts, name: Name, *, is_measure: bool) -> Verdict:
+def from_values(texts: TextPatterns, name: Name, *, is_measure: bool) -> Verdict:
     column = texts.column
     with_at = texts.with_shape("@")
     if with_at.any() and (rows := int(column.counts[with_at][matching(column.values.filter(with_at), _EMAIL)].sum())):
-        return _owner(name) or ("personal", f"An e-mail address is in {rows:,} of its rows.")
+        return _staff_or_company(name) or ("personal", f"An e-mail address is in {rows:,} of its rows.")
     if is_measure or not column.real_count or name.says(words.BARCODE):
-        return _NOTHING
+        return _NOT_PERSONAL
     real = np.flatnonzero(column.is_real)
     sample = column.values.take(real[:: max(1, len(real) // _SAMPLE)]).to_pylist()
     if what := _by_checksum(sample):
         return "personal", f"Its values pass the checksum of {what}."
     for shape, what in _SHAPES:
-        if _most(sample, re.compile(shape).fullmatch):
+        if _most_pass(sample, re.compile(shape).fullmatch):
             return "personal", f"Its values have the shape of {what}."
-    if _most(sample, _NATIONAL_PHONE.fullmatch):
-        return _owner(name) or ("personal", "Its values have the shape of phone numbers.")
-    if _most(sample, re.compile(r"(\+|00)[1-9][0-9 ()./-]{7,20}").fullmatch) and _most(sample, _is_phone):
-        return _owner(name) or ("personal", "Its values are international phone numbers.")
-    return _NOTHING if name.is_code else _from_mentions(texts, name)
+    if _most_pass(sample, _NATIONAL_PHONE.fullmatch):
+        return _staff_or_company(name) or ("personal", "Its values have the shape of phone numbers.")
+    if _most_pass(sample, re.compile(r"(\+|00)[1-9][0-9 ()./-]{7,20}").fullmatch) and _most_pass(sample, _is_phone):
+        return _staff_or_company(name) or ("personal", "Its values are international phone numbers.")
+    return _NOT_PERSONAL if name.is_code else _from_mentions(texts, name)
 
 
-def judge_together(columns: list[ColumnProfile], copies: list[NearCopy]) -> list[ColumnProfile]:
+def propagate_pii(columns: list[ColumnProfile], copies: list[NearCopy]) -> list[ColumnProfile]:
     """Marks more columns as personal: a bare `name` in a table with personal data, and copies of personal columns."""
     by_name = {column.name: column for column in columns}
     if any(column.pii == "personal" for column in columns):
@@ -118,7 +118,7 @@ def judge_together(columns: list[ColumnProfile], copies: list[NearCopy]) -> list
     return list(by_name.values())
 
 
-def _owner(name: Name) -> Verdict | None:
+def _staff_or_company(name: Name) -> Verdict | None:
     """The staff or company verdict, if the name says that the column is not about a private person."""
     if name.says(words.STAFF):
         return "staff", "Its name says that it is about staff."
@@ -127,11 +127,11 @@ def _owner(name: Name) -> Verdict | None:
     return None
 
 
-def _whose_name_or_id(name: Name, owner: Verdict | None) -> Verdict:
+def _from_name_or_id(name: Name, owner: Verdict | None) -> Verdict:
     if not (name.is_code or name.says(words.NAME) or name.is_only(_PARTIES) or _PARTIES.intersection(name.words[-1:])):
-        return _NOTHING
+        return _NOT_PERSONAL
     if name.says(words.STAFF):
-        return owner or _NOTHING
+        return owner or _NOT_PERSONAL
     if name.says(words.COMPANY):
         return "company", "Its name says that it is about a business."
     # In `customer_order_no` the number is the order's.
@@ -139,31 +139,31 @@ def _whose_name_or_id(name: Name, owner: Verdict | None) -> Verdict:
         if name.is_code:
             return "pseudonymous", "It is a person's id: whoever holds the matching list can name them."
         return "personal", "Its name suggests a person's name."
-    return _NOTHING
+    return _NOT_PERSONAL
 
 
-def _from_mentions(texts: Texts, name: Name) -> Verdict:
+def _from_mentions(texts: TextPatterns, name: Name) -> Verdict:
     """Finds account and phone numbers in free text. Columns of codes are skipped: one in ten passes a check digit."""
     long_digits = np.flatnonzero(texts.with_shape("(9[ ()./-]{0,2}){9}"))
     if not len(long_digits) or not texts.with_shape("aaa").any():
-        return _NOTHING
+        return _NOT_PERSONAL
     sample = texts.column.values.take(long_digits[:: max(1, len(long_digits) // _SAMPLE)]).to_pylist()
     found = list(filter(None, map(_MENTION.search, sample)))
     accounts = [one[0] for one in found if not one["phone"]]
     if accounts and (what := _by_checksum(accounts)):
         return "personal", f"Some of its values hold {what}."
     if any(_is_phone(one[0]) for one in found if one["phone"]):
-        return _owner(name) or ("personal", "Some of its values hold international phone numbers.")
-    return _NOTHING
+        return _staff_or_company(name) or ("personal", "Some of its values hold international phone numbers.")
+    return _NOT_PERSONAL
 
 
 def _by_checksum(sample: list[str]) -> str | None:
     compact = [re.sub("[ .-]", "", value).upper() for value in sample]
     for shape, module, what in _CHECKSUMS:
         enough = len(compact) >= _FEWEST_FOR_CHECKSUM or module in ("iban", "luhn")
-        if enough and _most(compact, re.compile(shape).fullmatch):
+        if enough and _most_pass(compact, re.compile(shape).fullmatch):
             is_valid = importlib.import_module(f"stdnum.{module}").is_valid
-            if _most(compact, is_valid):
+            if _most_pass(compact, is_valid):
                 return what
     return None
 
@@ -179,7 +179,7 @@ def _is_phone(value: str) -> bool:
     return phonenumbers.is_possible_number(number) if value.startswith("+") else phonenumbers.is_valid_number(number)
 
 
-def _most(sample: list[str], test: Callable[[str], object]) -> bool:
+def _most_pass(sample: list[str], test: Callable[[str], object]) -> bool:
     allowed = len(sample) // 5
     for value in sample:
         allowed -= not test(value)

@@ -15,7 +15,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def as_markdown(profile: Profile) -> str:
     size = f"{counted(profile.row_count or 0)}, {counted(profile.column_count, 'column')}"
     blocks = [
-        f"# {_text(profile.table)}",
+        f"# {_escape(profile.table)}",
         f"{size}, {counted(profile.duplicate_rows or 0, 'duplicate row')}.",
         _section("Top issues", (f"{one.title}. {one.advice}" for one in top_issues(profile))),
         "## Columns",
@@ -28,19 +28,19 @@ def as_markdown(profile: Profile) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _text(text: str) -> str:
+def _escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", _CONTROL.sub(" ", text))
 
 
 def _section(heading: str, lines: Iterable[str]) -> str:
-    items = [f"- {_text(line)}" for line in lines]
+    items = [f"- {_escape(line)}" for line in lines]
     if len(items) > _MOST_LINES:
         items[_MOST_LINES:] = [f"- and {len(items) - _MOST_LINES:,} more"]
     return f"## {heading}\n\n" + "\n".join(items) if items else ""
 
 
 def _table(header: Sequence[str], columns: Iterable[ColumnProfile]) -> str:
-    rows = [header, ["---"] * len(header), *([_text(cell) for cell in _cells(column)] for column in columns)]
+    rows = [header, ["---"] * len(header), *([_escape(cell) for cell in _cells(column)] for column in columns)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
@@ -60,8 +60,8 @@ def _cells(column: ColumnProfile) -> list[str]:
 
 
 def _type(reading: ColumnProfile | Reading) -> str:
-    if spelling := reading.number_format:
-        example = f"{spelling.symbol or ''}1{spelling.thousands or ''}234{spelling.decimal}5"
+    if style := reading.number_format:
+        example = f"{style.symbol or ''}1{style.thousands or ''}234{style.decimal}5"
         return f"{reading.proposed_type} like {example}"
     return " ".join(filter(None, [reading.proposed_type, reading.date_format]))
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from seshat_engine.profile import vocabulary
-from seshat_engine.profile.coded import Coded, Mask, mask
+from seshat_engine.profile.coded import CodedColumn, Mask, mask
 from seshat_engine.profile.columns import MeasuredColumn
 from seshat_engine.profile.model import ReturnsCandidate
 from seshat_engine.profile.names import Name
@@ -47,7 +47,7 @@ def find_returns_candidates(columns: Sequence[MeasuredColumn]) -> list[ReturnsCa
     return sorted(found, key=lambda one: one.marked_not_negative + one.negative_not_marked)
 
 
-def marked_rows(column: Coded, test: Test, markers: list[str]) -> Mask:
+def marked_rows(column: CodedColumn, test: Test, markers: list[str]) -> Mask:
     if test == "starts_with":
         return mask(pc.starts_with(column.values, markers[0]))[column.codes]
     return mask(pc.is_in(column.values, pa.array(markers, column.values.type)))[column.codes]
@@ -65,7 +65,7 @@ def _sign_column(columns: Sequence[MeasuredColumn]) -> MeasuredColumn | None:
         for column in columns
         if column.role in ("money", "quantity")
         and column.profile.negative_rows
-        and not column.words.says(vocabulary.SIDE_AMOUNT)
+        and not column.parsed_name.says(vocabulary.SIDE_AMOUNT)
     ]
     return min(signed, key=lambda column: column.role != "money", default=None)
 
@@ -74,11 +74,13 @@ def _markers(column: MeasuredColumn) -> tuple[Test, list[str]]:
     coded = column.coded
     if column.role in ("label", "flag") and coded.real_count <= _MOST_KINDS:
         values: list[str] = coded.values.filter(coded.is_real).to_pylist()
-        if column.words.says(vocabulary.RETURN) and (yes := [v for v in values if v.lower() in vocabulary.YES | {"1"}]):
+        if column.parsed_name.says(vocabulary.RETURN) and (
+            yes := [v for v in values if v.lower() in vocabulary.YES | {"1"}]
+        ):
             return "one_of", sorted(yes)
         if markers := [value for value in values if _means_return(value)]:
             return "one_of", sorted(markers)
-    if column.role == "identifier" and column.words.says(vocabulary.DOCUMENT):
+    if column.role == "identifier" and column.parsed_name.says(vocabulary.DOCUMENT):
         for prefix in _PREFIXES:
             rows = coded.rows_with(mask(pc.starts_with(coded.values, prefix)))
             if 0 < rows < coded.real_rows / 2 and _has_few_prefixes(coded):
@@ -93,7 +95,7 @@ def _means_return(value: str) -> bool:
     return name is not None and name.says(vocabulary.RETURN) and (set(name.words) <= known or name.is_only(known))
 
 
-def _has_few_prefixes(column: Coded) -> bool:
+def _has_few_prefixes(column: CodedColumn) -> bool:
     """Rules out random ids, which also start with C now and then."""
     firsts: list[str] = pc.unique(pc.utf8_slice_codeunits(column.values, 0, 1)).to_pylist()
     return sum(first.isalpha() for first in firsts) <= 4

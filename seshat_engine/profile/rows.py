@@ -15,7 +15,7 @@ from seshat_engine.profile.identities import breaking_rows
 from seshat_engine.profile.measure import measure_columns
 from seshat_engine.profile.model import Profile
 from seshat_engine.profile.query import RowsKind, RowsQuery
-from seshat_engine.profile.texts import Texts
+from seshat_engine.profile.text_patterns import TextPatterns
 from seshat_engine.profile.work import start_work
 from seshat_engine.progress import SILENT
 from seshat_engine.record import Record
@@ -29,7 +29,7 @@ _ALLOWED_WHEN_MASKED = frozenset(
     {"missing", "blank", "key_missing", "placeholder", "whitespace", "case_variants", "mojibake", "misfits"}
     | {"key_repeats", "dependency"}  # rows of one unnamed person, shown together
 )
-_GONE = "The profile has no such count. Open it again from the profile."
+_NO_SUCH_COUNT = "The profile has no such count. Open it again from the profile."
 
 
 class SourceRow(Record):
@@ -49,23 +49,23 @@ class SourceRows(Record):
 def rows_behind(
     snapshot: SnapshotFile,
     profile: Profile,
-    finding: RowsQuery,
+    query: RowsQuery,
     *,
     masked: Collection[str],
     limit: int = 50,
     offset: int = 0,
 ) -> SourceRows:
     names = [column.name for column in snapshot.info.columns]
-    if not all(0 <= position < len(names) for position in finding.columns):
-        raise InputError(_GONE)
-    involved = [names[position] for position in finding.columns]
+    if not all(0 <= position < len(names) for position in query.columns):
+        raise InputError(_NO_SUCH_COUNT)
+    involved = [names[position] for position in query.columns]
     hidden = {name for name in names if name in masked}
-    if finding.kind not in _ALLOWED_WHEN_MASKED and hidden.intersection(involved):
+    if query.kind not in _ALLOWED_WHEN_MASKED and hidden.intersection(involved):
         raise InputError("These rows would tell what a masked column holds. Governance can reveal it.")
     try:
-        chosen = _choose(snapshot, profile, finding)
+        chosen = _matching_rows(snapshot, profile, query)
     except (LookupError, ValueError) as error:  # a rank or a number of columns that the count does not have
-        raise InputError(_GONE) from error
+        raise InputError(_NO_SUCH_COUNT) from error
     offset = max(offset, 0)
     page: list[int] = chosen[offset : offset + max(limit, 0)].tolist()
     shown = [position for position, name in enumerate(names) if name not in hidden]
@@ -83,49 +83,49 @@ def rows_behind(
     )
 
 
-def _choose(snapshot: SnapshotFile, profile: Profile, finding: RowsQuery) -> Ints:
-    if finding.kind == "all":
+def _matching_rows(snapshot: SnapshotFile, profile: Profile, query: RowsQuery) -> Ints:
+    if query.kind == "all":
         return np.arange(snapshot.row_count)
-    if finding.kind == "duplicates":
+    if query.kind == "duplicates":
         rows, group = keys.duplicates([read_coded(snapshot, position) for position in snapshot.positions.values()])
         return rows[np.argsort(group, kind="stable")]
-    if finding.kind in ("key_repeats", "key_missing", "dependency", "near_copy"):
-        return _across_columns(snapshot, finding)
-    if finding.kind == "identity":
-        columns = _measured(snapshot, finding.columns)
+    if query.kind in ("key_repeats", "key_missing", "dependency", "near_copy"):
+        return _across_columns(snapshot, query)
+    if query.kind == "identity":
+        columns = _measured(snapshot, query.columns)
         names = [column.name for column in columns]
         identities = [one for one in profile.identities if one.columns == names]
-        return np.flatnonzero(breaking_rows(identities[finding.rank or 0], columns))
-    (column,) = _measured(snapshot, finding.columns)
-    if finding.kind in ("returns", "marked_not_negative", "negative_not_marked"):
-        return np.flatnonzero(_returns(snapshot, profile, column, finding.kind))
+        return np.flatnonzero(breaking_rows(identities[query.rank or 0], columns))
+    (column,) = _measured(snapshot, query.columns)
+    if query.kind in ("returns", "marked_not_negative", "negative_not_marked"):
+        return np.flatnonzero(_returns(snapshot, profile, column, query.kind))
     coded = column.coded
-    if finding.kind in ("missing", "whitespace"):
-        raw = coded.is_missing if finding.kind == "missing" else Texts(coded).hidden_whitespace()
+    if query.kind in ("missing", "whitespace"):
+        raw = coded.is_missing if query.kind == "missing" else TextPatterns(coded).hidden_whitespace()
         return np.flatnonzero(raw[coded.raw_codes])
-    return np.flatnonzero(_values(column, finding)[coded.codes])
+    return np.flatnonzero(_matching_values(column, query)[coded.codes])
 
 
 def _measured(snapshot: SnapshotFile, positions: Sequence[int]) -> list[MeasuredColumn]:
-    with start_work(snapshot.row_count, SILENT) as work:
-        return measure_columns(snapshot, positions, work)
+    with start_work(snapshot.row_count, SILENT) as workers:
+        return measure_columns(snapshot, positions, workers)
 
 
-def _across_columns(snapshot: SnapshotFile, finding: RowsQuery) -> Ints:
-    first, *others = parts = [read_coded(snapshot, position) for position in finding.columns]
-    if finding.kind == "key_missing":
+def _across_columns(snapshot: SnapshotFile, query: RowsQuery) -> Ints:
+    first, *others = parts = [read_coded(snapshot, position) for position in query.columns]
+    if query.kind == "key_missing":
         return np.flatnonzero(np.logical_or.reduce([part.codes == BLANK for part in parts]))
-    if finding.kind == "key_repeats":
-        group = keys.combine([part.codes for part in parts])
+    if query.kind == "key_repeats":
+        group = keys.combine_codes([part.codes for part in parts])
         rows = np.flatnonzero(keys.repeated(group))
         return rows[np.argsort(group[rows], kind="stable")]
     (second,) = others
-    if finding.kind == "near_copy":
+    if query.kind == "near_copy":
         return np.flatnonzero(differing_rows(first, second))
     rows = np.flatnonzero(violating_rows(first, second))
     # Within a value, one row of each dependent value comes first, so the disagreement shows on the first page.
     is_repeat = np.ones(len(rows), bool)
-    is_repeat[np.unique(keys.combine([first.codes[rows], second.codes[rows]]), return_index=True)[1]] = False
+    is_repeat[np.unique(keys.combine_codes([first.codes[rows], second.codes[rows]]), return_index=True)[1]] = False
     return rows[np.lexsort((first.codes[rows], is_repeat))]
 
 
@@ -139,14 +139,14 @@ def _returns(snapshot: SnapshotFile, profile: Profile, column: MeasuredColumn, k
     return marked & ~negative if kind == "marked_not_negative" else negative & ~marked
 
 
-def _values(column: MeasuredColumn, finding: RowsQuery) -> Mask:
-    coded, parsed, texts = column.coded, column.parsed, Texts(column.coded)
-    codes, rank = np.arange(len(coded.values)), finding.rank or 0
+def _matching_values(column: MeasuredColumn, query: RowsQuery) -> Mask:
+    coded, parsed, texts = column.coded, column.parsed, TextPatterns(column.coded)
+    codes, rank = np.arange(len(coded.values)), query.rank or 0
     choices: dict[RowsKind, Callable[[], Mask]] = {
         "blank": lambda: codes == BLANK,
         "top_value": lambda: codes == top_codes(coded)[rank],
         "shape": lambda: texts.with_common_shape(rank),
-        "placeholder": lambda: coded.is_placeholder if finding.rank is None else codes == coded.placeholder_codes[rank],
+        "placeholder": lambda: coded.is_placeholder if query.rank is None else codes == coded.placeholder_codes[rank],
         "misfits": lambda: column.misfits,
         "case_variants": texts.case_variants,
         "mojibake": texts.mojibake,
@@ -158,4 +158,4 @@ def _values(column: MeasuredColumn, finding: RowsQuery) -> Mask:
             "negative": lambda: parsed.points < 0,
             "outliers": Distribution(coded, parsed).outliers,
         }
-    return choices[finding.kind]()
+    return choices[query.kind]()

@@ -19,7 +19,7 @@ _FEWEST_ROWS = 20_000  # on fewer, threads only wait for each other
 
 
 @dataclass(frozen=True)
-class Work:
+class WorkerPool:
     progress: Progress
     pool: ThreadPoolExecutor | None
     is_large: bool
@@ -28,26 +28,26 @@ class Work:
         """Progress is reported from the calling thread, which may hold a database connection."""
         results: list[_Result] = []
 
-        def tidily(item: _Item) -> _Result:
+        def run_and_free(item: _Item) -> _Result:
             result = task(item)
             if self.is_large:
                 pa.default_memory_pool().release_unused()  # NumPy cannot use what Arrow's allocator holds back
             return result
 
         self.progress.report(stage, 0, len(items))
-        for result in self.pool.map(tidily, items) if self.pool else map(task, items):
+        for result in self.pool.map(run_and_free, items) if self.pool else map(task, items):
             results.append(result)
             self.progress.report(stage, len(results), len(items))
         return results
 
 
 @contextmanager
-def start_work(row_count: int, progress: Progress) -> Iterator[Work]:
+def start_work(row_count: int, progress: Progress) -> Iterator[WorkerPool]:
     is_large = row_count >= _LARGE_ROWS
     if is_large:
         pa.default_memory_pool().release_unused()
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 2 if is_large else 4))
     try:
-        yield Work(progress, pool if row_count >= _FEWEST_ROWS else None, is_large)
+        yield WorkerPool(progress, pool if row_count >= _FEWEST_ROWS else None, is_large)
     finally:
         pool.shutdown(cancel_futures=True)

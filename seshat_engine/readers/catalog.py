@@ -142,7 +142,7 @@ def check_connection(dsn: str) -> ConnectionCheck:
 def describe_table(dsn: str, schema: str, table: str) -> Relation:
     label = f"{schema}.{table}"
     with read_only_session(dsn, label) as session:
-        oid = _find(session, schema, table)
+        oid = _find_table(session, schema, table)
         [(role, schema, table, may_enter, is_populated, can_write, hides_rows)] = session.execute(
             f"""SELECT current_user, n.nspname, c.relname, has_schema_privilege(n.oid, 'USAGE'), c.relispopulated,
                 {_CAN_WRITE}, row_security_active(c.oid) {_RELATIONS} AND c.oid = %s""",
@@ -166,7 +166,7 @@ def describe_table(dsn: str, schema: str, table: str) -> Relation:
     return Relation(schema, table, columns, free_scale, estimated_rows, warnings)
 
 
-def _find(session: Session, schema: str, table: str) -> int:
+def _find_table(session: Session, schema: str, table: str) -> int:
     """The oid of the table with this exact name, or else of the only one that differs in letter case alone."""
     rows = session.execute(f"SELECT n.nspname, c.relname, c.oid {_RELATIONS}").fetchall()
     exact = [row for row in rows if row[:2] == (schema, table)]

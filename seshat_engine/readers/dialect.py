@@ -113,14 +113,14 @@ def _detect_quote(sample: str) -> str:
 
 def _detect_separator(sample: str, quote: str, header_row: int | None) -> str:
     for candidates in (_SEPARATORS, _RARE_SEPARATORS):
-        fits = {one: _fit(sample, CsvDialect(one, quote), header_row) for one in candidates if one in sample}
-        if any(fits.values()):
-            return max(fits, key=fits.__getitem__)
+        scores = {one: _score(sample, CsvDialect(one, quote), header_row) for one in candidates if one in sample}
+        if any(scores.values()):
+            return max(scores, key=scores.__getitem__)
     # One column: whatever looks like a separator in it is text.
     return next((one for one in reversed(_SEPARATORS) if one not in sample), ",")
 
 
-def _fit(sample: str, dialect: CsvDialect, header_row: int | None) -> float:
+def _score(sample: str, dialect: CsvDialect, header_row: int | None) -> float:
     """Scores a dialect: high if the rows agree on a width and no cell holds another separator; 0 for no table."""
     rows: list[FileRow] = []
     with suppress(OpenQuote):

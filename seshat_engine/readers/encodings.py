@@ -7,7 +7,7 @@ from collections import Counter
 
 from seshat_engine.errors import InputError
 
-_MARKS = {
+_BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF8: "utf-8",
@@ -52,9 +52,9 @@ def known_encoding(name: str) -> str:
         raise InputError(f'"{name}" is not a known encoding. Try utf-8, utf-16 or cp1252.') from None
 
 
-def announced_encoding(start: bytes) -> str | None:
+def declared_encoding(start: bytes) -> str | None:
     """From a byte order mark, or from the zero bytes that UTF-16 puts beside each ASCII character."""
-    for mark, encoding in _MARKS.items():
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
         if start.startswith(mark):
             return encoding
     start = start[:4096].rstrip(b"\0")
@@ -68,8 +68,8 @@ def guess_encoding(sample: bytes) -> str:
     """Guesses the encoding of bytes that are not all ASCII. The sample may end in the middle of a character."""
     text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(sample)
     broken = len(text) - len(text.encode(errors="ignore").decode())
-    sound = len(text) - len(text.encode("ascii", "ignore")) - broken
-    if sound >= broken:
+    valid = len(text) - len(text.encode("ascii", "ignore")) - broken
+    if valid >= broken:
         return "utf-8"  # Damaged UTF-8 is reported by line, where any other reading would garble it in silence.
     lines = [line for line in sample.splitlines() if not line.isascii()][:_WORDS_JUDGED]
     words = _WORD_WITH_HIGH_BYTES.findall(b"\n".join(lines)[:200_000])[:_WORDS_JUDGED]

@@ -14,9 +14,9 @@ from seshat_engine.progress import SILENT, Progress
 from seshat_engine.readers.batching import even_batches, text_batch
 from seshat_engine.readers.delimited import DelimitedFile
 from seshat_engine.readers.inputs import InputFile, ReadOptions
+from seshat_engine.readers.line_counts import LineNumbers
 from seshat_engine.readers.parquet import ParquetTable
 from seshat_engine.readers.table import GridTable
-from seshat_engine.readers.tally import Lines
 from seshat_engine.readers.workbook import Sheet
 from seshat_engine.record import Record
 from seshat_engine.source import SourceColumn, SourceInfo, SourceKind, SourcePart
@@ -26,7 +26,7 @@ __all__ = ["FilePreview", "FileSource", "InputFile", "ReadOptions", "preview"]
 _PREVIEW_ROWS = 20
 _PREVIEW_CELLS = 2_000_000
 _SMALL_BYTES = 64 * 2**20  # the most text that is read during a web request
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "is compressed. Unpack it first",
     rb"%PDF-": "is a PDF. Export the table as CSV or xlsx",
@@ -61,12 +61,12 @@ class _Table(Protocol):
     @property
     def options(self) -> ReadOptions: ...
     @property
-    def ragged(self) -> Lines: ...
+    def ragged(self) -> LineNumbers: ...
     @property
     def notices(self) -> list[str]: ...
     @property
     def warnings(self) -> list[str]: ...
-    def survey(self, progress: Progress) -> None: ...
+    def scan_columns(self, progress: Progress) -> None: ...
     def batches(self) -> Generator[pa.RecordBatch, None, None]: ...
 
 
@@ -113,7 +113,7 @@ class FileSource:
         return self._info
 
     def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
-        return even_batches(self._folded(progress), self._label)
+        return even_batches(self._combined(progress), self._label)
 
     def small_batches(self) -> Generator[pa.RecordBatch, None, None]:
         """Batches up to a size cap, for a caller that keeps every row. A compressed file's size is no guide."""
@@ -123,11 +123,11 @@ class FileSource:
                 raise InputError(f"{self._label} unpacks to over {_SMALL_BYTES >> 20} MB. Is it the right file?")
             yield batch
 
-    def _folded(self, progress: Progress) -> Iterator[pa.RecordBatch]:
+    def _combined(self, progress: Progress) -> Iterator[pa.RecordBatch]:
         tables = [_open_table(file, options, progress) for file, options in self._files]
         for table in tables:
-            table.survey(progress)
-        names, layouts = self._fold_headers(tables)
+            table.scan_columns(progress)
+        names, layouts = self._combine_headers(tables)
         parts, done = [], 0
         for (file, _), table, layout in zip(self._files, tables, layouts, strict=True):
             start = done
@@ -142,7 +142,7 @@ class FileSource:
             parts.append(SourcePart(name=file.name, row_count=done - start, absent_columns=missing))
         self._info = self._describe(tables, layouts, names, parts)
 
-    def _fold_headers(self, tables: Sequence[_Table]) -> tuple[list[str], list[list[str]]]:
+    def _combine_headers(self, tables: Sequence[_Table]) -> tuple[list[str], list[list[str]]]:
         """All columns in order of first appearance, and each file's columns under those names."""
         names: list[str] = []
         layouts = []
@@ -194,7 +194,7 @@ def _open_table(file: InputFile, options: ReadOptions, progress: Progress) -> _T
     """The content decides the format: exports named .xls are often plain text."""
     with file.opened() as stream:
         start = stream.read(512)
-    if start.startswith(_WORKBOOK_MARKS):
+    if start.startswith(_WORKBOOK_SIGNATURES):
         return GridTable(file.name, Sheet(file, options, progress))
     if re.match(rb"PAR[1E][\x00-\x08\x0e-\x1f]", start):
         return ParquetTable(file, options)

@@ -30,7 +30,7 @@ def footer_length(last: Sequence[FileRow]) -> int:
     """How many of a table's last non-empty rows are not data."""
     for start in range(max(1, len(last) - _LONGEST_FOOTER), len(last)):
         body, (first, *rest) = last[:start], last[start:]
-        if _opens_footer(first, body) and all(is_total(row) or _is_sparse(row, body) for row in rest):
+        if _starts_footer(first, body) and all(is_total(row) or _is_sparse(row, body) for row in rest):
             return 1 + len(rest)
     return 0
 
@@ -67,7 +67,7 @@ def doubtful_totals(last: Sequence[FileRow]) -> list[FileRow]:
     return [final] if is_bare and all(_adds_up(final.at(one), [row.at(one) for row in body]) for one in amounts) else []
 
 
-def _opens_footer(row: FileRow, body: Sequence[FileRow]) -> bool:
+def _starts_footer(row: FileRow, body: Sequence[FileRow]) -> bool:
     # Where gaps come between most rows, one more means nothing.
     is_apart = not row.follows(body[-1]) and body[-1].line - body[0].line < 1.5 * len(body)
     if is_total(row):

@@ -26,7 +26,7 @@ _UNIT = re.compile(
 def find_header(rows: Sequence[FileRow]) -> FileRow:
     """The first of these non-empty rows that is not a title."""
     if _is_one_column(rows):
-        return _lone_header(rows)
+        return _single_column_header(rows)
     width = statistics.median_high(len(row.filled) for row in rows if len(row.filled) > 1)
     candidates = range(min(len(rows), _MOST_TITLE_ROWS + 1))
     position = next((one for one in candidates if not _is_title(rows[one], rows[one + 1 :], width)), 0)
@@ -98,14 +98,14 @@ def _is_one_column(rows: Sequence[FileRow]) -> bool:
     if not wide or wide[0] > _MOST_TITLE_ROWS or len(wide) * 2 < len(rows) - wide[0]:
         return True
     first, *below = rows[wide[0] :]
-    if not wide[0] or len(first.filled) > 2 or _heads_values(first, below):
+    if not wide[0] or len(first.filled) > 2 or _is_above_values(first, below):
         return False
     return first.follows(rows[wide[0] - 1]) and (
         len(wide) == 1 or all(rows[one].cells[1].startswith(" ") for one in wide)
     )
 
 
-def _lone_header(rows: Sequence[FileRow]) -> FileRow:
+def _single_column_header(rows: Sequence[FileRow]) -> FileRow:
     """Finds a one-column file's header. Skipping a title takes two of three signs: wording, a gap, values below."""
     for position, row in enumerate(rows[1 : min(len(rows) - 1, _MOST_CAPTION_ROWS)], 1):
         above, body = rows[position - 1], rows[position + 1 :]
@@ -115,7 +115,7 @@ def _lone_header(rows: Sequence[FileRow]) -> FileRow:
             continue
         is_worded = all(_TITLE.search(one.filled[0]) for one in rows[:position])
         is_apart = not row.follows(above) and all(later.follows(earlier) for earlier, later in pairwise([row, *body]))
-        if is_worded + is_apart + _heads_values(row, body) >= 2 and not _PLACEHOLDER.fullmatch(row.filled[0]):
+        if is_worded + is_apart + _is_above_values(row, body) >= 2 and not _PLACEHOLDER.fullmatch(row.filled[0]):
             return row
     return rows[0]
 
@@ -133,7 +133,7 @@ def _is_title(row: FileRow, below: Sequence[FileRow], width: int) -> bool:
         body = below[between + 1 :]
         is_after_gap = not better.follows([row, *below][between]) and bool(body) and body[0].follows(better)
         is_enough = any if is_caption or count < width else all
-        if _reads_as_names(better) and is_enough([is_after_gap, _heads_values(better, body)]):
+        if _reads_as_names(better) and is_enough([is_after_gap, _is_above_values(better, body)]):
             return True
         if (
             count < width
@@ -151,7 +151,7 @@ def _is_caption(row: FileRow) -> bool:
     return first.endswith(":") or first.startswith("# ") or (len(others) == 1 and _kind(others[0]) == "date")
 
 
-def _heads_values(row: FileRow, body: Sequence[FileRow]) -> bool:
+def _is_above_values(row: FileRow, body: Sequence[FileRow]) -> bool:
     """Whether the row is names above numbers or dates, and not data with placeholders in those columns."""
     if not _reads_as_names(row) or any(map(_PLACEHOLDER.fullmatch, row.filled)):
         return False

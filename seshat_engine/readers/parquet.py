@@ -14,7 +14,7 @@ from seshat_engine.progress import Progress
 from seshat_engine.readers.batching import batch_rows, text_batch
 from seshat_engine.readers.header import column_names, renaming_notices
 from seshat_engine.readers.inputs import InputFile, ReadOptions
-from seshat_engine.readers.tally import Lines
+from seshat_engine.readers.line_counts import LineNumbers
 from seshat_engine.source import SourceKind
 
 _MOST_ROWS_AT_ONCE = 8192
@@ -28,7 +28,7 @@ class ParquetTable:
         self._file, self.options = file, options
         self.sheets: list[str] = []
         self.warnings: list[str] = []
-        self.ragged = Lines()
+        self.ragged = LineNumbers()
         with self._open() as parquet:
             written, kinds, metadata = parquet.schema_arrow.names, parquet.schema_arrow.types, parquet.metadata
             limits.COLUMNS.check(len(written), file.name)
@@ -41,7 +41,7 @@ class ParquetTable:
         self.number_names = {name for name, kind in zip(self.names, kinds, strict=True) if _has_fractions(kind)}
         self.notices = renaming_notices(self.names, written)
 
-    def survey(self, progress: Progress) -> None:
+    def scan_columns(self, progress: Progress) -> None:
         """Does nothing: the schema gives the names."""
 
     def batches(self) -> Generator[pa.RecordBatch, None, None]:
@@ -110,12 +110,12 @@ def _as_text(column: pa.Array) -> pa.StringArray:
     is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
     if is_text or (pa.types.is_primitive(kind) and not pa.types.is_duration(kind) and "binary" not in str(kind)):
         return column.cast(pa.string())
-    return pa.array([None if value is None else _spelled(value) for value in column.to_pylist()], pa.string())
+    return pa.array([None if value is None else _to_text(value) for value in column.to_pylist()], pa.string())
 
 
-def _spelled(value: object) -> str:
+def _to_text(value: object) -> str:
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=_spelled)
+        return json.dumps(value, ensure_ascii=False, default=_to_text)
     if isinstance(value, bytes):
         try:
             if b"\0" not in value:

@@ -55,7 +55,7 @@ class PostgresSource:
         with (
             read_only_session(self._dsn, label) as session,
             closing(_blocks(session, _select(self._relation))) as fetched,
-            closing(_ahead(fetched, session)) as blocks,
+            closing(_prefetch(fetched, session)) as blocks,
         ):
             yield from even_batches(self._pieces(blocks, progress), label)
 
@@ -122,22 +122,22 @@ def _parse(block: bytearray, width: int) -> list[pa.RecordBatch]:
     return list(table.select(names).to_batches())
 
 
-def _ahead(blocks: Iterator[bytearray], session: Session) -> Generator[bytearray | None, None, None]:
+def _prefetch(blocks: Iterator[bytearray], session: Session) -> Generator[bytearray | None, None, None]:
     """Fetches the next block on a thread while the caller works. Yields None while it is still waiting."""
     with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, blocks, None)
+        pending = thread.submit(next, blocks, None)
         try:
             while True:
-                if wait([coming], _POLL_SECONDS).not_done:
+                if wait([pending], _POLL_SECONDS).not_done:
                     yield None
-                elif (block := coming.result()) is None:
+                elif (block := pending.result()) is None:
                     return
                 else:
-                    coming = thread.submit(next, blocks, None)
+                    pending = thread.submit(next, blocks, None)
                     yield block
         finally:
             # A cancel request that arrives between two statements is ignored, so it is repeated.
-            while not coming.done():
+            while not pending.done():
                 with suppress(psycopg.Error):
                     session.cancel_safe()
-                wait([coming], _POLL_SECONDS)
+                wait([pending], _POLL_SECONDS)

@@ -15,7 +15,7 @@ from seshat_engine.readers.footer import ROWS_NEEDED, doubtful_totals, footer_le
 from seshat_engine.readers.grid import FileRow, Grid, RowBlock
 from seshat_engine.readers.header import ROWS_JUDGED, column_names, find_header, is_data, is_units, renaming_notices
 from seshat_engine.readers.inputs import ReadOptions
-from seshat_engine.readers.tally import LineCounts, Lines
+from seshat_engine.readers.line_counts import LineCounts, LineNumbers
 from seshat_engine.values import WHITESPACE
 
 _CELLS_AT_ONCE = 200_000
@@ -27,15 +27,15 @@ class GridTable:
         self._name, self._grid = name, grid
         self.kind, self.sheets = grid.kind, grid.sheets
         self.number_names: set[str] = set()  # any cell may hold text
-        self._tally = LineCounts()
+        self._lines = LineCounts()
         sample = self._sample()
         self._header = self._choose_header(sample)
         self._width = len(self._header.cells)
-        self._written = [self._header.at(position) for position in range(self._width)]
-        self._names = column_names(self._written)
+        self._headings = [self._header.at(position) for position in range(self._width)]
+        self._names = column_names(self._headings)
         body = [row for row in sample if row.line > self._header.line]
         self._units_line = body[0].line if self._header.line and body and is_units(body[0], body[1:]) else 0
-        self._unused = {position for position, text in enumerate(self._written) if not text}
+        self._unused = {position for position, text in enumerate(self._headings) if not text}
         for row in body:
             self._note_used(row)
 
@@ -48,26 +48,26 @@ class GridTable:
         return self._grid.options.model_copy(update={"header_row": self._header.line})
 
     @property
-    def ragged(self) -> Lines:
-        return self._tally.ragged
+    def ragged(self) -> LineNumbers:
+        return self._lines.ragged
 
     @property
     def notices(self) -> list[str]:
-        notices = self._grid.notices + self._tally.notices
+        notices = self._grid.notices + self._lines.notices
         if self._unused:
             notices.append(f"Skipped {counted(len(self._unused), 'empty column')} with no header.")
         if self._header.line:
-            return notices + renaming_notices(self.names, [self._written[position] for position in self._kept])
+            return notices + renaming_notices(self.names, [self._headings[position] for position in self._kept])
         return [*notices, "There is no header, so columns are named by position. If there is one, set the header row."]
 
     @property
     def warnings(self) -> list[str]:
-        warnings = self._grid.warnings + self._tally.warnings
+        warnings = self._grid.warnings + self._lines.warnings
         if self._width == 1 and self.kind != "excel":
             warnings.append("The file was read as a single column. If it has more, set the separator.")
         return warnings
 
-    def survey(self, progress: Progress) -> None:
+    def scan_columns(self, progress: Progress) -> None:
         """Scans the file to finalise `names`. A column with no header is left out only if it is entirely empty."""
         with closing(self._grid.pieces()) as pieces:
             while self._unused and (piece := next(pieces, None)):
@@ -82,7 +82,7 @@ class GridTable:
 
     def batches(self) -> Generator[pa.RecordBatch, None, None]:
         """Ragged rows are left out and counted. Batches may be empty, so a caller can stop however many are ragged."""
-        self._tally = LineCounts()
+        self._lines = LineCounts()
         kept = self._kept
         limits.COLUMNS.check(len(kept), self._name)
         rows: list[list[str]] = []
@@ -92,7 +92,7 @@ class GridTable:
                 if isinstance(piece, FileRow):
                     cells += max(self._width, len(piece.cells))
                     characters += sum(map(len, piece.cells))
-                    if fitted := self._fitted(piece):
+                    if fitted := self._fit_to_width(piece):
                         rows.append(fitted)
                 if isinstance(piece, RowBlock) or cells > _CELLS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
                     yield _transposed(rows, kept)
@@ -142,12 +142,12 @@ class GridTable:
         held: deque[FileRow] = deque()
         for piece in pieces:
             if isinstance(piece, RowBlock) and piece.is_blank:  # a spreadsheet may export a million of its empty rows
-                self._tally.empty.add_many(len(piece.columns[0]), (row.line for row in piece.rows()))
+                self._lines.empty.add_many(len(piece.columns[0]), (row.line for row in piece.rows()))
                 continue
             if isinstance(piece, RowBlock) and self._is_all_data(piece):
                 yield from map(self._note_subtotal, held)
                 held.clear()
-                self._tally.padded_rows += len(piece.columns[0]) if len(piece.columns) > self._width else 0
+                self._lines.padded_rows += len(piece.columns[0]) if len(piece.columns) > self._width else 0
                 yield piece
                 continue
             for row in filter(self._is_in_body, _rows_of(piece)):
@@ -161,38 +161,40 @@ class GridTable:
             return last
         end = len(last) - footer_length(last)
         for row in last[end:]:
-            self._tally.footer.add(row.line)
+            self._lines.footer.add(row.line)
         doubtful = doubtful_totals(last[:end])
         for row in last[:end]:
             if row in doubtful or is_subtotal(row, self._used_width):
-                self._tally.kept_totals.add(row.line)
+                self._lines.kept_totals.add(row.line)
         return last[:end]
 
     def _note_subtotal(self, row: FileRow) -> FileRow:
         if is_subtotal(row, self._used_width):
-            self._tally.kept_totals.add(row.line)
+            self._lines.kept_totals.add(row.line)
         return row
 
     def _is_in_body(self, row: FileRow) -> bool:
         if not "".join(row.cells).strip(WHITESPACE):
-            self._tally.empty.add(row.line)
+            self._lines.empty.add(row.line)
         elif row.line < self._header.line:
-            self._tally.titles.add(row.line)
+            self._lines.titles.add(row.line)
         elif row.line == self._units_line:
-            self._tally.units.add(row.line)
+            self._lines.units.add(row.line)
         elif row.line > self._header.line:
             if not self._repeats_header(row):
                 return True
-            self._tally.headers.add(row.line)
+            self._lines.headers.add(row.line)
         return False
 
     def _repeats_header(self, row: FileRow) -> bool:
         """Whether the row repeats the header, as in concatenated exports. In a single column it may be a value."""
-        if row.at(self._width - 1) != self._written[-1] or len(row.cells) != self._width:
+        if row.at(self._width - 1) != self._headings[-1] or len(row.cells) != self._width:
             return False
         first = row.at(0)
         first = first[1:].strip('"') if first.startswith("\ufeff") else first
-        is_same = first == self._written[0] and all(row.at(one) == self._written[one] for one in range(1, self._width))
+        is_same = first == self._headings[0] and all(
+            row.at(one) == self._headings[one] for one in range(1, self._width)
+        )
         return is_same and len(row.filled) > 1
 
     def _is_all_data(self, block: RowBlock) -> bool:
@@ -203,20 +205,20 @@ class GridTable:
             and width >= self._width
             and all(map(block.is_blank_at, range(self._width, width)))
             and not block.has_row((position, "") for position in range(width))
-            and not (self._header.line and block.has_row(enumerate(self._written[1:], 1)))
+            and not (self._header.line and block.has_row(enumerate(self._headings[1:], 1)))
             and not holds_subtotal(block, self._used_width)
         )
 
-    def _fitted(self, row: FileRow) -> list[str] | None:
+    def _fit_to_width(self, row: FileRow) -> list[str] | None:
         spare = len(row.cells) - self._width
         if spare > 0 and "".join(row.cells[self._width :]).strip(WHITESPACE):
-            self._tally.ragged.add(row.line)
+            self._lines.ragged.add(row.line)
             return None
         if spare > 0:
-            self._tally.padded_rows += 1
+            self._lines.padded_rows += 1
         elif spare < 0:
-            if not self._header.line or any(self._written[spare:]):
-                self._tally.short.add(row.line)
+            if not self._header.line or any(self._headings[spare:]):
+                self._lines.short.add(row.line)
             return row.cells + [""] * -spare
         return row.cells
 

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.plurals import counted
-from seshat_engine.readers.encodings import announced_encoding, guess_encoding, known_encoding
+from seshat_engine.readers.encodings import declared_encoding, guess_encoding, known_encoding
 from seshat_engine.readers.inputs import InputFile
 
 _BLOCK_BYTES = 2**20
@@ -68,14 +68,14 @@ class TextFile:
     def _chunks(self, stream: BinaryIO) -> Iterator[bytes]:
         for number, chunk in enumerate(self._decoded(stream)):
             if number == 0:
-                chunk = self._opening(chunk)
+                chunk = self._first_chunk(chunk)
             if b"\0" in chunk:
                 self._nul_bytes += chunk.count(0)
                 chunk = chunk.replace(b"\0", b"")
             self._line += chunk.count(b"\n") or chunk.count(b"\r")
             yield chunk
 
-    def _opening(self, chunk: bytes) -> bytes:
+    def _first_chunk(self, chunk: bytes) -> bytes:
         while chunk.startswith(codecs.BOM_UTF8):
             chunk = chunk.removeprefix(codecs.BOM_UTF8)
         self._refuse_binary(chunk)
@@ -86,7 +86,7 @@ class TextFile:
             raise InputError(f"{self._file.name} is not a text file, a workbook or Parquet. Export the table as CSV.")
 
     def _decoded(self, stream: BinaryIO) -> Iterator[bytes]:
-        self.encoding = self.encoding or announced_encoding(stream.read(4096))
+        self.encoding = self.encoding or declared_encoding(stream.read(4096))
         stream.seek(0)
         decoder = None
         while chunk := stream.read(_BLOCK_BYTES):

@@ -70,11 +70,13 @@ class Sheet:
             finally:
                 parser.kill()
 
-    def _receive(self, replies: IO[bytes], room: int) -> dict[str, Any]:
+    def _receive(self, replies: IO[bytes], bytes_left: int) -> dict[str, Any]:
         """Reads the parser's rows, then its summary. Rows are kept compressed, since they are read more than once."""
-        while reply := replies.readline(room + 1):
-            if (room := room - len(reply)) < 0:  # cells can share one long text, which the archive's sizes do not show
-                raise _bomb(self._name)
+        while reply := replies.readline(bytes_left + 1):
+            if (
+                bytes_left := bytes_left - len(reply)
+            ) < 0:  # cells can share one long text, which the archive's sizes do not show
+                raise _zip_bomb_error(self._name)
             self._progress.report("Opening the workbook")
             if reply.startswith(b"["):
                 self._chunks.append((pa.compress(reply, "lz4", asbytes=True), len(reply)))
@@ -94,10 +96,10 @@ def _check_archive(stream: BinaryIO, name: str) -> None:
         with zipfile.ZipFile(stream) as archive:
             _check_members(archive.infolist(), name)
             # The sizes above are only claims. A member that is larger than it says fails its checksum here.
-            is_sound = archive.testzip() is None
+            is_intact = archive.testzip() is None
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
-        is_sound = False
-    if not is_sound:
+        is_intact = False
+    if not is_intact:
         raise InputError(f"{name} is damaged or cut short. Save it again.")
 
 
@@ -106,8 +108,8 @@ def _check_members(members: list[zipfile.ZipInfo], name: str) -> None:
         raise InputError(f"{name} is a zip archive or a document, not a workbook. Unpack the table from it.")
     limits.UNZIPPED_BYTES.check(sum(member.file_size for member in members), name)
     if sum(one.file_size for one in members if one.file_size > _BOMB_RATIO * one.compress_size) > _BOMB_BYTES:
-        raise _bomb(name)
+        raise _zip_bomb_error(name)
 
 
-def _bomb(name: str) -> InputError:
+def _zip_bomb_error(name: str) -> InputError:
     return InputError(f"{name} grows over {_BOMB_RATIO} times when unzipped, as a zip bomb does. Save it as CSV.")

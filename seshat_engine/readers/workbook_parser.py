@@ -57,7 +57,7 @@ def _read(content: bytes, wanted: str | None) -> dict[str, Any]:
     tabs = [tab for tab in book.sheets_metadata if tab.typ == calamine.SheetTypeEnum.WorkSheet]
     names = [tab.name for tab in tabs]
     visible = [tab.name for tab in tabs if tab.visible == calamine.SheetVisibleEnum.Visible]
-    candidates = (visible or names) if wanted is None else [_named(wanted, names)]
+    candidates = (visible or names) if wanted is None else [_find_sheet(wanted, names)]
     sheet = max(map(book.get_sheet_by_name, candidates), key=_size, default=None)
     if sheet is None:
         raise _Refusal("is empty: it has no worksheet.")
@@ -85,7 +85,7 @@ def _read(content: bytes, wanted: str | None) -> dict[str, Any]:
     return {"sheet": sheet.name, "sheets": names, "notices": notices, "warnings": warnings}
 
 
-def _named(wanted: str, names: list[str]) -> str:
+def _find_sheet(wanted: str, names: list[str]) -> str:
     alike = [wanted] if wanted in names else [name for name in names if name.strip().lower() == wanted.strip().lower()]
     if len(alike) != 1:
         raise _Refusal(f'has no sheet "{wanted}". Choose one of: {", ".join(names)}.')
@@ -152,7 +152,7 @@ class _XlsxDetails:
                 texts[place] = error
         for place, pattern in self._formats.get(line, {}).items():
             if place < len(texts) and texts[place].isdigit():
-                texts[place] = _in_format(texts[place], pattern)
+                texts[place] = _pad_digits(texts[place], pattern)
 
     def _scan(self, archive: zipfile.ZipFile, path: str, formats: dict[bytes, str]) -> None:
         """Patterns find the few cells that matter many times faster than an XML parser would."""
@@ -202,7 +202,7 @@ def _code_formats(archive: zipfile.ZipFile) -> dict[bytes, str]:
     return {b"%d" % number: code for number, code in enumerate(used) if re.fullmatch("00+([- ]0+)*", code)}
 
 
-def _in_format(digits: str, pattern: str) -> str:
+def _pad_digits(digits: str, pattern: str) -> str:
     places = pattern.count("0")
     padded = digits.zfill(places)
     return padded[:-places] + pattern.replace("0", "{}").format(*padded[-places:])

@@ -1,7 +1,7 @@
 import numpy as np
 
 from seshat_engine.samples.catalogue import PAYMENTS
-from seshat_engine.samples.cells import Columns, Text, choose, code, dates, money, pick, swap, whole
+from seshat_engine.samples.cells import Columns, Text, choose, code, dates, integers, money, pick, replace_where
 from seshat_engine.samples.rows import RowBatch
 from seshat_engine.samples.sample import Sample
 
@@ -28,21 +28,21 @@ def cafe_sales(rows: int = 2000, seed: int = 0) -> Sample:
 
 
 def _columns(rows: RowBatch) -> Columns:
-    item = rows.popular("item", len(_MENU))
-    price, quantity = np.array(list(_MENU.values()))[item], 1 + rows.popular("quantity", 4)
+    item = rows.skewed("item", len(_MENU))
+    price, quantity = np.array(list(_MENU.values()))[item], 1 + rows.skewed("quantity", 4)
     intact = {
         "Sold On": dates(rows.days()),
         "Menu Item": pick(_MENU, item),
-        "Qty": whole(quantity),
+        "Qty": integers(quantity),
         "Price": money(price),
         "Amount": money(price * quantity),
         "Tender": choose(rows, "payment", PAYMENTS),
         "Service": choose(rows, "service", {"Eat in": 5, "To go": 4, "Delivery": 1}),
     }
-    spoiled = {name: _spoil(rows, name, column) for name, column in intact.items()}
+    spoiled = {name: _add_placeholders(rows, name, column) for name, column in intact.items()}
     return {"Receipt": code("R", 500_001 + rows.numbers, 6), **spoiled}
 
 
-def _spoil(rows: RowBatch, name: str, column: Text) -> Text:
-    placeholders = pick(("ERROR", "UNKNOWN", None), rows.below(f"placeholder in {name}", 3))
-    return swap(column, rows.chance(f"fault in {name}", 0.06), placeholders)
+def _add_placeholders(rows: RowBatch, name: str, column: Text) -> Text:
+    placeholders = pick(("ERROR", "UNKNOWN", None), rows.uniform(f"placeholder in {name}", 3))
+    return replace_where(column, rows.chance(f"fault in {name}", 0.06), placeholders)

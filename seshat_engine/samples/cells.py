@@ -29,12 +29,12 @@ def join(*parts: Text | str) -> Text:
     return pc.binary_join_element_wise(*parts, "")
 
 
-def whole(numbers: Ints) -> Text:
+def integers(numbers: Ints) -> Text:
     return pa.array(numbers).cast(pa.string())
 
 
 def code(prefix: str, numbers: Ints, digits: int) -> Text:
-    return join(prefix, pc.ascii_lpad(whole(numbers), digits, "0"))
+    return join(prefix, pc.ascii_lpad(integers(numbers), digits, "0"))
 
 
 def money(cents: Ints) -> Text:
@@ -49,12 +49,12 @@ def timestamps(days: Ints, seconds: Ints) -> Text:
     return join(dates(days), " ", pa.array(seconds, pa.int32()).view(pa.time32("s")).cast(pa.string()))
 
 
-def swap(column: Text, where: Mask, value: Text | str | None) -> Text:
+def replace_where(column: Text, where: Mask, value: Text | str | None) -> Text:
     return pc.if_else(where, value, column)
 
 
-def blank(column: Text, where: Mask) -> Text:
-    return swap(column, where, None)
+def blank_where(column: Text, where: Mask) -> Text:
+    return replace_where(column, where, None)
 
 
 @cache

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from seshat_engine.samples.catalogue import GROCERIES, PAYMENTS, STORES
-from seshat_engine.samples.cells import Columns, Text, choose, code, dates, money, pick, whole
+from seshat_engine.samples.cells import Columns, Text, choose, code, dates, integers, money, pick
 from seshat_engine.samples.rows import RowBatch
 from seshat_engine.samples.sample import Sample
 
@@ -34,8 +34,8 @@ def _key_and_date(rows: RowBatch) -> Columns:
 
 
 def _clean_columns(rows: RowBatch) -> Columns:
-    store, product = rows.popular("store", len(STORES)), rows.popular("product", len(GROCERIES))
-    price, quantity = GROCERIES.prices[product], 1 + rows.popular("quantity", 8)
+    store, product = rows.skewed("store", len(STORES)), rows.skewed("product", len(GROCERIES))
+    price, quantity = GROCERIES.prices[product], 1 + rows.skewed("quantity", 8)
     offer = rows.weighted("promotion", (6, 3, 1))
     gross = price * quantity
     discount = gross * np.array([0, 10, 25])[offer] // 100
@@ -53,13 +53,13 @@ def _clean_columns(rows: RowBatch) -> Columns:
         "brand": choose(rows.at(product), "brand", {"Fernhollow": 1, "Tidewick": 1, "Amberloft": 1}),
         "promotion": pick(("Full price", "Weekly offer", "Clearance"), offer),
         "payment_method": choose(rows, "payment", PAYMENTS),
-        "quantity": whole(quantity),
+        "quantity": integers(quantity),
         "unit_price": money(price),
         "gross_amount": money(gross),
         "discount_amount": money(discount),
         "tax_amount": money(tax),
         "net_amount": money(gross - discount + tax),
-        "cost_amount": money(gross * (55 + rows.below("cost", 15)) // 100),
+        "cost_amount": money(gross * (55 + rows.uniform("cost", 15)) // 100),
     }
 
 
@@ -75,10 +75,10 @@ def _wide_columns(rows: RowBatch, count: int) -> Columns:
 def _wide_column(rows: RowBatch, name: str, kind: str) -> Text:
     match kind:
         case "id":
-            return code("K", rows.below(name, max(rows.total // 10, 2)), 6)
+            return code("K", rows.uniform(name, max(rows.total // 10, 2)), 6)
         case "label":
             return choose(rows, name, {"Bronze": 4, "Silver": 3, "Gold": 2, "Platinum": 1})
         case "amount":
-            return money(rows.popular(name, 50_000))
+            return money(rows.skewed(name, 50_000))
         case _:
             return choose(rows, name, {"Y": 1, "N": 3})

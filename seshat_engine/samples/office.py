@@ -2,7 +2,18 @@ import numpy as np
 import pyarrow.compute as pc
 
 from seshat_engine.samples.catalogue import OFFICE
-from seshat_engine.samples.cells import Columns, choose, code, constant, dates, join, money, pick, swap, whole
+from seshat_engine.samples.cells import (
+    Columns,
+    choose,
+    code,
+    constant,
+    dates,
+    integers,
+    join,
+    money,
+    pick,
+    replace_where,
+)
 from seshat_engine.samples.people import names
 from seshat_engine.samples.rows import Ints, RowBatch
 from seshat_engine.samples.sample import Sample
@@ -45,12 +56,12 @@ def _columns(rows: RowBatch) -> Columns:
     day, speed = order.days(), order.weighted("delivery", (6, 3, 1))
     delivery = pick(("Ground", "Next day", "Freight"), speed)
     return {
-        "Line ID": whole(1 + rows.numbers),
+        "Line ID": integers(1 + rows.numbers),
         "Order No": code("SO-", 40_001 + basket, 6),
         "Ordered": dates(day, _MONTH_FIRST),
-        "Shipped": dates(day + np.array([3, 0, 6])[speed] + order.below("delay", 2), _MONTH_FIRST),
-        "Delivery": swap(delivery, (speed == 1) & rows.every(20), "Next-day"),
-        **_customer(rows, order.popular("customer", max(rows.total // 10, 10))),
+        "Shipped": dates(day + np.array([3, 0, 6])[speed] + order.uniform("delay", 2), _MONTH_FIRST),
+        "Delivery": replace_where(delivery, (speed == 1) & rows.every(20), "Next-day"),
+        **_customer(rows, order.skewed("customer", max(rows.total // 10, 10))),
         **_product(rows),
     }
 
@@ -61,7 +72,7 @@ def _customer(rows: RowBatch, customer: Ints) -> Columns:
     return {
         "Account No": code("AC-", 1001 + customer, 5),
         "Contact Name": names(customer),
-        "Account Type": swap(kind, rows.every(70), pc.ascii_upper(kind)),
+        "Account Type": replace_where(kind, rows.every(70), pc.ascii_upper(kind)),
         "Country": constant(rows, "United States"),
         "Territory": territory,
         "State": state,
@@ -73,15 +84,15 @@ def _customer(rows: RowBatch, customer: Ints) -> Columns:
 def _product(rows: RowBatch) -> Columns:
     # The renamed products also sell in turn, so that both names appear whatever the seed.
     in_turn = _RENAMED[rows.numbers // 25 % len(_RENAMED)]
-    product = np.where(rows.every(25), in_turn, rows.popular("product", len(OFFICE)))
+    product = np.where(rows.every(25), in_turn, rows.skewed("product", len(OFFICE)))
     renamed = np.isin(product, _RENAMED) & (rows.numbers >= rows.total // 2)
-    name, price, quantity = OFFICE.names(product), OFFICE.prices[product], 1 + rows.popular("quantity", 9)
+    name, price, quantity = OFFICE.names(product), OFFICE.prices[product], 1 + rows.skewed("quantity", 9)
     return {
         "SKU": code("OF-", 2001 + product, 4),
         "Department": OFFICE.departments(product),
         "Product Group": OFFICE.categories(product),
-        "Product": swap(name, renamed, join(name, " (new range)")),
-        "Units": whole(quantity),
+        "Product": replace_where(name, renamed, join(name, " (new range)")),
+        "Units": integers(quantity),
         "Unit Price": money(price),
         "Line Total": money(price * quantity),
     }

@@ -2,7 +2,7 @@
 
 import pyarrow.compute as pc
 
-from seshat_engine.samples.cells import Text, code, join, pick, whole
+from seshat_engine.samples.cells import Text, code, integers, join, pick
 from seshat_engine.samples.rows import Ints
 
 # The two lengths share no factor, so every pairing is used before a name repeats.
@@ -23,10 +23,10 @@ def names(people: Ints) -> Text:
 
 
 def emails(people: Ints) -> Text:
-    return join(pc.ascii_lower(pc.replace_substring(names(people), " ", ".")), whole(people), "@example.com")
+    return join(pc.ascii_lower(pc.replace_substring(names(people), " ", ".")), integers(people), "@example.com")
 
 
 def phones(people: Ints) -> Text:
     """North America keeps 555-0100 to 555-0199 for fiction, so numbers repeat after a thousand people."""
-    lap, area = divmod(people, len(_AREA_CODES))
-    return join("+1 ", pick(_AREA_CODES, area), code("-555-01", lap % 100, 2))
+    cycle, area = divmod(people, len(_AREA_CODES))
+    return join("+1 ", pick(_AREA_CODES, area), code("-555-01", cycle % 100, 2))

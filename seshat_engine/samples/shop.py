@@ -1,5 +1,5 @@
 from seshat_engine.samples.catalogue import GROCERIES, PAYMENTS
-from seshat_engine.samples.cells import Columns, blank, choose, code, dates, money, pick, whole
+from seshat_engine.samples.cells import Columns, blank_where, choose, code, dates, integers, money, pick
 from seshat_engine.samples.people import emails
 from seshat_engine.samples.rows import RowBatch
 from seshat_engine.samples.sample import Sample
@@ -18,9 +18,9 @@ def shop_sales(rows: int = 2400, seed: int = 0) -> Sample:
 
 
 def _columns(rows: RowBatch) -> Columns:
-    customer = 1 + rows.popular("customer", max(rows.total // 20, 10))
-    item = rows.popular("item", len(GROCERIES))
-    price, quantity = GROCERIES.prices[item], 1 + rows.popular("quantity", 8)
+    customer = 1 + rows.skewed("customer", max(rows.total // 20, 10))
+    item = rows.skewed("item", len(GROCERIES))
+    price, quantity = GROCERIES.prices[item], 1 + rows.skewed("quantity", 8)
     uncounted = rows.chance("no quantity", 0.04)
     return {
         "Sale ID": code("S-", 100_001 + rows.numbers, 6),
@@ -28,10 +28,10 @@ def _columns(rows: RowBatch) -> Columns:
         "Customer Ref": code("CU-", customer, 4),
         "Customer Email": emails(customer),
         "Category": GROCERIES.categories(item),
-        "Item": blank(GROCERIES.names(item), rows.chance("no item", 0.08)),
-        "Unit Price": blank(money(price), rows.chance("no price", 0.04)),
-        "Quantity": blank(whole(quantity), uncounted),
-        "Total": blank(money(price * quantity), uncounted),
+        "Item": blank_where(GROCERIES.names(item), rows.chance("no item", 0.08)),
+        "Unit Price": blank_where(money(price), rows.chance("no price", 0.04)),
+        "Quantity": blank_where(integers(quantity), uncounted),
+        "Total": blank_where(money(price * quantity), uncounted),
         "Paid By": choose(rows, "payment", PAYMENTS),
         "Coupon Used": pick(("True", "False", None), rows.weighted("coupon", (1, 3, 2))),
     }

@@ -2,7 +2,17 @@ import numpy as np
 import pyarrow.compute as pc
 
 from seshat_engine.samples.catalogue import GIFTS
-from seshat_engine.samples.cells import Columns, blank, choose, code, join, money, swap, timestamps, whole
+from seshat_engine.samples.cells import (
+    Columns,
+    blank_where,
+    choose,
+    code,
+    integers,
+    join,
+    money,
+    replace_where,
+    timestamps,
+)
 from seshat_engine.samples.rows import RowBatch
 from seshat_engine.samples.sample import Sample
 
@@ -25,18 +35,18 @@ def _columns(rows: RowBatch) -> Columns:
     rows = rows.at(rows.numbers - rows.every(60))
     basket, line = rows.baskets()
     invoice = rows.at(rows.numbers - line)
-    number, cancelled = whole(710_001 + basket), rows.at(basket).every(30)
+    number, cancelled = integers(710_001 + basket), rows.at(basket).every(30)
     # No product comes twice on an invoice, or chance would add duplicates of its own.
-    product = (invoice.popular("product", len(GIFTS)) + 3 * line) % len(GIFTS)
-    buyer = 20_001 + invoice.popular("buyer", max(rows.total // 10, 10))
+    product = (invoice.skewed("product", len(GIFTS)) + 3 * line) % len(GIFTS)
+    buyer = 20_001 + invoice.skewed("buyer", max(rows.total // 10, 10))
     sign = np.where(cancelled ^ rows.every(499), -1, 1)
     return {
-        "invoice_ref": swap(number, cancelled, join("C", number)),
-        "invoiced_at": timestamps(invoice.days(), 7 * 3600 + invoice.below("time", 16 * 3600)),
+        "invoice_ref": replace_where(number, cancelled, join("C", number)),
+        "invoiced_at": timestamps(invoice.days(), 7 * 3600 + invoice.uniform("time", 16 * 3600)),
         "article_code": code("G", 3101 + product, 4),
         "article": pc.ascii_upper(GIFTS.names(product)),
-        "units": whole(sign * (1 + rows.popular("quantity", 12))),
+        "units": integers(sign * (1 + rows.skewed("quantity", 12))),
         "unit_price": money(GIFTS.prices[product]),
-        "buyer_id": blank(join(whole(buyer), ".0"), invoice.chance("guest", 1 / 3)),
+        "buyer_id": blank_where(join(integers(buyer), ".0"), invoice.chance("guest", 1 / 3)),
         "ship_country": choose(rows.at(buyer), "country", _COUNTRIES),
     }

@@ -15,7 +15,7 @@ from django.conf import settings
 from seshat_engine.errors import InputError
 from seshat_web.cli.django_command import database, load_django
 from seshat_web.home import SECRETS, Home
-from seshat_web.operations import tables
+from seshat_web.operations import database_dump
 
 FORMAT = 1
 FOLDERS = ("snapshots", "uploads")
@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
         with database(), tempfile.TemporaryDirectory(dir=target.parent) as folder:
             with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:  # mode 600
                 with tarfile.open(fileobj=draft, mode="w") as archive:
-                    _add_records(archive, home)
+                    _add_database_and_repository(archive, home)
                     _add_files(archive, home)
                 draft.flush()
                 os.fsync(draft.fileno())
@@ -46,11 +46,11 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _add_records(archive: tarfile.TarFile, home: Home) -> None:
+def _add_database_and_repository(archive: tarfile.TarFile, home: Home) -> None:
     with tempfile.TemporaryDirectory(dir=home.folder("run")) as name:
         folder = Path(name)
         (folder / "database").mkdir()
-        migrations = tables.dump(folder / "database")
+        migrations = database_dump.dump(folder / "database")
         if not migrations:
             raise InputError(f"There is no instance in {home.path}. Check SESHAT_WEB_HOME.")
         manifest = {"format": FORMAT, "migrations": migrations, "secrets": {key: home.secret(key) for key in SECRETS}}
@@ -60,7 +60,7 @@ def _add_records(archive: tarfile.TarFile, home: Home) -> None:
             subprocess.run([*clone, settings.LOCAL_REPOSITORY, folder / "mappings.git"], check=True)
             subprocess.run(["git", "-C", folder / "mappings.git", "remote", "remove", "origin"], check=True)
         for path in sorted(folder.iterdir()):
-            archive.add(path, path.name, filter=_anonymous)
+            archive.add(path, path.name, filter=_without_owner)
 
 
 def _add_files(archive: tarfile.TarFile, home: Home) -> None:
@@ -69,10 +69,10 @@ def _add_files(archive: tarfile.TarFile, home: Home) -> None:
         for path in sorted(home.folder(name).iterdir()):
             if path.suffix != ".partial" and not path.name.startswith("arriving-"):
                 with suppress(FileNotFoundError):  # it expired just now
-                    archive.add(path, f"{name}/{path.name}", filter=_anonymous)
+                    archive.add(path, f"{name}/{path.name}", filter=_without_owner)
 
 
-def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
+def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
     member.uid = member.gid = 0
     member.uname = member.gname = ""
     return member

@@ -38,18 +38,18 @@ def migrate() -> None:
 def database() -> Iterator[bool]:
     """Starts the private database if it is needed and not running, and yields whether it did."""
     with ExitStack() as stack:
-        is_ours = False
+        was_started = False
         if not os.environ.get(servers.DATABASE_URL):
             with suppress(servers.AlreadyRunning):
                 stack.enter_context(servers.running(Home.from_environment()))
-                is_ours = True
+                was_started = True
         stack.callback(connections.close_all)
-        with explained_outage():
-            yield is_ours
+        with explain_database_errors():
+            yield was_started
 
 
 @contextmanager
-def explained_outage() -> Iterator[None]:
+def explain_database_errors() -> Iterator[None]:
     try:
         yield
     except OperationalError as error:

@@ -11,10 +11,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     load_django()
-    from seshat_web.operations.diagnosis import examine  # models load only after Django does
+    from seshat_web.operations.diagnosis import run_checks  # models load only after Django does
 
     status = 0
-    for name, trouble in examine():
-        print(f"FAIL {name}: {trouble}" if trouble else f"ok   {name}")
-        status = 1 if trouble else status
+    for name, problem in run_checks():
+        print(f"FAIL {name}: {problem}" if problem else f"ok   {name}")
+        status = 1 if problem else status
     return status

@@ -27,8 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="seshat-web-") as folder:
         postgres = Postgres(Path(folder))
-        with postgres.part(fsync="off") as part, Supervisor(Path(folder)) as supervisor:
-            supervisor.start(part)
+        with postgres.part(fsync="off") as program, Supervisor(Path(folder)) as supervisor:
+            supervisor.start(program)
             dossier = run_pilot(postgres.superuser_url)
     packet = build_packet(dossier, datetime.now(UTC))
     sys.stdout.write(_FORMATS[options.format](packet))

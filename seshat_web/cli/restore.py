@@ -15,7 +15,7 @@ from seshat_engine.errors import InputError
 from seshat_web.cli.backup import FOLDERS, FORMAT
 from seshat_web.cli.django_command import database, load_django
 from seshat_web.home import Home
-from seshat_web.operations import tables
+from seshat_web.operations import database_dump
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,10 +31,10 @@ def run(options: argparse.Namespace) -> int:
         load_django()
         with database():
             migrations = [(app, migration) for app, migration in manifest["migrations"]]
-            tables.check_loadable(migrations)
+            database_dump.check_loadable(migrations)
             if any(path for kept in FOLDERS for path in home.folder(kept).iterdir()):
                 raise InputError(f"{home.path} holds another instance's files. Choose a new SESHAT_WEB_HOME.")
-            tables.load(folder / "database", migrations)
+            database_dump.load(folder / "database", migrations)
             home.replace_secrets(manifest["secrets"])
             _move_files(folder, home)
     print(f"Restored into {home.path}. Start it, then run `seshat-web doctor`.", file=sys.stderr)

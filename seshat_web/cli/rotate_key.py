@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from django.conf import settings
 
 from seshat_engine.errors import InputError
-from seshat_web.cli.django_command import database, explained_outage, load_django, migrate
+from seshat_web.cli.django_command import database, explain_database_errors, load_django, migrate
 from seshat_web.embedded import servers
 from seshat_web.home import Home, new_key
 from seshat_web.operations import keys
@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
 
     if os.environ.get("SESHAT_WEB_ENCRYPTION_KEYS"):
         with database():
-            _lock_again()
+            _reencrypt()
         print("Only the first of SESHAT_WEB_ENCRYPTION_KEYS is needed now.", file=sys.stderr)
         return 0
     home, key = Home.from_environment(), new_key()
@@ -37,17 +37,17 @@ def run(options: argparse.Namespace) -> int:
             raise InputError(_STOP_FIRST) from None
         if os.environ.get(servers.REDIS_URL) and health.status()["worker"]:  # containers hold no lock, as `up` does
             raise InputError(_STOP_FIRST)
-        stack.enter_context(explained_outage())
+        stack.enter_context(explain_database_errors())
         migrate()
         # Both keys are on disk while values are re-encrypted, so an interruption loses nothing.
         settings.ENCRYPTION_KEYS.insert(0, key)
         home.replace_secrets({"ENCRYPTION_KEYS": ",".join(settings.ENCRYPTION_KEYS)})
-        _lock_again()
+        _reencrypt()
         home.replace_secrets({"ENCRYPTION_KEYS": key})
     return 0
 
 
-def _lock_again() -> None:
+def _reencrypt() -> None:
     if unreadable := keys.count_unreadable():
         raise InputError(f"{unreadable} stored secrets open with none of the keys. Put the earlier key back first.")
-    print(f"Encrypted {keys.lock_again()} secrets under the new key.", file=sys.stderr)
+    print(f"Encrypted {keys.reencrypt_all()} secrets under the new key.", file=sys.stderr)

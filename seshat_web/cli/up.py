@@ -11,7 +11,7 @@ from django.core.management import call_command
 from django.db import connections
 
 from seshat_engine.errors import InputError
-from seshat_web.cli.django_command import explained_outage, load_django, migrate
+from seshat_web.cli.django_command import explain_database_errors, load_django, migrate
 from seshat_web.embedded import app, servers
 from seshat_web.embedded.supervisor import Supervisor
 from seshat_web.home import Home
@@ -40,10 +40,10 @@ def _serve(home: Home, supervisor: Supervisor, listener: socket.socket, *, is_de
     address = f"http://{_HOST}:{port}"
     os.environ.setdefault("SESHAT_WEB_URL", address)
     load_django()
-    with explained_outage():
+    with explain_database_errors():
         migrate()
-    for part in app.parts(home, listener):
-        supervisor.start(part)
+    for program in app.programs(home, listener):
+        supervisor.start(program)
     if is_demo:
         call_command("seed_demo")
     supervisor.wait_until(_has_workers, "A worker")
@@ -54,7 +54,7 @@ def _serve(home: Home, supervisor: Supervisor, listener: socket.socket, *, is_de
     connections.close_all()
     while True:
         time.sleep(1)
-        supervisor.restart_the_dead()
+        supervisor.restart_exited()
 
 
 def _enter_demo() -> Home:

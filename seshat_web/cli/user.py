@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     load_django()
-    with database() as is_ours:
-        if is_ours:
+    with database() as was_started:
+        if was_started:
             migrate()
         try:
             (_add if options.action == "add" else _token)(options)

@@ -13,27 +13,27 @@ _CELERY = [sys.executable, "-m", "celery", "--app", "seshat_web.celery"]
 _WORKER = [*_CELERY, "worker", "--loglevel=INFO", "--without-gossip", "--without-mingle", "--without-heartbeat"]
 
 
-def parts(home: Home, listener: socket.socket) -> list[Program]:
+def programs(home: Home, listener: socket.socket) -> list[Program]:
     code = Path(__file__).resolve().parents[2]
     # `migrate` has just run Django's checks; each Celery process would load every page to run them again.
     environment = os.environ | {"PYTHONPATH": str(code), "PYTHONUNBUFFERED": "1", "CELERY_SKIP_CHECKS": "1"}
     popen = {"cwd": home.folder("run"), "env": environment}
     web = ["seshat_web.wsgi", f"--bind=fd://{listener.fileno()}", "--workers=2", "--threads=6", "--preload"]
     # An interrupted job starts again from its row, so a worker need not finish it before it stops.
-    at_once = signal.SIGQUIT
+    stop_at_once = signal.SIGQUIT
     return [
         Program(
             "worker-long",
             [*_WORKER, "-n", "long@%h", "-Q", "long", "-c", "2"],
-            stop_signal=at_once,
+            stop_signal=stop_at_once,
             popen=popen,
-            gives_way=True,
+            low_priority=True,
         ),
         # Threads share one process, and so what earlier dry runs computed.
         Program(
             "worker-quick",
             [*_WORKER, "-n", "quick@%h", "-Q", "quick", "-c", "3", "--pool=threads"],
-            stop_signal=at_once,
+            stop_signal=stop_at_once,
             popen=popen,
         ),
         Program("beat", [*_CELERY, "beat", "--schedule", "beat-schedule"], popen=popen),

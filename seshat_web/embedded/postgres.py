@@ -36,7 +36,7 @@ class Postgres:
         self._data = self._cluster / "data"
 
     def url(self, database: str = "seshat", role: str = "seshat") -> str:
-        folder = quote(str(sockets.reachable(self._data)), safe="")
+        folder = quote(str(sockets.short_path(self._data)), safe="")
         return f"postgresql://{role}@{folder}:{self._port}/{database}"
 
     @property

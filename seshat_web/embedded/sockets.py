@@ -9,7 +9,7 @@ from seshat_engine.errors import InputError
 _LONGEST_FOLDER = 80  # a socket's whole path has at most 103 bytes on macOS and 107 on Linux
 
 
-def reachable(folder: Path) -> Path:
+def short_path(folder: Path) -> Path:
     """`folder`, or a symlink to it if its path is too long or unusual for a unix socket's address."""
     name = os.fsencode(folder)
     if len(name) <= _LONGEST_FOLDER and not set(name) & set(b",?#% "):

@@ -35,32 +35,32 @@ class Program:
     is_ready: Callable[[], bool] = lambda: True
     stop_signal: signal.Signals = signal.SIGTERM
     popen: Mapping[str, Any] = field(default_factory=dict)
-    gives_way: bool = False  # runs niced, so that the other programs go first when the cores are busy
+    low_priority: bool = False  # runs niced, so that the other programs go first when the cores are busy
 
 
 class Supervisor:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._record = folder / "processes.json"
+        self._pid_file = folder / "processes.json"
         self._running: dict[str, tuple[Program, psutil.Popen]] = {}
-        # A killed part cannot clear its temporary files, which may hold an SSH key or spilled rows.
+        # A killed program cannot clear its temporary files, which may hold an SSH key or spilled rows.
         self._scratch: dict[str, str] = {}
 
     def __enter__(self) -> Self:
-        with _uninterrupted():
+        with _defer_interrupts():
             self._stop_leftovers()
         return self
 
     def __exit__(self, *_: object) -> None:
-        with _uninterrupted():
-            for part, process in reversed(self._running.values()):
-                _stop(process, part.stop_signal)
-                _clear(self._scratch[part.name])
-            self._record.unlink(missing_ok=True)
+        with _defer_interrupts():
+            for program, process in reversed(self._running.values()):
+                _stop(process, program.stop_signal)
+                _clear(self._scratch[program.name])
+            self._pid_file.unlink(missing_ok=True)
 
-    def start(self, part: Program) -> None:
-        self._spawn(part)
-        self.wait_until(part.is_ready, part.name)
+    def start(self, program: Program) -> None:
+        self._spawn(program)
+        self.wait_until(program.is_ready, program.name)
 
     def wait_until(self, is_ready: Callable[[], bool], what: str) -> None:
         deadline = time.monotonic() + _START_SECONDS
@@ -73,33 +73,33 @@ class Supervisor:
                 raise InputError(f"{what} did not answer in {_START_SECONDS} s. See the logs in {self._folder}.")
             time.sleep(0.1)
 
-    def restart_the_dead(self) -> None:
-        for part, process in list(self._running.values()):
+    def restart_exited(self) -> None:
+        for program, process in list(self._running.values()):
             if process.poll() is not None and time.time() - process.create_time() > _RESTART_PAUSE:
-                print(f"{part.name} stopped (see {self._log(part.name)}). Starting it again.", file=sys.stderr)
+                print(f"{program.name} stopped (see {self._log(program.name)}). Starting it again.", file=sys.stderr)
                 _kill_group(process.pid)
-                _clear(self._scratch[part.name])
-                self._spawn(part)
+                _clear(self._scratch[program.name])
+                self._spawn(program)
 
     def _log(self, name: str) -> Path:
         return self._folder / f"{name}.log"
 
-    def _spawn(self, part: Program) -> None:
-        scratch = self._scratch[part.name] = tempfile.mkdtemp(prefix=f"seshat-web-{part.name}-")
-        environment = {**part.popen.get("env", os.environ), "TMPDIR": scratch}
-        with self._log(part.name).open("a") as log:
+    def _spawn(self, program: Program) -> None:
+        scratch = self._scratch[program.name] = tempfile.mkdtemp(prefix=f"seshat-web-{program.name}-")
+        environment = {**program.popen.get("env", os.environ), "TMPDIR": scratch}
+        with self._log(program.name).open("a") as log:
             process = psutil.Popen(
-                part.command,
+                program.command,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,  # keeps Ctrl-C away from it, so that parts stop in order
-                preexec_fn=_ending_with_us(part.stop_signal),
-                **{**part.popen, "env": environment},
+                start_new_session=True,  # keeps Ctrl-C away from it, so that programs stop in order
+                preexec_fn=_stop_with_parent(program.stop_signal),
+                **{**program.popen, "env": environment},
             )
-        if part.gives_way:
+        if program.low_priority:
             _lower_priority(process)
-        self._running[part.name] = part, process
+        self._running[program.name] = program, process
         record = {
             name: {
                 "pid": one.pid,
@@ -109,35 +109,35 @@ class Supervisor:
             }
             for name, (of, one) in self._running.items()
         }
-        draft = self._record.with_suffix(".new")
+        draft = self._pid_file.with_suffix(".new")
         draft.write_text(json.dumps(record))
-        draft.replace(self._record)
+        draft.replace(self._pid_file)
 
     def _stop_leftovers(self) -> None:
-        left = json.loads(self._record.read_text()) if self._record.exists() else {}
-        for part in reversed(left.values()):
+        left = json.loads(self._pid_file.read_text()) if self._pid_file.exists() else {}
+        for program in reversed(left.values()):
             with suppress(psutil.NoSuchProcess):
-                process = psutil.Process(part["pid"])
-                if abs(process.create_time() - part["started"]) < 2:  # otherwise the pid has been reused
-                    _stop(process, part["stop_signal"])
-            if scratch := part.get("scratch"):
+                process = psutil.Process(program["pid"])
+                if abs(process.create_time() - program["started"]) < 2:  # otherwise the pid has been reused
+                    _stop(process, program["stop_signal"])
+            if scratch := program.get("scratch"):
                 _clear(scratch)
 
 
 def _lower_priority(process: psutil.Process) -> None:
     with suppress(psutil.Error, OSError):
         process.nice(_NICENESS)
-        # Linux may share the cores between sessions first, and each part has a session of its own.
+        # Linux may share the cores between sessions first, and each program has a session of its own.
         Path(f"/proc/{process.pid}/autogroup").write_text(str(_NICENESS))
 
 
-def _ending_with_us(stop_signal: int) -> Callable[[], object] | None:
+def _stop_with_parent(stop_signal: int) -> Callable[[], object] | None:
     """Has Linux signal the child when we die, even by `kill -9`. Elsewhere the next start stops what was left."""
     return partial(ctypes.CDLL(None).prctl, _SET_PARENT_DEATH_SIGNAL, stop_signal) if sys.platform == "linux" else None
 
 
 @contextmanager
-def _uninterrupted() -> Iterator[None]:
+def _defer_interrupts() -> Iterator[None]:
     """Defers SIGINT, SIGTERM and SIGHUP until the block ends, or half the programs would be left running."""
     held: list[int] = []
     handlers = {one: signal.signal(one, lambda number, _: held.append(number)) for one in _INTERRUPTS}

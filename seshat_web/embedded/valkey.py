@@ -14,7 +14,7 @@ class Valkey:
 
     @property
     def url(self) -> str:
-        return f"unix://{sockets.reachable(self._folder)}/valkey.sock"
+        return f"unix://{sockets.short_path(self._folder)}/valkey.sock"
 
     def is_ready(self) -> bool:
         try:

@@ -18,13 +18,13 @@ from seshat_web.operations import keys
 _LOW_DISK = 1 << 30
 
 
-def examine() -> Iterator[tuple[str, str | None]]:
+def run_checks() -> Iterator[tuple[str, str | None]]:
     for check in (_git, _disk, _secrets, _address, _jobs):
         yield _result(check)
     for check in (_database, _migrations):  # the rest need these
-        name, trouble = _result(check)
-        yield name, trouble
-        if trouble:
+        name, problem = _result(check)
+        yield name, problem
+        if problem:
             return
     for check in (_keys, _files, _audit_log, _admin):
         yield _result(check)

@@ -10,11 +10,11 @@ from apps.core import vault
 
 
 def count_unreadable() -> int:
-    return sum(not _opens(locked) for _, _, locked in _locked_values())
+    return sum(not _can_decrypt(locked) for _, _, locked in _locked_values())
 
 
 @transaction.atomic
-def lock_again() -> int:
+def reencrypt_all() -> int:
     """Encrypts every value under the first key, after which the others can be dropped."""
     # Matching on the old value leaves alone what was changed, or destroyed, in the meantime.
     return sum(row.update(**{name: vault.lock(vault.unlock(locked))}) for row, name, locked in _locked_values())
@@ -28,7 +28,7 @@ def _locked_values() -> Iterator[tuple[models.QuerySet[models.Model], str, str]]
                 yield rows.filter(pk=pk, **{name: locked}), name, locked
 
 
-def _opens(locked: str) -> bool:
+def _can_decrypt(locked: str) -> bool:
     try:
         vault.unlock(locked)
     except InvalidToken:

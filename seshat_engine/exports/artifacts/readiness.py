@@ -26,7 +26,7 @@ def build(
     source, source_approvals = _source_stage(bundle, revocation.clearance if revocation else clearance)
     mapping = _mapping_stage(provenance.table_id, clearance, reasons, revocation)
     current, current_stage = (SOURCE, source) if source["blocking_reasons"] else (MAPPING, mapping)
-    approvals = source_approvals + (_signatures(bundle, digest, clearance) if clearance else [])
+    approvals = source_approvals + (_map_approvals(bundle, digest, clearance) if clearance else [])
     status = {
         "table": f"bronze.{provenance.table_id}",
         "source_id": provenance.table_id,
@@ -43,7 +43,7 @@ def build(
     if revocation:
         day = revocation.by.on.isoformat()
         ending = {"revoked_by": _owner(revocation.by), "revoked_at": day, "reason": revocation.reason}
-        status[HISTORY] = [entry | ending for entry in _signatures(bundle, digest, revocation.clearance)]
+        status[HISTORY] = [entry | ending for entry in _map_approvals(bundle, digest, revocation.clearance)]
         days.append(day)
     return status | ({"last_checked_at": max(days)} if days else {})
 
@@ -82,9 +82,9 @@ def _source_stage(bundle: Bundle, clearance: Clearance | None) -> tuple[Status, 
         return passed, []
     confirmed = bundle.provenance.reading_confirmed
     if confirmed and confirmed.role != "governance":  # a role that the kit does not count here
-        return passed, [_entry(SOURCE, confirmed, "Confirmed how the file was read.")]
+        return passed, [_approval_entry(SOURCE, confirmed, "Confirmed how the file was read.")]
     if clearance:
-        return passed, [_entry(SOURCE, clearance.submitted, "Signed the profile of the file with the map.")]
+        return passed, [_approval_entry(SOURCE, clearance.submitted, "Signed the profile of the file with the map.")]
     return kind | _stage("blocked", reasons=["How the file was read awaits an analyst's approval."]), []
 
 
@@ -100,15 +100,17 @@ def _mapping_stage(
     return _stage("blocked", reasons=[reason for reason in dict.fromkeys([first, *reasons]) if reason.strip()])
 
 
-def _signatures(bundle: Bundle, digest: str, clearance: Clearance) -> list[Status]:
+def _map_approvals(bundle: Bundle, digest: str, clearance: Clearance) -> list[Status]:
     # The kit wants each id named in the note, and would read a full stop as part of one.
     answered = " ".join(question.id for question in bundle.questions if question.status == "answered")
     what = f"revision {bundle.provenance.revision}" + (f" with the answers to {answered}" if answered else "")
     signed = [("Submitted", clearance.submitted), *(("Approved", approval) for approval in clearance.approvals)]
-    return [_entry(MAPPING, signature, f"{verb} {what} ; bundle sha256 {digest}") for verb, signature in signed]
+    return [
+        _approval_entry(MAPPING, signature, f"{verb} {what} ; bundle sha256 {digest}") for verb, signature in signed
+    ]
 
 
-def _entry(stage: str, signature: Signature, note: str) -> Status:
+def _approval_entry(stage: str, signature: Signature, note: str) -> Status:
     return {"stage": stage, "owner": _owner(signature), "at": signature.on.isoformat(), "note": note}
 
 

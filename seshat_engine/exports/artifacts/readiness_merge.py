@@ -13,14 +13,14 @@ from seshat_engine.exports.artifacts.readiness import (
 from seshat_engine.markup.yaml_text import list_at, mapping_at
 
 _WAITING = "Waits for the map to be approved again."
-_HELD = "status_while_approved"
+_SAVED_STATUS = "status_while_approved"
 
 
 def merge(ours: Status, theirs: Status) -> Status:
     is_approved = reads_approved(ours)
     recorded = mapping_at(theirs, "stages")
     later = {
-        name: (_released if is_approved else _held)(stage)
+        name: (_resume if is_approved else _suspend)(stage)
         for name in LATER_STAGES
         if (stage := mapping_at(recorded, name))
     }
@@ -42,18 +42,18 @@ def merge(ours: Status, theirs: Status) -> Status:
     return merged
 
 
-def _held(stage: Status) -> Status:
+def _suspend(stage: Status) -> Status:
     """Blocks a passed stage, saving its status and evidence: the kit lets no stage pass after a blocked one."""
     if stage.get("status") not in ("pass", "warning"):
         return stage
-    return stage | {"status": "blocked", "blocking_reasons": [_WAITING], _HELD: stage["status"]}
+    return stage | {"status": "blocked", "blocking_reasons": [_WAITING], _SAVED_STATUS: stage["status"]}
 
 
-def _released(stage: Status) -> Status:
-    if _HELD not in stage or stage.get("blocking_reasons") != [_WAITING]:
+def _resume(stage: Status) -> Status:
+    if _SAVED_STATUS not in stage or stage.get("blocking_reasons") != [_WAITING]:
         return stage
-    kept = {key: value for key, value in stage.items() if key != _HELD}
-    return kept | {"status": stage[_HELD], "blocking_reasons": []}
+    kept = {key: value for key, value in stage.items() if key != _SAVED_STATUS}
+    return kept | {"status": stage[_SAVED_STATUS], "blocking_reasons": []}
 
 
 def _history(recorded: list[Any], ended: list[Status]) -> list[Any]:

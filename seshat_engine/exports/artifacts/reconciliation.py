@@ -7,7 +7,7 @@ from seshat_engine.plurals import counted
 from seshat_engine.profile.model import PENDING
 
 _CHECKS = ("Check", "Expected", "Observed")
-_LATER = "pending"
+_NOT_OBSERVED = "pending"
 
 
 def render(facts: Facts) -> str:
@@ -40,7 +40,7 @@ def _key(facts: Facts) -> list[str]:
         checks[f"Rows in {md.code(fact.name)}"] = rows
     return [
         f"Key: {md.codes(facts.map.meta.primary_key) or 'not chosen yet'}",
-        md.table(_CHECKS, ([check, md.number(expected), _LATER] for check, expected in checks.items())),
+        md.table(_CHECKS, ([check, md.number(expected), _NOT_OBSERVED] for check, expected in checks.items())),
     ]
 
 
@@ -51,7 +51,7 @@ def _dates(facts: Facts) -> str:
     span = facts.outcome.date_span if facts.outcome else None
     days = f"{span[0]} to {span[1]}, {counted((span[1] - span[0]).days + 1, 'day')}" if span else PENDING
     checks = {f"{md.code(calendar.name)} covers at least": days, "Fact dates outside the calendar": "0"}
-    return md.table(_CHECKS, ([check, expected, _LATER] for check, expected in checks.items()))
+    return md.table(_CHECKS, ([check, expected, _NOT_OBSERVED] for check, expected in checks.items()))
 
 
 def _orphans(facts: Facts) -> str:
@@ -60,7 +60,7 @@ def _orphans(facts: Facts) -> str:
     for dimension in facts.map.gold_star.dimensions:
         effect = effects.get(bare_name(dimension.name))
         counts = (effect.members, effect.unknown_rows) if effect else (None, None)
-        rows.append([md.code(dimension.name), *map(md.number, counts), "0", _LATER])
+        rows.append([md.code(dimension.name), *map(md.number, counts), "0", _NOT_OBSERVED])
     header = ("Dimension", "Members besides -1", "Rows with the key -1", "Orphans expected", "Observed")
     return md.table(header, rows) or "Does not apply: the map has no dimension besides a calendar."
 
@@ -73,7 +73,7 @@ def _totals(facts: Facts) -> str:
         if outcome and measure in outcome.sums:
             layers = outcome.sums_before, outcome.sums_dropped, outcome.sums_filled, outcome.sums
             amounts = [md.number(sums[measure]) if measure in sums else "" for sums in layers]
-        rows.append([md.code(measure), *amounts, _LATER, _LATER])
+        rows.append([md.code(measure), *amounts, _NOT_OBSERVED, _NOT_OBSERVED])
     header = ("Measure", "All source rows", "Less dropped", "Plus filled", "Expected", "In silver", "In gold")
     return md.table(header, rows) or "Does not apply: the map has no measure."
 

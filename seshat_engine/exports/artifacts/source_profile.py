@@ -79,7 +79,7 @@ def _issues(facts: Facts) -> str:
 
 
 def _key(facts: Facts) -> list[str]:
-    profile, proof = facts.profile, _proof(facts)
+    profile, proof = facts.profile, _key_proof(facts)
     grain = f"Grain: {md.text(facts.map.meta.grain) or 'not stated yet'}"
     if proof is None:
         return [grain, f"- **Candidate PK:** {PENDING if not profile.is_measured else 'none found'}"]
@@ -106,7 +106,7 @@ def _key(facts: Facts) -> list[str]:
     ]
 
 
-def _proof(facts: Facts) -> KeyProof | None:
+def _key_proof(facts: Facts) -> KeyProof | None:
     """The proof of the map's key on the raw rows, or else of the best key that the profile found."""
     profile = facts.profile
     if proof := (facts.outcome and facts.outcome.source_key) or profile.pk:

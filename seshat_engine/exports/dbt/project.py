@@ -18,24 +18,24 @@ _SCHEMA_NAMES = """\
 {%- endmacro %}"""
 
 
-class _Dbt(SqlDialect):
+class _DbtDialect(SqlDialect):
     follows_kit_rules = False
 
     def table(self, table: WarehouseTable) -> str:
         return f"{{{{ {reference(table)} }}}}"
 
 
-def project(blueprint: Blueprint, tests: Sequence[TransformTest]) -> dict[str, str]:
+def project_files(blueprint: Blueprint, tests: Sequence[TransformTest]) -> dict[str, str]:
     # dbt's unit tests run on other connections than its hooks, so the functions need a lasting schema.
     function_schema = f"seshat_{blueprint.table_id}"[:MAX_NAME_BYTES]
-    dialect = _Dbt(function_schema)
+    dialect = _DbtDialect(function_schema)
     files = {
         f"models/{model_name(table)}.sql": _model(blueprint, table, dialect)
         for table in (blueprint.silver, *blueprint.gold)
         if table.role == "calendar" or not table.is_shared
     }
     files |= {f"tests/{name}.sql": sql for name, sql in _tests(blueprint, dialect).items()}
-    files["macros/prepare_build.sql"] = _preparation(blueprint, function_schema, dialect)
+    files["macros/prepare_build.sql"] = _prepare_macro(blueprint, function_schema, dialect)
     files["macros/generate_schema_name.sql"] = _SCHEMA_NAMES
     stamped = {path: f"-- {blueprint.stamp}\n{sql}\n" for path, sql in files.items()}
     others = properties(blueprint, tests) | {".gitignore": "target/\nlogs/\n.user.yml\n"}
@@ -79,7 +79,7 @@ def _tests(blueprint: Blueprint, dialect: SqlDialect) -> dict[str, str]:
     return tests
 
 
-def _preparation(blueprint: Blueprint, function_schema: str, dialect: SqlDialect) -> str:
+def _prepare_macro(blueprint: Blueprint, function_schema: str, dialect: SqlDialect) -> str:
     statements = [f"CREATE SCHEMA IF NOT EXISTS {function_schema};"]
     statements += ["CREATE EXTENSION IF NOT EXISTS pgcrypto;"] if blueprint.hashed else []
     statements += dialect.definitions

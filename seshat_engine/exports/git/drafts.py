@@ -27,13 +27,15 @@ class DraftPlan:
         self._export, self._tree, self._last_written = export, tree, last_written
         self._is_of_kind = draft_files.KINDS[kind]
         self._drafts = {path: text for path, text in export.drafts.items() if self._is_of_kind(path, export.table_id)}
-        self._signed = earlier.hashes if earlier else {}
-        self._envelope = layout.path_of(export.table_id, kind)
-        self._held = [path for path in tree.paths if self._is_ours(path)]
-        self.files = self._placed()
-        still_hold = earlier and export.state == "approved" and earlier.claim.bundle_digest == export.digest
-        leaving = [] if still_hold and not self._drafts else [path for path in self._held if path not in self.files]
-        self.retired = {path: RETIRED if is_migration(unnumbered(path)) else None for path in leaving}
+        self._signed_hashes = earlier.hashes if earlier else {}
+        self._attestation_path = layout.path_of(export.table_id, kind)
+        self._existing = [path for path in tree.paths if self._is_ours(path)]
+        self.files = self._at_final_paths()
+        still_valid = earlier and export.state == "approved" and earlier.claim.bundle_digest == export.digest
+        obsolete = (
+            [] if still_valid and not self._drafts else [path for path in self._existing if path not in self.files]
+        )
+        self.retired = {path: RETIRED if is_migration(unnumbered(path)) else None for path in obsolete}
 
     def conflicts(self) -> list[str]:
         """Paths that were edited by hand. They never block a revocation: the edits stay in git's history."""
@@ -45,22 +47,26 @@ class DraftPlan:
         text = self._tree.read(path) if self._is_of_kind(path, self._export.table_id) else None
         if text is None or layout.with_lf(text) == RETIRED:
             return False
-        is_named_as_ours = path == self._envelope or is_migration(unnumbered(path))
-        return is_named_as_ours or path in self._signed or stamped(text) is not None
+        is_named_as_ours = path == self._attestation_path or is_migration(unnumbered(path))
+        return is_named_as_ours or path in self._signed_hashes or stamped(text) is not None
 
-    def _placed(self) -> dict[str, str]:
+    def _at_final_paths(self) -> dict[str, str]:
         """The drafts by final path. Unchanged migrations keep their numbers, as tools that track them expect."""
         drafts = self._drafts
-        places = {unnumbered(path): path for path in self._held}
+        existing_paths = {unnumbered(path): path for path in self._existing}
         for path in filter(is_migration, drafts):
-            found = self._tree.read(places.get(path, ""))
-            if found is None or file_hash(drafts[path]) not in (file_hash(found), self._signed.get(path)):
+            found = self._tree.read(existing_paths.get(path, ""))
+            if found is None or file_hash(drafts[path]) not in (file_hash(found), self._signed_hashes.get(path)):
                 return draft_files.numbered(drafts, self._tree.paths)
-        return {places.get(path, path): text for path, text in drafts.items()}
+        return {existing_paths.get(path, path): text for path, text in drafts.items()}
 
     def _was_edited(self, path: str) -> bool:
         found = self._tree.read(path)
-        if found is None or (path == self._envelope and self._signed):
+        if found is None or (path == self._attestation_path and self._signed_hashes):
             return False
-        ours = self._signed.get(unnumbered(path)), self._last_written.get(path), file_hash(self.files.get(path, ""))
+        ours = (
+            self._signed_hashes.get(unnumbered(path)),
+            self._last_written.get(path),
+            file_hash(self.files.get(path, "")),
+        )
         return file_hash(found) not in ours

@@ -3,7 +3,7 @@
 import re
 
 from seshat_engine.errors import InputError, SourceUnavailable
-from seshat_engine.exports.git.program import GitFailed
+from seshat_engine.exports.git.command import GitFailed
 
 _CAUSES: tuple[tuple[str, type[InputError], str], ...] = (
     (
@@ -55,11 +55,11 @@ _CAUSES: tuple[tuple[str, type[InputError], str], ...] = (
 )
 
 
-def explain(failure: GitFailed) -> InputError:
-    said = str(failure)
-    lines = [line.strip() for line in said.splitlines() if line.strip() and not line.startswith(("hint:", "To "))]
+def explain_failure(failure: GitFailed) -> InputError:
+    output = str(failure)
+    lines = [line.strip() for line in output.splitlines() if line.strip() and not line.startswith(("hint:", "To "))]
     quoted = " ".join(" ".join(lines).split())[:400]
     for pattern, kind, advice in _CAUSES:
-        if re.search(pattern, said, re.IGNORECASE):
+        if re.search(pattern, output, re.IGNORECASE):
             return kind(f"{advice} Git said: {quoted}")
     return InputError(f"The export did not reach the repository. Check its address and try again. Git said: {quoted}")

@@ -45,30 +45,30 @@ class CommitPlan:
         cleared = questions.reads_cleared(self._tree.read(self._path(layout.QUESTIONS)) or "")
         if not cleared and not readiness.reads_approved(self._their_status or {}):
             return False
-        return self._export.state == "draft" or (self._export.state == "revoked" and self._holds_a_later_approval)
+        return self._export.state == "draft" or (self._export.state == "revoked" and self._has_later_approval)
 
     def conflicts(self) -> list[str]:
-        if self._export.state == "approved" and self._holds_a_later_approval:
+        if self._export.state == "approved" and self._has_later_approval:
             return [self._path(layout.MAP)]  # a slow export must not overwrite a newer one
         edited = [path for path in self._artifacts if self._was_edited(path)]
         return edited + [path for one in self._drafts for path in one.conflicts()]
 
     def changes(self) -> dict[str, str | None]:
         """The new text of each changed path. None removes a file."""
-        shared = root_files.needed(self._tree.read) | self._shared_dimensions()
+        shared = root_files.files_to_write(self._tree.read) | self._shared_dimensions()
         files = {path: text for path, text in shared.items() if not self._tree.obstacle(path)} | self.own_files
         retired = {path: text for one in self._drafts for path, text in one.retired.items()}
-        return {path: text for path, text in files.items() if not self._holds(path, text)} | retired
+        return {path: text for path, text in files.items() if not self._is_unchanged(path, text)} | retired
 
     @property
-    def _holds_a_later_approval(self) -> bool:
+    def _has_later_approval(self) -> bool:
         claim = self._earlier.claim if self._earlier else None
         return claim is not None and claim.state == "approved" and claim.revision > self._export.revision
 
     def _path(self, name: str) -> str:
         return layout.path_of(self._export.table_id, name)
 
-    def _holds(self, path: str, text: str) -> bool:
+    def _is_unchanged(self, path: str, text: str) -> bool:
         found = self._tree.read(path)
         return found is not None and file_hash(found) == file_hash(text)
 
@@ -93,15 +93,15 @@ class CommitPlan:
             merged = readiness_merge.merge(read_yaml(files[self._status_path]) or {}, self._their_status)
             unchanged = merged == self._their_status  # then its comments and layout stay as well
             files[self._status_path] = (self._tree.read(self._status_path) or "") if unchanged else to_yaml(merged)
-        if self._attests_to_more():
+        if self._earlier_covers_more():
             del files[self._path(layout.ATTESTATION)]
         return files
 
-    def _attests_to_more(self) -> bool:
+    def _earlier_covers_more(self) -> bool:
         """Whether this approval was exported before with further files, whose attestation should be kept."""
         pem = self._export.file(layout.PUBLIC_KEY)
         new = self._statement(self._export.file(layout.ATTESTATION), [pem])
-        if not (new and self._earlier and self._holds(self._path(layout.PUBLIC_KEY), pem)):
+        if not (new and self._earlier and self._is_unchanged(self._path(layout.PUBLIC_KEY), pem)):
             return False
         return new.claim == self._earlier.claim and new.hashes.items() < self._earlier.hashes.items()
 

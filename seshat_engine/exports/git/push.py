@@ -13,22 +13,22 @@ from seshat_engine.errors import InputError, SourceUnavailable
 from seshat_engine.exports import layout
 from seshat_engine.exports.attestation import file_hash
 from seshat_engine.exports.export import ExportFiles
-from seshat_engine.exports.git.failures import explain
+from seshat_engine.exports.git.command import Git, GitFailed
+from seshat_engine.exports.git.failures import explain_failure
 from seshat_engine.exports.git.plan import CommitPlan, EditedByHand
-from seshat_engine.exports.git.program import Git, GitFailed
 from seshat_engine.exports.git.remote import Remote, check_remote
 from seshat_engine.exports.git.tree import Author, Tree
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.record import Record
 
-__all__ = ["Author", "EditedByHand", "Pushed", "Remote", "check_remote", "create_local_repository", "push_export"]
+__all__ = ["Author", "EditedByHand", "PushResult", "Remote", "check_remote", "create_local_repository", "push_export"]
 
 _ATTEMPTS = 6
 # A local repository may have the branch checked out; its files then follow, unless they have uncommitted changes.
 _LOCAL_RECEIVER = "--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack"
 
 
-class Pushed(Record):
+class PushResult(Record):
     commit: str
     branch: str
     changed: bool
@@ -36,7 +36,7 @@ class Pushed(Record):
     known_host: str | None = None  # the SSH server's key, to pin from now on
 
 
-class _Overtaken(Exception):
+class _PushRaceLost(Exception):
     """Someone else pushed first."""
 
 
@@ -49,9 +49,9 @@ def push_export(
     own_branch: bool = False,
     overwrite: bool = False,
     progress: Progress = SILENT,
-) -> Pushed:
+) -> PushResult:
     check_remote(remote)
-    with _git_for(remote, progress) as git, _turn_at(remote):
+    with _open_git(remote, progress) as git, _lock_if_local(remote):
         _initialise_if_empty(remote)
         git.run("init", "--quiet", "--bare", "--template=")
         for attempt in range(_ATTEMPTS):
@@ -61,7 +61,7 @@ def push_export(
             tree = _fetch(git, heads, f"refs/heads/{branch}", "HEAD")
             plan = CommitPlan(export, tree, last_written)
             if plan.would_undo_an_approval or (own_branch and plan.changes()):
-                branch = _branch_of(export)
+                branch = _export_branch(export)
                 if f"refs/heads/{branch}" in heads:
                     tree = _fetch(git, heads, f"refs/heads/{branch}")
                     plan = CommitPlan(export, tree, last_written)
@@ -76,11 +76,11 @@ def push_export(
                 if commit != before:
                     progress.report("Pushing")
                     _push(git, remote, commit, branch, before)
-            except _Overtaken:
+            except _PushRaceLost:
                 time.sleep(random.uniform(0, 0.1 * 2**attempt))
                 continue
             written = {path: file_hash(text) for path, text in plan.own_files.items()}
-            return Pushed(
+            return PushResult(
                 commit=commit, branch=branch, changed=commit != before, written=written, known_host=git.known_host
             )
     raise SourceUnavailable(f"Others pushed to the branch first, {_ATTEMPTS} times in a row. Export again shortly.")
@@ -95,21 +95,21 @@ def create_local_repository(path: Path | str, branch: str = "main") -> None:
         raise InputError(f"The folder {folder} cannot be made ({error.strerror}). Choose another path.") from None
     remote = Remote(str(folder), branch)
     check_remote(remote)
-    with _turn_at(remote):
+    with _lock_if_local(remote):
         _initialise_if_empty(remote)
 
 
 @contextlib.contextmanager
-def _git_for(remote: Remote, progress: Progress) -> Iterator[Git]:
+def _open_git(remote: Remote, progress: Progress) -> Iterator[Git]:
     with tempfile.TemporaryDirectory(prefix="seshat-git-") as folder:
         try:
             yield Git(Path(folder), remote, progress)
         except GitFailed as failure:
-            raise explain(failure) from None
+            raise explain_failure(failure) from None
 
 
 @contextlib.contextmanager
-def _turn_at(remote: Remote) -> Iterator[None]:
+def _lock_if_local(remote: Remote) -> Iterator[None]:
     """Locks a local repository, because git updates a work tree before it locks the branch."""
     if (folder := _readable_folder(remote)) is None:
         yield
@@ -126,7 +126,7 @@ def _turn_at(remote: Remote) -> Iterator[None]:
 def _initialise_if_empty(remote: Remote) -> None:
     folder = _readable_folder(remote)
     if folder and not any(folder.iterdir()):
-        with _git_for(remote, SILENT) as git:
+        with _open_git(remote, SILENT) as git:
             options = "--quiet", "--bare", "--template=", f"--initial-branch={remote.branch}"
             git.run("init", *options, environment={"GIT_DIR": str(folder)})
 
@@ -150,10 +150,10 @@ def _fetch(git: Git, heads: Mapping[str, str], *choices: str) -> Tree:
     return Tree(git, git.line("rev-parse", "FETCH_HEAD"))
 
 
-def _branch_of(export: ExportFiles) -> str:
+def _export_branch(export: ExportFiles) -> str:
     """A branch name derived from the content, so that repeating an export finds the same branch."""
-    mark = file_hash(export.file(layout.ATTESTATION) + "".join(export.drafts.values()))[:8]
-    return f"seshat-web/{export.table_id}-r{export.revision}-{export.state}-{mark}"
+    suffix = file_hash(export.file(layout.ATTESTATION) + "".join(export.drafts.values()))[:8]
+    return f"seshat-web/{export.table_id}-r{export.revision}-{export.state}-{suffix}"
 
 
 def _push(git: Git, remote: Remote, commit: str, branch: str, before: str | None) -> None:
@@ -163,5 +163,5 @@ def _push(git: Git, remote: Remote, commit: str, branch: str, before: str | None
     except GitFailed:
         # Servers word a lost race in many ways, so ask where the branch is now.
         if _heads(git).get(f"refs/heads/{branch}") != before:
-            raise _Overtaken from None
+            raise _PushRaceLost from None
         raise

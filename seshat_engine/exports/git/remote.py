@@ -12,7 +12,7 @@ Transport = Literal["file", "http", "https", "ssh", "git"]
 
 _HOST = r"(?:[A-Za-z0-9][\w.-]*|\[[0-9A-Fa-f:.]+\])"
 _USER = r"(?:\w[\w.%+~-]*@)?"
-_FORMS: dict[Transport, str] = {
+_URL_PATTERNS: dict[Transport, str] = {
     "file": r"/.*|file:///.*",
     "https": rf"https://{_USER}{_HOST}(?::\d{{1,5}})?/[^\s?#]*",
     "http": rf"http://{_USER}{_HOST}(?::\d{{1,5}})?/[^\s?#]*",
@@ -35,7 +35,7 @@ class Remote:
 
     @property
     def transport(self) -> Transport:
-        for transport, form in _FORMS.items():
+        for transport, form in _URL_PATTERNS.items():
             if re.fullmatch(form, self.url) and not _CONTROL.search(self.url):
                 return transport
         raise InputError(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from seshat_engine.errors import InputError
-from seshat_engine.exports.git.program import Git
+from seshat_engine.exports.git.command import Git
 from seshat_engine.exports.layout import bytes_of, text_of
 
 _FILE_MODES = ("100644", "100755")
@@ -57,9 +57,9 @@ class Tree:
                 continue
             if obstacle := self.obstacle(path):
                 raise InputError(f"{obstacle} in the repository is a link, or is in the way of {path}. Move it.")
-            object_id = git.line("hash-object", "-w", "--no-filters", "--stdin", given=bytes_of(text))
+            object_id = git.line("hash-object", "-w", "--no-filters", "--stdin", input_bytes=bytes_of(text))
             rows.append(f"{self._entries.get(path, _FILE_MODES)[0]} {object_id}\t{path}\0")
-        git.run("update-index", "-z", "--index-info", given=bytes_of("".join(rows)))
+        git.run("update-index", "-z", "--index-info", input_bytes=bytes_of("".join(rows)))
         name = _one_line(author.name)
         identity = {
             "GIT_AUTHOR_NAME": name if re.search(r"\w", name) else "Seshat Web",
@@ -68,7 +68,9 @@ class Tree:
             "GIT_COMMITTER_EMAIL": _one_line(author.email),
         }
         parent = ["-p", self.commit] if self.commit else []
-        return git.line("commit-tree", git.line("write-tree"), *parent, given=message.encode(), environment=identity)
+        return git.line(
+            "commit-tree", git.line("write-tree"), *parent, input_bytes=message.encode(), environment=identity
+        )
 
 
 def _one_line(text: str) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from seshat_engine.exports.metabase.definitions import Defined, card_fields
-from seshat_engine.exports.metabase.entities import CREATOR, MetabaseEntity, Plain, Site
+from seshat_engine.exports.metabase.entities import CREATOR, JsonObject, MetabaseEntity, Site
 from seshat_engine.exports.metabase.report import ReportTable
 from seshat_engine.metrics.definitions import Metric
 from seshat_engine.metrics.periods import Period
 from seshat_engine.record import Record
 
 _GRID = 24
-_SHAPES = {"figure": ("scalar", 6, 3), "trend": ("line", 24, 6), "breakdown": ("row", 12, 6)}  # width, then height
+_DISPLAYS = {"figure": ("scalar", 6, 3), "trend": ("line", 24, 6), "breakdown": ("row", 12, 6)}  # width, then height
 
 
 class DashboardCard(Record):
@@ -39,8 +39,8 @@ def entities(
     dated = [(one, day) for one in dashboard.panels if (day := days.get(one.metric)) and one.by in columns]
     if not dated:
         return
-    yield from (_question(site, report, dashboard, panel, day) for panel, day in dated)
-    places = _places([panel for panel, _ in dated])
+    yield from (_question(site, report, dashboard, card, day) for card, day in dated)
+    positions = _grid_positions([card for card, _ in dated])
     yield site.entity(
         "Dashboard",
         dashboard.key,
@@ -50,30 +50,32 @@ def entities(
         creator_id=CREATOR,
         collection_id=site.collection_id,
         parameters=[{"id": site.uuid(dashboard.key), "name": "Dates", "slug": "dates", "type": "date/all-options"}],
-        dashcards=[_placed(site, dashboard, panel, [*report.source, day], next(places)) for panel, day in dated],
+        dashcards=[_dashcard(site, dashboard, card, [*report.source, day], next(positions)) for card, day in dated],
     )
 
 
-def _question(site: Site, report: ReportTable, dashboard: Published, panel: DashboardCard, day: str) -> MetabaseEntity:
-    value_id = site.uuid(panel.key)
-    value = ["metric", {"lib/uuid": value_id}, site.id("Card", panel.metric)]
-    stage: Plain = {"source-table": report.source, "aggregation": [value]}
-    if panel.kind == "trend":
+def _question(site: Site, report: ReportTable, dashboard: Published, card: DashboardCard, day: str) -> MetabaseEntity:
+    value_id = site.uuid(card.key)
+    value = ["metric", {"lib/uuid": value_id}, site.id("Card", card.metric)]
+    stage: JsonObject = {"source-table": report.source, "aggregation": [value]}
+    if card.kind == "trend":
         stage["breakout"] = [report.field(day, dashboard.period)]
-    if panel.kind == "breakdown":
-        stage |= {"breakout": [report.field(panel.by)], "order-by": [["desc", {}, ["aggregation", {}, value_id]]]}
-    fields = card_fields(site, "question", _SHAPES[panel.kind][0], stage)
+    if card.kind == "breakdown":
+        stage |= {"breakout": [report.field(card.by)], "order-by": [["desc", {}, ["aggregation", {}, value_id]]]}
+    fields = card_fields(site, "question", _DISPLAYS[card.kind][0], stage)
     fields["dashboard_id"] = site.id("Dashboard", dashboard.key)
-    return site.entity("Card", panel.key, panel.title, site.folder, **fields)
+    return site.entity("Card", card.key, card.title, site.folder, **fields)
 
 
-def _placed(site: Site, dashboard: Published, panel: DashboardCard, day: list[str], place: Plain) -> Plain:
-    own_id, card_id = site.id("DashboardCard", panel.key), site.id("Card", panel.key)
+def _dashcard(
+    site: Site, dashboard: Published, card: DashboardCard, day: list[str], position: JsonObject
+) -> JsonObject:
+    own_id, card_id = site.id("DashboardCard", card.key), site.id("Card", card.key)
     target = ["dimension", ["field", day, {"base-type": "type/Date"}], {"stage-number": 0}]
     return {
         "entity_id": own_id,
         "card_id": card_id,
-        **place,
+        **position,
         "parameter_mappings": [{"card_id": card_id, "parameter_id": site.uuid(dashboard.key), "target": target}],
         "visualization_settings": {},
         "serdes/meta": [
@@ -83,12 +85,12 @@ def _placed(site: Site, dashboard: Published, panel: DashboardCard, day: list[st
     }
 
 
-def _places(panels: list[DashboardCard]) -> Iterator[Plain]:
+def _grid_positions(panels: list[DashboardCard]) -> Iterator[JsonObject]:
     """Lays the cards out from left to right. A card of another kind starts a new row."""
     row, column, bottom, kind = 0, 0, 0, ""
-    for panel in panels:
-        _, width, height = _SHAPES[panel.kind]
-        if panel.kind != kind or column + width > _GRID:
-            row, column, kind = bottom, 0, panel.kind
+    for card in panels:
+        _, width, height = _DISPLAYS[card.kind]
+        if card.kind != kind or column + width > _GRID:
+            row, column, kind = bottom, 0, card.kind
         yield {"row": row, "col": column, "size_x": width, "size_y": height}
         column, bottom = column + width, row + height

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from seshat_engine.errors import InputError
-from seshat_engine.exports.metabase.entities import CREATOR, MetabaseEntity, Plain, Site, slug
+from seshat_engine.exports.metabase.entities import CREATOR, JsonObject, MetabaseEntity, Site, slug
 from seshat_engine.exports.metabase.report import Mbql, ReportTable
 from seshat_engine.metrics.definitions import Body, Measure, MeasureTerm, Metric, Segment
 from seshat_engine.metrics.fields import Fields
@@ -22,7 +22,7 @@ def usable(defined: Sequence[Defined], fields: Fields) -> dict[str, Defined]:
     found: dict[str, Defined] = {}
     for kind in (Segment, Measure, Metric):
         for one in defined:
-            if isinstance(one.body, kind) and found.keys() >= set(one.body.uses) and _is_sound(one.body, fields):
+            if isinstance(one.body, kind) and found.keys() >= set(one.body.uses) and _is_valid(one.body, fields):
                 found[one.key] = one
     return found
 
@@ -31,7 +31,7 @@ def entity(site: Site, report: ReportTable, defined: Defined) -> MetabaseEntity:
     body = defined.body
     if isinstance(body, Metric):
         return _metric(site, report, defined, body)
-    stage: Plain = {"source-table": report.source}
+    stage: JsonObject = {"source-table": report.source}
     if isinstance(body, Segment):
         stage["filters"] = [report.test(clause) for clause in body.where]
     else:
@@ -42,7 +42,7 @@ def entity(site: Site, report: ReportTable, defined: Defined) -> MetabaseEntity:
     return site.entity(body.kind.capitalize(), defined.key, defined.name, folder, defined.description, **fields)
 
 
-def card_fields(site: Site, kind: str, display: str, stage: Plain) -> Plain:
+def card_fields(site: Site, kind: str, display: str, stage: JsonObject) -> JsonObject:
     return {
         "type": kind,
         "display": display,
@@ -57,7 +57,7 @@ def _metric(site: Site, report: ReportTable, defined: Defined, metric: Metric) -
     value: Mbql = ["measure", {}, site.id("Measure", metric.measure)]
     if metric.per:
         value = ["/", {}, value, ["measure", {}, site.id("Measure", metric.per)]]
-    stage: Plain = {
+    stage: JsonObject = {
         "source-table": report.source,
         "aggregation": [["*", {}, 100, value] if metric.is_percent else value],
     }
@@ -77,7 +77,7 @@ def _term(measure: Measure) -> MeasureTerm:
     return MeasureTerm(aggregation=measure.aggregation, column=measure.column, flip_sign=measure.flip_sign)
 
 
-def _is_sound(body: Body, fields: Fields) -> bool:
+def _is_valid(body: Body, fields: Fields) -> bool:
     try:
         if isinstance(body, Segment):
             fields.require_clauses(body.where)

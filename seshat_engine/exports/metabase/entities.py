@@ -9,7 +9,7 @@ from typing import Any
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.markup.escaping import without_passwords
 
-Plain = dict[str, Any]
+JsonObject = dict[str, Any]
 
 CREATOR = "internal@metabase.com"  # Metabase's own user, so that no colleague's address is needed or exported
 _ID_LENGTH, _LONGEST_SLUG = 21, 40
@@ -18,7 +18,7 @@ _ID_LENGTH, _LONGEST_SLUG = 21, 40
 @dataclass(frozen=True)
 class MetabaseEntity:
     path: str
-    document: Plain
+    document: JsonObject
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,11 @@ class Site:
         document = self._document(model, key, name, description, fields)
         return MetabaseEntity(f"metabase/{folder}/{self.table_id}.{ending}.yaml", document)
 
-    def query(self, stage: Plain, kind: str = "mbql") -> Plain:
+    def query(self, stage: JsonObject, kind: str = "mbql") -> JsonObject:
         stages = [{"lib/type": f"mbql.stage/{kind}", **stage}]
         return {"lib/type": "mbql/query", "database": self.database, "stages": stages}
 
-    def _document(self, model: str, key: str, name: str, description: str, fields: Plain) -> Plain:
+    def _document(self, model: str, key: str, name: str, description: str, fields: JsonObject) -> JsonObject:
         entity_id = self.id(model, key)
         described = {"description": without_passwords(description)} if description else {}
         meta = [{"id": entity_id, "label": slug(name), "model": model}]

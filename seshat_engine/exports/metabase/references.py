@@ -4,32 +4,32 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from seshat_engine.exports.metabase.entities import Plain
+from seshat_engine.exports.metabase.entities import JsonObject
 
-_Name = tuple[str, ...]  # an object's kind, then its id or path
+_Reference = tuple[str, ...]  # an object's kind, then its id or path
 
 _ID_FIELDS = {"collection_id": "Collection", "dashboard_id": "Dashboard", "card_id": "Card", "tag_id": "TransformTag"}
 _CLAUSES = {"segment": "Segment", "measure": "Measure", "metric": "metric"}
 
 
-def dangling(documents: Sequence[Plain], columns: Mapping[tuple[str, str, str], Collection[str]]) -> list[str]:
+def dangling(documents: Sequence[JsonObject], columns: Mapping[tuple[str, str, str], Collection[str]]) -> list[str]:
     """Lists the problems. `columns` maps each transform's (database, schema, table) to its columns."""
-    offered = Counter(name for document in documents for name in _offered(document, columns))
-    problems = [f"There are {count} of {' '.join(name)}." for name, count in offered.items() if count > 1]
+    targets = Counter(name for document in documents for name in _targets(document, columns))
+    problems = [f"There are {count} of {' '.join(name)}." for name, count in targets.items() if count > 1]
     for document in documents:
         own = {("parameter", one["id"]) for one in document.get("parameters", ())}
         own |= {
             ("aggregation", part["lib/uuid"])
-            for part in _parts(document)
+            for part in _walk(document)
             if isinstance(part, dict) and "lib/uuid" in part
         }
-        wanted = dict.fromkeys(name for part in _parts(document) for name in _wanted(part))
-        missing = (name for name in wanted if name not in offered and name not in own)
+        references = dict.fromkeys(name for part in _walk(document) for name in _references(part))
+        missing = (name for name in references if name not in targets and name not in own)
         problems += [f"{document['name']} refers to {' '.join(name)}, which is not there." for name in missing]
     return problems
 
 
-def _offered(document: Plain, columns: Mapping[tuple[str, str, str], Collection[str]]) -> Iterator[_Name]:
+def _targets(document: JsonObject, columns: Mapping[tuple[str, str, str], Collection[str]]) -> Iterator[_Reference]:
     model = document["serdes/meta"][-1]["model"]
     yield model, document["entity_id"]
     if document.get("type") == "metric":
@@ -41,7 +41,7 @@ def _offered(document: Plain, columns: Mapping[tuple[str, str, str], Collection[
         yield from (("column", *table, column) for column in columns.get(table, ()))
 
 
-def _wanted(part: object) -> Iterator[_Name]:
+def _references(part: object) -> Iterator[_Reference]:
     match part:
         case dict():
             yield from ((model, part[key]) for key, model in _ID_FIELDS.items() if part.get(key))
@@ -57,8 +57,8 @@ def _wanted(part: object) -> Iterator[_Name]:
             yield _CLAUSES[kind], key
 
 
-def _parts(part: object) -> Iterator[Any]:
+def _walk(part: object) -> Iterator[Any]:
     yield part
     if isinstance(part, dict | list):
         for inner in part.values() if isinstance(part, dict) else part:
-            yield from _parts(inner)
+            yield from _walk(inner)

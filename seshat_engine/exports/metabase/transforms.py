@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from seshat_engine.exports.metabase.entities import CREATOR, MetabaseEntity, Plain, Site
+from seshat_engine.exports.metabase.entities import CREATOR, JsonObject, MetabaseEntity, Site
 from seshat_engine.exports.metabase.report import ReportTable
 from seshat_engine.exports.table_query import table_query
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
@@ -14,7 +14,7 @@ _NIGHTLY = "0 0 3 * * ? *"
 _COMMENT_STRING_OR_NAME = re.compile(r"""--.*|'(?:[^']|'')*'|"(?:[^"]|"")*\"""")
 
 
-class _OneStatement(ReadOnly):
+class _SingleQueryDialect(ReadOnly):
     """A transform is a single query, so it defines no function. Bad data must still stop it."""
 
     def refuse(self, reason: str) -> str:
@@ -36,11 +36,15 @@ def entities(site: Site, blueprint: Blueprint, report: ReportTable) -> Iterator[
         f"Build {site.table_id}",
         "transforms/transform_jobs",
         schedule=_NIGHTLY,
-        job_tags=[_tagged(site, "TransformJobTransformTag", "")],
+        job_tags=[_tag_link(site, "TransformJobTransformTag", "")],
     )
     for table in tables(blueprint, report):
-        sql = report.sql(_OneStatement()) if table == report.table else table_query(blueprint, table, _OneStatement())
-        native = site.query({"native": _without_template_marks(sql) + "\n"}, "native")
+        sql = (
+            report.sql(_SingleQueryDialect())
+            if table == report.table
+            else table_query(blueprint, table, _SingleQueryDialect())
+        )
+        native = site.query({"native": _escape_template_syntax(sql) + "\n"}, "native")
         yield site.entity(
             "Transform",
             table.label,
@@ -52,24 +56,24 @@ def entities(site: Site, blueprint: Blueprint, report: ReportTable) -> Iterator[
             source_database_id=site.database,
             source={"type": "query", "query": native},
             target={"database": site.database, "type": "table", "schema": table.schema, "name": table.name},
-            tags=[_tagged(site, "TransformTransformTag", table.label)],
+            tags=[_tag_link(site, "TransformTransformTag", table.label)],
         )
 
 
-def _tagged(site: Site, model: str, key: str) -> Plain:
+def _tag_link(site: Site, model: str, key: str) -> JsonObject:
     link_id = site.id(model, key)
     meta = [{"id": link_id, "model": model}]
     return {"entity_id": link_id, "position": 0, "tag_id": site.id("TransformTag", ""), "serdes/meta": meta}
 
 
-def _without_template_marks(sql: str) -> str:
+def _escape_template_syntax(sql: str) -> str:
     """Escapes `[[`, which starts an optional clause in Metabase. The drafts never contain its other mark, `{{`."""
 
-    def respelled(found: re.Match[str]) -> str:
+    def escaped(found: re.Match[str]) -> str:
         token = found[0]
         if token.startswith('"'):
             return name(token[1:-1].replace('""', '"')) if "[[" in token else token
         # PostgreSQL concatenates two string literals that are separated by a line end.
         return re.sub(r"\[(?=\[)", "[ " if token.startswith("--") else "['\n'", token)
 
-    return _COMMENT_STRING_OR_NAME.sub(respelled, sql)
+    return _COMMENT_STRING_OR_NAME.sub(escaped, sql)

@@ -10,7 +10,7 @@ _LINES_KEPT, _LINES_NAMED = 1000, 5
 
 
 @dataclass
-class Lines:
+class LineNumbers:
     """How many rows are of one kind, and the line numbers of the first ones."""
 
     count: int = 0
@@ -33,14 +33,14 @@ class Lines:
 
 @dataclass
 class LineCounts:
-    titles: Lines = field(default_factory=Lines)
-    units: Lines = field(default_factory=Lines)
-    empty: Lines = field(default_factory=Lines)
-    headers: Lines = field(default_factory=Lines)
-    footer: Lines = field(default_factory=Lines)
-    kept_totals: Lines = field(default_factory=Lines)
-    short: Lines = field(default_factory=Lines)
-    ragged: Lines = field(default_factory=Lines)
+    titles: LineNumbers = field(default_factory=LineNumbers)
+    units: LineNumbers = field(default_factory=LineNumbers)
+    empty: LineNumbers = field(default_factory=LineNumbers)
+    headers: LineNumbers = field(default_factory=LineNumbers)
+    footer: LineNumbers = field(default_factory=LineNumbers)
+    kept_totals: LineNumbers = field(default_factory=LineNumbers)
+    short: LineNumbers = field(default_factory=LineNumbers)
+    ragged: LineNumbers = field(default_factory=LineNumbers)
     padded_rows: int = 0
 
     @property

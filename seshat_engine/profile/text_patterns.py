@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from seshat_engine.profile.coded import Coded, Ints, Mask, byte_lengths, commonest, encode, mask, matching
+from seshat_engine.profile.coded import CodedColumn, Ints, Mask, byte_lengths, encode, mask, matching, most_common
 from seshat_engine.profile.model import ValueCount
 from seshat_engine.values import WHITESPACE
 
@@ -25,8 +25,8 @@ _MOST_VALUES_TO_GROUP = 20_000
 
 
 @dataclass(frozen=True)
-class Texts:
-    column: Coded
+class TextPatterns:
+    column: CodedColumn
 
     @cached_property
     def _shaped(self) -> tuple[pa.Array, Ints]:
@@ -54,7 +54,7 @@ class Texts:
         real = np.flatnonzero(self.column.is_real)
         example = np.zeros(len(self.shapes), np.intp)
         example[self.shape_of_value[real]] = real
-        common = commonest(self.shape_rows, _EXAMPLES)
+        common = most_common(self.shape_rows, _EXAMPLES)
         texts = self.column.values.take(example[common]).to_pylist()
         return dict(zip(texts, self.shape_rows[common].tolist(), strict=True))
 
@@ -63,11 +63,11 @@ class Texts:
 
     def common_shapes(self, limit: int) -> list[ValueCount]:
         shapes, _, rows = self._shown_shapes
-        return value_counts(shapes, rows, commonest(rows, limit))
+        return value_counts(shapes, rows, most_common(rows, limit))
 
     def with_common_shape(self, rank: int) -> Mask:
         _, shown, rows = self._shown_shapes
-        found: Mask = (shown == commonest(rows, rank + 1)[rank])[self.shape_of_value]
+        found: Mask = (shown == most_common(rows, rank + 1)[rank])[self.shape_of_value]
         return found & self.column.is_real
 
     def lengths(self) -> Ints:
@@ -84,7 +84,7 @@ class Texts:
         return hidden
 
     def mojibake(self) -> Mask:
-        return self._nothing if self._is_ascii else self.with_shape(_MOJIBAKE)
+        return self._empty_mask if self._is_ascii else self.with_shape(_MOJIBAKE)
 
     def leading_zeros(self) -> Mask:
         digits = self.with_shape(r"^[+-]?99+([.,]9+)?$")
@@ -96,13 +96,13 @@ class Texts:
         """Values that a commoner one matches in all but letter case."""
         shapes = self.shapes.filter(self.shape_rows > 0)
         if self._is_ascii and not (matching(shapes, "A").any() and matching(shapes, "a").any()):
-            return self._nothing
+            return self._empty_mask
         lowered, group = encode(pc.utf8_lower(self.column.values))
         if len(lowered) == len(group):
-            return self._nothing
+            return self._empty_mask
         shared = np.flatnonzero((np.bincount(group) > 1)[group] & self.column.is_real)
         ranked = shared[np.argsort(-self.column.counts[shared], kind="stable")]
-        variants = self._nothing
+        variants = self._empty_mask
         variants[ranked] = True
         variants[ranked[np.unique(group[ranked], return_index=True)[1]]] = False
         return variants
@@ -121,8 +121,8 @@ class Texts:
             return []
         group_rows = np.where(np.bincount(group, counts > 0) > 1, np.bincount(group, counts).astype(np.int64), 0)
         return [
-            value_counts(values, counts, commonest(np.where(group == one, counts, 0), limit))
-            for one in commonest(group_rows, limit)
+            value_counts(values, counts, most_common(np.where(group == one, counts, 0), limit))
+            for one in most_common(group_rows, limit)
         ]
 
     @cached_property
@@ -131,20 +131,20 @@ class Texts:
         if self._is_ascii:
             return self.shapes, np.arange(len(self.shapes)), self.shape_rows
         capitals = pc.replace_substring_regex(self.shapes, r"[\p{Lu}\p{Lo}]", "A")
-        shapes, places = encode(pc.replace_substring_regex(capitals, r"\p{Ll}", "a"))
-        return shapes, places, np.bincount(places, self.shape_rows).astype(np.int64)
+        shapes, indexes = encode(pc.replace_substring_regex(capitals, r"\p{Ll}", "a"))
+        return shapes, indexes, np.bincount(indexes, self.shape_rows).astype(np.int64)
 
     @cached_property
     def _is_ascii(self) -> bool:
         return bool(mask(pc.string_is_ascii(self.shapes)).all())
 
     @property
-    def _nothing(self) -> Mask:
+    def _empty_mask(self) -> Mask:
         return np.zeros(len(self.column.values), bool)
 
 
-def value_counts(values: pa.Array, counts: Ints, places: Ints) -> list[ValueCount]:
+def value_counts(values: pa.Array, counts: Ints, indexes: Ints) -> list[ValueCount]:
     return [
         ValueCount(value=value if len(value) <= _LONGEST_SHOWN else f"{value[:_LONGEST_SHOWN]}…", count=count)
-        for value, count in zip(values.take(places).to_pylist(), counts[places].tolist(), strict=True)
+        for value, count in zip(values.take(indexes).to_pylist(), counts[indexes].tolist(), strict=True)
     ]

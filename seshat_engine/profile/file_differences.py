@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from seshat_engine.profile.coded import BLANK, encode
 from seshat_engine.profile.columns import MeasuredColumn
 from seshat_engine.profile.model import PartDifference
-from seshat_engine.profile.texts import Texts
+from seshat_engine.profile.text_patterns import TextPatterns
 from seshat_engine.source import SourcePart
 
 _BLANK_GAP = 0.3
@@ -32,7 +32,7 @@ def find_part_differences(columns: Sequence[MeasuredColumn], parts: Sequence[Sou
 def _differences(
     column: MeasuredColumn, parts: Sequence[SourcePart], bounds: list[tuple[int, int]]
 ) -> Iterator[tuple[SourcePart, str]]:
-    coded, texts = column.coded, Texts(column.coded)
+    coded, texts = column.coded, TextPatterns(column.coded)
     # Shapes with runs collapsed, so that 9.99 and 999.99 are written alike.
     _, style_of_shape = encode(pc.replace_substring_regex(texts.shapes, r"(9)9*|(A)A*|(a)a*", r"\1\2\3"))
     style = style_of_shape[texts.shape_of_value]
@@ -55,7 +55,7 @@ def _differences(
         if column.role == "label" and coded.real_count <= min(_MOST_CATEGORIES, rest.sum() / _FEWEST_ROWS_PER_CATEGORY):
             if new := np.count_nonzero(own[rest == 0]):
                 yield part, f"No other file has {new:,} of its values."
-        elif column.role != "label" or column.words.role != "label":
+        elif column.role != "label" or column.parsed_name.role != "label":
             unlike = int(own[np.bincount(style, rest)[style] == 0].sum())
             if unlike * 2 > own.sum():
                 yield part, f"Its values are written in a way that no other file uses, in {unlike:,} of its rows."

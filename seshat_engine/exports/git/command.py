@@ -17,7 +17,7 @@ _TIME_LIMIT = 300
 _PROXIES = "http_proxy", "https_proxy", "all_proxy", "no_proxy"
 _INHERITED = "PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", *_PROXIES, *map(str.upper, _PROXIES)
 # The token travels in the environment, which other users cannot read, and never in a command line or a file.
-_HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$SESHAT_GIT_USER" "$SESHAT_GIT_TOKEN"; }; f'
+_CREDENTIAL_HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$SESHAT_GIT_USER" "$SESHAT_GIT_TOKEN"; }; f'
 
 
 class GitFailed(Exception):
@@ -48,10 +48,10 @@ class Git:
         """The SSH server's key, as it was given or first seen."""
         return self._known_hosts.read_text().strip() if self._known_hosts.exists() else None
 
-    def run(self, *arguments: str, given: bytes = b"", environment: dict[str, str] | None = None) -> bytes:
+    def run(self, *arguments: str, input_bytes: bytes = b"", environment: dict[str, str] | None = None) -> bytes:
         settings = [part for name, value in self._settings.items() for part in ("-c", f"{name}={value}")]
         # From a file, because a pipe that is polled for cancellation cannot go on being written to.
-        (self._folder / "input").write_bytes(given)
+        (self._folder / "input").write_bytes(input_bytes)
         try:
             with (self._folder / "input").open("rb") as stdin:
                 process = subprocess.Popen(
@@ -72,8 +72,8 @@ class Git:
             raise GitFailed(self._without_credentials(errors.decode(errors="replace")))
         return output
 
-    def line(self, *arguments: str, given: bytes = b"", environment: dict[str, str] | None = None) -> str:
-        return text_of(self.run(*arguments, given=given, environment=environment)).strip()
+    def line(self, *arguments: str, input_bytes: bytes = b"", environment: dict[str, str] | None = None) -> str:
+        return text_of(self.run(*arguments, input_bytes=input_bytes, environment=environment)).strip()
 
     def _wait(self, process: subprocess.Popen[bytes], *, may_cancel: bool) -> tuple[bytes, bytes]:
         deadline = time.monotonic() + _TIME_LIMIT
@@ -95,7 +95,7 @@ class Git:
         self.url = address._replace(netloc=host).geturl()  # some people write their token as the user
         if self._remote.token or address.username:
             # For this host alone, so a redirect elsewhere gets nothing.
-            self._settings[f"credential.{address.scheme}://{host}.helper"] = _HELPER
+            self._settings[f"credential.{address.scheme}://{host}.helper"] = _CREDENTIAL_HELPER
             self._environment["SESHAT_GIT_USER"] = unquote(address.username or "x-access-token").replace("\n", "")
             self._environment["SESHAT_GIT_TOKEN"] = self._remote.token or ""
 
@@ -118,7 +118,7 @@ class Git:
         command = ["ssh", "-F", os.devnull, "-i", str(key), *(f"-o{name}={value}" for name, value in options.items())]
         self._environment["GIT_SSH_COMMAND"] = shlex.join(command)
 
-    def _without_credentials(self, said: str) -> str:
+    def _without_credentials(self, output: str) -> str:
         if secret := self._remote.token or self._environment.get("SESHAT_GIT_USER"):
-            said = said.replace(secret, "***")
-        return said.replace(str(self._folder), "")
+            output = output.replace(secret, "***")
+        return output.replace(str(self._folder), "")
