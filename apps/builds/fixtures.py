@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from seshat_engine.maps.plan.rules import sources_of
+from seshat_engine.maps.rules import all_rules
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.transform_tests import Cells, TransformTest
@@ -42,7 +42,7 @@ class Taken(Record):
 
 def guarded_silver(blueprint: Blueprint, masked: Collection[str]) -> set[str]:
     """The silver columns through which a masked column's value would show."""
-    return {column.name for column in blueprint.plan.columns if not sources_of(column.rule).isdisjoint(masked)}
+    return {column.name for column in blueprint.plan.columns if not column.rule.sources.isdisjoint(masked)}
 
 
 def concealed(test: TransformTest, blueprint: Blueprint, columns: Collection[str]) -> TransformTest:
@@ -82,19 +82,7 @@ def _guarded_cells(test: TransformTest, masked: Collection[str], silver: Collect
 
 
 def _named_by_the_map(blueprint: Blueprint, masked: Collection[str]) -> Iterator[str]:
-    source_map = blueprint.source_map
-    conditions = [test for rule in source_map.row_filters for test in rule.drop_when]
-    conditions += [test for derived in source_map.derived_columns for test in derived.when]
-    for test in conditions:
-        if test.column in masked:
-            yield from (*test.values, test.value or "")
-    for column in source_map.columns:
-        if column.source_name in masked:
-            yield from column.null_tokens
-            yield from (text for remap in column.value_map for text in (remap.old, remap.new))
-    for derived in source_map.derived_columns:
-        yield from (text for remap in derived.value_map for text in (remap.old, remap.new))
-        yield derived.unmapped_default or ""
+    return (value for rule in all_rules(blueprint.source_map) for value in rule.named_values(masked))
 
 
 def _holding(rows: list[Cells], values: Cells) -> list[str]:

@@ -26,7 +26,6 @@ from seshat_engine.changes.lineage import DashboardUse, MetricUse
 from seshat_engine.changes.totals import CitedReconciliation, ControlTotal, from_warehouse
 from seshat_engine.changes.validation import REHEARSAL, ListedTest
 from seshat_engine.fingerprints import fingerprint, sha256
-from seshat_engine.maps import rules
 from seshat_engine.metrics.results import Query
 from seshat_engine.sql.reconciliation import GapAcceptance, GapExplanation
 
@@ -114,7 +113,7 @@ class Desk:
         return self.concealed(drafted)
 
     def concealed(self, contract: SourceContract) -> SourceContract:
-        flagged = {one.source_name for one in self.build.plain_blueprint.source_map.columns if rules.is_flagged(one)}
+        flagged = {one.source_name for one in self.build.plain_blueprint.source_map.columns if one.is_flagged}
         return without_values_of(contract, flagged | self.build.masked)
 
     @cached_property

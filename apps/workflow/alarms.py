@@ -45,7 +45,5 @@ def drift_since(signed: Submission, state: TableState) -> list[str]:
 
 
 def _columns_read(source_map: SourceMap) -> set[str]:
-    tested = {test.column for rule in source_map.row_filters for test in rule.drop_when}
-    derived_from = {name for derived in source_map.derived_columns for name in rules.inputs_of(derived)}
-    filled_from = {name for column in source_map.kept for name in rules.term_columns(column.fill_from)}
-    return {column.source_name for column in source_map.kept} | tested | derived_from | filled_from
+    kept = source_map.model_copy(update={"columns": source_map.kept})
+    return {name for rule in rules.all_rules(kept) for name in rule.inputs}

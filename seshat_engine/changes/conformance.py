@@ -13,8 +13,9 @@ from seshat_engine import duck
 from seshat_engine.changes.contracts import ContractField, SourceContract
 from seshat_engine.changes.findings import PacketFinding, gap
 from seshat_engine.dryrun.casts import cast_texts
+from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import resolve, rules
+from seshat_engine.maps.plan import cleaned_of, resolve
 from seshat_engine.maps.types import parse_constant
 from seshat_engine.plurals import counted
 from seshat_engine.progress import SILENT, Progress
@@ -123,7 +124,7 @@ class _Reader:
     def __init__(self, database: _Database, contract: SourceContract, source_map: SourceMap) -> None:
         self._database, self._contract = database, contract
         plan, _ = resolve(source_map, [column.source_name for column in source_map.columns])
-        self._rules = {one.source: _cleaning(one.rule) for one in plan.columns if not one.is_derived}
+        self._rules = {one.source: cleaned_of(one.rule) for one in plan.columns if not one.is_derived}
 
     def column(self, snapshot: SnapshotFile, field: ContractField) -> _FieldTexts:
         raw = snapshot.reader([snapshot.positions[field.name]]).read_all().column(0)
@@ -181,12 +182,6 @@ class _Judge:
         if is_low or (self._greatest is not None and value > self._greatest):  # type: ignore[operator]
             return "out_of_range"
         return "not_allowed" if self._allowed and value not in self._allowed else None
-
-
-def _cleaning(rule: rules.Rule) -> rules.Cleaned | None:
-    while isinstance(rule, rules.Filled | rules.FromIdentity):
-        rule = rule.of
-    return rule if isinstance(rule, rules.Cleaned) else None
 
 
 def _of_shape(contract: SourceContract, snapshot: SnapshotFile) -> Iterator[PacketFinding]:

@@ -9,7 +9,6 @@ from typing import ClassVar, Literal, Self
 from pydantic import field_validator, model_validator
 
 from seshat_engine.changes.entries import FilledIn, asked, is_blank, needed
-from seshat_engine.maps import rules
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.types import TEXT, TYPE_NAMES, SilverType, parse_constant, parse_type
 from seshat_engine.profile.model import MEASURES, ColumnProfile, Profile
@@ -150,7 +149,7 @@ def draft_contract(
         table_id=source_map.meta.table_id,
         owner=earlier.owner if earlier else "",
         version=earlier.version if earlier else "1.0",
-        key=[one.source_name for one in rules.key_columns(source_map) if one.source_name in profile.by_name],
+        key=[one.source_name for one in source_map.key_columns if one.source_name in profile.by_name],
         event_field=next((name for name in (*wanted, *days) if name in days), ""),
         deletion_field=earlier.deletion_field if earlier and earlier.deletion_field in flags else "",
         fields=fields,
@@ -209,7 +208,7 @@ def _has_lasting_limits(found: ColumnProfile, column: Column) -> bool:
 
 
 def _field(found: ColumnProfile, column: Column | None, earlier: ContractField | None) -> ContractField:
-    is_personal = rules.is_flagged(column) if column else found.pii in ("personal", "pseudonymous")
+    is_personal = column.is_flagged if column else found.pii in ("personal", "pseudonymous")
     # Nothing reads a dropped column as a type, so the contract promises none.
     kind = (parse_type(column.silver_type) if column and column.is_kept else None) or TEXT
     is_never_negative = kind.is_number and found.role in ("money", "quantity") and found.sum and not found.negative_rows

@@ -7,7 +7,7 @@ from typing import Literal
 from seshat_engine.changes.contracts import ContractField, SourceContract
 from seshat_engine.changes.entries import FilledIn, asked, is_blank, needed
 from seshat_engine.changes.lineage import Lineage, source_id
-from seshat_engine.maps import rules
+from seshat_engine.maps.differences import MEANING_KEYS, changed_keys
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.types import parse_type
 from seshat_engine.profile.drift import compare
@@ -47,21 +47,6 @@ _OF_DRIFT = {
     "key_broken": "key_change",
 }
 _UNTESTED = ("cadence", "replay", "retention", "access", "fixture")  # terms that no row can break
-_MEANING = {
-    "missing_policy": "rule for missing values",
-    "unit": "unit",
-    "currency": "currency",
-    "null_tokens": "texts read as missing",
-    "letter_case": "letter case",
-    "value_map": "remaps",
-    "repair_encoding": "repair of encoding",
-    "date_format": "date format",
-    "number_format": "number format",
-    "true_values": "texts read as true",
-    "false_values": "texts read as false",
-    "fill_from": "formula for missing values",
-    "transform": "hashing",
-}
 
 
 class RenameRuling(FilledIn):
@@ -179,7 +164,7 @@ def _change(kind: str, subject: str, message: str, other_columns: Sequence[str] 
 
 def _deciding_rows(source_map: SourceMap, change: ClassifiedChange) -> set[str]:
     """The fields whose change can add or drop whole rows, and so move every figure."""
-    key = rules.key_columns(source_map) if change.change_class == "key" else []
+    key = source_map.key_columns if change.change_class == "key" else []
     tested = [test.column for rule in source_map.row_filters for test in rule.drop_when]
     return {source_id(name) for name in (*tested, *(column.source_name for column in key))}
 
@@ -190,14 +175,14 @@ def _type_kind(old: str | None, new: str | None) -> str:
 
 
 def _of_column(old: Column, new: Column, subject: str) -> Iterator[ClassifiedChange]:
-    name = new.rename_to
+    name, changed = new.rename_to, changed_keys(old.to_plain(), new.to_plain())
     if parse_type(old.silver_type) != parse_type(new.silver_type):
         message = f"{name} goes from {old.silver_type} to {new.silver_type}."
         yield _change(_type_kind(old.silver_type, new.silver_type), subject, message)
-    if old.time_zone != new.time_zone:
+    if "time_zone" in changed:
         message = f"{name} is read in {new.time_zone or 'no time zone'}, not {old.time_zone or 'none'}."
         yield _change("time_zone_change", subject, message)
-    if moved := [words for key, words in _MEANING.items() if getattr(old, key) != getattr(new, key)]:
+    if moved := [words for key, words in MEANING_KEYS.items() if key in changed]:
         yield _change("meaning_change", subject, f"{name} changes its {', '.join(moved)}.")
 
 
@@ -209,7 +194,7 @@ def _of_rows(before: SourceMap, after: SourceMap, renamed: dict[str, str]) -> It
     for word, rule in old.items():
         if rule not in new.values():
             yield _change("meaning_change", "", f"The earlier rule of filter {word} no longer drops rows.")
-    keys = [[renamed.get(one.source_name, one.source_name) for one in rules.key_columns(m)] for m in (before, after)]
+    keys = [[renamed.get(one.source_name, one.source_name) for one in m.key_columns] for m in (before, after)]
     if keys[0] != keys[1] or len(before.meta.primary_key) != len(after.meta.primary_key):
         yield _change("key_change", "", f"The key is now {', '.join(after.meta.primary_key)}.")
 

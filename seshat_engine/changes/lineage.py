@@ -13,8 +13,7 @@ from seshat_engine.changes.entries import FilledIn, asked, is_blank, needed
 from seshat_engine.changes.findings import PacketFinding, Role, gap
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import rules as written
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps import rules
 from seshat_engine.metrics.definitions import MetricFormula
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
@@ -294,12 +293,12 @@ class _Graph:
     def clean(self, run: Run) -> None:
         blueprint = self._blueprint
         for column in blueprint.plan.columns:
-            derived = written.derived_named(blueprint.source_map, column.name) if column.is_derived else None
-            sources = rules.sources_of(column.rule) | {*(written.inputs_of(derived) if derived else ())}
+            derived = blueprint.source_map.derived_named(column.name) if column.is_derived else None
+            sources = column.rule.sources | {*(rules.derived_rule(derived).inputs if derived else ())}
             how = "hashed" if column.is_hashed else "derived" if column.is_derived else "cleaned and cast"
             node = self._built("silver", blueprint.silver.label, column.name, column.is_hashed)
             self.derive(node, self._landed(sources), how, run, column.rule)
-        key = [source for column in blueprint.plan.key or () for source in rules.sources_of(column.rule)]
+        key = [source for column in blueprint.plan.key or () for source in column.rule.sources]
         for number in blueprint.plan.numberings:
             node = self._built("silver", blueprint.silver.label, number.name)
             self.derive(node, self._landed(key), f"numbered ({number.kind})", run)

@@ -4,7 +4,7 @@ from seshat_engine.dryrun.cache import forget
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.queries import RowQuery
 from seshat_engine.dryrun.rows import MASK, ChangedRow, CleanedRow, RowPage, first_changed_row, rows_behind, sample_rows
-from seshat_engine.dryrun.silver import dimension_relation, silver_relation
+from seshat_engine.dryrun.silver import silver_relation
 
 __all__ = [
     "MASK",
@@ -12,7 +12,6 @@ __all__ = [
     "CleanedRow",
     "RowPage",
     "RowQuery",
-    "dimension_relation",
     "dry_run",
     "first_changed_row",
     "forget",

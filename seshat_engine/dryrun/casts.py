@@ -6,7 +6,7 @@ import pyarrow as pa
 from seshat_engine import values
 from seshat_engine.dryrun.vectors import Mask, arrow_type, as_mask
 from seshat_engine.duck import text
-from seshat_engine.maps.plan.rules import Cast
+from seshat_engine.maps.rules import Cast
 from seshat_engine.maps.types import SilverType
 
 _BATCH = 65_536  # DuckDB gives each batch to one thread

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from seshat_engine.dryrun.vectors import TEXTS, Mask, as_mask
-from seshat_engine.maps.plan.rules import Table
+from seshat_engine.maps.rules import ValueTable
 from seshat_engine.values import WHITESPACE, clean
 
 _NOTHING = pa.scalar(None, TEXTS)
@@ -31,7 +31,7 @@ def without(texts: pa.Array, where: Mask) -> pa.Array:
     return pc.if_else(where, _NOTHING, texts) if where.any() else texts
 
 
-def remapped(texts: pa.Array, table: Table) -> tuple[pa.Array, Mask]:
+def remapped(texts: pa.Array, table: ValueTable) -> tuple[pa.Array, Mask]:
     lines = pc.index_in(texts, pa.array([old for old, _ in table], TEXTS))
     listed = lines.is_valid()
     return pc.if_else(listed, pa.array([new for _, new in table], TEXTS).take(lines), texts), as_mask(listed)

@@ -13,8 +13,8 @@ from seshat_engine.dryrun.cache import COUNTS
 from seshat_engine.dryrun.evaluator import Evaluator
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, as_mask
 from seshat_engine.maps.outcome import DimensionEffect, KeyCheck
-from seshat_engine.maps.plan import Plan
-from seshat_engine.maps.plan.rules import Filter, Flag, Lookup, Rule, SilverColumn
+from seshat_engine.maps.plan import Plan, SilverColumn
+from seshat_engine.maps.rules import Filter, Flag, Lookup, Rule
 from seshat_engine.profile.keys import prove_key
 from seshat_engine.profile.model import KeyProof
 

@@ -1,12 +1,11 @@
 """Runs the plan's rules on every source row. Nothing here knows which rows survive, so a filter never undoes it."""
 
-import math
 import operator
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
-from fractions import Fraction
 from functools import cached_property, reduce
+from typing import assert_never
 
 import duckdb
 import numpy as np
@@ -16,9 +15,10 @@ import pyarrow.parquet as pq
 
 from seshat_engine import duck
 from seshat_engine.dryrun import cleaning
-from seshat_engine.dryrun.arithmetic import Fractions, units
+from seshat_engine.dryrun.arithmetic import Fractions
 from seshat_engine.dryrun.cache import ARRAYS
 from seshat_engine.dryrun.casts import cast_texts
+from seshat_engine.dryrun.comparing import compare
 from seshat_engine.dryrun.vectors import (
     TEXTS,
     Groups,
@@ -35,15 +35,13 @@ from seshat_engine.dryrun.vectors import (
 )
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps import rules
 from seshat_engine.maps.types import SilverType
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile, field
 
 BATCH_ROWS = 262_144
 _STAGE = "Trying the map"
-
-_ARROW_TESTS = {"equals": pc.equal, "less_than": pc.less, "greater_than": pc.greater}
 
 
 @contextmanager
@@ -89,6 +87,8 @@ class Evaluator:
                 return Vector.of(self._all_hold(rule.conditions).view(np.uint8), pa.array([False, True]))
             case rules.Formula():
                 return self._computed(rule.term, rule.type, np.arange(self.row_count))
+            case _:
+                assert_never(rule)
 
     @ARRAYS.remembers
     def groups(self, columns: tuple[rules.Rule, ...]) -> Groups:
@@ -172,7 +172,7 @@ class Evaluator:
         codes[rows] = len(of.values) + answers + len(filled) * of.entries(Mark.REMAPPED)[of.codes[rows]]
         return Vector.of(codes, pa.concat_arrays([of.values, found.values, found.values]), marks)
 
-    def _computed(self, term: rules.Term, to: SilverType, rows: Integers, *, whole_only: bool = False) -> Vector:
+    def _computed(self, term: rules.Operand, to: SilverType, rows: Integers, *, whole_only: bool = False) -> Vector:
         """A vector over `rows` alone. Its last entry is for results that the type cannot hold."""
         too_large = np.zeros(len(rows), np.bool_)
 
@@ -189,7 +189,7 @@ class Evaluator:
         values = pa.concat_arrays([found.values, pa.nulls(1, found.values.type)])
         return Vector.of(narrow(codes, len(values)), values, np.append(found.marks, np.uint8(Mark.FAILED)))
 
-    def _fractions(self, term: rules.Term, rows: Integers) -> Fractions:
+    def _fractions(self, term: rules.Operand, rows: Integers) -> Fractions:
         if isinstance(term, Decimal):
             return Fractions.constant(term)
         if isinstance(term, rules.Operation):
@@ -198,24 +198,30 @@ class Evaluator:
         return Fractions.of(self.vector(term).take(rows), term.type)
 
     def _all_hold(self, tests: tuple[rules.Test, ...]) -> Mask:
-        holds = (self._text_test(one) if isinstance(one, rules.TextTest) else self._comparison(one) for one in tests)
-        return reduce(operator.and_, holds, np.ones(self.row_count, np.bool_))
+        return reduce(operator.and_, map(self._holds, tests), np.ones(self.row_count, np.bool_))
+
+    def _holds(self, test: rules.Test) -> Mask:
+        match test:
+            case rules.TextTest():
+                return self._text_test(test)
+            case rules.Comparison():
+                vector = self.vector(test.of)
+                return compare(vector, test.of.type, test.test, test.value, negate=test.negate)[vector.codes]
+            case _:
+                assert_never(test)
 
     def _text_test(self, test: rules.TextTest) -> Mask:
         codes, texts = self._text(test.text)
-        if test.test == "one_of":
-            holds = cleaning.among(texts, test.values)
-        else:
-            holds = as_mask(texts.is_null() if test.test == "blank" else pc.starts_with(texts, test.values[0]))
+        match test.test:
+            case "blank":
+                holds = as_mask(texts.is_null())
+            case "one_of":
+                holds = cleaning.among(texts, test.values)
+            case "starts_with":
+                holds = as_mask(pc.starts_with(texts, test.values[0]))
+            case _:
+                assert_never(test.test)
         return (~holds if test.negate else holds)[codes]
-
-    def _comparison(self, test: rules.Comparison) -> Mask:
-        vector = self.vector(test.of)
-        if isinstance(test.value, Decimal):
-            holds = _compare_units(units(vector.values), test.test, Fraction(test.value) * 10**test.of.type.scale)
-        else:
-            holds = as_mask(_ARROW_TESTS[test.test](vector.values, pa.scalar(test.value, vector.values.type)))
-        return ((~holds if test.negate else holds) & ~vector.entries(Mark.NULL))[vector.codes]
 
     @ARRAYS.remembers
     def _repeats(self) -> Mask:
@@ -263,8 +269,3 @@ def _scalar(rule: rules.Filled) -> pa.Scalar:
     if isinstance(rule.value, Decimal):
         return Fractions.constant(rule.value).rounded(rule.type, 1)[0][0]
     return pa.scalar(rule.value, arrow_type(rule.type))
-
-
-def _compare_units(numbers: Integers, test: str, limit: Fraction) -> Mask:
-    below, above = numbers < math.ceil(limit), numbers > math.floor(limit)
-    return below if test == "less_than" else above if test == "greater_than" else ~below & ~above

@@ -7,12 +7,13 @@ import numpy as np
 from seshat_engine.dryrun import counts
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
 from seshat_engine.dryrun.vectors import Mark
+from seshat_engine.maps import rules
 from seshat_engine.maps.blockers import Mend, blocker, quoted
 from seshat_engine.maps.checks import checked_plan, in_step_order
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Blocker, ColumnEffect, DimensionEffect, FilterEffect, KeyCheck, Outcome
-from seshat_engine.maps.plan import Plan
-from seshat_engine.maps.plan.rules import Dimension, Filter, Formula, SilverColumn, sources_of
+from seshat_engine.maps.plan import Plan, PlannedDimension, SilverColumn
+from seshat_engine.maps.rules import Filter, Formula
 from seshat_engine.plurals import counted
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile
@@ -31,7 +32,7 @@ class _Ledger:
     def __init__(self, data: Evaluator, plan: Plan, masked: frozenset[str], blockers: list[Blocker]) -> None:
         self._data, self._plan, self._blockers = data, plan, blockers
         self._filters = counts.filters_of(plan)
-        self._open = [column for column in plan.columns if masked.isdisjoint(sources_of(column.rule))]
+        self._open = [column for column in plan.columns if masked.isdisjoint(column.rule.sources)]
         self._measures = [column for column in self._open if column.is_measure and column.rule.type.is_number]
 
     def outcome(self) -> Outcome:
@@ -124,7 +125,7 @@ class _Ledger:
                 message = f"{quoted(numbering.name)} counts past what a {numbering.type} holds. Make it a bigint."
                 self._blockers.append(blocker("cast_failure", Mend.DERIVE, message))
 
-    def _dimension(self, dimension: Dimension) -> DimensionEffect:
+    def _dimension(self, dimension: PlannedDimension) -> DimensionEffect:
         key, others = counts.rules_of(dimension.key), counts.rules_of(dimension.others)
         effect, fan_outs = counts.dimension_counts(self._data, key, others, self._filters)
         for column, (members, rows) in zip(dimension.others, fan_outs, strict=True):
@@ -165,8 +166,8 @@ def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Bl
 def _unreadable(snapshot: SnapshotFile, source_map: SourceMap) -> Iterator[Blocker]:
     """Such a column lands as NULLs, so whatever uses it would seem to pass without having been tried."""
     used = {column.source_name for column in source_map.kept}
-    used |= {condition.column for one in source_map.row_filters for condition in one.drop_when}
-    used |= {condition.column for one in source_map.derived_columns for condition in one.when}
+    used |= {name for one in source_map.row_filters for name in rules.FilterRule(one).inputs}
+    used |= {name for one in source_map.derived_columns for name in rules.derived_rule(one).own_inputs}
     used |= {one.derived_from for one in source_map.derived_columns if isinstance(one.derived_from, str)}
     for column in snapshot.info.columns:
         if not column.readable and column.name in used:

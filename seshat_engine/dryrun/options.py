@@ -5,9 +5,8 @@ from decimal import Decimal
 
 from seshat_engine.dryrun import ChangedRow, CleanedRow, RowQuery, dry_run, first_changed_row, rows_behind
 from seshat_engine.errors import InputError
-from seshat_engine.maps import rules
 from seshat_engine.maps.asks import Ask, Option
-from seshat_engine.maps.document import Dimension, SourceMap
+from seshat_engine.maps.document import RETURN_FLAG, Dimension, SourceMap
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.record import Record
@@ -88,9 +87,9 @@ def _try(
     except InputError as error:
         return OptionEffect(problems={"refused": str(error)}), None
     effect = _effect(other, dry_run(snapshot, other, masked=masked), headline)
-    if effect.returns and not rules.derived_named(source_map, rules.RETURN_FLAG):
+    if effect.returns and not source_map.derived_named(RETURN_FLAG):
         return effect, _first_return(snapshot, other, masked)
-    if returns and not rules.derived_named(other, rules.RETURN_FLAG):
+    if returns and not other.derived_named(RETURN_FLAG):
         marked = _first_return(snapshot, source_map, masked)
         return effect, ChangedRow(a=marked.b, b=marked.a, columns=marked.columns)
     return effect, first_changed_row(snapshot, source_map, other, masked=masked, only=shown)
@@ -98,15 +97,15 @@ def _try(
 
 def _first_return(snapshot: SnapshotFile, flagging: SourceMap, masked: Collection[str]) -> ChangedRow:
     """Adding or removing the flag changes every row, but only a row that it marks tells the owner anything."""
-    [row] = rows_behind(snapshot, flagging, RowQuery(kind="flag", name=rules.RETURN_FLAG), masked=masked, limit=1).rows
-    return ChangedRow(a=row.model_copy(update={"after": {}}), b=row, columns=[rules.RETURN_FLAG])
+    [row] = rows_behind(snapshot, flagging, RowQuery(kind="flag", name=RETURN_FLAG), masked=masked, limit=1).rows
+    return ChangedRow(a=row.model_copy(update={"after": {}}), b=row, columns=[RETURN_FLAG])
 
 
 def _effect(source_map: SourceMap, outcome: Outcome, headline: str) -> OptionEffect:
     return OptionEffect(
         headline=_headline(source_map, outcome, headline),
         rows=outcome.silver_rows,
-        returns=outcome.flags.get(rules.RETURN_FLAG),
+        returns=outcome.flags.get(RETURN_FLAG),
         problems={f"{blocker.code} {blocker.column}": blocker.message for blocker in outcome.blockers},
     )
 
@@ -143,7 +142,7 @@ def _led_by(source_map: SourceMap, ask: Ask) -> Dimension | None:
 
 def _shown(snapshot: SnapshotFile, source_map: SourceMap, ask: Ask) -> list[str]:
     """The column in question, then what tells the row apart, then as many others as can be read at a glance."""
-    key = [column.source_name for column in rules.key_columns(source_map)]
+    key = [column.source_name for column in source_map.key_columns]
     dimension = _led_by(source_map, ask) if ask.kind in ("fan_out", "dimension") else None
     attributes = [one.source_name for one in source_map.kept if dimension and one.rename_to in dimension.attributes]
     wanted = dict.fromkeys([ask.column or "", *attributes, *key, *snapshot.positions])

@@ -12,8 +12,8 @@ from seshat_engine.dryrun.cache import ARRAYS
 from seshat_engine.dryrun.counts import Filters, filters_of
 from seshat_engine.dryrun.evaluator import Evaluator
 from seshat_engine.dryrun.vectors import TEXTS, Groups, Integers, Mark, Mask, narrow
-from seshat_engine.maps.plan import Plan
-from seshat_engine.maps.plan.rules import Numbering, SilverColumn
+from seshat_engine.maps.plan import Plan, SilverColumn
+from seshat_engine.maps.rules import Numbering
 
 # The warehouse's key is never in a map. This one lasts as long as the process, so its hashes join to nothing.
 THROWAWAY_KEY = secrets.token_bytes(32)

@@ -21,8 +21,7 @@ from seshat_engine.dryrun.output import THROWAWAY_KEY, numbers, stored_values
 from seshat_engine.dryrun.queries import RowQuery, find_rows
 from seshat_engine.dryrun.vectors import TEXTS, Integers, Mark, Mask, as_mask
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import resolve
-from seshat_engine.maps.plan.rules import SilverColumn, sources_of
+from seshat_engine.maps.plan import SilverColumn, resolve
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.values import clean
@@ -128,7 +127,7 @@ class _View:
         self.by_origin = {
             (one.is_derived, one.name if one.is_derived else one.source): one for one in self.plan.columns
         }
-        self._shown = {one.name: one for one in self.plan.columns if self._masked.isdisjoint(sources_of(one.rule))}
+        self._shown = {one.name: one for one in self.plan.columns if self._masked.isdisjoint(one.rule.sources)}
 
     def telling_rows(self) -> Iterator[int]:
         data = self._data

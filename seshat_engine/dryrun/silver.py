@@ -15,8 +15,8 @@ from seshat_engine.dryrun.vectors import Integers, arrow_type
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import Plan, resolve
-from seshat_engine.maps.plan.rules import Dimension, Numbering, SilverColumn
+from seshat_engine.maps.plan import Plan, SilverColumn, resolve
+from seshat_engine.maps.rules import Numbering
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile, field
 
@@ -39,22 +39,6 @@ def silver_relation(
     with evaluating(snapshot, progress) as data, duck.connect() as connection:
         _load(connection, data, plan, names, hash_key)
         yield _named(connection.table("silver_rows"), names)
-
-
-@contextmanager
-def dimension_relation(
-    snapshot: SnapshotFile, source_map: SourceMap, name: str, *, hash_key: bytes = THROWAWAY_KEY
-) -> Iterator[duckdb.DuckDBPyRelation]:
-    """A dimension's members once its fan-out remedy has run, without the member -1. Nothing is masked."""
-    plan = _whole_plan(snapshot, source_map)
-    dimension = next((one for one in plan.dimensions if one.name == name), None)
-    if dimension is None:
-        raise InputError(f"The map has no dimension {quoted(name)}.")
-    names = [column.name for column in (*dimension.key, *dimension.others)]
-    by_date = [plan.fact_date.name] if plan.fact_date and dimension.remedy == "latest" else []
-    with evaluating(snapshot) as data, duck.connect() as connection:
-        _load(connection, data, plan, names + by_date, hash_key)
-        yield _named(connection.sql(_members_query(dimension, bool(by_date))), names)
 
 
 def _whole_plan(snapshot: SnapshotFile, source_map: SourceMap) -> Plan:
@@ -93,17 +77,3 @@ def _values(data: Evaluator, plan: Plan, column: SilverColumn | Numbering, rows:
 
 def _named(relation: duckdb.DuckDBPyRelation, names: Sequence[str]) -> duckdb.DuckDBPyRelation:
     return relation.select(*(duckdb.ColumnExpression(field(place)).alias(name) for place, name in enumerate(names)))
-
-
-def _members_query(dimension: Dimension, by_date: bool) -> str:
-    fields = [field(position) for position in range(len(dimension.key) + len(dimension.others))]
-    key, others = ", ".join(fields[: len(dimension.key)]), fields[len(dimension.key) :]
-    weights = "".join(
-        f", {field(len(fields)) if by_date else f'count(*) OVER (PARTITION BY {key}, {one})'} AS {one}_weight"
-        for one in others
-    )
-    picks = "".join(
-        f", first({one} ORDER BY {one}_weight DESC NULLS LAST, {one}) FILTER ({one} IS NOT NULL) AS {one}"
-        for one in others
-    )
-    return f"SELECT {key}{picks} FROM (SELECT *{weights} FROM silver_rows WHERE c0 IS NOT NULL) GROUP BY {key}"

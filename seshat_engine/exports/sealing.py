@@ -13,7 +13,6 @@ from seshat_engine.exports.artifacts.facts import Facts
 from seshat_engine.fingerprints import canonical_json
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Outcome
-from seshat_engine.maps.rules import is_flagged
 from seshat_engine.markup.escaping import without_passwords
 from seshat_engine.profile.model import Profile
 
@@ -63,7 +62,7 @@ def _canonical_map(source_map: SourceMap, table_id: str) -> SourceMap:
 
 
 def _counts_only(profile: Profile, source_map: SourceMap) -> Profile:
-    flagged = {column.source_name for column in source_map.columns if is_flagged(column)}
+    flagged = {column.source_name for column in source_map.columns if column.is_flagged}
     plain = _with_sorted_keys(profile.showing({}, masked=flagged).to_plain())
     for candidate in plain["returns_candidates"]:
         candidate["markers"] = []  # words from the rows; the map names those that were chosen

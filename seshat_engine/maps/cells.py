@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps import rules
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, SourceMap
 from seshat_engine.maps.editing import mapped
 from seshat_engine.maps.naming import checked_name, unique_name
@@ -127,12 +126,12 @@ def _rename_together(profile: Profile, draft: SourceMap, names: dict[str, str]) 
     moving = {name: column.rename_to or "" for name in names if (column := mapped(draft, name)).is_kept}
     problems: dict[str, str] = {}
     for name in moving:
-        columns.rename.on_draft(profile, draft, name, unique_name("being_renamed", rules.silver_names(draft)))
+        columns.rename.on_draft(profile, draft, name, unique_name("being_renamed", draft.silver_names))
     for name in moving:
         try:
             columns.rename.on_draft(profile, draft, name, checked_name(names[name]))
         except InputError as error:
             problems[name] = str(error)
     for name in problems:
-        columns.rename.on_draft(profile, draft, name, unique_name(moving[name], rules.silver_names(draft)))
+        columns.rename.on_draft(profile, draft, name, unique_name(moving[name], draft.silver_names))
     return problems

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from seshat_engine.maps.blockers import Mend, blocker, quoted
-from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.document import RETURN_FLAG, SourceMap
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.plan import Plan, resolve
-from seshat_engine.maps.plan.rules import Lookup
+from seshat_engine.maps.rules import Lookup
 from seshat_engine.maps.star_checks import star_blockers
 from seshat_engine.maps.types import is_snake_case, is_valid_name, parse_missing_policy, parse_number, parse_type
 
@@ -133,7 +133,7 @@ def _returns(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
     measures = {column.source for column in kept if column.is_measure}
     numbers = {column.source for column in kept if column.rule.type.is_number}
     for derived in source_map.derived_columns:
-        if derived.name != "is_return":
+        if derived.name != RETURN_FLAG:
             continue
         tested = [condition.column for condition in derived.when] or [str(derived.derived_from)]
         by_sign = {

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from seshat_engine.maps import facts, rules
-from seshat_engine.maps.document import Column, Deviation, SourceMap
+from seshat_engine.maps.document import RETURN_FLAG, Column, Deviation, SourceMap
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.redundancy import Redundancy, redundancies
 from seshat_engine.maps.star.fan_out import fan_outs
@@ -129,21 +129,21 @@ def _of_cleaning(profile: Profile, column: Column, found: ColumnProfile) -> Iter
 def _replacement(column: Column) -> str | None:
     if column.fill_from:
         return f"is computed as {rules.describe_term(column.fill_from)}"
-    policy, _ = rules.missing_rule(column)
+    policy, _ = column.missing_rule
     return {"sentinel": "becomes a sentinel", "fill": "is filled with a fixed value"}.get(policy)
 
 
 def _of_rules(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
-    if rules.generated(source_map, "occurrence"):
+    if source_map.generated("occurrence"):
         instead = "An occurrence number completes the key, which therefore cannot detect a double load."
         fact = f"{facts.of_rows(profile, profile.duplicate_rows or 0)} repeat an earlier row in every column."
         yield Departure("RC2", 2, None, instead, fact)
-    if profile.returns_candidates and not rules.derived_named(source_map, rules.RETURN_FLAG):
+    if profile.returns_candidates and not source_map.derived_named(RETURN_FLAG):
         candidate = profile.returns_candidates[0]
         fact = f"{candidate.column} has a mark of a return in {facts.of_rows(profile, candidate.rows)}."
         yield Departure("RC8", 6, candidate.column, "Returns are not flagged.", fact)
     for derived in source_map.derived_columns:
-        found = profile.by_name.get(next(iter(rules.inputs_of(derived)), ""))
+        found = profile.by_name.get(next(iter(rules.derived_rule(derived).inputs), ""))
         if found and derived.mapping_source and derived.value_map and not derived.unmapped_default:
             instead = f"Values that {derived.name} does not list pass through."
             yield Departure("RC11", 6, found.name, instead, f"{found.name}: {facts.shape_fact(profile, found)}")

@@ -15,18 +15,32 @@ from seshat_engine.maps.star.layout import describe_place
 _Plain = dict[str, Any]
 _Entry = TypeVar("_Entry", Column, RowFilter, DerivedColumn, Deviation, Dimension)
 
+# The keys of a column that change what its values mean. Change packets list them in these words and this order.
+MEANING_KEYS = {
+    "missing_policy": "rule for missing values",
+    "unit": "unit",
+    "currency": "currency",
+    "null_tokens": "texts read as missing",
+    "letter_case": "letter case",
+    "value_map": "remaps",
+    "repair_encoding": "repair of encoding",
+    "date_format": "date format",
+    "number_format": "number format",
+    "true_values": "texts read as true",
+    "false_values": "texts read as false",
+    "fill_from": "formula for missing values",
+    "transform": "hashing",
+}
 _WORDS = {
+    **MEANING_KEYS,
+    **{key: f"list of {MEANING_KEYS[key]}" for key in ("null_tokens", "true_values", "false_values")},
     "rename_to": "silver name",
     "silver_type": "type",
-    "missing_policy": "rule for missing values",
     "pii": "personal flag",
     "pii_class": "class of personal data",
     "deviation_ref": "deviation",
     "gold_placement": "place in gold",
-    "null_tokens": "list of texts read as missing",
     "value_map": "remap",
-    "fill_from": "formula for missing values",
-    "transform": "hashing",
     "primary_key": "natural key",
     "drop_when": "condition",
     "when": "condition",
@@ -75,6 +89,15 @@ def describe_changes(before: SourceMap, after: SourceMap) -> list[MapChange]:
     return sorted(changes, key=lambda change: (change.is_detail, change.step or 7))
 
 
+def changed_keys(old: _Plain, new: _Plain) -> list[str]:
+    def is_same(key: str) -> bool:
+        was, now = old.get(key), new.get(key)
+        # As JSON, since Python takes 1 and True for equal.
+        return (key in old) == (key in new) and (was is now or canonical_json(was) == canonical_json(now))
+
+    return [key for key in dict.fromkeys([*new, *old]) if not is_same(key)]
+
+
 def _entries(
     before: Sequence[_Entry],
     after: Sequence[_Entry],
@@ -114,14 +137,16 @@ def _column(name: str, old: Column | None, new: Column | None) -> Iterator[MapCh
 
 def _filter(name: str, old: RowFilter | None, new: RowFilter | None) -> Iterator[MapChange]:
     rule = new or old
-    summary = f"drop a row when {rules.describe_filter(rule)}" if rule else ""
+    summary = f"drop a row when {rules.FilterRule(rule).describe()}" if rule else ""
     yield from _entry(f"Filter {name}", old, new, 5, summary)
 
 
 def _derived(name: str, old: DerivedColumn | None, new: DerivedColumn | None) -> Iterator[MapChange]:
     derived = new or old
     step = 2 if derived and derived.generate else 6
-    yield from _entry(f"The derived column {name}", old, new, step, rules.describe_derived(derived) if derived else "")
+    yield from _entry(
+        f"The derived column {name}", old, new, step, rules.derived_rule(derived).describe() if derived else ""
+    )
 
 
 def _dimension(name: str, old: Dimension | None, new: Dimension | None) -> Iterator[MapChange]:
@@ -161,11 +186,8 @@ def _fields(who: str, old: _Plain, new: _Plain, step: int | None, skip: Sequence
 
 
 def _differing(who: str, old: _Plain, new: _Plain) -> Iterator[tuple[str, str]]:
-    for key in dict.fromkeys([*new, *old]):
+    for key in changed_keys(old, new):
         was, now = old.get(key), new.get(key)
-        # As JSON, since Python takes 1 and True for equal.
-        if (key in old) == (key in new) and (was is now or canonical_json(was) == canonical_json(now)):
-            continue
         what = f"{who}: the {_WORDS.get(key, key.replace('_', ' '))}"
         if key == "value_map" and (pairs := _changed_pairs(was, now)):
             yield key, f"{what} {pairs}."
@@ -197,7 +219,7 @@ def _shown(key: str, value: object) -> str:
         case {"operator": "add" | "subtract" | "multiply" | "divide"} if key in ("fill_from", "formula"):
             return _checked(value, lambda plain: rules.describe_term(Term.model_validate(plain)))
         case [{"column": _, "is": _}, *_] if key in ("when", "drop_when"):
-            return _checked(value, lambda plain: rules.describe_filter(RowFilter(id="", drop_when=plain)))
+            return _checked(value, lambda plain: rules.FilterRule(RowFilter(id="", drop_when=plain)).describe())
         case list() if all(isinstance(item, str) for item in value):
             return f"“{', '.join(value)}”"
     return canonical_json(value)

@@ -20,11 +20,13 @@ from pydantic import (
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.limits import require_storable
-from seshat_engine.profile.model import PiiClass
+from seshat_engine.maps.types import parse_missing_policy
+from seshat_engine.profile.model import SENSITIVE, PiiClass
 from seshat_engine.values import NumberFormat
 
 MEASURE, DEGENERATE, DROPPED = "fact_measure", "degenerate_dim", "dropped"
 HMAC_SHA256 = "hmac_sha256"
+RETURN_FLAG = "is_return"
 
 # A value as the map's author wrote it. JSON's true and false are the texts that they look like.
 _Written = Annotated[str, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)]
@@ -132,6 +134,16 @@ class Column(_Part):
     def is_kept(self) -> bool:
         return self.decision != "drop"
 
+    @property
+    def is_flagged(self) -> bool:
+        return self.pii or self.pii_class in SENSITIVE
+
+    @property
+    def missing_rule(self) -> tuple[str, str]:
+        """`null`, `sentinel` or `fill`, and its text."""
+        policy = parse_missing_policy(self.missing_policy)
+        return (policy.kind, policy.value or "") if policy else ("null", "")
+
 
 class RowFilter(_Part):
     id: str
@@ -145,13 +157,19 @@ class DerivedColumn(_Part):
     type: str | None = None
     derived_from: str | list[str] | None = None
     inputs: list[str] = []
-    rule: str | None = None  # prose for the reader; one of the four below is what runs
+    rule: str | None = None  # prose for the reader; one of the keys below is what runs
     when: list[Condition] = []
     value_map: list[Remap] = []
     formula: Term | None = None
     generate: Literal["surrogate", "occurrence"] | None = None
     unmapped_default: str | None = None
     mapping_source: str | None = None
+
+    @property
+    def what_runs(self) -> dict[str, Any]:
+        """The keys that work out its values. Only the others are listed here, so a new key counts unasked."""
+        others = {"name", "type", "derived_from", "inputs", "rule", "mapping_source", "generate"}
+        return self.model_dump(mode="json", include=DerivedColumn.model_fields.keys() - others)
 
 
 class Deviation(_Part):
@@ -278,3 +296,44 @@ class SourceMap(_Part):
 
     def column(self, source_name: str) -> Column | None:
         return next((column for column in self.columns if column.source_name == source_name), None)
+
+    def derived_named(self, name: str) -> DerivedColumn | None:
+        return next((derived for derived in self.derived_columns if derived.name == name), None)
+
+    def generated(self, kind: str) -> DerivedColumn | None:
+        """The kit's own maps mark their surrogate by its name alone."""
+        found = next((derived for derived in self.derived_columns if derived.generate == kind), None)
+        fact = self.gold_star.fact
+        return found or (self.derived_named(fact.surrogate_name) if fact and kind == "surrogate" else None)
+
+    def only_numbers_rows(self, derived: DerivedColumn) -> bool:
+        fact = self.gold_star.fact
+        is_generated = derived.generate or (fact and derived.name == fact.surrogate_name)
+        return bool(is_generated) and derived.what_runs.keys() <= {"unmapped_default"}
+
+    @property
+    def derivations(self) -> list[DerivedColumn]:
+        """The derived columns of step 6. Generated numbers belong to the key."""
+        return [derived for derived in self.derived_columns if not self.only_numbers_rows(derived)]
+
+    def names_for(self, source_name: str) -> set[str]:
+        """A rule should name the source column, but an imported one may use the silver name."""
+        silver = {one.rename_to for one in self.columns if one.source_name == source_name and one.rename_to}
+        return {source_name} | (silver - {column.source_name for column in self.columns})
+
+    @property
+    def silver_names(self) -> set[str]:
+        """Every name in use. A dropped key part holds on to its name until it is restored or the key changes."""
+        named = {column.rename_to for column in self.columns if column.rename_to}
+        return named | {derived.name for derived in self.derived_columns}
+
+    @property
+    def taken_silver_names(self) -> set[str]:
+        """What a new name must avoid. The kit would take a dropped column's name for that column."""
+        return self.silver_names | {column.source_name for column in self.columns if not column.is_kept}
+
+    @property
+    def key_columns(self) -> list[Column]:
+        """The source columns of the natural key, dropped ones too."""
+        by_silver = {one.rename_to: one for one in sorted(self.columns, key=lambda column: column.is_kept)}
+        return [by_silver[name] for name in self.meta.primary_key if name in by_silver]

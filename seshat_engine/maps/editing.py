@@ -5,7 +5,6 @@ from functools import update_wrapper
 from typing import Concatenate, Generic, ParamSpec
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps import rules
 from seshat_engine.maps.defaults import DEFAULTS, departures, record_deviations
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.profile.model import Profile
@@ -38,7 +37,7 @@ def mapped(draft: SourceMap, name: str) -> Column:
 
 def kept(draft: SourceMap, name: str) -> Column:
     if not (column := mapped(draft, name)).is_kept:
-        raise InputError(f"{name} is dropped. Keep it in step {3 if rules.is_flagged(column) else 1} first.")
+        raise InputError(f"{name} is dropped. Keep it in step {3 if column.is_flagged else 1} first.")
     return column
 
 

@@ -8,7 +8,7 @@ import json
 from typing import Any, get_args
 
 from seshat_engine.maps.document import DEGENERATE, DROPPED, HMAC_SHA256, MEASURE, SourceMap
-from seshat_engine.maps.plan.expressions import COMPARISONS, TEXT_TESTS
+from seshat_engine.maps.rules import TESTS
 from seshat_engine.maps.types import MAX_NAME_BYTES, TypeKind
 
 _VERSION = 1  # stays while every map that fitted still fits and means the same
@@ -39,7 +39,7 @@ def map_schema() -> dict[str, Any]:
         parts[name]["additionalProperties"] = False
     for (name, key), pattern in _PATTERNS.items():
         parts[name]["properties"][key]["pattern"] = f"^({pattern})$"
-    parts["Condition"]["properties"]["is"]["enum"] = [*TEXT_TESTS, *COMPARISONS]
+    parts["Condition"]["properties"]["is"]["enum"] = list(TESTS)
     # An editor reads a bare 2 or true as a number or a boolean. We read it as the text that was written.
     scalar = {"type": ["string", "number", "boolean", "null"]}
     for name, key in _WRITTEN:

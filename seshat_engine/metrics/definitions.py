@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps.document import RETURN_FLAG
+from seshat_engine.maps.rules import ComparisonName
 from seshat_engine.record import Record
 
 Aggregation = Literal["sum", "count", "count_distinct", "average", "min", "max"]
 Test = Literal["is", "is_not", "at_least", "at_most", "above", "below", "unknown", "known"]
 
-RETURN_FLAG = "is_return"
 AGGREGATIONS: dict[Aggregation, str] = {
     "sum": "sum",
     "count": "count",
@@ -28,6 +29,15 @@ TESTS: dict[Test, str] = {
     "below": "is below",
     "unknown": "is unknown",
     "known": "is known",
+}
+# The map's comparison that each test stands for, and whether it is negated. Both spellings are stored, so both stay.
+COMPARISONS: dict[Test, tuple[ComparisonName, bool]] = {
+    "is": ("equals", False),
+    "is_not": ("equals", True),
+    "below": ("less_than", False),
+    "at_least": ("less_than", True),
+    "above": ("greater_than", False),
+    "at_most": ("greater_than", True),
 }
 
 

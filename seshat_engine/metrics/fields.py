@@ -6,11 +6,10 @@ from decimal import Decimal
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
-from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import resolve
-from seshat_engine.maps.plan.rules import SilverColumn, sources_of
+from seshat_engine.maps.document import RETURN_FLAG, SourceMap
+from seshat_engine.maps.plan import SilverColumn, resolve
 from seshat_engine.maps.types import Constant, SilverType, parse_constant
-from seshat_engine.metrics.definitions import AGGREGATIONS, RETURN_FLAG, TESTS, Clause, MeasureTerm, MetricFormula
+from seshat_engine.metrics.definitions import AGGREGATIONS, TESTS, Clause, MeasureTerm, MetricFormula
 
 _DAY = SilverType("date")
 _EXAMPLES = {"boolean": "true or false", "date": "a day such as 2024-03-01", "time": "a time such as 09:30"}
@@ -28,7 +27,7 @@ class Field:
     def of(cls, column: SilverColumn) -> "Field":
         seen_as = _DAY if column.rule.type.has_day else column.rule.type
         source = None if column.is_derived else column.source
-        return cls(column.name, seen_as, source, frozenset(sources_of(column.rule)), column.is_measure)
+        return cls(column.name, seen_as, source, frozenset(column.rule.sources), column.is_measure)
 
     def constant(self, text: str) -> Constant:
         value = parse_constant(text, self.type)
@@ -44,7 +43,7 @@ class Fields:
     def __init__(self, source_map: SourceMap, masked: Collection[str] = ()) -> None:
         plan, _ = resolve(source_map, [column.source_name for column in source_map.columns])
         personal = {*masked, *(column.source_name for column in source_map.columns if column.pii)}
-        self._withheld = {one.name for one in plan.columns if one.is_hashed or personal & sources_of(one.rule)}
+        self._withheld = {one.name for one in plan.columns if one.is_hashed or personal & one.rule.sources}
         self.by_name = {one.name: Field.of(one) for one in plan.columns if one.name not in self._withheld}
         self.fact_date = plan.fact_date.name if plan.fact_date and plan.fact_date.name in self.by_name else None
 

@@ -9,9 +9,10 @@ import numpy as np
 
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask
 from seshat_engine.errors import InputError
-from seshat_engine.maps.plan.rules import Filter
+from seshat_engine.maps.document import RETURN_FLAG
+from seshat_engine.maps.rules import Filter
 from seshat_engine.metrics.comparison import Cause, Key, Reference
-from seshat_engine.metrics.definitions import RETURN_FLAG, RETURNS, Clause, MetricFormula
+from seshat_engine.metrics.definitions import RETURNS, Clause, MetricFormula
 from seshat_engine.metrics.evaluate import within
 from seshat_engine.metrics.fields import Fields, label_of
 from seshat_engine.metrics.periods import moved

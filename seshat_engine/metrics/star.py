@@ -5,26 +5,23 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
-from fractions import Fraction
 from functools import reduce
-from math import ceil, floor
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from seshat_engine.dryrun.arithmetic import units
 from seshat_engine.dryrun.cache import ARRAYS
-from seshat_engine.dryrun.counts import Filters, filters_of, member_rows, rules_of
+from seshat_engine.dryrun.comparing import compare
+from seshat_engine.dryrun.counts import Filters, filters_of
+from seshat_engine.dryrun.dimensions import member_values
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
-from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, as_mask, distinct, narrow
+from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, distinct
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import resolve
-from seshat_engine.maps.plan.rules import Dimension, Rule
-from seshat_engine.maps.types import Constant
-from seshat_engine.metrics.definitions import Clause
+from seshat_engine.maps.plan import PlannedDimension, resolve
+from seshat_engine.maps.rules import Rule
+from seshat_engine.metrics.definitions import COMPARISONS, Clause
 from seshat_engine.metrics.fields import Fields
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile
@@ -41,7 +38,7 @@ class _Recipe:
     """All that a column of the star depends on, and so what it is remembered under."""
 
     rule: Rule
-    home: Dimension | None  # the dimension whose members it describes
+    home: PlannedDimension | None  # the dimension whose members it describes
     dated_by: Rule | None
     filters: Filters
     zone: str
@@ -104,23 +101,12 @@ class StarRows:
         known = ~vector.entries(UNKNOWN)
         if not clause.values:
             return (known if clause.test == "known" else ~known)[vector.codes]
-        field = self.fields[clause.column]
-        sides = [_sides(vector.values, field.constant(value), field.type.scale) for value in clause.values]
-        if clause.test in ("is", "is_not"):
-            equal: Mask = np.any([~below & ~above for below, above in sides], axis=0) & ~vector.entries(Mark.NULL)
-            return (equal if clause.test == "is" else ~equal)[vector.codes]
-        below, above = sides[0]
-        holds = {"below": below, "above": above, "at_least": ~below, "at_most": ~above}[clause.test]
-        return (holds & known)[vector.codes]
-
-
-def _sides(values: pa.Array, constant: Constant, scale: int) -> tuple[Mask, Mask]:
-    """Which values lie below the constant, and which above."""
-    if isinstance(constant, Decimal):
-        numbers, limit = units(values), Fraction(constant) * 10**scale
-        return numbers < ceil(limit), numbers > floor(limit)
-    scalar = pa.scalar(constant, values.type)
-    return as_mask(pc.less(values, scalar)), as_mask(pc.greater(values, scalar))
+        field, (test, negate) = self.fields[clause.column], COMPARISONS[clause.test]
+        values = [field.constant(value) for value in clause.values]
+        if test == "equals":  # it takes several values, may name the sentinel, and negated gives all other rows
+            equal: Mask = np.any([compare(vector, field.type, test, value) for value in values], axis=0)
+            return (~equal if negate else equal)[vector.codes]
+        return (compare(vector, field.type, test, values[0], negate=negate) & known)[vector.codes]
 
 
 @ARRAYS.remembers
@@ -143,37 +129,10 @@ def _ordinals(data: Evaluator, recipe: _Recipe) -> Integers:
 def _as_in_star(data: Evaluator, recipe: _Recipe) -> Vector:
     rule, vector = recipe.rule, data.vector(recipe.rule)
     if recipe.home:
-        codes = _members_entries(data, rule, recipe.home, recipe.dated_by, recipe.filters)
-        values = pa.concat_arrays([vector.values, pa.nulls(1, vector.values.type)])
-        vector = Vector.of(narrow(codes, len(values)), values, np.append(vector.marks, np.uint8(0)))
+        vector = member_values(data, rule, recipe.home, recipe.dated_by, recipe.filters)
     if rule.type.has_day:
         moments = vector.values
         if rule.type.kind == "timestamptz":
             moments = pc.local_timestamp(moments.cast(pa.timestamp("us", recipe.zone)))
         vector = Vector.of(vector.codes, moments.cast(pa.date32()), vector.marks)
     return vector
-
-
-def _members_entries(data: Evaluator, rule: Rule, home: Dimension, dated_by: Rule | None, filters: Filters) -> Integers:
-    """A row shows its member's value, not its own. A row with no member points past the last entry."""
-    vector, key = data.vector(rule), rules_of(home.key)
-    members = data.groups(key)
-    rows = np.flatnonzero(member_rows(data, key, filters) & ~vector.rows(Mark.NULL))
-    if home.remedy:
-        ranks = _ranks(vector)[rows]
-        if home.remedy == "latest" and dated_by:
-            weights = _ranks(data.vector(dated_by))[rows]
-        else:
-            pairs = Groups(members.ids[rows], members.size).split_by(Groups(ranks, len(vector.values) + 1))
-            weights = pairs.counts()[pairs.ids]
-        rows = rows[np.lexsort((ranks, -weights))]
-        rows = rows[np.unique(members.ids[rows], return_index=True)[1]]
-    chosen = np.full(members.size, -1)
-    chosen[members.ids[rows]] = vector.codes[rows]
-    entries = np.where(chosen[members.ids] < 0, vector.codes, chosen[members.ids])
-    return np.where(data.vector(key[0]).rows(Mark.NULL), len(vector.values), entries)
-
-
-def _ranks(vector: Vector) -> Integers:
-    ranks: Integers = pc.rank(vector.values, tiebreaker="dense").to_numpy().astype(np.int64)[vector.codes]
-    return ranks

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
 
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps import rules
 from seshat_engine.sql.dialects import Function, SqlDialect
 from seshat_engine.sql.quoting import constant
 
@@ -31,7 +31,7 @@ class Fraction:
         return f"mod({self.above}, {self.below or 1}) = 0"
 
 
-def fraction(term: rules.Term, value_of: Callable[[rules.Rule], str]) -> Fraction:
+def fraction(term: rules.Operand, value_of: Callable[[rules.Rule], str]) -> Fraction:
     if isinstance(term, Decimal):
         return Fraction(constant(term) + ("" if "." in constant(term) else "::numeric"))
     if isinstance(term, rules.Operation):

@@ -10,12 +10,10 @@ from seshat_engine.maps.checks import checked_plan
 from seshat_engine.maps.document import SourceMap, bare_name
 from seshat_engine.maps.naming import snake_case, unique_name
 from seshat_engine.maps.outcome import Outcome
-from seshat_engine.maps.plan import Plan, rules
-from seshat_engine.maps.rules import is_flagged
+from seshat_engine.maps.plan import Plan, PlannedDimension
 from seshat_engine.maps.types import BIGINT, BOOLEAN, MAX_NAME_BYTES, TEXT, SilverType
 from seshat_engine.profile.model import Profile
 from seshat_engine.record import Record
-from seshat_engine.sql.reading import lookups_on
 from seshat_engine.sql.stamp import stamp
 
 UNKNOWN_MEMBER = -1
@@ -69,7 +67,7 @@ class Blueprint:
     bronze: WarehouseTable
     landed: dict[str, str]  # each source column's name in bronze
     silver: WarehouseTable
-    dimensions: dict[WarehouseTable, rules.Dimension]
+    dimensions: dict[WarehouseTable, PlannedDimension]
     calendar: WarehouseTable | None
     fact: WarehouseTable | None
 
@@ -91,7 +89,7 @@ class Blueprint:
 
     @property
     def personal_names(self) -> set[str]:
-        flagged = (column.source_name for column in self.source_map.columns if is_flagged(column))
+        flagged = (column.source_name for column in self.source_map.columns if column.is_flagged)
         return {*flagged, *self.profile.sensitive_columns}
 
     @property
@@ -103,7 +101,7 @@ class Blueprint:
             for column in self.source_map.columns
             if not column.is_kept
             and column.source_name in personal
-            and all(lookup.unmapped is not None for lookup in lookups_on(self.plan, column.source_name))
+            and all(lookup.unmapped is not None for lookup in self.plan.lookups_on(column.source_name))
         ]
 
     @property
@@ -202,7 +200,7 @@ class _Tables:
         grain = source_map.meta.grain or f"one row for each {', '.join(key)}"
         self.silver = WarehouseTable("silver", self.schema("silver"), table_id, grain, key, self._types)
 
-    def dimensions(self) -> dict[WarehouseTable, rules.Dimension]:
+    def dimensions(self) -> dict[WarehouseTable, PlannedDimension]:
         keys = {bare_name(one.name): one.surrogate_key for one in self._star.dimensions}
         return {
             self._dimension(

@@ -1,11 +1,10 @@
 """Reading bronze as the snapshot read it: every column as text."""
 
 from seshat_engine.maps.naming import unique_name
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps.plan import cleaned_of
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.quoting import case, indented, is_plain, name, readable_name, text
-from seshat_engine.sql.reading import cleaned_of, conditions_of, lookups_on
 
 # Each of these is written in JSON as it is in text.
 _SAME_IN_JSON = ("text", "character varying", "smallint", "integer", "bigint", "numeric", "boolean", "date", "uuid")
@@ -74,11 +73,10 @@ class Bronze:
         """Whether it matters that 1.50 is written so."""
         plan = self._blueprint.plan
         kept = [cleaned_of(one.rule) for one in plan.columns if one.source == source and not one.is_derived]
-        tests = [one for one in conditions_of(plan) if isinstance(one, rules.TextTest) and one.text.source == source]
         return (
             any(not rule.type.is_number or rule.null_tokens or rule.remaps for rule in kept)
-            or any(test.values for test in tests)
-            or bool(lookups_on(plan, source))
+            or any(test.values for test in plan.text_tests_on(source))
+            or bool(plan.lookups_on(source))
         )
 
     def _has_free_scale(self, landed: str) -> str:

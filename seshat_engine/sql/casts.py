@@ -1,7 +1,7 @@
 """The one grammar's numbers and booleans, for PostgreSQL. Each cast gives NULL where the text does not fit."""
 
 from seshat_engine import values
-from seshat_engine.maps.plan.rules import Cast
+from seshat_engine.maps.rules import Cast
 from seshat_engine.maps.types import SilverType
 from seshat_engine.sql import cleaning
 from seshat_engine.sql.dialects import Function, SqlDialect

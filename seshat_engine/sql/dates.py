@@ -4,7 +4,7 @@ import json
 import re
 
 from seshat_engine import months, values
-from seshat_engine.maps.plan.rules import Cast
+from seshat_engine.maps.rules import Cast
 from seshat_engine.sql.casts import matches
 from seshat_engine.sql.dialects import Function, SqlDialect
 from seshat_engine.sql.quoting import case, indented, text

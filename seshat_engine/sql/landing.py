@@ -13,10 +13,9 @@ import pyarrow.csv
 from seshat_engine.dryrun import cleaning
 from seshat_engine.dryrun.vectors import TEXTS, Vector, as_mask, encode
 from seshat_engine.errors import InputError
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps.plan import cleaned_of
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import Blueprint
-from seshat_engine.sql.reading import cleaned_of, conditions_of, lookups_on
 
 _FIRST_MARK = 0x25A0  # the geometric shapes: they have no letter case, and no repair of encoding touches them
 
@@ -43,15 +42,11 @@ def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
     """One for each of the distinct texts. A blank stays, and so does a text that the map itself names."""
     column = blueprint.source_map.column(source)
     texts = cleaning.trimmed(raw, bool(column and column.repair_encoding))
-    tests = [
-        test
-        for test in conditions_of(blueprint.plan)
-        if isinstance(test, rules.TextTest) and test.text.source == source
-    ]
+    tests = blueprint.plan.text_tests_on(source)
     named = [value for test in tests if test.test == "one_of" for value in test.values]
     prefixes = sorted({test.values[0] for test in tests if test.test == "starts_with"}, key=len)
     stays = as_mask(texts.is_null())
-    for lookup in lookups_on(blueprint.plan, source):
+    for lookup in blueprint.plan.lookups_on(source):
         cleaned = cleaned_of(lookup)
         named += [*cleaned.null_tokens, *dict(cleaned.remaps)]
         recased = (

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps import rules
+from seshat_engine.maps.plan import SilverColumn
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.dialects import Function, SqlDialect
 from seshat_engine.sql.quoting import comment, constant, in_code_order, indented, listed, name
-from seshat_engine.sql.writer import Steps
+from seshat_engine.sql.writer import RuleWriter
 
 HASH_KEY = "seshat.hash_key"
 
@@ -26,7 +27,7 @@ class Parts:
 
 
 def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = True) -> Parts:
-    steps = Steps(blueprint, dialect)
+    steps = RuleWriter(blueprint, dialect)
     columns = {column.name: _column(column, steps, dialect, hashes) for column in blueprint.plan.columns}
     verdicts = _filters(blueprint, steps) + _faults(blueprint, steps, dialect)
     guards = []
@@ -58,7 +59,7 @@ def silver_query(blueprint: Blueprint, dialect: SqlDialect) -> str:
     return f"WITH kept AS (\n{indented(query)}\n)\nSELECT\n{numbers}\nFROM kept"
 
 
-def _column(column: rules.SilverColumn, steps: Steps, dialect: SqlDialect, hashes: bool) -> str:
+def _column(column: SilverColumn, steps: RuleWriter, dialect: SqlDialect, hashes: bool) -> str:
     rule = column.rule
     if column.is_hashed and hashes:
         if isinstance(rule, rules.Filled) and rule.is_sentinel:
@@ -68,7 +69,7 @@ def _column(column: rules.SilverColumn, steps: Steps, dialect: SqlDialect, hashe
     return steps.value(rule) + (f"::{rule.type}" if rule.type.kind == "numeric" else "")
 
 
-def _filters(blueprint: Blueprint, steps: Steps) -> list[str]:
+def _filters(blueprint: Blueprint, steps: RuleWriter) -> list[str]:
     branches = []
     for written, (_, row_filter) in zip(blueprint.source_map.row_filters, blueprint.plan.filters, strict=True):
         assert row_filter is not None
@@ -78,7 +79,7 @@ def _filters(blueprint: Blueprint, steps: Steps) -> list[str]:
     return branches
 
 
-def _faults(blueprint: Blueprint, steps: Steps, dialect: SqlDialect) -> list[str]:
+def _faults(blueprint: Blueprint, steps: RuleWriter, dialect: SqlDialect) -> list[str]:
     branches = [
         f"WHEN {test}\n    THEN {dialect.refuse(f'{column.name} {fault}.')}"
         for column in blueprint.plan.columns

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps.plan import PlannedDimension, SilverColumn
 from seshat_engine.maps.types import SilverType, parse_constant
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
 from seshat_engine.sql.dates import at_zone
@@ -104,7 +104,7 @@ def fact_query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect)
     )
 
 
-def _stable_key(dimension: rules.Dimension) -> str:
+def _stable_key(dimension: PlannedDimension) -> str:
     """A hash and not a count, so that a member keeps its key when the dimension is built again."""
     parts = (
         at_zone(name(column.name), "UTC") if column.rule.type.kind == "timestamptz" else name(column.name)
@@ -113,19 +113,19 @@ def _stable_key(dimension: rules.Dimension) -> str:
     return f"('x' || left(md5(jsonb_build_array({', '.join(parts)})::text), 15))::bit(60)::bigint"
 
 
-def _pick(column: rules.SilverColumn, remedy: str | None) -> str:
+def _pick(column: SilverColumn, remedy: str | None) -> str:
     if remedy is None:
         return _extreme(column, "min")
     commonest = f"mode() WITHIN GROUP (ORDER BY {in_code_order(name(column.name), column.rule.type)})"
     return commonest + (' COLLATE "default"' if column.rule.type.kind == "text" else "")
 
 
-def _extreme(column: rules.SilverColumn, end: str) -> str:
+def _extreme(column: SilverColumn, end: str) -> str:
     aggregate = {"min": "bool_and", "max": "bool_or"}[end] if column.rule.type.kind == "boolean" else end
     return f"{aggregate}({name(column.name)})"
 
 
-def _latest(blueprint: Blueprint, key: str, column: rules.SilverColumn) -> str:
+def _latest(blueprint: Blueprint, key: str, column: SilverColumn) -> str:
     assert blueprint.plan.fact_date is not None
     value, day = name(column.name), name(blueprint.plan.fact_date.name)
     order = f"{value} IS NULL, {day} DESC NULLS LAST, {in_code_order(value, column.rule.type)}"

@@ -1,7 +1,10 @@
 """A plan's rules as SQL. Each step of the transform order is a subquery that later steps read by name."""
 
+from typing import assert_never
+
+from seshat_engine.maps import rules
 from seshat_engine.maps.naming import snake_case, unique_name
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps.plan import cleaned_of
 from seshat_engine.maps.types import Constant, SilverType
 from seshat_engine.sql import casts, cleaning, dates
 from seshat_engine.sql.arithmetic import fraction
@@ -9,7 +12,6 @@ from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.bronze import Bronze
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.quoting import case, comment, constant, in_code_order, indented, listed, name, text, texts
-from seshat_engine.sql.reading import cleaned_of
 from seshat_engine.values import PLAIN_NUMBER
 
 _STEPS = {
@@ -25,7 +27,7 @@ _STEPS = {
 _SIGNS = {"equals": ("=", "<>"), "less_than": ("<", ">="), "greater_than": (">", "<=")}
 
 
-class Steps:
+class RuleWriter:
     def __init__(self, blueprint: Blueprint, dialect: SqlDialect) -> None:
         self.bronze, self._dialect = Bronze(blueprint, dialect), dialect
         self._steps: dict[str, dict[str, str]] = {step: {} for step in _STEPS}  # each column's name, by its SQL
@@ -60,6 +62,8 @@ class Steps:
                 return f"({self.all_hold(rule.conditions)}) IS TRUE"
             case rules.Formula():
                 return casts.fitted(self._dialect, self._formula(rule), rule.type)
+            case _:
+                assert_never(rule)
 
     def all_hold(self, tests: tuple[rules.Test, ...]) -> str:
         """True, or else false or NULL."""
@@ -69,7 +73,9 @@ class Steps:
         """What the dry run would block: each test, and the end of a sentence about the column."""
         misfit = f"has a value that does not fit {rule.type}"
         match rule:
-            case rules.Cleaned() | rules.Lookup() if rule.type.kind != "text":
+            case rules.Cleaned() | rules.Lookup():
+                if rule.type.kind == "text":
+                    return []
                 written = self._spelled(rule) if isinstance(rule, rules.Cleaned) else self._looked_up(rule)
                 if rule.type.is_number:
                     return [(f"NOT {casts.is_exact(self._dialect, written, self.value(rule))}", misfit)]
@@ -82,7 +88,10 @@ class Steps:
                 return self.faults(of) + ([collision] if rule.is_sentinel else [])
             case rules.Formula():
                 return [(f"{self._formula(rule)} IS NOT NULL AND {self.value(rule)} IS NULL", misfit)]
-        return []
+            case rules.Flag():
+                return []
+            case _:
+                assert_never(rule)
 
     def _put(self, step: str, word: str, sql: str) -> str:
         columns = self._steps[step]
@@ -158,22 +167,31 @@ class Steps:
         return self._put("derived", self._derived[rule], _remapped(of, rule.table, otherwise))
 
     def _holds(self, test: rules.Test) -> str:
-        if isinstance(test, rules.Comparison):
-            value = self.value(test.of)
-            value = value if test.test == "equals" else in_code_order(value, test.of.type)
-            return f"{value} {_SIGNS[test.test][test.negate]} {constant(test.value)}"
+        match test:
+            case rules.TextTest():
+                return self._text_test(test)
+            case rules.Comparison():
+                value = self.value(test.of)
+                value = value if test.test == "equals" else in_code_order(value, test.of.type)
+                return f"{value} {_SIGNS[test.test][test.negate]} {constant(test.value)}"
+            case _:
+                assert_never(test)
+
+    def _text_test(self, test: rules.TextTest) -> str:
         value = self._trimmed(test.text)
-        if test.test == "blank":
-            return f"{value} IS {'NOT ' if test.negate else ''}NULL"
-        holds = (
-            f"{value} IN ({texts(test.values)})"
-            if test.test == "one_of"
-            else f"starts_with({value}, {texts(test.values)})"
-        )
+        match test.test:
+            case "blank":
+                return f"{value} IS {'NOT ' if test.negate else ''}NULL"
+            case "one_of":
+                holds = f"{value} IN ({texts(test.values)})"
+            case "starts_with":
+                holds = f"starts_with({value}, {texts(test.values)})"
+            case _:
+                assert_never(test.test)
         return f"({holds}) IS NOT TRUE" if test.negate else holds
 
 
-def _remapped(value: str, table: rules.Table, otherwise: str) -> str:
+def _remapped(value: str, table: rules.ValueTable, otherwise: str) -> str:
     return case(((text(old), "NULL" if new is None else text(new)) for old, new in table), otherwise, of=value)
 
 

@@ -5,15 +5,18 @@ from datetime import date
 from itertools import groupby
 
 from seshat_engine.bundle import DecisionRecord
-from seshat_engine.exports.artifacts import wording
 from seshat_engine.exports.artifacts.facts import Facts
+from seshat_engine.maps import rules
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.defaults import DEFAULTS
-from seshat_engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
+from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DerivedColumn, RowFilter, SourceMap
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.markup import markdown as md
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import PENDING
+
+_MARKDOWN = rules.Style(name=md.code, value=md.code, prose=md.text, times="x", is_artifact=True)
+_PLACES = {MEASURE: "measure on the fact", DEGENERATE: "carried on the fact", DROPPED: "silver only"}
 
 
 def render(facts: Facts) -> str:
@@ -97,7 +100,7 @@ def _rows(source_map: SourceMap, outcome: Outcome | None) -> list[str]:
 def _filter(rule: RowFilter, outcome: Outcome | None) -> list[str]:
     effect = next((effect for effect in outcome.filters if effect.id == rule.id), None) if outcome else None
     counts = (effect.matched, effect.only_this) if effect and effect.was_tried else (None, None)
-    return [md.text(rule.id), wording.row_filter(rule), md.text(rule.reason), *map(md.number, counts)]
+    return [md.text(rule.id), rules.FilterRule(rule).describe(_MARKDOWN), md.text(rule.reason), *map(md.number, counts)]
 
 
 def _kept(column: Column, outcome: Outcome | None) -> list[str]:
@@ -105,15 +108,15 @@ def _kept(column: Column, outcome: Outcome | None) -> list[str]:
         md.code(column.source_name) + (" (personal)" if column.pii else ""),
         md.code(column.rename_to) if column.rename_to else "",
         md.text(column.silver_type),
-        wording.cleaning(column),
+        rules.CleaningRule(column).describe(_MARKDOWN),
         _effect(column.rename_to or "", outcome),
-        wording.placement(column),
+        _PLACES.get(column.gold_placement) or md.code(column.gold_placement.removeprefix("dim:")),
     ]
 
 
 def _derived(column: DerivedColumn, outcome: Outcome | None) -> list[str]:
     source = f" (from {md.text(column.mapping_source)})" if column.mapping_source else ""
-    rule = wording.derivation(column) + source
+    rule = rules.derived_rule(column).describe(_MARKDOWN) + source
     return [md.code(column.name), md.text(column.type), rule, _effect(column.name, outcome)]
 
 

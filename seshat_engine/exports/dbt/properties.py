@@ -6,7 +6,7 @@ from typing import Any
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps.naming import snake_case, unique_name
-from seshat_engine.maps.rules import describe_derived
+from seshat_engine.maps.rules import derived_rule
 from seshat_engine.markup.yaml_text import to_yaml
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.quoting import JINJA_OPENS, name, readable_name, text
@@ -76,7 +76,7 @@ def _sources(blueprint: Blueprint) -> list[dict[str, Any]]:
 def _model(blueprint: Blueprint, table: WarehouseTable) -> dict[str, Any]:
     source_map = blueprint.source_map
     meanings = {one.rename_to: f"From {one.source_name}. {one.reason or ''}".strip() for one in source_map.kept}
-    meanings |= {one.name: f"Derived: {describe_derived(one)}." for one in source_map.derived_columns}
+    meanings |= {one.name: f"Derived: {derived_rule(one).note}." for one in source_map.derived_columns}
     dimensions = {one.key[0]: one for one in blueprint.gold if one.role != "fact"}
     columns = []
     for word, silver_type in table.columns.items():

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from seshat_engine.exports.metabase.entities import Site
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps import rules
+from seshat_engine.maps.plan import PlannedDimension, SilverColumn
 from seshat_engine.maps.types import MAX_NAME_BYTES, Constant
 from seshat_engine.metrics.definitions import Clause, MeasureTerm
 from seshat_engine.metrics.fields import Fields
@@ -98,10 +99,10 @@ class ReportTable:
         return ["*", {}, -1, found] if term.flip_sign else found
 
     @cached_property
-    def _columns(self) -> dict[str, rules.SilverColumn]:
+    def _columns(self) -> dict[str, SilverColumn]:
         return {one.name: one for one in self.blueprint.plan.columns if one.name in self.fields.by_name}
 
-    def _join(self, table: WarehouseTable, dimension: rules.Dimension, dialect: SqlDialect) -> str:
+    def _join(self, table: WarehouseTable, dimension: PlannedDimension, dialect: SqlDialect) -> str:
         # Metrics are worked out from this table's rows alone, even where another map builds the dimension.
         own = f"(\n{indented(star.members_query(self.blueprint, table, dialect))}\n)"
         first, *others = (name(column.name) for column in dimension.key)
@@ -109,7 +110,7 @@ class ReportTable:
         tests += [f"{table.name}.{other} IS NOT DISTINCT FROM cleaned.{other}" for other in others]
         return f"LEFT JOIN {own if table.is_shared else dialect.table(table)} AS {table.name} ON {' AND '.join(tests)}"
 
-    def _seen(self, column: rules.SilverColumn, owner: str) -> str:
+    def _seen(self, column: SilverColumn, owner: str) -> str:
         value, kind = f"{owner}.{name(column.name)}", column.rule.type.kind
         if kind == "timestamptz":
             written = self.blueprint.source_map.column(column.source or "")

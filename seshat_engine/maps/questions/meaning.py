@@ -158,7 +158,7 @@ def _remedies(profile: Profile, source_map: SourceMap, disagreements: list[FanOu
 def _rollups(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
     for derived in source_map.derived_columns:
         if derived.value_map and (derived.unmapped_default or derived.mapping_source):
-            inputs, table = rules.inputs_of(derived), sorted([one.old, one.new] for one in derived.value_map)
+            inputs, table = rules.derived_rule(derived).inputs, sorted([one.old, one.new] for one in derived.value_map)
             remove = partial(derive.remove_derived, profile, name=derived.name)
             yield Ask(
                 key=f"rollup:{derived.name}",
@@ -169,7 +169,7 @@ def _rollups(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
                 why="A grouping is a business decision, and the data cannot show that it is right.",
                 default="Group only by a table that an analyst supplies; other values become UNMAPPED.",
                 default_source="RC11",
-                current=f"{derived.name} {rules.describe_derived(derived)}.",
+                current=f"{derived.name} {rules.derived_rule(derived).describe()}.",
                 fingerprint=fingerprint([inputs, table, derived.unmapped_default]),
                 column=next(iter(inputs), None),
                 options=(Option("remove", "Do not group it", remove),),

@@ -6,7 +6,7 @@ from functools import partial
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import facts, rules
 from seshat_engine.maps.asks import Ask, Option
-from seshat_engine.maps.document import MEASURE, SourceMap
+from seshat_engine.maps.document import MEASURE, RETURN_FLAG, SourceMap
 from seshat_engine.maps.steps import derive, filters, grain
 from seshat_engine.profile.model import Profile
 
@@ -15,7 +15,7 @@ def asks(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> It
     state = grain.key_state(profile, source_map)
     yield _grain(source_map, state)
     drops_duplicates = any(rule.drop_duplicates for rule in source_map.row_filters)
-    is_numbered = rules.generated(source_map, "occurrence") is not None
+    is_numbered = source_map.generated("occurrence") is not None
     if state.status == "repeats" or is_numbered or drops_duplicates:
         yield _repeats(profile, state, is_numbered=is_numbered, drops_duplicates=drops_duplicates)
     yield from _returns(profile, source_map, hidden)
@@ -65,7 +65,7 @@ def _repeats(profile: Profile, state: grain.KeyState, *, is_numbered: bool, drop
 
 
 def _returns(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[Ask]:
-    flag, kept = rules.derived_named(source_map, rules.RETURN_FLAG), {c.source_name: c for c in source_map.kept}
+    flag, kept = source_map.derived_named(RETURN_FLAG), {c.source_name: c for c in source_map.kept}
     offers = [offer for offer in derive.returns_offers(profile) if offer.condition.column not in hidden]
     negative = [
         found
@@ -102,10 +102,12 @@ def _returns(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -
         why=" ".join([*evidence, "A sign alone also catches corrections and write-offs."]),
         default="Keep returns, and flag them from the column that states the kind of transaction.",
         default_source="RC8",
-        current=f"is_return is {rules.describe_derived(flag, hidden)}." if flag else "No row is flagged as a return.",
+        current=f"is_return is {rules.derived_rule(flag).describe(rules.Style(masked=hidden))}."
+        if flag
+        else "No row is flagged as a return.",
         fingerprint=fingerprint(
             [flag and [test.to_plain() for test in flag.when], sorted(offer.condition.column for offer in offers)]
         ),
-        column=next(iter(rules.inputs_of(flag)), None) if flag else None,
+        column=next(iter(rules.derived_rule(flag).inputs), None) if flag else None,
         options=tuple(options),
     )

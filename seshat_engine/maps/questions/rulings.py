@@ -16,7 +16,7 @@ _OWN_RULES = {"value_map", "true_values", "false_values"}
 
 
 def sensitive_columns(profile: Profile, source_map: SourceMap, earlier: Collection[str]) -> set[str]:
-    marked = {column.source_name for column in source_map.columns if rules.is_flagged(column)}
+    marked = {column.source_name for column in source_map.columns if column.is_flagged}
     return {*earlier, *profile.sensitive_columns, *marked}
 
 
@@ -35,19 +35,14 @@ def asks(profile: Profile, source_map: SourceMap, sensitive: Collection[str]) ->
 
 def _uses(source_map: SourceMap, name: str, own: list[Column]) -> dict[str, list[object]]:
     """Each rule that reads the column's values, by the words for it."""
-    aliases = rules.names_for(source_map, name)
+    aliases = source_map.names_for(name)
     is_kept = any(column.is_kept for column in own)
     uses: dict[str, list[object]] = {}
-    for rule in source_map.row_filters:
-        if tests := [test.to_plain() for test in rule.drop_when if test.column in aliases and test.test != "blank"]:
-            uses.setdefault(f"tested by filter {rule.id}", []).append(tests)
-    for derived in source_map.derived_columns:
-        if aliases & set(rules.inputs_of(derived)) and not (is_kept and rules.only_numbers_rows(source_map, derived)):
-            runs = derived.model_dump(mode="json", include={"when", "value_map", "formula", "unmapped_default"})
-            uses.setdefault(f"used to derive {derived.name}", []).append(runs)
-    for other in source_map.columns:
-        if other.fill_from and aliases & set(rules.term_columns(other.fill_from)):
-            uses.setdefault(f"used to fill {other.source_name}", []).append(other.fill_from.to_plain())
+    for rule in rules.column_uses(source_map):
+        # Numbering the rows by a key that is kept shows nothing more of it.
+        is_numbering = isinstance(rule, rules.DerivedRule) and source_map.only_numbers_rows(rule.entry)
+        if not aliases.isdisjoint(rule.values_read) and not (is_kept and is_numbering):
+            uses.setdefault(rule.use, []).append(rule.fingerprint(aliases))
     return uses
 
 

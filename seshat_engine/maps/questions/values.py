@@ -22,7 +22,7 @@ def asks(profile: Profile, source_map: SourceMap, hidden: Collection[str], taken
             yield _format(profile, column, found, taken)
         if column.fill_from:
             yield _identity(profile, found, column.fill_from)
-        policy, text = rules.missing_rule(column)
+        policy, text = column.missing_rule
         shown = "a fixed text" if found.name in hidden else f"“{text}”"
         is_attribute = places.get(column.rename_to or "", "").startswith("dim:") and column.silver_type == "text"
         if policy == "fill":
@@ -89,7 +89,7 @@ def _missing(profile: Profile, column: Column, found: ColumnProfile, sentinel: s
         default="Unknown: store NULL.",
         default_source="RC6",
         current=f"A missing {name} {f'becomes {sentinel}' if sentinel else 'stays NULL'}.",
-        fingerprint=fingerprint([rules.missing_rule(column), sorted(column.null_tokens)]),
+        fingerprint=fingerprint([column.missing_rule, sorted(column.null_tokens)]),
         column=name,
         options=tuple(options),
         settled_by=(4, name),
@@ -109,7 +109,7 @@ def _fill(profile: Profile, column: Column, found: ColumnProfile, shown: str) ->
         default="Unknown: store NULL.",
         default_source="RC6",
         current=f"A missing {name} is stored as {shown}.",
-        fingerprint=fingerprint([rules.missing_rule(column), sorted(column.null_tokens)]),
+        fingerprint=fingerprint([column.missing_rule, sorted(column.null_tokens)]),
         column=name,
         options=(Option("null", "Unknown: store NULL", unknown),),
     )

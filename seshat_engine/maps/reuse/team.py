@@ -11,7 +11,7 @@ from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
 from seshat_engine.maps.editing import kept, mapped
 from seshat_engine.maps.questions.rulings import sensitive_columns
-from seshat_engine.maps.reuse.matching import Reused, match_columns, respell
+from seshat_engine.maps.reuse.matching import Reused, match_columns
 from seshat_engine.maps.steps import derive, filters, grain, keep, personal
 from seshat_engine.profile.model import Profile
 
@@ -27,7 +27,7 @@ def extract_default(
     if step not in _EXTRACTORS:
         raise InputError("Steps 1 to 6 can be saved as a team default.")
     hidden = sensitive_columns(profile, source_map, sensitive)
-    aliases = {alias for name in hidden for alias in rules.names_for(source_map, name)}
+    aliases = {alias for name in hidden for alias in source_map.names_for(name)}
     choices = _EXTRACTORS[step](profile, source_map, aliases)
     if not any(choices.values()):
         raise InputError("This step holds no choice that can carry over to another table.")
@@ -55,7 +55,7 @@ def apply_default(
 
 
 def _keep(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
-    advice = keep.recommendations(profile, [column.source_name for column in rules.key_columns(source_map)])
+    advice = keep.recommendations(profile, [column.source_name for column in source_map.key_columns])
     changed = [
         column
         for column in source_map.columns
@@ -71,7 +71,7 @@ def _grain(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> 
 
 
 def _personal(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
-    return {"flags": {c.source_name: personal.class_of(c) for c in source_map.columns if rules.is_flagged(c)}}
+    return {"flags": {c.source_name: personal.class_of(c) for c in source_map.columns if c.is_flagged}}
 
 
 def _columns(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
@@ -86,15 +86,15 @@ def _filters(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -
         "filters": [
             rule.model_dump(mode="json", by_alias=True, include={"id", "drop_when", "drop_duplicates"})
             for rule in source_map.row_filters
-            if not any(test.column in hidden and test.test != "blank" for test in rule.drop_when)
+            if set(rules.FilterRule(rule).values_read).isdisjoint(hidden)
         ]
     }
 
 
 def _derive(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
-    derived = rules.derivations(source_map)
+    derived = source_map.derivations
     return {
-        "derived": [one.to_plain() for one in derived if set(rules.inputs_of(one)).isdisjoint(hidden)],
+        "derived": [one.to_plain() for one in derived if set(rules.derived_rule(one).inputs).isdisjoint(hidden)],
         "in_place": [
             column.model_dump(mode="json", by_alias=True, include=_IN_PLACE)
             for column in derive.changed_in_place(source_map)
@@ -133,7 +133,7 @@ def _apply_columns(target: _Target, default: _Plain) -> None:
     for name, why in cells.apply_cells(profile, draft, wanted, target.taken).items():
         target.notes.append(f"{name} was not wholly applied. {why}")
     for name, pii_class in default.get("flags", {}).items():
-        if name in ours and not rules.is_flagged(mapped(draft, ours[name])):
+        if name in ours and not mapped(draft, ours[name]).is_flagged:
             with target.trying(f"Dropping {ours[name]}"):
                 personal.classify.on_draft(profile, draft, [ours[name]], pii_class)
                 personal.handle.on_draft(profile, draft, [ours[name]], "drop")
@@ -152,12 +152,12 @@ def _apply_key(target: _Target, key: _Plain | None) -> None:
 def _apply_rules(target: _Target, default: _Plain) -> None:
     profile, draft, masked = target.profile, target.draft, target.hidden
     for rule in map(RowFilter.model_validate, default.get("filters", ())):
-        respell(rule.drop_when, target.matches)
-        with target.trying(f"The filter where {rules.describe_filter(rule)}"):
+        rules.FilterRule(rule).rename_inputs(target.matches)
+        with target.trying(f"The filter where {rules.FilterRule(rule).describe()}"):
             tests = filters.checked_conditions(profile, draft, rule.drop_when, masked) if rule.drop_when else []
             filters.append(draft, "A team default.", tests, drops_duplicates=rule.drop_duplicates)
     for column in map(Column.model_validate, default.get("in_place", ())):
-        respell([column.fill_from], target.matches)
+        rules.rename_term(column.fill_from, target.matches)
         name = target.matches.get(column.source_name, column.source_name)
         with target.trying(f"The mending of {name}"):
             case = column.letter_case or kept(draft, name).letter_case
@@ -167,6 +167,6 @@ def _apply_rules(target: _Target, default: _Plain) -> None:
             if column.fill_from:
                 derive.fill_from.on_draft(profile, draft, name, column.fill_from, masked=masked)
     for derived in map(DerivedColumn.model_validate, default.get("derived", ())):
-        respell([derived], target.matches)
+        rules.derived_rule(derived).rename_inputs(target.matches)
         with target.trying(derived.name):
             derive.add_derived.on_draft(profile, draft, derived, masked=masked)

@@ -8,7 +8,7 @@ from seshat_engine.maps.chain import follow_profile
 from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.naming import bare, gold_name
-from seshat_engine.maps.reuse.matching import Reused, match_columns, respell
+from seshat_engine.maps.reuse.matching import Reused, match_columns
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import grain, keep, personal
 from seshat_engine.profile.model import SENSITIVE, Profile
@@ -38,7 +38,7 @@ def start_from(
         column.deviation_ref = None
         # The other table's reason may cite its own counts.
         column.reason = spare[name].fact if spare[name].keep == column.is_kept else f"As in {other.meta.table_id}."
-        if rules.is_flagged(column) or proposed in SENSITIVE or name in earlier:
+        if column.is_flagged or proposed in SENSITIVE or name in earlier:
             if column.is_kept:
                 notes.append(f"{name} starts out dropped, since a ruling on personal data does not carry over.")
             notes += [f"{rule} is left out, since it reads {name}." for rule in personal.remove_rules(draft, name)]
@@ -58,10 +58,8 @@ def _fitted(profile: Profile, other: SourceMap, table_id: str, taken: Collection
     if not matches:
         raise InputError("That map shares no column with this table. Check that it is the right one.")
     notes = _leave_out(profile, draft, [c.source_name for c in other.columns if c.source_name not in matches])
-    for column in draft.columns:
-        column.source_name = matches[column.source_name]
-    tests = [test for rule in draft.row_filters for test in rule.drop_when]
-    respell([*tests, *draft.derived_columns, *(column.fill_from for column in draft.columns)], matches)
+    for rule in rules.all_rules(draft):
+        rule.rename_inputs(matches)
     _retarget(draft, table_id, taken)
     if new := [name for name in profile.by_name if name not in matches.values()]:
         notes.append(f"That map does not have {facts.listed(new)}, so the recommendation stands.")
@@ -70,7 +68,7 @@ def _fitted(profile: Profile, other: SourceMap, table_id: str, taken: Collection
 
 def _leave_out(profile: Profile, draft: SourceMap, absent: list[str]) -> list[str]:
     notes = [f"This table does not have {facts.listed(absent)}."] if absent else []
-    if any(column.source_name in absent for column in rules.key_columns(draft)):
+    if any(column.source_name in absent for column in draft.key_columns):
         grain.clear_key.on_draft(profile, draft)
         notes.append("The key needs a column that this table does not have. Choose it again in step 2.")
     for name in absent:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps import facts, rules
+from seshat_engine.maps import facts
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Dimension, Fact, SourceMap
 from seshat_engine.maps.editing import Edit, kept
 from seshat_engine.maps.naming import bare, checked_name, entity_of, gold_name
@@ -29,7 +29,7 @@ def place(
     if where == layout.CALENDAR and len(names) > 1:
         raise InputError("One date feeds the calendar. Put the others on the fact, or in dimensions of their own.")
     for name in names:
-        derived = None if draft.column(name) else rules.derived_named(draft, name)
+        derived = None if draft.column(name) else draft.derived_named(name)
         column = None if derived else kept(draft, name)
         silver = (column.rename_to or "") if column else name
         _check_type(name, column.silver_type if column else derived.type if derived else None, where)
@@ -43,7 +43,7 @@ def place(
             _free_calendar(draft, column, holder)
             draft.gold_star.date_dimension = calendar
         layout.put(draft, silver, where, is_money=is_money, taken=taken_names)
-        if column and not where.startswith("dim:") and rules.missing_rule(column)[0] == "sentinel":
+        if column and not where.startswith("dim:") and column.missing_rule[0] == "sentinel":
             column.missing_policy = "null"
 
 
@@ -119,10 +119,10 @@ def propose_star(
 ) -> None:
     """Lay the star out afresh from the dependencies, around a fact or as one dimension."""
     star, key = draft.gold_star, draft.meta.primary_key
-    surrogate = rules.generated(draft, "surrogate")
-    if only_a_dimension and (surrogate or not key or rules.generated(draft, "occurrence")):
+    surrogate = draft.generated("surrogate")
+    if only_a_dimension and (surrogate or not key or draft.generated("occurrence")):
         raise InputError("A lone dimension needs a natural key and no generated number. Settle step 2 first.")
-    for name in rules.silver_names(draft):
+    for name in draft.silver_names:
         layout.take_out(draft, name)
     if only_a_dimension:
         star.fact = None
@@ -192,8 +192,8 @@ def _check_dimension_name(name: str, *, is_calendar: bool) -> None:
 
 
 def _check_key(draft: SourceMap, silver_name: str, where: str, is_money: bool) -> None:
-    fact, derived = draft.gold_star.fact, rules.derived_named(draft, silver_name)
-    if derived and rules.only_numbers_rows(draft, derived) and where not in (DEGENERATE, DROPPED):
+    fact, derived = draft.gold_star.fact, draft.derived_named(silver_name)
+    if derived and draft.only_numbers_rows(derived) and where not in (DEGENERATE, DROPPED):
         raise InputError(f"{silver_name} only numbers rows, so it belongs on the fact.")
     if fact and silver_name in fact.key_names and (where == DROPPED or (where == MEASURE and is_money)):
         raise InputError(f"{silver_name} identifies the fact's rows. Add a surrogate in step 2 to free it.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from seshat_engine.maps import rules
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DateDimension, Dimension, SourceMap
 from seshat_engine.maps.naming import bare, gold_name, unique_name
 from seshat_engine.maps.types import MAX_NAME_BYTES
@@ -30,7 +29,7 @@ def calendar_column(source_map: SourceMap) -> Column | None:
 def places(source_map: SourceMap) -> dict[str, str]:
     """Where each silver column is, by silver name. The star's lists count, since gold is built from them."""
     star = source_map.gold_star
-    found = dict.fromkeys(rules.silver_names(source_map), DROPPED)
+    found = dict.fromkeys(source_map.silver_names, DROPPED)
     found |= dict.fromkeys(star.degenerate_dimensions, DEGENERATE)
     found |= {name: f"dim:{bare(one.name)}" for one in star.dimensions for name in one.attributes}
     found |= dict.fromkeys(star.fact.measures if star.fact else (), MEASURE)
@@ -69,7 +68,7 @@ def put(draft: SourceMap, name: str, place: str, *, is_money: bool = False, take
         star.degenerate_dimensions.append(name)
     elif place == CALENDAR:
         if star.date_dimension is None:
-            key = unique_name("date_sk", rules.silver_names(draft))
+            key = unique_name("date_sk", draft.silver_names)
             star.date_dimension = DateDimension(name=_new_name(draft, "dim_date", taken), surrogate_key=key)
         placement = f"dim:{bare(star.date_dimension.name)}.full_date"
     elif place.startswith("dim:"):
@@ -90,7 +89,7 @@ def rename(draft: SourceMap, old: str, new: str) -> None:
         column.rename_to = new
         if column.gold_placement.endswith(f".{old}") and column is not calendar_column(draft):
             column.gold_placement = f"{column.gold_placement.removesuffix(old)}{new}"
-    elif derived := rules.derived_named(draft, old):
+    elif derived := draft.derived_named(old):
         derived.name = new
 
 
@@ -102,7 +101,7 @@ def rename_table(draft: SourceMap, old: str, new: str) -> None:
     for column in draft.columns:
         if column.gold_placement.startswith(f"dim:{old}."):
             column.gold_placement = column.gold_placement.replace(old, new, 1)
-    if rules.derived_named(draft, f"{old}_sk"):
+    if draft.derived_named(f"{old}_sk"):
         rename(draft, f"{old}_sk", f"{new}_sk")
 
 
@@ -124,7 +123,7 @@ def _new_name(draft: SourceMap, wanted: str, taken: Collection[str]) -> str:
 def _dimension(draft: SourceMap, wanted: str, taken: Collection[str]) -> Dimension:
     if dimension := dimension_named(draft, wanted) or dimension_named(draft, f"{wanted}_{draft.meta.table_id}"):
         return dimension
-    keys = {"date_sk", *(one.surrogate_key for one in draft.gold_star.dimensions), *rules.silver_names(draft)}
+    keys = {"date_sk", *(one.surrogate_key for one in draft.gold_star.dimensions), *draft.silver_names}
     key = unique_name(f"{wanted.removeprefix('dim_')[: MAX_NAME_BYTES - 3]}_sk", keys)
     dimension = Dimension(name=_new_name(draft, wanted, taken), surrogate_key=key)
     draft.gold_star.dimensions.append(dimension)

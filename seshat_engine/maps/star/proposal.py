@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from seshat_engine.maps import facts, rules
+from seshat_engine.maps import facts
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Dimension, SourceMap
 from seshat_engine.maps.naming import bare, entity_of, snake_case
 from seshat_engine.maps.star import layout
@@ -84,7 +84,7 @@ class Planner:
         if found.role in ("money", "quantity") and facts.is_number(column.silver_type):
             return DEGENERATE if is_business_key and found.role == "money" else MEASURE
         if not self._describes(column, found):
-            is_replaced = column.rename_to in self.draft.meta.primary_key and rules.generated(self.draft, "surrogate")
+            is_replaced = column.rename_to in self.draft.meta.primary_key and self.draft.generated("surrogate")
             return DROPPED if is_replaced else DEGENERATE
         return self._among_dimensions(column, found, may_add_tables)
 

@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts, rules
+from seshat_engine.maps import facts
 from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, SourceMap
 from seshat_engine.maps.editing import Edit, kept
@@ -73,7 +73,7 @@ def read_as(column: Column, found: ColumnProfile, reading: Reading) -> None:
 @Edit
 def rename(profile: Profile, draft: SourceMap, name: str, silver_name: str) -> None:
     column = kept(draft, name)
-    silver_name = checked_name(silver_name, rules.taken_silver_names(draft) - {column.rename_to})
+    silver_name = checked_name(silver_name, draft.taken_silver_names - {column.rename_to})
     if sum(other.rename_to == column.rename_to for other in draft.columns) == 1 and column.rename_to:
         layout.rename(draft, column.rename_to, silver_name)
         return
@@ -240,7 +240,7 @@ def _needs_judgment(column: Column, found: ColumnProfile | None, place: str) -> 
         return True
     has_meaning = column.silver_type == "boolean" or place == layout.CALENDAR
     may_be_real = column.silver_type == "text" and bool(found.placeholders)
-    is_replaced = rules.missing_rule(column)[0] != "null"
+    is_replaced = column.missing_rule[0] != "null"
     is_open = found.ambiguous or found.misfit_rows > 0
     return is_open or may_be_real or is_replaced or (has_meaning and facts.unknowns(found) > 0)
 

@@ -8,7 +8,7 @@ from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import facts, formulas, rules
 from seshat_engine.maps.asks import Subject
-from seshat_engine.maps.document import MEASURE, Column, Condition, DerivedColumn, Remap, SourceMap, Term
+from seshat_engine.maps.document import MEASURE, RETURN_FLAG, Column, Condition, DerivedColumn, Remap, SourceMap, Term
 from seshat_engine.maps.editing import Edit, kept
 from seshat_engine.maps.naming import checked_name, unique_name
 from seshat_engine.maps.outcome import Outcome
@@ -65,7 +65,7 @@ def amount_offer(profile: Profile, source_map: SourceMap) -> AmountOffer | None:
     if len(quantities) != 1 or len(prices) != 1:
         return None
     scale = sum(kind.scale for column in quantities + prices if (kind := parse_type(column.silver_type)))
-    name = unique_name("line_amount", rules.taken_silver_names(source_map))
+    name = unique_name("line_amount", source_map.taken_silver_names)
     return AmountOffer(name, f"{quantities[0].rename_to} * {prices[0].rename_to}", f"numeric({16 + scale},{scale})")
 
 
@@ -111,16 +111,16 @@ def flag_returns(
         is_amount = profile.by_name[test.column].role in ("money", "quantity")
         if is_amount or places.get(kept(draft, test.column).rename_to or "") == MEASURE:
             raise InputError(f"{test.column} is an amount. Flag returns from the column that states the kind of sale.")
-    if rules.derived_named(draft, rules.RETURN_FLAG):
-        remove_derived.on_draft(profile, draft, rules.RETURN_FLAG)
-    _add_flag(draft, rules.RETURN_FLAG, [test.model_copy(deep=True) for test in conditions])
+    if draft.derived_named(RETURN_FLAG):
+        remove_derived.on_draft(profile, draft, RETURN_FLAG)
+    _add_flag(draft, RETURN_FLAG, [test.model_copy(deep=True) for test in conditions])
 
 
 @Edit
 def add_flag(
     profile: Profile, draft: SourceMap, name: str, conditions: Sequence[Condition], *, masked: Collection[str] = ()
 ) -> None:
-    if name.strip() == rules.RETURN_FLAG:
+    if name.strip() == RETURN_FLAG:
         flag_returns.on_draft(profile, draft, conditions, masked=masked)
     else:
         _add_flag(draft, name, filters.checked_conditions(profile, draft, conditions, masked))
@@ -161,13 +161,13 @@ def add_rollup(
     column = _readable(draft, source, masked)
     if not mapping_source.strip():
         raise InputError("Say where the table comes from, such as who keeps it.")
-    derived = rules.derived_named(draft, name.strip())
+    derived = draft.derived_named(name.strip())
     table = [Remap(old=old, new=new) for old, new in _checked_pairs(pairs).items()]
     if not (derived and derived.value_map and derived.derived_from == source):
         derived = DerivedColumn(name=name, type="text", derived_from=source, unmapped_default=UNMAPPED)
         _add(draft, derived, beside(draft, column))
     derived.value_map, derived.mapping_source = table, mapping_source.strip()
-    derived.rule = rules.describe_derived(derived)
+    derived.rule = rules.derived_rule(derived).note
 
 
 @Edit
@@ -208,10 +208,11 @@ def add_derived(profile: Profile, draft: SourceMap, derived: DerivedColumn, *, m
     if derived.when:
         add_flag.on_draft(profile, draft, derived.name, derived.when, masked=masked)
         return
-    inputs = [_readable(draft, name, masked) for name in rules.inputs_of(derived)]
+    rule = rules.derived_rule(derived)
+    inputs = [_readable(draft, name, masked) for name in rule.inputs]
     if derived.formula:
         _checked_numbers(draft, derived.formula, masked)
-    elif not (inputs and derived.value_map):
+    elif not inputs or isinstance(rule, rules.UnclearRule | rules.RowNumberRule):
         raise InputError("It is given only in prose, so it cannot be tried.")
     is_measure = derived.formula and draft.gold_star.fact
     _add(draft, derived.model_copy(deep=True), MEASURE if is_measure else beside(draft, inputs[0]))
@@ -219,10 +220,10 @@ def add_derived(profile: Profile, draft: SourceMap, derived: DerivedColumn, *, m
 
 @Edit
 def remove_derived(profile: Profile, draft: SourceMap, name: str) -> None:
-    derived = rules.derived_named(draft, name)
+    derived = draft.derived_named(name)
     if derived is None:
         raise InputError(f"The map derives no column named {name}.")
-    if rules.only_numbers_rows(draft, derived) or name in draft.meta.primary_key:
+    if draft.only_numbers_rows(derived) or name in draft.meta.primary_key:
         raise InputError(f"{name} belongs to the key. Change it in step 2.")
     layout.take_out(draft, name)
     draft.derived_columns.remove(derived)
@@ -248,8 +249,8 @@ def _add_flag(draft: SourceMap, name: str, conditions: list[Condition]) -> None:
 
 
 def _add(draft: SourceMap, derived: DerivedColumn, place: str) -> None:
-    derived.name = checked_name(derived.name, rules.taken_silver_names(draft))
-    derived.rule = rules.describe_derived(derived)
+    derived.name = checked_name(derived.name, draft.taken_silver_names)
+    derived.rule = rules.derived_rule(derived).note
     draft.derived_columns.append(derived)
     layout.put(draft, derived.name, place)
 
@@ -281,7 +282,7 @@ def changed_in_place(source_map: SourceMap) -> list[Column]:
 
 
 def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
-    derived = [one.to_plain() for one in rules.derivations(source_map)]
+    derived = [one.to_plain() for one in source_map.derivations]
     in_place = [
         column.model_dump(mode="json", include={"source_name", "value_map", "letter_case", "fill_from"})
         for column in changed_in_place(source_map)
@@ -302,7 +303,7 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
-    names = [derived.name for derived in rules.derivations(source_map)]
+    names = [derived.name for derived in source_map.derivations]
     changed = len(changed_in_place(source_map))
     parts = [facts.listed(names, limit=2), f"{counted(changed, 'column')} mended" if changed else ""]
     return ", ".join(filter(None, parts)) or "Nothing derived"

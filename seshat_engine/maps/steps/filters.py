@@ -38,7 +38,7 @@ def offers(profile: Profile, source_map: SourceMap) -> list[FilterOffer]:
         if column.source_name in profile.by_name:
             name = column.rename_to or ""
             is_required = name in source_map.meta.primary_key or places.get(name) == layout.CALENDAR
-            is_needed = is_required and rules.missing_rule(column)[0] == "null"
+            is_needed = is_required and column.missing_rule[0] == "null"
             found += _offers_for(profile, profile.by_name[column.source_name], is_needed, column.null_tokens)
     present = [_rule(rule.drop_when, rule.drop_duplicates) for rule in source_map.row_filters]
     lacking = [offer for offer in found if _rule(offer.conditions, not offer.conditions) not in present]
@@ -48,8 +48,8 @@ def offers(profile: Profile, source_map: SourceMap) -> list[FilterOffer]:
 def condition(column: str, test: str, values: Sequence[str] = (), *, negate: bool = False) -> Condition:
     """A condition from a form's fields."""
     texts = list(dict.fromkeys(filter(None, map(clean, values))))
-    if test not in rules.TEXT_TESTS | rules.VALUE_TESTS:
-        raise InputError(f"Choose one of these tests: {', '.join(rules.TEXT_TESTS | rules.VALUE_TESTS)}.")
+    if test not in rules.TESTS:
+        raise InputError(f"Choose one of these tests: {', '.join(rules.TESTS)}.")
     if test == "blank":
         return Condition(column=column, test=test, negate=negate)
     if not texts or (test != "one_of" and len(texts) > 1):
@@ -69,7 +69,7 @@ def checked_conditions(
         condition(test.column, test.test, test.values or [test.value or ""])
         if test.test != "blank" and test.column in masked:
             raise InputError(f"Until governance rules on {test.column}, a rule can only test whether it is blank.")
-        if test.test in rules.VALUE_TESTS:
+        if test.test in rules.COMPARISONS:
             columns.check_constant(kept(draft, test.column), test.value)
     return [test.model_copy(deep=True) for test in conditions]
 

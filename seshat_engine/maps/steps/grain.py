@@ -52,12 +52,12 @@ def recommendation(profile: Profile) -> KeyOffer | None:
 
 
 def key_state(profile: Profile, source_map: SourceMap) -> KeyState:
-    parts = rules.key_columns(source_map)
+    parts = source_map.key_columns
     names = [column.source_name for column in parts]
     known = {column.rename_to for column in parts} | {derived.name for derived in source_map.derived_columns}
     dropped = [column.source_name for column in parts if not column.is_kept]
     dropped += [name for name in source_map.meta.primary_key if name not in known]
-    occurrence = rules.generated(source_map, "occurrence")
+    occurrence = source_map.generated("occurrence")
     status: Status = "untested"
     fact = _key_fact(profile, names)
     if not source_map.meta.primary_key:
@@ -70,7 +70,7 @@ def key_state(profile: Profile, source_map: SourceMap) -> KeyState:
         status = "proved"
     elif profile.duplicate_rows or any(set(near.columns) >= set(names) for near in profile.near_keys):
         status = "repeats"
-    return KeyState(names, status, fact, dropped, rules.generated(source_map, "surrogate") is not None)
+    return KeyState(names, status, fact, dropped, source_map.generated("surrogate") is not None)
 
 
 def grain_sentence(key: Sequence[str]) -> str:
@@ -87,15 +87,15 @@ def set_key(
     """Choose the natural key by source names, restoring dropped parts. An occurrence number has to be chosen anew."""
     if not names or len(set(names)) < len(names):
         raise InputError("Choose each column of the key once, and at least one.")
-    parts, before = [mapped(draft, name) for name in names], [c.source_name for c in rules.key_columns(draft)]
-    if personal := [part.source_name for part in parts if not part.is_kept and rules.is_flagged(part)]:
+    parts, before = [mapped(draft, name) for name in names], [c.source_name for c in draft.key_columns]
+    if personal := [part.source_name for part in parts if not part.is_kept and part.is_flagged]:
         raise InputError(f"{facts.listed(personal)} is dropped as personal data. Keep or hash it in step 3 first.")
     is_ours = draft.meta.grain in (None, "", _drafted_grain(draft))
-    had_surrogate = rules.generated(draft, "surrogate") is not None
+    had_surrogate = draft.generated("surrogate") is not None
     if before != list(names):
         clear_key.on_draft(profile, draft)
     keep.keep.on_draft(profile, draft, names, taken_names=taken_names)
-    occurrence = rules.generated(draft, "occurrence")
+    occurrence = draft.generated("occurrence")
     _write_key(draft, [part.rename_to or "" for part in parts] + ([occurrence.name] if occurrence else []))
     if had_surrogate or _holds_money(draft):
         use_surrogate.on_draft(profile, draft, True)
@@ -124,8 +124,8 @@ def set_grain(profile: Profile, draft: SourceMap, grain: str) -> None:
 @Edit
 def use_surrogate(profile: Profile, draft: SourceMap, wanted: bool) -> None:
     """With a surrogate, the parts of the natural key that sat on the fact stay in silver only."""
-    fact, parts = draft.gold_star.fact, [column.source_name for column in rules.key_columns(draft)]
-    if wanted == (rules.generated(draft, "surrogate") is not None):
+    fact, parts = draft.gold_star.fact, [column.source_name for column in draft.key_columns]
+    if wanted == (draft.generated("surrogate") is not None):
         return
     if not wanted:
         if _holds_money(draft):
@@ -134,7 +134,7 @@ def use_surrogate(profile: Profile, draft: SourceMap, wanted: bool) -> None:
         return
     if fact is None or not parts:
         raise InputError("A surrogate numbers a fact's rows in the order of its natural key. Choose that key first.")
-    _generate(draft, checked_name(fact.surrogate_name, rules.silver_names(draft)), "surrogate", parts)
+    _generate(draft, checked_name(fact.surrogate_name, draft.silver_names), "surrogate", parts)
     _move_key(draft, DEGENERATE, DROPPED)
     _write_key(draft, draft.meta.primary_key)
 
@@ -142,7 +142,7 @@ def use_surrogate(profile: Profile, draft: SourceMap, wanted: bool) -> None:
 @Edit
 def set_occurrence(profile: Profile, draft: SourceMap, wanted: bool) -> None:
     """Complete a key that repeats by numbering the rows that share it."""
-    occurrence, key = rules.generated(draft, "occurrence"), draft.meta.primary_key
+    occurrence, key = draft.generated("occurrence"), draft.meta.primary_key
     is_ours = draft.meta.grain == _drafted_grain(draft)
     if occurrence and not wanted:
         layout.take_out(draft, occurrence.name)
@@ -151,11 +151,11 @@ def set_occurrence(profile: Profile, draft: SourceMap, wanted: bool) -> None:
     elif wanted and not occurrence:
         if draft.gold_star.fact is None:
             raise InputError("Only a fact's rows can be numbered. Give the table a fact in step 4 first.")
-        if not (parts := [column.source_name for column in rules.key_columns(draft)]):
+        if not (parts := [column.source_name for column in draft.key_columns]):
             raise InputError("Choose the columns that come nearest to a key first; the number counts within them.")
-        name = unique_name("occurrence_no", rules.silver_names(draft))
+        name = unique_name("occurrence_no", draft.silver_names)
         _generate(draft, name, "occurrence", parts)
-        layout.put(draft, name, DROPPED if rules.generated(draft, "surrogate") else DEGENERATE)
+        layout.put(draft, name, DROPPED if draft.generated("surrogate") else DEGENERATE)
         _write_key(draft, [*key, name])
     if is_ours:
         set_grain.on_draft(profile, draft, _drafted_grain(draft))
@@ -163,8 +163,8 @@ def set_occurrence(profile: Profile, draft: SourceMap, wanted: bool) -> None:
 
 def _drafted_grain(draft: SourceMap) -> str:
     """The sentence that follows the key until a person writes their own."""
-    key = [column.source_name for column in rules.key_columns(draft)]
-    if rules.generated(draft, "occurrence"):
+    key = [column.source_name for column in draft.key_columns]
+    if draft.generated("occurrence"):
         return f"one row for each occurrence of {facts.listed(key, limit=len(key))}"
     return grain_sentence(key)
 
@@ -172,7 +172,7 @@ def _drafted_grain(draft: SourceMap) -> str:
 def _generate(draft: SourceMap, name: str, kind: Literal["surrogate", "occurrence"], parts: list[str]) -> None:
     silver_type = "bigint" if kind == "surrogate" else "integer"
     derived = DerivedColumn(name=name, type=silver_type, derived_from=parts[0], inputs=parts, generate=kind)
-    derived.rule = rules.describe_derived(derived)
+    derived.rule = rules.derived_rule(derived).note
     draft.derived_columns.append(derived)
 
 
@@ -182,7 +182,7 @@ def _holds_money(draft: SourceMap) -> bool:
 
 
 def _remove_surrogate(draft: SourceMap) -> None:
-    if surrogate := rules.generated(draft, "surrogate"):
+    if surrogate := draft.generated("surrogate"):
         layout.take_out(draft, surrogate.name)
         draft.derived_columns.remove(surrogate)
         _write_key(draft, draft.meta.primary_key)
@@ -197,7 +197,7 @@ def _move_key(draft: SourceMap, old_place: str, new_place: str) -> None:
 
 
 def _write_key(draft: SourceMap, key: list[str]) -> None:
-    star, surrogate = draft.gold_star, rules.generated(draft, "surrogate")
+    star, surrogate = draft.gold_star, draft.generated("surrogate")
     draft.meta.primary_key = list(key)
     if star.fact:
         star.fact.business_key = surrogate.name if surrogate else list(key)

@@ -45,7 +45,7 @@ def recommendations(profile: Profile, key: Collection[str] = ()) -> dict[str, Ad
 
 def add_entries(profile: Profile, draft: SourceMap, advice: dict[str, Advice]) -> list[Column]:
     """Append a recommended entry for each advised column, and return the kept ones, which have no place yet."""
-    taken = rules.taken_silver_names(draft) | {name for name, advised in advice.items() if not advised.keep}
+    taken = draft.taken_silver_names | {name for name, advised in advice.items() if not advised.keep}
     unplaced = []
     for name, advised in advice.items():
         found = profile.by_name[name]
@@ -78,7 +78,7 @@ def keep(
     profile: Profile, draft: SourceMap, names: Sequence[str], reason: str = "", *, taken_names: Collection[str] = ()
 ) -> None:
     """Restore dropped columns, each with its recommended name, type and place."""
-    taken, restored = rules.silver_names(draft) | (rules.taken_silver_names(draft) - set(names)), []
+    taken, restored = draft.silver_names | (draft.taken_silver_names - set(names)), []
     for name in names:
         column, found = mapped(draft, name), facts.measured(profile, name)
         if not found.readable:
@@ -105,9 +105,9 @@ def rules_that_need(source_map: SourceMap, name: str) -> list[str]:
     filters = [
         rule.id
         for rule in source_map.row_filters
-        if any(test.column == name and test.test in rules.VALUE_TESTS for test in rule.drop_when)
+        if any(test.column == name and test.test in rules.COMPARISONS for test in rule.drop_when)
     ]
-    derived = [one.name for one in rules.derivations(source_map) if name in rules.inputs_of(one)]
+    derived = [one.name for one in source_map.derivations if name in rules.derived_rule(one).inputs]
     filled = [one.source_name for one in source_map.kept if name in rules.term_columns(one.fill_from)]
     return [*filters, *derived, *filled]
 
@@ -134,7 +134,7 @@ def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
 def _effect(profile: Profile, source_map: SourceMap) -> str:
     if not profile.is_measured:
         return NOT_MEASURED
-    key = [column.source_name for column in rules.key_columns(source_map)]
+    key = [column.source_name for column in source_map.key_columns]
     dropped = [name for name, advised in recommendations(profile, key).items() if not advised.keep]
     if not dropped:
         return f"Here it keeps all {counted(profile.column_count, 'column')}."

@@ -28,7 +28,7 @@ HANDLINGS = {"drop": "Drop it", "hash": "Keep only a keyed hash", "keep": "Keep 
 
 
 def class_of(column: Column) -> PiiClass:
-    if rules.is_flagged(column):
+    if column.is_flagged:
         return "pseudonymous" if column.pii_class == "pseudonymous" else "personal"
     return column.pii_class or "none"
 
@@ -40,7 +40,7 @@ def handling_of(column: Column) -> str:
 def flagged(profile: Profile, source_map: SourceMap) -> list[Column]:
     """The columns that the profile or the map calls personal or pseudonymous."""
     proposed = profile.sensitive_columns
-    return [column for column in source_map.columns if rules.is_flagged(column) or column.source_name in proposed]
+    return [column for column in source_map.columns if column.is_flagged or column.source_name in proposed]
 
 
 @Edit
@@ -71,7 +71,7 @@ def handle(
         raise InputError("Personal data is dropped, hashed or kept.")
     chosen = [mapped(draft, name) for name in names]
     for column in chosen:
-        column.pii = rules.is_flagged(column) or handling != "keep"
+        column.pii = column.is_flagged or handling != "keep"
     if handling == "drop":
         keep.drop.on_draft(profile, draft, names, reason)
         return
@@ -90,13 +90,14 @@ def refuse(profile: Profile, draft: SourceMap, name: str) -> None:
 
 def remove_rules(draft: SourceMap, name: str, *, blank_tests_too: bool = False) -> list[str]:
     """Take out of the draft each rule that reads the column's values, and say which they were."""
-    aliases, removed = rules.names_for(draft, name), []
+    aliases, removed = draft.names_for(name), []
     for rule in list(draft.row_filters):
-        if any(test.column in aliases and (blank_tests_too or test.test != "blank") for test in rule.drop_when):
+        written = rules.FilterRule(rule)
+        if not aliases.isdisjoint(written.inputs if blank_tests_too else written.values_read):
             draft.row_filters.remove(rule)
             removed.append(f"Filter {rule.id}")
     for derived in list(draft.derived_columns):
-        if aliases & set(rules.inputs_of(derived)) and not rules.only_numbers_rows(draft, derived):
+        if aliases & set(rules.derived_rule(derived).inputs) and not draft.only_numbers_rows(derived):
             layout.take_out(draft, derived.name)
             draft.derived_columns.remove(derived)
             removed.append(derived.name)
@@ -128,7 +129,7 @@ def _unhash(profile: Profile, draft: SourceMap, column: Column) -> None:
 
 def _rename(draft: SourceMap, column: Column, wanted: str) -> None:
     if column.rename_to:
-        layout.rename(draft, column.rename_to, unique_name(wanted, rules.silver_names(draft) - {column.rename_to}))
+        layout.rename(draft, column.rename_to, unique_name(wanted, draft.silver_names - {column.rename_to}))
 
 
 def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
@@ -136,7 +137,7 @@ def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
     for column in source_map.columns:
         name, found = column.source_name, profile.by_name.get(column.source_name)
         decided = [class_of(column), found and found.pii, handling_of(column) if name in sensitive else None]
-        is_exposed = name in sensitive and (column.is_kept or not rules.is_flagged(column))
+        is_exposed = name in sensitive and (column.is_kept or not column.is_flagged)
         subjects.append(Subject(3, name, fingerprint(decided), is_judgment=is_exposed))
     return subjects
 

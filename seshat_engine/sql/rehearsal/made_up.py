@@ -3,9 +3,9 @@
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps import rules
+from seshat_engine.maps.plan import cleaned_of
 from seshat_engine.maps.types import Constant
-from seshat_engine.sql.reading import cleaned_of
 from seshat_engine.sql.transform_tests import plainly
 
 _MOMENT = datetime(2024, 3, 25, 14, 30, tzinfo=UTC)  # no month has the day's number, so the two cannot be swapped

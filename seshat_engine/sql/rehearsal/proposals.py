@@ -12,13 +12,13 @@ import pyarrow as pa
 from seshat_engine.dryrun.evaluator import evaluating
 from seshat_engine.dryrun.vectors import TEXTS, Mark
 from seshat_engine.errors import InputError
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps import rules
+from seshat_engine.maps.plan import SilverColumn, cleaned_of
 from seshat_engine.progress import Progress
 from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
 from seshat_engine.source import SourceColumn, SourceInfo
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.landing import stand_ins_for
-from seshat_engine.sql.reading import cleaned_of, conditions_of, lookups_on
 from seshat_engine.sql.rehearsal import made_up
 from seshat_engine.sql.transform_tests import Cells, TransformTest, plainly
 
@@ -101,16 +101,16 @@ def _pools(blueprint: Blueprint) -> _Pools:
     plan = blueprint.plan
     casts = {one.source: cleaned_of(one.rule).cast for one in plan.columns if not one.is_derived}
     pools: _Pools = {
-        name: [*made_up.ordinary(casts.get(name, rules.Cast())), *(one.table[0][0] for one in lookups_on(plan, name))]
+        name: [*made_up.ordinary(casts.get(name, rules.Cast())), *(one.table[0][0] for one in plan.lookups_on(name))]
         for name in blueprint.source_names
     }
-    for test in conditions_of(plan):
+    for test in plan.conditions:
         pools[_source_of(test)] += made_up.around(test)
     return pools
 
 
 def _source_of(test: rules.Test) -> str:
-    return test.text.source if isinstance(test, rules.TextTest) else min(rules.sources_of(test))
+    return test.text.source if isinstance(test, rules.TextTest) else min(test.sources)
 
 
 def _turning(tests: tuple[rules.Test, ...], pools: _Pools) -> _Pools:
@@ -133,22 +133,20 @@ def _wishes(blueprint: Blueprint, pools: _Pools) -> Iterator[_Wish]:
             yield _Wish(f"Filter {word} drops its row", _turning(row_filter.conditions, pools), dropped_by=word)
     for column in blueprint.plan.columns:
         word, rule = column.name, column.rule
-        if isinstance(rule, rules.Flag):
+        if not column.is_derived:
+            yield from _column_wishes(column, pools)
+        elif isinstance(rule, rules.Flag):
             for state in "true", "false":
                 yield _Wish(f"{word} is {state}", _turning(rule.conditions, pools), shows={word: state})
-        elif isinstance(rule, rules.Formula):
-            yield _Wish(
-                f"{word} is worked out", {name: pools[name] for name in sorted(rules.sources_of(rule))}, needs=word
-            )
         elif isinstance(rule, rules.Lookup):
-            source = min(rules.sources_of(rule))
+            source = min(rule.sources)
             yield _Wish(f"{word} groups a listed value", {source: [rule.table[0][0]]})
             yield _Wish(f"{word} meets a value that is not listed", {source: pools[source][:3]})
-        else:
-            yield from _column_wishes(column, pools)
+        else:  # this suits any kind of derived column
+            yield _Wish(f"{word} is worked out", {name: pools[name] for name in sorted(rule.sources)}, needs=word)
 
 
-def _column_wishes(column: rules.SilverColumn, pools: _Pools) -> Iterator[_Wish]:
+def _column_wishes(column: SilverColumn, pools: _Pools) -> Iterator[_Wish]:
     word, rule, cleaned = column.name, column.rule, cleaned_of(column.rule)
     source, cast = cleaned.text.source, cleaned.cast
     examples: dict[str, list[str | None]] = {
@@ -165,7 +163,7 @@ def _column_wishes(column: rules.SilverColumn, pools: _Pools) -> Iterator[_Wish]
         examples["is read in the source's format"] = [*large, *pools[source][:1]]
     yield from (_Wish(f"{word} {does}", {source: texts}) for does, texts in examples.items() if texts)
     identity = rule.of if isinstance(rule, rules.Filled) else rule
-    others = sorted(rules.sources_of(identity) - {source})
+    others = sorted(identity.sources - {source})
     if isinstance(identity, rules.FromIdentity):
         operands: _Pools = {source: [""], **{name: pools[name] for name in others}}
         yield _Wish(f"A missing {word} is worked out", operands, needs=word)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from seshat_engine.maps.plan import rules
+from seshat_engine.maps import rules
 from seshat_engine.record import Record
 from seshat_engine.sql import checks
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint

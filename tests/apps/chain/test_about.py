@@ -1,11 +1,13 @@
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.builds.models import Checkpoint
+from apps.chain.pages.about.description import Account
 from apps.dashboards.services.overview import make_overview
 from apps.sources.models import Table
 from apps.workflow.lookup import state_of
 from tests.apps.builds.deploying import export
 from tests.apps.metrics.reading import ROWS, settled
+from tests.seshat_engine.dryrun.maps import build_map, keep, measure, term
 
 ABOUT = "/tables/sales/about/"
 
@@ -33,3 +35,10 @@ def test_a_table_is_explained_at_every_stage(team, sales):
     assert [columns[name].role for name in ("sale_id", "sale_date")] == ["Identifies the row", "Dates the row"]
     empty = sum(not row["Total"] for row in ROWS)
     assert (columns["total"].role, columns["total"].missing) == ("Money that adds up", f"{empty} empty")
+
+
+def test_a_formula_is_tagged_as_personal_by_any_of_its_operands():
+    vat = {"name": "vat", "type": "numeric(12,2)", "derived_from": "net", "formula": term("multiply", "net", "rate")}
+    source_map = build_map([keep("id"), measure("net"), measure("rate")], derived=[vat])
+    column = Account(source_map, None, masked=frozenset({"rate"})).columns[-1]
+    assert (column.is_personal, column.origin) == (True, "Worked out from “net” and “rate”.")

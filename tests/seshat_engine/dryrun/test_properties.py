@@ -6,8 +6,9 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from seshat_engine.dryrun import RowQuery, dimension_relation, dry_run, evaluator, forget, rows_behind, silver_relation
+from seshat_engine.dryrun import RowQuery, dry_run, evaluator, forget, rows_behind, silver_relation
 from seshat_engine.maps.document import SourceMap
+from tests.seshat_engine.dryrun.members import members_of
 from tests.seshat_engine.dryrun.reference import Reading
 from tests.seshat_engine.dryrun.strategies import HEADER, plain_maps, tables
 from tests.seshat_engine.sources import snapshot_of
@@ -112,10 +113,9 @@ def test_silver_and_its_dimension_agree_with_a_plain_reading(tmp_path, rows, pla
     with silver_relation(snapshot, source_map) as silver:
         assert silver.to_arrow_table().to_pylist() == expected.silver()
     if "label" in expected.dimension["attributes"]:
-        with dimension_relation(snapshot, source_map, "dim_item") as members:
-            found = members.fetchall()
+        found = members_of(snapshot, source_map)
         assert len(found) == len(expected.members())
-        assert set(found) == {(key[0], expected.label_of(rows)) for key, rows in expected.members().items()}
+        assert found == {(key[0], expected.label_of(rows)) for key, rows in expected.members().items()}
 
 
 @seeded(4)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from seshat_engine.dryrun import dimension_relation, dry_run, silver_relation
+from seshat_engine.dryrun import dry_run, silver_relation
 from seshat_engine.dryrun.counts import filters_of
 from seshat_engine.dryrun.evaluator import evaluating
 from seshat_engine.dryrun.vectors import Mark
@@ -20,6 +20,7 @@ from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.reconciliation import AmountTolerance, reconcile
 from seshat_engine.sql.silver import silver_parts
 from tests.seshat_engine.dryrun.maps import keep, plain_map
+from tests.seshat_engine.dryrun.members import members_of
 from tests.seshat_engine.dryrun.strategies import BLANKS, HEADER, POOLS, plain_maps
 from tests.seshat_engine.sources import snapshot_of
 from tests.seshat_engine.sql.building import approved_on
@@ -68,9 +69,8 @@ def test_random_maps_give_the_same_rows_on_duckdb_and_postgresql(database, tmp_p
 
         with silver_relation(snapshot, source_map, hash_key=KEY.encode()) as silver:
             assert Counter(database.sql("TABLE silver.sales")) == Counter(silver.fetchall())
-        with dimension_relation(snapshot, source_map, "dim_item") as members:
-            built = database.sql("SELECT * FROM gold.dim_item WHERE item_sk <> -1")
-            assert Counter(row[1:] for row in built) == Counter(members.fetchall())
+        built = database.sql("SELECT * FROM gold.dim_item WHERE item_sk <> -1")
+        assert Counter(row[1:] for row in built) == Counter(members_of(snapshot, source_map))
         assert reconcile(database.url, drafts.blueprint, AmountTolerance()).gaps == []
         compared.append(drafts.blueprint.outcome.silver_rows)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, DerivedColumn, SourceMap, bare_name
 from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.rules import derived_rule
 from seshat_engine.maps.types import parse_missing_policy, parse_type
 
 _KINDS = {
@@ -70,8 +71,7 @@ class Account:
         return ColumnAccount(name, holds, role, origin, self._missing(name, column), is_personal)
 
     def _derived(self, column: DerivedColumn) -> ColumnAccount:
-        first = [column.derived_from] if isinstance(column.derived_from, str) else column.derived_from or []
-        sources = list(dict.fromkeys([*first, *column.inputs, *(test.column for test in column.when)]))
+        sources = derived_rule(column).inputs
         origin = f"Worked out from {' and '.join(f'“{source}”' for source in sources) or 'other columns'}."
         return ColumnAccount(
             column.name,

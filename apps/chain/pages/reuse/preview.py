@@ -12,7 +12,7 @@ from apps.accounts.models import Role
 from apps.chain.services.reuse import MapProposal
 from apps.core.errors import Conflict
 from apps.workflow.state import TableState
-from seshat_engine.maps import chain, rules
+from seshat_engine.maps import chain
 from seshat_engine.maps.checks import static_blockers
 from seshat_engine.maps.differences import describe_changes
 from seshat_engine.maps.document import SourceMap
@@ -25,7 +25,7 @@ _SHELF_LIFE = timedelta(hours=1)
 def show(request: Request, state: TableState, proposal: MapProposal, *, title: str, back: str) -> HttpResponse:
     """`back` is where Cancel and Apply both lead."""
     profile, proposed = state.draft.run.counts, proposal.source_map
-    masked = state.memo.masked | {column.source_name for column in proposed.columns if rules.is_flagged(column)}
+    masked = state.memo.masked | {column.source_name for column in proposed.columns if column.is_flagged}
     asked = {(ask.key, ask.fingerprint) for ask in state.memo.asks.values()}
     asks = raise_questions(profile, proposed, sensitive=state.memo.sensitive)
     is_analyst = request.user.holds(Role.ANALYST)

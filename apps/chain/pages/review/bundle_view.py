@@ -47,7 +47,7 @@ class BundleView:
     @cached_property
     def flagged_since(self) -> frozenset[str]:
         """Governance ruled on what the map names of the columns that were flagged then, but not on these."""
-        marked = {column.source_name for column in self.signed_map.columns if rules.is_flagged(column)}
+        marked = {column.source_name for column in self.signed_map.columns if column.is_flagged}
         return self.masked - marked - self.profile.sensitive_columns
 
     @cached_property
@@ -78,7 +78,7 @@ class BundleView:
                 column,
                 self._personal_class(column),
                 layout.describe_place(places.get(column.rename_to or "", column.gold_placement)),
-                _cleaning(column),
+                rules.CleaningRule(column).steps(),
                 effects.get(column.rename_to or ""),
                 [*reasoned.get(column.source_name, {}).values()],
             )
@@ -117,7 +117,7 @@ class BundleView:
     @property
     def filters(self) -> list[tuple[RowFilter, str, FilterEffect | None]]:
         effects = {effect.id: effect for effect in (self.outcome.filters if self.outcome else ())}
-        return [(rule, rules.describe_filter(rule), effects.get(rule.id)) for rule in self.source_map.row_filters]
+        return [(rule, rules.FilterRule(rule).describe(), effects.get(rule.id)) for rule in self.source_map.row_filters]
 
     @property
     def totals(self) -> list[MeasureTotal]:
@@ -138,7 +138,9 @@ class BundleView:
     def derived(self) -> list[tuple[DerivedColumn, str, int | None]]:
         """Each with its rule in words and, for a flag, the rows on which it is true."""
         flags = self.outcome.flags if self.outcome else {}
-        return [(one, rules.describe_derived(one), flags.get(one.name)) for one in self.source_map.derived_columns]
+        return [
+            (one, rules.derived_rule(one).describe(), flags.get(one.name)) for one in self.source_map.derived_columns
+        ]
 
     @property
     def figures(self) -> dict[str, int | Decimal]:
@@ -163,26 +165,3 @@ class BundleView:
             if found in (*SENSITIVE, "staff"):
                 return str(found)
         return "personal" if column.pii else ""
-
-
-def _cleaning(column: Column) -> list[str]:
-    policy, constant = rules.missing_rule(column)
-    spelling = column.number_format.model_dump(exclude_defaults=True) if column.number_format else {}
-    steps = [
-        column.repair_encoding and "encoding damage is repaired",
-        column.null_tokens and f"{_quoted(column.null_tokens)} read as NULL",
-        column.letter_case and f"{column.letter_case} case",
-        column.date_format and f"dates as {column.date_format}",
-        column.time_zone and f"written in {column.time_zone}",
-        spelling and "numbers with " + ", ".join(f"{part} “{mark}”" for part, mark in spelling.items()),
-        column.true_values and f"true is {_quoted(column.true_values)}",
-        column.false_values and f"false is {_quoted(column.false_values)}",
-        column.fill_from and f"missing is computed as {rules.describe_term(column.fill_from)}",
-        policy != "null" and f"missing becomes “{constant}” ({policy})",
-        column.transform and "stored as a keyed hash",
-    ]
-    return [step for step in steps if isinstance(step, str) and step]
-
-
-def _quoted(texts: list[str]) -> str:
-    return ", ".join(f"“{text}”" for text in texts)

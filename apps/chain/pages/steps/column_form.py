@@ -8,7 +8,7 @@ from django import forms
 from apps.chain.pages.steps.choices import Panel, said
 from apps.chain.pages.steps.fields import LinesField, text_field, type_field, with_attributes
 from apps.core.forms import Select
-from seshat_engine.maps import facts, rules
+from seshat_engine.maps import facts
 from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import MEASURE, Column, Dimension, SourceMap
 from seshat_engine.maps.editing import kept
@@ -104,7 +104,7 @@ class ColumnForm(Panel):
 
     def _missing_fields(self) -> dict[str, forms.Field]:
         """Asked only where something is missing, or might be."""
-        policy, text = rules.missing_rule(self.column)
+        policy, text = self.column.missing_rule
         is_whole = self.state.counts.is_measured and not (facts.blanks(self.found) or self.column.null_tokens)
         if is_whole and policy == "null":
             return {}

@@ -15,7 +15,7 @@ from apps.chain.pages.steps.ledger import LedgerCount
 from apps.chain.pages.steps.links import rows_url, source_rows_url
 from apps.core.forms import Select
 from seshat_engine.errors import InputError
-from seshat_engine.maps import facts, rules
+from seshat_engine.maps import facts
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.questions.values import describe_reading
@@ -161,7 +161,7 @@ class OpenColumn:
 
     @property
     def takes_sentinel(self) -> bool:
-        return bool(self.form.dimension) or rules.missing_rule(self.form.column)[0] == "sentinel"
+        return bool(self.form.dimension) or self.form.column.missing_rule[0] == "sentinel"
 
     @property
     def remedies(self) -> list[RadioOption]:

@@ -9,22 +9,12 @@ from apps.chain.pages.steps.fields import LinesField, column_field, token
 from apps.core.forms import Select
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import Condition
+from seshat_engine.maps.rules import TESTS
 from seshat_engine.maps.steps import filters
 
 _FEWEST_LINES, _NOT = 3, "not_"
-_TESTS = {
-    "blank": "is blank",
-    "one_of": "is one of",
-    "starts_with": "starts with",
-    "equals": "equals",
-    "less_than": "is less than",
-    "greater_than": "is greater than",
-    "not_blank": "is not blank",
-    "not_one_of": "is none of",
-    "not_starts_with": "does not start with",
-    "not_equals": "does not equal",
-    "not_less_than": "is not less than",
-    "not_greater_than": "is not greater than",
+_TESTS = {name: words for name, (words, _) in TESTS.items()} | {
+    _NOT + name: words for name, (_, words) in TESTS.items()
 }
 
 
@@ -38,7 +28,7 @@ class ConditionsForm(Choice):
             column = column_field(names, "And column" if line else "Column", required=not line)
             column.initial = token(now.column)
             test = forms.ChoiceField(label="Test", choices=_TESTS, required=False, widget=Select)
-            test.initial = _NOT * now.negate + now.test
+            test.initial = _NOT + now.test if now.negate else now.test
             values = [] if now.column in self.masked else now.values or list(filter(None, [now.value]))
             fields |= {
                 f"column_{line}": column,

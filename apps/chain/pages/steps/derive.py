@@ -12,19 +12,11 @@ from apps.chain.pages.steps.page import StepPage
 from apps.workflow.links import Link
 from seshat_engine.dryrun.queries import RowKind
 from seshat_engine.maps import facts, rules
-from seshat_engine.maps.document import MEASURE, Column, DerivedColumn
+from seshat_engine.maps.document import MEASURE, RETURN_FLAG, Column, DerivedColumn
 from seshat_engine.maps.star import edits, layout
 from seshat_engine.maps.steps import derive
 from seshat_engine.plurals import counted
 
-_ADDITIONS = (
-    forms.FlagForm,
-    forms.RemapForm,
-    forms.RollupForm,
-    forms.FormulaForm,
-    forms.FillForm,
-    forms.LetterCaseForm,
-)
 _MOST_CLUSTERS = 30
 
 
@@ -50,14 +42,14 @@ class DerivePage(StepPage):
     step = derive.STEP
     keeps_default = "Derive nothing"
     choices = (
-        *_ADDITIONS,
+        *forms.ADDITIONS,
         *(forms.ChooseReturns, forms.UnifySpellings, forms.TakeFill, forms.TakeAmount),
         *(forms.PlaceDerived, forms.MarkMoney, forms.RemoveRule),
     )
 
     @cached_property
     def return_flag(self) -> DerivedColumn | None:
-        return rules.derived_named(self.source_map, rules.RETURN_FLAG)
+        return self.source_map.derived_named(RETURN_FLAG)
 
     @cached_property
     def marks(self) -> list[_ReturnsOption]:
@@ -93,20 +85,20 @@ class DerivePage(StepPage):
     @property
     def in_the_map(self) -> list[_Rule]:
         in_place = (rule for column in derive.changed_in_place(self.source_map) for rule in self._in_place(column))
-        return [*map(self._derived, rules.derivations(self.source_map)), *in_place]
+        return [*map(self._derived, self.source_map.derivations), *in_place]
 
     @property
     def numberings(self) -> list[DerivedColumn]:
-        return [one for one in self.source_map.derived_columns if rules.only_numbers_rows(self.source_map, one)]
+        return [one for one in self.source_map.derived_columns if self.source_map.only_numbers_rows(one)]
 
     @property
     def additions(self) -> list[Link]:
         chosen = self.query.get("add")
-        return [Link(one.title, self._form_url(one), one.action == chosen) for one in _ADDITIONS]
+        return [Link(one.title, self._form_url(one), one.action == chosen) for one in forms.ADDITIONS]
 
     @cached_property
     def addition(self) -> Choice | None:
-        kind = next((one for one in _ADDITIONS if one.action == self.query.get("add")), None)
+        kind = next((one for one in forms.ADDITIONS if one.action == self.query.get("add")), None)
         return self.form(kind, self.query.get("edit", "")) if kind else None
 
     def _form_url(self, kind: type[Choice], about: str | None = None) -> str:
@@ -115,14 +107,12 @@ class DerivePage(StepPage):
     def _derived(self, derived: DerivedColumn) -> _Rule:
         name, fact = derived.name, self.source_map.gold_star.fact
         place, count, edit_url = layout.places(self.source_map).get(name, ""), None, ""
-        if derived.when:
-            count, edit_url = self._count("true", "flag", name), self._form_url(forms.FlagForm, name)
-        elif derived.value_map:
-            count, edit_url = self._count("UNMAPPED", "unmapped", name), self._form_url(forms.RollupForm, name)
-        elif derived.formula:
-            count, edit_url = self._count("NULL", "nulls", name), self._form_url(forms.FormulaForm, name)
+        rule = rules.derived_rule(derived)
+        for form in forms.ADDITIONS:
+            if issubclass(form, forms.DerivedForm) and isinstance(rule, form.kind):
+                count, edit_url = self._count(*form.count, name), self._form_url(form, name)
         is_money = name in fact.additive_money_measures if fact and place == MEASURE else None
-        words = rules.describe_derived(derived, self.state.memo.masked)
+        words = rule.describe(rules.Style(masked=self.state.memo.masked))
         return _Rule("derived", name, words, count, edit_url, place, is_money)
 
     def _in_place(self, column: Column) -> Iterator[_Rule]:

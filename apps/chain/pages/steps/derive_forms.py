@@ -3,15 +3,17 @@
 import csv
 import io
 from collections.abc import Mapping
+from typing import ClassVar
 
 from django import forms
 
 from apps.chain.pages.steps.choices import Choice
 from apps.chain.pages.steps.conditions import ConditionsForm
 from apps.chain.pages.steps.fields import NamesField, column_field, text_field, token, type_field
+from seshat_engine.dryrun.queries import RowKind
 from seshat_engine.errors import InputError
 from seshat_engine.maps import facts, formulas, rollups, rules, sheet
-from seshat_engine.maps.document import DerivedColumn, SourceMap, Term
+from seshat_engine.maps.document import RETURN_FLAG, DerivedColumn, SourceMap, Term
 from seshat_engine.maps.editing import kept
 from seshat_engine.maps.star import edits
 from seshat_engine.maps.steps import derive
@@ -21,19 +23,35 @@ _LARGEST_TABLE_BYTES = 5 * 2**20
 _FORMULA_HINT = "Silver names and numbers, with + - * / and brackets."
 
 
-class FlagForm(ConditionsForm):
+class AdditionForm(Choice):
+    """One of the tabs that add a rule."""
+
+    title: ClassVar[str]
+    closes = True
+
+
+class DerivedForm(AdditionForm):
+    """Adds or changes one kind of derived column."""
+
+    kind: ClassVar[type[rules.DerivedRule]]
+    count: ClassVar[tuple[str, RowKind]] = ("NULL", "nulls")  # the figure that step 6 shows beside the column
+
+
+class FlagForm(DerivedForm, ConditionsForm):
     action = "flag"
     title = "Add a flag"
+    kind = rules.FlagRule
+    count = ("true", "flag")
 
     def more_fields(self) -> Mapping[str, forms.Field]:
-        flag = rules.derived_named(self.source_map, self.about)
+        flag = self.source_map.derived_named(self.about)
         fields = self.condition_fields(
             [column.source_name for column in self.source_map.kept], flag.when if flag else []
         )
         return {"name": text_field("Name of the flag", self.about, required=True, placeholder="is_online"), **fields}
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
-        if rules.derived_named(source_map, self.about):
+        if source_map.derived_named(self.about):
             source_map = derive.remove_derived(profile, source_map, self.about)
         return derive.add_flag(profile, source_map, self.cleaned_data["name"], self.conditions(), masked=self.masked)
 
@@ -41,10 +59,8 @@ class FlagForm(ConditionsForm):
         return f"Set the flag {self.cleaned_data['name']}."
 
 
-class _TableForm(Choice):
+class _TableForm(AdditionForm):
     """Takes a column, and a two-column table that is typed, pasted or uploaded."""
-
-    closes = True
 
     def table_fields(self, source: str, pairs: Mapping[str, str]) -> dict[str, forms.Field]:
         column = column_field(one.source_name for one in self.source_map.kept if one.source_name not in self.masked)
@@ -86,13 +102,15 @@ class RemapForm(_TableForm):
         return f"Remapped values of {self.cleaned_data['column']}."
 
 
-class RollupForm(_TableForm):
+class RollupForm(DerivedForm, _TableForm):
     action = "rollup"
     title = "Add a rollup"
+    kind = rules.RollupRule
+    count = ("UNMAPPED", "unmapped")
 
     def more_fields(self) -> Mapping[str, forms.Field]:
-        now = rules.derived_named(self.source_map, self.about) or DerivedColumn(name="")
-        source = next(iter(rules.inputs_of(now)), "")
+        now = self.source_map.derived_named(self.about) or DerivedColumn(name="")
+        source = next(iter(rules.derived_rule(now).inputs), "")
         pairs = {} if source in self.masked else {one.old: one.new for one in now.value_map}
         hint = "Such as who keeps it. Values that it does not list become UNMAPPED, and are counted."
         return {
@@ -111,13 +129,13 @@ class RollupForm(_TableForm):
         return f"Rolled {self.cleaned_data['column']} up into {self.cleaned_data['name']}."
 
 
-class FormulaForm(Choice):
+class FormulaForm(DerivedForm):
     action = "formula"
     title = "Compute a column"
-    closes = True
+    kind = rules.FormulaRule
 
     def more_fields(self) -> Mapping[str, forms.Field]:
-        now = rules.derived_named(self.source_map, self.about) or DerivedColumn(name="", type="numeric(18,2)")
+        now = self.source_map.derived_named(self.about) or DerivedColumn(name="", type="numeric(18,2)")
         written = _as_typed(now.formula, self.source_map) if now.formula else ""
         return {
             "name": text_field("Name of the new column", now.name, required=True, placeholder="line_total"),
@@ -135,10 +153,9 @@ class FormulaForm(Choice):
         return f"Computed {self.cleaned_data['name']}."
 
 
-class FillForm(Choice):
+class FillForm(AdditionForm):
     action = "fill"
     title = "Fill by formula"
-    closes = True
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         numbers = [one.source_name for one in self.source_map.kept if facts.is_number(one.silver_type)]
@@ -153,10 +170,9 @@ class FillForm(Choice):
         return f"Computed the missing values of {self.cleaned_data['column']}."
 
 
-class LetterCaseForm(Choice):
+class LetterCaseForm(AdditionForm):
     action = "letter_case"
     title = "Unify letter case"
-    closes = True
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         texts = [one.source_name for one in self.source_map.kept if one.silver_type == "text"]
@@ -170,6 +186,10 @@ class LetterCaseForm(Choice):
         return f"Unified the letter case of {self.cleaned_data['column']}."
 
 
+# The page's tabs, in order.
+ADDITIONS: tuple[type[AdditionForm], ...] = (FlagForm, RemapForm, RollupForm, FormulaForm, FillForm, LetterCaseForm)
+
+
 class ChooseReturns(Choice):
     action = "returns"
 
@@ -181,8 +201,8 @@ class ChooseReturns(Choice):
             return derive.flag_returns(profile, source_map, [offer.condition], masked=self.masked)
         if label != "none":
             raise InputError("That mark of a return is no longer on offer. Choose again.")
-        is_flagged = rules.derived_named(source_map, rules.RETURN_FLAG)
-        return derive.remove_derived(profile, source_map, rules.RETURN_FLAG) if is_flagged else source_map
+        is_flagged = source_map.derived_named(RETURN_FLAG)
+        return derive.remove_derived(profile, source_map, RETURN_FLAG) if is_flagged else source_map
 
     def summary(self) -> str:
         return "Left returns unflagged." if self.cleaned_data["offer"] == ["none"] else "Flagged returns."
@@ -290,10 +310,6 @@ def _as_lines(pairs: Mapping[str, str]) -> str:
 
 def _as_typed(term: Term, source_map: SourceMap) -> str:
     """A formula is typed with silver names, and stored with source names."""
-
-    def renamed(part: Term) -> Term:
-        column = source_map.column(part.column or "")
-        name = column.rename_to if column else part.column
-        return part.model_copy(update={"column": name, "operands": list(map(renamed, part.operands))})
-
-    return rules.describe_term(renamed(term))
+    typed = term.model_copy(deep=True)
+    rules.rename_term(typed, {column.source_name: column.rename_to or "" for column in reversed(source_map.columns)})
+    return rules.describe_term(typed)

@@ -118,8 +118,8 @@ def _involved(query: dryrun.RowQuery, source_map: SourceMap) -> set[str | None]:
     elif query.kind in ("filter", "only_this", "dropped"):
         chosen = [rule for rule in source_map.row_filters if query.name in ("", rule.id)]
         names.update(test.column for rule in chosen for test in rule.drop_when)
-    elif derived := rules.derived_named(source_map, query.name):
-        names.update(rules.inputs_of(derived))
+    elif derived := source_map.derived_named(query.name):
+        names.update(rules.derived_rule(derived).inputs)
     elif query.kind == "fan_out":
         names.update(one.attributes[0] for one in source_map.gold_star.dimensions if query.name in one.attributes)
     return names | {query.name}

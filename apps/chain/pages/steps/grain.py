@@ -10,7 +10,6 @@ from apps.chain.pages.steps.choices import Choice, Panel, said
 from apps.chain.pages.steps.fields import NamesField, text_field, token
 from apps.chain.pages.steps.links import source_rows_url
 from apps.chain.pages.steps.page import StepPage
-from seshat_engine.maps import rules
 from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.steps import grain
@@ -41,7 +40,7 @@ class DescribeGrain(Panel):
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         def generates(kind: str) -> forms.Field:
-            return forms.BooleanField(required=False, initial=rules.generated(self.source_map, kind) is not None)
+            return forms.BooleanField(required=False, initial=self.source_map.generated(kind) is not None)
 
         sentence = text_field("What one row is", self.source_map.meta.grain, placeholder="one row = one receipt line")
         return {"grain": sentence, "surrogate": generates("surrogate"), "occurrence": generates("occurrence")}

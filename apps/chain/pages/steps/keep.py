@@ -9,7 +9,6 @@ from django import forms
 from apps.chain.pages.steps.choices import Accept, Choice, said
 from apps.chain.pages.steps.column_list import ColumnList
 from apps.chain.pages.steps.fields import NamesField
-from seshat_engine.maps import rules
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.steps import keep
 from seshat_engine.profile.model import Profile
@@ -46,7 +45,7 @@ class KeepPage(ColumnList):
 
     @cached_property
     def _advice(self) -> dict[str, keep.Advice]:
-        key = [column.source_name for column in rules.key_columns(self.source_map)]
+        key = [column.source_name for column in self.source_map.key_columns]
         return keep.recommendations(self.profile, key)
 
     def notes_on(self, column: Column) -> dict[str, Any]:

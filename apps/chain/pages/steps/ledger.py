@@ -89,7 +89,10 @@ class Ledger:
 
     @property
     def filters(self) -> list[LedgerCount]:
-        labels = {rule.id: rules.describe_filter(rule, self.state.memo.masked) for rule in self._map.row_filters}
+        labels = {
+            rule.id: rules.FilterRule(rule).describe(rules.Style(masked=self.state.memo.masked))
+            for rule in self._map.row_filters
+        }
         effects = self.outcome.filters if self.outcome else []
         return [self._count(labels.get(one.id, one.id), one.matched, "filter", one.id) for one in effects]
 

@@ -1,11 +1,17 @@
-"""What resolving a map keeps track of: the source's columns, the masked ones, and the blockers so far."""
+"""What resolving a map keeps track of: the source's columns, how each is cleaned, and the blockers so far."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
 
 from seshat_engine.maps.blockers import Mend, blocker, quoted
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.outcome import Blocker
+
+if TYPE_CHECKING:
+    from seshat_engine.maps.rules import Cleaned, Rule
 
 
 class Unrunnable(Exception):
@@ -21,6 +27,11 @@ class Scope:
         self.names, self.masked = frozenset(column_names), frozenset(masked)
         self.columns = {column.source_name: column for column in reversed(source_map.columns)}
         self.blockers: list[Blocker] = []
+        self.fact = source_map.gold_star.fact
+        self.source_of = {column.rename_to: column.source_name for column in source_map.kept}
+        # The plan fills these in, by source name, before any rule that reads another column is resolved.
+        self.cleaned: dict[str, Cleaned] = {}
+        self.kept: dict[str, Rule] = {}  # with missing values filled
 
     @contextmanager
     def trying(self, subject: str, step: Mend, column: str | None = None) -> Iterator[None]:
@@ -50,3 +61,9 @@ class Scope:
         if column.transform:
             raise Unrunnable(f"{quoted(name)} is hashed, so its value is gone. Use another column", column=name)
         return column
+
+
+def require_known_keys(part: BaseModel) -> None:
+    """Inside a rule, a key that we skip could change what its author meant."""
+    if part.model_extra:
+        raise Unrunnable(f"{quoted(min(part.model_extra))} is not in the map's vocabulary. Remove or respell it")

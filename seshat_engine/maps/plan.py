@@ -1,0 +1,151 @@
+"""From a map to a plan: its rules with their names, types and constants resolved. The dry run and the SQL follow it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from seshat_engine.maps import rules
+from seshat_engine.maps.blockers import Mend, quoted
+from seshat_engine.maps.document import HMAC_SHA256, MEASURE, Column, SourceMap, bare_name
+from seshat_engine.maps.outcome import Blocker
+from seshat_engine.maps.rules import Numbering
+from seshat_engine.maps.rules.cleaning import with_policy
+from seshat_engine.maps.rules.scope import Scope, Unrunnable
+
+
+@dataclass(frozen=True)
+class SilverColumn:
+    name: str
+    rule: rules.Rule
+    source: str | None  # the source column that a blocker points at
+    is_derived: bool = False
+    is_measure: bool = False
+    is_hashed: bool = False
+
+
+@dataclass(frozen=True)
+class PlannedDimension:
+    name: str  # without its schema
+    key: tuple[SilverColumn, ...]  # where the first is NULL, the fact gets the key -1
+    others: tuple[SilverColumn, ...]
+    remedy: Literal["latest", "commonest"] | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Whatever could not be resolved is left out, so a plan is whole only if it came with no blocker."""
+
+    columns: tuple[SilverColumn, ...]  # kept, then derived, each in the map's order
+    numberings: tuple[Numbering, ...]
+    filters: tuple[tuple[str, rules.Filter | None], ...]  # by id
+    key: tuple[SilverColumn, ...] | None  # without its occurrence number
+    key_has_occurrence: bool
+    dimensions: tuple[PlannedDimension, ...]
+    fact_date: SilverColumn | None
+    calendar_zone: str = "UTC"  # where a timestamptz is read as a day
+
+    @property
+    def conditions(self) -> list[rules.Test]:
+        """Of every filter and column."""
+        holders = (*(one for _, one in self.filters if one), *(column.rule for column in self.columns))
+        return [part for holder in holders for part in holder.walk() if isinstance(part, rules.Test)]
+
+    def text_tests_on(self, source: str) -> list[rules.TextTest]:
+        return [one for one in self.conditions if isinstance(one, rules.TextTest) and one.text.source == source]
+
+    def lookups_on(self, source: str) -> list[rules.Lookup]:
+        found = (column.rule for column in self.columns if isinstance(column.rule, rules.Lookup))
+        return [lookup for lookup in found if source in lookup.sources]
+
+
+def cleaned_of(rule: rules.Rule) -> rules.Cleaned:
+    """The cleaning that a kept column or a rollup starts from."""
+    return next(part for part in rule.walk() if isinstance(part, rules.Cleaned))
+
+
+def resolve(
+    source_map: SourceMap, column_names: Collection[str], *, masked: Collection[str] = ()
+) -> tuple[Plan, list[Blocker]]:
+    """All of the map that can run, and a blocker for each rule that cannot."""
+    scope = Scope(source_map, column_names, masked)
+    present = [column for name, column in reversed(scope.columns.items()) if name in scope.names and column.is_kept]
+    scope.cleaned = {column.source_name: rules.CleaningRule(column).resolve(scope) for column in present}
+    scope.kept = {column.source_name: _with_missing_values(column, scope) for column in present}
+    named: dict[str, SilverColumn | Numbering] = {}
+    for found in (*_kept(source_map, scope), *_derived(source_map, scope)):
+        named.setdefault(found.name, found)
+    columns = {name: found for name, found in named.items() if isinstance(found, SilverColumn)}
+    numberings = tuple(found for found in named.values() if isinstance(found, Numbering))
+
+    key_names = source_map.meta.primary_key
+    occurrences = {numbering.name for numbering in numberings if numbering.kind == "occurrence"}
+    key = _all_of([name for name in key_names if name not in occurrences], columns)
+    day = next(iter(source_map.date_columns), None)
+    fact_date = columns.get(day.rename_to or "") if day else None
+    plan = Plan(
+        columns=tuple(columns.values()),
+        numberings=numberings,
+        filters=tuple((one.id, rules.FilterRule(one).resolve(scope)) for one in source_map.row_filters),
+        key=key or None,
+        key_has_occurrence=not occurrences.isdisjoint(key_names),
+        dimensions=tuple(_dimensions(source_map, columns)),
+        fact_date=fact_date if fact_date and fact_date.rule.type.has_day else None,
+        calendar_zone=day.time_zone if day and day.time_zone else "UTC",
+    )
+    return plan, scope.blockers
+
+
+def _with_missing_values(column: Column, scope: Scope) -> rules.Rule:
+    name = column.source_name
+    rule: rules.Rule = scope.cleaned[name]
+    if column.fill_from:
+        with scope.trying(f"The identity that fills {quoted(name)}", Mend.DERIVE, name):
+            rule = rules.FillRule(column, column.fill_from).resolve(scope)
+    with scope.trying(f"The missing policy of {quoted(name)}", Mend.COLUMNS, name):
+        return with_policy(rule, column, scope)
+    return rule
+
+
+def _kept(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn]:
+    for name, rule in scope.kept.items():
+        column = scope.columns[name]
+        with scope.trying(f"The transform of {quoted(name)}", Mend.PERSONAL, name):
+            if column.transform not in (None, HMAC_SHA256):
+                raise Unrunnable(f"the only transform is {HMAC_SHA256}. Use it, or drop the column")
+            if column.transform and rule.type.kind != "text":
+                raise Unrunnable("a hash is text. Change the column's type", "bad_type")
+        is_measure = column.gold_placement == MEASURE or _is_listed_as_measure(column.rename_to, source_map)
+        is_hashed = column.transform is not None
+        yield SilverColumn(column.rename_to or name, rule, name, is_measure=is_measure, is_hashed=is_hashed)
+
+
+def _derived(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn | Numbering]:
+    for column in source_map.derived_columns:
+        written = rules.derived_rule(column)
+        origin = written.origin(scope)
+        with scope.trying(written.subject, Mend.DERIVE, origin):
+            rule = written.resolve(scope)
+            if isinstance(rule, Numbering):
+                yield rule
+            elif rule:
+                is_measure = _is_listed_as_measure(column.name, source_map)
+                yield SilverColumn(column.name, rule, origin, is_derived=True, is_measure=is_measure)
+            if origin is not None:
+                scope.require_known(origin)
+
+
+def _dimensions(source_map: SourceMap, columns: dict[str, SilverColumn]) -> Iterator[PlannedDimension]:
+    for dimension in source_map.gold_star.dimensions:
+        key_names = list(dict.fromkeys([*dimension.attributes[:1], *dimension.natural_key]))
+        if key := _all_of(key_names, columns):
+            others = [columns[name] for name in dimension.attributes if name in columns and name not in key_names]
+            yield PlannedDimension(bare_name(dimension.name), key, tuple(others), dimension.fan_out)
+
+
+def _all_of(names: list[str], columns: dict[str, SilverColumn]) -> tuple[SilverColumn, ...]:
+    return tuple(columns[name] for name in dict.fromkeys(names)) if all(name in columns for name in names) else ()
+
+
+def _is_listed_as_measure(name: str | None, source_map: SourceMap) -> bool:
+    fact = source_map.gold_star.fact
+    return fact is not None and name in fact.measures

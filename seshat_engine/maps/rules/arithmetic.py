@@ -1,0 +1,83 @@
+"""The terms of a formula, which derived columns and filled columns share."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from seshat_engine.maps.blockers import quoted
+from seshat_engine.maps.document import Column, Term
+from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
+from seshat_engine.maps.rules.scope import Scope, Unrunnable, require_known_keys
+from seshat_engine.maps.types import parse_number
+
+if TYPE_CHECKING:
+    from seshat_engine.maps.rules import Rule
+
+
+Operand: TypeAlias = "Rule | Decimal | Operation"
+
+_SIGNS = {"add": "+", "subtract": "-", "divide": "/"}
+_MAX_TERMS = 50
+
+
+@dataclass(frozen=True)
+class Operation(PlannedRule):
+    operator: Literal["add", "subtract", "multiply", "divide"]
+    operands: tuple[Operand, ...]  # two or more, taken from the left
+
+    @property
+    def parts(self) -> tuple[Operand, ...]:
+        return self.operands
+
+
+def term_columns(term: Term | None) -> list[str]:
+    return [part.column for part in _parts(term) if part.column is not None]
+
+
+def rename_term(term: Term | None, names: Mapping[str, str]) -> None:
+    for part in _parts(term):
+        if part.column is not None:
+            part.column = names.get(part.column, part.column)
+
+
+def describe_term(term: Term, style: Style = PLAIN) -> str:
+    if term.operator is None:
+        return style.name(term.column or term.value or "")
+    parts = (f"({describe_term(one, style)})" if one.operator else describe_term(one, style) for one in term.operands)
+    return f" {_SIGNS.get(term.operator, style.times)} ".join(parts)
+
+
+def resolve_term(term: Term, scope: Scope, value_of: Callable[[Column], "Rule"]) -> Operand:
+    """`value_of` says at which stage of its cleaning the formula sees a column."""
+
+    def resolve(part: Term) -> Operand:
+        require_known_keys(part)
+        given = sum(one is not None for one in (part.column, part.value, part.operator))
+        if given != 1 or not (len(part.operands) >= 2 if part.operator else not part.operands):
+            raise Unrunnable("make each term a column, a value, or an operator with two or more operands")
+        if part.operator:
+            return Operation(part.operator, tuple(map(resolve, part.operands)))
+        if part.column is not None:
+            column = scope.readable(part.column)
+            require_number(column.source_name, scope)
+            return value_of(column)
+        if (number := parse_number(part.value)) is None:
+            raise Unrunnable("one of its values is not a number. Write it plainly, such as 0.14")
+        return number
+
+    if len(list(_parts(term))) > _MAX_TERMS:
+        raise Unrunnable(f"it has more than {_MAX_TERMS} terms. Shorten it")
+    return resolve(term)
+
+
+def require_number(name: str, scope: Scope) -> None:
+    if not scope.cleaned[name].type.is_number:
+        raise Unrunnable(f"{quoted(name)} is not a number. Give it a numeric type", column=name)
+
+
+def _parts(term: Term | None) -> Iterator[Term]:
+    if term is not None:
+        yield term
+        for operand in term.operands:
+            yield from _parts(operand)

@@ -1,0 +1,75 @@
+"""The cast of a column's text to its silver type."""
+
+from dataclasses import dataclass
+
+import pytz  # type: ignore[import-untyped]
+
+from seshat_engine.errors import InputError
+from seshat_engine.maps.blockers import quoted
+from seshat_engine.maps.document import Column
+from seshat_engine.maps.rules.scope import Unrunnable
+from seshat_engine.maps.rules.value_lists import distinct_texts
+from seshat_engine.maps.types import TEXT, SilverType
+from seshat_engine.values import FALSE_TEXTS, PLAIN_NUMBER, TRUE_TEXTS, NumberFormat, date_pattern
+
+_DIRECTIVE_MEANS = {"y": "Y", "b": "m", "B": "m", "I": "H"}
+
+
+@dataclass(frozen=True)
+class Cast:
+    type: SilverType = TEXT
+    number_format: NumberFormat = PLAIN_NUMBER
+    date_format: str | None = None
+    time_zone: str | None = None
+    true_values: tuple[str, ...] = ()
+    false_values: tuple[str, ...] = ()
+
+
+def resolve_cast(column: Column, silver_type: SilverType) -> Cast:
+    if silver_type.is_number:
+        spelling = column.number_format or PLAIN_NUMBER
+        if spelling.decimal == spelling.thousands or spelling.symbol == "":
+            raise Unrunnable("give its number_format two different marks, and a symbol that is not empty")
+        return Cast(silver_type, number_format=spelling)
+    if silver_type.kind == "boolean":
+        true, false = distinct_texts(column.true_values), distinct_texts(column.false_values)
+        if {text.lower() for text in (*true, *TRUE_TEXTS)} & {text.lower() for text in (*false, *FALSE_TEXTS)}:
+            raise Unrunnable("a text is listed as both true and false. Take it off one list")
+        return Cast(silver_type, true_values=true, false_values=false)
+    return Cast() if silver_type.kind == "text" else _moment_cast(column, silver_type)
+
+
+def _moment_cast(column: Column, silver_type: SilverType) -> Cast:
+    zone = column.time_zone if silver_type.kind == "timestamptz" else None
+    if zone is not None and zone not in pytz.all_timezones_set:
+        raise Unrunnable(f"{quoted(zone)} is not a time zone. Use a name such as Africa/Cairo or UTC")
+    if column.date_format is not None:
+        _check_date_format(column.date_format, silver_type, zone)
+    return Cast(silver_type, date_format=column.date_format, time_zone=zone)
+
+
+def _check_date_format(date_format: str, silver_type: SilverType, zone: str | None) -> None:
+    try:
+        date_pattern(date_format)
+    except InputError as error:
+        raise Unrunnable(str(error).replace("A ", "a ", 1).removesuffix(".")) from None
+    written = [piece[0] for piece in date_format.split("%")[1:] if piece]
+    parts = [_DIRECTIVE_MEANS.get(letter, letter) for letter in written]
+    if len(date_format) > 64 or len(parts) != len(set(parts)):
+        raise Unrunnable("its date_format names a part twice or is over 64 characters long. Shorten it")
+    if ("Y" if silver_type.has_day else "H") not in parts:
+        raise Unrunnable(f"its date_format has no {'year' if silver_type.has_day else 'hour'}. Add one")
+    if ("I" in written) != ("p" in written):
+        raise Unrunnable("%I and %p go together in a date_format. Use both, or %H")
+    if "z" in parts and silver_type.kind != "timestamptz":
+        raise Unrunnable("its date_format has an offset, which only a timestamptz can hold. Change the type")
+    if silver_type.kind == "timestamptz" and "z" not in parts and zone is None:
+        raise Unrunnable("its date_format has no offset. Give the column a time_zone")
+
+
+def names_a_value(cast: Cast) -> bool:
+    """Free text in a format would let the count of failures confirm a guess at a masked value."""
+    first, *pieces = (cast.date_format or "").split("%")
+    literals = first + "".join(piece[1:] for piece in pieces).replace("T", "", 1)
+    free_text = literals + (cast.number_format.symbol or "")
+    return bool(cast.true_values or cast.false_values) or any(map(str.isalnum, free_text))

@@ -1,0 +1,164 @@
+"""A column's own rule: its text is cleaned and cast, and what is missing may be filled."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from typing import TYPE_CHECKING, Literal
+
+from seshat_engine.maps.blockers import Mend, blocker, quoted
+from seshat_engine.maps.document import Column
+from seshat_engine.maps.rules.arithmetic import describe_term
+from seshat_engine.maps.rules.base import PLAIN, Hide, PlannedRule, Style, WrittenRule
+from seshat_engine.maps.rules.cast import Cast, names_a_value, resolve_cast
+from seshat_engine.maps.rules.scope import Scope, Unrunnable
+from seshat_engine.maps.rules.value_lists import ValueTable, distinct_texts, hide_remaps, remap_table, remap_values
+from seshat_engine.maps.types import TYPE_NAMES, Constant, SilverType, parse_constant, parse_missing_policy, parse_type
+from seshat_engine.plurals import counted
+from seshat_engine.values import NumberFormat
+
+if TYPE_CHECKING:
+    from seshat_engine.maps.rules import Rule
+
+
+@dataclass(frozen=True)
+class Text(PlannedRule):
+    """A source column, trimmed, and NULL where blank."""
+
+    source: str
+    repair_encoding: bool = False
+
+    @property
+    def parts(self) -> tuple[()]:
+        return ()
+
+    @property
+    def sources(self) -> set[str]:
+        return {self.source}
+
+
+@dataclass(frozen=True)
+class Cleaned(PlannedRule):
+    """The fields apply in their order."""
+
+    text: Text
+    null_tokens: tuple[str, ...] = ()
+    remaps: ValueTable = ()
+    letter_case: Literal["upper", "lower"] | None = None
+    cast: Cast = field(default_factory=Cast)
+
+    @property
+    def type(self) -> SilverType:
+        return self.cast.type
+
+    @property
+    def parts(self) -> tuple[Text]:
+        return (self.text,)
+
+
+@dataclass(frozen=True)
+class Filled(PlannedRule):
+    of: "Rule"
+    value: Constant
+    is_sentinel: bool = False
+    is_masked: bool = False  # then the value is never compared with the column's own
+
+    @property
+    def type(self) -> SilverType:
+        return self.of.type
+
+    @property
+    def parts(self) -> tuple["Rule"]:
+        return (self.of,)
+
+
+@dataclass(frozen=True)
+class CleaningRule(WrittenRule):
+    entry: Column
+
+    @property
+    def inputs(self) -> list[str]:
+        return [self.entry.source_name]
+
+    def named_values(self, columns: Collection[str]) -> Iterator[str]:
+        if self.entry.source_name in columns:
+            yield from (*self.entry.null_tokens, *remap_values(self.entry.value_map))
+
+    def hide_values(self, columns: Collection[str], hide: Hide) -> None:
+        column = self.entry
+        if column.source_name in columns:
+            hide_remaps(column.value_map, hide)
+            for values in (column.null_tokens, column.true_values, column.false_values):
+                values[:] = map(hide, values)
+            policy, text = column.missing_rule
+            if text:
+                column.missing_policy = f"{policy}:'{hide(text)}'"
+
+    def rename_inputs(self, names: Mapping[str, str]) -> None:
+        self.entry.source_name = names.get(self.entry.source_name, self.entry.source_name)
+
+    def describe(self, style: Style = PLAIN) -> str:
+        return "; ".join(self.steps(style))
+
+    def steps(self, style: Style = PLAIN) -> list[str]:
+        column, (policy, constant) = self.entry, self.entry.missing_rule
+        steps = [
+            column.repair_encoding and "repair encoding damage",
+            column.null_tokens and f"{style.values(column.null_tokens)} read as NULL",
+            column.letter_case and f"{column.letter_case} case",
+            column.value_map and style.is_artifact and f"{counted(len(column.value_map), 'value')} replaced",
+            column.date_format and f"dates as {style.name(column.date_format)}",
+            column.time_zone and f"written in {style.name(column.time_zone)}",
+            column.number_format and _describe_number_format(column.number_format, style),
+            column.true_values and f"true is {style.values(column.true_values)}",
+            column.false_values and f"false is {style.values(column.false_values)}",
+            column.fill_from and f"missing is computed as {describe_term(column.fill_from, style)}",
+            policy != "null" and f"missing becomes {style.value(constant)} ({policy})",
+            policy == "null" and style.is_artifact and "missing stays NULL",
+            column.transform and f"stored as {style.name(column.transform)}",
+        ]
+        return [step for step in steps if isinstance(step, str) and step]
+
+    def resolve(self, scope: Scope) -> Cleaned:
+        """A part that cannot run is left out, so that the column's other faults are still found."""
+        column, name = self.entry, self.entry.source_name
+        rule = Cleaned(Text(name, column.repair_encoding), letter_case=column.letter_case)
+        with scope.trying(f"The list of null tokens or remaps of {quoted(name)}", Mend.COLUMNS, name):
+            if column.null_tokens or column.value_map:
+                scope.require_unmasked(name)
+            rule = replace(rule, null_tokens=distinct_texts(column.null_tokens), remaps=remap_table(column.value_map))
+        if not column.is_kept:
+            return rule
+        if silver_type := parse_type(column.silver_type):
+            with scope.trying(f"The cast of {quoted(name)}", Mend.COLUMNS, name):
+                resolved = resolve_cast(column, silver_type)
+                if names_a_value(resolved):
+                    scope.require_unmasked(name)
+                rule = replace(rule, cast=resolved)
+        else:
+            message = f"{quoted(name)} needs one of the silver types: {', '.join(TYPE_NAMES)}. Choose one."
+            scope.blockers.append(blocker("bad_type", Mend.COLUMNS, message, name))
+        return rule
+
+
+def with_policy(rule: "Rule", column: Column, scope: Scope) -> "Rule":
+    policy = parse_missing_policy(column.missing_policy)
+    if policy is None:
+        raise Unrunnable("write null, sentinel:'VALUE' or fill:'VALUE'")
+    if policy.value is None:
+        return rule
+    value = parse_constant(policy.value, rule.type)
+    if value is None or (isinstance(value, Decimal) and not rule.type.holds(value)):
+        raise Unrunnable(f"its {policy.kind} is not a {rule.type}. Write a plain number, an ISO date, true or false")
+    return Filled(rule, value, policy.kind == "sentinel", column.source_name in scope.masked)
+
+
+def before_sentinel(rule: "Rule") -> "Rule":
+    return rule.of if isinstance(rule, Filled) and rule.is_sentinel else rule
+
+
+def _describe_number_format(spelling: NumberFormat, style: Style) -> str:
+    marks = {"decimal mark": spelling.decimal, "thousands mark": spelling.thousands, "symbol": spelling.symbol}
+    parts = [f"{name} {'space' if mark == ' ' else style.value(mark)}" for name, mark in marks.items() if mark]
+    if spelling.accounting or spelling.symbol:
+        parts.append(f"{style.value('(5)')} is -5")
+    return ", ".join(parts)

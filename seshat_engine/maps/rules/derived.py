@@ -1,0 +1,88 @@
+"""What all kinds of derived column share. A kind fills in the abstract methods for its own keys."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from seshat_engine.maps.blockers import quoted
+from seshat_engine.maps.document import DerivedColumn
+from seshat_engine.maps.rules.base import ColumnUse, Hide
+from seshat_engine.maps.rules.scope import Scope, Unrunnable
+from seshat_engine.maps.types import TYPE_NAMES, SilverType, parse_type
+
+if TYPE_CHECKING:
+    from seshat_engine.maps.rules import Numbering, Rule
+
+
+@dataclass(frozen=True)
+class DerivedRule(ColumnUse):
+    entry: DerivedColumn
+
+    @property
+    @abstractmethod
+    def own_inputs(self) -> list[str]:
+        """The columns that its own keys name."""
+
+    @abstractmethod
+    def rename_own_inputs(self, names: Mapping[str, str]) -> None: ...
+
+    @abstractmethod
+    def hide_own_values(self, columns: Collection[str], hide: Hide) -> None:
+        """Called when at least one of these columns is an input."""
+
+    @abstractmethod
+    def resolve(self, scope: Scope) -> "Rule | Numbering | None":
+        """None if it has added blockers of its own. It may raise `Unrunnable` instead."""
+
+    @property
+    def note(self) -> str:
+        """The line that goes into the map's `rule` key and the dbt project. Changing it changes signed files."""
+        return self.describe()
+
+    @property
+    def subject(self) -> str:
+        return f"The derived column {quoted(self.entry.name)}"
+
+    @property
+    def use(self) -> str:
+        return f"used to derive {self.entry.name}"
+
+    @property
+    def derived_from(self) -> list[str]:
+        origin = self.entry.derived_from
+        return [origin] if isinstance(origin, str) else origin or []
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(dict.fromkeys([*self.derived_from, *self.entry.inputs, *self.own_inputs]))
+
+    def hide_values(self, columns: Collection[str], hide: Hide) -> None:
+        if any(name in columns for name in self.inputs):
+            self.hide_own_values(columns, hide)
+            self.entry.rule = self.entry.rule and hide(self.entry.rule)
+
+    def rename_inputs(self, names: Mapping[str, str]) -> None:
+        entry, origins = self.entry, [names.get(name, name) for name in self.derived_from]
+        if entry.derived_from:
+            entry.derived_from = origins[0] if isinstance(entry.derived_from, str) else origins
+        entry.inputs = [names.get(name, name) for name in entry.inputs]
+        self.rename_own_inputs(names)
+
+    def fingerprint(self, columns: Collection[str]) -> object:
+        return self.entry.what_runs
+
+    def origin(self, scope: Scope) -> str | None:
+        """The source name behind `derived_from`, where the kit also takes a silver name."""
+        name = self.entry.derived_from
+        if not isinstance(name, str):
+            return None
+        return name if name in scope.names else scope.source_of.get(name, name)
+
+    def silver_type(self, default: SilverType | None, *kinds: str) -> SilverType:
+        """The entry's type, which must be of one of `kinds` if any are given."""
+        found = default if self.entry.type is None else parse_type(self.entry.type)
+        if found is None or (kinds and found.kind not in kinds):
+            names = [name for name in TYPE_NAMES if not kinds or name.partition("(")[0] in kinds]
+            raise Unrunnable(f"its type must be {' or '.join(names)}. Change it", "bad_type")
+        return found

@@ -1,0 +1,71 @@
+"""`value_map` on a derived column: groups the values of `derived_from` by a table that a person supplied."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from seshat_engine.maps.facts import listed
+from seshat_engine.maps.rules.base import PLAIN, Hide, PlannedRule, Style
+from seshat_engine.maps.rules.cast import Cast
+from seshat_engine.maps.rules.cleaning import Cleaned, CleaningRule, Filled, Text
+from seshat_engine.maps.rules.derived import DerivedRule
+from seshat_engine.maps.rules.scope import Scope, Unrunnable
+from seshat_engine.maps.rules.value_lists import ValueTable, hide_remaps, remap_table, remap_values
+from seshat_engine.maps.types import TEXT, SilverType, parse_missing_policy
+from seshat_engine.plurals import counted
+from seshat_engine.values import clean
+
+if TYPE_CHECKING:
+    from seshat_engine.maps.rules import Rule
+
+
+@dataclass(frozen=True)
+class Lookup(PlannedRule):
+    of: "Rule"  # always text
+    table: ValueTable
+    unmapped: str | None
+    type: SilverType
+
+    @property
+    def parts(self) -> tuple["Rule"]:
+        return (self.of,)
+
+
+class RollupRule(DerivedRule):
+    @property
+    def own_inputs(self) -> list[str]:
+        return []  # it reads `derived_from`
+
+    def named_values(self, columns: Collection[str]) -> Iterator[str]:
+        yield from (*remap_values(self.entry.value_map), self.entry.unmapped_default or "")
+
+    def hide_own_values(self, columns: Collection[str], hide: Hide) -> None:
+        hide_remaps(self.entry.value_map, hide)
+
+    def rename_own_inputs(self, names: Mapping[str, str]) -> None:
+        """Its own keys name no column."""
+
+    def describe(self, style: Style = PLAIN) -> str:
+        default = self.entry.unmapped_default
+        if style.is_artifact:
+            rest = "pass through" if default is None else f"become {style.name(default)}"
+            return f"{', '.join(map(style.name, self.derived_from))} through the value map below; other values {rest}"
+        rest = f"become {default}" if default else "pass through"
+        return f"maps {counted(len(self.entry.value_map), 'value')} of {listed(self.inputs)}; others {rest}"
+
+    def resolve(self, scope: Scope) -> Lookup:
+        if (name := self.origin(scope)) is None:
+            raise Unrunnable("a value_map needs one column in derived_from. Name it")
+        scope.require_known(name)
+        scope.require_unmasked(name)
+        column = scope.columns.get(name)
+        text: Rule
+        if column and column.is_kept:
+            scope.readable(name)
+            text = replace(scope.cleaned[name], cast=Cast())
+            if (policy := parse_missing_policy(column.missing_policy)) and policy.value:
+                text = Filled(text, policy.value, policy.kind == "sentinel")
+        else:
+            text = CleaningRule(column).resolve(scope) if column else Cleaned(Text(name))
+        table = remap_table(self.entry.value_map)
+        return Lookup(text, table, clean(self.entry.unmapped_default), self.silver_type(TEXT))

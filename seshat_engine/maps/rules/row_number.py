@@ -1,0 +1,49 @@
+"""`generate`: numbers the surviving rows, all through or within each value of the key."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from seshat_engine.maps.rules.base import PLAIN, Hide, Style
+from seshat_engine.maps.rules.derived import DerivedRule
+from seshat_engine.maps.rules.scope import Scope
+from seshat_engine.maps.types import BIGINT, SilverType
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """A column that depends on which rows survive, so it is made last."""
+
+    name: str
+    kind: Literal["surrogate", "occurrence"]
+    type: SilverType
+
+
+class RowNumberRule(DerivedRule):
+    @property
+    def own_inputs(self) -> list[str]:
+        return []
+
+    def named_values(self, columns: Collection[str]) -> Iterator[str]:
+        return iter(())
+
+    def hide_own_values(self, columns: Collection[str], hide: Hide) -> None:
+        """It names no value."""
+
+    def rename_own_inputs(self, names: Mapping[str, str]) -> None:
+        """Its own key names no column."""
+
+    def describe(self, style: Style = PLAIN) -> str:
+        if self.entry.generate == "occurrence":
+            return "numbers the rows that are otherwise alike: 1, 2, 3..."
+        return "numbers the surviving rows"
+
+    @property
+    def note(self) -> str:
+        if self.entry.generate == "occurrence":
+            return "numbers the rows that share a key, so it cannot detect a double load"
+        return "numbers the surviving rows in key order"
+
+    def resolve(self, scope: Scope) -> Numbering:
+        silver_type = self.silver_type(BIGINT, "smallint", "integer", "bigint")
+        return Numbering(self.entry.name, self.entry.generate or "surrogate", silver_type)

@@ -1,0 +1,95 @@
+"""What every kind of rule owes to the rest of the product, tried on the maps that use the whole vocabulary."""
+
+import json
+
+import pytest
+
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import DerivedColumn, SourceMap
+from seshat_engine.maps.masking import concealed
+from seshat_engine.maps.plan import resolve
+from seshat_engine.maps.questions import rulings
+from seshat_engine.maps.schema import map_schema
+from tests.golden.exporting import TABLES, map_of
+from tests.seshat_engine.dryrun.maps import term, when
+from tests.seshat_engine.exports.parts import profile_of
+
+
+@pytest.fixture(params=TABLES)
+def source_map(request):
+    return map_of(request.param)
+
+
+def names_in(source_map):
+    return [column.source_name for column in source_map.columns]
+
+
+def test_each_key_of_a_derived_column_declares_a_kind_or_is_shared():
+    shared = {"name", "type", "derived_from", "inputs", "rule", "unmapped_default", "mapping_source"}
+    assert map_schema()["$defs"]["DerivedColumn"]["properties"].keys() - shared == rules.DERIVED_KINDS.keys()
+
+
+def test_a_planned_rule_that_does_not_say_what_it_reads_cannot_be_made():
+    class Forgetful(rules.PlannedRule):
+        pass
+
+    with pytest.raises(TypeError, match="parts"):
+        Forgetful()
+
+
+def test_a_derived_column_runs_on_the_inputs_that_it_declares(source_map):
+    plan, _ = resolve(source_map, names_in(source_map))
+    filled_from = {column.source_name: rules.term_columns(column.fill_from) for column in source_map.columns}
+    for column in (one for one in plan.columns if one.is_derived):
+        inputs = rules.derived_rule(source_map.derived_named(column.name)).inputs
+        assert column.rule.sources <= {*inputs, *(name for one in inputs for name in filled_from[one])}, column.name
+
+
+def test_no_rule_runs_on_the_values_of_a_masked_column(source_map):
+    for name in names_in(source_map):
+        plan, _ = resolve(source_map, names_in(source_map), masked=[name])
+        running = [one.rule for one in plan.columns if one.is_derived or one.source != name]
+        assert not any(name in rule.sources for rule in (*running, *(one for _, one in plan.filters if one))), name
+
+
+def test_governance_is_asked_about_each_rule_that_reads_a_personal_column(source_map):
+    asked = {one.column: one.current for one in rulings.asks(profile_of(), source_map, names_in(source_map))}
+    for rule in rules.column_uses(source_map):
+        if not isinstance(rule, rules.RowNumberRule):
+            assert all(rule.use in asked[name] for name in rule.values_read), rule.use
+
+
+def test_hiding_every_column_leaves_none_of_the_values_that_rules_name(source_map):
+    def named(one):
+        return {text for rule in rules.all_rules(one) for text in rule.named_values(names_in(one))}
+
+    [hidden] = concealed([source_map], names_in(source_map))
+    # What a rollup gives to the values that it does not list is no row's value.
+    assert named(source_map) & named(hidden) <= {"", "UNMAPPED"} < named(source_map) | {"UNMAPPED"}
+
+
+def test_renaming_the_source_columns_reaches_every_rule(source_map):
+    before, _ = resolve(source_map, names_in(source_map))
+    names = {name: f"new {name}" for name in names_in(source_map)}
+    for rule in rules.all_rules(source_map):
+        rule.rename_inputs(names)
+    after, blockers = resolve(source_map, names.values())
+    assert blockers == []
+    assert [{names[name] for name in one.rule.sources} for one in before.columns] == [
+        one.rule.sources for one in after.columns
+    ]
+
+
+def test_an_entry_of_two_kinds_blocks_the_map_and_is_still_masked():
+    entry = {"name": "both", "when": [when("Name", "equals", value="Zelda")], "formula": term("add", "Age", "Age")}
+    columns = [{"source_name": name, "rename_to": name.lower(), "silver_type": "text"} for name in ("Name", "Age")]
+    source_map = SourceMap.from_plain({"columns": columns, "derived_columns": [entry]})
+    assert rules.derived_rule(source_map.derived_columns[0]).inputs == ["Name", "Age"]
+    assert [one.code for one in resolve(source_map, ["Name", "Age"])[1]] == ["unsupported_rule"]
+    assert "Zelda" not in json.dumps(concealed([source_map], ["Name"])[0].to_plain())
+
+
+def test_pages_word_a_rule_as_the_signed_file_does():
+    flag = rules.derived_rule(DerivedColumn(name="sold", when=[when("Qty", "one_of", values=["0"], negate=True)]))
+    assert flag.describe() == "true when Qty is none of “0”"
+    assert flag.describe(rules.Style(masked=["Qty"])) == "true when Qty is none of (hidden)"
