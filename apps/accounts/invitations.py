@@ -29,7 +29,7 @@ def invite(*, full_name: str, email: str, roles: Sequence[str], actor: User) -> 
 
 @transaction.atomic
 def invite_first_admin() -> str | None:
-    """A new link for as long as there is no admin. It replaces any earlier one."""
+    """Returns a link that creates the first admin, or None if there is one. Earlier links stop working."""
     Invitation.objects.filter(invited_by=None).delete()
     if User.objects.holding(Role.ADMIN).exists():
         return None

@@ -91,7 +91,7 @@ class Invitation(models.Model):
 
 
 class Attempt(models.Model):
-    """A recent try at a password."""
+    """A recent sign-in or password-reset attempt, counted for rate limiting."""
 
     name_hash = models.CharField(max_length=64, db_index=True)
     at = models.DateTimeField(default=timezone.now)

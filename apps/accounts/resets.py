@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def make_reset_link(person: User, *, actor: User) -> str:
-    """The admin could use the link themselves, so it is on record, and a review by this person will mention it."""
+    """Audited, since the admin could use the link themselves. A review by this person will mention it."""
     actor.require(Role.ADMIN, to="make a password link")
     if person.sso_subject or not person.is_active:
         raise Conflict(f"{person} is deactivated or signs in through the provider, so a password would not help.")
@@ -26,7 +26,7 @@ def make_reset_link(person: User, *, actor: User) -> str:
 
 
 def mail_reset_links(address: str) -> None:
-    """Says nothing of whether the address is known."""
+    """E-mails a link to each account with this address, without revealing whether there is one."""
     throttle.count_attempt(f"reset {address}")
     for person in User.objects.filter(email__iexact=address, is_active=True, sso_subject=""):
         body = f"Choose a new password for {person.username} within a day:\n{_link(person)}\n"

@@ -72,7 +72,7 @@ def set_access(person: User, *, roles: Sequence[str], is_active: bool, actor: Us
 
 
 def shut_out(person: User) -> None:
-    """Ends their tokens and cookies for good. A cookie is tied to the password, so that goes too."""
+    """Revokes their tokens and sessions for good. Sessions are tied to the password, so that is cleared too."""
     person.set_unusable_password()
     person.save(update_fields=["password"])
     person.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())

@@ -25,7 +25,7 @@ def provider() -> Any:
 
 
 def person_for(claims: Mapping[str, Any]) -> User:
-    """Matched by the provider's own id alone: a name or an address could be claimed by someone else."""
+    """Finds or creates the user by the provider's id alone: someone else could claim a name or an address."""
     subject, roles = f"{claims['iss']} {claims['sub']}", _roles(claims)
     with transaction.atomic():
         person = User.objects.select_for_update(no_key=True).filter(sso_subject=subject).first()
@@ -49,7 +49,7 @@ def _roles(claims: Mapping[str, Any]) -> list[str]:
 
 
 def _email(claims: Mapping[str, Any]) -> str:
-    """An address that cannot be used, such as `noor@corp`, costs them their notices but not their sign-in."""
+    """Returns "" for an invalid address such as `noor@corp`, so the user gets no notices but can still sign in."""
     try:
         return str(User._meta.get_field("email").clean(str(claims.get("email") or ""), None))
     except ValidationError:

@@ -12,7 +12,7 @@ _MOST, _MINUTES = 8, 5
 
 
 def count_attempt(name: str) -> None:
-    """Counted before the password is looked at, so that requests sent at once cannot slip past the limit."""
+    """Call this before checking the password, so that concurrent requests cannot slip past the limit."""
     Attempt.objects.filter(at__lt=timezone.now() - timedelta(minutes=_MINUTES)).delete()
     attempt = Attempt.objects.create(name_hash=_hashed(name))
     if Attempt.objects.filter(name_hash=attempt.name_hash).count() > _MOST:

@@ -32,7 +32,7 @@ class Event(AppendOnly):
 
     @property
     def described(self) -> list[tuple[str, str]]:
-        """The details for a reader: lists spelled out, and hashes cut to the length that people compare."""
+        """The details for display: lists joined with commas, and hashes cut to 12 characters."""
         texts = {name: ", ".join(v) if isinstance(v, list) else v for name, v in self.details.items()}
         return [(name, _HASH.sub(r"\1", str(text))) for name, text in texts.items() if text not in (None, "")]
 

@@ -22,7 +22,7 @@ class Auditable(Protocol):
 
 @transaction.atomic
 def record(action: str, *, actor: Actor | None, subject: Auditable, **details: str | int | list[str] | None) -> Event:
-    """Details are names and counts, never a value from a row. Take any row lock before calling this."""
+    """Appends an event. Details are names and counts, never a value from a row. Take any row lock first."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CHAIN_LOCK])
     event = Event(

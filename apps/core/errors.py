@@ -1,23 +1,23 @@
 class Refused(Exception):
-    """A service will not do this. The message is for the person who asked, and says what to do next."""
+    """A service declined a request. The message is shown to the user, and says what to do next."""
 
     status: int
 
 
 class Forbidden(Refused):
-    """This person may not."""
+    """The user lacks permission."""
 
     status = 403
 
 
 class Conflict(Refused):
-    """Not in this state, or asked from a stale page."""
+    """The current state does not allow this, or the request came from a stale page."""
 
     status = 409
 
 
 class Gone(Refused):
-    """It rests on data that was destroyed."""
+    """The request needs data that was destroyed."""
 
     status = 410
 

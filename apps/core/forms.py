@@ -18,7 +18,7 @@ class Renderer(TemplatesSetting):
 
 
 class Select(forms.Select):
-    """Django renders a template for each option, which is slow for hundreds of them."""
+    """A faster select: Django renders a template for each option, which is slow for hundreds of them."""
 
     def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
         options = ((key, " selected" * (key == value), label) for key, label in self.choices)

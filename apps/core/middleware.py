@@ -17,7 +17,7 @@ from seshat_engine.markup.escaping import unicode_escape
 
 _POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 _OVERRIDES = "\u202d\u202e"
-# Tags, and the elements whose content is a value, are matched only to be passed over.
+# Tags, textareas and scripts are matched only so that overrides inside them are left alone.
 _MARKUP_OR_OVERRIDE = re.compile(rf'<(textarea|script)\b.*?</\1>|<(?:"[^"]*"|[^">])*+>|([{_OVERRIDES}])', re.DOTALL)
 
 
@@ -32,7 +32,7 @@ def private_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callab
 
 
 class ShowOverrides(MiddlewareMixin):
-    """A direction override in someone's text would reverse the page's own words after it, so it is spelled out."""
+    """Escapes Unicode direction overrides in HTML. One in a user's text would reverse the page's text after it."""
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         is_page = not response.streaming and response.get("Content-Type", "").startswith("text/html")
@@ -44,7 +44,7 @@ class ShowOverrides(MiddlewareMixin):
 
 
 class OnlyText(MiddlewareMixin):
-    """Keeps what PostgreSQL cannot store from every page. The API's parser does the same, once it knows the caller."""
+    """Refuses page requests with text that PostgreSQL cannot store. The API's parser does so after authentication."""
 
     def process_request(self, request: HttpRequest) -> None:
         request.COOKIES = {name: value for name, value in request.COOKIES.items() if is_storable(value)}
@@ -68,7 +68,7 @@ class SignInRequired(LoginRequiredMiddleware):
             return None  # it checks tokens and cookies itself, and answers 401
         refusal = super().process_view(request, *view)
         if refusal and "HX-Request" in request.headers:
-            return HttpResponseClientRedirect(resolve_url("accounts:login"))  # not the sign-in form inside a fragment
+            return HttpResponseClientRedirect(resolve_url("accounts:login"))  # not a form inside a fragment
         return refusal
 
 

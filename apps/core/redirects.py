@@ -1,4 +1,4 @@
-"""Where a request may be sent back to. Each gives "" for an address outside this site."""
+"""Safe redirect targets. Each function returns "" for an address outside this site."""
 
 from django.http import HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme

@@ -6,7 +6,7 @@ from apps.core.errors import Invalid
 
 
 def save_valid(instance: models.Model) -> None:
-    """Saves what a page, the API or a command was given, or says what is wrong with it."""
+    """Validates and saves a model instance, or raises `Invalid` with every problem."""
     for field in instance._meta.concrete_fields:
         value = getattr(instance, field.attname)
         if isinstance(value, str) and not is_storable(value):

@@ -45,7 +45,7 @@ def announce_forever(queues: Iterable[str]) -> None:
 
 
 def pulse(**_: object) -> None:
-    """For a container's health check, which reads the file's age and so need not load the app."""
+    """Touches the file whose age a container's health check reads, so that the check need not load the app."""
     if settings.PULSE_FILE:
         Path(settings.PULSE_FILE).touch()
 

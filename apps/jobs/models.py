@@ -28,7 +28,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """The row is the truth. The broker only carries its id, and may lose or repeat that."""
+    """A background job. This row holds all its state: the broker carries only the id, and may lose or repeat it."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     kind = models.CharField(max_length=40)

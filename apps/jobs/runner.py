@@ -23,7 +23,7 @@ _MOST_OUTAGES = 20  # about ten minutes of sweeps
 
 
 class NotYet(Exception):
-    """The job must wait its turn. The message says for what."""
+    """Raised by a handler to put its job back in the queue. The message says what it waits for."""
 
 
 class JobAttempt(Progress):
@@ -55,11 +55,11 @@ class JobAttempt(Progress):
         return bool(self._claim().update(state=state, error=error, finished_at=timezone.now()))
 
     def _wait(self, why: str, **counts: object) -> None:
-        """The sweep sends the job again."""
+        """Marks the job as queued. The next sweep sends it to a worker again."""
         self._claim().update(state=State.QUEUED, stage=why, done=0, total=None, heartbeat_at=timezone.now(), **counts)
 
     def _outlast(self, error: SourceUnavailable) -> None:
-        """A job that was cut short waits for its source. One that never reached it fails while someone is looking."""
+        """Requeues a job that lost its source midway. One that never reached it fails at once, while someone looks."""
         job, why = self.job, "The source stopped answering. This starts again by itself"
         if isinstance(error, BrokenOff) and job.attempt < MOST_ATTEMPTS:
             self._wait(why)

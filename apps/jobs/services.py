@@ -23,7 +23,7 @@ def enqueue(kind: str, *, table_id: str, actor: User | None, queue: Queue = Queu
 
 
 def enqueue_once(kind: str, *, table_id: str, actor: User | None, **arguments: object) -> Job:
-    """For a job that works on whatever is current when it starts: one that is still waiting serves this call too."""
+    """Reuses an identical queued job, if any. For jobs that work on whatever is current when they start."""
     waiting = Job.objects.filter(table_id=table_id, kind=kind, state=State.QUEUED, arguments=arguments).first()
     return waiting or enqueue(kind, table_id=table_id, actor=actor, queue=Queue.LONG, **arguments)
 
@@ -35,7 +35,7 @@ def cancel(job: Job, *, actor: User) -> None:
 
 
 def stop(job: Job) -> None:
-    """A running job sees this at its next heartbeat, and can no longer store a result."""
+    """Marks a job as cancelled. A running one notices at its next heartbeat, and can no longer store a result."""
     Job.objects.unfinished().filter(pk=job.pk).update(state=State.CANCELLED, finished_at=timezone.now())
 
 

@@ -30,7 +30,7 @@ def _pulse_with_each_task_sent(**_: object) -> None:
 
 @heartbeat_sent.connect
 def _pulse(**_: object) -> None:
-    health.pulse()  # sent by the loop that takes jobs, and only while that has the broker
+    health.pulse()  # Celery's consumer loop sends this signal, and only while it reaches the broker
 
 
 @worker_ready.connect

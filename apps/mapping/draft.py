@@ -39,7 +39,7 @@ class Draft:
 
     @cached_property
     def decisions(self) -> dict[tuple[int, str], Decision]:
-        """The decisions that stand, by step and subject."""
+        """The decisions that still apply to the current map, by step and subject."""
         current = {(subject.step, subject.name): subject.fingerprint for subject in self.subjects}
         made = self.table.decisions.filter(fingerprint__in=set(current.values())).prefetch_related("decided_by")
         return {(one.step, one.subject): one for one in made if current.get((one.step, one.subject)) == one.fingerprint}

@@ -20,7 +20,7 @@ class Revision(AppendOnly):
     gold_names = ArrayField(models.TextField(), default=list)  # so that naming a gold table reads no other map
     summary = models.TextField()
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # nobody, for a recommendation
-    is_edit = models.BooleanField()  # choosing a reading that a question offered is not editing
+    is_edit = models.BooleanField()  # choosing one of a question's options does not count as editing
 
     class Meta(AppendOnly.Meta):
         ordering = ["number"]
@@ -35,7 +35,7 @@ class Revision(AppendOnly):
 
 
 class Decision(AppendOnly):
-    """Stands for as long as its subject has the fingerprint that it had when the decision was made."""
+    """A person's decision on a step or column. It applies while that subject's fingerprint is unchanged."""
 
     table = models.ForeignKey(Table, models.PROTECT, related_name="decisions")
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="decisions")
@@ -57,7 +57,7 @@ class Decision(AppendOnly):
 class DryRun(models.Model):
     table = models.ForeignKey(Table, models.PROTECT, related_name="dry_runs")
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="+")
-    key = models.CharField(max_length=64)  # of the map, the snapshot and the masked columns
+    key = models.CharField(max_length=64)  # fingerprint of the map, the snapshot and the masked columns
     outcome_json = models.TextField()
 
     class Meta:

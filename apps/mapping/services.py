@@ -31,7 +31,7 @@ def follow_profile(run: ProfileRun) -> Draft:
 
 
 def revise(draft: Draft, source_map: SourceMap, *, summary: str, author: User | None, is_edit: bool = True) -> Draft:
-    """A map that has not changed makes no revision."""
+    """Stores the map as a new revision, unless it is unchanged."""
     if source_map.fingerprint == draft.revision.fingerprint:
         return draft
     revision = _store(draft.table, draft.revision.number + 1, source_map, summary, author, is_edit and bool(author))
@@ -39,7 +39,7 @@ def revise(draft: Draft, source_map: SourceMap, *, summary: str, author: User | 
 
 
 def decide(draft: Draft, subjects: Iterable[Subject], *, reason: str, actor: User, is_edit: bool = True) -> None:
-    """A subject that is decided already keeps its decision and its author, unless a new reason is all that is given."""
+    """Records decisions on the undecided subjects. If all are decided, records only a changed reason."""
     chosen, undecided = list(subjects), set(draft.undecided)
     due = [one for one in chosen if one in undecided]
     if reason and not due:
@@ -82,7 +82,7 @@ def gold_names_of_others(table: Table) -> Collection[str]:
 
 
 class _GoldNames(Collection[str]):
-    """Few edits name a gold table, so the others' names are read only when one is looked up."""
+    """The gold table names of other tables, loaded on first use because few edits need them."""
 
     def __init__(self, table: Table) -> None:
         self._table = table

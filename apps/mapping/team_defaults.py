@@ -17,19 +17,19 @@ from seshat_engine.maps.reuse import extract_default
 
 
 def open_to(person: User) -> QuerySet[TeamDefault]:
-    """A default shows its table's columns and values, so it is for those who can open that table."""
+    """The defaults that a person may see. Each shows columns and values, so it needs access to its table."""
     return TeamDefault.objects.exclude(revision__table__in=Table.objects.closed_to(person))
 
 
 def choices_of(default: TeamDefault) -> dict[str, Any]:
-    """Without anything that keeps or reads a column which its table has flagged, before it was saved or since."""
+    """The default's choices, less any that keep or read a column which its table has ever flagged as personal."""
     sensitive = sensitive_columns(default.revision.table)
     return extract_default(default.run.counts, default.revision.source_map, default.step, sensitive=sensitive)
 
 
 @transaction.atomic
 def save(draft: Draft, step: int, name: str, *, actor: User) -> TeamDefault:
-    """A name that the step has already gets a new version, which takes the place of the others."""
+    """Saves a step as a team default. Reusing a name makes a new version, which replaces the earlier ones."""
     actor.require(Role.ANALYST, to="save a team default")
     if any(subject.step == step for subject in draft.undecided):
         raise Conflict(f"Decide all of step {step} first. A team default holds what people decided.")
@@ -51,7 +51,7 @@ def save(draft: Draft, step: int, name: str, *, actor: User) -> TeamDefault:
 
 @transaction.atomic
 def retire(default: TeamDefault, *, actor: User) -> None:
-    """Tables that took it keep their maps."""
+    """Stops offering a default. Tables that applied it keep their maps."""
     actor.require(Role.ANALYST, Role.ADMIN, to="retire a team default")
     if TeamDefault.objects.filter(pk=default.pk, is_offered=True).update(is_offered=False):
         _record("retired", default, actor)

@@ -17,7 +17,7 @@ DRIFT = TypeAdapter(list[Drift])
 
 
 class ProfileRun(models.Model):
-    """A measurement. It is stored apart from decisions, so profiling again loses nobody's work."""
+    """One profile of a table. It is stored apart from decisions, so profiling again loses nobody's work."""
 
     table = models.ForeignKey(Table, models.PROTECT, related_name="profile_runs")
     snapshot = models.OneToOneField(Snapshot, models.PROTECT, null=True)  # a scaffold has none
@@ -35,7 +35,7 @@ class ProfileRun(models.Model):
 
     @cached_property
     def counts(self) -> Profile:
-        """For rules only. Pages and exports take `profile`, which masks."""
+        """The profile without values, for rules only. Pages and exports use `profile`, which applies the masks."""
         return Profile.model_validate_json(self.counts_json)
 
     @cached_property
@@ -44,7 +44,7 @@ class ProfileRun(models.Model):
         return DRIFT.validate_json(self.drift_json)
 
     def profile(self, *, masked: Collection[str], only: str | None = None) -> Profile:
-        """`only` names the one column whose values are wanted. Those of a wide table are slow to load."""
+        """The profile with its unmasked values. `only` loads just one column's, as a wide table's are slow to load."""
         if self.snapshot is None:
             return self.counts
         if self.snapshot.is_gone:

@@ -32,7 +32,7 @@ def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, 
 
 
 def reveal(run: ProfileRun, columns: Collection[str], *, shown: str, actor: User) -> None:
-    """Call this before masked columns are shown, each time. `shown` says what of them, and holds no value."""
+    """Authorises and audits one showing of masked columns. `shown` describes what is shown, and holds no value."""
     actor.require(Role.GOVERNANCE, to="reveal personal values")
     actor.require_in_person(to="reveal personal values")
     snapshot = run.snapshot.fingerprint if run.snapshot else None

@@ -1,4 +1,4 @@
-"""A table's questions as they stand now."""
+"""The current state of a table's questions, computed from its map, decisions and answers."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -39,7 +39,7 @@ class Item:
 
     @property
     def owner(self) -> str:
-        """Only the analyst's own question can change hands, so a ruling stays with governance."""
+        """The role that must answer. Only an analyst's question can be referred, so a ruling stays with governance."""
         owner = self.words.owner
         return Role.DATA_OWNER.value if self.question.is_referred and owner == Role.ANALYST else owner
 
@@ -74,7 +74,7 @@ class Item:
 
     @property
     def answer(self) -> Answer | None:
-        """The answer that stands. Only the latest can, so a change of mind is never undone by an edit."""
+        """The latest answer, if it still applies. Earlier ones never do, so an edit cannot undo a change of mind."""
         last = self.last_answer
         return last if last and last.stands_for == self.subject and not self.is_own_work else None
 
@@ -136,13 +136,13 @@ class Memo:
 
     @cached_property
     def masked(self) -> frozenset[str]:
-        """Columns that were ever flagged, less those that a standing ruling lets everyone see."""
+        """Columns that were ever flagged as personal, less those that a current ruling lets everyone see."""
         shown = [item.ask.column for item in self.items if item.ask and item.ask.unmasks and item.answer]
         return self.sensitive.difference(shown)
 
     @property
     def fingerprint(self) -> str:
-        """Of what people have asked and answered. What a new snapshot alone raises is left out."""
+        """A fingerprint of what people asked and answered. Questions raised by a new snapshot alone are left out."""
         return fingerprint(
             [
                 [item.id, item.question.is_referred, item.last_answer.pk if item.last_answer else None]
@@ -163,7 +163,7 @@ class Memo:
         return Item(question, ask, last_answer, decision, is_own_work)
 
     def _edited_after(self, answer: Answer) -> bool:
-        """Ruling first and editing afterwards must not get round the rule that no editor rules."""
+        """Whether the answerer later edited the map. Editors may not rule, even by ruling first."""
         return self._last_edits.get(answer.answered_by_id, answer.created_at) > answer.created_at
 
     @cached_property

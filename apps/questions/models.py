@@ -10,7 +10,7 @@ OWNERS = [(role.value, role.label) for role in (Role.ANALYST, Role.GOVERNANCE, R
 
 
 class Question(models.Model):
-    """Gives a question its number and keeps its words. Whether it is open is computed; see `memo`."""
+    """Stores a question's number and wording. Whether it is open is computed; see `memo`."""
 
     table = models.ForeignKey(Table, models.PROTECT, related_name="questions")
     number = models.PositiveIntegerField()
@@ -41,7 +41,7 @@ class Question(models.Model):
 class Answer(AppendOnly):
     class Kind(models.TextChoices):
         CONFIRMED = "confirmed"  # what the map says is right
-        CHOSE = "chose"  # another reading, which was applied to the map
+        CHOSE = "chose"  # another option, which was applied to the map
         WITHDRAWN = "withdrawn"
 
     question = models.ForeignKey(Question, models.PROTECT, related_name="answers")
@@ -71,11 +71,11 @@ class Comment(AppendOnly):
 
 
 class Trial(models.Model):
-    """A question's readings, tried on the rows. It is a measurement, and goes when the map moves on."""
+    """The measured effect of each of a question's options. It applies only until the map changes."""
 
     question = models.OneToOneField(Question, models.CASCADE, related_name="+")
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="+")
-    key = models.CharField(max_length=64)  # of the map, the snapshot and the masked columns
+    key = models.CharField(max_length=64)  # fingerprint of the map, the snapshot and the masked columns
     sealed = models.BinaryField()  # it quotes rows, so it is under the snapshot's key
 
     def __str__(self) -> str:

@@ -7,7 +7,7 @@ from apps.questions.memo import Item
 
 
 def bar_to_answering(item: Item, person: User, editor_ids: Collection[int]) -> str:
-    """Why this person may not answer, or nothing. Naming an assignee does not shut out the rest of the role."""
+    """Why this person may not answer, or "". Naming an assignee does not shut out the rest of the role."""
     if item.is_ruling and person.pk in editor_ids:
         return "You have edited this map, so someone else in governance must rule on its personal data."
     if not person.holds(item.owner):
@@ -20,5 +20,5 @@ def may_assign(item: Item, person: User) -> bool:
 
 
 def may_withdraw(item: Item, person: User) -> bool:
-    """Nobody can clear another person's objection out of the way, except by answering it."""
+    """Only the person who raised a question may withdraw it. Others have to answer it."""
     return person.pk == item.question.raised_by_id

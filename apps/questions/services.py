@@ -19,7 +19,7 @@ _WORDS = ("text", "why", "default")
 
 
 def number_new_questions(memo: Memo) -> None:
-    """Also keeps each question's latest words, which are all that is left to read once it closes."""
+    """Stores and numbers new questions, and updates the wording of old ones, which is shown after they close."""
     table = memo.draft.table
     stored = list(table.questions.all())
     known = {question.key for question in stored}
@@ -47,7 +47,7 @@ def raise_by_hand(table: Table, *, text: str, why: str, default: str, owner: str
 def answer(
     memo: Memo, item: Item, *, option: str | None, note: str, subject: str | None, actor: User, editors: Collection[int]
 ) -> None:
-    """Confirms what the map says or, given one of the question's options, changes the map to that reading."""
+    """Confirms what the map says or, given one of the question's options, applies that option to the map."""
     actor.require_in_person(to="answer a question")
     if reason := rules.bar_to_answering(item, actor, editors):
         raise Forbidden(reason)
@@ -82,7 +82,7 @@ def withdraw(item: Item, *, actor: User) -> None:
 
 
 def refer(item: Item, *, actor: User) -> None:
-    """From here on, neither a step's decision nor an analyst's earlier answer settles it."""
+    """Passes a question to the data owner. A step's decision or an analyst's earlier answer no longer settles it."""
     actor.require(Role.ANALYST, to="pass a question to the data owner")
     if not item.can_be_referred:
         raise Conflict(f"{item.id} is not the analyst's to pass on.")
@@ -115,7 +115,7 @@ def comment(item: Item, text: str, *, actor: User) -> None:
 
 
 def _apply(draft: Draft, item: Item, key: str, actor: User) -> tuple[str, str]:
-    """Returns the reading's words, and the subject that the answer stands for afterwards."""
+    """Applies an option to the map. Returns its label, and the fingerprint of the question's subject afterwards."""
     option = next((one for one in (item.ask.options if item.ask else ()) if one.key == key), None)
     if option is None:
         raise Invalid(f"{item.id} does not offer that reading. Reload the page.")
@@ -127,7 +127,7 @@ def _apply(draft: Draft, item: Item, key: str, actor: User) -> tuple[str, str]:
     overturned = [one for one in changed.undecided if (one.step, one.name) in draft.decisions]
     mapping.decide(changed, overturned, reason=reason, actor=actor, is_edit=is_edit)
     ask = Memo(changed).asks.get(item.question.key)
-    # No reading is consent to show a column. If the map still would, as one that lists it twice may, ask again.
+    # Choosing an option never unmasks a column. If the map still would (it may list the column twice), ask again.
     return option.label, "" if ask and ask.unmasks else replace(item, ask=ask).subject
 
 

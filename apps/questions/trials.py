@@ -1,4 +1,4 @@
-"""Keeps the evidence for each question. The key covers the masked columns, so flagging one hides what was kept."""
+"""Stores each question's evidence. Its key covers the masked columns, so flagging one hides what was stored."""
 
 from apps.core import vault
 from apps.questions.models import Question, Trial
@@ -12,7 +12,7 @@ def store(question: Question, snapshot: Snapshot, key: str, evidence: QuestionEv
 
 
 def stored(snapshot: Snapshot, key: str) -> dict[int, QuestionEvidence]:
-    """By the question's primary key."""
+    """The evidence stored under `key`, by the question's primary key."""
     secret = snapshot.key
     return {
         trial.question_id: QuestionEvidence.model_validate_json(vault.unseal(bytes(trial.sealed), secret))

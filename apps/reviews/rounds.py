@@ -88,13 +88,13 @@ class Rounds:
 
     @property
     def in_force(self) -> Round | None:
-        """The last approval holds until the next. Revoking it does not bring an earlier one back."""
+        """The last approved round, unless it was revoked. Revoking does not bring an earlier approval back."""
         last = self.last_approved
         return last if last and last.ending is None else None
 
     @property
     def _covered(self) -> Submission | None:
-        """The latest work that a second person approved, and nobody took back."""
+        """The latest submission that was approved and not revoked."""
         return next((one.submission for one in self.all if one.status == "approved"), None)
 
     @cached_property
@@ -103,12 +103,12 @@ class Rounds:
 
     @cached_property
     def editor_ids(self) -> frozenset[int]:
-        """Who has edited the map since then."""
+        """Who has edited the map since the last unrevoked approval."""
         return editor_ids(self.table, since=self._covered.created_at if self._covered else None)
 
     @property
     def submitter_ids(self) -> frozenset[int]:
-        """Who has submitted it since then. Withdrawing, for a colleague to submit it again, changes nothing."""
+        """Who has submitted the map since the last unrevoked approval. Withdrawn submissions count too."""
         since = self._covered.pk if self._covered else 0
         return frozenset(one.submission.submitted_by_id for one in self.all if one.submission.pk > since)
 

@@ -23,7 +23,7 @@ def submission_blockers(
     dry_run: Sequence[Blocker] | None,
     open_questions: Sequence[str],
 ) -> list[Blocker]:
-    """`dry_run` is None while the current map has not been tried."""
+    """Everything that blocks a submission. `dry_run` is None while the current map has had no dry run."""
     blockers = list(dry_run or ())
     if not is_measured:
         blockers.append(Blocker(code="not_profiled", message="The table has no data yet. Connect it or upload a file."))

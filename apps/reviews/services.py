@@ -1,4 +1,4 @@
-"""Signatures. The caller holds the table's lock, which edits take too, so none lands between check and signature."""
+"""Submitting and reviewing. The caller holds the table's lock, so no edit lands between a check and a signature."""
 
 from collections.abc import Container, Sequence
 
@@ -19,7 +19,7 @@ from seshat_engine.bundle import SealedBundle
 
 @transaction.atomic
 def require_reviewers(number: int, *, actor: User) -> None:
-    """Holds for submissions from now on. One that is waiting keeps the reviewers that it named."""
+    """Applies to future submissions. A pending one keeps the reviewers that it named."""
     actor.require(Role.ADMIN, to="set how many reviewers a map needs")
     policy = Policy.current()
     policy.reviewers_required = number
@@ -113,7 +113,7 @@ def approve(rounds: Rounds, *, digest: str, comment: str, actor: User) -> None:
     pending = round_to_review(rounds, digest=digest, actor=actor)
     if actor not in pending.awaited:
         raise Conflict("You have approved this map already.")
-    # A revocation can uncover the older edits of someone who has signed this round already.
+    # After a revocation older edits count again, which can make an editor of someone who has signed this round.
     if editor := next((one for one in pending.approvals if one.reviewer_id in rounds.editor_ids), None):
         raise Conflict(f"{editor.signed_as} now counts as an editor, so the map needs a new submission without them.")
     approval = Approval(
@@ -136,7 +136,7 @@ def reject(rounds: Rounds, *, digest: str, reason: str, actor: User) -> None:
 
 
 def revoke(rounds: Rounds, *, digest: str, reason: str, actor: User) -> None:
-    """Anyone with a reviewer's role may: it only ever closes the gate, and whoever signed may have left."""
+    """Anyone with a reviewer's role may revoke: it can only block work, and whoever signed may have left."""
     actor.require_in_person(to="revoke an approval")
     actor.require(*rules.REVIEWER_ROLES, to="revoke an approval")
     if rounds.in_force is None:
@@ -189,7 +189,7 @@ def _check_is_fresh(seen: Round, digest: str) -> None:
 
 
 def _notes_on_account(reviewer: User, rounds: Rounds) -> list[str]:
-    """A second person is worth less if the first one made them, so the attestation says when that is so."""
+    """Notes for the attestation, where an author of the map made the reviewer's account, password link or role."""
     author_ids = editor_ids(rounds.table, since=None) | rounds.submitter_ids
     authors = {author.username: author for author in User.objects.filter(pk__in=author_ids)}
     notes = []

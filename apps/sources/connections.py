@@ -49,7 +49,7 @@ def save_connection(connection: Connection, *, url: str = "", password: str = ""
 
 @transaction.atomic
 def limit_to(connection: Connection, people: Collection[User], *, actor: User) -> None:
-    """With nobody named, everyone may use it. The warehouse is not asked, so this works while it is down."""
+    """Limits a connection to `people`; an empty list opens it to all. Works while the warehouse is down."""
     actor.require(Role.ADMIN, to="say who may use a connection")
     connection.people.set(people)
     names = sorted(person.username for person in people)

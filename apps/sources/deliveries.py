@@ -41,7 +41,7 @@ def receive(files: Sequence[ReceivedFile], *, actor: User, meant_for: Table | No
 
 @transaction.atomic
 def reopen(table: Table, *, actor: User) -> Delivery:
-    """The table's files as a new delivery, to correct their reading with no new upload. The old one stays on record."""
+    """Copies the table's delivery, so that its read options can be corrected with no new upload. The old one stays."""
     if table.delivery is None:
         raise Conflict("This table does not come from an upload.")
     _require_uploader(table.delivery, actor)
@@ -56,13 +56,13 @@ def reopen(table: Table, *, actor: User) -> Delivery:
             locked_key=old.locked_key,
             read_options=old.read_options,
         )
-        with suppress(FileNotFoundError):  # the preview says so
+        with suppress(FileNotFoundError):  # the preview reports the missing file
             new.path.hardlink_to(old.path)
     return delivery
 
 
 def waiting_for(person: User) -> QuerySet[Delivery]:
-    """Nobody else sees these: their rows have not been searched for personal data yet."""
+    """A person's unconfirmed uploads. Nobody else sees them, as they have not been searched for personal data."""
     return Delivery.objects.filter(uploaded_by=person, confirmed_by=None).prefetch_related("uploads")
 
 

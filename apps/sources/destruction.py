@@ -15,9 +15,9 @@ from apps.sources.models import Delivery, Snapshot, Table, Upload
 
 @dataclass(frozen=True)
 class Copy:
-    """What goes together: one snapshot of a warehouse, or uploaded files with every snapshot read from them."""
+    """Data that is destroyed as a unit: one warehouse snapshot, or uploaded files with all their snapshots."""
 
-    deliveries: list[Delivery]  # more than one, where the reading of the same files was corrected
+    deliveries: list[Delivery]  # more than one if the same files were read again with other options
     snapshots: list[Snapshot]
 
     @property
@@ -30,7 +30,7 @@ class Copy:
 
 
 def copies_of(table: Table) -> list[Copy]:
-    """Those that can still be read, the latest first."""
+    """The table's data that is neither destroyed nor expired, the latest first."""
     snapshots = list(table.snapshots.exclude(locked_key="").select_related("connection"))
     uploaded = [
         Copy(same, [one for one in snapshots if one.delivery_id in {delivery.pk for delivery in same}])
@@ -46,7 +46,7 @@ def check_may_destroy(actor: User) -> None:
 
 
 def destroy(table: Table, copy_ids: Collection[str], *, reason: str, actor: User) -> None:
-    """The caller holds the table's lock."""
+    """Deletes the keys and files of the chosen copies. The caller holds the table's lock."""
     check_may_destroy(actor)
     if not copy_ids or not reason.strip():
         raise Invalid("Choose what to destroy, and say why.")

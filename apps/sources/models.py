@@ -49,7 +49,7 @@ class ConnectionQuerySet(models.QuerySet["Connection"]):
 
 
 def _ids_closed_to(person: User) -> set[int]:
-    """Every page asks, and mostly there are none, so this is one plain query and not a part of larger ones."""
+    """Ids of the connections closed to a person. Every page asks and most get none, so this is no subquery."""
     named = list(Connection.people.through.objects.values_list("connection", "user"))
     return {connection for connection, _ in named} - {connection for connection, user in named if user == person.pk}
 
@@ -82,7 +82,7 @@ class Connection(models.Model):
 
     @property
     def url(self) -> str:
-        """With the password, so it is never shown or logged."""
+        """The full connection string. It holds the password, so never show or log it."""
         given = connection_string(vault.unlock(self.locked_url).decode())
         return make_conninfo(given, sslmode=self.tls or None, sslrootcert=self.root_certificate or None)
 
@@ -99,7 +99,7 @@ class Delivery(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     confirmed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # who checked the preview
     confirmed_at = models.DateTimeField(null=True)
-    meant_for = models.ForeignKey("Table", models.PROTECT, null=True, related_name="+")  # none: it will make a table
+    meant_for = models.ForeignKey("Table", models.PROTECT, null=True, related_name="+")  # none for a new table
 
     class Meta:
         ordering = ["created_at"]
@@ -143,7 +143,7 @@ class Upload(models.Model):
 
 class TableQuerySet(models.QuerySet["Table"]):
     def read_from(self, connection_ids: Collection[int]) -> Self:
-        """Past sources count too, or changing a table's source would open all that was read before."""
+        """Tables that read these connections now or once did. Otherwise a change of source would expose old data."""
         once_read = Snapshot.objects.filter(connection__in=connection_ids).values("table")
         return self.filter(models.Q(connection__in=connection_ids) | models.Q(pk__in=once_read))
 
@@ -203,7 +203,7 @@ class Table(models.Model):
 
     @property
     def readers(self) -> models.QuerySet[User]:
-        """Everyone to whom the table is open."""
+        """The active users who may open the table."""
         sources = models.Q(tables=self) | models.Q(pk__in=self.snapshots.values("connection"))
         named = Connection.people.through.objects.filter(user=models.OuterRef(models.OuterRef("pk")))
         limiting = Connection.objects.filter(sources).exclude(people=None).exclude(pk__in=named.values("connection"))
@@ -211,7 +211,7 @@ class Table(models.Model):
 
 
 class KnownColumn(models.Model):
-    """Every column that a table has ever had, so that a flag outlives a column's absence."""
+    """A column that a table has or once had. It keeps the personal-data flag if the column leaves the source."""
 
     table = models.ForeignKey(Table, models.PROTECT, related_name="columns")
     name = models.TextField()

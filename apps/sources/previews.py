@@ -56,7 +56,7 @@ class _FirstRows:
 
 
 def _personal_columns(source: _FirstRows) -> set[str]:
-    """By the profiler's own rules, which work on a snapshot."""
+    """Finds personal columns with the profiler's own rules, which need a snapshot."""
     with temporary_snapshot(source) as snapshot, start_work(snapshot.row_count, SILENT) as work:
         columns = measure_columns(snapshot, range(len(source.info.columns)), work)
     return {column.name for column in columns if column.profile.pii in SENSITIVE}

@@ -21,7 +21,7 @@ _ENVELOPE_BYTES = 2**20  # what a form adds around its files
 
 
 class ReceivedFile(UploadedFile):
-    """Reads like any upload once it is complete. It is gone when the request ends, unless it was kept."""
+    """An upload spooled to disk encrypted. It is deleted when the request ends, unless `keep_as` was called."""
 
     name: str
     size: int
@@ -65,7 +65,7 @@ class ReceivedFile(UploadedFile):
 
     @contextmanager
     def _noting_refusal(self) -> Iterator[None]:
-        """The rest of a refused file is let pass, unstored: a browser shows no answer until it has sent everything."""
+        """Stores an error and discards the rest of the file: a browser shows no reply until it has sent it all."""
         try:
             yield
         except InputError as refusal:
@@ -80,7 +80,7 @@ class EncryptOnArrival(FileUploadHandler):
         self._arrived: list[ReceivedFile] = []
 
     def handle_raw_input(self, *args: Any, **kwargs: Any) -> None:
-        """A script hears a refusal while it is still sending, so it gets one before a byte is read."""
+        """Refuses an oversized API upload before reading it. Unlike a browser, a script sees the reply at once."""
         request = self.request
         if request and request.resolver_match and request.resolver_match.namespace == "api":
             limits.FILE_BYTES.check(int(request.META["CONTENT_LENGTH"]) - _ENVELOPE_BYTES, "This upload")
@@ -99,7 +99,7 @@ class EncryptOnArrival(FileUploadHandler):
         return self.file.complete()
 
     def upload_interrupted(self) -> None:
-        """Django hands on the files that did arrive, and they would pass for the whole delivery."""
+        """Refuses every file. Django passes on those that did arrive, which would look like a complete upload."""
         for file in self._arrived:
             file.refusal = InputError("The upload broke off before every file had arrived. Send them again.")
         if self._arrived:

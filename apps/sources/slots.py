@@ -1,6 +1,6 @@
-"""The cap on reads at once from one warehouse, held across workers by locks in the app's own database.
+"""Limits concurrent reads of one warehouse across workers, with advisory locks in the app's own database.
 
-The locks belong to a session, so a worker that dies gives its slot back.
+The locks belong to a database session, so a worker that dies frees its slot.
 """
 
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def _call(function: str, connection: Connection, slot: int) -> bool:
 
 
 def _wake_next(connection: Connection) -> None:
-    """A job that was turned away has no message left in the broker, and would wait for the next sweep."""
+    """Resends the jobs that found no free slot. They have no message in the broker, and would wait for a sweep."""
     waiting = Job.objects.filter(kind="profile", state=State.QUEUED, table_id__in=connection.tables.values("pk"))
-    for job in waiting.filter(attempt=0)[: connection.max_reads]:  # one that was cut short needs the pause
+    for job in waiting.filter(attempt=0)[: connection.max_reads]:  # an interrupted job waits for the sweep
         jobs.send(job)

@@ -30,7 +30,7 @@ def taking_snapshot(table: Table, attempt: JobAttempt) -> Iterator[Snapshot]:
             snapshot.fingerprint = write_snapshot(_source_of(table), snapshot.path, key, attempt).fingerprint
         yield snapshot
     except BaseException:
-        # A commit may land though its answer is lost. While the database cannot say, the file stays.
+        # The commit may have succeeded though its reply was lost, so keep the file if the database is unreachable.
         with suppress(OperationalError, InterfaceError):
             _remove_unrecorded({snapshot.id})
         raise
@@ -44,14 +44,14 @@ def clear_abandoned(jobs: Iterable[Job]) -> None:
 
 @transaction.atomic
 def expire(snapshot: Snapshot) -> None:
-    """Without its key, neither the rows nor the values in its profile can be read again. The counts stay."""
+    """Deletes a snapshot's key and file, so its rows and its profile's values cannot be read. The counts stay."""
     if Snapshot.objects.filter(pk=snapshot.pk).exclude(locked_key="").update(locked_key=""):
         audit.record("snapshot.expired", actor=None, subject=snapshot.table, snapshot=snapshot.fingerprint)
         transaction.on_commit(partial(snapshot.path.unlink, missing_ok=True))
 
 
 def _id_for(job: Job, attempt: int) -> UUID:
-    """Follows from the job's row, so that what a killed worker wrote can be found."""
+    """A snapshot id derived from the job and attempt, so that the file of a killed worker can be found."""
     return uuid5(job.pk, str(attempt))
 
 

@@ -1,1 +1,1 @@
-"""Where a table stands, the lock around each change to it, and the inboxes. Later apps join in through `hooks`."""
+"""A table's status, the lock around each change to it, and the inboxes. Later apps register through `hooks.py`."""

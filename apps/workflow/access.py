@@ -1,6 +1,6 @@
-"""Keeps people from the tables of a connection that is limited to others.
+"""Denies access to the tables of a connection that is limited to other people.
 
-It goes by what an address names, so a new page about a table is covered without asking.
+It checks the arguments in the URL, so a new page about a table is covered automatically.
 """
 
 from collections.abc import Callable
@@ -27,7 +27,7 @@ _TABLE_NAMED_BY: dict[str, Callable[[Any], Q]] = {
 
 
 def require_open(person: User, **arguments: object) -> None:
-    """`arguments` are those of a route."""
+    """Raises `Forbidden` if a route's `arguments` refer to a table that is closed to this person."""
     named_by = _TABLE_NAMED_BY | {name: find for app in all_hooks() for name, find in app.table_named_by.items()}
     for name in arguments.keys() & named_by.keys():
         if Table.objects.closed_to(person).filter(named_by[name](arguments[name])).exists():
@@ -35,12 +35,12 @@ def require_open(person: User, **arguments: object) -> None:
 
 
 def closed_subjects(person: User) -> set[str]:
-    """What the audit log calls the things that are closed to this person."""
+    """The audit subjects of the tables and connections that are closed to this person."""
     return {one.audit_name for one in (*Table.objects.closed_to(person), *Connection.objects.closed_to(person))}
 
 
 class NamedPeopleOnly(MiddlewareMixin):
-    """For pages. The API calls `require_open` itself, once it knows who is calling."""
+    """Checks access for pages. The API calls `require_open` itself, after authentication."""
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: dict[str, object]) -> Any:
         is_api = request.resolver_match and request.resolver_match.namespace == "api"

@@ -1,4 +1,4 @@
-"""Shapes that the routes of several apps share."""
+"""API schemas that several apps share."""
 
 from uuid import UUID
 

@@ -1,4 +1,4 @@
-"""Every change to a table takes its turn: lock, act, then bring all that follows from the change up to date."""
+"""Every change to a table runs inside `edit_table`, which locks it and then updates all that depends on it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ def edit_table(table_id: str) -> Iterator[TableState]:
 
 
 def refresh_tables(table_ids: Iterable[str]) -> None:
-    """After a change outside these tables that moves whom they wait for."""
+    """Updates these tables' statuses and inboxes, after an outside change that affects whom they wait for."""
     for table_id in table_ids:
         with Table.locked(table_id) as table:
             _follow_up(TableState(table))
@@ -46,5 +46,5 @@ def _follow_up(state: TableState) -> None:
 def _catch_up_the_ledger(state: TableState) -> None:
     is_waiting = any(job.kind == "dry_run" and job.state == State.QUEUED for job in state.unfinished_jobs)
     if state.dry_run_key and state.outcome is None and not (is_waiting or state.is_destroyed):
-        # It tries whichever map is current when it starts, so one waiting job serves any number of edits.
+        # The job runs whichever map is current when it starts, so one queued job serves any number of edits.
         jobs.enqueue("dry_run", table_id=state.table.pk, actor=None, queue=Queue.QUICK)

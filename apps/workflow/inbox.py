@@ -1,4 +1,4 @@
-"""Whom a table is waiting for."""
+"""Builds a table's inbox items: who has to do what next."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ _OWNERS_TURN = {Stage.MAPPING, Stage.READY, Stage.REJECTED, Stage.APPROVED}
 
 
 def refresh_inboxes(state: TableState, standing: Standing) -> None:
-    """An item that stays keeps its age, and is not announced again."""
+    """Replaces the table's inbox items. One that is still due keeps its age, and is not e-mailed again."""
     items = list(_waiting_for(state, standing))
     state.table.inbox_items.exclude(key__in=[item.key for item in items]).delete()
     changing = ["person", "role", "text", "url", "barred_ids"]
@@ -64,7 +64,7 @@ def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
 
 
 def _is_ripe(item: Item, undecided: set[tuple[int, str]]) -> bool:
-    """Nobody is bothered about a recommendation that the analyst has not got to, and may well change."""
+    """False while the analyst has not decided the recommendation that is asked about, and may well change it."""
     if item.ask is None or item.question.is_referred or item.question.assignee_id:
         return True
     return not undecided & {(item.ask.step, item.ask.column or ""), (item.ask.step, "")}

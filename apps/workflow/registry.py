@@ -33,7 +33,7 @@ class Hooks:
     warnings: Callable[[TableState], Iterable[str]] = lambda state: ()  # for the home page and the owner's inbox
     is_in_git: Callable[[TableState], bool] = lambda state: False  # asked of a table whose gate is cleared
     export_parts: Sequence[ExportPart] = ()
-    # For each route argument that names one of the app's objects: the table that the object belongs to.
+    # For access checks: by route argument, a filter for the table that owns the object which the argument names.
     table_named_by: Mapping[str, Callable[[Any], Q]] = field(default_factory=dict)
 
 

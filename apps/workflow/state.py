@@ -1,4 +1,4 @@
-"""Where a table stands. Everything is computed from stored rows, once, and only when asked for."""
+"""A table's current state. Everything is computed from stored rows, once, and only when asked for."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,7 +55,7 @@ class TableState:
 
     @cached_property
     def profile(self) -> Profile:
-        """With the values that anyone may see."""
+        """The profile, with the values that anyone may see."""
         return self.draft.run.profile(masked=self.memo.masked)
 
     @cached_property
@@ -64,7 +64,7 @@ class TableState:
         return self.draft.run.counts.showing({}, self.memo.masked)
 
     def measured(self, name: str) -> ColumnProfile:
-        """One column, with the values that anyone may see."""
+        """One column's profile, with the values that anyone may see."""
         if name not in self._measured:
             self._measured[name] = facts.measured(self.draft.run.profile(masked=self.memo.masked, only=name), name)
         return self._measured[name]
@@ -86,7 +86,7 @@ class TableState:
 
     @cached_property
     def outcome(self) -> Outcome | None:
-        """Of the current map on the current snapshot. None while the dry run is behind."""
+        """The dry run's result for the current map and snapshot. None until that dry run has finished."""
         dry_run = self.table.dry_runs.filter(key=self.dry_run_key or "").first()
         return dry_run.outcome if dry_run else None
 
@@ -108,7 +108,7 @@ class TableState:
 
     @cached_property
     def content(self) -> str:
-        """Changes with anything that people do to what a signature covers, but not with a new snapshot alone."""
+        """A fingerprint of the revision, decisions and answers. A new snapshot alone does not change it."""
         return fingerprint([self.draft.revision.number, self.table.decisions.count(), self.memo.fingerprint])
 
     @property
@@ -125,7 +125,7 @@ class TableState:
 
     @property
     def digest(self) -> str:
-        """Of what is signed or waiting for a signature; failing that, of what would be submitted now."""
+        """The digest of the approved or pending submission, or else of what would be submitted now."""
         signed = self.rounds.in_force if self.is_cleared else self.rounds.pending
         return signed.submission.digest if signed else self.bundle.digest
 

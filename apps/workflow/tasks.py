@@ -35,11 +35,11 @@ def announce() -> None:
             except OSError:
                 log.exception("Could not send a notice to %s.", person.username)
                 failed += 1
-    if sent or not failed:  # if none went out the mail server is down, so try again; one bad address is not that
+    if sent or not failed:  # if every message failed, the mail server is down: try again next time
         InboxItem.objects.filter(pk__in=new_ids).update(is_announced=True)
 
 
 @handles("inboxes")
 def follow_named_people(attempt: JobAttempt) -> None:
-    """What waited for someone to whom a connection is now closed goes to those who can still open it."""
+    """After a connection's access list changes, moves inbox items to people who can still open its tables."""
     refresh_tables(Table.objects.read_from([attempt.job.arguments["connection"]]).values_list("pk", flat=True))

@@ -107,7 +107,7 @@ def answer_question(request: Request, table_id: str, question_id: str, body: Ans
 @router.get("/{slug:table_id}/gate", response=Gate)
 def read_gate(request: Request, table_id: str) -> Gate:
     state = state_of(table_id)
-    working = bool(state.unfinished_jobs)  # first: if nothing is at work now, what is read next is complete
+    working = bool(state.unfinished_jobs)  # read first: with no job running, what follows is complete
     if not state.is_profiled:
         waiting = Blocker(code="not_profiled", message="The table has not been profiled yet.")
         return Gate(status="OPEN", digest=None, blockers=[waiting], working=working)

@@ -1,1 +1,1 @@
-"""Changes to a table before its approval. Pages, the API and commands all call these; each is one transaction."""
+"""Services that change a table, up to its review. Pages, the API and commands call these; each is one transaction."""

@@ -1,4 +1,4 @@
-"""What people do with a table's questions."""
+"""Runs each change to a table's questions inside `edit_table`."""
 
 from apps.accounts.models import User
 from apps.core.errors import Invalid

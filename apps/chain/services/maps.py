@@ -38,7 +38,7 @@ def edit_map(
 
 
 def replace_map(table_id: str, plain: object, *, seen_revision: int, actor: User) -> Draft:
-    """Takes a whole map, which decides steps 1 to 6 as it says."""
+    """Replaces the whole map, and records steps 1 to 6 as decided."""
 
     def whole(_profile: Profile, _current: SourceMap) -> SourceMap:
         given = SourceMap.from_plain(plain)
@@ -54,7 +54,7 @@ def replace_map(table_id: str, plain: object, *, seen_revision: int, actor: User
 
 
 def try_again(table_id: str, *, actor: User) -> None:
-    """Queues the dry run that the current map lacks, as the end of any turn does."""
+    """Queues a dry run if the current map lacks one. Leaving `edit_table` does that, so the block is empty."""
     actor.require(*Role.values, to="start a dry run")
     with edit_table(table_id):
         pass

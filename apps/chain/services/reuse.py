@@ -72,7 +72,7 @@ def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal
 
 
 def from_revision(state: TableState, revision: Revision) -> MapProposal:
-    """Columns that the source has gained since then get their recommended entries."""
+    """Proposes an earlier revision. Columns that the source has gained since get their recommended entries."""
     restored = chain.follow_profile(state.draft.run.counts, revision.source_map)
     return MapProposal(
         state.table.pk, state.draft.revision.number, restored, f"Went back to revision {revision.number}."
@@ -80,7 +80,7 @@ def from_revision(state: TableState, revision: Revision) -> MapProposal:
 
 
 def apply(proposal: MapProposal, *, actor: User) -> Draft:
-    """Refused if the map has changed since the proposal was made."""
+    """Applies a proposal, unless the map has changed since it was made."""
     unchanged = set(state_of(proposal.table_id).draft.subjects)
     return edit_map(
         proposal.table_id,

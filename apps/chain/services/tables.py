@@ -90,7 +90,7 @@ def set_schedule(table_id: str, schedule: Schedule | None, *, actor: User) -> No
 
 
 def profile_if_due(table_id: str) -> None:
-    """Counts from the last try, so a warehouse that is down is not asked again every minute."""
+    """Queues a scheduled profile. Timed from the last attempt, so a warehouse that is down is not asked each minute."""
     with Table.locked(table_id) as table:
         if table.schedule is None or _profiling(TableState(table)):
             return

@@ -1,4 +1,4 @@
-"""Trying each question's readings. It starts when someone opens the memo, so edits do not pay for it."""
+"""Measures the effect of each question's options. Opening the questions page starts it, so edits stay quick."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +25,7 @@ class OptionTrials:
 
     @cached_property
     def key(self) -> str | None:
-        """Of all that the evidence rests on."""
+        """A fingerprint of all that the evidence depends on. None if there are no rows to measure."""
         if self.state.is_destroyed:
             return None
         return self.state.dry_run_key and fingerprint([self.state.dry_run_key, self.headline])
@@ -37,7 +37,7 @@ class OptionTrials:
 
     @cached_property
     def untried(self) -> list[Item]:
-        """The open ones first."""
+        """The questions that have no evidence yet, the open ones first."""
         if self.key is None:
             return []
         items = [item for item in self.state.memo.items if item.ask and item.question.pk not in self.evidence]
@@ -57,5 +57,5 @@ def try_readings(table_id: str, *, actor: User) -> None:
     with Table.locked(table_id) as table:
         readings = OptionTrials(TableState(table))
         if readings.untried and not readings.is_under_way:
-            # Not on the quick queue, which is the ledger's alone.
+            # Not on the quick queue, where it would delay dry runs.
             jobs.enqueue("readings", table_id=table_id, actor=actor, queue=Queue.LONG, key=readings.key)

@@ -1,4 +1,4 @@
-"""What workers do up to the review. Importing a module registers its handler."""
+"""Background jobs up to the review. Importing a module registers its handlers."""
 
 from apps.chain.tasks import dry_run, profile, trials, upkeep
 

@@ -19,7 +19,7 @@ def profile_table(attempt: JobAttempt) -> None:
             snapshot.save()
             run = store_profile(table, profile, snapshot, actor=attempt.job.requested_by)
             if state.is_profiled and _is_untouched(table):
-                # Nobody's work is lost, and a corrected reading or a connected scaffold leaves no stale columns.
+                # Start afresh: no work is lost, and new read options or a connected scaffold leave no stale columns.
                 fresh = recommend_map(run.counts, table.pk, taken_names=gold_names_of_others(table))
                 revise(state.draft, fresh, summary="Recommended again from the new profile.", author=None)
             else:

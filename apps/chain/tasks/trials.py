@@ -9,7 +9,7 @@ from seshat_engine.dryrun.options import gather
 
 @handles("readings")
 def try_each_reading(attempt: JobAttempt) -> None:
-    """Stores each question's evidence as it comes, and gives up once the map has moved on."""
+    """Measures and stores each question's evidence in turn. Stops if the map gets a new revision."""
     with Table.locked(attempt.job.table_id) as table:
         state = TableState(table)
         readings = OptionTrials(state)

@@ -1,4 +1,4 @@
-"""What happens to sources by the clock."""
+"""Periodic work on sources: scheduled profiles, and removing expired or abandoned data."""
 
 import time
 from contextlib import suppress
@@ -42,7 +42,7 @@ def _expire_snapshots() -> None:
 
 
 def _clear_half_written() -> None:
-    """What a killed process left. Its key died with it, so it only takes up room."""
+    """Deletes the files that a killed process left. Their keys died with it, so they only take up room."""
     lately = timezone.now() - _LONGEST_PAUSE_IN_WRITING
     snapshots.clear_abandoned(Job.objects.filter(kind="profile", finished_at__gt=lately).exclude(state=State.DONE))
     for path in (*Path(settings.UPLOAD_FOLDER).glob("arriving-*"), *Path(settings.SNAPSHOT_FOLDER).glob("*.partial")):

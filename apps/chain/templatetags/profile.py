@@ -62,7 +62,7 @@ def total(reading: ColumnProfile | Reading) -> str:
 
 @register.filter
 def point(value: str, column: ColumnProfile) -> str:
-    """An end of a range. An amount is spelled as its sum is; a year, a date or a text stays as it is."""
+    """Formats a minimum, maximum or bin edge. Amounts get separators; a year, a date or a text stays as it is."""
     if column.role not in MEASURES or not column.values or not column.values.histogram:
         return value
     whole, _, fraction = figure(value).partition(".")
@@ -78,7 +78,7 @@ def spelling(reading: ColumnProfile | Reading) -> str:
 
 @register.simple_tag
 def sketch(column: ColumnProfile, row_count: int) -> str:
-    """A histogram for what has an order; for the rest, the shares of the commonest values."""
+    """Draws a small histogram or, for a column with no order, the shares of its commonest values."""
     if not (column.values and column.values.top):
         return ""
     bars: list[tuple[str, float, float, float]] = []  # class, left, width, height

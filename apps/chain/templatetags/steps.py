@@ -18,5 +18,5 @@ def radio(field: BoundField, value: str) -> SafeString:
 
 @register.filter
 def as_shown(field: BoundField) -> SafeString:
-    """The value that the page opened with, by which the form tells what a person changed."""
+    """A hidden input with the field's initial value, by which the form tells what a person changed."""
     return field.as_hidden(only_initial=True)

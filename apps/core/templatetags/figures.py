@@ -9,7 +9,7 @@ register = template.Library()
 
 @register.filter
 def figure(value: int | Decimal | str | None) -> str:
-    """An exact count or amount with thousands separators. What was not measured says so."""
+    """Formats an exact count or amount with thousands separators, or "pending" if it was not measured."""
     if value is None or value == "":
         return "pending"
     return f"{Decimal(value):,f}"
@@ -17,7 +17,7 @@ def figure(value: int | Decimal | str | None) -> str:
 
 @register.simple_tag
 def bar(part: float | None, whole: float | None, tone: str = "") -> SafeString:
-    """A share as a picture. It is SVG because the content security policy forbids inline styles."""
+    """Draws part/whole as a bar. It is SVG because the content security policy forbids inline styles."""
     share = min(100 * (part or 0) / whole, 100) if whole else 0
     return format_html(
         '<svg class="bar {}" aria-hidden="true"><rect width="100%" height="100%"/>'

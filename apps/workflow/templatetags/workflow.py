@@ -1,4 +1,4 @@
-"""What a table's pages show of where it stands: the sidebar, and a warning about its approval."""
+"""Template tags for a table's status: the sidebar, and a warning about its approval."""
 
 from django import template
 from django.urls import reverse

@@ -34,7 +34,7 @@ class HistoryEntry:
 
 
 def entries_for(state: TableState, revisions: list[Revision]) -> list[HistoryEntry]:
-    """`revisions` follow each other, the newest first."""
+    """Builds an entry for each revision. `revisions` must be consecutive, the newest first."""
     with_previous = [*revisions, *state.table.revisions.filter(number=revisions[-1].number - 1)]
     maps = concealed((revision.source_map for revision in with_previous), state.memo.masked)
     changes = [describe_changes(before, after) for after, before in pairwise(maps)]

@@ -12,7 +12,7 @@ class TableFilter(forms.Form):
     owner = forms.ModelChoiceField(User.objects.all(), required=False, empty_label="Any owner")
 
     def narrow(self, standings: QuerySet[Standing]) -> QuerySet[Standing]:
-        self.is_valid()  # a filter that makes no sense is left out
+        self.is_valid()  # fills `cleaned_data`; invalid filters are ignored
         if words := self.cleaned_data.get("search"):
             standings = standings.filter(Q(table__id__icontains=words) | Q(table__relation__icontains=words))
         if stage := self.cleaned_data.get("stage"):

@@ -35,7 +35,7 @@ def home(request: Request) -> HttpResponse:
 def table(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
     context = {
-        # The job first: if it is done by now, its profile is there too.
+        # Read the job first: if it is done by now, its profile is there too.
         "job": Job.objects.filter(table_id=table_id, kind="profile").last(),
         "state": state,
         "standing": standing_of(state),

@@ -1,4 +1,4 @@
-"""Lays out which columns determine which: the finest on the left, each arrow pointing right."""
+"""Lays out the dependency diagram: columns with the most distinct values on the left, arrows pointing right."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -62,7 +62,7 @@ def draw(profile: Profile, links: Sequence[Dependency]) -> Diagram | None:
 
 
 def _without_shortcuts(names: list[str], links: dict[tuple[str, str], Dependency]) -> list[tuple[str, str]]:
-    """City to country goes without saying beside city to state to country."""
+    """Drops the arrows that others imply, such as city to country beside city to state to country."""
     reach: dict[str, set[str]] = {}
     kept = []
     for place, name in reversed(list(enumerate(names))):

@@ -43,7 +43,7 @@ def issues(request: Request, table_id: str) -> HttpResponse:
 
 
 def column(request: Request, table_id: str, position: int) -> HttpResponse:
-    """A POST reveals a masked column, for this one answer."""
+    """A POST reveals a masked column, for this one response."""
     require_may_reveal(request)
     state = state_of(table_id)
     profile = state.profile
@@ -90,7 +90,7 @@ def require_may_reveal(request: Request) -> None:
 
 
 def require_same_profile(request: Request, state: TableState) -> None:
-    """Columns are named by position, which a newer profile may give to another column."""
+    """Refuses a form from an older profile. Forms name columns by position, which a new profile may change."""
     if request.POST.get("run") != str(state.draft.run.pk):
         raise Conflict("The table was profiled again after you opened this page. Check the column and try again.")
 
@@ -107,5 +107,5 @@ def _columns_asked_for(request: Request, profile: Profile) -> list[tuple[int, Co
 
 
 def _rank_of(profile: Profile, place: int) -> int:
-    """Among the identities over the same columns."""
+    """An identity's index among those over the same columns."""
     return sum(one.columns == profile.identities[place].columns for one in profile.identities[:place])

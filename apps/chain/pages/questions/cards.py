@@ -49,7 +49,7 @@ class QuestionCard:
     reader: User
     bar: str  # why the reader may not answer
     answerers: list[User]
-    thread: list[Answer | Comment]  # without the answer that stands
+    thread: list[Answer | Comment]  # without the current answer
     evidence: QuestionEvidence | None
 
     @property

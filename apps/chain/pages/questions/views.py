@@ -21,7 +21,7 @@ def memo(request: Request, table_id: str) -> HttpResponse:
 
 
 def readings(request: Request, table_id: str) -> HttpResponse:
-    """A POST has the readings tried. Either way, the reply holds the totals that are ready."""
+    """A POST queues the job that measures each option. Either way, the reply holds the totals that are ready."""
     if request.method == "POST":
         try_readings(table_or_404(table_id).pk, actor=request.user)
     if not request.htmx:
@@ -118,7 +118,7 @@ def _listing(request: Request, state: TableState) -> dict[str, object]:
 
 
 def _back(request: Request, table_id: str, question_id: str) -> HttpResponse:
-    """To the page that the form named, or else to the question in the memo."""
+    """Redirects to the form's `next` page, or else to the question on the questions page."""
     if wanted := local_path(request.POST.get("next", "")):
         return redirect(wanted)
     return redirect(f"{reverse('questions:memo', args=[table_id])}#{question_id}")

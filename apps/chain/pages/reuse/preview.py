@@ -23,7 +23,7 @@ _SHELF_LIFE = timedelta(hours=1)
 
 
 def show(request: Request, state: TableState, proposal: MapProposal, *, title: str, back: str) -> HttpResponse:
-    """`back` is where Cancel and Apply both lead."""
+    """Renders the preview. Cancel and Apply both lead to `back`."""
     profile, proposed = state.draft.run.counts, proposal.source_map
     masked = state.memo.masked | {column.source_name for column in proposed.columns if column.is_flagged}
     asked = {(ask.key, ask.fingerprint) for ask in state.memo.asks.values()}
@@ -44,7 +44,7 @@ def show(request: Request, state: TableState, proposal: MapProposal, *, title: s
 
 
 def accepted(request: Request, table_id: str) -> tuple[MapProposal, str]:
-    """The proposal that a preview sent back, and where to go once it is applied."""
+    """Verifies the signed proposal that a preview posted. Returns it, and where to go once it is applied."""
     try:
         signed = request.POST.get("proposal", "")
         revision, document, summary, is_decided, back = signing.loads(

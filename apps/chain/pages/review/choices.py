@@ -1,4 +1,4 @@
-"""What a review page offers: reviewers to name, places to mend a blocker, and things to comment on."""
+"""What a review page offers: reviewers to name, links to fix blockers, and topics to comment on."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ STEP_TITLES = {step.number: f"Step {step.number}, {step.title}" for step in STEP
 @dataclass(frozen=True)
 class Candidates:
     eligible: list[User]
-    objections: list[str]  # why each of the others with a reviewer's role is not
+    objections: list[str]  # why each other person with a reviewer's role is not eligible
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,10 @@ def candidates(rounds: Rounds, *, submitter: User | None = None) -> Candidates:
 
 
 def mendings(state: TableState) -> list[Link]:
-    """Each thing that blocks a submission, as a link to where it is mended."""
+    """Each blocker of a submission, as a link to the page where it can be fixed."""
     table_id, links = state.table.pk, []
     undecided = {blocker.step for blocker in state.blockers if blocker.code == "undecided"}
-    # Deciding answers these, and a wide table has hundreds.
+    # Not listed one by one: deciding the step answers them, and a wide table has hundreds.
     with_step = {
         item.id: item.ask.step
         for item in state.memo.open_items
@@ -75,7 +75,7 @@ def mendings(state: TableState) -> list[Link]:
 
 
 def topics(source_map: SourceMap) -> dict[str, CommentTopic]:
-    """A column goes by its position, since a form does not carry every name back unchanged."""
+    """What a comment can be about. Columns are keyed by position, since a form can alter a name."""
     return {
         "map": CommentTopic("The whole map"),
         **{f"step-{number}": CommentTopic(title, step=number) for number, title in STEP_TITLES.items()},

@@ -41,7 +41,7 @@ class RoundComparison:
 
     @property
     def changes(self) -> list[MapChange]:
-        """Details are folded away only behind a change that they follow from."""
+        """The main changes, or the details if there are no others."""
         return [change for change in self._changes if not change.is_detail] or self._changes
 
     @property
@@ -50,14 +50,14 @@ class RoundComparison:
 
     @cached_property
     def revisions(self) -> list[Revision]:
-        """These are append-only, so they are as fixed as the bundles on either side."""
+        """The revisions between the two bundles. They are append-only, so they are as fixed as the bundles."""
         first, last = (one.bundle.provenance.revision for one in (self.then, self.now))
         between = Revision.objects.filter(table=self.earlier.submission.table_id, number__gt=first, number__lte=last)
         return list(between.defer("document").select_related("author"))
 
     @property
     def reasons(self) -> list[tuple[str, str]]:
-        """The new ones, each once and with what it is about."""
+        """The reasons given since the earlier round, each once, with what it is about."""
         before, after = _reasons(self.then), _reasons(self.now)
         found: dict[str, list[str]] = {}
         for about, reason in after:
@@ -82,14 +82,14 @@ class RoundComparison:
 
 
 def comparisons(earlier: list[Round], now: BundleView) -> list[RoundComparison]:
-    """With the last approval, and with a rejection after it. The rejection alone would hide what came before it."""
+    """Compares with the last approval and any later rejection. The latter alone would hide earlier changes."""
     approved = next((one for one in earlier if one.was_approved), None)
     reviewed = next((one for one in earlier if one.was_approved or one.status == "rejected"), None)
     return [RoundComparison(one, now) for one in dict.fromkeys([approved, reviewed]) if one]
 
 
 def _reasons(reading: BundleView) -> dict[tuple[str, str], None]:
-    """What the decisions and the map say for themselves, in order."""
+    """The (subject, reason) pairs of the decisions and the map, as an ordered set."""
     source_map = reading.source_map
     said = [
         *((made.subject or STEP_TITLES[made.step], made.reason) for made in reading.bundle.decisions),

@@ -1,4 +1,4 @@
-"""The review page's buttons. A refused press draws the page as it is now, with what was typed."""
+"""POST handlers of the review page. A refusal renders the page as it is now, with what was typed."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -23,7 +23,7 @@ from seshat_engine.maps.document import SourceMap
 
 
 def _press(act: Callable[[Request, str, str], str]) -> Callable[[Request, str], HttpResponse]:
-    """`act` takes the table's id and the digest that the page showed, and returns what to tell the person."""
+    """Makes a view of `act`, which takes the table's id and the digest shown, and returns a success message."""
 
     @require_POST
     @wraps(act)
@@ -97,6 +97,6 @@ def remark(request: Request, table_id: str, submission_id: int) -> HttpResponse:
         text = request.POST.get("text", "")
         reviews.remark(shown.submission, step=topic.step, column=topic.column, text=text, actor=request.user)
     except Invalid as refusal:
-        # htmx swaps in nothing but a success.
+        # htmx swaps in only a 2xx response.
         return draw(request, state, shown, status=200 if request.htmx else refusal.status, remark_refusal=refusal)
     return redirect(reverse("review:round", args=[table_id, submission_id]) + "#comments")

@@ -56,7 +56,7 @@ def round_or_404(state: TableState, submission_id: int) -> Round:
 def draw(
     request: Request, state: TableState, shown: Round | None = None, *, status: int = 200, **extra: object
 ) -> HttpResponse:
-    """The round that is asked for; else the one that is waiting or clears the gate; else the way to the next."""
+    """Renders the given round; else the approved or pending one; else the page that prepares a submission."""
     if shown is None and state.is_profiled:
         shown = state.rounds.in_force if state.is_cleared else state.rounds.pending
     if shown:
@@ -107,7 +107,7 @@ def _of_next_round(state: TableState, person: User) -> _Context:
 
 
 def _rejections(earlier: list[Round], remarks: dict[int, _Remarks]) -> list[tuple[Round, _Remarks, bool]]:
-    """Each with its comments, and whether no approval has come after it."""
+    """The rejected and revoked rounds, each with its comments and whether it is later than the last approval."""
     settled = next((one.submission.pk for one in earlier if one.status == "approved"), 0)
     return [
         (one, remarks.get(one.submission.pk, []), one.submission.pk > settled)
@@ -117,7 +117,7 @@ def _rejections(earlier: list[Round], remarks: dict[int, _Remarks]) -> list[tupl
 
 
 def _remarks(state: TableState) -> dict[int, _Remarks]:
-    """By submission."""
+    """The table's review comments, by submission id."""
     found: dict[int, _Remarks] = {}
     for remark in Remark.objects.filter(submission__table=state.table).select_related("author"):
         about = remark.column or choices.STEP_TITLES.get(remark.step or 0, "the whole map")

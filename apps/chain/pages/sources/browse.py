@@ -30,7 +30,7 @@ class _ListedTable:
 
     @property
     def key(self) -> str:
-        """JSON, because a name may hold a dot or a line break, and a browser would rewrite the latter."""
+        """The checkbox's value. JSON, because a name may hold a dot, or a line break that a browser would rewrite."""
         return json.dumps([self.entry.schema_name, self.entry.name])
 
     def matches(self, schema: str, search: str) -> bool:
@@ -43,7 +43,7 @@ def browse(request: Request, connection_id: int, table_id: str | None = None) ->
     connection = get_object_or_404(Connection, pk=connection_id)
     connection.require_open_to(request.user)
     table = table_or_404(table_id) if table_id else None
-    # Searching and paging post the form too, so that the ticks come along.
+    # Searching and paging post the form too, so that ticked boxes stay ticked.
     asked, is_adding = request.POST or request.GET, request.method == "POST" and "page" not in request.POST
     form, picked = forms.Form(asked if is_adding else None), set(request.POST.getlist("tables"))
     offers, problem = [], ""

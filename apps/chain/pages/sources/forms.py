@@ -52,7 +52,7 @@ class _PeopleField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
 
 class PeopleForm(forms.Form):
     people = _PeopleField(
-        User.objects.all(),  # the deactivated too: dropping the last name unasked would open it to everyone
+        User.objects.all(),  # deactivated people too: silently dropping the last name would open it to all
         required=False,
         label="Limit it to",
         widget=forms.CheckboxSelectMultiple,

@@ -86,7 +86,7 @@ def _correct(request: Request, upload: Upload, options: ReadOptions) -> None:
 
 
 def _was_shown(request: Request, options: ReadOptions) -> bool:
-    """Nobody confirms a reading whose preview they have not had."""
+    """Whether the page previewed these options. If not, warns the user, who must see them before confirming."""
     if request.POST.get("shown") == _look_of(options):
         return True
     messages.warning(request, "You changed how the file is read. Check the new preview, then confirm.")
@@ -94,7 +94,7 @@ def _was_shown(request: Request, options: ReadOptions) -> bool:
 
 
 def _look_of(options: ReadOptions) -> str:
-    return fingerprint(options.model_dump(exclude={"set_aside_ragged"}))  # a preview leaves those out either way
+    return fingerprint(options.model_dump(exclude={"set_aside_ragged"}))  # a preview omits ragged rows anyway
 
 
 def _naming(request: Request, delivery: Delivery) -> forms.Form:
