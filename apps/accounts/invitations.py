@@ -50,7 +50,7 @@ def waiting() -> QuerySet[Invitation]:
 
 def find(secret: str) -> Invitation:
     invitation = waiting().filter(secret_hash=sha256(secret)).first()
-    if invitation is None or not _still_stands(invitation):
+    if invitation is None or not _is_still_valid(invitation):
         raise Conflict("This link has been used, was cancelled or has expired. Ask an admin for a new one.")
     return invitation
 
@@ -70,7 +70,7 @@ def accept(secret: str, *, username: str, full_name: str, password: str) -> User
     )
 
 
-def _still_stands(invitation: Invitation) -> bool:
+def _is_still_valid(invitation: Invitation) -> bool:
     if invitation.invited_by:
         return invitation.invited_by.holds(Role.ADMIN)
     return not User.objects.holding(Role.ADMIN).exists()

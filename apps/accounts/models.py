@@ -9,7 +9,7 @@ from django.utils import timezone
 from apps.core.errors import Forbidden
 
 # The kit reads a signature as `Name (role)`.
-_SIGNABLE = RegexValidator(r"[()\x00-\x1f]", "Leave out parentheses and line breaks.", inverse_match=True)
+_FITS_A_SIGNATURE = RegexValidator(r"[()\x00-\x1f]", "Leave out parentheses and line breaks.", inverse_match=True)
 
 
 class Role(models.TextChoices):
@@ -19,7 +19,7 @@ class Role(models.TextChoices):
     ADMIN = "admin", "admin"
 
 
-class People(BaseUserManager["User"]):
+class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username=(username or "").lower())
 
@@ -35,13 +35,13 @@ class User(AbstractBaseUser):
         validators=[RegexValidator(r"^[a-z0-9][a-z0-9._@-]*\Z", "Use letters, digits and . _ @ - only.")],
         error_messages={"unique": "Someone already has this user name."},
     )
-    full_name = models.CharField(max_length=120, validators=[_SIGNABLE])
+    full_name = models.CharField(max_length=120, validators=[_FITS_A_SIGNATURE])
     email = models.EmailField("e-mail", blank=True)
     roles = ArrayField(models.CharField(max_length=20, choices=Role.choices))
     is_active = models.BooleanField(default=True)
     sso_subject = models.TextField(blank=True)  # the provider and its id for them, if they sign in through one
 
-    objects: ClassVar[People] = People()
+    objects: ClassVar[UserManager] = UserManager()
     via_token = False  # set on the instance that an API token signed in
 
     USERNAME_FIELD = "username"
@@ -80,7 +80,7 @@ class Invitation(models.Model):
     """A one-time link. Only its hash is stored."""
 
     secret_hash = models.CharField(max_length=64, unique=True)
-    full_name = models.CharField(max_length=120, blank=True, validators=[_SIGNABLE])
+    full_name = models.CharField(max_length=120, blank=True, validators=[_FITS_A_SIGNATURE])
     email = models.EmailField("e-mail", blank=True)
     roles = ArrayField(models.CharField(max_length=20, choices=Role.choices))
     invited_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True)  # nobody, for the first admin

@@ -58,7 +58,7 @@ def change_access(person_id: int, *, roles: Sequence[str], is_active: bool, acto
         raise Conflict("This is the only admin. Make someone else an admin first.")
     set_access(person, roles=roles, is_active=is_active, actor=actor)
     if not is_active:
-        shut_out(person)
+        revoke_credentials(person)
 
 
 def set_access(person: User, *, roles: Sequence[str], is_active: bool, actor: User | None) -> None:
@@ -71,7 +71,7 @@ def set_access(person: User, *, roles: Sequence[str], is_active: bool, actor: Us
         audit.record("person.access_changed", actor=actor, subject=person, roles=after, gained=gained)
 
 
-def shut_out(person: User) -> None:
+def revoke_credentials(person: User) -> None:
     """Revokes their tokens and sessions for good. Sessions are tied to the password, so that is cleared too."""
     person.set_unusable_password()
     person.save(update_fields=["password"])

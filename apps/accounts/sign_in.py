@@ -24,7 +24,7 @@ from apps.core.redirects import local_path
 
 log = logging.getLogger(__name__)
 
-_PROVIDER_FAULTS = (AuthlibBaseError, JoseError, RequestException, KeyError)
+_PROVIDER_ERRORS = (AuthlibBaseError, JoseError, RequestException, KeyError)
 
 
 class SignIn(django_views.LoginView):
@@ -80,13 +80,13 @@ def start_sso(request: HttpRequest) -> HttpResponse:
         raise Http404
     request.session["after_sso"] = request.GET.get("next", "")
     try:
-        away: HttpResponse = sso.provider().authorize_redirect(
+        response: HttpResponse = sso.provider().authorize_redirect(
             request, settings.SITE_URL + reverse("accounts:sso_done")
         )
-    except _PROVIDER_FAULTS as error:
+    except _PROVIDER_ERRORS as error:
         log.exception("Could not reach the sign-in provider.")
         raise Conflict("The sign-in provider does not answer. Try again, or tell whoever runs Seshat Web.") from error
-    return away
+    return response
 
 
 @login_not_required
@@ -95,9 +95,9 @@ def finish_sso(request: HttpRequest) -> HttpResponse:
         raise Http404
     try:
         claims = sso.provider().authorize_access_token(request)["userinfo"]
-    except _PROVIDER_FAULTS as error:
+    except _PROVIDER_ERRORS as error:
         log.exception("The sign-in provider's answer was refused.")
         raise Conflict("The provider did not sign you in, or the attempt is too old. Start again.") from error
     wanted = request.session.pop("after_sso", "")
-    login(request, sso.person_for(claims))
+    login(request, sso.person_for_claims(claims))
     return redirect(local_path(wanted) or "home")

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from apps.accounts.models import Role, User
-from apps.accounts.services import add_person, set_access, shut_out
+from apps.accounts.services import add_person, revoke_credentials, set_access
 from apps.core.errors import Forbidden
 
 
@@ -24,7 +24,7 @@ def provider() -> Any:
     )
 
 
-def person_for(claims: Mapping[str, Any]) -> User:
+def person_for_claims(claims: Mapping[str, Any]) -> User:
     """Finds or creates the user by the provider's id alone: someone else could claim a name or an address."""
     subject, roles = f"{claims['iss']} {claims['sub']}", _roles(claims)
     with transaction.atomic():
@@ -32,7 +32,7 @@ def person_for(claims: Mapping[str, Any]) -> User:
         if person:
             set_access(person, roles=roles, is_active=person.is_active, actor=None)
             if not roles:
-                shut_out(person)
+                revoke_credentials(person)
         elif roles:
             person = _add(claims, subject, roles)
     if person is None or not roles:

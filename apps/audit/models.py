@@ -31,12 +31,12 @@ class Event(AppendOnly):
         return self.action.replace(".", " ").replace("_", " ").capitalize()
 
     @property
-    def described(self) -> list[tuple[str, str]]:
+    def display_details(self) -> list[tuple[str, str]]:
         """The details for display: lists joined with commas, and hashes cut to 12 characters."""
         texts = {name: ", ".join(v) if isinstance(v, list) else v for name, v in self.details.items()}
         return [(name, _HASH.sub(r"\1", str(text))) for name, text in texts.items() if text not in (None, "")]
 
-    def content(self) -> dict[str, object]:
+    def hashed_fields(self) -> dict[str, object]:
         return {
             "at": self.created_at.astimezone(UTC).isoformat(timespec="microseconds"),
             "action": self.action,
@@ -48,4 +48,4 @@ class Event(AppendOnly):
         }
 
     def computed_hash(self) -> str:
-        return fingerprint(self.content())
+        return fingerprint(self.hashed_fields())

@@ -54,4 +54,4 @@ def exported_lines(withheld: Container[str] = ()) -> Iterator[str]:
     """
     for event in Event.objects.iterator():
         link = {"previous_hash": event.previous_hash, "hash": event.hash}
-        yield canonical_json(({"withheld": True} if event.subject in withheld else event.content()) | link) + "\n"
+        yield canonical_json(({"withheld": True} if event.subject in withheld else event.hashed_fields()) | link) + "\n"

@@ -10,11 +10,11 @@ def header(request: HttpRequest) -> dict[str, object]:
     def sections() -> list[Link]:  # a function, so that fragments do not pay for it
         person = request.user
         assert isinstance(person, User), "the header's links are drawn only after sign-in"
-        named = {"Tables": "home", "Inbox": "home:inbox", "Sources": "sources:list", "Repositories": "exports:list"}
-        named |= {"Audit log": "home:audit"}
+        pages = {"Tables": "home", "Inbox": "home:inbox", "Sources": "sources:list", "Repositories": "exports:list"}
+        pages["Audit log"] = "home:audit"
         if person.holds(Role.ADMIN):
-            named |= {"People": "accounts:people"}
-        urls = {title: reverse(name) for title, name in named.items()}
+            pages["People"] = "accounts:people"
+        urls = {title: reverse(name) for title, name in pages.items()}
         current = max((url for url in urls.values() if request.path.startswith(url)), key=len, default=None)
         counts = {"Inbox": InboxItem.objects.of(person).count()}
         return [Link(title, url, url == current, counts.get(title, 0)) for title, url in urls.items()]

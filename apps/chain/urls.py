@@ -1,11 +1,11 @@
 from django.urls import include, path
 
-from apps.chain.pages.home import views as home
+from apps.chain.pages.home import views
 
 _PAGES = ("home", "sources", "profile", "steps", "questions", "history", "reuse", "review", "about")
 
 urlpatterns = [
-    path("", home.home, name="home"),
-    path("tables/<slug:table_id>/", home.table, name="table"),
+    path("", views.home, name="home"),
+    path("tables/<slug:table_id>/", views.table, name="table"),
     *(path("", include(f"apps.chain.pages.{name}.urls")) for name in _PAGES),
 ]

@@ -21,7 +21,7 @@ class Select(forms.Select):
     """A faster select: Django renders a template for each option, which is slow for hundreds of them."""
 
     def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
-        options = ((key, " selected" * (key == value), label) for key, label in self.choices)
+        options = ((key, " selected" if key == value else "", label) for key, label in self.choices)
         attributes = flatatt(self.build_attrs(self.attrs, attrs))
         inside = format_html_join("", '<option value="{}"{}>{}</option>', options)
         return format_html('<select name="{}"{}>{}</select>', name, attributes, inside)

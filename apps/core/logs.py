@@ -18,11 +18,11 @@ class WithoutValues(logging.Formatter):
             "message": _SECRET_PATH.sub(r"\1...", record.getMessage()),
         }
         if record.exc_info and record.exc_info[1]:
-            line["errors"] = _chain(record.exc_info[1])
+            line["errors"] = _exception_chain(record.exc_info[1])
         return json.dumps(line)
 
 
-def _chain(error: BaseException | None) -> list[dict[str, object]]:
+def _exception_chain(error: BaseException | None) -> list[dict[str, object]]:
     found: dict[int, dict[str, object]] = {}
     while error is not None and id(error) not in found:
         frames = [f"{one.filename}:{one.lineno} {one.name}" for one in traceback.extract_tb(error.__traceback__)]

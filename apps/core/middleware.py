@@ -50,7 +50,7 @@ class OnlyText(MiddlewareMixin):
         request.COOKIES = {name: value for name, value in request.COOKIES.items() if is_storable(value)}
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
-        if _is_for_the_api(request):
+        if is_api_request(request):
             return None
         try:
             require_text([request.path, request.GET, request.POST])
@@ -64,7 +64,7 @@ class OnlyText(MiddlewareMixin):
 
 class SignInRequired(LoginRequiredMiddleware):
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:
-        if _is_for_the_api(request):
+        if is_api_request(request):
             return None  # it checks tokens and cookies itself, and answers 401
         refusal = super().process_view(request, *view)
         if refusal and "HX-Request" in request.headers:
@@ -87,5 +87,5 @@ class ShowRefusals(MiddlewareMixin):
         return render(request, "refused.html", {"reason": error}, status=getattr(error, "status", 422))
 
 
-def _is_for_the_api(request: HttpRequest) -> bool:
+def is_api_request(request: HttpRequest) -> bool:
     return request.resolver_match is not None and request.resolver_match.namespace == "api"

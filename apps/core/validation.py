@@ -25,17 +25,17 @@ def save_valid(instance: models.Model) -> None:
 
 def require_text(sent: object) -> None:
     """Refuses a form, a query string or JSON if any name or value in it could not be stored."""
-    waiting = [sent]
-    while waiting:
-        match item := waiting.pop():
+    unchecked = [sent]
+    while unchecked:
+        match item := unchecked.pop():
             case str() if not is_storable(item):
                 raise Invalid("What was sent holds a character that is not text, such as NUL. Remove it and try again.")
             case MultiValueDict():
-                waiting += item.lists()
+                unchecked += item.lists()
             case dict():
-                waiting += item.items()
+                unchecked += item.items()
             case list() | tuple():
-                waiting += item
+                unchecked += item
 
 
 def is_storable(text: str) -> bool:

@@ -12,7 +12,7 @@ from redis import Redis, RedisError
 
 from apps.jobs.models import Queue
 
-_ANNOUNCE_SECONDS, _PRESUMED_DEAD_SECONDS = 2, 10
+_ADVERTISE_SECONDS, _PRESUMED_DEAD_SECONDS = 2, 10
 
 
 def status() -> dict[str, bool]:
@@ -36,15 +36,15 @@ def why_waiting(queue: str) -> str:
     return ""
 
 
-def announce_forever(queues: Iterable[str]) -> None:
+def advertise_worker_forever(queues: Iterable[str]) -> None:
     while True:
         with suppress(RedisError):
             for queue in queues:
                 _broker().set(_key(queue), 1, ex=_PRESUMED_DEAD_SECONDS)
-        time.sleep(_ANNOUNCE_SECONDS)
+        time.sleep(_ADVERTISE_SECONDS)
 
 
-def pulse(**_: object) -> None:
+def touch_pulse_file(**_: object) -> None:
     """Touches the file whose age a container's health check reads, so that the check need not load the app."""
     if settings.PULSE_FILE:
         Path(settings.PULSE_FILE).touch()

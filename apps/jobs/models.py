@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from apps.accounts.models import User
 
-MOST_ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 
 
 class Queue(models.TextChoices):

@@ -12,17 +12,17 @@ from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
 from apps.core.errors import Refused
-from apps.jobs.models import MOST_ATTEMPTS, Job, State
+from apps.jobs.models import MAX_ATTEMPTS, Job, State
 from seshat_engine.errors import BrokenOff, Cancelled, InputError, SourceUnavailable
 from seshat_engine.progress import Progress
 
 log = logging.getLogger(__name__)
 
 _HEARTBEAT_SECONDS = 0.7
-_MOST_OUTAGES = 20  # about ten minutes of sweeps
+_MAX_OUTAGES = 20  # about ten minutes of sweeps
 
 
-class NotYet(Exception):
+class RetryLater(Exception):
     """Raised by a handler to put its job back in the queue. The message says what it waits for."""
 
 
@@ -31,13 +31,13 @@ class JobAttempt(Progress):
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self._position: dict[str, object] = {}
+        self._progress: dict[str, object] = {}
         self._is_lost, self._is_over = threading.Event(), threading.Event()
 
     def report(self, stage: str, done: int = 0, total: int | None = None) -> None:
         if self.is_cancelled:
             raise Cancelled
-        self._position = {"stage": stage[:200], "done": done, "total": total}
+        self._progress = {"stage": stage[:200], "done": done, "total": total}
 
     @property
     def is_cancelled(self) -> bool:
@@ -48,30 +48,30 @@ class JobAttempt(Progress):
         if not self._end(State.DONE):
             raise Cancelled
 
-    def _claim(self) -> QuerySet[Job]:
+    def _own_row(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, state=State.RUNNING, attempt=self.job.attempt)
 
     def _end(self, state: State, error: str = "") -> bool:
-        return bool(self._claim().update(state=state, error=error, finished_at=timezone.now()))
+        return bool(self._own_row().update(state=state, error=error, finished_at=timezone.now()))
 
-    def _wait(self, why: str, **counts: object) -> None:
+    def _requeue(self, why: str, **counts: object) -> None:
         """Marks the job as queued. The next sweep sends it to a worker again."""
-        self._claim().update(state=State.QUEUED, stage=why, done=0, total=None, heartbeat_at=timezone.now(), **counts)
+        self._own_row().update(state=State.QUEUED, stage=why, done=0, total=None, heartbeat_at=timezone.now(), **counts)
 
-    def _outlast(self, error: SourceUnavailable) -> None:
+    def _handle_outage(self, error: SourceUnavailable) -> None:
         """Requeues a job that lost its source midway. One that never reached it fails at once, while someone looks."""
         job, why = self.job, "The source stopped answering. This starts again by itself"
-        if isinstance(error, BrokenOff) and job.attempt < MOST_ATTEMPTS:
-            self._wait(why)
-        elif not isinstance(error, BrokenOff) and job.attempt > 1 and job.outages < _MOST_OUTAGES:
-            self._wait(why, attempt=F("attempt") - 1, outages=F("outages") + 1)
+        if isinstance(error, BrokenOff) and job.attempt < MAX_ATTEMPTS:
+            self._requeue(why)
+        elif not isinstance(error, BrokenOff) and job.attempt > 1 and job.outages < _MAX_OUTAGES:
+            self._requeue(why, attempt=F("attempt") - 1, outages=F("outages") + 1)
         else:
             self._end(State.FAILED, str(error))
 
-    def _beat(self) -> None:
+    def _send_heartbeats(self) -> None:
         while not self._is_over.wait(_HEARTBEAT_SECONDS):
             try:
-                is_held = self._claim().update(heartbeat_at=timezone.now(), **self._position)
+                is_held = self._own_row().update(heartbeat_at=timezone.now(), **self._progress)
                 if not is_held and Job.objects.filter(pk=self.job.pk).exists():
                     self._is_lost.set()
             except (DatabaseError, InterfaceError):
@@ -79,22 +79,22 @@ class JobAttempt(Progress):
         connection.close()
 
     def run(self, handler: "Handler") -> None:
-        threading.Thread(target=self._beat, daemon=True).start()
+        threading.Thread(target=self._send_heartbeats, daemon=True).start()
         try:
             with suppress(Cancelled):
                 handler(self)
                 self._end(State.DONE)
-        except NotYet as wait:
-            self._wait(str(wait)[:200], attempt=F("attempt") - 1)
+        except RetryLater as wait:
+            self._requeue(str(wait)[:200], attempt=F("attempt") - 1)
         except SourceUnavailable as error:
-            self._outlast(error)
+            self._handle_outage(error)
         except (InputError, Refused) as error:
             self._end(State.FAILED, str(error))
         except (OperationalError, InterfaceError):
             log.exception("Job %s lost the database. It runs again once that is back.", self.job.pk)
         except Exception as error:
             if error.args == ("Query interrupted",):  # how DuckDB passes on the signal that stops a worker
-                self._wait("The worker was stopped. This starts again by itself")
+                self._requeue("The worker was stopped. This starts again by itself")
                 return
             log.exception("Job %s failed.", self.job.pk)
             cause = f"Seshat Web hit a fault of its own ({type(error).__name__}). Nothing was changed."

@@ -9,11 +9,11 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from apps.accounts.models import Role, User
-from apps.jobs.models import MOST_ATTEMPTS, Job, Queue, State
+from apps.jobs.models import MAX_ATTEMPTS, Job, Queue, State
 
 log = logging.getLogger(__name__)
 
-_SILENCE = timedelta(seconds=25)
+_HEARTBEAT_TIMEOUT = timedelta(seconds=25)
 
 
 def enqueue(kind: str, *, table_id: str, actor: User | None, queue: Queue = Queue.LONG, **arguments: object) -> Job:
@@ -42,11 +42,11 @@ def stop(job: Job) -> None:
 def recover() -> None:
     """Sends again each job whose worker fell silent, or whose message the broker may have lost."""
     now = timezone.now()
-    silent = Job.objects.unfinished().filter(heartbeat_at__lt=now - _SILENCE)
-    silent.filter(state=State.RUNNING, attempt__gte=MOST_ATTEMPTS).update(
+    silent = Job.objects.unfinished().filter(heartbeat_at__lt=now - _HEARTBEAT_TIMEOUT)
+    silent.filter(state=State.RUNNING, attempt__gte=MAX_ATTEMPTS).update(
         state=State.FAILED,
         finished_at=now,
-        error=f"This job was cut short {MOST_ATTEMPTS} times. Its worker may be short of memory; see its log.",
+        error=f"This job was cut short {MAX_ATTEMPTS} times. Its worker may be short of memory; see its log.",
     )
     for job in silent:
         if silent.filter(pk=job.pk).update(state=State.QUEUED, heartbeat_at=now):

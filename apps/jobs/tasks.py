@@ -19,21 +19,21 @@ def sweep() -> None:
 
 
 @worker_init.connect
-def _freeze(**_: object) -> None:
+def _freeze_gc(**_: object) -> None:
     gc.freeze()  # the libraries never become garbage, so no job should pay for walking them
 
 
 @beat_init.connect
 def _pulse_with_each_task_sent(**_: object) -> None:
-    after_task_publish.connect(health.pulse)
+    after_task_publish.connect(health.touch_pulse_file)
 
 
 @heartbeat_sent.connect
 def _pulse(**_: object) -> None:
-    health.pulse()  # Celery's consumer loop sends this signal, and only while it reaches the broker
+    health.touch_pulse_file()  # Celery's consumer loop sends this signal, and only while it reaches the broker
 
 
 @worker_ready.connect
-def _announce(sender: Any, **_: object) -> None:
+def _advertise_worker(sender: Any, **_: object) -> None:
     queues = [queue.name for queue in sender.task_consumer.queues]
-    threading.Thread(target=health.announce_forever, args=[queues], daemon=True).start()
+    threading.Thread(target=health.advertise_worker_forever, args=[queues], daemon=True).start()

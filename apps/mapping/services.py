@@ -78,10 +78,10 @@ def last_edits(table: Table, people: Collection[int]) -> dict[int, datetime]:
 
 
 def gold_names_of_others(table: Table) -> Collection[str]:
-    return _GoldNames(table)
+    return _LazyGoldNames(table)
 
 
-class _GoldNames(Collection[str]):
+class _LazyGoldNames(Collection[str]):
     """The gold table names of other tables, loaded on first use because few edits need them."""
 
     def __init__(self, table: Table) -> None:

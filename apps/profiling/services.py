@@ -17,7 +17,7 @@ def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, 
         snapshot=snapshot,
         counts_json=profile.showing({}, masked=profile.sensitive_columns).model_dump_json(by_alias=True),
         sealed_values=vault.seal(VALUES.dump_json(profile.values()), snapshot.key) if snapshot else b"",
-        drift_json=DRIFT.dump_json(_drift_to(profile, table)).decode(),
+        drift_json=DRIFT.dump_json(_drift_since_last_run(profile, table)).decode(),
         requested_by=actor,
     )
     audit.record(
@@ -41,6 +41,6 @@ def reveal(run: ProfileRun, columns: Collection[str], *, shown: str, actor: User
     )
 
 
-def _drift_to(profile: Profile, table: Table) -> list[Drift]:
+def _drift_since_last_run(profile: Profile, table: Table) -> list[Drift]:
     before = table.profile_runs.last()
     return compare(before.profile(masked=sensitive_columns(table)), profile) if before else []

@@ -27,7 +27,7 @@ class Item:
     ask: Ask | None  # None if a person raised it, or its subject is gone
     last_answer: Answer | None
     decision: Decision | None  # the step's decision, where that answers the analyst's own question
-    is_own_work: bool = False  # whoever gave the last ruling went on to edit the map
+    edited_after_ruling: bool = False  # whoever gave the last ruling went on to edit the map
 
     @property
     def id(self) -> str:
@@ -76,7 +76,7 @@ class Item:
     def answer(self) -> Answer | None:
         """The latest answer, if it still applies. Earlier ones never do, so an edit cannot undo a change of mind."""
         last = self.last_answer
-        return last if last and last.stands_for == self.subject and not self.is_own_work else None
+        return last if last and last.stands_for == self.subject and not self.edited_after_ruling else None
 
     @property
     def status(self) -> Status:
@@ -159,8 +159,8 @@ class Memo:
         ask = self.asks.get(question.key)
         settled_by = ask.settled_by if ask and not question.is_referred else None
         decision = self.draft.decisions.get(settled_by) if settled_by else None
-        is_own_work = bool(ask and ask.is_ruling and last_answer and self._edited_after(last_answer))
-        return Item(question, ask, last_answer, decision, is_own_work)
+        edited_after_ruling = bool(ask and ask.is_ruling and last_answer and self._edited_after(last_answer))
+        return Item(question, ask, last_answer, decision, edited_after_ruling)
 
     def _edited_after(self, answer: Answer) -> bool:
         """Whether the answerer later edited the map. Editors may not rule, even by ruling first."""

@@ -6,7 +6,7 @@ from apps.accounts.models import Role, User
 from apps.questions.memo import Item
 
 
-def bar_to_answering(item: Item, person: User, editor_ids: Collection[int]) -> str:
+def why_cannot_answer(item: Item, person: User, editor_ids: Collection[int]) -> str:
     """Why this person may not answer, or "". Naming an assignee does not shut out the rest of the role."""
     if item.is_ruling and person.pk in editor_ids:
         return "You have edited this map, so someone else in governance must rule on its personal data."

@@ -15,7 +15,7 @@ from apps.questions.models import Answer, Comment, Question
 from apps.sources.models import Table
 from seshat_engine.maps.asks import Ask
 
-_WORDS = ("text", "why", "default")
+_WORDING_FIELDS = ("text", "why", "default")
 
 
 def number_new_questions(memo: Memo) -> None:
@@ -25,15 +25,15 @@ def number_new_questions(memo: Memo) -> None:
     known = {question.key for question in stored}
     new = [ask for key, ask in memo.asks.items() if key not in known]
     Question.objects.bulk_create(
-        Question(table=table, number=number, key=ask.key, column=ask.column or "", owner=ask.owner, **_words_of(ask))
+        Question(table=table, number=number, key=ask.key, column=ask.column or "", owner=ask.owner, **_wording_of(ask))
         for number, ask in enumerate(new, len(stored) + 1)
     )
     reworded = [
-        Question(pk=question.pk, **_words_of(ask))
+        Question(pk=question.pk, **_wording_of(ask))
         for question in stored
-        if (ask := memo.asks.get(question.key)) and _words_of(ask) != _words_of(question)
+        if (ask := memo.asks.get(question.key)) and _wording_of(ask) != _wording_of(question)
     ]
-    Question.objects.bulk_update(reworded, _WORDS)
+    Question.objects.bulk_update(reworded, _WORDING_FIELDS)
 
 
 def raise_by_hand(table: Table, *, text: str, why: str, default: str, owner: str, actor: User) -> Question:
@@ -49,7 +49,7 @@ def answer(
 ) -> None:
     """Confirms what the map says or, given one of the question's options, applies that option to the map."""
     actor.require_in_person(to="answer a question")
-    if reason := rules.bar_to_answering(item, actor, editors):
+    if reason := rules.why_cannot_answer(item, actor, editors):
         raise Forbidden(reason)
     if not item.subject or item.status == "withdrawn":
         raise Conflict(f"{item.id} no longer needs an answer.")
@@ -65,7 +65,7 @@ def answer(
         given.resolution, given.stands_for = item.ask.current if item.ask else "", item.subject
     else:
         given.kind = Answer.Kind.CHOSE
-        given.resolution, given.stands_for = _apply(memo.draft, item, option, actor)
+        given.resolution, given.stands_for = _apply_option(memo.draft, item, option, actor)
     save_valid(given)
     _record("answered", item.question, actor, option=option)
 
@@ -103,7 +103,7 @@ def take_back(item: Item, *, actor: User) -> None:
 def assign(item: Item, person: User | None, *, actor: User, editors: Collection[int]) -> None:
     if not rules.may_assign(item, actor):
         raise Forbidden(f"An analyst or the question's owner decides who is asked {item.id}.")
-    if person and (rules.bar_to_answering(item, person, editors) or not item.question.table.readers.contains(person)):
+    if person and (rules.why_cannot_answer(item, person, editors) or not item.question.table.readers.contains(person)):
         raise Invalid(f"{person} may not answer {item.id}. Choose someone else.")
     Question.objects.filter(pk=item.question.pk).update(assignee=person)
     _record("assigned", item.question, actor, to=person.username if person else None)
@@ -114,7 +114,7 @@ def comment(item: Item, text: str, *, actor: User) -> None:
     _record("discussed", item.question, actor)
 
 
-def _apply(draft: Draft, item: Item, key: str, actor: User) -> tuple[str, str]:
+def _apply_option(draft: Draft, item: Item, key: str, actor: User) -> tuple[str, str]:
     """Applies an option to the map. Returns its label, and the fingerprint of the question's subject afterwards."""
     option = next((one for one in (item.ask.options if item.ask else ()) if one.key == key), None)
     if option is None:
@@ -131,8 +131,8 @@ def _apply(draft: Draft, item: Item, key: str, actor: User) -> tuple[str, str]:
     return option.label, "" if ask and ask.unmasks else replace(item, ask=ask).subject
 
 
-def _words_of(question: Ask | Question) -> dict[str, str]:
-    return {name: getattr(question, name) for name in _WORDS}
+def _wording_of(question: Ask | Question) -> dict[str, str]:
+    return {name: getattr(question, name) for name in _WORDING_FIELDS}
 
 
 def _record(what: str, question: Question, actor: User, **details: str | None) -> None:

@@ -93,7 +93,7 @@ class Rounds:
         return last if last and last.ending is None else None
 
     @property
-    def _covered(self) -> Submission | None:
+    def _last_unrevoked(self) -> Submission | None:
         """The latest submission that was approved and not revoked."""
         return next((one.submission for one in self.all if one.status == "approved"), None)
 
@@ -104,18 +104,18 @@ class Rounds:
     @cached_property
     def editor_ids(self) -> frozenset[int]:
         """Who has edited the map since the last unrevoked approval."""
-        return editor_ids(self.table, since=self._covered.created_at if self._covered else None)
+        return editor_ids(self.table, since=self._last_unrevoked.created_at if self._last_unrevoked else None)
 
     @property
     def submitter_ids(self) -> frozenset[int]:
         """Who has submitted the map since the last unrevoked approval. Withdrawn submissions count too."""
-        since = self._covered.pk if self._covered else 0
+        since = self._last_unrevoked.pk if self._last_unrevoked else 0
         return frozenset(one.submission.submitted_by_id for one in self.all if one.submission.pk > since)
 
     def before(self, submission: Submission) -> list[Round]:
         return [one for one in self.all if one.submission.pk < submission.pk]
 
-    def clears(self, content: str) -> bool:
+    def has_approved(self, content: str) -> bool:
         return self.in_force is not None and self.in_force.submission.content == content
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from seshat_engine.maps.outcome import Blocker
+from seshat_engine.plurals import counted
 
 REVIEWER_ROLES = ("data_owner", "governance")  # someone who holds both signs under the first, which the kit counts
 
@@ -50,12 +51,12 @@ def objection_to(reviewer: Person, *, submitter_ids: Collection[int], editor_ids
     return None
 
 
-def objections_to_panel(
+def objections_to_reviewers(
     reviewers: Sequence[Person], *, required: int, submitter_ids: Collection[int], editor_ids: Collection[int]
 ) -> list[str]:
     found = [objection_to(one, submitter_ids=submitter_ids, editor_ids=editor_ids) for one in reviewers]
     if len({one.id for one in reviewers}) != len(reviewers):
         found.append("Name each reviewer once.")
     if len(reviewers) < required:
-        found.append(f"Name at least {required} reviewer{'s' * (required > 1)}.")
+        found.append(f"Name at least {counted(required, 'reviewer')}.")
     return [objection for objection in found if objection]

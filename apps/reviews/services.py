@@ -45,9 +45,9 @@ def submit(
     check_may_submit(actor)
     if rounds.pending:
         raise Conflict("This map is already waiting for review. Withdraw it, or hand it to another reviewer.")
-    if rounds.clears(content):
+    if rounds.has_approved(content):
         raise Conflict("This map is approved already.")
-    if objections := rules.objections_to_panel(
+    if objections := rules.objections_to_reviewers(
         [_as_person(reviewer, rounds.reader_ids) for reviewer in reviewers],
         required=Policy.current().reviewers_required,
         submitter_ids={*rounds.submitter_ids, actor.pk},
@@ -74,8 +74,8 @@ def submit(
 def withdraw(rounds: Rounds, *, digest: str, actor: User) -> None:
     actor.require_in_person(to="withdraw a submission")
     actor.require(Role.ANALYST, to="withdraw a submission")
-    pending = _pending(rounds)
-    _check_is_fresh(pending, digest)
+    pending = _require_pending(rounds)
+    _require_same_digest(pending, digest)
     end(pending, Ending.Kind.WITHDRAWN, actor=actor)
 
 
@@ -84,8 +84,8 @@ def hand_over(rounds: Rounds, *, digest: str, leaving: User, taking: User, actor
     actor.require_in_person(to="hand a review to someone else")
     if actor != leaving:
         actor.require(Role.ANALYST, to="hand over someone else's review")
-    pending = _pending(rounds)
-    _check_is_fresh(pending, digest)
+    pending = _require_pending(rounds)
+    _require_same_digest(pending, digest)
     if leaving not in pending.awaited:
         raise Conflict(f"This map is not waiting for {leaving}.")
     if taking in pending.seats.values():
@@ -100,12 +100,12 @@ def hand_over(rounds: Rounds, *, digest: str, leaving: User, taking: User, actor
 def round_to_review(rounds: Rounds, *, digest: str, actor: User) -> Round:
     actor.require_in_person(to="review a map")
     actor.require(*rules.REVIEWER_ROLES, to="review a map")
-    pending = _pending(rounds)
+    pending = _require_pending(rounds)
     if actor not in pending.seats.values():
         raise Forbidden(f"This map was sent to {' and '.join(map(str, pending.seats.values()))}, not to you.")
     if objection := objection_to(actor, rounds):
         raise Forbidden(objection)
-    _check_is_fresh(pending, digest)
+    _require_same_digest(pending, digest)
     return pending
 
 
@@ -122,7 +122,7 @@ def approve(rounds: Rounds, *, digest: str, comment: str, actor: User) -> None:
         signed_as=actor.full_name,
         role=_signing_role(actor),
         comment=comment.strip(),
-        notes=_notes_on_account(actor, rounds),
+        notes=_independence_notes(actor, rounds),
     )
     save_valid(approval)
     _record("approved", pending.submission, actor, role=approval.role)
@@ -141,7 +141,7 @@ def revoke(rounds: Rounds, *, digest: str, reason: str, actor: User) -> None:
     actor.require(*rules.REVIEWER_ROLES, to="revoke an approval")
     if rounds.in_force is None:
         raise Conflict("No approval is in force. Someone may have revoked it since you opened this page.")
-    _check_is_fresh(rounds.in_force, digest)
+    _require_same_digest(rounds.in_force, digest)
     if not reason.strip():
         raise Invalid("Say why you revoke the approval. The reason goes to each repository that holds it.")
     end(rounds.in_force, Ending.Kind.REVOKED, reason=reason, actor=actor)
@@ -177,18 +177,18 @@ def _signing_role(user: User) -> str:
     return rules.signing_role(_as_person(user)) or ""
 
 
-def _pending(rounds: Rounds) -> Round:
+def _require_pending(rounds: Rounds) -> Round:
     if rounds.pending is None:
         raise Conflict("Nothing is waiting for review. The map may have changed since you opened it.")
     return rounds.pending
 
 
-def _check_is_fresh(seen: Round, digest: str) -> None:
+def _require_same_digest(seen: Round, digest: str) -> None:
     if digest != seen.submission.digest:
         raise Conflict("The map changed after you opened it. Read the changes, then decide.")
 
 
-def _notes_on_account(reviewer: User, rounds: Rounds) -> list[str]:
+def _independence_notes(reviewer: User, rounds: Rounds) -> list[str]:
     """Notes for the attestation, where an author of the map made the reviewer's account, password link or role."""
     author_ids = editor_ids(rounds.table, since=None) | rounds.submitter_ids
     authors = {author.username: author for author in User.objects.filter(pk__in=author_ids)}

@@ -57,7 +57,7 @@ def limit_to(connection: Connection, people: Collection[User], *, actor: User) -
     jobs.enqueue("inboxes", table_id="", actor=actor, connection=connection.pk)
 
 
-def check_again(connection: Connection, *, actor: User) -> None:
+def recheck_connection(connection: Connection, *, actor: User) -> None:
     actor.require(Role.ADMIN, to="test a connection")
     try:
         connection.last_check = check_connection(connection.url).to_plain()

@@ -17,7 +17,7 @@ from apps.sources.receiving import ReceivedFile
 from seshat_engine.plurals import counted
 from seshat_engine.readers.files import FileSource, InputFile, ReadOptions, preview
 
-_KEPT_UNCONFIRMED = timedelta(days=7)
+_UNCONFIRMED_LIFETIME = timedelta(days=7)
 
 
 @transaction.atomic
@@ -61,14 +61,14 @@ def reopen(table: Table, *, actor: User) -> Delivery:
     return delivery
 
 
-def waiting_for(person: User) -> QuerySet[Delivery]:
+def unconfirmed_by(person: User) -> QuerySet[Delivery]:
     """A person's unconfirmed uploads. Nobody else sees them, as they have not been searched for personal data."""
     return Delivery.objects.filter(uploaded_by=person, confirmed_by=None).prefetch_related("uploads")
 
 
 @transaction.atomic
-def correct(upload: Upload, options: ReadOptions, *, actor: User) -> None:
-    _take(upload.delivery, actor)
+def set_read_options(upload: Upload, options: ReadOptions, *, actor: User) -> None:
+    _lock_unconfirmed(upload.delivery, actor)
     upload.read_options = options.model_dump(exclude_none=True)
     upload.save(update_fields=["read_options"])
 
@@ -77,39 +77,39 @@ def correct(upload: Upload, options: ReadOptions, *, actor: User) -> None:
 def confirm(delivery: Delivery, *, actor: User) -> None:
     """Records that a person checked how the files are read: the kit's `source_ready` approval."""
     actor.require_in_person(to="confirm how a file is read")
-    _take(delivery, actor)
+    _lock_unconfirmed(delivery, actor)
     for upload in Upload.objects.filter(delivery=delivery):
-        seen = preview(*reading_of(upload))
-        if seen.ragged_count and not seen.options.set_aside_ragged:
+        detected = preview(*file_and_options(upload))
+        if detected.ragged_count and not detected.options.set_aside_ragged:
             raise Invalid(
-                f"{upload} has {counted(seen.ragged_count, 'row')} with more fields than the header. "
+                f"{upload} has {counted(detected.ragged_count, 'row')} with more fields than the header. "
                 "Fix the file and upload it again, or choose to set those rows aside."
             )
         # What was detected is stored too, so that a later release cannot read the file in another way.
-        correct(upload, seen.options, actor=actor)
+        set_read_options(upload, detected.options, actor=actor)
     delivery.confirmed_by, delivery.confirmed_at = actor, timezone.now()
     delivery.save()
 
 
 @transaction.atomic
 def discard(delivery: Delivery, *, actor: User) -> None:
-    _take(delivery, actor)
+    _lock_unconfirmed(delivery, actor)
     _delete(delivery)
 
 
 def clear_abandoned() -> None:
-    abandoned = Delivery.objects.filter(confirmed_by=None, created_at__lt=timezone.now() - _KEPT_UNCONFIRMED)
+    abandoned = Delivery.objects.filter(confirmed_by=None, created_at__lt=timezone.now() - _UNCONFIRMED_LIFETIME)
     with transaction.atomic():
         for delivery in abandoned.select_for_update(skip_locked=True):
             _delete(delivery)
 
 
-def reading_of(upload: Upload) -> tuple[InputFile, ReadOptions]:
+def file_and_options(upload: Upload) -> tuple[InputFile, ReadOptions]:
     return InputFile(upload.name, upload.open), ReadOptions.model_validate(upload.read_options)
 
 
 def source_of(delivery: Delivery) -> FileSource:
-    return FileSource([reading_of(upload) for upload in delivery.uploads.all()])
+    return FileSource([file_and_options(upload) for upload in delivery.uploads.all()])
 
 
 def _require_uploader(delivery: Delivery, actor: User) -> None:
@@ -118,7 +118,7 @@ def _require_uploader(delivery: Delivery, actor: User) -> None:
         raise Forbidden(f"Only {delivery.uploaded_by}, who uploaded these files, can say how they are read.")
 
 
-def _take(delivery: Delivery, actor: User) -> None:
+def _lock_unconfirmed(delivery: Delivery, actor: User) -> None:
     _require_uploader(delivery, actor)
     if not Delivery.objects.select_for_update().filter(pk=delivery.pk, confirmed_by=None):
         raise Conflict("These files have been confirmed or discarded already.")

@@ -1,6 +1,6 @@
 """Destroying a table's rows. All that was copied from them is stored under their key, so deleting the key is enough."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +14,7 @@ from apps.sources.models import Delivery, Snapshot, Table, Upload
 
 
 @dataclass(frozen=True)
-class Copy:
+class DataCopy:
     """Data that is destroyed as a unit: one warehouse snapshot, or uploaded files with all their snapshots."""
 
     deliveries: list[Delivery]  # more than one if the same files were read again with other options
@@ -29,14 +29,14 @@ class Copy:
         return str(self.first.pk)
 
 
-def copies_of(table: Table) -> list[Copy]:
+def copies_of(table: Table) -> list[DataCopy]:
     """The table's data that is neither destroyed nor expired, the latest first."""
     snapshots = list(table.snapshots.exclude(locked_key="").select_related("connection"))
     uploaded = [
-        Copy(same, [one for one in snapshots if one.delivery_id in {delivery.pk for delivery in same}])
+        DataCopy(same, [one for one in snapshots if one.delivery_id in {delivery.pk for delivery in same}])
         for same in _deliveries_by_files(table)
     ]
-    read = [Copy([], [one]) for one in snapshots if one.delivery_id is None]
+    read = [DataCopy([], [one]) for one in snapshots if one.delivery_id is None]
     return sorted([*uploaded, *read], key=lambda copy: copy.first.created_at, reverse=True)
 
 
@@ -69,9 +69,9 @@ def destroy(table: Table, copy_ids: Collection[str], *, reason: str, actor: User
         )
 
 
-def _deliveries_by_files(table: Table) -> Iterator[list[Delivery]]:
+def _deliveries_by_files(table: Table) -> list[list[Delivery]]:
     groups: dict[bytes, list[Delivery]] = {}
     for delivery in Delivery.objects.filter(meant_for=table).select_related("uploaded_by").prefetch_related("uploads"):
         if not delivery.is_destroyed:
             groups.setdefault(vault.unlock(delivery.uploads.all()[0].locked_key), []).append(delivery)
-    yield from groups.values()
+    return list(groups.values())

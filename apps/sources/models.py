@@ -15,8 +15,8 @@ from apps.accounts.models import User
 from apps.core import vault
 from apps.core.errors import Forbidden, Gone
 from apps.sources.encrypted_files import open_encrypted
-from seshat_engine import snapshot as engine
 from seshat_engine.readers.connection import connection_string
+from seshat_engine.snapshot import SnapshotFile
 
 DESTROYED = (
     "Data destroyed: the rows behind this are gone. Counts and signatures stay. Give the table new data to go on."
@@ -252,5 +252,5 @@ class Snapshot(models.Model):
             raise Gone(DESTROYED if self.is_destroyed else "This snapshot has expired, and its rows with it.")
         return vault.unlock(self.locked_key)
 
-    def open(self) -> engine.SnapshotFile:
-        return engine.SnapshotFile(self.path, self.key)
+    def open(self) -> SnapshotFile:
+        return SnapshotFile(self.path, self.key)

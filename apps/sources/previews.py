@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from apps.sources.deliveries import reading_of
+from apps.sources.deliveries import file_and_options
 from apps.sources.models import Upload
 from seshat_engine.profile.measure import measure_columns
 from seshat_engine.profile.model import SENSITIVE
@@ -21,7 +21,7 @@ _COLUMNS_SHOWN = 40
 
 @dataclass(frozen=True)
 class MaskedPreview:
-    reading: FilePreview  # without its rows
+    file: FilePreview  # without its rows
     columns: list[tuple[str, bool]]  # each name, and whether it is masked
     rows: list[list[tuple[str | None, bool]]]  # each cell, and whether it is masked
 
@@ -31,24 +31,24 @@ class MaskedPreview:
 
     @property
     def further_names(self) -> list[str]:
-        return self.reading.header[len(self.columns) :]
+        return self.file.header[len(self.columns) :]
 
 
 def masked_preview(upload: Upload, *, masked: Collection[str]) -> MaskedPreview:
-    reading = preview(*reading_of(upload))
-    names = reading.header[:_COLUMNS_SHOWN]
-    hidden = _personal_columns(_FirstRows(names, reading)) | set(masked)
+    file = preview(*file_and_options(upload))
+    names = file.header[:_COLUMNS_SHOWN]
+    hidden = _personal_columns(_FirstRows(names, file)) | set(masked)
     rows = [
         [(None, True) if name in hidden else (cell, False) for name, cell in zip(names, row, strict=False)]
-        for row in reading.rows
+        for row in file.rows
     ]
-    return MaskedPreview(reading.model_copy(update={"rows": []}), [(name, name in hidden) for name in names], rows)
+    return MaskedPreview(file.model_copy(update={"rows": []}), [(name, name in hidden) for name in names], rows)
 
 
 class _FirstRows:
-    def __init__(self, names: list[str], reading: FilePreview) -> None:
-        self._rows = reading.rows
-        self.info = SourceInfo(label="", kind=reading.kind, columns=[SourceColumn(name=name) for name in names])
+    def __init__(self, names: list[str], file: FilePreview) -> None:
+        self._rows = file.rows
+        self.info = SourceInfo(label="", kind=file.kind, columns=[SourceColumn(name=name) for name in names])
 
     def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
         positions = range(len(self.info.columns))

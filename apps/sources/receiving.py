@@ -12,12 +12,13 @@ from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler, SkipFile
 from django.http import HttpRequest
 
+from apps.core.middleware import is_api_request
 from apps.sources.encrypted_files import EncryptingWriter, open_encrypted
 from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.snapshot import new_key
 
-_ENVELOPE_BYTES = 2**20  # what a form adds around its files
+_FORM_OVERHEAD_BYTES = 2**20  # what a form adds around its files
 
 
 class ReceivedFile(UploadedFile):
@@ -43,12 +44,12 @@ class ReceivedFile(UploadedFile):
     def append(self, chunk: bytes) -> None:
         self.size += len(chunk)
         if not self.refusal:
-            with self._noting_refusal():
+            with self._storing_errors():
                 limits.FILE_BYTES.check(self.size, self.name)
                 self._writer.write(chunk)
 
     def complete(self) -> "ReceivedFile":
-        with self._noting_refusal():
+        with self._storing_errors():
             self._writer.finish()
         self.file = open_encrypted(Path(self._spool.name), self.key, self.size)
         return self
@@ -64,7 +65,7 @@ class ReceivedFile(UploadedFile):
             self._spool.close()
 
     @contextmanager
-    def _noting_refusal(self) -> Iterator[None]:
+    def _storing_errors(self) -> Iterator[None]:
         """Stores an error and discards the rest of the file: a browser shows no reply until it has sent it all."""
         try:
             yield
@@ -81,9 +82,8 @@ class EncryptOnArrival(FileUploadHandler):
 
     def handle_raw_input(self, *args: Any, **kwargs: Any) -> None:
         """Refuses an oversized API upload before reading it. Unlike a browser, a script sees the reply at once."""
-        request = self.request
-        if request and request.resolver_match and request.resolver_match.namespace == "api":
-            limits.FILE_BYTES.check(int(request.META["CONTENT_LENGTH"]) - _ENVELOPE_BYTES, "This upload")
+        if self.request and is_api_request(self.request):
+            limits.FILE_BYTES.check(int(self.request.META["CONTENT_LENGTH"]) - _FORM_OVERHEAD_BYTES, "This upload")
 
     def new_file(self, field_name: str, file_name: str, *args: Any, **kwargs: Any) -> None:
         super().new_file(field_name, file_name, *args, **kwargs)

@@ -10,29 +10,31 @@ from django.db import connection as database
 
 from apps.jobs import services as jobs
 from apps.jobs.models import Job, State
-from apps.jobs.runner import NotYet
+from apps.jobs.runner import RetryLater
 from apps.sources.models import Connection
 
 
 @contextmanager
 def read_slot(connection: Connection) -> Iterator[None]:
-    slot = next((n for n in range(connection.max_reads) if _call("pg_try_advisory_lock", connection, n)), None)
+    slot = next(
+        (n for n in range(connection.max_reads) if _call_lock_function("pg_try_advisory_lock", connection, n)), None
+    )
     if slot is None:
-        raise NotYet(f"Waiting its turn: {connection} is read by {connection.max_reads} at once at most")
+        raise RetryLater(f"Waiting its turn: {connection} is read by {connection.max_reads} at once at most")
     try:
         yield
     finally:
-        _call("pg_advisory_unlock", connection, slot)
-        _wake_next(connection)
+        _call_lock_function("pg_advisory_unlock", connection, slot)
+        _resend_waiting_jobs(connection)
 
 
-def _call(function: str, connection: Connection, slot: int) -> bool:
+def _call_lock_function(function: str, connection: Connection, slot: int) -> bool:
     with database.cursor() as cursor:
         cursor.execute(f"SELECT {function}(%s::integer, %s::integer)", [connection.pk, slot])
         return bool(cursor.fetchone()[0])
 
 
-def _wake_next(connection: Connection) -> None:
+def _resend_waiting_jobs(connection: Connection) -> None:
     """Resends the jobs that found no free slot. They have no message in the broker, and would wait for a sweep."""
     waiting = Job.objects.filter(kind="profile", state=State.QUEUED, table_id__in=connection.tables.values("pk"))
     for job in waiting.filter(attempt=0)[: connection.max_reads]:  # an interrupted job waits for the sweep

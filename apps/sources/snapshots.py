@@ -38,8 +38,8 @@ def taking_snapshot(table: Table, attempt: JobAttempt) -> Iterator[Snapshot]:
 
 def clear_abandoned(jobs: Iterable[Job]) -> None:
     """Removes the files of attempts that were cut short. Their keys are lost, so they only take up room."""
-    over = ((job, job.attempt - 1 if job.state == State.RUNNING else job.attempt) for job in jobs)
-    _remove_unrecorded({_id_for(job, number) for job, last in over for number in range(1, last + 1)})
+    ended_attempts = ((job, job.attempt - 1 if job.state == State.RUNNING else job.attempt) for job in jobs)
+    _remove_unrecorded({_id_for(job, number) for job, last in ended_attempts for number in range(1, last + 1)})
 
 
 @transaction.atomic

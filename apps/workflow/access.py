@@ -13,6 +13,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from apps.accounts.models import User
 from apps.core.errors import Forbidden
+from apps.core.middleware import is_api_request
 from apps.jobs.models import Job
 from apps.mapping.models import TeamDefault
 from apps.sources.models import Connection, Delivery, Table
@@ -34,7 +35,7 @@ def require_open(person: User, **arguments: object) -> None:
             raise Forbidden("This table comes from a connection that is limited to named people. An admin can add you.")
 
 
-def closed_subjects(person: User) -> set[str]:
+def hidden_audit_subjects(person: User) -> set[str]:
     """The audit subjects of the tables and connections that are closed to this person."""
     return {one.audit_name for one in (*Table.objects.closed_to(person), *Connection.objects.closed_to(person))}
 
@@ -43,8 +44,7 @@ class NamedPeopleOnly(MiddlewareMixin):
     """Checks access for pages. The API calls `require_open` itself, after authentication."""
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: dict[str, object]) -> Any:
-        is_api = request.resolver_match and request.resolver_match.namespace == "api"
-        if isinstance(request.user, User) and not is_api:
+        if isinstance(request.user, User) and not is_api_request(request):
             try:
                 require_open(request.user, **kwargs)
             except Forbidden as refusal:

@@ -11,39 +11,39 @@ from apps.reviews.models import Ending
 from apps.sources.models import Table
 from apps.workflow.inbox import refresh_inboxes
 from apps.workflow.state import TableState
-from apps.workflow.status import standing_of
+from apps.workflow.status import status_of
 
 
 @contextmanager
 def edit_table(table_id: str) -> Iterator[TableState]:
     with Table.locked(table_id) as table:
         yield TableState(table)
-        _follow_up(TableState(table))
+        _update_after_change(TableState(table))
 
 
 def refresh_tables(table_ids: Iterable[str]) -> None:
     """Updates these tables' statuses and inboxes, after an outside change that affects whom they wait for."""
     for table_id in table_ids:
         with Table.locked(table_id) as table:
-            _follow_up(TableState(table))
+            _update_after_change(TableState(table))
 
 
-def _follow_up(state: TableState) -> None:
+def _update_after_change(state: TableState) -> None:
     if not state.is_profiled:
-        standing_of(state).save()
+        status_of(state).save()
         return
     number_new_questions(state.memo)
     pending = state.rounds.pending
     if pending and pending.submission.content != state.content:
         reviews.end(pending, Ending.Kind.OVERTAKEN, actor=None)
         state = TableState(state.table)
-    _catch_up_the_ledger(state)
-    standing = standing_of(state)
-    standing.save()
-    refresh_inboxes(state, standing)
+    _queue_dry_run_if_missing(state)
+    status = status_of(state)
+    status.save()
+    refresh_inboxes(state, status)
 
 
-def _catch_up_the_ledger(state: TableState) -> None:
+def _queue_dry_run_if_missing(state: TableState) -> None:
     is_waiting = any(job.kind == "dry_run" and job.state == State.QUEUED for job in state.unfinished_jobs)
     if state.dry_run_key and state.outcome is None and not (is_waiting or state.is_destroyed):
         # The job runs whichever map is current when it starts, so one queued job serves any number of edits.

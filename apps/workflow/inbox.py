@@ -6,27 +6,27 @@ from django.urls import reverse
 
 from apps.accounts.models import Role
 from apps.questions.memo import Item
-from apps.questions.rules import bar_to_answering
+from apps.questions.rules import why_cannot_answer
 from apps.workflow.models import InboxItem, Stage, Standing
 from apps.workflow.registry import all_hooks
 from apps.workflow.state import TableState
 
-_OWNERS_TURN = {Stage.MAPPING, Stage.READY, Stage.REJECTED, Stage.APPROVED}
+_STAGES_WAITING_FOR_OWNER = {Stage.MAPPING, Stage.READY, Stage.REJECTED, Stage.APPROVED}
 
 
-def refresh_inboxes(state: TableState, standing: Standing) -> None:
+def refresh_inboxes(state: TableState, status: Standing) -> None:
     """Replaces the table's inbox items. One that is still due keeps its age, and is not e-mailed again."""
-    items = list(_waiting_for(state, standing))
+    items = list(_inbox_items(state, status))
     state.table.inbox_items.exclude(key__in=[item.key for item in items]).delete()
     changing = ["person", "role", "text", "url", "barred_ids"]
     InboxItem.objects.bulk_create(items, update_conflicts=True, unique_fields=["table", "key"], update_fields=changing)
 
 
-def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
+def _inbox_items(state: TableState, status: Standing) -> Iterator[InboxItem]:
     table, kind = state.table, InboxItem.Kind
-    if standing.stage in _OWNERS_TURN or standing.warnings:
-        text = " ".join([*standing.warnings, standing.blocker, standing.next_action]).strip()
-        url = table.get_absolute_url() if standing.warnings else standing.next_url
+    if status.stage in _STAGES_WAITING_FOR_OWNER or status.warnings:
+        text = " ".join([*status.warnings, status.blocker, status.next_action]).strip()
+        url = table.get_absolute_url() if status.warnings else status.next_url
         owner_id = table.owner_id if table.owner_id in state.rounds.reader_ids else None
         yield InboxItem(
             table=table, key="draft", kind=kind.DRAFT, person_id=owner_id, role=Role.ANALYST, text=text, url=url
@@ -45,10 +45,10 @@ def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
         yield from app.inbox_items(state)
     undecided = {(subject.step, subject.name) for subject in state.draft.undecided}
     for item in state.memo.open_items:
-        if _is_ripe(item, undecided):
+        if _is_ready_to_ask(item, undecided):
             assignee = item.question.assignee
             if assignee and (
-                assignee.pk not in state.rounds.reader_ids or bar_to_answering(item, assignee, state.rounds.editor_ids)
+                assignee.pk not in state.rounds.reader_ids or why_cannot_answer(item, assignee, state.rounds.editor_ids)
             ):
                 assignee = None  # back to the role, or it would be in nobody's inbox
             yield InboxItem(
@@ -63,7 +63,7 @@ def _waiting_for(state: TableState, standing: Standing) -> Iterator[InboxItem]:
             )
 
 
-def _is_ripe(item: Item, undecided: set[tuple[int, str]]) -> bool:
+def _is_ready_to_ask(item: Item, undecided: set[tuple[int, str]]) -> bool:
     """False while the analyst has not decided the recommendation that is asked about, and may well change it."""
     if item.ask is None or item.question.is_referred or item.question.assignee_id:
         return True

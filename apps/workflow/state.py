@@ -113,7 +113,7 @@ class TableState:
 
     @property
     def is_cleared(self) -> bool:
-        return self.rounds.clears(self.content)
+        return self.rounds.has_approved(self.content)
 
     @property
     def gate_blockers(self) -> list[Blocker]:

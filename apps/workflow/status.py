@@ -2,7 +2,6 @@
 
 from django.urls import reverse
 
-from apps.accounts.models import Role
 from apps.reviews.models import Ending
 from apps.workflow import alarms
 from apps.workflow.models import Stage, Standing
@@ -11,15 +10,15 @@ from apps.workflow.state import TableState
 from seshat_engine.maps.chain import STEPS
 
 
-def standing_of(state: TableState) -> Standing:
+def status_of(state: TableState) -> Standing:
     if not state.is_profiled:
-        return _standing(state, Stage.PROFILING, "", "Watch the profile", "table")
-    standing = _at_the_gate(state) or _in_the_chain(state) or _before_the_gate(state)
-    standing.row_count = state.draft.run.counts.row_count
-    standing.warnings = _warnings(state)
-    if state.is_destroyed and not standing.blocker:
-        standing.blocker = "Data destroyed."
-    return standing
+        return _status(state, Stage.PROFILING, "", "Watch the profile", "table")
+    status = _review_status(state) or _steps_status(state) or _submission_status(state)
+    status.row_count = state.draft.run.counts.row_count
+    status.warnings = _warnings(state)
+    if state.is_destroyed and not status.blocker:
+        status.blocker = "Data destroyed."
+    return status
 
 
 def _warnings(state: TableState) -> list[str]:
@@ -29,49 +28,48 @@ def _warnings(state: TableState) -> list[str]:
     return [*found, *alarms.waits_in_vain(state)]
 
 
-def _at_the_gate(state: TableState) -> Standing | None:
+def _review_status(state: TableState) -> Standing | None:
     if state.is_cleared:
         if any(app.is_in_git(state) for app in all_hooks()):
-            return _standing(state, Stage.EXPORTED, "", "See the commit", "exports:table")
-        return _standing(state, Stage.APPROVED, "", "Export to git", "exports:table")
+            return _status(state, Stage.EXPORTED, "", "See the commit", "exports:table")
+        return _status(state, Stage.APPROVED, "", "Export to git", "exports:table")
     if state.rounds.pending:
-        return _standing(state, Stage.REVIEW, state.gate_blockers[0].message, "Open the review", "review:page")
+        return _status(state, Stage.REVIEW, state.gate_blockers[0].message, "Open the review", "review:page")
     last = next(iter(state.rounds.all), None)
     ending = last.ending if last and last.submission.content == state.content else None
     if ending and ending.kind in (Ending.Kind.REJECTED, Ending.Kind.REVOKED):
         blocker = f"{ending.kind.capitalize()} by {ending.ended_by}."
-        return _standing(state, Stage.REJECTED, blocker, "Read the reason", "review:page")
+        return _status(state, Stage.REJECTED, blocker, "Read the reason", "review:page")
     return None
 
 
-def _in_the_chain(state: TableState) -> Standing | None:
+def _steps_status(state: TableState) -> Standing | None:
     undecided = {subject.step for subject in state.draft.undecided}
     for step in STEPS:
         if step.number in undecided:
             blocker = f"{len(undecided)} of {len(STEPS)} steps are undecided."
-            return _standing(
-                state, Stage.MAPPING, blocker, f"Step {step.number}: {step.title}", "steps:step", step.slug
-            )
+            return _status(state, Stage.MAPPING, blocker, f"Step {step.number}: {step.title}", "steps:step", step.slug)
     for step in STEPS:
         if found := next((blocker for blocker in state.blockers if blocker.step == step.number), None):
-            return _standing(state, Stage.MAPPING, found.message, f"Mend step {step.number}", "steps:step", step.slug)
+            return _status(state, Stage.MAPPING, found.message, f"Mend step {step.number}", "steps:step", step.slug)
     return None
 
 
-def _before_the_gate(state: TableState) -> Standing:
+def _submission_status(state: TableState) -> Standing:
     if not state.draft.run.counts.is_measured:
-        return _standing(state, Stage.MAPPING, "The table has no data yet.", "Connect the data", "sources:table")
+        return _status(state, Stage.MAPPING, "The table has no data yet.", "Connect the data", "sources:table")
     if state.is_destroyed:
-        return _standing(state, Stage.MAPPING, "Data destroyed.", "Give it new data", "sources:table")
+        return _status(state, Stage.MAPPING, "Data destroyed.", "Give it new data", "sources:table")
     if waiting := state.memo.open_items:
-        blocker = ", ".join(f"{item.id} ({Role(item.owner).label})" for item in waiting[:3])
-        blocker += f" and {len(waiting) - 3} more" * (len(waiting) > 3)
-        return _standing(state, Stage.QUESTIONS, f"Waiting for {blocker}.", "Open the questions", "questions:memo")
+        blocker = ", ".join(f"{item.id} ({item.owner_name})" for item in waiting[:3])
+        if len(waiting) > 3:
+            blocker += f" and {len(waiting) - 3} more"
+        return _status(state, Stage.QUESTIONS, f"Waiting for {blocker}.", "Open the questions", "questions:memo")
     if state.blockers:
-        return _standing(state, Stage.MAPPING, state.blockers[0].message, "See what blocks it", "review:page")
-    return _standing(state, Stage.READY, "", "Submit for review", "review:page")
+        return _status(state, Stage.MAPPING, state.blockers[0].message, "See what blocks it", "review:page")
+    return _status(state, Stage.READY, "", "Submit for review", "review:page")
 
 
-def _standing(state: TableState, stage: Stage, blocker: str, action: str, page: str, *arguments: str) -> Standing:
+def _status(state: TableState, stage: Stage, blocker: str, action: str, page: str, *arguments: str) -> Standing:
     url = reverse(page, args=[state.table.pk, *arguments])
     return Standing(table=state.table, stage=stage, blocker=blocker, next_action=action, next_url=url)

@@ -40,6 +40,6 @@ def announce() -> None:
 
 
 @handles("inboxes")
-def follow_named_people(attempt: JobAttempt) -> None:
+def refresh_inboxes_of_connection(attempt: JobAttempt) -> None:
     """After a connection's access list changes, moves inbox items to people who can still open its tables."""
     refresh_tables(Table.objects.read_from([attempt.job.arguments["connection"]]).values_list("pk", flat=True))

@@ -28,7 +28,7 @@ from seshat_engine.profile.measure import scaffold_profile
 def add_warehouse_table(connection: Connection, schema: str, relation: str, *, actor: User) -> Job:
     actor.require(Role.ANALYST, to="add a table")
     connection.require_open_to(actor)
-    _refuse_if_known(connection, schema, relation)
+    _refuse_if_added(connection, schema, relation)
     table = _add(Table(id=free_table_id(relation), connection=connection, schema=schema, relation=relation), actor)
     return profile_again(table.pk, actor=actor)
 
@@ -65,7 +65,7 @@ def read_from_warehouse(table_id: str, connection: Connection, schema: str, rela
     actor.require(Role.ANALYST, to="change a table's source")
     connection.require_open_to(actor)
     with edit_table(table_id) as state:
-        _refuse_if_known(connection, schema, relation)
+        _refuse_if_added(connection, schema, relation)
         table = state.table
         table.connection, table.schema, table.relation, table.delivery = connection, schema, relation, None
         return _change_source(state, actor)
@@ -76,7 +76,9 @@ def profile_again(table_id: str, *, actor: User) -> Job:
     with edit_table(table_id) as state:
         if not state.table.has_source:
             raise Conflict("This table has no data yet. Upload a file or pick a table from a connection.")
-        return next(iter(_profiling(state)), None) or jobs.enqueue("profile", table_id=table_id, actor=actor)
+        return next(iter(_unfinished_profile_jobs(state)), None) or jobs.enqueue(
+            "profile", table_id=table_id, actor=actor
+        )
 
 
 def set_schedule(table_id: str, schedule: Schedule | None, *, actor: User) -> None:
@@ -92,7 +94,7 @@ def set_schedule(table_id: str, schedule: Schedule | None, *, actor: User) -> No
 def profile_if_due(table_id: str) -> None:
     """Queues a scheduled profile. Timed from the last attempt, so a warehouse that is down is not asked each minute."""
     with Table.locked(table_id) as table:
-        if table.schedule is None or _profiling(TableState(table)):
+        if table.schedule is None or _unfinished_profile_jobs(TableState(table)):
             return
         since = timezone.now() - timedelta(hours=table.schedule)
         if not Job.objects.filter(table_id=table_id, kind="profile", created_at__gt=since).exists():
@@ -103,7 +105,7 @@ def destroy_data(table_id: str, copy_ids: Collection[str], *, reason: str, actor
     with edit_table(table_id) as state:
         destruction.destroy(state.table, copy_ids, reason=reason, actor=actor)
         if state.table.delivery and state.table.delivery.is_destroyed:
-            for job in _profiling(state):  # it has the key in memory, and would store the rows again
+            for job in _unfinished_profile_jobs(state):  # it has the key in memory, and would store the rows again
                 jobs.stop(job)
 
 
@@ -121,14 +123,14 @@ def _add(table: Table, actor: User) -> Table:
 
 
 def _change_source(state: TableState, actor: User) -> Job:
-    for job in _profiling(state):  # it is reading the old source
+    for job in _unfinished_profile_jobs(state):  # it is reading the old source
         jobs.cancel(job, actor=actor)
     save_valid(state.table)
     audit.record("table.source_changed", actor=actor, subject=state.table, **_source_details(state.table))
     return jobs.enqueue("profile", table_id=state.table.pk, actor=actor)
 
 
-def _profiling(state: TableState) -> list[Job]:
+def _unfinished_profile_jobs(state: TableState) -> list[Job]:
     return [job for job in state.unfinished_jobs if job.kind == "profile"]
 
 
@@ -142,7 +144,7 @@ def _source_details(table: Table) -> Mapping[str, str | list[str]]:
     return {}
 
 
-def _refuse_if_known(connection: Connection, schema: str, relation: str) -> None:
+def _refuse_if_added(connection: Connection, schema: str, relation: str) -> None:
     if not is_storable(schema + relation):
         raise Invalid("The table's name holds a character that is not text. Type it again.")
     if known := connection.tables.filter(schema=schema, relation=relation).first():

@@ -53,9 +53,9 @@ class OptionTrials:
         return self.job is not None and not self.job.is_finished
 
 
-def try_readings(table_id: str, *, actor: User) -> None:
+def queue_option_trials(table_id: str, *, actor: User) -> None:
     with Table.locked(table_id) as table:
-        readings = OptionTrials(TableState(table))
-        if readings.untried and not readings.is_under_way:
+        option_trials = OptionTrials(TableState(table))
+        if option_trials.untried and not option_trials.is_under_way:
             # Not on the quick queue, where it would delay dry runs.
-            jobs.enqueue("readings", table_id=table_id, actor=actor, queue=Queue.LONG, key=readings.key)
+            jobs.enqueue("readings", table_id=table_id, actor=actor, queue=Queue.LONG, key=option_trials.key)

@@ -6,7 +6,7 @@ from seshat_engine.dryrun import dry_run
 
 
 @handles("dry_run")
-def try_the_map(attempt: JobAttempt) -> None:
+def run_dry_run(attempt: JobAttempt) -> None:
     # Read under the lock: an edit that saw this job waiting, and so queued no other, has then been committed.
     with Table.locked(attempt.job.table_id) as table:
         state = TableState(table)

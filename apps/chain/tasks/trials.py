@@ -8,12 +8,12 @@ from seshat_engine.dryrun.options import gather
 
 
 @handles("readings")
-def try_each_reading(attempt: JobAttempt) -> None:
+def run_option_trials(attempt: JobAttempt) -> None:
     """Measures and stores each question's evidence in turn. Stops if the map gets a new revision."""
     with Table.locked(attempt.job.table_id) as table:
         state = TableState(table)
-        readings = OptionTrials(state)
-        snapshot, key, untried = state.draft.run.snapshot, readings.key, readings.untried
+        option_trials = OptionTrials(state)
+        snapshot, key, untried = state.draft.run.snapshot, option_trials.key, option_trials.untried
     if snapshot is None or key is None or key != attempt.job.arguments["key"]:
         return
     rows, source_map, masked = snapshot.open(), state.draft.source_map, state.memo.masked
@@ -24,5 +24,5 @@ def try_each_reading(attempt: JobAttempt) -> None:
             return
         assert item.ask, "only the engine's questions have readings"
         trials.store(
-            item.question, snapshot, key, gather(rows, source_map, outcome, item.ask, masked, readings.headline)
+            item.question, snapshot, key, gather(rows, source_map, outcome, item.ask, masked, option_trials.headline)
         )

@@ -16,8 +16,8 @@ from apps.reviews.models import Submission
 from apps.sources import deliveries, snapshots
 from apps.sources.models import Snapshot, Table
 
-_KEPT_ONCE_REPLACED = timedelta(days=1)
-_LONGEST_PAUSE_IN_WRITING = timedelta(days=1)
+_REPLACED_SNAPSHOT_LIFETIME = timedelta(days=1)
+_PARTIAL_FILE_LIFETIME = timedelta(days=1)
 
 
 @shared_task
@@ -26,7 +26,7 @@ def keep_up() -> None:
         tables.profile_if_due(table_id)
     deliveries.clear_abandoned()
     _expire_snapshots()
-    _clear_half_written()
+    _delete_partial_files()
 
 
 def _expire_snapshots() -> None:
@@ -34,18 +34,18 @@ def _expire_snapshots() -> None:
     successors = Snapshot.objects.filter(
         table=OuterRef("table"),
         created_at__gt=OuterRef("created_at"),
-        created_at__lt=timezone.now() - _KEPT_ONCE_REPLACED,
+        created_at__lt=timezone.now() - _REPLACED_SNAPSHOT_LIFETIME,
     )
     replaced = Snapshot.objects.filter(Exists(successors), delivery=None).exclude(locked_key="")
     for snapshot in replaced.exclude(pk__in=Submission.objects.values("snapshot")):
         snapshots.expire(snapshot)
 
 
-def _clear_half_written() -> None:
+def _delete_partial_files() -> None:
     """Deletes the files that a killed process left. Their keys died with it, so they only take up room."""
-    lately = timezone.now() - _LONGEST_PAUSE_IN_WRITING
-    snapshots.clear_abandoned(Job.objects.filter(kind="profile", finished_at__gt=lately).exclude(state=State.DONE))
+    cutoff = timezone.now() - _PARTIAL_FILE_LIFETIME
+    snapshots.clear_abandoned(Job.objects.filter(kind="profile", finished_at__gt=cutoff).exclude(state=State.DONE))
     for path in (*Path(settings.UPLOAD_FOLDER).glob("arriving-*"), *Path(settings.SNAPSHOT_FOLDER).glob("*.partial")):
         with suppress(FileNotFoundError):
-            if time.time() - path.stat().st_mtime > _LONGEST_PAUSE_IN_WRITING.total_seconds():
+            if time.time() - path.stat().st_mtime > _PARTIAL_FILE_LIFETIME.total_seconds():
                 path.unlink()

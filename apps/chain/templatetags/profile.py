@@ -85,7 +85,8 @@ def sketch(column: ColumnProfile, row_count: int) -> str:
     if bins := column.values.histogram:
         width, tallest = _SKETCH_WIDTH / len(bins), max(one.count for one in bins) or 1
         for place, one in enumerate(bins):
-            bars.append(("", place * width, width - 1, max(_SKETCH_HEIGHT * one.count / tallest, bool(one.count))))
+            height = max(_SKETCH_HEIGHT * one.count / tallest, 1) if one.count else 0
+            bars.append(("", place * width, width - 1, height))
     else:
         left = 0.0
         bars.append(("rest", 0, _SKETCH_WIDTH, 10))

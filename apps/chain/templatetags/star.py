@@ -13,7 +13,7 @@ from seshat_engine.plurals import counted
 register = template.Library()
 
 _WIDTH, _BOX_WIDTH, _HEAD, _LINE, _GAP = 840, 244, 46, 18, 12
-_MOST_DIMENSIONS = 16
+_MAX_DIMENSIONS = 16
 
 
 @dataclass
@@ -42,7 +42,7 @@ class _Box:
 def star_diagram(source_map: SourceMap, outcome: Outcome | None) -> dict[str, object]:
     fact, dimensions = _fact(source_map, outcome), _calendar(source_map, outcome)
     dimensions += [_dimension(one, outcome) for one in source_map.gold_star.dimensions]
-    drawn = dimensions[:_MOST_DIMENSIONS]
+    drawn = dimensions[:_MAX_DIMENSIONS]
     stacks = [fact, drawn[0::2], drawn[1::2]] if fact else [drawn, [], []]
     height = max(map(_height, stacks))
     for stack, x in zip(stacks, (_Box.x, 1, _WIDTH - _BOX_WIDTH - 1), strict=True):
@@ -52,7 +52,7 @@ def star_diagram(source_map: SourceMap, outcome: Outcome | None) -> dict[str, ob
     return {
         "boxes": [*fact, *drawn],
         "joins": [_join(centre, box) for centre in fact for box in drawn],
-        "left_out": [box.title for box in dimensions[_MOST_DIMENSIONS:]],
+        "left_out": [box.title for box in dimensions[_MAX_DIMENSIONS:]],
         "width": _WIDTH,
         "height": height + 2,
         "box_width": _BOX_WIDTH,

@@ -3,7 +3,6 @@
 from django import template
 from django.urls import reverse
 
-from apps.accounts.models import Role
 from apps.workflow.alarms import approval_drift
 from apps.workflow.links import Link
 from apps.workflow.state import TableState
@@ -42,9 +41,9 @@ def sidebar(context: template.RequestContext, state: TableState, out_of_band: bo
 
     steps = []
     for step in STEPS:
-        mark, note = _standing_of(step, state)
+        mark, note = _step_mark_and_note(step, state)
         steps.append(link(step.title, "steps:step", step.slug, note=note, mark=mark))
-    mark, note = _standing_of_review(state)
+    mark, note = _review_mark_and_note(state)
     steps.append(link("Review", "review:page", note=note, mark=mark))
     counts = {"Questions": len(state.memo.open_items)}
     more = [
@@ -60,7 +59,7 @@ def drift_notice(state: TableState) -> dict[str, object]:
     return {"state": state, "drift": approval_drift(state)} if state.is_profiled else {}
 
 
-def _standing_of(step: Step, state: TableState) -> tuple[str, str]:
+def _step_mark_and_note(step: Step, state: TableState) -> tuple[str, str]:
     draft = state.draft
     subjects = sum(subject.step == step.number for subject in draft.subjects)
     undecided = sum(subject.step == step.number for subject in draft.undecided)
@@ -69,11 +68,11 @@ def _standing_of(step: Step, state: TableState) -> tuple[str, str]:
     if blockers := sum(blocker.step == step.number for blocker in state.blockers):
         return "blocked", f"{blockers} to mend"
     if waiting := [item for item in state.memo.open_items if item.ask and item.ask.step == step.number]:
-        return "asks", f"Waiting for {Role(waiting[0].owner).label}"
+        return "asks", f"Waiting for {waiting[0].owner_name}"
     return "done", step.summary(draft.run.counts, draft.source_map, state.outcome)
 
 
-def _standing_of_review(state: TableState) -> tuple[str, str]:
+def _review_mark_and_note(state: TableState) -> tuple[str, str]:
     if state.is_cleared:
         return "done", "Approved"
     if pending := state.rounds.pending:

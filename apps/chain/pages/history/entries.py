@@ -13,13 +13,13 @@ from seshat_engine.maps.masking import concealed
 
 
 @dataclass(frozen=True)
-class Sitting:
+class DecisionGroup:
     """Decisions that one person made together, in one step and for one reason."""
 
     first: Decision
     subjects: str
     count: int
-    standing: int
+    still_valid: int
 
     @property
     def step_title(self) -> str:
@@ -30,7 +30,7 @@ class Sitting:
 class HistoryEntry:
     revision: Revision
     changes: list[MapChange]
-    sittings: list[Sitting]
+    decision_groups: list[DecisionGroup]
 
 
 def entries_for(state: TableState, revisions: list[Revision]) -> list[HistoryEntry]:
@@ -38,23 +38,21 @@ def entries_for(state: TableState, revisions: list[Revision]) -> list[HistoryEnt
     with_previous = [*revisions, *state.table.revisions.filter(number=revisions[-1].number - 1)]
     maps = concealed((revision.source_map for revision in with_previous), state.memo.masked)
     changes = [describe_changes(before, after) for after, before in pairwise(maps)]
-    sittings = _sittings(state, revisions)
-    return [
-        HistoryEntry(one, changed, sittings[one.pk]) for one, changed in zip(revisions, [*changes, []], strict=False)
-    ]
+    groups = _decision_groups(state, revisions)
+    return [HistoryEntry(one, changed, groups[one.pk]) for one, changed in zip(revisions, [*changes, []], strict=False)]
 
 
-def _sittings(state: TableState, revisions: list[Revision]) -> defaultdict[int, list[Sitting]]:
-    standing = set(state.draft.decisions.values())
+def _decision_groups(state: TableState, revisions: list[Revision]) -> defaultdict[int, list[DecisionGroup]]:
+    valid = set(state.draft.decisions.values())
     decisions = Decision.objects.filter(revision__in=revisions).select_related("decided_by")
-    sittings = defaultdict(list)
-    for _, group in groupby(decisions, _occasion):
+    groups = defaultdict(list)
+    for _, group in groupby(decisions, _group_key):
         made = list(group)
         names = listed(decision.subject for decision in made if decision.subject)
-        sittings[made[0].revision_id].append(Sitting(made[0], names, len(made), len(standing.intersection(made))))
-    return sittings
+        groups[made[0].revision_id].append(DecisionGroup(made[0], names, len(made), len(valid.intersection(made))))
+    return groups
 
 
-def _occasion(decision: Decision) -> tuple[object, ...]:
+def _group_key(decision: Decision) -> tuple[object, ...]:
     minute = decision.created_at.replace(second=0, microsecond=0)
     return decision.revision_id, decision.decided_by_id, decision.step, decision.reason, minute

@@ -11,21 +11,21 @@ class TableFilter(forms.Form):
     stage = forms.ChoiceField(required=False, choices=[("", "Any stage"), *Stage.choices])
     owner = forms.ModelChoiceField(User.objects.all(), required=False, empty_label="Any owner")
 
-    def narrow(self, standings: QuerySet[Standing]) -> QuerySet[Standing]:
+    def apply(self, statuses: QuerySet[Standing]) -> QuerySet[Standing]:
         self.is_valid()  # fills `cleaned_data`; invalid filters are ignored
-        if words := self.cleaned_data.get("search"):
-            standings = standings.filter(Q(table__id__icontains=words) | Q(table__relation__icontains=words))
+        if search := self.cleaned_data.get("search"):
+            statuses = statuses.filter(Q(table__id__icontains=search) | Q(table__relation__icontains=search))
         if stage := self.cleaned_data.get("stage"):
-            standings = standings.filter(stage=stage)
+            statuses = statuses.filter(stage=stage)
         if owner := self.cleaned_data.get("owner"):
-            standings = standings.filter(table__owner=owner)
-        return standings
+            statuses = statuses.filter(table__owner=owner)
+        return statuses
 
 
 class EventFilter(forms.Form):
     search = forms.CharField(required=False, widget=forms.SearchInput({"placeholder": "Person, table or action"}))
 
-    def narrow(self, events: QuerySet[Event]) -> QuerySet[Event]:
+    def apply(self, events: QuerySet[Event]) -> QuerySet[Event]:
         self.is_valid()
         for word in self.cleaned_data.get("search", "").split():
             events = events.filter(Q(actor__icontains=word) | Q(subject__icontains=word) | Q(action__icontains=word))

@@ -12,14 +12,14 @@ from apps.audit.models import Event
 from apps.audit.services import exported_lines
 from apps.chain.pages.home.forms import EventFilter
 from apps.core.downloads import saved_as
-from apps.workflow.access import closed_subjects
+from apps.workflow.access import hidden_audit_subjects
 from apps.workflow.lookup import state_of
 
 
 @require_safe
 def audit(request: Request) -> HttpResponse:
     form = EventFilter(request.GET)
-    events = form.narrow(Event.objects.exclude(subject__in=closed_subjects(request.user)))
+    events = form.apply(Event.objects.exclude(subject__in=hidden_audit_subjects(request.user)))
     context = {"form": form, "latest": Event.objects.last(), **_page_of(request, events)}
     return render(request, "chain/home/audit.html", context)
 
@@ -34,7 +34,7 @@ def timeline(request: Request, table_id: str) -> HttpResponse:
 @require_safe
 def export(request: Request) -> StreamingHttpResponse:
     headers = saved_as("audit-log.jsonl")
-    lines = exported_lines(withheld=closed_subjects(request.user))
+    lines = exported_lines(withheld=hidden_audit_subjects(request.user))
     return StreamingHttpResponse(lines, content_type="application/jsonl", headers=headers)
 
 

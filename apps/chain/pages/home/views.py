@@ -10,22 +10,22 @@ from apps.chain.pages.home.forms import TableFilter
 from apps.jobs.models import Job
 from apps.workflow.lookup import state_of
 from apps.workflow.models import InboxItem, Standing
-from apps.workflow.status import standing_of
+from apps.workflow.status import status_of
 from seshat_engine.profile.issues import top_issues
 
-_PAGE = 50
+_PER_PAGE = 50
 
 
 @require_safe
 def home(request: Request) -> HttpResponse:
     last_profile = Job.objects.filter(table_id=OuterRef("pk"), kind="profile").order_by("-created_at")
-    standings = Standing.objects.open_to(request.user).select_related("table__owner").order_by("-updated_at")
-    standings = standings.annotate(profile_state=Subquery(last_profile.values("state")[:1]))
+    statuses = Standing.objects.open_to(request.user).select_related("table__owner").order_by("-updated_at")
+    statuses = statuses.annotate(profile_state=Subquery(last_profile.values("state")[:1]))
     form = TableFilter(request.GET)
     context = {
         "form": form,
-        "page": Paginator(form.narrow(standings), _PAGE).get_page(request.GET.get("page")),
-        "has_tables": standings.exists(),
+        "page": Paginator(form.apply(statuses), _PER_PAGE).get_page(request.GET.get("page")),
+        "has_tables": statuses.exists(),
         "may_add": request.user.holds(Role.ANALYST),
     }
     return render(request, "chain/home/home.html", context)
@@ -38,7 +38,7 @@ def table(request: Request, table_id: str) -> HttpResponse:
         # Read the job first: if it is done by now, its profile is there too.
         "job": Job.objects.filter(table_id=table_id, kind="profile").last(),
         "state": state,
-        "standing": standing_of(state),
+        "status": status_of(state),
         "issues": top_issues(state.profile)[:5] if state.is_profiled else [],
     }
     return render(request, "chain/home/table.html", context)
@@ -47,5 +47,5 @@ def table(request: Request, table_id: str) -> HttpResponse:
 @require_safe
 def inbox(request: Request) -> HttpResponse:
     items = InboxItem.objects.of(request.user).order_by("-kind", "table_id", "id")
-    page = Paginator(items, 2 * _PAGE).get_page(request.GET.get("page"))
+    page = Paginator(items, 2 * _PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "chain/home/inbox.html", {"page": page})

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from seshat_engine.profile.model import ColumnProfile, Dependency, Profile
 
-_MOST_COLUMNS = 36
+_MAX_COLUMNS = 36
 _WIDTH, _HEIGHT, _GAP_ACROSS, _GAP_DOWN = 156, 44, 64, 16
 
 
@@ -41,16 +41,16 @@ def draw(profile: Profile, links: Sequence[Dependency]) -> Diagram | None:
     mentions = Counter(name for link in links for name in (link.determinant, link.dependent))
     # Arrows follow this one order, so they cannot form a circle.
     names = sorted(
-        (name for name, _ in mentions.most_common(_MOST_COLUMNS)),
+        (name for name, _ in mentions.most_common(_MAX_COLUMNS)),
         key=lambda name: (-(profile.by_name[name].distinct_values or 0), profile.positions[name]),
     )
     by_pair = {(link.determinant, link.dependent): link for link in links}
-    pairs = _without_shortcuts(names, by_pair)
+    pairs = _transitive_reduction(names, by_pair)
     if not pairs:
         return None
     boxes = {
         name: Box(profile.by_name[name], profile.positions[name], x * (_WIDTH + _GAP_ACROSS), y * (_HEIGHT + _GAP_DOWN))
-        for name, (x, y) in _places(names, pairs).items()
+        for name, (x, y) in _grid_positions(names, pairs).items()
     }
     return Diagram(
         boxes=list(boxes.values()),
@@ -61,7 +61,7 @@ def draw(profile: Profile, links: Sequence[Dependency]) -> Diagram | None:
     )
 
 
-def _without_shortcuts(names: list[str], links: dict[tuple[str, str], Dependency]) -> list[tuple[str, str]]:
+def _transitive_reduction(names: list[str], links: dict[tuple[str, str], Dependency]) -> list[tuple[str, str]]:
     """Drops the arrows that others imply, such as city to country beside city to state to country."""
     reach: dict[str, set[str]] = {}
     kept = []
@@ -74,10 +74,10 @@ def _without_shortcuts(names: list[str], links: dict[tuple[str, str], Dependency
     return kept
 
 
-def _places(names: list[str], pairs: list[tuple[str, str]]) -> dict[str, tuple[int, int]]:
+def _grid_positions(names: list[str], pairs: list[tuple[str, str]]) -> dict[str, tuple[int, int]]:
     """A column and a row of the grid for each name. Groups that share no arrow lie one below the other."""
     places: dict[str, tuple[int, int]] = {}
-    for group in _groups(names, pairs):
+    for group in _connected_groups(names, pairs):
         top = max((y + 1 for _, y in places.values()), default=0)
         for name in group:
             sources = [places[a] for a, b in pairs if b == name]
@@ -91,7 +91,7 @@ def _places(names: list[str], pairs: list[tuple[str, str]]) -> dict[str, tuple[i
     return places
 
 
-def _groups(names: list[str], pairs: list[tuple[str, str]]) -> list[list[str]]:
+def _connected_groups(names: list[str], pairs: list[tuple[str, str]]) -> list[list[str]]:
     groups: list[set[str]] = []
     for pair in pairs:
         joined = set(pair).union(*(group for group in groups if group.intersection(pair)))

@@ -109,6 +109,6 @@ def _title(query: RowsQuery, names: list[str]) -> str:
 def _grid(found: SourceRows, shown: list[str]) -> dict[str, object]:
     """The header and cells of the rows table, in the order of `shown`: the columns behind the count first."""
     positions = [found.columns.index(name) for name in shown]
-    looks = ["masked" if name in found.masked else "involved" if name in found.involved else "" for name in shown]
-    cells = [(row.number, [*zip((row.cells[one] for one in positions), looks, strict=True)]) for row in found.rows]
+    classes = ["masked" if name in found.masked else "involved" if name in found.involved else "" for name in shown]
+    cells = [(row.number, [*zip((row.cells[one] for one in positions), classes, strict=True)]) for row in found.rows]
     return {"header": [*zip(shown, positions, strict=True)], "rows": cells}

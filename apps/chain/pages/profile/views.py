@@ -28,7 +28,7 @@ def overview(request: Request, table_id: str) -> HttpResponse:
     context = {
         "issues": found[:_TOP_ISSUES],
         "issue_count": len(found),
-        "page": Paginator(_columns_asked_for(request, profile), _PER_PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(_filtered_columns(request, profile), _PER_PAGE).get_page(request.GET.get("page")),
         "people": [one for one in profile.columns if one.pii != "none" or one.name in state.memo.masked],
         "keys": [(key, profile.is_accidental(key)) for key in profile.keys[:_TOP_KEYS]],
         "identities": [(one, _rank_of(profile, place)) for place, one in enumerate(profile.identities)],
@@ -95,7 +95,7 @@ def require_same_profile(request: Request, state: TableState) -> None:
         raise Conflict("The table was profiled again after you opened this page. Check the column and try again.")
 
 
-def _columns_asked_for(request: Request, profile: Profile) -> list[tuple[int, ColumnProfile]]:
+def _filtered_columns(request: Request, profile: Profile) -> list[tuple[int, ColumnProfile]]:
     words = request.GET.get("q", "").casefold().split()
     found = [
         (position, one)

@@ -29,11 +29,11 @@ class OptionCard:
         return f"{ours.total - now.total:+,f}" if ours and now and ours != now and ours.name == now.name else ""
 
     @property
-    def adds(self) -> list[str]:
+    def new_problems(self) -> list[str]:
         return _problems_of(self.effect, besides=self.current)
 
     @property
-    def mends(self) -> list[str]:
+    def fixed_problems(self) -> list[str]:
         return _problems_of(self.current, besides=self.effect) if self.effect and self.effect.headline else []
 
 
@@ -47,13 +47,13 @@ def _problems_of(effect: OptionEffect | None, *, besides: OptionEffect | None) -
 class QuestionCard:
     item: Item
     reader: User
-    bar: str  # why the reader may not answer
+    why_cannot_answer: str  # empty if the reader may
     answerers: list[User]
     thread: list[Answer | Comment]  # without the current answer
     evidence: QuestionEvidence | None
 
     @property
-    def readings(self) -> list[OptionCard]:
+    def options(self) -> list[OptionCard]:
         ask, found = self.item.ask, self.evidence
         if ask is None:
             return []
@@ -72,12 +72,12 @@ class QuestionCard:
         return self.item.status == "open"
 
     @property
-    def is_live(self) -> bool:
+    def is_answerable(self) -> bool:
         return bool(self.item.subject) and self.item.status != "withdrawn"
 
     @property
     def may_answer(self) -> bool:
-        return self.is_live and not self.bar
+        return self.is_answerable and not self.why_cannot_answer
 
     @property
     def is_yours(self) -> bool:
@@ -108,16 +108,16 @@ class QuestionCard:
 def cards_for(reader: User, state: TableState, evidence: dict[int, QuestionEvidence]) -> list[QuestionCard]:
     people, editors = list(state.table.readers), state.rounds.editor_ids
     comments = Comment.objects.filter(question__table=state.table).select_related("author")
-    said: list[Answer | Comment] = [*state.memo.answers, *comments]
+    entries: list[Answer | Comment] = [*state.memo.answers, *comments]
     threads = defaultdict(list)
-    for entry in sorted(said, key=lambda entry: entry.created_at):
+    for entry in sorted(entries, key=lambda entry: entry.created_at):
         threads[entry.question_id].append(entry)
     return [
         QuestionCard(
             item,
             reader,
-            bar=rules.bar_to_answering(item, reader, editors),
-            answerers=[person for person in people if not rules.bar_to_answering(item, person, editors)],
+            why_cannot_answer=rules.why_cannot_answer(item, reader, editors),
+            answerers=[person for person in people if not rules.why_cannot_answer(item, person, editors)],
             thread=[entry for entry in threads[item.question.pk] if entry != item.answer],
             evidence=evidence.get(item.question.pk) if item.ask else None,
         )

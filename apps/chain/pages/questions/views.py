@@ -9,26 +9,27 @@ from apps.accounts.http import Request
 from apps.chain.pages.questions.cards import cards_for
 from apps.chain.pages.questions.forms import AnswerForm, AssignForm, CommentForm, QuestionForm
 from apps.chain.services import answers
-from apps.chain.services.trials import OptionTrials, try_readings
+from apps.chain.services.trials import OptionTrials, queue_option_trials
 from apps.core.forms import refusals_on
 from apps.core.redirects import local_path
 from apps.workflow.lookup import state_of, table_or_404
 from apps.workflow.state import TableState
 
 
-def memo(request: Request, table_id: str) -> HttpResponse:
-    return _memo(request, table_id)
+def questions_page(request: Request, table_id: str) -> HttpResponse:
+    return _render_questions(request, table_id)
 
 
-def readings(request: Request, table_id: str) -> HttpResponse:
+def option_totals(request: Request, table_id: str) -> HttpResponse:
     """A POST queues the job that measures each option. Either way, the reply holds the totals that are ready."""
     if request.method == "POST":
-        try_readings(table_or_404(table_id).pk, actor=request.user)
+        queue_option_trials(table_or_404(table_id).pk, actor=request.user)
     if not request.htmx:
         return redirect("questions:memo", table_id)
     state = state_of(table_id)
-    context = _listing(request, state) | {"out_of_band": True, "is_stale": request.GET.get("key") != state.dry_run_key}
-    return render(request, "chain/questions/_readings.html", context)
+    context = _cards_context(request, state)
+    context |= {"out_of_band": True, "is_stale": request.GET.get("key") != state.dry_run_key}
+    return render(request, "chain/questions/_option_totals.html", context)
 
 
 @require_POST
@@ -38,8 +39,8 @@ def answer(request: Request, table_id: str, question_id: str) -> HttpResponse:
         with refusals_on(form):
             answers.answer(table.pk, question_id, **form.cleaned_data, actor=request.user)
             messages.success(request, f"{question_id} is answered.")
-            return _back(request, table_id, question_id)
-    return _memo(request, table_id, refused=form, at=question_id)
+            return _redirect_back(request, table_id, question_id)
+    return _render_questions(request, table_id, refused=form, at=question_id)
 
 
 @require_POST
@@ -48,8 +49,8 @@ def comment(request: Request, table_id: str, question_id: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             answers.comment(table.pk, question_id, **form.cleaned_data, actor=request.user)
-            return _back(request, table_id, question_id)
-    return _memo(request, table_id, refused=form, at=question_id)
+            return _redirect_back(request, table_id, question_id)
+    return _render_questions(request, table_id, refused=form, at=question_id)
 
 
 @require_POST
@@ -58,8 +59,8 @@ def assign(request: Request, table_id: str, question_id: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             answers.assign(table.pk, question_id, **form.cleaned_data, actor=request.user)
-            return _back(request, table_id, question_id)
-    return _memo(request, table_id, refused=form, at=question_id)
+            return _redirect_back(request, table_id, question_id)
+    return _render_questions(request, table_id, refused=form, at=question_id)
 
 
 @require_POST
@@ -68,30 +69,30 @@ def raise_by_hand(request: Request, table_id: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             question = answers.raise_by_hand(table.pk, **form.cleaned_data, actor=request.user)
-            return _back(request, table_id, str(question))
-    return _memo(request, table_id, new_question=form)
+            return _redirect_back(request, table_id, str(question))
+    return _render_questions(request, table_id, new_question=form)
 
 
 @require_POST
 def refer(request: Request, table_id: str, question_id: str) -> HttpResponse:
     answers.refer(table_or_404(table_id).pk, question_id, actor=request.user)
     messages.success(request, f"{question_id} is now with the data owner.")
-    return _back(request, table_id, question_id)
+    return _redirect_back(request, table_id, question_id)
 
 
 @require_POST
 def take_back(request: Request, table_id: str, question_id: str) -> HttpResponse:
     answers.take_back(table_or_404(table_id).pk, question_id, actor=request.user)
-    return _back(request, table_id, question_id)
+    return _redirect_back(request, table_id, question_id)
 
 
 @require_POST
 def withdraw(request: Request, table_id: str, question_id: str) -> HttpResponse:
     answers.withdraw(table_or_404(table_id).pk, question_id, actor=request.user)
-    return _back(request, table_id, question_id)
+    return _redirect_back(request, table_id, question_id)
 
 
-def _memo(
+def _render_questions(
     request: Request,
     table_id: str,
     *,
@@ -99,14 +100,14 @@ def _memo(
     at: str = "",
     new_question: QuestionForm | None = None,
 ) -> HttpResponse:
-    context = _listing(request, state_of(table_id))
+    context = _cards_context(request, state_of(table_id))
     context |= {"refused": refused, "refused_at": at, "new_question": new_question or QuestionForm()}
     return render(request, "chain/questions/memo.html", context)
 
 
-def _listing(request: Request, state: TableState) -> dict[str, object]:
-    tried = OptionTrials(state)
-    cards = cards_for(request.user, state, tried.evidence)
+def _cards_context(request: Request, state: TableState) -> dict[str, object]:
+    trials = OptionTrials(state)
+    cards = cards_for(request.user, state, trials.evidence)
     lists = {
         "all": cards,
         "open": [card for card in cards if card.is_open],
@@ -114,10 +115,10 @@ def _listing(request: Request, state: TableState) -> dict[str, object]:
     }
     show = request.GET.get("show", "")
     show = show if show in lists else "all"
-    return {"state": state, "readings": tried, "lists": lists, "show": show, "cards": lists[show]}
+    return {"state": state, "trials": trials, "lists": lists, "show": show, "cards": lists[show]}
 
 
-def _back(request: Request, table_id: str, question_id: str) -> HttpResponse:
+def _redirect_back(request: Request, table_id: str, question_id: str) -> HttpResponse:
     """Redirects to the form's `next` page, or else to the question on the questions page."""
     if wanted := local_path(request.POST.get("next", "")):
         return redirect(wanted)

@@ -9,7 +9,7 @@ from apps.mapping.models import Revision
 from apps.sources.models import Table
 from seshat_engine.maps.chain import STEPS
 
-_MOST_MEGABYTES = 8
+_MAX_MEGABYTES = 8
 
 
 class _SmallFile(forms.FileField):
@@ -17,8 +17,8 @@ class _SmallFile(forms.FileField):
 
     def clean(self, data: Any, initial: Any = None) -> tuple[str, bytes]:
         file = super().clean(data, initial)
-        if file.size > _MOST_MEGABYTES * 2**20:
-            raise forms.ValidationError(f"This file is over {_MOST_MEGABYTES} MB. Check that it is the right one.")
+        if file.size > _MAX_MEGABYTES * 2**20:
+            raise forms.ValidationError(f"This file is over {_MAX_MEGABYTES} MB. Check that it is the right one.")
         return file.name, file.read()
 
 

@@ -19,7 +19,7 @@ from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.masking import concealed
 from seshat_engine.maps.questions import raise_questions
 
-_SHELF_LIFE = timedelta(hours=1)
+_PREVIEW_LIFETIME = timedelta(hours=1)
 
 
 def show(request: Request, state: TableState, proposal: MapProposal, *, title: str, back: str) -> HttpResponse:
@@ -43,12 +43,12 @@ def show(request: Request, state: TableState, proposal: MapProposal, *, title: s
     return render(request, "chain/reuse/preview.html", context)
 
 
-def accepted(request: Request, table_id: str) -> tuple[MapProposal, str]:
+def posted_proposal(request: Request, table_id: str) -> tuple[MapProposal, str]:
     """Verifies the signed proposal that a preview posted. Returns it, and where to go once it is applied."""
     try:
         signed = request.POST.get("proposal", "")
         revision, document, summary, is_decided, back = signing.loads(
-            signed, salt=_salt(request, table_id), max_age=_SHELF_LIFE
+            signed, salt=_salt(request, table_id), max_age=_PREVIEW_LIFETIME
         )
     except signing.BadSignature:
         raise Conflict("This preview has expired, and nothing was changed. Make it again.") from None

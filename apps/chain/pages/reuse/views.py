@@ -82,7 +82,7 @@ def apply(request: Request, table_id: str) -> HttpResponse:
     request.user.require(Role.ANALYST, to="change a map")
     back = reverse("reuse:start", args=[table_or_404(table_id).pk])
     try:
-        proposal, back = preview.accepted(request, table_id)
+        proposal, back = preview.posted_proposal(request, table_id)
         draft = reuse.apply(proposal, actor=request.user)
     except Conflict as refusal:  # the preview of an upload cannot be loaded again, so this goes to where it began
         messages.error(request, str(refusal))

@@ -28,16 +28,16 @@ class CountChange:
 @dataclass(frozen=True)
 class RoundComparison:
     earlier: Round
-    now: BundleView
+    new: BundleView
 
     @cached_property
-    def then(self) -> BundleView:
-        return BundleView(self.earlier.submission.bundle.open(), self.now.masked)
+    def old(self) -> BundleView:
+        return BundleView(self.earlier.submission.bundle.open(), self.new.masked)
 
     @cached_property
     def _changes(self) -> list[MapChange]:
-        hidden = self.then.flagged_since | self.now.flagged_since
-        return describe_changes(*concealed([self.then.signed_map, self.now.signed_map], hidden))
+        hidden = self.old.flagged_since | self.new.flagged_since
+        return describe_changes(*concealed([self.old.signed_map, self.new.signed_map], hidden))
 
     @property
     def changes(self) -> list[MapChange]:
@@ -51,48 +51,48 @@ class RoundComparison:
     @cached_property
     def revisions(self) -> list[Revision]:
         """The revisions between the two bundles. They are append-only, so they are as fixed as the bundles."""
-        first, last = (one.bundle.provenance.revision for one in (self.then, self.now))
+        first, last = (one.bundle.provenance.revision for one in (self.old, self.new))
         between = Revision.objects.filter(table=self.earlier.submission.table_id, number__gt=first, number__lte=last)
         return list(between.defer("document").select_related("author"))
 
     @property
     def reasons(self) -> list[tuple[str, str]]:
         """The reasons given since the earlier round, each once, with what it is about."""
-        before, after = _reasons(self.then), _reasons(self.now)
+        before, after = _reasons(self.old), _reasons(self.new)
         found: dict[str, list[str]] = {}
         for about, reason in after:
             if (about, reason) not in before:
                 found.setdefault(reason, []).append(about)
-        return [(reason, listed([*dict.fromkeys(abouts)], limit=4)) for reason, abouts in found.items()]
+        return [(reason, listed([*dict.fromkeys(subjects)], limit=4)) for reason, subjects in found.items()]
 
     @property
     def answers(self) -> list[QuestionRecord]:
-        known = {(asked.id, asked.resolution) for asked in self.then.answers}
-        return [asked for asked in self.now.answers if (asked.id, asked.resolution) not in known]
+        known = {(asked.id, asked.resolution) for asked in self.old.answers}
+        return [asked for asked in self.new.answers if (asked.id, asked.resolution) not in known]
 
     @property
     def shifts(self) -> list[CountChange]:
-        before, after = self.then.figures, self.now.figures
+        before, after = self.old.figures, self.new.figures
         found = [CountChange(name, before.get(name), after.get(name)) for name in after | before]
         return [shift for shift in found if shift.before != shift.after]
 
     @property
     def has_other_rows(self) -> bool:
-        return self.then.bundle.provenance.snapshot_fingerprint != self.now.bundle.provenance.snapshot_fingerprint
+        return self.old.bundle.provenance.snapshot_fingerprint != self.new.bundle.provenance.snapshot_fingerprint
 
 
-def comparisons(earlier: list[Round], now: BundleView) -> list[RoundComparison]:
+def comparisons(earlier: list[Round], new: BundleView) -> list[RoundComparison]:
     """Compares with the last approval and any later rejection. The latter alone would hide earlier changes."""
     approved = next((one for one in earlier if one.was_approved), None)
     reviewed = next((one for one in earlier if one.was_approved or one.status == "rejected"), None)
-    return [RoundComparison(one, now) for one in dict.fromkeys([approved, reviewed]) if one]
+    return [RoundComparison(one, new) for one in dict.fromkeys([approved, reviewed]) if one]
 
 
-def _reasons(reading: BundleView) -> dict[tuple[str, str], None]:
+def _reasons(view: BundleView) -> dict[tuple[str, str], None]:
     """The (subject, reason) pairs of the decisions and the map, as an ordered set."""
-    source_map = reading.source_map
+    source_map = view.source_map
     said = [
-        *((made.subject or STEP_TITLES[made.step], made.reason) for made in reading.bundle.decisions),
+        *((made.subject or STEP_TITLES[made.step], made.reason) for made in view.bundle.decisions),
         *((column.source_name, column.reason) for column in source_map.columns),
         *((rule.id, rule.reason) for rule in source_map.row_filters),
         *((deviation.id, deviation.reason) for deviation in source_map.defaults.deviations),

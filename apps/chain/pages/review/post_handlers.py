@@ -13,7 +13,7 @@ from apps.accounts.http import Request
 from apps.accounts.models import Role, User
 from apps.accounts.services import person_named
 from apps.chain.pages.review import choices
-from apps.chain.pages.review.views import draw, round_or_404
+from apps.chain.pages.review.views import render_page, round_or_404
 from apps.chain.services import review
 from apps.core.errors import Invalid, Refused
 from apps.reviews import services as reviews
@@ -22,7 +22,7 @@ from apps.workflow.lookup import state_of, table_or_404
 from seshat_engine.maps.document import SourceMap
 
 
-def _press(act: Callable[[Request, str, str], str]) -> Callable[[Request, str], HttpResponse]:
+def _review_action(act: Callable[[Request, str, str], str]) -> Callable[[Request, str], HttpResponse]:
     """Makes a view of `act`, which takes the table's id and the digest shown, and returns a success message."""
 
     @require_POST
@@ -34,7 +34,7 @@ def _press(act: Callable[[Request, str, str], str]) -> Callable[[Request, str], 
         except Refused as refusal:
             state = state_of(table.pk)
             shown = state.rounds.in_force if "reason" in request.POST else None  # where the form to revoke is
-            return draw(
+            return render_page(
                 request, state, shown, status=refusal.status, refusal=refusal, chosen=request.POST.getlist("reviewer")
             )
         return redirect("review:page", table.pk)
@@ -42,7 +42,7 @@ def _press(act: Callable[[Request, str, str], str]) -> Callable[[Request, str], 
     return view
 
 
-@_press
+@_review_action
 def submit(request: Request, table_id: str, digest: str) -> str:
     reviews.check_may_submit(request.user)
     reviewers = [person_named(username) for username in request.POST.getlist("reviewer")]
@@ -50,13 +50,13 @@ def submit(request: Request, table_id: str, digest: str) -> str:
     return f"Signed and sent to {' and '.join(map(str, reviewers))}."
 
 
-@_press
+@_review_action
 def withdraw(request: Request, table_id: str, digest: str) -> str:
     review.withdraw(table_id, digest=digest, actor=request.user)
     return "Withdrawn. You can submit the map again at any time."
 
 
-@_press
+@_review_action
 def hand_over(request: Request, table_id: str, digest: str) -> str:
     request.user.require(Role.ANALYST, *REVIEWER_ROLES, to="hand a review to someone else")
     # Not `person_named`: a reviewer who has been deactivated is the likeliest one to be replaced.
@@ -68,7 +68,7 @@ def hand_over(request: Request, table_id: str, digest: str) -> str:
     return f"Handed to {taking}."
 
 
-@_press
+@_review_action
 def verdict(request: Request, table_id: str, digest: str) -> str:
     comment = request.POST.get("comment", "")
     if request.POST.get("verdict") == "approve":
@@ -81,7 +81,7 @@ def verdict(request: Request, table_id: str, digest: str) -> str:
     return "You rejected this revision. The analyst sees your reason and your comments."
 
 
-@_press
+@_review_action
 def revoke(request: Request, table_id: str, digest: str) -> str:
     review.revoke(table_id, digest=digest, reason=request.POST.get("reason", ""), actor=request.user)
     return "The approval is revoked, and the gate is open."
@@ -98,5 +98,7 @@ def remark(request: Request, table_id: str, submission_id: int) -> HttpResponse:
         reviews.remark(shown.submission, step=topic.step, column=topic.column, text=text, actor=request.user)
     except Invalid as refusal:
         # htmx swaps in only a 2xx response.
-        return draw(request, state, shown, status=200 if request.htmx else refusal.status, remark_refusal=refusal)
+        return render_page(
+            request, state, shown, status=200 if request.htmx else refusal.status, remark_refusal=refusal
+        )
     return redirect(reverse("review:round", args=[table_id, submission_id]) + "#comments")

@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from apps.chain.pages.review import post_handlers, views
 
-_OF_A_TABLE = [
+_TABLE_PAGES = [
     path("", views.page, name="page"),
     path("submit/", post_handlers.submit, name="submit"),
     path("withdraw/", post_handlers.withdraw, name="withdraw"),
@@ -16,5 +16,5 @@ _OF_A_TABLE = [
 app_name = "review"
 urlpatterns = [
     path("review-policy/", views.policy, name="policy"),
-    path("tables/<slug:table_id>/review/", include(_OF_A_TABLE)),
+    path("tables/<slug:table_id>/review/", include(_TABLE_PAGES)),
 ]

@@ -25,13 +25,13 @@ _Remarks = list[tuple[Remark, str]]  # each with what it is about
 
 @require_safe
 def page(request: Request, table_id: str) -> HttpResponse:
-    return draw(request, state_of(table_id))
+    return render_page(request, state_of(table_id))
 
 
 @require_safe
 def one_round(request: Request, table_id: str, submission_id: int) -> HttpResponse:
     state = state_of(table_id)
-    return draw(request, state, round_or_404(state, submission_id))
+    return render_page(request, state, round_or_404(state, submission_id))
 
 
 def policy(request: Request) -> HttpResponse:
@@ -53,20 +53,20 @@ def round_or_404(state: TableState, submission_id: int) -> Round:
     raise Http404
 
 
-def draw(
+def render_page(
     request: Request, state: TableState, shown: Round | None = None, *, status: int = 200, **extra: object
 ) -> HttpResponse:
     """Renders the given round; else the approved or pending one; else the page that prepares a submission."""
     if shown is None and state.is_profiled:
         shown = state.rounds.in_force if state.is_cleared else state.rounds.pending
     if shown:
-        template, context = "round", _of_round(state, shown, request.user)
+        template, context = "round", _round_context(state, shown, request.user)
     else:
-        template, context = "prepare", _of_next_round(state, request.user) if state.is_profiled else {}
+        template, context = "prepare", _prepare_context(state, request.user) if state.is_profiled else {}
     return render(request, f"chain/review/{template}.html", {"state": state, **context, **extra}, status=status)
 
 
-def _of_round(state: TableState, shown: Round, person: User) -> _Context:
+def _round_context(state: TableState, shown: Round, person: User) -> _Context:
     rounds, bundle = state.rounds, shown.submission.bundle.open()
     objections = {one: reviews.objection_to(one, rounds) for one in shown.seats.values() if shown.is_pending}
     replaceable = [one for one in shown.awaited if shown.is_pending and (one == person or person.holds(Role.ANALYST))]
@@ -91,7 +91,7 @@ def _of_round(state: TableState, shown: Round, person: User) -> _Context:
     }
 
 
-def _of_next_round(state: TableState, person: User) -> _Context:
+def _prepare_context(state: TableState, person: User) -> _Context:
     may_submit = person.holds(Role.ANALYST)
     reading = None if state.blockers else BundleView(state.bundle.open(), state.memo.masked)
     return {

@@ -44,28 +44,28 @@ def browse(request: Request, connection_id: int, table_id: str | None = None) ->
     connection.require_open_to(request.user)
     table = table_or_404(table_id) if table_id else None
     # Searching and paging post the form too, so that ticked boxes stay ticked.
-    asked, is_adding = request.POST or request.GET, request.method == "POST" and "page" not in request.POST
-    form, picked = forms.Form(asked if is_adding else None), set(request.POST.getlist("tables"))
-    offers, problem = [], ""
+    params, is_adding = request.POST or request.GET, request.method == "POST" and "page" not in request.POST
+    form, picked = forms.Form(params if is_adding else None), set(request.POST.getlist("tables"))
+    catalog, problem = [], ""
     try:
-        offers = _offers(connection)
+        catalog = _list_tables(connection)
     except InputError as failure:
         problem = str(failure)
     if form.is_valid() and not problem:
         with refusals_on(form):
-            return _take(request, connection, [offer for offer in offers if offer.key in picked], table)
-    schema, search = asked.get("schema", ""), asked.get("q", "")
-    found = [offer for offer in offers if offer.matches(schema, search)]
-    page = Paginator(found, _PER_PAGE).get_page(asked.get("page"))
-    elsewhere = set() if table else picked - {offer.key for offer in page}
+            return _use_picked(request, connection, [listed for listed in catalog if listed.key in picked], table)
+    schema, search = params.get("schema", ""), params.get("q", "")
+    found = [listed for listed in catalog if listed.matches(schema, search)]
+    page = Paginator(found, _PER_PAGE).get_page(params.get("page"))
+    elsewhere = set() if table else picked - {listed.key for listed in page}
     context = {
         "connection": connection,
         "table": table,
         "form": form,
         "problem": problem,
         "picked": picked,
-        "schemas": list(Counter(offer.entry.schema_name for offer in offers).items()),
-        "picked_elsewhere": [offer for offer in offers if offer.key in elsewhere],
+        "schemas": list(Counter(listed.entry.schema_name for listed in catalog).items()),
+        "picked_elsewhere": [listed for listed in catalog if listed.key in elsewhere],
         "schema": schema,
         "search": search,
         "page": page,
@@ -73,13 +73,15 @@ def browse(request: Request, connection_id: int, table_id: str | None = None) ->
     return render(request, "chain/sources/browse.html", context)
 
 
-def _offers(connection: Connection) -> list[_ListedTable]:
+def _list_tables(connection: Connection) -> list[_ListedTable]:
     added = {(one.schema, one.relation): one.pk for one in connection.tables.all()}
     return [_ListedTable(entry, added.get((entry.schema_name, entry.name))) for entry in list_tables(connection.url)]
 
 
-def _take(request: Request, connection: Connection, offers: list[_ListedTable], table: Table | None) -> HttpResponse:
-    places = [(offer.entry.schema_name, offer.entry.name) for offer in offers if not offer.added_as]
+def _use_picked(
+    request: Request, connection: Connection, catalog: list[_ListedTable], table: Table | None
+) -> HttpResponse:
+    places = [(listed.entry.schema_name, listed.entry.name) for listed in catalog if not listed.added_as]
     if not places:
         raise Invalid("Choose at least one table that is in the warehouse and not here yet.")
     if table:

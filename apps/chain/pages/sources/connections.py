@@ -18,7 +18,7 @@ def overview(request: Request) -> HttpResponse:
     listed = Connection.objects.all() if is_admin else Connection.objects.open_to(request.user)
     context = {
         "connections": listed.annotate(table_count=Count("tables")).order_by("name").prefetch_related("people"),
-        "waiting": deliveries.waiting_for(request.user),
+        "waiting": deliveries.unconfirmed_by(request.user),
         "is_admin": is_admin,
         "is_analyst": request.user.holds(Role.ANALYST),
     }
@@ -31,7 +31,7 @@ def edit(request: Request, connection_id: int | None = None) -> HttpResponse:
     # The form writes into its instance even when it is refused, so it gets one of its own.
     form = ConnectionForm(request.POST or None, instance=stored and Connection.objects.get(pk=stored.pk))
     if stored:
-        form.for_a_change()
+        form.adapt_for_editing()
     if form.is_valid():
         with refusals_on(form):
             secrets = {name: form.cleaned_data[name] for name in ("url", "password")}
@@ -59,7 +59,7 @@ def limit(request: Request, connection_id: int) -> HttpResponse:
 @require_POST
 def check(request: Request, connection_id: int) -> HttpResponse:
     connection = get_object_or_404(Connection, pk=connection_id)
-    connections.check_again(connection, actor=request.user)
+    connections.recheck_connection(connection, actor=request.user)
     return redirect(connection)
 
 

@@ -31,11 +31,8 @@ class _DestroyForm(forms.Form):
 
 def destroy(request: Request, table_id: str) -> HttpResponse:
     destruction.check_may_destroy(request.user)
-    state, form, picked = (
-        state_of(table_id),
-        _DestroyForm(table_id, request.POST or None),
-        request.POST.getlist("copies"),
-    )
+    state = state_of(table_id)
+    form, picked = _DestroyForm(table_id, request.POST or None), request.POST.getlist("copies")
     if form.is_valid():
         with refusals_on(form):
             tables.destroy_data(table_id, picked, reason=form.cleaned_data["reason"], actor=request.user)
@@ -46,7 +43,7 @@ def destroy(request: Request, table_id: str) -> HttpResponse:
     return render(request, "chain/sources/destroy.html", context)
 
 
-def _uses(copy: destruction.Copy, state: TableState) -> list[str]:
+def _uses(copy: destruction.DataCopy, state: TableState) -> list[str]:
     in_force, pending = state.rounds.in_force, state.rounds.pending
     needed_by = {
         "current profile": state.is_profiled and state.draft.run.snapshot_id,

@@ -38,7 +38,7 @@ class ConnectionForm(forms.ModelForm[Connection]):
             "max_reads": "How many tables may be read from this warehouse at the same time. Others wait their turn.",
         }
 
-    def for_a_change(self) -> None:
+    def adapt_for_editing(self) -> None:
         self.fields["name"].disabled = True  # scripts and the audit log know it by its name
         self.fields["url"].required = False
         self.fields["url"].help_text = "Leave it empty to keep the present one. A new URL needs its password again."

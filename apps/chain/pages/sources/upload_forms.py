@@ -41,7 +41,7 @@ class TableIdForm(forms.Form):
     )
 
 
-class ReadingForm(forms.Form):
+class ReadOptionsForm(forms.Form):
     """Corrections to how one file is read. An empty field leaves it to detection."""
 
     sheet = forms.CharField(required=False, strip=False, widget=forms.Select)
@@ -53,19 +53,19 @@ class ReadingForm(forms.Form):
     set_aside_ragged = forms.BooleanField(label="Set ragged rows aside, on record", required=False)
 
     @classmethod
-    def showing(cls, options: ReadOptions, seen: FilePreview | None) -> "ReadingForm":
+    def for_preview(cls, options: ReadOptions, preview: FilePreview | None) -> "ReadOptionsForm":
         """Offers what applies to the file's format, and says what was detected."""
-        given, found = _as_typed(options), _as_typed(seen.options if seen else ReadOptions())
+        given, found = _as_form_values(options), _as_form_values(preview.options if preview else ReadOptions())
         form = cls(initial=given)
-        sheets = {name: name for name in (seen.sheets if seen else [])}
-        offers = {"sheet": sheets, "encoding": _ENCODINGS, "separator": _SEPARATORS, "quote": _QUOTES}
-        for name, labels in offers.items():
+        sheets = {name: name for name in (preview.sheets if preview else [])}
+        choices = {"sheet": sheets, "encoding": _ENCODINGS, "separator": _SEPARATORS, "quote": _QUOTES}
+        for name, labels in choices.items():
             detected = f"Detected: {labels.get(found[name], found[name])}" if found[name] else "Detect"
             own = {given[name]: given[name]} if given[name] and given[name] not in labels else {}
             form.fields[name].widget.choices = [("", "Detect" if given[name] else detected), *(labels | own).items()]
         if found["header_row"] is not None:
             form.fields["header_row"].widget.attrs["placeholder"] = f"Detected: {found['header_row']}"
-        for name in _not_applying(options, seen):
+        for name in _inapplicable_fields(options, preview):
             del form.fields[name]
         return form
 
@@ -76,13 +76,13 @@ class ReadingForm(forms.Form):
         return ReadOptions.model_validate(chosen | ({"quote": ""} if typed["quote"] == _NO_QUOTE else {}))
 
 
-def _as_typed(options: ReadOptions) -> dict[str, Any]:
+def _as_form_values(options: ReadOptions) -> dict[str, Any]:
     return options.model_dump() | ({"quote": _NO_QUOTE} if options.quote == "" else {})
 
 
-def _not_applying(options: ReadOptions, seen: FilePreview | None) -> list[str]:
-    if seen is None:
+def _inapplicable_fields(options: ReadOptions, preview: FilePreview | None) -> list[str]:
+    if preview is None:
         return [] if options.sheet else ["sheet"]
-    if seen.kind == "parquet":
+    if preview.kind == "parquet":
         return list(ReadOptions.model_fields)
-    return ["encoding", "separator", "quote"] if seen.kind == "excel" else ["sheet"]
+    return ["encoding", "separator", "quote"] if preview.kind == "excel" else ["sheet"]

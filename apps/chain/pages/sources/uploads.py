@@ -14,7 +14,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.chain.pages.sources.upload_forms import ReadingForm, TableIdForm
+from apps.chain.pages.sources.upload_forms import ReadOptionsForm, TableIdForm
 from apps.chain.services import tables
 from apps.core.forms import refusals_on
 from apps.sources import deliveries
@@ -46,7 +46,7 @@ def add(request: Request, table_id: str | None = None) -> HttpResponse:
         "limit": limits.FILE_BYTES.value,
         "connections": Connection.objects.open_to(request.user),
         "is_admin": request.user.holds(Role.ADMIN),
-        "waiting": deliveries.waiting_for(request.user),
+        "waiting": deliveries.unconfirmed_by(request.user),
     }
     return render(request, "chain/sources/add.html", context)
 
@@ -56,17 +56,19 @@ def preview(request: Request, delivery_id: UUID, position: int = 0) -> HttpRespo
     if delivery.confirmed_at:  # the Back button, or a second click
         return redirect(delivery.meant_for or "home")
     upload = get_object_or_404(delivery.uploads, position=position)
-    reading, naming = ReadingForm(request.POST if request.method == "POST" else None), _naming(request, delivery)
-    if reading.is_valid():
-        _correct(request, upload, reading.options)
-    if reading.is_valid() and naming.is_valid() and _was_shown(request, reading.options):
-        with refusals_on(naming):
+    options_form = ReadOptionsForm(request.POST if request.method == "POST" else None)
+    confirm_form = _confirm_form(request, delivery)
+    if options_form.is_valid():
+        _save_options(request, upload, options_form.options)
+    if options_form.is_valid() and confirm_form.is_valid() and _was_previewed(request, options_form.options):
+        with refusals_on(confirm_form):
             if delivery.meant_for:
                 job = tables.read_from_upload(delivery.meant_for.pk, delivery, actor=request.user)
             else:
-                job = tables.add_uploaded_table(delivery, naming.cleaned_data["table_id"], actor=request.user)
+                job = tables.add_uploaded_table(delivery, confirm_form.cleaned_data["table_id"], actor=request.user)
             return redirect("table", job.table_id)
-    return render(request, "chain/sources/preview.html", {"naming": naming, "refused": reading, **_shown(upload)})
+    context = {"confirm_form": confirm_form, "refused": options_form, **_preview_context(upload)}
+    return render(request, "chain/sources/preview.html", context)
 
 
 @require_POST
@@ -77,27 +79,27 @@ def discard(request: Request, delivery_id: UUID) -> HttpResponse:
     return redirect("sources:table", delivery.meant_for_id) if delivery.meant_for_id else redirect("sources:add")
 
 
-def _correct(request: Request, upload: Upload, options: ReadOptions) -> None:
-    deliveries.correct(upload, options, actor=request.user)
+def _save_options(request: Request, upload: Upload, options: ReadOptions) -> None:
+    deliveries.set_read_options(upload, options, actor=request.user)
     if "for_all" in request.POST:
         for other in upload.delivery.uploads.exclude(pk=upload.pk):
-            deliveries.correct(other, options, actor=request.user)
+            deliveries.set_read_options(other, options, actor=request.user)
         messages.success(request, "Every file is now read in this way.")
 
 
-def _was_shown(request: Request, options: ReadOptions) -> bool:
+def _was_previewed(request: Request, options: ReadOptions) -> bool:
     """Whether the page previewed these options. If not, warns the user, who must see them before confirming."""
-    if request.POST.get("shown") == _look_of(options):
+    if request.POST.get("shown") == _options_fingerprint(options):
         return True
     messages.warning(request, "You changed how the file is read. Check the new preview, then confirm.")
     return False
 
 
-def _look_of(options: ReadOptions) -> str:
+def _options_fingerprint(options: ReadOptions) -> str:
     return fingerprint(options.model_dump(exclude={"set_aside_ragged"}))  # a preview omits ragged rows anyway
 
 
-def _naming(request: Request, delivery: Delivery) -> forms.Form:
+def _confirm_form(request: Request, delivery: Delivery) -> forms.Form:
     typed = request.POST if "confirm" in request.POST else None
     if delivery.meant_for:
         return forms.Form(typed)
@@ -105,19 +107,19 @@ def _naming(request: Request, delivery: Delivery) -> forms.Form:
     return TableIdForm(typed, initial={"table_id": request.POST.get("table_id", proposed)})
 
 
-def _shown(upload: Upload) -> dict[str, object]:
-    delivery, seen, problem = upload.delivery, None, ""
-    _, options = deliveries.reading_of(upload)
+def _preview_context(upload: Upload) -> dict[str, object]:
+    delivery, first_rows, problem = upload.delivery, None, ""
+    _, options = deliveries.file_and_options(upload)
     try:
-        seen = masked_preview(upload, masked=sensitive_columns(delivery.meant_for) if delivery.meant_for else ())
+        first_rows = masked_preview(upload, masked=sensitive_columns(delivery.meant_for) if delivery.meant_for else ())
     except InputError as error:
         problem = str(error)
     return {
         "delivery": delivery,
         "uploads": list(delivery.uploads.all()),
         "upload": upload,
-        "seen": seen,
+        "first_rows": first_rows,
         "problem": problem,
-        "reading": ReadingForm.showing(options, seen.reading if seen else None),
-        "shown": _look_of(options),
+        "options_form": ReadOptionsForm.for_preview(options, first_rows.file if first_rows else None),
+        "shown": _options_fingerprint(options),
     }

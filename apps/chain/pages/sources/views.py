@@ -42,7 +42,7 @@ def source(request: Request, table_id: str) -> HttpResponse:
         "job": Job.objects.filter(table_id=table_id, kind="profile").last(),
         "page": Paginator(runs.reverse(), _RUNS_PER_PAGE).get_page(request.GET.get("page")),
         "schedule": ScheduleForm(initial={"schedule": state.table.schedule}),
-        "waiting": deliveries.waiting_for(request.user).filter(meant_for=state.table),
+        "waiting": deliveries.unconfirmed_by(request.user).filter(meant_for=state.table),
         "is_analyst": request.user.holds(Role.ANALYST),
         "is_governance": request.user.holds(Role.GOVERNANCE),
     }
