@@ -45,7 +45,14 @@ def raise_by_hand(table: Table, *, text: str, why: str, default: str, owner: str
 
 
 def answer(
-    memo: Memo, item: Item, *, option: str | None, note: str, subject: str | None, actor: User, editors: Collection[int]
+    draft: Draft,
+    item: Item,
+    *,
+    option: str | None,
+    note: str,
+    subject: str | None,
+    actor: User,
+    editors: Collection[int],
 ) -> None:
     """Confirms what the map says or, given one of the question's options, applies that option to the map."""
     actor.require_in_person(to="answer a question")
@@ -65,7 +72,7 @@ def answer(
         given.resolution, given.stands_for = item.ask.current if item.ask else "", item.subject
     else:
         given.kind = Answer.Kind.CHOSE
-        given.resolution, given.stands_for = _apply_option(memo.draft, item, option, actor)
+        given.resolution, given.stands_for = _apply_option(draft, item, option, actor)
     save_valid(given)
     _record("answered", item.question, actor, option=option)
 

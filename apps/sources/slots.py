@@ -16,19 +16,17 @@ from apps.sources.models import Connection
 
 @contextmanager
 def read_slot(connection: Connection) -> Iterator[None]:
-    slot = next(
-        (n for n in range(connection.max_reads) if _call_lock_function("pg_try_advisory_lock", connection, n)), None
-    )
+    slot = next((n for n in range(connection.max_reads) if _call_lock("pg_try_advisory_lock", connection, n)), None)
     if slot is None:
         raise RetryLater(f"Waiting its turn: {connection} is read by {connection.max_reads} at once at most")
     try:
         yield
     finally:
-        _call_lock_function("pg_advisory_unlock", connection, slot)
+        _call_lock("pg_advisory_unlock", connection, slot)
         _resend_waiting_jobs(connection)
 
 
-def _call_lock_function(function: str, connection: Connection, slot: int) -> bool:
+def _call_lock(function: str, connection: Connection, slot: int) -> bool:
     with database.cursor() as cursor:
         cursor.execute(f"SELECT {function}(%s::integer, %s::integer)", [connection.pk, slot])
         return bool(cursor.fetchone()[0])

@@ -14,7 +14,7 @@ def answer(
 ) -> None:
     with edit_table(table_id) as state:
         item, editors = _item(state, question_id), state.rounds.editor_ids
-        questions.answer(state.memo, item, option=option, note=note, subject=subject, actor=actor, editors=editors)
+        questions.answer(state.draft, item, option=option, note=note, subject=subject, actor=actor, editors=editors)
 
 
 def raise_by_hand(table_id: str, *, text: str, why: str, default: str = "", owner: str, actor: User) -> Question:

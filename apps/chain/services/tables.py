@@ -76,9 +76,7 @@ def profile_again(table_id: str, *, actor: User) -> Job:
     with edit_table(table_id) as state:
         if not state.table.has_source:
             raise Conflict("This table has no data yet. Upload a file or pick a table from a connection.")
-        return next(iter(_unfinished_profile_jobs(state)), None) or jobs.enqueue(
-            "profile", table_id=table_id, actor=actor
-        )
+        return next(iter(_profile_jobs(state)), None) or jobs.enqueue("profile", table_id=table_id, actor=actor)
 
 
 def set_schedule(table_id: str, schedule: Schedule | None, *, actor: User) -> None:
@@ -94,7 +92,7 @@ def set_schedule(table_id: str, schedule: Schedule | None, *, actor: User) -> No
 def profile_if_due(table_id: str) -> None:
     """Queues a scheduled profile. Timed from the last attempt, so a warehouse that is down is not asked each minute."""
     with Table.locked(table_id) as table:
-        if table.schedule is None or _unfinished_profile_jobs(TableState(table)):
+        if table.schedule is None or _profile_jobs(TableState(table)):
             return
         since = timezone.now() - timedelta(hours=table.schedule)
         if not Job.objects.filter(table_id=table_id, kind="profile", created_at__gt=since).exists():
@@ -105,7 +103,7 @@ def destroy_data(table_id: str, copy_ids: Collection[str], *, reason: str, actor
     with edit_table(table_id) as state:
         destruction.destroy(state.table, copy_ids, reason=reason, actor=actor)
         if state.table.delivery and state.table.delivery.is_destroyed:
-            for job in _unfinished_profile_jobs(state):  # it has the key in memory, and would store the rows again
+            for job in _profile_jobs(state):  # it has the key in memory, and would store the rows again
                 jobs.stop(job)
 
 
@@ -123,14 +121,14 @@ def _add(table: Table, actor: User) -> Table:
 
 
 def _change_source(state: TableState, actor: User) -> Job:
-    for job in _unfinished_profile_jobs(state):  # it is reading the old source
+    for job in _profile_jobs(state):  # it is reading the old source
         jobs.cancel(job, actor=actor)
     save_valid(state.table)
     audit.record("table.source_changed", actor=actor, subject=state.table, **_source_details(state.table))
     return jobs.enqueue("profile", table_id=state.table.pk, actor=actor)
 
 
-def _unfinished_profile_jobs(state: TableState) -> list[Job]:
+def _profile_jobs(state: TableState) -> list[Job]:
     return [job for job in state.unfinished_jobs if job.kind == "profile"]
 
 

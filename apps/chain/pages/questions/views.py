@@ -1,4 +1,3 @@
-from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -16,8 +15,11 @@ from apps.workflow.lookup import state_of, table_or_404
 from apps.workflow.state import TableState
 
 
-def questions_page(request: Request, table_id: str) -> HttpResponse:
-    return _render_questions(request, table_id)
+def questions_page(request: Request, table_id: str, **refusal: object) -> HttpResponse:
+    """`refusal` holds a form that was refused, so that the page shows its errors and what was typed."""
+    context = _cards_context(request, state_of(table_id))
+    context |= {"refused": None, "refused_at": "", "new_question": QuestionForm(), **refusal}
+    return render(request, "chain/questions/memo.html", context)
 
 
 def option_totals(request: Request, table_id: str) -> HttpResponse:
@@ -40,7 +42,7 @@ def answer(request: Request, table_id: str, question_id: str) -> HttpResponse:
             answers.answer(table.pk, question_id, **form.cleaned_data, actor=request.user)
             messages.success(request, f"{question_id} is answered.")
             return _redirect_back(request, table_id, question_id)
-    return _render_questions(request, table_id, refused=form, at=question_id)
+    return questions_page(request, table_id, refused=form, refused_at=question_id)
 
 
 @require_POST
@@ -50,7 +52,7 @@ def comment(request: Request, table_id: str, question_id: str) -> HttpResponse:
         with refusals_on(form):
             answers.comment(table.pk, question_id, **form.cleaned_data, actor=request.user)
             return _redirect_back(request, table_id, question_id)
-    return _render_questions(request, table_id, refused=form, at=question_id)
+    return questions_page(request, table_id, refused=form, refused_at=question_id)
 
 
 @require_POST
@@ -60,7 +62,7 @@ def assign(request: Request, table_id: str, question_id: str) -> HttpResponse:
         with refusals_on(form):
             answers.assign(table.pk, question_id, **form.cleaned_data, actor=request.user)
             return _redirect_back(request, table_id, question_id)
-    return _render_questions(request, table_id, refused=form, at=question_id)
+    return questions_page(request, table_id, refused=form, refused_at=question_id)
 
 
 @require_POST
@@ -70,7 +72,7 @@ def raise_by_hand(request: Request, table_id: str) -> HttpResponse:
         with refusals_on(form):
             question = answers.raise_by_hand(table.pk, **form.cleaned_data, actor=request.user)
             return _redirect_back(request, table_id, str(question))
-    return _render_questions(request, table_id, new_question=form)
+    return questions_page(request, table_id, new_question=form)
 
 
 @require_POST
@@ -90,19 +92,6 @@ def take_back(request: Request, table_id: str, question_id: str) -> HttpResponse
 def withdraw(request: Request, table_id: str, question_id: str) -> HttpResponse:
     answers.withdraw(table_or_404(table_id).pk, question_id, actor=request.user)
     return _redirect_back(request, table_id, question_id)
-
-
-def _render_questions(
-    request: Request,
-    table_id: str,
-    *,
-    refused: forms.Form | None = None,
-    at: str = "",
-    new_question: QuestionForm | None = None,
-) -> HttpResponse:
-    context = _cards_context(request, state_of(table_id))
-    context |= {"refused": refused, "refused_at": at, "new_question": new_question or QuestionForm()}
-    return render(request, "chain/questions/memo.html", context)
 
 
 def _cards_context(request: Request, state: TableState) -> dict[str, object]:

@@ -34,9 +34,8 @@ def _review_action(act: Callable[[Request, str, str], str]) -> Callable[[Request
         except Refused as refusal:
             state = state_of(table.pk)
             shown = state.rounds.in_force if "reason" in request.POST else None  # where the form to revoke is
-            return render_page(
-                request, state, shown, status=refusal.status, refusal=refusal, chosen=request.POST.getlist("reviewer")
-            )
+            chosen = request.POST.getlist("reviewer")
+            return render_page(request, state, shown, status=refusal.status, refusal=refusal, chosen=chosen)
         return redirect("review:page", table.pk)
 
     return view
@@ -97,8 +96,6 @@ def remark(request: Request, table_id: str, submission_id: int) -> HttpResponse:
         text = request.POST.get("text", "")
         reviews.remark(shown.submission, step=topic.step, column=topic.column, text=text, actor=request.user)
     except Invalid as refusal:
-        # htmx swaps in only a 2xx response.
-        return render_page(
-            request, state, shown, status=200 if request.htmx else refusal.status, remark_refusal=refusal
-        )
+        status = 200 if request.htmx else refusal.status  # htmx swaps in only a 2xx response
+        return render_page(request, state, shown, status=status, remark_refusal=refusal)
     return redirect(reverse("review:round", args=[table_id, submission_id]) + "#comments")

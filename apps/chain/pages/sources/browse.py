@@ -53,7 +53,7 @@ def browse(request: Request, connection_id: int, table_id: str | None = None) ->
         problem = str(failure)
     if form.is_valid() and not problem:
         with refusals_on(form):
-            return _use_picked(request, connection, [listed for listed in catalog if listed.key in picked], table)
+            return _save(request, connection, [listed for listed in catalog if listed.key in picked], table)
     schema, search = params.get("schema", ""), params.get("q", "")
     found = [listed for listed in catalog if listed.matches(schema, search)]
     page = Paginator(found, _PER_PAGE).get_page(params.get("page"))
@@ -78,10 +78,8 @@ def _list_tables(connection: Connection) -> list[_ListedTable]:
     return [_ListedTable(entry, added.get((entry.schema_name, entry.name))) for entry in list_tables(connection.url)]
 
 
-def _use_picked(
-    request: Request, connection: Connection, catalog: list[_ListedTable], table: Table | None
-) -> HttpResponse:
-    places = [(listed.entry.schema_name, listed.entry.name) for listed in catalog if not listed.added_as]
+def _save(request: Request, connection: Connection, picked: list[_ListedTable], table: Table | None) -> HttpResponse:
+    places = [(listed.entry.schema_name, listed.entry.name) for listed in picked if not listed.added_as]
     if not places:
         raise Invalid("Choose at least one table that is in the warehouse and not here yet.")
     if table:
