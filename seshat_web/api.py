@@ -46,7 +46,7 @@ def _authorize(request: HttpRequest, person: User) -> User:
     return person
 
 
-class _TextOnlyParser(Parser):
+class _TextParser(Parser):
     def parse_body(self, request: HttpRequest) -> dict[str, Any]:
         require_text(body := super().parse_body(request))
         return body
@@ -66,14 +66,8 @@ class _API(NinjaAPI):
         return f"apps_workbench_api_{group}_{name}"
 
 
-api = _API(
-    title="Seshat Web",
-    version="1",
-    urls_namespace="api",
-    auth=[_TokenAuth(), _CookieAuth()],
-    parser=_TextOnlyParser(),
-    docs_url=None,
-)
+_AUTH = [_TokenAuth(), _CookieAuth()]
+api = _API(title="Seshat Web", version="1", urls_namespace="api", auth=_AUTH, parser=_TextParser(), docs_url=None)
 api.add_router("", sources.router)
 api.add_router("", metrics.router)
 api.add_router("", exports.router)

@@ -165,7 +165,7 @@ def _gold_names(plain_map: dict[str, Any]) -> set[str]:
 def _unapproved_sql(root: Path, tables: list[TableReport]) -> Iterator[str]:
     approved = [table for table in tables if table.is_approved]
     allowed = {name for table in approved for name in _warehouse_tables(table)}
-    unapproved = {name for table in tables for name in _warehouse_tables(table)} - allowed
+    pending = {name for table in tables for name in _warehouse_tables(table)} - allowed
     attested = {path for table in approved if table.statement for path in table.statement.hashes}
     for path in sorted(set(_sql_paths(root)).difference(attested, *(table.drafts for table in tables))):
         sql = _sql_text(root, path)
@@ -176,8 +176,7 @@ def _unapproved_sql(root: Path, tables: list[TableReport]) -> Iterator[str]:
             f"{layer}.{name}"
             for layer, name, is_certain in {*sql_scan.mentions(sql), *_dbt_model(path)}
             # A view has no map of its own; it is judged by the tables that it reads.
-            if (layer, name) in unapproved
-            or (is_certain and (layer, name) not in allowed and not name.startswith("vw_"))
+            if (layer, name) in pending or (is_certain and (layer, name) not in allowed and not name.startswith("vw_"))
         }
         if _is_compiled_by_dbt(path):  # dbt builds each model and unit test under a temporary name
             named = {name for name in named if not name.endswith("__dbt_tmp")}

@@ -28,10 +28,8 @@ __all__ = ["DEFECTS", "run_pilot"]
 def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
     """Builds the pilot's dossier. Only the planted `defects` are wrong: without them it is a release candidate."""
     with temporary_snapshot(data.earlier_orders()) as before, temporary_snapshot(data.later_orders(defects)) as after:
-        previous, release = (
-            _approved(before, maps.earlier_map(defects), 1),
-            _approved(after, maps.later_map(defects), 2),
-        )
+        previous = _approved(before, maps.earlier_map(defects), 1)
+        release = _approved(after, maps.later_map(defects), 2)
         drafts, old, new = release.drafts, previous.drafts.blueprint, release.drafts.blueprint
         earlier_contract = answers.contract_for(old.profile, old.source_map)
         contract = answers.contract_for(new.profile, new.source_map, earlier_contract)

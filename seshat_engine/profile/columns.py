@@ -30,7 +30,7 @@ class MeasuredColumn:
     """A measured column, with what the searches across columns need."""
 
     position: int
-    parsed_name: Name
+    heading: Name
     coded: CodedColumn
     parsed: ParsedColumn | None
     misfits: Mask  # per value
@@ -51,14 +51,12 @@ class MeasuredColumn:
     @cached_property
     def key_cost(self) -> int:
         """How unlikely the column is to be part of the grain. Amounts are unique only by accident."""
-        if self.role == "identifier" and (
-            self.parsed_name.says(vocabulary.DOCUMENT) or self.parsed_name.is_line_number
-        ):
+        if self.role == "identifier" and (self.heading.says(vocabulary.DOCUMENT) or self.heading.is_line_number):
             return 1
         has_fractions = self.parsed is not None and self.parsed.is_number and self.parsed.step < 1
         cost = _KEY_COST_OF_AMOUNT if has_fractions else _KEY_COST.get(self.role, _KEY_COST_OF_AMOUNT)
         cost += 1 if self.profile.pii in SENSITIVE else 0
-        return cost + 2 if self.parsed_name.says(vocabulary.POSTAL, vocabulary.PHONE) else cost
+        return cost + 2 if self.heading.says(vocabulary.POSTAL, vocabulary.PHONE) else cost
 
 
 def describe_unmeasured(source: SourceColumn) -> ColumnProfile:
@@ -93,9 +91,8 @@ def measure_column(
     else:
         facts["leading_zero_rows"] = coded.rows_with(texts.leading_zeros())
         if coded.real_count and proposal.fits is None and role in ("label", "identifier", "other"):
-            values["minimum"], values["maximum"] = (
-                text[:200] for text in pc.min_max(coded.values.filter(coded.is_real)).as_py().values()
-            )
+            extremes = pc.min_max(coded.values.filter(coded.is_real)).as_py().values()
+            values["minimum"], values["maximum"] = (text[:200] for text in extremes)
             values["spellings"] = texts.spellings(_SPELLINGS)
     profile = ColumnProfile(**facts, role=role, pii=pii, pii_reason=reason, values=ColumnValues(**values))
     return MeasuredColumn(position, name, coded, parsed, misfits, profile)

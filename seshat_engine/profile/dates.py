@@ -69,13 +69,8 @@ def parse_dates(column: CodedColumn, guess: Format, database: "DuckDBPyConnectio
         return (when.date() if kind == "date" else when.time() if kind == "time" else when).isoformat()
 
     reading = Reading(proposed_type=kind, date_format=pattern)
-    return ParsedColumn(
-        reading,
-        points,
-        format_point,
-        (format_point(known.min()), format_point(known.max())),
-        DAY if kind == "date" else 1,
-    )
+    extremes = format_point(known.min()), format_point(known.max())
+    return ParsedColumn(reading, points, format_point, extremes, DAY if kind == "date" else 1)
 
 
 def without_unlikely_years(readings: list[ParsedColumn]) -> list[ParsedColumn]:

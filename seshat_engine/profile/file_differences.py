@@ -55,7 +55,7 @@ def _differences(
         if column.role == "label" and coded.real_count <= min(_MOST_CATEGORIES, rest.sum() / _FEWEST_ROWS_PER_CATEGORY):
             if new := np.count_nonzero(own[rest == 0]):
                 yield part, f"No other file has {new:,} of its values."
-        elif column.role != "label" or column.parsed_name.role != "label":
+        elif column.role != "label" or column.heading.role != "label":
             unlike = int(own[np.bincount(style, rest)[style] == 0].sum())
             if unlike * 2 > own.sum():
                 yield part, f"Its values are written in a way that no other file uses, in {unlike:,} of its rows."

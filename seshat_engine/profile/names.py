@@ -18,9 +18,7 @@ _KNOWN = frozenset[str]().union(
     {"artikel", "produkt", "einzel", "gesamt", "rechnungs", "auftrags"},
 )
 # German and Dutch join any word to these, and the last part says what the whole is.
-_COMPOUND_ENDING = re.compile(
-    "(.{4,})(preis|betrag|umsatz|kosten|menge|datum|nummer|adresse|anschrift|bezeichnung|prijs|bedrag)"
-)
+_TAIL = re.compile("(.{4,})(preis|betrag|umsatz|kosten|menge|datum|nummer|adresse|anschrift|bezeichnung|prijs|bedrag)")
 
 
 class Name:
@@ -114,6 +112,6 @@ def _split_compound(word: str) -> list[str]:
         for cut in range(3, len(word) - 1):
             if word[:cut] in _KNOWN and word[cut:] in _KNOWN:
                 return [word[:cut], word[cut:]]
-        if joined := _COMPOUND_ENDING.fullmatch(word):
+        if joined := _TAIL.fullmatch(word):
             return list(joined.groups())
     return [word]

@@ -65,7 +65,7 @@ def _sign_column(columns: Sequence[MeasuredColumn]) -> MeasuredColumn | None:
         for column in columns
         if column.role in ("money", "quantity")
         and column.profile.negative_rows
-        and not column.parsed_name.says(vocabulary.SIDE_AMOUNT)
+        and not column.heading.says(vocabulary.SIDE_AMOUNT)
     ]
     return min(signed, key=lambda column: column.role != "money", default=None)
 
@@ -74,13 +74,13 @@ def _markers(column: MeasuredColumn) -> tuple[Test, list[str]]:
     coded = column.coded
     if column.role in ("label", "flag") and coded.real_count <= _MOST_KINDS:
         values: list[str] = coded.values.filter(coded.is_real).to_pylist()
-        if column.parsed_name.says(vocabulary.RETURN) and (
+        if column.heading.says(vocabulary.RETURN) and (
             yes := [v for v in values if v.lower() in vocabulary.YES | {"1"}]
         ):
             return "one_of", sorted(yes)
         if markers := [value for value in values if _means_return(value)]:
             return "one_of", sorted(markers)
-    if column.role == "identifier" and column.parsed_name.says(vocabulary.DOCUMENT):
+    if column.role == "identifier" and column.heading.says(vocabulary.DOCUMENT):
         for prefix in _PREFIXES:
             rows = coded.rows_with(mask(pc.starts_with(coded.values, prefix)))
             if 0 < rows < coded.real_rows / 2 and _has_few_prefixes(coded):

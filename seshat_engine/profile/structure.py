@@ -24,18 +24,14 @@ def named_pairs(columns: Sequence[MeasuredColumn]) -> list[Pair]:
     labels: defaultdict[tuple[frozenset[str], str], list[MeasuredColumn]] = defaultdict(list)
     for column in columns:
         if column.role == "label" and column.coded.real_count:
-            labels[column.parsed_name.subject, _digits(column)].append(column)
+            labels[column.heading.subject, _digits(column)].append(column)
     pairs = []
     for code in columns:
-        if (
-            code.coded.real_count
-            and not code.is_measure
-            and code.role != "label"
-            and code.parsed_name.says(vocabulary.CODE)
-        ):
-            subject = code.parsed_name.subject
+        is_candidate = code.coded.real_count and not code.is_measure and code.role != "label"
+        if is_candidate and code.heading.says(vocabulary.CODE):
+            subject = code.heading.subject
             subjects = [subject]
-            if code.parsed_name.says(_GOODS) and subject <= _GOODS:  # StockCode goes with Description, SKU with Product
+            if code.heading.says(_GOODS) and subject <= _GOODS:  # StockCode goes with Description, SKU with Product
                 subjects += [frozenset({word}) for word in sorted(_GOODS)] + [frozenset()]
             found = next((labels[key] for one in subjects if (key := (one, _digits(code))) in labels), [])
             pairs += [(code, label) for label in found]
@@ -57,7 +53,7 @@ def find_code_labels(
         and code.role in ("identifier", "label", "other")
         and not (code.parsed and code.parsed.step < 1)
         and (code.role != "label" or _length(code) < _length(label))
-        and not any(one.parsed_name.says(vocabulary.EMAIL, vocabulary.PHONE) for one in (code, label))
+        and not any(one.heading.says(vocabulary.EMAIL, vocabulary.PHONE) for one in (code, label))
     ]
     unnamed.sort(key=lambda pair: (pair[0].position, pair[1].position))
     return [_code_label(code, label) for code, label in dict.fromkeys([*named, *unnamed][:_MOST_CODE_LABELS])]
@@ -70,7 +66,7 @@ def find_hierarchies(columns: Sequence[MeasuredColumn], dependencies: list[Depen
         for column in columns
         if column.role in ("identifier", "label")
         and column.profile.pii not in ("personal", "staff")
-        and not column.parsed_name.says(vocabulary.DOCUMENT)
+        and not column.heading.says(vocabulary.DOCUMENT)
     }
     links = {
         (one.determinant, one.dependent): one.violating_values
@@ -105,7 +101,7 @@ def find_entities(columns: Sequence[MeasuredColumn]) -> list[Entity]:
         for column in columns
         if column.role == "identifier"
         and column.profile.pii != "personal"
-        and not (column.parsed_name.is_line_number or column.parsed_name.says(vocabulary.POSTAL))
+        and not (column.heading.is_line_number or column.heading.says(vocabulary.POSTAL))
         and 1 < (coded := column.coded).real_count < coded.real_rows
     ]
 

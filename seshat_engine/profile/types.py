@@ -25,9 +25,7 @@ _NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "
 _TYPED_ROLES = MEASURES | {"date"}
 _OTHER_DIGITS = "[０-９٠-٩۰-۹०-९]"
 _SERIAL_DAYS = 20_000, 75_000  # from 1954 to 2105
-_SERIAL_DAYS_NOTE = (
-    "Its values look like a spreadsheet's day numbers. Format the cells as dates and save the file again."
-)
+_SERIAL_NOTE = "Its values look like a spreadsheet's day numbers. Format the cells as dates and save the file again."
 _ROUNDED_CODE = r"^9[.,]9+A\+99$"  # 4.00638E+12
 _COMPACT_DATE = "^(19|20)[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9]$"
 _FRACTION = "^-?0?[.,][0-9]*[1-9][0-9]*$"
@@ -73,7 +71,7 @@ def _why_misleading(column: CodedColumn, name: Name, proposal: TypeProposal) -> 
         return ""
     is_named_date = name.role == "date" and not name.says(vocabulary.CALENDAR, vocabulary.MONEY, {"time"})
     if is_named_date and all(_SERIAL_DAYS[0] <= float(end) <= _SERIAL_DAYS[1] for end in parsed.extremes):
-        return _SERIAL_DAYS_NOTE
+        return _SERIAL_NOTE
     if (parsed.reading.number_format or PLAIN_NUMBER).symbol == "%" and matching(column.values, _FRACTION).any():
         return "It mixes percentages with fractions, and 0.1 may be 10% or 0.1%. Write them all one way."
     return ""

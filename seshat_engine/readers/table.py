@@ -31,11 +31,11 @@ class GridTable:
         sample = self._sample()
         self._header = self._choose_header(sample)
         self._width = len(self._header.cells)
-        self._headings = [self._header.at(position) for position in range(self._width)]
-        self._names = column_names(self._headings)
+        self._labels = [self._header.at(position) for position in range(self._width)]
+        self._names = column_names(self._labels)
         body = [row for row in sample if row.line > self._header.line]
         self._units_line = body[0].line if self._header.line and body and is_units(body[0], body[1:]) else 0
-        self._unused = {position for position, text in enumerate(self._headings) if not text}
+        self._unused = {position for position, text in enumerate(self._labels) if not text}
         for row in body:
             self._note_used(row)
 
@@ -57,7 +57,7 @@ class GridTable:
         if self._unused:
             notices.append(f"Skipped {counted(len(self._unused), 'empty column')} with no header.")
         if self._header.line:
-            return notices + renaming_notices(self.names, [self._headings[position] for position in self._kept])
+            return notices + renaming_notices(self.names, [self._labels[position] for position in self._kept])
         return [*notices, "There is no header, so columns are named by position. If there is one, set the header row."]
 
     @property
@@ -188,13 +188,11 @@ class GridTable:
 
     def _repeats_header(self, row: FileRow) -> bool:
         """Whether the row repeats the header, as in concatenated exports. In a single column it may be a value."""
-        if row.at(self._width - 1) != self._headings[-1] or len(row.cells) != self._width:
+        if row.at(self._width - 1) != self._labels[-1] or len(row.cells) != self._width:
             return False
         first = row.at(0)
         first = first[1:].strip('"') if first.startswith("\ufeff") else first
-        is_same = first == self._headings[0] and all(
-            row.at(one) == self._headings[one] for one in range(1, self._width)
-        )
+        is_same = first == self._labels[0] and all(row.at(one) == self._labels[one] for one in range(1, self._width))
         return is_same and len(row.filled) > 1
 
     def _is_all_data(self, block: RowBlock) -> bool:
@@ -205,7 +203,7 @@ class GridTable:
             and width >= self._width
             and all(map(block.is_blank_at, range(self._width, width)))
             and not block.has_row((position, "") for position in range(width))
-            and not (self._header.line and block.has_row(enumerate(self._headings[1:], 1)))
+            and not (self._header.line and block.has_row(enumerate(self._labels[1:], 1)))
             and not holds_subtotal(block, self._used_width)
         )
 
@@ -217,7 +215,7 @@ class GridTable:
         if spare > 0:
             self._lines.padded_rows += 1
         elif spare < 0:
-            if not self._header.line or any(self._headings[spare:]):
+            if not self._header.line or any(self._labels[spare:]):
                 self._lines.short.add(row.line)
             return row.cells + [""] * -spare
         return row.cells

@@ -70,12 +70,10 @@ class Sheet:
             finally:
                 parser.kill()
 
-    def _receive(self, replies: IO[bytes], bytes_left: int) -> dict[str, Any]:
+    def _receive(self, replies: IO[bytes], room: int) -> dict[str, Any]:
         """Reads the parser's rows, then its summary. Rows are kept compressed, since they are read more than once."""
-        while reply := replies.readline(bytes_left + 1):
-            if (
-                bytes_left := bytes_left - len(reply)
-            ) < 0:  # cells can share one long text, which the archive's sizes do not show
+        while reply := replies.readline(room + 1):
+            if (room := room - len(reply)) < 0:  # cells can share one long text, which the archive's sizes do not show
                 raise _zip_bomb_error(self._name)
             self._progress.report("Opening the workbook")
             if reply.startswith(b"["):

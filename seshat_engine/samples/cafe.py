@@ -1,7 +1,7 @@
 import numpy as np
 
 from seshat_engine.samples.catalogue import PAYMENTS
-from seshat_engine.samples.cells import Columns, Text, choose, code, dates, integers, money, pick, replace_where
+from seshat_engine.samples.cells import Columns, Text, choose, code, dates, integers, money, pick, swap
 from seshat_engine.samples.rows import RowBatch
 from seshat_engine.samples.sample import Sample
 
@@ -45,4 +45,4 @@ def _columns(rows: RowBatch) -> Columns:
 
 def _add_placeholders(rows: RowBatch, name: str, column: Text) -> Text:
     placeholders = pick(("ERROR", "UNKNOWN", None), rows.uniform(f"placeholder in {name}", 3))
-    return replace_where(column, rows.chance(f"fault in {name}", 0.06), placeholders)
+    return swap(column, rows.chance(f"fault in {name}", 0.06), placeholders)

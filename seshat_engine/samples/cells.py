@@ -49,12 +49,12 @@ def timestamps(days: Ints, seconds: Ints) -> Text:
     return join(dates(days), " ", pa.array(seconds, pa.int32()).view(pa.time32("s")).cast(pa.string()))
 
 
-def replace_where(column: Text, where: Mask, value: Text | str | None) -> Text:
+def swap(column: Text, where: Mask, value: Text | str | None) -> Text:
     return pc.if_else(where, value, column)
 
 
-def blank_where(column: Text, where: Mask) -> Text:
-    return replace_where(column, where, None)
+def blank(column: Text, where: Mask) -> Text:
+    return swap(column, where, None)
 
 
 @cache

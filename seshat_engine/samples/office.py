@@ -2,18 +2,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from seshat_engine.samples.catalogue import OFFICE
-from seshat_engine.samples.cells import (
-    Columns,
-    choose,
-    code,
-    constant,
-    dates,
-    integers,
-    join,
-    money,
-    pick,
-    replace_where,
-)
+from seshat_engine.samples.cells import Columns, choose, code, constant, dates, integers, join, money, pick, swap
 from seshat_engine.samples.people import names
 from seshat_engine.samples.rows import Ints, RowBatch
 from seshat_engine.samples.sample import Sample
@@ -60,7 +49,7 @@ def _columns(rows: RowBatch) -> Columns:
         "Order No": code("SO-", 40_001 + basket, 6),
         "Ordered": dates(day, _MONTH_FIRST),
         "Shipped": dates(day + np.array([3, 0, 6])[speed] + order.uniform("delay", 2), _MONTH_FIRST),
-        "Delivery": replace_where(delivery, (speed == 1) & rows.every(20), "Next-day"),
+        "Delivery": swap(delivery, (speed == 1) & rows.every(20), "Next-day"),
         **_customer(rows, order.skewed("customer", max(rows.total // 10, 10))),
         **_product(rows),
     }
@@ -72,7 +61,7 @@ def _customer(rows: RowBatch, customer: Ints) -> Columns:
     return {
         "Account No": code("AC-", 1001 + customer, 5),
         "Contact Name": names(customer),
-        "Account Type": replace_where(kind, rows.every(70), pc.ascii_upper(kind)),
+        "Account Type": swap(kind, rows.every(70), pc.ascii_upper(kind)),
         "Country": constant(rows, "United States"),
         "Territory": territory,
         "State": state,
@@ -91,7 +80,7 @@ def _product(rows: RowBatch) -> Columns:
         "SKU": code("OF-", 2001 + product, 4),
         "Department": OFFICE.departments(product),
         "Product Group": OFFICE.categories(product),
-        "Product": replace_where(name, renamed, join(name, " (new range)")),
+        "Product": swap(name, renamed, join(name, " (new range)")),
         "Units": integers(quantity),
         "Unit Price": money(price),
         "Line Total": money(price * quantity),

@@ -1,5 +1,5 @@
 from seshat_engine.samples.catalogue import GROCERIES, PAYMENTS
-from seshat_engine.samples.cells import Columns, blank_where, choose, code, dates, integers, money, pick
+from seshat_engine.samples.cells import Columns, blank, choose, code, dates, integers, money, pick
 from seshat_engine.samples.people import emails
 from seshat_engine.samples.rows import RowBatch
 from seshat_engine.samples.sample import Sample
@@ -28,10 +28,10 @@ def _columns(rows: RowBatch) -> Columns:
         "Customer Ref": code("CU-", customer, 4),
         "Customer Email": emails(customer),
         "Category": GROCERIES.categories(item),
-        "Item": blank_where(GROCERIES.names(item), rows.chance("no item", 0.08)),
-        "Unit Price": blank_where(money(price), rows.chance("no price", 0.04)),
-        "Quantity": blank_where(integers(quantity), uncounted),
-        "Total": blank_where(money(price * quantity), uncounted),
+        "Item": blank(GROCERIES.names(item), rows.chance("no item", 0.08)),
+        "Unit Price": blank(money(price), rows.chance("no price", 0.04)),
+        "Quantity": blank(integers(quantity), uncounted),
+        "Total": blank(money(price * quantity), uncounted),
         "Paid By": choose(rows, "payment", PAYMENTS),
         "Coupon Used": pick(("True", "False", None), rows.weighted("coupon", (1, 3, 2))),
     }

@@ -1,19 +1,7 @@
 import numpy as np
 
 from seshat_engine.samples.catalogue import GROCERIES, PAYMENTS, STORES
-from seshat_engine.samples.cells import (
-    Columns,
-    blank_where,
-    choose,
-    code,
-    constant,
-    dates,
-    integers,
-    join,
-    money,
-    pick,
-    replace_where,
-)
+from seshat_engine.samples.cells import Columns, blank, choose, code, constant, dates, integers, join, money, pick, swap
 from seshat_engine.samples.people import emails, names, phones
 from seshat_engine.samples.rows import Ints, Mask, RowBatch
 from seshat_engine.samples.sample import Sample
@@ -47,17 +35,17 @@ def _columns(rows: RowBatch) -> Columns:
         "receipt_no": code("T", 1 + basket, 8),
         "line_no": integers(1 + line),
         "trading_date": dates(receipt.days()),
-        "line_type": replace_where(constant(rows, "SALE"), returned, "RETURN"),
+        "line_type": swap(constant(rows, "SALE"), returned, "RETURN"),
         "branch_code": code("B", 1 + branch, 3),
         "branch_name": pick(_BRANCHES, branch),
         "cashier_name": names(6 * branch + receipt.uniform("cashier", 6)),
-        "member_no": blank_where(code("M", 1 + member, 7), guest),
-        "member_phone": blank_where(phones(member), guest),
-        "member_email": blank_where(emails(member), guest),
+        "member_no": blank(code("M", 1 + member, 7), guest),
+        "member_phone": blank(phones(member), guest),
+        "member_email": blank(emails(member), guest),
         "sku": sku,
         **_product(rows, product),
         **_amounts(rows, product, returned),
-        "tender": replace_where(tender, rows.every(40), join(padding, tender, padding)),
+        "tender": swap(tender, rows.every(40), join(padding, tender, padding)),
         "currency_code": constant(rows, "USD"),
         "article_no": sku,
         "remarks": constant(rows, None),
@@ -69,7 +57,7 @@ def _product(rows: RowBatch, product: Ints) -> Columns:
     name = join(GROCERIES.names(kind), " no. ", integers(1 + variety))
     renamed = rows.at(product).every(20) & (rows.numbers >= rows.total // 2)
     return {
-        "sku_name": replace_where(name, renamed, join(name, " (new pack)")),
+        "sku_name": swap(name, renamed, join(name, " (new pack)")),
         "category": GROCERIES.categories(kind),
         "department": GROCERIES.departments(kind),
     }

@@ -2,17 +2,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from seshat_engine.samples.catalogue import GIFTS
-from seshat_engine.samples.cells import (
-    Columns,
-    blank_where,
-    choose,
-    code,
-    integers,
-    join,
-    money,
-    replace_where,
-    timestamps,
-)
+from seshat_engine.samples.cells import Columns, blank, choose, code, integers, join, money, swap, timestamps
 from seshat_engine.samples.rows import RowBatch
 from seshat_engine.samples.sample import Sample
 
@@ -41,12 +31,12 @@ def _columns(rows: RowBatch) -> Columns:
     buyer = 20_001 + invoice.skewed("buyer", max(rows.total // 10, 10))
     sign = np.where(cancelled ^ rows.every(499), -1, 1)
     return {
-        "invoice_ref": replace_where(number, cancelled, join("C", number)),
+        "invoice_ref": swap(number, cancelled, join("C", number)),
         "invoiced_at": timestamps(invoice.days(), 7 * 3600 + invoice.uniform("time", 16 * 3600)),
         "article_code": code("G", 3101 + product, 4),
         "article": pc.ascii_upper(GIFTS.names(product)),
         "units": integers(sign * (1 + rows.skewed("quantity", 12))),
         "unit_price": money(GIFTS.prices[product]),
-        "buyer_id": blank_where(join(integers(buyer), ".0"), invoice.chance("guest", 1 / 3)),
+        "buyer_id": blank(join(integers(buyer), ".0"), invoice.chance("guest", 1 / 3)),
         "ship_country": choose(rows.at(buyer), "country", _COUNTRIES),
     }

@@ -82,9 +82,9 @@ def _source_stage(bundle: Bundle, clearance: Clearance | None) -> tuple[Status, 
         return passed, []
     confirmed = bundle.provenance.reading_confirmed
     if confirmed and confirmed.role != "governance":  # a role that the kit does not count here
-        return passed, [_approval_entry(SOURCE, confirmed, "Confirmed how the file was read.")]
+        return passed, [_approval(SOURCE, confirmed, "Confirmed how the file was read.")]
     if clearance:
-        return passed, [_approval_entry(SOURCE, clearance.submitted, "Signed the profile of the file with the map.")]
+        return passed, [_approval(SOURCE, clearance.submitted, "Signed the profile of the file with the map.")]
     return kind | _stage("blocked", reasons=["How the file was read awaits an analyst's approval."]), []
 
 
@@ -105,12 +105,10 @@ def _map_approvals(bundle: Bundle, digest: str, clearance: Clearance) -> list[St
     answered = " ".join(question.id for question in bundle.questions if question.status == "answered")
     what = f"revision {bundle.provenance.revision}" + (f" with the answers to {answered}" if answered else "")
     signed = [("Submitted", clearance.submitted), *(("Approved", approval) for approval in clearance.approvals)]
-    return [
-        _approval_entry(MAPPING, signature, f"{verb} {what} ; bundle sha256 {digest}") for verb, signature in signed
-    ]
+    return [_approval(MAPPING, signature, f"{verb} {what} ; bundle sha256 {digest}") for verb, signature in signed]
 
 
-def _approval_entry(stage: str, signature: Signature, note: str) -> Status:
+def _approval(stage: str, signature: Signature, note: str) -> Status:
     return {"stage": stage, "owner": _owner(signature), "at": signature.on.isoformat(), "note": note}
 
 

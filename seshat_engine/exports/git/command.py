@@ -48,10 +48,10 @@ class Git:
         """The SSH server's key, as it was given or first seen."""
         return self._known_hosts.read_text().strip() if self._known_hosts.exists() else None
 
-    def run(self, *arguments: str, input_bytes: bytes = b"", environment: dict[str, str] | None = None) -> bytes:
+    def run(self, *arguments: str, payload: bytes = b"", environment: dict[str, str] | None = None) -> bytes:
         settings = [part for name, value in self._settings.items() for part in ("-c", f"{name}={value}")]
         # From a file, because a pipe that is polled for cancellation cannot go on being written to.
-        (self._folder / "input").write_bytes(input_bytes)
+        (self._folder / "input").write_bytes(payload)
         try:
             with (self._folder / "input").open("rb") as stdin:
                 process = subprocess.Popen(
@@ -72,8 +72,8 @@ class Git:
             raise GitFailed(self._without_credentials(errors.decode(errors="replace")))
         return output
 
-    def line(self, *arguments: str, input_bytes: bytes = b"", environment: dict[str, str] | None = None) -> str:
-        return text_of(self.run(*arguments, input_bytes=input_bytes, environment=environment)).strip()
+    def line(self, *arguments: str, payload: bytes = b"", environment: dict[str, str] | None = None) -> str:
+        return text_of(self.run(*arguments, payload=payload, environment=environment)).strip()
 
     def _wait(self, process: subprocess.Popen[bytes], *, may_cancel: bool) -> tuple[bytes, bytes]:
         deadline = time.monotonic() + _TIME_LIMIT

@@ -27,15 +27,13 @@ class DraftPlan:
         self._export, self._tree, self._last_written = export, tree, last_written
         self._is_of_kind = draft_files.KINDS[kind]
         self._drafts = {path: text for path, text in export.drafts.items() if self._is_of_kind(path, export.table_id)}
-        self._signed_hashes = earlier.hashes if earlier else {}
+        self._attested = earlier.hashes if earlier else {}
         self._attestation_path = layout.path_of(export.table_id, kind)
         self._existing = [path for path in tree.paths if self._is_ours(path)]
         self.files = self._at_final_paths()
         still_valid = earlier and export.state == "approved" and earlier.claim.bundle_digest == export.digest
-        obsolete = (
-            [] if still_valid and not self._drafts else [path for path in self._existing if path not in self.files]
-        )
-        self.retired = {path: RETIRED if is_migration(unnumbered(path)) else None for path in obsolete}
+        stale = [] if still_valid and not self._drafts else [one for one in self._existing if one not in self.files]
+        self.retired = {path: RETIRED if is_migration(unnumbered(path)) else None for path in stale}
 
     def conflicts(self) -> list[str]:
         """Paths that were edited by hand. They never block a revocation: the edits stay in git's history."""
@@ -48,7 +46,7 @@ class DraftPlan:
         if text is None or layout.with_lf(text) == RETIRED:
             return False
         is_named_as_ours = path == self._attestation_path or is_migration(unnumbered(path))
-        return is_named_as_ours or path in self._signed_hashes or stamped(text) is not None
+        return is_named_as_ours or path in self._attested or stamped(text) is not None
 
     def _at_final_paths(self) -> dict[str, str]:
         """The drafts by final path. Unchanged migrations keep their numbers, as tools that track them expect."""
@@ -56,17 +54,13 @@ class DraftPlan:
         existing_paths = {unnumbered(path): path for path in self._existing}
         for path in filter(is_migration, drafts):
             found = self._tree.read(existing_paths.get(path, ""))
-            if found is None or file_hash(drafts[path]) not in (file_hash(found), self._signed_hashes.get(path)):
+            if found is None or file_hash(drafts[path]) not in (file_hash(found), self._attested.get(path)):
                 return draft_files.numbered(drafts, self._tree.paths)
         return {existing_paths.get(path, path): text for path, text in drafts.items()}
 
     def _was_edited(self, path: str) -> bool:
         found = self._tree.read(path)
-        if found is None or (path == self._attestation_path and self._signed_hashes):
+        if found is None or (path == self._attestation_path and self._attested):
             return False
-        ours = (
-            self._signed_hashes.get(unnumbered(path)),
-            self._last_written.get(path),
-            file_hash(self.files.get(path, "")),
-        )
+        ours = (self._attested.get(unnumbered(path)), self._last_written.get(path), file_hash(self.files.get(path, "")))
         return file_hash(found) not in ours

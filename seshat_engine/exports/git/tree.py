@@ -57,9 +57,9 @@ class Tree:
                 continue
             if obstacle := self.obstacle(path):
                 raise InputError(f"{obstacle} in the repository is a link, or is in the way of {path}. Move it.")
-            object_id = git.line("hash-object", "-w", "--no-filters", "--stdin", input_bytes=bytes_of(text))
+            object_id = git.line("hash-object", "-w", "--no-filters", "--stdin", payload=bytes_of(text))
             rows.append(f"{self._entries.get(path, _FILE_MODES)[0]} {object_id}\t{path}\0")
-        git.run("update-index", "-z", "--index-info", input_bytes=bytes_of("".join(rows)))
+        git.run("update-index", "-z", "--index-info", payload=bytes_of("".join(rows)))
         name = _one_line(author.name)
         identity = {
             "GIT_AUTHOR_NAME": name if re.search(r"\w", name) else "Seshat Web",
@@ -68,9 +68,7 @@ class Tree:
             "GIT_COMMITTER_EMAIL": _one_line(author.email),
         }
         parent = ["-p", self.commit] if self.commit else []
-        return git.line(
-            "commit-tree", git.line("write-tree"), *parent, input_bytes=message.encode(), environment=identity
-        )
+        return git.line("commit-tree", git.line("write-tree"), *parent, payload=message.encode(), environment=identity)
 
 
 def _one_line(text: str) -> str:

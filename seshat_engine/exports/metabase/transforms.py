@@ -14,7 +14,7 @@ _NIGHTLY = "0 0 3 * * ? *"
 _COMMENT_STRING_OR_NAME = re.compile(r"""--.*|'(?:[^']|'')*'|"(?:[^"]|"")*\"""")
 
 
-class _SingleQueryDialect(ReadOnly):
+class _InlineDialect(ReadOnly):
     """A transform is a single query, so it defines no function. Bad data must still stop it."""
 
     def refuse(self, reason: str) -> str:
@@ -39,11 +39,8 @@ def entities(site: Site, blueprint: Blueprint, report: ReportTable) -> Iterator[
         job_tags=[_tag_link(site, "TransformJobTransformTag", "")],
     )
     for table in tables(blueprint, report):
-        sql = (
-            report.sql(_SingleQueryDialect())
-            if table == report.table
-            else table_query(blueprint, table, _SingleQueryDialect())
-        )
+        dialect = _InlineDialect()
+        sql = report.sql(dialect) if table == report.table else table_query(blueprint, table, dialect)
         native = site.query({"native": _escape_template_syntax(sql) + "\n"}, "native")
         yield site.entity(
             "Transform",
