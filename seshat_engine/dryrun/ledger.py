@@ -10,7 +10,7 @@ from seshat_engine.dryrun.vectors import Mark
 from seshat_engine.maps import rules
 from seshat_engine.maps.blockers import Mend, blocker, quoted
 from seshat_engine.maps.checks import checked_plan, in_step_order
-from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.document import Condition, SourceMap
 from seshat_engine.maps.outcome import Blocker, ColumnEffect, DimensionEffect, FilterEffect, KeyCheck, Outcome
 from seshat_engine.maps.plan import Plan, PlannedDimension, SilverColumn
 from seshat_engine.maps.rules import Filter, Formula
@@ -166,8 +166,8 @@ def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Bl
 def _unreadable(snapshot: SnapshotFile, source_map: SourceMap) -> Iterator[Blocker]:
     """Such a column lands as NULLs, so whatever uses it would seem to pass without having been tried."""
     used = {column.source_name for column in source_map.kept}
-    used |= {name for one in source_map.row_filters for name in rules.FilterRule(one).inputs}
-    used |= {name for one in source_map.derived_columns for name in rules.derived_rule(one).own_inputs}
+    parts = (part for rule in rules.column_uses(source_map) for part in rule.parts)
+    used |= {part.column for part in parts if isinstance(part, Condition)}
     used |= {one.derived_from for one in source_map.derived_columns if isinstance(one.derived_from, str)}
     for column in snapshot.info.columns:
         if not column.readable and column.name in used:

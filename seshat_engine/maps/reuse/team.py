@@ -157,7 +157,8 @@ def _apply_rules(target: _Target, default: _Plain) -> None:
             tests = filters.checked_conditions(profile, draft, rule.drop_when, masked) if rule.drop_when else []
             filters.append(draft, "A team default.", tests, drops_duplicates=rule.drop_duplicates)
     for column in map(Column.model_validate, default.get("in_place", ())):
-        rules.rename_term(column.fill_from, target.matches)
+        if column.fill_from:
+            rules.FillRule(column, column.fill_from).rename_inputs(target.matches)
         name = target.matches.get(column.source_name, column.source_name)
         with target.trying(f"The mending of {name}"):
             case = column.letter_case or kept(draft, name).letter_case

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from seshat_engine.maps.document import DerivedColumn, SourceMap
-from seshat_engine.maps.rules.arithmetic import Operand, Operation, describe_term, rename_term, term_columns
+from seshat_engine.maps.rules.arithmetic import Operand, Operation, describe_term, term_columns
 from seshat_engine.maps.rules.base import ColumnUse, PlannedRule, Style, WrittenRule
 from seshat_engine.maps.rules.cast import Cast
 from seshat_engine.maps.rules.cleaning import Cleaned, CleaningRule, Filled, Text
@@ -65,7 +65,6 @@ __all__ = [
     "derived_rule",
     "describe_condition",
     "describe_term",
-    "rename_term",
     "term_columns",
 ]
 

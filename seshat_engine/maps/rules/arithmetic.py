@@ -1,6 +1,6 @@
 """The terms of a formula, which derived columns and filled columns share."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -32,13 +32,7 @@ class Operation(PlannedRule):
 
 
 def term_columns(term: Term | None) -> list[str]:
-    return [part.column for part in _parts(term) if part.column is not None]
-
-
-def rename_term(term: Term | None, names: Mapping[str, str]) -> None:
-    for part in _parts(term):
-        if part.column is not None:
-            part.column = names.get(part.column, part.column)
+    return [part.column for part in terms_in(term) if part.column is not None]
 
 
 def describe_term(term: Term, style: Style = PLAIN) -> str:
@@ -66,7 +60,7 @@ def resolve_term(term: Term, scope: Scope, value_of: Callable[[Column], "Rule"])
             raise Unrunnable("one of its values is not a number. Write it plainly, such as 0.14")
         return number
 
-    if len(list(_parts(term))) > _MAX_TERMS:
+    if len(list(terms_in(term))) > _MAX_TERMS:
         raise Unrunnable(f"it has more than {_MAX_TERMS} terms. Shorten it")
     return resolve(term)
 
@@ -76,8 +70,9 @@ def require_number(name: str, scope: Scope) -> None:
         raise Unrunnable(f"{quoted(name)} is not a number. Give it a numeric type", column=name)
 
 
-def _parts(term: Term | None) -> Iterator[Term]:
+def terms_in(term: Term | None) -> Iterator[Term]:
+    """The term and all those inside it."""
     if term is not None:
         yield term
         for operand in term.operands:
-            yield from _parts(operand)
+            yield from terms_in(operand)

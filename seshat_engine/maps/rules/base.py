@@ -1,9 +1,11 @@
 """What every rule must say about itself, as the map writes it and as the plan runs it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+
+from seshat_engine.maps.document import Condition, Remap, Term
 
 Hide = Callable[[str], str]
 
@@ -31,29 +33,50 @@ class WrittenRule(ABC):
 
     @property
     @abstractmethod
+    def parts(self) -> Sequence[Condition | Term | Remap]:
+        """The conditions, terms and value map lines of its entry. Its inputs, values and renaming follow from them."""
+
+    @abstractmethod
+    def describe(self, style: Style = PLAIN) -> str:
+        """What runs, in words."""
+
+    @property
     def inputs(self) -> list[str]:
         """Every column that it reads."""
+        return [part.column for part in self.parts if not isinstance(part, Remap) and part.column is not None]
 
     @property
     def values_read(self) -> list[str]:
         """The inputs that it may use only once governance has ruled on them, if they are personal."""
         return self.inputs
 
-    @abstractmethod
+    def reads_any(self, columns: Collection[str]) -> bool:
+        return any(name in columns for name in self.inputs)
+
     def named_values(self, columns: Collection[str]) -> Iterator[str]:
         """The values that it spells out, and that these columns may hold."""
+        for part in self._parts_with_values_of(columns):
+            yield from (part.old, part.new) if isinstance(part, Remap) else (*part.values, part.value or "")
 
-    @abstractmethod
     def hide_values(self, columns: Collection[str], hide: Hide) -> None:
         """Replaces, in the entry, all text that could tell a value of these columns."""
+        for part in self._parts_with_values_of(columns):
+            if isinstance(part, Remap):
+                part.old, part.new = hide(part.old), hide(part.new)
+            else:
+                part.value, part.values = part.value and hide(part.value), list(map(hide, part.values))
 
-    @abstractmethod
     def rename_inputs(self, names: Mapping[str, str]) -> None:
-        """Points the entry at other columns."""
+        for part in self.parts:
+            if not isinstance(part, Remap) and part.column is not None:
+                part.column = names.get(part.column, part.column)
 
-    @abstractmethod
-    def describe(self, style: Style = PLAIN) -> str:
-        """What runs, in words."""
+    def _parts_with_values_of(self, columns: Collection[str]) -> list[Condition | Remap]:
+        """A term's constants are no column's values."""
+        parts = self.parts if self.reads_any(columns) else ()
+        return [
+            one for one in parts if isinstance(one, Remap) or (isinstance(one, Condition) and one.column in columns)
+        ]
 
 
 class ColumnUse(WrittenRule):

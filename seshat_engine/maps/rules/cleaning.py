@@ -6,12 +6,12 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Literal
 
 from seshat_engine.maps.blockers import Mend, blocker, quoted
-from seshat_engine.maps.document import Column
+from seshat_engine.maps.document import Column, Remap
 from seshat_engine.maps.rules.arithmetic import describe_term
 from seshat_engine.maps.rules.base import PLAIN, Hide, PlannedRule, Style, WrittenRule
 from seshat_engine.maps.rules.cast import Cast, names_a_value, resolve_cast
 from seshat_engine.maps.rules.scope import Scope, Unrunnable
-from seshat_engine.maps.rules.value_lists import ValueTable, distinct_texts, hide_remaps, remap_table, remap_values
+from seshat_engine.maps.rules.value_lists import ValueTable, distinct_texts, remap_table
 from seshat_engine.maps.types import TYPE_NAMES, Constant, SilverType, parse_constant, parse_missing_policy, parse_type
 from seshat_engine.plurals import counted
 from seshat_engine.values import NumberFormat
@@ -76,17 +76,21 @@ class CleaningRule(WrittenRule):
     entry: Column
 
     @property
+    def parts(self) -> list[Remap]:
+        return self.entry.value_map
+
+    @property
     def inputs(self) -> list[str]:
         return [self.entry.source_name]
 
     def named_values(self, columns: Collection[str]) -> Iterator[str]:
-        if self.entry.source_name in columns:
-            yield from (*self.entry.null_tokens, *remap_values(self.entry.value_map))
+        if self.reads_any(columns):
+            yield from (*self.entry.null_tokens, *super().named_values(columns))
 
     def hide_values(self, columns: Collection[str], hide: Hide) -> None:
         column = self.entry
-        if column.source_name in columns:
-            hide_remaps(column.value_map, hide)
+        if self.reads_any(columns):
+            super().hide_values(columns, hide)
             for values in (column.null_tokens, column.true_values, column.false_values):
                 values[:] = map(hide, values)
             policy, text = column.missing_rule

@@ -1,12 +1,11 @@
 """The conditions that filters and flags share."""
 
-from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, cast, get_args
 
 from seshat_engine.maps.blockers import Mend, quoted
 from seshat_engine.maps.document import Condition
-from seshat_engine.maps.rules.base import PLAIN, Hide, PlannedRule, Style
+from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
 from seshat_engine.maps.rules.cleaning import Text, before_sentinel
 from seshat_engine.maps.rules.scope import Scope, Unrunnable, require_known_keys
 from seshat_engine.maps.rules.value_lists import distinct_texts
@@ -55,21 +54,6 @@ class Comparison(PlannedRule):
 
 
 Test = TextTest | Comparison
-
-
-def condition_values(conditions: list[Condition], columns: Collection[str]) -> Iterator[str]:
-    return (text for one in conditions if one.column in columns for text in (*one.values, one.value or ""))
-
-
-def hide_conditions(conditions: list[Condition], columns: Collection[str], hide: Hide) -> None:
-    for one in conditions:
-        if one.column in columns:
-            one.value, one.values = one.value and hide(one.value), list(map(hide, one.values))
-
-
-def rename_conditions(conditions: list[Condition], names: Mapping[str, str]) -> None:
-    for one in conditions:
-        one.column = names.get(one.column, one.column)
 
 
 def describe_condition(condition: Condition, style: Style = PLAIN) -> str:

@@ -1,4 +1,4 @@
-"""What all kinds of derived column share. A kind fills in the abstract methods for its own keys."""
+"""What all kinds of derived column share. A kind adds `parts`, `describe` and `resolve`."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
@@ -18,18 +18,6 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class DerivedRule(ColumnUse):
     entry: DerivedColumn
-
-    @property
-    @abstractmethod
-    def own_inputs(self) -> list[str]:
-        """The columns that its own keys name."""
-
-    @abstractmethod
-    def rename_own_inputs(self, names: Mapping[str, str]) -> None: ...
-
-    @abstractmethod
-    def hide_own_values(self, columns: Collection[str], hide: Hide) -> None:
-        """Called when at least one of these columns is an input."""
 
     @abstractmethod
     def resolve(self, scope: Scope) -> "Rule | Numbering | None":
@@ -55,11 +43,11 @@ class DerivedRule(ColumnUse):
 
     @property
     def inputs(self) -> list[str]:
-        return list(dict.fromkeys([*self.derived_from, *self.entry.inputs, *self.own_inputs]))
+        return list(dict.fromkeys([*self.derived_from, *self.entry.inputs, *super().inputs]))
 
     def hide_values(self, columns: Collection[str], hide: Hide) -> None:
-        if any(name in columns for name in self.inputs):
-            self.hide_own_values(columns, hide)
+        super().hide_values(columns, hide)
+        if self.reads_any(columns):
             self.entry.rule = self.entry.rule and hide(self.entry.rule)
 
     def rename_inputs(self, names: Mapping[str, str]) -> None:
@@ -67,7 +55,7 @@ class DerivedRule(ColumnUse):
         if entry.derived_from:
             entry.derived_from = origins[0] if isinstance(entry.derived_from, str) else origins
         entry.inputs = [names.get(name, name) for name in entry.inputs]
-        self.rename_own_inputs(names)
+        super().rename_inputs(names)
 
     def fingerprint(self, columns: Collection[str]) -> object:
         return self.entry.what_runs

@@ -1,6 +1,6 @@
 """`fill_from`: computes a kept column's missing numbers from other columns."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,12 +8,11 @@ from seshat_engine.maps.document import Column, Term
 from seshat_engine.maps.rules.arithmetic import (
     Operand,
     describe_term,
-    rename_term,
     require_number,
     resolve_term,
-    term_columns,
+    terms_in,
 )
-from seshat_engine.maps.rules.base import PLAIN, ColumnUse, Hide, PlannedRule, Style
+from seshat_engine.maps.rules.base import PLAIN, ColumnUse, PlannedRule, Style
 from seshat_engine.maps.rules.cleaning import Cleaned, before_sentinel, with_policy
 from seshat_engine.maps.rules.scope import Scope
 from seshat_engine.maps.types import SilverType
@@ -42,21 +41,12 @@ class FillRule(ColumnUse):
     term: Term
 
     @property
-    def inputs(self) -> list[str]:
-        return term_columns(self.term)
+    def parts(self) -> list[Term]:
+        return list(terms_in(self.term))
 
     @property
     def use(self) -> str:
         return f"used to fill {self.entry.source_name}"
-
-    def named_values(self, columns: Collection[str]) -> Iterator[str]:
-        return iter(())
-
-    def hide_values(self, columns: Collection[str], hide: Hide) -> None:
-        """Its constants are not values of any column."""
-
-    def rename_inputs(self, names: Mapping[str, str]) -> None:
-        rename_term(self.term, names)
 
     def fingerprint(self, columns: Collection[str]) -> object:
         return self.term.to_plain()

@@ -1,16 +1,13 @@
 """`when`: a derived boolean, true where all conditions hold."""
 
-from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from seshat_engine.maps.blockers import Mend
-from seshat_engine.maps.rules.base import PLAIN, Hide, PlannedRule, Style
+from seshat_engine.maps.document import Condition
+from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
 from seshat_engine.maps.rules.conditions import (
     Test,
-    condition_values,
     describe_condition,
-    hide_conditions,
-    rename_conditions,
     resolve_conditions,
 )
 from seshat_engine.maps.rules.derived import DerivedRule
@@ -30,17 +27,8 @@ class Flag(PlannedRule):
 
 class FlagRule(DerivedRule):
     @property
-    def own_inputs(self) -> list[str]:
-        return [one.column for one in self.entry.when]
-
-    def named_values(self, columns: Collection[str]) -> Iterator[str]:
-        return condition_values(self.entry.when, columns)
-
-    def hide_own_values(self, columns: Collection[str], hide: Hide) -> None:
-        hide_conditions(self.entry.when, columns, hide)
-
-    def rename_own_inputs(self, names: Mapping[str, str]) -> None:
-        rename_conditions(self.entry.when, names)
+    def parts(self) -> list[Condition]:
+        return self.entry.when
 
     def describe(self, style: Style = PLAIN) -> str:
         return "true when " + " and ".join(describe_condition(one, style) for one in self.entry.when)

@@ -1,16 +1,17 @@
 """`value_map` on a derived column: groups the values of `derived_from` by a table that a person supplied."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from seshat_engine.maps.document import Remap
 from seshat_engine.maps.facts import listed
-from seshat_engine.maps.rules.base import PLAIN, Hide, PlannedRule, Style
+from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
 from seshat_engine.maps.rules.cast import Cast
 from seshat_engine.maps.rules.cleaning import Cleaned, CleaningRule, Filled, Text
 from seshat_engine.maps.rules.derived import DerivedRule
 from seshat_engine.maps.rules.scope import Scope, Unrunnable
-from seshat_engine.maps.rules.value_lists import ValueTable, hide_remaps, remap_table, remap_values
+from seshat_engine.maps.rules.value_lists import ValueTable, remap_table
 from seshat_engine.maps.types import TEXT, SilverType, parse_missing_policy
 from seshat_engine.plurals import counted
 from seshat_engine.values import clean
@@ -33,17 +34,12 @@ class Lookup(PlannedRule):
 
 class RollupRule(DerivedRule):
     @property
-    def own_inputs(self) -> list[str]:
-        return []  # it reads `derived_from`
+    def parts(self) -> list[Remap]:
+        return self.entry.value_map
 
     def named_values(self, columns: Collection[str]) -> Iterator[str]:
-        yield from (*remap_values(self.entry.value_map), self.entry.unmapped_default or "")
-
-    def hide_own_values(self, columns: Collection[str], hide: Hide) -> None:
-        hide_remaps(self.entry.value_map, hide)
-
-    def rename_own_inputs(self, names: Mapping[str, str]) -> None:
-        """Its own keys name no column."""
+        """All of its table, which the signed map shows whichever column it groups."""
+        yield from (*super().named_values(self.inputs), self.entry.unmapped_default or "")
 
     def describe(self, style: Style = PLAIN) -> str:
         default = self.entry.unmapped_default

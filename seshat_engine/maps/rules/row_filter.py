@@ -1,17 +1,14 @@
 """`row_filters`: drops the rows where all conditions hold, or that repeat an earlier row."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from seshat_engine.maps.blockers import Mend, quoted
 from seshat_engine.maps.document import Condition, RowFilter
-from seshat_engine.maps.rules.base import PLAIN, ColumnUse, Hide, PlannedRule, Style
+from seshat_engine.maps.rules.base import PLAIN, ColumnUse, PlannedRule, Style
 from seshat_engine.maps.rules.conditions import (
     Test,
-    condition_values,
     describe_condition,
-    hide_conditions,
-    rename_conditions,
     resolve_conditions,
 )
 from seshat_engine.maps.rules.scope import Scope, Unrunnable
@@ -32,28 +29,19 @@ class FilterRule(ColumnUse):
     entry: RowFilter
 
     @property
-    def inputs(self) -> list[str]:
-        return [one.column for one in self.entry.drop_when]
+    def parts(self) -> list[Condition]:
+        return self.entry.drop_when
 
     @property
     def values_read(self) -> list[str]:
-        return [one.column for one in self._value_tests]
+        return [one.column for one in self.parts if one.test != "blank"]
 
     @property
     def use(self) -> str:
         return f"tested by filter {self.entry.id}"
 
-    def named_values(self, columns: Collection[str]) -> Iterator[str]:
-        return condition_values(self.entry.drop_when, columns)
-
-    def hide_values(self, columns: Collection[str], hide: Hide) -> None:
-        hide_conditions(self.entry.drop_when, columns, hide)
-
-    def rename_inputs(self, names: Mapping[str, str]) -> None:
-        rename_conditions(self.entry.drop_when, names)
-
     def fingerprint(self, columns: Collection[str]) -> object:
-        return [one.to_plain() for one in self._value_tests if one.column in columns]
+        return [one.to_plain() for one in self.parts if one.test != "blank" and one.column in columns]
 
     def describe(self, style: Style = PLAIN) -> str:
         repeats = ["it repeats an earlier row in every column"] if self.entry.drop_duplicates else []
@@ -68,7 +56,3 @@ class FilterRule(ColumnUse):
             if (tests := resolve_conditions(entry.drop_when, scope, subject, Mend.FILTERS)) is not None:
                 return Filter(tests, entry.drop_duplicates)
         return None
-
-    @property
-    def _value_tests(self) -> list[Condition]:
-        return [one for one in self.entry.drop_when if one.test != "blank"]

@@ -1,10 +1,9 @@
 """`generate`: numbers the surviving rows, all through or within each value of the key."""
 
-from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from seshat_engine.maps.rules.base import PLAIN, Hide, Style
+from seshat_engine.maps.rules.base import PLAIN, Style
 from seshat_engine.maps.rules.derived import DerivedRule
 from seshat_engine.maps.rules.scope import Scope
 from seshat_engine.maps.types import BIGINT, SilverType
@@ -20,18 +19,7 @@ class Numbering:
 
 
 class RowNumberRule(DerivedRule):
-    @property
-    def own_inputs(self) -> list[str]:
-        return []
-
-    def named_values(self, columns: Collection[str]) -> Iterator[str]:
-        return iter(())
-
-    def hide_own_values(self, columns: Collection[str], hide: Hide) -> None:
-        """It names no value."""
-
-    def rename_own_inputs(self, names: Mapping[str, str]) -> None:
-        """Its own key names no column."""
+    parts = ()
 
     def describe(self, style: Style = PLAIN) -> str:
         if self.entry.generate == "occurrence":

@@ -1,9 +1,6 @@
 """The lists of texts and the value maps that several kinds of rule hold."""
 
-from collections.abc import Iterator
-
 from seshat_engine.maps.document import Remap
-from seshat_engine.maps.rules.base import Hide
 from seshat_engine.maps.rules.scope import Unrunnable, require_known_keys
 from seshat_engine.values import clean
 
@@ -23,12 +20,3 @@ def remap_table(remaps: list[Remap]) -> ValueTable:
         if table.setdefault(old, clean(remap.new)) != clean(remap.new):
             raise Unrunnable(f"line {line} of its value_map contradicts an earlier line. Keep one of them")
     return tuple(table.items())
-
-
-def remap_values(remaps: list[Remap]) -> Iterator[str]:
-    return (text for remap in remaps for text in (remap.old, remap.new))
-
-
-def hide_remaps(remaps: list[Remap], hide: Hide) -> None:
-    for remap in remaps:
-        remap.old, remap.new = hide(remap.old), hide(remap.new)

@@ -310,6 +310,5 @@ def _as_lines(pairs: Mapping[str, str]) -> str:
 
 def _as_typed(term: Term, source_map: SourceMap) -> str:
     """A formula is typed with silver names, and stored with source names."""
-    typed = term.model_copy(deep=True)
-    rules.rename_term(typed, {column.source_name: column.rename_to or "" for column in reversed(source_map.columns)})
-    return rules.describe_term(typed)
+    silver = {column.source_name: column.rename_to or "" for column in reversed(source_map.columns)}
+    return rules.describe_term(term, rules.Style(name=lambda name: silver.get(name, name)))
