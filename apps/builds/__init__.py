@@ -1,1 +1,1 @@
-"""After the gate: the checkpoint, transform tests, rehearsals, their receipts, and reconciliation with a warehouse."""
+"""Builds an approved map: the checkpoint, transform tests, SQL drafts, rehearsals and reconciliation."""

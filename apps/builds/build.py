@@ -1,4 +1,4 @@
-"""Where the build of an approved map stands. No SQL is made anywhere else, and none is stored."""
+"""The state of an approved map's build. SQL drafts are generated from here on demand, and never stored."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class Build:
 
     @cached_property
     def connection(self) -> Connection | None:
-        """Where the drafts are deployed: beside their source or, for an upload, wherever the team last looked."""
+        """Where the drafts are deployed: the source's warehouse or, for an upload, the last one checked."""
         if self.snapshot.connection:
             return self.snapshot.connection
         last = Survey.objects.filter(submission__table=self.table).select_related("connection").last()
@@ -89,7 +89,7 @@ class Build:
 
     @cached_property
     def under_test(self) -> Drafts:
-        """For the tests and the receipts only. What people see or take is `drafts`."""
+        """Skips the check of `hold`, so it is for tests and receipts only. People see and export `drafts`."""
         return make_drafts(self.submission.bundle, self.approval.clearance(), self.options)
 
     @cached_property
@@ -117,7 +117,7 @@ class Build:
 
     @property
     def hold(self) -> str:
-        """Why there is no SQL yet: an objection, or work that a job has still to do."""
+        """Why there is no SQL yet: an objection, or a job that has still to run. Empty if the drafts are ready."""
         if objection := self.objection:
             return objection
         if self.survey is None:
@@ -128,7 +128,7 @@ class Build:
 
     @cached_property
     def latest_versions(self) -> list[CaseVersion]:
-        """Of each test, the removed ones too."""
+        """The latest version of each test, including removed tests."""
         versions = CaseVersion.objects.filter(table=self.table).select_related("snapshot", "author")
         return list(versions.order_by("number", "-id").distinct("number"))
 
@@ -160,7 +160,7 @@ class Build:
 
     @cached_property
     def proposals(self) -> list[TransformTest] | None:
-        """Those that nobody has confirmed. None until they have been worked out."""
+        """The proposed tests that nobody has confirmed. None until a worker has proposed some."""
         stored = Proposals.objects.filter(submission=self.submission).select_related("snapshot").last()
         if stored is None:
             return None
@@ -182,7 +182,7 @@ class Build:
 
     @property
     def receipts(self) -> QuerySet[BuildReceipt]:
-        """Of every approval that the table has had."""
+        """The receipts of every approval that the table has had."""
         return BuildReceipt.objects.filter(submission__table=self.table).select_related("snapshot", "case", "run_by")
 
     def judged(self, receipt: BuildReceipt) -> JudgedReceipt:
@@ -202,7 +202,7 @@ class Build:
 
     @property
     def reconciled(self) -> ReconciliationStatus | None:
-        """The last run, unless it says nothing about the drafts as they are now."""
+        """The last reconciliation, unless the drafts have changed since."""
         last = self.last_reconciled
         return None if last is None or last.is_stale else last
 

@@ -21,7 +21,7 @@ class GridColumn:
 
 @dataclass
 class Side:
-    """Its cells are posted row by row under one name, beside the names of its columns."""
+    """One of a test's two grids. Its cells are posted row by row under one name, with the column names."""
 
     name: str
     notes: dict[str, str]  # under the heading of each column that the approved map has
@@ -30,7 +30,7 @@ class Side:
 
     @property
     def names(self) -> list[str]:
-        """A column that the map has lost stays in sight for as long as it holds something."""
+        """The column names. One that the map no longer has is still shown while it holds a value."""
         return list(dict.fromkeys([*self.notes, *(name for row in self.rows for name, text in row.items() if text)]))
 
     @property
@@ -69,7 +69,7 @@ class GridForm(forms.Form):
 
     @classmethod
     def of(cls, build: Build, test: TransformTest | None, posted: QueryDict | None, version: int | None = None) -> Self:
-        """A press that only adds or removes a row leaves the form unbound, so nothing is checked or saved."""
+        """A request that only adds or removes a row leaves the form unbound, so nothing is checked or saved."""
         is_saving = posted is not None and not {"add", "drop"} & posted.keys()
         initial: dict[str, object] = {"name": test.name if test else "", "seen_version": version}
         initial.update(posted.dict() if posted else {})

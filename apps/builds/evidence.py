@@ -15,7 +15,7 @@ from seshat_engine.sql.transform_tests import TransformTest
 class JudgedReceipt:
     receipt: BuildReceipt
     drafts: Drafts
-    fingerprint: str  # of the snapshot or the test today; empty for a test that is gone
+    fingerprint: str  # the snapshot's or the test's current one; empty if the test was removed
 
     @cached_property
     def result(self) -> Rehearsal | CaseResult:
@@ -44,7 +44,7 @@ class Case:
     was_concealed: bool  # it had values of a column that has been flagged since
     evidence: JudgedReceipt | None
     taken: Taken
-    real_columns: list[str]  # those that still hold a row's values. While there is one, the test is not exported
+    real_columns: list[str]  # columns that still hold a real row's values; any of them blocks the test's export
 
     def __str__(self) -> str:
         return str(self.version)

@@ -62,7 +62,7 @@ class CheckpointForm(forms.Form):
             self.fields["collision"].required = False
 
     def clean_collision(self) -> str:
-        """Sharing every table that collides is a whole answer."""
+        """No choice is needed if every colliding table is shared."""
         chosen = str(self.cleaned_data["collision"])
         if not chosen and not (self._taken and self._taken <= set(self.data.getlist("shared"))):  # type: ignore[attr-defined]
             raise forms.ValidationError("Choose what happens to the tables that are not shared.")

@@ -1,4 +1,4 @@
-"""Whom a build is waiting for, and what it adds to an export."""
+"""The inbox items and the export part that builds register."""
 
 from collections.abc import Iterator
 

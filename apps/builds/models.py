@@ -17,7 +17,7 @@ _NOT_TOO_LONG = [MaxLengthValidator(10_000)]
 
 
 class Survey(AppendOnly):
-    """One look at what an approved map's tables would collide with."""
+    """One check for existing tables that an approved map's tables would collide with."""
 
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="surveys")
     connection = models.ForeignKey(Connection, models.PROTECT, null=True, related_name="+")  # none: other maps only
@@ -102,7 +102,7 @@ class CaseVersion(Sealed):
 
 
 class BuildReceipt(Sealed):
-    """What one rehearsal or one test was run on, and what came out. Whether it still counts is computed."""
+    """The inputs and the result of one rehearsal or test run. Whether it is stale is computed, not stored."""
 
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="receipts")
     case = models.ForeignKey(CaseVersion, models.PROTECT, null=True, related_name="receipts")  # none: a rehearsal
@@ -117,7 +117,7 @@ class BuildReceipt(Sealed):
 
 
 class WarehouseReconciliation(AppendOnly):
-    """The terms of a comparison with the warehouse. They are stored before anything is read."""
+    """A request to compare with the warehouse. Its tolerance is stored before anything is read."""
 
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="reconciliations")
     connection = models.ForeignKey(Connection, models.PROTECT, related_name="+")

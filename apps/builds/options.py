@@ -1,4 +1,4 @@
-"""The checkpoint's answer, as it applies to one approved map."""
+"""The build options chosen at the checkpoint, applied to one approved map."""
 
 from apps.builds.models import Checkpoint
 from apps.reviews.models import Submission
@@ -12,7 +12,7 @@ def latest_checkpoint(table_id: str) -> Checkpoint | None:
 
 
 def options_for(submission: Submission, checkpoint: Checkpoint | None) -> BuildOptions:
-    """An answer outlives an approval, so it may share a dimension that this map no longer has."""
+    """A checkpoint outlives an approval, so shared dimensions that this map no longer has are left out."""
     chosen = BuildOptions.model_validate(checkpoint.options if checkpoint else {})
     if not chosen.shared:
         return chosen

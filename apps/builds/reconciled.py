@@ -1,4 +1,4 @@
-"""A comparison with the warehouse, and what people have said about it."""
+"""The state of a reconciliation with the warehouse: its result, explanation and acceptance."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +31,7 @@ class ReconciliationStatus:
 
     @property
     def explanation(self) -> WarehouseExplanation | None:
-        """The latest takes the place of the others."""
+        """The latest explanation, which replaces the earlier ones."""
         return next(reversed(self.explanations), None)
 
     @property
@@ -40,7 +40,7 @@ class ReconciliationStatus:
 
     @cached_property
     def is_stale(self) -> bool:
-        """Whether its approval now gives other SQL, as it does once the checkpoint has another answer."""
+        """Whether the same approval now generates different SQL, as it does after a new checkpoint answer."""
         submission = self.finding.reconciliation.submission
         approval = next(one for one in Rounds(submission.table).all if one.submission == submission)
         options = options_for(submission, latest_checkpoint(submission.table_id))
@@ -88,6 +88,6 @@ def findings() -> QuerySet[Finding]:
 
 
 def latest_reconciled(submission: Submission) -> ReconciliationStatus | None:
-    """A later run takes the place of an earlier one, with its explanation and its acceptance."""
+    """Only the latest run counts. An earlier run's explanation and acceptance do not carry over."""
     finding = findings().filter(reconciliation__submission=submission).last()
     return ReconciliationStatus(finding) if finding else None

@@ -1,4 +1,4 @@
-"""The one server on which drafts are run."""
+"""The sandbox: the only PostgreSQL server on which drafts are run."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -30,9 +30,9 @@ def require() -> None:
 
 
 def checked_url(*, ask_warehouses: bool = True) -> str:
-    """For a worker that is about to write there. Warehouses are only read, under whatever name they are reached.
+    """The sandbox's URL, once it is known not to be a warehouse under another name: those are only read.
 
-    The change desk may not connect to a warehouse, so it goes by the identifiers on record.
+    The change desk may not connect to a warehouse, so it passes `ask_warehouses=False` to use the stored identifiers.
     """
     require()
     url, connections = str(settings.SANDBOX_URL), list(Connection.objects.all())
@@ -41,7 +41,7 @@ def checked_url(*, ask_warehouses: bool = True) -> str:
     try:
         cluster, is_on_the_network = _identify(url)
     except InputError as failure:
-        # Of the same kind, so that a job which was cut short waits for a sandbox that is restarting.
+        # The same exception type, so that an interrupted job waits for a sandbox that is restarting.
         raise type(failure)(f"The sandbox cannot be used. {failure} It is set by SESHAT_WEB_SANDBOX_URL.") from None
     for connection in connections:
         could_be_it = is_on_the_network or _server(connection.url)[0].startswith(("/", "@"))
@@ -52,7 +52,7 @@ def checked_url(*, ask_warehouses: bool = True) -> str:
 
 
 def version() -> str | None:
-    """None while the sandbox does not answer. Receipts are then judged by their other inputs."""
+    """The sandbox's PostgreSQL version. None while it is down; receipts are then judged by their other inputs."""
     if not exists():
         return None
     return cache.get_or_set(_VERSION, _ask_version, _VERSION_SECONDS) or None
@@ -77,7 +77,7 @@ def _at_address_of(url: str, connections: Iterable[Connection]) -> Connection | 
 
 
 def _asked(connection: Connection) -> str:
-    """A warehouse that is down, or keeps its identity to itself, is known by its address and what it last said."""
+    """Asks a warehouse for its cluster identifier. If it is down or refuses, the stored identifier is used."""
     check = connection.last_check
     cluster: str = check.get("cluster", "")
     with suppress(InputError):
@@ -98,7 +98,7 @@ def _on_record(connection: Connection) -> str:
 
 
 def _identify(url: str) -> tuple[str, bool]:
-    """A replica has the identifier of its primary."""
+    """The server's cluster identifier (a replica has its primary's), and whether it listens on the network."""
     question = "SELECT system_identifier, current_setting('listen_addresses') <> '' FROM pg_control_system()"
     with read_only_session(_impatient(url), "the server's identity") as session:
         [(cluster, is_on_the_network)] = session.execute(question).fetchall()

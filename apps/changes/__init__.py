@@ -1,1 +1,1 @@
-"""The change desk: what people say about a change, what workers measure, and the packets issued from both."""
+"""The change desk: people's answers about a change, the workers' measurements, and the approval packets."""

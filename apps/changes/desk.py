@@ -72,19 +72,19 @@ class Desk:
 
     @cached_property
     def known_good(self) -> Round | None:
-        """What a rollback would return to. An approval that was revoked is no such thing."""
+        """The approval that a rollback would return to. A revoked one does not qualify."""
         return next((one for one in self._released if one.status == "approved"), None)
 
     @cached_property
     def answers(self) -> Answers:
-        # A request or a commit says nothing of the next revision.
+        # The request and the candidate belong to one revision, so they are stored under its digest.
         own = {name: self.register.content(name, self.digest) or {} for name in ("request", "candidate")}
         own["candidate"] = Candidate.model_validate(own["candidate"]).over(self.known_candidate)
         return Answers.model_validate(self.register.plain(Answers) | own | {"contract": self.contract})
 
     @cached_property
     def known_candidate(self) -> Candidate:
-        """What nobody need type: the export of this revision's SQL, and where the table's last candidate went."""
+        """The candidate's defaults: from the export of this revision's SQL, and the table's earlier candidates."""
         earlier = [one.content or {} for one in self.register.current("candidate") if one.key != self.digest]
         said = {name: value for one in earlier for name, value in one.items() if value}
         return self._exported.over(Candidate.model_validate(said).lasting)
@@ -103,7 +103,7 @@ class Desk:
 
     @cached_property
     def drafted_contract(self) -> SourceContract:
-        """Of the approved revision, keeping what people wrote."""
+        """A contract drafted from the approved revision, keeping what people wrote in the stored one."""
         blueprint, terms = self.build.plain_blueprint, self.defaults.terms
         masked = self.build.masked
         seen = ProfileRun.objects.get(snapshot=self.build.snapshot).profile(masked=masked).values()
@@ -131,7 +131,7 @@ class Desk:
 
     @cached_property
     def latest_conformance(self) -> Conformance | None:
-        """Of a snapshot that came after the approved one."""
+        """The contract's test on a snapshot newer than the approved one, if there is one."""
         return self._conformance(self.trials[1]) if len(self.trials) > 1 else None
 
     @property
@@ -144,7 +144,7 @@ class Desk:
 
     @cached_property
     def against_totals(self) -> CitedReconciliation | None:
-        """An explanation holds for one comparison, and its acceptance for one explanation."""
+        """The comparison with the control totals. An explanation covers one comparison, an acceptance one text."""
         basis = self.totals_basis
         if (found := self.measured(Measurement.Kind.TOTALS, basis)) is None:
             return None
@@ -214,7 +214,7 @@ class Desk:
         return Conformance.model_validate(found.content) if found else None
 
     def _use(self, number: Number) -> MetricUse:
-        """Short of reconciled, its label moves when someone merely looks at it, which must not make a packet stale."""
+        """Omits the labels below reconciled: merely viewing a metric moves those, which would make a packet stale."""
         metric, result = number.metric, number.answer.result
         proof = number.standing.proof if number.label == Label.RECONCILED else None
         return MetricUse(
@@ -231,7 +231,7 @@ class Desk:
         )
 
     def _earlier_contract(self) -> SourceContract | None:
-        """As it stood before anything replaced the previous release: a new snapshot, or else a new submission."""
+        """The contract as it was when the previous release was replaced, by a new snapshot or a new submission."""
         if self._previous is None:
             return None
         previous = self._previous.submission
@@ -254,7 +254,7 @@ class Desk:
         ]
 
     def _reconciled(self) -> CitedReconciliation | None:
-        """The warehouse's run, unless it is settled and the control totals are not."""
+        """The warehouse's reconciliation, or the control totals' if there is none or only they have an open gap."""
         run, totals = self.build.reconciled, self.against_totals
         if run is None or (run.is_settled and totals and totals.state not in ("matched", "accepted_by_authority")):
             return totals

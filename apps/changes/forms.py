@@ -1,4 +1,4 @@
-"""One builder makes the form of any engine entry, from the fields that have a title."""
+"""The change desk's forms. `EntryForm` builds one for any engine record, from its fields that have a title."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
@@ -32,7 +32,7 @@ class _Lines(forms.CharField):
 
 
 class EntryForm(forms.Form):
-    """`choices` narrows a field to some texts. `several` is a field of which many values may be ticked at once."""
+    """`choices` limits fields to the given values. `several` names a field whose every ticked value is an entry."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class EntryForm(forms.Form):
 
     @property
     def typed(self) -> dict[str, Any]:
-        """A number left blank takes its default."""
+        """The cleaned values. A number left blank is omitted, so it takes its default."""
         return {name: value for name, value in self.cleaned_data.items() if value is not None}
 
     @property

@@ -1,4 +1,4 @@
-"""Whom the change desk is waiting for, and what it adds to an export."""
+"""The inbox items and the export part that the change desk registers."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ _SIGNED_ON = {
 
 
 class _Ask(NamedTuple):
-    name: str  # of whom
+    name: str  # of the person asked
     key: str
     text: str
     url: str

@@ -27,7 +27,7 @@ class Statement(AppendOnly):
 
 
 class Measurement(AppendOnly):
-    """What a worker found. It holds names, counts and totals, and no value from a row."""
+    """A result that a worker measured. It holds names, counts and totals, and no value from a row."""
 
     class Kind(models.TextChoices):
         CONFORMANCE = "conformance"

@@ -13,12 +13,12 @@ def name_of(person: User) -> str:
 
 
 def is_named(person: User, name: str) -> bool:
-    """It still holds after a change of full name."""
+    """Whether `name` means this person. It matches on the user name, so it survives a change of full name."""
     return person.is_active and name.endswith(f" ({person.username})")
 
 
 def active_names(table: Table | None) -> list[str]:
-    """Of those who can open the table or, for the team's defaults, of everyone."""
+    """The names of those who can open the table or, for the team's defaults, of everyone active."""
     return [name_of(person) for person in (table.readers if table else User.objects.filter(is_active=True))]
 
 

@@ -1,4 +1,4 @@
-"""What people have said about one table, or for the whole team. Nothing is overwritten: an edit is a new version."""
+"""Reads and saves the statements of one table, or of the team. Nothing is overwritten: an edit is a new version."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,7 +35,7 @@ class Register:
         return {(one.topic, one.key): one for one in sorted(latest, key=lambda one: one.pk)}
 
     def current(self, topic: str) -> list[Statement]:
-        """In the order of saying."""
+        """The latest version of each entry that was not removed, in the order in which they were saved."""
         return [one for one in self._latest.values() if one.topic == topic and one.content is not None]
 
     def content(self, topic: str, key: str = "") -> Any:
@@ -43,12 +43,12 @@ class Register:
         return found.content if found else None
 
     def version(self, topic: str, key: str = "") -> str:
-        """What a form carries, to show which version it was filled in from. Empty where there is none."""
+        """The id of an entry's latest version, which a form sends back to detect conflicts. Empty if there is none."""
         found = self._latest.get((topic, key))
         return str(found.pk) if found and found.content is not None else ""
 
     def plain(self, model: type[Record]) -> dict[str, Any]:
-        """Each field of `model`, from the topic of that name."""
+        """The stored content for each field of `model`, taken from the topic of the same name."""
         found = {
             name: [one.content for one in self.current(name)]
             if get_origin(field.annotation) is list
@@ -68,7 +68,7 @@ class Register:
         raise Conflict(f"{last.author} {did} {what} on {at:%-d %b at %H:%M}. Open it again, so that you lose nothing.")
 
     def keep(self, topic: str, key: str, record: Record | None, *, actor: User) -> None:
-        """The caller holds the lock and has checked who may. Saying the same again makes no version."""
+        """Saves a version, unless nothing changed. The caller holds the lock and has checked permissions."""
         content = record.to_plain() if record else None
         if content == self.content(topic, key):
             return

@@ -1,4 +1,4 @@
-"""Everything that people fill in, and who may. A topic's slug is its name in the engine's answers."""
+"""The topics that people fill in, and who may edit each. A slug is the field's name in the engine's `Answers`."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -27,12 +27,12 @@ class Topic:
     title: str
     record: type[FilledIn]
     holder: Role  # whoever holds this on the authority card may write it, whatever their account's roles
-    part: int  # of the packet
+    part: int  # the number of the packet's part that shows it
     intro: str
     key: tuple[str, ...] = ()  # the fields that tell its entries apart; none, where there is one entry
     people: tuple[str, ...] = ()  # the fields that name an account
-    keeper: str = ""  # the field that names whom an entry belongs to
-    kept: tuple[str, ...] = ()  # the fields that, like that one, are its keeper's to change
+    keeper: str = ""  # the field that names an entry's owner
+    kept: tuple[str, ...] = ()  # other fields that only the owner or a steward may change
     level: Literal["table", "team", "both"] = "table"
     is_guarded: bool = False  # it loosens a rule or names who signs, so being an analyst is not enough
 

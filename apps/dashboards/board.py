@@ -1,4 +1,4 @@
-"""A layout with its numbers. Every card gets the same dates."""
+"""Fills a dashboard's layout with numbers. Every card uses the same dates."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -40,7 +40,7 @@ class Tile:
 
     @property
     def standing(self) -> LabelStatus:
-        """Of what the card shows: each of a trend's periods, or else the figures over the chosen dates."""
+        """The label of what the card shows: each of a trend's periods, or else the figures over the chosen dates."""
         if not (self.number and (result := self.answer.result)):
             return LabelStatus(Label.DRAFT)
         spans = [self.days_of(period) for period in result.periods] if self.card.kind == "trend" else [result.days]
@@ -69,7 +69,7 @@ class Board:
 
     @property
     def unfinished(self) -> QueryState | None:
-        """An answer whose job is still at work, or was stopped."""
+        """The first query whose job is still running, or was stopped."""
         answers = [tile.answer for tile in self.tiles] + [tile.number.answer for tile in self.tiles if tile.number]
         return next((answer for answer in answers if answer.job), None)
 

@@ -1,4 +1,4 @@
-"""What goes to Metabase: the approved map's drafts, the metrics that pass their checks, and published dashboards."""
+"""The Metabase export part: the approved map's drafts, metrics that pass their checks, and published dashboards."""
 
 from django.template.defaultfilters import pluralize
 

@@ -14,7 +14,7 @@ _READABLE_PARTS, _MOST_PARTS = 8, 200
 
 
 def dated_metrics(book: TableMetrics) -> list[Version]:
-    """Those that a date filter can reach."""
+    """The metrics that have a time column, so that the date filter applies to them."""
     return [metric for metric in book.catalog.metrics if book.catalog.formula(metric.key).time_column]
 
 
@@ -37,7 +37,7 @@ def _is_usable(book: TableMetrics, metric: Version) -> bool:
 
 
 def _breakdowns(basis: Basis, profile: Profile) -> list[str]:
-    """Words before codes and flags, then whichever has nearest to a chartful of values."""
+    """The best columns to break down by: text before codes and flags, then the nearest to `_READABLE_PARTS` values."""
     ranked = []
     for name in basis.fields.breakdowns:
         field = basis.fields[name]

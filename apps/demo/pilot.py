@@ -1,4 +1,4 @@
-"""The change desk's pilot, entered through the actions that people use. The ordinary desk finds its defects."""
+"""Seeds the change desk's pilot through the services that the pages use. The ordinary desk finds its defects."""
 
 import json
 from collections.abc import Callable
@@ -40,7 +40,7 @@ class Pilot:
         self._names = {name: name_of(person) for name, person in cast.items()} | _OWN_DIMENSIONS
 
     def seed(self) -> None:
-        """It leaves its last jobs to the workers, so that nobody waits for them."""
+        """Returns without waiting for its last jobs, which the workers finish."""
         if Table.objects.filter(pk=TABLE).exists():
             return
         tables.add_uploaded_table(self._delivered(data.earlier_orders()), TABLE, actor=self._ana)

@@ -1,1 +1,1 @@
-"""Repositories, and the commits made to them."""
+"""Exports a table's files to git or as a zip, and manages the repositories."""

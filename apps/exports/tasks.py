@@ -19,7 +19,7 @@ def export_table(attempt: JobAttempt) -> None:
     include = job.arguments.get("include", ())
     for part in parts_named(include):
         part.prepare(attempt)
-    # What to push is read only once it is this job's turn, so the last one to push has the latest truth.
+    # What to push is read under the lock, so the last job to push has the latest state.
     with commits.turn_at(repository, job.table_id):
         with Table.locked(job.table_id) as table:
             asked = {name: job.arguments.get(name, False) for name in ("as_draft", "only_revocation")}

@@ -1,1 +1,1 @@
-"""Definitions, their values and their receipts."""
+"""Metrics: their definitions, computed values, labels and reconciliation with independent figures."""

@@ -13,7 +13,7 @@ from seshat_engine.record import Record
 
 @dataclass(frozen=True)
 class Basis:
-    """Where numbers come from: a snapshot, through an approved map."""
+    """The data that metrics are computed from: a snapshot, cleaned by an approved map."""
 
     submission: Submission
     snapshot: Snapshot

@@ -1,4 +1,4 @@
-"""A table's definitions as they stand."""
+"""A table's metrics, measures and segments: their current versions, and the changes proposed."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,7 +26,7 @@ class Catalog:
 
     @cached_property
     def latest(self) -> dict[str, Version]:
-        """By id, retired ones included."""
+        """The latest confirmed version of each definition by id, including retired ones."""
         confirmed = [one for one in self.history if one.status == DefinitionVerdict.Kind.CONFIRMED]
         return {one.key: one for one in (*confirmed, self.trying) if one}
 
@@ -62,7 +62,7 @@ class Catalog:
         return [one for one in self.current.values() if one.kind == kind]
 
     def dependents(self, key: str) -> list[Version]:
-        """All that uses the definition, directly or not."""
+        """The definitions that use this one, directly or indirectly."""
         direct = {one.key for one in self.current.values() if key in one.body.uses}
         return [one for one in self.current.values() if one.key in direct or direct.intersection(one.body.uses)]
 
@@ -72,7 +72,7 @@ class Catalog:
         moved = self.dependents(proposal.key) if proposal.body != current.body else []
         owners = dict.fromkeys([current.owner, *(one.owner for one in moved if one.kind == "metric")])
         agreed = {consent.owner_id for consent in proposal.consents.all()}
-        # If the last one awaited has since given their metric away, someone must still have the last word.
+        # If the last owner awaited has since handed over their metric, someone must still give the final yes.
         return [owner for owner in owners if owner.pk not in agreed] or [current.owner]
 
     def formula(self, metric_id: str) -> MetricFormula:

@@ -59,7 +59,7 @@ class ChangePreview:
 
 
 def preview(book: TableMetrics, proposal: Version) -> ChangePreview:
-    """What the proposal would do to each metric that rests on it."""
+    """What the proposal would do to each metric that depends on it."""
     before, after = book.catalog, Catalog(book.table, trying=proposal)
     touched = [one.key for one in (proposal, *before.dependents(proposal.key)) if one.kind == "metric"]
     metrics = [before.current[key] for key in touched if key in before.current and key in after.current]

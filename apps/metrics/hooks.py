@@ -1,4 +1,4 @@
-"""Whom a change to a definition is waiting for."""
+"""The inbox items for proposed changes to definitions, and the table that a metric's id belongs to."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A metric's value with its label. A label is earned by a figure: a match for March says nothing of April."""
+"""Works out labels. Each figure has its own: March can be reconciled while April is not."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,10 +22,10 @@ class Label(models.TextChoices):
 
 @dataclass(frozen=True)
 class LabelStatus:
-    """How far some figures were checked."""
+    """The label of some figures, with the reconciliations that support or dispute it."""
 
     label: Label
-    proofs: Sequence[Proof] = ()  # matches within their dates; short of `reconciled`, they speak for only some figures
+    proofs: Sequence[Proof] = ()  # within the figures' dates; below `reconciled`, they cover only some figures
     dispute: Proof | None = None  # a comparison within their dates that failed, and that no later match has settled
 
     @property
@@ -46,7 +46,7 @@ class Number:
 
     @property
     def standing(self) -> LabelStatus:
-        """Of its total."""
+        """The label of the metric's total."""
         return self.standing_of([self.answer.result.days] if self.answer.result else [])
 
     @property
@@ -55,11 +55,11 @@ class Number:
 
     @property
     def unproven(self) -> LabelStatus:
-        """Of a figure that no reference speaks for, such as one under a further filter."""
+        """The label of a figure that no reference covers, such as one under an extra filter."""
         return self.standing_of([])
 
     def standing_of(self, spans: Sequence[Span], by: str = "") -> LabelStatus:
-        """Of a figure for each of the spans, broken down `by` a column or not."""
+        """The label that the figures for all these spans share, optionally broken down `by` a column."""
         result = self.answer.result
         if not (result and result.passed):
             return LabelStatus(Label.DRAFT)
@@ -76,7 +76,7 @@ class Number:
         return LabelStatus(Label.SELF_CONSISTENT, [some] if some else [], self._dispute_in(whole))
 
     def reconciled_periods(self, result: Result, asked: Span) -> set[date]:
-        """The first day of each. `result` is this metric's over the days asked, under no further filter."""
+        """The first day of each reconciled period. `result` is this metric's over `asked`, with no extra filter."""
         spans = {period.start: Span(period.start, period.end).within(asked) for period in result.periods}
         return {start for start, days in spans.items() if self.standing_of([days]).label == Label.RECONCILED}
 
@@ -93,7 +93,7 @@ class Number:
         return None
 
     def _dispute_in(self, days: Span) -> Proof | None:
-        """A corrected reference may have other dates or another grain, so any later match on shared days settles it."""
+        """An unsettled mismatch in these days. Any later match that overlaps it settles it, whatever its grain."""
         matched = list[Span]()
         for proof in self.proofs:
             span = proof.record.scope.span
@@ -105,7 +105,7 @@ class Number:
         return None
 
     def _matches_in(self, days: Span) -> list[Proof]:
-        """Those that touch the days, unless a later comparison of any of the same days failed."""
+        """The matches that overlap the days, unless a later comparison of any of the same days failed."""
         matches, disputed = [], list[Span]()
         for proof in self.proofs:
             shared = proof.record.scope.span.within(days)

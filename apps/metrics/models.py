@@ -91,7 +91,7 @@ class DefinitionVerdict(AppendOnly):
 
 
 class Consent(AppendOnly):
-    """One owner's yes to a proposal. The last one that is awaited brings the verdict."""
+    """One owner's agreement to a proposal. The proposal is confirmed when the last awaited owner agrees."""
 
     version = models.ForeignKey(Version, models.PROTECT, related_name="consents")
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -102,7 +102,7 @@ class Consent(AppendOnly):
 
 
 class Value(models.Model):
-    """A query and, once a worker has been, its result. Both may hold values from rows, so both are sealed."""
+    """A query and, once computed, its result. Both may hold values from rows, so both are encrypted."""
 
     key = models.CharField(max_length=64, primary_key=True)
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="+")
@@ -146,7 +146,7 @@ class Reconciliation(AppendOnly):
 
 
 class Receipt(AppendOnly):
-    """What the comparison found. Its lines go when the snapshot does; whether it matched stays."""
+    """The result of a reconciliation. Its lines are lost with the snapshot; whether it matched is kept."""
 
     reconciliation = models.OneToOneField(Reconciliation, models.PROTECT, related_name="receipt")
     is_matched = models.BooleanField()
@@ -177,7 +177,7 @@ class Purpose(models.Model):
     position = models.IntegerField()
     text = models.CharField("question", max_length=200)
     metric = models.ForeignKey(Definition, models.PROTECT, null=True, blank=True, related_name="+")
-    column = models.CharField(max_length=63, blank=True)  # until a metric answers it: a measure's total in the dry run
+    column = models.CharField(max_length=63, blank=True)  # its dry-run total is shown until a metric is chosen
 
     class Meta:
         ordering = ["position", "id"]

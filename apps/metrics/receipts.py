@@ -1,4 +1,4 @@
-"""Reconciliations as they stand: current or stale, and what of them may be shown."""
+"""The state of a metric's reconciliations: current or stale, and whether their figures may be shown."""
 
 from dataclasses import dataclass
 from functools import cached_property

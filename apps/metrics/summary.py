@@ -44,7 +44,7 @@ def replies(
 
 
 def headline(state: TableState) -> Reply | None:
-    """Of the first question. It never waits for the worker, so any page can afford it."""
+    """The first question with its figure. It never waits for the worker, so any page can afford it."""
     first = state.table.purposes.first()
     if first is None:
         return None
@@ -61,7 +61,7 @@ def headline_column(table: Table) -> str:
 
 
 def _summed_column(book: TableMetrics, purpose: Purpose) -> str:
-    """The dry run knows only plain totals, so it can stand in only for a metric that is one."""
+    """The column whose dry-run total answers the question. That can replace a metric only if it is a plain sum."""
     if not purpose.metric_id or str(purpose.metric_id) not in book.catalog.current:
         return purpose.column
     formula = book.catalog.formula(str(purpose.metric_id))

@@ -1,4 +1,4 @@
-"""All that a table's numbers rest on, and each metric with its label."""
+"""The entry point to a table's metrics: their definitions, their data, and each value with its label."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -35,7 +35,7 @@ class TableMetrics:
         return Catalog(self.table)
 
     def numbers(self, metrics: Sequence[Version] | None = None, *, by: Asker = values.ask) -> list[Number]:
-        """Of every metric, or of some. `by=values.stored` queues nothing; a worker passes `working.work_out`."""
+        """The value of every metric, or of some. `values.stored` queues nothing; a worker passes `work_out`."""
         metrics = self.catalog.metrics if metrics is None else metrics
         formulas = [self.catalog.formula(metric.key) for metric in metrics]
         answers = by(self.basis, [Query.overall(formula) for formula in formulas])
@@ -53,7 +53,7 @@ class TableMetrics:
 
 
 def metrics_of(state: TableState) -> TableMetrics:
-    """The latest snapshot, through the approval in force."""
+    """A table's metrics over its latest snapshot, cleaned by the approval in force."""
     approved = state.rounds.in_force
     if approved is None:
         return TableMetrics(state.table, None)

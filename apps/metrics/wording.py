@@ -24,7 +24,7 @@ def meaning_of(version: Version, book: TableMetrics) -> str:
 
 
 def _shown(clause: Clause, book: TableMetrics) -> Clause:
-    """A column may have been flagged as personal since someone typed its values."""
+    """Hides a clause's values if its column has been flagged as personal since they were typed."""
     if not clause.values or (book.approved and clause.column in book.approved.fields.by_name):
         return clause
     return clause.model_copy(update={"values": ["(not shown)"]})

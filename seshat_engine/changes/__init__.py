@@ -1,1 +1,1 @@
-"""The change desk: stored evidence in, findings and a packet out. Nothing here reaches a warehouse."""
+"""The change desk's logic: turns stored evidence into findings and a packet. It never reaches a warehouse."""

@@ -41,7 +41,7 @@ class Release:
 
 
 class Candidate(FilledIn):
-    of_one_revision: ClassVar = ("commit", "build")  # so no default or earlier answer can stand in for them
+    of_one_revision: ClassVar = ("commit", "build")  # never filled from a default or an earlier answer
 
     repository: str = asked("Repository", "Where the SQL was exported.")
     commit: str = asked("Commit", "The commit that holds this revision's SQL.")
@@ -82,7 +82,7 @@ class TrialScope(FilledIn):
 
 
 class Usage(FilledIn):
-    """What the approved names stand for in one change. A name alone would cover whatever came to bear it."""
+    """What the platform owner signs for one change. Names alone would also cover a different engine or data."""
 
     environment: str
     engine: str

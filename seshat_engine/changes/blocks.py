@@ -1,4 +1,4 @@
-"""The shapes in which a packet holds its text. A page, a printout and Markdown all draw these."""
+"""The tables and label-value lists that make up a packet. The page, the printout and Markdown render these."""
 
 from collections.abc import Iterable, Sequence
 

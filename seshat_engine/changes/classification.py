@@ -1,4 +1,4 @@
-"""How sensitive each field is, carried to all that it feeds, and the roles that can read it."""
+"""Classifies each field's sensitivity, passes that on downstream, and checks the roles that can read it."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date

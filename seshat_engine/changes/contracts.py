@@ -139,7 +139,7 @@ def draft_contract(
     terms: ContractTerms | None = None,
     earlier: SourceContract | None = None,
 ) -> SourceContract:
-    """Its limits come from the values in `profile`, if any. What people wrote in `earlier` stays."""
+    """Drafts a contract. Limits come from the values in `profile`, if any. What people wrote in `earlier` stays."""
     written = {field.name: field for field in earlier.fields} if earlier else {}
     fields = [_field(one, source_map.column(one.name), written.get(one.name)) for one in profile.columns]
     days = [field.name for field in fields if field.silver_type.has_day and not field.is_personal]
@@ -161,7 +161,7 @@ def draft_contract(
 
 
 def without_values_of(contract: SourceContract, personal: Collection[str]) -> SourceContract:
-    """For a contract that was imported, or written before these columns were flagged."""
+    """Clears the limits of personal fields, which an imported contract or one older than the flag may have."""
     fields = [
         one.unlimited.model_copy(update={"is_personal": True}) if one.name in personal else one
         for one in contract.fields
@@ -192,14 +192,14 @@ def _limited(field: ContractField, found: ColumnProfile) -> ContractField | None
 
 
 def _widened(least: str, greatest: str) -> tuple[str, str]:
-    """The next load may well set a record. This catches a slip of unit or sign, and names no row's value."""
+    """Widens a range to a power of ten: it allows new extremes, catches a wrong unit or sign, and quotes no row."""
     low, high = Decimal(least), Decimal(greatest)
     bound = 10 ** max((2 * max(abs(low), abs(high))).adjusted() + 1, 0)
     return str(-bound if low < 0 else 0), str(bound)
 
 
 def _has_lasting_limits(found: ColumnProfile, column: Column) -> bool:
-    """Ids, dates, counters and a loader's columns move on with every load, and nothing reads a dropped column."""
+    """Whether limits would outlast a load. Ids, dates, counters and loader columns drift; dropped ones are unread."""
     if not (column.is_kept and found.values) or found.pii not in ("none", "company"):
         return False
     if found.role == "label":

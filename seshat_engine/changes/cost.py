@@ -41,7 +41,7 @@ class PastedQuery(FilledIn):
 
 
 class PlanNode(Record):
-    """Its conditions are left out, since they quote the query's values."""
+    """One step of a query plan. Its conditions are left out, since they quote the query's values."""
 
     depth: int
     kind: str
@@ -94,7 +94,7 @@ def review_queries(
 
 
 def objections(review: QueryReview, ceiling: Ceiling) -> list[str]:
-    """Every node is judged, because a LIMIT makes the top of any plan look cheap."""
+    """Why a query is blocked. Every node is checked, because a LIMIT makes the top of any plan look cheap."""
     if not review.plan:
         return [review.problem or "It has no plan."]
     found = []
@@ -139,7 +139,7 @@ def _unread(sql_class: statements.SqlClass) -> SqlAnalysis:
 
 
 def _draft(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
-    """A draft makes a table of its query, and calls only functions that it defines."""
+    """Analyzes a draft's query. It counts as DDL, since it fills a table, and calls only its own functions."""
     try:
         reading = statements.read(statements.parse(sql, limit=len(sql)), sensitive)
     except InputError:
@@ -148,7 +148,7 @@ def _draft(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
 
 
 def _pasted(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
-    """Its reading, the text to plan, and why it must not be planned."""
+    """Analyzes pasted SQL. Returns the analysis, the text to plan, and any reason not to plan it."""
     try:
         trees = statements.parse(sql)
     except InputError as error:
@@ -160,7 +160,7 @@ def _pasted(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
         return reading, "", "It holds several statements. Review one at a time."
     if reading.unknown_functions:
         return reading, "", f"It calls {', '.join(reading.unknown_functions)}, whose effects are not known."
-    # Written back from the tree, so that what is planned is what was read.
+    # Generated from the tree, so that what is planned is exactly what was analyzed.
     return reading, trees[0].sql("postgres", comments=False), ""
 
 

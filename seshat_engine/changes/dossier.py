@@ -1,4 +1,4 @@
-"""All that a packet is made from, and what follows from it."""
+"""The inputs of a packet (releases, evidence and answers), and the facts derived from them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ from seshat_engine.sql.blueprint import Blueprint
 
 
 class _Shared(Record):
-    """What a team can say once and a table can say otherwise."""
+    """The answers that have a team default, which a table can override."""
 
     candidate: Candidate = Candidate()
     people: NamedPeople = NamedPeople()
@@ -47,7 +47,7 @@ class TeamDefaults(_Shared):
 
 
 class Answers(_Shared):
-    """What people said about one table. Lists are in the order of saying."""
+    """What people filled in for one table. Lists are in the order of entry."""
 
     request: ChangeRequest = ChangeRequest()
     contract: SourceContract | None = None
@@ -99,7 +99,7 @@ class Dossier:
 
     @cached_property
     def said(self) -> Answers:
-        """The table's answers over the team's. In a list the table's come last, so that they count."""
+        """The table's answers merged with the team's defaults. In a list the table's come last, and so win."""
         merged: dict[str, Any] = {}
         for name in _Shared.model_fields:
             own, team = getattr(self.answers, name), getattr(self.defaults, name)
@@ -110,7 +110,7 @@ class Dossier:
 
     @cached_property
     def inputs(self) -> dict[str, str]:
-        """A hash of each thing that, by moving, makes a packet stale."""
+        """A hash of each input. A packet is stale once any of them changes."""
         releases = {"revision": self.release, "previous_revision": self.previous, "known_good": self.known_good}
         hashes = {
             name: fingerprint(one and [one.sealed.digest, hash_of(one.clearance), one.drafts.sql_hash])
@@ -124,7 +124,7 @@ class Dossier:
 
     @cached_property
     def usage(self) -> Usage | None:
-        """None until the environment and the fixture both bear an approved name."""
+        """What the platform owner has to sign. None until the environment and the fixture are both approved names."""
         candidate, scope = self.said.candidate, self.said.scope
         fixture = self.said.contract.terms.fixture if self.said.contract else ""
         if candidate.environment not in scope.environments or fixture not in scope.fixtures:

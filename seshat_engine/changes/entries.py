@@ -1,4 +1,4 @@
-"""What people fill in. A field with a title is theirs to type; one without is stamped on by the product."""
+"""Records that people fill in. A field with a title appears in the form; the product sets the others."""
 
 from collections.abc import Collection
 from datetime import date
@@ -16,7 +16,7 @@ def asked(title: str, description: str | None = None, default: object = "", **li
 
 
 def needed(title: str, description: str | None = None) -> Any:
-    """Text without which the entry means nothing."""
+    """A text field that may not be blank."""
     return Field(title=title, description=description, pattern=r"\S")
 
 
@@ -34,7 +34,7 @@ def same_person(one: str, other: str) -> bool:
 
 
 class FilledIn(Record):
-    """It may be saved half done. The packet lists what is still blank."""
+    """A record that people fill in. It may be saved half done, and the packet lists what is still blank."""
 
     optional: ClassVar[tuple[str, ...]] = ()
 
@@ -43,7 +43,7 @@ class FilledIn(Record):
         return hash_of(self)
 
     def titled(self, *, without: Collection[str] = ()) -> list[tuple[str, object]]:
-        """What was filled in, as people read it."""
+        """The title and the readable value of each form field."""
         return [
             (
                 field.title,
@@ -60,7 +60,7 @@ class FilledIn(Record):
         ]
 
     def over(self, defaults: "FilledIn") -> Self:
-        """Its blanks filled from the fields of the same name in `defaults`."""
+        """A copy with its blanks filled from the fields of the same name in `defaults`."""
         shared = type(self).model_fields.keys() & type(defaults).model_fields.keys()
         return self.model_copy(
             update={name: getattr(defaults, name) for name in shared if is_blank(getattr(self, name))}
@@ -68,7 +68,7 @@ class FilledIn(Record):
 
 
 class Signoff(Record):
-    """It holds only while the thing signed has this hash."""
+    """A signature that is valid only while the thing signed has this hash."""
 
     hash: str
     by: str

@@ -25,7 +25,7 @@ Recommendation = Literal["do_not_release", "insufficient_evidence", "candidate_f
 
 
 class PacketFinding(Record):
-    """It holds names and counts, never a value from a row."""
+    """A stop, a gap or a note in a packet. It holds names and counts, never a value from a row."""
 
     kind: str
     message: str
@@ -33,7 +33,7 @@ class PacketFinding(Record):
     subject: str = ""
     effect: Effect = "gap"
     person: str = ""  # who can close it; the packet fills it in from the role
-    part: int = 0  # of the packet, which sets it
+    part: int = 0  # the number of the packet's part; set when the packet is built
 
 
 def gap(kind: str, role: Role, message: str, subject: str = "") -> PacketFinding:

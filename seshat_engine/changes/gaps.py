@@ -1,4 +1,4 @@
-"""Every finding of a dossier, under the part of the packet that it belongs to."""
+"""Collects every finding about a change, each under the part of the packet that it belongs to."""
 
 from collections.abc import Iterable, Iterator
 from datetime import date

@@ -1,4 +1,4 @@
-"""What people hand to whoever acts: plans, reviews and the record of incidents. The desk carries none of it out."""
+"""Migration and rollback plans, reviews, open matters and incidents. The desk records them and runs nothing."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -29,7 +29,7 @@ class Migration(FilledIn):
 
 
 class Rollback(FilledIn):
-    """The last known good state and what a rollback affects are derived."""
+    """The rollback plan. The last known good state and what a rollback affects are derived, not typed."""
 
     rpo: str = asked("Recovery point (RPO)", "How much data may be lost.")
     rto: str = asked("Recovery time (RTO)", "How long recovery may take.")
@@ -57,7 +57,7 @@ class Review(FilledIn):
 
 
 class Matter(FilledIn):
-    """A waiver was granted elsewhere and is only cited here. It closes no gap."""
+    """A known defect, or a waiver that was granted elsewhere. Citing a waiver closes no gap."""
 
     optional: ClassVar = ("expires_on",)
 
@@ -92,7 +92,7 @@ class Incident(FilledIn):
         return [entry for entry in self.entries if entry.kind == kind]
 
     def with_entry(self, entry: IncidentEntry) -> Self:
-        """The only way that the record changes. A correction is a new entry, and one after the close reopens it."""
+        """Appends an entry, the only change allowed. A correction is a new entry; one after the close reopens it."""
         if entry.kind == "fact" and not entry.evidence.strip():
             raise InputError("A fact needs evidence. Name it, or record this as a hypothesis.")
         if self.entries and entry.at < self.entries[-1].at:
@@ -100,13 +100,13 @@ class Incident(FilledIn):
         return self.model_copy(update={"entries": [*self.entries, entry]})
 
     def impact(self, lineage: Lineage) -> list[str]:
-        """Candidates only: the lineage shows what could be hit, not what was."""
+        """All that is downstream of the suspect fields: what could have been affected, not what was."""
         starts = self.fields or [node.id for node in lineage.nodes if node.layer == "source"]
         return [node.id for node in lineage.downstream(starts)]
 
 
 def standing(reviews: Sequence[Review]) -> list[Review]:
-    """Each reviewer's last word on each subject. Only its author can lift a veto, whatever is revised meanwhile."""
+    """Each reviewer's latest review of each subject. So only its author can lift a veto, even on a new revision."""
     return list({(one.subject, one.by): one for one in reviews}.values())
 
 

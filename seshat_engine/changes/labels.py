@@ -11,7 +11,7 @@ _WORDS = {
     "with_notice": "any change, with notice",
     "ddl": "DDL",
 }
-# What a packet is made from, where its name would not tell a reader.
+# Readable names for those of a packet's inputs whose key would not be clear.
 _INPUTS = {
     "people": "the authority card",
     "scope": "the environments and fixtures",

@@ -139,7 +139,7 @@ def _document(text: str) -> _Plain:
 
 
 def _require_small(text: str) -> None:
-    """Before anything is built from it. The parser recurses without a limit of its own."""
+    """Checks size and depth before the document is loaded, since the loader recurses without a limit."""
     depth = 0
     for count, event in enumerate(yaml.parse(text, _Loader)):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)

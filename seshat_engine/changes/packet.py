@@ -130,7 +130,7 @@ def review_packet(
 
 
 def _expiry(dossier: Dossier, now: datetime) -> datetime:
-    """No later than the first role or waiver that it relies on."""
+    """When the packet expires: no later than the first role or waiver that it relies on."""
     said, last = dossier.said, now + timedelta(dossier.defaults.valid_days)
     ends = [one.expires_on for one in said.roles] + [one.expires_on for one in said.matters if not one.is_closed]
     soon = [day for day in ends if day and now.date() <= day < last.date()]

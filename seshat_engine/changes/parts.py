@@ -1,4 +1,4 @@
-"""What the parts of a packet hold, from the candidate to the unknowns."""
+"""Builds the content of a packet's parts, from "Candidate" to "Unknowns"."""
 
 import re
 from collections import Counter
@@ -77,7 +77,7 @@ def _tally(codes: Iterable[str]) -> str:
 
 
 def _run(edge: Edge) -> str:
-    """A hash is cut short. What a person typed never is."""
+    """Names an edge's run. A hash is shortened, but an id that a person typed is not."""
     shown = edge.run_id[:_SHORT] if re.fullmatch("[0-9a-f]{64}", edge.run_id) else edge.run_id
     return f"{edge.run_kind} {shown}" if shown else "No run on record"
 

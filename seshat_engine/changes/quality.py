@@ -64,7 +64,7 @@ class QualityEvidence(Record):
 def quality_evidence(
     blueprint: Blueprint, tested: Conformance, reconciled: CitedReconciliation | None, thresholds: Sequence[Threshold]
 ) -> list[QualityEvidence]:
-    """Of two thresholds for a measure, the later counts."""
+    """Measures each dimension of quality. If one has two thresholds, the later counts."""
     outcome, identities, words = blueprint.outcome, blueprint.profile.identities, dict(_WORDS)
     dimensions = outcome.dimensions.values()
     members, references = sum(one.members for one in dimensions), outcome.silver_rows * len(dimensions)

@@ -22,13 +22,13 @@ _CLASSES: dict[SqlClass, tuple[type[exp.Expr], ...]] = {
     "access": (exp.Grant, exp.Revoke),
     "unknown": (exp.Command,),
 }
-# Functions that sqlglot has no node for, and that change nothing. Any other of that sort might.
+# Functions that sqlglot does not know and that have no side effects. Any other unknown function might have some.
 _HARMLESS = frozenset(
     """age btrim cardinality every isfinite make_date num_nonnulls num_nulls octet_length regexp_match scale
     to_jsonb trim_scale jsonb_build_object json_build_object row_to_json row""".split()  # noqa: SIM905
 )
 
-# It would log the text of a statement that it cannot read, and pasted SQL may hold anything.
+# sqlglot logs the text of a statement that it cannot parse, and pasted SQL may hold anything.
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
 

@@ -76,7 +76,7 @@ def from_warehouse(
 def against_controls(
     snapshot: SnapshotFile, blueprint: Blueprint, totals: Sequence[ControlTotal], tolerance: AmountTolerance
 ) -> CitedReconciliation:
-    """What the map makes of the approved snapshot, beside what the source says it sent."""
+    """Compares the cleaned approved snapshot with the totals that the source says it sent."""
     if snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
         raise InputError("This is not the snapshot that was approved. Have the map approved on it first.")
     if strangers := {one.measure for one in totals} - {"", *blueprint.measures}:

@@ -52,7 +52,7 @@ _REHEARSED: tuple[Area, ...] = (
     "joins",
     "filters",
 )
-# Evidence that every packet needs anyway, and whose lack is a gap of its own.
+# Areas that required evidence will cover. Missing evidence is a gap already, so they need no note.
 _AWAITED: dict[Area, str] = dict.fromkeys(_REHEARSED, "Awaits an approved rehearsal that passes")
 _AWAITED["cost"] = "Awaits plans of the drafts that are under the ceiling"
 
@@ -99,7 +99,7 @@ def judge_tests(
 ) -> list[TestStatus]:
     approved = {(one.name, one.fingerprint): one for one in approvals}
     verdicts = [_verdict(test, approved.get((test.name, test.fingerprint)), drafts, postgresql) for test in tests]
-    # Or deleting a test that fails would lift its stop, and nobody would know.
+    # Removed tests are listed too. Otherwise deleting a failing test would silently unblock the release.
     listed = {test.name for test in tests}
     gone = (one for one in approvals if one.name not in listed)
     return verdicts + [TestStatus(name=one.name, state="removed", approved_by=one.by) for one in gone]

@@ -1,1 +1,1 @@
-"""Numbers from a snapshot through a map. Only `evaluate`, `reconcile` and what they import touch rows."""
+"""Computes metrics from a snapshot and its map. Only `evaluate`, `reconcile` and their imports read rows."""

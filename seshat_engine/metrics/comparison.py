@@ -1,4 +1,4 @@
-"""An independent figure, and how a metric's values stand against it."""
+"""Compares a metric's values with a reference: an independent figure or sheet."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
@@ -40,7 +40,7 @@ class ReferenceFigure(Record):
 
 
 class Reference(ReferenceScope):
-    """Already at the finest grain that it shares with the metric: one entry for each period and set of labels."""
+    """Independent figures, summed to the finest grain shared with the metric: one per period and set of labels."""
 
     entries: list[ReferenceFigure]
     notes: list[str] = []  # how a sheet was read
@@ -78,7 +78,7 @@ class Cause(Record):
     kind: Literal["filter", "duplicates", "returns", "fills", "edges"]
     title: str
     amount: Decimal
-    leaves: Decimal  # of the gross gap
+    leaves: Decimal  # the gross gap that remains
 
 
 class Diagnosis(Record):

@@ -1,4 +1,4 @@
-"""Measures what could account for a gap. It explains nothing.
+"""Searches for causes that could account for a gap. It measures candidates; a person gives the explanation.
 
 Among hundreds of mixes of causes, one always comes near any gap. So a mix is listed only if it fits far better than
 every other that is as simple: a fit by chance has neighbours that are nearly as good, and a true one has none.
@@ -18,7 +18,7 @@ from seshat_engine.progress import Progress
 _Mix = tuple[Variation, ...]
 
 _MOST_TOGETHER = 4
-_MOST_MIXES, _FEWEST_MIXES, _MOST_LINES_TRIED = 200, 30, 600_000  # of each size
+_MOST_MIXES, _FEWEST_MIXES, _MOST_LINES_TRIED = 200, 30, 600_000  # limits for each size of mix
 _MOST_LINES_LEFT = 10
 _TIMES_CLOSER = 30  # than the runner-up, for each cause in the mix
 
@@ -62,7 +62,7 @@ class _CauseSearch:
         )
 
     def _best(self, live: Sequence[Variation]) -> _Mix:
-        """The largest mix that stands out. Each size grows from the closest of the size before."""
+        """The largest mix that stands out. The mixes of each size extend the best of the size before."""
         best: _Mix = ()
         ranked, simpler = [best], self._fit(best)
         for _ in range(_MOST_TOGETHER):

@@ -49,7 +49,7 @@ def _figure(star: StarRows, formula: MetricFormula, rows: Integers) -> MetricFig
 
 
 def _over_time(star: StarRows, query: Query, rows: Integers, days: Integers, taken_on: date) -> tuple[Integers, Result]:
-    """The result, and those of the rows that are in its total."""
+    """The rows that count toward the total, and the result with its periods."""
     formula, is_dated, found = query.formula, days != NO_DAY, dict[str, object]()
     if len(undated := rows[~is_dated[rows]]):
         found["undated"] = _figure(star, formula, undated)
@@ -73,7 +73,7 @@ def _over_time(star: StarRows, query: Query, rows: Integers, days: Integers, tak
 
 
 def _last_finished_day(known: Integers, data: Span, taken_on: date) -> date:
-    """A row dated in the future finishes no period."""
+    """The last day with complete data. Rows dated after the snapshot are ignored."""
     reached = data.end
     if reached > taken_on:
         reached = date.fromordinal(int(known[known <= taken_on.toordinal()].max(initial=1)))
@@ -150,7 +150,7 @@ def _checks(star: StarRows, formula: MetricFormula, result: Result) -> Iterator[
 
 
 def _blanks(star: StarRows, formula: MetricFormula, rows: Integers) -> dict[str, int]:
-    """An order with no amount still counts as an order, so blanks can pull a ratio down unseen."""
+    """Counts each aggregated column's blanks. They can lower a ratio unseen: an order with no amount still counts."""
     columns = [term.column for term in formula.terms if term.column]
     return {name: count for name in columns if (count := int(star.column(name).rows(Mark.NULL)[rows].sum()))}
 

@@ -39,7 +39,7 @@ def end_of(day: date, period: Period) -> date:
 
 
 def moved(day: date, days: int) -> date:
-    """It stops at the calendar's ends, which sources use for "no date"."""
+    """Adds days, stopping at `date.min` and `date.max`, which sources use for "no date"."""
     return date.fromordinal(min(max(day.toordinal() + days, 1), date.max.toordinal()))
 
 

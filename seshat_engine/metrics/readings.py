@@ -1,4 +1,4 @@
-"""A metric worked out again from bronze at a reference's grain, as it is defined or with some things done otherwise."""
+"""Recalculates a metric from bronze at a reference's grain, as defined or with variations that may explain a gap."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -25,11 +25,11 @@ _MOST_DAYS_APART = 3
 
 @dataclass(frozen=True, eq=False)
 class Variation:
-    """One thing that the other side may have done otherwise."""
+    """One way in which the reference may have been calculated differently."""
 
     kind: Literal["filter", "duplicates", "returns", "fills", "edges"]
     title: str
-    rivals: str = ""  # of those that share this word, at most one can hold
+    rivals: str = ""  # at most one variation of each group applies
     lifts: Filter | Clause | None = None
     drops: Mask | None = None
     flips: Mask | None = None
@@ -47,7 +47,7 @@ class Recalculations:
         self._star, self._formula, self._reference, self._offered = star, formula, reference, offered
         self._filters = {rule: name for name, rule in reversed(star.plan.filters) if rule}
         self._members = [star.members(column) for column in reference.columns]
-        # A sum's own segment is a filter like the metric's. A ratio's two differ, and make it what it is.
+        # A single measure's segment is treated as a filter. A ratio's two segments define it, so they stay.
         self._clauses = formula.where if formula.bottom else formula.clauses
         if not formula.bottom:
             self._formula = formula.model_copy(update={"top": formula.top.model_copy(update={"where": []})})

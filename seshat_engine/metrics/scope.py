@@ -1,4 +1,4 @@
-"""What a reference covers, and so which figures a match with it speaks for."""
+"""The dates and grain of a reference, which decide the figures that a match with it reconciles."""
 
 from collections.abc import Collection
 from datetime import date
@@ -20,7 +20,7 @@ class ReferenceScope(Record):
 
     @property
     def brief(self) -> str:
-        """To follow "reconciled"."""
+        """A short phrase to follow the word "reconciled", such as "for Mar 2024"."""
         if not (self.start or self.end):
             return f"by {' and '.join(self.columns)}" if self.columns else "as one total"
         if not (self.start and self.end):

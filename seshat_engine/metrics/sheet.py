@@ -1,4 +1,4 @@
-"""A reference from a typed figure or an uploaded sheet."""
+"""Reads a reference from a typed figure or an uploaded sheet."""
 
 import re
 import unicodedata
@@ -39,7 +39,7 @@ _ONLY_DIGITS = ("%Y%m", "%Y")  # an amount would pass too, so the header must sp
 
 
 def read_figure(text: str, mark: DecimalMark = ".") -> Decimal | None:
-    """As finance writes it: with thousands, a currency's sign, a percent sign or brackets."""
+    """Parses a number that may have thousands separators, a currency sign, a percent sign or brackets."""
     text = "".join(letter for letter in text if letter != "%" and unicodedata.category(letter) != "Sc").strip()
     for thousands in ("," if mark == "." else ".", " ", "'"):
         spelling = values.NumberFormat.model_validate({"decimal": mark, "thousands": thousands, "accounting": True})
@@ -54,7 +54,7 @@ def read_figure(text: str, mark: DecimalMark = ".") -> Decimal | None:
 def read_sheet(
     file: InputFile, formula: MetricFormula, fields: Fields, *, names: Collection[str] = (), mark: DecimalMark = "."
 ) -> Reference:
-    """Joins on its dates and on each column headed as one of the map's. `names` may head the column of figures."""
+    """Keys each line by its date and the columns named like the map's. `names` may head the column of figures."""
     columns, is_workbook, notes = _columns_of(file)
     if formula.time_column:
         columns = _with_years_joined(columns)
@@ -129,7 +129,7 @@ def _label(cell: str, field: Field) -> str | None:
 
 
 def _dates(columns: _Columns, shared: Collection[str], formula: MetricFormula) -> tuple[str, Period, list[date]] | None:
-    """Dates under "Month" are dates, even if the map has a column of that name."""
+    """Finds the column of dates. A header such as "Month" qualifies even if the map has a column of that name."""
     if formula.time_column is None:
         return None
     headers = [header for header in columns if header not in shared or _is_about_time(header)]
@@ -166,7 +166,7 @@ def _periods(header: str, cells: Sequence[str]) -> tuple[Period, list[date]] | N
 
 
 def _period_marked_by(days: set[date]) -> Period:
-    """A sheet names a month by its first or its last day. A lone date can only be taken for a month, or itself."""
+    """Infers the period from dates that all start or all end one. A single date can only mean a month or a day."""
     candidates: list[Period] = ["year", "quarter", "month", "week"] if len(days) > 1 else ["month"]
     for period in candidates:
         if any(all(edge(day, period) == day for day in days) for edge in (start_of, end_of)):

@@ -1,4 +1,4 @@
-"""A formula's exact value for each of some groups of rows."""
+"""Computes a formula's exact value for each group of rows."""
 
 from dataclasses import dataclass
 from datetime import date

@@ -13,7 +13,7 @@ from seshat_engine.sql.landing import bronze_csv
 
 
 def bronze_rows(table_id: str, *, stand_ins: bool, actor: User) -> Iterator[bytes]:
-    """An upload as it was read here. If it would show a masked value, taking it counts as revealing that."""
+    """An upload's rows as CSV. If they include a masked value, the download counts as revealing it."""
     actor.require(Role.ANALYST, Role.GOVERNANCE, to="download a table's rows")
     actor.require_in_person(to="download a table's rows")
     with edit_build(table_id) as build:

@@ -21,7 +21,7 @@ Origin = CaseVersion.Origin
 
 
 def from_row(build: Build, row: int) -> TransformTest:
-    """A row of the approved snapshot, counted from 1, with stand-ins for masked values and what it gives today."""
+    """A test made from a snapshot row (from 1), with stand-ins for masked values, expecting today's output."""
     snapshot = build.snapshot.open()
     if not 1 <= row <= snapshot.row_count:
         raise Invalid(f"The approved snapshot has rows 1 to {snapshot.row_count:,}. Choose one of those.")
@@ -29,7 +29,7 @@ def from_row(build: Build, row: int) -> TransformTest:
 
 
 def add_test(table_id: str, test: TransformTest, *, row: int | None = None, actor: User) -> int:
-    """Returns its number. `row` is the row of the approved snapshot that it was made from."""
+    """Returns the new test's number. `row` is the row of the approved snapshot that it was made from, if any."""
     with edit_build(table_id) as build:
         _require_author(actor)
         start = from_row(build, row) if row else None
@@ -106,7 +106,7 @@ def _check(build: Build, test: TransformTest, start: TransformTest | None, itsel
 
 
 def _has_same_rows(test: TransformTest, other: TransformTest) -> bool:
-    """A grid leaves out the empty cells that go in."""
+    """Ignores empty input cells, since the form leaves them out."""
     given = [[{name: text for name, text in row.items() if text} for row in one.given] for one in (test, other)]
     return given[0] == given[1] and test.expected == other.expected
 

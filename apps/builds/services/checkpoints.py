@@ -21,7 +21,7 @@ from seshat_engine.sql.checkpoint import collisions, existing_tables
 
 
 def look(build: Build, connection: Connection | None) -> Survey:
-    """Reads the warehouse's catalog and the other approved maps, for the caller to save."""
+    """Finds collisions in the warehouse's catalog and the other approved maps. The caller saves the result."""
     others, found = _other_approved_maps(build.table), []
     with read_slot(connection) if connection else nullcontext():
         # Building alongside takes names too, and would replace whatever has them.

@@ -22,7 +22,7 @@ def current_build(attempt: JobAttempt) -> Build:
 
 @contextmanager
 def keeping(build: Build) -> Iterator[None]:
-    """The transaction that stores a result, if the approval that it was worked out for is still in force."""
+    """The transaction in which a job saves its result. Refuses if another approval is in force by now."""
     with edit_build(build.table.pk) as now:
         if now.submission != build.submission:
             raise Conflict("Another revision was approved while this ran, so its result was dropped. Start it again.")
@@ -35,7 +35,7 @@ def requester(attempt: JobAttempt) -> User:
 
 
 def survey(build: Build, connection: Connection | None, attempt: JobAttempt) -> None:
-    if connection:  # an upload's may be the one that a colleague chose
+    if connection:  # for an upload, a colleague may have chosen it
         connection.require_open_to(requester(attempt))
     attempt.report("Looking for collisions")
     found = checkpoints.look(build, connection)
@@ -55,7 +55,7 @@ def run_due_tests(build: Build, attempt: JobAttempt) -> None:
 
 
 def get_ready(attempt: JobAttempt) -> None:
-    """Does what the drafts are waiting for, as far as that needs no person."""
+    """Runs the collision check and the due tests: all that the drafts wait for that needs no person."""
     build = current_build(attempt)
     if build.survey is None:
         survey(build, build.connection, attempt)

@@ -1,4 +1,4 @@
-"""Keeps what a worker found. The caller holds the table's lock."""
+"""Saves the results of test runs, rehearsals and test proposals. The caller holds the table's lock."""
 
 import json
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ def keep_rehearsal(build: Build, rehearsal: Rehearsal, *, actor: User) -> None:
 
 
 def statement(build: Build) -> str:
-    """What an export says about the proof of its drafts. It holds no value from a row."""
+    """The exported JSON that says how the drafts were tested and rehearsed. It holds no value from a row."""
     rehearsal = build.rehearsal
     said = {
         "table_id": build.table.pk,

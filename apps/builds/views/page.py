@@ -1,4 +1,4 @@
-"""What every Build page shares: the approval in force, the tabs and the work under way."""
+"""What every Build page shares: the approval in force, the tabs and the running jobs."""
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -23,18 +23,18 @@ _TABS = {
 
 
 class BuildPage:
-    """Making one refuses a table that has no approval in force."""
+    """The constructor refuses a table that has no approval in force."""
 
     def __init__(self, request: Request, table_id: str, *job_kinds: str) -> None:
         self._request, self.state = request, state_of(table_id)
         self.build = build_of(self.state)
-        # Before any result is read: if a job reads as finished, what is read next has its result.
+        # Jobs are read before results, so that a job which shows as finished also shows its result.
         since = self.build.approval.approvals[-1].created_at
         jobs = Job.objects.filter(table_id=table_id, kind__in=job_kinds, created_at__gte=since)
         self._jobs = list(jobs.unfinished()) or [job for job in jobs.reverse()[:1] if self._is_news(job)]
 
     def _is_news(self, job: Job) -> bool:
-        """Not if the checkpoint was answered since, or if it failed on an objection, which the page shows itself."""
+        """Hides a finished job if the checkpoint was answered since, or if the page shows its error anyway."""
         checkpoint = self.build.checkpoint
         if checkpoint and checkpoint.created_at > job.created_at:
             return False

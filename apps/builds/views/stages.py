@@ -1,4 +1,4 @@
-"""The way from an approval to a reconciled warehouse. The first stage that has an action is the next thing to do."""
+"""The stages on the Build overview. The first stage that has an action is the next thing to do."""
 
 from dataclasses import dataclass
 

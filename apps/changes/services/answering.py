@@ -48,7 +48,7 @@ def stamp(actor: User) -> dict[str, object]:
 
 
 def bar_to_writing(desk: Desk | None, topic: Topic, person: User, key: str = "") -> str:
-    """Why this person may not, or nothing. Without a desk, it is the team's default that is meant."""
+    """Why this person may not edit the topic; empty if they may. No desk means the team's defaults."""
     if desk is None:
         return "" if person.holds(*_TEAM_ROLES) else "Someone with the governance or the admin role sets the defaults."
     holder = desk.answers.people.over(desk.defaults.people).holding(topic.holder)
@@ -64,7 +64,7 @@ def bar_to_writing(desk: Desk | None, topic: Topic, person: User, key: str = "")
 
 
 def single_key(desk: Desk | None, topic: Topic) -> str:
-    """Where a topic with one entry keeps it. A table's request and candidate belong to one revision."""
+    """The key of a topic that has a single entry. A table's request and candidate belong to one revision."""
     return desk.digest if desk and topic.slug in ("request", "candidate") else ""
 
 
@@ -106,7 +106,7 @@ def require_accounts(table: Table | None, entry: FilledIn, fields: Sequence[str]
 
 
 def require_keeper(field: str, before: Typed, entry: FilledIn | None, actor: User, kept: Sequence[str] = ()) -> None:
-    """Or anyone could get past a signature by taking the thing over, narrowing it, closing it or removing it."""
+    """Protects an owned entry. Otherwise anyone could avoid a signature by changing its owner or removing it."""
     keeper = str(before.get(field, ""))
     if not keeper or is_named(actor, keeper) or actor.holds(*STEWARDS):
         return
@@ -124,7 +124,7 @@ def _unordered(value: object) -> object:
 
 
 def _versioned(entry: FilledIn, before: Typed) -> FilledIn:
-    """A consumer's contract that is edited is its next version, unless its author gave it one."""
+    """Raises the version of an edited consumer's contract, unless its author changed the version."""
     if not (before and isinstance(entry, ConsumerContract)):
         return entry
     earlier = ConsumerContract.model_validate(before)

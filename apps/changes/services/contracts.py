@@ -20,7 +20,7 @@ def shown(desk: Desk) -> SourceContract:
 
 
 def exported(desk: Desk) -> SourceContract:
-    """Allowed values are copied from rows, so they leave only in a contract that a person has saved."""
+    """The contract to export. Allowed values come from rows, so they are left out until a person has saved it."""
     if desk.contract:
         return desk.contract
     draft = desk.drafted_contract
@@ -54,7 +54,7 @@ def edit_field(desk: Desk, name: str, typed: Typed, *, seen: str, actor: User) -
 
 
 def set_limits(desk: Desk, ticked: Sequence[ContractField], *, seen: str, actor: User) -> None:
-    """A field that is not among `ticked` loses its range and values. Of two with one name, the later counts."""
+    """Fields missing from `ticked` lose their range and values. If a name is there twice, the later counts."""
     taken = {one.name: validated(ContractField, one.to_plain()) for one in ticked}
     edit(desk, {"fields": [taken.get(one.name, one.unlimited) for one in shown(desk).fields]}, seen=seen, actor=actor)
 
@@ -64,7 +64,7 @@ def draft_again(desk: Desk, *, seen: str, actor: User) -> None:
 
 
 def import_odcs(desk: Desk, text: str, *, seen: str, actor: User) -> None:
-    """An owner who has no account here cannot sign, so the present owner stays."""
+    """Imports a contract. If its owner has no account here, and so cannot sign, the present owner stays."""
     imported = odcs.from_odcs(text, desk.table.pk)
     people = desk.table.readers
     known = (one for one in people if imported.owner in (one.username, one.email) or is_named(one, imported.owner))
@@ -99,7 +99,7 @@ def _keep(desk: Desk, contract: SourceContract, seen: str, actor: User) -> None:
 
 
 def _versioned(desk: Desk, contract: SourceContract) -> SourceContract:
-    """An edit to what its owner approved is the next version."""
+    """Raises the version when a contract that its owner approved is edited."""
     signed = desk.contract if is_signed(desk) else None
     if signed is None or signed.version != contract.version or signed.hash == contract.hash:
         return contract

@@ -1,4 +1,4 @@
-"""The way to the change desk. Its services, in `apps.changes`, hold the permission checks."""
+"""The lock around each change at the change desk. The other services check permissions."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,5 +15,5 @@ def edit_desk(table_id: str) -> Iterator[Desk]:
 
 
 def follow_defaults() -> None:
-    """The team's defaults name who signs, and are part of every packet, so each inbox may have moved."""
+    """Refreshes the inboxes after the team's defaults change: they name who signs, and are in every packet."""
     refresh_tables(set(Statement.objects.filter(topic="request").values_list("table_id", flat=True)))

@@ -1,4 +1,4 @@
-"""The record of incidents. It only grows, and needs no approval in force: a revocation may be what started it."""
+"""Records incidents, append-only. No approval need be in force, since a revocation may be the cause."""
 
 from django.utils import timezone
 

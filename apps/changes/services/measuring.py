@@ -1,4 +1,4 @@
-"""The desk's slow work. Each result names what it was measured from, so a late one can never pass for current."""
+"""The desk's background work. Each result stores a fingerprint of its inputs, so a late one is never current."""
 
 from collections.abc import Iterator
 
@@ -31,7 +31,7 @@ def start_query_review(desk: Desk, *, actor: User) -> Job:
 
 
 def check_source(desk: Desk, progress: Progress) -> Iterator[Measurement]:
-    """Whichever tests of the contract and comparison of totals are still owed, unsaved."""
+    """Runs the contract tests and the comparison of totals that are still missing. The caller saves them."""
     blueprint, kind = desk.build.blueprint, Measurement.Kind
     for trial in reversed(desk.trials):  # the latest first: it can be tested even if the approved one was destroyed
         if desk.contract and not desk.measured(kind.CONFORMANCE, trial.basis):

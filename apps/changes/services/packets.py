@@ -28,7 +28,7 @@ def stale_reasons(issued: IssuedPacket, desk: Desk | None) -> list[str]:
 
 
 def issue(desk: Desk, *, actor: User) -> IssuedPacket:
-    """While the last packet is current and awaits its review, that is the one."""
+    """Issues a packet, or returns the last one if that is still current and not yet reviewed."""
     actor.require(*WORKERS, to="issue a packet")
     last = packets_of(desk.table.pk).last()
     if last and last.review is None and not stale_reasons(last, desk):

@@ -1,4 +1,4 @@
-"""When the desk's jobs are queued. A table with no contract and no control totals never gets one unasked."""
+"""The desk's job kinds, and the automatic source check of a table that has a contract or control totals."""
 
 from apps.changes.models import Statement
 from apps.jobs import services as jobs
@@ -7,6 +7,6 @@ SOURCE_CHECK, QUERY_REVIEW = "source_check", "query_review"
 
 
 def check_again(table_id: str) -> None:
-    """After a new snapshot or a new approval."""
+    """Called after a new snapshot or a new approval."""
     if Statement.objects.filter(table_id=table_id, topic__in=["contract", "totals"]).exists():
         jobs.enqueue_once(SOURCE_CHECK, table_id=table_id, actor=None)

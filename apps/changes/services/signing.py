@@ -1,4 +1,4 @@
-"""What only the person named can say, in person, about exactly what was on their screen."""
+"""Signatures. Only the named person gives one, without a token, and only for the version that they saw."""
 
 from collections.abc import Sequence
 
@@ -44,14 +44,14 @@ def approve_test(desk: Desk, name: str, areas: Sequence[str], *, seen: str, acto
 
 
 def withdraw_approval(desk: Desk, name: str, *, actor: User) -> None:
-    """Only of a test that is gone. One that fails is mended, never disowned."""
+    """Allowed only for a removed test. A failing test has to be fixed instead."""
     require_named(actor, desk.dossier.said.people.quality_reviewer, to="withdraw the approval of a test")
     _require("removed", next((one.state for one in desk.dossier.verdicts if one.name == name), None))
     desk.register.keep("approved_tests", name, None, actor=actor)
 
 
 def subjects_of(desk: Desk, person: User) -> dict[Subject, str]:
-    """What this person may review, and under which name. A veto stays its author's to lift."""
+    """The subjects that this person may review, with their name for each. Only its author can lift a veto."""
     said = desk.dossier.said
     named = [(one.subject, one.by) for one in said.reviews if one.verdict == "veto"]
     named += [(subject, said.people.holding(role)) for subject, role in REVIEWERS.items()]

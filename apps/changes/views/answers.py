@@ -29,7 +29,7 @@ from seshat_engine.changes.blocks import Block, pairs
 from seshat_engine.changes.entries import FilledIn, is_blank
 from seshat_engine.changes.validation import needing_notes
 
-_SEVERAL = ("areas", "thresholds", "classes")  # the same is often said of many at once
+_SEVERAL = ("areas", "thresholds", "classes")  # topics where one form can save many entries
 _VERSIONS_SHOWN = 10
 
 
@@ -144,7 +144,7 @@ def _form(request: Request, desk: Desk | None, register: Register, topic: Topic,
 
 
 def _suggested(desk: Desk | None, topic: Topic, about: str, choices: Choices) -> dict[str, object]:
-    """For a new entry: what the gap that led here is about, and the owner whom the authority card names."""
+    """A new entry's initial values: the subject of the gap that linked here, and the authority card's owner."""
     people = desk.dossier.said.people if desk else team_defaults().people
     match topic.slug:
         case "edges":

@@ -133,7 +133,7 @@ def download(request: Request, table_id: str) -> HttpResponse:
 
 
 def _offers(contract: SourceContract, state: TableState) -> list[ContractField]:
-    """The limits that it has, then those that it could take."""
+    """The fields that have limits, then the limits that the profile suggests."""
     others = [one for one in offered_limits(contract, state.profile) if one not in contract.fields]
     return [*(one for one in contract.fields if one.has_limits), *others]
 

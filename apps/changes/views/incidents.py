@@ -62,7 +62,7 @@ def page(request: Request, table_id: str) -> HttpResponse:
 
 
 def _suggested(desk: Desk) -> dict[str, object]:
-    """As the rollback handoff has them."""
+    """A new incident's initial values, taken from the rollback handoff."""
     good = desk.known_good
     return {
         "operator": desk.dossier.said.rollback.operator,

@@ -1,4 +1,4 @@
-"""The packet as it would be now, and the packets that were issued."""
+"""The live preview of the packet, and the packets that were issued."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator

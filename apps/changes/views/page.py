@@ -1,4 +1,4 @@
-"""What every page of the change desk shares: the tabs, the work under way and the packet as it would be now."""
+"""What every page of the change desk shares: the tabs, the running jobs and the live preview of the packet."""
 
 from functools import cached_property
 
@@ -33,7 +33,7 @@ _WITHOUT_APPROVAL = ("overview", "incidents", "packets")
 class DeskPage:
     def __init__(self, request: Request, table_id: str) -> None:
         self._request, self.state = request, state_of(table_id)
-        # Before any result is read: if a job reads as finished, what is read next has its result.
+        # Jobs are read before results, so that a job which shows as finished also shows its result.
         jobs = Job.objects.filter(table_id=table_id, kind__in=[SOURCE_CHECK, QUERY_REVIEW])
         self._jobs = list(jobs.order_by("kind", "-created_at").distinct("kind"))
 
@@ -59,7 +59,7 @@ class DeskPage:
             "state": self.state,
             "desk": self.desk_if_approved,
             "tabs": self._tabs(),
-            # A page that reloads when its job ends would take what was being typed with it.
+            # Only the overview shows running jobs: it reloads when one ends, which would lose a half-typed form.
             "jobs": [job for job in self._jobs if job.is_finished or template == "overview"],
             "is_working": any(not job.is_finished for job in self._jobs),
             "may_act": self._request.user.holds(*WORKERS),

@@ -1,4 +1,4 @@
-"""Where each field and edge of a lineage is drawn: a column for each layer, its fields grouped by dataset."""
+"""Lays out the lineage diagram: a column for each layer, with its fields grouped by dataset."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""For each gap, the page on which it is closed."""
+"""Links each gap in a packet to the page on which it can be closed."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ _PAGES = {
     "metrics:list": "Metrics",
     "review:page": "Review of the map",
 }
-# A topic or a page. The first of these three to know the finding decides.
+# Each value is a topic's slug or a URL name. The three tables are tried in this order.
 _BY_KIND = {
     "column_removed": "rulings",
     "classification_missing": "handling",
@@ -82,7 +82,7 @@ class GapLink:
 
     @property
     def url(self) -> str:
-        """Where the gap is about one thing, its form opens on that."""
+        """For a gap about one item, the link opens the form on that item."""
         finding = self.finding
         if finding.kind in _OPENS_ON:
             return f"{self.path}?{urlencode({'about': finding.subject.removeprefix('source.')})}"

@@ -1,4 +1,4 @@
-"""One page for all that named people say in person: acknowledgments, test approvals, explanations and reviews."""
+"""The page of signatures: acknowledgments, test approvals, explanations and reviews."""
 
 from collections.abc import Callable
 

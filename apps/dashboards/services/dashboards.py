@@ -48,7 +48,7 @@ def add_card(book: TableMetrics, dashboard: Dashboard, card: Card, *, actor: Use
 
 
 def move_card(dashboard: Dashboard, card_id: str, places: int, *, actor: User) -> None:
-    """It stays among the cards of its kind."""
+    """Moves a card among the cards of its kind."""
     actor.require(*EDITING_ROLES, to="change a dashboard")
     cards, place = list(dashboard.draft.cards), _place_of(dashboard, card_id)
     cards.insert(max(place + places, 0), cards.pop(place))

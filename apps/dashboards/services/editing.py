@@ -1,4 +1,4 @@
-"""Changes to a table's dashboards. The services of `apps.dashboards` hold the permission checks."""
+"""The lock around each change to a dashboard. The other services check permissions."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -116,6 +116,6 @@ def _shown(request: Request, book: TableMetrics, dashboard: Dashboard, layout: L
 
 
 def _recent(board: Board) -> list[tuple[str, date, date]]:
-    """Counted back from the data's end, not from today: an extract may be old."""
+    """Shortcuts to recent months. They count back from the data's end, not from today: an extract may be old."""
     months = board.whole.complete_periods if board.whole else []
     return [(name, months[-n].start, months[-1].end) for name, n in _RECENT_MONTHS.items() if len(months) >= n]

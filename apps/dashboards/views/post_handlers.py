@@ -1,4 +1,4 @@
-"""The buttons of a dashboard."""
+"""Handles the POST of each button on a dashboard."""
 
 from uuid import UUID
 

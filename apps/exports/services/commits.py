@@ -22,7 +22,7 @@ from seshat_engine.progress import Progress
 
 @dataclass(frozen=True)
 class PlannedCommit:
-    """The files of one commit, and where they go if not where the repository's settings say."""
+    """The files of one commit, and its branch if that differs from the repository's settings."""
 
     files: ExportFiles
     submission: Submission | None = None  # whose approval they carry, or take back
@@ -36,7 +36,7 @@ def signing_key() -> bytes:
 
 @contextmanager
 def turn_at(repository: Repository, table_id: str) -> Iterator[None]:
-    """A table's exports to one repository take turns. No transaction is held meanwhile, so edits need not wait."""
+    """Lets one export of a table to a repository run at a time. It holds no transaction, so edits need not wait."""
     key = [repository.pk, zlib.crc32(table_id.encode()) >> 1]
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s, %s)", key)
@@ -55,11 +55,11 @@ def commit(
     actor: User,
     progress: Progress,
 ) -> Export:
-    """Pushes the files, and returns the record of that for `record` to store."""
+    """Pushes the files and returns an unsaved `Export`, for `record` to store."""
     branch = parcel.branch or repository.branch
     by_pull_request = repository.branch_per_export and parcel.branch is None
     earlier = table.exports.filter(repository=repository)
-    # Pull requests bring the branch what we wrote to others.
+    # With pull requests, what we wrote to other branches is merged into this one.
     last = (earlier if by_pull_request else earlier.filter(branch=branch)).last()
     push = partial(
         push_export,

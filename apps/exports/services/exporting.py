@@ -74,7 +74,7 @@ def download(table_id: str, *, as_draft: bool, include: Collection[str] = (), ac
 def commits_for(
     state: TableState, repository: Repository, *, as_draft: bool, only_revocation: bool, include: Collection[str] = ()
 ) -> list[PlannedCommit]:
-    """What one job pushes, in order. A revocation goes first, or a draft would step aside for the approval."""
+    """The commits to push, in order. A revocation goes first, or the old approval would force a draft aside."""
     wanted = [] if only_revocation else [_current(state, as_draft, include)]
     last = state.rounds.last_approved
     if last is None:

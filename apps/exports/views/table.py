@@ -24,7 +24,7 @@ def page(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
     if not state.is_profiled:
         return render(request, "exports/table.html", {"state": state})
-    # First: if a job reads as finished, the history that is read next has its commit.
+    # Jobs are read before the history, so that a job which shows as finished also shows its commit.
     jobs = _troubled_jobs(table_id)
     history = state.table.exports.select_related("repository", "exported_by").defer("written").reverse()
     last = history.first()
@@ -90,7 +90,7 @@ def _wants_draft(request: Request) -> bool:
 
 
 def _troubled_jobs(table_id: str) -> list[tuple[Job, str, HandEdit | None]]:
-    """Each repository's latest export, unless it went well: the job, where to, and the edits that stopped it."""
+    """Each repository's latest export job, unless it is done, with the repository's name and any edits by hand."""
     jobs = Job.objects.filter(table_id=table_id, kind="export").order_by("arguments__repository", "-created_at")
     latest = [job for job in jobs.distinct("arguments__repository") if job.state != State.DONE]
     edits = {edit.job_id: edit for edit in HandEdit.objects.filter(job__table_id=table_id, job__state=State.FAILED)}

@@ -105,6 +105,6 @@ def _initial(current: Version) -> dict[str, Any]:
 
 
 def _still_named(current: Version | None, key: str) -> list[str]:
-    """A column that the map has lost stays in its select, or saving would quietly choose another."""
+    """Keeps a column that the map no longer has among the choices, or saving would silently pick another."""
     column = getattr(current.body, key) if current else None
     return [column] if column else []

@@ -108,7 +108,7 @@ class PurposeForm(forms.Form):
 
 
 def _like_the_total(reference: Reference, book: TableMetrics, metric: Version) -> Reference:
-    """A rate's total stops before the incomplete last month, and so does a reference that gives no last day."""
+    """Gives a rate's reference with no last day the same end as the rate's total: before the incomplete month."""
     formula = book.catalog.formula(metric.key)
     if reference.end or not (formula.is_rate and formula.time_column):
         return reference

@@ -1,4 +1,4 @@
-"""The part of values that reads rows. Only workers import it."""
+"""Computes metric values from the snapshot. Only workers run it."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -19,7 +19,7 @@ _KEPT = timedelta(days=90)
 
 
 def work_out(basis: Basis, queries: Sequence[Query], progress: Progress = SILENT) -> list[values.QueryState]:
-    """Answers the queries here and now, and stores the answers. None of them is pending afterwards."""
+    """Computes and stores the missing results in this process. No query is pending afterwards."""
     known = zip(queries, values.stored(basis, queries), strict=True)
     if missing := [query for query, answer in known if answer.is_pending or answer.job]:
         rows = [
@@ -41,7 +41,7 @@ def _fill(basis: Basis, rows: list[Value], progress: Progress) -> None:
                 progress.report("Working out the numbers", done, len(rows))
                 query = Query.model_validate_json(basis.unseal(row.sealed_query))
                 row.sealed_result = basis.seal(evaluate(star, query, taken_on=taken_on))
-    except InputError as refusal:  # the queries are sound, so the fault lies with the snapshot and is theirs alike
+    except InputError as refusal:  # the queries are valid, so the snapshot is at fault and all of them fail
         for row in rows:
             row.error = str(refusal)
 

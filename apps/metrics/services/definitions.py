@@ -49,7 +49,7 @@ def define(book: TableMetrics, body: Body, wording: Wording, *, actor: User) -> 
 
 
 def define_from(book: TableMetrics, formula: MetricFormula, wording: Wording, *, actor: User) -> Version:
-    """A metric, with whichever of its measures and segments the table does not have yet."""
+    """Defines a metric from a formula, with any of its measures and segments that the table lacks."""
     actor.require(Role.ANALYST, to="define a metric")
     book.basis.fields.require_formula(formula)
 
@@ -84,7 +84,7 @@ def propose(
     retire: bool = False,
     actor: User,
 ) -> Version:
-    """An owner's own change of wording holds at once. Anything else waits to be confirmed."""
+    """Proposes a change. An owner's change that moves no number applies at once; any other awaits confirmation."""
     catalog = Catalog(book.table)
     current = catalog.latest[key]
     require_may_propose(catalog, current, actor)
@@ -212,7 +212,7 @@ def _require_sound(book: TableMetrics, version: Version) -> None:
 
 
 def _require_own_names(catalog: Catalog, version: Version) -> None:
-    """One word must never mean two numbers."""
+    """Refuses a name or synonym that another definition of the same kind has."""
     others = [one for one in catalog.of_kind(version.kind) if one.key != version.key]
     taken = {name.casefold(): one for one in others for name in (one.name, *one.synonyms)}
     for name in (version.name, *version.synonyms):

@@ -1,4 +1,4 @@
-"""Changes to a table's numbers. Each takes the table's turn, so that no approval or snapshot lands in between."""
+"""The lock around each change to a table's metrics, so that no approval or snapshot lands meanwhile."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +9,6 @@ from apps.workflow.editing import edit_table
 
 @contextmanager
 def edit_metrics(table_id: str) -> Iterator[TableMetrics]:
-    """For the services of `apps.metrics`, which hold the permission checks."""
+    """Checks no permissions: the services called inside it do."""
     with edit_table(table_id) as state:
         yield metrics_of(state)

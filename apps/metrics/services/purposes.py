@@ -14,7 +14,7 @@ _MOST = 12
 
 
 def record(book: TableMetrics, purpose: Purpose, *, actor: User) -> None:
-    """Adds it after the others, or saves a change to it."""
+    """Adds a question after the others, or saves a change to one."""
     actor.require(*ASKING_ROLES, to="record what a table should answer")
     if purpose.metric_id:
         book.catalog.formula(str(purpose.metric_id))

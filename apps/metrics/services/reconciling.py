@@ -20,7 +20,7 @@ RECONCILING_ROLES = (Role.ANALYST, Role.DATA_OWNER)
 
 @dataclass(frozen=True)
 class ClaimedFigure:
-    """What someone else says the number is."""
+    """An independent figure to reconcile with, and where it came from."""
 
     reference: Reference
     source: str
@@ -57,7 +57,7 @@ def start(book: TableMetrics, metric_id: str, claim: ClaimedFigure, *, actor: Us
 
 
 def repeat(book: TableMetrics, record: Reconciliation, *, actor: User) -> Reconciliation:
-    """The same reference and tolerance, against today's definition, map and data."""
+    """Reconciles again with the same reference and tolerance, against today's definition, map and data."""
     proof = Proof(record, book.catalog, book.basis)
     if proof.reference is None:
         raise Conflict(f"{proof.withheld} Give the reference again.")

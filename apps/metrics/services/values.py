@@ -1,4 +1,4 @@
-"""Asking for values. Pages only read what is stored; a worker works out the rest, in one job for all that was asked."""
+"""Reads stored metric values, and queues one job for those that are missing. Pages never compute them."""
 
 import time
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ class QueryState:
 
 
 def stored(basis: Basis, queries: Sequence[Query]) -> list[QueryState]:
-    """What is known already. One that nobody has asked for is pending, with no job."""
+    """The stored state of each query. One that nobody has asked for is pending, with no job."""
     keys = [key_of(basis, query) for query in queries]
     found = Value.objects.select_related("job").defer("sealed_query").in_bulk(keys)
     return [_answer(basis, query, found.get(key)) for key, query in zip(keys, queries, strict=True)]
@@ -86,7 +86,7 @@ def _answer(basis: Basis, query: Query, value: Value | None) -> QueryState:
     if basis.snapshot.is_destroyed:
         return QueryState(error=DESTROYED)
     try:
-        # Judged at every reading, so a column that is flagged later hides what was worked out before.
+        # Checked on every read, so flagging a column also hides the results that were computed before.
         query.require_sound(basis.fields)
     except InputError as refusal:
         return QueryState(error=str(refusal))

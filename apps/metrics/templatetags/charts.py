@@ -1,4 +1,4 @@
-"""Charts, drawn by static/js/charts.js. A page that has one includes dashboards/_chart_assets.html."""
+"""Charts, drawn by static/js/charts.js. A page that has one includes metrics/_chart_assets.html."""
 
 import json
 from collections.abc import Collection

@@ -46,7 +46,7 @@ def signed(value: Decimal | None) -> str:
 
 @register.filter
 def in_brief(periods: list[PeriodFigure]) -> str:
-    """A row dated years ahead makes every period up to it incomplete."""
+    """Names two periods and counts the rest: one row dated years ahead can make very many incomplete."""
     names = [period.name for period in periods]
     return " and ".join(names if len(names) <= 2 else [", ".join(names[:2]), f"{len(names) - 2:,} more"])
 
@@ -63,7 +63,7 @@ def meaning(version: Version, book: TableMetrics) -> str:
 
 @register.filter
 def size(figure: MetricFigure) -> float:
-    """Only for the length of a bar."""
+    """The figure's magnitude as a float, only for the length of a bar."""
     return abs(float(figure.value or 0))
 
 
@@ -74,7 +74,7 @@ def largest(figures: list[MetricFigure]) -> float:
 
 @register.simple_tag
 def label_tag(checked: Number | LabelStatus) -> SafeString:
-    """With what is reconciled, where that is not the figure beside it, and with what failed to be."""
+    """The label as a tag, then links to a match that covers only part of the figure, and to any mismatch."""
     standing = checked.standing if isinstance(checked, Number) else checked
     tone, words = _TONES[standing.label], str(standing.label.label)
     if standing.proof and standing.label == Label.RECONCILED:

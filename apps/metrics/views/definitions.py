@@ -1,4 +1,4 @@
-"""Defining, and changing a definition."""
+"""The pages that define a metric, measure or segment, and that propose and confirm changes."""
 
 from uuid import UUID
 

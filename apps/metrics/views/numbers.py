@@ -1,4 +1,4 @@
-"""Reading numbers. A page may ask a worker to measure something, but decides nothing."""
+"""The pages that show metric values. They may queue a computation, but change nothing else."""
 
 from uuid import UUID
 
@@ -101,7 +101,7 @@ def try_again(request: Request, table_id: str) -> HttpResponse:
 
 
 def _labels(number: Number, query: Query, result: Result) -> dict[str, object]:
-    """Of the total, of its parts and of its periods: a reference may speak for any one without the others."""
+    """The labels of the total, the breakdown and the periods. A reference may cover one without the others."""
     if query.where:
         return {"standing": number.unproven, "standing_of_parts": number.unproven}
     return {

@@ -1,4 +1,4 @@
-"""Fills the demo through the same actions that people use, so every figure in it was measured by a worker."""
+"""Fills the demo through the services that the pages use, so every figure in it was measured by a worker."""
 
 import time
 
