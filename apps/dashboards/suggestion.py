@@ -50,5 +50,5 @@ def _breakdowns(basis: Basis, profile: Profile) -> list[str]:
 
 def _free_name(book: TableMetrics) -> str:
     taken = {layout.name.casefold() for one in book.table.dashboards.all() for layout in (one.draft, one.shown)}
-    names = ("Overview" + f" {number}" * (number > 1) for number in count(1))
+    names = (f"Overview {number}" if number > 1 else "Overview" for number in count(1))
     return next(name for name in names if name.casefold() not in taken)

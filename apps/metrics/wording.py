@@ -18,7 +18,7 @@ def meaning_of(version: Version, book: TableMetrics) -> str:
             dated = ""
         case Metric():
             words = name(body.measure) + (f" divided by {name(body.per)}" if body.per else "")
-            words += ", as a percentage" * body.is_percent
+            words += ", as a percentage" if body.is_percent else ""
             dated = f", dated by {body.time_column}" if body.time_column else ""
     return f"{words}{f', over {name(body.segment)}' if body.segment else ''}{dated}."
 

@@ -95,7 +95,7 @@ def privacy_gaps(lineage: Lineage, fields: Sequence[ClassifiedField]) -> Iterato
         if outside := [node.id for node in reached if node.layer in ("dashboard", "external", "consumer")]:
             rule = "may not be exported" if one.export == "never" else "may be exported only masked"
             message = f"{one.field} is {one.data_class} and {rule}, yet it reaches {', '.join(outside)}."
-            message += " It is hashed, but a hash is not anonymous." * (one.masking == "hashed")
+            message += " It is hashed, but a hash is not anonymous." if one.masking == "hashed" else ""
             yield gap("privacy_gap", "privacy_reviewer", message, source_id(one.field))
 
 

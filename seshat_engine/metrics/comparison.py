@@ -26,7 +26,7 @@ class Tolerance(Record):
     is_percent: bool = False
 
     def __str__(self) -> str:
-        return f"{self.size:,f}{'%' * self.is_percent}" if self.size else "none"
+        return f"{self.size:,f}{'%' if self.is_percent else ''}" if self.size else "none"
 
     def allows(self, gap: Decimal, theirs: Decimal) -> bool:
         return abs(gap) <= (abs(theirs) * self.size / 100 if self.is_percent else self.size)

@@ -138,15 +138,15 @@ def _checks(star: StarRows, formula: MetricFormula, result: Result) -> Iterator[
     blockers = dry_run(star.data.snapshot, star.source_map).blockers
     yield check("The approved map runs cleanly on this snapshot", " ".join(one.message for one in blockers[:3]))
     is_empty = not result.total.rows or result.total.value is None
-    yield check("It has a value", "No row is counted, or it divides by zero." * is_empty)
+    yield check("It has a value", "No row is counted, or it divides by zero." if is_empty else "")
     if formula.time_column:
         undated = result.undated.rows if result.undated else 0
         fault = f"{undated:,} rows have no {formula.time_column}. Choose another date, or leave them out by a segment."
-        yield check("Every row falls in a period", fault * bool(undated))
+        yield check("Every row falls in a period", fault if undated else "")
     if named := [clause for clause in formula.clauses if clause.test in ("is", "is_not")]:
         absent = sorted({clause.column for clause in named if not _occurs(star, clause)})
         fault = f"A value given for {' and '.join(absent)} is on no row. Check its spelling and letter case."
-        yield check("Each value that a filter names occurs", fault * bool(absent))
+        yield check("Each value that a filter names occurs", fault if absent else "")
 
 
 def _blanks(star: StarRows, formula: MetricFormula, rows: Integers) -> dict[str, int]:

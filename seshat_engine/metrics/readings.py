@@ -102,7 +102,7 @@ class Recalculations:
                 yield Variation("edges", f"Rows dated by {name}", "timing", dated_by=name)
         for days in range(1, _MOST_DAYS_APART + 1):
             for step, side in ((days, "later"), (-days, "earlier")):
-                words = f"{days} day{'s' * (days > 1)} {side}"
+                words = f"{days} day{'s' if days > 1 else ''} {side}"
                 yield Variation("edges", f"Each row booked {words}", "timing", delay=step)
                 if reference.period is None and days == 1:
                     yield Variation("edges", f"The period starting {words}", "timing", edges=(step, 0))

@@ -40,7 +40,7 @@ def offers(source_map: SourceMap, fields: Fields, profile: Profile) -> list[Offe
         offer("Gross sales", about, gross)
     if amount and gross_amount and has_returns:
         if _returns_are_negative(amount, fields, profile):  # otherwise no single sum takes returns off
-            apart = f" It adds up {amount}, where gross sales add up {gross_amount}." * (amount != gross_amount)
+            apart = f" It adds up {amount}, where gross sales add up {gross_amount}." if amount != gross_amount else ""
             offer("Net sales", f"Sales less returns.{apart}", MeasureTerm(aggregation="sum", column=amount))
         is_negative = _returns_are_negative(gross_amount, fields, profile)
         returned = MeasureTerm(aggregation="sum", column=gross_amount, where=[RETURNS], flip_sign=is_negative)

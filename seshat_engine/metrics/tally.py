@@ -32,7 +32,7 @@ class _Tally:
 
     def value(self, group: int) -> Decimal | None:
         exact = self.exact(group)
-        return None if exact is None else rounded(exact, max(self.scale, RATE_PLACES * self.is_rounded))
+        return None if exact is None else rounded(exact, max(self.scale, RATE_PLACES if self.is_rounded else 0))
 
 
 class Tallies:

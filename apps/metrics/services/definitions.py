@@ -158,7 +158,7 @@ def _define_once(book: TableMetrics, body: Body, name: str, actor: User) -> str:
     if same := next((one for one in current if one.body == body), None):
         return same.key
     taken = {word.casefold() for one in current for word in (one.name, *one.synonyms)}
-    names = (name[:72] + f" ({number})" * (number > 1) for number in count(1))
+    names = (f"{name[:72]} ({number})" if number > 1 else name[:72] for number in count(1))
     free = next(one for one in names if one.casefold() not in taken)
     return define(book, body, Wording(free, actor), actor=actor).key
 

@@ -47,5 +47,5 @@ def _point(name: str, figure: MetricFigure, formula: MetricFormula, flag: str) -
 def _chart(
     kind: str, title: object, formula: MetricFormula, points: list[dict[str, object]], note: str
 ) -> dict[str, object]:
-    data = json.dumps({"kind": kind, "unit": "%" * formula.is_percent, "points": points})
+    data = json.dumps({"kind": kind, "unit": "%" if formula.is_percent else "", "points": points})
     return {"title": title, "data": data if points else "", "note": note}

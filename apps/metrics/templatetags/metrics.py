@@ -31,7 +31,7 @@ def amount(value: Decimal | None, formula: MetricFormula) -> str:
         return "no value"
     if formula.is_rate and (abs(value) >= 1 or not value):
         value = rounded(Fraction(value), 2)
-    return f"{value:,f}{'%' * formula.is_percent}"
+    return f"{value:,f}{'%' if formula.is_percent else ''}"
 
 
 @register.filter
