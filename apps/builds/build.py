@@ -16,6 +16,7 @@ from apps.reviews.models import Submission
 from apps.reviews.rounds import Round, Rounds
 from apps.sources.models import Connection, Snapshot, Table
 from apps.workflow.state import TableState
+from seshat_engine.maps.document import bare_name
 from seshat_engine.sql.blueprint import Blueprint, BuildOptions, read_blueprint
 from seshat_engine.sql.checkpoint import Collision
 from seshat_engine.sql.drafts import Drafts, make_drafts
@@ -61,6 +62,11 @@ class Build:
     @cached_property
     def collisions(self) -> list[Collision]:
         return [Collision.model_validate(one) for one in self.survey.collisions] if self.survey else []
+
+    @property
+    def shareable(self) -> set[str]:
+        """The dimensions that may be shared. One already shared stays so even when it no longer collides."""
+        return {bare_name(one.label) for one in self.collisions if one.can_share}.union(self.options.shared)
 
     @property
     def open_collisions(self) -> list[Collision]:

@@ -82,11 +82,8 @@ def _usual(value: Any, info: FieldInfo) -> str:
 
 
 def _field(name: str, info: FieldInfo, given: Sequence[str] | None, now: Any, is_several: bool) -> forms.Field:
-    kinds, is_list, own = (
-        {info.annotation, *get_args(info.annotation)},
-        get_origin(info.annotation) is list,
-        options_of(info),
-    )
+    kinds = {info.annotation, *get_args(info.annotation)}
+    is_list, own = get_origin(info.annotation) is list, options_of(info)
     if own or given is not None:
         # What is stored stays on offer, so that saving another field never drops it.
         stored = [] if is_blank(now) else now if isinstance(now, list) else [str(now)]

@@ -6,7 +6,8 @@ from typing import Any
 
 from apps.accounts.models import User
 from apps.builds.services import rehearsals
-from apps.chain.services import answers, maps, review, tables
+from apps.chain.services import maps, review, tables
+from apps.chain.services.answers import answer
 from apps.changes.desk import Desk
 from apps.changes.people import name_of
 from apps.changes.services import answering, contracts, signing
@@ -22,8 +23,7 @@ from apps.sources.receiving import ReceivedFile
 from apps.workflow.lookup import state_of
 from seshat_engine.changes.validation import REHEARSAL
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.pilot import answers as said
-from seshat_engine.pilot import data
+from seshat_engine.pilot import answers, data
 from seshat_engine.pilot.maps import TABLE, earlier_map, later_map
 from seshat_engine.record import Record
 from seshat_engine.samples.sample import Sample
@@ -35,8 +35,8 @@ _OWN_DIMENSIONS = {"dim_customer": "dim_buyer", "dim_date": "dim_order_date"}  #
 class Pilot:
     def __init__(self, analyst: User, governance: User, data_owner: User, wait: Callable[[], None]) -> None:
         self._ana, self._gil, self._dee, self._wait = analyst, governance, data_owner, wait
-        cast = {said.ANALYST: analyst, said.OPERATOR: analyst, said.STEWARD: governance}
-        cast |= {said.OWNER: data_owner, said.APPROVER: data_owner}
+        cast = {answers.ANALYST: analyst, answers.OPERATOR: analyst, answers.STEWARD: governance}
+        cast |= {answers.OWNER: data_owner, answers.APPROVER: data_owner}
         self._names = {name: name_of(person) for name, person in cast.items()} | _OWN_DIMENSIONS
 
     def seed(self) -> None:
@@ -47,7 +47,7 @@ class Pilot:
         self._set_defaults()
         self._approve(earlier_map())
         with edit_desk(TABLE) as desk:
-            first = {"owner": self._names[said.OWNER], "version": "1.1"}
+            first = {"owner": self._names[answers.OWNER], "version": "1.1"}
             contracts.edit(desk, first, seen=contracts.shown(desk).hash, actor=self._dee)
         tables.read_from_upload(TABLE, self._delivered(data.later_orders()), actor=self._ana)
         self._approve(later_map())
@@ -69,14 +69,14 @@ class Pilot:
         maps.replace_map(TABLE, self._renamed(source_map.to_plain()), seen_revision=revision, actor=self._ana)
         for item in state_of(TABLE).memo.open_items:
             owner = next(person for person in (self._ana, self._gil, self._dee) if person.holds(item.owner))
-            answers.answer(TABLE, item.id, note="All of it is made up.", subject=item.subject, actor=owner)
+            answer(TABLE, item.id, note="All of it is made up.", subject=item.subject, actor=owner)
         self._wait()
         digest = state_of(TABLE).digest
         review.submit(TABLE, digest=digest, reviewers=[self._gil], actor=self._ana)
-        review.approve(TABLE, digest=digest, comment=f"For the pilot {said.NAME}.", actor=self._gil)
+        review.approve(TABLE, digest=digest, comment=f"For the pilot {answers.NAME}.", actor=self._gil)
 
     def _publish_revenue(self) -> None:
-        [use], [board] = said.METRICS, said.DASHBOARDS
+        [use], [board] = answers.METRICS, answers.DASHBOARDS
         metric = define_metric(TABLE, use.formula, Wording(use.name, self._dee), actor=self._ana)
         with editing.edit_metrics(TABLE) as book:
             layout = Layout(name=board.name, cards=[Card(kind="trend", metric=metric.key)])
@@ -84,17 +84,17 @@ class Pilot:
             dashboards.publish(book, dashboard, seen=dashboard.draft.fingerprint, actor=self._ana)
 
     def _set_defaults(self) -> None:
-        terms = said.DEFAULTS.terms.model_copy(update={"freshness_days": _AGELESS_DAYS})
-        candidate = said.DEFAULTS.candidate.model_copy(update={"repository": ""})  # the other tables have their own
-        for slug, value in said.DEFAULTS.model_copy(update={"terms": terms, "candidate": candidate}):
+        terms = answers.DEFAULTS.terms.model_copy(update={"freshness_days": _AGELESS_DAYS})
+        candidate = answers.DEFAULTS.candidate.model_copy(update={"repository": ""})  # the other tables have their own
+        for slug, value in answers.DEFAULTS.model_copy(update={"terms": terms, "candidate": candidate}):
             if slug in TOPICS:
                 self._save(None, slug, value)
 
     def _answer(self, desk: Desk) -> None:
-        self._save(desk, "candidate", said.CANDIDATE.over(said.DEFAULTS.candidate))
-        self._save(desk, "request", said.REQUEST)
-        self._save(desk, "consumers", said.consumers())
-        self._save(desk, "pasted", said.queries())
+        self._save(desk, "candidate", answers.CANDIDATE.over(answers.DEFAULTS.candidate))
+        self._save(desk, "request", answers.REQUEST)
+        self._save(desk, "consumers", answers.consumers())
+        self._save(desk, "pasted", answers.queries())
         self._save(desk, "totals", data.control_totals())
 
     def _sign(self, desk: Desk) -> None:

@@ -31,7 +31,7 @@ class Reply:
     column: str = ""
 
 
-def replies(
+def business_questions(
     state: TableState, book: TableMetrics, purposes: Sequence[Purpose], numbers: Sequence[Number]
 ) -> list[Reply]:
     by_id = {number.metric.key: number for number in numbers}
@@ -43,7 +43,7 @@ def replies(
     ]
 
 
-def headline(state: TableState) -> Reply | None:
+def headline_question(state: TableState) -> Reply | None:
     """The first question with its figure. It never waits for the worker, so any page can afford it."""
     first = state.table.purposes.first()
     if first is None:
@@ -51,7 +51,7 @@ def headline(state: TableState) -> Reply | None:
     book = metrics_of(state)
     metric = book.catalog.current.get(str(first.metric_id)) if first.metric_id and book.approved else None
     numbers = book.numbers([metric], by=partial(values.ask, patience=0)) if metric else []
-    return replies(state, book, [first], numbers)[0]
+    return business_questions(state, book, [first], numbers)[0]
 
 
 def headline_column(table: Table) -> str:

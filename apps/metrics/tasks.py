@@ -1,10 +1,10 @@
 from django.db import transaction
 
-from apps.audit import services as audit
 from apps.jobs.runner import JobAttempt, handles
 from apps.metrics.basis import Basis
-from apps.metrics.models import Receipt, Reconciliation, Value
+from apps.metrics.models import Reconciliation, Value
 from apps.metrics.services.computing import work_out
+from apps.metrics.services.reconciling import save_receipt
 from apps.reviews.models import Submission
 from apps.sources.models import Snapshot
 from apps.workflow.state import TableState
@@ -26,19 +26,13 @@ def work_out_values(attempt: JobAttempt) -> None:
 @handles("metric_reconciliation")
 def compare_with_reference(attempt: JobAttempt) -> None:
     record = Reconciliation.objects.get(job=attempt.job)
-    table = record.snapshot.table
-    basis = Basis(record.submission, record.snapshot, TableState(table).memo.masked)
-    formula, tolerance = (
-        MetricFormula.model_validate(record.formula_json),
-        Tolerance.model_validate(record.tolerance_json),
-    )
+    basis = Basis(record.submission, record.snapshot, TableState(record.snapshot.table).memo.masked)
+    formula = MetricFormula.model_validate(record.formula_json)
+    tolerance = Tolerance.model_validate(record.tolerance_json)
     reference = Reference.model_validate_json(basis.unseal(record.sealed_reference))
     work_out(basis, [Query.overall(formula)], attempt)  # the label needs the metric's own checks too
     with star_of(basis.snapshot.open(), basis.source_map, attempt) as star:
         comparison = reconcile(star, formula, reference, tolerance, basis.fields, attempt)
     with transaction.atomic():
         attempt.finish()
-        sealed = basis.seal(comparison)
-        Receipt.objects.create(reconciliation=record, is_matched=comparison.is_matched, sealed_comparison=sealed)
-        action = "metric.matched" if comparison.is_matched else "metric.not_matched"
-        audit.record(action, actor=None, subject=table, id=record.metric.key, name=record.metric.name)
+        save_receipt(record, basis, comparison)

@@ -15,7 +15,7 @@ from apps.jobs.models import Job
 from apps.reviews.rounds import Rounds
 from apps.sources.models import Connection, Table
 from apps.sources.slots import read_slot
-from seshat_engine.maps.document import SourceMap, bare_name
+from seshat_engine.maps.document import SourceMap
 from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.checkpoint import collisions, existing_tables
 
@@ -37,9 +37,7 @@ def answer_checkpoint(table_id: str, options: BuildOptions, *, seen: Collection[
         labels = [collision.label for collision in build.collisions]
         if build.survey is None or set(labels) != set(seen):
             raise Conflict("What collides has changed since you opened this page. Read the list again, then answer.")
-        # A table that was shared before is no longer reported once it is gone, and must stay possible to keep.
-        shareable = {bare_name(one.label) for one in build.collisions if one.can_share}.union(build.options.shared)
-        if strangers := set(options.shared) - shareable:
+        if strangers := set(options.shared) - build.shareable:
             raise Invalid(f"{min(strangers)} cannot be shared with another map. Replace it, or build alongside.")
         if options.collision != "alongside" and build.plain_blueprint.drops_its_source:
             source = build.plain_blueprint.bronze.label

@@ -5,12 +5,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.builds.case_grid import GridForm
-from apps.builds.forms import RemovalForm, RowForm
+from apps.builds.forms import GridForm, RemovalForm, RowForm
 from apps.builds.models import CaseVersion
 from apps.builds.services import cases
-from apps.builds.views.overview import back
-from apps.builds.views.page import BuildPage
+from apps.builds.views.page import BuildPage, back
 from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
 from apps.workflow.lookup import table_or_404

@@ -10,12 +10,11 @@ from apps.accounts.models import Role
 from apps.builds.build import build_of
 from apps.builds.forms import CheckpointForm, LookForm
 from apps.builds.services import checkpoints, rehearsals
-from apps.builds.views.page import BuildPage
+from apps.builds.views.page import BuildPage, back
 from apps.builds.views.stages import stages_of
 from apps.core.downloads import saved_as
 from apps.core.errors import Conflict, Invalid
 from apps.core.forms import refusals_on
-from apps.core.redirects import came_from
 from apps.workflow.lookup import state_of, table_or_404
 from seshat_engine.sql.checkpoint import freshness
 
@@ -91,7 +90,3 @@ def receipt(request: Request, table_id: str, receipt_id: int) -> HttpResponse:
     content = {"state": evidence.state, "stale": evidence.stale_reasons, "receipt": evidence.result.receipt.to_plain()}
     headers = saved_as(f"{table_id}-receipt-{receipt_id}.json")
     return JsonResponse(content, headers=headers, json_dumps_params={"indent": 2})
-
-
-def back(request: Request, otherwise: str, table_id: str) -> HttpResponse:
-    return redirect(came_from(request) or otherwise, table_id)

@@ -1,18 +1,22 @@
 """What every Build page shares: the approval in force, the tabs and the running jobs."""
 
+from collections.abc import Mapping
+
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.builds import sandbox
 from apps.builds.build import build_of
+from apps.core.redirects import came_from
 from apps.jobs.models import Job
 from apps.workflow.links import Link
 from apps.workflow.lookup import state_of
 
 _TABS = {
+    "Overview": "overview",
     "Checkpoint": "checkpoint",
     "Tests": "tests",
     "Rehearsal": "rehearsal",
@@ -44,7 +48,7 @@ class BuildPage:
         shared = {
             "state": self.state,
             "build": self.build,
-            "tabs": self._tabs(),
+            "tabs": tab_links(self._request, self.state.table.pk, "builds", _TABS),
             "jobs": self._jobs,
             "is_working": any(not job.is_finished for job in self._jobs),
             "may_act": self._request.user.holds(Role.ANALYST),
@@ -52,8 +56,13 @@ class BuildPage:
         }
         return render(self._request, f"builds/{template}.html", shared | context)
 
-    def _tabs(self) -> list[Link]:
-        here, table_id = self._request.path, self.state.table.pk
-        home = reverse("builds:overview", args=[table_id])
-        urls = {title: reverse(f"builds:{name}", args=[table_id]) for title, name in _TABS.items()}
-        return [Link("Overview", home, here == home), *(Link(t, url, here.startswith(url)) for t, url in urls.items())]
+
+def tab_links(request: Request, table_id: str, app: str, names: Mapping[str, str]) -> list[Link]:
+    """`names` has a URL name for each title. The current tab is the one with the longest matching address."""
+    urls = {title: reverse(f"{app}:{name}", args=[table_id]) for title, name in names.items()}
+    current = max((url for url in urls.values() if request.path.startswith(url)), key=len)
+    return [Link(title, url, url == current) for title, url in urls.items()]
+
+
+def back(request: Request, otherwise: str, table_id: str) -> HttpResponse:
+    return redirect(came_from(request) or otherwise, table_id)

@@ -4,17 +4,16 @@ from functools import cached_property
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 from django.utils import timezone
 
 from apps.accounts.http import Request
 from apps.builds import sandbox
+from apps.builds.views.page import tab_links
 from apps.changes.desk import Desk, desk_of
 from apps.changes.people import WORKERS
 from apps.changes.services.queueing import QUERY_REVIEW, SOURCE_CHECK
 from apps.changes.views.remedies import GapLink, gaps_of
 from apps.jobs.models import Job
-from apps.workflow.links import Link
 from apps.workflow.lookup import state_of
 from seshat_engine.changes.packet import Packet, build_packet
 
@@ -55,10 +54,11 @@ class DeskPage:
         return [gap for gap in gaps_of(self.packet, self._request.user) if gap.path == self._request.path]
 
     def show(self, template: str, **context: object) -> HttpResponse:
+        tabs = {title: name for title, name in _TABS.items() if self.desk_if_approved or name in _WITHOUT_APPROVAL}
         shared = {
             "state": self.state,
             "desk": self.desk_if_approved,
-            "tabs": self._tabs(),
+            "tabs": tab_links(self._request, self.state.table.pk, "changes", tabs),
             # Only the overview shows running jobs: it reloads when one ends, which would lose a half-typed form.
             "jobs": [job for job in self._jobs if job.is_finished or template == "overview"],
             "is_working": any(not job.is_finished for job in self._jobs),
@@ -66,9 +66,3 @@ class DeskPage:
             "no_sandbox": "" if sandbox.exists() else sandbox.ABSENT,
         }
         return render(self._request, f"changes/{template}.html", shared | context)
-
-    def _tabs(self) -> list[Link]:
-        names = {t: name for t, name in _TABS.items() if self.desk_if_approved or name in _WITHOUT_APPROVAL}
-        urls = {title: reverse(f"changes:{name}", args=[self.state.table.pk]) for title, name in names.items()}
-        current = max((url for url in urls.values() if self._request.path.startswith(url)), key=len)
-        return [Link(title, url, url == current) for title, url in urls.items()]

@@ -1,4 +1,4 @@
-"""Making and changing definitions. The caller holds the table's lock."""
+"""Creates and changes definitions. The caller holds the table's lock, except for `define_metric`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,6 @@ from apps.core.validation import is_storable, save_valid
 from apps.metrics.catalog import OWNING_ROLES, Catalog
 from apps.metrics.effects import preview
 from apps.metrics.models import Consent, Definition, DefinitionVerdict, Version
-from apps.metrics.services import definitions
 from apps.metrics.services.editing import edit_metrics
 from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.metrics.definitions import (
@@ -132,12 +131,8 @@ def turn_down(book: TableMetrics, key: str, *, number: int, actor: User) -> None
         raise Conflict("Another change is proposed by now. Read it first.")
     if actor != proposal.author and not may_confirm(book.catalog, proposal, actor):
         raise Forbidden("Only an owner who is awaited, or whoever proposed the change, can turn it down.")
-    _end(
-        book,
-        proposal,
-        DefinitionVerdict.Kind.WITHDRAWN if actor == proposal.author else DefinitionVerdict.Kind.DECLINED,
-        actor,
-    )
+    kind = DefinitionVerdict.Kind.WITHDRAWN if actor == proposal.author else DefinitionVerdict.Kind.DECLINED
+    _end(book, proposal, kind, actor)
 
 
 def may_propose(catalog: Catalog, current: Version, person: User) -> bool:
@@ -232,4 +227,4 @@ def _record(action: str, book: TableMetrics, version: Version, actor: User) -> N
 
 def define_metric(table_id: str, formula: MetricFormula, wording: Wording, *, actor: User) -> Version:
     with edit_metrics(table_id) as book:
-        return definitions.define_from(book, formula, wording, actor=actor)
+        return define_from(book, formula, wording, actor=actor)

@@ -1,4 +1,4 @@
-"""Starting a reconciliation, and explaining one."""
+"""Starts a reconciliation, saves its result, and records an explanation of its gap."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -10,10 +10,11 @@ from apps.audit import services as audit
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import save_valid
 from apps.jobs import services as jobs
-from apps.metrics.models import Explanation, Reconciliation
+from apps.metrics.basis import Basis
+from apps.metrics.models import Explanation, Receipt, Reconciliation
 from apps.metrics.receipts import Proof
 from apps.metrics.table_metrics import TableMetrics
-from seshat_engine.metrics.comparison import Reference, Tolerance, require_meaningful
+from seshat_engine.metrics.comparison import Reference, ReferenceComparison, Tolerance, require_meaningful
 
 RECONCILING_ROLES = (Role.ANALYST, Role.DATA_OWNER)
 
@@ -63,6 +64,13 @@ def repeat(book: TableMetrics, record: Reconciliation, *, actor: User) -> Reconc
         raise Conflict(f"{proof.withheld} Give the reference again.")
     claim = ClaimedFigure(proof.reference, record.source, record.dated, proof.tolerance)
     return start(book, record.metric.key, claim, actor=actor)
+
+
+def save_receipt(record: Reconciliation, basis: Basis, comparison: ReferenceComparison) -> None:
+    sealed = basis.seal(comparison)
+    Receipt.objects.create(reconciliation=record, is_matched=comparison.is_matched, sealed_comparison=sealed)
+    action = "metric.matched" if comparison.is_matched else "metric.not_matched"
+    audit.record(action, actor=None, subject=record.snapshot.table, id=record.metric.key, name=record.metric.name)
 
 
 def explain(book: TableMetrics, record: Reconciliation, text: str, *, actor: User) -> None:

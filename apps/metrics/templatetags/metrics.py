@@ -1,4 +1,3 @@
-from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
@@ -6,20 +5,21 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from apps.metrics import summary as metrics
 from apps.metrics.labels import Label, LabelStatus, Number
-from apps.metrics.models import Version
 from apps.metrics.receipts import Proof
 from apps.metrics.services.purposes import ASKING_ROLES
-from apps.metrics.table_metrics import TableMetrics, metrics_of
+from apps.metrics.summary import business_questions, earlier_approval, headline_question
+from apps.metrics.table_metrics import metrics_of
 from apps.metrics.wording import meaning_of
 from apps.workflow.state import TableState
 from seshat_engine.maps.defaults import DEFAULTS
 from seshat_engine.metrics.definitions import MetricFormula
-from seshat_engine.metrics.periods import Period, name_of
+from seshat_engine.metrics.periods import name_of
 from seshat_engine.metrics.results import MetricFigure, PeriodFigure, rounded
 
 register = template.Library()
+register.filter("period_name", name_of)
+register.filter("meaning", meaning_of)
 
 _TONES = {Label.DRAFT: "quiet", Label.SELF_CONSISTENT: "", Label.RECONCILED: "good"}
 
@@ -49,16 +49,6 @@ def in_brief(periods: list[PeriodFigure]) -> str:
     """Names two periods and counts the rest: one row dated years ahead can make very many incomplete."""
     names = [period.name for period in periods]
     return " and ".join(names if len(names) <= 2 else [", ".join(names[:2]), f"{len(names) - 2:,} more"])
-
-
-@register.filter
-def period_name(start: date, period: Period) -> str:
-    return name_of(start, period)
-
-
-@register.filter
-def meaning(version: Version, book: TableMetrics) -> str:
-    return meaning_of(version, book)
 
 
 @register.filter
@@ -94,14 +84,14 @@ def _receipt_tag(proof: Proof, tone: str, words: str) -> SafeString:
 
 @register.inclusion_tag("metrics/_headline.html")
 def headline(state: TableState) -> dict[str, object]:
-    return {"state": state, "reply": metrics.headline(state)}
+    return {"state": state, "reply": headline_question(state)}
 
 
 @register.inclusion_tag("metrics/_summary.html", takes_context=True)
 def summary(context: template.RequestContext, state: TableState) -> dict[str, object]:
     book = metrics_of(state)
     numbers = book.numbers() if book.approved else []
-    replies = metrics.replies(state, book, list(state.table.purposes.all()), numbers)
+    replies = business_questions(state, book, list(state.table.purposes.all()), numbers)
     defaults, answering = state.draft.source_map.defaults, [reply.number for reply in replies]
     return {
         "state": state,
@@ -117,5 +107,5 @@ def summary(context: template.RequestContext, state: TableState) -> dict[str, ob
         "deviations": [(DEFAULTS.get(one.id, one.id), one.reason) for one in defaults.deviations],
         "changes": [(one, owner) for one in book.catalog.proposals.values() for owner in book.catalog.awaited(one)],
         "may_ask": context["user"].holds(*ASKING_ROLES),
-        "earlier": metrics.earlier_approval(state),
+        "earlier": earlier_approval(state),
     }
