@@ -42,7 +42,7 @@ def read_build(request: Request, table_id: str) -> dict[str, object]:
         "tests": {str(case): case.state for case in build.cases},
         "rehearsal": last.state if last else "pending",
         "checks": last.result.checks if last and last.state != "stale" and isinstance(last.result, Rehearsal) else [],
-        "reconciliation": build.last_reconciled.state if build.last_reconciled else "pending",
+        "reconciliation": build.last_reconciliation.state if build.last_reconciliation else "pending",
     }
 
 

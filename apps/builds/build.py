@@ -6,11 +6,11 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
-from apps.builds.evidence import Case, JudgedReceipt
 from apps.builds.fixtures import Taken, concealed
 from apps.builds.models import BuildReceipt, CaseVersion, Checkpoint, Proposals, Sealed, Survey
 from apps.builds.options import latest_checkpoint, options_for
-from apps.builds.reconciled import ReconciliationStatus, latest_reconciled
+from apps.builds.receipts import Case, JudgedReceipt
+from apps.builds.reconciliations import ReconciliationStatus, latest_reconciliation
 from apps.core.errors import Conflict
 from apps.reviews.models import Submission
 from apps.reviews.rounds import Round, Rounds
@@ -44,7 +44,7 @@ class Build:
         return self.submission.snapshot
 
     @cached_property
-    def survey(self) -> Survey | None:
+    def collision_check(self) -> Survey | None:
         return Survey.objects.filter(submission=self.submission).select_related("connection").last()
 
     @cached_property
@@ -61,7 +61,8 @@ class Build:
 
     @cached_property
     def collisions(self) -> list[Collision]:
-        return [Collision.model_validate(one) for one in self.survey.collisions] if self.survey else []
+        check = self.collision_check
+        return [Collision.model_validate(one) for one in check.collisions] if check else []
 
     @property
     def shareable(self) -> set[str]:
@@ -73,7 +74,7 @@ class Build:
         if not self.collisions:
             return []
         answered = self.checkpoint.covers if self.checkpoint else []
-        used = self.blueprint if self.options.collision == "alongside" else self.plain_blueprint
+        used = self.blueprint if self.options.collision == "alongside" else self.default_blueprint
         unanswered = {table.label for table in used.claimed}.difference(answered)
         return [collision for collision in self.collisions if collision.label in unanswered]
 
@@ -86,7 +87,7 @@ class Build:
         return self.blueprint_for(self.options)
 
     @cached_property
-    def plain_blueprint(self) -> Blueprint:
+    def default_blueprint(self) -> Blueprint:
         """The tables under their usual names, whatever the checkpoint chose."""
         return self.blueprint_for(BuildOptions())
 
@@ -94,7 +95,7 @@ class Build:
         return read_blueprint(self.submission.bundle, self.approval.clearance(), options)
 
     @cached_property
-    def under_test(self) -> Drafts:
+    def drafts_under_test(self) -> Drafts:
         """Skips the check of `hold`, so it is for tests and receipts only. People see and export `drafts`."""
         return make_drafts(self.submission.bundle, self.approval.clearance(), self.options)
 
@@ -126,7 +127,7 @@ class Build:
         """Why there is no SQL yet: an objection, or a job that has still to run. Empty if the drafts are ready."""
         if objection := self.objection:
             return objection
-        if self.survey is None:
+        if self.collision_check is None:
             return "Nobody has looked for collisions yet. Start that on the table's Build page."
         if due := self.due_cases:
             return f"Not every test has run on these drafts ({', '.join(map(str, due))}). Run the tests first."
@@ -148,8 +149,8 @@ class Build:
         for version in versions:
             content = version.unseal()
             saved, taken = TransformTest.model_validate(content), Taken.model_validate(content.get("taken", {}))
-            test, receipt = self.readable(saved, version), receipts.get(version.pk)
-            evidence = JudgedReceipt(receipt, self.under_test, test.fingerprint) if receipt else None
+            test, receipt = self.without_masked_values(saved, version), receipts.get(version.pk)
+            evidence = JudgedReceipt(receipt, self.drafts_under_test, test.fingerprint) if receipt else None
             cases.append(Case(version, test, test != saved, evidence, taken, taken.still_in(test, self.blueprint)))
         return cases
 
@@ -175,12 +176,12 @@ class Build:
         # Two rules may be shown by the same rows, and one tick must never confirm two tests.
         by_rows: dict[str, TransformTest] = {}
         for one in stored.unseal():
-            test = self.readable(TransformTest.model_validate(one), stored)
+            test = self.without_masked_values(TransformTest.model_validate(one), stored)
             by_rows.setdefault(test.fingerprint, test)
         confirmed = {case.test.name for case in self.cases}
         return [test for test in by_rows.values() if test.name not in confirmed]
 
-    def readable(self, test: TransformTest, record: Sealed) -> TransformTest:
+    def without_masked_values(self, test: TransformTest, record: Sealed) -> TransformTest:
         return concealed(test, self.blueprint, self.flagged_since(record))
 
     def flagged_since(self, record: Sealed) -> frozenset[str]:
@@ -193,9 +194,9 @@ class Build:
 
     def judged(self, receipt: BuildReceipt) -> JudgedReceipt:
         if receipt.case is None:
-            return JudgedReceipt(receipt, self.under_test, self.snapshot.fingerprint)
+            return JudgedReceipt(receipt, self.drafts_under_test, self.snapshot.fingerprint)
         case = self.case(receipt.case.number)
-        return JudgedReceipt(receipt, self.under_test, case.test.fingerprint if case else "")
+        return JudgedReceipt(receipt, self.drafts_under_test, case.test.fingerprint if case else "")
 
     @cached_property
     def rehearsal(self) -> JudgedReceipt | None:
@@ -203,13 +204,13 @@ class Build:
         return self.judged(last) if last else None
 
     @cached_property
-    def last_reconciled(self) -> ReconciliationStatus | None:
-        return latest_reconciled(self.submission)
+    def last_reconciliation(self) -> ReconciliationStatus | None:
+        return latest_reconciliation(self.submission)
 
     @property
     def reconciled(self) -> ReconciliationStatus | None:
         """The last reconciliation, unless the drafts have changed since."""
-        last = self.last_reconciled
+        last = self.last_reconciliation
         return None if last is None or last.is_stale else last
 
 

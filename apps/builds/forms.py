@@ -14,7 +14,7 @@ from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.transform_tests import Cells, TransformTest
 
 
-class LookForm(forms.Form):
+class DeploymentForm(forms.Form):
     connection = forms.ModelChoiceField(
         Connection.objects.all(), label="Where it will be deployed", required=False, empty_label="Not known yet"
     )
@@ -76,7 +76,7 @@ class CheckpointForm(forms.Form):
         return BuildOptions.model_validate(self._chosen | self.cleaned_data)
 
 
-class RemovalForm(forms.Form):
+class TestRemovalForm(forms.Form):
     reason = forms.CharField(label="Why it goes", max_length=10_000, widget=forms.Textarea({"rows": 2}))
     seen_version = forms.IntegerField(widget=forms.HiddenInput)
 
@@ -85,7 +85,7 @@ class RowForm(forms.Form):
     row = forms.IntegerField(min_value=1, required=False)
 
 
-class TermsForm(LookForm):
+class ReconciliationTermsForm(DeploymentForm):
     connection = forms.ModelChoiceField(Connection.objects.all(), label="Where it was deployed", empty_label=None)
     tolerance = forms.DecimalField(
         initial=0,
@@ -124,7 +124,7 @@ class GridColumn:
 
 
 @dataclass
-class Side:
+class RowGrid:
     """One of a test's two grids. Its cells are posted row by row under one name, with the column names."""
 
     name: str
@@ -164,14 +164,14 @@ class Side:
         self.rows = [row for n, row in enumerate(self.rows, 1) if posted.get("drop") != f"{self.name} {n}"]
 
 
-class GridForm(forms.Form):
+class TransformTestForm(forms.Form):
     """A transform test as two grids: the rows that go in, and the rows that should come out."""
 
     name = forms.CharField(label="What it shows", max_length=200)
     seen_version = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
-    given: Side
-    expected: Side
+    given: RowGrid
+    expected: RowGrid
 
     @classmethod
     def of(cls, build: Build, test: TransformTest | None, posted: QueryDict | None, version: int | None = None) -> Self:
@@ -180,11 +180,11 @@ class GridForm(forms.Form):
         initial: dict[str, object] = {"name": test.name if test else "", "seen_version": version}
         initial.update(posted.dict() if posted else {})
         form = cls(posted if is_saving else None, initial=initial, use_required_attribute=False)
-        form.given, form.expected = _sides(build, test)
+        form.given, form.expected = _grids(build, test)
         if posted is not None:
-            for side in form.given, form.expected:
-                side.read(posted)
-                side.reshape(posted)
+            for grid in form.given, form.expected:
+                grid.read(posted)
+                grid.reshape(posted)
         return form
 
     def clean(self) -> None:
@@ -202,7 +202,7 @@ class GridForm(forms.Form):
         )
 
 
-def _sides(build: Build, test: TransformTest | None) -> tuple[Side, Side]:
+def _grids(build: Build, test: TransformTest | None) -> tuple[RowGrid, RowGrid]:
     blueprint = build.blueprint
     guarded = guarded_silver(blueprint, build.masked)
     source = {name: "made up" if name in build.masked else "" for name in blueprint.source_names}
@@ -210,6 +210,6 @@ def _sides(build: Build, test: TransformTest | None) -> tuple[Side, Side]:
     given, expected = (test.given, test.expected) if test else ([{}], [{}])
     compared = {name for row in expected for name in row} or set(silver)
     return (
-        Side("given", source, [dict(row) for row in given]),
-        Side("expected", silver, [dict(row) for row in expected], compared),
+        RowGrid("given", source, [dict(row) for row in given]),
+        RowGrid("expected", silver, [dict(row) for row in expected], compared),
     )

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from django.urls import reverse
 
 from apps.builds.build import build_of
-from apps.builds.reconciled import latest_reconciled
+from apps.builds.reconciliations import latest_reconciliation
 from apps.builds.services import receipts
-from apps.builds.services.job_steps import get_ready
+from apps.builds.services.job_steps import prepare_drafts
 from apps.workflow.models import InboxItem
 from apps.workflow.registry import ExportPart, Hooks
 from apps.workflow.state import TableState
@@ -16,11 +16,11 @@ from seshat_engine.exports.sql_files import sql_files
 
 def _explanations_to_accept(state: TableState) -> Iterator[InboxItem]:
     rounds = state.rounds
-    last = latest_reconciled(rounds.in_force.submission) if rounds.in_force else None
+    last = latest_reconciliation(rounds.in_force.submission) if rounds.in_force else None
     if last is None or last.explanation is None or last.acceptance or last.is_stale:
         return
     for person in rounds.table.readers:
-        if not last.bar_to_accepting(person):
+        if not last.why_cannot_accept(person):
             yield InboxItem(
                 table=rounds.table,
                 key=f"explanation {last.explanation.pk} {person.pk}",
@@ -46,6 +46,6 @@ def _sql_note(state: TableState) -> str:
 HOOKS = Hooks(
     inbox_items=_explanations_to_accept,
     export_parts=[
-        ExportPart("sql", "SQL drafts", _sql_files, _sql_note, lambda state: build_of(state).objection, get_ready)
+        ExportPart("sql", "SQL drafts", _sql_files, _sql_note, lambda state: build_of(state).objection, prepare_drafts)
     ],
 )

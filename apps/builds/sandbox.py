@@ -13,7 +13,7 @@ from seshat_engine.errors import InputError
 from seshat_engine.readers.connection import connection_string, read_only_session
 from seshat_engine.sql.rehearsal import sandbox_version
 
-ABSENT = (
+NOT_CONFIGURED = (
     "There is no sandbox to run SQL in. An admin sets SESHAT_WEB_SANDBOX_URL to a superuser's URL "
     "on a PostgreSQL server that is not a warehouse, and restarts Seshat Web."
 )
@@ -26,7 +26,7 @@ def exists() -> bool:
 
 def require() -> None:
     if not exists():
-        raise Conflict(ABSENT)
+        raise Conflict(NOT_CONFIGURED)
 
 
 def checked_url(*, ask_warehouses: bool = True) -> str:
@@ -43,9 +43,10 @@ def checked_url(*, ask_warehouses: bool = True) -> str:
     except InputError as failure:
         # The same exception type, so that an interrupted job waits for a sandbox that is restarting.
         raise type(failure)(f"The sandbox cannot be used. {failure} It is set by SESHAT_WEB_SANDBOX_URL.") from None
+    cluster_of = _ask_cluster_id if ask_warehouses else _stored_cluster_id
     for connection in connections:
         could_be_it = is_on_the_network or _server(connection.url)[0].startswith(("/", "@"))
-        if could_be_it and (_asked(connection) if ask_warehouses else _on_record(connection)) == cluster:
+        if could_be_it and cluster_of(connection) == cluster:
             raise _refusal(connection)
     cache.delete(_VERSION)
     return url
@@ -61,7 +62,7 @@ def version() -> str | None:
 def _ask_version() -> str:
     with suppress(InputError):
         if not _at_address_of(settings.SANDBOX_URL, Connection.objects.all()):
-            return sandbox_version(_impatient(settings.SANDBOX_URL))
+            return sandbox_version(_with_short_timeout(settings.SANDBOX_URL))
     return ""
 
 
@@ -76,7 +77,7 @@ def _at_address_of(url: str, connections: Iterable[Connection]) -> Connection | 
     return next((one for one in connections if _server(one.url) == _server(url)), None)
 
 
-def _asked(connection: Connection) -> str:
+def _ask_cluster_id(connection: Connection) -> str:
     """Asks a warehouse for its cluster identifier. If it is down or refuses, the stored identifier is used."""
     check = connection.last_check
     cluster: str = check.get("cluster", "")
@@ -88,7 +89,7 @@ def _asked(connection: Connection) -> str:
     return cluster
 
 
-def _on_record(connection: Connection) -> str:
+def _stored_cluster_id(connection: Connection) -> str:
     if "cluster" not in connection.last_check:
         raise Conflict(
             f"It is not on record which server the connection {connection} reaches, so the sandbox could be it. "
@@ -100,7 +101,7 @@ def _on_record(connection: Connection) -> str:
 def _identify(url: str) -> tuple[str, bool]:
     """The server's cluster identifier (a replica has its primary's), and whether it listens on the network."""
     question = "SELECT system_identifier, current_setting('listen_addresses') <> '' FROM pg_control_system()"
-    with read_only_session(_impatient(url), "the server's identity") as session:
+    with read_only_session(_with_short_timeout(url), "the server's identity") as session:
         [(cluster, is_on_the_network)] = session.execute(question).fetchall()
     return str(cluster), is_on_the_network
 
@@ -110,5 +111,5 @@ def _server(url: str) -> tuple[str, str]:
     return str(parts.get("host") or "/").lower(), str(parts.get("port") or 5432)
 
 
-def _impatient(url: str) -> str:
+def _with_short_timeout(url: str) -> str:
     return make_conninfo(connection_string(url), connect_timeout=3)

@@ -1,7 +1,7 @@
 from apps.builds import sandbox
 from apps.builds.models import WarehouseReconciliation
-from apps.builds.services import receipts, reconciling
-from apps.builds.services.job_steps import current_build, get_ready, keeping, requester, run_due_tests, survey
+from apps.builds.services import job_steps, receipts, reconciling
+from apps.builds.services.job_steps import current_build, saving_result
 from apps.core.errors import Conflict
 from apps.jobs.runner import JobAttempt, handles
 from apps.sources.models import Connection
@@ -16,7 +16,7 @@ def look_for_collisions(attempt: JobAttempt) -> None:
     connection = Connection.objects.filter(pk=wanted).first()
     if wanted and connection is None:
         raise Conflict("The connection was removed before this began. Choose another.")
-    survey(current_build(attempt), connection, attempt)
+    job_steps.check_collisions(current_build(attempt), connection, attempt)
 
 
 @handles("test_proposals")
@@ -24,25 +24,25 @@ def propose(attempt: JobAttempt) -> None:
     build = current_build(attempt)
     attempt.report("Making up a case for each rule")
     tests = propose_tests(build.blueprint)
-    with keeping(build):
+    with saving_result(build):
         attempt.finish()
-        receipts.keep_proposals(build, tests)
+        receipts.save_proposals(build, tests)
 
 
 @handles("test_run")
 def run_tests(attempt: JobAttempt) -> None:
-    run_due_tests(current_build(attempt), attempt)
+    job_steps.run_due_tests(current_build(attempt), attempt)
 
 
 @handles("rehearsal")
 def rehearse_drafts(attempt: JobAttempt) -> None:
-    get_ready(attempt)
+    job_steps.prepare_drafts(attempt)
     build = current_build(attempt)
     drafts = build.drafts
     rehearsal = rehearse(sandbox.checked_url(), drafts, build.snapshot.open(), attempt)
-    with keeping(build):
+    with saving_result(build):
         attempt.finish()
-        receipts.keep_rehearsal(build, rehearsal, actor=requester(attempt))
+        receipts.save_rehearsal(build, rehearsal, actor=job_steps.requester(attempt))
 
 
 @handles("reconciliation")
@@ -53,6 +53,6 @@ def reconcile_warehouse(attempt: JobAttempt) -> None:
     with read_slot(terms.connection):
         tolerance = AmountTolerance(amount=terms.plain_tolerance)
         measured = reconcile(terms.connection.url, build.blueprint, tolerance, attempt)
-    with keeping(build):
+    with saving_result(build):
         attempt.finish()
-        reconciling.keep_finding(build, terms, measured)
+        reconciling.save_finding(build, terms, measured)

@@ -9,8 +9,8 @@ from apps.builds import sandbox
 from apps.builds.build import Build, build_of
 from apps.changes.models import IssuedPacket, Measurement
 from apps.changes.people import name_of
-from apps.changes.register import Register, team_defaults
-from apps.metrics.labels import Label, Number
+from apps.changes.statement_store import StatementStore, team_defaults
+from apps.metrics.labels import Label, MetricNumber
 from apps.metrics.services import values
 from apps.metrics.table_metrics import TableMetrics, metrics_of
 from apps.profiling.models import ProfileRun
@@ -44,7 +44,7 @@ class Desk:
     build: Build
     rounds: Rounds
     run: ProfileRun  # the latest
-    book: TableMetrics
+    metrics: TableMetrics
 
     @property
     def table(self) -> Table:
@@ -55,8 +55,8 @@ class Desk:
         return self.build.submission.digest
 
     @cached_property
-    def register(self) -> Register:
-        return Register(self.table)
+    def register(self) -> StatementStore:
+        return StatementStore(self.table)
 
     @cached_property
     def defaults(self) -> TeamDefaults:
@@ -80,7 +80,7 @@ class Desk:
         # The request and the candidate belong to one revision, so they are stored under its digest.
         own = {name: self.register.content(name, self.digest) or {} for name in ("request", "candidate")}
         own["candidate"] = Candidate.model_validate(own["candidate"]).over(self.known_candidate)
-        return Answers.model_validate(self.register.plain(Answers) | own | {"contract": self.contract})
+        return Answers.model_validate(self.register.contents_for(Answers) | own | {"contract": self.contract})
 
     @cached_property
     def known_candidate(self) -> Candidate:
@@ -104,7 +104,7 @@ class Desk:
     @cached_property
     def drafted_contract(self) -> SourceContract:
         """A contract drafted from the approved revision, keeping what people wrote in the stored one."""
-        blueprint, terms = self.build.plain_blueprint, self.defaults.terms
+        blueprint, terms = self.build.default_blueprint, self.defaults.terms
         masked = self.build.masked
         seen = ProfileRun.objects.get(snapshot=self.build.snapshot).profile(masked=masked).values()
         drafted = draft_contract(
@@ -113,11 +113,11 @@ class Desk:
         return self.concealed(drafted)
 
     def concealed(self, contract: SourceContract) -> SourceContract:
-        flagged = {one.source_name for one in self.build.plain_blueprint.source_map.columns if one.is_flagged}
+        flagged = {one.source_name for one in self.build.default_blueprint.source_map.columns if one.is_flagged}
         return without_values_of(contract, flagged | self.build.masked)
 
     @cached_property
-    def trials(self) -> list[SnapshotToTest]:
+    def snapshots_to_test(self) -> list[SnapshotToTest]:
         """The approved snapshot and, if the source has moved on, the latest."""
         if self.contract is None:
             return []
@@ -132,7 +132,7 @@ class Desk:
     @cached_property
     def latest_conformance(self) -> Conformance | None:
         """The contract's test on a snapshot newer than the approved one, if there is one."""
-        return self._conformance(self.trials[1]) if len(self.trials) > 1 else None
+        return self._conformance(self.snapshots_to_test[1]) if len(self.snapshots_to_test) > 1 else None
 
     @property
     def control_totals(self) -> list[ControlTotal]:
@@ -197,11 +197,11 @@ class Desk:
 
     def _evidence(self) -> StoredEvidence:
         return StoredEvidence(
-            conformance=self._conformance(self.trials[0]) if self.trials else None,
+            conformance=self._conformance(self.snapshots_to_test[0]) if self.snapshots_to_test else None,
             latest_conformance=self.latest_conformance,
             latest_profile=self.run.counts if self._newer else None,
             earlier_contract=self._earlier_contract(),
-            metrics=[self._use(number) for number in self.book.numbers(by=values.stored)],
+            metrics=[self._use(number) for number in self.metrics.numbers(by=values.stored)],
             dashboards=self._dashboards(),
             tests=self.tests,
             reconciled=self._reconciled(),
@@ -209,11 +209,11 @@ class Desk:
             postgresql=sandbox.version(),
         )
 
-    def _conformance(self, trial: SnapshotToTest) -> Conformance | None:
-        found = self.measured(Measurement.Kind.CONFORMANCE, trial.basis)
+    def _conformance(self, target: SnapshotToTest) -> Conformance | None:
+        found = self.measured(Measurement.Kind.CONFORMANCE, target.basis)
         return Conformance.model_validate(found.content) if found else None
 
-    def _use(self, number: Number) -> MetricUse:
+    def _use(self, number: MetricNumber) -> MetricUse:
         """Omits the labels below reconciled: merely viewing a metric moves those, which would make a packet stale."""
         metric, result = number.metric, number.answer.result
         proof = number.standing.proof if number.label == Label.RECONCILED else None
@@ -227,7 +227,7 @@ class Desk:
             if result and not result.passed
             else "not_reconciled",
             receipt=str(proof.record.pk) if proof else "",
-            evaluation=values.key_of(self.book.basis, Query.overall(number.formula)) if result else "",
+            evaluation=values.key_of(self.metrics.basis, Query.overall(number.formula)) if result else "",
         )
 
     def _earlier_contract(self) -> SourceContract | None:
@@ -242,11 +242,11 @@ class Desk:
         return self.concealed(SourceContract.model_validate(stored.content)) if stored else None
 
     def _dashboards(self) -> list[DashboardUse]:
-        metrics = self.book.catalog.current
+        current = self.metrics.catalog.current
         return [
             DashboardUse(
                 name=layout.name,
-                metrics=[metrics[key].name for key in layout.metric_ids if key in metrics],
+                metrics=[current[key].name for key in layout.metric_ids if key in current],
                 version=layout.fingerprint,
             )
             for board in self.table.dashboards.all()
@@ -259,8 +259,8 @@ class Desk:
         if run is None or (run.is_settled and totals and totals.state not in ("matched", "accepted_by_authority")):
             return totals
         explanation = acceptance = None
-        if said := run.explanation:
-            explanation = GapExplanation(by=said.signed_as, on=localdate(said.created_at), text=said.text)
+        if given := run.explanation:
+            explanation = GapExplanation(by=given.signed_as, on=localdate(given.created_at), text=given.text)
         if agreed := run.acceptance:
             by = f"{agreed.signed_as} ({agreed.role})"
             acceptance = GapAcceptance(by=by, on=localdate(agreed.created_at), note=agreed.note)

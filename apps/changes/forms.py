@@ -58,7 +58,7 @@ class EntryForm(forms.Form):
             field.help_text = "" if name in choices and "each line" in str(info.description) else info.description or ""
             field.required, field.disabled = info.is_required(), name in fixed
             if not is_blank(usual := getattr(fallback, name, None)) and usual != self.initial.get(name):
-                field.help_text += f" Left blank, it is: {_usual(usual, info)}"
+                field.help_text += f" Left blank, it is: {_default_in_words(usual, info)}"
 
     @property
     def typed(self) -> dict[str, Any]:
@@ -77,7 +77,7 @@ def options_of(info: FieldInfo) -> list[str]:
     return [one for one in get_args(kind) if one] if get_origin(kind) is Literal else []
 
 
-def _usual(value: Any, info: FieldInfo) -> str:
+def _default_in_words(value: Any, info: FieldInfo) -> str:
     return "; ".join(value) if isinstance(value, list) else words(value) if options_of(info) else str(value)
 
 

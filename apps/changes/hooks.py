@@ -34,7 +34,7 @@ _SIGNED_ON = {
 }
 
 
-class _Ask(NamedTuple):
+class _WaitingFor(NamedTuple):
     name: str  # of the person asked
     key: str
     text: str
@@ -49,32 +49,32 @@ def _inbox_items(state: TableState) -> list[InboxItem]:
         return []
     desk, people, items = desk_of(state), list(state.table.readers), {}
     with suppress(InputError, Gone):  # evidence that the desk cannot read must not hold up work on the map
-        for ask in chain(_of_breaches(desk), _of_release(desk)):
-            if not ask.name:
+        for wait in chain(_breach_items(desk), _release_items(desk)):
+            if not wait.name:
                 continue
-            person = next((one for one in people if is_named(one, ask.name)), None)
-            key = f"change {ask.key} {person.pk if person else ask.name[-64:]}"
+            person = next((one for one in people if is_named(one, wait.name)), None)
+            key = f"change {wait.key} {person.pk if person else wait.name[-64:]}"
             items[key] = InboxItem(
                 table=state.table,
                 key=key,
                 kind=InboxItem.Kind.CHANGE,
                 person=person,
                 role=Role.GOVERNANCE,
-                text=ask.text if person else f"The desk waits for {ask.name}, who cannot open it. Name someone else.",
-                url=ask.url if person else reverse("changes:answers", args=[state.table.pk]),
+                text=wait.text if person else f"The desk waits for {wait.name}, who cannot open it. Name someone else.",
+                url=wait.url if person else reverse("changes:answers", args=[state.table.pk]),
                 is_announced=True,  # the desk sends nothing
             )
     return list(items.values())
 
 
-def _of_breaches(desk: Desk) -> Iterator[_Ask]:
+def _breach_items(desk: Desk) -> Iterator[_WaitingFor]:
     if desk.contract and (tested := desk.latest_conformance) and tested.breaches:
         text = " ".join(["The latest snapshot breaks the source contract.", *(one.message for one in tested.breaches)])
         url = reverse("changes:contract", args=[desk.table.pk])
-        yield _Ask(desk.contract.owner, f"breach {tested.snapshot_fingerprint}", text, url)
+        yield _WaitingFor(desk.contract.owner, f"breach {tested.snapshot_fingerprint}", text, url)
 
 
-def _of_release(desk: Desk) -> Iterator[_Ask]:
+def _release_items(desk: Desk) -> Iterator[_WaitingFor]:
     """Nobody is asked to sign until someone has said why this revision is wanted."""
     if not desk.answers.request.reason:
         return
@@ -84,21 +84,21 @@ def _of_release(desk: Desk) -> Iterator[_Ask]:
         return
     if last and last.review:
         text = f"{last.review.by} returned the packet for revision {revision}: {last.review.comment}"
-        yield _Ask(name_of(last.issued_by), f"returned {last.pk}", text, last.get_absolute_url())
-    elif last and not packets.stale_reasons(last, desk):
+        yield _WaitingFor(name_of(last.issued_by), f"returned {last.pk}", text, last.get_absolute_url())
+    elif last and not packets.why_stale(last, desk):
         text = f"{last.issued_by} asks for your review of the packet for revision {revision}."
-        yield _Ask(last.packet.approver, f"packet {last.pk}", text, last.get_absolute_url())
+        yield _WaitingFor(last.packet.approver, f"packet {last.pk}", text, last.get_absolute_url())
     owed = defaultdict(list)
     for finding in findings_of(desk.dossier, timezone.now().date()):
         if finding.kind in _SIGNED_ON:
             owed[finding.person, _SIGNED_ON[finding.kind]].append(finding.message)
     for (name, page), messages in owed.items():
         text = f"Revision {revision} awaits your signature. {' '.join(messages)}"
-        yield _Ask(name, f"{page} {submission.pk}", text, reverse(f"changes:{page}", args=[desk.table.pk]))
+        yield _WaitingFor(name, f"{page} {submission.pk}", text, reverse(f"changes:{page}", args=[desk.table.pk]))
 
 
 def _contract_files(state: TableState) -> dict[str, str]:
-    return odcs.contract_files(contracts.exported(desk_of(state)))
+    return odcs.contract_files(contracts.for_export(desk_of(state)))
 
 
 HOOKS = Hooks(

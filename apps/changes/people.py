@@ -4,8 +4,8 @@ from apps.accounts.models import Role, User
 from apps.core.errors import Forbidden
 from apps.sources.models import Table
 
-WORKERS = (Role.ANALYST, Role.GOVERNANCE, Role.DATA_OWNER)
-STEWARDS = (Role.GOVERNANCE, Role.DATA_OWNER)
+EDITOR_ROLES = (Role.ANALYST, Role.GOVERNANCE, Role.DATA_OWNER)
+STEWARD_ROLES = (Role.GOVERNANCE, Role.DATA_OWNER)
 
 
 def name_of(person: User) -> str:

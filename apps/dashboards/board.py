@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 
 from apps.dashboards.layout import Card, Layout
-from apps.metrics.labels import Label, LabelStatus, Number
+from apps.metrics.labels import Label, LabelStatus, MetricNumber
 from apps.metrics.services import values
 from apps.metrics.services.values import QueryState
 from apps.metrics.table_metrics import TableMetrics
@@ -36,7 +36,7 @@ class Tile:
     title: str
     dates: Dates
     answer: QueryState
-    number: Number | None = None  # None once its metric is retired
+    number: MetricNumber | None = None  # None once its metric is retired
 
     @property
     def standing(self) -> LabelStatus:
@@ -74,21 +74,23 @@ class Board:
         return next((answer for answer in answers if answer.job), None)
 
     @property
-    def whole(self) -> Result | None:
+    def all_dates(self) -> Result | None:
         """The first metric by month, whatever dates were chosen."""
         results = (tile.number.answer.result for tile in self.tiles if tile.number)
         return next((result for result in results if result and result.periods), None)
 
 
-def board_of(book: TableMetrics, layout: Layout, dates: Dates, *, patience: float = 1.0) -> Board:
-    catalog = book.catalog
+def board_of(metrics: TableMetrics, layout: Layout, dates: Dates, *, wait_seconds: float = 1.0) -> Board:
+    catalog = metrics.catalog
     formulas = {key: catalog.formula(key) for key in layout.metric_ids if key in catalog.current}
     queries = {card.id: dates.query(formulas[card.metric], card.by) for card in layout.cards if card.metric in formulas}
     # One call, so one job works out the cards and the checks behind their labels.
-    found = values.ask(book.basis, [*queries.values(), *map(Query.overall, formulas.values())], patience=patience)
+    found = values.ask(
+        metrics.basis, [*queries.values(), *map(Query.overall, formulas.values())], wait_seconds=wait_seconds
+    )
     answers = dict(zip(queries, found, strict=False))
-    metrics = [catalog.current[key] for key in formulas]
-    numbers = {one.metric.key: one for one in book.numbers(metrics, by=lambda *_: found[len(queries) :])}
+    versions = [catalog.current[key] for key in formulas]
+    numbers = {one.metric.key: one for one in metrics.numbers(versions, by=lambda *_: found[len(queries) :])}
 
     def tile(card: Card) -> Tile:
         title = card.title(catalog.latest[card.metric].name)

@@ -5,7 +5,7 @@ from django import forms
 from apps.dashboards.board import Dates
 from apps.dashboards.layout import KINDS, LONGEST_DESCRIPTION, LONGEST_NAME, Card, Layout
 from apps.dashboards.suggestion import dated_metrics
-from apps.metrics.forms.fields import day_field, offer
+from apps.metrics.forms.fields import day_field, set_choices
 from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.metrics.periods import PERIODS
 
@@ -33,7 +33,7 @@ class NameForm(forms.Form):
     name = forms.CharField(max_length=LONGEST_NAME)
 
 
-class WordingForm(NameForm):
+class DashboardDetailsForm(NameForm):
     prefix = "about"
 
     description = forms.CharField(max_length=LONGEST_DESCRIPTION, required=False, widget=forms.Textarea({"rows": 2}))
@@ -49,10 +49,10 @@ class CardForm(forms.Form):
         label="Broken down by", required=False, help_text="For a breakdown. Never a personal column."
     )
 
-    def __init__(self, given: Any, book: TableMetrics) -> None:
+    def __init__(self, given: Any, metrics: TableMetrics) -> None:
         super().__init__(given)
-        offer(self, "metric", dated_metrics(book))
-        offer(self, "by", book.basis.fields.breakdowns, "No column")
+        set_choices(self, "metric", dated_metrics(metrics))
+        set_choices(self, "by", metrics.basis.fields.breakdowns, "No column")
 
     def card(self) -> Card:
         return Card(**self.cleaned_data)

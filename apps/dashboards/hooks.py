@@ -3,7 +3,7 @@
 from django.template.defaultfilters import pluralize
 
 from apps.builds.build import Build, build_of
-from apps.builds.services.job_steps import get_ready
+from apps.builds.services.job_steps import prepare_drafts
 from apps.core.errors import Conflict
 from apps.dashboards.layout import Layout
 from apps.dashboards.models import Dashboard
@@ -23,20 +23,20 @@ _DATABASE_OF_AN_UPLOAD = "warehouse"
 
 def _run_checks(attempt: JobAttempt) -> None:
     """Runs the drafts' tests and the metrics' checks, where they are due."""
-    get_ready(attempt)
+    prepare_drafts(attempt)
     with Table.locked(attempt.job.table_id) as table:
-        book = metrics_of(TableState(table))
-    book.numbers(by=lambda basis, queries: work_out(basis, queries, attempt))
+        metrics = metrics_of(TableState(table))
+    metrics.numbers(by=lambda basis, queries: work_out(basis, queries, attempt))
 
 
 def _files(state: TableState) -> dict[str, str]:
-    build, book = build_of(state), metrics_of(state)
-    blueprint, numbers = build.drafts.blueprint, book.numbers(by=values.stored)
+    build, metrics = build_of(state), metrics_of(state)
+    blueprint, numbers = build.drafts.blueprint, metrics.numbers(by=values.stored)
     if unchecked := [number.metric.name for number in numbers if number.answer.is_pending or number.answer.job]:
         raise Conflict(f"The checks of {', '.join(unchecked)} have not run yet. Open the Metrics page, then try again.")
     passed = [number.metric for number in numbers if number.label != Label.DRAFT]
-    defined = [_defined(one) for one in (*book.catalog.segments, *book.catalog.measures, *passed)]
-    published = [_published(book, one, one.published) for one in book.table.dashboards.all() if one.published]
+    defined = [_defined(one) for one in (*metrics.catalog.segments, *metrics.catalog.measures, *passed)]
+    published = [_published(metrics, one, one.published) for one in metrics.table.dashboards.all() if one.published]
     return metabase_files(blueprint, _database(build), defined, published, state.memo.masked)
 
 
@@ -61,8 +61,8 @@ def _defined(version: Version) -> Defined:
     return Defined(key=version.key, name=version.name, description=description, body=version.body)
 
 
-def _published(book: TableMetrics, dashboard: Dashboard, layout: Layout) -> Published:
-    names = {key: version.name for key, version in book.catalog.latest.items()}
+def _published(metrics: TableMetrics, dashboard: Dashboard, layout: Layout) -> Published:
+    names = {key: version.name for key, version in metrics.catalog.latest.items()}
     panels = [
         DashboardCard(key=card.id, title=card.title(names[card.metric]), kind=card.kind, metric=card.metric, by=card.by)
         for card in layout.cards

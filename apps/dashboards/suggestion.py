@@ -4,7 +4,7 @@ from itertools import count
 
 from apps.core.errors import Conflict
 from apps.dashboards.layout import Card, Layout
-from apps.metrics.basis import Basis
+from apps.metrics.approved_data import ApprovedData
 from apps.metrics.models import Version
 from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.profile.model import Profile
@@ -13,30 +13,30 @@ _FIGURES, _BREAKDOWNS = 4, 2
 _READABLE_PARTS, _MOST_PARTS = 8, 200
 
 
-def dated_metrics(book: TableMetrics) -> list[Version]:
+def dated_metrics(metrics: TableMetrics) -> list[Version]:
     """The metrics that have a time column, so that the date filter applies to them."""
-    return [metric for metric in book.catalog.metrics if book.catalog.formula(metric.key).time_column]
+    return [metric for metric in metrics.catalog.metrics if metrics.catalog.formula(metric.key).time_column]
 
 
-def suggest(book: TableMetrics, profile: Profile) -> Layout:
-    asked = [str(key) for key in book.table.purposes.values_list("metric", flat=True)]
-    usable = [metric.key for metric in dated_metrics(book) if _is_usable(book, metric)]
+def suggest(metrics: TableMetrics, profile: Profile) -> Layout:
+    asked = [str(key) for key in metrics.table.purposes.values_list("metric", flat=True)]
+    usable = [metric.key for metric in dated_metrics(metrics) if _is_usable(metrics, metric)]
     keys = list(dict.fromkeys(key for key in (*asked, *usable) if key in usable))
     if not keys:
         raise Conflict("A dashboard needs a metric with a time column. Have an analyst define one first.")
     cards = [Card(kind="figure", metric=key) for key in keys[:_FIGURES]]
     cards.append(Card(kind="trend", metric=keys[0]))
-    cards += [Card(kind="breakdown", metric=keys[0], by=name) for name in _breakdowns(book.basis, profile)]
-    return Layout(name=_free_name(book), cards=cards)
+    cards += [Card(kind="breakdown", metric=keys[0], by=name) for name in _breakdowns(metrics.basis, profile)]
+    return Layout(name=_free_name(metrics), cards=cards)
 
 
-def _is_usable(book: TableMetrics, metric: Version) -> bool:
-    formula = book.catalog.formula(metric.key)
+def _is_usable(metrics: TableMetrics, metric: Version) -> bool:
+    formula = metrics.catalog.formula(metric.key)
     columns = {formula.time_column, *(one.column for one in formula.terms), *(one.column for one in formula.clauses)}
-    return columns <= {None, *book.basis.fields.by_name}
+    return columns <= {None, *metrics.basis.fields.by_name}
 
 
-def _breakdowns(basis: Basis, profile: Profile) -> list[str]:
+def _breakdowns(basis: ApprovedData, profile: Profile) -> list[str]:
     """The best columns to break down by: text before codes and flags, then the nearest to `_READABLE_PARTS` values."""
     ranked = []
     for name in basis.fields.breakdowns:
@@ -48,7 +48,7 @@ def _breakdowns(basis: Basis, profile: Profile) -> list[str]:
     return [name for *_, name in sorted(ranked)[:_BREAKDOWNS]]
 
 
-def _free_name(book: TableMetrics) -> str:
-    taken = {layout.name.casefold() for one in book.table.dashboards.all() for layout in (one.draft, one.shown)}
+def _free_name(metrics: TableMetrics) -> str:
+    taken = {layout.name.casefold() for one in metrics.table.dashboards.all() for layout in (one.draft, one.shown)}
     names = (f"Overview {number}" if number > 1 else "Overview" for number in count(1))
     return next(name for name in names if name.casefold() not in taken)

@@ -48,12 +48,12 @@ class Pilot:
         self._approve(earlier_map())
         with edit_desk(TABLE) as desk:
             first = {"owner": self._names[answers.OWNER], "version": "1.1"}
-            contracts.edit(desk, first, seen=contracts.shown(desk).hash, actor=self._dee)
+            contracts.edit(desk, first, seen=contracts.current(desk).hash, actor=self._dee)
         tables.read_from_upload(TABLE, self._delivered(data.later_orders()), actor=self._ana)
         self._approve(later_map())
         self._publish_revenue()
         with edit_desk(TABLE) as desk:
-            contracts.draft_again(desk, seen=contracts.shown(desk).hash, actor=self._dee)
+            contracts.draft_again(desk, seen=contracts.current(desk).hash, actor=self._dee)
             self._answer(desk)
         with edit_desk(TABLE) as desk:
             self._sign(desk)
@@ -78,10 +78,10 @@ class Pilot:
     def _publish_revenue(self) -> None:
         [use], [board] = answers.METRICS, answers.DASHBOARDS
         metric = define_metric(TABLE, use.formula, Wording(use.name, self._dee), actor=self._ana)
-        with editing.edit_metrics(TABLE) as book:
+        with editing.edit_metrics(TABLE) as metrics:
             layout = Layout(name=board.name, cards=[Card(kind="trend", metric=metric.key)])
-            dashboard = dashboards.create(book, layout, actor=self._ana)
-            dashboards.publish(book, dashboard, seen=dashboard.draft.fingerprint, actor=self._ana)
+            dashboard = dashboards.create(metrics, layout, actor=self._ana)
+            dashboards.publish(metrics, dashboard, seen=dashboard.draft.fingerprint, actor=self._ana)
 
     def _set_defaults(self) -> None:
         terms = answers.DEFAULTS.terms.model_copy(update={"freshness_days": _AGELESS_DAYS})
@@ -98,7 +98,7 @@ class Pilot:
         self._save(desk, "totals", data.control_totals())
 
     def _sign(self, desk: Desk) -> None:
-        contracts.sign(desk, seen=contracts.shown(desk).hash, actor=self._dee)
+        contracts.sign(desk, seen=contracts.current(desk).hash, actor=self._dee)
         for consumer in desk.answers.consumers:
             signing.acknowledge(desk, consumer.name, seen=desk.digest + consumer.hash, actor=self._dee)
         if usage := desk.dossier.usage:
@@ -113,7 +113,7 @@ class Pilot:
         records: list[Record] = value if isinstance(value, list) else [value]
         entries = [self._renamed(record.to_plain()) for record in records]
         topic = TOPICS[slug]
-        seen = answering.seen_of(desk, topic, answering.single_key(desk, topic))
+        seen = answering.version_token(desk, topic, answering.single_key(desk, topic))
         answering.save(desk, topic, entries, seen=seen, actor=self._gil)
 
     def _renamed(self, plain: object) -> Any:

@@ -20,22 +20,22 @@ def export_table(attempt: JobAttempt) -> None:
     for part in parts_named(include):
         part.prepare(attempt)
     # What to push is read under the lock, so the last job to push has the latest state.
-    with commits.turn_at(repository, job.table_id):
+    with commits.export_lock(repository, job.table_id):
         with Table.locked(job.table_id) as table:
             asked = {name: job.arguments.get(name, False) for name in ("as_draft", "only_revocation")}
-            parcels = commits_for(TableState(table), repository, include=include, **asked)
+            commits_to_push = commits_for(TableState(table), repository, include=include, **asked)
         try:
-            for parcel in parcels:
-                _send(parcel, table, repository, attempt)
+            for planned in commits_to_push:
+                _push_and_record(planned, table, repository, attempt)
         except EditedByHand as conflict:
             HandEdit.objects.update_or_create(job=job, defaults={"paths": conflict.paths})
             raise
 
 
-def _send(parcel: commits.PlannedCommit, table: Table, repository: Repository, attempt: JobAttempt) -> None:
+def _push_and_record(planned: commits.PlannedCommit, table: Table, repository: Repository, attempt: JobAttempt) -> None:
     actor, paths = attempt.job.requested_by, attempt.job.arguments.get("overwrite", ())
     assert actor, "only people and their tokens ask for exports"
-    export = commits.commit(table, parcel, repository, may_overwrite=paths, actor=actor, progress=attempt)
+    export = commits.commit(table, planned, repository, may_overwrite=paths, actor=actor, progress=attempt)
     # A commit that has landed is recorded even if the job was cancelled meanwhile, or no revocation would find it.
     with edit_table(table.pk) as state:
         commits.record(export)

@@ -64,22 +64,22 @@ def define_metric(request: Request, table_id: str, body: NewMetric) -> Status[St
 @router.get("/metrics/{uuid:metric_id}/values", response={200: Values, 202: Started})
 def metric_values(request: Request, metric_id: UUID, period: Period = "month") -> Status[Values | Started]:
     """202 while a worker is still at it: wait for the job, then ask again."""
-    book = metrics_of(state_of(get_object_or_404(Definition, pk=metric_id).table_id))
-    metric = book.catalog.current.get(str(metric_id))
+    metrics = metrics_of(state_of(get_object_or_404(Definition, pk=metric_id).table_id))
+    metric = metrics.catalog.current.get(str(metric_id))
     if metric is None or metric.kind != "metric":
         raise Http404
-    overall = Query.overall(book.catalog.formula(metric.key))
+    overall = Query.overall(metrics.catalog.formula(metric.key))
     wanted = Query(formula=overall.formula, period=period) if overall.period not in (period, None) else overall
-    answers = values.ask(book.basis, [wanted, overall], patience=_PATIENCE_SECONDS)
+    answers = values.ask(metrics.basis, [wanted, overall], wait_seconds=_PATIENCE_SECONDS)
     for answer in answers:
         if answer.error:
-            values.try_again(book.basis)
+            values.try_again(metrics.basis)
             raise Conflict(answer.error)
         if answer.job:
             return Status(202, Started(id=metric.key, job=answer.job.pk))
     if (result := answers[0].result) is None:
         raise Conflict("A newer snapshot has just arrived. Ask again.")
-    (number,) = book.numbers([metric], by=values.stored)
+    (number,) = metrics.numbers([metric], by=values.stored)
     periods = [
         PeriodValue(
             start=one.start,
@@ -95,7 +95,7 @@ def metric_values(request: Request, metric_id: UUID, period: Period = "month") -
             label=number.standing_of([result.days]).label,
             total=result.total.value,
             periods=periods,
-            snapshot=book.basis.snapshot.fingerprint,
-            revision=book.basis.submission.revision.number,
+            snapshot=metrics.basis.snapshot.fingerprint,
+            revision=metrics.basis.submission.revision.number,
         ),
     )

@@ -17,7 +17,7 @@ OWNING_ROLES = (Role.ANALYST, Role.DATA_OWNER, Role.GOVERNANCE)
 @dataclass(frozen=True)
 class Catalog:
     table: Table
-    trying: Version | None = None  # a proposal, taken as if it were confirmed
+    assumed: Version | None = None  # a proposal, taken as if it were confirmed
 
     @cached_property
     def history(self) -> list[Version]:
@@ -28,7 +28,7 @@ class Catalog:
     def latest(self) -> dict[str, Version]:
         """The latest confirmed version of each definition by id, including retired ones."""
         confirmed = [one for one in self.history if one.status == DefinitionVerdict.Kind.CONFIRMED]
-        return {one.key: one for one in (*confirmed, self.trying) if one}
+        return {one.key: one for one in (*confirmed, self.assumed) if one}
 
     @cached_property
     def current(self) -> dict[str, Version]:
@@ -54,7 +54,7 @@ class Catalog:
     def possible_owners(self) -> QuerySet[User]:
         return self.table.readers.filter(roles__overlap=OWNING_ROLES)
 
-    def speaks_for(self, owner: User, person: User) -> bool:
+    def may_act_for(self, owner: User, person: User) -> bool:
         """A data owner stands in for an owner who has left, or to whom the table has been closed."""
         return person == owner if owner in self.possible_owners else person.holds(Role.DATA_OWNER)
 

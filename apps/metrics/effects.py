@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from apps.metrics.basis import Basis
+from apps.metrics.approved_data import ApprovedData
 from apps.metrics.catalog import Catalog
 from apps.metrics.models import Version
 from apps.metrics.services import values
@@ -58,22 +58,22 @@ class ChangePreview:
         return next((answer for answer in self.answers if answer.is_pending or answer.job), None)
 
 
-def preview(book: TableMetrics, proposal: Version) -> ChangePreview:
+def preview(metrics: TableMetrics, proposal: Version) -> ChangePreview:
     """What the proposal would do to each metric that depends on it."""
-    before, after = book.catalog, Catalog(book.table, trying=proposal)
+    before, after = metrics.catalog, Catalog(metrics.table, assumed=proposal)
     touched = [one.key for one in (proposal, *before.dependents(proposal.key)) if one.kind == "metric"]
-    metrics = [before.current[key] for key in touched if key in before.current and key in after.current]
-    return _compared(metrics, (book.basis, before), (book.basis, after), proposal.pk)
+    affected = [before.current[key] for key in touched if key in before.current and key in after.current]
+    return _compared(affected, (metrics.basis, before), (metrics.basis, after), proposal.pk)
 
 
-def of_approval(book: TableMetrics, earlier: Submission) -> ChangePreview:
+def preview_approval(metrics: TableMetrics, earlier: Submission) -> ChangePreview:
     """Both maps run on the same snapshot, so the difference is the map's alone."""
-    old = replace(book.basis, submission=earlier)
-    return _compared(book.catalog.metrics, (old, book.catalog), (book.basis, book.catalog), earlier.pk)
+    old = replace(metrics.basis, submission=earlier)
+    return _compared(metrics.catalog.metrics, (old, metrics.catalog), (metrics.basis, metrics.catalog), earlier.pk)
 
 
 def _compared(
-    metrics: list[Version], before: tuple[Basis, Catalog], after: tuple[Basis, Catalog], cause: int
+    metrics: list[Version], before: tuple[ApprovedData, Catalog], after: tuple[ApprovedData, Catalog], cause: int
 ) -> ChangePreview:
     answers, keys, percents = [], [], []
     for basis, catalog in (before, after):

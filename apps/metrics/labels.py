@@ -7,7 +7,7 @@ from datetime import date
 from django.db import models
 
 from apps.metrics.models import Version
-from apps.metrics.receipts import Proof
+from apps.metrics.reconciliations import JudgedReconciliation
 from apps.metrics.services.values import QueryState
 from seshat_engine.metrics.definitions import MetricFormula
 from seshat_engine.metrics.periods import Span
@@ -25,23 +25,23 @@ class LabelStatus:
     """The label of some figures, with the reconciliations that support or dispute it."""
 
     label: Label
-    proofs: Sequence[Proof] = ()  # within the figures' dates; below `reconciled`, they cover only some figures
-    dispute: Proof | None = None  # a comparison within their dates that failed, and that no later match has settled
+    proofs: Sequence[JudgedReconciliation] = ()  # below `reconciled`, they cover only some of the figures
+    dispute: JudgedReconciliation | None = None  # a mismatch in their dates that no later match has settled
 
     @property
-    def proof(self) -> Proof | None:
+    def proof(self) -> JudgedReconciliation | None:
         return next(iter(self.proofs), None)
 
 
 @dataclass(frozen=True)
-class Number:
+class MetricNumber:
     metric: Version
     formula: MetricFormula
     answer: QueryState  # over all dates, by month, with the checks
-    proofs: Sequence[Proof]  # the reconciliations that finished, the latest first
+    proofs: Sequence[JudgedReconciliation]  # the reconciliations that finished, the latest first
 
     @property
-    def proof(self) -> Proof | None:
+    def proof(self) -> JudgedReconciliation | None:
         return next(iter(self.proofs), None)
 
     @property
@@ -54,7 +54,7 @@ class Number:
         return self.standing.label
 
     @property
-    def unproven(self) -> LabelStatus:
+    def unreconciled(self) -> LabelStatus:
         """The label of a figure that no reference covers, such as one under an extra filter."""
         return self.standing_of([])
 
@@ -66,13 +66,13 @@ class Number:
         if not spans:
             return LabelStatus(Label.SELF_CONSISTENT)
         columns = [by] if by else []
-        proofs = [self._proof_of(days, columns, result.data) for days in spans]
+        proofs = [self._match_covering(days, columns, result.data) for days in spans]
         if all(proofs):
             return LabelStatus(
                 Label.RECONCILED, [proof for proof in self.proofs if any(proof is one for one in proofs)]
             )
         whole = Span(spans[0].start, spans[-1].end)
-        some = self._proof_of_some(whole, columns, result.data)
+        some = self._match_covering_part(whole, columns, result.data)
         return LabelStatus(Label.SELF_CONSISTENT, [some] if some else [], self._dispute_in(whole))
 
     def reconciled_periods(self, result: Result, asked: Span) -> set[date]:
@@ -80,19 +80,19 @@ class Number:
         spans = {period.start: Span(period.start, period.end).within(asked) for period in result.periods}
         return {start for start, days in spans.items() if self.standing_of([days]).label == Label.RECONCILED}
 
-    def _proof_of(self, days: Span, columns: list[str], data: Span) -> Proof | None:
+    def _match_covering(self, days: Span, columns: list[str], data: Span) -> JudgedReconciliation | None:
         for proof in self._matches_in(days):
             if proof.record.scope.speaks_for(days, columns, data=data, is_additive=self.formula.is_additive):
                 return proof
         return None
 
-    def _proof_of_some(self, days: Span, columns: list[str], data: Span) -> Proof | None:
+    def _match_covering_part(self, days: Span, columns: list[str], data: Span) -> JudgedReconciliation | None:
         for proof in self._matches_in(days):
             if set(columns) <= set(proof.record.scope.columns) and proof.record.scope.has_a_line_in(days, data=data):
                 return proof
         return None
 
-    def _dispute_in(self, days: Span) -> Proof | None:
+    def _dispute_in(self, days: Span) -> JudgedReconciliation | None:
         """An unsettled mismatch in these days. Any later match that overlaps it settles it, whatever its grain."""
         matched = list[Span]()
         for proof in self.proofs:
@@ -104,7 +104,7 @@ class Number:
                 return proof
         return None
 
-    def _matches_in(self, days: Span) -> list[Proof]:
+    def _matches_in(self, days: Span) -> list[JudgedReconciliation]:
         """The matches that overlap the days, unless a later comparison of any of the same days failed."""
         matches, disputed = [], list[Span]()
         for proof in self.proofs:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 
-from apps.metrics.labels import Number
+from apps.metrics.labels import MetricNumber
 from apps.metrics.models import Purpose
 from apps.metrics.services import values
 from apps.metrics.table_metrics import TableMetrics, metrics_of
@@ -22,36 +22,36 @@ def earlier_approval(state: TableState) -> Submission | None:
 
 
 @dataclass(frozen=True)
-class Reply:
+class BusinessQuestion:
     """A question that the table is meant to answer, and the best figure that there is for it."""
 
     purpose: Purpose
-    number: Number | None = None
-    tried: Decimal | None = None  # the total of `column` in the dry run of the current map
+    number: MetricNumber | None = None
+    dry_run_total: Decimal | None = None  # the total of `column` in the dry run of the current map
     column: str = ""
 
 
 def business_questions(
-    state: TableState, book: TableMetrics, purposes: Sequence[Purpose], numbers: Sequence[Number]
-) -> list[Reply]:
+    state: TableState, metrics: TableMetrics, purposes: Sequence[Purpose], numbers: Sequence[MetricNumber]
+) -> list[BusinessQuestion]:
     by_id = {number.metric.key: number for number in numbers}
     sums = state.outcome.sums if purposes and state.is_profiled and state.outcome else {}
-    columns = [_summed_column(book, purpose) for purpose in purposes]
+    columns = [_summed_column(metrics, purpose) for purpose in purposes]
     return [
-        Reply(purpose, by_id.get(str(purpose.metric_id)), sums.get(column), column)
+        BusinessQuestion(purpose, by_id.get(str(purpose.metric_id)), sums.get(column), column)
         for purpose, column in zip(purposes, columns, strict=True)
     ]
 
 
-def headline_question(state: TableState) -> Reply | None:
+def headline_question(state: TableState) -> BusinessQuestion | None:
     """The first question with its figure. It never waits for the worker, so any page can afford it."""
     first = state.table.purposes.first()
     if first is None:
         return None
-    book = metrics_of(state)
-    metric = book.catalog.current.get(str(first.metric_id)) if first.metric_id and book.approved else None
-    numbers = book.numbers([metric], by=partial(values.ask, patience=0)) if metric else []
-    return business_questions(state, book, [first], numbers)[0]
+    metrics = metrics_of(state)
+    metric = metrics.catalog.current.get(str(first.metric_id)) if first.metric_id and metrics.approved else None
+    numbers = metrics.numbers([metric], by=partial(values.ask, wait_seconds=0)) if metric else []
+    return business_questions(state, metrics, [first], numbers)[0]
 
 
 def headline_column(table: Table) -> str:
@@ -60,11 +60,11 @@ def headline_column(table: Table) -> str:
     return _summed_column(TableMetrics(table, None), first) if first else ""
 
 
-def _summed_column(book: TableMetrics, purpose: Purpose) -> str:
+def _summed_column(metrics: TableMetrics, purpose: Purpose) -> str:
     """The column whose dry-run total answers the question. That can replace a metric only if it is a plain sum."""
-    if not purpose.metric_id or str(purpose.metric_id) not in book.catalog.current:
+    if not purpose.metric_id or str(purpose.metric_id) not in metrics.catalog.current:
         return purpose.column
-    formula = book.catalog.formula(str(purpose.metric_id))
+    formula = metrics.catalog.formula(str(purpose.metric_id))
     is_plain = (
         formula.is_additive and formula.top.aggregation == "sum" and not (formula.clauses or formula.top.flip_sign)
     )

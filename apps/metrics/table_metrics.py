@@ -6,26 +6,26 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from apps.core.errors import Conflict
-from apps.metrics.basis import Basis
+from apps.metrics.approved_data import ApprovedData
 from apps.metrics.catalog import Catalog
-from apps.metrics.labels import Number
+from apps.metrics.labels import MetricNumber
 from apps.metrics.models import Version
-from apps.metrics.receipts import Proof, reconciliations_of
+from apps.metrics.reconciliations import JudgedReconciliation, reconciliations_of
 from apps.metrics.services import values
 from apps.sources.models import Table
 from apps.workflow.state import TableState
 from seshat_engine.metrics.results import Query
 
-Asker = Callable[[Basis, Sequence[Query]], list[values.QueryState]]
+ValueFetcher = Callable[[ApprovedData, Sequence[Query]], list[values.QueryState]]
 
 
 @dataclass(frozen=True)
 class TableMetrics:
     table: Table
-    approved: Basis | None
+    approved: ApprovedData | None
 
     @property
-    def basis(self) -> Basis:
+    def basis(self) -> ApprovedData:
         if self.approved is None:
             raise Conflict(f"{self.table} has no approval in force. Metrics come only from an approved map.")
         return self.approved
@@ -34,21 +34,21 @@ class TableMetrics:
     def catalog(self) -> Catalog:
         return Catalog(self.table)
 
-    def numbers(self, metrics: Sequence[Version] | None = None, *, by: Asker = values.ask) -> list[Number]:
+    def numbers(self, metrics: Sequence[Version] | None = None, *, by: ValueFetcher = values.ask) -> list[MetricNumber]:
         """The value of every metric, or of some. `values.stored` queues nothing; a worker passes `work_out`."""
         metrics = self.catalog.metrics if metrics is None else metrics
         formulas = [self.catalog.formula(metric.key) for metric in metrics]
         answers = by(self.basis, [Query.overall(formula) for formula in formulas])
         return [
-            Number(metric, formula, answer, self._proofs[metric.key])
+            MetricNumber(metric, formula, answer, self._reconciliations[metric.key])
             for metric, formula, answer in zip(metrics, formulas, answers, strict=True)
         ]
 
     @cached_property
-    def _proofs(self) -> defaultdict[str, list[Proof]]:
+    def _reconciliations(self) -> defaultdict[str, list[JudgedReconciliation]]:
         proofs = defaultdict(list)
         for record in reconciliations_of(self.table).exclude(receipt=None).reverse():
-            proofs[record.metric.key].append(Proof(record, self.catalog, self.approved))
+            proofs[record.metric.key].append(JudgedReconciliation(record, self.catalog, self.approved))
         return proofs
 
 
@@ -58,4 +58,4 @@ def metrics_of(state: TableState) -> TableMetrics:
     if approved is None:
         return TableMetrics(state.table, None)
     snapshot = state.draft.run.snapshot or approved.submission.snapshot
-    return TableMetrics(state.table, Basis(approved.submission, snapshot, state.memo.masked))
+    return TableMetrics(state.table, ApprovedData(approved.submission, snapshot, state.memo.masked))

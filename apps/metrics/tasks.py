@@ -1,7 +1,7 @@
 from django.db import transaction
 
 from apps.jobs.runner import JobAttempt, handles
-from apps.metrics.basis import Basis
+from apps.metrics.approved_data import ApprovedData
 from apps.metrics.models import Reconciliation, Value
 from apps.metrics.services.computing import work_out
 from apps.metrics.services.reconciling import save_receipt
@@ -18,7 +18,7 @@ from seshat_engine.metrics.star import star_of
 @handles("metric_values")
 def work_out_values(attempt: JobAttempt) -> None:
     named = attempt.job.arguments
-    basis = Basis(Submission.objects.get(pk=named["submission"]), Snapshot.objects.get(pk=named["snapshot"]))
+    basis = ApprovedData(Submission.objects.get(pk=named["submission"]), Snapshot.objects.get(pk=named["snapshot"]))
     asked = Value.objects.filter(job=attempt.job).values_list("sealed_query", flat=True)
     work_out(basis, [Query.model_validate_json(basis.unseal(query)) for query in asked], attempt)
 
@@ -26,7 +26,7 @@ def work_out_values(attempt: JobAttempt) -> None:
 @handles("metric_reconciliation")
 def compare_with_reference(attempt: JobAttempt) -> None:
     record = Reconciliation.objects.get(job=attempt.job)
-    basis = Basis(record.submission, record.snapshot, TableState(record.snapshot.table).memo.masked)
+    basis = ApprovedData(record.submission, record.snapshot, TableState(record.snapshot.table).memo.masked)
     formula = MetricFormula.model_validate(record.formula_json)
     tolerance = Tolerance.model_validate(record.tolerance_json)
     reference = Reference.model_validate_json(basis.unseal(record.sealed_reference))

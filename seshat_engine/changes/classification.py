@@ -75,7 +75,7 @@ def classify(blueprint: Blueprint, handling: Handling, entries: Sequence[FieldCl
     return fields
 
 
-def carried(lineage: Lineage, fields: Sequence[ClassifiedField]) -> dict[str, DataClass]:
+def propagate_classes(lineage: Lineage, fields: Sequence[ClassifiedField]) -> dict[str, DataClass]:
     """Each node takes the highest class that feeds it. A hash still singles a person out, so it lowers nothing."""
     classes: dict[str, DataClass] = {}
     for data_class in _RANKS:

@@ -98,8 +98,8 @@ class SourceContract(FilledIn):
         types = {field.name: field.silver_type for field in self.fields}
         if len(types) < len(self.fields):
             raise ValueError("Two fields have the same name. Keep one")
-        if strangers := {*self.key, self.event_field, self.deletion_field} - {"", *types}:
-            raise ValueError(f"The contract has no field {min(strangers)!r}. Choose one of its fields")
+        if unknown := {*self.key, self.event_field, self.deletion_field} - {"", *types}:
+            raise ValueError(f"The contract has no field {min(unknown)!r}. Choose one of its fields")
         if self.event_field and not types[self.event_field].has_day:
             raise ValueError("The business date must be a date or a timestamp")
         if self.deletion_field and types[self.deletion_field].kind != "boolean":

@@ -86,9 +86,9 @@ def review_queries(
         refusal = _build(box, drafts, snapshot, dialect, progress)
         for name, sql, is_draft in queries:
             progress.report("Planning the queries", len(reviews), len(queries))
-            reading, safe, problem = _draft(sql, sensitive) if is_draft else _pasted(sql, sensitive)
+            analysis, safe, problem = _draft(sql, sensitive) if is_draft else _pasted(sql, sensitive)
             plan, problem = ([], problem or refusal) if problem or refusal else _explain(box, safe)
-            found = {"reading": reading, "plan": plan, "problem": problem}
+            found = {"reading": analysis, "plan": plan, "problem": problem}
             reviews.append(QueryReview(name=name, is_draft=is_draft, sql_hash=sha256(sql), **stamp | found))
     return reviews
 
@@ -98,9 +98,9 @@ def objections(review: QueryReview, ceiling: Ceiling) -> list[str]:
     if not review.plan:
         return [review.problem or "It has no plan."]
     found = []
-    dearest, longest = max(review.plan, key=lambda n: n.cost), max(review.plan, key=lambda n: n.rows)
-    if ceiling.max_cost and dearest.cost > ceiling.max_cost:
-        found.append(f"Its {dearest.kind} costs {dearest.cost:,.0f}, over the ceiling of {ceiling.max_cost:,}.")
+    costliest, longest = max(review.plan, key=lambda n: n.cost), max(review.plan, key=lambda n: n.rows)
+    if ceiling.max_cost and costliest.cost > ceiling.max_cost:
+        found.append(f"Its {costliest.kind} costs {costliest.cost:,.0f}, over the ceiling of {ceiling.max_cost:,}.")
     if ceiling.max_rows and longest.rows > ceiling.max_rows:
         found.append(f"Its {longest.kind} makes about {longest.rows:,} rows, over the ceiling of {ceiling.max_rows:,}.")
     return found
@@ -134,17 +134,17 @@ def _draft_queries(blueprint: Blueprint, dialect: SqlDialect) -> Iterator[tuple[
             yield table.label, makers[table.role](blueprint, table, dialect)
 
 
-def _unread(sql_class: statements.SqlClass) -> SqlAnalysis:
+def _not_analyzed(sql_class: statements.SqlClass) -> SqlAnalysis:
     return SqlAnalysis(sql_class=sql_class, statements=0, objects=[], sensitive=[], unknown_functions=[])
 
 
 def _draft(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
     """Analyzes a draft's query. It counts as DDL, since it fills a table, and calls only its own functions."""
     try:
-        reading = statements.read(statements.parse(sql, limit=len(sql)), sensitive)
+        analysis = statements.read(statements.parse(sql, limit=len(sql)), sensitive)
     except InputError:
-        return _unread("ddl"), sql, ""
-    return reading.model_copy(update={"sql_class": "ddl", "unknown_functions": []}), sql, ""
+        return _not_analyzed("ddl"), sql, ""
+    return analysis.model_copy(update={"sql_class": "ddl", "unknown_functions": []}), sql, ""
 
 
 def _pasted(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
@@ -152,16 +152,16 @@ def _pasted(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
     try:
         trees = statements.parse(sql)
     except InputError as error:
-        return _unread("unknown"), "", str(error)
-    reading = statements.read(trees, sensitive)
-    if reading.sql_class != "read":
-        return reading, "", f"Its class is {words(reading.sql_class)}, and only a read is planned."
-    if reading.statements > 1:
-        return reading, "", "It holds several statements. Review one at a time."
-    if reading.unknown_functions:
-        return reading, "", f"It calls {', '.join(reading.unknown_functions)}, whose effects are not known."
+        return _not_analyzed("unknown"), "", str(error)
+    analysis = statements.read(trees, sensitive)
+    if analysis.sql_class != "read":
+        return analysis, "", f"Its class is {words(analysis.sql_class)}, and only a read is planned."
+    if analysis.statements > 1:
+        return analysis, "", "It holds several statements. Review one at a time."
+    if analysis.unknown_functions:
+        return analysis, "", f"It calls {', '.join(analysis.unknown_functions)}, whose effects are not known."
     # Generated from the tree, so that what is planned is exactly what was analyzed.
-    return reading, trees[0].sql("postgres", comments=False), ""
+    return analysis, trees[0].sql("postgres", comments=False), ""
 
 
 def _build(box: Sandbox, drafts: Drafts, snapshot: SnapshotFile, dialect: SqlDialect, progress: Progress) -> str:

@@ -26,7 +26,7 @@ from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
 
 
-class _Shared(Record):
+class _WithTeamDefault(Record):
     """The answers that have a team default, which a table can override."""
 
     candidate: Candidate = Candidate()
@@ -41,12 +41,12 @@ class _Shared(Record):
     rollback: Rollback = Rollback()
 
 
-class TeamDefaults(_Shared):
+class TeamDefaults(_WithTeamDefault):
     terms: ContractTerms = ContractTerms()
     valid_days: int = Field(default=14, ge=1, le=365, title="Days for which a packet is valid")
 
 
-class Answers(_Shared):
+class Answers(_WithTeamDefault):
     """What people filled in for one table. Lists are in the order of entry."""
 
     request: ChangeRequest = ChangeRequest()
@@ -101,7 +101,7 @@ class Dossier:
     def said(self) -> Answers:
         """The table's answers merged with the team's defaults. In a list the table's come last, and so win."""
         merged: dict[str, Any] = {}
-        for name in _Shared.model_fields:
+        for name in _WithTeamDefault.model_fields:
             own, team = getattr(self.answers, name), getattr(self.defaults, name)
             merged[name] = own.over(team) if isinstance(own, FilledIn) else [*team, *own]
         merged["candidate"] = self.answers.candidate.over(self.defaults.candidate.lasting)
@@ -120,7 +120,7 @@ class Dossier:
             plain = record.model_dump(mode="json", exclude_defaults=True, exclude={"postgresql"})
             hashes |= {name: fingerprint(value) for name, value in plain.items()}
         # The sandbox's version counts through the receipts, so that a sandbox that is down for a while moves nothing.
-        return hashes | {"tests": fingerprint([hashes.get("tests"), [one.state for one in self.verdicts]])}
+        return hashes | {"tests": fingerprint([hashes.get("tests"), [one.state for one in self.test_statuses]])}
 
     @cached_property
     def usage(self) -> Usage | None:
@@ -140,7 +140,7 @@ class Dossier:
 
     @cached_property
     def lineage(self) -> Lineage:
-        rehearsed = next((one for one in self.verdicts if one.name == REHEARSAL and not one.reasons), None)
+        rehearsed = next((one for one in self.test_statuses if one.name == REHEARSAL and not one.reasons), None)
         return self._traced(self.blueprint, rehearsed.evidence_hash if rehearsed else "")
 
     @cached_property
@@ -152,10 +152,10 @@ class Dossier:
             found += differences.found_in("latest_snapshot", drift)
         if evidence.earlier_contract and said.contract:
             found += differences.between_contracts(evidence.earlier_contract, said.contract)
-        return differences.with_reach(found, *self._states)
+        return differences.with_reach(found, *self._lineages)
 
     def in_brief(self, ids: Iterable[str]) -> list[str]:
-        return in_brief(ids, *(lineage for _, lineage in self._states))
+        return in_brief(ids, *(lineage for _, lineage in self._lineages))
 
     def changes_for(self, consumer: ConsumerContract) -> list[ClassifiedChange]:
         return [change for change in self.changes if f"consumer.{consumer.name}" in change.reaches]
@@ -183,7 +183,7 @@ class Dossier:
 
     @cached_property
     def classes(self) -> dict[str, DataClass]:
-        return classification.carried(self.lineage, self.classified)
+        return classification.propagate_classes(self.lineage, self.classified)
 
     @property
     def sensitive(self) -> list[tuple[str, str]]:
@@ -191,7 +191,7 @@ class Dossier:
         return [(node.dataset, node.field) for node in nodes if node.layer in ("bronze", "silver", "gold", "external")]
 
     @cached_property
-    def verdicts(self) -> list[TestStatus]:
+    def test_statuses(self) -> list[TestStatus]:
         # The rehearsal is always owed, and always on the snapshot that was approved.
         tests = self.evidence.tests
         rehearsals = [one for one in tests if one.name == REHEARSAL]
@@ -209,7 +209,7 @@ class Dossier:
 
     @cached_property
     def coverage(self) -> list[Coverage]:
-        return validation.coverage(self.blueprint, self.verdicts, self.said.areas, self._measured_areas())
+        return validation.coverage(self.blueprint, self.test_statuses, self.said.areas, self._measured_areas())
 
     @cached_property
     def quality(self) -> list[QualityEvidence]:
@@ -237,7 +237,7 @@ class Dossier:
         return areas
 
     @cached_property
-    def _states(self) -> list[tuple[Blueprint, Lineage]]:
+    def _lineages(self) -> list[tuple[Blueprint, Lineage]]:
         before = [(self.earlier, self._traced(self.earlier))] if self.earlier else []
         return [(self.blueprint, self.lineage), *before]
 

@@ -29,7 +29,7 @@ def findings_of(dossier: Dossier, today: date) -> list[PacketFinding]:
         5: _of_changes(dossier),
         6: chain(privacy_gaps(dossier.lineage, dossier.classified), access_gaps(said.roles, today)),
         7: lineage_gaps(dossier.lineage),
-        8: validation_gaps(dossier.verdicts, dossier.coverage),
+        8: validation_gaps(dossier.test_statuses, dossier.coverage),
         9: reconciliation_gaps(evidence.reconciled, digest),
         10: _of_quality(dossier),
         11: matter_gaps(said.matters, said.incidents, today),
@@ -63,7 +63,8 @@ def _of_candidate(dossier: Dossier) -> Iterator[PacketFinding]:
 
 
 def _of_contract(dossier: Dossier) -> Iterator[PacketFinding]:
-    contract, signoff, earlier = dossier.said.contract, dossier.said.contract_signoff, dossier.evidence.earlier_contract
+    contract, signoff = dossier.said.contract, dossier.said.contract_signoff
+    earlier = dossier.evidence.earlier_contract
     if contract is None:
         yield gap("evidence_missing", "source_owner", "The source has no contract.")
         return

@@ -105,15 +105,15 @@ class Incident(FilledIn):
         return [node.id for node in lineage.downstream(starts)]
 
 
-def standing(reviews: Sequence[Review]) -> list[Review]:
+def latest_reviews(reviews: Sequence[Review]) -> list[Review]:
     """Each reviewer's latest review of each subject. So only its author can lift a veto, even on a new revision."""
     return list({(one.subject, one.by): one for one in reviews}.values())
 
 
 def review_gaps(reviews: Sequence[Review], people: NamedPeople, digest: str) -> Iterator[PacketFinding]:
-    last_words = standing(reviews)
+    latest = latest_reviews(reviews)
     for subject, role in REVIEWERS.items():
-        given = [one for one in last_words if one.subject == subject]
+        given = [one for one in latest if one.subject == subject]
         for veto in (vetoes := [one for one in given if one.verdict == "veto"]):
             message = f"{veto.by} vetoed the {words(subject)} review: {veto.reference}"
             yield PacketFinding(kind="veto", role=role, message=message, subject=subject, effect="stop", person=veto.by)

@@ -10,13 +10,13 @@ from seshat_engine.changes.contracts import ConsumerContract
 from seshat_engine.changes.cost import objections
 from seshat_engine.changes.dossier import Dossier
 from seshat_engine.changes.entries import hash_of
-from seshat_engine.changes.handoff import standing
+from seshat_engine.changes.handoff import latest_reviews
 from seshat_engine.changes.labels import words
 from seshat_engine.changes.lineage import Edge
 
 _Blocks = Iterator[Block]
 _SHORT = 12  # characters of a checksum, in a table that repeats them
-_MOST_TOLD = 8
+_MOST_LISTED = 8
 _NEVER_KNOWN = (
     "Consumers that nobody declared",
     "Rows that reached the source after the snapshot",
@@ -30,10 +30,11 @@ def summary(dossier: Dossier) -> Block:
     figures = [
         node.id for node in dossier.lineage.nodes if node.id in reached and node.layer in ("metric", "dashboard")
     ]
+    consumers = [_affected_consumer(dossier, one) for one in dossier.reached_consumers]
     tested = [
-        f"Tests: {_tally(one.state for one in dossier.verdicts)}.",
-        f"Test areas: {_tally(one.state for one in dossier.coverage)}.",
-        f"Quality: {_tally(one.result for one in dossier.quality) or 'not measured'}.",
+        f"Tests: {_counted(one.state for one in dossier.test_statuses)}.",
+        f"Test areas: {_counted(one.state for one in dossier.coverage)}.",
+        f"Quality: {_counted(one.result for one in dossier.quality) or 'not measured'}.",
         f"Reconciliation: {_reconciliation_state(dossier)}.",
     ]
     return pairs(
@@ -41,7 +42,7 @@ def summary(dossier: Dossier) -> Block:
         [
             ("Why", dossier.said.request.reason),
             ("What changes", _what_changes(dossier)),
-            ("Who is hit", [_hit(dossier, one) for one in dossier.reached_consumers] or "No declared consumer."),
+            ("Who is hit", consumers or "No declared consumer."),
             ("Metrics and dashboards reached", figures or "None."),
             ("What was tested", tested),
             ("What is not known", _not_known(dossier)),
@@ -51,16 +52,16 @@ def summary(dossier: Dossier) -> Block:
 
 def _what_changes(dossier: Dossier) -> list[str]:
     changes = sorted(dossier.changes, key=lambda change: not change.is_breaking)
-    lines = [change.told for change in changes[:_MOST_TOLD]]
-    if len(changes) > _MOST_TOLD:
-        lines.append(f"And {len(changes) - _MOST_TOLD:,} more, in part 5.")
+    lines = [change.told for change in changes[:_MOST_LISTED]]
+    if len(changes) > _MOST_LISTED:
+        lines.append(f"And {len(changes) - _MOST_LISTED:,} more, in part 5.")
     if dossier.earlier:
-        classes = _tally(change.change_class for change in changes) or "nothing that the desk can see"
+        classes = _counted(change.change_class for change in changes) or "nothing that the desk can see"
         lines.insert(0, f"Since revision {dossier.earlier.revision}: {classes}.")
     return lines
 
 
-def _hit(dossier: Dossier, consumer: ConsumerContract) -> str:
+def _affected_consumer(dossier: Dossier, consumer: ConsumerContract) -> str:
     if not dossier.acknowledgment(consumer):
         return f"{consumer.name}, which has not acknowledged it."
     if any(change.found_in == "latest_snapshot" for change in dossier.changes_for(consumer)):
@@ -72,7 +73,7 @@ def _not_known(dossier: Dossier) -> str:
     return "\n".join([*dossier.said.request.unknowns, *_NEVER_KNOWN])
 
 
-def _tally(codes: Iterable[str]) -> str:
+def _counted(codes: Iterable[str]) -> str:
     return ", ".join(f"{count:,} {words(code)}" for code, count in Counter(codes).most_common())
 
 
@@ -180,12 +181,12 @@ def _tests(dossier: Dossier) -> _Blocks:
     if tested := dossier.conformance:
         facts = [("Tested on", tested.tested_on), ("Rows", tested.rows), ("Breaches", len(tested.breaches))]
         yield pairs("Ingestion: the snapshot against its contract", [*facts, ("Evidence hash", hash_of(tested))])
-    verdicts = ((v.name, words(v.state), v.approved_by, v.evidence_hash) for v in dossier.verdicts)
+    test_statuses = ((v.name, words(v.state), v.approved_by, v.evidence_hash) for v in dossier.test_statuses)
     yield grid(
         "Transformation",
         "Test, State, Approved by, Evidence hash of its receipt",
-        verdicts,
-        (one.state != "passed" for one in dossier.verdicts),
+        test_statuses,
+        (one.state != "passed" for one in dossier.test_statuses),
     )
     areas = ((a.area, words(a.state), a.note, a.by) for a in dossier.coverage)
     yield grid("Areas", "Area, State, By what, Says who", areas, (one.state == "missing" for one in dossier.coverage))
@@ -340,7 +341,7 @@ def _rollback(dossier: Dossier) -> _Blocks:
 
 
 def _reviews(dossier: Dossier) -> _Blocks:
-    digest, reviews = dossier.blueprint.digest, standing(dossier.said.reviews)
+    digest, reviews = dossier.blueprint.digest, latest_reviews(dossier.said.reviews)
     rows = ((words(r.subject), words(r.verdict), r.by, r.on, r.reference, r.digest == digest) for r in reviews)
     yield grid("", "Review, Verdict, By, On, Reference, Of this revision", rows, (r.verdict == "veto" for r in reviews))
 

@@ -74,7 +74,7 @@ def quality_evidence(
     if not identities and reconciled:
         accuracy = PassCount(passing=sum(one.agrees for one in reconciled.controls), of=len(reconciled.controls))
         words["accuracy_proxy"] = _BY_TOTALS
-    tallies: dict[Dimension, PassCount] = {
+    counts: dict[Dimension, PassCount] = {
         "completeness": tested.filled,
         "validity": tested.valid,
         "uniqueness": tested.unique,
@@ -92,12 +92,12 @@ def quality_evidence(
             exclusions=words[name][1],
             blind_spots=words[name][2],
             window=f"{tested.first_day} to {tested.last_day}" if tested.last_day else "The whole snapshot",
-            passing=tally.passing,
-            denominator=tally.of,
+            passing=count.passing,
+            denominator=count.of,
             threshold=limits.get(name),
-            result=_result(tally, limits.get(name)),
+            result=_result(count, limits.get(name)),
         )
-        for name, tally in tallies.items()
+        for name, count in counts.items()
     ]
 
 
@@ -118,10 +118,10 @@ def quality_gaps(evidence: Sequence[QualityEvidence]) -> Iterator[PacketFinding]
 
 
 def _result(
-    tally: PassCount, limit: Threshold | None
+    count: PassCount, limit: Threshold | None
 ) -> Literal["passed", "failed", "empty", "not_applicable", "no_threshold"]:
     if limit is None or is_blank(limit.owner):
-        return "no_threshold" if tally.of else "empty"
-    if not tally.of:
+        return "no_threshold" if count.of else "empty"
+    if not count.of:
         return "empty" if is_blank(limit.not_applicable) else "not_applicable"
-    return "passed" if tally.passing * 100 >= limit.minimum * tally.of else "failed"
+    return "passed" if count.passing * 100 >= limit.minimum * count.of else "failed"

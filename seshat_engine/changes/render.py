@@ -12,7 +12,7 @@ from seshat_engine.markup import markdown as md
 NO_EVIDENCE = "There is no evidence for this part. That counts as a gap."
 
 
-def closer(finding: PacketFinding) -> str:
+def who_can_close(finding: PacketFinding) -> str:
     return f"{finding.person or 'Nobody is named'} ({words(finding.role)})"
 
 
@@ -27,7 +27,7 @@ def as_markdown(packet: Packet, review: PacketReview | None = None, stale: Seque
     if review and review.packet_hash == packet.hash:
         by = f"Review: {review.verdict} by {md.text(review.by)} on {review.at:%Y-%m-%d}."
         lead.append(f"{by} {md.text(review.comment)}".strip())
-    rows = ([str(one.part), one.effect, md.text(one.message), md.text(closer(one))] for one in packet.gaps)
+    rows = ([str(one.part), one.effect, md.text(one.message), md.text(who_can_close(one))] for one in packet.gaps)
     gaps = md.table(("Part", "Effect", "Gap", "Who can close it"), rows)
     blocks = [md.bullets(lead), *packet.statements, md.section("Gaps", gaps or "None.")]
     blocks += [md.section("In brief", _block(packet.summary)), *map(_part, packet.parts)]
@@ -37,7 +37,7 @@ def as_markdown(packet: Packet, review: PacketReview | None = None, stale: Seque
 def as_text(packet: Packet) -> str:
     lines = [packet.title, f"{packet.id}, valid until {packet.expires_at:%Y-%m-%d}", "", "Gaps, and who can close each"]
     for finding in packet.gaps:
-        lines += [f"  {finding.kind}: {finding.message}", f"      {closer(finding)}"]
+        lines += [f"  {finding.kind}: {finding.message}", f"      {who_can_close(finding)}"]
     lines += ["", "Changes and notes"]
     lines += [f"  {one.kind}: {one.message}" for one in packet.findings if one.effect == "note"]
     lines += ["", f"Recommendation: {packet.recommendation}", f"Terminal state: {packet.terminal_state}", ""]

@@ -79,8 +79,8 @@ def against_controls(
     """Compares the cleaned approved snapshot with the totals that the source says it sent."""
     if snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
         raise InputError("This is not the snapshot that was approved. Have the map approved on it first.")
-    if strangers := {one.measure for one in totals} - {"", *blueprint.measures}:
-        raise InputError(f"The map has no measure {min(strangers)!r}. Use one of its silver names.")
+    if unknown := {one.measure for one in totals} - {"", *blueprint.measures}:
+        raise InputError(f"The map has no measure {min(unknown)!r}. Use one of its silver names.")
     found = _monthly(snapshot, blueprint)
     controls = []
     for one in totals:

@@ -98,24 +98,24 @@ def judge_tests(
     tests: Sequence[ListedTest], approvals: Sequence[ApprovedTest], drafts: Drafts, postgresql: str | None = None
 ) -> list[TestStatus]:
     approved = {(one.name, one.fingerprint): one for one in approvals}
-    verdicts = [_verdict(test, approved.get((test.name, test.fingerprint)), drafts, postgresql) for test in tests]
+    statuses = [_status(test, approved.get((test.name, test.fingerprint)), drafts, postgresql) for test in tests]
     # Removed tests are listed too. Otherwise deleting a failing test would silently unblock the release.
     listed = {test.name for test in tests}
     gone = (one for one in approvals if one.name not in listed)
-    return verdicts + [TestStatus(name=one.name, state="removed", approved_by=one.by) for one in gone]
+    return statuses + [TestStatus(name=one.name, state="removed", approved_by=one.by) for one in gone]
 
 
 def coverage(
-    blueprint: Blueprint, verdicts: Sequence[TestStatus], notes: Sequence[AreaNote], measured: dict[Area, str]
+    blueprint: Blueprint, statuses: Sequence[TestStatus], notes: Sequence[AreaNote], measured: dict[Area, str]
 ) -> list[Coverage]:
     """`measured` gives the areas that other evidence covers. Of two notes on an area, the later counts."""
     found = {area: Coverage(area=area, state="missing", note=_AWAITED.get(area, "")) for area in AREAS}
     found |= {one.area: Coverage(area=one.area, state=one.state, note=one.note, by=one.by) for one in notes}
     found |= {area: Coverage(area=area, state="covered", note=note) for area, note in measured.items()}
     for area in AREAS:
-        if names := [one.name for one in verdicts if one.state == "passed" and area in one.areas]:
+        if names := [one.name for one in statuses if one.state == "passed" and area in one.areas]:
             found[area] = Coverage(area=area, state="covered", note=", ".join(names))
-    found |= {area: Coverage(area=area, state="not_applicable", note=why) for area, why in _absent(blueprint)}
+    found |= {area: Coverage(area=area, state="not_applicable", note=why) for area, why in _not_applicable(blueprint)}
     return list(found.values())
 
 
@@ -123,8 +123,8 @@ def needing_notes(areas: Sequence[Coverage]) -> list[Area]:
     return [one.area for one in areas if one.state == "missing" and one.area not in _AWAITED]
 
 
-def validation_gaps(verdicts: Sequence[TestStatus], areas: Sequence[Coverage]) -> Iterator[PacketFinding]:
-    for one in verdicts:
+def validation_gaps(statuses: Sequence[TestStatus], areas: Sequence[Coverage]) -> Iterator[PacketFinding]:
+    for one in statuses:
         if one.state == "failed":
             message = f"The approved test “{one.name}” failed."
             yield PacketFinding(
@@ -142,21 +142,21 @@ def validation_gaps(verdicts: Sequence[TestStatus], areas: Sequence[Coverage]) -
         yield gap("area_missing", "quality_reviewer", f"No test or note covers: {'; '.join(missing)}.")
 
 
-def _verdict(test: ListedTest, approval: ApprovedTest | None, drafts: Drafts, postgresql: str | None) -> TestStatus:
+def _status(test: ListedTest, approval: ApprovedTest | None, drafts: Drafts, postgresql: str | None) -> TestStatus:
     receipt = test.receipt
     reasons = stale_reasons(receipt, drafts, test.fingerprint, postgresql) if receipt else []
     evidence_hash = receipt.evidence_hash if receipt else ""
-    verdict = TestStatus(name=test.name, state="not_approved", evidence_hash=evidence_hash, reasons=reasons)
+    status = TestStatus(name=test.name, state="not_approved", evidence_hash=evidence_hash, reasons=reasons)
     if approval is None:
-        return verdict
+        return status
     if receipt is None:
-        return verdict.model_copy(update={"state": "not_run", "approved_by": approval.by})
+        return status.model_copy(update={"state": "not_run", "approved_by": approval.by})
     state = "stale" if reasons else "passed" if receipt.passed else "failed"
     areas = [*(_REHEARSED if receipt.kind == "rehearsal" else ()), *approval.areas]
-    return verdict.model_copy(update={"state": state, "approved_by": approval.by, "areas": areas})
+    return status.model_copy(update={"state": state, "approved_by": approval.by, "areas": areas})
 
 
-def _absent(blueprint: Blueprint) -> Iterator[tuple[Area, str]]:
+def _not_applicable(blueprint: Blueprint) -> Iterator[tuple[Area, str]]:
     if not any(kind.kind.startswith("time") for kind in blueprint.silver.columns.values()):
         yield "time zones", "No column holds a time of day."
     if not blueprint.plan.filters:

@@ -12,7 +12,7 @@ from math import fsum, log
 from typing import NamedTuple
 
 from seshat_engine.metrics.comparison import EXACT, Diagnosis, Key, lines_of
-from seshat_engine.metrics.readings import Recalculations, Variation
+from seshat_engine.metrics.recalculation import Recalculations, Variation
 from seshat_engine.progress import Progress
 
 _Mix = tuple[Variation, ...]
@@ -30,29 +30,29 @@ class _Fit(NamedTuple):
     gross: Decimal
 
 
-def diagnose(readings: Recalculations, theirs: Mapping[Key, Decimal], progress: Progress) -> Diagnosis:
+def diagnose(recalculations: Recalculations, theirs: Mapping[Key, Decimal], progress: Progress) -> Diagnosis:
     with localcontext(EXACT):
-        return _CauseSearch(readings, theirs, progress).diagnosis()
+        return _CauseSearch(recalculations, theirs, progress).diagnosis()
 
 
 class _CauseSearch:
-    def __init__(self, readings: Recalculations, theirs: Mapping[Key, Decimal], progress: Progress) -> None:
-        self._readings, self._theirs, self._progress = readings, theirs, progress
-        ours = readings.values()
+    def __init__(self, recalculations: Recalculations, theirs: Mapping[Key, Decimal], progress: Progress) -> None:
+        self._recalculations, self._theirs, self._progress = recalculations, theirs, progress
+        ours = recalculations.values()
         self._rounding = max(_last_place(ours), _last_place(theirs)) / 2
         self._mixes_per_size = min(_MOST_MIXES, max(_FEWEST_MIXES, _MOST_LINES_TRIED // len({*ours, *theirs})))
         self._fit = cache(self._measure)
 
     def diagnosis(self) -> Diagnosis:
-        variations, fit = list(self._readings.variations()), self._fit
+        variations, fit = list(self._recalculations.variations()), self._fit
         # A filter that does nothing alone may still hide the rows of another, so those stay in.
-        mix = self._best([one for one in variations if one.lifts or fit((one,)) != fit(())])
+        mix = self._best([one for one in variations if one.ignores or fit((one,)) != fit(())])
         parts = [
             one.cause(fit(mix[:n]).net - fit(mix[: n + 1]).net, fit(mix[: n + 1]).gross) for n, one in enumerate(mix)
         ]
         others = [one.cause(fit(()).net - fit((one,)).net, fit((one,)).gross) for one in variations if one not in mix]
         others.sort(key=lambda other: (other.leaves == fit(()).gross, other.leaves))
-        left = lines_of(self._readings.values(mix), self._theirs)[:_MOST_LINES_LEFT] if mix else []
+        left = lines_of(self._recalculations.values(mix), self._theirs)[:_MOST_LINES_LEFT] if mix else []
         return Diagnosis(
             parts=parts,
             unexplained=fit(mix).net,
@@ -61,14 +61,14 @@ class _CauseSearch:
             others=others,
         )
 
-    def _best(self, live: Sequence[Variation]) -> _Mix:
+    def _best(self, candidates: Sequence[Variation]) -> _Mix:
         """The largest mix that stands out. The mixes of each size extend the best of the size before."""
         best: _Mix = ()
         ranked, simpler = [best], self._fit(best)
         for _ in range(_MOST_TOGETHER):
             if not simpler.open_lines:
                 break
-            ranked = sorted(islice(_grown(ranked, live), self._mixes_per_size), key=self._fit)
+            ranked = sorted(islice(_grown(ranked, candidates), self._mixes_per_size), key=self._fit)
             if not ranked:
                 break
             closest = self._fit(ranked[0])
@@ -89,19 +89,19 @@ class _CauseSearch:
 
     def _measure(self, mix: _Mix) -> _Fit:
         self._progress.report("Measuring what could account for the gap")
-        ours, zero = self._readings.values(mix), Decimal(0)
+        ours, zero = self._recalculations.values(mix), Decimal(0)
         gaps = [self._theirs.get(key, zero) - ours.get(key, zero) for key in {*ours, *self._theirs}]
         sizes = [log(float(abs(gap)) / float(self._rounding)) for gap in gaps if abs(gap) > self._rounding]
         return _Fit(fsum(sizes), len(sizes), sum(gaps, zero), sum(map(abs, gaps), zero))
 
 
-def _grown(mixes: Sequence[_Mix], live: Sequence[Variation]) -> Iterator[_Mix]:
+def _grown(mixes: Sequence[_Mix], candidates: Sequence[Variation]) -> Iterator[_Mix]:
     """Each mix with one more cause that can hold beside it."""
     seen = set(mixes)
     for mix in mixes:
-        for added in live:
-            longer = tuple(one for one in live if one is added or one in mix)
-            if longer not in seen and not any(added.rivals and added.rivals == one.rivals for one in mix):
+        for added in candidates:
+            longer = tuple(one for one in candidates if one is added or one in mix)
+            if longer not in seen and not any(added.group and added.group == one.group for one in mix):
                 seen.add(longer)
                 yield longer
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from seshat_engine.dryrun import dry_run
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, as_mask
+from seshat_engine.metrics.aggregation import GroupValues, by_period, one_group
 from seshat_engine.metrics.definitions import Clause, MetricFormula
 from seshat_engine.metrics.fields import label_of
-from seshat_engine.metrics.periods import Period, Span, end_of, moved, name_of, start_of
+from seshat_engine.metrics.periods import Period, Span, add_days, end_of, name_of, start_of
 from seshat_engine.metrics.results import BreakdownPart, MetricCheck, MetricFigure, PeriodFigure, Query, Result
 from seshat_engine.metrics.star import NO_DAY, StarRows
-from seshat_engine.metrics.tally import Tallies, by_period, one_group
 
 MOST_PARTS = 50
 _MOST_FILLED_PERIODS = 4000
@@ -45,7 +45,7 @@ def within(days: Integers, start: date | None, end: date | None) -> Mask:
 
 
 def _figure(star: StarRows, formula: MetricFormula, rows: Integers) -> MetricFigure:
-    return Tallies(star, formula, rows, one_group(rows)).figure(0)
+    return GroupValues(star, formula, rows, one_group(rows)).figure(0)
 
 
 def _over_time(star: StarRows, query: Query, rows: Integers, days: Integers, taken_on: date) -> tuple[Integers, Result]:
@@ -63,12 +63,12 @@ def _over_time(star: StarRows, query: Query, rows: Integers, days: Integers, tak
             periods = [_period(start, query.period, one, asked.within(finished)) for start, one in figures.items()]
             found["periods"] = sorted(periods, key=lambda one: one.start)
         grain = query.period or "month"
-        trailing = start_of(moved(finished.end, 1), grain)
+        trailing = start_of(add_days(finished.end, 1), grain)
         # Someone who asks for nothing but the unfinished period gets it.
         if formula.is_rate and asked.start < trailing <= asked.end:
             is_late = days[rows] >= trailing.toordinal()
             found["left_out"] = _period(trailing, grain, _figure(star, formula, rows[is_late]), finished)
-            rows, found["days"] = rows[~is_late], Span(asked.start, moved(trailing, -1))
+            rows, found["days"] = rows[~is_late], Span(asked.start, add_days(trailing, -1))
     return rows, Result(total=_figure(star, formula, rows)).model_copy(update=found)
 
 
@@ -77,7 +77,7 @@ def _last_finished_day(known: Integers, data: Span, taken_on: date) -> date:
     reached = data.end
     if reached > taken_on:
         reached = date.fromordinal(int(known[known <= taken_on.toordinal()].max(initial=1)))
-    return min(reached, moved(taken_on, -1))
+    return min(reached, add_days(taken_on, -1))
 
 
 def _period_figures(
@@ -85,8 +85,8 @@ def _period_figures(
 ) -> dict[date, MetricFigure]:
     """A period with no rows is listed too, unless a stray date would make thousands of them."""
     groups, starts = by_period(days[rows], period)
-    tallies = Tallies(star, formula, rows, groups)
-    figures = {start: tallies.figure(group) for group, start in enumerate(starts)}
+    grouped = GroupValues(star, formula, rows, groups)
+    figures = {start: grouped.figure(group) for group, start in enumerate(starts)}
     first, last = (day.toordinal() for day in span)
     if (last - first) // {"day": 1, "week": 7}.get(period, 30) > _MOST_FILLED_PERIODS:
         return figures
@@ -104,7 +104,7 @@ def _parts(star: StarRows, formula: MetricFormula, rows: Integers, breakdown: st
     """The largest values, then the rest as one part, then the unknown. Every row is in exactly one."""
     members, values = star.members(breakdown)
     groups, is_unknown = Groups(members.ids[rows], members.size), as_mask(values.is_null())
-    each = Tallies(star, formula, rows, groups)
+    each = GroupValues(star, formula, rows, groups)
     present = np.flatnonzero((each.rows > 0) & ~is_unknown)
     sizes = each.rows if formula.is_rate else each.sizes
     largest = present[np.argsort(-sizes[present], kind="stable")[:MOST_PARTS]]

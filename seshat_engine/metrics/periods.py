@@ -27,7 +27,7 @@ class Span(NamedTuple):
 def start_of(day: date, period: Period) -> date:
     if months := _MONTHS.get(period):
         return date(day.year, day.month - (day.month - 1) % months, 1)
-    return moved(day, -day.weekday()) if period == "week" else day
+    return add_days(day, -day.weekday()) if period == "week" else day
 
 
 def end_of(day: date, period: Period) -> date:
@@ -35,10 +35,10 @@ def end_of(day: date, period: Period) -> date:
     if months := _MONTHS.get(period):
         month = start.month + months - 1
         return date(start.year, month, monthrange(start.year, month)[1])
-    return moved(start, 6) if period == "week" else day
+    return add_days(start, 6) if period == "week" else day
 
 
-def moved(day: date, days: int) -> date:
+def add_days(day: date, days: int) -> date:
     """Adds days, stopping at `date.min` and `date.max`, which sources use for "no date"."""
     return date.fromordinal(min(max(day.toordinal() + days, 1), date.max.toordinal()))
 

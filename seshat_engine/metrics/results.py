@@ -8,7 +8,7 @@ from typing import Literal, Self
 from seshat_engine.errors import InputError
 from seshat_engine.metrics.definitions import Clause, MetricFormula
 from seshat_engine.metrics.fields import Fields
-from seshat_engine.metrics.periods import Period, Span, moved
+from seshat_engine.metrics.periods import Period, Span, add_days
 from seshat_engine.record import Record
 
 RATE_PLACES = 6
@@ -127,7 +127,7 @@ class Result(Record):
     def change(self) -> PeriodChange | None:
         """From the last complete period but one to the last."""
         last = self.complete_periods[-2:]
-        are_neighbours = len(last) == 2 and moved(last[0].end, 1) == last[1].start
+        are_neighbours = len(last) == 2 and add_days(last[0].end, 1) == last[1].start
         return PeriodChange(before=last[0], after=last[1]) if are_neighbours else None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import date
 
-from seshat_engine.metrics.periods import Period, Span, end_of, moved, name_of, start_of
+from seshat_engine.metrics.periods import Period, Span, add_days, end_of, name_of, start_of
 from seshat_engine.record import Record
 
 
@@ -49,7 +49,7 @@ class ReferenceScope(Record):
     def has_a_line_in(self, days: Span, *, data: Span) -> bool:
         shared = days.within(data).within(self.span)
         first = self._line_of(shared.start)
-        lines = (line.within(data) for line in (first, self._line_of(moved(first.end, 1))))
+        lines = (line.within(data) for line in (first, self._line_of(add_days(first.end, 1))))
         return any(not line.is_empty and line.within(shared) == line for line in lines)
 
     def _line_of(self, day: date) -> Span:

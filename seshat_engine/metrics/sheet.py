@@ -99,7 +99,7 @@ def _columns_of(file: InputFile) -> tuple[_Columns, bool, list[str]]:
 
 def _with_years_joined(columns: _Columns) -> _Columns:
     """A year in one column and its month or quarter in another make one column of periods."""
-    headers = {_plain(header): header for header in columns}
+    headers = {_normalized(header): header for header in columns}
     if (year := headers.get("year")) is None:
         return columns
     for word, spelling in (("month", "{1}/{0}"), ("month", "{1} {0}"), ("quarter", "{0}-Q{1}"), ("quarter", "{0}-{1}")):
@@ -110,15 +110,15 @@ def _with_years_joined(columns: _Columns) -> _Columns:
     return columns
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def _shared(columns: _Columns, fields: Fields) -> dict[str, Field]:
     offered = [fields[name] for name in fields.breakdowns]
-    known = {_plain(field.source): field for field in offered if field.source}
-    known |= {_plain(field.name): field for field in offered}
-    return {header: known[_plain(header)] for header in columns if _plain(header) in known}
+    known = {_normalized(field.source): field for field in offered if field.source}
+    known |= {_normalized(field.name): field for field in offered}
+    return {header: known[_normalized(header)] for header in columns if _normalized(header) in known}
 
 
 def _label(cell: str, field: Field) -> str | None:
@@ -136,9 +136,8 @@ def _dates(columns: _Columns, shared: Collection[str], formula: MetricFormula) -
     found = [(header, *read) for header in headers if (read := _periods(header, columns[header]))]
     if not found and (unread := next((one for one in headers if _is_about_time(one) and one not in shared), None)):
         raise InputError(f"Not every cell under {quoted(unread)} is a date. Write them as 2024-03 or 2024-03-01.")
-    return max(
-        found, key=lambda one: (_plain(one[0]) == _plain(formula.time_column or ""), len(set(one[2]))), default=None
-    )
+    time_column = _normalized(formula.time_column)
+    return max(found, key=lambda one: (_normalized(one[0]) == time_column, len(set(one[2]))), default=None)
 
 
 def _is_about_time(header: str) -> bool:
@@ -146,7 +145,7 @@ def _is_about_time(header: str) -> bool:
 
 
 def _periods(header: str, cells: Sequence[str]) -> tuple[Period, list[date]] | None:
-    readings = {}
+    parsed = {}
     for spelling, period in _DATE_FORMATS.items():
         if spelling in _ONLY_DIGITS and not _is_about_time(header):
             continue
@@ -156,10 +155,10 @@ def _periods(header: str, cells: Sequence[str]) -> tuple[Period, list[date]] | N
                 days = {cell: day.replace(month=3 * day.month) for cell, day in days.items()}
         except ValueError:
             continue
-        readings[tuple(days[cell] for cell in cells)] = period
-    if len(readings) > 1:
+        parsed[tuple(days[cell] for cell in cells)] = period
+    if len(parsed) > 1:
         raise InputError(f"The dates under {quoted(header)} could be day or month first. Write them as 2024-03-01.")
-    for read, written in readings.items():
+    for read, written in parsed.items():
         period = _period_marked_by(set(read)) if written == "day" else written
         return period, [start_of(day, period) for day in read]
     return None
@@ -175,8 +174,8 @@ def _period_marked_by(days: set[date]) -> Period:
 
 
 def _figures(columns: _Columns, names: Collection[str], mark: DecimalMark) -> tuple[str, list[Decimal]]:
-    wanted = set(map(_plain, names))
-    headers = [header for header in columns if _plain(header) in wanted]
+    wanted = set(map(_normalized, names))
+    headers = [header for header in columns if _normalized(header) in wanted]
     headers = headers or [header for header, cells in columns.items() if read_figure(cells[0], mark) is not None]
     if len(headers) != 1:
         found = f"{' and '.join(map(quoted, headers))} all hold" if headers else "No column holds"

@@ -6,9 +6,9 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.builds import fixtures, sandbox
 from apps.builds.build import Build
-from apps.builds.evidence import Case
 from apps.builds.fixtures import Taken
 from apps.builds.models import CaseVersion
+from apps.builds.receipts import Case
 from apps.builds.services.editing import edit_build
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
@@ -58,7 +58,7 @@ def confirm_tests(table_id: str, fingerprints: Collection[str], *, actor: User) 
 def change_test(table_id: str, number: int, test: TransformTest, *, seen_version: int, actor: User) -> None:
     with edit_build(table_id) as build:
         _require_author(actor)
-        case = _as_seen(build, number, seen_version)
+        case = _unchanged_test(build, number, seen_version)
         _check(build, test, case.test, case)
         if test.name != case.test.name or not _has_same_rows(test, case.test) or case.was_concealed:
             _store(build, number, test, case.taken, Origin.CHANGED, actor, state_before=case.state)
@@ -68,12 +68,11 @@ def change_test(table_id: str, number: int, test: TransformTest, *, seen_version
 def remove_test(table_id: str, number: int, *, reason: str, seen_version: int, actor: User) -> None:
     with edit_build(table_id) as build:
         _require_author(actor)
-        case = _as_seen(build, number, seen_version)
+        case = _unchanged_test(build, number, seen_version)
         if not reason.strip():
             raise Invalid("Say why the test goes. The reason stays on record.")
-        _store(
-            build, number, case.test, case.taken, Origin.REMOVED, actor, state_before=case.state, reason=reason.strip()
-        )
+        notes = {"state_before": case.state, "reason": reason.strip()}
+        _store(build, number, case.test, case.taken, Origin.REMOVED, actor, **notes)
 
 
 def _require_author(actor: User) -> None:
@@ -81,7 +80,7 @@ def _require_author(actor: User) -> None:
     actor.require_in_person(to="change the transform tests")
 
 
-def _as_seen(build: Build, number: int, seen_version: int) -> Case:
+def _unchanged_test(build: Build, number: int, seen_version: int) -> Case:
     case = build.case(number)
     if case is None or case.version.pk != seen_version:
         raise Conflict(f"Someone changed or removed T{number} after you opened it. Open it again to see how it is now.")
@@ -96,8 +95,8 @@ def _check(build: Build, test: TransformTest, start: TransformTest | None, itsel
         raise Invalid(f"A test has from 1 to {fixtures.MOST_ROWS} rows going in, and no more than that coming out.")
     if test.expected and not any(test.expected):
         raise Invalid("Tick a column to compare. To expect that every row is dropped, remove the expected rows.")
-    if twin := next((case for case in build.cases if case.test.name == test.name and case is not itself), None):
-        raise Invalid(f"{twin} has this name already. Give the test another.")
+    if namesake := next((case for case in build.cases if case.test.name == test.name and case is not itself), None):
+        raise Invalid(f"{namesake} has this name already. Give the test another.")
     if columns := fixtures.columns_with_real_values(test, build.blueprint, build.masked, start):
         raise Invalid(
             f"A test never holds a real value of {', '.join(columns)}, which may be personal. "

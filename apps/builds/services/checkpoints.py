@@ -20,12 +20,12 @@ from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.checkpoint import collisions, existing_tables
 
 
-def look(build: Build, connection: Connection | None) -> Survey:
+def find_collisions(build: Build, connection: Connection | None) -> Survey:
     """Finds collisions in the warehouse's catalog and the other approved maps. The caller saves the result."""
     others, found = _other_approved_maps(build.table), []
     with read_slot(connection) if connection else nullcontext():
         # Building alongside takes names too, and would replace whatever has them.
-        for blueprint in build.plain_blueprint, build.blueprint_for(BuildOptions(collision="alongside")):
+        for blueprint in build.default_blueprint, build.blueprint_for(BuildOptions(collision="alongside")):
             found += collisions(blueprint, existing_tables(connection.url, blueprint) if connection else [], others)
     return Survey(submission=build.submission, connection=connection, collisions=[one.to_plain() for one in found])
 
@@ -35,12 +35,12 @@ def answer_checkpoint(table_id: str, options: BuildOptions, *, seen: Collection[
         actor.require(Role.ANALYST, to="answer the checkpoint")
         actor.require_in_person(to="answer the checkpoint")
         labels = [collision.label for collision in build.collisions]
-        if build.survey is None or set(labels) != set(seen):
+        if build.collision_check is None or set(labels) != set(seen):
             raise Conflict("What collides has changed since you opened this page. Read the list again, then answer.")
-        if strangers := set(options.shared) - build.shareable:
-            raise Invalid(f"{min(strangers)} cannot be shared with another map. Replace it, or build alongside.")
-        if options.collision != "alongside" and build.plain_blueprint.drops_its_source:
-            source = build.plain_blueprint.bronze.label
+        if unknown := set(options.shared) - build.shareable:
+            raise Invalid(f"{min(unknown)} cannot be shared with another map. Replace it, or build alongside.")
+        if options.collision != "alongside" and build.default_blueprint.drops_its_source:
+            source = build.default_blueprint.bronze.label
             raise Invalid(f"{source} is this table's own source, so the drafts cannot take its place. Build alongside.")
         Checkpoint.objects.create(table=build.table, options=options.to_plain(), covers=labels, decided_by=actor)
         audit.record("checkpoint.answered", actor=actor, subject=build.table, collisions=labels, **options.to_plain())

@@ -21,7 +21,7 @@ def current_build(attempt: JobAttempt) -> Build:
 
 
 @contextmanager
-def keeping(build: Build) -> Iterator[None]:
+def saving_result(build: Build) -> Iterator[None]:
     """The transaction in which a job saves its result. Refuses if another approval is in force by now."""
     with edit_build(build.table.pk) as now:
         if now.submission != build.submission:
@@ -34,12 +34,12 @@ def requester(attempt: JobAttempt) -> User:
     return attempt.job.requested_by
 
 
-def survey(build: Build, connection: Connection | None, attempt: JobAttempt) -> None:
+def check_collisions(build: Build, connection: Connection | None, attempt: JobAttempt) -> None:
     if connection:  # for an upload, a colleague may have chosen it
         connection.require_open_to(requester(attempt))
     attempt.report("Looking for collisions")
-    found = checkpoints.look(build, connection)
-    with keeping(build):
+    found = checkpoints.find_collisions(build, connection)
+    with saving_result(build):
         found.save()
 
 
@@ -49,14 +49,14 @@ def run_due_tests(build: Build, attempt: JobAttempt) -> None:
     url = sandbox.checked_url() if sandbox.exists() else ""  # first, since the server's version decides what is due
     if due := build.due_cases:
         sandbox.require()
-        results = run_tests(url, build.under_test, [case.test for case in due], attempt)
-        with keeping(build):
-            receipts.keep_results(build, list(zip(due, results, strict=True)), actor=requester(attempt))
+        results = run_tests(url, build.drafts_under_test, [case.test for case in due], attempt)
+        with saving_result(build):
+            receipts.save_results(build, list(zip(due, results, strict=True)), actor=requester(attempt))
 
 
-def get_ready(attempt: JobAttempt) -> None:
+def prepare_drafts(attempt: JobAttempt) -> None:
     """Runs the collision check and the due tests: all that the drafts wait for that needs no person."""
     build = current_build(attempt)
-    if build.survey is None:
-        survey(build, build.connection, attempt)
+    if build.collision_check is None:
+        check_collisions(build, build.connection, attempt)
     run_due_tests(build, attempt)

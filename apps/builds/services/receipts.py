@@ -6,27 +6,27 @@ from collections.abc import Sequence
 from apps.accounts.models import User
 from apps.audit import services as audit
 from apps.builds.build import Build
-from apps.builds.evidence import Case, JudgedReceipt
 from apps.builds.models import BuildReceipt, CaseVersion, Proposals
+from apps.builds.receipts import Case, JudgedReceipt
 from seshat_engine.sql.rehearsal import CaseResult, Rehearsal
 from seshat_engine.sql.transform_tests import TransformTest
 
 
-def keep_proposals(build: Build, tests: Sequence[TransformTest]) -> None:
+def save_proposals(build: Build, tests: Sequence[TransformTest]) -> None:
     proposals = Proposals(submission=build.submission)
     proposals.seal([test.to_plain() for test in tests], build.snapshot, build.masked)
     proposals.save()
 
 
-def keep_results(build: Build, results: Sequence[tuple[Case, CaseResult]], *, actor: User) -> None:
+def save_results(build: Build, results: Sequence[tuple[Case, CaseResult]], *, actor: User) -> None:
     BuildReceipt.objects.bulk_create(_receipt(build, result, case.version, actor) for case, result in results)
     red = [str(case) for case, result in results if not result.passed]
     audit.record(
-        "tests.run", actor=actor, subject=build.table, tests=len(results), red=red, sql=build.under_test.sql_hash
+        "tests.run", actor=actor, subject=build.table, tests=len(results), red=red, sql=build.drafts_under_test.sql_hash
     )
 
 
-def keep_rehearsal(build: Build, rehearsal: Rehearsal, *, actor: User) -> None:
+def save_rehearsal(build: Build, rehearsal: Rehearsal, *, actor: User) -> None:
     receipt = _receipt(build, rehearsal, None, actor)
     receipt.save()
     audit.record(
@@ -42,15 +42,15 @@ def keep_rehearsal(build: Build, rehearsal: Rehearsal, *, actor: User) -> None:
 def statement(build: Build) -> str:
     """The exported JSON that says how the drafts were tested and rehearsed. It holds no value from a row."""
     rehearsal = build.rehearsal
-    said = {
+    content = {
         "table_id": build.table.pk,
         "revision": build.blueprint.revision,
         "digest": build.submission.digest,
-        "sql_hash": build.under_test.sql_hash,
+        "sql_hash": build.drafts_under_test.sql_hash,
         "rehearsal": _summary(rehearsal) if rehearsal else {"state": "not rehearsed"},
         "tests": {str(case): _summary(case.evidence) for case in build.cases if case.evidence},
     }
-    return json.dumps(said, indent=2) + "\n"
+    return json.dumps(content, indent=2) + "\n"
 
 
 def _summary(evidence: JudgedReceipt) -> dict[str, object]:

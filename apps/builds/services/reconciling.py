@@ -6,7 +6,7 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.builds.build import Build
 from apps.builds.models import Acceptance, Finding, WarehouseExplanation, WarehouseReconciliation
-from apps.builds.reconciled import ReconciliationStatus
+from apps.builds.reconciliations import ReconciliationStatus
 from apps.builds.services.editing import edit_build
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.core.validation import save_valid
@@ -14,7 +14,7 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.reviews.rules import REVIEWER_ROLES
 from apps.sources.models import Connection
-from seshat_engine.sql import reconciliation as engine
+from seshat_engine.sql.reconciliation import ReconciliationResult, state_of
 
 
 def reconcile(
@@ -36,13 +36,15 @@ def reconcile(
         return jobs.enqueue_once("reconciliation", table_id=build.table.pk, actor=actor, terms=terms.pk)
 
 
-def keep_finding(build: Build, terms: WarehouseReconciliation, measured: engine.ReconciliationResult) -> None:
-    Finding.objects.create(reconciliation=terms, measured=measured.to_plain(), sql_hash=build.under_test.sql_hash)
+def save_finding(build: Build, terms: WarehouseReconciliation, measured: ReconciliationResult) -> None:
+    Finding.objects.create(
+        reconciliation=terms, measured=measured.to_plain(), sql_hash=build.drafts_under_test.sql_hash
+    )
     audit.record(
         "reconciliation.measured",
         actor=terms.requested_by,
         subject=build.table,
-        state=engine.state_of(measured),
+        state=state_of(measured),
         gaps=len(measured.gaps),
         evidence=measured.evidence_hash,
     )
@@ -68,8 +70,8 @@ def accept_gap(table_id: str, note: str, *, seen_explanation: int, actor: User) 
         now = _with_open_gap(build)
         if now.explanation is None or now.explanation.pk != seen_explanation:
             raise Conflict("The result or its explanation changed after you opened this page. Read them again.")
-        if bar := now.bar_to_accepting(actor):
-            raise Forbidden(bar)
+        if refusal := now.why_cannot_accept(actor):
+            raise Forbidden(refusal)
         role = next(role for role in REVIEWER_ROLES if actor.holds(role))
         signature = {"accepted_by": actor, "signed_as": actor.full_name, "role": role}
         save_valid(Acceptance(explanation=now.explanation, note=note.strip(), **signature))
@@ -77,7 +79,7 @@ def accept_gap(table_id: str, note: str, *, seen_explanation: int, actor: User) 
 
 
 def _with_open_gap(build: Build) -> ReconciliationStatus:
-    if build.last_reconciled and build.last_reconciled.is_stale:
+    if build.last_reconciliation and build.last_reconciliation.is_stale:
         raise Conflict("The drafts have changed since the warehouse was read. Deploy them, then reconcile again.")
     if build.reconciled is None or build.reconciled.is_settled:
         raise Conflict("The approval in force has no open gap. Reload the page to see how it stands.")

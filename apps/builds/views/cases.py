@@ -5,10 +5,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.builds.forms import GridForm, RemovalForm, RowForm
+from apps.builds.forms import RowForm, TestRemovalForm, TransformTestForm
 from apps.builds.models import CaseVersion
 from apps.builds.services import cases
-from apps.builds.views.page import BuildPage, back
+from apps.builds.views.page import BuildPage, redirect_back
 from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
 from apps.workflow.lookup import table_or_404
@@ -16,7 +16,7 @@ from seshat_engine.dryrun import sample_rows
 
 
 @require_safe
-def listing(request: Request, table_id: str) -> HttpResponse:
+def index(request: Request, table_id: str) -> HttpResponse:
     page = BuildPage(request, table_id, "test_run", "test_proposals")
     removed = [version for version in page.build.latest_versions if version.is_removal or version.snapshot.is_destroyed]
     return page.show("tests", removed=removed)
@@ -25,7 +25,7 @@ def listing(request: Request, table_id: str) -> HttpResponse:
 @require_POST
 def run(request: Request, table_id: str) -> HttpResponse:
     cases.run_tests(table_or_404(table_id).pk, actor=request.user)
-    return back(request, "builds:tests", table_id)
+    return redirect_back(request, "builds:tests", table_id)
 
 
 @require_POST
@@ -57,7 +57,7 @@ def new(request: Request, table_id: str) -> HttpResponse:
     row = asked.cleaned_data["row"]
     is_posted = request.method == "POST"
     start = cases.from_row(page.build, row) if row and not is_posted else None
-    form = GridForm.of(page.build, start, request.POST if is_posted else None)
+    form = TransformTestForm.of(page.build, start, request.POST if is_posted else None)
     if form.is_valid():
         with refusals_on(form):
             number = cases.add_test(table_id, form.test(), row=row, actor=request.user)
@@ -66,7 +66,7 @@ def new(request: Request, table_id: str) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def one(request: Request, table_id: str, number: int) -> HttpResponse:
+def detail(request: Request, table_id: str, number: int) -> HttpResponse:
     is_posted = request.method == "POST"
     if is_posted:
         request.user.require(Role.ANALYST, to="change a transform test")
@@ -75,21 +75,21 @@ def one(request: Request, table_id: str, number: int) -> HttpResponse:
     case = page.build.case(number)
     if case is None:
         raise Http404
-    form = GridForm.of(page.build, case.test, request.POST if is_posted else None, case.version.pk)
+    form = TransformTestForm.of(page.build, case.test, request.POST if is_posted else None, case.version.pk)
     if form.is_valid():
         with refusals_on(form):
             seen = form.cleaned_data["seen_version"]
             cases.change_test(table_id, number, form.test(), seen_version=seen, actor=request.user)
             return redirect("builds:test", table_id, number)
     history = CaseVersion.objects.filter(table=table_id, number=number).select_related("author").defer("sealed")
-    removal = RemovalForm(initial={"seen_version": case.version.pk}, prefix="removal")
+    removal = TestRemovalForm(initial={"seen_version": case.version.pk}, prefix="removal")
     return page.show("test", form=form, case=case, history=history.reverse(), removal=removal)
 
 
 @require_POST
 def remove(request: Request, table_id: str, number: int) -> HttpResponse:
     request.user.require(Role.ANALYST, to="remove a transform test")
-    form = RemovalForm(request.POST, prefix="removal")
+    form = TestRemovalForm(request.POST, prefix="removal")
     if not form.is_valid():
         raise Invalid("Say why the test goes. The reason stays on record.")
     cases.remove_test(table_or_404(table_id).pk, number, **form.cleaned_data, actor=request.user)

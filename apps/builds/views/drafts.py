@@ -12,19 +12,19 @@ from seshat_engine.exports.sql_files import sql_files
 
 
 @require_safe
-def page(request: Request, table_id: str) -> HttpResponse:
-    here = BuildPage(request, table_id)
-    build = here.build
+def index(request: Request, table_id: str) -> HttpResponse:
+    page = BuildPage(request, table_id)
+    build = page.build
     if build.hold:
-        return here.show("drafts")
+        return page.show("drafts")
     files = sql_files(build.drafts)
     path = request.GET.get("file", "")
     path = path if path in files else next(iter(files))
     groups: dict[str, list[tuple[str, str]]] = {}
     for one in files:
-        group, label = _place(one, table_id)
+        group, label = _group_and_label(one, table_id)
         groups.setdefault(group, []).append((one, label))
-    return here.show(
+    return page.show(
         "drafts",
         groups=groups,
         path=path,
@@ -42,7 +42,7 @@ def bronze(request: Request, table_id: str) -> StreamingHttpResponse:
     return StreamingHttpResponse(rows, content_type="text/csv; charset=utf-8", headers=headers)
 
 
-def _place(path: str, table_id: str) -> tuple[str, str]:
+def _group_and_label(path: str, table_id: str) -> tuple[str, str]:
     if path.startswith("dbt/"):
         return "dbt project", path.partition(f"/{table_id}/")[2]
     return "Migrations" if is_migration(path) else "Loading bronze", path.rpartition("/")[2]

@@ -8,9 +8,9 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.builds.build import build_of
-from apps.builds.forms import CheckpointForm, LookForm
+from apps.builds.forms import CheckpointForm, DeploymentForm
 from apps.builds.services import checkpoints, rehearsals
-from apps.builds.views.page import BuildPage, back
+from apps.builds.views.page import BuildPage, redirect_back
 from apps.builds.views.stages import stages_of
 from apps.core.downloads import saved_as
 from apps.core.errors import Conflict, Invalid
@@ -46,7 +46,7 @@ def checkpoint(request: Request, table_id: str) -> HttpResponse:
             )
             messages.success(request, "The checkpoint is answered.")
             return redirect("builds:overview", table_id)
-    look = None if build.snapshot.connection else LookForm(build, request.user)
+    look = None if build.snapshot.connection else DeploymentForm(build, request.user)
     return page.show("checkpoint", form=form, look=look, freshness=freshness(build.blueprint, timezone.localdate()))
 
 
@@ -54,12 +54,12 @@ def checkpoint(request: Request, table_id: str) -> HttpResponse:
 def look(request: Request, table_id: str) -> HttpResponse:
     request.user.require(Role.ANALYST, to="look for collisions")
     build = build_of(state_of(table_id))
-    form = LookForm(build, request.user, request.POST)
+    form = DeploymentForm(build, request.user, request.POST)
     if not form.is_valid():
         raise Invalid("That connection is gone. Choose another.")
     connection = form.cleaned_data["connection"] if "connection" in request.POST else build.connection
     checkpoints.look_for_collisions(table_id, connection, actor=request.user)
-    return back(request, "builds:checkpoint", table_id)
+    return redirect_back(request, "builds:checkpoint", table_id)
 
 
 @require_safe

@@ -35,9 +35,9 @@ class BuildPage:
         # Jobs are read before results, so that a job which shows as finished also shows its result.
         since = self.build.approval.approvals[-1].created_at
         jobs = Job.objects.filter(table_id=table_id, kind__in=job_kinds, created_at__gte=since)
-        self._jobs = list(jobs.unfinished()) or [job for job in jobs.reverse()[:1] if self._is_news(job)]
+        self._jobs = list(jobs.unfinished()) or [job for job in jobs.reverse()[:1] if self._is_worth_showing(job)]
 
-    def _is_news(self, job: Job) -> bool:
+    def _is_worth_showing(self, job: Job) -> bool:
         """Hides a finished job if the checkpoint was answered since, or if the page shows its error anyway."""
         checkpoint = self.build.checkpoint
         if checkpoint and checkpoint.created_at > job.created_at:
@@ -52,7 +52,7 @@ class BuildPage:
             "jobs": self._jobs,
             "is_working": any(not job.is_finished for job in self._jobs),
             "may_act": self._request.user.holds(Role.ANALYST),
-            "no_sandbox": "" if sandbox.exists() else sandbox.ABSENT,
+            "no_sandbox": "" if sandbox.exists() else sandbox.NOT_CONFIGURED,
         }
         return render(self._request, f"builds/{template}.html", shared | context)
 
@@ -64,5 +64,5 @@ def tab_links(request: Request, table_id: str, app: str, names: Mapping[str, str
     return [Link(title, url, url == current) for title, url in urls.items()]
 
 
-def back(request: Request, otherwise: str, table_id: str) -> HttpResponse:
+def redirect_back(request: Request, otherwise: str, table_id: str) -> HttpResponse:
     return redirect(came_from(request) or otherwise, table_id)

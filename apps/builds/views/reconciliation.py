@@ -4,8 +4,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.builds.forms import AcceptanceForm, GapExplanationForm, TermsForm
-from apps.builds.reconciled import ReconciliationStatus, findings
+from apps.builds.forms import AcceptanceForm, GapExplanationForm, ReconciliationTermsForm
+from apps.builds.reconciliations import ReconciliationStatus, findings
 from apps.builds.services import reconciling
 from apps.builds.views.page import BuildPage
 from apps.core.forms import refusals_on
@@ -16,20 +16,20 @@ _EARLIER_RUNS = 10
 
 
 @require_safe
-def page(request: Request, table_id: str) -> HttpResponse:
+def index(request: Request, table_id: str) -> HttpResponse:
     return _show(request, BuildPage(request, table_id, "reconciliation"))
 
 
 @require_POST
 def start(request: Request, table_id: str) -> HttpResponse:
     request.user.require(Role.ANALYST, to="reconcile a table")
-    here = BuildPage(request, table_id, "reconciliation")
-    form = TermsForm(here.build, request.user, request.POST)
+    page = BuildPage(request, table_id, "reconciliation")
+    form = ReconciliationTermsForm(page.build, request.user, request.POST)
     if form.is_valid():
         with refusals_on(form):
             reconciling.reconcile(table_id, **form.cleaned_data, actor=request.user)
             return redirect("builds:reconciliation", table_id)
-    return _show(request, here, terms=form)
+    return _show(request, page, terms=form)
 
 
 @require_POST
@@ -54,22 +54,22 @@ def accept(request: Request, table_id: str) -> HttpResponse:
     return _show(request, BuildPage(request, table_id, "reconciliation"), accepting=form)
 
 
-def _show(request: Request, here: BuildPage, **refused: object) -> HttpResponse:
-    build, last = here.build, here.build.last_reconciled
+def _show(request: Request, page: BuildPage, **refused: object) -> HttpResponse:
+    build, last = page.build, page.build.last_reconciliation
     earlier = (
         findings().filter(reconciliation__submission__table=build.table).exclude(pk=last.finding.pk if last else 0)
     )
     context: dict[str, object] = {
         "last": last,
-        "troubled": {gap.window for gap in last.measured.gaps} if last else (),
+        "windows_with_gaps": {gap.window for gap in last.measured.gaps} if last else (),
         "earlier": [ReconciliationStatus(finding) for finding in earlier.reverse()[:_EARLIER_RUNS]],
-        "terms": TermsForm(build, request.user),
+        "terms": ReconciliationTermsForm(build, request.user),
         "has_warehouse": Connection.objects.open_to(request.user).exists(),
     }
     if last and not (last.is_settled or last.is_stale):
         if request.user.holds(Role.ANALYST, *REVIEWER_ROLES):
             context["explaining"] = GapExplanationForm(initial={"seen_finding": last.finding.pk})
-        context["bar"] = last.bar_to_accepting(request.user)
-        if last.explanation and not context["bar"]:
+        context["refusal"] = last.why_cannot_accept(request.user)
+        if last.explanation and not context["refusal"]:
             context["accepting"] = AcceptanceForm(initial={"seen_explanation": last.explanation.pk})
-    return here.show("reconciliation", **context | refused)
+    return page.show("reconciliation", **context | refused)

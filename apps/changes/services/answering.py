@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from apps.accounts.models import Role, User
 from apps.builds import sandbox
 from apps.changes.desk import Desk
-from apps.changes.people import STEWARDS, WORKERS, active_names, is_named, name_of
-from apps.changes.register import Register
+from apps.changes.people import EDITOR_ROLES, STEWARD_ROLES, active_names, is_named, name_of
 from apps.changes.services import queueing
+from apps.changes.statement_store import StatementStore
 from apps.changes.topics import Topic
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.jobs import services as jobs
@@ -27,13 +27,13 @@ from seshat_engine.changes.lineage import DeclaredEdge, source_id
 from seshat_engine.changes.totals import ControlTotal
 from seshat_engine.sql.reconciliation.model import ALL_ROWS, NO_DATE
 
-Typed = Mapping[str, object]
+FormValues = Mapping[str, object]
 _E = TypeVar("_E", bound=FilledIn)
 _TEAM_ROLES = (Role.GOVERNANCE, Role.ADMIN)
 _TEAM_LOCK = 0x5E5A8
 
 
-def validated(record: type[_E], values: Typed) -> _E:
+def validated(record: type[_E], values: FormValues) -> _E:
     try:
         return record.model_validate(values)
     except ValidationError as error:
@@ -47,20 +47,20 @@ def stamp(actor: User) -> dict[str, object]:
     return {"by": name_of(actor), "on": timezone.localdate()}
 
 
-def bar_to_writing(desk: Desk | None, topic: Topic, person: User, key: str = "") -> str:
+def why_cannot_edit(desk: Desk | None, topic: Topic, person: User, key: str = "") -> str:
     """Why this person may not edit the topic; empty if they may. No desk means the team's defaults."""
     if desk is None:
         return "" if person.holds(*_TEAM_ROLES) else "Someone with the governance or the admin role sets the defaults."
-    holder = desk.answers.people.over(desk.defaults.people).holding(topic.holder)
-    keeper = (desk.register.content(topic.slug, key) or {}).get(topic.keeper, "")
+    holder = desk.answers.people.over(desk.defaults.people).holding(topic.role)
+    owner = (desk.register.content(topic.slug, key) or {}).get(topic.owner_field, "")
     if (
-        person.holds(*(STEWARDS if topic.is_guarded else WORKERS))
+        person.holds(*(STEWARD_ROLES if topic.stewards_only else EDITOR_ROLES))
         or is_named(person, holder)
-        or is_named(person, keeper)
+        or is_named(person, owner)
     ):
         return ""
-    roles = "governance or data owner" if topic.is_guarded else "analyst, governance or data owner"
-    return f"This is for the {topic.holder.replace('_', ' ')}, or someone with the {roles} role."
+    roles = "governance or data owner" if topic.stewards_only else "analyst, governance or data owner"
+    return f"This is for the {topic.role.replace('_', ' ')}, or someone with the {roles} role."
 
 
 def single_key(desk: Desk | None, topic: Topic) -> str:
@@ -68,62 +68,64 @@ def single_key(desk: Desk | None, topic: Topic) -> str:
     return desk.digest if desk and topic.slug in ("request", "candidate") else ""
 
 
-def seen_of(desk: Desk | None, topic: Topic, key: str) -> str:
-    version = (desk.register if desk else Register(None)).version(topic.slug, key)
+def version_token(desk: Desk | None, topic: Topic, key: str) -> str:
+    version = (desk.register if desk else StatementStore(None)).version(topic.slug, key)
     return f"{desk.digest if desk else ''}:{version}"
 
 
 @transaction.atomic
-def save(desk: Desk | None, topic: Topic, entries: Sequence[Typed], *, seen: str, actor: User) -> None:
+def save(desk: Desk | None, topic: Topic, entries: Sequence[FormValues], *, seen: str, actor: User) -> None:
     """Several entries are saved together or not at all."""
     for typed in entries:
         entry = validated(topic.record, {**typed, **stamp(actor)})
         key = topic.key_of(entry) if topic.key else single_key(desk, topic)
-        register, version = _open(desk, topic, key, seen, actor)
+        store, version = _store_for_edit(desk, topic, key, seen, actor)
         entry = _checked(desk, entry)
-        register.require_seen(topic.slug, key, version)
-        before = register.content(topic.slug, key) or {}
-        require_accounts(register.table, entry, topic.people, before)
-        require_keeper(topic.keeper, before, entry, actor, topic.kept)
-        register.keep(topic.slug, key, _versioned(entry, before), actor=actor)
+        store.require_seen(topic.slug, key, version)
+        before = store.content(topic.slug, key) or {}
+        require_accounts(store.table, entry, topic.people, before)
+        require_owner(topic.owner_field, before, entry, actor, topic.owner_only)
+        store.keep(topic.slug, key, _versioned(entry, before), actor=actor)
     _measure_again(desk, topic, actor)
 
 
 @transaction.atomic
 def remove(desk: Desk | None, topic: Topic, key: str, *, seen: str, actor: User) -> None:
-    register, version = _open(desk, topic, key, seen, actor)
-    register.require_seen(topic.slug, key, version)
-    require_keeper(topic.keeper, register.content(topic.slug, key) or {}, None, actor)
-    register.keep(topic.slug, key, None, actor=actor)
+    store, version = _store_for_edit(desk, topic, key, seen, actor)
+    store.require_seen(topic.slug, key, version)
+    require_owner(topic.owner_field, store.content(topic.slug, key) or {}, None, actor)
+    store.keep(topic.slug, key, None, actor=actor)
     if topic.slug == "totals":
         _measure_again(desk, topic, actor)
 
 
-def require_accounts(table: Table | None, entry: FilledIn, fields: Sequence[str], before: Typed) -> None:
+def require_accounts(table: Table | None, entry: FilledIn, fields: Sequence[str], before: FormValues) -> None:
     named = {getattr(entry, name) for name in fields if getattr(entry, name) != before.get(name)} - {""}
-    if named and (strangers := named - set(active_names(table))):
-        raise Invalid(f"{min(strangers)} has no active account, or cannot open this table. Choose someone else.")
+    if named and (unknown := named - set(active_names(table))):
+        raise Invalid(f"{min(unknown)} has no active account, or cannot open this table. Choose someone else.")
 
 
-def require_keeper(field: str, before: Typed, entry: FilledIn | None, actor: User, kept: Sequence[str] = ()) -> None:
+def require_owner(
+    field: str, before: FormValues, entry: FilledIn | None, actor: User, locked: Sequence[str] = ()
+) -> None:
     """Protects an owned entry. Otherwise anyone could avoid a signature by changing its owner or removing it."""
-    keeper = str(before.get(field, ""))
-    if not keeper or is_named(actor, keeper) or actor.holds(*STEWARDS):
+    owner = str(before.get(field, ""))
+    if not owner or is_named(actor, owner) or actor.holds(*STEWARD_ROLES):
         return
     if entry is None:
-        raise Invalid(f"Only {keeper}, governance or a data owner can remove this.")
+        raise Invalid(f"Only {owner}, governance or a data owner can remove this.")
     after = entry.to_plain()
-    for name in (field, *kept):
+    for name in (field, *locked):
         if _unordered(after.get(name)) != _unordered(before.get(name)):
             title = type(entry).model_fields[name].title
-            raise Invalid(f"Only {keeper}, governance or a data owner can change “{title}”.")
+            raise Invalid(f"Only {owner}, governance or a data owner can change “{title}”.")
 
 
 def _unordered(value: object) -> object:
     return set(value) if isinstance(value, list) else value
 
 
-def _versioned(entry: FilledIn, before: Typed) -> FilledIn:
+def _versioned(entry: FilledIn, before: FormValues) -> FilledIn:
     """Raises the version of an edited consumer's contract, unless its author changed the version."""
     if not (before and isinstance(entry, ConsumerContract)):
         return entry
@@ -134,14 +136,14 @@ def _versioned(entry: FilledIn, before: Typed) -> FilledIn:
     return entry.model_copy(update={"version": next_version(entry.version)}) if is_next else entry
 
 
-def _open(desk: Desk | None, topic: Topic, key: str, seen: str, actor: User) -> tuple[Register, str]:
-    if bar := bar_to_writing(desk, topic, actor, key):
-        raise Forbidden(bar)
+def _store_for_edit(desk: Desk | None, topic: Topic, key: str, seen: str, actor: User) -> tuple[StatementStore, str]:
+    if refusal := why_cannot_edit(desk, topic, actor, key):
+        raise Forbidden(refusal)
     digest, _, version = seen.partition(":")
     if desk is None:
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_TEAM_LOCK])
-        return Register(None), version
+        return StatementStore(None), version
     if digest != desk.digest:
         raise Conflict("Another revision was approved after you opened this page. Open it again.")
     return desk.register, version

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from apps.accounts.models import User
 from apps.changes.desk import Desk
-from apps.changes.people import WORKERS, is_named, name_of, require_named
+from apps.changes.people import EDITOR_ROLES, is_named, name_of, require_named
 from apps.changes.services import queueing
-from apps.changes.services.answering import Typed, require_accounts, require_keeper, stamp, validated
+from apps.changes.services.answering import FormValues, require_accounts, require_owner, stamp, validated
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.jobs import services as jobs
 from seshat_engine.changes import odcs
@@ -14,12 +14,12 @@ from seshat_engine.changes.contracts import ContractField, SourceContract, next_
 from seshat_engine.changes.entries import Signoff
 
 
-def shown(desk: Desk) -> SourceContract:
+def current(desk: Desk) -> SourceContract:
     """The stored contract or, until there is one, its draft."""
     return desk.contract or desk.drafted_contract
 
 
-def exported(desk: Desk) -> SourceContract:
+def for_export(desk: Desk) -> SourceContract:
     """The contract to export. Allowed values come from rows, so they are left out until a person has saved it."""
     if desk.contract:
         return desk.contract
@@ -34,7 +34,7 @@ def is_signed(desk: Desk) -> bool:
 
 def may_edit(desk: Desk, person: User) -> bool:
     source_owner = desk.answers.people.over(desk.defaults.people).source_owner
-    return person.holds(*WORKERS) or any(is_named(person, name) for name in (source_owner, shown(desk).owner))
+    return person.holds(*EDITOR_ROLES) or any(is_named(person, name) for name in (source_owner, current(desk).owner))
 
 
 def require_editor(desk: Desk, actor: User) -> None:
@@ -42,13 +42,14 @@ def require_editor(desk: Desk, actor: User) -> None:
         raise Forbidden("This is for the source owner, or someone with the analyst, governance or data owner role.")
 
 
-def edit(desk: Desk, typed: Typed, *, seen: str, actor: User) -> None:
-    _keep(desk, validated(SourceContract, {**shown(desk).to_plain(), **typed}), seen, actor)
+def edit(desk: Desk, typed: FormValues, *, seen: str, actor: User) -> None:
+    _save(desk, validated(SourceContract, {**current(desk).to_plain(), **typed}), seen, actor)
 
 
-def edit_field(desk: Desk, name: str, typed: Typed, *, seen: str, actor: User) -> None:
+def edit_field(desk: Desk, name: str, typed: FormValues, *, seen: str, actor: User) -> None:
     fields = [
-        validated(ContractField, {**one.to_plain(), **typed}) if one.name == name else one for one in shown(desk).fields
+        validated(ContractField, {**one.to_plain(), **typed}) if one.name == name else one
+        for one in current(desk).fields
     ]
     edit(desk, {"fields": fields}, seen=seen, actor=actor)
 
@@ -56,11 +57,11 @@ def edit_field(desk: Desk, name: str, typed: Typed, *, seen: str, actor: User) -
 def set_limits(desk: Desk, ticked: Sequence[ContractField], *, seen: str, actor: User) -> None:
     """Fields missing from `ticked` lose their range and values. If a name is there twice, the later counts."""
     taken = {one.name: validated(ContractField, one.to_plain()) for one in ticked}
-    edit(desk, {"fields": [taken.get(one.name, one.unlimited) for one in shown(desk).fields]}, seen=seen, actor=actor)
+    edit(desk, {"fields": [taken.get(one.name, one.unlimited) for one in current(desk).fields]}, seen=seen, actor=actor)
 
 
 def draft_again(desk: Desk, *, seen: str, actor: User) -> None:
-    _keep(desk, desk.drafted_contract, seen, actor)
+    _save(desk, desk.drafted_contract, seen, actor)
 
 
 def import_odcs(desk: Desk, text: str, *, seen: str, actor: User) -> None:
@@ -69,11 +70,11 @@ def import_odcs(desk: Desk, text: str, *, seen: str, actor: User) -> None:
     people = desk.table.readers
     known = (one for one in people if imported.owner in (one.username, one.email) or is_named(one, imported.owner))
     owner = next(known, None) if imported.owner else None
-    _keep(desk, imported.model_copy(update={"owner": name_of(owner) if owner else shown(desk).owner}), seen, actor)
+    _save(desk, imported.model_copy(update={"owner": name_of(owner) if owner else current(desk).owner}), seen, actor)
 
 
 def sign(desk: Desk, *, seen: str, actor: User) -> None:
-    contract = shown(desk)
+    contract = current(desk)
     require_named(actor, contract.owner, to="approve this contract")
     _require_seen(desk, seen)
     if contract.status == "draft":
@@ -83,17 +84,17 @@ def sign(desk: Desk, *, seen: str, actor: User) -> None:
 
 
 def _require_seen(desk: Desk, seen: str) -> None:
-    if seen != shown(desk).hash:
+    if seen != current(desk).hash:
         raise Conflict("The contract changed after you opened this page. Open it again, so that you lose nothing.")
 
 
-def _keep(desk: Desk, contract: SourceContract, seen: str, actor: User) -> None:
+def _save(desk: Desk, contract: SourceContract, seen: str, actor: User) -> None:
     require_editor(desk, actor)
     _require_seen(desk, seen)
     before = desk.contract.to_plain() if desk.contract else {}
     contract = desk.concealed(contract.model_copy(update={"terms": contract.terms.over(desk.defaults.terms)}))
     require_accounts(desk.table, contract, ["owner"], before)
-    require_keeper("owner", before, contract, actor)
+    require_owner("owner", before, contract, actor)
     desk.register.keep("contract", "", _versioned(desk, contract), actor=actor)
     jobs.enqueue_once(queueing.SOURCE_CHECK, table_id=desk.table.pk, actor=actor)
 

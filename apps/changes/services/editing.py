@@ -14,6 +14,6 @@ def edit_desk(table_id: str) -> Iterator[Desk]:
         yield desk_of(state)
 
 
-def follow_defaults() -> None:
+def refresh_inboxes_after_defaults() -> None:
     """Refreshes the inboxes after the team's defaults change: they name who signs, and are in every packet."""
     refresh_tables(set(Statement.objects.filter(topic="request").values_list("table_id", flat=True)))

@@ -3,9 +3,9 @@
 from django.utils import timezone
 
 from apps.accounts.models import User
-from apps.changes.people import STEWARDS, WORKERS, is_named, name_of
-from apps.changes.register import Register, team_defaults
-from apps.changes.services.answering import Typed, require_accounts, validated
+from apps.changes.people import EDITOR_ROLES, STEWARD_ROLES, is_named, name_of
+from apps.changes.services.answering import FormValues, require_accounts, validated
+from apps.changes.statement_store import StatementStore, team_defaults
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.reviews.rounds import Rounds
 from seshat_engine.changes.authority import NamedPeople
@@ -14,46 +14,46 @@ from seshat_engine.changes.handoff import Incident, IncidentEntry
 _TOPIC = "incidents"
 
 
-def incidents_in(register: Register) -> list[Incident]:
-    return [Incident.model_validate(one.content) for one in register.current(_TOPIC)]
+def incidents_in(store: StatementStore) -> list[Incident]:
+    return [Incident.model_validate(one.content) for one in store.current(_TOPIC)]
 
 
-def approved_revisions(register: Register) -> list[int]:
+def approved_revisions(store: StatementStore) -> list[int]:
     """The latest first, without those whose approval was revoked."""
-    rounds = Rounds(register.table).all if register.table else []
+    rounds = Rounds(store.table).all if store.table else []
     return [one.submission.revision.number for one in rounds if one.status == "approved"]
 
 
-def may_record(register: Register, person: User) -> bool:
-    return person.holds(*WORKERS) or _commands(register, person)
+def may_record(store: StatementStore, person: User) -> bool:
+    return person.holds(*EDITOR_ROLES) or _is_commander(store, person)
 
 
-def open_incident(register: Register, typed: Typed, *, actor: User) -> None:
-    require_recorder(register, actor)
+def open_incident(store: StatementStore, typed: FormValues, *, actor: User) -> None:
+    require_recorder(store, actor)
     incident = validated(Incident, {**typed, "entries": []})
-    if register.content(_TOPIC, incident.title):
+    if store.content(_TOPIC, incident.title):
         raise Conflict("An incident has this title already. Add to it, or choose another title.")
-    require_accounts(register.table, incident, ["operator"], {})
-    if incident.last_good_revision and incident.last_good_revision not in approved_revisions(register):
+    require_accounts(store.table, incident, ["operator"], {})
+    if incident.last_good_revision and incident.last_good_revision not in approved_revisions(store):
         raise Invalid(f"Revision {incident.last_good_revision} has no approval, so it cannot be known to be good.")
-    register.keep(_TOPIC, incident.title, incident, actor=actor)
+    store.keep(_TOPIC, incident.title, incident, actor=actor)
 
 
-def add_entry(register: Register, title: str, typed: Typed, *, actor: User) -> None:
-    require_recorder(register, actor)
-    if (stored := register.content(_TOPIC, title)) is None:
+def add_entry(store: StatementStore, title: str, typed: FormValues, *, actor: User) -> None:
+    require_recorder(store, actor)
+    if (stored := store.content(_TOPIC, title)) is None:
         raise Conflict("There is no such incident. Reload the page.")
     entry = validated(IncidentEntry, {**typed, "by": name_of(actor), "at": timezone.now()})
-    if entry.kind == "closed" and not (actor.holds(*STEWARDS) or _commands(register, actor)):
+    if entry.kind == "closed" and not (actor.holds(*STEWARD_ROLES) or _is_commander(store, actor)):
         raise Invalid("The incident commander, governance or a data owner closes an incident.")
-    register.keep(_TOPIC, title, Incident.model_validate(stored).with_entry(entry), actor=actor)
+    store.keep(_TOPIC, title, Incident.model_validate(stored).with_entry(entry), actor=actor)
 
 
-def _commands(register: Register, person: User) -> bool:
-    people = NamedPeople.model_validate(register.content("people") or {}).over(team_defaults().people)
+def _is_commander(store: StatementStore, person: User) -> bool:
+    people = NamedPeople.model_validate(store.content("people") or {}).over(team_defaults().people)
     return is_named(person, people.incident_commander)
 
 
-def require_recorder(register: Register, actor: User) -> None:
-    if not may_record(register, actor):
+def require_recorder(store: StatementStore, actor: User) -> None:
+    if not may_record(store, actor):
         raise Forbidden("This is for the incident commander, or an analyst, governance or a data owner.")

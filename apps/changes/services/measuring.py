@@ -8,7 +8,7 @@ from apps.accounts.models import User
 from apps.builds import sandbox
 from apps.changes.desk import Desk
 from apps.changes.models import Measurement
-from apps.changes.people import WORKERS
+from apps.changes.people import EDITOR_ROLES
 from apps.changes.services import queueing
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
@@ -20,12 +20,12 @@ from seshat_engine.sql.reconciliation import AmountTolerance
 
 
 def start_source_check(desk: Desk, *, actor: User) -> Job:
-    actor.require(*WORKERS, to="check the source")
+    actor.require(*EDITOR_ROLES, to="check the source")
     return jobs.enqueue_once(queueing.SOURCE_CHECK, table_id=desk.table.pk, actor=actor)
 
 
 def start_query_review(desk: Desk, *, actor: User) -> Job:
-    actor.require(*WORKERS, to="have queries reviewed")
+    actor.require(*EDITOR_ROLES, to="have queries reviewed")
     sandbox.require()
     return jobs.enqueue_once(queueing.QUERY_REVIEW, table_id=desk.table.pk, actor=actor)
 
@@ -33,17 +33,17 @@ def start_query_review(desk: Desk, *, actor: User) -> Job:
 def check_source(desk: Desk, progress: Progress) -> Iterator[Measurement]:
     """Runs the contract tests and the comparison of totals that are still missing. The caller saves them."""
     blueprint, kind = desk.build.blueprint, Measurement.Kind
-    for trial in reversed(desk.trials):  # the latest first: it can be tested even if the approved one was destroyed
-        if desk.contract and not desk.measured(kind.CONFORMANCE, trial.basis):
+    for target in reversed(desk.snapshots_to_test):  # latest first, since the approved one may have been destroyed
+        if desk.contract and not desk.measured(kind.CONFORMANCE, target.basis):
             tested = check_snapshot(
                 desk.contract,
-                trial.snapshot.open(),
+                target.snapshot.open(),
                 blueprint.source_map,
-                timezone.localdate(trial.snapshot.created_at),
-                before=trial.before.open() if trial.before and not trial.before.is_gone else None,
+                timezone.localdate(target.snapshot.created_at),
+                before=target.before.open() if target.before and not target.before.is_gone else None,
                 progress=progress,
             )
-            yield Measurement(table=desk.table, kind=kind.CONFORMANCE, basis=trial.basis, content=tested.to_plain())
+            yield Measurement(table=desk.table, kind=kind.CONFORMANCE, basis=target.basis, content=tested.to_plain())
     if desk.control_totals and not desk.against_totals:
         progress.report("Comparing the control totals")
         compared = against_controls(desk.build.snapshot.open(), blueprint, desk.control_totals, AmountTolerance())

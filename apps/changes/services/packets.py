@@ -9,9 +9,9 @@ from apps.accounts.models import User
 from apps.audit import services as audit
 from apps.changes.desk import Desk
 from apps.changes.models import IssuedPacket, PacketVerdict
-from apps.changes.people import WORKERS, require_named
+from apps.changes.people import EDITOR_ROLES, require_named
 from apps.core.errors import Conflict, Invalid
-from seshat_engine.changes import packet as engine
+from seshat_engine.changes.packet import build_packet, review_packet, stale_reasons
 from seshat_engine.changes.render import as_json
 
 
@@ -21,19 +21,19 @@ def packets_of(table_id: str) -> QuerySet[IssuedPacket]:
     return related.defer("text", "submission__bundle_text", "submission__revision__document")
 
 
-def stale_reasons(issued: IssuedPacket, desk: Desk | None) -> list[str]:
+def why_stale(issued: IssuedPacket, desk: Desk | None) -> list[str]:
     if desk is None:
         return ["The approval of the map was revoked."]
-    return engine.stale_reasons(issued.packet, desk.dossier, timezone.now())
+    return stale_reasons(issued.packet, desk.dossier, timezone.now())
 
 
 def issue(desk: Desk, *, actor: User) -> IssuedPacket:
     """Issues a packet, or returns the last one if that is still current and not yet reviewed."""
-    actor.require(*WORKERS, to="issue a packet")
+    actor.require(*EDITOR_ROLES, to="issue a packet")
     last = packets_of(desk.table.pk).last()
-    if last and last.review is None and not stale_reasons(last, desk):
+    if last and last.review is None and not why_stale(last, desk):
         return last
-    packet = engine.build_packet(desk.dossier, timezone.now())
+    packet = build_packet(desk.dossier, timezone.now())
     issued = IssuedPacket.objects.create(
         submission=desk.build.submission, text=as_json(packet), recommendation=packet.recommendation, issued_by=actor
     )
@@ -51,6 +51,6 @@ def review(
         raise Conflict("This packet has its review. Have a new one issued.")
     if verdict == "returned" and not comment.strip():
         raise Invalid("Say why you return it.")
-    given = engine.review_packet(packet, desk.dossier, timezone.now(), packet.approver, verdict, comment)
+    given = review_packet(packet, desk.dossier, timezone.now(), packet.approver, verdict, comment)
     PacketVerdict.objects.create(packet=issued, content=given.to_plain(), reviewer=actor)
     audit.record(f"packet.{verdict}", actor=actor, subject=desk.table, packet=packet.id, hash=packet.hash)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from apps.accounts.models import User
 from apps.changes.desk import Desk
-from apps.changes.people import STEWARDS, WORKERS, is_named, require_named
-from apps.changes.services.answering import Typed, stamp, validated
+from apps.changes.people import EDITOR_ROLES, STEWARD_ROLES, is_named, require_named
+from apps.changes.services.answering import FormValues, stamp, validated
 from apps.core.errors import Conflict, Forbidden
 from seshat_engine.changes.contracts import Acknowledgment
 from seshat_engine.changes.entries import Signoff
@@ -14,16 +14,16 @@ from seshat_engine.changes.labels import words
 from seshat_engine.changes.validation import ApprovedTest
 from seshat_engine.sql.reconciliation import GapAcceptance, GapExplanation
 
-_MOVED = "This changed after you opened the page. Look at it again first."
+_CHANGED = "This changed after you opened the page. Look at it again first."
 
 
 def acknowledge(desk: Desk, name: str, *, seen: str, actor: User) -> None:
     """`seen` is the revision's digest, then the hash of the consumer's contract."""
     consumer = next((one for one in desk.answers.consumers if one.name == name), None)
     if consumer is None:
-        raise Conflict(_MOVED)
+        raise Conflict(_CHANGED)
     require_named(actor, consumer.owner, to=f"acknowledge a change for {name}")
-    _require(seen, desk.digest + consumer.hash)
+    _require_seen(seen, desk.digest + consumer.hash)
     said = {"consumer": name, "digest": desk.digest, "contract_hash": consumer.hash, "by": consumer.owner}
     desk.register.keep("acknowledgments", name, Acknowledgment.model_validate(stamp(actor) | said), actor=actor)
 
@@ -31,14 +31,14 @@ def acknowledge(desk: Desk, name: str, *, seen: str, actor: User) -> None:
 def approve_usage(desk: Desk, *, seen: str, actor: User) -> None:
     owner, usage = desk.dossier.said.people.platform_owner, desk.dossier.usage
     require_named(actor, owner, to="approve the environment and the fixture")
-    _require(seen, usage.hash if usage else None)
+    _require_seen(seen, usage.hash if usage else None)
     signoff = Signoff.model_validate(stamp(actor) | {"hash": seen, "by": owner})
     desk.register.keep("scope_signoff", "", signoff, actor=actor)
 
 
 def approve_test(desk: Desk, name: str, areas: Sequence[str], *, seen: str, actor: User) -> None:
     require_named(actor, desk.dossier.said.people.quality_reviewer, to="approve a test")
-    _require(seen, next((one.fingerprint for one in desk.tests if one.name == name), None))
+    _require_seen(seen, next((one.fingerprint for one in desk.tests if one.name == name), None))
     approval = validated(ApprovedTest, stamp(actor) | {"name": name, "fingerprint": seen, "areas": areas})
     desk.register.keep("approved_tests", name, approval, actor=actor)
 
@@ -46,7 +46,7 @@ def approve_test(desk: Desk, name: str, areas: Sequence[str], *, seen: str, acto
 def withdraw_approval(desk: Desk, name: str, *, actor: User) -> None:
     """Allowed only for a removed test. A failing test has to be fixed instead."""
     require_named(actor, desk.dossier.said.people.quality_reviewer, to="withdraw the approval of a test")
-    _require("removed", next((one.state for one in desk.dossier.verdicts if one.name == name), None))
+    _require_seen("removed", next((one.state for one in desk.dossier.test_statuses if one.name == name), None))
     desk.register.keep("approved_tests", name, None, actor=actor)
 
 
@@ -58,14 +58,14 @@ def subjects_of(desk: Desk, person: User) -> dict[Subject, str]:
     return {subject: name for subject, name in named if is_named(person, name)}
 
 
-def review(desk: Desk, typed: Typed, *, seen: str, actor: User) -> None:
+def review(desk: Desk, typed: FormValues, *, seen: str, actor: User) -> None:
     actor.require_in_person(to="give a review")
     given = validated(Review, {**typed, **stamp(actor), "digest": desk.digest})
     if (name := subjects_of(desk, actor).get(given.subject)) is None:
         raise Forbidden(
             f"The {words(given.subject)} review is given by the person whom the authority card names for it."
         )
-    _require(seen, desk.digest)
+    _require_seen(seen, desk.digest)
     desk.register.keep("reviews", f"{given.subject} {actor.pk}", given.model_copy(update={"by": name}), actor=actor)
 
 
@@ -74,15 +74,15 @@ def seen_of_totals(desk: Desk) -> str:
 
 
 def explain_mismatch(desk: Desk, text: str, *, seen: str, actor: User) -> None:
-    actor.require(*WORKERS, to="explain a mismatch")
+    actor.require(*EDITOR_ROLES, to="explain a mismatch")
     actor.require_in_person(to="explain a mismatch")
-    _require(seen, seen_of_totals(desk) if desk.against_totals and desk.against_totals.mismatches else None)
+    _require_seen(seen, seen_of_totals(desk) if desk.against_totals and desk.against_totals.mismatches else None)
     explanation = GapExplanation.model_validate(stamp(actor) | {"text": text})
     desk.register.keep("explanation", desk.totals_basis, explanation, actor=actor)
 
 
-def bar_to_accepting(desk: Desk, person: User) -> str:
-    if not (person.holds(*STEWARDS) or is_named(person, desk.dossier.said.people.business_owner)):
+def why_cannot_accept(desk: Desk, person: User) -> str:
+    if not (person.holds(*STEWARD_ROLES) or is_named(person, desk.dossier.said.people.business_owner)):
         return "The business owner, or someone with the governance or data owner role, accepts an explanation."
     if desk.register.statements.filter(topic="explanation", key=desk.totals_basis, author=person).exists():
         return "You explained this mismatch, so another person has to accept the explanation."
@@ -91,13 +91,13 @@ def bar_to_accepting(desk: Desk, person: User) -> str:
 
 def accept_explanation(desk: Desk, *, seen: str, actor: User) -> None:
     actor.require_in_person(to="accept an explanation")
-    if bar := bar_to_accepting(desk, actor):
-        raise Forbidden(bar)
+    if refusal := why_cannot_accept(desk, actor):
+        raise Forbidden(refusal)
     explanation = desk.register.version("explanation", desk.totals_basis)
-    _require(seen, seen_of_totals(desk) if explanation else None)
+    _require_seen(seen, seen_of_totals(desk) if explanation else None)
     desk.register.keep("acceptance", explanation, GapAcceptance.model_validate(stamp(actor)), actor=actor)
 
 
-def _require(seen: str, current: str | None) -> None:
+def _require_seen(seen: str, current: str | None) -> None:
     if seen != current:
-        raise Conflict(_MOVED)
+        raise Conflict(_CHANGED)

@@ -15,12 +15,12 @@ from apps.accounts.models import User
 from apps.changes.desk import Desk
 from apps.changes.forms import Choices, EntryForm, options_of
 from apps.changes.people import active_names
-from apps.changes.register import Register, team_defaults
 from apps.changes.services import answering
-from apps.changes.services.editing import edit_desk, follow_defaults
+from apps.changes.services.editing import edit_desk, refresh_inboxes_after_defaults
+from apps.changes.statement_store import StatementStore, team_defaults
 from apps.changes.topics import TOPICS, Topic
+from apps.changes.views.gap_links import gaps_of
 from apps.changes.views.page import DeskPage
-from apps.changes.views.remedies import gaps_of
 from apps.core.errors import Forbidden
 from apps.core.forms import refusals_on
 from apps.workflow.links import Link
@@ -56,28 +56,28 @@ def topic(request: Request, slug: str, table_id: str = "") -> HttpResponse:
         raise Http404
     page = DeskPage(request, table_id) if table_id else None
     desk = page.desk if page else None
-    register = desk.register if desk else Register(None)
+    store = desk.register if desk else StatementStore(None)
     key = request.GET.get("key", request.GET.get("about", "")) if found.key else answering.single_key(desk, found)
-    bar = answering.bar_to_writing(desk, found, request.user, key)
-    form = _form(request, desk, register, found, key)
+    refusal = answering.why_cannot_edit(desk, found, request.user, key)
+    form = _form(request, desk, store, found, key)
     if request.method == "POST":
-        if bar:
-            raise Forbidden(bar)
+        if refusal:
+            raise Forbidden(refusal)
         if _write(request, table_id, found, key, form):
             return redirect("changes:overview", table_id) if table_id and not found.key else redirect(request.path)
     context = {
         "topic": found,
         "form": form,
-        "bar": bar,
-        "key": key if found.key and register.content(slug, key) else "",
-        "seen": request.POST.get("seen", answering.seen_of(desk, found, key)),
-        "rows": _rows(register, found, desk, request.user) if found.key or (bar and not desk) else [],
-        "versions": register.statements.filter(topic=slug).defer("content").reverse()[:_VERSIONS_SHOWN],
+        "refusal": refusal,
+        "key": key if found.key and store.content(slug, key) else "",
+        "seen": request.POST.get("seen", answering.version_token(desk, found, key)),
+        "rows": _rows(store, found, desk, request.user) if found.key or (refusal and not desk) else [],
+        "versions": store.statements.filter(topic=slug).defer("content").reverse()[:_VERSIONS_SHOWN],
     }
     if page is None:
         return _for_team(request, "topic", **context)
-    usual = Register(None).current(slug) if found.key and found.for_team else []
-    inherited = [one.key for one in usual if not register.content(slug, one.key)]
+    usual = StatementStore(None).current(slug) if found.key and found.for_team else []
+    inherited = [one.key for one in usual if not store.content(slug, one.key)]
     return page.show(
         "topic", **context, inherited=inherited, gaps=page.gaps_here, part=page.packet.parts[found.part - 1]
     )
@@ -88,7 +88,7 @@ def _for_team(request: Request, template: str, **context: object) -> HttpRespons
 
 
 def _links(desk: Desk | None, gaps: Counter[str]) -> Iterator[Link]:
-    team = Register(None)
+    team = StatementStore(None)
     for one in TOPICS.values():
         if desk and one.for_table:
             url = reverse("changes:topic", args=[desk.table.pk, one.slug])
@@ -115,19 +115,19 @@ def _write(request: Request, table_id: str, topic: Topic, key: str, form: EntryF
                 write(desk)
         else:
             write(None)
-            follow_defaults()
+            refresh_inboxes_after_defaults()
         messages.success(request, f"{topic.title}: {'removed' if is_removal else 'saved'}.")
         return True
     return False
 
 
-def _form(request: Request, desk: Desk | None, register: Register, topic: Topic, key: str) -> EntryForm:
-    stored = register.content(topic.slug, key)
-    choices = {**dict.fromkeys(topic.people, active_names(register.table)), **(_choices(desk, topic) if desk else {})}
+def _form(request: Request, desk: Desk | None, store: StatementStore, topic: Topic, key: str) -> EntryForm:
+    stored = store.content(topic.slug, key)
+    choices = {**dict.fromkeys(topic.people, active_names(store.table)), **(_choices(desk, topic) if desk else {})}
     several = topic.key[0] if topic.slug in _SEVERAL and not stored else ""
     if several:
         offered = choices.get(several) or options_of(topic.record.model_fields[several])
-        choices[several] = [one for one in offered if not register.content(topic.slug, one)]
+        choices[several] = [one for one in offered if not store.content(topic.slug, one)]
     form = EntryForm(
         topic.record,
         request.POST if request.method == "POST" else None,
@@ -196,11 +196,11 @@ def _choices(desk: Desk, topic: Topic) -> Choices:
     return {}
 
 
-def _rows(register: Register, topic: Topic, desk: Desk | None, person: User) -> list[_Row]:
+def _rows(store: StatementStore, topic: Topic, desk: Desk | None, person: User) -> list[_Row]:
     rows = []
-    for statement in register.current(topic.slug):
+    for statement in store.current(topic.slug):
         titled = topic.record.model_validate(statement.content).titled(without=topic.key)
         facts = [(title, value) for title, value in titled if not is_blank(value) and value is not False]
-        may_edit = not answering.bar_to_writing(desk, topic, person, statement.key)
+        may_edit = not answering.why_cannot_edit(desk, topic, person, statement.key)
         rows.append(_Row(statement.key, pairs("", facts), may_edit))
     return rows

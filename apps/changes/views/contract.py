@@ -25,10 +25,10 @@ _VERSIONS_SHOWN = 20
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def page(request: Request, table_id: str) -> HttpResponse:
-    here, data = DeskPage(request, table_id), request.POST if request.method == "POST" else None
-    desk = here.desk
-    contract = contracts.shown(desk)
+def index(request: Request, table_id: str) -> HttpResponse:
+    page, data = DeskPage(request, table_id), request.POST if request.method == "POST" else None
+    desk = page.desk
+    contract = contracts.current(desk)
     choices = {
         "owner": active_names(desk.table),
         "key": [*contract.key, *(one.name for one in contract.fields)],  # a key keeps its order
@@ -46,30 +46,30 @@ def page(request: Request, table_id: str) -> HttpResponse:
             with edit_desk(table_id) as locked:
                 contracts.edit(locked, typed, seen=request.POST.get("seen", ""), actor=request.user)
             return _saved(request, table_id)
-    return here.show(
+    return page.show(
         "contract",
         contract=contract,
         form=form,
         terms=terms,
         importing=ContractImportForm(),
-        offers=_offers(contract, here.state),
+        offers=_offers(contract, page.state),
         seen=request.POST.get("seen", contract.hash),
         may_edit=contracts.may_edit(desk, request.user),
         is_owner=is_named(request.user, contract.owner),
         signoff=desk.answers.contract_signoff if contracts.is_signed(desk) else None,
         is_behind=desk.drafted_contract.fields != contract.fields or desk.drafted_contract.key != contract.key,
         tested=desk.dossier.conformance,
-        gaps=here.gaps_here,
-        part=here.packet.parts[3],
+        gaps=page.gaps_here,
+        part=page.packet.parts[3],
         versions=desk.register.statements.filter(topic="contract").reverse()[:_VERSIONS_SHOWN],
     )
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def field(request: Request, table_id: str, position: int) -> HttpResponse:
-    here = DeskPage(request, table_id)
-    contracts.require_editor(here.desk, request.user)
-    contract = contracts.shown(here.desk)
+    page = DeskPage(request, table_id)
+    contracts.require_editor(page.desk, request.user)
+    contract = contracts.current(page.desk)
     if not 1 <= position <= len(contract.fields):
         raise Http404
     one = contract.fields[position - 1]
@@ -80,7 +80,7 @@ def field(request: Request, table_id: str, position: int) -> HttpResponse:
                 contracts.edit_field(desk, one.name, form.typed, seen=request.POST.get("seen", ""), actor=request.user)
             return _saved(request, table_id)
     seen = request.POST.get("seen", contract.hash)
-    return here.show("field", field=one, form=form, seen=seen)
+    return page.show("field", field=one, form=form, seen=seen)
 
 
 @require_POST
@@ -88,7 +88,7 @@ def take_limits(request: Request, table_id: str) -> HttpResponse:
     state, ticked = state_of(table_id), request.POST.getlist("offers")
     with edit_desk(state.table.pk) as desk:
         # By hash, so that a newer profile cannot slip in values that the author never saw.
-        offered = [one for one in _offers(contracts.shown(desk), state) if one.hash in ticked]
+        offered = [one for one in _offers(contracts.current(desk), state) if one.hash in ticked]
         if len(offered) < len(set(ticked)):
             contracts.require_editor(desk, request.user)
             raise Conflict("The contract or the profile changed after you opened this page. Open it again.")
@@ -128,7 +128,7 @@ def sign(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def download(request: Request, table_id: str) -> HttpResponse:
-    text = odcs.to_odcs(contracts.exported(DeskPage(request, table_id).desk))
+    text = odcs.to_odcs(contracts.for_export(DeskPage(request, table_id).desk))
     return attachment(text, f"{table_id}.odcs.yaml", "application/yaml")
 
 

@@ -7,8 +7,8 @@ from apps.accounts.http import Request
 from apps.changes.desk import Desk
 from apps.changes.forms import EntryForm
 from apps.changes.people import active_names
-from apps.changes.register import Register
 from apps.changes.services import incidents
+from apps.changes.statement_store import StatementStore
 from apps.changes.views.page import DeskPage
 from apps.core.forms import refusals_on
 from apps.sources.models import Table
@@ -19,29 +19,29 @@ _COLUMNS = {"fact": "Facts", "hypothesis": "Hypotheses", "closed": "Closing note
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def page(request: Request, table_id: str) -> HttpResponse:
-    here, posted = DeskPage(request, table_id), request.POST
-    register, desk = Register(here.state.table), here.desk_if_approved
+def index(request: Request, table_id: str) -> HttpResponse:
+    page, posted = DeskPage(request, table_id), request.POST
+    store, desk = StatementStore(page.state.table), page.desk_if_approved
     lineage, title = desk.dossier.lineage if desk else None, posted.get("incident")
     suspects = [node.id for node in lineage.nodes if node.layer in ("source", "silver", "gold")] if lineage else []
     is_new = request.method == "POST" and title is None
-    revisions = [str(number) for number in incidents.approved_revisions(register)]
-    choices = {"fields": suspects, "operator": active_names(register.table), "last_good_revision": revisions}
+    revisions = [str(number) for number in incidents.approved_revisions(store)]
+    choices = {"fields": suspects, "operator": active_names(store.table), "last_good_revision": revisions}
     opening = EntryForm(Incident, posted if is_new else None, choices=choices, initial=_suggested(desk) if desk else {})
-    recorded = incidents.incidents_in(register)
+    recorded = incidents.incidents_in(store)
     adding = {
         one.title: EntryForm(IncidentEntry, posted if one.title == title else None, auto_id=f"id_{place}_%s")
         for place, one in enumerate(recorded)
     }
     if request.method == "POST":
-        incidents.require_recorder(register, request.user)
+        incidents.require_recorder(store, request.user)
     if (form := adding.get(title or "", opening)).is_valid():
         with refusals_on(form):
             with Table.locked(table_id) as table:
                 if title is None:
-                    incidents.open_incident(Register(table), form.typed, actor=request.user)
+                    incidents.open_incident(StatementStore(table), form.typed, actor=request.user)
                 else:
-                    incidents.add_entry(Register(table), title, form.typed, actor=request.user)
+                    incidents.add_entry(StatementStore(table), title, form.typed, actor=request.user)
             messages.success(request, "Added to the record.")
             return redirect(request.path)
     cards = [
@@ -53,11 +53,11 @@ def page(request: Request, table_id: str) -> HttpResponse:
         }
         for one in reversed(recorded)
     ]
-    return here.show(
+    return page.show(
         "incidents",
         cards=cards,
         opening=opening,
-        may_record=incidents.may_record(register, request.user),
+        may_record=incidents.may_record(store, request.user),
     )
 
 

@@ -5,9 +5,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from apps.accounts.http import Request
+from apps.changes.views.gap_links import gaps_of
+from apps.changes.views.lineage_diagram import draw
 from apps.changes.views.page import DeskPage
-from apps.changes.views.picture import draw
-from apps.changes.views.remedies import gaps_of
 from apps.core.downloads import attachment
 from seshat_engine.changes.openlineage import to_openlineage
 
@@ -15,17 +15,17 @@ _PART = 7
 
 
 @require_safe
-def page(request: Request, table_id: str) -> HttpResponse:
-    here = DeskPage(request, table_id)
-    dossier = here.desk.dossier
-    lineage, gaps = dossier.lineage, [gap for gap in gaps_of(here.packet, request.user) if gap.finding.part == _PART]
+def index(request: Request, table_id: str) -> HttpResponse:
+    page = DeskPage(request, table_id)
+    dossier = page.desk.dossier
+    lineage, gaps = dossier.lineage, [gap for gap in gaps_of(page.packet, request.user) if gap.finding.part == _PART]
     chosen = lineage.by_id.get(request.GET.get("field", ""))
     shown = [*lineage.upstream([chosen.id]), chosen, *lineage.downstream([chosen.id])] if chosen else lineage.nodes
     ids = {node.id for node in shown}
     edges = [edge for edge in lineage.edges if edge.upstream in ids and edge.downstream in ids]
-    return here.show(
+    return page.show(
         "lineage",
-        picture=draw(shown, edges, flagged={gap.finding.subject for gap in gaps}, classes=dossier.classes),
+        diagram=draw(shown, edges, flagged={gap.finding.subject for gap in gaps}, classes=dossier.classes),
         chosen=chosen,
         data_class=dossier.classes.get(chosen.id) if chosen else "",
         edges=edges if chosen else [],

@@ -12,8 +12,8 @@ from apps.changes.models import IssuedPacket
 from apps.changes.people import is_named, require_named
 from apps.changes.services import measuring, packets
 from apps.changes.services.editing import edit_desk
+from apps.changes.views.gap_links import gaps_of
 from apps.changes.views.page import DeskPage
-from apps.changes.views.remedies import gaps_of
 from apps.core.downloads import attachment
 from apps.core.forms import refusals_on
 from apps.workflow.lookup import table_or_404
@@ -28,7 +28,7 @@ def overview(request: Request, table_id: str) -> HttpResponse:
     if page.desk_if_approved is None:
         return page.show("not_approved")
     last = packets.packets_of(table_id).last()
-    stale = packets.stale_reasons(last, page.desk) if last else []
+    stale = packets.why_stale(last, page.desk) if last else []
     return page.show("overview", packet=page.packet, gaps=gaps_of(page.packet, request.user), last=last, stale=stale)
 
 
@@ -53,13 +53,13 @@ def issue(request: Request, table_id: str) -> HttpResponse:
 
 
 @require_safe
-def listing(request: Request, table_id: str) -> HttpResponse:
+def index(request: Request, table_id: str) -> HttpResponse:
     issued = Paginator(packets.packets_of(table_id).reverse(), _PAGE_SIZE).get_page(request.GET.get("page"))
     return DeskPage(request, table_id).show("packets", page=issued)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def one(request: Request, table_id: str, packet_id: int) -> HttpResponse:
+def detail(request: Request, table_id: str, packet_id: int) -> HttpResponse:
     issued, form = _issued(table_id, packet_id), VerdictForm(request.POST if request.method == "POST" else None)
     packet = issued.packet
     if form.is_bound:
@@ -71,7 +71,7 @@ def one(request: Request, table_id: str, packet_id: int) -> HttpResponse:
             messages.success(request, "Your review is recorded. It authorizes nothing else.")
             return redirect(issued)
     page = DeskPage(request, table_id)
-    stale = packets.stale_reasons(issued, page.desk_if_approved)
+    stale = packets.why_stale(issued, page.desk_if_approved)
     if packet.gaps or stale:
         form.fields["verdict"].widget.choices = [("returned", "Return it")]
     may_review = is_named(request.user, packet.approver) and page.desk_if_approved and not issued.review
@@ -82,7 +82,7 @@ def one(request: Request, table_id: str, packet_id: int) -> HttpResponse:
 @require_safe
 def markdown(request: Request, table_id: str, packet_id: int) -> HttpResponse:
     issued = _issued(table_id, packet_id)
-    stale = packets.stale_reasons(issued, DeskPage(request, table_id).desk_if_approved)
+    stale = packets.why_stale(issued, DeskPage(request, table_id).desk_if_approved)
     return attachment(as_markdown(issued.packet, issued.review, stale), f"{issued}.md", "text/markdown")
 
 

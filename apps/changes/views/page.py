@@ -10,9 +10,9 @@ from apps.accounts.http import Request
 from apps.builds import sandbox
 from apps.builds.views.page import tab_links
 from apps.changes.desk import Desk, desk_of
-from apps.changes.people import WORKERS
+from apps.changes.people import EDITOR_ROLES
 from apps.changes.services.queueing import QUERY_REVIEW, SOURCE_CHECK
-from apps.changes.views.remedies import GapLink, gaps_of
+from apps.changes.views.gap_links import GapLink, gaps_of
 from apps.jobs.models import Job
 from apps.workflow.lookup import state_of
 from seshat_engine.changes.packet import Packet, build_packet
@@ -62,7 +62,7 @@ class DeskPage:
             # Only the overview shows running jobs: it reloads when one ends, which would lose a half-typed form.
             "jobs": [job for job in self._jobs if job.is_finished or template == "overview"],
             "is_working": any(not job.is_finished for job in self._jobs),
-            "may_act": self._request.user.holds(*WORKERS),
-            "no_sandbox": "" if sandbox.exists() else sandbox.ABSENT,
+            "may_act": self._request.user.holds(*EDITOR_ROLES),
+            "no_sandbox": "" if sandbox.exists() else sandbox.NOT_CONFIGURED,
         }
         return render(self._request, f"changes/{template}.html", shared | context)

@@ -23,9 +23,9 @@ from seshat_engine.changes.validation import ApprovedTest
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def page(request: Request, table_id: str) -> HttpResponse:
-    here, person, posted = DeskPage(request, table_id), request.user, request.POST
-    desk, does = here.desk, posted.get("does")
+def index(request: Request, table_id: str) -> HttpResponse:
+    page, person, posted = DeskPage(request, table_id), request.user, request.POST
+    desk, does = page.desk, posted.get("does")
     dossier, subjects = desk.dossier, signing.subjects_of(desk, person)
     review = EntryForm(
         Review,
@@ -45,12 +45,12 @@ def page(request: Request, table_id: str) -> HttpResponse:
         {
             "test": test,
             "case": cases.get(test.name),
-            "verdict": verdict,
+            "status": status,
             "form": EntryForm(ApprovedTest, initial=approved.get(test.name, {}), prefix=test.name)
             if is_tester
             else None,
         }
-        for test, verdict in zip(desk.tests, dossier.verdicts, strict=False)
+        for test, status in zip(desk.tests, dossier.test_statuses, strict=False)
     ]
     consumers = [
         {
@@ -61,22 +61,22 @@ def page(request: Request, table_id: str) -> HttpResponse:
         }
         for one in dossier.reached_consumers
     ]
-    return here.show(
+    return page.show(
         "signatures",
         consumers=consumers,
         is_platform_owner=is_named(person, dossier.said.people.platform_owner),
         tests=tests,
         review=review if subjects else None,
-        reviews=here.packet.parts[15],
-        summary=here.packet.summary,
-        removed=[one for one in dossier.verdicts if one.state == "removed"],
+        reviews=page.packet.parts[15],
+        summary=page.packet.summary,
+        removed=[one for one in dossier.test_statuses if one.state == "removed"],
         is_tester=is_tester,
-        owed_reviews=[one for one in here.packet.gaps if one.kind == "review_missing"],
+        owed_reviews=[one for one in page.packet.gaps if one.kind == "review_missing"],
         reconciled=dossier.evidence.reconciled,
         is_of_totals=dossier.evidence.reconciled == desk.against_totals,
         remark=remark,
         seen_of_totals=signing.seen_of_totals(desk),
-        bar_to_accepting=signing.bar_to_accepting(desk, person),
+        why_cannot_accept=signing.why_cannot_accept(desk, person),
     )
 
 

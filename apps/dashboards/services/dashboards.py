@@ -17,14 +17,14 @@ EDITING_ROLES = (Role.ANALYST, Role.DATA_OWNER)
 _MOST = 50
 
 
-def create(book: TableMetrics, layout: Layout, *, actor: User) -> Dashboard:
+def create(metrics: TableMetrics, layout: Layout, *, actor: User) -> Dashboard:
     actor.require(*EDITING_ROLES, to="make a dashboard")
-    if book.table.dashboards.count() >= _MOST:
+    if metrics.table.dashboards.count() >= _MOST:
         raise Conflict(f"A table has at most {_MOST} dashboards. Delete one first.")
     for card in layout.cards:
-        _require_sound(book, card)
-    dashboard = Dashboard(table=book.table, created_by=actor)
-    _require_wording(dashboard, layout)
+        _require_valid(metrics, card)
+    dashboard = Dashboard(table=metrics.table, created_by=actor)
+    _require_valid_details(dashboard, layout)
     _save(dashboard, layout, "created", actor)
     return dashboard
 
@@ -32,14 +32,14 @@ def create(book: TableMetrics, layout: Layout, *, actor: User) -> Dashboard:
 def reword(dashboard: Dashboard, *, name: str, description: str, period: Period, actor: User) -> None:
     actor.require(*EDITING_ROLES, to="change a dashboard")
     layout = dashboard.draft.model_copy(update={"name": name.strip(), "description": description, "period": period})
-    _require_wording(dashboard, layout)
+    _require_valid_details(dashboard, layout)
     _save(dashboard, layout, "changed", actor)
 
 
-def add_card(book: TableMetrics, dashboard: Dashboard, card: Card, *, actor: User) -> None:
+def add_card(metrics: TableMetrics, dashboard: Dashboard, card: Card, *, actor: User) -> None:
     actor.require(*EDITING_ROLES, to="change a dashboard")
     draft = dashboard.draft
-    _require_sound(book, card)
+    _require_valid(metrics, card)
     if any(map(card.repeats, draft.cards)):
         raise Conflict("The dashboard has this card already.")
     if len(draft.cards) >= MOST_CARDS:
@@ -62,7 +62,7 @@ def remove_card(dashboard: Dashboard, card_id: str, *, actor: User) -> None:
     _save(dashboard, dashboard.draft.with_cards(cards), "changed", actor)
 
 
-def publish(book: TableMetrics, dashboard: Dashboard, *, seen: str, actor: User) -> None:
+def publish(metrics: TableMetrics, dashboard: Dashboard, *, seen: str, actor: User) -> None:
     """`seen` is the fingerprint of the draft that was on the screen."""
     actor.require(*EDITING_ROLES, to="publish a dashboard")
     draft = dashboard.draft
@@ -72,7 +72,7 @@ def publish(book: TableMetrics, dashboard: Dashboard, *, seen: str, actor: User)
         raise Conflict("There is nothing to publish yet. Add a card.")
     try:
         for card in draft.cards:
-            _require_sound(book, card)
+            _require_valid(metrics, card)
     except (Invalid, InputError):
         raise Conflict("A card can no longer be shown, and says why. Remove it, then publish.") from None
     dashboard.published_json, dashboard.published_by, dashboard.published_at = draft.to_plain(), actor, timezone.now()
@@ -101,17 +101,17 @@ def delete(dashboard: Dashboard, *, actor: User) -> None:
     dashboard.delete()
 
 
-def _require_sound(book: TableMetrics, card: Card) -> None:
-    formula = book.catalog.formula(card.metric)
+def _require_valid(metrics: TableMetrics, card: Card) -> None:
+    formula = metrics.catalog.formula(card.metric)
     if not formula.time_column:
-        metric = book.catalog.current[card.metric]
+        metric = metrics.catalog.current[card.metric]
         raise Invalid(f"{metric} has no time column, so the date filter could not reach it. Give it one first.")
     if (card.kind == "breakdown") != bool(card.by):
         raise Invalid("Only a breakdown has a column." if card.by else "Choose the column to break it down by.")
-    Query(formula=formula, breakdown=card.by or None).require_sound(book.basis.fields)
+    Query(formula=formula, breakdown=card.by or None).require_sound(metrics.basis.fields)
 
 
-def _require_wording(dashboard: Dashboard, layout: Layout) -> None:
+def _require_valid_details(dashboard: Dashboard, layout: Layout) -> None:
     if not 0 < len(layout.name) <= LONGEST_NAME or len(layout.description) > LONGEST_DESCRIPTION:
         raise Invalid(f"Give a name of up to {LONGEST_NAME} characters, and up to {LONGEST_DESCRIPTION} about it.")
     if not is_storable(layout.name + layout.description):

@@ -14,5 +14,5 @@ from apps.workflow.lookup import table_or_404
 
 @contextmanager
 def edit_dashboard(table_id: str, dashboard_id: UUID) -> Iterator[tuple[TableMetrics, Dashboard]]:
-    with edit_metrics(table_or_404(table_id).pk) as book:
-        yield book, get_object_or_404(book.table.dashboards, pk=dashboard_id)
+    with edit_metrics(table_or_404(table_id).pk) as metrics:
+        yield metrics, get_object_or_404(metrics.table.dashboards, pk=dashboard_id)

@@ -16,12 +16,12 @@ def make_overview(table_id: str, *, actor: User) -> Dashboard:
     with edit_table(table_id) as state:
         if offers := offers_for_overview(state, metrics_of(state), actor):
             take_offers(table_id, [offer.name for offer in offers], actor=actor)
-        book = metrics_of(state)
-        return dashboards.create(book, suggest(book, state.draft.run.counts), actor=actor)
+        metrics = metrics_of(state)
+        return dashboards.create(metrics, suggest(metrics, state.draft.run.counts), actor=actor)
 
 
-def offers_for_overview(state: TableState, book: TableMetrics, person: User) -> list[Offer]:
+def offers_for_overview(state: TableState, metrics: TableMetrics, person: User) -> list[Offer]:
     """The usual metrics, where the table has none to show yet and this person may define them."""
-    if dated_metrics(book) or not person.holds(Role.ANALYST):
+    if dated_metrics(metrics) or not person.holds(Role.ANALYST):
         return []
-    return [offer for offer in open_offers(state, book) if offer.formula.time_column]
+    return [offer for offer in open_offers(state, metrics) if offer.formula.time_column]

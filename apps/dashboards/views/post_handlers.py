@@ -37,8 +37,8 @@ def change_card(request: Request, table_id: str, dashboard_id: UUID, card_id: UU
 
 @require_POST
 def publish(request: Request, table_id: str, dashboard_id: UUID) -> HttpResponse:
-    with edit_dashboard(table_id, dashboard_id) as (book, dashboard):
-        dashboards.publish(book, dashboard, seen=request.POST.get("seen", ""), actor=request.user)
+    with edit_dashboard(table_id, dashboard_id) as (metrics, dashboard):
+        dashboards.publish(metrics, dashboard, seen=request.POST.get("seen", ""), actor=request.user)
     return redirect(dashboard)
 
 

@@ -35,7 +35,7 @@ def signing_key() -> bytes:
 
 
 @contextmanager
-def turn_at(repository: Repository, table_id: str) -> Iterator[None]:
+def export_lock(repository: Repository, table_id: str) -> Iterator[None]:
     """Lets one export of a table to a repository run at a time. It holds no transaction, so edits need not wait."""
     key = [repository.pk, zlib.crc32(table_id.encode()) >> 1]
     with connection.cursor() as cursor:
@@ -48,7 +48,7 @@ def turn_at(repository: Repository, table_id: str) -> Iterator[None]:
 
 def commit(
     table: Table,
-    parcel: PlannedCommit,
+    planned: PlannedCommit,
     repository: Repository,
     *,
     may_overwrite: Collection[str],
@@ -56,18 +56,18 @@ def commit(
     progress: Progress,
 ) -> Export:
     """Pushes the files and returns an unsaved `Export`, for `record` to store."""
-    branch = parcel.branch or repository.branch
-    by_pull_request = repository.branch_per_export and parcel.branch is None
+    branch = planned.branch or repository.branch
+    by_pull_request = repository.branch_per_export and planned.branch is None
     earlier = table.exports.filter(repository=repository)
     # With pull requests, what we wrote to other branches is merged into this one.
     last = (earlier if by_pull_request else earlier.filter(branch=branch)).last()
     push = partial(
         push_export,
         replace(repository.remote, branch=branch),
-        parcel.files,
+        planned.files,
         author=Author(actor.full_name, actor.email),
         last_written=last.written if last else {},
-        own_branch=by_pull_request or parcel.own_branch,
+        own_branch=by_pull_request or planned.own_branch,
         progress=progress,
     )
     try:
@@ -81,10 +81,10 @@ def commit(
     return Export(
         table=table,
         repository=repository,
-        state=parcel.files.state,
-        submission=parcel.submission,
-        revision=parcel.files.revision,
-        digest=parcel.files.digest,
+        state=planned.files.state,
+        submission=planned.submission,
+        revision=planned.files.revision,
+        digest=planned.files.digest,
         branch=pushed.branch,
         commit=pushed.commit,
         changed=pushed.changed,
@@ -102,7 +102,7 @@ def record(export: Export) -> None:
     log("map.exported", state=export.state, digest=export.digest, branch=export.branch, commit=export.commit)
 
 
-def revoked_holdings(table_id: str | None = None) -> list[Export]:
+def exports_to_revoke(table_id: str | None = None) -> list[Export]:
     """The exports that still say CLEARED on some branch, though their approval or a later one was revoked."""
     revoked = Ending.objects.filter(kind=Ending.Kind.REVOKED, submission__table=OuterRef("table"))
     exports = Export.objects.filter(Exists(revoked), **({"table": table_id} if table_id else {}))
@@ -112,11 +112,11 @@ def revoked_holdings(table_id: str | None = None) -> list[Export]:
         repository = export.repository
         if repository.branch_per_export:  # that branch changes by pull request only, and this one is the next
             latest[export.table_id, repository.pk, repository.branch] = None
-        is_held = export.state == "approved" and export.is_void
-        latest[export.table_id, repository.pk, export.branch] = export if is_held else None
+        needs_revoking = export.state == "approved" and export.is_void
+        latest[export.table_id, repository.pk, export.branch] = export if needs_revoking else None
     return [export for export in latest.values() if export]
 
 
 def awaiting_revocation(state: TableState) -> list[Repository]:
     """The repositories that still say CLEARED for an approval that was revoked."""
-    return list(dict.fromkeys(export.repository for export in revoked_holdings(state.table.pk)))
+    return list(dict.fromkeys(export.repository for export in exports_to_revoke(state.table.pk)))

@@ -3,11 +3,11 @@ from types import MappingProxyType
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
-from apps.builds.reconciled import latest_reconciled
+from apps.builds.reconciliations import latest_reconciliation
 from apps.core.errors import Conflict
 from apps.exports.models import HandEdit, Repository
 from apps.exports.parts import parts_named
-from apps.exports.services.commits import PlannedCommit, revoked_holdings, signing_key
+from apps.exports.services.commits import PlannedCommit, exports_to_revoke, signing_key
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.reviews.rounds import Round
@@ -58,7 +58,7 @@ def retry_revocations(table_id: str, *, actor: User) -> None:
 
 def queue_revocations(table_id: str, *, actor: User) -> None:
     """One job for each repository that holds a revoked approval. The caller holds the table's lock."""
-    for repository_id in sorted({export.repository_id for export in revoked_holdings(table_id)}):
+    for repository_id in sorted({export.repository_id for export in exports_to_revoke(table_id)}):
         jobs.enqueue("export", table_id=table_id, actor=actor, repository=repository_id, only_revocation=True)
 
 
@@ -79,16 +79,16 @@ def commits_for(
     last = state.rounds.last_approved
     if last is None:
         return wanted
-    held_on = [export.branch for export in revoked_holdings(state.table.pk) if export.repository == repository]
+    branches = [export.branch for export in exports_to_revoke(state.table.pk) if export.repository == repository]
     # Also where no approval is on record: a worker may have died between its push and the record of it.
-    told = state.table.exports.filter(repository=repository, submission=last.submission, state="revoked")
-    if not held_on and (last.ending is None or told.exists()):
+    revocations = state.table.exports.filter(repository=repository, submission=last.submission, state="revoked")
+    if not branches and (last.ending is None or revocations.exists()):
         return wanted
-    verdict = _signed(last)
-    strays = [
-        PlannedCommit(verdict.files, last.submission, branch) for branch in held_on if branch != repository.branch
+    latest = _signed(last)
+    on_other_branches = [
+        PlannedCommit(latest.files, last.submission, branch) for branch in branches if branch != repository.branch
     ]
-    return [verdict, *strays, *(parcel for parcel in wanted if parcel != verdict)]
+    return [latest, *on_other_branches, *(planned for planned in wanted if planned != latest)]
 
 
 def current_round(state: TableState, *, as_draft: bool) -> Round | None:
@@ -120,7 +120,7 @@ def _current(state: TableState, as_draft: bool, include: Collection[str]) -> Pla
 
 def _signed(approved: Round, built: Mapping[str, str] = MappingProxyType({})) -> PlannedCommit:
     drafts = {path: text for path, text in built.items() if kind_of(path, approved.submission.table_id)}
-    reconciled = None if approved.ending else latest_reconciled(approved.submission)
+    reconciled = None if approved.ending else latest_reconciliation(approved.submission)
     files = export_files(
         approved.submission.bundle,
         clearance=approved.clearance(),

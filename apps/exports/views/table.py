@@ -20,12 +20,12 @@ _PAGE_SIZE = 25
 
 
 @require_safe
-def page(request: Request, table_id: str) -> HttpResponse:
+def index(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
     if not state.is_profiled:
         return render(request, "exports/table.html", {"state": state})
     # Jobs are read before the history, so that a job which shows as finished also shows its commit.
-    jobs = _troubled_jobs(table_id)
+    jobs = _latest_jobs_not_done(table_id)
     history = state.table.exports.select_related("repository", "exported_by").defer("written").reverse()
     last = history.first()
     context = {
@@ -89,7 +89,7 @@ def _wants_draft(request: Request) -> bool:
     return request.POST.get("what") == "draft"
 
 
-def _troubled_jobs(table_id: str) -> list[tuple[Job, str, HandEdit | None]]:
+def _latest_jobs_not_done(table_id: str) -> list[tuple[Job, str, HandEdit | None]]:
     """Each repository's latest export job, unless it is done, with the repository's name and any edits by hand."""
     jobs = Job.objects.filter(table_id=table_id, kind="export").order_by("arguments__repository", "-created_at")
     latest = [job for job in jobs.distinct("arguments__repository") if job.state != State.DONE]

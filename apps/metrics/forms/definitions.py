@@ -6,7 +6,7 @@ from django import forms
 from django.http import QueryDict
 
 from apps.accounts.models import User
-from apps.metrics.forms.fields import ConditionForm, offer
+from apps.metrics.forms.fields import ConditionForm, set_choices
 from apps.metrics.models import Version
 from apps.metrics.services.definitions import Wording
 from apps.metrics.table_metrics import TableMetrics
@@ -22,10 +22,10 @@ class DefinitionForm(forms.Form):
     owner = forms.ModelChoiceField(User.objects.none(), help_text="Confirms every later change.")
 
     def __init__(
-        self, data: QueryDict | None, book: TableMetrics, *, author: User, current: Version | None = None
+        self, data: QueryDict | None, metrics: TableMetrics, *, author: User, current: Version | None = None
     ) -> None:
         super().__init__(data, initial=_initial(current) if current else {"owner": author.pk})
-        self.fields["owner"].queryset = book.catalog.possible_owners  # type: ignore[attr-defined]
+        self.fields["owner"].queryset = metrics.catalog.possible_owners  # type: ignore[attr-defined]
         self.conditions: list[ConditionForm] = []
         last = ["description", "synonyms", "owner"]
         self.order_fields([*(name for name in self.fields if name not in last), *last])
@@ -33,9 +33,9 @@ class DefinitionForm(forms.Form):
             self.fields["seen"] = forms.IntegerField(widget=forms.HiddenInput, initial=current.number)
             self.fields["retire"] = forms.BooleanField(label="Retire it; its versions stay", required=False)
             self.fields["reason"] = forms.CharField(label="Why it changes", required=False, max_length=4000)
-        self.offer_choices(book, current)
+        self.fill_choices(metrics, current)
 
-    def offer_choices(self, book: TableMetrics, current: Version | None) -> None:
+    def fill_choices(self, metrics: TableMetrics, current: Version | None) -> None:
         raise NotImplementedError
 
     def body(self) -> Body:
@@ -53,8 +53,8 @@ class DefinitionForm(forms.Form):
 
 
 class SegmentForm(DefinitionForm):
-    def offer_choices(self, book: TableMetrics, current: Version | None) -> None:
-        fields = book.basis.fields.by_name
+    def fill_choices(self, metrics: TableMetrics, current: Version | None) -> None:
+        fields = metrics.basis.fields.by_name
         where = current.body.where if current and isinstance(current.body, Segment) else []
         # The values of a column that has been flagged since are not shown again.
         rows = [ConditionForm.initial_for(clause) for clause in where if clause.column in fields]
@@ -73,9 +73,11 @@ class MeasureForm(DefinitionForm):
     segment = forms.ChoiceField(label="Only the rows in", required=False)
     flip_sign = forms.BooleanField(label="Flip the sign, as for returns booked as negatives", required=False)
 
-    def offer_choices(self, book: TableMetrics, current: Version | None) -> None:
-        offer(self, "column", [*book.basis.fields.by_name, *_still_named(current, "column")], "None: count the rows")
-        offer(self, "segment", book.catalog.segments, "All rows")
+    def fill_choices(self, metrics: TableMetrics, current: Version | None) -> None:
+        set_choices(
+            self, "column", [*metrics.basis.fields.by_name, *_in_use(current, "column")], "None: count the rows"
+        )
+        set_choices(self, "segment", metrics.catalog.segments, "All rows")
 
     def body(self) -> Measure:
         return Measure(**self._given("aggregation", "column", "segment", "flip_sign"))
@@ -88,12 +90,12 @@ class MetricForm(DefinitionForm):
     segment = forms.ChoiceField(label="Only the rows in", required=False)
     time_column = forms.ChoiceField(required=False)
 
-    def offer_choices(self, book: TableMetrics, current: Version | None) -> None:
-        offer(self, "measure", book.catalog.measures)
-        offer(self, "per", book.catalog.measures, "Nothing")
-        offer(self, "segment", book.catalog.segments, "All rows")
-        offer(self, "time_column", [*book.basis.fields.days, *_still_named(current, "time_column")], "None")
-        self.initial.setdefault("time_column", book.basis.fields.fact_date)
+    def fill_choices(self, metrics: TableMetrics, current: Version | None) -> None:
+        set_choices(self, "measure", metrics.catalog.measures)
+        set_choices(self, "per", metrics.catalog.measures, "Nothing")
+        set_choices(self, "segment", metrics.catalog.segments, "All rows")
+        set_choices(self, "time_column", [*metrics.basis.fields.days, *_in_use(current, "time_column")], "None")
+        self.initial.setdefault("time_column", metrics.basis.fields.fact_date)
 
     def body(self) -> Metric:
         return Metric(**self._given("measure", "per", "segment", "time_column", "is_percent"))
@@ -104,7 +106,7 @@ def _initial(current: Version) -> dict[str, Any]:
     return current.body.model_dump() | words | {"owner": current.owner_id}
 
 
-def _still_named(current: Version | None, key: str) -> list[str]:
+def _in_use(current: Version | None, key: str) -> list[str]:
     """Keeps a column that the map no longer has among the choices, or saving would silently pick another."""
     column = getattr(current.body, key) if current else None
     return [column] if column else []

@@ -13,7 +13,7 @@ def day_field(label: str, **options: Any) -> forms.DateField:
     return forms.DateField(label=label, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"), **options)
 
 
-def offer(form: forms.BaseForm, name: str, choices: Iterable[str | Version], blank: str | None = None) -> None:
+def set_choices(form: forms.BaseForm, name: str, choices: Iterable[str | Version], blank: str | None = None) -> None:
     """Fills a select with columns or definitions."""
     field = form.fields[name]
     assert isinstance(field, forms.ChoiceField)
@@ -28,7 +28,7 @@ class ConditionForm(forms.Form):
 
     def __init__(self, *arguments: Any, columns: Iterable[str], **options: Any) -> None:
         super().__init__(*arguments, **options)
-        offer(self, "column", columns, "No condition")
+        set_choices(self, "column", columns, "No condition")
 
     @staticmethod
     def initial_for(clause: Clause) -> dict[str, str]:

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
 from apps.core.errors import Invalid
-from apps.metrics.forms.fields import ConditionForm, day_field, offer
+from apps.metrics.forms.fields import ConditionForm, day_field, set_choices
 from apps.metrics.models import Purpose, Version
 from apps.metrics.services.reconciling import ClaimedFigure
 from apps.metrics.table_metrics import TableMetrics
@@ -29,13 +29,13 @@ class AskForm(ConditionForm):
     start = day_field("From", required=False)
     end = day_field("To", required=False)
 
-    def __init__(self, data: QueryDict | None, book: TableMetrics) -> None:
-        super().__init__(data, columns=book.basis.fields.by_name)
-        self._catalog = book.catalog
-        offer(self, "metric", book.catalog.metrics)
-        offer(self, "segment", book.catalog.segments, "All rows")
-        offer(self, "breakdown", book.basis.fields.breakdowns, "Nothing")
-        offer(self, "period", PERIODS, "Nothing")
+    def __init__(self, data: QueryDict | None, metrics: TableMetrics) -> None:
+        super().__init__(data, columns=metrics.basis.fields.by_name)
+        self._catalog = metrics.catalog
+        set_choices(self, "metric", metrics.catalog.metrics)
+        set_choices(self, "segment", metrics.catalog.segments, "All rows")
+        set_choices(self, "breakdown", metrics.basis.fields.breakdowns, "Nothing")
+        set_choices(self, "period", PERIODS, "Nothing")
 
     def query(self) -> Query:
         given = self.cleaned_data
@@ -56,7 +56,7 @@ class ReferenceForm(forms.Form):
     tolerance = forms.CharField(initial="0", max_length=60, help_text="An amount such as 0.50, or a share such as 1%.")
     mark = forms.ChoiceField(label="Numbers are written as", choices=[(".", "1,234.56"), (",", "1.234,56")])
 
-    def claim(self, book: TableMetrics, metric: Version) -> ClaimedFigure:
+    def claim(self, metrics: TableMetrics, metric: Version) -> ClaimedFigure:
         given = self.cleaned_data
         if bool(given["figure"]) == bool(given["sheet"]):
             raise Invalid("Type a figure or choose a sheet, one of the two.")
@@ -68,10 +68,12 @@ class ReferenceForm(forms.Form):
                 entries=[ReferenceFigure(value=self._number("figure"))], start=given["start"], end=given["end"]
             )
         else:
-            formula = book.catalog.formula(metric.key)
+            formula = metrics.catalog.formula(metric.key)
             names = [metric.name, *metric.synonyms, formula.top.column or metric.name]
-            reference = read_sheet(_file(given["sheet"]), formula, book.basis.fields, names=names, mark=given["mark"])
-        return ClaimedFigure(_like_the_total(reference, book, metric), given["source"], given["dated"], tolerance)
+            reference = read_sheet(
+                _file(given["sheet"]), formula, metrics.basis.fields, names=names, mark=given["mark"]
+            )
+        return ClaimedFigure(_ending_with_total(reference, metrics, metric), given["source"], given["dated"], tolerance)
 
     def _number(self, name: str) -> Decimal:
         number = read_figure(self.cleaned_data[name], self.cleaned_data["mark"])
@@ -94,12 +96,12 @@ class PurposeForm(forms.Form):
     metric = forms.ChoiceField(label="The metric that answers it", required=False)
     column = forms.ChoiceField(label="Until then, the total of", required=False, help_text="Taken from the dry run.")
 
-    def __init__(self, data: QueryDict | None, book: TableMetrics, purpose: Purpose, measures: list[str]) -> None:
+    def __init__(self, data: QueryDict | None, metrics: TableMetrics, purpose: Purpose, measures: list[str]) -> None:
         initial: dict[str, Any] = {"text": purpose.text, "metric": purpose.metric_id, "column": purpose.column}
         super().__init__(data, initial=initial)
         self._purpose = purpose
-        offer(self, "metric", book.catalog.metrics, "None yet")
-        offer(self, "column", measures, "Nothing")
+        set_choices(self, "metric", metrics.catalog.metrics, "None yet")
+        set_choices(self, "column", measures, "Nothing")
 
     def purpose(self) -> Purpose:
         given, purpose = self.cleaned_data, self._purpose
@@ -107,12 +109,12 @@ class PurposeForm(forms.Form):
         return purpose
 
 
-def _like_the_total(reference: Reference, book: TableMetrics, metric: Version) -> Reference:
+def _ending_with_total(reference: Reference, metrics: TableMetrics, metric: Version) -> Reference:
     """Gives a rate's reference with no last day the same end as the rate's total: before the incomplete month."""
-    formula = book.catalog.formula(metric.key)
+    formula = metrics.catalog.formula(metric.key)
     if reference.end or not (formula.is_rate and formula.time_column):
         return reference
-    if (result := book.numbers([metric])[0].answer.result) is None:
+    if (result := metrics.numbers([metric])[0].answer.result) is None:
         raise Invalid("This rate is not worked out yet, so its last complete month is unknown. Give the last day.")
     is_cut = result.left_out and (reference.start or date.min) <= result.days.end
     return reference.model_copy(update={"end": result.days.end}) if is_cut else reference

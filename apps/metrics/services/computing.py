@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from apps.metrics.basis import Basis
+from apps.metrics.approved_data import ApprovedData
 from apps.metrics.models import Value
 from apps.metrics.services import values
 from seshat_engine.errors import InputError
@@ -15,10 +15,10 @@ from seshat_engine.metrics.results import Query
 from seshat_engine.metrics.star import star_of
 from seshat_engine.progress import SILENT, Progress
 
-_KEPT = timedelta(days=90)
+_KEEP_FOR = timedelta(days=90)
 
 
-def work_out(basis: Basis, queries: Sequence[Query], progress: Progress = SILENT) -> list[values.QueryState]:
+def work_out(basis: ApprovedData, queries: Sequence[Query], progress: Progress = SILENT) -> list[values.QueryState]:
     """Computes and stores the missing results in this process. No query is pending afterwards."""
     known = zip(queries, values.stored(basis, queries), strict=True)
     if missing := [query for query, answer in known if answer.is_pending or answer.job]:
@@ -26,14 +26,14 @@ def work_out(basis: Basis, queries: Sequence[Query], progress: Progress = SILENT
             Value(key=key, snapshot=basis.snapshot, sealed_query=basis.seal(query))
             for key, query in sorted({values.key_of(basis, query): query for query in missing}.items())
         ]
-        _fill(basis, rows, progress)
+        _compute_results(basis, rows, progress)
         changed = ["sealed_result", "error"]
         Value.objects.bulk_create(rows, update_conflicts=True, unique_fields=["key"], update_fields=changed)
-        _forget_old(basis)
+        _delete_old(basis)
     return values.stored(basis, queries)
 
 
-def _fill(basis: Basis, rows: list[Value], progress: Progress) -> None:
+def _compute_results(basis: ApprovedData, rows: list[Value], progress: Progress) -> None:
     taken_on = timezone.localdate(basis.snapshot.created_at)
     try:
         with star_of(basis.snapshot.open(), basis.source_map, progress) as star:
@@ -46,6 +46,6 @@ def _fill(basis: Basis, rows: list[Value], progress: Progress) -> None:
             row.error = str(refusal)
 
 
-def _forget_old(basis: Basis) -> None:
-    is_old = Q(snapshot__created_at__lt=basis.snapshot.created_at) | Q(created_at__lt=timezone.now() - _KEPT)
+def _delete_old(basis: ApprovedData) -> None:
+    is_old = Q(snapshot__created_at__lt=basis.snapshot.created_at) | Q(created_at__lt=timezone.now() - _KEEP_FOR)
     Value.objects.filter(is_old, snapshot__table=basis.snapshot.table_id).delete()

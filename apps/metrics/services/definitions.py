@@ -36,31 +36,31 @@ class Wording:
     synonyms: Sequence[str] = ()
 
 
-def define(book: TableMetrics, body: Body, wording: Wording, *, actor: User) -> Version:
+def define(metrics: TableMetrics, body: Body, wording: Wording, *, actor: User) -> Version:
     actor.require(Role.ANALYST, to=f"define a {body.kind}")
-    version = _version(Definition(table=book.table), 1, body, wording, actor)
-    _require_sound(book, version)
+    version = _version(Definition(table=metrics.table), 1, body, wording, actor)
+    _require_valid(metrics, version)
     version.definition.save()
     save_valid(version)
     DefinitionVerdict.objects.create(version=version, kind=DefinitionVerdict.Kind.CONFIRMED, given_by=actor)
-    _record("defined", book, version, actor)
+    _record("defined", metrics, version, actor)
     return version
 
 
-def define_from(book: TableMetrics, formula: MetricFormula, wording: Wording, *, actor: User) -> Version:
+def define_from(metrics: TableMetrics, formula: MetricFormula, wording: Wording, *, actor: User) -> Version:
     """Defines a metric from a formula, with any of its measures and segments that the table lacks."""
     actor.require(Role.ANALYST, to="define a metric")
-    book.basis.fields.require_formula(formula)
+    metrics.basis.fields.require_formula(formula)
 
     def segment(where: list[Clause]) -> str | None:
         name = "Sales" if where == [SALES] else "Returns" if where == [RETURNS] else spelled(where)
-        return _define_once(book, Segment(where=where), name, actor) if where else None
+        return _define_once(metrics, Segment(where=where), name, actor) if where else None
 
     def measure(term: MeasureTerm) -> str:
         body = Measure(**term.model_dump(exclude={"where"}), segment=segment(term.where))
-        among = f" in {Catalog(book.table).current[body.segment]}" if body.segment else ""
+        among = f" in {Catalog(metrics.table).current[body.segment]}" if body.segment else ""
         name = f"{AGGREGATIONS[term.aggregation].capitalize()} of {term.column or 'rows'}{among}"
-        return _define_once(book, body, name, actor)
+        return _define_once(metrics, body, name, actor)
 
     metric = Metric(
         measure=measure(formula.top),
@@ -69,11 +69,11 @@ def define_from(book: TableMetrics, formula: MetricFormula, wording: Wording, *,
         time_column=formula.time_column,
         is_percent=formula.is_percent,
     )
-    return define(book, metric, wording, actor=actor)
+    return define(metrics, metric, wording, actor=actor)
 
 
 def propose(
-    book: TableMetrics,
+    metrics: TableMetrics,
     key: str,
     body: Body,
     wording: Wording,
@@ -84,7 +84,7 @@ def propose(
     actor: User,
 ) -> Version:
     """Proposes a change. An owner's change that moves no number applies at once; any other awaits confirmation."""
-    catalog = Catalog(book.table)
+    catalog = Catalog(metrics.table)
     current = catalog.latest[key]
     require_may_propose(catalog, current, actor)
     if key in catalog.proposals or seen != current.number:
@@ -97,46 +97,46 @@ def propose(
     number = 1 + max(one.number for one in catalog.history if one.key == key)
     version = _version(current.definition, number, body, wording, actor)
     version.reason, version.is_retired = reason, retire
-    if not changes_numbers and _words(version) == _words(current):
+    if not changes_numbers and _details(version) == _details(current):
         raise Invalid("Nothing differs from the version in force.")
-    _require_sound(book, version)
+    _require_valid(metrics, version)
     save_valid(version)
-    _record("change_proposed", book, version, actor)
+    _record("change_proposed", metrics, version, actor)
     if not changes_numbers and actor == current.owner:
-        _end(book, version, DefinitionVerdict.Kind.CONFIRMED, actor)
+        _end(metrics, version, DefinitionVerdict.Kind.CONFIRMED, actor)
     return version
 
 
-def confirm(book: TableMetrics, key: str, *, seen: str, actor: User) -> None:
+def confirm(metrics: TableMetrics, key: str, *, seen: str, actor: User) -> None:
     """`seen` is the fingerprint of the preview that the owner read."""
     actor.require_in_person(to="confirm a change")
-    proposal = _proposal(book, key)
-    awaited = book.catalog.awaited(proposal)
-    if not (owners := [owner for owner in awaited if book.catalog.speaks_for(owner, actor)]):
+    proposal = _proposal(metrics, key)
+    awaited = metrics.catalog.awaited(proposal)
+    if not (owners := [owner for owner in awaited if metrics.catalog.may_act_for(owner, actor)]):
         raise Forbidden(f"Only an owner can confirm this change. It waits for {' and '.join(map(str, awaited))}.")
-    _require_sound(book, proposal)
-    shown = preview(book, proposal)
+    _require_valid(metrics, proposal)
+    shown = preview(metrics, proposal)
     if shown.unfinished or shown.fingerprint != seen:
         raise Conflict("The numbers before and after are not the ones that you read. Read them again, then confirm.")
     Consent.objects.bulk_create(Consent(version=proposal, owner=owner, given_by=actor) for owner in owners)
     if owners == awaited:
-        _end(book, proposal, DefinitionVerdict.Kind.CONFIRMED, actor)
+        _end(metrics, proposal, DefinitionVerdict.Kind.CONFIRMED, actor)
     else:
-        _record("change_agreed", book, proposal, actor)
+        _record("change_agreed", metrics, proposal, actor)
 
 
-def turn_down(book: TableMetrics, key: str, *, number: int, actor: User) -> None:
-    proposal = _proposal(book, key)
+def turn_down(metrics: TableMetrics, key: str, *, number: int, actor: User) -> None:
+    proposal = _proposal(metrics, key)
     if proposal.number != number:
         raise Conflict("Another change is proposed by now. Read it first.")
-    if actor != proposal.author and not may_confirm(book.catalog, proposal, actor):
+    if actor != proposal.author and not may_confirm(metrics.catalog, proposal, actor):
         raise Forbidden("Only an owner who is awaited, or whoever proposed the change, can turn it down.")
     kind = DefinitionVerdict.Kind.WITHDRAWN if actor == proposal.author else DefinitionVerdict.Kind.DECLINED
-    _end(book, proposal, kind, actor)
+    _end(metrics, proposal, kind, actor)
 
 
 def may_propose(catalog: Catalog, current: Version, person: User) -> bool:
-    return person.holds(Role.ANALYST) or catalog.speaks_for(current.owner, person)
+    return person.holds(Role.ANALYST) or catalog.may_act_for(current.owner, person)
 
 
 def require_may_propose(catalog: Catalog, current: Version, person: User) -> None:
@@ -145,23 +145,23 @@ def require_may_propose(catalog: Catalog, current: Version, person: User) -> Non
 
 
 def may_confirm(catalog: Catalog, proposal: Version, person: User) -> bool:
-    return any(catalog.speaks_for(owner, person) for owner in catalog.awaited(proposal))
+    return any(catalog.may_act_for(owner, person) for owner in catalog.awaited(proposal))
 
 
-def _define_once(book: TableMetrics, body: Body, name: str, actor: User) -> str:
-    current = Catalog(book.table).of_kind(body.kind)
+def _define_once(metrics: TableMetrics, body: Body, name: str, actor: User) -> str:
+    current = Catalog(metrics.table).of_kind(body.kind)
     if same := next((one for one in current if one.body == body), None):
         return same.key
     taken = {word.casefold() for one in current for word in (one.name, *one.synonyms)}
     names = (f"{name[:72]} ({number})" if number > 1 else name[:72] for number in count(1))
     free = next(one for one in names if one.casefold() not in taken)
-    return define(book, body, Wording(free, actor), actor=actor).key
+    return define(metrics, body, Wording(free, actor), actor=actor).key
 
 
-def _proposal(book: TableMetrics, key: str) -> Version:
-    if key not in book.catalog.proposals:
+def _proposal(metrics: TableMetrics, key: str) -> Version:
+    if key not in metrics.catalog.proposals:
         raise Conflict("No change is waiting. It has been settled already.")
-    return book.catalog.proposals[key]
+    return metrics.catalog.proposals[key]
 
 
 def _version(definition: Definition, number: int, body: Body, wording: Wording, author: User) -> Version:
@@ -177,12 +177,12 @@ def _version(definition: Definition, number: int, body: Body, wording: Wording, 
     )
 
 
-def _words(version: Version) -> tuple[object, ...]:
+def _details(version: Version) -> tuple[object, ...]:
     return version.name, version.description, version.synonyms, version.owner
 
 
-def _require_sound(book: TableMetrics, version: Version) -> None:
-    fields, catalog, body = book.basis.fields, Catalog(book.table), version.body
+def _require_valid(metrics: TableMetrics, version: Version) -> None:
+    fields, catalog, body = metrics.basis.fields, Catalog(metrics.table), version.body
     if version.is_retired:
         if users := catalog.dependents(version.key):
             raise Conflict(f"It is still used by {', '.join(map(str, users))}. Change or retire those first.")
@@ -194,7 +194,7 @@ def _require_sound(book: TableMetrics, version: Version) -> None:
     typed = [value for clause in body.where for value in clause.values] if isinstance(body, Segment) else []
     if not all(map(is_storable, [*typed, *version.synonyms])):
         raise Invalid("A value or a synonym holds a character that is not text. Type it again.")
-    _require_own_names(catalog, version)
+    _require_unique_names(catalog, version)
     match body:
         case Segment(where=[]):
             raise Invalid("Give the segment at least one condition.")
@@ -206,7 +206,7 @@ def _require_sound(book: TableMetrics, version: Version) -> None:
             fields.require_formula(catalog.formula_of(body))
 
 
-def _require_own_names(catalog: Catalog, version: Version) -> None:
+def _require_unique_names(catalog: Catalog, version: Version) -> None:
     """Refuses a name or synonym that another definition of the same kind has."""
     others = [one for one in catalog.of_kind(version.kind) if one.key != version.key]
     taken = {name.casefold(): one for one in others for name in (one.name, *one.synonyms)}
@@ -215,16 +215,16 @@ def _require_own_names(catalog: Catalog, version: Version) -> None:
             raise Conflict(f"“{name}” already means the {other.kind} {other}. Change that one, or use another word.")
 
 
-def _end(book: TableMetrics, version: Version, kind: DefinitionVerdict.Kind, actor: User) -> None:
+def _end(metrics: TableMetrics, version: Version, kind: DefinitionVerdict.Kind, actor: User) -> None:
     DefinitionVerdict.objects.create(version=version, kind=kind, given_by=actor)
-    _record(f"change_{kind}", book, version, actor)
+    _record(f"change_{kind}", metrics, version, actor)
 
 
-def _record(action: str, book: TableMetrics, version: Version, actor: User) -> None:
+def _record(action: str, metrics: TableMetrics, version: Version, actor: User) -> None:
     action = f"{version.kind}.{action}"
-    audit.record(action, actor=actor, subject=book.table, id=version.key, name=version.name, version=version.number)
+    audit.record(action, actor=actor, subject=metrics.table, id=version.key, name=version.name, version=version.number)
 
 
 def define_metric(table_id: str, formula: MetricFormula, wording: Wording, *, actor: User) -> Version:
-    with edit_metrics(table_id) as book:
-        return define_from(book, formula, wording, actor=actor)
+    with edit_metrics(table_id) as metrics:
+        return define_from(metrics, formula, wording, actor=actor)

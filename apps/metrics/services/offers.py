@@ -11,14 +11,14 @@ from apps.workflow.state import TableState
 from seshat_engine.metrics.retail import Offer, offers
 
 
-def open_offers(state: TableState, book: TableMetrics) -> list[Offer]:
+def open_offers(state: TableState, metrics: TableMetrics) -> list[Offer]:
     """The usual retail metrics that the map supports and the table does not have yet."""
-    metrics = book.catalog.metrics
-    names = {name.casefold() for metric in metrics for name in (metric.name, *metric.synonyms)}
-    formulas = [book.catalog.formula(metric.key) for metric in metrics]
+    existing = metrics.catalog.metrics
+    names = {name.casefold() for metric in existing for name in (metric.name, *metric.synonyms)}
+    formulas = [metrics.catalog.formula(metric.key) for metric in existing]
     return [
         offer
-        for offer in offers(book.basis.source_map, book.basis.fields, state.draft.run.counts)
+        for offer in offers(metrics.basis.source_map, metrics.basis.fields, state.draft.run.counts)
         if offer.formula not in formulas and names.isdisjoint(map(str.casefold, (offer.name, *offer.synonyms)))
     ]
 
@@ -26,13 +26,13 @@ def open_offers(state: TableState, book: TableMetrics) -> list[Offer]:
 def take_offers(table_id: str, names: list[str], *, actor: User) -> list[Version]:
     actor.require(Role.ANALYST, to="define a metric")
     with edit_table(table_id) as state:
-        book = metrics_of(state)
-        taken = [offer for offer in open_offers(state, book) if offer.name in names]
+        metrics = metrics_of(state)
+        taken = [offer for offer in open_offers(state, metrics) if offer.name in names]
         if not taken:
             raise Conflict("Tick at least one metric that the table does not have yet.")
         return [
             definitions.define_from(
-                book, one.formula, Wording(one.name, actor, one.description, one.synonyms), actor=actor
+                metrics, one.formula, Wording(one.name, actor, one.description, one.synonyms), actor=actor
             )
             for one in taken
         ]

@@ -10,9 +10,9 @@ from apps.audit import services as audit
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import save_valid
 from apps.jobs import services as jobs
-from apps.metrics.basis import Basis
+from apps.metrics.approved_data import ApprovedData
 from apps.metrics.models import Explanation, Receipt, Reconciliation
-from apps.metrics.receipts import Proof
+from apps.metrics.reconciliations import JudgedReconciliation
 from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.metrics.comparison import Reference, ReferenceComparison, Tolerance, require_meaningful
 
@@ -29,17 +29,17 @@ class ClaimedFigure:
     tolerance: Tolerance
 
 
-def start(book: TableMetrics, metric_id: str, claim: ClaimedFigure, *, actor: User) -> Reconciliation:
+def start(metrics: TableMetrics, metric_id: str, claim: ClaimedFigure, *, actor: User) -> Reconciliation:
     actor.require(*RECONCILING_ROLES, to="reconcile a metric")
     actor.require_in_person(to="vouch for a reference")
-    basis, formula = book.basis, book.catalog.formula(metric_id)
+    basis, formula = metrics.basis, metrics.catalog.formula(metric_id)
     basis.fields.require_formula(formula)
     claim.reference.require_sound(formula, basis.fields)
     require_meaningful(claim.tolerance, claim.reference)
     if claim.dated > timezone.localdate():
         raise Invalid("The reference is dated in the future. Give the day on which it was drawn up.")
     record = Reconciliation(
-        metric=book.catalog.current[metric_id],
+        metric=metrics.catalog.current[metric_id],
         formula_json=formula.to_plain(),
         submission=basis.submission,
         snapshot=basis.snapshot,
@@ -48,33 +48,35 @@ def start(book: TableMetrics, metric_id: str, claim: ClaimedFigure, *, actor: Us
         tolerance_json=claim.tolerance.to_plain(),
         scope_json=claim.reference.scope.to_plain(),
         sealed_reference=basis.seal(claim.reference),
-        job=jobs.enqueue("metric_reconciliation", table_id=book.table.pk, actor=actor),
+        job=jobs.enqueue("metric_reconciliation", table_id=metrics.table.pk, actor=actor),
         requested_by=actor,
     )
     save_valid(record)
     details = {"id": metric_id, "name": record.metric.name, "source": record.source, "tolerance": str(claim.tolerance)}
-    audit.record("metric.reference_given", actor=actor, subject=book.table, **details)
+    audit.record("metric.reference_given", actor=actor, subject=metrics.table, **details)
     return record
 
 
-def repeat(book: TableMetrics, record: Reconciliation, *, actor: User) -> Reconciliation:
+def repeat(metrics: TableMetrics, record: Reconciliation, *, actor: User) -> Reconciliation:
     """Reconciles again with the same reference and tolerance, against today's definition, map and data."""
-    proof = Proof(record, book.catalog, book.basis)
+    proof = JudgedReconciliation(record, metrics.catalog, metrics.basis)
     if proof.reference is None:
         raise Conflict(f"{proof.withheld} Give the reference again.")
     claim = ClaimedFigure(proof.reference, record.source, record.dated, proof.tolerance)
-    return start(book, record.metric.key, claim, actor=actor)
+    return start(metrics, record.metric.key, claim, actor=actor)
 
 
-def save_receipt(record: Reconciliation, basis: Basis, comparison: ReferenceComparison) -> None:
+def save_receipt(record: Reconciliation, basis: ApprovedData, comparison: ReferenceComparison) -> None:
     sealed = basis.seal(comparison)
     Receipt.objects.create(reconciliation=record, is_matched=comparison.is_matched, sealed_comparison=sealed)
     action = "metric.matched" if comparison.is_matched else "metric.not_matched"
     audit.record(action, actor=None, subject=record.snapshot.table, id=record.metric.key, name=record.metric.name)
 
 
-def explain(book: TableMetrics, record: Reconciliation, text: str, *, actor: User) -> None:
+def explain(metrics: TableMetrics, record: Reconciliation, text: str, *, actor: User) -> None:
     actor.require(*RECONCILING_ROLES, to="explain a gap")
     actor.require_in_person(to="explain a gap")
     save_valid(Explanation(reconciliation=record, text=text.strip(), author=actor))
-    audit.record("metric.gap_explained", actor=actor, subject=book.table, id=record.metric.key, name=record.metric.name)
+    audit.record(
+        "metric.gap_explained", actor=actor, subject=metrics.table, id=record.metric.key, name=record.metric.name
+    )

@@ -8,15 +8,15 @@ from django.db import connection, transaction
 
 from apps.jobs import services as jobs
 from apps.jobs.models import Job, Queue, State
-from apps.metrics.basis import Basis
+from apps.metrics.approved_data import ApprovedData
 from apps.metrics.models import Value
 from apps.sources.models import DESTROYED
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.metrics.results import Query, Result
 
-_GLANCE_SECONDS = 0.03
-_SHAPE = fingerprint(Result.model_json_schema())  # in each key, so no release opens a result of another shape
+_POLL_SECONDS = 0.03
+_RESULT_SCHEMA = fingerprint(Result.model_json_schema())  # in each key, so no release opens a result of another shape
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,15 @@ class QueryState:
         return self.error == DESTROYED
 
 
-def stored(basis: Basis, queries: Sequence[Query]) -> list[QueryState]:
+def stored(basis: ApprovedData, queries: Sequence[Query]) -> list[QueryState]:
     """The stored state of each query. One that nobody has asked for is pending, with no job."""
     keys = [key_of(basis, query) for query in queries]
     found = Value.objects.select_related("job").defer("sealed_query").in_bulk(keys)
     return [_answer(basis, query, found.get(key)) for key, query in zip(keys, queries, strict=True)]
 
 
-def ask(basis: Basis, queries: Sequence[Query], *, patience: float = 0.6) -> list[QueryState]:
-    """Queues what is missing, and gives the worker `patience` seconds to answer."""
+def ask(basis: ApprovedData, queries: Sequence[Query], *, wait_seconds: float = 0.6) -> list[QueryState]:
+    """Queues what is missing, and gives the worker `wait_seconds` seconds to answer."""
     answers = stored(basis, queries)
     if new := [query for query, one in zip(queries, answers, strict=True) if one.is_pending and not one.job]:
         queue(basis, new)
@@ -50,15 +50,15 @@ def ask(basis: Basis, queries: Sequence[Query], *, patience: float = 0.6) -> lis
         return answers
     keys = [key_of(basis, query) for query in queries]
     waiting = Value.objects.filter(pk__in=keys, job__in=Job.objects.unfinished())
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + wait_seconds
     # Inside a transaction the job has not been sent yet, so there is nothing to wait for.
     while not connection.in_atomic_block and time.monotonic() < deadline and waiting.exists():
-        time.sleep(_GLANCE_SECONDS)
+        time.sleep(_POLL_SECONDS)
     return stored(basis, queries)
 
 
 @transaction.atomic
-def queue(basis: Basis, queries: Sequence[Query]) -> Job:
+def queue(basis: ApprovedData, queries: Sequence[Query]) -> Job:
     job = jobs.enqueue(
         "metric_values",
         table_id=basis.snapshot.table_id,
@@ -73,16 +73,16 @@ def queue(basis: Basis, queries: Sequence[Query]) -> Job:
     return job
 
 
-def try_again(basis: Basis) -> None:
+def try_again(basis: ApprovedData) -> None:
     """Forgets the queries whose job failed or was cancelled, so that the next `ask` queues them afresh."""
     Value.objects.filter(snapshot=basis.snapshot, job__state__in=[State.FAILED, State.CANCELLED]).delete()
 
 
-def key_of(basis: Basis, query: Query) -> str:
-    return fingerprint([_SHAPE, basis.submission.pk, str(basis.snapshot.pk), query.to_plain()])
+def key_of(basis: ApprovedData, query: Query) -> str:
+    return fingerprint([_RESULT_SCHEMA, basis.submission.pk, str(basis.snapshot.pk), query.to_plain()])
 
 
-def _answer(basis: Basis, query: Query, value: Value | None) -> QueryState:
+def _answer(basis: ApprovedData, query: Query, value: Value | None) -> QueryState:
     if basis.snapshot.is_destroyed:
         return QueryState(error=DESTROYED)
     try:

@@ -5,12 +5,12 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from apps.metrics.labels import Label, LabelStatus, Number
-from apps.metrics.receipts import Proof
+from apps.metrics.descriptions import describe
+from apps.metrics.labels import Label, LabelStatus, MetricNumber
+from apps.metrics.reconciliations import JudgedReconciliation
 from apps.metrics.services.purposes import ASKING_ROLES
 from apps.metrics.summary import business_questions, earlier_approval, headline_question
 from apps.metrics.table_metrics import metrics_of
-from apps.metrics.wording import meaning_of
 from apps.workflow.state import TableState
 from seshat_engine.maps.defaults import DEFAULTS
 from seshat_engine.metrics.definitions import MetricFormula
@@ -19,7 +19,7 @@ from seshat_engine.metrics.results import MetricFigure, PeriodFigure, rounded
 
 register = template.Library()
 register.filter("period_name", name_of)
-register.filter("meaning", meaning_of)
+register.filter("meaning", describe)
 
 _TONES = {Label.DRAFT: "quiet", Label.SELF_CONSISTENT: "", Label.RECONCILED: "good"}
 
@@ -63,9 +63,9 @@ def largest(figures: list[MetricFigure]) -> float:
 
 
 @register.simple_tag
-def label_tag(checked: Number | LabelStatus) -> SafeString:
+def label_tag(checked: MetricNumber | LabelStatus) -> SafeString:
     """The label as a tag, then links to a match that covers only part of the figure, and to any mismatch."""
-    standing = checked.standing if isinstance(checked, Number) else checked
+    standing = checked.standing if isinstance(checked, MetricNumber) else checked
     tone, words = _TONES[standing.label], str(standing.label.label)
     if standing.proof and standing.label == Label.RECONCILED:
         return _receipt_tag(standing.proof, tone, words)
@@ -76,7 +76,7 @@ def label_tag(checked: Number | LabelStatus) -> SafeString:
     return format_html_join(" ", "{}", zip(tags))
 
 
-def _receipt_tag(proof: Proof, tone: str, words: str) -> SafeString:
+def _receipt_tag(proof: JudgedReconciliation, tone: str, words: str) -> SafeString:
     record = proof.record
     about = f"Compared with {record} of {record.dated}. Tolerance: {proof.tolerance}."
     return format_html('<a class="tag {}" href="{}" title="{}">{}</a>', tone, record.get_absolute_url(), about, words)
@@ -84,28 +84,30 @@ def _receipt_tag(proof: Proof, tone: str, words: str) -> SafeString:
 
 @register.inclusion_tag("metrics/_headline.html")
 def headline(state: TableState) -> dict[str, object]:
-    return {"state": state, "reply": headline_question(state)}
+    return {"state": state, "question": headline_question(state)}
 
 
 @register.inclusion_tag("metrics/_summary.html", takes_context=True)
 def summary(context: template.RequestContext, state: TableState) -> dict[str, object]:
-    book = metrics_of(state)
-    numbers = book.numbers() if book.approved else []
-    replies = business_questions(state, book, list(state.table.purposes.all()), numbers)
-    defaults, answering = state.draft.source_map.defaults, [reply.number for reply in replies]
+    metrics = metrics_of(state)
+    numbers = metrics.numbers() if metrics.approved else []
+    questions = business_questions(state, metrics, list(state.table.purposes.all()), numbers)
+    defaults, answering = state.draft.source_map.defaults, [question.number for question in questions]
     return {
         "state": state,
         "request": context.request,
-        "book": book,
-        "replies": replies,
+        "metrics": metrics,
+        "questions": questions,
         "numbers": numbers,
         "other_numbers": [number for number in numbers if number not in answering],
         "unfinished": next((number.answer for number in numbers if number.answer.job), None),
         "dispute": next(filter(None, (number.standing.dispute for number in numbers)), None),
-        "unproven": next((number for number in numbers if not number.standing.proof), None),
+        "unreconciled": next((number for number in numbers if not number.standing.proof), None),
         "adopted": [DEFAULTS[code] for code in defaults.adopted if code in DEFAULTS],
         "deviations": [(DEFAULTS.get(one.id, one.id), one.reason) for one in defaults.deviations],
-        "changes": [(one, owner) for one in book.catalog.proposals.values() for owner in book.catalog.awaited(one)],
+        "changes": [
+            (one, owner) for one in metrics.catalog.proposals.values() for owner in metrics.catalog.awaited(one)
+        ],
         "may_ask": context["user"].holds(*ASKING_ROLES),
         "earlier": earlier_approval(state),
     }

@@ -20,26 +20,26 @@ FORMS: dict[str, type[DefinitionForm]] = {"metric": MetricForm, "measure": Measu
 
 def define(request: Request, table_id: str, kind: str) -> HttpResponse:
     request.user.require(Role.ANALYST, to=f"define a {kind}")
-    state, book = open_book(table_id)
-    form = FORMS[kind](request.POST or None, book, author=request.user)
+    state, metrics = open_book(table_id)
+    form = FORMS[kind](request.POST or None, metrics, author=request.user)
     if form.is_valid():
         with refusals_on(form), editing.edit_metrics(table_id) as locked:
             return redirect(definitions.define(locked, form.body(), form.wording(), actor=request.user))
-    return render(request, "metrics/edit.html", {"state": state, "book": book, "kind": kind, "form": form})
+    return render(request, "metrics/edit.html", {"state": state, "metrics": metrics, "kind": kind, "form": form})
 
 
 def change(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
-    state, book = open_book(table_id)
-    current = version_or_404(book, definition_id)
-    definitions.require_may_propose(book.catalog, current, request.user)
-    form = FORMS[current.kind](request.POST or None, book, author=request.user, current=current)
+    state, metrics = open_book(table_id)
+    current = version_or_404(metrics, definition_id)
+    definitions.require_may_propose(metrics.catalog, current, request.user)
+    form = FORMS[current.kind](request.POST or None, metrics, author=request.user, current=current)
     if form.is_valid():
         given = {name: form.cleaned_data[name] for name in ("seen", "reason", "retire")}
         with refusals_on(form), editing.edit_metrics(table_id) as locked:
             return redirect(
                 definitions.propose(locked, current.key, form.body(), form.wording(), **given, actor=request.user)
             )
-    context = {"state": state, "book": book, "kind": current.kind, "form": form, "current": current}
+    context = {"state": state, "metrics": metrics, "kind": current.kind, "form": form, "current": current}
     return render(request, "metrics/edit.html", context)
 
 
@@ -52,17 +52,17 @@ def take_offers(request: Request, table_id: str) -> HttpResponse:
 
 @require_POST
 def confirm(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
-    with editing.edit_metrics(table_or_404(table_id).pk) as book:
-        version = version_or_404(book, definition_id)
-        definitions.confirm(book, version.key, seen=request.POST.get("seen", ""), actor=request.user)
+    with editing.edit_metrics(table_or_404(table_id).pk) as metrics:
+        version = version_or_404(metrics, definition_id)
+        definitions.confirm(metrics, version.key, seen=request.POST.get("seen", ""), actor=request.user)
     messages.success(request, "You confirmed the change.")
     return redirect(version)
 
 
 @require_POST
 def turn_down(request: Request, table_id: str, definition_id: UUID, number: int) -> HttpResponse:
-    with editing.edit_metrics(table_or_404(table_id).pk) as book:
-        version = version_or_404(book, definition_id)
-        definitions.turn_down(book, version.key, number=number, actor=request.user)
+    with editing.edit_metrics(table_or_404(table_id).pk) as metrics:
+        version = version_or_404(metrics, definition_id)
+        definitions.turn_down(metrics, version.key, number=number, actor=request.user)
     messages.success(request, f"Version {version.number} stays in force.")
     return redirect(version)

@@ -13,7 +13,7 @@ def open_book(table_id: str) -> tuple[TableState, TableMetrics]:
     return state, metrics_of(state)
 
 
-def version_or_404(book: TableMetrics, definition_id: UUID) -> Version:
-    if str(definition_id) not in book.catalog.latest:
+def version_or_404(metrics: TableMetrics, definition_id: UUID) -> Version:
+    if str(definition_id) not in metrics.catalog.latest:
         raise Http404
-    return book.catalog.latest[str(definition_id)]
+    return metrics.catalog.latest[str(definition_id)]

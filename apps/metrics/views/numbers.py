@@ -12,8 +12,8 @@ from apps.core.forms import refusals_on
 from apps.core.redirects import local_path
 from apps.metrics import effects
 from apps.metrics.forms.numbers import AskForm
-from apps.metrics.labels import Number
-from apps.metrics.receipts import Proof, reconciliations_of
+from apps.metrics.labels import MetricNumber
+from apps.metrics.reconciliations import JudgedReconciliation, reconciliations_of
 from apps.metrics.services import definitions, values
 from apps.metrics.services.offers import open_offers
 from apps.metrics.services.reconciling import RECONCILING_ROLES
@@ -25,44 +25,44 @@ _MOST_RECEIPTS = 20
 
 
 def overview(request: Request, table_id: str) -> HttpResponse:
-    state, book = open_book(table_id)
-    context: dict[str, object] = {"state": state, "book": book}
-    if book.approved:
-        numbers, may_define = book.numbers(), request.user.holds(Role.ANALYST)
+    state, metrics = open_book(table_id)
+    context: dict[str, object] = {"state": state, "metrics": metrics}
+    if metrics.approved:
+        numbers, may_define = metrics.numbers(), request.user.holds(Role.ANALYST)
         context |= {
             "numbers": numbers,
             "unfinished": next((number.answer for number in numbers if number.answer.job), None),
             "may_define": may_define,
-            "offers": open_offers(state, book) if may_define else [],
+            "offers": open_offers(state, metrics) if may_define else [],
             "earlier": earlier_approval(state),
-            "retired": [one for one in book.catalog.latest.values() if one.is_retired],
+            "retired": [one for one in metrics.catalog.latest.values() if one.is_retired],
         }
     return render(request, "metrics/list.html", context)
 
 
 def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
-    state, book = open_book(table_id)
-    version, catalog = version_or_404(book, definition_id), book.catalog
+    state, metrics = open_book(table_id)
+    version, catalog = version_or_404(metrics, definition_id), metrics.catalog
     dependents, proposal = catalog.dependents(version.key), catalog.proposals.get(version.key)
-    records = reconciliations_of(book.table).filter(metric__definition=definition_id).reverse()[:_MOST_RECEIPTS]
+    records = reconciliations_of(metrics.table).filter(metric__definition=definition_id).reverse()[:_MOST_RECEIPTS]
     context: dict[str, object] = {
         "state": state,
-        "book": book,
+        "metrics": metrics,
         "version": version,
         "versions": [one for one in reversed(catalog.history) if one.key == version.key],
         "parts": [catalog.latest[key] for key in version.body.uses],
         "dependents": dependents,
         "affected_ids": [one.key for one in (version, *dependents) if one.kind == "metric"],
         "proposal": proposal,
-        "proofs": [Proof(record, catalog, book.approved) for record in records],
+        "proofs": [JudgedReconciliation(record, catalog, metrics.approved) for record in records],
         "awaited": catalog.awaited(proposal) if proposal else [],
         "may_confirm": proposal and definitions.may_confirm(catalog, proposal, request.user),
     }
-    if book.approved:
+    if metrics.approved:
         context["may_change"] = not proposal and definitions.may_propose(catalog, version, request.user)
-        context["preview"] = effects.preview(book, proposal) if proposal else None
+        context["preview"] = effects.preview(metrics, proposal) if proposal else None
         if version in catalog.metrics:
-            (number,) = book.numbers([version])
+            (number,) = metrics.numbers([version])
             context |= {"number": number, "may_reconcile": request.user.holds(*RECONCILING_ROLES)}
             if number.answer.result:
                 context |= _labels(number, Query.overall(number.formula), number.answer.result)
@@ -70,16 +70,16 @@ def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResp
 
 
 def ask(request: Request, table_id: str) -> HttpResponse:
-    state, book = open_book(table_id)
-    if not book.approved or not book.catalog.metrics:
+    state, metrics = open_book(table_id)
+    if not metrics.approved or not metrics.catalog.metrics:
         return redirect("metrics:list", table_id)
-    form = AskForm(request.GET or None, book)
-    context = {"state": state, "book": book, "form": form}
+    form = AskForm(request.GET or None, metrics)
+    context = {"state": state, "metrics": metrics, "form": form}
     if form.is_valid():
         with refusals_on(form):
             query = form.query()
-            answer, _ = values.ask(book.basis, [query, Query.overall(query.formula)])
-            (number,) = book.numbers([book.catalog.current[form.cleaned_data["metric"]]], by=values.stored)
+            answer, _ = values.ask(metrics.basis, [query, Query.overall(query.formula)])
+            (number,) = metrics.numbers([metrics.catalog.current[form.cleaned_data["metric"]]], by=values.stored)
             context |= {"query": query, "answer": answer, "number": number}
             if answer.result:
                 context |= _labels(number, query, answer.result)
@@ -87,10 +87,11 @@ def ask(request: Request, table_id: str) -> HttpResponse:
 
 
 def effect_of_approval(request: Request, table_id: str) -> HttpResponse:
-    state, book = open_book(table_id)
+    state, metrics = open_book(table_id)
     if (earlier := earlier_approval(state)) is None:
         return redirect("metrics:list", table_id)
-    context = {"state": state, "book": book, "earlier": earlier, "preview": effects.of_approval(book, earlier)}
+    preview = effects.preview_approval(metrics, earlier)
+    context = {"state": state, "metrics": metrics, "earlier": earlier, "preview": preview}
     return render(request, "metrics/effect.html", context)
 
 
@@ -100,10 +101,10 @@ def try_again(request: Request, table_id: str) -> HttpResponse:
     return redirect(local_path(request.POST.get("next", "")) or "metrics:list", table_id)
 
 
-def _labels(number: Number, query: Query, result: Result) -> dict[str, object]:
+def _labels(number: MetricNumber, query: Query, result: Result) -> dict[str, object]:
     """The labels of the total, the breakdown and the periods. A reference may cover one without the others."""
     if query.where:
-        return {"standing": number.unproven, "standing_of_parts": number.unproven}
+        return {"standing": number.unreconciled, "standing_of_parts": number.unreconciled}
     return {
         "standing": number.standing_of([result.days]),
         "standing_of_parts": number.standing_of([result.days], query.breakdown or ""),

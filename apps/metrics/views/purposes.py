@@ -15,12 +15,12 @@ from apps.workflow.lookup import table_or_404
 def edit(request: Request, table_id: str, purpose_id: int | None = None) -> HttpResponse:
     if request.method == "POST":
         request.user.require(*purposes.ASKING_ROLES, to="record what a table should answer")
-    state, book = open_book(table_id)
+    state, metrics = open_book(table_id)
     purpose = (
         Purpose(table=state.table) if purpose_id is None else get_object_or_404(state.table.purposes, pk=purpose_id)
     )
     fact = state.draft.source_map.gold_star.fact if state.is_profiled else None
-    form = PurposeForm(request.POST or None, book, purpose, fact.measures if fact else [])
+    form = PurposeForm(request.POST or None, metrics, purpose, fact.measures if fact else [])
     if form.is_valid():
         with refusals_on(form), edit_metrics(table_id) as locked:
             purposes.record(locked, form.purpose(), actor=request.user)
@@ -37,13 +37,13 @@ def edit(request: Request, table_id: str, purpose_id: int | None = None) -> Http
 
 @require_POST
 def put_first(request: Request, table_id: str, purpose_id: int) -> HttpResponse:
-    with edit_metrics(table_or_404(table_id).pk) as book:
-        purposes.put_first(book, get_object_or_404(book.table.purposes, pk=purpose_id), actor=request.user)
+    with edit_metrics(table_or_404(table_id).pk) as metrics:
+        purposes.put_first(metrics, get_object_or_404(metrics.table.purposes, pk=purpose_id), actor=request.user)
     return redirect("metrics:purposes", table_id)
 
 
 @require_POST
 def remove(request: Request, table_id: str, purpose_id: int) -> HttpResponse:
-    with edit_metrics(table_or_404(table_id).pk) as book:
-        purposes.remove(book, get_object_or_404(book.table.purposes, pk=purpose_id), actor=request.user)
+    with edit_metrics(table_or_404(table_id).pk) as metrics:
+        purposes.remove(metrics, get_object_or_404(metrics.table.purposes, pk=purpose_id), actor=request.user)
     return redirect("metrics:purposes", table_id)

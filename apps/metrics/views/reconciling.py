@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from apps.accounts.http import Request
 from apps.core.forms import refusals_on
 from apps.metrics.forms.numbers import ExplanationForm, ReferenceForm
-from apps.metrics.receipts import Proof, reconciliations_of
+from apps.metrics.reconciliations import JudgedReconciliation, reconciliations_of
 from apps.metrics.services import reconciling
 from apps.metrics.services.editing import edit_metrics
 from apps.metrics.views.lookup import open_book, version_or_404
@@ -17,14 +17,14 @@ from apps.workflow.lookup import table_or_404
 
 def start(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
     request.user.require(*reconciling.RECONCILING_ROLES, to="reconcile a metric")
-    state, book = open_book(table_id)
-    metric = version_or_404(book, definition_id)
+    state, metrics = open_book(table_id)
+    metric = version_or_404(metrics, definition_id)
     form = ReferenceForm(request.POST or None, request.FILES or None, initial={"dated": timezone.localdate()})
-    context = {"state": state, "metric": metric, "form": form, "columns": book.basis.fields.breakdowns}
-    context["formula"] = book.catalog.formula(metric.key)
+    context = {"state": state, "metric": metric, "form": form, "columns": metrics.basis.fields.breakdowns}
+    context["formula"] = metrics.catalog.formula(metric.key)
     if form.is_valid():
         with refusals_on(form):
-            claim = form.claim(book, metric)
+            claim = form.claim(metrics, metric)
             with edit_metrics(table_id) as locked:
                 return redirect(reconciling.start(locked, metric.key, claim, actor=request.user))
     return render(request, "metrics/reconcile.html", context)
@@ -33,18 +33,18 @@ def start(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
 def reconciliation(request: Request, table_id: str, record_id: int) -> HttpResponse:
     if request.method == "POST":
         request.user.require(*reconciling.RECONCILING_ROLES, to="explain a gap")
-    state, book = open_book(table_id)
+    state, metrics = open_book(table_id)
     record = get_object_or_404(reconciliations_of(state.table), pk=record_id)
     form = ExplanationForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            reconciling.explain(book, record, form.cleaned_data["text"], actor=request.user)
+            reconciling.explain(metrics, record, form.cleaned_data["text"], actor=request.user)
             return redirect(record)
     context = {
         "state": state,
-        "book": book,
+        "metrics": metrics,
         "record": record,
-        "proof": Proof(record, book.catalog, book.approved),
+        "proof": JudgedReconciliation(record, metrics.catalog, metrics.approved),
         "explanations": record.explanations.select_related("author"),
         "form": form,
         "may_act": request.user.holds(*reconciling.RECONCILING_ROLES),
@@ -54,6 +54,6 @@ def reconciliation(request: Request, table_id: str, record_id: int) -> HttpRespo
 
 @require_POST
 def repeat(request: Request, table_id: str, record_id: int) -> HttpResponse:
-    with edit_metrics(table_or_404(table_id).pk) as book:
-        record = get_object_or_404(reconciliations_of(book.table), pk=record_id)
-        return redirect(reconciling.repeat(book, record, actor=request.user))
+    with edit_metrics(table_or_404(table_id).pk) as metrics:
+        record = get_object_or_404(reconciliations_of(metrics.table), pk=record_id)
+        return redirect(reconciling.repeat(metrics, record, actor=request.user))

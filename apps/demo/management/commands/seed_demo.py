@@ -24,7 +24,7 @@ _COLLEAGUES = {
     "gil": ("Gil Example", [Role.GOVERNANCE]),
     "dee": ("Dee Example", [Role.DATA_OWNER]),
 }
-_PATIENCE_SECONDS = 180
+_WAIT_SECONDS = 180
 
 
 class Command(BaseCommand):
@@ -74,7 +74,7 @@ def _map_and_submit(table_id: str, analyst: User, governance: User, data_owner: 
 
 
 def _wait_for_workers() -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _WAIT_SECONDS
     while Job.objects.unfinished().exists():
         if time.monotonic() > deadline:
             raise InputError("The workers did not finish the demo's tables. See their logs in the demo's run folder.")

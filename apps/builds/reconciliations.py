@@ -13,8 +13,9 @@ from apps.reviews.models import Submission
 from apps.reviews.rounds import Rounds
 from apps.reviews.rules import REVIEWER_ROLES
 from seshat_engine.markup.escaping import without_passwords
-from seshat_engine.sql import reconciliation as engine
+from seshat_engine.sql import reconciliation
 from seshat_engine.sql.drafts import make_drafts
+from seshat_engine.sql.reconciliation import GapAcceptance, GapExplanation, ReconciliationResult
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,8 @@ class ReconciliationStatus:
     finding: Finding
 
     @cached_property
-    def measured(self) -> engine.ReconciliationResult:
-        return engine.ReconciliationResult.model_validate(self.finding.measured)
+    def measured(self) -> ReconciliationResult:
+        return ReconciliationResult.model_validate(self.finding.measured)
 
     @property
     def explanations(self) -> list[WarehouseExplanation]:
@@ -53,7 +54,7 @@ class ReconciliationStatus:
     @property
     def outcome(self) -> str:
         """`matched`, `unexplained`, `explained_pending_approval` or `accepted_by_authority`."""
-        return engine.state_of(self.measured, *self._said())
+        return reconciliation.state_of(self.measured, *self._explanation_and_acceptance())
 
     @property
     def is_settled(self) -> bool:
@@ -61,24 +62,24 @@ class ReconciliationStatus:
 
     @property
     def report(self) -> str:
-        return engine.render_report(self.measured, *self._said(), is_stale=self.is_stale)
+        return reconciliation.render_report(self.measured, *self._explanation_and_acceptance(), is_stale=self.is_stale)
 
-    def bar_to_accepting(self, person: User) -> str:
+    def why_cannot_accept(self, person: User) -> str:
         if not person.holds(*REVIEWER_ROLES):
             return "Someone with the governance or the data owner role accepts an explanation."
         if any(explanation.author_id == person.pk for explanation in self.explanations):
             return "You explained this gap, so another person has to accept the explanation."
         return ""
 
-    def _said(self) -> tuple[engine.GapExplanation | None, engine.GapAcceptance | None]:
+    def _explanation_and_acceptance(self) -> tuple[GapExplanation | None, GapAcceptance | None]:
         said, accepted = self.explanation, self.acceptance
         explanation = acceptance = None
         if said:
             on = timezone.localdate(said.created_at)
-            explanation = engine.GapExplanation(by=said.signed_as, on=on, text=without_passwords(said.text))
+            explanation = GapExplanation(by=said.signed_as, on=on, text=without_passwords(said.text))
         if accepted:
             by, on = f"{accepted.signed_as} ({accepted.role})", timezone.localdate(accepted.created_at)
-            acceptance = engine.GapAcceptance(by=by, on=on, note=without_passwords(accepted.note))
+            acceptance = GapAcceptance(by=by, on=on, note=without_passwords(accepted.note))
         return explanation, acceptance
 
 
@@ -87,7 +88,7 @@ def findings() -> QuerySet[Finding]:
     return Finding.objects.select_related(*terms).prefetch_related("explanations__acceptance")
 
 
-def latest_reconciled(submission: Submission) -> ReconciliationStatus | None:
+def latest_reconciliation(submission: Submission) -> ReconciliationStatus | None:
     """Only the latest run counts. An earlier run's explanation and acceptance do not carry over."""
     finding = findings().filter(reconciliation__submission=submission).last()
     return ReconciliationStatus(finding) if finding else None

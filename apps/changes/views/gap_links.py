@@ -93,7 +93,7 @@ class GapLink:
 def gaps_of(packet: Packet, person: User) -> list[GapLink]:
     gaps = []
     for finding in packet.gaps:
-        place = _place(finding, packet)
+        place = _closing_page(finding, packet)
         if place in TOPICS:
             title, path = TOPICS[place].title, reverse("changes:topic", args=[packet.table_id, place])
         else:
@@ -102,7 +102,7 @@ def gaps_of(packet: Packet, person: User) -> list[GapLink]:
     return gaps
 
 
-def _place(finding: PacketFinding, packet: Packet) -> str:
+def _closing_page(finding: PacketFinding, packet: Packet) -> str:
     if finding.kind == "unowned_dataset":
         if finding.subject.startswith("consumer."):
             return "consumers"

@@ -18,7 +18,7 @@ from seshat_engine.record import Record
 
 
 @dataclass(frozen=True)
-class Register:
+class StatementStore:
     table: Table | None  # none, for the team's defaults
 
     @property
@@ -47,7 +47,7 @@ class Register:
         found = self._latest.get((topic, key))
         return str(found.pk) if found and found.content is not None else ""
 
-    def plain(self, model: type[Record]) -> dict[str, Any]:
+    def contents_for(self, model: type[Record]) -> dict[str, Any]:
         """The stored content for each field of `model`, taken from the topic of the same name."""
         found = {
             name: [one.content for one in self.current(name)]
@@ -72,13 +72,13 @@ class Register:
         content = record.to_plain() if record else None
         if content == self.content(topic, key):
             return
-        kept = Statement.objects.create(table=self.table, topic=topic, key=key, content=content, author=actor)
+        saved = Statement.objects.create(table=self.table, topic=topic, key=key, content=content, author=actor)
         self._latest.pop((topic, key), None)
-        self._latest[topic, key] = kept
+        self._latest[topic, key] = saved
         action = f"change.{topic}_{'recorded' if record else 'removed'}"
-        audit.record(action, actor=actor, subject=self, statement=kept.pk, hash=fingerprint(content))
+        audit.record(action, actor=actor, subject=self, statement=saved.pk, hash=fingerprint(content))
 
 
 def team_defaults() -> TeamDefaults:
-    team = Register(None)
-    return TeamDefaults.model_validate(team.plain(TeamDefaults) | (team.content("validity") or {}))
+    team = StatementStore(None)
+    return TeamDefaults.model_validate(team.contents_for(TeamDefaults) | (team.content("validity") or {}))

@@ -14,11 +14,11 @@ from seshat_engine.metrics.periods import Period, start_of
 from seshat_engine.metrics.results import RATE_PLACES, MetricFigure, rounded
 from seshat_engine.metrics.star import UNKNOWN, StarRows
 
-_FITS_A_WORD = 2**62
+_INT64_SAFE = 2**62
 
 
 @dataclass(frozen=True)
-class _Tally:
+class _Aggregates:
     """For each group, a fraction in units of the last decimal place. A denominator of zero means no value."""
 
     numerators: Integers
@@ -35,7 +35,7 @@ class _Tally:
         return None if exact is None else rounded(exact, max(self.scale, RATE_PLACES if self.is_rounded else 0))
 
 
-class Tallies:
+class GroupValues:
     """`groups` has an id for each of `rows`. The `flipped` rows count with the opposite sign."""
 
     def __init__(
@@ -43,8 +43,8 @@ class Tallies:
     ):
         self.rows = groups.counts()
         self._factor = 100 if formula.is_percent else 1
-        self._top = _tally(star, formula.top, rows, groups, flipped)
-        self._bottom = _tally(star, formula.bottom, rows, groups, flipped) if formula.bottom else None
+        self._top = _aggregate(star, formula.top, rows, groups, flipped)
+        self._bottom = _aggregate(star, formula.bottom, rows, groups, flipped) if formula.bottom else None
 
     @property
     def sizes(self) -> Integers:
@@ -79,7 +79,7 @@ def by_period(days: Integers, period: Period) -> tuple[Groups, list[date]]:
     return Groups(lookup[days - first], len(distinct)), [date.fromordinal(start) for start in distinct.tolist()]
 
 
-def _tally(star: StarRows, term: MeasureTerm, rows: Integers, groups: Groups, flipped: Mask | None) -> _Tally:
+def _aggregate(star: StarRows, term: MeasureTerm, rows: Integers, groups: Groups, flipped: Mask | None) -> _Aggregates:
     counted = star.where(term.where)
     if term.column:
         counted &= ~star.column(term.column).rows(UNKNOWN if term.aggregation != "sum" else Mark.NULL)
@@ -88,13 +88,13 @@ def _tally(star: StarRows, term: MeasureTerm, rows: Integers, groups: Groups, fl
         rows, groups = rows[counted], Groups(groups.ids[counted], groups.size)
     sign, ones = -1 if term.flip_sign else 1, np.ones(groups.size, np.int64)
     if term.column is None or term.aggregation == "count":
-        return _Tally(sign * groups.counts(), ones)
+        return _Aggregates(sign * groups.counts(), ones)
     if term.aggregation == "count_distinct":
         members, _ = star.members(term.column)
-        return _Tally(sign * _distinct_counts(groups, Groups(members.ids[rows], members.size)), ones)
+        return _Aggregates(sign * _distinct_counts(groups, Groups(members.ids[rows], members.size)), ones)
     vector, scale = star.column(term.column), star.scale(term.column)
     entries = units(vector.values)
-    if int(np.abs(entries).max(initial=0)) * len(rows) >= _FITS_A_WORD:
+    if int(np.abs(entries).max(initial=0)) * len(rows) >= _INT64_SAFE:
         entries = entries.astype(object)
     numbers, found = entries.take(vector.codes.take(rows)), np.zeros(groups.size, entries.dtype)
     if flipped is not None:
@@ -102,13 +102,13 @@ def _tally(star: StarRows, term: MeasureTerm, rows: Integers, groups: Groups, fl
     if term.aggregation in ("min", "max"):
         found[groups.ids] = numbers
         (np.minimum if term.aggregation == "min" else np.maximum).at(found, groups.ids, numbers)
-        return _Tally(sign * found, np.sign(groups.counts()), scale)
+        return _Aggregates(sign * found, np.sign(groups.counts()), scale)
     if groups.size == 1:
         found[0] = numbers.sum()
     else:
         np.add.at(found, groups.ids, numbers)
     is_average = term.aggregation == "average"
-    return _Tally(sign * found, groups.counts() if is_average else ones, scale, is_average)
+    return _Aggregates(sign * found, groups.counts() if is_average else ones, scale, is_average)
 
 
 def _distinct_counts(groups: Groups, values: Groups) -> Integers:

@@ -26,7 +26,7 @@ class _Label:
 class _Layer:
     x: int
     width: int
-    marks: list[_Label]
+    labels: list[_Label]
 
     @property
     def right(self) -> int:
@@ -34,7 +34,7 @@ class _Layer:
 
 
 @dataclass(frozen=True)
-class Picture:
+class LineageDiagram:
     width: int
     height: int
     columns: list[_Layer]
@@ -44,18 +44,18 @@ class Picture:
 
 def draw(
     nodes: Sequence[Node], edges: Sequence[Edge], *, flagged: Collection[str], classes: Mapping[str, str]
-) -> Picture:
+) -> LineageDiagram:
     layers = _stacked(nodes, flagged, classes)
-    places = {mark.node.id: mark for marks in layers for mark in marks if mark.node}
+    places = {label.node.id: label for labels in layers for label in labels if label.node}
     ends = [(places[edge.upstream], places[edge.downstream]) for edge in edges]
     columns, x = [], _MARGIN
-    for layer, marks in enumerate(layers):
-        width = round(max(len(mark.text) for mark in marks) * _LETTER) + 18
-        columns.append(_Layer(x, width, marks))
+    for layer, labels in enumerate(layers):
+        width = round(max(len(label.text) for label in labels) * _LETTER) + 18
+        columns.append(_Layer(x, width, labels))
         climbs = sum(abs(start.y - end.y) for start, end in ends if start.layer == layer)
         x += width + min(_NARROW + climbs // _ROW, _WIDE)
     curves = [(_curve(start, end, columns), edge) for (start, end), edge in zip(ends, edges, strict=True)]
-    return Picture(x, max(marks[-1].y for marks in layers) + _ROW, columns, curves)
+    return LineageDiagram(x, max(labels[-1].y for labels in layers) + _ROW, columns, curves)
 
 
 def _stacked(nodes: Sequence[Node], flagged: Collection[str], classes: Mapping[str, str]) -> list[list[_Label]]:
@@ -64,17 +64,17 @@ def _stacked(nodes: Sequence[Node], flagged: Collection[str], classes: Mapping[s
         layers[node.layer][node.dataset or node.layer].append(node)
     stacks = []
     for layer, (name, datasets) in enumerate(layers.items()):
-        marks: list[_Label] = []
+        labels: list[_Label] = []
         order = list(datasets)
         if name == "gold":  # the fact is built last, and drawn first: most edges run through it
             order.insert(0, order.pop())
         for dataset in order:
-            marks.append(_Label(layer, len(marks) * _ROW, Truncator(dataset).chars(_MOST_LETTERS)))
+            labels.append(_Label(layer, len(labels) * _ROW, Truncator(dataset).chars(_MOST_LETTERS)))
             for node in datasets[dataset]:
                 has_gap, is_sensitive = node.id in flagged, classes.get(node.id) in ("confidential", "restricted")
                 text = ("! " if has_gap else "◆ " if is_sensitive else "") + Truncator(node.field).chars(_MOST_LETTERS)
-                marks.append(_Label(layer, len(marks) * _ROW, text, node, has_gap, is_sensitive))
-        stacks.append(marks)
+                labels.append(_Label(layer, len(labels) * _ROW, text, node, has_gap, is_sensitive))
+        stacks.append(labels)
     return stacks
 
 

@@ -11,13 +11,13 @@ from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import RETURN_FLAG
 from seshat_engine.maps.rules import Filter
+from seshat_engine.metrics.aggregation import GroupValues, by_period, one_group
 from seshat_engine.metrics.comparison import Cause, Key, Reference
 from seshat_engine.metrics.definitions import RETURNS, Clause, MetricFormula
 from seshat_engine.metrics.evaluate import within
 from seshat_engine.metrics.fields import Fields, label_of
-from seshat_engine.metrics.periods import moved
+from seshat_engine.metrics.periods import add_days
 from seshat_engine.metrics.star import StarRows
-from seshat_engine.metrics.tally import Tallies, by_period, one_group
 
 _MOST_LINES = 200_000
 _MOST_DAYS_APART = 3
@@ -29,8 +29,8 @@ class Variation:
 
     kind: Literal["filter", "duplicates", "returns", "fills", "edges"]
     title: str
-    rivals: str = ""  # at most one variation of each group applies
-    lifts: Filter | Clause | None = None
+    group: str = ""  # at most one variation of each group applies
+    ignores: Filter | Clause | None = None
     drops: Mask | None = None
     flips: Mask | None = None
     dated_by: str | None = None
@@ -43,8 +43,8 @@ class Variation:
 
 
 class Recalculations:
-    def __init__(self, star: StarRows, formula: MetricFormula, reference: Reference, offered: Fields) -> None:
-        self._star, self._formula, self._reference, self._offered = star, formula, reference, offered
+    def __init__(self, star: StarRows, formula: MetricFormula, reference: Reference, allowed: Fields) -> None:
+        self._star, self._formula, self._reference, self._allowed = star, formula, reference, allowed
         self._filters = {rule: name for name, rule in reversed(star.plan.filters) if rule}
         self._members = [star.members(column) for column in reference.columns]
         # A single measure's segment is treated as a filter. A ratio's two segments define it, so they stay.
@@ -59,7 +59,8 @@ class Recalculations:
             dated_by = next((one.dated_by for one in variations if one.dated_by), self._formula.time_column)
             days = self._star.days(dated_by) + sum(one.delay for one in variations)
             first, last = next((one.edges for one in variations if any(one.edges)), (0, 0))
-            start, end = reference.start and moved(reference.start, first), reference.end and moved(reference.end, last)
+            start = reference.start and add_days(reference.start, first)
+            end = reference.end and add_days(reference.end, last)
             chosen &= within(days, start, end)
         flipped = next((one.flips for one in variations if one.flips is not None), None)
         found = self._tabulated(np.flatnonzero(chosen), days, flipped)
@@ -72,12 +73,12 @@ class Recalculations:
         star = self._star
         for rule, name in reversed(self._filters.items()):
             if rule.duplicates:
-                yield Variation("duplicates", f"The duplicate rows that filter {name} drops, counted", lifts=rule)
+                yield Variation("duplicates", f"The duplicate rows that filter {name} drops, counted", ignores=rule)
             else:
-                yield Variation("filter", f"The rows that filter {name} of the map drops, counted", lifts=rule)
+                yield Variation("filter", f"The rows that filter {name} of the map drops, counted", ignores=rule)
         for clause in self._clauses:
             kind: Literal["returns", "filter"] = "returns" if clause.column == RETURN_FLAG else "filter"
-            yield Variation(kind, f"Without the metric's condition that {clause}", lifts=clause)
+            yield Variation(kind, f"Without the metric's condition that {clause}", ignores=clause)
         yield Variation("duplicates", "Exact duplicate rows, counted once", drops=star.data.matches(Filter((), True)))
         if any(entry.repeated for entry in self._reference.entries):
             yield Variation("duplicates", "Lines that the reference lists more than once", repeats_lines=True)
@@ -88,7 +89,7 @@ class Recalculations:
         yield from self._of_timing()
 
     def _of_returns(self) -> Iterator[Variation]:
-        if self._offered.has_returns:
+        if self._allowed.has_returns:
             returns = self._star.where([RETURNS])
             yield Variation("returns", "Returns, left out", "returns", drops=returns)
             yield Variation("returns", "Returns, with the opposite sign", "returns", flips=returns)
@@ -97,7 +98,7 @@ class Recalculations:
         reference = self._reference
         if not (reference.start or reference.end):
             return
-        for name in self._offered.days:
+        for name in self._allowed.days:
             if name != self._formula.time_column:
                 yield Variation("edges", f"Rows dated by {name}", "timing", dated_by=name)
         for days in range(1, _MOST_DAYS_APART + 1):
@@ -109,10 +110,10 @@ class Recalculations:
                     yield Variation("edges", f"The period ending {words}", "timing", edges=(0, step))
 
     def _chosen(self, variations: Collection[Variation]) -> Mask:
-        lifted = [one.lifts for one in variations]
-        chosen = self._star.where(clause for clause in self._clauses if clause not in lifted)
+        ignored = [one.ignores for one in variations]
+        chosen = self._star.where(clause for clause in self._clauses if clause not in ignored)
         for rule in self._filters:
-            if rule not in lifted:
+            if rule not in ignored:
                 chosen &= ~self._star.data.matches(rule)
         for one in variations:
             if one.drops is not None:
@@ -125,8 +126,8 @@ class Recalculations:
         groups = periods
         for members, _ in self._members:
             groups = groups.split_by(Groups(members.ids[rows], members.size))
-        tallies = Tallies(self._star, self._formula, rows, groups, flipped)
-        present = np.flatnonzero(tallies.rows)
+        grouped = GroupValues(self._star, self._formula, rows, groups, flipped)
+        present = np.flatnonzero(grouped.rows)
         if len(present) > _MOST_LINES:
             raise InputError(
                 f"At this grain the table has over {_MOST_LINES:,} lines. Leave a column out of the sheet."
@@ -138,5 +139,5 @@ class Recalculations:
         return {
             (starts[place] if starts else None, tuple(None if one is None else label_of(one) for one in named)): value
             for group, place, *named in zip(present, periods.ids[examples], *labels, strict=True)
-            if (value := tallies.value(group)) is not None
+            if (value := grouped.value(group)) is not None
         }

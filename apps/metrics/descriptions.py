@@ -5,13 +5,13 @@ from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.metrics.definitions import AGGREGATIONS, Clause, Measure, Metric, Segment, spelled
 
 
-def meaning_of(version: Version, book: TableMetrics) -> str:
+def describe(version: Version, metrics: TableMetrics) -> str:
     def name(key: str) -> str:
-        return f"“{book.catalog.latest[key]}”"
+        return f"“{metrics.catalog.latest[key]}”"
 
     match body := version.body:
         case Segment():
-            return f"Rows where {spelled([_shown(clause, book) for clause in body.where])}."
+            return f"Rows where {spelled([_shown(clause, metrics) for clause in body.where])}."
         case Measure():
             words = f"{'Minus the' if body.flip_sign else 'The'} {AGGREGATIONS[body.aggregation]}"
             words += f" of {body.column or 'rows'}"
@@ -23,8 +23,8 @@ def meaning_of(version: Version, book: TableMetrics) -> str:
     return f"{words}{f', over {name(body.segment)}' if body.segment else ''}{dated}."
 
 
-def _shown(clause: Clause, book: TableMetrics) -> Clause:
+def _shown(clause: Clause, metrics: TableMetrics) -> Clause:
     """Hides a clause's values if its column has been flagged as personal since they were typed."""
-    if not clause.values or (book.approved and clause.column in book.approved.fields.by_name):
+    if not clause.values or (metrics.approved and clause.column in metrics.approved.fields.by_name):
         return clause
     return clause.model_copy(update={"values": ["(not shown)"]})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from apps.dashboards.board import Tile
-from apps.metrics.basis import Basis
+from apps.metrics.approved_data import ApprovedData
 from seshat_engine.metrics.periods import Span
 from seshat_engine.metrics.results import MetricFigure, Result
 
@@ -22,7 +22,7 @@ class _CsvLine(NamedTuple):
     by: str = ""
 
 
-def as_csv(tiles: list[Tile], basis: Basis) -> bytes:
+def as_csv(tiles: list[Tile], basis: ApprovedData) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow(_HEADER)

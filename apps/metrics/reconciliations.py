@@ -5,7 +5,7 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
-from apps.metrics.basis import Basis
+from apps.metrics.approved_data import ApprovedData
 from apps.metrics.catalog import Catalog
 from apps.metrics.models import Receipt, Reconciliation
 from apps.sources.models import Table
@@ -22,16 +22,17 @@ def reconciliations_of(table: Table) -> QuerySet[Reconciliation]:
 
 
 @dataclass(frozen=True)
-class Proof:
+class JudgedReconciliation:
     """A reconciliation, judged against today's definitions, approval and snapshot."""
 
     record: Reconciliation
     catalog: Catalog
-    today: Basis | None
+    current_data: ApprovedData | None
 
     @property
-    def basis(self) -> Basis:
-        return Basis(self.record.submission, self.record.snapshot, self.today.masked if self.today else frozenset())
+    def basis(self) -> ApprovedData:
+        masked = self.current_data.masked if self.current_data else frozenset()
+        return ApprovedData(self.record.submission, self.record.snapshot, masked)
 
     @property
     def receipt(self) -> Receipt | None:
@@ -47,14 +48,14 @@ class Proof:
 
     @cached_property
     def stale_reasons(self) -> list[str]:
-        if self.today is None:
+        if self.current_data is None:
             return ["No approval is in force."]
         key = self.record.metric.key
         is_same = key in self.catalog.current and self.catalog.formula(key).fingerprint == self.formula.fingerprint
         changes = {
             "The definition has changed.": not is_same,
-            "Another map has been approved.": self.today.submission.pk != self.record.submission_id,
-            "The data has changed.": self.today.snapshot.fingerprint != self.record.snapshot.fingerprint,
+            "Another map has been approved.": self.current_data.submission.pk != self.record.submission_id,
+            "The data has changed.": self.current_data.snapshot.fingerprint != self.record.snapshot.fingerprint,
         }
         return [reason for reason, has_changed in changes.items() if has_changed]
 
@@ -69,7 +70,7 @@ class Proof:
     @cached_property
     def withheld(self) -> str:
         """Why its lines cannot be shown."""
-        if self.today is None:
+        if self.current_data is None:
             return "Numbers are shown only while an approval is in force."
         if self.record.snapshot.is_gone:
             why = "Data destroyed" if self.record.snapshot.is_destroyed else "Its snapshot has expired"

@@ -12,7 +12,7 @@ from seshat_engine.record import Record
 
 
 @dataclass(frozen=True)
-class Basis:
+class ApprovedData:
     """The data that metrics are computed from: a snapshot, cleaned by an approved map."""
 
     submission: Submission
