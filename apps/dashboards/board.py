@@ -80,14 +80,12 @@ class Board:
         return next((result for result in results if result and result.periods), None)
 
 
-def board_of(metrics: TableMetrics, layout: Layout, dates: Dates, *, wait_seconds: float = 1.0) -> Board:
+def board_of(metrics: TableMetrics, layout: Layout, dates: Dates, *, patience: float = 1.0) -> Board:
     catalog = metrics.catalog
     formulas = {key: catalog.formula(key) for key in layout.metric_ids if key in catalog.current}
     queries = {card.id: dates.query(formulas[card.metric], card.by) for card in layout.cards if card.metric in formulas}
     # One call, so one job works out the cards and the checks behind their labels.
-    found = values.ask(
-        metrics.basis, [*queries.values(), *map(Query.overall, formulas.values())], wait_seconds=wait_seconds
-    )
+    found = values.ask(metrics.basis, [*queries.values(), *map(Query.overall, formulas.values())], patience=patience)
     answers = dict(zip(queries, found, strict=False))
     versions = [catalog.current[key] for key in formulas]
     numbers = {one.metric.key: one for one in metrics.numbers(versions, by=lambda *_: found[len(queries) :])}

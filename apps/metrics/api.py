@@ -70,7 +70,7 @@ def metric_values(request: Request, metric_id: UUID, period: Period = "month") -
         raise Http404
     overall = Query.overall(metrics.catalog.formula(metric.key))
     wanted = Query(formula=overall.formula, period=period) if overall.period not in (period, None) else overall
-    answers = values.ask(metrics.basis, [wanted, overall], wait_seconds=_PATIENCE_SECONDS)
+    answers = values.ask(metrics.basis, [wanted, overall], patience=_PATIENCE_SECONDS)
     for answer in answers:
         if answer.error:
             values.try_again(metrics.basis)

@@ -83,7 +83,7 @@ def download(request: Request, table_id: str, dashboard_id: UUID, of_draft: bool
     form = DatesForm(request.GET.dict(), layout)
     if not form.is_valid():
         raise Invalid("These dates cannot be used. Choose them on the dashboard, then download again.")
-    board = board_of(metrics, layout, form.dates(), wait_seconds=_DOWNLOAD_WAIT_SECONDS)
+    board = board_of(metrics, layout, form.dates(), patience=_DOWNLOAD_WAIT_SECONDS)
     if board.unfinished:
         raise Conflict("The numbers are not all worked out yet. Open the dashboard to see why, then download again.")
     content = as_csv(board.tiles, metrics.basis)

@@ -41,8 +41,8 @@ def stored(basis: ApprovedData, queries: Sequence[Query]) -> list[QueryState]:
     return [_answer(basis, query, found.get(key)) for key, query in zip(keys, queries, strict=True)]
 
 
-def ask(basis: ApprovedData, queries: Sequence[Query], *, wait_seconds: float = 0.6) -> list[QueryState]:
-    """Queues what is missing, and gives the worker `wait_seconds` seconds to answer."""
+def ask(basis: ApprovedData, queries: Sequence[Query], *, patience: float = 0.6) -> list[QueryState]:
+    """Queues what is missing, and gives the worker `patience` seconds to answer."""
     answers = stored(basis, queries)
     if new := [query for query, one in zip(queries, answers, strict=True) if one.is_pending and not one.job]:
         queue(basis, new)
@@ -50,7 +50,7 @@ def ask(basis: ApprovedData, queries: Sequence[Query], *, wait_seconds: float = 
         return answers
     keys = [key_of(basis, query) for query in queries]
     waiting = Value.objects.filter(pk__in=keys, job__in=Job.objects.unfinished())
-    deadline = time.monotonic() + wait_seconds
+    deadline = time.monotonic() + patience
     # Inside a transaction the job has not been sent yet, so there is nothing to wait for.
     while not connection.in_atomic_block and time.monotonic() < deadline and waiting.exists():
         time.sleep(_POLL_SECONDS)
