@@ -1,10 +1,17 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
 from tests.warehouse import running_warehouse
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+settings.register_profile("few", max_examples=20, derandomize=True, deadline=None, database=None)
+settings.register_profile("many", settings.get_profile("few"), max_examples=200)
+settings.load_profile("few")
+
+
+# At Python's default of 700, a tenth of the run goes into looking for cycles among objects that are all still in use.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -11,12 +11,13 @@ _ON_EVERY_CORE = f"--numprocesses={min((os.cpu_count() or 1) + 1, 5)}"
 
 
 def run(arguments: list[str]) -> int:
-    if arguments == ["--lengthy"]:
-        return _pytest([_ON_EVERY_CORE, "-m", "lengthy"])
+    if arguments[:1] == ["--lengthy"]:
+        return _pytest([_ON_EVERY_CORE, "-m", "lengthy or hypothesis", "--hypothesis-profile=many", *arguments[1:]])
     if arguments:
         return _pytest(arguments)
     status = _pytest([_ON_EVERY_CORE, "-m", "not lengthy"])
-    print("The fault drills and most browser tests were left out. `python3 manage.py test --lengthy` runs them.")
+    print("The longest tests were left out, and properties got few examples.")
+    print("`python3 manage.py test --lengthy` runs those tests, and the properties with many.")
     return status
 
 

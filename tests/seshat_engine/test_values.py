@@ -4,13 +4,14 @@ from datetime import date
 import psycopg
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from seshat_engine import duck, values
 from seshat_engine.errors import InputError
 from seshat_engine.profile.numbers import plain_numbers
 from seshat_engine.values import NumberFormat
+from tests.examples import examples
 
 SPELLINGS = [
     NumberFormat(),
@@ -66,7 +67,7 @@ def test_booleans_take_any_letter_case_and_only_the_named_words(read):
     assert read(values.boolean("value", ["Ja"]), ["TRUE", "jA", "False", "1", "t"]) == [True, True, False, None, None]
 
 
-@settings(max_examples=40)
+@examples(few=10, many=80)
 @given(TEXTS, st.sampled_from(SPELLINGS))
 def test_duckdb_arrow_and_postgresql_read_numbers_alike(read, postgres, texts, spelling):
     expected = read(values.number("value", spelling), texts)

@@ -10,7 +10,10 @@ from tests.browser.instance import PASSWORD, Instance
 from tests.operations.record_release import RELEASES
 from tests.seshat_web.driving import until
 
-pytestmark = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
+pytestmark = [
+    pytest.mark.lengthy,
+    pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda folder: folder.name),
+]
 
 
 def as_far_as(then, now):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from urllib.parse import quote
 
 import hypothesis
+import pytest
 import schemathesis
 from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import strategies as st
@@ -21,6 +22,8 @@ from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from tests.apps.builds.deploying import CSV
 from tests.apps.routes.test_every_route import undone
 from tests.apps.team import client_of
+
+pytestmark = pytest.mark.lengthy
 
 EXAMPLES = 15
 

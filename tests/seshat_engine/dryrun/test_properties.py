@@ -3,28 +3,18 @@ from fractions import Fraction
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from seshat_engine.dryrun import RowQuery, dry_run, evaluator, forget, rows_behind, silver_relation
 from seshat_engine.maps.document import SourceMap
+from tests.examples import SLOW, examples
 from tests.seshat_engine.dryrun.members import members_of
 from tests.seshat_engine.dryrun.reference import Reading
 from tests.seshat_engine.dryrun.strategies import HEADER, plain_maps, tables
 from tests.seshat_engine.sources import snapshot_of
 
 NOTES = {"cast_failure": "failed", "lossy_cast": "lossy", "sentinel_collision": "collides"}
-
-
-def seeded(examples):
-    # Shrinking a map and a table together takes minutes.
-    return settings(
-        max_examples=examples,
-        derandomize=True,
-        deadline=None,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
 
 
 @pytest.fixture(autouse=True)
@@ -93,7 +83,7 @@ def day_of(moment, column):
     return (moment.astimezone(zone) if moment.tzinfo else moment).date()
 
 
-@seeded(35)
+@examples(few=6, many=70, **SLOW)
 @given(rows=tables(), plain=plain_maps())
 def test_the_ledger_agrees_with_a_plain_reading(tmp_path, rows, plain):
     snapshot, source_map = snapshot_of(tmp_path, HEADER, rows), SourceMap.from_plain(plain)
@@ -105,7 +95,7 @@ def test_the_ledger_agrees_with_a_plain_reading(tmp_path, rows, plain):
         assert page.total >= blocker.rows if blocker.code == "key_not_unique" else page.total == blocker.rows
 
 
-@seeded(20)
+@examples(few=5, many=40, **SLOW)
 @given(rows=tables(), plain=plain_maps())
 def test_silver_and_its_dimension_agree_with_a_plain_reading(tmp_path, rows, plain):
     snapshot, source_map = snapshot_of(tmp_path, HEADER, rows), SourceMap.from_plain(plain)
@@ -118,7 +108,7 @@ def test_silver_and_its_dimension_agree_with_a_plain_reading(tmp_path, rows, pla
         assert found == {(key[0], expected.label_of(rows)) for key, rows in expected.members().items()}
 
 
-@seeded(4)
+@examples(few=2, many=10, **SLOW)
 @given(rows=tables(), other_rows=tables(), plain=plain_maps(), other=plain_maps(), edited=st.permutations(range(8)))
 def test_a_warm_run_gives_what_a_cold_one_does(tmp_path, rows, other_rows, plain, other, edited):
     maps = [SourceMap.from_plain(plain)]

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from seshat_engine.bundle import Clearance, DecisionRecord, Signature
@@ -19,6 +19,7 @@ from seshat_engine.maps.outcome import Blocker, Outcome
 from seshat_engine.markup import markdown as md
 from seshat_engine.markup.yaml_text import to_yaml
 from seshat_engine.profile.measure import profile_snapshot, scaffold_profile
+from tests.examples import examples
 from tests.seshat_engine.exports.parts import DAY, draft, exported, plain_map, profile_of, question, revoked, sealed
 from tests.seshat_engine.sources import snapshot_of
 
@@ -41,7 +42,7 @@ def status_of(export):
 
 
 @given(free_text, free_text)
-@settings(max_examples=60)
+@examples(few=12, many=120)
 def test_free_text_breaks_nothing_that_the_kit_reads(name, words):
     document = plain_map() | {name: {words: words}}
     document["meta"]["grain"] = words

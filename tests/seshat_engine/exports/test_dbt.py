@@ -19,6 +19,8 @@ from seshat_engine.sql.transform_tests import TransformTest
 from tests.seshat_engine.exports.parts import exported, write
 from tests.seshat_engine.sql.hostile import ECHOES, HEADER, ROWS, VALUES, hostile
 
+pytestmark = pytest.mark.lengthy
+
 LOCK = Path(__file__).with_name("dbt.lock")
 
 

@@ -1,7 +1,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from seshat_engine.errors import InputError
@@ -16,6 +16,7 @@ from seshat_engine.maps.star import edits, fan_out
 from seshat_engine.maps.star.layout import places
 from seshat_engine.maps.steps import columns, derive, filters, grain, keep, personal
 from seshat_engine.profile.model import Identity
+from tests.examples import examples
 from tests.seshat_engine.maps.tables import choose, deviations
 
 
@@ -205,7 +206,7 @@ def _edits(names):
     )
 
 
-@settings(max_examples=40)
+@examples(few=10, many=80)
 @given(data=st.data())
 def test_any_edits_leave_the_map_coherent_and_their_input_untouched(sample, data):
     office = sample("office_orders")

@@ -6,11 +6,12 @@ from decimal import Decimal, localcontext
 from itertools import combinations, permutations
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from seshat_engine import snapshot
 from seshat_engine.profile import coded, keys, work
+from tests.examples import examples
 from tests.seshat_engine.profile.tables import column_of, profile_of
 
 CELLS = st.sampled_from([None, "", " ", "\t", "a", "a ", "\u00a0a", "A", "b", "é", "1", "2", "3", "N/A"])
@@ -67,7 +68,7 @@ def check_dependencies(profile, columns):
     }
 
 
-@settings(max_examples=60)
+@examples(few=12, many=120)
 @given(TABLES)
 def test_counts_keys_dependencies_and_duplicates_match_a_recount(rows):
     columns = as_columns(rows)
@@ -115,7 +116,7 @@ def test_samples_threads_row_groups_and_paging_change_no_count(seed, monkeypatch
     assert set(map(frozenset, profile.keys)) == minimal_keys(columns, len(rows))
 
 
-@settings(max_examples=40)
+@examples(few=10, many=80)
 @given(st.lists(st.decimals(-(10**24), 10**24, places=4), min_size=1, max_size=20), st.integers(1, 50))
 def test_a_sum_is_exact(numbers, repeats):
     column = column_of("amount", [f"{number:f}" for number in numbers] * repeats)

@@ -3,13 +3,14 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from seshat_engine import duck, values
 from seshat_engine.profile.measure import profile_snapshot
 from seshat_engine.readers.files import FileSource, ReadOptions
 from seshat_engine.snapshot import temporary_snapshot
+from tests.examples import examples
 from tests.seshat_engine.profile.tables import column_of
 from tests.seshat_engine.readers.reading import file_of, parquet_of
 
@@ -234,7 +235,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=60)
+@examples(few=12, many=120)
 @given(
     st.sampled_from(["x", "amount", "sale_date", "phone"]),
     st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map("".join) | st.text(max_size=4), min_size=1, max_size=3),

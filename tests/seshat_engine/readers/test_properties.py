@@ -3,11 +3,12 @@ import io
 from unittest import mock
 
 import pyarrow as pa
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from seshat_engine.errors import InputError
 from seshat_engine.readers.delimited import DelimitedFile
+from tests.examples import examples
 from tests.seshat_engine.readers.reading import parquet_of, read, source_of, table_of, xlsx_of
 
 SCRAPS = [*',,,;\t"""\'\n\n\n\r \\\0\ufeffaé1', "\r\n", "sep=", "Total", "sku,qty\n", "A,1\n", '"B",2\n', "2024-03-01"]
@@ -72,14 +73,14 @@ dialects = st.tuples(
 )
 
 
-@settings(max_examples=200)
+@examples(few=40, many=400)
 @example([["id", "a", "b"], ["r0", ";\r1", ";"], ["r1", ";\r1", ";"], ["r2", ";", ";1;"]], (",", "\n", 0), "utf-8")
 @given(tables(), dialects, st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
 def test_any_table_in_any_dialect_is_detected_and_read_back(table, dialect, encoding):
     assert read(written(table, *dialect).encode(encoding)) == table
 
 
-@settings(max_examples=50)
+@examples(few=10, many=100)
 @given(tables(), dialects, st.sampled_from(["utf-8", "utf-16"]), block_sizes)
 def test_where_blocks_end_changes_nothing(table, dialect, encoding, size):
     with in_blocks_of(size):
@@ -87,7 +88,7 @@ def test_where_blocks_end_changes_nothing(table, dialect, encoding, size):
         assert read(content, separator=dialect[0], quote='"', encoding=encoding) == table
 
 
-@settings(max_examples=200)
+@examples(few=40, many=400)
 @given(
     st.lists(st.sampled_from(["A,1\n", '"B\n",2\r\n', "sku,qty\n", ",\n" * 9] * 5 + SCRAPS), max_size=80), block_sizes
 )
@@ -100,7 +101,7 @@ def test_the_fast_parser_agrees_with_the_careful_one(scraps, size):
             assert outcome(content, encoding="utf-8", **options) == fast
 
 
-@settings(max_examples=400)
+@examples(few=80, many=800)
 @given(scrambled | st.binary(max_size=80), corrections, block_sizes)
 def test_broken_text_gives_a_table_or_a_refusal(content, options, size):
     with in_blocks_of(size):
@@ -112,7 +113,7 @@ def test_broken_parquet_gives_a_table_or_a_refusal(content):
     assert outcome(content)
 
 
-@settings(max_examples=25)
+@examples(few=10, many=50)
 @given(damaged(xlsx_of([["sku", "qty"], ["A", 1]])))
 def test_a_broken_workbook_gives_a_table_or_a_refusal(content):
     assert outcome(content)

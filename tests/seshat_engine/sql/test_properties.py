@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import psycopg
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from seshat_engine.dryrun import dry_run, silver_relation
@@ -19,6 +19,7 @@ from seshat_engine.maps.plan import resolve
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.reconciliation import AmountTolerance, reconcile
 from seshat_engine.sql.silver import silver_parts
+from tests.examples import SLOW, examples
 from tests.seshat_engine.dryrun.maps import keep, plain_map
 from tests.seshat_engine.dryrun.members import members_of
 from tests.seshat_engine.dryrun.strategies import BLANKS, HEADER, POOLS, plain_maps
@@ -46,11 +47,12 @@ def sorted_out(folder, rows, source_map):
     ]
 
 
+@pytest.mark.hypothesis
 def test_random_maps_give_the_same_rows_on_duckdb_and_postgresql(database, tmp_path):
     database.sql(f"SET seshat.hash_key = '{KEY}'")
     compared = []
 
-    @settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @examples(few=5, many=150, **SLOW)
     @given(plain=plain_maps(), seed=st.integers(), hashes=st.booleans())
     def compare(plain, seed, hashes):
         dice = random.Random(seed)

@@ -8,7 +8,6 @@ from functools import partial
 
 import pytest
 from django.db import transaction
-from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -30,6 +29,7 @@ from seshat_engine import samples
 from seshat_engine.exports.git.push import create_local_repository
 from tests.apps.chain.review.moves import deliver_again, gate_in, git, give_a_reason, widen
 from tests.apps.team import run_jobs
+from tests.examples import SLOW, examples
 
 ANALYSTS, REVIEWERS = st.sampled_from(["ana", "max"]), st.sampled_from(["gil", "max", "oli"])
 
@@ -148,12 +148,9 @@ def gate(team, ready, tmp_path):
     return partial(Gate, team, repository)
 
 
+@pytest.mark.hypothesis
 def test_no_order_of_actions_clears_the_gate_for_what_was_not_signed(gate):
-    # No shrinking: each step is real work, and the steps that failed are printed all the same.
-    few = settings(
-        max_examples=5, stateful_step_count=12, phases=[Phase.generate], suppress_health_check=[*HealthCheck]
-    )
-    run_state_machine_as_test(gate, settings=few)
+    run_state_machine_as_test(gate, settings=examples(few=2, many=50, stateful_step_count=12, **SLOW))
 
 
 def test_the_machine_can_reach_every_state_that_it_checks(gate):

@@ -68,6 +68,7 @@ def test_every_kind_of_metric_has_the_value_that_it_has_here(shop, everything, d
     )
 
 
+@pytest.mark.lengthy
 def test_metabases_validator_accepts_two_tables_in_one_folder_and_can_fail(everything, tmp_path):
     other = files_of(approved_shop(tmp_path, "shop_2"))
     assert not other.keys() & everything.keys()
