@@ -14,7 +14,6 @@ from pathlib import Path
 
 from django.test.utils import setup_test_environment
 
-from apps.builds.services import rehearsals
 from seshat_web.cli.checkout import ROOT, throwaway_instance
 from seshat_web.cli.django_command import load_django, migrate
 from tests.warehouse import running_warehouse
@@ -43,6 +42,7 @@ def _work(warehouse, scratch, folder):
     """Does one of everything, and returns what the pages and the API then show."""
     from django.conf import settings
 
+    from apps.builds.services import rehearsals
     from apps.exports.services import exporting
     from apps.exports.services.commits import signing_key
     from apps.exports.services.repositories import repository_named

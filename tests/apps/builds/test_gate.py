@@ -26,7 +26,7 @@ from tests.apps.calling import caller, send
 from tests.apps.team import client_of
 
 PAGES = "checkpoint", "tests", "rows", "new_test", "drafts", "rehearsal", "receipts", "reconciliation"
-PRESSES = "look", "run_tests", "propose", "confirm", "zip", "bronze", "rehearse", "reconcile"
+PRESSES = "look", "run_tests", "propose", "confirm", "bronze", "rehearse", "reconcile"
 
 
 def revoke(team, table_id):
@@ -39,6 +39,7 @@ def test_without_an_approval_in_force_pages_and_api_refuse(team, shop):
     def statuses():
         replies = [ana.get(reverse(f"builds:{name}", args=[shop])) for name in PAGES]
         replies += [ana.post(reverse(f"builds:{name}", args=[shop])) for name in PRESSES]
+        replies += [ana.post(reverse("exports:sql_zip", args=[shop]))]
         replies += [api.get(f"/api/v1/tables/{shop}/build")]
         replies += [send(api, "POST", f"/tables/{shop}/{name}", {}) for name in ("rehearsals", "reconciliations")]
         replies += [send(api, "POST", f"/tables/{shop}/exports", {"repository": "local", "include": ["sql"]})]
