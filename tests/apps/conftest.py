@@ -10,13 +10,17 @@ from apps.sources.destruction import copies_of
 from apps.workflow.lookup import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from seshat_engine.sql.rehearsal import sandbox_version
+from seshat_web.home import Home
 from tests.apps.builds.deploying import CSV
+from tests.apps.saved_steps import once
 from tests.apps.team import Team, client_of
 
 
 @pytest.fixture(autouse=True)
 def _own_folders(settings, tmp_path):
     settings.LOCAL_REPOSITORY = tmp_path / "mappings.git"
+    home = Home(tmp_path / "instance")
+    settings.SNAPSHOT_FOLDER, settings.UPLOAD_FOLDER = home.folder("snapshots"), home.folder("uploads")
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # the real one is slow on purpose
 
 
@@ -39,18 +43,18 @@ def steady_queries(monkeypatch, settings):
 
 @pytest.fixture
 def team(db):
-    return Team()
+    return once(Team)
 
 
 @pytest.fixture
 def sales(team):
     """The id of a freshly profiled table, with nothing decided."""
-    return team.upload()
+    return once(team.upload)
 
 
 @pytest.fixture
 def approved(team, sales):
-    team.approve(sales)
+    once(team.approve, sales)
     return sales
 
 
@@ -64,12 +68,12 @@ def revenue(team, approved):
 @pytest.fixture
 def shop(team):
     """A smaller table than `sales`, with a misspelt item."""
-    return team.upload(CSV, "shop")
+    return once(team.upload, CSV, "shop")
 
 
 @pytest.fixture
 def approved_shop(team, shop):
-    team.approve(shop)
+    once(team.approve, shop)
     return shop
 
 
