@@ -1,4 +1,4 @@
-"""Keeps masked values out of transform tests, and any row's values out of exports. Plain values in and out."""
+"""Keeps masked values out of transform tests, and real rows' values out of exports. It uses no database."""
 
 from collections.abc import Collection, Iterator
 
@@ -19,14 +19,14 @@ class Taken(Record):
 
     @classmethod
     def by(cls, test: TransformTest, blueprint: Blueprint, masked: Collection[str]) -> "Taken":
-        """Personal columns came as stand-ins, so they are left out."""
+        """Collects the test's real values. Personal columns hold stand-ins, so they are left out."""
         stood_in = {*masked, *blueprint.personal_names}
         given = {name: text for row in test.given for name, text in row.items() if name not in stood_in}
         real = guarded_silver(blueprint, given)
         return cls(given=given, expected={name: row[name] for row in test.expected for name in real & row.keys()})
 
     def still_in(self, test: TransformTest, blueprint: Blueprint) -> list[str]:
-        """The columns in which the test has not replaced them. What the map itself names is no secret."""
+        """The columns in which the test still holds these values. Values that the map names do not count."""
         given = {
             name: text
             for name, text in self.given.items()
@@ -65,7 +65,7 @@ def concealed(test: TransformTest, blueprint: Blueprint, columns: Collection[str
 def columns_with_real_values(
     test: TransformTest, blueprint: Blueprint, masked: Collection[str], started_from: TransformTest | None
 ) -> list[str]:
-    """Looking a typed value up in the snapshot would tell whether it is there, so it must say that it is made up."""
+    """The masked columns whose values lack the made-up marker. Checking them against the snapshot would leak."""
     silver = guarded_silver(blueprint, masked)
     known = {*_named_by_the_map(blueprint, masked), "true", "false"}
     if started_from:

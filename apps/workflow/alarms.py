@@ -12,7 +12,7 @@ from seshat_engine.profile.model import Profile
 
 
 def waits_in_vain(state: TableState) -> Iterator[str]:
-    """Where the table waits for people who cannot open it."""
+    """Warns of reviews and questions that wait for people who cannot open the table."""
     for reviewer in state.rounds.pending.awaited if state.rounds.pending else ():
         if reviewer.pk not in state.rounds.reader_ids:
             yield f"{reviewer} can no longer open this table. Hand their review to someone else."

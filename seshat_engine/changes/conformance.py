@@ -1,4 +1,4 @@
-"""A snapshot, tested against its contract. Only counts come out."""
+"""Tests a snapshot against its contract. The result holds counts, never a value from a row."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -53,7 +53,7 @@ class _FieldTexts:
     values: pa.Array  # typed; NULL where blank or unfit
     places: pa.Array
     blank: int
-    faults: dict[str, int]  # rows, each under its first fault
+    faults: dict[str, int]  # row counts; a row is counted under its first fault only
 
     @property
     def by_row(self) -> pa.Array:
@@ -77,7 +77,7 @@ def check_snapshot(
     before: SnapshotFile | None = None,
     progress: Progress = SILENT,
 ) -> Conformance:
-    """The map says how the source spells its values. `before` is the snapshot that came before this one."""
+    """Tests the snapshot, reading values in the map's formats. `before` is the previous snapshot."""
     breaches = list(_of_shape(contract, snapshot))
     rows, filled, valid = snapshot.row_count, PassCount(), PassCount()
     with duck.connect() as database:
@@ -207,7 +207,7 @@ def _of_values(field: ContractField, column: _FieldTexts) -> Iterator[PacketFind
 
 
 def _surplus(database: _Database, contract: SourceContract, snapshot: SnapshotFile) -> int:
-    """Rows beyond the first of their key, less the exact copies if the contract allows those."""
+    """Counts the rows that repeat a key, except for exact copies if the contract allows those."""
     rows = snapshot.row_count
     if contract.terms.duplicates == "exact_copies":
         database.register("whole", snapshot.reader(snapshot.positions.values()))
@@ -216,7 +216,7 @@ def _surplus(database: _Database, contract: SourceContract, snapshot: SnapshotFi
 
 
 def _of_history(database: _Database, contract: SourceContract) -> Iterator[PacketFinding]:
-    """A day is closed once the earlier snapshot held a day that is more than `late_days` after it."""
+    """Finds deletions and late arrivals. Days over `late_days` before the earlier snapshot's last are closed."""
     terms = contract.terms
     newest = database.sql("SELECT max(day) FROM earlier").fetchall()[0][0]
     closed = None

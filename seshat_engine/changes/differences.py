@@ -71,7 +71,7 @@ class ClassifiedChange(Record):
 
     @property
     def told(self) -> str:
-        """Its message, for a list that does not say where each was found."""
+        """The message, prefixed if it is about the latest snapshot, for lists that do not show `found_in`."""
         return f"In the latest snapshot: {self.message}" if self.found_in == "latest_snapshot" else self.message
 
 
@@ -102,7 +102,7 @@ def found_in(place: str, changes: Iterable[ClassifiedChange]) -> list[Classified
 
 
 def _renames(before: Profile, after: Profile, rulings: Sequence[RenameRuling]) -> dict[str, str]:
-    """Only a person's word makes a rename, and the last word on a column counts."""
+    """Maps old column names to new. Only a person's ruling makes a rename, and the latest ruling wins."""
     said = {ruling.old: ruling.new for ruling in rulings}
     gone, new = before.by_name.keys() - after.by_name.keys(), after.by_name.keys() - before.by_name.keys()
     return {old: name for old, name in said.items() if old in gone and name in new}
@@ -111,7 +111,7 @@ def _renames(before: Profile, after: Profile, rulings: Sequence[RenameRuling]) -
 def between_revisions(
     before: Blueprint | None, after: Blueprint, rulings: Sequence[RenameRuling] = ()
 ) -> list[ClassifiedChange]:
-    """What changed in the source and in the map. A first release is a change from nothing."""
+    """Lists the changes in the source and in the map. With no `before`, reports a first release."""
     if before is None:
         tables = ", ".join(table.label for table in after.targets)
         return [_change("first_release", "", f"This is the first release. It adds {tables}.")]
@@ -130,7 +130,7 @@ def between_revisions(
 
 
 def between_contracts(before: SourceContract, after: SourceContract) -> list[ClassifiedChange]:
-    """What a map does not show: the promises that people made."""
+    """Lists the changes to the contract's promises and terms, which a map does not show."""
     earlier = {field.name: field for field in before.fields}
     found = [one for field in after.fields if field.name in earlier for one in _of_promise(earlier[field.name], field)]
     if before.key != after.key:
@@ -144,7 +144,7 @@ def between_contracts(before: SourceContract, after: SourceContract) -> list[Cla
 
 
 def with_reach(changes: Sequence[ClassifiedChange], *states: tuple[Blueprint, Lineage]) -> list[ClassifiedChange]:
-    """A removed field is found only in the earlier lineage, so give both."""
+    """Adds the fields downstream of each change. Pass both revisions: a removed field is only in the earlier."""
     reached = []
     for change in changes:
         ids: dict[str, None] = {}
@@ -218,9 +218,9 @@ def _of_derived(before: Blueprint, after: Blueprint) -> Iterator[ClassifiedChang
 
 
 def _of_tables(before: Blueprint, after: Blueprint, moved: dict[str, str]) -> Iterator[ClassifiedChange]:
-    """The analyst who gives a column another silver name has said that it is a rename.
+    """Lists the fields added, removed and renamed. A column whose silver name changed counts as renamed.
 
-    Gold copies silver, so a change to both is listed once, and reaches gold.
+    Gold copies silver, so a change to both is listed once, under silver, and reaches gold through the lineage.
     """
     old, new = ([(t.label, name) for t in (one.silver, *one.gold) for name in t.columns] for one in (before, after))
     kept, taken = set(new), set(old)

@@ -37,7 +37,7 @@ class MetricUse(Record):
     owner: str = ""  # the business owner, if blank
     standing: Literal["not_reconciled", "reconciled", "fails_its_checks"] = "not_reconciled"
     receipt: str = ""  # the number of the reconciliation that its total rests on
-    # The key of its stored value. Looking at a metric makes one, so it is left out of what makes a packet stale.
+    # The key of its stored value. Merely viewing a metric creates one, so it must not make a packet stale.
     evaluation: str = Field(default="", exclude=True)
 
     @property
@@ -105,12 +105,12 @@ class Lineage(Record):
         return self._reached(ids, self._links[1])
 
     def is_ours(self, dataset: str) -> bool:
-        """Whether this product says which fields it has."""
+        """Whether this product defines the dataset's fields."""
         derived = {node.dataset for node in self.nodes if node.layer != "external"}
         return dataset in derived | {"metric", "dashboard", "consumer"}
 
     def stamped(self, edge: DeclaredEdge) -> DeclaredEdge:
-        """The edge as declared, or confirmed, today. It goes stale when its upstream field changes."""
+        """Validates the edge and records its upstream field's checksum, so that it goes stale if that changes."""
         if edge.upstream not in self.by_id:
             raise InputError(f"The lineage has no field {edge.upstream!r}. Choose one that it shows.")
         if self.is_ours(edge.downstream.rpartition(".")[0]) or self._is_derived(edge.downstream):
@@ -145,7 +145,7 @@ def source_id(name: str) -> str:
 
 
 def in_brief(ids: Iterable[str], *lineages: Lineage) -> list[str]:
-    """A line for each dataset, the consumers first. A removed field is found only in an earlier lineage."""
+    """Summarizes fields as a line per dataset, consumers first. Pass earlier lineages to cover removed fields."""
     wanted, nodes = set(ids), {node.id: node for lineage in reversed(lineages) for node in lineage.nodes}
     datasets: dict[str, list[Node]] = defaultdict(list)
     for node in sorted(nodes.values(), key=lambda node: -LAYERS.index(node.layer)):
@@ -222,7 +222,7 @@ def _is_gone(lineage: Lineage, node: Node) -> bool:
 
 
 def _dangling(lineage: Lineage, gone: Node) -> Iterator[PacketFinding]:
-    """No declared edge can bring back a field that was dropped or renamed here. Its readers have to move."""
+    """Reports each reader of a dropped or renamed field. Declaring an edge cannot fix that; the reader must change."""
     roles: dict[Layer, Role] = {"consumer": "consumer", "metric": "business_owner"}
     for reader in (lineage.by_id[edge.downstream] for edge in lineage.edges if edge.upstream == gone.id):
         yield PacketFinding(
@@ -254,7 +254,7 @@ class _Graph:
             self._link(name, node, "derived", transform, run)
 
     def read(self, node: Node, inputs: Iterable[str], transform: str, origin: Origin, version: str) -> None:
-        """Nothing here delivers a field to its reader, so only a metric has a run to show for it."""
+        """Adds a dashboard or a consumer. We run no job for those, so only an edge from a metric cites a run."""
         for name in self._add(node, inputs):
             self._link(name, node, origin, transform, self._runs.get(name, _NO_RUN), version)
 
@@ -320,7 +320,7 @@ class _Graph:
 
     def measure(self, metric: MetricUse) -> None:
         formula = metric.formula
-        # A count of rows rests on the key.
+        # A count of rows depends on the key.
         names = [
             name for term in formula.terms for name in ([term.column] if term.column else self._blueprint.silver.key)
         ]

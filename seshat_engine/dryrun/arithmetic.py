@@ -1,4 +1,4 @@
-"""Exact arithmetic. A number is a whole count of its last decimal place, and a formula is a fraction until its end."""
+"""Exact arithmetic. Numbers are integers scaled by their decimal places; formulas are fractions until rounded."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -14,7 +14,7 @@ _FITS_A_WORD = 2**62
 
 @dataclass(frozen=True)
 class Fractions:
-    """One for each row, or one for all. A denominator of zero stands for NULL, so dividing by zero gives NULL."""
+    """A fraction per row, or one for all rows. A zero denominator means NULL, so dividing by zero gives NULL."""
 
     numerators: Integers
     denominators: Integers
@@ -37,7 +37,7 @@ class Fractions:
         return Fractions(_times(a, d) + _times(c if operator == "add" else -c, b), _times(b, d))
 
     def rounded(self, silver_type: SilverType, count: int) -> tuple[pa.Array, Mask, Mask]:
-        """Half away from zero. Gives the values, where they overflow the type, and where rounding changed them."""
+        """Rounds half away from zero. Returns the values, and masks of those that overflow and those rounded."""
         numerators = np.broadcast_to(_times(self.numerators, _whole(10**silver_type.scale)), count)
         denominators = np.broadcast_to(self.denominators, count)
         is_null = denominators == 0
@@ -51,7 +51,7 @@ class Fractions:
 
 
 def units(values: pa.Array) -> Integers:
-    """Zero where NULL. They are machine words where all fit, and Python's own integers otherwise."""
+    """The values in units of their last decimal place, 0 for NULL: int64 if all fit, else Python integers."""
     words = _limbs(values).view("<i8")
     low, high = words[:, 0], words[:, 1]
     if np.array_equal(high, low >> 63) and (not len(low) or low.min() > -_FITS_A_WORD):
@@ -61,7 +61,7 @@ def units(values: pa.Array) -> Integers:
 
 
 def total(values: pa.Array, weights: Integers, silver_type: SilverType) -> Decimal:
-    """Summed 32 bits at a time, which cannot overflow below two billion rows."""
+    """The weighted sum, added 32 bits at a time, which cannot overflow below two billion rows."""
     limbs, weights = _limbs(values), weights.astype(np.int64, copy=False)
     parts = [limbs[:, 0], limbs[:, 1], limbs[:, 2], limbs.view("<i4")[:, 3]]
     count = sum(int(np.dot(part.astype(np.int64), weights)) << (32 * place) for place, part in enumerate(parts))
@@ -91,7 +91,7 @@ def _from_units(whole: Integers, is_null: Mask, silver_type: SilverType) -> pa.A
 
 
 def _times(left: Integers, right: Integers) -> Integers:
-    """A product in machine words is kept small enough for two of them to be added."""
+    """Multiplies, switching to Python integers unless two such products could be added within int64."""
     if _largest(left) * _largest(right) >= _FITS_A_WORD:
         left, right = left.astype(object), right.astype(object)
     product: Integers = left * right

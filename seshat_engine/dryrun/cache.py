@@ -1,4 +1,4 @@
-"""What a worker remembers between dry runs. It lives in memory only, and the oldest entries make room."""
+"""A worker's cache between dry runs. It lives in memory only, and evicts the least recently used entries."""
 
 import threading
 from collections import OrderedDict
@@ -32,7 +32,7 @@ class Cache:
     def remembers(
         self, compute: Callable[Concatenate[_Owner, _Arguments], _Result]
     ) -> Callable[Concatenate[_Owner, _Arguments], _Result]:
-        """For a function whose result depends only on its first argument's snapshot and on the repr of the others."""
+        """Caches a function whose result depends only on its first argument's snapshot and the others' repr."""
 
         @wraps(compute)
         def remembered(owner: _Owner, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
@@ -66,7 +66,7 @@ class Cache:
                 self.held_bytes -= self._entries.popitem(last=False)[1][1]
 
 
-# Apart, so that a table too large for the first does not push out the counts, which are what saves reading it again.
+# Two caches, so that a large table's arrays cannot evict the counts, which save reading it again.
 ARRAYS = Cache(600 * 2**20)
 COUNTS = Cache(40 * 2**20)
 
@@ -76,7 +76,7 @@ _scratch: ContextVar[Cache | None] = ContextVar("scratch", default=None)
 
 @contextmanager
 def leaving_nothing() -> Iterator[None]:
-    """Remembers only until the block ends, so that a web process holds no decrypted value between requests."""
+    """Uses a cache that ends with the block, so that a web process holds no decrypted value between requests."""
     token = _scratch.set(Cache(_SCRATCH_BYTES))
     try:
         yield
@@ -85,6 +85,6 @@ def leaving_nothing() -> Iterator[None]:
 
 
 def forget() -> None:
-    """Drops every remembered value."""
+    """Empties both caches."""
     ARRAYS.clear()
     COUNTS.clear()

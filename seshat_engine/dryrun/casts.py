@@ -1,4 +1,4 @@
-"""The plan's casts, compiled for DuckDB from the one grammar and run over distinct texts."""
+"""Runs the plan's casts in DuckDB over distinct texts, by the grammar in `seshat_engine.values`."""
 
 import duckdb
 import pyarrow as pa
@@ -13,7 +13,7 @@ _BATCH = 65_536  # DuckDB gives each batch to one thread
 
 
 def cast_texts(connection: duckdb.DuckDBPyConnection, texts: pa.Array, cast: Cast) -> tuple[pa.Array, Mask]:
-    """The values, NULL where a text does not fit, and where the cast loses something."""
+    """Returns the cast values, NULL where a text does not fit, and a mask of the lossy casts."""
     table = pa.table({"t": texts})
     connection.register("texts", pa.Table.from_batches(table.to_batches(_BATCH), table.schema))
     try:
@@ -69,7 +69,7 @@ def _decimal(plain: str, silver_type: SilverType) -> str:
 
 
 def _without_exponent(number: str) -> str:
-    """Moves the point in the text. DuckDB's own cast refuses a long mantissa even when the number fits."""
+    """Rewrites 1.5e3 as 1500. DuckDB's own cast refuses a long mantissa even when the number fits."""
     mantissa = f"ltrim(split_part(lower({number}), 'e', 1), '+-')"
     point = f"1000 + length(split_part({mantissa}, '.', 1)) + try_cast(split_part(lower({number}), 'e', 2) AS integer)"
     padded = f"repeat('0', 1000) || replace({mantissa}, '.', '') || repeat('0', 1000)"

@@ -15,7 +15,7 @@ from seshat_engine.maps.types import Constant, SilverType
 
 
 def compare(vector: Vector, kind: SilverType, test: ComparisonName, value: Constant, *, negate: bool = False) -> Mask:
-    """For each of the vector's entries. It never holds for NULL, even when negated."""
+    """Tests each of the vector's entries. The result is false for NULL, even when negated."""
     holds: Mask
     if isinstance(value, Decimal):
         numbers, limit = units(vector.values), Fraction(value) * 10**kind.scale

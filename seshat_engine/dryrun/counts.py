@@ -1,4 +1,4 @@
-"""The ledger's counts. Each depends on a few rules and on the filters, and is remembered under exactly those."""
+"""The ledger's counts. Each is cached under exactly the rules and filters that it depends on."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -71,7 +71,7 @@ def matched_once(data: Evaluator, plan: Plan) -> Mask:
 
 
 def is_flag(rule: Rule) -> bool:
-    """A derived boolean. A boolean column from the source is not one, since it may be masked."""
+    """Whether it is a derived boolean. A boolean source column does not count, since it may be masked."""
     return isinstance(rule, Flag | Lookup) and rule.type.kind == "boolean"
 
 
@@ -135,7 +135,7 @@ def fanned_out(data: Evaluator, key: Rules, attribute: Rule, filters: Filters) -
 def dimension_counts(
     data: Evaluator, key: Rules, others: Rules, filters: Filters
 ) -> tuple[DimensionEffect, list[tuple[int, int]]]:
-    """Also, for each other attribute, the members that fan out and their rows."""
+    """The dimension's counts and, for each non-key attribute, how many members and rows fan out."""
     sizes = data.groups(key).counts(member_rows(data, key, filters))
     fanned = [fanned_out(data, key, attribute, filters) for attribute in others]
     effect = DimensionEffect(

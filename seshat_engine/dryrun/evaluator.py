@@ -1,4 +1,4 @@
-"""Runs the plan's rules on every source row. Nothing here knows which rows survive, so a filter never undoes it."""
+"""Runs the plan's rules on every source row, dropped or not, so that changing a filter keeps the cached columns."""
 
 import operator
 from collections.abc import Iterator
@@ -165,7 +165,7 @@ class Evaluator:
         found = self._computed(rule.term, rule.type, rows, whole_only=rule.type.is_integer)
         is_answered = ~found.rows(Mark.NULL) | found.rows(Mark.FAILED)
         rows, answers = rows[is_answered], found.codes[is_answered].astype(np.int64)
-        # The answers come twice, because a row that a remap made missing still counts as remapped.
+        # The computed entries are added twice: a row that a remap made missing must still count as remapped.
         filled = found.marks | marked(~found.entries(Mark.NULL), Mark.FILLED)
         marks = np.concatenate([of.marks, filled, filled | np.uint8(Mark.REMAPPED)])
         codes = of.codes.astype(np.min_scalar_type(len(marks)))
@@ -173,7 +173,7 @@ class Evaluator:
         return Vector.of(codes, pa.concat_arrays([of.values, found.values, found.values]), marks)
 
     def _computed(self, term: rules.Operand, to: SilverType, rows: Integers, *, whole_only: bool = False) -> Vector:
-        """A vector over `rows` alone. Its last entry is for results that the type cannot hold."""
+        """Evaluates a formula on `rows` only. The vector's last entry stands for results that overflow the type."""
         too_large = np.zeros(len(rows), np.bool_)
 
         def batches() -> Iterator[pa.Array]:
@@ -225,7 +225,7 @@ class Evaluator:
 
     @ARRAYS.remembers
     def _repeats(self) -> Mask:
-        """Rows equal to an earlier one. A row found to be unique drops out, so most tables need few columns."""
+        """Marks the rows equal to an earlier one. Unique rows drop out early, so most tables need few columns."""
         rows = np.arange(self.row_count)
         groups = Groups(np.zeros(self.row_count, np.uint8), 1)
         for source in self.snapshot.positions:
@@ -242,9 +242,9 @@ class Evaluator:
 
 
 class Excerpt(Evaluator):
-    """Some rows alone, in rising order, so that showing a few does not clean them all.
+    """Evaluates only the given rows, in ascending order, so that showing a few does not clean them all.
 
-    Values come out as they do in the whole table. What compares rows, such as a repeat, does not.
+    Values equal those of the whole table. Results that compare rows, such as duplicates, do not.
     """
 
     def __init__(self, whole: Evaluator, rows: Integers) -> None:

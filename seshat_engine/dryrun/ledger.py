@@ -22,7 +22,7 @@ from seshat_engine.snapshot import SnapshotFile
 def dry_run(
     snapshot: SnapshotFile, source_map: SourceMap, *, masked: Collection[str] = (), progress: Progress = SILENT
 ) -> Outcome:
-    """`masked` names the source columns that await governance's ruling. The outcome tells nothing of their values."""
+    """Tries the map on every row. The outcome reveals no value of the `masked` columns, which await a ruling."""
     plan, blockers = checked_plan(source_map, snapshot.positions, masked=masked)
     with evaluating(snapshot, progress) as data:
         return _Ledger(data, plan, frozenset(masked), [*blockers, *_unreadable(snapshot, source_map)]).outcome()
@@ -164,7 +164,7 @@ def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Bl
 
 
 def _unreadable(snapshot: SnapshotFile, source_map: SourceMap) -> Iterator[Blocker]:
-    """Such a column lands as NULLs, so whatever uses it would seem to pass without having been tried."""
+    """Blocks the use of an unreadable column. It lands as NULLs, so rules on it would pass without being tried."""
     used = {column.source_name for column in source_map.kept}
     parts = (part for rule in rules.column_uses(source_map) for part in rule.parts)
     used |= {part.column for part in parts if isinstance(part, Condition)}

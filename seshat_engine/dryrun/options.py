@@ -1,4 +1,4 @@
-"""What each reading of a question does to the rows. It quotes rows, so it is never stored in the clear."""
+"""Measures what each option of a question does to the rows. The result quotes rows, so it is stored encrypted."""
 
 from collections.abc import Collection
 from decimal import Decimal
@@ -21,12 +21,12 @@ class Headline(Record):
 
 
 class OptionEffect(Record):
-    """Of one reading, on all rows."""
+    """What one option does, measured on all rows."""
 
-    headline: Headline | None = None  # None when the reading cannot be applied
+    headline: Headline | None = None  # None when the option cannot be applied
     rows: int = 0
     returns: int | None = None
-    problems: dict[str, str] = {}  # why it cannot be applied or would be blocked, by a cause that outlasts the counts
+    problems: dict[str, str] = {}  # why it is refused or blocked, under keys that hold no counts
 
 
 class Cell(Record):
@@ -35,7 +35,7 @@ class Cell(Record):
 
 
 class RowChange(Record):
-    """What a reading does to one row."""
+    """What an option does to one row."""
 
     number: int
     source: list[Cell]
@@ -47,11 +47,11 @@ class QuestionEvidence(Record):
     current: OptionEffect
     options: dict[str, OptionEffect] = {}
     changes: dict[str, RowChange] = {}  # for the options that change a row
-    example: RowChange | None = None  # a row that it is about, where no option changes one
+    example: RowChange | None = None  # a relevant row, if no option changes one
 
 
 def _headline(source_map: SourceMap, outcome: Outcome, wanted: str) -> Headline:
-    """The figure that people know the table by."""
+    """The table's headline figure: the wanted measure's total, else the first money total, else the row count."""
     fact = source_map.gold_star.fact
     for name in (wanted, *(fact.additive_money_measures if fact else ())):
         if name in outcome.sums:
@@ -96,7 +96,7 @@ def _try(
 
 
 def _first_return(snapshot: SnapshotFile, flagging: SourceMap, masked: Collection[str]) -> ChangedRow:
-    """Adding or removing the flag changes every row, but only a row that it marks tells the owner anything."""
+    """The first row flagged as a return. Adding the flag changes every row, but only such a row is informative."""
     [row] = rows_behind(snapshot, flagging, RowQuery(kind="flag", name=RETURN_FLAG), masked=masked, limit=1).rows
     return ChangedRow(a=row.model_copy(update={"after": {}}), b=row, columns=[RETURN_FLAG])
 
@@ -141,7 +141,7 @@ def _led_by(source_map: SourceMap, ask: Ask) -> Dimension | None:
 
 
 def _shown(snapshot: SnapshotFile, source_map: SourceMap, ask: Ask) -> list[str]:
-    """The column in question, then what tells the row apart, then as many others as can be read at a glance."""
+    """The source columns to show: the one in question, its dimension, the key, then others up to the limit."""
     key = [column.source_name for column in source_map.key_columns]
     dimension = _led_by(source_map, ask) if ask.kind in ("fan_out", "dimension") else None
     attributes = [one.source_name for one in source_map.kept if dimension and one.rename_to in dimension.attributes]

@@ -1,4 +1,4 @@
-"""The last touches, which no count depends on: hashes, and the numbers that need the rows in order."""
+"""The last stage of silver, which no count depends on: hashed columns and generated row numbers."""
 
 import hmac
 import secrets

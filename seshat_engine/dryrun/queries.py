@@ -1,4 +1,4 @@
-"""Naming the rows behind a count in the ledger, and finding them."""
+"""Identifies and finds the rows behind a count in the ledger."""
 
 import base64
 from typing import Literal, Self, TypeVar
@@ -45,7 +45,7 @@ class RowQuery(Record):
 
     @property
     def token(self) -> str:
-        """Safe in any part of a URL."""
+        """The query as a string that is safe in any part of a URL."""
         name = base64.urlsafe_b64encode(self.name.encode()).decode().rstrip("=")
         return f"{self.kind}-{name}" if name else self.kind
 
@@ -59,7 +59,7 @@ class RowQuery(Record):
 
     @classmethod
     def behind(cls, blocker: Blocker, outcome: Outcome) -> Self | None:
-        """None for a blocker that is about the map alone."""
+        """The query for a blocker's rows, or None if the blocker is about the map alone."""
         if blocker.code == "key_not_unique":
             return cls(kind="key_repeats" if outcome.key and outcome.key.surplus_rows else "key_missing")
         kind = _BLOCKER_KINDS.get(blocker.code)
@@ -67,7 +67,7 @@ class RowQuery(Record):
 
 
 def find_rows(data: Evaluator, plan: Plan, query: RowQuery) -> Integers:
-    """In source order, except that rows which clash with each other come together."""
+    """The positions of the query's rows, in source order, except that conflicting rows are grouped together."""
     if query.kind == "key_repeats":
         groups = data.groups(counts.rules_of(_required(plan.key)))
         survivors = data.survivors(counts.filters_of(plan))
@@ -113,7 +113,7 @@ def _fan_out(data: Evaluator, plan: Plan, name: str) -> Integers:
 
 
 def _together(groups: Groups, among: Mask) -> Integers:
-    """Groups come in the order of their first rows. The order of their ids could tell of masked values."""
+    """Sorts rows by group, and groups by their first row. Sorting by group id could reveal masked values."""
     rows = np.flatnonzero(among)
     _, firsts, places = np.unique(groups.ids[rows], return_index=True, return_inverse=True)
     return rows[np.argsort(firsts[places], kind="stable")]

@@ -29,7 +29,7 @@ from seshat_engine.values import clean
 MASK = "•••"
 MAX_ROWS = 1000
 
-_SEARCHED_ROWS = 50_000  # for one that shows a change; the ledger's counts lead to all of them
+_SEARCHED_ROWS = 50_000  # to find examples of changes; the ledger's counts link to all of them
 _TELLING = (Mark.FAILED, Mark.LOSSY, Mark.UNMAPPED, Mark.REMAPPED, Mark.FILLED)
 
 
@@ -61,7 +61,7 @@ def sample_rows(
     limit: int = 20,
     pending: Collection[str] | None = None,
 ) -> RowPage:
-    """The first rows, with up to half of the places given to rows that show a filter or a change at work."""
+    """Returns the first rows, with up to half replaced by examples of a filter or a change."""
     limit = min(max(limit, 0), MAX_ROWS)
     with leaving_nothing(), evaluating(snapshot) as data:
         view = _View(data, source_map, masked, pending)
@@ -80,7 +80,7 @@ def rows_behind(
     pending: Collection[str] | None = None,
     only: Collection[str] | None = None,
 ) -> RowPage:
-    """With `only`, nothing is cleaned."""
+    """Returns a page of the rows behind a count. With `only`, no cleaned values are included."""
     with leaving_nothing(), evaluating(snapshot) as data:
         view = _View(data, source_map, masked, pending)
         rows = find_rows(data, view.plan, query)
@@ -96,7 +96,7 @@ def first_changed_row(
     pending: Collection[str] | None = None,
     only: Collection[str] | None = None,
 ) -> ChangedRow | None:
-    """None when both maps give the same rows and values. Names, and row numbers that merely shift, are no change.
+    """Finds the first row that the two maps treat differently. Renames and shifted row numbers do not count.
 
     With `only`, just the columns that differ are cleaned.
     """
@@ -172,7 +172,7 @@ class _View:
         return [None if cell is None else _spelled(cell) if column.name in self._shown else MASK for cell in cells]
 
     def _numbers(self, rows: Integers) -> dict[str, list[str | None]]:
-        """A row's place in an order would rank a masked column, so none is ordered by one."""
+        """The generated row numbers. They are never ordered by a masked column, whose ranks that would reveal."""
         if any(column.name not in self._shown for column in self.plan.key or ()):
             return {numbering.name: [MASK] * len(rows) for numbering in self.plan.numberings}
         shown = tuple(self._shown.values())

@@ -1,4 +1,4 @@
-"""The rows that a map gives, as DuckDB relations. Each lasts as long as its `with` block."""
+"""The silver rows of a map, as a DuckDB relation that lasts as long as its `with` block."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""A column as its few entries and a code for each row, so that a rule runs once for each distinct value."""
+"""Dictionary-encoded columns (entries, and a code for each row), so that a rule runs once per distinct value."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -125,7 +125,7 @@ def distinct(values: pa.Array) -> tuple[Integers, pa.Array]:
 
 
 def encode(batches: Iterable[pa.Array], value_type: pa.DataType) -> Vector:
-    """Holds one batch of rows at a time, and the distinct values of those before it."""
+    """Dictionary-encodes a column, holding only one batch of rows and the distinct values of earlier ones."""
     # Arrow leaves an empty chunk out of what it merges.
     parts = [distinct(batch.cast(value_type)) for batch in batches if len(batch)]
     if len(parts) < 2:

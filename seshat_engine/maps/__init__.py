@@ -1,1 +1,1 @@
-"""The map: its document, the steps that decide it and the dry run that tries it."""
+"""The source map: its document, its rules, the steps that edit it and the questions that it raises."""

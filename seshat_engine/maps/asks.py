@@ -11,17 +11,17 @@ Owner = Literal["analyst", "governance", "data_owner"]
 
 @dataclass(frozen=True)
 class Subject:
-    """One thing to decide. A decision stands for as long as the fingerprint that it was made on is the current one."""
+    """One thing that the analyst must decide. A decision is valid while its fingerprint matches this one."""
 
     step: int
     name: str  # a source column, or empty for the whole step
-    fingerprint: str  # of this part of the map and of the evidence that it rests on
+    fingerprint: str  # of this part of the map and of the profile's evidence for it
     is_judgment: bool = False  # never accepted in bulk
 
 
 @dataclass(frozen=True)
 class Option:
-    """A reading that the owner can choose instead of confirming what the map says."""
+    """An answer that changes the map, which the owner can choose instead of confirming it."""
 
     key: str
     label: str
@@ -30,7 +30,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Ask:
-    """A question that the profile or the map raises. Its words may be exported, so they hold no value from a row."""
+    """A question that the profile or the map raises. Its text may be exported, so it holds no value from a row."""
 
     key: str  # stable while the question is about the same thing, such as `pii:Customer ID`
     kind: str
@@ -41,9 +41,9 @@ class Ask:
     default: str
     default_source: str  # such as RC4
     current: str  # what the map says now, which is what confirming agrees to
-    fingerprint: str  # an answer stands for as long as this does
+    fingerprint: str  # an answer is valid while this stays the same
     column: str | None = None
     options: tuple[Option, ...] = ()
-    settled_by: tuple[int, str] | None = None  # the subject whose decision answers the analyst's own question
+    settled_by: tuple[int, str] | None = None  # step and name of the decision that also answers this question
     is_ruling: bool = False  # on personal data: no editor of the map may answer
     unmasks: bool = False  # confirming lets everyone see `column`'s values

@@ -1,4 +1,4 @@
-"""Collecting blockers. A message names columns and rules, never a value from a row."""
+"""Helpers for building blockers. A message names columns and rules, never a value from a row."""
 
 from enum import IntEnum
 
@@ -6,7 +6,7 @@ from seshat_engine.maps.outcome import Blocker
 
 
 class Mend(IntEnum):
-    """The step of the chain where a blocker is mended."""
+    """The step in which the analyst can fix a blocker."""
 
     KEEP = 1
     KEY = 2

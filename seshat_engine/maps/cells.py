@@ -1,4 +1,4 @@
-"""A column's decisions as text cells, and the edits that changed cells stand for. Sheets and team defaults use it."""
+"""Converts a column's settings to text cells and applies edited cells. For column sheets and team defaults."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -18,7 +18,7 @@ from seshat_engine.values import PLAIN_NUMBER, NumberFormat
 DECISION, REASON, PERSONAL, NAME, TYPE, GOLD = "Decision", "Reason", "Personal data", "Silver name", "Type", "Gold"
 DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL = "Date format", "Decimal mark", "Thousands mark", "Currency symbol"
 MISSING, NULL_TOKENS, UNIT, CURRENCY = "Missing values", "Texts read as missing", "Unit", "Currency"
-CHOICES = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, UNIT, CURRENCY)  # formats are facts about one source
+CHOICES = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, UNIT, CURRENCY)  # formats belong to one source
 FIELDS = (DECISION, PERSONAL, *CHOICES, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL, REASON)
 
 Cells = Mapping[str, str]
@@ -122,7 +122,7 @@ def _number_format(column: Column, cells: Cells) -> NumberFormat | None:
 
 
 def _rename_together(profile: Profile, draft: SourceMap, names: dict[str, str]) -> dict[str, str]:
-    """Through spare names, so that two columns may swap theirs."""
+    """Renames by way of temporary names, so that two columns can swap theirs."""
     moving = {name: column.rename_to or "" for name in names if (column := mapped(draft, name)).is_kept}
     problems: dict[str, str] = {}
     for name in moving:

@@ -1,4 +1,4 @@
-"""The six steps as a whole: a first map, what is to be decided, and what a new profile adds."""
+"""Operations across all six steps: recommend a first map, list what to decide, add a new profile's columns."""
 
 from collections.abc import Collection
 
@@ -14,7 +14,7 @@ STEPS = (keep.STEP, grain.STEP, personal.STEP, columns.STEP, filters.STEP, deriv
 
 
 def recommend_map(profile: Profile, table_id: str, *, taken_names: Collection[str] = ()) -> SourceMap:
-    """A whole first map. Its gold names avoid `taken_names`, which are those of other tables."""
+    """Builds the recommended first map. Its gold names avoid `taken_names`, which other tables use."""
     offer = grain.recommendation(profile)
     key = offer.columns if offer else []
     draft = SourceMap(meta=Meta(table_id=table_id), columns=[])
@@ -35,7 +35,7 @@ def subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
 
 
 def follow_profile(profile: Profile, source_map: SourceMap) -> SourceMap:
-    """The map with an entry for each new column. One that may stand for a person starts out dropped."""
+    """Returns the map with an entry for each new column. Those that may be personal start out dropped."""
     known, sensitive = {column.source_name for column in source_map.columns}, profile.sensitive_columns
     advice = {
         name: keep.Advice(False, "personal", "May identify a person (RC4).") if name in sensitive else advised

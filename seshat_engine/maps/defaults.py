@@ -56,7 +56,7 @@ def departures(profile: Profile, source_map: SourceMap) -> list[Departure]:
 
 
 def record_deviations(profile: Profile, before: SourceMap | None, draft: SourceMap) -> None:
-    """Bring the draft's record in line with what it does. Words that a person wrote stay while the departure does."""
+    """Updates the draft's deviations to match its rules. Text that a person wrote is kept while it still applies."""
     earlier = _drafted(profile, before) if before else {}
     current = _drafted(profile, draft)
     record = [entry for entry in draft.defaults.deviations if entry.id in current or entry.id not in earlier]

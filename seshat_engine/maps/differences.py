@@ -67,7 +67,7 @@ class MapChange:
     step: int | None  # None for what no step decides
     column: str | None  # a source name
     sentence: str
-    is_detail: bool = False  # it usually follows from another change, so a short list may fold it away
+    is_detail: bool = False  # usually a side effect of another change, so a short list may omit it
 
 
 def describe_changes(before: SourceMap, after: SourceMap) -> list[MapChange]:

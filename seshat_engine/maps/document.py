@@ -167,7 +167,7 @@ class DerivedColumn(_Part):
 
     @property
     def what_runs(self) -> dict[str, Any]:
-        """The keys that work out its values. Only the others are listed here, so a new key counts unasked."""
+        """The keys that determine its values. They are found by exclusion, so a new key is included by default."""
         others = {"name", "type", "derived_from", "inputs", "rule", "mapping_source", "generate"}
         return self.model_dump(mode="json", include=DerivedColumn.model_fields.keys() - others)
 
@@ -289,7 +289,7 @@ class SourceMap(_Part):
 
     @property
     def date_columns(self) -> list[Column]:
-        """The kept columns placed in the calendar. A sound star has one, or no calendar."""
+        """The kept columns placed in the calendar. A valid star has exactly one, or no calendar."""
         calendar = self.gold_star.date_dimension
         prefix = f"dim:{bare_name(calendar.name)}." if calendar else None
         return [column for column in self.kept if prefix and column.gold_placement.startswith(prefix)]
@@ -301,7 +301,7 @@ class SourceMap(_Part):
         return next((derived for derived in self.derived_columns if derived.name == name), None)
 
     def generated(self, kind: str) -> DerivedColumn | None:
-        """The kit's own maps mark their surrogate by its name alone."""
+        """The generated row number of this kind, if any. The kit's own maps mark a surrogate by its name alone."""
         found = next((derived for derived in self.derived_columns if derived.generate == kind), None)
         fact = self.gold_star.fact
         return found or (self.derived_named(fact.surrogate_name) if fact and kind == "surrogate" else None)
@@ -317,7 +317,7 @@ class SourceMap(_Part):
         return [derived for derived in self.derived_columns if not self.only_numbers_rows(derived)]
 
     def names_for(self, source_name: str) -> set[str]:
-        """A rule should name the source column, but an imported one may use the silver name."""
+        """The names that a rule may use for the column: its source name or, in an imported map, its silver name."""
         silver = {one.rename_to for one in self.columns if one.source_name == source_name and one.rename_to}
         return {source_name} | (silver - {column.source_name for column in self.columns})
 
@@ -329,7 +329,7 @@ class SourceMap(_Part):
 
     @property
     def taken_silver_names(self) -> set[str]:
-        """What a new name must avoid. The kit would take a dropped column's name for that column."""
+        """The names that a new column must avoid. The kit would mistake a dropped column's name for that column."""
         return self.silver_names | {column.source_name for column in self.columns if not column.is_kept}
 
     @property

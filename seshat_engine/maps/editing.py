@@ -1,4 +1,4 @@
-"""What every edit shares: it works on a copy, and leaves the record of deviations true."""
+"""The `Edit` decorator, which copies the map and keeps its deviations up to date, and helpers for edits."""
 
 from collections.abc import Callable
 from functools import update_wrapper

@@ -1,4 +1,4 @@
-"""What the profile measured, as the steps need it and in words that a reason can cite. No value from a row."""
+"""Counts from the profile, and sentences that cite them. None holds a value from a row."""
 
 from collections.abc import Iterable, Sequence
 
@@ -30,7 +30,7 @@ def blanks(found: ColumnProfile) -> int:
 
 
 def unknowns(found: ColumnProfile) -> int:
-    """Rows that are blank or hold a placeholder."""
+    """Counts the rows that are blank or hold a placeholder."""
     return blanks(found) + sum(found.placeholders.values())
 
 
@@ -62,7 +62,7 @@ def type_family(silver_type: str) -> str:
 
 
 def business_date(profile: Profile) -> str | None:
-    """The column that the calendar would hang on, whether or not its format is settled."""
+    """The best date column to feed the calendar, even if its format is still ambiguous."""
     ranked = [*(fresh.column for fresh in profile.freshness), *(c.name for c in profile.columns if c.role == "date")]
     usable = (profile.by_name[name] for name in ranked if name in profile.by_name)
     return next((c.name for c in usable if c.role != "loader" and c.name not in profile.sensitive_columns), None)

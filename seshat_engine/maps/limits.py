@@ -1,4 +1,4 @@
-"""What no map may hold, however it arrives: it could not be stored, hashed or checked in good time."""
+"""Limits on a map's size and content, so that any map can be stored, hashed and checked quickly."""
 
 import math
 import re

@@ -49,7 +49,7 @@ def _parse(text: str) -> object:
 
 
 class _Tree:
-    """Builds from the parser's events, so that a hostile document is refused before it has been read to its end."""
+    """Builds plain values from the YAML parser's events, so that a hostile document is refused early."""
 
     def __init__(self, events: Iterator[yaml.Event]) -> None:
         self._events = events
@@ -119,7 +119,7 @@ def _mapping(pairs: Iterable[tuple[object, object]]) -> dict[str, object]:
 
 
 def _known(node: object, model: type[BaseModel] | None) -> object:
-    """A value that the vocabulary describes. Scalars stay text, and the model reads the few that are booleans."""
+    """Converts a value under a known key. Scalars stay text; the model parses the few that are booleans."""
     if isinstance(node, list):
         return [_known(item, model) for item in node]
     if not isinstance(node, dict) or model is None:

@@ -1,4 +1,4 @@
-"""Maps without the values that they name of masked columns. An old revision may name what was flagged later."""
+"""Hides the values of masked columns in a map. An old revision may name values of a column flagged later."""
 
 from collections.abc import Collection, Iterable
 
@@ -7,7 +7,7 @@ from seshat_engine.maps.document import SourceMap
 
 
 def concealed(maps: Iterable[SourceMap], masked: Collection[str]) -> list[SourceMap]:
-    """Copies in which each such value is a numbered mark, the same in all of them, so a change still shows."""
+    """Copies the maps with each masked value replaced by a number, the same in all, so that changes still show."""
     numbers: dict[str, int] = {}
 
     def mark(value: str) -> str:

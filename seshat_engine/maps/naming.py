@@ -17,7 +17,7 @@ _WORD_BREAK = re.compile("(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])(?![A-Z
 
 
 def _words(text: str) -> str:
-    """Case is read before other scripts are spelled in Latin letters, since their spelling invents capitals."""
+    """Splits into words at case changes before transliterating, since transliteration adds capitals of its own."""
     text = text.translate(_SIGNS)
     cases = "".join(c if c.isascii() else "A" if c.isupper() else "a" if c.islower() else " " for c in text)
     breaks = {found.start() for found in _WORD_BREAK.finditer(cases)}
@@ -71,7 +71,7 @@ def bare(gold_name: str) -> str:
 
 
 def gold_name(wanted: str, table_id: str, taken: Collection[str]) -> str:
-    """`wanted`, told apart by the table's id where another table has it. Taken names may carry their schema."""
+    """Returns `wanted`, suffixed with the table's id if another table has it. `taken` may hold qualified names."""
     others = {bare(name) for name in taken}
     return unique_name(f"{wanted}_{table_id}" if wanted in others else wanted, others)
 

@@ -12,7 +12,7 @@ class Blocker(Record):
     message: str
     column: str | None = None  # a source name
     rows: int | None = None
-    step: int | None = None  # the step of the chain that mends it
+    step: int | None = None  # the step in which to fix it
     silver_name: str | None = None  # the column whose rows are counted
 
 

@@ -33,7 +33,7 @@ class PlannedDimension:
 
 @dataclass(frozen=True)
 class Plan:
-    """Whatever could not be resolved is left out, so a plan is whole only if it came with no blocker."""
+    """A map's resolved rules. Those that cannot run are left out, so it is complete only if there is no blocker."""
 
     columns: tuple[SilverColumn, ...]  # kept, then derived, each in the map's order
     numberings: tuple[Numbering, ...]
@@ -46,7 +46,7 @@ class Plan:
 
     @property
     def conditions(self) -> list[rules.Test]:
-        """Of every filter and column."""
+        """The conditions of every filter and column."""
         holders = (*(one for _, one in self.filters if one), *(column.rule for column in self.columns))
         return [part for holder in holders for part in holder.walk() if isinstance(part, rules.Test)]
 
@@ -66,7 +66,7 @@ def cleaned_of(rule: rules.Rule) -> rules.Cleaned:
 def resolve(
     source_map: SourceMap, column_names: Collection[str], *, masked: Collection[str] = ()
 ) -> tuple[Plan, list[Blocker]]:
-    """All of the map that can run, and a blocker for each rule that cannot."""
+    """Returns the plan of all rules that can run, and a blocker for each one that cannot."""
     scope = Scope(source_map, column_names, masked)
     present = [column for name, column in reversed(scope.columns.items()) if name in scope.names and column.is_kept]
     scope.cleaned = {column.source_name: rules.CleaningRule(column).resolve(scope) for column in present}

@@ -1,4 +1,4 @@
-"""Columns that say nothing of their own, which RC3 drops."""
+"""Finds the redundant columns that RC3 drops: unreadable, empty, constant, near copies, and codes of labels."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,7 +12,7 @@ from seshat_engine.profile.model import Profile
 class Redundancy:
     kind: Literal["unreadable", "empty", "constant", "copy", "code"]
     fact: str
-    beside: str | None = None  # the column that says the same
+    beside: str | None = None  # the column that holds the same information
 
 
 def redundancies(profile: Profile) -> dict[str, Redundancy]:
@@ -33,7 +33,7 @@ def _without_information(profile: Profile) -> dict[str, Redundancy]:
             found[column.name] = Redundancy("unreadable", f"The connection may not read {column.name}.")
         elif rows and blanks(column) == rows:
             found[column.name] = Redundancy("empty", f"{column.name} is blank in {of_rows(profile, rows)}.")
-        # One value beside blanks is a flag, and one day's extract still needs its date.
+        # A single value mixed with blanks is a flag, and a one-day extract still needs its date.
         elif rows > 1 and column.distinct_values == 1 and not blanks(column) and column.name != date:
             found[column.name] = Redundancy("constant", f"{column.name} has one value in {of_rows(profile, rows)}.")
     return found
@@ -42,7 +42,7 @@ def _without_information(profile: Profile) -> dict[str, Redundancy]:
 def _pairs(profile: Profile) -> list[tuple[str, Redundancy]]:
     pairs = []
     for copy in profile.near_copies:
-        # Gross and net agree wherever there is no discount, yet the rows where they differ are the point.
+        # Gross and net are equal wherever there is no discount, but the rows where they differ matter.
         if profile.by_name[copy.column].role not in ("money", "quantity") or copy.same_rows == profile.row_count:
             fact = f"{copy.column} equals {copy.copy_of} in {of_rows(profile, copy.same_rows)}."
             pairs.append((copy.column, Redundancy("copy", fact, copy.copy_of)))

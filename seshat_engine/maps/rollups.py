@@ -1,4 +1,4 @@
-"""A two-column table that an analyst typed, pasted or uploaded: each value, and what it becomes."""
+"""Parses a two-column table that an analyst typed, pasted or uploaded: each value, and what it becomes."""
 
 import csv
 import io

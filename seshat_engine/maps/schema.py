@@ -11,7 +11,7 @@ from seshat_engine.maps.document import DEGENERATE, DROPPED, HMAC_SHA256, MEASUR
 from seshat_engine.maps.rules import TESTS
 from seshat_engine.maps.types import MAX_NAME_BYTES, TypeKind
 
-_VERSION = 1  # stays while every map that fitted still fits and means the same
+_VERSION = 1  # raise it only when a valid map becomes invalid or changes its meaning
 
 _TYPE = "|".join(r"numeric\([0-9]{1,2}, ?[0-9]{1,2}\)" if kind == "numeric" else kind for kind in get_args(TypeKind))
 _NAME = f"[a-z][a-z0-9_]{{0,{MAX_NAME_BYTES - 1}}}"

@@ -1,4 +1,4 @@
-"""The column sheet: one row per source column, out to a spreadsheet and back. Every cell is text."""
+"""Writes and reads the column sheet: a spreadsheet with one row per source column. Every cell is text."""
 
 import csv
 import io
@@ -37,7 +37,7 @@ def write_csv(profile: Profile, source_map: SourceMap) -> bytes:
     file = io.StringIO()
     rows = _sheet_rows(profile, source_map)
     csv.writer(file).writerows([f"'{cell}" if cell.startswith(_ESCAPED) else cell for cell in row] for row in rows)
-    return file.getvalue().encode("utf-8-sig")  # without the mark, Excel reads it in the local code page
+    return file.getvalue().encode("utf-8-sig")  # without a BOM, Excel reads it in the local code page
 
 
 def write_xlsx(profile: Profile, source_map: SourceMap) -> bytes:
@@ -58,7 +58,7 @@ def write_xlsx(profile: Profile, source_map: SourceMap) -> bytes:
 
 
 def read_rows(file_name: str, content: bytes) -> list[list[str]]:
-    """A small CSV file or workbook as text, its header first. It serves a column sheet and a rollup table alike."""
+    """Reads a small CSV file or workbook as rows of text, header first. For column sheets and rollup tables."""
     source = FileSource([(InputFile(file_name, lambda: io.BytesIO(content)), ReadOptions(keep_footer=True))])
     body: list[list[str]] = []
     for batch in source.small_batches():

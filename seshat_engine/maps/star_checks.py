@@ -1,4 +1,4 @@
-"""Whether the star is one that the kit accepts, and the one that the columns' placements describe."""
+"""Checks that the kit would accept the star, and that it agrees with the columns' placements."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -94,7 +94,7 @@ def _listed_names(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
     dropped = {column.source_name for column in source_map.columns if not column.is_kept}
     derived = {column.name: column.derived_from for column in source_map.derived_columns}
     places = star.placements()
-    lost_key = set(source_map.meta.primary_key) - kept - derived.keys()  # key_dropped says so
+    lost_key = set(source_map.meta.primary_key) - kept - derived.keys()  # already reported as key_dropped
     for name in dict.fromkeys([*places, *(star.fact.key_names if star.fact else [])]):
         if name in lost_key:
             continue

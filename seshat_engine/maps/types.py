@@ -1,4 +1,4 @@
-"""The small languages inside a map: silver types, missing policies, names and constants."""
+"""Parses the strings inside a map: silver types, missing policies, names and constants."""
 
 import re
 from dataclasses import dataclass
@@ -100,7 +100,7 @@ def parse_type(text: str | None) -> SilverType | None:
 
 
 def parse_missing_policy(text: str | None) -> MissingPolicy | None:
-    """No policy means `null`. None is for one that cannot be read. A quote inside the value may be doubled."""
+    """Parses a policy, or returns None if it is malformed. None as input means `null`. Quotes may be doubled."""
     if text is None or text.strip().lower() == "null":
         return MissingPolicy("null")
     found = re.fullmatch("(sentinel|fill): *'(.*)'", text.strip(), re.DOTALL)
@@ -124,7 +124,7 @@ def parse_number(text: str | None) -> Decimal | None:
 
 
 def parse_constant(text: str | None, silver_type: SilverType) -> Constant | None:
-    """A value that a map names. It is spelled plainly, whatever the source's formats, and a number may not fit."""
+    """Parses a map's literal, which never uses the source's formats. A number is not checked against its bounds."""
     spelled = clean(text)
     if spelled is None or silver_type.kind == "text":
         return spelled

@@ -1,4 +1,4 @@
-"""What a number means, in a closed vocabulary. Columns go by their silver names, other definitions by their ids."""
+"""Definitions of segments, measures and metrics. They refer to columns by silver name and to each other by id."""
 
 from typing import Annotated, Literal
 
@@ -30,7 +30,7 @@ TESTS: dict[Test, str] = {
     "unknown": "is unknown",
     "known": "is known",
 }
-# The map's comparison that each test stands for, and whether it is negated. Both spellings are stored, so both stay.
+# Each test as the map's comparison, and whether it is negated. Both sets of names are stored, so both must stay.
 COMPARISONS: dict[Test, tuple[ComparisonName, bool]] = {
     "is": ("equals", False),
     "is_not": ("equals", True),
@@ -42,7 +42,7 @@ COMPARISONS: dict[Test, tuple[ComparisonName, bool]] = {
 
 
 class Clause(Record):
-    """`is_not` gives exactly the rows that `is` does not. NULL and a sentinel are unknown."""
+    """A test on one column. `is_not` is the exact complement of `is`. NULL and sentinels count as unknown."""
 
     column: str
     test: Test
@@ -94,7 +94,7 @@ Body = Annotated[Segment | Measure | Metric, Field(discriminator="kind")]
 
 
 class MeasureTerm(Record):
-    """A measure with its segment spelled out."""
+    """A measure, with its segment's id replaced by that segment's clauses."""
 
     aggregation: Aggregation
     column: str | None = None
@@ -107,7 +107,7 @@ class MeasureTerm(Record):
 
 
 class MetricFormula(Record):
-    """A metric with no id left in it: all that its value depends on, and nothing else."""
+    """A metric with every id resolved. It holds all that its value depends on, and nothing else."""
 
     top: MeasureTerm
     bottom: MeasureTerm | None = None

@@ -1,4 +1,4 @@
-"""The columns that a metric may use, and whether a formula uses them soundly."""
+"""The columns that a metric may use, and checks that a formula uses them correctly."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Field:
     name: str
     type: SilverType  # a timestamp is seen as its day
     source: str | None
-    sources: frozenset[str]  # all whose values show through
+    sources: frozenset[str]  # the source columns whose values can be seen in it
     is_measure: bool
 
     @classmethod
@@ -38,7 +38,7 @@ class Field:
 
 
 class Fields:
-    """A map's silver columns, less every one through which a personal value could show."""
+    """A map's silver columns, except those that could reveal a personal value."""
 
     def __init__(self, source_map: SourceMap, masked: Collection[str] = ()) -> None:
         plan, _ = resolve(source_map, [column.source_name for column in source_map.columns])

@@ -1,4 +1,4 @@
-"""Every source row as the star would show it. It reuses the columns that dry runs remember."""
+"""Evaluates columns as the gold star would show them, for every source row. It shares the dry run's cache."""
 
 import operator
 from collections.abc import Iterable, Iterator
@@ -35,7 +35,7 @@ _MASKS_KEPT = 8  # each costs a byte a row
 
 @dataclass(frozen=True)
 class _Recipe:
-    """All that a column of the star depends on, and so what it is remembered under."""
+    """All that a column of the star depends on, and therefore its cache key."""
 
     rule: Rule
     home: PlannedDimension | None  # the dimension whose members it describes
@@ -67,7 +67,7 @@ class StarRows:
         return self._columns[name].rule.type.scale
 
     def members(self, name: str) -> tuple[Groups, pa.Array]:
-        """Rows by value, and each group's value. All that is unknown is one group, whose value is NULL."""
+        """Groups the rows by value, and gives each group's value. NULLs and sentinels form one NULL group."""
         vector = _by_value(self.data, self._recipe(name))
         return Groups(vector.codes, len(vector.values)), vector.values
 
@@ -103,7 +103,7 @@ class StarRows:
             return (known if clause.test == "known" else ~known)[vector.codes]
         field, (test, negate) = self.fields[clause.column], COMPARISONS[clause.test]
         values = [field.constant(value) for value in clause.values]
-        if test == "equals":  # it takes several values, may name the sentinel, and negated gives all other rows
+        if test == "equals":  # takes several values, may match the sentinel, and if negated includes NULLs
             equal: Mask = np.any([compare(vector, field.type, test, value) for value in values], axis=0)
             return (~equal if negate else equal)[vector.codes]
         return (compare(vector, field.type, test, values[0], negate=negate) & known)[vector.codes]

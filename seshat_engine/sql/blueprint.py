@@ -1,4 +1,4 @@
-"""What an approved map builds. Every draft starts here, so none can come from a map that is not approved."""
+"""The tables that an approved map builds. Every draft starts here, so none can come from an unapproved map."""
 
 import re
 from dataclasses import dataclass, field
@@ -33,7 +33,7 @@ _CALENDAR = {
 
 
 class BuildOptions(Record):
-    """The answers of the checkpoint."""
+    """The analyst's answers at the checkpoint before the first build."""
 
     collision: Literal["replace", "supersede", "alongside"] = "replace"
     calendar: Literal["extract", "today"] = "extract"
@@ -94,7 +94,7 @@ class Blueprint:
 
     @property
     def stand_in_names(self) -> list[str]:
-        """Dropped as personal. A grouping that lets values through brings its column to silver, so that is not."""
+        """The dropped personal columns, except those whose values pass through a rollup into silver."""
         personal = self.personal_names
         return [
             column.source_name
@@ -175,7 +175,7 @@ def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: B
 
 
 def _schema_and_name(label: str) -> tuple[str, str]:
-    """A schema that has a dot in its name stands between double quotes."""
+    """Splits `schema.table`. A schema that has a dot in its name is in double quotes."""
     if quoted := re.fullmatch(r'"((?:[^"]|"")+)"\.(.+)', label, re.DOTALL):
         return quoted[1].replace('""', '"'), quoted[2]
     schema, _, name = label.partition(".")

@@ -6,7 +6,7 @@ from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.quoting import case, indented, is_plain, name, readable_name, text
 
-# Each of these is written in JSON as it is in text.
+# Types whose JSON form is the same as their text form.
 _SAME_IN_JSON = ("text", "character varying", "smallint", "integer", "bigint", "numeric", "boolean", "date", "uuid")
 _SETTINGS = {
     "DateStyle = 'ISO, YMD'": ("date", "timestamp", "ARRAY", "USER"),
@@ -18,7 +18,7 @@ _SETTINGS = {
 
 
 def settings(blueprint: Blueprint) -> list[str]:
-    """Those that decide how this table's columns read as text."""
+    """The SET statements that fix how this table's columns are read as text."""
     landed = [column.landed_type for column in blueprint.profile.columns]
     needed = [setting for setting, kinds in _SETTINGS.items() if any(kind.startswith(kinds) for kind in landed)]
     return [f"SET LOCAL {setting}" for setting in (*needed, "jit = off")]
@@ -53,7 +53,7 @@ class Bronze:
         return f"source.{self._copy} > 1"
 
     def lacks_a_column(self) -> str | None:
-        """JSON gives NULL for a column that is gone, and that must not pass for a blank."""
+        """A SQL test for a vanished column. JSON gives NULL for one, which must not pass for a blank."""
         present = "\n    AND ".join(f"landed.fields ? {text(field)}" for field in dict.fromkeys(self._fields))
         return f"NOT ({present})" if present else None
 
@@ -70,7 +70,7 @@ class Bronze:
         return [f"{table} AS source", *([as_json] if self._fields else [])]
 
     def _is_read_as_text(self, source: str) -> bool:
-        """Whether it matters that 1.50 is written so."""
+        """Whether some rule reads this number as text, so that 1.50 differs from 1.5."""
         plan = self._blueprint.plan
         kept = [cleaned_of(one.rule) for one in plan.columns if one.source == source and not one.is_derived]
         return (

@@ -1,4 +1,4 @@
-"""The one grammar's numbers and booleans, for PostgreSQL. Each cast gives NULL where the text does not fit."""
+"""PostgreSQL casts to numbers and booleans, by the grammar in `values`. Each gives NULL for text that misfits."""
 
 from seshat_engine import values
 from seshat_engine.maps.rules import Cast

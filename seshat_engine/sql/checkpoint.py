@@ -9,7 +9,7 @@ from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.migrations import built_from
 
-# The catalog itself, because information_schema hides what the role may not read.
+# Reads pg_catalog, because information_schema hides what the role may not read.
 _EXISTING = """
     SELECT n.nspname || '.' || c.relname, pg_catalog.obj_description(c.oid, 'pg_class')
     FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
@@ -25,7 +25,7 @@ class ExistingTable(Record):
 
 class Collision(Record):
     label: str
-    exists: bool  # in the warehouse, and not from this map
+    exists: bool  # it is in the warehouse, and this map did not build it
     maps: list[str]  # the other tables whose maps build it
     can_share: bool  # a dimension that one of those maps builds with the same keys
 

@@ -19,13 +19,13 @@ def orphans(fact: WarehouseTable, dimension: WarehouseTable, dialect: SqlDialect
 
 
 def missing_days(calendar: WarehouseTable, dialect: SqlDialect) -> str:
-    """One row, which counts the holes between its first day and its last."""
+    """A query for the number of days missing between the calendar's first and last."""
     holes = "coalesce(max(full_date) - min(full_date) + 1 - count(DISTINCT full_date), 0)"
     return f"SELECT {holes} AS missing_days\nFROM {dialect.table(calendar)}"
 
 
 def totals(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
-    """One row: the count, then the sum of each measure."""
+    """A query for the row count, then the sum of each measure."""
     sums = (f"coalesce(sum({name(measure)}), 0)" for measure in blueprint.measures)
     return f"SELECT {', '.join(['count(*)', *sums])} FROM {dialect.table(table)}"
 

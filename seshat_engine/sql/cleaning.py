@@ -63,7 +63,7 @@ def in_letter_case(dialect: SqlDialect, value: str, letter_case: LetterCase) -> 
 
 
 def recased(values: list[str], letter_case: LetterCase) -> list[str]:
-    """As the dry run does it. Python's own methods turn some letters into two."""
+    """Changes case with Arrow, as the dry run does. Python's own methods turn some letters into two."""
     return list((pc.utf8_upper if letter_case == "upper" else pc.utf8_lower)(pa.array(values, pa.string())).to_pylist())
 
 

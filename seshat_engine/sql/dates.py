@@ -1,4 +1,4 @@
-"""The one grammar's dates and times, for PostgreSQL, whose own casts take `today` and stop at 30 February."""
+"""Casts to dates and times by the grammar in `values`. PostgreSQL's own accept `today` and raise on 30 February."""
 
 import json
 import re
@@ -38,7 +38,7 @@ _PATTERNS = {
     "S": "[0-5][0-9]",
     "z": "[+-][0-9]{2}(?::?[0-9]{2})?",
 }
-# With no separator after them, only two digits can be read one way.
+# With no separator after them, these need exactly two digits to be unambiguous.
 _BEFORE_A_DIGIT = {"m": "[0-9]{2}", "d": "[0-9]{2}", "H": "[01][0-9]|2[0-3]", "I": "0[1-9]|1[0-2]"}
 
 

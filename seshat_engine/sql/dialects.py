@@ -1,4 +1,4 @@
-"""One query serves a migration, a dbt model and a read-only check. They differ in how they name things."""
+"""Lets one query serve a migration, a dbt model and a read-only check, which name tables and functions differently."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class Function:
 
 
 class SqlDialect:
-    """For migrations. It collects the functions that a query calls, so that a draft defines no others."""
+    """The dialect for migrations. It collects the functions that a query calls, so a draft defines only those."""
 
     follows_kit_rules = True
 
@@ -29,7 +29,7 @@ class SqlDialect:
         return list(self._definitions.values())
 
     def table(self, table: WarehouseTable) -> str:
-        # The kit asks for an unknown member by a table's name alone. Quotes keep it from misjudging one.
+        # The kit decides from a table's name whether it needs an unknown member. Quoting stops a wrong guess.
         is_misnamed = table.role == ("dimension" if table.name.startswith("dim_date") else "calendar")
         return f"{name(table.schema)}." + (f'"{table.name}"' if is_misnamed else name(table.name))
 
@@ -43,7 +43,7 @@ class SqlDialect:
         return f"{self._schema}.{function.name}({', '.join(arguments)})"
 
     def refuse(self, reason: str) -> str:
-        """A boolean that stops the build instead of giving a value."""
+        """A boolean SQL expression that raises an error, and so stops the build."""
         self._definitions["refuse"] = (
             "-- Stops the build. The reason names a column, never a value.\n"
             f"CREATE OR REPLACE FUNCTION {self._schema}.refuse(reason text) RETURNS boolean LANGUAGE plpgsql AS $$\n"
@@ -53,7 +53,7 @@ class SqlDialect:
 
 
 class ReadOnly(SqlDialect):
-    """A read-only session cannot define a function, so each call is written out, and a refusal is NULL."""
+    """The dialect for read-only sessions, which cannot define functions: calls are inlined, and refusals are NULL."""
 
     follows_kit_rules = False
 

@@ -21,7 +21,7 @@ _FIRST_MARK = 0x25A0  # the geometric shapes: they have no letter case, and no r
 
 
 def bronze_csv(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool) -> Iterator[bytes]:
-    """It has a header. Every text is quoted, so that an empty one is not NULL."""
+    """Streams the CSV, with a header. Every text is quoted, so that an empty one is not NULL."""
     _require_approved(blueprint, snapshot)
     hidden = {
         snapshot.positions[name]: _stand_ins(blueprint, snapshot, name)
@@ -39,7 +39,7 @@ def _require_approved(blueprint: Blueprint, snapshot: SnapshotFile) -> None:
 
 
 def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
-    """One for each of the distinct texts. A blank stays, and so does a text that the map itself names."""
+    """Makes a stand-in for each distinct text. Blanks, and texts that the map itself names, are kept."""
     column = blueprint.source_map.column(source)
     texts = cleaning.trimmed(raw, bool(column and column.repair_encoding))
     tests = blueprint.plan.text_tests_on(source)
@@ -66,7 +66,7 @@ def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
 
 
 def _unused_character(written: str) -> str:
-    """With it inside, a stand-in cannot equal or start with any other text of the map."""
+    """A character that the map never uses, so that a stand-in cannot accidentally match any of its texts."""
     return next(mark for mark in map(chr, itertools.count(_FIRST_MARK)) if mark not in written)
 
 

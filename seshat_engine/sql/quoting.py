@@ -56,7 +56,7 @@ def name(word: str) -> str:
 
 
 def readable_name(word: str) -> str:
-    """For SQL that the kit does not read."""
+    """Quotes a name in the ordinary way, for SQL that the kit does not read."""
     is_harmless = not is_plain(word) and not _IN_A_COMMENT.search(word) and defuse(word) == word
     return '"{}"'.format(word.replace('"', '""')) if is_harmless else name(word)
 
@@ -66,7 +66,7 @@ def names(words: Iterable[str], table: str = "") -> str:
 
 
 def in_code_order(expression: str, silver_type: SilverType) -> str:
-    """Text compares by code point in a dry run, whatever the warehouse's locale."""
+    """Makes text sort by code point, as in a dry run, whatever the warehouse's locale."""
     return f"{expression} COLLATE ucs_basic" if silver_type.kind == "text" else expression
 
 

@@ -6,7 +6,7 @@ _STAMP = re.compile(r"(?:--|#) Seshat Web draft of (\w+), revision [0-9]+, diges
 
 
 def stamp(table_id: str, revision: int, digest: str) -> str:
-    """The first line of every draft, after the mark that starts a comment."""
+    """The stamp's text, without the comment marker."""
     return f"Seshat Web draft of {table_id}, revision {revision}, digest {digest}"
 
 

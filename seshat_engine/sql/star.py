@@ -34,7 +34,7 @@ def fact_day(blueprint: Blueprint, rows: str) -> str:
 
 
 def members_query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
-    """A dimension without its unknown member."""
+    """The query for a dimension's members, without the unknown member."""
     dimension = blueprint.dimensions[table]
     key = names(column.name for column in dimension.key)
     rows = f"FROM {dialect.table(blueprint.silver)}\nWHERE {name(dimension.key[0].name)} IS NOT NULL"
@@ -59,7 +59,7 @@ def members_query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDiale
 def calendar_query(
     blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect, *, extends: str | None = None
 ) -> str:
-    """`extends` names a calendar whose days must join up with these."""
+    """The query for the calendar's days. `extends` names an existing calendar that they must join with no gap."""
     day = fact_day(blueprint, "cleaned")
     firsts, lasts = [f"min({day})"], [f"max({day})"]
     for end, bounds, pick in ("from", firsts, "min"), ("to", lasts, "max"):
@@ -105,7 +105,7 @@ def fact_query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect)
 
 
 def _stable_key(dimension: PlannedDimension) -> str:
-    """A hash and not a count, so that a member keeps its key when the dimension is built again."""
+    """The surrogate key: a hash of the natural key, so that a member keeps it when the dimension is rebuilt."""
     parts = (
         at_zone(name(column.name), "UTC") if column.rule.type.kind == "timestamptz" else name(column.name)
         for column in dimension.key

@@ -39,7 +39,7 @@ class TransformTest(Record):
         return [[row.get(name) for name in blueprint.landed] for row in self.given]
 
     def compared(self, blueprint: Blueprint) -> list[str]:
-        """The silver columns that an expected row names. With no such row, any that comes out is shown whole."""
+        """The silver columns to compare: those that an expected row names, or all if none is named."""
         named = {name for row in self.expected for name in row}
         return [name for name in blueprint.silver.columns if name in named or not named]
 
@@ -61,7 +61,7 @@ class TransformTest(Record):
 
 
 def plainly(value: object) -> str | None:
-    """As an expected cell is written."""
+    """Formats a value as an expected cell."""
     if isinstance(value, bool):
         return str(value).lower()
     return None if value is None else format(value, "f" if isinstance(value, Decimal) else "")

@@ -66,11 +66,11 @@ class RuleWriter:
                 assert_never(rule)
 
     def all_hold(self, tests: tuple[rules.Test, ...]) -> str:
-        """True, or else false or NULL."""
+        """SQL that is true where all the tests hold, and false or NULL elsewhere."""
         return " AND ".join(map(self._holds, tests))
 
     def faults(self, rule: rules.Rule) -> list[tuple[str, str]]:
-        """What the dry run would block: each test, and the end of a sentence about the column."""
+        """SQL tests for the values that the dry run would block, each with the end of its error message."""
         misfit = f"has a value that does not fit {rule.type}"
         match rule:
             case rules.Cleaned() | rules.Lookup():
@@ -133,7 +133,7 @@ class RuleWriter:
         return dates.moment(self._dialect, value, cast, function_name)
 
     def _function_for(self, job: str, written_as: object) -> str:
-        """Columns that are written alike share one function."""
+        """Names the SQL function that reads a format. Columns with the same format share one."""
         return self._formats.setdefault((job, written_as), unique_name(job, self._formats.values()))
 
     def _filled(self, rule: rules.Filled) -> str:

@@ -61,7 +61,7 @@ def _is_source(table: WarehouseTable) -> bool:
 
 
 def _inert(value: str) -> str:
-    """dbt renders every text in its YAML as a template."""
+    """Escapes Jinja, since dbt renders every text in its YAML as a template."""
     return re.sub(JINJA_OPENS, "{{ '{' }}", value)
 
 
@@ -110,7 +110,7 @@ def _unit_tests(blueprint: Blueprint, tests: Sequence[TransformTest]) -> list[di
 
 
 def _given(blueprint: Blueprint, test: TransformTest) -> str:
-    """As SQL, because dbt would cast a fixture to bronze's types and leave its names unquoted."""
+    """The input rows, as SQL because dbt would cast a fixture to bronze's types and leave its names unquoted."""
     rows = (", ".join("NULL" if cell is None else text(cell) for cell in row) for row in test.given_rows(blueprint))
     columns = ", ".join(map(readable_name, blueprint.landed.values()))
     return f"SELECT * FROM (VALUES {', '.join(f'({row})' for row in rows)}) AS given ({columns})"

@@ -51,7 +51,7 @@ class ReportTable:
         return [self.site.database, self.table.schema, self.table.name]
 
     def sql(self, dialect: SqlDialect) -> str:
-        """Silver's rows, with each dimension's attributes as the star has them, and each moment as its day."""
+        """Selects silver's rows, with attributes taken from their dimensions and timestamps cut to dates."""
         owners: dict[str, str] = {}
         joins = []
         for table, dimension in self.blueprint.dimensions.items():
@@ -84,7 +84,7 @@ class ReportTable:
         return _joined("and", [known, *self._against_sentinel("!=", column)])
 
     def aggregation(self, term: MeasureTerm, tests: list[Mbql]) -> Mbql:
-        """`tests` stand for the term's own filter, which a measure has to hold inside its aggregation."""
+        """The term as MBQL. `tests` are its own filter, which a Metabase measure must hold in its aggregation."""
         if term.column is None or term.aggregation == "count":
             known = [self.test(Clause(column=term.column, test="known"))] if term.column else []
             found: Mbql = ["count-where", {}, _joined("and", tests + known)] if tests or known else ["count", {}]

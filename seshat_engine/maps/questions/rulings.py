@@ -1,4 +1,4 @@
-"""Governance's rulings: one for each sensitive column that the map does anything with, however the map arrived."""
+"""Questions for governance: one for each sensitive column that the map keeps, unflags or reads, imported or not."""
 
 from collections.abc import Collection, Iterator
 from functools import partial
@@ -34,12 +34,12 @@ def asks(profile: Profile, source_map: SourceMap, sensitive: Collection[str]) ->
 
 
 def _uses(source_map: SourceMap, name: str, own: list[Column]) -> dict[str, list[object]]:
-    """Each rule that reads the column's values, by the words for it."""
+    """The fingerprints of the rules that read the column's values, by a description of the use."""
     aliases = source_map.names_for(name)
     is_kept = any(column.is_kept for column in own)
     uses: dict[str, list[object]] = {}
     for rule in rules.column_uses(source_map):
-        # Numbering the rows by a key that is kept shows nothing more of it.
+        # Numbering rows by a kept key column reveals nothing more about it.
         is_numbering = isinstance(rule, rules.DerivedRule) and source_map.only_numbers_rows(rule.entry)
         if not aliases.isdisjoint(rule.values_read) and not (is_kept and is_numbering):
             uses.setdefault(rule.use, []).append(rule.fingerprint(aliases))

@@ -1,4 +1,4 @@
-"""Decisions made for one table, put to work on another. Rulings on personal data never carry over."""
+"""Reuses one table's decisions on another. Rulings on personal data never carry over."""
 
 from seshat_engine.maps.reuse.matching import Reused
 from seshat_engine.maps.reuse.team import apply_default, extract_default

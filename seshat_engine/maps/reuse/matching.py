@@ -15,7 +15,7 @@ class Reused:
 
 
 def match_columns(names: Iterable[str], profile: Profile) -> dict[str, str]:
-    """Each name's column in the profile: the same name, or else the only one that differs just in spelling."""
+    """Matches each name to a profile column: exactly, or else to the only one that differs just in spelling."""
     wanted = list(dict.fromkeys(names))
     matches = {name: name for name in wanted if name in profile.by_name}
     loose: dict[str, tuple[list[str], list[str]]] = {}

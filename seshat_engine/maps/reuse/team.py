@@ -23,7 +23,7 @@ _IN_PLACE = {"source_name", "value_map", "letter_case", "fill_from"}
 def extract_default(
     profile: Profile, source_map: SourceMap, step: int, *, sensitive: Collection[str] = ()
 ) -> dict[str, Any]:
-    """Nothing in it keeps, clears or reads a sensitive column. Of step 3 it holds only the flags."""
+    """Extracts a step's choices, except any that keep, unflag or read a sensitive column. Step 3 gives only flags."""
     if step not in _EXTRACTORS:
         raise InputError("Steps 1 to 6 can be saved as a team default.")
     hidden = sensitive_columns(profile, source_map, sensitive)
@@ -42,7 +42,7 @@ def apply_default(
     sensitive: Collection[str] = (),
     taken_names: Collection[str] = (),
 ) -> Reused:
-    """Each choice applies where its columns are found and it makes sense; the notes list the others."""
+    """Applies each saved choice that fits this table. The notes list those that do not."""
     if default.get("format") != _FORMAT or default.get("step") not in _EXTRACTORS:
         raise InputError("This is not a team default that this version can read.")
     hidden, matches = sensitive_columns(profile, source_map, sensitive), match_columns(default["names"], profile)

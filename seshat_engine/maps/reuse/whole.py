@@ -1,4 +1,4 @@
-"""A whole map from elsewhere, fitted to this table. Keys that we do not know stay where they are."""
+"""Fits an imported map, or another table's, to this table. Unknown keys are preserved."""
 
 from collections.abc import Collection
 
@@ -15,7 +15,7 @@ from seshat_engine.profile.model import SENSITIVE, Profile
 
 
 def adopt_import(profile: Profile, imported: SourceMap, table_id: str, *, taken_names: Collection[str] = ()) -> Reused:
-    """This table's own map, from a file. What it says of personal data stands, and raises its questions."""
+    """Fits an imported file to this table. Its choices on personal data are kept, and raise their questions."""
     draft, notes = _fitted(profile, imported, table_id, taken_names)
     record_deviations(profile, None, draft)
     return Reused(draft, notes)
@@ -29,7 +29,7 @@ def start_from(
     taken_names: Collection[str] = (),
     sensitive: Collection[str] = (),
 ) -> Reused:
-    """Another table's map. `sensitive` adds the columns, of either table, that were ever taken for personal."""
+    """Fits another table's map to this one. `sensitive` adds the columns of either that were ever flagged."""
     draft, notes = _fitted(profile, other, table_id, {*taken_names, *layout.gold_names(other)})
     matches, spare = match_columns((c.source_name for c in other.columns), profile), keep.recommendations(profile)
     earlier = {*match_columns(sensitive, profile).values(), *(matches.get(name, name) for name in sensitive)}

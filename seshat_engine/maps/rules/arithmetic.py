@@ -43,7 +43,7 @@ def describe_term(term: Term, style: Style = PLAIN) -> str:
 
 
 def resolve_term(term: Term, scope: Scope, value_of: Callable[[Column], "Rule"]) -> Operand:
-    """`value_of` says at which stage of its cleaning the formula sees a column."""
+    """Resolves a formula. `value_of` gives a column's rule at the stage of cleaning that the formula should read."""
 
     def resolve(part: Term) -> Operand:
         require_known_keys(part)

@@ -1,4 +1,4 @@
-"""What every rule must say about itself, as the map writes it and as the plan runs it."""
+"""Base classes for rules: `WrittenRule` as the map writes one, and `PlannedRule` as the plan runs it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ class Style:
     prose: Callable[[str], str] = str
     times: str = "*"
     masked: Collection[str] = ()  # columns whose values are left out
-    is_artifact: bool = False  # which lists each value map, and has a line for every column
+    is_artifact: bool = False  # for assumptions.md, which lists each value map and describes every column
 
     def values(self, values: Iterable[str]) -> str:
         return ", ".join(map(self.value, values))
@@ -80,7 +80,7 @@ class WrittenRule(ABC):
 
 
 class ColumnUse(WrittenRule):
-    """A rule that reads other columns than its own, and so is put to governance where one of them is personal."""
+    """A rule that reads other columns, and so needs governance's ruling if one of them is personal."""
 
     @property
     @abstractmethod
@@ -89,7 +89,7 @@ class ColumnUse(WrittenRule):
 
     @abstractmethod
     def fingerprint(self, columns: Collection[str]) -> object:
-        """What it does with these columns, as plain JSON. A ruling on them stands while this stays the same."""
+        """What it does with these columns, as plain JSON. A ruling on them is valid while this stays the same."""
 
 
 class PlannedRule(ABC):
@@ -102,11 +102,11 @@ class PlannedRule(ABC):
     @property
     @abstractmethod
     def parts(self) -> Iterable["PlannedRule | Decimal"]:
-        """All that it reads. Masks travel along these."""
+        """Everything that it reads directly. Masking follows these, so none may be left out."""
 
     @property
     def sources(self) -> set[str]:
-        """The source columns whose values show through."""
+        """The source columns whose values can be seen in its result."""
         return {name for part in self.parts if isinstance(part, PlannedRule) for name in part.sources}
 
     def walk(self) -> Iterator["PlannedRule"]:

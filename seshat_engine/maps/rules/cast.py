@@ -68,7 +68,7 @@ def _check_date_format(date_format: str, silver_type: SilverType, zone: str | No
 
 
 def names_a_value(cast: Cast) -> bool:
-    """Free text in a format would let the count of failures confirm a guess at a masked value."""
+    """Whether the cast holds free text, with which a count of failures could confirm a guess at a masked value."""
     first, *pieces = (cast.date_format or "").split("%")
     literals = first + "".join(piece[1:] for piece in pieces).replace("T", "", 1)
     free_text = literals + (cast.number_format.symbol or "")

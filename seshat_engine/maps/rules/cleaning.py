@@ -38,7 +38,7 @@ class Text(PlannedRule):
 
 @dataclass(frozen=True)
 class Cleaned(PlannedRule):
-    """The fields apply in their order."""
+    """A column's text, cleaned and cast. The fields are applied in the order listed."""
 
     text: Text
     null_tokens: tuple[str, ...] = ()

@@ -65,7 +65,7 @@ def describe_condition(condition: Condition, style: Style = PLAIN) -> str:
 
 
 def resolve_conditions(conditions: list[Condition], scope: Scope, subject: str, step: Mend) -> tuple[Test, ...] | None:
-    """None if any cannot run. Each of those gets a blocker of its own."""
+    """Resolves the conditions. If any cannot run, adds a blocker for each of those and returns None."""
     tests = []
     for condition in conditions:
         with scope.trying(subject, step, condition.column):

@@ -21,7 +21,7 @@ class DerivedRule(ColumnUse):
 
     @abstractmethod
     def resolve(self, scope: Scope) -> "Rule | Numbering | None":
-        """None if it has added blockers of its own. It may raise `Unrunnable` instead."""
+        """Returns the planned rule. If it cannot run, raises `Unrunnable`, or adds blockers and returns None."""
 
     @property
     def note(self) -> str:
@@ -61,7 +61,7 @@ class DerivedRule(ColumnUse):
         return self.entry.what_runs
 
     def origin(self, scope: Scope) -> str | None:
-        """The source name behind `derived_from`, where the kit also takes a silver name."""
+        """The source name of `derived_from`, which the kit also allows to be a silver name."""
         name = self.entry.derived_from
         if not isinstance(name, str):
             return None

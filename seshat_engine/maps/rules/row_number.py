@@ -1,4 +1,4 @@
-"""`generate`: numbers the surviving rows, all through or within each value of the key."""
+"""`generate`: numbers the surviving rows, either across the table or within each value of the key."""
 
 from dataclasses import dataclass
 from typing import Literal

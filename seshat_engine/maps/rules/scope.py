@@ -52,7 +52,7 @@ class Scope:
             raise Unrunnable(reason, "ruling_pending", name)
 
     def readable(self, name: str) -> Column:
-        """A column whose cast value a rule may use."""
+        """Returns the column if a rule may use its cast value, and raises `Unrunnable` if not."""
         self.require_known(name)
         self.require_unmasked(name)
         column = self.columns.get(name)
@@ -64,6 +64,6 @@ class Scope:
 
 
 def require_known_keys(part: BaseModel) -> None:
-    """Inside a rule, a key that we skip could change what its author meant."""
+    """Refuses unknown keys inside a rule, since ignoring one could change what its author meant."""
     if part.model_extra:
         raise Unrunnable(f"{quoted(min(part.model_extra))} is not in the map's vocabulary. Remove or respell it")

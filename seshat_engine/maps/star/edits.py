@@ -24,7 +24,7 @@ def place_choices(source_map: SourceMap) -> list[tuple[str, str]]:
 def place(
     profile: Profile, draft: SourceMap, names: Sequence[str], where: str, *, taken_names: Collection[str] = ()
 ) -> None:
-    """Move source or derived columns. A date that held the calendar steps aside to the fact."""
+    """Move source or derived columns in the star. A date that is displaced from the calendar moves to the fact."""
     where = _checked_place(draft, where)
     if where == layout.CALENDAR and len(names) > 1:
         raise InputError("One date feeds the calendar. Put the others on the fact, or in dimensions of their own.")
@@ -79,7 +79,7 @@ def set_dimension_key(profile: Profile, draft: SourceMap, dimension: str, silver
 
 @Edit
 def remedy_fan_out(profile: Profile, draft: SourceMap, dimension: str, name: str, remedy: str) -> None:
-    """Settle a source column that has several values for one member, by one of `REMEDIES`."""
+    """Apply one of `REMEDIES` to a source column that has several values for one member."""
     found, silver = _dimension(draft, dimension), kept(draft, name).rename_to or ""
     if remedy not in REMEDIES:
         raise InputError(f"Choose one of these remedies: {', '.join(REMEDIES)}.")
@@ -156,7 +156,7 @@ def _free_calendar(draft: SourceMap, column: Column | None, holder: Column | Non
 
 
 def _has_loose_attribute(profile: Profile, draft: SourceMap, dimension: Dimension) -> bool:
-    """Whether the key is not known to determine some other attribute."""
+    """Whether some attribute is not known to depend on the dimension's key."""
     sources = {column.rename_to: column.source_name for column in draft.kept}
     key = {sources.get(name) for name in dimension.natural_key or dimension.attributes[:1]}
     settled = key | {d.dependent for d in profile.dependencies if d.determinant in key and not d.violating_values}

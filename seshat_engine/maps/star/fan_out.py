@@ -29,7 +29,7 @@ class FanOut:
 
 
 def fan_outs(profile: Profile, source_map: SourceMap) -> list[FanOut]:
-    """Each measured fan-out inside a dimension, and each name kept on the fact because it disagrees with its id."""
+    """Finds each fan-out inside a dimension, and each label kept on the fact because it varies for one id."""
     sources = {column.rename_to: column.source_name for column in source_map.kept}
     broken = {(d.determinant, d.dependent): d.violating_values for d in profile.dependencies if d.violating_values}
     on_fact = {sources.get(name): name for name in source_map.gold_star.degenerate_dimensions}

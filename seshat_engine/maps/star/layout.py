@@ -1,4 +1,4 @@
-"""Keeps `gold_star` and the columns' placements saying the same. These functions change the draft they are given."""
+"""Keeps `gold_star` and the columns' placements consistent. These functions change the draft that they are given."""
 
 from collections.abc import Collection
 
@@ -27,7 +27,7 @@ def calendar_column(source_map: SourceMap) -> Column | None:
 
 
 def places(source_map: SourceMap) -> dict[str, str]:
-    """Where each silver column is, by silver name. The star's lists count, since gold is built from them."""
+    """Each column's place in gold, by silver name. It trusts the star's lists, since gold is built from them."""
     star = source_map.gold_star
     found = dict.fromkeys(source_map.silver_names, DROPPED)
     found |= dict.fromkeys(star.degenerate_dimensions, DEGENERATE)

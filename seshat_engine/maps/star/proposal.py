@@ -22,7 +22,7 @@ def _is_transaction_id(found: ColumnProfile) -> bool:
 
 
 def is_only_a_dimension(profile: Profile, key: list[str]) -> bool:
-    """A list of things: one id per row, and nothing to add up."""
+    """Whether the table is a plain list of entities: one id per row, and nothing to add up."""
     if len(key) != 1 or _is_transaction_id(profile.by_name[key[0]]):
         return False
     return not any(column.role in ("money", "quantity") for column in profile.columns)
@@ -64,7 +64,7 @@ class Planner:
         for wanted, parts in addresses.items():
             found = {name: self.profile.by_name[self.sources[name]] for one in parts for name in one.attributes}
             names = sorted(found, key=lambda n: (facts.unknowns(found[n]) > 0, -(found[n].distinct_values or 0)))
-            # A row without the first gets the member -1, which would lose the parts that it does have.
+            # A row with no first part maps to member -1, which would lose its other parts.
             if len(parts) > 1 and not facts.unknowns(found[names[0]]) and self._is_free(wanted):
                 for name in names:
                     layout.take_out(self.draft, name)
@@ -92,7 +92,7 @@ class Planner:
         homes = [one for one in self.draft.gold_star.dimensions if self._determines(self._key_of(one), found.name)]
         if home := next(iter(homes), None) or self._led_by(found):
             return f"dim:{bare(home.name)}"
-        # A name that disagrees with its id loses nothing on the fact; the other remedies are a person's choice.
+        # A label that varies for one id is safe on the fact. Other remedies are for a person to choose.
         disagrees = any(self.codes.get(found.name) == self._key_of(one) for one in self.draft.gold_star.dimensions)
         values = found.distinct_values or 0
         repeats = values * 2 <= (self.profile.row_count or 0) or values <= _FEW_VALUES
@@ -110,7 +110,7 @@ class Planner:
         return not wanted.startswith("dim_date") and not any(layout.dimension_named(self.draft, n) for n in names)
 
     def _describes(self, column: Column, found: ColumnProfile) -> bool:
-        """Whether the column says something about a thing that rows share, rather than about the row."""
+        """Whether the column describes an entity that rows share, such as a product, rather than the row itself."""
         if found.role not in ("identifier", "label", "flag") or found.ambiguous or _is_transaction_id(found):
             return False
         return [column.rename_to] != self.draft.meta.primary_key
@@ -119,13 +119,13 @@ class Planner:
         return self.sources.get(next(iter(dimension.attributes), ""), "")
 
     def _determines(self, key: str, attribute: str) -> bool:
-        """Rows without the key get the member -1, which would lose an attribute that they do have."""
+        """Whether the key determines the attribute and neither has gaps. A row with no key would lose it to -1."""
         if (key, attribute) not in self.exact:
             return False
         return facts.unknowns(self.profile.by_name[key]) == facts.unknowns(self.profile.by_name[attribute]) == 0
 
     def _led_by(self, found: ColumnProfile) -> Dimension | None:
-        """The dimension that a restored id was the key of."""
+        """Finds the dimension that had this id column as its key before the column was dropped."""
         if found.role != "identifier" or self.draft.gold_star.fact is None:
             return None
         wanted = f"dim_{entity_of(snake_case(found.name))}"

@@ -30,7 +30,7 @@ _DECIDED_ELSEWHERE = {
 
 
 def start(column: Column, found: ColumnProfile, taken: set[str]) -> None:
-    """Keep the column, with its recommended name and type. The name joins `taken`."""
+    """Keep the column, with its recommended name and type. Adds that name to `taken`."""
     column.decision, column.missing_policy = "keep", "null"
     column.rename_to = column.rename_to or unique_name(snake_case(found.name), taken)
     taken.add(column.rename_to)
@@ -41,7 +41,7 @@ def start(column: Column, found: ColumnProfile, taken: set[str]) -> None:
 
 
 def recommended_reading(found: ColumnProfile) -> Reading:
-    """Text where two readings fit, since choosing between them would be a guess."""
+    """The profile's proposed type and format, or text if two readings fit, since choosing would be a guess."""
     if found.ambiguous:
         return Reading(proposed_type="text")
     return Reading(proposed_type=found.proposed_type, date_format=found.date_format, number_format=found.number_format)
@@ -92,7 +92,7 @@ def set_type(
     date_format: str | None = None,
     number_format: NumberFormat | None = None,
 ) -> None:
-    """A format left out is the column's own or the measured one, unless that would be a guess. `""` is ISO 8601."""
+    """Set the type. An omitted format is the column's own or, if unambiguous, the measured one. `""` is ISO 8601."""
     silver_type = checked_type(silver_type)
     if date_format:
         date_pattern(date_format)
@@ -118,7 +118,7 @@ def set_type(
 def choose_reading(
     profile: Profile, draft: SourceMap, name: str, reading: Reading, *, taken_names: Collection[str] = ()
 ) -> None:
-    """Take one of an ambiguous column's readings. One that waited on the fact then gets its proposed place."""
+    """Choose one of an ambiguous column's readings. If it was parked on the fact as text, it is placed afresh."""
     column = kept(draft, name)
     was_waiting = column.silver_type == "text" and column.gold_placement == DEGENERATE
     date_format, number_format = reading.date_format or "", reading.number_format or PLAIN_NUMBER

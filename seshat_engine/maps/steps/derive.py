@@ -55,7 +55,7 @@ class AmountOffer:
 
 
 def amount_offer(profile: Profile, source_map: SourceMap) -> AmountOffer | None:
-    """For a fact with one quantity and one price, but no money to add up."""
+    """Offers quantity * price for a fact that has one of each, and no money measure."""
     fact = source_map.gold_star.fact
     if fact is None or fact.additive_money_measures or any(one.formula for one in source_map.derived_columns):
         return None
@@ -74,7 +74,7 @@ def returns_offers(profile: Profile) -> list[ReturnsOffer]:
 
 
 def spelling_offers(profile: Profile, source_map: SourceMap) -> list[SpellingOffer]:
-    """Clusters that are not yet unified. They come from `values`, so a masked column has none."""
+    """Offers the clusters of spellings that are not yet unified. A masked column has no `values`, so it gets none."""
     offered = []
     for column in source_map.kept:
         found, done = profile.by_name.get(column.source_name), {remap.old for remap in column.value_map}
@@ -85,7 +85,7 @@ def spelling_offers(profile: Profile, source_map: SourceMap) -> list[SpellingOff
 
 
 def fill_offers(profile: Profile, source_map: SourceMap) -> list[FillOffer]:
-    """For each number with gaps, the measured identity that gives it from the others in at least one of them."""
+    """Offers, for each number with missing values, a measured identity that can compute at least one of them."""
     numbers = {column.source_name: column for column in source_map.kept if facts.is_number(column.silver_type)}
     offered: dict[str, FillOffer] = {}
     for identity in profile.identities:
@@ -204,7 +204,7 @@ def fill_from(
 
 @Edit
 def add_derived(profile: Profile, draft: SourceMap, derived: DerivedColumn, *, masked: Collection[str] = ()) -> None:
-    """Add a rule that was written for another table, with the checks that a typed one gets."""
+    """Add a derived column from another table's map, with the same checks as one that is typed in."""
     if derived.when:
         add_flag.on_draft(profile, draft, derived.name, derived.when, masked=masked)
         return

@@ -31,7 +31,7 @@ class KeyOffer:
 
 @dataclass(frozen=True)
 class KeyState:
-    """The map's key as the profile sees it. The dry run has the last word, since it tries the cleaned rows."""
+    """The map's key, judged by the profile. The dry run's check overrides this, since it uses the cleaned rows."""
 
     columns: list[str]  # source names
     status: Status
@@ -41,7 +41,7 @@ class KeyState:
 
 
 def offers(profile: Profile) -> list[KeyOffer]:
-    """The keys and near keys found, the soundest first."""
+    """The keys and near keys that the profile found, the best first."""
     found = [(key, True) for key in profile.keys] + [(near.columns, False) for near in profile.near_keys]
     offered = [KeyOffer(list(key), unique, _key_fact(profile, key), _caution(profile, key)) for key, unique in found]
     return sorted(offered, key=lambda offer: (bool(offer.caution), not offer.is_unique))
@@ -123,7 +123,7 @@ def set_grain(profile: Profile, draft: SourceMap, grain: str) -> None:
 
 @Edit
 def use_surrogate(profile: Profile, draft: SourceMap, wanted: bool) -> None:
-    """With a surrogate, the parts of the natural key that sat on the fact stay in silver only."""
+    """Add or remove the surrogate key. With one, natural key columns that were on the fact stay in silver only."""
     fact, parts = draft.gold_star.fact, [column.source_name for column in draft.key_columns]
     if wanted == (draft.generated("surrogate") is not None):
         return
@@ -162,7 +162,7 @@ def set_occurrence(profile: Profile, draft: SourceMap, wanted: bool) -> None:
 
 
 def _drafted_grain(draft: SourceMap) -> str:
-    """The sentence that follows the key until a person writes their own."""
+    """The generated grain sentence, which is updated with the key until a person writes their own."""
     key = [column.source_name for column in draft.key_columns]
     if draft.generated("occurrence"):
         return f"one row for each occurrence of {facts.listed(key, limit=len(key))}"

@@ -29,7 +29,7 @@ class Advice:
 
 
 def recommendations(profile: Profile, key: Collection[str] = ()) -> dict[str, Advice]:
-    """By source name. The parts of `key` are kept unless they are personal."""
+    """Advises whether to keep each column, by source name. The parts of `key` are kept unless they are personal."""
     spare, advice = redundancies(profile), {}
     for found in profile.columns:
         if found.pii == "personal":

@@ -45,7 +45,7 @@ def flagged(profile: Profile, source_map: SourceMap) -> list[Column]:
 
 @Edit
 def classify(profile: Profile, draft: SourceMap, names: Sequence[str], pii_class: PiiClass) -> None:
-    """Say what the columns hold. Whether they are kept does not change."""
+    """Set the columns' class of personal data. This neither keeps nor drops them."""
     if pii_class not in get_args(PiiClass):
         raise InputError(f"Choose one of these classes: {', '.join(CLASSES)}.")
     for column in [mapped(draft, name) for name in names]:
@@ -82,14 +82,14 @@ def handle(
 
 @Edit
 def refuse(profile: Profile, draft: SourceMap, name: str) -> None:
-    """Governance says no: the column goes, and with it every rule that reads its values."""
+    """Apply governance's refusal: drop the column, and every rule that reads its values."""
     remove_rules(draft, name)
     if draft.column(name):
         handle.on_draft(profile, draft, [name], "drop", "Personal data, dropped on governance's ruling (RC4).")
 
 
 def remove_rules(draft: SourceMap, name: str, *, blank_tests_too: bool = False) -> list[str]:
-    """Take out of the draft each rule that reads the column's values, and say which they were."""
+    """Remove each rule that reads the column's values, and return the names of those rules."""
     aliases, removed = draft.names_for(name), []
     for rule in list(draft.row_filters):
         written = rules.FilterRule(rule)

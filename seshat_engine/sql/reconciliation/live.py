@@ -24,7 +24,7 @@ from seshat_engine.sql.reconciliation.model import (
     Window,
 )
 
-# A table made after the snapshot began reads as empty. Its name then leads to one that the snapshot's catalog lacks.
+# Finds tables rebuilt after the snapshot began. They read as empty, and the snapshot's catalog lacks their oid.
 _REBUILT = """
     SELECT FROM unnest(%s::text[]) AS label
     WHERE NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass(label))"""
@@ -33,14 +33,14 @@ _NOTHING = (Decimal(0), Decimal(0), Decimal(0))
 
 @dataclass(frozen=True)
 class _Compared:
-    """One month of a table, beside the table that it is made from."""
+    """One month of a table, compared with the table that it is made from."""
 
     read: int = 0
     rejected: int = 0
     due: int = 0
     held: int = 0
     differences: Differences = field(default_factory=Differences)
-    amounts: dict[str, tuple[Decimal, ...]] = field(default_factory=dict)  # due, held, and the distance between
+    amounts: dict[str, tuple[Decimal, ...]] = field(default_factory=dict)  # expected, actual, and their difference
 
 
 def reconcile(
@@ -131,7 +131,7 @@ def _window(blueprint: Blueprint, label: str, silver: _Compared, gold: _Compared
 
 
 def _foreign_tables(blueprint: Blueprint, built: list[ExistingTable]) -> Iterator[WarehouseGap]:
-    """A table with no mark may have been built from the same map by other means, so only its rows judge it."""
+    """Reports tables built from another digest. One with no digest may be built by other means; its rows decide."""
     own = {table.label for table in blueprint.targets}
     for table in built:
         if table.label in own and table.digest not in (None, blueprint.digest):

@@ -17,7 +17,7 @@ NO_DATE, ALL_ROWS = "no date", "all rows"
 
 
 class AmountTolerance(Record):
-    """Rows, keys and checksums have none."""
+    """The tolerance for totals. Rows, keys and checksums have none."""
 
     amount: Amount = Field(default=Decimal(0), ge=0)  # for each measure in each window
 
@@ -30,7 +30,7 @@ class LayerTotals(Record):
 
 
 class Differences(Record):
-    """Between a table and the one that it is made from."""
+    """Counts of the rows that differ between a table and the one that it is made from."""
 
     missing: int = 0
     unexpected: int = 0
@@ -97,7 +97,7 @@ def state_of(
     explanation: GapExplanation | None = None,
     acceptance: GapAcceptance | None = None,
 ) -> State:
-    """A gap that nobody explained cannot be accepted."""
+    """The reconciliation's state. An acceptance counts only if the gaps have been explained."""
     if not reconciliation.gaps:
         return "matched"
     if explanation is None:

@@ -26,7 +26,7 @@ def source_with_silver(blueprint: Blueprint) -> str:
     parts = silver_parts(blueprint, _DIALECT, hashes=False)
     columns = ", ".join(f"{sql} AS {name(word)}" for word, sql in parts.columns.items())
     source = f"(SELECT {columns}, {parts.is_kept} AS _is_kept FROM {parts.relations} OFFSET 0) AS r"
-    # Without the hashing key, all that can be known of a hash is whether there is one.
+    # Without the hashing key, a hash can only be compared for being NULL.
     seen = {word: f"r.{name(word)}" + (" IS NULL" if word in blueprint.hashed else "") for word in parts.columns}
     key = [word for word in blueprint.silver.key if word in seen and word not in blueprint.hashed]
     others = [sql for word, sql in seen.items() if word not in key and word not in blueprint.measures]
@@ -42,7 +42,7 @@ def source_with_silver(blueprint: Blueprint) -> str:
 
 
 def silver_with_gold(blueprint: Blueprint, fact: WarehouseTable) -> str:
-    """Gold's side is read through its dimensions, so a key that points at the wrong member shows."""
+    """Compares the fact with silver, through its dimensions, so that a key to the wrong member is caught."""
     carried = [word for word in fact.columns if word in blueprint.silver.columns and word not in blueprint.measures]
     in_silver = [f"r.{name(word)}" for word in carried] + _blanks(blueprint)
     in_gold, rows, day = list(in_silver), f"{_DIALECT.table(fact)} AS r", "NULL::date"
@@ -86,7 +86,7 @@ def whole_tables(blueprint: Blueprint) -> Iterable[tuple[CheckCode, str, str]]:
 
 
 def _blanks(blueprint: Blueprint) -> list[str]:
-    """A total cannot tell NULL from zero."""
+    """Tests each measure for NULL, since a total cannot tell NULL from zero."""
     return [f"r.{name(measure)} IS NULL" for measure in blueprint.measures]
 
 

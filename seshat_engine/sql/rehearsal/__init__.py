@@ -1,4 +1,4 @@
-"""Running the drafts where they can do no harm: on the snapshot, and on the rows of transform tests."""
+"""Runs the SQL drafts in a sandbox database: on the snapshot, and on the rows of transform tests."""
 
 from seshat_engine.sql.rehearsal.proposals import case_from_row, propose_tests
 from seshat_engine.sql.rehearsal.quality import Check, Figure

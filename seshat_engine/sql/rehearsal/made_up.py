@@ -8,7 +8,7 @@ from seshat_engine.maps.plan import cleaned_of
 from seshat_engine.maps.types import Constant
 from seshat_engine.sql.transform_tests import plainly
 
-_MOMENT = datetime(2024, 3, 25, 14, 30, tzinfo=UTC)  # no month has the day's number, so the two cannot be swapped
+_MOMENT = datetime(2024, 3, 25, 14, 30, tzinfo=UTC)  # no month is 25, so day and month cannot be swapped
 
 
 def ordinary(cast: rules.Cast) -> list[str]:

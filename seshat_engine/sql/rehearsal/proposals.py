@@ -31,12 +31,12 @@ class _Tried:
     given: Cells
     silver: Cells
     dropped_by: list[str]
-    is_sound: bool  # a draft would take it
+    is_sound: bool  # the SQL draft would accept it
 
 
 @dataclass(frozen=True)
 class _Wish:
-    """A case to look for among the rows that `pools` make."""
+    """A test to propose, if some combination of the values in `pools` gives a row that meets it."""
 
     name: str
     pools: _Pools
@@ -52,7 +52,7 @@ class _Wish:
 
 
 def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
-    """One for each rule, if a row can be made up that shows the rule and that no other rule drops."""
+    """Proposes a test for each rule, if a row can be made up that shows the rule and that no other rule drops."""
     pools = _pools(blueprint)
     dice = random.Random(0)
     starts = [{name: pool[0] for name, pool in pools.items()}]
@@ -78,7 +78,7 @@ def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
 def case_from_row(
     blueprint: Blueprint, snapshot: SnapshotFile, row_number: int, *, masked: Collection[str]
 ) -> TransformTest:
-    """The row and what the map makes of it today. Personal values are replaced; the others are real."""
+    """Makes a test of a real row and its current result. Personal values are replaced; the others are real."""
     if not 0 <= row_number < snapshot.row_count or list(snapshot.positions) != blueprint.source_names:
         raise InputError("The approved snapshot has no such row. Choose one from the table's rows.")
     [cells] = snapshot.rows([row_number], list(snapshot.positions.values()))
@@ -97,7 +97,7 @@ def _case(name: str, row: _Tried, copies: int = 1) -> TransformTest:
 
 
 def _pools(blueprint: Blueprint) -> _Pools:
-    """For each source column: ordinary values first, then those that the filters and flags turn on."""
+    """Values to try in each source column: typical ones first, then those that trigger filters and flags."""
     plan = blueprint.plan
     casts = {one.source: cleaned_of(one.rule).cast for one in plan.columns if not one.is_derived}
     pools: _Pools = {
@@ -183,7 +183,7 @@ def _copies(blueprint: Blueprint, pools: _Pools, usual: _Tried) -> Iterator[Tran
 
 
 def _tried(blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = False) -> list[_Tried]:
-    """What the dry run makes of each row, were it alone in the table or the copy of another."""
+    """Dry-runs each row as if it were alone in the table or, with `as_copies`, a duplicate of another."""
     plan, everyone = blueprint.plan, np.arange(len(rows))
     required = {*blueprint.silver.key, plan.fact_date.name if plan.fact_date else ""}
     with temporary_snapshot(_Rows(blueprint.source_names, rows)) as snapshot, evaluating(snapshot) as data:

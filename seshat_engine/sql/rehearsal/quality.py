@@ -1,4 +1,4 @@
-"""The nine quality checks: what the built tables show, beside what the dry run said."""
+"""The nine quality checks, which compare the built tables with the dry run's figures."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -91,7 +91,7 @@ def unbuilt(layer: Layer, refusal: Refusal | None = None) -> list[Check]:
 
 
 def _answers(box: Sandbox, probes: list[_Probe]) -> dict[_Probe, object]:
-    """All the aggregates over one table share a scan."""
+    """Runs the probes. All the aggregates over one table share a scan."""
     found = {probe: box.row(probe.sql)[0] for probe in probes if probe.over is None}
     for table in dict.fromkeys(probe.over for probe in probes if probe.over):
         over = [probe for probe in probes if probe.over == table]
@@ -103,7 +103,7 @@ def _answers(box: Sandbox, probes: list[_Probe]) -> dict[_Probe, object]:
 
 
 def _figure(probe: _Probe, actual: object) -> Figure:
-    is_equal = actual == probe.expected  # 0 and 0.00 are one total
+    is_equal = actual == probe.expected  # so that 0 and 0.00 are not reported as different
     return Figure(
         label=probe.label, expected=plainly(probe.expected), actual=plainly(probe.expected if is_equal else actual)
     )
@@ -140,7 +140,7 @@ def _silver_probes(blueprint: Blueprint) -> Iterator[_Probe]:
 
 
 def _unmapped(blueprint: Blueprint, word: str, rule: rules.Lookup, default: str) -> _Probe:
-    """Where a listed value may give the default too, silver can only show that enough rows have it."""
+    """Counts the unmapped rows. If a listed value can also give the default, only a lower bound can be checked."""
     silver, rows = SqlDialect().table(blueprint.silver), blueprint.outcome.columns[word].unmapped
     count = _where(f"{name(word)} = {text(default)}::{rule.type}")
     sentinel = rule.of.value if isinstance(rule.of, rules.Filled) else None

@@ -1,4 +1,4 @@
-"""What a run was made of and what it found. Once any part has changed, the receipt says nothing about today."""
+"""Receipts that record a sandbox run's inputs and results. A receipt is stale once any input has changed."""
 
 import tomllib
 from functools import cache

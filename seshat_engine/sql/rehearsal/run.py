@@ -52,7 +52,7 @@ def _build(box: Sandbox, drafts: Drafts, layer: Layer, scripts: list[str], progr
 
 
 def _other_maps(drafts: Drafts) -> list[str]:
-    """The map that owns a shared dimension is not in the sandbox, so this table's own rows stand in for it."""
+    """SQL that builds the shared dimensions from this table's rows, since their own maps are not in the sandbox."""
     dialect, blueprint = SqlDialect(), drafts.blueprint
     tables = [migrations.dimension(blueprint, table, dialect) for table in blueprint.gold if table.is_shared]
     return ["CREATE SCHEMA IF NOT EXISTS gold", *dialect.definitions, *tables] if tables else []

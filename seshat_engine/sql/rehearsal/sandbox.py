@@ -34,7 +34,7 @@ _SETTINGS = {
     "TimeZone": "UTC",
     "DateStyle": "ISO",
 }
-# A run's own session bears its name from before anything is made until all is dropped.
+# Finds the roles of dead runs. A live run's admin session has the role's name as its application_name throughout.
 _LEFT_BEHIND = f"""
     SELECT rolname FROM pg_roles
     WHERE rolname ~ '^{_PREFIX}[0-9a-f]{{24}}$' AND rolname NOT IN (SELECT application_name FROM pg_stat_activity
@@ -95,7 +95,7 @@ def sandbox(url: str, progress: Progress = SILENT) -> Iterator[Sandbox]:
 
 
 def sweep(url: str) -> int:
-    """Drops what killed runs left, and says how many there were."""
+    """Drops the databases and roles that killed runs left behind, and returns how many."""
     with _administering(url) as admin:
         return _sweep(admin)
 
@@ -131,7 +131,7 @@ def _enter(admin: Session, url: str, word: str) -> Session:
     for setting, value in _SETTINGS.items():
         admin.execute(f"ALTER ROLE {word} SET {setting} = '{value}'")
     session = _connect(url, user=word, password=password, dbname=word, options="")
-    # Any role may connect to a database that is open to the public. This one now has the only session it will get.
+    # A role that can log in could connect to any public database, so this session is its only one.
     admin.execute(f"ALTER ROLE {word} NOLOGIN")
     return session
 
@@ -155,7 +155,7 @@ def _version(session: Session) -> str:
 
 def _refusal(error: psycopg.Error) -> Refusal:
     table = f"{error.diag.schema_name}.{error.diag.table_name}"
-    if isinstance(error, errors.RaiseException):  # the draft's own words
+    if isinstance(error, errors.RaiseException):  # the draft's own message, which quotes no row
         return Refusal("misfit", error.diag.message_primary or "")
     if isinstance(error, errors.UniqueViolation):
         return Refusal("repeated_key", f"The key of {table} repeats.")

@@ -90,7 +90,7 @@ def _silver_rows(box: Sandbox, drafts: Drafts, test: TransformTest) -> list[Cell
 
 
 def _unhashed(box: Sandbox, blueprint: Blueprint) -> dict[tuple[str, object], str]:
-    """The text behind each hash, by column. A hash that is not right finds none, and so shows as it is."""
+    """Maps each column and correct hash back to its text. A wrong hash is not found, so it is shown as it is."""
     if not blueprint.hashed:
         return {}
     parts = silver_parts(blueprint, ReadOnly(), hashes=False)
@@ -106,7 +106,7 @@ def _unhashed(box: Sandbox, blueprint: Blueprint) -> dict[tuple[str, object], st
 
 
 def _cell(value: object, silver_type: SilverType) -> str | None:
-    """Equal values are spelled alike."""
+    """Formats a value so that equal values give equal text."""
     if isinstance(value, Decimal) and silver_type.holds(value):
         return f"{value or Decimal(0):.{silver_type.scale}f}"
     return plainly(value.astimezone(UTC) if isinstance(value, datetime) and value.tzinfo else value)
@@ -122,7 +122,7 @@ def _less(rows: list[Cells], others: list[Cells]) -> list[Cells]:
 
 
 def _differences(missing: list[Cells], unexpected: list[Cells], key: Sequence[str]) -> list[str]:
-    """A missing row is set beside the unexpected one that is most like it: one with its key, or with all but that."""
+    """Describes the differences, pairing a missing row with an unexpected one that has its key or its other values."""
     sentences, unpaired = [], list(unexpected)
     for row in missing:
         rest = row.keys() - set(key)

@@ -51,7 +51,7 @@ class Account:
 
     @property
     def tables(self) -> list[tuple[str, str]]:
-        """Those that it becomes in the warehouse, each with its grain."""
+        """The gold tables that the map builds, each with its grain."""
         star, found = self.source_map.gold_star, []
         if star.fact:
             found.append((star.fact.name, star.fact.grain or self.source_map.meta.grain or "one row for each row here"))

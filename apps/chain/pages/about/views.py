@@ -35,7 +35,7 @@ def table(request: Request, table_id: str) -> HttpResponse:
 
 
 def _account(state: TableState) -> Account:
-    """Of the approved map, which is what people downstream get. Failing that, of the map as it stands."""
+    """Describes the approved map, which is what people downstream get, or else the current draft."""
     if approved := state.rounds.in_force:
         bundle = approved.submission.bundle.open()
         source_map = SourceMap.from_plain(bundle.map)

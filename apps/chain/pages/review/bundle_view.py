@@ -1,4 +1,4 @@
-"""A bundle, laid out for someone who must decide whether to sign it. All that is live here is what to mask."""
+"""Prepares a bundle for the review page. Everything comes from the frozen bundle except what to mask."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,16 +17,16 @@ from seshat_engine.profile.model import SENSITIVE, Profile
 @dataclass(frozen=True)
 class ColumnLine:
     column: Column
-    personal_class: str  # empty unless the map or the profile says that it stands for people
+    personal_class: str  # empty unless the map or the profile classes it as personal or staff
     place: str
     cleaning: list[str]
     effect: ColumnEffect | None
-    decisions: list[DecisionRecord]  # those that came with a reason
+    decisions: list[DecisionRecord]  # only those that have a reason
 
 
 @dataclass(frozen=True)
 class MeasureTotal:
-    """A measure on its way from source to silver."""
+    """A measure's total in the source, what is dropped and filled, and its total in silver."""
 
     name: str
     before: Decimal | None
@@ -46,7 +46,7 @@ class BundleView:
 
     @cached_property
     def flagged_since(self) -> frozenset[str]:
-        """Governance ruled on what the map names of the columns that were flagged then, but not on these."""
+        """The columns masked after the bundle was made. Governance has not ruled on the values it names of them."""
         marked = {column.source_name for column in self.signed_map.columns if column.is_flagged}
         return self.masked - marked - self.profile.sensitive_columns
 
@@ -99,12 +99,12 @@ class BundleView:
 
     @property
     def rulings(self) -> list[QuestionRecord]:
-        """They also cover a personal column that was unmarked, or that is dropped while a rule reads it."""
+        """Governance's questions, including those on a column that was unflagged, or dropped but read by a rule."""
         return [asked for asked in self.answers if asked.owner == "governance"]
 
     @property
     def deviations(self) -> list[tuple[Deviation, str]]:
-        """Each with the default that it departs from."""
+        """Each deviation, with the default that it departs from."""
         return [(deviation, DEFAULTS.get(deviation.id, "")) for deviation in self.source_map.defaults.deviations]
 
     @cached_property
@@ -136,7 +136,7 @@ class BundleView:
 
     @property
     def derived(self) -> list[tuple[DerivedColumn, str, int | None]]:
-        """Each with its rule in words and, for a flag, the rows on which it is true."""
+        """Each derived column, its rule in words and, for a flag, the count of rows where it is true."""
         flags = self.outcome.flags if self.outcome else {}
         return [
             (one, rules.derived_rule(one).describe(), flags.get(one.name)) for one in self.source_map.derived_columns

@@ -1,4 +1,4 @@
-"""A choice is a form that edits the map. These are the ones that every step has."""
+"""The base classes of the forms that edit the map, and the forms that every step has."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Choice(forms.Form):
     closes: ClassVar[bool] = False  # its form goes away once it is saved
 
     revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
-    decide = forms.BooleanField(widget=forms.HiddenInput, required=False)  # pressed, so it may settle a judgment call
+    decide = forms.BooleanField(widget=forms.HiddenInput, required=False)  # set by the Decide button
 
     def __init__(self, state: TableState, step: int, about: str = "", data: Any = None, files: Any = None) -> None:
         """`about` names the column or the rule that the form is for, where there is one."""
@@ -42,7 +42,7 @@ class Choice(forms.Form):
         return source_map
 
     def summary(self) -> str:
-        """For the history. It names columns and rules, never a value."""
+        """A sentence for the history. It names columns and rules, never a value."""
         return f"Decided step {self.step}."
 
     @property
@@ -65,7 +65,7 @@ class Choice(forms.Form):
         return subject.step == self.step and subject.name in self.columns
 
     def save(self, actor: User) -> None:
-        """What the choice concerns is decided with it. A judgment call waits for its own button."""
+        """Saves the edit and decides what it concerns. A judgment call is decided only by its Decide button."""
         maps.edit_map(
             self.state.table.pk,
             self._edit_with_reason,
@@ -128,7 +128,7 @@ class DecideStep(AcceptAll):
     action = "decide"
 
     def clean_reason(self) -> str:
-        """Only a stale page offers this form for a decided step, so its author has not read the reason that stands."""
+        """Refuses a new reason for a decided step. Only a stale page posts one, so its author missed the first."""
         made = self.state.draft.decisions.get((self.step, ""))
         if made and self.reason not in ("", made.reason):
             raise forms.ValidationError(f"{made.decided_by} has decided this step already. You wrote: {self.reason}")
@@ -155,7 +155,7 @@ class Explain(Choice):
 
 @dataclass(frozen=True)
 class Unsaved:
-    """A choice that was made on an earlier map. The page shows the current one, and offers to send the choice again."""
+    """A form that was posted against an older revision. The page shows the current one, and offers to resend it."""
 
     why: str
     posted: QueryDict
@@ -167,7 +167,7 @@ class Unsaved:
 
     @property
     def typed(self) -> list[str]:
-        """The reason, and what a panel's fields were changed to."""
+        """The text that the person entered: the reason, and the new values of changed fields."""
         shown = {"initial-reason": ""} | self.posted.dict()
         changed = (value for name, value in self.fields if shown.get(f"initial-{name}", value) != value)
         return [value for value in changed if value not in ("", "on")]

@@ -1,4 +1,4 @@
-"""One kept column, decided together: its name, type, missing values and place in gold."""
+"""Step 4's form for one kept column: its name, type, missing values and place in gold."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -103,7 +103,7 @@ class ColumnForm(Panel):
         return fields
 
     def _missing_fields(self) -> dict[str, forms.Field]:
-        """Asked only where something is missing, or might be."""
+        """The fields for missing values, shown only if the column has some, or might."""
         policy, text = self.column.missing_rule
         is_whole = self.state.counts.is_measured and not (facts.blanks(self.found) or self.column.null_tokens)
         if is_whole and policy == "null":

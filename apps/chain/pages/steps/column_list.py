@@ -24,12 +24,12 @@ from seshat_engine.plurals import counted
 from seshat_engine.profile.model import ColumnProfile
 from seshat_engine.profile.query import RowsKind, RowsQuery
 
-_PAGE_ROWS, _SPARE_ROWS = 100, 30  # the spare ones join the last page
+_PAGE_ROWS, _SPARE_ROWS = 100, 30  # up to this many left over join the last page
 
 
 @dataclass(frozen=True)
 class MissingRows:
-    """Rows that are missing in one way."""
+    """A column's blank rows, or its placeholder rows."""
 
     what: str
     share: str
@@ -48,7 +48,7 @@ class ColumnRow:
     waits_for: Item | None
     departs_from: str
     gaps: list[MissingRows]
-    notes: dict[str, Any]  # what this step says of it
+    notes: dict[str, Any]  # what only this step shows
 
     @property
     def name(self) -> str:
@@ -149,7 +149,7 @@ class ColumnList(StepPage):
 
     @cached_property
     def rows(self) -> list[ColumnRow]:
-        """The open column stays listed, so that deciding it never pulls it from under the hand."""
+        """The filtered and sorted rows. The open column always stays, so that deciding it does not hide it."""
         _, is_wanted = _FILTERS.get(self.query.get("show", ""), _FILTERS[""])
         words, sort = self.query.get("q", "").casefold().split(), self.query.get("sort", "")
 
@@ -163,7 +163,7 @@ class ColumnList(StepPage):
 
     @cached_property
     def page(self) -> Page[ColumnRow]:
-        """The part of a long list that has the column which the address names."""
+        """The page that holds the column named in the URL, or else the page that the URL asks for."""
         pages, name = Paginator(self.rows, _PAGE_ROWS, orphans=_SPARE_ROWS), self.query.get("column")
         place = next((n for n, row in enumerate(self.rows) if row.name == name), None)
         return pages.get_page(self.query.get("page") if place is None else place // _PAGE_ROWS + 1)
@@ -192,7 +192,7 @@ class ColumnList(StepPage):
 
     @property
     def headings(self) -> list[Heading]:
-        """Each click moves on: one way, the other way, then the source's order."""
+        """The sortable headings. Clicks cycle through ascending, descending and the source's order."""
         sort = self.query.get("sort", "")
         return [
             Heading(
@@ -205,7 +205,7 @@ class ColumnList(StepPage):
 
     @cached_property
     def open_row(self) -> ColumnRow | None:
-        """Unless the address names one, or none, it is the first that needs judgment."""
+        """The row named in the URL. With no `column` parameter, the first row that needs judgment."""
         if (name := self.query.get("column")) is None:
             return next((row for row in self.page if row.is_call), None)
         return next((row for row in self.page if row.name == name), None)
@@ -220,7 +220,7 @@ class ColumnList(StepPage):
 
     @cached_property
     def opening_url(self) -> str:
-        """Opens the column whose token is added to it; as it is, it closes the open one."""
+        """A URL prefix: append a column's token to open that column, or use it as it is to close the open one."""
         rest = self.url_with(column=None, page=str(self.page.number) if self.page.has_previous() else None)
         return f"{rest}{'&' if '?' in rest else '?'}column="
 
@@ -235,7 +235,7 @@ class ColumnList(StepPage):
 
     @property
     def open_questions(self) -> list[Item]:
-        """Those about the open column."""
+        """The questions about the open column."""
         name = self.open_row.name if self.open_row else None
         asked = ((item, item.ask) for item in self.questions if item.ask)
         return [item for item, ask in asked if name == (ask.settled_by[1] if ask.settled_by else ask.column)]
@@ -247,7 +247,7 @@ class ColumnList(StepPage):
 
     @property
     def blockers(self) -> list[LedgerNote]:
-        """Those that no row of the list can show."""
+        """The step's blockers that belong to no row of the list."""
         listed = {row.name for row in self.all_rows}
         mine = (one for one in self.ledger.faults if one.step == self.step.number and one.column not in listed)
         return [self.ledger.entry_for(one) for one in mine]

@@ -131,7 +131,7 @@ class ColumnsPage(ColumnList):
 
 @dataclass(frozen=True)
 class OpenColumn:
-    """The measured facts beside each of the form's choices."""
+    """The measured facts to show beside each field of the open column's form."""
 
     form: ColumnForm
 
@@ -165,7 +165,7 @@ class OpenColumn:
 
     @property
     def remedies(self) -> list[RadioOption]:
-        """Offered where the profile or the dry run has found a member with several values."""
+        """The fan-out remedies, offered if the profile or the dry run found a member with several values."""
         form = self.form
         is_blocked = any(one.code == "dimension_fan_out" and one.column == form.about for one in form.state.blockers)
         if "remedy" not in form.fields or not (form.fan_out or is_blocked or form["remedy"].value()):
@@ -179,7 +179,7 @@ class OpenColumn:
 
     @property
     def shares_of_true(self) -> tuple[str, str] | None:
-        """What a yes-or-no column comes to if a blank is unknown, and if it means no."""
+        """A boolean column's share of true: first if blanks are unknown, then if they mean false."""
         column, found, rows = self.form.column, self.form.found, self.form.state.counts.row_count or 0
         top = found.values.top if found.values and column.silver_type == "boolean" else []
         words = [

@@ -67,7 +67,7 @@ class DerivePage(StepPage):
 
     @property
     def fills(self) -> list[derive.FillOffer]:
-        """Less those whose gaps have all left with the filtered rows."""
+        """The fills on offer, except for columns whose missing values are all in dropped rows."""
         effects = self.state.outcome.columns if self.state.outcome else {}
         whole = {
             c.source_name for c in self.source_map.kept if (one := effects.get(c.rename_to or "")) and not one.nulls

@@ -1,4 +1,4 @@
-"""Step 6's choices."""
+"""Step 6's forms."""
 
 import csv
 import io
@@ -95,7 +95,7 @@ class RemapForm(_TableForm):
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         name = self.cleaned_data["column"]
-        undone = {old: old for old in self._shown} if name == self.about else {}  # unless its line is still there
+        undone = {old: old for old in self._shown} if name == self.about else {}  # undoes the lines that were deleted
         return derive.remap(profile, source_map, name, undone | self.pairs(), masked=self.masked)
 
     def summary(self) -> str:
@@ -302,7 +302,7 @@ def _formula_hint(source_map: SourceMap) -> str:
 
 
 def _as_lines(pairs: Mapping[str, str]) -> str:
-    """Quoted as a sheet would, so that any value reads back as it is."""
+    """The pairs as tab-separated lines, quoted so that any value reads back unchanged."""
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(pairs.items())
     return text.getvalue()

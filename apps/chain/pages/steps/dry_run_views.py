@@ -126,7 +126,7 @@ def _involved(query: dryrun.RowQuery, source_map: SourceMap) -> set[str | None]:
 
 
 def _grid(found: dryrun.RowPage, source_map: SourceMap, involved: set[str | None]) -> dict[str, object]:
-    """Each cell beside what it becomes, the columns that matter first."""
+    """The context for a table of cells before and after cleaning, with the involved columns first."""
     silver = {one.source_name: one.rename_to for one in source_map.kept if one.rename_to in found.silver_columns}
     pairs: list[tuple[str | None, str | None]] = [(name, silver.get(name)) for name in found.source_columns]
     pairs += [(None, name) for name in found.silver_columns if name not in silver.values()]

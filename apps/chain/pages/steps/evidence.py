@@ -62,12 +62,12 @@ class ColumnEvidence:
 
     @property
     def longest(self) -> int:
-        """Beside a histogram, the missing rows are a share of all rows."""
+        """The row count of a full-width bar: all rows if there is a histogram or a mask, else the largest bar's."""
         return (self.state.counts.row_count or 0) if self.pillars or self.is_masked else self.bars[0].rows
 
     @cached_property
     def pillars(self) -> list[Pillar]:
-        """A histogram, where there are too many values for a list to say much."""
+        """A histogram's bars, if there are too many distinct values for a list to be useful."""
         is_varied = (self.found.distinct_values or 0) > _MOST_SHOWN_AS_A_LIST
         bins = self.found.values.histogram if self.found.values and is_varied else []
         tallest, pillars = max((one.count for one in bins), default=0), []

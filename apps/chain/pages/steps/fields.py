@@ -11,7 +11,7 @@ _LONGEST_TEXT = 2000
 
 
 def token(name: str) -> str:
-    """A name as a form's value. Browsers would rewrite a line break in it, and headers do have them."""
+    """Percent-encodes a name for a form. Column names can hold line breaks, which browsers would rewrite."""
     return quote(name, safe="")
 
 
@@ -27,7 +27,7 @@ def column_field(names: Iterable[str], label: str = "Column", *, required: bool 
 
 
 class NamesField(forms.Field):
-    """Ticked columns. The edit that takes them says which, if any, the map lacks."""
+    """A list of percent-encoded names. They are not checked here: the edit reports any that the map lacks."""
 
     widget = forms.MultipleHiddenInput
     default_error_messages = {"required": "Tick at least one column first."}

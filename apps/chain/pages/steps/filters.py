@@ -23,7 +23,7 @@ _MOST_OFFERS = 40
 
 
 class FilterForm(ConditionsForm):
-    """A new filter or, when it is about one, a change to that."""
+    """Adds a filter, or changes the one that `about` names."""
 
     action = "filter"
 
@@ -92,7 +92,7 @@ class FiltersPage(StepPage):
 
     @property
     def shared_rows(self) -> int:
-        """Those that more than one filter drops."""
+        """The number of rows that more than one filter drops."""
         outcome = self.state.outcome
         return outcome.dropped_rows - sum(one.only_this for one in outcome.filters) if outcome else 0
 
@@ -102,7 +102,7 @@ class FiltersPage(StepPage):
 
     @cached_property
     def fillable(self) -> set[str]:
-        """Columns whose gaps need not cost their rows."""
+        """The columns whose missing values can be computed, so that their rows need not be dropped."""
         filled = {column.source_name for column in self.source_map.kept if column.fill_from}
         return filled | {offer.column for offer in derive.fill_offers(self.profile, self.source_map)}
 

@@ -31,7 +31,7 @@ class ChooseKey(Choice):
         return said("Made the key of", self.columns)
 
     def concerns(self, subject: Subject) -> bool:
-        """To choose a part of the key is to keep it."""
+        """Choosing a column for the key also decides, in step 1, to keep it."""
         return subject.step == 1 and subject.name in self.columns
 
 

@@ -1,4 +1,4 @@
-"""What the map does to the rows, and what stands between it and a review."""
+"""The side panel with the dry run's figures, and what must be done before a review."""
 
 import re
 from dataclasses import dataclass, replace
@@ -64,7 +64,7 @@ class Ledger:
 
     @cached_property
     def outcome(self) -> Outcome | None:
-        """While behind, the last one stays up, so that figures change in place instead of blinking."""
+        """The dry run's outcome. While it is behind, the previous one is shown, so that the figures do not blink."""
         if not self.is_behind:
             return self.state.outcome
         last = self.state.table.dry_runs.filter(snapshot=self.state.draft.run.snapshot).last()
@@ -117,7 +117,7 @@ class Ledger:
 
     @cached_property
     def totals(self) -> list[LedgerTotal]:
-        """First the one that the table is meant to answer with, then money."""
+        """The measures' totals: the headline measure first, then money, then the rest."""
         if (outcome := self.outcome) is None:
             return []
         fact, zero = self._map.gold_star.fact, Decimal(0)
@@ -137,14 +137,14 @@ class Ledger:
 
     @property
     def blockers(self) -> list[LedgerNote]:
-        """Only what is wrong. The advice that follows it is shown where it can be taken."""
+        """Each blocker's first sentence. The advice that follows it is shown in the step that fixes it."""
         entries = [self.entry_for(blocker) for blocker in self.faults[: _MOST_ENTRIES + 1]]
         brief = [replace(entry, text=_SENTENCE_END.split(entry.text)[0]) for entry in entries]
         return self._shortened(brief, len(self.faults), "to mend", "review:page")
 
     @property
     def questions(self) -> list[LedgerNote]:
-        """Less those that deciding a step will answer, which are told with the steps."""
+        """The open questions, except those that deciding a step will answer, which `undecided` counts."""
         items = [item for item in self.state.memo.open_items if not item.is_settled_in_a_step]
         return self._shortened([*map(self._question, items)], len(items), "to answer", "questions:memo")
 

@@ -1,4 +1,4 @@
-"""Addresses: of the place where something is mended, and of the rows behind a count."""
+"""URLs of steps, of questions and of the rows behind a count."""
 
 from urllib.parse import urlencode
 

@@ -1,4 +1,4 @@
-"""What every step's page shows: its standing, its questions, its departures and the way on."""
+"""The base class of the step pages: their decisions, questions, departures from defaults and next link."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,9 +33,9 @@ class Departed:
     id: str
     default: str
     ways: list[Departure]
-    facts: list[str]  # on offer, to cite
+    facts: list[str]  # the measured facts that a reason may cite
     record: Deviation
-    is_explained: bool  # in a person's words
+    is_explained: bool  # a person has written the reason
     refused: Choice | None
 
 
@@ -72,7 +72,7 @@ class StepPage:
         return Ledger(self.state)
 
     def form(self, kind: type[_Form], about: str = "") -> _Form:
-        """The refused form comes back with what was typed in it."""
+        """Returns a new form or, if this one was just refused, the bound form with what was typed in it."""
         if isinstance(self.refused, kind) and self.refused.about == about:
             return self.refused
         return kind(self.state, self.step.number, about)
@@ -111,7 +111,7 @@ class StepPage:
 
     @property
     def decision(self) -> Decision | None:
-        """Of a step that is decided as a whole."""
+        """The decision on the step, for steps that are decided as a whole."""
         return self.state.draft.decisions.get((self.step.number, ""))
 
     @property
@@ -121,7 +121,7 @@ class StepPage:
         return Link(STEPS[self.step.number].title.lower(), step_url(self.state.table.pk, self.step.number + 1))
 
     def after(self, choice: Choice) -> str:
-        """Where to go once the choice is saved."""
+        """The URL to go to once the form is saved."""
         if isinstance(choice, AcceptAll):
             return self.closed_url if self.undecided else self.next.url
         return self.closed_url if choice.closes else self.url

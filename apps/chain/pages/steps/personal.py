@@ -26,7 +26,7 @@ _HANDLED = {"drop": "dropped", "hash": "hashed", "keep": "kept"}
 
 
 class Protect(Panel):
-    """What one column, or each ticked one, holds and how it is handled."""
+    """Sets the class of personal data, and its handling, for one column or for each ticked one."""
 
     action = "protect"
 
@@ -64,7 +64,7 @@ class PersonalPage(ColumnList):
 
     @cached_property
     def all_rows(self) -> list[ColumnRow]:
-        """Those that the profile flags come first. Marking another does not move it."""
+        """The columns that the profile flags come first. Marking another as personal does not move it."""
         return sorted(super().all_rows, key=lambda row: row.name not in self._proposed)
 
     @cached_property

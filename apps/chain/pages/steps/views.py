@@ -1,4 +1,4 @@
-"""A step has one address. It shows the step, and takes each of its choices."""
+"""The one view for all steps: GET shows a step's page, and POST saves any of its forms."""
 
 from contextlib import suppress
 from urllib.parse import unquote
@@ -59,8 +59,8 @@ def _choose(request: Request, page: type[StepPage], state: TableState) -> HttpRe
 
 
 def _save(request: Request, kind: type[Choice], step: int, state: TableState) -> Choice:
-    """Raises where the form no longer fits the map. Any other refusal becomes the form's error."""
-    # First, since a form that is judged against a map which its author has not seen fails for the wrong reason.
+    """Saves the form. Raises if it no longer fits the map; any other refusal becomes the form's error."""
+    # Checked first: a form validated against a map that its author has not seen would fail for the wrong reason.
     with suppress(KeyError, ValueError):
         maps.require_seen(state.draft, int(request.POST["revision"]), besides=request.user)
     choice = kind(state, step, unquote(request.POST.get("about", "")), request.POST, request.FILES)
@@ -81,5 +81,5 @@ def _show(request: Request, work: StepPage) -> HttpResponse:
     }
     response = render(request, f"chain/steps/{work.step.slug}.html", context)
     if work.refused or work.unsaved:
-        response["X-Refused"] = "true"  # the page then holds back what was chosen after it
+        response["X-Refused"] = "true"  # so that the page does not send the changes queued behind it
     return replace_url(response, request.get_full_path()) if request.htmx else response
