@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import assert_never
 
 import numpy as np
 import pyarrow as pa
 
 from seshat_engine.dryrun.vectors import Integers, Mask, arrow_type, as_mask
-from seshat_engine.maps.types import MAX_PRECISION, SilverType
+from seshat_engine.maps.types import MAX_PRECISION, Operator, SilverType
 
 _FITS_A_WORD = 2**62
 
@@ -25,16 +26,19 @@ class Fractions:
 
     @classmethod
     def of(cls, values: pa.Array, silver_type: SilverType) -> "Fractions":
-        present = as_mask(values.is_valid()).astype(np.int64)
-        return cls(units(values), _times(present, _whole(10**silver_type.scale)))
+        return cls(units(values), np.where(as_mask(values.is_valid()), _whole(10**silver_type.scale), 0))
 
-    def apply(self, operator: str, other: "Fractions") -> "Fractions":
+    def apply(self, operator: Operator, other: "Fractions") -> "Fractions":
         a, b, c, d = self.numerators, self.denominators, other.numerators, other.denominators
-        if operator == "multiply":
-            return Fractions(_times(a, c), _times(b, d))
-        if operator == "divide":
-            return Fractions(_times(a, d), _times(b, np.where(d == 0, 0, c)))
-        return Fractions(_times(a, d) + _times(c if operator == "add" else -c, b), _times(b, d))
+        match operator:
+            case "multiply":
+                return Fractions(_times(a, c), _times(b, d))
+            case "divide":
+                return Fractions(_times(a, d), _times(b, np.where(d == 0, 0, c)))
+            case "add" | "subtract":
+                return Fractions(_times(a, d) + _times(c if operator == "add" else -c, b), _times(b, d))
+            case _:
+                assert_never(operator)
 
     def rounded(self, silver_type: SilverType, count: int) -> tuple[pa.Array, Mask, Mask]:
         """Rounds half away from zero. Returns the values, and masks of those that overflow and those rounded."""

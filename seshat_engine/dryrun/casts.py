@@ -1,5 +1,7 @@
 """Runs the plan's casts in DuckDB over distinct texts, by the grammar in `seshat_engine.values`."""
 
+from typing import assert_never
+
 import duckdb
 import pyarrow as pa
 
@@ -32,8 +34,12 @@ def _query(cast: Cast) -> str:
             value = values.moment("t", kind, cast.date_format)
         case "timestamptz":
             value = _instant(cast)
-        case _:
+        case "smallint" | "integer" | "bigint" | "numeric":
             return _number_query(cast)
+        case "text":
+            value = "t"
+        case _:
+            assert_never(kind)
     # An offset can carry a moment out of the years 1 to 9999, and year() cannot tell 1 BC from AD 1.
     fits = "v::date BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'" if kind == "timestamptz" else "true"
     return f"SELECT CASE WHEN {fits} THEN v END AS v, false AS lossy FROM (SELECT {value} AS v FROM texts)"

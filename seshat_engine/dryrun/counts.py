@@ -51,14 +51,15 @@ def marks(data: Evaluator, rule: Rule, filters: Filters) -> dict[Mark, int]:
 def totals(data: Evaluator, rule: Rule, filters: Filters) -> Totals:
     vector, survivors = data.vector(rule), data.survivors(filters)
     kept, dropped, is_fill = _weights(vector, survivors), _weights(vector, ~survivors), vector.entries(Mark.FILLED)
-    parts = ((kept + dropped) * ~is_fill, dropped * ~is_fill, kept * is_fill, kept)
+    parts = (np.where(is_fill, 0, kept + dropped), np.where(is_fill, 0, dropped), np.where(is_fill, kept, 0), kept)
     return Totals(*(total(vector.values, weights, rule.type) for weights in parts))
 
 
 @COUNTS.remembers
 def total_matched(data: Evaluator, rule: Rule, row_filter: Filter) -> Decimal:
     vector = data.vector(rule)
-    return total(vector.values, _weights(vector, data.matches(row_filter)) * ~vector.entries(Mark.FILLED), rule.type)
+    weights = np.where(vector.entries(Mark.FILLED), 0, _weights(vector, data.matches(row_filter)))
+    return total(vector.values, weights, rule.type)
 
 
 def matched_once(data: Evaluator, plan: Plan) -> Mask:

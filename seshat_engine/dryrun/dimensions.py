@@ -1,5 +1,7 @@
 """A dimension's attributes once its fan-out remedy has run. `sql.star` says the same in SQL."""
 
+from typing import assert_never
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,11 +22,14 @@ def member_values(
     rows = np.flatnonzero(member_rows(data, key, filters) & ~vector.rows(Mark.NULL))
     if home.remedy:
         ranks = _ranks(vector)[rows]
-        if home.remedy == "latest" and dated_by:
-            weights = _ranks(data.vector(dated_by))[rows]
-        else:
-            pairs = Groups(members.ids[rows], members.size).split_by(Groups(ranks, len(vector.values) + 1))
-            weights = pairs.counts()[pairs.ids]
+        match home.remedy:
+            case "latest" if dated_by:
+                weights = _ranks(data.vector(dated_by))[rows]
+            case "latest" | "commonest":
+                pairs = Groups(members.ids[rows], members.size).split_by(Groups(ranks, len(vector.values) + 1))
+                weights = pairs.counts()[pairs.ids]
+            case _:
+                assert_never(home.remedy)
         rows = rows[np.lexsort((ranks, -weights))]
         rows = rows[np.unique(members.ids[rows], return_index=True)[1]]
     chosen = np.full(members.size, -1)

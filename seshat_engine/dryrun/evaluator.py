@@ -169,7 +169,7 @@ class Evaluator:
         filled = found.marks | marked(~found.entries(Mark.NULL), Mark.FILLED)
         marks = np.concatenate([of.marks, filled, filled | np.uint8(Mark.REMAPPED)])
         codes = of.codes.astype(np.min_scalar_type(len(marks)))
-        codes[rows] = len(of.values) + answers + len(filled) * of.entries(Mark.REMAPPED)[of.codes[rows]]
+        codes[rows] = len(of.values) + answers + np.where(of.entries(Mark.REMAPPED)[of.codes[rows]], len(filled), 0)
         return Vector.of(codes, pa.concat_arrays([of.values, found.values, found.values]), marks)
 
     def _computed(self, term: rules.Operand, to: SilverType, rows: Integers, *, whole_only: bool = False) -> Vector:

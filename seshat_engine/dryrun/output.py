@@ -44,7 +44,7 @@ def numbers(
 ) -> Integers:
     key = plan.key or ()
     order = _order(data, key, tuple(column for column in tiebreak if column not in key), filters_of(plan), hash_key)
-    return order.surrogate if numbering.kind == "surrogate" else order.occurrence
+    return {"surrogate": order.surrogate, "occurrence": order.occurrence}[numbering.kind]
 
 
 def _hashed(texts: pa.Array, is_sentinel: Mask, key: bytes) -> pa.Array:

@@ -1,12 +1,11 @@
 """Real rows, before and after cleaning. They hold values, so they are shown and never stored in the clear.
 
-In each function, `masked` names the source columns whose values are hidden. `pending` names those among them that
-still await a ruling, as `masked` does for the dry run; it is all of them unless given.
+In each function, `masked` names the source columns whose values are hidden. A sample's `pending` names those
+that still await a ruling, as `masked` does for the dry run; it is all of them unless given.
 `only` names the source columns to read, for a caller that shows a few cells of a wide table.
 """
 
 from collections.abc import Collection, Iterator
-from decimal import Decimal
 from itertools import islice
 
 import numpy as np
@@ -22,6 +21,7 @@ from seshat_engine.dryrun.queries import RowQuery, find_rows
 from seshat_engine.dryrun.vectors import TEXTS, Integers, Mark, Mask, as_mask
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import SilverColumn, resolve
+from seshat_engine.maps.types import format_value
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.values import clean
@@ -77,12 +77,11 @@ def rows_behind(
     masked: Collection[str],
     limit: int = 50,
     offset: int = 0,
-    pending: Collection[str] | None = None,
     only: Collection[str] | None = None,
 ) -> RowPage:
     """Returns a page of the rows behind a count. With `only`, no cleaned values are included."""
     with leaving_nothing(), evaluating(snapshot) as data:
-        view = _View(data, source_map, masked, pending)
+        view = _View(data, source_map, masked)
         rows = find_rows(data, view.plan, query)
         return view.page(rows[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)], len(rows), only)
 
@@ -93,7 +92,6 @@ def first_changed_row(
     map_b: SourceMap,
     *,
     masked: Collection[str],
-    pending: Collection[str] | None = None,
     only: Collection[str] | None = None,
 ) -> ChangedRow | None:
     """Finds the first row that the two maps treat differently. Renames and shifted row numbers do not count.
@@ -101,7 +99,7 @@ def first_changed_row(
     With `only`, just the columns that differ are cleaned.
     """
     with evaluating(snapshot) as data:
-        a, b = (_View(data, source_map, masked, pending) for source_map in (map_a, map_b))
+        a, b = (_View(data, source_map, masked) for source_map in (map_a, map_b))
         pairs = [(a.by_origin.get(origin), b.by_origin.get(origin)) for origin in a.by_origin | b.by_origin]
         for start in range(0, data.row_count, BATCH_ROWS):
             rows = np.arange(start, min(start + BATCH_ROWS, data.row_count))
@@ -119,7 +117,7 @@ def first_changed_row(
 
 class _View:
     def __init__(
-        self, data: Evaluator, source_map: SourceMap, masked: Collection[str], pending: Collection[str] | None
+        self, data: Evaluator, source_map: SourceMap, masked: Collection[str], pending: Collection[str] | None = None
     ) -> None:
         self._data, self._masked = data, frozenset({*masked, *(pending or ())})
         self.plan, _ = resolve(source_map, data.snapshot.positions, masked=masked if pending is None else pending)
@@ -169,7 +167,7 @@ class _View:
 
     def _after(self, data: Evaluator, column: SilverColumn, rows: Integers) -> list[str | None]:
         cells = stored_values(data, column, rows, THROWAWAY_KEY).to_pylist()
-        return [None if cell is None else _spelled(cell) if column.name in self._shown else MASK for cell in cells]
+        return [None if cell is None else format_value(cell) if column.name in self._shown else MASK for cell in cells]
 
     def _numbers(self, rows: Integers) -> dict[str, list[str | None]]:
         """The generated row numbers. They are never ordered by a masked column, whose ranks that would reveal."""
@@ -193,12 +191,3 @@ def _differ(data: Evaluator, a: SilverColumn | None, b: SilverColumn | None, row
     if left.type != right.type:
         left, right = left.cast(TEXTS), right.cast(TEXTS)
     return one_is_null | as_mask(pc.not_equal(left, right))
-
-
-def _spelled(value: object) -> str:
-    match value:
-        case bool():
-            return str(value).lower()
-        case Decimal():
-            return f"{value:f}"
-    return str(value)

@@ -33,19 +33,15 @@ def silver_relation(
     progress: Progress = SILENT,
 ) -> Iterator[duckdb.DuckDBPyRelation]:
     """The surviving rows in source order, under their silver names. Nothing is masked: that is for the caller."""
-    plan = _whole_plan(snapshot, source_map)
+    plan, blockers = resolve(source_map, snapshot.positions)
+    if blockers:
+        raise InputError(blockers[0].message)
     known = [one.name for one in plan.columns] + [one.name for one in plan.numberings]
     names = list(dict.fromkeys(columns or known))
     with evaluating(snapshot, progress) as data, duck.connect() as connection:
         _load(connection, data, plan, names, hash_key)
-        yield _named(connection.table("silver_rows"), names)
-
-
-def _whole_plan(snapshot: SnapshotFile, source_map: SourceMap) -> Plan:
-    plan, blockers = resolve(source_map, snapshot.positions)
-    if blockers:
-        raise InputError(blockers[0].message)
-    return plan
+        aliases = (duckdb.ColumnExpression(field(place)).alias(name) for place, name in enumerate(names))
+        yield connection.table("silver_rows").select(*aliases)
 
 
 def _load(
@@ -73,7 +69,3 @@ def _values(data: Evaluator, plan: Plan, column: SilverColumn | Numbering, rows:
         return stored_values(data, column, rows, key)
     counted = numbers(data, plan, column, plan.columns, key)[rows]
     return pa.array(counted.astype(np.int64), mask=counted > column.type.bounds[1]).cast(arrow_type(column.type))
-
-
-def _named(relation: duckdb.DuckDBPyRelation, names: Sequence[str]) -> duckdb.DuckDBPyRelation:
-    return relation.select(*(duckdb.ColumnExpression(field(place)).alias(name) for place, name in enumerate(names)))

@@ -112,7 +112,7 @@ def as_mask(booleans: pa.Array) -> Mask:
 
 
 def marked(where: Mask, mark: Mark) -> NDArray[np.uint8]:
-    return where.astype(np.uint8) * np.uint8(mark)
+    return np.where(where, np.uint8(mark), np.uint8(0))
 
 
 def narrow(codes: Integers, size: int) -> Integers:

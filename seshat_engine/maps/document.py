@@ -20,7 +20,7 @@ from pydantic import (
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.limits import require_storable
-from seshat_engine.maps.types import parse_missing_policy
+from seshat_engine.maps.types import Operator, parse_missing_policy
 from seshat_engine.profile.model import SENSITIVE, PiiClass
 from seshat_engine.values import NumberFormat
 
@@ -90,7 +90,7 @@ class Term(_Part):
 
     column: str | None = None  # a source name
     value: str | None = None
-    operator: Literal["add", "subtract", "multiply", "divide"] | None = None
+    operator: Operator | None = None
     operands: list["Term"] = []
 
 
@@ -223,6 +223,10 @@ class Dimension(_Part):
     attributes: list[str] = []
     natural_key: list[str] = []  # default: the first attribute
     fan_out: Literal["latest", "commonest"] | None = None  # which value a member keeps when it has several
+
+    @property
+    def key_names(self) -> list[str]:
+        return self.natural_key or self.attributes[:1]
 
 
 class DateDimension(_Part):

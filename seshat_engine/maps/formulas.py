@@ -2,14 +2,18 @@
 
 import ast
 import re
-from typing import Literal
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import SourceMap, Term
+from seshat_engine.maps.types import Operator
 from seshat_engine.profile.model import Identity
 
-_Operator = Literal["add", "subtract", "multiply", "divide"]
-_OPERATORS: dict[type, _Operator] = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide"}
+_OPERATORS: dict[type, Operator] = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide"}
+_OPERATOR_AND_INVERSE: dict[str, tuple[Operator, Operator]] = {
+    "sum": ("add", "subtract"),
+    "product": ("multiply", "divide"),
+    "rate": ("multiply", "divide"),
+}
 _MAX_LENGTH = 300
 _HELP = "Write the formula with silver names, plain numbers, + - * / and brackets, such as quantity * unit_price."
 
@@ -38,12 +42,11 @@ def solve(identity: Identity, name: str) -> Term:
         forms = [(result, more, less), (first, result, more), (result, first, less), (first, less, more)]
         start, taken, added = forms[position]
         return _apply("add", _apply("subtract", start, taken), added)
-    if is_result:
-        return _apply("add" if identity.kind == "sum" else "multiply", *inputs)
-    return _apply("subtract" if identity.kind == "sum" else "divide", result, inputs[1 - position])
+    operator, inverse = _OPERATOR_AND_INVERSE[identity.kind]
+    return _apply(operator, *inputs) if is_result else _apply(inverse, result, inputs[1 - position])
 
 
-def _apply(operator: _Operator, *operands: Term) -> Term:
+def _apply(operator: Operator, *operands: Term) -> Term:
     return Term(operator=operator, operands=list(operands))
 
 

@@ -12,17 +12,17 @@ _MAX_PAIRS = 20_000
 _ARROW = re.compile("->|=>|→")
 
 
-def parse_pairs(text: str, *, has_header: bool = False) -> dict[str, str]:
+def parse_pairs(text: str) -> dict[str, str]:
     """Lines split by a tab, an arrow, a semicolon or a comma: the first of those that gives two cells throughout."""
     text = text.removeprefix("\ufeff")
     by_arrow = [_ARROW.split(line) for line in text.splitlines()]
     readings = [_split(text, "\t"), by_arrow, _split(text, ";"), _split(text, ",")]
     best = min(readings, key=lambda rows: sum(len(_filled(row)) not in (0, 2) for row in rows))
-    return pairs_from_rows(best, has_header=has_header)
+    return pairs_from_rows(best)
 
 
 def pairs_from_rows(rows: Iterable[Sequence[str]], *, has_header: bool = False) -> dict[str, str]:
-    lines = [(number, cells) for number, row in enumerate(rows, 1) if (cells := _filled(row))][has_header:]
+    lines = [(number, cells) for number, row in enumerate(rows, 1) if (cells := _filled(row))][1 if has_header else 0 :]
     if not 0 < len(lines) <= _MAX_PAIRS:
         raise InputError(f"Give between 1 and {_MAX_PAIRS:,} lines, each with a value and what it becomes.")
     pairs: dict[str, str] = {}

@@ -4,17 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from seshat_engine.maps.blockers import Mend, blocker, quoted
-from seshat_engine.maps.document import (
-    DEGENERATE,
-    DROPPED,
-    MEASURE,
-    DateDimension,
-    Dimension,
-    Fact,
-    SourceMap,
-    Star,
-    bare_name,
-)
+from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Dimension, Fact, SourceMap, Star, bare_name
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.plan import Plan
 from seshat_engine.maps.types import is_valid_name, parse_type
@@ -47,10 +37,7 @@ def _repeats(names: Iterable[str]) -> list[str]:
 
 
 def _table_names(star: Star) -> Iterator[Blocker]:
-    dimensions: list[Dimension | DateDimension] = [
-        *star.dimensions,
-        *([star.date_dimension] if star.date_dimension else []),
-    ]
+    dimensions = [one for one in (*star.dimensions, star.date_dimension) if one]
     tables = [bare_name(one.name) for one in dimensions]
     facts = [bare_name(star.fact.name), star.fact.surrogate_name] if star.fact else []
     for name in (*facts, *tables, *(one.surrogate_key for one in dimensions)):

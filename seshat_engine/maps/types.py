@@ -12,6 +12,7 @@ from seshat_engine.values import clean
 TypeKind = Literal[
     "text", "smallint", "integer", "bigint", "numeric", "boolean", "date", "time", "timestamp", "timestamptz"
 ]
+Operator = Literal["add", "subtract", "multiply", "divide"]
 Constant = str | Decimal | bool | date | time | datetime
 
 MAX_PRECISION = 38
@@ -136,6 +137,12 @@ def parse_constant(text: str | None, silver_type: SilverType) -> Constant | None
         return _moment(spelled, silver_type.kind) if re.fullmatch(_MOMENTS[silver_type.kind], spelled) else None
     except (ValueError, OverflowError):
         return None
+
+
+def format_value(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:f}" if isinstance(value, Decimal) else str(value)
 
 
 def _moment(spelled: str, kind: TypeKind) -> Constant:

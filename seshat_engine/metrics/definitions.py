@@ -102,7 +102,7 @@ class MeasureTerm(Record):
     flip_sign: bool = False
 
     def __str__(self) -> str:
-        words = f"{'minus ' * self.flip_sign}the {AGGREGATIONS[self.aggregation]} of {self.column or 'rows'}"
+        words = f"{'minus ' if self.flip_sign else ''}the {AGGREGATIONS[self.aggregation]} of {self.column or 'rows'}"
         return f"{words} where {spelled(self.where)}" if self.where else words
 
 
@@ -117,7 +117,7 @@ class MetricFormula(Record):
 
     def __str__(self) -> str:
         words = f"{self.top}, divided by {self.bottom}" if self.bottom else str(self.top)
-        words += ", as a percentage" * self.is_percent
+        words += ", as a percentage" if self.is_percent else ""
         return f"{words}, over the rows where {spelled(self.where)}" if self.where else words
 
     @property

@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import reduce
 
 from seshat_engine.maps import rules
+from seshat_engine.maps.types import Operator
 from seshat_engine.sql.dialects import Function, SqlDialect
 from seshat_engine.sql.quoting import constant
 
@@ -40,13 +41,13 @@ def fraction(term: rules.Operand, value_of: Callable[[rules.Rule], str]) -> Frac
     return Fraction(value_of(term) + ("::numeric" if term.type.is_integer else ""))
 
 
-def _applied(operator: str, left: Fraction, right: Fraction) -> Fraction:
+def _applied(operator: Operator, left: Fraction, right: Fraction) -> Fraction:
     if operator == "divide":
         return Fraction(_times(left.above, right.below), _times(f"nullif({right.above}, 0)", left.below))
     below = _times(left.below, right.below) if left.below else right.below
     if operator == "multiply":
         return Fraction(_times(left.above, right.above), below)
-    sign = "+" if operator == "add" else "-"
+    sign = {"add": "+", "subtract": "-"}[operator]
     return Fraction(f"({_times(left.above, right.below)} {sign} {_times(right.above, left.below)})", below)
 
 

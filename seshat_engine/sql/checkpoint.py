@@ -6,7 +6,7 @@ from datetime import date
 from seshat_engine.maps.document import SourceMap, bare_name
 from seshat_engine.readers.connection import Session, read_only_session
 from seshat_engine.record import Record
-from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
+from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.migrations import built_from
 
 # Reads pg_catalog, because information_schema hides what the role may not read.
@@ -56,7 +56,8 @@ def collisions(
     own, found = _shapes(blueprint.source_map), []
     for table in blueprint.claimed:
         maps = [table_id for table_id, shapes in others.items() if table.label in shapes]
-        can_share = _is_dimension(table) and any(others[one][table.label] == own[table.label] for one in maps)
+        is_dimension = table.role in ("dimension", "calendar")
+        can_share = is_dimension and any(others[one][table.label] == own[table.label] for one in maps)
         if maps or table.label in taken:
             found.append(Collision(label=table.label, exists=table.label in taken, maps=maps, can_share=can_share))
     return found
@@ -68,10 +69,6 @@ def freshness(blueprint: Blueprint, today: date) -> DataAge | None:
     first, last = blueprint.outcome.date_span
     profiled_on = blueprint.bundle.provenance.profiled_on
     return DataAge(profiled_on=profiled_on, first_day=first, last_day=last, days_behind=(today - last).days)
-
-
-def _is_dimension(table: WarehouseTable) -> bool:
-    return table.role in ("dimension", "calendar")
 
 
 def _shapes(source_map: SourceMap) -> dict[str, object]:

@@ -22,20 +22,16 @@ _FIRST_MARK = 0x25A0  # the geometric shapes: they have no letter case, and no r
 
 def bronze_csv(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool) -> Iterator[bytes]:
     """Streams the CSV, with a header. Every text is quoted, so that an empty one is not NULL."""
-    _require_approved(blueprint, snapshot)
+    if snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
+        raise InputError(
+            "This is not the snapshot that the map was approved on. Use that one, or have it approved again."
+        )
     hidden = {
         snapshot.positions[name]: _stand_ins(blueprint, snapshot, name)
         for name in blueprint.stand_in_names
         if stand_ins
     }
     return _pieces(blueprint, snapshot, hidden)
-
-
-def _require_approved(blueprint: Blueprint, snapshot: SnapshotFile) -> None:
-    if snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
-        raise InputError(
-            "This is not the snapshot that the map was approved on. Use that one, or have it approved again."
-        )
 
 
 def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
@@ -49,11 +45,8 @@ def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
     for lookup in blueprint.plan.lookups_on(source):
         cleaned = cleaned_of(lookup)
         named += [*cleaned.null_tokens, *dict(cleaned.remaps)]
-        recased = (
-            {"upper": pc.utf8_upper, "lower": pc.utf8_lower}[cleaned.letter_case](texts)
-            if cleaned.letter_case
-            else texts
-        )
+        recase = {"upper": pc.utf8_upper, "lower": pc.utf8_lower}
+        recased = recase[cleaned.letter_case](texts) if cleaned.letter_case else texts
         stays |= cleaning.among(recased, tuple(dict(lookup.table)))
     stays |= cleaning.among(texts, tuple(named))
 

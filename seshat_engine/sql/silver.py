@@ -92,9 +92,9 @@ def _numbering(blueprint: Blueprint, numbering: rules.Numbering) -> str:
     plan = blueprint.plan
     key = [in_code_order(name(column.name), column.rule.type) for column in plan.key or ()]
     others = [in_code_order(name(one.name), one.rule.type) for one in plan.columns if one not in (plan.key or ())]
-    if numbering.kind == "surrogate":
-        window = [f"ORDER BY\n{listed(key + others if plan.key_has_occurrence else key)}"]
-    else:
-        window = [f"PARTITION BY {', '.join(key)}", *([f"ORDER BY\n{listed(others)}"] if others else [])]
+    window = {
+        "surrogate": [f"ORDER BY\n{listed(key + others if plan.key_has_occurrence else key)}"],
+        "occurrence": [f"PARTITION BY {', '.join(key)}", *([f"ORDER BY\n{listed(others)}"] if others else [])],
+    }[numbering.kind]
     cast = "" if numbering.type.kind == "bigint" else f"::{numbering.type}"
     return "row_number() OVER (\n{}\n){} AS {}".format(indented("\n".join(window)), cast, name(numbering.name))

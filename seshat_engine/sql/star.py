@@ -114,10 +114,9 @@ def _stable_key(dimension: PlannedDimension) -> str:
 
 
 def _pick(column: SilverColumn, remedy: str | None) -> str:
-    if remedy is None:
-        return _extreme(column, "min")
     commonest = f"mode() WITHIN GROUP (ORDER BY {in_code_order(name(column.name), column.rule.type)})"
-    return commonest + (' COLLATE "default"' if column.rule.type.kind == "text" else "")
+    commonest += ' COLLATE "default"' if column.rule.type.kind == "text" else ""
+    return {None: _extreme(column, "min"), "commonest": commonest}[remedy]
 
 
 def _extreme(column: SilverColumn, end: str) -> str:

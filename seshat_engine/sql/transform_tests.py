@@ -1,14 +1,13 @@
 """A transform test: rows for bronze, and the rows that silver should then hold."""
 
 from collections.abc import Collection
-from decimal import Decimal
 
 from pydantic import Field, field_validator
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.blockers import quoted
-from seshat_engine.maps.types import Constant, parse_constant
+from seshat_engine.maps.types import Constant, format_value, parse_constant
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.values import clean
@@ -62,9 +61,7 @@ class TransformTest(Record):
 
 def plainly(value: object) -> str | None:
     """Formats a value as an expected cell."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return None if value is None else format(value, "f" if isinstance(value, Decimal) else "")
+    return None if value is None else format_value(value)
 
 
 def _require_known(rows: list[Cells], known: Collection[str], holder: str) -> None:

@@ -123,14 +123,18 @@ class RuleWriter:
         return self._put("spelled", self._word(rule.text.source), sql)
 
     def _cast(self, value: str, cast: rules.Cast) -> str:
-        if cast.type.is_number:
-            return casts.number(self._dialect, value, cast.type)
-        if cast.type.kind == "boolean":
-            return casts.boolean(self._dialect, value, cast)
-        if cast.type.kind == "text":
-            return value
-        function_name = self._function_for(f"read_{cast.type}", cast) if cast.date_format else ""
-        return dates.moment(self._dialect, value, cast, function_name)
+        match cast.type.kind:
+            case "smallint" | "integer" | "bigint" | "numeric":
+                return casts.number(self._dialect, value, cast.type)
+            case "boolean":
+                return casts.boolean(self._dialect, value, cast)
+            case "text":
+                return value
+            case "date" | "time" | "timestamp" | "timestamptz":
+                function_name = self._function_for(f"read_{cast.type}", cast) if cast.date_format else ""
+                return dates.moment(self._dialect, value, cast, function_name)
+            case _:
+                assert_never(cast.type.kind)
 
     def _function_for(self, job: str, written_as: object) -> str:
         """Names the SQL function that reads a format. Columns with the same format share one."""

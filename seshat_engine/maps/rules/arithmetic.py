@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.document import Column, Term
 from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
 from seshat_engine.maps.rules.scope import Scope, Unrunnable, require_known_keys
-from seshat_engine.maps.types import parse_number
+from seshat_engine.maps.types import Operator, parse_number
 
 if TYPE_CHECKING:
     from seshat_engine.maps.rules import Rule
@@ -17,13 +17,12 @@ if TYPE_CHECKING:
 
 Operand: TypeAlias = "Rule | Decimal | Operation"
 
-_SIGNS = {"add": "+", "subtract": "-", "divide": "/"}
 _MAX_TERMS = 50
 
 
 @dataclass(frozen=True)
 class Operation(PlannedRule):
-    operator: Literal["add", "subtract", "multiply", "divide"]
+    operator: Operator
     operands: tuple[Operand, ...]  # two or more, taken from the left
 
     @property
@@ -39,7 +38,8 @@ def describe_term(term: Term, style: Style = PLAIN) -> str:
     if term.operator is None:
         return style.name(term.column or term.value or "")
     parts = (f"({describe_term(one, style)})" if one.operator else describe_term(one, style) for one in term.operands)
-    return f" {_SIGNS.get(term.operator, style.times)} ".join(parts)
+    signs = {"add": "+", "subtract": "-", "multiply": style.times, "divide": "/"}
+    return f" {signs[term.operator]} ".join(parts)
 
 
 def resolve_term(term: Term, scope: Scope, value_of: Callable[[Column], "Rule"]) -> Operand:

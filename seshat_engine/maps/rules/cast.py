@@ -36,7 +36,10 @@ def resolve_cast(column: Column, silver_type: SilverType) -> Cast:
         if {text.lower() for text in (*true, *TRUE_TEXTS)} & {text.lower() for text in (*false, *FALSE_TEXTS)}:
             raise Unrunnable("a text is listed as both true and false. Take it off one list")
         return Cast(silver_type, true_values=true, false_values=false)
-    return Cast() if silver_type.kind == "text" else _moment_cast(column, silver_type)
+    if silver_type.kind in ("date", "time", "timestamp", "timestamptz"):
+        return _moment_cast(column, silver_type)
+    assert silver_type.kind == "text", "every silver type needs its cast"
+    return Cast()
 
 
 def _moment_cast(column: Column, silver_type: SilverType) -> Cast:

@@ -22,15 +22,17 @@ class RowNumberRule(DerivedRule):
     parts = ()
 
     def describe(self, style: Style = PLAIN) -> str:
-        if self.entry.generate == "occurrence":
-            return "numbers the rows that are otherwise alike: 1, 2, 3..."
-        return "numbers the surviving rows"
+        return {
+            "surrogate": "numbers the surviving rows",
+            "occurrence": "numbers the rows that are otherwise alike: 1, 2, 3...",
+        }[self.entry.generate or "surrogate"]
 
     @property
     def note(self) -> str:
-        if self.entry.generate == "occurrence":
-            return "numbers the rows that share a key, so it cannot detect a double load"
-        return "numbers the surviving rows in key order"
+        return {
+            "surrogate": "numbers the surviving rows in key order",
+            "occurrence": "numbers the rows that share a key, so it cannot detect a double load",
+        }[self.entry.generate or "surrogate"]
 
     def resolve(self, scope: Scope) -> Numbering:
         silver_type = self.silver_type(BIGINT, "smallint", "integer", "bigint")

@@ -88,7 +88,7 @@ def remedy_fan_out(profile: Profile, draft: SourceMap, dimension: str, name: str
     if remedy == "latest" and layout.calendar_column(draft) is None:
         raise InputError("The latest value needs a date. Place one on the calendar first.")
     place.on_draft(profile, draft, [name], DEGENERATE if remedy == "on_fact" else f"dim:{bare(found.name)}")
-    key = [part for part in found.natural_key or found.attributes[:1] if part != silver]
+    key = [part for part in found.key_names if part != silver]
     set_dimension_key.on_draft(profile, draft, dimension, [*key, silver] if remedy == "composite" else key)
     if remedy in ("latest", "commonest"):
         found.fan_out = "latest" if remedy == "latest" else "commonest"
@@ -158,7 +158,7 @@ def _free_calendar(draft: SourceMap, column: Column | None, holder: Column | Non
 def _has_loose_attribute(profile: Profile, draft: SourceMap, dimension: Dimension) -> bool:
     """Whether some attribute is not known to depend on the dimension's key."""
     sources = {column.rename_to: column.source_name for column in draft.kept}
-    key = {sources.get(name) for name in dimension.natural_key or dimension.attributes[:1]}
+    key = {sources.get(name) for name in dimension.key_names}
     settled = key | {d.dependent for d in profile.dependencies if d.determinant in key and not d.violating_values}
     return any(sources[name] not in settled for name in dimension.attributes if name in sources)
 

@@ -43,7 +43,8 @@ class Planner:
         def rank(column: Column) -> tuple[bool, bool, int]:
             found = self.profile.by_name[column.source_name]
             is_key = column.rename_to in self.draft.meta.primary_key
-            return not is_key, found.role != "identifier", -(found.distinct_values or 0) * (found.role == "label")
+            label_values = (found.distinct_values or 0) if found.role == "label" else 0
+            return not is_key, found.role != "identifier", -label_values
 
         earlier = len(self.draft.gold_star.dimensions)
         for column in sorted(columns, key=rank):

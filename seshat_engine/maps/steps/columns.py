@@ -154,7 +154,7 @@ def set_missing(
 
 @Edit
 def set_null_tokens(profile: Profile, draft: SourceMap, name: str, tokens: Sequence[str]) -> None:
-    kept(draft, name).null_tokens = _texts(tokens)
+    kept(draft, name).null_tokens = unique_texts(tokens)
 
 
 @Edit
@@ -164,7 +164,7 @@ def set_boolean_texts(
     column = kept(draft, name)
     if column.silver_type != "boolean":
         raise InputError(f"{name} is not a boolean. Change its type first.")
-    column.true_values, column.false_values = _texts(true_values), _texts(false_values)
+    column.true_values, column.false_values = unique_texts(true_values), unique_texts(false_values)
     if {"true", *map(str.lower, column.true_values)} & {"false", *map(str.lower, column.false_values)}:
         raise InputError("A text cannot mean both true and false.")
 
@@ -202,7 +202,7 @@ def leave_unfit_place(draft: SourceMap, column: Column) -> None:
         layout.put(draft, name, DEGENERATE)
 
 
-def _texts(texts: Sequence[str]) -> list[str]:
+def unique_texts(texts: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(clean, texts))))
 
 
@@ -249,7 +249,7 @@ def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
     star, places = source_map.gold_star, layout.places(source_map)
     remedies = {found.column: [found.remedy] for found in fan_outs(profile, source_map)}
     money = set(star.fact.additive_money_measures if star.fact else ())
-    keys = {name: bare(one.name) for one in star.dimensions for name in one.natural_key or one.attributes[:1]}
+    keys = {name: bare(one.name) for one in star.dimensions for name in one.key_names}
     subjects = []
     for column in source_map.kept:
         name, silver, found = column.source_name, column.rename_to or "", profile.by_name.get(column.source_name)
@@ -272,7 +272,7 @@ def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -
     star = source_map.gold_star
     if star.fact is None:
         return "Only a dimension"
-    dimensions = len(star.dimensions) + bool(star.date_dimension)
+    dimensions = len(star.dimensions) + (1 if star.date_dimension else 0)
     return f"{counted(len(star.fact.measures), 'measure')}, {counted(dimensions, 'dimension')}"
 
 

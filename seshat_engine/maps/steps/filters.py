@@ -15,7 +15,6 @@ from seshat_engine.maps.steps import columns
 from seshat_engine.maps.steps.step import NOT_MEASURED, Step
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import ColumnProfile, Profile
-from seshat_engine.values import clean
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def offers(profile: Profile, source_map: SourceMap) -> list[FilterOffer]:
 
 def condition(column: str, test: str, values: Sequence[str] = (), *, negate: bool = False) -> Condition:
     """A condition from a form's fields."""
-    texts = list(dict.fromkeys(filter(None, map(clean, values))))
+    texts = columns.unique_texts(values)
     if test not in rules.TESTS:
         raise InputError(f"Choose one of these tests: {', '.join(rules.TESTS)}.")
     if test == "blank":
@@ -80,11 +79,6 @@ def add_filter(
 ) -> None:
     """Drop the rows where all of the conditions hold."""
     append(draft, reason, checked_conditions(profile, draft, conditions, masked))
-
-
-@Edit
-def drop_duplicates(profile: Profile, draft: SourceMap, reason: str) -> None:
-    append(draft, reason, [], drops_duplicates=True)
 
 
 @Edit

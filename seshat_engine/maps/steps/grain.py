@@ -170,7 +170,7 @@ def _drafted_grain(draft: SourceMap) -> str:
 
 
 def _generate(draft: SourceMap, name: str, kind: Literal["surrogate", "occurrence"], parts: list[str]) -> None:
-    silver_type = "bigint" if kind == "surrogate" else "integer"
+    silver_type = {"surrogate": "bigint", "occurrence": "integer"}[kind]
     derived = DerivedColumn(name=name, type=silver_type, derived_from=parts[0], inputs=parts, generate=kind)
     derived.rule = rules.derived_rule(derived).note
     draft.derived_columns.append(derived)

@@ -37,9 +37,8 @@ def recommendations(profile: Profile, key: Collection[str] = ()) -> dict[str, Ad
         elif found.name in spare and found.name not in key:
             advice[found.name] = Advice(False, spare[found.name].kind, spare[found.name].fact)
         else:
-            advice[found.name] = Advice(
-                True, "key" if found.name in key else "useful", facts.shape_fact(profile, found)
-            )
+            kind = "key" if found.name in key else "useful"
+            advice[found.name] = Advice(True, kind, facts.shape_fact(profile, found))
     return advice
 
 

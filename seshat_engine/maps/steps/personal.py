@@ -25,6 +25,7 @@ CLASSES: dict[PiiClass, str] = {
     "none": "Not personal",
 }
 HANDLINGS = {"drop": "Drop it", "hash": "Keep only a keyed hash", "keep": "Keep it in clear"}
+HANDLED = {"drop": "dropped", "hash": "hashed", "keep": "kept"}
 
 
 def class_of(column: Column) -> PiiClass:
@@ -151,8 +152,7 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
     handlings = [handling_of(column) for column in flagged(profile, source_map)]
-    words = {"drop": "dropped", "hash": "hashed", "keep": "kept"}
-    return ", ".join(f"{handlings.count(key)} {words[key]}" for key in words if key in handlings) or "None found"
+    return ", ".join(f"{handlings.count(key)} {HANDLED[key]}" for key in HANDLED if key in handlings) or "None found"
 
 
 STEP = Step(

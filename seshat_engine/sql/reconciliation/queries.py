@@ -76,11 +76,8 @@ def whole_tables(blueprint: Blueprint) -> Iterable[tuple[CheckCode, str, str]]:
     if fact := blueprint.fact:
         for table in blueprint.gold[:-1]:
             code: CheckCode = "calendar" if table.role == "calendar" else "orphans"
-            yield (
-                code,
-                f"Fact rows with no match in {table.label}",
-                checks.counted(checks.orphans(fact, table, _DIALECT)),
-            )
+            orphans = checks.counted(checks.orphans(fact, table, _DIALECT))
+            yield code, f"Fact rows with no match in {table.label}", orphans
     if calendar := blueprint.calendar:
         yield "calendar", f"Days missing from {calendar.label}", checks.missing_days(calendar, _DIALECT)
 

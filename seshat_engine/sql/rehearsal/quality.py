@@ -78,14 +78,9 @@ def unbuilt(layer: Layer, refusal: Refusal | None = None) -> list[Check]:
     """The checks of a layer whose draft stopped, or was never run."""
     cause = {_FAILS[layer][refusal.kind]: refusal.message} if refusal else {}
     note = f"Not run, because {layer} was not built."
+    state: dict[str, Literal["failed", "blocked"]] = dict.fromkeys(cause, "failed")
     return [
-        Check(
-            code=code,
-            title=title,
-            layer=layer,
-            state="failed" if code in cause else "blocked",
-            note=cause.get(code, note),
-        )
+        Check(code=code, title=title, layer=layer, state=state.get(code, "blocked"), note=cause.get(code, note))
         for code, title in TITLES[layer].items()
     ]
 

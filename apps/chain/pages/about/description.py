@@ -9,6 +9,7 @@ from seshat_engine.maps.types import parse_missing_policy, parse_type
 
 _KINDS = {
     "text": "text",
+    **dict.fromkeys(("smallint", "integer", "bigint"), "a whole number"),
     "numeric": "a decimal number",
     "boolean": "yes or no",
     "date": "a day",
@@ -56,7 +57,7 @@ class Account:
         if star.fact:
             found.append((star.fact.name, star.fact.grain or self.source_map.meta.grain or "one row for each row here"))
         for one in star.dimensions:
-            key = " and ".join(one.natural_key or one.attributes[:1])
+            key = " and ".join(one.key_names)
             found.append((one.name, f"one row for each {key}, and one for the unknown"))
         if star.date_dimension:
             found.append((star.date_dimension.name, "one row for each day"))
@@ -106,4 +107,4 @@ class Account:
 
 def _holds(silver_type: str | None) -> str:
     parsed = parse_type(silver_type)
-    return _KINDS.get(parsed.kind, "a whole number") if parsed else "not decided"
+    return _KINDS[parsed.kind] if parsed else "not decided"

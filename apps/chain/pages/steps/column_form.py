@@ -129,7 +129,7 @@ class ColumnForm(Panel):
             fields["is_money"] = _tick("Money that adds up across rows", silver in fact.additive_money_measures)
         if self.dimension and len(self.dimension.attributes) > 1:
             fields["in_key"] = _tick(
-                f"Part of the key of {bare(self.dimension.name)}", silver in _key_of(self.dimension)
+                f"Part of the key of {bare(self.dimension.name)}", silver in self.dimension.key_names
             )
         if self.fan_out or (self.dimension and silver != self.dimension.attributes[0]):
             now = self.fan_out.remedy if self.fan_out else self.dimension and self.dimension.fan_out
@@ -176,7 +176,7 @@ class ColumnForm(Panel):
         if self.changed("is_money"):
             edits.set_money.on_draft(profile, draft, silver, given["is_money"])
         if self.dimension and self.changed("in_key"):
-            key = [part for part in _key_of(self.dimension) if part != silver] + [silver] * given["in_key"]
+            key = [part for part in self.dimension.key_names if part != silver] + ([silver] if given["in_key"] else [])
             edits.set_dimension_key.on_draft(profile, draft, self.dimension.name, key)
         home = self.fan_out.dimension if self.fan_out else self.dimension and self.dimension.name
         if home and self.changed("remedy"):
@@ -198,10 +198,6 @@ def _inside_a_choice(label: str, initial: str) -> forms.Field:
 
 def _tick(label: str, initial: bool) -> forms.Field:
     return forms.BooleanField(label=label, initial=initial, required=False)
-
-
-def _key_of(dimension: Dimension) -> list[str]:
-    return dimension.natural_key or dimension.attributes[:1]
 
 
 def _is_read_as(column: Column, reading: Reading) -> bool:

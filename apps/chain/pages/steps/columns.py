@@ -211,8 +211,5 @@ class OpenColumn:
             return "Nothing is guessed, but it cannot be summed or put on a calendar."
         if reading is self.form.found.near_type:
             return f"{counted(self.form.found.misfit_rows, 'row')} will need a remap, a null token or a filter."
-        return (
-            "It fits every value."
-            if reading.sum is None
-            else f"It fits every value, and they add up to {reading.sum:,f}."
-        )
+        total = "" if reading.sum is None else f", and they add up to {reading.sum:,f}"
+        return f"It fits every value{total}."

@@ -113,10 +113,8 @@ class FiltersPage(StepPage):
         return None
 
     def _line(self, rule: RowFilter, effect: FilterEffect | None) -> _FilterLine:
-        table_id, words = (
-            self.state.table.pk,
-            rules.FilterRule(rule).describe(rules.Style(masked=self.state.memo.masked)),
-        )
+        table_id = self.state.table.pk
+        words = rules.FilterRule(rule).describe(rules.Style(masked=self.state.memo.masked))
         money = effect.sums.get(self.headline.name) if effect and self.headline else None
         return _FilterLine(
             rule, words, effect, money, rows_url(table_id, "filter", rule.id), rows_url(table_id, "only_this", rule.id)

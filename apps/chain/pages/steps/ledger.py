@@ -89,10 +89,8 @@ class Ledger:
 
     @property
     def filters(self) -> list[LedgerCount]:
-        labels = {
-            rule.id: rules.FilterRule(rule).describe(rules.Style(masked=self.state.memo.masked))
-            for rule in self._map.row_filters
-        }
+        style = rules.Style(masked=self.state.memo.masked)
+        labels = {rule.id: rules.FilterRule(rule).describe(style) for rule in self._map.row_filters}
         effects = self.outcome.filters if self.outcome else []
         return [self._count(labels.get(one.id, one.id), one.matched, "filter", one.id) for one in effects]
 

@@ -22,7 +22,6 @@ _CLASSES = {
     "company": "company name",
     "none": "not personal",
 }
-_HANDLED = {"drop": "dropped", "hash": "hashed", "keep": "kept"}
 
 
 class Protect(Panel):
@@ -47,7 +46,7 @@ class Protect(Panel):
         return source_map
 
     def summary(self) -> str:
-        if handled := self.changed("handling") and _HANDLED.get(self.cleaned_data["handling"]):
+        if handled := self.changed("handling") and personal.HANDLED.get(self.cleaned_data["handling"]):
             return said(handled.capitalize(), self.columns)
         return said("Said what is personal in", self.columns)
 
@@ -75,7 +74,7 @@ class PersonalPage(ColumnList):
         found = self.profile.by_name.get(column.source_name)
         return {
             "holds": _CLASSES[personal.class_of(column)],
-            "handled": _HANDLED[personal.handling_of(column)],
+            "handled": personal.HANDLED[personal.handling_of(column)],
             "is_sensitive": column.source_name in self.state.memo.sensitive,
             "order": (found.pii_reason if found else "") or "~",
         }
