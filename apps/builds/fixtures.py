@@ -30,14 +30,14 @@ class Taken(Record):
         given = {
             name: text
             for name, text in self.given.items()
-            if _says(text) and _bare(text) not in map(_bare, _named_by_the_map(blueprint, {name}))
+            if _folded(text) and _folded(text) not in map(_folded, _named_by_the_map(blueprint, {name}))
         }
         if not given:
             return []
         real = guarded_silver(blueprint, given)
-        known = {"", "true", "false", *map(_bare, _named_by_the_map(blueprint, self.given))}
-        expected = {name: text for name, text in self.expected.items() if name in real and _bare(text) not in known}
-        return _holding(test.given, given) or _holding(test.expected, expected)
+        known = {"", "true", "false", *map(_folded, _named_by_the_map(blueprint, self.given))}
+        expected = {name: text for name, text in self.expected.items() if name in real and _folded(text) not in known}
+        return _columns_holding(test.given, given) or _columns_holding(test.expected, expected)
 
 
 def guarded_silver(blueprint: Blueprint, masked: Collection[str]) -> set[str]:
@@ -47,7 +47,7 @@ def guarded_silver(blueprint: Blueprint, masked: Collection[str]) -> set[str]:
 
 def concealed(test: TransformTest, blueprint: Blueprint, columns: Collection[str]) -> TransformTest:
     """The test without the values of columns that were flagged after it was saved. Equal values stay equal."""
-    held = dict.fromkeys(text for row in test.given for name, text in row.items() if name in columns and _says(text))
+    held = dict.fromkeys(text for row in test.given for name, text in row.items() if name in columns and _folded(text))
     if not held:
         return test
     stand_ins = {text: f"{MADE_UP}-{number}" for number, text in enumerate(held, 1)}
@@ -76,22 +76,17 @@ def columns_with_real_values(
 
 def _guarded_cells(test: TransformTest, masked: Collection[str], silver: Collection[str]) -> Iterator[tuple[str, str]]:
     for rows, names in (test.given, masked), (test.expected, silver):
-        yield from (
-            (name, text.strip()) for row in rows for name, text in row.items() if name in names and text and _says(text)
-        )
+        cells = ((name, (text or "").strip()) for row in rows for name, text in row.items() if name in names)
+        yield from ((name, text) for name, text in cells if text)
 
 
 def _named_by_the_map(blueprint: Blueprint, masked: Collection[str]) -> Iterator[str]:
     return (value for rule in all_rules(blueprint.source_map) for value in rule.named_values(masked))
 
 
-def _holding(rows: list[Cells], values: Cells) -> list[str]:
-    return [name for name, text in values.items() if any(_bare(row.get(name)) == _bare(text) for row in rows)]
+def _columns_holding(rows: list[Cells], values: Cells) -> list[str]:
+    return [name for name, text in values.items() if any(_folded(row.get(name)) == _folded(text) for row in rows)]
 
 
-def _bare(text: str | None) -> str:
+def _folded(text: str | None) -> str:
     return (text or "").strip().casefold()
-
-
-def _says(text: str | None) -> bool:
-    return bool(text and text.strip())

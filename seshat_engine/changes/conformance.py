@@ -51,13 +51,13 @@ class _FieldTexts:
     """One field's distinct texts, and which of them each row holds."""
 
     values: pa.Array  # typed; NULL where blank or unfit
-    places: pa.Array
+    codes: pa.Array
     blank: int
     faults: dict[str, int]  # row counts; a row is counted under its first fault only
 
     @property
     def by_row(self) -> pa.Array:
-        return self.values.take(self.places)
+        return self.values.take(self.codes)
 
 
 _FAULTS = {
@@ -78,23 +78,23 @@ def check_snapshot(
     progress: Progress = SILENT,
 ) -> Conformance:
     """Tests the snapshot, reading values in the map's formats. `before` is the previous snapshot."""
-    breaches = list(_of_shape(contract, snapshot))
+    breaches = list(_shape_breaches(contract, snapshot))
     rows, filled, valid = snapshot.row_count, PassCount(), PassCount()
     with duck.connect() as database:
-        reader = _Reader(database, contract, source_map)
+        reader = _FieldReader(database, contract, source_map)
         for done, field in enumerate(one for one in contract.fields if one.name in snapshot.positions):
             progress.report("Testing the contract", done, len(contract.fields))
             column = reader.column(snapshot, field)
-            breaches += _of_values(field, column)
-            held = rows - column.blank
-            valid = PassCount(passing=valid.passing + held - sum(column.faults.values()), of=valid.of + held)
+            breaches += _value_breaches(field, column)
+            present = rows - column.blank
+            valid = PassCount(passing=valid.passing + present - sum(column.faults.values()), of=valid.of + present)
             if field.required:
-                filled = PassCount(passing=filled.passing + held, of=filled.of + rows)
+                filled = PassCount(passing=filled.passing + present, of=filled.of + rows)
         has_key = reader.load("now", snapshot)
         first_day, last_day = database.sql("SELECT min(day), max(day) FROM now").fetchall()[0]
-        surplus = _surplus(database, contract, snapshot) if has_key else 0
+        surplus = _count_repeats(database, contract, snapshot) if has_key else 0
         if before and has_key and reader.load("earlier", before):
-            breaches += _of_history(database, contract)
+            breaches += _history_breaches(database, contract)
     if surplus:
         message = f"The key ({', '.join(contract.key)}) repeats in {counted(surplus)}, which the contract rules out."
         breaches.append(gap("duplicate_key", "source_owner", message))
@@ -120,7 +120,7 @@ def check_snapshot(
     )
 
 
-class _Reader:
+class _FieldReader:
     def __init__(self, database: _Database, contract: SourceContract, source_map: SourceMap) -> None:
         self._database, self._contract = database, contract
         plan, _ = resolve(source_map, [column.source_name for column in source_map.columns])
@@ -137,13 +137,13 @@ class _Reader:
             cast = replace(rule.cast, type=field.silver_type, time_zone=rule.cast.time_zone or "UTC")
             values, lost = cast_texts(self._database, values, cast)
             lossy = lost.tolist()
-        judge, blank, faults = _Judge(field), 0, dict.fromkeys(_FAULTS, 0)
+        checker, blank, faults = _ValueChecker(field), 0, dict.fromkeys(_FAULTS, 0)
         for text, value, is_lossy, rows in zip(
             texts, values.to_pylist(), lossy, tally.field(1).to_pylist(), strict=True
         ):
             if text is None:
                 blank += rows
-            elif fault := judge.fault(value, is_lossy):
+            elif fault := checker.fault(value, is_lossy):
                 faults[fault] += rows
         return _FieldTexts(values, pc.index_in(raw, tally.field(0)), blank, faults)
 
@@ -167,7 +167,7 @@ class _Reader:
         return bool(key)
 
 
-class _Judge:
+class _ValueChecker:
     def __init__(self, field: ContractField) -> None:
         kind = field.silver_type
         self._least, self._greatest = (parse_constant(limit, kind) for limit in (field.minimum, field.maximum))
@@ -184,7 +184,7 @@ class _Judge:
         return "not_allowed" if self._allowed and value not in self._allowed else None
 
 
-def _of_shape(contract: SourceContract, snapshot: SnapshotFile) -> Iterator[PacketFinding]:
+def _shape_breaches(contract: SourceContract, snapshot: SnapshotFile) -> Iterator[PacketFinding]:
     promised = [field.name for field in contract.fields]
     for name in promised:
         if name not in snapshot.positions:
@@ -196,7 +196,7 @@ def _of_shape(contract: SourceContract, snapshot: SnapshotFile) -> Iterator[Pack
         yield gap("empty_population", "source_owner", "The snapshot has no rows, so it proves nothing.")
 
 
-def _of_values(field: ContractField, column: _FieldTexts) -> Iterator[PacketFinding]:
+def _value_breaches(field: ContractField, column: _FieldTexts) -> Iterator[PacketFinding]:
     if field.required and column.blank:
         message = f"{field.name} must be filled, and is blank in {counted(column.blank)}."
         yield gap("required_blank", "source_owner", message, field.name)
@@ -206,7 +206,7 @@ def _of_values(field: ContractField, column: _FieldTexts) -> Iterator[PacketFind
             yield gap(kind, "source_owner", message, field.name)
 
 
-def _surplus(database: _Database, contract: SourceContract, snapshot: SnapshotFile) -> int:
+def _count_repeats(database: _Database, contract: SourceContract, snapshot: SnapshotFile) -> int:
     """Counts the rows that repeat a key, except for exact copies if the contract allows those."""
     rows = snapshot.row_count
     if contract.terms.duplicates == "exact_copies":
@@ -215,7 +215,7 @@ def _surplus(database: _Database, contract: SourceContract, snapshot: SnapshotFi
     return max(rows - int(database.sql("SELECT count(DISTINCT key) FROM now").fetchall()[0][0]), 0)
 
 
-def _of_history(database: _Database, contract: SourceContract) -> Iterator[PacketFinding]:
+def _history_breaches(database: _Database, contract: SourceContract) -> Iterator[PacketFinding]:
     """Finds deletions and late arrivals. Days over `late_days` before the earlier snapshot's last are closed."""
     terms = contract.terms
     newest = database.sql("SELECT max(day) FROM earlier").fetchall()[0][0]

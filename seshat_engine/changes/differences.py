@@ -37,7 +37,7 @@ _CLASSES: dict[str, ChangeClass] = {
     "rows_removed": "deletion",
     "backfill": "backfill",
 }
-_OF_DRIFT = {
+_KIND_BY_DRIFT = {
     "column_unreadable": "column_removed",
     "landed_type": "type_change",
     "format": "meaning_change",
@@ -87,8 +87,8 @@ def between_snapshots(before: Profile, after: Profile, rulings: Sequence[RenameR
         if drift.kind == "proposed_type" and drift.is_breaking:
             kind = _type_kind(before.by_name[name].proposed_type, after.by_name[name].proposed_type)
             found.append(_change(kind, source_id(name), drift.message))
-        elif drift.kind in _OF_DRIFT:
-            found.append(_change(_OF_DRIFT[drift.kind], source_id(name), drift.message, drift.columns[1:]))
+        elif drift.kind in _KIND_BY_DRIFT:
+            found.append(_change(_KIND_BY_DRIFT[drift.kind], source_id(name), drift.message, drift.columns[1:]))
     if lost := max((before.row_count or 0) - (after.row_count or 0), 0):
         found.append(_change("rows_removed", "", f"The table is shorter by {lost:,} of {before.row_count:,} rows."))
     starts = {one.column: one.earliest for one in before.freshness[:1]}
@@ -103,9 +103,9 @@ def found_in(place: str, changes: Iterable[ClassifiedChange]) -> list[Classified
 
 def _renames(before: Profile, after: Profile, rulings: Sequence[RenameRuling]) -> dict[str, str]:
     """Maps old column names to new. Only a person's ruling makes a rename, and the latest ruling wins."""
-    said = {ruling.old: ruling.new for ruling in rulings}
+    latest = {ruling.old: ruling.new for ruling in rulings}
     gone, new = before.by_name.keys() - after.by_name.keys(), after.by_name.keys() - before.by_name.keys()
-    return {old: name for old, name in said.items() if old in gone and name in new}
+    return {old: name for old, name in latest.items() if old in gone and name in new}
 
 
 def between_revisions(
@@ -116,14 +116,14 @@ def between_revisions(
         tables = ", ".join(table.label for table in after.targets)
         return [_change("first_release", "", f"This is the first release. It adds {tables}.")]
     renamed = _renames(before.profile, after.profile, rulings)
-    in_map = list(_of_rows(before.source_map, after.source_map, renamed))
+    in_map = list(_row_changes(before.source_map, after.source_map, renamed))
     moved = {}
     for old in before.source_map.kept:
         new = after.source_map.column(renamed.get(old.source_name, old.source_name))
         if new and new.is_kept:
-            in_map += _of_column(old, new, f"{after.silver.label}.{new.rename_to}")
+            in_map += _column_changes(old, new, f"{after.silver.label}.{new.rename_to}")
             moved[old.rename_to or ""] = new.rename_to or ""
-    in_map += [*_of_derived(before, after), *_of_tables(before, after, moved)]
+    in_map += [*_derived_changes(before, after), *_table_changes(before, after, moved)]
     if any(one.change_class not in ("additive", "rename", "deletion") for one in in_map):
         in_map.append(_change("backfill", "", "The SQL rebuilds every row, so figures already reported may change."))
     return between_snapshots(before.profile, after.profile, rulings) + in_map
@@ -132,14 +132,16 @@ def between_revisions(
 def between_contracts(before: SourceContract, after: SourceContract) -> list[ClassifiedChange]:
     """Lists the changes to the contract's promises and terms, which a map does not show."""
     earlier = {field.name: field for field in before.fields}
-    found = [one for field in after.fields if field.name in earlier for one in _of_promise(earlier[field.name], field)]
+    found = [
+        one for field in after.fields if field.name in earlier for one in _field_changes(earlier[field.name], field)
+    ]
     if before.key != after.key:
         found.append(_change("key_change", "", f"The contract's key is now {', '.join(after.key) or 'blank'}."))
     # Loosening a term makes a breach go away, which the approver has to see.
     for (title, was), (_, now) in zip(*(one.terms.titled(without=_UNTESTED) for one in (before, after)), strict=True):
         if was != now and not is_blank(was):
-            told = "nothing" if is_blank(now) else now
-            found.append(_change("terms_change", "", f"The contract's term “{title}” goes from “{was}” to “{told}”."))
+            shown = "nothing" if is_blank(now) else now
+            found.append(_change("terms_change", "", f"The contract's term “{title}” goes from “{was}” to “{shown}”."))
     return found_in("contract", found)
 
 
@@ -150,7 +152,7 @@ def with_reach(changes: Sequence[ClassifiedChange], *states: tuple[Blueprint, Li
         ids: dict[str, None] = {}
         subjects = {change.subject, *change.others}
         for blueprint, lineage in states:
-            is_everywhere = not change.subject or subjects & _deciding_rows(blueprint.source_map, change)
+            is_everywhere = not change.subject or subjects & _row_level_fields(blueprint.source_map, change)
             starts = [node.id for node in lineage.nodes if node.layer == "bronze"] if is_everywhere else []
             ids |= dict.fromkeys(node.id for node in lineage.downstream([*subjects, *starts]))
         reached.append(change.model_copy(update={"reaches": list(ids)}))
@@ -162,7 +164,7 @@ def _change(kind: str, subject: str, message: str, other_columns: Sequence[str] 
     return ClassifiedChange(kind=kind, change_class=_CLASSES[kind], subject=subject, message=message, others=others)
 
 
-def _deciding_rows(source_map: SourceMap, change: ClassifiedChange) -> set[str]:
+def _row_level_fields(source_map: SourceMap, change: ClassifiedChange) -> set[str]:
     """The fields whose change can add or drop whole rows, and so move every figure."""
     key = source_map.key_columns if change.change_class == "key" else []
     tested = [test.column for rule in source_map.row_filters for test in rule.drop_when]
@@ -174,7 +176,7 @@ def _type_kind(old: str | None, new: str | None) -> str:
     return "precision_change" if are_numbers else "type_change"
 
 
-def _of_column(old: Column, new: Column, subject: str) -> Iterator[ClassifiedChange]:
+def _column_changes(old: Column, new: Column, subject: str) -> Iterator[ClassifiedChange]:
     name, changed = new.rename_to, changed_keys(old.to_plain(), new.to_plain())
     if parse_type(old.silver_type) != parse_type(new.silver_type):
         message = f"{name} goes from {old.silver_type} to {new.silver_type}."
@@ -186,20 +188,20 @@ def _of_column(old: Column, new: Column, subject: str) -> Iterator[ClassifiedCha
         yield _change("meaning_change", subject, f"{name} changes its {', '.join(moved)}.")
 
 
-def _of_rows(before: SourceMap, after: SourceMap, renamed: dict[str, str]) -> Iterator[ClassifiedChange]:
+def _row_changes(before: SourceMap, after: SourceMap, renamed: dict[str, str]) -> Iterator[ClassifiedChange]:
     old, new = ({one.id: (one.drop_when, one.drop_duplicates) for one in m.row_filters} for m in (before, after))
-    for word, rule in new.items():
+    for filter_id, rule in new.items():
         if rule not in old.values():
-            yield _change("filter_added", "", f"Filter {word} drops rows by a new rule.")
-    for word, rule in old.items():
+            yield _change("filter_added", "", f"Filter {filter_id} drops rows by a new rule.")
+    for filter_id, rule in old.items():
         if rule not in new.values():
-            yield _change("meaning_change", "", f"The earlier rule of filter {word} no longer drops rows.")
+            yield _change("meaning_change", "", f"The earlier rule of filter {filter_id} no longer drops rows.")
     keys = [[renamed.get(one.source_name, one.source_name) for one in m.key_columns] for m in (before, after)]
     if keys[0] != keys[1] or len(before.meta.primary_key) != len(after.meta.primary_key):
         yield _change("key_change", "", f"The key is now {', '.join(after.meta.primary_key)}.")
 
 
-def _of_derived(before: Blueprint, after: Blueprint) -> Iterator[ClassifiedChange]:
+def _derived_changes(before: Blueprint, after: Blueprint) -> Iterator[ClassifiedChange]:
     earlier = {column.name: column for column in before.plan.columns}
     for column in after.plan.columns:
         old = earlier.get(column.name)
@@ -217,7 +219,7 @@ def _of_derived(before: Blueprint, after: Blueprint) -> Iterator[ClassifiedChang
                 yield _change("meaning_change", f"{table.label}.{column.name}", message)
 
 
-def _of_tables(before: Blueprint, after: Blueprint, moved: dict[str, str]) -> Iterator[ClassifiedChange]:
+def _table_changes(before: Blueprint, after: Blueprint, moved: dict[str, str]) -> Iterator[ClassifiedChange]:
     """Lists the fields added, removed and renamed. A column whose silver name changed counts as renamed.
 
     Gold copies silver, so a change to both is listed once, under silver, and reaches gold through the lineage.
@@ -239,7 +241,7 @@ def _of_tables(before: Blueprint, after: Blueprint, moved: dict[str, str]) -> It
             yield _change(kind, f"{table}.{name}", f"{table}.{name} {what}.")
 
 
-def _of_promise(old: ContractField, new: ContractField) -> Iterator[ClassifiedChange]:
+def _field_changes(old: ContractField, new: ContractField) -> Iterator[ClassifiedChange]:
     subject = source_id(new.name)
     limits = [(old.minimum, new.minimum), (old.maximum, new.maximum), (old.allowed, new.allowed)]
     moved = [was for was, now in [*limits, (old.required, new.required)] if was != now]

@@ -23,12 +23,12 @@ LAYERS: tuple[Layer, ...] = get_args(Layer)
 Origin = Literal["derived", "declared"]
 
 
-class Run(NamedTuple):
+class EdgeRun(NamedTuple):
     kind: Literal["", "snapshot", "rehearsal", "evaluation", "receipt", "outside job"] = ""
     id: str = ""  # empty where nothing ran
 
 
-_NO_RUN = Run()
+_NO_RUN = EdgeRun()
 
 
 class MetricUse(Record):
@@ -41,8 +41,8 @@ class MetricUse(Record):
     evaluation: str = Field(default="", exclude=True)
 
     @property
-    def run(self) -> Run:
-        return Run("receipt", self.receipt) if self.receipt else Run("evaluation", self.evaluation)
+    def run(self) -> EdgeRun:
+        return EdgeRun("receipt", self.receipt) if self.receipt else EdgeRun("evaluation", self.evaluation)
 
 
 class DashboardUse(Record):
@@ -99,10 +99,10 @@ class Lineage(Record):
         return {node.id: node for node in self.nodes}
 
     def downstream(self, ids: Iterable[str]) -> list[Node]:
-        return self._reached(ids, self._links[0])
+        return self._reachable(ids, self._links[0])
 
     def upstream(self, ids: Iterable[str]) -> list[Node]:
-        return self._reached(ids, self._links[1])
+        return self._reachable(ids, self._links[1])
 
     def is_ours(self, dataset: str) -> bool:
         """Whether this product defines the dataset's fields."""
@@ -130,13 +130,13 @@ class Lineage(Record):
             up[edge.downstream].append(edge.upstream)
         return down, up
 
-    def _reached(self, ids: Iterable[str], links: dict[str, list[str]]) -> list[Node]:
+    def _reachable(self, ids: Iterable[str], links: dict[str, list[str]]) -> list[Node]:
         seen: set[str] = set()
-        waiting = list(ids)
-        while waiting:
-            fresh = set(links.get(waiting.pop(), ())) - seen
-            seen |= fresh
-            waiting += fresh
+        stack = list(ids)
+        while stack:
+            unseen = set(links.get(stack.pop(), ())) - seen
+            seen |= unseen
+            stack += unseen
         return [node for name, node in self.by_id.items() if name in seen]
 
 
@@ -171,26 +171,26 @@ def trace(
     build_run: str = "",
 ) -> Lineage:
     """`build_run` is the evidence hash of the rehearsal that built silver and gold."""
-    graph = _Graph(blueprint, people)
-    graph.land()
-    graph.clean(Run("rehearsal", build_run))
-    graph.arrange(Run("rehearsal", build_run))
+    graph = _LineageBuilder(blueprint, people)
+    graph.add_bronze()
+    graph.add_silver(EdgeRun("rehearsal", build_run))
+    graph.add_gold(EdgeRun("rehearsal", build_run))
     for metric in metrics:
-        graph.measure(metric)
-    for board in dashboards:
+        graph.add_metric(metric)
+    for dashboard in dashboards:
         node = Node(
-            dataset="dashboard", field=board.name, layer="dashboard", owner=board.owner or people.business_owner
+            dataset="dashboard", field=dashboard.name, layer="dashboard", owner=dashboard.owner or people.business_owner
         )
-        graph.read(node, [f"metric.{name}" for name in board.metrics], "shown", "derived", board.version)
+        graph.add_reader(node, [f"metric.{name}" for name in dashboard.metrics], "shown", "derived", dashboard.version)
     for edge in declared:
-        graph.outside(edge.downstream, edge.owner)
+        graph.add_external(edge.downstream, edge.owner)
     for edge in declared:
-        graph.outside(edge.upstream)
+        graph.add_external(edge.upstream)
         kind = "outside job" if edge.run_id else ""
         graph.edges.append(Edge(origin="declared", run_kind=kind, **edge.model_dump(exclude={"owner"})))
     for one in consumers:
         node = Node(dataset="consumer", field=one.name, layer="consumer", owner=one.owner)
-        graph.read(node, one.reads, "read", "declared", one.hash)
+        graph.add_reader(node, one.reads, "read", "declared", one.hash)
     return Lineage(nodes=sorted(graph.nodes.values(), key=lambda node: LAYERS.index(node.layer)), edges=graph.edges)
 
 
@@ -198,7 +198,7 @@ def lineage_gaps(lineage: Lineage) -> Iterator[PacketFinding]:
     fed, feeding = {edge.downstream for edge in lineage.edges}, {edge.upstream for edge in lineage.edges}
     for node in lineage.nodes:
         if _is_gone(lineage, node):
-            yield from _dangling(lineage, node)
+            yield from _broken_readers(lineage, node)
         elif node.layer != "source" and node.id not in fed:
             message = f"Nothing feeds {node.id}. Declare the missing edge, or correct what names it."
             yield gap("lineage_gap", "data_steward", message, node.id)
@@ -221,7 +221,7 @@ def _is_gone(lineage: Lineage, node: Node) -> bool:
     return node.layer == "external" and lineage.is_ours(node.dataset)
 
 
-def _dangling(lineage: Lineage, gone: Node) -> Iterator[PacketFinding]:
+def _broken_readers(lineage: Lineage, gone: Node) -> Iterator[PacketFinding]:
     """Reports each reader of a dropped or renamed field. Declaring an edge cannot fix that; the reader must change."""
     roles: dict[Layer, Role] = {"consumer": "consumer", "metric": "business_owner"}
     for reader in (lineage.by_id[edge.downstream] for edge in lineage.edges if edge.upstream == gone.id):
@@ -234,37 +234,37 @@ def _dangling(lineage: Lineage, gone: Node) -> Iterator[PacketFinding]:
         )
 
 
-class _Graph:
+class _LineageBuilder:
     def __init__(self, blueprint: Blueprint, people: NamedPeople) -> None:
         self._blueprint, self._people = blueprint, people
         self.nodes: dict[str, Node] = {}
         self.edges: list[Edge] = []
         self._gold: dict[str, str] = {}  # where a metric finds each silver name
-        self._runs: dict[str, Run] = {}  # of each metric
+        self._runs: dict[str, EdgeRun] = {}  # of each metric
 
-    def outside(self, name: str, owner: str = "") -> Node:
+    def add_external(self, name: str, owner: str = "") -> Node:
         dataset, _, field = name.rpartition(".")
         node = Node(dataset=dataset if field else "", field=field or name, layer="external", owner=owner)
         return self.nodes.setdefault(name, node)
 
-    def derive(
-        self, node: Node, inputs: Iterable[str], transform: str, run: Run = _NO_RUN, rule: object = None
+    def add_derived(
+        self, node: Node, inputs: Iterable[str], transform: str, run: EdgeRun = _NO_RUN, rule: object = None
     ) -> None:
         for name in self._add(node, inputs, rule):
             self._link(name, node, "derived", transform, run)
 
-    def read(self, node: Node, inputs: Iterable[str], transform: str, origin: Origin, version: str) -> None:
+    def add_reader(self, node: Node, inputs: Iterable[str], transform: str, origin: Origin, version: str) -> None:
         """Adds a dashboard or a consumer. We run no job for those, so only an edge from a metric cites a run."""
         for name in self._add(node, inputs):
             self._link(name, node, origin, transform, self._runs.get(name, _NO_RUN), version)
 
     def _add(self, node: Node, inputs: Iterable[str], rule: object = None) -> list[str]:
-        sums = {name: self.outside(name).checksum for name in sorted(set(inputs))}
+        sums = {name: self.add_external(name).checksum for name in sorted(set(inputs))}
         checksum = fingerprint([node.type, node.is_hashed, repr(rule), list(sums.values())])
         self.nodes[node.id] = node.model_copy(update={"checksum": checksum})
         return list(sums)
 
-    def _link(self, name: str, node: Node, origin: Origin, transform: str, run: Run, version: str = "") -> None:
+    def _link(self, name: str, node: Node, origin: Origin, transform: str, run: EdgeRun, version: str = "") -> None:
         edge = Edge(
             upstream=name,
             downstream=node.id,
@@ -277,33 +277,33 @@ class _Graph:
         )
         self.edges.append(edge)
 
-    def land(self) -> None:
+    def add_bronze(self) -> None:
         blueprint, people = self._blueprint, self._people
         for name, landed in blueprint.landed.items():
             kind = blueprint.profile.by_name[name].landed_type
             source = Node(dataset="source", field=name, layer="source", owner=people.source_owner, type=kind)
-            self.derive(source, [], "", rule=name)
+            self.add_derived(source, [], "", rule=name)
             node = Node(
                 dataset=blueprint.bronze.label, field=landed, layer="bronze", owner=people.platform_owner, type=kind
             )
-            self.derive(
-                node, [source.id], "landed", Run("snapshot", blueprint.bundle.provenance.snapshot_fingerprint or "")
+            self.add_derived(
+                node, [source.id], "landed", EdgeRun("snapshot", blueprint.bundle.provenance.snapshot_fingerprint or "")
             )
 
-    def clean(self, run: Run) -> None:
+    def add_silver(self, run: EdgeRun) -> None:
         blueprint = self._blueprint
         for column in blueprint.plan.columns:
             derived = blueprint.source_map.derived_named(column.name) if column.is_derived else None
             sources = column.rule.sources | {*(rules.derived_rule(derived).inputs if derived else ())}
             how = "hashed" if column.is_hashed else "derived" if column.is_derived else "cleaned and cast"
-            node = self._built("silver", blueprint.silver.label, column.name, column.is_hashed)
-            self.derive(node, self._landed(sources), how, run, column.rule)
+            node = self._built_node("silver", blueprint.silver.label, column.name, column.is_hashed)
+            self.add_derived(node, self._bronze_ids(sources), how, run, column.rule)
         key = [source for column in blueprint.plan.key or () for source in column.rule.sources]
         for number in blueprint.plan.numberings:
-            node = self._built("silver", blueprint.silver.label, number.name)
-            self.derive(node, self._landed(key), f"numbered ({number.kind})", run)
+            node = self._built_node("silver", blueprint.silver.label, number.name)
+            self.add_derived(node, self._bronze_ids(key), f"numbered ({number.kind})", run)
 
-    def arrange(self, run: Run) -> None:
+    def add_gold(self, run: EdgeRun) -> None:
         blueprint = self._blueprint
         day = [blueprint.plan.fact_date.name] if blueprint.plan.fact_date else []
         made_from = {table.key[0]: [one.name for one in rule.key] for table, rule in blueprint.dimensions.items()}
@@ -313,12 +313,12 @@ class _Graph:
                 is_copy = table.role != "calendar" and name not in made_from
                 inputs = [name] if is_copy else made_from.get(name, day)
                 how = "copied" if is_copy else "key" if name in made_from else "calendar"
-                node = self._built("gold", table.label, name, is_copy and name in blueprint.hashed, str(kind))
-                self.derive(node, [f"{blueprint.silver.label}.{one}" for one in inputs], how, run)
+                node = self._built_node("gold", table.label, name, is_copy and name in blueprint.hashed, str(kind))
+                self.add_derived(node, [f"{blueprint.silver.label}.{one}" for one in inputs], how, run)
                 if is_copy or name == "full_date":
                     self._gold |= dict.fromkeys(inputs, node.id)
 
-    def measure(self, metric: MetricUse) -> None:
+    def add_metric(self, metric: MetricUse) -> None:
         formula = metric.formula
         # A count of rows depends on the key.
         names = [
@@ -329,14 +329,14 @@ class _Graph:
             dataset="metric", field=metric.name, layer="metric", owner=metric.owner or self._people.business_owner
         )
         inputs = [self._gold.get(name, f"{self._blueprint.silver.label}.{name}") for name in names]
-        self.derive(node, inputs, "aggregated", metric.run, formula.fingerprint)
+        self.add_derived(node, inputs, "aggregated", metric.run, formula.fingerprint)
         self._runs[node.id] = metric.run
 
-    def _built(self, layer: Layer, dataset: str, name: str, is_hashed: bool = False, kind: str = "") -> Node:
+    def _built_node(self, layer: Layer, dataset: str, name: str, is_hashed: bool = False, kind: str = "") -> Node:
         kind = kind or str(self._blueprint.silver.columns[name])
         owner = self._people.transformation_owner
         return Node(dataset=dataset, field=name, layer=layer, owner=owner, type=kind, is_hashed=is_hashed)
 
-    def _landed(self, sources: Iterable[str]) -> list[str]:
+    def _bronze_ids(self, sources: Iterable[str]) -> list[str]:
         blueprint = self._blueprint
         return [f"{blueprint.bronze.label}.{blueprint.landed[name]}" for name in sources if name in blueprint.landed]

@@ -10,7 +10,7 @@ import pyarrow as pa
 from seshat_engine.dryrun.vectors import Integers, Mask, arrow_type, as_mask
 from seshat_engine.maps.types import MAX_PRECISION, Operator, SilverType
 
-_FITS_A_WORD = 2**62
+_INT64_LIMIT = 2**62
 
 
 @dataclass(frozen=True)
@@ -26,23 +26,23 @@ class Fractions:
 
     @classmethod
     def of(cls, values: pa.Array, silver_type: SilverType) -> "Fractions":
-        return cls(units(values), np.where(as_mask(values.is_valid()), _whole(10**silver_type.scale), 0))
+        return cls(units(values), np.where(as_mask(values.is_valid()), _constant(10**silver_type.scale), 0))
 
     def apply(self, operator: Operator, other: "Fractions") -> "Fractions":
         a, b, c, d = self.numerators, self.denominators, other.numerators, other.denominators
         match operator:
             case "multiply":
-                return Fractions(_times(a, c), _times(b, d))
+                return Fractions(_multiply(a, c), _multiply(b, d))
             case "divide":
-                return Fractions(_times(a, d), _times(b, np.where(d == 0, 0, c)))
+                return Fractions(_multiply(a, d), _multiply(b, np.where(d == 0, 0, c)))
             case "add" | "subtract":
-                return Fractions(_times(a, d) + _times(c if operator == "add" else -c, b), _times(b, d))
+                return Fractions(_multiply(a, d) + _multiply(c if operator == "add" else -c, b), _multiply(b, d))
             case _:
                 assert_never(operator)
 
     def rounded(self, silver_type: SilverType, count: int) -> tuple[pa.Array, Mask, Mask]:
         """Rounds half away from zero. Returns the values, and masks of those that overflow and those rounded."""
-        numerators = np.broadcast_to(_times(self.numerators, _whole(10**silver_type.scale)), count)
+        numerators = np.broadcast_to(_multiply(self.numerators, _constant(10**silver_type.scale)), count)
         denominators = np.broadcast_to(self.denominators, count)
         is_null = denominators == 0
         divisors = np.where(is_null, 1, np.abs(denominators))
@@ -58,7 +58,7 @@ def units(values: pa.Array) -> Integers:
     """The values in units of their last decimal place, 0 for NULL: int64 if all fit, else Python integers."""
     words = _limbs(values).view("<i8")
     low, high = words[:, 0], words[:, 1]
-    if np.array_equal(high, low >> 63) and (not len(low) or low.min() > -_FITS_A_WORD):
+    if np.array_equal(high, low >> 63) and (not len(low) or low.min() > -_INT64_LIMIT):
         return low
     wide: Integers = high.astype(object) * 2**64 + low.view("<u8").astype(object)
     return wide
@@ -94,9 +94,9 @@ def _from_units(whole: Integers, is_null: Mask, silver_type: SilverType) -> pa.A
     return pa.Array.from_buffers(arrow_type(silver_type), len(whole), [validity, pa.py_buffer(words.ravel())])
 
 
-def _times(left: Integers, right: Integers) -> Integers:
+def _multiply(left: Integers, right: Integers) -> Integers:
     """Multiplies, switching to Python integers unless two such products could be added within int64."""
-    if _largest(left) * _largest(right) >= _FITS_A_WORD:
+    if _largest(left) * _largest(right) >= _INT64_LIMIT:
         left, right = left.astype(object), right.astype(object)
     product: Integers = left * right
     return product
@@ -107,8 +107,8 @@ def _largest(numbers: Integers) -> int:
 
 
 def _compact(numbers: Integers) -> Integers:
-    return numbers.astype(np.int64) if _largest(numbers) < _FITS_A_WORD else numbers
+    return numbers.astype(np.int64) if _largest(numbers) < _INT64_LIMIT else numbers
 
 
-def _whole(number: int) -> Integers:
+def _constant(number: int) -> Integers:
     return _compact(np.array([number], object))

@@ -13,11 +13,11 @@ from seshat_engine.fingerprints import sha256
 _ENTRY_BYTES = 2_000  # a guess at a small result, so that tiny entries are bounded too
 
 
-class _OfSnapshot(Protocol):
+class _HasFingerprint(Protocol):
     fingerprint: str
 
 
-_Owner = TypeVar("_Owner", bound=_OfSnapshot)
+_Owner = TypeVar("_Owner", bound=_HasFingerprint)
 _Result = TypeVar("_Result")
 _Arguments = ParamSpec("_Arguments")
 
@@ -29,13 +29,13 @@ class Cache:
         self._entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def remembers(
+    def cached(
         self, compute: Callable[Concatenate[_Owner, _Arguments], _Result]
     ) -> Callable[Concatenate[_Owner, _Arguments], _Result]:
         """Caches a function whose result depends only on its first argument's snapshot and the others' repr."""
 
         @wraps(compute)
-        def remembered(owner: _Owner, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+        def wrapper(owner: _Owner, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
             # A digest, because a rule may hold a long remap table that an entry must not keep alive.
             key = sha256(repr((owner.fingerprint, compute.__qualname__, arguments, named)))
             cache = _scratch.get() or self
@@ -44,17 +44,17 @@ class Cache:
                     cache._entries.move_to_end(key)
                     return cast("_Result", entry[0])
             result = compute(owner, *arguments, **named)
-            cache._keep(key, result)
+            cache._store(key, result)
             return result
 
-        return remembered
+        return wrapper
 
     def clear(self) -> None:
         with self._lock:
             self._entries.clear()
             self.held_bytes = 0
 
-    def _keep(self, key: str, result: object) -> None:
+    def _store(self, key: str, result: object) -> None:
         size = _ENTRY_BYTES + getattr(result, "nbytes", 0)
         with self._lock:
             self.misses += 1
@@ -75,7 +75,7 @@ _scratch: ContextVar[Cache | None] = ContextVar("scratch", default=None)
 
 
 @contextmanager
-def leaving_nothing() -> Iterator[None]:
+def temporary_cache() -> Iterator[None]:
     """Uses a cache that ends with the block, so that a web process holds no decrypted value between requests."""
     token = _scratch.set(Cache(_SCRATCH_BYTES))
     try:

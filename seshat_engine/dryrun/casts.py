@@ -33,7 +33,7 @@ def _query(cast: Cast) -> str:
         case "date" | "time" | "timestamp":
             value = values.moment("t", kind, cast.date_format)
         case "timestamptz":
-            value = _instant(cast)
+            value = _timestamptz_sql(cast)
         case "smallint" | "integer" | "bigint" | "numeric":
             return _number_query(cast)
         case "text":
@@ -45,7 +45,7 @@ def _query(cast: Cast) -> str:
     return f"SELECT CASE WHEN {fits} THEN v END AS v, false AS lossy FROM (SELECT {value} AS v FROM texts)"
 
 
-def _instant(cast: Cast) -> str:
+def _timestamptz_sql(cast: Cast) -> str:
     with_offset = values.moment("t", "timestamptz", cast.date_format)
     if cast.time_zone is None or "%z" in (cast.date_format or ""):
         return with_offset

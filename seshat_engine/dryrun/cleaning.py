@@ -20,14 +20,14 @@ def trimmed(raw: pa.Array, repair_encoding: bool) -> pa.Array:
         repairs = pa.array(map(_repaired, raw.filter(suspects).to_pylist()), TEXTS)
         raw = pc.replace_with_mask(raw, suspects, repairs)
     texts = pc.utf8_trim(raw, WHITESPACE)
-    return without(texts, as_mask(pc.equal(pc.binary_length(texts), 0)))
+    return set_null(texts, as_mask(pc.equal(pc.binary_length(texts), 0)))
 
 
-def among(texts: pa.Array, wanted: tuple[str, ...]) -> Mask:
+def is_in(texts: pa.Array, wanted: tuple[str, ...]) -> Mask:
     return as_mask(pc.is_in(texts, pa.array(wanted, TEXTS)))
 
 
-def without(texts: pa.Array, where: Mask) -> pa.Array:
+def set_null(texts: pa.Array, where: Mask) -> pa.Array:
     return pc.if_else(where, _NOTHING, texts) if where.any() else texts
 
 

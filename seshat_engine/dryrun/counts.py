@@ -38,7 +38,7 @@ def rules_of(columns: tuple[SilverColumn, ...]) -> Rules:
     return tuple(column.rule for column in columns)
 
 
-@COUNTS.remembers
+@COUNTS.cached
 def marks(data: Evaluator, rule: Rule, filters: Filters) -> dict[Mark, int]:
     vector, counts = data.vector(rule), dict.fromkeys(Mark, 0)
     if vector.marks.any():
@@ -47,7 +47,7 @@ def marks(data: Evaluator, rule: Rule, filters: Filters) -> dict[Mark, int]:
     return counts
 
 
-@COUNTS.remembers
+@COUNTS.cached
 def totals(data: Evaluator, rule: Rule, filters: Filters) -> Totals:
     vector, survivors = data.vector(rule), data.survivors(filters)
     kept, dropped, is_fill = _weights(vector, survivors), _weights(vector, ~survivors), vector.entries(Mark.FILLED)
@@ -55,7 +55,7 @@ def totals(data: Evaluator, rule: Rule, filters: Filters) -> Totals:
     return Totals(*(total(vector.values, weights, rule.type) for weights in parts))
 
 
-@COUNTS.remembers
+@COUNTS.cached
 def total_matched(data: Evaluator, rule: Rule, row_filter: Filter) -> Decimal:
     vector = data.vector(rule)
     weights = np.where(vector.entries(Mark.FILLED), 0, _weights(vector, data.matches(row_filter)))
@@ -81,12 +81,12 @@ def true_rows(data: Evaluator, rule: Rule) -> Mask:
     return as_mask(vector.values)[vector.codes]
 
 
-@COUNTS.remembers
+@COUNTS.cached
 def flagged(data: Evaluator, rule: Rule, filters: Filters) -> int:
     return int(np.count_nonzero(true_rows(data, rule) & data.survivors(filters)))
 
 
-@COUNTS.remembers
+@COUNTS.cached
 def day_span(data: Evaluator, rule: Rule, zone: str, filters: Filters) -> tuple[date, date] | None:
     vector = data.vector(rule)
     ends = pc.min_max(vector.values.filter(_weights(vector, data.survivors(filters)) > 0)).as_py()
@@ -100,7 +100,7 @@ def incomplete_keys(data: Evaluator, key: Rules) -> Mask:
     return incomplete
 
 
-@COUNTS.remembers
+@COUNTS.cached
 def key_check(data: Evaluator, key: Rules, has_occurrence: bool, filters: Filters) -> KeyCheck:
     survivors = data.survivors(filters)
     rows, missing = int(np.count_nonzero(survivors)), int(np.count_nonzero(incomplete_keys(data, key) & survivors))
@@ -108,12 +108,12 @@ def key_check(data: Evaluator, key: Rules, has_occurrence: bool, filters: Filter
     return KeyCheck(is_unique=not surplus and not missing, surplus_rows=surplus, missing=missing)
 
 
-@COUNTS.remembers
+@COUNTS.cached
 def source_key(data: Evaluator, names: tuple[str, ...]) -> KeyProof:
     return prove_key(data.snapshot, list(names))
 
 
-@COUNTS.remembers
+@COUNTS.cached
 def most_occurrences(data: Evaluator, key: Rules, filters: Filters) -> int:
     return int(data.groups(key).counts(data.survivors(filters)).max(initial=0))
 
@@ -132,7 +132,7 @@ def fanned_out(data: Evaluator, key: Rules, attribute: Rule, filters: Filters) -
     return Groups(member_ids, members.size).present(any_value[member_ids] != value_ids)
 
 
-@COUNTS.remembers
+@COUNTS.cached
 def dimension_counts(
     data: Evaluator, key: Rules, others: Rules, filters: Filters
 ) -> tuple[DimensionEffect, list[tuple[int, int]]]:

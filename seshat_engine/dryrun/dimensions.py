@@ -14,22 +14,22 @@ from seshat_engine.maps.rules import Rule
 
 
 def member_values(
-    data: Evaluator, rule: Rule, home: PlannedDimension, dated_by: Rule | None, filters: Filters
+    data: Evaluator, rule: Rule, dimension: PlannedDimension, dated_by: Rule | None, filters: Filters
 ) -> Vector:
     """Each row gets its member's value and not its own, or NULL if it has no member."""
-    vector, key = data.vector(rule), rules_of(home.key)
+    vector, key = data.vector(rule), rules_of(dimension.key)
     members = data.groups(key)
     rows = np.flatnonzero(member_rows(data, key, filters) & ~vector.rows(Mark.NULL))
-    if home.remedy:
+    if dimension.remedy:
         ranks = _ranks(vector)[rows]
-        match home.remedy:
+        match dimension.remedy:
             case "latest" if dated_by:
                 weights = _ranks(data.vector(dated_by))[rows]
             case "latest" | "commonest":
                 pairs = Groups(members.ids[rows], members.size).split_by(Groups(ranks, len(vector.values) + 1))
                 weights = pairs.counts()[pairs.ids]
             case _:
-                assert_never(home.remedy)
+                assert_never(dimension.remedy)
         rows = rows[np.lexsort((ranks, -weights))]
         rows = rows[np.unique(members.ids[rows], return_index=True)[1]]
     chosen = np.full(members.size, -1)

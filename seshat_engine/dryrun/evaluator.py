@@ -68,11 +68,11 @@ class Evaluator:
     def _connection(self) -> duckdb.DuckDBPyConnection:
         return self._resources.enter_context(duck.connect())
 
-    @ARRAYS.remembers
+    @ARRAYS.cached
     def raw(self, source: str) -> Vector:
         return encode(self._batches(source), TEXTS)
 
-    @ARRAYS.remembers
+    @ARRAYS.cached
     def vector(self, rule: rules.Rule) -> Vector:
         match rule:
             case rules.Cleaned():
@@ -90,7 +90,7 @@ class Evaluator:
             case _:
                 assert_never(rule)
 
-    @ARRAYS.remembers
+    @ARRAYS.cached
     def groups(self, columns: tuple[rules.Rule, ...]) -> Groups:
         if len(columns) > 1:
             return self.groups(columns[:-1]).split_by(self.groups(columns[-1:]))
@@ -101,12 +101,12 @@ class Evaluator:
             ids = np.where(vector.entries(Mark.FILLED), len(values), ids.astype(np.int64))
         return Groups(narrow(ids, len(values) + 1)[vector.codes], len(values) + 1)
 
-    @ARRAYS.remembers
+    @ARRAYS.cached
     def matches(self, row_filter: rules.Filter) -> Mask:
         holds = self._all_hold(row_filter.conditions)
         return holds & self._repeats() if row_filter.duplicates else holds
 
-    @ARRAYS.remembers
+    @ARRAYS.cached
     def survivors(self, filters: frozenset[rules.Filter]) -> Mask:
         return ~reduce(operator.or_, map(self.matches, filters), np.zeros(self.row_count, np.bool_))
 
@@ -126,7 +126,7 @@ class Evaluator:
         codes, texts = self._text(rule.text)
         listed = np.zeros(len(texts), np.bool_)
         if rule.null_tokens:
-            texts = cleaning.without(texts, cleaning.among(texts, rule.null_tokens))
+            texts = cleaning.set_null(texts, cleaning.is_in(texts, rule.null_tokens))
         if rule.remaps:
             texts, listed = cleaning.remapped(texts, rule.remaps)
         if rule.letter_case:
@@ -216,14 +216,14 @@ class Evaluator:
             case "blank":
                 holds = as_mask(texts.is_null())
             case "one_of":
-                holds = cleaning.among(texts, test.values)
+                holds = cleaning.is_in(texts, test.values)
             case "starts_with":
                 holds = as_mask(pc.starts_with(texts, test.values[0]))
             case _:
                 assert_never(test.test)
         return (~holds if test.negate else holds)[codes]
 
-    @ARRAYS.remembers
+    @ARRAYS.cached
     def _repeats(self) -> Mask:
         """Marks the rows equal to an earlier one. Unique rows drop out early, so most tables need few columns."""
         rows = np.arange(self.row_count)
@@ -233,15 +233,15 @@ class Evaluator:
                 break
             raw = self.raw(source)
             groups = groups.split_by(Groups(raw.codes[rows], len(raw.values)))
-            has_twin = groups.counts()[groups.ids] > 1
-            rows, groups = rows[has_twin], Groups(groups.ids[has_twin], groups.size)
+            is_repeated = groups.counts()[groups.ids] > 1
+            rows, groups = rows[is_repeated], Groups(groups.ids[is_repeated], groups.size)
         repeats = np.zeros(self.row_count, np.bool_)
         repeats[rows] = True
         repeats[rows[np.unique(groups.ids, return_index=True)[1]]] = False
         return repeats
 
 
-class Excerpt(Evaluator):
+class SubsetEvaluator(Evaluator):
     """Evaluates only the given rows, in ascending order, so that showing a few does not clean them all.
 
     Values equal those of the whole table. Results that compare rows, such as duplicates, do not.

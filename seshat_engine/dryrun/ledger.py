@@ -8,7 +8,7 @@ from seshat_engine.dryrun import counts
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
 from seshat_engine.dryrun.vectors import Mark
 from seshat_engine.maps import rules
-from seshat_engine.maps.blockers import Mend, blocker, quoted
+from seshat_engine.maps.blockers import FixStep, blocker, quoted
 from seshat_engine.maps.checks import checked_plan, in_step_order
 from seshat_engine.maps.document import Condition, SourceMap
 from seshat_engine.maps.outcome import Blocker, ColumnEffect, DimensionEffect, FilterEffect, KeyCheck, Outcome
@@ -25,15 +25,15 @@ def dry_run(
     """Tries the map on every row. The outcome reveals no value of the `masked` columns, which await a ruling."""
     plan, blockers = checked_plan(source_map, snapshot.positions, masked=masked)
     with evaluating(snapshot, progress) as data:
-        return _Ledger(data, plan, frozenset(masked), [*blockers, *_unreadable(snapshot, source_map)]).outcome()
+        return _OutcomeBuilder(data, plan, frozenset(masked), [*blockers, *_unreadable(snapshot, source_map)]).outcome()
 
 
-class _Ledger:
+class _OutcomeBuilder:
     def __init__(self, data: Evaluator, plan: Plan, masked: frozenset[str], blockers: list[Blocker]) -> None:
         self._data, self._plan, self._blockers = data, plan, blockers
         self._filters = counts.filters_of(plan)
-        self._open = [column for column in plan.columns if masked.isdisjoint(column.rule.sources)]
-        self._measures = [column for column in self._open if column.is_measure and column.rule.type.is_number]
+        self._unmasked = [column for column in plan.columns if masked.isdisjoint(column.rule.sources)]
+        self._measures = [column for column in self._unmasked if column.is_measure and column.rule.type.is_number]
 
     def outcome(self) -> Outcome:
         data, plan, filters = self._data, self._plan, self._filters
@@ -46,8 +46,8 @@ class _Ledger:
                 totals[column.name] = counts.totals(data, column.rule, filters)
             data.report(done, len(plan.columns))
         self._check_numberings(silver_rows)
-        day = plan.fact_date if plan.fact_date in self._open else None
-        flags = [column for column in self._open if counts.is_flag(column.rule)]
+        day = plan.fact_date if plan.fact_date in self._unmasked else None
+        flags = [column for column in self._unmasked if counts.is_flag(column.rule)]
         key, dimensions = self._key(), {one.name: self._dimension(one) for one in plan.dimensions}
         key_sources = tuple(dict.fromkeys(column.source for column in plan.key or () if column.source))
         return Outcome(
@@ -93,7 +93,7 @@ class _Ledger:
                 f"{quoted(column.source)} feeds the calendar but is missing on {counted(rows)}. "
                 "Filter those rows out, or use another date."
             )
-            self._blockers.append(_about(column, "fact_date_missing", Mend.FILTERS, message, rows))
+            self._blockers.append(_column_blocker(column, "fact_date_missing", FixStep.FILTERS, message, rows))
         return ColumnEffect(
             nulls=marks[Mark.NULL],
             filled=marks[Mark.FILLED],
@@ -113,7 +113,7 @@ class _Ledger:
                 "Choose other columns for it, or filter those rows out."
             )
             source, rows = key[0].source if len(key) == 1 else None, check.surplus_rows or check.missing
-            self._blockers.append(blocker("key_not_unique", Mend.KEY, message, source, rows))
+            self._blockers.append(blocker("key_not_unique", FixStep.KEY, message, source, rows))
         return check
 
     def _check_numberings(self, silver_rows: int) -> None:
@@ -123,7 +123,7 @@ class _Ledger:
                 largest = counts.most_occurrences(self._data, counts.rules_of(self._plan.key), self._filters)
             if largest > limit:
                 message = f"{quoted(numbering.name)} counts past what a {numbering.type} holds. Make it a bigint."
-                self._blockers.append(blocker("cast_failure", Mend.DERIVE, message))
+                self._blockers.append(blocker("cast_failure", FixStep.DERIVE, message))
 
     def _dimension(self, dimension: PlannedDimension) -> DimensionEffect:
         key, others = counts.rules_of(dimension.key), counts.rules_of(dimension.others)
@@ -135,32 +135,32 @@ class _Ledger:
                     f"{counted(members, 'member')}. Add it to the dimension's key, keep the latest or the commonest "
                     "value, or carry it on the fact."
                 )
-                self._blockers.append(_about(column, "dimension_fan_out", Mend.COLUMNS, message, rows))
+                self._blockers.append(_column_blocker(column, "dimension_fan_out", FixStep.COLUMNS, message, rows))
         return effect
 
 
-def _about(column: SilverColumn, code: str, step: Mend, message: str, rows: int) -> Blocker:
+def _column_blocker(column: SilverColumn, code: str, step: FixStep, message: str, rows: int) -> Blocker:
     return blocker(code, step, message, column.source, rows).model_copy(update={"silver_name": column.name})
 
 
 def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Blocker]:
-    step = Mend.DERIVE if column.is_derived else Mend.COLUMNS
+    step = FixStep.DERIVE if column.is_derived else FixStep.COLUMNS
     name, silver_type = quoted(column.name if column.is_derived else column.source), column.rule.type
     if rows := marks[Mark.FAILED]:
         advice = "Change its type or format, remap those values, list them as null tokens, or filter the rows out"
         if column.is_derived:
             advice = "Choose a wider type" if isinstance(column.rule, Formula) else "Change its type or its value_map"
         message = f"{name} does not fit {silver_type} on {counted(rows)}. {advice}."
-        yield _about(column, "cast_failure", step, message, rows)
+        yield _column_blocker(column, "cast_failure", step, message, rows)
     if rows := marks[Mark.LOSSY]:
         message = (
             f"As {silver_type}, {name} would be rounded or lose leading zeros on {counted(rows)}. "
             "Allow more decimal places, or keep it as text."
         )
-        yield _about(column, "lossy_cast", step, message, rows)
+        yield _column_blocker(column, "lossy_cast", step, message, rows)
     if rows := marks[Mark.COLLIDES]:
         message = f"The sentinel of {name} is a real value on {counted(rows)}. Choose another, or make it a null token."
-        yield _about(column, "sentinel_collision", step, message, rows)
+        yield _column_blocker(column, "sentinel_collision", step, message, rows)
 
 
 def _unreadable(snapshot: SnapshotFile, source_map: SourceMap) -> Iterator[Blocker]:
@@ -172,4 +172,4 @@ def _unreadable(snapshot: SnapshotFile, source_map: SourceMap) -> Iterator[Block
     for column in snapshot.info.columns:
         if not column.readable and column.name in used:
             message = f"The connection may not read {quoted(column.name)}. Have access granted, or stop using it."
-            yield blocker("unreadable_column", Mend.KEEP, message, column.name)
+            yield blocker("unreadable_column", FixStep.KEEP, message, column.name)

@@ -12,7 +12,7 @@ from seshat_engine.maps.outcome import Outcome
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
 
-_MOST_CELLS = 8
+_MAX_CELLS = 8
 
 
 class Headline(Record):
@@ -63,17 +63,17 @@ def gather(
     snapshot: SnapshotFile, source_map: SourceMap, outcome: Outcome, ask: Ask, masked: Collection[str], headline: str
 ) -> QuestionEvidence:
     """`outcome` is the dry run of the map as it is. `headline` names the measure to total, if one is known."""
-    effects, changes, shown = {}, {}, _shown(snapshot, source_map, ask)
+    effects, changes, shown = {}, {}, _columns_to_show(snapshot, source_map, ask)
     current = _effect(source_map, outcome, headline)
     for option in ask.options:
-        effects[option.key], row = _try(snapshot, source_map, option, masked, headline, shown, current.returns)
+        effects[option.key], row = _try_option(snapshot, source_map, option, masked, headline, shown, current.returns)
         if row:
             changes[option.key] = _change(row, shown)
     example = None if changes else _example(snapshot, source_map, outcome, ask, masked, shown)
     return QuestionEvidence(current=current, options=effects, changes=changes, example=example)
 
 
-def _try(
+def _try_option(
     snapshot: SnapshotFile,
     source_map: SourceMap,
     option: Option,
@@ -111,7 +111,7 @@ def _effect(source_map: SourceMap, outcome: Outcome, headline: str) -> OptionEff
 
 
 def _change(row: ChangedRow, shown: list[str]) -> RowChange:
-    source, names = _source_cells(row.a, shown), row.columns[:_MOST_CELLS]
+    source, names = _source_cells(row.a, shown), row.columns[:_MAX_CELLS]
     return RowChange(number=row.a.number, source=source, now=_cells(row.a, names), then=_cells(row.b, names))
 
 
@@ -125,7 +125,7 @@ def _example(
         if copies not in {one.id for one in outcome.filters if one.was_tried}:
             return None
         query = RowQuery(kind="filter", name=copies)
-    dimension = _led_by(source_map, ask) if ask.kind == "fan_out" else None
+    dimension = _dimension_of(source_map, ask) if ask.kind == "fan_out" else None
     if dimension and dimension.fan_out and bare(dimension.name) in outcome.dimensions:
         query = RowQuery(kind="fan_out", name=bare(dimension.name))
     for row in rows_behind(snapshot, source_map, query, masked=masked, limit=1, only=shown).rows:
@@ -133,20 +133,20 @@ def _example(
     return None
 
 
-def _led_by(source_map: SourceMap, ask: Ask) -> Dimension | None:
+def _dimension_of(source_map: SourceMap, ask: Ask) -> Dimension | None:
     column = source_map.column(ask.column or "")
     return next(
         (one for one in source_map.gold_star.dimensions if column and one.attributes[:1] == [column.rename_to]), None
     )
 
 
-def _shown(snapshot: SnapshotFile, source_map: SourceMap, ask: Ask) -> list[str]:
+def _columns_to_show(snapshot: SnapshotFile, source_map: SourceMap, ask: Ask) -> list[str]:
     """The source columns to show: the one in question, its dimension, the key, then others up to the limit."""
     key = [column.source_name for column in source_map.key_columns]
-    dimension = _led_by(source_map, ask) if ask.kind in ("fan_out", "dimension") else None
+    dimension = _dimension_of(source_map, ask) if ask.kind in ("fan_out", "dimension") else None
     attributes = [one.source_name for one in source_map.kept if dimension and one.rename_to in dimension.attributes]
     wanted = dict.fromkeys([ask.column or "", *attributes, *key, *snapshot.positions])
-    return [name for name in wanted if name in snapshot.positions][:_MOST_CELLS]
+    return [name for name in wanted if name in snapshot.positions][:_MAX_CELLS]
 
 
 def _source_cells(row: CleanedRow, shown: list[str]) -> list[Cell]:

@@ -39,11 +39,11 @@ def stored_values(data: Evaluator, column: SilverColumn, rows: Integers, hash_ke
     return _hashed(vector.values.take(entries), vector.entries(Mark.SENTINEL)[entries], hash_key).take(codes)
 
 
-def numbers(
+def row_numbers(
     data: Evaluator, plan: Plan, numbering: Numbering, tiebreak: tuple[SilverColumn, ...], hash_key: bytes
 ) -> Integers:
     key = plan.key or ()
-    order = _order(data, key, tuple(column for column in tiebreak if column not in key), filters_of(plan), hash_key)
+    order = _number_rows(data, key, tuple(one for one in tiebreak if one not in key), filters_of(plan), hash_key)
     return {"surrogate": order.surrogate, "occurrence": order.occurrence}[numbering.kind]
 
 
@@ -55,18 +55,18 @@ def _hashed(texts: pa.Array, is_sentinel: Mask, key: bytes) -> pa.Array:
     return pa.array(digests, TEXTS)
 
 
-@ARRAYS.remembers
-def _order(
+@ARRAYS.cached
+def _number_rows(
     data: Evaluator, key: tuple[SilverColumn, ...], others: tuple[SilverColumn, ...], filters: Filters, hash_key: bytes
 ) -> _RowNumbers:
     rows = np.flatnonzero(data.survivors(filters))
-    keys = _in_order(data, key, rows, hash_key)
+    keys = _ranked_groups(data, key, rows, hash_key)
     sizes = keys.counts()
-    has_twin = sizes[keys.ids] > 1
-    among_twins = np.zeros(len(rows), np.int64)
-    if has_twin.any():
-        among_twins[has_twin] = _in_order(data, others, rows[has_twin], hash_key).ids
-    order = np.argsort(keys.ids.astype(np.int64) * (len(rows) + 1) + among_twins, kind="stable")
+    is_repeated = sizes[keys.ids] > 1
+    tiebreaks = np.zeros(len(rows), np.int64)
+    if is_repeated.any():
+        tiebreaks[is_repeated] = _ranked_groups(data, others, rows[is_repeated], hash_key).ids
+    order = np.argsort(keys.ids.astype(np.int64) * (len(rows) + 1) + tiebreaks, kind="stable")
     surrogate, occurrence = (np.zeros(data.row_count, np.min_scalar_type(len(rows))) for _ in range(2))
     places = np.arange(1, len(rows) + 1)
     surrogate[rows[order]] = places
@@ -74,7 +74,7 @@ def _order(
     return _RowNumbers(surrogate, occurrence)
 
 
-def _in_order(data: Evaluator, columns: tuple[SilverColumn, ...], rows: Integers, hash_key: bytes) -> Groups:
+def _ranked_groups(data: Evaluator, columns: tuple[SilverColumn, ...], rows: Integers, hash_key: bytes) -> Groups:
     """Groups whose ids rise with the columns' values, NULL last."""
     groups = Groups(np.zeros(len(rows), np.uint8), 1)
     for column in columns:

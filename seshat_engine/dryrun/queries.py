@@ -71,7 +71,7 @@ def find_rows(data: Evaluator, plan: Plan, query: RowQuery) -> Integers:
     if query.kind == "key_repeats":
         groups = data.groups(counts.rules_of(_required(plan.key)))
         survivors = data.survivors(counts.filters_of(plan))
-        return _together(groups, survivors & (groups.counts(survivors)[groups.ids] > 1))
+        return _grouped(groups, survivors & (groups.counts(survivors)[groups.ids] > 1))
     if query.kind == "fan_out":
         return _fan_out(data, plan, query.name)
     return np.flatnonzero(_mask(data, plan, query))
@@ -107,12 +107,12 @@ def _fan_out(data: Evaluator, plan: Plan, name: str) -> Integers:
             key = counts.rules_of(dimension.key)
             members = np.any([counts.fanned_out(data, key, column.rule, filters) for column in attributes], axis=0)
             groups = data.groups(key)
-            return _together(groups, counts.member_rows(data, key, filters) & np.asarray(members)[groups.ids])
+            return _grouped(groups, counts.member_rows(data, key, filters) & np.asarray(members)[groups.ids])
     _required(next((one for one in plan.dimensions if one.name == name), None))
     return np.arange(0)
 
 
-def _together(groups: Groups, among: Mask) -> Integers:
+def _grouped(groups: Groups, among: Mask) -> Integers:
     """Sorts rows by group, and groups by their first row. Sorting by group id could reveal masked values."""
     rows = np.flatnonzero(among)
     _, firsts, places = np.unique(groups.ids[rows], return_index=True, return_inverse=True)

@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 
 from seshat_engine.dryrun import counts
 from seshat_engine.dryrun.arithmetic import Fractions
-from seshat_engine.dryrun.cache import leaving_nothing
-from seshat_engine.dryrun.evaluator import BATCH_ROWS, Evaluator, Excerpt, evaluating
-from seshat_engine.dryrun.output import THROWAWAY_KEY, numbers, stored_values
+from seshat_engine.dryrun.cache import temporary_cache
+from seshat_engine.dryrun.evaluator import BATCH_ROWS, Evaluator, SubsetEvaluator, evaluating
+from seshat_engine.dryrun.output import THROWAWAY_KEY, row_numbers, stored_values
 from seshat_engine.dryrun.queries import RowQuery, find_rows
 from seshat_engine.dryrun.vectors import TEXTS, Integers, Mark, Mask, as_mask
 from seshat_engine.maps.document import SourceMap
@@ -30,7 +30,7 @@ MASK = "•••"
 MAX_ROWS = 1000
 
 _SEARCHED_ROWS = 50_000  # to find examples of changes; the ledger's counts link to all of them
-_TELLING = (Mark.FAILED, Mark.LOSSY, Mark.UNMAPPED, Mark.REMAPPED, Mark.FILLED)
+_EXAMPLE_MARKS = (Mark.FAILED, Mark.LOSSY, Mark.UNMAPPED, Mark.REMAPPED, Mark.FILLED)
 
 
 class CleanedRow(Record):
@@ -63,9 +63,9 @@ def sample_rows(
 ) -> RowPage:
     """Returns the first rows, with up to half replaced by examples of a filter or a change."""
     limit = min(max(limit, 0), MAX_ROWS)
-    with leaving_nothing(), evaluating(snapshot) as data:
-        view = _View(data, source_map, masked, pending)
-        chosen = dict.fromkeys([*islice(view.telling_rows(), limit // 2), *range(min(limit, data.row_count))])
+    with temporary_cache(), evaluating(snapshot) as data:
+        view = _MapRows(data, source_map, masked, pending)
+        chosen = dict.fromkeys([*islice(view.example_rows(), limit // 2), *range(min(limit, data.row_count))])
         return view.page(np.array(sorted(islice(chosen, limit)), np.int64), data.row_count)
 
 
@@ -80,8 +80,8 @@ def rows_behind(
     only: Collection[str] | None = None,
 ) -> RowPage:
     """Returns a page of the rows behind a count. With `only`, no cleaned values are included."""
-    with leaving_nothing(), evaluating(snapshot) as data:
-        view = _View(data, source_map, masked)
+    with temporary_cache(), evaluating(snapshot) as data:
+        view = _MapRows(data, source_map, masked)
         rows = find_rows(data, view.plan, query)
         return view.page(rows[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)], len(rows), only)
 
@@ -99,7 +99,7 @@ def first_changed_row(
     With `only`, just the columns that differ are cleaned.
     """
     with evaluating(snapshot) as data:
-        a, b = (_View(data, source_map, masked) for source_map in (map_a, map_b))
+        a, b = (_MapRows(data, source_map, masked) for source_map in (map_a, map_b))
         pairs = [(a.by_origin.get(origin), b.by_origin.get(origin)) for origin in a.by_origin | b.by_origin]
         for start in range(0, data.row_count, BATCH_ROWS):
             rows = np.arange(start, min(start + BATCH_ROWS, data.row_count))
@@ -115,7 +115,7 @@ def first_changed_row(
     return None
 
 
-class _View:
+class _MapRows:
     def __init__(
         self, data: Evaluator, source_map: SourceMap, masked: Collection[str], pending: Collection[str] | None = None
     ) -> None:
@@ -127,13 +127,13 @@ class _View:
         }
         self._shown = {one.name: one for one in self.plan.columns if self._masked.isdisjoint(one.rule.sources)}
 
-    def telling_rows(self) -> Iterator[int]:
+    def example_rows(self) -> Iterator[int]:
         data = self._data
         for _, row_filter in self.plan.filters:
             if row_filter and (rows := data.matches(row_filter)).any():
                 yield int(rows.argmax())
-        start = Excerpt(data, np.arange(min(data.row_count, _SEARCHED_ROWS)))
-        for mark in _TELLING:
+        start = SubsetEvaluator(data, np.arange(min(data.row_count, _SEARCHED_ROWS)))
+        for mark in _EXAMPLE_MARKS:
             for column in self._shown.values():
                 if (rows := start.vector(column.rule).rows(mark) & self.survivors[: start.row_count]).any():
                     yield int(rows.argmax())
@@ -141,12 +141,12 @@ class _View:
     def page(
         self, rows: Integers, total: int, only: Collection[str] | None = None, cleaned: Collection[str] = ()
     ) -> RowPage:
-        rising, places = np.unique(rows, return_inverse=True)
-        few = Excerpt(self._data, rising)
-        sources = [source for source in few.snapshot.positions if only is None or source in only]
+        ascending, places = np.unique(rows, return_inverse=True)
+        subset = SubsetEvaluator(self._data, ascending)
+        sources = [source for source in subset.snapshot.positions if only is None or source in only]
         columns = [column for column in self.plan.columns if only is None or column.name in cleaned]
-        before = {source: self._before(few, source, places) for source in sources}
-        after = {column.name: self._after(few, column, places) for column in columns}
+        before = {source: self._before(subset, source, places) for source in sources}
+        after = {column.name: self._after(subset, column, places) for column in columns}
         if only is None:
             after |= self._numbers(rows)
         matched = [(name, self._data.matches(one)[rows]) for name, one in self.plan.filters if one]
@@ -175,7 +175,7 @@ class _View:
             return {numbering.name: [MASK] * len(rows) for numbering in self.plan.numberings}
         shown = tuple(self._shown.values())
         return {
-            numbering.name: list(map(str, numbers(self._data, self.plan, numbering, shown, THROWAWAY_KEY)[rows]))
+            numbering.name: list(map(str, row_numbers(self._data, self.plan, numbering, shown, THROWAWAY_KEY)[rows]))
             for numbering in self.plan.numberings
         }
 

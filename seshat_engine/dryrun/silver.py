@@ -10,7 +10,7 @@ import pyarrow as pa
 from seshat_engine import duck
 from seshat_engine.dryrun.counts import filters_of
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
-from seshat_engine.dryrun.output import THROWAWAY_KEY, numbers, stored_values
+from seshat_engine.dryrun.output import THROWAWAY_KEY, row_numbers, stored_values
 from seshat_engine.dryrun.vectors import Integers, arrow_type
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
@@ -67,5 +67,5 @@ def _load(
 def _values(data: Evaluator, plan: Plan, column: SilverColumn | Numbering, rows: Integers, key: bytes) -> pa.Array:
     if isinstance(column, SilverColumn):
         return stored_values(data, column, rows, key)
-    counted = numbers(data, plan, column, plan.columns, key)[rows]
+    counted = row_numbers(data, plan, column, plan.columns, key)[rows]
     return pa.array(counted.astype(np.int64), mask=counted > column.type.bounds[1]).cast(arrow_type(column.type))

@@ -5,7 +5,7 @@ from enum import IntEnum
 from seshat_engine.maps.outcome import Blocker
 
 
-class Mend(IntEnum):
+class FixStep(IntEnum):
     """The step in which the analyst can fix a blocker."""
 
     KEEP = 1
@@ -16,7 +16,7 @@ class Mend(IntEnum):
     DERIVE = 6
 
 
-def blocker(code: str, step: Mend, message: str, column: str | None = None, rows: int | None = None) -> Blocker:
+def blocker(code: str, step: FixStep, message: str, column: str | None = None, rows: int | None = None) -> Blocker:
     return Blocker(code=code, step=int(step), message=message, column=column, rows=rows)
 
 

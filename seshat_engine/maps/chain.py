@@ -6,7 +6,7 @@ from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import Meta, SourceMap
 from seshat_engine.maps.star.edits import propose_star
-from seshat_engine.maps.star.proposal import Planner, is_only_a_dimension
+from seshat_engine.maps.star.proposal import StarPlanner, is_only_a_dimension
 from seshat_engine.maps.steps import columns, derive, filters, grain, keep, personal
 from seshat_engine.profile.model import Profile
 
@@ -38,10 +38,10 @@ def follow_profile(profile: Profile, source_map: SourceMap) -> SourceMap:
     """Returns the map with an entry for each new column. Those that may be personal start out dropped."""
     known, sensitive = {column.source_name for column in source_map.columns}, profile.sensitive_columns
     advice = {
-        name: keep.Advice(False, "personal", "May identify a person (RC4).") if name in sensitive else advised
+        name: keep.KeepAdvice(False, "personal", "May identify a person (RC4).") if name in sensitive else advised
         for name, advised in keep.recommendations(profile).items()
         if name not in known
     }
     draft = source_map.model_copy(deep=True)
-    Planner(profile, draft).place(keep.add_entries(profile, draft, advice), may_add_tables=False)
+    StarPlanner(profile, draft).place(keep.add_entries(profile, draft, advice), may_add_tables=False)
     return draft

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from seshat_engine.maps.blockers import Mend, blocker, quoted
+from seshat_engine.maps.blockers import FixStep, blocker, quoted
 from seshat_engine.maps.document import RETURN_FLAG, SourceMap
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.plan import Plan, resolve
@@ -23,13 +23,13 @@ def checked_plan(
 ) -> tuple[Plan, list[Blocker]]:
     plan, unrunnable = resolve(source_map, column_names, masked=masked)
     found = [
-        *_coverage(source_map, column_names),
-        *_key(source_map, plan),
-        *_personal_data(source_map, plan),
-        *_names(source_map),
-        *_measures(source_map, plan),
+        *_check_coverage(source_map, column_names),
+        *_check_key(source_map, plan),
+        *_check_personal_data(source_map, plan),
+        *_check_names(source_map),
+        *_check_measures(source_map, plan),
         *unrunnable,
-        *_returns(source_map, plan),
+        *_check_returns(source_map, plan),
         *star_blockers(source_map, plan),
     ]
     return plan, in_step_order(found)
@@ -39,20 +39,21 @@ def in_step_order(blockers: list[Blocker]) -> list[Blocker]:
     return sorted(dict.fromkeys(blockers), key=lambda found: found.step or 0)
 
 
-def _coverage(source_map: SourceMap, column_names: Collection[str]) -> Iterator[Blocker]:
+def _check_coverage(source_map: SourceMap, column_names: Collection[str]) -> Iterator[Blocker]:
     mapped, present = Counter(column.source_name for column in source_map.columns), set(column_names)
     for name in column_names:
         if name not in mapped:
-            yield blocker("column_unmapped", Mend.KEEP, f"{quoted(name)} is not in the map. Keep it or drop it.", name)
+            message = f"{quoted(name)} is not in the map. Keep it or drop it."
+            yield blocker("column_unmapped", FixStep.KEEP, message, name)
     for name, times in mapped.items():
         if name not in present:
             message = f"The source has no column {quoted(name)}. Remove it from the map, or correct its name."
-            yield blocker("unknown_column", Mend.KEEP, message, name)
+            yield blocker("unknown_column", FixStep.KEEP, message, name)
         if times > 1:
-            yield blocker("duplicate_name", Mend.KEEP, f"{quoted(name)} is in the map twice. Keep one entry.", name)
+            yield blocker("duplicate_name", FixStep.KEEP, f"{quoted(name)} is in the map twice. Keep one entry.", name)
 
 
-def _key(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
+def _check_key(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
     key = source_map.meta.primary_key
     generated = {numbering.name: numbering.kind for numbering in plan.numberings}
     silver = {column.rename_to for column in source_map.kept} | {column.name for column in source_map.derived_columns}
@@ -64,19 +65,19 @@ def _key(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
     }
     if all(name in generated for name in key):
         message = "The key names no column from the source. Choose the columns that identify a row."
-        yield blocker("key_dropped", Mend.KEY, message)
+        yield blocker("key_dropped", FixStep.KEY, message)
     elif "surrogate" in map(generated.get, key):
         message = "A surrogate cannot be part of the natural key. Take it out of meta.primary_key."
-        yield blocker("key_dropped", Mend.KEY, message)
+        yield blocker("key_dropped", FixStep.KEY, message)
     for name, times in Counter(key).items():
         if name not in silver:
             message = f"The key needs {quoted(name)}, which is not a kept column. Keep it, or choose another key."
-            yield blocker("key_dropped", Mend.KEY, message, dropped.get(name))
+            yield blocker("key_dropped", FixStep.KEY, message, dropped.get(name))
         if times > 1:
-            yield blocker("duplicate_name", Mend.KEY, f"The key names {quoted(name)} twice. Name it once.")
+            yield blocker("duplicate_name", FixStep.KEY, f"The key names {quoted(name)} twice. Name it once.")
 
 
-def _personal_data(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
+def _check_personal_data(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
     reasons = {deviation.id: deviation.reason for deviation in reversed(source_map.defaults.deviations)}
     copied = {one.source for one in plan.columns if isinstance(one.rule, Lookup) and one.rule.unmapped is None}
     for column in source_map.columns:
@@ -86,31 +87,31 @@ def _personal_data(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
                 f"{quoted(name)} is personal data and reaches silver with no deviation on record. "
                 "Drop it, or record why it is needed and name that deviation in deviation_ref."
             )
-            yield blocker("pii_undecided", Mend.PERSONAL, message, name)
+            yield blocker("pii_undecided", FixStep.PERSONAL, message, name)
 
 
-def _names(source_map: SourceMap) -> Iterator[Blocker]:
-    names: list[tuple[str | None, str | None, Mend]] = [
-        *((column.rename_to, column.source_name, Mend.COLUMNS) for column in source_map.kept),
-        *((column.name, None, Mend.DERIVE) for column in source_map.derived_columns),
+def _check_names(source_map: SourceMap) -> Iterator[Blocker]:
+    names: list[tuple[str | None, str | None, FixStep]] = [
+        *((column.rename_to, column.source_name, FixStep.COLUMNS) for column in source_map.kept),
+        *((column.name, None, FixStep.DERIVE) for column in source_map.derived_columns),
     ]
     seen = set()
     for name, source, step in names:
         if not is_valid_name(name):
             fault = "is reserved in SQL" if is_snake_case(name) else "is not snake_case of at most 63 bytes"
-            said = f"The silver name {quoted(name)} {fault}" if name else f"{quoted(source)} has no silver name"
-            yield blocker("bad_name", step, f"{said}. Give it a name such as order_date.", source)
+            issue = f"The silver name {quoted(name)} {fault}" if name else f"{quoted(source)} has no silver name"
+            yield blocker("bad_name", step, f"{issue}. Give it a name such as order_date.", source)
         if name and name in seen:
             yield blocker("duplicate_name", step, f"Two columns are named {quoted(name)}. Rename one.", source)
         seen.add(name)
     if not is_snake_case(source_map.meta.table_id):
-        yield blocker("bad_name", Mend.KEY, "Set meta.table_id to the table's snake_case name.")
+        yield blocker("bad_name", FixStep.KEY, "Set meta.table_id to the table's snake_case name.")
     for name, times in Counter(row_filter.id for row_filter in source_map.row_filters).items():
         if times > 1:
-            yield blocker("duplicate_name", Mend.FILTERS, f"Two filters have the id {quoted(name)}. Change one.")
+            yield blocker("duplicate_name", FixStep.FILTERS, f"Two filters have the id {quoted(name)}. Change one.")
 
 
-def _measures(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
+def _check_measures(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
     measures = {column.name: column for column in plan.columns if column.is_measure}
     for column in source_map.kept:
         name, policy = column.source_name, parse_missing_policy(column.missing_policy)
@@ -118,17 +119,17 @@ def _measures(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
             continue
         if policy and policy.kind == "sentinel":
             message = f"A sentinel in the measure {quoted(name)} would be summed. Leave it NULL, or fill a real value."
-            yield blocker("sentinel_on_measure", Mend.COLUMNS, message, name)
+            yield blocker("sentinel_on_measure", FixStep.COLUMNS, message, name)
         if (silver_type := parse_type(column.silver_type)) and not silver_type.is_number:
             message = f"The measure {quoted(name)} cannot be summed. Give it a numeric type, or place it elsewhere."
-            yield blocker("bad_type", Mend.COLUMNS, message, name)
+            yield blocker("bad_type", FixStep.COLUMNS, message, name)
     for measure in measures.values():
         if measure.is_derived and not measure.rule.type.is_number:
             message = f"The measure {quoted(measure.name)} cannot be summed. Take it off the fact's measures."
-            yield blocker("bad_type", Mend.DERIVE, message, measure.source)
+            yield blocker("bad_type", FixStep.DERIVE, message, measure.source)
 
 
-def _returns(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
+def _check_returns(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
     kept = [column for column in plan.columns if not column.is_derived]
     measures = {column.source for column in kept if column.is_measure}
     numbers = {column.source for column in kept if column.rule.type.is_number}
@@ -149,4 +150,4 @@ def _returns(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
                     f"is_return tests the amount in {quoted(name)}, but a negative amount may be a correction. "
                     "Derive it from the column that says what kind of transaction a row is."
                 )
-                yield blocker("returns_from_sign", Mend.DERIVE, message, name)
+                yield blocker("returns_from_sign", FixStep.DERIVE, message, name)

@@ -41,24 +41,24 @@ class Departure:
 
 
 def departures(profile: Profile, source_map: SourceMap) -> list[Departure]:
-    spare, kept = redundancies(profile), {column.source_name for column in source_map.kept}
-    found = [*_of_rules(profile, source_map), *_of_star(profile, source_map)]
+    redundant, kept = redundancies(profile), {column.source_name for column in source_map.kept}
+    found = [*_rule_departures(profile, source_map), *_star_departures(profile, source_map)]
     for column in source_map.columns:
-        if (evidence := profile.by_name.get(column.source_name)) is None:
+        if (stats := profile.by_name.get(column.source_name)) is None:
             continue
-        redundancy = spare.get(column.source_name)
-        if redundancy and redundancy.beside and redundancy.beside not in kept:
+        redundancy = redundant.get(column.source_name)
+        if redundancy and redundancy.same_as and redundancy.same_as not in kept:
             redundancy = None
-        found += _of_choice(profile, source_map, column, redundancy)
+        found += _keep_departures(profile, source_map, column, redundancy)
         if column.is_kept:
-            found += _of_cleaning(profile, column, evidence)
+            found += _cleaning_departures(profile, column, stats)
     return sorted(found, key=lambda departure: int(departure.id.removeprefix("RC")))
 
 
 def record_deviations(profile: Profile, before: SourceMap | None, draft: SourceMap) -> None:
     """Updates the draft's deviations to match its rules. Text that a person wrote is kept while it still applies."""
-    earlier = _drafted(profile, before) if before else {}
-    current = _drafted(profile, draft)
+    earlier = _generated_deviations(profile, before) if before else {}
+    current = _generated_deviations(profile, draft)
     record = [entry for entry in draft.defaults.deviations if entry.id in current or entry.id not in earlier]
     for entry in record:
         if entry.id in current and entry.id in earlier:
@@ -77,7 +77,7 @@ def record_deviations(profile: Profile, before: SourceMap | None, draft: SourceM
             column.deviation_ref = None
 
 
-def _drafted(profile: Profile, source_map: SourceMap) -> dict[str, Deviation]:
+def _generated_deviations(profile: Profile, source_map: SourceMap) -> dict[str, Deviation]:
     grouped: dict[str, list[Departure]] = {}
     for departure in departures(profile, source_map):
         grouped.setdefault(departure.id, []).append(departure)
@@ -92,48 +92,48 @@ def _drafted(profile: Profile, source_map: SourceMap) -> dict[str, Deviation]:
     }
 
 
-def _of_choice(
+def _keep_departures(
     profile: Profile, source_map: SourceMap, column: Column, redundancy: Redundancy | None
 ) -> Iterator[Departure]:
-    name, found = column.source_name, profile.by_name[column.source_name]
-    shape = f"{name}: {facts.shape_fact(profile, found)}"
+    name, stats = column.source_name, profile.by_name[column.source_name]
+    shape = f"{name}: {facts.shape_fact(profile, stats)}"
     if not column.is_kept:
-        if found.role == "money" and not redundancy and not column.pii:
+        if stats.role == "money" and not redundancy and not column.pii:
             identity = next((one for one in profile.identities if name in one.columns), None)
             fact = facts.identity_fact(identity) if identity else shape
             yield Departure("RC9", 1, name, f"The money column {name} is dropped.", fact)
         return
     if redundancy and column.rename_to not in source_map.meta.primary_key:
         yield Departure("RC3", 1, name, f"{name} is kept.", redundancy.fact)
-    if column.pii or found.pii in SENSITIVE:
+    if column.pii or stats.pii in SENSITIVE:
         how = "as a keyed hash" if column.transform else "in clear" if column.pii else "as identifying nobody"
         yield Departure("RC4", 3, name, f"{name} is kept {how}, subject to governance's ruling.", shape)
 
 
-def _of_cleaning(profile: Profile, column: Column, found: ColumnProfile) -> Iterator[Departure]:
+def _cleaning_departures(profile: Profile, column: Column, stats: ColumnProfile) -> Iterator[Departure]:
     name = column.source_name
-    if (policy := _replacement(column)) is not None:
+    if (policy := _describe_replacement(column)) is not None:
         step = 6 if column.fill_from else 4
-        yield Departure("RC6", step, name, f"A missing {name} {policy}.", facts.missing_fact(profile, found))
-    is_amount = found.role in ("money", "quantity") and facts.is_number(found.proposed_type)
-    is_typed = (is_amount or facts.is_day(found.proposed_type)) and not found.ambiguous
+        yield Departure("RC6", step, name, f"A missing {name} {policy}.", facts.missing_fact(profile, stats))
+    is_amount = stats.role in ("money", "quantity") and facts.is_number(stats.proposed_type)
+    is_typed = (is_amount or facts.is_day(stats.proposed_type)) and not stats.ambiguous
     if is_typed and column.silver_type == "text" and not column.transform:
-        fact = f"Every value of {name} fits {found.proposed_type}."
+        fact = f"Every value of {name} fits {stats.proposed_type}."
         yield Departure("RC7", 4, name, f"{name} stays text.", fact)
-    is_category = found.role == "label" and column.silver_type == "text" and not column.transform
-    if is_category and found.case_variant_rows and not (column.letter_case or column.value_map):
-        fact = f"{name} differs only by letter case in {facts.of_rows(profile, found.case_variant_rows)}."
+    is_category = stats.role == "label" and column.silver_type == "text" and not column.transform
+    if is_category and stats.case_variant_rows and not (column.letter_case or column.value_map):
+        fact = f"{name} differs only by letter case in {facts.of_rows(profile, stats.case_variant_rows)}."
         yield Departure("RC10", 6, name, f"{name} keeps its several spellings.", fact)
 
 
-def _replacement(column: Column) -> str | None:
+def _describe_replacement(column: Column) -> str | None:
     if column.fill_from:
         return f"is computed as {rules.describe_term(column.fill_from)}"
     policy, _ = column.missing_rule
     return {"sentinel": "becomes a sentinel", "fill": "is filled with a fixed value"}.get(policy)
 
 
-def _of_rules(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
+def _rule_departures(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
     if source_map.generated("occurrence"):
         instead = "An occurrence number completes the key, which therefore cannot detect a double load."
         fact = f"{facts.of_rows(profile, profile.duplicate_rows or 0)} repeat an earlier row in every column."
@@ -143,13 +143,13 @@ def _of_rules(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
         fact = f"{candidate.column} has a mark of a return in {facts.of_rows(profile, candidate.rows)}."
         yield Departure("RC8", 6, candidate.column, "Returns are not flagged.", fact)
     for derived in source_map.derived_columns:
-        found = profile.by_name.get(next(iter(rules.derived_rule(derived).inputs), ""))
-        if found and derived.mapping_source and derived.value_map and not derived.unmapped_default:
+        stats = profile.by_name.get(next(iter(rules.derived_rule(derived).inputs), ""))
+        if stats and derived.mapping_source and derived.value_map and not derived.unmapped_default:
             instead = f"Values that {derived.name} does not list pass through."
-            yield Departure("RC11", 6, found.name, instead, f"{found.name}: {facts.shape_fact(profile, found)}")
+            yield Departure("RC11", 6, stats.name, instead, f"{stats.name}: {facts.shape_fact(profile, stats)}")
 
 
-def _of_star(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
+def _star_departures(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
     star, columns = source_map.gold_star, counted(profile.column_count, "column")
     if star.fact is None:
         amounts = sum(column.role in ("money", "quantity") for column in profile.columns)

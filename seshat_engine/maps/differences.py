@@ -31,7 +31,7 @@ MEANING_KEYS = {
     "fill_from": "formula for missing values",
     "transform": "hashing",
 }
-_WORDS = {
+_KEY_LABELS = {
     **MEANING_KEYS,
     **{key: f"list of {MEANING_KEYS[key]}" for key in ("null_tokens", "true_values", "false_values")},
     "rename_to": "silver name",
@@ -74,17 +74,17 @@ def describe_changes(before: SourceMap, after: SourceMap) -> list[MapChange]:
     old, new = before.to_plain(), after.to_plain()
     old_star, new_star = old["gold_star"], new["gold_star"]
     changes = [
-        *_entries(before.columns, after.columns, lambda column: column.source_name, "columns", _column),
-        *_entries(before.row_filters, after.row_filters, lambda rule: rule.id, "filters", _filter),
-        *_entries(before.derived_columns, after.derived_columns, lambda one: one.name, "derived columns", _derived),
-        *_entries(before.gold_star.dimensions, after.gold_star.dimensions, lambda d: d.name, "dimensions", _dimension),
-        *_entries(before.defaults.deviations, after.defaults.deviations, lambda d: d.id, "deviations", _deviation),
-        *_fields("The table", old["meta"], new["meta"], None),
-        *_table("The fact", old_star.get("fact"), new_star.get("fact")),
-        *_table("The calendar", old_star.get("date_dimension"), new_star.get("date_dimension")),
-        *_fields("The star", old_star, new_star, 4, skip=("fact", "dimensions", "date_dimension")),
-        *_fields("The defaults", old["defaults"], new["defaults"], None, skip=("deviations",)),
-        *_fields("The map", old, new, None, skip=tuple(SourceMap.model_fields)),
+        *_diff(before.columns, after.columns, lambda column: column.source_name, "columns", _diff_column),
+        *_diff(before.row_filters, after.row_filters, lambda rule: rule.id, "filters", _diff_filter),
+        *_diff(before.derived_columns, after.derived_columns, lambda one: one.name, "derived columns", _diff_derived),
+        *_diff(before.gold_star.dimensions, after.gold_star.dimensions, lambda d: d.name, "dimensions", _diff_dim),
+        *_diff(before.defaults.deviations, after.defaults.deviations, lambda d: d.id, "deviations", _diff_deviation),
+        *_diff_fields("The table", old["meta"], new["meta"], None),
+        *_diff_table("The fact", old_star.get("fact"), new_star.get("fact")),
+        *_diff_table("The calendar", old_star.get("date_dimension"), new_star.get("date_dimension")),
+        *_diff_fields("The star", old_star, new_star, 4, skip=("fact", "dimensions", "date_dimension")),
+        *_diff_fields("The defaults", old["defaults"], new["defaults"], None, skip=("deviations",)),
+        *_diff_fields("The map", old, new, None, skip=tuple(SourceMap.model_fields)),
     ]
     return sorted(changes, key=lambda change: (change.is_detail, change.step or 7))
 
@@ -98,7 +98,7 @@ def changed_keys(old: _Plain, new: _Plain) -> list[str]:
     return [key for key in dict.fromkeys([*new, *old]) if not is_same(key)]
 
 
-def _entries(
+def _diff(
     before: Sequence[_Entry],
     after: Sequence[_Entry],
     name_of: Callable[[_Entry], str],
@@ -120,7 +120,7 @@ def _entries(
         yield MapChange(None, None, f"The {plural} are in a different order.", is_detail=True)
 
 
-def _column(name: str, old: Column | None, new: Column | None) -> Iterator[MapChange]:
+def _diff_column(name: str, old: Column | None, new: Column | None) -> Iterator[MapChange]:
     if new is None:
         yield MapChange(1, name, f"{name} is no longer in the map.")
         return
@@ -129,74 +129,80 @@ def _column(name: str, old: Column | None, new: Column | None) -> Iterator[MapCh
     if is_flipped:
         kept = f"kept as {new.rename_to} ({new.silver_type}, {describe_place(new.gold_placement)})"
         yield MapChange(1, name, f"{name} is {'now' if old else 'new, and'} {kept if new.is_kept else 'dropped'}.")
-    for key, change in _differing(name, base.to_plain(), new.to_plain()):
-        is_told = is_flipped and key not in _PERSONAL and not (key == "transform" and new.transform)
-        is_detail = is_told or key in ("silver_only", "deviation_ref", "reason")
+    for key, change in _diff_keys(name, base.to_plain(), new.to_plain()):
+        is_implied = is_flipped and key not in _PERSONAL and not (key == "transform" and new.transform)
+        is_detail = is_implied or key in ("silver_only", "deviation_ref", "reason")
         yield MapChange(_STEPS.get(key, 4 if key in Column.model_fields else None), name, change, is_detail)
 
 
-def _filter(name: str, old: RowFilter | None, new: RowFilter | None) -> Iterator[MapChange]:
+def _diff_filter(name: str, old: RowFilter | None, new: RowFilter | None) -> Iterator[MapChange]:
     rule = new or old
     summary = f"drop a row when {rules.FilterRule(rule).describe()}" if rule else ""
-    yield from _entry(f"Filter {name}", old, new, 5, summary)
+    yield from _diff_entry(f"Filter {name}", old, new, 5, summary)
 
 
-def _derived(name: str, old: DerivedColumn | None, new: DerivedColumn | None) -> Iterator[MapChange]:
+def _diff_derived(name: str, old: DerivedColumn | None, new: DerivedColumn | None) -> Iterator[MapChange]:
     derived = new or old
     step = 2 if derived and derived.generate else 6
-    yield from _entry(
+    yield from _diff_entry(
         f"The derived column {name}", old, new, step, rules.derived_rule(derived).describe() if derived else ""
     )
 
 
-def _dimension(name: str, old: Dimension | None, new: Dimension | None) -> Iterator[MapChange]:
+def _diff_dim(name: str, old: Dimension | None, new: Dimension | None) -> Iterator[MapChange]:
     dimension = new or old
-    yield from _entry(f"The dimension {bare(name)}", old, new, 4, listed(dimension.attributes if dimension else ()))
+    yield from _diff_entry(
+        f"The dimension {bare(name)}", old, new, 4, listed(dimension.attributes if dimension else ())
+    )
 
 
-def _deviation(name: str, old: Deviation | None, new: Deviation | None) -> Iterator[MapChange]:
+def _diff_deviation(name: str, old: Deviation | None, new: Deviation | None) -> Iterator[MapChange]:
     deviation = new or old
-    yield from _entry(f"The deviation from {name}", old, new, None, (deviation and deviation.reason) or "")
+    yield from _diff_entry(f"The deviation from {name}", old, new, None, (deviation and deviation.reason) or "")
 
 
-def _entry(who: str, old: _Entry | None, new: _Entry | None, step: int | None, summary: str) -> Iterator[MapChange]:
+def _diff_entry(
+    item: str, old: _Entry | None, new: _Entry | None, step: int | None, summary: str
+) -> Iterator[MapChange]:
     if old and new:
-        for key, sentence in _differing(who, old.to_plain(), new.to_plain()):
+        for key, sentence in _diff_keys(item, old.to_plain(), new.to_plain()):
             yield MapChange(step, None, sentence, is_detail=key in ("attributes", "rule"))
         return
     summary = summary and f": {summary.rstrip('.')}"
-    yield MapChange(step, None, f"{who} is {'added' if new else 'removed'}{summary}.")
+    yield MapChange(step, None, f"{item} is {'added' if new else 'removed'}{summary}.")
     if new:
-        yield from (MapChange(step, None, text, is_detail=True) for _, text in _differing(who, {}, new.to_plain()))
+        yield from (MapChange(step, None, text, is_detail=True) for _, text in _diff_keys(item, {}, new.to_plain()))
 
 
-def _table(who: str, old: _Plain | None, new: _Plain | None) -> Iterator[MapChange]:
+def _diff_table(item: str, old: _Plain | None, new: _Plain | None) -> Iterator[MapChange]:
     if old and new:
-        yield from _fields(who, old, new, 4)
+        yield from _diff_fields(item, old, new, 4)
     elif part := new or old:
-        yield MapChange(4, None, f"{who}, {bare(part['name'])}, is {'added' if new else 'removed'}.")
-        yield from (MapChange(4, None, text, is_detail=True) for _, text in _differing(who, {}, new or {}))
+        yield MapChange(4, None, f"{item}, {bare(part['name'])}, is {'added' if new else 'removed'}.")
+        yield from (MapChange(4, None, text, is_detail=True) for _, text in _diff_keys(item, {}, new or {}))
 
 
-def _fields(who: str, old: _Plain, new: _Plain, step: int | None, skip: Sequence[str] = ()) -> Iterator[MapChange]:
-    for key, sentence in _differing(who, old, new):
+def _diff_fields(
+    item: str, old: _Plain, new: _Plain, step: int | None, skip: Sequence[str] = ()
+) -> Iterator[MapChange]:
+    for key, sentence in _diff_keys(item, old, new):
         if key not in skip:
-            is_echo = key in ("adopted", "measures", "degenerate_dimensions") or (step, key) == (4, "grain")
-            yield MapChange(_STEPS.get(key, step), None, sentence, is_detail=is_echo)
+            is_implied = key in ("adopted", "measures", "degenerate_dimensions") or (step, key) == (4, "grain")
+            yield MapChange(_STEPS.get(key, step), None, sentence, is_detail=is_implied)
 
 
-def _differing(who: str, old: _Plain, new: _Plain) -> Iterator[tuple[str, str]]:
+def _diff_keys(item: str, old: _Plain, new: _Plain) -> Iterator[tuple[str, str]]:
     for key in changed_keys(old, new):
         was, now = old.get(key), new.get(key)
-        what = f"{who}: the {_WORDS.get(key, key.replace('_', ' '))}"
+        what = f"{item}: the {_KEY_LABELS.get(key, key.replace('_', ' '))}"
         if key == "value_map" and (pairs := _changed_pairs(was, now)):
             yield key, f"{what} {pairs}."
         elif key not in new:
-            yield key, f"{what} is removed; it was {_shown(key, was)}."
+            yield key, f"{what} is removed; it was {_format(key, was)}."
         elif was is None:
-            yield key, f"{what} is set to {_shown(key, now)}."
+            yield key, f"{what} is set to {_format(key, now)}."
         else:
-            yield key, f"{what} changes from {_shown(key, was)} to {_shown(key, now)}."
+            yield key, f"{what} changes from {_format(key, was)} to {_format(key, now)}."
 
 
 def _changed_pairs(was: object, now: object) -> str:
@@ -204,11 +210,11 @@ def _changed_pairs(was: object, now: object) -> str:
         old, new = ({entry["from"]: entry["to"] for entry in side or ()} for side in (was, now))  # type: ignore[attr-defined]
     except (TypeError, KeyError):  # an unknown key that happens to have this name
         return ""
-    said = [f"turns “{value}” into “{new[value]}”" for value in new if old.get(value) != new[value]]
-    return ", ".join([*said, *(f"no longer changes “{value}”" for value in old if value not in new)])
+    parts = [f"turns “{value}” into “{new[value]}”" for value in new if old.get(value) != new[value]]
+    return ", ".join([*parts, *(f"no longer changes “{value}”" for value in old if value not in new)])
 
 
-def _shown(key: str, value: object) -> str:
+def _format(key: str, value: object) -> str:
     match value:
         case None | []:
             return "nothing"
@@ -217,15 +223,15 @@ def _shown(key: str, value: object) -> str:
         case str():
             return f"“{describe_place(value) if key == 'gold_placement' and ':' not in value else value}”"
         case {"operator": "add" | "subtract" | "multiply" | "divide"} if key in ("fill_from", "formula"):
-            return _checked(value, lambda plain: rules.describe_term(Term.model_validate(plain)))
+            return _try_describe(value, lambda plain: rules.describe_term(Term.model_validate(plain)))
         case [{"column": _, "is": _}, *_] if key in ("when", "drop_when"):
-            return _checked(value, lambda plain: rules.FilterRule(RowFilter(id="", drop_when=plain)).describe())
+            return _try_describe(value, lambda plain: rules.FilterRule(RowFilter(id="", drop_when=plain)).describe())
         case list() if all(isinstance(item, str) for item in value):
             return f"“{', '.join(value)}”"
     return canonical_json(value)
 
 
-def _checked(value: Any, describe: Callable[[Any], str]) -> str:
+def _try_describe(value: Any, describe: Callable[[Any], str]) -> str:
     try:
         return f"“{describe(value)}”"
     except ValueError:

@@ -29,7 +29,7 @@ HMAC_SHA256 = "hmac_sha256"
 RETURN_FLAG = "is_return"
 
 # A value as the map's author wrote it. JSON's true and false are the texts that they look like.
-_Written = Annotated[str, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)]
+_ScalarText = Annotated[str, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)]
 
 
 def bare_name(table: str) -> str:
@@ -70,14 +70,14 @@ class _Part(BaseModel):
 class Condition(_Part):
     column: str  # a source name
     test: str = Field(alias="is")  # blank, one_of, starts_with, equals, less_than, greater_than
-    value: _Written | None = None
-    values: list[_Written] = []
+    value: _ScalarText | None = None
+    values: list[_ScalarText] = []
     negate: bool = False
 
 
 class Remap(_Part):
-    old: _Written = Field(alias="from")
-    new: _Written = Field(alias="to")  # blank makes the value missing
+    old: _ScalarText = Field(alias="from")
+    new: _ScalarText = Field(alias="to")  # blank makes the value missing
 
     @field_validator("new", mode="before")
     @classmethod
@@ -112,14 +112,14 @@ class Column(_Part):
     currency: str | None = None
 
     repair_encoding: bool = False
-    null_tokens: list[_Written] = []
+    null_tokens: list[_ScalarText] = []
     letter_case: Literal["upper", "lower"] | None = None
     value_map: list[Remap] = []
     date_format: str | None = None
     time_zone: str | None = None  # where a timestamptz without an offset was written
     number_format: NumberFormat | None = None
-    true_values: list[_Written] = []
-    false_values: list[_Written] = []
+    true_values: list[_ScalarText] = []
+    false_values: list[_ScalarText] = []
     fill_from: Term | None = None  # computes a missing value from an identity
     transform: str | None = None  # hmac_sha256
 
@@ -310,7 +310,7 @@ class SourceMap(_Part):
         fact = self.gold_star.fact
         return found or (self.derived_named(fact.surrogate_name) if fact and kind == "surrogate" else None)
 
-    def only_numbers_rows(self, derived: DerivedColumn) -> bool:
+    def is_row_number(self, derived: DerivedColumn) -> bool:
         fact = self.gold_star.fact
         is_generated = derived.generate or (fact and derived.name == fact.surrogate_name)
         return bool(is_generated) and derived.what_runs.keys() <= {"unmapped_default"}
@@ -318,7 +318,7 @@ class SourceMap(_Part):
     @property
     def derivations(self) -> list[DerivedColumn]:
         """The derived columns of step 6. Generated numbers belong to the key."""
-        return [derived for derived in self.derived_columns if not self.only_numbers_rows(derived)]
+        return [derived for derived in self.derived_columns if not self.is_row_number(derived)]
 
     def names_for(self, source_name: str) -> set[str]:
         """The names that a rule may use for the column: its source name or, in an imported map, its silver name."""

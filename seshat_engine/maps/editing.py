@@ -29,14 +29,14 @@ class Edit(Generic[_P]):
         return draft
 
 
-def mapped(draft: SourceMap, name: str) -> Column:
+def get_column(draft: SourceMap, name: str) -> Column:
     if (column := draft.column(name)) is None:
         raise InputError(f"The map has no column named {name}.")
     return column
 
 
-def kept(draft: SourceMap, name: str) -> Column:
-    if not (column := mapped(draft, name)).is_kept:
+def get_kept(draft: SourceMap, name: str) -> Column:
+    if not (column := get_column(draft, name)).is_kept:
         raise InputError(f"{name} is dropped. Keep it in step {3 if column.is_flagged else 1} first.")
     return column
 

@@ -25,26 +25,26 @@ def measured(profile: Profile, name: str) -> ColumnProfile:
     return profile.by_name[name]
 
 
-def blanks(found: ColumnProfile) -> int:
-    return (found.missing_count if found.blank_count is None else found.blank_count) or 0
+def blank_rows(stats: ColumnProfile) -> int:
+    return (stats.missing_count if stats.blank_count is None else stats.blank_count) or 0
 
 
-def unknowns(found: ColumnProfile) -> int:
+def unknown_rows(stats: ColumnProfile) -> int:
     """Counts the rows that are blank or hold a placeholder."""
-    return blanks(found) + sum(found.placeholders.values())
+    return blank_rows(stats) + sum(stats.placeholders.values())
 
 
-def missing_fact(profile: Profile, found: ColumnProfile) -> str:
-    placeholders = sum(found.placeholders.values())
+def missing_fact(profile: Profile, stats: ColumnProfile) -> str:
+    placeholders = sum(stats.placeholders.values())
     also = f", and a placeholder in {placeholders:,} more" if placeholders else ""
-    return f"{found.name} is blank in {of_rows(profile, blanks(found))}{also}."
+    return f"{stats.name} is blank in {of_rows(profile, blank_rows(stats))}{also}."
 
 
-def shape_fact(profile: Profile, found: ColumnProfile) -> str:
-    if found.distinct_values is None or profile.row_count is None:
+def shape_fact(profile: Profile, stats: ColumnProfile) -> str:
+    if stats.distinct_values is None or profile.row_count is None:
         return PENDING
-    missing = f"{blanks(found):,} blank" if blanks(found) else "none blank"
-    return f"{counted(found.distinct_values, 'distinct value')} in {counted(profile.row_count, 'row')}, {missing}."
+    missing = f"{blank_rows(stats):,} blank" if blank_rows(stats) else "none blank"
+    return f"{counted(stats.distinct_values, 'distinct value')} in {counted(profile.row_count, 'row')}, {missing}."
 
 
 def is_number(silver_type: str | None) -> bool:
@@ -71,7 +71,7 @@ def business_date(profile: Profile) -> str | None:
 def proves_key(profile: Profile, columns: Sequence[str]) -> bool:
     chosen = set(columns)
     proved = [*profile.keys, *([profile.pk.columns] if profile.pk and profile.pk.is_unique_after_trim else [])]
-    is_complete = all(name in profile.by_name and not blanks(profile.by_name[name]) for name in chosen)
+    is_complete = all(name in profile.by_name and not blank_rows(profile.by_name[name]) for name in chosen)
     return is_complete and any(chosen >= set(key) for key in proved)
 
 

@@ -21,17 +21,17 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 def require_storable(plain: object) -> None:
     values = characters = 0
-    waiting = [(plain, 0)]
-    while waiting:
-        item, depth = waiting.pop()
-        inner = _inside(item)
-        values += len(inner)
+    stack = [(plain, 0)]
+    while stack:
+        item, depth = stack.pop()
+        children = _children(item)
+        values += len(children)
         characters += len(item) if isinstance(item, str) else 0
         if depth > MAX_DEPTH:
             raise InputError(TOO_DEEP)
         if values > MAX_VALUES or characters > MAX_CHARACTERS:
             raise InputError(TOO_LARGE)
-        waiting.extend((one, depth + 1) for one in inner)
+        stack.extend((one, depth + 1) for one in children)
 
 
 def require_storable_text(text: str) -> None:
@@ -39,7 +39,7 @@ def require_storable_text(text: str) -> None:
         raise InputError("The map holds a NUL character or half of a surrogate pair. Remove it.")
 
 
-def _inside(item: object) -> list[object]:
+def _children(item: object) -> list[object]:
     match item:
         case dict() if all(isinstance(key, str) for key in item):
             return [*item, *item.values()]

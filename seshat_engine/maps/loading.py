@@ -32,7 +32,7 @@ def load_map(text: str) -> SourceMap:
     limits.require_storable_text(text)
     tree = _parse(text.removeprefix("\ufeff"))
     limits.require_storable(tree)  # before anything follows its aliases
-    return SourceMap.from_plain(_known(tree, SourceMap))
+    return SourceMap.from_plain(_convert_known(tree, SourceMap))
 
 
 def _parse(text: str) -> object:
@@ -40,7 +40,7 @@ def _parse(text: str) -> object:
     with suppress(ValueError, RecursionError):
         return json.loads(text, object_pairs_hook=_mapping, parse_int=_Bare, parse_float=_Bare, parse_constant=_Bare)
     try:
-        return _Tree(yaml.parse(text, Loader=_Parser)).document()
+        return _YamlBuilder(yaml.parse(text, Loader=_Parser)).document()
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"The map is not valid YAML{line}: {error.problem}.") from None
@@ -48,7 +48,7 @@ def _parse(text: str) -> object:
         raise InputError("The map holds a control character that YAML does not allow. Remove it.") from None
 
 
-class _Tree:
+class _YamlBuilder:
     """Builds plain values from the YAML parser's events, so that a hostile document is refused early."""
 
     def __init__(self, events: Iterator[yaml.Event]) -> None:
@@ -118,21 +118,21 @@ def _mapping(pairs: Iterable[tuple[object, object]]) -> dict[str, object]:
     return mapping
 
 
-def _known(node: object, model: type[BaseModel] | None) -> object:
+def _convert_known(node: object, model: type[BaseModel] | None) -> object:
     """Converts a value under a known key. Scalars stay text; the model parses the few that are booleans."""
     if isinstance(node, list):
-        return [_known(item, model) for item in node]
+        return [_convert_known(item, model) for item in node]
     if not isinstance(node, dict) or model is None:
         return str(node) if isinstance(node, str) else node
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
     plain: dict[str, object] = {}
     for key, value in node.items():
         if key not in fields:
-            plain[key] = _unknown(value)
+            plain[key] = _convert_unknown(value)
         elif isinstance(value, _Bare) and value in _NULLS and key != "from":
             plain[key] = None
         else:
-            plain[key] = _known(value, _model_in(fields[key].annotation))
+            plain[key] = _convert_known(value, _model_in(fields[key].annotation))
     return plain
 
 
@@ -142,11 +142,11 @@ def _model_in(annotation: object) -> type[BaseModel] | None:
     return next(filter(None, map(_model_in, get_args(annotation))), None)
 
 
-def _unknown(node: object) -> object:
+def _convert_unknown(node: object) -> object:
     if isinstance(node, list):
-        return [_unknown(item) for item in node]
+        return [_convert_unknown(item) for item in node]
     if isinstance(node, dict):
-        return {key: _unknown(value) for key, value in node.items()}
+        return {key: _convert_unknown(value) for key, value in node.items()}
     if not isinstance(node, _Bare):
         return node
     if node in _NULLS:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from seshat_engine.maps import rules
-from seshat_engine.maps.blockers import Mend, quoted
+from seshat_engine.maps.blockers import FixStep, quoted
 from seshat_engine.maps.document import HMAC_SHA256, MEASURE, Column, SourceMap, bare_name
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.rules import Numbering
@@ -79,7 +79,7 @@ def resolve(
 
     key_names = source_map.meta.primary_key
     occurrences = {numbering.name for numbering in numberings if numbering.kind == "occurrence"}
-    key = _all_of([name for name in key_names if name not in occurrences], columns)
+    key = _all_or_none([name for name in key_names if name not in occurrences], columns)
     day = next(iter(source_map.date_columns), None)
     fact_date = columns.get(day.rename_to or "") if day else None
     plan = Plan(
@@ -99,9 +99,9 @@ def _with_missing_values(column: Column, scope: Scope) -> rules.Rule:
     name = column.source_name
     rule: rules.Rule = scope.cleaned[name]
     if column.fill_from:
-        with scope.trying(f"The identity that fills {quoted(name)}", Mend.DERIVE, name):
+        with scope.trying(f"The identity that fills {quoted(name)}", FixStep.DERIVE, name):
             rule = rules.FillRule(column, column.fill_from).resolve(scope)
-    with scope.trying(f"The missing policy of {quoted(name)}", Mend.COLUMNS, name):
+    with scope.trying(f"The missing policy of {quoted(name)}", FixStep.COLUMNS, name):
         return with_policy(rule, column, scope)
     return rule
 
@@ -109,7 +109,7 @@ def _with_missing_values(column: Column, scope: Scope) -> rules.Rule:
 def _kept(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn]:
     for name, rule in scope.kept.items():
         column = scope.columns[name]
-        with scope.trying(f"The transform of {quoted(name)}", Mend.PERSONAL, name):
+        with scope.trying(f"The transform of {quoted(name)}", FixStep.PERSONAL, name):
             if column.transform not in (None, HMAC_SHA256):
                 raise Unrunnable(f"the only transform is {HMAC_SHA256}. Use it, or drop the column")
             if column.transform and rule.type.kind != "text":
@@ -123,7 +123,7 @@ def _derived(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn | Num
     for column in source_map.derived_columns:
         written = rules.derived_rule(column)
         origin = written.origin(scope)
-        with scope.trying(written.subject, Mend.DERIVE, origin):
+        with scope.trying(written.subject, FixStep.DERIVE, origin):
             rule = written.resolve(scope)
             if isinstance(rule, Numbering):
                 yield rule
@@ -137,12 +137,12 @@ def _derived(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn | Num
 def _dimensions(source_map: SourceMap, columns: dict[str, SilverColumn]) -> Iterator[PlannedDimension]:
     for dimension in source_map.gold_star.dimensions:
         key_names = list(dict.fromkeys([*dimension.attributes[:1], *dimension.natural_key]))
-        if key := _all_of(key_names, columns):
+        if key := _all_or_none(key_names, columns):
             others = [columns[name] for name in dimension.attributes if name in columns and name not in key_names]
             yield PlannedDimension(bare_name(dimension.name), key, tuple(others), dimension.fan_out)
 
 
-def _all_of(names: list[str], columns: dict[str, SilverColumn]) -> tuple[SilverColumn, ...]:
+def _all_or_none(names: list[str], columns: dict[str, SilverColumn]) -> tuple[SilverColumn, ...]:
     return tuple(columns[name] for name in dict.fromkeys(names)) if all(name in columns for name in names) else ()
 
 

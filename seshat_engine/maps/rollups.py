@@ -16,13 +16,14 @@ def parse_pairs(text: str) -> dict[str, str]:
     """Lines split by a tab, an arrow, a semicolon or a comma: the first of those that gives two cells throughout."""
     text = text.removeprefix("\ufeff")
     by_arrow = [_ARROW.split(line) for line in text.splitlines()]
-    readings = [_split(text, "\t"), by_arrow, _split(text, ";"), _split(text, ",")]
-    best = min(readings, key=lambda rows: sum(len(_filled(row)) not in (0, 2) for row in rows))
+    splits = [_split(text, "\t"), by_arrow, _split(text, ";"), _split(text, ",")]
+    best = min(splits, key=lambda rows: sum(len(_nonblank_cells(row)) not in (0, 2) for row in rows))
     return pairs_from_rows(best)
 
 
 def pairs_from_rows(rows: Iterable[Sequence[str]], *, has_header: bool = False) -> dict[str, str]:
-    lines = [(number, cells) for number, row in enumerate(rows, 1) if (cells := _filled(row))][1 if has_header else 0 :]
+    lines = [(number, cells) for number, row in enumerate(rows, 1) if (cells := _nonblank_cells(row))]
+    lines = lines[1:] if has_header else lines
     if not 0 < len(lines) <= _MAX_PAIRS:
         raise InputError(f"Give between 1 and {_MAX_PAIRS:,} lines, each with a value and what it becomes.")
     pairs: dict[str, str] = {}
@@ -34,7 +35,7 @@ def pairs_from_rows(rows: Iterable[Sequence[str]], *, has_header: bool = False) 
     return pairs
 
 
-def _filled(row: Sequence[str]) -> list[str]:
+def _nonblank_cells(row: Sequence[str]) -> list[str]:
     return list(filter(None, map(clean, row)))
 
 

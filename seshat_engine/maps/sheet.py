@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 import xlsxwriter
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps import cells, facts
+from seshat_engine.maps import column_cells, facts
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.editing import Edit
 from seshat_engine.maps.steps.personal import CLASSES, HANDLINGS
@@ -15,7 +15,7 @@ from seshat_engine.profile.model import Profile
 from seshat_engine.readers.files import FileSource, InputFile, ReadOptions
 
 SOURCE = "Source column"
-HEADER = (SOURCE, *cells.FIELDS, "Blank rows", "Distinct values")  # the last two are not read back
+HEADER = (SOURCE, *column_cells.FIELDS, "Blank rows", "Distinct values")  # the last two are not read back
 
 # A spreadsheet runs a CSV cell that starts with one of these. The quote is here so that escaping can be undone.
 _ESCAPED = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -25,11 +25,11 @@ _MAX_ROWS = 20_000
 
 def _sheet_rows(profile: Profile, source_map: SourceMap) -> list[list[str]]:
     rows = [list(HEADER)]
-    for name, row in cells.cells_of(source_map).items():
-        found = profile.by_name.get(name)
-        is_measured = found is not None and found.distinct_values is not None
-        counts = [str(facts.blanks(found)), str(found.distinct_values)] if found and is_measured else ["", ""]
-        rows.append([name, *(row[field] for field in cells.FIELDS), *counts])
+    for name, row in column_cells.cells_of(source_map).items():
+        stats = profile.by_name.get(name)
+        is_measured = stats is not None and stats.distinct_values is not None
+        counts = [str(facts.blank_rows(stats)), str(stats.distinct_values)] if stats and is_measured else ["", ""]
+        rows.append([name, *(row[field] for field in column_cells.FIELDS), *counts])
     return rows
 
 
@@ -49,7 +49,7 @@ def write_xlsx(profile: Profile, source_map: SourceMap) -> bytes:
             sheet.set_column(x, x, min(max(map(len, column)) + 3, 60), text)
             for y, cell in enumerate(column):
                 sheet.write_string(y, x, cell, text if y else heading)
-        for field, choices in ((cells.DECISION, HANDLINGS), (cells.PERSONAL, CLASSES)):
+        for field, choices in ((column_cells.DECISION, HANDLINGS), (column_cells.PERSONAL, CLASSES)):
             x = HEADER.index(field)
             sheet.data_validation(1, x, len(rows), x, {"validate": "list", "source": list(choices)})
         sheet.freeze_panes(1, 1)
@@ -80,13 +80,13 @@ def apply_sheet(
 ) -> None:
     """Apply the cells that differ from the map: all of them, or none. Rows and columns may be left out or reordered."""
     header, *body = rows or [[]]
-    known = {field.lower(): field for field in (SOURCE, *cells.FIELDS)}
+    known = {field.lower(): field for field in (SOURCE, *column_cells.FIELDS)}
     fields = [known.get(title.strip().lower()) for title in header]
     if SOURCE not in fields:
         raise InputError(f"The sheet has no column headed {SOURCE}. Start from a downloaded column sheet.")
     names = {column.source_name.strip(): column.source_name for column in draft.columns}
     names |= {name: name for name in names.values()}
-    wanted: dict[str, cells.Cells] = {}
+    wanted: dict[str, column_cells.Cells] = {}
     problems = []
     for row in body:
         row_cells = {field: cell for field, cell in zip(fields, row, strict=False) if field}
@@ -95,7 +95,8 @@ def apply_sheet(
             wanted[name] = row_cells
         elif name or any(map(str.strip, row)):
             problems.append(f"{name} is listed twice." if name else f"The map has no column named “{written}”.")
-    problems += [f"{name}: {why}" for name, why in cells.apply_cells(profile, draft, wanted, taken_names).items()]
+    refused = column_cells.apply_cells(profile, draft, wanted, taken_names)
+    problems += [f"{name}: {why}" for name, why in refused.items()]
     if problems:
         more = [f"There are {len(problems) - _MAX_PROBLEMS:,} more."] if len(problems) > _MAX_PROBLEMS else []
         raise InputError(" ".join(["Nothing was changed.", *problems[:_MAX_PROBLEMS], *more]))

@@ -36,7 +36,7 @@ RESERVED_WORDS = frozenset(
 _INTEGER_BITS = {"smallint": 16, "integer": 32, "bigint": 64}
 _DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _CLOCK = "[0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]{1,6})?)?"
-_MOMENTS = {
+_ISO_PATTERNS = {
     "date": _DAY,
     "time": _CLOCK,
     "timestamp": f"{_DAY}([T ]{_CLOCK})?",
@@ -93,11 +93,11 @@ class MissingPolicy:
 
 @lru_cache(maxsize=256)
 def parse_type(text: str | None) -> SilverType | None:
-    spelled = (text or "").strip().lower()
-    if sizes := re.fullmatch(r"numeric *\( *([0-9]{1,2}) *, *([0-9]{1,2}) *\)", spelled):
+    cleaned = (text or "").strip().lower()
+    if sizes := re.fullmatch(r"numeric *\( *([0-9]{1,2}) *, *([0-9]{1,2}) *\)", cleaned):
         precision, scale = map(int, sizes.groups())
         return SilverType("numeric", precision, scale) if max(scale, 1) <= precision <= MAX_PRECISION else None
-    return SilverType(cast("TypeKind", spelled)) if spelled != "numeric" and spelled in get_args(TypeKind) else None
+    return SilverType(cast("TypeKind", cleaned)) if cleaned != "numeric" and cleaned in get_args(TypeKind) else None
 
 
 def parse_missing_policy(text: str | None) -> MissingPolicy | None:
@@ -120,21 +120,23 @@ def is_valid_name(name: str | None) -> bool:
 
 def parse_number(text: str | None) -> Decimal | None:
     digits = f"[0-9]{{1,{MAX_PRECISION}}}"
-    spelled = clean(text) or ""
-    return Decimal(spelled) if re.fullmatch(f"[+-]?({digits}([.]{digits})?|[.]{digits})", spelled) else None
+    cleaned = clean(text) or ""
+    return Decimal(cleaned) if re.fullmatch(f"[+-]?({digits}([.]{digits})?|[.]{digits})", cleaned) else None
 
 
 def parse_constant(text: str | None, silver_type: SilverType) -> Constant | None:
     """Parses a map's literal, which never uses the source's formats. A number is not checked against its bounds."""
-    spelled = clean(text)
-    if spelled is None or silver_type.kind == "text":
-        return spelled
+    cleaned = clean(text)
+    if cleaned is None or silver_type.kind == "text":
+        return cleaned
     if silver_type.is_number:
-        return parse_number(spelled)
+        return parse_number(cleaned)
     if silver_type.kind == "boolean":
-        return {"true": True, "false": False}.get(spelled.lower())
+        return {"true": True, "false": False}.get(cleaned.lower())
+    if not re.fullmatch(_ISO_PATTERNS[silver_type.kind], cleaned):
+        return None
     try:
-        return _moment(spelled, silver_type.kind) if re.fullmatch(_MOMENTS[silver_type.kind], spelled) else None
+        return _parse_temporal(cleaned, silver_type.kind)
     except (ValueError, OverflowError):
         return None
 
@@ -145,12 +147,12 @@ def format_value(value: object) -> str:
     return f"{value:f}" if isinstance(value, Decimal) else str(value)
 
 
-def _moment(spelled: str, kind: TypeKind) -> Constant:
+def _parse_temporal(cleaned: str, kind: TypeKind) -> Constant:
     if kind == "date":
-        return date.fromisoformat(spelled)
+        return date.fromisoformat(cleaned)
     if kind == "time":
-        return time.fromisoformat(spelled)
-    moment = datetime.fromisoformat(spelled)
+        return time.fromisoformat(cleaned)
+    moment = datetime.fromisoformat(cleaned)
     if kind == "timestamp":
         return moment
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

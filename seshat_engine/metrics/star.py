@@ -30,15 +30,15 @@ UNKNOWN = Mark.NULL | Mark.SENTINEL
 NO_DAY = -(10**8)  # far enough from every real day that no shift brings it into a range
 
 _EPOCH = date(1970, 1, 1).toordinal()
-_MASKS_KEPT = 8  # each costs a byte a row
+_MAX_MASKS = 8  # each costs a byte a row
 
 
 @dataclass(frozen=True)
-class _Recipe:
+class _StarColumn:
     """All that a column of the star depends on, and therefore its cache key."""
 
     rule: Rule
-    home: PlannedDimension | None  # the dimension whose members it describes
+    dimension: PlannedDimension | None  # the dimension whose members it describes
     dated_by: Rule | None
     filters: Filters
     zone: str
@@ -61,37 +61,37 @@ class StarRows:
         self._masks: dict[str, Mask] = {}  # a dashboard's cards test the same few clauses again and again
 
     def column(self, name: str) -> Vector:
-        return _as_in_star(self.data, self._recipe(name))
+        return _star_vector(self.data, self._spec(name))
 
     def scale(self, name: str) -> int:
         return self._columns[name].rule.type.scale
 
     def members(self, name: str) -> tuple[Groups, pa.Array]:
         """Groups the rows by value, and gives each group's value. NULLs and sentinels form one NULL group."""
-        vector = _by_value(self.data, self._recipe(name))
+        vector = _by_value(self.data, self._spec(name))
         return Groups(vector.codes, len(vector.values)), vector.values
 
     def days(self, name: str) -> Integers:
         """Each row's day as an ordinal."""
-        return _ordinals(self.data, self._recipe(name))
+        return _ordinals(self.data, self._spec(name))
 
     def where(self, clauses: Iterable[Clause]) -> Mask:
-        return reduce(operator.and_, map(self._holds, clauses), np.ones(self.data.row_count, np.bool_))
+        return reduce(operator.and_, map(self._cached_test, clauses), np.ones(self.data.row_count, np.bool_))
 
-    def _recipe(self, name: str) -> _Recipe:
+    def _spec(self, name: str) -> _StarColumn:
         column, plan = self._columns[name], self.plan
         written = self.source_map.column(column.source or "")
-        return _Recipe(
+        return _StarColumn(
             rule=column.rule,
-            home=next((one for one in plan.dimensions if column in (*one.key[1:], *one.others)), None),
+            dimension=next((one for one in plan.dimensions if column in (*one.key[1:], *one.others)), None),
             dated_by=plan.fact_date.rule if plan.fact_date else None,
             filters=filters_of(plan),
             zone=written.time_zone if written and written.time_zone else "UTC",
         )
 
-    def _holds(self, clause: Clause) -> Mask:
+    def _cached_test(self, clause: Clause) -> Mask:
         if (key := clause.model_dump_json()) not in self._masks:
-            if len(self._masks) == _MASKS_KEPT:
+            if len(self._masks) == _MAX_MASKS:
                 del self._masks[next(iter(self._masks))]
             self._masks[key] = self._test(clause)
         return self._masks[key]
@@ -109,30 +109,30 @@ class StarRows:
         return (compare(vector, field.type, test, values[0], negate=negate) & known)[vector.codes]
 
 
-@ARRAYS.remembers
-def _by_value(data: Evaluator, recipe: _Recipe) -> Vector:
-    vector = _as_in_star(data, recipe)
+@ARRAYS.cached
+def _by_value(data: Evaluator, spec: _StarColumn) -> Vector:
+    vector = _star_vector(data, spec)
     ids, values = distinct(pc.if_else(vector.entries(UNKNOWN), None, vector.values))
     return Vector.of(ids[vector.codes], values)
 
 
-@ARRAYS.remembers
-def _ordinals(data: Evaluator, recipe: _Recipe) -> Integers:
-    vector = _as_in_star(data, recipe)
+@ARRAYS.cached
+def _ordinals(data: Evaluator, spec: _StarColumn) -> Integers:
+    vector = _star_vector(data, spec)
     ordinals = vector.values.cast(pa.int32()).fill_null(0).to_numpy() + _EPOCH
     # A time zone can push the calendar's first or last moment over its edge.
     days: Integers = np.where(vector.entries(UNKNOWN), NO_DAY, ordinals.clip(1, date.max.toordinal()))[vector.codes]
     return days
 
 
-@ARRAYS.remembers
-def _as_in_star(data: Evaluator, recipe: _Recipe) -> Vector:
-    rule, vector = recipe.rule, data.vector(recipe.rule)
-    if recipe.home:
-        vector = member_values(data, rule, recipe.home, recipe.dated_by, recipe.filters)
+@ARRAYS.cached
+def _star_vector(data: Evaluator, spec: _StarColumn) -> Vector:
+    rule, vector = spec.rule, data.vector(spec.rule)
+    if spec.dimension:
+        vector = member_values(data, rule, spec.dimension, spec.dated_by, spec.filters)
     if rule.type.has_day:
         moments = vector.values
         if rule.type.kind == "timestamptz":
-            moments = pc.local_timestamp(moments.cast(pa.timestamp("us", recipe.zone)))
+            moments = pc.local_timestamp(moments.cast(pa.timestamp("us", spec.zone)))
         vector = Vector.of(vector.codes, moments.cast(pa.date32()), vector.marks)
     return vector

@@ -7,10 +7,10 @@ from functools import reduce
 
 from seshat_engine.maps import rules
 from seshat_engine.maps.types import Operator
-from seshat_engine.sql.dialects import Function, SqlDialect
+from seshat_engine.sql.dialects import SqlDialect, SqlFunction
 from seshat_engine.sql.quoting import constant
 
-_QUOTIENT = Function(
+_QUOTIENT = SqlFunction(
     "quotient",
     "Cut off one place past the last that is kept, so that rounding it is the same as rounding the exact result.",
     "numeric",
@@ -21,15 +21,15 @@ _QUOTIENT = Function(
 
 @dataclass(frozen=True)
 class Fraction:
-    above: str
-    below: str | None = None
+    top: str
+    bottom: str | None = None
 
     def value(self, dialect: SqlDialect, scale: int) -> str:
-        return self.above if self.below is None else dialect.call(_QUOTIENT, self.above, self.below, str(scale))
+        return self.top if self.bottom is None else dialect.call(_QUOTIENT, self.top, self.bottom, str(scale))
 
     @property
     def is_whole(self) -> str:
-        return f"mod({self.above}, {self.below or 1}) = 0"
+        return f"mod({self.top}, {self.bottom or 1}) = 0"
 
 
 def fraction(term: rules.Operand, value_of: Callable[[rules.Rule], str]) -> Fraction:
@@ -43,12 +43,12 @@ def fraction(term: rules.Operand, value_of: Callable[[rules.Rule], str]) -> Frac
 
 def _applied(operator: Operator, left: Fraction, right: Fraction) -> Fraction:
     if operator == "divide":
-        return Fraction(_times(left.above, right.below), _times(f"nullif({right.above}, 0)", left.below))
-    below = _times(left.below, right.below) if left.below else right.below
+        return Fraction(_times(left.top, right.bottom), _times(f"nullif({right.top}, 0)", left.bottom))
+    bottom = _times(left.bottom, right.bottom) if left.bottom else right.bottom
     if operator == "multiply":
-        return Fraction(_times(left.above, right.above), below)
+        return Fraction(_times(left.top, right.top), bottom)
     sign = {"add": "+", "subtract": "-"}[operator]
-    return Fraction(f"({_times(left.above, right.below)} {sign} {_times(right.above, left.below)})", below)
+    return Fraction(f"({_times(left.top, right.bottom)} {sign} {_times(right.top, left.bottom)})", bottom)
 
 
 def _times(left: str, right: str | None) -> str:

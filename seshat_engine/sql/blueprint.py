@@ -137,7 +137,7 @@ class Blueprint:
 
 def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: BuildOptions) -> Blueprint:
     bundle = sealed.open()
-    if not (clearance and clearance.approvals) or any(asked.status == "open" for asked in bundle.questions):
+    if not (clearance and clearance.approvals) or any(one.status == "open" for one in bundle.questions):
         raise InputError("SQL is drafted only for an approved map. Have it approved first.")
     source_map, profile = SourceMap.from_plain(bundle.map), Profile.model_validate(bundle.profile)
     if bundle.outcome is None:
@@ -147,10 +147,10 @@ def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: B
     if blockers := blockers + outcome.blockers:
         raise InputError(f"This map cannot be built. {blockers[0].message}")
 
-    tables = _Tables(bundle.provenance.table_id, source_map, plan, options)
+    tables = _TableBuilder(bundle.provenance.table_id, source_map, plan, options)
     dimensions, calendar = tables.dimensions(), tables.calendar()
-    if strangers := set(options.shared) - {table.name for table in (*dimensions, calendar) if table}:
-        raise InputError(f"The map has no dimension {min(strangers)!r} to share. Answer the checkpoint again.")
+    if unknown := set(options.shared) - {table.name for table in (*dimensions, calendar) if table}:
+        raise InputError(f"The map has no dimension {min(unknown)!r} to share. Answer the checkpoint again.")
     landed = _landed_names(profile)
     schema, name = (
         _schema_and_name(profile.table) if profile.kind == "db-table" else (tables.schema("bronze"), tables.table_id)
@@ -192,7 +192,7 @@ def _landed_names(profile: Profile) -> dict[str, str]:
     return landed
 
 
-class _Tables:
+class _TableBuilder:
     def __init__(self, table_id: str, source_map: SourceMap, plan: Plan, options: BuildOptions) -> None:
         self.table_id, self._star, self._plan, self._options = table_id, source_map.gold_star, plan, options
         key = tuple(source_map.meta.primary_key)

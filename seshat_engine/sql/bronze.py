@@ -24,7 +24,7 @@ def settings(blueprint: Blueprint) -> list[str]:
     return [f"SET LOCAL {setting}" for setting in (*needed, "jit = off")]
 
 
-class Bronze:
+class BronzeReader:
     def __init__(self, blueprint: Blueprint, dialect: SqlDialect) -> None:
         self._blueprint, self._dialect = blueprint, dialect
         self._name = name if dialect.follows_kit_rules else readable_name

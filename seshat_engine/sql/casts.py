@@ -4,7 +4,7 @@ from seshat_engine import values
 from seshat_engine.maps.rules import Cast
 from seshat_engine.maps.types import SilverType
 from seshat_engine.sql import cleaning
-from seshat_engine.sql.dialects import Function, SqlDialect
+from seshat_engine.sql.dialects import SqlDialect, SqlFunction
 from seshat_engine.sql.quoting import case, text, texts
 from seshat_engine.values import PLAIN_NUMBER, NumberFormat
 
@@ -13,13 +13,13 @@ def matches(pattern: str) -> str:
     return f"value ~ {text(f'^{pattern}$', in_body=True)}"
 
 
-_AS_NUMBER = Function(
+_AS_NUMBER = SqlFunction(
     "as_number",
     "A plain number, or NULL. PostgreSQL's own cast would also take NaN and 1_000.",
     "numeric",
     f"CASE WHEN {matches(values.number_pattern(PLAIN_NUMBER))} THEN value::numeric END",
 )
-_IS_EXACT = Function(
+_IS_EXACT = SqlFunction(
     "is_exact",
     "Whether a cast kept all that the text said: nothing was rounded, and no leading zero was lost.",
     "boolean",
@@ -41,7 +41,7 @@ def respelled(dialect: SqlDialect, value: str, spelling: NumberFormat, function_
         body = f"(SELECT {body} FROM (SELECT {bare} AS value OFFSET 0) AS signed)"
     example = f"1{spelling.thousands or ''}234{spelling.decimal}50{spelling.symbol or ''}"
     return dialect.call(
-        Function(function_name, f"Respells a number such as {example} as 1234.50.", "text", body), value
+        SqlFunction(function_name, f"Respells a number such as {example} as 1234.50.", "text", body), value
     )
 
 
@@ -58,7 +58,7 @@ def fitted(dialect: SqlDialect, exact: str, silver_type: SilverType) -> str:
         function_name = f"as_numeric_{silver_type.precision}_{silver_type.scale}"
     purpose = f"Rounded to {silver_type}. NULL if it is too large."
     body = f"CASE WHEN {fits} THEN value::{silver_type} END"
-    return dialect.call(Function(function_name, purpose, silver_type.kind, body, ("value numeric",)), exact)
+    return dialect.call(SqlFunction(function_name, purpose, silver_type.kind, body, ("value numeric",)), exact)
 
 
 def is_exact(dialect: SqlDialect, value: str, typed: str) -> str:

@@ -7,13 +7,13 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from seshat_engine.sql.dialects import Function, SqlDialect
+from seshat_engine.sql.dialects import SqlDialect, SqlFunction
 from seshat_engine.sql.quoting import case, indented, text
 from seshat_engine.values import WHITESPACE
 
 LetterCase = Literal["upper", "lower"]
 
-_TRIMMED = Function(
+_TRIMMED = SqlFunction(
     "trimmed",
     "Without spaces, tabs, line ends and no-break spaces at either end. NULL if nothing is left.",
     "text",
@@ -27,7 +27,7 @@ _UTF_8 = (
     r"|(\xe0[\xa0-\xbf]|\xed[\x80-\x9f]|[\xe1-\xec\xee\xef][\x80-\xbf])[\x80-\xbf]",
     r"|(\xf0[\x90-\xbf]|\xf4[\x80-\x8f]|[\xf1-\xf3][\x80-\xbf])[\x80-\xbf]{2})*$",
 )
-_AS_UTF_8 = Function(
+_AS_UTF_8 = SqlFunction(
     "as_utf_8",
     "Reads Latin-1 characters as the bytes of UTF-8. NULL if they are not that.",
     "text",
@@ -45,11 +45,11 @@ def trimmed(dialect: SqlDialect, raw: str) -> str:
 def repaired(dialect: SqlDialect, raw: str) -> str:
     as_latin_1 = f"translate(value, {text(''.join(_WINDOWS_1252))},\n    {text(''.join(_WINDOWS_1252.values()))})"
     purpose = "Undoes a reading of UTF-8 as Windows-1252 or Latin-1. NULL if that is not what happened."
-    redecoded = Function("redecoded", purpose, "text", dialect.call(_AS_UTF_8, as_latin_1))
+    redecoded = SqlFunction("redecoded", purpose, "text", dialect.call(_AS_UTF_8, as_latin_1))
     tries = [dialect.call(redecoded, one) for one in (r"btrim(value, E' \t\r\n')", trimmed(dialect, "value"))]
     body = case([("value ~ '[\u00c2-\u00f4]'", f"coalesce({', '.join(tries)}, value)")], "value")
     purpose = "Repairs encoding damage. A no-break space at the end may be part of it, so that is tried first."
-    return dialect.call(Function("repaired", purpose, "text", body), raw)
+    return dialect.call(SqlFunction("repaired", purpose, "text", body), raw)
 
 
 def in_letter_case(dialect: SqlDialect, value: str, letter_case: LetterCase) -> str:
@@ -59,7 +59,7 @@ def in_letter_case(dialect: SqlDialect, value: str, letter_case: LetterCase) -> 
         [("octet_length(value) = length(value)", ascii_only)], f"translate({ascii_only},\n{letters},\n{results}\n)"
     )
     purpose = f"Unicode's {letter_case} case, one letter for one. Beyond ASCII, {letter_case}() depends on the locale."
-    return dialect.call(Function(f"{letter_case}_case", purpose, "text", body), value)
+    return dialect.call(SqlFunction(f"{letter_case}_case", purpose, "text", body), value)
 
 
 def recased(values: list[str], letter_case: LetterCase) -> list[str]:

@@ -6,10 +6,10 @@ import re
 from seshat_engine import months, values
 from seshat_engine.maps.rules import Cast
 from seshat_engine.sql.casts import matches
-from seshat_engine.sql.dialects import Function, SqlDialect
+from seshat_engine.sql.dialects import SqlDialect, SqlFunction
 from seshat_engine.sql.quoting import case, indented, text
 
-_REAL_DAY = Function(
+_REAL_DAY = SqlFunction(
     "real_day",
     "That day, or NULL if the calendar has none.",
     "date",
@@ -21,7 +21,7 @@ _REAL_DAY = Function(
     ),
     ("y integer", "m integer", "d integer"),
 )
-_IN_ERA = Function(
+_IN_ERA = SqlFunction(
     "in_era",
     "NULL where an offset carries a moment out of the years 1 to 9999.",
     "timestamptz",
@@ -46,7 +46,7 @@ def at_zone(moment: str, zone: str) -> str:
     return f"{moment} AT TIME ZONE {text(_ZONES.get(zone, zone))}"
 
 
-def moment(dialect: SqlDialect, value: str, cast: Cast, function_name: str) -> str:
+def cast_temporal(dialect: SqlDialect, value: str, cast: Cast, function_name: str) -> str:
     """`function_name` is for the function that reads a `date_format`."""
     kind, zone = cast.type.kind, cast.time_zone
     if cast.date_format is not None:
@@ -65,10 +65,10 @@ def _iso(dialect: SqlDialect, value: str, kind: str) -> str:
         day = dialect.call(_REAL_DAY, *parts)
         result = day if kind == "date" else case([(f"{day} IS NOT NULL", f"value::{kind}")])
     body = f"CASE WHEN {matches(values.ISO_PATTERNS[kind])} THEN\n{indented(result)}\nEND"
-    return dialect.call(Function(f"as_{kind}", f"A {kind} in ISO 8601, or NULL.", kind, body), value)
+    return dialect.call(SqlFunction(f"as_{kind}", f"A {kind} in ISO 8601, or NULL.", kind, body), value)
 
 
-def _formatted(dialect: SqlDialect, cast: Cast, date_format: str, function_name: str) -> Function:
+def _formatted(dialect: SqlDialect, cast: Cast, date_format: str, function_name: str) -> SqlFunction:
     pattern, parts = _captures(date_format)
     local = " + ".join([dialect.call(_REAL_DAY, *_day(parts)), *_clock(parts)])
     if "z" in parts:
@@ -82,7 +82,7 @@ def _formatted(dialect: SqlDialect, cast: Cast, date_format: str, function_name:
     found = f"regexp_match(value, {text(f'^{pattern}$', in_body=True)})"
     query = f"SELECT {result}\nFROM (SELECT {found} AS part OFFSET 0) AS found\nWHERE part IS NOT NULL"
     purpose = f"A {cast.type} written as {date_format}, or NULL."
-    return Function(function_name, purpose, cast.type.kind, f"(\n{indented(query)}\n)")
+    return SqlFunction(function_name, purpose, cast.type.kind, f"(\n{indented(query)}\n)")
 
 
 def _captures(date_format: str) -> tuple[str, dict[str, str]]:

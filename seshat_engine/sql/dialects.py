@@ -7,7 +7,7 @@ from seshat_engine.sql.quoting import comment, indented, name, readable_name, te
 
 
 @dataclass(frozen=True)
-class Function:
+class SqlFunction:
     name: str
     purpose: str
     returns: str
@@ -33,7 +33,7 @@ class SqlDialect:
         is_misnamed = table.role == ("dimension" if table.name.startswith("dim_date") else "calendar")
         return f"{name(table.schema)}." + (f'"{table.name}"' if is_misnamed else name(table.name))
 
-    def call(self, function: Function, *arguments: str) -> str:
+    def call(self, function: SqlFunction, *arguments: str) -> str:
         signature = f"{self._schema}.{function.name}({', '.join(function.parameters)})"
         self._definitions[function.name] = (
             f"{comment(function.purpose)}\n"
@@ -60,7 +60,7 @@ class ReadOnly(SqlDialect):
     def table(self, table: WarehouseTable) -> str:
         return f"{readable_name(table.schema)}.{readable_name(table.name)}"
 
-    def call(self, function: Function, *arguments: str) -> str:
+    def call(self, function: SqlFunction, *arguments: str) -> str:
         given = zip(arguments, map(str.split, function.parameters), strict=True)
         columns = ", ".join(f"({argument})::{kind} AS {word}" for argument, (word, kind) in given)
         return f"(SELECT {function.body} FROM (SELECT {columns} OFFSET 0) AS given)"

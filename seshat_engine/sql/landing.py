@@ -31,7 +31,7 @@ def bronze_csv(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool)
         for name in blueprint.stand_in_names
         if stand_ins
     }
-    return _pieces(blueprint, snapshot, hidden)
+    return _csv_chunks(blueprint, snapshot, hidden)
 
 
 def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
@@ -47,8 +47,8 @@ def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
         named += [*cleaned.null_tokens, *dict(cleaned.remaps)]
         recase = {"upper": pc.utf8_upper, "lower": pc.utf8_lower}
         recased = recase[cleaned.letter_case](texts) if cleaned.letter_case else texts
-        stays |= cleaning.among(recased, tuple(dict(lookup.table)))
-    stays |= cleaning.among(texts, tuple(named))
+        stays |= cleaning.is_in(recased, tuple(dict(lookup.table)))
+    stays |= cleaning.is_in(texts, tuple(named))
 
     starts = pa.repeat(pa.scalar("", TEXTS), len(raw))
     for prefix in prefixes:  # the longest that fits implies the others that do
@@ -68,7 +68,7 @@ def _stand_ins(blueprint: Blueprint, snapshot: SnapshotFile, source: str) -> Vec
     return Vector.of(raw.codes, stand_ins_for(blueprint, source, raw.values))
 
 
-def _pieces(blueprint: Blueprint, snapshot: SnapshotFile, hidden: dict[int, Vector]) -> Iterator[bytes]:
+def _csv_chunks(blueprint: Blueprint, snapshot: SnapshotFile, hidden: dict[int, Vector]) -> Iterator[bytes]:
     names = list(blueprint.landed.values())
     yield _csv(pa.table([pa.array([], TEXTS)] * len(names), names=names), header=True)
     start = 0

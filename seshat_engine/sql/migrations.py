@@ -10,7 +10,7 @@ from seshat_engine.sql.silver import HASH_KEY, silver_query
 
 LAYERS = ("silver", "gold")
 
-_NOT_BY_HAND = "Change the map and export again. An edit here makes `seshat-web verify` fail."
+_DO_NOT_EDIT = "Change the map and export again. An edit here makes `seshat-web verify` fail."
 _MARK = "Built by Seshat Web from the map"
 _BUILT_FROM = re.compile(rf"{_MARK} (\w+), digest ([0-9a-f]{{64}})")
 
@@ -18,25 +18,25 @@ _BUILT_FROM = re.compile(rf"{_MARK} (\w+), digest ([0-9a-f]{{64}})")
 def silver(blueprint: Blueprint) -> str:
     dialect, table = SqlDialect(), blueprint.silver
     query = silver_query(blueprint, dialect)
-    about = [f"Builds {table.label} from {blueprint.bronze.label}.", _NOT_BY_HAND]
+    about = [f"Builds {table.label} from {blueprint.bronze.label}.", _DO_NOT_EDIT]
     opening = [f"{setting};" for setting in bronze.settings(blueprint)] + [_schema(table.schema)]
     if blueprint.hashed:
         about.append(f"Hashing needs a key. Give it in the environment: PGOPTIONS='-c {HASH_KEY}=KEY' psql -f FILE")
         opening.append("CREATE EXTENSION IF NOT EXISTS pgcrypto;")
-    return _script(blueprint, about, opening, [*dialect.definitions, _rebuilt(blueprint, table, query, dialect)])
+    return _script(blueprint, about, opening, [*dialect.definitions, _rebuild_sql(blueprint, table, query, dialect)])
 
 
 def gold(blueprint: Blueprint) -> str:
     dialect, calendar, fact = SqlDialect(), blueprint.calendar, blueprint.fact
-    about = [f"Builds the star from {blueprint.silver.label}.", _NOT_BY_HAND]
+    about = [f"Builds the star from {blueprint.silver.label}.", _DO_NOT_EDIT]
     about += [f"Run it after the map that builds {table.label}." for table in blueprint.gold if table.is_shared]
     tables = [dimension(blueprint, table, dialect) for table in blueprint.dimensions if not table.is_shared]
     if calendar:
         tables.append(
-            _extended(blueprint, calendar, dialect) if calendar.is_shared else dimension(blueprint, calendar, dialect)
+            _extend_sql(blueprint, calendar, dialect) if calendar.is_shared else dimension(blueprint, calendar, dialect)
         )
     if fact:
-        tables.append(_rebuilt(blueprint, fact, star.fact_query(blueprint, fact, dialect), dialect))
+        tables.append(_rebuild_sql(blueprint, fact, star.fact_query(blueprint, fact, dialect), dialect))
     schemas = [_schema(schema) for schema in sorted({table.schema for table in blueprint.gold})]
     return _script(blueprint, about, ["SET LOCAL jit = off;", *schemas], dialect.definitions + tables)
 
@@ -52,16 +52,16 @@ def landing(blueprint: Blueprint) -> str:
         for source, landed in blueprint.landed.items()
     )
     load = f"\\copy {table} ({names(blueprint.landed.values())}) FROM pstdin (FORMAT csv, HEADER, ENCODING 'UTF8')"
-    create = [*_cleared(blueprint, blueprint.bronze, table), f"CREATE TABLE {table} (\n{columns}\n);"]
-    statements = ["\n".join([*create, _marked(blueprint, table)]), load]
+    create = [*_drop_sql(blueprint, blueprint.bronze, table), f"CREATE TABLE {table} (\n{columns}\n);"]
+    statements = ["\n".join([*create, _comment_sql(blueprint, table)]), load]
     return _script(blueprint, about, ["\\set ON_ERROR_STOP on", _schema(blueprint.bronze.schema)], statements)
 
 
 def dimension(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
     if table.role == "calendar":
-        return _rebuilt(blueprint, table, star.calendar_query(blueprint, table, dialect), dialect)
+        return _rebuild_sql(blueprint, table, star.calendar_query(blueprint, table, dialect), dialect)
     unknown = f"INSERT INTO {dialect.table(table)} ({names(table.key)}) VALUES ({UNKNOWN_MEMBER});"
-    return f"{_rebuilt(blueprint, table, star.members_query(blueprint, table, dialect), dialect)}\n{unknown}"
+    return f"{_rebuild_sql(blueprint, table, star.members_query(blueprint, table, dialect), dialect)}\n{unknown}"
 
 
 def heading(table: WarehouseTable) -> str:
@@ -82,12 +82,12 @@ def built_from(table_comment: str | None) -> tuple[str, str] | None:
 
 
 def set_aside(blueprint: Blueprint, table: WarehouseTable) -> str:
-    target, shelf = SqlDialect().table(table), f"{table.schema}_superseded"
+    target, aside = SqlDialect().table(table), f"{table.schema}_superseded"
     is_ours = f"starts_with(obj_description(to_regclass('{target}'), 'pg_class'), '{_MARK} {blueprint.table_id},')"
-    moves = f"{_schema(shelf)}\nALTER TABLE {target} SET SCHEMA {shelf};"
+    moves = f"{_schema(aside)}\nALTER TABLE {target} SET SCHEMA {aside};"
     body = f"IF to_regclass('{target}') IS NOT NULL\nAND {is_ours} IS NOT TRUE THEN\n{indented(moves)}\nEND IF;"
     return (
-        f"-- A table of this name that this map did not build moves to {shelf}.\nDO $$ BEGIN\n{indented(body)}\nEND $$;"
+        f"-- A table of this name that this map did not build moves to {aside}.\nDO $$ BEGIN\n{indented(body)}\nEND $$;"
     )
 
 
@@ -101,16 +101,16 @@ def _schema(schema: str) -> str:
     return f"CREATE SCHEMA IF NOT EXISTS {name(schema)};"
 
 
-def _cleared(blueprint: Blueprint, table: WarehouseTable, target: str) -> list[str]:
+def _drop_sql(blueprint: Blueprint, table: WarehouseTable, target: str) -> list[str]:
     drop = f"DROP TABLE IF EXISTS {target};"
     return [set_aside(blueprint, table), drop] if blueprint.options.collision == "supersede" else [drop]
 
 
-def _marked(blueprint: Blueprint, target: str) -> str:
+def _comment_sql(blueprint: Blueprint, target: str) -> str:
     return f"COMMENT ON TABLE {target} IS\n    {text(mark(blueprint))};"
 
 
-def _rebuilt(blueprint: Blueprint, table: WarehouseTable, query: str, dialect: SqlDialect) -> str:
+def _rebuild_sql(blueprint: Blueprint, table: WarehouseTable, query: str, dialect: SqlDialect) -> str:
     target = dialect.table(table)
     create, alter = "CREATE TABLE", "ALTER TABLE"
     if table.schema not in LAYERS:  # elsewhere the kit takes only guarded statements
@@ -121,16 +121,16 @@ def _rebuilt(blueprint: Blueprint, table: WarehouseTable, query: str, dialect: S
     return "\n".join(
         [
             heading(table),
-            *_cleared(blueprint, table, target),
+            *_drop_sql(blueprint, table, target),
             f"{create} {target} AS\n{query};",
             f"{alter} {target} {', '.join(constraints)};",
-            _marked(blueprint, target),
+            _comment_sql(blueprint, target),
             f"ANALYZE {target};",  # without it, each join is planned for many times the rows that it gives
         ]
     )
 
 
-def _extended(blueprint: Blueprint, calendar: WarehouseTable, dialect: SqlDialect) -> str:
+def _extend_sql(blueprint: Blueprint, calendar: WarehouseTable, dialect: SqlDialect) -> str:
     target = dialect.table(calendar)
     query = star.calendar_query(blueprint, calendar, dialect, extends=target)
     return (

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from seshat_engine.maps import rules
 from seshat_engine.maps.plan import SilverColumn
 from seshat_engine.sql.blueprint import Blueprint
-from seshat_engine.sql.dialects import Function, SqlDialect
+from seshat_engine.sql.dialects import SqlDialect, SqlFunction
 from seshat_engine.sql.quoting import comment, constant, in_code_order, indented, listed, name
 from seshat_engine.sql.writer import RuleWriter
 
 HASH_KEY = "seshat.hash_key"
 
-_HASHED = Function(
+_HASHED = SqlFunction(
     "hashed",
     f"HMAC-SHA256 in hex. The key is the session's setting {HASH_KEY}.",
     "text",
@@ -20,27 +20,27 @@ _HASHED = Function(
 
 
 @dataclass(frozen=True)
-class Parts:
+class SilverParts:
     columns: dict[str, str]  # by silver name, without the generated numbers
     relations: str
     is_kept: str  # false where a filter drops the row, and a refusal where a value does not fit
 
 
-def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = True) -> Parts:
-    steps = RuleWriter(blueprint, dialect)
-    columns = {column.name: _column(column, steps, dialect, hashes) for column in blueprint.plan.columns}
-    verdicts = _filters(blueprint, steps) + _faults(blueprint, steps, dialect)
+def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = True) -> SilverParts:
+    writer = RuleWriter(blueprint, dialect)
+    columns = {column.name: _column(column, writer, dialect, hashes) for column in blueprint.plan.columns}
+    row_tests = _filters(blueprint, writer) + _faults(blueprint, writer, dialect)
     guards = []
-    if lacks_a_column := steps.bronze.lacks_a_column():
+    if lacks_a_column := writer.bronze.lacks_a_column():
         guards.append(
             f"WHEN {lacks_a_column}\n    THEN {dialect.refuse('The source lacks a column that the map reads.')}"
         )
     if hashes and blueprint.hashed:
         refusal = dialect.refuse(f"Give the hashing key in the setting {HASH_KEY}.")
         guards.append(f"WHEN coalesce(current_setting('{HASH_KEY}', true), '') = ''\n    THEN {refusal}")
-    branches = "\n".join([*guards, *verdicts, "ELSE true"])
-    is_kept = f"CASE\n{indented(branches)}\nEND" if guards or verdicts else "true"
-    return Parts(columns, ",\n".join(steps.relations()), is_kept)
+    branches = "\n".join([*guards, *row_tests, "ELSE true"])
+    is_kept = f"CASE\n{indented(branches)}\nEND" if guards or row_tests else "true"
+    return SilverParts(columns, ",\n".join(writer.relations()), is_kept)
 
 
 def silver_query(blueprint: Blueprint, dialect: SqlDialect) -> str:
@@ -59,31 +59,31 @@ def silver_query(blueprint: Blueprint, dialect: SqlDialect) -> str:
     return f"WITH kept AS (\n{indented(query)}\n)\nSELECT\n{numbers}\nFROM kept"
 
 
-def _column(column: SilverColumn, steps: RuleWriter, dialect: SqlDialect, hashes: bool) -> str:
+def _column(column: SilverColumn, writer: RuleWriter, dialect: SqlDialect, hashes: bool) -> str:
     rule = column.rule
     if column.is_hashed and hashes:
         if isinstance(rule, rules.Filled) and rule.is_sentinel:
-            return f"coalesce({dialect.call(_HASHED, steps.value(rule.of))}, {constant(rule.value)})"
-        return dialect.call(_HASHED, steps.value(rule))
+            return f"coalesce({dialect.call(_HASHED, writer.value(rule.of))}, {constant(rule.value)})"
+        return dialect.call(_HASHED, writer.value(rule))
     # A function's result has no precision of its own.
-    return steps.value(rule) + (f"::{rule.type}" if rule.type.kind == "numeric" else "")
+    return writer.value(rule) + (f"::{rule.type}" if rule.type.kind == "numeric" else "")
 
 
-def _filters(blueprint: Blueprint, steps: RuleWriter) -> list[str]:
+def _filters(blueprint: Blueprint, writer: RuleWriter) -> list[str]:
     branches = []
     for written, (_, row_filter) in zip(blueprint.source_map.row_filters, blueprint.plan.filters, strict=True):
         assert row_filter is not None
-        tests = [steps.bronze.is_a_copy() if row_filter.duplicates else "", steps.all_hold(row_filter.conditions)]
+        tests = [writer.bronze.is_a_copy() if row_filter.duplicates else "", writer.all_hold(row_filter.conditions)]
         why = comment(f"Filter {written.id}: {written.reason}" if written.reason else f"Filter {written.id}")
         branches.append(f"{why}\nWHEN {' AND '.join(filter(None, tests))} THEN false")
     return branches
 
 
-def _faults(blueprint: Blueprint, steps: RuleWriter, dialect: SqlDialect) -> list[str]:
+def _faults(blueprint: Blueprint, writer: RuleWriter, dialect: SqlDialect) -> list[str]:
     branches = [
         f"WHEN {test}\n    THEN {dialect.refuse(f'{column.name} {fault}.')}"
         for column in blueprint.plan.columns
-        for test, fault in steps.faults(column.rule)
+        for test, fault in writer.faults(column.rule)
     ]
     return ["-- In a row that stays, every value must be one that the map provides for.", *branches] if branches else []
 

@@ -59,11 +59,11 @@ class TransformTest(Record):
         return rows
 
 
-def plainly(value: object) -> str | None:
+def cell_text(value: object) -> str | None:
     """Formats a value as an expected cell."""
     return None if value is None else format_value(value)
 
 
 def _require_known(rows: list[Cells], known: Collection[str], holder: str) -> None:
-    if strangers := {name for row in rows for name in row} - set(known):
-        raise InputError(f"{holder} has no column {quoted(min(strangers))}. Bring the test in step with the map.")
+    if unknown := {name for row in rows for name in row} - set(known):
+        raise InputError(f"{holder} has no column {quoted(min(unknown))}. Bring the test in step with the map.")

@@ -9,7 +9,7 @@ from seshat_engine.maps.types import Constant, SilverType
 from seshat_engine.sql import casts, cleaning, dates
 from seshat_engine.sql.arithmetic import fraction
 from seshat_engine.sql.blueprint import Blueprint
-from seshat_engine.sql.bronze import Bronze
+from seshat_engine.sql.bronze import BronzeReader
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.quoting import case, comment, constant, in_code_order, indented, listed, name, text, texts
 from seshat_engine.values import PLAIN_NUMBER
@@ -29,7 +29,7 @@ _SIGNS = {"equals": ("=", "<>"), "less_than": ("<", ">="), "greater_than": (">",
 
 class RuleWriter:
     def __init__(self, blueprint: Blueprint, dialect: SqlDialect) -> None:
-        self.bronze, self._dialect = Bronze(blueprint, dialect), dialect
+        self.bronze, self._dialect = BronzeReader(blueprint, dialect), dialect
         self._steps: dict[str, dict[str, str]] = {step: {} for step in _STEPS}  # each column's name, by its SQL
         self._kept = {column.source: column.name for column in blueprint.plan.columns if not column.is_derived}
         self._derived = {column.rule: column.name for column in reversed(blueprint.plan.columns)}
@@ -47,13 +47,13 @@ class RuleWriter:
         match rule:
             case rules.Cleaned():
                 source = rule.text.source
-                typed = self._cast(self._spelled(rule), rule.cast)
-                return typed if rule.type.kind == "text" else self._put("typed", self._word(source), typed)
+                typed = self._cast(self._normalized(rule), rule.cast)
+                return typed if rule.type.kind == "text" else self._add_column("typed", self._name_for(source), typed)
             case rules.FromIdentity():
                 both = (
                     f"coalesce({self.value(rule.of)}, {casts.fitted(self._dialect, self._computed(rule), rule.type)})"
                 )
-                return self._put("completed", self._word(rule.of.text.source), both)
+                return self._add_column("completed", self._name_for(rule.of.text.source), both)
             case rules.Filled():
                 return self._filled(rule)
             case rules.Lookup():
@@ -76,7 +76,7 @@ class RuleWriter:
             case rules.Cleaned() | rules.Lookup():
                 if rule.type.kind == "text":
                     return []
-                written = self._spelled(rule) if isinstance(rule, rules.Cleaned) else self._looked_up(rule)
+                written = self._normalized(rule) if isinstance(rule, rules.Cleaned) else self._looked_up(rule)
                 if rule.type.is_number:
                     return [(f"NOT {casts.is_exact(self._dialect, written, self.value(rule))}", misfit)]
                 return [(f"{written} IS NOT NULL AND {self.value(rule)} IS NULL", misfit)]
@@ -93,19 +93,19 @@ class RuleWriter:
             case _:
                 assert_never(rule)
 
-    def _put(self, step: str, word: str, sql: str) -> str:
+    def _add_column(self, step: str, word: str, sql: str) -> str:
         columns = self._steps[step]
         if sql not in columns:
             columns[sql] = unique_name(word, columns.values())
         return f"{step}.{name(columns[sql])}"
 
-    def _word(self, source: str) -> str:
+    def _name_for(self, source: str) -> str:
         return self._kept.get(source) or snake_case(source)
 
     def _trimmed(self, source: rules.Text) -> str:
         raw = self.bronze.column(source.source)
         raw = cleaning.repaired(self._dialect, raw) if source.repair_encoding else raw
-        return self._put("trimmed", self._word(source.source), cleaning.trimmed(self._dialect, raw))
+        return self._add_column("trimmed", self._name_for(source.source), cleaning.trimmed(self._dialect, raw))
 
     def _cleaned(self, rule: rules.Cleaned) -> str:
         sql = trimmed = self._trimmed(rule.text)
@@ -113,14 +113,14 @@ class RuleWriter:
             sql = _remapped(trimmed, tuple(table.items()), trimmed)
         if rule.letter_case:
             sql = cleaning.in_letter_case(self._dialect, sql, rule.letter_case)
-        return sql if sql == trimmed else self._put("cleaned", self._word(rule.text.source), sql)
+        return sql if sql == trimmed else self._add_column("cleaned", self._name_for(rule.text.source), sql)
 
-    def _spelled(self, rule: rules.Cleaned) -> str:
+    def _normalized(self, rule: rules.Cleaned) -> str:
         cleaned, spelling = self._cleaned(rule), rule.cast.number_format
         if spelling == PLAIN_NUMBER:
             return cleaned
         sql = casts.respelled(self._dialect, cleaned, spelling, self._function_for("respelled", spelling))
-        return self._put("spelled", self._word(rule.text.source), sql)
+        return self._add_column("spelled", self._name_for(rule.text.source), sql)
 
     def _cast(self, value: str, cast: rules.Cast) -> str:
         match cast.type.kind:
@@ -132,13 +132,13 @@ class RuleWriter:
                 return value
             case "date" | "time" | "timestamp" | "timestamptz":
                 function_name = self._function_for(f"read_{cast.type}", cast) if cast.date_format else ""
-                return dates.moment(self._dialect, value, cast, function_name)
+                return dates.cast_temporal(self._dialect, value, cast, function_name)
             case _:
                 assert_never(cast.type.kind)
 
-    def _function_for(self, job: str, written_as: object) -> str:
+    def _function_for(self, prefix: str, format_key: object) -> str:
         """Names the SQL function that reads a format. Columns with the same format share one."""
-        return self._formats.setdefault((job, written_as), unique_name(job, self._formats.values()))
+        return self._formats.setdefault((prefix, format_key), unique_name(prefix, self._formats.values()))
 
     def _filled(self, rule: rules.Filled) -> str:
         of, cleaned = rule.of, cleaned_of(rule)
@@ -151,24 +151,24 @@ class RuleWriter:
             return case([(is_missing, fill)], value)
         else:
             sql = case([(f"{self._cleaned(cleaned)} IS NULL", fill)], value)
-        return sql if rule.is_sentinel else self._put("filled", self._word(cleaned.text.source), sql)
+        return sql if rule.is_sentinel else self._add_column("filled", self._name_for(cleaned.text.source), sql)
 
     def _computed(self, rule: rules.FromIdentity) -> str:
         result, tests = fraction(rule.term, self.value), [f"{self._cleaned(rule.of)} IS NULL"]
         tests += [result.is_whole] if rule.type.is_integer else []
         sql = case([(" AND ".join(tests), result.value(self._dialect, rule.type.scale))])
-        return self._put("computed", self._word(rule.of.text.source), sql)
+        return self._add_column("computed", self._name_for(rule.of.text.source), sql)
 
     def _formula(self, rule: rules.Formula) -> str:
         sql = fraction(rule.term, self.value).value(self._dialect, rule.type.scale)
-        return self._put("derived", self._derived[rule], sql)
+        return self._add_column("derived", self._derived[rule], sql)
 
     def _looked_up(self, rule: rules.Lookup) -> str:
         otherwise = of = self.value(rule.of)
         if rule.unmapped is not None:
             real = self.value(rule.of.of) if isinstance(rule.of, rules.Filled) and rule.of.is_sentinel else of
             otherwise = case([(f"{real} IS NOT NULL", text(rule.unmapped))], None if real == of else of)
-        return self._put("derived", self._derived[rule], _remapped(of, rule.table, otherwise))
+        return self._add_column("derived", self._derived[rule], _remapped(of, rule.table, otherwise))
 
     def _holds(self, test: rules.Test) -> str:
         match test:

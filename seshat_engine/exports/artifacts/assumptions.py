@@ -156,23 +156,23 @@ def _star(source_map: SourceMap) -> str:
 
 
 def _decisions(facts: Facts) -> str:
-    ordered = sorted(facts.decisions, key=_occasion)
-    in_step = Counter(made.step for made in ordered)
+    ordered = sorted(facts.decisions, key=_group_key)
+    in_step = Counter(decision.step for decision in ordered)
     return md.table(
         ("Step", "About", "By", "On", "Why"),
         (
-            [f"{step}. {STEPS[step - 1].title}", _about([*alike], in_step[step]), md.text(by), str(on), md.text(why)]
-            for (step, on, by, why), alike in groupby(ordered, _occasion)
+            [f"{step}. {STEPS[step - 1].title}", _about([*group], in_step[step]), md.text(by), str(on), md.text(why)]
+            for (step, on, by, why), group in groupby(ordered, _group_key)
         ),
     )
 
 
-def _occasion(made: DecisionRecord) -> tuple[int, date, str, str]:
-    return made.step, made.on, made.by, made.reason
+def _group_key(decision: DecisionRecord) -> tuple[int, date, str, str]:
+    return decision.step, decision.on, decision.by, decision.reason
 
 
-def _about(alike: list[DecisionRecord], in_step: int) -> str:
-    columns = [made.subject for made in alike if made.subject]
-    if len(alike) == in_step and len(columns) != 1:
+def _about(group: list[DecisionRecord], in_step: int) -> str:
+    columns = [decision.subject for decision in group if decision.subject]
+    if len(group) == in_step and len(columns) != 1:
         return "the whole step"
     return md.codes(columns) or "the rest of the step"

@@ -10,7 +10,7 @@ from seshat_engine.maps.rules import derived_rule
 from seshat_engine.markup.yaml_text import to_yaml
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.quoting import JINJA_OPENS, name, readable_name, text
-from seshat_engine.sql.transform_tests import TransformTest, plainly
+from seshat_engine.sql.transform_tests import TransformTest, cell_text
 
 _CONNECTION = {
     "type": "postgres",
@@ -60,14 +60,18 @@ def _is_source(table: WarehouseTable) -> bool:
     return table.is_shared and table.role == "dimension"
 
 
-def _inert(value: str) -> str:
+def _escape(value: str) -> str:
     """Escapes Jinja, since dbt renders every text in its YAML as a template."""
     return re.sub(JINJA_OPENS, "{{ '{' }}", value)
 
 
 def _sources(blueprint: Blueprint) -> list[dict[str, Any]]:
-    schema, table = _inert(blueprint.bronze.schema), _inert(blueprint.bronze.name)
-    landed = {"name": "landed", "identifier": table, "description": _inert(f"{blueprint.profile.table}, as it landed.")}
+    schema, table = _escape(blueprint.bronze.schema), _escape(blueprint.bronze.name)
+    landed = {
+        "name": "landed",
+        "identifier": table,
+        "description": _escape(f"{blueprint.profile.table}, as it landed."),
+    }
     shared = [{"name": one.name, "description": "Another map builds it."} for one in blueprint.gold if _is_source(one)]
     sources = [{"name": "bronze", "schema": schema, "tables": [landed]}, {"name": "gold", "tables": shared}]
     return [source for source in sources if source["tables"]]
@@ -86,10 +90,10 @@ def _model(blueprint: Blueprint, table: WarehouseTable) -> dict[str, Any]:
         if dimension and table.role == "fact":
             tests.append({"relationships": {"arguments": {"to": reference(dimension), "field": name(word)}}})
         meaning = meanings.get(word, "") if table.role != "calendar" else f"The day's {word.replace('_', ' ')}."
-        description = f"The key of {dimension.label}." if dimension else _inert(meaning)
+        description = f"The key of {dimension.label}." if dimension else _escape(meaning)
         column = {"name": word, "data_type": str(silver_type), "description": description}
         columns.append(column | ({"data_tests": tests} if tests else {}))
-    description = _inert(f"Grain: {table.grain.removesuffix('.')}. Key: {', '.join(table.key)}.")
+    description = _escape(f"Grain: {table.grain.removesuffix('.')}. Key: {', '.join(table.key)}.")
     return {"name": model_name(table), "description": description, "columns": columns}
 
 
@@ -101,7 +105,7 @@ def _unit_tests(blueprint: Blueprint, tests: Sequence[TransformTest]) -> list[di
         except InputError as error:
             raise InputError(f'The test "{test.name}" cannot be exported. {error}') from None
         named[unique_name(snake_case(f"test {test.name}")[:48], named)] = {
-            "description": _inert(test.name),
+            "description": _escape(test.name),
             "model": model_name(blueprint.silver),
             "given": [{"input": reference(blueprint.bronze), "format": "sql", "rows": given}],
             "expect": {"rows": expected},
@@ -121,7 +125,7 @@ def _expected(blueprint: Blueprint, test: TransformTest) -> list[dict[str, str |
     keyed = [*blueprint.hashed, *(one.name for one in blueprint.plan.numberings)] if blueprint.hashed else []
     return [
         {
-            word: None if value is None else _inert(plainly(value) or "")
+            word: None if value is None else _escape(cell_text(value) or "")
             for word, value in row.items()
             if word not in keyed
         }

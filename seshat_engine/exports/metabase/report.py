@@ -59,7 +59,7 @@ class ReportTable:
                 owners |= dict.fromkeys(borrowed, table.name)
                 joins.append(self._join(table, dimension, dialect))
         columns = (
-            f"{self._seen(one, owners.get(word, 'cleaned'))} AS {name(word)}" for word, one in self._columns.items()
+            f"{self._value(one, owners.get(word, 'cleaned'))} AS {name(word)}" for word, one in self._columns.items()
         )
         return "\n".join(
             [f"SELECT\n{listed(columns)}", f"FROM {dialect.table(self.blueprint.silver)} AS cleaned", *joins]
@@ -75,27 +75,27 @@ class ReportTable:
         if clause.test == "is":
             return ["=", {}, field, *values]
         if clause.test == "is_not":
-            return _joined("or", [["is-null", {}, field], ["!=", {}, field, *values]])
+            return _combine("or", [["is-null", {}, field], ["!=", {}, field, *values]])
         if clause.test == "unknown":
-            return _joined("or", [["is-null", {}, field], *self._against_sentinel("=", column)])
+            return _combine("or", [["is-null", {}, field], *self._sentinel_tests("=", column)])
         known: Mbql = (
             ["not-null", {}, field] if clause.test == "known" else [_COMPARISONS[clause.test], {}, field, *values]
         )
-        return _joined("and", [known, *self._against_sentinel("!=", column)])
+        return _combine("and", [known, *self._sentinel_tests("!=", column)])
 
     def aggregation(self, term: MeasureTerm, tests: list[Mbql]) -> Mbql:
         """The term as MBQL. `tests` are its own filter, which a Metabase measure must hold in its aggregation."""
         if term.column is None or term.aggregation == "count":
             known = [self.test(Clause(column=term.column, test="known"))] if term.column else []
-            found: Mbql = ["count-where", {}, _joined("and", tests + known)] if tests or known else ["count", {}]
+            found: Mbql = ["count-where", {}, _combine("and", tests + known)] if tests or known else ["count", {}]
         else:
             value = self.field(term.column)
-            tests = tests + (self._against_sentinel("!=", term.column) if term.aggregation != "sum" else [])
+            tests = tests + (self._sentinel_tests("!=", term.column) if term.aggregation != "sum" else [])
             operator = _AGGREGATIONS[term.aggregation]
             if tests and operator in ("sum", "distinct"):
-                found = [f"{operator}-where", {}, value, _joined("and", tests)]
+                found = [f"{operator}-where", {}, value, _combine("and", tests)]
             else:
-                found = [operator, {}, ["case", {}, [[_joined("and", tests), value]]] if tests else value]
+                found = [operator, {}, ["case", {}, [[_combine("and", tests), value]]] if tests else value]
         return ["*", {}, -1, found] if term.flip_sign else found
 
     @cached_property
@@ -110,14 +110,14 @@ class ReportTable:
         tests += [f"{table.name}.{other} IS NOT DISTINCT FROM cleaned.{other}" for other in others]
         return f"LEFT JOIN {own if table.is_shared else dialect.table(table)} AS {table.name} ON {' AND '.join(tests)}"
 
-    def _seen(self, column: SilverColumn, owner: str) -> str:
+    def _value(self, column: SilverColumn, owner: str) -> str:
         value, kind = f"{owner}.{name(column.name)}", column.rule.type.kind
         if kind == "timestamptz":
             written = self.blueprint.source_map.column(column.source or "")
             value = f"({at_zone(value, (written and written.time_zone) or 'UTC')})"
         return f"{value}::date" if kind.startswith("timestamp") else value
 
-    def _against_sentinel(self, operator: str, column: str) -> list[Mbql]:
+    def _sentinel_tests(self, operator: str, column: str) -> list[Mbql]:
         rule = self._columns[column].rule
         if not (isinstance(rule, rules.Filled) and rule.is_sentinel):
             return []
@@ -125,7 +125,7 @@ class ReportTable:
         return [[operator, {}, self.field(column), str(sentinel)[:10] if rule.type.has_day else sentinel]]
 
 
-def _joined(operator: str, tests: list[Mbql]) -> Mbql:
+def _combine(operator: str, tests: list[Mbql]) -> Mbql:
     return [operator, {}, *tests] if tests[1:] else tests[0]
 
 

@@ -17,45 +17,46 @@ from seshat_engine.profile.model import Profile
 
 def asks(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
     sources = {column.rename_to: column.source_name for column in source_map.kept}
-    yield from _stand_ins(profile, source_map)
-    yield from _calendar(profile, source_map)
+    yield from _redundancy_questions(profile, source_map)
+    yield from _date_question(profile, source_map)
     fact = source_map.gold_star.fact
     for name in fact.additive_money_measures if fact else ():
         if name in sources:
-            yield _money(profile, sources[name])
+            yield _money_question(profile, sources[name])
     disagreements = fan_outs(profile, source_map)
     for dimension in source_map.gold_star.dimensions:
         attributes = [sources[name] for name in dimension.attributes if name in sources]
         found = [one for one in disagreements if one.dimension == bare(dimension.name)]
         if dimension.fan_out and len(attributes) > 1:
-            yield _survivor(profile, source_map, dimension, attributes, found)
+            yield _survivor_question(profile, source_map, dimension, attributes, found)
         elif found or (fact and len(attributes) > max(len(dimension.natural_key), 1)):
             parts = [source for name, source in sources.items() if name in dimension.natural_key]
-            yield _members(dimension, attributes, parts or attributes[:1], found, _remedies(profile, source_map, found))
-    yield from _rollups(profile, source_map)
+            remedies = _remedies(profile, source_map, found)
+            yield _dimension_question(dimension, attributes, parts or attributes[:1], found, remedies)
+    yield from _rollup_questions(profile, source_map)
 
 
-def _stand_ins(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
+def _redundancy_questions(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
     dropped = {column.source_name for column in source_map.columns if not column.is_kept and not column.pii}
     for name, found in redundancies(profile).items():
-        if name in dropped and found.beside and found.beside not in dropped:
+        if name in dropped and found.same_as and found.same_as not in dropped:
             yield Ask(
                 key=f"same:{name}",
                 kind="same_meaning",
                 owner="analyst",
                 step=1,
-                text=f"Does {found.beside} say all that {name} does?",
+                text=f"Does {found.same_as} say all that {name} does?",
                 why=f"{found.fact} If another system joins on {name}, it is needed all the same.",
                 default=f"Drop {name}.",
                 default_source="RC3",
-                current=f"{name} is dropped and {found.beside} is kept.",
-                fingerprint=fingerprint([found.kind, found.beside]),
+                current=f"{name} is dropped and {found.same_as} is kept.",
+                fingerprint=fingerprint([found.kind, found.same_as]),
                 column=name,
                 settled_by=(1, name),
             )
 
 
-def _calendar(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
+def _date_question(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
     date = layout.calendar_column(source_map)
     others = [c.source_name for c in source_map.kept if facts.is_day(c.silver_type) and c is not date]
     if date and others:
@@ -77,7 +78,7 @@ def _calendar(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
         )
 
 
-def _money(profile: Profile, name: str) -> Ask:
+def _money_question(profile: Profile, name: str) -> Ask:
     on_fact = partial(edits.place, profile, names=[name], where=DEGENERATE)
     return Ask(
         key=f"money:{name}",
@@ -96,7 +97,7 @@ def _money(profile: Profile, name: str) -> Ask:
     )
 
 
-def _members(
+def _dimension_question(
     dimension: Dimension, attributes: list[str], parts: list[str], found: list[FanOut], remedies: tuple[Option, ...]
 ) -> Ask:
     name, (key, *described) = bare(dimension.name), attributes
@@ -122,7 +123,7 @@ def _members(
     )
 
 
-def _survivor(
+def _survivor_question(
     profile: Profile, source_map: SourceMap, dimension: Dimension, attributes: list[str], found: list[FanOut]
 ) -> Ask:
     key = attributes[0]
@@ -155,7 +156,7 @@ def _remedies(profile: Profile, source_map: SourceMap, disagreements: list[FanOu
     )
 
 
-def _rollups(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
+def _rollup_questions(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
     for derived in source_map.derived_columns:
         if derived.value_map and (derived.unmapped_default or derived.mapping_source):
             inputs, table = rules.derived_rule(derived).inputs, sorted([one.old, one.new] for one in derived.value_map)

@@ -13,15 +13,15 @@ from seshat_engine.profile.model import Profile
 
 def asks(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[Ask]:
     state = grain.key_state(profile, source_map)
-    yield _grain(source_map, state)
+    yield _grain_question(source_map, state)
     drops_duplicates = any(rule.drop_duplicates for rule in source_map.row_filters)
     is_numbered = source_map.generated("occurrence") is not None
     if state.status == "repeats" or is_numbered or drops_duplicates:
-        yield _repeats(profile, state, is_numbered=is_numbered, drops_duplicates=drops_duplicates)
-    yield from _returns(profile, source_map, hidden)
+        yield _repeats_question(profile, state, is_numbered=is_numbered, drops_duplicates=drops_duplicates)
+    yield from _returns_question(profile, source_map, hidden)
 
 
-def _grain(source_map: SourceMap, state: grain.KeyState) -> Ask:
+def _grain_question(source_map: SourceMap, state: grain.KeyState) -> Ask:
     key = f"The key is {facts.listed(state.columns)}." if state.columns else "No key is chosen."
     return Ask(
         key="grain",
@@ -38,7 +38,7 @@ def _grain(source_map: SourceMap, state: grain.KeyState) -> Ask:
     )
 
 
-def _repeats(profile: Profile, state: grain.KeyState, *, is_numbered: bool, drops_duplicates: bool) -> Ask:
+def _repeats_question(profile: Profile, state: grain.KeyState, *, is_numbered: bool, drops_duplicates: bool) -> Ask:
     options = []
     if not is_numbered and state.columns:
         numbered = partial(grain.set_occurrence, profile, wanted=True)
@@ -46,9 +46,9 @@ def _repeats(profile: Profile, state: grain.KeyState, *, is_numbered: bool, drop
     if profile.duplicate_rows and not drops_duplicates:
         dropped = partial(filters.take_offer, profile, key="duplicates")
         options.append(Option("drop_duplicates", "Exact copies were loaded twice: drop them", dropped))
-    said = ["Exact copies of a row are dropped."] if drops_duplicates else []
+    parts = ["Exact copies of a row are dropped."] if drops_duplicates else []
     if is_numbered:
-        said.append("Rows that share a key are kept and numbered, so the key cannot detect a double load.")
+        parts.append("Rows that share a key are kept and numbered, so the key cannot detect a double load.")
     return Ask(
         key="repeats",
         kind="occurrence" if is_numbered else "repeats",
@@ -58,23 +58,23 @@ def _repeats(profile: Profile, state: grain.KeyState, *, is_numbered: bool, drop
         why=f"{state.fact} Keeping a double load overstates totals, and dropping real rows understates them.",
         default="No row is dropped or numbered until the data owner says which.",
         default_source="RC2",
-        current=" ".join(said) or "Repeated rows are kept as they are, and must not share a key after the filters.",
+        current=" ".join(parts) or "Repeated rows are kept as they are, and must not share a key after the filters.",
         fingerprint=fingerprint([state.columns, is_numbered, drops_duplicates, bool(profile.duplicate_rows)]),
         options=tuple(options),
     )
 
 
-def _returns(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[Ask]:
+def _returns_question(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[Ask]:
     flag, kept = source_map.derived_named(RETURN_FLAG), {c.source_name: c for c in source_map.kept}
     offers = [offer for offer in derive.returns_offers(profile) if offer.condition.column not in hidden]
     negative = [
-        found
-        for found in profile.columns
-        if found.negative_rows and found.name in kept and kept[found.name].gold_placement == MEASURE
+        stats
+        for stats in profile.columns
+        if stats.negative_rows and stats.name in kept and kept[stats.name].gold_placement == MEASURE
     ]
     # A loss makes profit negative without any return, so the sign only counts where every amount has it.
     amounts = sum(column.gold_placement == MEASURE for column in kept.values())
-    is_signed = any(found.role == "quantity" for found in negative) or 0 < amounts == len(negative)
+    is_signed = any(stats.role == "quantity" for stats in negative) or 0 < amounts == len(negative)
     if not (flag or offers or is_signed):
         return
     options = [
@@ -91,7 +91,7 @@ def _returns(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -
             Option("none", "No column marks returns", partial(derive.remove_derived, profile, name=flag.name))
         )
     evidence = [f"{offer.label}: {offer.fact}" for offer in offers[:2]] or [
-        f"{found.name} is negative in {facts.of_rows(profile, found.negative_rows)}." for found in negative[:2]
+        f"{stats.name} is negative in {facts.of_rows(profile, stats.negative_rows)}." for stats in negative[:2]
     ]
     yield Ask(
         key="returns",

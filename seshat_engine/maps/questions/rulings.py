@@ -30,7 +30,7 @@ def asks(profile: Profile, source_map: SourceMap, sensitive: Collection[str]) ->
         own = entries.get(name, [])
         uses = _uses(source_map, name, own)
         if uses or any(column.is_kept or not column.pii for column in own):
-            yield _ruling(profile, source_map, name, own, uses, places)
+            yield _ruling_question(profile, source_map, name, own, uses, places)
 
 
 def _uses(source_map: SourceMap, name: str, own: list[Column]) -> dict[str, list[object]]:
@@ -40,21 +40,21 @@ def _uses(source_map: SourceMap, name: str, own: list[Column]) -> dict[str, list
     uses: dict[str, list[object]] = {}
     for rule in rules.column_uses(source_map):
         # Numbering rows by a kept key column reveals nothing more about it.
-        is_numbering = isinstance(rule, rules.DerivedRule) and source_map.only_numbers_rows(rule.entry)
+        is_numbering = isinstance(rule, rules.DerivedRule) and source_map.is_row_number(rule.entry)
         if not aliases.isdisjoint(rule.values_read) and not (is_kept and is_numbering):
             uses.setdefault(rule.use, []).append(rule.fingerprint(aliases))
     return uses
 
 
-def _handling(profile: Profile, column: Column, places: dict[str, str]) -> list[object]:
-    found = profile.by_name.get(column.source_name)
-    named = sorted(set(column.null_tokens) - set(found.placeholders if found else ()))
+def _handling_state(profile: Profile, column: Column, places: dict[str, str]) -> list[object]:
+    stats = profile.by_name.get(column.source_name)
+    named = sorted(set(column.null_tokens) - set(stats.placeholders if stats else ()))
     reaches_gold = column.gold_placement != DROPPED or places.get(column.rename_to or "", DROPPED) != DROPPED
     own_rules = [column.model_dump(mode="json", include=_OWN_RULES), named, column.transform, reaches_gold]
     return [column.pii, own_rules if column.is_kept else None]
 
 
-def _ruling(
+def _ruling_question(
     profile: Profile,
     source_map: SourceMap,
     name: str,
@@ -78,8 +78,8 @@ def _ruling(
     if in_clear and name in profile.by_name and not keep.rules_that_need(source_map, name):
         hashed = partial(personal.handle, profile, names=[name], handling="hash")
         options.append(Option("hash", personal.HANDLINGS["hash"], hashed))
-    found = profile.by_name.get(name)
-    cause = found.pii_reason if found and name in profile.sensitive_columns else "It was marked as personal."
+    stats = profile.by_name.get(name)
+    cause = stats.pii_reason if stats and name in profile.sensitive_columns else "It was marked as personal."
     return Ask(
         key=f"pii:{name}",
         kind="personal_data",
@@ -90,7 +90,7 @@ def _ruling(
         default=f"Drop {name}.",
         default_source="RC4",
         current=f"{name} is {facts.listed([state, *(['marked as not personal'] if is_cleared else []), *uses])}.",
-        fingerprint=fingerprint([[_handling(profile, column, places) for column in own], list(uses.values())]),
+        fingerprint=fingerprint([[_handling_state(profile, column, places) for column in own], list(uses.values())]),
         column=name,
         options=tuple(options),
         is_ruling=True,

@@ -16,21 +16,21 @@ from seshat_engine.values import PLAIN_NUMBER
 def asks(profile: Profile, source_map: SourceMap, hidden: Collection[str], taken: Collection[str]) -> Iterator[Ask]:
     places = layout.places(source_map)
     for column in source_map.kept:
-        if (found := profile.by_name.get(column.source_name)) is None:
+        if (stats := profile.by_name.get(column.source_name)) is None:
             continue
-        if found.ambiguous and not column.transform:
-            yield _format(profile, column, found, taken)
+        if stats.ambiguous and not column.transform:
+            yield _format_question(profile, column, stats, taken)
         if column.fill_from:
-            yield _identity(profile, found, column.fill_from)
+            yield _identity_question(profile, stats, column.fill_from)
         policy, text = column.missing_rule
-        shown = "a fixed text" if found.name in hidden else f"“{text}”"
+        shown = "a fixed text" if stats.name in hidden else f"“{text}”"
         is_attribute = places.get(column.rename_to or "", "").startswith("dim:") and column.silver_type == "text"
         if policy == "fill":
-            yield _fill(profile, column, found, shown)
+            yield _fill_question(profile, column, stats, shown)
         elif policy == "sentinel" or (
-            (facts.blanks(found) or column.null_tokens) and (is_attribute or column.silver_type == "boolean")
+            (facts.blank_rows(stats) or column.null_tokens) and (is_attribute or column.silver_type == "boolean")
         ):
-            yield _missing(profile, column, found, shown if policy == "sentinel" else None, is_attribute)
+            yield _missing_question(profile, column, stats, shown if policy == "sentinel" else None, is_attribute)
 
 
 def describe_reading(reading: Reading) -> str:
@@ -44,40 +44,42 @@ def describe_reading(reading: Reading) -> str:
     return reading.proposed_type
 
 
-def _format(profile: Profile, column: Column, found: ColumnProfile, taken: Collection[str]) -> Ask:
+def _format_question(profile: Profile, column: Column, stats: ColumnProfile, taken: Collection[str]) -> Ask:
     silver_type = column.silver_type or "text"
     now = describe_reading(
         Reading(proposed_type=silver_type, date_format=column.date_format, number_format=column.number_format)
     )
-    choose = partial(columns.choose_reading, profile, name=found.name, taken_names=taken)
+    choose = partial(columns.choose_reading, profile, name=stats.name, taken_names=taken)
     return Ask(
-        key=f"format:{found.name}",
+        key=f"format:{stats.name}",
         kind="format",
         owner="data_owner",
         step=4,
-        text=f"How is {found.name} written?",
+        text=f"How is {stats.name} written?",
         why="More than one reading fits every row, and they give different values. The data cannot settle it.",
         default="It stays text until someone who knows the source chooses.",
         default_source="RC7",
-        current=f"{found.name} is read as {now}.",
+        current=f"{stats.name} is read as {now}.",
         fingerprint=fingerprint(now),
-        column=found.name,
+        column=stats.name,
         options=tuple(
             Option(f"reading:{n}", f"Read it as {describe_reading(reading)}", partial(choose, reading=reading))
-            for n, reading in enumerate(found.readings, 1)
+            for n, reading in enumerate(stats.readings, 1)
             if describe_reading(reading) != now
         ),
     )
 
 
-def _missing(profile: Profile, column: Column, found: ColumnProfile, sentinel: str | None, is_attribute: bool) -> Ask:
-    name, change = found.name, partial(columns.set_missing, profile, names=[found.name])
+def _missing_question(
+    profile: Profile, column: Column, stats: ColumnProfile, sentinel: str | None, is_attribute: bool
+) -> Ask:
+    name, change = stats.name, partial(columns.set_missing, profile, names=[stats.name])
     options = []
     if sentinel:
         options.append(Option("null", "Unknown: store NULL", partial(change, policy="null")))
     elif not is_attribute:
         options.append(Option("false", "No: store false", partial(change, policy="fill", text="false")))
-    elif "UNKNOWN" not in found.placeholders or "UNKNOWN" in column.null_tokens:
+    elif "UNKNOWN" not in stats.placeholders or "UNKNOWN" in column.null_tokens:
         options.append(Option("sentinel", "Group as UNKNOWN", partial(change, policy="sentinel", text="UNKNOWN")))
     return Ask(
         key=f"missing:{name}",
@@ -85,7 +87,7 @@ def _missing(profile: Profile, column: Column, found: ColumnProfile, sentinel: s
         owner="analyst",
         step=4,
         text=f"What does a missing {name} mean?",
-        why=f"{facts.missing_fact(profile, found)} The answer decides how those rows are grouped.",
+        why=f"{facts.missing_fact(profile, stats)} The answer decides how those rows are grouped.",
         default="Unknown: store NULL.",
         default_source="RC6",
         current=f"A missing {name} {f'becomes {sentinel}' if sentinel else 'stays NULL'}.",
@@ -96,8 +98,8 @@ def _missing(profile: Profile, column: Column, found: ColumnProfile, sentinel: s
     )
 
 
-def _fill(profile: Profile, column: Column, found: ColumnProfile, shown: str) -> Ask:
-    name = found.name
+def _fill_question(profile: Profile, column: Column, stats: ColumnProfile, shown: str) -> Ask:
+    name = stats.name
     unknown = partial(columns.set_missing, profile, names=[name], policy="null")
     return Ask(
         key=f"fill:{name}",
@@ -105,7 +107,7 @@ def _fill(profile: Profile, column: Column, found: ColumnProfile, shown: str) ->
         owner="data_owner",
         step=4,
         text=f"Does a missing {name} really mean {shown}?",
-        why=f"{facts.missing_fact(profile, found)} Once filled, they cannot be told from recorded values.",
+        why=f"{facts.missing_fact(profile, stats)} Once filled, they cannot be told from recorded values.",
         default="Unknown: store NULL.",
         default_source="RC6",
         current=f"A missing {name} is stored as {shown}.",
@@ -115,8 +117,8 @@ def _fill(profile: Profile, column: Column, found: ColumnProfile, shown: str) ->
     )
 
 
-def _identity(profile: Profile, found: ColumnProfile, term: Term) -> Ask:
-    name, used = found.name, {found.name, *rules.term_columns(term)}
+def _identity_question(profile: Profile, stats: ColumnProfile, term: Term) -> Ask:
+    name, used = stats.name, {stats.name, *rules.term_columns(term)}
     identity = next((one for one in profile.identities if set(one.columns) == used), None)
     proof = facts.identity_fact(identity) if identity else "The profile found no identity among these columns."
     return Ask(
@@ -125,7 +127,7 @@ def _identity(profile: Profile, found: ColumnProfile, term: Term) -> Ask:
         owner="data_owner",
         step=6,
         text=f"May a missing {name} be computed from other columns?",
-        why=f"{facts.missing_fact(profile, found)} {proof} Computed values enter the totals.",
+        why=f"{facts.missing_fact(profile, stats)} {proof} Computed values enter the totals.",
         default="Unknown: store NULL.",
         default_source="RC6",
         current=f"A missing {name} is computed as {rules.describe_term(term)}.",

@@ -38,7 +38,7 @@ class WrittenRule(ABC):
 
     @abstractmethod
     def describe(self, style: Style = PLAIN) -> str:
-        """What runs, in words."""
+        """Describes what the rule does, for pages and artifacts."""
 
     @property
     def inputs(self) -> list[str]:
@@ -54,12 +54,12 @@ class WrittenRule(ABC):
         return any(name in columns for name in self.inputs)
 
     def named_values(self, columns: Collection[str]) -> Iterator[str]:
-        """The values that it spells out, and that these columns may hold."""
+        """The literal values in the rule that these columns may hold."""
         for part in self._parts_with_values_of(columns):
             yield from (part.old, part.new) if isinstance(part, Remap) else (*part.values, part.value or "")
 
     def hide_values(self, columns: Collection[str], hide: Hide) -> None:
-        """Replaces, in the entry, all text that could tell a value of these columns."""
+        """Replaces all text in the entry that could reveal a value of these columns."""
         for part in self._parts_with_values_of(columns):
             if isinstance(part, Remap):
                 part.old, part.new = hide(part.old), hide(part.new)

@@ -37,12 +37,12 @@ def resolve_cast(column: Column, silver_type: SilverType) -> Cast:
             raise Unrunnable("a text is listed as both true and false. Take it off one list")
         return Cast(silver_type, true_values=true, false_values=false)
     if silver_type.kind in ("date", "time", "timestamp", "timestamptz"):
-        return _moment_cast(column, silver_type)
+        return _temporal_cast(column, silver_type)
     assert silver_type.kind == "text", "every silver type needs its cast"
     return Cast()
 
 
-def _moment_cast(column: Column, silver_type: SilverType) -> Cast:
+def _temporal_cast(column: Column, silver_type: SilverType) -> Cast:
     zone = column.time_zone if silver_type.kind == "timestamptz" else None
     if zone is not None and zone not in pytz.all_timezones_set:
         raise Unrunnable(f"{quoted(zone)} is not a time zone. Use a name such as Africa/Cairo or UTC")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal
 
-from seshat_engine.maps.blockers import Mend, blocker, quoted
+from seshat_engine.maps.blockers import FixStep, blocker, quoted
 from seshat_engine.maps.document import Column, Remap
 from seshat_engine.maps.rules.arithmetic import describe_term
 from seshat_engine.maps.rules.base import PLAIN, Hide, PlannedRule, Style, WrittenRule
@@ -126,21 +126,21 @@ class CleaningRule(WrittenRule):
         """A part that cannot run is left out, so that the column's other faults are still found."""
         column, name = self.entry, self.entry.source_name
         rule = Cleaned(Text(name, column.repair_encoding), letter_case=column.letter_case)
-        with scope.trying(f"The list of null tokens or remaps of {quoted(name)}", Mend.COLUMNS, name):
+        with scope.trying(f"The list of null tokens or remaps of {quoted(name)}", FixStep.COLUMNS, name):
             if column.null_tokens or column.value_map:
                 scope.require_unmasked(name)
             rule = replace(rule, null_tokens=distinct_texts(column.null_tokens), remaps=remap_table(column.value_map))
         if not column.is_kept:
             return rule
         if silver_type := parse_type(column.silver_type):
-            with scope.trying(f"The cast of {quoted(name)}", Mend.COLUMNS, name):
+            with scope.trying(f"The cast of {quoted(name)}", FixStep.COLUMNS, name):
                 resolved = resolve_cast(column, silver_type)
                 if names_a_value(resolved):
                     scope.require_unmasked(name)
                 rule = replace(rule, cast=resolved)
         else:
             message = f"{quoted(name)} needs one of the silver types: {', '.join(TYPE_NAMES)}. Choose one."
-            scope.blockers.append(blocker("bad_type", Mend.COLUMNS, message, name))
+            scope.blockers.append(blocker("bad_type", FixStep.COLUMNS, message, name))
         return rule
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, cast, get_args
 
-from seshat_engine.maps.blockers import Mend, quoted
+from seshat_engine.maps.blockers import FixStep, quoted
 from seshat_engine.maps.document import Condition
 from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
 from seshat_engine.maps.rules.cleaning import Text, before_sentinel
@@ -64,7 +64,9 @@ def describe_condition(condition: Condition, style: Style = PLAIN) -> str:
     return f"{style.name(condition.column)} {test} {shown}".rstrip()
 
 
-def resolve_conditions(conditions: list[Condition], scope: Scope, subject: str, step: Mend) -> tuple[Test, ...] | None:
+def resolve_conditions(
+    conditions: list[Condition], scope: Scope, subject: str, step: FixStep
+) -> tuple[Test, ...] | None:
     """Resolves the conditions. If any cannot run, adds a blocker for each of those and returns None."""
     tests = []
     for condition in conditions:

@@ -5,13 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from seshat_engine.maps.document import Column, Term
-from seshat_engine.maps.rules.arithmetic import (
-    Operand,
-    describe_term,
-    require_number,
-    resolve_term,
-    terms_in,
-)
+from seshat_engine.maps.rules.arithmetic import Operand, describe_term, require_number, resolve_term, terms_in
 from seshat_engine.maps.rules.base import PLAIN, ColumnUse, PlannedRule, Style
 from seshat_engine.maps.rules.cleaning import Cleaned, before_sentinel, with_policy
 from seshat_engine.maps.rules.scope import Scope

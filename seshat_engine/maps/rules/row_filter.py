@@ -3,14 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from seshat_engine.maps.blockers import Mend, quoted
+from seshat_engine.maps.blockers import FixStep, quoted
 from seshat_engine.maps.document import Condition, RowFilter
 from seshat_engine.maps.rules.base import PLAIN, ColumnUse, PlannedRule, Style
-from seshat_engine.maps.rules.conditions import (
-    Test,
-    describe_condition,
-    resolve_conditions,
-)
+from seshat_engine.maps.rules.conditions import Test, describe_condition, resolve_conditions
 from seshat_engine.maps.rules.scope import Scope, Unrunnable
 
 
@@ -50,9 +46,9 @@ class FilterRule(ColumnUse):
 
     def resolve(self, scope: Scope) -> Filter | None:
         entry, subject = self.entry, f"Filter {quoted(self.entry.id)}"
-        with scope.trying(subject, Mend.FILTERS):
+        with scope.trying(subject, FixStep.FILTERS):
             if not entry.drop_when and not entry.drop_duplicates:
                 raise Unrunnable("give it drop_when or drop_duplicates. Prose cannot be tried")
-            if (tests := resolve_conditions(entry.drop_when, scope, subject, Mend.FILTERS)) is not None:
+            if (tests := resolve_conditions(entry.drop_when, scope, subject, FixStep.FILTERS)) is not None:
                 return Filter(tests, entry.drop_duplicates)
         return None

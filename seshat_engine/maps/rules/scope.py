@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from seshat_engine.maps.blockers import Mend, blocker, quoted
+from seshat_engine.maps.blockers import FixStep, blocker, quoted
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.outcome import Blocker
 
@@ -34,12 +34,12 @@ class Scope:
         self.kept: dict[str, Rule] = {}  # with missing values filled
 
     @contextmanager
-    def trying(self, subject: str, step: Mend, column: str | None = None) -> Iterator[None]:
+    def trying(self, subject: str, step: FixStep, column: str | None = None) -> Iterator[None]:
         """Turns a rule that cannot run into a blocker, and goes on to the next."""
         try:
             yield
         except Unrunnable as error:
-            step = Mend.PERSONAL if error.code == "ruling_pending" else step
+            step = FixStep.PERSONAL if error.code == "ruling_pending" else step
             self.blockers.append(blocker(error.code, step, f"{subject} cannot run: {error}.", error.column or column))
 
     def require_known(self, name: str) -> None:

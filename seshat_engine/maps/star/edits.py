@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from seshat_engine.errors import InputError
 from seshat_engine.maps import facts
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Dimension, Fact, SourceMap
-from seshat_engine.maps.editing import Edit, kept
+from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import bare, checked_name, entity_of, gold_name
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.fan_out import REMEDIES
-from seshat_engine.maps.star.proposal import Planner
+from seshat_engine.maps.star.proposal import StarPlanner
 from seshat_engine.profile.model import Profile
 
 
@@ -30,17 +30,17 @@ def place(
         raise InputError("One date feeds the calendar. Put the others on the fact, or in dimensions of their own.")
     for name in names:
         derived = None if draft.column(name) else draft.derived_named(name)
-        column = None if derived else kept(draft, name)
+        column = None if derived else get_kept(draft, name)
         silver = (column.rename_to or "") if column else name
         _check_type(name, column.silver_type if column else derived.type if derived else None, where)
         if layout.places(draft).get(silver) == where:
             continue
         is_money = name in profile.by_name and profile.by_name[name].role == "money"
         _check_key(draft, silver, where, is_money)
-        calendar, holder = draft.gold_star.date_dimension, layout.calendar_column(draft)
+        calendar, old_date = draft.gold_star.date_dimension, layout.calendar_column(draft)
         layout.take_out(draft, silver)
         if where == layout.CALENDAR:
-            _free_calendar(draft, column, holder)
+            _free_calendar(draft, column, old_date)
             draft.gold_star.date_dimension = calendar
         layout.put(draft, silver, where, is_money=is_money, taken=taken_names)
         if column and not where.startswith("dim:") and column.missing_rule[0] == "sentinel":
@@ -50,7 +50,7 @@ def place(
 @Edit
 def give_date_a_role(profile: Profile, draft: SourceMap, name: str, *, taken_names: Collection[str] = ()) -> None:
     """A second date gets a dimension of its own, and the fact a key for it."""
-    column = kept(draft, name)
+    column = get_kept(draft, name)
     _check_type(name, column.silver_type, layout.CALENDAR)
     # The kit takes any table named dim_date... for the calendar.
     role = (column.rename_to or "").removeprefix("date_")
@@ -80,7 +80,7 @@ def set_dimension_key(profile: Profile, draft: SourceMap, dimension: str, silver
 @Edit
 def remedy_fan_out(profile: Profile, draft: SourceMap, dimension: str, name: str, remedy: str) -> None:
     """Apply one of `REMEDIES` to a source column that has several values for one member."""
-    found, silver = _dimension(draft, dimension), kept(draft, name).rename_to or ""
+    found, silver = _dimension(draft, dimension), get_kept(draft, name).rename_to or ""
     if remedy not in REMEDIES:
         raise InputError(f"Choose one of these remedies: {', '.join(REMEDIES)}.")
     if silver == found.attributes[0]:
@@ -92,7 +92,7 @@ def remedy_fan_out(profile: Profile, draft: SourceMap, dimension: str, name: str
     set_dimension_key.on_draft(profile, draft, dimension, [*key, silver] if remedy == "composite" else key)
     if remedy in ("latest", "commonest"):
         found.fan_out = "latest" if remedy == "latest" else "commonest"
-    elif not _has_loose_attribute(profile, draft, found):
+    elif not _may_fan_out(profile, draft, found):
         found.fan_out = None
 
 
@@ -129,15 +129,15 @@ def propose_star(
     elif star.fact is None:
         name = gold_name(f"fct_{draft.meta.table_id}", draft.meta.table_id, taken_names)
         star.fact = Fact(name=f"gold.{name}", grain=draft.meta.grain, business_key=list(key))
-    Planner(profile, draft, taken_names).place(c for c in draft.kept if c.source_name in profile.by_name)
+    StarPlanner(profile, draft, taken_names).place(c for c in draft.kept if c.source_name in profile.by_name)
     for derived in draft.derived_columns:
         if derived is not surrogate:
-            layout.put(draft, derived.name, beside(draft, None))
+            layout.put(draft, derived.name, derived_place(draft, None))
     if only_a_dimension and star.dimensions:
         set_dimension_key.on_draft(profile, draft, star.dimensions[0].name, key)
 
 
-def beside(draft: SourceMap, column: Column | None) -> str:
+def derived_place(draft: SourceMap, column: Column | None) -> str:
     """Where something derived from the column goes: into its dimension, or else onto the fact."""
     where = layout.places(draft).get(column.rename_to or "", "") if column else ""
     if where.startswith("dim:"):
@@ -147,15 +147,15 @@ def beside(draft: SourceMap, column: Column | None) -> str:
     return next((f"dim:{bare(dimension.name)}" for dimension in draft.gold_star.dimensions), DROPPED)
 
 
-def _free_calendar(draft: SourceMap, column: Column | None, holder: Column | None) -> None:
+def _free_calendar(draft: SourceMap, column: Column | None, old_date: Column | None) -> None:
     if column is None:
         raise InputError("The calendar takes a source column, not a derived one.")
-    if holder and holder.rename_to:
-        layout.take_out(draft, holder.rename_to)
-        layout.put(draft, holder.rename_to, DEGENERATE)
+    if old_date and old_date.rename_to:
+        layout.take_out(draft, old_date.rename_to)
+        layout.put(draft, old_date.rename_to, DEGENERATE)
 
 
-def _has_loose_attribute(profile: Profile, draft: SourceMap, dimension: Dimension) -> bool:
+def _may_fan_out(profile: Profile, draft: SourceMap, dimension: Dimension) -> bool:
     """Whether some attribute is not known to depend on the dimension's key."""
     sources = {column.rename_to: column.source_name for column in draft.kept}
     key = {sources.get(name) for name in dimension.key_names}
@@ -193,7 +193,7 @@ def _check_dimension_name(name: str, *, is_calendar: bool) -> None:
 
 def _check_key(draft: SourceMap, silver_name: str, where: str, is_money: bool) -> None:
     fact, derived = draft.gold_star.fact, draft.derived_named(silver_name)
-    if derived and draft.only_numbers_rows(derived) and where not in (DEGENERATE, DROPPED):
+    if derived and draft.is_row_number(derived) and where not in (DEGENERATE, DROPPED):
         raise InputError(f"{silver_name} only numbers rows, so it belongs on the fact.")
     if fact and silver_name in fact.key_names and (where == DROPPED or (where == MEASURE and is_money)):
         raise InputError(f"{silver_name} identifies the fact's rows. Add a surrogate in step 2 to free it.")

@@ -17,8 +17,8 @@ _GEOGRAPHY = re.compile("(.+_)?(city|town|county|state|province|region|country|p
 _FEW_VALUES = 50
 
 
-def _is_transaction_id(found: ColumnProfile) -> bool:
-    return found.role != "label" and bool(_TRANSACTION.fullmatch(entity_of(snake_case(found.name))))
+def _is_transaction_id(stats: ColumnProfile) -> bool:
+    return stats.role != "label" and bool(_TRANSACTION.fullmatch(entity_of(snake_case(stats.name))))
 
 
 def is_only_a_dimension(profile: Profile, key: list[str]) -> bool:
@@ -28,7 +28,7 @@ def is_only_a_dimension(profile: Profile, key: list[str]) -> bool:
     return not any(column.role in ("money", "quantity") for column in profile.columns)
 
 
-class Planner:
+class StarPlanner:
     """Places columns one at a time, so the same rules serve a first map and a column restored later."""
 
     def __init__(self, profile: Profile, draft: SourceMap, taken: Collection[str] = ()) -> None:
@@ -41,22 +41,22 @@ class Planner:
     def place(self, columns: Iterable[Column], *, may_add_tables: bool = True) -> None:
         # Ids first, then the finer before the coarser, so that a dimension exists before its attributes come.
         def rank(column: Column) -> tuple[bool, bool, int]:
-            found = self.profile.by_name[column.source_name]
+            stats = self.profile.by_name[column.source_name]
             is_key = column.rename_to in self.draft.meta.primary_key
-            label_values = (found.distinct_values or 0) if found.role == "label" else 0
-            return not is_key, found.role != "identifier", -label_values
+            label_values = (stats.distinct_values or 0) if stats.role == "label" else 0
+            return not is_key, stats.role != "identifier", -label_values
 
         earlier = len(self.draft.gold_star.dimensions)
         for column in sorted(columns, key=rank):
-            name, found = column.rename_to or "", self.profile.by_name[column.source_name]
+            name, stats = column.rename_to or "", self.profile.by_name[column.source_name]
             place = self.propose(column, may_add_tables=may_add_tables)
-            led = self._led_by(found) if place.startswith("dim:") else None
-            layout.put(self.draft, name, place, is_money=found.role == "money", taken=self.taken)
-            if led and led.attributes[-1] == name:
-                led.attributes.insert(0, led.attributes.pop())
-        self._join_geography(self.draft.gold_star.dimensions[earlier:])
+            former = self._keyed_by(stats) if place.startswith("dim:") else None
+            layout.put(self.draft, name, place, is_money=stats.role == "money", taken=self.taken)
+            if former and former.attributes[-1] == name:
+                former.attributes.insert(0, former.attributes.pop())
+        self._merge_geography(self.draft.gold_star.dimensions[earlier:])
 
-    def _join_geography(self, added: list[Dimension]) -> None:
+    def _merge_geography(self, added: list[Dimension]) -> None:
         """Towns in different states share a name, so the parts of an address are one dimension, keyed by them all."""
         addresses: dict[str, list[Dimension]] = {}
         for dimension in added:
@@ -64,55 +64,55 @@ class Planner:
                 addresses.setdefault(f"dim_{part[1] or ''}geography"[:MAX_NAME_BYTES], []).append(dimension)
         for wanted, parts in addresses.items():
             found = {name: self.profile.by_name[self.sources[name]] for one in parts for name in one.attributes}
-            names = sorted(found, key=lambda n: (facts.unknowns(found[n]) > 0, -(found[n].distinct_values or 0)))
+            names = sorted(found, key=lambda n: (facts.unknown_rows(found[n]) > 0, -(found[n].distinct_values or 0)))
             # A row with no first part maps to member -1, which would lose its other parts.
-            if len(parts) > 1 and not facts.unknowns(found[names[0]]) and self._is_free(wanted):
+            if len(parts) > 1 and not facts.unknown_rows(found[names[0]]) and self._is_name_free(wanted):
                 for name in names:
                     layout.take_out(self.draft, name)
                     layout.put(self.draft, name, f"dim:{wanted}", taken=self.taken)
                 self.draft.gold_star.dimensions[-1].natural_key = names
 
     def propose(self, column: Column, *, may_add_tables: bool = True) -> str:
-        found, star = self.profile.by_name[column.source_name], self.draft.gold_star
+        stats, star = self.profile.by_name[column.source_name], self.draft.gold_star
         is_business_key = star.fact is not None and column.rename_to in star.fact.key_names
-        if found.role == "loader" and column.rename_to not in self.draft.meta.primary_key:
+        if stats.role == "loader" and column.rename_to not in self.draft.meta.primary_key:
             return DROPPED
         if star.fact is None:
             return f"dim:{bare(star.dimensions[0].name) if star.dimensions else _dimension_for(column)}"
         if facts.is_day(column.silver_type):
             is_free = may_add_tables and star.date_dimension is None
-            return layout.CALENDAR if is_free and found.name == self.date else DEGENERATE
-        if found.role in ("money", "quantity") and facts.is_number(column.silver_type):
-            return DEGENERATE if is_business_key and found.role == "money" else MEASURE
-        if not self._describes(column, found):
+            return layout.CALENDAR if is_free and stats.name == self.date else DEGENERATE
+        if stats.role in ("money", "quantity") and facts.is_number(column.silver_type):
+            return DEGENERATE if is_business_key and stats.role == "money" else MEASURE
+        if not self._is_descriptive(column, stats):
             is_replaced = column.rename_to in self.draft.meta.primary_key and self.draft.generated("surrogate")
             return DROPPED if is_replaced else DEGENERATE
-        return self._among_dimensions(column, found, may_add_tables)
+        return self._propose_dimension(column, stats, may_add_tables)
 
-    def _among_dimensions(self, column: Column, found: ColumnProfile, may_add_tables: bool) -> str:
-        homes = [one for one in self.draft.gold_star.dimensions if self._determines(self._key_of(one), found.name)]
-        if home := next(iter(homes), None) or self._led_by(found):
+    def _propose_dimension(self, column: Column, stats: ColumnProfile, may_add_tables: bool) -> str:
+        homes = [one for one in self.draft.gold_star.dimensions if self._determines(self._key_of(one), stats.name)]
+        if home := next(iter(homes), None) or self._keyed_by(stats):
             return f"dim:{bare(home.name)}"
         # A label that varies for one id is safe on the fact. Other remedies are for a person to choose.
-        disagrees = any(self.codes.get(found.name) == self._key_of(one) for one in self.draft.gold_star.dimensions)
-        values = found.distinct_values or 0
+        disagrees = any(self.codes.get(stats.name) == self._key_of(one) for one in self.draft.gold_star.dimensions)
+        values = stats.distinct_values or 0
         repeats = values * 2 <= (self.profile.row_count or 0) or values <= _FEW_VALUES
         wanted = _dimension_for(column)
-        if disagrees or not repeats or not may_add_tables or found.role not in ("identifier", "label"):
+        if disagrees or not repeats or not may_add_tables or stats.role not in ("identifier", "label"):
             return DEGENERATE
-        return f"dim:{wanted}" if self._is_free(wanted) else self._under_full_name(column)
+        return f"dim:{wanted}" if self._is_name_free(wanted) else self._under_full_name(column)
 
     def _under_full_name(self, column: Column) -> str:
         wanted = f"dim_{column.rename_to}"[:MAX_NAME_BYTES]
-        return f"dim:{wanted}" if self._is_free(wanted) else DEGENERATE
+        return f"dim:{wanted}" if self._is_name_free(wanted) else DEGENERATE
 
-    def _is_free(self, wanted: str) -> bool:
+    def _is_name_free(self, wanted: str) -> bool:
         names = (wanted, f"{wanted}_{self.draft.meta.table_id}")
         return not wanted.startswith("dim_date") and not any(layout.dimension_named(self.draft, n) for n in names)
 
-    def _describes(self, column: Column, found: ColumnProfile) -> bool:
+    def _is_descriptive(self, column: Column, stats: ColumnProfile) -> bool:
         """Whether the column describes an entity that rows share, such as a product, rather than the row itself."""
-        if found.role not in ("identifier", "label", "flag") or found.ambiguous or _is_transaction_id(found):
+        if stats.role not in ("identifier", "label", "flag") or stats.ambiguous or _is_transaction_id(stats):
             return False
         return [column.rename_to] != self.draft.meta.primary_key
 
@@ -123,16 +123,16 @@ class Planner:
         """Whether the key determines the attribute and neither has gaps. A row with no key would lose it to -1."""
         if (key, attribute) not in self.exact:
             return False
-        return facts.unknowns(self.profile.by_name[key]) == facts.unknowns(self.profile.by_name[attribute]) == 0
+        return facts.unknown_rows(self.profile.by_name[key]) == facts.unknown_rows(self.profile.by_name[attribute]) == 0
 
-    def _led_by(self, found: ColumnProfile) -> Dimension | None:
+    def _keyed_by(self, stats: ColumnProfile) -> Dimension | None:
         """Finds the dimension that had this id column as its key before the column was dropped."""
-        if found.role != "identifier" or self.draft.gold_star.fact is None:
+        if stats.role != "identifier" or self.draft.gold_star.fact is None:
             return None
-        wanted = f"dim_{entity_of(snake_case(found.name))}"
+        wanted = f"dim_{entity_of(snake_case(stats.name))}"
         named = (layout.dimension_named(self.draft, name) for name in (wanted, f"{wanted}_{self.draft.meta.table_id}"))
         dimension = next(filter(None, named), None)
-        return dimension if dimension and self._determines(found.name, self._key_of(dimension)) else None
+        return dimension if dimension and self._determines(stats.name, self._key_of(dimension)) else None
 
 
 def _dimension_for(column: Column) -> str:

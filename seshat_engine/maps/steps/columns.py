@@ -10,12 +10,12 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import facts
 from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, SourceMap
-from seshat_engine.maps.editing import Edit, kept
+from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import bare, checked_name, snake_case, unique_name
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.fan_out import fan_outs
-from seshat_engine.maps.star.proposal import Planner
+from seshat_engine.maps.star.proposal import StarPlanner
 from seshat_engine.maps.steps.step import NOT_MEASURED, Step
 from seshat_engine.maps.types import TEXT, TYPE_NAMES, MissingPolicy, parse_constant, parse_type
 from seshat_engine.plurals import counted
@@ -29,57 +29,57 @@ _DECIDED_ELSEWHERE = {
 }
 
 
-def start(column: Column, found: ColumnProfile, taken: set[str]) -> None:
+def keep_with_defaults(column: Column, stats: ColumnProfile, taken: set[str]) -> None:
     """Keep the column, with its recommended name and type. Adds that name to `taken`."""
     column.decision, column.missing_policy = "keep", "null"
-    column.rename_to = column.rename_to or unique_name(snake_case(found.name), taken)
+    column.rename_to = column.rename_to or unique_name(snake_case(stats.name), taken)
     taken.add(column.rename_to)
-    is_text = recommended_reading(found).proposed_type == "text"
-    column.null_tokens = sorted(one for one in found.placeholders if not (is_text and one.lower() in _OFTEN_REAL))
-    column.repair_encoding = found.mojibake_rows > 0
-    read_as(column, found, recommended_reading(found))
+    is_text = recommended_reading(stats).proposed_type == "text"
+    column.null_tokens = sorted(one for one in stats.placeholders if not (is_text and one.lower() in _OFTEN_REAL))
+    column.repair_encoding = stats.mojibake_rows > 0
+    apply_reading(column, stats, recommended_reading(stats))
 
 
-def recommended_reading(found: ColumnProfile) -> Reading:
+def recommended_reading(stats: ColumnProfile) -> Reading:
     """The profile's proposed type and format, or text if two readings fit, since choosing would be a guess."""
-    if found.ambiguous:
+    if stats.ambiguous:
         return Reading(proposed_type="text")
-    return Reading(proposed_type=found.proposed_type, date_format=found.date_format, number_format=found.number_format)
+    return Reading(proposed_type=stats.proposed_type, date_format=stats.date_format, number_format=stats.number_format)
 
 
-def type_fact(profile: Profile, found: ColumnProfile) -> str:
+def type_fact(profile: Profile, stats: ColumnProfile) -> str:
     if not profile.is_measured:
-        return facts.shape_fact(profile, found)
-    if found.ambiguous:
+        return facts.shape_fact(profile, stats)
+    if stats.ambiguous:
         return "More than one reading fits every value, so it stays text until someone chooses."
-    if found.near_type:
-        return f"{found.near_type.proposed_type} fits all but {facts.of_rows(profile, found.misfit_rows)}."
-    if found.leading_zero_rows and found.proposed_type == "text":
-        return f"{facts.of_rows(profile, found.leading_zero_rows)} start with a zero, which a number would lose."
-    return f"Every value{' but the placeholders' if found.placeholders else ''} fits {found.proposed_type}."
+    if stats.near_type:
+        return f"{stats.near_type.proposed_type} fits all but {facts.of_rows(profile, stats.misfit_rows)}."
+    if stats.leading_zero_rows and stats.proposed_type == "text":
+        return f"{facts.of_rows(profile, stats.leading_zero_rows)} start with a zero, which a number would lose."
+    return f"Every value{' but the placeholders' if stats.placeholders else ''} fits {stats.proposed_type}."
 
 
-def read_as(column: Column, found: ColumnProfile, reading: Reading) -> None:
+def apply_reading(column: Column, stats: ColumnProfile, reading: Reading) -> None:
     kind = column.silver_type = reading.proposed_type
-    is_moment = facts.is_day(kind) or kind == "time"
-    column.date_format = reading.date_format if is_moment else None
-    is_spelled = facts.is_number(kind) and reading.number_format != PLAIN_NUMBER
-    column.number_format = reading.number_format if is_spelled else None
-    column.true_values = list(found.true_values) if kind == "boolean" else []
-    column.false_values = list(found.false_values) if kind == "boolean" else []
+    is_temporal = facts.is_day(kind) or kind == "time"
+    column.date_format = reading.date_format if is_temporal else None
+    has_format = facts.is_number(kind) and reading.number_format != PLAIN_NUMBER
+    column.number_format = reading.number_format if has_format else None
+    column.true_values = list(stats.true_values) if kind == "boolean" else []
+    column.false_values = list(stats.false_values) if kind == "boolean" else []
     column.time_zone = column.time_zone if kind == "timestamptz" else None
 
 
 @Edit
 def rename(profile: Profile, draft: SourceMap, name: str, silver_name: str) -> None:
-    column = kept(draft, name)
+    column = get_kept(draft, name)
     silver_name = checked_name(silver_name, draft.taken_silver_names - {column.rename_to})
     if sum(other.rename_to == column.rename_to for other in draft.columns) == 1 and column.rename_to:
         layout.rename(draft, column.rename_to, silver_name)
         return
     # An imported column with no name, or with another's, is not what the star's lists refer to.
     column.rename_to = silver_name
-    Planner(profile, draft).place([column] if name in profile.by_name else [], may_add_tables=False)
+    StarPlanner(profile, draft).place([column] if name in profile.by_name else [], may_add_tables=False)
 
 
 @Edit
@@ -99,19 +99,19 @@ def set_type(
     if number_format and number_format.decimal == number_format.thousands:
         raise InputError("The decimal mark and the thousands mark must differ.")
     for name in names:
-        column, found = kept(draft, name), facts.measured(profile, name)
+        column, stats = get_kept(draft, name), facts.measured(profile, name)
         if column.transform and silver_type != "text":
             raise InputError(f"{name} is hashed, and a hash is text.")
-        usual = recommended_reading(found) if found.ambiguous else found.near_type or recommended_reading(found)
+        usual = recommended_reading(stats) if stats.ambiguous else stats.near_type or recommended_reading(stats)
         reading = Reading(
             proposed_type=silver_type,
             date_format=(column.date_format or usual.date_format) if date_format is None else date_format or None,
             number_format=number_format or column.number_format or usual.number_format,
         )
-        words = (column.true_values, column.false_values) if column.silver_type == silver_type else None
-        read_as(column, found, reading)
-        column.true_values, column.false_values = words or (column.true_values, column.false_values)
-        leave_unfit_place(draft, column)
+        boolean_texts = (column.true_values, column.false_values) if column.silver_type == silver_type else None
+        apply_reading(column, stats, reading)
+        column.true_values, column.false_values = boolean_texts or (column.true_values, column.false_values)
+        move_if_type_unfit(draft, column)
 
 
 @Edit
@@ -119,15 +119,15 @@ def choose_reading(
     profile: Profile, draft: SourceMap, name: str, reading: Reading, *, taken_names: Collection[str] = ()
 ) -> None:
     """Choose one of an ambiguous column's readings. If it was parked on the fact as text, it is placed afresh."""
-    column = kept(draft, name)
-    was_waiting = column.silver_type == "text" and column.gold_placement == DEGENERATE
+    column = get_kept(draft, name)
+    was_parked = column.silver_type == "text" and column.gold_placement == DEGENERATE
     date_format, number_format = reading.date_format or "", reading.number_format or PLAIN_NUMBER
     set_type.on_draft(
         profile, draft, [name], reading.proposed_type, date_format=date_format, number_format=number_format
     )
-    if was_waiting:
+    if was_parked:
         layout.take_out(draft, column.rename_to or "")
-        Planner(profile, draft, taken_names).place([column])
+        StarPlanner(profile, draft, taken_names).place([column])
 
 
 @Edit
@@ -144,7 +144,7 @@ def set_missing(
     if policy != "null" and not clean(text):
         raise InputError(f"Give the text of the {policy}.")
     for name in names:
-        column = kept(draft, name)
+        column = get_kept(draft, name)
         if policy != "null":
             check_constant(column, text)
         if policy == "sentinel":
@@ -154,14 +154,14 @@ def set_missing(
 
 @Edit
 def set_null_tokens(profile: Profile, draft: SourceMap, name: str, tokens: Sequence[str]) -> None:
-    kept(draft, name).null_tokens = unique_texts(tokens)
+    get_kept(draft, name).null_tokens = unique_texts(tokens)
 
 
 @Edit
 def set_boolean_texts(
     profile: Profile, draft: SourceMap, name: str, true_values: Sequence[str], false_values: Sequence[str]
 ) -> None:
-    column = kept(draft, name)
+    column = get_kept(draft, name)
     if column.silver_type != "boolean":
         raise InputError(f"{name} is not a boolean. Change its type first.")
     column.true_values, column.false_values = unique_texts(true_values), unique_texts(false_values)
@@ -171,7 +171,7 @@ def set_boolean_texts(
 
 @Edit
 def set_time_zone(profile: Profile, draft: SourceMap, name: str, zone: str) -> None:
-    column = kept(draft, name)
+    column = get_kept(draft, name)
     if zone and column.silver_type != "timestamptz":
         raise InputError(f"Only a timestamptz has a time zone. Change the type of {name} first.")
     if zone and zone not in available_timezones():
@@ -183,16 +183,16 @@ def set_time_zone(profile: Profile, draft: SourceMap, name: str, zone: str) -> N
 def set_unit(profile: Profile, draft: SourceMap, names: Sequence[str], *, unit: str = "", currency: str = "") -> None:
     if currency and not re.fullmatch("[A-Za-z]{3}", currency.strip()):
         raise InputError("A currency is a three-letter code, such as EUR.")
-    for column in [kept(draft, name) for name in names]:
+    for column in [get_kept(draft, name) for name in names]:
         column.unit, column.currency = clean(unit), clean(currency.upper())
 
 
 @Edit
 def repair_encoding(profile: Profile, draft: SourceMap, name: str, repair: bool) -> None:
-    kept(draft, name).repair_encoding = repair
+    get_kept(draft, name).repair_encoding = repair
 
 
-def leave_unfit_place(draft: SourceMap, column: Column) -> None:
+def move_if_type_unfit(draft: SourceMap, column: Column) -> None:
     """A measure that is no longer a number, or a calendar date that is no longer a date, moves onto the fact."""
     name = column.rename_to or ""
     place = layout.places(draft).get(name)
@@ -220,43 +220,43 @@ def check_constant(column: Column, text: str | None) -> None:
         )
 
 
-def _check_sentinel(draft: SourceMap, column: Column, found: ColumnProfile, text: str) -> None:
+def _check_sentinel(draft: SourceMap, column: Column, stats: ColumnProfile, text: str) -> None:
     if not layout.places(draft).get(column.rename_to or "", "").startswith("dim:"):
-        raise InputError(f"A sentinel is for a dimension's attributes. Place {found.name} in one, or leave it NULL.")
-    if text in found.placeholders and text not in column.null_tokens:
-        raise InputError(f"{found.name} already holds {text}. Treat that text as missing, or choose another sentinel.")
+        raise InputError(f"A sentinel is for a dimension's attributes. Place {stats.name} in one, or leave it NULL.")
+    if text in stats.placeholders and text not in column.null_tokens:
+        raise InputError(f"{stats.name} already holds {text}. Treat that text as missing, or choose another sentinel.")
 
 
-def _evidence(found: ColumnProfile | None) -> list[object]:
-    if found is None:
+def _evidence(stats: ColumnProfile | None) -> list[object]:
+    if stats is None:
         return []
-    formats = [found.date_format, found.number_format and found.number_format.to_plain(), found.ambiguous]
-    damage = [facts.blanks(found), found.leading_zero_rows, found.mojibake_rows]
-    return [facts.type_family(found.proposed_type), formats, sorted(found.placeholders), [bool(n) for n in damage]]
+    formats = [stats.date_format, stats.number_format and stats.number_format.to_plain(), stats.ambiguous]
+    damage = [facts.blank_rows(stats), stats.leading_zero_rows, stats.mojibake_rows]
+    return [facts.type_family(stats.proposed_type), formats, sorted(stats.placeholders), [bool(n) for n in damage]]
 
 
-def _needs_judgment(column: Column, found: ColumnProfile | None, place: str) -> bool:
-    if found is None:
+def _needs_judgment(column: Column, stats: ColumnProfile | None, place: str) -> bool:
+    if stats is None:
         return True
     has_meaning = column.silver_type == "boolean" or place == layout.CALENDAR
-    may_be_real = column.silver_type == "text" and bool(found.placeholders)
+    may_be_real = column.silver_type == "text" and bool(stats.placeholders)
     is_replaced = column.missing_rule[0] != "null"
-    is_open = found.ambiguous or found.misfit_rows > 0
-    return is_open or may_be_real or is_replaced or (has_meaning and facts.unknowns(found) > 0)
+    is_open = stats.ambiguous or stats.misfit_rows > 0
+    return is_open or may_be_real or is_replaced or (has_meaning and facts.unknown_rows(stats) > 0)
 
 
 def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
     star, places = source_map.gold_star, layout.places(source_map)
-    remedies = {found.column: [found.remedy] for found in fan_outs(profile, source_map)}
+    remedies = {one.column: [one.remedy] for one in fan_outs(profile, source_map)}
     money = set(star.fact.additive_money_measures if star.fact else ())
     keys = {name: bare(one.name) for one in star.dimensions for name in one.key_names}
     subjects = []
     for column in source_map.kept:
-        name, silver, found = column.source_name, column.rename_to or "", profile.by_name.get(column.source_name)
+        name, silver, stats = column.source_name, column.rename_to or "", profile.by_name.get(column.source_name)
         choice = {key: value for key, value in column.to_plain().items() if key not in _DECIDED_ELSEWHERE}
         in_star = [places.get(silver), silver in money, keys.get(silver), remedies.get(name)]
-        is_judgment = name in remedies or _needs_judgment(column, found, places.get(silver, ""))
-        subjects.append(Subject(4, name, fingerprint([choice, in_star, _evidence(found)]), is_judgment))
+        is_judgment = name in remedies or _needs_judgment(column, stats, places.get(silver, ""))
+        subjects.append(Subject(4, name, fingerprint([choice, in_star, _evidence(stats)]), is_judgment))
     return subjects
 
 

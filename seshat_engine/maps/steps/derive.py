@@ -9,11 +9,11 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import facts, formulas, rules
 from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import MEASURE, RETURN_FLAG, Column, Condition, DerivedColumn, Remap, SourceMap, Term
-from seshat_engine.maps.editing import Edit, kept
+from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import checked_name, unique_name
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.star import layout
-from seshat_engine.maps.star.edits import beside, set_money
+from seshat_engine.maps.star.edits import derived_place, set_money
 from seshat_engine.maps.steps import columns, filters
 from seshat_engine.maps.steps.step import NOT_MEASURED, Step
 from seshat_engine.maps.types import parse_type
@@ -77,8 +77,8 @@ def spelling_offers(profile: Profile, source_map: SourceMap) -> list[SpellingOff
     """Offers the clusters of spellings that are not yet unified. A masked column has no `values`, so it gets none."""
     offered = []
     for column in source_map.kept:
-        found, done = profile.by_name.get(column.source_name), {remap.old for remap in column.value_map}
-        for cluster in found.values.spellings if found and found.values and column.silver_type == "text" else ():
+        stats, done = profile.by_name.get(column.source_name), {remap.old for remap in column.value_map}
+        for cluster in stats.values.spellings if stats and stats.values and column.silver_type == "text" else ():
             if len(left := [one.value for one in cluster if one.value not in done]) > 1:
                 offered.append(SpellingOffer(column.source_name, cluster, dict.fromkeys(left[1:], left[0])))
     return offered
@@ -92,7 +92,7 @@ def fill_offers(profile: Profile, source_map: SourceMap) -> list[FillOffer]:
         if not numbers.keys() >= set(identity.columns):
             continue
         for name, alone in zip(identity.columns, identity.lone_gaps, strict=False):
-            gaps = facts.unknowns(profile.by_name[name])
+            gaps = facts.unknown_rows(profile.by_name[name])
             if gaps and alone and numbers[name].fill_from is None:
                 term = formulas.solve(identity, name)
                 missing = f"{name} is missing in {facts.of_rows(profile, gaps)}"
@@ -109,7 +109,7 @@ def flag_returns(
     places = layout.places(draft)
     for test in filters.checked_conditions(profile, draft, conditions, masked):
         is_amount = profile.by_name[test.column].role in ("money", "quantity")
-        if is_amount or places.get(kept(draft, test.column).rename_to or "") == MEASURE:
+        if is_amount or places.get(get_kept(draft, test.column).rename_to or "") == MEASURE:
             raise InputError(f"{test.column} is an amount. Flag returns from the column that states the kind of sale.")
     if draft.derived_named(RETURN_FLAG):
         remove_derived.on_draft(profile, draft, RETURN_FLAG)
@@ -131,7 +131,7 @@ def remap(
     profile: Profile, draft: SourceMap, name: str, pairs: Mapping[str, str], *, masked: Collection[str] = ()
 ) -> None:
     """Replace wrong values in the column itself, adding to its earlier remaps. Mapping a value to itself undoes one."""
-    column, wanted = _readable(draft, name, masked), _checked_pairs(pairs)
+    column, wanted = _get_unmasked(draft, name, masked), _checked_pairs(pairs)
     entries = {entry.old: entry for entry in column.value_map}
     for old, new in wanted.items():
         entries.setdefault(old, Remap(old=old, new=new)).new = new
@@ -140,7 +140,7 @@ def remap(
 
 @Edit
 def set_letter_case(profile: Profile, draft: SourceMap, name: str, case: Literal["upper", "lower"] | None) -> None:
-    column = kept(draft, name)
+    column = get_kept(draft, name)
     if case not in ("upper", "lower", None) or (case and column.silver_type != "text"):
         raise InputError("Letter case is upper or lower, and only text has one.")
     column.letter_case = case
@@ -158,14 +158,14 @@ def add_rollup(
     masked: Collection[str] = (),
 ) -> None:
     """Group a column's values by the analyst's table. A rollup of the same name gets the new table."""
-    column = _readable(draft, source, masked)
+    column = _get_unmasked(draft, source, masked)
     if not mapping_source.strip():
         raise InputError("Say where the table comes from, such as who keeps it.")
     derived = draft.derived_named(name.strip())
     table = [Remap(old=old, new=new) for old, new in _checked_pairs(pairs).items()]
     if not (derived and derived.value_map and derived.derived_from == source):
         derived = DerivedColumn(name=name, type="text", derived_from=source, unmapped_default=UNMAPPED)
-        _add(draft, derived, beside(draft, column))
+        _add(draft, derived, derived_place(draft, column))
     derived.value_map, derived.mapping_source = table, mapping_source.strip()
     derived.rule = rules.derived_rule(derived).note
 
@@ -180,7 +180,7 @@ def add_formula(
     if not facts.is_number(silver_type := columns.checked_type(silver_type)):
         raise InputError("Arithmetic gives a number. Choose a type such as numeric(18,2).")
     derived = DerivedColumn(name=name, type=silver_type, derived_from=inputs[0], inputs=inputs, formula=term)
-    _add(draft, derived, MEASURE if draft.gold_star.fact else beside(draft, None))
+    _add(draft, derived, MEASURE if draft.gold_star.fact else derived_place(draft, None))
 
 
 @Edit
@@ -196,7 +196,7 @@ def fill_from(
     profile: Profile, draft: SourceMap, name: str, term: Term | None, *, masked: Collection[str] = ()
 ) -> None:
     """Compute a number where it is missing, by an offer's term or a parsed formula. None stops it."""
-    column = kept(draft, name)
+    column = get_kept(draft, name)
     if term and (name in _checked_numbers(draft, term, masked) or not facts.is_number(column.silver_type)):
         raise InputError("Only a number can be computed, and only from other columns.")
     column.fill_from = term and term.model_copy(deep=True)
@@ -209,13 +209,13 @@ def add_derived(profile: Profile, draft: SourceMap, derived: DerivedColumn, *, m
         add_flag.on_draft(profile, draft, derived.name, derived.when, masked=masked)
         return
     rule = rules.derived_rule(derived)
-    inputs = [_readable(draft, name, masked) for name in rule.inputs]
+    inputs = [_get_unmasked(draft, name, masked) for name in rule.inputs]
     if derived.formula:
         _checked_numbers(draft, derived.formula, masked)
     elif not inputs or isinstance(rule, rules.UnclearRule | rules.RowNumberRule):
         raise InputError("It is given only in prose, so it cannot be tried.")
     is_measure = derived.formula and draft.gold_star.fact
-    _add(draft, derived.model_copy(deep=True), MEASURE if is_measure else beside(draft, inputs[0]))
+    _add(draft, derived.model_copy(deep=True), MEASURE if is_measure else derived_place(draft, inputs[0]))
 
 
 @Edit
@@ -223,7 +223,7 @@ def remove_derived(profile: Profile, draft: SourceMap, name: str) -> None:
     derived = draft.derived_named(name)
     if derived is None:
         raise InputError(f"The map derives no column named {name}.")
-    if draft.only_numbers_rows(derived) or name in draft.meta.primary_key:
+    if draft.is_row_number(derived) or name in draft.meta.primary_key:
         raise InputError(f"{name} belongs to the key. Change it in step 2.")
     layout.take_out(draft, name)
     draft.derived_columns.remove(derived)
@@ -242,10 +242,10 @@ def _returns_offer(profile: Profile, candidate: ReturnsCandidate) -> ReturnsOffe
 
 
 def _add_flag(draft: SourceMap, name: str, conditions: list[Condition]) -> None:
-    inputs = list(dict.fromkeys(kept(draft, test.column).source_name for test in conditions))
+    inputs = list(dict.fromkeys(get_kept(draft, test.column).source_name for test in conditions))
     derived = DerivedColumn(name=name, type="boolean", derived_from=inputs[0], when=conditions)
     derived.inputs = inputs if len(inputs) > 1 else []
-    _add(draft, derived, beside(draft, None))
+    _add(draft, derived, derived_place(draft, None))
 
 
 def _add(draft: SourceMap, derived: DerivedColumn, place: str) -> None:
@@ -255,10 +255,10 @@ def _add(draft: SourceMap, derived: DerivedColumn, place: str) -> None:
     layout.put(draft, derived.name, place)
 
 
-def _readable(draft: SourceMap, name: str, masked: Collection[str]) -> Column:
+def _get_unmasked(draft: SourceMap, name: str, masked: Collection[str]) -> Column:
     if name in masked:
         raise InputError(f"Until governance rules on {name}, a rule can only test whether it is blank.")
-    return kept(draft, name)
+    return get_kept(draft, name)
 
 
 def _checked_pairs(pairs: Mapping[str, str]) -> dict[str, str]:
@@ -272,7 +272,7 @@ def _checked_numbers(draft: SourceMap, term: Term, masked: Collection[str]) -> l
     names = list(dict.fromkeys(rules.term_columns(term)))
     if not names:
         raise InputError("A formula needs at least one column.")
-    if others := [name for name in names if not facts.is_number(_readable(draft, name, masked).silver_type)]:
+    if others := [name for name in names if not facts.is_number(_get_unmasked(draft, name, masked).silver_type)]:
         raise InputError(f"Arithmetic needs numbers. Change the type of {facts.listed(others)} in step 4 first.")
     return names
 

@@ -8,7 +8,7 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import facts, rules
 from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import MEASURE, Condition, RowFilter, SourceMap
-from seshat_engine.maps.editing import Edit, kept
+from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import columns
@@ -39,8 +39,8 @@ def offers(profile: Profile, source_map: SourceMap) -> list[FilterOffer]:
             is_required = name in source_map.meta.primary_key or places.get(name) == layout.CALENDAR
             is_needed = is_required and column.missing_rule[0] == "null"
             found += _offers_for(profile, profile.by_name[column.source_name], is_needed, column.null_tokens)
-    present = [_rule(rule.drop_when, rule.drop_duplicates) for rule in source_map.row_filters]
-    lacking = [offer for offer in found if _rule(offer.conditions, not offer.conditions) not in present]
+    present = [_signature(rule.drop_when, rule.drop_duplicates) for rule in source_map.row_filters]
+    lacking = [offer for offer in found if _signature(offer.conditions, not offer.conditions) not in present]
     return sorted(lacking, key=lambda offer: not offer.is_needed)
 
 
@@ -69,7 +69,7 @@ def checked_conditions(
         if test.test != "blank" and test.column in masked:
             raise InputError(f"Until governance rules on {test.column}, a rule can only test whether it is blank.")
         if test.test in rules.COMPARISONS:
-            columns.check_constant(kept(draft, test.column), test.value)
+            columns.check_constant(get_kept(draft, test.column), test.value)
     return [test.model_copy(deep=True) for test in conditions]
 
 
@@ -78,7 +78,7 @@ def add_filter(
     profile: Profile, draft: SourceMap, conditions: Sequence[Condition], reason: str, *, masked: Collection[str] = ()
 ) -> None:
     """Drop the rows where all of the conditions hold."""
-    append(draft, reason, checked_conditions(profile, draft, conditions, masked))
+    append_filter(draft, reason, checked_conditions(profile, draft, conditions, masked))
 
 
 @Edit
@@ -86,7 +86,7 @@ def take_offer(profile: Profile, draft: SourceMap, key: str, reason: str = "") -
     offer = next((offer for offer in offers(profile, draft) if offer.key == key), None)
     if offer is None:
         raise InputError("That filter is no longer on offer. The map may have it already.")
-    append(draft, reason.strip() or offer.fact, list(offer.conditions), drops_duplicates=not offer.conditions)
+    append_filter(draft, reason.strip() or offer.fact, list(offer.conditions), drops_duplicates=not offer.conditions)
 
 
 @Edit
@@ -99,7 +99,7 @@ def change_filter(
     *,
     masked: Collection[str] = (),
 ) -> None:
-    rule = _named(draft, filter_id)
+    rule = _get_filter(draft, filter_id)
     rule.reason = _checked_reason(reason)
     if conditions or not rule.drop_duplicates:
         rule.drop_when = checked_conditions(profile, draft, conditions, masked)
@@ -107,30 +107,32 @@ def change_filter(
 
 @Edit
 def remove_filter(profile: Profile, draft: SourceMap, filter_id: str) -> None:
-    draft.row_filters.remove(_named(draft, filter_id))
+    draft.row_filters.remove(_get_filter(draft, filter_id))
 
 
-def _offers_for(profile: Profile, found: ColumnProfile, is_needed: bool, null_tokens: list[str]) -> list[FilterOffer]:
-    name, offered = found.name, []
-    if rows := facts.blanks(found):
+def _offers_for(profile: Profile, stats: ColumnProfile, is_needed: bool, null_tokens: list[str]) -> list[FilterOffer]:
+    name, offered = stats.name, []
+    if rows := facts.blank_rows(stats):
         fact = f"{name} is blank in {facts.of_rows(profile, rows)}."
         tests = (condition(name, "blank"),)
         offered.append(FilterOffer(f"blank:{name}", f"Drop rows with a blank {name}", fact, rows, tests, is_needed))
-    if rows := sum(found.placeholders.values()):
-        label = f"Drop rows where {name} is {' or '.join(sorted(found.placeholders))}"
+    if rows := sum(stats.placeholders.values()):
+        label = f"Drop rows where {name} is {' or '.join(sorted(stats.placeholders))}"
         fact = f"{name} holds a placeholder in {facts.of_rows(profile, rows)}."
-        tests = (condition(name, "one_of", sorted(found.placeholders)),)
+        tests = (condition(name, "one_of", sorted(stats.placeholders)),)
         offered.append(FilterOffer(f"placeholder:{name}", label, fact, rows, tests, is_needed and bool(null_tokens)))
     return offered
 
 
-def _rule(conditions: Sequence[Condition], drops_duplicates: bool) -> tuple[object, ...]:
+def _signature(conditions: Sequence[Condition], drops_duplicates: bool) -> tuple[object, ...]:
     return drops_duplicates, {(t.column, t.test, t.value, frozenset(t.values), t.negate) for t in conditions}
 
 
-def append(draft: SourceMap, reason: str, conditions: list[Condition], *, drops_duplicates: bool = False) -> None:
-    wanted = _rule(conditions, drops_duplicates)
-    if same := next((r for r in draft.row_filters if _rule(r.drop_when, r.drop_duplicates) == wanted), None):
+def append_filter(
+    draft: SourceMap, reason: str, conditions: list[Condition], *, drops_duplicates: bool = False
+) -> None:
+    wanted = _signature(conditions, drops_duplicates)
+    if same := next((r for r in draft.row_filters if _signature(r.drop_when, r.drop_duplicates) == wanted), None):
         raise InputError(f"Filter {same.id} already drops those rows.")
     numbers = [int(rule.id[1:]) for rule in draft.row_filters if rule.id[1:].isdecimal()]
     rule = RowFilter(id=f"F{max(numbers, default=0) + 1}", reason=_checked_reason(reason))
@@ -144,7 +146,7 @@ def _checked_reason(reason: str) -> str:
     return reason.strip()
 
 
-def _named(draft: SourceMap, filter_id: str) -> RowFilter:
+def _get_filter(draft: SourceMap, filter_id: str) -> RowFilter:
     if (rule := next((rule for rule in draft.row_filters if rule.id == filter_id), None)) is None:
         raise InputError(f"The map has no filter {filter_id}.")
     return rule
@@ -152,10 +154,10 @@ def _named(draft: SourceMap, filter_id: str) -> RowFilter:
 
 def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
     tested = sorted({test.column for rule in source_map.row_filters for test in rule.drop_when})
-    evidence = [name in profile.by_name and bool(facts.unknowns(profile.by_name[name])) for name in tested]
-    pressing = [offer.key for offer in offers(profile, source_map) if offer.is_needed or not offer.conditions]
-    decided = [[rule.to_plain() for rule in source_map.row_filters], evidence, pressing]
-    return [Subject(5, "", fingerprint(decided), is_judgment=bool(source_map.row_filters or pressing))]
+    evidence = [name in profile.by_name and bool(facts.unknown_rows(profile.by_name[name])) for name in tested]
+    urgent = [offer.key for offer in offers(profile, source_map) if offer.is_needed or not offer.conditions]
+    decided = [[rule.to_plain() for rule in source_map.row_filters], evidence, urgent]
+    return [Subject(5, "", fingerprint(decided), is_judgment=bool(source_map.row_filters or urgent))]
 
 
 def _effect(profile: Profile, source_map: SourceMap) -> str:

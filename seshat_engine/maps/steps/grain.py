@@ -9,7 +9,7 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import facts, rules
 from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import DEGENERATE, DROPPED, DerivedColumn, SourceMap
-from seshat_engine.maps.editing import Edit, mapped
+from seshat_engine.maps.editing import Edit, get_column
 from seshat_engine.maps.naming import checked_name, entity_of, snake_case, unique_name
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.star import layout
@@ -87,20 +87,20 @@ def set_key(
     """Choose the natural key by source names, restoring dropped parts. An occurrence number has to be chosen anew."""
     if not names or len(set(names)) < len(names):
         raise InputError("Choose each column of the key once, and at least one.")
-    parts, before = [mapped(draft, name) for name in names], [c.source_name for c in draft.key_columns]
+    parts, before = [get_column(draft, name) for name in names], [c.source_name for c in draft.key_columns]
     if personal := [part.source_name for part in parts if not part.is_kept and part.is_flagged]:
         raise InputError(f"{facts.listed(personal)} is dropped as personal data. Keep or hash it in step 3 first.")
-    is_ours = draft.meta.grain in (None, "", _drafted_grain(draft))
+    is_generated = draft.meta.grain in (None, "", _generated_grain(draft))
     had_surrogate = draft.generated("surrogate") is not None
     if before != list(names):
         clear_key.on_draft(profile, draft)
     keep.keep.on_draft(profile, draft, names, taken_names=taken_names)
     occurrence = draft.generated("occurrence")
     _write_key(draft, [part.rename_to or "" for part in parts] + ([occurrence.name] if occurrence else []))
-    if had_surrogate or _holds_money(draft):
+    if had_surrogate or _key_has_money(draft):
         use_surrogate.on_draft(profile, draft, True)
-    if grain.strip() or is_ours:
-        set_grain.on_draft(profile, draft, grain.strip() or _drafted_grain(draft))
+    if grain.strip() or is_generated:
+        set_grain.on_draft(profile, draft, grain.strip() or _generated_grain(draft))
 
 
 @Edit
@@ -128,13 +128,13 @@ def use_surrogate(profile: Profile, draft: SourceMap, wanted: bool) -> None:
     if wanted == (draft.generated("surrogate") is not None):
         return
     if not wanted:
-        if _holds_money(draft):
+        if _key_has_money(draft):
             raise InputError("The key holds a money measure, which cannot identify a fact. Keep the surrogate.")
         _remove_surrogate(draft)
         return
     if fact is None or not parts:
         raise InputError("A surrogate numbers a fact's rows in the order of its natural key. Choose that key first.")
-    _generate(draft, checked_name(fact.surrogate_name, draft.silver_names), "surrogate", parts)
+    _add_row_number(draft, checked_name(fact.surrogate_name, draft.silver_names), "surrogate", parts)
     _move_key(draft, DEGENERATE, DROPPED)
     _write_key(draft, draft.meta.primary_key)
 
@@ -143,7 +143,7 @@ def use_surrogate(profile: Profile, draft: SourceMap, wanted: bool) -> None:
 def set_occurrence(profile: Profile, draft: SourceMap, wanted: bool) -> None:
     """Complete a key that repeats by numbering the rows that share it."""
     occurrence, key = draft.generated("occurrence"), draft.meta.primary_key
-    is_ours = draft.meta.grain == _drafted_grain(draft)
+    is_generated = draft.meta.grain == _generated_grain(draft)
     if occurrence and not wanted:
         layout.take_out(draft, occurrence.name)
         draft.derived_columns.remove(occurrence)
@@ -154,14 +154,14 @@ def set_occurrence(profile: Profile, draft: SourceMap, wanted: bool) -> None:
         if not (parts := [column.source_name for column in draft.key_columns]):
             raise InputError("Choose the columns that come nearest to a key first; the number counts within them.")
         name = unique_name("occurrence_no", draft.silver_names)
-        _generate(draft, name, "occurrence", parts)
+        _add_row_number(draft, name, "occurrence", parts)
         layout.put(draft, name, DROPPED if draft.generated("surrogate") else DEGENERATE)
         _write_key(draft, [*key, name])
-    if is_ours:
-        set_grain.on_draft(profile, draft, _drafted_grain(draft))
+    if is_generated:
+        set_grain.on_draft(profile, draft, _generated_grain(draft))
 
 
-def _drafted_grain(draft: SourceMap) -> str:
+def _generated_grain(draft: SourceMap) -> str:
     """The generated grain sentence, which is updated with the key until a person writes their own."""
     key = [column.source_name for column in draft.key_columns]
     if draft.generated("occurrence"):
@@ -169,14 +169,14 @@ def _drafted_grain(draft: SourceMap) -> str:
     return grain_sentence(key)
 
 
-def _generate(draft: SourceMap, name: str, kind: Literal["surrogate", "occurrence"], parts: list[str]) -> None:
+def _add_row_number(draft: SourceMap, name: str, kind: Literal["surrogate", "occurrence"], parts: list[str]) -> None:
     silver_type = {"surrogate": "bigint", "occurrence": "integer"}[kind]
     derived = DerivedColumn(name=name, type=silver_type, derived_from=parts[0], inputs=parts, generate=kind)
     derived.rule = rules.derived_rule(derived).note
     draft.derived_columns.append(derived)
 
 
-def _holds_money(draft: SourceMap) -> bool:
+def _key_has_money(draft: SourceMap) -> bool:
     fact = draft.gold_star.fact
     return bool(fact and set(fact.additive_money_measures) & set(draft.meta.primary_key))
 
@@ -221,13 +221,13 @@ def _key_fact(profile: Profile, key: Sequence[str]) -> str:
 
 
 def _caution(profile: Profile, key: Sequence[str]) -> str:
-    for found in (profile.by_name[name] for name in key):
-        if found.pii == "personal":
-            return f"{found.name} is personal data."
-        if found.role in ("money", "quantity", "rate"):
-            return f"{found.name} is an amount, so this may be unique by accident."
-        if found.role == "loader":
-            return f"{found.name} comes from the loader, so it would hide a double load."
+    for stats in (profile.by_name[name] for name in key):
+        if stats.pii == "personal":
+            return f"{stats.name} is personal data."
+        if stats.role in ("money", "quantity", "rate"):
+            return f"{stats.name} is an amount, so this may be unique by accident."
+        if stats.role == "loader":
+            return f"{stats.name} comes from the loader, so it would hide a double load."
     return ""
 
 

@@ -8,51 +8,51 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import facts, rules
 from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import Column, SourceMap
-from seshat_engine.maps.editing import Edit, mapped
+from seshat_engine.maps.editing import Edit, get_column
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.redundancy import redundancies
 from seshat_engine.maps.star import layout
-from seshat_engine.maps.star.proposal import Planner
+from seshat_engine.maps.star.proposal import StarPlanner
 from seshat_engine.maps.steps import columns
 from seshat_engine.maps.steps.step import NOT_MEASURED, Step
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import SENSITIVE, Profile
 
-_WHO_AND_WHY = ("source_name", "reason", "pii", "pii_class")
+_KEPT_ON_DROP = ("source_name", "reason", "pii", "pii_class")
 
 
 @dataclass(frozen=True)
-class Advice:
+class KeepAdvice:
     keep: bool
     kind: str  # useful, key, personal, or a kind of redundancy
     fact: str
 
 
-def recommendations(profile: Profile, key: Collection[str] = ()) -> dict[str, Advice]:
+def recommendations(profile: Profile, key: Collection[str] = ()) -> dict[str, KeepAdvice]:
     """Advises whether to keep each column, by source name. The parts of `key` are kept unless they are personal."""
-    spare, advice = redundancies(profile), {}
-    for found in profile.columns:
-        if found.pii == "personal":
-            advice[found.name] = Advice(False, "personal", f"Personal data (RC4). {found.pii_reason}".strip())
-        elif found.name in spare and found.name not in key:
-            advice[found.name] = Advice(False, spare[found.name].kind, spare[found.name].fact)
+    redundant, advice = redundancies(profile), {}
+    for stats in profile.columns:
+        if stats.pii == "personal":
+            advice[stats.name] = KeepAdvice(False, "personal", f"Personal data (RC4). {stats.pii_reason}".strip())
+        elif stats.name in redundant and stats.name not in key:
+            advice[stats.name] = KeepAdvice(False, redundant[stats.name].kind, redundant[stats.name].fact)
         else:
-            kind = "key" if found.name in key else "useful"
-            advice[found.name] = Advice(True, kind, facts.shape_fact(profile, found))
+            kind = "key" if stats.name in key else "useful"
+            advice[stats.name] = KeepAdvice(True, kind, facts.shape_fact(profile, stats))
     return advice
 
 
-def add_entries(profile: Profile, draft: SourceMap, advice: dict[str, Advice]) -> list[Column]:
+def add_entries(profile: Profile, draft: SourceMap, advice: dict[str, KeepAdvice]) -> list[Column]:
     """Append a recommended entry for each advised column, and return the kept ones, which have no place yet."""
     taken = draft.taken_silver_names | {name for name, advised in advice.items() if not advised.keep}
     unplaced = []
     for name, advised in advice.items():
-        found = profile.by_name[name]
-        column = Column(source_name=name, decision="drop", reason=advised.fact, pii=found.pii in SENSITIVE)
-        column.pii_class = None if found.pii == "none" else found.pii
+        stats = profile.by_name[name]
+        column = Column(source_name=name, decision="drop", reason=advised.fact, pii=stats.pii in SENSITIVE)
+        column.pii_class = None if stats.pii == "none" else stats.pii
         draft.columns.append(column)
         if advised.keep:
-            columns.start(column, found, taken)
+            columns.keep_with_defaults(column, stats, taken)
             unplaced.append(column)
     return unplaced
 
@@ -60,7 +60,7 @@ def add_entries(profile: Profile, draft: SourceMap, advice: dict[str, Advice]) -
 @Edit
 def drop(profile: Profile, draft: SourceMap, names: Sequence[str], reason: str = "") -> None:
     advice = recommendations(profile)
-    for column in [mapped(draft, name) for name in names]:
+    for column in [get_column(draft, name) for name in names]:
         if not column.is_kept:
             column.reason = reason.strip() or column.reason
             continue
@@ -69,7 +69,7 @@ def drop(profile: Profile, draft: SourceMap, names: Sequence[str], reason: str =
         advised = advice.get(column.source_name)
         usual = advised.fact if advised and not advised.keep else "Personal data (RC4)." if column.pii else ""
         column.reason = reason.strip() or usual or "Not needed for reporting."
-        _empty(draft, column)
+        _reset_to_dropped(draft, column)
 
 
 @Edit
@@ -79,15 +79,15 @@ def keep(
     """Restore dropped columns, each with its recommended name, type and place."""
     taken, restored = draft.silver_names | (draft.taken_silver_names - set(names)), []
     for name in names:
-        column, found = mapped(draft, name), facts.measured(profile, name)
-        if not found.readable:
+        column, stats = get_column(draft, name), facts.measured(profile, name)
+        if not stats.readable:
             raise InputError(f"The connection may not read {name}. Have it granted, then profile again.")
         if not column.is_kept:
-            column.reason = facts.shape_fact(profile, found)
-            columns.start(column, found, taken)
+            column.reason = facts.shape_fact(profile, stats)
+            columns.keep_with_defaults(column, stats, taken)
             restored.append(column)
         column.reason = reason.strip() or column.reason
-    Planner(profile, draft, taken_names).place(restored)
+    StarPlanner(profile, draft, taken_names).place(restored)
 
 
 @Edit
@@ -111,20 +111,20 @@ def rules_that_need(source_map: SourceMap, name: str) -> list[str]:
     return [*filters, *derived, *filled]
 
 
-def _empty(draft: SourceMap, column: Column) -> None:
+def _reset_to_dropped(draft: SourceMap, column: Column) -> None:
     # A key part holds on to its silver name, by which step 2 finds it again.
     held = column.rename_to if column.rename_to in draft.meta.primary_key else None
     layout.take_out(draft, column.rename_to or "")
     bare_entry = Column(source_name=column.source_name, decision="drop", rename_to=held)
     for field in Column.model_fields:
-        if field not in _WHO_AND_WHY:
+        if field not in _KEPT_ON_DROP:
             setattr(column, field, getattr(bare_entry, field))
 
 
 def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
-    spare = {name: [found.kind, found.beside] for name, found in redundancies(profile).items()}
+    redundant = {name: [found.kind, found.same_as] for name, found in redundancies(profile).items()}
     return [
-        Subject(1, name, fingerprint([column.is_kept, is_there, spare.get(name)]), is_judgment=not is_there)
+        Subject(1, name, fingerprint([column.is_kept, is_there, redundant.get(name)]), is_judgment=not is_there)
         for column in source_map.columns
         for name, is_there in [(column.source_name, column.source_name in profile.by_name)]
     ]

@@ -8,7 +8,7 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import facts, rules
 from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import HMAC_SHA256, Column, SourceMap
-from seshat_engine.maps.editing import Edit, mapped
+from seshat_engine.maps.editing import Edit, get_column
 from seshat_engine.maps.naming import unique_name
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.star import layout
@@ -49,7 +49,7 @@ def classify(profile: Profile, draft: SourceMap, names: Sequence[str], pii_class
     """Set the columns' class of personal data. This neither keeps nor drops them."""
     if pii_class not in get_args(PiiClass):
         raise InputError(f"Choose one of these classes: {', '.join(CLASSES)}.")
-    for column in [mapped(draft, name) for name in names]:
+    for column in [get_column(draft, name) for name in names]:
         column.pii, column.pii_class = pii_class in SENSITIVE, None if pii_class == "none" else pii_class
         if not column.pii:
             _unhash(profile, draft, column)
@@ -70,7 +70,7 @@ def handle(
     """Apply one of `HANDLINGS`. Dropping or hashing marks the column as personal if it was not."""
     if handling not in HANDLINGS:
         raise InputError("Personal data is dropped, hashed or kept.")
-    chosen = [mapped(draft, name) for name in names]
+    chosen = [get_column(draft, name) for name in names]
     for column in chosen:
         column.pii = column.is_flagged or handling != "keep"
     if handling == "drop":
@@ -98,7 +98,7 @@ def remove_rules(draft: SourceMap, name: str, *, blank_tests_too: bool = False) 
             draft.row_filters.remove(rule)
             removed.append(f"Filter {rule.id}")
     for derived in list(draft.derived_columns):
-        if aliases & set(rules.derived_rule(derived).inputs) and not draft.only_numbers_rows(derived):
+        if aliases & set(rules.derived_rule(derived).inputs) and not draft.is_row_number(derived):
             layout.take_out(draft, derived.name)
             draft.derived_columns.remove(derived)
             removed.append(derived.name)
@@ -114,17 +114,17 @@ def _hash(profile: Profile, draft: SourceMap, column: Column) -> None:
         return
     if users := keep.rules_that_need(draft, column.source_name):
         raise InputError(f"{column.source_name} is used by {facts.listed(users)}. Change that first.")
-    columns.read_as(column, profile.by_name[column.source_name], Reading(proposed_type="text"))
+    columns.apply_reading(column, profile.by_name[column.source_name], Reading(proposed_type="text"))
     column.transform, column.fill_from = HMAC_SHA256, None
-    columns.leave_unfit_place(draft, column)
+    columns.move_if_type_unfit(draft, column)
     _rename(draft, column, f"{(column.rename_to or '')[: MAX_NAME_BYTES - 5]}_hash")
 
 
 def _unhash(profile: Profile, draft: SourceMap, column: Column) -> None:
     if column.transform:
         column.transform = None
-        if found := profile.by_name.get(column.source_name):
-            columns.read_as(column, found, columns.recommended_reading(found))
+        if stats := profile.by_name.get(column.source_name):
+            columns.apply_reading(column, stats, columns.recommended_reading(stats))
         _rename(draft, column, (column.rename_to or "").removesuffix("_hash"))
 
 
@@ -136,8 +136,8 @@ def _rename(draft: SourceMap, column: Column, wanted: str) -> None:
 def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
     sensitive, subjects = {column.source_name for column in flagged(profile, source_map)}, []
     for column in source_map.columns:
-        name, found = column.source_name, profile.by_name.get(column.source_name)
-        decided = [class_of(column), found and found.pii, handling_of(column) if name in sensitive else None]
+        name, stats = column.source_name, profile.by_name.get(column.source_name)
+        decided = [class_of(column), stats and stats.pii, handling_of(column) if name in sensitive else None]
         is_exposed = name in sensitive and (column.is_kept or not column.is_flagged)
         subjects.append(Subject(3, name, fingerprint(decided), is_judgment=is_exposed))
     return subjects

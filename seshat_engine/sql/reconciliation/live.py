@@ -32,13 +32,13 @@ _NOTHING = (Decimal(0), Decimal(0), Decimal(0))
 
 
 @dataclass(frozen=True)
-class _Compared:
+class _Comparison:
     """One month of a table, compared with the table that it is made from."""
 
     read: int = 0
     rejected: int = 0
-    due: int = 0
-    held: int = 0
+    expected: int = 0
+    actual: int = 0
     differences: Differences = field(default_factory=Differences)
     amounts: dict[str, tuple[Decimal, ...]] = field(default_factory=dict)  # expected, actual, and their difference
 
@@ -51,10 +51,10 @@ def reconcile(
         [(read_at, _)] = session.execute("SELECT now(), pg_catalog.set_config('jit', 'off', true)")
         built = _built_tables(session, blueprint)
         progress.report("Comparing bronze with silver")
-        silver = _compared(session, blueprint, queries.source_with_silver(blueprint))
+        silver = _compare(session, blueprint, queries.source_with_silver(blueprint))
         progress.report("Comparing silver with gold")
         fact = blueprint.fact
-        gold = _compared(session, blueprint, queries.silver_with_gold(blueprint, fact)) if fact else {}
+        gold = _compare(session, blueprint, queries.silver_with_gold(blueprint, fact)) if fact else {}
         counts = []
         for check, label, query in queries.whole_tables(blueprint):
             progress.report("Checking keys, dimensions and the calendar")
@@ -64,10 +64,10 @@ def reconcile(
             raise SourceUnavailable("The tables were built again while they were being read. Try again.")
 
     windows = [
-        _window(blueprint, label, silver.get(label, _Compared()), gold.get(label, _Compared()))
+        _window(blueprint, label, silver.get(label, _Comparison()), gold.get(label, _Comparison()))
         for label in sorted(silver.keys() | gold.keys())
     ]
-    gaps = [*_foreign_tables(blueprint, built), *(gap for window in windows for gap in _gaps(window, tolerance))]
+    gaps = [*_digest_gaps(blueprint, built), *(gap for window in windows for gap in _gaps(window, tolerance))]
     gaps += [
         WarehouseGap(check=count.check, message=f"{count.label}: {count.found:,}.") for count in counts if count.found
     ]
@@ -96,41 +96,41 @@ def _built_tables(session: Session, blueprint: Blueprint) -> list[ExistingTable]
     return found
 
 
-def _compared(session: Session, blueprint: Blueprint, query: str) -> dict[str, _Compared]:
+def _compare(session: Session, blueprint: Blueprint, query: str) -> dict[str, _Comparison]:
     undated = NO_DATE if blueprint.plan.fact_date else ALL_ROWS
     return {
-        month or undated: _Compared(
+        month or undated: _Comparison(
             read,
             rejected,
-            due,
-            held,
+            expected,
+            actual,
             Differences(missing=missing, unexpected=unexpected, changed=changed),
             {measure: tuple(amounts[3 * at : 3 * at + 3]) for at, measure in enumerate(blueprint.measures)},
         )
-        for month, read, rejected, due, held, missing, unexpected, changed, *amounts in session.execute(query)
+        for month, read, rejected, expected, actual, missing, unexpected, changed, *amounts in session.execute(query)
     }
 
 
-def _window(blueprint: Blueprint, label: str, silver: _Compared, gold: _Compared) -> Window:
+def _window(blueprint: Blueprint, label: str, silver: _Comparison, gold: _Comparison) -> Window:
     totals = {}
     for measure in blueprint.measures:
-        due, in_silver, to_silver = silver.amounts.get(measure, _NOTHING)
+        expected, in_silver, to_silver = silver.amounts.get(measure, _NOTHING)
         _, in_gold, to_gold = gold.amounts.get(measure, _NOTHING)
-        totals[measure] = LayerTotals(source=due, silver=in_silver, gold=in_gold, difference=to_silver + to_gold)
+        totals[measure] = LayerTotals(source=expected, silver=in_silver, gold=in_gold, difference=to_silver + to_gold)
     return Window(
         label=label,
         source=silver.read,
-        accepted=silver.due,
+        accepted=silver.expected,
         rejected=silver.rejected,
-        silver=silver.held,
-        gold=gold.held if blueprint.fact else None,
+        silver=silver.actual,
+        gold=gold.actual if blueprint.fact else None,
         in_silver=silver.differences,
         in_gold=gold.differences,
         totals=totals,
     )
 
 
-def _foreign_tables(blueprint: Blueprint, built: list[ExistingTable]) -> Iterator[WarehouseGap]:
+def _digest_gaps(blueprint: Blueprint, built: list[ExistingTable]) -> Iterator[WarehouseGap]:
     """Reports tables built from another digest. One with no digest may be built by other means; its rows decide."""
     own = {table.label for table in blueprint.targets}
     for table in built:

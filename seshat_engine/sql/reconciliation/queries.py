@@ -69,9 +69,10 @@ def whole_tables(blueprint: Blueprint) -> Iterable[tuple[CheckCode, str, str]]:
         unknown = f"SELECT 1 - least(count(*), 1) FROM {target} WHERE {key} = {UNKNOWN_MEMBER}"
         yield "orphans", f"Unknown members missing from {table.label}", unknown
         if not table.is_shared:
-            due = f"({star.members_query(blueprint, table, _DIALECT)})"
-            held = f"(SELECT {names(table.columns)} FROM {target} WHERE {key} <> {UNKNOWN_MEMBER})"
-            differing = f"SELECT {key} FROM (({due} EXCEPT {held}) UNION ({held} EXCEPT {due})) AS either GROUP BY 1"
+            expected = f"({star.members_query(blueprint, table, _DIALECT)})"
+            actual = f"(SELECT {names(table.columns)} FROM {target} WHERE {key} <> {UNKNOWN_MEMBER})"
+            either = f"({expected} EXCEPT {actual}) UNION ({actual} EXCEPT {expected})"
+            differing = f"SELECT {key} FROM ({either}) AS either GROUP BY 1"
             yield "checksums", f"Members of {table.label} that differ from silver", checks.counted(differing)
     if fact := blueprint.fact:
         for table in blueprint.gold[:-1]:
@@ -91,7 +92,7 @@ def _hash(values: list[str]) -> str:
     return f"md5(ROW({', '.join(values)})::text)"
 
 
-def _comparison(blueprint: Blueprint, due: _Side, held: _Side) -> str:
+def _comparison(blueprint: Blueprint, expected: _Side, actual: _Side) -> str:
     """A row for each month: four counts of rows, three of differences, and three amounts for each measure."""
     places = range(len(blueprint.measures))
 
@@ -113,7 +114,7 @@ def _comparison(blueprint: Blueprint, due: _Side, held: _Side) -> str:
         SELECT month, count(*) FILTER (WHERE sign = 1) AS read, count(*) FILTER (WHERE NOT is_kept) AS rejected,
             count(*) FILTER (WHERE is_kept AND sign = 1) AS due, count(*) FILTER (WHERE sign = -1) AS held,
             sum(sign * checksum) FILTER (WHERE is_kept) AS checksum{sums}
-        FROM ({rows(due, 1)} UNION ALL {rows(held, -1)}) AS both_sides
+        FROM ({rows(expected, 1)} UNION ALL {rows(actual, -1)}) AS both_sides
         GROUP BY month, key"""
     totals = "".join(f", sum(due{place}), sum(held{place}), sum(abs(due{place} - held{place}))" for place in places)
     return f"""

@@ -6,12 +6,12 @@ from decimal import Decimal
 from seshat_engine.maps import rules
 from seshat_engine.maps.plan import cleaned_of
 from seshat_engine.maps.types import Constant
-from seshat_engine.sql.transform_tests import plainly
+from seshat_engine.sql.transform_tests import cell_text
 
 _MOMENT = datetime(2024, 3, 25, 14, 30, tzinfo=UTC)  # no month is 25, so day and month cannot be swapped
 
 
-def ordinary(cast: rules.Cast) -> list[str]:
+def typical(cast: rules.Cast) -> list[str]:
     """A few values of the type, as the source would write them."""
     silver_type = cast.type
     values: list[Constant] = ["Example", "Other", "Sample"]
@@ -24,25 +24,25 @@ def ordinary(cast: rules.Cast) -> list[str]:
         moment = _MOMENT if silver_type.kind == "timestamptz" else _MOMENT.replace(tzinfo=None)
         parts: dict[str, Constant] = {"date": moment.date(), "time": moment.time()}
         values = [parts.get(silver_type.kind, moment)]
-    return [written(value, cast) for value in values]
+    return [source_text(value, cast) for value in values]
 
 
-def around(test: rules.Test) -> list[str | None]:
+def boundary_values(test: rules.Test) -> list[str | None]:
     """Texts on both sides of a condition."""
     if isinstance(test, rules.TextTest):
         return [*test.values[:2], *(f"{prefix}1" for prefix in test.values if test.test == "starts_with"), ""]
     cleaned, value = cleaned_of(test.of), test.value
-    return [written(one, cleaned.cast) for one in (value, *_neighbours(value, cleaned.type.scale))]
+    return [source_text(one, cleaned.cast) for one in (value, *_neighbours(value, cleaned.type.scale))]
 
 
-def written(value: Constant, cast: rules.Cast) -> str:
+def source_text(value: Constant, cast: rules.Cast) -> str:
     if isinstance(value, Decimal):
         spelling = cast.number_format
         plain = f"{value:,f}" if spelling.thousands else f"{value:f}"
         return (spelling.symbol or "") + plain.translate({ord(","): spelling.thousands, ord("."): spelling.decimal})
     if isinstance(value, date | time):
         return value.strftime(cast.date_format) if cast.date_format else value.isoformat()
-    return plainly(value) or ""
+    return cell_text(value) or ""
 
 
 def _neighbours(value: Constant, scale: int) -> list[Constant]:

@@ -20,22 +20,22 @@ from seshat_engine.source import SourceColumn, SourceInfo
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.landing import stand_ins_for
 from seshat_engine.sql.rehearsal import made_up
-from seshat_engine.sql.transform_tests import Cells, TransformTest, plainly
+from seshat_engine.sql.transform_tests import Cells, TransformTest, cell_text
 
 _TRIES = 60
 _Pools = dict[str, list[str | None]]
 
 
 @dataclass(frozen=True)
-class _Tried:
+class _TriedRow:
     given: Cells
     silver: Cells
     dropped_by: list[str]
-    is_sound: bool  # the SQL draft would accept it
+    is_valid: bool  # the SQL draft would accept it
 
 
 @dataclass(frozen=True)
-class _Wish:
+class _Scenario:
     """A test to propose, if some combination of the values in `pools` gives a row that meets it."""
 
     name: str
@@ -44,35 +44,35 @@ class _Wish:
     shows: Cells = field(default_factory=dict)
     needs: str | None = None  # a silver column that must not be NULL
 
-    def is_met_by(self, row: _Tried) -> bool:
+    def is_met_by(self, row: _TriedRow) -> bool:
         if self.dropped_by is not None:
             return row.dropped_by == [self.dropped_by]
         is_shown = self.shows.items() <= row.silver.items() and (not self.needs or row.silver[self.needs] is not None)
-        return row.is_sound and not row.dropped_by and is_shown
+        return row.is_valid and not row.dropped_by and is_shown
 
 
 def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
     """Proposes a test for each rule, if a row can be made up that shows the rule and that no other rule drops."""
     pools = _pools(blueprint)
-    dice = random.Random(0)
+    rng = random.Random(0)
     starts = [{name: pool[0] for name, pool in pools.items()}]
-    starts += [{name: dice.choice(pool) for name, pool in pools.items()} for _ in range(_TRIES * 5)]
-    usual = next((row for row in _tried(blueprint, starts) if row.is_sound and not row.dropped_by), None)
+    starts += [{name: rng.choice(pool) for name, pool in pools.items()} for _ in range(_TRIES * 5)]
+    usual = next((row for row in _try_rows(blueprint, starts) if row.is_valid and not row.dropped_by), None)
     if usual is None:
         return []
-    wishes = [_Wish("An ordinary row reaches silver", {}), *_wishes(blueprint, pools)]
-    candidates = [[usual.given | change for change in _changes(wish.pools)] for wish in wishes]
-    tried = iter(_tried(blueprint, [row for rows in candidates for row in rows]))
+    scenarios = [_Scenario("An ordinary row reaches silver", {}), *_scenarios(blueprint, pools)]
+    candidates = [[usual.given | change for change in _combinations(scenario.pools)] for scenario in scenarios]
+    tried = iter(_try_rows(blueprint, [row for rows in candidates for row in rows]))
     tests = []
-    for wish, rows in zip(wishes, candidates, strict=True):
+    for scenario, rows in zip(scenarios, candidates, strict=True):
         outcomes = list(itertools.islice(tried, len(rows)))
-        if found := next(filter(wish.is_met_by, outcomes), None):
-            tests.append(_case(wish.name, found))
+        if found := next(filter(scenario.is_met_by, outcomes), None):
+            tests.append(_make_test(scenario.name, found))
         elif found := next(
-            (row for row in outcomes if row.dropped_by and not wish.dropped_by and len(rows) == 1), None
+            (row for row in outcomes if row.dropped_by and not scenario.dropped_by and len(rows) == 1), None
         ):
-            tests.append(_case(f"{wish.name}, unless filter {found.dropped_by[0]} drops the row", found))
-    return tests + list(_copies(blueprint, pools, usual))
+            tests.append(_make_test(f"{scenario.name}, unless filter {found.dropped_by[0]} drops the row", found))
+    return tests + list(_duplicate_tests(blueprint, pools, usual))
 
 
 def case_from_row(
@@ -89,10 +89,10 @@ def case_from_row(
     for name in given.keys() & {*masked, *blueprint.personal_names}:
         [stand_in] = stand_ins_for(blueprint, name, pa.array([given[name]], TEXTS)).to_pylist()
         given[name] = pools[name][0] if name in typed and stand_in != given[name] else stand_in
-    return _case(f"Row {row_number + 1:,}", _tried(blueprint, [given])[0])
+    return _make_test(f"Row {row_number + 1:,}", _try_rows(blueprint, [given])[0])
 
 
-def _case(name: str, row: _Tried, copies: int = 1) -> TransformTest:
+def _make_test(name: str, row: _TriedRow, copies: int = 1) -> TransformTest:
     return TransformTest(name=name, given=[row.given] * copies, expected=[] if row.dropped_by else [row.silver])
 
 
@@ -101,11 +101,11 @@ def _pools(blueprint: Blueprint) -> _Pools:
     plan = blueprint.plan
     casts = {one.source: cleaned_of(one.rule).cast for one in plan.columns if not one.is_derived}
     pools: _Pools = {
-        name: [*made_up.ordinary(casts.get(name, rules.Cast())), *(one.table[0][0] for one in plan.lookups_on(name))]
+        name: [*made_up.typical(casts.get(name, rules.Cast())), *(one.table[0][0] for one in plan.lookups_on(name))]
         for name in blueprint.source_names
     }
     for test in plan.conditions:
-        pools[_source_of(test)] += made_up.around(test)
+        pools[_source_of(test)] += made_up.boundary_values(test)
     return pools
 
 
@@ -113,40 +113,40 @@ def _source_of(test: rules.Test) -> str:
     return test.text.source if isinstance(test, rules.TextTest) else min(test.sources)
 
 
-def _turning(tests: tuple[rules.Test, ...], pools: _Pools) -> _Pools:
-    turning: _Pools = {}
+def _triggers(tests: tuple[rules.Test, ...], pools: _Pools) -> _Pools:
+    triggers: _Pools = {}
     for test in tests:
-        turning.setdefault(_source_of(test), []).extend([*made_up.around(test), *pools[_source_of(test)][:2]])
-    return turning
+        triggers.setdefault(_source_of(test), []).extend([*made_up.boundary_values(test), *pools[_source_of(test)][:2]])
+    return triggers
 
 
-def _changes(pools: _Pools) -> list[Cells]:
+def _combinations(pools: _Pools) -> list[Cells]:
     return [
         dict(zip(pools, cells, strict=True))
         for cells in itertools.islice(itertools.product(*pools.values()), _TRIES * 4)
     ]
 
 
-def _wishes(blueprint: Blueprint, pools: _Pools) -> Iterator[_Wish]:
+def _scenarios(blueprint: Blueprint, pools: _Pools) -> Iterator[_Scenario]:
     for word, row_filter in blueprint.plan.filters:
         if row_filter and not row_filter.duplicates:
-            yield _Wish(f"Filter {word} drops its row", _turning(row_filter.conditions, pools), dropped_by=word)
+            yield _Scenario(f"Filter {word} drops its row", _triggers(row_filter.conditions, pools), dropped_by=word)
     for column in blueprint.plan.columns:
         word, rule = column.name, column.rule
         if not column.is_derived:
-            yield from _column_wishes(column, pools)
+            yield from _column_scenarios(column, pools)
         elif isinstance(rule, rules.Flag):
             for state in "true", "false":
-                yield _Wish(f"{word} is {state}", _turning(rule.conditions, pools), shows={word: state})
+                yield _Scenario(f"{word} is {state}", _triggers(rule.conditions, pools), shows={word: state})
         elif isinstance(rule, rules.Lookup):
             source = min(rule.sources)
-            yield _Wish(f"{word} groups a listed value", {source: [rule.table[0][0]]})
-            yield _Wish(f"{word} meets a value that is not listed", {source: pools[source][:3]})
+            yield _Scenario(f"{word} groups a listed value", {source: [rule.table[0][0]]})
+            yield _Scenario(f"{word} meets a value that is not listed", {source: pools[source][:3]})
         else:  # this suits any kind of derived column
-            yield _Wish(f"{word} is worked out", {name: pools[name] for name in sorted(rule.sources)}, needs=word)
+            yield _Scenario(f"{word} is worked out", {name: pools[name] for name in sorted(rule.sources)}, needs=word)
 
 
-def _column_wishes(column: SilverColumn, pools: _Pools) -> Iterator[_Wish]:
+def _column_scenarios(column: SilverColumn, pools: _Pools) -> Iterator[_Scenario]:
     word, rule, cleaned = column.name, column.rule, cleaned_of(column.rule)
     source, cast = cleaned.text.source, cleaned.cast
     examples: dict[str, list[str | None]] = {
@@ -159,34 +159,34 @@ def _column_wishes(column: SilverColumn, pools: _Pools) -> Iterator[_Wish]:
         "is hashed": pools[source][1:2] if column.is_hashed else [],
     }
     if cast.date_format or cast.number_format != rules.Cast().number_format:
-        large = [made_up.written(Decimal(one), cast) for one in ("-1234.5", "-1234") if cast.type.is_number]
+        large = [made_up.source_text(Decimal(one), cast) for one in ("-1234.5", "-1234") if cast.type.is_number]
         examples["is read in the source's format"] = [*large, *pools[source][:1]]
-    yield from (_Wish(f"{word} {does}", {source: texts}) for does, texts in examples.items() if texts)
+    yield from (_Scenario(f"{word} {does}", {source: texts}) for does, texts in examples.items() if texts)
     identity = rule.of if isinstance(rule, rules.Filled) else rule
     others = sorted(identity.sources - {source})
     if isinstance(identity, rules.FromIdentity):
         operands: _Pools = {source: [""], **{name: pools[name] for name in others}}
-        yield _Wish(f"A missing {word} is worked out", operands, needs=word)
+        yield _Scenario(f"A missing {word} is worked out", operands, needs=word)
     if isinstance(rule, rules.Filled):
         blanks: _Pools = {name: [""] for name in (source, *others[:1])}
-        yield _Wish(f"A missing {word} gets its {'sentinel' if rule.is_sentinel else 'fill'}", blanks)
+        yield _Scenario(f"A missing {word} gets its {'sentinel' if rule.is_sentinel else 'fill'}", blanks)
 
 
-def _copies(blueprint: Blueprint, pools: _Pools, usual: _Tried) -> Iterator[TransformTest]:
+def _duplicate_tests(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) -> Iterator[TransformTest]:
     for word, row_filter in blueprint.plan.filters:
         if row_filter and row_filter.duplicates:
-            rows = [usual.given | change for change in _changes(_turning(row_filter.conditions, pools))]
-            for row, copy in zip(_tried(blueprint, rows), _tried(blueprint, rows, as_copies=True), strict=True):
-                if row.is_sound and not row.dropped_by and word in copy.dropped_by:
-                    yield _case(f"Filter {word} keeps one of two equal rows", row, copies=2)
+            rows = [usual.given | change for change in _combinations(_triggers(row_filter.conditions, pools))]
+            for row, copy in zip(_try_rows(blueprint, rows), _try_rows(blueprint, rows, as_copies=True), strict=True):
+                if row.is_valid and not row.dropped_by and word in copy.dropped_by:
+                    yield _make_test(f"Filter {word} keeps one of two equal rows", row, copies=2)
                     break
 
 
-def _tried(blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = False) -> list[_Tried]:
+def _try_rows(blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = False) -> list[_TriedRow]:
     """Dry-runs each row as if it were alone in the table or, with `as_copies`, a duplicate of another."""
-    plan, everyone = blueprint.plan, np.arange(len(rows))
+    plan, positions = blueprint.plan, np.arange(len(rows))
     required = {*blueprint.silver.key, plan.fact_date.name if plan.fact_date else ""}
-    with temporary_snapshot(_Rows(blueprint.source_names, rows)) as snapshot, evaluating(snapshot) as data:
+    with temporary_snapshot(_InMemorySource(blueprint.source_names, rows)) as snapshot, evaluating(snapshot) as data:
         matches = {
             word: data.matches(replace(one, duplicates=False))
             for word, one in plan.filters
@@ -195,21 +195,21 @@ def _tried(blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = False) 
         values, is_faulty = {}, np.zeros(len(rows), np.bool_)
         for column in plan.columns:
             vector = data.vector(column.rule)
-            values[column.name] = vector.take(everyone).to_pylist()
+            values[column.name] = vector.take(positions).to_pylist()
             faults = Mark.FAILED | Mark.LOSSY | Mark.COLLIDES
             is_faulty |= vector.rows(faults | Mark.NULL if column.name in required else faults)
     return [
-        _Tried(
+        _TriedRow(
             given=row,
-            silver={word: plainly(cells[at]) for word, cells in values.items()},
+            silver={word: cell_text(cells[at]) for word, cells in values.items()},
             dropped_by=[word for word, matched in matches.items() if matched[at]],
-            is_sound=not is_faulty[at],
+            is_valid=not is_faulty[at],
         )
         for at, row in enumerate(rows)
     ]
 
 
-class _Rows:
+class _InMemorySource:
     def __init__(self, names: list[str], rows: list[Cells]) -> None:
         self.info = SourceInfo(label="made-up rows", kind="csv", columns=[SourceColumn(name=name) for name in names])
         self._batch = pa.record_batch({name: pa.array([row[name] for row in rows], pa.string()) for name in names})

@@ -10,8 +10,8 @@ from seshat_engine.sql import checks
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.quoting import name, names, text
-from seshat_engine.sql.rehearsal.sandbox import Refusal, Sandbox
-from seshat_engine.sql.transform_tests import plainly
+from seshat_engine.sql.rehearsal.sandbox import DraftFailure, Sandbox
+from seshat_engine.sql.transform_tests import cell_text
 
 Layer = Literal["silver", "gold"]
 
@@ -30,7 +30,7 @@ TITLES: dict[Layer, dict[str, str]] = {
         "totals": "Totals",
     },
 }
-_FAILS = {
+_CHECK_BY_FAILURE = {
     "silver": {"repeated_key": "duplicate_key", "missing_value": "required_values", "misfit": "cast_parity"},
     "gold": {"repeated_key": "grain", "missing_value": "calendar_coverage", "misfit": "grain"},
 }
@@ -61,9 +61,9 @@ class _Probe:
     over: str | None = None
 
 
-def measured(box: Sandbox, blueprint: Blueprint, layer: Layer) -> list[Check]:
+def run_checks(db: Sandbox, blueprint: Blueprint, layer: Layer) -> list[Check]:
     probes = list(_silver_probes(blueprint) if layer == "silver" else _gold_probes(blueprint))
-    found = _answers(box, probes)
+    found = _run_probes(db, probes)
     results = []
     for code, title in TITLES[layer].items():
         figures = [_figure(probe, found[probe]) for probe in probes if probe.code == code]
@@ -74,9 +74,9 @@ def measured(box: Sandbox, blueprint: Blueprint, layer: Layer) -> list[Check]:
     return results
 
 
-def unbuilt(layer: Layer, refusal: Refusal | None = None) -> list[Check]:
+def skipped_checks(layer: Layer, failure: DraftFailure | None = None) -> list[Check]:
     """The checks of a layer whose draft stopped, or was never run."""
-    cause = {_FAILS[layer][refusal.kind]: refusal.message} if refusal else {}
+    cause = {_CHECK_BY_FAILURE[layer][failure.kind]: failure.message} if failure else {}
     note = f"Not run, because {layer} was not built."
     state: dict[str, Literal["failed", "blocked"]] = dict.fromkeys(cause, "failed")
     return [
@@ -85,14 +85,14 @@ def unbuilt(layer: Layer, refusal: Refusal | None = None) -> list[Check]:
     ]
 
 
-def _answers(box: Sandbox, probes: list[_Probe]) -> dict[_Probe, object]:
+def _run_probes(db: Sandbox, probes: list[_Probe]) -> dict[_Probe, object]:
     """Runs the probes. All the aggregates over one table share a scan."""
-    found = {probe: box.row(probe.sql)[0] for probe in probes if probe.over is None}
+    found = {probe: db.row(probe.sql)[0] for probe in probes if probe.over is None}
     for table in dict.fromkeys(probe.over for probe in probes if probe.over):
         over = [probe for probe in probes if probe.over == table]
         for start in range(0, len(over), _AGGREGATES_AT_ONCE):
             some = over[start : start + _AGGREGATES_AT_ONCE]
-            row = box.row(f"SELECT {', '.join(probe.sql for probe in some)} FROM {table} AS built")
+            row = db.row(f"SELECT {', '.join(probe.sql for probe in some)} FROM {table} AS built")
             found |= dict(zip(some, row, strict=True))
     return found
 
@@ -100,7 +100,7 @@ def _answers(box: Sandbox, probes: list[_Probe]) -> dict[_Probe, object]:
 def _figure(probe: _Probe, actual: object) -> Figure:
     is_equal = actual == probe.expected  # so that 0 and 0.00 are not reported as different
     return Figure(
-        label=probe.label, expected=plainly(probe.expected), actual=plainly(probe.expected if is_equal else actual)
+        label=probe.label, expected=cell_text(probe.expected), actual=cell_text(probe.expected if is_equal else actual)
     )
 
 

@@ -33,14 +33,14 @@ class RunReceipt(Record):
 def issue(
     kind: Kind, drafts: Drafts, fingerprint: str, postgresql: str, expected: object, actual: object
 ) -> RunReceipt:
-    facts = _made_of(drafts, fingerprint, postgresql) | {"kind": kind, "expected": expected, "actual": actual}
+    facts = _run_inputs(drafts, fingerprint, postgresql) | {"kind": kind, "expected": expected, "actual": actual}
     return RunReceipt(**facts, evidence_hash=fingerprint_of(facts))
 
 
 def stale_reasons(receipt: RunReceipt, drafts: Drafts, fingerprint: str, postgresql: str | None = None) -> list[str]:
     """Without `postgresql`, the sandbox's version is taken to be the same."""
     recorded = receipt.to_plain()
-    now = _made_of(drafts, fingerprint, postgresql or receipt.engines.get("postgresql", ""))
+    now = _run_inputs(drafts, fingerprint, postgresql or receipt.engines.get("postgresql", ""))
     now["evidence_hash"] = fingerprint_of({key: value for key, value in recorded.items() if key != "evidence_hash"})
     reasons = {
         "revision": "The map has another revision.",
@@ -62,7 +62,7 @@ def receipt_state(
     return "passed" if receipt.passed else "failed"
 
 
-def _made_of(drafts: Drafts, fingerprint: str, postgresql: str) -> dict[str, Any]:
+def _run_inputs(drafts: Drafts, fingerprint: str, postgresql: str) -> dict[str, Any]:
     return {
         "revision": drafts.blueprint.revision,
         "digest": drafts.blueprint.digest,

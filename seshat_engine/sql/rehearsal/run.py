@@ -26,32 +26,32 @@ class Rehearsal(Record):
 def rehearse(sandbox_url: str, drafts: Drafts, snapshot: SnapshotFile, progress: Progress = SILENT) -> Rehearsal:
     blueprint = drafts.blueprint
     pieces = bronze_csv(blueprint, snapshot, stand_ins=True)
-    with sandbox(sandbox_url, progress) as box:
-        box.make_bronze(blueprint, hash_key=secrets.token_hex(32))
-        with box.refilling(blueprint, "(FORMAT csv, HEADER)") as copy:
+    with sandbox(sandbox_url, progress) as db:
+        db.make_bronze(blueprint, hash_key=secrets.token_hex(32))
+        with db.refilling(blueprint, "(FORMAT csv, HEADER)") as copy:
             for piece in pieces:
                 progress.report("Loading the snapshot")
                 copy.write(piece)
-        checks = _build(box, drafts, "silver", [drafts.silver_sql], progress)
+        checks = _build(db, drafts, "silver", [drafts.silver_sql], progress)
         if all(check.state == "passed" for check in checks):
-            checks += _build(box, drafts, "gold", [*_other_maps(drafts), drafts.gold_sql], progress)
+            checks += _build(db, drafts, "gold", [*_shared_dimension_sql(drafts), drafts.gold_sql], progress)
         else:
-            checks += quality.unbuilt("gold")
+            checks += quality.skipped_checks("gold")
     expected = {one.code: {"state": "passed", **{f.label: f.expected for f in one.figures}} for one in checks}
     actual = {one.code: {"state": one.state, **{f.label: f.actual for f in one.figures}} for one in checks}
-    receipt = receipts.issue("rehearsal", drafts, snapshot.fingerprint, box.version, expected, actual)
+    receipt = receipts.issue("rehearsal", drafts, snapshot.fingerprint, db.version, expected, actual)
     return Rehearsal(checks=checks, receipt=receipt)
 
 
-def _build(box: Sandbox, drafts: Drafts, layer: Layer, scripts: list[str], progress: Progress) -> list[Check]:
+def _build(db: Sandbox, drafts: Drafts, layer: Layer, scripts: list[str], progress: Progress) -> list[Check]:
     progress.report(f"Building {layer}")
-    if refusal := box.run(scripts):
-        return quality.unbuilt(layer, refusal)
+    if failure := db.run(scripts):
+        return quality.skipped_checks(layer, failure)
     progress.report(f"Checking {layer}")
-    return quality.measured(box, drafts.blueprint, layer)
+    return quality.run_checks(db, drafts.blueprint, layer)
 
 
-def _other_maps(drafts: Drafts) -> list[str]:
+def _shared_dimension_sql(drafts: Drafts) -> list[str]:
     """SQL that builds the shared dimensions from this table's rows, since their own maps are not in the sandbox."""
     dialect, blueprint = SqlDialect(), drafts.blueprint
     tables = [migrations.dimension(blueprint, table, dialect) for table in blueprint.gold if table.is_shared]

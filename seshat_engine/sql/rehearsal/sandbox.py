@@ -42,7 +42,7 @@ _LEFT_BEHIND = f"""
 
 
 @dataclass(frozen=True)
-class Refusal:
+class DraftFailure:
     """Why a draft stopped, in words that hold no value from a row."""
 
     kind: str  # repeated_key, missing_value or misfit
@@ -68,13 +68,13 @@ class Sandbox:
         ) as copy:
             yield copy
 
-    def run(self, scripts: Iterable[str]) -> Refusal | None:
+    def run(self, scripts: Iterable[str]) -> DraftFailure | None:
         try:
             for script in scripts:
                 self.session.execute(script)
         except (errors.RaiseException, psycopg.IntegrityError, psycopg.DataError) as error:
             self.session.execute("ROLLBACK")
-            return _refusal(error)
+            return _draft_failure(error)
         return None
 
     def row(self, query: str) -> tuple[object, ...]:
@@ -83,35 +83,35 @@ class Sandbox:
 
 @contextmanager
 def sandbox(url: str, progress: Progress = SILENT) -> Iterator[Sandbox]:
-    word = _PREFIX + secrets.token_hex(12)
-    with _administering(url, word) as admin:
+    role = _PREFIX + secrets.token_hex(12)
+    with _admin_session(url, role) as admin:
         _sweep(admin)
         try:
-            with closing(_enter(admin, url, word)) as session, interruptible(session, progress):
+            with closing(_create_and_connect(admin, url, role)) as session, interruptible(session, progress):
                 yield Sandbox(session)
         finally:
             with suppress(psycopg.OperationalError):  # the next run sweeps up
-                _drop(admin, word)
+                _drop(admin, role)
 
 
 def sweep(url: str) -> int:
     """Drops the databases and roles that killed runs left behind, and returns how many."""
-    with _administering(url) as admin:
+    with _admin_session(url) as admin:
         return _sweep(admin)
 
 
 def sandbox_version(url: str) -> str:
-    with _administering(url) as admin:
+    with _admin_session(url) as admin:
         return _version(admin)
 
 
 @contextmanager
-def _administering(url: str, word: str = "seshat-web") -> Iterator[Session]:
-    with closing(_connect(url, application_name=word)) as admin:
+def _admin_session(url: str, role: str = "seshat-web") -> Iterator[Session]:
+    with closing(_connect(url, application_name=role)) as admin:
         try:
             yield admin
         except psycopg.Error as error:
-            raise _failure(error) from None
+            raise _sandbox_error(error) from None
 
 
 def _connect(url: str, **parameters: str) -> Session:
@@ -122,49 +122,49 @@ def _connect(url: str, **parameters: str) -> Session:
         raise connection_failure(address, str(error)) from None
 
 
-def _enter(admin: Session, url: str, word: str) -> Session:
+def _create_and_connect(admin: Session, url: str, role: str) -> Session:
     password = secrets.token_hex(24)
-    verifier = admin.pgconn.encrypt_password(password.encode(), word.encode()).decode()
-    admin.execute(f"CREATE ROLE {word} LOGIN CONNECTION LIMIT 1 PASSWORD '{verifier}'")
-    admin.execute(f"CREATE DATABASE {word} OWNER {word} TEMPLATE template0 ENCODING 'UTF8' LC_COLLATE 'C' LC_CTYPE 'C'")
-    admin.execute(f"REVOKE ALL ON DATABASE {word} FROM PUBLIC")
+    verifier = admin.pgconn.encrypt_password(password.encode(), role.encode()).decode()
+    admin.execute(f"CREATE ROLE {role} LOGIN CONNECTION LIMIT 1 PASSWORD '{verifier}'")
+    admin.execute(f"CREATE DATABASE {role} OWNER {role} TEMPLATE template0 ENCODING 'UTF8' LC_COLLATE 'C' LC_CTYPE 'C'")
+    admin.execute(f"REVOKE ALL ON DATABASE {role} FROM PUBLIC")
     for setting, value in _SETTINGS.items():
-        admin.execute(f"ALTER ROLE {word} SET {setting} = '{value}'")
-    session = _connect(url, user=word, password=password, dbname=word, options="")
+        admin.execute(f"ALTER ROLE {role} SET {setting} = '{value}'")
+    session = _connect(url, user=role, password=password, dbname=role, options="")
     # A role that can log in could connect to any public database, so this session is its only one.
-    admin.execute(f"ALTER ROLE {word} NOLOGIN")
+    admin.execute(f"ALTER ROLE {role} NOLOGIN")
     return session
 
 
 def _sweep(admin: Session) -> int:
     left = admin.execute(_LEFT_BEHIND).fetchall()
-    for (word,) in left:
+    for (role,) in left:
         with suppress(errors.InternalError_, errors.UndefinedObject):  # another run is dropping it too
-            _drop(admin, word)
+            _drop(admin, role)
     return len(left)
 
 
-def _drop(admin: Session, word: str) -> None:
-    admin.execute(f"DROP DATABASE IF EXISTS {word} WITH (FORCE)")
-    admin.execute(f"DROP ROLE IF EXISTS {word}")
+def _drop(admin: Session, role: str) -> None:
+    admin.execute(f"DROP DATABASE IF EXISTS {role} WITH (FORCE)")
+    admin.execute(f"DROP ROLE IF EXISTS {role}")
 
 
 def _version(session: Session) -> str:
     return (session.info.parameter_status("server_version") or "").partition(" ")[0]
 
 
-def _refusal(error: psycopg.Error) -> Refusal:
+def _draft_failure(error: psycopg.Error) -> DraftFailure:
     table = f"{error.diag.schema_name}.{error.diag.table_name}"
     if isinstance(error, errors.RaiseException):  # the draft's own message, which quotes no row
-        return Refusal("misfit", error.diag.message_primary or "")
+        return DraftFailure("misfit", error.diag.message_primary or "")
     if isinstance(error, errors.UniqueViolation):
-        return Refusal("repeated_key", f"The key of {table} repeats.")
+        return DraftFailure("repeated_key", f"The key of {table} repeats.")
     if isinstance(error, errors.NotNullViolation):
-        return Refusal("missing_value", f"{error.diag.column_name} is required in {table}, and a row has none.")
-    return Refusal("misfit", f"PostgreSQL refused a value ({type(error).__name__}).")
+        return DraftFailure("missing_value", f"{error.diag.column_name} is required in {table}, and a row has none.")
+    return DraftFailure("misfit", f"PostgreSQL refused a value ({type(error).__name__}).")
 
 
-def _failure(error: psycopg.Error) -> InputError:
+def _sandbox_error(error: psycopg.Error) -> InputError:
     state = error.sqlstate or "08"
     if isinstance(error, errors.InsufficientPrivilege):
         return InputError(

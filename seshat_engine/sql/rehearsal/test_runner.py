@@ -17,7 +17,7 @@ from seshat_engine.sql.quoting import names
 from seshat_engine.sql.rehearsal import receipts
 from seshat_engine.sql.rehearsal.sandbox import Sandbox, sandbox
 from seshat_engine.sql.silver import silver_parts
-from seshat_engine.sql.transform_tests import Cells, TransformTest, plainly
+from seshat_engine.sql.transform_tests import Cells, TransformTest, cell_text
 
 # Fixed, so that rows numbered in the order of their hashes come out the same every time. It hashes only fixtures.
 _HASH_KEY = "transform-tests"
@@ -41,27 +41,27 @@ def run_tests(
 ) -> list[CaseResult]:
     if not tests:
         return []
-    with sandbox(sandbox_url, progress) as box:
-        box.make_bronze(drafts.blueprint, _HASH_KEY)
+    with sandbox(sandbox_url, progress) as db:
+        db.make_bronze(drafts.blueprint, _HASH_KEY)
         results = []
         for done, test in enumerate(tests):
             progress.report("Running the tests", done, len(tests))
-            results.append(_result(box, drafts, test))
+            results.append(_result(db, drafts, test))
         return results
 
 
-def _result(box: Sandbox, drafts: Drafts, test: TransformTest) -> CaseResult:
+def _result(db: Sandbox, drafts: Drafts, test: TransformTest) -> CaseResult:
     def receipt(expected: object, actual: object) -> receipts.RunReceipt:
-        return receipts.issue("transform_test", drafts, test.fingerprint, box.version, expected, actual)
+        return receipts.issue("transform_test", drafts, test.fingerprint, db.version, expected, actual)
 
     types = drafts.blueprint.silver.columns
     try:
         wanted = test.expected_rows(drafts.blueprint)
-        expected = _in_order([{word: _cell(value, types[word]) for word, value in row.items()} for row in wanted])
-        actual = _in_order(_silver_rows(box, drafts, test))
+        expected = _sort_rows([{word: _cell(value, types[word]) for word, value in row.items()} for row in wanted])
+        actual = _sort_rows(_silver_rows(db, drafts, test))
     except InputError as problem:
         return CaseResult(name=test.name, problem=str(problem), receipt=receipt(test.expected, str(problem)))
-    missing, unexpected = _less(expected, actual), _less(actual, expected)
+    missing, unexpected = _subtract(expected, actual), _subtract(actual, expected)
     return CaseResult(
         name=test.name,
         missing=missing,
@@ -71,30 +71,30 @@ def _result(box: Sandbox, drafts: Drafts, test: TransformTest) -> CaseResult:
     )
 
 
-def _silver_rows(box: Sandbox, drafts: Drafts, test: TransformTest) -> list[Cells]:
+def _silver_rows(db: Sandbox, drafts: Drafts, test: TransformTest) -> list[Cells]:
     blueprint = drafts.blueprint
     given, compared = test.given_rows(blueprint), test.compared(blueprint)
-    with box.refilling(blueprint) as copy:
+    with db.refilling(blueprint) as copy:
         for row in given:
             copy.write_row(row)
-    if refusal := box.run([drafts.silver_sql]):
-        raise InputError(f"The draft stopped. {refusal.message}")
-    unhashed = _unhashed(box, blueprint)
+    if failure := db.run([drafts.silver_sql]):
+        raise InputError(f"The draft stopped. {failure.message}")
+    unhashed = _unhashed(db, blueprint)
     return [
         {
             word: _cell(unhashed.get((word, value), value), blueprint.silver.columns[word])
             for word, value in zip(compared, row, strict=True)
         }
-        for row in box.session.execute(f"SELECT {names(compared)} FROM {SqlDialect().table(blueprint.silver)}")
+        for row in db.session.execute(f"SELECT {names(compared)} FROM {SqlDialect().table(blueprint.silver)}")
     ]
 
 
-def _unhashed(box: Sandbox, blueprint: Blueprint) -> dict[tuple[str, object], str]:
+def _unhashed(db: Sandbox, blueprint: Blueprint) -> dict[tuple[str, object], str]:
     """Maps each column and correct hash back to its text. A wrong hash is not found, so it is shown as it is."""
     if not blueprint.hashed:
         return {}
     parts = silver_parts(blueprint, ReadOnly(), hashes=False)
-    rows = box.session.execute(
+    rows = db.session.execute(
         f"SELECT {', '.join(parts.columns[word] for word in blueprint.hashed)} FROM {parts.relations}"
     )
     return {
@@ -109,14 +109,14 @@ def _cell(value: object, silver_type: SilverType) -> str | None:
     """Formats a value so that equal values give equal text."""
     if isinstance(value, Decimal) and silver_type.holds(value):
         return f"{value or Decimal(0):.{silver_type.scale}f}"
-    return plainly(value.astimezone(UTC) if isinstance(value, datetime) and value.tzinfo else value)
+    return cell_text(value.astimezone(UTC) if isinstance(value, datetime) and value.tzinfo else value)
 
 
-def _in_order(rows: list[Cells]) -> list[Cells]:
+def _sort_rows(rows: list[Cells]) -> list[Cells]:
     return sorted(rows, key=lambda row: [(cell is None, cell or "") for cell in row.values()])
 
 
-def _less(rows: list[Cells], others: list[Cells]) -> list[Cells]:
+def _subtract(rows: list[Cells], others: list[Cells]) -> list[Cells]:
     left = Counter(tuple(row.items()) for row in rows) - Counter(tuple(row.items()) for row in others)
     return [dict(row) for row in left.elements()]
 
@@ -126,22 +126,22 @@ def _differences(missing: list[Cells], unexpected: list[Cells], key: Sequence[st
     sentences, unpaired = [], list(unexpected)
     for row in missing:
         rest = row.keys() - set(key)
-        alike = _agreeing(row, unpaired, key) or (_agreeing(row, unpaired, rest) if rest else [])
+        alike = _matching(row, unpaired, key) or (_matching(row, unpaired, rest) if rest else [])
         if not alike:
             sentences.append(f"This row did not come out: {_shown(row)}.")
             continue
-        twin = _most_like(row, alike)
-        unpaired.remove(twin)
-        where = _shown({word: row[word] for word in key if word in row and row[word] == twin[word]})
+        closest = _most_like(row, alike)
+        unpaired.remove(closest)
+        where = _shown({word: row[word] for word in key if word in row and row[word] == closest[word]})
         sentences += [
-            f"{f'Where {where}, ' if where else ''}{word} is {_value(twin[word])} and should be {_value(cell)}."
+            f"{f'Where {where}, ' if where else ''}{word} is {_value(closest[word])} and should be {_value(cell)}."
             for word, cell in row.items()
-            if twin[word] != cell
+            if closest[word] != cell
         ]
     return sentences + [f"This row should not come out: {_shown(row)}." for row in unpaired]
 
 
-def _agreeing(row: Cells, others: list[Cells], columns: Collection[str]) -> list[Cells]:
+def _matching(row: Cells, others: list[Cells], columns: Collection[str]) -> list[Cells]:
     return [other for other in others if all(other.get(word) == row.get(word) for word in columns)]
 
 

@@ -21,7 +21,7 @@ _GENERATED = {"surrogate": "A row number, made here.", "occurrence": "Numbers ro
 
 
 @dataclass(frozen=True)
-class ColumnAccount:
+class ColumnDescription:
     name: str
     holds: str
     role: str
@@ -37,7 +37,7 @@ class Account:
     masked: frozenset[str]
 
     @property
-    def columns(self) -> list[ColumnAccount]:
+    def columns(self) -> list[ColumnDescription]:
         return [*map(self._kept, self.source_map.kept), *map(self._derived, self.source_map.derived_columns)]
 
     @property
@@ -63,18 +63,18 @@ class Account:
             found.append((star.date_dimension.name, "one row for each day"))
         return found
 
-    def _kept(self, column: Column) -> ColumnAccount:
+    def _kept(self, column: Column) -> ColumnDescription:
         name, units = column.rename_to or column.source_name, column.currency or column.unit
         holds = _holds(column.silver_type) + (f", in {units}" if units else "")
         origin = f"From “{column.source_name}”" + (", scrambled with a secret key." if column.transform else ".")
         role = "Dates the row" if column in self.source_map.date_columns else self._role(name)
         is_personal = column.pii or column.source_name in self.masked
-        return ColumnAccount(name, holds, role, origin, self._missing(name, column), is_personal)
+        return ColumnDescription(name, holds, role, origin, self._missing(name, column), is_personal)
 
-    def _derived(self, column: DerivedColumn) -> ColumnAccount:
+    def _derived(self, column: DerivedColumn) -> ColumnDescription:
         sources = derived_rule(column).inputs
         origin = f"Worked out from {' and '.join(f'“{source}”' for source in sources) or 'other columns'}."
-        return ColumnAccount(
+        return ColumnDescription(
             column.name,
             _holds(column.type),
             self._role(column.name),

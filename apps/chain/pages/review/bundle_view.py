@@ -69,10 +69,10 @@ class BundleView:
     @cached_property
     def columns(self) -> list[ColumnLine]:
         places, effects = layout.places(self.source_map), self.outcome.columns if self.outcome else {}
-        reasoned: dict[str, dict[str, DecisionRecord]] = {}
-        for made in self.bundle.decisions:
-            if made.reason:
-                reasoned.setdefault(made.subject, {})[made.reason] = made
+        with_reasons: dict[str, dict[str, DecisionRecord]] = {}
+        for decision in self.bundle.decisions:
+            if decision.reason:
+                with_reasons.setdefault(decision.subject, {})[decision.reason] = decision
         return [
             ColumnLine(
                 column,
@@ -80,7 +80,7 @@ class BundleView:
                 layout.describe_place(places.get(column.rename_to or "", column.gold_placement)),
                 rules.CleaningRule(column).steps(),
                 effects.get(column.rename_to or ""),
-                [*reasoned.get(column.source_name, {}).values()],
+                [*with_reasons.get(column.source_name, {}).values()],
             )
             for column in self.source_map.columns
         ]
@@ -95,12 +95,12 @@ class BundleView:
 
     @property
     def answers(self) -> list[QuestionRecord]:
-        return [asked for asked in self.bundle.questions if asked.status in ("open", "answered")]
+        return [question for question in self.bundle.questions if question.status in ("open", "answered")]
 
     @property
     def rulings(self) -> list[QuestionRecord]:
         """Governance's questions, including those on a column that was unflagged, or dropped but read by a rule."""
-        return [asked for asked in self.answers if asked.owner == "governance"]
+        return [question for question in self.answers if question.owner == "governance"]
 
     @property
     def deviations(self) -> list[tuple[Deviation, str]]:
@@ -160,8 +160,8 @@ class BundleView:
         }
 
     def _personal_class(self, column: Column) -> str:
-        measured = self.profile.by_name.get(column.source_name)
-        for found in (column.pii_class, measured and measured.pii):
+        stats = self.profile.by_name.get(column.source_name)
+        for found in (column.pii_class, stats and stats.pii):
             if found in (*SENSITIVE, "staff"):
                 return str(found)
         return "personal" if column.pii else ""

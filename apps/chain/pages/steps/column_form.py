@@ -5,13 +5,13 @@ from functools import cached_property
 
 from django import forms
 
-from apps.chain.pages.steps.choices import Panel, said
+from apps.chain.pages.steps.base_forms import AutosaveForm, summary_line
 from apps.chain.pages.steps.fields import LinesField, text_field, type_field, with_attributes
 from apps.core.forms import Select
 from seshat_engine.maps import facts
 from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import MEASURE, Column, Dimension, SourceMap
-from seshat_engine.maps.editing import kept
+from seshat_engine.maps.editing import get_kept
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.star import edits, layout
 from seshat_engine.maps.star.fan_out import REMEDIES, FanOut, fan_outs
@@ -25,15 +25,15 @@ _THOUSANDS_MARKS = {"": "none", ",": "comma", ".": "point", " ": "space", "'": "
 _NUMBER_FORMAT = ("decimal", "thousands", "symbol", "accounting")
 
 
-class ColumnForm(Panel):
+class ColumnForm(AutosaveForm):
     action = "column"
 
     @cached_property
     def column(self) -> Column:
-        return kept(self.source_map, self.about)
+        return get_kept(self.source_map, self.about)
 
     @cached_property
-    def found(self) -> ColumnProfile:
+    def stats(self) -> ColumnProfile:
         return self.state.measured(self.about)
 
     @cached_property
@@ -51,7 +51,7 @@ class ColumnForm(Panel):
     @cached_property
     def readings(self) -> list[Reading]:
         """The ways to read a column that had to stay text, and text itself."""
-        others = [] if self.column.transform else self.found.readings or list(filter(None, [self.found.near_type]))
+        others = [] if self.column.transform else self.stats.readings or list(filter(None, [self.stats.near_type]))
         return [*others, Reading(proposed_type="text")] if others else []
 
     def more_fields(self) -> Mapping[str, forms.Field]:
@@ -69,7 +69,7 @@ class ColumnForm(Panel):
 
     def summary(self) -> str:
         changed = [str(field.label).lower() for field in self.changes.values()]
-        return said(f"Changed {self.about}:", changed or ["reason"])
+        return summary_line(f"Changed {self.about}:", changed or ["reason"])
 
     def _type_fields(self) -> dict[str, forms.Field]:
         column, kind = self.column, self.column.silver_type
@@ -88,7 +88,7 @@ class ColumnForm(Panel):
             fields["decimal"] = _select("Decimal mark", _DECIMAL_MARKS, spelling.decimal)
             fields["thousands"] = _select("Thousands mark", _THOUSANDS_MARKS, spelling.thousands or "")
             fields["symbol"] = text_field("Symbol in the source", spelling.symbol)
-            fields["accounting"] = _tick("(5) and 5- are negative", spelling.accounting)
+            fields["accounting"] = _checkbox("(5) and 5- are negative", spelling.accounting)
             fields["currency"] = text_field("Currency", column.currency, placeholder="such as EUR")
             fields["unit"] = text_field("Unit", column.unit, placeholder="such as kg")
         if self.about not in self.masked:
@@ -98,22 +98,22 @@ class ColumnForm(Panel):
         if kind == "boolean" and self.about not in self.masked:
             fields["true_values"] = LinesField("Texts that mean true", initial=column.true_values)
             fields["false_values"] = LinesField("Texts that mean false", initial=column.false_values)
-        if self.found.mojibake_rows or column.repair_encoding:
-            fields["repair_encoding"] = _tick("Repair garbled letters", column.repair_encoding)
+        if self.stats.mojibake_rows or column.repair_encoding:
+            fields["repair_encoding"] = _checkbox("Repair garbled letters", column.repair_encoding)
         return fields
 
     def _missing_fields(self) -> dict[str, forms.Field]:
         """The fields for missing values, shown only if the column has some, or might."""
         policy, text = self.column.missing_rule
-        is_whole = self.state.counts.is_measured and not (facts.blanks(self.found) or self.column.null_tokens)
+        is_whole = self.state.counts.is_measured and not (facts.blank_rows(self.stats) or self.column.null_tokens)
         if is_whole and policy == "null":
             return {}
         kind = self.column.silver_type
         usual = "0" if facts.is_number(kind) else "false" if kind == "boolean" else ""
         return {
             "missing": _select("Missing values", dict.fromkeys(("null", "sentinel", "fill"), ""), policy),
-            "sentinel": _inside_a_choice("Label for the unknown", text if policy == "sentinel" else "UNKNOWN"),
-            "fill": _inside_a_choice("Value to store", text if policy == "fill" else usual),
+            "sentinel": _inline_text_field("Label for the unknown", text if policy == "sentinel" else "UNKNOWN"),
+            "fill": _inline_text_field("Value to store", text if policy == "fill" else usual),
         }
 
     def _place_fields(self) -> dict[str, forms.Field]:
@@ -126,9 +126,9 @@ class ColumnForm(Panel):
             "new_dimension": text_field("New dimension", placeholder="such as dim_store"),
         }
         if fact and self.place == MEASURE:
-            fields["is_money"] = _tick("Money that adds up across rows", silver in fact.additive_money_measures)
+            fields["is_money"] = _checkbox("Money that adds up across rows", silver in fact.additive_money_measures)
         if self.dimension and len(self.dimension.attributes) > 1:
-            fields["in_key"] = _tick(
+            fields["in_key"] = _checkbox(
                 f"Part of the key of {bare(self.dimension.name)}", silver in self.dimension.key_names
             )
         if self.fan_out or (self.dimension and silver != self.dimension.attributes[0]):
@@ -137,50 +137,50 @@ class ColumnForm(Panel):
         return fields
 
     def _set_type(self, profile: Profile, draft: SourceMap) -> None:
-        given, name = self.cleaned_data, self.about
-        if self.changed("reading") and given["reading"]:
-            reading = self.readings[int(given["reading"])]
+        data, name = self.cleaned_data, self.about
+        if self.changed("reading") and data["reading"]:
+            reading = self.readings[int(data["reading"])]
             columns.choose_reading.on_draft(profile, draft, name, reading, taken_names=self.taken_names)
         if self.changed("silver_type"):
-            columns.set_type.on_draft(profile, draft, [name], given["silver_type"])
+            columns.set_type.on_draft(profile, draft, [name], data["silver_type"])
         if self.changed("null_tokens"):
-            columns.set_null_tokens.on_draft(profile, draft, name, given["null_tokens"])
+            columns.set_null_tokens.on_draft(profile, draft, name, data["null_tokens"])
         if self.changed("repair_encoding"):
-            columns.repair_encoding.on_draft(profile, draft, name, given["repair_encoding"])
+            columns.repair_encoding.on_draft(profile, draft, name, data["repair_encoding"])
 
     def _set_format(self, profile: Profile, draft: SourceMap) -> None:
-        given, name, kind = self.cleaned_data, self.about, kept(draft, self.about).silver_type or "text"
+        data, name, kind = self.cleaned_data, self.about, get_kept(draft, self.about).silver_type or "text"
         if self.changed("date_format"):
-            columns.set_type.on_draft(profile, draft, [name], kind, date_format=given["date_format"])
+            columns.set_type.on_draft(profile, draft, [name], kind, date_format=data["date_format"])
         if self.changed(*_NUMBER_FORMAT):
-            spelling = NumberFormat.model_validate({part: given[part] for part in _NUMBER_FORMAT if given[part]})
+            spelling = NumberFormat.model_validate({part: data[part] for part in _NUMBER_FORMAT if data[part]})
             columns.set_type.on_draft(profile, draft, [name], kind, number_format=spelling)
         if self.changed("time_zone"):
-            columns.set_time_zone.on_draft(profile, draft, name, given["time_zone"])
+            columns.set_time_zone.on_draft(profile, draft, name, data["time_zone"])
         if self.changed("true_values", "false_values"):
-            columns.set_boolean_texts.on_draft(profile, draft, name, given["true_values"], given["false_values"])
+            columns.set_boolean_texts.on_draft(profile, draft, name, data["true_values"], data["false_values"])
         if self.changed("unit", "currency"):
-            columns.set_unit.on_draft(profile, draft, [name], unit=given["unit"], currency=given["currency"])
+            columns.set_unit.on_draft(profile, draft, [name], unit=data["unit"], currency=data["currency"])
 
     def _set_place(self, profile: Profile, draft: SourceMap) -> None:
-        given, name = self.cleaned_data, self.about
-        if new := given["new_dimension"]:
+        data, name = self.cleaned_data, self.about
+        if new := data["new_dimension"]:
             edits.place.on_draft(profile, draft, [name], f"dim:{new}", taken_names=self.taken_names)
-        elif self.changed("place") and given["place"] == _OWN_DATE_DIMENSION:
+        elif self.changed("place") and data["place"] == _OWN_DATE_DIMENSION:
             edits.give_date_a_role.on_draft(profile, draft, name, taken_names=self.taken_names)
         elif self.changed("place"):
-            edits.place.on_draft(profile, draft, [name], given["place"], taken_names=self.taken_names)
+            edits.place.on_draft(profile, draft, [name], data["place"], taken_names=self.taken_names)
 
     def _set_role(self, profile: Profile, draft: SourceMap) -> None:
-        given, silver = self.cleaned_data, self.column.rename_to or ""
+        data, silver = self.cleaned_data, self.column.rename_to or ""
         if self.changed("is_money"):
-            edits.set_money.on_draft(profile, draft, silver, given["is_money"])
+            edits.set_money.on_draft(profile, draft, silver, data["is_money"])
         if self.dimension and self.changed("in_key"):
-            key = [part for part in self.dimension.key_names if part != silver] + ([silver] if given["in_key"] else [])
+            key = [part for part in self.dimension.key_names if part != silver] + ([silver] if data["in_key"] else [])
             edits.set_dimension_key.on_draft(profile, draft, self.dimension.name, key)
         home = self.fan_out.dimension if self.fan_out else self.dimension and self.dimension.name
         if home and self.changed("remedy"):
-            edits.remedy_fan_out.on_draft(profile, draft, home, self.about, given["remedy"])
+            edits.remedy_fan_out.on_draft(profile, draft, home, self.about, data["remedy"])
 
     def _set_missing(self, profile: Profile, draft: SourceMap) -> None:
         policy = self.cleaned_data.get("missing")
@@ -192,11 +192,11 @@ def _select(label: str, choices: Mapping[str, str], initial: str) -> forms.Field
     return forms.ChoiceField(label=label, choices=choices, initial=initial, required=False, widget=Select)
 
 
-def _inside_a_choice(label: str, initial: str) -> forms.Field:
+def _inline_text_field(label: str, initial: str) -> forms.Field:
     return with_attributes(text_field(label, initial), {"aria-label": label})
 
 
-def _tick(label: str, initial: bool) -> forms.Field:
+def _checkbox(label: str, initial: bool) -> forms.Field:
     return forms.BooleanField(label=label, initial=initial, required=False)
 
 

@@ -9,11 +9,11 @@ from django.core.paginator import Page, Paginator
 from django.urls import reverse
 
 from apps.accounts.models import Role
-from apps.chain.pages.steps.choices import Choice
+from apps.chain.pages.steps.base_forms import StepForm
 from apps.chain.pages.steps.evidence import ColumnEvidence
 from apps.chain.pages.steps.fields import token
 from apps.chain.pages.steps.ledger import LedgerNote
-from apps.chain.pages.steps.page import Departed, StepPage
+from apps.chain.pages.steps.page import DeviationCard, StepPage
 from apps.mapping.models import Decision
 from apps.questions.memo import Item
 from apps.workflow.links import Link
@@ -24,7 +24,7 @@ from seshat_engine.plurals import counted
 from seshat_engine.profile.model import ColumnProfile
 from seshat_engine.profile.query import RowsKind, RowsQuery
 
-_PAGE_ROWS, _SPARE_ROWS = 100, 30  # up to this many left over join the last page
+_PAGE_ROWS, _ORPHAN_ROWS = 100, 30  # up to this many left over join the last page
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class MissingRows:
 class ColumnRow:
     id: str
     column: Column
-    found: ColumnProfile | None  # None when the source no longer has it
+    stats: ColumnProfile | None  # None when the source no longer has it
     subject: Subject
     decision: Decision | None
     is_key: bool
@@ -60,10 +60,10 @@ class ColumnRow:
 
     @cached_property
     def missing(self) -> int:
-        return facts.unknowns(self.found) if self.found else 0
+        return facts.unknown_rows(self.stats) if self.stats else 0
 
     @property
-    def is_call(self) -> bool:
+    def needs_judgment(self) -> bool:
         return self.subject.is_judgment and not self.decision
 
 
@@ -77,7 +77,7 @@ class Heading:
 _FILTERS: dict[str, tuple[str, Callable[[ColumnRow], object]]] = {
     "": ("All columns", lambda row: True),
     "undecided": ("Undecided", lambda row: not row.decision),
-    "calls": ("Your call", lambda row: row.is_call),
+    "calls": ("Your call", lambda row: row.needs_judgment),
     "blocked": ("To mend", lambda row: row.is_blocked),
     "missing": ("With missing values", lambda row: row.missing),
     "kept": ("Kept", lambda row: row.column.is_kept),
@@ -86,7 +86,7 @@ _FILTERS: dict[str, tuple[str, Callable[[ColumnRow], object]]] = {
 _ORDERS: dict[str, tuple[str, Callable[[ColumnRow], Any]]] = {
     "name": ("Source column", lambda row: row.name.casefold()),
     "missing": ("Missing", lambda row: -row.missing),
-    "distinct": ("Distinct", lambda row: (row.found and row.found.distinct_values) or 0),
+    "distinct": ("Distinct", lambda row: (row.stats and row.stats.distinct_values) or 0),
     "why": ("Recommendation", lambda row: row.notes.get("order", "")),
     "evidence": ("Evidence", lambda row: row.notes.get("order", "")),
     "kept": ("Choice", lambda row: row.column.is_kept),
@@ -97,9 +97,9 @@ _ORDERS: dict[str, tuple[str, Callable[[ColumnRow], Any]]] = {
 }
 
 
-class ColumnList(StepPage):
+class ColumnListPage(StepPage):
     sorts_by: ClassVar[tuple[str, ...]]  # the table's headings
-    detail: ClassVar[type[Choice]]
+    detail_class: ClassVar[type[StepForm]]
 
     def notes_on(self, column: Column) -> dict[str, Any]:
         raise NotImplementedError
@@ -108,14 +108,14 @@ class ColumnList(StepPage):
     def all_rows(self) -> list[ColumnRow]:
         number, draft = self.step.number, self.state.draft
         subjects = {subject.name: subject for subject in draft.subjects if subject.step == number}
-        blocked = {blocker.column for blocker in self.ledger.faults if blocker.step == number}
+        blocked = {blocker.column for blocker in self.ledger.to_fix if blocker.step == number}
         waiting = {item.ask.column: item for item in self.questions if item.ask and item.owner != Role.ANALYST}
-        departing = {way.column: one.id for one in self.departed for way in one.ways if way.step == number}
+        departing = {case.column: one.id for one in self.deviations for case in one.cases if case.step == number}
         return [
             ColumnRow(
                 id=f"column-{position}",
                 column=column,
-                found=self.profile.by_name.get(name),
+                stats=self.profile.by_name.get(name),
                 subject=subjects[name],
                 decision=draft.decisions.get((number, name)),
                 is_key=column.rename_to in self.source_map.meta.primary_key,
@@ -134,9 +134,10 @@ class ColumnList(StepPage):
         return reverse("profile:rows", args=[self.state.table.pk])
 
     def _gaps(self, name: str) -> list[MissingRows]:
-        if (found := self.profile.by_name.get(name)) is None:
+        if (stats := self.profile.by_name.get(name)) is None:
             return []
-        counts: dict[RowsKind, int] = {"blank": facts.blanks(found), "placeholder": sum(found.placeholders.values())}
+        placeholders = sum(stats.placeholders.values())
+        counts: dict[RowsKind, int] = {"blank": facts.blank_rows(stats), "placeholder": placeholders}
         return [
             MissingRows(
                 counted(rows, kind),
@@ -164,7 +165,7 @@ class ColumnList(StepPage):
     @cached_property
     def page(self) -> Page[ColumnRow]:
         """The page that holds the column named in the URL, or else the page that the URL asks for."""
-        pages, name = Paginator(self.rows, _PAGE_ROWS, orphans=_SPARE_ROWS), self.query.get("column")
+        pages, name = Paginator(self.rows, _PAGE_ROWS, orphans=_ORPHAN_ROWS), self.query.get("column")
         place = next((n for n, row in enumerate(self.rows) if row.name == name), None)
         return pages.get_page(self.query.get("page") if place is None else place // _PAGE_ROWS + 1)
 
@@ -186,8 +187,8 @@ class ColumnList(StepPage):
     @property
     def filters(self) -> list[tuple[str, str]]:
         counts = {key: sum(bool(test(row)) for row in self.all_rows) for key, (_, test) in _FILTERS.items()}
-        telling = [key for key, count in counts.items() if 0 < count < len(self.all_rows)]
-        offered = dict.fromkeys(["", *telling, self.query.get("show", "")])
+        useful = [key for key, count in counts.items() if 0 < count < len(self.all_rows)]
+        offered = dict.fromkeys(["", *useful, self.query.get("show", "")])
         return [(key, f"{_FILTERS[key][0]} ({counts[key]:,})") for key in offered if key in _FILTERS]
 
     @property
@@ -207,12 +208,12 @@ class ColumnList(StepPage):
     def open_row(self) -> ColumnRow | None:
         """The row named in the URL. With no `column` parameter, the first row that needs judgment."""
         if (name := self.query.get("column")) is None:
-            return next((row for row in self.page if row.is_call), None)
+            return next((row for row in self.page if row.needs_judgment), None)
         return next((row for row in self.page if row.name == name), None)
 
     @property
-    def first_call(self) -> ColumnRow | None:
-        return next((row for row in self.all_rows if row.is_call), None)
+    def first_to_judge(self) -> ColumnRow | None:
+        return next((row for row in self.all_rows if row.needs_judgment), None)
 
     @cached_property
     def url(self) -> str:
@@ -225,13 +226,13 @@ class ColumnList(StepPage):
         return f"{rest}{'&' if '?' in rest else '?'}column="
 
     @cached_property
-    def detail_form(self) -> Choice | None:
-        return self.form(self.detail, self.open_row.name) if self.open_row and self.open_row.found else None
+    def detail_form(self) -> StepForm | None:
+        return self.form(self.detail_class, self.open_row.name) if self.open_row and self.open_row.stats else None
 
     @property
     def evidence(self) -> ColumnEvidence | None:
         row = self.open_row
-        return ColumnEvidence(self.state, self.state.measured(row.name)) if row and row.found else None
+        return ColumnEvidence(self.state, self.state.measured(row.name)) if row and row.stats else None
 
     @property
     def open_questions(self) -> list[Item]:
@@ -243,28 +244,28 @@ class ColumnList(StepPage):
     @property
     def open_blockers(self) -> list[LedgerNote]:
         name = self.open_row.name if self.open_row else None
-        return [self.ledger.entry_for(one) for one in self.ledger.faults if one.column == name]
+        return [self.ledger.note_for(one) for one in self.ledger.to_fix if one.column == name]
 
     @property
     def blockers(self) -> list[LedgerNote]:
         """The step's blockers that belong to no row of the list."""
         listed = {row.name for row in self.all_rows}
-        mine = (one for one in self.ledger.faults if one.step == self.step.number and one.column not in listed)
-        return [self.ledger.entry_for(one) for one in mine]
+        mine = (one for one in self.ledger.to_fix if one.step == self.step.number and one.column not in listed)
+        return [self.ledger.note_for(one) for one in mine]
 
     @property
-    def open_departures(self) -> list[Departed]:
-        return [one for one in self.departed if self.open_row and one.id == self.open_row.departs_from]
+    def open_deviations(self) -> list[DeviationCard]:
+        return [one for one in self.deviations if self.open_row and one.id == self.open_row.departs_from]
 
     @property
-    def other_departures(self) -> list[Departed]:
-        return [one for one in self.departed if one not in self.open_departures]
+    def other_deviations(self) -> list[DeviationCard]:
+        return [one for one in self.deviations if one not in self.open_deviations]
 
-    def after(self, choice: Choice) -> str:
-        if not (isinstance(choice, self.detail) and choice.cleaned_data["decide"]):
-            return super().after(choice)
-        place = next((n for n, row in enumerate(self.rows) if row.name == choice.about), 0)
-        was_call = any(row.subject.is_judgment for row in self.rows[place : place + 1])
+    def url_after(self, form: StepForm) -> str:
+        if not (isinstance(form, self.detail_class) and form.cleaned_data["decide"]):
+            return super().url_after(form)
+        place = next((n for n, row in enumerate(self.rows) if row.name == form.about), 0)
+        was_judgment = any(row.subject.is_judgment for row in self.rows[place : place + 1])
         ahead = [*self.rows[place + 1 :], *self.rows[:place]]
-        row = next((row for row in ahead if (row.is_call if was_call else not row.decision)), None)
+        row = next((row for row in ahead if (row.needs_judgment if was_judgment else not row.decision)), None)
         return f"{self.url_with(column=row.name)}#open" if row else self.closed_url

@@ -7,9 +7,9 @@ from typing import Any
 
 from django import forms
 
-from apps.chain.pages.steps.choices import Accept, Choice, said
+from apps.chain.pages.steps.base_forms import AcceptColumns, StepForm, summary_line
 from apps.chain.pages.steps.column_form import ColumnForm
-from apps.chain.pages.steps.column_list import ColumnList
+from apps.chain.pages.steps.column_list import ColumnListPage
 from apps.chain.pages.steps.fields import NamesField, text_field, type_field
 from apps.chain.pages.steps.ledger import LedgerCount
 from apps.chain.pages.steps.links import rows_url, source_rows_url
@@ -25,7 +25,7 @@ from seshat_engine.maps.steps import columns
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import Profile, Reading
 
-_IN_PLAIN_VIEW = {
+_ALWAYS_SHOWN = {
     *("silver_name", "silver_type", "place", "is_money", "reason"),
     *("reading", "remedy", "missing", "sentinel", "fill"),
 }
@@ -37,7 +37,7 @@ _REMEDY_NOTES = {
 }
 
 
-class ChangeColumns(Choice):
+class ChangeColumns(StepForm):
     """The same type, place or rule for missing values for each ticked column."""
 
     action = "columns"
@@ -63,10 +63,10 @@ class ChangeColumns(Choice):
         return columns.set_missing(profile, source_map, self.columns, policy, "UNKNOWN") if policy else source_map
 
     def summary(self) -> str:
-        return said("Changed", self.columns)
+        return summary_line("Changed", self.columns)
 
 
-class RenameTable(Choice):
+class RenameTable(StepForm):
     action = "rename_table"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
@@ -82,7 +82,7 @@ class RenameTable(Choice):
         return f"Renamed {self.cleaned_data['old']} to {bare(self.cleaned_data['new'])}."
 
 
-class ProposeStar(Choice):
+class ProposeStar(StepForm):
     action = "propose_star"
 
     only_a_dimension = forms.BooleanField(required=False)
@@ -102,10 +102,10 @@ class RadioOption:
     note: str
 
 
-class ColumnsPage(ColumnList):
+class ColumnsPage(ColumnListPage):
     step = columns.STEP
-    choices = (ColumnForm, ChangeColumns, RenameTable, ProposeStar, Accept)
-    detail = ColumnForm
+    form_classes = (ColumnForm, ChangeColumns, RenameTable, ProposeStar, AcceptColumns)
+    detail_class = ColumnForm
     sorts_by = ("name", "missing", "silver", "type", "gold")
 
     @cached_property
@@ -117,15 +117,15 @@ class ColumnsPage(ColumnList):
         return {"place": bare(calendar.name) if calendar and place == layout.CALENDAR else layout.describe_place(place)}
 
     @property
-    def bulk_form(self) -> Choice:
+    def bulk_form(self) -> StepForm:
         return self.form(ChangeColumns)
 
     @property
-    def rename_form(self) -> Choice:
+    def rename_form(self) -> StepForm:
         return self.form(RenameTable)
 
     @cached_property
-    def opened(self) -> "OpenColumn | None":
+    def open_column(self) -> "OpenColumn | None":
         return OpenColumn(self.detail_form) if isinstance(self.detail_form, ColumnForm) else None
 
 
@@ -137,26 +137,26 @@ class OpenColumn:
 
     @property
     def type_fact(self) -> str:
-        return columns.type_fact(self.form.state.counts, self.form.found)
+        return columns.type_fact(self.form.state.counts, self.form.stats)
 
     @property
     def missing_fact(self) -> str:
-        return facts.missing_fact(self.form.state.counts, self.form.found)
+        return facts.missing_fact(self.form.state.counts, self.form.stats)
 
     @property
     def readings(self) -> list[RadioOption]:
         return [
-            RadioOption(str(number), f"Read it as {describe_reading(reading)}", self._under(reading))
+            RadioOption(str(number), f"Read it as {describe_reading(reading)}", self._reading_note(reading))
             for number, reading in enumerate(self.form.readings)
         ]
 
     @property
     def has_placeholders(self) -> bool:
-        return bool(self.form.found.placeholders) and "null_tokens" in self.form.fields
+        return bool(self.form.stats.placeholders) and "null_tokens" in self.form.fields
 
     @property
-    def rarer_fields(self) -> list[forms.BoundField]:
-        elsewhere = {*_IN_PLAIN_VIEW, "null_tokens"} if self.has_placeholders else _IN_PLAIN_VIEW
+    def advanced_fields(self) -> list[forms.BoundField]:
+        elsewhere = {*_ALWAYS_SHOWN, "null_tokens"} if self.has_placeholders else _ALWAYS_SHOWN
         return [field for field in self.form.visible_fields() if field.name not in elsewhere]
 
     @property
@@ -174,20 +174,20 @@ class OpenColumn:
 
     @property
     def fan_out_url(self) -> str:
-        found = self.form.fan_out
-        return source_rows_url(self.form.state, "dependency", found.key, found.column) if found else ""
+        fan_out = self.form.fan_out
+        return source_rows_url(self.form.state, "dependency", fan_out.key, fan_out.column) if fan_out else ""
 
     @property
     def shares_of_true(self) -> tuple[str, str] | None:
         """A boolean column's share of true: first if blanks are unknown, then if they mean false."""
-        column, found, rows = self.form.column, self.form.found, self.form.state.counts.row_count or 0
-        top = found.values.top if found.values and column.silver_type == "boolean" else []
+        column, stats, rows = self.form.column, self.form.stats, self.form.state.counts.row_count or 0
+        top = stats.values.top if stats.values and column.silver_type == "boolean" else []
         words = [
             {text.lower() for text in texts}
             for texts in (["true", *column.true_values], ["false", *column.false_values])
         ]
         yes, no = (sum(one.count for one in top if one.value.lower() in texts) for texts in words)
-        if not yes or yes + no + facts.unknowns(found) != rows:
+        if not yes or yes + no + facts.unknown_rows(stats) != rows:
             return None
         return (
             f"{yes / (yes + no):.1%} of the {yes + no:,} known rows are true",
@@ -206,10 +206,10 @@ class OpenColumn:
         ]
         return [count for count in counts if count.rows]
 
-    def _under(self, reading: Reading) -> str:
+    def _reading_note(self, reading: Reading) -> str:
         if reading.proposed_type == "text":
             return "Nothing is guessed, but it cannot be summed or put on a calendar."
-        if reading is self.form.found.near_type:
-            return f"{counted(self.form.found.misfit_rows, 'row')} will need a remap, a null token or a filter."
+        if reading is self.form.stats.near_type:
+            return f"{counted(self.form.stats.misfit_rows, 'row')} will need a remap, a null token or a filter."
         total = "" if reading.sum is None else f", and they add up to {reading.sum:,f}"
         return f"It fits every value{total}."

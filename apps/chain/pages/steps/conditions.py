@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django import forms
 
-from apps.chain.pages.steps.choices import Choice
+from apps.chain.pages.steps.base_forms import StepForm
 from apps.chain.pages.steps.fields import LinesField, column_field, token
 from apps.core.forms import Select
 from seshat_engine.errors import InputError
@@ -12,18 +12,18 @@ from seshat_engine.maps.document import Condition
 from seshat_engine.maps.rules import TESTS
 from seshat_engine.maps.steps import filters
 
-_FEWEST_LINES, _NOT = 3, "not_"
+_MIN_LINES, _NOT = 3, "not_"
 _TESTS = {name: words for name, (words, _) in TESTS.items()} | {
     _NOT + name: words for name, (_, words) in TESTS.items()
 }
 
 
-class ConditionsForm(Choice):
-    closes = True
+class ConditionsForm(StepForm):
+    closes_on_save = True
 
     def condition_fields(self, names: Sequence[str], current: Sequence[Condition]) -> Mapping[str, forms.Field]:
         fields: dict[str, forms.Field] = {}
-        for line in range(max(len(current) + 1, _FEWEST_LINES)):
+        for line in range(max(len(current) + 1, _MIN_LINES)):
             now = current[line] if line < len(current) else Condition(column="", test="blank")
             column = column_field(names, "And column" if line else "Column", required=not line)
             column.initial = token(now.column)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from apps.chain.pages.steps import derive_forms as forms
-from apps.chain.pages.steps.choices import Choice
+from apps.chain.pages.steps.base_forms import StepForm
 from apps.chain.pages.steps.ledger import LedgerCount
 from apps.chain.pages.steps.links import rows_url, source_rows_url
 from apps.chain.pages.steps.page import StepPage
@@ -17,11 +17,11 @@ from seshat_engine.maps.star import edits, layout
 from seshat_engine.maps.steps import derive
 from seshat_engine.plurals import counted
 
-_MOST_CLUSTERS = 30
+_MAX_CLUSTERS = 30
 
 
 @dataclass(frozen=True)
-class _Rule:
+class _RuleLine:
     kind: str  # as `RemoveRule` names it
     name: str
     words: str
@@ -40,8 +40,8 @@ class _ReturnsOption:
 
 class DerivePage(StepPage):
     step = derive.STEP
-    keeps_default = "Derive nothing"
-    choices = (
+    default_label = "Derive nothing"
+    form_classes = (
         *forms.ADDITIONS,
         *(forms.ChooseReturns, forms.UnifySpellings, forms.TakeFill, forms.TakeAmount),
         *(forms.PlaceDerived, forms.MarkMoney, forms.RemoveRule),
@@ -52,7 +52,7 @@ class DerivePage(StepPage):
         return self.source_map.derived_named(RETURN_FLAG)
 
     @cached_property
-    def marks(self) -> list[_ReturnsOption]:
+    def returns_options(self) -> list[_ReturnsOption]:
         now = self.return_flag.when if self.return_flag else []
         return [
             _ReturnsOption(
@@ -63,7 +63,7 @@ class DerivePage(StepPage):
 
     @property
     def spellings(self) -> list[derive.SpellingOffer]:
-        return derive.spelling_offers(self.state.profile, self.source_map)[:_MOST_CLUSTERS]
+        return derive.spelling_offers(self.state.profile, self.source_map)[:_MAX_CLUSTERS]
 
     @property
     def fills(self) -> list[derive.FillOffer]:
@@ -83,13 +83,13 @@ class DerivePage(StepPage):
         return [choice for choice in edits.place_choices(self.source_map) if choice[0] != layout.CALENDAR]
 
     @property
-    def in_the_map(self) -> list[_Rule]:
+    def rule_lines(self) -> list[_RuleLine]:
         in_place = (rule for column in derive.changed_in_place(self.source_map) for rule in self._in_place(column))
         return [*map(self._derived, self.source_map.derivations), *in_place]
 
     @property
     def numberings(self) -> list[DerivedColumn]:
-        return [one for one in self.source_map.derived_columns if self.source_map.only_numbers_rows(one)]
+        return [one for one in self.source_map.derived_columns if self.source_map.is_row_number(one)]
 
     @property
     def additions(self) -> list[Link]:
@@ -97,14 +97,14 @@ class DerivePage(StepPage):
         return [Link(one.title, self._form_url(one), one.action == chosen) for one in forms.ADDITIONS]
 
     @cached_property
-    def addition(self) -> Choice | None:
+    def addition(self) -> StepForm | None:
         kind = next((one for one in forms.ADDITIONS if one.action == self.query.get("add")), None)
         return self.form(kind, self.query.get("edit", "")) if kind else None
 
-    def _form_url(self, kind: type[Choice], about: str | None = None) -> str:
+    def _form_url(self, kind: type[StepForm], about: str | None = None) -> str:
         return f"{self.url_with(add=kind.action, edit=about)}#open"
 
-    def _derived(self, derived: DerivedColumn) -> _Rule:
+    def _derived(self, derived: DerivedColumn) -> _RuleLine:
         name, fact = derived.name, self.source_map.gold_star.fact
         place, count, edit_url = layout.places(self.source_map).get(name, ""), None, ""
         rule = rules.derived_rule(derived)
@@ -113,21 +113,21 @@ class DerivePage(StepPage):
                 count, edit_url = self._count(*form.count, name), self._form_url(form, name)
         is_money = name in fact.additive_money_measures if fact and place == MEASURE else None
         words = rule.describe(rules.Style(masked=self.state.memo.masked))
-        return _Rule("derived", name, words, count, edit_url, place, is_money)
+        return _RuleLine("derived", name, words, count, edit_url, place, is_money)
 
-    def _in_place(self, column: Column) -> Iterator[_Rule]:
+    def _in_place(self, column: Column) -> Iterator[_RuleLine]:
         name, silver = column.source_name, column.rename_to or ""
         if column.value_map:
             pairs = facts.listed((f"“{one.old}” to “{one.new}”" for one in column.value_map), limit=4)
             words = f"remaps {counted(len(column.value_map), 'value') if name in self.state.memo.masked else pairs}"
-            yield _Rule(
+            yield _RuleLine(
                 "remap", name, words, self._count("remapped", "remapped", silver), self._form_url(forms.RemapForm, name)
             )
         if column.letter_case:
-            yield _Rule("letter_case", name, f"is written in {column.letter_case} case")
+            yield _RuleLine("letter_case", name, f"is written in {column.letter_case} case")
         if column.fill_from:
             words = f"where missing, is {rules.describe_term(column.fill_from)}"
-            yield _Rule("fill", name, words, self._count("filled", "filled", silver))
+            yield _RuleLine("fill", name, words, self._count("filled", "filled", silver))
 
     def _count(self, label: str, kind: RowKind, silver: str) -> LedgerCount | None:
         outcome = self.state.outcome

@@ -7,27 +7,27 @@ from typing import ClassVar
 
 from django import forms
 
-from apps.chain.pages.steps.choices import Choice
+from apps.chain.pages.steps.base_forms import StepForm
 from apps.chain.pages.steps.conditions import ConditionsForm
 from apps.chain.pages.steps.fields import NamesField, column_field, text_field, token, type_field
 from seshat_engine.dryrun.queries import RowKind
 from seshat_engine.errors import InputError
 from seshat_engine.maps import facts, formulas, rollups, rules, sheet
 from seshat_engine.maps.document import RETURN_FLAG, DerivedColumn, SourceMap, Term
-from seshat_engine.maps.editing import kept
+from seshat_engine.maps.editing import get_kept
 from seshat_engine.maps.star import edits
 from seshat_engine.maps.steps import derive
 from seshat_engine.profile.model import Profile
 
-_LARGEST_TABLE_BYTES = 5 * 2**20
+_MAX_TABLE_BYTES = 5 * 2**20
 _FORMULA_HINT = "Silver names and numbers, with + - * / and brackets."
 
 
-class AdditionForm(Choice):
+class AdditionForm(StepForm):
     """One of the tabs that add a rule."""
 
     title: ClassVar[str]
-    closes = True
+    closes_on_save = True
 
 
 class DerivedForm(AdditionForm):
@@ -79,7 +79,7 @@ class _TableForm(AdditionForm):
     def pairs(self) -> dict[str, str]:
         if not (file := self.cleaned_data["file"]):
             return rollups.parse_pairs(self.cleaned_data["pairs"])
-        if file.size > _LARGEST_TABLE_BYTES:
+        if file.size > _MAX_TABLE_BYTES:
             raise InputError(f"{file.name} is larger than 5 MB. Check that it is the two-column table.")
         return rollups.pairs_from_rows(sheet.read_rows(file.name, file.read()), has_header=True)
 
@@ -190,7 +190,7 @@ class LetterCaseForm(AdditionForm):
 ADDITIONS: tuple[type[AdditionForm], ...] = (FlagForm, RemapForm, RollupForm, FormulaForm, FillForm, LetterCaseForm)
 
 
-class ChooseReturns(Choice):
+class ChooseReturns(StepForm):
     action = "returns"
 
     offer = NamesField()  # an offer's label, or `none`
@@ -208,7 +208,7 @@ class ChooseReturns(Choice):
         return "Left returns unflagged." if self.cleaned_data["offer"] == ["none"] else "Flagged returns."
 
 
-class UnifySpellings(Choice):
+class UnifySpellings(StepForm):
     action = "unify"
 
     spelling = NamesField()  # the one to keep
@@ -226,7 +226,7 @@ class UnifySpellings(Choice):
         return f"Unified spellings in {self.about}."
 
 
-class TakeFill(Choice):
+class TakeFill(StepForm):
     action = "take_fill"
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
@@ -239,7 +239,7 @@ class TakeFill(Choice):
         return f"Computed the missing values of {self.about}."
 
 
-class TakeAmount(Choice):
+class TakeAmount(StepForm):
     action = "take_amount"
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
@@ -249,7 +249,7 @@ class TakeAmount(Choice):
         return "Computed each row's amount."
 
 
-class PlaceDerived(Choice):
+class PlaceDerived(StepForm):
     action = "place_derived"
 
     place = forms.CharField()
@@ -261,7 +261,7 @@ class PlaceDerived(Choice):
         return f"Moved {self.about}."
 
 
-class MarkMoney(Choice):
+class MarkMoney(StepForm):
     action = "mark_money"
 
     is_money = forms.BooleanField(required=False)
@@ -273,16 +273,16 @@ class MarkMoney(Choice):
         return f"Said whether {self.about} is money."
 
 
-class RemoveRule(Choice):
+class RemoveRule(StepForm):
     action = "remove_rule"
-    closes = True
+    closes_on_save = True
 
     rule = forms.ChoiceField(choices={name: name for name in ("derived", "remap", "letter_case", "fill")})
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         match self.cleaned_data["rule"]:
             case "remap":
-                undone = {one.old: one.old for one in kept(source_map, self.about).value_map}
+                undone = {one.old: one.old for one in get_kept(source_map, self.about).value_map}
                 return derive.remap(profile, source_map, self.about, undone) if undone else source_map
             case "letter_case":
                 return derive.set_letter_case(profile, source_map, self.about, None)
@@ -309,6 +309,6 @@ def _as_lines(pairs: Mapping[str, str]) -> str:
 
 
 def _as_typed(term: Term, source_map: SourceMap) -> str:
-    """A formula is typed with silver names, and stored with source names."""
+    """Writes the formula with silver names, as people type it. It is stored with source names."""
     silver = {column.source_name: column.rename_to or "" for column in reversed(source_map.columns)}
     return rules.describe_term(term, rules.Style(name=lambda name: silver.get(name, name)))

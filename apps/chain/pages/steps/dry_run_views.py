@@ -21,7 +21,7 @@ from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.snapshot import SnapshotFile
 
-_PAGE_ROWS, _GLANCE_ROWS = 25, 6
+_PAGE_ROWS, _PREVIEW_ROWS = 25, 6
 _TITLES = {
     "silver": "Rows that reach silver",
     "dropped": "Rows that the filters drop",
@@ -72,27 +72,27 @@ def try_again(request: Request, table_id: str) -> HttpResponse:
 @require_safe
 def sample(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
-    found = dryrun.sample_rows(_snapshot(state), state.draft.source_map, masked=state.memo.masked)
+    result = dryrun.sample_rows(_snapshot(state), state.draft.source_map, masked=state.memo.masked)
     context = {"state": state, "ledger": Ledger(state), "can_test": _can_test(request, state)}
-    context |= _grid(found, state.draft.source_map, set())
+    context |= _grid(result, state.draft.source_map, set())
     return render(request, "chain/steps/sample.html", context)
 
 
 @require_safe
 def rows(request: Request, table_id: str, token: str) -> HttpResponse:
     state, query = state_of(table_id), dryrun.RowQuery.from_token(token)
-    source_map, limit = state.draft.source_map, _GLANCE_ROWS if request.htmx else _PAGE_ROWS
+    source_map, limit = state.draft.source_map, _PREVIEW_ROWS if request.htmx else _PAGE_ROWS
 
     def fetch(number: int) -> dryrun.RowPage:
         masked, offset = state.memo.masked, (number - 1) * limit
         return dryrun.rows_behind(_snapshot(state), source_map, query, masked=masked, limit=limit, offset=offset)
 
     asked = Paginator(range(state.draft.run.counts.row_count or 0), limit).get_page(request.GET.get("page")).number
-    found = fetch(asked)
-    page = Paginator(range(found.total), limit).get_page(asked)
-    found = found if page.number == asked else fetch(page.number)
+    result = fetch(asked)
+    page = Paginator(range(result.total), limit).get_page(asked)
+    result = result if page.number == asked else fetch(page.number)
     context = {"state": state, "title": _TITLES[query.kind].format(query.name), "page": page}
-    context |= _grid(found, source_map, _involved(query, source_map)) | {"can_test": _can_test(request, state)}
+    context |= _grid(result, source_map, _involved(query, source_map)) | {"can_test": _can_test(request, state)}
     return render(request, f"chain/steps/{'_rows' if request.htmx else 'rows'}.html", context)
 
 
@@ -125,15 +125,15 @@ def _involved(query: dryrun.RowQuery, source_map: SourceMap) -> set[str | None]:
     return names | {query.name}
 
 
-def _grid(found: dryrun.RowPage, source_map: SourceMap, involved: set[str | None]) -> dict[str, object]:
+def _grid(result: dryrun.RowPage, source_map: SourceMap, involved: set[str | None]) -> dict[str, object]:
     """The context for a table of cells before and after cleaning, with the involved columns first."""
-    silver = {one.source_name: one.rename_to for one in source_map.kept if one.rename_to in found.silver_columns}
-    pairs: list[tuple[str | None, str | None]] = [(name, silver.get(name)) for name in found.source_columns]
-    pairs += [(None, name) for name in found.silver_columns if name not in silver.values()]
+    silver = {one.source_name: one.rename_to for one in source_map.kept if one.rename_to in result.silver_columns}
+    pairs: list[tuple[str | None, str | None]] = [(name, silver.get(name)) for name in result.source_columns]
+    pairs += [(None, name) for name in result.silver_columns if name not in silver.values()]
     headings = [_Heading(*pair, is_involved=not involved.isdisjoint(pair)) for pair in pairs]
     headings.sort(key=lambda heading: not heading.is_involved)
     lines = [
         (row, [(one, row.before.get(one.source or ""), (row.after or {}).get(one.silver or "")) for one in headings])
-        for row in found.rows
+        for row in result.rows
     ]
     return {"headings": headings, "lines": lines}

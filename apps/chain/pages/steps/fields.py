@@ -7,7 +7,7 @@ from django import forms
 
 from apps.core.forms import Select
 
-_LONGEST_TEXT = 2000
+_MAX_LENGTH = 2000
 
 
 def token(name: str) -> str:
@@ -56,7 +56,7 @@ def text_field(
 ) -> forms.Field:
     widget = forms.TextInput({"autocomplete": "off", "dir": "auto", "placeholder": placeholder or False})
     return forms.CharField(
-        label=label, initial=initial or "", required=required, help_text=hint, max_length=_LONGEST_TEXT, widget=widget
+        label=label, initial=initial or "", required=required, help_text=hint, max_length=_MAX_LENGTH, widget=widget
     )
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from django import forms
 
-from apps.chain.pages.steps.choices import Choice
+from apps.chain.pages.steps.base_forms import StepForm
 from apps.chain.pages.steps.conditions import ConditionsForm
 from apps.chain.pages.steps.fields import NamesField, text_field
 from apps.chain.pages.steps.ledger import LedgerTotal
@@ -19,7 +19,7 @@ from seshat_engine.maps.outcome import FilterEffect
 from seshat_engine.maps.steps import derive, filters
 from seshat_engine.profile.model import Profile
 
-_MOST_OFFERS = 40
+_MAX_OFFERS = 40
 
 
 class FilterForm(ConditionsForm):
@@ -43,7 +43,7 @@ class FilterForm(ConditionsForm):
         return f"Changed filter {self.about}." if self.about else "Added a filter."
 
 
-class TakeOffer(Choice):
+class TakeFilter(StepForm):
     action = "take_filter"
 
     offer = NamesField()
@@ -55,9 +55,9 @@ class TakeOffer(Choice):
         return "Added a filter that the profile suggested."
 
 
-class RemoveFilter(Choice):
+class RemoveFilter(StepForm):
     action = "remove_filter"
-    closes = True
+    closes_on_save = True
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         return filters.remove_filter(profile, source_map, self.about)
@@ -78,8 +78,8 @@ class _FilterLine:
 
 class FiltersPage(StepPage):
     step = filters.STEP
-    choices = (FilterForm, TakeOffer, RemoveFilter)
-    keeps_default = "Keep every row"
+    form_classes = (FilterForm, TakeFilter, RemoveFilter)
+    default_label = "Keep every row"
 
     @cached_property
     def headline(self) -> LedgerTotal | None:
@@ -98,7 +98,7 @@ class FiltersPage(StepPage):
 
     @cached_property
     def offers(self) -> list[tuple[filters.FilterOffer, str]]:
-        return [(one, self._rows_of(one)) for one in filters.offers(self.profile, self.source_map)[:_MOST_OFFERS]]
+        return [(one, self._rows_of(one)) for one in filters.offers(self.profile, self.source_map)[:_MAX_OFFERS]]
 
     @cached_property
     def fillable(self) -> set[str]:
@@ -107,7 +107,7 @@ class FiltersPage(StepPage):
         return filled | {offer.column for offer in derive.fill_offers(self.profile, self.source_map)}
 
     @cached_property
-    def filter_form(self) -> Choice | None:
+    def filter_form(self) -> StepForm | None:
         if "add" in self.query or "edit" in self.query:
             return self.form(FilterForm, self.query.get("edit", ""))
         return None

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from django import forms
 
-from apps.chain.pages.steps.choices import Choice, Panel, said
+from apps.chain.pages.steps.base_forms import AutosaveForm, StepForm, summary_line
 from apps.chain.pages.steps.fields import NamesField, text_field, token
 from apps.chain.pages.steps.links import source_rows_url
 from apps.chain.pages.steps.page import StepPage
@@ -15,10 +15,10 @@ from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.steps import grain
 from seshat_engine.profile.model import Profile
 
-_MOST_OFFERS = 4
+_MAX_OFFERS = 4
 
 
-class ChooseKey(Choice):
+class ChooseKey(StepForm):
     action = "key"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
@@ -28,14 +28,14 @@ class ChooseKey(Choice):
         return grain.set_key(profile, source_map, self.columns, taken_names=self.taken_names)
 
     def summary(self) -> str:
-        return said("Made the key of", self.columns)
+        return summary_line("Made the key of", self.columns)
 
     def concerns(self, subject: Subject) -> bool:
         """Choosing a column for the key also decides, in step 1, to keep it."""
         return subject.step == 1 and subject.name in self.columns
 
 
-class DescribeGrain(Panel):
+class DescribeGrain(AutosaveForm):
     action = "grain"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
@@ -55,7 +55,7 @@ class DescribeGrain(Panel):
 
     def summary(self) -> str:
         words = {"grain": "the grain", "surrogate": "the surrogate key", "occurrence": "the occurrence number"}
-        return said("Changed", [text for name, text in words.items() if self.changed(name)])
+        return summary_line("Changed", [text for name, text in words.items() if self.changed(name)])
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class _KeyOption:
 
 class GrainPage(StepPage):
     step = grain.STEP
-    choices = (ChooseKey, DescribeGrain)
+    form_classes = (ChooseKey, DescribeGrain)
 
     @cached_property
     def key(self) -> grain.KeyState:
@@ -90,7 +90,7 @@ class GrainPage(StepPage):
                 is_recommended=offer == best,
                 rows_url="" if offer.is_unique else source_rows_url(self.state, "key_repeats", *offer.columns),
             )
-            for offer in grain.offers(self.profile)[:_MOST_OFFERS]
+            for offer in grain.offers(self.profile)[:_MAX_OFFERS]
         ]
 
     @property
@@ -104,5 +104,5 @@ class GrainPage(StepPage):
         return [(one.name, token(one.name), one.name in (refused or self.key.columns)) for one in self.profile.columns]
 
     @property
-    def grain_form(self) -> Choice:
+    def grain_form(self) -> StepForm:
         return self.form(DescribeGrain)

@@ -6,8 +6,8 @@ from typing import Any
 
 from django import forms
 
-from apps.chain.pages.steps.choices import Accept, Choice, said
-from apps.chain.pages.steps.column_list import ColumnList
+from apps.chain.pages.steps.base_forms import AcceptColumns, StepForm, summary_line
+from apps.chain.pages.steps.column_list import ColumnListPage
 from apps.chain.pages.steps.fields import NamesField
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.steps import keep
@@ -16,7 +16,7 @@ from seshat_engine.profile.model import Profile
 _VERBS = {"keep": "Kept", "drop": "Dropped", "forget": "Forgot"}
 
 
-class KeepOrDrop(Choice):
+class KeepOrDrop(StepForm):
     action = "keep_or_drop"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
@@ -34,17 +34,17 @@ class KeepOrDrop(Choice):
         return keep.forget(profile, source_map, self.columns)
 
     def summary(self) -> str:
-        return said(_VERBS[self.cleaned_data["decision"]], self.columns)
+        return summary_line(_VERBS[self.cleaned_data["decision"]], self.columns)
 
 
-class KeepPage(ColumnList):
+class KeepPage(ColumnListPage):
     step = keep.STEP
-    choices = (KeepOrDrop, Accept)
-    detail = KeepOrDrop
+    form_classes = (KeepOrDrop, AcceptColumns)
+    detail_class = KeepOrDrop
     sorts_by = ("name", "missing", "distinct", "why", "kept")
 
     @cached_property
-    def _advice(self) -> dict[str, keep.Advice]:
+    def _advice(self) -> dict[str, keep.KeepAdvice]:
         key = [column.source_name for column in self.source_map.key_columns]
         return keep.recommendations(self.profile, key)
 

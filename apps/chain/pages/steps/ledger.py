@@ -21,13 +21,13 @@ from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Blocker, Outcome
 from seshat_engine.plurals import counted
 
-_TOLD_ANOTHER_WAY = ("not_profiled", "not_tried", "undecided", "open_question")
+_SHOWN_ELSEWHERE = ("not_profiled", "not_tried", "undecided", "open_question")
 _CASTS: list[tuple[str, str, RowKind]] = [
     ("cast_failure", "Failed casts", "cast_failures"),
     ("lossy_cast", "Lossy casts", "lossy_casts"),
 ]
 _SENTENCE_END = re.compile(r"(?<=[a-z)]{2}[.]) (?=[A-Z])")
-_MOST_TOTALS, _MOST_ENTRIES = 2, 4
+_MAX_TOTALS, _MAX_ENTRIES = 2, 4
 
 
 @dataclass(frozen=True)
@@ -127,18 +127,18 @@ class Ledger:
 
     @property
     def headline_totals(self) -> list[LedgerTotal]:
-        return self.totals[:_MOST_TOTALS]
+        return self.totals[:_MAX_TOTALS]
 
     @cached_property
-    def faults(self) -> list[Blocker]:
-        return [blocker for blocker in self.state.blockers if blocker.code not in _TOLD_ANOTHER_WAY]
+    def to_fix(self) -> list[Blocker]:
+        return [blocker for blocker in self.state.blockers if blocker.code not in _SHOWN_ELSEWHERE]
 
     @property
     def blockers(self) -> list[LedgerNote]:
         """Each blocker's first sentence. The advice that follows it is shown in the step that fixes it."""
-        entries = [self.entry_for(blocker) for blocker in self.faults[: _MOST_ENTRIES + 1]]
+        entries = [self.note_for(blocker) for blocker in self.to_fix[: _MAX_ENTRIES + 1]]
         brief = [replace(entry, text=_SENTENCE_END.split(entry.text)[0]) for entry in entries]
-        return self._shortened(brief, len(self.faults), "to mend", "review:page")
+        return self._shortened(brief, len(self.to_fix), "to mend", "review:page")
 
     @property
     def questions(self) -> list[LedgerNote]:
@@ -158,7 +158,7 @@ class Ledger:
         note = f"Deciding answers {counted(own, 'question')}" if own else ""
         return LedgerNote(text, step_url(self.state.table.pk, steps[0]), note)
 
-    def entry_for(self, blocker: Blocker) -> LedgerNote:
+    def note_for(self, blocker: Blocker) -> LedgerNote:
         if blocker.code == "data_destroyed":
             return LedgerNote(blocker.message, reverse("sources:table", args=[self.state.table.pk]), "Source")
         table_id, step, outcome = self.state.table.pk, STEPS[(blocker.step or 1) - 1], self.state.outcome
@@ -178,7 +178,7 @@ class Ledger:
         return LedgerNote(f"{item.id} {item.words.text}", question_url(self.state.table.pk, item.id), owner)
 
     def _shortened(self, entries: list[LedgerNote], total: int, rest: str, page: str) -> list[LedgerNote]:
-        if total <= _MOST_ENTRIES + 1:
+        if total <= _MAX_ENTRIES + 1:
             return entries
-        more = LedgerNote(f"{total - _MOST_ENTRIES:,} more {rest}", reverse(page, args=[self.state.table.pk]), "")
-        return [*entries[:_MOST_ENTRIES], more]
+        more = LedgerNote(f"{total - _MAX_ENTRIES:,} more {rest}", reverse(page, args=[self.state.table.pk]), "")
+        return [*entries[:_MAX_ENTRIES], more]

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from django.http import QueryDict
 from django.urls import reverse
 
-from apps.chain.pages.steps.choices import AcceptAll, Choice, DecideStep, Explain, Unsaved
+from apps.chain.pages.steps.base_forms import AcceptAll, DecideStep, ExplainDeviation, StepForm, UnsavedPost
 from apps.chain.pages.steps.ledger import Ledger, LedgerNote
 from apps.chain.pages.steps.links import step_url
 from apps.mapping.models import Decision
@@ -22,37 +22,37 @@ from seshat_engine.maps.document import Deviation, SourceMap
 from seshat_engine.maps.steps.step import Step
 from seshat_engine.profile.model import Profile
 
-_Form = TypeVar("_Form", bound=Choice)
+_Form = TypeVar("_Form", bound=StepForm)
 _OPEN_FORM = ("column", "add", "edit")
 
 
 @dataclass(frozen=True)
-class Departed:
+class DeviationCard:
     """A default that this step departs from."""
 
     id: str
     default: str
-    ways: list[Departure]
+    cases: list[Departure]
     facts: list[str]  # the measured facts that a reason may cite
     record: Deviation
     is_explained: bool  # a person has written the reason
-    refused: Choice | None
+    refused: StepForm | None
 
 
 @dataclass(frozen=True)
 class StepPage:
     step: ClassVar[Step]
-    choices: ClassVar[tuple[type[Choice], ...]]
-    keeps_default: ClassVar[str] = "Keep the default"
+    form_classes: ClassVar[tuple[type[StepForm], ...]]
+    default_label: ClassVar[str] = "Keep the default"
 
     state: TableState
     query: QueryDict
-    refused: Choice | None = None
-    unsaved: Unsaved | None = None
+    refused: StepForm | None = None
+    unsaved: UnsavedPost | None = None
 
     @classmethod
-    def choice_named(cls, action: str) -> type[Choice] | None:
-        offered: list[type[Choice]] = [*cls.choices, AcceptAll, DecideStep, Explain]
+    def form_class_for(cls, action: str) -> type[StepForm] | None:
+        offered: list[type[StepForm]] = [*cls.form_classes, AcceptAll, DecideStep, ExplainDeviation]
         return next((one for one in offered if one.action == action), None)
 
     @property
@@ -71,14 +71,14 @@ class StepPage:
     def ledger(self) -> Ledger:
         return Ledger(self.state)
 
-    def form(self, kind: type[_Form], about: str = "") -> _Form:
+    def form(self, form_class: type[_Form], about: str = "") -> _Form:
         """Returns a new form or, if this one was just refused, the bound form with what was typed in it."""
-        if isinstance(self.refused, kind) and self.refused.about == about:
+        if isinstance(self.refused, form_class) and self.refused.about == about:
             return self.refused
-        return kind(self.state, self.step.number, about)
+        return form_class(self.state, self.step.number, about)
 
     @property
-    def decide_form(self) -> Choice:
+    def decide_form(self) -> StepForm:
         return self.form(DecideStep)
 
     @cached_property
@@ -120,11 +120,11 @@ class StepPage:
             return Link("review", reverse("review:page", args=[self.state.table.pk]))
         return Link(STEPS[self.step.number].title.lower(), step_url(self.state.table.pk, self.step.number + 1))
 
-    def after(self, choice: Choice) -> str:
+    def url_after(self, form: StepForm) -> str:
         """The URL to go to once the form is saved."""
-        if isinstance(choice, AcceptAll):
+        if isinstance(form, AcceptAll):
             return self.closed_url if self.undecided else self.next.url
-        return self.closed_url if choice.closes else self.url
+        return self.closed_url if form.closes_on_save else self.url
 
     @cached_property
     def questions(self) -> list[Item]:
@@ -132,28 +132,29 @@ class StepPage:
 
     @property
     def blockers(self) -> list[LedgerNote]:
-        return [self.ledger.entry_for(one) for one in self.ledger.faults if one.step == self.step.number]
+        return [self.ledger.note_for(one) for one in self.ledger.to_fix if one.step == self.step.number]
 
     @cached_property
-    def departed(self) -> list[Departed]:
-        ways: dict[str, list[Departure]] = {}
+    def deviations(self) -> list[DeviationCard]:
+        cases: dict[str, list[Departure]] = {}
         for departure in departures(self.profile, self.source_map):
-            ways.setdefault(departure.id, []).append(departure)
+            cases.setdefault(departure.id, []).append(departure)
         records = {record.id: record for record in self.source_map.defaults.deviations}
         return [
-            self._departed(group, records.get(default) or Deviation(id=default))
-            for default, group in ways.items()
+            self._deviation_card(group, records.get(default) or Deviation(id=default))
+            for default, group in cases.items()
             if any(departure.step == self.step.number for departure in group)
         ]
 
-    def _departed(self, ways: list[Departure], record: Deviation) -> Departed:
-        drafted = " ".join(dict.fromkeys(way.instead for way in ways))
-        return Departed(
+    def _deviation_card(self, cases: list[Departure], record: Deviation) -> DeviationCard:
+        drafted = " ".join(dict.fromkeys(case.instead for case in cases))
+        refused = self.refused if isinstance(self.refused, ExplainDeviation) else None
+        return DeviationCard(
             id=record.id,
             default=DEFAULTS[record.id],
-            ways=ways,
-            facts=list(dict.fromkeys(way.fact for way in ways)),
+            cases=cases,
+            facts=list(dict.fromkeys(case.fact for case in cases)),
             record=record,
             is_explained=record.reason not in (None, "", drafted),
-            refused=self.refused if isinstance(self.refused, Explain) and self.refused.about == record.id else None,
+            refused=refused if refused and refused.about == record.id else None,
         )

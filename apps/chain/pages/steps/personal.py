@@ -6,12 +6,12 @@ from typing import Any
 
 from django import forms
 
-from apps.chain.pages.steps.choices import Accept, Panel, said
-from apps.chain.pages.steps.column_list import ColumnList, ColumnRow
+from apps.chain.pages.steps.base_forms import AcceptColumns, AutosaveForm, summary_line
+from apps.chain.pages.steps.column_list import ColumnListPage, ColumnRow
 from apps.chain.pages.steps.fields import NamesField
 from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import Column, SourceMap
-from seshat_engine.maps.editing import mapped
+from seshat_engine.maps.editing import get_column
 from seshat_engine.maps.steps import personal
 from seshat_engine.profile.model import Profile
 
@@ -24,7 +24,7 @@ _CLASSES = {
 }
 
 
-class Protect(Panel):
+class PersonalDataForm(AutosaveForm):
     """Sets the class of personal data, and its handling, for one column or for each ticked one."""
 
     action = "protect"
@@ -33,7 +33,7 @@ class Protect(Panel):
         holds = forms.ChoiceField(label="What it holds", choices=personal.CLASSES, required=False)
         handling = forms.ChoiceField(choices=personal.HANDLINGS, required=False)
         if self.about:
-            column = mapped(self.source_map, self.about)
+            column = get_column(self.source_map, self.about)
             holds.initial, handling.initial = personal.class_of(column), personal.handling_of(column)
         return {"holds": holds, "handling": handling, "columns": NamesField(required=not self.about)}
 
@@ -47,18 +47,18 @@ class Protect(Panel):
 
     def summary(self) -> str:
         if handled := self.changed("handling") and personal.HANDLED.get(self.cleaned_data["handling"]):
-            return said(handled.capitalize(), self.columns)
-        return said("Said what is personal in", self.columns)
+            return summary_line(handled.capitalize(), self.columns)
+        return summary_line("Said what is personal in", self.columns)
 
     def concerns(self, subject: Subject) -> bool:
         """Dropping or keeping a column here decides step 1 for it too."""
         return subject.name in self.columns and (subject.step == 3 or (subject.step == 1 and self.changed("handling")))
 
 
-class PersonalPage(ColumnList):
+class PersonalPage(ColumnListPage):
     step = personal.STEP
-    choices = (Protect, Accept)
-    detail = Protect
+    form_classes = (PersonalDataForm, AcceptColumns)
+    detail_class = PersonalDataForm
     sorts_by = ("name", "holds", "evidence", "kept")
 
     @cached_property
@@ -71,10 +71,10 @@ class PersonalPage(ColumnList):
         return self.profile.sensitive_columns
 
     def notes_on(self, column: Column) -> dict[str, Any]:
-        found = self.profile.by_name.get(column.source_name)
+        stats = self.profile.by_name.get(column.source_name)
         return {
             "holds": _CLASSES[personal.class_of(column)],
             "handled": personal.HANDLED[personal.handling_of(column)],
             "is_sensitive": column.source_name in self.state.memo.sensitive,
-            "order": (found.pii_reason if found else "") or "~",
+            "order": (stats.pii_reason if stats else "") or "~",
         }

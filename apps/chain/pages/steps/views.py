@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRedirect, replace_url
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.chain.pages.steps.choices import Choice, Unsaved
+from apps.chain.pages.steps.base_forms import StepForm, UnsavedPost
 from apps.chain.pages.steps.columns import ColumnsPage
 from apps.chain.pages.steps.derive import DerivePage
 from apps.chain.pages.steps.filters import FiltersPage
@@ -37,49 +37,50 @@ def step(request: Request, table_id: str, slug: str) -> HttpResponse:
     if not state.is_profiled:
         return redirect(state.table)
     if request.method == "POST":
-        return _choose(request, _PAGES[slug], state)
-    return _show(request, _PAGES[slug](state, request.GET))
+        return _handle_post(request, _PAGES[slug], state)
+    return _render_page(request, _PAGES[slug](state, request.GET))
 
 
-def _choose(request: Request, page: type[StepPage], state: TableState) -> HttpResponse:
+def _handle_post(request: Request, page_class: type[StepPage], state: TableState) -> HttpResponse:
     request.user.require(Role.ANALYST, to="change a map")
-    if (kind := page.choice_named(request.POST.get("do", ""))) is None:
+    if (form_class := page_class.form_class_for(request.POST.get("do", ""))) is None:
         raise Invalid("This step has no such choice. Reload the page and try again.")
     try:
-        choice = _save(request, kind, page.step.number, state)
+        form = _save(request, form_class, page_class.step.number, state)
     except (Conflict, InputError) as refusal:
-        return _show(request, page(TableState(state.table), request.GET, unsaved=Unsaved(str(refusal), request.POST)))
+        unsaved = UnsavedPost(str(refusal), request.POST)
+        return _render_page(request, page_class(TableState(state.table), request.GET, unsaved=unsaved))
     now = TableState(state.table)
-    if choice.errors:
-        return _show(request, page(now, request.GET, refused=choice))
-    destination = page(now, request.GET).after(choice)
+    if form.errors:
+        return _render_page(request, page_class(now, request.GET, refused=form))
+    destination = page_class(now, request.GET).url_after(form)
     if request.htmx and not destination.startswith(request.path):
         return HttpResponseClientRedirect(destination)
     return redirect(destination)
 
 
-def _save(request: Request, kind: type[Choice], step: int, state: TableState) -> Choice:
+def _save(request: Request, form_class: type[StepForm], step: int, state: TableState) -> StepForm:
     """Saves the form. Raises if it no longer fits the map; any other refusal becomes the form's error."""
     # Checked first: a form validated against a map that its author has not seen would fail for the wrong reason.
     with suppress(KeyError, ValueError):
         maps.require_seen(state.draft, int(request.POST["revision"]), besides=request.user)
-    choice = kind(state, step, unquote(request.POST.get("about", "")), request.POST, request.FILES)
-    if choice.is_valid():
+    form = form_class(state, step, unquote(request.POST.get("about", "")), request.POST, request.FILES)
+    if form.is_valid():
         try:
-            choice.save(request.user)
+            form.save(request.user)
         except (Invalid, InputError) as refusal:
-            choice.add_error(None, str(refusal))
-    return choice
+            form.add_error(None, str(refusal))
+    return form
 
 
-def _show(request: Request, work: StepPage) -> HttpResponse:
+def _render_page(request: Request, page: StepPage) -> HttpResponse:
     context = {
-        "work": work,
-        "state": work.state,
+        "step_page": page,
+        "state": page.state,
         "can_edit": request.user.holds(Role.ANALYST),
         "frame": f"chain/steps/{'_fragment' if request.htmx else '_page'}.html",
     }
-    response = render(request, f"chain/steps/{work.step.slug}.html", context)
-    if work.refused or work.unsaved:
+    response = render(request, f"chain/steps/{page.step.slug}.html", context)
+    if page.refused or page.unsaved:
         response["X-Refused"] = "true"  # so that the page does not send the changes queued behind it
     return replace_url(response, request.get_full_path()) if request.htmx else response

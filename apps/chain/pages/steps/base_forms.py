@@ -20,9 +20,9 @@ from seshat_engine.maps.document import SourceMap
 from seshat_engine.profile.model import Profile
 
 
-class Choice(forms.Form):
+class StepForm(forms.Form):
     action: ClassVar[str]  # what a page posts as `do`
-    closes: ClassVar[bool] = False  # its form goes away once it is saved
+    closes_on_save: ClassVar[bool] = False  # its form goes away once it is saved
 
     revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
     decide = forms.BooleanField(widget=forms.HiddenInput, required=False)  # set by the Decide button
@@ -71,7 +71,7 @@ class Choice(forms.Form):
             self._edit_with_reason,
             seen_revision=self.cleaned_data["revision"],
             summary=self.summary(),
-            decides=lambda subject: self.concerns(subject) and (self._is_pressed(subject) or not subject.is_judgment),
+            decides=lambda subject: self.concerns(subject) and (self._is_decided(subject) or not subject.is_judgment),
             reason=self.reason,
             follows_own_edits=True,
             actor=actor,
@@ -82,14 +82,14 @@ class Choice(forms.Form):
         edited = self.edit(profile, source_map)
         if self.reason and self.cleaned_data["decide"] and edited.column(self.about):
             edited = edited.model_copy(deep=True)
-            editing.mapped(edited, self.about).reason = self.reason
+            editing.get_column(edited, self.about).reason = self.reason
         return edited
 
-    def _is_pressed(self, subject: Subject) -> bool:
+    def _is_decided(self, subject: Subject) -> bool:
         return bool(self.cleaned_data["decide"]) and (subject.step, subject.name) == (self.step, self.about)
 
 
-class Panel(Choice):
+class AutosaveForm(StepForm):
     """A form that shows the map as it is and saves field by field.
 
     Only what a person changed is applied, since one field's edit may alter others before the page is redrawn.
@@ -110,14 +110,14 @@ class Panel(Choice):
         return {name: field for name, field in self.fields.items() if name in touched and field.show_hidden_initial}
 
 
-class AcceptAll(Choice):
+class AcceptAll(StepForm):
     action = "accept_all"
 
     def concerns(self, subject: Subject) -> bool:
         return subject.step == self.step
 
 
-class Accept(Choice):
+class AcceptColumns(StepForm):
     action = "accept"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
@@ -129,13 +129,13 @@ class DecideStep(AcceptAll):
 
     def clean_reason(self) -> str:
         """Refuses a new reason for a decided step. Only a stale page posts one, so its author missed the first."""
-        made = self.state.draft.decisions.get((self.step, ""))
-        if made and self.reason not in ("", made.reason):
-            raise forms.ValidationError(f"{made.decided_by} has decided this step already. You wrote: {self.reason}")
+        earlier = self.state.draft.decisions.get((self.step, ""))
+        if earlier and self.reason not in ("", earlier.reason):
+            raise forms.ValidationError(f"{earlier.decided_by} has decided this step already. You wrote: {self.reason}")
         return self.reason
 
 
-class Explain(Choice):
+class ExplainDeviation(StepForm):
     action = "explain"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
@@ -154,7 +154,7 @@ class Explain(Choice):
 
 
 @dataclass(frozen=True)
-class Unsaved:
+class UnsavedPost:
     """A form that was posted against an older revision. The page shows the current one, and offers to resend it."""
 
     why: str
@@ -173,5 +173,5 @@ class Unsaved:
         return [value for value in changed if value not in ("", "on")]
 
 
-def said(verb: str, columns: list[str]) -> str:
+def summary_line(verb: str, columns: list[str]) -> str:
     return f"{verb} {facts.listed(columns, limit=4)}."

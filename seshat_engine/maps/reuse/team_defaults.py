@@ -1,15 +1,15 @@
 """A step's choices as plain JSON, which a team saves and applies to later tables."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps import cells, facts, rules
+from seshat_engine.maps import column_cells, facts, rules
 from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
-from seshat_engine.maps.editing import kept, mapped
+from seshat_engine.maps.editing import get_column, get_kept
 from seshat_engine.maps.questions.rulings import sensitive_columns
 from seshat_engine.maps.reuse.matching import Reused, match_columns
 from seshat_engine.maps.steps import derive, filters, grain, keep, personal
@@ -46,7 +46,7 @@ def apply_default(
     if default.get("format") != _FORMAT or default.get("step") not in _EXTRACTORS:
         raise InputError("This is not a team default that this version can read.")
     hidden, matches = sensitive_columns(profile, source_map, sensitive), match_columns(default["names"], profile)
-    target = _Target(profile, source_map.model_copy(deep=True), matches, hidden, taken_names)
+    target = _TargetTable(profile, source_map.model_copy(deep=True), matches, hidden, taken_names)
     _apply_columns(target, default)
     _apply_key(target, default.get("key"))
     _apply_rules(target, default)
@@ -54,34 +54,36 @@ def apply_default(
     return Reused(target.draft, target.notes)
 
 
-def _keep(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
+def _extract_keep(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
     advice = keep.recommendations(profile, [column.source_name for column in source_map.key_columns])
     changed = [
         column
         for column in source_map.columns
         if column.source_name in advice.keys() - hidden and advice[column.source_name].keep != column.is_kept
     ]
-    return {"cells": {column.source_name: {cells.DECISION: "keep" if column.is_kept else "drop"} for column in changed}}
+    decisions = {column.source_name: "keep" if column.is_kept else "drop" for column in changed}
+    return {"cells": {name: {column_cells.DECISION: decision} for name, decision in decisions.items()}}
 
 
-def _grain(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
+def _extract_grain(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
     state = grain.key_state(profile, source_map)
     key = {"columns": state.columns, "grain": source_map.meta.grain or "", "surrogate": state.has_surrogate}
     return {"key": key if state.columns else None}
 
 
-def _personal(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
+def _extract_personal(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
     return {"flags": {c.source_name: personal.class_of(c) for c in source_map.columns if c.is_flagged}}
 
 
-def _columns(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
-    rows = cells.cells_of(source_map)
+def _extract_columns(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
+    rows = column_cells.cells_of(source_map)
     names = [column.source_name for column in source_map.kept if column.source_name not in hidden]
     # An empty cell is not a choice, and would undo what the later table's profile found.
-    return {"cells": {name: {key: rows[name][key] for key in cells.CHOICES if rows[name][key]} for name in names}}
+    cells = {name: {key: rows[name][key] for key in column_cells.REUSABLE if rows[name][key]} for name in names}
+    return {"cells": cells}
 
 
-def _filters(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
+def _extract_filters(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
     return {
         "filters": [
             rule.model_dump(mode="json", by_alias=True, include={"id", "drop_when", "drop_duplicates"})
@@ -91,7 +93,7 @@ def _filters(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -
     }
 
 
-def _derive(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
+def _extract_rules(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
     derived = source_map.derivations
     return {
         "derived": [one.to_plain() for one in derived if set(rules.derived_rule(one).inputs).isdisjoint(hidden)],
@@ -103,13 +105,13 @@ def _derive(profile: Profile, source_map: SourceMap, hidden: Collection[str]) ->
     }
 
 
-_EXTRACTORS: dict[int, Callable[[Profile, SourceMap, Collection[str]], _Plain]] = dict(
-    enumerate((_keep, _grain, _personal, _columns, _filters, _derive), 1)
+_EXTRACTORS = dict(
+    enumerate((_extract_keep, _extract_grain, _extract_personal, _extract_columns, _extract_filters, _extract_rules), 1)
 )
 
 
 @dataclass
-class _Target:
+class _TargetTable:
     profile: Profile
     draft: SourceMap
     matches: dict[str, str]
@@ -125,21 +127,21 @@ class _Target:
             self.notes.append(f"{what} was not applied. {error}")
 
 
-def _apply_columns(target: _Target, default: _Plain) -> None:
+def _apply_columns(target: _TargetTable, default: _Plain) -> None:
     profile, draft = target.profile, target.draft
     ours = {theirs: name for theirs, name in target.matches.items() if draft.column(name)}
     wanted = {ours[name]: row for name, row in default.get("cells", {}).items() if name in ours}
     wanted = {name: row for name, row in wanted.items() if name not in target.hidden}
-    for name, why in cells.apply_cells(profile, draft, wanted, target.taken).items():
+    for name, why in column_cells.apply_cells(profile, draft, wanted, target.taken).items():
         target.notes.append(f"{name} was not wholly applied. {why}")
     for name, pii_class in default.get("flags", {}).items():
-        if name in ours and not mapped(draft, ours[name]).is_flagged:
+        if name in ours and not get_column(draft, ours[name]).is_flagged:
             with target.trying(f"Dropping {ours[name]}"):
                 personal.classify.on_draft(profile, draft, [ours[name]], pii_class)
                 personal.handle.on_draft(profile, draft, [ours[name]], "drop")
 
 
-def _apply_key(target: _Target, key: _Plain | None) -> None:
+def _apply_key(target: _TargetTable, key: _Plain | None) -> None:
     if key:
         with target.trying("The key"):
             names = [target.matches.get(name, name) for name in key["columns"]]
@@ -149,19 +151,19 @@ def _apply_key(target: _Target, key: _Plain | None) -> None:
             grain.use_surrogate.on_draft(target.profile, target.draft, key["surrogate"])
 
 
-def _apply_rules(target: _Target, default: _Plain) -> None:
+def _apply_rules(target: _TargetTable, default: _Plain) -> None:
     profile, draft, masked = target.profile, target.draft, target.hidden
     for rule in map(RowFilter.model_validate, default.get("filters", ())):
         rules.FilterRule(rule).rename_inputs(target.matches)
         with target.trying(f"The filter where {rules.FilterRule(rule).describe()}"):
             tests = filters.checked_conditions(profile, draft, rule.drop_when, masked) if rule.drop_when else []
-            filters.append(draft, "A team default.", tests, drops_duplicates=rule.drop_duplicates)
+            filters.append_filter(draft, "A team default.", tests, drops_duplicates=rule.drop_duplicates)
     for column in map(Column.model_validate, default.get("in_place", ())):
         if column.fill_from:
             rules.FillRule(column, column.fill_from).rename_inputs(target.matches)
         name = target.matches.get(column.source_name, column.source_name)
         with target.trying(f"The mending of {name}"):
-            case = column.letter_case or kept(draft, name).letter_case
+            case = column.letter_case or get_kept(draft, name).letter_case
             derive.set_letter_case.on_draft(profile, draft, name, case)
             if column.value_map:
                 derive.remap.on_draft(profile, draft, name, {r.old: r.new for r in column.value_map}, masked=masked)

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, SourceMap
-from seshat_engine.maps.editing import mapped
+from seshat_engine.maps.editing import get_column
 from seshat_engine.maps.naming import checked_name, unique_name
 from seshat_engine.maps.star import edits, layout
 from seshat_engine.maps.steps import columns, keep, personal
@@ -18,8 +18,8 @@ from seshat_engine.values import PLAIN_NUMBER, NumberFormat
 DECISION, REASON, PERSONAL, NAME, TYPE, GOLD = "Decision", "Reason", "Personal data", "Silver name", "Type", "Gold"
 DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL = "Date format", "Decimal mark", "Thousands mark", "Currency symbol"
 MISSING, NULL_TOKENS, UNIT, CURRENCY = "Missing values", "Texts read as missing", "Unit", "Currency"
-CHOICES = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, UNIT, CURRENCY)  # formats belong to one source
-FIELDS = (DECISION, PERSONAL, *CHOICES, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL, REASON)
+REUSABLE = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, UNIT, CURRENCY)  # formats belong to one source
+FIELDS = (DECISION, PERSONAL, *REUSABLE, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL, REASON)
 
 Cells = Mapping[str, str]
 _PLACES = {layout.describe_place(place): place for place in (MEASURE, DEGENERATE, DROPPED, layout.CALENDAR)}
@@ -27,7 +27,7 @@ _PLACES = {layout.describe_place(place): place for place in (MEASURE, DEGENERATE
 
 def cells_of(source_map: SourceMap) -> dict[str, dict[str, str]]:
     places = layout.places(source_map)
-    return {column.source_name: _cells(column, places) for column in source_map.columns}
+    return {column.source_name: _cells_for(column, places) for column in source_map.columns}
 
 
 def apply_cells(
@@ -39,18 +39,18 @@ def apply_cells(
         name: {field: text.strip() for field, text in cells.items() if text.strip() != current[name][field].strip()}
         for name, cells in wanted.items()
     }
-    for stage in (_choose, _clean):
+    for stage in (_apply_decision, _apply_cleaning):
         for name, cells in changed.items():
             try:
                 if cells and name not in problems:
-                    stage(profile, draft, mapped(draft, name), cells, taken)
+                    stage(profile, draft, get_column(draft, name), cells, taken)
             except InputError as error:
                 problems[name] = str(error)
     names = {name: cells[NAME] for name, cells in changed.items() if NAME in cells and name not in problems}
     return problems | _rename_together(profile, draft, names)
 
 
-def _cells(column: Column, places: dict[str, str]) -> dict[str, str]:
+def _cells_for(column: Column, places: dict[str, str]) -> dict[str, str]:
     cells = dict.fromkeys(FIELDS, "")
     cells |= {DECISION: personal.handling_of(column), PERSONAL: personal.class_of(column), REASON: column.reason or ""}
     if not column.is_kept:
@@ -70,7 +70,7 @@ def _cells(column: Column, places: dict[str, str]) -> dict[str, str]:
     }
 
 
-def _choose(profile: Profile, draft: SourceMap, column: Column, cells: Cells, taken: Collection[str]) -> None:
+def _apply_decision(profile: Profile, draft: SourceMap, column: Column, cells: Cells, taken: Collection[str]) -> None:
     names, decision = [column.source_name], cells.get(DECISION, "").lower()
     if PERSONAL in cells:
         typed: Any = cells[PERSONAL].lower()
@@ -84,7 +84,7 @@ def _choose(profile: Profile, draft: SourceMap, column: Column, cells: Cells, ta
     column.reason = cells.get(REASON) or column.reason
 
 
-def _clean(profile: Profile, draft: SourceMap, column: Column, cells: Cells, taken: Collection[str]) -> None:
+def _apply_cleaning(profile: Profile, draft: SourceMap, column: Column, cells: Cells, taken: Collection[str]) -> None:
     if not column.is_kept:
         return
     name = column.source_name
@@ -123,7 +123,7 @@ def _number_format(column: Column, cells: Cells) -> NumberFormat | None:
 
 def _rename_together(profile: Profile, draft: SourceMap, names: dict[str, str]) -> dict[str, str]:
     """Renames by way of temporary names, so that two columns can swap theirs."""
-    moving = {name: column.rename_to or "" for name in names if (column := mapped(draft, name)).is_kept}
+    moving = {name: column.rename_to or "" for name in names if (column := get_column(draft, name)).is_kept}
     problems: dict[str, str] = {}
     for name in moving:
         columns.rename.on_draft(profile, draft, name, unique_name("being_renamed", draft.silver_names))

@@ -16,7 +16,7 @@ from seshat_engine.profile.model import SENSITIVE, Profile
 
 def adopt_import(profile: Profile, imported: SourceMap, table_id: str, *, taken_names: Collection[str] = ()) -> Reused:
     """Fits an imported file to this table. Its choices on personal data are kept, and raise their questions."""
-    draft, notes = _fitted(profile, imported, table_id, taken_names)
+    draft, notes = _fit(profile, imported, table_id, taken_names)
     record_deviations(profile, None, draft)
     return Reused(draft, notes)
 
@@ -30,14 +30,14 @@ def start_from(
     sensitive: Collection[str] = (),
 ) -> Reused:
     """Fits another table's map to this one. `sensitive` adds the columns of either that were ever flagged."""
-    draft, notes = _fitted(profile, other, table_id, {*taken_names, *layout.gold_names(other)})
-    matches, spare = match_columns((c.source_name for c in other.columns), profile), keep.recommendations(profile)
+    draft, notes = _fit(profile, other, table_id, {*taken_names, *layout.gold_names(other)})
+    matches, advice = match_columns((c.source_name for c in other.columns), profile), keep.recommendations(profile)
     earlier = {*match_columns(sensitive, profile).values(), *(matches.get(name, name) for name in sensitive)}
     for column in draft.columns:
         name, proposed = column.source_name, profile.by_name[column.source_name].pii
         column.deviation_ref = None
         # The other table's reason may cite its own counts.
-        column.reason = spare[name].fact if spare[name].keep == column.is_kept else f"As in {other.meta.table_id}."
+        column.reason = advice[name].fact if advice[name].keep == column.is_kept else f"As in {other.meta.table_id}."
         if column.is_flagged or proposed in SENSITIVE or name in earlier:
             if column.is_kept:
                 notes.append(f"{name} starts out dropped, since a ruling on personal data does not carry over.")
@@ -53,20 +53,20 @@ def start_from(
     return Reused(draft, notes)
 
 
-def _fitted(profile: Profile, other: SourceMap, table_id: str, taken: Collection[str]) -> tuple[SourceMap, list[str]]:
+def _fit(profile: Profile, other: SourceMap, table_id: str, taken: Collection[str]) -> tuple[SourceMap, list[str]]:
     draft, matches = other.model_copy(deep=True), match_columns((c.source_name for c in other.columns), profile)
     if not matches:
         raise InputError("That map shares no column with this table. Check that it is the right one.")
-    notes = _leave_out(profile, draft, [c.source_name for c in other.columns if c.source_name not in matches])
+    notes = _remove_absent(profile, draft, [c.source_name for c in other.columns if c.source_name not in matches])
     for rule in rules.all_rules(draft):
         rule.rename_inputs(matches)
-    _retarget(draft, table_id, taken)
+    _rename_for_table(draft, table_id, taken)
     if new := [name for name in profile.by_name if name not in matches.values()]:
         notes.append(f"That map does not have {facts.listed(new)}, so the recommendation stands.")
     return follow_profile(profile, draft), notes
 
 
-def _leave_out(profile: Profile, draft: SourceMap, absent: list[str]) -> list[str]:
+def _remove_absent(profile: Profile, draft: SourceMap, absent: list[str]) -> list[str]:
     notes = [f"This table does not have {facts.listed(absent)}."] if absent else []
     if any(column.source_name in absent for column in draft.key_columns):
         grain.clear_key.on_draft(profile, draft)
@@ -78,7 +78,7 @@ def _leave_out(profile: Profile, draft: SourceMap, absent: list[str]) -> list[st
     return notes
 
 
-def _retarget(draft: SourceMap, table_id: str, taken: Collection[str]) -> None:
+def _rename_for_table(draft: SourceMap, table_id: str, taken: Collection[str]) -> None:
     old_id, fact = draft.meta.table_id, draft.gold_star.fact
     draft.meta.table_id = table_id
     extra = draft.meta.model_extra or {}
