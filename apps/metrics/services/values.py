@@ -16,7 +16,8 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.metrics.results import Query, Result
 
 _POLL_SECONDS = 0.03
-_RESULT_SCHEMA = fingerprint(Result.model_json_schema())  # in each key, so no release opens a result of another shape
+# In each key, so that no release opens a result of another shape. Any new text will do when `Result` changes shape.
+_RESULT_VERSION = "cd83e502b3ac89c90c58cebff85280537bbe71eb2a1a11d1cbc3460531625c28"
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def try_again(basis: ApprovedData) -> None:
 
 
 def key_of(basis: ApprovedData, query: Query) -> str:
-    return fingerprint([_RESULT_SCHEMA, basis.submission.pk, str(basis.snapshot.pk), query.to_plain()])
+    return fingerprint([_RESULT_VERSION, basis.submission.pk, str(basis.snapshot.pk), query.to_plain()])
 
 
 def _answer(basis: ApprovedData, query: Query, value: Value | None) -> QueryState:
