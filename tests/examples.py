@@ -6,5 +6,9 @@ from hypothesis import HealthCheck, Phase, settings
 SLOW = {"phases": [Phase.generate], "suppress_health_check": list(HealthCheck)}
 
 
+def is_lengthy_run():
+    return settings.get_current_profile_name() == "many"
+
+
 def examples(*, few, many, **options):
-    return settings(max_examples=many if settings.get_current_profile_name() == "many" else few, **options)
+    return settings(max_examples=many if is_lengthy_run() else few, **options)

@@ -16,13 +16,14 @@ def once(step, *arguments):
 
     For fixtures, and for steps that write nowhere else. A test that patches what a step does must call it itself.
     """
-    key = step.__qualname__, arguments, settings.SANDBOX_URL, tuple(_rows().values())
+    before = _rows()
+    key = step.__qualname__, arguments, settings.SANDBOX_URL, tuple(before.values())
     if key not in _saved:
         result = step(*arguments)
         _saved[key] = deepcopy(result), _rows(), _files()
         return result
     result, rows, files = _saved[key]
-    _replace_rows(rows)
+    _replace_rows({table: after for table, after in rows.items() if after != before[table]})
     for (folder, name), content in files.items():
         Path(getattr(settings, folder), name).write_bytes(content)
     return deepcopy(result)
@@ -44,10 +45,9 @@ def _files():
 
 @transaction.atomic
 def _replace_rows(rows):
-    changed = [table for table, now in _rows().items() if now != rows[table]]
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL session_replication_role = replica")  # no foreign keys, no append-only triggers
-        for table in changed:
+        for table, array in rows.items():
             cursor.execute(f"DELETE FROM {table}")
-            cursor.execute(f"INSERT INTO {table} SELECT * FROM unnest(%s::{table}[])", [rows[table]])
+            cursor.execute(f"INSERT INTO {table} SELECT * FROM unnest(%s::{table}[])", [array])
         cursor.execute("SET LOCAL session_replication_role = origin")

@@ -10,6 +10,7 @@ from html import unescape
 from html.parser import HTMLParser
 
 import openpyxl
+import pytest
 import yaml
 from django.urls import reverse
 from psycopg import sql
@@ -76,6 +77,7 @@ def test_the_checks_notice_text_that_became_more():
     assert faults_in_csv(with_a_column_of_them(b"id\n")) == ["a formula"]
 
 
+@pytest.mark.lengthy
 def test_every_page_and_download_shows_them_as_text(team, warehouse, settings, tmp_path, monkeypatch):
     settings.SANDBOX_URL = os.environ["SESHAT_WEB_DATABASE_URL"]
     monkeypatch.setattr(world, "CSV", with_a_column_of_them(CSV))

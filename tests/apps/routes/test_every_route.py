@@ -5,6 +5,7 @@ import re
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
@@ -84,12 +85,23 @@ def fault_in(client, route, access, url, method, caller):
     return f"wrote to {', '.join(sorted(written))}" if written and (method == "get" or not may) else None
 
 
+def everyone(callers, allowed):
+    return callers
+
+
+def one_of_those_let_in(callers, allowed):
+    """And all the others. Drawing the same page for each role is most of the walk's time."""
+    let_in = [caller for caller in callers if caller.session and caller.role in allowed]
+    return [caller for caller in callers if caller not in let_in[1:]]
+
+
 def test_the_table_has_a_line_for_every_route_and_no_other():
     assert {route.key for route in routes() if not route.is_api} == PAGES.keys()
     assert {route.key for route in routes() if route.is_api} == API.keys()
 
 
-def test_every_route_lets_in_whom_the_table_names_and_nobody_else(team, warehouse, settings, tmp_path):
+@pytest.mark.parametrize("callers_tried", [one_of_those_let_in, pytest.param(everyone, marks=pytest.mark.lengthy)])
+def test_every_route_lets_in_whom_the_table_names_and_nobody_else(team, warehouse, settings, tmp_path, callers_tried):
     settings.SANDBOX_URL = os.environ["SESHAT_WEB_DATABASE_URL"]
     arguments = arguments_for_routes(team, warehouse, tmp_path / "maps")
     people = {person.roles[0]: person for person in (team.ana, team.oli, team.dee, team.ada)}
@@ -105,7 +117,8 @@ def test_every_route_lets_in_whom_the_table_names_and_nobody_else(team, warehous
         url = route.url(arguments)
         for method in ("get", "post", "put", "patch", "delete") if route.is_api else ("get", "post"):
             callers = [stranger, *signed_in, *(tokens if route.is_api else tokens[:1])]
-            for caller in callers if getattr(access, method, None) else [with_every_role]:
+            allowed = getattr(access, method, None)
+            for caller in callers_tried(callers, allowed) if allowed else [with_every_role]:
                 if fault := fault_in(client, route, access, url, method, caller):
                     faults.append(f"{method.upper()} {url} as {caller} {fault}")
     assert not faults, "\n".join(faults)

@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from django.db import connection
 
 from tests.apps.routes.finding import pages, read
@@ -8,6 +9,7 @@ from tests.apps.routes.world import arguments_for_routes
 from tests.apps.team import client_of
 
 
+@pytest.mark.lengthy
 def test_no_page_makes_more_queries_as_the_data_grows(team, warehouse, settings, tmp_path, steady_queries):
     settings.SANDBOX_URL = os.environ["SESHAT_WEB_DATABASE_URL"]
     arguments, client = arguments_for_routes(team, warehouse, tmp_path / "maps"), client_of(team.max)

@@ -156,6 +156,7 @@ def test_a_rehearsal_no_longer_counts_and_another_says_why_it_cannot_run(team, s
     assert Job.objects.get(pk=job.pk).error.startswith("Data destroyed")
 
 
+@pytest.mark.lengthy
 def test_every_page_outlives_the_data_and_new_data_brings_all_back(team, warehouse, destroy, settings, tmp_path):
     settings.SANDBOX_URL = os.environ["SESHAT_WEB_DATABASE_URL"]
     arguments = arguments_for_routes(team, warehouse, tmp_path / "maps")

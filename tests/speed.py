@@ -1,0 +1,53 @@
+"""Three costs that are the interpreter's or DuckDB's, and tell nothing about our code. Together a quarter of a run."""
+
+import gc
+import os
+from collections import defaultdict
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from _pytest import runner
+
+from seshat_engine import duck
+from tests.examples import is_lengthy_run
+
+gc.set_threshold(50_000)  # at the usual 700, the collector mostly looks at objects that are still in use
+
+
+def pytest_runtest_protocol(item, nextitem):
+    """Runs a test as pytest does, but under a very large frame.
+
+    CPython keeps frames in blocks of 16 kB, and maps and unmaps one whenever a call crosses the end of a block: some
+    hundred times for each page. The block that it makes for a very large frame has room for all the calls below.
+    """
+    return runner.pytest_runtest_protocol(item, nextitem)
+
+
+pytest_runtest_protocol.__code__ = pytest_runtest_protocol.__code__.replace(co_stacksize=2**16)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _reuse_empty_duckdbs():
+    """Starting DuckDB takes longer than most tests' queries. Lengthy runs and running instances always start one."""
+    connect, idle_by_limit = duck.connect, defaultdict(list)
+
+    @contextmanager
+    def connect_or_reuse():
+        idle = idle_by_limit[os.environ.get("SESHAT_WEB_QUERY_MEMORY")]
+        with ExitStack() as closing:
+            try:
+                database, its_closing = idle.pop()
+                closing.push(its_closing)
+            except IndexError:
+                database = closing.enter_context(connect())
+            yield database
+            if not database.execute("SHOW TABLES").fetchall():
+                idle.append((database, closing.pop_all()))
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not is_lengthy_run():
+            patch.setattr(duck, "connect", connect_or_reuse)
+        yield
+    for idle in idle_by_limit.values():
+        for _, closing in idle:
+            closing.close()
