@@ -5,7 +5,7 @@ from tests.warehouse import running_warehouse
 
 pytest_plugins = ["tests.speed"]
 
-_LONGEST_FIRST = "browser", "seshat_web", "apps/routes", "apps"
+_LONGEST_FIRST = "browser", "seshat_web", "apps/routes", "apps/changes", "apps"
 
 settings.register_profile("few", max_examples=20, derandomize=True, deadline=None, database=None)
 settings.register_profile("many", settings.get_profile("few"), max_examples=200)

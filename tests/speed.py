@@ -1,4 +1,4 @@
-"""Three costs that are the interpreter's or DuckDB's, and tell nothing about our code. Together a quarter of a run."""
+"""Three costs that are the interpreter's or DuckDB's, and tell nothing about our code."""
 
 import gc
 import os

@@ -50,6 +50,7 @@ def test_the_cap_holds():
         bytearray(2 * bombs.ROOM)
 
 
+@pytest.mark.lengthy
 def test_pages_refuse_bombs(team):
     team.approve(table := team.upload(CSV))
     formula = MetricFormula(top=MeasureTerm(aggregation="sum", column="total"), time_column="sale_date")
@@ -89,6 +90,7 @@ def test_a_long_header_is_cut_and_the_table_is_profiled(team):
     assert list(state.profile.by_name) == ["id", f"x{name[:499]}", f"x{name[:499]}_2"]
 
 
+@pytest.mark.lengthy
 def test_profile_and_dry_run_refuse_bombs(refusal_of, tmp_path):
     source_map, rows = written(tmp_path / "map.yaml", b"columns: []"), written(tmp_path / "rows.csv", CSV)
     tables = {written(tmp_path / bomb.__name__, bomb()): cause for bomb, cause in LARGE_TABLES.items()}

@@ -37,6 +37,7 @@ PLANTED = {
 }
 
 
+@pytest.mark.lengthy
 def test_the_pilot_s_gaps_are_closed_by_their_forms_until_it_is_an_approved_candidate(pilot):
     ana, oli, dee = pilot
     packet = ana.packet

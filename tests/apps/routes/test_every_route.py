@@ -85,23 +85,13 @@ def fault_in(client, route, access, url, method, caller):
     return f"wrote to {', '.join(sorted(written))}" if written and (method == "get" or not may) else None
 
 
-def everyone(callers, allowed):
-    return callers
-
-
-def one_of_those_let_in(callers, allowed):
-    """And all the others. Drawing the same page for each role is most of the walk's time."""
-    let_in = [caller for caller in callers if caller.session and caller.role in allowed]
-    return [caller for caller in callers if caller not in let_in[1:]]
-
-
 def test_the_table_has_a_line_for_every_route_and_no_other():
     assert {route.key for route in routes() if not route.is_api} == PAGES.keys()
     assert {route.key for route in routes() if route.is_api} == API.keys()
 
 
-@pytest.mark.parametrize("callers_tried", [one_of_those_let_in, pytest.param(everyone, marks=pytest.mark.lengthy)])
-def test_every_route_lets_in_whom_the_table_names_and_nobody_else(team, warehouse, settings, tmp_path, callers_tried):
+@pytest.mark.lengthy
+def test_every_route_lets_in_whom_the_table_names_and_nobody_else(team, warehouse, settings, tmp_path):
     settings.SANDBOX_URL = os.environ["SESHAT_WEB_DATABASE_URL"]
     arguments = arguments_for_routes(team, warehouse, tmp_path / "maps")
     people = {person.roles[0]: person for person in (team.ana, team.oli, team.dee, team.ada)}
@@ -117,8 +107,7 @@ def test_every_route_lets_in_whom_the_table_names_and_nobody_else(team, warehous
         url = route.url(arguments)
         for method in ("get", "post", "put", "patch", "delete") if route.is_api else ("get", "post"):
             callers = [stranger, *signed_in, *(tokens if route.is_api else tokens[:1])]
-            allowed = getattr(access, method, None)
-            for caller in callers_tried(callers, allowed) if allowed else [with_every_role]:
+            for caller in callers if getattr(access, method, None) else [with_every_role]:
                 if fault := fault_in(client, route, access, url, method, caller):
                     faults.append(f"{method.upper()} {url} as {caller} {fault}")
     assert not faults, "\n".join(faults)

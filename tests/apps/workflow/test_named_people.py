@@ -68,6 +68,7 @@ def inbox(person):
     return " ".join(item.text for item in InboxItem.objects.of(person))
 
 
+@pytest.mark.lengthy
 def test_every_address_of_a_limited_table_is_closed_to_others(team, vault, warehouse, settings, tmp_path):
     settings.SANDBOX_URL = os.environ["SESHAT_WEB_DATABASE_URL"]
     arguments = arguments_for_routes(team, warehouse, tmp_path / "maps")

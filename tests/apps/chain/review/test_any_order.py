@@ -29,7 +29,7 @@ from seshat_engine import samples
 from seshat_engine.exports.git.push import create_local_repository
 from tests.apps.chain.review.moves import deliver_again, gate_in, git, give_a_reason, widen
 from tests.apps.team import run_jobs
-from tests.examples import SLOW, examples
+from tests.examples import SLOW, examples, is_lengthy_run
 
 ANALYSTS, REVIEWERS = st.sampled_from(["ana", "max"]), st.sampled_from(["gil", "max", "oli"])
 
@@ -150,7 +150,8 @@ def gate(team, ready, tmp_path):
 
 @pytest.mark.hypothesis
 def test_no_order_of_actions_clears_the_gate_for_what_was_not_signed(gate):
-    run_state_machine_as_test(gate, settings=examples(few=2, many=50, stateful_step_count=12, **SLOW))
+    steps = 12 if is_lengthy_run() else 6
+    run_state_machine_as_test(gate, settings=examples(few=2, many=50, stateful_step_count=steps, **SLOW))
 
 
 def test_the_machine_can_reach_every_state_that_it_checks(gate):

@@ -3,6 +3,7 @@
 import re
 from html import unescape
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -161,6 +162,7 @@ def test_lists_are_searched_filtered_and_sorted(desk_at):
     assert "No column matches" in desk.read("keep", q="nothing", show="?", sort="?")
 
 
+@pytest.mark.lengthy
 def test_a_wide_table_takes_no_more_queries_than_a_narrow_one(team):
     def queries(table_id, columns):
         desk = Desk(team.ana, team.upload(samples.wide(30, columns), table_id))
