@@ -19,11 +19,11 @@ from apps.questions.models import Answer, Question
 from apps.reviews.models import Approval, Assignment, Submission
 from apps.sources import deliveries
 from apps.sources.models import Delivery, KnownColumn, Snapshot, Table, Upload
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.lookup import state_of
-from apps.workflow.models import InboxItem, Stage, Standing
+from apps.workflow.models import InboxItem, Stage, TableStatus
 from seshat_engine import samples
-from seshat_engine.maps.asks import Subject
+from seshat_engine.maps.steps.step import DecisionSubject
 
 _ORIGINALS = {
     "till": (samples.till_lines, Stage.QUESTIONS),
@@ -41,7 +41,7 @@ _PARTS: dict[type[models.Model], str] = {
     Answer: "question__table",
     Submission: "table",
     **dict.fromkeys((Assignment, Approval), "submission__table"),
-    **dict.fromkeys((Standing, InboxItem), "table"),
+    **dict.fromkeys((TableStatus, InboxItem), "table"),
     Job: "table_id",
 }
 
@@ -93,7 +93,7 @@ def _decide(table_id: str, count: int, analyst: User) -> None:
     draft = state_of(table_id).draft
     draft = maps.replace_map(table_id, draft.source_map.to_plain(), seen_revision=1, actor=analyst)
     while (made := draft.table.decisions.count()) < count:
-        chosen: list[Subject] = draft.subjects[: count - made]
+        chosen: list[DecisionSubject] = draft.subjects[: count - made]
         maps.edit_map(
             table_id,
             lambda _, source_map: source_map,
@@ -107,7 +107,7 @@ def _decide(table_id: str, count: int, analyst: User) -> None:
 
 
 def _submit(table_id: str, analyst: User, reviewer: User) -> None:
-    for item in state_of(table_id).memo.open_items:
+    for item in state_of(table_id).questions.open_items:
         owner = analyst if item.owner == "analyst" else reviewer
         answers.answer(table_id, item.id, note="Checked.", subject=item.subject, actor=owner)
     _finish_jobs()

@@ -80,7 +80,7 @@ def _make_overview(rows: int) -> tuple[str, str]:
     from apps.chain.services import answers, maps, review, tables
     from apps.dashboards.services.overview import make_overview
     from apps.sources import deliveries
-    from apps.sources.receiving import ReceivedFile
+    from apps.sources.upload_handler import ReceivedFile
     from apps.workflow.lookup import state_of
 
     def settle() -> None:
@@ -98,7 +98,7 @@ def _make_overview(rows: int) -> tuple[str, str]:
     plain["gold_star"]["degenerate_dimensions"].append(_RETURN_FLAG["name"])
     maps.replace_map("sales", plain, seen_revision=draft.revision.number, actor=analyst)
     settle()
-    for item in state_of("sales").memo.open_items:
+    for item in state_of("sales").questions.open_items:
         actor = analyst if item.owner == "analyst" else owner
         answers.answer("sales", item.id, note="Checked.", subject=item.subject, actor=actor)
     settle()

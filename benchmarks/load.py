@@ -173,21 +173,21 @@ def _measure(port: int, options: argparse.Namespace) -> tuple[list[_Timing], Cou
 
 def _visitors(port: int, analysts: list["User"], reviewers: list["User"]) -> list[_Visitor]:
     from apps.workflow.lookup import state_of
-    from apps.workflow.models import Stage, Standing
+    from apps.workflow.models import Stage, TableStatus
 
-    tables = list(Standing.objects.order_by("pk").values_list("pk", flat=True))
-    unfinished = list(Standing.objects.filter(stage__in=[Stage.MAPPING, Stage.QUESTIONS]).order_by("pk"))
+    tables = list(TableStatus.objects.order_by("pk").values_list("pk", flat=True))
+    unfinished = list(TableStatus.objects.filter(stage__in=[Stage.MAPPING, Stage.QUESTIONS]).order_by("pk"))
     visitors = []
     for seed, person in enumerate([*analysts, *reviewers]):
         client = Client()
         client.force_login(person)
         visitors.append(_Visitor(port, client.cookies[settings.SESSION_COOKIE_NAME].value, tables, random.Random(seed)))
-    for visitor, standing in zip(visitors, random.Random(0).sample(unfinished, len(analysts)), strict=False):
-        source_map = state_of(standing.pk).draft.source_map
+    for visitor, status in zip(visitors, random.Random(0).sample(unfinished, len(analysts)), strict=False):
+        source_map = state_of(status.pk).draft.source_map
         attribute = next(
             one for one in source_map.kept if one.silver_type == "text" and one.gold_placement.startswith("dim:")
         )
-        visitor.own_table, visitor.column = standing.pk, attribute.source_name
+        visitor.own_table, visitor.column = status.pk, attribute.source_name
     return visitors
 
 

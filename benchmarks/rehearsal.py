@@ -23,8 +23,8 @@ from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
 from seshat_engine.sql.drafts import Drafts, make_drafts
 from seshat_engine.sql.landing import bronze_csv
 from seshat_engine.sql.rehearsal import rehearse
+from seshat_web.embedded.binaries import postgres_folder
 from seshat_web.embedded.postgres import Postgres
-from seshat_web.embedded.programs import postgres_folder
 from seshat_web.embedded.supervisor import Supervisor
 
 _LIMIT = 1.5
@@ -75,8 +75,8 @@ def main() -> int:
         with (folder / "sales.csv").open("wb") as file:
             file.writelines(bronze_csv(drafts.blueprint, snapshot, stand_ins=False))
         postgres = Postgres(folder)
-        with postgres.part() as part, Supervisor(folder) as supervisor:
-            supervisor.start(part)
+        with postgres.program() as program, Supervisor(folder) as supervisor:
+            supervisor.start(program)
             peer = _with_psql(postgres, drafts, folder / "sales.csv")
             started = time.perf_counter()
             passed = rehearse(postgres.superuser_url, drafts, snapshot).passed

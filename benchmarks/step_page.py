@@ -44,7 +44,7 @@ def _analyst_with_a_table(columns: int) -> Client:
     from apps.jobs import runner
     from apps.jobs.models import Job, State
     from apps.sources import deliveries
-    from apps.sources.receiving import ReceivedFile
+    from apps.sources.upload_handler import ReceivedFile
 
     analyst = User.objects.create(username="analyst", full_name="Made-up Analyst", roles=["analyst"])
     file = ReceivedFile.of("wide.csv", [samples.wide(1000, columns).csv_bytes()])

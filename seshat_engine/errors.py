@@ -6,7 +6,7 @@ class SourceUnavailable(InputError):
     """The source did not answer, so trying again later may help."""
 
 
-class BrokenOff(SourceUnavailable):
+class ConnectionLost(SourceUnavailable):
     """The connection was lost in the middle of the work, so the address and the credentials are right."""
 
 

@@ -46,7 +46,7 @@ _DIRECTIVES = {
     "z": "[+-][0-9]{2}(?::?[0-9]{2})?",
 }
 
-MomentType = Literal["date", "time", "timestamp", "timestamptz"]
+TemporalType = Literal["date", "time", "timestamp", "timestamptz"]
 
 
 class NumberFormat(Record):
@@ -68,12 +68,12 @@ def clean(value: str | None) -> str | None:
     return (value or "").strip(WHITESPACE) or None
 
 
-def cleaned(raw: str) -> str:
+def cleaned_sql(raw: str) -> str:
     """SQL that trims a value and makes a blank NULL. The other SQL builders expect its result."""
     return f"nullif(trim({raw}, {text(WHITESPACE)}), '')"
 
 
-def number(value: str, number_format: NumberFormat = PLAIN_NUMBER) -> str:
+def number_sql(value: str, number_format: NumberFormat = PLAIN_NUMBER) -> str:
     """SQL for the number as plain text, such as `-1234.50`: no digit is lost before a type is chosen."""
     if number_format.symbol:
         value = f"replace({value}, {text(number_format.symbol)}, '')"
@@ -109,7 +109,7 @@ def number_pattern(number_format: NumberFormat) -> str:
     return f"[+-]?(({'|'.join(whole)})({mark}[0-9]*)?|{mark}[0-9]+){_EXPONENT}"
 
 
-def boolean(value: str, true_texts: Sequence[str] = (), false_texts: Sequence[str] = ()) -> str:
+def boolean_sql(value: str, true_texts: Sequence[str] = (), false_texts: Sequence[str] = ()) -> str:
     def among(texts: Sequence[str]) -> str:
         return f"lower({value}) IN ({', '.join(f'lower({text(one)})' for one in texts)})"
 
@@ -117,7 +117,7 @@ def boolean(value: str, true_texts: Sequence[str] = (), false_texts: Sequence[st
     return f"CASE WHEN {true} THEN true WHEN {false} THEN false END"
 
 
-def moment(value: str, kind: MomentType, date_format: str | None = None) -> str:
+def datetime_sql(value: str, kind: TemporalType, date_format: str | None = None) -> str:
     """SQL that parses a date, time or timestamp, as ISO 8601 unless a `strptime` format is given."""
     if date_format is None:
         pattern = ISO_PATTERNS[kind]

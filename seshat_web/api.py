@@ -11,14 +11,14 @@ from ninja.parser import Parser
 from ninja.security import HttpBearer, SessionAuth
 
 from apps.accounts.models import User
-from apps.accounts.tokens import holder_of
+from apps.accounts.tokens import user_for_token
 from apps.builds import api as builds
 from apps.chain.api import gate, sources, tables
 from apps.core.errors import Invalid, Refused
 from apps.core.validation import require_text
 from apps.exports import api as exports
 from apps.metrics import api as metrics
-from apps.workflow.access import require_open
+from apps.workflow.access import require_table_access
 from seshat_engine.errors import InputError
 
 _RELEASED_GROUPS = {"list_repositories": "sources", "create_repository": "sources", "export": "gate"}
@@ -26,7 +26,7 @@ _RELEASED_GROUPS = {"list_repositories": "sources", "create_repository": "source
 
 class _TokenAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        holder = holder_of(token)
+        holder = user_for_token(token)
         return _authorize(request, holder) if holder else None
 
 
@@ -41,7 +41,7 @@ class _CookieAuth(SessionAuth):
 
 def _authorize(request: HttpRequest, person: User) -> User:
     assert request.resolver_match
-    require_open(person, **request.resolver_match.kwargs)
+    require_table_access(person, **request.resolver_match.kwargs)
     request.user = person
     return person
 

@@ -15,7 +15,7 @@ def setting(name: str, default: str = "") -> str:
     return os.environ.get(f"SESHAT_WEB_{name}") or default
 
 
-def refuse_mistakes() -> None:
+def validate_environment() -> None:
     """Checks the variables at start-up, so that a mistake does not wait for the first export or sign-in."""
     for name, (is_valid, wanted) in _RULES.items():
         if setting(name) and not _passes(is_valid, setting(name)):

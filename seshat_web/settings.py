@@ -7,7 +7,7 @@ import dj_database_url
 import django_stubs_ext
 
 from seshat_web.embedded import servers
-from seshat_web.environment import refuse_mistakes, setting
+from seshat_web.environment import setting, validate_environment
 from seshat_web.home import Home
 
 django_stubs_ext.monkeypatch()
@@ -17,7 +17,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent  # 
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 
 
-refuse_mistakes()
+validate_environment()
 _home = Home.from_environment()
 SECRET_KEY = _home.secret("SECRET_KEY")
 ENCRYPTION_KEYS = _home.secret("ENCRYPTION_KEYS").split(",")  # the first encrypts; any may decrypt
@@ -76,11 +76,11 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "apps.core.middleware.private_pages",
-    "apps.core.middleware.OnlyText",
+    "apps.core.middleware.security_headers",
+    "apps.core.middleware.RefuseUnstorableText",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "apps.core.middleware.ShowOverrides",  # inside the one above, which measures the page
+    "apps.core.middleware.EscapeDirectionOverrides",  # inside the one above, which measures the page
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -88,7 +88,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "apps.core.middleware.ShowRefusals",
-    "apps.workflow.access.NamedPeopleOnly",
+    "apps.workflow.access.RequireTableAccess",
 ]
 
 ROOT_URLCONF = "seshat_web.urls"
@@ -117,7 +117,7 @@ FORM_RENDERER = "apps.core.forms.Renderer"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a step's form has a few fields for each of up to 1,600 columns
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
-FILE_UPLOAD_HANDLERS = ["apps.sources.receiving.EncryptOnArrival"]
+FILE_UPLOAD_HANDLERS = ["apps.sources.upload_handler.EncryptOnArrival"]
 
 NINJA_PAGINATION_MAX_LIMIT = 500
 
@@ -184,7 +184,7 @@ CELERY_BEAT_SCHEDULE = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": "apps.core.logs.WithoutValues"}},
+    "formatters": {"json": {"()": "apps.core.logs.RedactingJsonFormatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}, "apps": {"level": "INFO"}},

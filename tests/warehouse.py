@@ -37,11 +37,11 @@ def free_port():
 def running_warehouse(folder):
     house = Warehouse(free_port())
     postgres = Postgres(folder, house.port)
-    with postgres.part(listen_addresses="127.0.0.1", fsync="off") as part, Supervisor(folder) as supervisor:
+    with postgres.program(listen_addresses="127.0.0.1", fsync="off") as program, Supervisor(folder) as supervisor:
         (folder / "cluster/data/pg_hba.conf").write_text(
             "local all all trust\nhost all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
         )
-        supervisor.start(part)
+        supervisor.start(program)
         house.sql(
             f"CREATE ROLE reader LOGIN PASSWORD '{READER.split(':')[1]}'; CREATE SCHEMA bronze;"
             "GRANT USAGE ON SCHEMA bronze TO reader; ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO reader"

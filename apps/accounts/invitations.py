@@ -44,12 +44,12 @@ def cancel(invitation_id: int, *, actor: User) -> None:
         audit.record("person.invitation_cancelled", actor=actor, subject=actor, name=invitation.full_name)
 
 
-def waiting() -> QuerySet[Invitation]:
+def unexpired() -> QuerySet[Invitation]:
     return Invitation.objects.filter(expires_at__gt=timezone.now())
 
 
 def find(secret: str) -> Invitation:
-    invitation = waiting().filter(secret_hash=sha256(secret)).first()
+    invitation = unexpired().filter(secret_hash=sha256(secret)).first()
     if invitation is None or not _is_still_valid(invitation):
         raise Conflict("This link has been used, was cancelled or has expired. Ask an admin for a new one.")
     return invitation
@@ -57,7 +57,7 @@ def find(secret: str) -> Invitation:
 
 @transaction.atomic
 def accept(secret: str, *, username: str, full_name: str, password: str) -> User:
-    waiting().select_for_update().filter(secret_hash=sha256(secret)).first()  # a second click waits, then finds none
+    unexpired().select_for_update().filter(secret_hash=sha256(secret)).first()  # a second click waits, then finds none
     invitation = find(secret)
     invitation.delete()
     return add_person(

@@ -30,7 +30,7 @@ def revoke_token(token: ApiToken, *, actor: User) -> None:
         audit.record("token.revoked", actor=actor, subject=token.owner, name=token.name)
 
 
-def holder_of(secret: str) -> User | None:
+def user_for_token(secret: str) -> User | None:
     token = ApiToken.objects.select_related("owner").filter(secret_hash=sha256(secret), owner__is_active=True).first()
     if token is None or not token.is_usable:
         return None

@@ -19,7 +19,7 @@ def people(request: Request) -> HttpResponse:
         with refusals_on(form):
             link = invitations.invite(**form.cleaned_data, actor=request.user)
             form = InviteForm()
-    context = {"form": form, "link": link, "people": User.objects.all(), "invitations": invitations.waiting()}
+    context = {"form": form, "link": link, "people": User.objects.all(), "invitations": invitations.unexpired()}
     return render(request, "accounts/people.html", context)
 
 

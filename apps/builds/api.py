@@ -38,8 +38,8 @@ def read_build(request: Request, table_id: str) -> dict[str, object]:
     return {
         "revision": build.blueprint.revision,
         "digest": build.submission.digest,
-        "hold": build.hold or None,
-        "tests": {str(case): case.state for case in build.cases},
+        "hold": build.why_no_sql or None,
+        "tests": {str(saved): saved.state for saved in build.tests},
         "rehearsal": last.state if last else "pending",
         "checks": last.result.checks if last and last.state != "stale" and isinstance(last.result, Rehearsal) else [],
         "reconciliation": build.last_reconciliation.state if build.last_reconciliation else "pending",

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
-from apps.builds.fixtures import Taken, concealed
+from apps.builds.fixtures import RealValues, concealed
 from apps.builds.models import BuildReceipt, CaseVersion, Checkpoint, Proposals, Sealed, Survey
 from apps.builds.options import latest_checkpoint, options_for
-from apps.builds.receipts import Case, JudgedReceipt
+from apps.builds.receipts import JudgedReceipt, SavedTest
 from apps.builds.reconciliations import ReconciliationStatus, latest_reconciliation
 from apps.core.errors import Conflict
 from apps.reviews.models import Submission
@@ -96,14 +96,14 @@ class Build:
 
     @cached_property
     def drafts_under_test(self) -> Drafts:
-        """Skips the check of `hold`, so it is for tests and receipts only. People see and export `drafts`."""
+        """Skips the check of `why_no_sql`, so it is for tests and receipts only. People see and export `drafts`."""
         return make_drafts(self.submission.bundle, self.approval.clearance(), self.options)
 
     @cached_property
     def drafts(self) -> Drafts:
-        if hold := self.hold:
-            raise Conflict(hold)
-        tests = [case.test for case in self.cases if not case.real_columns]
+        if why_no_sql := self.why_no_sql:
+            raise Conflict(why_no_sql)
+        tests = [saved.test for saved in self.tests if not saved.real_columns]
         return make_drafts(self.submission.bundle, self.approval.clearance(), self.options, tests)
 
     @property
@@ -115,21 +115,21 @@ class Build:
         if self.blueprint.drops_its_source:
             source = self.blueprint.bronze.label
             return f"The drafts would drop their own source, {source}. At the checkpoint, choose to build alongside."
-        if red := self.red_cases:
-            names = ", ".join(map(str, red))
+        if failing := self.failing_tests:
+            names = ", ".join(map(str, failing))
             return (
                 f"No SQL is built while a test is red ({names}). Mend the map and have it approved, or mend the test."
             )
         return ""
 
     @property
-    def hold(self) -> str:
+    def why_no_sql(self) -> str:
         """Why there is no SQL yet: an objection, or a job that has still to run. Empty if the drafts are ready."""
         if objection := self.objection:
             return objection
         if self.collision_check is None:
             return "Nobody has looked for collisions yet. Start that on the table's Build page."
-        if due := self.due_cases:
+        if due := self.due_tests:
             return f"Not every test has run on these drafts ({', '.join(map(str, due))}). Run the tests first."
         return ""
 
@@ -140,30 +140,30 @@ class Build:
         return list(versions.order_by("number", "-id").distinct("number"))
 
     @cached_property
-    def cases(self) -> list[Case]:
+    def tests(self) -> list[SavedTest]:
         versions = [one for one in self.latest_versions if not (one.is_removal or one.snapshot.is_destroyed)]
         runs = self.receipts.filter(case__in=versions, snapshot__is_destroyed=False)
         runs = runs.order_by("case_id", "-id").distinct("case_id")
         receipts = {receipt.case_id: receipt for receipt in runs}
-        cases = []
+        tests = []
         for version in versions:
             content = version.unseal()
-            saved, taken = TransformTest.model_validate(content), Taken.model_validate(content.get("taken", {}))
-            test, receipt = self.without_masked_values(saved, version), receipts.get(version.pk)
-            evidence = JudgedReceipt(receipt, self.drafts_under_test, test.fingerprint) if receipt else None
-            cases.append(Case(version, test, test != saved, evidence, taken, taken.still_in(test, self.blueprint)))
-        return cases
+            stored, taken = TransformTest.model_validate(content), RealValues.model_validate(content.get("taken", {}))
+            test, receipt = self.without_masked_values(stored, version), receipts.get(version.pk)
+            run = JudgedReceipt(receipt, self.drafts_under_test, test.fingerprint) if receipt else None
+            tests.append(SavedTest(version, test, test != stored, run, taken, taken.still_in(test, self.blueprint)))
+        return tests
 
     @property
-    def red_cases(self) -> list[Case]:
-        return [case for case in self.cases if case.state == "failed"]
+    def failing_tests(self) -> list[SavedTest]:
+        return [saved for saved in self.tests if saved.state == "failed"]
 
     @property
-    def due_cases(self) -> list[Case]:
-        return [case for case in self.cases if case.is_due]
+    def due_tests(self) -> list[SavedTest]:
+        return [saved for saved in self.tests if saved.is_due]
 
-    def case(self, number: int) -> Case | None:
-        return next((case for case in self.cases if case.version.number == number), None)
+    def test_numbered(self, number: int) -> SavedTest | None:
+        return next((saved for saved in self.tests if saved.version.number == number), None)
 
     @cached_property
     def proposals(self) -> list[TransformTest] | None:
@@ -178,7 +178,7 @@ class Build:
         for one in stored.unseal():
             test = self.without_masked_values(TransformTest.model_validate(one), stored)
             by_rows.setdefault(test.fingerprint, test)
-        confirmed = {case.test.name for case in self.cases}
+        confirmed = {saved.test.name for saved in self.tests}
         return [test for test in by_rows.values() if test.name not in confirmed]
 
     def without_masked_values(self, test: TransformTest, record: Sealed) -> TransformTest:
@@ -192,23 +192,23 @@ class Build:
         """The receipts of every approval that the table has had."""
         return BuildReceipt.objects.filter(submission__table=self.table).select_related("snapshot", "case", "run_by")
 
-    def judged(self, receipt: BuildReceipt) -> JudgedReceipt:
+    def judge(self, receipt: BuildReceipt) -> JudgedReceipt:
         if receipt.case is None:
             return JudgedReceipt(receipt, self.drafts_under_test, self.snapshot.fingerprint)
-        case = self.case(receipt.case.number)
-        return JudgedReceipt(receipt, self.drafts_under_test, case.test.fingerprint if case else "")
+        saved = self.test_numbered(receipt.case.number)
+        return JudgedReceipt(receipt, self.drafts_under_test, saved.test.fingerprint if saved else "")
 
     @cached_property
     def rehearsal(self) -> JudgedReceipt | None:
         last = self.receipts.filter(case=None, snapshot__is_destroyed=False).last()
-        return self.judged(last) if last else None
+        return self.judge(last) if last else None
 
     @cached_property
     def last_reconciliation(self) -> ReconciliationStatus | None:
         return latest_reconciliation(self.submission)
 
     @property
-    def reconciled(self) -> ReconciliationStatus | None:
+    def current_reconciliation(self) -> ReconciliationStatus | None:
         """The last reconciliation, unless the drafts have changed since."""
         last = self.last_reconciliation
         return None if last is None or last.is_stale else last
@@ -216,4 +216,4 @@ class Build:
 
 def build_of(state: TableState) -> Build:
     """Refuses a table that has no approval in force."""
-    return Build.of(state.rounds, state.memo.masked if state.rounds.in_force else ())
+    return Build.of(state.rounds, state.masked if state.rounds.in_force else ())

@@ -8,21 +8,21 @@ from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.transform_tests import Cells, TransformTest
 
 MADE_UP = "made-up"
-MOST_ROWS = 50
+MAX_ROWS = 50
 
 
-class Taken(Record):
+class RealValues(Record):
     """The real values that a test was given when it was made from a row."""
 
     given: Cells = {}
     expected: Cells = {}
 
     @classmethod
-    def by(cls, test: TransformTest, blueprint: Blueprint, masked: Collection[str]) -> "Taken":
+    def of(cls, test: TransformTest, blueprint: Blueprint, masked: Collection[str]) -> "RealValues":
         """Collects the test's real values. Personal columns hold stand-ins, so they are left out."""
         stood_in = {*masked, *blueprint.personal_names}
         given = {name: text for row in test.given for name, text in row.items() if name not in stood_in}
-        real = guarded_silver(blueprint, given)
+        real = exposing_columns(blueprint, given)
         return cls(given=given, expected={name: row[name] for row in test.expected for name in real & row.keys()})
 
     def still_in(self, test: TransformTest, blueprint: Blueprint) -> list[str]:
@@ -34,13 +34,13 @@ class Taken(Record):
         }
         if not given:
             return []
-        real = guarded_silver(blueprint, given)
+        real = exposing_columns(blueprint, given)
         known = {"", "true", "false", *map(_folded, _named_by_the_map(blueprint, self.given))}
         expected = {name: text for name, text in self.expected.items() if name in real and _folded(text) not in known}
         return _columns_holding(test.given, given) or _columns_holding(test.expected, expected)
 
 
-def guarded_silver(blueprint: Blueprint, masked: Collection[str]) -> set[str]:
+def exposing_columns(blueprint: Blueprint, masked: Collection[str]) -> set[str]:
     """The silver columns through which a masked column's value would show."""
     return {column.name for column in blueprint.plan.columns if not column.rule.sources.isdisjoint(masked)}
 
@@ -51,7 +51,7 @@ def concealed(test: TransformTest, blueprint: Blueprint, columns: Collection[str
     if not held:
         return test
     stand_ins = {text: f"{MADE_UP}-{number}" for number, text in enumerate(held, 1)}
-    safe = set(blueprint.silver.columns) - guarded_silver(blueprint, columns)
+    safe = set(blueprint.silver.columns) - exposing_columns(blueprint, columns)
     return TransformTest(
         name=test.name,
         given=[
@@ -66,7 +66,7 @@ def columns_with_real_values(
     test: TransformTest, blueprint: Blueprint, masked: Collection[str], started_from: TransformTest | None
 ) -> list[str]:
     """The masked columns whose values lack the made-up marker. Checking them against the snapshot would leak."""
-    silver = guarded_silver(blueprint, masked)
+    silver = exposing_columns(blueprint, masked)
     known = {*_named_by_the_map(blueprint, masked), "true", "false"}
     if started_from:
         known |= {text for _, text in _guarded_cells(started_from, masked, silver)}

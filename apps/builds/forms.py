@@ -7,7 +7,7 @@ from django.http import QueryDict
 
 from apps.accounts.models import User
 from apps.builds.build import Build
-from apps.builds.fixtures import MOST_ROWS, guarded_silver
+from apps.builds.fixtures import MAX_ROWS, exposing_columns
 from apps.sources.models import Connection
 from seshat_engine.maps.document import bare_name
 from seshat_engine.sql.blueprint import BuildOptions
@@ -148,7 +148,7 @@ class RowGrid:
 
     @property
     def has_room(self) -> bool:
-        return len(self.rows) < MOST_ROWS
+        return len(self.rows) < MAX_ROWS
 
     def read(self, posted: QueryDict) -> None:
         names = posted.getlist(f"{self.name}_column")
@@ -188,8 +188,8 @@ class TransformTestForm(forms.Form):
         return form
 
     def clean(self) -> None:
-        if not self.given.rows or max(len(self.given.rows), len(self.expected.rows)) > MOST_ROWS:
-            raise forms.ValidationError(f"A test has from 1 to {MOST_ROWS} rows going in, and at most as many out.")
+        if not self.given.rows or max(len(self.given.rows), len(self.expected.rows)) > MAX_ROWS:
+            raise forms.ValidationError(f"A test has from 1 to {MAX_ROWS} rows going in, and at most as many out.")
         if any("\0" in (text or "") for row in self.given.rows + self.expected.rows for text in row.values()):
             raise forms.ValidationError("A cell holds a character that is not text. Type it again.")
 
@@ -204,7 +204,7 @@ class TransformTestForm(forms.Form):
 
 def _grids(build: Build, test: TransformTest | None) -> tuple[RowGrid, RowGrid]:
     blueprint = build.blueprint
-    guarded = guarded_silver(blueprint, build.masked)
+    guarded = exposing_columns(blueprint, build.masked)
     source = {name: "made up" if name in build.masked else "" for name in blueprint.source_names}
     silver = {name: "made up" if name in guarded else str(kind) for name, kind in blueprint.silver.columns.items()}
     given, expected = (test.given, test.expected) if test else ([{}], [{}])

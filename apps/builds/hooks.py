@@ -33,7 +33,7 @@ def _explanations_to_accept(state: TableState) -> Iterator[InboxItem]:
 
 def _sql_files(state: TableState) -> dict[str, str]:
     build = build_of(state)
-    return sql_files(build.drafts) | {f"warehouse/receipts/{state.table.pk}.json": receipts.statement(build)}
+    return sql_files(build.drafts) | {f"warehouse/receipts/{state.table.pk}.json": receipts.receipts_json(build)}
 
 
 def _sql_note(state: TableState) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from apps.builds import sandbox
-from apps.builds.fixtures import Taken
+from apps.builds.fixtures import RealValues
 from apps.builds.models import BuildReceipt, CaseVersion
 from seshat_engine.sql.drafts import Drafts
 from seshat_engine.sql.rehearsal import CaseResult, Rehearsal, stale_reasons
@@ -36,14 +36,14 @@ class JudgedReceipt:
 
 
 @dataclass(frozen=True)
-class Case:
+class SavedTest:
     """A confirmed test, as it may be shown and run now."""
 
     version: CaseVersion
     test: TransformTest
     was_concealed: bool  # it had values of a column that has been flagged since
-    evidence: JudgedReceipt | None
-    taken: Taken
+    last_run: JudgedReceipt | None
+    taken: RealValues
     real_columns: list[str]  # columns that still hold a real row's values; any of them blocks the test's export
 
     def __str__(self) -> str:
@@ -52,7 +52,7 @@ class Case:
     @property
     def state(self) -> str:
         """`passed`, `failed`, `stale` or `pending`."""
-        return self.evidence.state if self.evidence else "pending"
+        return self.last_run.state if self.last_run else "pending"
 
     @property
     def is_due(self) -> bool:

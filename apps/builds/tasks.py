@@ -5,7 +5,7 @@ from apps.builds.services.job_steps import current_build, saving_result
 from apps.core.errors import Conflict
 from apps.jobs.runner import JobAttempt, handles
 from apps.sources.models import Connection
-from apps.sources.slots import read_slot
+from apps.sources.read_slots import read_slot
 from seshat_engine.sql.reconciliation import AmountTolerance, reconcile
 from seshat_engine.sql.rehearsal import propose_tests, rehearse
 

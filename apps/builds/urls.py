@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from apps.builds.views import cases, drafts, overview, reconciliation
+from apps.builds.views import drafts, overview, reconciliation, tests
 
 app_name = "builds"
 
@@ -8,14 +8,14 @@ _PAGES = [
     path("", overview.overview, name="overview"),
     path("checkpoint/", overview.checkpoint, name="checkpoint"),
     path("checkpoint/look/", overview.look, name="look"),
-    path("tests/", cases.index, name="tests"),
-    path("tests/run/", cases.run, name="run_tests"),
-    path("tests/propose/", cases.propose, name="propose"),
-    path("tests/confirm/", cases.confirm, name="confirm"),
-    path("tests/rows/", cases.rows, name="rows"),
-    path("tests/new/", cases.new, name="new_test"),
-    path("tests/<int:number>/", cases.detail, name="test"),
-    path("tests/<int:number>/remove/", cases.remove, name="remove_test"),
+    path("tests/", tests.index, name="tests"),
+    path("tests/run/", tests.run, name="run_tests"),
+    path("tests/propose/", tests.propose, name="propose"),
+    path("tests/confirm/", tests.confirm, name="confirm"),
+    path("tests/rows/", tests.rows, name="rows"),
+    path("tests/new/", tests.new, name="new_test"),
+    path("tests/<int:number>/", tests.detail, name="test"),
+    path("tests/<int:number>/remove/", tests.remove, name="remove_test"),
     path("drafts/", drafts.index, name="drafts"),
     path("drafts/rows/", drafts.bronze, name="bronze"),
     path("rehearsal/", overview.rehearsal, name="rehearsal"),

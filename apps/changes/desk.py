@@ -21,7 +21,7 @@ from seshat_engine.changes.authority import Candidate, Release
 from seshat_engine.changes.conformance import Conformance
 from seshat_engine.changes.contracts import SourceContract, draft_contract, without_values_of
 from seshat_engine.changes.cost import QueryReview
-from seshat_engine.changes.dossier import Answers, Dossier, StoredEvidence, TeamDefaults
+from seshat_engine.changes.facts import Answers, ChangeFacts, StoredEvidence, TeamDefaults
 from seshat_engine.changes.lineage import DashboardUse, MetricUse
 from seshat_engine.changes.totals import CitedReconciliation, ControlTotal, from_warehouse
 from seshat_engine.changes.validation import REHEARSAL, ListedTest
@@ -55,7 +55,7 @@ class Desk:
         return self.build.submission.digest
 
     @cached_property
-    def register(self) -> StatementStore:
+    def store(self) -> StatementStore:
         return StatementStore(self.table)
 
     @cached_property
@@ -63,12 +63,12 @@ class Desk:
         return team_defaults()
 
     @cached_property
-    def dossier(self) -> Dossier:
+    def facts(self) -> ChangeFacts:
         previous = good = self._release(self._previous) if self._previous else None
         if self.known_good != self._previous:
             good = self._release(self.known_good) if self.known_good else None
         release = self._release(self.build.approval)
-        return Dossier(release, previous, self._evidence(), self.answers, self.defaults, good)
+        return ChangeFacts(release, previous, self._evidence(), self.answers, self.defaults, good)
 
     @cached_property
     def known_good(self) -> Round | None:
@@ -78,16 +78,16 @@ class Desk:
     @cached_property
     def answers(self) -> Answers:
         # The request and the candidate belong to one revision, so they are stored under its digest.
-        own = {name: self.register.content(name, self.digest) or {} for name in ("request", "candidate")}
-        own["candidate"] = Candidate.model_validate(own["candidate"]).over(self.known_candidate)
-        return Answers.model_validate(self.register.contents_for(Answers) | own | {"contract": self.contract})
+        own = {name: self.store.content(name, self.digest) or {} for name in ("request", "candidate")}
+        own["candidate"] = Candidate.model_validate(own["candidate"]).filled_from(self.known_candidate)
+        return Answers.model_validate(self.store.contents_for(Answers) | own | {"contract": self.contract})
 
     @cached_property
     def known_candidate(self) -> Candidate:
         """The candidate's defaults: from the export of this revision's SQL, and the table's earlier candidates."""
-        earlier = [one.content or {} for one in self.register.current("candidate") if one.key != self.digest]
-        said = {name: value for one in earlier for name, value in one.items() if value}
-        return self._exported.over(Candidate.model_validate(said).lasting)
+        earlier = [one.content or {} for one in self.store.current("candidate") if one.key != self.digest]
+        content = {name: value for one in earlier for name, value in one.items() if value}
+        return self._exported.filled_from(Candidate.model_validate(content).lasting)
 
     @cached_property
     def _exported(self) -> Candidate:
@@ -98,7 +98,7 @@ class Desk:
 
     @cached_property
     def contract(self) -> SourceContract | None:
-        stored = self.register.content("contract")
+        stored = self.store.content("contract")
         return self.concealed(SourceContract.model_validate(stored)) if stored else None
 
     @cached_property
@@ -108,7 +108,7 @@ class Desk:
         masked = self.build.masked
         seen = ProfileRun.objects.get(snapshot=self.build.snapshot).profile(masked=masked).values()
         drafted = draft_contract(
-            blueprint.profile.showing(seen, masked), blueprint.source_map, terms=terms, earlier=self.contract
+            blueprint.profile.with_values(seen, masked), blueprint.source_map, terms=terms, earlier=self.contract
         )
         return self.concealed(drafted)
 
@@ -136,7 +136,7 @@ class Desk:
 
     @property
     def control_totals(self) -> list[ControlTotal]:
-        return [ControlTotal.model_validate(one.content) for one in self.register.current("totals")]
+        return [ControlTotal.model_validate(one.content) for one in self.store.current("totals")]
 
     @property
     def totals_basis(self) -> str:
@@ -148,11 +148,11 @@ class Desk:
         basis = self.totals_basis
         if (found := self.measured(Measurement.Kind.TOTALS, basis)) is None:
             return None
-        said = {
-            "explanation": self.register.content("explanation", basis),
-            "acceptance": self.register.content("acceptance", self.register.version("explanation", basis)),
+        content = {
+            "explanation": self.store.content("explanation", basis),
+            "acceptance": self.store.content("acceptance", self.store.version("explanation", basis)),
         }
-        return CitedReconciliation.model_validate(found.content | said)
+        return CitedReconciliation.model_validate(found.content | content)
 
     def measured(self, kind: Measurement.Kind, basis: str) -> Measurement | None:
         return Measurement.objects.filter(table=self.table, kind=kind, basis=basis).last()
@@ -161,10 +161,10 @@ class Desk:
     def tests(self) -> list[ListedTest]:
         build = self.build
         runs = [(REHEARSAL, build.snapshot.fingerprint, build.rehearsal)]
-        runs += [(str(case), case.test.fingerprint, case.evidence) for case in build.cases]
+        runs += [(str(saved), saved.test.fingerprint, saved.last_run) for saved in build.tests]
         return [
-            ListedTest(name=name, fingerprint=version, receipt=evidence.result.receipt if evidence else None)
-            for name, version, evidence in runs
+            ListedTest(name=name, fingerprint=version, receipt=run.result.receipt if run else None)
+            for name, version, run in runs
         ]
 
     @property
@@ -201,7 +201,7 @@ class Desk:
             latest_conformance=self.latest_conformance,
             latest_profile=self.run.counts if self._newer else None,
             earlier_contract=self._earlier_contract(),
-            metrics=[self._use(number) for number in self.metrics.numbers(by=values.stored)],
+            metrics=[self._use(number) for number in self.metrics.numbers(fetch=values.stored)],
             dashboards=self._dashboards(),
             tests=self.tests,
             reconciled=self._reconciled(),
@@ -216,7 +216,7 @@ class Desk:
     def _use(self, number: MetricNumber) -> MetricUse:
         """Omits the labels below reconciled: merely viewing a metric moves those, which would make a packet stale."""
         metric, result = number.metric, number.answer.result
-        proof = number.standing.proof if number.label == Label.RECONCILED else None
+        judged = number.label_status.latest_match if number.label == Label.RECONCILED else None
         return MetricUse(
             name=metric.name,
             formula=number.formula,
@@ -226,8 +226,8 @@ class Desk:
             else "fails_its_checks"
             if result and not result.passed
             else "not_reconciled",
-            receipt=str(proof.record.pk) if proof else "",
-            evaluation=values.key_of(self.metrics.basis, Query.overall(number.formula)) if result else "",
+            receipt=str(judged.record.pk) if judged else "",
+            evaluation=values.key_of(self.metrics.data, Query.overall(number.formula)) if result else "",
         )
 
     def _earlier_contract(self) -> SourceContract | None:
@@ -238,7 +238,7 @@ class Desk:
         successor = next(one.submission for one in reversed(self.rounds.all) if one.submission.pk > previous.pk)
         is_same_data = successor.snapshot_id == previous.snapshot_id
         until = successor.created_at if is_same_data else successor.snapshot.created_at
-        stored = self.register.statements.filter(topic="contract", created_at__lt=until).last()
+        stored = self.store.statements.filter(topic="contract", created_at__lt=until).last()
         return self.concealed(SourceContract.model_validate(stored.content)) if stored else None
 
     def _dashboards(self) -> list[DashboardUse]:
@@ -255,7 +255,7 @@ class Desk:
 
     def _reconciled(self) -> CitedReconciliation | None:
         """The warehouse's reconciliation, or the control totals' if there is none or only they have an open gap."""
-        run, totals = self.build.reconciled, self.against_totals
+        run, totals = self.build.current_reconciliation, self.against_totals
         if run is None or (run.is_settled and totals and totals.state not in ("matched", "accepted_by_authority")):
             return totals
         explanation = acceptance = None

@@ -10,9 +10,9 @@ from django import forms
 from django.http import QueryDict
 from pydantic.fields import FieldInfo
 
-from seshat_engine.changes.entries import FilledIn, is_blank
+from seshat_engine.changes.form_records import FormRecord, is_blank
 from seshat_engine.changes.labels import words
-from seshat_engine.changes.statements import MAX_CHARACTERS
+from seshat_engine.changes.sql_analysis import MAX_CHARACTERS
 
 Choices = Mapping[str, Sequence[str]]
 
@@ -36,12 +36,12 @@ class EntryForm(forms.Form):
 
     def __init__(
         self,
-        record: type[FilledIn],
+        record: type[FormRecord],
         data: QueryDict | None = None,
         *,
         initial: Mapping[str, Any] = _NOTHING,
         choices: Choices = _NOTHING,
-        fallback: FilledIn | None = None,
+        fallback: FormRecord | None = None,
         fixed: Collection[str] = (),
         several: str = "",
         without: Collection[str] = (),

@@ -89,7 +89,7 @@ def _release_items(desk: Desk) -> Iterator[_WaitingFor]:
         text = f"{last.issued_by} asks for your review of the packet for revision {revision}."
         yield _WaitingFor(last.packet.approver, f"packet {last.pk}", text, last.get_absolute_url())
     owed = defaultdict(list)
-    for finding in findings_of(desk.dossier, timezone.now().date()):
+    for finding in findings_of(desk.facts, timezone.now().date()):
         if finding.kind in _SIGNED_ON:
             owed[finding.person, _SIGNED_ON[finding.kind]].append(finding.message)
     for (name, page), messages in owed.items():

@@ -12,7 +12,7 @@ from apps.audit import services as audit
 from apps.changes.models import Statement
 from apps.core.errors import Conflict
 from apps.sources.models import Table
-from seshat_engine.changes.dossier import TeamDefaults
+from seshat_engine.changes.facts import TeamDefaults
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.record import Record
 
@@ -67,7 +67,7 @@ class StatementStore:
         what = f"“{key}”" if key and not seen else "this"
         raise Conflict(f"{last.author} {did} {what} on {at:%-d %b at %H:%M}. Open it again, so that you lose nothing.")
 
-    def keep(self, topic: str, key: str, record: Record | None, *, actor: User) -> None:
+    def save(self, topic: str, key: str, record: Record | None, *, actor: User) -> None:
         """Saves a version, unless nothing changed. The caller holds the lock and has checked permissions."""
         content = record.to_plain() if record else None
         if content == self.content(topic, key):

@@ -8,8 +8,8 @@ from seshat_engine.changes.classification import AccessRole, FieldClass, Handlin
 from seshat_engine.changes.contracts import ConsumerContract, ContractTerms
 from seshat_engine.changes.cost import Ceiling, PastedQuery
 from seshat_engine.changes.differences import RenameRuling
-from seshat_engine.changes.entries import FilledIn, asked
 from seshat_engine.changes.findings import Role
+from seshat_engine.changes.form_records import FormRecord, form_field
 from seshat_engine.changes.handoff import ChangeRequest, Matter, Migration, Rollback
 from seshat_engine.changes.lineage import DeclaredEdge
 from seshat_engine.changes.quality import Threshold
@@ -17,15 +17,15 @@ from seshat_engine.changes.totals import ControlTotal
 from seshat_engine.changes.validation import AreaNote
 
 
-class Validity(FilledIn):
-    valid_days: int = asked("Days for which a packet is valid", None, 14, ge=1, le=365)
+class Validity(FormRecord):
+    valid_days: int = form_field("Days for which a packet is valid", None, 14, ge=1, le=365)
 
 
 @dataclass(frozen=True)
 class Topic:
     slug: str
     title: str
-    record: type[FilledIn]
+    record: type[FormRecord]
     role: Role  # whoever holds this on the authority card may write it, whatever their account's roles
     part: int  # the number of the packet's part that shows it
     intro: str
@@ -44,7 +44,7 @@ class Topic:
     def for_table(self) -> bool:
         return self.level != "team"
 
-    def key_of(self, entry: FilledIn) -> str:
+    def key_of(self, entry: FormRecord) -> str:
         return " → ".join(filter(None, (str(getattr(entry, name)) for name in self.key)))
 
 

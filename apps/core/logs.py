@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 _SECRET_PATH = re.compile(r"(/accounts/(?:join|reset)/)\S+")
 
 
-class WithoutValues(logging.Formatter):
+class RedactingJsonFormatter(logging.Formatter):
     """A JSON object per line. It says where an exception arose but not its message, which may quote a row."""
 
     def format(self, record: logging.LogRecord) -> str:

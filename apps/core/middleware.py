@@ -10,7 +10,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from apps.core.errors import Forbidden, Invalid, Refused
-from apps.core.redirects import came_from
+from apps.core.redirects import safe_referrer
 from apps.core.validation import is_storable, require_text
 from seshat_engine.errors import InputError
 from seshat_engine.markup.escaping import unicode_escape
@@ -21,7 +21,7 @@ _OVERRIDES = "\u202d\u202e"
 _MARKUP_OR_OVERRIDE = re.compile(rf'<(textarea|script)\b.*?</\1>|<(?:"[^"]*"|[^">])*+>|([{_OVERRIDES}])', re.DOTALL)
 
 
-def private_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+def security_headers(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", _POLICY)
@@ -31,7 +31,7 @@ def private_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callab
     return middleware
 
 
-class ShowOverrides(MiddlewareMixin):
+class EscapeDirectionOverrides(MiddlewareMixin):
     """Escapes Unicode direction overrides in HTML. One in a user's text would reverse the page's text after it."""
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
@@ -43,7 +43,7 @@ class ShowOverrides(MiddlewareMixin):
         return response
 
 
-class OnlyText(MiddlewareMixin):
+class RefuseUnstorableText(MiddlewareMixin):
     """Refuses page requests with text that PostgreSQL cannot store. The API's parser does so after authentication."""
 
     def process_request(self, request: HttpRequest) -> None:
@@ -81,7 +81,7 @@ class ShowRefusals(MiddlewareMixin):
         if request.method == "POST" and "HX-Request" in request.headers:
             messages.error(request, str(error))
             return HttpResponseClientRefresh()
-        if request.method == "POST" and not isinstance(error, Forbidden) and (back := came_from(request)):
+        if request.method == "POST" and not isinstance(error, Forbidden) and (back := safe_referrer(request)):
             messages.error(request, str(error))
             return redirect(back)
         return render(request, "refused.html", {"reason": error}, status=getattr(error, "status", 422))

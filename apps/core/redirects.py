@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme
 
 
-def came_from(request: HttpRequest) -> str:
+def safe_referrer(request: HttpRequest) -> str:
     referrer = request.headers.get("Referer", "")
     return referrer if url_has_allowed_host_and_scheme(referrer, {request.get_host()}) else ""
 

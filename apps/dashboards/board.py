@@ -39,12 +39,12 @@ class Tile:
     number: MetricNumber | None = None  # None once its metric is retired
 
     @property
-    def standing(self) -> LabelStatus:
+    def label_status(self) -> LabelStatus:
         """The label of what the card shows: each of a trend's periods, or else the figures over the chosen dates."""
         if not (self.number and (result := self.answer.result)):
             return LabelStatus(Label.DRAFT)
         spans = [self.days_of(period) for period in result.periods] if self.card.kind == "trend" else [result.days]
-        return self.number.standing_of(spans, self.card.by)
+        return self.number.label_status_of(spans, self.card.by)
 
     @cached_property
     def reconciled_periods(self) -> set[date]:
@@ -80,15 +80,17 @@ class Board:
         return next((result for result in results if result and result.periods), None)
 
 
-def board_of(metrics: TableMetrics, layout: Layout, dates: Dates, *, patience: float = 1.0) -> Board:
+def board_of(metrics: TableMetrics, layout: Layout, dates: Dates, *, wait_seconds: float = 1.0) -> Board:
     catalog = metrics.catalog
     formulas = {key: catalog.formula(key) for key in layout.metric_ids if key in catalog.current}
     queries = {card.id: dates.query(formulas[card.metric], card.by) for card in layout.cards if card.metric in formulas}
     # One call, so one job works out the cards and the checks behind their labels.
-    found = values.ask(metrics.basis, [*queries.values(), *map(Query.overall, formulas.values())], patience=patience)
+    found = values.ask(
+        metrics.data, [*queries.values(), *map(Query.overall, formulas.values())], wait_seconds=wait_seconds
+    )
     answers = dict(zip(queries, found, strict=False))
     versions = [catalog.current[key] for key in formulas]
-    numbers = {one.metric.key: one for one in metrics.numbers(versions, by=lambda *_: found[len(queries) :])}
+    numbers = {one.metric.key: one for one in metrics.numbers(versions, fetch=lambda *_: found[len(queries) :])}
 
     def tile(card: Card) -> Tile:
         title = card.title(catalog.latest[card.metric].name)

@@ -22,11 +22,11 @@ class _CsvLine(NamedTuple):
     by: str = ""
 
 
-def as_csv(tiles: list[Tile], basis: ApprovedData) -> bytes:
+def as_csv(tiles: list[Tile], data: ApprovedData) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow(_HEADER)
-    origin = basis.snapshot.fingerprint, basis.submission.revision.number
+    origin = data.snapshot.fingerprint, data.submission.revision.number
     writer.writerows([_as_text(tile.title), *cells, *origin] for tile in tiles for cells in _cells(tile))
     return file.getvalue().encode("utf-8-sig")  # without the mark, Excel reads it in the local code page
 
@@ -36,7 +36,7 @@ def _cells(tile: Tile) -> Iterator[list[object]]:
         yield [f"Not worked out. {tile.answer.error}", "", "", "no", "", "", ""]
         return
     for part, figure, days, is_complete, by in _lines(tile, tile.answer.result):
-        label = tile.number.standing_of([days] if days else [], by).label.value
+        label = tile.number.label_status_of([days] if days else [], by).label.value
         value = "" if figure.value is None else f"{figure.value:f}"
         yield [_as_text(part), *(days or ("", "")), "yes" if is_complete else "no", value, figure.rows, label]
 
@@ -44,7 +44,7 @@ def _cells(tile: Tile) -> Iterator[list[object]]:
 def _lines(tile: Tile, result: Result) -> Iterator[_CsvLine]:
     if tile.card.kind == "trend":
         yield from (
-            _CsvLine(one.name, one, tile.days_of(one).within(result.data), one.complete) for one in result.periods
+            _CsvLine(one.name, one, tile.days_of(one).within(result.data_span), one.complete) for one in result.periods
         )
         if result.undated:
             yield _CsvLine("No date", result.undated)

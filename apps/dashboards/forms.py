@@ -52,7 +52,7 @@ class CardForm(forms.Form):
     def __init__(self, given: Any, metrics: TableMetrics) -> None:
         super().__init__(given)
         set_choices(self, "metric", dated_metrics(metrics))
-        set_choices(self, "by", metrics.basis.fields.breakdowns, "No column")
+        set_choices(self, "by", metrics.data.fields.breakdowns, "No column")
 
     def card(self) -> Card:
         return Card(**self.cleaned_data)

@@ -11,12 +11,12 @@ from apps.jobs.runner import JobAttempt
 from apps.metrics.labels import Label
 from apps.metrics.models import Version
 from apps.metrics.services import values
-from apps.metrics.services.computing import work_out
+from apps.metrics.services.computing import compute
 from apps.metrics.table_metrics import TableMetrics, metrics_of
 from apps.sources.models import Table
 from apps.workflow.registry import ExportPart, Hooks
 from apps.workflow.state import TableState
-from seshat_engine.exports.metabase import DashboardCard, Defined, Published, metabase_files
+from seshat_engine.exports.metabase import DashboardCard, MetabaseDashboard, MetabaseDefinition, metabase_files
 
 _DATABASE_OF_AN_UPLOAD = "warehouse"
 
@@ -26,18 +26,18 @@ def _run_checks(attempt: JobAttempt) -> None:
     prepare_drafts(attempt)
     with Table.locked(attempt.job.table_id) as table:
         metrics = metrics_of(TableState(table))
-    metrics.numbers(by=lambda basis, queries: work_out(basis, queries, attempt))
+    metrics.numbers(fetch=lambda data, queries: compute(data, queries, attempt))
 
 
 def _files(state: TableState) -> dict[str, str]:
     build, metrics = build_of(state), metrics_of(state)
-    blueprint, numbers = build.drafts.blueprint, metrics.numbers(by=values.stored)
+    blueprint, numbers = build.drafts.blueprint, metrics.numbers(fetch=values.stored)
     if unchecked := [number.metric.name for number in numbers if number.answer.is_pending or number.answer.job]:
         raise Conflict(f"The checks of {', '.join(unchecked)} have not run yet. Open the Metrics page, then try again.")
     passed = [number.metric for number in numbers if number.label != Label.DRAFT]
     defined = [_defined(one) for one in (*metrics.catalog.segments, *metrics.catalog.measures, *passed)]
     published = [_published(metrics, one, one.published) for one in metrics.table.dashboards.all() if one.published]
-    return metabase_files(blueprint, _database(build), defined, published, state.memo.masked)
+    return metabase_files(blueprint, _database(build), defined, published, state.masked)
 
 
 def _note(state: TableState) -> str:
@@ -46,7 +46,7 @@ def _note(state: TableState) -> str:
         f"Transforms, the metrics that pass their checks and {count} published dashboard{pluralize(count)}, "
         f"for the database that Metabase calls “{_database(build_of(state))}”."
     )
-    numbers = metrics_of(state).numbers(by=values.stored)
+    numbers = metrics_of(state).numbers(fetch=values.stored)
     failed = [one.metric.name for one in numbers if one.label == Label.DRAFT and not one.answer.is_pending]
     return f"{words} Left out: {', '.join(failed)}." if failed else words
 
@@ -55,19 +55,19 @@ def _database(build: Build) -> str:
     return build.connection.name if build.connection else _DATABASE_OF_AN_UPLOAD
 
 
-def _defined(version: Version) -> Defined:
+def _defined(version: Version) -> MetabaseDefinition:
     synonyms = f"Also called {', '.join(version.synonyms)}." if version.synonyms else ""
     description = " ".join(filter(None, (version.description, synonyms, f"Owner: {version.owner}.")))
-    return Defined(key=version.key, name=version.name, description=description, body=version.body)
+    return MetabaseDefinition(key=version.key, name=version.name, description=description, body=version.body)
 
 
-def _published(metrics: TableMetrics, dashboard: Dashboard, layout: Layout) -> Published:
+def _published(metrics: TableMetrics, dashboard: Dashboard, layout: Layout) -> MetabaseDashboard:
     names = {key: version.name for key, version in metrics.catalog.latest.items()}
     panels = [
         DashboardCard(key=card.id, title=card.title(names[card.metric]), kind=card.kind, metric=card.metric, by=card.by)
         for card in layout.cards
     ]
-    return Published(
+    return MetabaseDashboard(
         key=str(dashboard.pk), name=layout.name, description=layout.description, period=layout.period, panels=panels
     )
 

@@ -26,24 +26,24 @@ def suggest(metrics: TableMetrics, profile: Profile) -> Layout:
         raise Conflict("A dashboard needs a metric with a time column. Have an analyst define one first.")
     cards = [Card(kind="figure", metric=key) for key in keys[:_FIGURES]]
     cards.append(Card(kind="trend", metric=keys[0]))
-    cards += [Card(kind="breakdown", metric=keys[0], by=name) for name in _breakdowns(metrics.basis, profile)]
+    cards += [Card(kind="breakdown", metric=keys[0], by=name) for name in _breakdowns(metrics.data, profile)]
     return Layout(name=_free_name(metrics), cards=cards)
 
 
 def _is_usable(metrics: TableMetrics, metric: Version) -> bool:
     formula = metrics.catalog.formula(metric.key)
     columns = {formula.time_column, *(one.column for one in formula.terms), *(one.column for one in formula.clauses)}
-    return columns <= {None, *metrics.basis.fields.by_name}
+    return columns <= {None, *metrics.data.fields.by_name}
 
 
-def _breakdowns(basis: ApprovedData, profile: Profile) -> list[str]:
+def _breakdowns(data: ApprovedData, profile: Profile) -> list[str]:
     """The best columns to break down by: text before codes and flags, then the nearest to `_READABLE_PARTS` values."""
     ranked = []
-    for name in basis.fields.breakdowns:
-        field = basis.fields[name]
+    for name in data.fields.breakdowns:
+        field = data.fields[name]
         measured = profile.by_name.get(field.source or "")
         parts = (measured.distinct_values or 0) if measured else 0
-        if 1 < parts <= _MOST_PARTS and name not in basis.source_map.meta.primary_key:
+        if 1 < parts <= _MOST_PARTS and name not in data.source_map.meta.primary_key:
             ranked.append((field.type.kind != "text", max(parts / _READABLE_PARTS, _READABLE_PARTS / parts), name))
     return [name for *_, name in sorted(ranked)[:_BREAKDOWNS]]
 

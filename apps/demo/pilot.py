@@ -16,10 +16,10 @@ from apps.changes.topics import TOPICS
 from apps.dashboards.layout import Card, Layout
 from apps.dashboards.services import dashboards
 from apps.metrics.services import editing
-from apps.metrics.services.definitions import Wording, define_metric
+from apps.metrics.services.definitions import DefinitionDetails, define_metric
 from apps.sources import deliveries
 from apps.sources.models import Delivery, Table
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.lookup import state_of
 from seshat_engine.changes.validation import REHEARSAL
 from seshat_engine.maps.document import SourceMap
@@ -67,7 +67,7 @@ class Pilot:
         self._wait()
         revision = state_of(TABLE).draft.revision.number
         maps.replace_map(TABLE, self._renamed(source_map.to_plain()), seen_revision=revision, actor=self._ana)
-        for item in state_of(TABLE).memo.open_items:
+        for item in state_of(TABLE).questions.open_items:
             owner = next(person for person in (self._ana, self._gil, self._dee) if person.holds(item.owner))
             answer(TABLE, item.id, note="All of it is made up.", subject=item.subject, actor=owner)
         self._wait()
@@ -77,7 +77,7 @@ class Pilot:
 
     def _publish_revenue(self) -> None:
         [use], [board] = answers.METRICS, answers.DASHBOARDS
-        metric = define_metric(TABLE, use.formula, Wording(use.name, self._dee), actor=self._ana)
+        metric = define_metric(TABLE, use.formula, DefinitionDetails(use.name, self._dee), actor=self._ana)
         with editing.edit_metrics(TABLE) as metrics:
             layout = Layout(name=board.name, cards=[Card(kind="trend", metric=metric.key)])
             dashboard = dashboards.create(metrics, layout, actor=self._ana)
@@ -91,7 +91,7 @@ class Pilot:
                 self._save(None, slug, value)
 
     def _answer(self, desk: Desk) -> None:
-        self._save(desk, "candidate", answers.CANDIDATE.over(answers.DEFAULTS.candidate))
+        self._save(desk, "candidate", answers.CANDIDATE.filled_from(answers.DEFAULTS.candidate))
         self._save(desk, "request", answers.REQUEST)
         self._save(desk, "consumers", answers.consumers())
         self._save(desk, "pasted", answers.queries())
@@ -101,7 +101,7 @@ class Pilot:
         contracts.sign(desk, seen=contracts.current(desk).hash, actor=self._dee)
         for consumer in desk.answers.consumers:
             signing.acknowledge(desk, consumer.name, seen=desk.digest + consumer.hash, actor=self._dee)
-        if usage := desk.dossier.usage:
+        if usage := desk.facts.usage:
             signing.approve_usage(desk, seen=usage.hash, actor=self._ana)
         signing.approve_test(desk, REHEARSAL, [], seen=desk.build.snapshot.fingerprint, actor=self._gil)
         for person in (self._ana, self._gil, self._dee):

@@ -13,7 +13,7 @@ from django.utils.module_loading import autodiscover_modules
 
 from apps.core.errors import Refused
 from apps.jobs.models import MAX_ATTEMPTS, Job, State
-from seshat_engine.errors import BrokenOff, Cancelled, InputError, SourceUnavailable
+from seshat_engine.errors import Cancelled, ConnectionLost, InputError, SourceUnavailable
 from seshat_engine.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -61,9 +61,9 @@ class JobAttempt(Progress):
     def _handle_outage(self, error: SourceUnavailable) -> None:
         """Requeues a job that lost its source midway. One that never reached it fails at once, while someone looks."""
         job, why = self.job, "The source stopped answering. This starts again by itself"
-        if isinstance(error, BrokenOff) and job.attempt < MAX_ATTEMPTS:
+        if isinstance(error, ConnectionLost) and job.attempt < MAX_ATTEMPTS:
             self._requeue(why)
-        elif not isinstance(error, BrokenOff) and job.attempt > 1 and job.outages < _MAX_OUTAGES:
+        elif not isinstance(error, ConnectionLost) and job.attempt > 1 and job.outages < _MAX_OUTAGES:
             self._requeue(why, attempt=F("attempt") - 1, outages=F("outages") + 1)
         else:
             self._end(State.FAILED, str(error))

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from apps.accounts.http import Request
-from apps.core.redirects import came_from
+from apps.core.redirects import safe_referrer
 from apps.jobs import health, services
 from apps.jobs.models import Job
 
@@ -29,4 +29,4 @@ def progress(request: Request, job_id: UUID) -> HttpResponse:
 @require_POST
 def cancel(request: Request, job_id: UUID) -> HttpResponse:
     services.cancel(get_object_or_404(Job, pk=job_id), actor=request.user)
-    return redirect(came_from(request) or "home")
+    return redirect(safe_referrer(request) or "home")

@@ -5,8 +5,8 @@ from apps.mapping.models import Decision, Revision
 from apps.profiling.models import ProfileRun
 from apps.sources.models import Table
 from seshat_engine.maps import chain
-from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.profile.model import Profile
 
 
@@ -34,7 +34,7 @@ class Draft:
         return self.revision.source_map
 
     @cached_property
-    def subjects(self) -> list[Subject]:
+    def subjects(self) -> list[DecisionSubject]:
         return list(_subjects(self.run.counts_json, self.revision.document))
 
     @cached_property
@@ -45,7 +45,7 @@ class Draft:
         return {(one.step, one.subject): one for one in made if current.get((one.step, one.subject)) == one.fingerprint}
 
     @cached_property
-    def undecided(self) -> list[Subject]:
+    def undecided(self) -> list[DecisionSubject]:
         return [subject for subject in self.subjects if (subject.step, subject.name) not in self.decisions]
 
 
@@ -56,5 +56,5 @@ def _counts(counts_json: str) -> Profile:
 
 
 @lru_cache(maxsize=16)
-def _subjects(counts_json: str, document: str) -> tuple[Subject, ...]:
+def _subjects(counts_json: str, document: str) -> tuple[DecisionSubject, ...]:
     return tuple(chain.subjects(_counts(counts_json), SourceMap.model_validate_json(document)))

@@ -12,19 +12,19 @@ from apps.audit import services as audit
 from apps.mapping.draft import Draft
 from apps.mapping.models import Decision, Revision
 from apps.profiling.models import ProfileRun
-from apps.sources.columns import note_columns
+from apps.sources.columns import record_columns
 from apps.sources.models import Table
 from seshat_engine.maps import chain
-from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.star.layout import gold_names
+from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.profile.model import SENSITIVE
 
 
 def follow_profile(run: ProfileRun) -> Draft:
     """Starts a map from the first profile. A later one adds what is new and leaves the rest as people decided."""
     if current := run.table.revisions.last():
-        followed = chain.follow_profile(run.counts, current.source_map)
+        followed = chain.add_new_columns(run.counts, current.source_map)
         return revise(Draft(run.table, run, current), followed, summary="Added the source's new columns.", author=None)
     recommended = chain.recommend_map(run.counts, run.table_id, taken_names=gold_names_of_others(run.table))
     return Draft(run.table, run, _store(run.table, 1, recommended, "Recommended from the profile.", None, False))
@@ -38,7 +38,9 @@ def revise(draft: Draft, source_map: SourceMap, *, summary: str, author: User | 
     return Draft(draft.table, draft.run, revision)
 
 
-def decide(draft: Draft, subjects: Iterable[Subject], *, reason: str, actor: User, is_edit: bool = True) -> None:
+def decide(
+    draft: Draft, subjects: Iterable[DecisionSubject], *, reason: str, actor: User, is_edit: bool = True
+) -> None:
     """Records decisions on the undecided subjects. If all are decided, records only a changed reason."""
     chosen, undecided = list(subjects), set(draft.undecided)
     due = [one for one in chosen if one in undecided]
@@ -106,7 +108,7 @@ def _store(
     table: Table, number: int, source_map: SourceMap, summary: str, author: User | None, is_edit: bool
 ) -> Revision:
     marked = [column.source_name for column in source_map.columns if column.pii or column.pii_class in SENSITIVE]
-    note_columns(table, marked, sensitive=marked)
+    record_columns(table, marked, sensitive=marked)
     revision = Revision.objects.create(
         table=table,
         number=number,

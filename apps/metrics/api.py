@@ -13,7 +13,7 @@ from apps.core.errors import Conflict
 from apps.metrics.labels import Label
 from apps.metrics.models import Definition
 from apps.metrics.services import definitions, values
-from apps.metrics.services.definitions import Wording
+from apps.metrics.services.definitions import DefinitionDetails
 from apps.metrics.table_metrics import metrics_of
 from apps.workflow.api import Started
 from apps.workflow.lookup import state_of, table_or_404
@@ -55,9 +55,9 @@ def define_metric(request: Request, table_id: str, body: NewMetric) -> Status[St
     formula = MetricFormula(
         top=MeasureTerm(aggregation=body.aggregation, column=body.column), time_column=body.time_column
     )
-    wording = Wording(body.name, request.user, body.description)
-    metric = definitions.define_metric(table_or_404(table_id).pk, formula, wording, actor=request.user)
-    job = values.queue(metrics_of(state_of(table_id)).basis, [Query.overall(formula)])
+    details = DefinitionDetails(body.name, request.user, body.description)
+    metric = definitions.define_metric(table_or_404(table_id).pk, formula, details, actor=request.user)
+    job = values.queue(metrics_of(state_of(table_id)).data, [Query.overall(formula)])
     return Status(201, Started(id=metric.key, job=job.pk))
 
 
@@ -70,32 +70,32 @@ def metric_values(request: Request, metric_id: UUID, period: Period = "month") -
         raise Http404
     overall = Query.overall(metrics.catalog.formula(metric.key))
     wanted = Query(formula=overall.formula, period=period) if overall.period not in (period, None) else overall
-    answers = values.ask(metrics.basis, [wanted, overall], patience=_PATIENCE_SECONDS)
+    answers = values.ask(metrics.data, [wanted, overall], wait_seconds=_PATIENCE_SECONDS)
     for answer in answers:
         if answer.error:
-            values.try_again(metrics.basis)
+            values.try_again(metrics.data)
             raise Conflict(answer.error)
         if answer.job:
             return Status(202, Started(id=metric.key, job=answer.job.pk))
     if (result := answers[0].result) is None:
         raise Conflict("A newer snapshot has just arrived. Ask again.")
-    (number,) = metrics.numbers([metric], by=values.stored)
+    (number,) = metrics.numbers([metric], fetch=values.stored)
     periods = [
         PeriodValue(
             start=one.start,
             value=one.value,
             complete=one.complete,
-            label=number.standing_of([Span(one.start, one.end)]).label,
+            label=number.label_status_of([Span(one.start, one.end)]).label,
         )
         for one in result.periods
     ]
     return Status(
         200,
         Values(
-            label=number.standing_of([result.days]).label,
+            label=number.label_status_of([result.days]).label,
             total=result.total.value,
             periods=periods,
-            snapshot=metrics.basis.snapshot.fingerprint,
-            revision=metrics.basis.submission.revision.number,
+            snapshot=metrics.data.snapshot.fingerprint,
+            revision=metrics.data.submission.revision.number,
         ),
     )

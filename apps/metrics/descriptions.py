@@ -2,7 +2,7 @@
 
 from apps.metrics.models import Version
 from apps.metrics.table_metrics import TableMetrics
-from seshat_engine.metrics.definitions import AGGREGATIONS, Clause, Measure, Metric, Segment, spelled
+from seshat_engine.metrics.definitions import AGGREGATIONS, Clause, Measure, Metric, Segment, describe_clauses
 
 
 def describe(version: Version, metrics: TableMetrics) -> str:
@@ -11,7 +11,7 @@ def describe(version: Version, metrics: TableMetrics) -> str:
 
     match body := version.body:
         case Segment():
-            return f"Rows where {spelled([_shown(clause, metrics) for clause in body.where])}."
+            return f"Rows where {describe_clauses([_shown(clause, metrics) for clause in body.where])}."
         case Measure():
             words = f"{'Minus the' if body.flip_sign else 'The'} {AGGREGATIONS[body.aggregation]}"
             words += f" of {body.column or 'rows'}"

@@ -35,13 +35,13 @@ class MetricEffect:
     are_percent: tuple[bool, bool]  # before and after
 
     @property
-    def shifts(self) -> list[FigureChange]:
+    def changes(self) -> list[FigureChange]:
         """The last three months that are complete on both sides, then the total over all dates."""
         sides = [self.before.result, self.after.result]
         months = [{one.name: one.value for one in side.complete_periods} if side else {} for side in sides]
         shared = [name for name in months[1] or months[0] if all(name in side for side in months if side)]
-        shifts = [FigureChange(name, months[0].get(name), months[1].get(name)) for name in shared[-_PERIODS_SHOWN:]]
-        return [*shifts, FigureChange("All dates", *(side.total.value if side else None for side in sides))]
+        changes = [FigureChange(name, months[0].get(name), months[1].get(name)) for name in shared[-_PERIODS_SHOWN:]]
+        return [*changes, FigureChange("All dates", *(side.total.value if side else None for side in sides))]
 
 
 @dataclass(frozen=True)
@@ -63,23 +63,23 @@ def preview(metrics: TableMetrics, proposal: Version) -> ChangePreview:
     before, after = metrics.catalog, Catalog(metrics.table, assumed=proposal)
     touched = [one.key for one in (proposal, *before.dependents(proposal.key)) if one.kind == "metric"]
     affected = [before.current[key] for key in touched if key in before.current and key in after.current]
-    return _compared(affected, (metrics.basis, before), (metrics.basis, after), proposal.pk)
+    return _compared(affected, (metrics.data, before), (metrics.data, after), proposal.pk)
 
 
 def preview_approval(metrics: TableMetrics, earlier: Submission) -> ChangePreview:
     """Both maps run on the same snapshot, so the difference is the map's alone."""
-    old = replace(metrics.basis, submission=earlier)
-    return _compared(metrics.catalog.metrics, (old, metrics.catalog), (metrics.basis, metrics.catalog), earlier.pk)
+    old = replace(metrics.data, submission=earlier)
+    return _compared(metrics.catalog.metrics, (old, metrics.catalog), (metrics.data, metrics.catalog), earlier.pk)
 
 
 def _compared(
     metrics: list[Version], before: tuple[ApprovedData, Catalog], after: tuple[ApprovedData, Catalog], cause: int
 ) -> ChangePreview:
     answers, keys, percents = [], [], []
-    for basis, catalog in (before, after):
+    for data, catalog in (before, after):
         queries = [Query.overall(catalog.formula(metric.key)) for metric in metrics]
-        answers.append(values.ask(basis, queries))
+        answers.append(values.ask(data, queries))
         percents.append([query.formula.is_percent for query in queries])
-        keys += [values.key_of(basis, query) for query in queries]
+        keys += [values.key_of(data, query) for query in queries]
     rows = zip(metrics, answers[0], answers[1], zip(percents[0], percents[1], strict=True), strict=True)
     return ChangePreview([MetricEffect(*row) for row in rows], fingerprint([cause, keys]))

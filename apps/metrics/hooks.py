@@ -29,5 +29,5 @@ def _changes_to_confirm(state: TableState) -> Iterator[InboxItem]:
 
 HOOKS = Hooks(
     inbox_items=_changes_to_confirm,
-    table_named_by={"metric_id": lambda named: Q(pk__in=Definition.objects.filter(pk=named).values("table"))},
+    table_lookups={"metric_id": lambda named: Q(pk__in=Definition.objects.filter(pk=named).values("table"))},
 )

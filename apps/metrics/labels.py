@@ -25,12 +25,12 @@ class LabelStatus:
     """The label of some figures, with the reconciliations that support or dispute it."""
 
     label: Label
-    proofs: Sequence[JudgedReconciliation] = ()  # below `reconciled`, they cover only some of the figures
+    matches: Sequence[JudgedReconciliation] = ()  # below `reconciled`, they cover only some of the figures
     dispute: JudgedReconciliation | None = None  # a mismatch in their dates that no later match has settled
 
     @property
-    def proof(self) -> JudgedReconciliation | None:
-        return next(iter(self.proofs), None)
+    def latest_match(self) -> JudgedReconciliation | None:
+        return next(iter(self.matches), None)
 
 
 @dataclass(frozen=True)
@@ -38,27 +38,27 @@ class MetricNumber:
     metric: Version
     formula: MetricFormula
     answer: QueryState  # over all dates, by month, with the checks
-    proofs: Sequence[JudgedReconciliation]  # the reconciliations that finished, the latest first
+    reconciliations: Sequence[JudgedReconciliation]  # the reconciliations that finished, the latest first
 
     @property
-    def proof(self) -> JudgedReconciliation | None:
-        return next(iter(self.proofs), None)
+    def last_reconciliation(self) -> JudgedReconciliation | None:
+        return next(iter(self.reconciliations), None)
 
     @property
-    def standing(self) -> LabelStatus:
+    def label_status(self) -> LabelStatus:
         """The label of the metric's total."""
-        return self.standing_of([self.answer.result.days] if self.answer.result else [])
+        return self.label_status_of([self.answer.result.days] if self.answer.result else [])
 
     @property
     def label(self) -> Label:
-        return self.standing.label
+        return self.label_status.label
 
     @property
     def unreconciled(self) -> LabelStatus:
         """The label of a figure that no reference covers, such as one under an extra filter."""
-        return self.standing_of([])
+        return self.label_status_of([])
 
-    def standing_of(self, spans: Sequence[Span], by: str = "") -> LabelStatus:
+    def label_status_of(self, spans: Sequence[Span], by: str = "") -> LabelStatus:
         """The label that the figures for all these spans share, optionally broken down `by` a column."""
         result = self.answer.result
         if not (result and result.passed):
@@ -66,53 +66,53 @@ class MetricNumber:
         if not spans:
             return LabelStatus(Label.SELF_CONSISTENT)
         columns = [by] if by else []
-        proofs = [self._match_covering(days, columns, result.data) for days in spans]
-        if all(proofs):
+        covering = [self._match_covering(days, columns, result.data_span) for days in spans]
+        if all(covering):
             return LabelStatus(
-                Label.RECONCILED, [proof for proof in self.proofs if any(proof is one for one in proofs)]
+                Label.RECONCILED, [judged for judged in self.reconciliations if any(judged is one for one in covering)]
             )
         whole = Span(spans[0].start, spans[-1].end)
-        some = self._match_covering_part(whole, columns, result.data)
+        some = self._match_covering_part(whole, columns, result.data_span)
         return LabelStatus(Label.SELF_CONSISTENT, [some] if some else [], self._dispute_in(whole))
 
     def reconciled_periods(self, result: Result, asked: Span) -> set[date]:
         """The first day of each reconciled period. `result` is this metric's over `asked`, with no extra filter."""
         spans = {period.start: Span(period.start, period.end).within(asked) for period in result.periods}
-        return {start for start, days in spans.items() if self.standing_of([days]).label == Label.RECONCILED}
+        return {start for start, days in spans.items() if self.label_status_of([days]).label == Label.RECONCILED}
 
     def _match_covering(self, days: Span, columns: list[str], data: Span) -> JudgedReconciliation | None:
-        for proof in self._matches_in(days):
-            if proof.record.scope.speaks_for(days, columns, data=data, is_additive=self.formula.is_additive):
-                return proof
+        for judged in self._matches_in(days):
+            if judged.record.scope.covers(days, columns, data=data, is_additive=self.formula.is_additive):
+                return judged
         return None
 
     def _match_covering_part(self, days: Span, columns: list[str], data: Span) -> JudgedReconciliation | None:
-        for proof in self._matches_in(days):
-            if set(columns) <= set(proof.record.scope.columns) and proof.record.scope.has_a_line_in(days, data=data):
-                return proof
+        for judged in self._matches_in(days):
+            if set(columns) <= set(judged.record.scope.columns) and judged.record.scope.has_a_line_in(days, data=data):
+                return judged
         return None
 
     def _dispute_in(self, days: Span) -> JudgedReconciliation | None:
         """An unsettled mismatch in these days. Any later match that overlaps it settles it, whatever its grain."""
         matched = list[Span]()
-        for proof in self.proofs:
-            span = proof.record.scope.span
-            if proof.status == "matched":
+        for judged in self.reconciliations:
+            span = judged.record.scope.span
+            if judged.status == "matched":
                 matched.append(span)
-            is_open = proof.status == "not matched" and all(span.within(later).is_empty for later in matched)
+            is_open = judged.status == "not matched" and all(span.within(later).is_empty for later in matched)
             if is_open and not span.within(days).is_empty:
-                return proof
+                return judged
         return None
 
     def _matches_in(self, days: Span) -> list[JudgedReconciliation]:
         """The matches that overlap the days, unless a later comparison of any of the same days failed."""
         matches, disputed = [], list[Span]()
-        for proof in self.proofs:
-            shared = proof.record.scope.span.within(days)
-            if shared.is_empty or proof.stale_reasons:
+        for judged in self.reconciliations:
+            shared = judged.record.scope.span.within(days)
+            if shared.is_empty or judged.stale_reasons:
                 continue
-            if proof.status != "matched":
+            if judged.status != "matched":
                 disputed.append(shared)
             elif all(shared.within(other).is_empty for other in disputed):
-                matches.append(proof)
+                matches.append(judged)
         return matches

@@ -30,7 +30,7 @@ class JudgedReconciliation:
     current_data: ApprovedData | None
 
     @property
-    def basis(self) -> ApprovedData:
+    def data(self) -> ApprovedData:
         masked = self.current_data.masked if self.current_data else frozenset()
         return ApprovedData(self.record.submission, self.record.snapshot, masked)
 
@@ -76,9 +76,9 @@ class JudgedReconciliation:
             why = "Data destroyed" if self.record.snapshot.is_destroyed else "Its snapshot has expired"
             return f"{why}, and the figures with it."
         try:
-            fields = self.basis.fields
+            fields = self.data.fields
             fields.require_formula(self.formula)
-            self._reference.require_sound(self.formula, fields)
+            self._reference.require_valid(self.formula, fields)
         except InputError as refusal:
             return str(refusal)
         return ""
@@ -91,8 +91,8 @@ class JudgedReconciliation:
     def comparison(self) -> ReferenceComparison | None:
         if self.receipt is None or self.withheld:
             return None
-        return ReferenceComparison.model_validate_json(self.basis.unseal(self.receipt.sealed_comparison))
+        return ReferenceComparison.model_validate_json(self.data.unseal(self.receipt.sealed_comparison))
 
     @cached_property
     def _reference(self) -> Reference:
-        return Reference.model_validate_json(self.basis.unseal(self.record.sealed_reference))
+        return Reference.model_validate_json(self.data.unseal(self.record.sealed_reference))

@@ -50,7 +50,7 @@ def headline_question(state: TableState) -> BusinessQuestion | None:
         return None
     metrics = metrics_of(state)
     metric = metrics.catalog.current.get(str(first.metric_id)) if first.metric_id and metrics.approved else None
-    numbers = metrics.numbers([metric], by=partial(values.ask, patience=0)) if metric else []
+    numbers = metrics.numbers([metric], fetch=partial(values.ask, wait_seconds=0)) if metric else []
     return business_questions(state, metrics, [first], numbers)[0]
 
 

@@ -25,7 +25,7 @@ class TableMetrics:
     approved: ApprovedData | None
 
     @property
-    def basis(self) -> ApprovedData:
+    def data(self) -> ApprovedData:
         if self.approved is None:
             raise Conflict(f"{self.table} has no approval in force. Metrics come only from an approved map.")
         return self.approved
@@ -34,11 +34,13 @@ class TableMetrics:
     def catalog(self) -> Catalog:
         return Catalog(self.table)
 
-    def numbers(self, metrics: Sequence[Version] | None = None, *, by: ValueFetcher = values.ask) -> list[MetricNumber]:
-        """The value of every metric, or of some. `values.stored` queues nothing; a worker passes `work_out`."""
+    def numbers(
+        self, metrics: Sequence[Version] | None = None, *, fetch: ValueFetcher = values.ask
+    ) -> list[MetricNumber]:
+        """The value of every metric, or of some. `values.stored` queues nothing; a worker passes `compute`."""
         metrics = self.catalog.metrics if metrics is None else metrics
         formulas = [self.catalog.formula(metric.key) for metric in metrics]
-        answers = by(self.basis, [Query.overall(formula) for formula in formulas])
+        answers = fetch(self.data, [Query.overall(formula) for formula in formulas])
         return [
             MetricNumber(metric, formula, answer, self._reconciliations[metric.key])
             for metric, formula, answer in zip(metrics, formulas, answers, strict=True)
@@ -46,10 +48,10 @@ class TableMetrics:
 
     @cached_property
     def _reconciliations(self) -> defaultdict[str, list[JudgedReconciliation]]:
-        proofs = defaultdict(list)
+        reconciliations = defaultdict(list)
         for record in reconciliations_of(self.table).exclude(receipt=None).reverse():
-            proofs[record.metric.key].append(JudgedReconciliation(record, self.catalog, self.approved))
-        return proofs
+            reconciliations[record.metric.key].append(JudgedReconciliation(record, self.catalog, self.approved))
+        return reconciliations
 
 
 def metrics_of(state: TableState) -> TableMetrics:
@@ -58,4 +60,4 @@ def metrics_of(state: TableState) -> TableMetrics:
     if approved is None:
         return TableMetrics(state.table, None)
     snapshot = state.draft.run.snapshot or approved.submission.snapshot
-    return TableMetrics(state.table, ApprovedData(approved.submission, snapshot, state.memo.masked))
+    return TableMetrics(state.table, ApprovedData(approved.submission, snapshot, state.masked))

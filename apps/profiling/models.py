@@ -48,9 +48,9 @@ class ProfileRun(models.Model):
         if self.snapshot is None:
             return self.counts
         if self.snapshot.is_gone:
-            return self.counts.showing({}, masked)
+            return self.counts.with_values({}, masked)
         stored = vault.unseal(bytes(self.sealed_values), self.snapshot.key)
         if only is None:
-            return self.counts.showing(VALUES.validate_json(stored), masked)
+            return self.counts.with_values(VALUES.validate_json(stored), masked)
         wanted = {name: values for name, values in from_json(stored).items() if name == only}
-        return self.counts.showing(VALUES.validate_python(wanted), masked)
+        return self.counts.with_values(VALUES.validate_python(wanted), masked)

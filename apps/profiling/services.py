@@ -4,18 +4,18 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core import vault
 from apps.profiling.models import DRIFT, VALUES, ProfileRun
-from apps.sources.columns import note_columns, sensitive_columns
+from apps.sources.columns import record_columns, sensitive_columns
 from apps.sources.models import Snapshot, Table
-from seshat_engine.profile.drift import Drift, compare
+from seshat_engine.profile.drift import Drift, find_drift
 from seshat_engine.profile.model import Profile
 
 
 def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, actor: User | None) -> ProfileRun:
-    note_columns(table, profile.by_name, sensitive=profile.sensitive_columns)
+    record_columns(table, profile.by_name, sensitive=profile.sensitive_columns)
     run = ProfileRun.objects.create(
         table=table,
         snapshot=snapshot,
-        counts_json=profile.showing({}, masked=profile.sensitive_columns).model_dump_json(by_alias=True),
+        counts_json=profile.with_values({}, masked=profile.sensitive_columns).model_dump_json(by_alias=True),
         sealed_values=vault.seal(VALUES.dump_json(profile.values()), snapshot.key) if snapshot else b"",
         drift_json=DRIFT.dump_json(_drift_since_last_run(profile, table)).decode(),
         requested_by=actor,
@@ -43,4 +43,4 @@ def reveal(run: ProfileRun, columns: Collection[str], *, shown: str, actor: User
 
 def _drift_since_last_run(profile: Profile, table: Table) -> list[Drift]:
     before = table.profile_runs.last()
-    return compare(before.profile(masked=sensitive_columns(table)), profile) if before else []
+    return find_drift(before.profile(masked=sensitive_columns(table)), profile) if before else []

@@ -10,7 +10,7 @@ OWNERS = [(role.value, role.label) for role in (Role.ANALYST, Role.GOVERNANCE, R
 
 
 class Question(models.Model):
-    """Stores a question's number and wording. Whether it is open is computed; see `memo`."""
+    """Stores a question's number and wording. Whether it is open is computed; see `QuestionList`."""
 
     table = models.ForeignKey(Table, models.PROTECT, related_name="questions")
     number = models.PositiveIntegerField()

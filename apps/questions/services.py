@@ -10,28 +10,28 @@ from apps.core.validation import save_valid
 from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
 from apps.questions import rules
-from apps.questions.memo import Item, Memo
 from apps.questions.models import Answer, Comment, Question
+from apps.questions.question_list import QuestionItem, QuestionList
 from apps.sources.models import Table
-from seshat_engine.maps.asks import Ask
+from seshat_engine.maps.questions.model import RaisedQuestion
 
 _WORDING_FIELDS = ("text", "why", "default")
 
 
-def number_new_questions(memo: Memo) -> None:
+def number_new_questions(questions: QuestionList) -> None:
     """Stores and numbers new questions, and updates the wording of old ones, which is shown after they close."""
-    table = memo.draft.table
+    table = questions.draft.table
     stored = list(table.questions.all())
     known = {question.key for question in stored}
-    new = [ask for key, ask in memo.asks.items() if key not in known]
+    new = [raised for key, raised in questions.raised.items() if key not in known]
     Question.objects.bulk_create(
-        Question(table=table, number=number, key=ask.key, column=ask.column or "", owner=ask.owner, **_wording_of(ask))
-        for number, ask in enumerate(new, len(stored) + 1)
+        Question(table=table, number=number, key=one.key, column=one.column or "", owner=one.owner, **_wording_of(one))
+        for number, one in enumerate(new, len(stored) + 1)
     )
     reworded = [
-        Question(pk=question.pk, **_wording_of(ask))
+        Question(pk=question.pk, **_wording_of(raised))
         for question in stored
-        if (ask := memo.asks.get(question.key)) and _wording_of(ask) != _wording_of(question)
+        if (raised := questions.raised.get(question.key)) and _wording_of(raised) != _wording_of(question)
     ]
     Question.objects.bulk_update(reworded, _WORDING_FIELDS)
 
@@ -46,7 +46,7 @@ def raise_by_hand(table: Table, *, text: str, why: str, default: str, owner: str
 
 def answer(
     draft: Draft,
-    item: Item,
+    item: QuestionItem,
     *,
     option: str | None,
     note: str,
@@ -69,7 +69,7 @@ def answer(
         return  # a second click must not withdraw a submission
     given = Answer(question=item.question, kind=Answer.Kind.CONFIRMED, note=note, answered_by=actor)
     if option is None:
-        given.resolution, given.stands_for = item.ask.current if item.ask else "", item.subject
+        given.resolution, given.stands_for = item.raised.current if item.raised else "", item.subject
     else:
         given.kind = Answer.Kind.CHOSE
         given.resolution, given.stands_for = _apply_option(draft, item, option, actor)
@@ -77,7 +77,7 @@ def answer(
     _record("answered", item.question, actor, option=option)
 
 
-def withdraw(item: Item, *, actor: User) -> None:
+def withdraw(item: QuestionItem, *, actor: User) -> None:
     if not rules.may_withdraw(item, actor):
         raise Forbidden("Only the person who raised a question can withdraw it. Its owner can answer it.")
     if item.status != "open":
@@ -88,7 +88,7 @@ def withdraw(item: Item, *, actor: User) -> None:
     _record("withdrawn", item.question, actor)
 
 
-def refer(item: Item, *, actor: User) -> None:
+def refer(item: QuestionItem, *, actor: User) -> None:
     """Passes a question to the data owner. A step's decision or an analyst's earlier answer no longer settles it."""
     actor.require(Role.ANALYST, to="pass a question to the data owner")
     if not item.can_be_referred:
@@ -99,7 +99,7 @@ def refer(item: Item, *, actor: User) -> None:
     _record("referred", item.question, actor)
 
 
-def take_back(item: Item, *, actor: User) -> None:
+def take_back(item: QuestionItem, *, actor: User) -> None:
     actor.require(Role.ANALYST, to="take a question back")
     if not item.can_be_taken_back:
         raise Conflict(f"{item.id} can be taken back only while the data owner has it and nobody has answered.")
@@ -107,7 +107,7 @@ def take_back(item: Item, *, actor: User) -> None:
     _record("taken_back", item.question, actor)
 
 
-def assign(item: Item, person: User | None, *, actor: User, editors: Collection[int]) -> None:
+def assign(item: QuestionItem, person: User | None, *, actor: User, editors: Collection[int]) -> None:
     if not rules.may_assign(item, actor):
         raise Forbidden(f"An analyst or the question's owner decides who is asked {item.id}.")
     if person and (rules.why_cannot_answer(item, person, editors) or not item.question.table.readers.contains(person)):
@@ -116,29 +116,29 @@ def assign(item: Item, person: User | None, *, actor: User, editors: Collection[
     _record("assigned", item.question, actor, to=person.username if person else None)
 
 
-def comment(item: Item, text: str, *, actor: User) -> None:
+def comment(item: QuestionItem, text: str, *, actor: User) -> None:
     save_valid(Comment(question=item.question, text=text.strip(), author=actor))
     _record("discussed", item.question, actor)
 
 
-def _apply_option(draft: Draft, item: Item, key: str, actor: User) -> tuple[str, str]:
+def _apply_option(draft: Draft, item: QuestionItem, key: str, actor: User) -> tuple[str, str]:
     """Applies an option to the map. Returns its label, and the fingerprint of the question's subject afterwards."""
-    option = next((one for one in (item.ask.options if item.ask else ()) if one.key == key), None)
+    option = next((one for one in (item.raised.options if item.raised else ()) if one.key == key), None)
     if option is None:
         raise Invalid(f"{item.id} does not offer that reading. Reload the page.")
     reason = f"{item.id}: {option.label}"
     # An analyst who settles their own question is doing a step's work, whichever page they do it on.
-    is_edit = item.words.owner == Role.ANALYST and actor.holds(Role.ANALYST)
+    is_edit = item.wording.owner == Role.ANALYST and actor.holds(Role.ANALYST)
     changed = mapping.revise(draft, option.apply(draft.source_map), summary=reason, author=actor, is_edit=is_edit)
     # The answer takes the place of the decisions that it overturned; the analyst need not make them again.
     overturned = [one for one in changed.undecided if (one.step, one.name) in draft.decisions]
     mapping.decide(changed, overturned, reason=reason, actor=actor, is_edit=is_edit)
-    ask = Memo(changed).asks.get(item.question.key)
+    raised = QuestionList(changed).raised.get(item.question.key)
     # Choosing an option never unmasks a column. If the map still would (it may list the column twice), ask again.
-    return option.label, "" if ask and ask.unmasks else replace(item, ask=ask).subject
+    return option.label, "" if raised and raised.unmasks else replace(item, raised=raised).subject
 
 
-def _wording_of(question: Ask | Question) -> dict[str, str]:
+def _wording_of(question: RaisedQuestion | Question) -> dict[str, str]:
     return {name: getattr(question, name) for name in _WORDING_FIELDS}
 
 

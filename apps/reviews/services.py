@@ -18,7 +18,7 @@ from seshat_engine.bundle import SealedBundle
 
 
 @transaction.atomic
-def require_reviewers(number: int, *, actor: User) -> None:
+def set_required_reviewers(number: int, *, actor: User) -> None:
     """Applies to future submissions. A pending one keeps the reviewers that it named."""
     actor.require(Role.ADMIN, to="set how many reviewers a map needs")
     policy = Policy.current()

@@ -3,7 +3,7 @@ from collections.abc import Collection, Iterable
 from apps.sources.models import KnownColumn, Table
 
 
-def note_columns(table: Table, names: Iterable[str], *, sensitive: Collection[str]) -> None:
+def record_columns(table: Table, names: Iterable[str], *, sensitive: Collection[str]) -> None:
     KnownColumn.objects.bulk_create([KnownColumn(table=table, name=name) for name in names], ignore_conflicts=True)
     table.columns.filter(name__in=sensitive, is_sensitive=False).update(is_sensitive=True)
 

@@ -13,7 +13,7 @@ from apps.accounts.models import Role, User
 from apps.core import vault
 from apps.core.errors import Conflict, Forbidden, Gone, Invalid
 from apps.sources.models import DESTROYED, Delivery, Table, Upload
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from seshat_engine.plurals import counted
 from seshat_engine.readers.files import FileSource, InputFile, ReadOptions, preview
 

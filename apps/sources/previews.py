@@ -9,7 +9,7 @@ from apps.sources.deliveries import file_and_options
 from apps.sources.models import Upload
 from seshat_engine.profile.measure import measure_columns
 from seshat_engine.profile.model import SENSITIVE
-from seshat_engine.profile.work import start_work
+from seshat_engine.profile.parallel import worker_pool
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.readers.batching import text_batch
 from seshat_engine.readers.files import FilePreview, preview
@@ -57,6 +57,6 @@ class _FirstRows:
 
 def _personal_columns(source: _FirstRows) -> set[str]:
     """Finds personal columns with the profiler's own rules, which need a snapshot."""
-    with temporary_snapshot(source) as snapshot, start_work(snapshot.row_count, SILENT) as work:
+    with temporary_snapshot(source) as snapshot, worker_pool(snapshot.row_count, SILENT) as work:
         columns = measure_columns(snapshot, range(len(source.info.columns)), work)
     return {column.name for column in columns if column.profile.pii in SENSITIVE}

@@ -12,7 +12,7 @@ from apps.jobs.models import Job, State
 from apps.jobs.runner import JobAttempt
 from apps.sources import deliveries
 from apps.sources.models import Snapshot, Table
-from apps.sources.slots import read_slot
+from apps.sources.read_slots import read_slot
 from seshat_engine.readers.postgres import PostgresSource
 from seshat_engine.snapshot import new_key, partial_path, write_snapshot
 from seshat_engine.source import Source

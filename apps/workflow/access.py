@@ -19,19 +19,19 @@ from apps.mapping.models import TeamDefault
 from apps.sources.models import Connection, Delivery, Table
 from apps.workflow.registry import all_hooks
 
-_TABLE_NAMED_BY: dict[str, Callable[[Any], Q]] = {
-    "table_id": lambda named: Q(pk=named),
-    "job_id": lambda named: Q(pk__in=Job.objects.filter(pk=named).values("table_id")),
-    "default_id": lambda named: Q(pk__in=TeamDefault.objects.filter(pk=named).values("revision__table")),
-    "delivery_id": lambda named: Q(pk__in=Delivery.objects.filter(pk=named).values("meant_for")),
+_TABLE_LOOKUPS: dict[str, Callable[[Any], Q]] = {
+    "table_id": lambda pk: Q(pk=pk),
+    "job_id": lambda pk: Q(pk__in=Job.objects.filter(pk=pk).values("table_id")),
+    "default_id": lambda pk: Q(pk__in=TeamDefault.objects.filter(pk=pk).values("revision__table")),
+    "delivery_id": lambda pk: Q(pk__in=Delivery.objects.filter(pk=pk).values("meant_for")),
 }
 
 
-def require_open(person: User, **arguments: object) -> None:
+def require_table_access(person: User, **arguments: object) -> None:
     """Raises `Forbidden` if a route's `arguments` refer to a table that is closed to this person."""
-    named_by = _TABLE_NAMED_BY | {name: find for app in all_hooks() for name, find in app.table_named_by.items()}
-    for name in arguments.keys() & named_by.keys():
-        if Table.objects.closed_to(person).filter(named_by[name](arguments[name])).exists():
+    lookups = _TABLE_LOOKUPS | {name: find for app in all_hooks() for name, find in app.table_lookups.items()}
+    for name in arguments.keys() & lookups.keys():
+        if Table.objects.closed_to(person).filter(lookups[name](arguments[name])).exists():
             raise Forbidden("This table comes from a connection that is limited to named people. An admin can add you.")
 
 
@@ -40,13 +40,13 @@ def hidden_audit_subjects(person: User) -> set[str]:
     return {one.audit_name for one in (*Table.objects.closed_to(person), *Connection.objects.closed_to(person))}
 
 
-class NamedPeopleOnly(MiddlewareMixin):
-    """Checks access for pages. The API calls `require_open` itself, after authentication."""
+class RequireTableAccess(MiddlewareMixin):
+    """Checks access for pages. The API calls `require_table_access` itself, after authentication."""
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: dict[str, object]) -> Any:
         if isinstance(request.user, User) and not is_api_request(request):
             try:
-                require_open(request.user, **kwargs)
+                require_table_access(request.user, **kwargs)
             except Forbidden as refusal:
                 return render(request, "refused.html", {"reason": refusal}, status=refusal.status)
         return None

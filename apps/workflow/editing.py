@@ -32,9 +32,9 @@ def _update_after_change(state: TableState) -> None:
     if not state.is_profiled:
         status_of(state).save()
         return
-    number_new_questions(state.memo)
+    number_new_questions(state.questions)
     pending = state.rounds.pending
-    if pending and pending.submission.content != state.content:
+    if pending and pending.submission.content != state.content_hash:
         reviews.end(pending, Ending.Kind.OVERTAKEN, actor=None)
         state = TableState(state.table)
     _queue_dry_run_if_missing(state)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from django.urls import reverse
 
 from apps.accounts.models import Role
-from apps.questions.memo import Item
+from apps.questions.question_list import QuestionItem
 from apps.questions.rules import why_cannot_answer
-from apps.workflow.models import InboxItem, Stage, Standing
+from apps.workflow.models import InboxItem, Stage, TableStatus
 from apps.workflow.registry import all_hooks
 from apps.workflow.state import TableState
 
 _STAGES_WAITING_FOR_OWNER = {Stage.MAPPING, Stage.READY, Stage.REJECTED, Stage.APPROVED}
 
 
-def refresh_inboxes(state: TableState, status: Standing) -> None:
+def refresh_inboxes(state: TableState, status: TableStatus) -> None:
     """Replaces the table's inbox items. One that is still due keeps its age, and is not e-mailed again."""
     items = list(_inbox_items(state, status))
     state.table.inbox_items.exclude(key__in=[item.key for item in items]).delete()
@@ -22,7 +22,7 @@ def refresh_inboxes(state: TableState, status: Standing) -> None:
     InboxItem.objects.bulk_create(items, update_conflicts=True, unique_fields=["table", "key"], update_fields=changing)
 
 
-def _inbox_items(state: TableState, status: Standing) -> Iterator[InboxItem]:
+def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
     table, kind = state.table, InboxItem.Kind
     if status.stage in _STAGES_WAITING_FOR_OWNER or status.warnings:
         text = " ".join([*status.warnings, status.blocker, status.next_action]).strip()
@@ -44,7 +44,7 @@ def _inbox_items(state: TableState, status: Standing) -> Iterator[InboxItem]:
     for app in all_hooks():
         yield from app.inbox_items(state)
     undecided = {(subject.step, subject.name) for subject in state.draft.undecided}
-    for item in state.memo.open_items:
+    for item in state.questions.open_items:
         if _is_ready_to_ask(item, undecided):
             assignee = item.question.assignee
             if assignee and (
@@ -58,13 +58,13 @@ def _inbox_items(state: TableState, status: Standing) -> Iterator[InboxItem]:
                 person=assignee,
                 role=item.owner,
                 barred_ids=sorted(state.rounds.editor_ids) if item.is_ruling else [],
-                text=f"{item.id} {item.words.text}",
+                text=f"{item.id} {item.wording.text}",
                 url=f"{reverse('questions:memo', args=[table.pk])}#{item.id}",
             )
 
 
-def _is_ready_to_ask(item: Item, undecided: set[tuple[int, str]]) -> bool:
+def _is_ready_to_ask(item: QuestionItem, undecided: set[tuple[int, str]]) -> bool:
     """False while the analyst has not decided the recommendation that is asked about, and may well change it."""
-    if item.ask is None or item.question.is_referred or item.question.assignee_id:
+    if item.raised is None or item.question.is_referred or item.question.assignee_id:
         return True
-    return not undecided & {(item.ask.step, item.ask.column or ""), (item.ask.step, "")}
+    return not undecided & {(item.raised.step, item.raised.column or ""), (item.raised.step, "")}

@@ -21,12 +21,12 @@ class Stage(models.TextChoices):
     EXPORTED = "exported", "Approved, in git"
 
 
-class StandingQuerySet(models.QuerySet["Standing"]):
+class TableStatusQuerySet(models.QuerySet["TableStatus"]):
     def open_to(self, person: User) -> Self:
         return self.exclude(table__in=Table.objects.closed_to(person))
 
 
-class Standing(models.Model):
+class TableStatus(models.Model):
     table = models.OneToOneField(Table, models.CASCADE, primary_key=True)
     stage = models.CharField(max_length=10, choices=Stage.choices)
     blocker = models.TextField(blank=True)
@@ -36,7 +36,10 @@ class Standing(models.Model):
     row_count = models.BigIntegerField(null=True)
     updated_at = models.DateTimeField(auto_now=True)
 
-    objects = StandingQuerySet.as_manager()
+    objects = TableStatusQuerySet.as_manager()
+
+    class Meta:
+        db_table = "workbench_standing"  # as released
 
     def __str__(self) -> str:
         return f"{self.table_id}: {self.get_stage_display()}"

@@ -34,7 +34,7 @@ class Hooks:
     is_in_git: Callable[[TableState], bool] = lambda state: False  # asked of a table whose gate is cleared
     export_parts: Sequence[ExportPart] = ()
     # For access checks: by route argument, a filter for the table that owns the object which the argument names.
-    table_named_by: Mapping[str, Callable[[Any], Q]] = field(default_factory=dict)
+    table_lookups: Mapping[str, Callable[[Any], Q]] = field(default_factory=dict)
 
 
 @cache

@@ -8,16 +8,16 @@ from django.utils import timezone
 from apps.core.errors import Conflict
 from apps.jobs.models import Job
 from apps.mapping.draft import Draft
-from apps.questions.memo import Memo
+from apps.questions.question_list import QuestionList
 from apps.reviews.rounds import Rounds
 from apps.reviews.rules import submission_blockers
 from apps.sources.models import Table
 from seshat_engine.bundle import DecisionRecord, Provenance, SealedBundle, Signature
 from seshat_engine.exports.sealing import seal
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts
 from seshat_engine.maps.checks import static_blockers
 from seshat_engine.maps.outcome import Blocker, Outcome
+from seshat_engine.maps.profile_facts import column_stats
 from seshat_engine.profile.model import ColumnProfile, Profile
 
 
@@ -46,8 +46,12 @@ class TableState:
         return bool(snapshot and snapshot.is_destroyed)
 
     @cached_property
-    def memo(self) -> Memo:
-        return Memo(self.draft)
+    def questions(self) -> QuestionList:
+        return QuestionList(self.draft)
+
+    @property
+    def masked(self) -> frozenset[str]:
+        return self.questions.masked
 
     @cached_property
     def rounds(self) -> Rounds:
@@ -56,21 +60,21 @@ class TableState:
     @cached_property
     def profile(self) -> Profile:
         """The profile, with the values that anyone may see."""
-        return self.draft.run.profile(masked=self.memo.masked)
+        return self.draft.run.profile(masked=self.masked)
 
     @cached_property
     def counts(self) -> Profile:
         """The profile without values, which is all that most of a page needs."""
-        return self.draft.run.counts.showing({}, self.memo.masked)
+        return self.draft.run.counts.with_values({}, self.masked)
 
-    def measured(self, name: str) -> ColumnProfile:
+    def column_profile(self, name: str) -> ColumnProfile:
         """One column's profile, with the values that anyone may see."""
-        if name not in self._measured:
-            self._measured[name] = facts.measured(self.draft.run.profile(masked=self.memo.masked, only=name), name)
-        return self._measured[name]
+        if name not in self._column_profiles:
+            self._column_profiles[name] = column_stats(self.draft.run.profile(masked=self.masked, only=name), name)
+        return self._column_profiles[name]
 
     @cached_property
-    def _measured(self) -> dict[str, ColumnProfile]:
+    def _column_profiles(self) -> dict[str, ColumnProfile]:
         return {}
 
     @cached_property
@@ -82,7 +86,7 @@ class TableState:
         snapshot = self.draft.run.snapshot
         if snapshot is None:
             return None
-        return fingerprint([self.draft.revision.fingerprint, snapshot.fingerprint, sorted(self.memo.masked)])
+        return fingerprint([self.draft.revision.fingerprint, snapshot.fingerprint, sorted(self.masked)])
 
     @cached_property
     def outcome(self) -> Outcome | None:
@@ -98,22 +102,22 @@ class TableState:
         profile = self.draft.run.counts
         found = self.outcome.blockers if self.outcome else None
         if not profile.is_measured:
-            found = static_blockers(self.draft.source_map, list(profile.by_name), masked=self.memo.masked)
+            found = static_blockers(self.draft.source_map, list(profile.by_name), masked=self.masked)
         return submission_blockers(
             is_measured=profile.is_measured,
             undecided_steps=sorted({subject.step for subject in self.draft.undecided}),
             dry_run=found,
-            open_questions=[item.id for item in self.memo.open_items],
+            open_questions=[item.id for item in self.questions.open_items],
         )
 
     @cached_property
-    def content(self) -> str:
+    def content_hash(self) -> str:
         """A fingerprint of the revision, decisions and answers. A new snapshot alone does not change it."""
-        return fingerprint([self.draft.revision.number, self.table.decisions.count(), self.memo.fingerprint])
+        return fingerprint([self.draft.revision.number, self.table.decisions.count(), self.questions.fingerprint])
 
     @property
     def is_cleared(self) -> bool:
-        return self.rounds.has_approved(self.content)
+        return self.rounds.has_approved(self.content_hash)
 
     @property
     def gate_blockers(self) -> list[Blocker]:
@@ -146,7 +150,7 @@ class TableState:
             source_map=self.draft.source_map,
             profile=self.counts,
             outcome=self.outcome,
-            questions=[item.record() for item in self.memo.items],
+            questions=[item.record() for item in self.questions.items],
             decisions=decisions,
         )
 

@@ -3,14 +3,14 @@
 from django.urls import reverse
 
 from apps.reviews.models import Ending
-from apps.workflow import alarms
-from apps.workflow.models import Stage, Standing
+from apps.workflow import table_warnings
+from apps.workflow.models import Stage, TableStatus
 from apps.workflow.registry import all_hooks
 from apps.workflow.state import TableState
 from seshat_engine.maps.chain import STEPS
 
 
-def status_of(state: TableState) -> Standing:
+def status_of(state: TableState) -> TableStatus:
     if not state.is_profiled:
         return _status(state, Stage.PROFILING, "", "Watch the profile", "table")
     status = _review_status(state) or _steps_status(state) or _submission_status(state)
@@ -23,12 +23,12 @@ def status_of(state: TableState) -> Standing:
 
 def _warnings(state: TableState) -> list[str]:
     found = [warning for app in all_hooks() for warning in app.warnings(state)]
-    if alarms.approval_drift(state):
+    if table_warnings.approval_drift(state):
         found.append("A newer snapshot breaks the approved map.")
-    return [*found, *alarms.waits_in_vain(state)]
+    return [*found, *table_warnings.locked_out_warnings(state)]
 
 
-def _review_status(state: TableState) -> Standing | None:
+def _review_status(state: TableState) -> TableStatus | None:
     if state.is_cleared:
         if any(app.is_in_git(state) for app in all_hooks()):
             return _status(state, Stage.EXPORTED, "", "See the commit", "exports:table")
@@ -36,14 +36,14 @@ def _review_status(state: TableState) -> Standing | None:
     if state.rounds.pending:
         return _status(state, Stage.REVIEW, state.gate_blockers[0].message, "Open the review", "review:page")
     last = next(iter(state.rounds.all), None)
-    ending = last.ending if last and last.submission.content == state.content else None
+    ending = last.ending if last and last.submission.content == state.content_hash else None
     if ending and ending.kind in (Ending.Kind.REJECTED, Ending.Kind.REVOKED):
         blocker = f"{ending.kind.capitalize()} by {ending.ended_by}."
         return _status(state, Stage.REJECTED, blocker, "Read the reason", "review:page")
     return None
 
 
-def _steps_status(state: TableState) -> Standing | None:
+def _steps_status(state: TableState) -> TableStatus | None:
     undecided = {subject.step for subject in state.draft.undecided}
     for step in STEPS:
         if step.number in undecided:
@@ -55,12 +55,12 @@ def _steps_status(state: TableState) -> Standing | None:
     return None
 
 
-def _submission_status(state: TableState) -> Standing:
+def _submission_status(state: TableState) -> TableStatus:
     if not state.draft.run.counts.is_measured:
         return _status(state, Stage.MAPPING, "The table has no data yet.", "Connect the data", "sources:table")
     if state.is_destroyed:
         return _status(state, Stage.MAPPING, "Data destroyed.", "Give it new data", "sources:table")
-    if waiting := state.memo.open_items:
+    if waiting := state.questions.open_items:
         blocker = ", ".join(f"{item.id} ({item.owner_name})" for item in waiting[:3])
         if len(waiting) > 3:
             blocker += f" and {len(waiting) - 3} more"
@@ -70,6 +70,6 @@ def _submission_status(state: TableState) -> Standing:
     return _status(state, Stage.READY, "", "Submit for review", "review:page")
 
 
-def _status(state: TableState, stage: Stage, blocker: str, action: str, page: str, *arguments: str) -> Standing:
+def _status(state: TableState, stage: Stage, blocker: str, action: str, page: str, *arguments: str) -> TableStatus:
     url = reverse(page, args=[state.table.pk, *arguments])
-    return Standing(table=state.table, stage=stage, blocker=blocker, next_action=action, next_url=url)
+    return TableStatus(table=state.table, stage=stage, blocker=blocker, next_action=action, next_url=url)

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import ClassVar
 
 from seshat_engine.bundle import Clearance, SealedBundle
-from seshat_engine.changes.entries import FilledIn, asked
 from seshat_engine.changes.findings import Role
+from seshat_engine.changes.form_records import FormRecord, form_field
 from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.drafts import Drafts, make_drafts
 
@@ -40,48 +40,48 @@ class Release:
         return self.drafts.blueprint.bundle.provenance.snapshot_fingerprint or ""
 
 
-class Candidate(FilledIn):
+class Candidate(FormRecord):
     of_one_revision: ClassVar = ("commit", "build")  # never filled from a default or an earlier answer
 
-    repository: str = asked("Repository", "Where the SQL was exported.")
-    commit: str = asked("Commit", "The commit that holds this revision's SQL.")
-    build: str = asked("Build", "The name or number of the build to be released.")
-    environment: str = asked("Environment", "Where the change would go. It must be an approved one.")
-    engine: str = asked("Engine", "The warehouse's database and version, such as PostgreSQL 17.")
+    repository: str = form_field("Repository", "Where the SQL was exported.")
+    commit: str = form_field("Commit", "The commit that holds this revision's SQL.")
+    build: str = form_field("Build", "The name or number of the build to be released.")
+    environment: str = form_field("Environment", "Where the change would go. It must be an approved one.")
+    engine: str = form_field("Engine", "The warehouse's database and version, such as PostgreSQL 17.")
 
     @property
     def lasting(self) -> "Candidate":
         return self.model_copy(update=dict.fromkeys(self.of_one_revision, ""))
 
 
-class NamedPeople(FilledIn):
+class NamedPeople(FormRecord):
     """One person may hold several roles."""
 
-    source_owner: str = asked("Source owner", "Answers for what the source delivers.")
-    data_steward: str = asked("Data steward", "Answers for meaning, classification and lineage.")
-    platform_owner: str = asked("Platform owner", "Answers for the warehouse and its roles.")
-    transformation_owner: str = asked("Transformation owner", "Answers for the map and its SQL.")
-    business_owner: str = asked("Business or metric owner", "Answers for the numbers that people use.")
-    privacy_reviewer: str = asked("Privacy and security reviewer")
-    quality_reviewer: str = asked("Quality reviewer")
-    cost_owner: str = asked("Cost owner", "Sets the ceiling for queries.")
-    release_approver: str = asked("Release approver", "Reviews the packet. Does not run the migration.")
-    incident_commander: str = asked("Incident commander")
-    rollback_authority: str = asked("Rollback authority", "Decides whether to roll back.")
+    source_owner: str = form_field("Source owner", "Answers for what the source delivers.")
+    data_steward: str = form_field("Data steward", "Answers for meaning, classification and lineage.")
+    platform_owner: str = form_field("Platform owner", "Answers for the warehouse and its roles.")
+    transformation_owner: str = form_field("Transformation owner", "Answers for the map and its SQL.")
+    business_owner: str = form_field("Business or metric owner", "Answers for the numbers that people use.")
+    privacy_reviewer: str = form_field("Privacy and security reviewer")
+    quality_reviewer: str = form_field("Quality reviewer")
+    cost_owner: str = form_field("Cost owner", "Sets the ceiling for queries.")
+    release_approver: str = form_field("Release approver", "Reviews the packet. Does not run the migration.")
+    incident_commander: str = form_field("Incident commander")
+    rollback_authority: str = form_field("Rollback authority", "Decides whether to roll back.")
 
     def holding(self, role: Role) -> str:
         return "" if role == "consumer" else str(getattr(self, role))
 
 
-class TrialScope(FilledIn):
+class TrialScope(FormRecord):
     optional: ClassVar = ("prohibited",)
 
-    environments: list[str] = asked("Approved environments", "One on each line.", [])
-    fixtures: list[str] = asked("Approved fixtures", "The data that tests may use, one on each line.", [])
-    prohibited: list[str] = asked("Other prohibited actions", "Beyond those that every packet rules out.", [])
+    environments: list[str] = form_field("Approved environments", "One on each line.", [])
+    fixtures: list[str] = form_field("Approved fixtures", "The data that tests may use, one on each line.", [])
+    prohibited: list[str] = form_field("Other prohibited actions", "Beyond those that every packet rules out.", [])
 
 
-class Usage(FilledIn):
+class Usage(FormRecord):
     """What the platform owner signs for one change. Names alone would also cover a different engine or data."""
 
     environment: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from seshat_engine.changes.entries import is_blank
+from seshat_engine.changes.form_records import is_blank
 from seshat_engine.markup.escaping import without_passwords
 from seshat_engine.record import Record
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import ClassVar, Literal, get_args
 
-from seshat_engine.changes.entries import FilledIn, asked, needed
 from seshat_engine.changes.findings import PacketFinding, gap, unfilled
+from seshat_engine.changes.form_records import FormRecord, form_field, required_text
 from seshat_engine.changes.lineage import Lineage, source_id
 from seshat_engine.maps.steps.personal import class_of
 from seshat_engine.record import Record
@@ -16,31 +16,31 @@ _RANKS: tuple[DataClass, ...] = get_args(DataClass)
 _FLOORS: dict[str, DataClass] = {"personal": "restricted", "pseudonymous": "confidential", "staff": "confidential"}
 
 
-class Handling(FilledIn):
-    purpose: str = asked("Purpose", "Why the data is kept.")
-    basis: str = asked("Basis", "The legal or contractual ground for keeping it.")
-    residency: str = asked("Residency", "Where it may be stored.")
-    retention: str = asked("Retention", "How long it is kept.")
+class Handling(FormRecord):
+    purpose: str = form_field("Purpose", "Why the data is kept.")
+    basis: str = form_field("Basis", "The legal or contractual ground for keeping it.")
+    residency: str = form_field("Residency", "Where it may be stored.")
+    retention: str = form_field("Retention", "How long it is kept.")
 
 
 class FieldClass(Handling):
     """Needed only where a field differs from its table."""
 
     field: str  # a source name
-    data_class: Literal["", "public", "internal", "confidential", "restricted"] = asked(
+    data_class: Literal["", "public", "internal", "confidential", "restricted"] = form_field(
         "Class", "It can be raised above what the map says of personal data, never lowered."
     )
-    export: Literal["", "allowed", "masked_only", "never"] = asked("Export", "May it reach a consumer?")
+    export: Literal["", "allowed", "masked_only", "never"] = form_field("Export", "May it reach a consumer?")
 
 
-class AccessRole(FilledIn):
+class AccessRole(FormRecord):
     optional: ClassVar = ("expires_on",)
 
-    name: str = needed("Role")
-    purpose: str = asked("What it may do")
-    evidence: str = asked("Evidence of access", "A ticket or an access review that shows who holds it.")
-    is_break_glass: bool = asked("For emergencies only", None, False)
-    expires_on: date | None = asked("Expires on", "An emergency role must have an end.", None)
+    name: str = required_text("Role")
+    purpose: str = form_field("What it may do")
+    evidence: str = form_field("Evidence of access", "A ticket or an access review that shows who holds it.")
+    is_break_glass: bool = form_field("For emergencies only", None, False)
+    expires_on: date | None = form_field("Expires on", "An emergency role must have an end.", None)
 
 
 class ClassifiedField(Record):
@@ -69,7 +69,7 @@ def classify(blueprint: Blueprint, handling: Handling, entries: Sequence[FieldCl
                 data_class=data_class,
                 masking="hashed" if is_kept and column and column.transform else "none" if is_kept else "dropped",
                 export=entry.export or ("allowed" if data_class in ("public", "internal") else "never"),
-                handling=Handling().over(entry).over(handling),
+                handling=Handling().filled_from(entry).filled_from(handling),
             )
         )
     return fields

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from seshat_engine.changes.entries import FilledIn, asked, is_blank, needed
+from seshat_engine.changes.form_records import FormRecord, form_field, is_blank, required_text
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.types import TEXT, TYPE_NAMES, SilverType, parse_constant, parse_type
 from seshat_engine.profile.model import MEASURES, ColumnProfile, Profile
@@ -18,16 +18,16 @@ _MOST_ALLOWED = 20
 _LEAST_REPEATS = 3  # a value seen less often suggests that others have not been seen yet
 
 
-class ContractField(FilledIn):
+class ContractField(FormRecord):
     name: str
-    type: str = asked("Type", "A silver type, such as text, date or numeric(12,2).", "text")
-    required: bool = asked("Always filled", None, False)
-    description: str = asked("Meaning")
-    unit: str = asked("Unit or currency")
-    time_zone: str = asked("Time zone")
-    minimum: str = asked("Least value", "A plain number or an ISO date.")
-    maximum: str = asked("Greatest value", "A plain number or an ISO date.")
-    allowed: list[str] = asked("Allowed values", "One on each line. They are exported with the contract.", [])
+    type: str = form_field("Type", "A silver type, such as text, date or numeric(12,2).", "text")
+    required: bool = form_field("Always filled", None, False)
+    description: str = form_field("Meaning")
+    unit: str = form_field("Unit or currency")
+    time_zone: str = form_field("Time zone")
+    minimum: str = form_field("Least value", "A plain number or an ISO date.")
+    maximum: str = form_field("Greatest value", "A plain number or an ISO date.")
+    allowed: list[str] = form_field("Allowed values", "One on each line. They are exported with the contract.", [])
     is_personal: bool = False
 
     @field_validator("type")
@@ -63,33 +63,41 @@ class ContractField(FilledIn):
         return self.model_copy(update={"minimum": "", "maximum": "", "allowed": []})
 
 
-class ContractTerms(FilledIn):
+class ContractTerms(FormRecord):
     """The part of a contract that no measurement can give."""
 
-    cadence: str = asked("Cadence", "How often the source delivers, such as daily by 06:00 UTC.")
-    delivery: Literal["", "whole", "increment"] = asked("Each delivery holds", "The whole table, or only what is new.")
-    freshness_days: int | None = asked("Freshness, in days", "How old the newest row may be.", None, ge=0, le=36500)
-    late_days: int | None = asked("Late rows, in days", "How long a day's rows may still change.", None, ge=0, le=36500)
-    duplicates: Literal["", "never", "exact_copies"] = asked("Duplicate rows", "May a row be delivered twice?")
-    deletions: Literal["", "never", "until_late", "any_time"] = asked("Deleted rows", "When may a row be taken back?")
-    replay: str = asked("Replay", "How a delivery can be had again.")
-    retention: str = asked("Retention", "How long the source keeps its rows.")
-    access: str = asked("Access", "Who may read the source.")
-    compatibility: Literal["", "additive_only", "with_notice"] = asked(
+    cadence: str = form_field("Cadence", "How often the source delivers, such as daily by 06:00 UTC.")
+    delivery: Literal["", "whole", "increment"] = form_field(
+        "Each delivery holds", "The whole table, or only what is new."
+    )
+    freshness_days: int | None = form_field(
+        "Freshness, in days", "How old the newest row may be.", None, ge=0, le=36500
+    )
+    late_days: int | None = form_field(
+        "Late rows, in days", "How long a day's rows may still change.", None, ge=0, le=36500
+    )
+    duplicates: Literal["", "never", "exact_copies"] = form_field("Duplicate rows", "May a row be delivered twice?")
+    deletions: Literal["", "never", "until_late", "any_time"] = form_field(
+        "Deleted rows", "When may a row be taken back?"
+    )
+    replay: str = form_field("Replay", "How a delivery can be had again.")
+    retention: str = form_field("Retention", "How long the source keeps its rows.")
+    access: str = form_field("Access", "Who may read the source.")
+    compatibility: Literal["", "additive_only", "with_notice"] = form_field(
         "Compatibility policy", "Only additions, or any change that its consumers acknowledge."
     )
-    fixture: str = asked("Fixture", "The approved data that stands for this source in tests.")
+    fixture: str = form_field("Fixture", "The approved data that stands for this source in tests.")
 
 
-class SourceContract(FilledIn):
+class SourceContract(FormRecord):
     optional: ClassVar = ("event_field", "deletion_field")
 
     table_id: str
-    owner: str = asked("Owner", "The contract is a draft until it has one.")
-    version: str = asked("Version", "Change it whenever the contract changes.")
-    key: list[str] = asked("Key", "The fields that tell one row from another.", [])
-    event_field: str = asked("Business date", "The field by which freshness and lateness are judged.")
-    deletion_field: str = asked("Deletion flag", "A true-or-false field, if the source marks deleted rows.")
+    owner: str = form_field("Owner", "The contract is a draft until it has one.")
+    version: str = form_field("Version", "Change it whenever the contract changes.")
+    key: list[str] = form_field("Key", "The fields that tell one row from another.", [])
+    event_field: str = form_field("Business date", "The field by which freshness and lateness are judged.")
+    deletion_field: str = form_field("Deletion flag", "A true-or-false field, if the source marks deleted rows.")
     fields: list[ContractField]
     terms: ContractTerms = ContractTerms()
 
@@ -111,14 +119,14 @@ class SourceContract(FilledIn):
         return "draft" if is_blank(self.owner) or is_blank(self.version) else "active"
 
 
-class ConsumerContract(FilledIn):
-    name: str = needed("Consumer", "A team, report or system that relies on this table.")
-    owner: str = asked("Owner", "Who acknowledges changes for it.")
-    version: str = asked("Version", None, "1.0")
-    purpose: str = asked("Purpose")
-    reads: list[str] = asked("Reads", "Fields, metrics or dashboards, as the lineage names them.", [])
-    compatibility: Literal["additive_only", "with_notice"] = asked("Compatibility policy", None, "with_notice")
-    watches: str = asked("Watches after release", "What its owner will check once the change is out.")
+class ConsumerContract(FormRecord):
+    name: str = required_text("Consumer", "A team, report or system that relies on this table.")
+    owner: str = form_field("Owner", "Who acknowledges changes for it.")
+    version: str = form_field("Version", None, "1.0")
+    purpose: str = form_field("Purpose")
+    reads: list[str] = form_field("Reads", "Fields, metrics or dashboards, as the lineage names them.", [])
+    compatibility: Literal["additive_only", "with_notice"] = form_field("Compatibility policy", None, "with_notice")
+    watches: str = form_field("Watches after release", "What its owner will check once the change is out.")
 
 
 class Acknowledgment(Record):
@@ -153,7 +161,7 @@ def draft_contract(
         event_field=next((name for name in (*wanted, *days) if name in days), ""),
         deletion_field=earlier.deletion_field if earlier and earlier.deletion_field in flags else "",
         fields=fields,
-        terms=(earlier.terms if earlier else ContractTerms()).over(terms or ContractTerms()),
+        terms=(earlier.terms if earlier else ContractTerms()).filled_from(terms or ContractTerms()),
     )
     if earlier and contract.hash != earlier.hash:
         return contract.model_copy(update={"version": next_version(earlier.version)})

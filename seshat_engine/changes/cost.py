@@ -7,11 +7,11 @@ from typing import Any
 
 import psycopg
 
-from seshat_engine.changes import statements
-from seshat_engine.changes.entries import FilledIn, asked, needed
+from seshat_engine.changes import sql_analysis
 from seshat_engine.changes.findings import PacketFinding, gap, unfilled
+from seshat_engine.changes.form_records import FormRecord, form_field, required_text
 from seshat_engine.changes.labels import words
-from seshat_engine.changes.statements import SqlAnalysis
+from seshat_engine.changes.sql_analysis import SqlAnalysis
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import sha256
 from seshat_engine.progress import SILENT, Progress
@@ -29,15 +29,15 @@ _PLANNING_SECONDS = 10
 _Sensitive = Collection[tuple[str, str]]
 
 
-class Ceiling(FilledIn):
-    max_cost: int | None = asked("Greatest cost of any step", "In the planner's units.", None, ge=1)
-    max_rows: int | None = asked("Most rows in any step", None, None, ge=1)
-    owner: str = asked("Owner of the ceiling")
+class Ceiling(FormRecord):
+    max_cost: int | None = form_field("Greatest cost of any step", "In the planner's units.", None, ge=1)
+    max_rows: int | None = form_field("Most rows in any step", None, None, ge=1)
+    owner: str = form_field("Owner of the ceiling")
 
 
-class PastedQuery(FilledIn):
-    name: str = needed("Name", "What the query is for.")
-    sql: str = needed("SQL", "One PostgreSQL statement. It is never run, and the packet holds only its hash.")
+class PastedQuery(FormRecord):
+    name: str = required_text("Name", "What the query is for.")
+    sql: str = required_text("SQL", "One PostgreSQL statement. It is never run, and the packet holds only its hash.")
 
 
 class PlanNode(Record):
@@ -134,14 +134,14 @@ def _draft_queries(blueprint: Blueprint, dialect: SqlDialect) -> Iterator[tuple[
             yield table.label, makers[table.role](blueprint, table, dialect)
 
 
-def _not_analyzed(sql_class: statements.SqlClass) -> SqlAnalysis:
+def _not_analyzed(sql_class: sql_analysis.SqlClass) -> SqlAnalysis:
     return SqlAnalysis(sql_class=sql_class, statements=0, objects=[], sensitive=[], unknown_functions=[])
 
 
 def _draft(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
     """Analyzes a draft's query. It counts as DDL, since it fills a table, and calls only its own functions."""
     try:
-        analysis = statements.read(statements.parse(sql, limit=len(sql)), sensitive)
+        analysis = sql_analysis.analyze(sql_analysis.parse(sql, limit=len(sql)), sensitive)
     except InputError:
         return _not_analyzed("ddl"), sql, ""
     return analysis.model_copy(update={"sql_class": "ddl", "unknown_functions": []}), sql, ""
@@ -150,10 +150,10 @@ def _draft(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
 def _pasted(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
     """Analyzes pasted SQL. Returns the analysis, the text to plan, and any reason not to plan it."""
     try:
-        trees = statements.parse(sql)
+        trees = sql_analysis.parse(sql)
     except InputError as error:
         return _not_analyzed("unknown"), "", str(error)
-    analysis = statements.read(trees, sensitive)
+    analysis = sql_analysis.analyze(trees, sensitive)
     if analysis.sql_class != "read":
         return analysis, "", f"Its class is {words(analysis.sql_class)}, and only a read is planned."
     if analysis.statements > 1:
@@ -172,9 +172,9 @@ def _build(box: Sandbox, drafts: Drafts, snapshot: SnapshotFile, dialect: SqlDia
             progress.report("Loading the snapshot")
             copy.write(piece)
     shared = [migrations.dimension(blueprint, table, dialect) for table in blueprint.gold if table.is_shared]
-    analyze = [f"ANALYZE {dialect.table(table)}" for table in (blueprint.bronze, blueprint.silver, *blueprint.gold)]
+    statistics = [f"ANALYZE {dialect.table(table)}" for table in (blueprint.bronze, blueprint.silver, *blueprint.gold)]
     scripts = [drafts.silver_sql, "CREATE SCHEMA IF NOT EXISTS gold", *dialect.definitions, *shared, drafts.gold_sql]
-    refusal = box.run([*scripts, *analyze])
+    refusal = box.run([*scripts, *statistics])
     return f"The drafts do not build. {refusal.message}" if refusal else ""
 
 

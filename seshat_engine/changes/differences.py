@@ -5,12 +5,12 @@ from datetime import date
 from typing import Literal
 
 from seshat_engine.changes.contracts import ContractField, SourceContract
-from seshat_engine.changes.entries import FilledIn, asked, is_blank, needed
+from seshat_engine.changes.form_records import FormRecord, form_field, is_blank, required_text
 from seshat_engine.changes.lineage import Lineage, source_id
 from seshat_engine.maps.differences import MEANING_KEYS, changed_keys
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.types import parse_type
-from seshat_engine.profile.drift import compare
+from seshat_engine.profile.drift import find_drift
 from seshat_engine.profile.model import Profile
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
@@ -49,9 +49,9 @@ _KIND_BY_DRIFT = {
 _UNTESTED = ("cadence", "replay", "retention", "access", "fixture")  # terms that no row can break
 
 
-class RenameRuling(FilledIn):
-    old: str = needed("Column that vanished")
-    new: str = asked("It is now called", "Leave blank if it is simply gone.")
+class RenameRuling(FormRecord):
+    old: str = required_text("Column that vanished")
+    new: str = form_field("It is now called", "Leave blank if it is simply gone.")
     by: str
     on: date
 
@@ -70,7 +70,7 @@ class ClassifiedChange(Record):
         return self.change_class != "additive"
 
     @property
-    def told(self) -> str:
+    def full_message(self) -> str:
         """The message, prefixed if it is about the latest snapshot, for lists that do not show `found_in`."""
         return f"In the latest snapshot: {self.message}" if self.found_in == "latest_snapshot" else self.message
 
@@ -82,7 +82,7 @@ def between_snapshots(before: Profile, after: Profile, rulings: Sequence[RenameR
     found = [_change("column_renamed", source_id(old), f"{old} is now called {name}.") for old, name in renamed.items()]
     found += [_change("column_removed", source_id(name), f"{name} is gone.") for name in gone if name not in renamed]
     found += [_change("column_added", source_id(n), f"{n} is new.") for n in new if n not in renamed.values()]
-    for drift in compare(before, after):
+    for drift in find_drift(before, after):
         name = drift.columns[0] if drift.columns else ""
         if drift.kind == "proposed_type" and drift.is_breaking:
             kind = _type_kind(before.by_name[name].proposed_type, after.by_name[name].proposed_type)
@@ -145,7 +145,7 @@ def between_contracts(before: SourceContract, after: SourceContract) -> list[Cla
     return found_in("contract", found)
 
 
-def with_reach(changes: Sequence[ClassifiedChange], *states: tuple[Blueprint, Lineage]) -> list[ClassifiedChange]:
+def with_downstream(changes: Sequence[ClassifiedChange], *states: tuple[Blueprint, Lineage]) -> list[ClassifiedChange]:
     """Adds the fields downstream of each change. Pass both revisions: a removed field is only in the earlier."""
     reached = []
     for change in changes:

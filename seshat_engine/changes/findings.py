@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from seshat_engine.changes.entries import FilledIn
+from seshat_engine.changes.form_records import FormRecord
 from seshat_engine.record import Record
 
 Role = Literal[
@@ -40,7 +40,7 @@ def gap(kind: str, role: Role, message: str, subject: str = "") -> PacketFinding
     return PacketFinding(kind=kind, role=role, message=message, subject=subject)
 
 
-def unfilled(entry: FilledIn, what: str, role: Role, kind: str = "evidence_missing") -> Iterator[PacketFinding]:
+def unfilled(entry: FormRecord, what: str, role: Role, kind: str = "evidence_missing") -> Iterator[PacketFinding]:
     if blanks := entry.blanks():
         yield gap(kind, role, f"{what} leaves blank: {'; '.join(blanks)}.")
 

@@ -7,8 +7,8 @@ from typing import ClassVar, Literal, Self
 from pydantic import AwareDatetime, Field
 
 from seshat_engine.changes.authority import NamedPeople
-from seshat_engine.changes.entries import FilledIn, asked, needed, same_person
 from seshat_engine.changes.findings import PacketFinding, Role, gap
+from seshat_engine.changes.form_records import FormRecord, form_field, required_text, same_person
 from seshat_engine.changes.labels import words
 from seshat_engine.changes.lineage import Lineage
 from seshat_engine.errors import InputError
@@ -23,65 +23,65 @@ REVIEWERS: dict[Subject, Role] = {
 }
 
 
-class Migration(FilledIn):
-    plan: str = asked("Migration or backfill plan", "The steps, in order.")
-    operator: str = asked("Who runs it", "Someone other than the release approver.")
+class Migration(FormRecord):
+    plan: str = form_field("Migration or backfill plan", "The steps, in order.")
+    operator: str = form_field("Who runs it", "Someone other than the release approver.")
 
 
-class Rollback(FilledIn):
+class Rollback(FormRecord):
     """The rollback plan. The last known good state and what a rollback affects are derived, not typed."""
 
-    rpo: str = asked("Recovery point (RPO)", "How much data may be lost.")
-    rto: str = asked("Recovery time (RTO)", "How long recovery may take.")
-    write_freeze: str = asked("Write freeze", "Whether loads must pause, and which.")
-    compatibility: str = asked("Forward and backward compatibility", "Can each version read the other's data?")
-    replay: str = asked("Replay and idempotency", "Can a load be run twice?")
-    validation: str = asked("Validation plan", "How the restored state is checked.")
-    operator: str = asked("Authorized operator")
+    rpo: str = form_field("Recovery point (RPO)", "How much data may be lost.")
+    rto: str = form_field("Recovery time (RTO)", "How long recovery may take.")
+    write_freeze: str = form_field("Write freeze", "Whether loads must pause, and which.")
+    compatibility: str = form_field("Forward and backward compatibility", "Can each version read the other's data?")
+    replay: str = form_field("Replay and idempotency", "Can a load be run twice?")
+    validation: str = form_field("Validation plan", "How the restored state is checked.")
+    operator: str = form_field("Authorized operator")
 
 
-class ChangeRequest(FilledIn):
+class ChangeRequest(FormRecord):
     optional: ClassVar = ("unknowns",)
 
-    reason: str = asked("Why this change", "One or two sentences for the approver.")
-    unknowns: list[str] = asked("What is not known", "One on each line.", [])
+    reason: str = form_field("Why this change", "One or two sentences for the approver.")
+    unknowns: list[str] = form_field("What is not known", "One on each line.", [])
 
 
-class Review(FilledIn):
+class Review(FormRecord):
     subject: Subject = Field(title="Review")
     verdict: Literal["no_objection", "veto"] = Field(title="Verdict")
-    reference: str = needed("Reference or reason", "A ticket, a document or a sentence.")
+    reference: str = required_text("Reference or reason", "A ticket, a document or a sentence.")
     digest: str  # of the revision that was reviewed
     by: str
     on: date
 
 
-class Matter(FilledIn):
+class Matter(FormRecord):
     """A known defect, or a waiver that was granted elsewhere. Citing a waiver closes no gap."""
 
     optional: ClassVar = ("expires_on",)
 
     kind: Literal["defect", "waiver"] = Field(title="Kind")
-    summary: str = needed("Summary")
-    reference: str = asked("Reference")
-    disposer: str = asked("Who may dispose of it")
-    expires_on: date | None = asked("Expires on", "For a waiver.", None)
-    is_closed: bool = asked("Closed", None, False)
+    summary: str = required_text("Summary")
+    reference: str = form_field("Reference")
+    disposer: str = form_field("Who may dispose of it")
+    expires_on: date | None = form_field("Expires on", "For a waiver.", None)
+    is_closed: bool = form_field("Closed", None, False)
 
 
-class IncidentEntry(FilledIn):
+class IncidentEntry(FormRecord):
     kind: Literal["fact", "hypothesis", "closed"] = Field(title="Kind")
-    text: str = needed("What was seen, or is suspected")
-    evidence: str = asked("Evidence", "A fact needs some: a run, a receipt or a ticket.")
+    text: str = required_text("What was seen, or is suspected")
+    evidence: str = form_field("Evidence", "A fact needs some: a run, a receipt or a ticket.")
     by: str
     at: AwareDatetime
 
 
-class Incident(FilledIn):
-    title: str = needed("Incident")
-    fields: list[str] = asked("Fields under suspicion", "As the lineage names them.", [])
-    operator: str = asked("Operator", "Who is authorized to act on it.")
-    last_good_revision: int | None = asked("Last known good revision", None, None, ge=1)
+class Incident(FormRecord):
+    title: str = required_text("Incident")
+    fields: list[str] = form_field("Fields under suspicion", "As the lineage names them.", [])
+    operator: str = form_field("Operator", "Who is authorized to act on it.")
+    last_good_revision: int | None = form_field("Last known good revision", None, None, ge=1)
     entries: list[IncidentEntry] = []
 
     @property

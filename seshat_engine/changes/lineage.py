@@ -9,8 +9,8 @@ from pydantic import Field
 
 from seshat_engine.changes.authority import NamedPeople
 from seshat_engine.changes.contracts import ConsumerContract
-from seshat_engine.changes.entries import FilledIn, asked, is_blank, needed
 from seshat_engine.changes.findings import PacketFinding, Role, gap
+from seshat_engine.changes.form_records import FormRecord, form_field, is_blank, required_text
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import rules
@@ -52,16 +52,16 @@ class DashboardUse(Record):
     owner: str = ""  # the business owner, if blank
 
 
-class DeclaredEdge(FilledIn):
+class DeclaredEdge(FormRecord):
     """A step that happens outside this product."""
 
     optional: ClassVar = ("run_id",)
 
-    upstream: str = needed("From", "A field, as the lineage names it.")
-    downstream: str = needed("To", "The field that it feeds, such as mart.finance.net_sales.")
-    transform: str = asked("What happens on the way")
-    owner: str = asked("Owner of the dataset that it feeds")
-    run_id: str = asked("Run", "The run of the outside job that last did this.")
+    upstream: str = required_text("From", "A field, as the lineage names it.")
+    downstream: str = required_text("To", "The field that it feeds, such as mart.finance.net_sales.")
+    transform: str = form_field("What happens on the way")
+    owner: str = form_field("Owner of the dataset that it feeds")
+    run_id: str = form_field("Run", "The run of the outside job that last did this.")
     checksum: str = ""  # of `upstream` when this was declared
 
 
@@ -160,7 +160,7 @@ def in_brief(ids: Iterable[str], *lineages: Lineage) -> list[str]:
     return lines
 
 
-def trace(
+def build_lineage(
     blueprint: Blueprint,
     people: NamedPeople,
     *,

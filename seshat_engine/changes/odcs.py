@@ -8,7 +8,7 @@ import yaml
 from pydantic import ValidationError
 
 from seshat_engine.changes.contracts import ContractField, ContractTerms, SourceContract
-from seshat_engine.changes.entries import is_blank
+from seshat_engine.changes.form_records import is_blank
 from seshat_engine.errors import InputError
 from seshat_engine.maps import limits
 from seshat_engine.maps.types import parse_type

@@ -5,9 +5,9 @@ from typing import Literal
 
 from seshat_engine.changes.authority import PROHIBITED
 from seshat_engine.changes.blocks import Block, PacketPart, pairs
-from seshat_engine.changes.dossier import Dossier
-from seshat_engine.changes.entries import same_person
+from seshat_engine.changes.facts import ChangeFacts
 from seshat_engine.changes.findings import PacketFinding, Recommendation, recommend
+from seshat_engine.changes.form_records import same_person
 from seshat_engine.changes.gaps import findings_of
 from seshat_engine.changes.labels import input_named
 from seshat_engine.changes.parts import BODY, summary
@@ -58,12 +58,12 @@ class PacketReview(Record):
     at: datetime
 
 
-def build_packet(dossier: Dossier, now: datetime) -> Packet:
-    now, blueprint, said = now.astimezone(UTC).replace(microsecond=0), dossier.blueprint, dossier.said
-    found = findings_of(dossier, now.date())
+def build_packet(facts: ChangeFacts, now: datetime) -> Packet:
+    now, blueprint, answers = now.astimezone(UTC).replace(microsecond=0), facts.blueprint, facts.all_answers
+    found = findings_of(facts, now.date())
     findings = [one.model_copy(update={"message": without_passwords(one.message)}) for one in found]
-    recommendation, expires_at = recommend(findings), _expiry(dossier, now)
-    name = f"{blueprint.table_id}-r{blueprint.revision}-{fingerprint([dossier.inputs, now.isoformat()])[:12]}"
+    recommendation, expires_at = recommend(findings), _expiry(facts, now)
+    name = f"{blueprint.table_id}-r{blueprint.revision}-{fingerprint([facts.inputs, now.isoformat()])[:12]}"
     asked = (
         f"To record a review of this evidence for revision {blueprint.revision} of {blueprint.table_id} "
         f"(digest {blueprint.digest}), and nothing else."
@@ -74,10 +74,12 @@ def build_packet(dossier: Dossier, now: datetime) -> Packet:
         "Identity": [
             pairs("", [("Packet", name), ("Generated", now.isoformat()), ("Expires", expires_at.isoformat())])
         ],
-        **{title: [block for block in blocks(dossier) if block.rows] for title, blocks in BODY.items()},
+        **{title: [block for block in blocks(facts) if block.rows] for title, blocks in BODY.items()},
         "Recommendation": [pairs("", [("Recommendation", recommendation), *counts])],
         "Request": [
-            pairs("", [("Approver", said.people.release_approver), ("Asked", asked), ("Why", said.request.reason)])
+            pairs(
+                "", [("Approver", answers.people.release_approver), ("Asked", asked), ("Why", answers.request.reason)]
+            )
         ],
         "Terminal state": [pairs("", [("State", "approval_ready")])],
     }
@@ -88,22 +90,22 @@ def build_packet(dossier: Dossier, now: datetime) -> Packet:
         generated_at=now,
         expires_at=expires_at,
         recommendation=recommendation,
-        approver=said.people.release_approver,
+        approver=answers.people.release_approver,
         findings=findings,
-        summary=summary(dossier),
+        summary=summary(facts),
         parts=[
             PacketPart(number=n, title=title, blocks=blocks, gaps=[one.message for one in gaps if one.part == n])
             for n, (title, blocks) in enumerate(contents.items(), 1)
         ],
         statements=_STATEMENTS,
-        inputs=dossier.inputs,
+        inputs=facts.inputs,
     )
     return packet.model_copy(update={"hash": packet.content_hash})
 
 
-def stale_reasons(packet: Packet, dossier: Dossier, now: datetime) -> list[str]:
-    names = sorted(packet.inputs.keys() | dossier.inputs.keys())
-    moved = [input_named(name) for name in names if packet.inputs.get(name) != dossier.inputs.get(name)]
+def stale_reasons(packet: Packet, facts: ChangeFacts, now: datetime) -> list[str]:
+    names = sorted(packet.inputs.keys() | facts.inputs.keys())
+    moved = [input_named(name) for name in names if packet.inputs.get(name) != facts.inputs.get(name)]
     reasons = [f"Changed since: {'; '.join(moved)}."] if moved else []
     if now >= packet.expires_at:
         reasons.append(f"It expired on {packet.expires_at:%Y-%m-%d}.")
@@ -114,7 +116,7 @@ def stale_reasons(packet: Packet, dossier: Dossier, now: datetime) -> list[str]:
 
 def review_packet(
     packet: Packet,
-    dossier: Dossier,
+    facts: ChangeFacts,
     now: datetime,
     by: str,
     verdict: Literal["approved", "returned"],
@@ -122,16 +124,16 @@ def review_packet(
 ) -> PacketReview:
     if not same_person(by, packet.approver):
         raise InputError("Only the release approver named in the packet can review it.")
-    if verdict == "approved" and (reasons := stale_reasons(packet, dossier, now)):
+    if verdict == "approved" and (reasons := stale_reasons(packet, facts, now)):
         raise InputError(f"This packet is stale. {' '.join(reasons)} Make a new one.")
     if verdict == "approved" and packet.gaps:
         raise InputError("A packet with gaps can only be returned. Have them closed, then make a new one.")
     return PacketReview(packet_hash=packet.hash, verdict=verdict, comment=comment, by=by, at=now)
 
 
-def _expiry(dossier: Dossier, now: datetime) -> datetime:
+def _expiry(facts: ChangeFacts, now: datetime) -> datetime:
     """When the packet expires: no later than the first role or waiver that it relies on."""
-    said, last = dossier.said, now + timedelta(dossier.defaults.valid_days)
-    ends = [one.expires_on for one in said.roles] + [one.expires_on for one in said.matters if not one.is_closed]
+    answers, last = facts.all_answers, now + timedelta(facts.defaults.valid_days)
+    ends = [one.expires_on for one in answers.roles] + [one.expires_on for one in answers.matters if not one.is_closed]
     soon = [day for day in ends if day and now.date() <= day < last.date()]
     return datetime.combine(min(soon) + timedelta(1), time(), UTC) if soon else last

@@ -8,8 +8,8 @@ from seshat_engine.changes.authority import PROHIBITED
 from seshat_engine.changes.blocks import Block, grid, pairs
 from seshat_engine.changes.contracts import ConsumerContract
 from seshat_engine.changes.cost import objections
-from seshat_engine.changes.dossier import Dossier
-from seshat_engine.changes.entries import hash_of
+from seshat_engine.changes.facts import ChangeFacts
+from seshat_engine.changes.form_records import hash_of
 from seshat_engine.changes.handoff import latest_reviews
 from seshat_engine.changes.labels import words
 from seshat_engine.changes.lineage import Edge
@@ -24,53 +24,51 @@ _NEVER_KNOWN = (
 )
 
 
-def summary(dossier: Dossier) -> Block:
+def summary(facts: ChangeFacts) -> Block:
     """The approver's questions, each answered in a few lines."""
-    reached = {name for change in dossier.changes for name in change.reaches}
-    figures = [
-        node.id for node in dossier.lineage.nodes if node.id in reached and node.layer in ("metric", "dashboard")
-    ]
-    consumers = [_affected_consumer(dossier, one) for one in dossier.reached_consumers]
+    reached = {name for change in facts.changes for name in change.reaches}
+    figures = [node.id for node in facts.lineage.nodes if node.id in reached and node.layer in ("metric", "dashboard")]
+    consumers = [_affected_consumer(facts, one) for one in facts.reached_consumers]
     tested = [
-        f"Tests: {_counted(one.state for one in dossier.test_statuses)}.",
-        f"Test areas: {_counted(one.state for one in dossier.coverage)}.",
-        f"Quality: {_counted(one.result for one in dossier.quality) or 'not measured'}.",
-        f"Reconciliation: {_reconciliation_state(dossier)}.",
+        f"Tests: {_counted(one.state for one in facts.test_statuses)}.",
+        f"Test areas: {_counted(one.state for one in facts.coverage)}.",
+        f"Quality: {_counted(one.result for one in facts.quality) or 'not measured'}.",
+        f"Reconciliation: {_reconciliation_state(facts)}.",
     ]
     return pairs(
         "",
         [
-            ("Why", dossier.said.request.reason),
-            ("What changes", _what_changes(dossier)),
+            ("Why", facts.all_answers.request.reason),
+            ("What changes", _what_changes(facts)),
             ("Who is hit", consumers or "No declared consumer."),
             ("Metrics and dashboards reached", figures or "None."),
             ("What was tested", tested),
-            ("What is not known", _not_known(dossier)),
+            ("What is not known", _not_known(facts)),
         ],
     )
 
 
-def _what_changes(dossier: Dossier) -> list[str]:
-    changes = sorted(dossier.changes, key=lambda change: not change.is_breaking)
-    lines = [change.told for change in changes[:_MOST_LISTED]]
+def _what_changes(facts: ChangeFacts) -> list[str]:
+    changes = sorted(facts.changes, key=lambda change: not change.is_breaking)
+    lines = [change.full_message for change in changes[:_MOST_LISTED]]
     if len(changes) > _MOST_LISTED:
         lines.append(f"And {len(changes) - _MOST_LISTED:,} more, in part 5.")
-    if dossier.earlier:
+    if facts.earlier:
         classes = _counted(change.change_class for change in changes) or "nothing that the desk can see"
-        lines.insert(0, f"Since revision {dossier.earlier.revision}: {classes}.")
+        lines.insert(0, f"Since revision {facts.earlier.revision}: {classes}.")
     return lines
 
 
-def _affected_consumer(dossier: Dossier, consumer: ConsumerContract) -> str:
-    if not dossier.acknowledgment(consumer):
+def _affected_consumer(facts: ChangeFacts, consumer: ConsumerContract) -> str:
+    if not facts.acknowledgment(consumer):
         return f"{consumer.name}, which has not acknowledged it."
-    if any(change.found_in == "latest_snapshot" for change in dossier.changes_for(consumer)):
+    if any(change.found_in == "latest_snapshot" for change in facts.changes_for(consumer)):
         return f"{consumer.name}, which has acknowledged this revision, but not what the latest snapshot brings."
     return f"{consumer.name}, which has acknowledged it."
 
 
-def _not_known(dossier: Dossier) -> str:
-    return "\n".join([*dossier.said.request.unknowns, *_NEVER_KNOWN])
+def _not_known(facts: ChangeFacts) -> str:
+    return "\n".join([*facts.all_answers.request.unknowns, *_NEVER_KNOWN])
 
 
 def _counted(codes: Iterable[str]) -> str:
@@ -83,8 +81,8 @@ def _run(edge: Edge) -> str:
     return f"{edge.run_kind} {shown}" if shown else "No run on record"
 
 
-def _candidate(dossier: Dossier) -> _Blocks:
-    release, blueprint, scope = dossier.release, dossier.blueprint, dossier.said.scope
+def _candidate(facts: ChangeFacts) -> _Blocks:
+    release, blueprint, scope = facts.release, facts.blueprint, facts.all_answers.scope
     derived = [
         ("Table", blueprint.table_id),
         ("Revision", blueprint.revision),
@@ -94,8 +92,8 @@ def _candidate(dossier: Dossier) -> _Blocks:
         ("Configuration", [f"{name}: {value}" for name, value in release.options.to_plain().items() if value]),
         ("Snapshot", release.snapshot_fingerprint),
     ]
-    yield pairs("", [*dossier.said.candidate.titled(), *derived])
-    signed = dossier.usage_signoff
+    yield pairs("", [*facts.all_answers.candidate.titled(), *derived])
+    signed = facts.usage_signoff
     limits = [
         ("This engine and snapshot approved by", f"{signed.by} on {signed.on}" if signed else "Nobody"),
         ("Prohibited actions", [*PROHIBITED, *scope.prohibited]),
@@ -103,13 +101,13 @@ def _candidate(dossier: Dossier) -> _Blocks:
     yield pairs("Limits", [*scope.titled(without=["prohibited"]), *limits])
 
 
-def _owners(dossier: Dossier) -> _Blocks:
-    yield pairs("", dossier.said.people.titled())
+def _owners(facts: ChangeFacts) -> _Blocks:
+    yield pairs("", facts.all_answers.people.titled())
 
 
-def _contracts(dossier: Dossier) -> _Blocks:
-    said, signoff = dossier.said, dossier.said.contract_signoff
-    if contract := said.contract:
+def _contracts(facts: ChangeFacts) -> _Blocks:
+    answers, signoff = facts.all_answers, facts.all_answers.contract_signoff
+    if contract := answers.contract:
         approval = f"{signoff.by} on {signoff.on}" if signoff and signoff.hash == contract.hash else ""
         state = [("Status", contract.status), ("Hash", contract.hash), ("Approved by", approval)]
         yield pairs(
@@ -131,93 +129,93 @@ def _contracts(dossier: Dossier) -> _Blocks:
     yield grid(
         "Consumer contracts",
         "Consumer, Owner, Version, Hash, Reads, Compatibility policy",
-        ((c.name, c.owner, c.version, c.hash, c.reads, words(c.compatibility)) for c in said.consumers),
+        ((c.name, c.owner, c.version, c.hash, c.reads, words(c.compatibility)) for c in answers.consumers),
     )
 
 
-def _differences(dossier: Dossier) -> _Blocks:
-    earlier = dossier.earlier
+def _differences(facts: ChangeFacts) -> _Blocks:
+    earlier = facts.earlier
     since = f"Revision {earlier.revision}" if earlier else "Nothing: this is a first release"
-    yield pairs("", [("Compared with", since), ("Changes", len(dossier.changes))])
+    yield pairs("", [("Compared with", since), ("Changes", len(facts.changes))])
     changes = (
-        (words(c.change_class), words(c.found_in), c.message, dossier.in_brief(c.reaches) or "Nothing")
-        for c in dossier.changes
+        (words(c.change_class), words(c.found_in), c.message, facts.in_brief(c.reaches) or "Nothing")
+        for c in facts.changes
     )
     yield grid("", "Class, Found in, Change, Reaches", changes)
-    rulings = ((one.old, one.new or "Simply gone", one.by, one.on) for one in dossier.said.rulings)
+    rulings = ((one.old, one.new or "Simply gone", one.by, one.on) for one in facts.all_answers.rulings)
     yield grid("What people said of vanished columns", "Column, Now called, By, On", rulings)
 
 
-def _classification(dossier: Dossier) -> _Blocks:
+def _classification(facts: ChangeFacts) -> _Blocks:
     yield grid(
         "",
         "Field, Class, Masking, Export, Purpose, Basis, Residency, Retention",
         (
             (f.field, f.data_class, f.masking, words(f.export), *(value for _, value in f.handling.titled()))
-            for f in dossier.classified
+            for f in facts.classified
         ),
     )
     for data_class in ("restricted", "confidential"):
-        if carriers := [name for name, found in dossier.classes.items() if found == data_class]:
-            yield pairs("", [(f"{data_class.capitalize()}, as carried", dossier.in_brief(carriers))])
-    roles = ((r.name, r.purpose, r.evidence, r.is_break_glass, r.expires_on) for r in dossier.said.roles)
+        if carriers := [name for name, found in facts.classes.items() if found == data_class]:
+            yield pairs("", [(f"{data_class.capitalize()}, as carried", facts.in_brief(carriers))])
+    roles = ((r.name, r.purpose, r.evidence, r.is_break_glass, r.expires_on) for r in facts.all_answers.roles)
     yield grid("Roles in use", "Role, Purpose, Evidence of access, Break-glass, Expires", roles)
 
 
-def _lineage(dossier: Dossier) -> _Blocks:
-    reached = {name for change in dossier.changes for name in change.reaches}
-    yield pairs("", [("The change reaches", dossier.in_brief(reached) or "Nothing")])
+def _lineage(facts: ChangeFacts) -> _Blocks:
+    reached = {name for change in facts.changes for name in change.reaches}
+    yield pairs("", [("The change reaches", facts.in_brief(reached) or "Nothing")])
     yield grid(
         "Edges",
         "From, To, Origin, Transform, Run, Checksum, Reader's version",
         (
             (e.upstream, e.downstream, e.origin, e.transform, _run(e), e.checksum[:_SHORT], e.version[:_SHORT])
-            for e in dossier.lineage.edges
+            for e in facts.lineage.edges
         ),
     )
 
 
-def _tests(dossier: Dossier) -> _Blocks:
-    if tested := dossier.conformance:
-        facts = [("Tested on", tested.tested_on), ("Rows", tested.rows), ("Breaches", len(tested.breaches))]
-        yield pairs("Ingestion: the snapshot against its contract", [*facts, ("Evidence hash", hash_of(tested))])
-    test_statuses = ((v.name, words(v.state), v.approved_by, v.evidence_hash) for v in dossier.test_statuses)
+def _tests(facts: ChangeFacts) -> _Blocks:
+    if tested := facts.conformance:
+        details = [("Tested on", tested.tested_on), ("Rows", tested.rows), ("Breaches", len(tested.breaches))]
+        yield pairs("Ingestion: the snapshot against its contract", [*details, ("Evidence hash", hash_of(tested))])
+    test_statuses = ((v.name, words(v.state), v.approved_by, v.evidence_hash) for v in facts.test_statuses)
     yield grid(
         "Transformation",
         "Test, State, Approved by, Evidence hash of its receipt",
         test_statuses,
-        (one.state != "passed" for one in dossier.test_statuses),
+        (one.state != "passed" for one in facts.test_statuses),
     )
-    areas = ((a.area, words(a.state), a.note, a.by) for a in dossier.coverage)
-    yield grid("Areas", "Area, State, By what, Says who", areas, (one.state == "missing" for one in dossier.coverage))
+    areas = ((a.area, words(a.state), a.note, a.by) for a in facts.coverage)
+    yield grid("Areas", "Area, State, By what, Says who", areas, (one.state == "missing" for one in facts.coverage))
 
 
-def _reconciliation_state(dossier: Dossier) -> str:
-    if not (found := dossier.evidence.reconciled):
+def _reconciliation_state(facts: ChangeFacts) -> str:
+    if not (found := facts.evidence.reconciled):
         return "none"
-    return words(found.state) if found.digest == dossier.blueprint.digest else "of another revision"
+    return words(found.state) if found.digest == facts.blueprint.digest else "of another revision"
 
 
-def _reconciliation(dossier: Dossier) -> _Blocks:
-    if not (found := dossier.evidence.reconciled):
+def _reconciliation(facts: ChangeFacts) -> _Blocks:
+    if not (found := facts.evidence.reconciled):
         return
-    facts: list[tuple[str, object]] = [
+    details: list[tuple[str, object]] = [
         ("Basis", found.basis),
-        ("State", _reconciliation_state(dossier)),
+        ("State", _reconciliation_state(facts)),
         ("Tolerance", f"{found.tolerance.amount:f} for each measure in each window"),
         ("Exclusions", found.exclusions),
         ("Mismatches", found.mismatches or "None"),
     ]
-    facts += [(f"Explained by {found.explanation.by}", found.explanation.text)] if found.explanation else []
-    facts += [("Accepted by", f"{found.acceptance.by} on {found.acceptance.on}")] if found.acceptance else []
-    yield pairs("", facts)
+    details += [(f"Explained by {found.explanation.by}", found.explanation.text)] if found.explanation else []
+    details += [("Accepted by", f"{found.acceptance.by} on {found.acceptance.on}")] if found.acceptance else []
+    yield pairs("", details)
     controls = ((c.window, c.name, c.expected, c.actual, c.agrees) for c in found.controls)
     yield grid(
         "Controls", "Window, Control, Expected, Found, Agrees", controls, (not one.agrees for one in found.controls)
     )
 
 
-def _quality(dossier: Dossier) -> _Blocks:
+def _quality(facts: ChangeFacts) -> _Blocks:
     yield grid(
         "",
         "Measure, Result, Passing, Denominator, Threshold, Its owner, Window",
@@ -231,30 +229,30 @@ def _quality(dossier: Dossier) -> _Blocks:
                 *((f"{q.threshold.minimum.normalize():f}%", q.threshold.owner) if q.threshold else ("", "")),
                 q.window,
             )
-            for q in dossier.quality
+            for q in facts.quality
         ),
-        (q.result not in ("passed", "not_applicable") for q in dossier.quality),
+        (q.result not in ("passed", "not_applicable") for q in facts.quality),
     )
-    counted = ((q.query_version, q.population, q.exclusions, q.blind_spots) for q in dossier.quality)
+    counted = ((q.query_version, q.population, q.exclusions, q.blind_spots) for q in facts.quality)
     yield grid("What each counts", "Query version, Population, Exclusions, Blind spots", counted)
     metrics = (
-        (m.name, str(m.formula), words(m.standing), m.formula.fingerprint[:_SHORT]) for m in dossier.evidence.metrics
+        (m.name, str(m.formula), words(m.standing), m.formula.fingerprint[:_SHORT]) for m in facts.evidence.metrics
     )
     yield grid("Business metrics", "Metric, Definition, Standing, Version", metrics)
 
 
-def _open_matters(dossier: Dossier) -> _Blocks:
-    said = dossier.said
+def _open_matters(facts: ChangeFacts) -> _Blocks:
+    answers = facts.all_answers
     rows: list[tuple[object, ...]] = [
-        (m.kind, m.summary, m.reference, m.disposer, m.expires_on) for m in said.matters if not m.is_closed
+        (m.kind, m.summary, m.reference, m.disposer, m.expires_on) for m in answers.matters if not m.is_closed
     ]
-    rows += [("incident", i.title, "", said.people.incident_commander, None) for i in said.incidents if i.is_open]
+    rows += [("incident", i.title, "", answers.people.incident_commander, None) for i in answers.incidents if i.is_open]
     yield pairs("", [("Open on record", len(rows))])
     yield grid("", "Kind, Summary, Reference, Who may dispose of it, Expires", rows)
 
 
-def _cost(dossier: Dossier) -> _Blocks:
-    ceiling, reviews = dossier.said.ceiling, dossier.evidence.queries
+def _cost(facts: ChangeFacts) -> _Blocks:
+    ceiling, reviews = facts.all_answers.ceiling, facts.evidence.queries
     if not reviews:
         return
     yield pairs("", ceiling.titled())
@@ -291,12 +289,12 @@ def _cost(dossier: Dossier) -> _Blocks:
         yield grid(f"The plan of “{query.name}”", "Step, Cost, Rows", steps, (n.exceeds(ceiling) for n in query.plan))
 
 
-def _consumers(dossier: Dossier) -> _Blocks:
+def _consumers(facts: ChangeFacts) -> _Blocks:
     rows = []
-    for one in dossier.said.consumers:
-        given = dossier.acknowledgment(one)
+    for one in facts.all_answers.consumers:
+        given = facts.acknowledgment(one)
         rows.append(
-            (one.name, one in dossier.reached_consumers, given and f"{given.by} on {given.on}", one.owner, one.watches)
+            (one.name, one in facts.reached_consumers, given and f"{given.by} on {given.on}", one.owner, one.watches)
         )
     yield grid(
         "",
@@ -306,15 +304,15 @@ def _consumers(dossier: Dossier) -> _Blocks:
     )
 
 
-def _migration(dossier: Dossier) -> _Blocks:
-    rebuilt = [table.label for table in dossier.blueprint.targets]
-    yield pairs("", [*dossier.said.migration.titled(), ("Tables that it rebuilds", rebuilt)])
+def _migration(facts: ChangeFacts) -> _Blocks:
+    rebuilt = [table.label for table in facts.blueprint.targets]
+    yield pairs("", [*facts.all_answers.migration.titled(), ("Tables that it rebuilds", rebuilt)])
 
 
-def _rollback(dossier: Dossier) -> _Blocks:
-    previous, said = dossier.known_good, dossier.said
-    contract = dossier.evidence.earlier_contract if previous == dossier.previous else None
-    nothing = "None: the earlier approval was revoked." if dossier.previous else "Nothing built."
+def _rollback(facts: ChangeFacts) -> _Blocks:
+    previous, answers = facts.known_good, facts.all_answers
+    contract = facts.evidence.earlier_contract if previous == facts.previous else None
+    nothing = "None: the earlier approval was revoked." if facts.previous else "Nothing built."
     good: list[tuple[str, object]] = [("State", f"{nothing} A rollback drops the new tables.")]
     if previous:
         good = [
@@ -325,40 +323,41 @@ def _rollback(dossier: Dossier) -> _Blocks:
             ("Contract", contract and f"Version {contract.version}, hash {contract.hash}"),
         ]
     yield pairs("Last known good", good)
-    affected = [table.label for table in dossier.blueprint.targets]
-    affected += [node.id for node in dossier.lineage.nodes if node.layer not in ("source", "bronze", "silver", "gold")]
+    affected = [table.label for table in facts.blueprint.targets]
+    affected += [node.id for node in facts.lineage.nodes if node.layer not in ("source", "bronze", "silver", "gold")]
     yield pairs(
-        "Handoff", [*said.rollback.titled(), ("Decided by", said.people.rollback_authority), ("Affects", affected)]
+        "Handoff",
+        [*answers.rollback.titled(), ("Decided by", answers.people.rollback_authority), ("Affects", affected)],
     )
-    for incident in (one for one in said.incidents if one.is_open):
+    for incident in (one for one in answers.incidents if one.is_open):
         yield pairs(
             f"Incident: {incident.title}",
-            [*incident.titled(without=["title"]), ("Could reach", dossier.in_brief(incident.impact(dossier.lineage)))],
+            [*incident.titled(without=["title"]), ("Could reach", facts.in_brief(incident.impact(facts.lineage)))],
         )
         for kind, caption in (("fact", "Facts"), ("hypothesis", "Hypotheses")):
             entries = ((e.at.isoformat(), e.by, e.text, e.evidence) for e in incident.of_kind(kind))
             yield grid(caption, "When, By, Entry, Evidence", entries)
 
 
-def _reviews(dossier: Dossier) -> _Blocks:
-    digest, reviews = dossier.blueprint.digest, latest_reviews(dossier.said.reviews)
+def _reviews(facts: ChangeFacts) -> _Blocks:
+    digest, reviews = facts.blueprint.digest, latest_reviews(facts.all_answers.reviews)
     rows = ((words(r.subject), words(r.verdict), r.by, r.on, r.reference, r.digest == digest) for r in reviews)
     yield grid("", "Review, Verdict, By, On, Reference, Of this revision", rows, (r.verdict == "veto" for r in reviews))
 
 
-def _unknowns(dossier: Dossier) -> _Blocks:
+def _unknowns(facts: ChangeFacts) -> _Blocks:
     stale = "Its expiry, or any change to the revision, the snapshot, a contract, a receipt, a review or an answer"
     yield pairs(
         "",
         [
-            ("Not known", _not_known(dossier)),
+            ("Not known", _not_known(facts)),
             ("What makes this packet stale", stale),
             ("What it does not prove", "Accuracy, compliance, security or recovery readiness"),
         ],
     )
 
 
-BODY: dict[str, Callable[[Dossier], _Blocks]] = {
+BODY: dict[str, Callable[[ChangeFacts], _Blocks]] = {
     "Candidate": _candidate,
     "Owners": _owners,
     "Contracts": _contracts,

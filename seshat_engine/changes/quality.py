@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import Field
 
 from seshat_engine.changes.conformance import Conformance, PassCount
-from seshat_engine.changes.entries import FilledIn, asked, is_blank
 from seshat_engine.changes.findings import PacketFinding, gap
+from seshat_engine.changes.form_records import FormRecord, form_field, is_blank
 from seshat_engine.changes.totals import CitedReconciliation
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
@@ -41,11 +41,11 @@ _WORDS: dict[Dimension, tuple[str, str, str]] = {
 _BY_TOTALS = ("Reconciled totals that agree", "Whatever has no control total", "Errors that cancel out")
 
 
-class Threshold(FilledIn):
+class Threshold(FormRecord):
     dimension: Dimension = Field(title="Measure")
-    minimum: Decimal = asked("Least share that passes, in percent", None, Decimal(100), ge=0, le=100)
-    owner: str = asked("Owner of the threshold")
-    not_applicable: str = asked("Why it does not apply", "It counts only where there is nothing to measure.")
+    minimum: Decimal = form_field("Least share that passes, in percent", None, Decimal(100), ge=0, le=100)
+    owner: str = form_field("Owner of the threshold")
+    not_applicable: str = form_field("Why it does not apply", "It counts only where there is nothing to measure.")
 
 
 class QualityEvidence(Record):

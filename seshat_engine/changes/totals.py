@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from pydantic import Field
 
-from seshat_engine.changes.entries import FilledIn, asked, needed, same_person
 from seshat_engine.changes.findings import PacketFinding, gap
+from seshat_engine.changes.form_records import FormRecord, form_field, required_text, same_person
 from seshat_engine.dryrun import silver_relation
 from seshat_engine.errors import InputError
 from seshat_engine.record import Record
@@ -16,9 +16,9 @@ from seshat_engine.sql.reconciliation import AmountTolerance, GapAcceptance, Gap
 from seshat_engine.sql.reconciliation.model import ALL_ROWS, NO_DATE
 
 
-class ControlTotal(FilledIn):
-    window: str = needed("Window", f"A month such as 2024-03, or “{ALL_ROWS}”.")
-    measure: str = asked("Measure", "Its silver name. Leave it blank for a count of rows.")
+class ControlTotal(FormRecord):
+    window: str = required_text("Window", f"A month such as 2024-03, or “{ALL_ROWS}”.")
+    measure: str = form_field("Measure", "Its silver name. Leave it blank for a count of rows.")
     total: Decimal = Field(title="Total", description="As the source's own books give it.")
 
 

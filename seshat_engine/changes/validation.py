@@ -6,8 +6,8 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
-from seshat_engine.changes.entries import FilledIn, asked, needed
 from seshat_engine.changes.findings import PacketFinding, gap
+from seshat_engine.changes.form_records import FormRecord, form_field, required_text
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.drafts import Drafts
@@ -63,18 +63,18 @@ class ListedTest(Record):
     receipt: RunReceipt | None = None  # of its last run
 
 
-class ApprovedTest(FilledIn):
+class ApprovedTest(FormRecord):
     name: str
     fingerprint: str  # an edited test must be approved again
-    areas: list[Area] = asked("Areas that it covers", "The rehearsal's own need no ticking.", [])
+    areas: list[Area] = form_field("Areas that it covers", "The rehearsal's own need no ticking.", [])
     by: str
     on: date
 
 
-class AreaNote(FilledIn):
+class AreaNote(FormRecord):
     area: Area = Field(title="Area")
     state: Literal["manual", "not_applicable"] = Field(title="State")
-    note: str = needed("How it was checked, or why it does not apply")
+    note: str = required_text("How it was checked, or why it does not apply")
     by: str = ""
 
 

@@ -1,6 +1,6 @@
 """Trying a map on every row of a snapshot."""
 
-from seshat_engine.dryrun.cache import forget
+from seshat_engine.dryrun.cache import clear_cache
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.queries import RowQuery
 from seshat_engine.dryrun.rows import MASK, ChangedRow, CleanedRow, RowPage, first_changed_row, rows_behind, sample_rows
@@ -12,9 +12,9 @@ __all__ = [
     "CleanedRow",
     "RowPage",
     "RowQuery",
+    "clear_cache",
     "dry_run",
     "first_changed_row",
-    "forget",
     "rows_behind",
     "sample_rows",
     "silver_relation",

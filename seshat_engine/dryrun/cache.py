@@ -84,7 +84,7 @@ def temporary_cache() -> Iterator[None]:
         _scratch.reset(token)
 
 
-def forget() -> None:
+def clear_cache() -> None:
     """Empties both caches."""
     ARRAYS.clear()
     COUNTS.clear()

@@ -29,9 +29,9 @@ def _query(cast: Cast) -> str:
     kind = cast.type.kind
     match kind:
         case "boolean":
-            value = values.boolean("t", cast.true_values, cast.false_values)
+            value = values.boolean_sql("t", cast.true_values, cast.false_values)
         case "date" | "time" | "timestamp":
-            value = values.moment("t", kind, cast.date_format)
+            value = values.datetime_sql("t", kind, cast.date_format)
         case "timestamptz":
             value = _timestamptz_sql(cast)
         case "smallint" | "integer" | "bigint" | "numeric":
@@ -46,10 +46,10 @@ def _query(cast: Cast) -> str:
 
 
 def _timestamptz_sql(cast: Cast) -> str:
-    with_offset = values.moment("t", "timestamptz", cast.date_format)
+    with_offset = values.datetime_sql("t", "timestamptz", cast.date_format)
     if cast.time_zone is None or "%z" in (cast.date_format or ""):
         return with_offset
-    local = f"timezone({text(cast.time_zone)}, {values.moment('t', 'timestamp', cast.date_format)})"
+    local = f"timezone({text(cast.time_zone)}, {values.datetime_sql('t', 'timestamp', cast.date_format)})"
     return local if cast.date_format else f"coalesce({with_offset}, {local})"
 
 
@@ -62,7 +62,7 @@ def _number_query(cast: Cast) -> str:
             SELECT *, {_decimal("plain", cast.type)} AS v
             FROM (
                 SELECT spelled, {_without_exponent("spelled")} AS plain
-                FROM (SELECT {values.number("t", cast.number_format)} AS spelled FROM texts)
+                FROM (SELECT {values.number_sql("t", cast.number_format)} AS spelled FROM texts)
             )
         )"""
 

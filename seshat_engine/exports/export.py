@@ -15,7 +15,7 @@ from seshat_engine.exports.attestation import Claim, State, public_key_pem
 from seshat_engine.markup.escaping import to_json
 from seshat_engine.markup.yaml_text import to_yaml
 from seshat_engine.record import Record
-from seshat_engine.sql.stamp import stamped
+from seshat_engine.sql.stamp import parse_stamp
 
 __all__ = ["ExportFiles", "export_files", "public_key_pem", "signed_artifacts", "zip_bytes"]
 
@@ -129,7 +129,7 @@ def _check_drafts(
         raise InputError(_NOT_APPROVED)
     for path, text in drafts.items():
         own = table_id, sealed.digest
-        if not draft_files.kind_of(path, table_id) or (stamped(text) or own) != own:
+        if not draft_files.kind_of(path, table_id) or (parse_stamp(text) or own) != own:
             raise InputError(f"{path!r} is not a draft of this approval. Make the drafts again.")
     if report and sealed.digest not in report:
         raise InputError("The reconciliation is of another approval. Reconcile again.")

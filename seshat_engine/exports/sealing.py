@@ -9,7 +9,7 @@ from seshat_engine.exports import layout
 from seshat_engine.exports.artifacts import assumptions, reconciliation, source_profile
 from seshat_engine.exports.artifacts import questions as questions_file
 from seshat_engine.exports.artifacts import source_map as map_file
-from seshat_engine.exports.artifacts.facts import Facts
+from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.fingerprints import canonical_json
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Outcome
@@ -26,7 +26,7 @@ def seal(
     questions: Sequence[QuestionRecord],
     decisions: Sequence[DecisionRecord],
 ) -> SealedBundle:
-    facts = Facts(
+    facts = ArtifactFacts(
         provenance=provenance,
         map=_canonical_map(source_map, provenance.table_id),
         profile=_counts_only(profile, source_map),
@@ -63,7 +63,7 @@ def _canonical_map(source_map: SourceMap, table_id: str) -> SourceMap:
 
 def _counts_only(profile: Profile, source_map: SourceMap) -> Profile:
     flagged = {column.source_name for column in source_map.columns if column.is_flagged}
-    plain = _with_sorted_keys(profile.showing({}, masked=flagged).to_plain())
+    plain = _with_sorted_keys(profile.with_values({}, masked=flagged).to_plain())
     for candidate in plain["returns_candidates"]:
         candidate["markers"] = []  # words from the rows; the map names those that were chosen
     return Profile.model_validate(plain)

@@ -17,7 +17,7 @@ from seshat_engine.exports.attestation import BadAttestation, PublicKey, SignedS
 from seshat_engine.exports.export import signed_artifacts
 from seshat_engine.fingerprints import canonical_json
 from seshat_engine.markup.yaml_text import list_at, mapping_at, read_yaml
-from seshat_engine.sql.stamp import stamped
+from seshat_engine.sql.stamp import parse_stamp
 
 _SQL_SUFFIXES = (".sql", ".psql", ".pgsql", ".ddl")
 _MOST_MEGABYTES = 64
@@ -191,7 +191,7 @@ def _is_compiled_by_dbt(path: str) -> bool:
 def _stray_metabase_files(root: Path, tables: list[TableReport]) -> Iterator[str]:
     paths = {file.relative_to(root).as_posix() for file in root.glob("metabase/**/*.yaml")}
     for path in sorted(paths.difference(*(table.drafts for table in tables))):
-        if stamped(_read(root, path) or ""):
+        if parse_stamp(_read(root, path) or ""):
             yield f"{path} says that it was made from an approved map, but no approval here covers it."
 
 
@@ -201,7 +201,7 @@ def _looks_like_a_draft(path: str, sql: str, tables: list[TableReport]) -> bool:
     name_matches = draft_files.unnumbered(path) != path and any(
         draft_files.is_draft_path(path, one.table_id) for one in tables
     )
-    return (name_matches or stamped(sql) is not None) and layout.with_lf(sql) != draft_files.RETIRED
+    return (name_matches or parse_stamp(sql) is not None) and layout.with_lf(sql) != draft_files.RETIRED
 
 
 def _warehouse_tables(table: TableReport) -> set[tuple[str, str]]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import Meta, SourceMap
 from seshat_engine.maps.star.edits import propose_star
 from seshat_engine.maps.star.proposal import StarPlanner, is_only_a_dimension
 from seshat_engine.maps.steps import columns, derive, filters, grain, keep, personal
+from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.profile.model import Profile
 
 STEPS = (keep.STEP, grain.STEP, personal.STEP, columns.STEP, filters.STEP, derive.STEP)
@@ -30,11 +30,11 @@ def recommend_map(profile: Profile, table_id: str, *, taken_names: Collection[st
     return draft
 
 
-def subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+def subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     return [subject for step in STEPS for subject in step.subjects(profile, source_map)]
 
 
-def follow_profile(profile: Profile, source_map: SourceMap) -> SourceMap:
+def add_new_columns(profile: Profile, source_map: SourceMap) -> SourceMap:
     """Returns the map with an entry for each new column. Those that may be personal start out dropped."""
     known, sensitive = {column.source_name for column in source_map.columns}, profile.sensitive_columns
     advice = {

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from seshat_engine.maps import facts, rules
+from seshat_engine.maps import profile_facts, rules
 from seshat_engine.maps.document import RETURN_FLAG, Column, Deviation, SourceMap
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.redundancy import Redundancy, redundancies
 from seshat_engine.maps.star.fan_out import fan_outs
+from seshat_engine.maps.types import is_day_type, is_number_type
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import PENDING, SENSITIVE, ColumnProfile, Profile
 
@@ -96,11 +97,11 @@ def _keep_departures(
     profile: Profile, source_map: SourceMap, column: Column, redundancy: Redundancy | None
 ) -> Iterator[Departure]:
     name, stats = column.source_name, profile.by_name[column.source_name]
-    shape = f"{name}: {facts.shape_fact(profile, stats)}"
+    shape = f"{name}: {profile_facts.shape_fact(profile, stats)}"
     if not column.is_kept:
         if stats.role == "money" and not redundancy and not column.pii:
             identity = next((one for one in profile.identities if name in one.columns), None)
-            fact = facts.identity_fact(identity) if identity else shape
+            fact = profile_facts.identity_fact(identity) if identity else shape
             yield Departure("RC9", 1, name, f"The money column {name} is dropped.", fact)
         return
     if redundancy and column.rename_to not in source_map.meta.primary_key:
@@ -114,15 +115,15 @@ def _cleaning_departures(profile: Profile, column: Column, stats: ColumnProfile)
     name = column.source_name
     if (policy := _describe_replacement(column)) is not None:
         step = 6 if column.fill_from else 4
-        yield Departure("RC6", step, name, f"A missing {name} {policy}.", facts.missing_fact(profile, stats))
-    is_amount = stats.role in ("money", "quantity") and facts.is_number(stats.proposed_type)
-    is_typed = (is_amount or facts.is_day(stats.proposed_type)) and not stats.ambiguous
+        yield Departure("RC6", step, name, f"A missing {name} {policy}.", profile_facts.missing_fact(profile, stats))
+    is_amount = stats.role in ("money", "quantity") and is_number_type(stats.proposed_type)
+    is_typed = (is_amount or is_day_type(stats.proposed_type)) and not stats.ambiguous
     if is_typed and column.silver_type == "text" and not column.transform:
         fact = f"Every value of {name} fits {stats.proposed_type}."
         yield Departure("RC7", 4, name, f"{name} stays text.", fact)
     is_category = stats.role == "label" and column.silver_type == "text" and not column.transform
     if is_category and stats.case_variant_rows and not (column.letter_case or column.value_map):
-        fact = f"{name} differs only by letter case in {facts.of_rows(profile, stats.case_variant_rows)}."
+        fact = f"{name} differs only by letter case in {profile_facts.of_rows(profile, stats.case_variant_rows)}."
         yield Departure("RC10", 6, name, f"{name} keeps its several spellings.", fact)
 
 
@@ -136,17 +137,17 @@ def _describe_replacement(column: Column) -> str | None:
 def _rule_departures(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
     if source_map.generated("occurrence"):
         instead = "An occurrence number completes the key, which therefore cannot detect a double load."
-        fact = f"{facts.of_rows(profile, profile.duplicate_rows or 0)} repeat an earlier row in every column."
+        fact = f"{profile_facts.of_rows(profile, profile.duplicate_rows or 0)} repeat an earlier row in every column."
         yield Departure("RC2", 2, None, instead, fact)
     if profile.returns_candidates and not source_map.derived_named(RETURN_FLAG):
         candidate = profile.returns_candidates[0]
-        fact = f"{candidate.column} has a mark of a return in {facts.of_rows(profile, candidate.rows)}."
+        fact = f"{candidate.column} has a mark of a return in {profile_facts.of_rows(profile, candidate.rows)}."
         yield Departure("RC8", 6, candidate.column, "Returns are not flagged.", fact)
     for derived in source_map.derived_columns:
         stats = profile.by_name.get(next(iter(rules.derived_rule(derived).inputs), ""))
         if stats and derived.mapping_source and derived.value_map and not derived.unmapped_default:
             instead = f"Values that {derived.name} does not list pass through."
-            yield Departure("RC11", 6, stats.name, instead, f"{stats.name}: {facts.shape_fact(profile, stats)}")
+            yield Departure("RC11", 6, stats.name, instead, f"{stats.name}: {profile_facts.shape_fact(profile, stats)}")
 
 
 def _star_departures(profile: Profile, source_map: SourceMap) -> Iterator[Departure]:
@@ -155,11 +156,11 @@ def _star_departures(profile: Profile, source_map: SourceMap) -> Iterator[Depart
         amounts = sum(column.role in ("money", "quantity") for column in profile.columns)
         yield Departure("RC14", 4, None, "Gold has no fact.", f"Of {columns}, {amounts} hold money or a quantity.")
     if star.date_dimension is None or not star.date_dimension.contiguous:
-        dates = sum(facts.is_day(column.proposed_type) and not column.ambiguous for column in profile.columns)
+        dates = sum(is_day_type(column.proposed_type) and not column.ambiguous for column in profile.columns)
         fact = f"Of {columns}, {dates} hold dates in one certain format." if profile.is_measured else PENDING
         yield Departure("RC15", 4, None, "Gold has no contiguous calendar.", fact)
     for dimension in star.dimensions:
-        name, rows = bare(dimension.name), f"Measured on {facts.of_rows(profile, profile.row_count or 0)}."
+        name, rows = bare(dimension.name), f"Measured on {profile_facts.of_rows(profile, profile.row_count or 0)}."
         if not dimension.has_unknown_member:
             yield Departure("RC14", 4, None, f"{name} has no -1 member.", rows)
         if dimension.fan_out:

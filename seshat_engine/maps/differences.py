@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from seshat_engine.fingerprints import canonical_json
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import Column, DerivedColumn, Deviation, Dimension, RowFilter, SourceMap, Term
-from seshat_engine.maps.facts import listed
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.star.layout import describe_place
+from seshat_engine.plurals import join_names
 
 _Plain = dict[str, Any]
 _Entry = TypeVar("_Entry", Column, RowFilter, DerivedColumn, Deviation, Dimension)
@@ -152,7 +152,7 @@ def _diff_derived(name: str, old: DerivedColumn | None, new: DerivedColumn | Non
 def _diff_dim(name: str, old: Dimension | None, new: Dimension | None) -> Iterator[MapChange]:
     dimension = new or old
     yield from _diff_entry(
-        f"The dimension {bare(name)}", old, new, 4, listed(dimension.attributes if dimension else ())
+        f"The dimension {bare(name)}", old, new, 4, join_names(dimension.attributes if dimension else ())
     )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from seshat_engine.maps.facts import blank_rows, business_date, of_rows, unknown_rows
+from seshat_engine.maps.profile_facts import blank_rows, business_date, of_rows, unknown_rows
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import Profile
 

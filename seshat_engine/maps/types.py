@@ -156,3 +156,11 @@ def _parse_temporal(cleaned: str, kind: TypeKind) -> Constant:
     if kind == "timestamp":
         return moment
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def is_number_type(silver_type: str | None) -> bool:
+    return (parse_type(silver_type) or TEXT).is_number
+
+
+def is_day_type(silver_type: str | None) -> bool:
+    return (parse_type(silver_type) or TEXT).has_day

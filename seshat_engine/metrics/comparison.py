@@ -53,10 +53,10 @@ class Reference(ReferenceScope):
     def scope(self) -> ReferenceScope:
         return ReferenceScope(start=self.start, end=self.end, period=self.period, columns=self.columns)
 
-    def require_sound(self, formula: MetricFormula, fields: Fields) -> None:
+    def require_valid(self, formula: MetricFormula, fields: Fields) -> None:
         for column in (None, *self.columns):
             query = Query(formula=formula, start=self.start, end=self.end, period=self.period, breakdown=column)
-            query.require_sound(fields)
+            query.require_valid(fields)
 
 
 class Line(Record):

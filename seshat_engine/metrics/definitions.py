@@ -103,7 +103,7 @@ class MeasureTerm(Record):
 
     def __str__(self) -> str:
         words = f"{'minus ' if self.flip_sign else ''}the {AGGREGATIONS[self.aggregation]} of {self.column or 'rows'}"
-        return f"{words} where {spelled(self.where)}" if self.where else words
+        return f"{words} where {describe_clauses(self.where)}" if self.where else words
 
 
 class MetricFormula(Record):
@@ -118,7 +118,7 @@ class MetricFormula(Record):
     def __str__(self) -> str:
         words = f"{self.top}, divided by {self.bottom}" if self.bottom else str(self.top)
         words += ", as a percentage" if self.is_percent else ""
-        return f"{words}, over the rows where {spelled(self.where)}" if self.where else words
+        return f"{words}, over the rows where {describe_clauses(self.where)}" if self.where else words
 
     @property
     def terms(self) -> list[MeasureTerm]:
@@ -142,5 +142,5 @@ class MetricFormula(Record):
         return fingerprint(self.model_dump(mode="json", exclude_defaults=True))
 
 
-def spelled(clauses: list[Clause]) -> str:
+def describe_clauses(clauses: list[Clause]) -> str:
     return " and ".join(map(str, clauses))

@@ -8,9 +8,9 @@ import numpy as np
 
 from seshat_engine.dryrun import dry_run
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, as_mask
+from seshat_engine.maps.types import format_value
 from seshat_engine.metrics.aggregation import GroupValues, by_period, one_group
 from seshat_engine.metrics.definitions import Clause, MetricFormula
-from seshat_engine.metrics.fields import label_of
 from seshat_engine.metrics.periods import Period, Span, add_days, end_of, name_of, start_of
 from seshat_engine.metrics.results import BreakdownPart, MetricCheck, MetricFigure, PeriodFigure, Query, Result
 from seshat_engine.metrics.star import NO_DAY, StarRows
@@ -21,7 +21,7 @@ _MOST_FILLED_PERIODS = 4000
 
 def evaluate(star: StarRows, query: Query, *, taken_on: date = date.max) -> Result:
     """`taken_on` is the day of the snapshot. That day was not over, so no period that holds it is complete."""
-    query.require_sound(star.fields)
+    query.require_valid(star.fields)
     formula, chosen = query.formula, star.survivors & star.where([*query.formula.where, *query.where])
     days = star.days(formula.time_column) if formula.time_column else None
     if days is not None and (query.start or query.end):
@@ -108,7 +108,7 @@ def _parts(star: StarRows, formula: MetricFormula, rows: Integers, breakdown: st
     present = np.flatnonzero((each.rows > 0) & ~is_unknown)
     sizes = each.rows if formula.is_rate else each.sizes
     largest = present[np.argsort(-sizes[present], kind="stable")[:MOST_PARTS]]
-    labels = map(label_of, values.take(largest).to_pylist())
+    labels = map(format_value, values.take(largest).to_pylist())
     parts = [
         BreakdownPart(**dict(each.figure(one)), kind="value", label=text)
         for one, text in zip(largest, labels, strict=True)

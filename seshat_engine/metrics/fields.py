@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from decimal import Decimal
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
@@ -96,9 +95,3 @@ class Fields:
                 raise InputError(f"{start} needs a column of numbers or dates, and one value.")
             for value in clause.values:
                 field.constant(value)
-
-
-def label_of(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return f"{value:f}" if isinstance(value, Decimal) else str(value)

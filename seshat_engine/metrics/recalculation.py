@@ -11,11 +11,12 @@ from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import RETURN_FLAG
 from seshat_engine.maps.rules import Filter
+from seshat_engine.maps.types import format_value
 from seshat_engine.metrics.aggregation import GroupValues, by_period, one_group
 from seshat_engine.metrics.comparison import Cause, Key, Reference
 from seshat_engine.metrics.definitions import RETURNS, Clause, MetricFormula
 from seshat_engine.metrics.evaluate import within
-from seshat_engine.metrics.fields import Fields, label_of
+from seshat_engine.metrics.fields import Fields
 from seshat_engine.metrics.periods import add_days
 from seshat_engine.metrics.star import StarRows
 
@@ -137,7 +138,10 @@ class Recalculations:
         examples = examples[present]
         labels = [values.take(members.ids[rows[examples]]).to_pylist() for members, values in self._members]
         return {
-            (starts[place] if starts else None, tuple(None if one is None else label_of(one) for one in named)): value
+            (
+                starts[place] if starts else None,
+                tuple(None if one is None else format_value(one) for one in named),
+            ): value
             for group, place, *named in zip(present, periods.ids[examples], *labels, strict=True)
             if (value := grouped.value(group)) is not None
         }

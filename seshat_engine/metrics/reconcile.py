@@ -19,7 +19,7 @@ def reconcile(
 ) -> ReferenceComparison:
     """The diagnosis looks at no column outside `allowed`."""
     allowed.require_formula(formula)
-    reference.require_sound(formula, allowed)
+    reference.require_valid(formula, allowed)
     recalculations = Recalculations(star, formula, reference, allowed)
     comparison = compare(recalculations.values(), reference.values, tolerance)
     if not comparison.gross_gap:

@@ -32,7 +32,7 @@ class Query(Record):
     def span(self) -> Span:
         return Span(self.start or date.min, self.end or date.max)
 
-    def require_sound(self, fields: Fields) -> None:
+    def require_valid(self, fields: Fields) -> None:
         fields.require_formula(self.formula)
         fields.require_clauses(self.where)
         if self.breakdown and fields[self.breakdown].name not in fields.breakdowns:
@@ -105,7 +105,7 @@ class Result(Record):
         return bool(self.checks) and all(check.passed for check in self.checks)
 
     @property
-    def data(self) -> Span:
+    def data_span(self) -> Span:
         return Span(self.first_day or date.min, self.last_day or date.max)
 
     @property

@@ -7,7 +7,7 @@ from seshat_engine.metrics.definitions import RETURNS, SALES, MeasureTerm, Metri
 from seshat_engine.metrics.fields import Fields
 from seshat_engine.profile import vocabulary as words
 from seshat_engine.profile.model import Profile
-from seshat_engine.profile.names import Name
+from seshat_engine.profile.names import ColumnName
 
 _AFTER_DISCOUNT = frozenset({"net", "netto", "total", "revenue", "sales"})
 _BEFORE_DISCOUNT = frozenset({"gross", "brutto"})
@@ -26,7 +26,7 @@ def offers(source_map: SourceMap, fields: Fields, profile: Profile) -> list[Offe
     sold = [SALES] if has_returns else []
     amounts, order = _amounts(source_map, fields), _order(source_map, fields)
     amount = max(amounts, key=_is_after_discount, default=None)
-    gross_amount = next((name for name in amounts if Name(name).says(_BEFORE_DISCOUNT)), amount)
+    gross_amount = next((name for name in amounts if ColumnName(name).says(_BEFORE_DISCOUNT)), amount)
     gross = MeasureTerm(aggregation="sum", column=gross_amount, where=sold)
     orders = MeasureTerm(aggregation="count_distinct", column=order, where=sold)
     found = []
@@ -55,16 +55,16 @@ def offers(source_map: SourceMap, fields: Fields, profile: Profile) -> list[Offe
 def _amounts(source_map: SourceMap, fields: Fields) -> list[str]:
     fact = source_map.gold_star.fact
     money = [name for name in (fact.additive_money_measures if fact else []) if name in fields.by_name]
-    return [name for name in money if not Name(name).says(words.SIDE_AMOUNT, words.PRICE)]
+    return [name for name in money if not ColumnName(name).says(words.SIDE_AMOUNT, words.PRICE)]
 
 
 def _is_after_discount(name: str) -> bool:
-    return Name(name).says(_AFTER_DISCOUNT) and not Name(name).says(_BEFORE_DISCOUNT)
+    return ColumnName(name).says(_AFTER_DISCOUNT) and not ColumnName(name).says(_BEFORE_DISCOUNT)
 
 
 def _order(source_map: SourceMap, fields: Fields) -> str | None:
     placed = [*source_map.meta.primary_key, *source_map.gold_star.degenerate_dimensions]
-    names = [Name(name) for name in placed if name in fields.breakdowns]
+    names = [ColumnName(name) for name in placed if name in fields.breakdowns]
     is_id = (one for one in names if one.says(words.CODE) or one.is_only(words.DOCUMENT))
     return next((one.text for one in is_id if one.says(words.DOCUMENT) and not one.says(words.LINE)), None)
 

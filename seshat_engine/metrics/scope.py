@@ -33,7 +33,7 @@ class ReferenceScope(Record):
     def span(self) -> Span:
         return Span(self.start or date.min, self.end or date.max)
 
-    def speaks_for(self, days: Span, columns: Collection[str], *, data: Span, is_additive: bool) -> bool:
+    def covers(self, days: Span, columns: Collection[str], *, data: Span, is_additive: bool) -> bool:
         """Whether a figure is one of its lines or, for a sum or a count, is made of whole lines.
 
         A year's total says nothing of its March. Days beyond the `data` hold no rows, so they make no difference.

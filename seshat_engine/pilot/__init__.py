@@ -7,8 +7,8 @@ from seshat_engine.changes.authority import Release
 from seshat_engine.changes.conformance import check_snapshot
 from seshat_engine.changes.contracts import Acknowledgment
 from seshat_engine.changes.cost import review_queries
-from seshat_engine.changes.dossier import Answers, Dossier, StoredEvidence
-from seshat_engine.changes.entries import Signoff
+from seshat_engine.changes.facts import Answers, ChangeFacts, StoredEvidence
+from seshat_engine.changes.form_records import Signoff
 from seshat_engine.changes.handoff import REVIEWERS, Review
 from seshat_engine.changes.totals import against_controls
 from seshat_engine.changes.validation import REHEARSAL, ApprovedTest, ListedTest
@@ -25,8 +25,8 @@ from seshat_engine.sql.rehearsal import rehearse
 __all__ = ["DEFECTS", "run_pilot"]
 
 
-def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
-    """Builds the pilot's dossier. Only the planted `defects` are wrong: without them it is a release candidate."""
+def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> ChangeFacts:
+    """Builds the pilot's facts. Only the planted `defects` are wrong: without them it is a release candidate."""
     with temporary_snapshot(data.earlier_orders()) as before, temporary_snapshot(data.later_orders(defects)) as after:
         previous = _approved(before, maps.earlier_map(defects), 1)
         release = _approved(after, maps.later_map(defects), 2)
@@ -34,7 +34,7 @@ def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
         earlier_contract = answers.contract_for(old.profile, old.source_map)
         contract = answers.contract_for(new.profile, new.source_map, earlier_contract)
         entered = Answers(contract=contract, consumers=answers.consumers(defects), pasted=answers.queries(defects))
-        dossier = Dossier(release, previous, answers=entered, defaults=answers.DEFAULTS, known_good=previous)
+        facts = ChangeFacts(release, previous, answers=entered, defaults=answers.DEFAULTS, known_good=previous)
         receipt = rehearse(sandbox_url, drafts, after).receipt
         evidence = StoredEvidence(
             conformance=check_snapshot(contract, after, new.source_map, LATER_DAY, before=before),
@@ -43,15 +43,15 @@ def run_pilot(sandbox_url: str, defects: Defects = DEFECTS) -> Dossier:
             dashboards=answers.DASHBOARDS,
             tests=[ListedTest(name=REHEARSAL, fingerprint=after.fingerprint, receipt=receipt)],
             reconciled=against_controls(after, new, data.control_totals(defects), AmountTolerance()),
-            queries=review_queries(sandbox_url, drafts, after, entered.pasted, dossier.sensitive),
+            queries=review_queries(sandbox_url, drafts, after, entered.pasted, facts.sensitive),
         )
     signed = {
         "candidate": answers.CANDIDATE,
         "request": answers.REQUEST,
         "contract_signoff": Signoff(hash=contract.hash, by=contract.owner, on=LATER_DAY),
-        "edges": [] if "missing_edge" in defects else [dossier.lineage.stamped(answers.FINANCE_EDGE)],
+        "edges": [] if "missing_edge" in defects else [facts.lineage.stamped(answers.FINANCE_EDGE)],
     }
-    return replace(dossier, evidence=evidence, answers=entered.model_copy(update=signed | _reviewed(dossier)))
+    return replace(facts, evidence=evidence, answers=entered.model_copy(update=signed | _reviewed(facts)))
 
 
 def _approved(snapshot: SnapshotFile, source_map: SourceMap, revision: int) -> Release:
@@ -76,16 +76,16 @@ def _approved(snapshot: SnapshotFile, source_map: SourceMap, revision: int) -> R
     return Release(sealed, Clearance(submitted=submitted, approvals=[approval]))
 
 
-def _reviewed(dossier: Dossier) -> dict[str, object]:
-    digest, people, day = dossier.blueprint.digest, dossier.said.people, LATER_DAY
-    snapshot = dossier.release.snapshot_fingerprint
-    usage = dossier.usage
+def _reviewed(facts: ChangeFacts) -> dict[str, object]:
+    digest, people, day = facts.blueprint.digest, facts.all_answers.people, LATER_DAY
+    snapshot = facts.release.snapshot_fingerprint
+    usage = facts.usage
     return {
         "scope_signoff": Signoff(hash=usage.hash, by=people.platform_owner, on=day) if usage else None,
         "approved_tests": [ApprovedTest(name=REHEARSAL, fingerprint=snapshot, by=people.quality_reviewer, on=day)],
         "acknowledgments": [
             Acknowledgment(consumer=one.name, digest=digest, contract_hash=one.hash, by=one.owner, on=day)
-            for one in dossier.said.consumers
+            for one in facts.all_answers.consumers
         ],
         "reviews": [
             Review(

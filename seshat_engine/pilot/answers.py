@@ -6,7 +6,7 @@ from seshat_engine.changes.authority import Candidate, NamedPeople, TrialScope
 from seshat_engine.changes.classification import AccessRole, Handling
 from seshat_engine.changes.contracts import ConsumerContract, ContractTerms, SourceContract, draft_contract
 from seshat_engine.changes.cost import Ceiling, PastedQuery
-from seshat_engine.changes.dossier import TeamDefaults
+from seshat_engine.changes.facts import TeamDefaults
 from seshat_engine.changes.handoff import ChangeRequest, Migration, Rollback
 from seshat_engine.changes.lineage import DashboardUse, DeclaredEdge, MetricUse
 from seshat_engine.changes.quality import Dimension, Threshold

@@ -10,7 +10,7 @@ from seshat_engine.profile import personal, vocabulary
 from seshat_engine.profile.coded import BLANK, CodedColumn, Ints, Mask, most_common
 from seshat_engine.profile.distribution import Distribution
 from seshat_engine.profile.model import MEASURES, SENSITIVE, ColumnProfile, ColumnValues, Role
-from seshat_engine.profile.names import Name
+from seshat_engine.profile.names import ColumnName
 from seshat_engine.profile.parsed import ParsedColumn
 from seshat_engine.profile.text_patterns import TextPatterns, value_counts
 from seshat_engine.profile.types import CellOrigin, TypeProposal, propose_type
@@ -30,7 +30,7 @@ class MeasuredColumn:
     """A measured column, with what the searches across columns need."""
 
     position: int
-    heading: Name
+    heading: ColumnName
     coded: CodedColumn
     parsed: ParsedColumn | None
     misfits: Mask  # per value
@@ -60,7 +60,7 @@ class MeasuredColumn:
 
 
 def describe_unmeasured(source: SourceColumn) -> ColumnProfile:
-    name = Name(source.name)
+    name = ColumnName(source.name)
     pii, reason = personal.from_name(name)
     return ColumnProfile(**dict(source), role=name.role, pii=pii, pii_reason=reason)
 
@@ -68,7 +68,7 @@ def describe_unmeasured(source: SourceColumn) -> ColumnProfile:
 def measure_column(
     position: int, coded: CodedColumn, database: "DuckDBPyConnection", origin: CellOrigin
 ) -> MeasuredColumn:
-    name, texts = Name(coded.source.name), TextPatterns(coded)
+    name, texts = ColumnName(coded.source.name), TextPatterns(coded)
     proposal = propose_type(texts, name, database, origin)
     role = _role(name, texts, proposal)
     pii, reason = _personal(name, texts, proposal, role)
@@ -132,7 +132,7 @@ def _text_facts(texts: TextPatterns) -> dict[str, Any]:
     }
 
 
-def _role(name: Name, texts: TextPatterns, proposal: TypeProposal) -> Role:
+def _role(name: ColumnName, texts: TextPatterns, proposal: TypeProposal) -> Role:
     named, coded = name.role, texts.column
     if named == "loader" or not coded.real_count:
         return named
@@ -148,7 +148,7 @@ def _role(name: Name, texts: TextPatterns, proposal: TypeProposal) -> Role:
     return "identifier" if looks_coded and (named == "other" or name.is_only(vocabulary.BARE_NAME)) else "label"
 
 
-def _role_of_number(name: Name, proposal: TypeProposal) -> Role:
+def _role_of_number(name: ColumnName, proposal: TypeProposal) -> Role:
     named, parsed = name.role, proposal.parsed
     number_format = parsed.reading.number_format if parsed else None
     if number_format and number_format.symbol:
@@ -169,13 +169,13 @@ def _role_of_number(name: Name, proposal: TypeProposal) -> Role:
     return "money" if is_money else "other"
 
 
-def _personal(name: Name, texts: TextPatterns, proposal: TypeProposal, role: Role) -> personal.Verdict:
+def _personal(name: ColumnName, texts: TextPatterns, proposal: TypeProposal, role: Role) -> personal.Verdict:
     if role == "flag" and texts.column.real_count and not name.says(vocabulary.HEALTH):
         return personal.from_values(texts, name, is_measure=True)
     named = personal.from_name(name)
     if named[0] == "personal":
         is_bare_id = role == "identifier" and name.is_only(vocabulary.CUSTOMER)
-        named = personal.from_name(Name(f"{name.text} id")) if is_bare_id else named
+        named = personal.from_name(ColumnName(f"{name.text} id")) if is_bare_id else named
         if named[0] == "personal":
             return named
     parsed = proposal.parsed

@@ -13,12 +13,12 @@ from seshat_engine import months
 from seshat_engine.profile.coded import CodedColumn, Floats
 from seshat_engine.profile.model import Reading
 from seshat_engine.profile.parsed import NEARLY_ALL, ParsedColumn
-from seshat_engine.values import MomentType, date_pattern, moment
+from seshat_engine.values import TemporalType, date_pattern, datetime_sql
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-Format = tuple[MomentType, str | None]
+Format = tuple[TemporalType, str | None]
 
 DAY = 86_400
 _EPOCH = datetime.fromisoformat("1970-01-01")
@@ -55,7 +55,7 @@ def parse_dates(column: CodedColumn, guess: Format, database: "DuckDBPyConnectio
     with database.cursor() as cursor:
         cursor.execute("SET TimeZone = 'UTC'")
         cursor.register("distinct_values", pa.table({"value": column.values}))
-        query = f"SELECT epoch({moment('value', kind, pattern)})::double AS point FROM distinct_values"
+        query = f"SELECT epoch({datetime_sql('value', kind, pattern)})::double AS point FROM distinct_values"
         points: Floats = cursor.sql(query).to_arrow_table()["point"].to_numpy()
     points = np.where(column.is_real & (points >= _EARLIEST) & (points <= _LATEST + 1), points, np.nan)
     known = points[~np.isnan(points)]
@@ -91,7 +91,7 @@ def to_datetime(point: float) -> datetime:
     return _EPOCH + timedelta(seconds=min(max(float(point), _EARLIEST), _LATEST))
 
 
-def _guesses(example: str, is_named_date: bool) -> Iterator[tuple[MomentType, str]]:
+def _guesses(example: str, is_named_date: bool) -> Iterator[tuple[TemporalType, str]]:
     if len(example) > 60:
         return
     clock = _TIME.fullmatch(example)
@@ -104,7 +104,7 @@ def _guesses(example: str, is_named_date: bool) -> Iterator[tuple[MomentType, st
     if not clock["date"]:
         yield "time", time
     time += clock["utc"] or ("" if clock["zone"] is None else f"{clock['zone']}%z")
-    kind: MomentType = "timestamptz" if clock["utc"] or clock["zone"] is not None else "timestamp"
+    kind: TemporalType = "timestamptz" if clock["utc"] or clock["zone"] is not None else "timestamp"
     yield from ((kind, pattern + clock["gap"] + time) for pattern in _date_formats(clock["date"], True))
 
 

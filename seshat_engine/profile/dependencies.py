@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from seshat_engine.profile.coded import BLANK, CodedColumn, Floats, Ints, Mask, sample_rows
 from seshat_engine.profile.columns import MeasuredColumn
 from seshat_engine.profile.model import Dependency
-from seshat_engine.profile.work import WorkerPool
+from seshat_engine.profile.parallel import WorkerPool
 
 _MOST_PAIRS = 5_000
 _TOLERANCE = 0.05

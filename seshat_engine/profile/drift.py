@@ -38,7 +38,7 @@ class Drift(Record):
     columns: list[str] = []
 
 
-def compare(before: Profile, after: Profile) -> list[Drift]:
+def find_drift(before: Profile, after: Profile) -> list[Drift]:
     """Lists the changes, breaking ones first. New values are counted only if both profiles include values."""
     found = list(_column_drift(before, after))
     if before.is_measured and after.is_measured:

@@ -11,7 +11,7 @@ import numpy as np
 from seshat_engine.profile.coded import Floats, Ints, Mask, sample_rows
 from seshat_engine.profile.columns import MeasuredColumn
 from seshat_engine.profile.model import Identity
-from seshat_engine.profile.work import WorkerPool
+from seshat_engine.profile.parallel import WorkerPool
 
 Kind = Literal["product", "sum", "net", "rate"]
 

@@ -11,10 +11,10 @@ from seshat_engine.profile.copies import find_near_copies
 from seshat_engine.profile.file_differences import find_part_differences
 from seshat_engine.profile.freshness import find_freshness
 from seshat_engine.profile.model import Profile
+from seshat_engine.profile.parallel import WorkerPool, worker_pool
 from seshat_engine.profile.personal import propagate_pii
 from seshat_engine.profile.returns import find_returns_candidates
 from seshat_engine.profile.types import CellOrigin
-from seshat_engine.profile.work import WorkerPool, start_work
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.source import SourceColumn, SourceInfo
@@ -23,10 +23,10 @@ from seshat_engine.source import SourceColumn, SourceInfo
 def profile_snapshot(
     snapshot: SnapshotFile, *, pk: Sequence[str] | None = None, progress: Progress = SILENT
 ) -> Profile:
-    """The whole profile, values included. Mask it with `Profile.showing` before anyone sees it."""
+    """The whole profile, values included. Mask it with `Profile.with_values` before anyone sees it."""
     info = snapshot.info
     key = keys.key_positions(snapshot, pk) if pk else []
-    with start_work(snapshot.row_count, progress) as workers:
+    with worker_pool(snapshot.row_count, progress) as workers:
         readable = [position for position, column in enumerate(info.columns) if column.readable]
         columns = measure_columns(snapshot, readable, workers)
         measured = {column.position: column for column in columns}

@@ -229,7 +229,7 @@ class Profile(Record):
     def values(self) -> dict[str, ColumnValues]:
         return {column.name: column.values for column in self.columns if column.values}
 
-    def showing(self, values: Mapping[str, ColumnValues], masked: Collection[str]) -> Self:
+    def with_values(self, values: Mapping[str, ColumnValues], masked: Collection[str]) -> Self:
         """A copy with `values` filled in and all that reveals a `masked` column removed. All masking happens here."""
         columns = [
             column.model_copy(

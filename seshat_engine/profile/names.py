@@ -21,7 +21,7 @@ _KNOWN = frozenset[str]().union(
 _TAIL = re.compile("(.{4,})(preis|betrag|umsatz|kosten|menge|datum|nummer|adresse|anschrift|bezeichnung|prijs|bedrag)")
 
 
-class Name:
+class ColumnName:
     def __init__(self, text: str) -> None:
         self.text = text
         spaced = words.fold(_CASE_CHANGE.sub(" ", text)).replace("n°", "no ")

@@ -50,7 +50,7 @@ def likely_number_formats(examples: Mapping[str, int]) -> list[NumberFormat]:
 
 
 def plain_numbers(values: pa.Array, number_format: NumberFormat) -> pa.Array:
-    """The Arrow version of `values.number`: plain text, or null where the value does not fit."""
+    """The Arrow version of `values.number_sql`: plain text, or null where the value does not fit."""
     if number_format.symbol:
         values = pc.replace_substring(values, number_format.symbol, "")
     for pattern, replacement in sign_rewrites(number_format):

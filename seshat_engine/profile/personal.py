@@ -9,7 +9,7 @@ import numpy as np
 from seshat_engine.profile import vocabulary as words
 from seshat_engine.profile.coded import matching
 from seshat_engine.profile.model import SENSITIVE, ColumnProfile, NearCopy, PiiClass
-from seshat_engine.profile.names import Name
+from seshat_engine.profile.names import ColumnName
 from seshat_engine.profile.text_patterns import TextPatterns
 
 Verdict = tuple[PiiClass, str]
@@ -63,7 +63,7 @@ _MENTION = re.compile(
 )
 
 
-def from_name(name: Name) -> Verdict:
+def from_name(name: ColumnName) -> Verdict:
     if name.says(words.ABOUT):
         return _NOT_PERSONAL
     for vocabulary, what in _ALWAYS_PERSONAL:
@@ -80,7 +80,7 @@ def from_name(name: Name) -> Verdict:
     return _from_name_or_id(name, owner)
 
 
-def from_values(texts: TextPatterns, name: Name, *, is_measure: bool) -> Verdict:
+def from_values(texts: TextPatterns, name: ColumnName, *, is_measure: bool) -> Verdict:
     column = texts.column
     with_at = texts.with_shape("@")
     if with_at.any() and (rows := int(column.counts[with_at][matching(column.values.filter(with_at), _EMAIL)].sum())):
@@ -106,7 +106,11 @@ def propagate_pii(columns: list[ColumnProfile], copies: list[NearCopy]) -> list[
     by_name = {column.name: column for column in columns}
     if any(column.pii == "personal" for column in columns):
         for column in columns:
-            if column.pii == "none" and column.role != "identifier" and Name(column.name).is_only(words.BARE_NAME):
+            if (
+                column.pii == "none"
+                and column.role != "identifier"
+                and ColumnName(column.name).is_only(words.BARE_NAME)
+            ):
                 verdict = {"pii": "personal", "pii_reason": "It is a name, in a table that holds personal data."}
                 by_name[column.name] = column.model_copy(update=verdict)
     pairs = [(copy.column, copy.copy_of) for copy in copies]
@@ -118,7 +122,7 @@ def propagate_pii(columns: list[ColumnProfile], copies: list[NearCopy]) -> list[
     return list(by_name.values())
 
 
-def _staff_or_company(name: Name) -> Verdict | None:
+def _staff_or_company(name: ColumnName) -> Verdict | None:
     """The staff or company verdict, if the name says that the column is not about a private person."""
     if name.says(words.STAFF):
         return "staff", "Its name says that it is about staff."
@@ -127,7 +131,7 @@ def _staff_or_company(name: Name) -> Verdict | None:
     return None
 
 
-def _from_name_or_id(name: Name, owner: Verdict | None) -> Verdict:
+def _from_name_or_id(name: ColumnName, owner: Verdict | None) -> Verdict:
     if not (name.is_code or name.says(words.NAME) or name.is_only(_PARTIES) or _PARTIES.intersection(name.words[-1:])):
         return _NOT_PERSONAL
     if name.says(words.STAFF):
@@ -142,7 +146,7 @@ def _from_name_or_id(name: Name, owner: Verdict | None) -> Verdict:
     return _NOT_PERSONAL
 
 
-def _from_mentions(texts: TextPatterns, name: Name) -> Verdict:
+def _from_mentions(texts: TextPatterns, name: ColumnName) -> Verdict:
     """Finds account and phone numbers in free text. Columns of codes are skipped: one in ten passes a check digit."""
     long_digits = np.flatnonzero(texts.with_shape("(9[ ()./-]{0,2}){9}"))
     if not len(long_digits) or not texts.with_shape("aaa").any():

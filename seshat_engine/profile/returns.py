@@ -11,7 +11,7 @@ from seshat_engine.profile import vocabulary
 from seshat_engine.profile.coded import CodedColumn, Mask, mask
 from seshat_engine.profile.columns import MeasuredColumn
 from seshat_engine.profile.model import ReturnsCandidate
-from seshat_engine.profile.names import Name
+from seshat_engine.profile.names import ColumnName
 
 Test = Literal["one_of", "starts_with"]
 
@@ -90,7 +90,7 @@ def _markers(column: MeasuredColumn) -> tuple[Test, list[str]]:
 
 def _means_return(value: str) -> bool:
     """Only known words qualify, because markers are stored and exported with the counts."""
-    name = Name(value) if len(value) <= 30 and not any(map(str.isdigit, value)) else None
+    name = ColumnName(value) if len(value) <= 30 and not any(map(str.isdigit, value)) else None
     known = vocabulary.RETURN | vocabulary.DOCUMENT | {"sales", "credit", "note", "memo", "customer", "partial", "full"}
     return name is not None and name.says(vocabulary.RETURN) and (set(name.words) <= known or name.is_only(known))
 

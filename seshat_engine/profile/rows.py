@@ -14,9 +14,9 @@ from seshat_engine.profile.distribution import Distribution
 from seshat_engine.profile.identities import breaking_rows
 from seshat_engine.profile.measure import measure_columns
 from seshat_engine.profile.model import Profile
+from seshat_engine.profile.parallel import worker_pool
 from seshat_engine.profile.query import RowsKind, RowsQuery
 from seshat_engine.profile.text_patterns import TextPatterns
-from seshat_engine.profile.work import start_work
 from seshat_engine.progress import SILENT
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
@@ -107,7 +107,7 @@ def _matching_rows(snapshot: SnapshotFile, profile: Profile, query: RowsQuery) -
 
 
 def _measured(snapshot: SnapshotFile, positions: Sequence[int]) -> list[MeasuredColumn]:
-    with start_work(snapshot.row_count, SILENT) as workers:
+    with worker_pool(snapshot.row_count, SILENT) as workers:
         return measure_columns(snapshot, positions, workers)
 
 

@@ -10,7 +10,7 @@ from seshat_engine.profile import vocabulary
 from seshat_engine.profile.coded import CodedColumn, Mask, matching
 from seshat_engine.profile.dates import likely_date_formats, parse_dates, without_unlikely_years
 from seshat_engine.profile.model import MEASURES
-from seshat_engine.profile.names import Name
+from seshat_engine.profile.names import ColumnName
 from seshat_engine.profile.numbers import likely_number_formats, parse_numbers, type_for_all
 from seshat_engine.profile.parsed import NEARLY_ALL, ParsedColumn
 from seshat_engine.profile.text_patterns import TextPatterns
@@ -39,7 +39,9 @@ class TypeProposal:
     is_code: bool = False  # digits that are an identifier, not a quantity
 
 
-def propose_type(texts: TextPatterns, name: Name, database: "DuckDBPyConnection", origin: CellOrigin) -> TypeProposal:
+def propose_type(
+    texts: TextPatterns, name: ColumnName, database: "DuckDBPyConnection", origin: CellOrigin
+) -> TypeProposal:
     column = texts.column
     if not column.real_count:
         return TypeProposal()
@@ -58,14 +60,14 @@ def propose_type(texts: TextPatterns, name: Name, database: "DuckDBPyConnection"
     return proposal
 
 
-def _may_be_compact_date(column: CodedColumn, name: Name) -> bool:
+def _may_be_compact_date(column: CodedColumn, name: ColumnName) -> bool:
     """Whether 20240325 may be a date. Without a hint in the name, it takes over a month's worth of such values."""
     if name.says(vocabulary.DATE, vocabulary.BIRTH):
         return True
     return name.role == "other" and column.real_count > 40 and matching(column.values[1:41], _COMPACT_DATE).all().item()
 
 
-def _why_misleading(column: CodedColumn, name: Name, proposal: TypeProposal) -> str:
+def _why_misleading(column: CodedColumn, name: ColumnName, proposal: TypeProposal) -> str:
     """A note if the values parse as numbers, but as the wrong ones. Otherwise empty."""
     if not (parsed := proposal.parsed):
         return ""
@@ -77,7 +79,7 @@ def _why_misleading(column: CodedColumn, name: Name, proposal: TypeProposal) -> 
     return ""
 
 
-def _why_text(texts: TextPatterns, name: Name, proposal: TypeProposal) -> str:
+def _why_text(texts: TextPatterns, name: ColumnName, proposal: TypeProposal) -> str:
     parsed, column = proposal.parsed, texts.column
     if (proposal.is_code or name.is_code) and texts.with_shape(_ROUNDED_CODE).any():
         return "A spreadsheet has rounded long codes, so different ones now look alike. Export them again as text."
@@ -102,7 +104,7 @@ def _as_boolean(column: CodedColumn) -> TypeProposal | None:
     return TypeProposal({"proposed_type": "boolean", "true_values": true, "false_values": false})
 
 
-def _as_number(texts: TextPatterns, name: Name, origin: CellOrigin) -> TypeProposal:
+def _as_number(texts: TextPatterns, name: ColumnName, origin: CellOrigin) -> TypeProposal:
     column = texts.column
     is_typed = column.source.landed_type in _NUMBER_TYPES
     formats = [PLAIN_NUMBER] if is_typed or origin == "numbers" else likely_number_formats(texts.examples)
@@ -123,7 +125,7 @@ def _as_number(texts: TextPatterns, name: Name, origin: CellOrigin) -> TypePropo
     return _proposal(column, readings, type_for_all(readings)) if readings else TypeProposal()
 
 
-def _is_code(texts: TextPatterns, name: Name) -> bool:
+def _is_code(texts: TextPatterns, name: ColumnName) -> bool:
     if name.is_code or texts.leading_zeros().any():
         return True
     if name.is_only(vocabulary.NUMBERED):

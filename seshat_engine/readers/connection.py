@@ -12,7 +12,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from seshat_engine import limits
-from seshat_engine.errors import BrokenOff, InputError, SourceUnavailable
+from seshat_engine.errors import ConnectionLost, InputError, SourceUnavailable
 
 Session = psycopg.Connection[tuple[Any, ...]]
 
@@ -107,7 +107,7 @@ def _query_failure(sqlstate: str | None, subject: str) -> InputError:
         case "22021" | "22P05":
             return InputError(f"{subject} holds text that is not valid in the database's encoding. Repair it there.")
     if not sqlstate or sqlstate[:2] in ("08", "40", "53", "57"):
-        return BrokenOff(f"The server broke off while {subject} was being read. Try again.")
+        return ConnectionLost(f"The server broke off while {subject} was being read. Try again.")
     try:
         cause = psycopg.errors.lookup(sqlstate).__name__
     except KeyError:

@@ -4,7 +4,7 @@ from seshat_engine.maps.naming import unique_name
 from seshat_engine.maps.plan import cleaned_of
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import case, indented, is_plain, name, readable_name, text
+from seshat_engine.sql.quoting import case, ident, indented, is_plain, literal, readable_name
 
 # Types whose JSON form is the same as their text form.
 _SAME_IN_JSON = ("text", "character varying", "smallint", "integer", "bigint", "numeric", "boolean", "date", "uuid")
@@ -27,7 +27,7 @@ def settings(blueprint: Blueprint) -> list[str]:
 class BronzeReader:
     def __init__(self, blueprint: Blueprint, dialect: SqlDialect) -> None:
         self._blueprint, self._dialect = blueprint, dialect
-        self._name = name if dialect.follows_kit_rules else readable_name
+        self._name = ident if dialect.follows_kit_rules else readable_name
         self._copy = unique_name("copy_number", blueprint.bronze.columns)
         self._counts_copies = False
         self._fields: list[str] = []
@@ -37,7 +37,7 @@ class BronzeReader:
         is_whole_row_readable = all(column.readable for column in self._blueprint.profile.columns)
         if self._dialect.follows_kit_rules and not is_plain(landed) and kind in _SAME_IN_JSON and is_whole_row_readable:
             self._fields.append(landed)
-            value = f"landed.fields ->> {text(landed)}"
+            value = f"landed.fields ->> {literal(landed)}"
         else:
             value = f"source.{self._name(landed)}" + ("" if kind == "text" else "::text")
         if kind == "money":
@@ -54,7 +54,7 @@ class BronzeReader:
 
     def lacks_a_column(self) -> str | None:
         """A SQL test for a vanished column. JSON gives NULL for one, which must not pass for a blank."""
-        present = "\n    AND ".join(f"landed.fields ? {text(field)}" for field in dict.fromkeys(self._fields))
+        present = "\n    AND ".join(f"landed.fields ? {literal(field)}" for field in dict.fromkeys(self._fields))
         return f"NOT ({present})" if present else None
 
     def relations(self) -> list[str]:
@@ -81,7 +81,7 @@ class BronzeReader:
 
     def _has_free_scale(self, landed: str) -> str:
         bronze = self._blueprint.bronze
-        place = f"({text(bronze.schema)}, {text(bronze.name)}, {text(landed)}, 'numeric')"
+        place = f"({literal(bronze.schema)}, {literal(bronze.name)}, {literal(landed)}, 'numeric')"
         return (
             "EXISTS (\n    SELECT FROM information_schema.columns\n"
             f"    WHERE (table_schema, table_name, column_name, data_type) = {place} AND numeric_scale IS NULL\n)"

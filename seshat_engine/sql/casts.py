@@ -5,12 +5,12 @@ from seshat_engine.maps.rules import Cast
 from seshat_engine.maps.types import SilverType
 from seshat_engine.sql import cleaning
 from seshat_engine.sql.dialects import SqlDialect, SqlFunction
-from seshat_engine.sql.quoting import case, text, texts
+from seshat_engine.sql.quoting import case, literal, literals
 from seshat_engine.values import PLAIN_NUMBER, NumberFormat
 
 
 def matches(pattern: str) -> str:
-    return f"value ~ {text(f'^{pattern}$', in_body=True)}"
+    return f"value ~ {literal(f'^{pattern}$', in_body=True)}"
 
 
 _AS_NUMBER = SqlFunction(
@@ -32,10 +32,10 @@ _IS_EXACT = SqlFunction(
 
 
 def respelled(dialect: SqlDialect, value: str, spelling: NumberFormat, function_name: str) -> str:
-    bare = f"replace(value, {text(spelling.symbol, in_body=True)}, '')" if spelling.symbol else "value"
+    bare = f"replace(value, {literal(spelling.symbol, in_body=True)}, '')" if spelling.symbol else "value"
     for pattern, replacement in values.sign_rewrites(spelling):
-        bare = f"regexp_replace({bare},\n    {texts([pattern, replacement], in_body=True)})"
-    plain = f"translate(value, {text(spelling.decimal + spelling.separators)}, '.')"
+        bare = f"regexp_replace({bare},\n    {literals([pattern, replacement], in_body=True)})"
+    plain = f"translate(value, {literal(spelling.decimal + spelling.separators)}, '.')"
     body = case([(matches(values.number_pattern(spelling)), plain), ("value IS NOT NULL", "'not a number'")])
     if bare != "value":
         body = f"(SELECT {body} FROM (SELECT {bare} AS value OFFSET 0) AS signed)"
@@ -70,4 +70,4 @@ def boolean(dialect: SqlDialect, value: str, cast: Cast) -> str:
     results |= dict.fromkeys(cleaning.recased([*values.FALSE_TEXTS, *cast.false_values], "lower"), "false")
     is_ascii = "".join([*cast.true_values, *cast.false_values]).isascii()
     lowered = f"lower({value} COLLATE ucs_basic)" if is_ascii else cleaning.in_letter_case(dialect, value, "lower")
-    return case(((text(word), result) for word, result in results.items()), of=lowered)
+    return case(((literal(word), result) for word, result in results.items()), of=lowered)

@@ -77,7 +77,7 @@ def _shapes(source_map: SourceMap) -> dict[str, object]:
     shapes: dict[str, object] = {star.fact.name: None} if star.fact else {}
     for one in star.dimensions:
         key = list(dict.fromkeys([*one.attributes[:1], *one.natural_key]))
-        shapes[one.name] = one.surrogate_key, [(word, types.get(word)) for word in key]
+        shapes[one.name] = one.surrogate_key, [(name, types.get(name)) for name in key]
     if calendar := star.date_dimension:
         shapes[calendar.name] = calendar.surrogate_key, (calendar.model_extra or {}).get("attributes")
     return {f"gold.{bare_name(table)}": shape for table, shape in shapes.items()}

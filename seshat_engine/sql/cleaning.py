@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from seshat_engine.sql.dialects import SqlDialect, SqlFunction
-from seshat_engine.sql.quoting import case, indented, text
+from seshat_engine.sql.quoting import case, indented, literal
 from seshat_engine.values import WHITESPACE
 
 LetterCase = Literal["upper", "lower"]
@@ -17,7 +17,7 @@ _TRIMMED = SqlFunction(
     "trimmed",
     "Without spaces, tabs, line ends and no-break spaces at either end. NULL if nothing is left.",
     "text",
-    f"nullif(btrim(value, {text(WHITESPACE)}), '')",
+    f"nullif(btrim(value, {literal(WHITESPACE)}), '')",
 )
 _WINDOWS_1252 = {
     character: chr(byte) for byte in range(0x80, 0xA0) for character in bytes([byte]).decode("cp1252", "ignore")
@@ -32,7 +32,7 @@ _AS_UTF_8 = SqlFunction(
     "Reads Latin-1 characters as the bytes of UTF-8. NULL if they are not that.",
     "text",
     "CASE WHEN value ~ (\n"
-    + indented(" ||\n".join(text(piece, in_body=True) for piece in _UTF_8))
+    + indented(" ||\n".join(literal(piece, in_body=True) for piece in _UTF_8))
     + "\n) THEN convert_from(convert_to(value, 'LATIN1'), 'UTF8') END",
 )
 _LAST_CASED = 0x1F000
@@ -43,7 +43,7 @@ def trimmed(dialect: SqlDialect, raw: str) -> str:
 
 
 def repaired(dialect: SqlDialect, raw: str) -> str:
-    as_latin_1 = f"translate(value, {text(''.join(_WINDOWS_1252))},\n    {text(''.join(_WINDOWS_1252.values()))})"
+    as_latin_1 = f"translate(value, {literal(''.join(_WINDOWS_1252))},\n    {literal(''.join(_WINDOWS_1252.values()))})"
     purpose = "Undoes a reading of UTF-8 as Windows-1252 or Latin-1. NULL if that is not what happened."
     redecoded = SqlFunction("redecoded", purpose, "text", dialect.call(_AS_UTF_8, as_latin_1))
     tries = [dialect.call(redecoded, one) for one in (r"btrim(value, E' \t\r\n')", trimmed(dialect, "value"))]
@@ -54,7 +54,7 @@ def repaired(dialect: SqlDialect, raw: str) -> str:
 
 def in_letter_case(dialect: SqlDialect, value: str, letter_case: LetterCase) -> str:
     ascii_only = f"{letter_case}(value COLLATE ucs_basic)"
-    letters, results = (indented(" ||\n".join(map(text, textwrap.wrap(one, 100)))) for one in _letters(letter_case))
+    letters, results = (indented(" ||\n".join(map(literal, textwrap.wrap(one, 100)))) for one in _letters(letter_case))
     body = case(
         [("octet_length(value) = length(value)", ascii_only)], f"translate({ascii_only},\n{letters},\n{results}\n)"
     )

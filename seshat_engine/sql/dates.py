@@ -7,7 +7,7 @@ from seshat_engine import months, values
 from seshat_engine.maps.rules import Cast
 from seshat_engine.sql.casts import matches
 from seshat_engine.sql.dialects import SqlDialect, SqlFunction
-from seshat_engine.sql.quoting import case, indented, text
+from seshat_engine.sql.quoting import case, indented, literal
 
 _REAL_DAY = SqlFunction(
     "real_day",
@@ -43,7 +43,7 @@ _BEFORE_A_DIGIT = {"m": "[0-9]{2}", "d": "[0-9]{2}", "H": "[01][0-9]|2[0-3]", "I
 
 
 def at_zone(moment: str, zone: str) -> str:
-    return f"{moment} AT TIME ZONE {text(_ZONES.get(zone, zone))}"
+    return f"{moment} AT TIME ZONE {literal(_ZONES.get(zone, zone))}"
 
 
 def cast_temporal(dialect: SqlDialect, value: str, cast: Cast, function_name: str) -> str:
@@ -79,7 +79,7 @@ def _formatted(dialect: SqlDialect, cast: Cast, date_format: str, function_name:
         result = at_zone(f"({local})::timestamp", cast.time_zone)
     else:
         result = f"({local})::timestamp::time" if cast.type.kind == "time" else f"({local})::{cast.type}"
-    found = f"regexp_match(value, {text(f'^{pattern}$', in_body=True)})"
+    found = f"regexp_match(value, {literal(f'^{pattern}$', in_body=True)})"
     query = f"SELECT {result}\nFROM (SELECT {found} AS part OFFSET 0) AS found\nWHERE part IS NOT NULL"
     purpose = f"A {cast.type} written as {date_format}, or NULL."
     return SqlFunction(function_name, purpose, cast.type.kind, f"(\n{indented(query)}\n)")

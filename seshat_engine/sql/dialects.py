@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from seshat_engine.sql.blueprint import WarehouseTable
-from seshat_engine.sql.quoting import comment, indented, name, readable_name, text
+from seshat_engine.sql.quoting import comment, ident, indented, literal, readable_name
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class SqlDialect:
     def table(self, table: WarehouseTable) -> str:
         # The kit decides from a table's name whether it needs an unknown member. Quoting stops a wrong guess.
         is_misnamed = table.role == ("dimension" if table.name.startswith("dim_date") else "calendar")
-        return f"{name(table.schema)}." + (f'"{table.name}"' if is_misnamed else name(table.name))
+        return f"{ident(table.schema)}." + (f'"{table.name}"' if is_misnamed else ident(table.name))
 
     def call(self, function: SqlFunction, *arguments: str) -> str:
         signature = f"{self._schema}.{function.name}({', '.join(function.parameters)})"
@@ -49,10 +49,10 @@ class SqlDialect:
             f"CREATE OR REPLACE FUNCTION {self._schema}.refuse(reason text) RETURNS boolean LANGUAGE plpgsql AS $$\n"
             "    BEGIN RAISE EXCEPTION USING MESSAGE = reason; END\n$$;"
         )
-        return f"{self._schema}.refuse({text(reason)})"
+        return f"{self._schema}.refuse({literal(reason)})"
 
 
-class ReadOnly(SqlDialect):
+class ReadOnlyDialect(SqlDialect):
     """The dialect for read-only sessions, which cannot define functions: calls are inlined, and refusals are NULL."""
 
     follows_kit_rules = False
@@ -62,7 +62,7 @@ class ReadOnly(SqlDialect):
 
     def call(self, function: SqlFunction, *arguments: str) -> str:
         given = zip(arguments, map(str.split, function.parameters), strict=True)
-        columns = ", ".join(f"({argument})::{kind} AS {word}" for argument, (word, kind) in given)
+        columns = ", ".join(f"({argument})::{kind} AS {name}" for argument, (name, kind) in given)
         return f"(SELECT {function.body} FROM (SELECT {columns} OFFSET 0) AS given)"
 
     def refuse(self, reason: str) -> str:

@@ -5,7 +5,7 @@ import re
 from seshat_engine.sql import bronze, star
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import comment, indented, listed, name, names, text
+from seshat_engine.sql.quoting import comment, ident, idents, indented, listed, literal
 from seshat_engine.sql.silver import HASH_KEY, silver_query
 
 LAYERS = ("silver", "gold")
@@ -48,10 +48,10 @@ def landing(blueprint: Blueprint) -> str:
         "Download the bronze CSV from the table's build page, then run: psql -f THIS_FILE < BRONZE_CSV",
     ]
     columns = listed(
-        ("" if source == landed else f"{comment(source)}\n") + f"{name(landed)} text"
+        ("" if source == landed else f"{comment(source)}\n") + f"{ident(landed)} text"
         for source, landed in blueprint.landed.items()
     )
-    load = f"\\copy {table} ({names(blueprint.landed.values())}) FROM pstdin (FORMAT csv, HEADER, ENCODING 'UTF8')"
+    load = f"\\copy {table} ({idents(blueprint.landed.values())}) FROM pstdin (FORMAT csv, HEADER, ENCODING 'UTF8')"
     create = [*_drop_sql(blueprint, blueprint.bronze, table), f"CREATE TABLE {table} (\n{columns}\n);"]
     statements = ["\n".join([*create, _comment_sql(blueprint, table)]), load]
     return _script(blueprint, about, ["\\set ON_ERROR_STOP on", _schema(blueprint.bronze.schema)], statements)
@@ -60,7 +60,7 @@ def landing(blueprint: Blueprint) -> str:
 def dimension(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
     if table.role == "calendar":
         return _rebuild_sql(blueprint, table, star.calendar_query(blueprint, table, dialect), dialect)
-    unknown = f"INSERT INTO {dialect.table(table)} ({names(table.key)}) VALUES ({UNKNOWN_MEMBER});"
+    unknown = f"INSERT INTO {dialect.table(table)} ({idents(table.key)}) VALUES ({UNKNOWN_MEMBER});"
     return f"{_rebuild_sql(blueprint, table, star.members_query(blueprint, table, dialect), dialect)}\n{unknown}"
 
 
@@ -71,7 +71,7 @@ def heading(table: WarehouseTable) -> str:
     return comment(*lines)
 
 
-def mark(blueprint: Blueprint) -> str:
+def origin_comment(blueprint: Blueprint) -> str:
     """A built table's comment. It tells this map's tables from those that were there before."""
     return f"{_MARK} {blueprint.table_id}, digest {blueprint.digest}"
 
@@ -81,7 +81,7 @@ def built_from(table_comment: str | None) -> tuple[str, str] | None:
     return (found[1], found[2]) if found else None
 
 
-def set_aside(blueprint: Blueprint, table: WarehouseTable) -> str:
+def supersede(blueprint: Blueprint, table: WarehouseTable) -> str:
     target, aside = SqlDialect().table(table), f"{table.schema}_superseded"
     is_ours = f"starts_with(obj_description(to_regclass('{target}'), 'pg_class'), '{_MARK} {blueprint.table_id},')"
     moves = f"{_schema(aside)}\nALTER TABLE {target} SET SCHEMA {aside};"
@@ -98,16 +98,16 @@ def _script(blueprint: Blueprint, about: list[str], opening: list[str], blocks: 
 
 
 def _schema(schema: str) -> str:
-    return f"CREATE SCHEMA IF NOT EXISTS {name(schema)};"
+    return f"CREATE SCHEMA IF NOT EXISTS {ident(schema)};"
 
 
 def _drop_sql(blueprint: Blueprint, table: WarehouseTable, target: str) -> list[str]:
     drop = f"DROP TABLE IF EXISTS {target};"
-    return [set_aside(blueprint, table), drop] if blueprint.options.collision == "supersede" else [drop]
+    return [supersede(blueprint, table), drop] if blueprint.options.collision == "supersede" else [drop]
 
 
 def _comment_sql(blueprint: Blueprint, target: str) -> str:
-    return f"COMMENT ON TABLE {target} IS\n    {text(mark(blueprint))};"
+    return f"COMMENT ON TABLE {target} IS\n    {literal(origin_comment(blueprint))};"
 
 
 def _rebuild_sql(blueprint: Blueprint, table: WarehouseTable, query: str, dialect: SqlDialect) -> str:
@@ -115,9 +115,9 @@ def _rebuild_sql(blueprint: Blueprint, table: WarehouseTable, query: str, dialec
     create, alter = "CREATE TABLE", "ALTER TABLE"
     if table.schema not in LAYERS:  # elsewhere the kit takes only guarded statements
         create, alter = f"{create} IF NOT EXISTS", f"{alter} IF EXISTS"
-    constraints = [f"ADD PRIMARY KEY ({names(table.key)})"]
+    constraints = [f"ADD PRIMARY KEY ({idents(table.key)})"]
     if table.role == "fact" and blueprint.calendar:
-        constraints.append(f"ALTER {names(blueprint.calendar.key)} SET NOT NULL")
+        constraints.append(f"ALTER {idents(blueprint.calendar.key)} SET NOT NULL")
     return "\n".join(
         [
             heading(table),
@@ -135,5 +135,5 @@ def _extend_sql(blueprint: Blueprint, calendar: WarehouseTable, dialect: SqlDial
     query = star.calendar_query(blueprint, calendar, dialect, extends=target)
     return (
         f"{heading(calendar)}\n-- Another map builds it. This one adds the days that it lacks.\n"
-        f"INSERT INTO {target} ({names(calendar.columns)})\n{query}\nON CONFLICT ({names(calendar.key)}) DO NOTHING;"
+        f"INSERT INTO {target} ({idents(calendar.columns)})\n{query}\nON CONFLICT ({idents(calendar.key)}) DO NOTHING;"
     )

@@ -22,19 +22,19 @@ _IN_A_COMMENT = re.compile(rf"[{INVISIBLE}]|{JINJA_OPENS}")
 _ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 
 
-def text(value: str, *, in_body: bool = False) -> str:
+def literal(value: str, *, in_body: bool = False) -> str:
     special = _IN_A_BODY if in_body else _IN_A_QUERY
     escaped = defuse(special.sub(lambda found: _ESCAPES.get(found[0]) or unicode_escape(found[0]), value))
     return "{}'{}'".format("" if escaped == value else "E", escaped.replace("'", "''"))
 
 
-def texts(values: Iterable[str], *, in_body: bool = False) -> str:
-    return ", ".join(text(value, in_body=in_body) for value in values)
+def literals(values: Iterable[str], *, in_body: bool = False) -> str:
+    return ", ".join(literal(value, in_body=in_body) for value in values)
 
 
 def constant(value: Constant) -> str:
     if isinstance(value, str):
-        return text(value)
+        return literal(value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, Decimal):
@@ -43,26 +43,26 @@ def constant(value: Constant) -> str:
     return f"{kind.upper()} '{value}'"
 
 
-def is_plain(word: str) -> bool:
-    return re.fullmatch("[a-z_][a-z0-9_]*", word) is not None
+def is_plain(name: str) -> bool:
+    return re.fullmatch("[a-z_][a-z0-9_]*", name) is not None
 
 
-def name(word: str) -> str:
-    if is_plain(word):
-        return word if is_valid_name(word) and word not in _KIT_WORDS else f'"{word}"'
+def ident(name: str) -> str:
+    if is_plain(name):
+        return name if is_valid_name(name) and name not in _KIT_WORDS else f'"{name}"'
     # The kit allows only snake_case between double quotes, so any other character is written as its number.
-    spelled = re.sub("[^a-z0-9]", lambda found: _code_units(found[0]), word)
+    spelled = re.sub("[^a-z0-9]", lambda found: _code_units(found[0]), name)
     return f"U&\"{spelled if is_plain(spelled) else _code_units(spelled[0]) + spelled[1:]}\" UESCAPE '_'"
 
 
-def readable_name(word: str) -> str:
+def readable_name(name: str) -> str:
     """Quotes a name in the ordinary way, for SQL that the kit does not read."""
-    is_harmless = not is_plain(word) and not _IN_A_COMMENT.search(word) and defuse(word) == word
-    return '"{}"'.format(word.replace('"', '""')) if is_harmless else name(word)
+    is_harmless = not is_plain(name) and not _IN_A_COMMENT.search(name) and defuse(name) == name
+    return '"{}"'.format(name.replace('"', '""')) if is_harmless else ident(name)
 
 
-def names(words: Iterable[str], table: str = "") -> str:
-    return ", ".join(f"{table}.{name(word)}" if table else name(word) for word in words)
+def idents(names: Iterable[str], table: str = "") -> str:
+    return ", ".join(f"{table}.{ident(name)}" if table else ident(name) for name in names)
 
 
 def in_code_order(expression: str, silver_type: SilverType) -> str:

@@ -6,7 +6,7 @@ from seshat_engine.maps import rules
 from seshat_engine.maps.plan import SilverColumn
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.dialects import SqlDialect, SqlFunction
-from seshat_engine.sql.quoting import comment, constant, in_code_order, indented, listed, name
+from seshat_engine.sql.quoting import comment, constant, ident, in_code_order, indented, listed
 from seshat_engine.sql.writer import RuleWriter
 
 HASH_KEY = "seshat.hash_key"
@@ -46,8 +46,8 @@ def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = Tr
 def silver_query(blueprint: Blueprint, dialect: SqlDialect) -> str:
     parts = silver_parts(blueprint, dialect)
     columns = listed(
-        sql if sql.partition(".")[2] == name(word) and sql.partition(".")[0].isalpha() else f"{sql} AS {name(word)}"
-        for word, sql in parts.columns.items()
+        sql if sql.partition(".")[2] == ident(name) and sql.partition(".")[0].isalpha() else f"{sql} AS {ident(name)}"
+        for name, sql in parts.columns.items()
     )
     query = (
         f"SELECT\n{columns}\n-- OFFSET 0 has each step worked out once for a row, and not at every use.\n"
@@ -90,11 +90,11 @@ def _faults(blueprint: Blueprint, writer: RuleWriter, dialect: SqlDialect) -> li
 
 def _numbering(blueprint: Blueprint, numbering: rules.Numbering) -> str:
     plan = blueprint.plan
-    key = [in_code_order(name(column.name), column.rule.type) for column in plan.key or ()]
-    others = [in_code_order(name(one.name), one.rule.type) for one in plan.columns if one not in (plan.key or ())]
+    key = [in_code_order(ident(column.name), column.rule.type) for column in plan.key or ()]
+    others = [in_code_order(ident(one.name), one.rule.type) for one in plan.columns if one not in (plan.key or ())]
     window = {
         "surrogate": [f"ORDER BY\n{listed(key + others if plan.key_has_occurrence else key)}"],
         "occurrence": [f"PARTITION BY {', '.join(key)}", *([f"ORDER BY\n{listed(others)}"] if others else [])],
     }[numbering.kind]
     cast = "" if numbering.type.kind == "bigint" else f"::{numbering.type}"
-    return "row_number() OVER (\n{}\n){} AS {}".format(indented("\n".join(window)), cast, name(numbering.name))
+    return "row_number() OVER (\n{}\n){} AS {}".format(indented("\n".join(window)), cast, ident(numbering.name))

@@ -10,7 +10,7 @@ def stamp(table_id: str, revision: int, digest: str) -> str:
     return f"Seshat Web draft of {table_id}, revision {revision}, digest {digest}"
 
 
-def stamped(text: str) -> tuple[str, str] | None:
+def parse_stamp(text: str) -> tuple[str, str] | None:
     """The table and the digest that a file claims to be a draft of."""
     found = _STAMP.match(text)
     return (found[1], found[2]) if found else None

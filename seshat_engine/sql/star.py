@@ -7,7 +7,7 @@ from seshat_engine.maps.types import SilverType, parse_constant
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
 from seshat_engine.sql.dates import at_zone
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import case, constant, in_code_order, indented, listed, name, names
+from seshat_engine.sql.quoting import case, constant, ident, idents, in_code_order, indented, listed
 
 _CALENDAR = {
     "full_date": "day::date",
@@ -27,7 +27,7 @@ def fact_day(blueprint: Blueprint, rows: str) -> str:
     column = blueprint.plan.fact_date
     if column is None:
         return "NULL::date"
-    value, kind = f"{rows}.{name(column.name)}", column.rule.type.kind
+    value, kind = f"{rows}.{ident(column.name)}", column.rule.type.kind
     if kind == "timestamptz":
         return f"({at_zone(value, blueprint.plan.calendar_zone)})::date"
     return value if kind == "date" else f"{value}::date"
@@ -36,13 +36,13 @@ def fact_day(blueprint: Blueprint, rows: str) -> str:
 def members_query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
     """The query for a dimension's members, without the unknown member."""
     dimension = blueprint.dimensions[table]
-    key = names(column.name for column in dimension.key)
-    rows = f"FROM {dialect.table(blueprint.silver)}\nWHERE {name(dimension.key[0].name)} IS NOT NULL"
-    own = [f"{_stable_key(dimension)} AS {name(table.key[0])}", key]
+    key = idents(column.name for column in dimension.key)
+    rows = f"FROM {dialect.table(blueprint.silver)}\nWHERE {ident(dimension.key[0].name)} IS NOT NULL"
+    own = [f"{_stable_key(dimension)} AS {ident(table.key[0])}", key]
     if dimension.remedy == "latest" and dimension.others:
-        latest = [f"{_latest(blueprint, key, column)} AS {name(column.name)}" for column in dimension.others]
+        latest = [f"{_latest(blueprint, key, column)} AS {ident(column.name)}" for column in dimension.others]
         return f"SELECT DISTINCT\n{listed(own + latest)}\n{rows}"
-    picks = [f"{_pick(column, dimension.remedy)} AS {name(column.name)}" for column in dimension.others]
+    picks = [f"{_pick(column, dimension.remedy)} AS {ident(column.name)}" for column in dimension.others]
     query = f"SELECT\n{listed(own + picks)}\n{rows}\nGROUP BY {key}"
     if dimension.remedy or not dimension.others:
         return query
@@ -75,8 +75,8 @@ def calendar_query(
     )
     span = f"SELECT\n{listed([f'{first} AS first_day', f'{last} AS last_day'])}\n"
     span += f"FROM {dialect.table(blueprint.silver)} AS cleaned"
-    columns = [f"to_char(day, 'YYYYMMDD')::integer AS {name(table.key[0])}"]
-    columns += [f"{_CALENDAR[word]} AS {word}" for word in list(table.columns)[1:]]
+    columns = [f"to_char(day, 'YYYYMMDD')::integer AS {ident(table.key[0])}"]
+    columns += [f"{_CALENDAR[name]} AS {name}" for name in list(table.columns)[1:]]
     return (
         f"SELECT\n{listed(columns)}\nFROM (\n{indented(span)}\n) AS span,\n"
         "generate_series(first_day::timestamp, last_day::timestamp, INTERVAL '1 day') AS day"
@@ -84,21 +84,21 @@ def calendar_query(
 
 
 def fact_query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
-    columns = {word: f"cleaned.{name(word)}" for word in table.columns}
+    columns = {name: f"cleaned.{ident(name)}" for name in table.columns}
     joins = []
     for one, dimension in blueprint.dimensions.items():
-        first, *others = (name(column.name) for column in dimension.key)
+        first, *others = (ident(column.name) for column in dimension.key)
         tests = [f"{one.name}.{first} = cleaned.{first}"]
         if others:
             # Two NULLs are equal here. IS NOT DISTINCT FROM says so too, but a join cannot hash on that.
             sides = (", ".join(f"{rows}.{other}" for other in others) for rows in (one.name, "cleaned"))
             tests.append(" = ".join(f"jsonb_build_array({side})" for side in sides))
         joins.append(f"LEFT JOIN {dialect.table(one)} AS {one.name} ON " + "\n    AND ".join(tests))
-        columns[one.key[0]] = f"coalesce({one.name}.{name(one.key[0])}, {UNKNOWN_MEMBER}) AS {name(one.key[0])}"
+        columns[one.key[0]] = f"coalesce({one.name}.{ident(one.key[0])}, {UNKNOWN_MEMBER}) AS {ident(one.key[0])}"
     if calendar := blueprint.calendar:
         same_day = f"{calendar.name}.full_date = {fact_day(blueprint, 'cleaned')}"
         joins.append(f"LEFT JOIN {dialect.table(calendar)} AS {calendar.name} ON {same_day}")
-        columns[calendar.key[0]] = f"{calendar.name}.{name(calendar.key[0])}"
+        columns[calendar.key[0]] = f"{calendar.name}.{ident(calendar.key[0])}"
     return "\n".join(
         [f"SELECT\n{listed(columns.values())}", f"FROM {dialect.table(blueprint.silver)} AS cleaned", *joins]
     )
@@ -107,26 +107,26 @@ def fact_query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect)
 def _stable_key(dimension: PlannedDimension) -> str:
     """The surrogate key: a hash of the natural key, so that a member keeps it when the dimension is rebuilt."""
     parts = (
-        at_zone(name(column.name), "UTC") if column.rule.type.kind == "timestamptz" else name(column.name)
+        at_zone(ident(column.name), "UTC") if column.rule.type.kind == "timestamptz" else ident(column.name)
         for column in dimension.key
     )
     return f"('x' || left(md5(jsonb_build_array({', '.join(parts)})::text), 15))::bit(60)::bigint"
 
 
 def _pick(column: SilverColumn, remedy: str | None) -> str:
-    commonest = f"mode() WITHIN GROUP (ORDER BY {in_code_order(name(column.name), column.rule.type)})"
+    commonest = f"mode() WITHIN GROUP (ORDER BY {in_code_order(ident(column.name), column.rule.type)})"
     commonest += ' COLLATE "default"' if column.rule.type.kind == "text" else ""
     return {None: _extreme(column, "min"), "commonest": commonest}[remedy]
 
 
 def _extreme(column: SilverColumn, end: str) -> str:
     aggregate = {"min": "bool_and", "max": "bool_or"}[end] if column.rule.type.kind == "boolean" else end
-    return f"{aggregate}({name(column.name)})"
+    return f"{aggregate}({ident(column.name)})"
 
 
 def _latest(blueprint: Blueprint, key: str, column: SilverColumn) -> str:
     assert blueprint.plan.fact_date is not None
-    value, day = name(column.name), name(blueprint.plan.fact_date.name)
+    value, day = ident(column.name), ident(blueprint.plan.fact_date.name)
     order = f"{value} IS NULL, {day} DESC NULLS LAST, {in_code_order(value, column.rule.type)}"
     return f"first_value({value}) OVER (\n    PARTITION BY {key} ORDER BY {order}\n)"
 

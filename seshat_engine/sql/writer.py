@@ -11,7 +11,7 @@ from seshat_engine.sql.arithmetic import fraction
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.bronze import BronzeReader
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import case, comment, constant, in_code_order, indented, listed, name, text, texts
+from seshat_engine.sql.quoting import case, comment, constant, ident, in_code_order, indented, listed, literal, literals
 from seshat_engine.values import PLAIN_NUMBER
 
 _STEPS = {
@@ -37,7 +37,7 @@ class RuleWriter:
 
     def relations(self) -> list[str]:
         def lateral(step: str) -> str:
-            columns = listed(f"{sql} AS {name(word)}" for sql, word in self._steps[step].items())
+            columns = listed(f"{sql} AS {ident(name)}" for sql, name in self._steps[step].items())
             query = f"SELECT\n{columns}\nOFFSET 0"
             return f"{comment(_STEPS[step])}\nLATERAL (\n{indented(query)}\n) AS {step}"
 
@@ -93,11 +93,11 @@ class RuleWriter:
             case _:
                 assert_never(rule)
 
-    def _add_column(self, step: str, word: str, sql: str) -> str:
+    def _add_column(self, step: str, name: str, sql: str) -> str:
         columns = self._steps[step]
         if sql not in columns:
-            columns[sql] = unique_name(word, columns.values())
-        return f"{step}.{name(columns[sql])}"
+            columns[sql] = unique_name(name, columns.values())
+        return f"{step}.{ident(columns[sql])}"
 
     def _name_for(self, source: str) -> str:
         return self._kept.get(source) or snake_case(source)
@@ -167,7 +167,7 @@ class RuleWriter:
         otherwise = of = self.value(rule.of)
         if rule.unmapped is not None:
             real = self.value(rule.of.of) if isinstance(rule.of, rules.Filled) and rule.of.is_sentinel else of
-            otherwise = case([(f"{real} IS NOT NULL", text(rule.unmapped))], None if real == of else of)
+            otherwise = case([(f"{real} IS NOT NULL", literal(rule.unmapped))], None if real == of else of)
         return self._add_column("derived", self._derived[rule], _remapped(of, rule.table, otherwise))
 
     def _holds(self, test: rules.Test) -> str:
@@ -187,16 +187,16 @@ class RuleWriter:
             case "blank":
                 return f"{value} IS {'NOT ' if test.negate else ''}NULL"
             case "one_of":
-                holds = f"{value} IN ({texts(test.values)})"
+                holds = f"{value} IN ({literals(test.values)})"
             case "starts_with":
-                holds = f"starts_with({value}, {texts(test.values)})"
+                holds = f"starts_with({value}, {literals(test.values)})"
             case _:
                 assert_never(test.test)
         return f"({holds}) IS NOT TRUE" if test.negate else holds
 
 
 def _remapped(value: str, table: rules.ValueTable, otherwise: str) -> str:
-    return case(((text(old), "NULL" if new is None else text(new)) for old, new in table), otherwise, of=value)
+    return case(((literal(old), "NULL" if new is None else literal(new)) for old, new in table), otherwise, of=value)
 
 
 def _of_type(value: Constant, silver_type: SilverType) -> str:

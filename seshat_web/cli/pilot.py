@@ -27,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="seshat-web-") as folder:
         postgres = Postgres(Path(folder))
-        with postgres.part(fsync="off") as program, Supervisor(Path(folder)) as supervisor:
+        with postgres.program(fsync="off") as program, Supervisor(Path(folder)) as supervisor:
             supervisor.start(program)
-            dossier = run_pilot(postgres.superuser_url)
-    packet = build_packet(dossier, datetime.now(UTC))
+            facts = run_pilot(postgres.superuser_url)
+    packet = build_packet(facts, datetime.now(UTC))
     sys.stdout.write(_FORMATS[options.format](packet))
     return 0

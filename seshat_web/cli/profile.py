@@ -21,7 +21,7 @@ def run(options: argparse.Namespace) -> int:
         profile = profile_snapshot(snapshot, pk=names)
     for line in (*profile.warnings, *profile.notices):
         print(line, file=sys.stderr)
-    profile = profile.showing(profile.values(), masked=profile.sensitive_columns)
+    profile = profile.with_values(profile.values(), masked=profile.sensitive_columns)
     if options.format == "json":
         print(profile.model_dump_json(by_alias=True, indent=2, exclude=None if profile.pk else {"pk"}))
     else:

@@ -15,7 +15,7 @@ from urllib.parse import quote
 import psycopg
 
 from seshat_engine.errors import InputError
-from seshat_web.embedded import programs, sockets
+from seshat_web.embedded import binaries, sockets
 from seshat_web.embedded.supervisor import Program
 
 _SETTINGS = {
@@ -51,10 +51,10 @@ class Postgres:
         return True
 
     @contextmanager
-    def part(self, **settings: str) -> Iterator[Program]:
+    def program(self, **settings: str) -> Iterator[Program]:
         """Yields the server's program, to be run inside this block. Creates the cluster if there is none."""
         version = self._data / "PG_VERSION"
-        folder = programs.postgres_folder(int(version.read_text()) if version.exists() else None)
+        folder = binaries.postgres_folder(int(version.read_text()) if version.exists() else None)
         with self._as_owner() as (cluster, popen):
             if not version.exists():
                 self._initialize(folder / "initdb", cluster, popen)

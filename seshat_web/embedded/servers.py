@@ -42,8 +42,8 @@ def running(home: Home, **postgres_settings: str) -> Iterator[Supervisor]:
         supervisor = stack.enter_context(Supervisor(home.folder("run")))
         if not os.environ.get(DATABASE_URL):
             postgres = Postgres(home.folder("postgres"))
-            supervisor.start(stack.enter_context(postgres.part(**postgres_settings)))
+            supervisor.start(stack.enter_context(postgres.program(**postgres_settings)))
             postgres.create_database()
         if not os.environ.get(REDIS_URL):
-            supervisor.start(Valkey(home.folder("valkey")).part())
+            supervisor.start(Valkey(home.folder("valkey")).program())
         yield supervisor

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import redis
 
-from seshat_web.embedded import programs, sockets
+from seshat_web.embedded import binaries, sockets
 from seshat_web.embedded.supervisor import Program
 
 
@@ -23,6 +23,6 @@ class Valkey:
         except redis.RedisError:
             return False
 
-    def part(self) -> Program:
+    def program(self) -> Program:
         options = ["--port", "0", "--unixsocket", "valkey.sock", "--appendonly", "yes", "--save", ""]
-        return Program("valkey", [programs.valkey_program(), *options], self.is_ready, popen={"cwd": self._folder})
+        return Program("valkey", [binaries.valkey_program(), *options], self.is_ready, popen={"cwd": self._folder})

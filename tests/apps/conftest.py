@@ -5,7 +5,7 @@ from django.core.cache import cache
 from django.db import connection
 from django.urls import reverse
 
-from apps.metrics.services.definitions import Wording, define_metric
+from apps.metrics.services.definitions import DefinitionDetails, define_metric
 from apps.sources.destruction import copies_of
 from apps.workflow.lookup import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
@@ -62,7 +62,7 @@ def approved(team, sales):
 def revenue(team, approved):
     """A metric that dee owns."""
     formula = MetricFormula(top=MeasureTerm(aggregation="sum", column="total"), time_column="sale_date")
-    return define_metric(approved, formula, Wording("Revenue", team.dee), actor=team.ana)
+    return define_metric(approved, formula, DefinitionDetails("Revenue", team.dee), actor=team.ana)
 
 
 @pytest.fixture

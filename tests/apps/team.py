@@ -6,7 +6,7 @@ from apps.chain.services import answers, maps, review, tables
 from apps.jobs import runner
 from apps.jobs.models import Job, State
 from apps.sources import deliveries
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.lookup import state_of
 from seshat_engine import samples
 from tests.apps.factories import PersonFactory
@@ -53,7 +53,7 @@ class Team:
         run_jobs()
 
     def answer_all(self, table_id):
-        for item in state_of(table_id).memo.open_items:
+        for item in state_of(table_id).questions.open_items:
             owner = self.ana if item.owner == "analyst" else self.gil
             answers.answer(table_id, item.id, note="Checked.", subject=item.subject, actor=owner)
         run_jobs()

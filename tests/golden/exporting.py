@@ -11,10 +11,10 @@ from pathlib import Path
 
 from seshat_engine.bundle import DecisionRecord, Provenance, QuestionRecord
 from seshat_engine.changes.authority import NamedPeople
-from seshat_engine.changes.lineage import trace
+from seshat_engine.changes.lineage import build_lineage
 from seshat_engine.dryrun import dry_run
 from seshat_engine.exports.export import export_files
-from seshat_engine.exports.metabase import DashboardCard, Defined, Published, metabase_files
+from seshat_engine.exports.metabase import DashboardCard, MetabaseDashboard, MetabaseDefinition, metabase_files
 from seshat_engine.exports.sealing import seal
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.maps.chain import subjects
@@ -94,7 +94,7 @@ def files_of(table, folder):
         "questions": {one.key: one.fingerprint for one in questions},
         "rulings": {one.key: [one.fingerprint, one.current] for one in rulings},
     }
-    checksums = {node.id: node.checksum for node in trace(blueprint, NamedPeople()).nodes}
+    checksums = {node.id: node.checksum for node in build_lineage(blueprint, NamedPeople()).nodes}
     stored = {FINGERPRINTS: fingerprints, LINEAGE: checksums}
     return export.files | export.drafts | {path: json.dumps(one, indent=2) + "\n" for path, one in stored.items()}
 
@@ -119,7 +119,10 @@ def _definitions(table):
         "Revenue": Metric(measure="Sum", time_column=day),
         "Revenue for each row": Metric(measure="Sum", per="Rows", segment="Usual", time_column=day, is_percent=True),
     }
-    return [Defined(key=name, name=name, description=f"{name}, made up.", body=body) for name, body in bodies.items()]
+    return [
+        MetabaseDefinition(key=name, name=name, description=f"{name}, made up.", body=body)
+        for name, body in bodies.items()
+    ]
 
 
 def _dashboard(table):
@@ -128,7 +131,7 @@ def _dashboard(table):
         DashboardCard(key=kind, title=f"Revenue {kind}", kind=kind, metric="Revenue", by=by)
         for kind, by in kinds.items()
     ]
-    return Published(key="overview", name="Overview", description="Made up.", panels=panels)
+    return MetabaseDashboard(key="overview", name="Overview", description="Made up.", panels=panels)
 
 
 if __name__ == "__main__":

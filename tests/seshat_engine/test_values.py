@@ -43,34 +43,44 @@ def postgres(warehouse):
 
 def test_cleaning_trims_what_cannot_be_seen(read):
     texts = ["\t a b\u00a0\r\n", " ", "", None]
-    assert read(values.cleaned("value"), texts) == [values.clean(text) for text in texts] == ["a b", None, None, None]
+    assert (
+        read(values.cleaned_sql("value"), texts) == [values.clean(text) for text in texts] == ["a b", None, None, None]
+    )
 
 
 def test_what_only_one_engine_takes_for_a_number_is_none(read):
-    assert set(read(values.number("value"), ["1_000", "0x1F", "NaN", "12E3", "٣", "1,5", "(5)", "-", "."])) == {None}
+    assert set(read(values.number_sql("value"), ["1_000", "0x1F", "NaN", "12E3", "٣", "1,5", "(5)", "-", "."])) == {
+        None
+    }
 
 
 def test_a_symbol_brings_accounting_signs(read):
     texts = ["$ (1,234.50)", "-$5", "$5-", "$ -", "$", "1,23"]
-    assert read(values.number("value", SPELLINGS[1]), texts) == ["-1234.50", "-5", "-5", "0", None, None]
+    assert read(values.number_sql("value", SPELLINGS[1]), texts) == ["-1234.50", "-5", "-5", "0", None, None]
 
 
 def test_only_real_dates_in_the_stated_format_fit(read):
     texts = ["2024-02-29", "2023-02-29", "today", "infinity", "0000-01-01", "2024-2-9"]
-    assert read(values.moment("value", "date"), texts) == [date(2024, 2, 29), *[None] * 5]
-    assert read(values.moment("value", "date", "%d.%m.%Y"), ["9.2.2024", "9/2/2024"]) == [date(2024, 2, 9), None]
+    assert read(values.datetime_sql("value", "date"), texts) == [date(2024, 2, 29), *[None] * 5]
+    assert read(values.datetime_sql("value", "date", "%d.%m.%Y"), ["9.2.2024", "9/2/2024"]) == [date(2024, 2, 9), None]
     with pytest.raises(InputError, match="may use only"):
         values.date_pattern("%Q")
 
 
 def test_booleans_take_any_letter_case_and_only_the_named_words(read):
-    assert read(values.boolean("value", ["Ja"]), ["TRUE", "jA", "False", "1", "t"]) == [True, True, False, None, None]
+    assert read(values.boolean_sql("value", ["Ja"]), ["TRUE", "jA", "False", "1", "t"]) == [
+        True,
+        True,
+        False,
+        None,
+        None,
+    ]
 
 
 @examples(few=10, many=80)
 @given(TEXTS, st.sampled_from(SPELLINGS))
 def test_duckdb_arrow_and_postgresql_read_numbers_alike(read, postgres, texts, spelling):
-    expected = read(values.number("value", spelling), texts)
+    expected = read(values.number_sql("value", spelling), texts)
     assert plain_numbers(pa.array(texts), spelling).to_pylist() == expected
 
     value, parameters = "replace(value, %s, '')", [spelling.symbol or ""]

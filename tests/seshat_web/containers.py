@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psycopg
 
-from seshat_web.embedded import programs
+from seshat_web.embedded import binaries
 from seshat_web.embedded.postgres import Postgres
 from seshat_web.embedded.supervisor import Program, Supervisor
 from tests.browser.instance import ROOT
@@ -110,14 +110,14 @@ class Containers(ExitStack):
             call = f"import sys, {module}; sys.exit({module}.{function}())"
             (scripts / name).write_text(f'#!/bin/sh\nexec "{sys.executable}" -c "{call}" "$@"\n')
             (scripts / name).chmod(0o755)
-        servers = programs.postgres_folder(None), programs.valkey_program().parent
+        servers = binaries.postgres_folder(None), binaries.valkey_program().parent
         return scripts, Path(sys.executable).parent, *servers, os.environ["PATH"]
 
     def _start_postgres(self, name, options):
         """As the image's entry point does: a superuser with a password, and a database of the same name."""
         given, folder = self.services[name]["environment"], self._process(name)["cwd"]
         server = Postgres(folder, self.ports[name])
-        part = self.enter_context(server.part(listen_addresses="127.0.0.1", fsync="off"))
+        part = self.enter_context(server.program(listen_addresses="127.0.0.1", fsync="off"))
         (folder / "cluster/data/pg_hba.conf").write_text("local all all trust\nhost all all all scram-sha-256\n")
         self.supervisor.start(replace(part, name=name, command=[*part.command, *options]))
         with psycopg.connect(server.superuser_url, autocommit=True) as connection:

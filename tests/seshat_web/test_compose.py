@@ -10,7 +10,7 @@ import psycopg
 import pytest
 import requests
 
-from seshat_web.embedded import programs
+from seshat_web.embedded import binaries
 from tests.browser.instance import PASSWORD
 from tests.seshat_web.containers import Containers, image, read_compose
 from tests.seshat_web.driving import Api, until
@@ -30,7 +30,7 @@ CELERY = "worker-long", "worker-quick", "beat"
 
 @pytest.fixture(scope="module")
 def compose():
-    if not (folder := programs.fetch("docker-compose 5.*")):
+    if not (folder := binaries.fetch("docker-compose 5.*")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("docker-compose could not be downloaded")
     return folder / "docker-compose"
 

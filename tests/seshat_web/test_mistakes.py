@@ -29,10 +29,10 @@ from seshat_web.home import Home, new_key
 )
 def test_a_wrong_setting_is_named_and_not_quoted(monkeypatch, name, right, wrong):
     monkeypatch.setenv(f"SESHAT_WEB_{name}", right.format(key=new_key()))
-    environment.refuse_mistakes()
+    environment.validate_environment()
     monkeypatch.setenv(f"SESHAT_WEB_{name}", wrong.format(key=new_key()))
     with pytest.raises(InputError, match=f"SESHAT_WEB_{name} must be") as refusal:
-        environment.refuse_mistakes()
+        environment.validate_environment()
     assert "hidden" not in str(refusal.value)
 
 

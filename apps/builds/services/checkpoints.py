@@ -7,14 +7,14 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.builds.build import Build
 from apps.builds.models import Checkpoint, Survey
-from apps.builds.services.cases import queue_tests
 from apps.builds.services.editing import edit_build
+from apps.builds.services.transform_tests import queue_tests
 from apps.core.errors import Conflict, Invalid
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.reviews.rounds import Rounds
 from apps.sources.models import Connection, Table
-from apps.sources.slots import read_slot
+from apps.sources.read_slots import read_slot
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.checkpoint import collisions, existing_tables
@@ -44,7 +44,7 @@ def answer_checkpoint(table_id: str, options: BuildOptions, *, seen: Collection[
             raise Invalid(f"{source} is this table's own source, so the drafts cannot take its place. Build alongside.")
         Checkpoint.objects.create(table=build.table, options=options.to_plain(), covers=labels, decided_by=actor)
         audit.record("checkpoint.answered", actor=actor, subject=build.table, collisions=labels, **options.to_plain())
-        if build.cases:
+        if build.tests:
             queue_tests(build, actor)
 
 

@@ -44,12 +44,12 @@ def check_collisions(build: Build, connection: Connection | None, attempt: JobAt
 
 
 def run_due_tests(build: Build, attempt: JobAttempt) -> None:
-    if not build.cases:
+    if not build.tests:
         return
     url = sandbox.checked_url() if sandbox.exists() else ""  # first, since the server's version decides what is due
-    if due := build.due_cases:
+    if due := build.due_tests:
         sandbox.require()
-        results = run_tests(url, build.drafts_under_test, [case.test for case in due], attempt)
+        results = run_tests(url, build.drafts_under_test, [saved.test for saved in due], attempt)
         with saving_result(build):
             receipts.save_results(build, list(zip(due, results, strict=True)), actor=requester(attempt))
 

@@ -7,7 +7,7 @@ from apps.accounts.models import User
 from apps.audit import services as audit
 from apps.builds.build import Build
 from apps.builds.models import BuildReceipt, CaseVersion, Proposals
-from apps.builds.receipts import Case, JudgedReceipt
+from apps.builds.receipts import JudgedReceipt, SavedTest
 from seshat_engine.sql.rehearsal import CaseResult, Rehearsal
 from seshat_engine.sql.transform_tests import TransformTest
 
@@ -18,9 +18,9 @@ def save_proposals(build: Build, tests: Sequence[TransformTest]) -> None:
     proposals.save()
 
 
-def save_results(build: Build, results: Sequence[tuple[Case, CaseResult]], *, actor: User) -> None:
-    BuildReceipt.objects.bulk_create(_receipt(build, result, case.version, actor) for case, result in results)
-    red = [str(case) for case, result in results if not result.passed]
+def save_results(build: Build, results: Sequence[tuple[SavedTest, CaseResult]], *, actor: User) -> None:
+    BuildReceipt.objects.bulk_create(_receipt(build, result, saved.version, actor) for saved, result in results)
+    red = [str(saved) for saved, result in results if not result.passed]
     audit.record(
         "tests.run", actor=actor, subject=build.table, tests=len(results), red=red, sql=build.drafts_under_test.sql_hash
     )
@@ -39,7 +39,7 @@ def save_rehearsal(build: Build, rehearsal: Rehearsal, *, actor: User) -> None:
     )
 
 
-def statement(build: Build) -> str:
+def receipts_json(build: Build) -> str:
     """The exported JSON that says how the drafts were tested and rehearsed. It holds no value from a row."""
     rehearsal = build.rehearsal
     content = {
@@ -48,19 +48,19 @@ def statement(build: Build) -> str:
         "digest": build.submission.digest,
         "sql_hash": build.drafts_under_test.sql_hash,
         "rehearsal": _summary(rehearsal) if rehearsal else {"state": "not rehearsed"},
-        "tests": {str(case): _summary(case.evidence) for case in build.cases if case.evidence},
+        "tests": {str(saved): _summary(saved.last_run) for saved in build.tests if saved.last_run},
     }
     return json.dumps(content, indent=2) + "\n"
 
 
-def _summary(evidence: JudgedReceipt) -> dict[str, object]:
-    inputs = evidence.result.receipt.to_plain()
-    return {"state": evidence.state} | {name: one for name, one in inputs.items() if name not in ("expected", "actual")}
+def _summary(run: JudgedReceipt) -> dict[str, object]:
+    inputs = run.result.receipt.to_plain()
+    return {"state": run.state} | {name: one for name, one in inputs.items() if name not in ("expected", "actual")}
 
 
-def _receipt(build: Build, result: Rehearsal | CaseResult, case: CaseVersion | None, actor: User) -> BuildReceipt:
+def _receipt(build: Build, result: Rehearsal | CaseResult, version: CaseVersion | None, actor: User) -> BuildReceipt:
     receipt = BuildReceipt(
-        submission=build.submission, case=case, evidence_hash=result.receipt.evidence_hash, run_by=actor
+        submission=build.submission, case=version, evidence_hash=result.receipt.evidence_hash, run_by=actor
     )
     receipt.seal(result.to_plain(), build.snapshot, build.masked)
     return receipt

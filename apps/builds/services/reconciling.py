@@ -81,6 +81,6 @@ def accept_gap(table_id: str, note: str, *, seen_explanation: int, actor: User) 
 def _with_open_gap(build: Build) -> ReconciliationStatus:
     if build.last_reconciliation and build.last_reconciliation.is_stale:
         raise Conflict("The drafts have changed since the warehouse was read. Deploy them, then reconcile again.")
-    if build.reconciled is None or build.reconciled.is_settled:
+    if build.current_reconciliation is None or build.current_reconciliation.is_settled:
         raise Conflict("The approval in force has no open gap. Reload the page to see how it stands.")
-    return build.reconciled
+    return build.current_reconciliation

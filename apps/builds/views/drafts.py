@@ -5,7 +5,7 @@ from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.builds.services.bronze import bronze_rows, revealed_by_rows
 from apps.builds.views.page import BuildPage
-from apps.core.downloads import saved_as
+from apps.core.downloads import download_headers
 from apps.workflow.lookup import table_or_404
 from seshat_engine.exports.draft_files import is_migration
 from seshat_engine.exports.sql_files import sql_files
@@ -15,7 +15,7 @@ from seshat_engine.exports.sql_files import sql_files
 def index(request: Request, table_id: str) -> HttpResponse:
     page = BuildPage(request, table_id)
     build = page.build
-    if build.hold:
+    if build.why_no_sql:
         return page.show("drafts")
     files = sql_files(build.drafts)
     path = request.GET.get("file", "")
@@ -38,7 +38,7 @@ def index(request: Request, table_id: str) -> HttpResponse:
 def bronze(request: Request, table_id: str) -> StreamingHttpResponse:
     stand_ins = request.POST.get("values") != "real"
     rows = bronze_rows(table_or_404(table_id).pk, stand_ins=stand_ins, actor=request.user)
-    headers = saved_as(f"{table_id}.csv")
+    headers = download_headers(f"{table_id}.csv")
     return StreamingHttpResponse(rows, content_type="text/csv; charset=utf-8", headers=headers)
 
 

@@ -12,7 +12,7 @@ from apps.builds.forms import CheckpointForm, DeploymentForm
 from apps.builds.services import checkpoints, rehearsals
 from apps.builds.views.page import BuildPage, redirect_back
 from apps.builds.views.stages import stages_of
-from apps.core.downloads import saved_as
+from apps.core.downloads import download_headers
 from apps.core.errors import Conflict, Invalid
 from apps.core.forms import refusals_on
 from apps.workflow.lookup import state_of, table_or_404
@@ -77,7 +77,7 @@ def rehearse(request: Request, table_id: str) -> HttpResponse:
 def receipts(request: Request, table_id: str) -> HttpResponse:
     page = BuildPage(request, table_id)
     listed = Paginator(page.build.receipts.reverse(), _PAGE_SIZE).get_page(request.GET.get("page"))
-    return page.show("receipts", page=listed, judged=[page.build.judged(receipt) for receipt in listed])
+    return page.show("receipts", page=listed, runs=[page.build.judge(receipt) for receipt in listed])
 
 
 @require_safe
@@ -86,7 +86,7 @@ def receipt(request: Request, table_id: str, receipt_id: int) -> HttpResponse:
     found = get_object_or_404(build.receipts, pk=receipt_id)
     if found.case and (flagged := build.flagged_since(found)):
         raise Conflict(f"This receipt may quote {', '.join(sorted(flagged))}, masked since. Run the test again.")
-    evidence = build.judged(found)
-    content = {"state": evidence.state, "stale": evidence.stale_reasons, "receipt": evidence.result.receipt.to_plain()}
-    headers = saved_as(f"{table_id}-receipt-{receipt_id}.json")
+    run = build.judge(found)
+    content = {"state": run.state, "stale": run.stale_reasons, "receipt": run.result.receipt.to_plain()}
+    headers = download_headers(f"{table_id}-receipt-{receipt_id}.json")
     return JsonResponse(content, headers=headers, json_dumps_params={"indent": 2})

@@ -10,7 +10,7 @@ from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.builds import sandbox
 from apps.builds.build import build_of
-from apps.core.redirects import came_from
+from apps.core.redirects import safe_referrer
 from apps.jobs.models import Job
 from apps.workflow.links import Link
 from apps.workflow.lookup import state_of
@@ -65,4 +65,4 @@ def tab_links(request: Request, table_id: str, app: str, names: Mapping[str, str
 
 
 def redirect_back(request: Request, otherwise: str, table_id: str) -> HttpResponse:
-    return redirect(came_from(request) or otherwise, table_id)
+    return redirect(safe_referrer(request) or otherwise, table_id)

@@ -59,13 +59,13 @@ def _checkpoint(build: Build) -> BuildStage:
 
 
 def _tests(build: Build) -> BuildStage:
-    title, url, total = "Tests", _url(build, "tests"), len(build.cases)
-    if red := build.red_cases:
+    title, url, total = "Tests", _url(build, "tests"), len(build.tests)
+    if red := build.failing_tests:
         note = f"{len(red)} of {total} failing. No SQL is built until the map or the test is mended."
         return BuildStage(
             title, url, "failed", note, StageAction(f"Open {red[0]}", _url(build, "test", red[0].version.number))
         )
-    if due := build.due_cases:
+    if due := build.due_tests:
         note = f"{len(due)} of {total} not yet run on these drafts."
         return BuildStage(title, url, "pending", note, StageAction("Run the tests", _url(build, "run_tests"), True))
     if total:
@@ -90,7 +90,7 @@ def _rehearsal(build: Build) -> BuildStage:
 
 def _drafts(build: Build) -> BuildStage:
     title, url = "Drafts", _url(build, "drafts")
-    if build.hold:
+    if build.why_no_sql:
         return BuildStage(title, url, "waiting", "They follow the checkpoint and the tests.")
     if _is_in_git(build, build.drafts.silver_sql, build.drafts.gold_sql):
         return BuildStage(title, url, "done", "Exported to git, for your team to deploy.")

@@ -13,8 +13,8 @@ from apps.jobs.models import Job, State
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.models import Connection
-from apps.sources.receiving import ReceivedFile
-from apps.workflow.access import require_open
+from apps.sources.upload_handler import ReceivedFile
+from apps.workflow.access import require_table_access
 from apps.workflow.api import Named
 from apps.workflow.lookup import table_or_404
 
@@ -57,7 +57,7 @@ def list_connections(request: Request) -> QuerySet[Connection]:
 @router.post("/uploads", response={201: Uploaded})
 def create_upload(request: Request, files: File[list[UploadedFile]], body: Form[NewUpload]) -> Status[Uploaded]:
     """Files for a new table, or for `table`. The token's owner then confirms how they are read, at `confirm_at`."""
-    require_open(request.user, table_id=body.table)
+    require_table_access(request.user, table_id=body.table)
     meant_for = table_or_404(body.table) if body.table else None
     delivery = deliveries.receive(cast(list[ReceivedFile], files), actor=request.user, meant_for=meant_for)
     return Status(201, Uploaded(id=delivery.pk, confirm_at=settings.SITE_URL + delivery.get_absolute_url()))

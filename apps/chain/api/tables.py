@@ -9,7 +9,7 @@ from apps.chain.services import answers, maps, tables
 from apps.sources.connections import connection_named
 from apps.workflow.api import Started
 from apps.workflow.lookup import state_of, table_or_404
-from apps.workflow.models import Stage, Standing
+from apps.workflow.models import Stage, TableStatus
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.readers.postgres import split_table_name
 
@@ -60,8 +60,8 @@ class Gate(Schema):
 
 @router.get("", response=list[TableRow])
 @paginate
-def list_tables(request: Request) -> QuerySet[Standing]:
-    return Standing.objects.open_to(request.user).select_related("table__owner").order_by("table_id")
+def list_tables(request: Request) -> QuerySet[TableStatus]:
+    return TableStatus.objects.open_to(request.user).select_related("table__owner").order_by("table_id")
 
 
 @router.post("", response={202: Started})
@@ -92,8 +92,8 @@ def replace_map(request: Request, table_id: str, body: MapAtRevision) -> Revisio
 @router.get("/{slug:table_id}/questions", response=list[QuestionOut])
 def list_questions(request: Request, table_id: str) -> list[QuestionOut]:
     return [
-        QuestionOut(id=item.id, owner=item.owner, status=item.status, text=item.words.text, subject=item.subject)
-        for item in state_of(table_id).memo.items
+        QuestionOut(id=item.id, owner=item.owner, status=item.status, text=item.wording.text, subject=item.subject)
+        for item in state_of(table_id).questions.items
         if item.status == "open" or item.status == "answered"
     ]
 

@@ -3,8 +3,8 @@
 from apps.accounts.models import User
 from apps.core.errors import Invalid
 from apps.questions import services as questions
-from apps.questions.memo import Item
 from apps.questions.models import Question
+from apps.questions.question_list import QuestionItem
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
 
@@ -47,7 +47,7 @@ def comment(table_id: str, question_id: str, text: str, *, actor: User) -> None:
         questions.comment(_item(state, question_id), text, actor=actor)
 
 
-def _item(state: TableState, question_id: str) -> Item:
-    if item := state.memo.find(question_id):
+def _item(state: TableState, question_id: str) -> QuestionItem:
+    if item := state.questions.find(question_id):
         return item
     raise Invalid(f"{state.table} has no question {question_id!r}.")

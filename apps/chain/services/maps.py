@@ -6,8 +6,8 @@ from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
 from apps.mapping.models import Revision
 from apps.workflow.editing import edit_table
-from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.profile.model import Profile
 
 Edit = Callable[[Profile, SourceMap], SourceMap]
@@ -19,7 +19,7 @@ def edit_map(
     *,
     seen_revision: int,
     summary: str,
-    decides: Callable[[Subject], bool],
+    decides: Callable[[DecisionSubject], bool],
     reason: str = "",
     follows_own_edits: bool = False,
     actor: User,
@@ -30,7 +30,7 @@ def edit_map(
     """
     actor.require(Role.ANALYST, to="change a map")
     with edit_table(table_id) as state:
-        require_seen(state.draft, seen_revision, besides=actor if follows_own_edits else None)
+        require_current_revision(state.draft, seen_revision, besides=actor if follows_own_edits else None)
         edited = SourceMap.from_plain(edit(state.profile, state.draft.source_map).to_plain())
         draft = mapping.revise(state.draft, edited, summary=summary, author=actor)
         mapping.decide(draft, filter(decides, draft.subjects), reason=reason, actor=actor)
@@ -53,14 +53,14 @@ def replace_map(table_id: str, plain: object, *, seen_revision: int, actor: User
     return edit_map(table_id, whole, seen_revision=seen_revision, summary=summary, decides=lambda _: True, actor=actor)
 
 
-def try_again(table_id: str, *, actor: User) -> None:
+def queue_dry_run(table_id: str, *, actor: User) -> None:
     """Queues a dry run if the current map lacks one. Leaving `edit_table` does that, so the block is empty."""
     actor.require(*Role.values, to="start a dry run")
     with edit_table(table_id):
         pass
 
 
-def require_seen(draft: Draft, seen_revision: int, *, besides: User | None) -> None:
+def require_current_revision(draft: Draft, seen_revision: int, *, besides: User | None) -> None:
     if draft.revision.number == seen_revision:
         return
     unseen: Revision | None = draft.revision

@@ -15,7 +15,7 @@ from apps.mapping.services import gold_names_of_others
 from apps.sources.models import Table
 from apps.workflow.lookup import state_of
 from apps.workflow.state import TableState
-from seshat_engine.maps import chain, reuse, sheet
+from seshat_engine.maps import chain, column_sheet, reuse
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.loading import load_map
 
@@ -47,7 +47,7 @@ def from_table(state: TableState, table: Table) -> MapProposal:
         other.draft.source_map,
         state.table.pk,
         taken_names=gold_names_of_others(state.table),
-        sensitive=state.memo.sensitive | other.memo.sensitive,
+        sensitive=state.questions.sensitive | other.questions.sensitive,
     )
     return _proposal(state, reused, f"Started from revision {other.draft.revision.number} of {table}.")
 
@@ -59,21 +59,23 @@ def from_default(state: TableState, default: TeamDefault) -> MapProposal:
         state.draft.run.counts,
         state.draft.source_map,
         team_defaults.choices_of(default),
-        sensitive=state.memo.sensitive,
+        sensitive=state.questions.sensitive,
         taken_names=gold_names_of_others(state.table),
     )
     return _proposal(state, reused, f"Applied the team default {default}.")
 
 
 def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal:
-    draft, rows = state.draft, sheet.read_rows(file_name, content)
-    edited = sheet.apply_sheet(state.profile, draft.source_map, rows, taken_names=gold_names_of_others(state.table))
+    draft, rows = state.draft, column_sheet.read_rows(file_name, content)
+    edited = column_sheet.apply_sheet(
+        state.profile, draft.source_map, rows, taken_names=gold_names_of_others(state.table)
+    )
     return MapProposal(state.table.pk, draft.revision.number, edited, "Applied a column sheet.", is_decided=True)
 
 
 def from_revision(state: TableState, revision: Revision) -> MapProposal:
     """Proposes an earlier revision. Columns that the source has gained since get their recommended entries."""
-    restored = chain.follow_profile(state.draft.run.counts, revision.source_map)
+    restored = chain.add_new_columns(state.draft.run.counts, revision.source_map)
     return MapProposal(
         state.table.pk, state.draft.revision.number, restored, f"Went back to revision {revision.number}."
     )
@@ -93,5 +95,5 @@ def apply(proposal: MapProposal, *, actor: User) -> Draft:
     )
 
 
-def _proposal(state: TableState, reused: reuse.Reused, summary: str) -> MapProposal:
+def _proposal(state: TableState, reused: reuse.ReuseResult, summary: str) -> MapProposal:
     return MapProposal(state.table.pk, state.draft.revision.number, reused.source_map, summary, notes=reused.notes)

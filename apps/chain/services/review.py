@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from apps.accounts.models import User
-from apps.changes.services.queueing import check_again
+from apps.changes.services.queueing import queue_source_check
 from apps.core.errors import Conflict
 from apps.exports.services.exporting import queue_revocations
 from apps.reviews import services as reviews
@@ -15,7 +15,9 @@ def submit(table_id: str, *, digest: str, reviewers: Sequence[User], actor: User
             raise Conflict(f"The map is not ready. {' '.join(blocker.message for blocker in state.blockers[:5])}")
         if digest != state.digest:
             raise Conflict("The map, its answers or its data changed after you opened this page. Read it again.")
-        reviews.submit(state.rounds, state.draft, state.bundle, content=state.content, reviewers=reviewers, actor=actor)
+        reviews.submit(
+            state.rounds, state.draft, state.bundle, content=state.content_hash, reviewers=reviewers, actor=actor
+        )
 
 
 def withdraw(table_id: str, *, digest: str, actor: User) -> None:
@@ -33,10 +35,10 @@ def approve(table_id: str, *, digest: str, comment: str, actor: User) -> None:
         pending = reviews.round_to_review(state.rounds, digest=digest, actor=actor)
         if pending.submission.snapshot.is_destroyed:
             raise Conflict("Data destroyed: this map was tried on rows that are gone. It needs a new submission.")
-        if opened := state.memo.open_items:
+        if opened := state.questions.open_items:
             raise Conflict(f"A newer profile opened {opened[0].id}. It needs an answer, and the map a new submission.")
         reviews.approve(state.rounds, digest=digest, comment=comment, actor=actor)
-        check_again(table_id)
+        queue_source_check(table_id)
 
 
 def reject(table_id: str, *, digest: str, reason: str, actor: User) -> None:

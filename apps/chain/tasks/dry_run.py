@@ -13,7 +13,7 @@ def run_dry_run(attempt: JobAttempt) -> None:
         snapshot, key, is_tried = state.draft.run.snapshot, state.dry_run_key, state.outcome is not None
     if snapshot is None or is_tried:
         return
-    outcome = dry_run(snapshot.open(), state.draft.source_map, masked=state.memo.masked, progress=attempt)
+    outcome = dry_run(snapshot.open(), state.draft.source_map, masked=state.masked, progress=attempt)
     with edit_table(table.pk):
         attempt.finish()
         table.dry_runs.get_or_create(

@@ -1,4 +1,4 @@
-from apps.changes.services.queueing import check_again
+from apps.changes.services.queueing import queue_source_check
 from apps.jobs.runner import JobAttempt, handles
 from apps.mapping.services import follow_profile, gold_names_of_others, revise
 from apps.profiling.services import store_profile
@@ -24,7 +24,7 @@ def profile_table(attempt: JobAttempt) -> None:
                 revise(state.draft, fresh, summary="Recommended again from the new profile.", author=None)
             else:
                 follow_profile(run)
-            check_again(table.pk)
+            queue_source_check(table.pk)
 
 
 def _is_untouched(table: Table) -> bool:

@@ -15,8 +15,8 @@ from seshat_engine.profile.query import RowsKind
 
 register = template.Library()
 
-_SKETCH_WIDTH, _SKETCH_HEIGHT = 112, 22
-_VALUES_SKETCHED = 6
+_SPARK_WIDTH, _SPARK_HEIGHT = 112, 22
+_SPARK_VALUES = 6
 
 
 @register.simple_tag(takes_context=True)
@@ -61,7 +61,7 @@ def total(reading: ColumnProfile | Reading) -> str:
 
 
 @register.filter
-def point(value: str, column: ColumnProfile) -> str:
+def range_value(value: str, column: ColumnProfile) -> str:
     """Formats a minimum, maximum or bin edge. Amounts get separators; a year, a date or a text stays as it is."""
     if column.role not in MEASURES or not column.values or not column.values.histogram:
         return value
@@ -70,38 +70,38 @@ def point(value: str, column: ColumnProfile) -> str:
 
 
 @register.filter
-def spelling(reading: ColumnProfile | Reading) -> str:
+def format_example(reading: ColumnProfile | Reading) -> str:
     if number := reading.number_format:
         return f"{number.symbol or ''}1{number.thousands or ''}234{number.decimal}5"
     return reading.date_format or ""
 
 
 @register.simple_tag
-def sketch(column: ColumnProfile, row_count: int) -> str:
+def sparkline(column: ColumnProfile, row_count: int) -> str:
     """Draws a small histogram or, for a column with no order, the shares of its commonest values."""
     if not (column.values and column.values.top):
         return ""
     bars: list[tuple[str, float, float, float]] = []  # class, left, width, height
     if bins := column.values.histogram:
-        width, tallest = _SKETCH_WIDTH / len(bins), max(one.count for one in bins) or 1
+        width, tallest = _SPARK_WIDTH / len(bins), max(one.count for one in bins) or 1
         for place, one in enumerate(bins):
-            height = max(_SKETCH_HEIGHT * one.count / tallest, 1) if one.count else 0
+            height = max(_SPARK_HEIGHT * one.count / tallest, 1) if one.count else 0
             bars.append(("", place * width, width - 1, height))
     else:
         left = 0.0
-        bars.append(("rest", 0, _SKETCH_WIDTH, 10))
-        for value in column.values.top[:_VALUES_SKETCHED]:
-            width = _SKETCH_WIDTH * value.count / row_count
+        bars.append(("rest", 0, _SPARK_WIDTH, 10))
+        for value in column.values.top[:_SPARK_VALUES]:
+            width = _SPARK_WIDTH * value.count / row_count
             bars.append(("", left, max(width - 1, width / 2), 10))
             left += width
     rectangles = format_html_join(
         "",
         '<rect class="{}" x="{}" y="{}" width="{}" height="{}"/>',
-        [(tone, *(f"{n:.1f}" for n in (x, _SKETCH_HEIGHT - high, wide, high))) for tone, x, wide, high in bars],
+        [(tone, *(f"{n:.1f}" for n in (x, _SPARK_HEIGHT - high, wide, high))) for tone, x, wide, high in bars],
     )
     return format_html(
         '<svg class="sketch" width="{}" height="{}" aria-hidden="true">{}</svg>',
-        _SKETCH_WIDTH,
-        _SKETCH_HEIGHT,
+        _SPARK_WIDTH,
+        _SPARK_HEIGHT,
         rectangles,
     )

@@ -17,6 +17,6 @@ def radio(field: BoundField, value: str) -> SafeString:
 
 
 @register.filter
-def as_shown(field: BoundField) -> SafeString:
+def hidden_initial(field: BoundField) -> SafeString:
     """A hidden input with the field's initial value, by which the form tells what a person changed."""
     return field.as_hidden(only_initial=True)

@@ -18,17 +18,17 @@ from apps.changes.topics import Topic
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.jobs import services as jobs
 from apps.sources.models import Table
-from seshat_engine.changes import statements
+from seshat_engine.changes import sql_analysis
 from seshat_engine.changes.contracts import ConsumerContract, next_version
 from seshat_engine.changes.cost import PastedQuery
 from seshat_engine.changes.differences import RenameRuling
-from seshat_engine.changes.entries import FilledIn
+from seshat_engine.changes.form_records import FormRecord
 from seshat_engine.changes.lineage import DeclaredEdge, source_id
 from seshat_engine.changes.totals import ControlTotal
 from seshat_engine.sql.reconciliation.model import ALL_ROWS, NO_DATE
 
 FormValues = Mapping[str, object]
-_E = TypeVar("_E", bound=FilledIn)
+_E = TypeVar("_E", bound=FormRecord)
 _TEAM_ROLES = (Role.GOVERNANCE, Role.ADMIN)
 _TEAM_LOCK = 0x5E5A8
 
@@ -51,8 +51,8 @@ def why_cannot_edit(desk: Desk | None, topic: Topic, person: User, key: str = ""
     """Why this person may not edit the topic; empty if they may. No desk means the team's defaults."""
     if desk is None:
         return "" if person.holds(*_TEAM_ROLES) else "Someone with the governance or the admin role sets the defaults."
-    holder = desk.answers.people.over(desk.defaults.people).holding(topic.role)
-    owner = (desk.register.content(topic.slug, key) or {}).get(topic.owner_field, "")
+    holder = desk.answers.people.filled_from(desk.defaults.people).holding(topic.role)
+    owner = (desk.store.content(topic.slug, key) or {}).get(topic.owner_field, "")
     if (
         person.holds(*(STEWARD_ROLES if topic.stewards_only else EDITOR_ROLES))
         or is_named(person, holder)
@@ -69,7 +69,7 @@ def single_key(desk: Desk | None, topic: Topic) -> str:
 
 
 def version_token(desk: Desk | None, topic: Topic, key: str) -> str:
-    version = (desk.register if desk else StatementStore(None)).version(topic.slug, key)
+    version = (desk.store if desk else StatementStore(None)).version(topic.slug, key)
     return f"{desk.digest if desk else ''}:{version}"
 
 
@@ -85,7 +85,7 @@ def save(desk: Desk | None, topic: Topic, entries: Sequence[FormValues], *, seen
         before = store.content(topic.slug, key) or {}
         require_accounts(store.table, entry, topic.people, before)
         require_owner(topic.owner_field, before, entry, actor, topic.owner_only)
-        store.keep(topic.slug, key, _versioned(entry, before), actor=actor)
+        store.save(topic.slug, key, _versioned(entry, before), actor=actor)
     _measure_again(desk, topic, actor)
 
 
@@ -94,19 +94,19 @@ def remove(desk: Desk | None, topic: Topic, key: str, *, seen: str, actor: User)
     store, version = _store_for_edit(desk, topic, key, seen, actor)
     store.require_seen(topic.slug, key, version)
     require_owner(topic.owner_field, store.content(topic.slug, key) or {}, None, actor)
-    store.keep(topic.slug, key, None, actor=actor)
+    store.save(topic.slug, key, None, actor=actor)
     if topic.slug == "totals":
         _measure_again(desk, topic, actor)
 
 
-def require_accounts(table: Table | None, entry: FilledIn, fields: Sequence[str], before: FormValues) -> None:
+def require_accounts(table: Table | None, entry: FormRecord, fields: Sequence[str], before: FormValues) -> None:
     named = {getattr(entry, name) for name in fields if getattr(entry, name) != before.get(name)} - {""}
     if named and (unknown := named - set(active_names(table))):
         raise Invalid(f"{min(unknown)} has no active account, or cannot open this table. Choose someone else.")
 
 
 def require_owner(
-    field: str, before: FormValues, entry: FilledIn | None, actor: User, locked: Sequence[str] = ()
+    field: str, before: FormValues, entry: FormRecord | None, actor: User, locked: Sequence[str] = ()
 ) -> None:
     """Protects an owned entry. Otherwise anyone could avoid a signature by changing its owner or removing it."""
     owner = str(before.get(field, ""))
@@ -125,7 +125,7 @@ def _unordered(value: object) -> object:
     return set(value) if isinstance(value, list) else value
 
 
-def _versioned(entry: FilledIn, before: FormValues) -> FilledIn:
+def _versioned(entry: FormRecord, before: FormValues) -> FormRecord:
     """Raises the version of an edited consumer's contract, unless its author changed the version."""
     if not (before and isinstance(entry, ConsumerContract)):
         return entry
@@ -146,19 +146,19 @@ def _store_for_edit(desk: Desk | None, topic: Topic, key: str, seen: str, actor:
         return StatementStore(None), version
     if digest != desk.digest:
         raise Conflict("Another revision was approved after you opened this page. Open it again.")
-    return desk.register, version
+    return desk.store, version
 
 
-def _checked(desk: Desk | None, entry: FilledIn) -> FilledIn:
+def _checked(desk: Desk | None, entry: FormRecord) -> FormRecord:
     if desk and isinstance(entry, DeclaredEdge):
-        return desk.dossier.lineage.stamped(entry)
+        return desk.facts.lineage.stamped(entry)
     if desk and isinstance(entry, RenameRuling) and entry.new:
-        renamed = {one.subject for one in desk.dossier.changes if one.kind == "column_renamed"}
+        renamed = {one.subject for one in desk.facts.changes if one.kind == "column_renamed"}
         for other in desk.answers.rulings:
             if other.new == entry.new and other.old != entry.old and source_id(other.old) in renamed:
                 raise Invalid(f"{entry.new} is already the new name of {other.old}. Change that first.")
     if isinstance(entry, PastedQuery):
-        statements.parse(entry.sql)
+        sql_analysis.parse(entry.sql)
     is_total = isinstance(entry, ControlTotal)
     if is_total and not re.fullmatch(f"[0-9]{{4}}-(0[1-9]|1[0-2])|{ALL_ROWS}|{NO_DATE}", entry.to_plain()["window"]):
         raise Invalid(f"A window is a month such as 2024-03, “{ALL_ROWS}” or “{NO_DATE}”.")

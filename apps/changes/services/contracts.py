@@ -11,7 +11,7 @@ from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.jobs import services as jobs
 from seshat_engine.changes import odcs
 from seshat_engine.changes.contracts import ContractField, SourceContract, next_version
-from seshat_engine.changes.entries import Signoff
+from seshat_engine.changes.form_records import Signoff
 
 
 def current(desk: Desk) -> SourceContract:
@@ -33,7 +33,7 @@ def is_signed(desk: Desk) -> bool:
 
 
 def may_edit(desk: Desk, person: User) -> bool:
-    source_owner = desk.answers.people.over(desk.defaults.people).source_owner
+    source_owner = desk.answers.people.filled_from(desk.defaults.people).source_owner
     return person.holds(*EDITOR_ROLES) or any(is_named(person, name) for name in (source_owner, current(desk).owner))
 
 
@@ -80,7 +80,7 @@ def sign(desk: Desk, *, seen: str, actor: User) -> None:
     if contract.status == "draft":
         raise Conflict("A contract needs a version before it can be approved. Give it one.")
     signoff = Signoff.model_validate(stamp(actor) | {"hash": contract.hash, "by": contract.owner})
-    desk.register.keep("contract_signoff", "", signoff, actor=actor)
+    desk.store.save("contract_signoff", "", signoff, actor=actor)
 
 
 def _require_seen(desk: Desk, seen: str) -> None:
@@ -92,10 +92,10 @@ def _save(desk: Desk, contract: SourceContract, seen: str, actor: User) -> None:
     require_editor(desk, actor)
     _require_seen(desk, seen)
     before = desk.contract.to_plain() if desk.contract else {}
-    contract = desk.concealed(contract.model_copy(update={"terms": contract.terms.over(desk.defaults.terms)}))
+    contract = desk.concealed(contract.model_copy(update={"terms": contract.terms.filled_from(desk.defaults.terms)}))
     require_accounts(desk.table, contract, ["owner"], before)
     require_owner("owner", before, contract, actor)
-    desk.register.keep("contract", "", _versioned(desk, contract), actor=actor)
+    desk.store.save("contract", "", _versioned(desk, contract), actor=actor)
     jobs.enqueue_once(queueing.SOURCE_CHECK, table_id=desk.table.pk, actor=actor)
 
 

@@ -36,7 +36,7 @@ def open_incident(store: StatementStore, typed: FormValues, *, actor: User) -> N
     require_accounts(store.table, incident, ["operator"], {})
     if incident.last_good_revision and incident.last_good_revision not in approved_revisions(store):
         raise Invalid(f"Revision {incident.last_good_revision} has no approval, so it cannot be known to be good.")
-    store.keep(_TOPIC, incident.title, incident, actor=actor)
+    store.save(_TOPIC, incident.title, incident, actor=actor)
 
 
 def add_entry(store: StatementStore, title: str, typed: FormValues, *, actor: User) -> None:
@@ -46,11 +46,11 @@ def add_entry(store: StatementStore, title: str, typed: FormValues, *, actor: Us
     entry = validated(IncidentEntry, {**typed, "by": name_of(actor), "at": timezone.now()})
     if entry.kind == "closed" and not (actor.holds(*STEWARD_ROLES) or _is_commander(store, actor)):
         raise Invalid("The incident commander, governance or a data owner closes an incident.")
-    store.keep(_TOPIC, title, Incident.model_validate(stored).with_entry(entry), actor=actor)
+    store.save(_TOPIC, title, Incident.model_validate(stored).with_entry(entry), actor=actor)
 
 
 def _is_commander(store: StatementStore, person: User) -> bool:
-    people = NamedPeople.model_validate(store.content("people") or {}).over(team_defaults().people)
+    people = NamedPeople.model_validate(store.content("people") or {}).filled_from(team_defaults().people)
     return is_named(person, people.incident_commander)
 
 

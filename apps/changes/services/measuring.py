@@ -51,8 +51,8 @@ def check_source(desk: Desk, progress: Progress) -> Iterator[Measurement]:
 
 
 def plan_queries(desk: Desk, progress: Progress) -> Measurement:
-    dossier, url = desk.dossier, sandbox.checked_url(ask_warehouses=False)
-    drafts, snapshot = dossier.release.drafts, desk.build.snapshot.open()
-    reviews = review_queries(url, drafts, snapshot, desk.answers.pasted, dossier.sensitive, progress)
+    facts, url = desk.facts, sandbox.checked_url(ask_warehouses=False)
+    drafts, snapshot = facts.release.drafts, desk.build.snapshot.open()
+    reviews = review_queries(url, drafts, snapshot, desk.answers.pasted, facts.sensitive, progress)
     content = [one.to_plain() for one in reviews]
     return Measurement(table=desk.table, kind=Measurement.Kind.QUERIES, basis=drafts.sql_hash, content=content)

@@ -24,7 +24,7 @@ def packets_of(table_id: str) -> QuerySet[IssuedPacket]:
 def why_stale(issued: IssuedPacket, desk: Desk | None) -> list[str]:
     if desk is None:
         return ["The approval of the map was revoked."]
-    return stale_reasons(issued.packet, desk.dossier, timezone.now())
+    return stale_reasons(issued.packet, desk.facts, timezone.now())
 
 
 def issue(desk: Desk, *, actor: User) -> IssuedPacket:
@@ -33,7 +33,7 @@ def issue(desk: Desk, *, actor: User) -> IssuedPacket:
     last = packets_of(desk.table.pk).last()
     if last and last.review is None and not why_stale(last, desk):
         return last
-    packet = build_packet(desk.dossier, timezone.now())
+    packet = build_packet(desk.facts, timezone.now())
     issued = IssuedPacket.objects.create(
         submission=desk.build.submission, text=as_json(packet), recommendation=packet.recommendation, issued_by=actor
     )
@@ -51,6 +51,6 @@ def review(
         raise Conflict("This packet has its review. Have a new one issued.")
     if verdict == "returned" and not comment.strip():
         raise Invalid("Say why you return it.")
-    given = review_packet(packet, desk.dossier, timezone.now(), packet.approver, verdict, comment)
+    given = review_packet(packet, desk.facts, timezone.now(), packet.approver, verdict, comment)
     PacketVerdict.objects.create(packet=issued, content=given.to_plain(), reviewer=actor)
     audit.record(f"packet.{verdict}", actor=actor, subject=desk.table, packet=packet.id, hash=packet.hash)

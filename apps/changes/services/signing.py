@@ -8,7 +8,7 @@ from apps.changes.people import EDITOR_ROLES, STEWARD_ROLES, is_named, require_n
 from apps.changes.services.answering import FormValues, stamp, validated
 from apps.core.errors import Conflict, Forbidden
 from seshat_engine.changes.contracts import Acknowledgment
-from seshat_engine.changes.entries import Signoff
+from seshat_engine.changes.form_records import Signoff
 from seshat_engine.changes.handoff import REVIEWERS, Review, Subject
 from seshat_engine.changes.labels import words
 from seshat_engine.changes.validation import ApprovedTest
@@ -24,37 +24,37 @@ def acknowledge(desk: Desk, name: str, *, seen: str, actor: User) -> None:
         raise Conflict(_CHANGED)
     require_named(actor, consumer.owner, to=f"acknowledge a change for {name}")
     _require_seen(seen, desk.digest + consumer.hash)
-    said = {"consumer": name, "digest": desk.digest, "contract_hash": consumer.hash, "by": consumer.owner}
-    desk.register.keep("acknowledgments", name, Acknowledgment.model_validate(stamp(actor) | said), actor=actor)
+    content = {"consumer": name, "digest": desk.digest, "contract_hash": consumer.hash, "by": consumer.owner}
+    desk.store.save("acknowledgments", name, Acknowledgment.model_validate(stamp(actor) | content), actor=actor)
 
 
 def approve_usage(desk: Desk, *, seen: str, actor: User) -> None:
-    owner, usage = desk.dossier.said.people.platform_owner, desk.dossier.usage
+    owner, usage = desk.facts.all_answers.people.platform_owner, desk.facts.usage
     require_named(actor, owner, to="approve the environment and the fixture")
     _require_seen(seen, usage.hash if usage else None)
     signoff = Signoff.model_validate(stamp(actor) | {"hash": seen, "by": owner})
-    desk.register.keep("scope_signoff", "", signoff, actor=actor)
+    desk.store.save("scope_signoff", "", signoff, actor=actor)
 
 
 def approve_test(desk: Desk, name: str, areas: Sequence[str], *, seen: str, actor: User) -> None:
-    require_named(actor, desk.dossier.said.people.quality_reviewer, to="approve a test")
+    require_named(actor, desk.facts.all_answers.people.quality_reviewer, to="approve a test")
     _require_seen(seen, next((one.fingerprint for one in desk.tests if one.name == name), None))
     approval = validated(ApprovedTest, stamp(actor) | {"name": name, "fingerprint": seen, "areas": areas})
-    desk.register.keep("approved_tests", name, approval, actor=actor)
+    desk.store.save("approved_tests", name, approval, actor=actor)
 
 
 def withdraw_approval(desk: Desk, name: str, *, actor: User) -> None:
     """Allowed only for a removed test. A failing test has to be fixed instead."""
-    require_named(actor, desk.dossier.said.people.quality_reviewer, to="withdraw the approval of a test")
-    _require_seen("removed", next((one.state for one in desk.dossier.test_statuses if one.name == name), None))
-    desk.register.keep("approved_tests", name, None, actor=actor)
+    require_named(actor, desk.facts.all_answers.people.quality_reviewer, to="withdraw the approval of a test")
+    _require_seen("removed", next((one.state for one in desk.facts.test_statuses if one.name == name), None))
+    desk.store.save("approved_tests", name, None, actor=actor)
 
 
 def subjects_of(desk: Desk, person: User) -> dict[Subject, str]:
     """The subjects that this person may review, with their name for each. Only its author can lift a veto."""
-    said = desk.dossier.said
-    named = [(one.subject, one.by) for one in said.reviews if one.verdict == "veto"]
-    named += [(subject, said.people.holding(role)) for subject, role in REVIEWERS.items()]
+    answers = desk.facts.all_answers
+    named = [(one.subject, one.by) for one in answers.reviews if one.verdict == "veto"]
+    named += [(subject, answers.people.holding(role)) for subject, role in REVIEWERS.items()]
     return {subject: name for subject, name in named if is_named(person, name)}
 
 
@@ -66,11 +66,11 @@ def review(desk: Desk, typed: FormValues, *, seen: str, actor: User) -> None:
             f"The {words(given.subject)} review is given by the person whom the authority card names for it."
         )
     _require_seen(seen, desk.digest)
-    desk.register.keep("reviews", f"{given.subject} {actor.pk}", given.model_copy(update={"by": name}), actor=actor)
+    desk.store.save("reviews", f"{given.subject} {actor.pk}", given.model_copy(update={"by": name}), actor=actor)
 
 
 def seen_of_totals(desk: Desk) -> str:
-    return desk.totals_basis + desk.register.version("explanation", desk.totals_basis)
+    return desk.totals_basis + desk.store.version("explanation", desk.totals_basis)
 
 
 def explain_mismatch(desk: Desk, text: str, *, seen: str, actor: User) -> None:
@@ -78,13 +78,13 @@ def explain_mismatch(desk: Desk, text: str, *, seen: str, actor: User) -> None:
     actor.require_in_person(to="explain a mismatch")
     _require_seen(seen, seen_of_totals(desk) if desk.against_totals and desk.against_totals.mismatches else None)
     explanation = GapExplanation.model_validate(stamp(actor) | {"text": text})
-    desk.register.keep("explanation", desk.totals_basis, explanation, actor=actor)
+    desk.store.save("explanation", desk.totals_basis, explanation, actor=actor)
 
 
 def why_cannot_accept(desk: Desk, person: User) -> str:
-    if not (person.holds(*STEWARD_ROLES) or is_named(person, desk.dossier.said.people.business_owner)):
+    if not (person.holds(*STEWARD_ROLES) or is_named(person, desk.facts.all_answers.people.business_owner)):
         return "The business owner, or someone with the governance or data owner role, accepts an explanation."
-    if desk.register.statements.filter(topic="explanation", key=desk.totals_basis, author=person).exists():
+    if desk.store.statements.filter(topic="explanation", key=desk.totals_basis, author=person).exists():
         return "You explained this mismatch, so another person has to accept the explanation."
     return ""
 
@@ -93,9 +93,9 @@ def accept_explanation(desk: Desk, *, seen: str, actor: User) -> None:
     actor.require_in_person(to="accept an explanation")
     if refusal := why_cannot_accept(desk, actor):
         raise Forbidden(refusal)
-    explanation = desk.register.version("explanation", desk.totals_basis)
+    explanation = desk.store.version("explanation", desk.totals_basis)
     _require_seen(seen, seen_of_totals(desk) if explanation else None)
-    desk.register.keep("acceptance", explanation, GapAcceptance.model_validate(stamp(actor)), actor=actor)
+    desk.store.save("acceptance", explanation, GapAcceptance.model_validate(stamp(actor)), actor=actor)
 
 
 def _require_seen(seen: str, current: str | None) -> None:

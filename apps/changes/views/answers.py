@@ -26,7 +26,7 @@ from apps.core.forms import refusals_on
 from apps.workflow.links import Link
 from seshat_engine.changes.authority import Candidate
 from seshat_engine.changes.blocks import Block, pairs
-from seshat_engine.changes.entries import FilledIn, is_blank
+from seshat_engine.changes.form_records import FormRecord, is_blank
 from seshat_engine.changes.validation import needing_notes
 
 _SEVERAL = ("areas", "thresholds", "classes")  # topics where one form can save many entries
@@ -36,7 +36,7 @@ _VERSIONS_SHOWN = 10
 @dataclass(frozen=True)
 class _Row:
     key: str
-    facts: Block
+    details: Block
     may_edit: bool
 
 
@@ -56,7 +56,7 @@ def topic(request: Request, slug: str, table_id: str = "") -> HttpResponse:
         raise Http404
     page = DeskPage(request, table_id) if table_id else None
     desk = page.desk if page else None
-    store = desk.register if desk else StatementStore(None)
+    store = desk.store if desk else StatementStore(None)
     key = request.GET.get("key", request.GET.get("about", "")) if found.key else answering.single_key(desk, found)
     refusal = answering.why_cannot_edit(desk, found, request.user, key)
     form = _form(request, desk, store, found, key)
@@ -145,7 +145,7 @@ def _form(request: Request, desk: Desk | None, store: StatementStore, topic: Top
 
 def _suggested(desk: Desk | None, topic: Topic, about: str, choices: Choices) -> dict[str, object]:
     """A new entry's initial values: the subject of the gap that linked here, and the authority card's owner."""
-    people = desk.dossier.said.people if desk else team_defaults().people
+    people = desk.facts.all_answers.people if desk else team_defaults().people
     match topic.slug:
         case "edges":
             return {"downstream": about}
@@ -156,43 +156,43 @@ def _suggested(desk: Desk | None, topic: Topic, about: str, choices: Choices) ->
         case "thresholds":
             return {"owner": people.quality_reviewer, "dimension": [about] if about in choices["dimension"] else []}
         case "areas" if desk:
-            return {"area": needing_notes(desk.dossier.coverage)}
+            return {"area": needing_notes(desk.facts.coverage)}
         case "ceiling" if desk is None or not desk.defaults.ceiling.owner:
             return {"owner": people.cost_owner}
     return {}
 
 
-def _fallback(desk: Desk, topic: Topic) -> FilledIn | None:
+def _fallback(desk: Desk, topic: Topic) -> FormRecord | None:
     if topic.slug == "candidate":
-        return desk.known_candidate.over(desk.defaults.candidate)
+        return desk.known_candidate.filled_from(desk.defaults.candidate)
     if topic.slug == "classes":
-        return desk.dossier.said.handling
+        return desk.facts.all_answers.handling
     usual = getattr(desk.defaults, topic.slug, None)
-    return usual if isinstance(usual, FilledIn) else None
+    return usual if isinstance(usual, FormRecord) else None
 
 
 def _choices(desk: Desk, topic: Topic) -> Choices:
-    dossier = desk.dossier
+    facts = desk.facts
 
     def columns(*kinds: str) -> list[str]:
-        return list(dict.fromkeys(one.subject.removeprefix("source.") for one in dossier.changes if one.kind in kinds))
+        return list(dict.fromkeys(one.subject.removeprefix("source.") for one in facts.changes if one.kind in kinds))
 
     def nodes(*layers: str) -> list[str]:
-        return [node.id for node in dossier.lineage.nodes if node.layer in layers]
+        return [node.id for node in facts.lineage.nodes if node.layer in layers]
 
     match topic.slug:
         case "rulings":
             return {"old": columns("column_removed"), "new": columns("column_added")}
-        case "candidate" if dossier.said.scope.environments:
-            return {"environment": dossier.said.scope.environments}
+        case "candidate" if facts.all_answers.scope.environments:
+            return {"environment": facts.all_answers.scope.environments}
         case "classes":
-            return {"field": list(dossier.blueprint.profile.by_name)}
+            return {"field": list(facts.blueprint.profile.by_name)}
         case "edges":
             return {"upstream": nodes("source", "bronze", "silver", "gold", "metric", "dashboard", "external")}
         case "consumers":
             return {"reads": nodes("silver", "gold", "metric", "dashboard", "external")}
         case "totals":
-            return {"measure": list(dossier.blueprint.measures)}
+            return {"measure": list(facts.blueprint.measures)}
     return {}
 
 
@@ -200,7 +200,7 @@ def _rows(store: StatementStore, topic: Topic, desk: Desk | None, person: User) 
     rows = []
     for statement in store.current(topic.slug):
         titled = topic.record.model_validate(statement.content).titled(without=topic.key)
-        facts = [(title, value) for title, value in titled if not is_blank(value) and value is not False]
+        details = [(title, value) for title, value in titled if not is_blank(value) and value is not False]
         may_edit = not answering.why_cannot_edit(desk, topic, person, statement.key)
-        rows.append(_Row(statement.key, pairs("", facts), may_edit))
+        rows.append(_Row(statement.key, pairs("", details), may_edit))
     return rows

@@ -35,7 +35,7 @@ def index(request: Request, table_id: str) -> HttpResponse:
         "event_field": [one.name for one in contract.fields if one.silver_type.has_day and not one.is_personal],
         "deletion_field": [one.name for one in contract.fields if one.type == "boolean"],
     }
-    suggested = {} if desk.contract else {"owner": desk.dossier.said.people.source_owner}
+    suggested = {} if desk.contract else {"owner": desk.facts.all_answers.people.source_owner}
     form = EntryForm(SourceContract, data, initial=contract.to_plain() | suggested, choices=choices)
     terms = EntryForm(ContractTerms, data, initial=contract.terms.to_plain(), fallback=desk.defaults.terms)
     if form.is_bound:
@@ -58,10 +58,10 @@ def index(request: Request, table_id: str) -> HttpResponse:
         is_owner=is_named(request.user, contract.owner),
         signoff=desk.answers.contract_signoff if contracts.is_signed(desk) else None,
         is_behind=desk.drafted_contract.fields != contract.fields or desk.drafted_contract.key != contract.key,
-        tested=desk.dossier.conformance,
+        tested=desk.facts.conformance,
         gaps=page.gaps_here,
         part=page.packet.parts[3],
-        versions=desk.register.statements.filter(topic="contract").reverse()[:_VERSIONS_SHOWN],
+        versions=desk.store.statements.filter(topic="contract").reverse()[:_VERSIONS_SHOWN],
     )
 
 

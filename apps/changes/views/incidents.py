@@ -22,7 +22,7 @@ _COLUMNS = {"fact": "Facts", "hypothesis": "Hypotheses", "closed": "Closing note
 def index(request: Request, table_id: str) -> HttpResponse:
     page, posted = DeskPage(request, table_id), request.POST
     store, desk = StatementStore(page.state.table), page.desk_if_approved
-    lineage, title = desk.dossier.lineage if desk else None, posted.get("incident")
+    lineage, title = desk.facts.lineage if desk else None, posted.get("incident")
     suspects = [node.id for node in lineage.nodes if node.layer in ("source", "silver", "gold")] if lineage else []
     is_new = request.method == "POST" and title is None
     revisions = [str(number) for number in incidents.approved_revisions(store)]
@@ -65,6 +65,6 @@ def _suggested(desk: Desk) -> dict[str, object]:
     """A new incident's initial values, taken from the rollback handoff."""
     good = desk.known_good
     return {
-        "operator": desk.dossier.said.rollback.operator,
+        "operator": desk.facts.all_answers.rollback.operator,
         "last_good_revision": good and good.submission.revision.number,
     }

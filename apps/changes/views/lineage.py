@@ -17,17 +17,17 @@ _PART = 7
 @require_safe
 def index(request: Request, table_id: str) -> HttpResponse:
     page = DeskPage(request, table_id)
-    dossier = page.desk.dossier
-    lineage, gaps = dossier.lineage, [gap for gap in gaps_of(page.packet, request.user) if gap.finding.part == _PART]
+    facts = page.desk.facts
+    lineage, gaps = facts.lineage, [gap for gap in gaps_of(page.packet, request.user) if gap.finding.part == _PART]
     chosen = lineage.by_id.get(request.GET.get("field", ""))
     shown = [*lineage.upstream([chosen.id]), chosen, *lineage.downstream([chosen.id])] if chosen else lineage.nodes
     ids = {node.id for node in shown}
     edges = [edge for edge in lineage.edges if edge.upstream in ids and edge.downstream in ids]
     return page.show(
         "lineage",
-        diagram=draw(shown, edges, flagged={gap.finding.subject for gap in gaps}, classes=dossier.classes),
+        diagram=draw(shown, edges, flagged={gap.finding.subject for gap in gaps}, classes=facts.classes),
         chosen=chosen,
-        data_class=dossier.classes.get(chosen.id) if chosen else "",
+        data_class=facts.classes.get(chosen.id) if chosen else "",
         edges=edges if chosen else [],
         gaps=gaps,
     )
@@ -35,5 +35,5 @@ def index(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def download(request: Request, table_id: str) -> HttpResponse:
-    events = to_openlineage(DeskPage(request, table_id).desk.dossier.lineage, table_id, timezone.now())
+    events = to_openlineage(DeskPage(request, table_id).desk.facts.lineage, table_id, timezone.now())
     return attachment(json.dumps(events, indent=1), f"{table_id}.openlineage.json", "application/json")

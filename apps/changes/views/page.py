@@ -47,7 +47,7 @@ class DeskPage:
 
     @cached_property
     def packet(self) -> Packet:
-        return build_packet(self.desk.dossier, timezone.now())
+        return build_packet(self.desk.facts, timezone.now())
 
     @property
     def gaps_here(self) -> list[GapLink]:

@@ -26,7 +26,7 @@ from seshat_engine.changes.validation import ApprovedTest
 def index(request: Request, table_id: str) -> HttpResponse:
     page, person, posted = DeskPage(request, table_id), request.user, request.POST
     desk, does = page.desk, posted.get("does")
-    dossier, subjects = desk.dossier, signing.subjects_of(desk, person)
+    facts, subjects = desk.facts, signing.subjects_of(desk, person)
     review = EntryForm(
         Review,
         posted if does == "review" else None,
@@ -38,42 +38,42 @@ def index(request: Request, table_id: str) -> HttpResponse:
     if request.method == "POST" and _sign(table_id, posted, review, remark, person):
         messages.success(request, "Recorded in your name.")
         return redirect(request.path)
-    is_tester = is_named(person, dossier.said.people.quality_reviewer)
-    approved = {one.name: one.to_plain() for one in dossier.said.approved_tests}
-    cases = {str(case): case for case in desk.build.cases}
+    is_tester = is_named(person, facts.all_answers.people.quality_reviewer)
+    approved = {one.name: one.to_plain() for one in facts.all_answers.approved_tests}
+    saved_tests = {str(saved): saved for saved in desk.build.tests}
     tests = [
         {
             "test": test,
-            "case": cases.get(test.name),
+            "saved": saved_tests.get(test.name),
             "status": status,
             "form": EntryForm(ApprovedTest, initial=approved.get(test.name, {}), prefix=test.name)
             if is_tester
             else None,
         }
-        for test, status in zip(desk.tests, dossier.test_statuses, strict=False)
+        for test, status in zip(desk.tests, facts.test_statuses, strict=False)
     ]
     consumers = [
         {
             "consumer": one,
-            "given": dossier.acknowledgment(one),
+            "given": facts.acknowledgment(one),
             "is_yours": is_named(person, one.owner),
-            "changes": dossier.changes_for(one),
+            "changes": facts.changes_for(one),
         }
-        for one in dossier.reached_consumers
+        for one in facts.reached_consumers
     ]
     return page.show(
         "signatures",
         consumers=consumers,
-        is_platform_owner=is_named(person, dossier.said.people.platform_owner),
+        is_platform_owner=is_named(person, facts.all_answers.people.platform_owner),
         tests=tests,
         review=review if subjects else None,
         reviews=page.packet.parts[15],
         summary=page.packet.summary,
-        removed=[one for one in dossier.test_statuses if one.state == "removed"],
+        removed=[one for one in facts.test_statuses if one.state == "removed"],
         is_tester=is_tester,
         owed_reviews=[one for one in page.packet.gaps if one.kind == "review_missing"],
-        reconciled=dossier.evidence.reconciled,
-        is_of_totals=dossier.evidence.reconciled == desk.against_totals,
+        reconciled=facts.evidence.reconciled,
+        is_of_totals=facts.evidence.reconciled == desk.against_totals,
         remark=remark,
         seen_of_totals=signing.seen_of_totals(desk),
         why_cannot_accept=signing.why_cannot_accept(desk, person),

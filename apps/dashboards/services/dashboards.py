@@ -29,7 +29,7 @@ def create(metrics: TableMetrics, layout: Layout, *, actor: User) -> Dashboard:
     return dashboard
 
 
-def reword(dashboard: Dashboard, *, name: str, description: str, period: Period, actor: User) -> None:
+def change_details(dashboard: Dashboard, *, name: str, description: str, period: Period, actor: User) -> None:
     actor.require(*EDITING_ROLES, to="change a dashboard")
     layout = dashboard.draft.model_copy(update={"name": name.strip(), "description": description, "period": period})
     _require_valid_details(dashboard, layout)
@@ -108,7 +108,7 @@ def _require_valid(metrics: TableMetrics, card: Card) -> None:
         raise Invalid(f"{metric} has no time column, so the date filter could not reach it. Give it one first.")
     if (card.kind == "breakdown") != bool(card.by):
         raise Invalid("Only a breakdown has a column." if card.by else "Choose the column to break it down by.")
-    Query(formula=formula, breakdown=card.by or None).require_sound(metrics.basis.fields)
+    Query(formula=formula, breakdown=card.by or None).require_valid(metrics.data.fields)
 
 
 def _require_valid_details(dashboard: Dashboard, layout: Layout) -> None:

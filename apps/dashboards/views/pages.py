@@ -23,7 +23,7 @@ from apps.dashboards.services.overview import offers_for_overview
 from apps.dashboards.suggestion import dated_metrics
 from apps.metrics.services.editing import edit_metrics
 from apps.metrics.table_metrics import TableMetrics
-from apps.metrics.views.lookup import open_book
+from apps.metrics.views.lookup import state_and_metrics
 
 _DOWNLOAD_WAIT_SECONDS = 5
 _RECENT_MONTHS = {"Last complete month": 1, "Last 3 complete months": 3, "Last 12 complete months": 12}
@@ -33,7 +33,7 @@ _page_with_a_form = require_http_methods(["GET", "HEAD", "POST"])
 
 @_page_with_a_form
 def overview(request: Request, table_id: str) -> HttpResponse:
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     form = NameForm(_posted(request))
     if form.is_valid():
         with refusals_on(form), edit_metrics(table_id) as now:
@@ -47,7 +47,7 @@ def overview(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def published(request: Request, table_id: str, dashboard_id: UUID) -> HttpResponse:
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     dashboard = _dashboard_or_404(metrics, dashboard_id)
     if dashboard.published is None:
         return redirect(dashboard)
@@ -57,14 +57,14 @@ def published(request: Request, table_id: str, dashboard_id: UUID) -> HttpRespon
 
 @_page_with_a_form
 def draft(request: Request, table_id: str, dashboard_id: UUID) -> HttpResponse:
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     dashboard, is_details_form = _dashboard_or_404(metrics, dashboard_id), "reword" in request.POST
     posted = _posted(request)
     details = DashboardDetailsForm(posted if is_details_form else None, initial=dashboard.draft.to_plain())
     new_card = CardForm(None if is_details_form else posted, metrics) if metrics.approved else None
     if details.is_valid():
         with refusals_on(details), edit_dashboard(table_id, dashboard_id) as (_, locked):
-            dashboards.reword(locked, **details.cleaned_data, actor=request.user)
+            dashboards.change_details(locked, **details.cleaned_data, actor=request.user)
             return redirect(request.get_full_path())
     if new_card and new_card.is_valid():
         with refusals_on(new_card), edit_dashboard(table_id, dashboard_id) as (now, locked):
@@ -76,17 +76,17 @@ def draft(request: Request, table_id: str, dashboard_id: UUID) -> HttpResponse:
 
 @require_safe
 def download(request: Request, table_id: str, dashboard_id: UUID, of_draft: bool) -> FileResponse:
-    _, metrics = open_book(table_id)
+    _, metrics = state_and_metrics(table_id)
     dashboard = _dashboard_or_404(metrics, dashboard_id)
     if (layout := dashboard.draft if of_draft else dashboard.published) is None:
         raise Http404
     form = DatesForm(request.GET.dict(), layout)
     if not form.is_valid():
         raise Invalid("These dates cannot be used. Choose them on the dashboard, then download again.")
-    board = board_of(metrics, layout, form.dates(), patience=_DOWNLOAD_WAIT_SECONDS)
+    board = board_of(metrics, layout, form.dates(), wait_seconds=_DOWNLOAD_WAIT_SECONDS)
     if board.unfinished:
         raise Conflict("The numbers are not all worked out yet. Open the dashboard to see why, then download again.")
-    content = as_csv(board.tiles, metrics.basis)
+    content = as_csv(board.tiles, metrics.data)
     return FileResponse(BytesIO(content), as_attachment=True, filename=f"{table_id}-{slugify(layout.name)}.csv")
 
 

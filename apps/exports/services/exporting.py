@@ -94,7 +94,7 @@ def commits_for(
 def current_round(state: TableState, *, as_draft: bool) -> Round | None:
     """The approval or revocation that an export would carry now. None, if it would carry a draft."""
     last = state.rounds.last_approved
-    if last is None or last.submission.content == state.content:
+    if last is None or last.submission.content == state.content_hash:
         return None if state.rounds.pending else last
     return None if as_draft else state.rounds.in_force
 

@@ -8,7 +8,7 @@ from django.http import QueryDict
 from apps.accounts.models import User
 from apps.metrics.forms.fields import ConditionForm, set_choices
 from apps.metrics.models import Version
-from apps.metrics.services.definitions import Wording
+from apps.metrics.services.definitions import DefinitionDetails
 from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.metrics.definitions import AGGREGATIONS, Body, Measure, Metric, Segment
 
@@ -44,9 +44,9 @@ class DefinitionForm(forms.Form):
     def is_valid(self) -> bool:
         return all([super().is_valid(), *(condition.is_valid() for condition in self.conditions)])
 
-    def wording(self) -> Wording:
+    def details(self) -> DefinitionDetails:
         given = self.cleaned_data
-        return Wording(given["name"], given["owner"], given["description"], given["synonyms"].split(","))
+        return DefinitionDetails(given["name"], given["owner"], given["description"], given["synonyms"].split(","))
 
     def _given(self, *names: str) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in names if self.cleaned_data[name]}
@@ -54,7 +54,7 @@ class DefinitionForm(forms.Form):
 
 class SegmentForm(DefinitionForm):
     def fill_choices(self, metrics: TableMetrics, current: Version | None) -> None:
-        fields = metrics.basis.fields.by_name
+        fields = metrics.data.fields.by_name
         where = current.body.where if current and isinstance(current.body, Segment) else []
         # The values of a column that has been flagged since are not shown again.
         rows = [ConditionForm.initial_for(clause) for clause in where if clause.column in fields]
@@ -74,9 +74,7 @@ class MeasureForm(DefinitionForm):
     flip_sign = forms.BooleanField(label="Flip the sign, as for returns booked as negatives", required=False)
 
     def fill_choices(self, metrics: TableMetrics, current: Version | None) -> None:
-        set_choices(
-            self, "column", [*metrics.basis.fields.by_name, *_in_use(current, "column")], "None: count the rows"
-        )
+        set_choices(self, "column", [*metrics.data.fields.by_name, *_in_use(current, "column")], "None: count the rows")
         set_choices(self, "segment", metrics.catalog.segments, "All rows")
 
     def body(self) -> Measure:
@@ -94,8 +92,8 @@ class MetricForm(DefinitionForm):
         set_choices(self, "measure", metrics.catalog.measures)
         set_choices(self, "per", metrics.catalog.measures, "Nothing")
         set_choices(self, "segment", metrics.catalog.segments, "All rows")
-        set_choices(self, "time_column", [*metrics.basis.fields.days, *_in_use(current, "time_column")], "None")
-        self.initial.setdefault("time_column", metrics.basis.fields.fact_date)
+        set_choices(self, "time_column", [*metrics.data.fields.days, *_in_use(current, "time_column")], "None")
+        self.initial.setdefault("time_column", metrics.data.fields.fact_date)
 
     def body(self) -> Metric:
         return Metric(**self._given("measure", "per", "segment", "time_column", "is_percent"))

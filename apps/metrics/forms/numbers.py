@@ -14,8 +14,8 @@ from apps.metrics.services.reconciling import ClaimedFigure
 from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.metrics.comparison import Reference, ReferenceFigure, Tolerance
 from seshat_engine.metrics.periods import PERIODS
+from seshat_engine.metrics.reference_sheet import read_figure, read_sheet
 from seshat_engine.metrics.results import Query
-from seshat_engine.metrics.sheet import read_figure, read_sheet
 from seshat_engine.readers.inputs import InputFile
 
 _MOST_SHEET_BYTES = 5 * 2**20
@@ -30,11 +30,11 @@ class AskForm(ConditionForm):
     end = day_field("To", required=False)
 
     def __init__(self, data: QueryDict | None, metrics: TableMetrics) -> None:
-        super().__init__(data, columns=metrics.basis.fields.by_name)
+        super().__init__(data, columns=metrics.data.fields.by_name)
         self._catalog = metrics.catalog
         set_choices(self, "metric", metrics.catalog.metrics)
         set_choices(self, "segment", metrics.catalog.segments, "All rows")
-        set_choices(self, "breakdown", metrics.basis.fields.breakdowns, "Nothing")
+        set_choices(self, "breakdown", metrics.data.fields.breakdowns, "Nothing")
         set_choices(self, "period", PERIODS, "Nothing")
 
     def query(self) -> Query:
@@ -70,9 +70,7 @@ class ReferenceForm(forms.Form):
         else:
             formula = metrics.catalog.formula(metric.key)
             names = [metric.name, *metric.synonyms, formula.top.column or metric.name]
-            reference = read_sheet(
-                _file(given["sheet"]), formula, metrics.basis.fields, names=names, mark=given["mark"]
-            )
+            reference = read_sheet(_file(given["sheet"]), formula, metrics.data.fields, names=names, mark=given["mark"])
         return ClaimedFigure(_ending_with_total(reference, metrics, metric), given["source"], given["dated"], tolerance)
 
     def _number(self, name: str) -> Decimal:

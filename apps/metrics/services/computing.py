@@ -18,34 +18,34 @@ from seshat_engine.progress import SILENT, Progress
 _KEEP_FOR = timedelta(days=90)
 
 
-def work_out(basis: ApprovedData, queries: Sequence[Query], progress: Progress = SILENT) -> list[values.QueryState]:
+def compute(data: ApprovedData, queries: Sequence[Query], progress: Progress = SILENT) -> list[values.QueryState]:
     """Computes and stores the missing results in this process. No query is pending afterwards."""
-    known = zip(queries, values.stored(basis, queries), strict=True)
+    known = zip(queries, values.stored(data, queries), strict=True)
     if missing := [query for query, answer in known if answer.is_pending or answer.job]:
         rows = [
-            Value(key=key, snapshot=basis.snapshot, sealed_query=basis.seal(query))
-            for key, query in sorted({values.key_of(basis, query): query for query in missing}.items())
+            Value(key=key, snapshot=data.snapshot, sealed_query=data.seal(query))
+            for key, query in sorted({values.key_of(data, query): query for query in missing}.items())
         ]
-        _compute_results(basis, rows, progress)
+        _compute_results(data, rows, progress)
         changed = ["sealed_result", "error"]
         Value.objects.bulk_create(rows, update_conflicts=True, unique_fields=["key"], update_fields=changed)
-        _delete_old(basis)
-    return values.stored(basis, queries)
+        _delete_old(data)
+    return values.stored(data, queries)
 
 
-def _compute_results(basis: ApprovedData, rows: list[Value], progress: Progress) -> None:
-    taken_on = timezone.localdate(basis.snapshot.created_at)
+def _compute_results(data: ApprovedData, rows: list[Value], progress: Progress) -> None:
+    taken_on = timezone.localdate(data.snapshot.created_at)
     try:
-        with star_of(basis.snapshot.open(), basis.source_map, progress) as star:
+        with star_of(data.snapshot.open(), data.source_map, progress) as star:
             for done, row in enumerate(rows):
                 progress.report("Working out the numbers", done, len(rows))
-                query = Query.model_validate_json(basis.unseal(row.sealed_query))
-                row.sealed_result = basis.seal(evaluate(star, query, taken_on=taken_on))
+                query = Query.model_validate_json(data.unseal(row.sealed_query))
+                row.sealed_result = data.seal(evaluate(star, query, taken_on=taken_on))
     except InputError as refusal:  # the queries are valid, so the snapshot is at fault and all of them fail
         for row in rows:
             row.error = str(refusal)
 
 
-def _delete_old(basis: ApprovedData) -> None:
-    is_old = Q(snapshot__created_at__lt=basis.snapshot.created_at) | Q(created_at__lt=timezone.now() - _KEEP_FOR)
-    Value.objects.filter(is_old, snapshot__table=basis.snapshot.table_id).delete()
+def _delete_old(data: ApprovedData) -> None:
+    is_old = Q(snapshot__created_at__lt=data.snapshot.created_at) | Q(created_at__lt=timezone.now() - _KEEP_FOR)
+    Value.objects.filter(is_old, snapshot__table=data.snapshot.table_id).delete()

@@ -24,21 +24,21 @@ from seshat_engine.metrics.definitions import (
     Metric,
     MetricFormula,
     Segment,
-    spelled,
+    describe_clauses,
 )
 
 
 @dataclass(frozen=True)
-class Wording:
+class DefinitionDetails:
     name: str
     owner: User
     description: str = ""
     synonyms: Sequence[str] = ()
 
 
-def define(metrics: TableMetrics, body: Body, wording: Wording, *, actor: User) -> Version:
+def define(metrics: TableMetrics, body: Body, details: DefinitionDetails, *, actor: User) -> Version:
     actor.require(Role.ANALYST, to=f"define a {body.kind}")
-    version = _version(Definition(table=metrics.table), 1, body, wording, actor)
+    version = _version(Definition(table=metrics.table), 1, body, details, actor)
     _require_valid(metrics, version)
     version.definition.save()
     save_valid(version)
@@ -47,13 +47,13 @@ def define(metrics: TableMetrics, body: Body, wording: Wording, *, actor: User) 
     return version
 
 
-def define_from(metrics: TableMetrics, formula: MetricFormula, wording: Wording, *, actor: User) -> Version:
+def define_from(metrics: TableMetrics, formula: MetricFormula, details: DefinitionDetails, *, actor: User) -> Version:
     """Defines a metric from a formula, with any of its measures and segments that the table lacks."""
     actor.require(Role.ANALYST, to="define a metric")
-    metrics.basis.fields.require_formula(formula)
+    metrics.data.fields.require_formula(formula)
 
     def segment(where: list[Clause]) -> str | None:
-        name = "Sales" if where == [SALES] else "Returns" if where == [RETURNS] else spelled(where)
+        name = "Sales" if where == [SALES] else "Returns" if where == [RETURNS] else describe_clauses(where)
         return _define_once(metrics, Segment(where=where), name, actor) if where else None
 
     def measure(term: MeasureTerm) -> str:
@@ -69,14 +69,14 @@ def define_from(metrics: TableMetrics, formula: MetricFormula, wording: Wording,
         time_column=formula.time_column,
         is_percent=formula.is_percent,
     )
-    return define(metrics, metric, wording, actor=actor)
+    return define(metrics, metric, details, actor=actor)
 
 
 def propose(
     metrics: TableMetrics,
     key: str,
     body: Body,
-    wording: Wording,
+    details: DefinitionDetails,
     *,
     seen: int,
     reason: str,
@@ -95,9 +95,9 @@ def propose(
     if changes_numbers and not reason.strip():
         raise Invalid("Say why it changes. The reason stays with the version.")
     number = 1 + max(one.number for one in catalog.history if one.key == key)
-    version = _version(current.definition, number, body, wording, actor)
+    version = _version(current.definition, number, body, details, actor)
     version.reason, version.is_retired = reason, retire
-    if not changes_numbers and _details(version) == _details(current):
+    if not changes_numbers and _detail_values(version) == _detail_values(current):
         raise Invalid("Nothing differs from the version in force.")
     _require_valid(metrics, version)
     save_valid(version)
@@ -155,7 +155,7 @@ def _define_once(metrics: TableMetrics, body: Body, name: str, actor: User) -> s
     taken = {word.casefold() for one in current for word in (one.name, *one.synonyms)}
     names = (f"{name[:72]} ({number})" if number > 1 else name[:72] for number in count(1))
     free = next(one for one in names if one.casefold() not in taken)
-    return define(metrics, body, Wording(free, actor), actor=actor).key
+    return define(metrics, body, DefinitionDetails(free, actor), actor=actor).key
 
 
 def _proposal(metrics: TableMetrics, key: str) -> Version:
@@ -164,25 +164,25 @@ def _proposal(metrics: TableMetrics, key: str) -> Version:
     return metrics.catalog.proposals[key]
 
 
-def _version(definition: Definition, number: int, body: Body, wording: Wording, author: User) -> Version:
+def _version(definition: Definition, number: int, body: Body, details: DefinitionDetails, author: User) -> Version:
     return Version(
         definition=definition,
         number=number,
-        name=wording.name.strip(),
-        description=wording.description,
-        synonyms=list(dict.fromkeys(filter(None, map(str.strip, wording.synonyms)))),
-        owner=wording.owner,
+        name=details.name.strip(),
+        description=details.description,
+        synonyms=list(dict.fromkeys(filter(None, map(str.strip, details.synonyms)))),
+        owner=details.owner,
         body_json=body.model_dump(),
         author=author,
     )
 
 
-def _details(version: Version) -> tuple[object, ...]:
+def _detail_values(version: Version) -> tuple[object, ...]:
     return version.name, version.description, version.synonyms, version.owner
 
 
 def _require_valid(metrics: TableMetrics, version: Version) -> None:
-    fields, catalog, body = metrics.basis.fields, Catalog(metrics.table), version.body
+    fields, catalog, body = metrics.data.fields, Catalog(metrics.table), version.body
     if version.is_retired:
         if users := catalog.dependents(version.key):
             raise Conflict(f"It is still used by {', '.join(map(str, users))}. Change or retire those first.")
@@ -225,6 +225,6 @@ def _record(action: str, metrics: TableMetrics, version: Version, actor: User) -
     audit.record(action, actor=actor, subject=metrics.table, id=version.key, name=version.name, version=version.number)
 
 
-def define_metric(table_id: str, formula: MetricFormula, wording: Wording, *, actor: User) -> Version:
+def define_metric(table_id: str, formula: MetricFormula, details: DefinitionDetails, *, actor: User) -> Version:
     with edit_metrics(table_id) as metrics:
-        return define_from(metrics, formula, wording, actor=actor)
+        return define_from(metrics, formula, details, actor=actor)

@@ -4,7 +4,7 @@ from apps.accounts.models import Role, User
 from apps.core.errors import Conflict
 from apps.metrics.models import Version
 from apps.metrics.services import definitions
-from apps.metrics.services.definitions import Wording
+from apps.metrics.services.definitions import DefinitionDetails
 from apps.metrics.table_metrics import TableMetrics, metrics_of
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
@@ -18,7 +18,7 @@ def open_offers(state: TableState, metrics: TableMetrics) -> list[Offer]:
     formulas = [metrics.catalog.formula(metric.key) for metric in existing]
     return [
         offer
-        for offer in offers(metrics.basis.source_map, metrics.basis.fields, state.draft.run.counts)
+        for offer in offers(metrics.data.source_map, metrics.data.fields, state.draft.run.counts)
         if offer.formula not in formulas and names.isdisjoint(map(str.casefold, (offer.name, *offer.synonyms)))
     ]
 
@@ -32,7 +32,7 @@ def take_offers(table_id: str, names: list[str], *, actor: User) -> list[Version
             raise Conflict("Tick at least one metric that the table does not have yet.")
         return [
             definitions.define_from(
-                metrics, one.formula, Wording(one.name, actor, one.description, one.synonyms), actor=actor
+                metrics, one.formula, DefinitionDetails(one.name, actor, one.description, one.synonyms), actor=actor
             )
             for one in taken
         ]

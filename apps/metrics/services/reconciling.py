@@ -32,22 +32,22 @@ class ClaimedFigure:
 def start(metrics: TableMetrics, metric_id: str, claim: ClaimedFigure, *, actor: User) -> Reconciliation:
     actor.require(*RECONCILING_ROLES, to="reconcile a metric")
     actor.require_in_person(to="vouch for a reference")
-    basis, formula = metrics.basis, metrics.catalog.formula(metric_id)
-    basis.fields.require_formula(formula)
-    claim.reference.require_sound(formula, basis.fields)
+    data, formula = metrics.data, metrics.catalog.formula(metric_id)
+    data.fields.require_formula(formula)
+    claim.reference.require_valid(formula, data.fields)
     require_meaningful(claim.tolerance, claim.reference)
     if claim.dated > timezone.localdate():
         raise Invalid("The reference is dated in the future. Give the day on which it was drawn up.")
     record = Reconciliation(
         metric=metrics.catalog.current[metric_id],
         formula_json=formula.to_plain(),
-        submission=basis.submission,
-        snapshot=basis.snapshot,
+        submission=data.submission,
+        snapshot=data.snapshot,
         source=claim.source.strip(),
         dated=claim.dated,
         tolerance_json=claim.tolerance.to_plain(),
         scope_json=claim.reference.scope.to_plain(),
-        sealed_reference=basis.seal(claim.reference),
+        sealed_reference=data.seal(claim.reference),
         job=jobs.enqueue("metric_reconciliation", table_id=metrics.table.pk, actor=actor),
         requested_by=actor,
     )
@@ -59,15 +59,15 @@ def start(metrics: TableMetrics, metric_id: str, claim: ClaimedFigure, *, actor:
 
 def repeat(metrics: TableMetrics, record: Reconciliation, *, actor: User) -> Reconciliation:
     """Reconciles again with the same reference and tolerance, against today's definition, map and data."""
-    proof = JudgedReconciliation(record, metrics.catalog, metrics.basis)
-    if proof.reference is None:
-        raise Conflict(f"{proof.withheld} Give the reference again.")
-    claim = ClaimedFigure(proof.reference, record.source, record.dated, proof.tolerance)
+    judged = JudgedReconciliation(record, metrics.catalog, metrics.data)
+    if judged.reference is None:
+        raise Conflict(f"{judged.withheld} Give the reference again.")
+    claim = ClaimedFigure(judged.reference, record.source, record.dated, judged.tolerance)
     return start(metrics, record.metric.key, claim, actor=actor)
 
 
-def save_receipt(record: Reconciliation, basis: ApprovedData, comparison: ReferenceComparison) -> None:
-    sealed = basis.seal(comparison)
+def save_receipt(record: Reconciliation, data: ApprovedData, comparison: ReferenceComparison) -> None:
+    sealed = data.seal(comparison)
     Receipt.objects.create(reconciliation=record, is_matched=comparison.is_matched, sealed_comparison=sealed)
     action = "metric.matched" if comparison.is_matched else "metric.not_matched"
     audit.record(action, actor=None, subject=record.snapshot.table, id=record.metric.key, name=record.metric.name)

@@ -35,66 +35,66 @@ class QueryState:
         return self.error == DESTROYED
 
 
-def stored(basis: ApprovedData, queries: Sequence[Query]) -> list[QueryState]:
+def stored(data: ApprovedData, queries: Sequence[Query]) -> list[QueryState]:
     """The stored state of each query. One that nobody has asked for is pending, with no job."""
-    keys = [key_of(basis, query) for query in queries]
+    keys = [key_of(data, query) for query in queries]
     found = Value.objects.select_related("job").defer("sealed_query").in_bulk(keys)
-    return [_answer(basis, query, found.get(key)) for key, query in zip(keys, queries, strict=True)]
+    return [_answer(data, query, found.get(key)) for key, query in zip(keys, queries, strict=True)]
 
 
-def ask(basis: ApprovedData, queries: Sequence[Query], *, patience: float = 0.6) -> list[QueryState]:
-    """Queues what is missing, and gives the worker `patience` seconds to answer."""
-    answers = stored(basis, queries)
+def ask(data: ApprovedData, queries: Sequence[Query], *, wait_seconds: float = 0.6) -> list[QueryState]:
+    """Queues what is missing, and gives the worker `wait_seconds` seconds to answer."""
+    answers = stored(data, queries)
     if new := [query for query, one in zip(queries, answers, strict=True) if one.is_pending and not one.job]:
-        queue(basis, new)
+        queue(data, new)
     if not any(one.is_pending for one in answers):
         return answers
-    keys = [key_of(basis, query) for query in queries]
+    keys = [key_of(data, query) for query in queries]
     waiting = Value.objects.filter(pk__in=keys, job__in=Job.objects.unfinished())
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + wait_seconds
     # Inside a transaction the job has not been sent yet, so there is nothing to wait for.
     while not connection.in_atomic_block and time.monotonic() < deadline and waiting.exists():
         time.sleep(_POLL_SECONDS)
-    return stored(basis, queries)
+    return stored(data, queries)
 
 
 @transaction.atomic
-def queue(basis: ApprovedData, queries: Sequence[Query]) -> Job:
+def queue(data: ApprovedData, queries: Sequence[Query]) -> Job:
     job = jobs.enqueue(
         "metric_values",
-        table_id=basis.snapshot.table_id,
+        table_id=data.snapshot.table_id,
         actor=None,
         queue=Queue.QUICK,
-        submission=basis.submission.pk,
-        snapshot=str(basis.snapshot.pk),
+        submission=data.submission.pk,
+        snapshot=str(data.snapshot.pk),
     )
-    by_key = sorted({key_of(basis, query): query for query in queries}.items())  # one order, so no deadlock
-    rows = [Value(key=key, snapshot=basis.snapshot, job=job, sealed_query=basis.seal(query)) for key, query in by_key]
+    by_key = sorted({key_of(data, query): query for query in queries}.items())  # one order, so no deadlock
+    rows = [Value(key=key, snapshot=data.snapshot, job=job, sealed_query=data.seal(query)) for key, query in by_key]
     Value.objects.bulk_create(rows, update_conflicts=True, unique_fields=["key"], update_fields=["job"])
     return job
 
 
-def try_again(basis: ApprovedData) -> None:
+def try_again(data: ApprovedData) -> None:
     """Forgets the queries whose job failed or was cancelled, so that the next `ask` queues them afresh."""
-    Value.objects.filter(snapshot=basis.snapshot, job__state__in=[State.FAILED, State.CANCELLED]).delete()
+    Value.objects.filter(snapshot=data.snapshot, job__state__in=[State.FAILED, State.CANCELLED]).delete()
 
 
-def key_of(basis: ApprovedData, query: Query) -> str:
-    return fingerprint([_RESULT_VERSION, basis.submission.pk, str(basis.snapshot.pk), query.to_plain()])
+def key_of(data: ApprovedData, query: Query) -> str:
+    return fingerprint([_RESULT_VERSION, data.submission.pk, str(data.snapshot.pk), query.to_plain()])
 
 
-def _answer(basis: ApprovedData, query: Query, value: Value | None) -> QueryState:
-    if basis.snapshot.is_destroyed:
+def _answer(data: ApprovedData, query: Query, value: Value | None) -> QueryState:
+    if data.snapshot.is_destroyed:
         return QueryState(error=DESTROYED)
     try:
         # Checked on every read, so flagging a column also hides the results that were computed before.
-        query.require_sound(basis.fields)
+        query.require_valid(data.fields)
     except InputError as refusal:
         return QueryState(error=str(refusal))
     if value is None:
         return QueryState()
     if value.sealed_result:
-        return QueryState(Result.model_validate_json(basis.unseal(value.sealed_result)))
+        return QueryState(Result.model_validate_json(data.unseal(value.sealed_result)))
     if value.error:
         return QueryState(error=value.error)
     if value.job and value.job.is_finished:

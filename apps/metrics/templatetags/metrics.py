@@ -65,20 +65,23 @@ def largest(figures: list[MetricFigure]) -> float:
 @register.simple_tag
 def label_tag(checked: MetricNumber | LabelStatus) -> SafeString:
     """The label as a tag, then links to a match that covers only part of the figure, and to any mismatch."""
-    standing = checked.standing if isinstance(checked, MetricNumber) else checked
-    tone, words = _TONES[standing.label], str(standing.label.label)
-    if standing.proof and standing.label == Label.RECONCILED:
-        return _receipt_tag(standing.proof, tone, words)
+    label_status = checked.label_status if isinstance(checked, MetricNumber) else checked
+    tone, words = _TONES[label_status.label], str(label_status.label.label)
+    if label_status.latest_match and label_status.label == Label.RECONCILED:
+        return _receipt_tag(label_status.latest_match, tone, words)
     tags = [format_html('<span class="tag {}">{}</span>', tone, words)]
-    for proof, tone, words in ((standing.proof, "quiet", "reconciled"), (standing.dispute, "warn", "not matched")):
-        if proof:
-            tags.append(_receipt_tag(proof, tone, f"{words} {proof.record.scope.brief}"))
+    for judged, tone, words in (
+        (label_status.latest_match, "quiet", "reconciled"),
+        (label_status.dispute, "warn", "not matched"),
+    ):
+        if judged:
+            tags.append(_receipt_tag(judged, tone, f"{words} {judged.record.scope.brief}"))
     return format_html_join(" ", "{}", zip(tags))
 
 
-def _receipt_tag(proof: JudgedReconciliation, tone: str, words: str) -> SafeString:
-    record = proof.record
-    about = f"Compared with {record} of {record.dated}. Tolerance: {proof.tolerance}."
+def _receipt_tag(judged: JudgedReconciliation, tone: str, words: str) -> SafeString:
+    record = judged.record
+    about = f"Compared with {record} of {record.dated}. Tolerance: {judged.tolerance}."
     return format_html('<a class="tag {}" href="{}" title="{}">{}</a>', tone, record.get_absolute_url(), about, words)
 
 
@@ -101,8 +104,8 @@ def summary(context: template.RequestContext, state: TableState) -> dict[str, ob
         "numbers": numbers,
         "other_numbers": [number for number in numbers if number not in answering],
         "unfinished": next((number.answer for number in numbers if number.answer.job), None),
-        "dispute": next(filter(None, (number.standing.dispute for number in numbers)), None),
-        "unreconciled": next((number for number in numbers if not number.standing.proof), None),
+        "dispute": next(filter(None, (number.label_status.dispute for number in numbers)), None),
+        "unreconciled": next((number for number in numbers if not number.label_status.latest_match), None),
         "adopted": [DEFAULTS[code] for code in defaults.adopted if code in DEFAULTS],
         "deviations": [(DEFAULTS.get(one.id, one.id), one.reason) for one in defaults.deviations],
         "changes": [

@@ -12,7 +12,7 @@ from apps.accounts.models import Role
 from apps.core.forms import refusals_on
 from apps.metrics.forms.definitions import DefinitionForm, MeasureForm, MetricForm, SegmentForm
 from apps.metrics.services import definitions, editing, offers
-from apps.metrics.views.lookup import open_book, version_or_404
+from apps.metrics.views.lookup import state_and_metrics, version_or_404
 from apps.workflow.lookup import table_or_404
 
 FORMS: dict[str, type[DefinitionForm]] = {"metric": MetricForm, "measure": MeasureForm, "segment": SegmentForm}
@@ -20,16 +20,16 @@ FORMS: dict[str, type[DefinitionForm]] = {"metric": MetricForm, "measure": Measu
 
 def define(request: Request, table_id: str, kind: str) -> HttpResponse:
     request.user.require(Role.ANALYST, to=f"define a {kind}")
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     form = FORMS[kind](request.POST or None, metrics, author=request.user)
     if form.is_valid():
         with refusals_on(form), editing.edit_metrics(table_id) as locked:
-            return redirect(definitions.define(locked, form.body(), form.wording(), actor=request.user))
+            return redirect(definitions.define(locked, form.body(), form.details(), actor=request.user))
     return render(request, "metrics/edit.html", {"state": state, "metrics": metrics, "kind": kind, "form": form})
 
 
 def change(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     current = version_or_404(metrics, definition_id)
     definitions.require_may_propose(metrics.catalog, current, request.user)
     form = FORMS[current.kind](request.POST or None, metrics, author=request.user, current=current)
@@ -37,7 +37,7 @@ def change(request: Request, table_id: str, definition_id: UUID) -> HttpResponse
         given = {name: form.cleaned_data[name] for name in ("seen", "reason", "retire")}
         with refusals_on(form), editing.edit_metrics(table_id) as locked:
             return redirect(
-                definitions.propose(locked, current.key, form.body(), form.wording(), **given, actor=request.user)
+                definitions.propose(locked, current.key, form.body(), form.details(), **given, actor=request.user)
             )
     context = {"state": state, "metrics": metrics, "kind": current.kind, "form": form, "current": current}
     return render(request, "metrics/edit.html", context)

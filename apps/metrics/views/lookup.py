@@ -8,7 +8,7 @@ from apps.workflow.lookup import state_of
 from apps.workflow.state import TableState
 
 
-def open_book(table_id: str) -> tuple[TableState, TableMetrics]:
+def state_and_metrics(table_id: str) -> tuple[TableState, TableMetrics]:
     state = state_of(table_id)
     return state, metrics_of(state)
 

@@ -18,14 +18,14 @@ from apps.metrics.services import definitions, values
 from apps.metrics.services.offers import open_offers
 from apps.metrics.services.reconciling import RECONCILING_ROLES
 from apps.metrics.summary import earlier_approval
-from apps.metrics.views.lookup import open_book, version_or_404
+from apps.metrics.views.lookup import state_and_metrics, version_or_404
 from seshat_engine.metrics.results import Query, Result
 
 _MOST_RECEIPTS = 20
 
 
 def overview(request: Request, table_id: str) -> HttpResponse:
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     context: dict[str, object] = {"state": state, "metrics": metrics}
     if metrics.approved:
         numbers, may_define = metrics.numbers(), request.user.holds(Role.ANALYST)
@@ -41,7 +41,7 @@ def overview(request: Request, table_id: str) -> HttpResponse:
 
 
 def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     version, catalog = version_or_404(metrics, definition_id), metrics.catalog
     dependents, proposal = catalog.dependents(version.key), catalog.proposals.get(version.key)
     records = reconciliations_of(metrics.table).filter(metric__definition=definition_id).reverse()[:_MOST_RECEIPTS]
@@ -54,7 +54,7 @@ def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResp
         "dependents": dependents,
         "affected_ids": [one.key for one in (version, *dependents) if one.kind == "metric"],
         "proposal": proposal,
-        "proofs": [JudgedReconciliation(record, catalog, metrics.approved) for record in records],
+        "reconciliations": [JudgedReconciliation(record, catalog, metrics.approved) for record in records],
         "awaited": catalog.awaited(proposal) if proposal else [],
         "may_confirm": proposal and definitions.may_confirm(catalog, proposal, request.user),
     }
@@ -70,7 +70,7 @@ def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResp
 
 
 def ask(request: Request, table_id: str) -> HttpResponse:
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     if not metrics.approved or not metrics.catalog.metrics:
         return redirect("metrics:list", table_id)
     form = AskForm(request.GET or None, metrics)
@@ -78,8 +78,8 @@ def ask(request: Request, table_id: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             query = form.query()
-            answer, _ = values.ask(metrics.basis, [query, Query.overall(query.formula)])
-            (number,) = metrics.numbers([metrics.catalog.current[form.cleaned_data["metric"]]], by=values.stored)
+            answer, _ = values.ask(metrics.data, [query, Query.overall(query.formula)])
+            (number,) = metrics.numbers([metrics.catalog.current[form.cleaned_data["metric"]]], fetch=values.stored)
             context |= {"query": query, "answer": answer, "number": number}
             if answer.result:
                 context |= _labels(number, query, answer.result)
@@ -87,7 +87,7 @@ def ask(request: Request, table_id: str) -> HttpResponse:
 
 
 def effect_of_approval(request: Request, table_id: str) -> HttpResponse:
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     if (earlier := earlier_approval(state)) is None:
         return redirect("metrics:list", table_id)
     preview = effects.preview_approval(metrics, earlier)
@@ -97,16 +97,16 @@ def effect_of_approval(request: Request, table_id: str) -> HttpResponse:
 
 @require_POST
 def try_again(request: Request, table_id: str) -> HttpResponse:
-    values.try_again(open_book(table_id)[1].basis)
+    values.try_again(state_and_metrics(table_id)[1].data)
     return redirect(local_path(request.POST.get("next", "")) or "metrics:list", table_id)
 
 
 def _labels(number: MetricNumber, query: Query, result: Result) -> dict[str, object]:
     """The labels of the total, the breakdown and the periods. A reference may cover one without the others."""
     if query.where:
-        return {"standing": number.unreconciled, "standing_of_parts": number.unreconciled}
+        return {"label_status": number.unreconciled, "label_status_of_parts": number.unreconciled}
     return {
-        "standing": number.standing_of([result.days]),
-        "standing_of_parts": number.standing_of([result.days], query.breakdown or ""),
+        "label_status": number.label_status_of([result.days]),
+        "label_status_of_parts": number.label_status_of([result.days], query.breakdown or ""),
         "reconciled_periods": number.reconciled_periods(result, query.span),
     }

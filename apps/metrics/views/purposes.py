@@ -8,14 +8,14 @@ from apps.metrics.forms.numbers import PurposeForm
 from apps.metrics.models import Purpose
 from apps.metrics.services import purposes
 from apps.metrics.services.editing import edit_metrics
-from apps.metrics.views.lookup import open_book
+from apps.metrics.views.lookup import state_and_metrics
 from apps.workflow.lookup import table_or_404
 
 
 def edit(request: Request, table_id: str, purpose_id: int | None = None) -> HttpResponse:
     if request.method == "POST":
         request.user.require(*purposes.ASKING_ROLES, to="record what a table should answer")
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     purpose = (
         Purpose(table=state.table) if purpose_id is None else get_object_or_404(state.table.purposes, pk=purpose_id)
     )

@@ -11,16 +11,16 @@ from apps.metrics.forms.numbers import ExplanationForm, ReferenceForm
 from apps.metrics.reconciliations import JudgedReconciliation, reconciliations_of
 from apps.metrics.services import reconciling
 from apps.metrics.services.editing import edit_metrics
-from apps.metrics.views.lookup import open_book, version_or_404
+from apps.metrics.views.lookup import state_and_metrics, version_or_404
 from apps.workflow.lookup import table_or_404
 
 
 def start(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
     request.user.require(*reconciling.RECONCILING_ROLES, to="reconcile a metric")
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     metric = version_or_404(metrics, definition_id)
     form = ReferenceForm(request.POST or None, request.FILES or None, initial={"dated": timezone.localdate()})
-    context = {"state": state, "metric": metric, "form": form, "columns": metrics.basis.fields.breakdowns}
+    context = {"state": state, "metric": metric, "form": form, "columns": metrics.data.fields.breakdowns}
     context["formula"] = metrics.catalog.formula(metric.key)
     if form.is_valid():
         with refusals_on(form):
@@ -33,7 +33,7 @@ def start(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:
 def reconciliation(request: Request, table_id: str, record_id: int) -> HttpResponse:
     if request.method == "POST":
         request.user.require(*reconciling.RECONCILING_ROLES, to="explain a gap")
-    state, metrics = open_book(table_id)
+    state, metrics = state_and_metrics(table_id)
     record = get_object_or_404(reconciliations_of(state.table), pk=record_id)
     form = ExplanationForm(request.POST or None)
     if form.is_valid():
@@ -44,7 +44,7 @@ def reconciliation(request: Request, table_id: str, record_id: int) -> HttpRespo
         "state": state,
         "metrics": metrics,
         "record": record,
-        "proof": JudgedReconciliation(record, metrics.catalog, metrics.approved),
+        "judged": JudgedReconciliation(record, metrics.catalog, metrics.approved),
         "explanations": record.explanations.select_related("author"),
         "form": form,
         "may_act": request.user.holds(*reconciling.RECONCILING_ROLES),

@@ -3,9 +3,9 @@
 from django import template
 from django.urls import reverse
 
-from apps.workflow.alarms import approval_drift
 from apps.workflow.links import Link
 from apps.workflow.state import TableState
+from apps.workflow.table_warnings import approval_drift
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.steps.step import Step
 
@@ -45,7 +45,7 @@ def sidebar(context: template.RequestContext, state: TableState, out_of_band: bo
         steps.append(link(step.title, "steps:step", step.slug, note=note, mark=mark))
     mark, note = _review_mark_and_note(state)
     steps.append(link("Review", "review:page", note=note, mark=mark))
-    counts = {"Questions": len(state.memo.open_items)}
+    counts = {"Questions": len(state.questions.open_items)}
     more = [
         [link(title, name, count=counts.get(title, 0)) for title, name in group.items()]
         for group in (_BEFORE_THE_GATE, _AFTER_THE_GATE, _RECORDS)
@@ -67,7 +67,7 @@ def _step_mark_and_note(step: Step, state: TableState) -> tuple[str, str]:
         return "", f"{subjects - undecided} of {subjects} decided" if undecided < subjects else ""
     if blockers := sum(blocker.step == step.number for blocker in state.blockers):
         return "blocked", f"{blockers} to mend"
-    if waiting := [item for item in state.memo.open_items if item.ask and item.ask.step == step.number]:
+    if waiting := [item for item in state.questions.open_items if item.raised and item.raised.step == step.number]:
         return "asks", f"Waiting for {waiting[0].owner_name}"
     return "done", step.summary(draft.run.counts, draft.source_map, state.outcome)
 

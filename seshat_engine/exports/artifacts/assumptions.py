@@ -5,7 +5,7 @@ from datetime import date
 from itertools import groupby
 
 from seshat_engine.bundle import DecisionRecord
-from seshat_engine.exports.artifacts.facts import Facts
+from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.maps import rules
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.defaults import DEFAULTS
@@ -19,7 +19,7 @@ _MARKDOWN = rules.Style(name=md.code, value=md.code, prose=md.text, times="x", i
 _PLACES = {MEASURE: "measure on the fact", DEGENERATE: "carried on the fact", DROPPED: "silver only"}
 
 
-def render(facts: Facts) -> str:
+def render(facts: ArtifactFacts) -> str:
     source_map, outcome = facts.map, facts.outcome
     blockers = outcome.blockers if outcome else []
     dropped = [column for column in source_map.columns if not column.is_kept]
@@ -155,7 +155,7 @@ def _star(source_map: SourceMap) -> str:
     return md.table(("Table", "Key", "Holds"), rows)
 
 
-def _decisions(facts: Facts) -> str:
+def _decisions(facts: ArtifactFacts) -> str:
     ordered = sorted(facts.decisions, key=_group_key)
     in_step = Counter(decision.step for decision in ordered)
     return md.table(

@@ -8,7 +8,7 @@ from seshat_engine.profile.model import Profile
 
 
 @dataclass(frozen=True)
-class Facts:
+class ArtifactFacts:
     """The inputs from which the artifacts are rendered. The profile holds no value from a row."""
 
     provenance: Provenance

@@ -1,6 +1,6 @@
 """`reconciliation-report.md`: what silver and gold must show once they are built."""
 
-from seshat_engine.exports.artifacts.facts import Facts
+from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.exports.artifacts.shared_dimensions import bare_name
 from seshat_engine.markup import markdown as md
 from seshat_engine.plurals import counted
@@ -10,7 +10,7 @@ _CHECKS = ("Check", "Expected", "Observed")
 _NOT_OBSERVED = "pending"
 
 
-def render(facts: Facts) -> str:
+def render(facts: ArtifactFacts) -> str:
     return md.page(
         "Reconciliation report",
         facts.table_id,
@@ -28,7 +28,7 @@ def render(facts: Facts) -> str:
     )
 
 
-def _key(facts: Facts) -> list[str]:
+def _key(facts: ArtifactFacts) -> list[str]:
     key = facts.outcome.key if facts.outcome else None
     rows = facts.silver_rows
     checks = {
@@ -44,7 +44,7 @@ def _key(facts: Facts) -> list[str]:
     ]
 
 
-def _dates(facts: Facts) -> str:
+def _dates(facts: ArtifactFacts) -> str:
     calendar = facts.map.gold_star.date_dimension
     if calendar is None:
         return "Does not apply: the map has no date dimension."
@@ -54,7 +54,7 @@ def _dates(facts: Facts) -> str:
     return md.table(_CHECKS, ([check, expected, _NOT_OBSERVED] for check, expected in checks.items()))
 
 
-def _orphans(facts: Facts) -> str:
+def _orphans(facts: ArtifactFacts) -> str:
     effects = {bare_name(name): effect for name, effect in facts.outcome.dimensions.items()} if facts.outcome else {}
     rows = []
     for dimension in facts.map.gold_star.dimensions:
@@ -65,7 +65,7 @@ def _orphans(facts: Facts) -> str:
     return md.table(header, rows) or "Does not apply: the map has no dimension besides a calendar."
 
 
-def _totals(facts: Facts) -> str:
+def _totals(facts: ArtifactFacts) -> str:
     fact, outcome = facts.map.gold_star.fact, facts.outcome
     rows = []
     for measure in fact.measures if fact else []:
@@ -78,7 +78,7 @@ def _totals(facts: Facts) -> str:
     return md.table(header, rows) or "Does not apply: the map has no measure."
 
 
-def _kit_limits(facts: Facts) -> list[str]:
+def _kit_limits(facts: ArtifactFacts) -> list[str]:
     star, profile, limits = facts.map.gold_star, facts.profile, []
     if star.fact is None:
         limits.append("`seshat validate` and `seshat dbt scaffold` need a fact table, and this map has none.")

@@ -1,6 +1,6 @@
 """Renders the Semantics section of `source-profile.md`: how the columns relate to one another."""
 
-from seshat_engine.exports.artifacts.facts import Facts
+from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.markup import markdown as md
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import Profile
@@ -8,7 +8,7 @@ from seshat_engine.profile.model import Profile
 _MOST_DEPENDENCIES = 25
 
 
-def sections(facts: Facts) -> list[str]:
+def sections(facts: ArtifactFacts) -> list[str]:
     profile = facts.profile
     parts = {
         "Rows per identifier": _entities(profile),
@@ -98,7 +98,7 @@ def _dates(profile: Profile) -> str:
     )
 
 
-def _personal(facts: Facts) -> str:
+def _personal(facts: ArtifactFacts) -> str:
     marked = {column.source_name for column in facts.map.columns if column.pii}
     return md.table(
         ("Column", "Proposed as", "Why", "The map marks it personal"),

@@ -3,7 +3,7 @@
 import re
 
 from seshat_engine.exports.artifacts import semantics
-from seshat_engine.exports.artifacts.facts import Facts
+from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.markup import markdown as md
 from seshat_engine.markup.escaping import INVISIBLE, defuse, unicode_escape
 from seshat_engine.profile.issues import top_issues
@@ -14,7 +14,7 @@ _BREAKS_A_NAME = re.compile(rf"[`{INVISIBLE}]|^<|\\(?=\||$)")
 _BREAKS_A_KEY = re.compile(r"[),|]")
 
 
-def render(facts: Facts) -> str:
+def render(facts: ArtifactFacts) -> str:
     profile = facts.profile
     return md.page(
         "Source profile",
@@ -43,7 +43,7 @@ def render(facts: Facts) -> str:
     )
 
 
-def _header(facts: Facts) -> list[tuple[str, str]]:
+def _header(facts: ArtifactFacts) -> list[tuple[str, str]]:
     provenance, profile = facts.provenance, facts.profile
     is_landed = profile.kind == "db-table" and "." in profile.table
     rows = [
@@ -61,7 +61,7 @@ def _header(facts: Facts) -> list[tuple[str, str]]:
     return rows
 
 
-def _shape(facts: Facts) -> list[tuple[str, str]]:
+def _shape(facts: ArtifactFacts) -> list[tuple[str, str]]:
     profile = facts.profile
     rows = [
         ("Row count (landed)", md.number(profile.row_count)),
@@ -71,14 +71,14 @@ def _shape(facts: Facts) -> list[tuple[str, str]]:
     return rows + ([("Rows set aside unread", md.number(profile.rows_set_aside))] if profile.rows_set_aside else [])
 
 
-def _issues(facts: Facts) -> str:
+def _issues(facts: ArtifactFacts) -> str:
     if not facts.profile.is_measured:
         return PENDING
     rows = ([issue.severity, md.text(issue.title), md.text(issue.advice)] for issue in top_issues(facts.profile))
     return md.table(("Severity", "Finding", "Why it matters"), rows) or "None found."
 
 
-def _key(facts: Facts) -> list[str]:
+def _key(facts: ArtifactFacts) -> list[str]:
     profile, proof = facts.profile, _key_proof(facts)
     grain = f"Grain: {md.text(facts.map.meta.grain) or 'not stated yet'}"
     if proof is None:
@@ -106,7 +106,7 @@ def _key(facts: Facts) -> list[str]:
     ]
 
 
-def _key_proof(facts: Facts) -> KeyProof | None:
+def _key_proof(facts: ArtifactFacts) -> KeyProof | None:
     """The proof of the map's key on the raw rows, or else of the best key that the profile found."""
     profile = facts.profile
     if proof := (facts.outcome and facts.outcome.source_key) or profile.pk:

@@ -8,7 +8,7 @@ from seshat_engine.maps.types import MAX_NAME_BYTES
 from seshat_engine.sql import bronze, checks, migrations
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import comment, indented, names
+from seshat_engine.sql.quoting import comment, idents, indented
 from seshat_engine.sql.transform_tests import TransformTest
 
 _SCHEMA_NAMES = """\
@@ -51,8 +51,8 @@ def _model(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> 
         config |= {"materialized": "incremental", "unique_key": table.key[0], "full_refresh": False}
     else:
         config["post_hook"] = [
-            f"ALTER TABLE {{{{ this }}}} ADD PRIMARY KEY ({names(table.key)})",
-            f"COMMENT ON TABLE {{{{ this }}}} IS '{migrations.mark(blueprint)}'",
+            f"ALTER TABLE {{{{ this }}}} ADD PRIMARY KEY ({idents(table.key)})",
+            f"COMMENT ON TABLE {{{{ this }}}} IS '{migrations.origin_comment(blueprint)}'",
             "ANALYZE {{ this }}",
         ]
     settings = ",\n".join(f"{key}={value!r}" for key, value in config.items())
@@ -84,7 +84,7 @@ def _prepare_macro(blueprint: Blueprint, function_schema: str, dialect: SqlDiale
     statements += ["CREATE EXTENSION IF NOT EXISTS pgcrypto;"] if blueprint.hashed else []
     statements += dialect.definitions
     if blueprint.options.collision == "supersede":
-        statements += [migrations.set_aside(blueprint, table) for table in blueprint.targets]
+        statements += [migrations.supersede(blueprint, table) for table in blueprint.targets]
     body = "\n\n".join(["BEGIN;", *statements, "COMMIT;"])
     why = "{# What the models call. It runs before every build. #}"
     return f"{why}\n{{% macro prepare_build() %}}\n{body}\n{{% endmacro %}}"

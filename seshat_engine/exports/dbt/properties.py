@@ -9,7 +9,7 @@ from seshat_engine.maps.naming import snake_case, unique_name
 from seshat_engine.maps.rules import derived_rule
 from seshat_engine.markup.yaml_text import to_yaml
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
-from seshat_engine.sql.quoting import JINJA_OPENS, name, readable_name, text
+from seshat_engine.sql.quoting import JINJA_OPENS, ident, literal, readable_name
 from seshat_engine.sql.transform_tests import TransformTest, cell_text
 
 _CONNECTION = {
@@ -83,15 +83,15 @@ def _model(blueprint: Blueprint, table: WarehouseTable) -> dict[str, Any]:
     meanings |= {one.name: f"Derived: {derived_rule(one).note}." for one in source_map.derived_columns}
     dimensions = {one.key[0]: one for one in blueprint.gold if one.role != "fact"}
     columns = []
-    for word, silver_type in table.columns.items():
-        dimension = dimensions.get(word) if table.role != "silver" else None
-        tests: list[object] = ["not_null"] if word in table.key or (dimension and table.role == "fact") else []
-        tests += ["unique"] if table.key == (word,) else []
+    for name, silver_type in table.columns.items():
+        dimension = dimensions.get(name) if table.role != "silver" else None
+        tests: list[object] = ["not_null"] if name in table.key or (dimension and table.role == "fact") else []
+        tests += ["unique"] if table.key == (name,) else []
         if dimension and table.role == "fact":
-            tests.append({"relationships": {"arguments": {"to": reference(dimension), "field": name(word)}}})
-        meaning = meanings.get(word, "") if table.role != "calendar" else f"The day's {word.replace('_', ' ')}."
+            tests.append({"relationships": {"arguments": {"to": reference(dimension), "field": ident(name)}}})
+        meaning = meanings.get(name, "") if table.role != "calendar" else f"The day's {name.replace('_', ' ')}."
         description = f"The key of {dimension.label}." if dimension else _escape(meaning)
-        column = {"name": word, "data_type": str(silver_type), "description": description}
+        column = {"name": name, "data_type": str(silver_type), "description": description}
         columns.append(column | ({"data_tests": tests} if tests else {}))
     description = _escape(f"Grain: {table.grain.removesuffix('.')}. Key: {', '.join(table.key)}.")
     return {"name": model_name(table), "description": description, "columns": columns}
@@ -110,12 +110,12 @@ def _unit_tests(blueprint: Blueprint, tests: Sequence[TransformTest]) -> list[di
             "given": [{"input": reference(blueprint.bronze), "format": "sql", "rows": given}],
             "expect": {"rows": expected},
         }
-    return [{"name": word} | test for word, test in named.items()]
+    return [{"name": name} | test for name, test in named.items()]
 
 
 def _given(blueprint: Blueprint, test: TransformTest) -> str:
     """The input rows, as SQL because dbt would cast a fixture to bronze's types and leave its names unquoted."""
-    rows = (", ".join("NULL" if cell is None else text(cell) for cell in row) for row in test.given_rows(blueprint))
+    rows = (", ".join("NULL" if cell is None else literal(cell) for cell in row) for row in test.given_rows(blueprint))
     columns = ", ".join(map(readable_name, blueprint.landed.values()))
     return f"SELECT * FROM (VALUES {', '.join(f'({row})' for row in rows)}) AS given ({columns})"
 
@@ -125,9 +125,9 @@ def _expected(blueprint: Blueprint, test: TransformTest) -> list[dict[str, str |
     keyed = [*blueprint.hashed, *(one.name for one in blueprint.plan.numberings)] if blueprint.hashed else []
     return [
         {
-            word: None if value is None else _escape(cell_text(value) or "")
-            for word, value in row.items()
-            if word not in keyed
+            name: None if value is None else _escape(cell_text(value) or "")
+            for name, value in row.items()
+            if name not in keyed
         }
         for row in test.expected_rows(blueprint)
     ]

@@ -11,7 +11,7 @@ from seshat_engine.exports.attestation import SignedStatement, file_hash
 from seshat_engine.exports.draft_files import RETIRED, is_migration, unnumbered
 from seshat_engine.exports.export import ExportFiles
 from seshat_engine.exports.git.tree import Tree
-from seshat_engine.sql.stamp import stamped
+from seshat_engine.sql.stamp import parse_stamp
 
 
 class DraftPlan:
@@ -46,7 +46,7 @@ class DraftPlan:
         if text is None or layout.with_lf(text) == RETIRED:
             return False
         is_named_as_ours = path == self._attestation_path or is_migration(unnumbered(path))
-        return is_named_as_ours or path in self._attested or stamped(text) is not None
+        return is_named_as_ours or path in self._attested or parse_stamp(text) is not None
 
     def _at_final_paths(self) -> dict[str, str]:
         """The drafts by final path. Unchanged migrations keep their numbers, as tools that track them expect."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from seshat_engine.exports.metabase.definitions import Defined, card_fields
-from seshat_engine.exports.metabase.entities import CREATOR, JsonObject, MetabaseEntity, Site
+from seshat_engine.exports.metabase.definitions import MetabaseDefinition, card_fields
+from seshat_engine.exports.metabase.entities import CREATOR, EntityFactory, JsonObject, MetabaseEntity
 from seshat_engine.exports.metabase.report import ReportTable
 from seshat_engine.metrics.definitions import Metric
 from seshat_engine.metrics.periods import Period
@@ -22,7 +22,7 @@ class DashboardCard(Record):
     by: str = ""
 
 
-class Published(Record):
+class MetabaseDashboard(Record):
     key: str
     name: str
     description: str = ""
@@ -31,7 +31,7 @@ class Published(Record):
 
 
 def entities(
-    site: Site, report: ReportTable, dashboard: Published, defined: Mapping[str, Defined]
+    factory: EntityFactory, report: ReportTable, dashboard: MetabaseDashboard, defined: Mapping[str, MetabaseDefinition]
 ) -> Iterator[MetabaseEntity]:
     """Yields a dashboard and its cards. Skips a card whose metric is left out, and a dashboard with no card left."""
     days = {key: one.body.time_column for key, one in defined.items() if isinstance(one.body, Metric)}
@@ -39,47 +39,49 @@ def entities(
     dated = [(one, day) for one in dashboard.panels if (day := days.get(one.metric)) and one.by in columns]
     if not dated:
         return
-    yield from (_question(site, report, dashboard, card, day) for card, day in dated)
+    yield from (_question(factory, report, dashboard, card, day) for card, day in dated)
     positions = _grid_positions([card for card, _ in dated])
-    yield site.entity(
+    yield factory.entity(
         "Dashboard",
         dashboard.key,
         dashboard.name,
-        site.folder,
+        factory.folder,
         dashboard.description,
         creator_id=CREATOR,
-        collection_id=site.collection_id,
-        parameters=[{"id": site.uuid(dashboard.key), "name": "Dates", "slug": "dates", "type": "date/all-options"}],
-        dashcards=[_dashcard(site, dashboard, card, [*report.source, day], next(positions)) for card, day in dated],
+        collection_id=factory.collection_id,
+        parameters=[{"id": factory.uuid(dashboard.key), "name": "Dates", "slug": "dates", "type": "date/all-options"}],
+        dashcards=[_dashcard(factory, dashboard, card, [*report.source, day], next(positions)) for card, day in dated],
     )
 
 
-def _question(site: Site, report: ReportTable, dashboard: Published, card: DashboardCard, day: str) -> MetabaseEntity:
-    value_id = site.uuid(card.key)
-    value = ["metric", {"lib/uuid": value_id}, site.id("Card", card.metric)]
+def _question(
+    factory: EntityFactory, report: ReportTable, dashboard: MetabaseDashboard, card: DashboardCard, day: str
+) -> MetabaseEntity:
+    value_id = factory.uuid(card.key)
+    value = ["metric", {"lib/uuid": value_id}, factory.id("Card", card.metric)]
     stage: JsonObject = {"source-table": report.source, "aggregation": [value]}
     if card.kind == "trend":
         stage["breakout"] = [report.field(day, dashboard.period)]
     if card.kind == "breakdown":
         stage |= {"breakout": [report.field(card.by)], "order-by": [["desc", {}, ["aggregation", {}, value_id]]]}
-    fields = card_fields(site, "question", _DISPLAYS[card.kind][0], stage)
-    fields["dashboard_id"] = site.id("Dashboard", dashboard.key)
-    return site.entity("Card", card.key, card.title, site.folder, **fields)
+    fields = card_fields(factory, "question", _DISPLAYS[card.kind][0], stage)
+    fields["dashboard_id"] = factory.id("Dashboard", dashboard.key)
+    return factory.entity("Card", card.key, card.title, factory.folder, **fields)
 
 
 def _dashcard(
-    site: Site, dashboard: Published, card: DashboardCard, day: list[str], position: JsonObject
+    factory: EntityFactory, dashboard: MetabaseDashboard, card: DashboardCard, day: list[str], position: JsonObject
 ) -> JsonObject:
-    own_id, card_id = site.id("DashboardCard", card.key), site.id("Card", card.key)
+    own_id, card_id = factory.id("DashboardCard", card.key), factory.id("Card", card.key)
     target = ["dimension", ["field", day, {"base-type": "type/Date"}], {"stage-number": 0}]
     return {
         "entity_id": own_id,
         "card_id": card_id,
         **position,
-        "parameter_mappings": [{"card_id": card_id, "parameter_id": site.uuid(dashboard.key), "target": target}],
+        "parameter_mappings": [{"card_id": card_id, "parameter_id": factory.uuid(dashboard.key), "target": target}],
         "visualization_settings": {},
         "serdes/meta": [
-            {"id": site.id("Dashboard", dashboard.key), "model": "Dashboard"},
+            {"id": factory.id("Dashboard", dashboard.key), "model": "Dashboard"},
             {"id": own_id, "model": "DashboardCard"},
         ],
     }

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 
 from seshat_engine.errors import InputError
-from seshat_engine.exports.metabase.entities import CREATOR, JsonObject, MetabaseEntity, Site, slug
+from seshat_engine.exports.metabase.entities import CREATOR, EntityFactory, JsonObject, MetabaseEntity, slug
 from seshat_engine.exports.metabase.report import Mbql, ReportTable
 from seshat_engine.metrics.definitions import Body, Measure, MeasureTerm, Metric, Segment
 from seshat_engine.metrics.fields import Fields
 from seshat_engine.record import Record
 
 
-class Defined(Record):
+class MetabaseDefinition(Record):
     key: str
     name: str
     description: str = ""
     body: Body
 
 
-def usable(defined: Sequence[Defined], fields: Fields) -> dict[str, Defined]:
+def usable(defined: Sequence[MetabaseDefinition], fields: Fields) -> dict[str, MetabaseDefinition]:
     """The definitions, by key, that use only allowed columns and other usable definitions."""
-    found: dict[str, Defined] = {}
+    found: dict[str, MetabaseDefinition] = {}
     for kind in (Segment, Measure, Metric):
         for one in defined:
             if isinstance(one.body, kind) and found.keys() >= set(one.body.uses) and _is_valid(one.body, fields):
@@ -27,50 +27,50 @@ def usable(defined: Sequence[Defined], fields: Fields) -> dict[str, Defined]:
     return found
 
 
-def entity(site: Site, report: ReportTable, defined: Defined) -> MetabaseEntity:
+def entity(factory: EntityFactory, report: ReportTable, defined: MetabaseDefinition) -> MetabaseEntity:
     body = defined.body
     if isinstance(body, Metric):
-        return _metric(site, report, defined, body)
+        return _metric(factory, report, defined, body)
     stage: JsonObject = {"source-table": report.source}
     if isinstance(body, Segment):
         stage["filters"] = [report.test(clause) for clause in body.where]
     else:
-        stage["aggregation"] = [report.aggregation(_term(body), _segment(site, body.segment))]
+        stage["aggregation"] = [report.aggregation(_term(body), _segment(factory, body.segment))]
     table = report.table
-    folder = f"databases/{slug(site.database)}/schemas/{table.schema}/tables/{table.name}/{body.kind}s"
-    fields = {"creator_id": CREATOR, "definition": site.query(stage)}
-    return site.entity(body.kind.capitalize(), defined.key, defined.name, folder, defined.description, **fields)
+    folder = f"databases/{slug(factory.database)}/schemas/{table.schema}/tables/{table.name}/{body.kind}s"
+    fields = {"creator_id": CREATOR, "definition": factory.query(stage)}
+    return factory.entity(body.kind.capitalize(), defined.key, defined.name, folder, defined.description, **fields)
 
 
-def card_fields(site: Site, kind: str, display: str, stage: JsonObject) -> JsonObject:
+def card_fields(factory: EntityFactory, kind: str, display: str, stage: JsonObject) -> JsonObject:
     return {
         "type": kind,
         "display": display,
         "creator_id": CREATOR,
-        "collection_id": site.collection_id,
-        "dataset_query": site.query(stage),
+        "collection_id": factory.collection_id,
+        "dataset_query": factory.query(stage),
         "visualization_settings": {},
     }
 
 
-def _metric(site: Site, report: ReportTable, defined: Defined, metric: Metric) -> MetabaseEntity:
-    value: Mbql = ["measure", {}, site.id("Measure", metric.measure)]
+def _metric(factory: EntityFactory, report: ReportTable, defined: MetabaseDefinition, metric: Metric) -> MetabaseEntity:
+    value: Mbql = ["measure", {}, factory.id("Measure", metric.measure)]
     if metric.per:
-        value = ["/", {}, value, ["measure", {}, site.id("Measure", metric.per)]]
+        value = ["/", {}, value, ["measure", {}, factory.id("Measure", metric.per)]]
     stage: JsonObject = {
         "source-table": report.source,
         "aggregation": [["*", {}, 100, value] if metric.is_percent else value],
     }
     if metric.segment:
-        stage["filters"] = _segment(site, metric.segment)
+        stage["filters"] = _segment(factory, metric.segment)
     if metric.time_column:
         stage["breakout"] = [report.field(metric.time_column, "month")]
-    fields = card_fields(site, "metric", "line" if metric.time_column else "scalar", stage)
-    return site.entity("Card", defined.key, defined.name, site.folder, defined.description, **fields)
+    fields = card_fields(factory, "metric", "line" if metric.time_column else "scalar", stage)
+    return factory.entity("Card", defined.key, defined.name, factory.folder, defined.description, **fields)
 
 
-def _segment(site: Site, key: str | None) -> list[Mbql]:
-    return [["segment", {}, site.id("Segment", key)]] if key else []
+def _segment(factory: EntityFactory, key: str | None) -> list[Mbql]:
+    return [["segment", {}, factory.id("Segment", key)]] if key else []
 
 
 def _term(measure: Measure) -> MeasureTerm:

@@ -22,7 +22,7 @@ class MetabaseEntity:
 
 
 @dataclass(frozen=True)
-class Site:
+class EntityFactory:
     """Makes the ids, paths and documents for one table. `database` is the warehouse's name in Metabase."""
 
     table_id: str

@@ -12,7 +12,9 @@ _ID_FIELDS = {"collection_id": "Collection", "dashboard_id": "Dashboard", "card_
 _CLAUSES = {"segment": "Segment", "measure": "Measure", "metric": "metric"}
 
 
-def dangling(documents: Sequence[JsonObject], columns: Mapping[tuple[str, str, str], Collection[str]]) -> list[str]:
+def broken_references(
+    documents: Sequence[JsonObject], columns: Mapping[tuple[str, str, str], Collection[str]]
+) -> list[str]:
     """Lists the problems. `columns` maps each transform's (database, schema, table) to its columns."""
     targets = Counter(name for document in documents for name in _targets(document, columns))
     problems = [f"There are {count} of {' '.join(name)}." for name, count in targets.items() if count > 1]

@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from seshat_engine.exports.metabase.entities import Site
+from seshat_engine.exports.metabase.entities import EntityFactory
 from seshat_engine.maps import rules
 from seshat_engine.maps.plan import PlannedDimension, SilverColumn
 from seshat_engine.maps.types import MAX_NAME_BYTES, Constant
@@ -15,7 +15,7 @@ from seshat_engine.sql import star
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.dates import at_zone
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import indented, listed, name
+from seshat_engine.sql.quoting import ident, indented, listed
 
 Mbql = list[Any]
 
@@ -35,7 +35,7 @@ _AGGREGATIONS = {"sum": "sum", "count_distinct": "distinct", "average": "avg", "
 
 @dataclass(frozen=True)
 class ReportTable:
-    site: Site
+    factory: EntityFactory
     blueprint: Blueprint
     fields: Fields
 
@@ -43,12 +43,12 @@ class ReportTable:
     def table(self) -> WarehouseTable:
         silver = self.blueprint.silver
         schema = silver.schema.replace("silver", "gold", 1)
-        columns = {word: field.type for word, field in self.fields.by_name.items()}
+        columns = {name: field.type for name, field in self.fields.by_name.items()}
         return WarehouseTable("fact", schema, f"rpt_{silver.name}"[:MAX_NAME_BYTES], silver.grain, silver.key, columns)
 
     @property
     def source(self) -> list[str]:
-        return [self.site.database, self.table.schema, self.table.name]
+        return [self.factory.database, self.table.schema, self.table.name]
 
     def sql(self, dialect: SqlDialect) -> str:
         """Selects silver's rows, with attributes taken from their dimensions and timestamps cut to dates."""
@@ -59,7 +59,7 @@ class ReportTable:
                 owners |= dict.fromkeys(borrowed, table.name)
                 joins.append(self._join(table, dimension, dialect))
         columns = (
-            f"{self._value(one, owners.get(word, 'cleaned'))} AS {name(word)}" for word, one in self._columns.items()
+            f"{self._value(one, owners.get(name, 'cleaned'))} AS {ident(name)}" for name, one in self._columns.items()
         )
         return "\n".join(
             [f"SELECT\n{listed(columns)}", f"FROM {dialect.table(self.blueprint.silver)} AS cleaned", *joins]
@@ -105,13 +105,13 @@ class ReportTable:
     def _join(self, table: WarehouseTable, dimension: PlannedDimension, dialect: SqlDialect) -> str:
         # Metrics are worked out from this table's rows alone, even where another map builds the dimension.
         own = f"(\n{indented(star.members_query(self.blueprint, table, dialect))}\n)"
-        first, *others = (name(column.name) for column in dimension.key)
+        first, *others = (ident(column.name) for column in dimension.key)
         tests = [f"{table.name}.{first} = cleaned.{first}"]
         tests += [f"{table.name}.{other} IS NOT DISTINCT FROM cleaned.{other}" for other in others]
         return f"LEFT JOIN {own if table.is_shared else dialect.table(table)} AS {table.name} ON {' AND '.join(tests)}"
 
     def _value(self, column: SilverColumn, owner: str) -> str:
-        value, kind = f"{owner}.{name(column.name)}", column.rule.type.kind
+        value, kind = f"{owner}.{ident(column.name)}", column.rule.type.kind
         if kind == "timestamptz":
             written = self.blueprint.source_map.column(column.source or "")
             value = f"({at_zone(value, (written and written.time_zone) or 'UTC')})"

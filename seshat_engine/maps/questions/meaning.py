@@ -4,18 +4,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts, rules
-from seshat_engine.maps.asks import Ask, Option
+from seshat_engine.maps import profile_facts, rules
 from seshat_engine.maps.document import DEGENERATE, Dimension, SourceMap
 from seshat_engine.maps.naming import bare
+from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.redundancy import redundancies
 from seshat_engine.maps.star import edits, layout
 from seshat_engine.maps.star.fan_out import REMEDIES, FanOut, fan_outs
 from seshat_engine.maps.steps import derive
+from seshat_engine.maps.types import is_day_type
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 
 
-def asks(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
+def questions(profile: Profile, source_map: SourceMap) -> Iterator[RaisedQuestion]:
     sources = {column.rename_to: column.source_name for column in source_map.kept}
     yield from _redundancy_questions(profile, source_map)
     yield from _date_question(profile, source_map)
@@ -36,11 +38,11 @@ def asks(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
     yield from _rollup_questions(profile, source_map)
 
 
-def _redundancy_questions(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
+def _redundancy_questions(profile: Profile, source_map: SourceMap) -> Iterator[RaisedQuestion]:
     dropped = {column.source_name for column in source_map.columns if not column.is_kept and not column.pii}
     for name, found in redundancies(profile).items():
         if name in dropped and found.same_as and found.same_as not in dropped:
-            yield Ask(
+            yield RaisedQuestion(
                 key=f"same:{name}",
                 kind="same_meaning",
                 owner="analyst",
@@ -56,19 +58,19 @@ def _redundancy_questions(profile: Profile, source_map: SourceMap) -> Iterator[A
             )
 
 
-def _date_question(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
+def _date_question(profile: Profile, source_map: SourceMap) -> Iterator[RaisedQuestion]:
     date = layout.calendar_column(source_map)
-    others = [c.source_name for c in source_map.kept if facts.is_day(c.silver_type) and c is not date]
+    others = [c.source_name for c in source_map.kept if is_day_type(c.silver_type) and c is not date]
     if date and others:
         move = partial(edits.place, profile, where=layout.CALENDAR)
-        yield Ask(
+        yield RaisedQuestion(
             key="date",
             kind="business_date",
             owner="analyst",
             step=4,
             text="Which date do reports go by?",
             why="It decides the month that each row is counted in.",
-            default=f"{facts.business_date(profile) or date.source_name}.",
+            default=f"{profile_facts.business_date(profile) or date.source_name}.",
             default_source="the profile",
             current=f"{date.source_name} feeds the calendar.",
             fingerprint=fingerprint(date.source_name),
@@ -78,9 +80,9 @@ def _date_question(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
         )
 
 
-def _money_question(profile: Profile, name: str) -> Ask:
+def _money_question(profile: Profile, name: str) -> RaisedQuestion:
     on_fact = partial(edits.place, profile, names=[name], where=DEGENERATE)
-    return Ask(
+    return RaisedQuestion(
         key=f"money:{name}",
         kind="measure",
         owner="analyst",
@@ -99,14 +101,12 @@ def _money_question(profile: Profile, name: str) -> Ask:
 
 def _dimension_question(
     dimension: Dimension, attributes: list[str], parts: list[str], found: list[FanOut], remedies: tuple[Option, ...]
-) -> Ask:
+) -> RaisedQuestion:
     name, (key, *described) = bare(dimension.name), attributes
     disagreements, on_fact = [one.fact for one in found], [one.column for one in found if one.remedy == "on_fact"]
-    apart = f", and the fact carries {facts.listed(on_fact)}" if on_fact else ""
-    text = (
-        f"Does one {facts.listed(parts)} always have the same {facts.listed(n for n in described if n not in parts)}?"
-    )
-    return Ask(
+    apart = f", and the fact carries {join_names(on_fact)}" if on_fact else ""
+    text = f"Does one {join_names(parts)} always have the same {join_names(n for n in described if n not in parts)}?"
+    return RaisedQuestion(
         key=f"dimension:{key}",
         kind="fan_out" if disagreements else "dimension",
         owner="analyst",
@@ -115,7 +115,7 @@ def _dimension_question(
         why=" ".join([*disagreements, "A member with two values would count its rows twice."]),
         default="Attributes share a flat dimension with the column that determines them.",
         default_source="RC14",
-        current=f"{name} has one member for each {facts.listed(parts)}{apart}.",
+        current=f"{name} has one member for each {join_names(parts)}{apart}.",
         fingerprint=fingerprint([parts, sorted(described), [[one.column, one.remedy] for one in found]]),
         column=key,
         options=remedies,
@@ -125,9 +125,9 @@ def _dimension_question(
 
 def _survivor_question(
     profile: Profile, source_map: SourceMap, dimension: Dimension, attributes: list[str], found: list[FanOut]
-) -> Ask:
+) -> RaisedQuestion:
     key = attributes[0]
-    return Ask(
+    return RaisedQuestion(
         key=f"fan_out:{key}",
         kind="fan_out",
         owner="data_owner",
@@ -156,17 +156,17 @@ def _remedies(profile: Profile, source_map: SourceMap, disagreements: list[FanOu
     )
 
 
-def _rollup_questions(profile: Profile, source_map: SourceMap) -> Iterator[Ask]:
+def _rollup_questions(profile: Profile, source_map: SourceMap) -> Iterator[RaisedQuestion]:
     for derived in source_map.derived_columns:
         if derived.value_map and (derived.unmapped_default or derived.mapping_source):
             inputs, table = rules.derived_rule(derived).inputs, sorted([one.old, one.new] for one in derived.value_map)
             remove = partial(derive.remove_derived, profile, name=derived.name)
-            yield Ask(
+            yield RaisedQuestion(
                 key=f"rollup:{derived.name}",
                 kind="rollup",
                 owner="analyst",
                 step=6,
-                text=f"Is {derived.name} how the business groups {facts.listed(inputs)}?",
+                text=f"Is {derived.name} how the business groups {join_names(inputs)}?",
                 why="A grouping is a business decision, and the data cannot show that it is right.",
                 default="Group only by a table that an analyst supplies; other values become UNMAPPED.",
                 default_source="RC11",

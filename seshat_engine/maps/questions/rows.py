@@ -4,14 +4,15 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts, rules
-from seshat_engine.maps.asks import Ask, Option
+from seshat_engine.maps import profile_facts, rules
 from seshat_engine.maps.document import MEASURE, RETURN_FLAG, SourceMap
+from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.steps import derive, filters, grain
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 
 
-def asks(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[Ask]:
+def questions(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[RaisedQuestion]:
     state = grain.key_state(profile, source_map)
     yield _grain_question(source_map, state)
     drops_duplicates = any(rule.drop_duplicates for rule in source_map.row_filters)
@@ -21,9 +22,9 @@ def asks(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> It
     yield from _returns_question(profile, source_map, hidden)
 
 
-def _grain_question(source_map: SourceMap, state: grain.KeyState) -> Ask:
-    key = f"The key is {facts.listed(state.columns)}." if state.columns else "No key is chosen."
-    return Ask(
+def _grain_question(source_map: SourceMap, state: grain.KeyState) -> RaisedQuestion:
+    key = f"The key is {join_names(state.columns)}." if state.columns else "No key is chosen."
+    return RaisedQuestion(
         key="grain",
         kind="grain",
         owner="analyst",
@@ -38,7 +39,9 @@ def _grain_question(source_map: SourceMap, state: grain.KeyState) -> Ask:
     )
 
 
-def _repeats_question(profile: Profile, state: grain.KeyState, *, is_numbered: bool, drops_duplicates: bool) -> Ask:
+def _repeats_question(
+    profile: Profile, state: grain.KeyState, *, is_numbered: bool, drops_duplicates: bool
+) -> RaisedQuestion:
     options = []
     if not is_numbered and state.columns:
         numbered = partial(grain.set_occurrence, profile, wanted=True)
@@ -49,7 +52,7 @@ def _repeats_question(profile: Profile, state: grain.KeyState, *, is_numbered: b
     parts = ["Exact copies of a row are dropped."] if drops_duplicates else []
     if is_numbered:
         parts.append("Rows that share a key are kept and numbered, so the key cannot detect a double load.")
-    return Ask(
+    return RaisedQuestion(
         key="repeats",
         kind="occurrence" if is_numbered else "repeats",
         owner="data_owner",
@@ -64,7 +67,7 @@ def _repeats_question(profile: Profile, state: grain.KeyState, *, is_numbered: b
     )
 
 
-def _returns_question(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[Ask]:
+def _returns_question(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[RaisedQuestion]:
     flag, kept = source_map.derived_named(RETURN_FLAG), {c.source_name: c for c in source_map.kept}
     offers = [offer for offer in derive.returns_offers(profile) if offer.condition.column not in hidden]
     negative = [
@@ -91,9 +94,9 @@ def _returns_question(profile: Profile, source_map: SourceMap, hidden: Collectio
             Option("none", "No column marks returns", partial(derive.remove_derived, profile, name=flag.name))
         )
     evidence = [f"{offer.label}: {offer.fact}" for offer in offers[:2]] or [
-        f"{stats.name} is negative in {facts.of_rows(profile, stats.negative_rows)}." for stats in negative[:2]
+        f"{stats.name} is negative in {profile_facts.of_rows(profile, stats.negative_rows)}." for stats in negative[:2]
     ]
-    yield Ask(
+    yield RaisedQuestion(
         key="returns",
         kind="returns",
         owner="data_owner",

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts, rules
-from seshat_engine.maps.asks import Ask, Option
+from seshat_engine.maps import rules
 from seshat_engine.maps.document import DROPPED, Column, SourceMap
+from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import keep, personal
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 
 # The parts of a column's own entry that name or test its values.
@@ -20,7 +21,7 @@ def sensitive_columns(profile: Profile, source_map: SourceMap, earlier: Collecti
     return {*earlier, *profile.sensitive_columns, *marked}
 
 
-def asks(profile: Profile, source_map: SourceMap, sensitive: Collection[str]) -> Iterator[Ask]:
+def questions(profile: Profile, source_map: SourceMap, sensitive: Collection[str]) -> Iterator[RaisedQuestion]:
     places = layout.places(source_map)
     entries: dict[str, list[Column]] = {}
     for column in source_map.columns:
@@ -61,7 +62,7 @@ def _ruling_question(
     own: list[Column],
     uses: dict[str, list[object]],
     places: dict[str, str],
-) -> Ask:
+) -> RaisedQuestion:
     in_clear = any(column.is_kept and not column.transform for column in own)
     is_hashed = not in_clear and any(column.is_kept for column in own)
     is_cleared = any(not column.pii for column in own)
@@ -80,7 +81,7 @@ def _ruling_question(
         options.append(Option("hash", personal.HANDLINGS["hash"], hashed))
     stats = profile.by_name.get(name)
     cause = stats.pii_reason if stats and name in profile.sensitive_columns else "It was marked as personal."
-    return Ask(
+    return RaisedQuestion(
         key=f"pii:{name}",
         kind="personal_data",
         owner="governance",
@@ -89,7 +90,7 @@ def _ruling_question(
         why=f"{cause} Once a value is published, it cannot be taken back.".strip(),
         default=f"Drop {name}.",
         default_source="RC4",
-        current=f"{name} is {facts.listed([state, *(['marked as not personal'] if is_cleared else []), *uses])}.",
+        current=f"{name} is {join_names([state, *(['marked as not personal'] if is_cleared else []), *uses])}.",
         fingerprint=fingerprint([[_handling_state(profile, column, places) for column in own], list(uses.values())]),
         column=name,
         options=tuple(options),

@@ -9,7 +9,7 @@ from seshat_engine.profile.model import Profile
 
 
 @dataclass(frozen=True)
-class Reused:
+class ReuseResult:
     source_map: SourceMap
     notes: list[str]  # what did not carry over, and why
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps import column_cells, facts, rules
+from seshat_engine.maps import column_cells, rules
 from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
 from seshat_engine.maps.editing import get_column, get_kept
 from seshat_engine.maps.questions.rulings import sensitive_columns
-from seshat_engine.maps.reuse.matching import Reused, match_columns
+from seshat_engine.maps.reuse.matching import ReuseResult, match_columns
 from seshat_engine.maps.steps import derive, filters, grain, keep, personal
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 
 _FORMAT = 1
@@ -41,7 +42,7 @@ def apply_default(
     *,
     sensitive: Collection[str] = (),
     taken_names: Collection[str] = (),
-) -> Reused:
+) -> ReuseResult:
     """Applies each saved choice that fits this table. The notes list those that do not."""
     if default.get("format") != _FORMAT or default.get("step") not in _EXTRACTORS:
         raise InputError("This is not a team default that this version can read.")
@@ -51,7 +52,7 @@ def apply_default(
     _apply_key(target, default.get("key"))
     _apply_rules(target, default)
     record_deviations(profile, source_map, target.draft)
-    return Reused(target.draft, target.notes)
+    return ReuseResult(target.draft, target.notes)
 
 
 def _extract_keep(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
@@ -146,7 +147,7 @@ def _apply_key(target: _TargetTable, key: _Plain | None) -> None:
         with target.trying("The key"):
             names = [target.matches.get(name, name) for name in key["columns"]]
             if dropped := target.hidden.intersection(names) - {column.source_name for column in target.draft.kept}:
-                raise InputError(f"It would keep {facts.listed(sorted(dropped))}, which may identify a person.")
+                raise InputError(f"It would keep {join_names(sorted(dropped))}, which may identify a person.")
             grain.set_key.on_draft(target.profile, target.draft, names, key["grain"], taken_names=target.taken)
             grain.use_surrogate.on_draft(target.profile, target.draft, key["surrogate"])
 

@@ -3,22 +3,25 @@
 from collections.abc import Collection
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps import facts, rules
-from seshat_engine.maps.chain import follow_profile
+from seshat_engine.maps import rules
+from seshat_engine.maps.chain import add_new_columns
 from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.naming import bare, gold_name
-from seshat_engine.maps.reuse.matching import Reused, match_columns
+from seshat_engine.maps.reuse.matching import ReuseResult, match_columns
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import grain, keep, personal
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import SENSITIVE, Profile
 
 
-def adopt_import(profile: Profile, imported: SourceMap, table_id: str, *, taken_names: Collection[str] = ()) -> Reused:
+def adopt_import(
+    profile: Profile, imported: SourceMap, table_id: str, *, taken_names: Collection[str] = ()
+) -> ReuseResult:
     """Fits an imported file to this table. Its choices on personal data are kept, and raise their questions."""
     draft, notes = _fit(profile, imported, table_id, taken_names)
     record_deviations(profile, None, draft)
-    return Reused(draft, notes)
+    return ReuseResult(draft, notes)
 
 
 def start_from(
@@ -28,7 +31,7 @@ def start_from(
     *,
     taken_names: Collection[str] = (),
     sensitive: Collection[str] = (),
-) -> Reused:
+) -> ReuseResult:
     """Fits another table's map to this one. `sensitive` adds the columns of either that were ever flagged."""
     draft, notes = _fit(profile, other, table_id, {*taken_names, *layout.gold_names(other)})
     matches, advice = match_columns((c.source_name for c in other.columns), profile), keep.recommendations(profile)
@@ -50,7 +53,7 @@ def start_from(
             column.missing_policy = None
     draft.defaults.deviations = []
     record_deviations(profile, None, draft)
-    return Reused(draft, notes)
+    return ReuseResult(draft, notes)
 
 
 def _fit(profile: Profile, other: SourceMap, table_id: str, taken: Collection[str]) -> tuple[SourceMap, list[str]]:
@@ -62,12 +65,12 @@ def _fit(profile: Profile, other: SourceMap, table_id: str, taken: Collection[st
         rule.rename_inputs(matches)
     _rename_for_table(draft, table_id, taken)
     if new := [name for name in profile.by_name if name not in matches.values()]:
-        notes.append(f"That map does not have {facts.listed(new)}, so the recommendation stands.")
-    return follow_profile(profile, draft), notes
+        notes.append(f"That map does not have {join_names(new)}, so the recommendation stands.")
+    return add_new_columns(profile, draft), notes
 
 
 def _remove_absent(profile: Profile, draft: SourceMap, absent: list[str]) -> list[str]:
-    notes = [f"This table does not have {facts.listed(absent)}."] if absent else []
+    notes = [f"This table does not have {join_names(absent)}."] if absent else []
     if any(column.source_name in absent for column in draft.key_columns):
         grain.clear_key.on_draft(profile, draft)
         notes.append("The key needs a column that this table does not have. Choose it again in step 2.")

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from seshat_engine.maps.document import Remap
-from seshat_engine.maps.facts import listed
 from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
 from seshat_engine.maps.rules.cast import Cast
 from seshat_engine.maps.rules.cleaning import Cleaned, CleaningRule, Filled, Text
@@ -13,7 +12,7 @@ from seshat_engine.maps.rules.derived import DerivedRule
 from seshat_engine.maps.rules.scope import Scope, Unrunnable
 from seshat_engine.maps.rules.value_lists import ValueTable, remap_table
 from seshat_engine.maps.types import TEXT, SilverType, parse_missing_policy
-from seshat_engine.plurals import counted
+from seshat_engine.plurals import counted, join_names
 from seshat_engine.values import clean
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ class RollupRule(DerivedRule):
             rest = "pass through" if default is None else f"become {style.name(default)}"
             return f"{', '.join(map(style.name, self.derived_from))} through the value map below; other values {rest}"
         rest = f"become {default}" if default else "pass through"
-        return f"maps {counted(len(self.entry.value_map), 'value')} of {listed(self.inputs)}; others {rest}"
+        return f"maps {counted(len(self.entry.value_map), 'value')} of {join_names(self.inputs)}; others {rest}"
 
     def resolve(self, scope: Scope) -> Lookup:
         if (name := self.origin(scope)) is None:

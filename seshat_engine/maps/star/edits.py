@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps import facts
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Dimension, Fact, SourceMap
 from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import bare, checked_name, entity_of, gold_name
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.fan_out import REMEDIES
 from seshat_engine.maps.star.proposal import StarPlanner
+from seshat_engine.maps.types import is_day_type, is_number_type
 from seshat_engine.profile.model import Profile
 
 
@@ -48,7 +48,7 @@ def place(
 
 
 @Edit
-def give_date_a_role(profile: Profile, draft: SourceMap, name: str, *, taken_names: Collection[str] = ()) -> None:
+def add_date_dimension(profile: Profile, draft: SourceMap, name: str, *, taken_names: Collection[str] = ()) -> None:
     """A second date gets a dimension of its own, and the fact a key for it."""
     column = get_kept(draft, name)
     _check_type(name, column.silver_type, layout.CALENDAR)
@@ -200,7 +200,7 @@ def _check_key(draft: SourceMap, silver_name: str, where: str, is_money: bool) -
 
 
 def _check_type(name: str, silver_type: str | None, where: str) -> None:
-    if where == MEASURE and not facts.is_number(silver_type):
+    if where == MEASURE and not is_number_type(silver_type):
         raise InputError(f"{name} is not a number, so it cannot be a measure. Change its type first.")
-    if where == layout.CALENDAR and not facts.is_day(silver_type):
+    if where == layout.CALENDAR and not is_day_type(silver_type):
         raise InputError(f"{name} is not a date. Change its type first.")

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterable
 
-from seshat_engine.maps import facts
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Dimension, SourceMap
 from seshat_engine.maps.naming import bare, entity_of, snake_case
+from seshat_engine.maps.profile_facts import business_date, unknown_rows
 from seshat_engine.maps.star import layout
-from seshat_engine.maps.types import MAX_NAME_BYTES
+from seshat_engine.maps.types import MAX_NAME_BYTES, is_day_type, is_number_type
 from seshat_engine.profile.model import ColumnProfile, Profile
 
 _TRANSACTION = re.compile(
@@ -36,7 +36,7 @@ class StarPlanner:
         self.sources = {column.rename_to: column.source_name for column in draft.kept}
         self.exact = {(d.determinant, d.dependent) for d in profile.dependencies if not d.violating_values}
         self.codes = {pair.label: pair.code for pair in profile.code_labels}
-        self.date = facts.business_date(profile)
+        self.date = business_date(profile)
 
     def place(self, columns: Iterable[Column], *, may_add_tables: bool = True) -> None:
         # Ids first, then the finer before the coarser, so that a dimension exists before its attributes come.
@@ -64,9 +64,9 @@ class StarPlanner:
                 addresses.setdefault(f"dim_{part[1] or ''}geography"[:MAX_NAME_BYTES], []).append(dimension)
         for wanted, parts in addresses.items():
             found = {name: self.profile.by_name[self.sources[name]] for one in parts for name in one.attributes}
-            names = sorted(found, key=lambda n: (facts.unknown_rows(found[n]) > 0, -(found[n].distinct_values or 0)))
+            names = sorted(found, key=lambda n: (unknown_rows(found[n]) > 0, -(found[n].distinct_values or 0)))
             # A row with no first part maps to member -1, which would lose its other parts.
-            if len(parts) > 1 and not facts.unknown_rows(found[names[0]]) and self._is_name_free(wanted):
+            if len(parts) > 1 and not unknown_rows(found[names[0]]) and self._is_name_free(wanted):
                 for name in names:
                     layout.take_out(self.draft, name)
                     layout.put(self.draft, name, f"dim:{wanted}", taken=self.taken)
@@ -79,10 +79,10 @@ class StarPlanner:
             return DROPPED
         if star.fact is None:
             return f"dim:{bare(star.dimensions[0].name) if star.dimensions else _dimension_for(column)}"
-        if facts.is_day(column.silver_type):
+        if is_day_type(column.silver_type):
             is_free = may_add_tables and star.date_dimension is None
             return layout.CALENDAR if is_free and stats.name == self.date else DEGENERATE
-        if stats.role in ("money", "quantity") and facts.is_number(column.silver_type):
+        if stats.role in ("money", "quantity") and is_number_type(column.silver_type):
             return DEGENERATE if is_business_key and stats.role == "money" else MEASURE
         if not self._is_descriptive(column, stats):
             is_replaced = column.rename_to in self.draft.meta.primary_key and self.draft.generated("surrogate")
@@ -123,7 +123,7 @@ class StarPlanner:
         """Whether the key determines the attribute and neither has gaps. A row with no key would lose it to -1."""
         if (key, attribute) not in self.exact:
             return False
-        return facts.unknown_rows(self.profile.by_name[key]) == facts.unknown_rows(self.profile.by_name[attribute]) == 0
+        return unknown_rows(self.profile.by_name[key]) == unknown_rows(self.profile.by_name[attribute]) == 0
 
     def _keyed_by(self, stats: ColumnProfile) -> Dimension | None:
         """Finds the dimension that had this id column as its key before the column was dropped."""

@@ -7,18 +7,25 @@ from zoneinfo import available_timezones
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts
-from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, SourceMap
 from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import bare, checked_name, snake_case, unique_name
 from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.profile_facts import blank_rows, column_stats, of_rows, shape_fact, type_family, unknown_rows
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.fan_out import fan_outs
 from seshat_engine.maps.star.proposal import StarPlanner
-from seshat_engine.maps.steps.step import NOT_MEASURED, Step
-from seshat_engine.maps.types import TEXT, TYPE_NAMES, MissingPolicy, parse_constant, parse_type
-from seshat_engine.plurals import counted
+from seshat_engine.maps.steps.step import NOT_MEASURED, DecisionSubject, Step
+from seshat_engine.maps.types import (
+    TEXT,
+    TYPE_NAMES,
+    MissingPolicy,
+    is_day_type,
+    is_number_type,
+    parse_constant,
+    parse_type,
+)
+from seshat_engine.plurals import counted, join_names
 from seshat_engine.profile.model import ColumnProfile, Profile, Reading
 from seshat_engine.values import PLAIN_NUMBER, NumberFormat, clean, date_pattern
 
@@ -49,21 +56,21 @@ def recommended_reading(stats: ColumnProfile) -> Reading:
 
 def type_fact(profile: Profile, stats: ColumnProfile) -> str:
     if not profile.is_measured:
-        return facts.shape_fact(profile, stats)
+        return shape_fact(profile, stats)
     if stats.ambiguous:
         return "More than one reading fits every value, so it stays text until someone chooses."
     if stats.near_type:
-        return f"{stats.near_type.proposed_type} fits all but {facts.of_rows(profile, stats.misfit_rows)}."
+        return f"{stats.near_type.proposed_type} fits all but {of_rows(profile, stats.misfit_rows)}."
     if stats.leading_zero_rows and stats.proposed_type == "text":
-        return f"{facts.of_rows(profile, stats.leading_zero_rows)} start with a zero, which a number would lose."
+        return f"{of_rows(profile, stats.leading_zero_rows)} start with a zero, which a number would lose."
     return f"Every value{' but the placeholders' if stats.placeholders else ''} fits {stats.proposed_type}."
 
 
 def apply_reading(column: Column, stats: ColumnProfile, reading: Reading) -> None:
     kind = column.silver_type = reading.proposed_type
-    is_temporal = facts.is_day(kind) or kind == "time"
+    is_temporal = is_day_type(kind) or kind == "time"
     column.date_format = reading.date_format if is_temporal else None
-    has_format = facts.is_number(kind) and reading.number_format != PLAIN_NUMBER
+    has_format = is_number_type(kind) and reading.number_format != PLAIN_NUMBER
     column.number_format = reading.number_format if has_format else None
     column.true_values = list(stats.true_values) if kind == "boolean" else []
     column.false_values = list(stats.false_values) if kind == "boolean" else []
@@ -99,7 +106,7 @@ def set_type(
     if number_format and number_format.decimal == number_format.thousands:
         raise InputError("The decimal mark and the thousands mark must differ.")
     for name in names:
-        column, stats = get_kept(draft, name), facts.measured(profile, name)
+        column, stats = get_kept(draft, name), column_stats(profile, name)
         if column.transform and silver_type != "text":
             raise InputError(f"{name} is hashed, and a hash is text.")
         usual = recommended_reading(stats) if stats.ambiguous else stats.near_type or recommended_reading(stats)
@@ -148,7 +155,7 @@ def set_missing(
         if policy != "null":
             check_constant(column, text)
         if policy == "sentinel":
-            _check_sentinel(draft, column, facts.measured(profile, name), text.strip())
+            _check_sentinel(draft, column, column_stats(profile, name), text.strip())
         column.missing_policy = str(MissingPolicy(policy, None if policy == "null" else clean(text)))
 
 
@@ -196,7 +203,7 @@ def move_if_type_unfit(draft: SourceMap, column: Column) -> None:
     """A measure that is no longer a number, or a calendar date that is no longer a date, moves onto the fact."""
     name = column.rename_to or ""
     place = layout.places(draft).get(name)
-    fits = {MEASURE: facts.is_number, layout.CALENDAR: facts.is_day}.get(place or "")
+    fits = {MEASURE: is_number_type, layout.CALENDAR: is_day_type}.get(place or "")
     if fits and not fits(column.silver_type):
         layout.take_out(draft, name)
         layout.put(draft, name, DEGENERATE)
@@ -231,8 +238,8 @@ def _evidence(stats: ColumnProfile | None) -> list[object]:
     if stats is None:
         return []
     formats = [stats.date_format, stats.number_format and stats.number_format.to_plain(), stats.ambiguous]
-    damage = [facts.blank_rows(stats), stats.leading_zero_rows, stats.mojibake_rows]
-    return [facts.type_family(stats.proposed_type), formats, sorted(stats.placeholders), [bool(n) for n in damage]]
+    damage = [blank_rows(stats), stats.leading_zero_rows, stats.mojibake_rows]
+    return [type_family(stats.proposed_type), formats, sorted(stats.placeholders), [bool(n) for n in damage]]
 
 
 def _needs_judgment(column: Column, stats: ColumnProfile | None, place: str) -> bool:
@@ -242,10 +249,10 @@ def _needs_judgment(column: Column, stats: ColumnProfile | None, place: str) -> 
     may_be_real = column.silver_type == "text" and bool(stats.placeholders)
     is_replaced = column.missing_rule[0] != "null"
     is_open = stats.ambiguous or stats.misfit_rows > 0
-    return is_open or may_be_real or is_replaced or (has_meaning and facts.unknown_rows(stats) > 0)
+    return is_open or may_be_real or is_replaced or (has_meaning and unknown_rows(stats) > 0)
 
 
-def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     star, places = source_map.gold_star, layout.places(source_map)
     remedies = {one.column: [one.remedy] for one in fan_outs(profile, source_map)}
     money = set(star.fact.additive_money_measures if star.fact else ())
@@ -256,7 +263,7 @@ def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
         choice = {key: value for key, value in column.to_plain().items() if key not in _DECIDED_ELSEWHERE}
         in_star = [places.get(silver), silver in money, keys.get(silver), remedies.get(name)]
         is_judgment = name in remedies or _needs_judgment(column, stats, places.get(silver, ""))
-        subjects.append(Subject(4, name, fingerprint([choice, in_star, _evidence(stats)]), is_judgment))
+        subjects.append(DecisionSubject(4, name, fingerprint([choice, in_star, _evidence(stats)]), is_judgment))
     return subjects
 
 
@@ -265,7 +272,7 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
         return NOT_MEASURED
     found = [profile.by_name[c.source_name] for c in source_map.kept if c.source_name in profile.by_name]
     waiting = [one.name for one in found if one.ambiguous or one.misfit_rows]
-    return f"Here {facts.listed(waiting)} would stay text." if waiting else "Here every value casts without loss."
+    return f"Here {join_names(waiting)} would stay text." if waiting else "Here every value casts without loss."
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:

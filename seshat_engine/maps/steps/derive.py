@@ -6,18 +6,18 @@ from typing import Literal
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts, formulas, rules
-from seshat_engine.maps.asks import Subject
+from seshat_engine.maps import formulas, rules
 from seshat_engine.maps.document import MEASURE, RETURN_FLAG, Column, Condition, DerivedColumn, Remap, SourceMap, Term
 from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import checked_name, unique_name
 from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.profile_facts import identity_fact, of_rows, unknown_rows
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.edits import derived_place, set_money
 from seshat_engine.maps.steps import columns, filters
-from seshat_engine.maps.steps.step import NOT_MEASURED, Step
-from seshat_engine.maps.types import parse_type
-from seshat_engine.plurals import counted
+from seshat_engine.maps.steps.step import NOT_MEASURED, DecisionSubject, Step
+from seshat_engine.maps.types import is_number_type, parse_type
+from seshat_engine.plurals import counted, join_names
 from seshat_engine.profile.model import Profile, ReturnsCandidate, ValueCount
 from seshat_engine.profile.vocabulary import PRICE
 from seshat_engine.values import clean
@@ -59,7 +59,7 @@ def amount_offer(profile: Profile, source_map: SourceMap) -> AmountOffer | None:
     fact = source_map.gold_star.fact
     if fact is None or fact.additive_money_measures or any(one.formula for one in source_map.derived_columns):
         return None
-    numbers = [c for c in source_map.kept if facts.is_number(c.silver_type) and c.source_name in profile.by_name]
+    numbers = [c for c in source_map.kept if is_number_type(c.silver_type) and c.source_name in profile.by_name]
     quantities = [c for c in numbers if profile.by_name[c.source_name].role == "quantity"]
     prices = [c for c in numbers if c not in quantities and not PRICE.isdisjoint((c.rename_to or "").split("_"))]
     if len(quantities) != 1 or len(prices) != 1:
@@ -86,17 +86,17 @@ def spelling_offers(profile: Profile, source_map: SourceMap) -> list[SpellingOff
 
 def fill_offers(profile: Profile, source_map: SourceMap) -> list[FillOffer]:
     """Offers, for each number with missing values, a measured identity that can compute at least one of them."""
-    numbers = {column.source_name: column for column in source_map.kept if facts.is_number(column.silver_type)}
+    numbers = {column.source_name: column for column in source_map.kept if is_number_type(column.silver_type)}
     offered: dict[str, FillOffer] = {}
     for identity in profile.identities:
         if not numbers.keys() >= set(identity.columns):
             continue
         for name, alone in zip(identity.columns, identity.lone_gaps, strict=False):
-            gaps = facts.unknown_rows(profile.by_name[name])
+            gaps = unknown_rows(profile.by_name[name])
             if gaps and alone and numbers[name].fill_from is None:
                 term = formulas.solve(identity, name)
-                missing = f"{name} is missing in {facts.of_rows(profile, gaps)}"
-                fact = f"{missing}, and {min(alone, gaps):,} of those have the rest. {facts.identity_fact(identity)}"
+                missing = f"{name} is missing in {of_rows(profile, gaps)}"
+                fact = f"{missing}, and {min(alone, gaps):,} of those have the rest. {identity_fact(identity)}"
                 offered.setdefault(name, FillOffer(name, term, f"{name} = {rules.describe_term(term)}", fact))
     return list(offered.values())
 
@@ -177,7 +177,7 @@ def add_formula(
     """Arithmetic over kept numbers, typed with their silver names: `quantity * unit_price`."""
     term = formulas.parse(formula, draft)
     inputs = _checked_numbers(draft, term, masked)
-    if not facts.is_number(silver_type := columns.checked_type(silver_type)):
+    if not is_number_type(silver_type := columns.checked_type(silver_type)):
         raise InputError("Arithmetic gives a number. Choose a type such as numeric(18,2).")
     derived = DerivedColumn(name=name, type=silver_type, derived_from=inputs[0], inputs=inputs, formula=term)
     _add(draft, derived, MEASURE if draft.gold_star.fact else derived_place(draft, None))
@@ -197,7 +197,7 @@ def fill_from(
 ) -> None:
     """Compute a number where it is missing, by an offer's term or a parsed formula. None stops it."""
     column = get_kept(draft, name)
-    if term and (name in _checked_numbers(draft, term, masked) or not facts.is_number(column.silver_type)):
+    if term and (name in _checked_numbers(draft, term, masked) or not is_number_type(column.silver_type)):
         raise InputError("Only a number can be computed, and only from other columns.")
     column.fill_from = term and term.model_copy(deep=True)
 
@@ -232,7 +232,7 @@ def remove_derived(profile: Profile, draft: SourceMap, name: str) -> None:
 def _returns_offer(profile: Profile, candidate: ReturnsCandidate) -> ReturnsOffer:
     markers = candidate.markers if candidate.test == "one_of" else candidate.markers[:1]
     test = filters.condition(candidate.column, candidate.test, markers)
-    fact = f"It marks {facts.of_rows(profile, candidate.rows)}."
+    fact = f"It marks {of_rows(profile, candidate.rows)}."
     if candidate.sign_column:
         fact += (
             f" {candidate.sign_column} is negative in {counted(candidate.negative_not_marked, 'unmarked row')},"
@@ -272,8 +272,8 @@ def _checked_numbers(draft: SourceMap, term: Term, masked: Collection[str]) -> l
     names = list(dict.fromkeys(rules.term_columns(term)))
     if not names:
         raise InputError("A formula needs at least one column.")
-    if others := [name for name in names if not facts.is_number(_get_unmasked(draft, name, masked).silver_type)]:
-        raise InputError(f"Arithmetic needs numbers. Change the type of {facts.listed(others)} in step 4 first.")
+    if others := [name for name in names if not is_number_type(_get_unmasked(draft, name, masked).silver_type)]:
+        raise InputError(f"Arithmetic needs numbers. Change the type of {join_names(others)} in step 4 first.")
     return names
 
 
@@ -281,7 +281,7 @@ def changed_in_place(source_map: SourceMap) -> list[Column]:
     return [column for column in source_map.kept if column.value_map or column.letter_case or column.fill_from]
 
 
-def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     derived = [one.to_plain() for one in source_map.derivations]
     in_place = [
         column.model_dump(mode="json", include={"source_name", "value_map", "letter_case", "fill_from"})
@@ -289,23 +289,23 @@ def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
     ]
     candidates = sorted([candidate.column, candidate.test] for candidate in profile.returns_candidates)
     is_judgment = bool(derived or in_place or candidates)
-    return [Subject(6, "", fingerprint([derived, in_place, candidates]), is_judgment)]
+    return [DecisionSubject(6, "", fingerprint([derived, in_place, candidates]), is_judgment)]
 
 
 def _effect(profile: Profile, source_map: SourceMap) -> str:
     if not profile.is_measured:
         return NOT_MEASURED
-    marked = facts.listed(dict.fromkeys(candidate.column for candidate in profile.returns_candidates))
+    marked = join_names(dict.fromkeys(candidate.column for candidate in profile.returns_candidates))
     sentences = [f"{marked} may mark returns; a person chooses." if marked else "No column seems to mark returns."]
     if fills := fill_offers(profile, source_map):
-        sentences.append(f"Gaps in {facts.listed(offer.column for offer in fills)} could be computed.")
+        sentences.append(f"Gaps in {join_names(offer.column for offer in fills)} could be computed.")
     return " ".join(sentences)
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
     names = [derived.name for derived in source_map.derivations]
     changed = len(changed_in_place(source_map))
-    parts = [facts.listed(names, limit=2), f"{counted(changed, 'column')} mended" if changed else ""]
+    parts = [join_names(names, limit=2), f"{counted(changed, 'column')} mended" if changed else ""]
     return ", ".join(filter(None, parts)) or "Nothing derived"
 
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts, rules
-from seshat_engine.maps.asks import Subject
+from seshat_engine.maps import profile_facts, rules
 from seshat_engine.maps.document import MEASURE, Condition, RowFilter, SourceMap
 from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import columns
-from seshat_engine.maps.steps.step import NOT_MEASURED, Step
+from seshat_engine.maps.steps.step import NOT_MEASURED, DecisionSubject, Step
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import ColumnProfile, Profile
 
@@ -31,7 +30,7 @@ def offers(profile: Profile, source_map: SourceMap) -> list[FilterOffer]:
     """Filters that the profile suggests and the map lacks: the needed ones first, then those on measures."""
     places, found = layout.places(source_map), []
     if rows := profile.duplicate_rows:
-        fact = f"{facts.of_rows(profile, rows)} repeat an earlier row in every column."
+        fact = f"{profile_facts.of_rows(profile, rows)} repeat an earlier row in every column."
         found.append(FilterOffer("duplicates", "Drop exact duplicates", fact, rows))
     for column in sorted(source_map.kept, key=lambda column: places.get(column.rename_to or "") != MEASURE):
         if column.source_name in profile.by_name:
@@ -64,7 +63,7 @@ def checked_conditions(
     if not conditions:
         raise InputError("Give at least one condition.")
     for test in conditions:
-        facts.measured(profile, test.column)
+        profile_facts.column_stats(profile, test.column)
         condition(test.column, test.test, test.values or [test.value or ""])
         if test.test != "blank" and test.column in masked:
             raise InputError(f"Until governance rules on {test.column}, a rule can only test whether it is blank.")
@@ -112,13 +111,13 @@ def remove_filter(profile: Profile, draft: SourceMap, filter_id: str) -> None:
 
 def _offers_for(profile: Profile, stats: ColumnProfile, is_needed: bool, null_tokens: list[str]) -> list[FilterOffer]:
     name, offered = stats.name, []
-    if rows := facts.blank_rows(stats):
-        fact = f"{name} is blank in {facts.of_rows(profile, rows)}."
+    if rows := profile_facts.blank_rows(stats):
+        fact = f"{name} is blank in {profile_facts.of_rows(profile, rows)}."
         tests = (condition(name, "blank"),)
         offered.append(FilterOffer(f"blank:{name}", f"Drop rows with a blank {name}", fact, rows, tests, is_needed))
     if rows := sum(stats.placeholders.values()):
         label = f"Drop rows where {name} is {' or '.join(sorted(stats.placeholders))}"
-        fact = f"{name} holds a placeholder in {facts.of_rows(profile, rows)}."
+        fact = f"{name} holds a placeholder in {profile_facts.of_rows(profile, rows)}."
         tests = (condition(name, "one_of", sorted(stats.placeholders)),)
         offered.append(FilterOffer(f"placeholder:{name}", label, fact, rows, tests, is_needed and bool(null_tokens)))
     return offered
@@ -152,12 +151,12 @@ def _get_filter(draft: SourceMap, filter_id: str) -> RowFilter:
     return rule
 
 
-def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     tested = sorted({test.column for rule in source_map.row_filters for test in rule.drop_when})
-    evidence = [name in profile.by_name and bool(facts.unknown_rows(profile.by_name[name])) for name in tested]
+    evidence = [name in profile.by_name and bool(profile_facts.unknown_rows(profile.by_name[name])) for name in tested]
     urgent = [offer.key for offer in offers(profile, source_map) if offer.is_needed or not offer.conditions]
     decided = [[rule.to_plain() for rule in source_map.row_filters], evidence, urgent]
-    return [Subject(5, "", fingerprint(decided), is_judgment=bool(source_map.row_filters or urgent))]
+    return [DecisionSubject(5, "", fingerprint(decided), is_judgment=bool(source_map.row_filters or urgent))]
 
 
 def _effect(profile: Profile, source_map: SourceMap) -> str:

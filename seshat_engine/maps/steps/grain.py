@@ -6,16 +6,15 @@ from typing import Literal
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts, rules
-from seshat_engine.maps.asks import Subject
+from seshat_engine.maps import profile_facts, rules
 from seshat_engine.maps.document import DEGENERATE, DROPPED, DerivedColumn, SourceMap
 from seshat_engine.maps.editing import Edit, get_column
 from seshat_engine.maps.naming import checked_name, entity_of, snake_case, unique_name
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import keep
-from seshat_engine.maps.steps.step import NOT_MEASURED, Step
-from seshat_engine.plurals import counted
+from seshat_engine.maps.steps.step import NOT_MEASURED, DecisionSubject, Step
+from seshat_engine.plurals import counted, join_names
 from seshat_engine.profile.model import Profile
 
 Status = Literal["none", "dropped", "numbered", "proved", "repeats", "untested"]
@@ -63,10 +62,10 @@ def key_state(profile: Profile, source_map: SourceMap) -> KeyState:
     if not source_map.meta.primary_key:
         status, fact = "none", "No key is chosen."
     elif dropped:
-        status, fact = "dropped", f"The key needs {facts.listed(dropped)}, which the map does not keep."
+        status, fact = "dropped", f"The key needs {join_names(dropped)}, which the map does not keep."
     elif occurrence and occurrence.name in source_map.meta.primary_key:
         status = "numbered"
-    elif facts.proves_key(profile, names):
+    elif profile_facts.proves_key(profile, names):
         status = "proved"
     elif profile.duplicate_rows or any(set(near.columns) >= set(names) for near in profile.near_keys):
         status = "repeats"
@@ -77,7 +76,7 @@ def grain_sentence(key: Sequence[str]) -> str:
     names = [snake_case(name) for name in key]
     if len(names) == 1 and entity_of(names[0]) not in (names[0], "row"):
         return f"one row = one {entity_of(names[0]).replace('_', ' ')}"
-    return f"one row for each {facts.listed(key, limit=len(key))}"
+    return f"one row for each {join_names(key, limit=len(key))}"
 
 
 @Edit
@@ -89,7 +88,7 @@ def set_key(
         raise InputError("Choose each column of the key once, and at least one.")
     parts, before = [get_column(draft, name) for name in names], [c.source_name for c in draft.key_columns]
     if personal := [part.source_name for part in parts if not part.is_kept and part.is_flagged]:
-        raise InputError(f"{facts.listed(personal)} is dropped as personal data. Keep or hash it in step 3 first.")
+        raise InputError(f"{join_names(personal)} is dropped as personal data. Keep or hash it in step 3 first.")
     is_generated = draft.meta.grain in (None, "", _generated_grain(draft))
     had_surrogate = draft.generated("surrogate") is not None
     if before != list(names):
@@ -165,7 +164,7 @@ def _generated_grain(draft: SourceMap) -> str:
     """The generated grain sentence, which is updated with the key until a person writes their own."""
     key = [column.source_name for column in draft.key_columns]
     if draft.generated("occurrence"):
-        return f"one row for each occurrence of {facts.listed(key, limit=len(key))}"
+        return f"one row for each occurrence of {join_names(key, limit=len(key))}"
     return grain_sentence(key)
 
 
@@ -209,14 +208,14 @@ def _write_key(draft: SourceMap, key: list[str]) -> None:
 
 
 def _key_fact(profile: Profile, key: Sequence[str]) -> str:
-    names = facts.listed(key)
-    if facts.proves_key(profile, key):
+    names = join_names(key)
+    if profile_facts.proves_key(profile, key):
         return f"{names}: unique and never blank in {counted(profile.row_count or 0, 'row')}."
     if near := next((near for near in profile.near_keys if set(near.columns) == set(key)), None):
         blank = f", and {near.missing:,} have a blank part" if near.missing else ""
-        return f"{names}: {facts.of_rows(profile, near.surplus_rows)} repeat an earlier key{blank}."
+        return f"{names}: {profile_facts.of_rows(profile, near.surplus_rows)} repeat an earlier key{blank}."
     if profile.duplicate_rows:
-        return f"{facts.of_rows(profile, profile.duplicate_rows)} repeat an earlier row in every column."
+        return f"{profile_facts.of_rows(profile, profile.duplicate_rows)} repeat an earlier row in every column."
     return f"The profile has not proved {names}; the dry run tries it on all rows."
 
 
@@ -231,10 +230,10 @@ def _caution(profile: Profile, key: Sequence[str]) -> str:
     return ""
 
 
-def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     state = key_state(profile, source_map)
     decided = [state.columns, state.status, state.has_surrogate, source_map.meta.grain]
-    return [Subject(2, "", fingerprint(decided), is_judgment=True)]
+    return [DecisionSubject(2, "", fingerprint(decided), is_judgment=True)]
 
 
 def _effect(profile: Profile, source_map: SourceMap) -> str:

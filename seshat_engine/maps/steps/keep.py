@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts, rules
-from seshat_engine.maps.asks import Subject
+from seshat_engine.maps import profile_facts, rules
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.editing import Edit, get_column
 from seshat_engine.maps.outcome import Outcome
@@ -14,8 +13,8 @@ from seshat_engine.maps.redundancy import redundancies
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.proposal import StarPlanner
 from seshat_engine.maps.steps import columns
-from seshat_engine.maps.steps.step import NOT_MEASURED, Step
-from seshat_engine.plurals import counted
+from seshat_engine.maps.steps.step import NOT_MEASURED, DecisionSubject, Step
+from seshat_engine.plurals import counted, join_names
 from seshat_engine.profile.model import SENSITIVE, Profile
 
 _KEPT_ON_DROP = ("source_name", "reason", "pii", "pii_class")
@@ -38,7 +37,7 @@ def recommendations(profile: Profile, key: Collection[str] = ()) -> dict[str, Ke
             advice[stats.name] = KeepAdvice(False, redundant[stats.name].kind, redundant[stats.name].fact)
         else:
             kind = "key" if stats.name in key else "useful"
-            advice[stats.name] = KeepAdvice(True, kind, facts.shape_fact(profile, stats))
+            advice[stats.name] = KeepAdvice(True, kind, profile_facts.shape_fact(profile, stats))
     return advice
 
 
@@ -65,7 +64,7 @@ def drop(profile: Profile, draft: SourceMap, names: Sequence[str], reason: str =
             column.reason = reason.strip() or column.reason
             continue
         if users := [user for user in rules_that_need(draft, column.source_name) if user not in names]:
-            raise InputError(f"{column.source_name} is used by {facts.listed(users)}. Change that first.")
+            raise InputError(f"{column.source_name} is used by {join_names(users)}. Change that first.")
         advised = advice.get(column.source_name)
         usual = advised.fact if advised and not advised.keep else "Personal data (RC4)." if column.pii else ""
         column.reason = reason.strip() or usual or "Not needed for reporting."
@@ -79,11 +78,11 @@ def keep(
     """Restore dropped columns, each with its recommended name, type and place."""
     taken, restored = draft.silver_names | (draft.taken_silver_names - set(names)), []
     for name in names:
-        column, stats = get_column(draft, name), facts.measured(profile, name)
+        column, stats = get_column(draft, name), profile_facts.column_stats(profile, name)
         if not stats.readable:
             raise InputError(f"The connection may not read {name}. Have it granted, then profile again.")
         if not column.is_kept:
-            column.reason = facts.shape_fact(profile, stats)
+            column.reason = profile_facts.shape_fact(profile, stats)
             columns.keep_with_defaults(column, stats, taken)
             restored.append(column)
         column.reason = reason.strip() or column.reason
@@ -94,7 +93,7 @@ def keep(
 def forget(profile: Profile, draft: SourceMap, names: Sequence[str]) -> None:
     """Remove the entries of columns that the source no longer has."""
     if present := [name for name in names if name in profile.by_name]:
-        raise InputError(f"The source still has {facts.listed(present)}. Drop it instead.")
+        raise InputError(f"The source still has {join_names(present)}. Drop it instead.")
     drop.on_draft(profile, draft, names)
     draft.columns = [column for column in draft.columns if column.source_name not in names]
 
@@ -121,10 +120,10 @@ def _reset_to_dropped(draft: SourceMap, column: Column) -> None:
             setattr(column, field, getattr(bare_entry, field))
 
 
-def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     redundant = {name: [found.kind, found.same_as] for name, found in redundancies(profile).items()}
     return [
-        Subject(1, name, fingerprint([column.is_kept, is_there, redundant.get(name)]), is_judgment=not is_there)
+        DecisionSubject(1, name, fingerprint([column.is_kept, is_there, redundant.get(name)]), is_judgment=not is_there)
         for column in source_map.columns
         for name, is_there in [(column.source_name, column.source_name in profile.by_name)]
     ]
@@ -137,7 +136,7 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
     dropped = [name for name, advised in recommendations(profile, key).items() if not advised.keep]
     if not dropped:
         return f"Here it keeps all {counted(profile.column_count, 'column')}."
-    return f"Here it keeps {profile.column_count - len(dropped):,} and drops {facts.listed(dropped)}."
+    return f"Here it keeps {profile.column_count - len(dropped):,} and drops {join_names(dropped)}."
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:

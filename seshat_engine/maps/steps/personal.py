@@ -5,16 +5,16 @@ from typing import get_args
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import facts, rules
-from seshat_engine.maps.asks import Subject
+from seshat_engine.maps import rules
 from seshat_engine.maps.document import HMAC_SHA256, Column, SourceMap
 from seshat_engine.maps.editing import Edit, get_column
 from seshat_engine.maps.naming import unique_name
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import columns, keep
-from seshat_engine.maps.steps.step import Step
+from seshat_engine.maps.steps.step import DecisionSubject, Step
 from seshat_engine.maps.types import MAX_NAME_BYTES
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import SENSITIVE, PiiClass, Profile, Reading
 
 CLASSES: dict[PiiClass, str] = {
@@ -113,7 +113,7 @@ def _hash(profile: Profile, draft: SourceMap, column: Column) -> None:
     if column.transform:
         return
     if users := keep.rules_that_need(draft, column.source_name):
-        raise InputError(f"{column.source_name} is used by {facts.listed(users)}. Change that first.")
+        raise InputError(f"{column.source_name} is used by {join_names(users)}. Change that first.")
     columns.apply_reading(column, profile.by_name[column.source_name], Reading(proposed_type="text"))
     column.transform, column.fill_from = HMAC_SHA256, None
     columns.move_if_type_unfit(draft, column)
@@ -133,20 +133,20 @@ def _rename(draft: SourceMap, column: Column, wanted: str) -> None:
         layout.rename(draft, column.rename_to, unique_name(wanted, draft.silver_names - {column.rename_to}))
 
 
-def _subjects(profile: Profile, source_map: SourceMap) -> list[Subject]:
+def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     sensitive, subjects = {column.source_name for column in flagged(profile, source_map)}, []
     for column in source_map.columns:
         name, stats = column.source_name, profile.by_name.get(column.source_name)
         decided = [class_of(column), stats and stats.pii, handling_of(column) if name in sensitive else None]
         is_exposed = name in sensitive and (column.is_kept or not column.is_flagged)
-        subjects.append(Subject(3, name, fingerprint(decided), is_judgment=is_exposed))
+        subjects.append(DecisionSubject(3, name, fingerprint(decided), is_judgment=is_exposed))
     return subjects
 
 
 def _effect(profile: Profile, source_map: SourceMap) -> str:
     personal, ids = ([c.name for c in profile.columns if c.pii == kind] for kind in ("personal", "pseudonymous"))
-    sentences = [f"Here it drops {facts.listed(personal)}."] if personal else []
-    sentences += [f"Keeping {facts.listed(ids)} needs governance's ruling."] if ids else []
+    sentences = [f"Here it drops {join_names(personal)}."] if personal else []
+    sentences += [f"Keeping {join_names(ids)} needs governance's ruling."] if ids else []
     return " ".join(sentences) or "No column was proposed as personal. Flag any that you know to be."
 
 

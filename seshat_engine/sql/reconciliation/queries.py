@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from seshat_engine.sql import checks, star
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
-from seshat_engine.sql.dialects import ReadOnly
-from seshat_engine.sql.quoting import name, names
+from seshat_engine.sql.dialects import ReadOnlyDialect
+from seshat_engine.sql.quoting import ident, idents
 from seshat_engine.sql.reconciliation.model import CheckCode
 from seshat_engine.sql.silver import silver_parts
 
-_DIALECT = ReadOnly()
+_DIALECT = ReadOnlyDialect()
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,18 @@ class _Side:
 
 def source_with_silver(blueprint: Blueprint) -> str:
     parts = silver_parts(blueprint, _DIALECT, hashes=False)
-    columns = ", ".join(f"{sql} AS {name(word)}" for word, sql in parts.columns.items())
+    columns = ", ".join(f"{sql} AS {ident(name)}" for name, sql in parts.columns.items())
     source = f"(SELECT {columns}, {parts.is_kept} AS _is_kept FROM {parts.relations} OFFSET 0) AS r"
     # Without the hashing key, a hash can only be compared for being NULL.
-    seen = {word: f"r.{name(word)}" + (" IS NULL" if word in blueprint.hashed else "") for word in parts.columns}
-    key = [word for word in blueprint.silver.key if word in seen and word not in blueprint.hashed]
-    others = [sql for word, sql in seen.items() if word not in key and word not in blueprint.measures]
+    seen = {name: f"r.{ident(name)}" + (" IS NULL" if name in blueprint.hashed else "") for name in parts.columns}
+    key = [name for name in blueprint.silver.key if name in seen and name not in blueprint.hashed]
+    others = [sql for name, sql in seen.items() if name not in key and name not in blueprint.measures]
     others += _blanks(blueprint)
     if len(key) < len(blueprint.silver.key):
         # Rows cannot be paired by such a key, so a row is known by all of its values, and no tolerance applies.
         identity, others = list(seen.values()), []
     else:
-        identity = [seen[word] for word in key]
+        identity = [seen[name] for name in key]
     day = star.fact_day(blueprint, "r")
     silver = _Side(f"{_DIALECT.table(blueprint.silver)} AS r", day, identity, others)
     return _comparison(blueprint, _Side(source, day, identity, others, "r._is_kept"), silver)
@@ -43,19 +43,19 @@ def source_with_silver(blueprint: Blueprint) -> str:
 
 def silver_with_gold(blueprint: Blueprint, fact: WarehouseTable) -> str:
     """Compares the fact with silver, through its dimensions, so that a key to the wrong member is caught."""
-    carried = [word for word in fact.columns if word in blueprint.silver.columns and word not in blueprint.measures]
-    in_silver = [f"r.{name(word)}" for word in carried] + _blanks(blueprint)
+    carried = [name for name in fact.columns if name in blueprint.silver.columns and name not in blueprint.measures]
+    in_silver = [f"r.{ident(name)}" for name in carried] + _blanks(blueprint)
     in_gold, rows, day = list(in_silver), f"{_DIALECT.table(fact)} AS r", "NULL::date"
     for table in blueprint.gold[:-1]:
-        key = names(table.key)
+        key = idents(table.key)
         rows += f" LEFT JOIN {_DIALECT.table(table)} AS {table.name} ON {table.name}.{key} = r.{key}"
         if table.role == "calendar":
             day = f"{table.name}.full_date"
             continue
-        natural = [name(column.name) for column in blueprint.dimensions[table].key]
-        in_silver += [f"CASE WHEN r.{natural[0]} IS NOT NULL THEN r.{word} END" for word in natural]
-        in_gold += [f"{table.name}.{word}" for word in natural]
-    identity, silver_day = [f"r.{name(word)}" for word in fact.key], star.fact_day(blueprint, "r")
+        natural = [ident(column.name) for column in blueprint.dimensions[table].key]
+        in_silver += [f"CASE WHEN r.{natural[0]} IS NOT NULL THEN r.{name} END" for name in natural]
+        in_gold += [f"{table.name}.{name}" for name in natural]
+    identity, silver_day = [f"r.{ident(name)}" for name in fact.key], star.fact_day(blueprint, "r")
     silver = _Side(f"{_DIALECT.table(blueprint.silver)} AS r", silver_day, identity, in_silver)
     return _comparison(blueprint, silver, _Side(rows, day, identity, in_gold))
 
@@ -65,12 +65,12 @@ def whole_tables(blueprint: Blueprint) -> Iterable[tuple[CheckCode, str, str]]:
     for table in (blueprint.silver, *blueprint.gold):
         yield "keys", f"Keys that repeat in {table.label}", checks.counted(checks.repeated_keys(table, _DIALECT))
     for table in blueprint.dimensions:
-        target, key = _DIALECT.table(table), names(table.key)
+        target, key = _DIALECT.table(table), idents(table.key)
         unknown = f"SELECT 1 - least(count(*), 1) FROM {target} WHERE {key} = {UNKNOWN_MEMBER}"
         yield "orphans", f"Unknown members missing from {table.label}", unknown
         if not table.is_shared:
             expected = f"({star.members_query(blueprint, table, _DIALECT)})"
-            actual = f"(SELECT {names(table.columns)} FROM {target} WHERE {key} <> {UNKNOWN_MEMBER})"
+            actual = f"(SELECT {idents(table.columns)} FROM {target} WHERE {key} <> {UNKNOWN_MEMBER})"
             either = f"({expected} EXCEPT {actual}) UNION ({actual} EXCEPT {expected})"
             differing = f"SELECT {key} FROM ({either}) AS either GROUP BY 1"
             yield "checksums", f"Members of {table.label} that differ from silver", checks.counted(differing)
@@ -85,7 +85,7 @@ def whole_tables(blueprint: Blueprint) -> Iterable[tuple[CheckCode, str, str]]:
 
 def _blanks(blueprint: Blueprint) -> list[str]:
     """Tests each measure for NULL, since a total cannot tell NULL from zero."""
-    return [f"r.{name(measure)} IS NULL" for measure in blueprint.measures]
+    return [f"r.{ident(measure)} IS NULL" for measure in blueprint.measures]
 
 
 def _hash(values: list[str]) -> str:
@@ -97,7 +97,7 @@ def _comparison(blueprint: Blueprint, expected: _Side, actual: _Side) -> str:
     places = range(len(blueprint.measures))
 
     def rows(side: _Side, sign: int) -> str:
-        amounts = "".join(f", r.{name(word)}::numeric AS m{place}" for place, word in enumerate(blueprint.measures))
+        amounts = "".join(f", r.{ident(name)}::numeric AS m{place}" for place, name in enumerate(blueprint.measures))
         return (
             f"SELECT to_char(({side.day})::timestamp, 'YYYY-MM') AS month, {_hash(side.key)}::uuid AS key, "
             f"{sign} AS sign, {side.is_kept} AS is_kept, "

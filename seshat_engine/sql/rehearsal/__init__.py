@@ -1,6 +1,6 @@
 """Runs the SQL drafts in a sandbox database: on the snapshot, and on the rows of transform tests."""
 
-from seshat_engine.sql.rehearsal.proposals import case_from_row, propose_tests
+from seshat_engine.sql.rehearsal.proposals import make_test_from_row, propose_tests
 from seshat_engine.sql.rehearsal.quality import Check, Figure
 from seshat_engine.sql.rehearsal.receipts import RunReceipt, receipt_state, stale_reasons
 from seshat_engine.sql.rehearsal.run import Rehearsal, rehearse
@@ -13,7 +13,7 @@ __all__ = [
     "Figure",
     "Rehearsal",
     "RunReceipt",
-    "case_from_row",
+    "make_test_from_row",
     "propose_tests",
     "receipt_state",
     "rehearse",

@@ -75,7 +75,7 @@ def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
     return tests + list(_duplicate_tests(blueprint, pools, usual))
 
 
-def case_from_row(
+def make_test_from_row(
     blueprint: Blueprint, snapshot: SnapshotFile, row_number: int, *, masked: Collection[str]
 ) -> TransformTest:
     """Makes a test of a real row and its current result. Personal values are replaced; the others are real."""
@@ -128,26 +128,28 @@ def _combinations(pools: _Pools) -> list[Cells]:
 
 
 def _scenarios(blueprint: Blueprint, pools: _Pools) -> Iterator[_Scenario]:
-    for word, row_filter in blueprint.plan.filters:
+    for rule_id, row_filter in blueprint.plan.filters:
         if row_filter and not row_filter.duplicates:
-            yield _Scenario(f"Filter {word} drops its row", _triggers(row_filter.conditions, pools), dropped_by=word)
+            yield _Scenario(
+                f"Filter {rule_id} drops its row", _triggers(row_filter.conditions, pools), dropped_by=rule_id
+            )
     for column in blueprint.plan.columns:
-        word, rule = column.name, column.rule
+        name, rule = column.name, column.rule
         if not column.is_derived:
             yield from _column_scenarios(column, pools)
         elif isinstance(rule, rules.Flag):
             for state in "true", "false":
-                yield _Scenario(f"{word} is {state}", _triggers(rule.conditions, pools), shows={word: state})
+                yield _Scenario(f"{name} is {state}", _triggers(rule.conditions, pools), shows={name: state})
         elif isinstance(rule, rules.Lookup):
             source = min(rule.sources)
-            yield _Scenario(f"{word} groups a listed value", {source: [rule.table[0][0]]})
-            yield _Scenario(f"{word} meets a value that is not listed", {source: pools[source][:3]})
+            yield _Scenario(f"{name} groups a listed value", {source: [rule.table[0][0]]})
+            yield _Scenario(f"{name} meets a value that is not listed", {source: pools[source][:3]})
         else:  # this suits any kind of derived column
-            yield _Scenario(f"{word} is worked out", {name: pools[name] for name in sorted(rule.sources)}, needs=word)
+            yield _Scenario(f"{name} is worked out", {one: pools[one] for one in sorted(rule.sources)}, needs=name)
 
 
 def _column_scenarios(column: SilverColumn, pools: _Pools) -> Iterator[_Scenario]:
-    word, rule, cleaned = column.name, column.rule, cleaned_of(column.rule)
+    name, rule, cleaned = column.name, column.rule, cleaned_of(column.rule)
     source, cast = cleaned.text.source, cleaned.cast
     examples: dict[str, list[str | None]] = {
         "has its encoding repaired": ["CafÃ©"] if cleaned.text.repair_encoding and cast.type.kind == "text" else [],
@@ -161,24 +163,24 @@ def _column_scenarios(column: SilverColumn, pools: _Pools) -> Iterator[_Scenario
     if cast.date_format or cast.number_format != rules.Cast().number_format:
         large = [made_up.source_text(Decimal(one), cast) for one in ("-1234.5", "-1234") if cast.type.is_number]
         examples["is read in the source's format"] = [*large, *pools[source][:1]]
-    yield from (_Scenario(f"{word} {does}", {source: texts}) for does, texts in examples.items() if texts)
+    yield from (_Scenario(f"{name} {does}", {source: texts}) for does, texts in examples.items() if texts)
     identity = rule.of if isinstance(rule, rules.Filled) else rule
     others = sorted(identity.sources - {source})
     if isinstance(identity, rules.FromIdentity):
-        operands: _Pools = {source: [""], **{name: pools[name] for name in others}}
-        yield _Scenario(f"A missing {word} is worked out", operands, needs=word)
+        operands: _Pools = {source: [""], **{one: pools[one] for one in others}}
+        yield _Scenario(f"A missing {name} is worked out", operands, needs=name)
     if isinstance(rule, rules.Filled):
-        blanks: _Pools = {name: [""] for name in (source, *others[:1])}
-        yield _Scenario(f"A missing {word} gets its {'sentinel' if rule.is_sentinel else 'fill'}", blanks)
+        blanks: _Pools = {one: [""] for one in (source, *others[:1])}
+        yield _Scenario(f"A missing {name} gets its {'sentinel' if rule.is_sentinel else 'fill'}", blanks)
 
 
 def _duplicate_tests(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) -> Iterator[TransformTest]:
-    for word, row_filter in blueprint.plan.filters:
+    for rule_id, row_filter in blueprint.plan.filters:
         if row_filter and row_filter.duplicates:
             rows = [usual.given | change for change in _combinations(_triggers(row_filter.conditions, pools))]
             for row, copy in zip(_try_rows(blueprint, rows), _try_rows(blueprint, rows, as_copies=True), strict=True):
-                if row.is_valid and not row.dropped_by and word in copy.dropped_by:
-                    yield _make_test(f"Filter {word} keeps one of two equal rows", row, copies=2)
+                if row.is_valid and not row.dropped_by and rule_id in copy.dropped_by:
+                    yield _make_test(f"Filter {rule_id} keeps one of two equal rows", row, copies=2)
                     break
 
 
@@ -188,8 +190,8 @@ def _try_rows(blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = Fals
     required = {*blueprint.silver.key, plan.fact_date.name if plan.fact_date else ""}
     with temporary_snapshot(_InMemorySource(blueprint.source_names, rows)) as snapshot, evaluating(snapshot) as data:
         matches = {
-            word: data.matches(replace(one, duplicates=False))
-            for word, one in plan.filters
+            rule_id: data.matches(replace(one, duplicates=False))
+            for rule_id, one in plan.filters
             if one and (as_copies or not one.duplicates)
         }
         values, is_faulty = {}, np.zeros(len(rows), np.bool_)
@@ -201,8 +203,8 @@ def _try_rows(blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = Fals
     return [
         _TriedRow(
             given=row,
-            silver={word: cell_text(cells[at]) for word, cells in values.items()},
-            dropped_by=[word for word, matched in matches.items() if matched[at]],
+            silver={name: cell_text(cells[at]) for name, cells in values.items()},
+            dropped_by=[rule_id for rule_id, matched in matches.items() if matched[at]],
             is_valid=not is_faulty[at],
         )
         for at, row in enumerate(rows)

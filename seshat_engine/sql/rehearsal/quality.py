@@ -9,7 +9,7 @@ from seshat_engine.record import Record
 from seshat_engine.sql import checks
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import name, names, text
+from seshat_engine.sql.quoting import ident, idents, literal
 from seshat_engine.sql.rehearsal.sandbox import DraftFailure, Sandbox
 from seshat_engine.sql.transform_tests import cell_text
 
@@ -111,7 +111,7 @@ def _where(test: str) -> str:
 def _sums(blueprint: Blueprint, code: str, table: str) -> Iterator[_Probe]:
     for measure in blueprint.measures:
         if (total := blueprint.outcome.sums.get(measure)) is not None:
-            yield _Probe(code, f"Sum of {measure}", total, f"coalesce(sum({name(measure)}), 0)", table)
+            yield _Probe(code, f"Sum of {measure}", total, f"coalesce(sum({ident(measure)}), 0)", table)
 
 
 def _silver_probes(blueprint: Blueprint) -> Iterator[_Probe]:
@@ -121,12 +121,12 @@ def _silver_probes(blueprint: Blueprint) -> Iterator[_Probe]:
         "duplicate_key", "Keys that repeat", 0, checks.counted(checks.repeated_keys(blueprint.silver, dialect))
     )
     required = {*key, *([blueprint.plan.fact_date.name] if blueprint.plan.fact_date else [])}
-    for word, effect in outcome.columns.items():
-        code = "required_values" if word in required else "cast_parity"
-        yield _Probe(code, f"NULLs in {word}", effect.nulls, f"count(*) - count({name(word)})", silver)
+    for name, effect in outcome.columns.items():
+        code = "required_values" if name in required else "cast_parity"
+        yield _Probe(code, f"NULLs in {name}", effect.nulls, f"count(*) - count({ident(name)})", silver)
     yield from _sums(blueprint, "cast_parity", silver)
-    for word, rows in outcome.flags.items():
-        yield _Probe("cast_parity", f"Rows where {word} is true", rows, _where(name(word)), silver)
+    for name, rows in outcome.flags.items():
+        yield _Probe("cast_parity", f"Rows where {name} is true", rows, _where(ident(name)), silver)
     yield _Probe("row_parity", "Rows in bronze", outcome.source_rows, "count(*)", bronze)
     yield _Probe("row_parity", "Rows in silver", outcome.silver_rows, "count(*)", silver)
     for column in blueprint.plan.columns:
@@ -134,22 +134,22 @@ def _silver_probes(blueprint: Blueprint) -> Iterator[_Probe]:
             yield _unmapped(blueprint, column.name, rule, rule.unmapped)
 
 
-def _unmapped(blueprint: Blueprint, word: str, rule: rules.Lookup, default: str) -> _Probe:
+def _unmapped(blueprint: Blueprint, name: str, rule: rules.Lookup, default: str) -> _Probe:
     """Counts the unmapped rows. If a listed value can also give the default, only a lower bound can be checked."""
-    silver, rows = SqlDialect().table(blueprint.silver), blueprint.outcome.columns[word].unmapped
-    count = _where(f"{name(word)} = {text(default)}::{rule.type}")
+    silver, rows = SqlDialect().table(blueprint.silver), blueprint.outcome.columns[name].unmapped
+    count = _where(f"{ident(name)} = {literal(default)}::{rule.type}")
     sentinel = rule.of.value if isinstance(rule.of, rules.Filled) else None
     if rule.type.kind != "text" or default in (*dict(rule.table).values(), sentinel):
         return _Probe(
-            "unmapped_values", f"At least {rows:,} rows unmapped in {word}", True, f"{count} >= {rows}", silver
+            "unmapped_values", f"At least {rows:,} rows unmapped in {name}", True, f"{count} >= {rows}", silver
         )
-    return _Probe("unmapped_values", f"Rows unmapped in {word}", rows, count, silver)
+    return _Probe("unmapped_values", f"Rows unmapped in {name}", rows, count, silver)
 
 
 def _gold_probes(blueprint: Blueprint) -> Iterator[_Probe]:
     dialect, outcome, fact, calendar = SqlDialect(), blueprint.outcome, blueprint.fact, blueprint.calendar
     for table in blueprint.dimensions:
-        members = _where(f"{names(table.key)} <> {UNKNOWN_MEMBER}")
+        members = _where(f"{idents(table.key)} <> {UNKNOWN_MEMBER}")
         yield _Probe(
             "grain", f"Members of {table.name}", outcome.dimensions[table.name].members, members, dialect.table(table)
         )
@@ -158,7 +158,7 @@ def _gold_probes(blueprint: Blueprint) -> Iterator[_Probe]:
     facts = dialect.table(fact)
     yield _Probe("grain", f"Rows in {fact.name}", outcome.silver_rows, "count(*)", facts)
     for table in blueprint.dimensions:
-        unknown, rows = _where(f"{names(table.key)} = {UNKNOWN_MEMBER}"), outcome.dimensions[table.name].unknown_rows
+        unknown, rows = _where(f"{idents(table.key)} = {UNKNOWN_MEMBER}"), outcome.dimensions[table.name].unknown_rows
         yield _Probe(
             "orphan_keys", f"Rows with no key in {table.name}", 0, checks.counted(checks.orphans(fact, table, dialect))
         )
@@ -168,7 +168,7 @@ def _gold_probes(blueprint: Blueprint) -> Iterator[_Probe]:
         yield _Probe("calendar_coverage", "Rows outside the calendar", 0, outside)
         yield _Probe("calendar_coverage", "Days missing from the calendar", 0, checks.missing_days(calendar, dialect))
         for label, end, day in zip(("First day", "Last day"), ("min", "max"), outcome.date_span or (), strict=False):
-            key = f"SELECT {end}({names(calendar.key)}) FROM {facts}"
-            query = f"SELECT max(full_date) FROM {dialect.table(calendar)} WHERE {names(calendar.key)} = ({key})"
+            key = f"SELECT {end}({idents(calendar.key)}) FROM {facts}"
+            query = f"SELECT max(full_date) FROM {dialect.table(calendar)} WHERE {idents(calendar.key)} = ({key})"
             yield _Probe("calendar_coverage", label, day, query)
     yield from _sums(blueprint, "totals", facts)

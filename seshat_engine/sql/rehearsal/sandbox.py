@@ -12,13 +12,13 @@ import psycopg
 from psycopg import errors
 from psycopg.conninfo import make_conninfo
 
-from seshat_engine.errors import BrokenOff, InputError
+from seshat_engine.errors import ConnectionLost, InputError
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.readers.connection import Session, connection_failure, connection_string
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.interrupts import interruptible
-from seshat_engine.sql.quoting import name, names
+from seshat_engine.sql.quoting import ident, idents
 from seshat_engine.sql.silver import HASH_KEY
 
 _PREFIX = "seshat_sandbox_"
@@ -54,8 +54,8 @@ class Sandbox:
         self.session, self.version = session, _version(session)
 
     def make_bronze(self, blueprint: Blueprint, hash_key: str) -> None:
-        columns = ", ".join(f"{name(word)} text" for word in blueprint.bronze.columns)
-        self.session.execute(f"CREATE SCHEMA IF NOT EXISTS {name(blueprint.bronze.schema)}")
+        columns = ", ".join(f"{ident(name)} text" for name in blueprint.bronze.columns)
+        self.session.execute(f"CREATE SCHEMA IF NOT EXISTS {ident(blueprint.bronze.schema)}")
         self.session.execute(f"CREATE UNLOGGED TABLE {SqlDialect().table(blueprint.bronze)} ({columns})")
         self.session.execute("SELECT set_config(%s, %s, false)", [HASH_KEY, hash_key])
 
@@ -64,7 +64,7 @@ class Sandbox:
         table = SqlDialect().table(blueprint.bronze)
         self.session.execute(f"TRUNCATE {table}")
         with self.session.cursor().copy(
-            f"COPY {table} ({names(blueprint.bronze.columns)}) FROM STDIN {options}"
+            f"COPY {table} ({idents(blueprint.bronze.columns)}) FROM STDIN {options}"
         ) as copy:
             yield copy
 
@@ -174,7 +174,7 @@ def _sandbox_error(error: psycopg.Error) -> InputError:
     if isinstance(error, errors.DiskFull):
         return InputError("The sandbox's server has no room for the snapshot. Free some space, then try again.")
     if state[:2] in ("08", "53", "57"):
-        return BrokenOff("The sandbox's server broke off. Try again.")
+        return ConnectionLost("The sandbox's server broke off. Try again.")
     return InputError(
         f"The sandbox could not run the drafts: {type(error).__name__}, SQLSTATE {state}. "
         "It needs PostgreSQL 14 or later, with pgcrypto if the map hashes a column."

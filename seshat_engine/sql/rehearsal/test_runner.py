@@ -11,9 +11,9 @@ from seshat_engine.maps.types import SilverType
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
-from seshat_engine.sql.dialects import ReadOnly, SqlDialect
+from seshat_engine.sql.dialects import ReadOnlyDialect, SqlDialect
 from seshat_engine.sql.drafts import Drafts
-from seshat_engine.sql.quoting import names
+from seshat_engine.sql.quoting import idents
 from seshat_engine.sql.rehearsal import receipts
 from seshat_engine.sql.rehearsal.sandbox import Sandbox, sandbox
 from seshat_engine.sql.silver import silver_parts
@@ -57,7 +57,7 @@ def _result(db: Sandbox, drafts: Drafts, test: TransformTest) -> CaseResult:
     types = drafts.blueprint.silver.columns
     try:
         wanted = test.expected_rows(drafts.blueprint)
-        expected = _sort_rows([{word: _cell(value, types[word]) for word, value in row.items()} for row in wanted])
+        expected = _sort_rows([{name: _cell(value, types[name]) for name, value in row.items()} for row in wanted])
         actual = _sort_rows(_silver_rows(db, drafts, test))
     except InputError as problem:
         return CaseResult(name=test.name, problem=str(problem), receipt=receipt(test.expected, str(problem)))
@@ -82,10 +82,10 @@ def _silver_rows(db: Sandbox, drafts: Drafts, test: TransformTest) -> list[Cells
     unhashed = _unhashed(db, blueprint)
     return [
         {
-            word: _cell(unhashed.get((word, value), value), blueprint.silver.columns[word])
-            for word, value in zip(compared, row, strict=True)
+            name: _cell(unhashed.get((name, value), value), blueprint.silver.columns[name])
+            for name, value in zip(compared, row, strict=True)
         }
-        for row in db.session.execute(f"SELECT {names(compared)} FROM {SqlDialect().table(blueprint.silver)}")
+        for row in db.session.execute(f"SELECT {idents(compared)} FROM {SqlDialect().table(blueprint.silver)}")
     ]
 
 
@@ -93,14 +93,14 @@ def _unhashed(db: Sandbox, blueprint: Blueprint) -> dict[tuple[str, object], str
     """Maps each column and correct hash back to its text. A wrong hash is not found, so it is shown as it is."""
     if not blueprint.hashed:
         return {}
-    parts = silver_parts(blueprint, ReadOnly(), hashes=False)
+    parts = silver_parts(blueprint, ReadOnlyDialect(), hashes=False)
     rows = db.session.execute(
-        f"SELECT {', '.join(parts.columns[word] for word in blueprint.hashed)} FROM {parts.relations}"
+        f"SELECT {', '.join(parts.columns[name] for name in blueprint.hashed)} FROM {parts.relations}"
     )
     return {
-        (word, hmac.digest(_HASH_KEY.encode(), value.encode(), "sha256").hex()): value
+        (name, hmac.digest(_HASH_KEY.encode(), value.encode(), "sha256").hex()): value
         for row in rows
-        for word, value in zip(blueprint.hashed, row, strict=True)
+        for name, value in zip(blueprint.hashed, row, strict=True)
         if value is not None
     }
 
@@ -132,17 +132,17 @@ def _differences(missing: list[Cells], unexpected: list[Cells], key: Sequence[st
             continue
         closest = _most_like(row, alike)
         unpaired.remove(closest)
-        where = _shown({word: row[word] for word in key if word in row and row[word] == closest[word]})
+        where = _shown({name: row[name] for name in key if name in row and row[name] == closest[name]})
         sentences += [
-            f"{f'Where {where}, ' if where else ''}{word} is {_value(closest[word])} and should be {_value(cell)}."
-            for word, cell in row.items()
-            if closest[word] != cell
+            f"{f'Where {where}, ' if where else ''}{name} is {_value(closest[name])} and should be {_value(cell)}."
+            for name, cell in row.items()
+            if closest[name] != cell
         ]
     return sentences + [f"This row should not come out: {_shown(row)}." for row in unpaired]
 
 
 def _matching(row: Cells, others: list[Cells], columns: Collection[str]) -> list[Cells]:
-    return [other for other in others if all(other.get(word) == row.get(word) for word in columns)]
+    return [other for other in others if all(other.get(name) == row.get(name) for name in columns)]
 
 
 def _most_like(row: Cells, others: list[Cells]) -> Cells:
@@ -150,7 +150,7 @@ def _most_like(row: Cells, others: list[Cells]) -> Cells:
 
 
 def _shown(row: Cells) -> str:
-    return ", ".join(f"{word} = {_value(cell)}" for word, cell in row.items())
+    return ", ".join(f"{name} = {_value(cell)}" for name, cell in row.items())
 
 
 def _value(cell: str | None) -> str:

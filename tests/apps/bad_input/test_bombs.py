@@ -10,7 +10,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from apps.metrics.services.definitions import Wording, define_metric
+from apps.metrics.services.definitions import DefinitionDetails, define_metric
 from apps.workflow.lookup import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from seshat_web import cli
@@ -54,7 +54,7 @@ def test_the_cap_holds():
 def test_pages_refuse_bombs(team):
     team.approve(table := team.upload(CSV))
     formula = MetricFormula(top=MeasureTerm(aggregation="sum", column="total"), time_column="sale_date")
-    metric = define_metric(table, formula, Wording("Revenue", team.dee), actor=team.ana)
+    metric = define_metric(table, formula, DefinitionDetails("Revenue", team.dee), actor=team.ana)
     client, revision = client_of(team.ana), state_of(table).draft.revision.number
     contract = reverse("changes:contract", args=[table])
     rollup = {"do": "rollup", "revision": revision, "name": "kind", "column": "Item", "origin": "The menu"}

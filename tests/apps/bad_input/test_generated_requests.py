@@ -15,7 +15,7 @@ from schemathesis import GenerationMode
 from apps.chain.services import answers
 from apps.jobs.models import Job
 from apps.metrics import api as metrics_api
-from apps.metrics.services.definitions import Wording, define_metric
+from apps.metrics.services.definitions import DefinitionDetails, define_metric
 from apps.sources.connections import add_connection
 from apps.workflow.lookup import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
@@ -32,7 +32,7 @@ def real_names(team, warehouse):
     """Generated names nearly always miss, and such a request ends at the first lookup."""
     team.approve(table := team.upload(CSV))
     formula = MetricFormula(top=MeasureTerm(aggregation="sum", column="total"), time_column="sale_date")
-    metric = define_metric(table, formula, Wording("Revenue", team.dee), actor=team.ana)
+    metric = define_metric(table, formula, DefinitionDetails("Revenue", team.dee), actor=team.ana)
     question = answers.raise_by_hand(table, text="Net of tax?", why="Totals.", owner="analyst", actor=team.ana)
     add_connection("dw", warehouse.dsn(), actor=team.ada)
     state = state_of(table)

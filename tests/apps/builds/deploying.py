@@ -10,7 +10,7 @@ from apps.exports.services import exporting
 from apps.exports.services.repositories import repository_named
 from apps.workflow.lookup import state_of
 from seshat_engine.sql.transform_tests import TransformTest
-from seshat_web.embedded import programs
+from seshat_web.embedded import binaries
 from tests.apps.team import run_jobs
 
 ITEMS = ("Tea", "Cofee", "Bread")
@@ -61,7 +61,7 @@ def room_for(table_id, warehouse):
 def deploy(archive, rows, dsn, folder):
     """Loads bronze and runs the migrations with psql, as the drafts tell people to."""
     zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
-    psql = [programs.postgres_folder(None) / "psql", "-qX", "-v", "ON_ERROR_STOP=1", "-d", dsn, "-f"]
+    psql = [binaries.postgres_folder(None) / "psql", "-qX", "-v", "ON_ERROR_STOP=1", "-d", dsn, "-f"]
     for script in [*folder.glob("warehouse/landing/*"), *sorted(folder.glob("warehouse/migrations/*.sql"))]:
         done = subprocess.run([*psql, script], input=rows, capture_output=True)
         assert done.returncode == 0, done.stderr.decode()

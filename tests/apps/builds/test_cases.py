@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from apps.audit.models import Event
 from apps.builds.models import BuildReceipt, CaseVersion
-from apps.builds.services import cases, checkpoints, rehearsals
+from apps.builds.services import checkpoints, rehearsals, transform_tests
 from apps.core.errors import Conflict, Forbidden, Invalid
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.maps.document import Remap
@@ -38,9 +38,9 @@ def spell_coffee(source_map):
 
 
 def add(team, test):
-    number = cases.add_test("shop", test, actor=team.ana)
+    number = transform_tests.add_test("shop", test, actor=team.ana)
     run_jobs()
-    return build_of("shop").case(number)
+    return build_of("shop").test_numbered(number)
 
 
 def test_a_wrong_row_holds_the_sql_back_until_a_mended_map_is_approved(team, ready, tmp_path):
@@ -67,11 +67,11 @@ def test_a_wrong_row_holds_the_sql_back_until_a_mended_map_is_approved(team, rea
     assert export(team, ready).state == "done"
 
     team.edit(ready, spell_coffee)
-    assert build_of(ready).case(1).state == "failed"
+    assert build_of(ready).test_numbered(1).state == "failed"
     team.approve(ready)
-    assert build_of(ready).case(1).state == "stale"
+    assert build_of(ready).test_numbered(1).state == "stale"
     assert export(team, ready, "sql").state == "done"
-    assert build_of(ready).case(1).state == "passed"
+    assert build_of(ready).test_numbered(1).state == "passed"
     files = [path for path in clone(tmp_path / "maps").glob("[!.]*/**/*") if path.is_file()]
     exported = "".join(path.read_text() for path in files)
     assert "'Coffee'" in exported
@@ -83,20 +83,20 @@ def test_a_test_from_a_row_is_exported_only_once_its_values_are_replaced(team, s
     team.edit(shop, spell_coffee)
     team.approve(shop)
     finished(checkpoints.look_for_collisions(shop, actor=team.ana))
-    start = cases.from_row(build_of(shop), 1)
-    cases.add_test(shop, start.model_copy(update={"expected": [{"item": "Coffee"}]}), row=1, actor=team.ana)
+    start = transform_tests.from_row(build_of(shop), 1)
+    transform_tests.add_test(shop, start.model_copy(update={"expected": [{"item": "Coffee"}]}), row=1, actor=team.ana)
 
     def change(given, expected):
-        case = build_of(shop).case(1)
+        case = build_of(shop).test_numbered(1)
         test = TransformTest(name="Row 1", given=[case.test.given[0] | given], expected=[expected])
-        cases.change_test(shop, 1, test, seen_version=case.version.pk, actor=team.ana)
+        transform_tests.change_test(shop, 1, test, seen_version=case.version.pk, actor=team.ana)
         run_jobs()
-        return build_of(shop).case(1).real_columns
+        return build_of(shop).test_numbered(1).real_columns
 
     def is_exported():
         return "unit_tests" in "".join(sql_files(build_of(shop).drafts).values())
 
-    assert build_of(shop).case(1).real_columns == ["Sale ID", "Sale Date", "Total"], "the map names Cofee"
+    assert build_of(shop).test_numbered(1).real_columns == ["Sale ID", "Sale Date", "Total"], "the map names Cofee"
     made_up = {"Sale ID": " s-001 ", "Sale Date": "2020-01-01", "Total": "9.99"}
     assert change(made_up, {"item": "Coffee"}) == ["Sale ID"]
     assert not is_exported()
@@ -117,11 +117,11 @@ def test_a_new_approval_does_not_get_sql_past_a_test_that_is_still_red(team, app
 def test_removing_a_red_test_frees_the_sql_and_is_on_record(team, ready):
     seen = add(team, item_test()).version.pk
     with pytest.raises(Invalid, match="Say why"):
-        cases.remove_test(ready, 1, reason=" ", seen_version=seen, actor=team.ana)
+        transform_tests.remove_test(ready, 1, reason=" ", seen_version=seen, actor=team.ana)
     with pytest.raises(Forbidden):
-        cases.remove_test(ready, 1, reason="Wrong.", seen_version=seen, actor=team.gil)
+        transform_tests.remove_test(ready, 1, reason="Wrong.", seen_version=seen, actor=team.gil)
     client_of(team.ana).post(f"{TESTS}1/remove/", {"removal-reason": "It is a <brand>.", "removal-seen_version": seen})
-    assert not build_of(ready).hold
+    assert not build_of(ready).why_no_sql
     assert Event.objects.get(action="test.removed").details["was"] == "failed"
     assert "It is a &lt;brand&gt;." in client_of(team.gil).get(TESTS).text
     assert str(add(team, item_test())) == "T2"
@@ -131,10 +131,10 @@ def test_proposals_block_nothing_and_count_once_confirmed(team, shop, steady_que
     team.edit(shop, spell_coffee)
     team.approve(shop)
     finished(checkpoints.look_for_collisions(shop, actor=team.ana))
-    finished(cases.propose_tests(shop, actor=team.ana))
+    finished(transform_tests.propose_tests(shop, actor=team.ana))
     proposed = build_of(shop).proposals
     assert len({test.fingerprint for test in proposed}) == len(proposed) > 1
-    assert not build_of(shop).hold
+    assert not build_of(shop).why_no_sql
     ana = client_of(team.ana)
 
     def queries():
@@ -147,8 +147,8 @@ def test_proposals_block_nothing_and_count_once_confirmed(team, shop, steady_que
         ana.post(f"{TESTS}confirm/", {"proposal": [test.fingerprint for test in some]})
         run_jobs()
         counts.append(queries())
-        assert [case.test for case in build_of(shop).cases][-len(some) :] == some
-    assert [case.state for case in build_of(shop).cases] == ["passed"] * len(proposed)
+        assert [case.test for case in build_of(shop).tests][-len(some) :] == some
+    assert [case.state for case in build_of(shop).tests] == ["passed"] * len(proposed)
     assert build_of(shop).proposals == []
     assert counts[0] == counts[1]
 
@@ -162,8 +162,8 @@ def test_the_grid_grows_without_saving_and_a_stale_save_loses_nothing(team, read
     assert ana.post(f"{TESTS}1/", posted).status_code == 302
     assert CaseVersion.objects.count() == 1, "nothing had changed"
 
-    cases.change_test(ready, 1, item_test(), seen_version=case.version.pk, actor=team.max)
-    assert build_of(ready).judged(case.evidence.receipt).stale_reasons == ["The test's rows have changed."]
+    transform_tests.change_test(ready, 1, item_test(), seen_version=case.version.pk, actor=team.max)
+    assert build_of(ready).judge(case.last_run.receipt).stale_reasons == ["The test's rows have changed."]
     type_into(posted, "given", "Item", "Typed meanwhile")
     refused = ana.post(f"{TESTS}1/", posted).text
     assert "Someone changed or removed T1" in refused
@@ -180,13 +180,13 @@ def test_a_masked_column_takes_only_made_up_values(team, ready):
 def test_flagging_a_column_later_hides_its_values_in_tests_and_receipts(team, ready):
     test = item_test(given="Noor Example", expected="Noor Example")
     test.expected[0]["total"] = "2.50"
-    receipt = add(team, test).evidence.receipt
+    receipt = add(team, test).last_run.receipt
     assert b"Noor" not in b"".join(one.sealed for one in (*CaseVersion.objects.all(), *BuildReceipt.objects.all()))
     team.edit(ready, lambda source_map: setattr(source_map.column("Item"), "pii", True))
     gil = client_of(team.gil)
     for page in TESTS, f"{TESTS}1/", "/tables/shop/build/receipts/", f"/tables/shop/build/receipts/{receipt.pk}.json":
         assert "Noor" not in gil.get(page).text
-    finished(cases.run_tests(ready, actor=team.ana))
+    finished(transform_tests.run_tests(ready, actor=team.ana))
     exported = "".join(sql_files(build_of(ready).drafts).values())
     assert "made-up-1" in exported
     assert "Noor" not in exported

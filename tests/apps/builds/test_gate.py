@@ -10,8 +10,8 @@ from apps.audit.models import Event
 from apps.builds import sandbox as server
 from apps.builds import tasks
 from apps.builds.models import BuildReceipt
-from apps.builds.services import cases, checkpoints, rehearsals
-from apps.builds.services.receipts import statement
+from apps.builds.services import checkpoints, rehearsals, transform_tests
+from apps.builds.services.receipts import receipts_json
 from apps.chain.services import review
 from apps.core.errors import Conflict
 from apps.exports.parts import all_parts
@@ -55,7 +55,10 @@ def test_without_an_approval_in_force_pages_and_api_refuse(team, shop):
 
 
 def test_jobs_that_were_queued_before_a_revocation_build_nothing(team, approved):
-    jobs = [start(approved, actor=team.ana) for start in (rehearsals.rehearse, cases.propose_tests, cases.run_tests)]
+    jobs = [
+        start(approved, actor=team.ana)
+        for start in (rehearsals.rehearse, transform_tests.propose_tests, transform_tests.run_tests)
+    ]
     jobs.append(request_export(approved, repository_named("local"), include=["sql"], actor=team.ana))
     revoke(team, approved)
     for job in jobs:
@@ -99,7 +102,7 @@ def test_a_failed_rehearsal_shows_the_figure_and_blocks_gold(team, ready, monkey
     assert "59 (differs)" in page
     assert page.count(">blocked<") == 4
     assert "See which check failed" in gil.get(f"/tables/{ready}/build/").text
-    assert json.loads(statement(build_of(ready)))["rehearsal"]["state"] == "failed"
+    assert json.loads(receipts_json(build_of(ready)))["rehearsal"]["state"] == "failed"
 
 
 def test_a_receipt_goes_stale_when_an_engine_the_sql_or_the_revision_moves(team, ready, monkeypatch):

@@ -30,7 +30,7 @@ def deployed(team, ready, dw, warehouse, tmp_path):
 def reconciled(team, dw, tolerance="0"):
     job = finished(reconciling.reconcile("shop", dw, Decimal(tolerance), actor=team.ana))
     assert job.state == "done", job.error
-    return build_of("shop").reconciled
+    return build_of("shop").current_reconciliation
 
 
 def test_someone_elses_table_needs_an_answer_before_any_sql(team, approved, dw, warehouse):
@@ -101,7 +101,7 @@ def test_deployed_drafts_match_and_do_not_collide_with_themselves(team, deployed
     checkpoints.answer_checkpoint(deployed, BuildOptions(calendar="today"), seen=[], actor=team.ana)
     assert "The drafts have changed since" in client_of(team.gil).get("/tables/shop/build/").text
     assert api.get("/api/v1/tables/shop/build").json()["reconciliation"] == "stale"
-    assert build_of(deployed).reconciled is None
+    assert build_of(deployed).current_reconciliation is None
     _, archive = exporting.download(deployed, as_draft=False, actor=team.ana)
     report = ZipFile(BytesIO(archive)).read("mappings/shop/reconciliation-report.md").decode()
     assert ("State: `stale`" in report, "matched" in report) == (True, False)
@@ -152,11 +152,11 @@ def test_a_source_that_has_silvers_own_name_can_only_be_built_alongside(team, co
 def test_a_row_lost_from_both_layers_takes_two_people_to_settle(team, deployed, dw, warehouse, tmp_path):
     warehouse.sql("DELETE FROM gold.fct_shop WHERE sale_id = 'S-007'; DELETE FROM silver.shop WHERE sale_id = 'S-007'")
     finding = reconciled(team, dw, tolerance="1000").finding.pk
-    assert build_of(deployed).reconciled.state == "unexplained"
+    assert build_of(deployed).current_reconciliation.state == "unexplained"
 
     def explain(text, actor):
         reconciling.explain_gap(deployed, text, seen_finding=finding, actor=actor)
-        return build_of(deployed).reconciled.explanation.pk
+        return build_of(deployed).current_reconciliation.explanation.pk
 
     def asked():
         return {item.person for item in InboxItem.objects.filter(url=RECONCILIATION)}
@@ -164,7 +164,7 @@ def test_a_row_lost_from_both_layers_takes_two_people_to_settle(team, deployed, 
     assert asked() == set()
     first = explain("A test sale.", team.max)
     latest = explain("A test sale, erased on request.", team.ana)
-    assert build_of(deployed).reconciled.state == "explained_pending_approval"
+    assert build_of(deployed).current_reconciliation.state == "explained_pending_approval"
     assert asked() == {team.gil, team.oli, team.dee}
     checkpoints.answer_checkpoint(deployed, BuildOptions(calendar="today"), seen=[], actor=team.ana)
     assert asked() == set()

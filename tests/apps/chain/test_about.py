@@ -1,7 +1,7 @@
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.builds.models import Checkpoint
-from apps.chain.pages.about.description import Account
+from apps.chain.pages.about.description import TableDescription
 from apps.dashboards.services.overview import make_overview
 from apps.sources.models import Table
 from apps.workflow.lookup import state_of
@@ -31,7 +31,7 @@ def test_a_table_is_explained_at_every_stage(team, sales):
     assertContains(page, ", approved, on")
     assertNotContains(page, "one guess")
     assertNotContains(page, ROWS[0]["Customer Email"])
-    columns = {column.name: column for column in page.context["account"].columns}
+    columns = {column.name: column for column in page.context["description"].columns}
     assert [columns[name].role for name in ("sale_id", "sale_date")] == ["Identifies the row", "Dates the row"]
     empty = sum(not row["Total"] for row in ROWS)
     assert (columns["total"].role, columns["total"].missing) == ("Money that adds up", f"{empty} empty")
@@ -40,5 +40,5 @@ def test_a_table_is_explained_at_every_stage(team, sales):
 def test_a_formula_is_tagged_as_personal_by_any_of_its_operands():
     vat = {"name": "vat", "type": "numeric(12,2)", "derived_from": "net", "formula": term("multiply", "net", "rate")}
     source_map = build_map([keep("id"), measure("net"), measure("rate")], derived=[vat])
-    column = Account(source_map, None, masked=frozenset({"rate"})).columns[-1]
+    column = TableDescription(source_map, None, masked=frozenset({"rate"})).columns[-1]
     assert (column.is_personal, column.origin) == (True, "Worked out from “net” and “rate”.")

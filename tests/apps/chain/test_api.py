@@ -35,7 +35,7 @@ def test_what_is_not_this_tables_map_is_refused_with_the_cause(team, sales, docu
 
 def test_a_token_never_answers_though_its_owner_may(team, sales):
     team.edit(sales)
-    path, body = f"/tables/{sales}/questions/{state_of(sales).memo.open_items[0].id}/answer", {"confirm": True}
+    path, body = f"/tables/{sales}/questions/{state_of(sales).questions.open_items[0].id}/answer", {"confirm": True}
     assert send(caller(team.gil), "POST", path, body).status_code == 403
     assert send(client_of(team.gil), "POST", path, body | {"subject": "0" * 64}).status_code == 409
     assert send(client_of(team.gil), "POST", path, body).status_code == 200

@@ -52,7 +52,7 @@ class Visitor:
 
     @property
     def packet(self):
-        return build_packet(self.desk.dossier, timezone.now())
+        return build_packet(self.desk.facts, timezone.now())
 
     @property
     def gaps(self):

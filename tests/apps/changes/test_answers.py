@@ -16,7 +16,7 @@ from apps.jobs.models import Job
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.models import Connection
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.tasks import announce
 from seshat_engine.changes.validation import ApprovedTest
 from tests.apps.builds.deploying import CSV
@@ -121,7 +121,7 @@ def test_an_approved_test_that_is_removed_stays_a_gap_until_its_approval_is_with
     oli.fill("people", quality_reviewer=oli.name)
     done(oli.post("signatures", does="approve", name="Rehearsal", seen=ana.desk.tests[0].fingerprint))
     gone = ApprovedTest(name="T1", fingerprint="of a test that is gone", by=oli.name, on=date(2026, 1, 1))
-    ana.desk.register.keep("approved_tests", "T1", gone, actor=oli.person)
+    ana.desk.store.save("approved_tests", "T1", gone, actor=oli.person)
     assert "test_removed" in ana.gaps
     assert "Withdraw the approval of T1" in oli.see("signatures").text
     assert ana.post("signatures", does="withdraw", name="T1").status_code == 403
@@ -146,7 +146,7 @@ def test_a_draft_carries_ranges_and_values_until_its_author_unticks_them(people)
     assert ana.post("limits", seen=seen, offers=["of another profile"]).status_code == 409
     done(ana.post("limits", seen=seen, offers=[offers["Item"]]))
     assert limits(ana.desk.contract) == limits(ana.desk.drafted_contract) == {"Item": ["Bread", "Cofee", "Tea"]}
-    assert ana.desk.dossier.conformance.breaches == []
+    assert ana.desk.facts.conformance.breaches == []
     assert "Bread" in ana.see("odcs").text
     assert f'value="{offers["Total"]}">' in ana.see("contract").text
     done(ana.post("limits", seen=ana.desk.contract.hash))
@@ -190,7 +190,7 @@ def test_other_rows_or_another_engine_do_not_pass_under_an_approved_name(team, p
 
     def approve():
         assert "scope_unapproved" in ana.gaps
-        seen = ana.desk.dossier.usage.hash
+        seen = ana.desk.facts.usage.hash
         assert seen in dee.see("signatures").text
         assert ana.post("signatures", does="scope", seen=seen).status_code == 403
         done(dee.post("signatures", does="scope", seen=seen))

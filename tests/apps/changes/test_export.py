@@ -33,4 +33,4 @@ def test_an_export_of_the_sql_names_the_candidate_s_commit(people):
     for include, is_named in (([], False), (["sql"], True)):
         exporting.request_export("shop", repository_named(LOCAL), include=include, actor=ana.person)
         run_jobs()
-        assert ana.desk.dossier.said.candidate.commit == (Export.objects.last().commit if is_named else "")
+        assert ana.desk.facts.all_answers.candidate.commit == (Export.objects.last().commit if is_named else "")

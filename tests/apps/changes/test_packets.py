@@ -16,7 +16,7 @@ from apps.dashboards.layout import Card, Layout
 from apps.dashboards.services import dashboards
 from apps.metrics.models import Reconciliation, Value
 from apps.metrics.services import editing, values
-from apps.metrics.services.definitions import Wording, define_metric
+from apps.metrics.services.definitions import DefinitionDetails, define_metric
 from apps.metrics.table_metrics import metrics_of
 from apps.sources import destruction
 from apps.workflow.lookup import state_of
@@ -74,7 +74,7 @@ def test_the_pilot_s_gaps_are_closed_by_their_forms_until_it_is_an_approved_cand
     assert oli.client.post(url, {"verdict": "approved"}).status_code == 403
     done(dee.client.post(url, {"verdict": "approved", "comment": "Read."}))
     assert dee.inbox == []
-    metrics_of(state_of("orders")).numbers(by=partial(values.ask, patience=0))  # as its page does
+    metrics_of(state_of("orders")).numbers(fetch=partial(values.ask, wait_seconds=0))  # as its page does
     run_jobs()
     assert ana.client.get(url).context["stale"] == []
     assert "has its review" in dee.client.post(url, {"verdict": "returned", "comment": "No."}).text
@@ -92,21 +92,21 @@ def test_the_pilot_s_gaps_are_closed_by_their_forms_until_it_is_an_approved_cand
 def test_an_edge_to_a_reader_cites_what_ran_and_the_reader_s_version(team, people):
     ana = people[0]
     formula = MetricFormula(top=MeasureTerm(aggregation="sum", column="total"), time_column="sale_date")
-    metric = define_metric("shop", formula, Wording("takings", team.dee), actor=team.ana)
-    with editing.edit_metrics("shop") as book:
+    metric = define_metric("shop", formula, DefinitionDetails("takings", team.dee), actor=team.ana)
+    with editing.edit_metrics("shop") as table_metrics:
         board = dashboards.create(
-            book, Layout(name="till", cards=[Card(kind="figure", metric=metric.key)]), actor=team.ana
+            table_metrics, Layout(name="till", cards=[Card(kind="figure", metric=metric.key)]), actor=team.ana
         )
-        dashboards.publish(book, board, seen=board.draft.fingerprint, actor=team.ana)
+        dashboards.publish(table_metrics, board, seen=board.draft.fingerprint, actor=team.ana)
     ana.fill("consumers", name="finance", reads=["metric.takings", "silver.shop.total"])
     contract = ana.desk.answers.consumers[0].hash
 
     def cited():
-        edges = ana.desk.dossier.lineage.edges
+        edges = ana.desk.facts.lineage.edges
         return [(edge.run_kind, edge.run_id, edge.version) for edge in edges if edge.transform in ("shown", "read")]
 
     assert cited() == [("", "", board.draft.fingerprint), ("", "", contract), ("", "", contract)]
-    metrics_of(state_of("shop")).numbers(by=partial(values.ask, patience=0))
+    metrics_of(state_of("shop")).numbers(fetch=partial(values.ask, wait_seconds=0))
     run_jobs()
     run = ("evaluation", Value.objects.get().key)
     assert cited() == [(*run, board.draft.fingerprint), (*run, contract), ("", "", contract)]
@@ -167,9 +167,9 @@ def test_a_revoked_revision_is_never_the_last_known_good_and_a_candidate_keeps_i
     review.revoke("shop", digest=ana.desk.digest, reason="Wrong.", actor=team.gil)
     team.edit("shop", lambda source_map: setattr(source_map.meta, "grain", "one row = one sale, as rung up"))
     team.approve("shop")
-    assert "precision_change" in {change.kind for change in ana.desk.dossier.changes}
+    assert "precision_change" in {change.kind for change in ana.desk.facts.changes}
     assert ana.packet.parts[14].blocks[0].rows[0] == ["Revision", str(good)]
-    assert ana.desk.dossier.said.candidate.blanks() == ["Commit", "Build"]
+    assert ana.desk.facts.all_answers.candidate.blanks() == ["Commit", "Build"]
     assert ana.see("incidents").context["opening"]["last_good_revision"].value() == good
     assert "Select a valid choice" in ana.post("incidents", title="Fell", last_good_revision=revoked).text
     done(ana.post("incidents", title="Fell", last_good_revision=good))
@@ -193,7 +193,7 @@ def test_the_packet_s_queries_do_not_grow_with_what_is_on_record(team, people, s
     def queries_after_adding(name, owner):
         ana.fill("consumers", name=name, reads=["silver.shop.total"])
         formula = MetricFormula(top=MeasureTerm(aggregation="sum", column="total"))
-        define_metric("shop", formula, Wording(name, owner), actor=team.ana)
+        define_metric("shop", formula, DefinitionDetails(name, owner), actor=team.ana)
         done(ana.post("issue"))
         with CaptureQueriesContext(connection) as queries:
             ana.see("overview")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from apps.builds.services import cases
+from apps.builds.services import transform_tests
 from apps.chain.services import review
 from apps.core.errors import Conflict
 from apps.dashboards.services.overview import make_overview
@@ -85,7 +85,7 @@ def test_tables_and_sql_share_a_repository_and_a_revocation_takes_only_its_own(t
 
 def test_a_red_transform_test_holds_it_back(team):
     team.approve(team.upload(CSV, "shop"))
-    cases.add_test("shop", item_test(), actor=team.ana)
+    transform_tests.add_test("shop", item_test(), actor=team.ana)
     run_jobs()
     with pytest.raises(Conflict, match="a test is red"):
         export(team, "shop", "metabase")

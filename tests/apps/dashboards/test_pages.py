@@ -11,11 +11,11 @@ from apps.dashboards.services.overview import make_overview
 from apps.jobs import services as jobs
 from apps.metrics.effects import preview
 from apps.metrics.services import definitions
-from apps.metrics.services.computing import work_out
+from apps.metrics.services.computing import compute
 from apps.metrics.services.editing import edit_metrics
 from apps.workflow.lookup import state_of
 from tests.apps.dashboards.using import add_card, define, downloaded, flag_as_personal, opened, press, publish, url
-from tests.apps.metrics.reading import ROWS, book, give, month, total
+from tests.apps.metrics.reading import ROWS, give, month, table_metrics, total
 from tests.apps.team import client_of, run_jobs
 
 LIST = "/tables/sales/metrics/dashboards/"
@@ -28,7 +28,7 @@ def test_one_click_makes_a_draft_whose_every_card_follows_the_dates(team, approv
     assert [tile.card.kind for tile in tiles][-3:] == ["trend", "breakdown", "breakdown"]
     assert (tiles[0].title, tiles[0].answer.result.total.value) == ("Gross sales", total())
     assertContains(page, "self-consistent", count=len(tiles))
-    assertContains(page, str(book().basis))
+    assertContains(page, str(table_metrics().data))
     assertContains(page, "Jul 2025, which")
     assertContains(page, "Not published")
 
@@ -56,22 +56,31 @@ def test_a_rate_and_its_breakdown_leave_the_incomplete_period_out(team, overview
     assert sum(part.rows for part in breakdown.answer.result.parts) == len(rows)
     assertContains(page, "Leaves out Jul 2025")
 
-    metric, shown = book().catalog.current[average], book().numbers(by=work_out)[-1].answer.result.total.value
+    metric, shown = (
+        table_metrics().catalog.current[average],
+        table_metrics().numbers(fetch=compute)[-1].answer.result.total.value,
+    )
     give(team.dee, metric, figure=f"{shown:.2f}", tolerance="0.005")
-    assert book().numbers([metric])[0].label == "reconciled"
+    assert table_metrics().numbers([metric])[0].label == "reconciled"
 
 
 def test_each_card_and_each_line_of_the_csv_has_the_label_of_its_own_figures(team, overview):
     def labels(**dates):
         tiles = opened(team.oli, url("draft", overview), dates).context["board"].tiles
         return {
-            tile.card.kind: (tile.standing.label, bool(tile.standing.proof))
+            tile.card.kind: (tile.label_status.label, bool(tile.label_status.latest_match))
             for tile in tiles
             if tile.card.metric == gross
         }
 
     gross = overview.draft.cards[0].metric
-    give(team.dee, book().catalog.current[gross], figure=str(month("2024-03")), start="2024-03-01", end="2024-03-31")
+    give(
+        team.dee,
+        table_metrics().catalog.current[gross],
+        figure=str(month("2024-03")),
+        start="2024-03-01",
+        end="2024-03-31",
+    )
     wholly, partly, not_at_all = ("reconciled", True), ("self_consistent", True), ("self_consistent", False)
     assert labels() == {"figure": partly, "trend": partly, "breakdown": not_at_all}
     assert labels(start="2024-03-01", end="2024-03-31") == {"figure": wholly, "trend": wholly, "breakdown": not_at_all}
@@ -79,10 +88,10 @@ def test_each_card_and_each_line_of_the_csv_has_the_label_of_its_own_figures(tea
     assert [row["part"] for row in downloaded(team.oli, overview) if row["label"] == "reconciled"] == ["Mar 2024"]
 
     april = {"start": "2024-04-01", "end": "2024-04-30", "source": "April's close"}
-    give(team.dee, book().catalog.current[gross], figure=str(month("2024-04")), **april)
+    give(team.dee, table_metrics().catalog.current[gross], figure=str(month("2024-04")), **april)
     page = opened(team.oli, url("draft", overview), {"start": "2024-03-01", "end": "2024-04-30"})
     trend = page.context["board"].charts[0]
-    assert [proof.record.source for proof in trend.standing.proofs] == ["April's close", "The ledger"]
+    assert [judged.record.source for judged in trend.label_status.matches] == ["April's close", "The ledger"]
     assertContains(page, '<span class="tag good">reconciled</span>', count=2)  # in the trend's table
 
 
@@ -165,14 +174,14 @@ def test_pending_stopped_retired_and_revoked_each_say_so(team, overview):
     client.post("/tables/sales/metrics/try-again/")
     assertNotContains(opened(team.ana, address), ">pending<")
 
-    metric = book().catalog.current[overview.draft.cards[1].metric]
+    metric = table_metrics().catalog.current[overview.draft.cards[1].metric]
     assertContains(client.get(metric.get_absolute_url()), "Dashboards that show it")
     with edit_metrics("sales") as now:
-        wording = definitions.Wording(metric.name, team.ana)
+        details = definitions.DefinitionDetails(metric.name, team.ana)
         proposal = definitions.propose(
-            now, metric.key, metric.body, wording, seen=1, reason="Unused.", retire=True, actor=team.ana
+            now, metric.key, metric.body, details, seen=1, reason="Unused.", retire=True, actor=team.ana
         )
-    preview(book(), proposal)
+    preview(table_metrics(), proposal)
     run_jobs()
     with edit_metrics("sales") as now:
         definitions.confirm(now, metric.key, seen=preview(now, proposal).fingerprint, actor=team.ana)
@@ -195,7 +204,9 @@ def test_the_csv_is_exact_and_runs_nothing(team):
     assert parts == {"'=cmd()": "-87.00", "'@SUM(A1)": "-107.00", "<i>Tea</i>": "-127.00", "Total": "-321.00"}
     months = [(row["part"], row["complete"]) for row in rows if row["card"].endswith("over time")]
     assert months == [("Jan 2024", "yes"), ("Feb 2024", "no"), ("Total", "no")]
-    assert {(row["label"], row["snapshot"]) for row in rows} == {("self_consistent", book().basis.snapshot.fingerprint)}
+    assert {(row["label"], row["snapshot"]) for row in rows} == {
+        ("self_consistent", table_metrics().data.snapshot.fingerprint)
+    }
     assertNotContains(opened(team.dee, url("draft", dashboard)), "<i>Tea")
 
 

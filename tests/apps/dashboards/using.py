@@ -3,7 +3,7 @@ import io
 
 from django.urls import reverse
 
-from apps.metrics.services.definitions import Wording, define_metric
+from apps.metrics.services.definitions import DefinitionDetails, define_metric
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from tests.apps.team import client_of, run_jobs
 
@@ -41,7 +41,7 @@ def publish(person, dashboard):
 def define(team, name, table_id="sales", time_column="sale_date", where=(), **term):
     top = MeasureTerm(**{"aggregation": "sum", "column": "total"} | term)
     formula = MetricFormula(top=top, time_column=time_column, where=list(where))
-    return define_metric(table_id, formula, Wording(name, team.ana), actor=team.ana).key
+    return define_metric(table_id, formula, DefinitionDetails(name, team.ana), actor=team.ana).key
 
 
 def downloaded(person, dashboard, query=None):

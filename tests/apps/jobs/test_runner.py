@@ -4,10 +4,10 @@ import pytest
 from django.utils import timezone
 from pytest_django.asserts import assertContains
 
-from apps.core.logs import WithoutValues
+from apps.core.logs import RedactingJsonFormatter
 from apps.jobs import runner, services
 from apps.jobs.models import Job
-from seshat_engine.errors import BrokenOff, InputError, SourceUnavailable
+from seshat_engine.errors import ConnectionLost, InputError, SourceUnavailable
 from tests.apps.team import client_of
 
 
@@ -61,7 +61,7 @@ def test_an_unexpected_error_is_never_quoted(start, caplog):
     job = start(lambda attempt: int(secret))
     assert ended(job) == "failed"
     assert "ValueError" in job.error
-    logged = WithoutValues().format(caplog.records[-1])
+    logged = RedactingJsonFormatter().format(caplog.records[-1])
     assert "ValueError" in logged
     assert secret not in job.error + logged
 
@@ -108,9 +108,9 @@ def test_a_job_that_keeps_killing_its_worker_fails_in_the_end(start):
     ("first", "later", "tries"),
     [
         (SourceUnavailable, SourceUnavailable, 1),  # the address may be wrong, and someone is waiting to hear
-        (BrokenOff, BrokenOff, 3),  # the read itself may be what brings the server down
-        (BrokenOff, SourceUnavailable, 22),
-        (BrokenOff, InputError, 2),
+        (ConnectionLost, ConnectionLost, 3),  # the read itself may be what brings the server down
+        (ConnectionLost, SourceUnavailable, 22),
+        (ConnectionLost, InputError, 2),
     ],
 )
 def test_a_source_that_stays_away_fails_the_job_in_the_end(start, first, later, tries):

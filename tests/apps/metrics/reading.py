@@ -2,7 +2,7 @@ import csv
 import io
 from decimal import Decimal
 
-from apps.metrics.services.computing import work_out
+from apps.metrics.services.computing import compute
 from apps.metrics.table_metrics import metrics_of
 from apps.workflow.lookup import state_of
 from seshat_engine import samples
@@ -21,12 +21,12 @@ def month(name):
     return total(lambda row: row["Sale Date"].startswith(name))
 
 
-def book():
+def table_metrics():
     return metrics_of(state_of("sales"))
 
 
 def label():
-    return book().numbers(by=work_out)[0].label
+    return table_metrics().numbers(fetch=compute)[0].label
 
 
 def give(person, metric, **given):

@@ -1,7 +1,7 @@
 from pytest_django.asserts import assertContains, assertNotContains
 
 from seshat_engine.maps.document import RowFilter
-from tests.apps.metrics.reading import METRICS, ROWS, book, settled, total
+from tests.apps.metrics.reading import METRICS, ROWS, settled, table_metrics, total
 from tests.apps.team import client_of
 
 
@@ -15,7 +15,7 @@ def test_a_change_waits_for_its_owner_who_sees_three_complete_months_before_and_
     paid_by, url = ROWS[0]["Paid By"], revenue.get_absolute_url()
     paying = {"name": "Paying", "owner": team.ana.pk, "c0-column": "paid_by", "c0-test": "is", "c0-values": paid_by}
     client_of(team.ana).post(f"{METRICS}new-segment/", paying)
-    segment = book().catalog.segments[0].key
+    segment = table_metrics().catalog.segments[0].key
     assert propose(team.oli, revenue, segment=segment).status_code == 403
     assertContains(propose(team.ana, revenue, segment=segment, reason=""), "Say why it changes")
     assert propose(team.ana, revenue, segment=segment).url == url
@@ -23,10 +23,10 @@ def test_a_change_waits_for_its_owner_who_sees_three_complete_months_before_and_
     assertNotContains(client_of(team.dee).get(url), "Confirm the change")  # not before the numbers are there
 
     preview = settled(team.dee, url).context["preview"]
-    shifts = preview.effects[0].shifts
-    assert [shift.name for shift in shifts] == ["Apr 2025", "May 2025", "Jun 2025", "All dates"]
-    assert (shifts[-1].before, shifts[-1].after) == (total(), total(lambda row: row["Paid By"] == paid_by))
-    assert book().catalog.current[revenue.key].number == 1
+    changes = preview.effects[0].changes
+    assert [change.name for change in changes] == ["Apr 2025", "May 2025", "Jun 2025", "All dates"]
+    assert (changes[-1].before, changes[-1].after) == (total(), total(lambda row: row["Paid By"] == paid_by))
+    assert table_metrics().catalog.current[revenue.key].number == 1
     attempts = ((team.ana, preview.fingerprint), (team.dee, "other"), (team.dee, preview.fingerprint))
     assert [client_of(who).post(f"{url}confirm/", {"seen": seen}).status_code for who, seen in attempts] == [
         403,
@@ -35,11 +35,11 @@ def test_a_change_waits_for_its_owner_who_sees_three_complete_months_before_and_
     ]
     page = client_of(team.oli).get(url)
     assert [version.number for version in page.context["versions"]] == [2, 1]
-    assert page.context["number"].answer.result.total.value == shifts[-1].after
+    assert page.context["number"].answer.result.total.value == changes[-1].after
 
 
 def test_a_measure_lists_what_rests_on_it_and_cannot_change_from_under_it(team, revenue):
-    [measure] = book().catalog.measures
+    [measure] = table_metrics().catalog.measures
     url = measure.get_absolute_url()
     assertContains(propose(team.ana, measure, retire="on"), "still used by Revenue")
     assertContains(propose(team.ana, measure, column="item"), "is not a number")
@@ -49,9 +49,9 @@ def test_a_measure_lists_what_rests_on_it_and_cannot_change_from_under_it(team, 
     client_of(team.ana).post(f"{url}confirm/", {"seen": page.context["preview"].fingerprint})
     assert client_of(team.ana).get(url).context["awaited"] == [team.dee]  # the measure is ana's, the metric dee's
     assert [client_of(who).post(f"{url}turn-down/2/").status_code for who in (team.oli, team.dee)] == [403, 302]
-    assert book().catalog.formula(revenue.key).top.column == "total"
+    assert table_metrics().catalog.formula(revenue.key).top.column == "total"
     propose(team.ana, measure, name="Takings")  # the owner's own wording needs nobody
-    assert book().catalog.current[measure.key].name == "Takings"
+    assert table_metrics().catalog.current[measure.key].name == "Takings"
 
 
 def test_a_newly_approved_map_shows_its_effect_on_every_metric(team, revenue):

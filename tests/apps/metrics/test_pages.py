@@ -6,9 +6,9 @@ from pytest_django.asserts import assertContains, assertNotContains
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.metrics.models import Value
-from apps.sources.columns import note_columns
+from apps.sources.columns import record_columns
 from apps.workflow.lookup import state_of
-from tests.apps.metrics.reading import METRICS, ROWS, book, settled, total
+from tests.apps.metrics.reading import METRICS, ROWS, settled, table_metrics, total
 from tests.apps.team import client_of
 
 
@@ -26,7 +26,7 @@ def test_the_usual_metrics_are_one_click_and_more_of_them_cost_no_more_queries(t
     with_one = queries()
     client_of(team.ana).post(f"{METRICS}usual/", {"offer": ["Orders", "Average order value"]})
     assert queries() == with_one
-    assert (len(book().catalog.metrics), len(book().catalog.measures)) == (3, 2)
+    assert (len(table_metrics().catalog.metrics), len(table_metrics().catalog.measures)) == (3, 2)
 
 
 def test_an_answer_is_sealed_and_goes_when_its_column_is_flagged(team, revenue):
@@ -41,7 +41,7 @@ def test_an_answer_is_sealed_and_goes_when_its_column_is_flagged(team, revenue):
     paying = {"name": "Paying", "owner": team.ana.pk, "c0-column": "paid_by", "c0-test": "is", "c0-values": paid_by}
     segment = client_of(team.ana).post(f"{METRICS}new-segment/", paying).url
     assertContains(client_of(team.oli).get(segment), f"paid_by is {paid_by}")
-    note_columns(state_of("sales").table, ["Paid By"], sensitive=["Paid By"])
+    record_columns(state_of("sales").table, ["Paid By"], sensitive=["Paid By"])
     for url in (segment, f"{segment}change/", METRICS):
         assertNotContains(client_of(team.ana).get(url), paid_by)
     assertNotContains(client_of(team.oli).get(f"{METRICS}ask/", asked), f"<bdi>{paid_by}")
@@ -75,6 +75,6 @@ def test_the_first_question_is_the_headline_from_the_dry_run_on(team, sales):
 
     team.approve(sales)
     client_of(team.ana).post(f"{METRICS}usual/", {"offer": "Gross sales"})
-    client.post(f"{url}{second}/", {"text": "What did we sell?", "metric": book().catalog.metrics[0].key})
+    client.post(f"{url}{second}/", {"text": "What did we sell?", "metric": table_metrics().catalog.metrics[0].key})
     assertContains(settled(team.dee, "/tables/sales/"), "find an independent figure")
     assert all(words in headline() for words in ("Gross sales", f"{total():,}", "self-consistent", "Includes Jul 2025"))

@@ -6,10 +6,10 @@ from pytest_django.asserts import assertContains, assertNotContains
 from apps.chain.services import review, tables
 from apps.metrics.models import Reconciliation
 from apps.sources import deliveries
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.lookup import state_of
 from seshat_engine import samples
-from tests.apps.metrics.reading import METRICS, book, give, label, month, settled, total
+from tests.apps.metrics.reading import METRICS, give, label, month, settled, table_metrics, total
 from tests.apps.metrics.test_changes import propose
 from tests.apps.team import client_of, run_jobs
 
@@ -28,11 +28,14 @@ def test_a_label_reaches_only_the_figures_that_matched_and_an_explanation_change
     give(team.dee, revenue, figure=str(total()))
     assert label() == "reconciled"
     page = settled(team.oli, f"{METRICS}ask/", {"metric": revenue.key, "breakdown": "paid_by", "period": "month"})
-    assert [page.context[name].label for name in ("standing", "standing_of_parts")] == ["reconciled", "self_consistent"]
+    assert [page.context[name].label for name in ("label_status", "label_status_of_parts")] == [
+        "reconciled",
+        "self_consistent",
+    ]
     assert page.context["reconciled_periods"] == {date(2024, 3, 1), date(2024, 5, 1)}
     assertContains(page, "of 1 Aug 2025: one total, over all dates. Tolerance: none.")
     filtered = {"metric": revenue.key, "column": "item", "test": "known"}
-    assert settled(team.oli, f"{METRICS}ask/", filtered).context["standing"].label == "self_consistent"
+    assert settled(team.oli, f"{METRICS}ask/", filtered).context["label_status"].label == "self_consistent"
     lines = f"Month,Revenue\n2024-03,{month('2024-03') + 100}\n2024-04,{month('2024-04') - 100}\n"
     url = give(team.ana, revenue, sheet=SimpleUploadedFile("close.csv", lines.encode())).url
     client_of(team.dee).post(url, {"text": "Booked in the <wrong> month."})
@@ -82,7 +85,7 @@ def test_a_new_snapshot_approval_or_definition_and_a_revocation_each_take_the_la
     goes_stale_because("The definition has changed")
 
     review.revoke("sales", digest=state_of("sales").digest, reason="Wrong file.", actor=team.gil)
-    assert book().approved is None
+    assert table_metrics().approved is None
     for address in (url, revenue.get_absolute_url(), METRICS, "/tables/sales/"):
         page = client_of(team.dee).get(address)
         assertNotContains(page, "reconciled")

@@ -3,7 +3,7 @@
 from datetime import date
 
 from apps.accounts import invitations, tokens
-from apps.builds.services import cases, checkpoints
+from apps.builds.services import checkpoints, transform_tests
 from apps.chain.services import answers, review
 from apps.changes.services import incidents
 from apps.dashboards.layout import Card
@@ -36,10 +36,10 @@ def add_one_of_everything(team, warehouse, folder, arguments, text):
     add_repository(text, str(folder / person.username), "main", actor=team.ada)
     _add_a_round(team, person, text)
     _add_to_the_metrics(team, person, arguments, text)
-    cases.add_test(TABLE, item_test(text, text, text), actor=person)
+    transform_tests.add_test(TABLE, item_test(text, text, text), actor=person)
     team_defaults.save(state_of(TABLE).draft, 4, text, actor=person)
     visitor = Visitor(person, TABLE)
-    incidents.open_incident(visitor.desk.register, {"title": text}, actor=person)
+    incidents.open_incident(visitor.desk.store, {"title": text}, actor=person)
     visitor.post("issue")
     assert not export(team, TABLE).error
     question = answers.raise_by_hand(TABLE, text=text, why=text, owner="data_owner", actor=person)
@@ -63,18 +63,18 @@ def _add_a_round(team, person, text):
 
 def _add_to_the_metrics(team, person, arguments, text):
     formula = MetricFormula(top=MeasureTerm(aggregation="sum", column="total"), time_column="sale_date")
-    metric = define_metric(TABLE, formula, definitions.Wording(text, person, text), actor=person)
+    metric = define_metric(TABLE, formula, definitions.DefinitionDetails(text, person, text), actor=person)
     reference = {"source": text, "dated": date(2025, 8, 1), "tolerance": "0", "mark": ".", "figure": "1"}
     first = Definition.objects.get(pk=arguments["definition_id"])
     for one in (metric, first.versions.first()):
         assert client_of(person).post(f"{one.get_absolute_url()}reconcile/", reference).status_code == 302
-    with editing.edit_metrics(TABLE) as book:
-        purposes.record(book, Purpose(table_id=TABLE, text=text, metric_id=metric.key), actor=person)
-    with edit_dashboard(TABLE, make_overview(TABLE, actor=person).pk) as (book, dashboard):
-        dashboards.reword(dashboard, name=text, description=text, period="month", actor=person)
-    with edit_dashboard(TABLE, arguments["dashboard_id"]) as (book, dashboard):
+    with editing.edit_metrics(TABLE) as table_metrics:
+        purposes.record(table_metrics, Purpose(table_id=TABLE, text=text, metric_id=metric.key), actor=person)
+    with edit_dashboard(TABLE, make_overview(TABLE, actor=person).pk) as (table_metrics, dashboard):
+        dashboards.change_details(dashboard, name=text, description=text, period="month", actor=person)
+    with edit_dashboard(TABLE, arguments["dashboard_id"]) as (table_metrics, dashboard):
         card = Card(kind="trend", metric=metric.key)
-        dashboards.add_card(book, dashboard, card, actor=person)
-        dashboards.publish(book, dashboard, seen=dashboard.draft.fingerprint, actor=person)
+        dashboards.add_card(table_metrics, dashboard, card, actor=person)
+        dashboards.publish(table_metrics, dashboard, seen=dashboard.draft.fingerprint, actor=person)
     client_of(person).get(dashboard.get_absolute_url())  # has the numbers worked out
     run_jobs()

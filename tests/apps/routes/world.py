@@ -7,7 +7,7 @@ from django.urls import resolve
 
 from apps.accounts import invitations, resets, tokens
 from apps.builds.models import BuildReceipt
-from apps.builds.services import cases, checkpoints
+from apps.builds.services import checkpoints, transform_tests
 from apps.chain.pages.steps.links import rows_url
 from apps.chain.services import answers
 from apps.dashboards.models import Dashboard
@@ -21,7 +21,7 @@ from apps.metrics.services import definitions, editing, purposes
 from apps.metrics.services.definitions import define_metric
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.lookup import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from tests.apps.builds.deploying import CSV, item_test
@@ -57,7 +57,7 @@ def _of_people(team):
     return {
         "person_id": team.gil.pk,
         "token_id": team.ana.tokens.get().pk,
-        "invitation_id": invitations.waiting().get().pk,
+        "invitation_id": invitations.unexpired().get().pk,
         **_arguments_in(invitation),
         **_arguments_in(resets.make_reset_link(team.gil, actor=team.ada)),
     }
@@ -74,22 +74,24 @@ def _of_sources(team, warehouse):
 def _of_the_build(team):
     checkpoints.look_for_collisions(TABLE, actor=team.ana)
     run_jobs()
-    number = cases.add_test(TABLE, item_test(), actor=team.ana)
+    number = transform_tests.add_test(TABLE, item_test(), actor=team.ana)
     run_jobs()
     return {"number": number, "receipt_id": BuildReceipt.objects.last().pk}
 
 
 def _of_metrics(team):
     formula = MetricFormula(top=MeasureTerm(aggregation="sum", column="total"), time_column="sale_date")
-    metric = define_metric(TABLE, formula, definitions.Wording("Revenue", team.dee), actor=team.ana)
+    metric = define_metric(TABLE, formula, definitions.DefinitionDetails("Revenue", team.dee), actor=team.ana)
     reference = {"source": "The ledger", "dated": date(2025, 8, 1), "tolerance": "0", "mark": ".", "figure": "1"}
     client_of(team.dee).post(f"{metric.get_absolute_url()}reconcile/", reference)
     dashboard, purpose = make_overview(TABLE, actor=team.ana), Purpose(table_id=TABLE, text="What did we sell?")
     Dashboard.objects.update(published_json=dashboard.draft_json)
-    with editing.edit_metrics(TABLE) as book:
-        purposes.record(book, purpose, actor=team.dee)
-        renamed = definitions.Wording("Sales", team.dee)
-        proposal = definitions.propose(book, metric.key, metric.body, renamed, seen=1, reason="", actor=team.ana)
+    with editing.edit_metrics(TABLE) as table_metrics:
+        purposes.record(table_metrics, purpose, actor=team.dee)
+        renamed = definitions.DefinitionDetails("Sales", team.dee)
+        proposal = definitions.propose(
+            table_metrics, metric.key, metric.body, renamed, seen=1, reason="", actor=team.ana
+        )
     client_of(team.dee).get(dashboard.get_absolute_url())  # has the numbers worked out, for its downloads
     run_jobs()
     return {

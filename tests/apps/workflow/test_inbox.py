@@ -5,8 +5,8 @@ from apps.chain.services import review
 from apps.exports.services import exporting
 from apps.exports.services.repositories import repository_named
 from apps.metrics.services import editing
-from apps.metrics.services.definitions import Wording, define_metric, propose, turn_down
-from apps.workflow.models import InboxItem, Standing
+from apps.metrics.services.definitions import DefinitionDetails, define_metric, propose, turn_down
+from apps.workflow.models import InboxItem, TableStatus
 from apps.workflow.tasks import announce
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from tests.apps.team import client_of, run_jobs
@@ -20,7 +20,7 @@ def waiting_for(person):
 
 def test_the_stage_and_the_inboxes_follow_the_work(team, sales):
     def now():
-        return Standing.objects.get().stage, waiting_for(team.ana), waiting_for(team.gil)
+        return TableStatus.objects.get().stage, waiting_for(team.ana), waiting_for(team.gil)
 
     assert now() == ("mapping", ["draft"], [])
     team.edit(sales)
@@ -58,10 +58,18 @@ def test_each_wanted_answer_is_mailed_once_and_only_if_mail_is_set_up(team, sale
 def test_a_change_to_a_metric_waits_in_its_owners_inbox_until_it_is_settled(team):
     team.approve(team.upload(TINY))
     formula = MetricFormula(top=MeasureTerm(aggregation="sum", column="amount"))
-    metric = define_metric("sales", formula, Wording("Revenue", team.dee), actor=team.ana)
-    with editing.edit_metrics("sales") as book:
-        propose(book, metric.key, metric.body, Wording("Takings", team.dee), seen=1, reason="", actor=team.ana)
+    metric = define_metric("sales", formula, DefinitionDetails("Revenue", team.dee), actor=team.ana)
+    with editing.edit_metrics("sales") as table_metrics:
+        propose(
+            table_metrics,
+            metric.key,
+            metric.body,
+            DefinitionDetails("Takings", team.dee),
+            seen=1,
+            reason="",
+            actor=team.ana,
+        )
     assertContains(client_of(team.dee).get("/inbox/"), "proposes a change to the metric Revenue")
-    with editing.edit_metrics("sales") as book:
-        turn_down(book, metric.key, number=2, actor=team.dee)
+    with editing.edit_metrics("sales") as table_metrics:
+        turn_down(table_metrics, metric.key, number=2, actor=team.dee)
     assert waiting_for(team.dee) == []

@@ -192,20 +192,22 @@ def test_questions_and_reviews_do_not_wait_for_someone_who_is_shut_out(team, vau
 
 def test_metrics_and_the_change_desk_do_not_either(team, vault, wages):
     team.approve(wages)
-    formula, wording = (
+    formula, details = (
         MetricFormula(top=MeasureTerm(aggregation="sum", column="total")),
-        definitions.Wording("Pay", team.dee),
+        definitions.DefinitionDetails("Pay", team.dee),
     )
     with pytest.raises(Invalid, match="not named on this table's connection"):
-        define_metric(wages, formula, wording, actor=team.ana)
+        define_metric(wages, formula, details, actor=team.ana)
     gil = Visitor(team.gil, wages)
     assertNotContains(gil.see("topic", "people"), name_of(team.dee))
 
     name(team, vault, team.ana, team.gil, team.dee)
-    metric = define_metric(wages, formula, wording, actor=team.ana)
-    with editing.edit_metrics(wages) as book:
-        handed = definitions.Wording("Pay", team.ana)
-        proposal = definitions.propose(book, metric.key, metric.body, handed, seen=1, reason="", actor=team.ana)
+    metric = define_metric(wages, formula, details, actor=team.ana)
+    with editing.edit_metrics(wages) as table_metrics:
+        handed = definitions.DefinitionDetails("Pay", team.ana)
+        proposal = definitions.propose(
+            table_metrics, metric.key, metric.body, handed, seen=1, reason="", actor=team.ana
+        )
     gil.edit_contract(owner=name_of(team.dee))
     gil.fill("request", reason="Payroll needs it.")
     assert inbox(team.gil) == ""
@@ -213,5 +215,5 @@ def test_metrics_and_the_change_desk_do_not_either(team, vault, wages):
     name(team, vault, team.ana, team.gil)
     assert "proposes a change to the metric Pay" in inbox(team.gil)
     assert f"The desk waits for {name_of(team.dee)}, who cannot open it" in inbox(team.gil)
-    with editing.edit_metrics(wages) as book:
-        assert definitions.may_confirm(book.catalog, proposal, team.gil)
+    with editing.edit_metrics(wages) as table_metrics:
+        assert definitions.may_confirm(table_metrics.catalog, proposal, team.gil)

@@ -1,4 +1,4 @@
-"""Small changes to a dossier, and what the desk then finds."""
+"""Small changes to facts, and what the desk then finds."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -14,13 +14,13 @@ def changed(record, **fields):
     return record.model_copy(update=fields)
 
 
-def saying(dossier, **answers):
-    return replace(dossier, answers=changed(dossier.answers, **answers))
+def saying(facts, **answers):
+    return replace(facts, answers=changed(facts.answers, **answers))
 
 
-def showing(dossier, **evidence):
-    return replace(dossier, evidence=changed(dossier.evidence, **evidence))
+def showing(facts, **evidence):
+    return replace(facts, evidence=changed(facts.evidence, **evidence))
 
 
-def gaps(dossier):
-    return {finding.kind for finding in build_packet(dossier, NOW).gaps}
+def gaps(facts):
+    return {finding.kind for finding in build_packet(facts, NOW).gaps}

@@ -9,7 +9,7 @@ from seshat_engine.changes.authority import Candidate, NamedPeople
 from seshat_engine.changes.classification import AccessRole, FieldClass
 from seshat_engine.changes.conformance import PassCount
 from seshat_engine.changes.differences import RenameRuling
-from seshat_engine.changes.dossier import Answers, Dossier, StoredEvidence
+from seshat_engine.changes.facts import Answers, ChangeFacts, StoredEvidence
 from seshat_engine.changes.handoff import ChangeRequest, Incident, IncidentEntry, Matter, Migration
 from seshat_engine.changes.lineage import DeclaredEdge
 from seshat_engine.changes.openlineage import to_openlineage
@@ -29,12 +29,12 @@ from seshat_engine.sql.rehearsal.receipts import issue
 from tests.seshat_engine.changes.desk import CANDIDATE, NOW, TODAY, changed, gaps, saying, showing
 
 
-def recommendation(dossier):
-    return build_packet(dossier, NOW).recommendation
+def recommendation(facts):
+    return build_packet(facts, NOW).recommendation
 
 
 def test_a_first_release_with_nothing_filled_in_has_twenty_parts_and_a_gap_for_each_empty_one(mended):
-    bare = Dossier(mended.release)
+    bare = ChangeFacts(mended.release)
     packet = build_packet(bare, NOW)
     assert [part.number for part in packet.parts] == list(range(1, 21))
     assert [(change.kind, change.change_class) for change in bare.changes] == [("first_release", "additive")]
@@ -85,7 +85,7 @@ def _other(mended, flawed, name):
         "latest_profile": flawed.blueprint.profile,
         "postgresql": "99",
     }
-    now = getattr(mended.said if name in Answers.model_fields else mended.evidence, name)
+    now = getattr(mended.all_answers if name in Answers.model_fields else mended.evidence, name)
     if name in others:
         return others[name]
     if isinstance(now, list):
@@ -190,9 +190,9 @@ def test_a_careless_edge_is_flagged_and_a_circular_one_refused(mended):
 
 def test_a_consumer_of_a_removed_field_is_reached_and_told_to_move(flawed):
     stores = changed(flawed.answers.consumers[0], name="stores", owner="Sam", reads=["gold.fct_orders.channel"])
-    dossier = saying(flawed, consumers=[stores])
-    assert {"column_removed", "field_removed"} <= {change.kind for change in dossier.changes_for(stores)}
-    [gap] = [one for one in build_packet(dossier, NOW).gaps if one.part == 7]
+    facts = saying(flawed, consumers=[stores])
+    assert {"column_removed", "field_removed"} <= {change.kind for change in facts.changes_for(stores)}
+    [gap] = [one for one in build_packet(facts, NOW).gaps if one.part == 7]
     assert (gap.message, gap.person) == (
         "consumer.stores reads gold.fct_orders.channel, which no longer exists.",
         "Sam",
@@ -229,8 +229,8 @@ def test_areas_that_the_rehearsal_will_cover_ask_for_no_note(mended):
 
 
 def test_no_team_default_stands_in_for_a_commit(mended):
-    defaults = changed(mended.defaults, candidate=mended.said.candidate)
-    assert replace(saying(mended, candidate=Candidate()), defaults=defaults).said.candidate.blanks() == [
+    defaults = changed(mended.defaults, candidate=mended.all_answers.candidate)
+    assert replace(saying(mended, candidate=Candidate()), defaults=defaults).all_answers.candidate.blanks() == [
         "Commit",
         "Build",
     ]

@@ -1,7 +1,7 @@
 import pytest
 
 from seshat_engine.changes.cost import PastedQuery, objections, review_queries
-from seshat_engine.changes.statements import parse, read
+from seshat_engine.changes.sql_analysis import analyze, parse
 from seshat_engine.pilot.data import later_orders
 from seshat_engine.snapshot import temporary_snapshot
 
@@ -23,7 +23,7 @@ SENSITIVE = [("gold.people", "email")]
     ],
 )
 def test_the_class_comes_from_the_whole_tree(sql, sql_class):
-    assert read(parse(sql), ()).sql_class == sql_class
+    assert analyze(parse(sql), ()).sql_class == sql_class
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_the_class_comes_from_the_whole_tree(sql, sql_class):
     ],
 )
 def test_a_sensitive_field_is_found_however_it_is_reached(sql, is_read):
-    assert read(parse(sql), SENSITIVE).sensitive == (["gold.people.email"] if is_read else [])
+    assert analyze(parse(sql), SENSITIVE).sensitive == (["gold.people.email"] if is_read else [])
 
 
 def test_pasted_sql_is_planned_or_refused_and_never_run(warehouse, mended):
@@ -55,7 +55,7 @@ def test_pasted_sql_is_planned_or_refused_and_never_run(warehouse, mended):
     with temporary_snapshot(later_orders(())) as snapshot:
         reviews = review_queries(warehouse.owner, mended.release.drafts, snapshot, pasted, ())[-len(causes) :]
     for review, cause in zip(reviews, causes.values(), strict=True):
-        found = " ".join(objections(review, mended.said.ceiling))
+        found = " ".join(objections(review, mended.all_answers.ceiling))
         assert cause in found
         assert bool(found) == bool(cause)
         assert "Zanzibar" not in review.model_dump_json()

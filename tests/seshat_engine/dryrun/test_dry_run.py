@@ -7,7 +7,16 @@ from decimal import Decimal
 
 import pytest
 
-from seshat_engine.dryrun import RowQuery, cache, dry_run, evaluator, forget, rows_behind, sample_rows, silver_relation
+from seshat_engine.dryrun import (
+    RowQuery,
+    cache,
+    clear_cache,
+    dry_run,
+    evaluator,
+    rows_behind,
+    sample_rows,
+    silver_relation,
+)
 from seshat_engine.errors import Cancelled
 from seshat_engine.progress import Progress
 from seshat_engine.snapshot import new_key, write_snapshot
@@ -129,7 +138,7 @@ def test_a_table_larger_than_the_cache_gives_the_same_ledger(table, monkeypatch)
     snapshot = table(v=[str(n % 700) for n in range(3000)])
     source_map = build_map([keep("id"), measure("v")], filters=[{"drop_duplicates": True}])
     expected = dry_run(snapshot, source_map)
-    forget()
+    clear_cache()
     monkeypatch.setattr(cache.ARRAYS, "max_bytes", 30_000)
     monkeypatch.setattr(evaluator, "BATCH_ROWS", 256)
     assert dry_run(snapshot, source_map) == expected
@@ -139,7 +148,7 @@ def test_a_table_larger_than_the_cache_gives_the_same_ledger(table, monkeypatch)
 def test_showing_rows_finds_them_across_batches_and_leaves_no_value_in_memory(table, monkeypatch):
     snapshot = table(v=[str(n % 25) for n in range(30)])
     source_map = build_map([keep("id"), keep("v", "integer")], key=["v"])
-    forget()
+    clear_cache()
     monkeypatch.setattr(evaluator, "BATCH_ROWS", 8)
     twins = rows_behind(snapshot, source_map, RowQuery(kind="key_repeats"), masked=(), limit=3, offset=1).rows
     assert [(row.number, row.before["v"], row.after["v"]) for row in twins] == [

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seshat_engine.dryrun import RowQuery, dry_run, evaluator, forget, rows_behind, silver_relation
+from seshat_engine.dryrun import RowQuery, clear_cache, dry_run, evaluator, rows_behind, silver_relation
 from seshat_engine.maps.document import SourceMap
 from tests.examples import SLOW, examples
 from tests.seshat_engine.dryrun.members import members_of
@@ -121,5 +121,5 @@ def test_a_warm_run_gives_what_a_cold_one_does(tmp_path, rows, other_rows, plain
     runs += [(snapshot, maps[0], {"item", "qty"}), (snapshot_of(tmp_path, HEADER, other_rows), maps[0], ())]
     warm = [dry_run(snapshot, source_map, masked=masked) for snapshot, source_map, masked in runs]
     for outcome, (snapshot, source_map, masked) in zip(warm, runs, strict=True):
-        forget()
+        clear_cache()
         assert dry_run(snapshot, source_map, masked=masked) == outcome

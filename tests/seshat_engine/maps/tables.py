@@ -11,7 +11,7 @@ class Table:
     def __init__(self, source, folder, table_id):
         self.snapshot = write_snapshot(source, folder / "rows.parquet", new_key())
         self.shown = profile_snapshot(self.snapshot)
-        self.profile = self.shown.showing({}, ())
+        self.profile = self.shown.with_values({}, ())
         self.table_id = table_id
 
     @property
@@ -24,8 +24,8 @@ class Table:
     def blockers(self, source_map):
         return {blocker.code for blocker in self.run(source_map).blockers}
 
-    def asks(self, source_map, sensitive=()):
-        return {ask.key: ask for ask in raise_questions(self.profile, source_map, sensitive=sensitive)}
+    def questions(self, source_map, sensitive=()):
+        return {question.key: question for question in raise_questions(self.profile, source_map, sensitive=sensitive)}
 
     def subjects(self, source_map):
         return fingerprints(self.profile, source_map)
@@ -39,8 +39,8 @@ def reopened(before, after):
     return {key for key in after if before.get(key) != after[key]}
 
 
-def choose(ask, key, source_map):
-    return next(option for option in ask.options if option.key == key).apply(source_map)
+def choose(question, key, source_map):
+    return next(option for option in question.options if option.key == key).apply(source_map)
 
 
 def deviations(source_map):

@@ -10,11 +10,11 @@ from seshat_engine.maps.defaults import departures
 from seshat_engine.maps.differences import describe_changes
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.editing import explain_deviation
-from seshat_engine.maps.rollups import parse_pairs
 from seshat_engine.maps.rules import describe_term
 from seshat_engine.maps.star import edits, fan_out
 from seshat_engine.maps.star.layout import places
 from seshat_engine.maps.steps import columns, derive, filters, grain, keep, personal
+from seshat_engine.maps.value_pairs import parse_pairs
 from seshat_engine.profile.model import Identity
 from tests.examples import examples
 from tests.seshat_engine.maps.tables import choose, deviations
@@ -60,12 +60,12 @@ def test_a_key_that_holds_money_gets_a_surrogate_so_that_the_money_is_still_summ
 
 def test_a_table_without_a_key_is_numbered_on_its_owners_answer(web):
     keyed = grain.set_key(web.profile, web.map, ["invoice_ref", "article_code"])
-    ask = web.asks(keyed)["repeats"]
-    assert (ask.owner, web.blockers(keyed)) == ("data_owner", {"key_not_unique"})
-    numbered = choose(ask, "number", keyed)
+    question = web.questions(keyed)["repeats"]
+    assert (question.owner, web.blockers(keyed)) == ("data_owner", {"key_not_unique"})
+    numbered = choose(question, "number", keyed)
     assert (web.blockers(numbered), web.run(numbered).silver_rows) == (set(), 1200)
     assert "cannot detect a double load" in deviations(numbered)["RC2"].reason
-    assert web.run(choose(ask, "drop_duplicates", keyed)).dropped_rows == web.profile.duplicate_rows > 0
+    assert web.run(choose(question, "drop_duplicates", keyed)).dropped_rows == web.profile.duplicate_rows > 0
 
 
 @pytest.mark.parametrize("remedy", fan_out.REMEDIES)
@@ -75,12 +75,12 @@ def test_each_remedy_mends_a_fan_out(office, remedy):
     mended = edits.remedy_fan_out(office.profile, broken, "dim_sku", "Product", remedy)
     assert [(one.members, one.remedy) for one in fan_out.fan_outs(office.profile, mended)] == [(5, remedy)]
     assert office.blockers(mended) == set()
-    assert ("fan_out:SKU" in office.asks(mended)) == (remedy in ("latest", "commonest"))
+    assert ("fan_out:SKU" in office.questions(mended)) == (remedy in ("latest", "commonest"))
 
 
 def test_dates_swap_the_calendar_or_take_a_role(office):
     swapped = edits.place(office.profile, office.map, ["Shipped"], "calendar")
-    roles = edits.give_date_a_role(office.profile, swapped, "Ordered")
+    roles = edits.add_date_dimension(office.profile, swapped, "Ordered")
     assert (places(swapped)["ordered"], places(roles)["ordered"]) == ("degenerate_dim", "dim:dim_ordered")
     assert (places(roles)["shipped"], office.blockers(roles)) == ("calendar", set())
 
@@ -91,7 +91,7 @@ def test_a_deviation_comes_and_goes_with_its_departure_and_keeps_the_analysts_wo
     explained = explain_deviation(shop.profile, changed, "RC6", "Buyers want a bar for these.")
     later = columns.set_missing(shop.profile, explained, ["Coupon Used"], "fill", "false")
     assert deviations(later)["RC6"].reason == "Buyers want a bar for these."
-    assert (shop.blockers(later), shop.asks(later)["fill:Coupon Used"].owner) == (set(), "data_owner")
+    assert (shop.blockers(later), shop.questions(later)["fill:Coupon Used"].owner) == (set(), "data_owner")
     undone = columns.set_missing(shop.profile, later, ["Item", "Coupon Used"], "null")
     assert undone.defaults == shop.map.defaults
 
@@ -149,7 +149,7 @@ def test_a_rollup_counts_what_its_table_leaves_out(shop):
     top = shop.shown.by_name["Category"].values.top[0]
     grouped = derive.add_rollup(shop.profile, shop.map, "aisle", "Category", {top.value: "Front"}, "The buyers' list")
     assert shop.run(grouped).columns["aisle"].unmapped == 1200 - top.count
-    assert "rollup:aisle" in shop.asks(grouped)
+    assert "rollup:aisle" in shop.questions(grouped)
 
 
 @pytest.mark.parametrize("text", ["a, b\tX\r\nc\tY\n", "a, b -> X\n\nc => Y", "a, b;X\nc;Y", '"a, b",X\nc, Y\nc,Y'])

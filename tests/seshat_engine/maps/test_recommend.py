@@ -1,6 +1,6 @@
 import pytest
 
-from seshat_engine.maps.chain import STEPS, follow_profile, recommend_map
+from seshat_engine.maps.chain import STEPS, add_new_columns, recommend_map
 from seshat_engine.maps.star.layout import gold_names, places
 from seshat_engine.maps.steps import columns, filters, keep
 from seshat_engine.profile.model import PENDING, ColumnProfile, Profile
@@ -15,8 +15,8 @@ def test_the_first_map_runs_and_loses_no_row(sample, name):
 
 def test_a_clean_table_asks_nothing_of_others_and_departs_from_no_default(sample):
     clean = sample("clean_sales")
-    assert {ask.owner for ask in clean.asks(clean.map).values()} == {"analyst"}
-    assert all(ask.settled_by in clean.subjects(clean.map) for ask in clean.asks(clean.map).values())
+    assert {question.owner for question in clean.questions(clean.map).values()} == {"analyst"}
+    assert all(question.settled_by in clean.subjects(clean.map) for question in clean.questions(clean.map).values())
     assert (deviations(clean.map), len(clean.map.defaults.adopted)) == ({}, 16)
 
 
@@ -30,7 +30,7 @@ def test_what_says_nothing_or_is_personal_is_dropped_with_its_fact(till):
 
 def test_returns_are_asked_about_and_never_picked(till):
     assert till.map.derived_columns == []
-    flagged = choose(till.asks(till.map)["returns"], "flag:1", till.map)
+    flagged = choose(till.questions(till.map)["returns"], "flag:1", till.map)
     assert till.run(flagged).flags == {"is_return": till.profile.returns_candidates[0].rows}
     assert "RC8" in deviations(till.map).keys() - deviations(flagged).keys()
 
@@ -45,9 +45,9 @@ def test_the_star_follows_the_dependencies(office):
 def test_an_ambiguous_date_stays_text_until_its_owner_chooses(typed):
     table = typed(["sale_id", "sale_date", "amount"], [(f"S{n}", f"0{n}/03/2024", f"{n}.50") for n in range(1, 9)])
     assert table.map.column("sale_date").silver_type == "text"
-    ask = table.asks(table.map)["format:sale_date"]
-    spans = {str(table.run(option.apply(table.map)).date_span[1]) for option in ask.options}
-    assert (ask.owner, spans) == ("data_owner", {"2024-03-08", "2024-08-03"})
+    question = table.questions(table.map)["format:sale_date"]
+    spans = {str(table.run(option.apply(table.map)).date_span[1]) for option in question.options}
+    assert (question.owner, spans) == ("data_owner", {"2024-03-08", "2024-08-03"})
 
 
 def test_a_list_of_things_is_only_a_dimension(typed):
@@ -83,7 +83,9 @@ def test_a_scaffold_is_mapped_without_a_guess():
 def test_a_few_more_rows_reopen_nothing(sample, name):
     first, later = sample(name), sample(name, 1260)
     assert later.subjects(first.map) == first.subjects(first.map) == fingerprints(first.shown, first.map)
-    asked = [{key: ask.fingerprint for key, ask in table.asks(first.map).items()} for table in (first, later)]
+    asked = [
+        {key: question.fingerprint for key, question in table.questions(first.map).items()} for table in (first, later)
+    ]
     assert asked[0] == asked[1]
 
 
@@ -109,7 +111,7 @@ def test_a_rename_reopens_only_that_column(shop):
 def test_a_new_profile_adds_its_columns_and_touches_nothing_else(shop):
     earlier = keep.drop(shop.profile, shop.map, ["Quantity", "Customer Ref", "Paid By"])
     earlier.columns = [column for column in earlier.columns if column.source_name not in ("Quantity", "Customer Ref")]
-    followed = follow_profile(shop.profile, earlier)
+    followed = add_new_columns(shop.profile, earlier)
     assert followed.columns[:-2] == earlier.columns
     assert [column.gold_placement for column in followed.columns[-2:]] == ["dropped", "fact_measure"]
-    assert (shop.blockers(followed), follow_profile(shop.profile, followed)) == (set(), followed)
+    assert (shop.blockers(followed), add_new_columns(shop.profile, followed)) == (set(), followed)

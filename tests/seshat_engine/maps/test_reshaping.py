@@ -57,7 +57,7 @@ def test_every_reading_on_offer_changes_the_map_and_keeps_it_sound(sample, name)
     source_map = table.map
     for offer in derive.fill_offers(table.profile, source_map)[:1]:
         source_map = derive.fill_from(table.profile, source_map, offer.column, offer.term)
-    options = [option for ask in table.asks(source_map).values() for option in ask.options]
+    options = [option for question in table.questions(source_map).values() for option in question.options]
     assert options
     for option in options:
         changed = option.apply(source_map)

@@ -6,7 +6,7 @@ import pytest
 
 from seshat_engine import samples
 from seshat_engine.errors import InputError
-from seshat_engine.maps import sheet
+from seshat_engine.maps import column_sheet
 from seshat_engine.maps.differences import describe_changes
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.reuse import adopt_import, apply_default, extract_default, start_from
@@ -82,15 +82,15 @@ def test_a_default_that_does_not_fit_says_so(shop, worked, web):
     assert "no column named Total" in reused.notes[0]
 
 
-@pytest.mark.parametrize("write", [sheet.write_csv, sheet.write_xlsx])
+@pytest.mark.parametrize("write", [column_sheet.write_csv, column_sheet.write_xlsx])
 def test_a_sheet_carries_edits_and_formulas_stay_text(typed, write):
     table = typed(
         ["id", "=1+1", "'=quoted", "-x"], [(f"A{n}", f"a{n % 2}", f"b{n % 3}", f"c{n % 5}") for n in range(30)]
     )
     edited = columns.rename(table.profile, keep.drop(table.profile, table.map, ["-x"], "=HYPERLINK(1)"), "=1+1", "two")
     content = write(table.profile, edited)
-    assert sheet.apply_sheet(table.profile, table.map, sheet.read_rows("columns", content)) == edited
-    if write is sheet.write_csv:
+    assert column_sheet.apply_sheet(table.profile, table.map, column_sheet.read_rows("columns", content)) == edited
+    if write is column_sheet.write_csv:
         assert b"'=1+1" in content
     else:
         book = openpyxl.load_workbook(io.BytesIO(content))
@@ -98,20 +98,20 @@ def test_a_sheet_carries_edits_and_formulas_stay_text(typed, write):
 
 
 def test_an_unedited_sheet_changes_nothing(shop, worked):
-    rows = sheet.read_rows("columns.xlsx", sheet.write_xlsx(shop.profile, worked))
-    assert sheet.apply_sheet(shop.profile, worked, rows).to_plain() == worked.to_plain()
+    rows = column_sheet.read_rows("columns.xlsx", column_sheet.write_xlsx(shop.profile, worked))
+    assert column_sheet.apply_sheet(shop.profile, worked, rows).to_plain() == worked.to_plain()
 
 
 def test_a_sheet_may_swap_two_names(shop):
     rows = [["Silver name", "Source column"], ["quantity", "Total"], ["total", "Quantity"]]
-    swapped = sheet.apply_sheet(shop.profile, shop.map, rows)
+    swapped = column_sheet.apply_sheet(shop.profile, shop.map, rows)
     assert (swapped.gold_star.fact.additive_money_measures, shop.blockers(swapped)) == (["quantity"], set())
 
 
 def test_a_faulty_sheet_lists_every_problem(shop):
     rows = [["Source column", "Type", "Silver name"], ["Total", "float", ""], ["Item", "text", "Bad Name"], ["Gone"]]
     with pytest.raises(InputError, match=r"no column named “Gone”.*Total: Use one of.*Item: A name is"):
-        sheet.apply_sheet(shop.profile, shop.map, rows)
+        column_sheet.apply_sheet(shop.profile, shop.map, rows)
 
 
 def test_changes_read_as_the_analyst_made_them(shop, worked):

@@ -53,7 +53,7 @@ def test_no_rule_runs_on_the_values_of_a_masked_column(source_map):
 
 
 def test_governance_is_asked_about_each_rule_that_reads_a_personal_column(source_map):
-    asked = {one.column: one.current for one in rulings.asks(profile_of(), source_map, names_in(source_map))}
+    asked = {one.column: one.current for one in rulings.questions(profile_of(), source_map, names_in(source_map))}
     for rule in rules.column_uses(source_map):
         if not isinstance(rule, rules.RowNumberRule):
             assert all(rule.use in asked[name] for name in rule.values_read), rule.use

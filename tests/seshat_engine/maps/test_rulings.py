@@ -33,15 +33,20 @@ def arriving(shop, entry=(), **parts):
 )
 def test_every_use_of_a_sensitive_column_needs_a_ruling(shop, entry, parts, unmasks):
     source_map = arriving(shop, entry, **parts)
-    ask = shop.asks(source_map)[f"pii:{EMAIL}"]
-    assert (ask.owner, ask.is_ruling, ask.settled_by, ask.unmasks) == ("governance", True, None, unmasks)
-    assert "secret" not in repr(ask)
-    assert f"pii:{EMAIL}" not in shop.asks(choose(ask, "drop", source_map))
+    question = shop.questions(source_map)[f"pii:{EMAIL}"]
+    assert (question.owner, question.is_ruling, question.settled_by, question.unmasks) == (
+        "governance",
+        True,
+        None,
+        unmasks,
+    )
+    assert "secret" not in repr(question)
+    assert f"pii:{EMAIL}" not in shop.questions(choose(question, "drop", source_map))
 
 
 def test_dropping_it_or_testing_for_blanks_needs_none(shop):
     blank = filters.add_filter(shop.profile, shop.map, [filters.condition(EMAIL, "blank")], "No buyer", masked=[EMAIL])
-    assert f"pii:{EMAIL}" not in shop.asks(blank)
+    assert f"pii:{EMAIL}" not in shop.questions(blank)
     with pytest.raises(InputError, match="only test whether it is blank"):
         filters.add_filter(shop.profile, blank, [filters.condition(EMAIL, "one_of", ["a"])], "Staff", masked=[EMAIL])
 
@@ -49,13 +54,13 @@ def test_dropping_it_or_testing_for_blanks_needs_none(shop):
 def test_a_second_entry_or_an_old_flag_does_not_slip_past(shop):
     plain = shop.map.to_plain()
     plain["columns"].append({"source_name": EMAIL} | KEPT)
-    assert shop.asks(SourceMap.from_plain(plain))[f"pii:{EMAIL}"].unmasks
-    assert shop.asks(shop.map, sensitive=["Item"])["pii:Item"].text == "Is it right that Item identifies nobody?"
+    assert shop.questions(SourceMap.from_plain(plain))[f"pii:{EMAIL}"].unmasks
+    assert shop.questions(shop.map, sensitive=["Item"])["pii:Item"].text == "Is it right that Item identifies nobody?"
 
 
 def test_a_ruling_stands_through_other_edits_but_not_another_use(shop):
     def ruling(source_map):
-        return shop.asks(source_map)["pii:Customer Ref"].fingerprint
+        return shop.questions(source_map)["pii:Customer Ref"].fingerprint
 
     profile, name = shop.profile, "Customer Ref"
     unrelated = grain.use_surrogate(profile, columns.rename(profile, shop.map, name, "buyer"), True)

@@ -10,7 +10,7 @@ import xlsxwriter
 from seshat_engine.errors import InputError
 from seshat_engine.metrics.comparison import Reference, ReferenceFigure, Tolerance, compare
 from seshat_engine.metrics.reconcile import reconcile
-from seshat_engine.metrics.sheet import read_figure, read_sheet
+from seshat_engine.metrics.reference_sheet import read_figure, read_sheet
 from seshat_engine.readers.inputs import InputFile
 from tests.seshat_engine.metrics.shop import NET, ROWS, SILVER, clause, formula, shop_map, term
 

@@ -27,5 +27,5 @@ MONTHLY = ReferenceScope(start=SPRING.start, end=SPRING.end, period="month", col
     ],
 )
 def test_a_reference_speaks_only_for_its_lines_and_what_they_add_up_to(scope, days, columns, of_a_sum, of_a_rate):
-    found = [scope.speaks_for(days, columns, data=DATA, is_additive=adds) for adds in (True, False)]
+    found = [scope.covers(days, columns, data=DATA, is_additive=adds) for adds in (True, False)]
     assert found == [of_a_sum, of_a_rate]

@@ -122,7 +122,7 @@ def test_a_personal_column_and_all_that_shows_it_is_refused():
         Query(formula=formula(term("count_distinct", "order_no"))),
     ):
         with pytest.raises(InputError, match="personal data"):
-            query.require_sound(fields)
+            query.require_valid(fields)
 
 
 @pytest.mark.parametrize(

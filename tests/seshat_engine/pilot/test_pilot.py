@@ -19,8 +19,8 @@ KINDS = {
 ALL = set().union(*KINDS.values())
 
 
-def kinds(dossier):
-    return {finding.kind for finding in build_packet(dossier, NOW).findings}
+def kinds(facts):
+    return {finding.kind for finding in build_packet(facts, NOW).findings}
 
 
 def test_the_pilot_finds_all_eight_and_asks_for_more_evidence(flawed):
@@ -56,7 +56,7 @@ def test_only_a_person_makes_a_rename(flawed):
 def test_the_cross_join_is_blocked_though_the_top_of_its_plan_is_cheap(flawed):
     plan = flawed.evidence.queries[-1].plan
     assert plan[0].cost < 10
-    assert max(node.cost for node in plan) > flawed.said.ceiling.max_cost
+    assert max(node.cost for node in plan) > flawed.all_answers.ceiling.max_cost
 
 
 def test_the_drafts_are_read_and_planned(flawed):

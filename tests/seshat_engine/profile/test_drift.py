@@ -1,6 +1,6 @@
 import pytest
 
-from seshat_engine.profile.drift import compare
+from seshat_engine.profile.drift import find_drift
 from seshat_engine.profile.measure import scaffold_profile
 from tests.seshat_engine.profile.tables import profile_of
 
@@ -13,7 +13,7 @@ BEFORE = {
 
 
 def drifts(after):
-    return {(one.kind, one.is_breaking) for one in compare(profile_of(BEFORE), profile_of(after))}
+    return {(one.kind, one.is_breaking) for one in find_drift(profile_of(BEFORE), profile_of(after))}
 
 
 @pytest.mark.parametrize(
@@ -40,9 +40,9 @@ def test_a_lost_column_breaks_and_fewer_rows_do_not():
 
 
 def test_new_values_are_counted_and_never_quoted():
-    (drift,) = compare(profile_of(BEFORE), profile_of(BEFORE | {"shop": ["East", "East", "West", "West"]}))
+    (drift,) = find_drift(profile_of(BEFORE), profile_of(BEFORE | {"shop": ["East", "East", "West", "West"]}))
     assert drift.message == "shop has 2 new values."
 
 
 def test_a_first_measurement_is_no_drift():
-    assert not compare(scaffold_profile("sales", list(BEFORE)), profile_of(BEFORE))
+    assert not find_drift(scaffold_profile("sales", list(BEFORE)), profile_of(BEFORE))

@@ -73,7 +73,7 @@ def test_a_copy_of_a_personal_column_is_masked_too():
     names = ["Ada Example", "Bo Sample"]
     profile = profile_of({"x": names, "customer_name": names, "y": names, "z": ["tea", "jam"]})
     assert profile.by_name["y"].values
-    shown = profile.showing(profile.values(), profile.sensitive_columns)
+    shown = profile.with_values(profile.values(), profile.sensitive_columns)
     assert "Ada" not in shown.model_dump_json()
     assert [name for name, column in shown.by_name.items() if column.values] == ["z"]
 

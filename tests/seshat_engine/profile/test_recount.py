@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seshat_engine import snapshot
-from seshat_engine.profile import coded, keys, work
+from seshat_engine.profile import coded, keys, parallel
 from tests.examples import examples
 from tests.seshat_engine.profile.tables import column_of, profile_of
 
@@ -94,7 +94,7 @@ def test_counts_keys_dependencies_and_duplicates_match_a_recount(rows):
 @pytest.mark.parametrize("seed", range(3))
 def test_samples_threads_row_groups_and_paging_change_no_count(seed, monkeypatch):
     monkeypatch.setattr(snapshot, "_GROUP_BYTES", 1)
-    monkeypatch.setattr(work, "_FEWEST_ROWS", 0)
+    monkeypatch.setattr(parallel, "_FEWEST_ROWS", 0)
     monkeypatch.setattr(keys, "_FIRST_LOOK", 100)
     monkeypatch.setattr(coded, "_CELLS_IN_MEMORY", 0)
     draw, rows = random.Random(seed), range(6000)

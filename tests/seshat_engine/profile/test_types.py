@@ -43,7 +43,7 @@ MOMENTS = [
 def test_numbers_are_read_however_people_spell_them_and_the_grammar_agrees(written, total):
     column = column_of("amount", written)
     assert (column.sum, column.ambiguous) == (Decimal(total), False)
-    number = values.number("value", column.number_format or values.PLAIN_NUMBER)
+    number = values.number_sql("value", column.number_format or values.PLAIN_NUMBER)
     with duck.connect() as database:
         query = f"SELECT sum(({number})::{column.proposed_type}), count({number}) FROM unnest(?) AS cells(value)"
         cast = database.execute(query, [written]).fetchone()
@@ -246,9 +246,9 @@ def test_whatever_is_proposed_casts_every_value(name, written):
         assert column.sum is None
         return
     if column.sum is None:
-        cast = values.moment("value", column.proposed_type, column.date_format)
+        cast = values.datetime_sql("value", column.proposed_type, column.date_format)
     else:
-        cast = f"({values.number('value', column.number_format or values.PLAIN_NUMBER)})::{column.proposed_type}"
+        cast = f"({values.number_sql('value', column.number_format or values.PLAIN_NUMBER)})::{column.proposed_type}"
     real = [value for value in map(values.clean, written) if value and value not in column.placeholders]
     with duck.connect() as database:
         assert database.execute(f"SELECT count({cast}) FROM unnest(?) AS cells(value)", [real]).fetchone() == (

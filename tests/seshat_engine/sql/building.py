@@ -17,8 +17,8 @@ from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.drafts import make_drafts
 from seshat_engine.sql.landing import bronze_csv
-from seshat_engine.sql.migrations import mark
-from seshat_web.embedded.programs import postgres_folder
+from seshat_engine.sql.migrations import origin_comment
+from seshat_web.embedded.binaries import postgres_folder
 from tests.seshat_engine.dryrun.maps import CALENDAR, drop, keep, measure, plain_map, when
 from tests.seshat_engine.exports.parts import CLEARANCE, DAY
 from tests.seshat_engine.sources import snapshot_of
@@ -118,7 +118,7 @@ class Database:
         table = psycopg.sql.Identifier(blueprint.bronze.schema, blueprint.bronze.name).as_string()
         columns = ", ".join(f"{psycopg.sql.Identifier(name).as_string()} text" for name in blueprint.landed.values())
         self.sql(f'CREATE SCHEMA IF NOT EXISTS "{blueprint.bronze.schema}"; DROP TABLE IF EXISTS {table}')
-        self.sql(f"CREATE TABLE {table} ({columns}); COMMENT ON TABLE {table} IS '{mark(blueprint)}'")
+        self.sql(f"CREATE TABLE {table} ({columns}); COMMENT ON TABLE {table} IS '{origin_comment(blueprint)}'")
         with self.session.cursor().copy(f"COPY {table} FROM STDIN (FORMAT csv, HEADER)") as copy:
             for piece in bronze_csv(blueprint, case.snapshot, stand_ins=False):
                 copy.write(piece)

@@ -31,7 +31,7 @@ class ColumnDescription:
 
 
 @dataclass(frozen=True)
-class Account:
+class TableDescription:
     source_map: SourceMap
     outcome: Outcome | None
     masked: frozenset[str]

@@ -5,9 +5,9 @@ from django.views.decorators.http import require_safe
 from apps.accounts.http import Request
 from apps.accounts.models import User
 from apps.builds.models import Checkpoint
-from apps.chain.pages.about.description import Account
+from apps.chain.pages.about.description import TableDescription
 from apps.metrics.services import values
-from apps.metrics.views.lookup import open_book
+from apps.metrics.views.lookup import state_and_metrics
 from apps.sources.models import Table
 from apps.workflow.state import TableState
 from seshat_engine.maps.document import SourceMap
@@ -18,23 +18,23 @@ from seshat_engine.maps.star.layout import gold_names
 
 @require_safe
 def table(request: Request, table_id: str) -> HttpResponse:
-    state, book = open_book(table_id)
-    context: dict[str, object] = {"state": state, "book": book, "purposes": state.table.purposes.all()}
+    state, metrics = state_and_metrics(table_id)
+    context: dict[str, object] = {"state": state, "metrics": metrics, "purposes": state.table.purposes.all()}
     if state.is_profiled:
-        account = _account(state)
+        description = _describe(state)
         exports = state.table.exports.select_related("repository").defer("written")
         context |= {
-            "account": account,
+            "description": description,
             "approved": state.rounds.in_force,
-            "numbers": book.numbers(by=values.stored) if book.approved else [],
+            "numbers": metrics.numbers(fetch=values.stored) if metrics.approved else [],
             "dashboards": state.table.dashboards.all(),
             "exports": exports.order_by("repository_id", "-id").distinct("repository_id"),
-            "sharers": _sharers(state, account.source_map, request.user),
+            "sharers": _sharers(state, description.source_map, request.user),
         }
     return render(request, "chain/about/table.html", context)
 
 
-def _account(state: TableState) -> Account:
+def _describe(state: TableState) -> TableDescription:
     """Describes the approved map, which is what people downstream get, or else the current draft."""
     if approved := state.rounds.in_force:
         bundle = approved.submission.bundle.open()
@@ -42,8 +42,8 @@ def _account(state: TableState) -> Account:
         outcome = Outcome.model_validate(bundle.outcome) if bundle.outcome else None
     else:
         source_map, outcome = state.draft.source_map, state.outcome
-    (shown,) = concealed([source_map], state.memo.masked)
-    return Account(shown, outcome, state.memo.masked)
+    (shown,) = concealed([source_map], state.masked)
+    return TableDescription(shown, outcome, state.masked)
 
 
 def _sharers(state: TableState, source_map: SourceMap, reader: User) -> list[tuple[str, list[str]]]:

@@ -8,8 +8,8 @@ from apps.mapping.models import Decision, Revision
 from apps.workflow.state import TableState
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.differences import MapChange, describe_changes
-from seshat_engine.maps.facts import listed
 from seshat_engine.maps.masking import concealed
+from seshat_engine.plurals import join_names
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class HistoryEntry:
 def entries_for(state: TableState, revisions: list[Revision]) -> list[HistoryEntry]:
     """Builds an entry for each revision. `revisions` must be consecutive, the newest first."""
     with_previous = [*revisions, *state.table.revisions.filter(number=revisions[-1].number - 1)]
-    maps = concealed((revision.source_map for revision in with_previous), state.memo.masked)
+    maps = concealed((revision.source_map for revision in with_previous), state.masked)
     changes = [describe_changes(before, after) for after, before in pairwise(maps)]
     groups = _decision_groups(state, revisions)
     return [HistoryEntry(one, changed, groups[one.pk]) for one, changed in zip(revisions, [*changes, []], strict=False)]
@@ -48,7 +48,7 @@ def _decision_groups(state: TableState, revisions: list[Revision]) -> defaultdic
     groups = defaultdict(list)
     for _, group in groupby(decisions, _group_key):
         made = list(group)
-        names = listed(decision.subject for decision in made if decision.subject)
+        names = join_names(decision.subject for decision in made if decision.subject)
         groups[made[0].revision_id].append(DecisionGroup(made[0], names, len(made), len(valid.intersection(made))))
     return groups
 

@@ -3,7 +3,7 @@ from django.db.models import Q, QuerySet
 
 from apps.accounts.models import User
 from apps.audit.models import Event
-from apps.workflow.models import Stage, Standing
+from apps.workflow.models import Stage, TableStatus
 
 
 class TableFilter(forms.Form):
@@ -11,7 +11,7 @@ class TableFilter(forms.Form):
     stage = forms.ChoiceField(required=False, choices=[("", "Any stage"), *Stage.choices])
     owner = forms.ModelChoiceField(User.objects.all(), required=False, empty_label="Any owner")
 
-    def apply(self, statuses: QuerySet[Standing]) -> QuerySet[Standing]:
+    def apply(self, statuses: QuerySet[TableStatus]) -> QuerySet[TableStatus]:
         self.is_valid()  # fills `cleaned_data`; invalid filters are ignored
         if search := self.cleaned_data.get("search"):
             statuses = statuses.filter(Q(table__id__icontains=search) | Q(table__relation__icontains=search))

@@ -1,11 +1,11 @@
 from django.urls import path
 
-from apps.chain.pages.home import log, views
+from apps.chain.pages.home import audit_log, views
 
 app_name = "home"
 urlpatterns = [
     path("inbox/", views.inbox, name="inbox"),
-    path("audit/", log.audit, name="audit"),
-    path("audit/export/", log.export, name="audit_export"),
-    path("tables/<slug:table_id>/timeline/", log.timeline, name="timeline"),
+    path("audit/", audit_log.audit, name="audit"),
+    path("audit/export/", audit_log.export, name="audit_export"),
+    path("tables/<slug:table_id>/timeline/", audit_log.timeline, name="timeline"),
 ]

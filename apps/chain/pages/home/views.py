@@ -9,7 +9,7 @@ from apps.accounts.models import Role
 from apps.chain.pages.home.forms import TableFilter
 from apps.jobs.models import Job
 from apps.workflow.lookup import state_of
-from apps.workflow.models import InboxItem, Standing
+from apps.workflow.models import InboxItem, TableStatus
 from apps.workflow.status import status_of
 from seshat_engine.profile.issues import top_issues
 
@@ -19,7 +19,7 @@ _PER_PAGE = 50
 @require_safe
 def home(request: Request) -> HttpResponse:
     last_profile = Job.objects.filter(table_id=OuterRef("pk"), kind="profile").order_by("-created_at")
-    statuses = Standing.objects.open_to(request.user).select_related("table__owner").order_by("-updated_at")
+    statuses = TableStatus.objects.open_to(request.user).select_related("table__owner").order_by("-updated_at")
     statuses = statuses.annotate(profile_state=Subquery(last_profile.values("state")[:1]))
     form = TableFilter(request.GET)
     context = {

@@ -52,7 +52,7 @@ def rows(request: Request, table_id: str) -> HttpResponse:
     involved = [names[position] for position in query.columns if 0 <= position < len(names)]
     window = Paginator(names, _COLUMNS_PER_PAGE).get_page(request.GET.get("across"))
     shown = [*dict.fromkeys([*involved, *window])]
-    maskable = {str(state.profile.positions[name]): name for name in shown if name in state.memo.masked}
+    maskable = {str(state.profile.positions[name]): name for name in shown if name in state.masked}
     revealed = {maskable[one] for one in request.POST.getlist("reveal") if one in maskable}
     number = _page_number(request)
     if request.method == "POST":
@@ -66,7 +66,7 @@ def rows(request: Request, table_id: str) -> HttpResponse:
         "may_reveal": request.user.holds(Role.GOVERNANCE),
     }
     # Columns outside the window count as masked, so that they are not read.
-    hidden = (state.memo.masked - revealed) | set(names).difference(shown)
+    hidden = (state.masked - revealed) | set(names).difference(shown)
     try:
         found = _read(state, query, hidden, number)
     except InputError as error:

@@ -29,7 +29,7 @@ def overview(request: Request, table_id: str) -> HttpResponse:
         "issues": found[:_TOP_ISSUES],
         "issue_count": len(found),
         "page": Paginator(_filtered_columns(request, profile), _PER_PAGE).get_page(request.GET.get("page")),
-        "people": [one for one in profile.columns if one.pii != "none" or one.name in state.memo.masked],
+        "people": [one for one in profile.columns if one.pii != "none" or one.name in state.masked],
         "keys": [(key, profile.is_accidental(key)) for key in profile.keys[:_TOP_KEYS]],
         "identities": [(one, _rank_of(profile, place)) for place, one in enumerate(profile.identities)],
     }
@@ -50,11 +50,11 @@ def column(request: Request, table_id: str, position: int) -> HttpResponse:
     if position >= len(profile.columns):
         raise Http404
     name = profile.columns[position].name
-    is_revealed = request.method == "POST" and name in state.memo.masked
+    is_revealed = request.method == "POST" and name in state.masked
     if is_revealed:
         require_same_profile(request, state)
         reveal(state.draft.run, [name], shown="its profile", actor=request.user)
-        profile = state.draft.run.profile(masked=state.memo.masked - {name})
+        profile = state.draft.run.profile(masked=state.masked - {name})
     shown = profile.columns[position]
     context = {
         "column": shown,
@@ -81,7 +81,7 @@ def dependencies(request: Request, table_id: str) -> HttpResponse:
 
 
 def page_context(state: TableState) -> dict[str, object]:
-    return {"state": state, "profile": state.profile, "masked": state.memo.masked, "run": state.draft.run}
+    return {"state": state, "profile": state.profile, "masked": state.masked, "run": state.draft.run}
 
 
 def require_may_reveal(request: Request) -> None:

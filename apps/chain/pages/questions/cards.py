@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from apps.accounts.models import Role, User
 from apps.questions import rules
-from apps.questions.memo import Item
 from apps.questions.models import Answer, Comment
+from apps.questions.question_list import QuestionItem
 from apps.workflow.state import TableState
-from seshat_engine.dryrun.options import OptionEffect, QuestionEvidence, RowChange
+from seshat_engine.dryrun.option_effects import OptionEffect, QuestionEvidence, RowChange
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.defaults import DEFAULTS
 from seshat_engine.maps.steps.step import Step
@@ -45,7 +45,7 @@ def _problems_of(effect: OptionEffect | None, *, besides: OptionEffect | None) -
 
 @dataclass(frozen=True)
 class QuestionCard:
-    item: Item
+    item: QuestionItem
     reader: User
     why_cannot_answer: str  # empty if the reader may
     answerers: list[User]
@@ -54,13 +54,13 @@ class QuestionCard:
 
     @property
     def options(self) -> list[OptionCard]:
-        ask, found = self.item.ask, self.evidence
-        if ask is None:
+        raised, found = self.item.raised, self.evidence
+        if raised is None:
             return []
         current, effects, changes = (found.current, found.options, found.changes) if found else (None, {}, {})
-        return [OptionCard(0, "", ask.current, current, current)] + [
+        return [OptionCard(0, "", raised.current, current, current)] + [
             OptionCard(place, option.key, option.label, effects.get(option.key), current, changes.get(option.key))
-            for place, option in enumerate(ask.options, 1)
+            for place, option in enumerate(raised.options, 1)
         ]
 
     @property
@@ -98,17 +98,17 @@ class QuestionCard:
 
     @property
     def step(self) -> Step | None:
-        return STEPS[self.item.ask.step - 1] if self.item.ask else None
+        return STEPS[self.item.raised.step - 1] if self.item.raised else None
 
     @property
     def default_rule(self) -> str:
-        return DEFAULTS.get(self.item.ask.default_source, "") if self.item.ask else ""
+        return DEFAULTS.get(self.item.raised.default_source, "") if self.item.raised else ""
 
 
 def cards_for(reader: User, state: TableState, evidence: dict[int, QuestionEvidence]) -> list[QuestionCard]:
     people, editors = list(state.table.readers), state.rounds.editor_ids
     comments = Comment.objects.filter(question__table=state.table).select_related("author")
-    entries: list[Answer | Comment] = [*state.memo.answers, *comments]
+    entries: list[Answer | Comment] = [*state.questions.answers, *comments]
     threads = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: entry.created_at):
         threads[entry.question_id].append(entry)
@@ -119,7 +119,7 @@ def cards_for(reader: User, state: TableState, evidence: dict[int, QuestionEvide
             why_cannot_answer=rules.why_cannot_answer(item, reader, editors),
             answerers=[person for person in people if not rules.why_cannot_answer(item, person, editors)],
             thread=[entry for entry in threads[item.question.pk] if entry != item.answer],
-            evidence=evidence.get(item.question.pk) if item.ask else None,
+            evidence=evidence.get(item.question.pk) if item.raised else None,
         )
-        for item in state.memo.items
+        for item in state.questions.items
     ]

@@ -8,7 +8,7 @@ from apps.accounts.http import Request
 from apps.chain.pages.questions.cards import cards_for
 from apps.chain.pages.questions.forms import AnswerForm, AssignForm, CommentForm, QuestionForm
 from apps.chain.services import answers
-from apps.chain.services.trials import OptionTrials, queue_option_trials
+from apps.chain.services.option_trials import OptionTrials, queue_option_trials
 from apps.core.forms import refusals_on
 from apps.core.redirects import local_path
 from apps.workflow.lookup import state_of, table_or_404

@@ -25,9 +25,9 @@ _PREVIEW_LIFETIME = timedelta(hours=1)
 def show(request: Request, state: TableState, proposal: MapProposal, *, title: str, back: str) -> HttpResponse:
     """Renders the preview. Cancel and Apply both lead to `back`."""
     profile, proposed = state.draft.run.counts, proposal.source_map
-    masked = state.memo.masked | {column.source_name for column in proposed.columns if column.is_flagged}
-    asked = {(ask.key, ask.fingerprint) for ask in state.memo.asks.values()}
-    asks = raise_questions(profile, proposed, sensitive=state.memo.sensitive)
+    masked = state.masked | {column.source_name for column in proposed.columns if column.is_flagged}
+    asked = {(one.key, one.fingerprint) for one in state.questions.raised.values()}
+    raised = raise_questions(profile, proposed, sensitive=state.questions.sensitive)
     is_analyst = request.user.holds(Role.ANALYST)
     context = {
         "state": state,
@@ -35,8 +35,8 @@ def show(request: Request, state: TableState, proposal: MapProposal, *, title: s
         "back": back,
         "proposal": proposal,
         "changes": describe_changes(*concealed([state.draft.source_map, proposed], masked)),
-        "blockers": static_blockers(proposed, list(profile.by_name), masked=state.memo.masked),
-        "asks": [ask for ask in asks if ask.settled_by is None and (ask.key, ask.fingerprint) not in asked],
+        "blockers": static_blockers(proposed, list(profile.by_name), masked=state.masked),
+        "new_questions": [one for one in raised if one.settled_by is None and (one.key, one.fingerprint) not in asked],
         "touched_steps": sorted({one.step for one in set(chain.subjects(profile, proposed)) - {*state.draft.subjects}}),
         "signed": _sign(request, proposal, back) if is_analyst else "",
     }

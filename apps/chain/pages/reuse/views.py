@@ -17,11 +17,11 @@ from apps.mapping import team_defaults
 from apps.workflow.lookup import state_of, table_or_404
 from apps.workflow.state import TableState
 from seshat_engine.exports.artifacts.source_map import render as render_map
-from seshat_engine.maps import sheet
+from seshat_engine.maps import column_sheet
 
 _SHEETS = {
-    "csv": (sheet.write_csv, "text/csv; charset=utf-8"),
-    "xlsx": (sheet.write_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "csv": (column_sheet.write_csv, "text/csv; charset=utf-8"),
+    "xlsx": (column_sheet.write_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
 }
 
 

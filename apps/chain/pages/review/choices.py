@@ -42,15 +42,15 @@ def candidates(rounds: Rounds, *, submitter: User | None = None) -> Candidates:
     return Candidates([person for person in found if not found[person]], [*filter(None, found.values())])
 
 
-def mendings(state: TableState) -> list[Link]:
+def blocker_links(state: TableState) -> list[Link]:
     """Each blocker of a submission, as a link to the page where it can be fixed."""
     table_id, links = state.table.pk, []
     undecided = {blocker.step for blocker in state.blockers if blocker.code == "undecided"}
     # Not listed one by one: deciding the step answers them, and a wide table has hundreds.
     with_step = {
-        item.id: item.ask.step
-        for item in state.memo.open_items
-        if item.ask and item.is_settled_in_a_step and item.ask.step in undecided
+        item.id: item.raised.step
+        for item in state.questions.open_items
+        if item.raised and item.is_settled_in_a_step and item.raised.step in undecided
     }
     answered_by = Counter(with_step.values())
     for blocker in state.blockers:
@@ -68,8 +68,8 @@ def mendings(state: TableState) -> list[Link]:
         elif blocker.code != "open_question":
             links.append(Link(blocker.message, reverse("reuse:start", args=[table_id]), note="Import a mended map"))
     return links + [
-        Link(f"{item.id} {item.words.text}", question_url(table_id, item.id), note=f"For: {item.owner_name}")
-        for item in state.memo.open_items
+        Link(f"{item.id} {item.wording.text}", question_url(table_id, item.id), note=f"For: {item.owner_name}")
+        for item in state.questions.open_items
         if item.id not in with_step
     ]
 

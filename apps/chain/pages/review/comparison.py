@@ -10,8 +10,8 @@ from apps.mapping.models import Revision
 from apps.reviews.rounds import Round
 from seshat_engine.bundle import QuestionRecord
 from seshat_engine.maps.differences import MapChange, describe_changes
-from seshat_engine.maps.facts import listed
 from seshat_engine.maps.masking import concealed
+from seshat_engine.plurals import join_names
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class RoundComparison:
         for about, reason in after:
             if (about, reason) not in before:
                 found.setdefault(reason, []).append(about)
-        return [(reason, listed([*dict.fromkeys(subjects)], limit=4)) for reason, subjects in found.items()]
+        return [(reason, join_names([*dict.fromkeys(subjects)], limit=4)) for reason, subjects in found.items()]
 
     @property
     def answers(self) -> list[QuestionRecord]:
@@ -71,10 +71,10 @@ class RoundComparison:
         return [asked for asked in self.new.answers if (asked.id, asked.resolution) not in known]
 
     @property
-    def shifts(self) -> list[CountChange]:
+    def count_changes(self) -> list[CountChange]:
         before, after = self.old.figures, self.new.figures
         found = [CountChange(name, before.get(name), after.get(name)) for name in after | before]
-        return [shift for shift in found if shift.before != shift.after]
+        return [changed for changed in found if changed.before != changed.after]
 
     @property
     def has_other_rows(self) -> bool:

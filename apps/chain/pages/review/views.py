@@ -14,9 +14,9 @@ from apps.reviews import services as reviews
 from apps.reviews.models import Policy, Remark
 from apps.reviews.rounds import Round
 from apps.reviews.rules import REVIEWER_ROLES
-from apps.workflow.alarms import drift_since
 from apps.workflow.lookup import state_of
 from apps.workflow.state import TableState
+from apps.workflow.table_warnings import drift_since
 from seshat_engine.exports.export import signed_artifacts
 
 _Context = dict[str, object]
@@ -39,7 +39,7 @@ def policy(request: Request) -> HttpResponse:
     form = PolicyForm(request.POST or None, initial={"number": Policy.current().reviewers_required})
     if form.is_valid():
         with refusals_on(form):
-            reviews.require_reviewers(form.cleaned_data["number"], actor=request.user)
+            reviews.set_required_reviewers(form.cleaned_data["number"], actor=request.user)
             messages.success(request, "Saved. It holds for every map that is submitted from now on.")
             return redirect("review:policy")
     context = {"form": form, "reviewers": User.objects.holding(*REVIEWER_ROLES).count()}
@@ -70,14 +70,14 @@ def _round_context(state: TableState, shown: Round, person: User) -> _Context:
     rounds, bundle = state.rounds, shown.submission.bundle.open()
     objections = {one: reviews.objection_to(one, rounds) for one in shown.seats.values() if shown.is_pending}
     replaceable = [one for one in shown.awaited if shown.is_pending and (one == person or person.holds(Role.ANALYST))]
-    reading, earlier, remarks = BundleView(bundle, state.memo.masked), rounds.before(shown.submission), _remarks(state)
+    bundle_view, earlier, remarks = BundleView(bundle, state.masked), rounds.before(shown.submission), _remarks(state)
     return {
         "round": shown,
-        "reading": reading,
-        "comparisons": comparisons(earlier, reading),
+        "bundle_view": bundle_view,
+        "comparisons": comparisons(earlier, bundle_view),
         "rejections": _rejections(earlier, remarks),
         "remarks": remarks.get(shown.submission.pk, []),
-        "topics": choices.topics(reading.source_map),
+        "topics": choices.topics(bundle_view.source_map),
         "files": signed_artifacts(bundle, shown.clearance() if shown.status == "approved" else None),
         "is_in_force": shown == rounds.in_force,
         "drift": drift_since(shown.submission, state) if shown.is_pending else [],
@@ -93,13 +93,13 @@ def _round_context(state: TableState, shown: Round, person: User) -> _Context:
 
 def _prepare_context(state: TableState, person: User) -> _Context:
     may_submit = person.holds(Role.ANALYST)
-    reading = None if state.blockers else BundleView(state.bundle.open(), state.memo.masked)
+    bundle_view = None if state.blockers else BundleView(state.bundle.open(), state.masked)
     return {
-        "reading": reading,
-        "files": reading.bundle.files if reading else {},
-        "comparisons": comparisons(state.rounds.all, reading) if reading else [],
+        "bundle_view": bundle_view,
+        "files": bundle_view.bundle.files if bundle_view else {},
+        "comparisons": comparisons(state.rounds.all, bundle_view) if bundle_view else [],
         "rejections": _rejections(state.rounds.all, _remarks(state)),
-        "mendings": choices.mendings(state),
+        "blocker_links": choices.blocker_links(state),
         "may_submit": may_submit,
         "required": Policy.current().reviewers_required,
         "candidates": choices.candidates(state.rounds, submitter=person if may_submit else None),

@@ -21,7 +21,7 @@ from apps.sources import deliveries
 from apps.sources.columns import sensitive_columns
 from apps.sources.models import Connection, Delivery, Upload
 from apps.sources.previews import masked_preview
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.lookup import table_or_404
 from seshat_engine import limits
 from seshat_engine.errors import InputError

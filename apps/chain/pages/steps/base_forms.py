@@ -14,9 +14,10 @@ from apps.chain.pages.steps.fields import NamesField, text_field
 from apps.chain.services import maps
 from apps.mapping.services import gold_names_of_others
 from apps.workflow.state import TableState
-from seshat_engine.maps import editing, facts
-from seshat_engine.maps.asks import Subject
+from seshat_engine.maps import editing
 from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.steps.step import DecisionSubject
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 
 
@@ -55,13 +56,13 @@ class StepForm(forms.Form):
 
     @property
     def masked(self) -> frozenset[str]:
-        return self.state.memo.masked
+        return self.state.masked
 
     @cached_property
     def taken_names(self) -> Collection[str]:
         return gold_names_of_others(self.state.table)
 
-    def concerns(self, subject: Subject) -> bool:
+    def concerns(self, subject: DecisionSubject) -> bool:
         return subject.step == self.step and subject.name in self.columns
 
     def save(self, actor: User) -> None:
@@ -85,7 +86,7 @@ class StepForm(forms.Form):
             editing.get_column(edited, self.about).reason = self.reason
         return edited
 
-    def _is_decided(self, subject: Subject) -> bool:
+    def _is_decided(self, subject: DecisionSubject) -> bool:
         return bool(self.cleaned_data["decide"]) and (subject.step, subject.name) == (self.step, self.about)
 
 
@@ -113,7 +114,7 @@ class AutosaveForm(StepForm):
 class AcceptAll(StepForm):
     action = "accept_all"
 
-    def concerns(self, subject: Subject) -> bool:
+    def concerns(self, subject: DecisionSubject) -> bool:
         return subject.step == self.step
 
 
@@ -149,7 +150,7 @@ class ExplainDeviation(StepForm):
     def summary(self) -> str:
         return f"Explained the departure from {self.about}."
 
-    def concerns(self, subject: Subject) -> bool:
+    def concerns(self, subject: DecisionSubject) -> bool:
         return False
 
 
@@ -174,4 +175,4 @@ class UnsavedPost:
 
 
 def summary_line(verb: str, columns: list[str]) -> str:
-    return f"{verb} {facts.listed(columns, limit=4)}."
+    return f"{verb} {join_names(columns, limit=4)}."

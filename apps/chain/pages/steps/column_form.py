@@ -8,14 +8,15 @@ from django import forms
 from apps.chain.pages.steps.base_forms import AutosaveForm, summary_line
 from apps.chain.pages.steps.fields import LinesField, text_field, type_field, with_attributes
 from apps.core.forms import Select
-from seshat_engine.maps import facts
 from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import MEASURE, Column, Dimension, SourceMap
 from seshat_engine.maps.editing import get_kept
 from seshat_engine.maps.naming import bare
+from seshat_engine.maps.profile_facts import blank_rows
 from seshat_engine.maps.star import edits, layout
 from seshat_engine.maps.star.fan_out import REMEDIES, FanOut, fan_outs
 from seshat_engine.maps.steps import columns
+from seshat_engine.maps.types import is_day_type, is_number_type
 from seshat_engine.profile.model import ColumnProfile, Profile, Reading
 from seshat_engine.values import PLAIN_NUMBER, NumberFormat
 
@@ -34,7 +35,7 @@ class ColumnForm(AutosaveForm):
 
     @cached_property
     def stats(self) -> ColumnProfile:
-        return self.state.measured(self.about)
+        return self.state.column_profile(self.about)
 
     @cached_property
     def place(self) -> str:
@@ -77,13 +78,13 @@ class ColumnForm(AutosaveForm):
         if self.readings:
             now = next((str(n) for n, one in enumerate(self.readings) if _is_read_as(column, one)), "")
             fields["reading"] = _select("Reading", {str(n): "" for n in range(len(self.readings))}, now)
-        if facts.is_day(kind) or kind == "time":
+        if is_day_type(kind) or kind == "time":
             fields["date_format"] = text_field(
                 "Date format", column.date_format, hint="Such as %d/%m/%Y. Empty is ISO."
             )
         if kind == "timestamptz":
             fields["time_zone"] = text_field("Time zone", column.time_zone, hint="Such as Africa/Cairo.")
-        if facts.is_number(kind):
+        if is_number_type(kind):
             spelling = column.number_format or PLAIN_NUMBER
             fields["decimal"] = _select("Decimal mark", _DECIMAL_MARKS, spelling.decimal)
             fields["thousands"] = _select("Thousands mark", _THOUSANDS_MARKS, spelling.thousands or "")
@@ -105,11 +106,11 @@ class ColumnForm(AutosaveForm):
     def _missing_fields(self) -> dict[str, forms.Field]:
         """The fields for missing values, shown only if the column has some, or might."""
         policy, text = self.column.missing_rule
-        is_whole = self.state.counts.is_measured and not (facts.blank_rows(self.stats) or self.column.null_tokens)
+        is_whole = self.state.counts.is_measured and not (blank_rows(self.stats) or self.column.null_tokens)
         if is_whole and policy == "null":
             return {}
         kind = self.column.silver_type
-        usual = "0" if facts.is_number(kind) else "false" if kind == "boolean" else ""
+        usual = "0" if is_number_type(kind) else "false" if kind == "boolean" else ""
         return {
             "missing": _select("Missing values", dict.fromkeys(("null", "sentinel", "fill"), ""), policy),
             "sentinel": _inline_text_field("Label for the unknown", text if policy == "sentinel" else "UNKNOWN"),
@@ -119,7 +120,7 @@ class ColumnForm(AutosaveForm):
     def _place_fields(self) -> dict[str, forms.Field]:
         silver, fact = self.column.rename_to, self.source_map.gold_star.fact
         places = dict(edits.place_choices(self.source_map))
-        if fact and facts.is_day(self.column.silver_type):
+        if fact and is_day_type(self.column.silver_type):
             places[_OWN_DATE_DIMENSION] = "a date dimension of its own"
         fields = {
             "place": _select("Place in gold", places, self.place),
@@ -167,7 +168,7 @@ class ColumnForm(AutosaveForm):
         if new := data["new_dimension"]:
             edits.place.on_draft(profile, draft, [name], f"dim:{new}", taken_names=self.taken_names)
         elif self.changed("place") and data["place"] == _OWN_DATE_DIMENSION:
-            edits.give_date_a_role.on_draft(profile, draft, name, taken_names=self.taken_names)
+            edits.add_date_dimension.on_draft(profile, draft, name, taken_names=self.taken_names)
         elif self.changed("place"):
             edits.place.on_draft(profile, draft, [name], data["place"], taken_names=self.taken_names)
 

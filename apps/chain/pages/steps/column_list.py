@@ -15,11 +15,11 @@ from apps.chain.pages.steps.fields import token
 from apps.chain.pages.steps.ledger import LedgerNote
 from apps.chain.pages.steps.page import DeviationCard, StepPage
 from apps.mapping.models import Decision
-from apps.questions.memo import Item
+from apps.questions.question_list import QuestionItem
 from apps.workflow.links import Link
-from seshat_engine.maps import facts
-from seshat_engine.maps.asks import Subject
+from seshat_engine.maps import profile_facts
 from seshat_engine.maps.document import Column
+from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import ColumnProfile
 from seshat_engine.profile.query import RowsKind, RowsQuery
@@ -41,11 +41,11 @@ class ColumnRow:
     id: str
     column: Column
     stats: ColumnProfile | None  # None when the source no longer has it
-    subject: Subject
+    subject: DecisionSubject
     decision: Decision | None
     is_key: bool
     is_blocked: bool
-    waits_for: Item | None
+    waits_for: QuestionItem | None
     departs_from: str
     gaps: list[MissingRows]
     notes: dict[str, Any]  # what only this step shows
@@ -60,7 +60,7 @@ class ColumnRow:
 
     @cached_property
     def missing(self) -> int:
-        return facts.unknown_rows(self.stats) if self.stats else 0
+        return profile_facts.unknown_rows(self.stats) if self.stats else 0
 
     @property
     def needs_judgment(self) -> bool:
@@ -109,7 +109,7 @@ class ColumnListPage(StepPage):
         number, draft = self.step.number, self.state.draft
         subjects = {subject.name: subject for subject in draft.subjects if subject.step == number}
         blocked = {blocker.column for blocker in self.ledger.to_fix if blocker.step == number}
-        waiting = {item.ask.column: item for item in self.questions if item.ask and item.owner != Role.ANALYST}
+        waiting = {item.raised.column: item for item in self.questions if item.raised and item.owner != Role.ANALYST}
         departing = {case.column: one.id for one in self.deviations for case in one.cases if case.step == number}
         return [
             ColumnRow(
@@ -137,7 +137,7 @@ class ColumnListPage(StepPage):
         if (stats := self.profile.by_name.get(name)) is None:
             return []
         placeholders = sum(stats.placeholders.values())
-        counts: dict[RowsKind, int] = {"blank": facts.blank_rows(stats), "placeholder": placeholders}
+        counts: dict[RowsKind, int] = {"blank": profile_facts.blank_rows(stats), "placeholder": placeholders}
         return [
             MissingRows(
                 counted(rows, kind),
@@ -232,14 +232,14 @@ class ColumnListPage(StepPage):
     @property
     def evidence(self) -> ColumnEvidence | None:
         row = self.open_row
-        return ColumnEvidence(self.state, self.state.measured(row.name)) if row and row.stats else None
+        return ColumnEvidence(self.state, self.state.column_profile(row.name)) if row and row.stats else None
 
     @property
-    def open_questions(self) -> list[Item]:
+    def open_questions(self) -> list[QuestionItem]:
         """The questions about the open column."""
         name = self.open_row.name if self.open_row else None
-        asked = ((item, item.ask) for item in self.questions if item.ask)
-        return [item for item, ask in asked if name == (ask.settled_by[1] if ask.settled_by else ask.column)]
+        asked = ((item, item.raised) for item in self.questions if item.raised)
+        return [item for item, one in asked if name == (one.settled_by[1] if one.settled_by else one.column)]
 
     @property
     def open_blockers(self) -> list[LedgerNote]:

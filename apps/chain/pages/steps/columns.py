@@ -15,7 +15,7 @@ from apps.chain.pages.steps.ledger import LedgerCount
 from apps.chain.pages.steps.links import rows_url, source_rows_url
 from apps.core.forms import Select
 from seshat_engine.errors import InputError
-from seshat_engine.maps import facts
+from seshat_engine.maps import profile_facts
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.questions.values import describe_reading
@@ -141,7 +141,7 @@ class OpenColumn:
 
     @property
     def missing_fact(self) -> str:
-        return facts.missing_fact(self.form.state.counts, self.form.stats)
+        return profile_facts.missing_fact(self.form.state.counts, self.form.stats)
 
     @property
     def readings(self) -> list[RadioOption]:
@@ -187,7 +187,7 @@ class OpenColumn:
             for texts in (["true", *column.true_values], ["false", *column.false_values])
         ]
         yes, no = (sum(one.count for one in top if one.value.lower() in texts) for texts in words)
-        if not yes or yes + no + facts.unknown_rows(stats) != rows:
+        if not yes or yes + no + profile_facts.unknown_rows(stats) != rows:
             return None
         return (
             f"{yes / (yes + no):.1%} of the {yes + no:,} known rows are true",

@@ -11,11 +11,11 @@ from apps.chain.pages.steps.links import rows_url, source_rows_url
 from apps.chain.pages.steps.page import StepPage
 from apps.workflow.links import Link
 from seshat_engine.dryrun.queries import RowKind
-from seshat_engine.maps import facts, rules
+from seshat_engine.maps import rules
 from seshat_engine.maps.document import MEASURE, RETURN_FLAG, Column, DerivedColumn
 from seshat_engine.maps.star import edits, layout
 from seshat_engine.maps.steps import derive
-from seshat_engine.plurals import counted
+from seshat_engine.plurals import counted, join_names
 
 _MAX_CLUSTERS = 30
 
@@ -112,14 +112,14 @@ class DerivePage(StepPage):
             if issubclass(form, forms.DerivedForm) and isinstance(rule, form.kind):
                 count, edit_url = self._count(*form.count, name), self._form_url(form, name)
         is_money = name in fact.additive_money_measures if fact and place == MEASURE else None
-        words = rule.describe(rules.Style(masked=self.state.memo.masked))
+        words = rule.describe(rules.Style(masked=self.state.masked))
         return _RuleLine("derived", name, words, count, edit_url, place, is_money)
 
     def _in_place(self, column: Column) -> Iterator[_RuleLine]:
         name, silver = column.source_name, column.rename_to or ""
         if column.value_map:
-            pairs = facts.listed((f"“{one.old}” to “{one.new}”" for one in column.value_map), limit=4)
-            words = f"remaps {counted(len(column.value_map), 'value') if name in self.state.memo.masked else pairs}"
+            pairs = join_names((f"“{one.old}” to “{one.new}”" for one in column.value_map), limit=4)
+            words = f"remaps {counted(len(column.value_map), 'value') if name in self.state.masked else pairs}"
             yield _RuleLine(
                 "remap", name, words, self._count("remapped", "remapped", silver), self._form_url(forms.RemapForm, name)
             )

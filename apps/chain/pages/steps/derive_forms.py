@@ -12,11 +12,13 @@ from apps.chain.pages.steps.conditions import ConditionsForm
 from apps.chain.pages.steps.fields import NamesField, column_field, text_field, token, type_field
 from seshat_engine.dryrun.queries import RowKind
 from seshat_engine.errors import InputError
-from seshat_engine.maps import facts, formulas, rollups, rules, sheet
+from seshat_engine.maps import column_sheet, formulas, rules, value_pairs
 from seshat_engine.maps.document import RETURN_FLAG, DerivedColumn, SourceMap, Term
 from seshat_engine.maps.editing import get_kept
 from seshat_engine.maps.star import edits
 from seshat_engine.maps.steps import derive
+from seshat_engine.maps.types import is_number_type
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 
 _MAX_TABLE_BYTES = 5 * 2**20
@@ -78,10 +80,10 @@ class _TableForm(AdditionForm):
 
     def pairs(self) -> dict[str, str]:
         if not (file := self.cleaned_data["file"]):
-            return rollups.parse_pairs(self.cleaned_data["pairs"])
+            return value_pairs.parse_pairs(self.cleaned_data["pairs"])
         if file.size > _MAX_TABLE_BYTES:
             raise InputError(f"{file.name} is larger than 5 MB. Check that it is the two-column table.")
-        return rollups.pairs_from_rows(sheet.read_rows(file.name, file.read()), has_header=True)
+        return value_pairs.pairs_from_rows(column_sheet.read_rows(file.name, file.read()), has_header=True)
 
 
 class RemapForm(_TableForm):
@@ -158,7 +160,7 @@ class FillForm(AdditionForm):
     title = "Fill by formula"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
-        numbers = [one.source_name for one in self.source_map.kept if facts.is_number(one.silver_type)]
+        numbers = [one.source_name for one in self.source_map.kept if is_number_type(one.silver_type)]
         formula = text_field("Where it is missing, use", required=True, hint=_formula_hint(self.source_map))
         return {"column": column_field(numbers), "formula": formula}
 
@@ -297,8 +299,8 @@ class RemoveRule(StepForm):
 
 
 def _formula_hint(source_map: SourceMap) -> str:
-    numbers = [column.rename_to or "" for column in source_map.kept if facts.is_number(column.silver_type)]
-    return f"{_FORMULA_HINT} The numbers here: {facts.listed(numbers, limit=12) or 'none yet'}."
+    numbers = [column.rename_to or "" for column in source_map.kept if is_number_type(column.silver_type)]
+    return f"{_FORMULA_HINT} The numbers here: {join_names(numbers, limit=12) or 'none yet'}."
 
 
 def _as_lines(pairs: Mapping[str, str]) -> str:

@@ -65,14 +65,14 @@ def ledger(request: Request, table_id: str) -> HttpResponse:
 @require_POST
 def try_again(request: Request, table_id: str) -> HttpResponse:
     table, came_from = table_or_404(table_id), request.headers.get("Referer", "")
-    maps.try_again(table.pk, actor=request.user)
+    maps.queue_dry_run(table.pk, actor=request.user)
     return redirect(came_from if url_has_allowed_host_and_scheme(came_from, {request.get_host()}) else table)
 
 
 @require_safe
 def sample(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
-    result = dryrun.sample_rows(_snapshot(state), state.draft.source_map, masked=state.memo.masked)
+    result = dryrun.sample_rows(_snapshot(state), state.draft.source_map, masked=state.masked)
     context = {"state": state, "ledger": Ledger(state), "can_test": _can_test(request, state)}
     context |= _grid(result, state.draft.source_map, set())
     return render(request, "chain/steps/sample.html", context)
@@ -84,7 +84,7 @@ def rows(request: Request, table_id: str, token: str) -> HttpResponse:
     source_map, limit = state.draft.source_map, _PREVIEW_ROWS if request.htmx else _PAGE_ROWS
 
     def fetch(number: int) -> dryrun.RowPage:
-        masked, offset = state.memo.masked, (number - 1) * limit
+        masked, offset = state.masked, (number - 1) * limit
         return dryrun.rows_behind(_snapshot(state), source_map, query, masked=masked, limit=limit, offset=offset)
 
     asked = Paginator(range(state.draft.run.counts.row_count or 0), limit).get_page(request.GET.get("page")).number

@@ -6,7 +6,7 @@ from functools import cached_property
 from apps.chain.pages.steps.ledger import LedgerCount
 from apps.chain.pages.steps.links import source_rows_url
 from apps.workflow.state import TableState
-from seshat_engine.maps import facts
+from seshat_engine.maps import profile_facts
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import ColumnProfile
 from seshat_engine.profile.query import RowsKind
@@ -39,11 +39,11 @@ class ColumnEvidence:
 
     @property
     def is_masked(self) -> bool:
-        return self.stats.name in self.state.memo.masked
+        return self.stats.name in self.state.masked
 
     @property
     def shape(self) -> str:
-        return facts.shape_fact(self.state.counts, self.stats)
+        return profile_facts.shape_fact(self.state.counts, self.stats)
 
     @cached_property
     def bars(self) -> list[ValueBar]:
@@ -56,7 +56,7 @@ class ColumnEvidence:
         ]
         for rank, (text, rows) in enumerate(stats.placeholders.items()):
             bars.append(ValueBar(text, rows, self._url("placeholder", rank), True))
-        if blanks := facts.blank_rows(stats):
+        if blanks := profile_facts.blank_rows(stats):
             bars.append(ValueBar(None, blanks, self._url("blank"), True))
         return sorted(bars, key=lambda bar: -bar.rows)
 

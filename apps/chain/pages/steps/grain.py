@@ -10,9 +10,9 @@ from apps.chain.pages.steps.base_forms import AutosaveForm, StepForm, summary_li
 from apps.chain.pages.steps.fields import NamesField, text_field, token
 from apps.chain.pages.steps.links import source_rows_url
 from apps.chain.pages.steps.page import StepPage
-from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.steps import grain
+from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.profile.model import Profile
 
 _MAX_OFFERS = 4
@@ -30,7 +30,7 @@ class ChooseKey(StepForm):
     def summary(self) -> str:
         return summary_line("Made the key of", self.columns)
 
-    def concerns(self, subject: Subject) -> bool:
+    def concerns(self, subject: DecisionSubject) -> bool:
         """Choosing a column for the key also decides, in step 1, to keep it."""
         return subject.step == 1 and subject.name in self.columns
 

@@ -12,14 +12,14 @@ from apps.chain.pages.steps.links import question_url, rows_url, step_url
 from apps.jobs.health import why_waiting
 from apps.jobs.models import Job, Queue
 from apps.metrics.summary import headline_column
-from apps.questions.memo import Item
+from apps.questions.question_list import QuestionItem
 from apps.workflow.state import TableState
 from seshat_engine.dryrun.queries import RowKind, RowQuery
-from seshat_engine.maps import facts, rules
+from seshat_engine.maps import rules
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Blocker, Outcome
-from seshat_engine.plurals import counted
+from seshat_engine.plurals import counted, join_names
 
 _SHOWN_ELSEWHERE = ("not_profiled", "not_tried", "undecided", "open_question")
 _CASTS: list[tuple[str, str, RowKind]] = [
@@ -89,7 +89,7 @@ class Ledger:
 
     @property
     def filters(self) -> list[LedgerCount]:
-        style = rules.Style(masked=self.state.memo.masked)
+        style = rules.Style(masked=self.state.masked)
         labels = {rule.id: rules.FilterRule(rule).describe(style) for rule in self._map.row_filters}
         effects = self.outcome.filters if self.outcome else []
         return [self._count(labels.get(one.id, one.id), one.matched, "filter", one.id) for one in effects]
@@ -143,7 +143,7 @@ class Ledger:
     @property
     def questions(self) -> list[LedgerNote]:
         """The open questions, except those that deciding a step will answer, which `undecided` counts."""
-        items = [item for item in self.state.memo.open_items if not item.is_settled_in_a_step]
+        items = [item for item in self.state.questions.open_items if not item.is_settled_in_a_step]
         return self._shortened([*map(self._question, items)], len(items), "to answer", "questions:memo")
 
     @property
@@ -152,9 +152,9 @@ class Ledger:
         if not steps:
             return None
         is_a_run = len(steps) > 2 and steps[-1] - steps[0] == len(steps) - 1
-        numbers = f"{steps[0]} to {steps[-1]}" if is_a_run else facts.listed(map(str, steps))
+        numbers = f"{steps[0]} to {steps[-1]}" if is_a_run else join_names(map(str, steps))
         text = f"Steps {numbers} are undecided" if steps[1:] else f"Step {numbers} is undecided"
-        own = sum(item.is_settled_in_a_step for item in self.state.memo.open_items)
+        own = sum(item.is_settled_in_a_step for item in self.state.questions.open_items)
         note = f"Deciding answers {counted(own, 'question')}" if own else ""
         return LedgerNote(text, step_url(self.state.table.pk, steps[0]), note)
 
@@ -173,9 +173,9 @@ class Ledger:
     def _count(self, label: str, rows: int, kind: RowKind, name: str) -> LedgerCount:
         return LedgerCount(label, rows, rows_url(self.state.table.pk, kind, name))
 
-    def _question(self, item: Item) -> LedgerNote:
+    def _question(self, item: QuestionItem) -> LedgerNote:
         owner = str(item.question.assignee or Role(item.owner).label.capitalize())
-        return LedgerNote(f"{item.id} {item.words.text}", question_url(self.state.table.pk, item.id), owner)
+        return LedgerNote(f"{item.id} {item.wording.text}", question_url(self.state.table.pk, item.id), owner)
 
     def _shortened(self, entries: list[LedgerNote], total: int, rest: str, page: str) -> list[LedgerNote]:
         if total <= _MAX_ENTRIES + 1:

@@ -12,14 +12,13 @@ from apps.chain.pages.steps.base_forms import AcceptAll, DecideStep, ExplainDevi
 from apps.chain.pages.steps.ledger import Ledger, LedgerNote
 from apps.chain.pages.steps.links import step_url
 from apps.mapping.models import Decision
-from apps.questions.memo import Item
+from apps.questions.question_list import QuestionItem
 from apps.workflow.links import Link
 from apps.workflow.state import TableState
-from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.defaults import DEFAULTS, Departure, departures
 from seshat_engine.maps.document import Deviation, SourceMap
-from seshat_engine.maps.steps.step import Step
+from seshat_engine.maps.steps.step import DecisionSubject, Step
 from seshat_engine.profile.model import Profile
 
 _Form = TypeVar("_Form", bound=StepForm)
@@ -98,7 +97,7 @@ class StepPage:
         return self.url_with(**dict.fromkeys(_OPEN_FORM))
 
     @cached_property
-    def undecided(self) -> list[Subject]:
+    def undecided(self) -> list[DecisionSubject]:
         return [subject for subject in self.state.draft.undecided if subject.step == self.step.number]
 
     @property
@@ -127,8 +126,10 @@ class StepPage:
         return self.closed_url if form.closes_on_save else self.url
 
     @cached_property
-    def questions(self) -> list[Item]:
-        return [item for item in self.state.memo.open_items if item.ask and item.ask.step == self.step.number]
+    def questions(self) -> list[QuestionItem]:
+        return [
+            item for item in self.state.questions.open_items if item.raised and item.raised.step == self.step.number
+        ]
 
     @property
     def blockers(self) -> list[LedgerNote]:

@@ -9,10 +9,10 @@ from django import forms
 from apps.chain.pages.steps.base_forms import AcceptColumns, AutosaveForm, summary_line
 from apps.chain.pages.steps.column_list import ColumnListPage, ColumnRow
 from apps.chain.pages.steps.fields import NamesField
-from seshat_engine.maps.asks import Subject
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.editing import get_column
 from seshat_engine.maps.steps import personal
+from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.profile.model import Profile
 
 _CLASSES = {
@@ -50,7 +50,7 @@ class PersonalDataForm(AutosaveForm):
             return summary_line(handled.capitalize(), self.columns)
         return summary_line("Said what is personal in", self.columns)
 
-    def concerns(self, subject: Subject) -> bool:
+    def concerns(self, subject: DecisionSubject) -> bool:
         """Dropping or keeping a column here decides step 1 for it too."""
         return subject.name in self.columns and (subject.step == 3 or (subject.step == 1 and self.changed("handling")))
 
@@ -75,6 +75,6 @@ class PersonalPage(ColumnListPage):
         return {
             "holds": _CLASSES[personal.class_of(column)],
             "handled": personal.HANDLED[personal.handling_of(column)],
-            "is_sensitive": column.source_name in self.state.memo.sensitive,
+            "is_sensitive": column.source_name in self.state.questions.sensitive,
             "order": (stats.pii_reason if stats else "") or "~",
         }

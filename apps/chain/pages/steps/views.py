@@ -63,7 +63,7 @@ def _save(request: Request, form_class: type[StepForm], step: int, state: TableS
     """Saves the form. Raises if it no longer fits the map; any other refusal becomes the form's error."""
     # Checked first: a form validated against a map that its author has not seen would fail for the wrong reason.
     with suppress(KeyError, ValueError):
-        maps.require_seen(state.draft, int(request.POST["revision"]), besides=request.user)
+        maps.require_current_revision(state.draft, int(request.POST["revision"]), besides=request.user)
     form = form_class(state, step, unquote(request.POST.get("about", "")), request.POST, request.FILES)
     if form.is_valid():
         try:

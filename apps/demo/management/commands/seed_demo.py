@@ -13,7 +13,7 @@ from apps.exports.services.repositories import LOCAL, repository_named
 from apps.jobs.models import Job
 from apps.sources import deliveries
 from apps.sources.models import Table
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.lookup import state_of
 from seshat_engine import samples
 from seshat_engine.errors import InputError
@@ -64,7 +64,7 @@ def _map_and_submit(table_id: str, analyst: User, governance: User, data_owner: 
     _wait_for_workers()
     draft = state_of(table_id).draft
     maps.replace_map(table_id, draft.source_map.to_plain(), seen_revision=draft.revision.number, actor=analyst)
-    for item in state_of(table_id).memo.open_items:
+    for item in state_of(table_id).questions.open_items:
         owner = next(person for person in (analyst, governance, data_owner) if person.holds(item.owner))
         answers.answer(table_id, item.id, subject=item.subject, actor=owner)
     _wait_for_workers()

@@ -31,7 +31,7 @@ def test_going_back_does_not_bring_back_a_ruling_that_governance_changed(team, s
     assertContains(preview, "May Customer Ref be published?")
     client.post("/tables/sales/reuse/apply/", {"proposal": preview.context["signed"]})
     assert state_of(sales).draft.source_map.column("Customer Ref").is_kept
-    assert (item_of(RULING).status, state_of(sales).memo.masked) == ("open", FLAGGED)
+    assert (item_of(RULING).status, state_of(sales).masked) == ("open", FLAGGED)
 
 
 def test_history_hides_what_old_revisions_name_of_a_column_flagged_since(team, sales):

@@ -68,7 +68,7 @@ def test_only_governance_reveals_only_what_it_asks_for_and_on_record(team, part)
 def test_each_kind_of_count_opens_as_many_rows_as_it_says(team, sample):
     team.upload(sample(400))
     ana, state = client_of(team.ana), state_of("sales")
-    shown = [n for n, column in enumerate(state.profile.columns) if column.name not in state.memo.masked]
+    shown = [n for n, column in enumerate(state.profile.columns) if column.name not in state.masked]
     pages = "".join(text_of(ana.get(AT + part)) for part in ["", "dependencies/", *(f"columns/{n}/" for n in shown)])
     links = re.findall(r'<a href="([^"]*rows/\?kind=(\w+)[^"]*)">([0-9,]+)</a>', pages)
     one_of_each = {kind: (html.unescape(url), int(count.replace(",", ""))) for url, kind, count in links}

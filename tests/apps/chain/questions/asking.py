@@ -8,7 +8,7 @@ FLAGGED = {"Customer Ref", "Customer Email"}
 
 
 def item_of(key, table_id="sales"):
-    return next(item for item in state_of(table_id).memo.items if key in (item.question.key, item.id))
+    return next(item for item in state_of(table_id).questions.items if key in (item.question.key, item.id))
 
 
 def act(person, key, what, /, **fields):

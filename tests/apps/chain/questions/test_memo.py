@@ -16,7 +16,7 @@ def test_a_chosen_reading_changes_the_map_and_can_be_changed_back(team, sales):
     state = state_of(sales)
     assert state.draft.source_map.column("Customer Ref").transform == "hmac_sha256"
     assert (item_of(RULING).status, state.draft.undecided) == ("answered", [])
-    assert "Customer Ref" in state.memo.masked
+    assert "Customer Ref" in state.masked
     assert team.oli.pk not in state.rounds.editor_ids
 
     page = answer(team.gil, RULING, option="drop")
@@ -38,9 +38,9 @@ def test_a_stale_page_cannot_answer_and_keeps_what_was_typed(team, sales):
 
 def test_an_editor_cannot_rule_before_or_after_editing(team, sales):
     answer(team.max, RULING)
-    assert "Customer Ref" not in state_of(sales).memo.masked
+    assert "Customer Ref" not in state_of(sales).masked
     team.edit(sales, rename("Item", "article"), actor=team.max)
-    assert (item_of(RULING).status, state_of(sales).memo.masked) == ("open", FLAGGED)
+    assert (item_of(RULING).status, state_of(sales).masked) == ("open", FLAGGED)
     page = client_of(team.max).get(MEMO)
     assertContains(page, "edited the map after ruling")
     assertContains(page, "someone else in governance must rule")
@@ -55,7 +55,7 @@ def test_dropping_a_column_that_is_listed_twice_does_not_unmask_it(team, sales):
 
     team.edit(sales, twice)
     answer(team.oli, RULING, option="drop")
-    assert (item_of(RULING).status, state_of(sales).memo.masked) == ("open", FLAGGED)
+    assert (item_of(RULING).status, state_of(sales).masked) == ("open", FLAGGED)
 
 
 def test_a_referred_question_is_the_data_owners_alone(team, sales):
@@ -88,7 +88,7 @@ def test_anyone_can_hold_the_gate_and_only_they_can_withdraw(team, sales):
     team.approve(sales)
     page = client_of(team.ada).post(f"{MEMO}raise/", BY_HAND, follow=True)
     assertContains(page, "Is &lt;b&gt;tax&lt;/b&gt; included?")
-    raised = state_of(sales).memo.open_items[0].id
+    raised = state_of(sales).questions.open_items[0].id
     assert not state_of(sales).is_cleared
     assert act(team.ana, raised, "withdraw").status_code == 403
     assertContains(answer(team.dee, raised), "Write your answer")

@@ -1,12 +1,12 @@
 from pytest_django.asserts import assertContains, assertNotContains
 
-from apps.chain.services.trials import OptionTrials
+from apps.chain.services.option_trials import OptionTrials
 from apps.jobs.models import Job, Queue
 from apps.questions.models import Trial
 from apps.workflow.lookup import state_of
 from seshat_engine import samples
 from seshat_engine.dryrun import dry_run
-from seshat_engine.dryrun.options import gather
+from seshat_engine.dryrun.option_effects import gather
 from seshat_engine.maps.questions import raise_questions
 from tests.apps.chain.questions.asking import MEMO, item_of
 from tests.apps.chain.steps.working import Desk
@@ -58,10 +58,12 @@ def test_a_reading_for_returns_shows_a_row_that_it_marks(team):
     assertContains(page, "Mends this")
 
     state = state_of("sales")
-    flagging = next(one for one in item_of("returns").ask.options if one.key == "flag:1").apply(state.draft.source_map)
-    ask = next(one for one in raise_questions(state.profile, flagging, sensitive=()) if one.key == "returns")
+    flagging = next(one for one in item_of("returns").raised.options if one.key == "flag:1").apply(
+        state.draft.source_map
+    )
+    question = next(one for one in raise_questions(state.profile, flagging, sensitive=()) if one.key == "returns")
     rows = state.draft.run.snapshot.open()
-    [undone] = gather(rows, flagging, dry_run(rows, flagging), ask, (), "").changes.values()
+    [undone] = gather(rows, flagging, dry_run(rows, flagging), question, (), "").changes.values()
     assert (undone.number, undone.now, undone.then) == (change.number, change.then, [])
 
 

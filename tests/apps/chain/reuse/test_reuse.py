@@ -75,7 +75,7 @@ def test_another_tables_map_carries_over_without_its_rulings_or_gold_names(team,
     later = state_of("later")
     assert later.draft.source_map.column("Item").rename_to == "article"
     assert not later.draft.source_map.column("Customer Ref").is_kept
-    assert (later.memo.masked, later.draft.decisions) == (FLAGGED, {})
+    assert (later.masked, later.draft.decisions) == (FLAGGED, {})
     assert not gold_names(later.draft.source_map) & gold_names(state_of(sales).draft.source_map)
 
 

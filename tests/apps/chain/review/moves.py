@@ -7,7 +7,7 @@ from django.urls import reverse
 from apps.chain.services import maps, review, tables
 from apps.sources import deliveries
 from apps.sources.models import Table
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.lookup import state_of
 from seshat_engine.exports.artifacts.questions import reads_cleared
 from seshat_engine.maps.document import Condition, RowFilter

@@ -74,7 +74,7 @@ class Gate(RuleBasedStateMachine):
     @rule()
     def answer(self):
         self.team.answer_all("sales")
-        item = next(item for item in state_of("sales").memo.items if item.owner != "analyst")
+        item = next(item for item in state_of("sales").questions.items if item.owner != "analyst")
         answers.answer(
             "sales", item.id, note=f"Look {Answer.objects.count()}.", subject=item.subject, actor=self.team.gil
         )

@@ -10,8 +10,8 @@ from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.reviews import rules
 from apps.reviews import services as reviews
 from apps.reviews.models import Approval, Ending, Submission
-from apps.workflow.alarms import approval_drift
 from apps.workflow.lookup import state_of
+from apps.workflow.table_warnings import approval_drift
 from seshat_engine import samples
 from tests.apps.chain.review.moves import deliver_again, give_a_reason, revoke, widen
 from tests.apps.team import client_of
@@ -105,8 +105,8 @@ def test_a_signature_does_not_count_once_a_revocation_shows_its_giver_to_be_an_e
 
 def test_every_required_reviewer_must_approve(team, ready):
     with pytest.raises(Forbidden):
-        reviews.require_reviewers(1, actor=team.ana)
-    reviews.require_reviewers(2, actor=team.ada)
+        reviews.set_required_reviewers(1, actor=team.ana)
+    reviews.set_required_reviewers(2, actor=team.ada)
     for panel, objection in [([team.gil], "at least 2"), ([team.gil, team.gil], "each reviewer once")]:
         with pytest.raises(Invalid, match=objection):
             team.submit(ready, *panel)
@@ -115,7 +115,7 @@ def test_every_required_reviewer_must_approve(team, ready):
     approve(ready, team.gil)
     with pytest.raises(Conflict, match="approved this map already"):
         approve(ready, team.gil)
-    reviews.require_reviewers(1, actor=team.ada)
+    reviews.set_required_reviewers(1, actor=team.ada)
     assert not state_of(ready).is_cleared
     approve(ready, team.oli)
     signed = state_of(ready).rounds.in_force.clearance().approvals
@@ -151,7 +151,7 @@ def test_a_reviewer_who_decides_part_of_the_map_while_it_waits_cannot_approve_it
 
 def test_a_changed_answer_ends_the_round_and_closes_the_gate(team, ready):
     def answer_again(note):
-        item = next(item for item in state_of(ready).memo.items if item.answer and item.owner != "analyst")
+        item = next(item for item in state_of(ready).questions.items if item.answer and item.owner != "analyst")
         answers.answer(ready, item.id, note=note, subject=item.subject, actor=team.gil)
 
     digest = team.submit(ready)

@@ -15,10 +15,10 @@ from tests.apps.team import run_jobs
 def test_an_unfinished_map_links_to_what_blocks_it_and_offers_no_signature(team, sales):
     page = see(team.ana, "review:page", sales)
     assertNotContains(page, "Sign and submit")
-    links = page.context["mendings"]
+    links = page.context["blocker_links"]
     assert sum("/steps/" in link.url for link in links) == 6
     assert (links[1].title, links[1].note) == ("Step 2, Grain and key: undecided", "Deciding answers 1 question")
-    for_others = [item.id for item in state_of(sales).memo.open_items if item.owner != "analyst"]
+    for_others = [item.id for item in state_of(sales).questions.open_items if item.owner != "analyst"]
     assert [link.url.partition("#")[2] for link in links[6:]] == for_others != []
 
 
@@ -76,9 +76,9 @@ def test_personal_data_is_shown_as_kept_even_if_the_map_unmarks_it(team, sales):
     team.edit(sales, unmark)
     team.answer_all(sales)
     team.submit(sales)
-    reading = see(team.gil, "review:page", sales).context["reading"]
-    assert "Customer Email" in [line.column.source_name for line in reading.personal_kept]
-    assert any("Customer Email" in ruling.text for ruling in reading.rulings)
+    bundle_view = see(team.gil, "review:page", sales).context["bundle_view"]
+    assert "Customer Email" in [line.column.source_name for line in bundle_view.personal_kept]
+    assert any("Customer Email" in ruling.text for ruling in bundle_view.rulings)
 
 
 def test_a_rejection_stays_in_view_and_hides_no_change_since_the_approval(team, ready):
@@ -111,7 +111,7 @@ def test_a_rejection_stays_in_view_and_hides_no_change_since_the_approval(team, 
     assert ("Till tests, not sales.", "F1") in since_approval.reasons
     assert "Till tests, not sales." not in dict(since_rejection.reasons)
     lost = state_of(ready).outcome.dropped_rows
-    assert {shift.name: shift.difference for shift in since_approval.shifts}["Silver rows"] == f"-{lost}"
+    assert {shift.name: shift.difference for shift in since_approval.count_changes}["Silver rows"] == f"-{lost}"
     assert ["numeric(17,2)" in change.sentence for change in since_rejection.changes] == [True]
     assertNotContains(see(team.gil, "review:round", ready, rejected.pk), "numeric(17,2)")
 

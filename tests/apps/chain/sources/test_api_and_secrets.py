@@ -7,7 +7,7 @@ from django.db import connection
 from django.test import Client
 from pytest_django.asserts import assertContains
 
-from apps.accounts.tokens import create_token, holder_of
+from apps.accounts.tokens import create_token, user_for_token
 from apps.chain.services import tables
 from apps.core.errors import Forbidden
 from apps.sources.connections import add_connection
@@ -32,7 +32,7 @@ def test_a_token_may_upload_but_only_a_person_confirms(team):
     reply = upload(token)
     assert reply.status_code == 201
     with pytest.raises(Forbidden, match="A token cannot"):
-        tables.add_uploaded_table(Delivery.objects.get(), "tea", actor=holder_of(token))
+        tables.add_uploaded_table(Delivery.objects.get(), "tea", actor=user_for_token(token))
     assertContains(client_of(team.ana).get(reply.json()["confirm_at"]), "Tea")
 
 

@@ -21,7 +21,7 @@ from apps.jobs.models import Job, State
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.models import Schedule, Snapshot, Upload
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.lookup import state_of
 from seshat_engine.maps.document import Remap
 from seshat_web.cli import verify

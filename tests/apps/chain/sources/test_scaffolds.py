@@ -5,7 +5,7 @@ from pytest_django.asserts import assertContains
 from apps.chain.services import tables
 from apps.sources import deliveries
 from apps.sources.models import Table
-from apps.sources.receiving import ReceivedFile
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.lookup import state_of
 from tests.apps.team import client_of, run_jobs
 

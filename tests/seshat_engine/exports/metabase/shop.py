@@ -4,7 +4,7 @@ import itertools
 
 import yaml
 
-from seshat_engine.exports.metabase import DashboardCard, Defined, Published, metabase_files
+from seshat_engine.exports.metabase import DashboardCard, MetabaseDashboard, MetabaseDefinition, metabase_files
 from seshat_engine.metrics.definitions import Clause, Measure, MeasureTerm, Metric, MetricFormula, Segment
 from tests.seshat_engine.dryrun.maps import CALENDAR, drop, keep, measure, plain_map, when
 from tests.seshat_engine.sql.building import approved
@@ -56,17 +56,17 @@ def approved_shop(folder, table="shop"):
 
 def definitions():
     """All of them, and each metric's formula by its name."""
-    defined = [Defined(key=key, name=key, body=Segment(where=[clause])) for key, clause in CLAUSES.items()]
+    defined = [MetabaseDefinition(key=key, name=key, body=Segment(where=[clause])) for key, clause in CLAUSES.items()]
     formulas = {}
 
     def add(name, formula, **body):
         formulas[name] = formula.model_copy(update={"time_column": "day"})
-        defined.append(Defined(key=f"metric {name}", name=name, body=Metric(time_column="day", **body)))
+        defined.append(MetabaseDefinition(key=f"metric {name}", name=name, body=Metric(time_column="day", **body)))
 
     for (aggregation, column), segment in itertools.product(AGGREGATED, [None, *CLAUSES]):
         name, flip = f"{aggregation} {column} {segment}", segment == "small"
         body = {"aggregation": aggregation, "column": column, "flip_sign": flip}
-        defined.append(Defined(key=name, name=name, body=Measure(**body, segment=segment)))
+        defined.append(MetabaseDefinition(key=name, name=name, body=Measure(**body, segment=segment)))
         add(name, MetricFormula(top=MeasureTerm(**body, where=[CLAUSES[segment]] if segment else [])), measure=name)
     top, bottom = "sum amount big", "count None None"
     ratio = MetricFormula(
@@ -84,7 +84,9 @@ def dashboard(metric="metric ratio"):
         )
         for n, kind in enumerate(kinds)
     ]
-    return Published(key="board", name="نظرة عامة", description="At postgresql://me:hunter2@db/x", panels=panels)
+    return MetabaseDashboard(
+        key="board", name="نظرة عامة", description="At postgresql://me:hunter2@db/x", panels=panels
+    )
 
 
 def few_definitions():

@@ -5,7 +5,7 @@ import psycopg
 import pytest
 
 from seshat_engine.exports.metabase import metabase_files
-from seshat_engine.exports.metabase.references import dangling
+from seshat_engine.exports.metabase.references import broken_references
 from seshat_engine.metrics.evaluate import evaluate
 from seshat_engine.metrics.results import Query
 from seshat_engine.metrics.star import star_of
@@ -115,15 +115,15 @@ def test_what_rests_on_a_column_flagged_as_personal_stays_out(shop):
 )
 def test_a_reference_to_nothing_is_found(shop, lost):
     documents, columns = read(files_of(shop)), {("Our warehouse", "gold", "rpt_shop"): HEADER}
-    assert dangling(documents, columns) == []
-    assert dangling([one for one in documents if one["name"] != lost], columns)
+    assert broken_references(documents, columns) == []
+    assert broken_references([one for one in documents if one["name"] != lost], columns)
 
 
 def test_a_lost_column_a_lost_filter_and_a_repeated_id_are_found(shop):
     documents, table = read(files_of(shop)), ("Our warehouse", "gold", "rpt_shop")
-    assert "column Our warehouse gold rpt_shop day" in dangling(documents, {table: set(HEADER) - {"day"}})[0]
-    assert "There are 2 of" in dangling([*documents, documents[0]], {table: HEADER})[0]
-    assert "parameter" in dangling([one | {"parameters": []} for one in documents], {table: HEADER})[0]
+    assert "column Our warehouse gold rpt_shop day" in broken_references(documents, {table: set(HEADER) - {"day"}})[0]
+    assert "There are 2 of" in broken_references([*documents, documents[0]], {table: HEADER})[0]
+    assert "parameter" in broken_references([one | {"parameters": []} for one in documents], {table: HEADER})[0]
 
 
 def test_tables_built_alongside_keep_to_their_own_schemas_and_a_shared_one_is_not_built(shop):

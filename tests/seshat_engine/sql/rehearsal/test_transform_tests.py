@@ -1,4 +1,4 @@
-from seshat_engine.sql.rehearsal import case_from_row, propose_tests, receipt_state, run_tests
+from seshat_engine.sql.rehearsal import make_test_from_row, propose_tests, receipt_state, run_tests
 from seshat_engine.sql.transform_tests import TransformTest
 from tests.seshat_engine.dryrun.maps import CALENDAR, keep, measure, plain_map, term, when
 from tests.seshat_engine.sql.building import approved
@@ -79,7 +79,7 @@ def test_each_rule_gets_a_proposed_case_that_the_sql_passes(warehouse, tmp_path)
 
 def test_a_real_row_becomes_a_case_without_its_personal_values(warehouse, sales):
     drafts = sales.drafts()
-    kept, dropped = (case_from_row(drafts.blueprint, sales.snapshot, row, masked={"Day"}) for row in (0, 5))
+    kept, dropped = (make_test_from_row(drafts.blueprint, sales.snapshot, row, masked={"Day"}) for row in (0, 5))
     assert (kept.given[0]["Item"], kept.expected[0]["item"], dropped.expected) == (" Tea ", "Tea", [])
     assert not any(value in kept.model_dump_json() + dropped.model_dump_json() for value in ("zelda", "wim", "01-30"))
     assert all(result.passed for result in run_tests(warehouse.owner, drafts, [kept, dropped]))

@@ -42,7 +42,7 @@ class WorkerPool:
 
 
 @contextmanager
-def start_work(row_count: int, progress: Progress) -> Iterator[WorkerPool]:
+def worker_pool(row_count: int, progress: Progress) -> Iterator[WorkerPool]:
     is_large = row_count >= _LARGE_ROWS
     if is_large:
         pa.default_memory_pool().release_unused()

@@ -1,6 +1,6 @@
 """Counts from the profile, and sentences that cite them. None holds a value from a row."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps.types import TEXT, parse_type
@@ -8,18 +8,11 @@ from seshat_engine.plurals import counted
 from seshat_engine.profile.model import PENDING, ColumnProfile, Identity, Profile
 
 
-def listed(names: Iterable[str], limit: int = 6) -> str:
-    items = list(names)
-    if len(items) > limit:
-        items = [*items[: limit - 1], f"{len(items) - limit + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
 def of_rows(profile: Profile, rows: int) -> str:
     return f"{rows:,} of {counted(profile.row_count, 'row')}" if profile.row_count is not None else PENDING
 
 
-def measured(profile: Profile, name: str) -> ColumnProfile:
+def column_stats(profile: Profile, name: str) -> ColumnProfile:
     if name not in profile.by_name:
         raise InputError(f"The source has no column named {name}.")
     return profile.by_name[name]
@@ -45,14 +38,6 @@ def shape_fact(profile: Profile, stats: ColumnProfile) -> str:
         return PENDING
     missing = f"{blank_rows(stats):,} blank" if blank_rows(stats) else "none blank"
     return f"{counted(stats.distinct_values, 'distinct value')} in {counted(profile.row_count, 'row')}, {missing}."
-
-
-def is_number(silver_type: str | None) -> bool:
-    return (parse_type(silver_type) or TEXT).is_number
-
-
-def is_day(silver_type: str | None) -> bool:
-    return (parse_type(silver_type) or TEXT).has_day
 
 
 def type_family(silver_type: str) -> str:

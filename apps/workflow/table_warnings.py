@@ -7,16 +7,16 @@ from apps.reviews.models import Submission
 from apps.workflow.state import TableState
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.profile.drift import compare
+from seshat_engine.profile.drift import find_drift
 from seshat_engine.profile.model import Profile
 
 
-def waits_in_vain(state: TableState) -> Iterator[str]:
+def locked_out_warnings(state: TableState) -> Iterator[str]:
     """Warns of reviews and questions that wait for people who cannot open the table."""
     for reviewer in state.rounds.pending.awaited if state.rounds.pending else ():
         if reviewer.pk not in state.rounds.reader_ids:
             yield f"{reviewer} can no longer open this table. Hand their review to someone else."
-    for role in sorted({item.owner for item in state.memo.open_items}):
+    for role in sorted({item.owner for item in state.questions.open_items}):
         holder_ids = set(User.objects.holding(role).values_list("pk", flat=True))
         if holder_ids and holder_ids.isdisjoint(state.rounds.reader_ids):
             yield f"A question needs the {Role(role).label} role. Ask an admin to name such a person on the connection."
@@ -32,14 +32,14 @@ def drift_since(signed: Submission, state: TableState) -> list[str]:
     if state.draft.run.snapshot_id == signed.snapshot_id:
         return []
     if state.draft.revision.fingerprint == signed.revision.fingerprint and state.outcome:
-        opened = [item for item in state.memo.open_items if item.ask]
-        return [*(one.message for one in state.outcome.blockers), *(f"{one.id}: {one.words.text}" for one in opened)]
+        opened = [item for item in state.questions.open_items if item.raised]
+        return [*(one.message for one in state.outcome.blockers), *(f"{one.id}: {one.wording.text}" for one in opened)]
     # The dry run tries the current map only, so the signed one is judged by what the two profiles say.
     bundle = signed.bundle.open()
     used = _columns_read(SourceMap.model_validate(bundle.map))
     return [
         drift.message
-        for drift in compare(Profile.model_validate(bundle.profile), state.draft.run.counts)
+        for drift in find_drift(Profile.model_validate(bundle.profile), state.draft.run.counts)
         if drift.is_breaking and (drift.kind == "column_removed" or used.issuperset(drift.columns))
     ]
 

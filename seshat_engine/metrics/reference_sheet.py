@@ -13,14 +13,14 @@ from typing import Literal
 from seshat_engine import values
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
-from seshat_engine.maps.types import parse_constant, parse_number
+from seshat_engine.maps.types import format_value, parse_constant, parse_number
 from seshat_engine.metrics.comparison import EXACT, Key, Reference, ReferenceFigure
 from seshat_engine.metrics.definitions import MetricFormula
-from seshat_engine.metrics.fields import Field, Fields, label_of
+from seshat_engine.metrics.fields import Field, Fields
 from seshat_engine.metrics.periods import Period, end_of, start_of
 from seshat_engine.metrics.results import rounded
 from seshat_engine.profile import vocabulary
-from seshat_engine.profile.names import Name
+from seshat_engine.profile.names import ColumnName
 from seshat_engine.readers.files import FileSource, InputFile, ReadOptions
 
 DecimalMark = Literal[".", ","]
@@ -125,7 +125,7 @@ def _label(cell: str, field: Field) -> str | None:
     value = parse_constant(cell, field.type)
     if isinstance(value, Decimal) and field.type.holds(value):
         value = rounded(Fraction(value), field.type.scale)
-    return label_of(value) if value is not None else cell or None
+    return format_value(value) if value is not None else cell or None
 
 
 def _dates(columns: _Columns, shared: Collection[str], formula: MetricFormula) -> tuple[str, Period, list[date]] | None:
@@ -141,7 +141,7 @@ def _dates(columns: _Columns, shared: Collection[str], formula: MetricFormula) -
 
 
 def _is_about_time(header: str) -> bool:
-    return Name(header).is_only(vocabulary.DATE | vocabulary.CALENDAR | {"period"})
+    return ColumnName(header).is_only(vocabulary.DATE | vocabulary.CALENDAR | {"period"})
 
 
 def _periods(header: str, cells: Sequence[str]) -> tuple[Period, list[date]] | None:

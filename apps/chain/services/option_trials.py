@@ -7,11 +7,11 @@ from apps.accounts.models import User
 from apps.jobs import services as jobs
 from apps.jobs.models import Job, Queue
 from apps.metrics.summary import headline_column
-from apps.questions import trials
-from apps.questions.memo import Item
+from apps.questions import evidence_store
+from apps.questions.question_list import QuestionItem
 from apps.sources.models import Table
 from apps.workflow.state import TableState
-from seshat_engine.dryrun.options import QuestionEvidence
+from seshat_engine.dryrun.option_effects import QuestionEvidence
 from seshat_engine.fingerprints import fingerprint
 
 
@@ -33,14 +33,14 @@ class OptionTrials:
     @cached_property
     def evidence(self) -> dict[int, QuestionEvidence]:
         snapshot, key = self.state.draft.run.snapshot, self.key
-        return trials.stored(snapshot, key) if snapshot and key else {}
+        return evidence_store.stored(snapshot, key) if snapshot and key else {}
 
     @cached_property
-    def untried(self) -> list[Item]:
+    def untried(self) -> list[QuestionItem]:
         """The questions that have no evidence yet, the open ones first."""
         if self.key is None:
             return []
-        items = [item for item in self.state.memo.items if item.ask and item.question.pk not in self.evidence]
+        items = [item for item in self.state.questions.items if item.raised and item.question.pk not in self.evidence]
         return sorted(items, key=lambda item: item.status != "open")
 
     @cached_property

@@ -7,9 +7,10 @@ from collections.abc import Collection, Sequence
 import xlsxwriter
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps import column_cells, facts
+from seshat_engine.maps import column_cells
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.editing import Edit
+from seshat_engine.maps.profile_facts import blank_rows
 from seshat_engine.maps.steps.personal import CLASSES, HANDLINGS
 from seshat_engine.profile.model import Profile
 from seshat_engine.readers.files import FileSource, InputFile, ReadOptions
@@ -28,7 +29,7 @@ def _sheet_rows(profile: Profile, source_map: SourceMap) -> list[list[str]]:
     for name, row in column_cells.cells_of(source_map).items():
         stats = profile.by_name.get(name)
         is_measured = stats is not None and stats.distinct_values is not None
-        counts = [str(facts.blank_rows(stats)), str(stats.distinct_values)] if stats and is_measured else ["", ""]
+        counts = [str(blank_rows(stats)), str(stats.distinct_values)] if stats and is_measured else ["", ""]
         rows.append([name, *(row[field] for field in column_cells.FIELDS), *counts])
     return rows
 

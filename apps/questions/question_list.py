@@ -15,16 +15,16 @@ from apps.questions.models import Answer, Question
 from apps.sources.columns import sensitive_columns
 from seshat_engine.bundle import QuestionRecord
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps.asks import Ask
 from seshat_engine.maps.questions import raise_questions
+from seshat_engine.maps.questions.model import RaisedQuestion
 
 Status = Literal["open", "answered", "closed", "withdrawn"]
 
 
 @dataclass(frozen=True)
-class Item:
+class QuestionItem:
     question: Question
-    ask: Ask | None  # None if a person raised it, or its subject is gone
+    raised: RaisedQuestion | None  # None if a person raised it, or its subject is gone
     last_answer: Answer | None
     decision: Decision | None  # the step's decision, where that answers the analyst's own question
     edited_after_ruling: bool = False  # whoever gave the last ruling went on to edit the map
@@ -34,13 +34,13 @@ class Item:
         return str(self.question)
 
     @property
-    def words(self) -> Ask | Question:
-        return self.ask or self.question
+    def wording(self) -> RaisedQuestion | Question:
+        return self.raised or self.question
 
     @property
     def owner(self) -> str:
         """The role that must answer. Only an analyst's question can be referred, so a ruling stays with governance."""
-        owner = self.words.owner
+        owner = self.wording.owner
         return Role.DATA_OWNER.value if self.question.is_referred and owner == Role.ANALYST else owner
 
     @property
@@ -49,11 +49,11 @@ class Item:
 
     @property
     def is_ruling(self) -> bool:
-        return bool(self.ask and self.ask.is_ruling)
+        return bool(self.raised and self.raised.is_ruling)
 
     @property
     def is_settled_in_a_step(self) -> bool:
-        return bool(self.ask and self.ask.settled_by and not self.question.is_referred)
+        return bool(self.raised and self.raised.settled_by and not self.question.is_referred)
 
     @property
     def can_be_referred(self) -> bool:
@@ -69,7 +69,7 @@ class Item:
         if self.question.raised_by_id:
             asked = fingerprint(self.question.text)
         else:
-            asked = self.ask.fingerprint if self.ask else ""
+            asked = self.raised.fingerprint if self.raised else ""
         return fingerprint([asked, self.owner]) if asked and self.question.is_referred else asked
 
     @property
@@ -90,14 +90,14 @@ class Item:
         resolution, by, at = "", None, None
         if answer := self.answer:
             resolution, by, at = f"{answer.resolution} {answer.note}".strip(), answer.answered_by, answer.created_at
-        elif self.decision and self.ask:
-            resolution, by, at = self.ask.current, self.decision.decided_by, self.decision.created_at
+        elif self.decision and self.raised:
+            resolution, by, at = self.raised.current, self.decision.decided_by, self.decision.created_at
         return QuestionRecord(
             id=self.id,
-            text=self.words.text,
-            why=self.words.why,
+            text=self.wording.text,
+            why=self.wording.why,
             owner=self.owner,
-            default=self.words.default,
+            default=self.wording.default,
             status=self.status,
             resolution=resolution,
             answered_by=str(by or ""),
@@ -106,7 +106,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Memo:
+class QuestionList:
     draft: Draft
 
     @cached_property
@@ -114,10 +114,10 @@ class Memo:
         return sensitive_columns(self.draft.table)
 
     @cached_property
-    def asks(self) -> dict[str, Ask]:
+    def raised(self) -> dict[str, RaisedQuestion]:
         draft, taken = self.draft, gold_names_of_others(self.draft.table)
-        raised = raise_questions(draft.run.counts, draft.source_map, sensitive=self.sensitive, taken_names=taken)
-        return {ask.key: ask for ask in raised}
+        found = raise_questions(draft.run.counts, draft.source_map, sensitive=self.sensitive, taken_names=taken)
+        return {raised.key: raised for raised in found}
 
     @cached_property
     def answers(self) -> list[Answer]:
@@ -125,19 +125,19 @@ class Memo:
         return list(Answer.objects.filter(question__table=self.draft.table).select_related("answered_by"))
 
     @cached_property
-    def items(self) -> list[Item]:
+    def items(self) -> list[QuestionItem]:
         last_answers = {answer.question_id: answer for answer in self.answers}
         questions = self.draft.table.questions.select_related("assignee", "raised_by")
         return [self._item(question, last_answers.get(question.pk)) for question in questions]
 
     @property
-    def open_items(self) -> list[Item]:
+    def open_items(self) -> list[QuestionItem]:
         return [item for item in self.items if item.status == "open"]
 
     @cached_property
     def masked(self) -> frozenset[str]:
         """Columns that were ever flagged as personal, less those that a current ruling lets everyone see."""
-        shown = [item.ask.column for item in self.items if item.ask and item.ask.unmasks and item.answer]
+        shown = [item.raised.column for item in self.items if item.raised and item.raised.unmasks and item.answer]
         return self.sensitive.difference(shown)
 
     @property
@@ -152,15 +152,15 @@ class Memo:
             ]
         )
 
-    def find(self, question_id: str) -> Item | None:
+    def find(self, question_id: str) -> QuestionItem | None:
         return next((item for item in self.items if item.id == question_id), None)
 
-    def _item(self, question: Question, last_answer: Answer | None) -> Item:
-        ask = self.asks.get(question.key)
-        settled_by = ask.settled_by if ask and not question.is_referred else None
+    def _item(self, question: Question, last_answer: Answer | None) -> QuestionItem:
+        raised = self.raised.get(question.key)
+        settled_by = raised.settled_by if raised and not question.is_referred else None
         decision = self.draft.decisions.get(settled_by) if settled_by else None
-        edited_after_ruling = bool(ask and ask.is_ruling and last_answer and self._edited_after(last_answer))
-        return Item(question, ask, last_answer, decision, edited_after_ruling)
+        edited_after_ruling = bool(raised and raised.is_ruling and last_answer and self._edited_after(last_answer))
+        return QuestionItem(question, raised, last_answer, decision, edited_after_ruling)
 
     def _edited_after(self, answer: Answer) -> bool:
         """Whether the answerer later edited the map. Editors may not rule, even by ruling first."""

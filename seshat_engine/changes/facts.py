@@ -14,9 +14,9 @@ from seshat_engine.changes.conformance import Conformance
 from seshat_engine.changes.contracts import Acknowledgment, ConsumerContract, ContractTerms, SourceContract
 from seshat_engine.changes.cost import Ceiling, PastedQuery, QueryReview, objections
 from seshat_engine.changes.differences import ClassifiedChange, RenameRuling
-from seshat_engine.changes.entries import FilledIn, Signoff, hash_of, same_person
+from seshat_engine.changes.form_records import FormRecord, Signoff, hash_of, same_person
 from seshat_engine.changes.handoff import ChangeRequest, Incident, Matter, Migration, Review, Rollback
-from seshat_engine.changes.lineage import DashboardUse, DeclaredEdge, Lineage, MetricUse, in_brief, trace
+from seshat_engine.changes.lineage import DashboardUse, DeclaredEdge, Lineage, MetricUse, build_lineage, in_brief
 from seshat_engine.changes.quality import QualityEvidence, Threshold, quality_evidence
 from seshat_engine.changes.totals import CitedReconciliation
 from seshat_engine.changes.validation import REHEARSAL, ApprovedTest, Area, AreaNote, Coverage, ListedTest, TestStatus
@@ -81,7 +81,7 @@ class StoredEvidence(Record):
 
 
 @dataclass(frozen=True)
-class Dossier:
+class ChangeFacts:
     release: Release
     previous: Release | None = None
     evidence: StoredEvidence = field(default_factory=StoredEvidence)
@@ -98,13 +98,13 @@ class Dossier:
         return self.previous.drafts.blueprint if self.previous else None
 
     @cached_property
-    def said(self) -> Answers:
+    def all_answers(self) -> Answers:
         """The table's answers merged with the team's defaults. In a list the table's come last, and so win."""
         merged: dict[str, Any] = {}
         for name in _WithTeamDefault.model_fields:
             own, team = getattr(self.answers, name), getattr(self.defaults, name)
-            merged[name] = own.over(team) if isinstance(own, FilledIn) else [*team, *own]
-        merged["candidate"] = self.answers.candidate.over(self.defaults.candidate.lasting)
+            merged[name] = own.filled_from(team) if isinstance(own, FormRecord) else [*team, *own]
+        merged["candidate"] = self.answers.candidate.filled_from(self.defaults.candidate.lasting)
         merged["roles"] = list({role.name: role for role in merged["roles"]}.values())
         return self.answers.model_copy(update=merged)
 
@@ -116,7 +116,7 @@ class Dossier:
             name: fingerprint(one and [one.sealed.digest, hash_of(one.clearance), one.drafts.sql_hash])
             for name, one in releases.items()
         }
-        for record in (self.evidence, self.said):
+        for record in (self.evidence, self.all_answers):
             plain = record.model_dump(mode="json", exclude_defaults=True, exclude={"postgresql"})
             hashes |= {name: fingerprint(value) for name, value in plain.items()}
         # The sandbox's version counts through the receipts, so that a sandbox that is down for a while moves nothing.
@@ -125,8 +125,8 @@ class Dossier:
     @cached_property
     def usage(self) -> Usage | None:
         """What the platform owner has to sign. None until the environment and the fixture are both approved names."""
-        candidate, scope = self.said.candidate, self.said.scope
-        fixture = self.said.contract.terms.fixture if self.said.contract else ""
+        candidate, scope = self.all_answers.candidate, self.all_answers.scope
+        fixture = self.all_answers.contract.terms.fixture if self.all_answers.contract else ""
         if candidate.environment not in scope.environments or fixture not in scope.fixtures:
             return None
         snapshot = self.release.snapshot_fingerprint
@@ -134,7 +134,7 @@ class Dossier:
 
     @property
     def usage_signoff(self) -> Signoff | None:
-        given, owner = self.said.scope_signoff, self.said.people.platform_owner
+        given, owner = self.all_answers.scope_signoff, self.all_answers.people.platform_owner
         holds = given and self.usage and given.hash == self.usage.hash and same_person(given.by, owner)
         return given if holds else None
 
@@ -145,14 +145,14 @@ class Dossier:
 
     @cached_property
     def changes(self) -> list[ClassifiedChange]:
-        said, evidence = self.said, self.evidence
-        found = differences.between_revisions(self.earlier, self.blueprint, said.rulings)
+        answers, evidence = self.all_answers, self.evidence
+        found = differences.between_revisions(self.earlier, self.blueprint, answers.rulings)
         if evidence.latest_profile:
-            drift = differences.between_snapshots(self.blueprint.profile, evidence.latest_profile, said.rulings)
+            drift = differences.between_snapshots(self.blueprint.profile, evidence.latest_profile, answers.rulings)
             found += differences.found_in("latest_snapshot", drift)
-        if evidence.earlier_contract and said.contract:
-            found += differences.between_contracts(evidence.earlier_contract, said.contract)
-        return differences.with_reach(found, *self._lineages)
+        if evidence.earlier_contract and answers.contract:
+            found += differences.between_contracts(evidence.earlier_contract, answers.contract)
+        return differences.with_downstream(found, *self._lineages)
 
     def in_brief(self, ids: Iterable[str]) -> list[str]:
         return in_brief(ids, *(lineage for _, lineage in self._lineages))
@@ -164,22 +164,22 @@ class Dossier:
     def undecided(self) -> list[ClassifiedChange]:
         """Columns that vanished beside a new one, of which nobody has said whether they were renamed."""
         # A ruling that names a column which is not new here was about another change.
-        gone = {f"source.{ruling.old}" for ruling in self.said.rulings if not ruling.new}
+        gone = {f"source.{ruling.old}" for ruling in self.all_answers.rulings if not ruling.new}
         with_new = {change.found_in for change in self.changes if change.kind == "column_added"}
         removed = (one for one in self.changes if one.kind == "column_removed" and one.found_in in with_new)
         return [one for one in removed if one.subject not in gone]
 
     @cached_property
     def reached_consumers(self) -> list[ConsumerContract]:
-        return [one for one in self.said.consumers if self.changes_for(one)]
+        return [one for one in self.all_answers.consumers if self.changes_for(one)]
 
     def acknowledgment(self, consumer: ConsumerContract) -> Acknowledgment | None:
-        given = (one for one in self.said.acknowledgments if same_person(one.by, consumer.owner))
+        given = (one for one in self.all_answers.acknowledgments if same_person(one.by, consumer.owner))
         return next((one for one in given if one.holds_for(consumer, self.blueprint.digest)), None)
 
     @cached_property
     def classified(self) -> list[ClassifiedField]:
-        return classification.classify(self.blueprint, self.said.handling, self.said.classes)
+        return classification.classify(self.blueprint, self.all_answers.handling, self.all_answers.classes)
 
     @cached_property
     def classes(self) -> dict[str, DataClass]:
@@ -198,18 +198,20 @@ class Dossier:
         receipt = rehearsals[-1].receipt if rehearsals else None
         rehearsal = ListedTest(name=REHEARSAL, fingerprint=self.release.snapshot_fingerprint, receipt=receipt)
         listed = [rehearsal, *(one for one in tests if one.name != REHEARSAL)]
-        return validation.judge_tests(listed, self.said.approved_tests, self.release.drafts, self.evidence.postgresql)
+        return validation.judge_tests(
+            listed, self.all_answers.approved_tests, self.release.drafts, self.evidence.postgresql
+        )
 
     @cached_property
     def conformance(self) -> Conformance | None:
         """Only a test of this contract on the approved snapshot counts."""
-        tested, contract = self.evidence.conformance, self.said.contract
+        tested, contract = self.evidence.conformance, self.all_answers.contract
         wanted = (contract.hash if contract else "", self.release.snapshot_fingerprint)
         return tested if tested and (tested.contract_hash, tested.snapshot_fingerprint) == wanted else None
 
     @cached_property
     def coverage(self) -> list[Coverage]:
-        return validation.coverage(self.blueprint, self.test_statuses, self.said.areas, self._measured_areas())
+        return validation.coverage(self.blueprint, self.test_statuses, self.all_answers.areas, self._measured_areas())
 
     @cached_property
     def quality(self) -> list[QualityEvidence]:
@@ -217,11 +219,11 @@ class Dossier:
             return []
         reconciled = self.evidence.reconciled
         current = reconciled if reconciled and reconciled.digest == self.blueprint.digest else None
-        return quality_evidence(self.blueprint, self.conformance, current, self.said.thresholds)
+        return quality_evidence(self.blueprint, self.conformance, current, self.all_answers.thresholds)
 
     def _measured_areas(self) -> dict[Area, str]:
         areas: dict[Area, str] = {}
-        contract, tested, said = self.said.contract, self.conformance, self.said
+        contract, tested, answers = self.all_answers.contract, self.conformance, self.all_answers
         if contract and tested and tested.rows:
             if any(one.has_limits for one in contract.fields):
                 areas["ranges"] = "The contract's test"
@@ -232,7 +234,7 @@ class Dossier:
         drafts = [
             one for one in self.evidence.queries if one.is_draft and one.drafts_hash == self.release.drafts.sql_hash
         ]
-        if drafts and not said.ceiling.blanks() and not any(objections(one, said.ceiling) for one in drafts):
+        if drafts and not answers.ceiling.blanks() and not any(objections(one, answers.ceiling) for one in drafts):
             areas["cost"] = "The drafts' plans"
         return areas
 
@@ -242,12 +244,12 @@ class Dossier:
         return [(self.blueprint, self.lineage), *before]
 
     def _traced(self, blueprint: Blueprint, build_run: str = "") -> Lineage:
-        return trace(
+        return build_lineage(
             blueprint,
-            self.said.people,
+            self.all_answers.people,
             metrics=self.evidence.metrics,
             dashboards=self.evidence.dashboards,
-            declared=self.said.edges,
-            consumers=self.said.consumers,
+            declared=self.all_answers.edges,
+            consumers=self.all_answers.consumers,
             build_run=build_run,
         )

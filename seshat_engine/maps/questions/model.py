@@ -1,4 +1,4 @@
-"""What the chain asks of people: decisions from the analyst, answers from a question's owner."""
+"""A question that a map raises, and the options that answer it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,16 +7,6 @@ from typing import Literal
 from seshat_engine.maps.document import SourceMap
 
 Owner = Literal["analyst", "governance", "data_owner"]
-
-
-@dataclass(frozen=True)
-class Subject:
-    """One thing that the analyst must decide. A decision is valid while its fingerprint matches this one."""
-
-    step: int
-    name: str  # a source column, or empty for the whole step
-    fingerprint: str  # of this part of the map and of the profile's evidence for it
-    is_judgment: bool = False  # never accepted in bulk
 
 
 @dataclass(frozen=True)
@@ -29,7 +19,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Ask:
+class RaisedQuestion:
     """A question that the profile or the map raises. Its text may be exported, so it holds no value from a row."""
 
     key: str  # stable while the question is about the same thing, such as `pii:Customer ID`

@@ -11,7 +11,7 @@ from apps.accounts.models import User
 from apps.audit.models import Event
 from apps.audit.services import exported_lines
 from apps.chain.pages.home.forms import EventFilter
-from apps.core.downloads import saved_as
+from apps.core.downloads import download_headers
 from apps.workflow.access import hidden_audit_subjects
 from apps.workflow.lookup import state_of
 
@@ -33,7 +33,7 @@ def timeline(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def export(request: Request) -> StreamingHttpResponse:
-    headers = saved_as("audit-log.jsonl")
+    headers = download_headers("audit-log.jsonl")
     lines = exported_lines(withheld=hidden_audit_subjects(request.user))
     return StreamingHttpResponse(lines, content_type="application/jsonl", headers=headers)
 

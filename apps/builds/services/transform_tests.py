@@ -6,15 +6,15 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.builds import fixtures, sandbox
 from apps.builds.build import Build
-from apps.builds.fixtures import Taken
+from apps.builds.fixtures import RealValues
 from apps.builds.models import CaseVersion
-from apps.builds.receipts import Case
+from apps.builds.receipts import SavedTest
 from apps.builds.services.editing import edit_build
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
-from seshat_engine.sql.rehearsal import case_from_row
+from seshat_engine.sql.rehearsal import make_test_from_row
 from seshat_engine.sql.transform_tests import TransformTest
 
 Origin = CaseVersion.Origin
@@ -25,7 +25,7 @@ def from_row(build: Build, row: int) -> TransformTest:
     snapshot = build.snapshot.open()
     if not 1 <= row <= snapshot.row_count:
         raise Invalid(f"The approved snapshot has rows 1 to {snapshot.row_count:,}. Choose one of those.")
-    return case_from_row(build.blueprint, snapshot, row - 1, masked=build.masked)
+    return make_test_from_row(build.blueprint, snapshot, row - 1, masked=build.masked)
 
 
 def add_test(table_id: str, test: TransformTest, *, row: int | None = None, actor: User) -> int:
@@ -36,7 +36,7 @@ def add_test(table_id: str, test: TransformTest, *, row: int | None = None, acto
         _check(build, test, start)
         if start and _has_same_rows(test, start):
             raise Invalid("This is what the row gives today. Change the expected row to what it should give.")
-        taken = Taken.by(start, build.blueprint, build.masked) if start else Taken()
+        taken = RealValues.of(start, build.blueprint, build.masked) if start else RealValues()
         version = _store(build, _next_number(build), test, taken, Origin.ROW if start else Origin.WRITTEN, actor)
         queue_tests(build, actor)
         return version.number
@@ -51,28 +51,28 @@ def confirm_tests(table_id: str, fingerprints: Collection[str], *, actor: User) 
         if {test.fingerprint for test in chosen} != set(fingerprints):
             raise Conflict("The proposals have changed since you opened this page. Read them again.")
         for number, test in enumerate(chosen, _next_number(build)):
-            _store(build, number, test, Taken(), Origin.PROPOSED, actor)
+            _store(build, number, test, RealValues(), Origin.PROPOSED, actor)
         queue_tests(build, actor)
 
 
 def change_test(table_id: str, number: int, test: TransformTest, *, seen_version: int, actor: User) -> None:
     with edit_build(table_id) as build:
         _require_author(actor)
-        case = _unchanged_test(build, number, seen_version)
-        _check(build, test, case.test, case)
-        if test.name != case.test.name or not _has_same_rows(test, case.test) or case.was_concealed:
-            _store(build, number, test, case.taken, Origin.CHANGED, actor, state_before=case.state)
+        saved = _unchanged_test(build, number, seen_version)
+        _check(build, test, saved.test, saved)
+        if test.name != saved.test.name or not _has_same_rows(test, saved.test) or saved.was_concealed:
+            _store(build, number, test, saved.taken, Origin.CHANGED, actor, state_before=saved.state)
         queue_tests(build, actor)
 
 
 def remove_test(table_id: str, number: int, *, reason: str, seen_version: int, actor: User) -> None:
     with edit_build(table_id) as build:
         _require_author(actor)
-        case = _unchanged_test(build, number, seen_version)
+        saved = _unchanged_test(build, number, seen_version)
         if not reason.strip():
             raise Invalid("Say why the test goes. The reason stays on record.")
-        notes = {"state_before": case.state, "reason": reason.strip()}
-        _store(build, number, case.test, case.taken, Origin.REMOVED, actor, **notes)
+        notes = {"state_before": saved.state, "reason": reason.strip()}
+        _store(build, number, saved.test, saved.taken, Origin.REMOVED, actor, **notes)
 
 
 def _require_author(actor: User) -> None:
@@ -80,22 +80,22 @@ def _require_author(actor: User) -> None:
     actor.require_in_person(to="change the transform tests")
 
 
-def _unchanged_test(build: Build, number: int, seen_version: int) -> Case:
-    case = build.case(number)
-    if case is None or case.version.pk != seen_version:
+def _unchanged_test(build: Build, number: int, seen_version: int) -> SavedTest:
+    saved = build.test_numbered(number)
+    if saved is None or saved.version.pk != seen_version:
         raise Conflict(f"Someone changed or removed T{number} after you opened it. Open it again to see how it is now.")
-    return case
+    return saved
 
 
-def _check(build: Build, test: TransformTest, start: TransformTest | None, itself: Case | None = None) -> None:
+def _check(build: Build, test: TransformTest, start: TransformTest | None, itself: SavedTest | None = None) -> None:
     texts = [test.name, *(text or "" for row in (*test.given, *test.expected) for cell in row.items() for text in cell)]
     if not all(map(is_storable, texts)):
         raise Invalid("The test holds a character that is not text. Type it again.")
-    if not test.given or max(len(test.given), len(test.expected)) > fixtures.MOST_ROWS:
-        raise Invalid(f"A test has from 1 to {fixtures.MOST_ROWS} rows going in, and no more than that coming out.")
+    if not test.given or max(len(test.given), len(test.expected)) > fixtures.MAX_ROWS:
+        raise Invalid(f"A test has from 1 to {fixtures.MAX_ROWS} rows going in, and no more than that coming out.")
     if test.expected and not any(test.expected):
         raise Invalid("Tick a column to compare. To expect that every row is dropped, remove the expected rows.")
-    if namesake := next((case for case in build.cases if case.test.name == test.name and case is not itself), None):
+    if namesake := next((saved for saved in build.tests if saved.test.name == test.name and saved is not itself), None):
         raise Invalid(f"{namesake} has this name already. Give the test another.")
     if columns := fixtures.columns_with_real_values(test, build.blueprint, build.masked, start):
         raise Invalid(
@@ -115,7 +115,7 @@ def _next_number(build: Build) -> int:
 
 
 def _store(
-    build: Build, number: int, test: TransformTest, taken: Taken, origin: Origin, actor: User, **notes: str
+    build: Build, number: int, test: TransformTest, taken: RealValues, origin: Origin, actor: User, **notes: str
 ) -> CaseVersion:
     version = CaseVersion(table=build.table, number=number, origin=origin, author=actor, **notes)
     version.seal(test.to_plain() | {"taken": taken.to_plain()}, build.snapshot, build.masked)

@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from seshat_engine.dryrun import ChangedRow, CleanedRow, RowQuery, dry_run, first_changed_row, rows_behind
 from seshat_engine.errors import InputError
-from seshat_engine.maps.asks import Ask, Option
 from seshat_engine.maps.document import RETURN_FLAG, Dimension, SourceMap
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
 
@@ -60,16 +60,21 @@ def _headline(source_map: SourceMap, outcome: Outcome, wanted: str) -> Headline:
 
 
 def gather(
-    snapshot: SnapshotFile, source_map: SourceMap, outcome: Outcome, ask: Ask, masked: Collection[str], headline: str
+    snapshot: SnapshotFile,
+    source_map: SourceMap,
+    outcome: Outcome,
+    question: RaisedQuestion,
+    masked: Collection[str],
+    headline: str,
 ) -> QuestionEvidence:
     """`outcome` is the dry run of the map as it is. `headline` names the measure to total, if one is known."""
-    effects, changes, shown = {}, {}, _columns_to_show(snapshot, source_map, ask)
+    effects, changes, shown = {}, {}, _columns_to_show(snapshot, source_map, question)
     current = _effect(source_map, outcome, headline)
-    for option in ask.options:
+    for option in question.options:
         effects[option.key], row = _try_option(snapshot, source_map, option, masked, headline, shown, current.returns)
         if row:
             changes[option.key] = _change(row, shown)
-    example = None if changes else _example(snapshot, source_map, outcome, ask, masked, shown)
+    example = None if changes else _example(snapshot, source_map, outcome, question, masked, shown)
     return QuestionEvidence(current=current, options=effects, changes=changes, example=example)
 
 
@@ -116,16 +121,21 @@ def _change(row: ChangedRow, shown: list[str]) -> RowChange:
 
 
 def _example(
-    snapshot: SnapshotFile, source_map: SourceMap, outcome: Outcome, ask: Ask, masked: Collection[str], shown: list[str]
+    snapshot: SnapshotFile,
+    source_map: SourceMap,
+    outcome: Outcome,
+    question: RaisedQuestion,
+    masked: Collection[str],
+    shown: list[str],
 ) -> RowChange | None:
-    is_about_repeats = ask.step == 2 and outcome.key is not None and outcome.key.surplus_rows > 0
+    is_about_repeats = question.step == 2 and outcome.key is not None and outcome.key.surplus_rows > 0
     query = RowQuery(kind="key_repeats" if is_about_repeats else "silver")
-    if ask.key == "repeats" and not is_about_repeats:
+    if question.key == "repeats" and not is_about_repeats:
         copies = next((rule.id for rule in source_map.row_filters if rule.drop_duplicates), None)
         if copies not in {one.id for one in outcome.filters if one.was_tried}:
             return None
         query = RowQuery(kind="filter", name=copies)
-    dimension = _dimension_of(source_map, ask) if ask.kind == "fan_out" else None
+    dimension = _dimension_of(source_map, question) if question.kind == "fan_out" else None
     if dimension and dimension.fan_out and bare(dimension.name) in outcome.dimensions:
         query = RowQuery(kind="fan_out", name=bare(dimension.name))
     for row in rows_behind(snapshot, source_map, query, masked=masked, limit=1, only=shown).rows:
@@ -133,19 +143,19 @@ def _example(
     return None
 
 
-def _dimension_of(source_map: SourceMap, ask: Ask) -> Dimension | None:
-    column = source_map.column(ask.column or "")
+def _dimension_of(source_map: SourceMap, question: RaisedQuestion) -> Dimension | None:
+    column = source_map.column(question.column or "")
     return next(
         (one for one in source_map.gold_star.dimensions if column and one.attributes[:1] == [column.rename_to]), None
     )
 
 
-def _columns_to_show(snapshot: SnapshotFile, source_map: SourceMap, ask: Ask) -> list[str]:
+def _columns_to_show(snapshot: SnapshotFile, source_map: SourceMap, question: RaisedQuestion) -> list[str]:
     """The source columns to show: the one in question, its dimension, the key, then others up to the limit."""
     key = [column.source_name for column in source_map.key_columns]
-    dimension = _dimension_of(source_map, ask) if ask.kind in ("fan_out", "dimension") else None
+    dimension = _dimension_of(source_map, question) if question.kind in ("fan_out", "dimension") else None
     attributes = [one.source_name for one in source_map.kept if dimension and one.rename_to in dimension.attributes]
-    wanted = dict.fromkeys([ask.column or "", *attributes, *key, *snapshot.positions])
+    wanted = dict.fromkeys([question.column or "", *attributes, *key, *snapshot.positions])
     return [name for name in wanted if name in snapshot.positions][:_MAX_CELLS]
 
 

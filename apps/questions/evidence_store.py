@@ -3,7 +3,7 @@
 from apps.core import vault
 from apps.questions.models import Question, Trial
 from apps.sources.models import Snapshot
-from seshat_engine.dryrun.options import QuestionEvidence
+from seshat_engine.dryrun.option_effects import QuestionEvidence
 
 
 def store(question: Question, snapshot: Snapshot, key: str, evidence: QuestionEvidence) -> None:

@@ -7,7 +7,7 @@ from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.builds.forms import RowForm, TestRemovalForm, TransformTestForm
 from apps.builds.models import CaseVersion
-from apps.builds.services import cases
+from apps.builds.services import transform_tests
 from apps.builds.views.page import BuildPage, redirect_back
 from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
@@ -24,19 +24,19 @@ def index(request: Request, table_id: str) -> HttpResponse:
 
 @require_POST
 def run(request: Request, table_id: str) -> HttpResponse:
-    cases.run_tests(table_or_404(table_id).pk, actor=request.user)
+    transform_tests.run_tests(table_or_404(table_id).pk, actor=request.user)
     return redirect_back(request, "builds:tests", table_id)
 
 
 @require_POST
 def propose(request: Request, table_id: str) -> HttpResponse:
-    cases.propose_tests(table_or_404(table_id).pk, actor=request.user)
+    transform_tests.propose_tests(table_or_404(table_id).pk, actor=request.user)
     return redirect("builds:tests", table_id)
 
 
 @require_POST
 def confirm(request: Request, table_id: str) -> HttpResponse:
-    cases.confirm_tests(table_or_404(table_id).pk, request.POST.getlist("proposal"), actor=request.user)
+    transform_tests.confirm_tests(table_or_404(table_id).pk, request.POST.getlist("proposal"), actor=request.user)
     return redirect("builds:tests", table_id)
 
 
@@ -56,11 +56,11 @@ def new(request: Request, table_id: str) -> HttpResponse:
         raise Invalid("A row's number is a whole number, from 1.")
     row = asked.cleaned_data["row"]
     is_posted = request.method == "POST"
-    start = cases.from_row(page.build, row) if row and not is_posted else None
+    start = transform_tests.from_row(page.build, row) if row and not is_posted else None
     form = TransformTestForm.of(page.build, start, request.POST if is_posted else None)
     if form.is_valid():
         with refusals_on(form):
-            number = cases.add_test(table_id, form.test(), row=row, actor=request.user)
+            number = transform_tests.add_test(table_id, form.test(), row=row, actor=request.user)
             return redirect("builds:test", table_id, number)
     return page.show("test", form=form, row=row)
 
@@ -72,18 +72,18 @@ def detail(request: Request, table_id: str, number: int) -> HttpResponse:
         request.user.require(Role.ANALYST, to="change a transform test")
     # A job that ends reloads the page, which would lose a grid that has not been saved.
     page = BuildPage(request, table_id) if is_posted else BuildPage(request, table_id, "test_run")
-    case = page.build.case(number)
-    if case is None:
+    saved = page.build.test_numbered(number)
+    if saved is None:
         raise Http404
-    form = TransformTestForm.of(page.build, case.test, request.POST if is_posted else None, case.version.pk)
+    form = TransformTestForm.of(page.build, saved.test, request.POST if is_posted else None, saved.version.pk)
     if form.is_valid():
         with refusals_on(form):
             seen = form.cleaned_data["seen_version"]
-            cases.change_test(table_id, number, form.test(), seen_version=seen, actor=request.user)
+            transform_tests.change_test(table_id, number, form.test(), seen_version=seen, actor=request.user)
             return redirect("builds:test", table_id, number)
     history = CaseVersion.objects.filter(table=table_id, number=number).select_related("author").defer("sealed")
-    removal = TestRemovalForm(initial={"seen_version": case.version.pk}, prefix="removal")
-    return page.show("test", form=form, case=case, history=history.reverse(), removal=removal)
+    removal = TestRemovalForm(initial={"seen_version": saved.version.pk}, prefix="removal")
+    return page.show("test", form=form, saved=saved, history=history.reverse(), removal=removal)
 
 
 @require_POST
@@ -92,6 +92,6 @@ def remove(request: Request, table_id: str, number: int) -> HttpResponse:
     form = TestRemovalForm(request.POST, prefix="removal")
     if not form.is_valid():
         raise Invalid("Say why the test goes. The reason stays on record.")
-    cases.remove_test(table_or_404(table_id).pk, number, **form.cleaned_data, actor=request.user)
+    transform_tests.remove_test(table_or_404(table_id).pk, number, **form.cleaned_data, actor=request.user)
     messages.success(request, f"T{number} is removed, and that is on record.")
     return redirect("builds:tests", table_id)

@@ -11,11 +11,11 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.record import Record
 
 
-def asked(title: str, description: str | None = None, default: object = "", **limits: Any) -> Any:
+def form_field(title: str, description: str | None = None, default: object = "", **limits: Any) -> Any:
     return Field(default=default, title=title, description=description, **limits)
 
 
-def needed(title: str, description: str | None = None) -> Any:
+def required_text(title: str, description: str | None = None) -> Any:
     """A text field that may not be blank."""
     return Field(title=title, description=description, pattern=r"\S")
 
@@ -33,7 +33,7 @@ def same_person(one: str, other: str) -> bool:
     return not is_blank(one) and one.casefold().split() == other.casefold().split()
 
 
-class FilledIn(Record):
+class FormRecord(Record):
     """A record that people fill in. It may be saved half done, and the packet lists what is still blank."""
 
     optional: ClassVar[tuple[str, ...]] = ()
@@ -59,7 +59,7 @@ class FilledIn(Record):
             f.title for name, f in fields if f.title and name not in self.optional and is_blank(getattr(self, name))
         ]
 
-    def over(self, defaults: "FilledIn") -> Self:
+    def filled_from(self, defaults: "FormRecord") -> Self:
         """A copy with its blanks filled from the fields of the same name in `defaults`."""
         shared = type(self).model_fields.keys() & type(defaults).model_fields.keys()
         return self.model_copy(

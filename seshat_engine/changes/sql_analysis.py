@@ -53,7 +53,7 @@ def parse(sql: str, limit: int = MAX_CHARACTERS) -> list[exp.Expr]:
     return [normalize_identifiers(tree, dialect="postgres") for tree in trees]
 
 
-def read(trees: list[exp.Expr], sensitive: Collection[tuple[str, str]]) -> SqlAnalysis:
+def analyze(trees: list[exp.Expr], sensitive: Collection[tuple[str, str]]) -> SqlAnalysis:
     """`sensitive` holds pairs of schema.table and column. In doubt, a field counts as read."""
     classes = {found for tree in trees for found in _classes(tree)}
     called = {node.name.lower() for tree in trees for node in tree.find_all(exp.Anonymous)}
