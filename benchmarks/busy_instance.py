@@ -20,10 +20,10 @@ from apps.reviews.models import Approval, Assignment, Submission
 from apps.sources import deliveries
 from apps.sources.models import Delivery, KnownColumn, Snapshot, Table, Upload
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.lookup import state_of
 from apps.workflow.models import InboxItem, Stage, TableStatus
-from seshat_engine import samples
+from apps.workflow.state import state_of
 from seshat_engine.maps.steps.step import DecisionSubject
+from tests import samples
 
 _ORIGINALS = {
     "till": (samples.till_lines, Stage.QUESTIONS),

@@ -22,7 +22,7 @@ from urllib.request import Request, urlopen
 import django
 from django.test import Client
 
-from seshat_engine import samples
+from tests import samples
 
 _CHANGES, _CARDS, _TARGET_SECONDS = 15, 7, 1.0
 _RETURN_FLAG = {
@@ -81,7 +81,7 @@ def _make_overview(rows: int) -> tuple[str, str]:
     from apps.dashboards.services.overview import make_overview
     from apps.sources import deliveries
     from apps.sources.upload_handler import ReceivedFile
-    from apps.workflow.lookup import state_of
+    from apps.workflow.state import state_of
 
     def settle() -> None:
         while state_of("sales").unfinished_jobs:

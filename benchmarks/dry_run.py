@@ -17,7 +17,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from seshat_engine.dryrun import dry_run, sample_rows
+from seshat_engine.dryrun.ledger import dry_run
+from seshat_engine.dryrun.rows import sample_rows
 from seshat_engine.maps.document import DEGENERATE, MEASURE, SourceMap
 from seshat_engine.progress import Progress
 from seshat_engine.snapshot import SnapshotFile, new_key, write_snapshot

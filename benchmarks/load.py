@@ -25,9 +25,9 @@ from django.db import connections
 from django.test import Client
 from django.utils.crypto import get_random_string
 
-from seshat_engine import samples
 from seshat_engine.maps.chain import STEPS
 from seshat_web.cli.django_command import load_django
+from tests import samples
 from tests.browser.instance import Instance
 
 if TYPE_CHECKING:
@@ -172,8 +172,8 @@ def _measure(port: int, options: argparse.Namespace) -> tuple[list[_Timing], Cou
 
 
 def _visitors(port: int, analysts: list["User"], reviewers: list["User"]) -> list[_Visitor]:
-    from apps.workflow.lookup import state_of
     from apps.workflow.models import Stage, TableStatus
+    from apps.workflow.state import state_of
 
     tables = list(TableStatus.objects.order_by("pk").values_list("pk", flat=True))
     unfinished = list(TableStatus.objects.filter(stage__in=[Stage.MAPPING, Stage.QUESTIONS]).order_by("pk"))

@@ -18,7 +18,7 @@ import psycopg
 import pyarrow.csv
 from psycopg import sql
 
-from seshat_engine.samples import Sample, till_lines, wide
+from tests.samples import Sample, till_lines, wide
 from tests.warehouse import running_warehouse
 
 _OURS = [sys.executable, "-m", "seshat_web", "profile", "--format", "json"]

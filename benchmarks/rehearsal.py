@@ -13,19 +13,19 @@ from pathlib import Path
 import psycopg
 
 from seshat_engine.bundle import Clearance, Provenance, Signature
-from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.exports.sealing import seal
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.maps.chain import recommend_map
 from seshat_engine.profile.measure import profile_snapshot
-from seshat_engine.samples import clean_sales
 from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
 from seshat_engine.sql.drafts import Drafts, make_drafts
 from seshat_engine.sql.landing import bronze_csv
-from seshat_engine.sql.rehearsal import rehearse
+from seshat_engine.sql.rehearsal.run import rehearse
 from seshat_web.embedded.binaries import postgres_folder
 from seshat_web.embedded.postgres import Postgres
 from seshat_web.embedded.supervisor import Supervisor
+from tests.samples import clean_sales
 
 _LIMIT = 1.5
 

@@ -18,10 +18,10 @@ import psutil
 from django.core.management import call_command
 
 from benchmarks.profile import load_table
-from seshat_engine.samples import till_lines
 from seshat_web.cli.checkout import throwaway_instance
 from seshat_web.cli.django_command import load_django
 from seshat_web.embedded.supervisor import Program, Supervisor
+from tests.samples import till_lines
 from tests.warehouse import Warehouse, running_warehouse
 
 _WORKER = [sys.executable, "-m", "celery", "--app", "seshat_web.celery", "worker", "--queues=long", "--concurrency=1"]

@@ -15,9 +15,9 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from seshat_engine import samples
 from seshat_engine.maps.chain import STEPS
 from seshat_web.cli.checkout import throwaway_instance
+from tests import samples
 
 _REPEATS = 15
 

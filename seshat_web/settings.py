@@ -170,7 +170,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "apps.jobs.tasks.sweep", "schedule": 10, "options": {"queue": "quick", "expires": 10}},
     "keep-up": {
-        "task": "apps.chain.tasks.upkeep.keep_up",
+        "task": "apps.chain.tasks.keep_up",
         "schedule": 60,
         "options": {"queue": "quick", "expires": 60},
     },

@@ -8,8 +8,9 @@ from apps.builds.build import build_of
 from apps.builds.services import reconciling, rehearsals
 from apps.sources.connections import connection_named
 from apps.workflow.api import Started
-from apps.workflow.lookup import state_of, table_or_404
-from seshat_engine.sql.rehearsal import Check, Rehearsal
+from apps.workflow.state import state_of, table_or_404
+from seshat_engine.sql.rehearsal.quality import Check
+from seshat_engine.sql.rehearsal.run import Rehearsal
 
 router = Router()
 

@@ -7,7 +7,9 @@ from apps.builds import sandbox
 from apps.builds.fixtures import RealValues
 from apps.builds.models import BuildReceipt, CaseVersion
 from seshat_engine.sql.drafts import Drafts
-from seshat_engine.sql.rehearsal import CaseResult, Rehearsal, stale_reasons
+from seshat_engine.sql.rehearsal.receipts import stale_reasons
+from seshat_engine.sql.rehearsal.run import Rehearsal
+from seshat_engine.sql.rehearsal.test_runner import CaseResult
 from seshat_engine.sql.transform_tests import TransformTest
 
 

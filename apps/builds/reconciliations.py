@@ -13,9 +13,9 @@ from apps.reviews.models import Submission
 from apps.reviews.rounds import Rounds
 from apps.reviews.rules import REVIEWER_ROLES
 from seshat_engine.markup.escaping import without_passwords
-from seshat_engine.sql import reconciliation
 from seshat_engine.sql.drafts import make_drafts
-from seshat_engine.sql.reconciliation import GapAcceptance, GapExplanation, ReconciliationResult
+from seshat_engine.sql.reconciliation.model import GapAcceptance, GapExplanation, ReconciliationResult, state_of
+from seshat_engine.sql.reconciliation.report import render_report
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class ReconciliationStatus:
     @property
     def outcome(self) -> str:
         """`matched`, `unexplained`, `explained_pending_approval` or `accepted_by_authority`."""
-        return reconciliation.state_of(self.measured, *self._explanation_and_acceptance())
+        return state_of(self.measured, *self._explanation_and_acceptance())
 
     @property
     def is_settled(self) -> bool:
@@ -62,7 +62,7 @@ class ReconciliationStatus:
 
     @property
     def report(self) -> str:
-        return reconciliation.render_report(self.measured, *self._explanation_and_acceptance(), is_stale=self.is_stale)
+        return render_report(self.measured, *self._explanation_and_acceptance(), is_stale=self.is_stale)
 
     def why_cannot_accept(self, person: User) -> str:
         if not person.holds(*REVIEWER_ROLES):

@@ -11,7 +11,7 @@ from apps.core.errors import Conflict
 from apps.sources.models import Connection
 from seshat_engine.errors import InputError
 from seshat_engine.readers.connection import connection_string, read_only_session
-from seshat_engine.sql.rehearsal import sandbox_version
+from seshat_engine.sql.rehearsal.sandbox import sandbox_version
 
 NOT_CONFIGURED = (
     "There is no sandbox to run SQL in. An admin sets SESHAT_WEB_SANDBOX_URL to a superuser's URL "

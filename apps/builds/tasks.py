@@ -6,8 +6,10 @@ from apps.core.errors import Conflict
 from apps.jobs.runner import JobAttempt, handles
 from apps.sources.models import Connection
 from apps.sources.read_slots import read_slot
-from seshat_engine.sql.reconciliation import AmountTolerance, reconcile
-from seshat_engine.sql.rehearsal import propose_tests, rehearse
+from seshat_engine.sql.reconciliation.live import reconcile
+from seshat_engine.sql.reconciliation.model import AmountTolerance
+from seshat_engine.sql.rehearsal.proposals import propose_tests
+from seshat_engine.sql.rehearsal.run import rehearse
 
 
 @handles("checkpoint")

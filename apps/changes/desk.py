@@ -27,7 +27,7 @@ from seshat_engine.changes.totals import CitedReconciliation, ControlTotal, from
 from seshat_engine.changes.validation import REHEARSAL, ListedTest
 from seshat_engine.fingerprints import fingerprint, sha256
 from seshat_engine.metrics.results import Query
-from seshat_engine.sql.reconciliation import GapAcceptance, GapExplanation
+from seshat_engine.sql.reconciliation.model import GapAcceptance, GapExplanation
 
 
 @dataclass(frozen=True)

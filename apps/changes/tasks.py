@@ -3,7 +3,7 @@ from apps.changes.services import measuring
 from apps.changes.services.queueing import QUERY_REVIEW, SOURCE_CHECK
 from apps.jobs.runner import JobAttempt, handles
 from apps.workflow.editing import edit_table
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 
 
 @handles(SOURCE_CHECK)

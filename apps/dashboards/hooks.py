@@ -16,7 +16,9 @@ from apps.metrics.table_metrics import TableMetrics, metrics_of
 from apps.sources.models import Table
 from apps.workflow.registry import ExportPart, Hooks
 from apps.workflow.state import TableState
-from seshat_engine.exports.metabase import DashboardCard, MetabaseDashboard, MetabaseDefinition, metabase_files
+from seshat_engine.exports.metabase import metabase_files
+from seshat_engine.exports.metabase.dashboards import DashboardCard, MetabaseDashboard
+from seshat_engine.exports.metabase.definitions import MetabaseDefinition
 
 _DATABASE_OF_AN_UPLOAD = "warehouse"
 

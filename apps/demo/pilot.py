@@ -20,7 +20,7 @@ from apps.metrics.services.definitions import DefinitionDetails, define_metric
 from apps.sources import deliveries
 from apps.sources.models import Delivery, Table
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.changes.validation import REHEARSAL
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.pilot import answers, data

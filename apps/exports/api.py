@@ -9,7 +9,7 @@ from apps.exports.models import Repository
 from apps.exports.services import exporting
 from apps.exports.services.repositories import add_repository, repository_named
 from apps.workflow.api import Named, Started
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 
 router = Router()
 

@@ -7,7 +7,7 @@ from apps.jobs.runner import JobAttempt, handles
 from apps.sources.models import Table
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
-from seshat_engine.exports.git.push import EditedByHand
+from seshat_engine.exports.git.plan import EditedByHand
 
 
 @handles("export")

@@ -16,7 +16,7 @@ from apps.metrics.services import definitions, values
 from apps.metrics.services.definitions import DefinitionDetails
 from apps.metrics.table_metrics import metrics_of
 from apps.workflow.api import Started
-from apps.workflow.lookup import state_of, table_or_404
+from apps.workflow.state import state_of, table_or_404
 from seshat_engine.metrics.definitions import Aggregation, MeasureTerm, MetricFormula
 from seshat_engine.metrics.periods import Period, Span
 from seshat_engine.metrics.results import Query

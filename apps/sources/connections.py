@@ -13,8 +13,8 @@ from apps.core.validation import is_storable, save_valid
 from apps.jobs import services as jobs
 from apps.sources.models import Connection
 from seshat_engine.errors import InputError
+from seshat_engine.readers.catalog import check_connection
 from seshat_engine.readers.connection import connection_string
-from seshat_engine.readers.postgres import check_connection
 
 
 def add_connection(name: str, url: str, *, actor: User) -> Connection:

@@ -15,7 +15,8 @@ from apps.core.errors import Conflict, Forbidden, Gone, Invalid
 from apps.sources.models import DESTROYED, Delivery, Table, Upload
 from apps.sources.upload_handler import ReceivedFile
 from seshat_engine.plurals import counted
-from seshat_engine.readers.files import FileSource, InputFile, ReadOptions, preview
+from seshat_engine.readers.files import FileSource, preview
+from seshat_engine.readers.inputs import InputFile, ReadOptions
 
 _UNCONFIRMED_LIFETIME = timedelta(days=7)
 

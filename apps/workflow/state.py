@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from apps.core.errors import Conflict
@@ -169,3 +170,11 @@ class TableState:
             profiled_by=str(run.requested_by or "a schedule"),
             reading_confirmed=confirmed,
         )
+
+
+def table_or_404(table_id: str) -> Table:
+    return get_object_or_404(Table, pk=table_id)
+
+
+def state_of(table_id: str) -> TableState:
+    return TableState(table_or_404(table_id))

@@ -7,13 +7,20 @@ from pydantic import Field
 
 from seshat_engine.changes.findings import PacketFinding, gap
 from seshat_engine.changes.form_records import FormRecord, form_field, required_text, same_person
-from seshat_engine.dryrun import silver_relation
+from seshat_engine.dryrun.silver import silver_relation
 from seshat_engine.errors import InputError
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import Blueprint
-from seshat_engine.sql.reconciliation import AmountTolerance, GapAcceptance, GapExplanation, ReconciliationResult, State
-from seshat_engine.sql.reconciliation.model import ALL_ROWS, NO_DATE
+from seshat_engine.sql.reconciliation.model import (
+    ALL_ROWS,
+    NO_DATE,
+    AmountTolerance,
+    GapAcceptance,
+    GapExplanation,
+    ReconciliationResult,
+    State,
+)
 
 
 class ControlTotal(FormRecord):

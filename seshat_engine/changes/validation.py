@@ -11,7 +11,7 @@ from seshat_engine.changes.form_records import FormRecord, form_field, required_
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.drafts import Drafts
-from seshat_engine.sql.rehearsal import RunReceipt, stale_reasons
+from seshat_engine.sql.rehearsal.receipts import RunReceipt, stale_reasons
 
 Area = Literal[
     "parsing",

@@ -3,7 +3,9 @@
 from collections.abc import Collection
 from decimal import Decimal
 
-from seshat_engine.dryrun import ChangedRow, CleanedRow, RowQuery, dry_run, first_changed_row, rows_behind
+from seshat_engine.dryrun.ledger import dry_run
+from seshat_engine.dryrun.queries import RowQuery
+from seshat_engine.dryrun.rows import ChangedRow, CleanedRow, first_changed_row, rows_behind
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import RETURN_FLAG, Dimension, SourceMap
 from seshat_engine.maps.naming import bare

@@ -17,8 +17,6 @@ from seshat_engine.markup.yaml_text import to_yaml
 from seshat_engine.record import Record
 from seshat_engine.sql.stamp import parse_stamp
 
-__all__ = ["ExportFiles", "export_files", "public_key_pem", "signed_artifacts", "zip_bytes"]
-
 _TABLE_ID = re.compile(r"[a-z][a-z0-9_]{0,127}")
 _EXTRA_PATH = re.compile(r"(?=.{,200}$)(?:\w[\w.-]*/)+\w[\w.-]*", re.ASCII)
 _NOT_APPROVED = "SQL and other built files are exported only for an approved map. Have it approved first."

@@ -13,7 +13,8 @@ from seshat_engine.maps.editing import Edit
 from seshat_engine.maps.profile_facts import blank_rows
 from seshat_engine.maps.steps.personal import CLASSES, HANDLINGS
 from seshat_engine.profile.model import Profile
-from seshat_engine.readers.files import FileSource, InputFile, ReadOptions
+from seshat_engine.readers.files import FileSource
+from seshat_engine.readers.inputs import InputFile, ReadOptions
 
 SOURCE = "Source column"
 HEADER = (SOURCE, *column_cells.FIELDS, "Blank rows", "Distinct values")  # the last two are not read back

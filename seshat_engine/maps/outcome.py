@@ -2,6 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
+from typing import NamedTuple
 
 from seshat_engine.profile.model import KeyProof
 from seshat_engine.record import Record
@@ -45,6 +46,14 @@ class DimensionEffect(Record):
     fan_out_members: int = 0
 
 
+class MeasureTotal(NamedTuple):
+    name: str
+    before: Decimal
+    dropped: Decimal
+    filled: Decimal
+    after: Decimal
+
+
 class Outcome(Record):
     source_rows: int
     dropped_rows: int
@@ -61,3 +70,8 @@ class Outcome(Record):
     sums_filled: dict[str, Decimal] = {}  # what fills add: before - dropped + filled = sums
     date_span: tuple[date, date] | None = None
     blockers: list[Blocker] = []
+
+    @property
+    def totals(self) -> list[MeasureTotal]:
+        stages = (self.sums_before, self.sums_dropped, self.sums_filled, self.sums)
+        return [MeasureTotal(name, *(sums.get(name, Decimal(0)) for sums in stages)) for name in self.sums]

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, as_mask
 from seshat_engine.maps.types import format_value
 from seshat_engine.metrics.aggregation import GroupValues, by_period, one_group

@@ -21,7 +21,8 @@ from seshat_engine.metrics.periods import Period, end_of, start_of
 from seshat_engine.metrics.results import rounded
 from seshat_engine.profile import vocabulary
 from seshat_engine.profile.names import ColumnName
-from seshat_engine.readers.files import FileSource, InputFile, ReadOptions
+from seshat_engine.readers.files import FileSource
+from seshat_engine.readers.inputs import InputFile, ReadOptions
 
 DecimalMark = Literal[".", ","]
 _Columns = dict[str, list[str]]

@@ -12,15 +12,15 @@ from seshat_engine.changes.form_records import Signoff
 from seshat_engine.changes.handoff import REVIEWERS, Review
 from seshat_engine.changes.totals import against_controls
 from seshat_engine.changes.validation import REHEARSAL, ApprovedTest, ListedTest
-from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.exports.sealing import seal
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.pilot import answers, data, maps
 from seshat_engine.pilot.data import DEFECTS, LATER_DAY, Defects
 from seshat_engine.profile.measure import profile_snapshot
 from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
-from seshat_engine.sql.reconciliation import AmountTolerance
-from seshat_engine.sql.rehearsal import rehearse
+from seshat_engine.sql.reconciliation.model import AmountTolerance
+from seshat_engine.sql.rehearsal.run import rehearse
 
 __all__ = ["DEFECTS", "run_pilot"]
 

@@ -21,8 +21,6 @@ from seshat_engine.progress import SILENT
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
 
-__all__ = ["RowsQuery", "SourceRow", "SourceRows", "rows_behind"]
-
 # These show only that a value is absent or badly written. Any other query would reveal what a masked column
 # holds: which rows share a value, or where it lies in the range.
 _ALLOWED_WHEN_MASKED = frozenset(

@@ -21,8 +21,6 @@ from seshat_engine.readers.workbook import Sheet
 from seshat_engine.record import Record
 from seshat_engine.source import SourceColumn, SourceInfo, SourceKind, SourcePart
 
-__all__ = ["FilePreview", "FileSource", "InputFile", "ReadOptions", "preview"]
-
 _PREVIEW_ROWS = 20
 _PREVIEW_CELLS = 2_000_000
 _SMALL_BYTES = 64 * 2**20  # the most text that is read during a web request

@@ -14,11 +14,9 @@ from seshat_engine import limits
 from seshat_engine.errors import Cancelled
 from seshat_engine.progress import Progress
 from seshat_engine.readers.batching import even_batches
-from seshat_engine.readers.catalog import Relation, check_connection, describe_table, list_tables, split_table_name
+from seshat_engine.readers.catalog import Relation, describe_table
 from seshat_engine.readers.connection import Session, read_only_session
 from seshat_engine.source import SourceColumn, SourceInfo
-
-__all__ = ["PostgresSource", "check_connection", "list_tables", "split_table_name"]
 
 _POLL_SECONDS = 0.2
 _BLOCK_BYTES = 12 * 2**20

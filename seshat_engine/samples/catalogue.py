@@ -44,25 +44,3 @@ GROCERIES = Catalogue(
         ("Home", "Kitchen"): {"Iron skillet": 3400, "Bread knife": 2250, "Storage jar": 640, "Oak board": 1890},
     }
 )
-
-OFFICE = Catalogue(
-    {
-        ("Stationery", "Paper"): {"Copier ream": 649, "Squared notebook": 425, "Flip chart pad": 1390},
-        ("Stationery", "Writing"): {"Gel pen set": 875, "Whiteboard markers": 1120, "Drafting pencil": 560},
-        ("Stationery", "Filing"): {"Lever arch file": 395, "Archive box": 740, "Hanging folders": 1680},
-        ("Workspace", "Seating"): {"Mesh task chair": 18900, "Drafting stool": 9450, "Visitor chair": 7200},
-        ("Workspace", "Desks"): {"Standing desk": 42900, "Corner desk": 26500, "Folding table": 8800},
-        ("Workspace", "Lighting"): {"Clamp lamp": 3450, "Floor lamp": 7900, "Daylight panel": 5600},
-        ("Electronics", "Peripherals"): {"Quiet keyboard": 4900, "Upright mouse": 3290, "Travel dock": 11500},
-        ("Electronics", "Printing"): {"Label printer": 8990, "Mono laser printer": 21900, "Black toner": 6450},
-    }
-)
-
-GIFTS = Catalogue(
-    {
-        ("Home", "Candles"): {"Fig candle": 850, "Brass lantern": 1695, "Beeswax tapers": 420, "Match pot": 295},
-        ("Home", "Table"): {"Speckled mug": 675, "Linen napkins": 1250, "Cork coasters": 340, "Enamel jug": 1495},
-        ("Paper", "Cards"): {"Heron card": 145, "Marbled wrap": 195, "Kraft tags": 85, "Pocket diary": 560},
-        ("Play", "Toys"): {"Felt fox": 925, "Spinning top": 265, "Paper kite": 780, "Harbour jigsaw": 1350},
-    }
-)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.errors import InputError
 from seshat_engine.maps.limits import MAX_CHARACTERS
 from seshat_engine.maps.loading import load_map

@@ -30,14 +30,16 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
 def open_source(options: argparse.Namespace) -> Source:
     corrections = {name: value for name in _FILE_OPTIONS if (value := getattr(options, name)) is not None}
     if options.files and not (options.dsn or options.table):
-        from seshat_engine.readers.files import FileSource, InputFile, ReadOptions
+        from seshat_engine.readers.files import FileSource
+        from seshat_engine.readers.inputs import InputFile, ReadOptions
 
         return FileSource([(InputFile.at(path), ReadOptions(**corrections)) for path in options.files])
     if options.files or not (options.dsn and options.table):
         raise InputError("Name one source: either FILE, or --dsn URL together with --table SCHEMA.TABLE.")
     if corrections:
         raise InputError(f"--{next(iter(corrections)).replace('_', '-')} applies to files, not to a table.")
-    from seshat_engine.readers.postgres import PostgresSource, split_table_name
+    from seshat_engine.readers.catalog import split_table_name
+    from seshat_engine.readers.postgres import PostgresSource
 
     return PostgresSource(options.dsn, *split_table_name(options.table))
 

@@ -7,9 +7,9 @@ from django.urls import reverse
 
 from apps.metrics.services.definitions import DefinitionDetails, define_metric
 from apps.sources.destruction import copies_of
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
-from seshat_engine.sql.rehearsal import sandbox_version
+from seshat_engine.sql.rehearsal.sandbox import sandbox_version
 from seshat_web.home import Home
 from tests.apps.builds.deploying import CSV
 from tests.apps.saved_steps import once

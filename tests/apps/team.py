@@ -7,8 +7,8 @@ from apps.jobs import runner
 from apps.jobs.models import Job, State
 from apps.sources import deliveries
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.lookup import state_of
-from seshat_engine import samples
+from apps.workflow.state import state_of
+from tests import samples
 from tests.apps.factories import PersonFactory
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.db import DatabaseError, connection, transaction
 
 from apps.audit.models import Event
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.factories import PersonFactory
 from tests.apps.saved_steps import once
 

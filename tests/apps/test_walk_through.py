@@ -1,6 +1,6 @@
 from apps.exports.services.exporting import request_export
 from apps.exports.services.repositories import repository_named
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.team import client_of, run_jobs
 
 

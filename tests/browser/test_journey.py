@@ -7,7 +7,7 @@ from decimal import Decimal
 import yaml
 from playwright.sync_api import expect
 
-from seshat_engine import samples
+from tests import samples
 from tests.browser.answering import answer_open_questions
 from tests.browser.checks import assert_accessible
 from tests.browser.instance import PASSWORD, Instance

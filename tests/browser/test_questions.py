@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from seshat_engine import samples
+from tests import samples
 from tests.browser.checks import assert_accessible
 from tests.browser.uploading import upload
 

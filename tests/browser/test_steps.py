@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from seshat_engine import samples
+from tests import samples
 from tests.browser.answering import answer_open_questions
 from tests.browser.checks import assert_accessible
 from tests.browser.uploading import upload

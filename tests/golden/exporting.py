@@ -12,9 +12,11 @@ from pathlib import Path
 from seshat_engine.bundle import DecisionRecord, Provenance, QuestionRecord
 from seshat_engine.changes.authority import NamedPeople
 from seshat_engine.changes.lineage import build_lineage
-from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.exports.export import export_files
-from seshat_engine.exports.metabase import DashboardCard, MetabaseDashboard, MetabaseDefinition, metabase_files
+from seshat_engine.exports.metabase import metabase_files
+from seshat_engine.exports.metabase.dashboards import DashboardCard, MetabaseDashboard
+from seshat_engine.exports.metabase.definitions import MetabaseDefinition
 from seshat_engine.exports.sealing import seal
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.maps.chain import subjects
@@ -24,7 +26,7 @@ from seshat_engine.maps.questions import raise_questions
 from seshat_engine.metrics.definitions import Clause, Measure, Metric, Segment
 from seshat_engine.profile.measure import profile_snapshot
 from seshat_engine.sql.drafts import make_drafts
-from seshat_engine.sql.rehearsal import propose_tests
+from seshat_engine.sql.rehearsal.proposals import propose_tests
 from tests.seshat_engine.exports.parts import ANA, CLEARANCE, DAY, GIL, KEY, write
 from tests.seshat_engine.sources import snapshot_of
 

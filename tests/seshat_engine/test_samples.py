@@ -7,10 +7,10 @@ from decimal import Decimal
 
 import pytest
 
-from seshat_engine import samples
 from seshat_engine.errors import Cancelled
 from seshat_engine.progress import Progress
 from seshat_engine.snapshot import temporary_snapshot
+from tests import samples
 
 WIDTHS = {
     samples.shop_sales: 11,

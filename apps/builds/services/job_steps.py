@@ -12,7 +12,7 @@ from apps.core.errors import Conflict
 from apps.jobs.runner import JobAttempt
 from apps.sources.models import Connection, Table
 from apps.workflow.state import TableState
-from seshat_engine.sql.rehearsal import run_tests
+from seshat_engine.sql.rehearsal.test_runner import run_tests
 
 
 def current_build(attempt: JobAttempt) -> Build:

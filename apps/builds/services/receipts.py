@@ -8,7 +8,8 @@ from apps.audit import services as audit
 from apps.builds.build import Build
 from apps.builds.models import BuildReceipt, CaseVersion, Proposals
 from apps.builds.receipts import JudgedReceipt, SavedTest
-from seshat_engine.sql.rehearsal import CaseResult, Rehearsal
+from seshat_engine.sql.rehearsal.run import Rehearsal
+from seshat_engine.sql.rehearsal.test_runner import CaseResult
 from seshat_engine.sql.transform_tests import TransformTest
 
 

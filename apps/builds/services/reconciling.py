@@ -14,7 +14,7 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.reviews.rules import REVIEWER_ROLES
 from apps.sources.models import Connection
-from seshat_engine.sql.reconciliation import ReconciliationResult, state_of
+from seshat_engine.sql.reconciliation.model import ReconciliationResult, state_of
 
 
 def reconcile(

@@ -14,7 +14,7 @@ from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
-from seshat_engine.sql.rehearsal import make_test_from_row
+from seshat_engine.sql.rehearsal.proposals import make_test_from_row
 from seshat_engine.sql.transform_tests import TransformTest
 
 Origin = CaseVersion.Origin

@@ -6,7 +6,7 @@ from apps.accounts.models import Role
 from apps.builds.services.bronze import bronze_rows, revealed_by_rows
 from apps.builds.views.page import BuildPage
 from apps.core.downloads import download_headers
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 from seshat_engine.exports.draft_files import is_migration
 from seshat_engine.exports.sql_files import sql_files
 

@@ -15,7 +15,7 @@ from apps.builds.views.stages import stages_of
 from apps.core.downloads import download_headers
 from apps.core.errors import Conflict, Invalid
 from apps.core.forms import refusals_on
-from apps.workflow.lookup import state_of, table_or_404
+from apps.workflow.state import state_of, table_or_404
 from seshat_engine.sql.checkpoint import freshness
 
 _PAGE_SIZE = 25

@@ -13,7 +13,7 @@ from apps.builds.build import build_of
 from apps.core.redirects import safe_referrer
 from apps.jobs.models import Job
 from apps.workflow.links import Link
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 
 _TABS = {
     "Overview": "overview",

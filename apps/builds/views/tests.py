@@ -11,8 +11,8 @@ from apps.builds.services import transform_tests
 from apps.builds.views.page import BuildPage, redirect_back
 from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
-from apps.workflow.lookup import table_or_404
-from seshat_engine.dryrun import sample_rows
+from apps.workflow.state import table_or_404
+from seshat_engine.dryrun.rows import sample_rows
 
 
 @require_safe

@@ -6,7 +6,7 @@ from apps.accounts.http import Request
 from apps.accounts.services import person_named
 from apps.chain.services import review
 from apps.reviews.services import check_may_submit
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 
 router = Router()
 

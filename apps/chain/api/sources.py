@@ -16,7 +16,7 @@ from apps.sources.models import Connection
 from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.access import require_table_access
 from apps.workflow.api import Named
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 
 router = Router()
 

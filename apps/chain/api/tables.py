@@ -8,10 +8,10 @@ from apps.accounts.http import Request
 from apps.chain.services import answers, maps, tables
 from apps.sources.connections import connection_named
 from apps.workflow.api import Started
-from apps.workflow.lookup import state_of, table_or_404
 from apps.workflow.models import Stage, TableStatus
+from apps.workflow.state import state_of, table_or_404
 from seshat_engine.maps.outcome import Blocker
-from seshat_engine.readers.postgres import split_table_name
+from seshat_engine.readers.catalog import split_table_name
 
 router = Router()
 

@@ -13,8 +13,7 @@ from apps.mapping.draft import Draft
 from apps.mapping.models import Revision, TeamDefault
 from apps.mapping.services import gold_names_of_others
 from apps.sources.models import Table
-from apps.workflow.lookup import state_of
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of
 from seshat_engine.maps import chain, column_sheet, reuse
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.loading import load_map

@@ -1,9 +1,15 @@
-"""Radio buttons laid out by hand, so that each can carry its own evidence."""
+"""Parts of the step pages: radio buttons with their evidence, the ledger and the team defaults."""
 
 from django import template
 from django.forms import BoundField
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+
+from apps.accounts.models import Role
+from apps.chain.pages.steps.ledger import Ledger
+from apps.mapping.team_defaults import open_to
+from apps.workflow.state import TableState
+from seshat_engine.maps.steps.step import Step
 
 register = template.Library()
 
@@ -20,3 +26,19 @@ def radio(field: BoundField, value: str) -> SafeString:
 def hidden_initial(field: BoundField) -> SafeString:
     """A hidden input with the field's initial value, by which the form tells what a person changed."""
     return field.as_hidden(only_initial=True)
+
+
+@register.inclusion_tag("chain/steps/_ledger.html")
+def ledger(state: TableState, out_of_band: bool = False) -> dict[str, object]:
+    return {"state": state, "ledger": Ledger(state), "out_of_band": out_of_band}
+
+
+@register.inclusion_tag("chain/reuse/_team_defaults.html", takes_context=True)
+def team_defaults(context: template.RequestContext, state: TableState, step: Step) -> dict[str, object]:
+    """Offers a step's team defaults, and to save the step as one."""
+    return {
+        "is_analyst": context["user"].holds(Role.ANALYST),
+        "table": state.table,
+        "step": step,
+        "offered": open_to(context["user"]).filter(step=step.number, is_offered=True),
+    }

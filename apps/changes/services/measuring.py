@@ -16,7 +16,7 @@ from seshat_engine.changes.conformance import check_snapshot
 from seshat_engine.changes.cost import review_queries
 from seshat_engine.changes.totals import against_controls
 from seshat_engine.progress import Progress
-from seshat_engine.sql.reconciliation import AmountTolerance
+from seshat_engine.sql.reconciliation.model import AmountTolerance
 
 
 def start_source_check(desk: Desk, *, actor: User) -> Job:

@@ -12,7 +12,7 @@ from seshat_engine.changes.form_records import Signoff
 from seshat_engine.changes.handoff import REVIEWERS, Review, Subject
 from seshat_engine.changes.labels import words
 from seshat_engine.changes.validation import ApprovedTest
-from seshat_engine.sql.reconciliation import GapAcceptance, GapExplanation
+from seshat_engine.sql.reconciliation.model import GapAcceptance, GapExplanation
 
 _CHANGED = "This changed after you opened the page. Look at it again first."
 

@@ -15,8 +15,7 @@ from apps.changes.views.page import DeskPage
 from apps.core.downloads import attachment
 from apps.core.errors import Conflict, Invalid
 from apps.core.forms import refusals_on
-from apps.workflow.lookup import state_of, table_or_404
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of, table_or_404
 from seshat_engine.changes import odcs
 from seshat_engine.changes.contracts import ContractField, ContractTerms, SourceContract, offered_limits
 from seshat_engine.maps.limits import MAX_CHARACTERS

@@ -16,7 +16,7 @@ from apps.changes.views.gap_links import gaps_of
 from apps.changes.views.page import DeskPage
 from apps.core.downloads import attachment
 from apps.core.forms import refusals_on
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 from seshat_engine.changes.render import as_markdown
 
 _PAGE_SIZE = 25

@@ -14,7 +14,7 @@ from apps.changes.people import EDITOR_ROLES
 from apps.changes.services.queueing import QUERY_REVIEW, SOURCE_CHECK
 from apps.changes.views.gap_links import GapLink, gaps_of
 from apps.jobs.models import Job
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.changes.packet import Packet, build_packet
 
 _TABS = {

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from apps.dashboards.models import Dashboard
 from apps.metrics.services.editing import edit_metrics
 from apps.metrics.table_metrics import TableMetrics
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 
 
 @contextmanager

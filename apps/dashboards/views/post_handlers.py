@@ -11,7 +11,7 @@ from apps.accounts.http import Request
 from apps.core.errors import Invalid
 from apps.dashboards.services import dashboards, overview
 from apps.dashboards.services.editing import edit_dashboard
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 
 _MOVES = {"earlier": -1, "later": 1}
 

@@ -16,7 +16,9 @@ from apps.reviews.models import Ending, Submission
 from apps.sources.models import Table
 from apps.workflow.state import TableState
 from seshat_engine.exports.export import ExportFiles
-from seshat_engine.exports.git.push import Author, EditedByHand, push_export
+from seshat_engine.exports.git.plan import EditedByHand
+from seshat_engine.exports.git.push import push_export
+from seshat_engine.exports.git.tree import Author
 from seshat_engine.progress import Progress
 
 

@@ -14,7 +14,7 @@ from apps.exports.parts import all_parts
 from apps.exports.services import exporting
 from apps.exports.services.repositories import LOCAL, all_repositories, repository_named
 from apps.jobs.models import Job, State
-from apps.workflow.lookup import state_of, table_or_404
+from apps.workflow.state import state_of, table_or_404
 
 _PAGE_SIZE = 25
 

@@ -13,7 +13,7 @@ from apps.core.forms import refusals_on
 from apps.metrics.forms.definitions import DefinitionForm, MeasureForm, MetricForm, SegmentForm
 from apps.metrics.services import definitions, editing, offers
 from apps.metrics.views.lookup import state_and_metrics, version_or_404
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 
 FORMS: dict[str, type[DefinitionForm]] = {"metric": MetricForm, "measure": MeasureForm, "segment": SegmentForm}
 

@@ -4,8 +4,7 @@ from django.http import Http404
 
 from apps.metrics.models import Version
 from apps.metrics.table_metrics import TableMetrics, metrics_of
-from apps.workflow.lookup import state_of
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of
 
 
 def state_and_metrics(table_id: str) -> tuple[TableState, TableMetrics]:

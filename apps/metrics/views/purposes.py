@@ -9,7 +9,7 @@ from apps.metrics.models import Purpose
 from apps.metrics.services import purposes
 from apps.metrics.services.editing import edit_metrics
 from apps.metrics.views.lookup import state_and_metrics
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 
 
 def edit(request: Request, table_id: str, purpose_id: int | None = None) -> HttpResponse:

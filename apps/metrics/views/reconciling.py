@@ -12,7 +12,7 @@ from apps.metrics.reconciliations import JudgedReconciliation, reconciliations_o
 from apps.metrics.services import reconciling
 from apps.metrics.services.editing import edit_metrics
 from apps.metrics.views.lookup import state_and_metrics, version_or_404
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 
 
 def start(request: Request, table_id: str, definition_id: UUID) -> HttpResponse:

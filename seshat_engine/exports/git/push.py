@@ -21,8 +21,6 @@ from seshat_engine.exports.git.tree import Author, Tree
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.record import Record
 
-__all__ = ["Author", "EditedByHand", "PushResult", "Remote", "check_remote", "create_local_repository", "push_export"]
-
 _ATTEMPTS = 6
 # A local repository may have the branch checked out; its files then follow, unless they have uncommitted changes.
 _LOCAL_RECEIVER = "--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack"

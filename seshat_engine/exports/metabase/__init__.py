@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from seshat_engine.exports.metabase import dashboards, definitions, transforms
-from seshat_engine.exports.metabase.dashboards import DashboardCard, MetabaseDashboard
+from seshat_engine.exports.metabase.dashboards import MetabaseDashboard
 from seshat_engine.exports.metabase.definitions import MetabaseDefinition
 from seshat_engine.exports.metabase.entities import EntityFactory
 from seshat_engine.exports.metabase.references import broken_references
@@ -11,8 +11,6 @@ from seshat_engine.exports.metabase.report import ReportTable
 from seshat_engine.markup.yaml_text import to_yaml
 from seshat_engine.metrics.fields import Fields
 from seshat_engine.sql.blueprint import Blueprint
-
-__all__ = ["DashboardCard", "MetabaseDashboard", "MetabaseDefinition", "metabase_files"]
 
 
 def metabase_files(

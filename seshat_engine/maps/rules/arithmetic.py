@@ -25,10 +25,6 @@ class Operation(PlannedRule):
     operator: Operator
     operands: tuple[Operand, ...]  # two or more, taken from the left
 
-    @property
-    def parts(self) -> tuple[Operand, ...]:
-        return self.operands
-
 
 def term_columns(term: Term | None) -> list[str]:
     return [part.column for part in terms_in(term) if part.column is not None]

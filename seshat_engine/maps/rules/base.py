@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 
 from seshat_engine.maps.document import Condition, Remap, Term
 
@@ -92,7 +91,7 @@ class ColumnUse(WrittenRule):
         """What it does with these columns, as plain JSON. A ruling on them is valid while this stays the same."""
 
 
-class PlannedRule(ABC):
+class PlannedRule:
     """A rule, or a part of one, with its names, types and constants resolved.
 
     It holds all that its result depends on and nothing else, not even its silver name, so equal rules give equal
@@ -100,17 +99,17 @@ class PlannedRule(ABC):
     """
 
     @property
-    @abstractmethod
-    def parts(self) -> Iterable["PlannedRule | Decimal"]:
-        """Everything that it reads directly. Masking follows these, so none may be left out."""
+    def parts(self) -> list["PlannedRule"]:
+        """Every rule in its fields, so that none can be forgotten: masks travel along these."""
+        held = (one for value in vars(self).values() for one in (value if isinstance(value, tuple) else [value]))
+        return [one for one in held if isinstance(one, PlannedRule)]
 
     @property
     def sources(self) -> set[str]:
-        """The source columns whose values can be seen in its result."""
-        return {name for part in self.parts if isinstance(part, PlannedRule) for name in part.sources}
+        """The source columns whose values show through."""
+        return {name for part in self.parts for name in part.sources}
 
     def walk(self) -> Iterator["PlannedRule"]:
         yield self
         for part in self.parts:
-            if isinstance(part, PlannedRule):
-                yield from part.walk()
+            yield from part.walk()

@@ -28,10 +28,6 @@ class Text(PlannedRule):
     repair_encoding: bool = False
 
     @property
-    def parts(self) -> tuple[()]:
-        return ()
-
-    @property
     def sources(self) -> set[str]:
         return {self.source}
 
@@ -50,10 +46,6 @@ class Cleaned(PlannedRule):
     def type(self) -> SilverType:
         return self.cast.type
 
-    @property
-    def parts(self) -> tuple[Text]:
-        return (self.text,)
-
 
 @dataclass(frozen=True)
 class Filled(PlannedRule):
@@ -65,10 +57,6 @@ class Filled(PlannedRule):
     @property
     def type(self) -> SilverType:
         return self.of.type
-
-    @property
-    def parts(self) -> tuple["Rule"]:
-        return (self.of,)
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,8 @@ class TextTest(PlannedRule):
     negate: bool = False
 
     @property
-    def parts(self) -> tuple[Text, ...]:
-        return () if self.test == "blank" else (self.text,)  # a test for blanks shows no value
+    def sources(self) -> set[str]:
+        return set() if self.test == "blank" else self.text.sources  # a test for blanks shows no value
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,6 @@ class Comparison(PlannedRule):
     test: ComparisonName
     value: Constant
     negate: bool = False
-
-    @property
-    def parts(self) -> tuple["Rule"]:
-        return (self.of,)
 
 
 Test = TextTest | Comparison

@@ -24,10 +24,6 @@ class FromIdentity(PlannedRule):
     def type(self) -> SilverType:
         return self.of.type
 
-    @property
-    def parts(self) -> tuple[Cleaned, Operand]:
-        return self.of, self.term
-
 
 @dataclass(frozen=True)
 class FillRule(ColumnUse):

@@ -16,10 +16,6 @@ class Flag(PlannedRule):
     conditions: tuple[Test, ...]
     type: SilverType = BOOLEAN
 
-    @property
-    def parts(self) -> tuple[Test, ...]:
-        return self.conditions
-
 
 class FlagRule(DerivedRule):
     @property

@@ -16,10 +16,6 @@ class Formula(PlannedRule):
     term: Operand
     type: SilverType
 
-    @property
-    def parts(self) -> tuple[Operand]:
-        return (self.term,)
-
 
 class FormulaRule(DerivedRule):
     @property

@@ -26,10 +26,6 @@ class Lookup(PlannedRule):
     unmapped: str | None
     type: SilverType
 
-    @property
-    def parts(self) -> tuple["Rule"]:
-        return (self.of,)
-
 
 class RollupRule(DerivedRule):
     @property

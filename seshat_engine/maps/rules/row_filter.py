@@ -15,10 +15,6 @@ class Filter(PlannedRule):
     conditions: tuple[Test, ...] = ()
     duplicates: bool = False
 
-    @property
-    def parts(self) -> tuple[Test, ...]:
-        return self.conditions
-
 
 @dataclass(frozen=True)
 class FilterRule(ColumnUse):

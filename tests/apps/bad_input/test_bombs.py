@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from apps.metrics.services.definitions import DefinitionDetails, define_metric
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from seshat_web import cli
 from tests.apps.bad_input import bombs

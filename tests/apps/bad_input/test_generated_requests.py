@@ -17,7 +17,7 @@ from apps.jobs.models import Job
 from apps.metrics import api as metrics_api
 from apps.metrics.services.definitions import DefinitionDetails, define_metric
 from apps.sources.connections import add_connection
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from tests.apps.builds.deploying import CSV
 from tests.apps.routes.test_every_route import undone

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.calling import caller
 from tests.apps.team import client_of
 

@@ -20,7 +20,7 @@ from apps.chain.services import review, tables
 from apps.exports.services import exporting
 from apps.exports.services.repositories import add_repository
 from apps.sources.connections import add_connection
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.exports.verify import verify
 from tests.apps.builds.deploying import CSV, finished
 from tests.apps.routes import world

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from apps.builds import build
 from apps.exports.services import exporting
 from apps.exports.services.repositories import repository_named
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.sql.transform_tests import TransformTest
 from seshat_web.embedded import binaries
 from tests.apps.team import run_jobs

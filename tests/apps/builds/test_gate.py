@@ -18,7 +18,7 @@ from apps.exports.parts import all_parts
 from apps.exports.services.exporting import request_export
 from apps.exports.services.repositories import repository_named
 from apps.sources.connections import add_connection
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.drafts import Drafts
 from tests.apps.builds.deploying import build_of, clone, export, finished

@@ -4,7 +4,7 @@ from apps.builds.models import Checkpoint
 from apps.chain.pages.about.description import TableDescription
 from apps.dashboards.services.overview import make_overview
 from apps.sources.models import Table
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.builds.deploying import export
 from tests.apps.metrics.reading import ROWS, settled
 from tests.seshat_engine.dryrun.maps import build_map, keep, measure, term

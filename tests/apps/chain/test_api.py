@@ -1,7 +1,7 @@
 import pytest
 
 from apps.audit.models import Event
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.calling import caller, send
 from tests.apps.team import client_of
 

@@ -6,8 +6,8 @@ from django.utils.http import urlencode
 
 from apps.changes.desk import desk_of
 from apps.changes.people import name_of
-from apps.workflow.lookup import state_of
 from apps.workflow.models import InboxItem
+from apps.workflow.state import state_of
 from seshat_engine.changes.packet import build_packet
 from tests.apps.team import client_of, run_jobs
 

@@ -19,7 +19,7 @@ from apps.metrics.services import editing, values
 from apps.metrics.services.definitions import DefinitionDetails, define_metric
 from apps.metrics.table_metrics import metrics_of
 from apps.sources import destruction
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.changes.packet import Packet
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from tests.apps.changes.asking import done

@@ -10,7 +10,7 @@ from apps.core.errors import Conflict
 from apps.dashboards.services.overview import make_overview
 from apps.exports.services import exporting
 from apps.exports.services.repositories import repository_named
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.exports.verify import verify
 from seshat_engine.metrics.definitions import Clause
 from tests.apps.builds.deploying import CSV, clone, export, item_test

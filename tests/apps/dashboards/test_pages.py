@@ -13,7 +13,7 @@ from apps.metrics.effects import preview
 from apps.metrics.services import definitions
 from apps.metrics.services.computing import compute
 from apps.metrics.services.editing import edit_metrics
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.dashboards.using import add_card, define, downloaded, flag_as_personal, opened, press, publish, url
 from tests.apps.metrics.reading import ROWS, give, month, table_metrics, total
 from tests.apps.team import client_of, run_jobs

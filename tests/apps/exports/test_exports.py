@@ -10,7 +10,7 @@ from apps.exports.services import commits
 from apps.exports.services.commits import awaiting_revocation
 from apps.exports.services.repositories import add_repository
 from apps.jobs.models import Job
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.exports.git.push import create_local_repository
 from seshat_engine.exports.verify import verify
 from tests.apps.chain.review.moves import gate_in, git, press, revoke, see, widen

@@ -3,9 +3,9 @@
 import pytest
 from django.db import OperationalError
 
+from apps.chain import tasks
 from apps.chain.services import tables
-from apps.chain.tasks import profile
-from apps.chain.tasks.upkeep import keep_up
+from apps.chain.tasks import keep_up
 from apps.jobs import runner, services
 from apps.sources import snapshots
 from apps.sources.models import Snapshot
@@ -24,7 +24,7 @@ def test_the_file_of_a_dead_worker_goes_once_its_job_is_cancelled(files, team, s
 
     saved, job = files(), tables.profile_again(sales, actor=team.ana)
     with monkeypatch.context() as killed, pytest.raises(SystemExit):  # noqa: PT012
-        killed.setattr(profile, "profile_snapshot", die)
+        killed.setattr(tasks, "profile_snapshot", die)
         killed.setattr(snapshots, "_remove_unrecorded", lambda _: None)  # a killed process tidies nothing
         runner.run(job.pk)
     keep_up()

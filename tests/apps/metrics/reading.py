@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from apps.metrics.services.computing import compute
 from apps.metrics.table_metrics import metrics_of
-from apps.workflow.lookup import state_of
-from seshat_engine import samples
+from apps.workflow.state import state_of
+from tests import samples
 from tests.apps.team import client_of, run_jobs
 
 METRICS = "/tables/sales/metrics/"

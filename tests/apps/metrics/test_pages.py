@@ -7,7 +7,7 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.metrics.models import Value
 from apps.sources.columns import record_columns
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.metrics.reading import METRICS, ROWS, settled, table_metrics, total
 from tests.apps.team import client_of
 

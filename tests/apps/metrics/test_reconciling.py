@@ -7,8 +7,8 @@ from apps.chain.services import review, tables
 from apps.metrics.models import Reconciliation
 from apps.sources import deliveries
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.lookup import state_of
-from seshat_engine import samples
+from apps.workflow.state import state_of
+from tests import samples
 from tests.apps.metrics.reading import METRICS, give, label, month, settled, table_metrics, total
 from tests.apps.metrics.test_changes import propose
 from tests.apps.team import client_of, run_jobs

@@ -17,7 +17,7 @@ from apps.metrics.services import definitions, editing, purposes
 from apps.metrics.services.definitions import define_metric
 from apps.reviews import services as reviews
 from apps.sources.connections import add_connection
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from tests.apps.builds.deploying import CSV, export, item_test
 from tests.apps.changes.asking import Visitor

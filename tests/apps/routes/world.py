@@ -22,7 +22,7 @@ from apps.metrics.services.definitions import define_metric
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from tests.apps.builds.deploying import CSV, item_test
 from tests.apps.changes.asking import Visitor

@@ -18,8 +18,8 @@ from apps.metrics.services import definitions, editing
 from apps.metrics.services.definitions import define_metric
 from apps.sources import connections
 from apps.sources.models import Connection, Delivery, Snapshot, Table
-from apps.workflow.lookup import state_of
 from apps.workflow.models import InboxItem
+from apps.workflow.state import state_of
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from tests.apps.builds.deploying import CSV, finished

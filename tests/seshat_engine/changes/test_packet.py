@@ -17,7 +17,7 @@ from seshat_engine.changes.packet import Packet, build_packet, review_packet, st
 from seshat_engine.changes.totals import from_warehouse
 from seshat_engine.errors import InputError
 from seshat_engine.pilot.answers import APPROVER, FINANCE_EDGE
-from seshat_engine.sql.reconciliation import (
+from seshat_engine.sql.reconciliation.model import (
     AmountTolerance,
     GapAcceptance,
     GapExplanation,

@@ -7,16 +7,12 @@ from decimal import Decimal
 
 import pytest
 
-from seshat_engine.dryrun import (
-    RowQuery,
-    cache,
-    clear_cache,
-    dry_run,
-    evaluator,
-    rows_behind,
-    sample_rows,
-    silver_relation,
-)
+from seshat_engine.dryrun import cache, evaluator
+from seshat_engine.dryrun.cache import clear_cache
+from seshat_engine.dryrun.ledger import dry_run
+from seshat_engine.dryrun.queries import RowQuery
+from seshat_engine.dryrun.rows import rows_behind, sample_rows
+from seshat_engine.dryrun.silver import silver_relation
 from seshat_engine.errors import Cancelled
 from seshat_engine.progress import Progress
 from seshat_engine.snapshot import new_key, write_snapshot

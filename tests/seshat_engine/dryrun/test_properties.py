@@ -6,7 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seshat_engine.dryrun import RowQuery, clear_cache, dry_run, evaluator, rows_behind, silver_relation
+from seshat_engine.dryrun import evaluator
+from seshat_engine.dryrun.cache import clear_cache
+from seshat_engine.dryrun.ledger import dry_run
+from seshat_engine.dryrun.queries import RowQuery
+from seshat_engine.dryrun.rows import rows_behind
+from seshat_engine.dryrun.silver import silver_relation
 from seshat_engine.maps.document import SourceMap
 from tests.examples import SLOW, examples
 from tests.seshat_engine.dryrun.members import members_of

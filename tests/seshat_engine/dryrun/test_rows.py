@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from seshat_engine.dryrun import MASK, RowQuery, first_changed_row, rows_behind, sample_rows
+from seshat_engine.dryrun.queries import RowQuery
+from seshat_engine.dryrun.rows import MASK, first_changed_row, rows_behind, sample_rows
 from seshat_engine.errors import InputError
 from tests.seshat_engine.dryrun.maps import CALENDAR, build_map, keep, measure, when
 

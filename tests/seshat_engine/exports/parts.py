@@ -7,7 +7,9 @@ from decimal import Decimal
 
 from seshat_engine.bundle import Clearance, DecisionRecord, Provenance, QuestionRecord, Revocation, Signature
 from seshat_engine.exports.export import export_files
-from seshat_engine.exports.git.push import Author, Remote, push_export
+from seshat_engine.exports.git.push import push_export
+from seshat_engine.exports.git.remote import Remote
+from seshat_engine.exports.git.tree import Author
 from seshat_engine.exports.sealing import seal
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import FilterEffect, KeyCheck, Outcome

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seshat_engine.bundle import Clearance, DecisionRecord, Signature
-from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.errors import InputError
 from seshat_engine.exports.export import zip_bytes
 from seshat_engine.fingerprints import fingerprint

@@ -14,7 +14,7 @@ import pytest
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.exports.verify import verify
 from seshat_engine.fingerprints import sha256
-from seshat_engine.sql.rehearsal import propose_tests
+from seshat_engine.sql.rehearsal.proposals import propose_tests
 from seshat_engine.sql.transform_tests import TransformTest
 from tests.seshat_engine.exports.parts import exported, write
 from tests.seshat_engine.sql.hostile import ECHOES, HEADER, ROWS, VALUES, hostile

@@ -9,7 +9,8 @@ import pytest
 from seshat_engine.errors import InputError
 from seshat_engine.exports.draft_files import RETIRED
 from seshat_engine.exports.export import zip_bytes
-from seshat_engine.exports.git.push import EditedByHand, create_local_repository
+from seshat_engine.exports.git.plan import EditedByHand
+from seshat_engine.exports.git.push import create_local_repository
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.exports.verify import verify
 from tests.seshat_engine.dryrun.maps import when

@@ -5,7 +5,7 @@ import yaml
 
 from seshat_engine.errors import InputError
 from seshat_engine.exports.attestation import public_key_pem
-from seshat_engine.exports.git.push import EditedByHand
+from seshat_engine.exports.git.plan import EditedByHand
 from seshat_engine.exports.git.remote import Remote, check_remote, split_credential
 from seshat_engine.exports.verify import verify
 from tests.seshat_engine.exports.parts import (

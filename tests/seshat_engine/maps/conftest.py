@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from seshat_engine import samples
+from tests import samples
 from tests.seshat_engine.maps.tables import Table
 from tests.seshat_engine.sources import Rows
 

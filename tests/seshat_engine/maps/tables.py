@@ -1,6 +1,6 @@
 """A table with its real profile, its first map and a way to try any other."""
 
-from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.maps.chain import recommend_map, subjects
 from seshat_engine.maps.questions import raise_questions
 from seshat_engine.profile.measure import profile_snapshot

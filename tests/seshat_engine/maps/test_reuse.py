@@ -4,7 +4,6 @@ import json
 import openpyxl
 import pytest
 
-from seshat_engine import samples
 from seshat_engine.errors import InputError
 from seshat_engine.maps import column_sheet
 from seshat_engine.maps.differences import describe_changes
@@ -12,6 +11,7 @@ from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.reuse import adopt_import, apply_default, extract_default, start_from
 from seshat_engine.maps.star.layout import gold_names
 from seshat_engine.maps.steps import columns, derive, filters, grain, keep, personal
+from tests import samples
 
 
 @pytest.fixture

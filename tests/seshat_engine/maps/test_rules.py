@@ -1,6 +1,7 @@
 """What every kind of rule owes to the rest of the product, tried on the maps that use the whole vocabulary."""
 
 import json
+from dataclasses import dataclass
 
 import pytest
 
@@ -29,12 +30,14 @@ def test_each_key_of_a_derived_column_declares_a_kind_or_is_shared():
     assert map_schema()["$defs"]["DerivedColumn"]["properties"].keys() - shared == rules.DERIVED_KINDS.keys()
 
 
-def test_a_planned_rule_that_does_not_say_what_it_reads_cannot_be_made():
-    class Forgetful(rules.PlannedRule):
-        pass
+def test_a_new_kind_of_planned_rule_carries_masks_without_saying_so():
+    @dataclass(frozen=True)
+    class Joined(rules.PlannedRule):
+        first: rules.Rule
+        others: tuple[rules.Rule, ...]
 
-    with pytest.raises(TypeError, match="parts"):
-        Forgetful()
+    first, last = (rules.Cleaned(rules.Text(name)) for name in ("First", "Last"))
+    assert Joined(first, (rules.Filled(last, "?"),)).sources == {"First", "Last"}
 
 
 def test_a_derived_column_runs_on_the_inputs_that_it_declares(source_map):

@@ -8,9 +8,9 @@ from seshat_engine.errors import Cancelled, InputError
 from seshat_engine.profile.keys import prove_key
 from seshat_engine.profile.measure import profile_snapshot
 from seshat_engine.progress import Progress
-from seshat_engine.samples import till_lines, wide
 from seshat_engine.snapshot import new_key, temporary_snapshot, write_snapshot
 from seshat_engine.source import SourcePart
+from tests.samples import till_lines, wide
 from tests.seshat_engine.profile.tables import column_of, profile_of, snapshot_with
 from tests.seshat_engine.sources import Rows
 

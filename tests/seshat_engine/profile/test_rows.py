@@ -5,7 +5,8 @@ import pytest
 from seshat_engine.errors import InputError
 from seshat_engine.profile.issues import query_for, top_issues
 from seshat_engine.profile.measure import profile_snapshot
-from seshat_engine.profile.rows import RowsQuery, rows_behind
+from seshat_engine.profile.query import RowsQuery
+from seshat_engine.profile.rows import rows_behind
 from tests.seshat_engine.profile.tables import snapshot_with
 
 # Each fault is planted on a row of its own, named by its number from 1.

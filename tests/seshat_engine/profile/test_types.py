@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from seshat_engine import duck, values
 from seshat_engine.profile.measure import profile_snapshot
-from seshat_engine.readers.files import FileSource, ReadOptions
+from seshat_engine.readers.files import FileSource
+from seshat_engine.readers.inputs import ReadOptions
 from seshat_engine.snapshot import temporary_snapshot
 from tests.examples import examples
 from tests.seshat_engine.profile.tables import column_of

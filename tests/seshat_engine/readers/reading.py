@@ -5,7 +5,8 @@ import openpyxl
 import pyarrow.parquet as pq
 
 from seshat_engine.progress import SILENT
-from seshat_engine.readers.files import FileSource, InputFile, ReadOptions
+from seshat_engine.readers.files import FileSource
+from seshat_engine.readers.inputs import InputFile, ReadOptions
 
 
 def file_of(content, name="sample.csv"):

@@ -3,7 +3,8 @@ import io
 import pytest
 
 from seshat_engine.errors import InputError
-from seshat_engine.readers.files import InputFile, ReadOptions, preview
+from seshat_engine.readers.files import preview
+from seshat_engine.readers.inputs import InputFile, ReadOptions
 from tests.seshat_engine.readers.reading import file_of, read, remarks, source_of, table_of
 
 CLEAN = [["sku", "qty", "store"], ["A", "1", "North"], ["B", "2", "South"]]

@@ -4,7 +4,8 @@ import pytest
 
 from seshat_engine.errors import Cancelled, InputError
 from seshat_engine.progress import Progress
-from seshat_engine.readers.files import FileSource, ReadOptions
+from seshat_engine.readers.files import FileSource
+from seshat_engine.readers.inputs import ReadOptions
 from seshat_web.cli.source import add_source_arguments, open_source
 from tests.seshat_engine.readers.reading import file_of, read, source_of, table_of, xlsx_of
 

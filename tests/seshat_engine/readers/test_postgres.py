@@ -7,7 +7,8 @@ import pytest
 
 from seshat_engine.errors import Cancelled, InputError, SourceUnavailable
 from seshat_engine.progress import SILENT, Progress
-from seshat_engine.readers.postgres import PostgresSource, check_connection, list_tables, split_table_name
+from seshat_engine.readers.catalog import check_connection, list_tables, split_table_name
+from seshat_engine.readers.postgres import PostgresSource
 from tests.seshat_engine.readers.reading import table_of
 
 

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pytest
 
 from seshat_engine.errors import InputError
-from seshat_engine.readers.files import ReadOptions, preview
+from seshat_engine.readers.files import preview
+from seshat_engine.readers.inputs import ReadOptions
 from tests.seshat_engine.readers.reading import file_of, parquet_of, read, remarks, saved, xlsx_of, zip_of
 
 ODS = """<office:document-content xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import psycopg
 
 from seshat_engine.bundle import Provenance, SealedBundle
-from seshat_engine.dryrun import dry_run
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.exports.sealing import seal
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.profile.model import ColumnProfile, Profile

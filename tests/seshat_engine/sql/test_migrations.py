@@ -5,7 +5,7 @@ import psycopg
 import pytest
 
 from seshat_engine.bundle import Clearance
-from seshat_engine.dryrun import silver_relation
+from seshat_engine.dryrun.silver import silver_relation
 from seshat_engine.errors import InputError
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.maps.document import SourceMap

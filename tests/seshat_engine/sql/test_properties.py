@@ -9,15 +9,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seshat_engine.dryrun import dry_run, silver_relation
 from seshat_engine.dryrun.counts import filters_of
 from seshat_engine.dryrun.evaluator import evaluating
+from seshat_engine.dryrun.ledger import dry_run
+from seshat_engine.dryrun.silver import silver_relation
 from seshat_engine.dryrun.vectors import Mark
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.plan import resolve
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.reconciliation import AmountTolerance, reconcile
+from seshat_engine.sql.reconciliation.live import reconcile
+from seshat_engine.sql.reconciliation.model import AmountTolerance
 from seshat_engine.sql.silver import silver_parts
 from tests.examples import SLOW, examples
 from tests.seshat_engine.dryrun.maps import keep, plain_map

@@ -14,7 +14,7 @@ from apps.chain.pages.history.entries import entries_for
 from apps.chain.pages.reuse import preview
 from apps.chain.services import reuse
 from apps.core.errors import Invalid
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 
 _PAGE_SIZE = 15
 

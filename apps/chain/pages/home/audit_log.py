@@ -13,7 +13,7 @@ from apps.audit.services import exported_lines
 from apps.chain.pages.home.forms import EventFilter
 from apps.core.downloads import download_headers
 from apps.workflow.access import hidden_audit_subjects
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 
 
 @require_safe

@@ -8,8 +8,8 @@ from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.chain.pages.home.forms import TableFilter
 from apps.jobs.models import Job
-from apps.workflow.lookup import state_of
 from apps.workflow.models import InboxItem, TableStatus
+from apps.workflow.state import state_of
 from apps.workflow.status import status_of
 from seshat_engine.profile.issues import top_issues
 

@@ -9,8 +9,7 @@ from apps.accounts.models import Role
 from apps.chain.pages.profile.views import page_context, require_may_reveal, require_same_profile
 from apps.core.errors import Conflict, Invalid
 from apps.profiling.services import reveal
-from apps.workflow.lookup import state_of
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of
 from seshat_engine.errors import InputError
 from seshat_engine.profile.query import RowsKind, RowsQuery
 from seshat_engine.profile.rows import SourceRows, rows_behind

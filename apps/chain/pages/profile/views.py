@@ -9,8 +9,7 @@ from apps.accounts.models import Role
 from apps.chain.pages.profile.diagram import draw
 from apps.core.errors import Conflict
 from apps.profiling.services import reveal
-from apps.workflow.lookup import state_of
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of
 from seshat_engine.profile.issues import top_issues
 from seshat_engine.profile.model import ColumnProfile, Profile
 

@@ -11,8 +11,7 @@ from apps.chain.services import answers
 from apps.chain.services.option_trials import OptionTrials, queue_option_trials
 from apps.core.forms import refusals_on
 from apps.core.redirects import local_path
-from apps.workflow.lookup import state_of, table_or_404
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of, table_or_404
 
 
 def questions_page(request: Request, table_id: str, **refusal: object) -> HttpResponse:

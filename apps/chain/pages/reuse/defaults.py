@@ -15,7 +15,7 @@ from apps.chain.services import reuse
 from apps.core.forms import refusals_on
 from apps.mapping import team_defaults
 from apps.mapping.models import TeamDefault
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 
 
 @require_POST

@@ -14,8 +14,7 @@ from apps.core.downloads import attachment
 from apps.core.errors import Conflict
 from apps.core.forms import refusals_on
 from apps.mapping import team_defaults
-from apps.workflow.lookup import state_of, table_or_404
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of, table_or_404
 from seshat_engine.exports.artifacts.source_map import render as render_map
 from seshat_engine.maps import column_sheet
 

@@ -9,7 +9,7 @@ from seshat_engine.maps import rules
 from seshat_engine.maps.defaults import DEFAULTS, Departure, departures
 from seshat_engine.maps.document import Column, DerivedColumn, Deviation, RowFilter, SourceMap
 from seshat_engine.maps.masking import concealed
-from seshat_engine.maps.outcome import ColumnEffect, FilterEffect, Outcome
+from seshat_engine.maps.outcome import ColumnEffect, FilterEffect, MeasureTotal, Outcome
 from seshat_engine.maps.star import layout
 from seshat_engine.profile.model import SENSITIVE, Profile
 
@@ -22,17 +22,6 @@ class ColumnLine:
     cleaning: list[str]
     effect: ColumnEffect | None
     decisions: list[DecisionRecord]  # only those that have a reason
-
-
-@dataclass(frozen=True)
-class MeasureTotal:
-    """A measure's total in the source, what is dropped and filled, and its total in silver."""
-
-    name: str
-    before: Decimal | None
-    dropped: Decimal
-    filled: Decimal
-    after: Decimal
 
 
 @dataclass(frozen=True)
@@ -121,18 +110,7 @@ class BundleView:
 
     @property
     def totals(self) -> list[MeasureTotal]:
-        if (outcome := self.outcome) is None:
-            return []
-        return [
-            MeasureTotal(
-                name,
-                outcome.sums_before.get(name),
-                outcome.sums_dropped.get(name, Decimal()),
-                outcome.sums_filled.get(name, Decimal()),
-                after,
-            )
-            for name, after in outcome.sums.items()
-        ]
+        return self.outcome.totals if self.outcome else []
 
     @property
     def derived(self) -> list[tuple[DerivedColumn, str, int | None]]:

@@ -18,7 +18,7 @@ from apps.chain.services import review
 from apps.core.errors import Invalid, Refused
 from apps.reviews import services as reviews
 from apps.reviews.rules import REVIEWER_ROLES
-from apps.workflow.lookup import state_of, table_or_404
+from apps.workflow.state import state_of, table_or_404
 from seshat_engine.maps.document import SourceMap
 
 

@@ -14,8 +14,7 @@ from apps.reviews import services as reviews
 from apps.reviews.models import Policy, Remark
 from apps.reviews.rounds import Round
 from apps.reviews.rules import REVIEWER_ROLES
-from apps.workflow.lookup import state_of
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of
 from apps.workflow.table_warnings import drift_since
 from seshat_engine.exports.export import signed_artifacts
 

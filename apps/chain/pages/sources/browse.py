@@ -16,7 +16,7 @@ from apps.chain.services import tables
 from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
 from apps.sources.models import Connection, Table
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 from seshat_engine.errors import InputError
 from seshat_engine.readers.catalog import TableEntry, list_tables
 

@@ -11,8 +11,7 @@ from apps.accounts.http import Request
 from apps.chain.services import tables
 from apps.core.forms import refusals_on
 from apps.sources import destruction
-from apps.workflow.lookup import state_of
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of
 
 
 class _DestroyForm(forms.Form):

@@ -2,7 +2,8 @@ from typing import Any
 
 from django import forms
 
-from seshat_engine.readers.files import FilePreview, ReadOptions
+from seshat_engine.readers.files import FilePreview
+from seshat_engine.readers.inputs import ReadOptions
 
 _ENCODINGS = {
     "utf-8": "UTF-8",

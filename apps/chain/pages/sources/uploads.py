@@ -22,11 +22,11 @@ from apps.sources.columns import sensitive_columns
 from apps.sources.models import Connection, Delivery, Upload
 from apps.sources.previews import masked_preview
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.lookup import table_or_404
+from apps.workflow.state import table_or_404
 from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.readers.files import ReadOptions
+from seshat_engine.readers.inputs import ReadOptions
 
 
 def add(request: Request, table_id: str | None = None) -> HttpResponse:

@@ -14,7 +14,7 @@ from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
 from apps.jobs.models import Job
 from apps.sources import deliveries
-from apps.workflow.lookup import state_of, table_or_404
+from apps.workflow.state import state_of, table_or_404
 
 _RUNS_PER_PAGE = 10
 

@@ -14,9 +14,9 @@ from apps.accounts.models import Role
 from apps.chain.pages.steps.ledger import Ledger
 from apps.chain.services import maps
 from apps.core.errors import Conflict
-from apps.workflow.lookup import state_of, table_or_404
-from apps.workflow.state import TableState
-from seshat_engine import dryrun
+from apps.workflow.state import TableState, state_of, table_or_404
+from seshat_engine.dryrun.queries import RowQuery
+from seshat_engine.dryrun.rows import RowPage, rows_behind, sample_rows
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.snapshot import SnapshotFile
@@ -72,7 +72,7 @@ def try_again(request: Request, table_id: str) -> HttpResponse:
 @require_safe
 def sample(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
-    result = dryrun.sample_rows(_snapshot(state), state.draft.source_map, masked=state.masked)
+    result = sample_rows(_snapshot(state), state.draft.source_map, masked=state.masked)
     context = {"state": state, "ledger": Ledger(state), "can_test": _can_test(request, state)}
     context |= _grid(result, state.draft.source_map, set())
     return render(request, "chain/steps/sample.html", context)
@@ -80,12 +80,12 @@ def sample(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def rows(request: Request, table_id: str, token: str) -> HttpResponse:
-    state, query = state_of(table_id), dryrun.RowQuery.from_token(token)
+    state, query = state_of(table_id), RowQuery.from_token(token)
     source_map, limit = state.draft.source_map, _PREVIEW_ROWS if request.htmx else _PAGE_ROWS
 
-    def fetch(number: int) -> dryrun.RowPage:
+    def fetch(number: int) -> RowPage:
         masked, offset = state.masked, (number - 1) * limit
-        return dryrun.rows_behind(_snapshot(state), source_map, query, masked=masked, limit=limit, offset=offset)
+        return rows_behind(_snapshot(state), source_map, query, masked=masked, limit=limit, offset=offset)
 
     asked = Paginator(range(state.draft.run.counts.row_count or 0), limit).get_page(request.GET.get("page")).number
     result = fetch(asked)
@@ -108,7 +108,7 @@ def _can_test(request: Request, state: TableState) -> bool:
     return approved is not None and approved.submission.snapshot_id == state.draft.run.snapshot_id
 
 
-def _involved(query: dryrun.RowQuery, source_map: SourceMap) -> set[str | None]:
+def _involved(query: RowQuery, source_map: SourceMap) -> set[str | None]:
     """The source and silver names that explain why these rows are shown."""
     names: set[str | None] = set()
     if query.kind in ("key_repeats", "key_missing"):
@@ -125,7 +125,7 @@ def _involved(query: dryrun.RowQuery, source_map: SourceMap) -> set[str | None]:
     return names | {query.name}
 
 
-def _grid(result: dryrun.RowPage, source_map: SourceMap, involved: set[str | None]) -> dict[str, object]:
+def _grid(result: RowPage, source_map: SourceMap, involved: set[str | None]) -> dict[str, object]:
     """The context for a table of cells before and after cleaning, with the involved columns first."""
     silver = {one.source_name: one.rename_to for one in source_map.kept if one.rename_to in result.silver_columns}
     pairs: list[tuple[str | None, str | None]] = [(name, silver.get(name)) for name in result.source_columns]

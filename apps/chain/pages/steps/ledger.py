@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import cached_property
 
 from django.urls import reverse
@@ -18,7 +17,7 @@ from seshat_engine.dryrun.queries import RowKind, RowQuery
 from seshat_engine.maps import rules
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.outcome import Blocker, Outcome
+from seshat_engine.maps.outcome import Blocker, MeasureTotal, Outcome
 from seshat_engine.plurals import counted, join_names
 
 _SHOWN_ELSEWHERE = ("not_profiled", "not_tried", "undecided", "open_question")
@@ -35,15 +34,6 @@ class LedgerCount:
     label: str
     rows: int
     url: str
-
-
-@dataclass(frozen=True)
-class LedgerTotal:
-    name: str
-    before: Decimal
-    dropped: Decimal
-    filled: Decimal
-    after: Decimal
 
 
 @dataclass(frozen=True)
@@ -114,19 +104,16 @@ class Ledger:
         return [self._count(name, rows, "flag", name) for name, rows in flags.items()]
 
     @cached_property
-    def totals(self) -> list[LedgerTotal]:
+    def totals(self) -> list[MeasureTotal]:
         """The measures' totals: the headline measure first, then money, then the rest."""
         if (outcome := self.outcome) is None:
             return []
-        fact, zero = self._map.gold_star.fact, Decimal(0)
+        fact, headline = self._map.gold_star.fact, headline_column(self.state.table)
         money = set(fact.additive_money_measures if fact else ())
-        sides = (outcome.sums_before, outcome.sums_dropped, outcome.sums_filled, outcome.sums)
-        headline = headline_column(self.state.table)
-        names = sorted(outcome.sums, key=lambda name: (name != headline, name not in money))
-        return [LedgerTotal(name, *(sums.get(name, zero) for sums in sides)) for name in names]
+        return sorted(outcome.totals, key=lambda total: (total.name != headline, total.name not in money))
 
     @property
-    def headline_totals(self) -> list[LedgerTotal]:
+    def headline_totals(self) -> list[MeasureTotal]:
         return self.totals[:_MAX_TOTALS]
 
     @cached_property

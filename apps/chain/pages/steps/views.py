@@ -20,8 +20,7 @@ from apps.chain.pages.steps.page import StepPage
 from apps.chain.pages.steps.personal import PersonalPage
 from apps.chain.services import maps
 from apps.core.errors import Conflict, Invalid
-from apps.workflow.lookup import state_of
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of
 from seshat_engine.errors import InputError
 
 _PAGES: dict[str, type[StepPage]] = {

@@ -14,10 +14,12 @@ from apps.jobs.models import Job
 from apps.sources import deliveries
 from apps.sources.models import Table
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.lookup import state_of
-from seshat_engine import samples
+from apps.workflow.state import state_of
 from seshat_engine.errors import InputError
+from seshat_engine.samples.cafe import cafe_sales
 from seshat_engine.samples.sample import Sample
+from seshat_engine.samples.shop import shop_sales
+from seshat_engine.samples.till import till_lines
 
 _COLLEAGUES = {
     "ana": ("Ana Example", [Role.ANALYST, Role.ADMIN]),
@@ -33,7 +35,7 @@ class Command(BaseCommand):
     def handle(self, *args: object, **options: object) -> None:
         people = {name: _colleague(name) for name in _COLLEAGUES}
         ana, gil, dee = people.values()
-        approved, in_review, unmapped = samples.shop_sales(), samples.till_lines(), samples.cafe_sales()
+        approved, in_review, unmapped = shop_sales(), till_lines(), cafe_sales()
         new = [
             sample for sample in (approved, in_review, unmapped) if not Table.objects.filter(pk=sample.name).exists()
         ]

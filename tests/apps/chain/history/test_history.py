@@ -1,6 +1,6 @@
 from pytest_django.asserts import assertContains, assertNotContains
 
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.maps.document import Condition, Remap, RowFilter
 from tests.apps.chain.questions.asking import FLAGGED, RULING, answer, item_of, rename
 from tests.apps.team import client_of

@@ -9,9 +9,9 @@ from pytest_django.asserts import assertContains, assertNotContains
 from apps.audit.models import Event
 from apps.chain.pages.profile.diagram import draw
 from apps.chain.services import tables
-from apps.workflow.lookup import state_of
-from seshat_engine import samples
+from apps.workflow.state import state_of
 from seshat_engine.profile.model import ColumnProfile, Dependency, Profile
+from tests import samples
 from tests.apps.team import client_of
 
 AT = "/tables/sales/profile/"

@@ -1,4 +1,4 @@
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.maps.steps import columns
 from tests.apps.team import client_of
 

@@ -2,7 +2,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest_django.asserts import assertContains, assertNotContains
 
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.maps.document import Condition, RowFilter
 from tests.apps.chain.questions.asking import COUPON, FLAGGED, MEMO, RULING, act, answer, item_of, rename
 from tests.apps.team import client_of

@@ -3,11 +3,11 @@ from pytest_django.asserts import assertContains, assertNotContains
 from apps.chain.services.option_trials import OptionTrials
 from apps.jobs.models import Job, Queue
 from apps.questions.models import Trial
-from apps.workflow.lookup import state_of
-from seshat_engine import samples
-from seshat_engine.dryrun import dry_run
+from apps.workflow.state import state_of
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.option_effects import gather
 from seshat_engine.maps.questions import raise_questions
+from tests import samples
 from tests.apps.chain.questions.asking import MEMO, item_of
 from tests.apps.chain.steps.working import Desk
 from tests.apps.team import client_of, run_jobs

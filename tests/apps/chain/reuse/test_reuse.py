@@ -4,7 +4,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.chain.services.maps import replace_map
 from apps.mapping.models import TeamDefault
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.maps.document import Condition, Remap, RowFilter
 from seshat_engine.maps.star.layout import gold_names
 from seshat_engine.maps.steps import personal

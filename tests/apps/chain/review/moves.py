@@ -8,7 +8,7 @@ from apps.chain.services import maps, review, tables
 from apps.sources import deliveries
 from apps.sources.models import Table
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.exports.artifacts.questions import reads_cleared
 from seshat_engine.maps.document import Condition, RowFilter
 from tests.apps.team import client_of, run_jobs

@@ -24,9 +24,9 @@ from apps.exports.services import exporting
 from apps.exports.services.repositories import add_repository
 from apps.mapping.models import Decision, Revision
 from apps.questions.models import Answer
-from apps.workflow.lookup import state_of
-from seshat_engine import samples
+from apps.workflow.state import state_of
 from seshat_engine.exports.git.push import create_local_repository
+from tests import samples
 from tests.apps.chain.review.moves import deliver_again, gate_in, git, give_a_reason, widen
 from tests.apps.team import run_jobs
 from tests.examples import SLOW, examples, is_lengthy_run

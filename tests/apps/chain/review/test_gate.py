@@ -10,9 +10,9 @@ from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.reviews import rules
 from apps.reviews import services as reviews
 from apps.reviews.models import Approval, Ending, Submission
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from apps.workflow.table_warnings import approval_drift
-from seshat_engine import samples
+from tests import samples
 from tests.apps.chain.review.moves import deliver_again, give_a_reason, revoke, widen
 from tests.apps.team import client_of
 

@@ -6,8 +6,8 @@ from apps.accounts.models import User
 from apps.accounts.services import change_access
 from apps.chain.services import maps, review
 from apps.reviews.models import Policy, Remark
-from apps.workflow.lookup import state_of
-from seshat_engine import samples
+from apps.workflow.state import state_of
+from tests import samples
 from tests.apps.chain.review.moves import deliver_again, drop_blank_items, press, see, widen
 from tests.apps.team import run_jobs
 

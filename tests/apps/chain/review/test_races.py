@@ -19,7 +19,7 @@ from apps.exports.services.repositories import repository_named
 from apps.jobs import runner
 from apps.mapping import services as mapping
 from apps.reviews import services as reviews
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.chain.review.moves import gate_in, git, revoke, widen
 from tests.apps.team import run_jobs
 

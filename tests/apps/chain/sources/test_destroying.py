@@ -15,14 +15,14 @@ from apps.builds.build import build_of
 from apps.builds.services import rehearsals
 from apps.chain.pages.steps.ledger import Ledger
 from apps.chain.services import review, tables
-from apps.chain.tasks.upkeep import keep_up
+from apps.chain.tasks import keep_up
 from apps.core.errors import Conflict, Gone
 from apps.jobs.models import Job, State
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.models import Schedule, Snapshot, Upload
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from seshat_engine.maps.document import Remap
 from seshat_web.cli import verify
 from tests.apps.builds.deploying import CSV, clone, export

@@ -6,7 +6,7 @@ from apps.chain.services import tables
 from apps.sources import deliveries
 from apps.sources.models import Table
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.team import client_of, run_jobs
 
 

@@ -12,10 +12,10 @@ from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.audit.models import Event
-from apps.chain.tasks.upkeep import keep_up
+from apps.chain.tasks import keep_up
 from apps.jobs.models import Job
 from apps.sources.models import Delivery, Table
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.team import client_of, run_jobs
 
 SALES = b"sale_id,item,amount\n1,Tea,2.50\n2,Bun,1.25\n3,Jam,4.00\n"

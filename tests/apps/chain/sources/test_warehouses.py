@@ -11,12 +11,12 @@ from django.utils.html import escape
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.chain.services import tables
-from apps.chain.tasks.upkeep import keep_up
+from apps.chain.tasks import keep_up
 from apps.jobs import runner, services
 from apps.jobs.models import Job, State
 from apps.sources.connections import add_connection
 from apps.sources.models import Connection, Snapshot, Table
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.team import client_of, run_jobs
 from tests.warehouse import READER
 

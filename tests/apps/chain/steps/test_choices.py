@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from seshat_engine import samples
+from tests import samples
 from tests.apps.chain.steps.working import text_of
 
 SHOP = b"""id,item,qty,price,total,day

@@ -9,8 +9,8 @@ from django.test.utils import CaptureQueriesContext
 
 from apps.chain.services import tables
 from apps.jobs.models import Job, State
-from seshat_engine import samples
 from seshat_engine.maps.chain import STEPS
+from tests import samples
 from tests.apps.chain.steps.working import Desk, text_of
 from tests.apps.team import run_jobs
 

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from django.utils.html import strip_tags
 
-from apps.workflow.lookup import state_of
+from apps.workflow.state import state_of
 from tests.apps.team import client_of, run_jobs
 
 

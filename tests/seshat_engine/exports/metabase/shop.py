@@ -4,7 +4,9 @@ import itertools
 
 import yaml
 
-from seshat_engine.exports.metabase import DashboardCard, MetabaseDashboard, MetabaseDefinition, metabase_files
+from seshat_engine.exports.metabase import metabase_files
+from seshat_engine.exports.metabase.dashboards import DashboardCard, MetabaseDashboard
+from seshat_engine.exports.metabase.definitions import MetabaseDefinition
 from seshat_engine.metrics.definitions import Clause, Measure, MeasureTerm, Metric, MetricFormula, Segment
 from tests.seshat_engine.dryrun.maps import CALENDAR, drop, keep, measure, plain_map, when
 from tests.seshat_engine.sql.building import approved

@@ -5,15 +5,15 @@ import pytest
 from seshat_engine.errors import InputError, SourceUnavailable
 from seshat_engine.exports.verify import verify
 from seshat_engine.progress import Progress
-from seshat_engine.sql.reconciliation import (
+from seshat_engine.sql.reconciliation.live import reconcile
+from seshat_engine.sql.reconciliation.model import (
     AmountTolerance,
     GapAcceptance,
     GapExplanation,
     ReconciliationResult,
-    reconcile,
-    render_report,
     state_of,
 )
+from seshat_engine.sql.reconciliation.report import render_report
 from tests.seshat_engine.exports.parts import DAY, exported, write
 from tests.seshat_engine.sql.building import approved
 from tests.warehouse import READER

@@ -9,8 +9,9 @@ import pytest
 from seshat_engine.errors import Cancelled, InputError
 from seshat_engine.progress import Progress
 from seshat_engine.sql.landing import bronze_csv
-from seshat_engine.sql.rehearsal import RunReceipt, receipt_state, rehearse, stale_reasons, sweep
-from seshat_engine.sql.rehearsal.sandbox import sandbox
+from seshat_engine.sql.rehearsal.receipts import RunReceipt, receipt_state, stale_reasons
+from seshat_engine.sql.rehearsal.run import rehearse
+from seshat_engine.sql.rehearsal.sandbox import sandbox, sweep
 from tests.seshat_engine.dryrun.maps import when
 from tests.seshat_engine.sources import snapshot_of
 from tests.seshat_engine.sql.building import HEADER, ROWS, approved, sales_map

@@ -1,4 +1,6 @@
-from seshat_engine.sql.rehearsal import make_test_from_row, propose_tests, receipt_state, run_tests
+from seshat_engine.sql.rehearsal.proposals import make_test_from_row, propose_tests
+from seshat_engine.sql.rehearsal.receipts import receipt_state
+from seshat_engine.sql.rehearsal.test_runner import run_tests
 from seshat_engine.sql.transform_tests import TransformTest
 from tests.seshat_engine.dryrun.maps import CALENDAR, keep, measure, plain_map, term, when
 from tests.seshat_engine.sql.building import approved

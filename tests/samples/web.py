@@ -1,10 +1,20 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from seshat_engine.samples.catalogue import GIFTS
+from seshat_engine.samples.catalogue import Catalogue
 from seshat_engine.samples.cells import Columns, blank, choose, code, integers, join, money, swap, timestamps
 from seshat_engine.samples.rows import RowBatch
 from seshat_engine.samples.sample import Sample
+
+GIFTS = Catalogue(
+    {
+        ("Home", "Candles"): {"Fig candle": 850, "Brass lantern": 1695, "Beeswax tapers": 420, "Match pot": 295},
+        ("Home", "Table"): {"Speckled mug": 675, "Linen napkins": 1250, "Cork coasters": 340, "Enamel jug": 1495},
+        ("Paper", "Cards"): {"Heron card": 145, "Marbled wrap": 195, "Kraft tags": 85, "Pocket diary": 560},
+        ("Play", "Toys"): {"Felt fox": 925, "Spinning top": 265, "Paper kite": 780, "Harbour jigsaw": 1350},
+    }
+)
+
 
 _COUNTRIES = {"Ireland": 12, "Netherlands": 3, "Denmark": 2, "Portugal": 2, "Austria": 1}
 

@@ -1,11 +1,25 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from seshat_engine.samples.catalogue import OFFICE
+from seshat_engine.samples.catalogue import Catalogue
 from seshat_engine.samples.cells import Columns, choose, code, constant, dates, integers, join, money, pick, swap
 from seshat_engine.samples.people import names
 from seshat_engine.samples.rows import Ints, RowBatch
 from seshat_engine.samples.sample import Sample
+
+OFFICE = Catalogue(
+    {
+        ("Stationery", "Paper"): {"Copier ream": 649, "Squared notebook": 425, "Flip chart pad": 1390},
+        ("Stationery", "Writing"): {"Gel pen set": 875, "Whiteboard markers": 1120, "Drafting pencil": 560},
+        ("Stationery", "Filing"): {"Lever arch file": 395, "Archive box": 740, "Hanging folders": 1680},
+        ("Workspace", "Seating"): {"Mesh task chair": 18900, "Drafting stool": 9450, "Visitor chair": 7200},
+        ("Workspace", "Desks"): {"Standing desk": 42900, "Corner desk": 26500, "Folding table": 8800},
+        ("Workspace", "Lighting"): {"Clamp lamp": 3450, "Floor lamp": 7900, "Daylight panel": 5600},
+        ("Electronics", "Peripherals"): {"Quiet keyboard": 4900, "Upright mouse": 3290, "Travel dock": 11500},
+        ("Electronics", "Printing"): {"Label printer": 8990, "Mono laser printer": 21900, "Black toner": 6450},
+    }
+)
+
 
 _MONTH_FIRST = "{0.month}/{0.day}/{0.year}"
 _RENAMED = np.array([2, 7, 11, 16, 21])

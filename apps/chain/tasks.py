@@ -1,0 +1,123 @@
+"""What workers do up to the review, and the upkeep of sources by the clock."""
+
+import time
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from celery import shared_task
+from django.conf import settings
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from apps.chain.services import tables
+from apps.chain.services.option_trials import OptionTrials
+from apps.changes.services.queueing import queue_source_check
+from apps.jobs.models import Job, State
+from apps.jobs.runner import JobAttempt, handles
+from apps.mapping.services import follow_profile, gold_names_of_others, revise
+from apps.profiling.services import store_profile
+from apps.questions import evidence_store
+from apps.reviews.models import Submission
+from apps.sources import deliveries, snapshots
+from apps.sources.models import Snapshot, Table
+from apps.sources.snapshots import taking_snapshot
+from apps.workflow.editing import edit_table
+from apps.workflow.state import TableState
+from seshat_engine.dryrun.ledger import dry_run
+from seshat_engine.dryrun.option_effects import gather
+from seshat_engine.maps.chain import recommend_map
+from seshat_engine.profile.measure import profile_snapshot
+
+_REPLACED_SNAPSHOT_LIFETIME = timedelta(days=1)
+_PARTIAL_FILE_LIFETIME = timedelta(days=1)
+
+
+@handles("profile")
+def profile_table(attempt: JobAttempt) -> None:
+    table = Table.objects.get(pk=attempt.job.table_id)
+    with taking_snapshot(table, attempt) as snapshot:
+        profile = profile_snapshot(snapshot.open(), progress=attempt)
+        with edit_table(table.pk) as state:
+            attempt.finish()
+            snapshot.save()
+            run = store_profile(table, profile, snapshot, actor=attempt.job.requested_by)
+            if state.is_profiled and _is_untouched(table):
+                # Start afresh: no work is lost, and new read options or a connected scaffold leave no stale columns.
+                fresh = recommend_map(run.counts, table.pk, taken_names=gold_names_of_others(table))
+                revise(state.draft, fresh, summary="Recommended again from the new profile.", author=None)
+            else:
+                follow_profile(run)
+            queue_source_check(table.pk)
+
+
+def _is_untouched(table: Table) -> bool:
+    return not (table.decisions.exists() or table.revisions.exclude(author=None).exists())
+
+
+@handles("dry_run")
+def run_dry_run(attempt: JobAttempt) -> None:
+    # Read under the lock: an edit that saw this job waiting, and so queued no other, has then been committed.
+    with Table.locked(attempt.job.table_id) as table:
+        state = TableState(table)
+        snapshot, key, is_tried = state.draft.run.snapshot, state.dry_run_key, state.outcome is not None
+    if snapshot is None or is_tried:
+        return
+    outcome = dry_run(snapshot.open(), state.draft.source_map, masked=state.masked, progress=attempt)
+    with edit_table(table.pk):
+        attempt.finish()
+        table.dry_runs.get_or_create(
+            key=key, defaults={"snapshot": snapshot, "outcome_json": outcome.model_dump_json()}
+        )
+
+
+@handles("readings")
+def run_option_trials(attempt: JobAttempt) -> None:
+    """Measures and stores each question's evidence in turn. Stops if the map gets a new revision."""
+    with Table.locked(attempt.job.table_id) as table:
+        state = TableState(table)
+        option_trials = OptionTrials(state)
+        snapshot, key, untried = state.draft.run.snapshot, option_trials.key, option_trials.untried
+    if snapshot is None or key is None or key != attempt.job.arguments["key"]:
+        return
+    rows, source_map, masked = snapshot.open(), state.draft.source_map, state.masked
+    outcome = state.outcome or dry_run(rows, source_map, masked=masked, progress=attempt)
+    for done, item in enumerate(untried):
+        attempt.report("Trying each reading", done, len(untried))
+        if table.revisions.filter(number__gt=state.draft.revision.number).exists():
+            return
+        assert item.raised, "only the engine's questions have readings"
+        evidence_store.store(
+            item.question, snapshot, key, gather(rows, source_map, outcome, item.raised, masked, option_trials.headline)
+        )
+
+
+@shared_task
+def keep_up() -> None:
+    for table_id in Table.objects.exclude(schedule=None).values_list("pk", flat=True):
+        tables.profile_if_due(table_id)
+    deliveries.clear_abandoned()
+    _expire_snapshots()
+    _delete_partial_files()
+
+
+def _expire_snapshots() -> None:
+    """A snapshot stays while it is a table's latest, and for ever if it is behind an upload or a submission."""
+    successors = Snapshot.objects.filter(
+        table=OuterRef("table"),
+        created_at__gt=OuterRef("created_at"),
+        created_at__lt=timezone.now() - _REPLACED_SNAPSHOT_LIFETIME,
+    )
+    replaced = Snapshot.objects.filter(Exists(successors), delivery=None).exclude(locked_key="")
+    for snapshot in replaced.exclude(pk__in=Submission.objects.values("snapshot")):
+        snapshots.expire(snapshot)
+
+
+def _delete_partial_files() -> None:
+    """Deletes the files that a killed process left. Their keys died with it, so they only take up room."""
+    cutoff = timezone.now() - _PARTIAL_FILE_LIFETIME
+    snapshots.clear_abandoned(Job.objects.filter(kind="profile", finished_at__gt=cutoff).exclude(state=State.DONE))
+    for path in (*Path(settings.UPLOAD_FOLDER).glob("arriving-*"), *Path(settings.SNAPSHOT_FOLDER).glob("*.partial")):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > _PARTIAL_FILE_LIFETIME.total_seconds():
+                path.unlink()
