@@ -27,6 +27,7 @@ class FlagRule(DerivedRule):
 
     @property
     def note(self) -> str:
+        """Exported files spell a negation this way, so it stays."""
         tests = ((one.negate, describe_condition(one.model_copy(update={"negate": False}))) for one in self.entry.when)
         return "true when " + " and ".join(f"not ({words})" if is_negated else words for is_negated, words in tests)
 

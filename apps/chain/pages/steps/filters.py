@@ -10,12 +10,11 @@ from django import forms
 from apps.chain.pages.steps.base_forms import StepForm
 from apps.chain.pages.steps.conditions import ConditionsForm
 from apps.chain.pages.steps.fields import NamesField, text_field
-from apps.chain.pages.steps.ledger import LedgerTotal
 from apps.chain.pages.steps.links import rows_url, source_rows_url
 from apps.chain.pages.steps.page import StepPage
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import RowFilter, SourceMap
-from seshat_engine.maps.outcome import FilterEffect
+from seshat_engine.maps.outcome import FilterEffect, MeasureTotal
 from seshat_engine.maps.steps import derive, filters
 from seshat_engine.profile.model import Profile
 
@@ -82,7 +81,7 @@ class FiltersPage(StepPage):
     default_label = "Keep every row"
 
     @cached_property
-    def headline(self) -> LedgerTotal | None:
+    def headline(self) -> MeasureTotal | None:
         return next(iter(self.ledger.totals), None)
 
     @property
