@@ -181,7 +181,7 @@ class Evaluator:
                 self.report(*self._done)
                 some = rows[start : start + BATCH_ROWS]
                 values, overflows, inexact = self._fractions(term, some).rounded(to, len(some))
-                too_large[start : start + BATCH_ROWS] = overflows
+                too_large[start : start + BATCH_ROWS] = overflows & ~inexact if whole_only else overflows
                 yield pc.if_else(inexact, None, values) if whole_only else values
 
         found = encode(batches(), arrow_type(to))

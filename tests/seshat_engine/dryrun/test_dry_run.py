@@ -55,6 +55,18 @@ def test_three_columns_fill_each_other_and_the_totals_still_reconcile(table):
     assert (outcome.sums_before["total"], outcome.sums_filled["total"], outcome.sums["total"]) == (10, 4, 14)
 
 
+def test_a_fraction_fills_no_integer_however_large_it_is(table):
+    columns = [
+        keep("id"),
+        measure("qty", "smallint", fill_from=term("divide", "total", {"value": "2"})),
+        measure("total"),
+    ]
+    assert dry_run(table(qty=[""], total=["100001"]), build_map(columns)).blockers == []
+    assert [one.code for one in dry_run(table(qty=[""], total=["100002"]), build_map(columns)).blockers] == [
+        "cast_failure"
+    ]
+
+
 def test_a_hash_is_keyed_and_spares_the_sentinel(table):
     hashed = keep("v", transform="hmac_sha256", letter_case="lower", missing_policy="sentinel:'NONE'")
     digest = hmac.new(b"key", b"a@example.com", "sha256").hexdigest()
