@@ -119,6 +119,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a step's form has a few fields for eac
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 FILE_UPLOAD_HANDLERS = ["apps.sources.upload_handler.EncryptOnArrival"]
 
+NINJA_PAGINATION_CLASS = "apps.core.pagination.Pagination"
 NINJA_PAGINATION_MAX_LIMIT = 500
 
 STATIC_URL = "/static/"

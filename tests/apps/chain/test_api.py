@@ -58,3 +58,10 @@ def test_tables_are_listed_a_page_at_a_time(team, sales):
 
 def test_a_malformed_body_is_bad_input(team):
     assert caller(team.ada).post("/api/v1/connections", "{", content_type="application/json").status_code == 422
+
+
+@pytest.mark.parametrize("listing", ["tables", "connections", "repositories"])
+def test_an_offset_beyond_any_table_is_refused(team, listing):
+    api = caller(team.ana)
+    assert api.get(f"/api/v1/{listing}?offset={2**63 - 1}").json()["items"] == []
+    assert api.get(f"/api/v1/{listing}?offset={2**63}").status_code == 422
