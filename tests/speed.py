@@ -1,4 +1,4 @@
-"""Three costs that are the interpreter's or DuckDB's, and tell nothing about our code."""
+"""Two costs that are the interpreter's or DuckDB's, and tell nothing about our code."""
 
 import gc
 import os
@@ -6,24 +6,11 @@ from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from _pytest import runner
 
 from seshat_engine import duck
 from tests.examples import is_lengthy_run
 
 gc.set_threshold(50_000)  # at the usual 700, the collector mostly looks at objects that are still in use
-
-
-def pytest_runtest_protocol(item, nextitem):
-    """Runs a test as pytest does, but under a very large frame.
-
-    CPython keeps frames in blocks of 16 kB, and maps and unmaps one whenever a call crosses the end of a block: some
-    hundred times for each page. The block that it makes for a very large frame has room for all the calls below.
-    """
-    return runner.pytest_runtest_protocol(item, nextitem)
-
-
-pytest_runtest_protocol.__code__ = pytest_runtest_protocol.__code__.replace(co_stacksize=2**16)
 
 
 @pytest.fixture(scope="session", autouse=True)
