@@ -24,13 +24,14 @@ from seshat_engine.errors import InputError
 _RELEASED_GROUPS = {"list_repositories": "sources", "create_repository": "sources", "export": "gate"}
 
 
-class _TokenAuth(HttpBearer):
+# The OpenAPI document names its security schemes after these two classes.
+class _Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         holder = user_for_token(token)
         return _authorize(request, holder) if holder else None
 
 
-class _CookieAuth(SessionAuth):
+class _Cookie(SessionAuth):
     def __call__(self, request: HttpRequest) -> object:
         # With a bad token or no cookie the caller is unknown (401); the CSRF check would answer 403 first.
         if "Authorization" in request.headers or not request.user.is_authenticated:
@@ -66,7 +67,7 @@ class _API(NinjaAPI):
         return f"apps_workbench_api_{group}_{name}"
 
 
-_AUTH = [_TokenAuth(), _CookieAuth()]
+_AUTH = [_Token(), _Cookie()]
 api = _API(title="Seshat Web", version="1", urls_namespace="api", auth=_AUTH, parser=_TextParser(), docs_url=None)
 api.add_router("", sources.router)
 api.add_router("", metrics.router)
