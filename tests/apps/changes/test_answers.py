@@ -24,6 +24,7 @@ from tests.apps.changes.asking import Visitor, done
 from tests.apps.team import run_jobs
 
 
+@pytest.mark.lengthy
 def test_only_those_named_write_what_loosens_a_rule_and_no_edit_is_lost(team, people):
     ana, oli, dee = people
     ada = Visitor(team.ada, "shop")
@@ -179,6 +180,7 @@ def test_a_contract_is_signed_by_its_owner_and_tests_each_new_snapshot(people):
     assert dee.inbox == ["The latest snapshot breaks the source contract. Total is outside its range in 6 rows."]
 
 
+@pytest.mark.lengthy
 def test_other_rows_or_another_engine_do_not_pass_under_an_approved_name(team, people):
     ana, oli, dee = people
     oli.fill("people", platform_owner=dee.name)

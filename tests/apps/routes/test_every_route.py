@@ -113,6 +113,7 @@ def test_every_route_lets_in_whom_the_table_names_and_nobody_else(team, warehous
     assert not faults, "\n".join(faults)
 
 
+@pytest.mark.lengthy
 def test_the_walk_notices_a_line_that_is_wrong(team):
     known, ana = {route.name: route for route in routes()}, Caller("analyst", client_of(team.ana).session.session_key)
 

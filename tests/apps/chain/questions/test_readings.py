@@ -9,7 +9,7 @@ from seshat_engine.dryrun.option_effects import gather
 from seshat_engine.maps.questions import raise_questions
 from tests import samples
 from tests.apps.chain.questions.asking import MEMO, item_of
-from tests.apps.chain.steps.working import Desk
+from tests.apps.chain.steps.working import StepPages
 from tests.apps.team import client_of, run_jobs
 
 ROWS = [f"{n},2024-01-{n % 28 + 1:02},wren{n % 7}x,{n % 5}.50" for n in range(1, 41)]
@@ -79,7 +79,7 @@ def test_readings_are_totalled_by_the_measure_that_the_table_is_for(team):
 def test_a_question_about_fan_out_shows_a_member_that_has_several_values(team):
     rows = [f"R{n},P{n % 9},{'Renamed' if n == 40 else f'Thing {n % 9}'},{n}.50" for n in range(60)]
     team.upload("\n".join(["Receipt,Product ID,Product Name,Amount", *rows]).encode())
-    Desk(team.ana, "sales").choose("columns", "column", "Product Name", remedy="commonest")
+    StepPages(team.ana, "sales").choose("columns", "column", "Product Name", remedy="commonest")
     tried(client_of(team.dee))
     row = OptionTrials(state_of("sales")).evidence[item_of("fan_out:Product ID").question.pk].example
     assert [cell.value for cell in row.source[:2]] == ["P4", "Thing 4"]

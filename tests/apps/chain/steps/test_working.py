@@ -11,7 +11,7 @@ from apps.chain.services import tables
 from apps.jobs.models import Job, State
 from seshat_engine.maps.chain import STEPS
 from tests import samples
-from tests.apps.chain.steps.working import Desk, text_of
+from tests.apps.chain.steps.working import StepPages, text_of
 from tests.apps.team import run_jobs
 
 
@@ -35,7 +35,7 @@ def test_judgment_calls_are_never_accepted_in_bulk(desk_at):
 
 
 def test_a_second_editor_gets_a_conflict_and_keeps_what_they_typed(team, sales):
-    ana, rival = Desk(team.ana, sales), Desk(team.max, sales)
+    ana, rival = StepPages(team.ana, sales), StepPages(team.max, sales)
     seen, name = ana.state.draft.revision.number, ana.map.kept[0].source_name
     rival.choose("columns", "column", name, silver_name="theirs")
     page = ana.post("columns", "column", name, query=f"?column={name}", revision=seen, silver_name="mine")
@@ -53,7 +53,7 @@ def _sent_again(desk, page):
 def test_a_change_that_met_a_conflict_is_made_again_in_one_click_and_keeps_the_other(team, desk_at):
     ana = desk_at(b"id,item,amount\n1,Tea,1.50\n2,Tea,3.00\n3,Cake,2.25\n")
     shown = {"revision": 1, "initial-silver_name": "item", "initial-silver_type": "text", "silver_type": "text"}
-    Desk(team.max, "sales").choose("columns", "column", "item", place="degenerate_dim")
+    StepPages(team.max, "sales").choose("columns", "column", "item", place="degenerate_dim")
     page = ana.post("columns", "column", "item", query="?column=item", silver_name="dish", **shown)
     assert '<option value="degenerate_dim" selected>' in page.text
     assert _sent_again(ana, page).status_code == 302
@@ -62,20 +62,20 @@ def test_a_change_that_met_a_conflict_is_made_again_in_one_click_and_keeps_the_o
 
 def test_what_was_typed_survives_when_another_editor_drops_the_column(team, desk_at):
     ana = desk_at(b"id,item\n1,Tea\n2,Tea\n3,Cake\n")
-    Desk(team.max, "sales").choose("keep", "keep_or_drop", columns=["item"], decision="drop")
+    StepPages(team.max, "sales").choose("keep", "keep_or_drop", columns=["item"], decision="drop")
     page = ana.post("columns", "column", "item", query="?column=item", revision=1, reason="The menu says so.")
     assert re.search(rf"{team.max} changed this map .*Dropped item.* The menu says so\.", text_of(page))
     assert re.search(r"item is dropped\. Keep it in step 1.* The menu says so\.", text_of(_sent_again(ana, page)))
 
 
 def test_a_second_reason_for_one_step_is_not_silently_dropped(team, sales):
-    Desk(team.max, sales).choose("grain", "decide", decide="true", reason="Mine.")
-    page = text_of(Desk(team.ana, sales).post("grain", "decide", decide="true", reason="One per till line."))
+    StepPages(team.max, sales).choose("grain", "decide", decide="true", reason="Mine.")
+    page = text_of(StepPages(team.ana, sales).post("grain", "decide", decide="true", reason="One per till line."))
     assert f"{team.max} has decided this step already. You wrote: One per till line." in page
 
 
 def test_a_long_list_comes_in_parts_and_a_link_finds_its_column(team):
-    desk = Desk(team.ana, team.upload(samples.wide(30, 240)))
+    desk = StepPages(team.ana, team.upload(samples.wide(30, 240)))
     names = [column.source_name for column in desk.map.columns]
     assert [name for part in "123" for name in desk.listed("keep", page=part)] == names
     assert desk.listed("keep", column=names[150], page="1") == names[100:200]
@@ -90,7 +90,7 @@ def test_the_source_count_and_missing_shares_open_their_rows(desk_at):
 
 def test_a_row_of_an_approved_map_leads_an_analyst_to_a_transform_test(team, sales):
     def offers_a_test(person):
-        return "?row=1" in Desk(person, sales).client.get(f"/tables/{sales}/dry-run/").text
+        return "?row=1" in StepPages(person, sales).client.get(f"/tables/{sales}/dry-run/").text
 
     assert not offers_a_test(team.ana)
     team.approve(sales)
@@ -135,7 +135,7 @@ def test_no_fill_is_offered_for_gaps_that_the_filters_drop(desk_at):
 
 
 def test_quick_choices_by_one_person_do_not_conflict_or_undo_each_other(team, sales):
-    desk = Desk(team.ana, sales)
+    desk = StepPages(team.ana, sales)
     seen, first = desk.state.draft.revision.number, desk.map.kept[0]
     shown = {"revision": seen, "initial-silver_name": first.rename_to}
     desk.choose("columns", "column", first.source_name, silver_name="quick", **shown)
@@ -146,7 +146,7 @@ def test_quick_choices_by_one_person_do_not_conflict_or_undo_each_other(team, sa
 
 
 def test_others_see_the_steps_read_only(team, sales):
-    desk = Desk(team.dee, sales)
+    desk = StepPages(team.dee, sales)
     for step in STEPS:
         work = desk.get(step.slug).text.partition('id="work"')[2]
         assert "read-only" in work
@@ -165,7 +165,7 @@ def test_lists_are_searched_filtered_and_sorted(desk_at):
 @pytest.mark.lengthy
 def test_a_wide_table_takes_no_more_queries_than_a_narrow_one(team):
     def queries(table_id, columns):
-        desk = Desk(team.ana, team.upload(samples.wide(30, columns), table_id))
+        desk = StepPages(team.ana, team.upload(samples.wide(30, columns), table_id))
         team.edit(table_id)
         with CaptureQueriesContext(connection) as made:
             assert {desk.get(step.slug).status_code for step in STEPS} == {200}
@@ -185,7 +185,7 @@ def test_odd_names_stay_text_and_survive_a_form(desk_at):
 
 def test_a_scaffold_is_mapped_without_data(team):
     tables.add_scaffold("planned", ["Order No", "Sold On", "Amount"], actor=team.ana)
-    desk = Desk(team.ana, "planned")
+    desk = StepPages(team.ana, "planned")
     for step in STEPS:
         page = desk.get(step.slug, column="Amount", add="flag")
         assert "[PENDING LIVE PROFILE]" in page.text
@@ -197,7 +197,7 @@ def test_a_scaffold_is_mapped_without_data(team):
 
 
 def test_the_ledger_says_when_it_is_behind_or_failed_and_can_try_again(team, sales):
-    desk, ledger = Desk(team.ana, sales), f"/tables/{sales}/dry-run/ledger/"
+    desk, ledger = StepPages(team.ana, sales), f"/tables/{sales}/dry-run/ledger/"
     desk.post("columns", "column", desk.map.kept[0].source_name, silver_name="other")
     behind = desk.client.get(ledger)
     assert "No worker is running" in text_of(behind)

@@ -15,7 +15,7 @@ def text_of(response):
     return " ".join(unescape(strip_tags(response.text.replace("<", " <"))).split())
 
 
-class Desk:
+class StepPages:
     """One person at one table's steps, posting what the pages' forms post."""
 
     def __init__(self, person, table_id):
