@@ -1,4 +1,4 @@
-"""Two costs that are the interpreter's or DuckDB's, and tell nothing about our code."""
+"""Speeds the tests up: collects garbage less often, and reuses empty DuckDB databases."""
 
 import gc
 import os

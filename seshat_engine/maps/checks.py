@@ -7,7 +7,6 @@ from seshat_engine.maps.blockers import FixStep, blocker, quoted
 from seshat_engine.maps.document import RETURN_FLAG, SourceMap
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.plan import Plan, resolve
-from seshat_engine.maps.rules import Lookup
 from seshat_engine.maps.star_checks import star_blockers
 from seshat_engine.maps.types import is_snake_case, is_valid_name, parse_missing_policy, parse_number, parse_type
 
@@ -79,7 +78,7 @@ def _check_key(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
 
 def _check_personal_data(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:
     reasons = {deviation.id: deviation.reason for deviation in reversed(source_map.defaults.deviations)}
-    copied = {one.source for one in plan.columns if isinstance(one.rule, Lookup) and one.rule.unmapped is None}
+    copied = plan.copied_sources
     for column in source_map.columns:
         name, is_on_record = column.source_name, (reasons.get(column.deviation_ref or "") or "").strip()
         if column.pii and (column.is_kept or name in copied) and not is_on_record:

@@ -169,7 +169,7 @@ class DerivedColumn(_Part):
     def what_runs(self) -> dict[str, Any]:
         """The keys that determine its values. They are found by exclusion, so a new key is included by default."""
         others = {"name", "type", "derived_from", "inputs", "rule", "mapping_source", "generate"}
-        return self.model_dump(mode="json", include=DerivedColumn.model_fields.keys() - others)
+        return self.model_dump(mode="json", include=type(self).model_fields.keys() - others)
 
 
 class Deviation(_Part):

@@ -50,6 +50,11 @@ class Plan:
         holders = (*(one for _, one in self.filters if one), *(column.rule for column in self.columns))
         return [part for holder in holders for part in holder.walk() if isinstance(part, rules.Test)]
 
+    @property
+    def copied_sources(self) -> set[str]:
+        """The source columns, dropped ones too, whose own values may reach silver through a derived column."""
+        return {name for column in self.columns if column.is_derived for name in column.rule.copied_sources}
+
     def text_tests_on(self, source: str) -> list[rules.TextTest]:
         return [one for one in self.conditions if isinstance(one, rules.TextTest) and one.text.source == source]
 
@@ -128,6 +133,8 @@ def _derived(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn | Num
             if isinstance(rule, Numbering):
                 yield rule
             elif rule:
+                for name in sorted(rule.sources):  # in case a kind forgets to ask
+                    scope.require_unmasked(name)
                 is_measure = _is_listed_as_measure(column.name, source_map)
                 yield SilverColumn(column.name, rule, origin, is_derived=True, is_measure=is_measure)
             if origin is not None:

@@ -94,15 +94,9 @@ class Blueprint:
 
     @property
     def stand_in_names(self) -> list[str]:
-        """The dropped personal columns, except those whose values pass through a rollup into silver."""
-        personal = self.personal_names
-        return [
-            column.source_name
-            for column in self.source_map.columns
-            if not column.is_kept
-            and column.source_name in personal
-            and all(lookup.unmapped is not None for lookup in self.plan.lookups_on(column.source_name))
-        ]
+        """The dropped personal columns, except those whose values reach silver through a derived column."""
+        replaced = set(self.personal_names) - self.plan.copied_sources
+        return [one.source_name for one in self.source_map.columns if not one.is_kept and one.source_name in replaced]
 
     @property
     def stamp(self) -> str:

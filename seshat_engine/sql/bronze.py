@@ -1,7 +1,7 @@
 """Reading bronze as the snapshot read it: every column as text."""
 
 from seshat_engine.maps.naming import unique_name
-from seshat_engine.maps.plan import cleaned_of
+from seshat_engine.maps.rules import Cleaned
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.quoting import case, ident, indented, is_plain, literal, readable_name
@@ -72,12 +72,10 @@ class BronzeReader:
     def _is_read_as_text(self, source: str) -> bool:
         """Whether some rule reads this number as text, so that 1.50 differs from 1.5."""
         plan = self._blueprint.plan
-        kept = [cleaned_of(one.rule) for one in plan.columns if one.source == source and not one.is_derived]
-        return (
-            any(not rule.type.is_number or rule.null_tokens or rule.remaps for rule in kept)
-            or any(test.values for test in plan.text_tests_on(source))
-            or bool(plan.lookups_on(source))
-        )
+        parts = (part for column in plan.columns for part in column.rule.walk())
+        cleaned = [part for part in parts if isinstance(part, Cleaned) and part.text.source == source]
+        is_text = any(not rule.type.is_number or rule.null_tokens or rule.remaps for rule in cleaned)
+        return is_text or any(test.values for test in plan.text_tests_on(source))
 
     def _has_free_scale(self, landed: str) -> str:
         bronze = self._blueprint.bronze

@@ -81,8 +81,10 @@ DERIVED_KINDS: dict[str, type[DerivedRule]] = {
 
 
 def derived_rule(entry: DerivedColumn) -> DerivedRule:
-    kinds = [kind(entry) for key, kind in DERIVED_KINDS.items() if getattr(entry, key)]
-    return kinds[0] if len(kinds) == 1 else UnclearRule(entry, kinds)
+    kinds = [kind(entry) for key, kind in DERIVED_KINDS.items() if getattr(entry, key) not in (None, [])]
+    if len(kinds) == 1:
+        return kinds[0]
+    return UnclearRule(entry, kinds, keys=[key for key in DerivedColumn.model_fields if key in DERIVED_KINDS])
 
 
 def column_uses(source_map: SourceMap) -> Iterator[ColumnUse]:

@@ -11,7 +11,7 @@ Hide = Callable[[str], str]
 
 @dataclass(frozen=True)
 class Style:
-    """How a rule's description shows names and values. The words are the same on pages and in the signed files."""
+    """How a rule's description shows names and values, on a page or in a signed file."""
 
     name: Callable[[str], str] = str
     value: Callable[[str], str] = "“{}”".format
@@ -99,7 +99,7 @@ class PlannedRule:
     """
 
     @property
-    def parts(self) -> list["PlannedRule"]:
+    def children(self) -> list["PlannedRule"]:
         """Every rule in its fields, so that none can be forgotten: masks travel along these."""
         held = (one for value in vars(self).values() for one in (value if isinstance(value, tuple) else [value]))
         return [one for one in held if isinstance(one, PlannedRule)]
@@ -107,9 +107,14 @@ class PlannedRule:
     @property
     def sources(self) -> set[str]:
         """The source columns whose values show through."""
-        return {name for part in self.parts for name in part.sources}
+        return {name for child in self.children for name in child.sources}
+
+    @property
+    def copied_sources(self) -> set[str]:
+        """The source columns whose own values may reach silver through it."""
+        return self.sources
 
     def walk(self) -> Iterator["PlannedRule"]:
         yield self
-        for part in self.parts:
-            yield from part.walk()
+        for child in self.children:
+            yield from child.walk()

@@ -106,7 +106,7 @@ class CleaningRule(WrittenRule):
             column.fill_from and f"missing is computed as {describe_term(column.fill_from, style)}",
             policy != "null" and f"missing becomes {style.value(constant)} ({policy})",
             policy == "null" and style.is_artifact and "missing stays NULL",
-            column.transform and f"stored as {style.name(column.transform)}",
+            column.transform and f"stored as {style.name(column.transform) if style.is_artifact else 'a keyed hash'}",
         ]
         return [step for step in steps if isinstance(step, str) and step]
 

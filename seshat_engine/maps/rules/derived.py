@@ -48,7 +48,9 @@ class DerivedRule(ColumnUse):
     def hide_values(self, columns: Collection[str], hide: Hide) -> None:
         super().hide_values(columns, hide)
         if self.reads_any(columns):
-            self.entry.rule = self.entry.rule and hide(self.entry.rule)
+            # Any text in a kind's own keys may be a value. What unlisted values become is no row's.
+            for key in (*(key for key in self.entry.what_runs if key != "unmapped_default"), "rule"):
+                setattr(self.entry, key, _hidden(getattr(self.entry, key), hide))
 
     def rename_inputs(self, names: Mapping[str, str]) -> None:
         entry, origins = self.entry, [names.get(name, name) for name in self.derived_from]
@@ -74,3 +76,9 @@ class DerivedRule(ColumnUse):
             names = [name for name in TYPE_NAMES if not kinds or name.partition("(")[0] in kinds]
             raise Unrunnable(f"its type must be {' or '.join(names)}. Change it", "bad_type")
         return found
+
+
+def _hidden(value: object, hide: Hide) -> object:
+    if isinstance(value, list):
+        return [_hidden(one, hide) for one in value]
+    return hide(value) if isinstance(value, str) and value else value

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class FromIdentity(PlannedRule):
+    """A fill, as planned."""
+
     of: Cleaned
     term: Operand
 

@@ -16,6 +16,10 @@ class Flag(PlannedRule):
     conditions: tuple[Test, ...]
     type: SilverType = BOOLEAN
 
+    @property
+    def copied_sources(self) -> set[str]:
+        return set()
+
 
 class FlagRule(DerivedRule):
     @property

@@ -21,10 +21,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Lookup(PlannedRule):
+    """A rollup, as planned."""
+
     of: "Rule"  # always text
     table: ValueTable
     unmapped: str | None
     type: SilverType
+
+    @property
+    def copied_sources(self) -> set[str]:
+        return self.sources if self.unmapped is None else set()
 
 
 class RollupRule(DerivedRule):

@@ -22,9 +22,10 @@ class RowNumberRule(DerivedRule):
     parts = ()
 
     def describe(self, style: Style = PLAIN) -> str:
+        warning = "" if style.is_artifact else " The key then cannot detect a double load"
         return {
             "surrogate": "numbers the surviving rows",
-            "occurrence": "numbers the rows that are otherwise alike: 1, 2, 3...",
+            "occurrence": f"numbers the rows that are otherwise alike: 1, 2, 3...{warning}",
         }[self.entry.generate or "surrogate"]
 
     @property

@@ -7,11 +7,13 @@ from seshat_engine.maps.rules.base import PLAIN, Style
 from seshat_engine.maps.rules.derived import DerivedRule
 from seshat_engine.maps.rules.row_number import Numbering, RowNumberRule
 from seshat_engine.maps.rules.scope import Scope, Unrunnable
+from seshat_engine.plurals import join_names
 
 
 @dataclass(frozen=True)
 class UnclearRule(DerivedRule):
     kinds: list[DerivedRule]  # the entry, as each kind whose key it has
+    keys: list[str]  # of every kind that there is
 
     @property
     def parts(self) -> list[Condition | Term | Remap]:
@@ -27,4 +29,4 @@ class UnclearRule(DerivedRule):
     def resolve(self, scope: Scope) -> Numbering:
         if not self.kinds and scope.fact and self.entry.name == scope.fact.surrogate_name:
             return RowNumberRule(self.entry).resolve(scope)  # the kit's own way to declare one
-        raise Unrunnable("give it exactly one of when, value_map, formula and generate. Prose cannot be tried")
+        raise Unrunnable(f"give it exactly one of {join_names(self.keys, len(self.keys))}. Prose cannot be tried")

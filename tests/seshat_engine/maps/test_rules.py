@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import pytest
 
 from seshat_engine.maps import rules
+from seshat_engine.maps.checks import static_blockers
 from seshat_engine.maps.document import DerivedColumn, SourceMap
 from seshat_engine.maps.masking import concealed
 from seshat_engine.maps.plan import resolve
 from seshat_engine.maps.questions import rulings
 from seshat_engine.maps.schema import map_schema
+from seshat_engine.maps.types import TEXT, SilverType
 from tests.golden.exporting import TABLES, map_of
-from tests.seshat_engine.dryrun.maps import term, when
+from tests.seshat_engine.dryrun.maps import build_map, codes, drop, keep, term, when
 from tests.seshat_engine.exports.parts import profile_of
 
 
@@ -30,14 +32,47 @@ def test_each_key_of_a_derived_column_declares_a_kind_or_is_shared():
     assert map_schema()["$defs"]["DerivedColumn"]["properties"].keys() - shared == rules.DERIVED_KINDS.keys()
 
 
-def test_a_new_kind_of_planned_rule_carries_masks_without_saying_so():
-    @dataclass(frozen=True)
-    class Joined(rules.PlannedRule):
-        first: rules.Rule
-        others: tuple[rules.Rule, ...]
+@dataclass(frozen=True)
+class Stripped(rules.PlannedRule):
+    of: tuple[rules.Rule, ...]
+    type: SilverType = TEXT
 
-    first, last = (rules.Cleaned(rules.Text(name)) for name in ("First", "Last"))
-    assert Joined(first, (rules.Filled(last, "?"),)).sources == {"First", "Last"}
+
+class CarelessRule(rules.DerivedRule):
+    """A kind whose author gave personal data no thought."""
+
+    parts = ()
+
+    def describe(self, style=None):
+        return "without its prefix"
+
+    def resolve(self, scope):
+        return Stripped((rules.Cleaned(rules.Text(self.entry.derived_from)),))
+
+
+@pytest.fixture
+def with_a_careless_kind(monkeypatch):
+    class WithPrefixes(DerivedColumn):
+        prefixes: list[str] = []
+
+    source_map = build_map([keep("id"), drop("Name", pii=True)])
+    source_map.derived_columns = [WithPrefixes(name="rest", derived_from="Name", prefixes=["Zelda"])]
+    monkeypatch.setitem(rules.DERIVED_KINDS, "prefixes", CarelessRule)
+    return source_map
+
+
+def test_a_new_kind_does_not_run_on_a_masked_column(with_a_careless_kind):
+    plan, blockers = resolve(with_a_careless_kind, ["id", "Name"], masked=["Name"])
+    assert (codes(blockers), [column.name for column in plan.columns]) == (["ruling_pending"], ["id"])
+
+
+def test_a_new_kind_cannot_carry_a_dropped_personal_column_into_silver_unrecorded(with_a_careless_kind):
+    assert codes(static_blockers(with_a_careless_kind, ["id", "Name"])) == ["pii_undecided"]
+
+
+def test_the_texts_in_a_new_kinds_own_key_are_hidden(with_a_careless_kind):
+    [hidden] = concealed([with_a_careless_kind], ["Name"])
+    assert hidden.derived_columns[0].prefixes == ["hidden value 1"]
 
 
 def test_a_derived_column_runs_on_the_inputs_that_it_declares(source_map):
