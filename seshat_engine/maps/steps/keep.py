@@ -106,7 +106,8 @@ def rules_that_need(source_map: SourceMap, name: str) -> list[str]:
         if any(test.column == name and test.test in rules.COMPARISONS for test in rule.drop_when)
     ]
     derived = [one.name for one in source_map.derivations if name in rules.derived_rule(one).inputs]
-    filled = [one.source_name for one in source_map.kept if name in rules.term_columns(one.fill_from)]
+    fills = (one for one in source_map.columns if one.fill_from and one.is_kept)
+    filled = [one.source_name for one in fills if name in rules.term_columns(one.fill_from)]
     return [*filters, *derived, *filled]
 
 
