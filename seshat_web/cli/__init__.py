@@ -14,6 +14,7 @@ _COMMANDS = {
     "up": "Run the app, its workers and its private servers.",
     "user": "Add a person, or make an API token.",
     "profile": "Profile a file or a PostgreSQL table.",
+    "recommend": "Print the map that the six steps would recommend for a source.",
     "dry-run": "Try a source-map.yaml on every row of a source.",
     "verify": "Check an exported repository against what was approved.",
     "pilot": "Make the change packet of a generated change with eight planted defects.",

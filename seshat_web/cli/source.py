@@ -1,4 +1,4 @@
-"""The arguments that name a source, shared by `profile` and `dry-run`."""
+"""The arguments that name a source, shared by `profile`, `recommend` and `dry-run`."""
 
 import argparse
 from pathlib import Path
@@ -42,6 +42,13 @@ def open_source(options: argparse.Namespace) -> Source:
     from seshat_engine.readers.postgres import PostgresSource
 
     return PostgresSource(options.dsn, *split_table_name(options.table))
+
+
+def source_name(options: argparse.Namespace) -> str:
+    """What the app names a table after: its first file, or its name without the schema."""
+    from seshat_engine.readers.catalog import split_table_name
+
+    return str(options.files[0].stem) if options.files else split_table_name(options.table)[1]
 
 
 def _character(text: str) -> str:

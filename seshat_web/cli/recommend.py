@@ -1,0 +1,28 @@
+"""`seshat-web recommend`: print the map that the six steps start from."""
+
+import argparse
+import json
+import sys
+
+from seshat_engine.maps.chain import recommend_map
+from seshat_engine.maps.naming import table_slug
+from seshat_engine.markup.yaml_text import to_yaml
+from seshat_engine.profile.measure import profile_snapshot
+from seshat_engine.snapshot import temporary_snapshot
+from seshat_web.cli.source import add_source_arguments, open_source, source_name
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source_arguments(parser)
+    parser.add_argument("--format", choices=["yaml", "json"], default="yaml")
+
+
+def run(options: argparse.Namespace) -> int:
+    with temporary_snapshot(open_source(options)) as snapshot:
+        profile = profile_snapshot(snapshot)
+    for line in (*profile.warnings, *profile.notices):
+        print(line, file=sys.stderr)
+    counts = profile.with_values({}, masked=profile.sensitive_columns)  # what the app stores, and recommends from
+    plain = recommend_map(counts, table_slug(source_name(options))).to_plain()
+    print(json.dumps(plain, indent=2) if options.format == "json" else to_yaml(plain).rstrip("\n"))
+    return 0
