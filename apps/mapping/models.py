@@ -8,8 +8,20 @@ from apps.accounts.models import User
 from apps.core.models import AppendOnly
 from apps.profiling.models import ProfileRun
 from apps.sources.models import Snapshot, Table
+from seshat_engine.maps.decision_methods import describe_method
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Outcome
+
+
+class Origin(models.TextChoices):
+    """Where a revision's changes came from, unless they were made on a page or through the API."""
+
+    FILE = "file"
+    TABLE = "table"
+    DEFAULT = "default"
+    SHEET = "sheet"
+    UNDO = "undo"
+    REDO = "redo"
 
 
 class Revision(AppendOnly):
@@ -21,6 +33,7 @@ class Revision(AppendOnly):
     summary = models.TextField()
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # nobody, for a recommendation
     is_edit = models.BooleanField()  # choosing one of a question's options does not count as editing
+    origin = models.CharField(max_length=16, choices=Origin, blank=True)
 
     class Meta(AppendOnly.Meta):
         ordering = ["number"]
@@ -45,6 +58,7 @@ class Decision(AppendOnly):
     reason = models.TextField(blank=True)
     decided_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     is_edit = models.BooleanField(default=True)
+    method = models.CharField(max_length=16, blank=True)  # a `DecisionMethod`, or empty if none was recorded
 
     class Meta(AppendOnly.Meta):
         ordering = ["id"]
@@ -52,6 +66,10 @@ class Decision(AppendOnly):
 
     def __str__(self) -> str:
         return f"Step {self.step} {self.subject}".strip()
+
+    @property
+    def how(self) -> str:
+        return describe_method(self.method)
 
 
 class DryRun(models.Model):

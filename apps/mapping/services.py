@@ -10,15 +10,22 @@ from django.db.models import Max
 from apps.accounts.models import User
 from apps.audit import services as audit
 from apps.mapping.draft import Draft
-from apps.mapping.models import Decision, Revision
+from apps.mapping.models import Decision, Origin, Revision
 from apps.profiling.models import ProfileRun
 from apps.sources.columns import record_columns
 from apps.sources.models import Table
 from seshat_engine.maps import chain
+from seshat_engine.maps.decision_methods import IN_BULK, DecisionMethod
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.star.layout import gold_names
 from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.profile.model import SENSITIVE
+
+_REUSED: dict[str, DecisionMethod] = {
+    Origin.FILE: DecisionMethod.FILE,
+    Origin.TABLE: DecisionMethod.TABLE,
+    Origin.DEFAULT: DecisionMethod.DEFAULT,
+}
 
 
 def follow_profile(run: ProfileRun) -> Draft:
@@ -30,22 +37,40 @@ def follow_profile(run: ProfileRun) -> Draft:
     return Draft(run.table, run, _store(run.table, 1, recommended, "Recommended from the profile.", None, False))
 
 
-def revise(draft: Draft, source_map: SourceMap, *, summary: str, author: User | None, is_edit: bool = True) -> Draft:
+def revise(
+    draft: Draft, source_map: SourceMap, *, summary: str, author: User | None, is_edit: bool = True, origin: str = ""
+) -> Draft:
     """Stores the map as a new revision, unless it is unchanged."""
     if source_map.fingerprint == draft.revision.fingerprint:
         return draft
-    revision = _store(draft.table, draft.revision.number + 1, source_map, summary, author, is_edit and bool(author))
-    return Draft(draft.table, draft.run, revision)
+    number, is_edit = draft.revision.number + 1, is_edit and bool(author)
+    return Draft(draft.table, draft.run, _store(draft.table, number, source_map, summary, author, is_edit, origin))
 
 
 def decide(
-    draft: Draft, subjects: Iterable[DecisionSubject], *, reason: str, actor: User, is_edit: bool = True
-) -> None:
-    """Records decisions on the undecided subjects. If all are decided, records only a changed reason."""
+    draft: Draft,
+    subjects: Iterable[DecisionSubject],
+    *,
+    method: DecisionMethod,
+    reason: str,
+    actor: User,
+    is_edit: bool = True,
+    replaces_bulk: bool = False,
+) -> bool:
+    """Records decisions on the undecided subjects, and says whether it recorded any.
+
+    If all are decided, it records only a changed reason or, with `replaces_bulk`, a choice over a bulk acceptance.
+    """
     chosen, undecided = list(subjects), set(draft.undecided)
     due = [one for one in chosen if one in undecided]
-    if reason and not due:
-        due = [one for one in chosen if draft.decisions[one.step, one.name].reason != reason]
+    if not due:
+        earlier = {one: draft.decisions[one.step, one.name] for one in chosen}
+        due = [
+            subject
+            for subject, decision in earlier.items()
+            if reason not in ("", decision.reason) or (replaces_bulk and decision.method in IN_BULK)
+        ]
+    reused = _reused_subjects(draft) if due and method == DecisionMethod.BULK else {}
     made = Decision.objects.bulk_create(
         Decision(
             table=draft.table,
@@ -56,12 +81,25 @@ def decide(
             reason=reason,
             decided_by=actor,
             is_edit=is_edit,
+            method=reused.get(subject, method),
         )
         for subject in due
     )
     if made:
         steps = [str(step) for step in sorted({decision.step for decision in made})]
         audit.record("map.decided", actor=actor, subject=draft.table, steps=steps, decisions=len(made))
+    return bool(made)
+
+
+def _reused_subjects(draft: Draft) -> dict[DecisionSubject, DecisionMethod]:
+    """The choices that a file, another table or a team default brought. They are not the profile's recommendations."""
+    found, revisions = {}, draft.table.revisions
+    for revision in revisions.filter(origin__in=_REUSED):
+        before, after = (
+            Draft(draft.table, draft.run, one) for one in (revisions.get(number=revision.number - 1), revision)
+        )
+        found |= dict.fromkeys({*after.subjects} - {*before.subjects}, _REUSED[revision.origin])
+    return found
 
 
 def editor_ids(table: Table, *, since: datetime | None) -> frozenset[int]:
@@ -105,7 +143,7 @@ class _LazyGoldNames(Collection[str]):
 
 
 def _store(
-    table: Table, number: int, source_map: SourceMap, summary: str, author: User | None, is_edit: bool
+    table: Table, number: int, source_map: SourceMap, summary: str, author: User | None, is_edit: bool, origin: str = ""
 ) -> Revision:
     marked = [column.source_name for column in source_map.columns if column.pii or column.pii_class in SENSITIVE]
     record_columns(table, marked, sensitive=marked)
@@ -118,6 +156,7 @@ def _store(
         summary=summary,
         author=author,
         is_edit=is_edit,
+        origin=origin,
     )
     audit.record("map.revised", actor=author, subject=table, revision=number, fingerprint=revision.fingerprint)
     return revision

@@ -6,11 +6,17 @@ from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
 from apps.mapping.models import Revision
 from apps.workflow.editing import edit_table
+from apps.workflow.state import TableState
+from seshat_engine.maps.decision_methods import DecisionMethod
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.profile.model import Profile
 
 Edit = Callable[[Profile, SourceMap], SourceMap]
+
+
+class ReopensReview(Conflict):
+    """The change would withdraw a submission or outdate an approval, and its author has not been told."""
 
 
 def edit_map(
@@ -20,8 +26,11 @@ def edit_map(
     seen_revision: int,
     summary: str,
     decides: Callable[[DecisionSubject], bool],
+    method: DecisionMethod = DecisionMethod.BULK,
     reason: str = "",
+    origin: str = "",
     follows_own_edits: bool = False,
+    warns_of_review: bool = False,
     actor: User,
 ) -> Draft:
     """Applies an edit to the revision that its author saw, and records their decision on what `decides` picks.
@@ -31,10 +40,27 @@ def edit_map(
     actor.require(Role.ANALYST, to="change a map")
     with edit_table(table_id) as state:
         require_current_revision(state.draft, seen_revision, besides=actor if follows_own_edits else None)
+        warning = review_warning(state)
         edited = SourceMap.from_plain(edit(state.profile, state.draft.source_map).to_plain())
-        draft = mapping.revise(state.draft, edited, summary=summary, author=actor)
-        mapping.decide(draft, filter(decides, draft.subjects), reason=reason, actor=actor)
+        draft = mapping.revise(state.draft, edited, summary=summary, author=actor, origin=origin)
+        has_decided = mapping.decide(
+            draft,
+            filter(decides, draft.subjects),
+            method=method,
+            reason=reason,
+            actor=actor,
+            replaces_bulk=method == DecisionMethod.CHOSEN and not warning,
+        )
+        if warns_of_review and warning and (has_decided or draft is not state.draft):
+            raise ReopensReview(warning)  # which rolls the change back
         return draft
+
+
+def review_warning(state: TableState) -> str:
+    """What a change to the map would do to its review, if anything."""
+    if state.rounds.pending:
+        return "This map is in review. Changing it withdraws the submission."
+    return "This map is approved. Once changed, it needs a new review." if state.is_cleared else ""
 
 
 def replace_map(table_id: str, plain: object, *, seen_revision: int, actor: User) -> Draft:
@@ -50,7 +76,15 @@ def replace_map(table_id: str, plain: object, *, seen_revision: int, actor: User
         return given
 
     summary = "Replaced the whole map."
-    return edit_map(table_id, whole, seen_revision=seen_revision, summary=summary, decides=lambda _: True, actor=actor)
+    return edit_map(
+        table_id,
+        whole,
+        seen_revision=seen_revision,
+        summary=summary,
+        decides=lambda _: True,
+        method=DecisionMethod.API,
+        actor=actor,
+    )
 
 
 def queue_dry_run(table_id: str, *, actor: User) -> None:

@@ -3,18 +3,20 @@
 Each is first a proposal, which changes nothing. Applying it is an edit like any other.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from apps.accounts.models import User
 from apps.chain.services.maps import edit_map
 from apps.core.errors import Conflict, Invalid
 from apps.mapping import team_defaults
 from apps.mapping.draft import Draft
-from apps.mapping.models import Revision, TeamDefault
+from apps.mapping.models import Origin, Revision, TeamDefault
 from apps.mapping.services import gold_names_of_others
+from apps.mapping.undo import undo_targets
 from apps.sources.models import Table
 from apps.workflow.state import TableState, state_of
 from seshat_engine.maps import chain, column_sheet, reuse
+from seshat_engine.maps.decision_methods import DecisionMethod
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.loading import load_map
 
@@ -25,8 +27,13 @@ class MapProposal:
     seen_revision: int
     source_map: SourceMap
     summary: str
-    is_decided: bool = False  # the analyst wrote the changes, so they need not confirm them again
+    origin: str = ""
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_decided(self) -> bool:
+        """The analyst wrote a sheet's changes, so they need not confirm them again."""
+        return self.origin == Origin.SHEET
 
 
 def from_file(state: TableState, content: bytes) -> MapProposal:
@@ -36,7 +43,7 @@ def from_file(state: TableState, content: bytes) -> MapProposal:
         raise Invalid("This file is not UTF-8 text. Choose a source-map.yaml, or save it as UTF-8.") from None
     taken = gold_names_of_others(state.table)
     reused = reuse.adopt_import(state.draft.run.counts, imported, state.table.pk, taken_names=taken)
-    return _proposal(state, reused, "Imported a source map.")
+    return _proposal(state, reused, "Imported a source map.", Origin.FILE)
 
 
 def from_table(state: TableState, table: Table) -> MapProposal:
@@ -48,7 +55,7 @@ def from_table(state: TableState, table: Table) -> MapProposal:
         taken_names=gold_names_of_others(state.table),
         sensitive=state.questions.sensitive | other.questions.sensitive,
     )
-    return _proposal(state, reused, f"Started from revision {other.draft.revision.number} of {table}.")
+    return _proposal(state, reused, f"Started from revision {other.draft.revision.number} of {table}.", Origin.TABLE)
 
 
 def from_default(state: TableState, default: TeamDefault) -> MapProposal:
@@ -61,7 +68,7 @@ def from_default(state: TableState, default: TeamDefault) -> MapProposal:
         sensitive=state.questions.sensitive,
         taken_names=gold_names_of_others(state.table),
     )
-    return _proposal(state, reused, f"Applied the team default {default}.")
+    return _proposal(state, reused, f"Applied the team default {default}.", Origin.DEFAULT)
 
 
 def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal:
@@ -69,7 +76,7 @@ def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal
     edited = column_sheet.apply_sheet(
         state.profile, draft.source_map, rows, taken_names=gold_names_of_others(state.table)
     )
-    return MapProposal(state.table.pk, draft.revision.number, edited, "Applied a column sheet.", is_decided=True)
+    return MapProposal(state.table.pk, draft.revision.number, edited, "Applied a column sheet.", Origin.SHEET)
 
 
 def from_revision(state: TableState, revision: Revision) -> MapProposal:
@@ -80,7 +87,20 @@ def from_revision(state: TableState, revision: Revision) -> MapProposal:
     )
 
 
-def apply(proposal: MapProposal, *, actor: User) -> Draft:
+def undo(state: TableState) -> MapProposal:
+    if (change := undo_targets(state.table).to_undo) is None:
+        raise Conflict("There is no change to undo.")
+    earlier = from_revision(state, state.table.revisions.get(number=change.number - 1))
+    return replace(earlier, summary=f"Undid revision {change.number}.", origin=Origin.UNDO)
+
+
+def redo(state: TableState) -> MapProposal:
+    if (change := undo_targets(state.table).to_redo) is None:
+        raise Conflict("There is no change to redo.")
+    return replace(from_revision(state, change), summary=f"Redid revision {change.number}.", origin=Origin.REDO)
+
+
+def apply(proposal: MapProposal, *, warns_of_review: bool, actor: User) -> Draft:
     """Applies a proposal, unless the map has changed since it was made."""
     unchanged = set(state_of(proposal.table_id).draft.subjects)
     return edit_map(
@@ -89,10 +109,13 @@ def apply(proposal: MapProposal, *, actor: User) -> Draft:
         seen_revision=proposal.seen_revision,
         summary=proposal.summary,
         decides=lambda subject: proposal.is_decided and bool(subject.name) and subject not in unchanged,
+        method=DecisionMethod.SHEET,
         reason="From a column sheet.",
+        origin=proposal.origin,
+        warns_of_review=warns_of_review,
         actor=actor,
     )
 
 
-def _proposal(state: TableState, reused: reuse.ReuseResult, summary: str) -> MapProposal:
-    return MapProposal(state.table.pk, state.draft.revision.number, reused.source_map, summary, notes=reused.notes)
+def _proposal(state: TableState, reused: reuse.ReuseResult, summary: str, origin: Origin) -> MapProposal:
+    return MapProposal(state.table.pk, state.draft.revision.number, reused.source_map, summary, origin, reused.notes)

@@ -8,6 +8,7 @@ from seshat_engine.bundle import DecisionRecord
 from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.maps import rules
 from seshat_engine.maps.chain import STEPS
+from seshat_engine.maps.decision_methods import describe_method
 from seshat_engine.maps.defaults import DEFAULTS
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DerivedColumn, RowFilter, SourceMap
 from seshat_engine.maps.outcome import Outcome
@@ -158,17 +159,18 @@ def _star(source_map: SourceMap) -> str:
 def _decisions(facts: ArtifactFacts) -> str:
     ordered = sorted(facts.decisions, key=_group_key)
     in_step = Counter(decision.step for decision in ordered)
-    return md.table(
-        ("Step", "About", "By", "On", "Why"),
-        (
-            [f"{step}. {STEPS[step - 1].title}", _about([*group], in_step[step]), md.text(by), str(on), md.text(why)]
-            for (step, on, by, why), group in groupby(ordered, _group_key)
-        ),
-    )
+    # Where no decision has a method the table has no column for it, so that such a map keeps its digest.
+    has_methods = any(decision.method for decision in ordered)
+    rows = []
+    for (step, on, by, method, why), group in groupby(ordered, _group_key):
+        how = [describe_method(method)] if has_methods else []
+        title, about = f"{step}. {STEPS[step - 1].title}", _about([*group], in_step[step])
+        rows.append([title, about, md.text(by), str(on), *how, md.text(why)])
+    return md.table(("Step", "About", "By", "On", *(["How"] if has_methods else []), "Why"), rows)
 
 
-def _group_key(decision: DecisionRecord) -> tuple[int, date, str, str]:
-    return decision.step, decision.on, decision.by, decision.reason
+def _group_key(decision: DecisionRecord) -> tuple[int, date, str, str, str]:
+    return decision.step, decision.on, decision.by, decision.method, decision.reason
 
 
 def _about(group: list[DecisionRecord], in_step: int) -> str:

@@ -14,7 +14,7 @@ from seshat_engine.plurals import join_names
 
 @dataclass(frozen=True)
 class DecisionGroup:
-    """Decisions that one person made together, in one step and for one reason."""
+    """Decisions that one person made together, in one step, in one way and for one reason."""
 
     first: Decision
     subjects: str
@@ -55,4 +55,4 @@ def _decision_groups(state: TableState, revisions: list[Revision]) -> defaultdic
 
 def _group_key(decision: Decision) -> tuple[object, ...]:
     minute = decision.created_at.replace(second=0, microsecond=0)
-    return decision.revision_id, decision.decided_by_id, decision.step, decision.reason, minute
+    return decision.revision_id, decision.decided_by_id, decision.step, decision.method, decision.reason, minute

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -13,14 +11,17 @@ from apps.accounts.models import Role
 from apps.chain.pages.history.entries import entries_for
 from apps.chain.pages.reuse import preview
 from apps.chain.services import reuse
+from apps.chain.services.maps import ReopensReview, require_current_revision
 from apps.core.errors import Invalid
+from apps.mapping.undo import undo_targets
 from apps.workflow.state import state_of
 
 _PAGE_SIZE = 15
 
 
 class _UndoForm(forms.Form):
-    revision = forms.IntegerField(min_value=2)  # the one to undo, which must still be the latest
+    revision = forms.IntegerField(min_value=2)  # the latest that the page showed
+    redo = forms.BooleanField(required=False)
 
 
 def revisions(request: Request, table_id: str) -> HttpResponse:
@@ -31,6 +32,7 @@ def revisions(request: Request, table_id: str) -> HttpResponse:
         "state": state,
         "page": page,
         "entries": entries_for(state, list(page)),
+        "targets": undo_targets(state.table),
         "is_analyst": request.user.holds(Role.ANALYST),
     }
     return render(request, "chain/history/revisions.html", context)
@@ -42,11 +44,16 @@ def undo(request: Request, table_id: str) -> HttpResponse:
     state, form = state_of(table_id), _UndoForm(request.POST)
     if not form.is_valid():
         raise Invalid("There is no such change to undo. Reload the history.")
-    number = form.cleaned_data["revision"]
-    earlier = reuse.from_revision(state, get_object_or_404(state.table.revisions, number=number - 1))
-    proposal = replace(earlier, seen_revision=number, summary=f"Undid revision {number}.")
-    if reuse.apply(proposal, actor=request.user).revision.number == number:
-        messages.info(request, "That revision only followed the source, so there is nothing to undo.")
+    number, is_redo = form.cleaned_data["revision"], form.cleaned_data["redo"]
+    require_current_revision(state.draft, number, besides=None)
+    proposal = reuse.redo(state) if is_redo else reuse.undo(state)
+    try:
+        draft = reuse.apply(proposal, warns_of_review=True, actor=request.user)
+    except ReopensReview:
+        back = reverse("history:revisions", args=[table_id])
+        return preview.show(request, state, proposal, title="Redo a change" if is_redo else "Undo a change", back=back)
+    if draft.revision.number == number:
+        messages.info(request, "That would change nothing. Go back to an earlier revision instead.")
     else:
         messages.success(request, proposal.summary)
     return redirect("history:revisions", table_id)

@@ -9,6 +9,7 @@ from django.shortcuts import render
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.chain.services.maps import review_warning
 from apps.chain.services.reuse import MapProposal
 from apps.core.errors import Conflict
 from apps.workflow.state import TableState
@@ -38,6 +39,7 @@ def show(request: Request, state: TableState, proposal: MapProposal, *, title: s
         "blockers": static_blockers(proposed, list(profile.by_name), masked=state.masked),
         "new_questions": [one for one in raised if one.settled_by is None and (one.key, one.fingerprint) not in asked],
         "touched_steps": sorted({one.step for one in set(chain.subjects(profile, proposed)) - {*state.draft.subjects}}),
+        "review_warning": review_warning(state),
         "signed": _sign(request, proposal, back) if is_analyst else "",
     }
     return render(request, "chain/reuse/preview.html", context)
@@ -47,19 +49,19 @@ def posted_proposal(request: Request, table_id: str) -> tuple[MapProposal, str]:
     """Verifies the signed proposal that a preview posted. Returns it, and where to go once it is applied."""
     try:
         signed = request.POST.get("proposal", "")
-        revision, document, summary, is_decided, back = signing.loads(
+        revision, document, summary, origin, back = signing.loads(
             signed, salt=_salt(request, table_id), max_age=_PREVIEW_LIFETIME
         )
     except signing.BadSignature:
         raise Conflict("This preview has expired, and nothing was changed. Make it again.") from None
-    return MapProposal(table_id, revision, SourceMap.model_validate_json(document), summary, is_decided), back
+    return MapProposal(table_id, revision, SourceMap.model_validate_json(document), summary, origin), back
 
 
 def _sign(request: Request, proposal: MapProposal, back: str) -> str:
     document = json.dumps(proposal.source_map.to_plain())
-    parts = [proposal.seen_revision, document, proposal.summary, proposal.is_decided, back]
+    parts = [proposal.seen_revision, document, proposal.summary, proposal.origin, back]
     return signing.dumps(parts, salt=_salt(request, proposal.table_id), compress=True)
 
 
 def _salt(request: Request, table_id: str) -> str:
-    return f"proposal {table_id} {request.user.pk}"
+    return f"map proposal {table_id} {request.user.pk}"

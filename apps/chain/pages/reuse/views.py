@@ -10,6 +10,7 @@ from apps.accounts.models import Role
 from apps.chain.pages.reuse import preview
 from apps.chain.pages.reuse.forms import DefaultForm, MapImportForm, SheetForm, TableForm
 from apps.chain.services import reuse
+from apps.chain.services.maps import ReopensReview
 from apps.core.downloads import attachment
 from apps.core.errors import Conflict
 from apps.core.forms import refusals_on
@@ -82,7 +83,9 @@ def apply(request: Request, table_id: str) -> HttpResponse:
     back = reverse("reuse:start", args=[table_or_404(table_id).pk])
     try:
         proposal, back = preview.posted_proposal(request, table_id)
-        draft = reuse.apply(proposal, actor=request.user)
+        draft = reuse.apply(proposal, warns_of_review="unwarned" in request.POST, actor=request.user)
+    except ReopensReview:  # it was submitted after the preview was made
+        return preview.show(request, state_of(table_id), proposal, title="Apply the changes", back=back)
     except Conflict as refusal:  # the preview of an upload cannot be loaded again, so this goes to where it began
         messages.error(request, str(refusal))
     else:

@@ -1,9 +1,11 @@
 """Prepares a bundle for the review page. Everything comes from the frozen bundle except what to mask."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from apps.chain.pages.review.decisions import MethodGroup, by_method, by_step
 from seshat_engine.bundle import Bundle, DecisionRecord, QuestionRecord
 from seshat_engine.maps import rules
 from seshat_engine.maps.defaults import DEFAULTS, Departure, departures
@@ -22,6 +24,7 @@ class ColumnLine:
     cleaning: list[str]
     effect: ColumnEffect | None
     decisions: list[DecisionRecord]  # only those that have a reason
+    methods: list[MethodGroup]
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,9 @@ class BundleView:
     @cached_property
     def columns(self) -> list[ColumnLine]:
         places, effects = layout.places(self.source_map), self.outcome.columns if self.outcome else {}
-        with_reasons: dict[str, dict[str, DecisionRecord]] = {}
+        decisions: defaultdict[str, list[DecisionRecord]] = defaultdict(list)
         for decision in self.bundle.decisions:
-            if decision.reason:
-                with_reasons.setdefault(decision.subject, {})[decision.reason] = decision
+            decisions[decision.subject].append(decision)
         return [
             ColumnLine(
                 column,
@@ -69,10 +71,15 @@ class BundleView:
                 layout.describe_place(places.get(column.rename_to or "", column.gold_placement)),
                 rules.CleaningRule(column).steps(),
                 effects.get(column.rename_to or ""),
-                [*with_reasons.get(column.source_name, {}).values()],
+                [*{one.reason: one for one in decisions[column.source_name] if one.reason}.values()],
+                by_method(decisions[column.source_name]),
             )
             for column in self.source_map.columns
         ]
+
+    @property
+    def decisions_by_step(self) -> list[tuple[str, list[MethodGroup]]]:
+        return by_step(self.bundle.decisions)
 
     @property
     def personal_kept(self) -> list[ColumnLine]:

@@ -15,6 +15,7 @@ from apps.chain.services import maps
 from apps.mapping.services import gold_names_of_others
 from apps.workflow.state import TableState
 from seshat_engine.maps import editing
+from seshat_engine.maps.decision_methods import DecisionMethod
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.plurals import join_names
@@ -27,6 +28,7 @@ class StepForm(forms.Form):
 
     revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
     decide = forms.BooleanField(widget=forms.HiddenInput, required=False)  # set by the Decide button
+    unwarned = forms.BooleanField(widget=forms.HiddenInput, required=False)  # ask before reopening a review
 
     def __init__(self, state: TableState, step: int, about: str = "", data: Any = None, files: Any = None) -> None:
         """`about` names the column or the rule that the form is for, where there is one."""
@@ -55,6 +57,10 @@ class StepForm(forms.Form):
         return str(self.cleaned_data["reason"])
 
     @property
+    def method(self) -> DecisionMethod:
+        return DecisionMethod.TOGETHER if len(self.columns) > 1 else DecisionMethod.CHOSEN
+
+    @property
     def masked(self) -> frozenset[str]:
         return self.state.masked
 
@@ -73,8 +79,10 @@ class StepForm(forms.Form):
             seen_revision=self.cleaned_data["revision"],
             summary=self.summary(),
             decides=lambda subject: self.concerns(subject) and (self._is_decided(subject) or not subject.is_judgment),
+            method=self.method,
             reason=self.reason,
             follows_own_edits=True,
+            warns_of_review=self.cleaned_data["unwarned"],
             actor=actor,
         )
 
@@ -99,7 +107,7 @@ class AutosaveForm(StepForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
-            field.show_hidden_initial = name not in ("revision", "decide", "reason")
+            field.show_hidden_initial = name not in ("revision", "decide", "unwarned", "reason")
 
     def changed(self, *names: str) -> bool:
         return not self.changes.keys().isdisjoint(names)
@@ -114,6 +122,10 @@ class AutosaveForm(StepForm):
 class AcceptAll(StepForm):
     action = "accept_all"
 
+    @property
+    def method(self) -> DecisionMethod:
+        return DecisionMethod.BULK
+
     def concerns(self, subject: DecisionSubject) -> bool:
         return subject.step == self.step
 
@@ -124,9 +136,20 @@ class AcceptColumns(StepForm):
     def more_fields(self) -> Mapping[str, forms.Field]:
         return {"columns": NamesField()}
 
+    @property
+    def method(self) -> DecisionMethod:
+        return DecisionMethod.BULK if len(self.columns) > 1 else DecisionMethod.CHOSEN
+
 
 class DecideStep(AcceptAll):
     action = "decide"
+
+    @property
+    def method(self) -> DecisionMethod:
+        return DecisionMethod.CHOSEN
+
+    def concerns(self, subject: DecisionSubject) -> bool:
+        return (subject.step, subject.name) == (self.step, "")
 
     def clean_reason(self) -> str:
         """Refuses a new reason for a decided step. Only a stale page posts one, so its author missed the first."""
@@ -156,14 +179,16 @@ class ExplainDeviation(StepForm):
 
 @dataclass(frozen=True)
 class UnsavedPost:
-    """A form that was posted against an older revision. The page shows the current one, and offers to resend it."""
+    """A form that was posted against an older revision, or would reopen a review. The page offers to resend it."""
 
     why: str
     posted: QueryDict
+    reopens_review: bool = False
+    had_a_file: bool = False  # which a page cannot send again
 
     @property
     def fields(self) -> list[tuple[str, str]]:
-        fresh = ("csrfmiddlewaretoken", "revision")
+        fresh = ("csrfmiddlewaretoken", "revision", *(["unwarned"] if self.reopens_review else []))
         return [(name, value) for name, values in self.posted.lists() if name not in fresh for value in values]
 
     @property

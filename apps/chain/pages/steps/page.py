@@ -11,6 +11,7 @@ from django.urls import reverse
 from apps.chain.pages.steps.base_forms import AcceptAll, DecideStep, ExplainDeviation, StepForm, UnsavedPost
 from apps.chain.pages.steps.ledger import Ledger, LedgerNote
 from apps.chain.pages.steps.links import step_url
+from apps.chain.services.maps import review_warning
 from apps.mapping.models import Decision
 from apps.questions.question_list import QuestionItem
 from apps.workflow.links import Link
@@ -65,6 +66,10 @@ class StepPage:
     @property
     def effect(self) -> str:
         return self.step.effect(self.profile, self.source_map)
+
+    @cached_property
+    def review_warning(self) -> str:
+        return review_warning(self.state)
 
     @cached_property
     def ledger(self) -> Ledger:

@@ -47,7 +47,7 @@ def _handle_post(request: Request, page_class: type[StepPage], state: TableState
     try:
         form = _save(request, form_class, page_class.step.number, state)
     except (Conflict, InputError) as refusal:
-        unsaved = UnsavedPost(str(refusal), request.POST)
+        unsaved = UnsavedPost(str(refusal), request.POST, isinstance(refusal, maps.ReopensReview), bool(request.FILES))
         return _render_page(request, page_class(TableState(state.table), request.GET, unsaved=unsaved))
     now = TableState(state.table)
     if form.errors:
