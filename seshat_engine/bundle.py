@@ -4,6 +4,8 @@ import json
 from datetime import date
 from typing import Any, Literal, Self
 
+from pydantic import Field
+
 from seshat_engine.fingerprints import canonical_json, sha256
 from seshat_engine.record import Record
 
@@ -42,6 +44,8 @@ class DecisionRecord(Record):
     by: str
     on: date
     reason: str = ""
+    # A `DecisionMethod`. It is left out where none was recorded, so that those decisions keep their digest.
+    method: str = Field(default="", exclude_if=lambda method: not method)
 
 
 class Bundle(Record):

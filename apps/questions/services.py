@@ -13,6 +13,7 @@ from apps.questions import rules
 from apps.questions.models import Answer, Comment, Question
 from apps.questions.question_list import QuestionItem, QuestionList
 from apps.sources.models import Table
+from seshat_engine.maps.decision_methods import DecisionMethod
 from seshat_engine.maps.questions.model import RaisedQuestion
 
 _WORDING_FIELDS = ("text", "why", "default")
@@ -132,7 +133,7 @@ def _apply_option(draft: Draft, item: QuestionItem, key: str, actor: User) -> tu
     changed = mapping.revise(draft, option.apply(draft.source_map), summary=reason, author=actor, is_edit=is_edit)
     # The answer takes the place of the decisions that it overturned; the analyst need not make them again.
     overturned = [one for one in changed.undecided if (one.step, one.name) in draft.decisions]
-    mapping.decide(changed, overturned, reason=reason, actor=actor, is_edit=is_edit)
+    mapping.decide(changed, overturned, method=DecisionMethod.ANSWER, reason=reason, actor=actor, is_edit=is_edit)
     raised = QuestionList(changed).raised.get(item.question.key)
     # Choosing an option never unmasks a column. If the map still would (it may list the column twice), ask again.
     return option.label, "" if raised and raised.unmasks else replace(item, raised=raised).subject

@@ -143,6 +143,7 @@ class TableState:
                 by=str(one.decided_by),
                 on=timezone.localdate(one.created_at),
                 reason=one.reason,
+                method=one.method,
             )
             for _, one in sorted(self.draft.decisions.items())
         ]
