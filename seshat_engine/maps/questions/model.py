@@ -11,7 +11,10 @@ Owner = Literal["analyst", "governance", "data_owner"]
 
 @dataclass(frozen=True)
 class Option:
-    """An answer that changes the map, which the owner can choose instead of confirming it."""
+    """An answer that changes the map, which the owner can choose instead of confirming it.
+
+    `apply` makes its label true of any map that offers it, so it also removes the rules that say otherwise.
+    """
 
     key: str
     label: str
@@ -31,9 +34,15 @@ class RaisedQuestion:
     default: str
     default_source: str  # such as RC4
     current: str  # what the map says now, which is what confirming agrees to
-    fingerprint: str  # an answer is valid while this stays the same
+    fingerprint: str  # an answer stands while this and what `concerns` returns stay the same
     column: str | None = None
     options: tuple[Option, ...] = ()
     settled_by: tuple[int, str] | None = None  # step and name of the decision that also answers this question
     is_ruling: bool = False  # on personal data: no editor of the map may answer
     unmasks: bool = False  # confirming lets everyone see `column`'s values
+    # The rules that it is about, read from any map; see `concerns.py`.
+    concerns: Callable[[SourceMap], object] = field(default=lambda source_map: None, compare=False, repr=False)
+    # Makes a later map say `current` again; see `restoring.py`. Needed unless the options always lead back to it.
+    restore: Callable[[SourceMap], SourceMap] | None = field(default=None, compare=False, repr=False)
+    # `current` for a map that does not raise it, or "" if its subject is gone. Needed if such maps can differ on it.
+    describe: Callable[[SourceMap], str] | None = field(default=None, compare=False, repr=False)

@@ -5,7 +5,9 @@ from functools import partial
 
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import profile_facts, rules
-from seshat_engine.maps.document import MEASURE, RETURN_FLAG, SourceMap
+from seshat_engine.maps.document import MEASURE, RETURN_FLAG, RowFilter, SourceMap
+from seshat_engine.maps.editing import Edit
+from seshat_engine.maps.questions import concerns, restoring
 from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.steps import derive, filters, grain
 from seshat_engine.plurals import join_names
@@ -15,10 +17,8 @@ from seshat_engine.profile.model import Profile
 def questions(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[RaisedQuestion]:
     state = grain.key_state(profile, source_map)
     yield _grain_question(source_map, state)
-    drops_duplicates = any(rule.drop_duplicates for rule in source_map.row_filters)
-    is_numbered = source_map.generated("occurrence") is not None
-    if state.status == "repeats" or is_numbered or drops_duplicates:
-        yield _repeats_question(profile, state, is_numbered=is_numbered, drops_duplicates=drops_duplicates)
+    if state.status == "repeats" or source_map.generated("occurrence") or _duplicate_filters(source_map):
+        yield _repeats_question(profile, source_map, state, hidden)
     yield from _returns_question(profile, source_map, hidden)
 
 
@@ -36,20 +36,24 @@ def _grain_question(source_map: SourceMap, state: grain.KeyState) -> RaisedQuest
         current=f"Grain: {(source_map.meta.grain or 'not stated').rstrip('.')}. {key}",
         fingerprint=fingerprint([state.columns, state.status, source_map.meta.grain]),
         settled_by=(2, ""),
+        concerns=concerns.key,
     )
 
 
 def _repeats_question(
-    profile: Profile, state: grain.KeyState, *, is_numbered: bool, drops_duplicates: bool
+    profile: Profile, source_map: SourceMap, state: grain.KeyState, hidden: Collection[str]
 ) -> RaisedQuestion:
+    dropping, is_numbered = _duplicate_filters(source_map), source_map.generated("occurrence") is not None
+    needs_numbers = is_numbered or bool(state.columns and source_map.gold_star.fact and state.status != "proved")
     options = []
-    if not is_numbered and state.columns:
-        numbered = partial(grain.set_occurrence, profile, wanted=True)
-        options.append(Option("number", "They are separate events: keep them and number them", numbered))
-    if profile.duplicate_rows and not drops_duplicates:
-        dropped = partial(filters.take_offer, profile, key="duplicates")
-        options.append(Option("drop_duplicates", "Exact copies were loaded twice: drop them", dropped))
-    parts = ["Exact copies of a row are dropped."] if drops_duplicates else []
+    if dropping or needs_numbers != is_numbered:
+        label = f"They are separate events: keep them{' and number them' if needs_numbers else ''}"
+        options.append(Option("number", label, partial(_keep_repeats, profile, numbered=needs_numbers)))
+    if profile.duplicate_rows and all(one.drop_when for one in dropping):
+        options.append(
+            Option("drop_duplicates", "Exact copies were loaded twice: drop them", partial(_drop_copies, profile))
+        )
+    parts = [_describe_dropping(one, hidden) for one in dropping]
     if is_numbered:
         parts.append("Rows that share a key are kept and numbered, so the key cannot detect a double load.")
     return RaisedQuestion(
@@ -62,9 +66,35 @@ def _repeats_question(
         default="No row is dropped or numbered until the data owner says which.",
         default_source="RC2",
         current=" ".join(parts) or "Repeated rows are kept as they are, and must not share a key after the filters.",
-        fingerprint=fingerprint([state.columns, is_numbered, drops_duplicates, bool(profile.duplicate_rows)]),
+        fingerprint=fingerprint([state.columns, is_numbered, bool(dropping), bool(profile.duplicate_rows)]),
         options=tuple(options),
+        concerns=concerns.repeats,
+        restore=partial(restoring.repeats, profile, earlier=source_map),
     )
+
+
+def _duplicate_filters(source_map: SourceMap) -> list[RowFilter]:
+    return [rule for rule in source_map.row_filters if rule.drop_duplicates]
+
+
+def _describe_dropping(rule: RowFilter, hidden: Collection[str]) -> str:
+    tests = " and ".join(rules.describe_condition(one, rules.Style(masked=hidden)) for one in rule.drop_when)
+    return f"Exact copies of a row are dropped{f' where {tests}' if tests else ''}."
+
+
+@Edit
+def _keep_repeats(profile: Profile, draft: SourceMap, *, numbered: bool) -> None:
+    draft.row_filters = [rule for rule in draft.row_filters if not rule.drop_duplicates]
+    grain.set_occurrence.on_draft(profile, draft, numbered)
+
+
+@Edit
+def _drop_copies(profile: Profile, draft: SourceMap) -> None:
+    """Drops every exact copy. If no other rows share the key, numbering them would only hide the next double load."""
+    key = {column.source_name for column in draft.key_columns}
+    only_copies = profile.duplicate_rows in [one.surplus_rows for one in profile.near_keys if set(one.columns) == key]
+    _keep_repeats.on_draft(profile, draft, numbered=draft.generated("occurrence") is not None and not only_copies)
+    filters.take_offer.on_draft(profile, draft, "duplicates")
 
 
 def _returns_question(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[RaisedQuestion]:
@@ -113,4 +143,6 @@ def _returns_question(profile: Profile, source_map: SourceMap, hidden: Collectio
         ),
         column=next(iter(rules.derived_rule(flag).inputs), None) if flag else None,
         options=tuple(options),
+        concerns=partial(concerns.derived_column, name=RETURN_FLAG),
+        restore=partial(restoring.derived_column, profile, earlier=source_map, name=RETURN_FLAG),
     )

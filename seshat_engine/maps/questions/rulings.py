@@ -6,6 +6,7 @@ from functools import partial
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import DROPPED, Column, SourceMap
+from seshat_engine.maps.questions import restoring
 from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import keep, personal
@@ -96,4 +97,5 @@ def _ruling_question(
         options=tuple(options),
         is_ruling=True,
         unmasks=in_clear or (is_cleared and not is_hashed),
+        restore=partial(restoring.personal_column, profile, earlier=source_map, name=name),
     )

@@ -1,12 +1,15 @@
 """Questions about one column's values: how to read them, and what a missing one means."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import partial
 
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import Column, SourceMap, Term
+from seshat_engine.maps.editing import Edit
 from seshat_engine.maps.profile_facts import blank_rows, identity_fact, missing_fact
+from seshat_engine.maps.questions import concerns, restoring
 from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import columns, derive
@@ -23,18 +26,28 @@ def questions(
         if (stats := profile.by_name.get(column.source_name)) is None:
             continue
         if stats.ambiguous and not column.transform:
-            yield _format_question(profile, column, stats, taken)
-        if column.fill_from:
-            yield _identity_question(profile, stats, column.fill_from)
-        policy, text = column.missing_rule
-        shown = "a fixed text" if stats.name in hidden else f"“{text}”"
-        is_attribute = places.get(column.rename_to or "", "").startswith("dim:") and column.silver_type == "text"
-        if policy == "fill":
-            yield _fill_question(profile, column, stats, shown)
-        elif policy == "sentinel" or (
-            (blank_rows(stats) or column.null_tokens) and (is_attribute or column.silver_type == "boolean")
-        ):
-            yield _missing_question(profile, column, stats, shown if policy == "sentinel" else None, is_attribute)
+            yield _format_question(profile, source_map, column, stats, taken)
+        for question in _on_missing_values(profile, column, stats, places.get(column.rename_to or "", ""), hidden):
+            yield replace(
+                question,
+                concerns=partial(concerns.computed_values, name=stats.name),
+                restore=partial(restoring.missing_values, profile, earlier=source_map, name=stats.name),
+                describe=partial(_describe_missing, name=stats.name, hidden=hidden),
+            )
+
+
+def _on_missing_values(
+    profile: Profile, column: Column, stats: ColumnProfile, place: str, hidden: Collection[str]
+) -> Iterator[RaisedQuestion]:
+    if column.fill_from:
+        yield _identity_question(profile, stats, column.fill_from)
+    policy, is_attribute = column.missing_rule[0], place.startswith("dim:") and column.silver_type == "text"
+    if policy == "fill":
+        yield _fill_question(profile, column, stats, hidden)
+    elif policy == "sentinel" or (
+        (blank_rows(stats) or column.null_tokens) and (is_attribute or column.silver_type == "boolean")
+    ):
+        yield _missing_question(profile, column, stats, hidden, is_attribute)
 
 
 def describe_reading(reading: Reading) -> str:
@@ -48,7 +61,9 @@ def describe_reading(reading: Reading) -> str:
     return reading.proposed_type
 
 
-def _format_question(profile: Profile, column: Column, stats: ColumnProfile, taken: Collection[str]) -> RaisedQuestion:
+def _format_question(
+    profile: Profile, source_map: SourceMap, column: Column, stats: ColumnProfile, taken: Collection[str]
+) -> RaisedQuestion:
     silver_type = column.silver_type or "text"
     now = describe_reading(
         Reading(proposed_type=silver_type, date_format=column.date_format, number_format=column.number_format)
@@ -71,16 +86,18 @@ def _format_question(profile: Profile, column: Column, stats: ColumnProfile, tak
             for n, reading in enumerate(stats.readings, 1)
             if describe_reading(reading) != now
         ),
+        concerns=partial(concerns.spelling, name=stats.name),
+        restore=partial(restoring.spelling, profile, earlier=source_map, name=stats.name),
     )
 
 
 def _missing_question(
-    profile: Profile, column: Column, stats: ColumnProfile, sentinel: str | None, is_attribute: bool
+    profile: Profile, column: Column, stats: ColumnProfile, hidden: Collection[str], is_attribute: bool
 ) -> RaisedQuestion:
     name, change = stats.name, partial(columns.set_missing, profile, names=[stats.name])
     options = []
-    if sentinel:
-        options.append(Option("null", "Unknown: store NULL", partial(change, policy="null")))
+    if column.missing_rule[0] == "sentinel":
+        options.append(Option("null", "Unknown: store NULL", partial(_leave_null, profile, name=name)))
     elif not is_attribute:
         options.append(Option("false", "No: store false", partial(change, policy="fill", text="false")))
     elif "UNKNOWN" not in stats.placeholders or "UNKNOWN" in column.null_tokens:
@@ -94,7 +111,7 @@ def _missing_question(
         why=f"{missing_fact(profile, stats)} The answer decides how those rows are grouped.",
         default="Unknown: store NULL.",
         default_source="RC6",
-        current=f"A missing {name} {f'becomes {sentinel}' if sentinel else 'stays NULL'}.",
+        current=_describe_policy(column, hidden),
         fingerprint=fingerprint([column.missing_rule, sorted(column.null_tokens)]),
         column=name,
         options=tuple(options),
@@ -102,22 +119,21 @@ def _missing_question(
     )
 
 
-def _fill_question(profile: Profile, column: Column, stats: ColumnProfile, shown: str) -> RaisedQuestion:
+def _fill_question(profile: Profile, column: Column, stats: ColumnProfile, hidden: Collection[str]) -> RaisedQuestion:
     name = stats.name
-    unknown = partial(columns.set_missing, profile, names=[name], policy="null")
     return RaisedQuestion(
         key=f"fill:{name}",
         kind="fill",
         owner="data_owner",
         step=4,
-        text=f"Does a missing {name} really mean {shown}?",
+        text=f"Does a missing {name} really mean {_constant(column, hidden)}?",
         why=f"{missing_fact(profile, stats)} Once filled, they cannot be told from recorded values.",
         default="Unknown: store NULL.",
         default_source="RC6",
-        current=f"A missing {name} is stored as {shown}.",
+        current=_describe_policy(column, hidden),
         fingerprint=fingerprint([column.missing_rule, sorted(column.null_tokens)]),
         column=name,
-        options=(Option("null", "Unknown: store NULL", unknown),),
+        options=(Option("null", "Unknown: store NULL", partial(_leave_null, profile, name=name)),),
     )
 
 
@@ -134,8 +150,36 @@ def _identity_question(profile: Profile, stats: ColumnProfile, term: Term) -> Ra
         why=f"{missing_fact(profile, stats)} {proof} Computed values enter the totals.",
         default="Unknown: store NULL.",
         default_source="RC6",
-        current=f"A missing {name} is computed as {rules.describe_term(term)}.",
+        current=_describe_computing(name, term),
         fingerprint=fingerprint([term.to_plain(), identity and identity.rows_holding == identity.rows_tested]),
         column=name,
-        options=(Option("null", "Leave it NULL", partial(derive.fill_from, profile, name=name, term=None)),),
+        options=(Option("null", "Leave it NULL", partial(_leave_null, profile, name=name)),),
     )
+
+
+@Edit
+def _leave_null(profile: Profile, draft: SourceMap, name: str) -> None:
+    """A column may be both computed and filled, and either would replace its NULLs."""
+    derive.fill_from.on_draft(profile, draft, name, None)
+    columns.set_missing.on_draft(profile, draft, [name], "null")
+
+
+def _describe_missing(source_map: SourceMap, name: str, hidden: Collection[str]) -> str:
+    column = source_map.column(name)
+    if column is None or not column.is_kept:
+        return ""
+    return _describe_computing(name, column.fill_from) if column.fill_from else _describe_policy(column, hidden)
+
+
+def _describe_computing(name: str, term: Term) -> str:
+    return f"A missing {name} is computed as {rules.describe_term(term)}."
+
+
+def _describe_policy(column: Column, hidden: Collection[str]) -> str:
+    constant = _constant(column, hidden)
+    outcomes = {"null": "stays NULL", "sentinel": f"becomes {constant}", "fill": f"is stored as {constant}"}
+    return f"A missing {column.source_name} {outcomes[column.missing_rule[0]]}."
+
+
+def _constant(column: Column, hidden: Collection[str]) -> str:
+    return "a fixed text" if column.source_name in hidden else f"“{column.missing_rule[1]}”"
