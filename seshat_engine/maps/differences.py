@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from typing import Any, TypeVar
 
@@ -73,10 +74,11 @@ class MapChange:
 def describe_changes(before: SourceMap, after: SourceMap) -> list[MapChange]:
     old, new = before.to_plain(), after.to_plain()
     old_star, new_star = old["gold_star"], new["gold_star"]
+    diff_derived = partial(_diff_derived, before, after)
     changes = [
         *_diff(before.columns, after.columns, lambda column: column.source_name, "columns", _diff_column),
         *_diff(before.row_filters, after.row_filters, lambda rule: rule.id, "filters", _diff_filter),
-        *_diff(before.derived_columns, after.derived_columns, lambda one: one.name, "derived columns", _diff_derived),
+        *_diff(before.derived_columns, after.derived_columns, lambda one: one.name, "derived columns", diff_derived),
         *_diff(before.gold_star.dimensions, after.gold_star.dimensions, lambda d: d.name, "dimensions", _diff_dim),
         *_diff(before.defaults.deviations, after.defaults.deviations, lambda d: d.id, "deviations", _diff_deviation),
         *_diff_fields("The table", old["meta"], new["meta"], None),
@@ -141,12 +143,13 @@ def _diff_filter(name: str, old: RowFilter | None, new: RowFilter | None) -> Ite
     yield from _diff_entry(f"Filter {name}", old, new, 5, summary)
 
 
-def _diff_derived(name: str, old: DerivedColumn | None, new: DerivedColumn | None) -> Iterator[MapChange]:
+def _diff_derived(
+    before: SourceMap, after: SourceMap, name: str, old: DerivedColumn | None, new: DerivedColumn | None
+) -> Iterator[MapChange]:
     derived = new or old
-    step = 2 if derived and derived.generate else 6
-    yield from _diff_entry(
-        f"The derived column {name}", old, new, step, rules.derived_rule(derived).describe() if derived else ""
-    )
+    rule = rules.derived_rule(derived, after if new else before) if derived else None
+    step = 2 if isinstance(rule, rules.RowNumberRule) else 6
+    yield from _diff_entry(f"The derived column {name}", old, new, step, rule.describe() if rule else "")
 
 
 def _diff_dim(name: str, old: Dimension | None, new: Dimension | None) -> Iterator[MapChange]:

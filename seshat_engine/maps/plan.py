@@ -126,7 +126,7 @@ def _kept(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn]:
 
 def _derived(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn | Numbering]:
     for column in source_map.derived_columns:
-        written = rules.derived_rule(column)
+        written = rules.derived_rule(column, source_map)
         origin = written.origin(scope)
         with scope.trying(written.subject, FixStep.DERIVE, origin):
             rule = written.resolve(scope)

@@ -80,7 +80,10 @@ DERIVED_KINDS: dict[str, type[DerivedRule]] = {
 }
 
 
-def derived_rule(entry: DerivedColumn) -> DerivedRule:
+def derived_rule(entry: DerivedColumn, within: SourceMap | None = None) -> DerivedRule:
+    """Pass the map to run or describe the rule: the kit declares a surrogate by the fact's name alone."""
+    if within and within.is_row_number(entry):
+        return RowNumberRule(entry)
     kinds = [kind(entry) for key, kind in DERIVED_KINDS.items() if getattr(entry, key) not in (None, [])]
     if len(kinds) == 1:
         return kinds[0]

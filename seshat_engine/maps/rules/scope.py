@@ -27,7 +27,6 @@ class Scope:
         self.names, self.masked = frozenset(column_names), frozenset(masked)
         self.columns = {column.source_name: column for column in reversed(source_map.columns)}
         self.blockers: list[Blocker] = []
-        self.fact = source_map.gold_star.fact
         self.source_of = {column.rename_to: column.source_name for column in source_map.kept}
         # The plan fills these in, by source name, before any rule that reads another column is resolved.
         self.cleaned: dict[str, Cleaned] = {}

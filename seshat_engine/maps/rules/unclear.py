@@ -1,11 +1,11 @@
 """A derived column that is of no kind, or of several. It blocks the map, but must still be masked and shown."""
 
 from dataclasses import dataclass
+from typing import NoReturn
 
 from seshat_engine.maps.document import Condition, Remap, Term
 from seshat_engine.maps.rules.base import PLAIN, Style
 from seshat_engine.maps.rules.derived import DerivedRule
-from seshat_engine.maps.rules.row_number import Numbering, RowNumberRule
 from seshat_engine.maps.rules.scope import Scope, Unrunnable
 from seshat_engine.plurals import join_names
 
@@ -26,7 +26,5 @@ class UnclearRule(DerivedRule):
             return f"no rule that can run: {style.prose(self.entry.rule or '')}".rstrip(": ")
         return self.entry.rule or "(no rule)"
 
-    def resolve(self, scope: Scope) -> Numbering:
-        if not self.kinds and scope.fact and self.entry.name == scope.fact.surrogate_name:
-            return RowNumberRule(self.entry).resolve(scope)  # the kit's own way to declare one
+    def resolve(self, scope: Scope) -> NoReturn:
         raise Unrunnable(f"give it exactly one of {join_names(self.keys, len(self.keys))}. Prose cannot be tried")
