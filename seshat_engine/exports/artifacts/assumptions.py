@@ -50,7 +50,10 @@ def render(facts: ArtifactFacts) -> str:
         ),
         md.section(
             "Derived columns",
-            md.table(("Silver", "Type", "Rule", "Effect"), (_derived(c, outcome) for c in source_map.derived_columns)),
+            md.table(
+                ("Silver", "Type", "Rule", "Effect"),
+                (_derived(c, source_map, outcome) for c in source_map.derived_columns),
+            ),
         ),
         md.section("Value maps", _value_maps(source_map)),
         md.section("Star", _star(source_map) or "No gold table is mapped yet."),
@@ -115,9 +118,9 @@ def _kept(column: Column, outcome: Outcome | None) -> list[str]:
     ]
 
 
-def _derived(column: DerivedColumn, outcome: Outcome | None) -> list[str]:
+def _derived(column: DerivedColumn, source_map: SourceMap, outcome: Outcome | None) -> list[str]:
     source = f" (from {md.text(column.mapping_source)})" if column.mapping_source else ""
-    rule = rules.derived_rule(column).describe(_MARKDOWN) + source
+    rule = rules.derived_rule(column, source_map).describe(_MARKDOWN) + source
     return [md.code(column.name), md.text(column.type), rule, _effect(column.name, outcome)]
 
 

@@ -80,7 +80,7 @@ def _sources(blueprint: Blueprint) -> list[dict[str, Any]]:
 def _model(blueprint: Blueprint, table: WarehouseTable) -> dict[str, Any]:
     source_map = blueprint.source_map
     meanings = {one.rename_to: f"From {one.source_name}. {one.reason or ''}".strip() for one in source_map.kept}
-    meanings |= {one.name: f"Derived: {derived_rule(one).note}." for one in source_map.derived_columns}
+    meanings |= {one.name: f"Derived: {derived_rule(one, source_map).note}." for one in source_map.derived_columns}
     dimensions = {one.key[0]: one for one in blueprint.gold if one.role != "fact"}
     columns = []
     for name, silver_type in table.columns.items():

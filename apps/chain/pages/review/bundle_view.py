@@ -124,7 +124,8 @@ class BundleView:
         """Each derived column, its rule in words and, for a flag, the count of rows where it is true."""
         flags = self.outcome.flags if self.outcome else {}
         return [
-            (one, rules.derived_rule(one).describe(), flags.get(one.name)) for one in self.source_map.derived_columns
+            (one, rules.derived_rule(one, self.source_map).describe(), flags.get(one.name))
+            for one in self.source_map.derived_columns
         ]
 
     @property

@@ -1,4 +1,4 @@
--- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+-- Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
 -- Builds the star from silver.orders.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 
@@ -22,7 +22,7 @@ FROM silver.orders
 WHERE store IS NOT NULL;
 ALTER TABLE gold.dim_store ADD PRIMARY KEY (store_sk);
 COMMENT ON TABLE gold.dim_store IS
-    'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57';
+    'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed';
 ANALYZE gold.dim_store;
 INSERT INTO gold.dim_store (store_sk) VALUES (-1);
 
@@ -39,7 +39,7 @@ WHERE channel IS NOT NULL
 GROUP BY channel;
 ALTER TABLE gold.dim_channel ADD PRIMARY KEY (channel_sk);
 COMMENT ON TABLE gold.dim_channel IS
-    'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57';
+    'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed';
 ANALYZE gold.dim_channel;
 INSERT INTO gold.dim_channel (channel_sk) VALUES (-1);
 
@@ -68,7 +68,7 @@ FROM (
 generate_series(first_day::timestamp, last_day::timestamp, INTERVAL '1 day') AS day;
 ALTER TABLE gold."dim_day" ADD PRIMARY KEY (date_sk);
 COMMENT ON TABLE gold."dim_day" IS
-    'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57';
+    'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed';
 ANALYZE gold."dim_day";
 
 -- gold.fct_orders
@@ -93,7 +93,7 @@ LEFT JOIN gold.dim_channel AS dim_channel ON dim_channel.channel = cleaned.chann
 LEFT JOIN gold."dim_day" AS dim_day ON dim_day.full_date = (cleaned.placed_at AT TIME ZONE 'America/New_York')::date;
 ALTER TABLE gold.fct_orders ADD PRIMARY KEY (order_id, line_number), ALTER date_sk SET NOT NULL;
 COMMENT ON TABLE gold.fct_orders IS
-    'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57';
+    'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed';
 ANALYZE gold.fct_orders;
 
 COMMIT;

@@ -1,4 +1,4 @@
--- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+-- Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
 -- Builds silver.orders from bronze.orders.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 
@@ -228,7 +228,7 @@ SELECT
 FROM kept;
 ALTER TABLE silver.orders ADD PRIMARY KEY (order_id, line_number);
 COMMENT ON TABLE silver.orders IS
-    'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57';
+    'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed';
 ANALYZE silver.orders;
 
 COMMIT;

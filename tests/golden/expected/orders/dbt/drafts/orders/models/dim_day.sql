@@ -1,11 +1,11 @@
--- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+-- Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
 -- gold.dim_day
 -- Grain: one row for each day
 -- Key: date_sk
 {{ config(
     schema='gold',
     alias='dim_day',
-    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (date_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57'", 'ANALYZE {{ this }}']
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (date_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed'", 'ANALYZE {{ this }}']
 ) }}
 
 SELECT

@@ -1,11 +1,11 @@
--- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+-- Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
 -- gold.fct_orders
 -- Grain: one row = one order line
 -- Key: order_id, line_number
 {{ config(
     schema='gold',
     alias='fct_orders',
-    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (order_id, line_number)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57'", 'ANALYZE {{ this }}']
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (order_id, line_number)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed'", 'ANALYZE {{ this }}']
 ) }}
 
 SELECT

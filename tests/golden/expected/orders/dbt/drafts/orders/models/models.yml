@@ -1,4 +1,4 @@
-# Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+# Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
 models:
   - name: "stg_orders"
     description: "Grain: one row = one order line. Key: order_id, line_number."
@@ -43,7 +43,7 @@ models:
         data_tests: ["not_null"]
       - name: "fct_orders_sk"
         data_type: "bigint"
-        description: "Derived: (no rule)."
+        description: "Derived: numbers the surviving rows in key order."
   - name: "dim_store"
     description: "Grain: one row for each store, country, and the unknown member. Key: store_sk."
     columns:
@@ -109,7 +109,7 @@ models:
     columns:
       - name: "fct_orders_sk"
         data_type: "bigint"
-        description: "Derived: (no rule)."
+        description: "Derived: numbers the surviving rows in key order."
       - name: "order_id"
         data_type: "bigint"
         description: "From order_id."

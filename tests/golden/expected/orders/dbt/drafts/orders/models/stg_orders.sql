@@ -1,4 +1,4 @@
--- Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+-- Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
 -- silver.orders
 -- Grain: one row = one order line
 -- Key: order_id, line_number
@@ -6,7 +6,7 @@
     schema='silver',
     alias='orders',
     pre_hook=['SET LOCAL jit = off'],
-    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (order_id, line_number)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57'", 'ANALYZE {{ this }}']
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (order_id, line_number)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed'", 'ANALYZE {{ this }}']
 ) }}
 
 WITH kept AS (

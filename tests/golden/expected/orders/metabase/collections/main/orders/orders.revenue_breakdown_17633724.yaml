@@ -1,4 +1,4 @@
-# Seshat Web draft of orders, revision 3, digest 7b15e2604083c592679feed50b8025f1c45381183e81b1505bdf0cf9ee711f57
+# Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
 name: "Revenue breakdown"
 entity_id: "F2M3JLfSsN5GRQJTXDEeY"
 type: "question"
