@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from apps.dashboards.board import Tile
-from apps.metrics.approved_data import ApprovedData
+from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.metrics.periods import Span
 from seshat_engine.metrics.results import MetricFigure, Result
 
-_HEADER = ("card", "part", "first_day", "last_day", "complete", "value", "rows", "label", "snapshot", "revision")
+_HEADER = (
+    *("card", "part", "first_day", "last_day", "complete", "value", "rows", "label", "snapshot", "revision"),
+    *("rows_left_out", "warning"),
+)
 _STARTS_A_FORMULA = tuple("=+-@\t\r\n\uff1d\uff0b\uff0d\uff20")  # some spreadsheets take the full-width signs too
 
 
@@ -20,25 +23,29 @@ class _CsvLine(NamedTuple):
     days: Span | None = None
     is_complete: bool = False
     by: str = ""
+    rows_left_out: int | None = None  # only of a total
 
 
-def as_csv(tiles: list[Tile], data: ApprovedData) -> bytes:
+def as_csv(tiles: list[Tile], metrics: TableMetrics) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow(_HEADER)
-    origin = data.snapshot.fingerprint, data.submission.revision.number
-    writer.writerows([_as_text(tile.title), *cells, *origin] for tile in tiles for cells in _cells(tile))
+    origin, warning = (metrics.data.snapshot.fingerprint, metrics.data.submission.revision.number), metrics.warning
+    for tile in tiles:
+        for *cells, left_out in _cells(tile):
+            writer.writerow([_as_text(tile.title), *cells, *origin, left_out, warning])
     return file.getvalue().encode("utf-8-sig")  # without the mark, Excel reads it in the local code page
 
 
 def _cells(tile: Tile) -> Iterator[list[object]]:
     if not (tile.number and tile.answer.result):
-        yield [f"Not worked out. {tile.answer.error}", "", "", "no", "", "", ""]
+        yield [f"Not worked out. {tile.answer.error}", "", "", "no", "", "", "", ""]
         return
-    for part, figure, days, is_complete, by in _lines(tile, tile.answer.result):
+    for part, figure, days, is_complete, by, left_out in _lines(tile, tile.answer.result):
         label = tile.number.label_status_of([days] if days else [], by).label.value
         value = "" if figure.value is None else f"{figure.value:f}"
-        yield [_as_text(part), *(days or ("", "")), "yes" if is_complete else "no", value, figure.rows, label]
+        complete = "yes" if is_complete else "no"
+        yield [_as_text(part), *(days or ("", "")), complete, value, figure.rows, label, left_out]
 
 
 def _lines(tile: Tile, result: Result) -> Iterator[_CsvLine]:
@@ -48,10 +55,10 @@ def _lines(tile: Tile, result: Result) -> Iterator[_CsvLine]:
         )
         if result.undated:
             yield _CsvLine("No date", result.undated)
-    days = result.days if result.periods else None
+    days = result.total_days
     is_complete = bool(days) and not result.counted_incomplete
     yield from (_CsvLine(part.label, part, days, is_complete, tile.card.by) for part in result.parts)
-    yield _CsvLine("Total", result.total, days, is_complete)
+    yield _CsvLine("Total", result.total, days, is_complete, rows_left_out=result.rows_left_out)
 
 
 def _as_text(cell: str) -> str:

@@ -12,6 +12,7 @@ from apps.metrics.labels import Label
 from apps.metrics.models import Version
 from apps.metrics.services import values
 from apps.metrics.services.computing import compute
+from apps.metrics.services.trials import try_until_one_runs
 from apps.metrics.table_metrics import TableMetrics, metrics_of
 from apps.sources.models import Table
 from apps.workflow.registry import ExportPart, Hooks
@@ -26,6 +27,7 @@ _DATABASE_OF_AN_UPLOAD = "warehouse"
 def _run_checks(attempt: JobAttempt) -> None:
     """Runs the drafts' tests and the metrics' checks, where they are due."""
     prepare_drafts(attempt)
+    try_until_one_runs(attempt.job.table_id, attempt)
     with Table.locked(attempt.job.table_id) as table:
         metrics = metrics_of(TableState(table))
     metrics.numbers(fetch=lambda data, queries: compute(data, queries, attempt))

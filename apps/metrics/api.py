@@ -6,7 +6,7 @@ from uuid import UUID
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema, Status
-from pydantic import PlainSerializer
+from pydantic import Field, PlainSerializer
 
 from apps.accounts.http import Request
 from apps.core.errors import Conflict
@@ -45,9 +45,15 @@ class PeriodValue(Schema):
 class Values(Schema):
     label: Label
     total: _Amount | None
+    first_day: date | None = Field(description="Of the total.")
+    last_day: date | None = Field(description="Of the total.")
+    rows: int = Field(description="In the total.")
+    rows_left_out: int = Field(description="A ratio or an average leaves out the rows of an unfinished last period.")
     periods: list[PeriodValue]
     snapshot: str
     revision: int
+    newest_snapshot: str = Field(description="Differs from `snapshot` if the approved map does not run on it.")
+    warning: str = Field(description="Empty, unless the newest data is not as the map was approved for.")
 
 
 @router.post("/tables/{slug:table_id}/metrics", response={201: Started})
@@ -74,7 +80,7 @@ def metric_values(request: Request, metric_id: UUID, period: Period = "month") -
     for answer in answers:
         if answer.error:
             values.try_again(metrics.data)
-            raise Conflict(answer.error)
+            raise Conflict(metrics.warning if metrics.data.faults else answer.error)
         if answer.job:
             return Status(202, Started(id=metric.key, job=answer.job.pk))
     if (result := answers[0].result) is None:
@@ -89,13 +95,20 @@ def metric_values(request: Request, metric_id: UUID, period: Period = "month") -
         )
         for one in result.periods
     ]
+    days = result.total_days
     return Status(
         200,
         Values(
             label=number.label_status_of([result.days]).label,
             total=result.total.value,
+            first_day=days.start if days else None,
+            last_day=days.end if days else None,
+            rows=result.total.rows,
+            rows_left_out=result.rows_left_out,
             periods=periods,
             snapshot=metrics.data.snapshot.fingerprint,
             revision=metrics.data.submission.revision.number,
+            newest_snapshot=(metrics.newest or metrics.data).snapshot.fingerprint,
+            warning=metrics.warning,
         ),
     )

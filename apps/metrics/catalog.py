@@ -58,6 +58,22 @@ class Catalog:
         """A data owner stands in for an owner who has left, or to whom the table has been closed."""
         return person == owner if owner in self.possible_owners else person.holds(Role.DATA_OWNER)
 
+    def needs_stand_in(self, owner: User, proposal: Version) -> bool:
+        """Nobody confirms their own change, so a data owner also stands in for an owner who proposed it."""
+        return owner == proposal.author or owner not in self.possible_owners
+
+    def may_confirm_for(self, owner: User, person: User, proposal: Version) -> bool:
+        if person == proposal.author:
+            return False
+        return person.holds(Role.DATA_OWNER) if self.needs_stand_in(owner, proposal) else person == owner
+
+    def waits_for(self, proposal: Version) -> list[str]:
+        """Who has yet to confirm, in words."""
+        return [
+            f"a data owner in place of {owner}" if self.needs_stand_in(owner, proposal) else str(owner)
+            for owner in self.awaited(proposal)
+        ]
+
     def of_kind(self, kind: str) -> list[Version]:
         return [one for one in self.current.values() if one.kind == kind]
 

@@ -36,12 +36,12 @@ class MetricEffect:
 
     @property
     def changes(self) -> list[FigureChange]:
-        """The last three months that are complete on both sides, then the total over all dates."""
+        """The last three months that are complete on both sides, then the total."""
         sides = [self.before.result, self.after.result]
         months = [{one.name: one.value for one in side.complete_periods} if side else {} for side in sides]
         shared = [name for name in months[1] or months[0] if all(name in side for side in months if side)]
         changes = [FigureChange(name, months[0].get(name), months[1].get(name)) for name in shared[-_PERIODS_SHOWN:]]
-        return [*changes, FigureChange("All dates", *(side.total.value if side else None for side in sides))]
+        return [*changes, FigureChange("Total", *(side.total.value if side else None for side in sides))]
 
 
 @dataclass(frozen=True)

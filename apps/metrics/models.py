@@ -101,6 +101,20 @@ class Consent(AppendOnly):
         return f"{self.owner} consents to {self.version}"
 
 
+class Trial(models.Model):
+    """Whether an approved map runs on the rows with this fingerprint. It holds no value from a row."""
+
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="+")
+    fingerprint = models.CharField(max_length=64)
+    result_json = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["submission", "fingerprint"], name="one_trial_per_data")]
+
+    def __str__(self) -> str:
+        return f"Trial on {self.fingerprint[:12]}"
+
+
 class Value(models.Model):
     """A query and, once computed, its result. Both may hold values from rows, so both are encrypted."""
 
@@ -150,10 +164,21 @@ class Receipt(AppendOnly):
 
     reconciliation = models.OneToOneField(Reconciliation, models.PROTECT, related_name="receipt")
     is_matched = models.BooleanField()
+    closeness = models.CharField(max_length=20, blank=True)  # the comparison's; the first release stored none
     sealed_comparison = models.BinaryField()
 
     def __str__(self) -> str:
         return f"Receipt for {self.reconciliation}"
+
+
+class ToleranceAcceptance(AppendOnly):
+    """A second person's agreement to a tolerance that was widened after a gap was known."""
+
+    reconciliation = models.OneToOneField(Reconciliation, models.PROTECT, related_name="acceptance")
+    accepted_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Acceptance of the tolerance for {self.reconciliation}"
 
 
 class Explanation(AppendOnly):

@@ -1,33 +1,54 @@
 """The state of a metric's reconciliations: current or stale, and whether their figures may be shown."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from django.db.models import QuerySet
 
+from apps.accounts.models import User
 from apps.metrics.approved_data import ApprovedData
 from apps.metrics.catalog import Catalog
-from apps.metrics.models import Receipt, Reconciliation
+from apps.metrics.models import Receipt, Reconciliation, ToleranceAcceptance
+from apps.reviews.rules import REVIEWER_ROLES
 from apps.sources.models import Table
 from seshat_engine.errors import InputError
-from seshat_engine.metrics.comparison import Reference, ReferenceComparison, Tolerance
+from seshat_engine.metrics.comparison import (
+    NOTHING_TO_COMPARE,
+    WIDEST_PERCENT,
+    Reference,
+    ReferenceComparison,
+    Tolerance,
+)
 from seshat_engine.metrics.definitions import MetricFormula
 
+AWAITING = "awaits a second person"
 
-def reconciliations_of(table: Table) -> QuerySet[Reconciliation]:
-    related = ("metric__definition", "snapshot", "receipt", "job", "requested_by", "submission__revision")
+
+def _records(table: Table) -> QuerySet[Reconciliation]:
+    related = ("metric__definition", "snapshot", "receipt", "job", "submission__revision")
+    people = ("requested_by", "acceptance__accepted_by")
     heavy = ("sealed_reference", "receipt__sealed_comparison", "submission__bundle_text")
-    found = Reconciliation.objects.filter(metric__definition__table=table).select_related(*related)
+    found = Reconciliation.objects.filter(metric__definition__table=table).select_related(*related, *people)
     return found.defer(*heavy, "submission__revision__document")
 
 
-@dataclass(frozen=True)
+def judge_all(catalog: Catalog, data: ApprovedData | None) -> list["JudgedReconciliation"]:
+    """A table's reconciliations, the latest first."""
+    judged: list[JudgedReconciliation] = []
+    for record in _records(catalog.table):
+        judged.append(JudgedReconciliation(record, catalog, data, judged[-1] if judged else None))
+    return judged[::-1]
+
+
+@dataclass(frozen=True, eq=False)
 class JudgedReconciliation:
     """A reconciliation, judged against today's definitions, approval and snapshot."""
 
     record: Reconciliation
     catalog: Catalog
     current_data: ApprovedData | None
+    previous: "JudgedReconciliation | None" = field(repr=False)  # the table's one before, of any metric
 
     @property
     def data(self) -> ApprovedData:
@@ -39,10 +60,14 @@ class JudgedReconciliation:
         return getattr(self.record, "receipt", None)
 
     @property
+    def acceptance(self) -> ToleranceAcceptance | None:
+        return getattr(self.record, "acceptance", None)
+
+    @cached_property
     def formula(self) -> MetricFormula:
         return MetricFormula.model_validate(self.record.formula_json)
 
-    @property
+    @cached_property
     def tolerance(self) -> Tolerance:
         return Tolerance.model_validate(self.record.tolerance_json)
 
@@ -57,7 +82,9 @@ class JudgedReconciliation:
             "Another map has been approved.": self.current_data.submission.pk != self.record.submission_id,
             "The data has changed.": self.current_data.snapshot.fingerprint != self.record.snapshot.fingerprint,
         }
-        return [reason for reason, has_changed in changes.items() if has_changed]
+        if reasons := [reason for reason, has_changed in changes.items() if has_changed]:
+            return reasons
+        return ["Its lines are gone, so it is not known how far each was out."] if self._closeness == "unknown" else []
 
     @property
     def status(self) -> str:
@@ -65,7 +92,68 @@ class JudgedReconciliation:
             return "stopped" if self.record.job.is_finished else "pending"
         if self.stale_reasons:
             return "stale"
-        return "matched" if self.receipt.is_matched else "not matched"
+        if not self.is_within_tolerance:
+            return "not matched"
+        return AWAITING if self.widened_after and not self.acceptance else "matched"
+
+    @property
+    def is_within_tolerance(self) -> bool:
+        """The first release let a line be far out, or matched nothing with nothing, so its word alone is not taken."""
+        return bool(self.receipt and self.receipt.is_matched) and self._closeness in ("exact", "close")
+
+    @property
+    def faults(self) -> list[str]:
+        """Why it is not within its tolerance."""
+        if self.comparison is None or self.is_within_tolerance:
+            return []
+        too_far = f"A line is out by more than {WIDEST_PERCENT}% of their figure, which no tolerance allows."
+        return self.comparison.faults or [too_far if self._closeness == "far" else NOTHING_TO_COMPARE]
+
+    @cached_property
+    def widened_after(self) -> "JudgedReconciliation | None":
+        """The comparison that showed a gap under a narrower tolerance, if this one has a gap that its own covers."""
+        if not (self.is_within_tolerance and self._closeness == "close"):
+            return None
+        for earlier in self._earlier_of_same_figures():
+            if not self.tolerance.is_wider_than(earlier.tolerance):
+                if earlier.acceptance:
+                    return None
+            elif earlier.receipt and not earlier.is_within_tolerance:
+                return earlier
+        return None
+
+    def why_cannot_accept(self, person: User) -> str:
+        if not person.holds(*REVIEWER_ROLES):
+            return "Someone with the governance or the data owner role accepts a wider tolerance."
+        if person.pk in self.widener_ids:
+            return "You compared with this tolerance, so another person has to accept it."
+        return ""
+
+    @property
+    def widener_ids(self) -> set[int]:
+        """Who has used it on these figures. Otherwise one could accept one's own by having another compare again."""
+        same = (one for one in self._earlier_of_same_figures() if not self.tolerance.is_wider_than(one.tolerance))
+        return {one.record.requested_by_id for one in (self, *same)}
+
+    def _earlier_of_same_figures(self) -> Iterator["JudgedReconciliation"]:
+        """The latest first. A copy of the metric under another name has the same figures."""
+        earlier, record = self.previous, self.record
+        while earlier:
+            is_same = earlier.record.metric.key == record.metric.key or earlier.formula == self.formula
+            if is_same and not earlier.record.scope.span.within(record.scope.span).is_empty:
+                yield earlier
+            earlier = earlier.previous
+
+    @cached_property
+    def _closeness(self) -> str:
+        receipt = self.receipt
+        if receipt is None or not receipt.is_matched:
+            return ""
+        if receipt.closeness:
+            return receipt.closeness
+        if self.record.snapshot.is_gone:
+            return "unknown" if self.tolerance.size else "exact"
+        return self._open(receipt).closeness
 
     @cached_property
     def withheld(self) -> str:
@@ -91,7 +179,10 @@ class JudgedReconciliation:
     def comparison(self) -> ReferenceComparison | None:
         if self.receipt is None or self.withheld:
             return None
-        return ReferenceComparison.model_validate_json(self.data.unseal(self.receipt.sealed_comparison))
+        return self._open(self.receipt)
+
+    def _open(self, receipt: Receipt) -> ReferenceComparison:
+        return ReferenceComparison.model_validate_json(self.data.unseal(receipt.sealed_comparison))
 
     @cached_property
     def _reference(self) -> Reference:

@@ -1,20 +1,25 @@
 """The entry point to a table's metrics: their definitions, their data, and each value with its label."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from uuid import UUID
 
 from apps.core.errors import Conflict
 from apps.metrics.approved_data import ApprovedData
 from apps.metrics.catalog import Catalog
 from apps.metrics.labels import MetricNumber
-from apps.metrics.models import Version
-from apps.metrics.reconciliations import JudgedReconciliation, reconciliations_of
+from apps.metrics.models import Trial, Version
+from apps.metrics.reconciliations import JudgedReconciliation, judge_all
 from apps.metrics.services import values
 from apps.sources.models import Table
 from apps.workflow.state import TableState
+from seshat_engine.maps.blockers import quoted
 from seshat_engine.metrics.results import Query
+from seshat_engine.metrics.trial import MapTrial
+from seshat_engine.plurals import counted
+
+_MOST_FAULTS = 3
 
 ValueFetcher = Callable[[ApprovedData, Sequence[Query]], list[values.QueryState]]
 
@@ -22,7 +27,28 @@ ValueFetcher = Callable[[ApprovedData, Sequence[Query]], list[values.QueryState]
 @dataclass(frozen=True)
 class TableMetrics:
     table: Table
-    approved: ApprovedData | None
+    newest: ApprovedData | None  # none without an approval in force
+
+    @cached_property
+    def approved(self) -> ApprovedData | None:
+        """The last data on which the approved map is not known to fail. With none, the newest: it gives no number."""
+        if self.newest is None or self.newest.snapshot.is_gone:
+            return self.newest
+        return next((data for data in self.newest.and_earlier() if not data.faults), self.newest)
+
+    @property
+    def warning(self) -> str:
+        """What a reader must know first, if the newest data is not as the map was approved for."""
+        newest = self.newest
+        if newest is None or newest.trial is None or newest.snapshot.is_gone:
+            return ""
+        if not newest.faults:
+            return " ".join(_changed_columns(newest.trial))
+        instead = "No earlier data on which it ran is kept, so there are no numbers."
+        if self.data is not newest:
+            instead = f"The numbers are from the data of {self.data.taken}, the last on which it ran."
+        said = [f"The approved map does not run on the newest data, of {newest.taken}.", instead]
+        return " ".join([*said, "What is wrong with the newest:", *newest.faults[:_MOST_FAULTS]])
 
     @property
     def data(self) -> ApprovedData:
@@ -42,22 +68,36 @@ class TableMetrics:
         formulas = [self.catalog.formula(metric.key) for metric in metrics]
         answers = fetch(self.data, [Query.overall(formula) for formula in formulas])
         return [
-            MetricNumber(metric, formula, answer, self._reconciliations[metric.key])
+            MetricNumber(metric, formula, answer, [one for one in self.reconciliations_of(metric.key) if one.receipt])
             for metric, formula, answer in zip(metrics, formulas, answers, strict=True)
         ]
 
     @cached_property
-    def _reconciliations(self) -> defaultdict[str, list[JudgedReconciliation]]:
-        reconciliations = defaultdict(list)
-        for record in reconciliations_of(self.table).exclude(receipt=None).reverse():
-            reconciliations[record.metric.key].append(JudgedReconciliation(record, self.catalog, self.approved))
-        return reconciliations
+    def reconciliations(self) -> list[JudgedReconciliation]:
+        """The latest first."""
+        return judge_all(self.catalog, self.approved)
+
+    def reconciliations_of(self, metric_id: str) -> list[JudgedReconciliation]:
+        return [one for one in self.reconciliations if one.record.metric.key == metric_id]
 
 
 def metrics_of(state: TableState) -> TableMetrics:
-    """A table's metrics over its latest snapshot, cleaned by the approval in force."""
+    """A table's metrics, through the approval in force."""
     approved = state.rounds.in_force
     if approved is None:
         return TableMetrics(state.table, None)
     snapshot = state.draft.run.snapshot or approved.submission.snapshot
     return TableMetrics(state.table, ApprovedData(approved.submission, snapshot, state.masked))
+
+
+def snapshots_standing_in() -> list[UUID]:
+    """The snapshots that metrics are taken from because the map does not run on newer data. They must not expire."""
+    tables = Table.objects.filter(pk__in=Trial.objects.exclude(result_json__faults=[]).values("submission__table"))
+    return [data.snapshot.pk for table in tables if (data := metrics_of(TableState(table)).approved)]
+
+
+def _changed_columns(trial: MapTrial) -> Iterator[str]:
+    if trial.missing:
+        yield f"The newest data has no column {' or '.join(map(quoted, trial.missing))}. What needs it has no number."
+    if trial.new_columns:
+        yield f"The newest data has {counted(trial.new_columns, 'column')} that the approved map does not know."

@@ -21,6 +21,7 @@ urlpatterns = [
     path(f"{_ONE}reconcile/", reconciling.start, name="reconcile"),
     path(_RECONCILIATION, reconciling.reconciliation, name="reconciliation"),
     path(f"{_RECONCILIATION}repeat/", reconciling.repeat, name="repeat"),
+    path(f"{_RECONCILIATION}accept/", reconciling.accept_tolerance, name="accept_tolerance"),
     path(_PURPOSES, purposes.edit, name="purposes"),
     path(f"{_PURPOSES}<int:purpose_id>/", purposes.edit, name="purpose"),
     path(f"{_PURPOSES}<int:purpose_id>/first/", purposes.put_first, name="put_first"),

@@ -15,7 +15,11 @@ from seshat_engine.record import Record
 Key = tuple[date | None, tuple[str | None, ...]]  # a period's first day, and a value of each shared column
 Band = Literal["exact", "within 1%", "within 5%", "within 10%", "beyond 10%", "only ours", "only theirs"]
 BANDS: tuple[Band, ...] = ("exact", "within 1%", "within 5%", "within 10%", "beyond 10%", "only ours", "only theirs")
+Closeness = Literal["exact", "close", "far", "nothing to compare"]
 EXACT = Context(prec=200)  # the default rounds to 28 digits, and a column may hold 38
+
+WIDEST_PERCENT = 1  # of a line's own figure; no tolerance allows more
+NOTHING_TO_COMPARE = "There was nothing to compare: every figure is zero, or on one side only."
 
 _LIMITS: dict[Band, int] = {"exact": 0, "within 1%": 1, "within 5%": 5, "within 10%": 10}
 _MOST_LINES_KEPT = 500
@@ -29,7 +33,13 @@ class Tolerance(Record):
         return f"{self.size:,f}{'%' if self.is_percent else ''}" if self.size else "none"
 
     def allows(self, gap: Decimal, theirs: Decimal) -> bool:
-        return abs(gap) <= (abs(theirs) * self.size / 100 if self.is_percent else self.size)
+        """An amount that is small for a sheet may still be many times one of its lines, so each has its own limit."""
+        given = abs(theirs) * self.size / 100 if self.is_percent else self.size
+        return abs(gap) <= min(given, abs(theirs) * WIDEST_PERCENT / 100)
+
+    def is_wider_than(self, other: "Tolerance") -> bool:
+        """An amount and a share cannot be ranked, so going from one to the other counts as widening."""
+        return self.size > (other.size if self.is_percent == other.is_percent else 0)
 
 
 class ReferenceFigure(Record):
@@ -116,6 +126,15 @@ class ReferenceComparison(Record):
     def is_matched(self) -> bool:
         return not self.faults
 
+    @property
+    def closeness(self) -> Closeness:
+        """How near the lines on both sides are, whatever the tolerance. Only the first two can be a match."""
+        if self.shared_count == len(self.lines) and not _has_figures(self.lines):
+            return "nothing to compare"
+        if self.shared_count > sum(self.bands[band] for band, limit in _LIMITS.items() if limit <= WIDEST_PERCENT):
+            return "far"
+        return "close" if self.gross_gap else "exact"
+
 
 def compare(ours: Mapping[Key, Decimal], theirs: Mapping[Key, Decimal], tolerance: Tolerance) -> ReferenceComparison:
     """Every line must be within the tolerance, and so must their gaps added without signs: errors never cancel."""
@@ -142,8 +161,8 @@ def lines_of(ours: Mapping[Key, Decimal], theirs: Mapping[Key, Decimal]) -> list
 
 def require_meaningful(tolerance: Tolerance, reference: Reference) -> None:
     size = sum((abs(entry.value) for entry in reference.entries), Decimal(0))
-    if not 0 <= tolerance.size <= (10 if tolerance.is_percent else size / 10):
-        raise InputError("Give a tolerance from 0 to 10% of the reference. Anything wider would prove nothing.")
+    if not 0 <= tolerance.size <= (WIDEST_PERCENT if tolerance.is_percent else size * WIDEST_PERCENT / 100):
+        raise InputError(f"Give a tolerance from 0 to {WIDEST_PERCENT}% of the reference. More would prove nothing.")
 
 
 def _line(key: Key, ours: Decimal | None, theirs: Decimal | None) -> Line:
@@ -158,11 +177,19 @@ def _gross_gap(lines: Sequence[Line]) -> Decimal:
     return sum((abs(line.gap) for line in lines), Decimal(0))
 
 
+def _has_figures(lines: Sequence[Line]) -> bool:
+    return any(line.is_shared and (line.ours or line.theirs) for line in lines)
+
+
 def _faults(lines: Sequence[Line], tolerance: Tolerance) -> Iterator[str]:
     if all(line.ours is None for line in lines):
         yield "The metric has no value for these dates."
         return
+    if not any(line.gap for line in lines) and not _has_figures(lines):
+        yield NOTHING_TO_COMPARE
     beyond = "by more than the tolerance" if tolerance.size else "and no tolerance was given"
+    if tolerance.size and not tolerance.is_percent:
+        beyond += f", or than {WIDEST_PERCENT}% of their figure"
     wide = sum(line.is_shared and not tolerance.allows(line.gap, line.theirs or Decimal(0)) for line in lines)
     if wide and len(lines) == 1:
         yield f"The two figures differ {beyond}."

@@ -64,9 +64,9 @@ def _over_time(star: StarRows, query: Query, rows: Integers, days: Integers, tak
             found["periods"] = sorted(periods, key=lambda one: one.start)
         grain = query.period or "month"
         trailing = start_of(add_days(finished.end, 1), grain)
-        # Someone who asks for nothing but the unfinished period gets it.
-        if formula.is_rate and asked.start < trailing <= asked.end:
-            is_late = days[rows] >= trailing.toordinal()
+        is_late = days[rows] >= trailing.toordinal()
+        # The unfinished period stays in if it holds most of the rows. Otherwise a stray early row would be the total.
+        if formula.is_rate and asked.start < trailing <= asked.end and 2 * np.count_nonzero(is_late) <= len(rows):
             found["left_out"] = _period(trailing, grain, _figure(star, formula, rows[is_late]), finished)
             rows, found["days"] = rows[~is_late], Span(asked.start, add_days(trailing, -1))
     return rows, Result(total=_figure(star, formula, rows)).model_copy(update=found)

@@ -90,7 +90,7 @@ class Recalculations:
         yield from self._of_timing()
 
     def _of_returns(self) -> Iterator[Variation]:
-        if self._allowed.has_returns:
+        if self._allowed.has_returns and not self._star.missing_for(RETURN_FLAG):
             returns = self._star.where([RETURNS])
             yield Variation("returns", "Returns, left out", "returns", drops=returns)
             yield Variation("returns", "Returns, with the opposite sign", "returns", flips=returns)
@@ -100,7 +100,7 @@ class Recalculations:
         if not (reference.start or reference.end):
             return
         for name in self._allowed.days:
-            if name != self._formula.time_column:
+            if name != self._formula.time_column and not self._star.missing_for(name):
                 yield Variation("edges", f"Rows dated by {name}", "timing", dated_by=name)
         for days in range(1, _MOST_DAYS_APART + 1):
             for step, side in ((days, "later"), (-days, "earlier")):

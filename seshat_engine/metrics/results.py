@@ -89,7 +89,7 @@ class PeriodChange(Record):
 
 class Result(Record):
     total: MetricFigure
-    left_out: PeriodFigure | None = None  # the unfinished last period, which is in no rate's total or parts
+    left_out: PeriodFigure | None = None  # from the unfinished last period on; not in a rate's total or parts
     days: Span = Span()  # that the total and the parts cover
     periods: list[PeriodFigure] = []
     undated: MetricFigure | None = None  # in the total, but in no period
@@ -103,6 +103,15 @@ class Result(Record):
     @property
     def passed(self) -> bool:
         return bool(self.checks) and all(check.passed for check in self.checks)
+
+    @property
+    def rows_left_out(self) -> int:
+        return self.left_out.rows if self.left_out else 0
+
+    @property
+    def total_days(self) -> Span | None:
+        """The first and last day of the total, if it has any."""
+        return self.days if self.first_day and not self.days.is_empty else None
 
     @property
     def data_span(self) -> Span:

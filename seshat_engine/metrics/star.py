@@ -18,8 +18,9 @@ from seshat_engine.dryrun.dimensions import member_values
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, distinct
 from seshat_engine.errors import InputError
+from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import PlannedDimension, resolve
+from seshat_engine.maps.plan import PlannedDimension, SilverColumn, resolve
 from seshat_engine.maps.rules import Rule
 from seshat_engine.metrics.definitions import COMPARISONS, Clause
 from seshat_engine.metrics.fields import Fields
@@ -53,9 +54,10 @@ def star_of(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress = 
 class StarRows:
     def __init__(self, data: Evaluator, source_map: SourceMap) -> None:
         self.data, self.source_map, self.fields = data, source_map, Fields(source_map)
-        self.plan, blockers = resolve(source_map, data.snapshot.positions)
+        # Planned as it was approved, whatever columns the snapshot has: `try_map` says whether its rows can be used.
+        self.plan, blockers = resolve(source_map, [column.source_name for column in source_map.columns])
         if blockers:
-            raise InputError(f"The approved map does not fit this snapshot. {blockers[0].message}")
+            raise InputError(f"The approved map cannot run. {blockers[0].message}")
         self.survivors = data.survivors(filters_of(self.plan))
         self._columns = {column.name: column for column in self.plan.columns}
         self._masks: dict[str, Mask] = {}  # a dashboard's cards test the same few clauses again and again
@@ -78,12 +80,24 @@ class StarRows:
     def where(self, clauses: Iterable[Clause]) -> Mask:
         return reduce(operator.and_, map(self._cached_test, clauses), np.ones(self.data.row_count, np.bool_))
 
+    def missing_for(self, name: str) -> list[str]:
+        """The source columns that it is made from, or that tell its dimension's members apart, and that are gone."""
+        column = self._columns[name]
+        dimension = self._dimension_of(column)
+        needed = {source for one in (column, *(dimension.key if dimension else ())) for source in one.rule.sources}
+        return sorted(needed - self.data.snapshot.positions.keys())
+
+    def _dimension_of(self, column: SilverColumn) -> PlannedDimension | None:
+        return next((one for one in self.plan.dimensions if column in (*one.key[1:], *one.others)), None)
+
     def _spec(self, name: str) -> _StarColumn:
+        if missing := self.missing_for(name):
+            raise InputError(f"This needs {name}, and the data has no column {' or '.join(map(quoted, missing))}.")
         column, plan = self._columns[name], self.plan
         written = self.source_map.column(column.source or "")
         return _StarColumn(
             rule=column.rule,
-            dimension=next((one for one in plan.dimensions if column in (*one.key[1:], *one.others)), None),
+            dimension=self._dimension_of(column),
             dated_by=plan.fact_date.rule if plan.fact_date else None,
             filters=filters_of(plan),
             zone=written.time_zone if written and written.time_zone else "UTC",

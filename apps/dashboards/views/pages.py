@@ -86,7 +86,7 @@ def download(request: Request, table_id: str, dashboard_id: UUID, of_draft: bool
     board = board_of(metrics, layout, form.dates(), wait_seconds=_DOWNLOAD_WAIT_SECONDS)
     if board.unfinished:
         raise Conflict("The numbers are not all worked out yet. Open the dashboard to see why, then download again.")
-    content = as_csv(board.tiles, metrics.data)
+    content = as_csv(board.tiles, metrics)
     return FileResponse(BytesIO(content), as_attachment=True, filename=f"{table_id}-{slugify(layout.name)}.csv")
 
 

@@ -12,7 +12,7 @@ from apps.metrics.forms.fields import ConditionForm, day_field, set_choices
 from apps.metrics.models import Purpose, Version
 from apps.metrics.services.reconciling import ClaimedFigure
 from apps.metrics.table_metrics import TableMetrics
-from seshat_engine.metrics.comparison import Reference, ReferenceFigure, Tolerance
+from seshat_engine.metrics.comparison import WIDEST_PERCENT, Reference, ReferenceFigure, Tolerance
 from seshat_engine.metrics.periods import PERIODS
 from seshat_engine.metrics.reference_sheet import read_figure, read_sheet
 from seshat_engine.metrics.results import Query
@@ -53,7 +53,11 @@ class ReferenceForm(forms.Form):
     sheet = forms.FileField(required=False, label="Sheet")
     source = forms.CharField(max_length=200, help_text="Who drew it up, and from what: the ledger's March close, say.")
     dated = day_field("Drawn up on")
-    tolerance = forms.CharField(initial="0", max_length=60, help_text="An amount such as 0.50, or a share such as 1%.")
+    tolerance = forms.CharField(
+        initial="0",
+        max_length=60,
+        help_text=f"An amount such as 0.50, or a share such as 0.1%. No line may be out by over {WIDEST_PERCENT}%.",
+    )
     mark = forms.ChoiceField(label="Numbers are written as", choices=[(".", "1,234.56"), (",", "1.234,56")])
 
     def claim(self, metrics: TableMetrics, metric: Version) -> ClaimedFigure:

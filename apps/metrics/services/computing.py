@@ -1,6 +1,8 @@
 """Computes metric values from the snapshot. Only workers run it."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db.models import Q
@@ -9,10 +11,11 @@ from django.utils import timezone
 from apps.metrics.approved_data import ApprovedData
 from apps.metrics.models import Value
 from apps.metrics.services import values
+from apps.metrics.services.trials import trial_of
 from seshat_engine.errors import InputError
 from seshat_engine.metrics.evaluate import evaluate
 from seshat_engine.metrics.results import Query
-from seshat_engine.metrics.star import star_of
+from seshat_engine.metrics.star import StarRows, star_of
 from seshat_engine.progress import SILENT, Progress
 
 _KEEP_FOR = timedelta(days=90)
@@ -30,18 +33,28 @@ def compute(data: ApprovedData, queries: Sequence[Query], progress: Progress = S
         changed = ["sealed_result", "error"]
         Value.objects.bulk_create(rows, update_conflicts=True, unique_fields=["key"], update_fields=changed)
         _delete_old(data)
-    return values.stored(data, queries)
+    return values.stored(replace(data), queries)  # a copy, which knows of a trial made just now
+
+
+def open_star(data: ApprovedData, progress: Progress) -> AbstractContextManager[StarRows]:
+    """Refuses data on which the map does not run: a value that fails its cast would be summed as nothing."""
+    if faults := trial_of(data, progress).faults:
+        raise InputError(values.does_not_run(faults))
+    return star_of(data.snapshot.open(), data.source_map, progress)
 
 
 def _compute_results(data: ApprovedData, rows: list[Value], progress: Progress) -> None:
     taken_on = timezone.localdate(data.snapshot.created_at)
     try:
-        with star_of(data.snapshot.open(), data.source_map, progress) as star:
+        with open_star(data, progress) as star:
             for done, row in enumerate(rows):
                 progress.report("Working out the numbers", done, len(rows))
                 query = Query.model_validate_json(data.unseal(row.sealed_query))
-                row.sealed_result = data.seal(evaluate(star, query, taken_on=taken_on))
-    except InputError as refusal:  # the queries are valid, so the snapshot is at fault and all of them fail
+                try:
+                    row.sealed_result = data.seal(evaluate(star, query, taken_on=taken_on))
+                except InputError as refusal:  # such as a missing column, which the other queries may not need
+                    row.error = str(refusal)
+    except InputError as refusal:
         for row in rows:
             row.error = str(refusal)
 

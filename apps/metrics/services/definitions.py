@@ -112,8 +112,11 @@ def confirm(metrics: TableMetrics, key: str, *, seen: str, actor: User) -> None:
     actor.require_in_person(to="confirm a change")
     proposal = _proposal(metrics, key)
     awaited = metrics.catalog.awaited(proposal)
-    if not (owners := [owner for owner in awaited if metrics.catalog.may_act_for(owner, actor)]):
-        raise Forbidden(f"Only an owner can confirm this change. It waits for {' and '.join(map(str, awaited))}.")
+    if not (owners := [owner for owner in awaited if metrics.catalog.may_confirm_for(owner, actor, proposal)]):
+        why = (
+            "Nobody confirms their own change" if actor == proposal.author else "Only an owner can confirm this change"
+        )
+        raise Forbidden(f"{why}. It waits for {' and '.join(metrics.catalog.waits_for(proposal))}.")
     _require_valid(metrics, proposal)
     shown = preview(metrics, proposal)
     if shown.unfinished or shown.fingerprint != seen:
@@ -145,7 +148,7 @@ def require_may_propose(catalog: Catalog, current: Version, person: User) -> Non
 
 
 def may_confirm(catalog: Catalog, proposal: Version, person: User) -> bool:
-    return any(catalog.may_act_for(owner, person) for owner in catalog.awaited(proposal))
+    return any(catalog.may_confirm_for(owner, person, proposal) for owner in catalog.awaited(proposal))
 
 
 def _define_once(metrics: TableMetrics, body: Body, name: str, actor: User) -> str:

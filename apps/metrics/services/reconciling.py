@@ -1,4 +1,4 @@
-"""Starts a reconciliation, saves its result, and records an explanation of its gap."""
+"""Starts a reconciliation, saves its result, and records what people say of its gap."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -7,12 +7,13 @@ from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
-from apps.core.errors import Conflict, Invalid
+from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.core.validation import save_valid
 from apps.jobs import services as jobs
 from apps.metrics.approved_data import ApprovedData
-from apps.metrics.models import Explanation, Receipt, Reconciliation
-from apps.metrics.reconciliations import JudgedReconciliation
+from apps.metrics.catalog import Catalog
+from apps.metrics.models import Explanation, Receipt, Reconciliation, ToleranceAcceptance
+from apps.metrics.reconciliations import AWAITING, JudgedReconciliation, judge_all
 from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.metrics.comparison import Reference, ReferenceComparison, Tolerance, require_meaningful
 
@@ -57,9 +58,9 @@ def start(metrics: TableMetrics, metric_id: str, claim: ClaimedFigure, *, actor:
     return record
 
 
-def repeat(metrics: TableMetrics, record: Reconciliation, *, actor: User) -> Reconciliation:
+def repeat(metrics: TableMetrics, judged: JudgedReconciliation, *, actor: User) -> Reconciliation:
     """Reconciles again with the same reference and tolerance, against today's definition, map and data."""
-    judged = JudgedReconciliation(record, metrics.catalog, metrics.data)
+    record = judged.record
     if judged.reference is None:
         raise Conflict(f"{judged.withheld} Give the reference again.")
     claim = ClaimedFigure(judged.reference, record.source, record.dated, judged.tolerance)
@@ -67,10 +68,30 @@ def repeat(metrics: TableMetrics, record: Reconciliation, *, actor: User) -> Rec
 
 
 def save_receipt(record: Reconciliation, data: ApprovedData, comparison: ReferenceComparison) -> None:
-    sealed = data.seal(comparison)
-    Receipt.objects.create(reconciliation=record, is_matched=comparison.is_matched, sealed_comparison=sealed)
-    action = "metric.matched" if comparison.is_matched else "metric.not_matched"
-    audit.record(action, actor=None, subject=record.snapshot.table, id=record.metric.key, name=record.metric.name)
+    """The caller holds the table's lock."""
+    Receipt.objects.create(
+        reconciliation=record,
+        is_matched=comparison.is_matched,
+        closeness=comparison.closeness,
+        sealed_comparison=data.seal(comparison),
+    )
+    table = record.snapshot.table
+    judged = next(one for one in judge_all(Catalog(table), data) if one.record == record)
+    action = "tolerance_widened" if judged.widened_after else "matched" if comparison.is_matched else "not_matched"
+    audit.record(f"metric.{action}", actor=None, subject=table, id=record.metric.key, name=record.metric.name)
+
+
+def accept_tolerance(metrics: TableMetrics, judged: JudgedReconciliation, *, actor: User) -> None:
+    actor.require_in_person(to="accept a wider tolerance")
+    if refusal := judged.why_cannot_accept(actor):
+        raise Forbidden(refusal)
+    if judged.acceptance:
+        return
+    if judged.status != AWAITING:
+        raise Conflict("This comparison does not wait for a second person. Reload the page to see how it stands.")
+    ToleranceAcceptance.objects.create(reconciliation=judged.record, accepted_by=actor)
+    details = {"id": judged.record.metric.key, "name": judged.record.metric.name, "tolerance": str(judged.tolerance)}
+    audit.record("metric.tolerance_accepted", actor=actor, subject=metrics.table, **details)
 
 
 def explain(metrics: TableMetrics, record: Reconciliation, text: str, *, actor: User) -> None:

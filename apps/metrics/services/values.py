@@ -49,6 +49,8 @@ def ask(data: ApprovedData, queries: Sequence[Query], *, wait_seconds: float = 0
         queue(data, new)
     if not any(one.is_pending for one in answers):
         return answers
+    if data.trial is None:  # the trial may show that other data must be used, so whoever asked has to come again
+        return stored(data, queries)
     keys = [key_of(data, query) for query in queries]
     waiting = Value.objects.filter(pk__in=keys, job__in=Job.objects.unfinished())
     deadline = time.monotonic() + wait_seconds
@@ -83,6 +85,10 @@ def key_of(data: ApprovedData, query: Query) -> str:
     return fingerprint([_RESULT_VERSION, data.submission.pk, str(data.snapshot.pk), query.to_plain()])
 
 
+def does_not_run(faults: Sequence[str]) -> str:
+    return f"The approved map does not run on this data. {faults[0]}"
+
+
 def _answer(data: ApprovedData, query: Query, value: Value | None) -> QueryState:
     if data.snapshot.is_destroyed:
         return QueryState(error=DESTROYED)
@@ -91,12 +97,19 @@ def _answer(data: ApprovedData, query: Query, value: Value | None) -> QueryState
         query.require_valid(data.fields)
     except InputError as refusal:
         return QueryState(error=str(refusal))
+    if data.faults:
+        return QueryState(error=does_not_run(data.faults))
     if value is None:
         return QueryState()
-    if value.sealed_result:
-        return QueryState(Result.model_validate_json(data.unseal(value.sealed_result)))
+    # The first release stored results for data that it had not tried, and totals that left out most of their rows.
+    if value.sealed_result and data.trial:
+        result = Result.model_validate_json(data.unseal(value.sealed_result))
+        if result.rows_left_out <= result.total.rows:
+            return QueryState(result)
     if value.error:
         return QueryState(error=value.error)
-    if value.job and value.job.is_finished:
+    if value.job is None or value.job.state == State.DONE:
+        return QueryState()
+    if value.job.is_finished:
         return QueryState(error=value.job.error or "The work was cancelled.", job=value.job)
     return QueryState(job=value.job)

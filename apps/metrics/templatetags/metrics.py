@@ -87,7 +87,8 @@ def _receipt_tag(judged: JudgedReconciliation, tone: str, words: str) -> SafeStr
 
 @register.inclusion_tag("metrics/_headline.html")
 def headline(state: TableState) -> dict[str, object]:
-    return {"state": state, "question": headline_question(state)}
+    question = headline_question(state)
+    return {"state": state, "question": question, "metrics": question and question.number and metrics_of(state)}
 
 
 @register.inclusion_tag("metrics/_summary.html", takes_context=True)
@@ -109,7 +110,7 @@ def summary(context: template.RequestContext, state: TableState) -> dict[str, ob
         "adopted": [DEFAULTS[code] for code in defaults.adopted if code in DEFAULTS],
         "deviations": [(DEFAULTS.get(one.id, one.id), one.reason) for one in defaults.deviations],
         "changes": [
-            (one, owner) for one in metrics.catalog.proposals.values() for owner in metrics.catalog.awaited(one)
+            (one, owner) for one in metrics.catalog.proposals.values() for owner in metrics.catalog.waits_for(one)
         ],
         "may_ask": context["user"].holds(*ASKING_ROLES),
         "earlier": earlier_approval(state),

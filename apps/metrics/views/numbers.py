@@ -13,7 +13,6 @@ from apps.core.redirects import local_path
 from apps.metrics import effects
 from apps.metrics.forms.numbers import AskForm
 from apps.metrics.labels import MetricNumber
-from apps.metrics.reconciliations import JudgedReconciliation, reconciliations_of
 from apps.metrics.services import definitions, values
 from apps.metrics.services.offers import open_offers
 from apps.metrics.services.reconciling import RECONCILING_ROLES
@@ -44,7 +43,6 @@ def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResp
     state, metrics = state_and_metrics(table_id)
     version, catalog = version_or_404(metrics, definition_id), metrics.catalog
     dependents, proposal = catalog.dependents(version.key), catalog.proposals.get(version.key)
-    records = reconciliations_of(metrics.table).filter(metric__definition=definition_id).reverse()[:_MOST_RECEIPTS]
     context: dict[str, object] = {
         "state": state,
         "metrics": metrics,
@@ -54,8 +52,8 @@ def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResp
         "dependents": dependents,
         "affected_ids": [one.key for one in (version, *dependents) if one.kind == "metric"],
         "proposal": proposal,
-        "reconciliations": [JudgedReconciliation(record, catalog, metrics.approved) for record in records],
-        "awaited": catalog.awaited(proposal) if proposal else [],
+        "reconciliations": metrics.reconciliations_of(version.key)[:_MOST_RECEIPTS],
+        "awaited": catalog.waits_for(proposal) if proposal else [],
         "may_confirm": proposal and definitions.may_confirm(catalog, proposal, request.user),
     }
     if metrics.approved:

@@ -54,7 +54,10 @@ def test_a_rate_and_its_breakdown_leave_the_incomplete_period_out(team, overview
     amounts = [Decimal(row["Total"]) for row in rows if row["Total"]]
     assert figure.answer.result.total.value == round(sum(amounts) / len(amounts), 6)
     assert sum(part.rows for part in breakdown.answer.result.parts) == len(rows)
-    assertContains(page, "Leaves out Jul 2025")
+    in_july = sum(row["Sale Date"] >= "2025-07" for row in ROWS)
+    assertContains(page, f"Leaves out Jul 2025, which is incomplete: {in_july} rows dated after 30 Jun 2025")
+    line = next(row for row in downloaded(team.ana, overview) if row["card"] == "Average line")
+    assert (line["last_day"], line["rows_left_out"]) == ("2025-06-30", str(in_july))
 
     metric, shown = (
         table_metrics().catalog.current[average],
@@ -184,7 +187,7 @@ def test_pending_stopped_retired_and_revoked_each_say_so(team, overview):
     preview(table_metrics(), proposal)
     run_jobs()
     with edit_metrics("sales") as now:
-        definitions.confirm(now, metric.key, seen=preview(now, proposal).fingerprint, actor=team.ana)
+        definitions.confirm(now, metric.key, seen=preview(now, proposal).fingerprint, actor=team.dee)
     assertContains(opened(team.ana, address), "Its metric has been retired")
 
     review.revoke("sales", digest=state_of("sales").digest, reason="The key is wrong.", actor=team.gil)

@@ -2,8 +2,11 @@ import csv
 import io
 from decimal import Decimal
 
+from apps.chain.services import tables
 from apps.metrics.services.computing import compute
 from apps.metrics.table_metrics import metrics_of
+from apps.sources import deliveries
+from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.state import state_of
 from tests import samples
 from tests.apps.team import client_of, run_jobs
@@ -34,6 +37,33 @@ def give(person, metric, **given):
     reply = client_of(person).post(f"{metric.get_absolute_url()}reconcile/", fields | given)
     run_jobs()
     return reply
+
+
+def deliver(team, change=lambda row: row, rows=ROWS):
+    """Gives the table a newer file: the first one, with each row changed. None drops a row."""
+    changed, text = [row for row in (change(dict(row)) for row in rows) if row], io.StringIO()
+    writer = csv.DictWriter(text, changed[0])
+    writer.writeheader()
+    writer.writerows(changed)
+    file = ReceivedFile.of("sales.csv", [text.getvalue().encode()])
+    tables.read_from_upload("sales", deliveries.receive([file], actor=team.ana), actor=team.ana)
+    file.close()
+    run_jobs()
+
+
+def without(name):
+    return lambda row: {header: cell for header, cell in row.items() if header != name}
+
+
+def in_dollars(row):
+    return row | {"Total": f"${row['Total']}"} if row["Total"] and row["Sale Date"] >= "2025-06" else row
+
+
+def from_api(person, metric_id, **query):
+    client, url = client_of(person), f"/api/v1/metrics/{metric_id}/values"
+    while (reply := client.get(url, query)).status_code == 202:
+        run_jobs()
+    return reply.json()
 
 
 def settled(person, url, query=None):

@@ -1,7 +1,9 @@
 from decimal import Decimal
 
+from pytest_django.asserts import assertContains
+
 from apps.metrics.models import Definition
-from tests.apps.metrics.reading import total
+from tests.apps.metrics.reading import METRICS, ROWS, from_api, total
 from tests.apps.team import client_of, run_jobs
 
 REVENUE = {"name": "Revenue", "aggregation": "sum", "column": "total", "time_column": "sale_date"}
@@ -48,3 +50,15 @@ def test_bad_definitions_are_refused_whole_and_say_why(team, approved):
         assert (refused.status_code, cause in refused.json()["detail"]) == (422, True), refused.json()
     assert not Definition.objects.exists()
     assert [define(team.ana, name=name).status_code for name in ("Revenue", "REVENUE")] == [201, 409]
+
+
+def test_a_total_gives_its_dates_and_the_rows_that_it_leaves_out(team, approved):
+    days = sorted(row["Sale Date"] for row in ROWS)
+    in_july = sum(day >= "2025-07" for day in days)
+    average = define(team.ana, name="Average", aggregation="average").json()["id"]
+    found = [from_api(team.dee, key) for key in (define(team.ana).json()["id"], average)]
+    assert [[one[name] for name in ("first_day", "last_day", "rows", "rows_left_out")] for one in found] == [
+        [days[0], days[-1], len(days), 0],
+        [days[0], "2025-06-30", len(days) - in_july, in_july],
+    ]
+    assertContains(client_of(team.dee).get(METRICS), f"30 Jun 2025<br>{in_july} later rows left out")

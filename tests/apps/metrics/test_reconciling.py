@@ -81,7 +81,7 @@ def test_a_new_snapshot_approval_or_definition_and_a_revocation_each_take_the_la
 
     propose(team.dee, revenue, time_column="")
     seen = settled(team.dee, revenue.get_absolute_url()).context["preview"].fingerprint
-    client_of(team.dee).post(f"{revenue.get_absolute_url()}confirm/", {"seen": seen})
+    client_of(team.gil).post(f"{revenue.get_absolute_url()}confirm/", {"seen": seen})
     goes_stale_because("The definition has changed")
 
     review.revoke("sales", digest=state_of("sales").digest, reason="Wrong file.", actor=team.gil)

@@ -92,7 +92,12 @@ def test_plus_100_and_minus_100_do_not_reconcile(star, tolerance):
     theirs["2024-03"] -= 100
     found = against(star, theirs, tolerance=tolerance)
     assert (found.net_gap, found.gross_gap, found.is_matched) == (0, 200, False)
-    assert ("but the gross gap is not" if tolerance.size == 150 else "2 of 3 lines differ") in found.faults[0]
+    assert "2 of 3 lines differ" in found.faults[0]
+
+
+def test_gaps_that_are_each_within_the_tolerance_must_also_be_so_together():
+    found = compare(by_month(20_100, 19_900), by_month(20_000, 20_000), Tolerance(size=150))
+    assert found.faults == ["Each line is within the tolerance, but the gross gap is not."]
 
 
 def test_no_cause_is_named_for_a_gap_that_none_accounts_for(star):
@@ -226,3 +231,25 @@ def test_a_sheet_that_cannot_be_read_one_way_is_refused(star, text, cause):
 def test_figures_are_read_as_finance_writes_them():
     written = [("$1,234.50", "."), ("(1 234,50 €)", ","), ("4.5%", "."), ("1.234", ","), ("1,23", "."), ("NaN", ".")]
     assert [str(read_figure(*one)) for one in written] == ["1234.50", "-1234.50", "4.5", "1234", "None", "None"]
+
+
+def by_month(*figures):
+    return {(date(2024, month, 1), ()): Decimal(figure) for month, figure in enumerate(figures, 1)}
+
+
+def test_an_amount_that_is_small_for_the_sheet_does_not_excuse_a_line_that_is_far_out():
+    theirs, tolerance = by_month(100_000, 100_000, 100), Tolerance(size=1000)
+    found = compare(by_month(100_000, 100_000, 1000), theirs, tolerance)
+    assert found.faults == ["1 of 3 lines differs by more than the tolerance, or than 1% of their figure."]
+    assert found.closeness == "far"
+    found = compare(by_month(100_000, 100_900, 101), theirs, tolerance)
+    assert (found.is_matched, found.closeness) == (True, "close")
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [(by_month(0, 0), by_month(0, 0)), (by_month(0), {(date(2030, 1, 1), ()): Decimal(0)})]
+)
+def test_zeros_alone_match_nothing(ours, theirs):
+    found = compare(ours, theirs, NO_TOLERANCE)
+    assert (found.is_matched, found.closeness) == (False, "nothing to compare")
+    assert compare(ours | by_month(5), theirs | by_month(5), NO_TOLERANCE).closeness == "exact"

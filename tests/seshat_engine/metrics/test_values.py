@@ -168,3 +168,12 @@ def test_memory_does_not_grow_with_the_values_that_a_filter_names(star_with):
     finally:
         tracemalloc.stop()
     assert held_bytes < 50 * len(rows)  # a mask for each value would be 200 bytes a row
+
+
+@pytest.mark.parametrize("period", [None, "month", "year"])
+def test_one_stray_early_date_does_not_become_a_rates_total(star_with, period):
+    may = [sale for sale in SILVER if sale.day.month == 5]
+    star = star_with(rows=[*may, may[0]._replace(id="stray", sold_at="1999-01-01T10:00:00", amount="1.25")])
+    result = evaluate(star, Query(formula=formula(term("average", "amount")), period=period))
+    expected = (sum(Decimal(sale.amount) for sale in may) + Decimal("1.25")) / (len(may) + 1)
+    assert (result.total.value, result.rows_left_out, result.days.end) == (round(expected, 6), 0, may[-1].day)

@@ -1,0 +1,56 @@
+"""Tries an approved map on data that arrived after the approval, to see whether metrics can be taken from it."""
+
+from collections.abc import Iterator
+
+from seshat_engine.dryrun.ledger import dry_run
+from seshat_engine.maps.blockers import quoted
+from seshat_engine.maps.checks import static_blockers
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.plan import Plan, resolve
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.record import Record
+from seshat_engine.snapshot import SnapshotFile
+
+
+class MapTrial(Record):
+    """It names only the map's own columns: a new column's name may be a row that was misread as the header."""
+
+    faults: list[str] = []  # why the map does not run, so that no number can be taken from the data
+    missing: list[str] = []  # source columns that silver needs; only what uses them has no number
+    new_columns: int = 0
+
+    @property
+    def runs(self) -> bool:
+        return not self.faults
+
+
+def try_map(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress = SILENT) -> MapTrial:
+    mapped, present = {column.source_name for column in source_map.columns}, set(snapshot.positions)
+    plan, _ = resolve(source_map, mapped)
+    used = {name for column in plan.columns for name in column.rule.sources}
+    faults = list(_column_faults(plan, mapped, present)) or _row_faults(snapshot, source_map, progress)
+    return MapTrial(faults=faults, missing=sorted(used - present), new_columns=len(present - mapped))
+
+
+def _column_faults(plan: Plan, mapped: set[str], present: set[str]) -> Iterator[str]:
+    """The changes of columns that reach every row, and so every number."""
+    filters = [rule for _, rule in plan.filters if rule]
+    needs = {
+        "a filter": filters,
+        "the key": [column.rule for column in plan.key or ()],
+        "the calendar": [plan.fact_date.rule] if plan.fact_date else [],
+    }
+    for user, rules in needs.items():
+        for name in sorted({name for rule in rules for name in rule.sources} - present):
+            yield f"It has no column {quoted(name)}, which {user} needs."
+    # With a key of the source's own columns, the check of the key would show any harm.
+    if mapped != present and plan.key_has_occurrence and any(rule.duplicates for rule in filters):
+        gone = "".join(f" It has no column {quoted(name)}." for name in sorted(mapped - present))
+        yield f"Its columns are not the approved ones, so other rows would count as exact duplicates.{gone}"
+
+
+def _row_faults(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress) -> list[str]:
+    outcome = dry_run(snapshot, source_map, progress=progress)
+    of_columns = static_blockers(source_map, snapshot.positions)
+    faults = [blocker.message for blocker in outcome.blockers if blocker not in of_columns]
+    return faults if faults or outcome.silver_rows else ["It has no row that the map keeps."]
