@@ -16,6 +16,8 @@ from apps.changes.services.queueing import queue_source_check
 from apps.jobs.models import Job, State
 from apps.jobs.runner import JobAttempt, handles
 from apps.mapping.services import follow_profile, gold_names_of_others, revise
+from apps.metrics.services.trials import queue_trial
+from apps.metrics.table_metrics import snapshots_standing_in
 from apps.profiling.services import store_profile
 from apps.questions import evidence_store
 from apps.reviews.models import Submission
@@ -49,6 +51,7 @@ def profile_table(attempt: JobAttempt) -> None:
             else:
                 follow_profile(run)
             queue_source_check(table.pk)
+            queue_trial(state)
 
 
 def _is_untouched(table: Table) -> bool:
@@ -102,13 +105,14 @@ def keep_up() -> None:
 
 
 def _expire_snapshots() -> None:
-    """A snapshot stays while it is a table's latest, and for ever if it is behind an upload or a submission."""
+    """A snapshot stays while it is the latest or metrics use it, and for ever behind an upload or a submission."""
     successors = Snapshot.objects.filter(
         table=OuterRef("table"),
         created_at__gt=OuterRef("created_at"),
         created_at__lt=timezone.now() - _REPLACED_SNAPSHOT_LIFETIME,
     )
     replaced = Snapshot.objects.filter(Exists(successors), delivery=None).exclude(locked_key="")
+    replaced = replaced.exclude(pk__in=snapshots_standing_in())
     for snapshot in replaced.exclude(pk__in=Submission.objects.values("snapshot")):
         snapshots.expire(snapshot)
 

@@ -133,6 +133,7 @@ PAGES = {
     "history:undo": button(ANALYST),
     "jobs:cancel": button(ANALYST | ADMIN),  # the analyst's job
     "jobs:progress": READ,
+    "metrics:accept_tolerance": button(GOVERNANCE),  # the data owner made this comparison
     "metrics:ask": READ,
     "metrics:change": form(ANALYST | DATA_OWNER),  # the data owner's metric, which the analyst wants to change
     "metrics:confirm": button(DATA_OWNER),
