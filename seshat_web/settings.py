@@ -31,7 +31,7 @@ DEBUG = False
 SITE_URL = setting("URL", "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = _LOOPBACK if DEMO else [*_LOOPBACK, urlsplit(SITE_URL).hostname or ""]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-CSRF_FAILURE_VIEW = "apps.core.views.csrf_failure"
+CSRF_FAILURE_VIEW = "apps.core.sign_in_required.csrf_failure"
 if SITE_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -78,15 +78,17 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "apps.core.middleware.security_headers",
     "apps.core.middleware.RefuseUnstorableText",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "apps.core.repeated_forms.CarryOutFormsOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "apps.core.middleware.EscapeDirectionOverrides",  # inside the one above, which measures the page
-    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "apps.core.middleware.SignInRequired",
+    "apps.core.sign_in_required.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "apps.core.middleware.LeadToNearestPage",
     "apps.core.middleware.ShowRefusals",
     "apps.workflow.access.RequireTableAccess",
 ]
@@ -114,7 +116,6 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "apps.core.forms.Renderer"
-MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a step's form has a few fields for each of up to 1,600 columns
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 FILE_UPLOAD_HANDLERS = ["apps.sources.upload_handler.EncryptOnArrival"]

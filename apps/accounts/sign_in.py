@@ -4,6 +4,7 @@ import logging
 
 from authlib.common.errors import AuthlibBaseError
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as django_views
 from django.contrib.auth.decorators import login_not_required
@@ -53,13 +54,13 @@ class ChoosePassword(django_views.PasswordResetConfirmView):
 
 @login_not_required
 def forgotten_password(request: HttpRequest) -> HttpResponse:
-    form, is_sent = ForgottenPasswordForm(request.POST or None), False
+    form = ForgottenPasswordForm(request.POST or None)
     if settings.EMAIL_HOST and form.is_valid():
         with refusals_on(form):
             resets.mail_reset_links(form.cleaned_data["email"])
-            is_sent = True
-    context = {"form": form, "is_sent": is_sent, "has_mail": bool(settings.EMAIL_HOST)}
-    return render(request, "accounts/forgotten.html", context)
+            messages.success(request, "If an account has that address, a link is on its way. It works once, for a day.")
+            return redirect("accounts:forgotten")
+    return render(request, "accounts/forgotten.html", {"form": form, "has_mail": bool(settings.EMAIL_HOST)})
 
 
 @login_not_required

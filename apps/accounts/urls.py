@@ -1,3 +1,4 @@
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
@@ -7,7 +8,7 @@ app_name = "accounts"
 urlpatterns = [
     path("", views.account, name="account"),
     path("login/", sign_in.SignIn.as_view(), name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
+    path("logout/", login_not_required(LogoutView.as_view()), name="logout"),
     path("password/", views.change_password, name="password"),
     path("forgotten/", sign_in.forgotten_password, name="forgotten"),
     path("reset/<uidb64>/<token>/", sign_in.ChoosePassword.as_view(), name="reset"),

@@ -14,12 +14,13 @@ from apps.core.forms import refusals_on
 
 def people(request: Request) -> HttpResponse:
     request.user.require(Role.ADMIN, to="manage people")
-    form, link = InviteForm(request.POST or None), None
+    form = InviteForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
             link = invitations.invite(**form.cleaned_data, actor=request.user)
-            form = InviteForm()
-    context = {"form": form, "link": link, "people": User.objects.all(), "invitations": invitations.unexpired()}
+            messages.success(request, link, extra_tags="invitation")
+            return redirect("accounts:people")
+    context = {"form": form, "people": User.objects.all(), "invitations": invitations.unexpired()}
     return render(request, "accounts/people.html", context)
 
 
@@ -41,8 +42,8 @@ def person(request: Request, person_id: int) -> HttpResponse:
 @require_POST
 def reset_link(request: Request, person_id: int) -> HttpResponse:
     found = get_object_or_404(User, pk=person_id)
-    link = resets.make_reset_link(found, actor=request.user)
-    return render(request, "accounts/reset_link.html", {"person": found, "link": link})
+    messages.success(request, resets.make_reset_link(found, actor=request.user), extra_tags="reset")
+    return redirect("accounts:person", found.pk)
 
 
 @require_POST
@@ -52,11 +53,12 @@ def cancel_invitation(request: Request, invitation_id: int) -> HttpResponse:
 
 
 def account(request: Request) -> HttpResponse:
-    form, secret = TokenForm(request.POST or None), None
+    form = TokenForm(request.POST or None)
     if form.is_valid():
         secret = tokens.create_token(request.user, **form.cleaned_data, actor=request.user)
-        form = TokenForm()
-    return render(request, "accounts/account.html", {"form": form, "secret": secret, "person": request.user})
+        messages.success(request, secret, extra_tags="token")
+        return redirect("accounts:account")
+    return render(request, "accounts/account.html", {"form": form, "person": request.user})
 
 
 def change_password(request: Request) -> HttpResponse:

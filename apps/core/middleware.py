@@ -1,13 +1,15 @@
 import re
 from collections.abc import Callable
+from pathlib import PurePosixPath
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render, resolve_url
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import is_valid_path
 from django.utils.deprecation import MiddlewareMixin
-from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
+from django.utils.encoding import escape_uri_path
+from django_htmx.http import HttpResponseClientRefresh
 
 from apps.core.errors import Forbidden, Invalid, Refused
 from apps.core.redirects import safe_referrer
@@ -62,14 +64,14 @@ class RefuseUnstorableText(MiddlewareMixin):
         return None
 
 
-class SignInRequired(LoginRequiredMiddleware):
-    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponseBase | None:
-        if is_api_request(request):
-            return None  # it checks tokens and cookies itself, and answers 401
-        refusal = super().process_view(request, *view)
-        if refusal and "HX-Request" in request.headers:
-            return HttpResponseClientRedirect(resolve_url("accounts:login"))  # not a form inside a fragment
-        return refusal
+class LeadToNearestPage(MiddlewareMixin):
+    """A refused form is shown at its button's address. Opening that address again leads to the page above it."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if response.status_code != 405 or request.method != "GET" or is_api_request(request):
+            return response
+        above = (f"{path.as_posix().rstrip('/')}/" for path in PurePosixPath(request.path).parents)
+        return redirect(escape_uri_path(next(filter(is_valid_path, above))))
 
 
 class ShowRefusals(MiddlewareMixin):

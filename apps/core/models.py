@@ -19,3 +19,14 @@ class AppendOnly(models.Model):
                 func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
             )
         ]
+
+
+class FormReply(models.Model):
+    """The reply to the latest form that a page sent, kept briefly in case that form arrives again."""
+
+    page = models.CharField(primary_key=True, max_length=64)
+    sealed = models.BinaryField()
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.page

@@ -5,6 +5,7 @@ import os
 from cryptography.fernet import Fernet, MultiFernet
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from django.conf import settings
+from django.utils.crypto import salted_hmac
 
 _NONCE_BYTES = 12
 
@@ -26,6 +27,11 @@ def seal(content: bytes, key: bytes) -> bytes:
 
 def unseal(sealed: bytes, key: bytes) -> bytes:
     return AESGCM(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
+
+
+def derived_key(purpose: str, content: str) -> bytes:
+    """A data key that is stored nowhere. It takes the instance's secret and the same `content` to make it again."""
+    return salted_hmac(purpose, content, algorithm="sha256").digest()
 
 
 def _instance_keys() -> MultiFernet:

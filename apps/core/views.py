@@ -2,13 +2,7 @@ import sys
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
 from django.template.loader import render_to_string
-
-
-def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    message = "The page was open before you last signed in or out. Go back, reload it and try again."
-    return render(request, "refused.html", {"reason": message}, status=403)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

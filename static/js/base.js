@@ -6,6 +6,11 @@ for (const current of document.querySelectorAll(".top nav [aria-current], .chain
   menu.scrollLeft = current.offsetLeft - (menu.clientWidth - current.offsetWidth) / 2;
 }
 
+// A double click is one press. By its second click the page may be redrawn, with another button under the pointer.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form?.method === "post") event.preventDefault();
+});
+
 // A request from htmx that goes nowhere would otherwise fail in silence.
 const showOutage = (isShown) => {
   document.getElementById("offline").hidden = !isShown;

@@ -18,7 +18,7 @@ NEWCOMER = {"username": "Noor", "full_name": "Noor Example", "password": PASSWOR
 
 def invite(team, **fields):
     page = client_of(team.ada).post(
-        "/accounts/people/", {"full_name": "Noor Example", "roles": ["governance"]} | fields
+        "/accounts/people/", {"full_name": "Noor Example", "roles": ["governance"]} | fields, follow=True
     )
     return re.search(r'id="invitation">([^<]+)', page.text)[1]
 

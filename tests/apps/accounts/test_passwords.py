@@ -33,7 +33,8 @@ def test_guessing_is_stopped_for_a_while_and_for_that_name_only(team):
 
 def test_an_admins_link_sets_a_password_once_and_ends_old_cookies(team):
     old = client_of(team.gil)
-    link = re.search(r'id="reset">([^<]+)', client_of(team.ada).post(f"/accounts/people/{team.gil.pk}/reset/").text)[1]
+    page = client_of(team.ada).post(f"/accounts/people/{team.gil.pk}/reset/", follow=True)
+    link = re.search(r'id="reset">([^<]+)', page.text)[1]
     assert choose_password(link).get("/").status_code == 200
     assert (old.get("/").status_code, sign_in("gil", NEW["new_password1"]).status_code) == (302, 302)
     assertContains(Client().get(link), "has been used")
@@ -43,6 +44,8 @@ def test_a_mailed_link_works_and_the_page_does_not_tell_who_has_an_account(team,
     settings.EMAIL_HOST = "mail.example.com"
     User.objects.filter(username="gil").update(email="gil@example.com")
     for address in "GIL@example.com", "nobody@example.com":
-        assertContains(client.post("/accounts/forgotten/", {"email": address}), "If an account has that address")
+        assertContains(
+            client.post("/accounts/forgotten/", {"email": address}, follow=True), "If an account has that address"
+        )
     [message] = mailoutbox
     assert choose_password(re.search(r"http\S+", message.body)[0]).get("/").context["user"] == team.gil

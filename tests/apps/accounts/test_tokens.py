@@ -15,7 +15,8 @@ def status_with(token):
 
 def test_a_token_is_shown_once_and_stored_as_a_hash(team):
     browser = client_of(team.ana)
-    token = re.search(r'id="token">([^<]+)', browser.post("/accounts/", {"name": "CI", "days": 5}).text)[1]
+    page = browser.post("/accounts/", {"name": "CI", "days": 5}, follow=True)
+    token = re.search(r'id="token">([^<]+)', page.text)[1]
     assert status_with(token) == 200
     assert token not in browser.get("/accounts/").text
     assert token not in str(ApiToken.objects.values().get())

@@ -48,7 +48,7 @@ PAGES = {
     "accounts:forgotten": form(PUBLIC),
     "accounts:join": form(PUBLIC),
     "accounts:login": form(PUBLIC),
-    "accounts:logout": button(TEAM),
+    "accounts:logout": button(PUBLIC),
     "accounts:password": form(TEAM),
     "accounts:people": form(ADMIN),
     "accounts:person": form(ADMIN),

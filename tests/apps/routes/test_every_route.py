@@ -19,6 +19,8 @@ from tests.apps.routes.world import MASKED_VALUE, arguments_for_routes
 from tests.apps.team import client_of
 
 WRITE = re.compile(r'\s*(?:INSERT INTO|UPDATE|DELETE FROM) "?(\w+)', re.IGNORECASE)
+# These may write and show a page: a try at a password is counted, a reveal is logged, reading options are stored.
+SAFE_TO_RELOAD = {"accounts:login", "profile:column", "profile:rows", "sources:preview"}
 ERRORS = {401, 403, 404, 405}  # a form's 422 or a state's 409 comes only to someone who was let in
 
 
@@ -82,6 +84,8 @@ def fault_in(client, route, access, url, method, caller):
             return f"was refused with {status}"
     elif status != access.refusal:
         return f"answered {status}, not {access.refusal}"
+    if written and method == "post" and reply.get("Content-Type", "").startswith("text/html") and reply.content:
+        return None if route.key in SAFE_TO_RELOAD else "saved without a redirect, so a reload would save again"
     return f"wrote to {', '.join(sorted(written))}" if written and (method == "get" or not may) else None
 
 
