@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -8,6 +9,8 @@ from seshat_engine.maps import chain
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.profile.model import Profile
+
+_REMEMBERED_REVISIONS = 50  # each is parsed, which takes a while for a wide table
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,12 @@ class Draft:
     @property
     def source_map(self) -> SourceMap:
         return self.revision.source_map
+
+    def earlier_maps(self) -> Iterator[SourceMap]:
+        """The maps of the last revisions before this one, the latest first."""
+        earlier = self.table.revisions.filter(number__lt=self.revision.number).reverse()[:_REMEMBERED_REVISIONS]
+        for revision in earlier.iterator(chunk_size=5):
+            yield revision.source_map
 
     @cached_property
     def subjects(self) -> list[DecisionSubject]:

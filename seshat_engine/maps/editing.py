@@ -25,7 +25,8 @@ class Edit(Generic[_P]):
     def __call__(self, profile: Profile, source_map: SourceMap, /, *args: _P.args, **kwargs: _P.kwargs) -> SourceMap:
         draft = source_map.model_copy(deep=True)
         self.on_draft(profile, draft, *args, **kwargs)
-        record_deviations(profile, source_map, draft)
+        if draft != source_map:
+            record_deviations(profile, source_map, draft)
         return draft
 
 
@@ -49,8 +50,9 @@ def explain_deviation(profile: Profile, draft: SourceMap, default_id: str, reaso
         raise InputError(f"The map does not depart from {default_id if default_id in DEFAULTS else 'that default'}.")
     if not reason.strip():
         raise InputError("Say why the default does not fit this table.")
-    if fact and fact not in offered:
-        raise InputError("Cite one of the facts that the profile measured.")
-    record_deviations(profile, None, draft)
+    if not any(entry.id == default_id for entry in draft.defaults.deviations):
+        record_deviations(profile, None, draft)
     entry = next(entry for entry in draft.defaults.deviations if entry.id == default_id)
+    if fact and fact not in (*offered, entry.fact):
+        raise InputError("Cite one of the facts that the profile measured.")
     entry.reason, entry.fact = reason.strip(), fact or " ".join(dict.fromkeys(offered))

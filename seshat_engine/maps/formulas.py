@@ -4,6 +4,7 @@ import ast
 import re
 
 from seshat_engine.errors import InputError
+from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap, Term
 from seshat_engine.maps.types import Operator
 from seshat_engine.profile.model import Identity
@@ -28,6 +29,12 @@ def parse(formula: str, source_map: SourceMap) -> Term:
     except (SyntaxError, ValueError):
         raise InputError(_HELP) from None
     return _term(tree.body, text, {f"_{column.rename_to}": column.source_name for column in source_map.kept})
+
+
+def as_typed(term: Term, source_map: SourceMap) -> str:
+    """Writes the formula with silver names, as people type it. It is stored with source names."""
+    silver = {column.source_name: column.rename_to or "" for column in reversed(source_map.columns)}
+    return rules.describe_term(term, rules.Style(name=lambda name: silver.get(name, name)))
 
 
 def solve(identity: Identity, name: str) -> Term:

@@ -6,19 +6,30 @@ import re
 from collections.abc import Iterable, Sequence
 
 from seshat_engine.errors import InputError
+from seshat_engine.maps.naming import snake_case
 from seshat_engine.values import clean
 
 _MAX_PAIRS = 20_000
 _ARROW = re.compile("->|=>|→")
+_HEADER_WORDS = frozenset({"value", "from", "to", "source", "target", "name", "code", "group", "category"})
 
 
-def parse_pairs(text: str) -> dict[str, str]:
+def split_lines(text: str) -> list[list[str]]:
     """Lines split by a tab, an arrow, a semicolon or a comma: the first of those that gives two cells throughout."""
     text = text.removeprefix("\ufeff")
     by_arrow = [_ARROW.split(line) for line in text.splitlines()]
     splits = [_split(text, "\t"), by_arrow, _split(text, ";"), _split(text, ",")]
-    best = min(splits, key=lambda rows: sum(len(_nonblank_cells(row)) not in (0, 2) for row in rows))
-    return pairs_from_rows(best)
+    return min(splits, key=lambda rows: sum(len(_nonblank_cells(row)) not in (0, 2) for row in rows))
+
+
+def first_line(rows: Iterable[Sequence[str]]) -> list[str]:
+    return next(filter(None, map(_nonblank_cells, rows)), [])
+
+
+def reads_as_header(line: Sequence[str], names: Iterable[str]) -> bool:
+    """Whether a cell says no more than the columns' `names` do, or only what headers say."""
+    known = _HEADER_WORDS.union(*(snake_case(name).split("_") for name in names))
+    return any(known.issuperset(snake_case(cell).split("_")) for cell in line)
 
 
 def pairs_from_rows(rows: Iterable[Sequence[str]], *, has_header: bool = False) -> dict[str, str]:

@@ -4,20 +4,30 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('mapping', '0001_initial'),
+        ("mapping", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='decision',
-            name='method',
+            model_name="decision",
+            name="method",
             field=models.CharField(blank=True, max_length=16),
         ),
         migrations.AddField(
-            model_name='revision',
-            name='origin',
-            field=models.CharField(blank=True, choices=[('file', 'File'), ('table', 'Table'), ('default', 'Default'), ('sheet', 'Sheet'), ('undo', 'Undo'), ('redo', 'Redo')], max_length=16),
+            model_name="revision",
+            name="origin",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("file", "File"),
+                    ("table", "Table"),
+                    ("default", "Default"),
+                    ("sheet", "Sheet"),
+                    ("undo", "Undo"),
+                    ("redo", "Redo"),
+                ],
+                max_length=16,
+            ),
         ),
     ]

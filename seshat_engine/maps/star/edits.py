@@ -63,6 +63,8 @@ def set_money(profile: Profile, draft: SourceMap, silver_name: str, is_money: bo
     fact = draft.gold_star.fact
     if fact is None or silver_name not in fact.measures:
         raise InputError(f"{silver_name} is not a measure. Place it as one first.")
+    if is_money == (silver_name in fact.additive_money_measures):
+        return
     _check_key(draft, silver_name, MEASURE, is_money)
     money = {*fact.additive_money_measures} - {silver_name} | ({silver_name} if is_money else set())
     fact.additive_money_measures = [name for name in fact.measures if name in money]

@@ -11,7 +11,7 @@ from seshat_engine.maps.document import MEASURE, RETURN_FLAG, Column, Condition,
 from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import checked_name, unique_name
 from seshat_engine.maps.outcome import Outcome
-from seshat_engine.maps.profile_facts import identity_fact, of_rows, unknown_rows
+from seshat_engine.maps.profile_facts import column_stats, identity_fact, of_rows, unknown_rows
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.edits import derived_place, set_money
 from seshat_engine.maps.steps import columns, filters
@@ -106,24 +106,27 @@ def flag_returns(
     profile: Profile, draft: SourceMap, conditions: Sequence[Condition], *, masked: Collection[str] = ()
 ) -> None:
     """Set `is_return`, in place of any earlier rule for it."""
-    places = layout.places(draft)
-    for test in filters.checked_conditions(profile, draft, conditions, masked):
-        is_amount = profile.by_name[test.column].role in ("money", "quantity")
-        if is_amount or places.get(get_kept(draft, test.column).rename_to or "") == MEASURE:
-            raise InputError(f"{test.column} is an amount. Flag returns from the column that states the kind of sale.")
-    if draft.derived_named(RETURN_FLAG):
-        remove_derived.on_draft(profile, draft, RETURN_FLAG)
-    _add_flag(draft, RETURN_FLAG, [test.model_copy(deep=True) for test in conditions])
+    add_flag.on_draft(profile, draft, RETURN_FLAG, conditions, replacing=RETURN_FLAG, masked=masked)
 
 
 @Edit
 def add_flag(
-    profile: Profile, draft: SourceMap, name: str, conditions: Sequence[Condition], *, masked: Collection[str] = ()
+    profile: Profile,
+    draft: SourceMap,
+    name: str,
+    conditions: Sequence[Condition],
+    *,
+    replacing: str = "",
+    masked: Collection[str] = (),
 ) -> None:
-    if name.strip() == RETURN_FLAG:
-        flag_returns.on_draft(profile, draft, conditions, masked=masked)
-    else:
-        _add_flag(draft, name, filters.checked_conditions(profile, draft, conditions, masked))
+    earlier, derived = draft.derived_named(replacing), DerivedColumn(name=name, type="boolean", when=[*conditions])
+    if not (earlier and conditions and earlier.when == derived.when):
+        derived.when = filters.checked_conditions(profile, draft, conditions, masked)
+        inputs = list(dict.fromkeys(get_kept(draft, test.column).source_name for test in conditions))
+        derived.derived_from, derived.inputs = inputs[0], inputs if len(inputs) > 1 else []
+    if name.strip() == RETURN_FLAG and not (earlier and (earlier.name, earlier.when) == (RETURN_FLAG, derived.when)):
+        _check_no_amount(profile, draft, conditions)
+    _put(draft, derived, derived_place(draft, None), earlier)
 
 
 @Edit
@@ -155,32 +158,52 @@ def add_rollup(
     pairs: Mapping[str, str],
     mapping_source: str,
     *,
+    replacing: str = "",
     masked: Collection[str] = (),
 ) -> None:
-    """Group a column's values by the analyst's table. A rollup of the same name gets the new table."""
-    column = _get_unmasked(draft, source, masked)
+    """Group a column's values by the analyst's table."""
     if not mapping_source.strip():
         raise InputError("Say where the table comes from, such as who keeps it.")
-    derived = draft.derived_named(name.strip())
-    table = [Remap(old=old, new=new) for old, new in _checked_pairs(pairs).items()]
-    if not (derived and derived.value_map and derived.derived_from == source):
-        derived = DerivedColumn(name=name, type="text", derived_from=source, unmapped_default=UNMAPPED)
-        _add(draft, derived, derived_place(draft, column))
-    derived.value_map, derived.mapping_source = table, mapping_source.strip()
-    derived.rule = rules.derived_rule(derived).note
+    earlier = draft.derived_named(replacing)
+    has_its_source = earlier is not None and rules.derived_rule(earlier).inputs[:1] == [source]
+    # An imported rollup may group a column that is dropped.
+    column = None if has_its_source and source not in masked else _get_unmasked(draft, source, masked)
+    derived = DerivedColumn(name=name, type="text", derived_from=source, unmapped_default=UNMAPPED)
+    derived.value_map = [Remap(old=old, new=new) for old, new in _checked_pairs(pairs).items()]
+    if earlier:
+        derived.type, derived.unmapped_default = earlier.type, earlier.unmapped_default
+        if has_its_source:
+            derived.value_map = _keeping_blanks(earlier.value_map, derived.value_map)
+        else:  # its place went with the column that it grouped
+            earlier.value_map = []
+            layout.take_out(draft, earlier.name)
+            layout.put(draft, earlier.name, derived_place(draft, column))
+    _put(draft, derived, derived_place(draft, column), earlier).mapping_source = mapping_source.strip()
 
 
 @Edit
 def add_formula(
-    profile: Profile, draft: SourceMap, name: str, formula: str, silver_type: str, *, masked: Collection[str] = ()
+    profile: Profile,
+    draft: SourceMap,
+    name: str,
+    formula: str,
+    silver_type: str,
+    *,
+    replacing: str = "",
+    masked: Collection[str] = (),
 ) -> None:
     """Arithmetic over kept numbers, typed with their silver names: `quantity * unit_price`."""
-    term = formulas.parse(formula, draft)
+    earlier = draft.derived_named(replacing)
+    term = earlier.formula if earlier else None
+    if term is None or formula != formulas.as_typed(term, draft):
+        term = formulas.parse(formula, draft)
     inputs = _checked_numbers(draft, term, masked)
-    if not is_number_type(silver_type := columns.checked_type(silver_type)):
+    if not is_number_type(checked_type := columns.checked_type(silver_type)):
         raise InputError("Arithmetic gives a number. Choose a type such as numeric(18,2).")
-    derived = DerivedColumn(name=name, type=silver_type, derived_from=inputs[0], inputs=inputs, formula=term)
-    _add(draft, derived, MEASURE if draft.gold_star.fact else derived_place(draft, None))
+    derived = DerivedColumn(name=name, type=checked_type, derived_from=inputs[0], inputs=inputs, formula=term)
+    entry = _put(draft, derived, MEASURE if draft.gold_star.fact else derived_place(draft, None), earlier)
+    if entry.type != silver_type:
+        entry.type = checked_type
 
 
 @Edit
@@ -199,6 +222,8 @@ def fill_from(
     column = get_kept(draft, name)
     if term and (name in _checked_numbers(draft, term, masked) or not is_number_type(column.silver_type)):
         raise InputError("Only a number can be computed, and only from other columns.")
+    if term and column.fill_from not in (None, term):
+        raise InputError(f"{name} has a formula for its missing values already. Remove that one first.")
     column.fill_from = term and term.model_copy(deep=True)
 
 
@@ -215,7 +240,7 @@ def add_derived(profile: Profile, draft: SourceMap, derived: DerivedColumn, *, m
     elif not inputs or isinstance(rule, rules.UnclearRule | rules.RowNumberRule):
         raise InputError("It is given only in prose, so it cannot be tried.")
     is_measure = derived.formula and draft.gold_star.fact
-    _add(draft, derived.model_copy(deep=True), MEASURE if is_measure else derived_place(draft, inputs[0]))
+    _put(draft, derived.model_copy(deep=True), MEASURE if is_measure else derived_place(draft, inputs[0]))
 
 
 @Edit
@@ -241,18 +266,39 @@ def _returns_offer(profile: Profile, candidate: ReturnsCandidate) -> ReturnsOffe
     return ReturnsOffer(test, rules.describe_condition(test), fact)
 
 
-def _add_flag(draft: SourceMap, name: str, conditions: list[Condition]) -> None:
-    inputs = list(dict.fromkeys(get_kept(draft, test.column).source_name for test in conditions))
-    derived = DerivedColumn(name=name, type="boolean", derived_from=inputs[0], when=conditions)
-    derived.inputs = inputs if len(inputs) > 1 else []
-    _add(draft, derived, derived_place(draft, None))
+def _check_no_amount(profile: Profile, draft: SourceMap, conditions: Sequence[Condition]) -> None:
+    places = layout.places(draft)
+    for test in conditions:
+        is_amount = column_stats(profile, test.column).role in ("money", "quantity")
+        if is_amount or places.get(get_kept(draft, test.column).rename_to or "") == MEASURE:
+            raise InputError(f"{test.column} is an amount. Flag returns from the column that states the kind of sale.")
 
 
-def _add(draft: SourceMap, derived: DerivedColumn, place: str) -> None:
-    derived.name = checked_name(derived.name, draft.taken_silver_names)
-    derived.rule = rules.derived_rule(derived).note
-    draft.derived_columns.append(derived)
-    layout.put(draft, derived.name, place)
+def _put(draft: SourceMap, derived: DerivedColumn, place: str, earlier: DerivedColumn | None = None) -> DerivedColumn:
+    """Adds the column, or gives its name and rule to `earlier`, which keeps its place, its money flag and the rest."""
+    if (name := derived.name.strip()) != (earlier and earlier.name):
+        if draft.derived_named(name):
+            raise InputError(f"The map already derives {name}. Choose another name, or use Change beside that rule.")
+        checked_name(name, draft.taken_silver_names)
+    if earlier is None:
+        derived.name, derived.rule = name, rules.derived_rule(derived).note
+        draft.derived_columns.append(derived)
+        layout.put(draft, name, place)
+        return derived
+    layout.rename(draft, earlier.name, name)
+    if derived.what_runs != earlier.what_runs:
+        for key in (*earlier.what_runs, *derived.what_runs, "type", "derived_from", "inputs"):
+            setattr(earlier, key, getattr(derived, key))
+        earlier.rule = rules.derived_rule(earlier).note
+    return earlier
+
+
+def _keeping_blanks(earlier: list[Remap], table: list[Remap]) -> list[Remap]:
+    """A typed table cannot make a value missing, so the imported lines that do stay, unless it lists their value."""
+    if table == [Remap(old=clean(line.old) or "", new=new) for line in earlier if (new := clean(line.new))]:
+        return earlier
+    listed = {line.old for line in table}
+    return table + [line for line in earlier if not clean(line.new) and clean(line.old) not in listed]
 
 
 def _get_unmasked(draft: SourceMap, name: str, masked: Collection[str]) -> Column:

@@ -94,13 +94,14 @@ def change_filter(
     draft: SourceMap,
     filter_id: str,
     conditions: Sequence[Condition],
-    reason: str,
+    reason: str | None,
     *,
     masked: Collection[str] = (),
 ) -> None:
     rule = _get_filter(draft, filter_id)
-    rule.reason = _checked_reason(reason)
-    if conditions or not rule.drop_duplicates:
+    if reason is not None:
+        rule.reason = _checked_reason(reason)
+    if list(conditions) != rule.drop_when and (conditions or not rule.drop_duplicates):
         rule.drop_when = checked_conditions(profile, draft, conditions, masked)
 
 

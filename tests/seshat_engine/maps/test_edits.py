@@ -14,7 +14,7 @@ from seshat_engine.maps.rules import describe_term
 from seshat_engine.maps.star import edits, fan_out
 from seshat_engine.maps.star.layout import places
 from seshat_engine.maps.steps import columns, derive, filters, grain, keep, personal
-from seshat_engine.maps.value_pairs import parse_pairs
+from seshat_engine.maps.value_pairs import pairs_from_rows, split_lines
 from seshat_engine.profile.model import Identity
 from tests.examples import examples
 from tests.seshat_engine.maps.tables import choose, deviations
@@ -154,13 +154,13 @@ def test_a_rollup_counts_what_its_table_leaves_out(shop):
 
 @pytest.mark.parametrize("text", ["a, b\tX\r\nc\tY\n", "a, b -> X\n\nc => Y", "a, b;X\nc;Y", '"a, b",X\nc, Y\nc,Y'])
 def test_a_pasted_table_is_read_however_it_is_split(text):
-    assert parse_pairs(text) == {"a, b": "X", "c": "Y"}
+    assert pairs_from_rows(split_lines(text)) == {"a, b": "X", "c": "Y"}
 
 
 @pytest.mark.parametrize(("text", "cause"), [("", "between 1"), ("a,X\nb", "Line 2"), ("a,X\na,Y", "another result")])
 def test_a_faulty_table_is_refused_by_line(text, cause):
     with pytest.raises(InputError, match=cause):
-        parse_pairs(text)
+        pairs_from_rows(split_lines(text))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from apps.chain.pages.steps.fields import NamesField, text_field
 from apps.chain.services import maps
 from apps.mapping.services import gold_names_of_others
 from apps.workflow.state import TableState
-from seshat_engine.maps import editing
+from seshat_engine.dryrun.queries import RowKind
+from seshat_engine.maps import editing, restoring, rules
 from seshat_engine.maps.decision_methods import DecisionMethod
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.steps.step import DecisionSubject
@@ -25,6 +26,8 @@ from seshat_engine.profile.model import Profile
 class StepForm(forms.Form):
     action: ClassVar[str]  # what a page posts as `do`
     closes_on_save: ClassVar[bool] = False  # its form goes away once it is saved
+    restores_after_edit: ClassVar[bool] = True  # or else it does so itself, before the choices that override it
+    notice = ""  # what to tell its author once it is saved
 
     revision = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=2**31 - 1)
     decide = forms.BooleanField(widget=forms.HiddenInput, required=False)  # set by the Decide button
@@ -86,9 +89,20 @@ class StepForm(forms.Form):
             actor=actor,
         )
 
+    def restored(
+        self, profile: Profile, before: SourceMap, after: SourceMap, *, keeps_formats: bool = False
+    ) -> SourceMap:
+        """Where the edit reverses a drop, a hash or a change of type, the column gets back what that took."""
+        history, masked, taken = self.state.draft.earlier_maps(), self.masked, self.taken_names
+        return restoring.restored(
+            profile, before, after, history, keeps_formats=keeps_formats, masked=masked, taken_names=taken
+        )
+
     def _edit_with_reason(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         """A column's reason also goes in the map, where the kit and other tables read it."""
         edited = self.edit(profile, source_map)
+        if self.restores_after_edit:
+            edited = self.restored(profile, source_map, edited)
         if self.reason and self.cleaned_data["decide"] and edited.column(self.about):
             edited = edited.model_copy(deep=True)
             editing.get_column(edited, self.about).reason = self.reason
@@ -117,6 +131,20 @@ class AutosaveForm(StepForm):
         # A field that was changed and quickly changed back looks untouched, so the page names it.
         touched = {*self.changed_data, self.data.get("touched")}
         return {name: field for name, field in self.fields.items() if name in touched and field.show_hidden_initial}
+
+
+class AdditionForm(StepForm):
+    """One of step 6's tabs that add a rule."""
+
+    title: ClassVar[str]
+    closes_on_save = True
+
+
+class DerivedForm(AdditionForm):
+    """Adds or changes one kind of derived column."""
+
+    kind: ClassVar[type[rules.DerivedRule]]
+    count: ClassVar[tuple[str, RowKind]] = ("NULL", "nulls")  # the figure that step 6 shows beside the column
 
 
 class AcceptAll(StepForm):

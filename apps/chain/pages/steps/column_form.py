@@ -8,9 +8,8 @@ from django import forms
 from apps.chain.pages.steps.base_forms import AutosaveForm, summary_line
 from apps.chain.pages.steps.fields import LinesField, text_field, type_field, with_attributes
 from apps.core.forms import Select
-from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import MEASURE, Column, Dimension, SourceMap
-from seshat_engine.maps.editing import get_kept
+from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.profile_facts import blank_rows
 from seshat_engine.maps.star import edits, layout
@@ -28,6 +27,7 @@ _NUMBER_FORMAT = ("decimal", "thousands", "symbol", "accounting")
 
 class ColumnForm(AutosaveForm):
     action = "column"
+    restores_after_edit = False
 
     @cached_property
     def column(self) -> Column:
@@ -60,13 +60,9 @@ class ColumnForm(AutosaveForm):
         return {"silver_name": name, **self._type_fields(), **self._missing_fields(), **self._place_fields()}
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
-        draft = source_map.model_copy(deep=True)
-        for part in (self._set_type, self._set_format, self._set_place, self._set_role, self._set_missing):
-            part(profile, draft)
-        if self.changed("silver_name"):
-            columns.rename.on_draft(profile, draft, self.about, self.cleaned_data["silver_name"])
-        record_deviations(profile, source_map, draft)
-        return draft
+        typed = Edit(self._set_type)(profile, source_map)
+        typed = self.restored(profile, source_map, typed, keeps_formats=self.changed("reading"))
+        return Edit(self._set_the_rest)(profile, typed)
 
     def summary(self) -> str:
         changed = [str(field.label).lower() for field in self.changes.values()]
@@ -148,6 +144,12 @@ class ColumnForm(AutosaveForm):
             columns.set_null_tokens.on_draft(profile, draft, name, data["null_tokens"])
         if self.changed("repair_encoding"):
             columns.repair_encoding.on_draft(profile, draft, name, data["repair_encoding"])
+
+    def _set_the_rest(self, profile: Profile, draft: SourceMap) -> None:
+        for part in (self._set_format, self._set_place, self._set_role, self._set_missing):
+            part(profile, draft)
+        if self.changed("silver_name"):
+            columns.rename.on_draft(profile, draft, self.about, self.cleaned_data["silver_name"])
 
     def _set_format(self, profile: Profile, draft: SourceMap) -> None:
         data, name, kind = self.cleaned_data, self.about, get_kept(draft, self.about).silver_type or "text"

@@ -41,6 +41,7 @@ class ChangeColumns(StepForm):
     """The same type, place or rule for missing values for each ticked column."""
 
     action = "columns"
+    restores_after_edit = False
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         places = {"": "as it is", **dict(edits.place_choices(self.source_map))}
@@ -57,7 +58,8 @@ class ChangeColumns(StepForm):
         if not (silver_type or place or policy):
             raise InputError("Choose a type, a place or a rule for missing values to give the ticked columns.")
         if silver_type:
-            source_map = columns.set_type(profile, source_map, self.columns, silver_type)
+            typed = columns.set_type(profile, source_map, self.columns, silver_type)
+            source_map = self.restored(profile, source_map, typed)
         if place:
             source_map = edits.place(profile, source_map, self.columns, place, taken_names=self.taken_names)
         return columns.set_missing(profile, source_map, self.columns, policy, "UNKNOWN") if policy else source_map

@@ -23,6 +23,7 @@ class ConditionsForm(StepForm):
 
     def condition_fields(self, names: Sequence[str], current: Sequence[Condition]) -> Mapping[str, forms.Field]:
         fields: dict[str, forms.Field] = {}
+        self._current, names = current, list(dict.fromkeys([*names, *(test.column for test in current)]))
         for line in range(max(len(current) + 1, _MIN_LINES)):
             now = current[line] if line < len(current) else Condition(column="", test="blank")
             column = column_field(names, "And column" if line else "Column", required=not line)
@@ -44,7 +45,11 @@ class ConditionsForm(StepForm):
 
     def conditions(self) -> list[Condition]:
         found = []
-        for line in self.lines:
+        for number, line in enumerate(self.lines):
+            # A form cannot show every condition exactly: a masked column's values are left out, for one.
+            if number < len(self._current) and not any(field.name in self.changed_data for field in line):
+                found.append(self._current[number])
+                continue
             column, test, values = (self.cleaned_data[field.name] for field in line)
             if values and (not column or test.endswith("blank")):
                 raise InputError("A value needs a column, and a test that compares with it, such as “is one of”.")

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from apps.chain.pages.steps import derive_forms as forms
-from apps.chain.pages.steps.base_forms import StepForm
+from apps.chain.pages.steps.base_forms import DerivedForm, StepForm
 from apps.chain.pages.steps.ledger import LedgerCount
-from apps.chain.pages.steps.links import rows_url, source_rows_url
+from apps.chain.pages.steps.links import rows_url, source_rows_url, value_table_url
 from apps.chain.pages.steps.page import StepPage
+from apps.chain.pages.steps.table_forms import RemapForm
 from apps.workflow.links import Link
 from seshat_engine.dryrun.queries import RowKind
 from seshat_engine.maps import rules
@@ -29,6 +30,7 @@ class _RuleLine:
     edit_url: str = ""
     place: str = ""
     is_money: bool | None = None  # None unless it is a measure
+    table_url: str = ""
 
 
 @dataclass(frozen=True)
@@ -109,25 +111,30 @@ class DerivePage(StepPage):
         place, count, edit_url = layout.places(self.source_map).get(name, ""), None, ""
         rule = rules.derived_rule(derived)
         for form in forms.ADDITIONS:
-            if issubclass(form, forms.DerivedForm) and isinstance(rule, form.kind):
+            if issubclass(form, DerivedForm) and isinstance(rule, form.kind):
                 count, edit_url = self._count(*form.count, name), self._form_url(form, name)
         is_money = name in fact.additive_money_measures if fact and place == MEASURE else None
         words = rule.describe(rules.Style(masked=self.state.masked))
-        return _RuleLine("derived", name, words, count, edit_url, place, is_money)
+        table_url = self._table_url(name, rule.inputs) if isinstance(rule, rules.RollupRule) else ""
+        return _RuleLine("derived", name, words, count, edit_url, place, is_money, table_url)
 
     def _in_place(self, column: Column) -> Iterator[_RuleLine]:
         name, silver = column.source_name, column.rename_to or ""
         if column.value_map:
             pairs = join_names((f"“{one.old}” to “{one.new}”" for one in column.value_map), limit=4)
             words = f"remaps {counted(len(column.value_map), 'value') if name in self.state.masked else pairs}"
-            yield _RuleLine(
-                "remap", name, words, self._count("remapped", "remapped", silver), self._form_url(forms.RemapForm, name)
-            )
+            count, edit_url = self._count("remapped", "remapped", silver), self._form_url(RemapForm, name)
+            yield _RuleLine("remap", name, words, count, edit_url, table_url=self._table_url(silver, [name]))
         if column.letter_case:
             yield _RuleLine("letter_case", name, f"is written in {column.letter_case} case")
         if column.fill_from:
             words = f"where missing, is {rules.describe_term(column.fill_from)}"
             yield _RuleLine("fill", name, words, self._count("filled", "filled", silver))
+
+    def _table_url(self, silver: str, inputs: list[str]) -> str:
+        state = self.state
+        has_run = state.outcome and silver in state.outcome.columns and not state.is_destroyed
+        return value_table_url(state.table.pk, silver) if has_run and state.masked.isdisjoint(inputs) else ""
 
     def _count(self, label: str, kind: RowKind, silver: str) -> LedgerCount | None:
         outcome = self.state.outcome

@@ -1,19 +1,16 @@
 """Step 6's forms."""
 
-import csv
-import io
 from collections.abc import Mapping
-from typing import ClassVar
 
 from django import forms
 
-from apps.chain.pages.steps.base_forms import StepForm
+from apps.chain.pages.steps.base_forms import AdditionForm, DerivedForm, StepForm
 from apps.chain.pages.steps.conditions import ConditionsForm
-from apps.chain.pages.steps.fields import NamesField, column_field, text_field, token, type_field
-from seshat_engine.dryrun.queries import RowKind
+from apps.chain.pages.steps.fields import NamesField, column_field, text_field, type_field
+from apps.chain.pages.steps.table_forms import RemapForm, RollupForm
 from seshat_engine.errors import InputError
-from seshat_engine.maps import column_sheet, formulas, rules, value_pairs
-from seshat_engine.maps.document import RETURN_FLAG, DerivedColumn, SourceMap, Term
+from seshat_engine.maps import formulas, rules
+from seshat_engine.maps.document import RETURN_FLAG, DerivedColumn, SourceMap
 from seshat_engine.maps.editing import get_kept
 from seshat_engine.maps.star import edits
 from seshat_engine.maps.steps import derive
@@ -21,22 +18,7 @@ from seshat_engine.maps.types import is_number_type
 from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 
-_MAX_TABLE_BYTES = 5 * 2**20
 _FORMULA_HINT = "Silver names and numbers, with + - * / and brackets."
-
-
-class AdditionForm(StepForm):
-    """One of the tabs that add a rule."""
-
-    title: ClassVar[str]
-    closes_on_save = True
-
-
-class DerivedForm(AdditionForm):
-    """Adds or changes one kind of derived column."""
-
-    kind: ClassVar[type[rules.DerivedRule]]
-    count: ClassVar[tuple[str, RowKind]] = ("NULL", "nulls")  # the figure that step 6 shows beside the column
 
 
 class FlagForm(DerivedForm, ConditionsForm):
@@ -53,82 +35,11 @@ class FlagForm(DerivedForm, ConditionsForm):
         return {"name": text_field("Name of the flag", self.about, required=True, placeholder="is_online"), **fields}
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
-        if source_map.derived_named(self.about):
-            source_map = derive.remove_derived(profile, source_map, self.about)
-        return derive.add_flag(profile, source_map, self.cleaned_data["name"], self.conditions(), masked=self.masked)
+        name, tests = self.cleaned_data["name"], self.conditions()
+        return derive.add_flag(profile, source_map, name, tests, replacing=self.about, masked=self.masked)
 
     def summary(self) -> str:
         return f"Set the flag {self.cleaned_data['name']}."
-
-
-class _TableForm(AdditionForm):
-    """Takes a column, and a two-column table that is typed, pasted or uploaded."""
-
-    def table_fields(self, source: str, pairs: Mapping[str, str]) -> dict[str, forms.Field]:
-        column = column_field(one.source_name for one in self.source_map.kept if one.source_name not in self.masked)
-        column.initial = token(source)
-        typed = forms.CharField(
-            label="Each value, and what it becomes",
-            initial=_as_lines(pairs),
-            required=False,
-            strip=False,
-            help_text="One pair on each line, split by ->, a comma or a tab. Two columns pasted from a sheet work too.",
-            widget=forms.Textarea({"rows": 7, "class": "code", "placeholder": "Coffee -> Drinks"}),
-        )
-        file = forms.FileField(label="Or a file", required=False, help_text="CSV or Excel: two columns under a header.")
-        return {"column": column, "pairs": typed, "file": file}
-
-    def pairs(self) -> dict[str, str]:
-        if not (file := self.cleaned_data["file"]):
-            return value_pairs.parse_pairs(self.cleaned_data["pairs"])
-        if file.size > _MAX_TABLE_BYTES:
-            raise InputError(f"{file.name} is larger than 5 MB. Check that it is the two-column table.")
-        return value_pairs.pairs_from_rows(column_sheet.read_rows(file.name, file.read()), has_header=True)
-
-
-class RemapForm(_TableForm):
-    action = "remap"
-    title = "Remap values"
-
-    def more_fields(self) -> Mapping[str, forms.Field]:
-        column = None if self.about in self.masked else self.source_map.column(self.about)
-        self._shown = {one.old: one.new for one in column.value_map} if column else {}
-        return self.table_fields(self.about, self._shown)
-
-    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
-        name = self.cleaned_data["column"]
-        undone = {old: old for old in self._shown} if name == self.about else {}  # undoes the lines that were deleted
-        return derive.remap(profile, source_map, name, undone | self.pairs(), masked=self.masked)
-
-    def summary(self) -> str:
-        return f"Remapped values of {self.cleaned_data['column']}."
-
-
-class RollupForm(DerivedForm, _TableForm):
-    action = "rollup"
-    title = "Add a rollup"
-    kind = rules.RollupRule
-    count = ("UNMAPPED", "unmapped")
-
-    def more_fields(self) -> Mapping[str, forms.Field]:
-        now = self.source_map.derived_named(self.about) or DerivedColumn(name="")
-        source = next(iter(rules.derived_rule(now).inputs), "")
-        pairs = {} if source in self.masked else {one.old: one.new for one in now.value_map}
-        hint = "Such as who keeps it. Values that it does not list become UNMAPPED, and are counted."
-        return {
-            "name": text_field("Name of the new column", now.name, required=True, placeholder="product_group"),
-            **self.table_fields(source, pairs),
-            "origin": text_field("Where the table comes from", now.mapping_source, required=True, hint=hint),
-        }
-
-    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
-        name, source, origin = (self.cleaned_data[part] for part in ("name", "column", "origin"))
-        if self.about and {"name", "column"} & set(self.changed_data):
-            source_map = derive.remove_derived(profile, source_map, self.about)
-        return derive.add_rollup(profile, source_map, name, source, self.pairs(), origin, masked=self.masked)
-
-    def summary(self) -> str:
-        return f"Rolled {self.cleaned_data['column']} up into {self.cleaned_data['name']}."
 
 
 class FormulaForm(DerivedForm):
@@ -138,7 +49,7 @@ class FormulaForm(DerivedForm):
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         now = self.source_map.derived_named(self.about) or DerivedColumn(name="", type="numeric(18,2)")
-        written = _as_typed(now.formula, self.source_map) if now.formula else ""
+        written = formulas.as_typed(now.formula, self.source_map) if now.formula else ""
         return {
             "name": text_field("Name of the new column", now.name, required=True, placeholder="line_total"),
             "formula": text_field("Formula", written, required=True, hint=_formula_hint(self.source_map)),
@@ -147,9 +58,9 @@ class FormulaForm(DerivedForm):
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         name, formula, silver_type = (self.cleaned_data[part] for part in ("name", "formula", "silver_type"))
-        if self.about:
-            source_map = derive.remove_derived(profile, source_map, self.about)
-        return derive.add_formula(profile, source_map, name, formula, silver_type, masked=self.masked)
+        return derive.add_formula(
+            profile, source_map, name, formula, silver_type, replacing=self.about, masked=self.masked
+        )
 
     def summary(self) -> str:
         return f"Computed {self.cleaned_data['name']}."
@@ -301,16 +212,3 @@ class RemoveRule(StepForm):
 def _formula_hint(source_map: SourceMap) -> str:
     numbers = [column.rename_to or "" for column in source_map.kept if is_number_type(column.silver_type)]
     return f"{_FORMULA_HINT} The numbers here: {join_names(numbers, limit=12) or 'none yet'}."
-
-
-def _as_lines(pairs: Mapping[str, str]) -> str:
-    """The pairs as tab-separated lines, quoted so that any value reads back unchanged."""
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(pairs.items())
-    return text.getvalue()
-
-
-def _as_typed(term: Term, source_map: SourceMap) -> str:
-    """Writes the formula with silver names, as people type it. It is stored with source names."""
-    silver = {column.source_name: column.rename_to or "" for column in reversed(source_map.columns)}
-    return rules.describe_term(term, rules.Style(name=lambda name: silver.get(name, name)))

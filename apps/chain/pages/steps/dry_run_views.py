@@ -17,11 +17,13 @@ from apps.core.errors import Conflict
 from apps.workflow.state import TableState, state_of, table_or_404
 from seshat_engine.dryrun.queries import RowQuery
 from seshat_engine.dryrun.rows import RowPage, rows_behind, sample_rows
+from seshat_engine.dryrun.value_tables import table_fit
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.snapshot import SnapshotFile
 
 _PAGE_ROWS, _PREVIEW_ROWS = 25, 6
+_PAGE_VALUES, _PREVIEW_VALUES = 2000, 8
 _TITLES = {
     "silver": "Rows that reach silver",
     "dropped": "Rows that the filters drop",
@@ -94,6 +96,16 @@ def rows(request: Request, table_id: str, token: str) -> HttpResponse:
     context = {"state": state, "title": _TITLES[query.kind].format(query.name), "page": page}
     context |= _grid(result, source_map, _involved(query, source_map)) | {"can_test": _can_test(request, state)}
     return render(request, f"chain/steps/{'_rows' if request.htmx else 'rows'}.html", context)
+
+
+@require_safe
+def value_table(request: Request, table_id: str, token: str) -> HttpResponse:
+    """The values that a rollup does not list, and the lines of a rollup or a remap that match nothing."""
+    state, name = state_of(table_id), RowQuery.from_token(token).name
+    limit = _PREVIEW_VALUES if request.htmx else _PAGE_VALUES
+    fit = table_fit(_snapshot(state), state.draft.source_map, name, masked=state.masked, limit=limit)
+    context = {"state": state, "name": name, "fit": fit, "unused": fit.unused[:limit]}
+    return render(request, f"chain/steps/{'_value_table' if request.htmx else 'value_table'}.html", context)
 
 
 def _snapshot(state: TableState) -> SnapshotFile:

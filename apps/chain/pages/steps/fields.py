@@ -42,7 +42,9 @@ class LinesField(forms.CharField):
     def __init__(self, label: str, *, initial: Iterable[str] = (), help_text: str = "") -> None:
         lines = list(initial)
         widget = forms.Textarea({"rows": min(max(len(lines), 1), 6), "dir": "auto"})
-        super().__init__(label=label, initial="\n".join(lines), help_text=help_text, required=False, widget=widget)
+        super().__init__(
+            label=label, initial="\n".join(lines).strip(), help_text=help_text, required=False, widget=widget
+        )
 
     def to_python(self, value: str | None) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
@@ -55,8 +57,9 @@ def text_field(
     label: str, initial: str | None = "", *, required: bool = False, hint: str = "", placeholder: str = ""
 ) -> forms.Field:
     widget = forms.TextInput({"autocomplete": "off", "dir": "auto", "placeholder": placeholder or False})
+    shown = " ".join((initial or "").splitlines()).strip()  # as a browser would send it back
     return forms.CharField(
-        label=label, initial=initial or "", required=required, help_text=hint, max_length=_MAX_LENGTH, widget=widget
+        label=label, initial=shown, required=required, help_text=hint, max_length=_MAX_LENGTH, widget=widget
     )
 
 

@@ -30,12 +30,14 @@ class FilterForm(ConditionsForm):
         rule = next((rule for rule in self.source_map.row_filters if rule.id == self.about), RowFilter(id=""))
         fields = dict(self.condition_fields(list(self.state.counts.by_name), rule.drop_when))
         fields["column_0"].required = not rule.drop_duplicates
-        return fields | {"reason": text_field("Why these rows are dropped", rule.reason, required=True)}
+        needs_a_reason = bool(rule.reason) or not rule.id  # an imported filter may have none
+        return fields | {"reason": text_field("Why these rows are dropped", rule.reason, required=needs_a_reason)}
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         tests = self.conditions()
         if self.about:
-            return filters.change_filter(profile, source_map, self.about, tests, self.reason, masked=self.masked)
+            reason = self.reason if "reason" in self.changed_data else None
+            return filters.change_filter(profile, source_map, self.about, tests, reason, masked=self.masked)
         return filters.add_filter(profile, source_map, tests, self.reason, masked=self.masked)
 
     def summary(self) -> str:

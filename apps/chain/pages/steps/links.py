@@ -27,6 +27,10 @@ def rows_url(table_id: str, kind: RowKind, name: str = "") -> str:
     return reverse("steps:rows", args=[table_id, RowQuery(kind=kind, name=name).token])
 
 
+def value_table_url(table_id: str, silver_name: str) -> str:
+    return reverse("steps:value_table", args=[table_id, RowQuery(kind="unmapped", name=silver_name).token])
+
+
 def source_rows_url(state: TableState, kind: RowsKind, *columns: str, rank: int | None = None) -> str:
     """The rows behind a count of the profile."""
     query = query_for(state.draft.run.counts, kind, *columns, rank=rank)

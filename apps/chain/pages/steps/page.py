@@ -38,6 +38,11 @@ class DeviationCard:
     is_explained: bool  # a person has written the reason
     refused: StepForm | None
 
+    @property
+    def earlier_fact(self) -> str:
+        """What the record cites, if that is not what the profile measures now."""
+        return "" if self.record.fact in (*self.facts, " ".join(self.facts)) else self.record.fact or ""
+
 
 @dataclass(frozen=True)
 class StepPage:

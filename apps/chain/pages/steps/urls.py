@@ -9,4 +9,5 @@ urlpatterns = [
     path("tables/<slug:table_id>/dry-run/ledger/", dry_run_views.ledger, name="ledger"),
     path("tables/<slug:table_id>/dry-run/again/", dry_run_views.try_again, name="try_again"),
     path("tables/<slug:table_id>/dry-run/rows/<slug:token>/", dry_run_views.rows, name="rows"),
+    path("tables/<slug:table_id>/dry-run/values/<slug:token>/", dry_run_views.value_table, name="value_table"),
 ]

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from urllib.parse import unquote
 
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
@@ -52,6 +53,8 @@ def _handle_post(request: Request, page_class: type[StepPage], state: TableState
     now = TableState(state.table)
     if form.errors:
         return _render_page(request, page_class(now, request.GET, refused=form))
+    if form.notice:
+        messages.info(request, form.notice)
     destination = page_class(now, request.GET).url_after(form)
     if request.htmx and not destination.startswith(request.path):
         return HttpResponseClientRedirect(destination)

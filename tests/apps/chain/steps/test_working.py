@@ -31,7 +31,9 @@ def test_judgment_calls_are_never_accepted_in_bulk(pages_at):
     assert pages.undecided(4) == calls
     landed = pages.choose("columns", "column", "Sold On", decide="true", reason="The till failed.")
     assert "column=Menu+Item" in landed
-    assert re.search(r"Decided by Ana.* \d\d:\d\d, chosen on its own ?: The till failed\.", pages.read("columns", column="Sold On"))
+    assert re.search(
+        r"Decided by Ana.* \d\d:\d\d, chosen on its own ?: The till failed\.", pages.read("columns", column="Sold On")
+    )
 
 
 def test_a_second_editor_gets_a_conflict_and_keeps_what_they_typed(team, sales):
