@@ -208,6 +208,7 @@ PAGES = {
     "steps:sample": READ,
     "steps:step": page_with_button(ANALYST),
     "steps:try_again": button(TEAM),
+    "steps:value_table": READ,
 }
 
 _NOWHERE = {"name": "other", "url": ""}

@@ -8,7 +8,7 @@ from django.urls import resolve
 from apps.accounts import invitations, resets, tokens
 from apps.builds.models import BuildReceipt
 from apps.builds.services import checkpoints, transform_tests
-from apps.chain.pages.steps.links import rows_url
+from apps.chain.pages.steps.links import rows_url, value_table_url
 from apps.chain.services import answers
 from apps.dashboards.models import Dashboard
 from apps.dashboards.services.overview import make_overview
@@ -125,6 +125,7 @@ def _of_the_next_round(team):
         "slug": "keep",
         "kind": "csv",
         "steps:rows/token": _arguments_in(rows_url(TABLE, "silver"))["token"],
+        "steps:value_table/token": _arguments_in(value_table_url(TABLE, "item"))["token"],
     }
 
 

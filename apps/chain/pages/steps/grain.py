@@ -25,6 +25,9 @@ class ChooseKey(StepForm):
         return {"columns": NamesField()}
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        key = grain.key_state(profile, source_map)
+        if set(key.columns) == set(self.columns) and not key.dropped:  # ticks come in the table's order, not the key's
+            return source_map
         return grain.set_key(profile, source_map, self.columns, taken_names=self.taken_names)
 
     def summary(self) -> str:
