@@ -1,19 +1,24 @@
 """Measures what each option of a question does to the rows. The result quotes rows, so it is stored encrypted."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from decimal import Decimal
 
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.queries import RowQuery
-from seshat_engine.dryrun.rows import ChangedRow, CleanedRow, first_changed_row, rows_behind
+from seshat_engine.dryrun.row_changes import Cell, RowChanges, row_changes
+from seshat_engine.dryrun.rows import CleanedRow, row_numbered, rows_behind
 from seshat_engine.errors import InputError
-from seshat_engine.maps.document import RETURN_FLAG, Dimension, SourceMap
+from seshat_engine.maps.document import RETURN_FLAG, SourceMap
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.plan import resolve
+from seshat_engine.maps.questions.concerns import dimension_headed_by
 from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
 
+EVIDENCE_VERSION = 2  # raise it when what is measured changes, so that stored evidence is measured again
 _MAX_CELLS = 8
 
 
@@ -29,27 +34,113 @@ class OptionEffect(Record):
     rows: int = 0
     returns: int | None = None
     problems: dict[str, str] = {}  # why it is refused or blocked, under keys that hold no counts
+    changes: RowChanges | None = None  # against the map as it is
+    unsummed: list[str] = []  # the source columns and derived columns that stop being measures
 
 
-class Cell(Record):
-    name: str
-    value: str | None
-
-
-class RowChange(Record):
-    """What an option does to one row."""
-
+class SourceRow(Record):
     number: int
-    source: list[Cell]
-    now: list[Cell] | None  # None when the map drops the row
-    then: list[Cell] | None
+    cells: list[Cell]
+    is_example: bool  # no option changes a row
 
 
 class QuestionEvidence(Record):
     current: OptionEffect
     options: dict[str, OptionEffect] = {}
-    changes: dict[str, RowChange] = {}  # for the options that change a row
-    example: RowChange | None = None  # a relevant row, if no option changes one
+    row: SourceRow | None = None
+    awaits_ruling: bool = False  # confirming lets rules run that `current` could not try
+    stays_masked: bool = False  # confirming leaves the column masked, so the rules that read it still cannot run
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Tries options against one map. `outcome` is its dry run, and `headline` the measure to total, if one is known."""
+
+    snapshot: SnapshotFile
+    source_map: SourceMap
+    outcome: Outcome
+    masked: Collection[str]
+    headline: str = ""
+
+    def gather(
+        self, question: RaisedQuestion, masked_under: Callable[[SourceMap], Collection[str]]
+    ) -> QuestionEvidence:
+        """`masked_under` gives the columns that are masked once an option has made that map."""
+        effects = {option.key: self._try(option, masked_under) for option in question.options}
+        pending = any(one.code == "ruling_pending" and one.column == question.column for one in self.outcome.blockers)
+        return QuestionEvidence(
+            current=effect_of(self.source_map, self.outcome, self.headline),
+            options=effects,
+            row=self._source_row(question, effects.values()),
+            awaits_ruling=question.unmasks and self._unmasking_moves_ledger(question.column or ""),
+            stays_masked=question.is_ruling and not question.unmasks and pending,
+        )
+
+    def _try(self, option: Option, masked_under: Callable[[SourceMap], Collection[str]]) -> OptionEffect:
+        try:
+            other = option.apply(self.source_map)
+        except InputError as error:
+            return OptionEffect(problems={"refused": str(error)})
+        masked = masked_under(other)
+        effect = effect_of(other, dry_run(self.snapshot, other, masked=masked), self.headline)
+        changes = row_changes(self.snapshot, self.source_map, other, masked=self.masked, masked_then=masked)
+        unsummed = sorted(_measures(self.source_map) - _measures(other))
+        return effect.model_copy(update={"changes": changes, "unsummed": unsummed})
+
+    def _unmasking_moves_ledger(self, name: str) -> bool:
+        """Judged from the plan alone: trying the rules before the ruling would tell of the column's values."""
+        if name not in self.masked:
+            return False
+        now, then = (
+            resolve(self.source_map, self.snapshot.positions, masked=masked)
+            for masked in (self.masked, set(self.masked) - {name})
+        )
+        return now != then or name in _measures(self.source_map)
+
+    def _source_row(self, question: RaisedQuestion, effects: Collection[OptionEffect]) -> SourceRow | None:
+        shown = self._columns_to_show(question)
+        changed = next((one.changes.first for one in effects if one.changes and one.changes.first), None)
+        if changed:
+            rows = [row_numbered(self.snapshot, self.source_map, changed.number, masked=self.masked, only=shown)]
+        else:
+            rows = self._examples(question, shown)
+        for row in rows:
+            cells = [Cell(name=name, value=row.before[name]) for name in shown]
+            return SourceRow(number=row.number, cells=cells, is_example=changed is None)
+        return None
+
+    def _examples(self, question: RaisedQuestion, shown: list[str]) -> list[CleanedRow]:
+        source_map, outcome = self.source_map, self.outcome
+        is_about_repeats = question.step == 2 and outcome.key is not None and outcome.key.surplus_rows > 0
+        query = RowQuery(kind="key_repeats" if is_about_repeats else "silver")
+        if question.key == "repeats" and not is_about_repeats:
+            copies = next((rule.id for rule in source_map.row_filters if rule.drop_duplicates), None)
+            if copies not in {one.id for one in outcome.filters if one.was_tried}:
+                return []
+            query = RowQuery(kind="filter", name=copies)
+        dimension = dimension_headed_by(source_map, question.column or "") if question.kind == "fan_out" else None
+        if dimension and dimension.fan_out and bare(dimension.name) in outcome.dimensions:
+            query = RowQuery(kind="fan_out", name=bare(dimension.name))
+        return rows_behind(self.snapshot, source_map, query, masked=self.masked, limit=1, only=shown).rows
+
+    def _columns_to_show(self, question: RaisedQuestion) -> list[str]:
+        """The source columns to show: the one in question, its dimension, the key, then others up to the limit."""
+        source_map, asked, positions = self.source_map, question.column or "", self.snapshot.positions
+        key = [column.source_name for column in source_map.key_columns]
+        dimension = dimension_headed_by(source_map, asked) if question.kind in ("fan_out", "dimension") else None
+        attributes = [one.source_name for one in source_map.kept if dimension and one.rename_to in dimension.attributes]
+        wanted = dict.fromkeys([asked, *attributes, *key, *positions])
+        return [name for name in wanted if name in positions][:_MAX_CELLS]
+
+
+def effect_of(source_map: SourceMap, outcome: Outcome, headline: str) -> OptionEffect:
+    """The part of a map's ledger that is shown beside a reading."""
+    return OptionEffect(
+        headline=_headline(source_map, outcome, headline),
+        rows=outcome.silver_rows,
+        returns=outcome.flags.get(RETURN_FLAG),
+        problems={f"{blocker.code} {blocker.column}": blocker.message for blocker in outcome.blockers},
+    )
 
 
 def _headline(source_map: SourceMap, outcome: Outcome, wanted: str) -> Headline:
@@ -61,111 +152,6 @@ def _headline(source_map: SourceMap, outcome: Outcome, wanted: str) -> Headline:
     return Headline(name="rows", total=Decimal(outcome.silver_rows))
 
 
-def gather(
-    snapshot: SnapshotFile,
-    source_map: SourceMap,
-    outcome: Outcome,
-    question: RaisedQuestion,
-    masked: Collection[str],
-    headline: str,
-) -> QuestionEvidence:
-    """`outcome` is the dry run of the map as it is. `headline` names the measure to total, if one is known."""
-    effects, changes, shown = {}, {}, _columns_to_show(snapshot, source_map, question)
-    current = _effect(source_map, outcome, headline)
-    for option in question.options:
-        effects[option.key], row = _try_option(snapshot, source_map, option, masked, headline, shown, current.returns)
-        if row:
-            changes[option.key] = _change(row, shown)
-    example = None if changes else _example(snapshot, source_map, outcome, question, masked, shown)
-    return QuestionEvidence(current=current, options=effects, changes=changes, example=example)
-
-
-def _try_option(
-    snapshot: SnapshotFile,
-    source_map: SourceMap,
-    option: Option,
-    masked: Collection[str],
-    headline: str,
-    shown: list[str],
-    returns: int | None,
-) -> tuple[OptionEffect, ChangedRow | None]:
-    try:
-        other = option.apply(source_map)
-    except InputError as error:
-        return OptionEffect(problems={"refused": str(error)}), None
-    effect = _effect(other, dry_run(snapshot, other, masked=masked), headline)
-    if effect.returns and not source_map.derived_named(RETURN_FLAG):
-        return effect, _first_return(snapshot, other, masked)
-    if returns and not other.derived_named(RETURN_FLAG):
-        marked = _first_return(snapshot, source_map, masked)
-        return effect, ChangedRow(a=marked.b, b=marked.a, columns=marked.columns)
-    return effect, first_changed_row(snapshot, source_map, other, masked=masked, only=shown)
-
-
-def _first_return(snapshot: SnapshotFile, flagging: SourceMap, masked: Collection[str]) -> ChangedRow:
-    """The first row flagged as a return. Adding the flag changes every row, but only such a row is informative."""
-    [row] = rows_behind(snapshot, flagging, RowQuery(kind="flag", name=RETURN_FLAG), masked=masked, limit=1).rows
-    return ChangedRow(a=row.model_copy(update={"after": {}}), b=row, columns=[RETURN_FLAG])
-
-
-def _effect(source_map: SourceMap, outcome: Outcome, headline: str) -> OptionEffect:
-    return OptionEffect(
-        headline=_headline(source_map, outcome, headline),
-        rows=outcome.silver_rows,
-        returns=outcome.flags.get(RETURN_FLAG),
-        problems={f"{blocker.code} {blocker.column}": blocker.message for blocker in outcome.blockers},
-    )
-
-
-def _change(row: ChangedRow, shown: list[str]) -> RowChange:
-    source, names = _source_cells(row.a, shown), row.columns[:_MAX_CELLS]
-    return RowChange(number=row.a.number, source=source, now=_cells(row.a, names), then=_cells(row.b, names))
-
-
-def _example(
-    snapshot: SnapshotFile,
-    source_map: SourceMap,
-    outcome: Outcome,
-    question: RaisedQuestion,
-    masked: Collection[str],
-    shown: list[str],
-) -> RowChange | None:
-    is_about_repeats = question.step == 2 and outcome.key is not None and outcome.key.surplus_rows > 0
-    query = RowQuery(kind="key_repeats" if is_about_repeats else "silver")
-    if question.key == "repeats" and not is_about_repeats:
-        copies = next((rule.id for rule in source_map.row_filters if rule.drop_duplicates), None)
-        if copies not in {one.id for one in outcome.filters if one.was_tried}:
-            return None
-        query = RowQuery(kind="filter", name=copies)
-    dimension = _dimension_of(source_map, question) if question.kind == "fan_out" else None
-    if dimension and dimension.fan_out and bare(dimension.name) in outcome.dimensions:
-        query = RowQuery(kind="fan_out", name=bare(dimension.name))
-    for row in rows_behind(snapshot, source_map, query, masked=masked, limit=1, only=shown).rows:
-        return RowChange(number=row.number, source=_source_cells(row, shown), now=None, then=None)
-    return None
-
-
-def _dimension_of(source_map: SourceMap, question: RaisedQuestion) -> Dimension | None:
-    column = source_map.column(question.column or "")
-    return next(
-        (one for one in source_map.gold_star.dimensions if column and one.attributes[:1] == [column.rename_to]), None
-    )
-
-
-def _columns_to_show(snapshot: SnapshotFile, source_map: SourceMap, question: RaisedQuestion) -> list[str]:
-    """The source columns to show: the one in question, its dimension, the key, then others up to the limit."""
-    key = [column.source_name for column in source_map.key_columns]
-    dimension = _dimension_of(source_map, question) if question.kind in ("fan_out", "dimension") else None
-    attributes = [one.source_name for one in source_map.kept if dimension and one.rename_to in dimension.attributes]
-    wanted = dict.fromkeys([question.column or "", *attributes, *key, *snapshot.positions])
-    return [name for name in wanted if name in snapshot.positions][:_MAX_CELLS]
-
-
-def _source_cells(row: CleanedRow, shown: list[str]) -> list[Cell]:
-    return [Cell(name=name, value=row.before[name]) for name in shown]
-
-
-def _cells(row: CleanedRow, names: list[str]) -> list[Cell] | None:
-    if row.after is None:
-        return None
-    return [Cell(name=name, value=row.after[name]) for name in names if name in row.after]
+def _measures(source_map: SourceMap) -> set[str]:
+    fact, sources = source_map.gold_star.fact, {column.rename_to: column.source_name for column in source_map.kept}
+    return {sources.get(name, name) for name in fact.measures} if fact else set()

@@ -9,16 +9,13 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from seshat_engine.dryrun import counts
-from seshat_engine.dryrun.arithmetic import Fractions
 from seshat_engine.dryrun.cache import temporary_cache
-from seshat_engine.dryrun.evaluator import BATCH_ROWS, Evaluator, SubsetEvaluator, evaluating
+from seshat_engine.dryrun.evaluator import Evaluator, SubsetEvaluator, evaluating
 from seshat_engine.dryrun.output import THROWAWAY_KEY, row_numbers, stored_values
 from seshat_engine.dryrun.queries import RowQuery, find_rows
-from seshat_engine.dryrun.vectors import TEXTS, Integers, Mark, Mask, as_mask
+from seshat_engine.dryrun.vectors import Integers, Mark
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import SilverColumn, resolve
 from seshat_engine.maps.types import format_value
@@ -45,12 +42,6 @@ class RowPage(Record):
     source_columns: list[str]
     silver_columns: list[str]
     rows: list[CleanedRow]
-
-
-class ChangedRow(Record):
-    a: CleanedRow
-    b: CleanedRow
-    columns: list[str]  # the silver names, in either map, that differ; none when only one map keeps the row
 
 
 def sample_rows(
@@ -86,33 +77,11 @@ def rows_behind(
         return view.page(rows[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)], len(rows), only)
 
 
-def first_changed_row(
-    snapshot: SnapshotFile,
-    map_a: SourceMap,
-    map_b: SourceMap,
-    *,
-    masked: Collection[str],
-    only: Collection[str] | None = None,
-) -> ChangedRow | None:
-    """Finds the first row that the two maps treat differently. Renames and shifted row numbers do not count.
-
-    With `only`, just the columns that differ are cleaned.
-    """
+def row_numbered(
+    snapshot: SnapshotFile, source_map: SourceMap, number: int, *, masked: Collection[str], only: Collection[str]
+) -> CleanedRow:
     with evaluating(snapshot) as data:
-        a, b = (_MapRows(data, source_map, masked) for source_map in (map_a, map_b))
-        pairs = [(a.by_origin.get(origin), b.by_origin.get(origin)) for origin in a.by_origin | b.by_origin]
-        for start in range(0, data.row_count, BATCH_ROWS):
-            rows = np.arange(start, min(start + BATCH_ROWS, data.row_count))
-            in_both, changed = a.survivors[rows] & b.survivors[rows], a.survivors[rows] != b.survivors[rows]
-            for pair in pairs:
-                changed |= in_both & _differ(data, *pair, rows)
-            if changed.any():
-                row = rows[[changed.argmax()]]
-                differing = [pair for pair in pairs if in_both[changed.argmax()] and _differ(data, *pair, row)[0]]
-                names = dict.fromkeys(column.name for pair in differing for column in pair if column)
-                in_a, in_b = (view.page(row, 1, only, names).rows[0] for view in (a, b))
-                return ChangedRow(a=in_a, b=in_b, columns=list(names))
-    return None
+        return _MapRows(data, source_map, masked).page(np.array([number - 1]), 1, only).rows[0]
 
 
 class _MapRows:
@@ -122,9 +91,6 @@ class _MapRows:
         self._data, self._masked = data, frozenset({*masked, *(pending or ())})
         self.plan, _ = resolve(source_map, data.snapshot.positions, masked=masked if pending is None else pending)
         self.survivors = data.survivors(counts.filters_of(self.plan))
-        self.by_origin = {
-            (one.is_derived, one.name if one.is_derived else one.source): one for one in self.plan.columns
-        }
         self._shown = {one.name: one for one in self.plan.columns if self._masked.isdisjoint(one.rule.sources)}
 
     def example_rows(self) -> Iterator[int]:
@@ -138,13 +104,11 @@ class _MapRows:
                 if (rows := start.vector(column.rule).rows(mark) & self.survivors[: start.row_count]).any():
                     yield int(rows.argmax())
 
-    def page(
-        self, rows: Integers, total: int, only: Collection[str] | None = None, cleaned: Collection[str] = ()
-    ) -> RowPage:
+    def page(self, rows: Integers, total: int, only: Collection[str] | None = None) -> RowPage:
         ascending, places = np.unique(rows, return_inverse=True)
         subset = SubsetEvaluator(self._data, ascending)
         sources = [source for source in subset.snapshot.positions if only is None or source in only]
-        columns = [column for column in self.plan.columns if only is None or column.name in cleaned]
+        columns = self.plan.columns if only is None else ()
         before = {source: self._before(subset, source, places) for source in sources}
         after = {column.name: self._after(subset, column, places) for column in columns}
         if only is None:
@@ -178,16 +142,3 @@ class _MapRows:
             numbering.name: list(map(str, row_numbers(self._data, self.plan, numbering, shown, THROWAWAY_KEY)[rows]))
             for numbering in self.plan.numberings
         }
-
-
-def _differ(data: Evaluator, a: SilverColumn | None, b: SilverColumn | None, rows: Integers) -> Mask:
-    if a and b and (a.rule, a.is_hashed) == (b.rule, b.is_hashed):
-        return np.zeros(len(rows), np.bool_)
-    left, right = (stored_values(data, one, rows, THROWAWAY_KEY) if one else pa.nulls(len(rows)) for one in (a, b))
-    one_is_null: Mask = as_mask(left.is_null()) != as_mask(right.is_null())
-    if a and b and a.rule.type.is_number and b.rule.type.is_number:
-        gap = Fractions.of(left, a.rule.type).apply("subtract", Fractions.of(right, b.rule.type))
-        return one_is_null | (gap.numerators.astype(np.bool_) & gap.denominators.astype(np.bool_))
-    if left.type != right.type:
-        left, right = left.cast(TEXTS), right.cast(TEXTS)
-    return one_is_null | as_mask(pc.not_equal(left, right))

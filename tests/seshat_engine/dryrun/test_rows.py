@@ -3,7 +3,7 @@ import re
 import pytest
 
 from seshat_engine.dryrun.queries import RowQuery
-from seshat_engine.dryrun.rows import MASK, first_changed_row, rows_behind, sample_rows
+from seshat_engine.dryrun.rows import MASK, rows_behind, sample_rows
 from seshat_engine.errors import InputError
 from tests.seshat_engine.dryrun.maps import CALENDAR, build_map, keep, measure, when
 
@@ -78,20 +78,3 @@ def test_row_numbers_do_not_rank_a_masked_column(table):
     source_map = build_map([keep("id"), keep("pay")], derived=[{"name": "fct_sales_sk", "derived_from": "id"}])
     pages = [sample_rows(table(id=["a", "a"], pay=pay), source_map, masked={"pay"}) for pay in (["1", "2"], ["2", "1"])]
     assert pages[0] == pages[1]
-
-
-def test_the_first_row_that_two_readings_disagree_on(table):
-    snapshot = table(day=["01/01/2024", "02/03/2024"], v=["1.5", ""], who=["Ann", "Bo"])
-
-    def reading(date_format="%d/%m/%Y", v=None, **parts):
-        columns = [keep("id"), keep("day", "date", date_format=date_format), v or measure("v"), keep("who")]
-        return build_map(columns, **parts)
-
-    def changed(other):
-        return first_changed_row(snapshot, reading(), other, masked={"who"})
-
-    found = changed(reading("%m/%d/%Y"))
-    assert (found.a.after["day"], found.b.after["day"], found.columns) == ("2024-03-02", "2024-02-03", ["day"])
-    assert found.a.before["who"] == MASK
-    assert changed(reading(filters=[[when("v", "blank")]])).b.dropped_by == ["F1"]
-    assert changed(reading(v=measure("v", "numeric(20,5)", rename_to="wider"))) is None
