@@ -4,8 +4,10 @@ from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.core.models import AppendOnly
+from apps.mapping.models import Revision
 from apps.sources.models import Snapshot, Table
 
+MAX_TEXT_LENGTH = 4000
 OWNERS = [(role.value, role.label) for role in (Role.ANALYST, Role.GOVERNANCE, Role.DATA_OWNER)]
 
 
@@ -26,6 +28,11 @@ class Question(models.Model):
     is_referred = models.BooleanField(default=False)  # the analyst passed their own question to the data owner
     assignee = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
 
+    # The map that a chosen option replaced, so that the answer can be changed even if the choice ended the question.
+    chosen_over = models.ForeignKey(Revision, models.PROTECT, null=True, blank=True, related_name="+")
+    # Version 0.1.0 stored answers without the rules that they concern. They are taken to concern this revision's.
+    revision_at_upgrade = models.ForeignKey(Revision, models.PROTECT, null=True, blank=True, related_name="+")
+
     class Meta:
         ordering = ["number"]
         constraints = [
@@ -41,7 +48,9 @@ class Question(models.Model):
 class Answer(AppendOnly):
     class Kind(models.TextChoices):
         CONFIRMED = "confirmed"  # what the map says is right
-        CHOSE = "chose"  # another option, which was applied to the map
+        CHOSE = "chose", "Chosen"  # another option, which was applied to the map
+        SENT_BACK = "sent_back", "Sent back"  # no reading is right, and the note says why
+        REPLIED = "replied", "Asked again"  # the analyst returned it to its owner with the map unchanged
         WITHDRAWN = "withdrawn"
 
     question = models.ForeignKey(Question, models.PROTECT, related_name="answers")
@@ -56,6 +65,12 @@ class Answer(AppendOnly):
 
     def __str__(self) -> str:
         return f"Answer to {self.question}"
+
+    @property
+    def verb(self) -> str:
+        if self.kind == self.Kind.CONFIRMED and not self.resolution:
+            return "Answered"  # a question raised by hand has nothing to agree to
+        return self.get_kind_display()
 
 
 class Comment(AppendOnly):

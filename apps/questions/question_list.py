@@ -1,24 +1,29 @@
 """The current state of a table's questions, computed from its map, decisions and answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from django.utils import timezone
 
 from apps.accounts.models import Role
 from apps.mapping.draft import Draft
-from apps.mapping.models import Decision
+from apps.mapping.models import Decision, Revision
 from apps.mapping.services import gold_names_of_others, last_edits
+from apps.questions import earlier_maps
 from apps.questions.models import Answer, Question
 from apps.sources.columns import sensitive_columns
 from seshat_engine.bundle import QuestionRecord
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps.questions import raise_questions
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.questions import raise_questions, revisiting, rulings
 from seshat_engine.maps.questions.model import RaisedQuestion
 
 Status = Literal["open", "answered", "closed", "withdrawn"]
+
+_UNCONFIRMED = "unconfirmed"  # no subject's fingerprint
+_LEFT_OPEN = {Answer.Kind.SENT_BACK: "Sent back to the analyst:", Answer.Kind.REPLIED: "Asked again:"}
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,10 @@ class QuestionItem:
     question: Question
     raised: RaisedQuestion | None  # None if a person raised it, or its subject is gone
     last_answer: Answer | None
-    decision: Decision | None  # the step's decision, where that answers the analyst's own question
+    source_map: SourceMap
+    map_at_upgrade: SourceMap | None
+    is_held_over: bool = False  # the map stopped raising it when one of its options was chosen
+    decision: Decision | None = None  # the step's decision, where that answers the analyst's own question
     edited_after_ruling: bool = False  # whoever gave the last ruling went on to edit the map
 
     @property
@@ -48,35 +56,83 @@ class QuestionItem:
         return str(Role(self.owner).label)
 
     @property
+    def awaited_role(self) -> Role:
+        return Role.ANALYST if self.sent_back else Role(self.owner)
+
+    @property
+    def awaited(self) -> str:
+        """The person, or else the role, that it waits for."""
+        return str(self.awaited_role.label if self.sent_back else self.question.assignee or self.owner_name)
+
+    @property
     def is_ruling(self) -> bool:
         return bool(self.raised and self.raised.is_ruling)
 
     @property
     def is_settled_in_a_step(self) -> bool:
-        return bool(self.raised and self.raised.settled_by and not self.question.is_referred)
+        return bool(self.raised and self.raised.settled_by and not (self.question.is_referred or self.left_open))
+
+    @property
+    def is_answerable(self) -> bool:
+        return bool(self.raised or self.question.raised_by_id) and self.status != "withdrawn"
 
     @property
     def can_be_referred(self) -> bool:
-        return bool(self.subject) and self.owner == Role.ANALYST and self.status != "withdrawn"
+        return self.is_answerable and self.owner == Role.ANALYST
 
     @property
     def can_be_taken_back(self) -> bool:
         return self.question.is_referred and self.status == "open" and self.last_answer is None
 
     @property
+    def is_as_at_upgrade(self) -> bool:
+        raised, then = self.raised, self.map_at_upgrade
+        return bool(raised and then and raised.concerns(then) == raised.concerns(self.source_map))
+
+    @cached_property
     def subject(self) -> str:
-        """The fingerprint of what is being asked, and of whom. It is empty once there is nothing to ask."""
-        if self.question.raised_by_id:
-            asked = fingerprint(self.question.text)
+        """The fingerprint of what is being asked, of the rules that it concerns, and of whom it is asked."""
+        if self.raised is None:
+            asked = fingerprint(self.question.text) if self.question.raised_by_id else ""
+        elif self.is_as_at_upgrade:
+            asked = self.raised.fingerprint
         else:
-            asked = self.raised.fingerprint if self.raised else ""
+            asked = fingerprint([self.raised.fingerprint, self.raised.concerns(self.source_map)])
         return fingerprint([asked, self.owner]) if asked and self.question.is_referred else asked
 
     @property
-    def answer(self) -> Answer | None:
+    def last_word(self) -> Answer | None:
         """The latest answer, if it still applies. Earlier ones never do, so an edit cannot undo a change of mind."""
         last = self.last_answer
         return last if last and last.stands_for == self.subject and not self.edited_after_ruling else None
+
+    @property
+    def answer(self) -> Answer | None:
+        """The last word, if it settles the question."""
+        return None if self.left_open else self.last_word
+
+    @property
+    def left_open(self) -> Answer | None:
+        """The last word, if it sent the question back or asked it again."""
+        last = self.last_word
+        return last if last and last.kind in _LEFT_OPEN else None
+
+    @property
+    def sent_back(self) -> Answer | None:
+        last = self.last_word
+        return last if last and last.kind == Answer.Kind.SENT_BACK else None
+
+    @property
+    def awaits_agreement(self) -> bool:
+        """Whether an option was chosen that would show a column's values, which only confirming does."""
+        last = self.last_answer
+        return bool(self.raised and self.raised.unmasks and last and last.stands_for == _UNCONFIRMED)
+
+    @property
+    def is_not_carried_out(self) -> bool:
+        """Version 0.1.0 could store a choice and leave a rule that contradicts it. The option is then still offered."""
+        answer, options = self.answer, self.raised.options if self.raised else ()
+        return bool(answer and answer.kind == Answer.Kind.CHOSE and answer.resolution in [one.label for one in options])
 
     @property
     def status(self) -> Status:
@@ -84,7 +140,7 @@ class QuestionItem:
             return "withdrawn" if self.answer.kind == Answer.Kind.WITHDRAWN else "answered"
         if self.decision:
             return "answered"
-        return "open" if self.subject else "closed"
+        return "open" if self.raised or self.question.raised_by_id else "closed"
 
     def record(self) -> QuestionRecord:
         resolution, by, at = "", None, None
@@ -92,6 +148,8 @@ class QuestionItem:
             resolution, by, at = f"{answer.resolution} {answer.note}".strip(), answer.answered_by, answer.created_at
         elif self.decision and self.raised:
             resolution, by, at = self.raised.current, self.decision.decided_by, self.decision.created_at
+        elif (last := self.last_answer) and last.kind in _LEFT_OPEN and (self.left_open or self.status == "closed"):
+            resolution, by, at = f"{_LEFT_OPEN[Answer.Kind(last.kind)]} {last.note}", last.answered_by, last.created_at
         return QuestionRecord(
             id=self.id,
             text=self.wording.text,
@@ -127,8 +185,7 @@ class QuestionList:
     @cached_property
     def items(self) -> list[QuestionItem]:
         last_answers = {answer.question_id: answer for answer in self.answers}
-        questions = self.draft.table.questions.select_related("assignee", "raised_by")
-        return [self._item(question, last_answers.get(question.pk)) for question in questions]
+        return [self._item(question, last_answers.get(question.pk)) for question in self._stored]
 
     @property
     def open_items(self) -> list[QuestionItem]:
@@ -137,8 +194,13 @@ class QuestionList:
     @cached_property
     def masked(self) -> frozenset[str]:
         """Columns that were ever flagged as personal, less those that a current ruling lets everyone see."""
-        shown = [item.raised.column for item in self.items if item.raised and item.raised.unmasks and item.answer]
-        return self.sensitive.difference(shown)
+        return self._masked_despite(self.items)
+
+    def masked_under(self, source_map: SourceMap) -> frozenset[str]:
+        """The columns that would be masked if this were the map, since a change can end a ruling or revive one."""
+        raised = {one.key: one for one in rulings.questions(self.draft.run.counts, source_map, self.sensitive)}
+        ruled = [item for item in self.items if item.question.key in raised]
+        return self._masked_despite([replace(item, raised=raised[item.question.key]) for item in ruled])
 
     @property
     def fingerprint(self) -> str:
@@ -155,12 +217,81 @@ class QuestionList:
     def find(self, question_id: str) -> QuestionItem | None:
         return next((item for item in self.items if item.id == question_id), None)
 
+    def subject_after_choice(self, question: Question, label: str) -> str:
+        """What an answer stands for once its option has made this map."""
+        item = self._as_raised(question, None)
+        if item.raised is None and (earlier := self._earlier(question)):
+            item = replace(item, raised=revisiting.held_over(earlier, item.source_map, label, still_stands=True))
+        # Choosing never unmasks a column. If the map would show it, governance has still to agree to that.
+        return _UNCONFIRMED if item.raised and item.raised.unmasks else item.subject
+
+    def _masked_despite(self, items: list[QuestionItem]) -> frozenset[str]:
+        shown = [item.raised.column for item in items if item.raised and item.raised.unmasks and item.answer]
+        return self.sensitive.difference(shown)
+
     def _item(self, question: Question, last_answer: Answer | None) -> QuestionItem:
-        raised = self.raised.get(question.key)
-        settled_by = raised.settled_by if raised and not question.is_referred else None
-        decision = self.draft.decisions.get(settled_by) if settled_by else None
+        item = self._as_raised(question, last_answer)
+        if earlier := self._earlier(question):
+            item = self._revisited(item, earlier)
+        if item.raised and item.is_settled_in_a_step:
+            return replace(item, decision=self._settling_decision(item.raised))
+        return item
+
+    def _as_raised(self, question: Question, last_answer: Answer | None) -> QuestionItem:
+        raised, upgraded = self.raised.get(question.key), self._revisions.get(question.revision_at_upgrade_id)
         edited_after_ruling = bool(raised and raised.is_ruling and last_answer and self._edited_after(last_answer))
-        return QuestionItem(question, raised, last_answer, decision, edited_after_ruling)
+        return QuestionItem(
+            question,
+            raised,
+            last_answer,
+            self.draft.source_map,
+            map_at_upgrade=earlier_maps.map_in(upgraded.document) if upgraded else None,
+            edited_after_ruling=edited_after_ruling,
+        )
+
+    def _earlier(self, question: Question) -> RaisedQuestion | None:
+        """The question as it was before one of its options was chosen."""
+        if (revision := self._revisions.get(question.chosen_over_id)) is None:
+            return None
+        return earlier_maps.questions_on(revision.document, self.draft.run.counts_json, self.sensitive).get(
+            question.key
+        )
+
+    def _revisited(self, item: QuestionItem, earlier: RaisedQuestion) -> QuestionItem:
+        if item.raised:
+            return replace(item, raised=revisiting.with_way_back(item.raised, earlier)) if item.last_word else item
+        choices = (one for one in reversed(self.answers) if one.kind == Answer.Kind.CHOSE)
+        choice = next(one for one in choices if one.question_id == item.question.pk)
+        hold = partial(revisiting.held_over, earlier, item.source_map, choice.resolution)
+        held = replace(item, raised=hold(still_stands=True), is_held_over=True)
+        if held.last_word == choice:
+            return held
+        # The choice has been overruled, so its owner is asked again, unless the subject itself is gone.
+        is_overruled = earlier.describe and earlier.describe(item.source_map) and not held.is_as_at_upgrade
+        return replace(held, raised=hold(still_stands=False)) if held.last_word or is_overruled else item
+
+    def _settling_decision(self, raised: RaisedQuestion) -> Decision | None:
+        """The step's decision, unless the question's rules have changed since in a way that is still undecided."""
+        decision = self.draft.decisions.get(raised.settled_by) if raised.settled_by else None
+        then = self._revisions.get(decision.revision_id) if decision and self.draft.undecided else None
+        if then and raised.concerns(earlier_maps.map_in(then.document)) != raised.concerns(self.draft.source_map):
+            undecided_since = set(self.draft.undecided) - set(replace(self.draft, revision=then).subjects)
+            return None if undecided_since else decision
+        return decision
+
+    @cached_property
+    def _stored(self) -> list[Question]:
+        return list(self.draft.table.questions.select_related("assignee", "raised_by"))
+
+    @cached_property
+    def _revisions(self) -> dict[int | None, Revision]:
+        """The revisions that the questions refer to, by primary key."""
+        wanted = {pk for one in self._stored for pk in (one.chosen_over_id, one.revision_at_upgrade_id)}
+        if self.draft.undecided:
+            settling = (self.draft.decisions.get(one.settled_by) for one in self.raised.values() if one.settled_by)
+            wanted |= {decision.revision_id for decision in settling if decision}
+        current = self.draft.revision
+        return {current.pk: current} | Revision.objects.in_bulk(wanted - {None, current.pk})
 
     def _edited_after(self, answer: Answer) -> bool:
         """Whether the answerer later edited the map. Editors may not rule, even by ruling first."""

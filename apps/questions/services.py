@@ -1,7 +1,6 @@
 """Writes to a table's questions. The caller holds the table's lock."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
@@ -9,6 +8,7 @@ from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.core.validation import save_valid
 from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
+from apps.mapping.models import Revision
 from apps.questions import rules
 from apps.questions.models import Answer, Comment, Question
 from apps.questions.question_list import QuestionItem, QuestionList
@@ -56,18 +56,14 @@ def answer(
     editors: Collection[int],
 ) -> None:
     """Confirms what the map says or, given one of the question's options, applies that option to the map."""
-    actor.require_in_person(to="answer a question")
-    if reason := rules.why_cannot_answer(item, actor, editors):
-        raise Forbidden(reason)
-    if not item.subject or item.status == "withdrawn":
-        raise Conflict(f"{item.id} no longer needs an answer.")
-    if subject is not None and subject != item.subject:
-        raise Conflict(f"What {item.id} asks about has changed since you opened it. Read it again.")
+    _check_may_answer(item, subject, actor, editors)
     note = note.strip()
     if item.question.raised_by_id and not note:
         raise Invalid(f"Write your answer to {item.id}.")
-    if option is None and item.answer and (item.answer.answered_by, item.answer.note) == (actor, note):
+    standing = None if item.is_not_carried_out else item.answer
+    if option is None and standing and (standing.answered_by, standing.note) == (actor, note):
         return  # a second click must not withdraw a submission
+    _remember_map(item, draft.revision if option else None)
     given = Answer(question=item.question, kind=Answer.Kind.CONFIRMED, note=note, answered_by=actor)
     if option is None:
         given.resolution, given.stands_for = item.raised.current if item.raised else "", item.subject
@@ -76,6 +72,29 @@ def answer(
         given.resolution, given.stands_for = _apply_option(draft, item, option, actor)
     save_valid(given)
     _record("answered", item.question, actor, option=option)
+
+
+def send_back(item: QuestionItem, *, reason: str, subject: str | None, actor: User, editors: Collection[int]) -> None:
+    """Disagrees with every reading. The question stays open, and waits for an analyst to change the map or reply."""
+    _check_may_answer(item, subject, actor, editors)
+    if not (reason := reason.strip()):
+        raise Invalid(f"Say why you are sending {item.id} back, so that the analyst knows what to change.")
+    if item.sent_back and (item.sent_back.answered_by, item.sent_back.note) == (actor, reason):
+        return
+    _remember_map(item, None)
+    _leave_open(item, Answer.Kind.SENT_BACK, reason, actor)
+    _record("sent_back", item.question, actor)
+
+
+def ask_again(item: QuestionItem, *, reply: str, actor: User) -> None:
+    """Returns a question that was sent back to its owner, with the map as it is."""
+    actor.require(Role.ANALYST, to="ask a question again")
+    if not item.sent_back:
+        raise Conflict(f"{item.id} is not waiting for an analyst.")
+    if not (reply := reply.strip()):
+        raise Invalid(f"Write your reply to {item.sent_back.answered_by}.")
+    _leave_open(item, Answer.Kind.REPLIED, reply, actor)
+    _record("asked_again", item.question, actor)
 
 
 def withdraw(item: QuestionItem, *, actor: User) -> None:
@@ -122,6 +141,28 @@ def comment(item: QuestionItem, text: str, *, actor: User) -> None:
     _record("discussed", item.question, actor)
 
 
+def _check_may_answer(item: QuestionItem, subject: str | None, actor: User, editors: Collection[int]) -> None:
+    actor.require_in_person(to="answer a question")
+    if reason := rules.why_cannot_answer(item, actor, editors):
+        raise Forbidden(reason)
+    if not item.is_answerable:
+        raise Conflict(f"{item.id} no longer needs an answer.")
+    if subject is not None and subject != item.subject:
+        raise Conflict(f"What {item.id} asks about has changed since you opened it. Read it again.")
+
+
+def _leave_open(item: QuestionItem, kind: Answer.Kind, note: str, actor: User) -> None:
+    save_valid(Answer(question=item.question, kind=kind, note=note, stands_for=item.subject, answered_by=actor))
+
+
+def _remember_map(item: QuestionItem, replaced: Revision | None) -> None:
+    """Keeps the map from before the first of a run of choices. The run ends when someone else changes the rules."""
+    question = item.question
+    if not (question.chosen_over_id and (item.last_word or item.is_held_over)):
+        question.chosen_over = replaced
+        question.save(update_fields=["chosen_over"])
+
+
 def _apply_option(draft: Draft, item: QuestionItem, key: str, actor: User) -> tuple[str, str]:
     """Applies an option to the map. Returns its label, and the fingerprint of the question's subject afterwards."""
     option = next((one for one in (item.raised.options if item.raised else ()) if one.key == key), None)
@@ -131,12 +172,25 @@ def _apply_option(draft: Draft, item: QuestionItem, key: str, actor: User) -> tu
     # An analyst who settles their own question is doing a step's work, whichever page they do it on.
     is_edit = item.wording.owner == Role.ANALYST and actor.holds(Role.ANALYST)
     changed = mapping.revise(draft, option.apply(draft.source_map), summary=reason, author=actor, is_edit=is_edit)
-    # The answer takes the place of the decisions that it overturned; the analyst need not make them again.
-    overturned = [one for one in changed.undecided if (one.step, one.name) in draft.decisions]
+    before, after = QuestionList(draft), QuestionList(changed)
+    # The answer takes the place of the decisions that it overturned, but not where that would answer another question.
+    for_analyst = _settling_changed_questions(before, after, besides=item.question.key)
+    overturned = [one for one in changed.undecided if (one.step, one.name) in draft.decisions.keys() - for_analyst]
     mapping.decide(changed, overturned, method=DecisionMethod.ANSWER, reason=reason, actor=actor, is_edit=is_edit)
-    raised = QuestionList(changed).raised.get(item.question.key)
-    # Choosing an option never unmasks a column. If the map still would (it may list the column twice), ask again.
-    return option.label, "" if raised and raised.unmasks else replace(item, raised=raised).subject
+    return option.label, after.subject_after_choice(item.question, option.label)
+
+
+def _settling_changed_questions(before: QuestionList, after: QuestionList, *, besides: str) -> set[tuple[int, str]]:
+    """The steps' subjects that settle a question which is new, or which asks something else than it did."""
+    old_map, new_map = before.draft.source_map, after.draft.source_map
+    asked = {key: one.fingerprint for key, one in before.raised.items()}
+    return {
+        one.settled_by
+        for key, one in after.raised.items()
+        if one.settled_by
+        and key != besides
+        and (asked.get(key), one.concerns(old_map)) != (one.fingerprint, one.concerns(new_map))
+    }
 
 
 def _wording_of(question: RaisedQuestion | Question) -> dict[str, str]:

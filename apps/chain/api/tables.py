@@ -6,6 +6,7 @@ from ninja.pagination import paginate
 
 from apps.accounts.http import Request
 from apps.chain.services import answers, maps, tables
+from apps.questions.models import MAX_TEXT_LENGTH
 from apps.sources.connections import connection_named
 from apps.workflow.api import Started
 from apps.workflow.models import Stage, TableStatus
@@ -43,11 +44,17 @@ class QuestionOut(Schema):
     status: Literal["open", "answered"]
     text: str
     subject: str
+    sent_back: str | None = Field(description="The owner's reason, while the question waits for an analyst.")
 
 
 class AnswerIn(Schema):
     confirm: Literal[True]
     note: str = ""
+    subject: str | None = None
+
+
+class SendBackIn(Schema):
+    reason: str = Field(max_length=MAX_TEXT_LENGTH)
     subject: str | None = None
 
 
@@ -92,7 +99,14 @@ def replace_map(request: Request, table_id: str, body: MapAtRevision) -> Revisio
 @router.get("/{slug:table_id}/questions", response=list[QuestionOut])
 def list_questions(request: Request, table_id: str) -> list[QuestionOut]:
     return [
-        QuestionOut(id=item.id, owner=item.owner, status=item.status, text=item.wording.text, subject=item.subject)
+        QuestionOut(
+            id=item.id,
+            owner=item.owner,
+            status=item.status,
+            text=item.wording.text,
+            subject=item.subject,
+            sent_back=item.sent_back.note if item.sent_back else None,
+        )
         for item in state_of(table_id).questions.items
         if item.status == "open" or item.status == "answered"
     ]
@@ -101,6 +115,13 @@ def list_questions(request: Request, table_id: str) -> list[QuestionOut]:
 @router.post("/{slug:table_id}/questions/{slug:question_id}/answer")
 def answer_question(request: Request, table_id: str, question_id: str, body: AnswerIn) -> dict[str, str]:
     answers.answer(table_or_404(table_id).pk, question_id, note=body.note, subject=body.subject, actor=request.user)
+    return {}
+
+
+@router.post("/{slug:table_id}/questions/{slug:question_id}/send-back")
+def send_question_back(request: Request, table_id: str, question_id: str, body: SendBackIn) -> dict[str, str]:
+    table = table_or_404(table_id)
+    answers.send_back(table.pk, question_id, reason=body.reason, subject=body.subject, actor=request.user)
     return {}
 
 

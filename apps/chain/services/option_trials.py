@@ -11,7 +11,7 @@ from apps.questions import evidence_store
 from apps.questions.question_list import QuestionItem
 from apps.sources.models import Table
 from apps.workflow.state import TableState
-from seshat_engine.dryrun.option_effects import QuestionEvidence
+from seshat_engine.dryrun.option_effects import EVIDENCE_VERSION, QuestionEvidence, Trials
 from seshat_engine.fingerprints import fingerprint
 
 
@@ -28,7 +28,10 @@ class OptionTrials:
         """A fingerprint of all that the evidence depends on. None if there are no rows to measure."""
         if self.state.is_destroyed:
             return None
-        return self.state.dry_run_key and fingerprint([self.state.dry_run_key, self.headline])
+        # What was chosen before decides which options there are.
+        options = [[one.label for one in item.raised.options] for item in self.state.questions.items if item.raised]
+        measured = [EVIDENCE_VERSION, self.state.dry_run_key, self.headline, options]
+        return self.state.dry_run_key and fingerprint(measured)
 
     @cached_property
     def evidence(self) -> dict[int, QuestionEvidence]:
@@ -51,6 +54,12 @@ class OptionTrials:
     @property
     def is_under_way(self) -> bool:
         return self.job is not None and not self.job.is_finished
+
+    def measure(self, item: QuestionItem, trials: Trials) -> QuestionEvidence:
+        assert item.raised, "only the engine's questions have readings"
+        # Choosing an option of a ruling masks its column again, whatever was ruled before.
+        own = {item.question.column} if item.is_ruling else set()
+        return trials.gather(item.raised, lambda source_map: self.state.questions.masked_under(source_map) | own)
 
 
 def queue_option_trials(table_id: str, *, actor: User) -> None:

@@ -8,7 +8,7 @@ from apps.questions import rules
 from apps.questions.models import Answer, Comment
 from apps.questions.question_list import QuestionItem
 from apps.workflow.state import TableState
-from seshat_engine.dryrun.option_effects import OptionEffect, QuestionEvidence, RowChange
+from seshat_engine.dryrun.option_effects import OptionEffect, QuestionEvidence
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.defaults import DEFAULTS
 from seshat_engine.maps.steps.step import Step
@@ -21,7 +21,6 @@ class OptionCard:
     label: str
     effect: OptionEffect | None  # None until it has been tried
     current: OptionEffect | None
-    change: RowChange | None = None
 
     @property
     def difference(self) -> str:
@@ -49,7 +48,7 @@ class QuestionCard:
     reader: User
     why_cannot_answer: str  # empty if the reader may
     answerers: list[User]
-    thread: list[Answer | Comment]  # without the current answer
+    thread: list[Answer | Comment]  # without the last word, which is shown above it
     evidence: QuestionEvidence | None
 
     @property
@@ -57,30 +56,24 @@ class QuestionCard:
         raised, found = self.item.raised, self.evidence
         if raised is None:
             return []
-        current, effects, changes = (found.current, found.options, found.changes) if found else (None, {}, {})
+        current, effects = (found.current, found.options) if found else (None, {})
         return [OptionCard(0, "", raised.current, current, current)] + [
-            OptionCard(place, option.key, option.label, effects.get(option.key), current, changes.get(option.key))
+            OptionCard(place, option.key, option.label, effects.get(option.key), current)
             for place, option in enumerate(raised.options, 1)
         ]
-
-    @property
-    def row(self) -> RowChange | None:
-        return next(iter(self.evidence.changes.values()), self.evidence.example) if self.evidence else None
 
     @property
     def is_open(self) -> bool:
         return self.item.status == "open"
 
     @property
-    def is_answerable(self) -> bool:
-        return bool(self.item.subject) and self.item.status != "withdrawn"
-
-    @property
     def may_answer(self) -> bool:
-        return self.is_answerable and not self.why_cannot_answer
+        return self.item.is_answerable and not self.why_cannot_answer
 
     @property
     def is_yours(self) -> bool:
+        if self.item.sent_back:
+            return self.is_analyst
         assignee = self.item.question.assignee
         return self.is_open and self.may_answer and (assignee == self.reader or assignee not in self.answerers)
 
@@ -118,7 +111,7 @@ def cards_for(reader: User, state: TableState, evidence: dict[int, QuestionEvide
             reader,
             why_cannot_answer=rules.why_cannot_answer(item, reader, editors),
             answerers=[person for person in people if not rules.why_cannot_answer(item, person, editors)],
-            thread=[entry for entry in threads[item.question.pk] if entry != item.answer],
+            thread=[entry for entry in threads[item.question.pk] if entry != item.last_word],
             evidence=evidence.get(item.question.pk) if item.raised else None,
         )
         for item in state.questions.items

@@ -10,6 +10,7 @@ urlpatterns = [
     path(f"{_QUESTIONS}readings/", views.option_totals, name="readings"),
     path(f"{_QUESTIONS}raise/", views.raise_by_hand, name="raise"),
     path(f"{_QUESTION}answer/", views.answer, name="answer"),
+    path(f"{_QUESTION}ask-again/", views.ask_again, name="ask_again"),
     path(f"{_QUESTION}comment/", views.comment, name="comment"),
     path(f"{_QUESTION}assign/", views.assign, name="assign"),
     path(f"{_QUESTION}refer/", views.refer, name="refer"),

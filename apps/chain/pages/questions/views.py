@@ -6,11 +6,12 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.http import Request
 from apps.chain.pages.questions.cards import cards_for
-from apps.chain.pages.questions.forms import AnswerForm, AssignForm, CommentForm, QuestionForm
+from apps.chain.pages.questions.forms import SEND_BACK, AnswerForm, AssignForm, CommentForm, QuestionForm, ReplyForm
 from apps.chain.services import answers
 from apps.chain.services.option_trials import OptionTrials, queue_option_trials
 from apps.core.forms import refusals_on
 from apps.core.redirects import local_path
+from apps.questions.question_list import QuestionItem
 from apps.workflow.state import TableState, state_of, table_or_404
 
 
@@ -35,11 +36,30 @@ def option_totals(request: Request, table_id: str) -> HttpResponse:
 
 @require_POST
 def answer(request: Request, table_id: str, question_id: str) -> HttpResponse:
-    table, form = table_or_404(table_id), AnswerForm(request.POST)
+    state = state_of(table_id)
+    table, item = state.table, state.questions.find(question_id)
+    form = AnswerForm(request.POST, has_readings=bool(item and item.raised))
     if form.is_valid():
         with refusals_on(form):
-            answers.answer(table.pk, question_id, **form.cleaned_data, actor=request.user)
-            messages.success(request, f"{question_id} is answered.")
+            given = form.cleaned_data
+            if given["option"] == SEND_BACK:
+                answers.send_back(
+                    table.pk, question_id, reason=given["note"], subject=given["subject"], actor=request.user
+                )
+            else:
+                answers.answer(table.pk, question_id, **given | {"option": given["option"] or None}, actor=request.user)
+            _say_where_it_stands(request, state_of(table_id).questions.find(question_id))
+            return _redirect_back(request, table_id, question_id)
+    return questions_page(request, table_id, refused=form, refused_at=question_id)
+
+
+@require_POST
+def ask_again(request: Request, table_id: str, question_id: str) -> HttpResponse:
+    table, form = table_or_404(table_id), ReplyForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            answers.ask_again(table.pk, question_id, **form.cleaned_data, actor=request.user)
+            messages.success(request, f"{question_id} is with its owner again.")
             return _redirect_back(request, table_id, question_id)
     return questions_page(request, table_id, refused=form, refused_at=question_id)
 
@@ -91,6 +111,15 @@ def take_back(request: Request, table_id: str, question_id: str) -> HttpResponse
 def withdraw(request: Request, table_id: str, question_id: str) -> HttpResponse:
     answers.withdraw(table_or_404(table_id).pk, question_id, actor=request.user)
     return _redirect_back(request, table_id, question_id)
+
+
+def _say_where_it_stands(request: Request, item: QuestionItem | None) -> None:
+    if item and item.sent_back:
+        messages.success(request, f"{item.id} is sent back to the analyst, and stays open.")
+    elif item and item.status == "open":
+        messages.warning(request, f"The map is changed. {item.id} stays open until you agree to what it now says.")
+    elif item:
+        messages.success(request, f"{item.id} is answered.")
 
 
 def _cards_context(request: Request, state: TableState) -> dict[str, object]:

@@ -12,6 +12,7 @@ BY_HAND = {"text": "Is <b>tax</b> included?", "why": "Totals differ by a fifth."
 
 def test_a_chosen_reading_changes_the_map_and_can_be_changed_back(team, sales):
     team.edit(sales)
+    before = state_of(sales).draft.source_map.column("Customer Ref")
     answer(team.oli, RULING, option="hash", note="Joins only.")
     state = state_of(sales)
     assert state.draft.source_map.column("Customer Ref").transform == "hmac_sha256"
@@ -22,7 +23,8 @@ def test_a_chosen_reading_changes_the_map_and_can_be_changed_back(team, sales):
     page = answer(team.gil, RULING, option="drop")
     assert not state_of(sales).draft.source_map.column("Customer Ref").is_kept
     assertContains(page, "Joins only.")
-    assertContains(act(team.gil, RULING, "answer", subject="anything"), "no longer needs an answer")
+    answer(team.gil, RULING, option="back")
+    assert state_of(sales).draft.source_map.column("Customer Ref") == before
 
 
 def test_a_stale_page_cannot_answer_and_keeps_what_was_typed(team, sales):
@@ -32,7 +34,7 @@ def test_a_stale_page_cannot_answer_and_keeps_what_was_typed(team, sales):
     page = answer(team.oli, RULING, subject=seen, note="I read the contract.")
     assertContains(page, "has changed since you opened it")
     assertContains(page, "I read the contract.")
-    assertContains(answer(team.oli, RULING, subject=""), "required")
+    assertContains(answer(team.oli, RULING, subject=""), "has changed since you opened it")
     assert item_of(RULING).status == "open"
 
 

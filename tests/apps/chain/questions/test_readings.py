@@ -4,11 +4,8 @@ from apps.chain.services.option_trials import OptionTrials
 from apps.jobs.models import Job, Queue
 from apps.questions.models import Trial
 from apps.workflow.state import state_of
-from seshat_engine.dryrun.ledger import dry_run
-from seshat_engine.dryrun.option_effects import gather
-from seshat_engine.maps.questions import raise_questions
 from tests import samples
-from tests.apps.chain.questions.asking import MEMO, item_of
+from tests.apps.chain.questions.asking import MEMO, answer, item_of, measured
 from tests.apps.chain.steps.working import StepPages
 from tests.apps.team import client_of, run_jobs
 
@@ -31,8 +28,8 @@ def test_each_reading_shows_its_total_and_a_row_that_it_changes(team):
     page = tried(client)
     assert Job.objects.get(kind="readings").queue == Queue.LONG
     evidence = OptionTrials(state_of("sales")).evidence[item_of("repeats").question.pk]
-    assert evidence.changes["drop_duplicates"].number == 41
-    for expected in ("100.50", "100.00", "-0.50", "Row 41"):
+    assert evidence.options["drop_duplicates"].changes.first.number == 41
+    for expected in ("100.50", "100.00", "-0.50", "1 more row would be dropped", "Row 41"):
         assertContains(page, expected)
     assertNotContains(page, "pending")
 
@@ -52,18 +49,17 @@ def test_rows_are_stored_sealed_and_hidden_once_their_column_is_flagged(team):
 def test_a_reading_for_returns_shows_a_row_that_it_marks(team):
     team.upload(samples.web_invoices(400))
     page = tried(client_of(team.dee))
-    change = OptionTrials(state_of("sales")).evidence[item_of("returns").question.pk].changes["flag:1"]
+    evidence = OptionTrials(state_of("sales")).evidence[item_of("returns").question.pk]
+    effect = evidence.options["flag:1"]
+    change = effect.changes.first
+    assert effect.changes.altered == effect.returns
     assert [(cell.name, cell.value) for cell in change.then] == [("is_return", "true")]
-    assert next(cell.value for cell in change.source if cell.name == "invoice_ref").startswith("C")
+    assert next(cell.value for cell in evidence.row.cells if cell.name == "invoice_ref").startswith("C")
     assertContains(page, "Mends this")
 
-    state = state_of("sales")
-    flagging = next(one for one in item_of("returns").raised.options if one.key == "flag:1").apply(
-        state.draft.source_map
-    )
-    question = next(one for one in raise_questions(state.profile, flagging, sensitive=()) if one.key == "returns")
-    rows = state.draft.run.snapshot.open()
-    [undone] = gather(rows, flagging, dry_run(rows, flagging), question, (), "").changes.values()
+    answer(team.dee, "returns", option="flag:1")
+    run_jobs()
+    undone = measured("returns").options["none"].changes.first
     assert (undone.number, undone.now, undone.then) == (change.number, change.then, [])
 
 
@@ -81,5 +77,14 @@ def test_a_question_about_fan_out_shows_a_member_that_has_several_values(team):
     team.upload("\n".join(["Receipt,Product ID,Product Name,Amount", *rows]).encode())
     StepPages(team.ana, "sales").choose("columns", "column", "Product Name", remedy="commonest")
     tried(client_of(team.dee))
-    row = OptionTrials(state_of("sales")).evidence[item_of("fan_out:Product ID").question.pk].example
-    assert [cell.value for cell in row.source[:2]] == ["P4", "Thing 4"]
+    row = OptionTrials(state_of("sales")).evidence[item_of("fan_out:Product ID").question.pk].row
+    assert [cell.value for cell in row.cells[:2]] == ["P4", "Renamed"]
+
+
+def test_a_reading_counts_the_rows_that_get_another_value_through_their_dimension(team, everything):
+    changes = measured("fan_out:Product ID").options["latest:Product Name"].changes
+    assert (changes.altered, changes.first.now[0].value, changes.first.then[0].value) == (9, "Thing 4", "Renamed")
+    page = tried(client_of(team.dee))
+    assertContains(page, "9 rows would change.")
+    assertContains(page, "the date that reports go by")
+    assertContains(page, "<bdi>Total</bdi> would no longer be summed.")
