@@ -27,7 +27,7 @@ from apps.sources.snapshots import taking_snapshot
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
 from seshat_engine.dryrun.ledger import dry_run
-from seshat_engine.dryrun.option_effects import gather
+from seshat_engine.dryrun.option_effects import Trials
 from seshat_engine.maps.chain import recommend_map
 from seshat_engine.profile.measure import profile_snapshot
 
@@ -85,14 +85,12 @@ def run_option_trials(attempt: JobAttempt) -> None:
         return
     rows, source_map, masked = snapshot.open(), state.draft.source_map, state.masked
     outcome = state.outcome or dry_run(rows, source_map, masked=masked, progress=attempt)
+    trials = Trials(rows, source_map, outcome, masked, option_trials.headline)
     for done, item in enumerate(untried):
         attempt.report("Trying each reading", done, len(untried))
         if table.revisions.filter(number__gt=state.draft.revision.number).exists():
             return
-        assert item.raised, "only the engine's questions have readings"
-        evidence_store.store(
-            item.question, snapshot, key, gather(rows, source_map, outcome, item.raised, masked, option_trials.headline)
-        )
+        evidence_store.store(item.question, snapshot, key, option_trials.measure(item, trials))
 
 
 @shared_task

@@ -45,7 +45,19 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
         yield from app.inbox_items(state)
     undecided = {(subject.step, subject.name) for subject in state.draft.undecided}
     for item in state.questions.open_items:
-        if _is_ready_to_ask(item, undecided):
+        url = f"{reverse('questions:memo', args=[table.pk])}#{item.id}"
+        if sent := item.sent_back:
+            is_able = table.owner.holds(Role.ANALYST) and table.owner_id in state.rounds.reader_ids
+            yield InboxItem(
+                table=table,
+                key=f"sent back {sent.pk}",
+                kind=kind.QUESTION,
+                person=table.owner if is_able else None,
+                role=Role.ANALYST,
+                text=f"{sent.answered_by} sent back {item.id} {item.wording.text}",
+                url=url,
+            )
+        elif _is_ready_to_ask(item, undecided):
             assignee = item.question.assignee
             if assignee and (
                 assignee.pk not in state.rounds.reader_ids or why_cannot_answer(item, assignee, state.rounds.editor_ids)
@@ -59,12 +71,12 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
                 role=item.owner,
                 barred_ids=sorted(state.rounds.editor_ids) if item.is_ruling else [],
                 text=f"{item.id} {item.wording.text}",
-                url=f"{reverse('questions:memo', args=[table.pk])}#{item.id}",
+                url=url,
             )
 
 
 def _is_ready_to_ask(item: QuestionItem, undecided: set[tuple[int, str]]) -> bool:
     """False while the analyst has not decided the recommendation that is asked about, and may well change it."""
-    if item.raised is None or item.question.is_referred or item.question.assignee_id:
+    if item.raised is None or item.question.is_referred or item.question.assignee_id or item.left_open:
         return True
     return not undecided & {(item.raised.step, item.raised.column or ""), (item.raised.step, "")}

@@ -61,7 +61,7 @@ def _submission_status(state: TableState) -> TableStatus:
     if state.is_destroyed:
         return _status(state, Stage.MAPPING, "Data destroyed.", "Give it new data", "sources:table")
     if waiting := state.questions.open_items:
-        blocker = ", ".join(f"{item.id} ({item.owner_name})" for item in waiting[:3])
+        blocker = ", ".join(f"{item.id} ({item.awaited_role.label})" for item in waiting[:3])
         if len(waiting) > 3:
             blocker += f" and {len(waiting) - 3} more"
         return _status(state, Stage.QUESTIONS, f"Waiting for {blocker}.", "Open the questions", "questions:memo")

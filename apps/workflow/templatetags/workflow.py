@@ -68,7 +68,7 @@ def _step_mark_and_note(step: Step, state: TableState) -> tuple[str, str]:
     if blockers := sum(blocker.step == step.number for blocker in state.blockers):
         return "blocked", f"{blockers} to mend"
     if waiting := [item for item in state.questions.open_items if item.raised and item.raised.step == step.number]:
-        return "asks", f"Waiting for {waiting[0].owner_name}"
+        return "asks", f"Waiting for {waiting[0].awaited_role.label}"
     return "done", step.summary(draft.run.counts, draft.source_map, state.outcome)
 
 

@@ -159,6 +159,7 @@ PAGES = {
     "profile:overview": READ,
     "profile:rows": page_with_button(GOVERNANCE),
     "questions:answer": button(DATA_OWNER, sends={"subject": "seen"}),  # the analyst's question to the data owner
+    "questions:ask_again": button(ANALYST, sends={"reply": "It is right."}),
     "questions:assign": button(ANALYST | DATA_OWNER | ADMIN),
     "questions:comment": button(TEAM, sends={"text": "Noted."}),
     "questions:memo": READ,
@@ -230,6 +231,7 @@ API = {
     "tables/<table_id>/profile": READ,
     "tables/<table_id>/questions": READ,
     "tables/<table_id>/questions/<question_id>/answer": button(DATA_OWNER, in_person=True, sends={"confirm": True}),
+    "tables/<table_id>/questions/<question_id>/send-back": button(DATA_OWNER, in_person=True, sends={"reason": "No."}),
     "tables/<table_id>/reconciliations": button(ANALYST),
     "tables/<table_id>/rehearsals": button(ANALYST),
     "tables/<table_id>/review": button(REVIEWER, in_person=True, sends={"digest": "seen", "verdict": "approve"}),

@@ -68,7 +68,7 @@ def blocker_links(state: TableState) -> list[Link]:
         elif blocker.code != "open_question":
             links.append(Link(blocker.message, reverse("reuse:start", args=[table_id]), note="Import a mended map"))
     return links + [
-        Link(f"{item.id} {item.wording.text}", question_url(table_id, item.id), note=f"For: {item.owner_name}")
+        Link(f"{item.id} {item.wording.text}", question_url(table_id, item.id), note=f"For: {item.awaited_role.label}")
         for item in state.questions.open_items
         if item.id not in with_step
     ]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from django.urls import reverse
+from django.utils.text import capfirst
 
-from apps.accounts.models import Role
 from apps.chain.pages.steps.links import question_url, rows_url, step_url
 from apps.jobs.health import why_waiting
 from apps.jobs.models import Job, Queue
@@ -161,7 +161,7 @@ class Ledger:
         return LedgerCount(label, rows, rows_url(self.state.table.pk, kind, name))
 
     def _question(self, item: QuestionItem) -> LedgerNote:
-        owner = str(item.question.assignee or Role(item.owner).label.capitalize())
+        owner = capfirst(item.awaited)
         return LedgerNote(f"{item.id} {item.wording.text}", question_url(self.state.table.pk, item.id), owner)
 
     def _shortened(self, entries: list[LedgerNote], total: int, rest: str, page: str) -> list[LedgerNote]:
