@@ -18,8 +18,8 @@ from seshat_engine.values import PLAIN_NUMBER, NumberFormat
 DECISION, REASON, PERSONAL, NAME, TYPE, GOLD = "Decision", "Reason", "Personal data", "Silver name", "Type", "Gold"
 DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL = "Date format", "Decimal mark", "Thousands mark", "Currency symbol"
 MISSING, NULL_TOKENS, UNIT, CURRENCY = "Missing values", "Texts read as missing", "Unit", "Currency"
-REUSABLE = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, UNIT, CURRENCY)  # formats belong to one source
-FIELDS = (DECISION, PERSONAL, *REUSABLE, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL, REASON)
+CLEANING = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, UNIT, CURRENCY, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL)
+FIELDS = (DECISION, PERSONAL, *CLEANING, REASON)
 
 Cells = Mapping[str, str]
 _PLACES = {layout.describe_place(place): place for place in (MEASURE, DEGENERATE, DROPPED, layout.CALENDAR)}

@@ -2,22 +2,24 @@
 
 import csv
 import io
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
 import xlsxwriter
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps import column_cells
+from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.editing import Edit
 from seshat_engine.maps.profile_facts import blank_rows
+from seshat_engine.maps.sheet_merge import SheetMerge
 from seshat_engine.maps.steps.personal import CLASSES, HANDLINGS
 from seshat_engine.profile.model import Profile
 from seshat_engine.readers.files import FileSource
 from seshat_engine.readers.inputs import InputFile, ReadOptions
 
-SOURCE = "Source column"
-HEADER = (SOURCE, *column_cells.FIELDS, "Blank rows", "Distinct values")  # the last two are not read back
+SOURCE, STAMP = "Source column", "Downloaded from"
+HEADER = (SOURCE, *column_cells.FIELDS, "Blank rows", "Distinct values", STAMP)  # the two counts are not read back
 
 # A spreadsheet runs a CSV cell that starts with one of these. The quote is here so that escaping can be undone.
 _ESCAPED = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -25,25 +27,26 @@ _MAX_PROBLEMS = 10
 _MAX_ROWS = 20_000
 
 
-def _sheet_rows(profile: Profile, source_map: SourceMap) -> list[list[str]]:
+def _sheet_rows(profile: Profile, source_map: SourceMap, stamp: str) -> list[list[str]]:
     rows = [list(HEADER)]
     for name, row in column_cells.cells_of(source_map).items():
         stats = profile.by_name.get(name)
         is_measured = stats is not None and stats.distinct_values is not None
         counts = [str(blank_rows(stats)), str(stats.distinct_values)] if stats and is_measured else ["", ""]
-        rows.append([name, *(row[field] for field in column_cells.FIELDS), *counts])
+        rows.append([name, *(row[field] for field in column_cells.FIELDS), *counts, stamp])
     return rows
 
 
-def write_csv(profile: Profile, source_map: SourceMap) -> bytes:
+def write_csv(profile: Profile, source_map: SourceMap, stamp: str = "") -> bytes:
+    """`stamp` names the revision. It is on every row, so that it survives sorting and deleting rows."""
     file = io.StringIO()
-    rows = _sheet_rows(profile, source_map)
+    rows = _sheet_rows(profile, source_map, stamp)
     csv.writer(file).writerows([f"'{cell}" if cell.startswith(_ESCAPED) else cell for cell in row] for row in rows)
     return file.getvalue().encode("utf-8-sig")  # without a BOM, Excel reads it in the local code page
 
 
-def write_xlsx(profile: Profile, source_map: SourceMap) -> bytes:
-    file, rows = io.BytesIO(), _sheet_rows(profile, source_map)
+def write_xlsx(profile: Profile, source_map: SourceMap, stamp: str = "") -> bytes:
+    file, rows = io.BytesIO(), _sheet_rows(profile, source_map, stamp)
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Columns")
         text, heading = book.add_format({"num_format": "@"}), book.add_format({"bold": True, "bottom": 1})
@@ -72,23 +75,46 @@ def read_rows(file_name: str, content: bytes) -> list[list[str]]:
     return [[column.name for column in source.info.columns], *body]
 
 
-@Edit
+@dataclass(frozen=True)
+class AppliedSheet:
+    source_map: SourceMap
+    warnings: list[str]
+
+
 def apply_sheet(
     profile: Profile,
-    draft: SourceMap,
+    source_map: SourceMap,
     rows: Sequence[Sequence[str]],
     *,
+    map_stamped: Callable[[str], SourceMap | None] = lambda stamp: None,
     taken_names: Collection[str] = (),
-) -> None:
-    """Apply the cells that differ from the map: all of them, or none. Rows and columns may be left out or reordered."""
+) -> AppliedSheet:
+    """Applies the edited cells: all of them, or none. `map_stamped` finds the revision that a row came from."""
+    wanted, problems = _cells_by_column(source_map, rows)
+    merge = SheetMerge(source_map, map_stamped)
+    edits = {name: merge.edited_cells(name, cells, cells.pop(STAMP, "").strip()) for name, cells in wanted.items()}
+    draft = source_map.model_copy(deep=True)
+    problems += [f"{name}: {why}" for name, why in column_cells.apply_cells(profile, draft, edits, taken_names).items()]
+    if problems:
+        more = [f"There are {len(problems) - _MAX_PROBLEMS:,} more."] if len(problems) > _MAX_PROBLEMS else []
+        raise InputError(" ".join(["Nothing was changed.", *problems[:_MAX_PROBLEMS], *more]))
+    if draft != source_map:
+        record_deviations(profile, source_map, draft)
+    return AppliedSheet(draft, merge.warnings)
+
+
+def _cells_by_column(
+    source_map: SourceMap, rows: Sequence[Sequence[str]]
+) -> tuple[dict[str, dict[str, str]], list[str]]:
+    """Each row's cells by source name, and the faults found. Rows and columns may be left out or reordered."""
     header, *body = rows or [[]]
-    known = {field.lower(): field for field in (SOURCE, *column_cells.FIELDS)}
+    known = {field.lower(): field for field in (SOURCE, *column_cells.FIELDS, STAMP)}
     fields = [known.get(title.strip().lower()) for title in header]
     if SOURCE not in fields:
         raise InputError(f"The sheet has no column headed {SOURCE}. Start from a downloaded column sheet.")
-    names = {column.source_name.strip(): column.source_name for column in draft.columns}
+    names = {column.source_name.strip(): column.source_name for column in source_map.columns}
     names |= {name: name for name in names.values()}
-    wanted: dict[str, column_cells.Cells] = {}
+    wanted: dict[str, dict[str, str]] = {}
     problems = []
     for row in body:
         row_cells = {field: cell for field, cell in zip(fields, row, strict=False) if field}
@@ -97,11 +123,7 @@ def apply_sheet(
             wanted[name] = row_cells
         elif name or any(map(str.strip, row)):
             problems.append(f"{name} is listed twice." if name else f"The map has no column named “{written}”.")
-    refused = column_cells.apply_cells(profile, draft, wanted, taken_names)
-    problems += [f"{name}: {why}" for name, why in refused.items()]
-    if problems:
-        more = [f"There are {len(problems) - _MAX_PROBLEMS:,} more."] if len(problems) > _MAX_PROBLEMS else []
-        raise InputError(" ".join(["Nothing was changed.", *problems[:_MAX_PROBLEMS], *more]))
+    return wanted, problems
 
 
 def _unescaped(cell: str) -> str:

@@ -62,8 +62,7 @@ def restored(
 
 def _is_alike(one: Column, other: Column, *, any_type: bool = False) -> bool:
     """Whether both are kept in the same way, with types that can share a format and a place."""
-    kinds = [parse_type(column.silver_type) or TEXT for column in (one, other)]
-    families = {"number" if kind.is_number else "day" if kind.has_day else kind.kind for kind in kinds}
+    families = {(parse_type(column.silver_type) or TEXT).family for column in (one, other)}
     return (one.is_kept, one.transform) == (other.is_kept, other.transform) and (any_type or len(families) == 1)
 
 

@@ -66,6 +66,11 @@ class SilverType:
         return self.kind in ("date", "timestamp", "timestamptz")
 
     @property
+    def family(self) -> str:
+        """Types of one family can share a format and a place in the star."""
+        return "number" if self.is_number else "day" if self.has_day else self.kind
+
+    @property
     def bounds(self) -> tuple[int, int]:
         """A number's least and greatest value, in units of its last decimal place."""
         if self.is_integer:

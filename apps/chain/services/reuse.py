@@ -28,7 +28,8 @@ class MapProposal:
     source_map: SourceMap
     summary: str
     origin: str = ""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what does not carry over
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def is_decided(self) -> bool:
@@ -50,8 +51,8 @@ def from_table(state: TableState, table: Table) -> MapProposal:
     other = TableState(table)
     reused = reuse.start_from(
         state.draft.run.counts,
+        state.draft.source_map,
         other.draft.source_map,
-        state.table.pk,
         taken_names=gold_names_of_others(state.table),
         sensitive=state.questions.sensitive | other.questions.sensitive,
     )
@@ -71,12 +72,25 @@ def from_default(state: TableState, default: TeamDefault) -> MapProposal:
     return _proposal(state, reused, f"Applied the team default {default}.", Origin.DEFAULT)
 
 
+def sheet_stamp(revision: Revision) -> str:
+    """The fingerprint tells it from a table of the same name on another instance."""
+    return f"{revision.table_id}, revision {revision.number}, {revision.fingerprint[:8]}"
+
+
 def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal:
     draft, rows = state.draft, column_sheet.read_rows(file_name, content)
-    edited = column_sheet.apply_sheet(
-        state.profile, draft.source_map, rows, taken_names=gold_names_of_others(state.table)
+    stamped = {sheet_stamp(one): one for one in state.table.revisions.defer("document")}
+    applied = column_sheet.apply_sheet(
+        state.profile,
+        draft.source_map,
+        rows,
+        map_stamped=lambda stamp: stamped[stamp].source_map if stamp in stamped else None,
+        taken_names=gold_names_of_others(state.table),
     )
-    return MapProposal(state.table.pk, draft.revision.number, edited, "Applied a column sheet.", Origin.SHEET)
+    summary = "Applied a column sheet."
+    return MapProposal(
+        state.table.pk, draft.revision.number, applied.source_map, summary, Origin.SHEET, warnings=applied.warnings
+    )
 
 
 def from_revision(state: TableState, revision: Revision) -> MapProposal:

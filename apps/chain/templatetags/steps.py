@@ -1,5 +1,7 @@
 """Parts of the step pages: radio buttons with their evidence, the ledger and the team defaults."""
 
+from collections.abc import Collection
+
 from django import template
 from django.forms import BoundField
 from django.utils.html import format_html
@@ -9,6 +11,7 @@ from apps.accounts.models import Role
 from apps.chain.pages.steps.ledger import Ledger
 from apps.mapping.team_defaults import open_to
 from apps.workflow.state import TableState
+from seshat_engine.maps.cited_counts import OUTDATED
 from seshat_engine.maps.steps.step import Step
 
 register = template.Library()
@@ -26,6 +29,12 @@ def radio(field: BoundField, value: str) -> SafeString:
 def hidden_initial(field: BoundField) -> SafeString:
     """A hidden input with the field's initial value, by which the form tells what a person changed."""
     return field.as_hidden(only_initial=True)
+
+
+@register.filter
+def mark_if_in(text: str | None, outdated: Collection[str]) -> str:
+    """A tag for a reason or a fact whose counts were taken on other rows."""
+    return format_html(' <span class="tag quiet">{}</span>', OUTDATED) if text in outdated else ""
 
 
 @register.inclusion_tag("chain/steps/_ledger.html")

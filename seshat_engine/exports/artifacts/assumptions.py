@@ -8,6 +8,7 @@ from seshat_engine.bundle import DecisionRecord
 from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.maps import rules
 from seshat_engine.maps.chain import STEPS
+from seshat_engine.maps.cited_counts import OUTDATED, outdated_texts
 from seshat_engine.maps.decision_methods import describe_method
 from seshat_engine.maps.defaults import DEFAULTS
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DerivedColumn, RowFilter, SourceMap
@@ -21,7 +22,7 @@ _PLACES = {MEASURE: "measure on the fact", DEGENERATE: "carried on the fact", DR
 
 
 def render(facts: ArtifactFacts) -> str:
-    source_map, outcome = facts.map, facts.outcome
+    source_map, outcome = _marking_outdated(facts), facts.outcome
     blockers = outcome.blockers if outcome else []
     dropped = [column for column in source_map.columns if not column.is_kept]
     key = md.codes(source_map.meta.primary_key) or "not chosen yet"
@@ -59,6 +60,19 @@ def render(facts: ArtifactFacts) -> str:
         md.section("Star", _star(source_map) or "No gold table is mapped yet."),
         md.section("Who decided", _decisions(facts)),
     )
+
+
+def _marking_outdated(facts: ArtifactFacts) -> SourceMap:
+    """The map, with a remark after each count that was taken on other rows than this page's."""
+    source_map = facts.map.model_copy(deep=True)
+    marked: dict[str | None, str] = {text: f"{text} ({OUTDATED})" for text in outdated_texts(facts.profile, source_map)}
+    for column in source_map.columns:
+        column.reason = marked.get(column.reason, column.reason)
+    for rule in source_map.row_filters:
+        rule.reason = marked.get(rule.reason, rule.reason)
+    for deviation in source_map.defaults.deviations:
+        deviation.fact = marked.get(deviation.fact, deviation.fact)
+    return source_map
 
 
 def _defaults(source_map: SourceMap) -> str:

@@ -5,11 +5,15 @@ from collections.abc import Collection
 from seshat_engine.errors import InputError
 from seshat_engine.maps import rules
 from seshat_engine.maps.chain import add_new_columns
+from seshat_engine.maps.cited_counts import has_figures
 from seshat_engine.maps.defaults import record_deviations
-from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.editing import get_column
 from seshat_engine.maps.naming import bare, gold_name
 from seshat_engine.maps.reuse.matching import ReuseResult, match_columns
-from seshat_engine.maps.star import layout
+from seshat_engine.maps.reuse.own_readings import keep_own_reading
+from seshat_engine.maps.reuse.star_layout import free_attributes
+from seshat_engine.maps.star import edits, layout
 from seshat_engine.maps.steps import grain, keep, personal
 from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import SENSITIVE, Profile
@@ -26,34 +30,96 @@ def adopt_import(
 
 def start_from(
     profile: Profile,
+    own: SourceMap,
     other: SourceMap,
-    table_id: str,
     *,
     taken_names: Collection[str] = (),
     sensitive: Collection[str] = (),
 ) -> ReuseResult:
-    """Fits another table's map to this one. `sensitive` adds the columns of either that were ever flagged."""
-    draft, notes = _fit(profile, other, table_id, {*taken_names, *layout.gold_names(other)})
-    matches, advice = match_columns((c.source_name for c in other.columns), profile), keep.recommendations(profile)
-    earlier = {*match_columns(sensitive, profile).values(), *(matches.get(name, name) for name in sensitive)}
+    """Fits another table's map to this one, in place of `own`. `sensitive` adds either's columns that were flagged."""
+    taken = {*taken_names, *layout.gold_names(other)}
+    draft, notes = _fit(profile, other, own.meta.table_id, taken)
+    draft.meta.source_system = own.meta.source_system
+    matches = match_columns((column.source_name for column in other.columns), profile)
+    flagged = {*match_columns(sensitive, profile).values(), *(matches.get(name, name) for name in sensitive)}
+    flagged |= profile.sensitive_columns | {column.source_name for column in draft.columns if column.is_flagged}
+    notes += _replace_reasons(profile, draft, other.meta.table_id, flagged)
+    key = _choose_key(profile, draft, own, flagged, taken, notes)
     for column in draft.columns:
-        name, proposed = column.source_name, profile.by_name[column.source_name].pii
+        name, stats = column.source_name, profile.by_name[column.source_name]
         column.deviation_ref = None
-        # The other table's reason may cite its own counts.
-        column.reason = advice[name].fact if advice[name].keep == column.is_kept else f"As in {other.meta.table_id}."
-        if column.is_flagged or proposed in SENSITIVE or name in earlier:
-            if column.is_kept:
-                notes.append(f"{name} starts out dropped, since a ruling on personal data does not carry over.")
-            notes += [f"{rule} is left out, since it reads {name}." for rule in personal.remove_rules(draft, name)]
-            column.pii_class = proposed if proposed in SENSITIVE else personal.class_of(column)
-            column.pii_class = column.pii_class if column.pii_class in SENSITIVE else "personal"
-            personal.handle.on_draft(profile, draft, [name], "drop", "Personal data (RC4).")
-            # An imported map may name values even of a column that it drops.
-            column.null_tokens, column.value_map, column.true_values, column.false_values = [], [], [], []
-            column.missing_policy = None
+        if name in flagged:
+            notes += _protect(profile, draft, column, own.column(name) if name in key else None)
+        elif column.is_kept:
+            notes += keep_own_reading(column, own.column(name), stats, is_key=name in key)
     draft.defaults.deviations = []
     record_deviations(profile, None, draft)
     return ReuseResult(draft, notes)
+
+
+def _replace_reasons(profile: Profile, draft: SourceMap, other_id: str, flagged: Collection[str]) -> list[str]:
+    """The other table's reasons may cite its own counts."""
+    advice, notes = keep.recommendations(profile), []
+    for column in draft.columns:
+        name = column.source_name
+        column.reason = advice[name].fact if advice[name].keep == column.is_kept else f"As in {other_id}."
+        if advice[name].keep and not column.is_kept and name not in flagged:
+            notes.append(f"{name} is dropped as in {other_id}, though this table's profile would keep it.")
+    for rule in draft.row_filters:
+        if has_figures(rule.reason):
+            rule.reason = f"As in {other_id}."
+            notes.append(f"The reason for filter {rule.id} is left out, since its figures may be those of {other_id}.")
+    for derived in draft.derived_columns:
+        if has_figures(derived.rule):
+            derived.rule = rules.derived_rule(derived.model_copy(update={"rule": None})).note
+    return notes
+
+
+def _choose_key(
+    profile: Profile, draft: SourceMap, own: SourceMap, flagged: set[str], taken: Collection[str], notes: list[str]
+) -> list[str]:
+    """Falls back on this table's key if the other's needs a column that it lacks, or has dropped as personal."""
+    unusable = flagged - {column.source_name for column in own.kept}
+    theirs, ours = ([column.source_name for column in one.key_columns] for one in (draft, own))
+    if theirs and unusable.isdisjoint(theirs):
+        return theirs
+    grain.clear_key.on_draft(profile, draft)
+    if not ours or not unusable.isdisjoint(ours) or not profile.by_name.keys() >= set(ours):
+        notes.append("Choose the key in step 2.")
+        return []
+    keep.keep.on_draft(profile, draft, ours, taken_names=taken)
+    if draft.gold_star.fact is None and own.gold_star.fact:
+        edits.propose_star.on_draft(profile, draft, taken_names=taken)
+    grain.set_key.on_draft(profile, draft, ours, taken_names=taken)
+    if draft.gold_star.fact and own.generated("occurrence"):
+        grain.set_occurrence.on_draft(profile, draft, True)
+    if own.meta.grain:
+        grain.set_grain.on_draft(profile, draft, own.meta.grain)
+    notes.append(f"This table keeps its own key, {join_names(ours)}.")
+    return ours
+
+
+def _protect(profile: Profile, draft: SourceMap, column: Column, own_key_part: Column | None) -> list[str]:
+    """Drops a flagged column. The key cannot do without its parts, so they stay and raise their own rulings."""
+    name, notes = column.source_name, []
+    proposed = profile.by_name[name].pii
+    if column.is_kept and not own_key_part:
+        notes.append(f"{name} starts out dropped, since a ruling on personal data does not carry over.")
+    notes += [f"{rule} is left out, since it reads {name}." for rule in personal.remove_rules(draft, name)]
+    column.pii_class = proposed if proposed in SENSITIVE else personal.class_of(column)
+    column.pii_class = column.pii_class if column.pii_class in SENSITIVE else "personal"
+    # An imported map may name values even of a column that it drops.
+    column.null_tokens, column.value_map, column.true_values, column.false_values = [], [], [], []
+    if own_key_part:
+        column.missing_policy = "null"
+        personal.handle.on_draft(
+            profile, draft, [name], "hash" if column.transform or own_key_part.transform else "keep"
+        )
+        return [*notes, f"{name} is kept for the key, and needs a ruling for this table."]
+    free_attributes(draft, column)
+    personal.handle.on_draft(profile, draft, [name], "drop", "Personal data (RC4).")
+    column.missing_policy = None
+    return notes
 
 
 def _fit(profile: Profile, other: SourceMap, table_id: str, taken: Collection[str]) -> tuple[SourceMap, list[str]]:
@@ -73,8 +139,9 @@ def _remove_absent(profile: Profile, draft: SourceMap, absent: list[str]) -> lis
     notes = [f"This table does not have {join_names(absent)}."] if absent else []
     if any(column.source_name in absent for column in draft.key_columns):
         grain.clear_key.on_draft(profile, draft)
-        notes.append("The key needs a column that this table does not have. Choose it again in step 2.")
+        notes.append("That map's key needs a column that this table does not have.")
     for name in absent:
+        free_attributes(draft, get_column(draft, name))
         left_out = personal.remove_rules(draft, name, blank_tests_too=True)
         notes += [f"{rule} is left out, since it reads {name}." for rule in left_out]
     keep.forget.on_draft(profile, draft, absent)

@@ -21,6 +21,7 @@ class FilterOffer:
     key: str  # such as `blank:Item`
     label: str
     fact: str
+    reason: str  # for the map. It has no count, since the ledger gives that for each delivery.
     rows: int
     conditions: tuple[Condition, ...] = ()  # none for duplicates
     is_needed: bool = False  # the map is blocked while these rows stay
@@ -31,7 +32,8 @@ def offers(profile: Profile, source_map: SourceMap) -> list[FilterOffer]:
     places, found = layout.places(source_map), []
     if rows := profile.duplicate_rows:
         fact = f"{profile_facts.of_rows(profile, rows)} repeat an earlier row in every column."
-        found.append(FilterOffer("duplicates", "Drop exact duplicates", fact, rows))
+        reason = "These rows repeat an earlier row in every column."
+        found.append(FilterOffer("duplicates", "Drop exact duplicates", fact, reason, rows))
     for column in sorted(source_map.kept, key=lambda column: places.get(column.rename_to or "") != MEASURE):
         if column.source_name in profile.by_name:
             name = column.rename_to or ""
@@ -85,7 +87,7 @@ def take_offer(profile: Profile, draft: SourceMap, key: str, reason: str = "") -
     offer = next((offer for offer in offers(profile, draft) if offer.key == key), None)
     if offer is None:
         raise InputError("That filter is no longer on offer. The map may have it already.")
-    append_filter(draft, reason.strip() or offer.fact, list(offer.conditions), drops_duplicates=not offer.conditions)
+    append_filter(draft, reason.strip() or offer.reason, list(offer.conditions), drops_duplicates=not offer.conditions)
 
 
 @Edit
@@ -114,13 +116,18 @@ def _offers_for(profile: Profile, stats: ColumnProfile, is_needed: bool, null_to
     name, offered = stats.name, []
     if rows := profile_facts.blank_rows(stats):
         fact = f"{name} is blank in {profile_facts.of_rows(profile, rows)}."
-        tests = (condition(name, "blank"),)
-        offered.append(FilterOffer(f"blank:{name}", f"Drop rows with a blank {name}", fact, rows, tests, is_needed))
+        tests, reason = (condition(name, "blank"),), f"{name} is blank in these rows."
+        offered.append(
+            FilterOffer(f"blank:{name}", f"Drop rows with a blank {name}", fact, reason, rows, tests, is_needed)
+        )
     if rows := sum(stats.placeholders.values()):
         label = f"Drop rows where {name} is {' or '.join(sorted(stats.placeholders))}"
         fact = f"{name} holds a placeholder in {profile_facts.of_rows(profile, rows)}."
         tests = (condition(name, "one_of", sorted(stats.placeholders)),)
-        offered.append(FilterOffer(f"placeholder:{name}", label, fact, rows, tests, is_needed and bool(null_tokens)))
+        reason = f"{name} holds only a placeholder in these rows."
+        offered.append(
+            FilterOffer(f"placeholder:{name}", label, fact, reason, rows, tests, is_needed and bool(null_tokens))
+        )
     return offered
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps import column_sheet
+from seshat_engine.maps.chain import recommend_map
 from seshat_engine.maps.differences import describe_changes
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.reuse import adopt_import, apply_default, extract_default, start_from
@@ -40,7 +41,7 @@ def branch(typed):
 
 def test_another_tables_map_carries_everything_but_its_rulings(worked, branch):
     other = SourceMap.from_plain(worked.to_plain() | {"x_team": "north"})
-    reused = start_from(branch.profile, other, "branch")
+    reused = start_from(branch.profile, recommend_map(branch.profile, "branch"), other)
     source_map = reused.source_map
     assert branch.blockers(source_map) == set()
     assert (source_map.column("TOTAL").rename_to, source_map.to_plain()["x_team"]) == ("revenue", "north")
@@ -89,7 +90,8 @@ def test_a_sheet_carries_edits_and_formulas_stay_text(typed, write):
     )
     edited = columns.rename(table.profile, keep.drop(table.profile, table.map, ["-x"], "=HYPERLINK(1)"), "=1+1", "two")
     content = write(table.profile, edited)
-    assert column_sheet.apply_sheet(table.profile, table.map, column_sheet.read_rows("columns", content)) == edited
+    rows = column_sheet.read_rows("columns", content)
+    assert column_sheet.apply_sheet(table.profile, table.map, rows).source_map == edited
     if write is column_sheet.write_csv:
         assert b"'=1+1" in content
     else:
@@ -99,12 +101,12 @@ def test_a_sheet_carries_edits_and_formulas_stay_text(typed, write):
 
 def test_an_unedited_sheet_changes_nothing(shop, worked):
     rows = column_sheet.read_rows("columns.xlsx", column_sheet.write_xlsx(shop.profile, worked))
-    assert column_sheet.apply_sheet(shop.profile, worked, rows).to_plain() == worked.to_plain()
+    assert column_sheet.apply_sheet(shop.profile, worked, rows).source_map.to_plain() == worked.to_plain()
 
 
 def test_a_sheet_may_swap_two_names(shop):
     rows = [["Silver name", "Source column"], ["quantity", "Total"], ["total", "Quantity"]]
-    swapped = column_sheet.apply_sheet(shop.profile, shop.map, rows)
+    swapped = column_sheet.apply_sheet(shop.profile, shop.map, rows).source_map
     assert (swapped.gold_star.fact.additive_money_measures, shop.blockers(swapped)) == (["quantity"], set())
 
 

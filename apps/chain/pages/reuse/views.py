@@ -100,7 +100,8 @@ def download_map(request: Request, table_id: str) -> HttpResponse:
 
 def download_sheet(request: Request, table_id: str, kind: str) -> HttpResponse:
     state, (write, content_type) = state_of(table_id), _SHEETS[kind]
-    return attachment(write(state.profile, state.draft.source_map), f"{table_id}-columns.{kind}", content_type)
+    content = write(state.profile, state.draft.source_map, reuse.sheet_stamp(state.draft.revision))
+    return attachment(content, f"{table_id}-columns.{kind}", content_type)
 
 
 def _preview(request: Request, state: TableState, proposal: reuse.MapProposal, title: str) -> HttpResponse:

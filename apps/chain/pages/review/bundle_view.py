@@ -8,6 +8,7 @@ from functools import cached_property
 from apps.chain.pages.review.decisions import MethodGroup, by_method, by_step
 from seshat_engine.bundle import Bundle, DecisionRecord, QuestionRecord
 from seshat_engine.maps import rules
+from seshat_engine.maps.cited_counts import outdated_texts
 from seshat_engine.maps.defaults import DEFAULTS, Departure, departures
 from seshat_engine.maps.document import Column, DerivedColumn, Deviation, RowFilter, SourceMap
 from seshat_engine.maps.masking import concealed
@@ -76,6 +77,10 @@ class BundleView:
             )
             for column in self.source_map.columns
         ]
+
+    @cached_property
+    def outdated(self) -> frozenset[str]:
+        return outdated_texts(self.profile, self.source_map)
 
     @property
     def decisions_by_step(self) -> list[tuple[str, list[MethodGroup]]]:

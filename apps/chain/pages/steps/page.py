@@ -17,6 +17,7 @@ from apps.questions.question_list import QuestionItem
 from apps.workflow.links import Link
 from apps.workflow.state import TableState
 from seshat_engine.maps.chain import STEPS
+from seshat_engine.maps.cited_counts import outdated_texts
 from seshat_engine.maps.defaults import DEFAULTS, Departure, departures
 from seshat_engine.maps.document import Deviation, SourceMap
 from seshat_engine.maps.steps.step import DecisionSubject, Step
@@ -75,6 +76,10 @@ class StepPage:
     @cached_property
     def review_warning(self) -> str:
         return review_warning(self.state)
+
+    @cached_property
+    def outdated(self) -> frozenset[str]:
+        return outdated_texts(self.profile, self.source_map)
 
     @cached_property
     def ledger(self) -> Ledger:
