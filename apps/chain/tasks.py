@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from apps.chain.services import tables
+from apps.chain.services import holds, tables
 from apps.chain.services.option_trials import OptionTrials
 from apps.changes.services.queueing import queue_source_check
 from apps.jobs.models import Job, State
@@ -18,6 +18,7 @@ from apps.jobs.runner import JobAttempt, handles
 from apps.mapping.services import follow_profile, gold_names_of_others, revise
 from apps.metrics.services.trials import queue_trial
 from apps.metrics.table_metrics import snapshots_standing_in
+from apps.profiling.models import ProfileRun
 from apps.profiling.services import store_profile
 from apps.questions import evidence_store
 from apps.reviews.models import Submission
@@ -40,22 +41,32 @@ def profile_table(attempt: JobAttempt) -> None:
     table = Table.objects.get(pk=attempt.job.table_id)
     with taking_snapshot(table, attempt) as snapshot:
         profile = profile_snapshot(snapshot.open(), progress=attempt)
+        attempt.report("Following personal data")
+        found = holds.find(TableState(table), profile, snapshot.open())
         with edit_table(table.pk) as state:
             attempt.finish()
+            if found.is_outdated(state):
+                found = holds.find(state, profile, snapshot.open())
             snapshot.save()
-            run = store_profile(table, profile, snapshot, actor=attempt.job.requested_by)
+            run = store_profile(table, holds.record(table, profile, found), snapshot, actor=attempt.job.requested_by)
             if state.is_profiled and _is_untouched(table):
                 # Start afresh: no work is lost, and new read options or a connected scaffold leave no stale columns.
                 fresh = recommend_map(run.counts, table.pk, taken_names=gold_names_of_others(table))
                 revise(state.draft, fresh, summary="Recommended again from the new profile.", author=None)
             else:
-                follow_profile(run)
+                holds.drop_from_map(follow_profile(run), found.reasons)
             queue_source_check(table.pk)
             queue_trial(state)
 
 
 def _is_untouched(table: Table) -> bool:
     return not (table.decisions.exists() or table.revisions.exclude(author=None).exists())
+
+
+@handles(holds.SEARCH_JOB)
+def search_for_marked_values(attempt: JobAttempt) -> None:
+    arguments = attempt.job.arguments
+    holds.spread(ProfileRun.objects.get(pk=arguments["run"]), arguments["columns"], attempt)
 
 
 @handles("dry_run")

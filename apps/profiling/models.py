@@ -49,8 +49,12 @@ class ProfileRun(models.Model):
             return self.counts
         if self.snapshot.is_gone:
             return self.counts.with_values({}, masked)
+        return self.counts.with_values(self.values_of(None if only is None else [only]), masked)
+
+    def values_of(self, names: Collection[str] | None) -> dict[str, ColumnValues]:
+        """The values of some columns or of all, unmasked. For comparing only: what is shown comes from `profile`."""
+        assert self.snapshot, "a scaffold has no values"
         stored = vault.unseal(bytes(self.sealed_values), self.snapshot.key)
-        if only is None:
-            return self.counts.with_values(VALUES.validate_json(stored), masked)
-        wanted = {name: values for name, values in from_json(stored).items() if name == only}
-        return self.counts.with_values(VALUES.validate_python(wanted), masked)
+        if names is None:
+            return VALUES.validate_json(stored)
+        return VALUES.validate_python({name: values for name, values in from_json(stored).items() if name in names})

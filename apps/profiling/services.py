@@ -15,7 +15,7 @@ def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, 
     run = ProfileRun.objects.create(
         table=table,
         snapshot=snapshot,
-        counts_json=profile.with_values({}, masked=profile.sensitive_columns).model_dump_json(by_alias=True),
+        counts_json=_counts_json(profile),
         sealed_values=vault.seal(VALUES.dump_json(profile.values()), snapshot.key) if snapshot else b"",
         drift_json=DRIFT.dump_json(_drift_since_last_run(profile, table)).decode(),
         requested_by=actor,
@@ -31,6 +31,12 @@ def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, 
     return run
 
 
+def amend_counts(run: ProfileRun, counts: Profile) -> None:
+    run.counts_json = _counts_json(counts)
+    run.counts = Profile.model_validate_json(run.counts_json)
+    run.save(update_fields=["counts_json"])
+
+
 def reveal(run: ProfileRun, columns: Collection[str], *, shown: str, actor: User) -> None:
     """Authorises and audits one showing of masked columns. `shown` describes what is shown, and holds no value."""
     actor.require(Role.GOVERNANCE, to="reveal personal values")
@@ -39,6 +45,10 @@ def reveal(run: ProfileRun, columns: Collection[str], *, shown: str, actor: User
     audit.record(
         "values.revealed", actor=actor, subject=run.table, columns=sorted(columns), shown=shown, snapshot=snapshot
     )
+
+
+def _counts_json(profile: Profile) -> str:
+    return profile.with_values({}, masked=profile.sensitive_columns).model_dump_json(by_alias=True)
 
 
 def _drift_since_last_run(profile: Profile, table: Table) -> list[Drift]:

@@ -1,6 +1,10 @@
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
+
+from django.utils import timezone
 
 from apps.sources.models import KnownColumn, Table
+from seshat_engine.profile.holds.likeness import Outline
 
 
 def record_columns(table: Table, names: Iterable[str], *, sensitive: Collection[str]) -> None:
@@ -9,4 +13,39 @@ def record_columns(table: Table, names: Iterable[str], *, sensitive: Collection[
 
 
 def sensitive_columns(table: Table) -> frozenset[str]:
-    return frozenset(table.columns.filter(is_sensitive=True).values_list("name", flat=True))
+    return frozenset(flagged_columns(table))
+
+
+def flagged_columns(table: Table) -> dict[str, datetime | None]:
+    """Every column that was ever flagged as personal, and when other personal data last moved into it."""
+    return dict(table.columns.filter(is_sensitive=True).values_list("name", "held_at"))
+
+
+def record_holds(table: Table, reasons: Mapping[str, str]) -> None:
+    now = timezone.now()
+    KnownColumn.objects.bulk_create(
+        [
+            KnownColumn(table=table, name=name, is_sensitive=True, held_reason=reason, held_at=now)
+            for name, reason in reasons.items()
+        ],
+        update_conflicts=True,
+        unique_fields=["table", "name"],
+        update_fields=["is_sensitive", "held_reason", "held_at"],
+    )
+
+
+def held_reasons(table: Table) -> dict[str, str]:
+    return dict(table.columns.exclude(held_reason="").values_list("name", "held_reason"))
+
+
+def record_departure(table: Table, name: str, outline: Outline, successors: Collection[str]) -> None:
+    ids = list(table.columns.filter(name__in=successors).values_list("pk", flat=True))
+    table.columns.filter(name=name).update(left_as=outline.to_plain(), successor_ids=ids)
+
+
+def missing_columns(table: Table, *, cleared: Collection[str]) -> dict[str, Outline]:
+    """The personal columns that left, and whose data no other personal column accounts for."""
+    personal = list(table.columns.filter(is_sensitive=True).exclude(name__in=cleared))
+    ids = {column.pk for column in personal}
+    missing = (one for one in personal if one.left_as and ids.isdisjoint(one.successor_ids))
+    return {one.name: Outline.model_validate(one.left_as) for one in missing}

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import BinaryIO, Self
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MinValueValidator, RegexValidator
 from django.db import models, transaction
 from django.urls import reverse
@@ -216,6 +217,12 @@ class KnownColumn(models.Model):
     table = models.ForeignKey(Table, models.PROTECT, related_name="columns")
     name = models.TextField()
     is_sensitive = models.BooleanField(default=False)  # was ever proposed or marked as personal; never cleared
+    held_reason = models.TextField(blank=True)  # why it is thought to hold the data of a personal column
+    held_at = models.DateTimeField(null=True)  # a ruling from before this was about other data
+    left_as = models.JSONField(null=True)  # the engine's `Outline` of it, when its personal data last left
+    successor_ids = ArrayField(
+        models.BigIntegerField(), default=list
+    )  # the columns that seem to have taken that data over
 
     class Meta:
         db_table = "sources_column"  # as released

@@ -6,6 +6,7 @@ from typing import Literal
 
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import SENSITIVE, ColumnProfile, Profile, Reading
+from seshat_engine.profile.personal import is_new_reason
 from seshat_engine.record import Record
 
 DriftKind = Literal[
@@ -63,7 +64,7 @@ def _column_drift(before: Profile, after: Profile) -> Iterator[Drift]:
             yield _drift("column_added", f"{name} is new.", name, is_breaking=True)
         elif old.readable and not new.readable:
             yield _drift("column_unreadable", f"{name} can no longer be read.", name, is_breaking=True)
-        if new.pii in SENSITIVE and not (old and old.pii in SENSITIVE):
+        if new.pii in SENSITIVE and (not old or old.pii not in SENSITIVE or is_new_reason(old, new)):
             yield _drift("personal_data", f"{name} may now identify people. {new.pii_reason}", name, is_breaking=True)
 
 

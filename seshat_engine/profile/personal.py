@@ -122,6 +122,12 @@ def propagate_pii(columns: list[ColumnProfile], copies: list[NearCopy]) -> list[
     return list(by_name.values())
 
 
+def is_new_reason(old: ColumnProfile, new: ColumnProfile) -> bool:
+    """Whether the later profile gives a reason for calling the column personal that is new in more than a count."""
+    before, after = (re.sub(r"in [0-9,]+ of", "", column.pii_reason) for column in (old, new))
+    return after not in before
+
+
 def _staff_or_company(name: ColumnName) -> Verdict | None:
     """The staff or company verdict, if the name says that the column is not about a private person."""
     if name.says(words.STAFF):

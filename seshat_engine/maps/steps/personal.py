@@ -1,6 +1,6 @@
 """Step 3: personal data. The analyst proposes here; only governance's ruling lets a flagged column through."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import get_args
 
 from seshat_engine.errors import InputError
@@ -87,6 +87,15 @@ def refuse(profile: Profile, draft: SourceMap, name: str) -> None:
     remove_rules(draft, name)
     if draft.column(name):
         handle.on_draft(profile, draft, [name], "drop", "Personal data, dropped on governance's ruling (RC4).")
+
+
+@Edit
+def hold(profile: Profile, draft: SourceMap, reasons: Mapping[str, str]) -> None:
+    """Flag and drop the columns that were found to hold personal data, with every rule that reads their values."""
+    for name in filter(draft.column, reasons):
+        remove_rules(draft, name)
+        classify.on_draft(profile, draft, [name], "personal")
+        handle.on_draft(profile, draft, [name], "drop", f"Personal data (RC4). {reasons[name]}")
 
 
 def remove_rules(draft: SourceMap, name: str, *, blank_tests_too: bool = False) -> list[str]:

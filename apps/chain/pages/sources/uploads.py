@@ -1,5 +1,6 @@
 """Uploading files, and the preview in which the uploader confirms or corrects how they are read."""
 
+from functools import partial
 from pathlib import PurePath
 from typing import cast
 from uuid import UUID
@@ -15,10 +16,9 @@ from django_htmx.http import HttpResponseClientRedirect
 from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.chain.pages.sources.upload_forms import ReadOptionsForm, TableIdForm
-from apps.chain.services import tables
+from apps.chain.services import holds, tables
 from apps.core.forms import refusals_on
 from apps.sources import deliveries
-from apps.sources.columns import sensitive_columns
 from apps.sources.models import Connection, Delivery, Upload
 from apps.sources.previews import masked_preview
 from apps.sources.upload_handler import ReceivedFile
@@ -111,7 +111,7 @@ def _preview_context(upload: Upload) -> dict[str, object]:
     delivery, first_rows, problem = upload.delivery, None, ""
     _, options = deliveries.file_and_options(upload)
     try:
-        first_rows = masked_preview(upload, masked=sensitive_columns(delivery.meant_for) if delivery.meant_for else ())
+        first_rows = masked_preview(upload, partial(holds.masked_in_preview, delivery.meant_for))
     except InputError as error:
         problem = str(error)
     return {

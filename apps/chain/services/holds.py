@@ -1,0 +1,164 @@
+"""Keeps personal data masked when it moves to another column or table. Such a column is held until governance rules."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.audit import services as audit
+from apps.chain.services.hold_sources import PersonalFlags, rows_of, runs_with_rows, sources_for
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
+from apps.mapping.draft import Draft
+from apps.mapping.services import revise
+from apps.profiling.models import ProfileRun
+from apps.profiling.services import amend_counts
+from apps.sources import columns
+from apps.sources.models import Table
+from apps.workflow.editing import edit_table
+from apps.workflow.state import TableState
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.steps import personal
+from seshat_engine.profile.holds.search import (
+    Departure,
+    HoldSearch,
+    TablePast,
+    copies_of,
+    copy_reason,
+    sharing_reason,
+    with_holds,
+)
+from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex, can_be_traced, hints_from
+from seshat_engine.profile.model import Profile
+from seshat_engine.progress import Progress
+from seshat_engine.snapshot import SnapshotFile
+
+SEARCH_JOB = "personal_data_search"
+
+
+@dataclass(frozen=True)
+class FoundHolds:
+    started_at: datetime
+    flags: PersonalFlags
+    reasons: dict[str, str]
+    departures: dict[str, Departure]
+
+    def is_outdated(self, state: TableState) -> bool:
+        """Whether someone has marked or ruled on a column since the search began."""
+        marked_anywhere = Job.objects.filter(kind=SEARCH_JOB, created_at__gte=self.started_at)
+        return self.flags != PersonalFlags.of(state) or marked_anywhere.exists()
+
+
+def find(state: TableState, profile: Profile, rows: SnapshotFile) -> FoundHolds:
+    """Compares a table's new rows with the personal columns of its own past and of other tables."""
+    started_at, search = timezone.now(), _search(state, profile, rows, is_excerpt=False)
+    return FoundHolds(started_at, PersonalFlags.of(state), search.reasons, search.departures)
+
+
+def masked_in_preview(table: Table | None, first_rows: Profile, rows: SnapshotFile) -> set[str]:
+    search = _search(TableState(table) if table else None, first_rows, rows, is_excerpt=True)
+    return {*search.past.flagged, *search.reasons}
+
+
+def record(table: Table, profile: Profile, found: FoundHolds) -> Profile:
+    """Stores what was found. Returns the profile with every column that was ever held proposed as personal."""
+    columns.record_columns(table, profile.by_name, sensitive=profile.sensitive_columns)
+    _record_holds(table, profile, found.reasons)
+    for name, (outline, successors) in found.departures.items():
+        columns.record_departure(table, name, outline, successors)
+    return with_holds(profile, columns.held_reasons(table))
+
+
+def drop_from_map(draft: Draft, reasons: Mapping[str, str]) -> None:
+    if reasons:
+        held = personal.hold(draft.run.counts, draft.source_map, reasons)
+        revise(draft, held, summary="Dropped the columns that hold personal data from elsewhere.", author=None)
+
+
+def follow_marks(state: TableState, edited: SourceMap, *, actor: User) -> SourceMap:
+    """Holds the copies of the columns that an edit marks as personal, and has every table searched for their values."""
+    run, flagged = state.draft.run, state.questions.sensitive
+    marked = {column.source_name for column in edited.columns if column.is_flagged} - flagged
+    if not marked or run.snapshot is None:
+        return edited
+    positions = sorted(run.counts.positions[name] for name in marked if name in run.counts.by_name)
+    if positions:
+        jobs.enqueue(SEARCH_JOB, table_id=state.table.pk, actor=actor, run=run.pk, columns=positions)
+    copies = copies_of(run.counts, marked)
+    reasons = {name: copy_reason(original) for name, original in copies.items() if name not in flagged}
+    if not reasons:
+        return edited
+    _hold_in_current_profile(state, reasons)
+    return personal.hold(run.counts, edited, reasons)
+
+
+def spread(marked_in: ProfileRun, positions: Sequence[int], progress: Progress) -> None:
+    """Holds the columns, in any table, that have the values of these newly marked ones."""
+    if (rows := rows_of(marked_in)) is None:
+        return
+    names = [marked_in.counts.columns[position].name for position in positions]
+    own = [PersonalColumn(rows, name) for name in names if can_be_traced(marked_in.counts.by_name[name])]
+    foreign = [replace(source, table=marked_in.table_id) for source in own]
+    run_ids = list(ProfileRun.objects.order_by("table_id", "-pk").distinct("table_id").values_list("pk", flat=True))
+    for done, run in enumerate(runs_with_rows().filter(pk__in=run_ids).iterator(chunk_size=20)):
+        progress.report("Searching the tables", done, len(run_ids))
+        assert run.snapshot
+        found = dict(_sharing(run, own if run.table_id == marked_in.table_id else foreign))
+        if run.snapshot.fingerprint == rows.fingerprint:
+            found |= {name: PersonalColumn(rows, name, marked_in.table_id) for name in names}
+        if found:
+            _hold_unflagged(run, {name: sharing_reason(source) for name, source in found.items()})
+
+
+def _sharing(run: ProfileRun, sources: Sequence[PersonalColumn]) -> Iterator[tuple[str, PersonalColumn]]:
+    hints = {name: hints_from(values) for name, values in run.values_of(None).items()}
+    likely = {name for source in sources for name in source.found_among(hints)}
+    if likely and (rows := rows_of(run)):
+        yield from ValueIndex(rows, (run.counts.by_name[name] for name in likely)).sharing(sources)
+
+
+def _hold_unflagged(run: ProfileRun, reasons: Mapping[str, str]) -> None:
+    with edit_table(run.table_id) as state:
+        new = {name: reason for name, reason in reasons.items() if name not in state.questions.sensitive}
+        if new and state.draft.run == run:  # a newer profile has made its own search
+            _hold_in_current_profile(state, new)
+            drop_from_map(state.draft, new)
+
+
+def _hold_in_current_profile(state: TableState, reasons: Mapping[str, str]) -> None:
+    run = state.draft.run
+    _record_holds(state.table, run.counts, reasons)
+    amend_counts(run, with_holds(run.counts, reasons))
+
+
+def _record_holds(table: Table, profile: Profile, reasons: Mapping[str, str]) -> None:
+    if reasons:
+        columns.record_holds(table, reasons)
+        # By position, as the log can never forget a name that turns out to be a row's value.
+        positions = [str(position) for position in sorted(profile.positions[name] + 1 for name in reasons)]
+        audit.record("columns.held", actor=None, subject=table, positions=positions)
+
+
+def _search(state: TableState | None, profile: Profile, rows: SnapshotFile, *, is_excerpt: bool) -> HoldSearch:
+    past = _past_of(state) if state and state.is_profiled else TablePast()
+    values = ValueIndex(rows, profile.columns)
+    sources = sources_for(state.table.pk if state else "", values, rows.fingerprint)
+    search = HoldSearch(profile, rows, past, values, sources, is_excerpt)
+    search.refuse_values_as_names()
+    return search
+
+
+def _past_of(state: TableState) -> TablePast:
+    flags, run = PersonalFlags.of(state), state.draft.run
+    signed = [one.submission.revision for one in (state.rounds.in_force, state.rounds.pending) if one]
+    return TablePast(
+        profile=run.profile(masked=()),
+        snapshot=rows_of(run),
+        flagged=flags.flagged,
+        cleared=flags.cleared,
+        mapped={column.source_name for column in state.draft.source_map.columns},
+        signed={column.source_name for revision in signed for column in revision.source_map.columns},
+        missing=columns.missing_columns(state.table, cleared=flags.cleared),
+    )
