@@ -13,7 +13,7 @@ from apps.mapping.models import Decision, Revision
 from apps.mapping.services import gold_names_of_others, last_edits
 from apps.questions import earlier_maps
 from apps.questions.models import Answer, Question
-from apps.sources.columns import sensitive_columns
+from apps.sources.columns import flagged_columns
 from seshat_engine.bundle import QuestionRecord
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.document import SourceMap
@@ -36,6 +36,7 @@ class QuestionItem:
     is_held_over: bool = False  # the map stopped raising it when one of its options was chosen
     decision: Decision | None = None  # the step's decision, where that answers the analyst's own question
     edited_after_ruling: bool = False  # whoever gave the last ruling went on to edit the map
+    held_after_ruling: bool = False  # other personal data has moved into the column since
 
     @property
     def id(self) -> str:
@@ -104,7 +105,8 @@ class QuestionItem:
     def last_word(self) -> Answer | None:
         """The latest answer, if it still applies. Earlier ones never do, so an edit cannot undo a change of mind."""
         last = self.last_answer
-        return last if last and last.stands_for == self.subject and not self.edited_after_ruling else None
+        has_lapsed = self.edited_after_ruling or self.held_after_ruling
+        return last if last and last.stands_for == self.subject and not has_lapsed else None
 
     @property
     def answer(self) -> Answer | None:
@@ -169,7 +171,11 @@ class QuestionList:
 
     @cached_property
     def sensitive(self) -> frozenset[str]:
-        return sensitive_columns(self.draft.table)
+        return frozenset(self._held_at)
+
+    @cached_property
+    def _held_at(self) -> dict[str, datetime | None]:
+        return flagged_columns(self.draft.table)
 
     @cached_property
     def raised(self) -> dict[str, RaisedQuestion]:
@@ -240,6 +246,7 @@ class QuestionList:
     def _as_raised(self, question: Question, last_answer: Answer | None) -> QuestionItem:
         raised, upgraded = self.raised.get(question.key), self._revisions.get(question.revision_at_upgrade_id)
         edited_after_ruling = bool(raised and raised.is_ruling and last_answer and self._edited_after(last_answer))
+        held_at = self._held_at.get(question.column) if raised and raised.is_ruling else None
         return QuestionItem(
             question,
             raised,
@@ -247,6 +254,7 @@ class QuestionList:
             self.draft.source_map,
             map_at_upgrade=earlier_maps.map_in(upgraded.document) if upgraded else None,
             edited_after_ruling=edited_after_ruling,
+            held_after_ruling=bool(held_at and last_answer and held_at > last_answer.created_at),
         )
 
     def _earlier(self, question: Question) -> RaisedQuestion | None:

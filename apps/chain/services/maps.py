@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from apps.accounts.models import Role, User
+from apps.chain.services import holds
 from apps.core.errors import Conflict, Invalid
 from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
@@ -42,6 +43,7 @@ def edit_map(
         require_current_revision(state.draft, seen_revision, besides=actor if follows_own_edits else None)
         warning = review_warning(state)
         edited = SourceMap.from_plain(edit(state.profile, state.draft.source_map).to_plain())
+        edited = holds.follow_marks(state, edited, actor=actor)
         draft = mapping.revise(state.draft, edited, summary=summary, author=actor, origin=origin)
         has_decided = mapping.decide(
             draft,
