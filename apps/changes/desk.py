@@ -9,6 +9,7 @@ from apps.builds import sandbox
 from apps.builds.build import Build, build_of
 from apps.changes.models import IssuedPacket, Measurement
 from apps.changes.people import name_of
+from apps.changes.second_people import SecondPeople
 from apps.changes.statement_store import StatementStore, team_defaults
 from apps.metrics.labels import Label, MetricNumber
 from apps.metrics.services import values
@@ -67,8 +68,15 @@ class Desk:
         previous = good = self._release(self._previous) if self._previous else None
         if self.known_good != self._previous:
             good = self._release(self.known_good) if self.known_good else None
-        release = self._release(self.build.approval)
-        return ChangeFacts(release, previous, self._evidence(), self.answers, self.defaults, good)
+        release, evidence = self._release(self.build.approval), self._evidence()
+        is_of_totals = evidence.reconciled == self.against_totals
+        asked = self.second_people.to_ask(None if is_of_totals else self.build.current_reconciliation)
+        return ChangeFacts(release, previous, evidence, self.answers, self.defaults, good, asked)
+
+    @cached_property
+    def second_people(self) -> SecondPeople:
+        people = self.answers.people.filled_from(self.defaults.people)
+        return SecondPeople(self.table, self.store, people, self.totals_basis)
 
     @cached_property
     def known_good(self) -> Round | None:
@@ -200,6 +208,7 @@ class Desk:
             conformance=self._conformance(self.snapshots_to_test[0]) if self.snapshots_to_test else None,
             latest_conformance=self.latest_conformance,
             latest_profile=self.run.counts if self._newer else None,
+            latest_faults=self.metrics.newest.faults if self.metrics.newest else [],
             earlier_contract=self._earlier_contract(),
             metrics=[self._use(number) for number in self.metrics.numbers(fetch=values.stored)],
             dashboards=self._dashboards(),
@@ -247,6 +256,7 @@ class Desk:
             DashboardUse(
                 name=layout.name,
                 metrics=[current[key].name for key in layout.metric_ids if key in current],
+                breakdowns=[card.by for card in layout.cards if card.by and card.metric in current],
                 version=layout.fingerprint,
             )
             for board in self.table.dashboards.all()

@@ -87,6 +87,8 @@ def _release_items(desk: Desk) -> Iterator[_WaitingFor]:
         yield _WaitingFor(name_of(last.issued_by), f"returned {last.pk}", text, last.get_absolute_url())
     elif last and not packets.why_stale(last, desk):
         text = f"{last.issued_by} asks for your review of the packet for revision {revision}."
+        if last.is_issued_by_approver:
+            text = f"You issued the packet for revision {revision}, so cannot approve it. Have someone else issue one."
         yield _WaitingFor(last.packet.approver, f"packet {last.pk}", text, last.get_absolute_url())
     owed = defaultdict(list)
     for finding in findings_of(desk.facts, timezone.now().date()):

@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from apps.accounts.models import User
+from apps.changes.people import is_named
 from apps.core.models import AppendOnly
 from apps.reviews.models import Submission
 from apps.sources.models import Table
@@ -69,6 +70,16 @@ class IssuedPacket(AppendOnly):
     def review(self) -> PacketReview | None:
         given: PacketVerdict | None = getattr(self, "verdict", None)
         return PacketReview.model_validate(given.content) if given else None
+
+    @property
+    def is_issued_by_approver(self) -> bool:
+        return is_named(self.issued_by, self.packet.approver)
+
+    @property
+    def caveat(self) -> str:
+        """The first release let people approve their own packets. Such an approval stands, and says what it is."""
+        is_own = self.review and self.review.verdict == "approved" and self.verdict.reviewer_id == self.issued_by_id
+        return "They issued it themselves, so no second person has reviewed it." if is_own else ""
 
 
 class PacketVerdict(AppendOnly):

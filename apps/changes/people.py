@@ -1,5 +1,7 @@
 """How the desk names people. Two may share a full name, so a name carries the user name too."""
 
+from collections.abc import Collection
+
 from apps.accounts.models import Role, User
 from apps.core.errors import Forbidden
 from apps.sources.models import Table
@@ -26,3 +28,15 @@ def require_named(actor: User, name: str, *, to: str) -> None:
     actor.require_in_person(to=to)
     if not is_named(actor, name):
         raise Forbidden(f"Only {name} can {to}." if name else f"Nobody is named to {to} yet. Name someone first.")
+
+
+def why_cannot_approve(person: User, named: str, authors: Collection[User], what: str) -> str:
+    """Nobody approves what they wrote. If the person named did, governance or a data owner approves in their place."""
+    if person in authors:
+        return f"You wrote this {what}, so another person has to approve it."
+    if any(is_named(author, named) for author in authors):
+        refusal = f"{named} wrote this {what}, so someone with the governance or the data owner role approves it."
+        return "" if person.holds(*STEWARD_ROLES) else refusal
+    if not named:
+        return f"Nobody is named to approve this {what} yet. Name someone first."
+    return "" if is_named(person, named) else f"Only {named} can approve this {what}."

@@ -57,14 +57,15 @@ class StatementStore:
         }
         return {name: content for name, content in found.items() if content}
 
-    def require_seen(self, topic: str, key: str, seen: str) -> None:
+    def require_seen(self, topic: str, key: str, seen: str, *, is_named: bool) -> None:
+        """`is_named` says that the key is the entry's name. Otherwise it is empty, or a revision's digest."""
         if seen == self.version(topic, key):
             return
         last = self._latest.get((topic, key))
         if last is None:
             raise Conflict("This page is out of date. Reload it and try again.")
         did, at = "removed" if last.content is None else "saved", timezone.localtime(last.created_at)
-        what = f"“{key}”" if key and not seen else "this"
+        what = f"“{key}”" if is_named and not seen else "this"
         raise Conflict(f"{last.author} {did} {what} on {at:%-d %b at %H:%M}. Open it again, so that you lose nothing.")
 
     def save(self, topic: str, key: str, record: Record | None, *, actor: User) -> None:

@@ -48,12 +48,12 @@ class Pilot:
         self._approve(earlier_map())
         with edit_desk(TABLE) as desk:
             first = {"owner": self._names[answers.OWNER], "version": "1.1"}
-            contracts.edit(desk, first, seen=contracts.current(desk).hash, actor=self._dee)
+            contracts.edit(desk, first, seen=contracts.current(desk).hash, actor=self._ana)
         tables.read_from_upload(TABLE, self._delivered(data.later_orders()), actor=self._ana)
         self._approve(later_map())
         self._publish_revenue()
         with edit_desk(TABLE) as desk:
-            contracts.draft_again(desk, seen=contracts.current(desk).hash, actor=self._dee)
+            contracts.draft_again(desk, seen=contracts.current(desk).hash, actor=self._ana)
             self._answer(desk)
         with edit_desk(TABLE) as desk:
             self._sign(desk)

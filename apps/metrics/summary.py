@@ -29,16 +29,20 @@ class BusinessQuestion:
     number: MetricNumber | None = None
     dry_run_total: Decimal | None = None  # the total of `column` in the dry run of the current map
     column: str = ""
+    fault: str = ""  # why the dry run has no total for it
 
 
 def business_questions(
     state: TableState, metrics: TableMetrics, purposes: Sequence[Purpose], numbers: Sequence[MetricNumber]
 ) -> list[BusinessQuestion]:
     by_id = {number.metric.key: number for number in numbers}
-    sums = state.outcome.sums if purposes and state.is_profiled and state.outcome else {}
+    outcome = state.outcome if purposes and state.is_profiled else None
+    # A value that fails its cast is summed as nothing, so that column's total would be wrong.
+    faults = {one.silver_name: one.message for one in outcome.blockers if one.code == "cast_failure"} if outcome else {}
+    sums = {name: total for name, total in outcome.sums.items() if name not in faults} if outcome else {}
     columns = [_summed_column(metrics, purpose) for purpose in purposes]
     return [
-        BusinessQuestion(purpose, by_id.get(str(purpose.metric_id)), sums.get(column), column)
+        BusinessQuestion(purpose, by_id.get(str(purpose.metric_id)), sums.get(column), column, faults.get(column, ""))
         for purpose, column in zip(purposes, columns, strict=True)
     ]
 

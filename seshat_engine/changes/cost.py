@@ -1,5 +1,6 @@
 """Query review. The drafts are built in the sandbox so that it has statistics; pasted SQL is only ever planned."""
 
+import re
 import secrets
 from collections.abc import Callable, Collection, Iterator, Sequence
 from math import inf
@@ -187,7 +188,9 @@ def _explain(box: Sandbox, sql: str) -> tuple[list[PlanNode], str]:
     except psycopg.Error as error:
         if box.session.broken:
             raise
-        return [], f"The sandbox cannot plan it ({type(error).__name__}). It holds only this map's tables."
+        # PostgreSQL's own message may quote a value, so only the name of its condition is given, in words.
+        condition = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(error).__name__).lower()
+        return [], f"The sandbox cannot plan it ({condition}). It holds only this map's tables."
     return list(_nodes(plans[0]["Plan"], 0)), ""
 
 

@@ -1,14 +1,16 @@
 """Changes between two snapshots, revisions or contracts, each with its class. No change names a value."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
 from typing import Literal
 
 from seshat_engine.changes.contracts import ContractField, SourceContract
 from seshat_engine.changes.form_records import FormRecord, form_field, is_blank, required_text
 from seshat_engine.changes.lineage import Lineage, source_id
+from seshat_engine.maps import rules
 from seshat_engine.maps.differences import MEANING_KEYS, changed_keys
 from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.plan import Plan, resolve
 from seshat_engine.maps.types import parse_type
 from seshat_engine.profile.drift import find_drift
 from seshat_engine.profile.model import Profile
@@ -78,7 +80,8 @@ class ClassifiedChange(Record):
 def between_snapshots(before: Profile, after: Profile, rulings: Sequence[RenameRuling] = ()) -> list[ClassifiedChange]:
     gone = [name for name in before.by_name if name not in after.by_name]
     new = [name for name in after.by_name if name not in before.by_name]
-    renamed = _renames(before, after, rulings)
+    renamed = _renames(before.by_name, after.by_name, rulings)
+    before = _profile_renamed(before, renamed)
     found = [_change("column_renamed", source_id(old), f"{old} is now called {name}.") for old, name in renamed.items()]
     found += [_change("column_removed", source_id(name), f"{name} is gone.") for name in gone if name not in renamed]
     found += [_change("column_added", source_id(n), f"{n} is new.") for n in new if n not in renamed.values()]
@@ -101,11 +104,35 @@ def found_in(place: str, changes: Iterable[ClassifiedChange]) -> list[Classified
     return [change.model_copy(update={"found_in": place}) for change in changes]
 
 
-def _renames(before: Profile, after: Profile, rulings: Sequence[RenameRuling]) -> dict[str, str]:
+def _renames(before: Collection[str], after: Collection[str], rulings: Sequence[RenameRuling]) -> dict[str, str]:
     """Maps old column names to new. Only a person's ruling makes a rename, and the latest ruling wins."""
     latest = {ruling.old: ruling.new for ruling in rulings}
-    gone, new = before.by_name.keys() - after.by_name.keys(), after.by_name.keys() - before.by_name.keys()
+    gone, new = {*before} - {*after}, {*after} - {*before}
     return {old: name for old, name in latest.items() if old in gone and name in new}
+
+
+def _with_new_names(names: Iterable[str], renamed: dict[str, str]) -> list[str]:
+    return [renamed.get(name, name) for name in names]
+
+
+def _profile_renamed(profile: Profile, renamed: dict[str, str]) -> Profile:
+    """The earlier profile under the later names, so that a rename is no other change and hides none."""
+    fields = {name: getattr(profile, name) for name in Profile.model_fields}
+    fields["columns"] = [one.model_copy(update={"name": renamed.get(one.name, one.name)}) for one in profile.columns]
+    fields["keys"] = [_with_new_names(key, renamed) for key in profile.keys]
+    fields["freshness"] = [
+        one.model_copy(update={"column": renamed.get(one.column, one.column)}) for one in profile.freshness
+    ]
+    if profile.pk:
+        fields["pk"] = profile.pk.model_copy(update={"columns": _with_new_names(profile.pk.columns, renamed)})
+    return Profile(**fields)
+
+
+def _map_renamed(source_map: SourceMap, renamed: dict[str, str]) -> SourceMap:
+    copy = source_map.model_copy(deep=True)
+    for rule in rules.all_rules(copy):
+        rule.rename_inputs(renamed)
+    return copy
 
 
 def between_revisions(
@@ -115,27 +142,31 @@ def between_revisions(
     if before is None:
         tables = ", ".join(table.label for table in after.targets)
         return [_change("first_release", "", f"This is the first release. It adds {tables}.")]
-    renamed = _renames(before.profile, after.profile, rulings)
-    in_map = list(_row_changes(before.source_map, after.source_map, renamed))
+    earlier = _map_renamed(before.source_map, _renames(before.profile.by_name, after.profile.by_name, rulings))
+    plan, _ = resolve(earlier, [column.source_name for column in earlier.columns])
+    in_map = list(_row_changes(earlier, after.source_map))
     moved = {}
-    for old in before.source_map.kept:
-        new = after.source_map.column(renamed.get(old.source_name, old.source_name))
+    for old in earlier.kept:
+        new = after.source_map.column(old.source_name)
         if new and new.is_kept:
             in_map += _column_changes(old, new, f"{after.silver.label}.{new.rename_to}")
             moved[old.rename_to or ""] = new.rename_to or ""
-    in_map += [*_derived_changes(before, after), *_table_changes(before, after, moved)]
+    in_map += [*_derived_changes(plan, after), *_table_changes(before, after, moved)]
     if any(one.change_class not in ("additive", "rename", "deletion") for one in in_map):
         in_map.append(_change("backfill", "", "The SQL rebuilds every row, so figures already reported may change."))
     return between_snapshots(before.profile, after.profile, rulings) + in_map
 
 
-def between_contracts(before: SourceContract, after: SourceContract) -> list[ClassifiedChange]:
+def between_contracts(
+    before: SourceContract, after: SourceContract, rulings: Sequence[RenameRuling] = ()
+) -> list[ClassifiedChange]:
     """Lists the changes to the contract's promises and terms, which a map does not show."""
-    earlier = {field.name: field for field in before.fields}
+    renamed = _renames([one.name for one in before.fields], [one.name for one in after.fields], rulings)
+    earlier = {renamed.get(field.name, field.name): field for field in before.fields}
     found = [
         one for field in after.fields if field.name in earlier for one in _field_changes(earlier[field.name], field)
     ]
-    if before.key != after.key:
+    if _with_new_names(before.key, renamed) != after.key:
         found.append(_change("key_change", "", f"The contract's key is now {', '.join(after.key) or 'blank'}."))
     # Loosening a term makes a breach go away, which the approver has to see.
     for (title, was), (_, now) in zip(*(one.terms.titled(without=_UNTESTED) for one in (before, after)), strict=True):
@@ -149,14 +180,26 @@ def with_downstream(changes: Sequence[ClassifiedChange], *states: tuple[Blueprin
     """Adds the fields downstream of each change. Pass both revisions: a removed field is only in the earlier."""
     reached = []
     for change in changes:
-        ids: dict[str, None] = {}
-        subjects = {change.subject, *change.others}
-        for blueprint, lineage in states:
-            is_everywhere = not change.subject or subjects & _row_level_fields(blueprint.source_map, change)
-            starts = [node.id for node in lineage.nodes if node.layer == "bronze"] if is_everywhere else []
-            ids |= dict.fromkeys(node.id for node in lineage.downstream([*subjects, *starts]))
-        reached.append(change.model_copy(update={"reaches": list(ids)}))
+        subjects = [change.subject, *change.others] if change.subject else []
+        ids = (name for state in states for name in reach_of(subjects, *state, is_key=change.change_class == "key"))
+        reached.append(change.model_copy(update={"reaches": list(dict.fromkeys(ids))}))
     return reached
+
+
+def reach_of(subjects: Sequence[str], blueprint: Blueprint, lineage: Lineage, *, is_key: bool = False) -> list[str]:
+    """What a change to these fields can move; with none named, everything. That is more than they feed.
+
+    A field that a filter tests decides which rows there are, and a dimension's key which attributes a row gets.
+    """
+    starts = list(subjects)
+    if not subjects or _row_level_fields(blueprint.source_map, is_key).intersection(subjects):
+        starts += [node.id for node in lineage.nodes if node.layer == "bronze"]
+    hit = {node.id for node in lineage.downstream(starts)}
+    for table, dimension in blueprint.dimensions.items():
+        if f"{table.label}.{table.key[0]}" in {*hit, *subjects}:
+            attributes = [f"{table.label}.{column.name}" for column in (*dimension.key[1:], *dimension.others)]
+            hit |= {*attributes, *(node.id for node in lineage.downstream(attributes))}
+    return [node.id for node in lineage.nodes if node.id in hit]
 
 
 def _change(kind: str, subject: str, message: str, other_columns: Sequence[str] = ()) -> ClassifiedChange:
@@ -164,9 +207,9 @@ def _change(kind: str, subject: str, message: str, other_columns: Sequence[str] 
     return ClassifiedChange(kind=kind, change_class=_CLASSES[kind], subject=subject, message=message, others=others)
 
 
-def _row_level_fields(source_map: SourceMap, change: ClassifiedChange) -> set[str]:
+def _row_level_fields(source_map: SourceMap, is_key: bool) -> set[str]:
     """The fields whose change can add or drop whole rows, and so move every figure."""
-    key = source_map.key_columns if change.change_class == "key" else []
+    key = source_map.key_columns if is_key else []
     tested = [test.column for rule in source_map.row_filters for test in rule.drop_when]
     return {source_id(name) for name in (*tested, *(column.source_name for column in key))}
 
@@ -188,7 +231,7 @@ def _column_changes(old: Column, new: Column, subject: str) -> Iterator[Classifi
         yield _change("meaning_change", subject, f"{name} changes its {', '.join(moved)}.")
 
 
-def _row_changes(before: SourceMap, after: SourceMap, renamed: dict[str, str]) -> Iterator[ClassifiedChange]:
+def _row_changes(before: SourceMap, after: SourceMap) -> Iterator[ClassifiedChange]:
     old, new = ({one.id: (one.drop_when, one.drop_duplicates) for one in m.row_filters} for m in (before, after))
     for filter_id, rule in new.items():
         if rule not in old.values():
@@ -196,22 +239,22 @@ def _row_changes(before: SourceMap, after: SourceMap, renamed: dict[str, str]) -
     for filter_id, rule in old.items():
         if rule not in new.values():
             yield _change("meaning_change", "", f"The earlier rule of filter {filter_id} no longer drops rows.")
-    keys = [[renamed.get(one.source_name, one.source_name) for one in m.key_columns] for m in (before, after)]
+    keys = [[one.source_name for one in m.key_columns] for m in (before, after)]
     if keys[0] != keys[1] or len(before.meta.primary_key) != len(after.meta.primary_key):
         yield _change("key_change", "", f"The key is now {', '.join(after.meta.primary_key)}.")
 
 
-def _derived_changes(before: Blueprint, after: Blueprint) -> Iterator[ClassifiedChange]:
-    earlier = {column.name: column for column in before.plan.columns}
+def _derived_changes(before: Plan, after: Blueprint) -> Iterator[ClassifiedChange]:
+    earlier = {column.name: column for column in before.columns}
     for column in after.plan.columns:
         old = earlier.get(column.name)
         if old and old.rule != column.rule and (old.is_derived or column.is_derived or old.source != column.source):
             is_retyped = old.rule.type != column.rule.type
             kind = _type_kind(str(old.rule.type), str(column.rule.type)) if is_retyped else "meaning_change"
             yield _change(kind, f"{after.silver.label}.{column.name}", f"{column.name} is worked out another way.")
-    dimensions = {table.label: rule for table, rule in before.dimensions.items()}
+    dimensions = {rule.name: rule for rule in before.dimensions}
     for table, rule in after.dimensions.items():
-        if (was := dimensions.get(table.label)) and [c.source for c in was.key] != [c.source for c in rule.key]:
+        if (was := dimensions.get(rule.name)) and [c.source for c in was.key] != [c.source for c in rule.key]:
             yield _change("key_change", f"{table.label}.{table.key[0]}", f"{table.label} has another natural key.")
         if was and was.remedy != rule.remedy:
             for column in rule.others:

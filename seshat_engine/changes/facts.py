@@ -1,6 +1,6 @@
 """The inputs of a packet (releases, evidence and answers), and the facts derived from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -71,6 +71,7 @@ class StoredEvidence(Record):
     conformance: Conformance | None = None
     latest_conformance: Conformance | None = None  # of the snapshot behind `latest_profile`
     latest_profile: Profile | None = None  # only if the source was read again, and differed, since the approval
+    latest_faults: list[str] = []  # why the approved map does not run on that data
     earlier_contract: SourceContract | None = None
     metrics: list[MetricUse] = []
     dashboards: list[DashboardUse] = []
@@ -88,6 +89,8 @@ class ChangeFacts:
     answers: Answers = field(default_factory=Answers)
     defaults: TeamDefaults = field(default_factory=TeamDefaults)
     known_good: Release | None = None  # `previous`, unless its approval was revoked
+    # Who is asked for a signature that the usual person may not give, by the gap's kind and subject. It is no input.
+    second_people: Mapping[tuple[str, str], str] = field(default_factory=dict)
 
     @property
     def blueprint(self) -> Blueprint:
@@ -135,8 +138,7 @@ class ChangeFacts:
     @property
     def usage_signoff(self) -> Signoff | None:
         given, owner = self.all_answers.scope_signoff, self.all_answers.people.platform_owner
-        holds = given and self.usage and given.hash == self.usage.hash and same_person(given.by, owner)
-        return given if holds else None
+        return given if given and self.usage and given.holds_for(self.usage.hash, owner) else None
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -151,11 +153,16 @@ class ChangeFacts:
             drift = differences.between_snapshots(self.blueprint.profile, evidence.latest_profile, answers.rulings)
             found += differences.found_in("latest_snapshot", drift)
         if evidence.earlier_contract and answers.contract:
-            found += differences.between_contracts(evidence.earlier_contract, answers.contract)
+            found += differences.between_contracts(evidence.earlier_contract, answers.contract, answers.rulings)
         return differences.with_downstream(found, *self._lineages)
 
     def in_brief(self, ids: Iterable[str]) -> list[str]:
         return in_brief(ids, *(lineage for _, lineage in self._lineages))
+
+    def impact_of(self, incident: Incident) -> list[str]:
+        """What could have been affected by the suspect fields, not what was."""
+        suspects = incident.fields or [node.id for node in self.lineage.nodes if node.layer == "source"]
+        return differences.reach_of(suspects, self.blueprint, self.lineage)
 
     def changes_for(self, consumer: ConsumerContract) -> list[ClassifiedChange]:
         return [change for change in self.changes if f"consumer.{consumer.name}" in change.reaches]

@@ -73,3 +73,11 @@ class Signoff(Record):
     hash: str
     by: str
     on: date
+    in_place_of: str = ""  # the person named, where they wrote what was signed
+
+    @property
+    def signer(self) -> str:
+        return f"{self.by}, in place of {self.in_place_of}," if self.in_place_of else self.by
+
+    def holds_for(self, signed_hash: str, named: str) -> bool:
+        return self.hash == signed_hash and same_person(self.in_place_of or self.by, named)

@@ -41,11 +41,16 @@ def findings_of(facts: ChangeFacts, today: date) -> list[PacketFinding]:
         19: unfilled(answers.request, "The request", "transformation_owner"),
     }
     found = [
-        one.model_copy(update={"part": part, "person": one.person or answers.people.holding(one.role)})
+        one.model_copy(update={"part": part, "person": _who_can_close(one, facts)})
         for part, findings in by_part.items()
         for one in findings
     ]
     return sorted(found, key=lambda finding: _ORDER.index(finding.effect))
+
+
+def _who_can_close(finding: PacketFinding, facts: ChangeFacts) -> str:
+    usual = finding.person or facts.all_answers.people.holding(finding.role)
+    return facts.second_people.get((finding.kind, finding.subject), usual)
 
 
 def _of_candidate(facts: ChangeFacts) -> Iterator[PacketFinding]:
@@ -74,8 +79,8 @@ def _of_contract(facts: ChangeFacts) -> Iterator[PacketFinding]:
         yield gap(
             "contract_draft", "source_owner", "The source contract is a draft until it has an owner and a version."
         )
-    elif not (signoff and signoff.hash == contract.hash and same_person(signoff.by, contract.owner)):
-        message = "Its owner has not approved the source contract as it now stands."
+    elif not (signoff and signoff.holds_for(contract.hash, contract.owner)):
+        message = "The source contract has not been approved as it now stands."
         yield PacketFinding(kind="contract_unapproved", role="source_owner", message=message, person=contract.owner)
     if earlier and earlier.version == contract.version and earlier.hash != contract.hash:
         yield gap("contract_version", "source_owner", f"The contract changed and is still version {contract.version}.")
@@ -105,6 +110,9 @@ def _of_changes(facts: ChangeFacts) -> Iterator[PacketFinding]:
     if facts.evidence.latest_profile:
         message = "The source has been read again since this revision was approved. Have the map approved on it."
         yield gap("evidence_stale", "transformation_owner", message)
+    if faults := facts.evidence.latest_faults:
+        message = "The approved map does not run on the latest snapshot, so no metric here is worked out from that."
+        yield gap("map_does_not_run", "transformation_owner", f"{message} {faults[0]}")
 
 
 def _of_quality(facts: ChangeFacts) -> Iterator[PacketFinding]:

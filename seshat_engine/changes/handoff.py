@@ -10,7 +10,6 @@ from seshat_engine.changes.authority import NamedPeople
 from seshat_engine.changes.findings import PacketFinding, Role, gap
 from seshat_engine.changes.form_records import FormRecord, form_field, required_text, same_person
 from seshat_engine.changes.labels import words
-from seshat_engine.changes.lineage import Lineage
 from seshat_engine.errors import InputError
 
 Subject = Literal["privacy", "security", "quality", "business", "finops"]
@@ -98,11 +97,6 @@ class Incident(FormRecord):
         if self.entries and entry.at < self.entries[-1].at:
             raise InputError("An entry cannot come before the last one. Add it with the present time.")
         return self.model_copy(update={"entries": [*self.entries, entry]})
-
-    def impact(self, lineage: Lineage) -> list[str]:
-        """All that is downstream of the suspect fields: what could have been affected, not what was."""
-        starts = self.fields or [node.id for node in lineage.nodes if node.layer == "source"]
-        return [node.id for node in lineage.downstream(starts)]
 
 
 def latest_reviews(reviews: Sequence[Review]) -> list[Review]:

@@ -30,6 +30,7 @@ _INPUTS = {
     "conformance": "the contract's test",
     "latest_conformance": "the contract's test on the latest snapshot",
     "latest_profile": "the source, which was read again",
+    "latest_faults": "the map's trial on the latest snapshot",
     "reconciled": "the reconciliation",
     "known_good": "the last known good revision",
 }

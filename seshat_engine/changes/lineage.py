@@ -48,6 +48,8 @@ class MetricUse(Record):
 class DashboardUse(Record):
     name: str
     metrics: list[str]
+    # The columns that it breaks metrics down by. `version` covers them, so they are no input of a packet.
+    breakdowns: list[str] = Field(default=[], exclude=True)
     version: str = ""  # the hash of its published layout
     owner: str = ""  # the business owner, if blank
 
@@ -178,10 +180,7 @@ def build_lineage(
     for metric in metrics:
         graph.add_metric(metric)
     for dashboard in dashboards:
-        node = Node(
-            dataset="dashboard", field=dashboard.name, layer="dashboard", owner=dashboard.owner or people.business_owner
-        )
-        graph.add_reader(node, [f"metric.{name}" for name in dashboard.metrics], "shown", "derived", dashboard.version)
+        graph.add_dashboard(dashboard)
     for edge in declared:
         graph.add_external(edge.downstream, edge.owner)
     for edge in declared:
@@ -223,7 +222,7 @@ def _is_gone(lineage: Lineage, node: Node) -> bool:
 
 def _broken_readers(lineage: Lineage, gone: Node) -> Iterator[PacketFinding]:
     """Reports each reader of a dropped or renamed field. Declaring an edge cannot fix that; the reader must change."""
-    roles: dict[Layer, Role] = {"consumer": "consumer", "metric": "business_owner"}
+    roles: dict[Layer, Role] = {"consumer": "consumer", "metric": "business_owner", "dashboard": "business_owner"}
     for reader in (lineage.by_id[edge.downstream] for edge in lineage.edges if edge.upstream == gone.id):
         yield PacketFinding(
             kind="reads_removed_field",
@@ -328,9 +327,19 @@ class _LineageBuilder:
         node = Node(
             dataset="metric", field=metric.name, layer="metric", owner=metric.owner or self._people.business_owner
         )
-        inputs = [self._gold.get(name, f"{self._blueprint.silver.label}.{name}") for name in names]
-        self.add_derived(node, inputs, "aggregated", metric.run, formula.fingerprint)
+        self.add_derived(node, map(self._in_star, names), "aggregated", metric.run, formula.fingerprint)
         self._runs[node.id] = metric.run
+
+    def add_dashboard(self, dashboard: DashboardUse) -> None:
+        owner = dashboard.owner or self._people.business_owner
+        node = Node(dataset="dashboard", field=dashboard.name, layer="dashboard", owner=owner)
+        self.add_reader(node, [f"metric.{name}" for name in dashboard.metrics], "shown", "derived", dashboard.version)
+        # These stay out of its checksum, which the edges declared from it have stored.
+        for name in sorted(set(map(self._in_star, dashboard.breakdowns))):
+            self._link(self.add_external(name).id, node, "derived", "broken down by", _NO_RUN, dashboard.version)
+
+    def _in_star(self, name: str) -> str:
+        return self._gold.get(name, f"{self._blueprint.silver.label}.{name}")
 
     def _built_node(self, layer: Layer, dataset: str, name: str, is_hashed: bool = False, kind: str = "") -> Node:
         kind = kind or str(self._blueprint.silver.columns[name])

@@ -30,7 +30,7 @@ def summary(facts: ChangeFacts) -> Block:
     figures = [node.id for node in facts.lineage.nodes if node.id in reached and node.layer in ("metric", "dashboard")]
     consumers = [_affected_consumer(facts, one) for one in facts.reached_consumers]
     tested = [
-        f"Tests: {_counted(one.state for one in facts.test_statuses)}.",
+        f"Tests: {_counted(one.summary for one in facts.test_statuses)}.",
         f"Test areas: {_counted(one.state for one in facts.coverage)}.",
         f"Quality: {_counted(one.result for one in facts.quality) or 'not measured'}.",
         f"Reconciliation: {_reconciliation_state(facts)}.",
@@ -108,7 +108,9 @@ def _owners(facts: ChangeFacts) -> _Blocks:
 def _contracts(facts: ChangeFacts) -> _Blocks:
     answers, signoff = facts.all_answers, facts.all_answers.contract_signoff
     if contract := answers.contract:
-        approval = f"{signoff.by} on {signoff.on}" if signoff and signoff.hash == contract.hash else ""
+        approval = (
+            f"{signoff.signer} on {signoff.on}" if signoff and signoff.holds_for(contract.hash, contract.owner) else ""
+        )
         state = [("Status", contract.status), ("Hash", contract.hash), ("Approved by", approval)]
         yield pairs(
             "Source contract",
@@ -179,7 +181,7 @@ def _tests(facts: ChangeFacts) -> _Blocks:
     if tested := facts.conformance:
         details = [("Tested on", tested.tested_on), ("Rows", tested.rows), ("Breaches", len(tested.breaches))]
         yield pairs("Ingestion: the snapshot against its contract", [*details, ("Evidence hash", hash_of(tested))])
-    test_statuses = ((v.name, words(v.state), v.approved_by, v.evidence_hash) for v in facts.test_statuses)
+    test_statuses = ((v.name, v.summary, v.approved_by, v.evidence_hash) for v in facts.test_statuses)
     yield grid(
         "Transformation",
         "Test, State, Approved by, Evidence hash of its receipt",
@@ -332,7 +334,7 @@ def _rollback(facts: ChangeFacts) -> _Blocks:
     for incident in (one for one in answers.incidents if one.is_open):
         yield pairs(
             f"Incident: {incident.title}",
-            [*incident.titled(without=["title"]), ("Could reach", facts.in_brief(incident.impact(facts.lineage)))],
+            [*incident.titled(without=["title"]), ("Could reach", facts.in_brief(facts.impact_of(incident)))],
         )
         for kind, caption in (("fact", "Facts"), ("hypothesis", "Hypotheses")):
             entries = ((e.at.isoformat(), e.by, e.text, e.evidence) for e in incident.of_kind(kind))

@@ -20,13 +20,13 @@ def as_json(packet: Packet) -> str:
     return json.dumps(packet.to_plain(), indent=2, ensure_ascii=False) + "\n"
 
 
-def as_markdown(packet: Packet, review: PacketReview | None = None, stale: Sequence[str] = ()) -> str:
+def as_markdown(packet: Packet, review: PacketReview | None = None, stale: Sequence[str] = (), caveat: str = "") -> str:
     lead = [f"Recommendation: {md.code(packet.recommendation)}", f"Hash: {md.code(packet.hash)}"]
     if stale:
         lead.insert(0, f"**This packet is stale.** {md.text(' '.join(stale))}")
     if review and review.packet_hash == packet.hash:
         by = f"Review: {review.verdict} by {md.text(review.by)} on {review.at:%Y-%m-%d}."
-        lead.append(f"{by} {md.text(review.comment)}".strip())
+        lead.append(" ".join(filter(None, [by, caveat, md.text(review.comment)])))
     rows = ([str(one.part), one.effect, md.text(one.message), md.text(who_can_close(one))] for one in packet.gaps)
     gaps = md.table(("Part", "Effect", "Gap", "Who can close it"), rows)
     blocks = [md.bullets(lead), *packet.statements, md.section("Gaps", gaps or "None.")]

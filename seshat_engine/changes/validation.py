@@ -8,6 +8,7 @@ from pydantic import Field
 
 from seshat_engine.changes.findings import PacketFinding, gap
 from seshat_engine.changes.form_records import FormRecord, form_field, required_text
+from seshat_engine.changes.labels import words
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.drafts import Drafts
@@ -85,6 +86,11 @@ class TestStatus(Record):
     areas: list[Area] = []
     evidence_hash: str = ""
     reasons: list[str] = []
+    is_red: bool = False  # its last run failed, approved or not
+
+    @property
+    def summary(self) -> str:
+        return f"{words(self.state)} and failing" if self.is_red and self.state != "failed" else words(self.state)
 
 
 class Coverage(Record):
@@ -131,10 +137,14 @@ def validation_gaps(statuses: Sequence[TestStatus], areas: Sequence[Coverage]) -
                 kind="test_failed", role="transformation_owner", message=message, subject=one.name, effect="stop"
             )
         elif one.state == "not_approved":
-            yield gap("test_not_approved", "quality_reviewer", f"Nobody has approved this version of “{one.name}”.")
+            yield gap(
+                "test_not_approved", "quality_reviewer", f"Nobody has approved this version of “{one.name}”.", one.name
+            )
         elif one.state == "removed":
             message = f"The approved test “{one.name}” has been removed. Withdraw its approval if it is not needed."
             yield gap("test_removed", "quality_reviewer", message)
+        if one.is_red and one.state != "failed":
+            yield gap("test_red", "transformation_owner", f"“{one.name}” failed when it was last run.", one.name)
         if one.state != "removed" and (one.reasons or not one.evidence_hash):
             message = " ".join([f"“{one.name}” has no fresh receipt.", *one.reasons, "Run it."])
             yield gap("test_stale" if one.reasons else "test_not_run", "transformation_owner", message, one.name)
@@ -146,7 +156,10 @@ def _status(test: ListedTest, approval: ApprovedTest | None, drafts: Drafts, pos
     receipt = test.receipt
     reasons = stale_reasons(receipt, drafts, test.fingerprint, postgresql) if receipt else []
     evidence_hash = receipt.evidence_hash if receipt else ""
-    status = TestStatus(name=test.name, state="not_approved", evidence_hash=evidence_hash, reasons=reasons)
+    is_red = receipt is not None and not receipt.passed
+    status = TestStatus(
+        name=test.name, state="not_approved", evidence_hash=evidence_hash, reasons=reasons, is_red=is_red
+    )
     if approval is None:
         return status
     if receipt is None:

@@ -35,7 +35,8 @@ def evaluate(star: StarRows, query: Query, *, taken_on: date = date.max) -> Resu
         parts = _parts(star, formula, rows, query.breakdown)
         result = result.model_copy(update={"parts": parts, "adds_up": _adds_up(formula, result.total, parts)})
     if query.with_checks:
-        checks, blanks = list(_checks(star, formula, result)), _blanks(star, formula, rows)
+        blanks = _blanks(star, formula, rows)
+        checks = list(_checks(star, formula, result, blanks))
         result = result.model_copy(update={"checks": checks, "blanks": blanks})
     return result
 
@@ -131,15 +132,15 @@ def _adds_up(formula: MetricFormula, total: MetricFigure, parts: Sequence[Metric
     )
 
 
-def _checks(star: StarRows, formula: MetricFormula, result: Result) -> Iterator[MetricCheck]:
+def _checks(star: StarRows, formula: MetricFormula, result: Result, blanks: dict[str, int]) -> Iterator[MetricCheck]:
     def check(title: str, fault: str) -> MetricCheck:
         return MetricCheck(title=title, passed=not fault, note=fault)
 
     blockers = dry_run(star.data.snapshot, star.source_map).blockers
     yield check("The approved map runs cleanly on this snapshot", " ".join(one.message for one in blockers[:3]))
-    is_empty = not result.total.rows or result.total.value is None
-    yield check("It has a value", "No row is counted, or it divides by zero." if is_empty else "")
-    if formula.time_column:
+    is_empty = not result.total.rows or result.total.value is None or result.total.rows in blanks.values()
+    yield check("It has a value", "No row has a value to count, or it divides by zero." if is_empty else "")
+    if formula.time_column and result.total.rows:
         undated = result.undated.rows if result.undated else 0
         fault = f"{undated:,} rows have no {formula.time_column}. Choose another date, or leave them out by a segment."
         yield check("Every row falls in a period", fault if undated else "")

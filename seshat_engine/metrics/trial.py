@@ -1,12 +1,13 @@
 """Tries an approved map on data that arrived after the approval, to see whether metrics can be taken from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.checks import static_blockers
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import Plan, resolve
+from seshat_engine.maps.rules import Filter, Rule
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
@@ -35,7 +36,7 @@ def try_map(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress = 
 def _column_faults(plan: Plan, mapped: set[str], present: set[str]) -> Iterator[str]:
     """The changes of columns that reach every row, and so every number."""
     filters = [rule for _, rule in plan.filters if rule]
-    needs = {
+    needs: dict[str, Sequence[Rule | Filter]] = {
         "a filter": filters,
         "the key": [column.rule for column in plan.key or ()],
         "the calendar": [plan.fact_date.rule] if plan.fact_date else [],

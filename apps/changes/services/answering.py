@@ -81,8 +81,10 @@ def save(desk: Desk | None, topic: Topic, entries: Sequence[FormValues], *, seen
         key = topic.key_of(entry) if topic.key else single_key(desk, topic)
         store, version = _store_for_edit(desk, topic, key, seen, actor)
         entry = _checked(desk, entry)
-        store.require_seen(topic.slug, key, version)
         before = store.content(topic.slug, key) or {}
+        if entry.to_plain() == before:  # a repeated save
+            continue
+        store.require_seen(topic.slug, key, version, is_named=bool(topic.key))
         require_accounts(store.table, entry, topic.people, before)
         require_owner(topic.owner_field, before, entry, actor, topic.owner_only)
         store.save(topic.slug, key, _versioned(entry, before), actor=actor)
@@ -92,7 +94,7 @@ def save(desk: Desk | None, topic: Topic, entries: Sequence[FormValues], *, seen
 @transaction.atomic
 def remove(desk: Desk | None, topic: Topic, key: str, *, seen: str, actor: User) -> None:
     store, version = _store_for_edit(desk, topic, key, seen, actor)
-    store.require_seen(topic.slug, key, version)
+    store.require_seen(topic.slug, key, version, is_named=bool(topic.key))
     require_owner(topic.owner_field, store.content(topic.slug, key) or {}, None, actor)
     store.save(topic.slug, key, None, actor=actor)
     if topic.slug == "totals":

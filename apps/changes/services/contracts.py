@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from apps.accounts.models import User
 from apps.changes.desk import Desk
-from apps.changes.people import EDITOR_ROLES, is_named, name_of, require_named
+from apps.changes.people import EDITOR_ROLES, is_named, name_of
 from apps.changes.services import queueing
 from apps.changes.services.answering import FormValues, require_accounts, require_owner, stamp, validated
 from apps.core.errors import Conflict, Forbidden, Invalid
@@ -75,11 +75,16 @@ def import_odcs(desk: Desk, text: str, *, seen: str, actor: User) -> None:
 
 def sign(desk: Desk, *, seen: str, actor: User) -> None:
     contract = current(desk)
-    require_named(actor, contract.owner, to="approve this contract")
+    actor.require_in_person(to="approve this contract")
+    if refusal := desk.second_people.why_cannot_approve_contract(actor):
+        raise Forbidden(refusal)
     _require_seen(desk, seen)
+    if is_signed(desk):
+        return
     if contract.status == "draft":
         raise Conflict("A contract needs a version before it can be approved. Give it one.")
-    signoff = Signoff.model_validate(stamp(actor) | {"hash": contract.hash, "by": contract.owner})
+    signer = {"by": contract.owner} if is_named(actor, contract.owner) else {"in_place_of": contract.owner}
+    signoff = Signoff.model_validate(stamp(actor) | signer | {"hash": contract.hash})
     desk.store.save("contract_signoff", "", signoff, actor=actor)
 
 

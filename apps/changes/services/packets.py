@@ -28,10 +28,11 @@ def why_stale(issued: IssuedPacket, desk: Desk | None) -> list[str]:
 
 
 def issue(desk: Desk, *, actor: User) -> IssuedPacket:
-    """Issues a packet, or returns the last one if that is still current and not yet reviewed."""
+    """Issues a packet, or returns the last one if that is still current and can yet be approved."""
     actor.require(*EDITOR_ROLES, to="issue a packet")
     last = packets_of(desk.table.pk).last()
-    if last and last.review is None and not why_stale(last, desk):
+    is_no_better = last and (last.issued_by == actor or not last.is_issued_by_approver)
+    if last and is_no_better and last.review is None and not why_stale(last, desk):
         return last
     packet = build_packet(desk.facts, timezone.now())
     issued = IssuedPacket.objects.create(
@@ -49,6 +50,8 @@ def review(
     require_named(actor, packet.approver, to="review this packet")
     if PacketVerdict.objects.filter(packet=issued).exists():
         raise Conflict("This packet has its review. Have a new one issued.")
+    if verdict == "approved" and issued.issued_by == actor:
+        raise Invalid("You issued this packet, so you cannot approve it. Have someone else issue one.")
     if verdict == "returned" and not comment.strip():
         raise Invalid("Say why you return it.")
     given = review_packet(packet, desk.facts, timezone.now(), packet.approver, verdict, comment)

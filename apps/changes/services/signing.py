@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from apps.accounts.models import User
 from apps.changes.desk import Desk
-from apps.changes.people import EDITOR_ROLES, STEWARD_ROLES, is_named, require_named
+from apps.changes.people import EDITOR_ROLES, is_named, require_named
 from apps.changes.services.answering import FormValues, stamp, validated
 from apps.core.errors import Conflict, Forbidden
 from seshat_engine.changes.contracts import Acknowledgment
@@ -37,7 +37,9 @@ def approve_usage(desk: Desk, *, seen: str, actor: User) -> None:
 
 
 def approve_test(desk: Desk, name: str, areas: Sequence[str], *, seen: str, actor: User) -> None:
-    require_named(actor, desk.facts.all_answers.people.quality_reviewer, to="approve a test")
+    actor.require_in_person(to="approve a test")
+    if refusal := desk.second_people.why_cannot_approve_test(name, actor):
+        raise Forbidden(refusal)
     _require_seen(seen, next((one.fingerprint for one in desk.tests if one.name == name), None))
     approval = validated(ApprovedTest, stamp(actor) | {"name": name, "fingerprint": seen, "areas": areas})
     desk.store.save("approved_tests", name, approval, actor=actor)
@@ -81,17 +83,9 @@ def explain_mismatch(desk: Desk, text: str, *, seen: str, actor: User) -> None:
     desk.store.save("explanation", desk.totals_basis, explanation, actor=actor)
 
 
-def why_cannot_accept(desk: Desk, person: User) -> str:
-    if not (person.holds(*STEWARD_ROLES) or is_named(person, desk.facts.all_answers.people.business_owner)):
-        return "The business owner, or someone with the governance or data owner role, accepts an explanation."
-    if desk.store.statements.filter(topic="explanation", key=desk.totals_basis, author=person).exists():
-        return "You explained this mismatch, so another person has to accept the explanation."
-    return ""
-
-
 def accept_explanation(desk: Desk, *, seen: str, actor: User) -> None:
     actor.require_in_person(to="accept an explanation")
-    if refusal := why_cannot_accept(desk, actor):
+    if refusal := desk.second_people.why_cannot_accept(actor):
         raise Forbidden(refusal)
     explanation = desk.store.version("explanation", desk.totals_basis)
     _require_seen(seen, seen_of_totals(desk) if explanation else None)

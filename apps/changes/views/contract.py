@@ -7,7 +7,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from apps.accounts.http import Request
 from apps.changes.forms import ContractImportForm, EntryForm
-from apps.changes.people import active_names, is_named
+from apps.changes.people import active_names
 from apps.changes.services import contracts
 from apps.changes.services.answering import validated
 from apps.changes.services.editing import edit_desk
@@ -54,7 +54,7 @@ def index(request: Request, table_id: str) -> HttpResponse:
         offers=_offers(contract, page.state),
         seen=request.POST.get("seen", contract.hash),
         may_edit=contracts.may_edit(desk, request.user),
-        is_owner=is_named(request.user, contract.owner),
+        why_cannot_approve=desk.second_people.why_cannot_approve_contract(request.user),
         signoff=desk.answers.contract_signoff if contracts.is_signed(desk) else None,
         is_behind=desk.drafted_contract.fields != contract.fields or desk.drafted_contract.key != contract.key,
         tested=desk.facts.conformance,

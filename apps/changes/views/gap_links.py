@@ -107,7 +107,7 @@ def _closing_page(finding: PacketFinding, packet: Packet) -> str:
         if finding.subject.startswith("consumer."):
             return "consumers"
         return "people" if any(one.part == 3 for one in packet.gaps) else "edges"
-    if finding.part == 8 and finding.subject == REHEARSAL:
+    if finding.part == 8 and finding.subject == REHEARSAL and finding.kind not in _BY_KIND:
         return "builds:rehearsal"
     by_role = _BY_PART_AND_ROLE.get((finding.part, finding.role))
     return _BY_KIND.get(finding.kind) or by_role or _BY_PART[finding.part]

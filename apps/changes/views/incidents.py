@@ -13,7 +13,6 @@ from apps.changes.views.page import DeskPage
 from apps.core.forms import refusals_on
 from apps.sources.models import Table
 from seshat_engine.changes.handoff import Incident, IncidentEntry
-from seshat_engine.changes.lineage import in_brief
 
 _COLUMNS = {"fact": "Facts", "hypothesis": "Hypotheses", "closed": "Closing notes"}
 
@@ -48,7 +47,7 @@ def index(request: Request, table_id: str) -> HttpResponse:
         {
             "incident": one,
             "form": adding[one.title],
-            "impact": in_brief(one.impact(lineage), lineage) if lineage else [],
+            "impact": desk.facts.in_brief(desk.facts.impact_of(one)) if desk else [],
             "columns": [(heading, one.of_kind(kind)) for kind, heading in _COLUMNS.items()],
         }
         for one in reversed(recorded)

@@ -29,7 +29,8 @@ def overview(request: Request, table_id: str) -> HttpResponse:
         return page.show("not_approved")
     last = packets.packets_of(table_id).last()
     stale = packets.why_stale(last, page.desk) if last else []
-    return page.show("overview", packet=page.packet, gaps=gaps_of(page.packet, request.user), last=last, stale=stale)
+    gaps, is_approver = gaps_of(page.packet, request.user), is_named(request.user, page.packet.approver)
+    return page.show("overview", packet=page.packet, gaps=gaps, last=last, stale=stale, is_approver=is_approver)
 
 
 @require_POST
@@ -72,7 +73,7 @@ def detail(request: Request, table_id: str, packet_id: int) -> HttpResponse:
             return redirect(issued)
     page = DeskPage(request, table_id)
     stale = packets.why_stale(issued, page.desk_if_approved)
-    if packet.gaps or stale:
+    if packet.gaps or stale or issued.is_issued_by_approver:
         form.fields["verdict"].widget.choices = [("returned", "Return it")]
     may_review = is_named(request.user, packet.approver) and page.desk_if_approved and not issued.review
     gaps = gaps_of(packet, request.user)
@@ -83,7 +84,7 @@ def detail(request: Request, table_id: str, packet_id: int) -> HttpResponse:
 def markdown(request: Request, table_id: str, packet_id: int) -> HttpResponse:
     issued = _issued(table_id, packet_id)
     stale = packets.why_stale(issued, DeskPage(request, table_id).desk_if_approved)
-    return attachment(as_markdown(issued.packet, issued.review, stale), f"{issued}.md", "text/markdown")
+    return attachment(as_markdown(issued.packet, issued.review, stale, issued.caveat), f"{issued}.md", "text/markdown")
 
 
 @require_safe

@@ -47,8 +47,9 @@ def index(request: Request, table_id: str) -> HttpResponse:
             "saved": saved_tests.get(test.name),
             "status": status,
             "form": EntryForm(ApprovedTest, initial=approved.get(test.name, {}), prefix=test.name)
-            if is_tester
+            if not desk.second_people.why_cannot_approve_test(test.name, person)
             else None,
+            "refusal": desk.second_people.why_cannot_approve_test(test.name, person),
         }
         for test, status in zip(desk.tests, facts.test_statuses, strict=False)
     ]
@@ -76,7 +77,7 @@ def index(request: Request, table_id: str) -> HttpResponse:
         is_of_totals=facts.evidence.reconciled == desk.against_totals,
         remark=remark,
         seen_of_totals=signing.seen_of_totals(desk),
-        why_cannot_accept=signing.why_cannot_accept(desk, person),
+        why_cannot_accept=desk.second_people.why_cannot_accept(person),
     )
 
 

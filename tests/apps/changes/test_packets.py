@@ -57,7 +57,7 @@ def test_the_pilot_s_gaps_are_closed_by_their_forms_until_it_is_an_approved_cand
     ana.fill("pasted", "Orders by segment", sql="SELECT sum(amount) FROM gold.fct_orders")
     dee.edit_contract(duplicates="exact_copies", deletions="any_time")
     assert ana.desk.contract.version == "1.3"
-    done(dee.sign_contract())
+    done(oli.sign_contract())
     done(
         ana.post("signatures", does="explain", text="Never sent.", seen=ana.see("signatures").context["seen_of_totals"])
     )
@@ -69,6 +69,8 @@ def test_the_pilot_s_gaps_are_closed_by_their_forms_until_it_is_an_approved_cand
     done(dee.client.post(early, {"verdict": "returned", "comment": "Old."}))
     assert ana.inbox == [f"{dee.name} returned the packet for revision 4: Old."]
 
+    own = done(dee.post("issue")).url
+    assert "You issued this packet" in dee.client.post(own, {"verdict": "approved"}).text
     url = done(ana.post("issue")).url
     assert (ana.inbox, dee.inbox) == ([], ["Ana Example asks for your review of the packet for revision 4."])
     assert oli.client.post(url, {"verdict": "approved"}).status_code == 403

@@ -10,6 +10,7 @@ from apps.metrics.models import Purpose, Trial
 from apps.sources.destruction import copies_of
 from apps.sources.models import Snapshot
 from apps.workflow.state import state_of
+from tests.apps.changes.asking import Visitor
 from tests.apps.dashboards.using import add_card, downloaded, opened, publish, url
 from tests.apps.metrics.reading import (
     METRICS,
@@ -58,9 +59,19 @@ def test_every_number_is_from_the_last_data_on_which_the_map_ran_and_says_so(tea
     assert (found["total"], found["snapshot"], DOES_NOT_RUN in found["warning"]) == (str(LAST_GOOD), good, True)
     assert found["newest_snapshot"] == state_of("sales").draft.run.snapshot.fingerprint
 
+    [gap] = [one for one in Visitor(team.oli, "sales").packet.gaps if one.kind == "map_does_not_run"]
+    assert "does not fit numeric" in gap.message
+
     deliver(team)
     assertNotContains(opened(team.oli, url("show", overview)), "does not run")
     assert [from_api(team.oli, gross.key)[name] for name in ("total", "warning")] == [str(total()), ""]
+
+
+def test_a_question_with_no_metric_gets_no_total_from_a_dry_run_whose_cast_fails(team, approved):
+    Purpose.objects.create(table_id="sales", position=1, text="What did we sell?", column="total")
+    assertContains(client_of(team.oli).get("/tables/sales/"), f"<b>{total():,}</b>")
+    deliver(team, in_dollars)
+    assertContains(client_of(team.oli).get("/tables/sales/"), "There is no total of total")
 
 
 def test_data_that_nobody_has_tried_yet_gives_no_number(team, overview):
@@ -96,6 +107,9 @@ def test_the_last_good_snapshot_does_not_expire_while_it_stands_in(team, overvie
 
 def test_a_missing_column_fails_only_the_cards_that_use_it(team, overview):
     add_card(team.ana, overview, "breakdown", overview.draft.cards[0].metric, "item")
+    publish(team.ana, overview)
+    lineage = Visitor(team.oli, "sales").desk.facts.lineage
+    assert "dashboard.Overview" in [node.id for node in lineage.downstream(["source.Item"])]
     deliver(team, lambda row: row != FIRST and without("Item")(row))
     page = opened(team.oli, url("draft", overview))
     tiles = page.context["board"].tiles

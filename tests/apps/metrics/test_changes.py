@@ -51,6 +51,13 @@ def test_a_measure_lists_what_rests_on_it_and_cannot_change_from_under_it(team, 
     assert client_of(team.ana).get(url).context["awaited"] == [str(team.dee)]  # the measure is ana's, the metric dee's
     assert [client_of(who).post(f"{url}turn-down/2/").status_code for who in (team.oli, team.dee)] == [403, 302]
     assert table_metrics().catalog.formula(revenue.key).top.column == "total"
+    propose(team.max, measure, column="quantity")
+    client_of(team.max).post(f"{url}turn-down/3/")
+    assert [one.status for one in client_of(team.ana).get(url).context["versions"]] == [
+        "withdrawn",
+        "declined",
+        "confirmed",
+    ]
     propose(team.ana, measure, name="Takings")  # the owner's own wording needs nobody
     assert table_metrics().catalog.current[measure.key].name == "Takings"
 

@@ -14,8 +14,10 @@ from seshat_engine.changes.handoff import ChangeRequest, Incident, IncidentEntry
 from seshat_engine.changes.lineage import DeclaredEdge
 from seshat_engine.changes.openlineage import to_openlineage
 from seshat_engine.changes.packet import Packet, build_packet, review_packet, stale_reasons
+from seshat_engine.changes.quality import Threshold
 from seshat_engine.changes.totals import from_warehouse
 from seshat_engine.errors import InputError
+from seshat_engine.metrics.definitions import Clause, MeasureTerm, MetricFormula
 from seshat_engine.pilot.answers import APPROVER, FINANCE_EDGE
 from seshat_engine.sql.reconciliation.model import (
     AmountTolerance,
@@ -48,7 +50,11 @@ def test_a_failed_test_stops_the_release_only_once_it_is_approved(mended):
     receipt = issue("rehearsal", mended.release.drafts, test.fingerprint, "17", expected=1, actual=2)
     failing = showing(mended, tests=[changed(test, receipt=receipt)])
     assert recommendation(failing) == "do_not_release"
-    assert recommendation(saying(failing, approved_tests=[])) == "insufficient_evidence"
+    unapproved = build_packet(saying(failing, approved_tests=[]), NOW)
+    assert unapproved.recommendation == "insufficient_evidence"
+    assert "“Rehearsal” failed when it was last run." in unapproved.parts[7].gaps
+    assert "Tests: 1 not approved and failing." in dict(unapproved.summary.rows)["What was tested"]
+    assert gaps(saying(mended, approved_tests=[])) == {"test_not_approved"}
 
 
 def test_a_veto_stands_until_its_author_lifts_it(mended):
@@ -83,6 +89,7 @@ def _other(mended, flawed, name):
         "matters": [Matter(kind="defect", summary="Late")],
         "incidents": [Incident(title="Late")],
         "latest_profile": flawed.blueprint.profile,
+        "latest_faults": ["It has no row."],
         "postgresql": "99",
     }
     now = getattr(mended.all_answers if name in Answers.model_fields else mended.evidence, name)
@@ -247,7 +254,7 @@ def test_an_incident_keeps_facts_apart_from_hypotheses(mended):
     with pytest.raises(InputError, match="needs evidence"):
         incident.with_entry(changed(guess, kind="fact"))
     assert (incident.of_kind("fact"), incident.of_kind("hypothesis")) == ([], [guess])
-    assert incident.impact(mended.lineage)[-1] == "consumer.marketing"
+    assert mended.impact_of(incident)[-1] == "consumer.marketing"
     assert gaps(saying(mended, incidents=[incident.with_entry(changed(guess, kind="closed"))])) == set()
 
 
@@ -288,3 +295,42 @@ def test_a_formula_that_stops_holding_reaches_what_any_of_its_fields_feeds(mende
     drifted = showing(mended, latest_profile=changed(profile, identities=[]))
     [change] = [one for one in drifted.changes if one.found_in == "latest_snapshot"]
     assert {"silver.orders.quantity", "silver.orders.unit_price", "consumer.finance"} <= set(change.reaches)
+
+
+def test_a_dashboard_is_reached_through_its_breakdown_and_no_packet_goes_stale_by_that(mended):
+    [board] = mended.evidence.dashboards
+    by_segment = showing(mended, dashboards=[changed(board, breakdowns=["segment"])])
+    for suspect in ("source.segment", "source.customer_id"):  # the attribute, and its dimension's key
+        incident = Incident(title="Trade fell", fields=[suspect])
+        assert ["dashboard.sales" in facts.impact_of(incident) for facts in (mended, by_segment)] == [False, True]
+    assert by_segment.inputs == mended.inputs
+    assert by_segment.lineage.nodes == mended.lineage.nodes
+    gone = build_packet(showing(mended, dashboards=[changed(board, breakdowns=["region"])]), NOW)
+    assert gone.parts[6].gaps == ["dashboard.sales reads silver.orders.region, which no longer exists."]
+
+
+def test_a_metric_is_fed_by_both_measures_their_segments_its_own_and_its_time_column(mended):
+    ratio = MetricFormula(
+        top=MeasureTerm(aggregation="sum", column="amount", where=[Clause(column="segment", test="known")]),
+        bottom=MeasureTerm(aggregation="sum", column="quantity", where=[Clause(column="unit_price", test="known")]),
+        where=[Clause(column="channel", test="known")],
+        time_column="order_date",
+    )
+    lineage = showing(mended, metrics=[changed(mended.evidence.metrics[0], formula=ratio)]).lineage
+    sources = {node.field for node in lineage.upstream(["dashboard.sales"]) if node.layer == "source"}
+    assert sources == {"amount", "segment", "quantity", "unit_price", "channel", "order_date"}
+
+
+def test_each_result_of_a_measure_of_quality_follows_its_evidence(mended):
+    def completeness(count, **threshold):
+        limits = [Threshold(dimension="completeness", **threshold)]
+        facts = showing(saying(mended, thresholds=limits), conformance=changed(mended.conformance, filled=count))
+        return facts.quality[0].result
+
+    assert [
+        completeness(PassCount(passing=9, of=9), owner="Gil"),
+        completeness(PassCount(passing=8, of=9), owner="Gil", not_applicable="It counts for nothing here."),
+        completeness(PassCount(passing=9, of=9)),
+        completeness(PassCount(), owner="Gil"),
+        completeness(PassCount(), owner="Gil", not_applicable="No field is required."),
+    ] == ["passed", "failed", "no_threshold", "empty", "not_applicable"]

@@ -46,7 +46,7 @@ def test_pasted_sql_is_planned_or_refused_and_never_run(warehouse, mended):
         "WITH gone AS (DELETE FROM gold.fct_orders RETURNING 1) SELECT * FROM gone": "class is write",
         "SELECT 1; SELECT 2": "several statements",
         "SELECT next_invoice()": "next_invoice",
-        "SELECT * FROM gold.elsewhere WHERE name = 'Zanzibar'": "UndefinedTable",
+        "SELECT * FROM gold.elsewhere WHERE name = 'Zanzibar'": "undefined table",
         "SELECT 'Zanzibar' FROM (": "cannot be read",
         # Running this would divide by zero.
         "SELECT 1 / (quantity - quantity) FROM gold.fct_orders WHERE channel LIKE '%e%'": "",

@@ -106,6 +106,8 @@ def test_each_check_can_fail(star, star_with):
     assert failed_checks(star, misspelt) == ["Each value that a filter names occurs"]
     by_zero = formula(term("sum", "amount"), term("count", None, clause("qty", "above", "99")))
     assert failed_checks(star, by_zero) == ["It has a value"]
+    all_blank = formula(term("sum", "qty"), where=[clause("qty", "unknown")])
+    assert failed_checks(star, all_blank) == ["It has a value"]
     spoiled = star_with(rows=[*ROWS, ROWS[0]._replace(id="new", sold_at="")])
     assert failed_checks(spoiled, NET) == [
         "The approved map runs cleanly on this snapshot",
