@@ -108,7 +108,7 @@ def _of_metrics(team):
 def _of_changes(team):
     dee = Visitor(team.dee, TABLE)
     dee.fill("people", release_approver=dee.name, quality_reviewer=dee.name)
-    dee.edit_contract(owner=dee.name)
+    Visitor(team.ana, TABLE).edit_contract(owner=dee.name)
     slugs = {"changes:topic/slug": "people", "changes:default/slug": "people"}
     return {**slugs, "changes:field/position": 1, **_arguments_in(dee.post("issue").url)}
 
