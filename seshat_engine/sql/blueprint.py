@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pydantic import Field
+
 from seshat_engine.bundle import Bundle, Clearance, SealedBundle
 from seshat_engine.errors import InputError
 from seshat_engine.maps.checks import checked_plan
@@ -38,6 +40,9 @@ class BuildOptions(Record):
     collision: Literal["replace", "supersede", "alongside"] = "replace"
     calendar: Literal["extract", "today"] = "extract"
     shared: list[str] = []  # dimensions that another map builds
+    # The only other people's tables that may be replaced or superseded: by name, the maps that built them, or "".
+    # It follows from the collisions that were shown, so it is not stored with the answers.
+    replaces: dict[str, list[str]] = Field(default={}, exclude=True)
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from seshat_engine.maps.document import SourceMap, bare_name
 from seshat_engine.readers.connection import Session, read_only_session
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
-from seshat_engine.sql.migrations import built_from
+from seshat_engine.sql.ownership import built_from
 
 # Reads pg_catalog, because information_schema hides what the role may not read.
 _EXISTING = """
-    SELECT n.nspname || '.' || c.relname, pg_catalog.obj_description(c.oid, 'pg_class')
+    SELECT n.nspname || '.' || c.relname, c.relkind IN ('r', 'p'), pg_catalog.obj_description(c.oid, 'pg_class')
     FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
     WHERE n.nspname || '.' || c.relname = ANY(%s)
     ORDER BY 1"""
@@ -19,7 +19,8 @@ _EXISTING = """
 
 class ExistingTable(Record):
     label: str
-    built_by: str | None = None  # the id of the table whose drafts made it
+    is_table: bool = True  # and not a view, an index or a sequence
+    built_by: str = ""  # the id of the table whose drafts made it
     digest: str | None = None
 
 
@@ -28,6 +29,13 @@ class Collision(Record):
     exists: bool  # it is in the warehouse, and this map did not build it
     maps: list[str]  # the other tables whose maps build it
     can_share: bool  # a dimension that one of those maps builds with the same keys
+    is_table: bool = True
+    built_by: str = ""  # the map that built the one in the warehouse, if any did
+
+    @property
+    def builders(self) -> list[str]:
+        """Whose table has this name or will have it: maps' ids, and "" for a table that no map built."""
+        return sorted({*self.maps, *([self.built_by] if self.exists else [])})
 
 
 class DataAge(Record):
@@ -44,22 +52,28 @@ def existing_tables(dsn: str, blueprint: Blueprint) -> list[ExistingTable]:
 
 def find_tables(session: Session, blueprint: Blueprint) -> list[ExistingTable]:
     found = session.execute(_EXISTING, [[table.label for table in (*blueprint.claimed, *blueprint.gold)]])
-    origins = {label: built_from(comment) or (None, None) for label, comment in found}
-    return [ExistingTable(label=label, built_by=owner, digest=digest) for label, (owner, digest) in origins.items()]
+    return [_existing(*row) for row in found]
+
+
+def _existing(label: str, is_table: bool, comment: str | None) -> ExistingTable:
+    built_by, digest = built_from(comment) or ("", None)
+    return ExistingTable(label=label, is_table=is_table, built_by=built_by, digest=digest)
 
 
 def collisions(
     blueprint: Blueprint, existing: Sequence[ExistingTable], other_maps: Mapping[str, SourceMap]
 ) -> list[Collision]:
-    taken = {table.label for table in existing if table.built_by != blueprint.table_id}
+    taken = {table.label: table for table in existing if table.built_by != blueprint.table_id}
     others = {table_id: _shapes(one) for table_id, one in sorted(other_maps.items()) if table_id != blueprint.table_id}
     own, found = _shapes(blueprint.source_map), []
     for table in blueprint.claimed:
         maps = [table_id for table_id, shapes in others.items() if table.label in shapes]
         is_dimension = table.role in ("dimension", "calendar")
         can_share = is_dimension and any(others[one][table.label] == own[table.label] for one in maps)
-        if maps or table.label in taken:
-            found.append(Collision(label=table.label, exists=table.label in taken, maps=maps, can_share=can_share))
+        there = taken.get(table.label)
+        if maps or there:
+            details = there.model_dump(include={"is_table", "built_by"}) if there else {}
+            found.append(Collision(label=table.label, exists=bool(there), maps=maps, can_share=can_share, **details))
     return found
 
 

@@ -1,18 +1,15 @@
 """The migrations for silver and gold. Each is one transaction, and can be run again."""
 
-import re
-
 from seshat_engine.sql import bronze, star
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import comment, ident, idents, indented, listed, literal
+from seshat_engine.sql.ownership import claim_names, origin_comment
+from seshat_engine.sql.quoting import comment, ident, idents, listed, literal
 from seshat_engine.sql.silver import HASH_KEY, silver_query
 
 LAYERS = ("silver", "gold")
 
 _DO_NOT_EDIT = "Change the map and export again. An edit here makes `seshat-web verify` fail."
-_MARK = "Built by Seshat Web from the map"
-_BUILT_FROM = re.compile(rf"{_MARK} (\w+), digest ([0-9a-f]{{64}})")
 
 
 def silver(blueprint: Blueprint) -> str:
@@ -23,7 +20,8 @@ def silver(blueprint: Blueprint) -> str:
     if blueprint.hashed:
         about.append(f"Hashing needs a key. Give it in the environment: PGOPTIONS='-c {HASH_KEY}=KEY' psql -f FILE")
         opening.append("CREATE EXTENSION IF NOT EXISTS pgcrypto;")
-    return _script(blueprint, about, opening, [*dialect.definitions, _rebuild_sql(blueprint, table, query, dialect)])
+    blocks = [*claim_names(blueprint, [table]), *dialect.definitions, _rebuild_sql(blueprint, table, query, dialect)]
+    return _script(blueprint, about, opening, blocks)
 
 
 def gold(blueprint: Blueprint) -> str:
@@ -38,7 +36,8 @@ def gold(blueprint: Blueprint) -> str:
     if fact:
         tables.append(_rebuild_sql(blueprint, fact, star.fact_query(blueprint, fact, dialect), dialect))
     schemas = [_schema(schema) for schema in sorted({table.schema for table in blueprint.gold})]
-    return _script(blueprint, about, ["SET LOCAL jit = off;", *schemas], dialect.definitions + tables)
+    claims = claim_names(blueprint, [table for table in blueprint.gold if not table.is_shared])
+    return _script(blueprint, about, ["SET LOCAL jit = off;", *schemas], claims + dialect.definitions + tables)
 
 
 def landing(blueprint: Blueprint) -> str:
@@ -52,8 +51,12 @@ def landing(blueprint: Blueprint) -> str:
         for source, landed in blueprint.landed.items()
     )
     load = f"\\copy {table} ({idents(blueprint.landed.values())}) FROM pstdin (FORMAT csv, HEADER, ENCODING 'UTF8')"
-    create = [*_drop_sql(blueprint, blueprint.bronze, table), f"CREATE TABLE {table} (\n{columns}\n);"]
-    statements = ["\n".join([*create, _comment_sql(blueprint, table)]), load]
+    create = [f"DROP TABLE IF EXISTS {table};", f"CREATE TABLE {table} (\n{columns}\n);"]
+    statements = [
+        *claim_names(blueprint, [blueprint.bronze]),
+        "\n".join([*create, _comment_sql(blueprint, table)]),
+        load,
+    ]
     return _script(blueprint, about, ["\\set ON_ERROR_STOP on", _schema(blueprint.bronze.schema)], statements)
 
 
@@ -71,26 +74,6 @@ def heading(table: WarehouseTable) -> str:
     return comment(*lines)
 
 
-def origin_comment(blueprint: Blueprint) -> str:
-    """A built table's comment. It tells this map's tables from those that were there before."""
-    return f"{_MARK} {blueprint.table_id}, digest {blueprint.digest}"
-
-
-def built_from(table_comment: str | None) -> tuple[str, str] | None:
-    found = _BUILT_FROM.match(table_comment or "")
-    return (found[1], found[2]) if found else None
-
-
-def supersede(blueprint: Blueprint, table: WarehouseTable) -> str:
-    target, aside = SqlDialect().table(table), f"{table.schema}_superseded"
-    is_ours = f"starts_with(obj_description(to_regclass('{target}'), 'pg_class'), '{_MARK} {blueprint.table_id},')"
-    moves = f"{_schema(aside)}\nALTER TABLE {target} SET SCHEMA {aside};"
-    body = f"IF to_regclass('{target}') IS NOT NULL\nAND {is_ours} IS NOT TRUE THEN\n{indented(moves)}\nEND IF;"
-    return (
-        f"-- A table of this name that this map did not build moves to {aside}.\nDO $$ BEGIN\n{indented(body)}\nEND $$;"
-    )
-
-
 def _script(blueprint: Blueprint, about: list[str], opening: list[str], blocks: list[str]) -> str:
     head = f"-- {blueprint.stamp}\n{comment(*about)}"
     begin = "\n".join(["BEGIN;", "SET LOCAL client_encoding = 'UTF8';", *opening])
@@ -99,11 +82,6 @@ def _script(blueprint: Blueprint, about: list[str], opening: list[str], blocks: 
 
 def _schema(schema: str) -> str:
     return f"CREATE SCHEMA IF NOT EXISTS {ident(schema)};"
-
-
-def _drop_sql(blueprint: Blueprint, table: WarehouseTable, target: str) -> list[str]:
-    drop = f"DROP TABLE IF EXISTS {target};"
-    return [supersede(blueprint, table), drop] if blueprint.options.collision == "supersede" else [drop]
 
 
 def _comment_sql(blueprint: Blueprint, target: str) -> str:
@@ -121,7 +99,7 @@ def _rebuild_sql(blueprint: Blueprint, table: WarehouseTable, query: str, dialec
     return "\n".join(
         [
             heading(table),
-            *_drop_sql(blueprint, table, target),
+            f"DROP TABLE IF EXISTS {target};",
             f"{create} {target} AS\n{query};",
             f"{alter} {target} {', '.join(constraints)};",
             _comment_sql(blueprint, target),

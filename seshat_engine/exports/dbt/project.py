@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from seshat_engine.exports.dbt.properties import model_name, properties, reference
 from seshat_engine.exports.table_query import table_query
 from seshat_engine.maps.types import MAX_NAME_BYTES
-from seshat_engine.sql import bronze, checks, migrations
+from seshat_engine.sql import bronze, checks, migrations, ownership
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.quoting import comment, idents, indented
@@ -52,7 +52,7 @@ def _model(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> 
     else:
         config["post_hook"] = [
             f"ALTER TABLE {{{{ this }}}} ADD PRIMARY KEY ({idents(table.key)})",
-            f"COMMENT ON TABLE {{{{ this }}}} IS '{migrations.origin_comment(blueprint)}'",
+            f"COMMENT ON TABLE {{{{ this }}}} IS '{ownership.origin_comment(blueprint)}'",
             "ANALYZE {{ this }}",
         ]
     settings = ",\n".join(f"{key}={value!r}" for key, value in config.items())
@@ -80,11 +80,12 @@ def _tests(blueprint: Blueprint, dialect: SqlDialect) -> dict[str, str]:
 
 
 def _prepare_macro(blueprint: Blueprint, function_schema: str, dialect: SqlDialect) -> str:
-    statements = [f"CREATE SCHEMA IF NOT EXISTS {function_schema};"]
+    statements = [
+        *ownership.claim_names(blueprint, blueprint.targets),
+        f"CREATE SCHEMA IF NOT EXISTS {function_schema};",
+    ]
     statements += ["CREATE EXTENSION IF NOT EXISTS pgcrypto;"] if blueprint.hashed else []
     statements += dialect.definitions
-    if blueprint.options.collision == "supersede":
-        statements += [migrations.supersede(blueprint, table) for table in blueprint.targets]
     body = "\n\n".join(["BEGIN;", *statements, "COMMIT;"])
-    why = "{# What the models call. It runs before every build. #}"
+    why = "{# Runs before every build: checks that the tables' names are free, and defines what the models call. #}"
     return f"{why}\n{{% macro prepare_build() %}}\n{body}\n{{% endmacro %}}"

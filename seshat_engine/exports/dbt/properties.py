@@ -12,6 +12,11 @@ from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.quoting import JINJA_OPENS, ident, literal, readable_name
 from seshat_engine.sql.transform_tests import TransformTest, cell_text
 
+_FLAGS = {
+    "send_anonymous_usage_stats": False,
+    "skip_nodes_if_on_run_start_fails": True,  # or dbt builds over someone's table after the guard has refused
+    "populate_cache": False,  # or dbt expects a superseded table where it was before the run
+}
 _CONNECTION = {
     "type": "postgres",
     "host": "{{ env_var('ANALYTICS_DB_HOST') }}",
@@ -42,7 +47,7 @@ def properties(blueprint: Blueprint, tests: Sequence[TransformTest]) -> dict[str
             "name": project,
             "profile": "seshat",
             "require-dbt-version": ">=1.10.5",
-            "flags": {"send_anonymous_usage_stats": False},
+            "flags": _FLAGS,
             "on-run-start": ["{{ prepare_build() }}"],
             "models": {project: {"+materialized": "table"} | tags},
             "data_tests": {project: tags},
@@ -51,8 +56,8 @@ def properties(blueprint: Blueprint, tests: Sequence[TransformTest]) -> dict[str
         "models/sources.yml": {"sources": _sources(blueprint)},
         "models/models.yml": {"models": models},
     }
-    if tests:
-        documents["models/unit_tests.yml"] = {"unit_tests": _unit_tests(blueprint, tests)}
+    if unit_tests := _unit_tests(blueprint, tests):
+        documents["models/unit_tests.yml"] = {"unit_tests": unit_tests}
     return {path: to_yaml(document) for path, document in documents.items()}
 
 
@@ -104,6 +109,8 @@ def _unit_tests(blueprint: Blueprint, tests: Sequence[TransformTest]) -> list[di
             given, expected = _given(blueprint, test), _expected(blueprint, test)
         except InputError as error:
             raise InputError(f'The test "{test.name}" cannot be exported. {error}') from None
+        if expected and not any(expected):  # all that it compares depends on the hashing key
+            continue
         named[unique_name(snake_case(f"test {test.name}")[:48], named)] = {
             "description": _escape(test.name),
             "model": model_name(blueprint.silver),

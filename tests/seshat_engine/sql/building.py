@@ -17,7 +17,7 @@ from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.drafts import make_drafts
 from seshat_engine.sql.landing import bronze_csv
-from seshat_engine.sql.migrations import origin_comment
+from seshat_engine.sql.ownership import origin_comment
 from seshat_web.embedded.binaries import postgres_folder
 from tests.seshat_engine.dryrun.maps import CALENDAR, drop, keep, measure, plain_map, when
 from tests.seshat_engine.exports.parts import CLEARANCE, DAY

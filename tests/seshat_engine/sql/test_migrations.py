@@ -16,6 +16,7 @@ from seshat_engine.sql.checkpoint import collisions, existing_tables, freshness
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.drafts import make_drafts
 from seshat_engine.sql.landing import bronze_csv
+from seshat_engine.sql.transform_tests import TransformTest
 from tests.seshat_engine.dryrun.maps import keep, plain_map
 from tests.seshat_engine.exports.parts import ANA, write
 from tests.seshat_engine.sql.building import ROWS, approved, approved_on, named, sales_map
@@ -94,6 +95,18 @@ def test_hostile_names_and_values_stay_data_and_the_key_is_a_parameter(database,
         database.sql(drafts.silver_sql)
 
 
+def test_a_test_of_hashed_columns_alone_is_no_dbt_unit_test_since_it_would_compare_nothing(tmp_path):
+    plain = sales_map()
+    plain["columns"][2]["transform"] = "hmac_sha256"
+    case = approved(tmp_path, plain)
+
+    def is_exported(**expected):
+        test = TransformTest(name="Tea", given=[{"Item": "Tea"}], expected=[expected])
+        return "dbt/drafts/sales/models/unit_tests.yml" in sql_files(case.drafts([test]))
+
+    assert (is_exported(item="Tea"), is_exported(item="Tea", qty="1")) == (False, True)
+
+
 def test_typed_bronze_columns_read_as_they_did_in_the_snapshot(database):
     database.sql(
         """CREATE SCHEMA bronze;
@@ -115,7 +128,7 @@ def test_supersede_sets_another_table_aside_once_and_alongside_leaves_it(sales, 
     assert database.sql("TABLE gold.fct_sales") == [("theirs",)]
     assert database.sql("SELECT count(*) FROM gold_sales.fct_sales") == [(4,)]
     for _ in range(2):
-        database.deploy(sales, collision="supersede", calendar="today")
+        database.deploy(sales, collision="supersede", calendar="today", replaces={"gold.fct_sales": [""]})
     assert database.sql("TABLE gold_superseded.fct_sales") == [("theirs",)]
     assert database.sql("SELECT max(full_date) = current_date FROM gold.dim_date") == [(True,)]
 
@@ -135,7 +148,7 @@ def test_the_checkpoint_finds_collisions_and_a_shared_dimension_is_only_looked_u
         ("gold.dim_item", ["sales"], True),
         ("gold.dim_date", ["sales"], True),
     ]
-    database.deploy(web, shared=["dim_item", "dim_date"])
+    database.deploy(web, shared=["dim_item", "dim_date"], replaces={"silver.web": [""]})
     looked_up = "SELECT item FROM gold.fct_web JOIN gold.dim_item USING (item_sk) ORDER BY sale_id"
     assert database.sql(looked_up) == [("Tea",), (None,)]
     assert database.sql("SELECT count(*) FROM gold.dim_date") == [(32,)]
@@ -170,8 +183,12 @@ def test_loading_an_upload_never_takes_someones_bronze_table_unasked(sales, data
         return [one.label for one in collisions(own, existing_tables(database.url, own), {})]
 
     assert colliding() == ["bronze.sales"]
+    script.write_text(sql_files(sales.drafts())["warehouse/landing/sales.psql"])
+    with pytest.raises(AssertionError, match=r"this map did not build bronze\.sales"):
+        database.psql(script)
     for collision, schema in ("alongside", "bronze_sales"), ("supersede", "bronze"), ("supersede", "bronze"):
-        script.write_text(sql_files(sales.drafts(collision=collision))["warehouse/landing/sales.psql"])
+        drafts = sales.drafts(collision=collision, replaces={"bronze.sales": [""]})
+        script.write_text(sql_files(drafts)["warehouse/landing/sales.psql"])
         database.psql(script, b"".join(bronze_csv(own, sales.snapshot, stand_ins=True)))
         assert database.sql(f"SELECT count(*) FROM {schema}.sales") == [(len(ROWS),)]
     assert database.sql("TABLE bronze_superseded.sales") == [("theirs",)]

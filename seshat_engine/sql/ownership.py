@@ -1,0 +1,69 @@
+"""Tells a map's own tables from other people's, and keeps a build off those unless someone chose otherwise."""
+
+import re
+from collections.abc import Sequence
+
+from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.quoting import comment, ident, indented, listed, literals
+
+_MARK = "Built by Seshat Web from the map"
+_BUILT_FROM = re.compile(rf"{_MARK} (\w+), digest ([0-9a-f]{{64}})")
+
+
+def origin_comment(blueprint: Blueprint) -> str:
+    """A built table's comment. Deployed tables carry this wording, so it must not change."""
+    return f"{_MARK} {blueprint.table_id}, digest {blueprint.digest}"
+
+
+def built_from(table_comment: str | None) -> tuple[str, str] | None:
+    found = _BUILT_FROM.match(table_comment or "")
+    return (found[1], found[2]) if found else None
+
+
+def claim_names(blueprint: Blueprint, tables: Sequence[WarehouseTable]) -> list[str]:
+    """The statements that run before any of `tables` is written. They stop the build, or leave the names free."""
+    options = blueprint.options
+    superseded = [table for table in tables if options.collision == "supersede" and table.label in options.replaces]
+    return [_guard(blueprint, tables), *(_move_aside(blueprint, table) for table in superseded)] if tables else []
+
+
+def _builder_of(name: str) -> str:
+    """SQL for the id of the map that built a table. It is empty for any other table or view."""
+    return f"coalesce(substring(obj_description(to_regclass({name}), 'pg_class')\n    FROM '^{_MARK} (.+?),'), '')"
+
+
+def _guard(blueprint: Blueprint, tables: Sequence[WarehouseTable]) -> str:
+    allowed = listed(
+        f"({literals([SqlDialect().table(table), builder], in_body=True)})"
+        for table in tables
+        for builder in (blueprint.table_id, *blueprint.options.replaces.get(table.label, ()))
+    )
+    query = (
+        f"SELECT name FROM (VALUES\n{allowed}\n) AS allowed (name, builder)\n"
+        "WHERE to_regclass(name) IS NOT NULL\nGROUP BY name\n"
+        f"HAVING NOT bool_or(builder = {_builder_of('name')})"
+    )
+    refusal = (
+        "RAISE EXCEPTION 'Nothing was changed, because this map did not build %.', taken USING HINT =\n"
+        "    'On the Build page, look for collisions in this warehouse and answer the checkpoint. Then export again.';"
+    )
+    body = f"IF taken <> '' THEN\n{indented(refusal)}\nEND IF;"
+    why = comment(
+        "Stops if a name is taken by a table or a view that nobody chose to give up.",
+        "Each pair is a name, and a map whose table may go. An empty map stands for a table that no map built.",
+    )
+    return (
+        f"{why}\nDO $$ DECLARE taken text := (SELECT string_agg(name, ', ' ORDER BY name) FROM (\n"
+        f"{indented(query)}\n) AS others);\nBEGIN\n{indented(body)}\nEND $$;"
+    )
+
+
+def _move_aside(blueprint: Blueprint, table: WarehouseTable) -> str:
+    target, aside = SqlDialect().table(table), f"{table.schema}_superseded"
+    name = f"'{target}'"
+    moves = f"CREATE SCHEMA IF NOT EXISTS {ident(aside)};\nALTER TABLE {target} SET SCHEMA {ident(aside)};"
+    is_another = f"to_regclass({name}) IS NOT NULL\nAND {_builder_of(name)} <> '{blueprint.table_id}'"
+    body = f"IF {is_another} THEN\n{indented(moves)}\nEND IF;"
+    why = f"-- A table of this name that this map did not build moves to {aside}."
+    return f"{why}\nDO $$ BEGIN\n{indented(body)}\nEND $$;"
