@@ -14,6 +14,7 @@ from seshat_engine.sql.rehearsal.sandbox import DraftFailure, Sandbox
 from seshat_engine.sql.transform_tests import cell_text
 
 Layer = Literal["silver", "gold"]
+CheckState = Literal["passed", "failed", "blocked", "not_applicable"]
 
 TITLES: dict[Layer, dict[str, str]] = {
     "silver": {
@@ -47,9 +48,13 @@ class Check(Record):
     code: str
     title: str
     layer: Layer
-    state: Literal["passed", "failed", "blocked"]
+    state: CheckState
     figures: list[Figure] = []
     note: str = ""
+
+    @property
+    def is_fault(self) -> bool:
+        return self.state in ("failed", "blocked")
 
 
 @dataclass(frozen=True)
@@ -67,9 +72,12 @@ def run_checks(db: Sandbox, blueprint: Blueprint, layer: Layer) -> list[Check]:
     results = []
     for code, title in TITLES[layer].items():
         figures = [_figure(probe, found[probe]) for probe in probes if probe.code == code]
-        passed = all(figure.expected == figure.actual for figure in figures)
-        note = "" if figures else "The map has nothing for this check to look at."
-        state: Literal["passed", "failed"] = "passed" if passed else "failed"
+        state: CheckState = "passed" if all(figure.expected == figure.actual for figure in figures) else "failed"
+        note = ""
+        if not figures:
+            state, note = "not_applicable", "The map has nothing for this check to look at."
+        elif state == "passed" and code != "row_parity" and not blueprint.outcome.silver_rows:
+            state, note, figures = "not_applicable", "No row reaches silver, so there is nothing to look at.", []
         results.append(Check(code=code, title=title, layer=layer, state=state, figures=figures, note=note))
     return results
 
@@ -78,7 +86,7 @@ def skipped_checks(layer: Layer, failure: DraftFailure | None = None) -> list[Ch
     """The checks of a layer whose draft stopped, or was never run."""
     cause = {_CHECK_BY_FAILURE[layer][failure.kind]: failure.message} if failure else {}
     note = f"Not run, because {layer} was not built."
-    state: dict[str, Literal["failed", "blocked"]] = dict.fromkeys(cause, "failed")
+    state: dict[str, CheckState] = dict.fromkeys(cause, "failed")
     return [
         Check(code=code, title=title, layer=layer, state=state.get(code, "blocked"), note=cause.get(code, note))
         for code, title in TITLES[layer].items()
@@ -131,19 +139,20 @@ def _silver_probes(blueprint: Blueprint) -> Iterator[_Probe]:
     yield _Probe("row_parity", "Rows in silver", outcome.silver_rows, "count(*)", silver)
     for column in blueprint.plan.columns:
         if isinstance(rule := column.rule, rules.Lookup) and rule.unmapped is not None:
-            yield _unmapped(blueprint, column.name, rule, rule.unmapped)
+            yield from _unmapped(blueprint, column.name, rule, rule.unmapped)
 
 
-def _unmapped(blueprint: Blueprint, name: str, rule: rules.Lookup, default: str) -> _Probe:
+def _unmapped(blueprint: Blueprint, name: str, rule: rules.Lookup, default: str) -> Iterator[_Probe]:
     """Counts the unmapped rows. If a listed value can also give the default, only a lower bound can be checked."""
     silver, rows = SqlDialect().table(blueprint.silver), blueprint.outcome.columns[name].unmapped
     count = _where(f"{ident(name)} = {literal(default)}::{rule.type}")
     sentinel = rule.of.value if isinstance(rule.of, rules.Filled) else None
-    if rule.type.kind != "text" or default in (*dict(rule.table).values(), sentinel):
-        return _Probe(
+    if rule.type.kind == "text" and default not in (*dict(rule.table).values(), sentinel):
+        yield _Probe("unmapped_values", f"Rows unmapped in {name}", rows, count, silver)
+    elif rows:  # "at least 0" could never fail
+        yield _Probe(
             "unmapped_values", f"At least {rows:,} rows unmapped in {name}", True, f"{count} >= {rows}", silver
         )
-    return _Probe("unmapped_values", f"Rows unmapped in {name}", rows, count, silver)
 
 
 def _gold_probes(blueprint: Blueprint) -> Iterator[_Probe]:

@@ -33,11 +33,14 @@ def rehearse(sandbox_url: str, drafts: Drafts, snapshot: SnapshotFile, progress:
                 progress.report("Loading the snapshot")
                 copy.write(piece)
         checks = _build(db, drafts, "silver", [drafts.silver_sql], progress)
-        if all(check.state == "passed" for check in checks):
-            checks += _build(db, drafts, "gold", [*_shared_dimension_sql(drafts), drafts.gold_sql], progress)
-        else:
+        if any(check.is_fault for check in checks):
             checks += quality.skipped_checks("gold")
-    expected = {one.code: {"state": "passed", **{f.label: f.expected for f in one.figures}} for one in checks}
+        else:
+            checks += _build(db, drafts, "gold", [*_shared_dimension_sql(drafts), drafts.gold_sql], progress)
+    expected = {
+        one.code: {"state": "passed" if one.is_fault else one.state, **{f.label: f.expected for f in one.figures}}
+        for one in checks
+    }
     actual = {one.code: {"state": one.state, **{f.label: f.actual for f in one.figures}} for one in checks}
     receipt = receipts.issue("rehearsal", drafts, snapshot.fingerprint, db.version, expected, actual)
     return Rehearsal(checks=checks, receipt=receipt)

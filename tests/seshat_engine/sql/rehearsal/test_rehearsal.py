@@ -23,6 +23,7 @@ GROUPING = {
     "value_map": [{"from": "Tea", "to": "Hot"}],
     "unmapped_default": "UNMAPPED",
 }
+ALL_LISTED = [{"from": "Drinks", "to": "Hot"}, {"from": "Food", "to": "UNMAPPED"}]
 
 
 def leftovers(warehouse):
@@ -54,6 +55,23 @@ def test_the_drafts_give_the_dry_runs_numbers_and_leave_nothing(warehouse, group
     assert (actual["row_parity"]["Rows in silver"], actual["totals"]["Sum of amount"]) == ("4", "25.75")
     assert actual["unmapped_values"]["Rows unmapped in heat"] == "1"
     assert leftovers(warehouse) == []
+
+
+@pytest.mark.parametrize(
+    ("parts", "passed"),
+    [
+        ({}, 8),
+        ({"derived": [GROUPING | {"derived_from": "Category", "value_map": ALL_LISTED}]}, 8),
+        ({"filters": [[when("Sale ID", "starts_with", value="S")]]}, 1),
+    ],
+    ids=["no grouping", "a default that cannot be told from a listed value", "every row dropped"],
+)
+def test_a_check_with_nothing_to_measure_is_not_applicable(warehouse, tmp_path, parts, passed):
+    case = approved(tmp_path, sales_map(**parts))
+    rehearsal = rehearse(warehouse.owner, case.drafts(), case.snapshot)
+    assert (len(states(rehearsal, "passed")), len(states(rehearsal, "not_applicable"))) == (passed, 9 - passed)
+    assert rehearsal.receipt.actual["unmapped_values"] == {"state": "not_applicable"}
+    assert rehearsal.passed
 
 
 @pytest.mark.parametrize(
