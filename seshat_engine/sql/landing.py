@@ -22,6 +22,13 @@ _FIRST_MARK = 0x25A0  # the geometric shapes: they have no letter case, and no r
 
 def bronze_csv(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool) -> Iterator[bytes]:
     """Streams the CSV, with a header. Every text is quoted, so that an empty one is not NULL."""
+    names, batches = list(blueprint.landed.values()), bronze_batches(blueprint, snapshot, stand_ins=stand_ins)
+    header = _csv(pa.record_batch([pa.array([], TEXTS)] * len(names), names=names), header=True)
+    return itertools.chain([header], (_csv(batch, header=False) for batch in batches))
+
+
+def bronze_batches(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool) -> Iterator[pa.RecordBatch]:
+    """The rows that bronze should hold, under its column names."""
     if snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
         raise InputError(
             "This is not the snapshot that the map was approved on. Use that one, or have it approved again."
@@ -31,7 +38,7 @@ def bronze_csv(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool)
         for name in blueprint.stand_in_names
         if stand_ins
     }
-    return _csv_chunks(blueprint, snapshot, hidden)
+    return _batches(blueprint, snapshot, hidden)
 
 
 def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
@@ -68,19 +75,17 @@ def _stand_ins(blueprint: Blueprint, snapshot: SnapshotFile, source: str) -> Vec
     return Vector.of(raw.codes, stand_ins_for(blueprint, source, raw.values))
 
 
-def _csv_chunks(blueprint: Blueprint, snapshot: SnapshotFile, hidden: dict[int, Vector]) -> Iterator[bytes]:
-    names = list(blueprint.landed.values())
-    yield _csv(pa.table([pa.array([], TEXTS)] * len(names), names=names), header=True)
-    start = 0
+def _batches(blueprint: Blueprint, snapshot: SnapshotFile, hidden: dict[int, Vector]) -> Iterator[pa.RecordBatch]:
+    names, start = list(blueprint.landed.values()), 0
     for batch in snapshot.reader(range(len(names))):
         rows, start = np.arange(start, start + len(batch)), start + len(batch)
         columns = [
             hidden[place].take(rows) if place in hidden else column for place, column in enumerate(batch.columns)
         ]
-        yield _csv(pa.table(columns, names=names), header=False)
+        yield pa.record_batch(columns, names=names)
 
 
-def _csv(table: pa.Table, *, header: bool) -> bytes:
+def _csv(rows: pa.RecordBatch, *, header: bool) -> bytes:
     piece = io.BytesIO()
-    pyarrow.csv.write_csv(table, piece, pyarrow.csv.WriteOptions(include_header=header))
+    pyarrow.csv.write_csv(rows, piece, pyarrow.csv.WriteOptions(include_header=header))
     return piece.getvalue()

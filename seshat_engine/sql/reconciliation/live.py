@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from seshat_engine.errors import InputError, SourceUnavailable
-from seshat_engine.plurals import counted
+from seshat_engine.plurals import counted, join_names
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.readers.connection import Session, read_only_session
+from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.checkpoint import ExistingTable, find_tables
 from seshat_engine.sql.interrupts import interruptible
-from seshat_engine.sql.reconciliation import queries
+from seshat_engine.sql.reconciliation import queries, upload
+from seshat_engine.sql.reconciliation.gaps import widening_gaps, window_gaps
 from seshat_engine.sql.reconciliation.model import (
     ALL_ROWS,
     NO_DATE,
@@ -44,13 +46,22 @@ class _Comparison:
 
 
 def reconcile(
-    dsn: str, blueprint: Blueprint, tolerance: AmountTolerance, progress: Progress = SILENT
+    dsn: str,
+    blueprint: Blueprint,
+    tolerance: AmountTolerance,
+    progress: Progress = SILENT,
+    *,
+    snapshot: SnapshotFile | None = None,
+    widest: Decimal | None = None,
 ) -> ReconciliationResult:
+    """An upload cannot match without its approved `snapshot`. A tolerance above `widest` is asked for, not applied."""
+    in_force = tolerance.at_most(widest)
     tables = [table.label for table in (blueprint.bronze, blueprint.silver, *blueprint.gold)]
     with read_only_session(dsn, f"{tables[0]} or a table built from it") as session, interruptible(session, progress):
         [(read_at, _)] = session.execute("SELECT now(), pg_catalog.set_config('jit', 'off', true)")
         built = _built_tables(session, blueprint)
         progress.report("Comparing bronze with silver")
+        loaded = upload.read_bronze(session, blueprint) if blueprint.is_upload else None
         silver = _compare(session, blueprint, queries.source_with_silver(blueprint))
         progress.report("Comparing silver with gold")
         fact = blueprint.fact
@@ -60,14 +71,17 @@ def reconcile(
             progress.report("Checking keys, dimensions and the calendar")
             [(found,)] = session.execute(query)
             counts.append(FaultCount(check=check, label=label, found=found))
-        if session.execute(_REBUILT, [tables[1:]]).rowcount:
+        if session.execute(_REBUILT, [[table.label for table in built]]).rowcount:
             raise SourceUnavailable("The tables were built again while they were being read. Try again.")
 
     windows = [
         _window(blueprint, label, silver.get(label, _Comparison()), gold.get(label, _Comparison()))
         for label in sorted(silver.keys() | gold.keys())
     ]
-    gaps = [*_digest_gaps(blueprint, built), *(gap for window in windows for gap in _gaps(window, tolerance))]
+    gaps = widening_gaps(windows, in_force, tolerance)
+    if loaded and (difference := upload.difference(loaded, blueprint, snapshot, progress)):
+        gaps.append(WarehouseGap(check="upload", message=difference))
+    gaps += [*_digest_gaps(blueprint, built), *window_gaps(windows, in_force)]
     gaps += [
         WarehouseGap(check=count.check, message=f"{count.label}: {count.found:,}.") for count in counts if count.found
     ]
@@ -75,22 +89,20 @@ def reconcile(
         table_id=blueprint.table_id,
         revision=blueprint.revision,
         digest=blueprint.digest,
-        tolerance=tolerance,
+        tolerance=in_force,
         read_at=read_at,
         tables=tables,
         windows=windows,
         counts=counts,
         gaps=gaps,
-        limits=[
-            f"Seshat Web has no hashing key, so {name} is compared with the source only for blanks."
-            for name in blueprint.hashed
-        ],
+        limits=list(_limits(blueprint, windows)),
+        upload_rows=blueprint.outcome.source_rows if loaded else None,
     )
 
 
 def _built_tables(session: Session, blueprint: Blueprint) -> list[ExistingTable]:
     found = find_tables(session, blueprint)
-    absent = {table.label for table in (blueprint.silver, *blueprint.gold)} - {table.label for table in found}
+    absent = {table.label for table in (*blueprint.claimed, *blueprint.gold)} - {table.label for table in found}
     if absent:
         raise InputError(f"The warehouse has no {', '.join(sorted(absent))}. Deploy the drafts, then reconcile.")
     return found
@@ -138,29 +150,14 @@ def _digest_gaps(blueprint: Blueprint, built: list[ExistingTable]) -> Iterator[W
             yield WarehouseGap(check="tables", message=f"{table.label} was built from another digest, {table.digest}.")
 
 
-def _gaps(window: Window, tolerance: AmountTolerance) -> Iterator[WarehouseGap]:
-    at = window.label
-    if misfits := window.source - window.accepted - window.rejected:
-        message = f"The map neither accepts nor rejects {counted(misfits, 'source row')}: a value does not fit."
-        yield WarehouseGap(check="rows", window=at, message=message)
-    for layer, rows, origin, differences in (
-        ("Silver", window.silver, "the source", window.in_silver),
-        ("Gold", window.gold, "silver", window.in_gold),
-    ):
-        if rows not in (None, window.accepted):
-            message = f"{layer} has {counted(rows or 0)}, and the map accepts {window.accepted:,}."
-            yield WarehouseGap(check="rows", window=at, message=message)
-        if differences.missing:
-            yield WarehouseGap(
-                check="keys", window=at, message=f"{layer} lacks {counted(differences.missing)} of {origin}."
-            )
-        if differences.unexpected:
-            message = f"{layer} has {counted(differences.unexpected)} that {origin} does not give."
-            yield WarehouseGap(check="keys", window=at, message=message)
-        if differences.changed:
-            message = f"{layer} differs from {origin} in the values of {counted(differences.changed)}."
-            yield WarehouseGap(check="checksums", window=at, message=message)
-    for measure, total in window.totals.items():
-        if total.difference > tolerance.amount:
-            message = f"Row by row, {measure} is off by {total.difference:,f}. The tolerance is {tolerance.amount:,f}."
-            yield WarehouseGap(check="totals", window=at, message=message)
+def _limits(blueprint: Blueprint, windows: list[Window]) -> Iterator[str]:
+    for name in blueprint.hashed:
+        yield f"Seshat Web has no hashing key, so {name} is compared with the source only for blanks."
+    rows, approved = sum(window.source for window in windows), blueprint.outcome.source_rows
+    if not blueprint.is_upload and rows != approved:
+        yield (
+            f"The source has {counted(rows)}, and had {approved:,} when the map was approved. "
+            "Whether it is complete was not checked."
+        )
+    if blueprint.is_upload and (personal := upload.uncompared_columns(blueprint)):
+        yield f"Dropped as personal, and so not compared with the upload: {join_names(personal)}."

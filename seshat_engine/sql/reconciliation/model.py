@@ -11,9 +11,10 @@ from seshat_engine.profile.model import Amount
 from seshat_engine.record import Record
 
 State = Literal["matched", "unexplained", "explained_pending_approval", "accepted_by_authority"]
-CheckCode = Literal["tables", "rows", "totals", "keys", "checksums", "calendar", "orphans"]
+CheckCode = Literal["upload", "tolerance", "tables", "rows", "totals", "keys", "checksums", "calendar", "orphans"]
 
 NO_DATE, ALL_ROWS = "no date", "all rows"
+LARGEST_SHARE = Decimal("0.001")  # of a total, that a tolerance can ever cover
 
 
 class AmountTolerance(Record):
@@ -21,12 +22,20 @@ class AmountTolerance(Record):
 
     amount: Amount = Field(default=Decimal(0), ge=0)  # for each measure in each window
 
+    def at_most(self, widest: Decimal | None) -> "AmountTolerance":
+        return self if widest is None else AmountTolerance(amount=min(self.amount, widest))
+
 
 class LayerTotals(Record):
     source: Amount  # of the accepted rows
     silver: Amount
     gold: Amount
     difference: Amount  # added up row by row without signs, so that errors cannot offset each other
+
+    def allowance(self, tolerance: AmountTolerance) -> Decimal:
+        """How far this total may be off. Whole numbers are counts, which no rounding can move."""
+        is_count = self.source.same_quantum(Decimal(1))
+        return Decimal(0) if is_count else min(tolerance.amount, (abs(self.source) * LARGEST_SHARE).normalize())
 
 
 class Differences(Record):
@@ -74,10 +83,33 @@ class ReconciliationResult(Record):
     counts: list[FaultCount]
     gaps: list[WarehouseGap]
     limits: list[str] = []  # what it could not look at
+    upload_rows: int | None = None  # of the approved upload, if bronze was compared with one
 
     @property
     def evidence_hash(self) -> str:
-        return fingerprint(self.to_plain())
+        # An absent field is left out, so that a run stored without it keeps the hash that the audit log cites.
+        return fingerprint({name: value for name, value in self.to_plain().items() if value is not None})
+
+    @property
+    def has_rows(self) -> bool:
+        return any(window.accepted for window in self.windows)
+
+    @property
+    def layers(self) -> str:
+        return "Bronze, silver and gold" if len(self.tables) > 2 else "Bronze and silver"
+
+    @property
+    def tolerance_in_words(self) -> str:
+        """Follows "with". It goes wherever a result is stated."""
+        if not self.tolerance.amount:
+            return "no tolerance"
+        return (
+            f"a tolerance of {self.tolerance.amount:,f} for each amount in each window, "
+            f"but at most {LARGEST_SHARE:.1%} of its total"
+        )
+
+    def has_gap_in(self, check: CheckCode) -> bool:
+        return any(gap.check == check for gap in self.gaps)
 
 
 class GapExplanation(Record):

@@ -4,6 +4,7 @@ from datetime import UTC
 
 from seshat_engine.markup import markdown as md
 from seshat_engine.markup.escaping import without_passwords
+from seshat_engine.plurals import counted
 from seshat_engine.sql.reconciliation.model import (
     CheckCode,
     GapAcceptance,
@@ -13,12 +14,13 @@ from seshat_engine.sql.reconciliation.model import (
     state_of,
 )
 
+_BALANCE = "In each window, source must equal accepted + rejected, and silver and gold must equal accepted."
+_NO_ROWS = "Not applicable: there is no row to look at."
 _VERDICTS = {
-    "stale": "The drafts have changed since this was read, so it says nothing about them. Reconcile again.",
-    "matched": "Every check agrees, within the tolerance that was fixed before the run.",
-    "unexplained": "The layers disagree, and nobody has said why. The build is not done.",
+    "matched": "Every check agrees, with {tolerance}.",
+    "unexplained": "There are gaps, and nobody has said why. The build is not done.",
     "explained_pending_approval": "One person has explained the gaps. The build is done once another accepts that.",
-    "accepted_by_authority": "The layers disagree. One person has explained why, and another has accepted it.",
+    "accepted_by_authority": "There are gaps. One person has explained why, and another has accepted it.",
 }
 
 
@@ -27,14 +29,18 @@ def render_report(
     explanation: GapExplanation | None = None,
     acceptance: GapAcceptance | None = None,
     *,
-    is_stale: bool = False,
+    warehouse: str = "",
+    overruled: tuple[str, str] | None = None,
 ) -> str:
-    found, state = reconciliation, "stale" if is_stale else state_of(reconciliation, explanation, acceptance)
+    """`overruled` is the state of a run that no longer counts, and the reason."""
+    found, outcome = reconciliation, state_of(reconciliation, explanation, acceptance)
+    state, verdict = overruled or (outcome, _VERDICTS[outcome].format(tolerance=found.tolerance_in_words))
     facts = [
         f"State: {md.code(state)}",
         f"Map: revision {found.revision}, digest {md.code(found.digest)}",
+        f"Connection: {md.text(warehouse)}" if warehouse else "",
         f"Read in one snapshot at {found.read_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC: {md.codes(found.tables)}",
-        f"Tolerance: {md.number(found.tolerance.amount)} for each measure in each window, and none for anything else",
+        f"Compared with {found.tolerance_in_words}. Rows, keys and whole numbers must be exact",
         f"Evidence hash: {md.code(found.evidence_hash)}",
     ]
     gaps = md.table(
@@ -44,16 +50,21 @@ def render_report(
         "Reconciliation report",
         found.table_id,
         md.bullets(facts),
-        md.section(
-            "1. Rows", "In each window, source = accepted + rejected, and accepted = silver = gold.", _rows(found)
-        ),
+        md.section("1. Rows", _upload(found), _BALANCE, _rows(found) or _NO_ROWS),
         md.section("2. Keys and checksums", _differences(found), _counts(found, "keys", "checksums")),
         md.section("3. Date coverage", _counts(found, "calendar") or "Does not apply: the map has no calendar."),
         md.section("4. Orphan foreign keys", _counts(found, "orphans") or "Does not apply: the map has no dimension."),
         md.section("5. Measure totals per layer", _totals(found)),
         md.section("Not checked", md.bullets(map(md.text, found.limits))),
-        md.section("Verdict", _VERDICTS[state], gaps, _people(explanation, acceptance) if found.gaps else ""),
+        md.section("Verdict", verdict, gaps, _people(explanation, acceptance) if found.gaps else ""),
     )
+
+
+def _upload(found: ReconciliationResult) -> str:
+    if found.upload_rows is None:
+        return ""
+    holds = "was not shown to hold" if found.has_gap_in("upload") else "holds"
+    return f"Bronze {holds} the approved upload: {counted(found.upload_rows)}, compared by count and checksum."
 
 
 def _rows(found: ReconciliationResult) -> str:
@@ -68,6 +79,8 @@ def _rows(found: ReconciliationResult) -> str:
 
 
 def _differences(found: ReconciliationResult) -> str:
+    if not found.windows:
+        return _NO_ROWS
     sides = {"Silver against the source": [window.in_silver for window in found.windows]}
     if any(window.gold is not None for window in found.windows):
         sides["Gold against silver"] = [window.in_gold for window in found.windows]
@@ -79,13 +92,20 @@ def _differences(found: ReconciliationResult) -> str:
 
 
 def _counts(found: ReconciliationResult, *checks: CheckCode) -> str:
-    rows = ([md.text(count.label), "0", md.number(count.found)] for count in found.counts if count.check in checks)
+    is_empty = not any(window.silver or window.gold for window in found.windows)
+    rows = (
+        [md.text(count.label), "0", "not applicable" if is_empty and not count.found else md.number(count.found)]
+        for count in found.counts
+        if count.check in checks
+    )
     return md.table(("Check", "Expected", "Observed"), rows)
 
 
 def _totals(found: ReconciliationResult) -> str:
+    if not found.windows:
+        return _NO_ROWS
     rows = []
-    for measure in found.windows[0].totals if found.windows else ():
+    for measure in found.windows[0].totals:
         totals = {window.label: window.totals[measure] for window in found.windows}
         amounts = {label: [one.source, one.silver, one.gold, one.difference] for label, one in totals.items()}
         if len(amounts) > 1:

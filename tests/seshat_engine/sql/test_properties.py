@@ -75,7 +75,8 @@ def test_random_maps_give_the_same_rows_on_duckdb_and_postgresql(database, tmp_p
             assert Counter(database.sql("TABLE silver.sales")) == Counter(silver.fetchall())
         built = database.sql("SELECT * FROM gold.dim_item WHERE item_sk <> -1")
         assert Counter(row[1:] for row in built) == Counter(members_of(snapshot, source_map))
-        assert reconcile(database.url, drafts.blueprint, AmountTolerance()).gaps == []
+        found = reconcile(database.url, drafts.blueprint, AmountTolerance(), snapshot=snapshot)
+        assert len(found.gaps) == (0 if drafts.blueprint.outcome.silver_rows else 1), found.gaps
         compared.append(drafts.blueprint.outcome.silver_rows)
 
         for row in misfits[:3]:

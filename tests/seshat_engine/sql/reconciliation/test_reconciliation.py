@@ -4,7 +4,9 @@ import pytest
 
 from seshat_engine.errors import InputError, SourceUnavailable
 from seshat_engine.exports.verify import verify
+from seshat_engine.fingerprints import fingerprint
 from seshat_engine.progress import Progress
+from seshat_engine.sql.landing import bronze_csv
 from seshat_engine.sql.reconciliation.live import reconcile
 from seshat_engine.sql.reconciliation.model import (
     AmountTolerance,
@@ -14,8 +16,9 @@ from seshat_engine.sql.reconciliation.model import (
     state_of,
 )
 from seshat_engine.sql.reconciliation.report import render_report
+from tests.seshat_engine.dryrun.maps import when
 from tests.seshat_engine.exports.parts import DAY, exported, write
-from tests.seshat_engine.sql.building import approved
+from tests.seshat_engine.sql.building import HEADER, ROWS, approved, sales_map
 from tests.warehouse import READER
 
 
@@ -33,7 +36,9 @@ def run(warehouse, database, sales):
     def after(change="", amount="0", **options):
         database.sql(change)
         url = database.url.replace("postgres@", f"{READER}@")
-        return reconcile(url, blueprint, AmountTolerance(amount=Decimal(amount)), **options)
+        return reconcile(
+            url, blueprint, AmountTolerance(amount=Decimal(amount)), **{"snapshot": sales.snapshot} | options
+        )
 
     return after
 
@@ -47,6 +52,9 @@ def test_a_sound_build_matches_in_every_window(run):
     ]
     assert "| `amount` | Total | 25.75 | 25.75 | 25.75 | 0.00 |" in render_report(found)
     assert ReconciliationResult.model_validate(found.to_plain()).evidence_hash == found.evidence_hash
+    assert "Bronze holds the approved upload: 6 rows" in render_report(found)
+    older = {name: value for name, value in found.to_plain().items() if name != "upload_rows"}
+    assert ReconciliationResult.model_validate(older).evidence_hash == fingerprint(older)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +68,7 @@ def test_a_sound_build_matches_in_every_window(run):
         ("UPDATE gold.dim_item SET category = 'Food' WHERE item = 'Tea'", {"checksums"}),
         ("UPDATE gold.fct_sales SET item_sk = 7 WHERE item_sk = -1", {"orphans"}),
         ("DELETE FROM gold.dim_date WHERE date_sk = 20240201", {"calendar"}),
-        ("INSERT INTO bronze.sales VALUES ('S7', 'soon', 'Tea', 'Drinks', '1', '1')", {"rows"}),
+        ("INSERT INTO bronze.sales VALUES ('S7', 'soon', 'Tea', 'Drinks', '1', '1')", {"upload", "rows"}),
     ],
 )
 def test_each_kind_of_gap_is_found_and_shows_no_value(run, change, checks):
@@ -70,10 +78,89 @@ def test_each_kind_of_gap_is_found_and_shows_no_value(run, change, checks):
     assert not any(value in found.model_dump_json() for value in ("S1", "Tea", "soon"))
 
 
-def test_the_tolerance_covers_amounts_only(run):
-    assert run("UPDATE gold.fct_sales SET amount = amount + 0.01", amount="0.02").gaps == []
-    assert {gap.check for gap in run(amount="0.01").gaps} == {"totals"}
-    assert run("DELETE FROM gold.fct_sales WHERE sale_id = 'S1'", amount="1000").gaps
+def rebuilt(database, case, change, **options):
+    """Reconciles a faithful build of a bronze table that was loaded wrongly."""
+    drafts = case.drafts()
+    database.land(case)
+    database.sql(f"{change}; {drafts.silver_sql} {drafts.gold_sql}")
+    return reconcile(database.url, drafts.blueprint, AmountTolerance(), **{"snapshot": case.snapshot} | options)
+
+
+def messages(found):
+    return [gap.message for gap in found.gaps]
+
+
+OTHER_VALUES = "Bronze has as many rows as the approved upload, but other values."
+
+
+def test_bronze_must_be_the_approved_upload(database, sales):
+    for change, gaps in {
+        "DELETE FROM bronze.sales WHERE sale_id > 'S2'": ["Bronze has 2 rows, and the approved upload has 6."],
+        "UPDATE bronze.sales SET amount = '6.00' WHERE sale_id = 'S1'": [OTHER_VALUES],
+        "UPDATE bronze.sales SET sale_id = CASE sale_id WHEN 'S1' THEN 'S2' ELSE 'S1' END WHERE sale_id < 'S3'": [
+            OTHER_VALUES
+        ],
+        "UPDATE bronze.sales SET e_mail = NULL": [OTHER_VALUES],  # a filter reads it
+        "UPDATE bronze.sales SET item = NULL WHERE item = ''": [],
+    }.items():
+        found = rebuilt(database, sales, change)
+        assert messages(found) == gaps, change
+        assert ("was not shown to hold" in render_report(found)) == bool(gaps)
+
+
+def test_an_upload_loaded_twice_does_not_match_even_if_the_map_drops_the_copies(database, tmp_path):
+    case = approved(tmp_path, sales_map(filters=[{"drop_duplicates": True}]), rows=ROWS[:4])
+    found = rebuilt(database, case, "INSERT INTO bronze.sales TABLE bronze.sales")
+    assert messages(found) == ["Bronze has 8 rows, and the approved upload has 4."]
+
+
+def test_only_a_personal_column_that_no_rule_reads_may_be_left_out_of_the_load(database, tmp_path):
+    plain = sales_map(filters=[[when("Amount", "blank")]])
+    plain["columns"].append({"source_name": "Note", "decision": "drop", "reason": "Not needed."})
+    case = approved(tmp_path, plain, header=[*HEADER, "Note"], rows=[(*row, "é\r\n") for row in ROWS])
+    found = rebuilt(database, case, "ALTER TABLE bronze.sales DROP e_mail")
+    assert (found.gaps, found.limits) == ([], ["Dropped as personal, and so not compared with the upload: E-mail."])
+    found = rebuilt(database, case, "ALTER TABLE bronze.sales DROP note")
+    assert messages(found) == ["Bronze lacks note, which the approved upload has."]
+
+
+def test_the_rows_match_with_their_stand_ins_too_but_not_without_the_snapshot(run, database, sales):
+    database.sql("TRUNCATE bronze.sales")
+    with database.session.cursor().copy("COPY bronze.sales FROM STDIN (FORMAT csv, HEADER)") as copy:
+        copy.write(b"".join(bronze_csv(sales.drafts().blueprint, sales.snapshot, stand_ins=True)))
+    assert run().gaps == []
+    assert "no value could be compared" in run(snapshot=None).gaps[0].message
+
+
+def test_a_warehouse_table_may_change_but_never_matches_with_no_rows(database, tmp_path):
+    case = approved(tmp_path, table="bronze.sales")
+    fewer = rebuilt(database, case, """DELETE FROM bronze.sales WHERE "Sale ID" = 'S1'""")
+    assert (fewer.gaps, fewer.limits[0][:36]) == ([], "The source has 5 rows, and had 6 whe")
+    rejected = rebuilt(database, case, """DELETE FROM bronze.sales WHERE "Sale ID" < 'S5'""")
+    assert messages(rejected) == ["The map accepts none of the source's rows, so nothing was shown to agree."]
+    empty = rebuilt(database, case, "TRUNCATE bronze.sales")
+    assert messages(empty) == ["The source is empty, so nothing was shown to agree."]
+    report = render_report(empty)
+    assert "| Keys that repeat in silver.sales | 0 | not applicable |" in report
+    assert "there is no measure" not in report
+
+
+def test_the_tolerance_is_a_small_share_of_an_amount_and_never_covers_a_count(database, tmp_path):
+    case = approved(tmp_path, rows=[("S1", "2024-01-30", "Tea", "Drinks", "50000", "5000.00", "")])
+    drafts = database.deploy(case)
+
+    def checks(change, amount, **options):
+        database.sql(f"{drafts.gold_sql} UPDATE gold.fct_sales SET {change}")
+        tolerance = AmountTolerance(amount=Decimal(amount))
+        found = reconcile(database.url, drafts.blueprint, tolerance, snapshot=case.snapshot, **options)
+        return [gap.check for gap in found.gaps]
+
+    assert (checks("amount = 5000.02", "0.02"), checks("amount = 5000.02", "0.01")) == ([], ["totals"])
+    assert (checks("amount = 5005.00", "100000"), checks("amount = 5005.01", "100000")) == ([], ["totals"])
+    assert checks("qty = 50001", "100000") == ["totals"]
+    assert checks("sale_id = 'S9', amount = 0, qty = 0", "100000") == ["keys", "keys", "totals", "totals"]
+    assert checks("amount = 5000.02", "0.02", widest=Decimal("0.01")) == ["tolerance", "totals"]
+    assert checks("amount = 10000", "100000", widest=Decimal(0)) == ["totals"], "no tolerance could close it"
 
 
 def test_all_layers_are_read_in_one_snapshot(run, database, sales):
@@ -91,11 +178,15 @@ def test_all_layers_are_read_in_one_snapshot(run, database, sales):
         run(progress=Meddling(sales.drafts().gold_sql + granted))
 
 
-def test_it_says_when_the_drafts_are_not_deployed_or_are_of_another_digest(run, database, tmp_path):
+def test_it_says_when_the_drafts_are_not_deployed_or_are_of_another_digest(run, database, sales, tmp_path):
     later = approved(tmp_path, revision=2).drafts().blueprint
-    assert {gap.check for gap in reconcile(database.url, later, AmountTolerance()).gaps} == {"tables"}
+    assert {gap.check for gap in reconcile(database.url, later, AmountTolerance(), snapshot=sales.snapshot).gaps} == {
+        "tables"
+    }
     with pytest.raises(InputError, match=r"has no gold\.dim_item"):
         run("DROP TABLE gold.dim_item")
+    with pytest.raises(InputError, match=r"has no bronze\.sales, gold"):
+        run("DROP TABLE bronze.sales")
 
 
 def test_a_gap_is_explained_then_accepted_and_the_filled_report_is_exported(run, sales, tmp_path):
