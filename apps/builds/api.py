@@ -4,13 +4,13 @@ from typing import Literal
 from ninja import Router, Schema, Status
 
 from apps.accounts.http import Request
+from apps.builds import states
 from apps.builds.build import build_of
 from apps.builds.services import reconciling, rehearsals
 from apps.sources.connections import connection_named
 from apps.workflow.api import Started
 from apps.workflow.state import state_of, table_or_404
 from seshat_engine.sql.rehearsal.quality import Check
-from seshat_engine.sql.rehearsal.run import Rehearsal
 
 router = Router()
 
@@ -24,26 +24,42 @@ class BuildOut(Schema):
     revision: int
     digest: str
     hold: str | None  # why there is no SQL yet
+    checkpoint: Literal["pending", "failed", "cancelled", "not_checked", "open", "done"]
     tests: dict[str, str]
-    rehearsal: Literal["pending", "passed", "failed", "stale"]
+    rehearsal: Literal["pending", "passed", "failed", "cancelled", "stale"]
     checks: list[Check]
     reconciliation: Literal[
-        "pending", "stale", "matched", "unexplained", "explained_pending_approval", "accepted_by_authority"
+        "pending",
+        "failed",
+        "cancelled",
+        "stale",
+        "matched",
+        "unexplained",
+        "explained_pending_approval",
+        "accepted_by_authority",
     ]
+    tolerance: str | None  # that the last reconciliation applied
+    errors: dict[str, str]  # by stage, why its job failed
 
 
 @router.get("/{slug:table_id}/build", response=BuildOut)
 def read_build(request: Request, table_id: str) -> dict[str, object]:
     build = build_of(state_of(table_id))
-    last = build.rehearsal
-    return {
+    stages = {
+        "checkpoint": states.checkpoint_state(build),
+        "tests": states.due_tests_state(build),
+        "rehearsal": states.rehearsal_state(build),
+        "reconciliation": states.reconciliation_state(build),
+    }
+    due, reconciled = stages["tests"], build.last_reconciliation
+    return {name: stage.name for name, stage in stages.items()} | {
         "revision": build.blueprint.revision,
         "digest": build.submission.digest,
         "hold": build.why_no_sql or None,
-        "tests": {str(saved): saved.state for saved in build.tests},
-        "rehearsal": last.state if last else "pending",
-        "checks": last.result.checks if last and last.state != "stale" and isinstance(last.result, Rehearsal) else [],
-        "reconciliation": build.last_reconciliation.state if build.last_reconciliation else "pending",
+        "tests": {str(saved): due.name if saved.is_due and due.job else saved.state for saved in build.tests},
+        "checks": build.rehearsal.checks if build.rehearsal else [],
+        "tolerance": f"{reconciled.measured.tolerance.amount:f}" if reconciled else None,
+        "errors": {name: stage.job.error for name, stage in stages.items() if stage.job and stage.job.error},
     }
 
 

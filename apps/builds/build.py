@@ -6,6 +6,7 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
+from apps.builds.attempts import failure_after
 from apps.builds.fixtures import RealValues, concealed
 from apps.builds.models import BuildReceipt, CaseVersion, Checkpoint, Proposals, Sealed, Survey
 from apps.builds.options import latest_checkpoint, options_for
@@ -59,10 +60,9 @@ class Build:
         last = Survey.objects.filter(submission__table=self.table).select_related("connection").last()
         return last.connection if last else None
 
-    @cached_property
+    @property
     def collisions(self) -> list[Collision]:
-        check = self.collision_check
-        return [Collision.model_validate(one) for one in check.collisions] if check else []
+        return self.collision_check.found if self.collision_check else []
 
     @property
     def shareable(self) -> set[str]:
@@ -71,12 +71,23 @@ class Build:
 
     @property
     def open_collisions(self) -> list[Collision]:
+        return [one for one in self.collisions_if(self.options.collision) if not self._is_answered(one)]
+
+    def collisions_if(self, choice: str) -> list[Collision]:
+        """The collisions among the names that the drafts take under this answer to the checkpoint."""
         if not self.collisions:
             return []
-        answered = self.checkpoint.covers if self.checkpoint else []
-        used = self.blueprint if self.options.collision == "alongside" else self.default_blueprint
-        unanswered = {table.label for table in used.claimed}.difference(answered)
-        return [collision for collision in self.collisions if collision.label in unanswered]
+        used = self.alongside_blueprint if choice == "alongside" else self.default_blueprint
+        claimed = {table.label for table in used.claimed}
+        return [collision for collision in self.collisions if collision.label in claimed]
+
+    def _is_answered(self, collision: Collision) -> bool:
+        """An answer is about the tables that were shown: not about a namesake elsewhere, or of another builder."""
+        shown = self.checkpoint.survey if self.checkpoint else None
+        if shown is None or self.collision_check is None:
+            return False
+        is_elsewhere = "" in collision.builders and shown.connection_id != self.collision_check.connection_id
+        return not is_elsewhere and set(collision.builders) <= set(self.options.replaces.get(collision.label, ()))
 
     @cached_property
     def options(self) -> BuildOptions:
@@ -90,6 +101,10 @@ class Build:
     def default_blueprint(self) -> Blueprint:
         """The tables under their usual names, whatever the checkpoint chose."""
         return self.blueprint_for(BuildOptions())
+
+    @cached_property
+    def alongside_blueprint(self) -> Blueprint:
+        return self.blueprint_for(BuildOptions(collision="alongside"))
 
     def blueprint_for(self, options: BuildOptions) -> Blueprint:
         return read_blueprint(self.submission.bundle, self.approval.clearance(), options)
@@ -200,8 +215,12 @@ class Build:
 
     @cached_property
     def rehearsal(self) -> JudgedReceipt | None:
+        """The last rehearsal, unless it passed and a later one could not be run."""
         last = self.receipts.filter(case=None, snapshot__is_destroyed=False).last()
-        return self.judge(last) if last else None
+        if last is None:
+            return None
+        run = self.judge(last)
+        return None if run.state == "passed" and failure_after(last.created_at, self.table.pk, "rehearsal") else run
 
     @cached_property
     def last_reconciliation(self) -> ReconciliationStatus | None:
@@ -209,9 +228,9 @@ class Build:
 
     @property
     def current_reconciliation(self) -> ReconciliationStatus | None:
-        """The last reconciliation, unless the drafts have changed since."""
+        """The last reconciliation, unless it is stale or a failure has overtaken it."""
         last = self.last_reconciliation
-        return None if last is None or last.is_stale else last
+        return None if last is None or last.is_stale or last.later_failure else last
 
 
 def build_of(state: TableState) -> Build:

@@ -8,32 +8,33 @@ from django.http import QueryDict
 from apps.accounts.models import User
 from apps.builds.build import Build
 from apps.builds.fixtures import MAX_ROWS, exposing_columns
+from apps.builds.tolerances import widest_tolerance
 from apps.sources.models import Connection
 from seshat_engine.maps.document import bare_name
 from seshat_engine.sql.blueprint import BuildOptions
+from seshat_engine.sql.reconciliation.model import LARGEST_SHARE
 from seshat_engine.sql.transform_tests import Cells, TransformTest
 
 
 class DeploymentForm(forms.Form):
     connection = forms.ModelChoiceField(
-        Connection.objects.all(), label="Where it will be deployed", required=False, empty_label="Not known yet"
+        Connection.objects.all(),
+        label="Where it will be deployed",
+        required=False,
+        blank=True,
+        empty_label="In a warehouse that is not connected here. Only the other maps are looked at",
+        widget=forms.RadioSelect,
     )
 
     def __init__(self, build: Build, person: User, data: Any = None) -> None:
-        super().__init__(data, initial={"connection": build.connection})
-        self.fields["connection"].queryset = Connection.objects.open_to(person)  # type: ignore[attr-defined]
+        super().__init__(data)
+        open_to_them = Connection.objects.open_to(person)
+        self.fields["connection"].queryset = open_to_them  # type: ignore[attr-defined]
+        self.initial["connection"] = build.connection or open_to_them.first()
 
 
 class CheckpointForm(forms.Form):
-    collision = forms.ChoiceField(
-        label="Where a name is taken",
-        widget=forms.RadioSelect,
-        choices={
-            "replace": "Replace: drop the table that is there, and its rows with it",
-            "supersede": "Supersede: keep the table that is there under another name, and take its place",
-            "alongside": "Build alongside: use schemas of this table's own, and touch nothing that exists",
-        },
-    )
+    collision = forms.ChoiceField(label="Where a name is taken", widget=forms.RadioSelect)
     shared = forms.MultipleChoiceField(
         label="Share with the map that builds it",
         required=False,
@@ -54,6 +55,7 @@ class CheckpointForm(forms.Form):
         # No preselection: replacing someone's table is a judgment call.
         super().__init__(data, initial=chosen | ({"collision": None} if build.open_collisions else {}))
         self._chosen = chosen
+        self.fields["collision"].choices = _ways_to_build(build)  # type: ignore[attr-defined]
         self.fields["shared"].choices = [(name, f"gold.{name}") for name in sorted(build.shareable)]  # type: ignore[attr-defined]
         wanted = {
             "collision": build.collisions or build.options.collision != "replace",
@@ -76,6 +78,18 @@ class CheckpointForm(forms.Form):
         return BuildOptions.model_validate(self._chosen | self.cleaned_data)
 
 
+def _ways_to_build(build: Build) -> dict[str, str]:
+    """Each choice names the tables that it would drop."""
+    usual, alongside = (", ".join(one.label for one in build.collisions_if(way)) for way in ("replace", "alongside"))
+    unless = ", unless shared" if build.shareable else ""
+    return {
+        "replace": f"Replace: drop {usual}, rows and all{unless}" if usual else "Use the usual names",
+        "supersede": "Supersede: keep the table that is there under another name, and take its place",
+        "alongside": "Build alongside: use schemas of this table's own, and "
+        + (f"drop {alongside} there, rows and all" if alongside else "touch nothing that exists"),
+    }
+
+
 class TestRemovalForm(forms.Form):
     reason = forms.CharField(label="Why it goes", max_length=10_000, widget=forms.Textarea({"rows": 2}))
     seen_version = forms.IntegerField(widget=forms.HiddenInput)
@@ -92,13 +106,21 @@ class ReconciliationTermsForm(DeploymentForm):
         min_value=0,
         max_digits=18,
         decimal_places=6,
-        help_text="How far a total may differ. Rows and keys must be exact. It is fixed before anything is read.",
+        help_text=(
+            f"How far an amount's total may differ in a month. It never covers more than {LARGEST_SHARE:.1%} of that "
+            "total. Rows, keys and whole numbers must be exact."
+        ),
     )
 
     def __init__(self, build: Build, person: User, data: Any = None) -> None:
         super().__init__(build, person, data)
         if build.snapshot.connection:
             del self.fields["connection"]
+        if (widest := widest_tolerance(build.table.pk)) is not None:
+            self.initial["tolerance"] = widest
+            self.fields[
+                "tolerance"
+            ].help_text += f" A gap has been seen, so more than {widest:,f} takes a second person."
 
 
 class GapExplanationForm(forms.Form):

@@ -8,6 +8,7 @@ from apps.builds.build import build_of
 from apps.builds.reconciliations import latest_reconciliation
 from apps.builds.services import receipts
 from apps.builds.services.job_steps import prepare_drafts
+from apps.builds.states import rehearsal_state
 from apps.workflow.models import InboxItem
 from apps.workflow.registry import ExportPart, Hooks
 from apps.workflow.state import TableState
@@ -37,9 +38,10 @@ def _sql_files(state: TableState) -> dict[str, str]:
 
 
 def _sql_note(state: TableState) -> str:
-    last = build_of(state).rehearsal
     notes = {"passed": "Their rehearsal passed.", "failed": "Their rehearsal failed, and the export will say so."}
-    proof = notes.get(last.state if last else "", "They have not been rehearsed, and the export will say so.")
+    proof = notes.get(
+        rehearsal_state(build_of(state)).name, "They have not been rehearsed, and the export will say so."
+    )
     return f"Migrations for silver and gold, and a dbt project. {proof}"
 
 

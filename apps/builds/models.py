@@ -1,6 +1,7 @@
 import json
 from collections.abc import Collection
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
@@ -12,6 +13,7 @@ from apps.core import vault
 from apps.core.models import AppendOnly
 from apps.reviews.models import Submission
 from apps.sources.models import Connection, Snapshot, Table
+from seshat_engine.sql.checkpoint import Collision
 
 _NOT_TOO_LONG = [MaxLengthValidator(10_000)]
 
@@ -29,6 +31,10 @@ class Survey(AppendOnly):
     def __str__(self) -> str:
         return f"Survey for {self.submission}"
 
+    @cached_property
+    def found(self) -> list[Collision]:
+        return [Collision.model_validate(one) for one in self.collisions]
+
 
 class Checkpoint(AppendOnly):
     """How a table is to be built. It also holds for later approvals, until something new collides."""
@@ -43,6 +49,11 @@ class Checkpoint(AppendOnly):
 
     def __str__(self) -> str:
         return f"Checkpoint of {self.table_id}"
+
+    @cached_property
+    def survey(self) -> Survey | None:
+        """The check that this answers."""
+        return Survey.objects.filter(submission__table=self.table_id, created_at__lte=self.created_at).last()
 
 
 class Sealed(AppendOnly):

@@ -12,9 +12,13 @@ def latest_checkpoint(table_id: str) -> Checkpoint | None:
 
 
 def options_for(submission: Submission, checkpoint: Checkpoint | None) -> BuildOptions:
-    """A checkpoint outlives an approval, so shared dimensions that this map no longer has are left out."""
-    chosen = BuildOptions.model_validate(checkpoint.options if checkpoint else {})
-    if not chosen.shared:
-        return chosen
-    still_there = gold_names(SourceMap.from_plain(submission.bundle.open().map))
-    return chosen.model_copy(update={"shared": [name for name in chosen.shared if name in still_there]})
+    """The drafts may take the place only of the tables that the person who answered was shown."""
+    if checkpoint is None:
+        return BuildOptions()
+    chosen = BuildOptions.model_validate(checkpoint.options)
+    shown = checkpoint.survey
+    replaces = {one.label: one.builders for one in shown.found} if shown else {}
+    # A checkpoint outlives an approval, so shared dimensions that this map no longer has are left out.
+    still_there = gold_names(SourceMap.from_plain(submission.bundle.open().map)) if chosen.shared else ()
+    shared = [name for name in chosen.shared if name in still_there]
+    return chosen.model_copy(update={"shared": shared, "replaces": replaces})

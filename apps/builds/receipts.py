@@ -7,6 +7,7 @@ from apps.builds import sandbox
 from apps.builds.fixtures import RealValues
 from apps.builds.models import BuildReceipt, CaseVersion
 from seshat_engine.sql.drafts import Drafts
+from seshat_engine.sql.rehearsal.quality import Check
 from seshat_engine.sql.rehearsal.receipts import stale_reasons
 from seshat_engine.sql.rehearsal.run import Rehearsal
 from seshat_engine.sql.rehearsal.test_runner import CaseResult
@@ -35,6 +36,11 @@ class JudgedReceipt:
         if self.stale_reasons:
             return "stale"
         return "passed" if self.result.passed else "failed"
+
+    @property
+    def checks(self) -> list[Check]:
+        """A rehearsal's checks. A stale one's say nothing about the drafts, so it has none."""
+        return self.result.checks if isinstance(self.result, Rehearsal) and not self.stale_reasons else []
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@ from apps.builds import sandbox
 from apps.builds.models import WarehouseReconciliation
 from apps.builds.services import job_steps, receipts, reconciling
 from apps.builds.services.job_steps import current_build, saving_result
+from apps.builds.tolerances import widest_tolerance
 from apps.core.errors import Conflict
 from apps.jobs.runner import JobAttempt, handles
 from apps.sources.models import Connection
@@ -52,9 +53,11 @@ def reconcile_warehouse(attempt: JobAttempt) -> None:
     build, terms = current_build(attempt), WarehouseReconciliation.objects.get(pk=attempt.job.arguments["terms"])
     if terms.submission_id != build.submission.pk:
         raise Conflict("Another revision was approved before this began. Deploy its drafts, then reconcile again.")
+    blueprint, asked = build.blueprint, AmountTolerance(amount=terms.plain_tolerance)
+    snapshot = build.snapshot.open() if blueprint.is_upload and not build.snapshot.is_gone else None
     with read_slot(terms.connection):
-        tolerance = AmountTolerance(amount=terms.plain_tolerance)
-        measured = reconcile(terms.connection.url, build.blueprint, tolerance, attempt)
+        widest = widest_tolerance(build.table.pk)
+        measured = reconcile(terms.connection.url, blueprint, asked, attempt, snapshot=snapshot, widest=widest)
     with saving_result(build):
         attempt.finish()
         reconciling.save_finding(build, terms, measured)

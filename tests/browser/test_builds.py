@@ -55,6 +55,9 @@ def test_a_wrong_row_is_mended_by_a_new_approval_and_a_gap_is_explained(sign_in,
     upload(ana, tmp_path / "shop.csv", TABLE)
     approve(ana, gil, [])
     ana.locator("#chain").get_by_role("link", name="Build").click()
+    call(ana, "POST", "/api/v1/connections", {"name": "deployed", "url": target.dsn()})
+    press(ana, "Say where it will be deployed", "link")
+    ana.get_by_label("deployed", exact=True).check()
     press(ana, "Look for collisions")
     expect(ana.get_by_text("Nothing collides.")).to_be_visible()
     assert_accessible(ana)
@@ -71,11 +74,14 @@ def test_a_wrong_row_is_mended_by_a_new_approval_and_a_gap_is_explained(sign_in,
 
     approve(ana, gil, [{"from": "Cofee", "to": "Coffee"}])
     ana.goto(BUILD)
+    press(ana, "Say where it will be deployed", "link")
     press(ana, "Look for collisions")
+    expect(ana.get_by_text("Nothing collides.")).to_be_visible()
+    press(ana, "Overview", "link")
     press(ana, "Run the tests")
     expect(ana.get_by_text("1 of 1 passing")).to_be_visible()
     press(ana, "Rehearse the drafts")
-    expect(ana.locator("#checks .tag.good")).to_have_count(9)
+    expect(ana.locator("#checks .tag.good")).to_have_count(8)
     assert_accessible(ana)
     press(ana, "Drafts", "link")
     expect(ana.locator("pre")).to_contain_text("'Coffee'")
@@ -85,7 +91,6 @@ def test_a_wrong_row_is_mended_by_a_new_approval_and_a_gap_is_explained(sign_in,
     target.sql(
         f"DELETE FROM gold.fct_{TABLE} WHERE sale_id = 'S-007'; DELETE FROM silver.{TABLE} WHERE sale_id = 'S-007'"
     )
-    call(ana, "POST", "/api/v1/connections", {"name": "deployed", "url": target.dsn()})
     press(ana, "Reconciliation", "link")
     ana.get_by_label("Where it was deployed").select_option(label="deployed")
     press(ana, "Reconcile")

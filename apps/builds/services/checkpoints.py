@@ -15,7 +15,7 @@ from apps.jobs.models import Job
 from apps.reviews.rounds import Rounds
 from apps.sources.models import Connection, Table
 from apps.sources.read_slots import read_slot
-from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.document import SourceMap, bare_name
 from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.checkpoint import collisions, existing_tables
 
@@ -25,7 +25,7 @@ def find_collisions(build: Build, connection: Connection | None) -> Survey:
     others, found = _other_approved_maps(build.table), []
     with read_slot(connection) if connection else nullcontext():
         # Building alongside takes names too, and would replace whatever has them.
-        for blueprint in build.default_blueprint, build.blueprint_for(BuildOptions(collision="alongside")):
+        for blueprint in build.default_blueprint, build.alongside_blueprint:
             found += collisions(blueprint, existing_tables(connection.url, blueprint) if connection else [], others)
     return Survey(submission=build.submission, connection=connection, collisions=[one.to_plain() for one in found])
 
@@ -42,8 +42,13 @@ def answer_checkpoint(table_id: str, options: BuildOptions, *, seen: Collection[
         if options.collision != "alongside" and build.default_blueprint.drops_its_source:
             source = build.default_blueprint.bronze.label
             raise Invalid(f"{source} is this table's own source, so the drafts cannot take its place. Build alongside.")
+        taken = [one for one in build.collisions_if(options.collision) if bare_name(one.label) not in options.shared]
+        if options.collision != "supersede" and (views := [one.label for one in taken if not one.is_table]):
+            raise Invalid(f"{views[0]} is not a table, and the drafts drop only tables. Choose another way to build.")
         Checkpoint.objects.create(table=build.table, options=options.to_plain(), covers=labels, decided_by=actor)
-        audit.record("checkpoint.answered", actor=actor, subject=build.table, collisions=labels, **options.to_plain())
+        where = build.collision_check.connection
+        details = {"collisions": labels, "connection": where.name if where else None, **options.to_plain()}
+        audit.record("checkpoint.answered", actor=actor, subject=build.table, **details)
         if build.tests:
             queue_tests(build, actor)
 

@@ -8,6 +8,7 @@ from apps.audit import services as audit
 from apps.builds.build import Build
 from apps.builds.models import BuildReceipt, CaseVersion, Proposals
 from apps.builds.receipts import JudgedReceipt, SavedTest
+from apps.builds.states import rehearsal_state
 from seshat_engine.sql.rehearsal.run import Rehearsal
 from seshat_engine.sql.rehearsal.test_runner import CaseResult
 from seshat_engine.sql.transform_tests import TransformTest
@@ -42,16 +43,22 @@ def save_rehearsal(build: Build, rehearsal: Rehearsal, *, actor: User) -> None:
 
 def receipts_json(build: Build) -> str:
     """The exported JSON that says how the drafts were tested and rehearsed. It holds no value from a row."""
-    rehearsal = build.rehearsal
     content = {
         "table_id": build.table.pk,
         "revision": build.blueprint.revision,
         "digest": build.submission.digest,
         "sql_hash": build.drafts_under_test.sql_hash,
-        "rehearsal": _summary(rehearsal) if rehearsal else {"state": "not rehearsed"},
+        "rehearsal": _rehearsal_summary(build),
         "tests": {str(saved): _summary(saved.last_run) for saved in build.tests if saved.last_run},
     }
     return json.dumps(content, indent=2) + "\n"
+
+
+def _rehearsal_summary(build: Build) -> dict[str, object]:
+    last, state = build.rehearsal, rehearsal_state(build)
+    if last is None or state.job:
+        return {"state": "failed" if state.name == "failed" else "not rehearsed"}
+    return _summary(last) | {"checks": {check.code: check.state for check in last.checks}}
 
 
 def _summary(run: JudgedReceipt) -> dict[str, object]:

@@ -16,6 +16,8 @@ from apps.reviews.rules import REVIEWER_ROLES
 from apps.sources.models import Connection
 from seshat_engine.sql.reconciliation.model import ReconciliationResult, state_of
 
+_NEWER_DATA = "The table has been given newer data since the approved upload. Bronze was not compared with that."
+
 
 def reconcile(
     table_id: str, connection: Connection | None = None, tolerance: Decimal = Decimal(0), *, actor: User
@@ -37,6 +39,9 @@ def reconcile(
 
 
 def save_finding(build: Build, terms: WarehouseReconciliation, measured: ReconciliationResult) -> None:
+    newest = build.table.snapshots.latest("created_at")
+    if build.blueprint.is_upload and newest.fingerprint != build.snapshot.fingerprint:
+        measured = measured.model_copy(update={"limits": [*measured.limits, _NEWER_DATA]})
     Finding.objects.create(
         reconciliation=terms, measured=measured.to_plain(), sql_hash=build.drafts_under_test.sql_hash
     )
@@ -45,6 +50,7 @@ def save_finding(build: Build, terms: WarehouseReconciliation, measured: Reconci
         actor=terms.requested_by,
         subject=build.table,
         state=state_of(measured),
+        tolerance=f"{measured.tolerance.amount:f}",
         gaps=len(measured.gaps),
         evidence=measured.evidence_hash,
     )
@@ -80,7 +86,7 @@ def accept_gap(table_id: str, note: str, *, seen_explanation: int, actor: User) 
 
 def _with_open_gap(build: Build) -> ReconciliationStatus:
     if build.last_reconciliation and build.last_reconciliation.is_stale:
-        raise Conflict("The drafts have changed since the warehouse was read. Deploy them, then reconcile again.")
+        raise Conflict(build.last_reconciliation.stale_reason)
     if build.current_reconciliation is None or build.current_reconciliation.is_settled:
         raise Conflict("The approval in force has no open gap. Reload the page to see how it stands.")
     return build.current_reconciliation

@@ -4,6 +4,7 @@ from django.views.decorators.http import require_POST, require_safe
 from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.builds.services.bronze import bronze_rows, revealed_by_rows
+from apps.builds.states import rehearsal_state
 from apps.builds.views.page import BuildPage
 from apps.core.downloads import download_headers
 from apps.workflow.state import table_or_404
@@ -26,6 +27,7 @@ def index(request: Request, table_id: str) -> HttpResponse:
         groups.setdefault(group, []).append((one, label))
     return page.show(
         "drafts",
+        rehearsal=rehearsal_state(build),
         groups=groups,
         path=path,
         lines=[(line, line.lstrip().startswith(("--", "#"))) for line in files[path].splitlines()],

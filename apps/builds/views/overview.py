@@ -10,6 +10,7 @@ from apps.accounts.models import Role
 from apps.builds.build import build_of
 from apps.builds.forms import CheckpointForm, DeploymentForm
 from apps.builds.services import checkpoints, rehearsals
+from apps.builds.states import checkpoint_state, rehearsal_state
 from apps.builds.views.page import BuildPage, redirect_back
 from apps.builds.views.stages import stages_of
 from apps.core.downloads import download_headers
@@ -47,7 +48,8 @@ def checkpoint(request: Request, table_id: str) -> HttpResponse:
             messages.success(request, "The checkpoint is answered.")
             return redirect("builds:overview", table_id)
     look = None if build.snapshot.connection else DeploymentForm(build, request.user)
-    return page.show("checkpoint", form=form, look=look, freshness=freshness(build.blueprint, timezone.localdate()))
+    age = freshness(build.blueprint, timezone.localdate())
+    return page.show("checkpoint", form=form, look=look, stage=checkpoint_state(build), freshness=age)
 
 
 @require_POST
@@ -64,7 +66,8 @@ def look(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def rehearsal(request: Request, table_id: str) -> HttpResponse:
-    return BuildPage(request, table_id, "rehearsal").show("rehearsal")
+    page = BuildPage(request, table_id, "rehearsal")
+    return page.show("rehearsal", rehearsal=rehearsal_state(page.build))
 
 
 @require_POST

@@ -66,7 +66,7 @@ def _show(request: Request, page: BuildPage, **refused: object) -> HttpResponse:
         "terms": ReconciliationTermsForm(build, request.user),
         "has_warehouse": Connection.objects.open_to(request.user).exists(),
     }
-    if last and not (last.is_settled or last.is_stale):
+    if last and not (last.is_settled or last.why_overruled):
         if request.user.holds(Role.ANALYST, *REVIEWER_ROLES):
             context["explaining"] = GapExplanationForm(initial={"seen_finding": last.finding.pk})
         context["refusal"] = last.why_cannot_accept(request.user)

@@ -1,13 +1,16 @@
 """The stages on the Build overview. The first stage that has an action is the next thing to do."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from apps.builds import sandbox
+from apps.builds import sandbox, states
 from apps.builds.build import Build
+from apps.jobs.models import Job
 from seshat_engine.exports.attestation import file_hash
+from seshat_engine.plurals import counted
 
 
 @dataclass(frozen=True)
@@ -44,18 +47,36 @@ def _is_in_git(build: Build, *texts: str) -> bool:
     return any(hashes <= set(written.values()) for written in exported)
 
 
+def _what_happened(job: Job) -> str:
+    return f"The last attempt failed. {job.error}" if job.error else "The last attempt was cancelled."
+
+
 def _checkpoint(build: Build) -> BuildStage:
-    title, url = "Checkpoint", _url(build, "checkpoint")
-    if build.collision_check is None:
+    title, url, state = "Checkpoint", _url(build, "checkpoint"), states.checkpoint_state(build)
+    if build.collision_check is None or state.job:
         note = "See whether the new tables would take the place of any that exist."
-        return BuildStage(title, url, "pending", note, StageAction("Look for collisions", _url(build, "look"), True))
+        look = StageAction("Look for collisions", _url(build, "look"), True)
+        # An upload has no warehouse of its own, so a person has to name one.
+        action = look if build.snapshot.connection else StageAction("Say where it will be deployed", url)
+        return BuildStage(title, url, state.name, _what_happened(state.job) if state.job else note, action)
     if count := len(build.open_collisions):
         note = f"{count} of the new tables {pluralize(count, 'has a name that is,have names that are')} taken."
         return BuildStage(title, url, "open", note, StageAction("Answer the checkpoint", url))
-    chosen = {"replace": "They are replaced.", "supersede": "They are superseded.", "alongside": "Built alongside."}
-    note = f"Some names are taken. {chosen[build.options.collision]}" if build.collisions else "Nothing collides."
-    caveat = "" if build.collision_check.connection else " No warehouse was looked at."
-    return BuildStage(title, url, "done", note + caveat)
+    if (where := build.collision_check.connection) is None:
+        note = "No warehouse was looked at. Where a name is taken, the drafts stop and change nothing."
+        return BuildStage(title, url, "not_checked", note)
+    return BuildStage(title, url, "done", _what_happens_to_collisions(build) or f"Nothing collides in {where}.")
+
+
+def _what_happens_to_collisions(build: Build) -> str:
+    choice, own = build.options.collision, {table.label for table in build.blueprint.claimed}
+    taken = ", ".join(one.label for one in build.collisions if one.label in own)
+    sentences = [
+        "Built alongside." if choice == "alongside" else "",
+        f"The drafts {'supersede' if choice == 'supersede' else 'replace'} {taken}." if taken else "",
+        f"Shared with another map: {', '.join(build.options.shared)}." if build.options.shared else "",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _tests(build: Build) -> BuildStage:
@@ -67,7 +88,9 @@ def _tests(build: Build) -> BuildStage:
         )
     if due := build.due_tests:
         note = f"{len(due)} of {total} not yet run on these drafts."
-        return BuildStage(title, url, "pending", note, StageAction("Run the tests", _url(build, "run_tests"), True))
+        state = states.due_tests_state(build)
+        note += f" {_what_happened(state.job)}" if state.job else ""
+        return BuildStage(title, url, state.name, note, StageAction("Run the tests", _url(build, "run_tests"), True))
     if total:
         return BuildStage(title, url, "passed", f"{total} of {total} passing.")
     return BuildStage(title, url, "optional", "There are none yet. A test pins what a few rows must become.")
@@ -76,13 +99,18 @@ def _tests(build: Build) -> BuildStage:
 def _rehearsal(build: Build) -> BuildStage:
     title, url, last = "Rehearsal", _url(build, "rehearsal"), build.rehearsal
     if last and last.state == "passed":
-        return BuildStage(title, url, "passed", "The drafts gave the dry run's numbers on every row of the snapshot.")
+        count = Counter(check.state for check in last.checks)
+        note = f"{counted(count['passed'], 'check')} passed, on every row of the snapshot."
+        note += f" Not applicable: {count['not_applicable']}." if count["not_applicable"] else ""
+        return BuildStage(title, url, "passed", note)
     if last and last.state == "failed":
         action = StageAction("See which check failed", url)
         return BuildStage(title, url, "failed", "A quality check did not pass.", action)
     if not sandbox.exists():
         return BuildStage(title, url, "stale" if last else "pending", sandbox.NOT_CONFIGURED)
     start = StageAction("Rehearse the drafts", _url(build, "rehearse"), True)
+    if job := states.rehearsal_state(build).job:
+        return BuildStage(title, url, job.state, _what_happened(job), start)
     if last:
         return BuildStage(title, url, "stale", " ".join(last.stale_reasons), start)
     return BuildStage(title, url, "pending", "Run the drafts on the approved snapshot, in a throwaway database.", start)
@@ -100,14 +128,16 @@ def _drafts(build: Build) -> BuildStage:
 
 def _reconciliation(build: Build) -> BuildStage:
     title, url, last = "Reconciliation", _url(build, "reconciliation"), build.last_reconciliation
+    if job := states.reconciliation_state(build).job:
+        return BuildStage(title, url, job.state, _what_happened(job), StageAction("Reconcile again", url))
     if last is None:
         note = "Once the drafts are deployed, compare bronze, silver and gold in the warehouse."
         return BuildStage(title, url, "pending", note, StageAction("Reconcile", url))
     if last.is_stale:
-        note = "The drafts have changed since the warehouse was read. Deploy them first."
-        return BuildStage(title, url, "stale", note, StageAction("Reconcile again", url))
-    gaps = f"{len(last.measured.gaps)} gap{pluralize(last.measured.gaps)} in the warehouse."
-    note = "Bronze, silver and gold agree." if last.state == "matched" else gaps
+        return BuildStage(title, url, "stale", last.stale_reason, StageAction("Reconcile again", url))
+    found = last.measured
+    result = counted(len(found.gaps), "gap") if found.gaps else f"{found.layers} agree"
+    note = f"{result} in {last.finding.reconciliation.connection}, with {found.tolerance_in_words}."
     if not last.is_settled:
         label = "Read the explanation" if last.explanation else "See the gaps"
         return BuildStage(title, url, last.state, note, StageAction(label, url))

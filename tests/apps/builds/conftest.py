@@ -2,7 +2,7 @@ import pytest
 
 from apps.builds.services import checkpoints
 from apps.sources.connections import add_connection
-from tests.apps.builds.deploying import room_for
+from tests.apps.builds.deploying import deploy_drafts, room_for
 from tests.apps.team import run_jobs
 
 
@@ -28,3 +28,9 @@ def ready(team, approved):
 def dw(team, warehouse):
     with room_for("shop", warehouse):
         yield add_connection("dw", warehouse.dsn(), actor=team.ada)
+
+
+@pytest.fixture
+def deployed(team, ready, dw, warehouse, tmp_path):
+    deploy_drafts(team, warehouse, tmp_path / "zip")
+    return ready

@@ -4,8 +4,10 @@ import io
 import subprocess
 import zipfile
 from contextlib import contextmanager
+from decimal import Decimal
 
 from apps.builds import build
+from apps.builds.services import bronze, reconciling
 from apps.exports.services import exporting
 from apps.exports.services.repositories import repository_named
 from apps.workflow.state import state_of
@@ -65,3 +67,19 @@ def deploy(archive, rows, dsn, folder):
     for script in [*folder.glob("warehouse/landing/*"), *sorted(folder.glob("warehouse/migrations/*.sql"))]:
         done = subprocess.run([*psql, script], input=rows, capture_output=True)
         assert done.returncode == 0, done.stderr.decode()
+
+
+def deploy_drafts(team, warehouse, folder, table_id="shop"):
+    _, archive = exporting.download(table_id, as_draft=False, include=["sql"], actor=team.ana)
+    deploy(archive, b"".join(bronze.bronze_rows(table_id, stand_ins=True, actor=team.ana)), warehouse.owner, folder)
+
+
+def reconciled(team, connection, tolerance="0", actor=None):
+    job = finished(reconciling.reconcile("shop", connection, Decimal(tolerance), actor=actor or team.ana))
+    assert job.state == "done", job.error
+    return build_of("shop").current_reconciliation
+
+
+def exported_file(team, path, *include):
+    _, archive = exporting.download("shop", as_draft=False, include=include, actor=team.ana)
+    return zipfile.ZipFile(io.BytesIO(archive)).read(path).decode()

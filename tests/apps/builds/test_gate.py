@@ -83,10 +83,17 @@ def test_an_export_says_whether_its_drafts_were_rehearsed(team, approved, tmp_pa
     assert len(list(tmp_path.glob("before/warehouse/migrations/*.sql"))) == 2
     api = caller(team.ana)
     assert send(api, "POST", f"/tables/{approved}/rehearsals", {}).status_code == 202
-    assert said("after")["evidence_hash"] == BuildReceipt.objects.get().evidence_hash
+    exported = said("after")
+    assert exported["evidence_hash"] == BuildReceipt.objects.get().evidence_hash
     reply = api.get(f"/api/v1/tables/{approved}/build").json()
-    assert (reply["rehearsal"], [check["state"] for check in reply["checks"]]) == ("passed", ["passed"] * 9)
-    assert "Exported to git" in client_of(team.gil).get(f"/tables/{approved}/build/").text
+    checks = {check["code"]: check["state"] for check in reply["checks"]}
+    assert (reply["rehearsal"], checks) == ("passed", exported["checks"])
+    assert (checks.pop("unmapped_values"), list(checks.values())) == ("not_applicable", ["passed"] * 8)
+    assert client_of(team.gil).get(f"/tables/{approved}/build/rehearsal/").text.count(">not applicable<") == 1
+    overview = f"/tables/{approved}/build/"
+    assert "Exported to git" in client_of(team.gil).get(overview).text
+    checkpoints.answer_checkpoint(approved, BuildOptions(calendar="today"), seen=[], actor=team.ana)
+    assert "Exported to git" not in client_of(team.gil).get(overview).text
 
 
 def test_a_failed_rehearsal_shows_the_figure_and_blocks_gold(team, ready, monkeypatch):

@@ -5,32 +5,18 @@ from zipfile import ZipFile
 import pytest
 
 from apps.builds.models import Finding, WarehouseReconciliation
-from apps.builds.services import bronze, checkpoints, reconciling, rehearsals
+from apps.builds.services import checkpoints, reconciling, rehearsals
 from apps.chain.services import tables
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.exports.services import exporting
 from apps.workflow.models import InboxItem
 from seshat_engine.exports.verify import verify
 from seshat_engine.sql.blueprint import BuildOptions
-from tests.apps.builds.deploying import CSV, build_of, clone, deploy, export, finished
+from tests.apps.builds.deploying import CSV, build_of, clone, deploy, export, finished, reconciled
 from tests.apps.calling import caller, send
 from tests.apps.team import client_of, run_jobs
 
 CHECKPOINT, RECONCILIATION = "/tables/shop/build/checkpoint/", "/tables/shop/build/reconciliation/"
-
-
-@pytest.fixture
-def deployed(team, ready, dw, warehouse, tmp_path):
-    _, archive = exporting.download(ready, as_draft=False, include=["sql"], actor=team.ana)
-    rows = b"".join(bronze.bronze_rows(ready, stand_ins=True, actor=team.ana))
-    deploy(archive, rows, warehouse.owner, tmp_path / "zip")
-    return ready
-
-
-def reconciled(team, dw, tolerance="0"):
-    job = finished(reconciling.reconcile("shop", dw, Decimal(tolerance), actor=team.ana))
-    assert job.state == "done", job.error
-    return build_of("shop").current_reconciliation
 
 
 def test_someone_elses_table_needs_an_answer_before_any_sql(team, approved, dw, warehouse):
