@@ -195,7 +195,9 @@ def _tests(facts: ChangeFacts) -> _Blocks:
 def _reconciliation_state(facts: ChangeFacts) -> str:
     if not (found := facts.evidence.reconciled):
         return "none"
-    return words(found.state) if found.digest == facts.blueprint.digest else "of another revision"
+    if found.digest != facts.blueprint.digest:
+        return "of another revision"
+    return words(found.state) + (f", with a tolerance of {found.tolerance.amount:,f}" if found.tolerance.amount else "")
 
 
 def _reconciliation(facts: ChangeFacts) -> _Blocks:

@@ -65,7 +65,7 @@ def from_warehouse(
         built = window.silver if window.gold is None else window.gold
         controls.append(_control(window.label, "rows", Decimal(window.accepted), Decimal(built), Decimal(0)))
         controls += [
-            _control(window.label, name, total.source, total.gold, run.tolerance.amount)
+            _control(window.label, name, total.source, total.gold, total.allowance(run.tolerance))
             for name, total in window.totals.items()
         ]
     return CitedReconciliation(

@@ -7,6 +7,26 @@ SET LOCAL client_encoding = 'UTF8';
 SET LOCAL jit = off;
 CREATE SCHEMA IF NOT EXISTS gold;
 
+-- Stops if a name is taken by a table or a view that nobody chose to give up.
+-- Each pair is a name, and a map whose table may go. An empty map stands for a table that no map built.
+DO $$ DECLARE taken text := (SELECT string_agg(name, ', ' ORDER BY name) FROM (
+    SELECT name FROM (VALUES
+        ('gold.dim_item', 'sales'),
+        ('gold.dim_date', 'sales'),
+        ('gold.fct_sales', 'sales')
+    ) AS allowed (name, builder)
+    WHERE to_regclass(name) IS NOT NULL
+    GROUP BY name
+    HAVING NOT bool_or(builder = coalesce(substring(obj_description(to_regclass(name), 'pg_class')
+        FROM '^Built by Seshat Web from the map (.+?),'), ''))
+) AS others);
+BEGIN
+    IF taken <> '' THEN
+        RAISE EXCEPTION 'Nothing was changed, because this map did not build %.', taken USING HINT =
+            'On the Build page, look for collisions in this warehouse and answer the checkpoint. Then export again.';
+    END IF;
+END $$;
+
 -- gold.dim_item
 -- Grain: one row for each item, and the unknown member
 -- Key: item_sk, a hash of the natural key, so that a member keeps it from build to build

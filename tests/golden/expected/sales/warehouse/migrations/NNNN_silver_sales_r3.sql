@@ -9,6 +9,24 @@ SET LOCAL jit = off;
 CREATE SCHEMA IF NOT EXISTS silver;
 CREATE EXTENSION IF NOT EXISTS pgcrypto;
 
+-- Stops if a name is taken by a table or a view that nobody chose to give up.
+-- Each pair is a name, and a map whose table may go. An empty map stands for a table that no map built.
+DO $$ DECLARE taken text := (SELECT string_agg(name, ', ' ORDER BY name) FROM (
+    SELECT name FROM (VALUES
+        ('silver.sales', 'sales')
+    ) AS allowed (name, builder)
+    WHERE to_regclass(name) IS NOT NULL
+    GROUP BY name
+    HAVING NOT bool_or(builder = coalesce(substring(obj_description(to_regclass(name), 'pg_class')
+        FROM '^Built by Seshat Web from the map (.+?),'), ''))
+) AS others);
+BEGIN
+    IF taken <> '' THEN
+        RAISE EXCEPTION 'Nothing was changed, because this map did not build %.', taken USING HINT =
+            'On the Build page, look for collisions in this warehouse and answer the checkpoint. Then export again.';
+    END IF;
+END $$;
+
 -- Without spaces, tabs, line ends and no-break spaces at either end. NULL if nothing is left.
 CREATE OR REPLACE FUNCTION pg_temp.trimmed(value text) RETURNS text LANGUAGE sql STABLE AS $$
     SELECT nullif(btrim(value, E' \t\r\n\u00a0'), '')

@@ -4,6 +4,8 @@ profile: "seshat"
 "require-dbt-version": ">=1.10.5"
 flags:
   send_anonymous_usage_stats: false
+  skip_nodes_if_on_run_start_fails: true
+  populate_cache: false
 "on-run-start": ["{{ prepare_build() }}"]
 models:
   seshat_orders:

@@ -1,7 +1,28 @@
 -- Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
-{# What the models call. It runs before every build. #}
+{# Runs before every build: checks that the tables' names are free, and defines what the models call. #}
 {% macro prepare_build() %}
 BEGIN;
+
+-- Stops if a name is taken by a table or a view that nobody chose to give up.
+-- Each pair is a name, and a map whose table may go. An empty map stands for a table that no map built.
+DO $$ DECLARE taken text := (SELECT string_agg(name, ', ' ORDER BY name) FROM (
+    SELECT name FROM (VALUES
+        ('silver.sales', 'sales'),
+        ('gold.dim_item', 'sales'),
+        ('gold.dim_date', 'sales'),
+        ('gold.fct_sales', 'sales')
+    ) AS allowed (name, builder)
+    WHERE to_regclass(name) IS NOT NULL
+    GROUP BY name
+    HAVING NOT bool_or(builder = coalesce(substring(obj_description(to_regclass(name), 'pg_class')
+        FROM '^Built by Seshat Web from the map (.+?),'), ''))
+) AS others);
+BEGIN
+    IF taken <> '' THEN
+        RAISE EXCEPTION 'Nothing was changed, because this map did not build %.', taken USING HINT =
+            'On the Build page, look for collisions in this warehouse and answer the checkpoint. Then export again.';
+    END IF;
+END $$;
 
 CREATE SCHEMA IF NOT EXISTS seshat_sales;
 
