@@ -214,6 +214,7 @@ class Desk:
             dashboards=self._dashboards(),
             tests=self.tests,
             reconciled=self._reconciled(),
+            overruled=last.why_overruled if (last := self.build.last_reconciliation) else "",
             queries=self._queries(),
             postgresql=sandbox.version(),
         )

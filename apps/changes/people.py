@@ -31,12 +31,12 @@ def require_named(actor: User, name: str, *, to: str) -> None:
 
 
 def why_cannot_approve(person: User, named: str, authors: Collection[User], what: str) -> str:
-    """Nobody approves what they wrote. If the person named did, governance or a data owner approves in their place."""
+    """Nobody approves what they wrote. If the person named did, another who works at the desk does in their place."""
     if person in authors:
         return f"You wrote this {what}, so another person has to approve it."
     if any(is_named(author, named) for author in authors):
-        refusal = f"{named} wrote this {what}, so someone with the governance or the data owner role approves it."
-        return "" if person.holds(*STEWARD_ROLES) else refusal
+        refusal = f"{named} wrote this {what}, so an analyst, governance or a data owner approves it instead."
+        return "" if person.holds(*EDITOR_ROLES) else refusal
     if not named:
         return f"Nobody is named to approve this {what} yet. Name someone first."
     return "" if is_named(person, named) else f"Only {named} can approve this {what}."

@@ -54,7 +54,8 @@ class SecondPeople:
 
     @cached_property
     def _readers(self) -> list[User]:
-        return list(self.table.readers.order_by("pk"))
+        """Governance and data owners first."""
+        return sorted(self.table.readers.order_by("pk"), key=lambda person: not person.holds(*STEWARD_ROLES))
 
     @property
     def _contract_owner(self) -> str:

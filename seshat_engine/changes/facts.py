@@ -77,6 +77,7 @@ class StoredEvidence(Record):
     dashboards: list[DashboardUse] = []
     tests: list[ListedTest] = []
     reconciled: CitedReconciliation | None = None
+    overruled: str = ""  # why the last run on the warehouse does not stand
     queries: list[QueryReview] = []
     postgresql: str | None = None  # the sandbox's version today
 

@@ -13,7 +13,7 @@ from seshat_engine.changes.handoff import matter_gaps, review_gaps
 from seshat_engine.changes.lineage import lineage_gaps
 from seshat_engine.changes.quality import quality_gaps
 from seshat_engine.changes.totals import reconciliation_gaps
-from seshat_engine.changes.validation import validation_gaps
+from seshat_engine.changes.validation import REHEARSAL, validation_gaps
 from seshat_engine.fingerprints import sha256
 
 _ORDER = ("stop", "gap", "note")
@@ -21,7 +21,7 @@ _ORDER = ("stop", "gap", "note")
 
 def findings_of(facts: ChangeFacts, today: date) -> list[PacketFinding]:
     """What stops the release first, then the gaps, then the notes."""
-    answers, evidence, digest = facts.all_answers, facts.evidence, facts.blueprint.digest
+    answers, digest = facts.all_answers, facts.blueprint.digest
     by_part: dict[int, Iterable[PacketFinding]] = {
         2: _of_candidate(facts),
         3: unfilled(answers.people, "The authority card", "data_steward"),
@@ -29,8 +29,8 @@ def findings_of(facts: ChangeFacts, today: date) -> list[PacketFinding]:
         5: _of_changes(facts),
         6: chain(privacy_gaps(facts.lineage, facts.classified), access_gaps(answers.roles, today)),
         7: lineage_gaps(facts.lineage),
-        8: validation_gaps(facts.test_statuses, facts.coverage),
-        9: reconciliation_gaps(evidence.reconciled, digest),
+        8: _of_tests(facts),
+        9: _of_reconciliation(facts),
         10: _of_quality(facts),
         11: matter_gaps(answers.matters, answers.incidents, today),
         12: _of_cost(facts),
@@ -113,6 +113,22 @@ def _of_changes(facts: ChangeFacts) -> Iterator[PacketFinding]:
     if faults := facts.evidence.latest_faults:
         message = "The approved map does not run on the latest snapshot, so no metric here is worked out from that."
         yield gap("map_does_not_run", "transformation_owner", f"{message} {faults[0]}")
+
+
+def _of_tests(facts: ChangeFacts) -> Iterator[PacketFinding]:
+    yield from validation_gaps(facts.test_statuses, facts.coverage)
+    if not facts.blueprint.outcome.silver_rows:
+        message = "No row reaches silver, so the rehearsal has nothing to measure."
+        yield gap("empty_population", "transformation_owner", message, REHEARSAL)
+
+
+def _of_reconciliation(facts: ChangeFacts) -> Iterator[PacketFinding]:
+    evidence = facts.evidence
+    if evidence.overruled:
+        message = f"The last reconciliation with the warehouse does not stand. {evidence.overruled}"
+        yield gap("reconciliation_overruled", "transformation_owner", message)
+    if evidence.reconciled or not evidence.overruled:
+        yield from reconciliation_gaps(evidence.reconciled, facts.blueprint.digest)
 
 
 def _of_quality(facts: ChangeFacts) -> Iterator[PacketFinding]:

@@ -32,6 +32,7 @@ _INPUTS = {
     "latest_profile": "the source, which was read again",
     "latest_faults": "the map's trial on the latest snapshot",
     "reconciled": "the reconciliation",
+    "overruled": "the standing of the last run on the warehouse",
     "known_good": "the last known good revision",
 }
 

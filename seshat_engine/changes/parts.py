@@ -35,6 +35,8 @@ def summary(facts: ChangeFacts) -> Block:
         f"Quality: {_counted(one.result for one in facts.quality) or 'not measured'}.",
         f"Reconciliation: {_reconciliation_state(facts)}.",
     ]
+    if facts.evidence.overruled:
+        tested.append("The last reconciliation with the warehouse does not stand.")
     return pairs(
         "",
         [
@@ -188,6 +190,8 @@ def _tests(facts: ChangeFacts) -> _Blocks:
         test_statuses,
         (one.state != "passed" for one in facts.test_statuses),
     )
+    if unmeasured := [name for one in facts.test_statuses for name in one.not_applicable]:
+        yield pairs("", [("The rehearsal had nothing to measure for", unmeasured)])
     areas = ((a.area, words(a.state), a.note, a.by) for a in facts.coverage)
     yield grid("Areas", "Area, State, By what, Says who", areas, (one.state == "missing" for one in facts.coverage))
 

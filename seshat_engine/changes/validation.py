@@ -86,6 +86,7 @@ class TestStatus(Record):
     areas: list[Area] = []
     evidence_hash: str = ""
     reasons: list[str] = []
+    not_applicable: list[str] = []  # the rehearsal's checks that had nothing to measure
     is_red: bool = False  # its last run failed, approved or not
 
     @property
@@ -160,13 +161,20 @@ def _status(test: ListedTest, approval: ApprovedTest | None, drafts: Drafts, pos
     status = TestStatus(
         name=test.name, state="not_approved", evidence_hash=evidence_hash, reasons=reasons, is_red=is_red
     )
+    if receipt and receipt.kind == "rehearsal":
+        status = status.model_copy(update={"not_applicable": _checks_not_applicable(receipt)})
     if approval is None:
         return status
     if receipt is None:
         return status.model_copy(update={"state": "not_run", "approved_by": approval.by})
     state = "stale" if reasons else "passed" if receipt.passed else "failed"
-    areas = [*(_REHEARSED if receipt.kind == "rehearsal" else ()), *approval.areas]
+    has_rehearsed = receipt.kind == "rehearsal" and drafts.blueprint.outcome.silver_rows
+    areas = [*(_REHEARSED if has_rehearsed else ()), *approval.areas]
     return status.model_copy(update={"state": state, "approved_by": approval.by, "areas": areas})
+
+
+def _checks_not_applicable(receipt: RunReceipt) -> list[str]:
+    return [words(code) for code, found in receipt.actual.items() if found["state"] == "not_applicable"]
 
 
 def _not_applicable(blueprint: Blueprint) -> Iterator[tuple[Area, str]]:

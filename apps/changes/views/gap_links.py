@@ -19,6 +19,7 @@ _PAGES = {
     "changes:incidents": "Incidents",
     "builds:tests": "Tests",
     "builds:rehearsal": "Rehearsal",
+    "builds:reconciliation": "Reconciliation",
     "metrics:list": "Metrics",
     "review:page": "Review of the map",
 }
@@ -35,6 +36,7 @@ _BY_KIND = {
     "area_missing": "areas",
     "reconciliation_unexplained": "changes:signatures",
     "reconciliation_pending": "changes:signatures",
+    "reconciliation_overruled": "builds:reconciliation",
     "open_incident": "changes:incidents",
     "query_blocked": "pasted",
     "acknowledgment_missing": "changes:signatures",

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from seshat_engine.changes import render
-from seshat_engine.changes.authority import Candidate, NamedPeople
+from seshat_engine.changes.authority import Candidate, NamedPeople, Release
 from seshat_engine.changes.classification import AccessRole, FieldClass
 from seshat_engine.changes.conformance import PassCount
 from seshat_engine.changes.differences import RenameRuling
@@ -16,6 +16,7 @@ from seshat_engine.changes.openlineage import to_openlineage
 from seshat_engine.changes.packet import Packet, build_packet, review_packet, stale_reasons
 from seshat_engine.changes.quality import Threshold
 from seshat_engine.changes.totals import from_warehouse
+from seshat_engine.changes.validation import ApprovedTest, ListedTest
 from seshat_engine.errors import InputError
 from seshat_engine.metrics.definitions import Clause, MeasureTerm, MetricFormula
 from seshat_engine.pilot.answers import APPROVER, FINANCE_EDGE
@@ -29,6 +30,9 @@ from seshat_engine.sql.reconciliation.model import (
 )
 from seshat_engine.sql.rehearsal.receipts import issue
 from tests.seshat_engine.changes.desk import CANDIDATE, NOW, TODAY, changed, gaps, saying, showing
+from tests.seshat_engine.exports.parts import CLEARANCE
+from tests.seshat_engine.metrics.shop import ROWS, Sale, shop_map
+from tests.seshat_engine.sql.building import approved
 
 
 def recommendation(facts):
@@ -47,7 +51,7 @@ def test_a_first_release_with_nothing_filled_in_has_twenty_parts_and_a_gap_for_e
 
 def test_a_failed_test_stops_the_release_only_once_it_is_approved(mended):
     [test] = mended.evidence.tests
-    receipt = issue("rehearsal", mended.release.drafts, test.fingerprint, "17", expected=1, actual=2)
+    receipt = issue("rehearsal", mended.release.drafts, test.fingerprint, "17", {}, {"grain": {"state": "failed"}})
     failing = showing(mended, tests=[changed(test, receipt=receipt)])
     assert recommendation(failing) == "do_not_release"
     unapproved = build_packet(saying(failing, approved_tests=[]), NOW)
@@ -90,6 +94,7 @@ def _other(mended, flawed, name):
         "incidents": [Incident(title="Late")],
         "latest_profile": flawed.blueprint.profile,
         "latest_faults": ["It has no row."],
+        "overruled": "Reconcile again.",
         "postgresql": "99",
     }
     now = getattr(mended.all_answers if name in Answers.model_fields else mended.evidence, name)
@@ -334,3 +339,25 @@ def test_each_result_of_a_measure_of_quality_follows_its_evidence(mended):
         completeness(PassCount(), owner="Gil"),
         completeness(PassCount(), owner="Gil", not_applicable="No field is required."),
     ] == ["passed", "failed", "no_threshold", "empty", "not_applicable"]
+
+
+def test_matching_control_totals_do_not_hide_a_run_on_the_warehouse_that_no_longer_stands(mended):
+    overruled = showing(mended, overruled="This run's tolerance was too wide, and hid 37 gaps.")
+    for facts in (overruled, showing(overruled, reconciled=None)):
+        [gap] = build_packet(facts, NOW).gaps
+        assert (gap.kind, "hid 37 gaps" in gap.message) == ("reconciliation_overruled", True)
+
+
+def test_a_packet_names_the_rehearsal_s_checks_that_had_nothing_to_measure(mended):
+    assert "nothing to measure for:** unmapped values" in render.as_markdown(build_packet(mended, NOW))
+
+
+def test_a_rehearsal_with_no_row_in_silver_covers_no_area(tmp_path):
+    case = approved(tmp_path, shop_map(), Sale._fields, [ROWS[0]._replace(mode="test")])
+    release = Release(case.sealed, CLEARANCE)
+    receipt = issue("rehearsal", release.drafts, release.snapshot_fingerprint, "17", {}, {})
+    test = {"name": "Rehearsal", "fingerprint": release.snapshot_fingerprint}
+    facts = showing(ChangeFacts(release), tests=[ListedTest(**test, receipt=receipt)])
+    facts = saying(facts, approved_tests=[ApprovedTest(**test, by="Gil", on=TODAY)])
+    assert facts.test_statuses[0].state == "passed"
+    assert ("empty_population" in gaps(facts), "covered" in {one.state for one in facts.coverage}) == (True, False)
