@@ -34,7 +34,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=40)
     queue = models.CharField(max_length=10, choices=Queue.choices)
     table_id = models.CharField(max_length=63, blank=True)
-    arguments = models.JSONField(default=dict)
+    arguments = models.JSONField(default=dict)  # `for_log` holds details for the audit log, should it fail
     requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -59,6 +59,10 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return self.kind.replace("_", " ").capitalize()
+
+    @property
+    def audit_name(self) -> str:
+        return f"table:{self.table_id}" if self.table_id else "team:jobs"
 
     @property
     def is_finished(self) -> bool:

@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
 from apps.core.errors import Refused
+from apps.jobs import endings
 from apps.jobs.models import MAX_ATTEMPTS, Job, State
 from seshat_engine.errors import Cancelled, ConnectionLost, InputError, SourceUnavailable
 from seshat_engine.progress import Progress
@@ -45,14 +46,17 @@ class JobAttempt(Progress):
 
     def finish(self) -> None:
         """Call this in the transaction that stores the result: it is then stored once, or not at all."""
-        if not self._end(State.DONE):
+        if not self._mark_done():
             raise Cancelled
 
     def _own_row(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, state=State.RUNNING, attempt=self.job.attempt)
 
-    def _end(self, state: State, error: str = "") -> bool:
-        return bool(self._own_row().update(state=state, error=error, finished_at=timezone.now()))
+    def _mark_done(self) -> bool:
+        return bool(self._own_row().update(state=State.DONE, finished_at=timezone.now()))
+
+    def _fail(self, error: str) -> None:
+        endings.fail(self._own_row(), error)
 
     def _requeue(self, why: str, **counts: object) -> None:
         """Marks the job as queued. The next sweep sends it to a worker again."""
@@ -66,7 +70,7 @@ class JobAttempt(Progress):
         elif not isinstance(error, ConnectionLost) and job.attempt > 1 and job.outages < _MAX_OUTAGES:
             self._requeue(why, attempt=F("attempt") - 1, outages=F("outages") + 1)
         else:
-            self._end(State.FAILED, str(error))
+            self._fail(str(error))
 
     def _send_heartbeats(self) -> None:
         while not self._is_over.wait(_HEARTBEAT_SECONDS):
@@ -83,13 +87,13 @@ class JobAttempt(Progress):
         try:
             with suppress(Cancelled):
                 handler(self)
-                self._end(State.DONE)
+                self._mark_done()
         except RetryLater as wait:
             self._requeue(str(wait)[:200], attempt=F("attempt") - 1)
         except SourceUnavailable as error:
             self._handle_outage(error)
         except (InputError, Refused) as error:
-            self._end(State.FAILED, str(error))
+            self._fail(str(error))
         except (OperationalError, InterfaceError):
             log.exception("Job %s lost the database. It runs again once that is back.", self.job.pk)
         except Exception as error:
@@ -98,7 +102,7 @@ class JobAttempt(Progress):
                 return
             log.exception("Job %s failed.", self.job.pk)
             cause = f"Seshat Web hit a fault of its own ({type(error).__name__}). Nothing was changed."
-            self._end(State.FAILED, f"{cause} Try again; the worker's log has the details under {self.job.pk}.")
+            self._fail(f"{cause} Try again; the worker's log has the details under {self.job.pk}.")
         finally:
             self._is_over.set()
 

@@ -9,6 +9,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from apps.accounts.models import Role, User
+from apps.jobs import endings
 from apps.jobs.models import MAX_ATTEMPTS, Job, Queue, State
 
 log = logging.getLogger(__name__)
@@ -31,22 +32,21 @@ def enqueue_once(kind: str, *, table_id: str, actor: User | None, **arguments: o
 def cancel(job: Job, *, actor: User) -> None:
     if actor != job.requested_by:
         actor.require(Role.ANALYST, Role.ADMIN, to="cancel someone else's job")
-    stop(job)
+    stop(job, actor=actor)
 
 
-def stop(job: Job) -> None:
+def stop(job: Job, *, actor: User | None = None) -> None:
     """Marks a job as cancelled. A running one notices at its next heartbeat, and can no longer store a result."""
-    Job.objects.unfinished().filter(pk=job.pk).update(state=State.CANCELLED, finished_at=timezone.now())
+    endings.cancel(Job.objects.unfinished().filter(pk=job.pk), actor=actor)
 
 
 def recover() -> None:
     """Sends again each job whose worker fell silent, or whose message the broker may have lost."""
     now = timezone.now()
     silent = Job.objects.unfinished().filter(heartbeat_at__lt=now - _HEARTBEAT_TIMEOUT)
-    silent.filter(state=State.RUNNING, attempt__gte=MAX_ATTEMPTS).update(
-        state=State.FAILED,
-        finished_at=now,
-        error=f"This job was cut short {MAX_ATTEMPTS} times. Its worker may be short of memory; see its log.",
+    endings.fail(
+        silent.filter(state=State.RUNNING, attempt__gte=MAX_ATTEMPTS),
+        f"This job was cut short {MAX_ATTEMPTS} times. Its worker may be short of memory; see its log.",
     )
     for job in silent:
         if silent.filter(pk=job.pk).update(state=State.QUEUED, heartbeat_at=now):

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 from pytest_django.asserts import assertContains
 
+from apps.audit.models import Event
 from apps.core.logs import RedactingJsonFormatter
 from apps.jobs import runner, services
 from apps.jobs.models import Job
@@ -102,6 +103,7 @@ def test_a_job_that_keeps_killing_its_worker_fails_in_the_end(start):
         job.refresh_from_db()
         assert job.state == expected
     assert "memory" in job.error
+    assert Event.objects.get(action="trial.failed").details == {"job": str(job.pk)}
 
 
 @pytest.mark.parametrize(

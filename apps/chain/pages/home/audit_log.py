@@ -7,9 +7,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from apps.accounts.http import Request
-from apps.accounts.models import User
 from apps.audit.models import Event
 from apps.audit.services import exported_lines
+from apps.chain.pages.home.events import line_of, with_context
 from apps.chain.pages.home.forms import EventFilter
 from apps.core.downloads import download_headers
 from apps.workflow.access import hidden_audit_subjects
@@ -18,9 +18,8 @@ from apps.workflow.state import state_of
 
 @require_safe
 def audit(request: Request) -> HttpResponse:
-    form = EventFilter(request.GET)
-    events = form.apply(Event.objects.exclude(subject__in=hidden_audit_subjects(request.user)))
-    context = {"form": form, "latest": Event.objects.last(), **_page_of(request, events)}
+    events = Event.objects.exclude(subject__in=hidden_audit_subjects(request.user))
+    context = {"latest": Event.objects.last(), **_page_of(request, events)}
     return render(request, "chain/home/audit.html", context)
 
 
@@ -39,6 +38,6 @@ def export(request: Request) -> StreamingHttpResponse:
 
 
 def _page_of(request: Request, events: QuerySet[Event]) -> dict[str, object]:
-    page = Paginator(events.reverse(), 100).get_page(request.GET.get("page"))
-    names = dict(User.objects.filter(username__in={event.actor for event in page}).values_list("username", "full_name"))
-    return {"page": page, "events": [(event, names.get(event.actor, event.actor)) for event in page]}
+    form = EventFilter(request.GET)
+    page = Paginator(form.apply(with_context(events)).reverse(), 100).get_page(request.GET.get("page"))
+    return {"form": form, "page": page, "lines": [line_of(event, request.user) for event in page]}

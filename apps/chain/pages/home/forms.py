@@ -3,6 +3,7 @@ from django.db.models import Q, QuerySet
 
 from apps.accounts.models import User
 from apps.audit.models import Event
+from apps.chain.pages.home.events import matching
 from apps.workflow.models import Stage, TableStatus
 
 
@@ -23,10 +24,8 @@ class TableFilter(forms.Form):
 
 
 class EventFilter(forms.Form):
-    search = forms.CharField(required=False, widget=forms.SearchInput({"placeholder": "Person, table or action"}))
+    search = forms.CharField(required=False, widget=forms.SearchInput({"placeholder": "Any words of a line"}))
 
     def apply(self, events: QuerySet[Event]) -> QuerySet[Event]:
         self.is_valid()
-        for word in self.cleaned_data.get("search", "").split():
-            events = events.filter(Q(actor__icontains=word) | Q(subject__icontains=word) | Q(action__icontains=word))
-        return events
+        return matching(events, self.cleaned_data.get("search", ""))

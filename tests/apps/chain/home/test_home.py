@@ -28,7 +28,7 @@ def test_the_home_page_filters_and_its_queries_do_not_grow(team, sales):
 def test_the_timeline_names_who_did_what(team, sales):
     team.approve(sales)
     page = client_of(team.dee).get(f"/tables/{sales}/timeline/")
-    assert [(event.action, name) for event, name in page.context["events"]][:2] == [
+    assert [(line.event.action, line.who) for line in page.context["lines"]][:2] == [
         ("map.approved", "Gil Example"),
         ("map.submitted", "Ana Example"),
     ]
