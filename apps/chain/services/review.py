@@ -5,6 +5,7 @@ from apps.changes.services.queueing import queue_source_check
 from apps.core.errors import Conflict
 from apps.exports.services.exporting import queue_revocations
 from apps.reviews import services as reviews
+from apps.reviews.models import Submission
 from apps.workflow.editing import edit_table
 
 
@@ -50,3 +51,8 @@ def revoke(table_id: str, *, digest: str, reason: str, actor: User) -> None:
     with edit_table(table_id) as state:
         reviews.revoke(state.rounds, digest=digest, reason=reason, actor=actor)
         queue_revocations(table_id, actor=actor)
+
+
+def remark(submission: Submission, *, step: int | None, column: str, text: str, actor: User) -> None:
+    with edit_table(submission.table_id):
+        reviews.remark(submission, step=step, column=column, text=text, actor=actor)

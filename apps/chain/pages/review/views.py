@@ -9,13 +9,15 @@ from apps.chain.pages.review import choices
 from apps.chain.pages.review.bundle_view import BundleView
 from apps.chain.pages.review.comparison import comparisons
 from apps.chain.pages.review.forms import PolicyForm
+from apps.chain.pages.review.typed_text import TEXT_FIELDS, take_kept, typed_in
 from apps.core.forms import refusals_on
 from apps.reviews import services as reviews
 from apps.reviews.models import Policy, Remark
 from apps.reviews.rounds import Round
 from apps.reviews.rules import REVIEWER_ROLES
+from apps.workflow.review_news import unread_news
 from apps.workflow.state import TableState, state_of
-from apps.workflow.table_warnings import drift_since
+from apps.workflow.table_warnings import drift_since, review_obstacles
 from seshat_engine.exports.export import signed_artifacts
 
 _Context = dict[str, object]
@@ -58,11 +60,18 @@ def render_page(
     """Renders the given round; else the approved or pending one; else the page that prepares a submission."""
     if shown is None and state.is_profiled:
         shown = state.rounds.in_force if state.is_cleared else state.rounds.pending
+    typed = typed_in(request)
     if shown:
         template, context = "round", _round_context(state, shown, request.user)
+        typed = take_kept(request, shown.submission) | typed
     else:
         template, context = "prepare", _prepare_context(state, request.user) if state.is_profiled else {}
-    return render(request, f"chain/review/{template}.html", {"state": state, **context, **extra}, status=status)
+    context |= {
+        "state": state,
+        "typed": typed,
+        "typed_without_a_field": [text for name, text in typed.items() if not context.get(TEXT_FIELDS[name])],
+    }
+    return render(request, f"chain/review/{template}.html", context | extra, status=status)
 
 
 def _round_context(state: TableState, shown: Round, person: User) -> _Context:
@@ -80,7 +89,8 @@ def _round_context(state: TableState, shown: Round, person: User) -> _Context:
         "files": signed_artifacts(bundle, shown.clearance() if shown.status == "approved" else None),
         "is_in_force": shown == rounds.in_force,
         "drift": drift_since(shown.submission, state) if shown.is_pending else [],
-        "objections": [objections[one] for one in shown.awaited if objections.get(one)],
+        "obstacles": review_obstacles(state) if shown.is_pending else [],
+        "news": unread_news(person, [shown]),
         "may_decide": person in objections and not objections[person],
         "may_withdraw": shown.is_pending and person.holds(Role.ANALYST),
         "may_revoke": shown == rounds.in_force and person.holds(*REVIEWER_ROLES),
@@ -98,6 +108,7 @@ def _prepare_context(state: TableState, person: User) -> _Context:
         "files": bundle_view.bundle.files if bundle_view else {},
         "comparisons": comparisons(state.rounds.all, bundle_view) if bundle_view else [],
         "rejections": _rejections(state.rounds.all, _remarks(state)),
+        "news": unread_news(person, [one for one in state.rounds.all if one.was_refused]),
         "blocker_links": choices.blocker_links(state),
         "may_submit": may_submit,
         "required": Policy.current().reviewers_required,
@@ -109,9 +120,7 @@ def _rejections(earlier: list[Round], remarks: dict[int, _Remarks]) -> list[tupl
     """The rejected and revoked rounds, each with its comments and whether it is later than the last approval."""
     settled = next((one.submission.pk for one in earlier if one.status == "approved"), 0)
     return [
-        (one, remarks.get(one.submission.pk, []), one.submission.pk > settled)
-        for one in earlier
-        if one.status in ("rejected", "revoked")
+        (one, remarks.get(one.submission.pk, []), one.submission.pk > settled) for one in earlier if one.was_refused
     ]
 
 

@@ -11,10 +11,10 @@ from django.db import connection
 
 from apps.chain.services import review
 from apps.core.errors import Conflict
+from apps.exports.copies import awaiting_revocation
 from apps.exports.models import Export
 from apps.exports.services import commits as export_services
 from apps.exports.services import exporting
-from apps.exports.services.commits import awaiting_revocation
 from apps.exports.services.repositories import repository_named
 from apps.jobs import runner
 from apps.mapping import services as mapping
