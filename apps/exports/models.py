@@ -1,4 +1,5 @@
 import re
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -34,6 +35,10 @@ class Repository(models.Model):
         return f"repository:{self.name}"
 
     @property
+    def job_arguments(self) -> dict[str, Any]:
+        return {"repository": self.pk, "for_log": {"repository": self.name}}
+
+    @property
     def address(self) -> str:
         """For pages and the log. Some hosts take a token in the place of the user name, so that is left out."""
         return re.sub(r"^(https?://)[^/]*@", r"\1", self.url)
@@ -65,6 +70,24 @@ class Export(AppendOnly):
 
     def __str__(self) -> str:
         return self.commit[:10]
+
+
+class BranchCheck(models.Model):
+    """What a repository's main branch held of a table when it was last read."""
+
+    table = models.ForeignKey(Table, models.CASCADE, related_name="+")
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="+")
+    branch = models.CharField(max_length=200)
+    export = models.ForeignKey(Export, models.CASCADE, null=True, related_name="+")  # none, if the files match none
+    reads_cleared = models.BooleanField()
+    has_failed = models.BooleanField()  # then the two fields above are what was known before
+    checked_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["table", "repository"], name="one_check_per_repository")]
+
+    def __str__(self) -> str:
+        return f"Check of {self.branch}"
 
 
 class HandEdit(models.Model):

@@ -1,12 +1,13 @@
 from apps.core.errors import Conflict
 from apps.exports.models import HandEdit, Repository
 from apps.exports.parts import parts_named
-from apps.exports.services import commits
+from apps.exports.services import checks, commits
 from apps.exports.services.exporting import commits_for, queue_revocations
 from apps.jobs.runner import JobAttempt, handles
 from apps.sources.models import Table
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
+from seshat_engine.errors import InputError
 from seshat_engine.exports.git.plan import EditedByHand
 
 
@@ -27,9 +28,19 @@ def export_table(attempt: JobAttempt) -> None:
         try:
             for planned in commits_to_push:
                 _push_and_record(planned, table, repository, attempt)
-        except EditedByHand as conflict:
-            HandEdit.objects.update_or_create(job=job, defaults={"paths": conflict.paths})
+        except InputError as failure:
+            if isinstance(failure, EditedByHand):
+                HandEdit.objects.update_or_create(job=job, defaults={"paths": failure.paths})
+            if table.exports.filter(repository=repository).exists():  # what was exported there may be gone or changed
+                checks.queue_check(table.pk, repository, actor=job.requested_by)
             raise
+
+
+@handles(checks.CHECK)
+def check_repository(attempt: JobAttempt) -> None:
+    repository = Repository.objects.get(pk=attempt.job.arguments["repository"])
+    with commits.export_lock(repository, attempt.job.table_id):
+        checks.check_branch(repository, attempt)
 
 
 def _push_and_record(planned: commits.PlannedCommit, table: Table, repository: Repository, attempt: JobAttempt) -> None:
@@ -42,3 +53,5 @@ def _push_and_record(planned: commits.PlannedCommit, table: Table, repository: R
         in_force = state.rounds.in_force
         if export.state == "approved" and (in_force is None or in_force.submission != export.submission):
             queue_revocations(table.pk, actor=actor)
+        if export.state == "revoked" and export.branch != repository.branch:  # to learn whether it needs merging
+            checks.queue_check(table.pk, repository, actor=actor)

@@ -14,5 +14,6 @@ urlpatterns = [
     path("tables/<slug:table_id>/export/zip/", table.download, name="zip"),
     path("tables/<slug:table_id>/build/drafts/zip/", table.download_sql, name="sql_zip"),
     path("tables/<slug:table_id>/export/resend/", table.resend, name="resend"),
+    path("tables/<slug:table_id>/export/check/", table.check, name="check"),
     path("tables/<slug:table_id>/export/<uuid:job_id>/overwrite/", table.overwrite, name="overwrite"),
 ]

@@ -43,6 +43,10 @@ class Round:
         return not self.was_approved and self.ending is None
 
     @property
+    def was_refused(self) -> bool:
+        return self.status in (Ending.Kind.REJECTED, Ending.Kind.REVOKED)
+
+    @property
     def status(self) -> str:
         """`pending`, `approved`, or the kind of its ending."""
         if self.ending:
@@ -87,6 +91,10 @@ class Rounds:
         return next((one for one in self.all if one.was_approved), None)
 
     @property
+    def last_revoked(self) -> Round | None:
+        return next((one for one in self.all if one.status == "revoked"), None)
+
+    @property
     def in_force(self) -> Round | None:
         """The last approved round, unless it was revoked. Revoking does not bring an earlier approval back."""
         last = self.last_approved
@@ -114,6 +122,11 @@ class Rounds:
 
     def before(self, submission: Submission) -> list[Round]:
         return [one for one in self.all if one.submission.pk < submission.pk]
+
+    def refusal_of(self, content: str) -> Ending | None:
+        """The rejection or revocation that ended the latest round, if that was of this content."""
+        last = self.all[0] if self.all else None
+        return last.ending if last and last.was_refused and last.submission.content == content else None
 
     def has_approved(self, content: str) -> bool:
         return self.in_force is not None and self.in_force.submission.content == content

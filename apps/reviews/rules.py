@@ -13,8 +13,9 @@ REVIEWER_ROLES = ("data_owner", "governance")  # someone who holds both signs un
 class Person:
     id: int
     name: str
-    roles: Collection[str]  # none, once deactivated
+    roles: Collection[str]
     sees_the_table: bool = True
+    is_active: bool = True
 
 
 def submission_blockers(
@@ -40,6 +41,8 @@ def signing_role(person: Person) -> str | None:
 
 def objection_to(reviewer: Person, *, submitter_ids: Collection[int], editor_ids: Collection[int]) -> str | None:
     """Why this person cannot review the map. An admin is no exception."""
+    if not reviewer.is_active:
+        return f"{reviewer.name} has been deactivated."
     if signing_role(reviewer) is None:
         return f"{reviewer.name} holds neither the governance nor the data owner role."
     if not reviewer.sees_the_table:

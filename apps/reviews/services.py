@@ -15,6 +15,7 @@ from apps.reviews import rules
 from apps.reviews.models import Approval, Ending, Policy, Remark, Submission
 from apps.reviews.rounds import Round, Rounds
 from seshat_engine.bundle import SealedBundle
+from seshat_engine.markup.escaping import without_passwords
 
 
 @transaction.atomic
@@ -152,10 +153,10 @@ def end(ended: Round, kind: Ending.Kind, *, reason: str = "", actor: User | None
     if actor:
         ending.ended_by, ending.signed_as, ending.role = actor, actor.full_name, _signing_role(actor)
     save_valid(ending)
-    _record(kind, ended.submission, actor)
+    details = {"reason": without_passwords(ending.reason)} if ending.reason else {}
+    _record(kind, ended.submission, actor, **details)
 
 
-@transaction.atomic
 def remark(submission: Submission, *, step: int | None, column: str, text: str, actor: User) -> None:
     actor.require(Role.ANALYST, *rules.REVIEWER_ROLES, to="comment on a review")
     if not text.strip():
@@ -170,7 +171,7 @@ def _record(what: str, about: Submission, actor: User | None, **details: str | l
 
 
 def _as_person(user: User, reader_ids: Container[int] = ()) -> rules.Person:
-    return rules.Person(user.pk, user.full_name, user.roles if user.is_active else [], user.pk in reader_ids)
+    return rules.Person(user.pk, user.full_name, user.roles, user.pk in reader_ids, user.is_active)
 
 
 def _signing_role(user: User) -> str:

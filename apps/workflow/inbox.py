@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 from django.urls import reverse
 
-from apps.accounts.models import Role
+from apps.accounts.models import Role, User
 from apps.questions.question_list import QuestionItem
 from apps.questions.rules import why_cannot_answer
+from apps.reviews.services import objection_to
 from apps.workflow.models import InboxItem, Stage, TableStatus
 from apps.workflow.registry import all_hooks
+from apps.workflow.review_news import review_news
 from apps.workflow.state import TableState
 
-_STAGES_WAITING_FOR_OWNER = {Stage.MAPPING, Stage.READY, Stage.REJECTED, Stage.APPROVED}
+_STAGES_WAITING_FOR_OWNER = {Stage.MAPPING, Stage.READY, Stage.REJECTED, Stage.REVOKED, Stage.APPROVED}
 
 
 def refresh_inboxes(state: TableState, status: TableStatus) -> None:
@@ -27,12 +29,21 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
     if status.stage in _STAGES_WAITING_FOR_OWNER or status.warnings:
         text = " ".join([*status.warnings, status.blocker, status.next_action]).strip()
         url = table.get_absolute_url() if status.warnings else status.next_url
-        owner_id = table.owner_id if table.owner_id in state.rounds.reader_ids else None
-        yield InboxItem(
-            table=table, key="draft", kind=kind.DRAFT, person_id=owner_id, role=Role.ANALYST, text=text, url=url
-        )
+        owner = _able_analyst(state, table.owner)
+        yield InboxItem(table=table, key="draft", kind=kind.DRAFT, person=owner, role=Role.ANALYST, text=text, url=url)
+    yield from review_news(state)
     if pending := state.rounds.pending:
-        for reviewer in pending.awaited:
+        if status.stage == Stage.STALLED:
+            yield InboxItem(
+                table=table,
+                key=f"stalled {pending.submission.pk}",
+                kind=kind.STALLED,
+                person=_able_analyst(state, pending.submission.submitted_by, table.owner),
+                role=Role.ANALYST,
+                text=status.blocker,
+                url=status.next_url,
+            )
+        for reviewer in (one for one in pending.awaited if not objection_to(one, state.rounds)):
             yield InboxItem(
                 table=table,
                 key=f"review {pending.submission.pk} {reviewer.pk}",
@@ -73,6 +84,11 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
                 text=f"{item.id} {item.wording.text}",
                 url=url,
             )
+
+
+def _able_analyst(state: TableState, *people: User) -> User | None:
+    """The first who can still work on the table. With none, an item goes to every analyst who can."""
+    return next((one for one in people if one.holds(Role.ANALYST) and one.pk in state.rounds.reader_ids), None)
 
 
 def _is_ready_to_ask(item: QuestionItem, undecided: set[tuple[int, str]]) -> bool:

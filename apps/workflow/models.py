@@ -16,7 +16,9 @@ class Stage(models.TextChoices):
     QUESTIONS = "questions", "Open questions"
     READY = "ready", "Ready to submit"
     REVIEW = "review", "In review"
+    STALLED = "stalled", "Review stalled"
     REJECTED = "rejected", "Rejected"
+    REVOKED = "revoked", "Revoked"
     APPROVED = "approved", "Approved"
     EXPORTED = "exported", "Approved, in git"
 
@@ -46,8 +48,11 @@ class TableStatus(models.Model):
 
     @property
     def tone(self) -> str:
-        tones = {"questions": "warn", "review": "warn", "rejected": "bad", "approved": "good", "exported": "good"}
-        return tones.get(self.stage, "")
+        if self.stage in (Stage.APPROVED, Stage.EXPORTED):
+            return "warn" if self.warnings else "good"
+        if self.stage in (Stage.STALLED, Stage.REJECTED, Stage.REVOKED):
+            return "bad"
+        return "warn" if self.stage in (Stage.QUESTIONS, Stage.REVIEW) else ""
 
 
 class InboxQuerySet(models.QuerySet["InboxItem"]):
@@ -55,13 +60,15 @@ class InboxQuerySet(models.QuerySet["InboxItem"]):
         is_unclaimed = models.Q(person=None) | models.Q(person__is_active=False)
         mine = models.Q(person=person) | (is_unclaimed & models.Q(role__in=person.roles))
         closed = Table.objects.closed_to(person)
-        return self.filter(mine).exclude(barred_ids__contains=[person.pk]).exclude(table__in=closed)
+        return self.filter(mine, is_read=False).exclude(barred_ids__contains=[person.pk]).exclude(table__in=closed)
 
 
 class InboxItem(models.Model):
     class Kind(models.TextChoices):
         REVIEW = "review", "Maps to review"
+        STALLED = "stalled", "Reviews that cannot go on"
         QUESTION = "question", "Questions to answer"
+        NEWS = "news", "News of your reviews"
         CHANGE = "change", "From the change desk"
         DRAFT = "draft", "Your tables to finish"
 
@@ -75,6 +82,7 @@ class InboxItem(models.Model):
     url = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
     is_announced = models.BooleanField(default=False)
+    is_read = models.BooleanField(default=False, db_default=False)  # only news can be marked so
 
     objects = InboxQuerySet.as_manager()
 

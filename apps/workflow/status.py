@@ -2,7 +2,6 @@
 
 from django.urls import reverse
 
-from apps.reviews.models import Ending
 from apps.workflow import table_warnings
 from apps.workflow.models import Stage, TableStatus
 from apps.workflow.registry import all_hooks
@@ -30,16 +29,16 @@ def _warnings(state: TableState) -> list[str]:
 
 def _review_status(state: TableState) -> TableStatus | None:
     if state.is_cleared:
-        if any(app.is_in_git(state) for app in all_hooks()):
-            return _status(state, Stage.EXPORTED, "", "See the commit", "exports:table")
-        return _status(state, Stage.APPROVED, "", "Export to git", "exports:table")
+        [git] = [app.git_status(state) for app in all_hooks() if app.git_status]
+        stage = Stage.EXPORTED if git.has_approval else Stage.APPROVED
+        return _status(state, stage, git.note, git.next_action, "exports:table")
     if state.rounds.pending:
+        if obstacles := table_warnings.review_obstacles(state):
+            return _status(state, Stage.STALLED, " ".join(obstacles), "Mend the review", "review:page")
         return _status(state, Stage.REVIEW, state.gate_blockers[0].message, "Open the review", "review:page")
-    last = next(iter(state.rounds.all), None)
-    ending = last.ending if last and last.submission.content == state.content_hash else None
-    if ending and ending.kind in (Ending.Kind.REJECTED, Ending.Kind.REVOKED):
-        blocker = f"{ending.kind.capitalize()} by {ending.ended_by}."
-        return _status(state, Stage.REJECTED, blocker, "Read the reason", "review:page")
+    if ending := state.rounds.refusal_of(state.content_hash):
+        blocker = f"{ending.kind.capitalize()} by {ending.signed_as}."
+        return _status(state, Stage(ending.kind), blocker, "Read the reason", "review:page")
     return None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from apps.accounts.models import Role, User
 from apps.reviews.models import Submission
+from apps.reviews.summary import reviewer_obstacles
 from apps.workflow.state import TableState
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
@@ -11,11 +12,19 @@ from seshat_engine.profile.drift import find_drift
 from seshat_engine.profile.model import Profile
 
 
+def review_obstacles(state: TableState) -> list[str]:
+    """Why the waiting submission cannot be approved as it is, each with what to do."""
+    if (pending := state.rounds.pending) is None:
+        return []
+    if pending.submission.snapshot.is_destroyed:
+        return ["The map was tried on data that has been destroyed. Withdraw it, and submit it again on new data."]
+    if opened := state.questions.open_items:
+        return [f"A newer profile opened {opened[0].id}. It needs an answer, and the map a new submission."]
+    return list(reviewer_obstacles(state.rounds))
+
+
 def locked_out_warnings(state: TableState) -> Iterator[str]:
-    """Warns of reviews and questions that wait for people who cannot open the table."""
-    for reviewer in state.rounds.pending.awaited if state.rounds.pending else ():
-        if reviewer.pk not in state.rounds.reader_ids:
-            yield f"{reviewer} can no longer open this table. Hand their review to someone else."
+    """Warns of questions that wait for people who cannot open the table."""
     for role in sorted({item.owner for item in state.questions.open_items}):
         holder_ids = set(User.objects.holding(role).values_list("pk", flat=True))
         if holder_ids and holder_ids.isdisjoint(state.rounds.reader_ids):

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 @shared_task
 def announce() -> None:
-    """E-mails people that an answer or a review is wanted, naming the tables and no more.
+    """E-mails people what is new in their inbox, naming the tables and no more.
 
     It runs every minute, so that a burst of questions makes one message.
     """
@@ -30,8 +30,10 @@ def announce() -> None:
     for person in User.objects.filter(is_active=True).exclude(email=""):
         if items := list(InboxItem.objects.of(person).filter(pk__in=new_ids).order_by("table_id", "kind")):
             body = render_to_string("workflow/notice.txt", {"items": items, "site": settings.SITE_URL})
+            is_wanted = any(item.kind in (InboxItem.Kind.REVIEW, InboxItem.Kind.QUESTION) for item in items)
+            subject = "your answer or review is wanted" if is_wanted else "news of your review"
             try:
-                sent += send_mail("Seshat Web: your answer or review is wanted", body, None, [person.email])
+                sent += send_mail(f"Seshat Web: {subject}", body, None, [person.email])
             except OSError:
                 log.exception("Could not send a notice to %s.", person.username)
                 failed += 1
@@ -40,6 +42,9 @@ def announce() -> None:
 
 
 @handles("inboxes")
-def refresh_inboxes_of_connection(attempt: JobAttempt) -> None:
-    """After a connection's access list changes, moves inbox items to people who can still open its tables."""
-    refresh_tables(Table.objects.read_from([attempt.job.arguments["connection"]]).values_list("pk", flat=True))
+def refresh_statuses_and_inboxes(attempt: JobAttempt) -> None:
+    """After a change to who may do what, or an upgrade. With a connection, only its tables are affected."""
+    connection_id = attempt.job.arguments.get("connection")
+    tables = Table.objects.read_from([connection_id]) if connection_id else Table.objects.all()
+    # In this order, the home page lists them afterwards as it did before.
+    refresh_tables(tables.order_by("tablestatus__updated_at").values_list("pk", flat=True))

@@ -7,14 +7,12 @@ from functools import partial
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Exists, OuterRef
 
 from apps.accounts.models import User
 from apps.audit import services as audit
-from apps.exports.models import Export, Repository
-from apps.reviews.models import Ending, Submission
+from apps.exports.models import BranchCheck, Export, Repository
+from apps.reviews.models import Submission
 from apps.sources.models import Table
-from apps.workflow.state import TableState
 from seshat_engine.exports.export import ExportFiles
 from seshat_engine.exports.git.plan import EditedByHand
 from seshat_engine.exports.git.push import push_export
@@ -70,12 +68,15 @@ def commit(
         author=Author(actor.full_name, actor.email),
         last_written=last.written if last else {},
         own_branch=by_pull_request or planned.own_branch,
+        round_id=planned.submission.pk if planned.submission else None,
         progress=progress,
     )
     try:
         pushed, overwrote = push(), []
     except EditedByHand as conflict:
-        if not set(conflict.paths) <= set(may_overwrite):
+        # Or any edit would keep our approval standing. Their version stays in git's history.
+        takes_back_ours = planned.files.state == "revoked" and earlier.filter(state="approved").exists()
+        if not (takes_back_ours or set(conflict.paths) <= set(may_overwrite)):
             raise
         pushed, overwrote = push(overwrite=True), conflict.paths
     if pushed.known_host:
@@ -98,27 +99,8 @@ def commit(
 
 def record(export: Export) -> None:
     export.save()
+    BranchCheck.objects.filter(table=export.table, repository=export.repository, branch=export.branch).delete()
     log = partial(audit.record, actor=export.exported_by, subject=export.table, repository=export.repository.name)
     if export.overwrote:
         log("export.overwrote", paths=export.overwrote, commit=export.commit)
     log("map.exported", state=export.state, digest=export.digest, branch=export.branch, commit=export.commit)
-
-
-def exports_to_revoke(table_id: str | None = None) -> list[Export]:
-    """The exports that still say CLEARED on some branch, though their approval or a later one was revoked."""
-    revoked = Ending.objects.filter(kind=Ending.Kind.REVOKED, submission__table=OuterRef("table"))
-    exports = Export.objects.filter(Exists(revoked), **({"table": table_id} if table_id else {}))
-    exports = exports.exclude(state="draft").select_related("repository").defer("written")
-    latest: dict[tuple[str, int, str], Export | None] = {}
-    for export in exports.annotate(is_void=Exists(revoked.filter(submission__gte=OuterRef("submission")))):
-        repository = export.repository
-        if repository.branch_per_export:  # that branch changes by pull request only, and this one is the next
-            latest[export.table_id, repository.pk, repository.branch] = None
-        needs_revoking = export.state == "approved" and export.is_void
-        latest[export.table_id, repository.pk, export.branch] = export if needs_revoking else None
-    return [export for export in latest.values() if export]
-
-
-def awaiting_revocation(state: TableState) -> list[Repository]:
-    """The repositories that still say CLEARED for an approval that was revoked."""
-    return list(dict.fromkeys(export.repository for export in exports_to_revoke(state.table.pk)))

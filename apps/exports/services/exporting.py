@@ -1,19 +1,22 @@
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from types import MappingProxyType
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.builds.reconciliations import latest_reconciliation
 from apps.core.errors import Conflict
+from apps.exports.copies import RepositoryCopy, awaiting_revocation, copy_in
 from apps.exports.models import HandEdit, Repository
 from apps.exports.parts import parts_named
-from apps.exports.services.commits import PlannedCommit, exports_to_revoke, signing_key
+from apps.exports.services.commits import PlannedCommit, signing_key
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.reviews.rounds import Round
 from apps.reviews.rules import REVIEWER_ROLES
+from apps.reviews.summary import review_summary
 from apps.workflow.editing import edit_table
-from apps.workflow.state import TableState
+from apps.workflow.state import TableState, state_of
 from seshat_engine.exports.draft_files import kind_of
 from seshat_engine.exports.export import export_files, zip_bytes
 
@@ -32,7 +35,7 @@ def request_export(
             if objection := part.objection(state):
                 raise Conflict(objection)
         return jobs.enqueue(
-            "export", table_id=table_id, actor=actor, repository=repository.pk, as_draft=as_draft, include=[*include]
+            "export", table_id=table_id, actor=actor, as_draft=as_draft, include=[*include], **repository.job_arguments
         )
 
 
@@ -58,8 +61,8 @@ def retry_revocations(table_id: str, *, actor: User) -> None:
 
 def queue_revocations(table_id: str, *, actor: User) -> None:
     """One job for each repository that holds a revoked approval. The caller holds the table's lock."""
-    for repository_id in sorted({export.repository_id for export in exports_to_revoke(table_id)}):
-        jobs.enqueue("export", table_id=table_id, actor=actor, repository=repository_id, only_revocation=True)
+    for repository in awaiting_revocation(state_of(table_id)):
+        jobs.enqueue("export", table_id=table_id, actor=actor, only_revocation=True, **repository.job_arguments)
 
 
 def download(table_id: str, *, as_draft: bool, include: Collection[str] = (), actor: User) -> tuple[str, bytes]:
@@ -76,19 +79,22 @@ def commits_for(
 ) -> list[PlannedCommit]:
     """The commits to push, in order. A revocation goes first, or the old approval would force a draft aside."""
     wanted = [] if only_revocation else [_current(state, as_draft, include)]
-    last = state.rounds.last_approved
-    if last is None:
-        return wanted
-    branches = [export.branch for export in exports_to_revoke(state.table.pk) if export.repository == repository]
+    revocations = _revocations(copy_in(repository, state))
+    return [*revocations, *(planned for planned in wanted if planned not in revocations)]
+
+
+def _revocations(copy: RepositoryCopy) -> list[PlannedCommit]:
+    revoked, branches = copy.rounds.last_revoked, copy.branches_to_revoke
+    if revoked is None:
+        return []
     # Also where no approval is on record: a worker may have died between its push and the record of it.
-    revocations = state.table.exports.filter(repository=repository, submission=last.submission, state="revoked")
-    if not branches and (last.ending is None or revocations.exists()):
-        return wanted
-    latest = _signed(last)
-    on_other_branches = [
-        PlannedCommit(latest.files, last.submission, branch) for branch in branches if branch != repository.branch
-    ]
-    return [latest, *on_other_branches, *(planned for planned in wanted if planned != latest)]
+    was_sent = any(one.state == "revoked" and one.submission_id == revoked.submission.pk for one in copy.exports)
+    if not branches and (was_sent or copy.rounds.in_force):
+        return []
+    main, planned = copy.repository.branch, _signed(revoked)
+    on_other_branches = [replace(planned, branch=branch) for branch in branches if branch != main]
+    has_later_approval = copy.last_approval and not copy.is_revoked(copy.last_approval)
+    return on_other_branches if has_later_approval and main not in branches else [planned, *on_other_branches]
 
 
 def current_round(state: TableState, *, as_draft: bool) -> Round | None:
@@ -114,6 +120,8 @@ def _current(state: TableState, as_draft: bool, include: Collection[str]) -> Pla
         return _signed(signed)
     bundle = state.rounds.pending.submission.bundle if state.rounds.pending else state.bundle
     reasons = [blocker.message for blocker in state.gate_blockers]
+    if state.rounds.all:
+        reasons.insert(0, review_summary(state.rounds, state.content_hash))
     files = export_files(bundle, clearance=None, blocking_reasons=reasons, signing_key=signing_key())
     return PlannedCommit(files, own_branch=state.rounds.in_force is not None)
 

@@ -7,6 +7,8 @@ from apps.core import vault
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
 from apps.exports.models import Repository
+from apps.exports.services.checks import queue_check
+from apps.jobs.models import Job
 from seshat_engine.exports.git.push import create_local_repository
 from seshat_engine.exports.git.remote import check_remote, split_credential
 
@@ -54,6 +56,8 @@ def change_repository(
         repository.locked_token = repository.locked_ssh_key = ""
     repository.branch, repository.branch_per_export, repository.known_host = branch, branch_per_export, known_host
     _store("repository.changed", repository, url, token, ssh_key, actor)
+    for table_id in repository.exports.order_by("table_id").values_list("table_id", flat=True).distinct():
+        queue_check(table_id, repository, actor=actor)  # another address or branch may hold something else
 
 
 @transaction.atomic
@@ -61,6 +65,8 @@ def remove_repository(repository: Repository, *, actor: User) -> None:
     actor.require(Role.ADMIN, to="remove a repository")
     if repository.exports.exists():
         raise Conflict(f"{repository} stays, because its exports are on record and a revocation must reach it.")
+    if Job.objects.unfinished().filter(arguments__repository=repository.pk).exists():
+        raise Conflict(f"{repository} stays, because an export to it is under way.")
     repository.delete()
     audit.record("repository.removed", actor=actor, subject=repository)
 

@@ -9,11 +9,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.exports.copies import RepositoryCopy, copies_in_git
 from apps.exports.models import Export, HandEdit
 from apps.exports.parts import all_parts
-from apps.exports.services import exporting
+from apps.exports.services import checks, exporting
 from apps.exports.services.repositories import LOCAL, all_repositories, repository_named
 from apps.jobs.models import Job, State
+from apps.reviews.rules import REVIEWER_ROLES
 from apps.workflow.state import state_of, table_or_404
 
 _PAGE_SIZE = 25
@@ -27,7 +29,8 @@ def index(request: Request, table_id: str) -> HttpResponse:
     # Jobs are read before the history, so that a job which shows as finished also shows its commit.
     jobs = _latest_jobs_not_done(table_id)
     history = state.table.exports.select_related("repository", "exported_by").defer("written").reverse()
-    last = history.first()
+    copies = copies_in_git(state)
+    last, branch = _export_to_clone(copies) if copies else (None, "")
     context = {
         "state": state,
         "jobs": jobs,
@@ -40,8 +43,11 @@ def index(request: Request, table_id: str) -> HttpResponse:
         "repositories": all_repositories(),
         "chosen": last.repository.name if last else LOCAL,
         "may_export": request.user.holds(Role.ANALYST),
+        "may_check": request.user.holds(Role.ANALYST, *REVIEWER_ROLES),
+        "copies": copies,
+        "revoked_since": [export for copy in copies for export in copy.exports if copy.is_revoked(export)],
         "last": last,
-        "clone": _clone_command(last) if last else "",
+        "clone": shlex.join(["git", "clone", "--branch", branch, last.repository.address, "maps"]) if last else "",
         "history": Paginator(history, _PAGE_SIZE).get_page(request.GET.get("page")),
     }
     return render(request, "exports/table.html", context)
@@ -79,6 +85,12 @@ def resend(request: Request, table_id: str) -> HttpResponse:
 
 
 @require_POST
+def check(request: Request, table_id: str) -> HttpResponse:
+    checks.request_checks(table_or_404(table_id).pk, actor=request.user)
+    return redirect("exports:table", table_id)
+
+
+@require_POST
 def overwrite(request: Request, table_id: str, job_id: UUID) -> HttpResponse:
     request.user.require(Role.ANALYST, to="overwrite files in a repository")
     exporting.overwrite(get_object_or_404(HandEdit, job=job_id, job__table_id=table_id), actor=request.user)
@@ -90,13 +102,27 @@ def _wants_draft(request: Request) -> bool:
 
 
 def _latest_jobs_not_done(table_id: str) -> list[tuple[Job, str, HandEdit | None]]:
-    """Each repository's latest export job, unless it is done, with the repository's name and any edits by hand."""
-    jobs = Job.objects.filter(table_id=table_id, kind="export").order_by("arguments__repository", "-created_at")
-    latest = [job for job in jobs.distinct("arguments__repository") if job.state != State.DONE]
+    """Each repository's latest export and check, unless done, with the repository's name and any edits by hand."""
+    jobs = Job.objects.filter(table_id=table_id, kind__in=["export", checks.CHECK])
+    jobs = jobs.order_by("arguments__repository", "kind", "-created_at").distinct("arguments__repository", "kind")
+    # A check is old news once an export has followed it.
+    exported_at = {job.arguments["repository"]: job.created_at for job in jobs if job.kind == "export"}
+    latest = [
+        job
+        for job in jobs
+        if job.state != State.DONE and job.created_at >= exported_at.get(job.arguments["repository"], job.created_at)
+    ]
     edits = {edit.job_id: edit for edit in HandEdit.objects.filter(job__table_id=table_id, job__state=State.FAILED)}
     names = {repository.pk: repository.name for repository in all_repositories()}
     return [(job, name, edits.get(job.pk)) for job in latest if (name := names.get(job.arguments["repository"]))]
 
 
-def _clone_command(export: Export) -> str:
-    return shlex.join(["git", "clone", "--branch", export.branch, export.repository.address, "maps"])
+def _export_to_clone(copies: list[RepositoryCopy]) -> tuple[Export, str]:
+    """The latest export, and the branch that shows its result."""
+    copy = max(copies, key=lambda one: one.exports[-1].pk)
+    last = copy.exports[-1]
+    if last.state == "draft":
+        return last, last.branch
+    if copy.to_merge:
+        return last, copy.to_merge.branch
+    return last, copy.repository.branch if copy.on_main_branch else last.branch

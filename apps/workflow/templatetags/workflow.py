@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from apps.workflow.links import Link
 from apps.workflow.state import TableState
-from apps.workflow.table_warnings import approval_drift
+from apps.workflow.table_warnings import approval_drift, review_obstacles
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.steps.step import Step
 
@@ -76,5 +76,9 @@ def _review_mark_and_note(state: TableState) -> tuple[str, str]:
     if state.is_cleared:
         return "done", "Approved"
     if pending := state.rounds.pending:
+        if review_obstacles(state):
+            return "blocked", "Stalled"
         return "asks", f"With {' and '.join(map(str, pending.awaited))}"
+    if ending := state.rounds.refusal_of(state.content_hash):
+        return "blocked", ending.kind.capitalize()
     return "", "" if state.blockers else "Ready to submit"

@@ -5,14 +5,16 @@ from collections.abc import Mapping, Sequence
 
 from seshat_engine.errors import InputError
 from seshat_engine.exports import attestation, draft_files, layout, root_files
-from seshat_engine.exports.artifacts import questions, readiness, readiness_merge, shared_dimensions
+from seshat_engine.exports.artifacts import readiness, readiness_merge, shared_dimensions
 from seshat_engine.exports.attestation import SignedStatement, file_hash
 from seshat_engine.exports.export import ExportFiles
+from seshat_engine.exports.git.content import reads_cleared
 from seshat_engine.exports.git.drafts import DraftPlan
 from seshat_engine.exports.git.tree import Tree
 from seshat_engine.markup.yaml_text import read_yaml, to_yaml
 
 _MAP_PATH = re.compile(layout.path_of("([^/]+)", re.escape(layout.MAP)))
+_SILENT_ON_APPROVAL = layout.PROFILE, layout.ASSUMPTIONS, layout.RECONCILIATION
 
 
 class EditedByHand(InputError):
@@ -42,8 +44,7 @@ class CommitPlan:
     @property
     def would_undo_an_approval(self) -> bool:
         """True for a draft over an approved map, and for a revocation over a later approval."""
-        cleared = questions.reads_cleared(self._tree.read(self._path(layout.QUESTIONS)) or "")
-        if not cleared and not readiness.reads_approved(self._their_status or {}):
+        if not reads_cleared(self._tree, self._export.table_id):
             return False
         return self._export.state == "draft" or (self._export.state == "revoked" and self._has_later_approval)
 
@@ -93,6 +94,9 @@ class CommitPlan:
             merged = readiness_merge.merge(read_yaml(files[self._status_path]) or {}, self._their_status)
             unchanged = merged == self._their_status  # then its comments and layout stay as well
             files[self._status_path] = (self._tree.read(self._status_path) or "") if unchanged else to_yaml(merged)
+        if self._export.state == "revoked" and self._earlier:  # it has no need to touch people's notes in these
+            for path in filter(self._was_edited, map(self._path, _SILENT_ON_APPROVAL)):
+                del files[path]
         if self._earlier_covers_more():
             del files[self._path(layout.ATTESTATION)]
         return files

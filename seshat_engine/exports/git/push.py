@@ -6,7 +6,7 @@ import os
 import random
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from seshat_engine.errors import InputError, SourceUnavailable
@@ -14,12 +14,15 @@ from seshat_engine.exports import layout
 from seshat_engine.exports.attestation import file_hash
 from seshat_engine.exports.export import ExportFiles
 from seshat_engine.exports.git.command import Git, GitFailed
+from seshat_engine.exports.git.content import BranchContent, content_of
 from seshat_engine.exports.git.failures import explain_failure
 from seshat_engine.exports.git.plan import CommitPlan, EditedByHand
 from seshat_engine.exports.git.remote import Remote, check_remote
 from seshat_engine.exports.git.tree import Author, Tree
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.record import Record
+
+EXPORT_BRANCH_PREFIX = "seshat-web/"
 
 _ATTEMPTS = 6
 # A local repository may have the branch checked out; its files then follow, unless they have uncommitted changes.
@@ -45,9 +48,11 @@ def push_export(
     author: Author,
     last_written: Mapping[str, str],
     own_branch: bool = False,
+    round_id: int | None = None,
     overwrite: bool = False,
     progress: Progress = SILENT,
 ) -> PushResult:
+    """`round_id` tells two approvals apart whose files are the same, so that each gets a branch of its own."""
     check_remote(remote)
     with _open_git(remote, progress) as git, _lock_if_local(remote):
         _initialise_if_empty(remote)
@@ -59,7 +64,7 @@ def push_export(
             tree = _fetch(git, heads, f"refs/heads/{branch}", "HEAD")
             plan = CommitPlan(export, tree, last_written)
             if plan.would_undo_an_approval or (own_branch and plan.changes()):
-                branch = _export_branch(export)
+                branch = _export_branch(export, round_id, tree)
                 if f"refs/heads/{branch}" in heads:
                     tree = _fetch(git, heads, f"refs/heads/{branch}")
                     plan = CommitPlan(export, tree, last_written)
@@ -82,6 +87,17 @@ def push_export(
                 commit=commit, branch=branch, changed=commit != before, written=written, known_host=git.known_host
             )
     raise SourceUnavailable(f"Others pushed to the branch first, {_ATTEMPTS} times in a row. Export again shortly.")
+
+
+def read_branch(
+    remote: Remote, table_id: str, exports: Sequence[Mapping[str, str]], *, progress: Progress = SILENT
+) -> BranchContent:
+    """Which of these exports the branch holds now. It writes nothing to the repository."""
+    check_remote(remote)
+    with _open_git(remote, progress) as git:
+        progress.report("Reading the repository")
+        git.run("init", "--quiet", "--bare", "--template=")
+        return content_of(_fetch(git, _heads(git), f"refs/heads/{remote.branch}"), table_id, exports)
 
 
 def create_local_repository(path: Path | str, branch: str = "main") -> None:
@@ -148,10 +164,14 @@ def _fetch(git: Git, heads: Mapping[str, str], *choices: str) -> Tree:
     return Tree(git, git.line("rev-parse", "FETCH_HEAD"))
 
 
-def _export_branch(export: ExportFiles) -> str:
-    """A branch name derived from the content, so that repeating an export finds the same branch."""
-    suffix = file_hash(export.file(layout.ATTESTATION) + "".join(export.drafts.values()))[:8]
-    return f"seshat-web/{export.table_id}-r{export.revision}-{export.state}-{suffix}"
+def _export_branch(export: ExportFiles, round_id: int | None, base: Tree) -> str:
+    """Repeating an export finds the same branch, unless the table's files changed on the one that it starts from.
+
+    The old branch would then merge with a conflict, or change nothing because it was merged before.
+    """
+    parts = [export.file(layout.ATTESTATION), *export.drafts.values(), str(round_id or "")]
+    suffix = file_hash("".join(parts + [base.read(path) or "" for path in export.files]))[:8]
+    return f"{EXPORT_BRANCH_PREFIX}{export.table_id}-r{export.revision}-{export.state}-{suffix}"
 
 
 def _push(git: Git, remote: Remote, commit: str, branch: str, before: str | None) -> None:

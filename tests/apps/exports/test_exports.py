@@ -5,36 +5,17 @@ from pathlib import Path
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.audit.models import Event
+from apps.exports.copies import awaiting_revocation
 from apps.exports.models import Export, HandEdit, Repository
 from apps.exports.services import commits
-from apps.exports.services.commits import awaiting_revocation
-from apps.exports.services.repositories import add_repository
 from apps.jobs.models import Job
 from apps.workflow.state import state_of
-from seshat_engine.exports.git.push import create_local_repository
 from seshat_engine.exports.verify import verify
 from tests.apps.chain.review.moves import gate_in, git, press, revoke, see, widen
+from tests.apps.exports.repositories import edit_by_hand, export, new_repository
 from tests.apps.team import client_of, run_jobs
 
 MAP, PROFILE = "mappings/sales/source-map.yaml", "mappings/sales/source-profile.md"
-
-
-def export(team, repository="local", **fields):
-    press(team.ana, "exports:start", "sales", repository=repository, **fields)
-    run_jobs()
-    return see(team.ana, "exports:table", "sales")
-
-
-def edit_by_hand(repository, path, folder):
-    git(folder.parent, "clone", repository.url, folder)
-    (folder / path).write_text("Changed by hand.\n")
-    git(folder, "commit", "-am", "docs: change by hand")
-    git(folder, "push")
-
-
-def new_repository(team, folder, **options):
-    create_local_repository(folder)
-    return add_repository(folder.name, str(folder), "main", actor=team.ada, **options)
 
 
 def test_a_first_export_needs_no_set_up_and_verifies_with_the_offered_key(team, approved, tmp_path):

@@ -15,7 +15,7 @@ TINY = b"id,sold_on,amount\nA,2024-01-01,1.50\nB,2024-01-02,2.50\n"
 
 
 def waiting_for(person):
-    return [item.kind for item in InboxItem.objects.of(person)]
+    return sorted(item.kind for item in InboxItem.objects.of(person))
 
 
 def test_the_stage_and_the_inboxes_follow_the_work(team, sales):
@@ -28,7 +28,7 @@ def test_the_stage_and_the_inboxes_follow_the_work(team, sales):
     team.answer_all(sales)
     assert now() == ("ready", ["draft"], [])
     review.reject(sales, digest=team.submit(sales), reason="Not yet.", actor=team.gil)
-    assert now() == ("rejected", ["draft"], [])
+    assert now() == ("rejected", ["draft", "news"], [])
     digest = team.submit(sales)
     assert now() == ("review", [], ["review"])
     review.approve(sales, digest=digest, comment="", actor=team.gil)

@@ -13,6 +13,7 @@ from apps.builds.services import checkpoints, reconciling, rehearsals
 from apps.chain.services import answers, tables
 from apps.changes.people import name_of
 from apps.core.errors import Conflict, Forbidden, Invalid
+from apps.jobs import services as jobs
 from apps.mapping import team_defaults
 from apps.metrics.services import definitions, editing
 from apps.metrics.services.definitions import define_metric
@@ -99,6 +100,10 @@ def test_no_list_shows_a_limited_table_or_its_connection_to_others(team, wages, 
         for url in urls:
             assertContains(client_of(team.ana).get(url), word)
             assertNotContains(client_of(team.max).get(url), word)
+    jobs.stop(jobs.enqueue("profile", table_id=wages, actor=None))
+    for search in "wages", "profile cancelled":
+        pages = [client_of(one).get(reverse("home:audit"), {"search": search}) for one in (team.ana, team.max)]
+        assert [bool(page.context["lines"]) for page in pages] == [True, False]
     answers.raise_by_hand(wages, text="Net of tax?", why="Totals.", owner="governance", actor=team.ana)
     assert InboxItem.objects.of(team.gil).filter(table=wages).exists()
     assert not any(InboxItem.objects.of(one).filter(table=wages) for one in (team.max, team.oli, team.dee))
@@ -187,7 +192,7 @@ def test_questions_and_reviews_do_not_wait_for_someone_who_is_shut_out(team, vau
     team.answer_all(wages)
     team.submit(wages, team.oli)
     name(team, vault, team.max, team.gil)  # nor is its owner named any more
-    assert f"{team.oli} can no longer open this table" in inbox(team.max)
+    assert f"{team.oli} is not named on this table's connection. Hand the review" in inbox(team.max)
 
 
 def test_metrics_and_the_change_desk_do_not_either(team, vault, wages):

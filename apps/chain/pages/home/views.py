@@ -1,8 +1,8 @@
 from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
@@ -49,3 +49,11 @@ def inbox(request: Request) -> HttpResponse:
     items = InboxItem.objects.of(request.user).order_by("-kind", "table_id", "id")
     page = Paginator(items, 2 * _PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "chain/home/inbox.html", {"page": page})
+
+
+@require_POST
+def mark_read(request: Request) -> HttpResponse:
+    """Only the items that were on the page: news that has come since stays unread."""
+    news = InboxItem.objects.of(request.user).filter(kind=InboxItem.Kind.NEWS)
+    news.filter(key__in=request.POST.getlist("item")).update(is_read=True)
+    return HttpResponse(status=204) if request.htmx else redirect("home:inbox")
