@@ -30,6 +30,21 @@ def test_a_map_is_read_and_signed_on_a_phone_then_exported_and_revoked(sign_in, 
     expect(ana.get_by_text("Signed and sent to Gil Example")).to_be_visible()
 
     gil.goto(REVIEW)
+    gil.get_by_label("Your comment").fill("Typed, and never added.")
+    gil.get_by_label("Your reason").fill("Not this month.")
+    gil.get_by_role("button", name="Reject").click()
+    expect(gil.locator(".rejection")).to_contain_text("Typed, and never added.")
+    ana.goto("/inbox/")
+    assert_accessible(ana)
+    with ana.expect_response("**/inbox/read/"):
+        ana.get_by_role("link", name="Not this month.").click()
+    ana.goto("/inbox/")
+    expect(ana.get_by_text("Not this month.")).to_be_hidden()
+    ana.goto(REVIEW)
+    ana.get_by_role("button", name="Sign and submit").click()
+    expect(ana.get_by_text("Signed and sent to Gil Example")).to_be_visible()
+
+    gil.goto(REVIEW)
     gil.get_by_label("Your reason").fill("Read in full.")
     gil.get_by_role("link", name="Comment on Total").click()
     gil.keyboard.type("Two decimals will do.")
@@ -54,11 +69,11 @@ def test_a_map_is_read_and_signed_on_a_phone_then_exported_and_revoked(sign_in, 
     gil.get_by_text("Revoke this approval").click()
     gil.get_by_label("Why it no longer holds").fill("The source was a test file.")
     gil.get_by_role("button", name="Revoke", exact=True).click()
-    expect(gil.locator(".rejection")).to_contain_text("The source was a test file.")
+    expect(gil.locator(".rejection").first).to_contain_text("The source was a test file.")
     expect(gil.locator("#revocation-owed")).to_be_hidden()
     ana.reload()
     expect(ana.locator("#history")).to_contain_text("revoked")
 
-    for address in "/repositories/", "/repositories/add/":
+    for address in f"/tables/{TABLE}/timeline/", "/repositories/", "/repositories/add/":
         ana.goto(address)
         assert_accessible(ana)
