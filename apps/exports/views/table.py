@@ -102,16 +102,16 @@ def _wants_draft(request: Request) -> bool:
 
 
 def _latest_jobs_not_done(table_id: str) -> list[tuple[Job, str, HandEdit | None]]:
-    """Each repository's latest export and check, unless done, with the repository's name and any edits by hand."""
+    """Each repository's latest export or check, unless it is done, with the repository's name and any edits by hand."""
     jobs = Job.objects.filter(table_id=table_id, kind__in=["export", checks.CHECK])
     jobs = jobs.order_by("arguments__repository", "kind", "-created_at").distinct("arguments__repository", "kind")
-    # A check is old news once an export has followed it.
-    exported_at = {job.arguments["repository"]: job.created_at for job in jobs if job.kind == "export"}
-    latest = [
-        job
-        for job in jobs
-        if job.state != State.DONE and job.created_at >= exported_at.get(job.arguments["repository"], job.created_at)
-    ]
+    shown: dict[int, Job] = {}
+    for job in sorted(jobs, key=lambda one: one.created_at):
+        before = shown.get(job.arguments["repository"])
+        # The check that follows a failed export must not hide that failure.
+        if before is None or before.state == State.DONE or job.kind == "export" or not job.is_finished:
+            shown[job.arguments["repository"]] = job
+    latest = [job for job in shown.values() if job.state != State.DONE]
     edits = {edit.job_id: edit for edit in HandEdit.objects.filter(job__table_id=table_id, job__state=State.FAILED)}
     names = {repository.pk: repository.name for repository in all_repositories()}
     return [(job, name, edits.get(job.pk)) for job in latest if (name := names.get(job.arguments["repository"]))]

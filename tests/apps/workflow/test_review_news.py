@@ -91,6 +91,7 @@ def test_a_review_stalls_when_its_reviewer_cannot_sign_and_goes_on_with_another(
         assertContains(page, f"Gil Example {why}")
         assertNotContains(page, "Waiting for Gil")
         assertNotContains(page, "With Gil")
+        assertNotContains(page, ">waiting<")
     press(team.max, "review:hand_over", "sales", digest=submitted, leaving="gil", taking="oli")
     assert (stage(), inbox(team.max, "stalled"), len(inbox(team.oli, "review"))) == ("In review", [], 1)
 

@@ -89,7 +89,7 @@ def _round_context(state: TableState, shown: Round, person: User) -> _Context:
         "files": signed_artifacts(bundle, shown.clearance() if shown.status == "approved" else None),
         "is_in_force": shown == rounds.in_force,
         "drift": drift_since(shown.submission, state) if shown.is_pending else [],
-        "obstacles": review_obstacles(state) if shown.is_pending else [],
+        "obstacles": review_obstacles(state),
         "news": unread_news(person, [shown]),
         "may_decide": person in objections and not objections[person],
         "may_withdraw": shown.is_pending and person.holds(Role.ANALYST),

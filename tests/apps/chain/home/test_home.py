@@ -2,7 +2,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest_django.asserts import assertContains, assertNotContains
 
-from tests.apps.team import client_of
+from apps.chain.services import tables
+from apps.jobs import services as jobs
+from tests.apps.team import client_of, run_jobs
 
 TINY = b"id,sold_on,amount\nA,2024-01-01,1.50\nB,2024-01-02,2.50\n"
 
@@ -32,3 +34,11 @@ def test_the_timeline_names_who_did_what(team, sales):
         ("map.approved", "Gil Example"),
         ("map.submitted", "Ana Example"),
     ]
+
+
+def test_a_cancelled_profile_is_mentioned_until_another_has_run(team, sales):
+    jobs.cancel(tables.profile_again(sales, actor=team.ana), actor=team.ana)
+    assertContains(client_of(team.ana).get("/"), "The last profile was cancelled.")
+    tables.profile_again(sales, actor=team.ana)
+    run_jobs()
+    assertNotContains(client_of(team.ana).get("/"), "The last profile")

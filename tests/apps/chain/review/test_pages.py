@@ -1,3 +1,5 @@
+import re
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest_django.asserts import assertContains, assertNotContains
@@ -8,8 +10,8 @@ from apps.chain.services import maps, review
 from apps.reviews.models import Policy, Remark
 from apps.workflow.state import state_of
 from tests import samples
-from tests.apps.chain.review.moves import deliver_again, drop_blank_items, press, see, widen
-from tests.apps.team import run_jobs
+from tests.apps.chain.review.moves import deliver_again, drop_blank_items, press, revoke, see, widen
+from tests.apps.team import client_of, run_jobs
 
 
 def test_an_unfinished_map_links_to_what_blocks_it_and_offers_no_signature(team, sales):
@@ -178,3 +180,27 @@ def test_the_analyst_is_told_when_the_awaited_reviewer_can_no_longer_sign(team, 
     assertNotContains(see(team.ana, "review:page", ready), "Hand the review to someone else.")
     change_access(team.gil.pk, roles=["analyst"], is_active=True, actor=team.ada)
     assertContains(see(team.ana, "review:page", ready), "Gil Example holds neither")
+
+
+def test_a_rounds_tag_the_sidebar_and_the_api_follow_what_becomes_of_it(team, ready):
+    def shown():
+        text = see(team.ana, "review:page", ready).text
+        tags = re.findall(r'class="tag \w+">(.*?)<', text.partition(">Rounds<")[2])
+        note = re.search(r"<span>Review.*?<bdi>(.*?)</bdi>", text)[1]
+        return tags[:2], note, client_of(team.ana).get("/api/v1/tables").json()["items"][0]["stage"]
+
+    digest = team.submit(ready)
+    assert shown() == (["waiting"], "With Gil Example", "review")
+    review.withdraw(ready, digest=digest, actor=team.ana)
+    assert shown() == (["withdrawn"], "Ready to submit", "ready")
+    review.reject(ready, digest=team.submit(ready), reason="No.", actor=team.gil)
+    assert shown() == (["rejected", "withdrawn"], "Rejected", "rejected")
+    team.approve(ready)
+    assert shown() == (["in force", "rejected"], "Approved", "approved")
+    team.edit(ready, widen(15))
+    team.approve(ready)
+    revoke(team, ready)
+    assert shown() == (["revoked", "approved earlier"], "Revoked", "revoked")
+    team.submit(ready)
+    team.edit(ready, widen(16))
+    assert shown() == (["withdrawn by a change", "revoked"], "Ready to submit", "ready")
