@@ -3,12 +3,15 @@ from collections.abc import Sequence
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
+
+access_changed = Signal()  # for the inboxes, which this app cannot import
 
 
 def person_named(username: str) -> User:
@@ -69,6 +72,7 @@ def set_access(person: User, *, roles: Sequence[str], is_active: bool, actor: Us
     if after != before:
         gained = [role for role in after if role not in before]
         audit.record("person.access_changed", actor=actor, subject=person, roles=after, gained=gained)
+        access_changed.send(User)
 
 
 def revoke_credentials(person: User) -> None:

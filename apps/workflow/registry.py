@@ -28,10 +28,19 @@ class ExportPart:
 
 
 @dataclass(frozen=True)
+class GitStatus:
+    has_approval: bool  # on the main branch of some repository
+    note: str
+    next_action: str
+
+
+@dataclass(frozen=True)
 class Hooks:
     inbox_items: Callable[[TableState], Iterable[InboxItem]] = lambda state: ()
     warnings: Callable[[TableState], Iterable[str]] = lambda state: ()  # for the home page and the owner's inbox
-    is_in_git: Callable[[TableState], bool] = lambda state: False  # asked of a table whose gate is cleared
+    git_status: Callable[[TableState], GitStatus] | None = None  # asked of a table whose gate is cleared
+    # The hashes of the files of each export of the approval in force that is on a repository's main branch.
+    files_in_git: Callable[[TableState], Iterable[set[str]]] = lambda state: ()
     export_parts: Sequence[ExportPart] = ()
     # For access checks: by route argument, a filter for the table that owns the object which the argument names.
     table_lookups: Mapping[str, Callable[[Any], Q]] = field(default_factory=dict)

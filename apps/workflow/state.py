@@ -12,6 +12,7 @@ from apps.mapping.draft import Draft
 from apps.questions.question_list import QuestionList
 from apps.reviews.rounds import Rounds
 from apps.reviews.rules import submission_blockers
+from apps.reviews.summary import review_summary
 from apps.sources.models import Table
 from seshat_engine.bundle import DecisionRecord, Provenance, SealedBundle, Signature
 from seshat_engine.exports.sealing import seal
@@ -124,9 +125,10 @@ class TableState:
     def gate_blockers(self) -> list[Blocker]:
         if self.is_cleared:
             return []
-        if pending := self.rounds.pending:
-            return [Blocker(code="awaiting_review", message=f"Waiting for {' and '.join(map(str, pending.awaited))}.")]
-        return self.blockers or [Blocker(code="not_submitted", message="The map has not been submitted for review.")]
+        summary = review_summary(self.rounds, self.content_hash)
+        if self.rounds.pending:
+            return [Blocker(code="awaiting_review", message=summary)]
+        return self.blockers or [Blocker(code="not_submitted", message=summary)]
 
     @property
     def digest(self) -> str:

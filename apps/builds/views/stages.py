@@ -9,6 +9,8 @@ from django.urls import reverse
 from apps.builds import sandbox, states
 from apps.builds.build import Build
 from apps.jobs.models import Job
+from apps.workflow.registry import all_hooks
+from apps.workflow.state import TableState
 from seshat_engine.exports.attestation import file_hash
 from seshat_engine.plurals import counted
 
@@ -43,8 +45,7 @@ def _export_url(build: Build) -> str:
 
 def _is_in_git(build: Build, *texts: str) -> bool:
     hashes = {file_hash(text) for text in texts}
-    exported = build.table.exports.filter(submission=build.submission).values_list("written", flat=True)
-    return any(hashes <= set(written.values()) for written in exported)
+    return any(hashes <= held for app in all_hooks() for held in app.files_in_git(TableState(build.table)))
 
 
 def _what_happened(job: Job) -> str:
