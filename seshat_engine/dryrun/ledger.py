@@ -6,6 +6,7 @@ import numpy as np
 
 from seshat_engine.dryrun import counts
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
+from seshat_engine.dryrun.postgres_limits import limit_blockers
 from seshat_engine.dryrun.vectors import Mark
 from seshat_engine.maps import rules
 from seshat_engine.maps.blockers import FixStep, blocker, quoted
@@ -25,7 +26,8 @@ def dry_run(
     """Tries the map on every row. The outcome reveals no value of the `masked` columns, which await a ruling."""
     plan, blockers = checked_plan(source_map, snapshot.positions, masked=masked)
     with evaluating(snapshot, progress) as data:
-        return _OutcomeBuilder(data, plan, frozenset(masked), [*blockers, *_unreadable(snapshot, source_map)]).outcome()
+        blockers += [*_unreadable(snapshot, source_map), *limit_blockers(data, source_map, plan)]
+        return _OutcomeBuilder(data, plan, frozenset(masked), blockers).outcome()
 
 
 class _OutcomeBuilder:
