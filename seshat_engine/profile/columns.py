@@ -35,6 +35,7 @@ class MeasuredColumn:
     parsed: ParsedColumn | None
     misfits: Mask  # per value
     profile: ColumnProfile
+    dates: ParsedColumn | None = None  # also where day and month are in doubt
 
     @property
     def name(self) -> str:
@@ -47,6 +48,14 @@ class MeasuredColumn:
     @property
     def is_measure(self) -> bool:
         return self.role in MEASURES
+
+    @cached_property
+    def is_order(self) -> bool:
+        """Whether it is named as the number of an order, an invoice or the like."""
+        heading = self.heading
+        is_id = self.role == "identifier" or heading.is_only(vocabulary.DOCUMENT)
+        is_other = heading.is_line_number or heading.says(vocabulary.GOODS, vocabulary.PARTY, vocabulary.POSTAL)
+        return is_id and heading.says(vocabulary.DOCUMENT) and not is_other
 
     @cached_property
     def key_cost(self) -> int:
@@ -95,7 +104,8 @@ def measure_column(
             values["minimum"], values["maximum"] = (text[:200] for text in extremes)
             values["spellings"] = texts.spellings(_SPELLINGS)
     profile = ColumnProfile(**facts, role=role, pii=pii, pii_reason=reason, values=ColumnValues(**values))
-    return MeasuredColumn(position, name, coded, parsed, misfits, profile)
+    dates = next((one for one in (parsed, proposal.either) if one and one.has_dates), None)
+    return MeasuredColumn(position, name, coded, parsed, misfits, profile, dates)
 
 
 def top_codes(coded: CodedColumn) -> Ints:

@@ -16,7 +16,7 @@ _FIRST, _LAST = ((day - date(1970, 1, 1)).days * DAY for day in (date(1900, 1, 2
 
 def find_freshness(columns: Sequence[MeasuredColumn]) -> list[Freshness]:
     found = []
-    for column in sorted(columns, key=_business_date_rank):
+    for column in sorted(columns, key=business_date_rank):
         if column.parsed and column.parsed.has_dates and not column.heading.says(vocabulary.BIRTH):
             points = column.parsed.points
             points = points[(points >= _FIRST) & (points < _LAST)]
@@ -37,7 +37,7 @@ def _freshness(column: str, earliest: date, latest: date) -> Freshness:
     )
 
 
-def _business_date_rank(column: MeasuredColumn) -> tuple[bool, ...]:
+def business_date_rank(column: MeasuredColumn) -> tuple[bool, ...]:
     is_sparse = column.coded.real_rows < 0.9 * len(column.coded.codes)
     is_later = column.heading.says(vocabulary.LATER_DATE)
     return column.role == "loader", is_later, is_sparse, not column.heading.says(vocabulary.DOCUMENT)

@@ -30,10 +30,10 @@ def top_issues(profile: Profile) -> list[Issue]:
     """Every issue, the most pressing first."""
     if not profile.row_count:
         return []
-    found = [*_grain_issues(profile), *_relation_issues(profile), *_source_issues(profile)]
+    found = [*_grain_issues(profile), *_amount_issues(profile), *_relation_issues(profile), *_source_issues(profile)]
     for column in profile.columns:
         found += [*_type_issues(profile, column), *_blank_issues(profile, column), *_text_issues(profile, column)]
-    return sorted(found, key=lambda issue: (_ORDER.index(issue.severity), -issue.rows))
+    return sorted(found, key=lambda issue: (_ORDER.index(issue.severity), issue.code != "repeated_amount", -issue.rows))
 
 
 def query_for(profile: Profile, kind: RowsKind, *columns: str, rank: int | None = None) -> RowsQuery:
@@ -63,26 +63,49 @@ def _grain_issues(profile: Profile) -> Iterator[Issue]:
         title = f"An earlier row is repeated exactly in {counted(copies)}"
         advice = "They may be double loads or real repeat sales. Totals depend on which."
         yield _issue(profile, "duplicate_rows", "high", title, advice, rows=copies, behind="duplicates")
+    if profile.alike_rows > (profile.duplicate_rows or 0):
+        ignored = _listed(profile.bookkeeping_columns)
+        title = f"An earlier row is repeated in all but {ignored} in {counted(profile.alike_rows)}"
+        advice = "They may be double loads or real repeat sales. Totals depend on which."
+        yield _issue(profile, "alike_rows", "high", title, advice, rows=profile.alike_rows, behind="alike")
+    for name in profile.row_counters:
+        advice = "It cannot show a double load, so make the key of other columns."
+        yield _issue(profile, "row_counter", "low", f"{name} only counts the rows", advice, [name])
+    keys = profile.business_keys
     if (proof := profile.pk) and not proof.is_unique_after_trim:
         title = f"{' + '.join(proof.columns)} is not a key{' once it is trimmed' if proof.is_unique else ''}"
         behind: RowsKind = "key_missing" if proof.null_pk else "key_repeats"
         yield _issue(profile, "key_broken", "high", title, "Add a column or filter rows.", proof.columns, total, behind)
-    if not profile.keys:
-        title = "No key of up to three columns was found"
+    if not keys:
+        title = f"No key of up to three columns was found{' but the row counter' if profile.keys else ''}"
         advice = "Settle what one row stands for before anything else."
         yield _issue(profile, "no_key", "high", title, advice, rows=total)
-    elif profile.is_accidental(profile.keys[0]):
-        title = f"The best key, {' + '.join(profile.keys[0])}, includes an amount"
+    elif profile.is_accidental(keys[0]):
+        title = f"The best key, {' + '.join(keys[0])}, includes an amount"
         advice = "It is probably unique by accident, and the next load may break it."
-        yield _issue(profile, "accidental_key", "medium", title, advice, profile.keys[0], total)
+        yield _issue(profile, "accidental_key", "medium", title, advice, keys[0], total)
     for near in profile.near_keys[:1]:
-        severity: Severity = "low" if profile.keys else "high"
+        severity: Severity = "low" if keys else "high"
         faults = [counted(near.surplus_rows, "repeat")] if near.surplus_rows else []
         faults += [f"{counted(near.missing)} with a blank"] if near.missing else []
         title = f"{' + '.join(near.columns)} would be a key but for {' and '.join(faults)}"
         behind = "key_repeats" if near.surplus_rows else "key_missing"
         advice = "Look at those rows before you choose the grain."
         yield _issue(profile, "near_key", severity, title, advice, near.columns, near.surplus_rows, behind)
+
+
+def _amount_issues(profile: Profile) -> Iterator[Issue]:
+    for found in profile.repeated_amounts or ():
+        if found.notable:
+            yield Issue(
+                code="repeated_amount",
+                severity="high",
+                title=f"{found.column} repeats on the rows of each {found.entity}",
+                advice=f"Do not sum it. {found.totals}",
+                columns=[found.column, *found.per],
+                rows=found.rows,
+                query=query_for(profile, "key_repeats", *found.per),
+            )
 
 
 def _relation_issues(profile: Profile) -> Iterator[Issue]:
@@ -137,6 +160,11 @@ def _source_issues(profile: Profile) -> Iterator[Issue]:
     for difference in profile.part_differences:
         title = f"{difference.column} differs in {difference.part}"
         yield _issue(profile, "part_difference", "medium", title, difference.message, [difference.column])
+    for far in profile.far_dates:
+        if rows := far.stray_rows:
+            title = f"{far.column} is years away from its other dates in {counted(rows)}"
+            advice = f"They may stand for no date. A calendar on it would have {counted(far.days, 'day')}."
+            yield _issue(profile, "far_dates", "medium", title, advice, [far.column], rows, "far_dates")
     for fresh in profile.freshness[:1]:
         if fresh.last_month_is_partial:
             title, advice = f"{fresh.column} ends before its last month does", "That month's totals will look low."

@@ -8,11 +8,14 @@ from seshat_engine.profile import dependencies, identities, keys, structure
 from seshat_engine.profile.coded import read_coded
 from seshat_engine.profile.columns import MeasuredColumn, describe_unmeasured, measure_column
 from seshat_engine.profile.copies import find_near_copies
+from seshat_engine.profile.counters import business_keys, find_row_counters
+from seshat_engine.profile.far_dates import find_far_dates
 from seshat_engine.profile.file_differences import find_part_differences
 from seshat_engine.profile.freshness import find_freshness
 from seshat_engine.profile.model import Profile
 from seshat_engine.profile.parallel import WorkerPool, worker_pool
 from seshat_engine.profile.personal import propagate_pii
+from seshat_engine.profile.repeated_amounts import find_repeated_amounts
 from seshat_engine.profile.returns import find_returns_candidates
 from seshat_engine.profile.types import CellOrigin
 from seshat_engine.progress import SILENT, Progress
@@ -82,6 +85,7 @@ def _with_findings(profile: Profile, columns: list[MeasuredColumn], workers: Wor
     searches: dict[str, Callable[[], object]] = {
         "duplicate_rows": lambda: 0 if found_keys else keys.count_duplicates([column.coded for column in columns]),
         "near_keys": lambda: keys.find_near_keys(columns, found_keys, row_count),
+        "far_dates": lambda: find_far_dates(columns),
         "entities": lambda: structure.find_entities(columns),
         "code_labels": lambda: structure.find_code_labels(columns, named, found_dependencies, copies),
         "hierarchies": lambda: structure.find_hierarchies(columns, found_dependencies),
@@ -96,7 +100,7 @@ def _with_findings(profile: Profile, columns: list[MeasuredColumn], workers: Wor
         (tried_all_pairs, "There are too many dependencies to list, so only the likeliest were measured."),
         (tried_all_numbers, f"Identities were sought among {identities.MOST_COLUMNS} of the columns of numbers."),
     ]
-    return profile.model_copy(
+    profile = profile.model_copy(
         update={
             **dict(zip(searches, findings, strict=True)),
             "columns": propagate_pii(profile.columns, copies),
@@ -107,3 +111,19 @@ def _with_findings(profile: Profile, columns: list[MeasuredColumn], workers: Wor
             "notices": [*profile.notices, *(notice for is_complete, notice in limits if not is_complete)],
         }
     )
+    return _with_business_findings(profile, columns)
+
+
+def _with_business_findings(profile: Profile, columns: list[MeasuredColumn]) -> Profile:
+    """Adds what shows once row counters and the loader's columns are set aside."""
+    counters = find_row_counters(columns, profile)
+    business = [column for column in columns if column not in counters and column.role != "loader"]
+    found: dict[str, object] = {
+        "row_counters": [column.name for column in counters],
+        "repeated_amounts": find_repeated_amounts(business, profile.identities),
+    }
+    if 0 < len(business) < len(columns):
+        found["alike_rows"] = keys.count_duplicates([column.coded for column in business])
+    if business and counters:
+        found |= business_keys(business, profile)
+    return profile.model_copy(update=found)

@@ -158,6 +158,48 @@ class Identity(Record):
     lone_gaps: list[int] = []  # for each column, the rows where it alone has no number
 
 
+class RepeatedAmount(Record):
+    """An amount of an order, or another coarser entity, that is written on each of its rows."""
+
+    column: str
+    per: list[str]  # the columns that identify the entity
+    entities: int
+    rows: int  # that have both an entity and an amount
+    notable: bool = True  # False for a number that may be no amount at all, such as a code or a latitude
+    sum: Amount | None = None  # None if the column is masked, or can be read in two ways
+    sum_once: Amount | None = None  # each entity's commonest value once, and every row that has no entity
+
+    @property
+    def entity(self) -> str:
+        return " + ".join(self.per)
+
+    @property
+    def fact(self) -> str:
+        counts = f"{self.entities:,} amounts are written on {self.rows:,} rows"
+        return f"{self.column} repeats on the rows of each {self.entity}: {counts}."
+
+    def without_totals(self) -> Self:
+        return self.model_copy(update={"sum": None, "sum_once": None})
+
+    @property
+    def totals(self) -> str:
+        if self.sum is None or self.sum_once is None:
+            return "Its sum counts each of them several times."
+        return (
+            f"Over all source rows it adds up to {self.sum:,f}, but to {self.sum_once:,f} once for each {self.entity}."
+        )
+
+
+class FarDates(Record):
+    """A column of dates with strays far from the rest, or with an implausibly long span."""
+
+    column: str
+    days: int  # from the first date to the last
+    stray_rows: int
+    early_until: int | None = None  # the year of the latest stray before the usual dates
+    late_from: int | None = None  # the year of the earliest stray after them
+
+
 class ReturnsCandidate(Record):
     column: str
     test: Literal["one_of", "starts_with"]
@@ -190,6 +232,8 @@ class Profile(Record):
     columns: list[ColumnProfile]
     pk: KeyProof | None = None
     duplicate_rows: int | None = None
+    row_counters: list[str] = []
+    alike_rows: int = 0  # that repeat an earlier row in all but `bookkeeping_columns`, where there are such columns
     keys: list[list[str]] = []
     near_keys: list[NearKey] = []
     entities: list[Entity] = []
@@ -198,6 +242,8 @@ class Profile(Record):
     hierarchies: list[Hierarchy] = []
     near_copies: list[NearCopy] = []
     identities: list[Identity] = []
+    repeated_amounts: list[RepeatedAmount] | None = None  # None if they were not looked for
+    far_dates: list[FarDates] = []
     returns_candidates: list[ReturnsCandidate] = []
     freshness: list[Freshness] = []  # the likeliest business date first
     parts: list[SourcePart] = []
@@ -222,6 +268,18 @@ class Profile(Record):
     def sensitive_columns(self) -> set[str]:
         return {column.name for column in self.columns if column.pii in SENSITIVE}
 
+    @property
+    def bookkeeping_columns(self) -> list[str]:
+        """The columns that say how a row was loaded, and nothing about what happened."""
+        return [column.name for column in self.columns if column.role == "loader" or column.name in self.row_counters]
+
+    @property
+    def business_keys(self) -> list[list[str]]:
+        return [key for key in self.keys if set(key).isdisjoint(self.row_counters)]
+
+    def repeated_amount(self, name: str) -> RepeatedAmount | None:
+        return next((found for found in self.repeated_amounts or () if found.column == name), None)
+
     def is_accidental(self, key: Collection[str]) -> bool:
         """Whether the key includes an amount, and so is unique only by accident."""
         return any(self.by_name[name].role in MEASURES for name in key)
@@ -239,7 +297,12 @@ class Profile(Record):
             )
             for column in self.columns
         ]
+        repeated = self.repeated_amounts and [
+            found.without_totals() if found.column in masked else found for found in self.repeated_amounts
+        ]
         hidden = {
+            "repeated_amounts": repeated,
+            "far_dates": [found for found in self.far_dates if found.column not in masked],
             "columns": columns,
             "freshness": [found for found in self.freshness if found.column not in masked],
             "returns_candidates": [found for found in self.returns_candidates if found.column not in masked],

@@ -87,6 +87,7 @@ class ColumnName:
             (self.is_category, "label"),
             (self.says(words.DATE) or self.words[-1:] == ["at"], "date"),
             (self.says(words.RATE, words.PRICE) or self.text.rstrip(")").endswith((" %", "(%", "_%")), "rate"),
+            (self.says({"unitcost", "costperunit", "costperitem", "costeach", "stuckkosten"}), "rate"),
             (self.says(words.QUANTITY, {"numberof", "noof", "num"}) or self._is_count, "quantity"),
             (self.says(words.MONEY), "money"),
             (self.says(words.NAME, words.ABOUT, words.REGION), "label"),

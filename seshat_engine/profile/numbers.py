@@ -88,6 +88,15 @@ def parse_numbers(
     return ParsedColumn(reading, points, lambda point: f"{point + 0.0:.{min(scale, 6)}f}", (low, high), 10.0**-scale)
 
 
+def sum_of_rows(column: CodedColumn, reading: Reading, rows: Ints) -> Decimal:
+    """The exact sum of some rows, each of which fits the reading."""
+    codes, counts = np.unique(column.codes[rows], return_counts=True)
+    plain = _without_exponents(plain_numbers(column.values.take(codes), reading.number_format or PLAIN_NUMBER))
+    assert reading.sum is not None
+    scale = -int(reading.sum.as_tuple().exponent)
+    return Decimal(f"{_total(_decimals(plain, scale), counts)}E-{scale}")
+
+
 def number_type(whole: int, scale: int, *, is_small: bool = False) -> str:
     wanted = whole + _HEADROOM
     if not scale and whole <= 18:

@@ -12,6 +12,7 @@ from seshat_engine.record import Record
 RowsKind = Literal[
     "all",  # no column
     "duplicates",  # no column; every row that has a duplicate, grouped with its duplicates
+    "alike",  # no column; the same, with row counters and the loader's columns set aside
     "missing",
     "blank",
     "top_value",  # `rank` in `values.top`
@@ -24,6 +25,7 @@ RowsKind = Literal[
     "leading_zeros",
     "negative",
     "outliers",
+    "far_dates",
     "misfits",
     "key_repeats",  # the key's columns; every row whose cleaned key repeats, repeats together
     "key_missing",  # the key's columns

@@ -79,7 +79,9 @@ def _keys(profile: Profile) -> Iterator[str]:
         verdict = "is a key" if proof.is_unique else "is not a key"
         counts = f"{proof.distinct_pk:,} distinct in {counted(proof.total)}, {proof.null_pk:,} with a part missing"
         yield f"As asked, {' + '.join(proof.columns)} {verdict}: {counts}."
-    for place, key in enumerate(profile.keys[:5]):
+    for name in profile.row_counters:
+        yield f"Only counts the rows: {name}"
+    for place, key in enumerate(profile.business_keys[:5]):
         yield f"{'Also unique' if place else 'Likeliest grain'}: {' + '.join(key)}"
     for near in profile.near_keys:
         faults = f"{counted(near.surplus_rows, 'repeat')}, {near.missing:,} blank"

@@ -11,6 +11,7 @@ from seshat_engine.profile.columns import MeasuredColumn, top_codes
 from seshat_engine.profile.copies import differing_rows
 from seshat_engine.profile.dependencies import violating_rows
 from seshat_engine.profile.distribution import Distribution
+from seshat_engine.profile.far_dates import stray_values
 from seshat_engine.profile.identities import breaking_rows
 from seshat_engine.profile.measure import measure_columns
 from seshat_engine.profile.model import Profile
@@ -84,8 +85,10 @@ def rows_behind(
 def _matching_rows(snapshot: SnapshotFile, profile: Profile, query: RowsQuery) -> Ints:
     if query.kind == "all":
         return np.arange(snapshot.row_count)
-    if query.kind == "duplicates":
-        rows, group = keys.duplicates([read_coded(snapshot, position) for position in snapshot.positions.values()])
+    if query.kind in ("duplicates", "alike"):
+        ignored = profile.bookkeeping_columns if query.kind == "alike" else []
+        compared = [position for name, position in snapshot.positions.items() if name not in ignored]
+        rows, group = keys.duplicates([read_coded(snapshot, position) for position in compared])
         return rows[np.argsort(group, kind="stable")]
     if query.kind in ("key_repeats", "key_missing", "dependency", "near_copy"):
         return _across_columns(snapshot, query)
@@ -156,4 +159,6 @@ def _matching_values(column: MeasuredColumn, query: RowsQuery) -> Mask:
             "negative": lambda: parsed.points < 0,
             "outliers": Distribution(coded, parsed).outliers,
         }
+    if dates := column.dates:
+        choices["far_dates"] = lambda: stray_values(dates)
     return choices[query.kind]()

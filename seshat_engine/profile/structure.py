@@ -16,7 +16,6 @@ Pair = tuple[MeasuredColumn, MeasuredColumn]
 
 _MOST_HIERARCHIES = 10
 _MOST_CODE_LABELS = 100
-_GOODS = frozenset({"product", "item", "stock", "article", "artikel", "material", "sku"})
 
 
 def named_pairs(columns: Sequence[MeasuredColumn]) -> list[Pair]:
@@ -31,8 +30,10 @@ def named_pairs(columns: Sequence[MeasuredColumn]) -> list[Pair]:
         if is_candidate and code.heading.says(vocabulary.CODE):
             subject = code.heading.subject
             subjects = [subject]
-            if code.heading.says(_GOODS) and subject <= _GOODS:  # StockCode goes with Description, SKU with Product
-                subjects += [frozenset({word}) for word in sorted(_GOODS)] + [frozenset()]
+            if (
+                code.heading.says(vocabulary.GOODS) and subject <= vocabulary.GOODS
+            ):  # StockCode goes with Description, SKU with Product
+                subjects += [frozenset({word}) for word in sorted(vocabulary.GOODS)] + [frozenset()]
             found = next((labels[key] for one in subjects if (key := (one, _digits(code))) in labels), [])
             pairs += [(code, label) for label in found]
     return pairs

@@ -36,6 +36,7 @@ class TypeProposal:
     facts: dict[str, Any] = field(default_factory=dict)  # fields of `ColumnProfile`
     parsed: ParsedColumn | None = None  # the one reading that fits all or nearly all rows
     fits: Mask | None = None  # per value, where it was read as a number or a date
+    either: ParsedColumn | None = None  # one of several readings, for what they agree on
     is_code: bool = False  # digits that are an identifier, not a quantity
 
 
@@ -154,5 +155,5 @@ def _proposal(column: CodedColumn, readings: list[ParsedColumn], common_type: st
     fits_all = column.rows_with(first.fits) == column.real_rows
     if len(readings) > 1:
         ambiguity = {"ambiguous": True, "readings": [one.reading for one in readings]}
-        return TypeProposal(ambiguity | {"proposed_type": common_type if fits_all else "text"}, None, first.fits)
+        return TypeProposal(ambiguity | {"proposed_type": common_type if fits_all else "text"}, None, first.fits, first)
     return TypeProposal(dict(first.reading) if fits_all else {"near_type": first.reading}, first, first.fits)

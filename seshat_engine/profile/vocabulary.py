@@ -61,6 +61,11 @@ NUMBERED = _words(
 # At the end of a name, each of these makes it a category: a price band is no price, and a time zone no time.
 CATEGORY = _words("band bracket range zone type kind class group tier category channel method status segment region")
 LINE = _words("line ln position pos seq sequence zeile ligne linea linha riga строка سطر 行号")
+ROW = _words(
+    "row rows rownum rowid rowno index idx counter sr sl sno srno slno lfd lfdnr laufende zeilen zeile fila rij"
+    " rad rivi wiersz lp sira satir п пп строки 序号 連番 م مسلسل"
+)
+GOODS = _words("product item stock article artikel material sku")
 MONEY = _words(
     "amount amt total subtotal price cost cogs revenue sales spent spend tax vat gst discount profit margin income net"
     " taxes discounts fees costs turnover gmv"
@@ -75,6 +80,8 @@ SIDE_AMOUNT = _words(
     "tax taxes vat gst discount discounts profit margin fee fees freight shipping cost costs cogs balance rabatt steuer"
     " mwst remise tva descuento iva"
 )
+# What something has, and is not charged: it repeats on its rows whichever entity it belongs to.
+LEVEL = _words("balance limit instock onhand onorder inventory lifetime saldo solde bestand lagerbestand остаток")
 COUNTED = _words("orders transactions invoices receipts customers visits lines")
 QUANTITY = _words(
     "qty quantity quantities units count cnt pieces pcs items weight volume menge anzahl stück quantite cantidad"
@@ -116,6 +123,7 @@ COMPANY = _words(
 PREMISES = _words(
     "store shop branch warehouse site outlet office filiale magasin tienda sucursal loja магазин فرع 门店"
 )
+PARTY = CUSTOMER | STAFF | COMPANY | PREMISES
 
 # Kinds of personal data
 

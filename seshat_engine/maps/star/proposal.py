@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Dimension, SourceMap
 from seshat_engine.maps.naming import bare, entity_of, snake_case
-from seshat_engine.maps.profile_facts import business_date, unknown_rows
+from seshat_engine.maps.profile_facts import business_date, proves_key, unknown_rows
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.types import MAX_NAME_BYTES, is_day_type, is_number_type
 from seshat_engine.profile.model import ColumnProfile, Profile
@@ -25,6 +25,8 @@ def is_only_a_dimension(profile: Profile, key: list[str]) -> bool:
     """Whether the table is a plain list of entities: one id per row, and nothing to add up."""
     if len(key) != 1 or _is_transaction_id(profile.by_name[key[0]]):
         return False
+    if profile.row_counters and not proves_key(profile, key):
+        return False  # no filter drops copies that a counter tells apart, and only a fact's rows can be numbered
     return not any(column.role in ("money", "quantity") for column in profile.columns)
 
 
@@ -82,9 +84,11 @@ class StarPlanner:
         if is_day_type(column.silver_type):
             is_free = may_add_tables and star.date_dimension is None
             return layout.CALENDAR if is_free and stats.name == self.date else DEGENERATE
+        if self.profile.repeated_amount(stats.name) and stats.role in ("money", "quantity"):
+            return DEGENERATE
         if stats.role in ("money", "quantity") and is_number_type(column.silver_type):
             return DEGENERATE if is_business_key and stats.role == "money" else MEASURE
-        if not self._is_descriptive(column, stats):
+        if stats.name in self.profile.row_counters or not self._is_descriptive(column, stats):
             is_replaced = column.rename_to in self.draft.meta.primary_key and self.draft.generated("surrogate")
             return DROPPED if is_replaced else DEGENERATE
         return self._propose_dimension(column, stats, may_add_tables)

@@ -67,7 +67,7 @@ def key_state(profile: Profile, source_map: SourceMap) -> KeyState:
         status = "numbered"
     elif profile_facts.proves_key(profile, names):
         status = "proved"
-    elif profile.duplicate_rows or any(set(near.columns) >= set(names) for near in profile.near_keys):
+    elif _is_known_to_repeat(profile, names):
         status = "repeats"
     return KeyState(names, status, fact, dropped, source_map.generated("surrogate") is not None)
 
@@ -207,13 +207,21 @@ def _write_key(draft: SourceMap, key: list[str]) -> None:
         only.natural_key = list(key) if len(key) > 1 else []
 
 
+def _is_known_to_repeat(profile: Profile, key: Sequence[str]) -> bool:
+    has_twins = profile.duplicate_rows or (profile.alike_rows and set(key).isdisjoint(profile.bookkeeping_columns))
+    return bool(has_twins) or any(set(near.columns) >= set(key) for near in profile.near_keys)
+
+
 def _key_fact(profile: Profile, key: Sequence[str]) -> str:
-    names = join_names(key)
+    names, alike = join_names(key), ""
+    if profile.alike_rows > (profile.duplicate_rows or 0):
+        rows = profile_facts.of_rows(profile, profile.alike_rows)
+        alike = f" {rows} repeat an earlier row in all but {join_names(profile.bookkeeping_columns)}."
     if profile_facts.proves_key(profile, key):
-        return f"{names}: unique and never blank in {counted(profile.row_count or 0, 'row')}."
+        return f"{names}: unique and never blank in {counted(profile.row_count or 0, 'row')}.{alike}"
     if near := next((near for near in profile.near_keys if set(near.columns) == set(key)), None):
         blank = f", and {near.missing:,} have a blank part" if near.missing else ""
-        return f"{names}: {profile_facts.of_rows(profile, near.surplus_rows)} repeat an earlier key{blank}."
+        return f"{names}: {profile_facts.of_rows(profile, near.surplus_rows)} repeat an earlier key{blank}.{alike}"
     if profile.duplicate_rows:
         return f"{profile_facts.of_rows(profile, profile.duplicate_rows)} repeat an earlier row in every column."
     return f"The profile has not proved {names}; the dry run tries it on all rows."
@@ -225,6 +233,8 @@ def _caution(profile: Profile, key: Sequence[str]) -> str:
             return f"{stats.name} is personal data."
         if stats.role in ("money", "quantity", "rate"):
             return f"{stats.name} is an amount, so this may be unique by accident."
+        if stats.name in profile.row_counters:
+            return f"{stats.name} only counts the rows, so it would hide a double load."
         if stats.role == "loader":
             return f"{stats.name} comes from the loader, so it would hide a double load."
     return ""

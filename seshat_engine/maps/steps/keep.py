@@ -37,7 +37,9 @@ def recommendations(profile: Profile, key: Collection[str] = ()) -> dict[str, Ke
             advice[stats.name] = KeepAdvice(False, redundant[stats.name].kind, redundant[stats.name].fact)
         else:
             kind = "key" if stats.name in key else "useful"
-            advice[stats.name] = KeepAdvice(True, kind, profile_facts.shape_fact(profile, stats))
+            repeated = profile.repeated_amount(stats.name)
+            fact = repeated.fact if repeated and repeated.notable else profile_facts.shape_fact(profile, stats)
+            advice[stats.name] = KeepAdvice(True, kind, fact)
     return advice
 
 

@@ -18,6 +18,7 @@ _PER_PAGE, _COLUMNS_PER_PAGE = 50, 40
 _TITLES: dict[RowsKind, str] = {
     "all": "All rows",
     "duplicates": "Rows that have an exact twin, twins together",
+    "alike": "Rows that have a twin in all but how they were numbered or loaded, twins together",
     "missing": "Rows where {all} is missing",
     "blank": "Rows where {all} is blank",
     "top_value": "Rows with one of the commonest values of {all}",
@@ -30,6 +31,7 @@ _TITLES: dict[RowsKind, str] = {
     "leading_zeros": "Rows with leading zeros in {all}",
     "negative": "Rows where {all} is negative",
     "outliers": "Rows where {all} is far outside its usual range",
+    "far_dates": "Rows where {all} is years away from the rest",
     "misfits": "Rows where {all} does not fit its type",
     "key_repeats": "Rows that share their {all}, repeats together",
     "key_missing": "Rows with a blank in {all}",

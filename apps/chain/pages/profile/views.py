@@ -6,6 +6,7 @@ from django.shortcuts import render
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.chain.hooks import doubts
 from apps.chain.pages.profile.diagram import draw
 from apps.core.errors import Conflict
 from apps.profiling.services import reveal
@@ -25,11 +26,12 @@ def overview(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
     profile, found = state.profile, top_issues(state.profile)
     context = {
+        "doubts": doubts(state),
         "issues": found[:_TOP_ISSUES],
         "issue_count": len(found),
         "page": Paginator(_filtered_columns(request, profile), _PER_PAGE).get_page(request.GET.get("page")),
         "people": [one for one in profile.columns if one.pii != "none" or one.name in state.masked],
-        "keys": [(key, profile.is_accidental(key)) for key in profile.keys[:_TOP_KEYS]],
+        "keys": [(key, profile.is_accidental(key)) for key in profile.business_keys[:_TOP_KEYS]],
         "identities": [(one, _rank_of(profile, place)) for place, one in enumerate(profile.identities)],
     }
     return render(request, "chain/profile/overview.html", page_context(state) | context)
