@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.queries import RowQuery
+from seshat_engine.dryrun.repeated_totals import BothTotals, both_totals
 from seshat_engine.dryrun.row_changes import Cell, RowChanges, row_changes
 from seshat_engine.dryrun.rows import CleanedRow, row_numbered, rows_behind
 from seshat_engine.errors import InputError
@@ -15,6 +16,7 @@ from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.plan import resolve
 from seshat_engine.maps.questions.concerns import dimension_headed_by
 from seshat_engine.maps.questions.model import Option, RaisedQuestion
+from seshat_engine.maps.star.calendar_span import calendar_days
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
 
@@ -33,6 +35,7 @@ class OptionEffect(Record):
     headline: Headline | None = None  # None when the option cannot be applied
     rows: int = 0
     returns: int | None = None
+    calendar_days: int | None = None
     problems: dict[str, str] = {}  # why it is refused or blocked, under keys that hold no counts
     changes: RowChanges | None = None  # against the map as it is
     unsummed: list[str] = []  # the source columns and derived columns that stop being measures
@@ -48,6 +51,7 @@ class QuestionEvidence(Record):
     current: OptionEffect
     options: dict[str, OptionEffect] = {}
     row: SourceRow | None = None
+    both_totals: BothTotals | None = None
     awaits_ruling: bool = False  # confirming lets rules run that `current` could not try
     stays_masked: bool = False  # confirming leaves the column masked, so the rules that read it still cannot run
 
@@ -68,10 +72,12 @@ class Trials:
         """`masked_under` gives the columns that are masked once an option has made that map."""
         effects = {option.key: self._try(option, masked_under) for option in question.options}
         pending = any(one.code == "ruling_pending" and one.column == question.column for one in self.outcome.blockers)
+        repeated = question.repeated
         return QuestionEvidence(
             current=effect_of(self.source_map, self.outcome, self.headline),
             options=effects,
             row=self._source_row(question, effects.values()),
+            both_totals=both_totals(self.snapshot, self.source_map, repeated, self.masked) if repeated else None,
             awaits_ruling=question.unmasks and self._unmasking_moves_ledger(question.column or ""),
             stays_masked=question.is_ruling and not question.unmasks and pending,
         )
@@ -139,6 +145,7 @@ def effect_of(source_map: SourceMap, outcome: Outcome, headline: str) -> OptionE
         headline=_headline(source_map, outcome, headline),
         rows=outcome.silver_rows,
         returns=outcome.flags.get(RETURN_FLAG),
+        calendar_days=calendar_days(source_map, outcome),
         problems={f"{blocker.code} {blocker.column}": blocker.message for blocker in outcome.blockers},
     )
 

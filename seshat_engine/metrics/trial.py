@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from seshat_engine.dryrun.ledger import dry_run
+from seshat_engine.dryrun.postgres_limits import POSTGRES_LIMIT
 from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.checks import static_blockers
 from seshat_engine.maps.document import SourceMap
@@ -53,5 +54,7 @@ def _column_faults(plan: Plan, mapped: set[str], present: set[str]) -> Iterator[
 def _row_faults(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress) -> list[str]:
     outcome = dry_run(snapshot, source_map, progress=progress)
     of_columns = static_blockers(source_map, snapshot.positions)
-    faults = [blocker.message for blocker in outcome.blockers if blocker not in of_columns]
+    faults = [
+        blocker.message for blocker in outcome.blockers if blocker not in of_columns and blocker.code != POSTGRES_LIMIT
+    ]
     return faults if faults or outcome.silver_rows else ["It has no row that the map keeps."]

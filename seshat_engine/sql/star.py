@@ -1,9 +1,7 @@
 """The queries that make the star from silver."""
 
-from datetime import date
-
 from seshat_engine.maps.plan import PlannedDimension, SilverColumn
-from seshat_engine.maps.types import SilverType, parse_constant
+from seshat_engine.maps.star.calendar_span import pinned_ends
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
 from seshat_engine.sql.dates import at_zone
 from seshat_engine.sql.dialects import SqlDialect
@@ -63,7 +61,7 @@ def calendar_query(
     day = fact_day(blueprint, "cleaned")
     firsts, lasts = [f"min({day})"], [f"max({day})"]
     for end, bounds, pick in ("from", firsts, "min"), ("to", lasts, "max"):
-        if pinned := _span_end(blueprint, end):
+        if pinned := pinned_ends(blueprint.source_map).get(end):
             bounds.append(constant(pinned))
         if extends:
             bounds.append(f"(SELECT {pick}(full_date) FROM {extends})")
@@ -129,10 +127,3 @@ def _latest(blueprint: Blueprint, key: str, column: SilverColumn) -> str:
     value, day = ident(column.name), ident(blueprint.plan.fact_date.name)
     order = f"{value} IS NULL, {day} DESC NULLS LAST, {in_code_order(value, column.rule.type)}"
     return f"first_value({value}) OVER (\n    PARTITION BY {key} ORDER BY {order}\n)"
-
-
-def _span_end(blueprint: Blueprint, end: str) -> date | None:
-    calendar = blueprint.source_map.gold_star.date_dimension
-    span = (calendar.model_extra or {}).get("span") if calendar else None
-    day = parse_constant(str(span.get(end)), SilverType("date")) if isinstance(span, dict) else None
-    return day if isinstance(day, date) else None

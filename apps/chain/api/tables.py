@@ -43,6 +43,7 @@ class QuestionOut(Schema):
     owner: str
     status: Literal["open", "answered"]
     text: str
+    why: str
     subject: str
     sent_back: str | None = Field(description="The owner's reason, while the question waits for an analyst.")
 
@@ -104,6 +105,7 @@ def list_questions(request: Request, table_id: str) -> list[QuestionOut]:
             owner=item.owner,
             status=item.status,
             text=item.wording.text,
+            why=item.wording.why,
             subject=item.subject,
             sent_back=item.sent_back.note if item.sent_back else None,
         )

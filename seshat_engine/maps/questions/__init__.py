@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.questions import dimensions, meaning, rows, rulings, values
+from seshat_engine.maps.questions import amounts, calendar, dimensions, meaning, rows, rulings, values
 from seshat_engine.maps.questions.model import RaisedQuestion
 from seshat_engine.profile.model import Profile
 
@@ -18,6 +18,8 @@ def raise_questions(
         *rows.questions(profile, source_map, hidden),
         *values.questions(profile, source_map, hidden, taken_names),
         *meaning.questions(profile, source_map),
+        *amounts.questions(profile, source_map, hidden),
+        *calendar.questions(profile, source_map, hidden),
         *dimensions.questions(profile, source_map),
     ]
     return sorted({one.key: one for one in raised}.values(), key=lambda one: one.step)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from seshat_engine.maps.document import SourceMap
+from seshat_engine.profile.model import RepeatedAmount
 
 Owner = Literal["analyst", "governance", "data_owner"]
 
@@ -40,6 +41,7 @@ class RaisedQuestion:
     settled_by: tuple[int, str] | None = None  # step and name of the decision that also answers this question
     is_ruling: bool = False  # on personal data: no editor of the map may answer
     unmasks: bool = False  # confirming lets everyone see `column`'s values
+    repeated: RepeatedAmount | None = None  # the amount whose two totals are measured beside it
     # The rules that it is about, read from any map; see `concerns.py`.
     concerns: Callable[[SourceMap], object] = field(default=lambda source_map: None, compare=False, repr=False)
     # Makes a later map say `current` again; see `restoring.py`. Needed unless the options always lead back to it.

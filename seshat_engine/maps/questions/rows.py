@@ -17,7 +17,8 @@ from seshat_engine.profile.model import Profile
 def questions(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[RaisedQuestion]:
     state = grain.key_state(profile, source_map)
     yield _grain_question(source_map, state)
-    if state.status == "repeats" or source_map.generated("occurrence") or _duplicate_filters(source_map):
+    hides_twins = profile.alike_rows and not set(state.columns).isdisjoint(profile.bookkeeping_columns)
+    if state.status == "repeats" or hides_twins or source_map.generated("occurrence") or _duplicate_filters(source_map):
         yield _repeats_question(profile, source_map, state, hidden)
     yield from _returns_question(profile, source_map, hidden)
 

@@ -23,9 +23,9 @@ def on_missing(name):
 
 def if_it_is_the_calendar(name):
     def also(source_map):
-        if layout.calendar_column(source_map).source_name != name:
+        if name not in [column.source_name for column in source_map.date_columns]:
             return []
-        return ["date", *if_latest(source_map)]
+        return ["date", f"calendar:{name}", *if_latest(source_map)]
 
     return also
 
@@ -102,6 +102,13 @@ EDITS = {
     "merge two towns": Bearing(derive.remap, "Store Town", {"Town 2": "Town 1"}, keys=["rollup:region"]),
     "regroup the towns": Bearing(
         derive.add_rollup, "region", "Store Town", {"Town 0": "East", "Town 2": "West"}, "Sales", keys=["rollup:region"]
+    ),
+    "mend a freight": Bearing(derive.remap, "Freight", {"0.90": "1.90"}, keys=["repeated:Freight"]),
+    "drop the first day": Bearing(
+        filters.add_filter,
+        [filters.condition("Sold On", "equals", ["2024-01-01"])],
+        "A test",
+        keys=["calendar:Sold On"],
     ),
     # These bear on no question.
     "reword the filter's reason": Bearing(change_copies, reason="The export ran twice."),

@@ -4,13 +4,14 @@ import ast
 from pathlib import Path
 
 from seshat_engine.maps import formulas, questions
-from seshat_engine.maps.document import DEGENERATE
+from seshat_engine.maps.document import DEGENERATE, MEASURE
 from seshat_engine.maps.star import edits, layout
 from seshat_engine.maps.steps import columns, derive, filters, grain, keep
 
 HEADER = [
     *("Receipt", "Product ID", "Product Name", "Sold On", "Shipped On", "Due", "Transaction Type", "Qty", "Unit Price"),
     *("Total", "Coupon", "Store Code", "Store Name", "Store Town", "Channel", "Customer Ref", "Tip"),
+    "Freight",
 ]
 
 
@@ -21,7 +22,7 @@ def _row(n):
         f"R{n // 2:03}",
         f"P{product}",
         "Renamed" if n in (88, 100) else f"Thing {product}",
-        f"2024-{1 + n // 28:02}-{1 + n % 28:02}",
+        "9999-12-31" if n == 50 else f"2024-{1 + n // 28:02}-{1 + n % 28:02}",
         f"2024-{2 + n // 28:02}-{1 + n * 3 % 28:02}",
         f"{1 + n % 11:02}/{1 + n * 5 % 12:02}/2024",
         "Return" if is_return else "Sale",
@@ -35,6 +36,7 @@ def _row(n):
         ("web", "till", "", "phone", "web", "till", "web")[n % 7],
         f"C{n * 11 % 37:03}",
         "" if n % 4 else f"{n % 9}.50",
+        f"{n // 2 * 7 % 23}.90",
     ]
 
 
@@ -65,6 +67,7 @@ def asking_everything(profile, source_map):
         (edits.place, ["Channel"], "dim:dim_channel"),
         (edits.place, ["Sold On"], layout.CALENDAR),
         (edits.place, ["Shipped On"], DEGENERATE),
+        (edits.place, ["Freight"], MEASURE),
         (edits.remedy_fan_out, "dim_product", "Product Name", "commonest"),
         (columns.set_missing, ["Tip"], "fill", "0"),
         (derive.add_rollup, "region", "Store Town", {"Town 0": "North", "Town 1": "South"}, "The area manager"),

@@ -132,6 +132,8 @@ def is_true(label, question, source_map, outcome):
         "No column marks returns": lambda: RETURN_FLAG not in outcome.columns,
         "Do not group it": lambda: question.key.removeprefix("rollup:") not in outcome.columns,
         "and every rule that reads it": lambda: not column.is_kept,
+        "Drop the rows dated": lambda: outcome.date_span[1].year == 2024,
+        "Build no calendar": lambda: outcome.date_span is None and places[column.rename_to] == "degenerate_dim",
         "keyed hash": lambda: column.transform is not None,
     }
     [check] = [check for words, check in checks.items() if words in label]

@@ -142,6 +142,11 @@ class OpenColumn:
         return columns.type_fact(self.form.state.counts, self.form.stats)
 
     @property
+    def repeated_fact(self) -> str:
+        found = self.form.state.counts.repeated_amount(self.form.stats.name)
+        return f"{found.fact} {found.totals}" if found and found.notable else ""
+
+    @property
     def missing_fact(self) -> str:
         return profile_facts.missing_fact(self.form.state.counts, self.form.stats)
 

@@ -1,4 +1,4 @@
--- Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
+-- Seshat Web draft of orders, revision 3, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384
 -- Builds the star from silver.orders.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 
@@ -43,7 +43,7 @@ FROM silver.orders
 WHERE store IS NOT NULL;
 ALTER TABLE gold.dim_store ADD PRIMARY KEY (store_sk);
 COMMENT ON TABLE gold.dim_store IS
-    'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed';
+    'Built by Seshat Web from the map orders, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384';
 ANALYZE gold.dim_store;
 INSERT INTO gold.dim_store (store_sk) VALUES (-1);
 
@@ -60,7 +60,7 @@ WHERE channel IS NOT NULL
 GROUP BY channel;
 ALTER TABLE gold.dim_channel ADD PRIMARY KEY (channel_sk);
 COMMENT ON TABLE gold.dim_channel IS
-    'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed';
+    'Built by Seshat Web from the map orders, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384';
 ANALYZE gold.dim_channel;
 INSERT INTO gold.dim_channel (channel_sk) VALUES (-1);
 
@@ -89,7 +89,7 @@ FROM (
 generate_series(first_day::timestamp, last_day::timestamp, INTERVAL '1 day') AS day;
 ALTER TABLE gold."dim_day" ADD PRIMARY KEY (date_sk);
 COMMENT ON TABLE gold."dim_day" IS
-    'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed';
+    'Built by Seshat Web from the map orders, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384';
 ANALYZE gold."dim_day";
 
 -- gold.fct_orders
@@ -114,7 +114,7 @@ LEFT JOIN gold.dim_channel AS dim_channel ON dim_channel.channel = cleaned.chann
 LEFT JOIN gold."dim_day" AS dim_day ON dim_day.full_date = (cleaned.placed_at AT TIME ZONE 'America/New_York')::date;
 ALTER TABLE gold.fct_orders ADD PRIMARY KEY (order_id, line_number), ALTER date_sk SET NOT NULL;
 COMMENT ON TABLE gold.fct_orders IS
-    'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed';
+    'Built by Seshat Web from the map orders, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384';
 ANALYZE gold.fct_orders;
 
 COMMIT;

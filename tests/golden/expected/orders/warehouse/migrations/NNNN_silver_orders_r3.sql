@@ -1,4 +1,4 @@
--- Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
+-- Seshat Web draft of orders, revision 3, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384
 -- Builds silver.orders from bronze.orders.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 
@@ -246,7 +246,7 @@ SELECT
 FROM kept;
 ALTER TABLE silver.orders ADD PRIMARY KEY (order_id, line_number);
 COMMENT ON TABLE silver.orders IS
-    'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed';
+    'Built by Seshat Web from the map orders, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384';
 ANALYZE silver.orders;
 
 COMMIT;

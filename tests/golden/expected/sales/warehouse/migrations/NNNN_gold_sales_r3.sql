@@ -1,4 +1,4 @@
--- Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+-- Seshat Web draft of sales, revision 3, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387
 -- Builds the star from silver.sales.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 
@@ -42,7 +42,7 @@ WHERE item IS NOT NULL
 GROUP BY item;
 ALTER TABLE gold.dim_item ADD PRIMARY KEY (item_sk);
 COMMENT ON TABLE gold.dim_item IS
-    'Built by Seshat Web from the map sales, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea';
+    'Built by Seshat Web from the map sales, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387';
 ANALYZE gold.dim_item;
 INSERT INTO gold.dim_item (item_sk) VALUES (-1);
 
@@ -71,7 +71,7 @@ FROM (
 generate_series(first_day::timestamp, last_day::timestamp, INTERVAL '1 day') AS day;
 ALTER TABLE gold.dim_date ADD PRIMARY KEY (date_sk);
 COMMENT ON TABLE gold.dim_date IS
-    'Built by Seshat Web from the map sales, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea';
+    'Built by Seshat Web from the map sales, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387';
 ANALYZE gold.dim_date;
 
 -- gold.fct_sales
@@ -98,7 +98,7 @@ LEFT JOIN gold.dim_item AS dim_item ON dim_item.item = cleaned.item
 LEFT JOIN gold.dim_date AS dim_date ON dim_date.full_date = cleaned.sold_on;
 ALTER TABLE gold.fct_sales ADD PRIMARY KEY (receipt_no, line_no), ALTER date_sk SET NOT NULL;
 COMMENT ON TABLE gold.fct_sales IS
-    'Built by Seshat Web from the map sales, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea';
+    'Built by Seshat Web from the map sales, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387';
 ANALYZE gold.fct_sales;
 
 COMMIT;

@@ -1,4 +1,4 @@
--- Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+-- Seshat Web draft of sales, revision 3, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387
 -- Builds silver.sales from bronze.sales.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 -- Hashing needs a key. Give it in the environment: PGOPTIONS='-c seshat.hash_key=KEY' psql -f FILE
@@ -364,7 +364,7 @@ SELECT
 FROM kept;
 ALTER TABLE silver.sales ADD PRIMARY KEY (receipt_no, line_no);
 COMMENT ON TABLE silver.sales IS
-    'Built by Seshat Web from the map sales, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea';
+    'Built by Seshat Web from the map sales, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387';
 ANALYZE silver.sales;
 
 COMMIT;

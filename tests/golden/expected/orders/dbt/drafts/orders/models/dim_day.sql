@@ -1,11 +1,11 @@
--- Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
+-- Seshat Web draft of orders, revision 3, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384
 -- gold.dim_day
 -- Grain: one row for each day
 -- Key: date_sk
 {{ config(
     schema='gold',
     alias='dim_day',
-    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (date_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed'", 'ANALYZE {{ this }}']
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (date_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384'", 'ANALYZE {{ this }}']
 ) }}
 
 SELECT

@@ -1,4 +1,4 @@
--- Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
+-- Seshat Web draft of orders, revision 3, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384
 -- silver.orders
 -- Grain: one row = one order line
 -- Key: order_id, line_number
@@ -6,7 +6,7 @@
     schema='silver',
     alias='orders',
     pre_hook=['SET LOCAL jit = off'],
-    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (order_id, line_number)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed'", 'ANALYZE {{ this }}']
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (order_id, line_number)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map orders, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384'", 'ANALYZE {{ this }}']
 ) }}
 
 WITH kept AS (

@@ -1,4 +1,4 @@
--- Seshat Web draft of orders, revision 3, digest 03bfe0298f7dc9e696263baeee5d86e90c97b0106829248bc5ad450a22205aed
+-- Seshat Web draft of orders, revision 3, digest a5d4bd291e0a3880f738520b98ab291b979b0c9e6dcf7a1bb7ec9510c412f384
 -- The fact has silver's count of rows, and its total of each measure.
 SELECT count(*)
 FROM (

@@ -1,11 +1,11 @@
--- Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+-- Seshat Web draft of sales, revision 3, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387
 -- gold.dim_date
 -- Grain: one row for each day
 -- Key: date_sk
 {{ config(
     schema='gold',
     alias='dim_date',
-    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (date_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map sales, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea'", 'ANALYZE {{ this }}']
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (date_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map sales, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387'", 'ANALYZE {{ this }}']
 ) }}
 
 SELECT

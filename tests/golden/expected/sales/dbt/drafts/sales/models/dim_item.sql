@@ -1,11 +1,11 @@
--- Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+-- Seshat Web draft of sales, revision 3, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387
 -- gold.dim_item
 -- Grain: one row for each item, and the unknown member
 -- Key: item_sk, a hash of the natural key, so that a member keeps it from build to build
 {{ config(
     schema='gold',
     alias='dim_item',
-    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (item_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map sales, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea'", 'ANALYZE {{ this }}']
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (item_sk)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map sales, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387'", 'ANALYZE {{ this }}']
 ) }}
 
 SELECT

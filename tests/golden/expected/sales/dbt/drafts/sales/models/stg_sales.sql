@@ -1,4 +1,4 @@
--- Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+-- Seshat Web draft of sales, revision 3, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387
 -- silver.sales
 -- Grain: one row = one receipt line
 -- Key: receipt_no, line_no
@@ -6,7 +6,7 @@
     schema='silver',
     alias='sales',
     pre_hook=['SET LOCAL jit = off'],
-    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (receipt_no, line_no)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map sales, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea'", 'ANALYZE {{ this }}']
+    post_hook=['ALTER TABLE {{ this }} ADD PRIMARY KEY (receipt_no, line_no)', "COMMENT ON TABLE {{ this }} IS 'Built by Seshat Web from the map sales, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387'", 'ANALYZE {{ this }}']
 ) }}
 
 WITH kept AS (

@@ -1,4 +1,4 @@
-# Seshat Web draft of sales, revision 3, digest 7cd3ec79e6dd25c72386af0b0d1f71d0b7028dd7328612faf10a3de2e6dfdbea
+# Seshat Web draft of sales, revision 3, digest d2bfc26ecac3bf435931a0e70c7c1ed2e0afaa19651f0a078cd4d53a305a2387
 name: "Usual"
 entity_id: "XyO-CiXqVuGe5rQuO79UD"
 description: "Usual, made up."
