@@ -16,6 +16,7 @@ from apps.questions.models import Answer, Question
 from apps.sources.columns import flagged_columns
 from seshat_engine.bundle import QuestionRecord
 from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps.decision_methods import DecisionMethod
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.questions import raise_questions, revisiting, rulings
 from seshat_engine.maps.questions.model import RaisedQuestion
@@ -98,7 +99,7 @@ class QuestionItem:
         elif self.is_as_at_upgrade:
             asked = self.raised.fingerprint
         else:
-            asked = fingerprint([self.raised.fingerprint, self.raised.concerns(self.source_map)])
+            asked = self.raised.subject_in(self.source_map)
         return fingerprint([asked, self.owner]) if asked and self.question.is_referred else asked
 
     @property
@@ -280,11 +281,19 @@ class QuestionList:
 
     def _settling_decision(self, raised: RaisedQuestion) -> Decision | None:
         """The step's decision, unless the question's rules have changed since in a way that is still undecided."""
-        decision = self.draft.decisions.get(raised.settled_by) if raised.settled_by else None
-        then = self._revisions.get(decision.revision_id) if decision and self.draft.undecided else None
-        if then and raised.concerns(earlier_maps.map_in(then.document)) != raised.concerns(self.draft.source_map):
-            undecided_since = set(self.draft.undecided) - set(replace(self.draft, revision=then).subjects)
-            return None if undecided_since else decision
+        draft = self.draft
+        decision = draft.decisions.get(raised.settled_by) if raised.settled_by else None
+        if decision is None:
+            return None
+        if draft.undecided and decision.revision_id != draft.revision.pk:
+            then = self._revisions[decision.revision_id]
+            has_changed = raised.concerns(earlier_maps.map_in(then.document)) != raised.concerns(draft.source_map)
+            if has_changed and set(draft.undecided) - set(replace(draft, revision=then).subjects):
+                return None
+        if decision.method == DecisionMethod.ANSWER:
+            # It was made by answering another question, so this one is credited to the decision before it.
+            before = draft.table.decisions.filter(step=decision.step, subject=decision.subject, pk__lt=decision.pk)
+            return before.exclude(method=DecisionMethod.ANSWER).last()
         return decision
 
     @cached_property

@@ -182,14 +182,11 @@ def _apply_option(draft: Draft, item: QuestionItem, key: str, actor: User) -> tu
 
 def _settling_changed_questions(before: QuestionList, after: QuestionList, *, besides: str) -> set[tuple[int, str]]:
     """The steps' subjects that settle a question which is new, or which asks something else than it did."""
-    old_map, new_map = before.draft.source_map, after.draft.source_map
-    asked = {key: one.fingerprint for key, one in before.raised.items()}
+    asked = {key: one.subject_in(before.draft.source_map) for key, one in before.raised.items()}
     return {
         one.settled_by
         for key, one in after.raised.items()
-        if one.settled_by
-        and key != besides
-        and (asked.get(key), one.concerns(old_map)) != (one.fingerprint, one.concerns(new_map))
+        if one.settled_by and key != besides and asked.get(key) != one.subject_in(after.draft.source_map)
     }
 
 

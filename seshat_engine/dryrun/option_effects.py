@@ -135,7 +135,8 @@ class Trials:
         key = [column.source_name for column in source_map.key_columns]
         dimension = dimension_headed_by(source_map, asked) if question.kind in ("fan_out", "dimension") else None
         attributes = [one.source_name for one in source_map.kept if dimension and one.rename_to in dimension.attributes]
-        wanted = dict.fromkeys([asked, *attributes, *key, *positions])
+        decided = question.settled_by[1] if question.settled_by else ""
+        wanted = dict.fromkeys([asked, decided, *attributes, *key, *positions])
         return [name for name in wanted if name in positions][:_MAX_CELLS]
 
 

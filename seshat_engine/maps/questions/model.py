@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.profile.model import RepeatedAmount
 
@@ -48,3 +49,7 @@ class RaisedQuestion:
     restore: Callable[[SourceMap], SourceMap] | None = field(default=None, compare=False, repr=False)
     # `current` for a map that does not raise it, or "" if its subject is gone. Needed if such maps can differ on it.
     describe: Callable[[SourceMap], str] | None = field(default=None, compare=False, repr=False)
+
+    def subject_in(self, source_map: SourceMap) -> str:
+        """What an answer is given on. `source_map` is the map that raised it."""
+        return fingerprint([self.fingerprint, self.concerns(source_map)])

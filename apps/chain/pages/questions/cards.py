@@ -29,17 +29,16 @@ class OptionCard:
 
     @property
     def new_problems(self) -> list[str]:
-        return _problems_of(self.effect, besides=self.current)
+        """Those that it adds, and those that it leaves with another count."""
+        if not (self.effect and self.current):
+            return []
+        return [message for message in self.effect.problems.values() if message not in self.current.problems.values()]
 
     @property
     def fixed_problems(self) -> list[str]:
-        return _problems_of(self.current, besides=self.effect) if self.effect and self.effect.headline else []
-
-
-def _problems_of(effect: OptionEffect | None, *, besides: OptionEffect | None) -> list[str]:
-    if effect is None or besides is None:
-        return []
-    return [message for cause, message in effect.problems.items() if cause not in besides.problems]
+        if not (self.effect and self.effect.headline and self.current):
+            return []
+        return [message for cause, message in self.current.problems.items() if cause not in self.effect.problems]
 
 
 @dataclass(frozen=True)

@@ -114,6 +114,14 @@ def test_a_choice_that_the_analyst_overrules_goes_back_to_its_owner(team, everyt
     assert item_of("fill:Tip").status == "open"
     edit(team, lambda *both: keep.drop(*both, ["Tip"]))
     assert item_of("fill:Tip").status == "closed"
+    assertContains(answer(team.dee, "fill:Tip"), "no longer needs an answer")
+
+
+def test_a_choice_is_not_recorded_as_agreement_to_another_question(team, everything):
+    answer(team.dee, "fill:Tip", option="null")
+    assert state_of(everything).draft.decisions[4, "Tip"].decided_by == team.dee
+    record = item_of("money:Tip").record()
+    assert (record.status, record.answered_by) == ("answered", str(team.ana))
 
 
 def test_an_answer_is_reopened_by_its_own_filter_only(team, everything):
@@ -139,6 +147,8 @@ def test_totals_that_have_moved_are_read_again_before_a_choice(team, everything)
     seen = state_of(everything).dry_run_key
     assertContains(client_of(team.dee).get(MEMO), f'name="measured_on" value="{seen}"')
     edit(team, EDITS["add another filter"].apply)
+    totals = client_of(team.dee).get(f"{MEMO}readings/", {"key": seen}, headers={"HX-Request": "true"})
+    assertContains(totals, "The map has changed since you opened this page")
     assertContains(answer(team.dee, "repeats", option="number", measured_on=seen), "Read the totals again")
     assert item_of("repeats").status == "open"
 

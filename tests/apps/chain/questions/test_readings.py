@@ -4,8 +4,9 @@ from apps.chain.services.option_trials import OptionTrials
 from apps.jobs.models import Job, Queue
 from apps.questions.models import Trial
 from apps.workflow.state import state_of
+from seshat_engine.maps.steps import derive, grain
 from tests import samples
-from tests.apps.chain.questions.asking import MEMO, answer, item_of, measured
+from tests.apps.chain.questions.asking import MEMO, answer, edit, item_of, measured
 from tests.apps.chain.steps.working import StepPages
 from tests.apps.team import client_of, run_jobs
 
@@ -85,6 +86,26 @@ def test_a_reading_counts_the_rows_that_get_another_value_through_their_dimensio
     changes = measured("fan_out:Product ID").options["latest:Product Name"].changes
     assert (changes.altered, changes.first.now[0].value, changes.first.then[0].value) == (9, "Thing 4", "Renamed")
     page = tried(client_of(team.dee))
-    assertContains(page, "9 rows would change.")
     assertContains(page, "the date that reports go by")
     assertContains(page, "<bdi>Total</bdi> would no longer be summed.")
+
+
+def test_a_reading_says_that_every_row_keeps_its_values_only_while_that_is_so(team, everything):
+    def effect():
+        page = tried(client_of(team.dee)).text
+        return page.partition(f'id="{item_of("fan_out:Product ID").id}-outcome-2"')[2].partition("</span>")[0]
+
+    assert "9 rows would change." in effect()
+    edit(team, lambda *both: derive.remap(*both, "Product Name", {"Renamed": "Thing 4"}))
+    assert "Every row keeps its values." in effect()
+
+
+def test_a_blocker_that_a_reading_only_shrinks_is_not_called_mended(team):
+    team.upload(samples.web_invoices(400))
+    edit(team, lambda *both: grain.set_key(*both, ["invoice_ref"]))
+    page = tried(client_of(team.dee)).text
+    number, drop = (
+        page.partition(f'id="{item_of("repeats").id}-outcome-{n}"')[2].partition("</span>")[0] for n in "12"
+    )
+    assert "Mends this" in number
+    assert ("Mends this" in drop, "the key (invoice_ref) repeats" in drop) == (False, True)
