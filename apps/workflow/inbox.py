@@ -58,14 +58,13 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
     for item in state.questions.open_items:
         url = f"{reverse('questions:memo', args=[table.pk])}#{item.id}"
         if sent := item.sent_back:
-            is_able = table.owner.holds(Role.ANALYST) and table.owner_id in state.rounds.reader_ids
             yield InboxItem(
                 table=table,
                 key=f"sent back {sent.pk}",
                 kind=kind.QUESTION,
-                person=table.owner if is_able else None,
+                person=_able_analyst(state, table.owner),
                 role=Role.ANALYST,
-                text=f"{sent.answered_by} sent back {item.id} {item.wording.text}",
+                text=f"{sent.answered_by} sent back {item.id}: {item.wording.text}",
                 url=url,
             )
         elif _is_ready_to_ask(item, undecided):

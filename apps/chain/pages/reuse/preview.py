@@ -27,7 +27,7 @@ def show(request: Request, state: TableState, proposal: MapProposal, *, title: s
     """Renders the preview. Cancel and Apply both lead to `back`."""
     profile, proposed = state.draft.run.counts, proposal.source_map
     masked = state.masked | {column.source_name for column in proposed.columns if column.is_flagged}
-    asked = {(one.key, one.fingerprint) for one in state.questions.raised.values()}
+    asked = {key: one.subject_in(state.draft.source_map) for key, one in state.questions.raised.items()}
     raised = raise_questions(profile, proposed, sensitive=state.questions.sensitive)
     is_analyst = request.user.holds(Role.ANALYST)
     context = {
@@ -37,7 +37,9 @@ def show(request: Request, state: TableState, proposal: MapProposal, *, title: s
         "proposal": proposal,
         "changes": describe_changes(*concealed([state.draft.source_map, proposed], masked)),
         "blockers": static_blockers(proposed, list(profile.by_name), masked=state.masked),
-        "new_questions": [one for one in raised if one.settled_by is None and (one.key, one.fingerprint) not in asked],
+        "new_questions": [
+            one for one in raised if one.settled_by is None and asked.get(one.key) != one.subject_in(proposed)
+        ],
         "touched_steps": sorted({one.step for one in set(chain.subjects(profile, proposed)) - {*state.draft.subjects}}),
         "review_warning": review_warning(state),
         "signed": _sign(request, proposal, back) if is_analyst else "",
