@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from apps.chain.services import holds, tables
+from apps.chain.services import destroyed_names, holds, tables
 from apps.chain.services.option_trials import OptionTrials
 from apps.changes.services.queueing import queue_source_check
 from apps.jobs.models import Job, State
@@ -55,6 +55,7 @@ def profile_table(attempt: JobAttempt) -> None:
                 revise(state.draft, fresh, summary="Recommended again from the new profile.", author=None)
             else:
                 holds.drop_from_map(follow_profile(run), found.reasons)
+            destroyed_names.destroy(table)
             queue_source_check(table.pk)
             queue_trial(state)
 

@@ -1,13 +1,21 @@
+import re
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
 from django.utils import timezone
 
 from apps.sources.models import KnownColumn, Table
+from seshat_engine.fingerprints import fingerprint
+from seshat_engine.profile.destroyed_names import DESTROYED_REASON
 from seshat_engine.profile.holds.likeness import Outline
 
+_DESTROYED = "destroyed name "
 
-def record_columns(table: Table, names: Iterable[str], *, sensitive: Collection[str]) -> None:
+
+def record_columns(table: Table, names: Collection[str], *, sensitive: Collection[str]) -> None:
+    if not names:
+        return
+    _restore_names(table, names)
     KnownColumn.objects.bulk_create([KnownColumn(table=table, name=name) for name in names], ignore_conflicts=True)
     table.columns.filter(name__in=sensitive, is_sensitive=False).update(is_sensitive=True)
 
@@ -49,3 +57,30 @@ def missing_columns(table: Table, *, cleared: Collection[str]) -> dict[str, Outl
     ids = {column.pk for column in personal}
     missing = (one for one in personal if one.left_as and ids.isdisjoint(one.successor_ids))
     return {one.name: Outline.model_validate(one.left_as) for one in missing}
+
+
+def stand_in_for(name: str) -> str:
+    """What is kept of a destroyed name: enough for a true name to get its flag again if it comes back."""
+    return f"{_DESTROYED}{fingerprint(name)[:12]}"
+
+
+def destroy_names(table: Table, names: Collection[str], mention: re.Pattern[str]) -> None:
+    for column in table.columns.all():
+        if column.name in names:
+            column.name, column.held_reason = stand_in_for(column.name), ""
+            column.save()
+        elif mention.search(column.held_reason):
+            column.held_reason = DESTROYED_REASON
+            column.save()
+
+
+def destroyed_names(table: Table) -> set[str]:
+    """The stand-ins of the table's destroyed names."""
+    return set(table.columns.filter(name__startswith=_DESTROYED).values_list("name", flat=True))
+
+
+def _restore_names(table: Table, names: Iterable[str]) -> None:
+    destroyed = destroyed_names(table)
+    for name in names if destroyed else ():
+        if stand_in_for(name) in destroyed:
+            table.columns.filter(name=stand_in_for(name)).update(name=name)

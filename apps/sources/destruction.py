@@ -9,7 +9,7 @@ from django.db import transaction
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core import vault
-from apps.core.errors import Conflict, Invalid
+from apps.core.errors import Conflict
 from apps.sources.models import Delivery, Snapshot, Table, Upload
 
 
@@ -48,8 +48,6 @@ def check_may_destroy(actor: User) -> None:
 def destroy(table: Table, copy_ids: Collection[str], *, reason: str, actor: User) -> None:
     """Deletes the keys and files of the chosen copies. The caller holds the table's lock."""
     check_may_destroy(actor)
-    if not copy_ids or not reason.strip():
-        raise Invalid("Choose what to destroy, and say why.")
     chosen = [copy for copy in copies_of(table) if copy.id in copy_ids]
     if len(chosen) != len(set(copy_ids)):
         raise Conflict("Some of that is gone already. Look at the list again.")

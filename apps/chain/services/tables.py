@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
+from apps.chain.services import destroyed_names
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
 from apps.jobs import services as jobs
@@ -99,9 +100,15 @@ def profile_if_due(table_id: str) -> None:
             jobs.enqueue("profile", table_id=table_id, actor=None)
 
 
-def destroy_data(table_id: str, copy_ids: Collection[str], *, reason: str, actor: User) -> None:
+def destroy_data(
+    table_id: str, copy_ids: Collection[str], header_ids: Collection[str] = (), *, reason: str, actor: User
+) -> None:
+    destruction.check_may_destroy(actor)
+    if not (copy_ids or header_ids) or not reason.strip():
+        raise Invalid("Choose what to destroy, and say why.")
     with edit_table(table_id) as state:
         destruction.destroy(state.table, copy_ids, reason=reason, actor=actor)
+        destroyed_names.destroy(state.table, header_ids, reason=reason, actor=actor)
         if state.table.delivery and state.table.delivery.is_destroyed:
             for job in _profile_jobs(state):  # it has the key in memory, and would store the rows again
                 jobs.stop(job)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from apps.chain.pages.review.bundle_view import BundleView
 from apps.chain.pages.review.choices import STEP_TITLES
+from apps.chain.services.destroyed_names import hidden_revisions
 from apps.mapping.models import Revision
 from apps.reviews.rounds import Round
 from seshat_engine.bundle import QuestionRecord
@@ -52,7 +53,8 @@ class RoundComparison:
     def revisions(self) -> list[Revision]:
         """The revisions between the two bundles. They are append-only, so they are as fixed as the bundles."""
         first, last = (one.bundle.provenance.revision for one in (self.old, self.new))
-        between = Revision.objects.filter(table=self.earlier.submission.table_id, number__gt=first, number__lte=last)
+        table, numbers = self.earlier.submission.table, range(first + 1, last + 1)
+        between = table.revisions.filter(number__in=set(numbers) - hidden_revisions(table, numbers))
         return list(between.defer("document").select_related("author"))
 
     @property

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from apps.accounts.http import Request
-from apps.chain.services import tables
+from apps.chain.services import destroyed_names, tables
 from apps.core.forms import refusals_on
 from apps.sources import destruction
 from apps.workflow.state import TableState, state_of
@@ -31,14 +31,17 @@ class _DestroyForm(forms.Form):
 def destroy(request: Request, table_id: str) -> HttpResponse:
     destruction.check_may_destroy(request.user)
     state = state_of(table_id)
-    form, picked = _DestroyForm(table_id, request.POST or None), request.POST.getlist("copies")
+    form = _DestroyForm(table_id, request.POST or None)
+    picked, picked_headers = request.POST.getlist("copies"), request.POST.getlist("headers")
     if form.is_valid():
         with refusals_on(form):
-            tables.destroy_data(table_id, picked, reason=form.cleaned_data["reason"], actor=request.user)
+            reason = form.cleaned_data["reason"]
+            tables.destroy_data(table_id, picked, picked_headers, reason=reason, actor=request.user)
             messages.success(request, "The data is destroyed. Backups that were made before now still hold it.")
             return redirect("sources:table", table_id)
     copies = [(copy, _uses(copy, state)) for copy in destruction.copies_of(state.table)]
     context = {"state": state, "form": form, "copies": copies, "picked": picked}
+    context |= {"headers": destroyed_names.headers_of(state.table), "picked_headers": picked_headers}
     return render(request, "chain/sources/destroy.html", context)
 
 

@@ -32,7 +32,7 @@ from tests.apps.routes.world import TABLE, arguments_for_routes
 from tests.apps.team import client_of, run_jobs
 
 # What is nothing but rows. Every other page has to go on working.
-ROWS_ONLY = {"profile:rows", "steps:rows", "steps:sample", "builds:rows", "builds:receipt"}
+ROWS_ONLY = {"profile:rows", "steps:rows", "steps:sample", "steps:value_table", "builds:rows", "builds:receipt"}
 
 
 def give_new_data(team, table_id):

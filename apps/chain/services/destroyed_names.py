@@ -1,0 +1,167 @@
+"""Destroys column names with the data that they came from, since a row can be misread as the header.
+
+Append-only records cannot forget a name. Of those, the revisions that have one are shown no more.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from apps.accounts.models import User
+from apps.audit import services as audit
+from apps.core.errors import Conflict, Invalid
+from apps.jobs.models import Job
+from apps.mapping.models import Revision, TeamDefault
+from apps.mapping.services import gold_names_of_others, revise
+from apps.profiling.models import DRIFT, ProfileRun
+from apps.profiling.services import amend_counts
+from apps.sources import columns
+from apps.sources.models import Table
+from apps.workflow.state import TableState
+from seshat_engine.maps import chain
+from seshat_engine.maps.naming import snake_case
+from seshat_engine.maps.steps import keep, personal
+from seshat_engine.profile.destroyed_names import (
+    DESTROYED_REASON,
+    drift_without_names,
+    is_positional,
+    mention_of,
+    without_names,
+)
+from seshat_engine.profile.holds.search import is_same_header
+
+HIDDEN_SUMMARY = "Not shown: it involves column names that were destroyed."
+
+
+@dataclass(frozen=True)
+class UploadHeader:
+    """Column names that uploads were read with, less those that have been signed."""
+
+    names: list[str]
+    runs: list[ProfileRun]
+
+    @property
+    def id(self) -> str:
+        return str(self.runs[0].pk)
+
+    @property
+    def is_data_destroyed(self) -> bool:
+        return all(run.snapshot and run.snapshot.is_destroyed for run in self.runs)
+
+
+def headers_of(table: Table) -> list[UploadHeader]:
+    """The headers that have a name which could be destroyed, the latest first."""
+    runs = defaultdict(list)
+    for run in _upload_runs(table):
+        runs[tuple(run.counts.by_name)].append(run)
+    lasting = _lasting_names(table)
+    headers = [
+        UploadHeader([name for name in names if name not in lasting and not is_positional(name)], same)
+        for names, same in runs.items()
+    ]
+    return [header for header in reversed(headers) if header.names]
+
+
+def destroy(table: Table, header_ids: Collection[str] = (), *, reason: str = "", actor: User | None = None) -> None:
+    """Destroys the chosen headers, and any of destroyed data that the current profile does not bear out.
+
+    The caller holds the table's lock.
+    """
+    if not header_ids and not table.snapshots.filter(is_destroyed=True).exclude(delivery=None).exists():
+        return
+    state, headers = TableState(table), headers_of(table)
+    chosen = [header for header in headers if header.id in header_ids]
+    if len(chosen) != len(set(header_ids)):
+        raise Conflict("Some of those names are gone already. Look at the list again.")
+    if not all(header.is_data_destroyed for header in chosen):
+        raise Invalid("Column names go only with their data. Choose every upload that has them too.")
+    current = state.draft.run
+    doomed = chosen + [
+        header
+        for header in headers
+        if header.is_data_destroyed and not is_same_header(header.runs[0].counts.by_name, current.counts.by_name)
+    ]
+    in_use = {name for header in headers if not header.is_data_destroyed for name in header.names}
+    if not any(current in header.runs for header in chosen):
+        in_use |= current.counts.by_name.keys()
+    if names := {name for header in doomed for name in header.names} - in_use:
+        mention = mention_of({*names, *map(snake_case, names)})
+        _clean_profiles(state, names)
+        _clean_map(TableState(table), names, mention)
+        _clean_results(TableState(table), names, mention)
+        columns.destroy_names(table, names, mention)
+        audit.record("names.destroyed", actor=actor, subject=table, columns=len(names), reason=reason.strip())
+
+
+def hidden_revisions(table: Table, numbers: Collection[int]) -> set[int]:
+    """Of these revisions, those whose map or whose change from the one before has a destroyed name."""
+    if not (destroyed := columns.destroyed_names(table)):
+        return set()
+    revisions = table.revisions.filter(number__in={*numbers, *(number - 1 for number in numbers)})
+    naming = {one.number for one in revisions if _has_any(one, destroyed)}
+    return {number for number in numbers if naming & {number, number - 1}}
+
+
+def require_shown(revision: Revision) -> None:
+    if _has_any(revision, columns.destroyed_names(revision.table)):
+        raise Conflict(f"{revision} has column names that were destroyed, so the map cannot go back to it.")
+
+
+def _has_any(revision: Revision, destroyed: Collection[str]) -> bool:
+    return any(columns.stand_in_for(column.source_name) in destroyed for column in revision.source_map.columns)
+
+
+def _upload_runs(table: Table) -> Iterable[ProfileRun]:
+    runs = table.profile_runs.filter(snapshot__delivery__isnull=False)
+    return runs.select_related("snapshot__delivery").defer("sealed_values", "drift_json")
+
+
+def _lasting_names(table: Table) -> set[str]:
+    """The names that people have signed or offered to other tables. Those records cannot lose them."""
+    offered = TeamDefault.objects.filter(revision__table=table).values("revision")
+    revisions = Revision.objects.filter(pk__in=offered.union(table.submissions.order_by().values("revision")))
+    return {column.source_name for revision in revisions for column in revision.source_map.columns}
+
+
+def _clean_profiles(state: TableState, names: set[str]) -> None:
+    flagged = state.questions.sensitive
+    for run in state.table.profile_runs.defer("sealed_values").iterator(chunk_size=20):
+        if (counts := without_names(run.counts, names, flagged)) != run.counts:
+            amend_counts(run, counts)
+        if (drift := drift_without_names(run.drift, names)) != run.drift:
+            run.drift_json = DRIFT.dump_json(drift).decode()
+            run.save(update_fields=["drift_json"])
+        if run == state.draft.run:
+            columns.record_columns(state.table, counts.by_name, sensitive=counts.sensitive_columns)
+
+
+def _clean_map(state: TableState, names: set[str], mention: re.Pattern[str]) -> None:
+    profile, source_map = state.draft.run.counts, state.draft.source_map.model_copy(deep=True)
+    if any(column.source_name in names for column in source_map.key_columns or source_map.columns[:1]):
+        # The map was made for that header, so none of it applies.
+        source_map = chain.recommend_map(profile, state.table.pk, taken_names=gold_names_of_others(state.table))
+        marked = state.masked - profile.sensitive_columns
+        source_map = personal.hold(profile, source_map, dict.fromkeys(marked, "It was marked as personal."))
+    elif listed := [column.source_name for column in source_map.columns if column.source_name in names]:
+        for name in listed:
+            personal.remove_rules(source_map, name, blank_tests_too=True)
+        source_map = chain.add_new_columns(profile, keep.forget(profile, source_map, listed))
+    for column in source_map.columns:
+        if column.is_flagged and mention.search(column.reason or ""):
+            column.reason = DESTROYED_REASON
+    revise(state.draft, source_map, summary="Removed the columns whose names were destroyed.", author=None)
+
+
+def _clean_results(state: TableState, names: set[str], mention: re.Pattern[str]) -> None:
+    for dry_run in state.table.dry_runs.iterator(chunk_size=20):
+        if mention.search(dry_run.outcome_json):
+            dry_run.delete()
+    for job in Job.objects.filter(table_id=state.table.pk).exclude(error=""):
+        if mention.search(job.error):
+            Job.objects.filter(pk=job.pk).update(error=DESTROYED_REASON)
+    for question in state.table.questions.exclude(key="").exclude(key__in=state.questions.raised):
+        if question.column in names or mention.search(f"{question.key} {question.text} {question.why}"):
+            question.key, question.column, question.chosen_over = f"destroyed:{question.number}", "", None
+            question.text, question.why, question.default = "It was about a column whose name was destroyed.", "", ""
+            question.save()
