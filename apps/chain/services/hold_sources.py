@@ -13,7 +13,7 @@ from apps.profiling.models import ProfileRun
 from apps.sources.models import KnownColumn
 from apps.workflow.state import TableState
 from seshat_engine.errors import InputError
-from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex, can_be_traced, hints_from
+from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex, can_be_traced, hints_from, personal_columns
 from seshat_engine.snapshot import SnapshotFile
 
 _PROFILES_SEARCHED = 24  # of each table, the latest first
@@ -44,12 +44,10 @@ def sources_for(table_id: str, values: ValueIndex, fingerprint: str) -> list[Per
         if run.table_id not in cleared:
             cleared[run.table_id] = PersonalFlags.of(TableState(run.table)).cleared
         if rows := rows_of(run):
-            sources += [
-                PersonalColumn(rows, name, "" if run.table_id == table_id else run.table_id)
-                for name in names_by_run[run.pk]
-                if name not in cleared[run.table_id]
-                and (can_be_traced(run.counts.by_name[name]) or rows.fingerprint == fingerprint)
-            ]
+            names = [name for name in names_by_run[run.pk] if name not in cleared[run.table_id]]
+            if rows.fingerprint != fingerprint:
+                names = [name for name in names if can_be_traced(run.counts.by_name[name])]
+            sources += personal_columns(rows, names, "" if run.table_id == table_id else run.table_id)
     return sources
 
 

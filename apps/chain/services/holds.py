@@ -27,15 +27,17 @@ from seshat_engine.profile.holds.search import (
     TablePast,
     copies_of,
     copy_reason,
+    is_same_header,
     sharing_reason,
     with_holds,
 )
-from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex, can_be_traced, hints_from
+from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex, can_be_traced, hints_from, personal_columns
 from seshat_engine.profile.model import Profile
 from seshat_engine.progress import Progress
 from seshat_engine.snapshot import SnapshotFile
 
 SEARCH_JOB = "personal_data_search"
+_PROFILES_LOOKED_BACK = 5
 
 
 @dataclass(frozen=True)
@@ -99,15 +101,16 @@ def spread(marked_in: ProfileRun, positions: Sequence[int], progress: Progress) 
     if (rows := rows_of(marked_in)) is None:
         return
     names = [marked_in.counts.columns[position].name for position in positions]
-    own = [PersonalColumn(rows, name) for name in names if can_be_traced(marked_in.counts.by_name[name])]
-    foreign = [replace(source, table=marked_in.table_id) for source in own]
+    marked = personal_columns(rows, names, marked_in.table_id)
+    foreign = [source for source in marked if can_be_traced(marked_in.counts.by_name[source.name])]
+    own = [replace(source, table="") for source in foreign]
     run_ids = list(ProfileRun.objects.order_by("table_id", "-pk").distinct("table_id").values_list("pk", flat=True))
     for done, run in enumerate(runs_with_rows().filter(pk__in=run_ids).iterator(chunk_size=20)):
         progress.report("Searching the tables", done, len(run_ids))
         assert run.snapshot
         found = dict(_sharing(run, own if run.table_id == marked_in.table_id else foreign))
         if run.snapshot.fingerprint == rows.fingerprint:
-            found |= {name: PersonalColumn(rows, name, marked_in.table_id) for name in names}
+            found |= {source.name: source for source in marked}
         if found:
             _hold_unflagged(run, {name: sharing_reason(source) for name, source in found.items()})
 
@@ -142,7 +145,7 @@ def _record_holds(table: Table, profile: Profile, reasons: Mapping[str, str]) ->
 
 
 def _search(state: TableState | None, profile: Profile, rows: SnapshotFile, *, is_excerpt: bool) -> HoldSearch:
-    past = _past_of(state) if state and state.is_profiled else TablePast()
+    past = _past_of(state, profile) if state and state.is_profiled else TablePast()
     values = ValueIndex(rows, profile.columns)
     sources = sources_for(state.table.pk if state else "", values, rows.fingerprint)
     search = HoldSearch(profile, rows, past, values, sources, is_excerpt)
@@ -150,8 +153,12 @@ def _search(state: TableState | None, profile: Profile, rows: SnapshotFile, *, i
     return search
 
 
-def _past_of(state: TableState) -> TablePast:
+def _past_of(state: TableState, profile: Profile) -> TablePast:
     flags, run = PersonalFlags.of(state), state.draft.run
+    if not is_same_header(run.counts.by_name, profile.by_name):
+        # After a wrong file or reading, the usual columns are not new: they are compared with their own past.
+        recent = state.table.profile_runs.select_related("snapshot").reverse()[:_PROFILES_LOOKED_BACK]
+        run = next((one for one in recent if one.counts.by_name.keys() >= profile.by_name.keys()), run)
     signed = [one.submission.revision for one in (state.rounds.in_force, state.rounds.pending) if one]
     return TablePast(
         profile=run.profile(masked=()),

@@ -1,12 +1,12 @@
 """Decides which columns of a new profile to hold, and says why. A reason holds no value from a row."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from seshat_engine.errors import InputError
+from seshat_engine.profile.destroyed_names import is_positional
 from seshat_engine.profile.holds.likeness import CLEAR_MARGIN, Appearance, Outline
 from seshat_engine.profile.holds.rows import same_columns
 from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex
@@ -82,7 +82,7 @@ class HoldSearch:
         for name, source in self._sharing:
             is_unknown = name not in self._before and name not in self.past.flagged and name != source.name
             # Where the earlier reading had no header, the true header was among its values.
-            is_row = not re.fullmatch(r"column_\d+", source.name) or _has_a_row_as_header(self.profile)
+            is_row = not is_positional(source.name) or _has_a_row_as_header(self.profile)
             if is_unknown and is_row and source.found_among({name: [name]}):
                 raise InputError(
                     f"The header of column {self.profile.positions[name] + 1} is a value of a masked column, and a "
@@ -105,7 +105,8 @@ class HoldSearch:
             if name in self.past.mapped and self._is_settled(name):
                 continue
             if name in self._personal:
-                yield Link(name, "", "It was masked when the table last had it.")
+                if self.profile.by_name[name].pii not in SENSITIVE:
+                    yield Link(name, "", "It was masked when the table last had it.")
             elif source := spellings.get(loose_name(name)):
                 yield Link(name, source, f"Its name is another spelling of {source}, which was masked.")
 
@@ -138,8 +139,8 @@ class HoldSearch:
         """Columns that keep their names but look like a personal one whose data has moved, as after a swap."""
         for name, now in self._looks.items() if self._gone else ():
             if name in self._before and now.values and name not in self._same_rows:
-                source = max(self._gone, key=lambda one: now.likeness(self._looked[one]))
-                if _is_nearer(now, self._looked[source], than=self._looked[name]):
+                source = max(self._gone, key=lambda one: self._move(name, one))
+                if self._move(name, source) >= CLEAR_MARGIN or self._are_swapped(source, name):
                     yield Link(name, source, f"Its values changed to look like those of {source}, which was masked.")
 
     def _by_arrival(self) -> Iterator[Link]:
@@ -207,9 +208,26 @@ class HoldSearch:
             return True
         if name in self._same_rows:
             return name in self._same_rows[name]
-        now, was = self._looks[name], self._looked[name]
-        others = (look for other, look in self._looked.items() if other not in self._personal)
-        return not (now.is_other_data_than(was) or any(_is_nearer(now, other, than=was) for other in others))
+        if self._looks[name].is_other_data_than(self._looked[name]):
+            return False
+        moves = {other: self._move(name, other) for other in self._before if other not in self._personal}
+        nearer = [other for other, move in moves.items() if move > 0]
+        return not any(moves[other] >= CLEAR_MARGIN or self._are_swapped(name, other) for other in nearer)
+
+    def _move(self, name: str, towards: str) -> float:
+        """How much more a column resembles another's past than its own."""
+        return self._looks[name].likeness(self._looked[towards]) - self._likeness_to_past[name]
+
+    def _are_swapped(self, one: str, other: str) -> bool:
+        """Whether each resembles the other's past. Two weak signs that agree are as good as a strong one."""
+        if not {one, other} <= self._likeness_to_past.keys():
+            return False
+        moves = self._move(one, other), self._move(other, one)
+        return min(moves) > 0 and sum(moves) >= CLEAR_MARGIN
+
+    @cached_property
+    def _likeness_to_past(self) -> dict[str, float]:
+        return {name: look.likeness(self._looked[name]) for name, look in self._looks.items() if name in self._before}
 
     @cached_property
     def _ordinary_gone(self) -> list[ColumnProfile]:
@@ -256,7 +274,7 @@ def with_holds(profile: Profile, reasons: Mapping[str, str]) -> Profile:
         one.model_copy(update={"pii": "personal", "pii_reason": reasons[one.name]}) if one.name in reasons else one
         for one in profile.columns
     ]
-    return Profile(**{name: getattr(profile, name) for name in Profile.model_fields} | {"columns": columns})
+    return profile.with_columns(columns)
 
 
 def copies_of(profile: Profile, names: Collection[str]) -> dict[str, str]:
@@ -298,10 +316,6 @@ def is_same_header(names: Collection[str], later: Collection[str]) -> bool:
 
 def _appearances(profile: Profile) -> dict[str, Appearance]:
     return {one.name: Appearance.of(one, profile.row_count or 0) for one in profile.columns}
-
-
-def _is_nearer(look: Appearance, other: Appearance, *, than: Appearance) -> bool:
-    return look.likeness(other) - look.likeness(than) >= CLEAR_MARGIN
 
 
 def _could_hold(column: ColumnProfile, role: str) -> bool:

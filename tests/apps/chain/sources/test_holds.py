@@ -148,6 +148,7 @@ def test_a_masked_value_is_refused_as_a_columns_name(team, till, first_reading):
     assert_nothing_shows(team, till)
 
 
+@pytest.mark.lengthy
 def test_a_true_header_can_be_chosen_though_it_was_among_masked_values(team):
     team.upload(csv_of(JANUARY), "till")
     confirm(team, reopen(team, "till", header_row=0))
@@ -164,6 +165,7 @@ def test_a_column_that_comes_back_a_month_later_under_another_name_is_held(team,
     assert held(till).keys() == {"Notes"}
 
 
+@pytest.mark.lengthy
 @pytest.mark.parametrize("is_alike", [False, True])
 def test_a_column_is_still_missed_if_what_arrived_is_unlike_it_or_is_cleared(team, till, is_alike):
     other = {"Route": [f"By the long road to depot {n}" for n in range(40)] if is_alike else ["North", "South"] * 20}
@@ -175,6 +177,7 @@ def test_a_column_is_still_missed_if_what_arrived_is_unlike_it_or_is_cleared(tea
     assert "Notes" in held(till)
 
 
+@pytest.mark.lengthy
 def test_a_marked_column_that_the_map_forgot_comes_back_dropped(team, till):
     give(team, till, without(FEBRUARY, "Remarks"))
     team.edit(till, lambda source_map: keep.forget.on_draft(state_of(till).counts, source_map, ["Remarks"]))
@@ -186,6 +189,16 @@ def test_a_copy_of_a_column_of_small_numbers_is_held(team, till):
     protect(team, till, "Qty", handling="drop")
     give(team, till, FEBRUARY | {"Extra": FEBRUARY["Qty"]})
     assert held(till)["Extra"] == "It holds the same values as Qty."
+
+
+def test_two_columns_of_codes_that_swap_are_told_apart_by_both_moving(team):
+    def codes(first):
+        numbers = range(first, first + 40)
+        return {"Customer ID": [f"C{n // 4}" for n in numbers], "Ticket": [f"T{n}777" for n in numbers]}
+
+    team.upload(csv_of(codes(4000)), "till")
+    give(team, "till", swapped(codes(5000), "Customer ID", "Ticket"))
+    assert "Ticket" in state_of("till").masked
 
 
 def test_a_rename_is_noticed_when_the_earlier_rows_are_destroyed(team, till, destroy):
@@ -202,6 +215,7 @@ def test_a_map_that_nobody_worked_on_drops_the_column_month_after_month(team):
     assert Event.objects.get(action="columns.held").details == {"positions": ["2"]}
 
 
+@pytest.mark.lengthy
 def test_a_warehouse_column_is_followed_too(team, warehouse):
     warehouse.sql(
         "CREATE TABLE bronze.held AS SELECT id, 'Madeup ' || id AS customer_name FROM generate_series(1, 30) id"
@@ -241,6 +255,7 @@ def test_governance_sees_why_a_column_is_held_and_its_ruling_lasts(team, till):
     assert state_of(till).rounds.pending
 
 
+@pytest.mark.lengthy
 @pytest.mark.parametrize(
     "values",
     [JANUARY["Customer Name"], [f"madeup{n}@example.org" for n in range(40)], FEBRUARY["Customer Name"][::-1]],
@@ -307,6 +322,7 @@ def test_the_same_file_as_a_new_table_has_the_same_masks(team, till):
     assert state_of("again").masked == FLAGGED | {"Gift"}
 
 
+@pytest.mark.lengthy
 def test_a_mark_reaches_the_tables_that_have_the_values_already(team):
     team.upload(csv_of(JANUARY), "till")
     team.upload(csv_of(JANUARY), "again")
@@ -327,6 +343,7 @@ def test_values_are_held_in_other_rows_of_the_same_table(team):
     assert held("till").keys() == {"Referrer", "Extra"}
 
 
+@pytest.mark.lengthy
 def test_an_approval_from_before_there_were_holds_stands_until_something_moves(team, monkeypatch):
     extra = {"Referrer": JANUARY["Customer Name"][::-1]}
     with monkeypatch.context() as release:
