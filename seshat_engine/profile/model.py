@@ -287,6 +287,11 @@ class Profile(Record):
     def values(self) -> dict[str, ColumnValues]:
         return {column.name: column.values for column in self.columns if column.values}
 
+    def with_columns(self, columns: list[ColumnProfile]) -> Self:
+        changed = self.model_copy(update={"columns": columns})
+        vars(changed).pop("by_name", None)  # the copy would otherwise keep the cached, earlier columns
+        return changed
+
     def with_values(self, values: Mapping[str, ColumnValues], masked: Collection[str]) -> Self:
         """A copy with `values` filled in and all that reveals a `masked` column removed. All masking happens here."""
         columns = [
@@ -303,10 +308,7 @@ class Profile(Record):
         hidden = {
             "repeated_amounts": repeated,
             "far_dates": [found for found in self.far_dates if found.column not in masked],
-            "columns": columns,
             "freshness": [found for found in self.freshness if found.column not in masked],
             "returns_candidates": [found for found in self.returns_candidates if found.column not in masked],
         }
-        shown = self.model_copy(update=hidden)
-        vars(shown).pop("by_name", None)  # the copy would otherwise keep the cached, unmasked columns
-        return shown
+        return self.with_columns(columns).model_copy(update=hidden)

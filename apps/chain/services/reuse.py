@@ -6,6 +6,7 @@ Each is first a proposal, which changes nothing. Applying it is an edit like any
 from dataclasses import dataclass, field, replace
 
 from apps.accounts.models import User
+from apps.chain.services import destroyed_names
 from apps.chain.services.maps import edit_map
 from apps.core.errors import Conflict, Invalid
 from apps.mapping import team_defaults
@@ -95,6 +96,7 @@ def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal
 
 def from_revision(state: TableState, revision: Revision) -> MapProposal:
     """Proposes an earlier revision. Columns that the source has gained since get their recommended entries."""
+    destroyed_names.require_shown(revision)
     restored = chain.add_new_columns(state.draft.run.counts, revision.source_map)
     return MapProposal(
         state.table.pk, state.draft.revision.number, restored, f"Went back to revision {revision.number}."

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from apps.chain.services.destroyed_names import HIDDEN_SUMMARY, hidden_revisions
 from apps.mapping.models import Decision, Revision
 from apps.workflow.state import TableState
 from seshat_engine.maps.chain import STEPS
@@ -29,6 +30,7 @@ class DecisionGroup:
 @dataclass(frozen=True)
 class HistoryEntry:
     revision: Revision
+    summary: str
     changes: list[MapChange]
     decision_groups: list[DecisionGroup]
 
@@ -39,7 +41,13 @@ def entries_for(state: TableState, revisions: list[Revision]) -> list[HistoryEnt
     maps = concealed((revision.source_map for revision in with_previous), state.masked)
     changes = [describe_changes(before, after) for after, before in pairwise(maps)]
     groups = _decision_groups(state, revisions)
-    return [HistoryEntry(one, changed, groups[one.pk]) for one, changed in zip(revisions, [*changes, []], strict=False)]
+    hidden = hidden_revisions(state.table, [one.number for one in revisions])
+    return [
+        HistoryEntry(one, HIDDEN_SUMMARY, [], [])
+        if one.number in hidden
+        else HistoryEntry(one, one.summary, changed, groups[one.pk])
+        for one, changed in zip(revisions, [*changes, []], strict=False)
+    ]
 
 
 def _decision_groups(state: TableState, revisions: list[Revision]) -> defaultdict[int, list[DecisionGroup]]:
