@@ -93,7 +93,8 @@ def decide(
 
 def _reused_subjects(draft: Draft) -> dict[DecisionSubject, DecisionMethod]:
     """The choices that a file, another table or a team default brought. They are not the profile's recommendations."""
-    found, revisions = {}, draft.table.revisions
+    found: dict[DecisionSubject, DecisionMethod] = {}
+    revisions = draft.table.revisions
     for revision in revisions.filter(origin__in=_REUSED):
         before, after = (
             Draft(draft.table, draft.run, one) for one in (revisions.get(number=revision.number - 1), revision)

@@ -14,6 +14,7 @@ from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.profile_facts import blank_rows
 from seshat_engine.maps.sheet_merge import SheetMerge
 from seshat_engine.maps.steps.personal import CLASSES, HANDLINGS
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 from seshat_engine.readers.files import FileSource
 from seshat_engine.readers.inputs import InputFile, ReadOptions
@@ -100,7 +101,10 @@ def apply_sheet(
         raise InputError(" ".join(["Nothing was changed.", *problems[:_MAX_PROBLEMS], *more]))
     if draft != source_map:
         record_deviations(profile, source_map, draft)
-    return AppliedSheet(draft, merge.warnings)
+    known = {title.lower() for title in HEADER}
+    unknown = [title for title in rows[0] if title.strip().lower() not in known]
+    unread = [f"These columns are not a column sheet's, and were not read: {join_names(unknown)}."] if unknown else []
+    return AppliedSheet(draft, [*merge.warnings, *unread])
 
 
 def _cells_by_column(

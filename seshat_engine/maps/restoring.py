@@ -1,17 +1,16 @@
 """Gives a column back what it lost when it was dropped, hashed or made text, once that edit is reversed."""
 
-from collections.abc import Callable, Collection, Iterable
-from typing import TypeVar
+from collections.abc import Collection, Iterable, Mapping
 
 from seshat_engine.maps.defaults import record_deviations
-from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Dimension, SourceMap
-from seshat_engine.maps.naming import bare
+from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, SourceMap
+from seshat_engine.maps.editing import get_kept
 from seshat_engine.maps.soundness import new_blockers
 from seshat_engine.maps.star import layout
+from seshat_engine.maps.star.earlier import put_back
 from seshat_engine.maps.types import TEXT, parse_type
 from seshat_engine.profile.model import Profile
 
-_Item = TypeVar("_Item")
 _FORMATS: tuple[str, ...] = ("date_format", "time_zone", "number_format", "true_values", "false_values")
 _CLEANING = (
     "unit",
@@ -52,8 +51,9 @@ def restored(
         draft = after.model_copy(deep=True)
         for then in found:
             fields = _lost_fields(was[then.source_name], is_masked=then.source_name in masked)
-            _restore(draft, earlier, then, was[then.source_name], () if keeps_formats else fields, taken_names)
+            _restore_entry(draft, then, was[then.source_name], () if keeps_formats else fields)
             waiting.pop(then.source_name, None)
+        _restore_places(draft, earlier, found, was, taken_names)
         record_deviations(profile, after, draft)
         if not new_blockers(after, draft, profile.by_name, masked=masked):
             after = draft
@@ -77,58 +77,29 @@ def _lost_fields(was: Column, *, is_masked: bool) -> list[str]:
     return [field for field in fields if not (is_masked and field in _NAMING_VALUES)]
 
 
-def _restore(
-    draft: SourceMap, earlier: SourceMap, then: Column, was: Column, fields: Iterable[str], taken: Collection[str]
-) -> None:
-    column = next(one for one in draft.kept if one.source_name == then.source_name)
+def _restore_entry(draft: SourceMap, then: Column, was: Column, fields: Iterable[str]) -> None:
+    column = get_kept(draft, then.source_name)
     for field in fields:
         setattr(column, field, getattr(then, field))
     if column.silver_type != "timestamptz":
         column.time_zone = None
     if not was.is_kept and then.rename_to and then.rename_to not in draft.taken_silver_names:
         layout.rename(draft, column.rename_to or "", then.rename_to)
-    place = layout.places(earlier).get(then.rename_to or "", DROPPED)
-    was_moved = was.gold_placement == DEGENERATE and place in (MEASURE, layout.CALENDAR)
-    if was_moved or not was.is_kept:
-        _put_back(draft, earlier, then.rename_to or "", column.rename_to or "", place, taken)
 
 
-def _put_back(draft: SourceMap, earlier: SourceMap, old: str, name: str, place: str, taken: Collection[str]) -> None:
-    star, then = draft.gold_star, earlier.gold_star
-    if (star.fact is None) != (then.fact is None):
+def _restore_places(
+    draft: SourceMap, earlier: SourceMap, found: list[Column], was: Mapping[str, Column], taken: Collection[str]
+) -> None:
+    """Restores the places that were lost to a drop or a type. One that a person chose meanwhile stays."""
+    if (draft.gold_star.fact is None) != (earlier.gold_star.fact is None):
         return
-    if place == layout.CALENDAR and (date := layout.calendar_column(draft)) and date.rename_to != name:
-        return  # another date has the calendar now
-    layout.take_out(draft, name)
-    home = layout.dimension_named(earlier, place.removeprefix("dim:")) if place.startswith("dim:") else None
-    if place == layout.CALENDAR and then.date_dimension and bare(then.date_dimension.name) not in taken:
-        star.date_dimension = then.date_dimension.model_copy(deep=True)
-    elif home and not layout.dimension_named(draft, home.name) and bare(home.name) not in taken:
-        star.dimensions.append(home.model_copy(update={"attributes": [], "natural_key": []}))
-        _move_back(star.dimensions, then.dimensions, home, key=lambda one: one.name)
-    layout.put(draft, name, place, is_money=bool(then.fact and old in then.fact.additive_money_measures), taken=taken)
-    lists = [(star.degenerate_dimensions, then.degenerate_dimensions)]
-    if star.fact and then.fact:
-        lists += [(star.fact.measures, then.fact.measures)]
-        lists += [(star.fact.additive_money_measures, then.fact.additive_money_measures)]
-    dimension = layout.dimension_named(draft, home.name) if home else None
-    if home and dimension:
-        lists += [(dimension.attributes, home.attributes)]
-    for now, listed in lists:
-        if old in listed and now[-1:] == [name]:
-            _move_back(now, listed, old, key=str)
-    if home and dimension:
-        _restore_key(dimension, home, old)
-
-
-def _move_back(items: list[_Item], earlier: list[_Item], item: _Item, *, key: Callable[[_Item], str]) -> None:
-    """Moves the last of `items` in front of those that followed `item` earlier."""
-    followers = {key(one) for one in earlier[earlier.index(item) + 1 :]}
-    position = next((n for n, one in enumerate(items) if key(one) in followers), len(items) - 1)
-    items.insert(position, items.pop())
-
-
-def _restore_key(dimension: Dimension, home: Dimension, old: str) -> None:
-    if old in home.natural_key and set(home.natural_key) <= set(dimension.attributes):
-        dimension.natural_key = list(home.natural_key)
-    dimension.fan_out = dimension.fan_out or home.fan_out
+    places, moves = layout.places(earlier), {}
+    for then in found:
+        old_name, meanwhile = then.rename_to or "", was[then.source_name]
+        was_moved = meanwhile.gold_placement == DEGENERATE and places.get(old_name) in (MEASURE, layout.CALENDAR)
+        if was_moved or not meanwhile.is_kept:
+            moves[old_name] = get_kept(draft, then.source_name).rename_to or ""
+    for name in moves.values():  # all of them first, so that none follows another to its recommended place
+        layout.take_out(draft, name)
+    for old_name, name in moves.items():
+        put_back(draft, earlier, old_name, name, taken=taken)

@@ -28,8 +28,18 @@ def first_line(rows: Iterable[Sequence[str]]) -> list[str]:
 
 def reads_as_header(line: Sequence[str], names: Iterable[str]) -> bool:
     """Whether a cell says no more than the columns' `names` do, or only what headers say."""
-    known = _HEADER_WORDS.union(*(snake_case(name).split("_") for name in names))
-    return any(known.issuperset(snake_case(cell).split("_")) for cell in line)
+    known = _HEADER_WORDS | _words(names)
+    return any(_words([cell]) <= known for cell in line)
+
+
+def is_reversed(header: Sequence[str], source_names: Iterable[str]) -> bool:
+    """Whether the header names the source column second, so that the groups come first."""
+    known = _words(source_names)
+    return [_words([cell]) <= known for cell in header] == [False, True]
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts if text for word in snake_case(text).split("_")}
 
 
 def pairs_from_rows(rows: Iterable[Sequence[str]], *, has_header: bool = False) -> dict[str, str]:

@@ -110,6 +110,11 @@ def test_a_sheet_may_swap_two_names(shop):
     assert (swapped.gold_star.fact.additive_money_measures, shop.blockers(swapped)) == (["quantity"], set())
 
 
+def test_a_sheet_says_which_columns_it_did_not_read(shop):
+    applied = column_sheet.apply_sheet(shop.profile, shop.map, [["Source column", "Silver nmae"], ["Total", "revenue"]])
+    assert applied.warnings == ["These columns are not a column sheet's, and were not read: Silver nmae."]
+
+
 def test_a_faulty_sheet_lists_every_problem(shop):
     rows = [["Source column", "Type", "Silver name"], ["Total", "float", ""], ["Item", "text", "Bad Name"], ["Gone"]]
     with pytest.raises(InputError, match=r"no column named “Gone”.*Total: Use one of.*Item: A name is"):

@@ -57,9 +57,11 @@ class _TableForm(AdditionForm):
             raise InputError(f"{file.name} is larger than 5 MB. Check that it is the two-column table.")
         else:
             rows = column_sheet.read_rows(file.name, file.read())
-        has_header = self._is_header(value_pairs.first_line(rows), is_expected=bool(file))
-        if has_header:
+        first = value_pairs.first_line(rows)
+        if has_header := self._is_header(first, is_expected=bool(file)):
             self.notice = "The table's first line was read as its header, and left out."
+            if value_pairs.is_reversed(first, self.source_map.names_for(self.cleaned_data["column"])):
+                rows = [row[::-1] for row in rows]
         return value_pairs.pairs_from_rows(rows, has_header=has_header)
 
     def _is_header(self, line: list[str], *, is_expected: bool) -> bool:

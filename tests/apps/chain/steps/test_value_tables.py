@@ -42,6 +42,7 @@ def test_an_addition_never_replaces_a_rule(pages_at, action, fields, other):
     [
         ("Item\tCourse\nTea\tDrinks", ["Tea"]),
         ("\nProduct,Course name\nTea,Drinks", ["Tea"]),
+        ("Course;Item\nDrinks;Tea", ["Tea"]),
         ("From -> To\nTea -> Drinks", ["Tea"]),
         ("Cake -> Course\nTea -> Drinks", ["Cake", "Tea"]),
         ("Juice -> Drinks\nTea -> Drinks", ["Juice", "Tea"]),
