@@ -4,18 +4,15 @@ from collections.abc import Sequence
 
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import (
-    DEGENERATE,
-    DROPPED,
-    MEASURE,
     Column,
     DerivedColumn,
-    Dimension,
     RowFilter,
     SourceMap,
 )
 from seshat_engine.maps.editing import Edit, get_column, get_kept
-from seshat_engine.maps.naming import bare, checked_name, unique_name
+from seshat_engine.maps.naming import checked_name, unique_name
 from seshat_engine.maps.star import layout
+from seshat_engine.maps.star.earlier import dimension_with, put_back, reshape
 from seshat_engine.maps.steps import derive, filters, grain
 from seshat_engine.profile.model import Profile
 
@@ -25,7 +22,7 @@ _SPELLING = ("silver_type", "date_format", "time_zone", "number_format", "true_v
 @Edit
 def place(profile: Profile, draft: SourceMap, earlier: SourceMap, name: str) -> None:
     """Puts a source column back where it was in the star."""
-    _put_back(draft, earlier, get_kept(earlier, name).rename_to or "", get_kept(draft, name).rename_to or "")
+    put_back(draft, earlier, get_kept(earlier, name).rename_to or "", get_kept(draft, name).rename_to or "")
 
 
 @Edit
@@ -34,7 +31,7 @@ def dimension(profile: Profile, draft: SourceMap, earlier: SourceMap, names: Seq
     for name in names:
         if get_column(draft, name).is_kept:
             place.on_draft(profile, draft, earlier, name)
-    _reshape(draft, earlier, _dimension_with(earlier, [get_kept(earlier, names[0]).rename_to or ""]))
+    reshape(draft, earlier, dimension_with(earlier, [get_kept(earlier, names[0]).rename_to or ""]))
 
 
 @Edit
@@ -95,7 +92,7 @@ def _restore_entry(draft: SourceMap, earlier: SourceMap, then: Column) -> None:
         if column.rename_to:
             layout.rename(draft, column.rename_to, silver)
         column.rename_to = silver
-        _put_back(draft, earlier, then.rename_to, silver)
+        put_back(draft, earlier, then.rename_to, silver)
 
 
 def _copy(then: Column, column: Column, fields: Sequence[str]) -> None:
@@ -112,38 +109,4 @@ def _add_filter(draft: SourceMap, then: RowFilter) -> None:
 def _add_derived(draft: SourceMap, earlier: SourceMap, then: DerivedColumn) -> None:
     checked_name(then.name, draft.taken_silver_names)
     draft.derived_columns.append(then.model_copy(deep=True))
-    _put_back(draft, earlier, then.name, then.name)
-
-
-def _put_back(draft: SourceMap, earlier: SourceMap, old_name: str, name: str) -> None:
-    """Places a silver column as `earlier` placed it under `old_name`."""
-    where, fact = layout.places(earlier).get(old_name, DROPPED), earlier.gold_star.fact
-    then = _dimension_with(earlier, [old_name])
-    if then and (now := _dimension_with(draft, _names_now(draft, earlier, then.attributes))):
-        where = f"dim:{bare(now.name)}"  # it may have been renamed since
-    elif where == layout.CALENDAR and (date := layout.calendar_column(draft)) and date.rename_to != name:
-        where = DEGENERATE  # another date has been put on the calendar since
-    if layout.places(draft).get(name) != where or where == MEASURE:
-        layout.take_out(draft, name)
-        layout.put(draft, name, where, is_money=bool(fact and old_name in fact.additive_money_measures))
-        _reshape(draft, earlier, then)
-
-
-def _reshape(draft: SourceMap, earlier: SourceMap, then: Dimension | None) -> None:
-    """Gives a dimension the key and the remedy that it had."""
-    attributes = _names_now(draft, earlier, then.attributes if then else [])
-    if then and (now := _dimension_with(draft, attributes)):
-        now.attributes = list(dict.fromkeys([*(one for one in attributes if one in now.attributes), *now.attributes]))
-        now.natural_key = [one for one in _names_now(draft, earlier, then.natural_key) if one in now.attributes]
-        now.fan_out = then.fan_out
-
-
-def _dimension_with(source_map: SourceMap, names: Sequence[str]) -> Dimension | None:
-    """The dimension of the first of these silver columns that is in one."""
-    return next((one for name in names for one in source_map.gold_star.dimensions if name in one.attributes), None)
-
-
-def _names_now(draft: SourceMap, earlier: SourceMap, names: Sequence[str]) -> list[str]:
-    kept = {column.source_name: column.rename_to for column in draft.kept}
-    renamed = {column.rename_to: kept.get(column.source_name) for column in earlier.kept}
-    return [now for name in names if (now := renamed.get(name, name))]
+    put_back(draft, earlier, then.name, then.name)
