@@ -30,8 +30,9 @@ def as_csv(tiles: list[Tile], metrics: TableMetrics) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow(_HEADER)
-    origin, warning = (metrics.data.snapshot.fingerprint, metrics.data.submission.revision.number), metrics.warning
+    origin = metrics.data.snapshot.fingerprint, metrics.data.submission.revision.number
     for tile in tiles:
+        warning = f"{metrics.warning} {tile.number.overcounting if tile.number else ''}".strip()
         for *cells, left_out in _cells(tile):
             writer.writerow([_as_text(tile.title), *cells, *origin, left_out, warning])
     return file.getvalue().encode("utf-8-sig")  # without the mark, Excel reads it in the local code page

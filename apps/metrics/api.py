@@ -53,7 +53,7 @@ class Values(Schema):
     snapshot: str
     revision: int
     newest_snapshot: str = Field(description="Differs from `snapshot` if the approved map does not run on it.")
-    warning: str = Field(description="Empty, unless the newest data is not as the map was approved for.")
+    warning: str = Field(description="Empty, unless the newest data is amiss or a repeated amount is added up.")
 
 
 @router.post("/tables/{slug:table_id}/metrics", response={201: Started})
@@ -109,6 +109,6 @@ def metric_values(request: Request, metric_id: UUID, period: Period = "month") -
             snapshot=metrics.data.snapshot.fingerprint,
             revision=metrics.data.submission.revision.number,
             newest_snapshot=(metrics.newest or metrics.data).snapshot.fingerprint,
-            warning=metrics.warning,
+            warning=f"{metrics.warning} {number.overcounting}".strip(),
         ),
     )

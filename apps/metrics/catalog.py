@@ -105,6 +105,13 @@ class Catalog:
             is_percent=metric.is_percent,
         )
 
+    def terms_of(self, version: Version) -> list[MeasureTerm]:
+        """What a measure or a metric aggregates, without the segments."""
+        bodies = [version.body, *(self.latest[key].body for key in version.body.uses)]
+        return [
+            MeasureTerm(aggregation=one.aggregation, column=one.column) for one in bodies if isinstance(one, Measure)
+        ]
+
     def term_of(self, measure: Measure) -> MeasureTerm:
         where = self.clauses(measure.segment)
         return MeasureTerm(

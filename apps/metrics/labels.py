@@ -39,6 +39,7 @@ class MetricNumber:
     formula: MetricFormula
     answer: QueryState  # over all dates, by month, with the checks
     reconciliations: Sequence[JudgedReconciliation]  # the reconciliations that finished, the latest first
+    overcounting: str  # a warning if it adds up an amount that repeats on several rows
 
     @property
     def last_reconciliation(self) -> JudgedReconciliation | None:

@@ -15,9 +15,11 @@ from apps.metrics.services import values
 from apps.sources.models import Table
 from apps.workflow.state import TableState
 from seshat_engine.maps.blockers import quoted
+from seshat_engine.metrics.definitions import MeasureTerm
 from seshat_engine.metrics.results import Query
 from seshat_engine.metrics.trial import MapTrial
 from seshat_engine.plurals import counted
+from seshat_engine.profile.model import RepeatedAmount
 
 _MOST_FAULTS = 3
 
@@ -28,6 +30,7 @@ ValueFetcher = Callable[[ApprovedData, Sequence[Query]], list[values.QueryState]
 class TableMetrics:
     table: Table
     newest: ApprovedData | None  # none without an approval in force
+    repeated_amounts: Sequence[RepeatedAmount] = ()
 
     @cached_property
     def approved(self) -> ApprovedData | None:
@@ -60,6 +63,9 @@ class TableMetrics:
     def catalog(self) -> Catalog:
         return Catalog(self.table)
 
+    def overcounting(self, terms: Sequence[MeasureTerm]) -> str:
+        return self.data.fields.overcounting(terms, self.repeated_amounts)
+
     def numbers(
         self, metrics: Sequence[Version] | None = None, *, fetch: ValueFetcher = values.ask
     ) -> list[MetricNumber]:
@@ -68,7 +74,13 @@ class TableMetrics:
         formulas = [self.catalog.formula(metric.key) for metric in metrics]
         answers = fetch(self.data, [Query.overall(formula) for formula in formulas])
         return [
-            MetricNumber(metric, formula, answer, [one for one in self.reconciliations_of(metric.key) if one.receipt])
+            MetricNumber(
+                metric,
+                formula,
+                answer,
+                [one for one in self.reconciliations_of(metric.key) if one.receipt],
+                self.overcounting(formula.terms),
+            )
             for metric, formula, answer in zip(metrics, formulas, answers, strict=True)
         ]
 
@@ -87,7 +99,8 @@ def metrics_of(state: TableState) -> TableMetrics:
     if approved is None:
         return TableMetrics(state.table, None)
     snapshot = state.draft.run.snapshot or approved.submission.snapshot
-    return TableMetrics(state.table, ApprovedData(approved.submission, snapshot, state.masked))
+    newest = ApprovedData(approved.submission, snapshot, state.masked)
+    return TableMetrics(state.table, newest, state.draft.run.counts.repeated_amounts or ())
 
 
 def snapshots_standing_in() -> list[UUID]:

@@ -9,6 +9,7 @@ from seshat_engine.maps.document import RETURN_FLAG, SourceMap
 from seshat_engine.maps.plan import SilverColumn, resolve
 from seshat_engine.maps.types import Constant, SilverType, parse_constant
 from seshat_engine.metrics.definitions import AGGREGATIONS, TESTS, Clause, MeasureTerm, MetricFormula
+from seshat_engine.profile.model import RepeatedAmount
 
 _DAY = SilverType("date")
 _EXAMPLES = {"boolean": "true or false", "date": "a day such as 2024-03-01", "time": "a time such as 09:30"}
@@ -27,6 +28,10 @@ class Field:
         seen_as = _DAY if column.rule.type.has_day else column.rule.type
         source = None if column.is_derived else column.source
         return cls(column.name, seen_as, source, frozenset(column.rule.sources), column.is_measure)
+
+    def repeats(self, amounts: Iterable[RepeatedAmount]) -> list[RepeatedAmount]:
+        """Those of the amounts that it is made from, such as an order's freight that stands on each of its lines."""
+        return [found for found in amounts if found.column in self.sources]
 
     def constant(self, text: str) -> Constant:
         value = parse_constant(text, self.type)
@@ -64,6 +69,13 @@ class Fields:
     @property
     def has_returns(self) -> bool:
         return RETURN_FLAG in self.by_name and self.by_name[RETURN_FLAG].type.kind == "boolean"
+
+    def overcounting(self, terms: Iterable[MeasureTerm], amounts: Collection[RepeatedAmount]) -> str:
+        """A warning if any of the terms adds up one of these amounts."""
+        summed = [term.column for term in terms if term.aggregation in ("sum", "average")]
+        found = [one for name, field in self.by_name.items() if name in summed for one in field.repeats(amounts)]
+        warnings = (f"This counts {one.column} on every row of one {one.entity}. {one.totals}" for one in found)
+        return " ".join(dict.fromkeys(warnings))
 
     def require_formula(self, formula: MetricFormula) -> None:
         for term in formula.terms:

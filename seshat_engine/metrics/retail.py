@@ -24,7 +24,7 @@ class Offer:
 def offers(source_map: SourceMap, fields: Fields, profile: Profile) -> list[Offer]:
     has_returns = fields.has_returns
     sold = [SALES] if has_returns else []
-    amounts, order = _amounts(source_map, fields), _order(source_map, fields)
+    amounts, order = _amounts(source_map, fields, profile), _order(source_map, fields)
     amount = max(amounts, key=_is_after_discount, default=None)
     gross_amount = next((name for name in amounts if ColumnName(name).says(_BEFORE_DISCOUNT)), amount)
     gross = MeasureTerm(aggregation="sum", column=gross_amount, where=sold)
@@ -52,9 +52,10 @@ def offers(source_map: SourceMap, fields: Fields, profile: Profile) -> list[Offe
     return found
 
 
-def _amounts(source_map: SourceMap, fields: Fields) -> list[str]:
+def _amounts(source_map: SourceMap, fields: Fields, profile: Profile) -> list[str]:
     fact = source_map.gold_star.fact
     money = [name for name in (fact.additive_money_measures if fact else []) if name in fields.by_name]
+    money = [name for name in money if not fields[name].repeats(profile.repeated_amounts or ())]
     return [name for name in money if not ColumnName(name).says(words.SIDE_AMOUNT, words.PRICE)]
 
 

@@ -27,6 +27,7 @@ class DefinitionForm(forms.Form):
         super().__init__(data, initial=_initial(current) if current else {"owner": author.pk})
         self.fields["owner"].queryset = metrics.catalog.possible_owners  # type: ignore[attr-defined]
         self.conditions: list[ConditionForm] = []
+        self.warnings: list[str] = []
         last = ["description", "synonyms", "owner"]
         self.order_fields([*(name for name in self.fields if name not in last), *last])
         if current:
@@ -76,6 +77,11 @@ class MeasureForm(DefinitionForm):
     def fill_choices(self, metrics: TableMetrics, current: Version | None) -> None:
         set_choices(self, "column", [*metrics.data.fields.by_name, *_in_use(current, "column")], "None: count the rows")
         set_choices(self, "segment", metrics.catalog.segments, "All rows")
+        self.warnings = [
+            f"{name} repeats on the rows of each {found.entity}, so its sum or average counts it several times."
+            for name, field in metrics.data.fields.by_name.items()
+            for found in field.repeats(metrics.repeated_amounts)
+        ]
 
     def body(self) -> Measure:
         return Measure(**self._given("aggregation", "column", "segment", "flip_sign"))
@@ -93,6 +99,8 @@ class MetricForm(DefinitionForm):
         set_choices(self, "per", metrics.catalog.measures, "Nothing")
         set_choices(self, "segment", metrics.catalog.segments, "All rows")
         set_choices(self, "time_column", [*metrics.data.fields.days, *_in_use(current, "time_column")], "None")
+        found = ((one, metrics.overcounting(metrics.catalog.terms_of(one))) for one in metrics.catalog.measures)
+        self.warnings = [f"{measure}: {warning}" for measure, warning in found if warning]
         self.initial.setdefault("time_column", metrics.data.fields.fact_date)
 
     def body(self) -> Metric:

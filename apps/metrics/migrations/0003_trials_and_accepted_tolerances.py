@@ -78,4 +78,6 @@ class Migration(migrations.Migration):
             model_name="trial",
             constraint=models.UniqueConstraint(fields=("submission", "fingerprint"), name="one_trial_per_data"),
         ),
+        # Queries that failed, as every one did when a column was missing, are asked afresh.
+        migrations.RunSQL("DELETE FROM metrics_value WHERE sealed_result = ''", migrations.RunSQL.noop),
     ]

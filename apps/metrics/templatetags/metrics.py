@@ -7,10 +7,11 @@ from django.utils.safestring import SafeString
 
 from apps.metrics.descriptions import describe
 from apps.metrics.labels import Label, LabelStatus, MetricNumber
+from apps.metrics.models import Version
 from apps.metrics.reconciliations import JudgedReconciliation
 from apps.metrics.services.purposes import ASKING_ROLES
 from apps.metrics.summary import business_questions, earlier_approval, headline_question
-from apps.metrics.table_metrics import metrics_of
+from apps.metrics.table_metrics import TableMetrics, metrics_of
 from apps.workflow.state import TableState
 from seshat_engine.maps.defaults import DEFAULTS
 from seshat_engine.metrics.definitions import MetricFormula
@@ -32,6 +33,11 @@ def amount(value: Decimal | None, formula: MetricFormula) -> str:
     if formula.is_rate and (abs(value) >= 1 or not value):
         value = rounded(Fraction(value), 2)
     return f"{value:,f}{'%' if formula.is_percent else ''}"
+
+
+@register.filter
+def overcounting(version: Version, metrics: TableMetrics) -> str:
+    return metrics.overcounting(metrics.catalog.terms_of(version)) if metrics.approved else ""
 
 
 @register.filter
