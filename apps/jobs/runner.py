@@ -101,7 +101,7 @@ class JobAttempt(Progress):
                 self._requeue("The worker was stopped. This starts again by itself")
                 return
             log.exception("Job %s failed.", self.job.pk)
-            cause = f"Seshat Web hit a fault of its own ({type(error).__name__}). Nothing was changed."
+            cause = "Seshat Web hit a fault of its own. Nothing was changed."
             self._fail(f"{cause} Try again; the worker's log has the details under {self.job.pk}.")
         finally:
             self._is_over.set()

@@ -61,7 +61,7 @@ def test_an_unexpected_error_is_never_quoted(start, caplog):
     secret = "marker" + "@example.com"
     job = start(lambda attempt: int(secret))
     assert ended(job) == "failed"
-    assert "ValueError" in job.error
+    assert ("a fault of its own" in job.error, "ValueError" in job.error) == (True, False)
     logged = RedactingJsonFormatter().format(caplog.records[-1])
     assert "ValueError" in logged
     assert secret not in job.error + logged
