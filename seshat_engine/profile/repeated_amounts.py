@@ -21,6 +21,8 @@ from seshat_engine.profile.numbers import sum_of_rows
 _MOST_AMOUNTS, _MOST_IDS, _MOST_NUMBERED, _MOST_SCOPES = 60, 12, 3, 5
 # How many pairs of rows must be expected to differ by chance. Fewer will do for money in what is named an order.
 _EVIDENCE, _EVIDENCE_IF_NAMED = 6, 2
+# A buyer may take a dozen of everything, and each line still counts.
+_LINE_QUANTITY = vocabulary.QUANTITY - {"items", "count", "cnt", "weight", "volume"}
 
 
 def find_repeated_amounts(columns: Sequence[MeasuredColumn], identities: Sequence[Identity]) -> list[RepeatedAmount]:
@@ -101,8 +103,8 @@ class _EntitySearch:
             return False
         if first.is_order or amount.heading.subject & first.heading.subject:
             return True
-        if self._date and self._date.coded.real_count > 1:
-            return self._agreement(self._date, key).holds
+        if self._date and (same_day := self._agreement(self._date, key)).by_chance:
+            return same_day.holds
         return first.role != "label" and not first.heading.says(vocabulary.PARTY) and _rows_lie_together(key)
 
     def _is_price(self, amount: MeasuredColumn, key: EntityKey) -> bool:
@@ -118,6 +120,8 @@ def _is_amount(column: MeasuredColumn) -> bool:
     is_number = column.parsed.is_number if column.parsed else column.profile.ambiguous
     if column.role == "rate":
         return is_number and column.heading.says(vocabulary.PRICE)  # such as an order's `total_price`
+    if column.heading.is_only(_LINE_QUANTITY):
+        return False
     is_unknown = column.role == "other" and not column.heading.says(vocabulary.CALENDAR)
     return is_number and (column.is_measure or is_unknown)
 
@@ -136,7 +140,8 @@ def _can_scope(scope: MeasuredColumn, numbered: MeasuredColumn) -> bool:
 
 def _rows_lie_together(key: EntityKey) -> bool:
     entities = combine_codes([part.coded.codes for part in key])
-    return bool(np.count_nonzero(np.diff(entities)) < 1.1 * len(np.unique(entities)))
+    repeats = len(entities) - len(np.unique(entities))
+    return bool(np.count_nonzero(np.diff(entities) == 0) >= 0.9 * repeats)
 
 
 def _measure(amount: MeasuredColumn, key: EntityKey) -> RepeatedAmount:
@@ -154,7 +159,7 @@ def _measure(amount: MeasuredColumn, key: EntityKey) -> RepeatedAmount:
         per=[part.name for part in sorted(key, key=lambda part: part.position)],
         entities=len(once),
         rows=len(rows),
-        notable=amount.is_measure or is_priced,
+        notable=amount.is_measure or is_priced or amount.heading.is_only(vocabulary.SHIPPING),
         sum=reading.sum if reading else None,
         sum_once=sum_of_rows(amount.coded, reading, counted) if reading else None,
     )

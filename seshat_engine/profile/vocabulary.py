@@ -82,6 +82,10 @@ SIDE_AMOUNT = _words(
 )
 # What something has, and is not charged: it repeats on its rows whichever entity it belongs to.
 LEVEL = _words("balance limit instock onhand onorder inventory lifetime saldo solde bestand lagerbestand остаток")
+SHIPPING = _words(
+    "shipping postage delivery carriage versand fracht porto port envio frete spedizione verzending dostawa kargo"
+    " доставка شحن 运费 送料"
+)
 COUNTED = _words("orders transactions invoices receipts customers visits lines")
 QUANTITY = _words(
     "qty quantity quantities units count cnt pieces pcs items weight volume menge anzahl stück quantite cantidad"

@@ -14,6 +14,7 @@ from seshat_engine.maps.outcome import Outcome
 from seshat_engine.plurals import counted
 from seshat_engine.snapshot import temporary_snapshot
 from seshat_web.cli.source import add_source_arguments, open_source
+from seshat_web.cli.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
     if options.format == "json":
         print(json.dumps(outcome.to_plain(), indent=2))
     else:
-        print("\n".join(map(_printable, _report(outcome))))
+        print("\n".join(map(printable, _report(outcome))))
     return 1 if outcome.blockers else 0
 
 
@@ -45,11 +46,6 @@ def _read(path: Path) -> str:
         ) from None
     except OSError as error:
         raise InputError(f"Could not read the map {path}: {error.strerror}.") from None
-
-
-def _printable(line: str) -> str:
-    """Escapes terminal control codes, which a column's name may hold."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)
 
 
 def _report(outcome: Outcome) -> Iterator[str]:

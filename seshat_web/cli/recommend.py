@@ -7,9 +7,11 @@ import sys
 from seshat_engine.maps.chain import recommend_map
 from seshat_engine.maps.naming import table_slug
 from seshat_engine.markup.yaml_text import to_yaml
+from seshat_engine.profile.issues import top_issues
 from seshat_engine.profile.measure import profile_snapshot
 from seshat_engine.snapshot import temporary_snapshot
 from seshat_web.cli.source import add_source_arguments, open_source, source_name
+from seshat_web.cli.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     with temporary_snapshot(open_source(options)) as snapshot:
         profile = profile_snapshot(snapshot)
-    for line in (*profile.warnings, *profile.notices):
-        print(line, file=sys.stderr)
     counts = profile.with_values({}, masked=profile.sensitive_columns)  # what the app stores, and recommends from
+    serious = (f"{issue.title}. {issue.advice}" for issue in top_issues(counts) if issue.severity == "high")
+    for line in (*profile.warnings, *profile.notices, *serious):
+        print(printable(line), file=sys.stderr)
     plain = recommend_map(counts, table_slug(source_name(options))).to_plain()
     print(json.dumps(plain, indent=2) if options.format == "json" else to_yaml(plain).rstrip("\n"))
     return 0

@@ -43,3 +43,8 @@ def test_the_reading_can_be_corrected_and_a_missing_file_is_named(command):
     assert len(load_map(printed).columns) == 1
     status, printed, error = command("recommend", "absent.csv")
     assert (status, printed, "absent.csv" in error) == (2, "", True)
+
+
+def test_what_the_map_could_not_settle_is_said(command, tmp_path):
+    (tmp_path / "serial.csv").write_text("Sale ID,Sale Date\nS1,45350\nS2,45351\n")
+    assert "Sale Date cannot be read as dates" in command("recommend", "serial.csv")[2]

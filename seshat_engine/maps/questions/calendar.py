@@ -46,7 +46,7 @@ def questions(profile: Profile, source_map: SourceMap, hidden: Collection[str]) 
         owner="data_owner",
         step=4,
         text=f"Should the calendar reach from the first {name} to the last?",
-        why=" ".join([*facts, "Such dates often stand for “unknown” or “no end”, and no report shows their rows."]),
+        why=" ".join([*facts, "Such dates often stand for “unknown” or “no end”, yet reports take them as real."]),
         default="The calendar has every day from the first date to the last, and no row is dropped.",
         default_source="RC15",
         current=_describe(source_map, name, hidden),

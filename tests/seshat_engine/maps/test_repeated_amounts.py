@@ -74,6 +74,12 @@ REPEATED = {
     "a header discount": (renamed(LINES, freight="Rabatt", order_id="Rechnung"), "Rabatt", ["Rechnung"]),
     "an unknown language": (shuffled(renamed(LINES, **CZECH)), "Doprava", ["Objednávka"]),
     "the same with no date": (renamed(without(LINES, "order_date"), **CZECH), "Doprava", ["Objednávka"]),
+    "the same on one day": (
+        renamed(changed(LINES, order_date=lambda n, line: f"2024-01-13 1{number(line) % 9}:00"), **CZECH),
+        "Doprava",
+        ["Objednávka"],
+    ),
+    "whole yen": (renamed(on_some_orders("0", "500"), freight="送料"), "送料", ["order_id"]),
     "store and receipt": (shuffled(receipts(LINES)), "freight", ["store", "receipt_no"]),
     "store, day and receipt": (receipts(LINES, per_day=6), "freight", ["order_date", "store", "receipt_no"]),
     "a customer's balance": (
@@ -101,9 +107,10 @@ NOT_REPEATED = {
     "sorted by product": sorted(ONE_EACH, key=lambda line: line["product_id"]),
     "several tickets for one show": changed([line for line in ONE_EACH[::4] for _ in "abc"], seat=lambda n, _: f"s{n}"),
     "nearly always one piece": changed(without(PLAIN, "line_total"), quantity=lambda n, _: 1 if n % 40 else 2),
-    "one quantity for each order": changed(
-        PLAIN,
-        quantity=lambda n, line: number(line) % 5 + 1,
+    "a dozen of everything": changed(without(PLAIN, "line_total"), quantity=lambda n, line: number(line) % 5 * 12),
+    "one count for each order, times each price": changed(
+        without(PLAIN, "quantity"),
+        case_count=lambda n, line: number(line) % 5 + 1,
         line_total=lambda n, line: (number(line) % 5 + 1) * Decimal(line["unit_price"]),
     ),
     "a subscriber's monthly fee": changed(

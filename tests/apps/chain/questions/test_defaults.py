@@ -57,7 +57,10 @@ def test_a_counter_and_a_far_date_are_settled_by_the_owner_and_the_map_is_approv
     lines = [*LINES, LINES[3], LINES[0] | {"order_id": "9", "order_date": "9999-12-31"}]
     team.upload(csv_of(changed(lines, row_id=lambda n, _: n)))
     team.edit("sales")
-    assertContains(client_of(team.ana).get("/tables/sales/profile/"), "Only a row counter")
+    overview = client_of(team.ana).get("/tables/sales/profile/")
+    assertContains(overview, "Only a row counter")
+    assertContains(overview, "apart from <bdi>row_id</bdi>")
+    assertContains(client_of(team.ana).get("/tables/sales/profile/rows/?kind=alike"), "twins together")
     assertContains(memo_with_totals(team.dee), "a calendar of 2,913,174 days")
     answer(team.dee, "repeats", option="number")
     answer(team.dee, "calendar:order_date", option="drop")
