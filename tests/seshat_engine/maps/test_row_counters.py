@@ -1,6 +1,6 @@
 import pytest
 
-from seshat_engine.maps.steps import grain
+from seshat_engine.maps.steps import grain, keep
 from seshat_engine.profile.issues import top_issues
 from seshat_engine.profile.rows import rows_behind
 from tests.seshat_engine.maps.orders import changed, order_lines, renamed, shuffled, table_of, without
@@ -88,3 +88,17 @@ def test_with_no_other_key_every_row_can_still_be_kept(typed, lines):
     assert "row_id" not in table.map.meta.primary_key
     finished = table.run(choose(table.questions(table.map)["repeats"], "number", table.map))
     assert (finished.blockers, finished.silver_rows) == ([], len(lines))
+
+
+def test_the_status_of_a_key_follows_the_map_and_the_next_file(typed):
+    table, later = table_of(typed, counted(LINES)), table_of(typed, counted(WITH_A_TWIN))
+    profile, first = table.profile, table.map
+    states = {
+        "proved": (profile, first),
+        "repeats": (later.profile, first),
+        "numbered": (later.profile, grain.set_occurrence(later.profile, first, True)),
+        "untested": (profile, grain.set_key(profile, first, ["account"])),
+        "dropped": (profile, keep.drop(profile, first, ["order_id"])),
+        "none": (profile, grain.clear_key(profile, first)),
+    }
+    assert [grain.key_state(*pair).status for pair in states.values()] == list(states)

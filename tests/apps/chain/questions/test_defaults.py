@@ -90,3 +90,12 @@ def test_a_table_approved_on_a_profile_that_never_looked_stays_approved_with_a_w
     team.approve("sales")
     assertContains(client_of(team.ana).get("/tables/sales/profile/"), "freight is summed, but repeats")
     assert (state_of("sales").is_cleared, len(status_of(state_of("sales")).warnings)) == (True, 1)
+
+
+def test_the_profiles_good_marks_go_when_one_row_makes_them_false(team):
+    team.upload(csv_of(LINES))
+    team.upload(csv_of([*LINES, LINES[0] | {"line_total": "0.05"}]), "broken")
+    sound, broken = (client_of(team.ana).get(f"/tables/{name}/profile/") for name in ("sales", "broken"))
+    for mark in ("the likeliest grain", '<span class="good">Holds</span>'):
+        assertContains(sound, mark)
+        assertNotContains(broken, mark)
