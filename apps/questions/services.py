@@ -15,6 +15,7 @@ from apps.questions.question_list import QuestionItem, QuestionList
 from apps.sources.models import Table
 from seshat_engine.maps.decision_methods import DecisionMethod
 from seshat_engine.maps.questions.model import RaisedQuestion
+from seshat_engine.markup.escaping import without_passwords
 
 _WORDING_FIELDS = ("text", "why", "default")
 
@@ -83,7 +84,7 @@ def send_back(item: QuestionItem, *, reason: str, subject: str | None, actor: Us
         return
     _remember_map(item, None)
     _leave_open(item, Answer.Kind.SENT_BACK, reason, actor)
-    _record("sent_back", item.question, actor)
+    _record("sent_back", item.question, actor, reason=without_passwords(reason))
 
 
 def ask_again(item: QuestionItem, *, reply: str, actor: User) -> None:
@@ -94,7 +95,7 @@ def ask_again(item: QuestionItem, *, reply: str, actor: User) -> None:
     if not (reply := reply.strip()):
         raise Invalid(f"Write your reply to {item.sent_back.answered_by}.")
     _leave_open(item, Answer.Kind.REPLIED, reply, actor)
-    _record("asked_again", item.question, actor)
+    _record("asked_again", item.question, actor, reason=without_passwords(reply))
 
 
 def withdraw(item: QuestionItem, *, actor: User) -> None:

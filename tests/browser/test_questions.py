@@ -16,7 +16,7 @@ def test_an_owner_weighs_the_readings_and_the_analyst_can_undo_the_result(sign_i
 
     gil.goto("/tables/asked/questions/?show=yours")
     ruling = gil.get_by_role("article").filter(has_text="May Customer Ref be published?")
-    ruling.get_by_label("How you know, or why").fill("Needed for joins only.")
+    ruling.get_by_label("How you know, or why").fill("Why is it needed?")
     expect(ruling.get_by_role("cell", name="•••").first).to_be_visible()
     expect(ruling.get_by_text("pending")).to_have_count(0)
     assert_accessible(gil)
@@ -31,6 +31,7 @@ def test_an_owner_weighs_the_readings_and_the_analyst_can_undo_the_result(sign_i
 
     gil.reload()
     expect(ruling.get_by_text("Loyalty reports need it.")).to_be_visible()
+    ruling.get_by_label("How you know, or why").fill("Needed for joins only.")
     ruling.get_by_label("Keep only a keyed hash").check()
     ruling.get_by_role("button", name="Answer").click()
     expect(gil.get_by_text("Nothing is waiting for you")).to_be_visible()

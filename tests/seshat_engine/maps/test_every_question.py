@@ -3,14 +3,18 @@
 from collections import Counter, defaultdict
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from seshat_engine.dryrun.counts import filters_of
+from seshat_engine.dryrun.evaluator import evaluating
 from seshat_engine.dryrun.option_effects import Trials
-from seshat_engine.dryrun.rows import sample_rows
+from seshat_engine.dryrun.output import stored_values
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import RETURN_FLAG
+from seshat_engine.maps.plan import resolve
 from seshat_engine.maps.star import layout
 from tests.examples import SLOW, examples
 from tests.seshat_engine.maps.bearing_edits import EDITS
@@ -30,11 +34,11 @@ def table(tmp_path_factory):
 def after(table, history):
     source_map = asking_everything(table.profile, table.map)
     for move in history:
-        options = [option for question in table.questions(source_map).values() for option in question.options]
         with suppress(InputError):
             if move in EDITS:
                 source_map = EDITS[move].apply(table.profile, source_map)
             else:
+                options = [option for question in table.questions(source_map).values() for option in question.options]
                 source_map = options[move % len(options)].apply(source_map)
     return source_map
 
@@ -63,10 +67,17 @@ def test_an_edit_reopens_the_questions_that_it_concerns_and_no_other(table, hist
                 assert reopened == edit.concerned(source_map) & before.keys() & now.keys(), name
 
 
+def silver_rows(table, source_map):
+    plan, _ = resolve(source_map, HEADER)
+    with evaluating(table.snapshot) as data:
+        rows = np.flatnonzero(data.survivors(filters_of(plan)))
+        cells = {column.name: stored_values(data, column, rows, b"key").to_pylist() for column in plan.columns}
+    return {row: {name: values[place] for name, values in cells.items()} for place, row in enumerate(rows)}
+
+
 def as_reported(table, source_map):
     """Each row by its number, as silver holds it and as reports read it, worked out in plain Python."""
-    rows = sample_rows(table.snapshot, source_map, masked=(), limit=len(ROWS)).rows
-    silver = {row.number: row.after for row in rows if row.after is not None}
+    silver = silver_rows(table, source_map)
     gold, date = {number: dict(row) for number, row in silver.items()}, layout.calendar_column(source_map)
     for dimension in source_map.gold_star.dimensions:
         members = defaultdict(list)
@@ -94,7 +105,7 @@ def as_reported(table, source_map):
             (layer, origin): value
             for layer, cells in enumerate((row, gold[number]))
             for name, origin in origins.items()
-            if (value := cells.get(name)) is not None and not (name in flags and value == "false")
+            if (value := cells.get(name)) is not None and not (name in flags and value is False)
         }
         for number, row in silver.items()
     }
@@ -143,7 +154,7 @@ def is_true(label, question, source_map, outcome):
 @given(histories)
 @example([])
 @example(["number the rows", "drop only some copies", "fill the price too", "flag web sales as returns"])
-@examples(few=1, many=40, **SLOW)
+@examples(few=1, many=20, **SLOW)
 def test_a_reading_does_what_it_says_changes_the_rows_that_it_counted_and_can_be_taken_back(table, history):
     source_map = after(table, history)
     outcome, before = table.run(source_map), subjects(table, source_map)

@@ -37,7 +37,7 @@ def test_every_kind_can_be_sent_back_and_then_holds_the_gate(team, everything):
     state, sent = state_of(everything), sorted(item.id for item in items)
     assert sorted(item.id for item in state.questions.open_items) == sent
     assert sorted(one.url.split("#")[1] for one in InboxItem.objects.of(team.ana) if "sent back" in one.text) == sent
-    assert Event.objects.filter(action="question.sent_back").count() == len(sent)
+    assert Event.objects.filter(action="question.sent_back", details__reason=REASON).count() == len(sent)
     assert "Customer Ref" in state.masked
     with pytest.raises(Conflict, match="is open"):
         team.submit(everything)
