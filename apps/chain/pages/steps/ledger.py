@@ -15,12 +15,14 @@ from apps.questions.question_list import QuestionItem
 from apps.workflow.state import TableState
 from seshat_engine.dryrun.queries import RowKind, RowQuery
 from seshat_engine.maps import rules
+from seshat_engine.maps.blockers import FixStep
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Blocker, MeasureTotal, Outcome
 from seshat_engine.plurals import counted, join_names
 
 _SHOWN_ELSEWHERE = ("not_profiled", "not_tried", "undecided", "open_question")
+_UNRUNNABLE = ("bad_type", "unsupported_rule", "unknown_column")
 _CASTS: list[tuple[str, str, RowKind]] = [
     ("cast_failure", "Failed casts", "cast_failures"),
     ("lossy_cast", "Lossy casts", "lossy_casts"),
@@ -34,6 +36,7 @@ class LedgerCount:
     label: str
     rows: int
     url: str
+    was_tried: bool = True
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,10 @@ class Ledger:
         style = rules.Style(masked=self.state.masked)
         labels = {rule.id: rules.FilterRule(rule).describe(style) for rule in self._map.row_filters}
         effects = self.outcome.filters if self.outcome else []
-        return [self._count(labels.get(one.id, one.id), one.matched, "filter", one.id) for one in effects]
+        return [
+            replace(self._count(labels.get(one.id, one.id), one.matched, "filter", one.id), was_tried=one.was_tried)
+            for one in effects
+        ]
 
     @property
     def overlap(self) -> int:
@@ -97,6 +103,15 @@ class Ledger:
             for code, label, kind in _CASTS
             if one.code == code and one.silver_name and one.rows
         ]
+
+    @property
+    def untried_columns(self) -> int:
+        """Kept columns whose rules could not run. A ledger that is behind is of another map, so it cannot tell."""
+        found = self.state.outcome.blockers if self.state.outcome else []
+        broken = {
+            one.column for one in found if one.code in _UNRUNNABLE and one.step in (FixStep.KEEP, FixStep.COLUMNS)
+        }
+        return sum(column.source_name in broken for column in self._map.kept)
 
     @property
     def flags(self) -> list[LedgerCount]:
