@@ -1,15 +1,16 @@
 """Takes column names out of stored profiles and their drift. A row that was misread as the header makes such names."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable
+from itertools import starmap
 
 from seshat_engine.plurals import counted
 from seshat_engine.profile.drift import Drift, DriftKind
 from seshat_engine.profile.model import SENSITIVE, Profile
 
 DESTROYED_REASON = "The reason named a column whose name was destroyed."
-_CHANGES: dict[DriftKind, str] = {"column_removed": "left", "column_added": "arrived"}
+_VERBS: dict[DriftKind, str] = {"column_removed": "left", "column_added": "arrived"}
 
 
 def is_positional(name: str) -> bool:
@@ -18,8 +19,8 @@ def is_positional(name: str) -> bool:
 
 
 def mention_of(names: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of the names as whole words. Short numbers are left out, as every count would match."""
-    telling = sorted(name for name in names if len(name) > 3 or any(map(str.isalpha, name)))
+    """Finds any of the names as whole words. Those like `4` and `no` are left out, as most sentences would match."""
+    telling = sorted(name for name in names if len(name) > 3 or not name.isascii() or name != name.lower())
     return re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, telling)) or '(?!)'})(?![^\W_])")
 
 
@@ -44,17 +45,19 @@ def without_names(profile: Profile, names: Collection[str], masked: Collection[s
 
 def drift_without_names(drift: Iterable[Drift], names: Collection[str]) -> list[Drift]:
     """The drift with the changes to these columns only counted."""
-    mention, kept, counts = mention_of(names), [], Counter[DriftKind]()
+    mention, kept = mention_of(names), []
+    changes: defaultdict[str, list[Drift]] = defaultdict(list)
     for change in drift:
         if any(name in names for name in change.columns):
-            counts[change.kind] += 1
+            changes[_VERBS.get(change.kind, "changed")].append(change)
         elif change.kind == "personal_data" and mention.search(change.message):
             kept.append(change.model_copy(update={"message": f"{change.columns[0]} may now identify people."}))
         else:
             kept.append(change)
-    counted_only = [
-        Drift(kind=kind, is_breaking=True, message=f"{counted(counts[kind], 'column')} {verb} (names destroyed).")
-        for kind, verb in _CHANGES.items()
-        if counts[kind]
-    ]
-    return [*counted_only, *kept]
+    return sorted([*starmap(_counted, changes.items()), *kept], key=lambda change: not change.is_breaking)
+
+
+def _counted(verb: str, changes: list[Drift]) -> Drift:
+    columns = counted(len({name for change in changes for name in change.columns}), "column")
+    is_breaking = any(change.is_breaking for change in changes)
+    return Drift(kind=changes[0].kind, is_breaking=is_breaking, message=f"{columns} {verb} (names destroyed).")

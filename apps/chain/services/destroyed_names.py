@@ -155,7 +155,7 @@ def _clean_map(state: TableState, names: set[str], mention: re.Pattern[str]) -> 
 
 def _clean_results(state: TableState, names: set[str], mention: re.Pattern[str]) -> None:
     for dry_run in state.table.dry_runs.iterator(chunk_size=20):
-        if mention.search(dry_run.outcome_json):
+        if dry_run.snapshot_id != state.draft.run.snapshot_id or mention.search(dry_run.outcome_json):
             dry_run.delete()
     for job in Job.objects.filter(table_id=state.table.pk).exclude(error=""):
         if mention.search(job.error):

@@ -154,10 +154,10 @@ class HoldSearch:
             has_other_origin = any(old.role == new.role for old in self._ordinary_gone)
             for source in just_left:
                 if _could_hold(new, self._before[source].role) or not has_other_origin:
-                    yield Link(new.name, source, f"It arrived as {self._label(source)}, which was masked, left.")
+                    yield Link(new.name, source, f"It arrived when a masked column left: {self._label(source)}.")
             for source in earlier:
                 if _could_hold(new, self.past.missing[source].role):
-                    yield Link(new.name, source, f"It arrived while {source}, which was masked, was missing.")
+                    yield Link(new.name, source, f"It arrived while a masked column was missing: {source}.")
 
     def _changed_since_ruling(self) -> Iterator[Link]:
         for name in self.past.flagged:

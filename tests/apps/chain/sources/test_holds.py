@@ -72,7 +72,7 @@ def assert_nothing_shows(team, table_id):
     [
         (renamed(FEBRUARY, {"Remarks": "REMARKS"}), {"REMARKS": "another spelling of Remarks"}),
         (renamed(JANUARY, BUYER), {"Ordered By": "has the rows of Customer Name"}),
-        (renamed(FEBRUARY, BUYER), {"Ordered By": "arrived as Customer Name, which was masked, left"}),
+        (renamed(FEBRUARY, BUYER), {"Ordered By": "arrived when a masked column left: Customer Name"}),
         (swapped(JANUARY, "Customer Name", "Sale"), {"Sale": "has the rows of Customer Name"}),
         (swapped(FEBRUARY, "Customer Name", "Item"), {"Item": "look like those of Customer Name"}),
         (FEBRUARY | {"Extra": FEBRUARY["Remarks"]}, {"Extra": "values of Remarks"}),
@@ -160,7 +160,7 @@ def test_a_true_header_can_be_chosen_though_it_was_among_masked_values(team):
 def test_a_column_that_comes_back_a_month_later_under_another_name_is_held(team, till):
     give(team, till, without(FEBRUARY, "Remarks"))
     give(team, till, renamed(MARCH, {"Remarks": "Notes"}) | {"Discount": ["0.50", "1.25"] * 20})
-    assert held(till) == {"Notes": "It arrived while Remarks, which was masked, was missing."}
+    assert held(till) == {"Notes": "It arrived while a masked column was missing: Remarks."}
     give(team, till, renamed(month(4), {"Remarks": "Notes"}) | {"Till": ["North", "South"] * 20})
     assert held(till).keys() == {"Notes"}
 
@@ -211,7 +211,7 @@ def test_a_map_that_nobody_worked_on_drops_the_column_month_after_month(team):
     team.upload(csv_of(JANUARY), "till")
     for cells in FEBRUARY, MARCH:
         give(team, "till", renamed(cells, BUYER))
-        assert held("till") == {"Ordered By": "It arrived as Customer Name, which was masked, left."}
+        assert held("till") == {"Ordered By": "It arrived when a masked column left: Customer Name."}
     assert Event.objects.get(action="columns.held").details == {"positions": ["2"]}
 
 
@@ -283,6 +283,9 @@ def test_a_swap_closes_the_gate_and_an_ordinary_month_does_not(team, till):
     give(team, till, swapped(MARCH, "Customer Name", "Item"))
     assert not state_of(till).is_cleared
     assertContains(client_of(team.dee).get(reverse("table", args=[till])), "Item may now identify people")
+    clear(team, till, "Customer Name")  # it holds the items now, but the approved rows still have the names there
+    assert "Customer Name" not in state_of(till).masked
+    assertNotContains(client_of(team.ana).get(reverse("builds:rows", args=[till])), "Madeup")
 
 
 def test_marking_a_column_holds_its_copy_but_not_a_flag_that_mostly_agrees(team):
