@@ -235,4 +235,13 @@ class Build:
 
 def build_of(state: TableState) -> Build:
     """Refuses a table that has no approval in force."""
-    return Build.of(state.rounds, state.masked if state.rounds.in_force else ())
+    signed = state.rounds.in_force
+    return Build.of(state.rounds, _masked_in(signed.submission, state) if signed else ())
+
+
+def _masked_in(signed: Submission, state: TableState) -> frozenset[str]:
+    if signed.snapshot_id == state.draft.run.snapshot_id or signed.revision_id == state.draft.revision.pk:
+        return state.masked
+    # A ruling on newer data does not cover the signed rows, where the same name may hold something else.
+    columns = signed.revision.source_map.columns
+    return state.masked | {one.source_name for one in columns if one.is_flagged and (one.transform or not one.is_kept)}
