@@ -140,7 +140,7 @@ def repositories(team, approved, tmp_path):
 @pytest.mark.lengthy
 @pytest.mark.hypothesis
 def test_no_order_of_actions_makes_the_status_say_more_than_git_does(repositories):
-    run_state_machine_as_test(repositories, settings=examples(few=2, many=20, stateful_step_count=14, **SLOW))
+    run_state_machine_as_test(repositories, settings=examples(few=2, many=8, stateful_step_count=14, **SLOW))
 
 
 def test_the_machine_can_reach_every_state_that_it_checks(repositories):

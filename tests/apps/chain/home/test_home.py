@@ -1,9 +1,15 @@
+from contextlib import closing
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.chain.services import tables
+from apps.jobs import endings
 from apps.jobs import services as jobs
+from apps.jobs.models import Job
+from apps.sources import deliveries
+from apps.sources.upload_handler import ReceivedFile
 from tests.apps.team import client_of, run_jobs
 
 TINY = b"id,sold_on,amount\nA,2024-01-01,1.50\nB,2024-01-02,2.50\n"
@@ -36,9 +42,18 @@ def test_the_timeline_names_who_did_what(team, sales):
     ]
 
 
-def test_a_cancelled_profile_is_mentioned_until_another_has_run(team, sales):
-    jobs.cancel(tables.profile_again(sales, actor=team.ana), actor=team.ana)
-    assertContains(client_of(team.ana).get("/"), "The last profile was cancelled.")
-    tables.profile_again(sales, actor=team.ana)
+def test_a_profile_that_failed_or_was_cancelled_is_mentioned_until_another_has_run(team):
+    def home():
+        return client_of(team.ana).get("/")
+
+    with closing(ReceivedFile.of("tiny.csv", [TINY])) as file:
+        job = tables.add_uploaded_table(deliveries.receive([file], actor=team.ana), "tiny", actor=team.ana)
+    assertContains(home(), ">Profiling</span>")
+    jobs.cancel(job, actor=team.ana)
+    assertContains(home(), "The last profile was cancelled.")
+    endings.fail(Job.objects.filter(pk=tables.profile_again("tiny", actor=team.ana).pk), "The disk is full.")
+    assertContains(home(), "The last profile failed.")
+    tables.profile_again("tiny", actor=team.ana)
     run_jobs()
-    assertNotContains(client_of(team.ana).get("/"), "The last profile")
+    assertContains(home(), ">Mapping</span>")
+    assertNotContains(home(), "The last profile")
