@@ -6,6 +6,8 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.accounts.tokens import create_token
 from apps.audit.models import Event
+from apps.builds.build import build_of
+from apps.builds.services.bronze import revealed_by_rows
 from apps.chain import tasks
 from apps.chain.services import tables
 from apps.core.errors import Conflict
@@ -285,7 +287,7 @@ def test_a_swap_closes_the_gate_and_an_ordinary_month_does_not(team, till):
     assertContains(client_of(team.dee).get(reverse("table", args=[till])), "Item may now identify people")
     clear(team, till, "Customer Name")  # it holds the items now, but the approved rows still have the names there
     assert "Customer Name" not in state_of(till).masked
-    assertNotContains(client_of(team.ana).get(reverse("builds:rows", args=[till])), "Madeup")
+    assert "Customer Name" in revealed_by_rows(build_of(state_of(till)), stand_ins=False)
 
 
 def test_marking_a_column_holds_its_copy_but_not_a_flag_that_mostly_agrees(team):
