@@ -1,15 +1,14 @@
 import base64
-import zlib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 
 from django.conf import settings
-from django.db import connection
 
 from apps.accounts.models import User
 from apps.audit import services as audit
+from apps.core.locks import advisory_lock
 from apps.exports.models import BranchCheck, Export, Repository
 from apps.reviews.models import Submission
 from apps.sources.models import Table
@@ -34,16 +33,9 @@ def signing_key() -> bytes:
     return base64.urlsafe_b64decode(settings.SIGNING_KEY)
 
 
-@contextmanager
-def export_lock(repository: Repository, table_id: str) -> Iterator[None]:
+def export_lock(repository: Repository, table_id: str) -> AbstractContextManager[None]:
     """Lets one export of a table to a repository run at a time. It holds no transaction, so edits need not wait."""
-    key = [repository.pk, zlib.crc32(table_id.encode()) >> 1]
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s, %s)", key)
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s, %s)", key)
+    return advisory_lock(f"export {repository.pk} {table_id}")
 
 
 def commit(
