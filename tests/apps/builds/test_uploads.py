@@ -5,6 +5,8 @@ import pytest
 from apps.audit.models import Event
 from apps.builds.services import checkpoints, rehearsals
 from apps.chain.services import tables
+from apps.exports.services import exporting
+from apps.exports.services.repositories import repository_named
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.upload_handler import ReceivedFile
@@ -112,3 +114,12 @@ def test_only_the_file_that_was_approved_matches(team, deployed, dw, warehouse, 
     assert reconciled(team, dw).state == "matched"
     destroy(deployed)
     assert "whose data is gone" in reconciled(team, dw).measured.gaps[0].message
+
+
+def test_the_report_is_in_git_only_until_another_run_differs(team, deployed, dw):
+    reconciled(team, dw)
+    assert "The report is in git" not in client_of(team.ana).get(BUILD).text
+    finished(exporting.request_export(deployed, repository_named("local"), actor=team.ana))
+    assert "The report is in git" in client_of(team.ana).get(BUILD).text
+    reconciled(team, dw, tolerance="0.01")
+    assert "The report is in git" not in client_of(team.ana).get(BUILD).text

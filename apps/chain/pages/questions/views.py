@@ -8,6 +8,7 @@ from apps.accounts.http import Request
 from apps.chain.pages.questions.cards import cards_for
 from apps.chain.pages.questions.forms import SEND_BACK, AnswerForm, AssignForm, CommentForm, QuestionForm, ReplyForm
 from apps.chain.services import answers
+from apps.chain.services.maps import review_warning
 from apps.chain.services.option_trials import OptionTrials, queue_option_trials
 from apps.core.forms import refusals_on
 from apps.core.redirects import local_path
@@ -17,7 +18,8 @@ from apps.workflow.state import TableState, state_of, table_or_404
 
 def questions_page(request: Request, table_id: str, **refusal: object) -> HttpResponse:
     """`refusal` holds a form that was refused, so that the page shows its errors and what was typed."""
-    context = _cards_context(request, state_of(table_id))
+    state = state_of(table_id)
+    context = _cards_context(request, state) | {"review_warning": review_warning(state)}
     context |= {"refused": None, "refused_at": "", "new_question": QuestionForm(), **refusal}
     return render(request, "chain/questions/memo.html", context)
 

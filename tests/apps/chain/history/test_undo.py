@@ -83,6 +83,7 @@ def test_a_step_asks_before_it_reopens_a_review_even_from_a_page_opened_earlier(
     assert warning not in text_of(page)
     (team.approve if is_approved else team.submit)("sales")
     assert warning in pages.read("keep")
+    assert warning in text_of(pages.client.get(f"/tables/{pages.table_id}/questions/"))
     form = form_on(page, "column")
     assert pages.client.post(pages.url("columns"), form).status_code == 302
     for change in ({"reason": "Checked."}, {"silver_name": "article"}):

@@ -111,6 +111,13 @@ def test_an_analyst_searches_a_warehouse_and_adds_several_tables(team, shop, sch
     assertContains(ana.get(url), "here as sales")
 
 
+def test_a_table_that_the_role_may_not_read_says_so(team, shop, schema, warehouse):
+    ana, url = client_of(team.ana), reverse("sources:browse", args=[shop.pk])
+    assertNotContains(ana.get(url, {"schema": schema}), "the role may not read it")
+    warehouse.sql(f'REVOKE SELECT ON {schema}."Odd.Name" FROM reader')
+    assertContains(ana.get(url, {"schema": schema}), "the role may not read it", count=1)
+
+
 def test_ticks_outlast_a_search_and_a_search_adds_nothing(team, shop, schema):
     ana, url = client_of(team.ana), reverse("sources:browse", args=[shop.pk])
     odd = json.dumps([schema, "Odd.Name"])
