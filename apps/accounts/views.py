@@ -9,6 +9,7 @@ from apps.accounts import invitations, resets, services, tokens
 from apps.accounts.forms import AccessForm, InviteForm, TokenForm
 from apps.accounts.http import Request
 from apps.accounts.models import ApiToken, Role, User
+from apps.core import vault
 from apps.core.forms import refusals_on
 
 
@@ -18,7 +19,7 @@ def people(request: Request) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             link = invitations.invite(**form.cleaned_data, actor=request.user)
-            messages.success(request, link, extra_tags="invitation")
+            _show_once(request, "invitation", link)
             return redirect("accounts:people")
     context = {"form": form, "people": User.objects.all(), "invitations": invitations.unexpired()}
     return render(request, "accounts/people.html", context)
@@ -42,7 +43,7 @@ def person(request: Request, person_id: int) -> HttpResponse:
 @require_POST
 def reset_link(request: Request, person_id: int) -> HttpResponse:
     found = get_object_or_404(User, pk=person_id)
-    messages.success(request, resets.make_reset_link(found, actor=request.user), extra_tags="reset")
+    _show_once(request, "reset", resets.make_reset_link(found, actor=request.user))
     return redirect("accounts:person", found.pk)
 
 
@@ -56,7 +57,7 @@ def account(request: Request) -> HttpResponse:
     form = TokenForm(request.POST or None)
     if form.is_valid():
         secret = tokens.create_token(request.user, **form.cleaned_data, actor=request.user)
-        messages.success(request, secret, extra_tags="token")
+        _show_once(request, "token", secret)
         return redirect("accounts:account")
     return render(request, "accounts/account.html", {"form": form, "person": request.user})
 
@@ -75,3 +76,8 @@ def revoke_token(request: Request, token_id: int) -> HttpResponse:
     token = get_object_or_404(ApiToken, pk=token_id)
     tokens.revoke_token(token, actor=request.user)
     return redirect("accounts:account") if token.owner == request.user else redirect("accounts:person", token.owner_id)
+
+
+def _show_once(request: Request, kind: str, secret: str) -> None:
+    """Shows a secret on the page after the redirect, so that reloading that page makes no second one."""
+    messages.success(request, vault.seal_for(str(request.user.pk), secret), extra_tags=f"secret {kind}")

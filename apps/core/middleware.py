@@ -71,7 +71,8 @@ class LeadToNearestPage(MiddlewareMixin):
         if response.status_code != 405 or request.method != "GET" or is_api_request(request):
             return response
         above = (f"{path.as_posix().rstrip('/')}/" for path in PurePosixPath(request.path).parents)
-        return redirect(escape_uri_path(next(filter(is_valid_path, above))))
+        page, query = escape_uri_path(next(filter(is_valid_path, above))), request.GET.urlencode()
+        return redirect(f"{page}?{query}" if query else page)
 
 
 class ShowRefusals(MiddlewareMixin):

@@ -1,11 +1,12 @@
 """Sends people to sign in, and brings them back to their page with nothing lost."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -31,7 +32,8 @@ class SignInRequired(LoginRequiredMiddleware):
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Signing in changes the CSRF secret, so this is also where a form from an older tab of ours ends up."""
-    if not (safe_referrer(request) and "csrfmiddlewaretoken" in request.POST):
+    is_ours = safe_referrer(request) and "csrfmiddlewaretoken" in request.POST
+    if not is_ours or unsent_forms.is_browser_shared(request):
         message = "The page was open before you last signed in or out. Go back, reload it and try again."
         return render(request, "refused.html", {"reason": message}, status=403)
     if request.resolver_match and not getattr(request.resolver_match.func, "login_required", True):
@@ -42,8 +44,19 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 def _turn_back(request: HttpRequest) -> HttpResponse:
     """Leads back to the page that sent the request, by way of signing in if need be."""
-    page, is_kept = safe_referrer(request) or "/", request.method == "POST" and unsent_forms.keep(request)
-    if is_kept and not request.user.is_authenticated:
-        messages.warning(request, "Your sign-in has ended, so that was not saved yet. Sign in to send it again.")
+    page = safe_referrer(request) or "/"
+    if any(handler.file_name for handler in request.upload_handlers):
+        messages.warning(request, "Your sign-in had ended, so the file was not saved. Choose it again.")
+    elif request.method == "POST" and (form := unsent_forms.keep(request)):
+        page = _with_parameter(page, unsent_forms.PARAMETER, form.id)
+        if not request.user.is_authenticated:
+            messages.warning(request, "Your sign-in has ended, so that was not saved yet. Sign in to send it again.")
     reply = redirect(page) if request.user.is_authenticated else redirect_to_login(page)
     return HttpResponseClientRedirect(reply.url) if "HX-Request" in request.headers else reply  # not into a fragment
+
+
+def _with_parameter(address: str, name: str, value: str) -> str:
+    parts = urlsplit(address)
+    query = QueryDict(parts.query, mutable=True)
+    query[name] = value
+    return parts._replace(query=query.urlencode()).geturl()

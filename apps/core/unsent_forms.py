@@ -1,75 +1,81 @@
-"""Keeps a form that was sent after its sign-in ended, and offers it to the same person once they are back.
+"""Keeps a form that was sent after its sign-in ended, and offers it to the same person on the same page.
 
 It is offered and not simply sent, since the page may have changed meanwhile. It stays sealed throughout, since it may
 hold a password.
 """
 
-from contextlib import suppress
+import secrets
 from typing import NamedTuple
 
-from cryptography.exceptions import InvalidTag
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase, QueryDict
-from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 
 from apps.core import vault
 
-_NAME = "unsent_form"  # in the session, and in the form that sends it again
+PARAMETER = "unsent"  # in the page's address, and in the form that sends it again
+_SHARED = "+"
 
 
 class UnsentForm(NamedTuple):
-    person_id: str
+    id: str
     address: str
     sealed: str
-    could_hold_files: bool
 
 
 def remember_person(request: HttpRequest, response: HttpResponseBase) -> None:
     """Notes in a cookie who last used this browser, since a session that has ended cannot say."""
-    if request.user.is_authenticated and _last_person_id(request) != str(request.user.pk):
-        is_secure = settings.SESSION_COOKIE_SECURE
-        response.set_signed_cookie(
-            _cookie_name(), str(request.user.pk), secure=is_secure, httponly=True, samesite="Lax"
-        )
+    last = _last_person_id(request)
+    if request.user.is_authenticated and last != str(request.user.pk):
+        value, is_secure = f"{request.user.pk}{_SHARED if last else ''}", settings.SESSION_COOKIE_SECURE
+        response.set_signed_cookie(_cookie_name(), value, secure=is_secure, httponly=True, samesite="Lax")
 
 
-def keep(request: HttpRequest) -> bool:
-    """Returns False for a browser in which nobody has signed in."""
-    if (person_id := _last_person_id(request)) is None:
-        return False
-    sealed = urlsafe_base64_encode(vault.seal(_fields(request).urlencode().encode(), _key(person_id)))
-    could_hold_files = request.content_type == "multipart/form-data"
-    request.session[_NAME] = UnsentForm(person_id, request.get_full_path(), sealed, could_hold_files)
-    return True
+def is_browser_shared(request: HttpRequest) -> bool:
+    """If so, a page from an earlier sign-in may be someone else's."""
+    return _cookie(request).endswith(_SHARED)
 
 
-def take(request: HttpRequest) -> UnsentForm | None:
-    """The kept form, once, if it is this person's."""
-    if _NAME not in request.session:
+def keep(request: HttpRequest) -> UnsentForm | None:
+    """Keeps nothing for a browser in which nobody has signed in."""
+    if not (person_id := _last_person_id(request)):
         return None
-    form = UnsentForm(*request.session.pop(_NAME))
-    return form if form.person_id == str(request.user.pk) else None
+    form = UnsentForm(
+        secrets.token_hex(4), request.get_full_path(), vault.seal_for(person_id, _fields(request).urlencode())
+    )
+    request.session[_session_key(form.id)] = form
+    return form
+
+
+def offered(request: HttpRequest) -> UnsentForm | None:
+    """The form that the page's address names, if it is this person's and has not been sent since."""
+    kept = request.session.get(_session_key(request.GET.get(PARAMETER, "")))
+    form = UnsentForm(*kept) if kept else None
+    return form if form and vault.unseal_for(str(request.user.pk), form.sealed) is not None else None
 
 
 def restore(request: HttpRequest) -> None:
     """Lets the view see a form that is sent again as it was first sent."""
-    request.POST = _fields(request)  # type: ignore[assignment]  # the stubs give POST a private subclass
+    if PARAMETER in request.POST:
+        request.session.pop(_session_key(request.POST[PARAMETER]), None)
+        request.POST = _fields(request)  # type: ignore[assignment]  # the stubs give POST a private subclass
 
 
 def _fields(request: HttpRequest) -> QueryDict:
-    if _NAME in request.POST:
-        with suppress(InvalidTag, ValueError):  # sealed for someone else
-            key = _key(_last_person_id(request) or "")
-            return QueryDict(vault.unseal(urlsafe_base64_decode(request.POST[_NAME]), key))
-    return request.POST
+    if PARAMETER not in request.POST:
+        return request.POST
+    return QueryDict(vault.unseal_for(_last_person_id(request), request.POST.get("sealed", "")))
 
 
-def _key(person_id: str) -> bytes:
-    return vault.derived_key(_NAME, person_id)
+def _session_key(form_id: str) -> str:
+    return f"{PARAMETER} {form_id}"
 
 
-def _last_person_id(request: HttpRequest) -> str | None:
-    return request.get_signed_cookie(_cookie_name(), default=None)
+def _last_person_id(request: HttpRequest) -> str:
+    return _cookie(request).removesuffix(_SHARED)
+
+
+def _cookie(request: HttpRequest) -> str:
+    return request.get_signed_cookie(_cookie_name(), default="") or ""
 
 
 def _cookie_name() -> str:

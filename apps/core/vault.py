@@ -2,10 +2,12 @@
 
 import os
 
+from cryptography.exceptions import InvalidTag
 from cryptography.fernet import Fernet, MultiFernet
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from django.conf import settings
 from django.utils.crypto import salted_hmac
+from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 
 _NONCE_BYTES = 12
 
@@ -32,6 +34,18 @@ def unseal(sealed: bytes, key: bytes) -> bytes:
 def derived_key(purpose: str, content: str) -> bytes:
     """A data key that is stored nowhere. It takes the instance's secret and the same `content` to make it again."""
     return salted_hmac(purpose, content, algorithm="sha256").digest()
+
+
+def seal_for(person_id: str, text: str) -> str:
+    """Seals a text that passes through a browser, which someone else may use next."""
+    return urlsafe_base64_encode(seal(text.encode(), derived_key("person", person_id)))
+
+
+def unseal_for(person_id: str, sealed: str) -> str | None:
+    try:
+        return unseal(urlsafe_base64_decode(sealed), derived_key("person", person_id)).decode()
+    except (InvalidTag, ValueError):
+        return None
 
 
 def _instance_keys() -> MultiFernet:

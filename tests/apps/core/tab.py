@@ -43,10 +43,10 @@ class Tab:
         return self.press({"username": person.username, "password": PASSWORD})
 
     def send_it_again(self):
-        address, sealed = re.search(
-            r'action="([^"]+)">\s*<[^>]+><[^>]+"unsent_form" value="([^"]+)', self.text
+        address, inside = re.search(
+            r'<form class="notice[^>]+action="([^"]+)">(.*?)</form>', self.text, re.DOTALL
         ).groups()
-        return self.press({"unsent_form": sealed}, to=unescape(address))
+        return self.press(re.findall(r'name="(\w+)" value="([^"]+)', inside), to=unescape(address))
 
     def _show(self, page):
         self.address, self.text = page.wsgi_request.get_full_path(), page.text

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
-from pytest_django.asserts import assertContains
+from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.accounts import invitations, tokens
 from apps.accounts.models import Invitation
@@ -47,6 +47,14 @@ def test_a_token_or_an_invitation_is_issued_once_whether_clicked_twice_or_reload
     assert page.request["REQUEST_METHOD"] == "GET"  # so reloading it sends nothing
     assert (team.ada.tokens.count(), Invitation.objects.count()) == (1, 1)
     assert token.encode() not in b"".join(FormReply.objects.values_list("sealed", flat=True))
+
+
+def test_a_secret_that_was_never_shown_does_not_reach_the_next_person(team):
+    tab = Tab("/accounts/", team.ana)
+    tab.send(TOKEN)
+    assert tab.client.cookies["messages"].value
+    tab.client.force_login(team.gil)
+    assertNotContains(tab.open("/"), 'id="token"')
 
 
 def test_a_double_click_that_signs_someone_in_leaves_them_signed_in(team):

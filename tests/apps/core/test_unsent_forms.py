@@ -1,8 +1,10 @@
 import pytest
 from django.contrib.sessions.models import Session
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from pytest_django.asserts import assertContains, assertNotContains, assertRedirects
 
+from apps.accounts.models import Invitation
 from apps.workflow.state import state_of
 from tests.apps.core.tab import Tab
 from tests.apps.team import client_of
@@ -22,7 +24,7 @@ def test_a_press_after_the_sign_in_ended_comes_back_to_its_page_with_what_was_ty
     )
     assertContains(page, "Your sign-in has ended")
     assertContains(tab.sign_in(team.gil), OFFER)
-    assert (tab.address, state_of(sales).rounds.all[0].status) == (review, "pending")
+    assert (tab.address.startswith(f"{review}?"), state_of(sales).rounds.all[0].status) == (True, "pending")
 
     assertContains(tab.send_it_again(), "Café &amp; tea are mixed.")
     assert state_of(sales).rounds.all[0].status == "rejected"
@@ -39,18 +41,47 @@ def test_a_form_from_a_tab_older_than_the_sign_in_is_offered_too(team):
     assert team.ana.tokens.get().name == "Nightly load"
 
 
-def test_a_form_is_kept_through_a_second_ending_and_offered_once(team):
+def test_a_form_is_kept_through_a_reload_and_a_second_ending_until_it_is_sent(team):
     tab = Tab("/accounts/", team.ana)
     tab.let_sign_in_end()
     tab.press(TOKEN)
     tab.sign_in(team.ana)
     assertNotContains(tab.client.get("/accounts/"), OFFER)
+    assertContains(tab.open(tab.address), OFFER)
 
     tab.let_sign_in_end()
     tab.send_it_again()
     tab.sign_in(team.ana)
+    offered_at = tab.address
     tab.send_it_again()
     assert team.ana.tokens.get().name == "Nightly load"
+    assertNotContains(tab.open(offered_at), OFFER)
+
+
+def test_each_tab_is_offered_its_own_form(team):
+    tokens = Tab("/accounts/", team.ada)
+    people = Tab("/accounts/people/", beside=tokens)
+    tokens.let_sign_in_end()
+    tokens.press(TOKEN)
+    people.press({"full_name": "Noor Example", "roles": "analyst"})
+    tokens.sign_in(team.ada)
+    assertContains(tokens.send_it_again(), 'id="token"')
+    assert not Invitation.objects.exists()
+
+
+def test_a_tab_that_someone_else_left_open_is_not_offered(team):
+    left_open = Tab("/accounts/", team.ana)
+    left_open.let_sign_in_end()
+    Tab("/accounts/login/", beside=left_open).sign_in(team.gil)
+    assertNotContains(left_open.send(TOKEN), OFFER, status_code=403)
+
+
+def test_a_file_is_asked_for_again(team):
+    tab = Tab("/sources/add/", team.ana)
+    tab.let_sign_in_end()
+    assertContains(tab.press({"files": SimpleUploadedFile("sales.csv", b"a,b\n1,2\n")}), "Choose it again")
+    assertNotContains(tab.sign_in(team.ana), OFFER)
+    assert tab.address == "/sources/add/"
 
 
 def test_a_kept_form_is_unreadable_and_is_not_offered_to_another_person(team):
@@ -58,7 +89,7 @@ def test_a_kept_form_is_unreadable_and_is_not_offered_to_another_person(team):
     tab.let_sign_in_end()
     tab.press(TOKEN)
     kept = str([session.get_decoded() for session in Session.objects.all()])
-    assert ("unsent_form" in kept, "Nightly" in kept) == (True, False)
+    assert ("unsent" in kept, "Nightly" in kept) == (True, False)
     assertNotContains(tab.sign_in(team.gil), OFFER)
 
 
@@ -80,7 +111,8 @@ def test_htmx_leaves_the_page_to_sign_in_and_comes_back_to_it(team, sales):
     )
     tab.open(reply["HX-Redirect"])
     tab.sign_in(team.ana)
-    assert (tab.address, state_of(sales).draft.decisions) == (f"/tables/{sales}/steps/keep/?show=all", {})
+    assert tab.address.startswith(f"/tables/{sales}/steps/keep/?show=all&")
+    assert not state_of(sales).draft.decisions
     tab.send_it_again()
     assert state_of(sales).draft.decisions
 
