@@ -42,6 +42,11 @@ def record_holds(table: Table, reasons: Mapping[str, str]) -> None:
     )
 
 
+def record_suspects(table: Table, suspects: Collection[str], *, proven: Collection[str]) -> None:
+    table.columns.filter(name__in=proven, is_only_suspected=True).update(is_only_suspected=False)
+    table.columns.filter(name__in=suspects).update(is_only_suspected=True)
+
+
 def held_reasons(table: Table) -> dict[str, str]:
     return dict(table.columns.exclude(held_reason="").values_list("name", "held_reason"))
 

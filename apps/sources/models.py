@@ -219,10 +219,9 @@ class KnownColumn(models.Model):
     is_sensitive = models.BooleanField(default=False)  # was ever proposed or marked as personal; never cleared
     held_reason = models.TextField(blank=True)  # why it is thought to hold the data of a personal column
     held_at = models.DateTimeField(null=True)  # a ruling from before this was about other data
+    is_only_suspected = models.BooleanField(default=False)  # so no other table is held for sharing its values
     left_as = models.JSONField(null=True)  # the engine's `Outline` of it, when its personal data last left
-    successor_ids = ArrayField(
-        models.BigIntegerField(), default=list
-    )  # the columns that seem to have taken that data over
+    successor_ids = ArrayField(models.BigIntegerField(), default=list)  # the columns that seem to have that data now
 
     class Meta:
         db_table = "sources_column"  # as released

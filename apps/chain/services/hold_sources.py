@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import F, QuerySet, Window
+from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
 from apps.profiling.models import ProfileRun
@@ -66,7 +66,7 @@ def rows_of(run: ProfileRun) -> SnapshotFile | None:
 def _stored_hints(table_id: str, fingerprint: str) -> Iterator[tuple[tuple[int, str], list[str] | None]]:
     """Each flagged column of each recent profile, with its hints. It has none if it is to be compared in any case."""
     flagged: defaultdict[str, dict[str, datetime | None]] = defaultdict(dict)
-    for column in KnownColumn.objects.filter(is_sensitive=True):
+    for column in KnownColumn.objects.filter(Q(is_only_suspected=False) | Q(table=table_id), is_sensitive=True):
         flagged[column.table_id][column.name] = column.held_at
     age = Window(RowNumber(), partition_by="table", order_by=F("pk").desc())
     recent = runs_with_rows().filter(table__in=flagged).annotate(age=age).filter(age__lte=_PROFILES_SEARCHED)

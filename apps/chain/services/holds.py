@@ -45,6 +45,7 @@ class FoundHolds:
     started_at: datetime
     flags: PersonalFlags
     reasons: dict[str, str]
+    only_suspected: set[str]
     departures: dict[str, Departure]
 
     def is_outdated(self, state: TableState) -> bool:
@@ -56,7 +57,7 @@ class FoundHolds:
 def find(state: TableState, profile: Profile, rows: SnapshotFile) -> FoundHolds:
     """Compares a table's new rows with the personal columns of its own past and of other tables."""
     started_at, search = timezone.now(), _search(state, profile, rows, is_excerpt=False)
-    return FoundHolds(started_at, PersonalFlags.of(state), search.reasons, search.departures)
+    return FoundHolds(started_at, PersonalFlags.of(state), search.reasons, search.only_suspected, search.departures)
 
 
 def masked_in_preview(table: Table | None, first_rows: Profile, rows: SnapshotFile) -> set[str]:
@@ -68,6 +69,7 @@ def record(table: Table, profile: Profile, found: FoundHolds) -> Profile:
     """Stores what was found. Returns the profile with every column that was ever held proposed as personal."""
     columns.record_columns(table, profile.by_name, sensitive=profile.sensitive_columns)
     _record_holds(table, profile, found.reasons)
+    columns.record_suspects(table, found.only_suspected, proven={*found.reasons, *profile.sensitive_columns})
     for name, (outline, successors) in found.departures.items():
         columns.record_departure(table, name, outline, successors)
     return with_holds(profile, columns.held_reasons(table))

@@ -22,6 +22,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="knowncolumn",
+            name="is_only_suspected",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="knowncolumn",
             name="left_as",
             field=models.JSONField(null=True),
         ),

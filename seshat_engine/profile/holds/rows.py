@@ -1,6 +1,7 @@
 """Recognises columns by their rows, when the same rows arrive under other names or in other places."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from seshat_engine.snapshot import SnapshotFile
 
@@ -26,6 +27,23 @@ def same_columns(before: SnapshotFile, after: SnapshotFile) -> dict[str, list[st
     varied = {name: column for name, column in columns if len(set(column)) > 1}
     found = {name: earlier[column] for name, column in varied.items() if column in earlier}
     return found if 2 * len(found) > len(varied) else {}
+
+
+def quoting_names(
+    before: SnapshotFile, columns: Collection[str], names: Sequence[str], same: Mapping[str, Sequence[str]]
+) -> Iterator[tuple[str, str]]:
+    """Each of `names` that is an early cell of one of `columns`, or that cell's whole row, with the column.
+
+    `same` comes from `same_columns`. It tells a short cell, such as a number, from a name that only equals it.
+    """
+    for row in _first_rows(before) if names else ():
+        cells = {
+            column: cell.strip() for column, cell in zip(before.positions, row, strict=True) if cell and cell.strip()
+        }
+        for name in names:
+            is_whole_row = len(cells) > 1 and all(cell in name for cell in cells.values())
+            quoted = cells if is_whole_row else [one for one in same.get(name, ()) if cells.get(one) == name]
+            yield from ((name, column) for column in quoted if column in columns)
 
 
 def _first_rows(snapshot: SnapshotFile) -> _Rows:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from seshat_engine.errors import InputError
 from seshat_engine.profile.destroyed_names import is_positional
 from seshat_engine.profile.holds.likeness import CLEAR_MARGIN, Appearance, Outline
-from seshat_engine.profile.holds.rows import same_columns
+from seshat_engine.profile.holds.rows import quoting_names, same_columns
 from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex
 from seshat_engine.profile.model import MEASURES, SENSITIVE, ColumnProfile, Profile
 from seshat_engine.profile.personal import is_new_reason
@@ -66,6 +66,12 @@ class HoldSearch:
                 found[name] = copy_reason(original)
         return found
 
+    @property
+    def only_suspected(self) -> set[str]:
+        """The held columns that nothing but the circumstances point to."""
+        known = {*self._personal, *self.profile.sensitive_columns, *(link.column for link in self._traces)}
+        return {link.column for link in self._suspects} - known
+
     @cached_property
     def departures(self) -> dict[str, Departure]:
         """The personal columns whose data has left them, now or earlier, by name."""
@@ -79,15 +85,21 @@ class HoldSearch:
 
     def refuse_values_as_names(self) -> None:
         """Refuses a header that is really a row, if that would publish a masked value as a column's name."""
-        for name, source in self._sharing:
-            is_unknown = name not in self._before and name not in self.past.flagged and name != source.name
+        for name, source in self._values_as_names():
+            is_unknown = name not in self._before and name not in self.past.flagged and name != source
             # Where the earlier reading had no header, the true header was among its values.
-            is_row = not is_positional(source.name) or _has_a_row_as_header(self.profile)
-            if is_unknown and is_row and source.found_among({name: [name]}):
+            if is_unknown and (not is_positional(source) or _has_a_row_as_header(self.profile)):
                 raise InputError(
                     f"The header of column {self.profile.positions[name] + 1} is a value of a masked column, and a "
                     "column's name cannot be masked. Choose the right header row, or 0 if there is no header."
                 )
+
+    def _values_as_names(self) -> Iterator[tuple[str, str]]:
+        """Each name that quotes a personal column, with that column."""
+        yield from ((name, source.name) for name, source in self._sharing if source.found_among({name: [name]}))
+        if self.past.snapshot and self._personal:
+            names = [name for name in self.profile.by_name if name not in self._before]
+            yield from quoting_names(self.past.snapshot, self._personal, names, self._same_rows)
 
     @cached_property
     def _traces(self) -> list[Link]:
@@ -156,7 +168,8 @@ class HoldSearch:
                 if _could_hold(new, self._before[source].role) or not has_other_origin:
                     yield Link(new.name, source, f"It arrived when a masked column left: {self._label(source)}.")
             for source in earlier:
-                if _could_hold(new, self.past.missing[source].role):
+                missing = self.past.missing[source]
+                if _could_hold(new, missing.role) and self._looks[new.name].outline.is_like(missing):
                     yield Link(new.name, source, f"It arrived while a masked column was missing: {source}.")
 
     def _changed_since_ruling(self) -> Iterator[Link]:
@@ -320,6 +333,8 @@ def _appearances(profile: Profile) -> dict[str, Appearance]:
 
 def _could_hold(column: ColumnProfile, role: str) -> bool:
     """Whether the column could hold what one of that role did. Amounts, dates and flags cannot hold names."""
+    if column.proposed_type == "text":  # its role may come from its name alone
+        return True
     if column.role in MEASURES:
         return role in (*MEASURES, "other") or not column.distinct_values
     return column.role not in ("date", "flag") or column.role == role or not column.distinct_values

@@ -86,7 +86,8 @@ class ValueIndex:
 
 
 def can_be_traced(column: ColumnProfile) -> bool:
-    return bool(column.distinct_values) and column.role not in (*MEASURES, "date", "flag")
+    is_plain = column.role in (*MEASURES, "date", "flag") and column.proposed_type != "text"
+    return bool(column.distinct_values) and not is_plain
 
 
 def hints_from(values: ColumnValues) -> list[str]:

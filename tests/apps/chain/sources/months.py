@@ -55,9 +55,9 @@ def receive(team, content, table_id=None):
     return delivery
 
 
-def reopen(team, table_id, header_row):
+def reopen(team, table_id, **options):
     delivery = deliveries.reopen(state_of(table_id).table, actor=team.ana)
-    deliveries.set_read_options(delivery.uploads.get(), ReadOptions(header_row=header_row), actor=team.ana)
+    deliveries.set_read_options(delivery.uploads.get(), ReadOptions(**options), actor=team.ana)
     return delivery
 
 

@@ -150,6 +150,22 @@ def test_a_masked_value_is_refused_as_a_columns_name(team, till, first_reading):
     assert_nothing_shows(team, till)
 
 
+def test_a_wrong_separator_keeps_the_one_column_masked(team):
+    team.upload(csv_of({"Sale Date": [f"2024-01-{1 + n % 28:02}" for n in range(40)]} | JANUARY), "till")
+    delivery = reopen(team, "till", separator=";")
+    assertNotContains(client_of(team.ana).get(delivery.get_absolute_url()), "Madeup")
+    confirm(team, delivery)
+    assert held("till").keys() == state_of("till").counts.by_name.keys()
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_a_masked_number_is_refused_as_a_columns_name_and_so_is_its_whole_row(team, separator):
+    team.upload(csv_of({"Sale": JANUARY["Sale"], "Customer ID": [str(70000 + 7 * n) for n in range(40)]}), "till")
+    assert (
+        "is a value of a masked column" in confirm(team, reopen(team, "till", header_row=2, separator=separator)).error
+    )
+
+
 @pytest.mark.lengthy
 def test_a_true_header_can_be_chosen_though_it_was_among_masked_values(team):
     team.upload(csv_of(JANUARY), "till")
@@ -319,6 +335,15 @@ def test_values_are_held_in_another_table(team, till):
     team.upload(csv_of(cells), "desk")
     assert held("desk") == {"Text": "It holds values that were flagged as personal in the table till, in its column 4."}
     assert_nothing_shows(team, "desk")
+
+
+@pytest.mark.parametrize(("name", "spreads"), [("REMARKS", True), ("Route", False)])
+def test_a_column_held_on_suspicion_alone_holds_nothing_in_another_table(team, till, name, spreads):
+    routes = [f"By the long road to depot {n}" for n in range(40)]
+    give(team, till, without(FEBRUARY, "Remarks") | {name: routes})
+    assert held(till).keys() == {name}
+    team.upload(csv_of({"Trip": MARCH["Sale"], "Way": routes[::-1]}), "trips")
+    assert ("Way" in held("trips")) == spreads
 
 
 def test_the_same_file_as_a_new_table_has_the_same_masks(team, till):
