@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from seshat_engine.plurals import counted
+from seshat_engine.plurals import counted, join_names
 from seshat_engine.profile.model import SENSITIVE, ColumnProfile, Profile, Reading
 from seshat_engine.profile.personal import is_new_reason
 from seshat_engine.record import Record
@@ -75,6 +75,9 @@ def _row_drift(before: Profile, after: Profile) -> Iterator[Drift]:
     old, new = before.duplicate_rows or 0, after.duplicate_rows or 0
     if new > old:
         yield _drift("duplicate_rows", f"Duplicate rows went from {old:,} to {new:,}.", is_breaking=not old)
+    if before.bookkeeping_columns and after.alike_rows > max(before.alike_rows, new):
+        message = f"Rows that repeat in all but {join_names(after.bookkeeping_columns)} went from {before.alike_rows:,}"
+        yield _drift("duplicate_rows", f"{message} to {after.alike_rows:,}.", *after.bookkeeping_columns)
     key = before.pk.columns if before.pk and before.pk.is_unique else next(iter(before.keys), [])
     if key and after.row_count and _is_broken(key, after):
         yield _drift("key_broken", f"{' + '.join(key)} is no longer a key.", *key, is_breaking=True)

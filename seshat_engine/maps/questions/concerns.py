@@ -4,9 +4,11 @@ Answers are stored under these, so they leave out what changes no value: silver 
 list and the width of a number.
 """
 
+from collections.abc import Collection
+
 from seshat_engine.fingerprints import canonical_json
 from seshat_engine.maps import rules
-from seshat_engine.maps.document import Condition, Dimension, SourceMap
+from seshat_engine.maps.document import Condition, Dimension, RowFilter, SourceMap
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.types import TEXT, parse_type
 
@@ -69,11 +71,20 @@ def key(source_map: SourceMap) -> object:
     return [[column.source_name for column in source_map.key_columns], derived]
 
 
-def repeats(source_map: SourceMap) -> object:
-    """Which rows share a key, whether they are numbered, and which exact copies are dropped."""
+def repeats(source_map: SourceMap, counters: Collection[str]) -> object:
+    """Which rows share a key, whether they are numbered, and which copies are dropped."""
     parts = [values(source_map, column.source_name) for column in source_map.key_columns]
-    dropped = sorted(_conditions(source_map, one.drop_when) for one in source_map.row_filters if one.drop_duplicates)
+    dropped = sorted(_conditions(source_map, one.drop_when) for one in filters_of_repeats(source_map, counters))
     return [key(source_map), parts, source_map.generated("occurrence") is not None, dropped]
+
+
+def filters_of_repeats(source_map: SourceMap, counters: Collection[str]) -> list[RowFilter]:
+    """Those that drop exact copies, and those that pick rows by a counter, which is how other copies are dropped."""
+    return [
+        rule
+        for rule in source_map.row_filters
+        if rule.drop_duplicates or (rule.drop_when and all(one.column in counters for one in rule.drop_when))
+    ]
 
 
 def reporting_date(source_map: SourceMap) -> object:

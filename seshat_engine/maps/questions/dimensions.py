@@ -102,6 +102,7 @@ def _remedies(profile: Profile, source_map: SourceMap, disagreements: list[FanOu
             f"{remedy}:{found.column}",
             f"{found.column}: {label.lower()}",
             partial(_remedy, profile, found=found, remedy=remedy),
+            keeps_values_of=found.column if remedy == "on_fact" else "",
         )
         for found in disagreements
         for remedy, label in REMEDIES.items()

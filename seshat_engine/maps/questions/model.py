@@ -21,6 +21,7 @@ class Option:
     key: str
     label: str
     apply: Callable[[SourceMap], SourceMap] = field(compare=False, repr=False)
+    keeps_values_of: str = ""  # it gives every row its own value of this column, so it shows what the map replaces
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from seshat_engine.maps.document import (
 )
 from seshat_engine.maps.editing import Edit, get_column, get_kept
 from seshat_engine.maps.naming import checked_name, unique_name
+from seshat_engine.maps.questions.concerns import filters_of_repeats
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.earlier import dimension_with, put_back, reshape
 from seshat_engine.maps.steps import derive, filters, grain
@@ -47,10 +48,10 @@ def missing_values(profile: Profile, draft: SourceMap, earlier: SourceMap, name:
 
 @Edit
 def repeats(profile: Profile, draft: SourceMap, earlier: SourceMap) -> None:
-    draft.row_filters = [one for one in draft.row_filters if not one.drop_duplicates]
-    for one in earlier.row_filters:
-        if one.drop_duplicates:
-            _add_filter(draft, one)
+    dropping = filters_of_repeats(draft, profile.row_counters)
+    draft.row_filters = [one for one in draft.row_filters if one not in dropping]
+    for one in filters_of_repeats(earlier, profile.row_counters):
+        _add_filter(draft, one)
     grain.set_occurrence.on_draft(profile, draft, earlier.generated("occurrence") is not None)
 
 

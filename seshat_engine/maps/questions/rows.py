@@ -18,7 +18,8 @@ def questions(profile: Profile, source_map: SourceMap, hidden: Collection[str]) 
     state = grain.key_state(profile, source_map)
     yield _grain_question(source_map, state)
     hides_twins = profile.alike_rows and not set(state.columns).isdisjoint(profile.bookkeeping_columns)
-    if state.status == "repeats" or hides_twins or source_map.generated("occurrence") or _duplicate_filters(source_map):
+    drops_copies = any(rule.drop_duplicates for rule in source_map.row_filters)
+    if state.status == "repeats" or hides_twins or source_map.generated("occurrence") or drops_copies:
         yield _repeats_question(profile, source_map, state, hidden)
     yield from _returns_question(profile, source_map, hidden)
 
@@ -44,7 +45,8 @@ def _grain_question(source_map: SourceMap, state: grain.KeyState) -> RaisedQuest
 def _repeats_question(
     profile: Profile, source_map: SourceMap, state: grain.KeyState, hidden: Collection[str]
 ) -> RaisedQuestion:
-    dropping, is_numbered = _duplicate_filters(source_map), source_map.generated("occurrence") is not None
+    dropping = concerns.filters_of_repeats(source_map, profile.row_counters)
+    is_numbered = source_map.generated("occurrence") is not None
     needs_numbers = is_numbered or bool(state.columns and source_map.gold_star.fact and state.status != "proved")
     options = []
     if dropping or needs_numbers != is_numbered:
@@ -57,6 +59,9 @@ def _repeats_question(
     parts = [_describe_dropping(one, hidden) for one in dropping]
     if is_numbered:
         parts.append("Rows that share a key are kept and numbered, so the key cannot detect a double load.")
+    facts = [state.columns, is_numbered, bool(dropping), bool(profile.duplicate_rows)]
+    if _looks_loaded_twice(profile):
+        facts.append("loaded twice")  # an answer about a few repeats does not cover these
     return RaisedQuestion(
         key="repeats",
         kind="occurrence" if is_numbered else "repeats",
@@ -67,25 +72,29 @@ def _repeats_question(
         default="No row is dropped or numbered until the data owner says which.",
         default_source="RC2",
         current=" ".join(parts) or "Repeated rows are kept as they are, and must not share a key after the filters.",
-        fingerprint=fingerprint([state.columns, is_numbered, bool(dropping), bool(profile.duplicate_rows)]),
+        fingerprint=fingerprint(facts),
         options=tuple(options),
-        concerns=concerns.repeats,
+        concerns=partial(concerns.repeats, counters=profile.row_counters),
         restore=partial(restoring.repeats, profile, earlier=source_map),
     )
 
 
-def _duplicate_filters(source_map: SourceMap) -> list[RowFilter]:
-    return [rule for rule in source_map.row_filters if rule.drop_duplicates]
+def _looks_loaded_twice(profile: Profile) -> bool:
+    # A profile stored by 0.1.0 is not judged, so that the answers given on it stand.
+    copies = max(profile.duplicate_rows or 0, profile.alike_rows) if profile.repeated_amounts is not None else 0
+    return 3 * copies > (profile.row_count or 0)
 
 
 def _describe_dropping(rule: RowFilter, hidden: Collection[str]) -> str:
     tests = " and ".join(rules.describe_condition(one, rules.Style(masked=hidden)) for one in rule.drop_when)
-    return f"Exact copies of a row are dropped{f' where {tests}' if tests else ''}."
+    dropped = "Exact copies of a row" if rule.drop_duplicates else "Rows"
+    return f"{dropped} are dropped where {tests}." if tests else f"{dropped} are dropped."
 
 
 @Edit
 def _keep_repeats(profile: Profile, draft: SourceMap, *, numbered: bool) -> None:
-    draft.row_filters = [rule for rule in draft.row_filters if not rule.drop_duplicates]
+    dropping = concerns.filters_of_repeats(draft, profile.row_counters)
+    draft.row_filters = [rule for rule in draft.row_filters if rule not in dropping]
     grain.set_occurrence.on_draft(profile, draft, numbered)
 
 

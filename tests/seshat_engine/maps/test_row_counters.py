@@ -1,6 +1,7 @@
 import pytest
 
-from seshat_engine.maps.steps import grain, keep
+from seshat_engine.maps.steps import filters, grain, keep
+from seshat_engine.profile.drift import find_drift
 from seshat_engine.profile.issues import top_issues
 from seshat_engine.profile.rows import rows_behind
 from tests.seshat_engine.maps.orders import changed, order_lines, renamed, shuffled, table_of, without
@@ -29,9 +30,38 @@ def test_the_business_columns_are_the_key_and_their_repeats_go_to_the_data_owner
     assert (finished.blockers, finished.silver_rows) == ([], len(WITH_A_TWIN))
 
 
+def test_twins_that_are_dropped_by_their_counter_are_kept_if_the_data_owner_says_so(typed):
+    table = table_of(typed, counted(WITH_A_TWIN))
+    last = filters.condition("Row ID", "equals", [str(len(WITH_A_TWIN))])
+    dropping = filters.add_filter(table.profile, table.map, [last], "Loaded twice.")
+    question = table.questions(dropping)["repeats"]
+    assert (question.current.startswith("Rows are dropped where"), table.run(dropping).silver_rows) == (
+        True,
+        len(LINES),
+    )
+    assert question.subject_in(dropping) != table.questions(table.map)["repeats"].subject_in(table.map)
+    kept = choose(question, "number", dropping)
+    assert (table.run(kept).silver_rows, table.run(question.restore(kept)).silver_rows) == (
+        len(WITH_A_TWIN),
+        len(LINES),
+    )
+
+
 def test_choosing_the_counter_does_not_hide_the_twins_from_the_data_owner(typed):
     table = table_of(typed, counted(WITH_A_TWIN))
     assert "in all but Row ID" in table.questions(grain.set_key(table.profile, table.map, ["Row ID"]))["repeats"].why
+
+
+@pytest.mark.parametrize("with_counter", [counted, list])
+def test_an_answer_on_a_few_repeats_outlasts_one_more_but_not_a_double_load(typed, with_counter):
+    few, more, doubled = (
+        table_of(typed, with_counter(lines)) for lines in (WITH_A_TWIN, [*WITH_A_TWIN, LINES[9]], WITH_A_TWIN * 2)
+    )
+    numbered = choose(few.questions(few.map)["repeats"], "number", few.map)
+    subjects = [table.questions(numbered)["repeats"].subject_in(numbered) for table in (few, more, doubled)]
+    assert subjects[0] == subjects[1] != subjects[2]
+    [drift] = [one for one in find_drift(few.profile, doubled.profile) if one.kind == "duplicate_rows"]
+    assert f"went from 1 to {len(WITH_A_TWIN) + 1}" in drift.message
 
 
 COUNTERS = {

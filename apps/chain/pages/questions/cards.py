@@ -62,6 +62,14 @@ class QuestionCard:
         ]
 
     @property
+    def replaced_rows(self) -> dict[str, int]:
+        """By column, the rows to which the map gives another value than their own."""
+        raised, effects = self.item.raised, self.evidence.options if self.evidence else {}
+        tried = [(one.keeps_values_of, effects.get(one.key)) for one in (raised.options if raised else ())]
+        changes = {name: effect.changes for name, effect in tried if name and effect}
+        return {name: found.altered for name, found in changes.items() if found and found.altered}
+
+    @property
     def is_open(self) -> bool:
         return self.item.status == "open"
 

@@ -1,3 +1,5 @@
+import re
+
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.chain.services.option_trials import OptionTrials
@@ -96,8 +98,10 @@ def test_a_reading_says_that_every_row_keeps_its_values_only_while_that_is_so(te
         return page.partition(f'id="{item_of("fan_out:Product ID").id}-outcome-2"')[2].partition("</span>")[0]
 
     assert "9 rows would change." in effect()
+    assert re.findall(r"(\d+) rows get another <bdi>Product Name", tried(client_of(team.dee)).text) == ["9"]
     edit(team, lambda *both: derive.remap(*both, "Product Name", {"Renamed": "Thing 4"}))
     assert "Every row keeps its values." in effect()
+    assert "another <bdi>Product Name</bdi>" not in tried(client_of(team.dee)).text
 
 
 def test_a_blocker_that_a_reading_only_shrinks_is_not_called_mended(team):

@@ -32,7 +32,7 @@ def test_judgment_calls_are_never_accepted_in_bulk(pages_at):
     landed = pages.choose("columns", "column", "Sold On", decide="true", reason="The till failed.")
     assert "column=Menu+Item" in landed
     assert re.search(
-        r"Decided by Ana.* \d\d:\d\d, chosen on its own ?: The till failed\.", pages.read("columns", column="Sold On")
+        r"Decided by Ana.* \d\d:\d\d, chosen individually ?: The till failed\.", pages.read("columns", column="Sold On")
     )
 
 
