@@ -57,8 +57,9 @@ class CheckpointForm(forms.Form):
         self._chosen = chosen
         self.fields["collision"].choices = _ways_to_build(build)  # type: ignore[attr-defined]
         self.fields["shared"].choices = [(name, f"gold.{name}") for name in sorted(build.shareable)]  # type: ignore[attr-defined]
+        is_unseen = build.collision_check and not build.collision_check.connection  # any name may be taken there
         wanted = {
-            "collision": build.collisions or build.options.collision != "replace",
+            "collision": build.collisions or build.options.collision != "replace" or is_unseen,
             "shared": build.shareable,
             "calendar": build.blueprint.calendar,
         }
@@ -82,12 +83,15 @@ def _ways_to_build(build: Build) -> dict[str, str]:
     """Each choice names the tables that it would drop."""
     usual, alongside = (", ".join(one.label for one in build.collisions_if(way)) for way in ("replace", "alongside"))
     unless = ", unless shared" if build.shareable else ""
-    return {
+    ways = {
         "replace": f"Replace: drop {usual}, rows and all{unless}" if usual else "Use the usual names",
         "supersede": "Supersede: keep the table that is there under another name, and take its place",
         "alongside": "Build alongside: use schemas of this table's own, and "
         + (f"drop {alongside} there, rows and all" if alongside else "touch nothing that exists"),
     }
+    if not usual and build.options.collision != "supersede":
+        del ways["supersede"]  # only a table that someone has seen can be given up
+    return ways
 
 
 class TestRemovalForm(forms.Form):

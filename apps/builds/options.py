@@ -1,6 +1,6 @@
 """The build options chosen at the checkpoint, applied to one approved map."""
 
-from apps.builds.models import Checkpoint
+from apps.builds.models import Checkpoint, Survey
 from apps.reviews.models import Submission
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.star.layout import gold_names
@@ -18,7 +18,14 @@ def options_for(submission: Submission, checkpoint: Checkpoint | None) -> BuildO
     chosen = BuildOptions.model_validate(checkpoint.options)
     shown = checkpoint.survey
     replaces = {one.label: one.builders for one in shown.found} if shown else {}
+    if shown and replaces and _has_moved_since(shown):  # a table that no map built was given up in that warehouse only
+        replaces = {label: [one for one in builders if one] for label, builders in replaces.items()}
     # A checkpoint outlives an approval, so shared dimensions that this map no longer has are left out.
     still_there = gold_names(SourceMap.from_plain(submission.bundle.open().map)) if chosen.shared else ()
     shared = [name for name in chosen.shared if name in still_there]
     return chosen.model_copy(update={"shared": shared, "replaces": replaces})
+
+
+def _has_moved_since(shown: Survey) -> bool:
+    latest = Survey.objects.filter(submission__table=shown.submission.table_id).latest("pk")
+    return latest.connection_id != shown.connection_id

@@ -46,7 +46,7 @@ def _guard(blueprint: Blueprint, tables: Sequence[WarehouseTable]) -> str:
     )
     refusal = (
         "RAISE EXCEPTION 'Nothing was changed, because this map did not build %.', taken USING HINT =\n"
-        "    'On the Build page, look for collisions in this warehouse and answer the checkpoint. Then export again.';"
+        "    'Rename it, or answer the checkpoint on the Build page for this warehouse and export again.';"
     )
     body = f"IF taken <> '' THEN\n{indented(refusal)}\nEND IF;"
     why = comment(
@@ -62,7 +62,13 @@ def _guard(blueprint: Blueprint, tables: Sequence[WarehouseTable]) -> str:
 def _move_aside(blueprint: Blueprint, table: WarehouseTable) -> str:
     target, aside = SqlDialect().table(table), f"{table.schema}_superseded"
     name = f"'{target}'"
-    moves = f"CREATE SCHEMA IF NOT EXISTS {ident(aside)};\nALTER TABLE {target} SET SCHEMA {ident(aside)};"
+    earlier = f"{ident(aside)}.{ident(table.name)}"
+    refusal = (
+        f"RAISE EXCEPTION '{earlier} is taken by a table that was superseded earlier.'\n"
+        "    USING HINT = 'Rename or drop it, then run this again.';"
+    )
+    check = f"IF to_regclass('{earlier}') IS NOT NULL THEN\n{indented(refusal)}\nEND IF;"
+    moves = f"{check}\nCREATE SCHEMA IF NOT EXISTS {ident(aside)};\nALTER TABLE {target} SET SCHEMA {ident(aside)};"
     is_another = f"to_regclass({name}) IS NOT NULL\nAND {_builder_of(name)} <> '{blueprint.table_id}'"
     body = f"IF {is_another} THEN\n{indented(moves)}\nEND IF;"
     why = f"-- A table of this name that this map did not build moves to {aside}."

@@ -64,14 +64,14 @@ def _checkpoint(build: Build) -> BuildStage:
         note = f"{count} of the new tables {pluralize(count, 'has a name that is,have names that are')} taken."
         return BuildStage(title, url, "open", note, StageAction("Answer the checkpoint", url))
     if (where := build.collision_check.connection) is None:
-        note = "No warehouse was looked at. Where a name is taken, the drafts stop and change nothing."
-        return BuildStage(title, url, "not_checked", note)
+        note = "No warehouse was looked at. The drafts stop at a table that nobody gave up, and change nothing."
+        return BuildStage(title, url, "not_checked", f"{note} {_what_happens_to_collisions(build)}".strip())
     return BuildStage(title, url, "done", _what_happens_to_collisions(build) or f"Nothing collides in {where}.")
 
 
 def _what_happens_to_collisions(build: Build) -> str:
     choice, own = build.options.collision, {table.label for table in build.blueprint.claimed}
-    taken = ", ".join(one.label for one in build.collisions if one.label in own)
+    taken = ", ".join(label for label, builders in build.options.replaces.items() if builders and label in own)
     sentences = [
         "Built alongside." if choice == "alongside" else "",
         f"The drafts {'supersede' if choice == 'supersede' else 'replace'} {taken}." if taken else "",

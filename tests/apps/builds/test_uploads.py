@@ -84,7 +84,29 @@ def test_a_view_can_be_superseded_but_not_replaced(team, approved, dw, warehouse
     answer(team, "supersede")
     deploy_drafts(team, warehouse, tmp_path)
     assert warehouse.sql("TABLE gold_superseded.fct_shop") == [("theirs",)]
+
+    warehouse.sql(f"DROP TABLE gold.fct_shop; {THEIRS}")
+    with pytest.raises(AssertionError, match="superseded earlier"):
+        deploy_drafts(team, warehouse, tmp_path / "again")
     warehouse.sql("DROP SCHEMA gold_superseded CASCADE")
+
+
+def test_a_table_given_up_in_one_warehouse_is_not_given_up_in_the_next(team, approved, dw, warehouse, tmp_path):
+    warehouse.sql(THEIRS)
+    look(team, dw)
+    answer(team, "replace")
+    finished(checkpoints.look_for_collisions(approved, actor=team.ana))
+    assert "The drafts replace" not in client_of(team.ana).get(BUILD).text
+    with pytest.raises(AssertionError, match=r"this map did not build gold\.fct_shop"):
+        deploy_drafts(team, warehouse, tmp_path)
+
+
+def test_the_drafts_can_go_alongside_in_a_warehouse_that_nobody_looked_at(team, approved):
+    finished(checkpoints.look_for_collisions(approved, actor=team.ana))
+    page = client_of(team.ana).get(CHECKPOINT).text
+    assert ("Build alongside" in page, "Supersede" in page) == (True, False)
+    client_of(team.ana).post(CHECKPOINT, {"collision": "alongside", "calendar": "extract"})
+    assert build_of(approved).options.collision == "alongside"
 
 
 def test_only_the_file_that_was_approved_matches(team, deployed, dw, warehouse, tmp_path, destroy):

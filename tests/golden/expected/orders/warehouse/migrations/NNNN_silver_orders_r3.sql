@@ -21,7 +21,7 @@ DO $$ DECLARE taken text := (SELECT string_agg(name, ', ' ORDER BY name) FROM (
 BEGIN
     IF taken <> '' THEN
         RAISE EXCEPTION 'Nothing was changed, because this map did not build %.', taken USING HINT =
-            'On the Build page, look for collisions in this warehouse and answer the checkpoint. Then export again.';
+            'Rename it, or answer the checkpoint on the Build page for this warehouse and export again.';
     END IF;
 END $$;
 
