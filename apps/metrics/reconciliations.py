@@ -126,14 +126,19 @@ class JudgedReconciliation:
         if not person.holds(*REVIEWER_ROLES):
             return "Someone with the governance or the data owner role accepts a wider tolerance."
         if person.pk in self.widener_ids:
-            return "You compared with this tolerance, so another person has to accept it."
+            return (
+                "You compared with this tolerance, so another person has to accept it. If nobody else may, "
+                "have an analyst make the comparison, and accept theirs."
+            )
         return ""
 
-    @property
+    @cached_property
     def widener_ids(self) -> set[int]:
         """Who has used it on these figures. Otherwise one could accept one's own by having another compare again."""
         same = (one for one in self._earlier_of_same_figures() if not self.tolerance.is_wider_than(one.tolerance))
-        return {one.record.requested_by_id for one in (self, *same)}
+        ids = {one.record.requested_by_id for one in (self, *same)}
+        is_anyone_left = any(one.holds(*REVIEWER_ROLES) and one.pk not in ids for one in self.catalog.table.readers)
+        return ids if is_anyone_left else {self.record.requested_by_id}  # two people have still seen it
 
     def _earlier_of_same_figures(self) -> Iterator["JudgedReconciliation"]:
         """The latest first. A copy of the metric under another name has the same figures."""

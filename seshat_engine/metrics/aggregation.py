@@ -25,6 +25,7 @@ class _Aggregates:
     denominators: Integers
     scale: int = 0
     is_rounded: bool = False
+    is_blank: Mask | None = None  # of a sum: the group has rows, and none of them has a value
 
     def exact(self, group: int) -> Fraction | None:
         denominator = int(self.denominators[group]) * 10**self.scale
@@ -59,7 +60,10 @@ class GroupValues:
 
     def figure(self, group: int) -> MetricFigure:
         top, bottom = (self._top.value(group), self._bottom.value(group)) if self._bottom else (None, None)
-        return MetricFigure(value=self.value(group), rows=int(self.rows[group]), top=top, bottom=bottom)
+        is_blank = self._top.is_blank is not None and self._top.is_blank[group]  # which is not a measured zero
+        return MetricFigure(
+            value=None if is_blank else self.value(group), rows=int(self.rows[group]), top=top, bottom=bottom
+        )
 
 
 def one_group(rows: Integers) -> Groups:
@@ -81,6 +85,7 @@ def by_period(days: Integers, period: Period) -> tuple[Groups, list[date]]:
 
 def _aggregate(star: StarRows, term: MeasureTerm, rows: Integers, groups: Groups, flipped: Mask | None) -> _Aggregates:
     counted = star.where(term.where)
+    has_rows = Groups(groups.ids[counted.take(rows)], groups.size).counts() > 0 if term.where else groups.counts() > 0
     if term.column:
         counted &= ~star.column(term.column).rows(UNKNOWN if term.aggregation != "sum" else Mark.NULL)
     if not counted.all():
@@ -107,8 +112,9 @@ def _aggregate(star: StarRows, term: MeasureTerm, rows: Integers, groups: Groups
         found[0] = numbers.sum()
     else:
         np.add.at(found, groups.ids, numbers)
-    is_average = term.aggregation == "average"
-    return _Aggregates(sign * found, groups.counts() if is_average else ones, scale, is_average)
+    if term.aggregation == "average":
+        return _Aggregates(sign * found, groups.counts(), scale, is_rounded=True)
+    return _Aggregates(sign * found, ones, scale, is_blank=has_rows & (groups.counts() == 0))
 
 
 def _distinct_counts(groups: Groups, values: Groups) -> Integers:

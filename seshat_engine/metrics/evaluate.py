@@ -17,6 +17,7 @@ from seshat_engine.metrics.star import NO_DAY, StarRows
 
 MOST_PARTS = 50
 _MOST_FILLED_PERIODS = 4000
+_STRAY_SHARE, _USUAL_PAUSE_DAYS = 0.01, 7
 
 
 def evaluate(star: StarRows, query: Query, *, taken_on: date = date.max) -> Result:
@@ -74,11 +75,17 @@ def _over_time(star: StarRows, query: Query, rows: Integers, days: Integers, tak
 
 
 def _last_finished_day(known: Integers, data: Span, taken_on: date) -> date:
-    """The last day with complete data. Rows dated after the snapshot are ignored."""
-    reached = data.end
-    if reached > taken_on:
-        reached = date.fromordinal(int(known[known <= taken_on.toordinal()].max(initial=1)))
-    return min(reached, add_days(taken_on, -1))
+    """The last day with complete data. Rows dated after the snapshot are ignored, and so are stray ones before it."""
+    first = data.start.toordinal()
+    rows_by_day = np.bincount(known - first)[: max(taken_on.toordinal() - first + 1, 0)]
+    if not len(days := np.flatnonzero(rows_by_day)):
+        return date.min
+    # A stray is among the last few rows, after a pause far longer than any among the others.
+    share_so_far, pauses = np.cumsum(rows_by_day[days])[:-1] / rows_by_day.sum(), np.diff(days)
+    is_late = share_so_far >= 1 - _STRAY_SHARE
+    usual = pauses[(share_so_far > _STRAY_SHARE) & ~is_late].max(initial=0)
+    ends = days[:-1][is_late & (pauses > max(2 * usual, _USUAL_PAUSE_DAYS))]
+    return min(add_days(data.start, int(ends[0] if len(ends) else days[-1])), add_days(taken_on, -1))
 
 
 def _period_figures(

@@ -44,7 +44,7 @@ class Query(Record):
 
 
 class MetricFigure(Record):
-    value: Decimal | None  # None for an average of nothing, or a division by zero
+    value: Decimal | None  # None for an average of nothing, a sum of blanks alone, or a division by zero
     rows: int
     top: Decimal | None = None  # only a ratio has these two
     bottom: Decimal | None = None

@@ -16,8 +16,8 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.metrics.results import Query, Result
 
 _POLL_SECONDS = 0.03
-# In each key, so that no release opens a result of another shape. Any new text will do when `Result` changes shape.
-_RESULT_VERSION = "cd83e502b3ac89c90c58cebff85280537bbe71eb2a1a11d1cbc3460531625c28"
+# In each key, so that no release opens another's result. Change it when `Result` changes its shape or its meaning.
+_RESULT_VERSION = "2"
 
 
 @dataclass(frozen=True)
@@ -101,11 +101,8 @@ def _answer(data: ApprovedData, query: Query, value: Value | None) -> QueryState
         return QueryState(error=does_not_run(data.faults))
     if value is None:
         return QueryState()
-    # The first release stored results for data that it had not tried, and totals that left out most of their rows.
     if value.sealed_result and data.trial:
-        result = Result.model_validate_json(data.unseal(value.sealed_result))
-        if result.rows_left_out <= result.total.rows:
-            return QueryState(result)
+        return QueryState(Result.model_validate_json(data.unseal(value.sealed_result)))
     if value.error:
         return QueryState(error=value.error)
     if value.job is None or value.job.state == State.DONE:

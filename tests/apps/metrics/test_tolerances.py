@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from pytest_django.asserts import assertContains, assertNotContains
 
+from apps.accounts.models import User
 from apps.audit.models import Event
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
@@ -63,6 +64,16 @@ def test_a_tolerance_that_is_widened_after_a_gap_needs_a_second_person(team, rev
     assert status() == "matched"  # that tolerance has been accepted
     give(team.ana, revenue, figure=str(total() + 6), tolerance="6")
     assert status() == AWAITING
+
+
+def test_the_only_data_owner_can_accept_her_wider_tolerance_once_an_analyst_has_compared(team, revenue):
+    User.objects.exclude(pk__in=[team.ana.pk, team.dee.pk]).update(is_active=False)
+    figure = str(total() + 2)
+    give(team.dee, revenue, figure=figure, tolerance="1")
+    for person, reply in (team.dee, 403), (team.ana, 302):
+        url = give(person, revenue, figure=figure, tolerance="5").url
+        assert client_of(team.dee).post(f"{url}accept/").status_code == reply
+    assert status() == "matched"
 
 
 def test_neither_a_copy_of_the_metric_nor_another_unit_hides_a_widening_but_other_dates_are_none(team, revenue):

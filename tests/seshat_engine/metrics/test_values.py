@@ -179,3 +179,20 @@ def test_one_stray_early_date_does_not_become_a_rates_total(star_with, period):
     result = evaluate(star, Query(formula=formula(term("average", "amount")), period=period))
     expected = (sum(Decimal(sale.amount) for sale in may) + Decimal("1.25")) / (len(may) + 1)
     assert (result.total.value, result.rows_left_out, result.days.end) == (round(expected, 6), 0, may[-1].day)
+
+
+def test_one_stray_late_date_completes_no_month(star_with):
+    sales = [sale._replace(id=f"{sale.id}-{copy}") for sale in SILVER for copy in range(3)]
+    usual = evaluate(star_with(rows=sales), Query.overall(NET))
+    result = evaluate(
+        star_with(rows=[*sales, sales[0]._replace(id="stray", sold_at="2024-07-08T10:00:00")]), Query.overall(NET)
+    )
+    assert [one.name for one in result.periods if not one.complete][-3:] == ["May 2024", "Jun 2024", "Jul 2024"]
+    assert result.change == usual.change
+
+
+def test_a_month_whose_amounts_are_all_blank_has_no_value_and_one_without_rows_has_zero(star_with):
+    sales = [sale._replace(amount="") if sale.day.month == 4 else sale for sale in SILVER if sale.day.month != 2]
+    result = evaluate(star_with(rows=sales), Query.overall(NET))
+    values = {one.name: one.value for one in result.periods}
+    assert (values["Feb 2024"], values["Apr 2024"], result.change.percent) == (0, None, None)
