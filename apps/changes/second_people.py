@@ -1,13 +1,13 @@
 """Nobody approves their own contract or test, or accepts their own explanation. This says who may instead."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from apps.accounts.models import User
+from apps.accounts.models import Role, User
 from apps.builds.reconciliations import ReconciliationStatus
-from apps.changes.people import STEWARD_ROLES, is_named, name_of, why_cannot_approve
+from apps.changes.people import EDITOR_ROLES, STEWARD_ROLES, is_named, name_of, why_cannot_approve
 from apps.changes.statement_store import StatementStore
 from apps.sources.models import Table
 from seshat_engine.changes.authority import NamedPeople
@@ -21,16 +21,16 @@ class SecondPeople:
     totals_basis: str
 
     def why_cannot_approve_contract(self, person: User) -> str:
-        return why_cannot_approve(person, self._contract_owner, self._contract_authors, "contract")
+        return why_cannot_approve(person, self._contract_owner, self._barred(self._contract_authors), "contract")
 
     def why_cannot_approve_test(self, name: str, person: User) -> str:
-        return why_cannot_approve(person, self.people.quality_reviewer, self._test_authors[name], "test")
+        return why_cannot_approve(person, self.people.quality_reviewer, self._barred(self._test_authors[name]), "test")
 
     def why_cannot_accept(self, person: User) -> str:
         """Of the explanation of a mismatch with the control totals."""
         if not (person.holds(*STEWARD_ROLES) or is_named(person, self.people.business_owner)):
             return "The business owner, or someone with the governance or data owner role, accepts an explanation."
-        if person in self._explainers:
+        if person in self._barred(self._explainers, STEWARD_ROLES):
             return "You explained this mismatch, so another person has to accept the explanation."
         return ""
 
@@ -45,6 +45,11 @@ class SecondPeople:
             refusal = partial(self.why_cannot_approve_test, name)
             asked["test_not_approved", name] = self._first(people.quality_reviewer, refusal)
         return asked
+
+    def _barred(self, authors: list[User], roles: Collection[Role] = EDITOR_ROLES) -> list[User]:
+        """Every author or, if that leaves nobody to sign, the last one. Two people have then still seen it."""
+        is_anyone_left = any(person.holds(*roles) and person not in authors for person in self._readers)
+        return authors if is_anyone_left else authors[-1:]
 
     def _first(self, named: str, refusal: Callable[[User], str]) -> str:
         """The person named, unless they are refused. Then the first who is not, or nobody."""
@@ -62,19 +67,21 @@ class SecondPeople:
         return str((self.store.content("contract") or {}).get("owner", ""))
 
     @cached_property
-    def _contract_authors(self) -> set[User]:
-        """Who has saved it since it was last approved."""
+    def _contract_authors(self) -> list[User]:
+        """Who has saved it since it was last approved, in order."""
         since = int(self.store.version("contract_signoff") or 0)
-        return {one.author for one in self.store.statements.filter(topic="contract", pk__gt=since).defer("content")}
+        saves = self.store.statements.filter(topic="contract", pk__gt=since).defer("content")
+        return [one.author for one in saves.order_by("pk")]
 
     @cached_property
-    def _test_authors(self) -> defaultdict[str, set[User]]:
+    def _test_authors(self) -> defaultdict[str, list[User]]:
         """Of any version, or one could approve one's own test after another's slight edit."""
-        authors = defaultdict(set)
-        for version in self.table.case_versions.select_related("author"):
-            authors[str(version)].add(version.author)
+        authors = defaultdict(list)
+        for version in self.table.case_versions.select_related("author").order_by("pk"):
+            authors[str(version)].append(version.author)
         return authors
 
     @cached_property
-    def _explainers(self) -> set[User]:
-        return {one.author for one in self.store.statements.filter(topic="explanation", key=self.totals_basis)}
+    def _explainers(self) -> list[User]:
+        saves = self.store.statements.filter(topic="explanation", key=self.totals_basis)
+        return [one.author for one in saves.order_by("pk")]

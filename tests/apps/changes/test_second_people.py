@@ -2,6 +2,7 @@
 
 from pytest_django.asserts import assertContains, assertNotContains
 
+from apps.accounts.models import User
 from apps.builds.services import transform_tests
 from apps.changes.models import IssuedPacket, PacketVerdict
 from seshat_engine.changes.packet import PacketReview
@@ -48,6 +49,15 @@ def test_a_contract_that_its_owner_wrote_is_approved_by_another(team, people):
     ana.edit_contract(deletions="any_time")
     assert asked_for("contract_unapproved", ana) == {"": dee.name}
     assert [one.sign_contract().status_code for one in (oli, dee)] == [403, 302]
+
+
+def test_a_team_of_two_who_both_wrote_the_contract_is_not_stuck(people):
+    ana, _, dee = people
+    User.objects.exclude(pk__in=[ana.person.pk, dee.person.pk]).update(is_active=False)
+    ana.edit_contract(owner=dee.name)
+    dee.edit_contract(duplicates="exact_copies")
+    assert asked_for("contract_unapproved", ana) == {"": ana.name}
+    assert [one.sign_contract().status_code for one in (dee, ana)] == [403, 302]
 
 
 def test_a_test_that_the_quality_reviewer_wrote_is_approved_by_another(team, people):
