@@ -73,6 +73,16 @@ class RepositoryCopy:
         return export if export and (export.state == "revoked" or self.has_revoked_approval) else None
 
     @property
+    def to_close(self) -> Export | None:
+        """A revocation that was offered on a branch, and would undo a later approval if it were merged now."""
+        first = next(filter(self._is_in_force, self.exports), None)
+        # If the approval found nothing to change on the main branch, the revocation had not been merged.
+        if not (self.has_approval and first and first.branch == self.repository.branch and not first.changed):
+            return None
+        earlier = (one for one in reversed(self.exports) if one.pk < first.pk and one.state == "revoked")
+        return next((one for one in earlier if one.branch.startswith(EXPORT_BRANCH_PREFIX)), None)
+
+    @property
     def branches_to_revoke(self) -> list[str]:
         """Those that read CLEARED for a revoked approval, with nothing pushed to mend that."""
         main = self.repository.branch

@@ -21,6 +21,7 @@ def _git_status(state: TableState) -> GitStatus:
     is_in_git = len(lacking) < len(copies)
     # With the approval nowhere, the stage says enough about a repository that only lacks it.
     notes = [_why_lacking(copy) or (f"{copy.repository} does not have it." if is_in_git else "") for copy in lacking]
+    notes += [f"Do not merge {copy.to_close.branch} into {copy.repository}." for copy in copies if copy.to_close]
     if any(copy.to_merge for copy in lacking):
         action = "See what to merge"
     else:

@@ -81,6 +81,21 @@ def test_a_branch_is_not_in_git_until_it_is_seen_merged(team, approved, tmp_path
     assert Event.objects.filter(action="export.found_merged").count() == 1
 
 
+def test_a_revocation_that_was_never_merged_is_to_be_closed_once_the_map_is_approved_again(team, approved, tmp_path):
+    hosted = with_pull_requests(team, tmp_path / "hosted")
+    export(team, "hosted")
+    merge(hosted, branch_to_merge(team))
+    revoke(team, approved)
+    run_jobs()
+    revocation = branch_to_merge(team)
+    approve_again(team)
+    assertContains(export(team, "hosted"), f"Close the pull request for <code>{revocation}</code>")
+    assert f"Do not merge {revocation}" in home(team)
+    merge(hosted, revocation)
+    check(team)
+    assert "in git" not in home(team)
+
+
 def test_the_branch_that_the_page_names_does_what_it_says_in_every_round(team, approved, tmp_path):
     hosted = with_pull_requests(team, tmp_path / "hosted")
     for _ in range(2):  # the second round writes the same files as the first
