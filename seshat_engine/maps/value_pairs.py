@@ -32,6 +32,11 @@ def reads_as_header(line: Sequence[str], names: Iterable[str]) -> bool:
     return any(_words([cell]) <= known for cell in line)
 
 
+def is_a_group(cell: str, rows: Iterable[Sequence[str]]) -> bool:
+    """Whether several lines end in it. A header's word comes once."""
+    return sum(_nonblank_cells(row)[-1:] == [cell] for row in rows) > 1
+
+
 def is_reversed(header: Sequence[str], source_names: Iterable[str]) -> bool:
     """Whether the header names the source column second, so that the groups come first."""
     known = _words(source_names)

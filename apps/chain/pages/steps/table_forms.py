@@ -58,17 +58,20 @@ class _TableForm(AdditionForm):
         else:
             rows = column_sheet.read_rows(file.name, file.read())
         first = value_pairs.first_line(rows)
-        if has_header := self._is_header(first, is_expected=bool(file)):
-            self.notice = "The table's first line was read as its header, and left out."
+        if has_header := self._is_header(first, rows, is_expected=bool(file)):
+            self.notice = f"The table's first line ({', '.join(first)}) was read as its header, and left out."
             if value_pairs.is_reversed(first, self.source_map.names_for(self.cleaned_data["column"])):
                 rows = [row[::-1] for row in rows]
+                self.notice += " It names the source column second, so the two columns were swapped."
         return value_pairs.pairs_from_rows(rows, has_header=has_header)
 
-    def _is_header(self, line: list[str], *, is_expected: bool) -> bool:
+    def _is_header(self, line: list[str], rows: Sequence[Sequence[str]], *, is_expected: bool) -> bool:
         """A file starts with a header, and a pasted table may. Neither does if the column holds that value."""
         source, snapshot = self.cleaned_data["column"], self.state.draft.run.snapshot
         names = [*self.source_map.names_for(source), self.cleaned_data.get("name", "")]
-        if not line or line[0] in self.shown or not (is_expected or value_pairs.reads_as_header(line, names)):
+        if not line or line[0] in self.shown or value_pairs.is_a_group(line[-1], rows):
+            return False
+        if not (is_expected or value_pairs.reads_as_header(line, names)):
             return False
         if snapshot is None or snapshot.is_destroyed:
             return True

@@ -46,6 +46,8 @@ def test_an_addition_never_replaces_a_rule(pages_at, action, fields, other):
         ("From -> To\nTea -> Drinks", ["Tea"]),
         ("Cake -> Course\nTea -> Drinks", ["Cake", "Tea"]),
         ("Juice -> Drinks\nTea -> Drinks", ["Juice", "Tea"]),
+        ("Latte -> Course\nTea -> Course", ["Latte", "Tea"]),
+        ("Gift card -> Item\nTea -> Item", ["Gift card", "Tea"]),
         (b"Dish,Kind\nTea,Drinks\n", ["Tea"]),
         (b"Cake,Food\nTea,Drinks\n", ["Cake", "Tea"]),
     ],
