@@ -93,7 +93,7 @@ def matching(events: QuerySet[Event], search: str) -> QuerySet[Event]:
 def _in_any_case(word: str) -> str:
     """A pattern for the word. The database may know the upper and lower case of ASCII letters only."""
     return "".join(
-        f"[{one}{one.swapcase()}]" if one.isalpha() and not one.isascii() else re.escape(one) for one in word
+        f"(?:{one}|{one.swapcase()})" if one.isalpha() and not one.isascii() else re.escape(one) for one in word
     )
 
 

@@ -50,6 +50,12 @@ def test_each_round_shows_its_own_reason_and_links_to_itself(team, sales, monkey
     assert ("Still early." in download, "hunter2" in download) == (not is_from_release, False)
 
 
+def test_a_letter_whose_capital_is_two_letters_finds_only_itself(team, sales):
+    for name in "Straße", "Strase":
+        audit.record("token.created", actor=team.ana, subject=team.ana, name=name)
+    assert len(found(team.ana, "straße")) == 1
+
+
 def test_a_reason_cannot_start_a_line_of_the_download(team, approved):
     revoke(team, approved, "=1+1\n=2+2\r@SUM(1)")
     lines = see(team.dee, "home:audit_export").getvalue().decode().splitlines()
