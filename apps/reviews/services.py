@@ -180,7 +180,7 @@ def _signing_role(user: User) -> str:
 
 def _require_pending(rounds: Rounds) -> Round:
     if rounds.pending is None:
-        raise Conflict("Nothing is waiting for review. The map may have changed since you opened it.")
+        raise Conflict("Nothing is waiting for review. It was decided, withdrawn or changed since you opened it.")
     return rounds.pending
 
 

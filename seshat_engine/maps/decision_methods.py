@@ -21,7 +21,7 @@ IN_BULK = frozenset(
 )
 
 _WORDS: dict[str, str] = {
-    DecisionMethod.CHOSEN: "chosen on its own",
+    DecisionMethod.CHOSEN: "chosen individually",
     DecisionMethod.TOGETHER: "changed for several columns at once",
     DecisionMethod.SHEET: "edited in a column sheet",
     DecisionMethod.ANSWER: "set by an answer",

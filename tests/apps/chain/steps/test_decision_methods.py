@@ -33,10 +33,10 @@ def test_the_reviewer_reads_and_signs_how_each_column_was_decided(team, sales):
         line for line in bundle.files[layout.ASSUMPTIONS].splitlines() if "on its own" in line
     )
     page = text_of(StepPages(team.gil, sales).client.get(f"/tables/{sales}/review/", follow=True))
-    assert "1 column chosen on its own Total" in page
+    assert "1 column chosen individually Total" in page
     assert f"{len(made) - 3} columns accepted in bulk" in page
-    assert "2. Grain and key The whole step chosen on its own" in page
-    assert "Step 1: chosen on its own. Steps 3 and 4: sent with a whole map through the API." in page
+    assert "2. Grain and key The whole step chosen individually" in page
+    assert "Step 1: chosen individually. Steps 3 and 4: sent with a whole map through the API." in page
 
 
 def test_deciding_a_column_replaces_its_bulk_acceptance_but_never_withdraws_a_submission(team, sales):
@@ -45,7 +45,7 @@ def test_deciding_a_column_replaces_its_bulk_acceptance_but_never_withdraws_a_su
     for _ in range(2):
         pages.choose("keep", "keep_or_drop", "Total", decision="keep", decide="true")
     assert [one.method for one in Decision.objects.filter(subject="Total")] == ["bulk", "chosen"]
-    assert "chosen on its own" in pages.read("keep", column="Total")
+    assert "chosen individually" in pages.read("keep", column="Total")
     team.prepare(sales)
     team.submit(sales)
     pages.choose("keep", "keep_or_drop", "Item", decision="keep", decide="true")
