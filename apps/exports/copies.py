@@ -53,11 +53,7 @@ class RepositoryCopy:
     @cached_property
     def to_merge(self) -> Export | None:
         """The export whose branch must be merged for the main branch to be right."""
-        first_by_branch: dict[str, Export] = {}
-        for export in self.exports:  # a later commit on such a branch only takes back what the first one offered
-            if export.branch.startswith(EXPORT_BRANCH_PREFIX) and export.state != "draft":
-                first_by_branch.setdefault(export.branch, export)
-        offered = next(reversed(first_by_branch.values()), None)
+        offered = next(reversed(self._offered), None)
         if offered is None or (self.on_main_branch and self.on_main_branch.pk >= offered.pk):
             return None
         if offered.state == "approved":
@@ -79,8 +75,7 @@ class RepositoryCopy:
         # If the approval found nothing to change on the main branch, the revocation had not been merged.
         if not (self.has_approval and first and first.branch == self.repository.branch and not first.changed):
             return None
-        earlier = (one for one in reversed(self.exports) if one.pk < first.pk and one.state == "revoked")
-        return next((one for one in earlier if one.branch.startswith(EXPORT_BRANCH_PREFIX)), None)
+        return next((one for one in reversed(self._offered) if one.pk < first.pk and one.state == "revoked"), None)
 
     @property
     def branches_to_revoke(self) -> list[str]:
@@ -93,6 +88,15 @@ class RepositoryCopy:
         """Whether it carries an approval that was revoked, or an earlier one."""
         revoked = self.rounds.last_revoked
         return export.state == "approved" and bool(revoked and (export.submission_id or 0) <= revoked.submission.pk)
+
+    @cached_property
+    def _offered(self) -> list[Export]:
+        """The exports that opened a branch for a pull request, oldest first."""
+        first_by_branch: dict[str, Export] = {}
+        for export in self.exports:  # a later commit on such a branch only takes back what the first one offered
+            if export.branch.startswith(EXPORT_BRANCH_PREFIX) and export.state != "draft":
+                first_by_branch.setdefault(export.branch, export)
+        return list(first_by_branch.values())
 
     @cached_property
     def _last_by_branch(self) -> dict[str, Export]:
