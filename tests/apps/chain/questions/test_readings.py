@@ -97,8 +97,9 @@ def test_a_reading_says_that_every_row_keeps_its_values_only_while_that_is_so(te
         page = tried(client_of(team.dee)).text
         return page.partition(f'id="{item_of("fan_out:Product ID").id}-outcome-2"')[2].partition("</span>")[0]
 
+    # One product has nine rows. The two latest name it otherwise, and the map keeps the commonest name.
     assert "9 rows would change." in effect()
-    assert re.findall(r"(\d+) rows get another <bdi>Product Name", tried(client_of(team.dee)).text) == ["9"]
+    assert re.findall(r"(\d+) rows get another <bdi>Product Name", tried(client_of(team.dee)).text) == ["2"]
     edit(team, lambda *both: derive.remap(*both, "Product Name", {"Renamed": "Thing 4"}))
     assert "Every row keeps its values." in effect()
     assert "another <bdi>Product Name</bdi>" not in tried(client_of(team.dee)).text

@@ -30,7 +30,7 @@ def test_the_reviewer_reads_and_signs_how_each_column_was_decided(team, sales):
     made = {one.subject: one.method for one in bundle.decisions if one.step == 1}
     assert [made[name] for name in ("Total", "Item", "Paid By", "Sale ID")] == ["chosen", "bulk", "together", "bulk"]
     assert "| `Total` | " in next(
-        line for line in bundle.files[layout.ASSUMPTIONS].splitlines() if "on its own" in line
+        line for line in bundle.files[layout.ASSUMPTIONS].splitlines() if "chosen individually" in line
     )
     page = text_of(StepPages(team.gil, sales).client.get(f"/tables/{sales}/review/", follow=True))
     assert "1 column chosen individually Total" in page
@@ -93,4 +93,4 @@ def test_a_decision_stored_without_a_method_is_shown_as_neither_and_signed_as_be
     page = text_of(StepPages(team.gil, sales).client.get(f"/tables/{sales}/review/", follow=True))
     assert "not recorded how" in page
     assert "in bulk" not in page
-    assert "on its own" not in page
+    assert "chosen individually" not in page
