@@ -240,7 +240,8 @@ def test_a_warehouse_column_is_followed_too(team, warehouse):
     )
     tables.add_warehouse_table(add_connection("dw", warehouse.dsn(), actor=team.ada), "bronze", "held", actor=team.ana)
     run_jobs()
-    for change in "DROP customer_name", "ADD ordered_by text DEFAULT 'Madeup anew'":
+    other_names = "ADD ordered_by text GENERATED ALWAYS AS ('Another ' || id::text) STORED"
+    for change in "DROP customer_name", other_names:
         warehouse.sql(f"ALTER TABLE bronze.held {change}")
         for snapshot in Snapshot.objects.all():
             snapshots.expire(snapshot)
