@@ -47,6 +47,11 @@ def test_nobody_reviews_a_table_that_they_cannot_open():
     assert objection(sees=False) == "Gil is not named on this table's connection."
 
 
+def test_someone_who_was_deactivated_reviews_nothing_whatever_roles_they_kept():
+    gil = rules.Person(id=1, name="Gil", roles=["governance"], is_active=False)
+    assert rules.objection_to(gil, submitter_ids=[], editor_ids=[]) == "Gil has been deactivated."
+
+
 def test_only_an_analyst_in_person_submits_the_finished_map_that_they_saw(team, sales):
     with pytest.raises(Conflict, match="not ready"):
         team.submit(sales)
