@@ -1,10 +1,8 @@
 """Previews a file, and combines several files into one table by matching their headers."""
 
-import re
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from typing import Protocol
 
 import pyarrow as pa
 
@@ -12,25 +10,14 @@ from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.readers.batching import even_batches, text_batch
-from seshat_engine.readers.delimited import DelimitedFile
+from seshat_engine.readers.formats import FileTable, open_table
 from seshat_engine.readers.inputs import InputFile, ReadOptions
-from seshat_engine.readers.line_counts import LineNumbers
-from seshat_engine.readers.parquet import ParquetTable
-from seshat_engine.readers.table import GridTable
-from seshat_engine.readers.workbook import Sheet
 from seshat_engine.record import Record
 from seshat_engine.source import SourceColumn, SourceInfo, SourceKind, SourcePart
 
 _PREVIEW_ROWS = 20
 _PREVIEW_CELLS = 2_000_000
 _SMALL_BYTES = 64 * 2**20  # the most text that is read during a web request
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OTHER_FORMATS = {
-    rb"\x1f\x8b|BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "is compressed. Unpack it first",
-    rb"%PDF-": "is a PDF. Export the table as CSV or xlsx",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table|meta|head)": "is HTML or XML. Save it again as xlsx or CSV",
-    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:': "is JSON. Export the table as CSV or Parquet",
-}
 
 
 class FilePreview(Record):
@@ -49,28 +36,9 @@ class FilePreview(Record):
     warnings: list[str]
 
 
-class _Table(Protocol):
-    kind: SourceKind
-    sheets: list[str]
-    number_names: set[str]
-
-    @property
-    def names(self) -> list[str]: ...
-    @property
-    def options(self) -> ReadOptions: ...
-    @property
-    def ragged(self) -> LineNumbers: ...
-    @property
-    def notices(self) -> list[str]: ...
-    @property
-    def warnings(self) -> list[str]: ...
-    def scan_columns(self, progress: Progress) -> None: ...
-    def batches(self) -> Generator[pa.RecordBatch, None, None]: ...
-
-
 def preview(file: InputFile, options: ReadOptions) -> FilePreview:
     """Ragged rows are reported here, not refused."""
-    table = _open_table(file, options, SILENT)
+    table = open_table(file, options, SILENT)
     rows: list[list[str | None]] = []
     checked, size, is_complete = 0, 0, True
     with closing(table.batches()) as batches:
@@ -122,7 +90,7 @@ class FileSource:
             yield batch
 
     def _combined(self, progress: Progress) -> Iterator[pa.RecordBatch]:
-        tables = [_open_table(file, options, progress) for file, options in self._files]
+        tables = [open_table(file, options, progress) for file, options in self._files]
         for table in tables:
             table.scan_columns(progress)
         names, layouts = self._combine_headers(tables)
@@ -140,7 +108,7 @@ class FileSource:
             parts.append(SourcePart(name=file.name, row_count=done - start, absent_columns=missing))
         self._info = self._describe(tables, layouts, names, parts)
 
-    def _combine_headers(self, tables: Sequence[_Table]) -> tuple[list[str], list[list[str]]]:
+    def _combine_headers(self, tables: Sequence[FileTable]) -> tuple[list[str], list[list[str]]]:
         """All columns in order of first appearance, and each file's columns under those names."""
         names: list[str] = []
         layouts = []
@@ -156,7 +124,7 @@ class FileSource:
         return names, layouts
 
     def _describe(
-        self, tables: Sequence[_Table], layouts: list[list[str]], names: list[str], parts: list[SourcePart]
+        self, tables: Sequence[FileTable], layouts: list[list[str]], names: list[str], parts: list[SourcePart]
     ) -> SourceInfo:
         written_as_text = {
             name
@@ -188,20 +156,6 @@ class FileSource:
         )
 
 
-def _open_table(file: InputFile, options: ReadOptions, progress: Progress) -> _Table:
-    """The content decides the format: exports named .xls are often plain text."""
-    with file.opened() as stream:
-        start = stream.read(512)
-    if start.startswith(_WORKBOOK_SIGNATURES):
-        return GridTable(file.name, Sheet(file, options, progress))
-    if re.match(rb"PAR[1E][\x00-\x08\x0e-\x1f]", start):
-        return ParquetTable(file, options)
-    for mark, advice in _OTHER_FORMATS.items():
-        if re.match(mark, start):
-            raise InputError(f"{file.name} {advice}.")
-    return GridTable(file.name, DelimitedFile(file, options))
-
-
 def _match_names(own: list[str], known: list[str]) -> list[str]:
     """`QTY` joins an earlier file's `Qty`, unless either side has two names that it could be."""
 
@@ -213,7 +167,7 @@ def _match_names(own: list[str], known: list[str]) -> list[str]:
     return [earlier.get(loose(name), name) for name in own]
 
 
-def _refuse_ragged(file: InputFile, table: _Table) -> None:
+def _refuse_ragged(file: InputFile, table: FileTable) -> None:
     if table.ragged.count and not table.options.set_aside_ragged:
         raise InputError(
             f"{file.name} has {table.ragged.describe('row')} with more fields than the header. Usually a value holds "

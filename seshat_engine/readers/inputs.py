@@ -45,3 +45,4 @@ class ReadOptions(Record):
     sheet: str | None = None
     keep_footer: bool | None = None
     set_aside_ragged: bool | None = None
+    fill_merged: bool | None = None  # a cell that is merged over several rows gives its value to each
