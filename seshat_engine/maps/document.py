@@ -127,6 +127,7 @@ class Column(_Part):
     date_format: str | None = None
     time_zone: str | None = None  # where a timestamptz without an offset was written
     number_format: NumberFormat | None = None
+    round: bool = False  # decimals that the type cannot hold are rounded, half away from zero
     true_values: list[_ScalarText] = []
     false_values: list[_ScalarText] = []
     fill_from: Term | None = None  # computes a missing value from an identity
