@@ -1,3 +1,4 @@
+from dataclasses import fields
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -10,3 +11,9 @@ class Record(BaseModel):
 
     def to_plain(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True)
+
+
+def repr_without_unused(rule: Any, *later_fields: str) -> str:
+    """A dataclass's `repr`, less the later fields that it does not use: stored checksums hash it without them."""
+    shown = (one.name for one in fields(rule) if one.name not in later_fields or getattr(rule, one.name))
+    return f"{type(rule).__qualname__}({', '.join(f'{name}={getattr(rule, name)!r}' for name in shown)})"

@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from seshat_engine import values
 from seshat_engine.dryrun.vectors import Mask, arrow_type, as_mask
-from seshat_engine.duck import text
 from seshat_engine.maps.rules import Cast
 from seshat_engine.maps.types import SilverType
 
@@ -30,10 +29,8 @@ def _query(cast: Cast) -> str:
     match kind:
         case "boolean":
             value = values.boolean_sql("t", cast.true_values, cast.false_values)
-        case "date" | "time" | "timestamp":
-            value = values.datetime_sql("t", kind, cast.date_format)
-        case "timestamptz":
-            value = _timestamptz_sql(cast)
+        case "date" | "time" | "timestamp" | "timestamptz":
+            value = values.datetime_sql("t", kind, cast.date_format, cast.time_zone)
         case "smallint" | "integer" | "bigint" | "numeric":
             return _number_query(cast)
         case "text":
@@ -45,19 +42,10 @@ def _query(cast: Cast) -> str:
     return f"SELECT CASE WHEN {fits} THEN v END AS v, false AS lossy FROM (SELECT {value} AS v FROM texts)"
 
 
-def _timestamptz_sql(cast: Cast) -> str:
-    with_offset = values.datetime_sql("t", "timestamptz", cast.date_format)
-    if cast.time_zone is None or "%z" in (cast.date_format or ""):
-        return with_offset
-    local = f"timezone({text(cast.time_zone)}, {values.datetime_sql('t', 'timestamp', cast.date_format)})"
-    return local if cast.date_format else f"coalesce({with_offset}, {local})"
-
-
 def _number_query(cast: Cast) -> str:
+    loses_decimals = "false" if cast.rounds else f"length(rtrim(split_part(plain, '.', 2), '0')) > {cast.type.scale}"
     return f"""
-        SELECT v, v IS NOT NULL AND (
-            regexp_matches(spelled, '^[+-]?0[0-9]') OR length(rtrim(split_part(plain, '.', 2), '0')) > {cast.type.scale}
-        ) AS lossy
+        SELECT v, v IS NOT NULL AND (regexp_matches(spelled, '^[+-]?0[0-9]') OR {loses_decimals}) AS lossy
         FROM (
             SELECT *, {_decimal("plain", cast.type)} AS v
             FROM (

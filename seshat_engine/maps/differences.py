@@ -27,6 +27,7 @@ MEANING_KEYS = {
     "repair_encoding": "repair of encoding",
     "date_format": "date format",
     "number_format": "number format",
+    "round": "rounding",
     "true_values": "texts read as true",
     "false_values": "texts read as false",
     "fill_from": "formula for missing values",

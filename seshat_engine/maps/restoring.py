@@ -11,7 +11,7 @@ from seshat_engine.maps.star.earlier import put_back
 from seshat_engine.maps.types import TEXT, parse_type
 from seshat_engine.profile.model import Profile
 
-_FORMATS: tuple[str, ...] = ("date_format", "time_zone", "number_format", "true_values", "false_values")
+_FORMATS: tuple[str, ...] = ("date_format", "time_zone", "number_format", "round", "true_values", "false_values")
 _CLEANING = (
     "unit",
     "currency",

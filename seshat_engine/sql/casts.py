@@ -31,6 +31,13 @@ _IS_EXACT = SqlFunction(
     ),
     ("value text", "typed numeric"),
 )
+_IS_ONLY_ROUNDED = SqlFunction(
+    "is_only_rounded",
+    "Whether a cast lost nothing but decimals, which the map says to round.",
+    "boolean",
+    case([("typed IS NULL", "value IS NULL")], "value !~ '^[+-]?0[0-9]'"),
+    ("value text", "typed numeric"),
+)
 
 
 def respelled(dialect: SqlDialect, value: str, spelling: NumberFormat, function_name: str) -> str:
@@ -63,8 +70,8 @@ def fitted(dialect: SqlDialect, exact: str, silver_type: SilverType) -> str:
     return dialect.call(SqlFunction(function_name, purpose, silver_type.kind, body, ("value numeric",)), exact)
 
 
-def is_exact(dialect: SqlDialect, value: str, typed: str) -> str:
-    return dialect.call(_IS_EXACT, value, typed)
+def is_exact(dialect: SqlDialect, value: str, typed: str, *, but_for_rounding: bool = False) -> str:
+    return dialect.call(_IS_ONLY_ROUNDED if but_for_rounding else _IS_EXACT, value, typed)
 
 
 def boolean(dialect: SqlDialect, value: str, cast: Cast) -> str:

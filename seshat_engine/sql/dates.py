@@ -1,13 +1,14 @@
 """Casts to dates and times by the grammar in `values`. PostgreSQL's own accept `today` and raise on 30 February."""
 
 import json
-import re
+import textwrap
 
 from seshat_engine import months, values
 from seshat_engine.maps.rules import Cast
 from seshat_engine.sql.casts import matches
 from seshat_engine.sql.dialects import SqlDialect, SqlFunction
 from seshat_engine.sql.quoting import case, indented, literal
+from seshat_engine.values import date_formats, zones
 
 _REAL_DAY = SqlFunction(
     "real_day",
@@ -28,18 +29,17 @@ _IN_ERA = SqlFunction(
     "CASE WHEN value >= '0001-01-01 00:00Z' AND value < '10000-01-01 00:00Z' THEN value END",
     ("value timestamptz",),
 )
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
+_PLACES = " ||\n".join(
+    literal(f"{line} ") for line in textwrap.wrap(" ".join(zones.PLACES), 100, break_on_hyphens=False)
+)
+_KNOWN_ZONE = SqlFunction(
+    "known_zone",
+    "The name of a time zone, or NULL if there is none of that name.",
+    "text",
+    f"CASE WHEN strpos(' ' ||\n{indented(_PLACES)},\n' ' || value || ' ') > 0 THEN value END",
+)
 # PostgreSQL reads these names as fixed offsets, but the zones have summer time.
 _ZONES = {"CET": "Europe/Brussels", "MET": "Europe/Brussels", "EET": "Europe/Athens", "WET": "Europe/Lisbon"}
-_PATTERNS = {
-    "H": "[01]?[0-9]|2[0-3]",
-    "I": "0?[1-9]|1[0-2]",
-    "M": "[0-5][0-9]",
-    "S": "[0-5][0-9]",
-    "z": "[+-][0-9]{2}(?::?[0-9]{2})?",
-}
-# With no separator after them, these need exactly two digits to be unambiguous.
-_BEFORE_A_DIGIT = {"m": "[0-9]{2}", "d": "[0-9]{2}", "H": "[01][0-9]|2[0-3]", "I": "0[1-9]|1[0-2]"}
 
 
 def at_zone(moment: str, zone: str) -> str:
@@ -50,7 +50,7 @@ def cast_temporal(dialect: SqlDialect, value: str, cast: Cast, function_name: st
     """`function_name` is for the function that reads a `date_format`."""
     kind, zone = cast.type.kind, cast.time_zone
     if cast.date_format is not None:
-        read = dialect.call(_formatted(dialect, cast, cast.date_format, function_name), value)
+        read = dialect.call(_reader(dialect, cast, cast.date_format, function_name), value)
     elif zone is None:
         read = _iso(dialect, value, kind)
     else:
@@ -68,48 +68,64 @@ def _iso(dialect: SqlDialect, value: str, kind: str) -> str:
     return dialect.call(SqlFunction(f"as_{kind}", f"A {kind} in ISO 8601, or NULL.", kind, body), value)
 
 
-def _formatted(dialect: SqlDialect, cast: Cast, date_format: str, function_name: str) -> SqlFunction:
-    pattern, parts = _captures(date_format)
+def _reader(dialect: SqlDialect, cast: Cast, date_format: str, function_name: str) -> SqlFunction:
+    read = _counted if date_format in date_formats.TIME_COUNTS else _formatted
+    queries = [f"(\n{indented(read(dialect, cast, one))}\n)" for one in date_formats.alternatives(date_format)]
+    body = f"coalesce({', '.join(queries)})" if len(queries) > 1 else queries[0]
+    return SqlFunction(function_name, f"A {cast.type} written as {date_format}, or NULL.", cast.type.kind, body)
+
+
+def _counted(dialect: SqlDialect, cast: Cast, date_format: str) -> str:
+    count, day = date_formats.TIME_COUNTS[date_format], date_formats.DAY_MICROSECONDS
+    exact = f"round(round(replace(value, ',', '.')::numeric, 15) * {count.unit // count.precision}) * {count.precision}"
+    counted = f"SELECT {case([(matches(count.pattern), exact)])} AS counted OFFSET 0"
+    since_1970 = date_formats.since_1970_sql("counted", date_format, cast.type.kind)
+    # An interval is multiplied as a float, which holds a day's microseconds but not a millennium's.
+    local = f"DATE '1970-01-01' + div(since, {day})::integer + mod(since, {day}) * INTERVAL '1 microsecond'"
+    result = at_zone(f"({local})", "UTC") if _is_in_utc(cast, date_format) else _as_type(local, cast)
+    query = f"SELECT {since_1970} AS since\nFROM (\n{indented(counted)}\n) AS exact OFFSET 0"
+    return f"SELECT {result}\nFROM (\n{indented(query)}\n) AS found"
+
+
+def _is_in_utc(cast: Cast, date_format: str) -> bool:
+    return cast.type.kind == "timestamptz" and date_formats.has_zone(date_format)
+
+
+def _formatted(dialect: SqlDialect, cast: Cast, date_format: str) -> str:
+    directives = date_formats.directives(date_format)
+    parts = {one[-1]: f"part[{number}]" for number, one in enumerate(directives, 1)}
+    if "y" in parts:
+        parts["y"] = date_formats.year_sql(parts["y"], next(one for one in directives if one[-1] == "y"))
+    if "N" in parts:
+        parts["f"] = f"left({parts['N']}, 6)"
     local = " + ".join([dialect.call(_REAL_DAY, *_day(parts)), *_clock(parts)])
     if "z" in parts:
         offset = f"substr({parts['z']}, 2, 2)::integer, coalesce(substring({parts['z']}, '....*(..)')::integer, 0)"
         shift = f"(left({parts['z']}, 1) || '1')::integer * make_interval(0, 0, 0, 0, {offset})"
         result = at_zone(f"({local} - {shift})", "UTC")
-    elif cast.time_zone:
-        result = at_zone(f"({local})::timestamp", cast.time_zone)
+    elif "Z" in parts:
+        shift = f"('{json.dumps(zones.offsets(cast.time_zone))}'::jsonb ->> {parts['Z']})::interval"
+        result = at_zone(f"({local} - {shift})", "UTC")
+    elif "Q" in parts:
+        result = f"({local})::timestamp AT TIME ZONE {dialect.call(_KNOWN_ZONE, parts['Q'])}"
     else:
-        result = f"({local})::timestamp::time" if cast.type.kind == "time" else f"({local})::{cast.type}"
-    found = f"regexp_match(value, {literal(f'^{pattern}$', in_body=True)})"
-    query = f"SELECT {result}\nFROM (SELECT {found} AS part OFFSET 0) AS found\nWHERE part IS NOT NULL"
-    purpose = f"A {cast.type} written as {date_format}, or NULL."
-    return SqlFunction(function_name, purpose, cast.type.kind, f"(\n{indented(query)}\n)")
+        result = _as_type(local, cast)
+    found = f"regexp_match(value, {literal(f'^{date_formats.capturing_pattern(date_format)}$', in_body=True)})"
+    return f"SELECT {result}\nFROM (SELECT {found} AS part OFFSET 0) AS found\nWHERE part IS NOT NULL"
 
 
-def _captures(date_format: str) -> tuple[str, dict[str, str]]:
-    """A pattern with a group for each directive, and each group's text by its letter."""
-    patterns = _PATTERNS | {
-        letter: "|".join("".join(f"[{one.upper()}{one}]" for one in word[:length]) for word in words)
-        for letter, words, length in (("a", _WEEKDAYS, 3), ("A", _WEEKDAYS, None))
-    }
-    pattern, parts = "", dict[str, str]()
-    for token, following in re.findall("(%.|[^%])(?=(%[YymdHIMSf]|[0-9])?)", date_format, re.DOTALL):
-        if letter := token[1:]:
-            group = (following and _BEFORE_A_DIGIT.get(letter)) or patterns.get(letter) or values.date_pattern(token)
-            pattern += f"({group})"
-            parts[letter] = f"part[{len(parts) + 1}]"
-        else:
-            pattern += values.date_pattern(token)
-    return pattern, parts
+def _as_type(local: str, cast: Cast) -> str:
+    if cast.time_zone:
+        return at_zone(f"({local})::timestamp", cast.time_zone)
+    return f"({local})::timestamp::time" if cast.type.kind == "time" else f"({local})::{cast.type}"
 
 
 def _day(parts: dict[str, str]) -> tuple[str, str, str]:
     year, month, day = (f"{parts[one]}::integer" if one in parts else "1" for one in "Ymd")
-    if "y" in parts:
-        year = f"1969 + ({parts['y']}::integer + 31) % 100"  # 69 is 1969, and 68 is 2068
     for letter in parts.keys() & months.NUMBERS.keys():
         name = f"translate(lower({parts[letter]} COLLATE ucs_basic), '{months.ACCENTED}', '{months.UNACCENTED}')"
         month = f"('{json.dumps(months.NUMBERS[letter])}'::jsonb ->> {name})::integer"
-    return year if parts.keys() & {"Y", "y"} else "1900", month, day
+    return year if "Y" in parts else parts.get("y", "1900"), month, day
 
 
 def _clock(parts: dict[str, str]) -> list[str]:

@@ -79,7 +79,9 @@ class RuleWriter:
                     return []
                 written = self._normalized(rule) if isinstance(rule, rules.Cleaned) else self._looked_up(rule)
                 if rule.type.is_number:
-                    return [(f"NOT {casts.is_exact(self._dialect, written, self.value(rule))}", misfit)]
+                    rounds = isinstance(rule, rules.Cleaned) and rule.cast.rounds
+                    is_exact = casts.is_exact(self._dialect, written, self.value(rule), but_for_rounding=rounds)
+                    return [(f"NOT {is_exact}", misfit)]
                 return [(f"{written} IS NOT NULL AND {self.value(rule)} IS NULL", misfit)]
             case rules.FromIdentity():
                 too_large = f"{self._computed(rule)} IS NOT NULL AND {self.value(rule)} IS NULL"

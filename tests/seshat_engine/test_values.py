@@ -64,7 +64,7 @@ def test_only_real_dates_in_the_stated_format_fit(read):
     assert read(values.datetime_sql("value", "date"), texts) == [date(2024, 2, 29), *[None] * 5]
     assert read(values.datetime_sql("value", "date", "%d.%m.%Y"), ["9.2.2024", "9/2/2024"]) == [date(2024, 2, 9), None]
     with pytest.raises(InputError, match="may use only"):
-        values.date_pattern("%Q")
+        values.date_pattern("%K")
 
 
 def test_booleans_take_any_letter_case_and_only_the_named_words(read):

@@ -12,7 +12,7 @@ from seshat_engine.maps.document import Condition, Dimension, RowFilter, SourceM
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.types import TEXT, parse_type
 
-_FORMATS = {"date_format", "time_zone", "number_format"}
+_FORMATS = {"date_format", "time_zone", "number_format", "round"}
 _MENDING = {"repair_encoding", "letter_case", "transform"}
 
 

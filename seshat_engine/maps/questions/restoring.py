@@ -17,7 +17,7 @@ from seshat_engine.maps.star.earlier import dimension_with, put_back, reshape
 from seshat_engine.maps.steps import derive, filters, grain
 from seshat_engine.profile.model import Profile
 
-_SPELLING = ("silver_type", "date_format", "time_zone", "number_format", "true_values", "false_values")
+_SPELLING = ("silver_type", "date_format", "time_zone", "number_format", "round", "true_values", "false_values")
 
 
 @Edit

@@ -17,6 +17,7 @@ def keep_own_reading(column: Column, own: Column | None, stats: ColumnProfile, *
     if theirs.family != ours.family or stats.distinct_values is None:
         return []
     column.date_format, column.number_format = own.date_format, own.number_format
+    column.round |= own.round
     if (own.true_values or own.false_values) and theirs.kind == "boolean":
         column.true_values, column.false_values = [*own.true_values], [*own.false_values]
     if not is_too_narrow(theirs, ours, stats):

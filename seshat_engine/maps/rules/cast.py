@@ -7,12 +7,15 @@ import pytz  # type: ignore[import-untyped]
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.document import Column
+from seshat_engine.maps.rules.base import Style
 from seshat_engine.maps.rules.scope import Unrunnable
 from seshat_engine.maps.rules.value_lists import distinct_texts
 from seshat_engine.maps.types import TEXT, SilverType
-from seshat_engine.values import FALSE_TEXTS, PLAIN_NUMBER, TRUE_TEXTS, NumberFormat, date_pattern
+from seshat_engine.record import repr_without_unused
+from seshat_engine.values import FALSE_TEXTS, PLAIN_NUMBER, TRUE_TEXTS, NumberFormat, date_formats, date_pattern
 
-_DIRECTIVE_MEANS = {"y": "Y", "b": "m", "B": "m", "I": "H"}
+_DIRECTIVE_MEANS = {"y": "Y", "b": "m", "B": "m", "I": "H", "N": "f", "Z": "z", "Q": "z"}
+_MOST_FORMATS = 4
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,10 @@ class Cast:
     time_zone: str | None = None
     true_values: tuple[str, ...] = ()
     false_values: tuple[str, ...] = ()
+    rounds: bool = False
+
+    def __repr__(self) -> str:
+        return repr_without_unused(self, "rounds")
 
 
 def resolve_cast(column: Column, silver_type: SilverType) -> Cast:
@@ -30,7 +37,7 @@ def resolve_cast(column: Column, silver_type: SilverType) -> Cast:
         spelling = column.number_format or PLAIN_NUMBER
         if spelling.decimal == spelling.thousands or spelling.symbol == "":
             raise Unrunnable("give its number_format two different marks, and a symbol that is not empty")
-        return Cast(silver_type, number_format=spelling)
+        return Cast(silver_type, number_format=spelling, rounds=column.round)
     if silver_type.kind == "boolean":
         true, false = distinct_texts(column.true_values), distinct_texts(column.false_values)
         if {text.lower() for text in (*true, *TRUE_TEXTS)} & {text.lower() for text in (*false, *FALSE_TEXTS)}:
@@ -56,7 +63,18 @@ def _check_date_format(date_format: str, silver_type: SilverType, zone: str | No
         date_pattern(date_format)
     except InputError as error:
         raise Unrunnable(str(error).replace("A ", "a ", 1).removesuffix(".")) from None
-    written = [piece[0] for piece in date_format.split("%")[1:] if piece]
+    formats = date_formats.alternatives(date_format)
+    if len(formats) > _MOST_FORMATS:
+        raise Unrunnable(f"its date_format joins more than {_MOST_FORMATS} formats. Leave some out")
+    for one in formats:
+        if one not in date_formats.TIME_COUNTS:
+            _check_parts(one, silver_type)
+        if silver_type.kind == "timestamptz" and not date_formats.has_zone(one) and zone is None:
+            raise Unrunnable("its date_format has no offset. Give the column a time_zone")
+
+
+def _check_parts(date_format: str, silver_type: SilverType) -> None:
+    written = date_formats.letters(date_format)
     parts = [_DIRECTIVE_MEANS.get(letter, letter) for letter in written]
     if len(date_format) > 64 or len(parts) != len(set(parts)):
         raise Unrunnable("its date_format names a part twice or is over 64 characters long. Shorten it")
@@ -66,13 +84,24 @@ def _check_date_format(date_format: str, silver_type: SilverType, zone: str | No
         raise Unrunnable("%I and %p go together in a date_format. Use both, or %H")
     if "z" in parts and silver_type.kind != "timestamptz":
         raise Unrunnable("its date_format has an offset, which only a timestamptz can hold. Change the type")
-    if silver_type.kind == "timestamptz" and "z" not in parts and zone is None:
-        raise Unrunnable("its date_format has no offset. Give the column a time_zone")
+
+
+def describe_date_format(date_format: str, style: Style) -> str:
+    """The format, and in words what a reviewer could not tell from it."""
+    notes = [count.words] if (count := date_formats.TIME_COUNTS.get(date_format)) else []
+    for directive in dict.fromkeys(date_formats.directives(date_format)):
+        if directive == "%N":
+            notes.append("cut to microseconds")
+        elif directive[-1] == "y" and directive[1:-1].isdecimal():
+            first = date_formats.first_year(directive)
+            notes.append(f"years {first} to {first + 99}")
+    return style.name(date_format) + (f" ({', '.join(notes)})" if notes else "")
 
 
 def names_a_value(cast: Cast) -> bool:
     """Whether the cast holds free text, with which a count of failures could confirm a guess at a masked value."""
-    first, *pieces = (cast.date_format or "").split("%")
-    literals = first + "".join(piece[1:] for piece in pieces).replace("T", "", 1)
+    formats = [] if cast.date_format in date_formats.TIME_COUNTS else date_formats.alternatives(cast.date_format or "")
+    between_parts = ("".join(one for one in date_formats.tokens(each) if one[0] != "%") for each in formats)
+    literals = "".join(one.replace("T", "", 1) for one in between_parts)
     free_text = literals + (cast.number_format.symbol or "")
     return bool(cast.true_values or cast.false_values) or any(map(str.isalnum, free_text))

@@ -9,7 +9,7 @@ from seshat_engine.maps.blockers import FixStep, blocker, quoted
 from seshat_engine.maps.document import Column, Remap
 from seshat_engine.maps.rules.arithmetic import describe_term
 from seshat_engine.maps.rules.base import PLAIN, Hide, PlannedRule, Style, WrittenRule
-from seshat_engine.maps.rules.cast import Cast, names_a_value, resolve_cast
+from seshat_engine.maps.rules.cast import Cast, describe_date_format, names_a_value, resolve_cast
 from seshat_engine.maps.rules.scope import Scope, Unrunnable
 from seshat_engine.maps.rules.value_lists import ValueTable, distinct_texts, remap_table
 from seshat_engine.maps.types import TYPE_NAMES, Constant, SilverType, parse_constant, parse_missing_policy, parse_type
@@ -102,9 +102,10 @@ class CleaningRule(WrittenRule):
             column.null_tokens and f"{style.values(column.null_tokens)} read as NULL",
             column.letter_case and f"{column.letter_case} case",
             column.value_map and style.is_artifact and f"{counted(len(column.value_map), 'value')} replaced",
-            column.date_format and f"dates as {style.name(column.date_format)}",
+            column.date_format and f"dates as {describe_date_format(column.date_format, style)}",
             column.time_zone and f"written in {style.name(column.time_zone)}",
             column.number_format and _describe_number_format(column.number_format, style),
+            column.round and f"rounded to {column.silver_type}, half away from zero",
             column.true_values and f"true is {style.values(column.true_values)}",
             column.false_values and f"false is {style.values(column.false_values)}",
             column.fill_from and f"missing is computed as {describe_term(column.fill_from, style)}",

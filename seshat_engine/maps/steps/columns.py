@@ -72,6 +72,7 @@ def apply_reading(column: Column, stats: ColumnProfile, reading: Reading) -> Non
     column.date_format = reading.date_format if is_temporal else None
     has_format = is_number_type(kind) and reading.number_format != PLAIN_NUMBER
     column.number_format = reading.number_format if has_format else None
+    column.round = column.round and is_number_type(kind)
     column.true_values = list(stats.true_values) if kind == "boolean" else []
     column.false_values = list(stats.false_values) if kind == "boolean" else []
     column.time_zone = column.time_zone if kind == "timestamptz" else None

@@ -7,8 +7,10 @@ from seshat_engine.maps import rules
 from seshat_engine.maps.plan import cleaned_of
 from seshat_engine.maps.types import Constant
 from seshat_engine.sql.transform_tests import cell_text
+from seshat_engine.values import date_formats
 
 _MOMENT = datetime(2024, 3, 25, 14, 30, tzinfo=UTC)  # no month is 25, so day and month cannot be swapped
+_FOR_STRFTIME = {"%N": "%f", "%Z": "UTC", "%Q": "Etc/UTC"}
 
 
 def typical(cast: rules.Cast) -> list[str]:
@@ -41,8 +43,18 @@ def source_text(value: Constant, cast: rules.Cast) -> str:
         plain = f"{value:,f}" if spelling.thousands else f"{value:f}"
         return (spelling.symbol or "") + plain.translate({ord(","): spelling.thousands, ord("."): spelling.decimal})
     if isinstance(value, date | time):
-        return value.strftime(cast.date_format) if cast.date_format else value.isoformat()
+        return _written(value, cast.date_format) if cast.date_format else value.isoformat()
     return cell_text(value) or ""
+
+
+def _written(value: date | time, date_format: str) -> str:
+    if count := date_formats.TIME_COUNTS.get(date_format):
+        zero = date_formats.SERIAL_ZERO if date_format == date_formats.EXCEL_SERIAL else date(1970, 1, 1)
+        moment = datetime.fromisoformat(f"{zero}T{value}" if isinstance(value, time) else value.isoformat())
+        elapsed = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.combine(zero, time(), UTC)
+        return f"{round(Decimal(elapsed // timedelta(microseconds=1)) / count.unit, 10).normalize():f}"
+    parts = date_formats.tokens(date_formats.alternatives(date_format)[0])
+    return value.strftime("".join(_FOR_STRFTIME.get(one, f"%{one[-1]}") if one[0] == "%" else one for one in parts))
 
 
 def _neighbours(value: Constant, scale: int) -> list[Constant]:

@@ -60,7 +60,7 @@ def test_a_sound_map_has_no_blocker(changes):
         ("columns.2.missing_policy", "fill:'0.001'", "unsupported_rule", 4),
         ("columns.2.missing_policy", "zero", "unsupported_rule", 4),
         ("columns.3.date_format", "%d/%m", "unsupported_rule", 4),
-        ("columns.3.date_format", "%Y %Q", "unsupported_rule", 4),
+        ("columns.3.date_format", "%Y %K", "unsupported_rule", 4),
         ("columns.3.date_format", "%Y %y", "unsupported_rule", 4),
         ("columns.1.value_map", [{"from": "a", "to": "b"}, {"from": "a ", "to": "c"}], "unsupported_rule", 4),
         ("columns.3.silver_type", "text", "bad_star", 4),

@@ -22,6 +22,7 @@ from seshat_engine.sql.quoting import idents
 from seshat_engine.sql.reconciliation.live import reconcile
 from seshat_engine.sql.reconciliation.model import AmountTolerance
 from seshat_engine.sql.silver import silver_parts
+from seshat_engine.values import zones
 from tests.examples import SLOW, examples
 from tests.seshat_engine.dryrun.maps import keep, plain_map
 from tests.seshat_engine.dryrun.members import members_of
@@ -100,6 +101,22 @@ def test_random_maps_give_the_same_rows_on_duckdb_and_postgresql(database, tmp_p
 
 MOMENTS = ["2024-02-29", "2023-02-29", "0000-01-01", "2024-13-01", "2024-03-01T9:05", "2024-03-01 24:00", "9:05", "now"]
 MOMENTS += ["2024-03-01T10:00:00.5+0530", "2024-07-01 10:00", "23:59:59.999999", "2024-03-01T10:00Z", "0001-01-01"]
+COUNTS = [
+    "0",
+    "0.5",
+    "1",
+    "59",
+    "59.99999999999",
+    "60",
+    "60.5",
+    "61",
+    "45365",
+    "45365.420243055556",
+    "45365,5",
+    "45,365",
+]
+COUNTS += ["45382.1", "2958465.99999", "2958466", "-1", "-0.0000005", "1710410709", "1710410709123.4565", "1e5", "+1"]
+COUNTS += ["253402300799.999999", "253402300800", "-62135596800", "-62135596801", "9" * 15, "9" * 40, f"1.{'9' * 60}"]
 
 
 @pytest.mark.parametrize(
@@ -107,6 +124,25 @@ MOMENTS += ["2024-03-01T10:00:00.5+0530", "2024-07-01 10:00", "23:59:59.999999",
     [
         *((kind, {}, MOMENTS) for kind in ("date", "time", "timestamp", "timestamptz")),
         ("timestamptz", {"time_zone": "CET"}, [*MOMENTS, "2024-03-31 02:30", "2024-10-27 02:30"]),
+        *(
+            (kind, {"date_format": count, "time_zone": "Europe/Berlin"}, COUNTS)
+            for kind in ("date", "time", "timestamp", "timestamptz")
+            for count in ("excel_serial", "epoch_seconds", "epoch_milliseconds")
+        ),
+        ("time", {"date_format": "%H:%M:%S.%N"}, ["23:59:59.9999999", "1:00:00.5", "1:00:00.1234567891", "1:00:00."]),
+        ("date", {"date_format": "%b %_d %Y"}, ["Mar  4 2024", "Mär 14 2024", "Mar   4 2024", "Feb 30 2024"]),
+        ("date", {"date_format": "%_m/%_d/%Y"}, [" 4/ 3/2024", "12/13/2024", "13/ 1/2024", "1/ 1/0000"]),
+        ("date", {"date_format": "%d%m%1930y"}, ["010129", "010130", "290200", "290201", "1124"]),
+        ("date", {"date_format": "%d. %B %1900y"}, ["29. Februar 00", "1. MÄRZ 99", "1. xyz 99"]),
+        *(("date", {"date_format": one}, ["2024-03", "Mar-24", "2024-13"]) for one in ("%Y-%m", "%b-%y")),
+        (
+            "timestamptz",
+            {"date_format": "%d/%m/%Y %H:%M %Z or %d/%m/%Y %H:%M %Q or %d/%m/%Y", "time_zone": "Asia/Kolkata"},
+            [f"27/10/2024 02:30 {zone}" for zone in ("PST", "NST", "IST", "CST", "XYZ", "Mars/Base", *zones.PLACES)]
+            + ["31/03/2024 02:30 Europe/Berlin", "31/03/2024", "01/01/0001 00:00 JST", "31/03/2024 02:30"],
+        ),
+        ("numeric(4,2)", {"round": True}, ["1.005", "-1.005", "0.30000000000000004", "99.995", "5e-3", "-0.004"]),
+        ("integer", {"round": True}, ["0.5", "-2.5", "0.4999999999999999999999999999999999999999999", "2147483647.5"]),
         ("date", {"date_format": "%d-%b-%y"}, ["1-Mar-68", "01-MAR-69", "30-feb-24", "1-Xyz-24", "1-March-24"]),
         ("date", {"date_format": "%A, %B %d [%Y]"}, ["Friday, May 3 [2024]", "Fryday, May 3 [2024]", "May 3"]),
         ("date", {"date_format": "%d. %B %Y"}, ["1. März 2024", "1. MÄRZ 2024", "30. février 2024", "1. Mär 2024"]),
@@ -143,7 +179,7 @@ MOMENTS += ["2024-03-01T10:00:00.5+0530", "2024-07-01 10:00", "23:59:59.999999",
     ],
 )
 def test_both_engines_read_a_text_alike(database, tmp_path, silver_type, rules, texts):
-    snapshot = snapshot_of(tmp_path, ["id", "cell"], [(f"{n:02}", text) for n, text in enumerate(texts)])
+    snapshot = snapshot_of(tmp_path, ["id", "cell"], [(f"{n:03}", text) for n, text in enumerate(texts)])
     plain = plain_map([keep("id"), keep("cell", silver_type, **rules)])
     case = approved_on(snapshot, plain, outcome=Outcome(source_rows=0, dropped_rows=0, silver_rows=0))
     database.land(case)
