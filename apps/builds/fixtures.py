@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
-from seshat_engine.maps.rules import all_rules
+from seshat_engine.maps.rules import all_rules, built_on
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.transform_tests import Cells, TransformTest
@@ -81,7 +81,8 @@ def _guarded_cells(test: TransformTest, masked: Collection[str], silver: Collect
 
 
 def _named_by_the_map(blueprint: Blueprint, masked: Collection[str]) -> Iterator[str]:
-    return (value for rule in all_rules(blueprint.source_map) for value in rule.named_values(masked))
+    names = built_on(blueprint.source_map, masked)
+    return (value for rule in all_rules(blueprint.source_map) for value in rule.named_values(names))
 
 
 def _named_for_each_column(blueprint: Blueprint) -> Callable[[str], set[str]]:

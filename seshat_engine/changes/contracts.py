@@ -231,7 +231,7 @@ def draft_contract(
     fields = [_field(one, columns.get(one.name), written.get(one.name)) for one in profile.columns]
     days = [field.name for field in fields if field.silver_type.has_day and not field.is_personal]
     flags = [field.name for field in fields if field.type == "boolean"]
-    wanted = [earlier.event_field if earlier else "", *(column.source_name for column in source_map.date_columns)]
+    wanted = [earlier.event_field if earlier else "", *(column.name_in_rules for column in source_map.date_columns)]
     contract = SourceContract(
         table_id=source_map.meta.table_id,
         owner=earlier.owner if earlier else "",

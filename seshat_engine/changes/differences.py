@@ -234,7 +234,7 @@ def _column_changes(old: Column, new: Column, subject: str) -> Iterator[Classifi
 
 
 def _row_changes(before: SourceMap, after: SourceMap) -> Iterator[ClassifiedChange]:
-    old, new = ({one.id: (one.drop_when, one.drop_duplicates) for one in m.row_filters} for m in (before, after))
+    old, new = ({one.id: one.what_runs for one in m.row_filters} for m in (before, after))
     for filter_id, rule in new.items():
         if rule not in old.values():
             yield _change("filter_added", "", f"Filter {filter_id} drops rows by a new rule.")

@@ -15,6 +15,7 @@ from seshat_engine.changes.form_records import FormRecord, form_field, is_blank,
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import rules
+from seshat_engine.maps.origins import made_from
 from seshat_engine.metrics.definitions import MetricFormula
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
@@ -315,7 +316,8 @@ class _LineageBuilder:
         blueprint = self._blueprint
         for column in blueprint.plan.columns:
             derived = blueprint.source_map.derived_named(column.name) if column.is_derived else None
-            sources = column.rule.sources | {*(rules.derived_rule(derived).inputs if derived else ())}
+            named = made_from(blueprint.source_map, rules.derived_rule(derived).inputs) if derived else ()
+            sources = column.rule.sources | {name for name in named if blueprint.source_map.column(name)}
             how = "hashed" if column.is_hashed else "derived" if column.is_derived else "cleaned and cast"
             node = self._built_node("silver", blueprint.silver.label, column.name, column.is_hashed)
             self.add_derived(node, self._bronze_ids(sources), how, run, column.rule)

@@ -28,6 +28,10 @@ class Fractions:
     def of(cls, values: pa.Array, silver_type: SilverType) -> "Fractions":
         return cls(units(values), np.where(as_mask(values.is_valid()), _constant(10**silver_type.scale), 0))
 
+    @classmethod
+    def compact(cls, numerators: Integers, denominators: Integers) -> "Fractions":
+        return cls(_compact(numerators), _compact(denominators))
+
     def apply(self, operator: Operator, other: "Fractions") -> "Fractions":
         a, b, c, d = self.numerators, self.denominators, other.numerators, other.denominators
         match operator:
@@ -42,16 +46,23 @@ class Fractions:
 
     def rounded(self, silver_type: SilverType, count: int) -> tuple[pa.Array, Mask, Mask]:
         """Rounds half away from zero. Returns the values, and masks of those that overflow and those rounded."""
-        numerators = np.broadcast_to(_multiply(self.numerators, _constant(10**silver_type.scale)), count)
+        whole, is_null, is_rounded = self._units(silver_type.scale, count)
+        low, high = silver_type.bounds
+        overflows = ~is_null & ((whole < low) | (whole > high))
+        return _from_units(whole, is_null | overflows, silver_type), overflows, is_rounded
+
+    def rounded_to(self, scale: int) -> "Fractions":
+        whole, is_null, _ = self._units(scale, len(self.numerators))
+        return Fractions(whole, np.where(is_null, 0, _constant(10**scale)))
+
+    def _units(self, scale: int, count: int) -> tuple[Integers, Mask, Mask]:
+        numerators = np.broadcast_to(_multiply(self.numerators, _constant(10**scale)), count)
         denominators = np.broadcast_to(self.denominators, count)
         is_null = denominators == 0
         divisors = np.where(is_null, 1, np.abs(denominators))
         whole, rest = np.abs(numerators) // divisors, np.abs(numerators) % divisors
         whole = whole + (rest >= divisors - rest).astype(np.int64)
-        whole = np.where((numerators < 0) != (denominators < 0), -whole, whole)
-        low, high = silver_type.bounds
-        overflows = ~is_null & ((whole < low) | (whole > high))
-        return _from_units(whole, is_null | overflows, silver_type), overflows, ~is_null & (rest != 0)
+        return np.where((numerators < 0) != (denominators < 0), -whole, whole), is_null, ~is_null & (rest != 0)
 
 
 def units(values: pa.Array) -> Integers:

@@ -14,7 +14,7 @@ from seshat_engine.dryrun.evaluator import Evaluator
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, as_mask
 from seshat_engine.maps.outcome import DimensionEffect, KeyCheck
 from seshat_engine.maps.plan import Plan, SilverColumn
-from seshat_engine.maps.rules import Filter, Flag, Lookup, Rule
+from seshat_engine.maps.rules import Converted, Filter, Flag, Lookup, Rule
 from seshat_engine.profile.keys import prove_key
 from seshat_engine.profile.model import KeyProof
 
@@ -73,7 +73,7 @@ def matched_once(data: Evaluator, plan: Plan) -> Mask:
 
 def is_flag(rule: Rule) -> bool:
     """Whether it is a derived boolean. A boolean source column does not count, since it may be masked."""
-    return isinstance(rule, Flag | Lookup) and rule.type.kind == "boolean"
+    return isinstance(rule, Flag | Lookup | Converted) and rule.type.kind == "boolean"
 
 
 def true_rows(data: Evaluator, rule: Rule) -> Mask:

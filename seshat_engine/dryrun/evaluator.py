@@ -1,7 +1,7 @@
 """Runs the plan's rules on every source row, dropped or not, so that changing a filter keeps the cached columns."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from functools import cached_property, reduce
@@ -14,11 +14,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from seshat_engine import duck
-from seshat_engine.dryrun import cleaning
+from seshat_engine.dryrun import across_rows, cleaning, date_parts
 from seshat_engine.dryrun.arithmetic import Fractions
 from seshat_engine.dryrun.cache import ARRAYS
 from seshat_engine.dryrun.casts import cast_texts
 from seshat_engine.dryrun.comparing import compare
+from seshat_engine.dryrun.texts import derived_text
 from seshat_engine.dryrun.vectors import (
     TEXTS,
     Groups,
@@ -89,8 +90,16 @@ class Evaluator:
                 return Vector.of(self._all_hold(rule.conditions).view(np.uint8), pa.array([False, True]))
             case rules.Formula():
                 return self._computed(rule.term, rule.type, np.arange(self.row_count))
+            case rules.Converted():
+                return self._converted(rule)
+            case rules.DatePart():
+                return date_parts.date_part(self._connection, self.vector(rule.of), rule)
+            case rules.DaysBetween():
+                return date_parts.days_between(self.vector(rule.start), self.vector(rule.end), rule.type)
+            case rules.Share():
+                return self._shares(rule)
             case _:
-                assert_never(rule)
+                return derived_text(rule, self.vector, self._all_hold, lambda: self.report(*self._done))
 
     @ARRAYS.cached
     def groups(self, columns: tuple[rules.Rule, ...]) -> Groups:
@@ -105,12 +114,23 @@ class Evaluator:
 
     @ARRAYS.cached
     def matches(self, row_filter: rules.Filter) -> Mask:
+        if isinstance(row_filter, rules.Superseded):
+            return self.latest_rows(row_filter).superseded
         holds = self._all_hold(row_filter.conditions)
         return holds & self._repeats() if row_filter.duplicates else holds
 
     @ARRAYS.cached
+    def latest_rows(self, rule: rules.Superseded) -> across_rows.LatestRows:
+        is_unfit = np.logical_or.reduce([self.vector(one).rows(Mark.FAILED | Mark.LOSSY) for one in rule.per + rule.by])
+        return across_rows.latest_rows(self._keys(rule.per), list(map(self.vector, rule.by)), is_unfit, self._repeats())
+
+    @ARRAYS.cached
     def survivors(self, filters: frozenset[rules.Filter]) -> Mask:
         return ~reduce(operator.or_, map(self.matches, filters), np.zeros(self.row_count, np.bool_))
+
+    @property
+    def _source_names(self) -> Iterable[str]:
+        return self.snapshot.positions
 
     def _batches(self, source: str) -> Iterator[pa.Array]:
         try:
@@ -122,7 +142,10 @@ class Evaluator:
         except (OSError, pa.ArrowException) as error:
             raise InputError("The snapshot is missing or damaged. Profile the table again.") from error
 
-    def _text(self, text: rules.Text) -> tuple[Integers, pa.Array]:
+    def _text(self, text: rules.Text | rules.Rule) -> tuple[Integers, pa.Array]:
+        if not isinstance(text, rules.Text):
+            derived = self.vector(text)
+            return derived.codes, derived.values
         raw = self.raw(text.source)
         return raw.codes, cleaning.trimmed(raw.values, text.repair_encoding)
 
@@ -136,6 +159,11 @@ class Evaluator:
         if rule.letter_case:
             texts = pc.utf8_upper(texts) if rule.letter_case == "upper" else pc.utf8_lower(texts)
         return self._cast(Vector.of(codes, texts, marked(listed, Mark.REMAPPED)), rule.cast)
+
+    def _converted(self, rule: rules.Converted) -> Vector:
+        of = self.vector(rule.of)
+        texts = cleaning.set_null(of.values, cleaning.is_in(of.values, rule.null_tokens))
+        return self._cast(Vector.of(of.codes, texts, of.marks), rule.cast)
 
     def _cast(self, texts: Vector, cast: rules.Cast) -> Vector:
         if cast.type.kind == "text":
@@ -175,6 +203,15 @@ class Evaluator:
         codes = of.codes.astype(np.min_scalar_type(len(marks)))
         codes[rows] = len(of.values) + answers + np.where(of.entries(Mark.REMAPPED)[of.codes[rows]], len(filled), 0)
         return Vector.of(codes, pa.concat_arrays([of.values, found.values, found.values]), marks)
+
+    def _shares(self, rule: rules.Share) -> Vector:
+        keys, survivors = self._keys(rule.per), self.survivors(frozenset(rule.filters))
+        amount, weight = self.vector(rule.amount), self.vector(rule.weight) if rule.weight else None
+        order = list(map(self.vector, rule.order))
+        return across_rows.shares(keys, survivors, amount, weight, order, (rule.amount.type, rule.type))
+
+    def _keys(self, per: tuple[rules.Rule, ...]) -> Integers:
+        return across_rows.keys_of(list(map(self.vector, per)), self.groups(per))
 
     def _computed(self, term: rules.Operand, to: SilverType, rows: Integers, *, whole_only: bool = False) -> Vector:
         """Evaluates a formula on `rows` only. The vector's last entry stands for results that overflow the type."""
@@ -232,7 +269,7 @@ class Evaluator:
         """Marks the rows equal to an earlier one. Unique rows drop out early, so most tables need few columns."""
         rows = np.arange(self.row_count)
         groups = Groups(np.zeros(self.row_count, np.uint8), 1)
-        for source in self.snapshot.positions:
+        for source in self._source_names:
             if not len(rows):
                 break
             raw = self.raw(source)
@@ -259,6 +296,10 @@ class SubsetEvaluator(Evaluator):
     @cached_property
     def _connection(self) -> duckdb.DuckDBPyConnection:
         return self._whole._connection
+
+    def _shares(self, rule: rules.Share) -> Vector:
+        whole = self._whole.vector(rule)
+        return Vector(whole.codes[self._rows], whole.values, whole.marks)
 
     def _batches(self, source: str) -> Iterator[pa.Array]:
         rows = self._rows

@@ -11,10 +11,10 @@ from seshat_engine.dryrun.vectors import Mark
 from seshat_engine.maps import rules
 from seshat_engine.maps.blockers import FixStep, blocker, quoted
 from seshat_engine.maps.checks import checked_plan, in_step_order
-from seshat_engine.maps.document import Condition, SourceMap
+from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Blocker, ColumnEffect, DimensionEffect, FilterEffect, KeyCheck, Outcome
 from seshat_engine.maps.plan import Plan, PlannedDimension, SilverColumn
-from seshat_engine.maps.rules import Filter, Formula
+from seshat_engine.maps.rules import Filter
 from seshat_engine.plurals import counted
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile
@@ -48,6 +48,7 @@ class _OutcomeBuilder:
                 totals[column.name] = counts.totals(data, column.rule, filters)
             data.report(done, len(plan.columns))
         self._check_numberings(silver_rows)
+        self._blockers += _latest_blockers(data, plan)
         day = plan.fact_date if plan.fact_date in self._unmasked else None
         flags = [column for column in self._unmasked if counts.is_flag(column.rule)]
         key, dimensions = self._key(), {one.name: self._dimension(one) for one in plan.dimensions}
@@ -92,7 +93,7 @@ class _OutcomeBuilder:
         self._blockers += _value_blockers(column, marks)
         if column == self._plan.fact_date and (rows := marks[Mark.NULL]):
             message = (
-                f"{quoted(column.source)} feeds the calendar but is missing on {counted(rows)}. "
+                f"{_name_of(column)} feeds the calendar but is missing on {counted(rows)}. "
                 "Filter those rows out, or use another date."
             )
             self._blockers.append(_column_blocker(column, "fact_date_missing", FixStep.FILTERS, message, rows))
@@ -145,13 +146,47 @@ def _column_blocker(column: SilverColumn, code: str, step: FixStep, message: str
     return blocker(code, step, message, column.source, rows).model_copy(update={"silver_name": column.name})
 
 
+def _name_of(column: SilverColumn) -> str:
+    return quoted(column.name if column.is_derived else column.source)
+
+
+def _latest_blockers(data: Evaluator, plan: Plan) -> Iterator[Blocker]:
+    for name, rule in plan.filters:
+        if not isinstance(rule, rules.Superseded):
+            continue
+        latest, subject = data.latest_rows(rule), f"Filter {quoted(name)} cannot tell the latest row"
+        if rows := int(np.count_nonzero(latest.unfit)):
+            message = (
+                f"{subject}: on {counted(rows)}, a value that it goes by does not fit its type. "
+                "Change the type or format, or list those values as null tokens."
+            )
+            yield blocker("cast_failure", FixStep.FILTERS, message, rows=rows).model_copy(update={"filter_id": name})
+        elif rows := int(np.count_nonzero(latest.tied)):
+            message = (
+                f"{subject}: {counted(rows)} tie for last and differ. "
+                "Add a column that orders them, such as a sequence number."
+            )
+            yield blocker("latest_is_tied", FixStep.FILTERS, message, rows=rows).model_copy(update={"filter_id": name})
+
+
+def _advice_on_misfits(rule: rules.Rule) -> str:
+    match rule:
+        case rules.Formula() | rules.Share():
+            return "Choose a wider type"
+        case rules.Converted(of=rules.JsonField()):
+            return "The text may not be JSON, or the field may be an object or a list. Check its path, type and format"
+        case rules.Converted():
+            return "Change its type or format, list those values as null tokens, or filter the rows out"
+    return "Change its type or its value_map"
+
+
 def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Blocker]:
     step = FixStep.DERIVE if column.is_derived else FixStep.COLUMNS
-    name, silver_type = quoted(column.name if column.is_derived else column.source), column.rule.type
+    name, silver_type = _name_of(column), column.rule.type
     if rows := marks[Mark.FAILED]:
         advice = "Change its type or format, remap those values, list them as null tokens, or filter the rows out"
         if column.is_derived:
-            advice = "Choose a wider type" if isinstance(column.rule, Formula) else "Change its type or its value_map"
+            advice = _advice_on_misfits(column.rule)
         message = f"{name} does not fit {silver_type} on {counted(rows)}. {advice}."
         yield _column_blocker(column, "cast_failure", step, message, rows)
     if rows := marks[Mark.LOSSY]:
@@ -160,7 +195,13 @@ def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Bl
             "Allow more decimal places, or keep it as text."
         )
         yield _column_blocker(column, "lossy_cast", step, message, rows)
-    if rows := marks[Mark.COLLIDES]:
+    if (rows := marks[Mark.COLLIDES]) and isinstance(column.rule, rules.Share):
+        message = (
+            f"{name} spreads an amount that differs between the rows that should share it, on {counted(rows)}. "
+            "Choose the columns within which it repeats."
+        )
+        yield _column_blocker(column, "amount_not_repeated", step, message, rows)
+    elif rows:
         message = f"The sentinel of {name} is a real value on {counted(rows)}. Choose another, or make it a null token."
         yield _column_blocker(column, "sentinel_collision", step, message, rows)
 
@@ -168,8 +209,7 @@ def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Bl
 def _unreadable(snapshot: SnapshotFile, source_map: SourceMap) -> Iterator[Blocker]:
     """Blocks the use of an unreadable column. It lands as NULLs, so rules on it would pass without being tried."""
     used = {column.source_name for column in source_map.kept}
-    parts = (part for rule in rules.column_uses(source_map) for part in rule.parts)
-    used |= {part.column for part in parts if isinstance(part, Condition)}
+    used |= {name for rule in rules.column_uses(source_map) for name in rule.inputs}
     used |= {one.derived_from for one in source_map.derived_columns if isinstance(one.derived_from, str)}
     for column in snapshot.info.columns:
         if not column.readable and column.name in used:

@@ -11,12 +11,14 @@ from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask
 from seshat_engine.errors import InputError
 from seshat_engine.maps.outcome import Blocker, Outcome
 from seshat_engine.maps.plan import Plan
+from seshat_engine.maps.rules import Share, Superseded
 from seshat_engine.record import Record
 
 RowKind = Literal[
     "silver", "dropped", "key_repeats", "key_missing", "missing_date",  # these take no name
-    "filter", "only_this",  # a filter's id
+    "filter", "only_this", "tied", "unordered",  # a filter's id
     "cast_failures", "lossy_casts", "collisions", "nulls", "filled", "remapped", "unmapped", "flag",  # a silver name
+    "differing",  # the silver name of a share
     "fan_out", "unknown_member",  # a dimension's name; fan_out also takes one of its attributes
 ]  # fmt: skip
 
@@ -34,6 +36,7 @@ _BLOCKER_KINDS: dict[str, RowKind] = {
     "cast_failure": "cast_failures",
     "lossy_cast": "lossy_casts",
     "sentinel_collision": "collisions",
+    "amount_not_repeated": "differing",
     "dimension_fan_out": "fan_out",
     "fact_date_missing": "missing_date",
 }
@@ -62,6 +65,8 @@ class RowQuery(Record):
         """The query for a blocker's rows, or None if the blocker is about the map alone."""
         if blocker.code == "key_not_unique":
             return cls(kind="key_repeats" if outcome.key and outcome.key.surplus_rows else "key_missing")
+        if blocker.filter_id:
+            return cls(kind="tied" if blocker.code == "latest_is_tied" else "unordered", name=blocker.filter_id)
         kind = _BLOCKER_KINDS.get(blocker.code)
         return cls(kind=kind, name=blocker.silver_name) if kind and blocker.silver_name else None
 
@@ -74,6 +79,15 @@ def find_rows(data: Evaluator, plan: Plan, query: RowQuery) -> Integers:
         return _grouped(groups, survivors & (groups.counts(survivors)[groups.ids] > 1))
     if query.kind == "fan_out":
         return _fan_out(data, plan, query.name)
+    if query.kind in ("tied", "unordered"):
+        found = dict(plan.filters).get(query.name)
+        rule = _required(found if isinstance(found, Superseded) else None)
+        latest = data.latest_rows(rule)
+        return _grouped(data.groups(rule.per), latest.tied if query.kind == "tied" else latest.unfit)
+    if query.kind == "differing":
+        shares = (one.rule for one in plan.columns if one.name == query.name and isinstance(one.rule, Share))
+        share = _required(next(shares, None))
+        return _grouped(data.groups(share.per), data.vector(share).rows(Mark.COLLIDES))
     return np.flatnonzero(_mask(data, plan, query))
 
 

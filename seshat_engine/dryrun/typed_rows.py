@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 
 from seshat_engine.dryrun.cache import temporary_cache
 from seshat_engine.dryrun.evaluator import Evaluator
-from seshat_engine.dryrun.vectors import TEXTS, Vector
+from seshat_engine.dryrun.vectors import TEXTS, Integers, Mask, Vector
 from seshat_engine.maps import rules
 from seshat_engine.progress import SILENT
 
@@ -17,10 +18,12 @@ Row = Mapping[str, str | None]  # by source name; a cell that is absent is NULL
 
 
 @contextmanager
-def evaluating_rows(rows: Sequence[Row], expected: Iterable[rules.Rule]) -> Iterator[Evaluator]:
-    """`expected` are the rules that will be asked for. It cannot tell which rows are duplicates."""
+def evaluating_rows(
+    rows: Sequence[Row], expected: Iterable[rules.Rule], *, each_alone: bool = False
+) -> Iterator[Evaluator]:
+    """`expected` are the rules that will be asked for. With `each_alone`, no row is another's copy or has its key."""
     with temporary_cache(), ExitStack() as resources:
-        data = _RowsEvaluator(rows, resources)
+        data = (_LoneRowsEvaluator if each_alone else _RowsEvaluator)(rows, resources)
         data.clean_together(part for rule in expected for part in rule.walk() if isinstance(part, rules.Cleaned))
         yield data
 
@@ -44,11 +47,23 @@ class _RowsEvaluator(Evaluator):
             for rule, codes in zip(members, stack.codes.reshape(len(members), self.row_count), strict=True):
                 self._ready[rule] = replace(stack, codes=codes)
 
+    @property
+    def _source_names(self) -> Iterable[str]:
+        return {name for row in self._rows for name in row}
+
     def _cleaned(self, rule: rules.Cleaned) -> Vector:
         return self._ready.get(rule) or super()._cleaned(rule)
 
     def _batches(self, source: str) -> Iterator[pa.Array]:
         yield pa.array(self._stacked.get(source) or [row.get(source) for row in self._rows], TEXTS)
+
+
+class _LoneRowsEvaluator(_RowsEvaluator):
+    def _keys(self, per: tuple[rules.Rule, ...]) -> Integers:
+        return np.arange(self.row_count)
+
+    def _repeats(self) -> Mask:
+        return np.zeros(self.row_count, np.bool_)
 
 
 def _reading(rule: rules.Cleaned, source: str) -> rules.Cleaned:

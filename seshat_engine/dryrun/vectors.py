@@ -39,7 +39,7 @@ class Mark(IntFlag):
     UNMAPPED = 16
     FILLED = 32
     SENTINEL = 64
-    COLLIDES = 128
+    COLLIDES = 128  # a real value equals the sentinel, or an amount to spread differs between its rows
 
 
 @dataclass(frozen=True)

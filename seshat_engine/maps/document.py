@@ -33,6 +33,15 @@ RETURN_FLAG = "is_return"
 _ScalarText = Annotated[str, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)]
 
 
+def _nothing_ignored(spelling: object) -> object:
+    if isinstance(spelling, dict) and not spelling.keys() <= NumberFormat.model_fields.keys():
+        raise ValueError(f"its keys are {', '.join(NumberFormat.model_fields)}")
+    return spelling
+
+
+_StrictNumberFormat = Annotated[NumberFormat | None, BeforeValidator(_nothing_ignored)]
+
+
 def bare_name(table: str) -> str:
     return table.removeprefix("gold.")
 
@@ -77,7 +86,7 @@ class _Part(BaseModel):
 
 
 class Condition(_Part):
-    column: str  # a source name
+    column: str  # a source column or, if the source has none of that name, a derived one
     test: str = Field(alias="is")  # blank, one_of, starts_with, equals, less_than, greater_than
     value: _ScalarText | None = None
     values: list[_ScalarText] = []
@@ -95,9 +104,9 @@ class Remap(_Part):
 
 
 class Term(_Part):
-    """Arithmetic: a kept column's cast value, a constant, or an operator over terms."""
+    """Arithmetic: a kept or derived column's value, a constant, or an operator over terms."""
 
-    column: str | None = None  # a source name
+    column: str | None = None
     value: str | None = None
     operator: Operator | None = None
     operands: list["Term"] = []
@@ -126,19 +135,20 @@ class Column(_Part):
     value_map: list[Remap] = []
     date_format: str | None = None
     time_zone: str | None = None  # where a timestamptz without an offset was written
-    number_format: NumberFormat | None = None
+    number_format: _StrictNumberFormat = None
     round: bool = False  # decimals that the type cannot hold are rounded, half away from zero
     true_values: list[_ScalarText] = []
     false_values: list[_ScalarText] = []
     fill_from: Term | None = None  # computes a missing value from an identity
     transform: str | None = None  # hmac_sha256
 
-    @field_validator("number_format", mode="before")
-    @classmethod
-    def _nothing_is_ignored(cls, spelling: object) -> object:
-        if isinstance(spelling, dict) and not spelling.keys() <= NumberFormat.model_fields.keys():
-            raise ValueError(f"its keys are {', '.join(NumberFormat.model_fields)}")
-        return spelling
+    @property
+    def name_in_rules(self) -> str:
+        return self.source_name
+
+    @property
+    def silver_name(self) -> str:
+        return self.rename_to or ""
 
     @property
     def is_kept(self) -> bool:
@@ -155,11 +165,52 @@ class Column(_Part):
         return (policy.kind, policy.value or "") if policy else ("null", "")
 
 
+class KeepLatest(_Part):
+    per: list[str]
+    by: list[str]  # the first decides, and the next breaks its ties
+
+
 class RowFilter(_Part):
     id: str
     reason: str | None = None
     drop_when: list[Condition] = []
     drop_duplicates: bool = False
+    keep_latest: KeepLatest | None = None
+
+    @property
+    def what_runs(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True, include=type(self).model_fields.keys() - {"id", "reason"})
+
+
+class Split(_Part):
+    separator: str
+    part: int  # from 1; -1 is the last
+
+
+class Substring(_Part):
+    start: int  # from 1; -1 is the last character
+    length: int | None = None  # to the end, if absent
+
+
+class Concat(_Part):
+    columns: list[str]
+    separator: str = ""
+
+
+class Case(_Part):
+    when: list[Condition]
+    then: _ScalarText | None = None
+
+
+class DateRange(_Part):
+    start: str = Field(alias="from")
+    end: str = Field(alias="to")
+
+
+class Allocation(_Part):
+    amount: str
+    per: list[str]
+    by: str | None = None  # equal shares, if absent
 
 
 class DerivedColumn(_Part):
@@ -175,10 +226,44 @@ class DerivedColumn(_Part):
     unmapped_default: str | None = None
     mapping_source: str | None = None
 
+    reads: str | None = None  # the column that a rule on one column reads, if that is not `derived_from`
+    split: Split | None = None
+    substring: Substring | None = None
+    json_path: list[_ScalarText] = []
+    concat: Concat | None = None
+    cases: list[Case] = []
+    otherwise: _ScalarText | None = None
+    date_part: str | None = None
+    days_between: DateRange | None = None
+    allocate: Allocation | None = None
+
+    # How the text of a split, a substring, a JSON field or a concatenation is cast. They are as in `Column`.
+    null_tokens: list[_ScalarText] = []
+    date_format: str | None = None
+    time_zone: str | None = None
+    number_format: _StrictNumberFormat = None
+    round: bool = False
+    true_values: list[_ScalarText] = []
+    false_values: list[_ScalarText] = []
+
+    gold_placement: str | None = None  # the star's lists decide, except that only this can name the calendar
+
+    @property
+    def name_in_rules(self) -> str:
+        return self.name
+
+    @property
+    def silver_name(self) -> str:
+        return self.name
+
+    @property
+    def silver_type(self) -> str | None:
+        return self.type
+
     @property
     def what_runs(self) -> dict[str, Any]:
         """The keys that determine its values. They are found by exclusion, so a new key is included by default."""
-        others = {"name", "type", "derived_from", "inputs", "rule", "mapping_source", "generate"}
+        others = {"name", "type", "derived_from", "inputs", "rule", "mapping_source", "generate", "gold_placement"}
         return self.model_dump(mode="json", include=type(self).model_fields.keys() - others)
 
 
@@ -307,11 +392,15 @@ class SourceMap(_Part):
         return [column for column in self.columns if column.decision != "drop"]
 
     @property
-    def date_columns(self) -> list[Column]:
-        """The kept columns placed in the calendar. A valid star has exactly one, or no calendar."""
+    def silver_columns(self) -> list[Column | DerivedColumn]:
+        return [*self.kept, *self.derived_columns]
+
+    @property
+    def date_columns(self) -> list[Column | DerivedColumn]:
+        """The columns placed in the calendar. A valid star has exactly one, or no calendar."""
         calendar = self.gold_star.date_dimension
         prefix = f"dim:{bare_name(calendar.name)}." if calendar else None
-        return [column for column in self.kept if prefix and column.gold_placement.startswith(prefix)]
+        return [one for one in self.silver_columns if prefix and (one.gold_placement or "").startswith(prefix)]
 
     def column(self, source_name: str) -> Column | None:
         return next((column for column in self.columns if column.source_name == source_name), None)
@@ -322,6 +411,10 @@ class SourceMap(_Part):
 
     def derived_named(self, name: str) -> DerivedColumn | None:
         return next((derived for derived in self.derived_columns if derived.name == name), None)
+
+    def named(self, name: str) -> Column | DerivedColumn | None:
+        """The column that a rule means by this name."""
+        return self.column(name) or self.derived_named(name)
 
     def generated(self, kind: str) -> DerivedColumn | None:
         """The generated row number of this kind, if any. The kit's own maps mark a surrogate by its name alone."""
@@ -338,6 +431,12 @@ class SourceMap(_Part):
     def derivations(self) -> list[DerivedColumn]:
         """The derived columns of step 6. Generated numbers belong to the key."""
         return [derived for derived in self.derived_columns if not self.is_row_number(derived)]
+
+    @property
+    def readable_derivations(self) -> list[DerivedColumn]:
+        """Those that another rule can name. A source column of the same name would be meant instead."""
+        sources = {column.source_name for column in self.columns}
+        return [derived for derived in self.derivations if derived.name not in sources]
 
     def names_for(self, source_name: str) -> set[str]:
         """The names that a rule may use for the column: its source name or, in an imported map, its silver name."""

@@ -6,7 +6,7 @@ from typing import Concatenate, Generic, ParamSpec
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps.defaults import DEFAULTS, departures, record_deviations
-from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.document import Column, DerivedColumn, SourceMap
 from seshat_engine.profile.model import Profile
 
 _P = ParamSpec("_P")
@@ -40,6 +40,11 @@ def get_kept(draft: SourceMap, name: str) -> Column:
     if not (column := get_column(draft, name)).is_kept:
         raise InputError(f"{name} is dropped. Keep it in step {3 if column.is_flagged else 1} first.")
     return column
+
+
+def get_typed(draft: SourceMap, name: str) -> Column | DerivedColumn:
+    """The kept or derived column that a rule means by this name."""
+    return found if isinstance(found := draft.named(name), DerivedColumn) else get_kept(draft, name)
 
 
 @Edit

@@ -5,7 +5,7 @@ import re
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps import rules
-from seshat_engine.maps.document import SourceMap, Term
+from seshat_engine.maps.document import Column, DerivedColumn, SourceMap, Term
 from seshat_engine.maps.types import Operator
 from seshat_engine.profile.model import Identity
 
@@ -28,7 +28,8 @@ def parse(formula: str, source_map: SourceMap) -> Term:
         tree = ast.parse(text, mode="eval")
     except (SyntaxError, ValueError):
         raise InputError(_HELP) from None
-    return _term(tree.body, text, {f"_{column.rename_to}": column.source_name for column in source_map.kept})
+    readable: list[Column | DerivedColumn] = [*source_map.kept, *source_map.readable_derivations]
+    return _term(tree.body, text, {f"_{column.silver_name}": column.name_in_rules for column in readable})
 
 
 def as_typed(term: Term, source_map: SourceMap) -> str:
@@ -62,7 +63,7 @@ def _term(node: ast.expr, text: str, sources: dict[str, str]) -> Term:
         return _apply(_OPERATORS[type(node.op)], _term(node.left, text, sources), _term(node.right, text, sources))
     if isinstance(node, ast.Name):
         if node.id not in sources:
-            raise InputError(f"No kept column has the silver name {node.id.removeprefix('_')}.")
+            raise InputError(f"No kept or derived column has the silver name {node.id.removeprefix('_')}.")
         return Term(column=sources[node.id])
     written = ast.get_source_segment(text, node) or ""
     if re.fullmatch("-?[0-9]*[.]?[0-9]+", written):

@@ -15,7 +15,7 @@ def concealed(maps: Iterable[SourceMap], masked: Collection[str]) -> list[Source
 
     copies = []
     for source_map in maps:
-        names = {alias for name in masked for alias in source_map.names_for(name)}
+        names = rules.built_on(source_map, masked)
         # Copying every column is slow on a wide table, so those that cannot change are shared with the original.
         copy = source_map.model_copy(update={"columns": []}).model_copy(deep=True)
         copy.columns = [

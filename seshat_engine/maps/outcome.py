@@ -4,6 +4,8 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from pydantic import Field
+
 from seshat_engine.profile.model import KeyProof
 from seshat_engine.record import Record
 
@@ -15,6 +17,7 @@ class Blocker(Record):
     rows: int | None = None
     step: int | None = None  # the step in which to fix it
     silver_name: str | None = None  # the column whose rows are counted
+    filter_id: str | None = Field(default=None, exclude_if=lambda name: name is None)  # or else the filter
 
 
 class FilterEffect(Record):

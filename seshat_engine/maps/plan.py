@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from seshat_engine.maps import rules
 from seshat_engine.maps.blockers import FixStep, quoted
-from seshat_engine.maps.document import HMAC_SHA256, MEASURE, Column, SourceMap, bare_name
+from seshat_engine.maps.document import HMAC_SHA256, MEASURE, Column, DerivedColumn, SourceMap, bare_name
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.rules import Numbering
 from seshat_engine.maps.rules.cleaning import with_policy
-from seshat_engine.maps.rules.scope import Scope, Unrunnable
+from seshat_engine.maps.rules.scope import Pending, Scope, Unrunnable
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,12 @@ class Plan:
     @cached_property
     def conditions(self) -> list[rules.Test]:
         """The conditions of every filter and column."""
-        holders = (*(one for _, one in self.filters if one), *(column.rule for column in self.columns))
-        return [part for holder in holders for part in holder.walk() if isinstance(part, rules.Test)]
+        return [part for part in self.walk() if isinstance(part, rules.Test)]
+
+    def walk(self) -> Iterator[rules.PlannedRule]:
+        """Every part of every filter and column."""
+        for holder in (*(one for _, one in self.filters if one), *(column.rule for column in self.columns)):
+            yield from holder.walk()
 
     @property
     def copied_sources(self) -> set[str]:
@@ -57,14 +61,16 @@ class Plan:
         return {name for column in self.columns if column.is_derived for name in column.rule.copied_sources}
 
     def text_tests_on(self, source: str) -> list[rules.TextTest]:
-        return [one for one in self.conditions if isinstance(one, rules.TextTest) and one.text.source == source]
+        return [one for one in self.conditions if isinstance(one, rules.TextTest) and one.source == source]
 
     def lookups_on(self, source: str) -> list[rules.Lookup]:
+        """The rollups of this source column itself."""
         return [lookup for lookup in self._lookups if source in lookup.sources]
 
     @cached_property
     def _lookups(self) -> list[rules.Lookup]:
-        return [column.rule for column in self.columns if isinstance(column.rule, rules.Lookup)]
+        lookups = (column.rule for column in self.columns if isinstance(column.rule, rules.Lookup))
+        return [one for one in lookups if isinstance(one.of, rules.Cleaned | rules.Filled)]
 
 
 def cleaned_of(rule: rules.Rule) -> rules.Cleaned:
@@ -76,10 +82,7 @@ def resolve(
     source_map: SourceMap, column_names: Collection[str], *, masked: Collection[str] = ()
 ) -> tuple[Plan, list[Blocker]]:
     """Returns the plan of all rules that can run, and a blocker for each one that cannot."""
-    scope = Scope(source_map, column_names, masked)
-    present = [column for name, column in reversed(scope.columns.items()) if name in scope.names and column.is_kept]
-    scope.cleaned = {column.source_name: rules.CleaningRule(column).resolve(scope) for column in present}
-    scope.kept = {column.source_name: _with_missing_values(column, scope) for column in present}
+    scope = _scope(source_map, column_names, masked)
     named: dict[str, SilverColumn | Numbering] = {}
     for found in (*_kept(source_map, scope), *_derived(source_map, scope)):
         named.setdefault(found.name, found)
@@ -90,11 +93,11 @@ def resolve(
     occurrences = {numbering.name for numbering in numberings if numbering.kind == "occurrence"}
     key = _all_or_none([name for name in key_names if name not in occurrences], columns)
     day = next(iter(source_map.date_columns), None)
-    fact_date = columns.get(day.rename_to or "") if day else None
+    fact_date = columns.get(day.silver_name) if day else None
     plan = Plan(
         columns=tuple(columns.values()),
         numberings=numberings,
-        filters=tuple((one.id, rules.FilterRule(one).resolve(scope)) for one in source_map.row_filters),
+        filters=tuple((one.id, rule.get()) for one, rule in zip(source_map.row_filters, scope.filters, strict=True)),
         key=key or None,
         key_has_occurrence=not occurrences.isdisjoint(key_names),
         dimensions=tuple(_dimensions(source_map, columns)),
@@ -104,12 +107,26 @@ def resolve(
     return plan, scope.blockers
 
 
+def _scope(source_map: SourceMap, column_names: Collection[str], masked: Collection[str]) -> Scope:
+    scope = Scope(source_map, column_names, masked, partial(rules.built_on, source_map))
+    for name, column in reversed(scope.columns.items()):
+        if name in scope.names and column.is_kept:
+            scope.cleaned[name] = rules.CleaningRule(column).resolve(scope)
+            scope.kept[name] = Pending(scope, quoted(name), partial(_with_missing_values, column, scope))
+    for entry in source_map.derivations:
+        scope.derived.setdefault(entry.name, Pending(scope, quoted(entry.name), partial(_derivation, entry, scope)))
+    for one in source_map.row_filters:
+        scope.filters.append(Pending(scope, f"filter {quoted(one.id)}", partial(rules.FilterRule(one).resolve, scope)))
+    return scope
+
+
 def _with_missing_values(column: Column, scope: Scope) -> rules.Rule:
     name = column.source_name
     rule: rules.Rule = scope.cleaned[name]
     if column.fill_from:
-        with scope.trying(f"The identity that fills {quoted(name)}", FixStep.DERIVE, name):
-            rule = rules.FillRule(column, column.fill_from).resolve(scope)
+        fill = rules.FillRule(column, column.fill_from)
+        with scope.trying(fill.subject, FixStep.DERIVE, name):
+            rule = fill.resolve(scope)
     with scope.trying(f"The missing policy of {quoted(name)}", FixStep.COLUMNS, name):
         return with_policy(rule, column, scope)
     return rule
@@ -118,7 +135,7 @@ def _with_missing_values(column: Column, scope: Scope) -> rules.Rule:
 def _kept(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn]:
     fact = source_map.gold_star.fact
     measures = set(fact.measures if fact else ())
-    for name, rule in scope.kept.items():
+    for name, rule in [(name, pending.get()) for name, pending in scope.kept.items()]:
         column = scope.columns[name]
         with scope.trying(f"The transform of {quoted(name)}", FixStep.PERSONAL, name):
             if column.transform not in (None, HMAC_SHA256):
@@ -130,20 +147,33 @@ def _kept(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn]:
         yield SilverColumn(column.rename_to or name, rule, name, is_measure=is_measure, is_hashed=is_hashed)
 
 
+def _derivation(entry: DerivedColumn, scope: Scope) -> rules.Rule | None:
+    written = rules.derived_rule(entry)
+    with scope.trying(written.subject, FixStep.DERIVE, written.origin(scope)):
+        rule = written.resolve(scope)
+        if rule is not None and not isinstance(rule, Numbering):
+            scope.waiting[-1].require_small(rule)
+            for name in sorted(rule.sources):  # in case a kind forgets to ask
+                scope.require_unmasked(name)
+            return rule
+    return None
+
+
 def _derived(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn | Numbering]:
     for column in source_map.derived_columns:
         written = rules.derived_rule(column, source_map)
-        origin = written.origin(scope)
-        with scope.trying(written.subject, FixStep.DERIVE, origin):
-            rule = written.resolve(scope)
-            if isinstance(rule, Numbering):
-                yield rule
-            elif rule:
-                for name in sorted(rule.sources):  # in case a kind forgets to ask
-                    scope.require_unmasked(name)
-                is_measure = _is_listed_as_measure(column.name, source_map)
-                yield SilverColumn(column.name, rule, origin, is_derived=True, is_measure=is_measure)
-            if origin is not None:
+        origin, rule = written.origin(scope), None
+        if isinstance(written, rules.RowNumberRule):
+            with scope.trying(written.subject, FixStep.DERIVE, origin):
+                yield written.resolve(scope)
+        elif (rule := scope.derived[column.name].get()) is None:
+            continue
+        if rule:
+            source = None if origin and scope.is_derived(origin) else origin
+            is_measure = _is_listed_as_measure(column.name, source_map)
+            yield SilverColumn(column.name, rule, source, is_derived=True, is_measure=is_measure)
+        if origin is not None:
+            with scope.trying(written.subject, FixStep.DERIVE, origin):
                 scope.require_known(origin)
 
 

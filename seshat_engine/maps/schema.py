@@ -8,14 +8,15 @@ import json
 from typing import Any, get_args
 
 from seshat_engine.maps.document import DEGENERATE, DROPPED, HMAC_SHA256, MEASURE, SourceMap
-from seshat_engine.maps.rules import TESTS
+from seshat_engine.maps.rules import DATE_PARTS, TESTS
 from seshat_engine.maps.types import MAX_NAME_BYTES, TypeKind
 
 _VERSION = 1  # raise it only when a valid map becomes invalid or changes its meaning
 
 _TYPE = "|".join(r"numeric\([0-9]{1,2}, ?[0-9]{1,2}\)" if kind == "numeric" else kind for kind in get_args(TypeKind))
 _NAME = f"[a-z][a-z0-9_]{{0,{MAX_NAME_BYTES - 1}}}"
-_CLOSED = ("Condition", "Remap", "Term", "NumberFormat")
+_CLOSED = ["Condition", "Remap", "Term", "NumberFormat", "KeepLatest"]
+_CLOSED += ["Split", "Substring", "Concat", "Case", "DateRange", "Allocation"]
 _PATTERNS = {
     ("Column", "rename_to"): _NAME,
     ("Column", "silver_type"): _TYPE,
@@ -24,11 +25,14 @@ _PATTERNS = {
     ("Column", "transform"): HMAC_SHA256,
     ("DerivedColumn", "name"): _NAME,
     ("DerivedColumn", "type"): _TYPE,
+    ("DerivedColumn", "date_part"): "|".join(DATE_PARTS),
 }
 _WRITTEN = [("Condition", "value"), ("Term", "value"), ("Remap", "from"), ("Remap", "to")]
+_WRITTEN += [("Case", "then"), ("DerivedColumn", "otherwise")]
 _WRITTEN_LISTS = [
     ("Condition", "values"),
-    *(("Column", name) for name in ("null_tokens", "true_values", "false_values")),
+    ("DerivedColumn", "json_path"),
+    *((part, name) for part in ("Column", "DerivedColumn") for name in ("null_tokens", "true_values", "false_values")),
 ]
 
 

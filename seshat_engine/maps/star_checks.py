@@ -4,10 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from seshat_engine.maps.blockers import FixStep, blocker, quoted
-from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Dimension, Fact, SourceMap, Star, bare_name
+from seshat_engine.maps.document import (
+    DEGENERATE,
+    DROPPED,
+    MEASURE,
+    Column,
+    Dimension,
+    Fact,
+    SourceMap,
+    Star,
+    bare_name,
+)
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.plan import Plan
-from seshat_engine.maps.types import is_valid_name, parse_type
+from seshat_engine.maps.types import TEXT, is_valid_name, parse_type
 
 _NOT_A_FACT = ("dim_", "stg_", "audit_")
 _CALENDAR = ("full_date", "year", "quarter", "month", "month_name", "day", "day_name", "iso_week", "is_weekend")
@@ -53,7 +63,7 @@ def _check_table_names(star: Star) -> Iterator[Blocker]:
 
 def _check_placements(source_map: SourceMap) -> Iterator[Blocker]:
     star = source_map.gold_star
-    places, dates = star.placements(), {column.source_name for column in source_map.date_columns}
+    places, dates = star.placements(), {column.name_in_rules for column in source_map.date_columns}
     in_key = star.fact.key_names if star.fact else []
     for column in source_map.columns:
         name, place, listed = column.source_name, column.gold_placement, places.get(column.rename_to or "", [])
@@ -106,9 +116,11 @@ def _check_calendar(source_map: SourceMap) -> Iterator[Blocker]:
         place = f"dim:{bare_name(calendar.name)}.full_date"
         yield _bad(f"One column feeds the calendar, not {len(dates)}. Place exactly one as {quoted(place)}.")
     for column in dates:
-        name, silver_type = column.source_name, parse_type(column.silver_type)
-        if silver_type and not silver_type.has_day:
-            yield _bad(f"{quoted(name)} feeds the calendar but holds no day. Make it a date or a timestamp.", name)
+        name, silver_type = column.name_in_rules, parse_type(column.silver_type)
+        is_source = isinstance(column, Column)
+        if (silver_type or not is_source) and not (silver_type or TEXT).has_day:
+            message = f"{quoted(name)} feeds the calendar but holds no day. Make it a date or a timestamp."
+            yield _bad(message, name) if is_source else _bad(message, step=FixStep.DERIVE)
     attributes = (calendar.model_extra or {}).get("attributes")
     if attributes is not None and not (isinstance(attributes, list) and all(one in _CALENDAR for one in attributes)):
         yield _bad(f"Choose the calendar's attributes from {', '.join(_CALENDAR)}.")

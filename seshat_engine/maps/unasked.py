@@ -15,7 +15,7 @@ from seshat_engine.profile.names import ColumnName
 def unasked_doubts(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> Iterator[str]:
     if profile.repeated_amounts is None:
         for amount, order in _amounts_that_an_order_determines(profile).items():
-            if amounts.measures_reading(source_map, amount):
+            if amounts.measures_reading(source_map, amount, [order]):
                 yield f"{amount} is summed, but repeats on the rows of each {order}. Profile again for both totals."
     days = (calendar_days(source_map, outcome) if outcome else None) or 0
     if days > (MOST_YEARS + 1) * 366 and not any(calendar.questions(profile, source_map, ())):

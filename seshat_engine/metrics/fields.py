@@ -1,12 +1,13 @@
 """The columns that a metric may use, and checks that a formula uses them correctly."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.document import RETURN_FLAG, SourceMap
 from seshat_engine.maps.plan import Plan, SilverColumn, resolve
+from seshat_engine.maps.rules import Rule, counts_on_every_row
 from seshat_engine.maps.types import Constant, SilverType, parse_constant
 from seshat_engine.metrics.definitions import AGGREGATIONS, TESTS, Clause, MeasureTerm, MetricFormula
 from seshat_engine.profile.model import RepeatedAmount
@@ -22,16 +23,17 @@ class Field:
     source: str | None
     sources: frozenset[str]  # the source columns whose values can be seen in it
     is_measure: bool
+    rule: Rule = field(repr=False, compare=False)
 
     @classmethod
     def of(cls, column: SilverColumn) -> "Field":
         seen_as = _DAY if column.rule.type.has_day else column.rule.type
         source = None if column.is_derived else column.source
-        return cls(column.name, seen_as, source, frozenset(column.rule.sources), column.is_measure)
+        return cls(column.name, seen_as, source, frozenset(column.rule.sources), column.is_measure, column.rule)
 
     def repeats(self, amounts: Iterable[RepeatedAmount]) -> list[RepeatedAmount]:
         """Those of the amounts that it is made from, such as an order's freight that stands on each of its lines."""
-        return [found for found in amounts if found.column in self.sources]
+        return [found for found in amounts if counts_on_every_row(self.rule, found.column, found.per)]
 
     def constant(self, text: str) -> Constant:
         value = parse_constant(text, self.type)

@@ -94,13 +94,13 @@ class StarRows:
         if missing := self.missing_for(name):
             raise InputError(f"This needs {name}, and the data has no column {' or '.join(map(quoted, missing))}.")
         column, plan = self._columns[name], self.plan
-        written = self.source_map.column(column.source or "")
+        written = next(one for one in self.source_map.silver_columns if one.silver_name == name)
         return _StarColumn(
             rule=column.rule,
             dimension=self._dimension_of(column),
             dated_by=plan.fact_date.rule if plan.fact_date else None,
             filters=filters_of(plan),
-            zone=written.time_zone if written and written.time_zone else "UTC",
+            zone=written.time_zone or "UTC",
         )
 
     def _cached_test(self, clause: Clause) -> Mask:

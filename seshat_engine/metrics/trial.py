@@ -46,7 +46,7 @@ def _column_faults(plan: Plan, mapped: set[str], present: set[str]) -> Iterator[
         for name in sorted({name for rule in rules for name in rule.sources} - present):
             yield f"It has no column {quoted(name)}, which {user} needs."
     # With a key of the source's own columns, the check of the key would show any harm.
-    if mapped != present and plan.key_has_occurrence and any(rule.duplicates for rule in filters):
+    if mapped != present and plan.key_has_occurrence and any(rule.compares_rows for rule in filters):
         gone = "".join(f" It has no column {quoted(name)}." for name in sorted(mapped - present))
         yield f"Its columns are not the approved ones, so other rows would count as exact duplicates.{gone}"
 

@@ -6,7 +6,7 @@ from seshat_engine.maps.naming import unique_name
 from seshat_engine.maps.rules import Cleaned, TextTest
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import case, ident, indented, is_plain, literal, readable_name
+from seshat_engine.sql.quoting import case, ident, indented, is_plain, listed, literal, readable_name
 
 # Types whose JSON form is the same as their text form.
 _SAME_IN_JSON = ("text", "character varying", "smallint", "integer", "bigint", "numeric", "boolean", "date", "uuid")
@@ -34,6 +34,8 @@ class BronzeReader:
         self._may_use_json = dialect.follows_kit_rules and all(one.readable for one in blueprint.profile.columns)
         self._counts_copies = False
         self._fields: list[str] = []
+        self._windows: list[tuple[dict[str, str], list[str]]] = []  # the columns by name, and the steps that they read
+        self.windows: dict[object, dict[str, str]] = {}  # by rule, the SQL that reads each of its columns
 
     def column(self, source: str) -> str:
         landed, kind = self._blueprint.landed[source], self._blueprint.profile.by_name[source].landed_type
@@ -50,9 +52,17 @@ class BronzeReader:
             return case([(self._has_free_scale(landed), f"trim_scale(({value})::numeric)::text")], value)
         return value
 
-    def is_a_copy(self) -> str:
+    def copy_number(self) -> str:
+        """1 for the first of the rows that are equal in every column."""
         self._counts_copies = True
-        return f"source.{self._copy} > 1"
+        return f"source.{self._copy}"
+
+    def add_window(self, rule: object, name: str, columns: dict[str, str], steps: list[str]) -> None:
+        """Gives every row more columns, which look at other rows. Later windows may read them."""
+        taken = {*self._blueprint.bronze.columns, self._copy, *(one for named, _ in self._windows for one in named)}
+        names = {ending: unique_name(f"_{name[:40]}_{ending}", taken) for ending in columns}
+        self._windows.append(({names[ending]: sql for ending, sql in columns.items()}, steps))
+        self.windows[rule] = {ending: f"source.{ident(one)}" for ending, one in names.items()}
 
     def lacks_a_column(self) -> str | None:
         """A SQL test for a vanished column. JSON gives NULL for one, which must not pass for a blank."""
@@ -61,23 +71,30 @@ class BronzeReader:
 
     def relations(self) -> list[str]:
         table = self._dialect.table(self._blueprint.bronze)
-        if self._counts_copies:
+        has_unreadable = not all(one.readable for one in self._blueprint.profile.columns)
+        if self._counts_copies or (self._windows and has_unreadable):  # a window reads `source.*`
             columns = self._blueprint.profile.columns
             readable = [f"source.{self._name(self._blueprint.landed[one.name])}" for one in columns if one.readable]
             row = "source.*" if len(readable) == len(columns) else ", ".join(readable)
             copy = f"row_number() OVER (PARTITION BY ROW({row})::text COLLATE ucs_basic) AS {self._copy}"
             query = f"SELECT {row}, {copy}\nFROM {table} AS source"
             table = f"(\n{indented(query)}\n)"
-        as_json = "LATERAL (SELECT to_jsonb(source.*) AS fields OFFSET 0) AS landed"
-        return [f"{table} AS source", *([as_json] if self._fields else [])]
+        as_json = ["LATERAL (SELECT to_jsonb(source.*) AS fields OFFSET 0) AS landed"] if self._fields else []
+        for added, steps in self._windows:
+            selected = listed(["source.*", *(f"{sql} AS {ident(name)}" for name, sql in added.items())])
+            query = "SELECT\n{}\nFROM {}".format(selected, ",\n".join([f"{table} AS source", *as_json, *steps]))
+            table = f"(\n{indented(query)}\n)"
+        return [f"{table} AS source", *as_json]
 
     @cached_property
     def _read_as_text(self) -> set[str]:
         """The source columns that some rule reads as text, so that 1.50 differs from 1.5."""
         plan = self._blueprint.plan
-        cleaned = (part for column in plan.columns for part in column.rule.walk() if isinstance(part, Cleaned))
+        cleaned = (part for part in plan.walk() if isinstance(part, Cleaned))
         as_text = {one.text.source for one in cleaned if not one.type.is_number or one.null_tokens or one.remaps}
-        return as_text | {one.text.source for one in plan.conditions if isinstance(one, TextTest) and one.values}
+        return as_text | {
+            one.source for one in plan.conditions if isinstance(one, TextTest) and one.source and one.values
+        }
 
     def _has_free_scale(self, landed: str) -> str:
         bronze = self._blueprint.bronze

@@ -24,7 +24,7 @@ class SilverParts:
 def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = True) -> SilverParts:
     writer = RuleWriter(blueprint, dialect)
     columns = {column.name: _column(column, writer, dialect, hashes) for column in blueprint.plan.columns}
-    row_tests = _filters(blueprint, writer) + _faults(blueprint, writer, dialect)
+    row_tests = _filters(blueprint, writer, dialect) + _faults(blueprint, writer, dialect)
     guards = []
     if lacks_a_column := writer.bronze.lacks_a_column():
         guards.append(
@@ -64,14 +64,18 @@ def _column(column: SilverColumn, writer: RuleWriter, dialect: SqlDialect, hashe
     return writer.value(rule) + (f"::{rule.type}" if rule.type.kind == "numeric" else "")
 
 
-def _filters(blueprint: Blueprint, writer: RuleWriter) -> list[str]:
+def _filters(blueprint: Blueprint, writer: RuleWriter, dialect: SqlDialect) -> list[str]:
+    refusals: list[str] = []
     branches = []
     for written, (_, row_filter) in zip(blueprint.source_map.row_filters, blueprint.plan.filters, strict=True):
         assert row_filter is not None
-        tests = [writer.bronze.is_a_copy() if row_filter.duplicates else "", writer.all_hold(row_filter.conditions)]
+        refusals += (
+            f"WHEN {test}\n    THEN {dialect.refuse(f'Filter {written.id} {fault}.')}"
+            for test, fault in writer.filter_faults(row_filter)
+        )
         why = comment(f"Filter {written.id}: {written.reason}" if written.reason else f"Filter {written.id}")
-        branches.append(f"{why}\nWHEN {' AND '.join(filter(None, tests))} THEN false")
-    return branches
+        branches.append(f"{why}\nWHEN {writer.drops(row_filter)} THEN false")
+    return refusals + branches
 
 
 def _faults(blueprint: Blueprint, writer: RuleWriter, dialect: SqlDialect) -> list[str]:

@@ -1,60 +1,53 @@
-"""A plan's rules as SQL. Each step of the transform order is a subquery that later steps read by name."""
+"""A plan's rules as SQL."""
 
+import copy
 from typing import assert_never
 
 from seshat_engine.maps import rules
 from seshat_engine.maps.naming import snake_case, unique_name
 from seshat_engine.maps.plan import cleaned_of
 from seshat_engine.maps.types import Constant, SilverType
-from seshat_engine.sql import casts, cleaning, dates
-from seshat_engine.sql.arithmetic import fraction
+from seshat_engine.sql import across_rows, casts, cleaning, dates, texts
+from seshat_engine.sql.arithmetic import Fraction, fraction
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.bronze import BronzeReader
+from seshat_engine.sql.date_parts import date_part
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import case, comment, constant, ident, in_code_order, indented, listed, literal, literals
+from seshat_engine.sql.quoting import case, constant, in_code_order, literal, literals
+from seshat_engine.sql.steps import Steps
 from seshat_engine.values import PLAIN_NUMBER
 
-_STEPS = {
-    "trimmed": "Trim, and make blanks NULL. Tests on text read this step.",
-    "cleaned": "Null tokens, remaps and letter case.",
-    "spelled": "Numbers in plain spelling.",
-    "typed": "Cast. What does not fit is NULL here, and stops the build below unless a filter drops its row.",
-    "filled": "What a missing value means.",
-    "computed": "Missing values, from the columns that they follow from.",
-    "completed": "With those values.",
-    "derived": "Formulas and groupings.",
-}
+_Cast = rules.Cleaned | rules.Converted
 _SIGNS = {"equals": ("=", "<>"), "less_than": ("<", ">="), "greater_than": (">", "<=")}
 
 
 class RuleWriter:
     def __init__(self, blueprint: Blueprint, dialect: SqlDialect) -> None:
         self.bronze, self._dialect = BronzeReader(blueprint, dialect), dialect
-        self._steps: dict[str, dict[str, str]] = {step: {} for step in _STEPS}  # each column's name, by its SQL
-        self._names: dict[str, set[str]] = {step: set() for step in _STEPS}
-        self._values: dict[rules.Cleaned, str] = {}
-        self._texts: dict[rules.Text, str] = {}
-        self._kept = {column.source: column.name for column in blueprint.plan.columns if not column.is_derived}
-        self._derived = {column.rule: column.name for column in reversed(blueprint.plan.columns)}
+        self._steps = Steps()
+        self._values: dict[rules.Rule | rules.Text, str] = {}
+        columns = blueprint.plan.columns
+        self._kept = {column.source: column.name for column in columns if not column.is_derived}
+        derived = [column for column in reversed(columns) if column.is_derived]
+        self._derived = {part: column.name for column in derived for part in column.rule.walk()}
+        self._derived |= {part: one.name for one in derived for part in (one.rule, getattr(one.rule, "of", one.rule))}
         self._formats: dict[tuple[str, object], str] = {}
 
     def relations(self) -> list[str]:
-        def lateral(step: str) -> str:
-            columns = listed(f"{sql} AS {ident(name)}" for sql, name in self._steps[step].items())
-            query = f"SELECT\n{columns}\nOFFSET 0"
-            return f"{comment(_STEPS[step])}\nLATERAL (\n{indented(query)}\n) AS {step}"
-
-        return [*self.bronze.relations(), *(lateral(step) for step in _STEPS if self._steps[step])]
+        return [*self.bronze.relations(), *self._steps.relations()]
 
     def value(self, rule: rules.Rule) -> str:
+        return self._values.get(rule) or self._values.setdefault(rule, self._value(rule))
+
+    def _value(self, rule: rules.Rule) -> str:
         match rule:
-            case rules.Cleaned():
-                return self._values.get(rule) or self._values.setdefault(rule, self._typed(rule))
+            case rules.Cleaned() | rules.Converted():
+                return self._typed(rule)
             case rules.FromIdentity():
                 both = (
                     f"coalesce({self.value(rule.of)}, {casts.fitted(self._dialect, self._computed(rule), rule.type)})"
                 )
-                return self._add_column("completed", self._name_for(rule.of.text.source), both)
+                return self._add_column("completed", rule, both)
             case rules.Filled():
                 return self._filled(rule)
             case rules.Lookup():
@@ -63,26 +56,49 @@ class RuleWriter:
                 return f"({self.all_hold(rule.conditions)}) IS TRUE"
             case rules.Formula():
                 return casts.fitted(self._dialect, self._formula(rule), rule.type)
+            case rules.Share():
+                return casts.fitted(self._dialect, self._share(rule), rule.type)
+            case rules.DatePart():
+                return self._add_column("derived", rule, date_part(self.value(rule.of), rule))
+            case rules.DaysBetween():
+                days = f"({self.value(rule.end)} - {self.value(rule.start)})::{rule.type}"
+                return self._add_column("derived", rule, days)
             case _:
-                assert_never(rule)
+                return self._add_column("derived", rule, self._derived_text(rule))
 
     def all_hold(self, tests: tuple[rules.Test, ...]) -> str:
         """SQL that is true where all the tests hold, and false or NULL elsewhere."""
         return " AND ".join(map(self._holds, tests))
 
+    def drops(self, row_filter: rules.Filter) -> str:
+        """SQL that is true where the filter drops the row."""
+        if isinstance(row_filter, rules.Superseded):
+            return self._window(row_filter)["superseded"]
+        tests = [
+            f"{self.bronze.copy_number()} > 1" if row_filter.duplicates else "",
+            self.all_hold(row_filter.conditions),
+        ]
+        return " AND ".join(filter(None, tests))
+
+    def filter_faults(self, row_filter: rules.Filter) -> list[tuple[str, str]]:
+        """As `faults`, but these hold in dropped rows too."""
+        window = self._window(row_filter) if isinstance(row_filter, rules.Superseded) else {}
+        why = {"unfit": "goes by a value that does not fit its type", "tied": "finds two latest rows that differ"}
+        return [(window[name], words) for name, words in why.items() if name in window]
+
     def faults(self, rule: rules.Rule) -> list[tuple[str, str]]:
         """SQL tests for the values that the dry run would block, each with the end of its error message."""
         misfit = f"has a value that does not fit {rule.type}"
         match rule:
-            case rules.Cleaned() | rules.Lookup():
-                if rule.type.kind == "text":
-                    return []
-                written = self._normalized(rule) if isinstance(rule, rules.Cleaned) else self._looked_up(rule)
-                if rule.type.is_number:
-                    rounds = isinstance(rule, rules.Cleaned) and rule.cast.rounds
-                    is_exact = casts.is_exact(self._dialect, written, self.value(rule), but_for_rounding=rounds)
-                    return [(f"NOT {is_exact}", misfit)]
-                return [(f"{written} IS NOT NULL AND {self.value(rule)} IS NULL", misfit)]
+            case rules.Converted(of=rules.JsonField() as field):
+                document = self._parsed(field)
+                return [
+                    (f"{self.value(field.of)} IS NOT NULL AND {document} IS NULL", "reads a text that is not JSON"),
+                    (texts.is_nested(document, field.path), "reads a JSON field that is an object or a list"),
+                    *self._cast_faults(rule, misfit),
+                ]
+            case rules.Cleaned() | rules.Converted() | rules.Lookup():
+                return self._cast_faults(rule, misfit)
             case rules.FromIdentity():
                 too_large = f"{self._computed(rule)} IS NOT NULL AND {self.value(rule)} IS NULL"
                 return [*self.faults(rule.of), (too_large, misfit)]
@@ -91,47 +107,63 @@ class RuleWriter:
                 return self.faults(of) + ([collision] if rule.is_sentinel else [])
             case rules.Formula():
                 return [(f"{self._formula(rule)} IS NOT NULL AND {self.value(rule)} IS NULL", misfit)]
-            case rules.Flag():
-                return []
+            case rules.Share():
+                amount = self.value(rule.amount)
+                return [
+                    (self._window(rule)["differs"], "spreads an amount that differs between its rows"),
+                    (f"round({amount}::numeric, {rule.type.scale}) <> {amount}", misfit),
+                    (f"{self._share(rule)} IS NOT NULL AND {self.value(rule)} IS NULL", misfit),
+                ]
             case _:
-                assert_never(rule)
+                return []  # its value always fits
 
-    def _add_column(self, step: str, name: str, sql: str) -> str:
-        columns = self._steps[step]
-        if sql not in columns:
-            columns[sql] = unique_name(name, self._names[step])
-            self._names[step].add(columns[sql])
-        return f"{step}.{ident(columns[sql])}"
+    def _cast_faults(self, rule: _Cast | rules.Lookup, misfit: str) -> list[tuple[str, str]]:
+        if rule.type.kind == "text":
+            return []
+        written = self._looked_up(rule) if isinstance(rule, rules.Lookup) else self._normalized(rule)
+        if rule.type.is_number:
+            rounds = not isinstance(rule, rules.Lookup) and rule.cast.rounds
+            is_exact = casts.is_exact(self._dialect, written, self.value(rule), but_for_rounding=rounds)
+            return [(f"NOT {is_exact}", misfit)]
+        return [(f"{written} IS NOT NULL AND {self.value(rule)} IS NULL", misfit)]
 
-    def _name_for(self, source: str) -> str:
+    def _add_column(self, step: str, rule: rules.Rule | rules.Text, sql: str) -> str:
+        return self._steps.add(step, self._name_for(rule), sql, rule)
+
+    def _name_for(self, rule: rules.Rule | rules.Text) -> str:
+        if isinstance(rule, rules.Derived):
+            return self._derived[rule]
+        source = rule.source if isinstance(rule, rules.Text) else cleaned_of(rule).text.source
         return self._kept.get(source) or snake_case(source)
 
-    def _trimmed(self, source: rules.Text) -> str:
-        if source not in self._texts:
+    def _trimmed(self, source: rules.Text | rules.Rule) -> str:
+        if not isinstance(source, rules.Text):
+            return self.value(source)
+        if source not in self._values:
             raw = self.bronze.column(source.source)
             raw = cleaning.repaired(self._dialect, raw) if source.repair_encoding else raw
-            trimmed = cleaning.trimmed(self._dialect, raw)
-            self._texts[source] = self._add_column("trimmed", self._name_for(source.source), trimmed)
-        return self._texts[source]
+            self._values[source] = self._add_column("trimmed", source, cleaning.trimmed(self._dialect, raw))
+        return self._values[source]
 
-    def _cleaned(self, rule: rules.Cleaned) -> str:
-        sql = trimmed = self._trimmed(rule.text)
-        if table := dict(rule.remaps) | dict.fromkeys(rule.null_tokens):
+    def _cleaned(self, rule: _Cast) -> str:
+        sql = trimmed = self._trimmed(rule.text if isinstance(rule, rules.Cleaned) else rule.of)
+        remaps, letter_case = (rule.remaps, rule.letter_case) if isinstance(rule, rules.Cleaned) else ((), None)
+        if table := dict(remaps) | dict.fromkeys(rule.null_tokens):
             sql = _remapped(trimmed, tuple(table.items()), trimmed)
-        if rule.letter_case:
-            sql = cleaning.in_letter_case(self._dialect, sql, rule.letter_case)
-        return sql if sql == trimmed else self._add_column("cleaned", self._name_for(rule.text.source), sql)
+        if letter_case:
+            sql = cleaning.in_letter_case(self._dialect, sql, letter_case)
+        return sql if sql == trimmed else self._add_column("cleaned", rule, sql)
 
-    def _normalized(self, rule: rules.Cleaned) -> str:
+    def _normalized(self, rule: _Cast) -> str:
         cleaned, spelling = self._cleaned(rule), rule.cast.number_format
         if spelling == PLAIN_NUMBER:
             return cleaned
         sql = casts.respelled(self._dialect, cleaned, spelling, self._function_for("respelled", spelling))
-        return self._add_column("spelled", self._name_for(rule.text.source), sql)
+        return self._add_column("spelled", rule, sql)
 
-    def _typed(self, rule: rules.Cleaned) -> str:
+    def _typed(self, rule: _Cast) -> str:
         sql = self._cast(self._normalized(rule), rule.cast)
-        return sql if rule.type.kind == "text" else self._add_column("typed", self._name_for(rule.text.source), sql)
+        return sql if rule.type.kind == "text" else self._add_column("typed", rule, sql)
 
     def _cast(self, value: str, cast: rules.Cast) -> str:
         match cast.type.kind:
@@ -162,31 +194,74 @@ class RuleWriter:
             return case([(is_missing, fill)], value)
         else:
             sql = case([(f"{self._cleaned(cleaned)} IS NULL", fill)], value)
-        return sql if rule.is_sentinel else self._add_column("filled", self._name_for(cleaned.text.source), sql)
+        return sql if rule.is_sentinel else self._add_column("filled", rule, sql)
 
     def _computed(self, rule: rules.FromIdentity) -> str:
         result, tests = fraction(rule.term, self.value), [f"{self._cleaned(rule.of)} IS NULL"]
         tests += [result.is_whole] if rule.type.is_integer else []
         sql = case([(" AND ".join(tests), result.value(self._dialect, rule.type.scale))])
-        return self._add_column("computed", self._name_for(rule.of.text.source), sql)
+        return self._add_column("computed", rule, sql)
 
     def _formula(self, rule: rules.Formula) -> str:
         sql = fraction(rule.term, self.value).value(self._dialect, rule.type.scale)
-        return self._add_column("derived", self._derived[rule], sql)
+        return self._add_column("derived", rule, sql)
 
     def _looked_up(self, rule: rules.Lookup) -> str:
         otherwise = of = self.value(rule.of)
         if rule.unmapped is not None:
             real = self.value(rule.of.of) if isinstance(rule.of, rules.Filled) and rule.of.is_sentinel else of
             otherwise = case([(f"{real} IS NOT NULL", literal(rule.unmapped))], None if real == of else of)
-        return self._add_column("derived", self._derived[rule], _remapped(of, rule.table, otherwise))
+        return self._add_column("derived", rule, _remapped(of, rule.table, otherwise))
+
+    def _derived_text(self, rule: rules.DerivedText) -> str:
+        match rule:
+            case rules.Part():
+                return cleaning.trimmed(self._dialect, texts.part(self.value(rule.of), rule))
+            case rules.Characters():
+                return cleaning.trimmed(self._dialect, texts.characters(self.value(rule.of), rule))
+            case rules.JsonField():
+                return cleaning.trimmed(self._dialect, texts.json_field(self._parsed(rule), rule.path))
+            case rules.Joined():
+                return texts.joined(list(map(self.value, rule.parts)), rule.separator)
+            case rules.Chosen():
+                branches = [(self.all_hold(one.conditions), _text_or_null(one.text)) for one in rule.branches]
+                return case(branches, _text_or_null(rule.otherwise))
+            case rules.Spelled():
+                return texts.spelled(self.value(rule.of), rule.of.type)
+            case _:
+                assert_never(rule)
+
+    def _parsed(self, rule: rules.JsonField) -> str:
+        return self._steps.add(
+            "parsed", self._name_for(rule.of), texts.parsed(self._dialect, self.value(rule.of)), rule
+        )
+
+    def _window(self, rule: rules.Superseded | rules.Share) -> dict[str, str]:
+        """A window is a query around bronze, and so works out the values that it needs in steps of its own."""
+        if rule not in self.bronze.windows:
+            inner = copy.copy(self)
+            inner._steps, inner._values = Steps(), {}
+            if isinstance(rule, rules.Share):
+                name, columns = self._derived[rule], across_rows.share_columns(rule, inner)
+            else:
+                name, columns = "row_is", across_rows.latest_columns(rule, inner)
+            self.bronze.add_window(rule, name, columns, inner._steps.relations())
+        return self.bronze.windows[rule]
+
+    def _share(self, rule: rules.Share) -> str:
+        window, places = self._window(rule), rule.type.scale
+        running = (
+            Fraction(f"{window['amount']}::numeric * {window[end]}", window["total"]) for end in ("through", "before")
+        )
+        sql = "\n    - ".join(f"round({one.value(self._dialect, places)}, {places})" for one in running)
+        return self._add_column("derived", rule, sql)
 
     def _holds(self, test: rules.Test) -> str:
         match test:
             case rules.TextTest():
                 return self._text_test(test)
             case rules.Comparison():
-                value = self.value(test.of)
+                value = f"({self.value(test.of)})" if isinstance(test.of, rules.Flag) else self.value(test.of)
                 value = value if test.test == "equals" else in_code_order(value, test.of.type)
                 return f"{value} {_SIGNS[test.test][test.negate]} {constant(test.value)}"
             case _:
@@ -207,7 +282,11 @@ class RuleWriter:
 
 
 def _remapped(value: str, table: rules.ValueTable, otherwise: str) -> str:
-    return case(((literal(old), "NULL" if new is None else literal(new)) for old, new in table), otherwise, of=value)
+    return case(((literal(old), _text_or_null(new)) for old, new in table), otherwise, of=value)
+
+
+def _text_or_null(text: str | None) -> str:
+    return "NULL" if text is None else literal(text)
 
 
 def _of_type(value: Constant, silver_type: SilverType) -> str:

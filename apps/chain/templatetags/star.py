@@ -75,7 +75,7 @@ def _calendar(source_map: SourceMap, outcome: Outcome | None) -> list[_Box]:
     if calendar is None:
         return []
     note = "every day, {} to {}".format(*outcome.date_span) if outcome and outcome.date_span else "every day"
-    return [_Box(bare(calendar.name), note, [(date.rename_to or "", "date")] if date else [])]
+    return [_Box(bare(calendar.name), note, [(date.silver_name, "date")] if date else [])]
 
 
 def _dimension(dimension: Dimension, outcome: Outcome | None) -> _Box:

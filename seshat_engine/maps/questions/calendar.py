@@ -6,7 +6,7 @@ from functools import partial
 
 from seshat_engine.fingerprints import canonical_json, fingerprint
 from seshat_engine.maps import rules
-from seshat_engine.maps.document import DEGENERATE, Column, Condition, RowFilter, SourceMap
+from seshat_engine.maps.document import DEGENERATE, Column, Condition, DerivedColumn, RowFilter, SourceMap
 from seshat_engine.maps.editing import Edit
 from seshat_engine.maps.profile_facts import of_rows
 from seshat_engine.maps.questions import concerns, restoring
@@ -23,7 +23,7 @@ def questions(profile: Profile, source_map: SourceMap, hidden: Collection[str]) 
     column = layout.calendar_column(source_map)
     if column is None:
         return
-    name = column.source_name
+    name = column.name_in_rules
     far = next((one for one in profile.far_dates if one.column == name), None)
     is_pinned_far = any(_is_far(profile, name, day.year) for day in pinned_ends(source_map).values())
     facts = [_fact(profile, far)] if far else []
@@ -77,7 +77,9 @@ def _is_far(profile: Profile, name: str, year: int) -> bool:
     return year not in POSSIBLE_YEARS or not first - MOST_YEARS <= year <= last + MOST_YEARS
 
 
-def _years_written(column: Column) -> list[int]:
+def _years_written(column: Column | DerivedColumn) -> list[int]:
+    if isinstance(column, DerivedColumn):
+        return []
     written = " ".join([column.missing_rule[1], *(one.new for one in column.value_map)])
     return [int(year) for year in re.findall(r"(?<![0-9.:+])[0-9]{4}(?![0-9])", written)]
 
@@ -100,7 +102,9 @@ def _filters_lacking(source_map: SourceMap, far: FarDates) -> list[Condition]:
 def _describe(source_map: SourceMap, name: str, hidden: Collection[str]) -> str:
     if not _feeds_calendar(source_map, name):
         return f"{name} feeds no calendar." if (column := source_map.column(name)) and column.is_kept else ""
-    dropped = [rules.FilterRule(one).describe(rules.Style(masked=hidden)) for one in _filters_on(source_map, name)]
+    dropped = [
+        rules.FilterRule(one).describe(rules.masking(source_map, hidden)) for one in _filters_on(source_map, name)
+    ]
     pinned = " ".join(f"{end} {day}" for end, day in pinned_ends(source_map).items())
     return (
         (f"A row is dropped where {', or where '.join(dropped)}. " if dropped else "")
@@ -110,7 +114,7 @@ def _describe(source_map: SourceMap, name: str, hidden: Collection[str]) -> str:
 
 
 def _feeds_calendar(source_map: SourceMap, name: str) -> bool:
-    return any(column.source_name == name for column in source_map.date_columns)
+    return any(column.name_in_rules == name for column in source_map.date_columns)
 
 
 def _concerns(source_map: SourceMap, name: str) -> object:

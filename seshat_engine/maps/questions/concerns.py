@@ -8,7 +8,8 @@ from collections.abc import Collection
 
 from seshat_engine.fingerprints import canonical_json
 from seshat_engine.maps import rules
-from seshat_engine.maps.document import Condition, Dimension, RowFilter, SourceMap
+from seshat_engine.maps.document import Condition, DerivedColumn, Dimension, RowFilter, SourceMap
+from seshat_engine.maps.origins import made_from
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.types import TEXT, parse_type
 
@@ -43,7 +44,18 @@ def missing_values(source_map: SourceMap, name: str) -> object:
 
 
 def values(source_map: SourceMap, name: str) -> object:
+    if isinstance(derived := source_map.named(name), DerivedColumn):
+        return _derived_values(source_map, derived)
     return [recorded_values(source_map, name), missing_values(source_map, name)]
+
+
+def _derived_values(source_map: SourceMap, derived: DerivedColumn) -> object:
+    """Every rule that goes into a derived column. They are listed flat, since a wrong map may hold a circle."""
+    found = (source_map.named(name) for name in made_from(source_map, [derived.name]))
+    return [
+        [one.what_runs, one.type] if isinstance(one, DerivedColumn) else one and values(source_map, one.source_name)
+        for one in found
+    ]
 
 
 def computed_values(source_map: SourceMap, name: str) -> object:
@@ -74,22 +86,27 @@ def key(source_map: SourceMap) -> object:
 def repeats(source_map: SourceMap, counters: Collection[str]) -> object:
     """Which rows share a key, whether they are numbered, and which copies are dropped."""
     parts = [values(source_map, column.source_name) for column in source_map.key_columns]
-    dropped = sorted(_conditions(source_map, one.drop_when) for one in filters_of_repeats(source_map, counters))
+    dropped = sorted(
+        [canonical_json(one.keep_latest.to_plain())] if one.keep_latest else _conditions(source_map, one.drop_when)
+        for one in filters_of_repeats(source_map, counters)
+    )
     return [key(source_map), parts, source_map.generated("occurrence") is not None, dropped]
 
 
 def filters_of_repeats(source_map: SourceMap, counters: Collection[str]) -> list[RowFilter]:
-    """Those that drop exact copies, and those that pick rows by a counter, which is how other copies are dropped."""
+    """Those that drop exact copies or earlier rows, and those that pick rows by a counter."""
     return [
         rule
         for rule in source_map.row_filters
-        if rule.drop_duplicates or (rule.drop_when and all(one.column in counters for one in rule.drop_when))
+        if rule.drop_duplicates
+        or rule.keep_latest
+        or (rule.drop_when and all(one.column in counters for one in rule.drop_when))
     ]
 
 
 def reporting_date(source_map: SourceMap) -> object:
     date = layout.calendar_column(source_map)
-    return date and [date.source_name, values(source_map, date.source_name)]
+    return date and [date.name_in_rules, values(source_map, date.name_in_rules)]
 
 
 def summing(source_map: SourceMap, name: str) -> object:
@@ -134,7 +151,7 @@ def _conditions(source_map: SourceMap, conditions: list[Condition]) -> list[str]
 
 def _tested(source_map: SourceMap, condition: Condition) -> object:
     """A comparison reads the column's value. Any other test reads its text."""
-    if condition.test in rules.COMPARISONS:
+    if condition.test in rules.COMPARISONS or isinstance(source_map.named(condition.column), DerivedColumn):
         return values(source_map, condition.column)
     column = source_map.column(condition.column)
     return bool(column and column.repair_encoding)

@@ -5,7 +5,7 @@ from functools import partial
 
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import profile_facts, rules
-from seshat_engine.maps.document import DEGENERATE, SourceMap
+from seshat_engine.maps.document import DEGENERATE, Column, SourceMap
 from seshat_engine.maps.questions import concerns, restoring
 from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.redundancy import redundancies
@@ -52,6 +52,7 @@ def _date_question(profile: Profile, source_map: SourceMap) -> Iterator[RaisedQu
     date = layout.calendar_column(source_map)
     others = [c.source_name for c in source_map.kept if is_day_type(c.silver_type) and c is not date]
     if date and others:
+        now = date.name_in_rules
         move = partial(edits.place, profile, where=layout.CALENDAR)
         yield RaisedQuestion(
             key="date",
@@ -60,13 +61,13 @@ def _date_question(profile: Profile, source_map: SourceMap) -> Iterator[RaisedQu
             step=4,
             text="Which date do reports go by?",
             why="It decides the month that each row is counted in.",
-            default=f"{profile_facts.business_date(profile) or date.source_name}.",
+            default=f"{profile_facts.business_date(profile) or now}.",
             default_source="the profile",
-            current=f"{date.source_name} feeds the calendar.",
-            fingerprint=fingerprint(date.source_name),
-            column=date.source_name,
+            current=f"{now} feeds the calendar.",
+            fingerprint=fingerprint(now),
+            column=now,
             options=tuple(Option(f"date:{name}", f"Go by {name}", partial(move, names=[name])) for name in others),
-            settled_by=(4, date.source_name),
+            settled_by=(4, now) if isinstance(date, Column) else (6, ""),
             concerns=concerns.reporting_date,
         )
 
@@ -104,7 +105,7 @@ def _rollup_questions(profile: Profile, source_map: SourceMap) -> Iterator[Raise
     for derived in source_map.derived_columns:
         if derived.value_map and (derived.unmapped_default or derived.mapping_source):
             inputs, table = rules.derived_rule(derived).inputs, sorted([one.old, one.new] for one in derived.value_map)
-            remove = partial(derive.remove_derived, profile, name=derived.name)
+            remove = partial(derive.remove_with_readers, profile, name=derived.name)
             yield RaisedQuestion(
                 key=f"rollup:{derived.name}",
                 kind="rollup",

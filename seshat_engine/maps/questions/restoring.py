@@ -9,7 +9,7 @@ from seshat_engine.maps.document import (
     RowFilter,
     SourceMap,
 )
-from seshat_engine.maps.editing import Edit, get_column, get_kept
+from seshat_engine.maps.editing import Edit, get_column, get_kept, get_typed
 from seshat_engine.maps.naming import checked_name, unique_name
 from seshat_engine.maps.questions.concerns import filters_of_repeats
 from seshat_engine.maps.star import layout
@@ -22,8 +22,8 @@ _SPELLING = ("silver_type", "date_format", "time_zone", "number_format", "round"
 
 @Edit
 def place(profile: Profile, draft: SourceMap, earlier: SourceMap, name: str) -> None:
-    """Puts a source column back where it was in the star."""
-    put_back(draft, earlier, get_kept(earlier, name).rename_to or "", get_kept(draft, name).rename_to or "")
+    """Puts a source or derived column back where it was in the star."""
+    put_back(draft, earlier, get_typed(earlier, name).silver_name, get_typed(draft, name).silver_name)
 
 
 @Edit
@@ -57,10 +57,17 @@ def repeats(profile: Profile, draft: SourceMap, earlier: SourceMap) -> None:
 
 @Edit
 def derived_column(profile: Profile, draft: SourceMap, earlier: SourceMap, name: str) -> None:
-    if draft.derived_named(name):
-        derive.remove_derived.on_draft(profile, draft, name)
+    """If the column was removed, the rules that went with it come back too."""
+    if now := draft.derived_named(name):
+        if earlier.derived_named(name) is None:
+            derive.remove_with_readers.on_draft(profile, draft, name)
+            return
+        layout.take_out(draft, name)
+        draft.derived_columns.remove(now)
     if derived := earlier.derived_named(name):
         _add_derived(draft, earlier, derived)
+        if now is None and earlier.named(name) is derived:
+            _restore_readers(draft, earlier, name)
 
 
 @Edit
@@ -68,10 +75,16 @@ def personal_column(profile: Profile, draft: SourceMap, earlier: SourceMap, name
     """Undoes hashing a column, or dropping it with the rules that read it."""
     if then := earlier.column(name):
         _restore_entry(draft, earlier, then)
-    aliases = earlier.names_for(name)
-    present = [(one.drop_when, one.drop_duplicates) for one in draft.row_filters]
+    _restore_readers(draft, earlier, name)
+
+
+def _restore_readers(draft: SourceMap, earlier: SourceMap, name: str) -> None:
+    aliases = rules.built_on(earlier, [name])
+    present = [one.what_runs for one in draft.row_filters]
     for one in earlier.row_filters:
-        if aliases & set(rules.FilterRule(one).values_read) and (one.drop_when, one.drop_duplicates) not in present:
+        written = rules.FilterRule(one)
+        read = {*written.values_read, *(column for column in written.inputs if not earlier.column(column))}
+        if aliases & read and one.what_runs not in present:
             _add_filter(draft, one)
     for derived in earlier.derivations:
         if rules.derived_rule(derived).reads_any(aliases) and not draft.derived_named(derived.name):
@@ -103,8 +116,7 @@ def _copy(then: Column, column: Column, fields: Sequence[str]) -> None:
 
 
 def _add_filter(draft: SourceMap, then: RowFilter) -> None:
-    conditions = then.model_copy(deep=True).drop_when
-    filters.append_filter(draft, then.reason or "As before.", conditions, drops_duplicates=then.drop_duplicates)
+    filters.append_rule(draft, then.model_copy(deep=True), then.reason or "As before.")
 
 
 def _add_derived(draft: SourceMap, earlier: SourceMap, then: DerivedColumn) -> None:

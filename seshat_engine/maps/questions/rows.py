@@ -18,7 +18,7 @@ def questions(profile: Profile, source_map: SourceMap, hidden: Collection[str]) 
     state = grain.key_state(profile, source_map)
     yield _grain_question(source_map, state)
     hides_twins = profile.alike_rows and not set(state.columns).isdisjoint(profile.bookkeeping_columns)
-    drops_copies = any(rule.drop_duplicates for rule in source_map.row_filters)
+    drops_copies = any(rule.drop_duplicates or rule.keep_latest for rule in source_map.row_filters)
     if state.status == "repeats" or hides_twins or source_map.generated("occurrence") or drops_copies:
         yield _repeats_question(profile, source_map, state, hidden)
     yield from _returns_question(profile, source_map, hidden)
@@ -52,7 +52,7 @@ def _repeats_question(
     if dropping or needs_numbers != is_numbered:
         label = f"They are separate events: keep them{' and number them' if needs_numbers else ''}"
         options.append(Option("number", label, partial(_keep_repeats, profile, numbered=needs_numbers)))
-    if profile.duplicate_rows and all(one.drop_when for one in dropping):
+    if profile.duplicate_rows and not any(one.drop_duplicates for one in dropping):
         options.append(
             Option("drop_duplicates", "Exact copies were loaded twice: drop them", partial(_drop_copies, profile))
         )
@@ -86,6 +86,8 @@ def _looks_loaded_twice(profile: Profile) -> bool:
 
 
 def _describe_dropping(rule: RowFilter, hidden: Collection[str]) -> str:
+    if rule.keep_latest:
+        return f"A row is dropped when {rules.FilterRule(rule).describe()}."
     tests = " and ".join(rules.describe_condition(one, rules.Style(masked=hidden)) for one in rule.drop_when)
     dropped = "Exact copies of a row" if rule.drop_duplicates else "Rows"
     return f"{dropped} are dropped where {tests}." if tests else f"{dropped} are dropped."
@@ -131,7 +133,7 @@ def _returns_question(profile: Profile, source_map: SourceMap, hidden: Collectio
     ]
     if flag and flag.name not in source_map.meta.primary_key:
         options.append(
-            Option("none", "No column marks returns", partial(derive.remove_derived, profile, name=flag.name))
+            Option("none", "No column marks returns", partial(derive.remove_with_readers, profile, name=flag.name))
         )
     evidence = [f"{offer.label}: {offer.fact}" for offer in offers[:2]] or [
         f"{stats.name} is negative in {profile_facts.of_rows(profile, stats.negative_rows)}." for stats in negative[:2]
@@ -145,7 +147,7 @@ def _returns_question(profile: Profile, source_map: SourceMap, hidden: Collectio
         why=" ".join([*evidence, "A sign alone also catches corrections and write-offs."]),
         default="Keep returns, and flag them from the column that states the kind of transaction.",
         default_source="RC8",
-        current=f"is_return is {rules.derived_rule(flag).describe(rules.Style(masked=hidden))}."
+        current=f"is_return is {rules.derived_rule(flag).describe(rules.masking(source_map, hidden))}."
         if flag
         else "No row is flagged as a return.",
         fingerprint=fingerprint(

@@ -37,7 +37,7 @@ def questions(profile: Profile, source_map: SourceMap, sensitive: Collection[str
 
 def _uses(source_map: SourceMap, name: str, own: list[Column]) -> dict[str, list[object]]:
     """The fingerprints of the rules that read the column's values, by a description of the use."""
-    aliases = source_map.names_for(name)
+    aliases = rules.built_on(source_map, [name])
     is_kept = any(column.is_kept for column in own)
     uses: dict[str, list[object]] = {}
     for rule in rules.column_uses(source_map):

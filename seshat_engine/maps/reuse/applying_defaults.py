@@ -11,6 +11,7 @@ from seshat_engine.maps.column_cells import MISSING, TYPE
 from seshat_engine.maps.defaults import record_deviations
 from seshat_engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
 from seshat_engine.maps.editing import get_column, get_kept
+from seshat_engine.maps.origins import in_order_of_need
 from seshat_engine.maps.questions.rulings import sensitive_columns
 from seshat_engine.maps.reuse.matching import ReuseResult, match_columns
 from seshat_engine.maps.reuse.own_readings import is_too_narrow
@@ -175,11 +176,14 @@ def _apply_key(target: _TargetTable, key: _Plain | None) -> None:
 
 def _apply_rules(target: _TargetTable, default: _Plain) -> None:
     profile, masked = target.profile, target.hidden
+    for derived in in_order_of_need(map(DerivedColumn.model_validate, default.get("derived", ()))):
+        rules.derived_rule(derived).rename_inputs(target.matches)
+        with target.trying(derived.name) as draft:
+            derive.add_derived.on_draft(profile, draft, derived, masked=masked)
     for rule in map(RowFilter.model_validate, default.get("filters", ())):
         rules.FilterRule(rule).rename_inputs(target.matches)
         with target.trying(f"The filter where {rules.FilterRule(rule).describe()}") as draft:
-            tests = filters.checked_conditions(profile, draft, rule.drop_when, masked) if rule.drop_when else []
-            filters.append_filter(draft, "A team default.", tests, drops_duplicates=rule.drop_duplicates)
+            filters.add_rule.on_draft(profile, draft, rule, "A team default.", masked=masked)
     for column in map(Column.model_validate, default.get("in_place", ())):
         if column.fill_from:
             rules.FillRule(column, column.fill_from).rename_inputs(target.matches)
@@ -191,7 +195,3 @@ def _apply_rules(target: _TargetTable, default: _Plain) -> None:
                 derive.remap.on_draft(profile, draft, name, {r.old: r.new for r in column.value_map}, masked=masked)
             if column.fill_from:
                 derive.fill_from.on_draft(profile, draft, name, column.fill_from, masked=masked)
-    for derived in map(DerivedColumn.model_validate, default.get("derived", ())):
-        rules.derived_rule(derived).rename_inputs(target.matches)
-        with target.trying(derived.name) as draft:
-            derive.add_derived.on_draft(profile, draft, derived, masked=masked)

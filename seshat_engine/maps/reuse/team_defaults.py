@@ -26,7 +26,7 @@ def extract_default(
     if step not in _EXTRACTORS:
         raise InputError("Steps 1 to 6 can be saved as a team default.")
     hidden = sensitive_columns(profile, source_map, sensitive)
-    aliases = {alias for name in hidden for alias in source_map.names_for(name)}
+    aliases = rules.built_on(source_map, hidden)
     choices = _EXTRACTORS[step](profile, source_map, aliases)
     if not any(choices.values()):
         raise InputError("This step holds no choice that can carry over to another table.")
@@ -75,7 +75,7 @@ def _extract_columns(profile: Profile, source_map: SourceMap, hidden: Collection
 def _extract_filters(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
     return {
         "filters": [
-            rule.model_dump(mode="json", by_alias=True, include={"id", "drop_when", "drop_duplicates"})
+            rule.model_dump(mode="json", by_alias=True, include={"id", "drop_when", "drop_duplicates", "keep_latest"})
             for rule in source_map.row_filters
             if set(rules.FilterRule(rule).values_read).isdisjoint(hidden)
         ]

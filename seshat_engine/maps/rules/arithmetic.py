@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING, TypeAlias
 
-from seshat_engine.maps.blockers import quoted
-from seshat_engine.maps.document import Column, Term
+from seshat_engine.maps.document import Term
 from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
-from seshat_engine.maps.rules.scope import Scope, Unrunnable, require_known_keys
+from seshat_engine.maps.rules.scope import Unrunnable, require_known_keys
 from seshat_engine.maps.types import Operator, parse_number
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def describe_term(term: Term, style: Style = PLAIN) -> str:
     return f" {signs[term.operator]} ".join(parts)
 
 
-def resolve_term(term: Term, scope: Scope, value_of: Callable[[Column], "Rule"]) -> Operand:
+def resolve_term(term: Term, value_of: Callable[[str], "Rule"]) -> Operand:
     """Resolves a formula. `value_of` gives a column's rule at the stage of cleaning that the formula should read."""
 
     def resolve(part: Term) -> Operand:
@@ -49,9 +48,7 @@ def resolve_term(term: Term, scope: Scope, value_of: Callable[[Column], "Rule"])
         if part.operator:
             return Operation(part.operator, tuple(map(resolve, part.operands)))
         if part.column is not None:
-            column = scope.readable(part.column)
-            require_number(column.source_name, scope)
-            return value_of(column)
+            return value_of(part.column)
         if (number := parse_number(part.value)) is None:
             raise Unrunnable("one of its values is not a number. Write it plainly, such as 0.14")
         return number
@@ -59,11 +56,6 @@ def resolve_term(term: Term, scope: Scope, value_of: Callable[[Column], "Rule"])
     if len(list(terms_in(term))) > _MAX_TERMS:
         raise Unrunnable(f"it has more than {_MAX_TERMS} terms. Shorten it")
     return resolve(term)
-
-
-def require_number(name: str, scope: Scope) -> None:
-    if not scope.cleaned[name].type.is_number:
-        raise Unrunnable(f"{quoted(name)} is not a number. Give it a numeric type", column=name)
 
 
 def terms_in(term: Term | None) -> Iterator[Term]:

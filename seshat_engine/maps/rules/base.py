@@ -45,6 +45,11 @@ class WrittenRule(ABC):
         return [part.column for part in self.parts if not isinstance(part, Remap) and part.column is not None]
 
     @property
+    def needs_kept(self) -> list[str]:
+        """The inputs that cannot be dropped while it stays."""
+        return self.inputs
+
+    @property
     def values_read(self) -> list[str]:
         """The inputs that it may use only once governance has ruled on them, if they are personal."""
         return self.inputs
@@ -112,7 +117,7 @@ class PlannedRule:
     @property
     def copied_sources(self) -> set[str]:
         """The source columns whose own values may reach silver through it."""
-        return self.sources
+        return {name for child in self.children for name in child.copied_sources}
 
     def walk(self) -> Iterator["PlannedRule"]:
         yield self

@@ -6,7 +6,7 @@ import pytz  # type: ignore[import-untyped]
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
-from seshat_engine.maps.document import Column
+from seshat_engine.maps.document import Column, DerivedColumn
 from seshat_engine.maps.rules.base import Style
 from seshat_engine.maps.rules.scope import Unrunnable
 from seshat_engine.maps.rules.value_lists import distinct_texts
@@ -32,7 +32,7 @@ class Cast:
         return repr_without_unused(self, "rounds")
 
 
-def resolve_cast(column: Column, silver_type: SilverType) -> Cast:
+def resolve_cast(column: Column | DerivedColumn, silver_type: SilverType) -> Cast:
     if silver_type.is_number:
         spelling = column.number_format or PLAIN_NUMBER
         if spelling.decimal == spelling.thousands or spelling.symbol == "":
@@ -49,7 +49,7 @@ def resolve_cast(column: Column, silver_type: SilverType) -> Cast:
     return Cast()
 
 
-def _temporal_cast(column: Column, silver_type: SilverType) -> Cast:
+def _temporal_cast(column: Column | DerivedColumn, silver_type: SilverType) -> Cast:
     zone = column.time_zone if silver_type.kind == "timestamptz" else None
     if zone is not None and zone not in pytz.all_timezones_set:
         raise Unrunnable(f"{quoted(zone)} is not a time zone. Use a name such as Africa/Cairo or UTC")

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Literal
 
 from seshat_engine.maps.blockers import FixStep, blocker, quoted
-from seshat_engine.maps.document import Column, Remap
+from seshat_engine.maps.document import Column, DerivedColumn, Remap
 from seshat_engine.maps.rules.arithmetic import describe_term
 from seshat_engine.maps.rules.base import PLAIN, Hide, PlannedRule, Style, WrittenRule
 from seshat_engine.maps.rules.cast import Cast, describe_date_format, names_a_value, resolve_cast
@@ -29,6 +29,10 @@ class Text(PlannedRule):
 
     @property
     def sources(self) -> set[str]:
+        return {self.source}
+
+    @property
+    def copied_sources(self) -> set[str]:
         return {self.source}
 
 
@@ -102,12 +106,7 @@ class CleaningRule(WrittenRule):
             column.null_tokens and f"{style.values(column.null_tokens)} read as NULL",
             column.letter_case and f"{column.letter_case} case",
             column.value_map and style.is_artifact and f"{counted(len(column.value_map), 'value')} replaced",
-            column.date_format and f"dates as {describe_date_format(column.date_format, style)}",
-            column.time_zone and f"written in {style.name(column.time_zone)}",
-            column.number_format and _describe_number_format(column.number_format, style),
-            column.round and f"rounded to {column.silver_type}, half away from zero",
-            column.true_values and f"true is {style.values(column.true_values)}",
-            column.false_values and f"false is {style.values(column.false_values)}",
+            *describe_cast(column, style),
             column.fill_from and f"missing is computed as {describe_term(column.fill_from, style)}",
             policy != "null" and f"missing becomes {style.value(constant)} ({policy})",
             policy == "null" and style.is_artifact and "missing stays NULL",
@@ -152,6 +151,18 @@ def with_policy(rule: "Rule", column: Column, scope: Scope) -> "Rule":
 
 def before_sentinel(rule: "Rule") -> "Rule":
     return rule.of if isinstance(rule, Filled) and rule.is_sentinel else rule
+
+
+def describe_cast(column: Column | DerivedColumn, style: Style) -> list[str]:
+    steps = [
+        column.date_format and f"dates as {describe_date_format(column.date_format, style)}",
+        column.time_zone and f"written in {style.name(column.time_zone)}",
+        column.number_format and _describe_number_format(column.number_format, style),
+        column.round and f"rounded to {column.silver_type}, half away from zero",
+        column.true_values and f"true is {style.values(column.true_values)}",
+        column.false_values and f"false is {style.values(column.false_values)}",
+    ]
+    return [step for step in steps if isinstance(step, str) and step]
 
 
 def _describe_number_format(spelling: NumberFormat, style: Style) -> str:

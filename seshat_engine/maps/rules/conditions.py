@@ -1,4 +1,4 @@
-"""The conditions that filters and flags share."""
+"""The conditions that filters, flags and cases share."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, cast, get_args
@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Literal, cast, get_args
 from seshat_engine.maps.blockers import FixStep, quoted
 from seshat_engine.maps.document import Condition
 from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
-from seshat_engine.maps.rules.cleaning import Text, before_sentinel
+from seshat_engine.maps.rules.cleaning import Text
+from seshat_engine.maps.rules.reading import source_text, text_of, value_of
 from seshat_engine.maps.rules.scope import Scope, Unrunnable, require_known_keys
 from seshat_engine.maps.rules.value_lists import distinct_texts
-from seshat_engine.maps.types import Constant, parse_constant, parse_type
+from seshat_engine.maps.types import Constant, parse_constant
 from seshat_engine.values import clean
 
 if TYPE_CHECKING:
@@ -31,14 +32,20 @@ TESTS = {  # in words: as it is, and negated
 
 @dataclass(frozen=True)
 class TextTest(PlannedRule):
-    text: Text
+    text: "Text | Rule"  # a source column's, or a derived one's
     test: TextTestName
     values: tuple[str, ...] = ()
     negate: bool = False
 
     @property
     def sources(self) -> set[str]:
-        return set() if self.test == "blank" else self.text.sources  # a test for blanks shows no value
+        shows_no_value = self.test == "blank" and isinstance(self.text, Text)
+        return set() if shows_no_value else self.text.sources
+
+    @property
+    def source(self) -> str | None:
+        """The source column that it tests, unless it tests a derived one."""
+        return self.text.source if isinstance(self.text, Text) else None
 
 
 @dataclass(frozen=True)
@@ -84,17 +91,13 @@ def _resolve(condition: Condition, scope: Scope) -> Test:
         raise Unrunnable(f"the test {test} takes {takes}. To find blanks, use the test blank")
     if test in COMPARISONS:
         return _comparison(condition, scope)
-    column = scope.columns.get(name)
-    text = Text(name, bool(column and column.repair_encoding))
+    text = text_of(name, scope) if scope.is_derived(name) else source_text(name, scope)
     values = (value,) if value and test == "starts_with" else distinct_texts(condition.values)
     return TextTest(text, cast("TextTestName", test), values, condition.negate)
 
 
 def _comparison(condition: Condition, scope: Scope) -> Comparison:
-    column = scope.readable(condition.column)
-    rule = before_sentinel(scope.kept[column.source_name])
-    if rule.type != parse_type(column.silver_type):
-        raise Unrunnable(f"{quoted(column.source_name)} cannot be cast. Mend its type first")
+    rule = value_of(condition.column, scope)
     if (value := parse_constant(condition.value, rule.type)) is None:
         raise Unrunnable(f"its value is not a {rule.type}. Write a plain number, an ISO date, true or false")
     return Comparison(rule, cast("ComparisonName", condition.test), value, condition.negate)

@@ -1,12 +1,12 @@
-"""`formula`: a derived number, worked out from kept numbers."""
+"""`formula`: a derived number, worked out from other numbers."""
 
 from dataclasses import dataclass
 
 from seshat_engine.maps.document import Term
 from seshat_engine.maps.rules.arithmetic import Operand, describe_term, resolve_term, terms_in
 from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
-from seshat_engine.maps.rules.cleaning import before_sentinel
 from seshat_engine.maps.rules.derived import DerivedRule
+from seshat_engine.maps.rules.reading import number_of
 from seshat_engine.maps.rules.scope import Scope
 from seshat_engine.maps.types import SilverType
 
@@ -32,5 +32,4 @@ class FormulaRule(DerivedRule):
 
     def resolve(self, scope: Scope) -> Formula:
         silver_type = self.silver_type(None, "smallint", "integer", "bigint", "numeric")
-        term = resolve_term(self.term, scope, lambda column: before_sentinel(scope.kept[column.source_name]))
-        return Formula(term, silver_type)
+        return Formula(resolve_term(self.term, lambda name: number_of(name, scope)), silver_type)

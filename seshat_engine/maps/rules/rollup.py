@@ -9,7 +9,8 @@ from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
 from seshat_engine.maps.rules.cast import Cast
 from seshat_engine.maps.rules.cleaning import Cleaned, CleaningRule, Filled, Text
 from seshat_engine.maps.rules.derived import DerivedRule
-from seshat_engine.maps.rules.scope import Scope, Unrunnable
+from seshat_engine.maps.rules.reading import text_of
+from seshat_engine.maps.rules.scope import Scope
 from seshat_engine.maps.rules.value_lists import ValueTable, remap_table
 from seshat_engine.maps.types import TEXT, SilverType, parse_missing_policy
 from seshat_engine.plurals import counted, join_names
@@ -30,10 +31,12 @@ class Lookup(PlannedRule):
 
     @property
     def copied_sources(self) -> set[str]:
-        return self.sources if self.unmapped is None else set()
+        return self.of.copied_sources if self.unmapped is None else set()
 
 
 class RollupRule(DerivedRule):
+    reads_one_column = True
+
     @property
     def parts(self) -> list[Remap]:
         return self.entry.value_map
@@ -46,18 +49,20 @@ class RollupRule(DerivedRule):
         default = self.entry.unmapped_default
         if style.is_artifact:
             rest = "pass through" if default is None else f"become {style.name(default)}"
-            return f"{', '.join(map(style.name, self.derived_from))} through the value map below; other values {rest}"
+            names = ", ".join(map(style.name, self.named or self.derived_from))
+            return f"{names} through the value map below; other values {rest}"
         rest = f"become {default}" if default else "pass through"
         return f"maps {counted(len(self.entry.value_map), 'value')} of {join_names(self.inputs)}; others {rest}"
 
     def resolve(self, scope: Scope) -> Lookup:
-        if (name := self.origin(scope)) is None:
-            raise Unrunnable("a value_map needs one column in derived_from. Name it")
+        name = self.read_in(scope)
         scope.require_known(name)
         scope.require_unmasked(name)
         column = scope.columns.get(name)
         text: Rule
-        if column and column.is_kept:
+        if scope.is_derived(name):
+            text = text_of(name, scope)
+        elif column and column.is_kept:
             scope.readable(name)
             text = replace(scope.cleaned[name], cast=Cast())
             if (policy := parse_missing_policy(column.missing_policy)) and policy.value:

@@ -1,8 +1,8 @@
-"""What resolving a map keeps track of: the source's columns, how each is cleaned, and the blockers so far."""
+"""What resolving a map keeps track of: the source's columns, the rules resolved so far, and the blockers."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
@@ -11,7 +11,13 @@ from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.outcome import Blocker
 
 if TYPE_CHECKING:
-    from seshat_engine.maps.rules import Cleaned, Rule
+    from seshat_engine.maps.rules import Cleaned, Filter, Rule
+
+_Planned = TypeVar("_Planned")
+
+# A planned rule holds each rule that it builds on in full, so a long chain could grow without bound.
+MAX_CHAIN = 12
+_MAX_CHARACTERS = 5_000_000
 
 
 class Unrunnable(Exception):
@@ -22,36 +28,99 @@ class Unrunnable(Exception):
         self.code, self.column = code, column
 
 
+class NeedsAnother(Exception):
+    """The rule builds on one that cannot run. That one has the blocker."""
+
+
+class _ChainTooLong(Exception):
+    """Passes through the rules in the middle of a chain, which may be fine, to the one at its end."""
+
+
+class Pending(Generic[_Planned]):
+    """A rule that is resolved when it is first asked for, so that the order of a map's entries does not matter."""
+
+    def __init__(self, scope: "Scope", label: str, resolve: Callable[[], _Planned]) -> None:
+        self._scope, self._label, self._resolve = scope, label, resolve
+        self._found: list[_Planned] = []
+        self._chain = 0  # how many rules in a row it builds on
+
+    def get(self) -> _Planned:
+        waiting = self._scope.waiting
+        if self in waiting:
+            circle = ", which needs ".join(one._label for one in (waiting[-1], *waiting[waiting.index(self) :]))
+            raise Unrunnable(f"rules need each other: {circle}. Change one of them", "circular_rule")
+        if len(waiting) + self._chain > MAX_CHAIN:
+            raise _ChainTooLong
+        if not self._found:
+            waiting.append(self)
+            try:
+                self._found.append(self._resolve())
+            finally:
+                waiting.pop()
+        if waiting:
+            waiting[-1]._chain = max(waiting[-1]._chain, self._chain + 1)
+        return self._found[0]
+
+    def require_small(self, planned: object) -> None:
+        if self._chain > 1 and len(repr(planned)) > _MAX_CHARACTERS:
+            raise Unrunnable("with the rules that it builds on, it is too large. Build it on fewer")
+
+
 class Scope:
-    def __init__(self, source_map: SourceMap, column_names: Collection[str], masked: Collection[str]) -> None:
-        self.names, self.masked = frozenset(column_names), frozenset(masked)
+    def __init__(
+        self,
+        source_map: SourceMap,
+        column_names: Collection[str],
+        masked: Collection[str],
+        built_on: Callable[[Collection[str]], set[str]],
+    ) -> None:
+        """`built_on` adds to some names the derived columns that are made from them."""
+        self.built_on = built_on
+        self.source_map, self.names, self.masked = source_map, frozenset(column_names), frozenset(masked)
         self.columns = source_map.by_source()
         self.blockers: list[Blocker] = []
         self.source_of = {column.rename_to: column.source_name for column in source_map.kept}
-        # The plan fills these in, by source name, before any rule that reads another column is resolved.
+        self.waiting: list[Pending[Any]] = []  # each is being resolved, and has asked for the next
+        # The plan fills these in before any rule that reads another column is resolved.
         self.cleaned: dict[str, Cleaned] = {}
-        self.kept: dict[str, Rule] = {}  # with missing values filled
+        self.kept: dict[str, Pending[Rule]] = {}  # with missing values filled
+        self.derived: dict[str, Pending[Rule | None]] = {}
+        self.filters: list[Pending[Filter | None]] = []
 
     @contextmanager
     def trying(self, subject: str, step: FixStep, column: str | None = None) -> Iterator[None]:
         """Turns a rule that cannot run into a blocker, and goes on to the next."""
         try:
-            yield
+            try:
+                yield
+            except _ChainTooLong:
+                if len(self.waiting) > 1:
+                    raise
+                raise Unrunnable(f"it builds on more than {MAX_CHAIN} rules in a row. Shorten the chain") from None
+        except NeedsAnother:
+            pass
         except Unrunnable as error:
             step = FixStep.PERSONAL if error.code == "ruling_pending" else step
-            self.blockers.append(blocker(error.code, step, f"{subject} cannot run: {error}.", error.column or column))
+            column = error.column or column
+            source = None if column is None or self.is_derived(column) else column
+            self.blockers.append(blocker(error.code, step, f"{subject} cannot run: {error}.", source))
+
+    def is_derived(self, name: str) -> bool:
+        return name not in self.names and name not in self.columns and name in self.derived
 
     def require_known(self, name: str) -> None:
-        if name not in self.names:
+        if name not in self.names and not self.is_derived(name):
+            if (entry := self.source_map.derived_named(name)) and self.source_map.is_row_number(entry):
+                raise Unrunnable(f"{quoted(name)} numbers the rows last of all, so no rule can read it")
             raise Unrunnable(f"the source has no column {quoted(name)}. Name one that it has", "unknown_column", name)
 
     def require_unmasked(self, name: str) -> None:
-        if name in self.masked:
+        if name in self.masked and not self.is_derived(name):
             reason = f"until governance rules on {quoted(name)}, a rule can only test it for blanks. Ask for the ruling"
             raise Unrunnable(reason, "ruling_pending", name)
 
     def readable(self, name: str) -> Column:
-        """Returns the column if a rule may use its cast value, and raises `Unrunnable` if not."""
+        """Returns the source column if a rule may use its cast value, and raises `Unrunnable` if not."""
         self.require_known(name)
         self.require_unmasked(name)
         column = self.columns.get(name)
@@ -60,6 +129,11 @@ class Scope:
         if column.transform:
             raise Unrunnable(f"{quoted(name)} is hashed, so its value is gone. Use another column", column=name)
         return column
+
+    def derived_rule(self, name: str) -> "Rule":
+        if (rule := self.derived[name].get()) is None:
+            raise NeedsAnother
+        return rule
 
 
 def require_known_keys(part: BaseModel) -> None:

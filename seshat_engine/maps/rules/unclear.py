@@ -19,6 +19,10 @@ class UnclearRule(DerivedRule):
     def parts(self) -> list[Condition | Term | Remap]:
         return [part for kind in self.kinds for part in kind.parts]
 
+    @property
+    def named(self) -> list[str]:
+        return [name for kind in self.kinds for name in kind.named]
+
     def describe(self, style: Style = PLAIN) -> str:
         if self.kinds:
             return self.kinds[0].describe(style)

@@ -13,7 +13,7 @@ def put_back(draft: SourceMap, earlier: SourceMap, old_name: str, name: str, *, 
     then = dimension_with(earlier, [old_name])
     if then and (now := dimension_with(draft, _names_now(draft, earlier, then.attributes))):
         where = f"dim:{bare(now.name)}"  # it may have been renamed since
-    elif where == layout.CALENDAR and (date := layout.calendar_column(draft)) and date.rename_to != name:
+    elif where == layout.CALENDAR and (date := layout.calendar_column(draft)) and date.silver_name != name:
         where = DEGENERATE  # another date has been put on the calendar since
     if layout.places(draft).get(name) != where or where in (MEASURE, DROPPED):
         layout.take_out(draft, name)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, Dimension, Fact, SourceMap
+from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DerivedColumn, Dimension, Fact, SourceMap
 from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import bare, checked_name, entity_of, gold_name
 from seshat_engine.maps.star import layout
@@ -40,7 +40,7 @@ def place(
         calendar, old_date = draft.gold_star.date_dimension, layout.calendar_column(draft)
         layout.take_out(draft, silver)
         if where == layout.CALENDAR:
-            _free_calendar(draft, column, old_date)
+            _free_calendar(draft, old_date)
             draft.gold_star.date_dimension = calendar
         layout.put(draft, silver, where, is_money=is_money, taken=taken_names)
         if column and not where.startswith("dim:") and column.missing_rule[0] == "sentinel":
@@ -139,9 +139,9 @@ def propose_star(
         set_dimension_key.on_draft(profile, draft, star.dimensions[0].name, key)
 
 
-def derived_place(draft: SourceMap, column: Column | None) -> str:
+def derived_place(draft: SourceMap, column: Column | DerivedColumn | None) -> str:
     """Where something derived from the column goes: into its dimension, or else onto the fact."""
-    where = layout.places(draft).get(column.rename_to or "", "") if column else ""
+    where = layout.places(draft).get(column.silver_name, "") if column else ""
     if where.startswith("dim:"):
         return where
     if draft.gold_star.fact:
@@ -149,12 +149,10 @@ def derived_place(draft: SourceMap, column: Column | None) -> str:
     return next((f"dim:{bare(dimension.name)}" for dimension in draft.gold_star.dimensions), DROPPED)
 
 
-def _free_calendar(draft: SourceMap, column: Column | None, old_date: Column | None) -> None:
-    if column is None:
-        raise InputError("The calendar takes a source column, not a derived one.")
-    if old_date and old_date.rename_to:
-        layout.take_out(draft, old_date.rename_to)
-        layout.put(draft, old_date.rename_to, DEGENERATE)
+def _free_calendar(draft: SourceMap, old_date: Column | DerivedColumn | None) -> None:
+    if old_date and old_date.silver_name:
+        layout.take_out(draft, old_date.silver_name)
+        layout.put(draft, old_date.silver_name, DEGENERATE)
 
 
 def _may_fan_out(profile: Profile, draft: SourceMap, dimension: Dimension) -> bool:

@@ -2,7 +2,17 @@
 
 from collections.abc import Collection
 
-from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DateDimension, Dimension, SourceMap
+from seshat_engine.maps import rules
+from seshat_engine.maps.document import (
+    DEGENERATE,
+    DROPPED,
+    MEASURE,
+    Column,
+    DateDimension,
+    DerivedColumn,
+    Dimension,
+    SourceMap,
+)
 from seshat_engine.maps.naming import bare, gold_name, unique_name
 from seshat_engine.maps.types import MAX_NAME_BYTES
 
@@ -19,11 +29,8 @@ def dimension_named(source_map: SourceMap, name: str) -> Dimension | None:
     return next((one for one in source_map.gold_star.dimensions if bare(one.name) == bare(name)), None)
 
 
-def calendar_column(source_map: SourceMap) -> Column | None:
-    if (calendar := source_map.gold_star.date_dimension) is None:
-        return None
-    prefix = f"dim:{bare(calendar.name)}."
-    return next((one for one in source_map.columns if one.gold_placement.startswith(prefix) and one.is_kept), None)
+def calendar_column(source_map: SourceMap) -> Column | DerivedColumn | None:
+    return next(iter(source_map.date_columns), None)
 
 
 def places(source_map: SourceMap) -> dict[str, str]:
@@ -33,8 +40,8 @@ def places(source_map: SourceMap) -> dict[str, str]:
     found |= dict.fromkeys(star.degenerate_dimensions, DEGENERATE)
     found |= {name: f"dim:{bare(one.name)}" for one in star.dimensions for name in one.attributes}
     found |= dict.fromkeys(star.fact.measures if star.fact else (), MEASURE)
-    if (date := calendar_column(source_map)) and date.rename_to:
-        found[date.rename_to] = CALENDAR
+    if (date := calendar_column(source_map)) and date.silver_name:
+        found[date.silver_name] = CALENDAR
     return found
 
 
@@ -45,7 +52,7 @@ def describe_place(place: str) -> str:
 
 def take_out(draft: SourceMap, name: str) -> None:
     star, date = draft.gold_star, calendar_column(draft)
-    if date and date.rename_to == name:
+    if date and date.silver_name == name:
         star.date_dimension = None
     for names in _lists(draft):
         names[:] = [other for other in names if other != name]
@@ -55,6 +62,8 @@ def take_out(draft: SourceMap, name: str) -> None:
     star.dimensions = [dimension for dimension in star.dimensions if dimension.attributes]
     if column := _column(draft, name):
         column.gold_placement, column.silver_only = DROPPED, False
+    elif derived := draft.derived_named(name):
+        derived.gold_placement = None
 
 
 def put(draft: SourceMap, name: str, place: str, *, is_money: bool = False, taken: Collection[str] = ()) -> None:
@@ -77,6 +86,8 @@ def put(draft: SourceMap, name: str, place: str, *, is_money: bool = False, take
         placement = f"dim:{bare(dimension.name)}.{name}"
     if column := _column(draft, name):
         column.gold_placement, column.silver_only = placement, place == DROPPED
+    elif place == CALENDAR and (derived := draft.derived_named(name)):
+        derived.gold_placement = placement
 
 
 def rename(draft: SourceMap, old: str, new: str) -> None:
@@ -90,7 +101,14 @@ def rename(draft: SourceMap, old: str, new: str) -> None:
         if column.gold_placement.endswith(f".{old}") and column is not calendar_column(draft):
             column.gold_placement = f"{column.gold_placement.removesuffix(old)}{new}"
     elif derived := draft.derived_named(old):
+        readers = [one for one in rules.column_uses(draft) if old in one.inputs and draft.named(old) is derived]
         derived.name = new
+        for reader in readers:
+            reader.rename_inputs({old: new})
+            if isinstance(reader, rules.DerivedRule):
+                reader.entry.rule = reader.note
+        if derived is not calendar_column(draft):
+            derived.gold_placement = None
 
 
 def rename_table(draft: SourceMap, old: str, new: str) -> None:
@@ -98,8 +116,9 @@ def rename_table(draft: SourceMap, old: str, new: str) -> None:
     for part in (star.fact, star.date_dimension, *star.dimensions):
         if part and bare(part.name) == old:
             part.name = part.name.removesuffix(old) + new
-    for column in draft.columns:
-        if column.gold_placement.startswith(f"dim:{old}."):
+    columns: list[Column | DerivedColumn] = [*draft.columns, *draft.derived_columns]
+    for column in columns:
+        if column.gold_placement and column.gold_placement.startswith(f"dim:{old}."):
             column.gold_placement = column.gold_placement.replace(old, new, 1)
     if draft.derived_named(f"{old}_sk"):
         rename(draft, f"{old}_sk", f"{new}_sk")

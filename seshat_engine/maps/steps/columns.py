@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, SourceMap
+from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, DerivedColumn, SourceMap
 from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import bare, checked_name, snake_case, unique_name
 from seshat_engine.maps.outcome import Outcome
@@ -220,11 +220,11 @@ def checked_type(silver_type: str) -> str:
     return str(parsed)
 
 
-def check_constant(column: Column, text: str | None) -> None:
+def check_constant(column: Column | DerivedColumn, text: str | None) -> None:
     if parse_constant(text, parse_type(column.silver_type) or TEXT) is None:
         examples = "such as 12.5, 2026-01-31 or true"
         raise InputError(
-            f"{column.source_name} is {column.silver_type}. Write a value of that type plainly, {examples}."
+            f"{column.name_in_rules} is {column.silver_type}. Write a value of that type plainly, {examples}."
         )
 
 

@@ -6,17 +6,18 @@ from typing import Literal
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import formulas, rules
+from seshat_engine.maps import formulas, origins, rules
 from seshat_engine.maps.document import MEASURE, RETURN_FLAG, Column, Condition, DerivedColumn, Remap, SourceMap, Term
-from seshat_engine.maps.editing import Edit, get_kept
+from seshat_engine.maps.editing import Edit, get_kept, get_typed
 from seshat_engine.maps.naming import checked_name, unique_name
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.profile_facts import column_stats, identity_fact, of_rows, unknown_rows
+from seshat_engine.maps.soundness import require_runs
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.edits import derived_place, set_money
-from seshat_engine.maps.steps import columns, filters
+from seshat_engine.maps.steps import columns, filters, personal
 from seshat_engine.maps.steps.step import NOT_MEASURED, DecisionSubject, Step
-from seshat_engine.maps.types import is_number_type, parse_type
+from seshat_engine.maps.types import is_day_type, is_number_type, parse_type
 from seshat_engine.plurals import counted, join_names
 from seshat_engine.profile.model import Profile, ReturnsCandidate, ValueCount
 from seshat_engine.profile.vocabulary import PRICE
@@ -122,11 +123,15 @@ def add_flag(
     earlier, derived = draft.derived_named(replacing), DerivedColumn(name=name, type="boolean", when=[*conditions])
     if not (earlier and conditions and earlier.when == derived.when):
         derived.when = filters.checked_conditions(profile, draft, conditions, masked)
-        inputs = list(dict.fromkeys(get_kept(draft, test.column).source_name for test in conditions))
-        derived.derived_from, derived.inputs = inputs[0], inputs if len(inputs) > 1 else []
+        inputs = list(dict.fromkeys(get_typed(draft, test.column).name_in_rules for test in conditions))
+        derived.inputs = inputs if len(inputs) > 1 else []
+        origins.set_origin(draft, derived)
     if name.strip() == RETURN_FLAG and not (earlier and (earlier.name, earlier.when) == (RETURN_FLAG, derived.when)):
         _check_no_amount(profile, draft, conditions)
-    _put(draft, derived, derived_place(draft, None), earlier)
+    is_changed = not earlier or earlier.when != derived.when
+    entry = _put(draft, derived, derived_place(draft, None), earlier)
+    if is_changed:
+        _require_runs(profile, draft, entry, masked)
 
 
 @Edit
@@ -165,11 +170,13 @@ def add_rollup(
     if not mapping_source.strip():
         raise InputError("Say where the table comes from, such as who keeps it.")
     earlier = draft.derived_named(replacing)
-    has_its_source = earlier is not None and rules.derived_rule(earlier).inputs[:1] == [source]
+    has_its_source = earlier is not None and rules.derived_rule(earlier).read == source
     # An imported rollup may group a column that is dropped.
-    column = None if has_its_source and source not in masked else _get_unmasked(draft, source, masked)
+    column = None if has_its_source and source not in masked else _get_readable(draft, source, masked)
     derived = DerivedColumn(name=name, type="text", derived_from=source, unmapped_default=UNMAPPED)
     derived.value_map = [Remap(old=old, new=new) for old, new in _checked_pairs(pairs).items()]
+    if isinstance(draft.named(source), DerivedColumn):
+        origins.set_origin(draft, derived)
     if earlier:
         derived.type, derived.unmapped_default = earlier.type, earlier.unmapped_default
         if has_its_source:
@@ -178,7 +185,10 @@ def add_rollup(
             earlier.value_map = []
             layout.take_out(draft, earlier.name)
             layout.put(draft, earlier.name, derived_place(draft, column))
-    _put(draft, derived, derived_place(draft, column), earlier).mapping_source = mapping_source.strip()
+    entry = _put(draft, derived, derived_place(draft, column), earlier)
+    entry.mapping_source = mapping_source.strip()
+    if entry.reads:
+        _require_runs(profile, draft, entry, masked)
 
 
 @Edit
@@ -192,7 +202,7 @@ def add_formula(
     replacing: str = "",
     masked: Collection[str] = (),
 ) -> None:
-    """Arithmetic over kept numbers, typed with their silver names: `quantity * unit_price`."""
+    """Arithmetic over numbers, typed with their silver names: `quantity * unit_price`."""
     earlier = draft.derived_named(replacing)
     term = earlier.formula if earlier else None
     if term is None or formula != formulas.as_typed(term, draft):
@@ -200,10 +210,13 @@ def add_formula(
     inputs = _checked_numbers(draft, term, masked)
     if not is_number_type(checked_type := columns.checked_type(silver_type)):
         raise InputError("Arithmetic gives a number. Choose a type such as numeric(18,2).")
-    derived = DerivedColumn(name=name, type=checked_type, derived_from=inputs[0], inputs=inputs, formula=term)
+    derived = DerivedColumn(name=name, type=checked_type, inputs=inputs, formula=term)
+    origins.set_origin(draft, derived)
     entry = _put(draft, derived, MEASURE if draft.gold_star.fact else derived_place(draft, None), earlier)
     if entry.type != silver_type:
         entry.type = checked_type
+    if not all(map(draft.column, inputs)):
+        _require_runs(profile, draft, entry, masked)
 
 
 @Edit
@@ -225,33 +238,74 @@ def fill_from(
     if term and column.fill_from not in (None, term):
         raise InputError(f"{name} has a formula for its missing values already. Remove that one first.")
     column.fill_from = term and term.model_copy(deep=True)
+    if term:
+        require_runs(draft, profile.by_name, rules.FillRule(column, term).subject, masked)
 
 
 @Edit
-def add_derived(profile: Profile, draft: SourceMap, derived: DerivedColumn, *, masked: Collection[str] = ()) -> None:
-    """Add a derived column from another table's map, with the same checks as one that is typed in."""
+def add_derived(
+    profile: Profile, draft: SourceMap, derived: DerivedColumn, *, replacing: str = "", masked: Collection[str] = ()
+) -> None:
+    """Add a derived column of any kind, or put its name and rule in place of an earlier one's."""
     if derived.when:
-        add_flag.on_draft(profile, draft, derived.name, derived.when, masked=masked)
+        add_flag.on_draft(profile, draft, derived.name, derived.when, replacing=replacing, masked=masked)
         return
-    rule = rules.derived_rule(derived)
-    inputs = [_get_unmasked(draft, name, masked) for name in rule.inputs]
-    if derived.formula:
-        _checked_numbers(draft, derived.formula, masked)
-    elif not inputs or isinstance(rule, rules.UnclearRule | rules.RowNumberRule):
+    derived, earlier = derived.model_copy(deep=True), draft.derived_named(replacing)
+    rule, derived.gold_placement = rules.derived_rule(derived), None
+    if not rule.named or isinstance(rule, rules.UnclearRule | rules.RowNumberRule):
         raise InputError("It is given only in prose, so it cannot be tried.")
-    is_measure = derived.formula and draft.gold_star.fact
-    _put(draft, derived.model_copy(deep=True), MEASURE if is_measure else derived_place(draft, inputs[0]))
+    for name in rule.needs_kept:
+        get_typed(draft, name)
+    derived.type = columns.checked_type(derived.type or "text")
+    origins.set_origin(draft, derived)
+    if earlier and rules.derived_rule(earlier).named == rule.named:
+        derived.derived_from, derived.reads = earlier.derived_from, earlier.reads
+    is_measure = (derived.formula or derived.allocate) and draft.gold_star.fact
+    sources = {name for name in origins.made_from(draft, rule.named) if draft.column(name)}
+    beside = draft.column(min(sources)) if len(sources) == 1 else None
+    entry = _put(draft, derived, MEASURE if is_measure else derived_place(draft, beside), earlier)
+    entry.type = derived.type
+    _require_runs(profile, draft, entry, masked)
+    place = layout.places(draft)[entry.name]
+    suits = {MEASURE: is_number_type, layout.CALENDAR: is_day_type}.get(place)
+    if suits and not suits(entry.type):
+        layout.take_out(draft, entry.name)
+        layout.put(draft, entry.name, derived_place(draft, None))
 
 
 @Edit
 def remove_derived(profile: Profile, draft: SourceMap, name: str) -> None:
+    if readers := _readers(draft, name):
+        raise InputError(f"{name} is used by {join_names(readers)}. Change that first.")
+    remove_with_readers.on_draft(profile, draft, name)
+
+
+@Edit
+def remove_with_readers(profile: Profile, draft: SourceMap, name: str) -> None:
+    """Remove a derived column, and every rule that builds on it."""
     derived = draft.derived_named(name)
     if derived is None:
         raise InputError(f"The map derives no column named {name}.")
     if draft.is_row_number(derived) or name in draft.meta.primary_key:
         raise InputError(f"{name} belongs to the key. Change it in step 2.")
+    if _readers(draft, name):
+        personal.remove_rules(draft, name, blank_tests_too=True)
     layout.take_out(draft, name)
-    draft.derived_columns.remove(derived)
+    draft.derived_columns = [one for one in draft.derived_columns if one is not derived]
+
+
+def _readers(draft: SourceMap, name: str) -> list[str]:
+    """The rules that name a derived column."""
+    if draft.column(name):
+        return []
+    filtering = [one.id for one in draft.row_filters if name in rules.FilterRule(one).inputs]
+    deriving = [one.name for one in draft.derivations if name in rules.derived_rule(one).inputs and one.name != name]
+    filling = [one.source_name for one in draft.kept if name in rules.term_columns(one.fill_from)]
+    return [*filtering, *deriving, *filling]
+
+
+def _require_runs(profile: Profile, draft: SourceMap, derived: DerivedColumn, masked: Collection[str]) -> None:
+    require_runs(draft, profile.by_name, rules.derived_rule(derived).subject, masked)
 
 
 def _returns_offer(profile: Profile, candidate: ReturnsCandidate) -> ReturnsOffer:
@@ -269,8 +323,9 @@ def _returns_offer(profile: Profile, candidate: ReturnsCandidate) -> ReturnsOffe
 def _check_no_amount(profile: Profile, draft: SourceMap, conditions: Sequence[Condition]) -> None:
     places = layout.places(draft)
     for test in conditions:
-        is_amount = column_stats(profile, test.column).role in ("money", "quantity")
-        if is_amount or places.get(get_kept(draft, test.column).rename_to or "") == MEASURE:
+        column = get_typed(draft, test.column)
+        is_amount = isinstance(column, Column) and column_stats(profile, test.column).role in ("money", "quantity")
+        if is_amount or places.get(column.silver_name) == MEASURE:
             raise InputError(f"{test.column} is an amount. Flag returns from the column that states the kind of sale.")
 
 
@@ -280,12 +335,16 @@ def _put(draft: SourceMap, derived: DerivedColumn, place: str, earlier: DerivedC
         if draft.derived_named(name):
             raise InputError(f"The map already derives {name}. Choose another name, or use Change beside that rule.")
         checked_name(name, draft.taken_silver_names)
+        if earlier and draft.column(name) and _readers(draft, earlier.name):
+            raise InputError(f"The rules that use {earlier.name} would read the source's {name}. Choose another name.")
     if earlier is None:
         derived.name, derived.rule = name, rules.derived_rule(derived).note
         draft.derived_columns.append(derived)
         layout.put(draft, name, place)
         return derived
-    layout.rename(draft, earlier.name, name)
+    if name != earlier.name:
+        rules.derived_rule(derived).rename_inputs({} if draft.column(earlier.name) else {earlier.name: name})
+        layout.rename(draft, earlier.name, name)
     if derived.what_runs != earlier.what_runs:
         for key in (*earlier.what_runs, *derived.what_runs, "type", "derived_from", "inputs"):
             setattr(earlier, key, getattr(derived, key))
@@ -307,6 +366,14 @@ def _get_unmasked(draft: SourceMap, name: str, masked: Collection[str]) -> Colum
     return get_kept(draft, name)
 
 
+def _get_readable(draft: SourceMap, name: str, masked: Collection[str]) -> Column | DerivedColumn:
+    if not isinstance(found := draft.named(name), DerivedColumn):
+        return _get_unmasked(draft, name, masked)
+    if name in rules.built_on(draft, masked):
+        raise InputError(f"{name} is made from a column that awaits governance, so no rule can read it yet.")
+    return found
+
+
 def _checked_pairs(pairs: Mapping[str, str]) -> dict[str, str]:
     cleaned = {clean(old) or "": clean(new) or "" for old, new in pairs.items()}
     if not cleaned or not all(old and new for old, new in cleaned.items()):
@@ -318,7 +385,7 @@ def _checked_numbers(draft: SourceMap, term: Term, masked: Collection[str]) -> l
     names = list(dict.fromkeys(rules.term_columns(term)))
     if not names:
         raise InputError("A formula needs at least one column.")
-    if others := [name for name in names if not is_number_type(_get_unmasked(draft, name, masked).silver_type)]:
+    if others := [name for name in names if not is_number_type(_get_readable(draft, name, masked).silver_type)]:
         raise InputError(f"Arithmetic needs numbers. Change the type of {join_names(others)} in step 4 first.")
     return names
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import profile_facts, rules
-from seshat_engine.maps.document import MEASURE, Condition, RowFilter, SourceMap
-from seshat_engine.maps.editing import Edit, get_kept
+from seshat_engine.maps.document import MEASURE, Condition, DerivedColumn, KeepLatest, RowFilter, SourceMap
+from seshat_engine.maps.editing import Edit, get_typed
 from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.soundness import require_runs
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import columns
 from seshat_engine.maps.steps.step import NOT_MEASURED, DecisionSubject, Step
@@ -26,6 +27,10 @@ class FilterOffer:
     conditions: tuple[Condition, ...] = ()  # none for duplicates
     is_needed: bool = False  # the map is blocked while these rows stay
 
+    @property
+    def rule(self) -> RowFilter:
+        return RowFilter(id="", drop_when=list(self.conditions), drop_duplicates=not self.conditions)
+
 
 def offers(profile: Profile, source_map: SourceMap) -> list[FilterOffer]:
     """Filters that the profile suggests and the map lacks: the needed ones first, then those on measures."""
@@ -40,8 +45,8 @@ def offers(profile: Profile, source_map: SourceMap) -> list[FilterOffer]:
             is_required = name in source_map.meta.primary_key or places.get(name) == layout.CALENDAR
             is_needed = is_required and column.missing_rule[0] == "null"
             found += _offers_for(profile, profile.by_name[column.source_name], is_needed, column.null_tokens)
-    present = [_signature(rule.drop_when, rule.drop_duplicates) for rule in source_map.row_filters]
-    lacking = [offer for offer in found if _signature(offer.conditions, not offer.conditions) not in present]
+    present = list(map(_signature, source_map.row_filters))
+    lacking = [offer for offer in found if _signature(offer.rule) not in present]
     return sorted(lacking, key=lambda offer: not offer.is_needed)
 
 
@@ -64,13 +69,18 @@ def checked_conditions(
 ) -> list[Condition]:
     if not conditions:
         raise InputError("Give at least one condition.")
+    hidden = rules.built_on(draft, masked)
     for test in conditions:
-        profile_facts.column_stats(profile, test.column)
+        is_derived = isinstance(draft.named(test.column), DerivedColumn)
+        if not is_derived:
+            profile_facts.column_stats(profile, test.column)
         condition(test.column, test.test, test.values or [test.value or ""])
+        if is_derived and test.column in hidden:
+            raise InputError(f"{test.column} is made from a column that awaits governance, so no rule can read it yet.")
         if test.test != "blank" and test.column in masked:
             raise InputError(f"Until governance rules on {test.column}, a rule can only test whether it is blank.")
         if test.test in rules.COMPARISONS:
-            columns.check_constant(get_kept(draft, test.column), test.value)
+            columns.check_constant(get_typed(draft, test.column), test.value)
     return [test.model_copy(deep=True) for test in conditions]
 
 
@@ -79,7 +89,30 @@ def add_filter(
     profile: Profile, draft: SourceMap, conditions: Sequence[Condition], reason: str, *, masked: Collection[str] = ()
 ) -> None:
     """Drop the rows where all of the conditions hold."""
-    append_filter(draft, reason, checked_conditions(profile, draft, conditions, masked))
+    if not conditions:
+        raise InputError("Give at least one condition.")
+    add_rule.on_draft(profile, draft, RowFilter(id="", drop_when=list(conditions)), reason, masked=masked)
+
+
+@Edit
+def add_rule(profile: Profile, draft: SourceMap, rule: RowFilter, reason: str, *, masked: Collection[str] = ()) -> None:
+    """Add a filter of any kind, under the next free id."""
+    added = rule.model_copy(deep=True)
+    if added.drop_when:
+        checked_conditions(profile, draft, added.drop_when, masked)
+    append_rule(draft, added, reason)
+    require_runs(draft, profile.by_name, rules.FilterRule(added).subject, masked)
+
+
+@Edit
+def change_latest(
+    profile: Profile, draft: SourceMap, filter_id: str, latest: KeepLatest, reason: str, *, masked: Collection[str] = ()
+) -> None:
+    rule = _get_filter(draft, filter_id)
+    rule.reason = _checked_reason(reason) if reason or rule.reason else None
+    if rule.keep_latest != latest:
+        rule.keep_latest = latest
+        require_runs(draft, profile.by_name, rules.FilterRule(rule).subject, masked)
 
 
 @Edit
@@ -87,7 +120,7 @@ def take_offer(profile: Profile, draft: SourceMap, key: str, reason: str = "") -
     offer = next((offer for offer in offers(profile, draft) if offer.key == key), None)
     if offer is None:
         raise InputError("That filter is no longer on offer. The map may have it already.")
-    append_filter(draft, reason.strip() or offer.reason, list(offer.conditions), drops_duplicates=not offer.conditions)
+    append_rule(draft, offer.rule, reason.strip() or offer.reason)
 
 
 @Edit
@@ -105,6 +138,7 @@ def change_filter(
         rule.reason = _checked_reason(reason)
     if list(conditions) != rule.drop_when and (conditions or not rule.drop_duplicates):
         rule.drop_when = checked_conditions(profile, draft, conditions, masked)
+        require_runs(draft, profile.by_name, rules.FilterRule(rule).subject, masked)
 
 
 @Edit
@@ -131,19 +165,20 @@ def _offers_for(profile: Profile, stats: ColumnProfile, is_needed: bool, null_to
     return offered
 
 
-def _signature(conditions: Sequence[Condition], drops_duplicates: bool) -> tuple[object, ...]:
-    return drops_duplicates, {(t.column, t.test, t.value, frozenset(t.values), t.negate) for t in conditions}
+def _signature(rule: RowFilter) -> tuple[object, ...]:
+    tests = {(t.column, t.test, t.value, frozenset(t.values), t.negate) for t in rule.drop_when}
+    return rule.drop_duplicates, rule.keep_latest, tests
 
 
-def append_filter(
-    draft: SourceMap, reason: str, conditions: list[Condition], *, drops_duplicates: bool = False
-) -> None:
-    wanted = _signature(conditions, drops_duplicates)
-    if same := next((r for r in draft.row_filters if _signature(r.drop_when, r.drop_duplicates) == wanted), None):
+def append_filter(draft: SourceMap, reason: str, conditions: list[Condition]) -> None:
+    append_rule(draft, RowFilter(id="", drop_when=conditions), reason)
+
+
+def append_rule(draft: SourceMap, rule: RowFilter, reason: str) -> None:
+    if same := next((one for one in draft.row_filters if _signature(one) == _signature(rule)), None):
         raise InputError(f"Filter {same.id} already drops those rows.")
-    numbers = [int(rule.id[1:]) for rule in draft.row_filters if rule.id[1:].isdecimal()]
-    rule = RowFilter(id=f"F{max(numbers, default=0) + 1}", reason=_checked_reason(reason))
-    rule.drop_when, rule.drop_duplicates = conditions, drops_duplicates
+    numbers = [int(one.id[1:]) for one in draft.row_filters if one.id[1:].isdecimal()]
+    rule.id, rule.reason = f"F{max(numbers, default=0) + 1}", _checked_reason(reason)
     draft.row_filters.append(rule)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import profile_facts, rules
+from seshat_engine.maps import origins, profile_facts, rules
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.editing import Edit, get_column
 from seshat_engine.maps.outcome import Outcome
@@ -70,6 +70,7 @@ def drop(profile: Profile, draft: SourceMap, names: Sequence[str], reason: str =
         advised = advice.get(column.source_name)
         usual = advised.fact if advised and not advised.keep else "Personal data (RC4)." if column.pii else ""
         column.reason = reason.strip() or usual or "Not needed for reporting."
+        origins.move_off(draft, column)
         _reset_to_dropped(draft, column)
 
 
@@ -102,12 +103,8 @@ def forget(profile: Profile, draft: SourceMap, names: Sequence[str]) -> None:
 
 def rules_that_need(source_map: SourceMap, name: str) -> list[str]:
     """The filters, derived columns and filled columns that cannot run without this column's cast value."""
-    filters = [
-        rule.id
-        for rule in source_map.row_filters
-        if any(test.column == name and test.test in rules.COMPARISONS for test in rule.drop_when)
-    ]
-    derived = [one.name for one in source_map.derivations if name in rules.derived_rule(one).inputs]
+    filters = [rule.id for rule in source_map.row_filters if name in rules.FilterRule(rule).needs_kept]
+    derived = [one.name for one in source_map.derivations if name in rules.derived_rule(one).needs_kept]
     fills = (one for one in source_map.columns if one.fill_from and one.is_kept)
     filled = [one.source_name for one in fills if name in rules.term_columns(one.fill_from)]
     return [*filters, *derived, *filled]

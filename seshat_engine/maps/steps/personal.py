@@ -100,14 +100,15 @@ def hold(profile: Profile, draft: SourceMap, reasons: Mapping[str, str]) -> None
 
 def remove_rules(draft: SourceMap, name: str, *, blank_tests_too: bool = False) -> list[str]:
     """Remove each rule that reads the column's values, and return the names of those rules."""
-    aliases, removed = draft.names_for(name), []
+    aliases, removed = rules.built_on(draft, [name]), []
     for rule in list(draft.row_filters):
         written = rules.FilterRule(rule)
-        if not aliases.isdisjoint(written.inputs if blank_tests_too else written.values_read):
+        needed = {*written.values_read, *(one for one in written.inputs if blank_tests_too or one != name)}
+        if not aliases.isdisjoint(needed):
             draft.row_filters.remove(rule)
             removed.append(f"Filter {rule.id}")
-    for derived in list(draft.derived_columns):
-        if aliases & set(rules.derived_rule(derived).inputs) and not draft.is_row_number(derived):
+    for derived in draft.derivations:
+        if rules.derived_rule(derived).reads_any(aliases):
             layout.take_out(draft, derived.name)
             draft.derived_columns.remove(derived)
             removed.append(derived.name)

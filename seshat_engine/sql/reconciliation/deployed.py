@@ -35,7 +35,7 @@ def deployed_tables(session: Session, blueprint: Blueprint) -> list[ExistingTabl
             )
         if fault:
             raise InputError(f"{table.label} {fault}. {_REMEDY}")
-    rules = [*(column.rule for column in blueprint.plan.columns), *blueprint.plan.conditions]
+    rules = [*(column.rule for column in blueprint.plan.columns), *(one for _, one in blueprint.plan.filters if one)]
     read = sorted({blueprint.landed[source] for rule in rules for source in rule.sources})
     if fault := _fault(session, blueprint.bronze, read, compares_types=False):
         remedy = "Load the upload again." if blueprint.is_upload else "Profile it again, and revise the map."

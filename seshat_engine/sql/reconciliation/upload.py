@@ -31,10 +31,9 @@ def uncompared_columns(blueprint: Blueprint) -> list[str]:
     """The dropped personal columns that no rule reads. A team may well leave those out of the load."""
     plan = blueprint.plan
     filters = [one for _, one in plan.filters if one]
-    if any(one.duplicates for one in filters):  # it reads every column
+    if any(one.compares_rows for one in filters):
         return []
-    parts = (part for rule in (*filters, *(column.rule for column in plan.columns)) for part in rule.walk())
-    read = {part.source for part in parts if isinstance(part, rules.Text)}
+    read = {part.source for part in plan.walk() if isinstance(part, rules.Text)}
     return [name for name in blueprint.stand_in_names if name not in read]
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from seshat_engine.maps import rules
 from seshat_engine.maps.plan import cleaned_of
-from seshat_engine.maps.types import Constant
+from seshat_engine.maps.types import Constant, SilverType
 from seshat_engine.sql.transform_tests import cell_text
 from seshat_engine.values import date_formats
 
@@ -23,9 +23,7 @@ def typical(cast: rules.Cast) -> list[str]:
     elif silver_type.kind == "boolean":
         values = [True, False]
     elif silver_type.kind != "text":
-        moment = _MOMENT if silver_type.kind == "timestamptz" else _MOMENT.replace(tzinfo=None)
-        parts: dict[str, Constant] = {"date": moment.date(), "time": moment.time()}
-        values = [parts.get(silver_type.kind, moment)]
+        values = [_as_type(_MOMENT, silver_type)]
     return [source_text(value, cast) for value in values]
 
 
@@ -33,8 +31,25 @@ def boundary_values(test: rules.Test) -> list[str | None]:
     """Texts on both sides of a condition."""
     if isinstance(test, rules.TextTest):
         return [*test.values[:2], *(f"{prefix}1" for prefix in test.values if test.test == "starts_with"), ""]
-    cleaned, value = cleaned_of(test.of), test.value
-    return [source_text(one, cleaned.cast) for one in (value, *_neighbours(value, cleaned.type.scale))]
+    cast = test.of.cast if isinstance(test.of, rules.Converted) else cleaned_of(test.of).cast
+    return [source_text(one, cast) for one in (test.value, *_neighbours(test.value, cast.type.scale))]
+
+
+def varied(cast: rules.Cast) -> list[str]:
+    """The typical values, and some far from them."""
+    silver_type, far = cast.type, []
+    if silver_type.is_number:
+        far = [source_text(one, cast) for one in map(Decimal, (10_000, 1_000_000, -4)) if silver_type.holds(one)]
+    elif silver_type.kind not in ("text", "boolean"):
+        moments = (_MOMENT + timedelta(days=days, hours=days % 8) for days in (3, 401, -401))
+        far = [source_text(_as_type(moment, silver_type), cast) for moment in moments]
+    return [*typical(cast)[:3], *far]
+
+
+def _as_type(moment: datetime, silver_type: SilverType) -> Constant:
+    local = moment if silver_type.kind == "timestamptz" else moment.replace(tzinfo=None)
+    parts: dict[str, Constant] = {"date": local.date(), "time": local.time()}
+    return parts.get(silver_type.kind, local)
 
 
 def source_text(value: Constant, cast: rules.Cast) -> str:

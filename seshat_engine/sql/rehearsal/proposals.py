@@ -10,20 +10,23 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 
+from seshat_engine.dryrun.counts import filters_of
 from seshat_engine.dryrun.typed_rows import evaluating_rows
 from seshat_engine.dryrun.vectors import TEXTS, Mark
 from seshat_engine.errors import InputError
 from seshat_engine.maps import rules
 from seshat_engine.maps.plan import SilverColumn, cleaned_of
+from seshat_engine.maps.types import parse_constant
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.landing import stand_ins_for
 from seshat_engine.sql.rehearsal import made_up
+from seshat_engine.sql.rehearsal.made_up_rows import Target, changed, is_extracted, read_values
 from seshat_engine.sql.transform_tests import Cells, TransformTest, cell_text
 
-_TRIES = 60
+_TRIES, _PAIRS = 60, 7
 _MOST_COLUMNS = 100  # in a test that is about one rule
-_Pools = dict[str, list[str | None]]
+_Pools = dict[Target, list[str | None]]
 
 
 @dataclass(frozen=True)
@@ -57,13 +60,16 @@ def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
     """Proposes a test for each rule, if a row can be made up that shows the rule and that no other rule drops."""
     pools = _pools(blueprint)
     rng = random.Random(0)
-    starts = [{name: pool[0] for name, pool in pools.items()}]
-    starts += [{name: rng.choice(pool) for name, pool in pools.items()} for _ in range(_TRIES * 5)]
+    starts = [changed({}, {target: pool[0] for target, pool in pools.items()})]
+    for _ in range(_TRIES * 5):
+        # A derived text is not always made up, since that may spoil a source column's own cast.
+        some = (one for one in pools if isinstance(one, str) or rng.random() < 0.7)
+        starts.append(changed({}, {target: rng.choice(pools[target]) for target in some}))
     usual = next((row for row in _try_rows(blueprint, starts) if row.is_valid and not row.dropped_by), None)
     if usual is None:
         return []
     scenarios, start = list(_scenarios(blueprint, pools)), _cells_that_matter(blueprint, usual.given)
-    candidates = [[start | change for change in _combinations(scenario.pools)] for scenario in scenarios]
+    candidates = [[changed(start, change) for change in _combinations(scenario.pools)] for scenario in scenarios]
     tried = iter(_try_rows(blueprint, [row for rows in candidates for row in rows]))
     tests = [_make_test("An ordinary row reaches silver", usual)]
     for scenario, rows in zip(scenarios, candidates, strict=True):
@@ -74,6 +80,7 @@ def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
             (row for row in outcomes if row.dropped_by and not scenario.dropped_by and len(rows) == 1), None
         ):
             tests.append(_make_test(f"{scenario.name}, unless filter {found.dropped_by[0]} drops the row", found))
+    tests += _tests_across_rows(blueprint, pools, usual)
     return tests + list(_duplicate_tests(blueprint, pools, usual))
 
 
@@ -100,7 +107,8 @@ def _cells_that_matter(blueprint: Blueprint, row: Cells) -> Cells:
     if len(row) <= _MOST_COLUMNS:
         return row
     deciding = [column.rule for column in (*(plan.key or ()), plan.fact_date) if column]
-    needed = {name for rule in deciding for name in rule.sources} | set(map(_source_of, plan.conditions))
+    parts = (part for rule in (*deciding, *plan.conditions, *filters_of(plan)) for part in rule.walk())
+    needed = {part.source for part in parts if isinstance(part, rules.Text)}
     return {name: text for name, text in row.items() if name in needed}
 
 
@@ -117,23 +125,52 @@ def _pools(blueprint: Blueprint) -> _Pools:
         name: [*typical(casts.get(name, rules.Cast())), *(one.table[0][0] for one in plan.lookups_on(name))]
         for name in blueprint.source_names
     }
+    for rule in (column.rule for column in plan.columns):
+        if isinstance(rule, rules.Converted) and is_extracted(rule.of) and not _is_any_text(rule):
+            pools[rule.of] = [*typical(rule.cast)]
     for test in plan.conditions:
-        pools[_source_of(test)] += made_up.boundary_values(test)
+        if (target := _target_of(test)) in pools:
+            pools[target] += made_up.boundary_values(test)
     return pools
 
 
-def _source_of(test: rules.Test) -> str:
-    return test.text.source if isinstance(test, rules.TextTest) else min(test.sources)
+def _is_any_text(rule: rules.Rule) -> bool:
+    """Whether it is a join that any texts will do for."""
+    return isinstance(rule, rules.Converted) and isinstance(rule.of, rules.Joined) and rule.type.kind == "text"
+
+
+def _target_of(test: rules.Test) -> Target | None:
+    """Where to put a text that meets the test, unless it tests a value that is worked out."""
+    tested = test.text if isinstance(test, rules.TextTest) else test.of
+    if isinstance(tested, rules.Text):
+        return tested.source
+    if not isinstance(tested, rules.Derived):
+        return cleaned_of(tested).text.source
+    text = tested.of if isinstance(tested, rules.Converted) else tested
+    return text if is_extracted(text) else None
 
 
 def _triggers(tests: tuple[rules.Test, ...], pools: _Pools) -> _Pools:
     triggers: _Pools = {}
     for test in tests:
-        triggers.setdefault(_source_of(test), []).extend([*made_up.boundary_values(test), *pools[_source_of(test)][:2]])
+        if (target := _target_of(test)) is None:
+            triggers = _varied(test, pools) | triggers
+        else:
+            triggers.setdefault(target, []).extend([*made_up.boundary_values(test), *pools.get(target, [])[:2]])
     return triggers
 
 
-def _combinations(pools: _Pools) -> list[Cells]:
+def _varied(rule: rules.PlannedRule, pools: _Pools) -> _Pools:
+    """Several texts for each value that the rule reads."""
+    found: _Pools = {}
+    for value in read_values(rule):
+        target = value.text.source if isinstance(value, rules.Cleaned) else value.of
+        found[target] = [*dict.fromkeys([*made_up.varied(value.cast), *pools.get(target, [])])]
+    tests = (one for one in rule.walk() if isinstance(one, rules.Test) and _target_of(one) is not None)
+    return found | _triggers(tuple(tests), pools)
+
+
+def _combinations(pools: _Pools) -> list[dict[Target, str | None]]:
     return [
         dict(zip(pools, cells, strict=True))
         for cells in itertools.islice(itertools.product(*pools.values()), _TRIES * 4)
@@ -142,7 +179,7 @@ def _combinations(pools: _Pools) -> list[Cells]:
 
 def _scenarios(blueprint: Blueprint, pools: _Pools) -> Iterator[_Scenario]:
     for rule_id, row_filter in blueprint.plan.filters:
-        if row_filter and not row_filter.duplicates:
+        if row_filter and not row_filter.compares_rows:
             yield _Scenario(
                 f"Filter {rule_id} drops its row", _triggers(row_filter.conditions, pools), dropped_by=rule_id
             )
@@ -154,11 +191,18 @@ def _scenarios(blueprint: Blueprint, pools: _Pools) -> Iterator[_Scenario]:
             for state in "true", "false":
                 yield _Scenario(f"{name} is {state}", _triggers(rule.conditions, pools), shows={name: state})
         elif isinstance(rule, rules.Lookup):
-            source = min(rule.sources)
+            source = rule.of if isinstance(rule.of, rules.Derived) else min(rule.sources)
             yield _Scenario(f"{name} groups a listed value", {source: [rule.table[0][0]]})
-            yield _Scenario(f"{name} meets a value that is not listed", {source: pools[source][:3]})
-        else:  # this suits any kind of derived column
+            yield _Scenario(f"{name} meets a value that is not listed", {source: pools.get(source, ["Example"])[:3]})
+        elif isinstance(rule, rules.Converted) and isinstance(rule.of, rules.Chosen):
+            for text in dict.fromkeys([*(branch.text for branch in rule.of.branches), rule.of.otherwise]):
+                value = parse_constant(text, rule.type)
+                shown = f"{value:.{rule.type.scale}f}" if isinstance(value, Decimal) else cell_text(value)
+                yield _Scenario(f"{name} is {text or 'NULL'}", _varied(rule, pools), shows={name: shown})
+        elif isinstance(rule, rules.Formula) and all(isinstance(one, rules.Cleaned) for one in read_values(rule)):
             yield _Scenario(f"{name} is worked out", {one: pools[one] for one in sorted(rule.sources)}, needs=name)
+        elif not isinstance(rule, rules.Share):  # this suits any kind that reads one row
+            yield _Scenario(f"{name} is worked out", {} if _is_any_text(rule) else _varied(rule, pools), needs=name)
 
 
 def _column_scenarios(column: SilverColumn, pools: _Pools) -> Iterator[_Scenario]:
@@ -190,24 +234,66 @@ def _column_scenarios(column: SilverColumn, pools: _Pools) -> Iterator[_Scenario
 def _duplicate_tests(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) -> Iterator[TransformTest]:
     for rule_id, row_filter in blueprint.plan.filters:
         if row_filter and row_filter.duplicates:
-            rows = [usual.given | change for change in _combinations(_triggers(row_filter.conditions, pools))]
+            rows = [changed(usual.given, change) for change in _combinations(_triggers(row_filter.conditions, pools))]
             for row, copy in zip(_try_rows(blueprint, rows), _try_rows(blueprint, rows, as_copies=True), strict=True):
                 if row.is_valid and not row.dropped_by and rule_id in copy.dropped_by:
                     yield _make_test(f"Filter {rule_id} keeps one of two equal rows", row, copies=2)
                     break
 
 
-def _try_rows(blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = False) -> list[_TriedRow]:
-    """Dry-runs each row as if it were alone in the table or, with `as_copies`, a duplicate of another."""
+def _tests_across_rows(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) -> Iterator[TransformTest]:
+    """Each has the usual row, and a second that shares its `per`."""
+    plan = blueprint.plan
+    for rule_id, rule in plan.filters:
+        if isinstance(rule, rules.Superseded):
+            for rows in _pairs(blueprint, usual, _varied(rule.by[0], pools)):
+                if sorted(row.dropped_by for row in rows) == [[], [rule_id]]:
+                    yield _test_of_rows(f"Filter {rule_id} keeps the later of two rows", rows)
+                    break
+    for column in plan.columns:
+        if isinstance(share := column.rule, rules.Share):
+            fixed = {name for rule in (share.amount, *share.per) for name in rule.sources}
+            free = [one.rule for one in plan.key or () if fixed.isdisjoint(one.rule.sources)]
+            changes = {
+                key: pool for rule in (share.weight, *free) if rule for key, pool in _varied(rule, pools).items()
+            }
+            for rows in _pairs(blueprint, usual, changes):
+                if not any(row.dropped_by or row.silver[column.name] is None for row in rows):
+                    yield _test_of_rows(f"{column.name} is spread over two rows", rows)
+                    break
+
+
+def _pairs(blueprint: Blueprint, usual: _TriedRow, pools: _Pools) -> Iterator[list[_TriedRow]]:
+    """Pairs that the drafts would accept. In the second row, each of `pools` has another of its values."""
+    for place in range(1, _PAIRS):
+        second = changed(usual.given, {target: pool[place % len(pool)] for target, pool in pools.items()})
+        rows = _try_rows(blueprint, [usual.given, second], together=True)
+        keys = [[row.silver.get(name) for name in blueprint.silver.key] for row in rows if not row.dropped_by]
+        has_a_key = blueprint.plan.key_has_occurrence or keys[:1] != keys[1:]
+        if has_a_key and all(row.is_valid for row in rows):
+            yield rows
+
+
+def _test_of_rows(name: str, rows: list[_TriedRow]) -> TransformTest:
+    expected = [row.silver for row in rows if not row.dropped_by]
+    return TransformTest(name=name, given=[row.given for row in rows], expected=expected)
+
+
+def _try_rows(
+    blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = False, together: bool = False
+) -> list[_TriedRow]:
+    """Dry-runs each row as if it were alone in the table, or a duplicate of another, or else all as one table."""
     plan, positions = blueprint.plan, np.arange(len(rows))
     required = {*blueprint.silver.key, plan.fact_date.name if plan.fact_date else ""}
-    with evaluating_rows(rows, [column.rule for column in plan.columns]) as data:
+    with evaluating_rows(rows, [column.rule for column in plan.columns], each_alone=not together) as data:
         matches = {
-            rule_id: data.matches(replace(one, duplicates=False))
+            rule_id: data.matches(replace(one, duplicates=False) if as_copies else one)
             for rule_id, one in plan.filters
-            if one and (as_copies or not one.duplicates)
+            if one
         }
         values, is_faulty = {}, np.zeros(len(rows), np.bool_)
+        for latest in (data.latest_rows(one) for one in filters_of(plan) if isinstance(one, rules.Superseded)):
+            is_faulty |= latest.tied | latest.unfit
         for column in plan.columns:
             vector = data.vector(column.rule)
             values[column.name] = vector.take(positions).to_pylist()

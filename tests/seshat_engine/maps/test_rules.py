@@ -28,7 +28,9 @@ def names_in(source_map):
 
 
 def test_each_key_of_a_derived_column_declares_a_kind_or_is_shared():
-    shared = {"name", "type", "derived_from", "inputs", "rule", "unmapped_default", "mapping_source"}
+    shared = {"name", "type", "derived_from", "inputs", "rule", "unmapped_default", "mapping_source", "gold_placement"}
+    shared |= {"reads", "otherwise", "null_tokens", "date_format", "time_zone", "number_format", "round"}
+    shared |= {"true_values", "false_values"}
     assert map_schema()["$defs"]["DerivedColumn"]["properties"].keys() - shared == rules.DERIVED_KINDS.keys()
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, DerivedColumn, SourceMap, bare_name
 from seshat_engine.maps.outcome import Outcome
-from seshat_engine.maps.rules import derived_rule
+from seshat_engine.maps.rules import built_on, derived_rule
 from seshat_engine.maps.types import parse_missing_policy, parse_type
 
 _KINDS = {
@@ -65,7 +65,7 @@ class TableDescription:
         return found
 
     @cached_property
-    def _date_columns(self) -> list[Column]:
+    def _date_columns(self) -> list[Column | DerivedColumn]:
         return self.source_map.date_columns
 
     @cached_property
@@ -86,10 +86,10 @@ class TableDescription:
         return ColumnDescription(
             column.name,
             _holds(column.type),
-            self._role(column.name),
+            "Dates the row" if column in self._date_columns else self._role(column.name),
             _GENERATED[column.generate] if column.generate else origin,
             self._missing(column.name),
-            not self.masked.isdisjoint(sources),
+            not built_on(self.source_map, self.masked).isdisjoint(sources),
         )
 
     def _role(self, name: str) -> str:

@@ -114,7 +114,7 @@ class DerivePage(StepPage):
             if issubclass(form, DerivedForm) and isinstance(rule, form.kind):
                 count, edit_url = self._count(*form.count, name), self._form_url(form, name)
         is_money = name in fact.additive_money_measures if fact and place == MEASURE else None
-        words = rule.describe(rules.Style(masked=self.state.masked))
+        words = rule.describe(self.style)
         table_url = self._table_url(name, rule.inputs) if isinstance(rule, rules.RollupRule) else ""
         return _RuleLine("derived", name, words, count, edit_url, place, is_money, table_url)
 

@@ -34,6 +34,9 @@ _TITLES = {
     "missing_date": "Rows with no date for the calendar",
     "filter": "Rows that {} drops",
     "only_this": "Rows that only {} drops",
+    "tied": "Rows that tie for latest in {}",
+    "unordered": "Rows that {} cannot put in order",
+    "differing": "Rows that disagree on the amount that {} spreads",
     "cast_failures": "Rows where {} does not fit its type",
     "lossy_casts": "Rows where the type of {} loses something",
     "collisions": "Rows where {} really holds its sentinel",
@@ -137,10 +140,10 @@ def _involved(query: RowQuery, source_map: SourceMap) -> set[str | None]:
     if query.kind in ("key_repeats", "key_missing"):
         names.update(source_map.meta.primary_key)
     elif query.kind == "missing_date":
-        names.update(column.source_name for column in source_map.date_columns)
-    elif query.kind in ("filter", "only_this", "dropped"):
+        names.update(column.name_in_rules for column in source_map.date_columns)
+    elif query.kind in ("filter", "only_this", "dropped", "tied", "unordered"):
         chosen = [rule for rule in source_map.row_filters if query.name in ("", rule.id)]
-        names.update(test.column for rule in chosen for test in rule.drop_when)
+        names.update(name for rule in chosen for name in rules.FilterRule(rule).inputs)
     elif derived := source_map.derived_named(query.name):
         names.update(rules.derived_rule(derived).inputs)
     elif query.kind == "fan_out":

@@ -115,7 +115,7 @@ class FiltersPage(StepPage):
 
     def _line(self, rule: RowFilter, effect: FilterEffect | None) -> _FilterLine:
         table_id = self.state.table.pk
-        words = rules.FilterRule(rule).describe(rules.Style(masked=self.state.masked))
+        words = rules.FilterRule(rule).describe(self.style)
         money = effect.sums.get(self.headline.name) if effect and self.headline else None
         return _FilterLine(
             rule, words, effect, money, rows_url(table_id, "filter", rule.id), rows_url(table_id, "only_this", rule.id)

@@ -83,7 +83,7 @@ class Ledger:
 
     @property
     def filters(self) -> list[LedgerCount]:
-        style = rules.Style(masked=self.state.masked)
+        style = rules.masking(self.state.draft.source_map, self.state.masked)
         labels = {rule.id: rules.FilterRule(rule).describe(style) for rule in self._map.row_filters}
         effects = self.outcome.filters if self.outcome else []
         return [

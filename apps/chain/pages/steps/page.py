@@ -16,6 +16,7 @@ from apps.mapping.models import Decision
 from apps.questions.question_list import QuestionItem
 from apps.workflow.links import Link
 from apps.workflow.state import TableState
+from seshat_engine.maps import rules
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.cited_counts import outdated_texts
 from seshat_engine.maps.defaults import DEFAULTS, Departure, departures
@@ -68,6 +69,10 @@ class StepPage:
     @property
     def profile(self) -> Profile:
         return self.state.counts
+
+    @cached_property
+    def style(self) -> rules.Style:
+        return rules.masking(self.source_map, self.state.masked)
 
     @property
     def effect(self) -> str:
