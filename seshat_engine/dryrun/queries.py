@@ -16,7 +16,7 @@ from seshat_engine.record import Record
 
 RowKind = Literal[
     "silver", "dropped", "key_repeats", "key_missing", "missing_date",  # these take no name
-    "filter", "only_this", "tied", "unordered",  # a filter's id
+    "filter", "only_this", "versions", "tied", "unordered",  # a filter's id
     "cast_failures", "lossy_casts", "collisions", "nulls", "filled", "remapped", "unmapped", "flag",  # a silver name
     "differing",  # the silver name of a share
     "fan_out", "unknown_member",  # a dimension's name; fan_out also takes one of its attributes
@@ -79,11 +79,12 @@ def find_rows(data: Evaluator, plan: Plan, query: RowQuery) -> Integers:
         return _grouped(groups, survivors & (groups.counts(survivors)[groups.ids] > 1))
     if query.kind == "fan_out":
         return _fan_out(data, plan, query.name)
-    if query.kind in ("tied", "unordered"):
+    if query.kind in ("versions", "tied", "unordered"):
         found = dict(plan.filters).get(query.name)
         rule = _required(found if isinstance(found, Superseded) else None)
-        latest = data.latest_rows(rule)
-        return _grouped(data.groups(rule.per), latest.tied if query.kind == "tied" else latest.unfit)
+        latest, groups = data.latest_rows(rule), data.groups(rule.per)
+        has_versions = groups.present(latest.superseded)[groups.ids]
+        return _grouped(groups, {"versions": has_versions, "tied": latest.tied, "unordered": latest.unfit}[query.kind])
     if query.kind == "differing":
         shares = (one.rule for one in plan.columns if one.name == query.name and isinstance(one.rule, Share))
         share = _required(next(shares, None))

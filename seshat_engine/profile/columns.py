@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from seshat_engine.profile import personal, vocabulary
 from seshat_engine.profile.coded import BLANK, CodedColumn, Ints, Mask, most_common
 from seshat_engine.profile.distribution import Distribution
+from seshat_engine.profile.json_fields import has_personal_field, json_fields
 from seshat_engine.profile.model import MEASURES, SENSITIVE, ColumnProfile, ColumnValues, Role
 from seshat_engine.profile.names import ColumnName
 from seshat_engine.profile.parsed import ParsedColumn
@@ -81,6 +82,9 @@ def measure_column(
     proposal = propose_type(texts, name, database, origin)
     role = _role(name, texts, proposal)
     pii, reason = _personal(name, texts, proposal, role)
+    fields = json_fields(coded)
+    if pii != "personal" and has_personal_field(fields):
+        pii, reason = "personal", "It holds JSON, and the name of one of its fields suggests personal data."
     if pii in SENSITIVE and coded.is_text and role == "other" and proposal.parsed:
         proposal, role = TypeProposal(is_code=True), "identifier"
     misfits = coded.is_real & ~(coded.is_real if proposal.fits is None else proposal.fits)
@@ -89,6 +93,7 @@ def measure_column(
     values: dict[str, Any] = {
         "top": value_counts(coded.values, coded.counts, top_codes(coded)),
         "shapes": texts.common_shapes(_SHAPES),
+        "json_fields": fields,
     }
     if parsed := proposal.parsed:
         distribution = Distribution(coded, parsed)

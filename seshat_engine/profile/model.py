@@ -35,6 +35,11 @@ class Bin(Record):
     count: int
 
 
+class JsonKey(Record):
+    path: list[str]
+    proposed_type: str
+
+
 class ColumnValues(Record):
     top: list[ValueCount] = []
     shapes: list[ValueCount] = []  # such as AAA-9999
@@ -43,6 +48,7 @@ class ColumnValues(Record):
     histogram: list[Bin] = []
     usual_range: tuple[str, str] | None = None  # outliers lie outside it
     spellings: list[list[ValueCount]] = []  # groups of near-identical values, the commonest first
+    json_fields: list[JsonKey] = []  # keys come from the rows, so they are kept and masked as values are
 
 
 class Reading(Record):

@@ -95,6 +95,18 @@ RATE = _words("rate pct percent percentage ratio share avg average mean rating s
 CALENDAR = _words("year month week day quarter hour weekday jahr monat annee mois ano mes год месяц سنة شهر")
 DATE = _words("date dt day time timestamp datetime datum fecha data tarih дата تاريخ 日期 日付")
 LATER_DATE = _words("ship shipped shipping delivery delivered due required expiry expires updated modified end valid")
+FULFILLED = _words(
+    "ship shipped shipping dispatch dispatched delivery delivered received paid versand lieferung liefer lieferdatum"
+    " livraison expedition envio entrega consegna spedizione levering dostawy teslim доставки 发货 出荷"
+)
+CHANGED = _words(
+    "changed change updated update modified modstamp edited lastmodified commit cdc synced geandert anderung modifie"
+    " modification maj modificado modificacion actualizado actualizacion atualizado modificato gewijzigd изменения"
+    " обновления 更新 修改"
+)
+VERSION = _words("version revision rowversion lsn scn")
+OPERATION = _words("op operation optype opcode operationtype changetype changeoperation cdcop cdcoperation action dml")
+DELETED = _words("deleted delete del removed geloscht supprime eliminado excluido eliminato verwijderd удален 删除")
 LOADER = _words("etl elt dw dwh airbyte fivetran sdc dlt ingest ingested ingestion loaded extracted synced unnamed")
 LOADER_PHRASES = _words(
     "sourcefile srcfile filename sourcefilename loaddate loadts loadtime loadtimestamp loadid batchid rowhash"

@@ -31,7 +31,7 @@ from tests.seshat_engine.exports.parts import ANA, CLEARANCE, DAY, GIL, KEY, wri
 from tests.seshat_engine.sources import snapshot_of
 
 MAPS, EXPECTED = Path(__file__).with_name("maps"), Path(__file__).with_name("expected")
-TABLES = ("sales", "orders")
+TABLES = ("sales", "orders", "feed")
 
 # What decisions and answers are stored under. If one moves, people must decide or answer again after an upgrade.
 FINGERPRINTS = "fingerprints.json"
@@ -45,6 +45,7 @@ _SEGMENTS = {
         ("qty", "above", ["0"]),
         ("qty", "at_most", ["8"]),
     ],
+    "feed": [("size", "is", ["Large"])],
     "orders": [
         ("channel", "is", ["web", "phone"]),
         ("shipped_at", "unknown", []),
@@ -53,15 +54,21 @@ _SEGMENTS = {
     ],
 }
 _REPORTED = {"sales": ("total", "sold_on", "department"), "orders": ("amount", "placed_at", "country")}
+_REPORTED["feed"] = ("freight_share", "sold_at", "colour")
 
 
 def map_of(table):
     return load_map((MAPS / f"{table}.yaml").read_text(encoding="utf-8"))
 
 
-def files_of(table, folder):
+def rows_of(table):
     with (MAPS / f"{table}.csv").open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
+    return header, rows
+
+
+def files_of(table, folder):
+    header, rows = rows_of(table)
     snapshot, source_map = snapshot_of(folder, header, rows), map_of(table)
     profile = profile_snapshot(snapshot).model_copy(update=_IN_A_WAREHOUSE.get(table, {}))
     record_deviations(profile, None, source_map)

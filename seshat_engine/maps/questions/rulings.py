@@ -80,6 +80,7 @@ def _ruling_question(
     if in_clear and name in profile.by_name and not keep.rules_that_need(source_map, name):
         hashed = partial(personal.handle, profile, names=[name], handling="hash")
         options.append(Option("hash", personal.HANDLINGS["hash"], hashed))
+    facts = [state, *(["marked as not personal"] if is_cleared else []), *uses]
     stats = profile.by_name.get(name)
     cause = stats.pii_reason if stats and name in profile.sensitive_columns else "It was marked as personal."
     return RaisedQuestion(
@@ -91,7 +92,7 @@ def _ruling_question(
         why=f"{cause} Once a value is published, it cannot be taken back.".strip(),
         default=f"Drop {name}.",
         default_source="RC4",
-        current=f"{name} is {join_names([state, *(['marked as not personal'] if is_cleared else []), *uses])}.",
+        current=f"{name} is {join_names(facts, len(facts))}.",
         fingerprint=fingerprint([[_handling_state(profile, column, places) for column in own], list(uses.values())]),
         column=name,
         options=tuple(options),

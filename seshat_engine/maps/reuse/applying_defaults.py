@@ -178,6 +178,9 @@ def _apply_rules(target: _TargetTable, default: _Plain) -> None:
     profile, masked = target.profile, target.hidden
     for derived in in_order_of_need(map(DerivedColumn.model_validate, default.get("derived", ()))):
         rules.derived_rule(derived).rename_inputs(target.matches)
+        present = target.draft.derived_named(derived.name)
+        if present and present.what_runs == derived.what_runs:
+            continue
         with target.trying(derived.name) as draft:
             derive.add_derived.on_draft(profile, draft, derived, masked=masked)
     for rule in map(RowFilter.model_validate, default.get("filters", ())):

@@ -7,6 +7,7 @@ from seshat_engine.errors import InputError
 from seshat_engine.maps import column_cells, rules
 from seshat_engine.maps.column_cells import CURRENCY, MISSING, NAME, TYPE, UNIT
 from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.origins import made_from
 from seshat_engine.maps.questions.rulings import sensitive_columns
 from seshat_engine.maps.reuse.star_layout import extract_star
 from seshat_engine.maps.steps import columns, derive, grain, keep, personal
@@ -73,13 +74,14 @@ def _extract_columns(profile: Profile, source_map: SourceMap, hidden: Collection
 
 
 def _extract_filters(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
-    return {
-        "filters": [
-            rule.model_dump(mode="json", by_alias=True, include={"id", "drop_when", "drop_duplicates", "keep_latest"})
-            for rule in source_map.row_filters
-            if set(rules.FilterRule(rule).values_read).isdisjoint(hidden)
-        ]
-    }
+    """With the derived columns that they test, since step 6's default may come later, or never."""
+    hidden_derived = {name for name in hidden if not source_map.column(name)}
+    written = map(rules.FilterRule, source_map.row_filters)
+    chosen = [one for one in written if set(one.values_read).isdisjoint(hidden) and not one.reads_any(hidden_derived)]
+    tested = made_from(source_map, [name for one in chosen for name in one.inputs])
+    derived = [one.to_plain() for one in source_map.readable_derivations if one.name in tested]
+    filters = [{"id": one.entry.id, **one.entry.what_runs} for one in chosen]
+    return {"filters": filters} | ({"derived": derived} if derived else {})
 
 
 def _extract_rules(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:

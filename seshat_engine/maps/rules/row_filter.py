@@ -51,6 +51,10 @@ class FilterRule(ColumnUse):
         return [*super().inputs, *self._of_latest]
 
     @property
+    def named(self) -> list[str]:
+        return self.inputs
+
+    @property
     def values_read(self) -> list[str]:
         return [*(one.column for one in self.parts if one.test != "blank"), *self._of_latest]
 

@@ -256,7 +256,7 @@ def add_derived(
         raise InputError("It is given only in prose, so it cannot be tried.")
     for name in rule.needs_kept:
         get_typed(draft, name)
-    derived.type = columns.checked_type(derived.type or "text")
+    derived.type = derived.type and columns.checked_type(derived.type)
     origins.set_origin(draft, derived)
     if earlier and rules.derived_rule(earlier).named == rule.named:
         derived.derived_from, derived.reads = earlier.derived_from, earlier.reads

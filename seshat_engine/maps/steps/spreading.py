@@ -8,7 +8,9 @@ from seshat_engine.maps.naming import unique_name
 from seshat_engine.maps.star import edits, layout
 from seshat_engine.maps.steps import derive
 from seshat_engine.maps.types import MAX_NAME_BYTES, is_number_type, parse_type
+from seshat_engine.profile import vocabulary
 from seshat_engine.profile.model import Profile, RepeatedAmount
+from seshat_engine.profile.names import ColumnName
 
 
 def share_of(profile: Profile, source_map: SourceMap, found: RepeatedAmount) -> DerivedColumn | None:
@@ -18,24 +20,27 @@ def share_of(profile: Profile, source_map: SourceMap, found: RepeatedAmount) -> 
         return None
     if shares_of(source_map, found.column) or not all(map(source_map.column, found.per)):
         return None
-    of_lines = [
-        one
-        for one in source_map.kept
-        if one.rename_to in fact.measures
-        and one.source_name in profile.by_name
-        and not one.is_flagged
-        and not profile.repeated_amount(one.source_name)
-    ]
-    # A weight that is sometimes negative, such as a profit, would give shares larger than the whole.
-    weights = [one for one in of_lines if not profile.by_name[one.source_name].negative_rows] or of_lines
-    by_role = {profile.by_name[one.source_name].role: one for one in reversed(weights)}
-    weight = by_role.get("money") or by_role.get("quantity")
     kind = parse_type(column.silver_type)
     return DerivedColumn(
         name=unique_name(f"{column.silver_name[: MAX_NAME_BYTES - 6]}_share", source_map.taken_silver_names),
         type=column.silver_type if kind and kind.scale >= 2 else "numeric(21,2)",
-        allocate=Allocation(amount=found.column, per=list(found.per), by=weight.source_name if weight else None),
+        allocate=Allocation(amount=found.column, per=list(found.per), by=_weight(profile, source_map)),
     )
+
+
+def _weight(profile: Profile, source_map: SourceMap) -> str | None:
+    """The lines' largest amount of money, or else their quantity. A tax or a tip says little about a line's size."""
+    fact = source_map.gold_star.fact
+    summed = (one for one in source_map.kept if fact and one.rename_to in fact.measures and not one.is_flagged)
+    usable = [
+        stats
+        for stats in (profile.by_name.get(one.source_name) for one in summed)
+        if stats and stats.role in ("money", "quantity") and not profile.repeated_amount(stats.name)
+        if not ColumnName(stats.name).says(vocabulary.SIDE_AMOUNT)
+    ]
+    # One that is sometimes negative, such as a profit, would give shares larger than the whole.
+    best = max(usable, key=lambda one: (not one.negative_rows, one.role == "money", one.sum or 0), default=None)
+    return best.name if best else None
 
 
 def shares_of(source_map: SourceMap, name: str) -> list[DerivedColumn]:

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections import Counter, defaultdict
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
@@ -66,6 +66,8 @@ def moment(text, column):
     try:
         if "date_format" in column:
             return datetime.strptime(text, column["date_format"]).date()  # noqa: DTZ007
+        if kind == "time":
+            return time.fromisoformat(text)
         parsed = datetime.fromisoformat(text)
     except ValueError:
         return None

@@ -11,6 +11,7 @@ from pathlib import Path
 import platformdirs
 import pytest
 
+from seshat_engine.dryrun.silver import silver_relation
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.exports.verify import verify
 from seshat_engine.fingerprints import sha256
@@ -18,7 +19,7 @@ from seshat_engine.sql.rehearsal.proposals import propose_tests
 from seshat_engine.sql.transform_tests import TransformTest
 from tests.pgbouncer import running_pgbouncer
 from tests.seshat_engine.exports.parts import exported, write
-from tests.seshat_engine.sql.building import approved, sales_map
+from tests.seshat_engine.sql.building import approved, approved_feed, sales_map
 from tests.seshat_engine.sql.hostile import ECHOES, HEADER, ROWS, VALUES, hostile
 
 pytestmark = pytest.mark.lengthy
@@ -141,3 +142,15 @@ def test_dbt_takes_an_empty_port_for_the_usual_one(dbt, sales, database, tmp_pat
     project = write(tmp_path / "repository", sql_files(sales.drafts())) / "dbt/drafts/sales"
     shown = build(dbt, project, database, command="debug", HOST=tmp_path, PORT="").stdout  # no server is in that folder
     assert ("port: 5432" in shown, "sslmode: prefer" in shown) == (True, True), shown
+
+
+def test_dbt_gives_the_dry_runs_rows_for_a_feed_and_passes_its_proposed_tests(dbt, database, tmp_path):
+    case = approved_feed(tmp_path)
+    database.land(case)
+    blueprint = case.drafts().blueprint
+    root = write(tmp_path / "repository", sql_files(case.drafts(propose_tests(blueprint)[-4:])))
+    done = build(dbt, root / "dbt/drafts/sales", database)
+    assert done.returncode == 0, done.stdout[-4000:]
+    with silver_relation(case.snapshot, blueprint.source_map) as silver:
+        assert Counter(database.sql("TABLE silver.sales")) == Counter(silver.fetchall())
+    assert database.sql("SELECT sum(freight_share)::text, min(date_sk) FROM gold.fct_feed") == [("15.00", 20240314)]

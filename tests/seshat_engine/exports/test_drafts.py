@@ -15,7 +15,7 @@ from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.exports.verify import verify
 from tests.seshat_engine.dryrun.maps import when
 from tests.seshat_engine.exports.parts import clone, draft, exported, push, push_by_hand, revoked, write
-from tests.seshat_engine.sql.building import ROWS, approved, sales_map
+from tests.seshat_engine.sql.building import ROWS, approved, approved_feed, sales_map
 from tests.seshat_engine.sql.hostile import hostile
 
 SILVER = "warehouse/migrations/0001_create_silver_sales_r1.sql"
@@ -116,6 +116,16 @@ def test_the_kit_validates_what_the_drafts_build(repository, sales, database):
     database.deploy(sales)
     done = kit(repository, "validate", "--source-map", "mappings/sales/source-map.yaml", "--dsn", database.url)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_kit_accepts_a_feed_with_every_kind_of_derived_column(repository, tmp_path, database):
+    case = approved_feed(tmp_path)
+    push(repository, with_drafts(case))
+    database.deploy(case)
+    done = kit(repository, "validate", "--source-map", "mappings/sales/source-map.yaml", "--dsn", database.url)
+    assert done.returncode == 0, done.stdout + done.stderr
+    found = json.loads(kit(repository, "check", "--format", "json").stdout)["findings"]
+    assert [one for one in found if one["severity"] != "info"] == []
 
 
 @pytest.mark.parametrize("collision", ["supersede", "alongside"])

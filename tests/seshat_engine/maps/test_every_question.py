@@ -136,6 +136,7 @@ def is_true(label, question, source_map, outcome):
         "Read it as": lambda: column.date_format in label,
         "Go by": lambda: label == f"Go by {layout.calendar_column(source_map).source_name}",
         "without summing": lambda: column.rename_to not in outcome.sums,
+        "spread over the rows": lambda: column.rename_to not in outcome.sums and label.split()[1] in outcome.sums,
         "part of the dimension's key": lambda: attribute.rename_to in home.key_names,
         "keep each member's": lambda: home.fan_out in remedy and attribute.rename_to not in home.key_names,
         ": carry it on the fact": lambda: places[attribute.rename_to] == "degenerate_dim",

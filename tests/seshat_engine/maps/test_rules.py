@@ -9,6 +9,7 @@ from seshat_engine.maps import rules
 from seshat_engine.maps.checks import static_blockers
 from seshat_engine.maps.document import DerivedColumn, SourceMap
 from seshat_engine.maps.masking import concealed
+from seshat_engine.maps.origins import made_from
 from seshat_engine.maps.plan import resolve
 from seshat_engine.maps.questions import rulings
 from seshat_engine.maps.schema import map_schema
@@ -81,8 +82,10 @@ def test_a_derived_column_runs_on_the_inputs_that_it_declares(source_map):
     plan, _ = resolve(source_map, names_in(source_map))
     filled_from = {column.source_name: rules.term_columns(column.fill_from) for column in source_map.columns}
     for column in (one for one in plan.columns if one.is_derived):
-        inputs = rules.derived_rule(source_map.derived_named(column.name)).inputs
-        assert column.rule.sources <= {*inputs, *(name for one in inputs for name in filled_from[one])}, column.name
+        inputs = made_from(source_map, rules.derived_rule(source_map.derived_named(column.name)).inputs)
+        assert column.rule.sources <= {*inputs, *(name for one in inputs for name in filled_from.get(one, ()))}, (
+            column.name
+        )
 
 
 def test_no_rule_runs_on_the_values_of_a_masked_column(source_map):
@@ -96,7 +99,8 @@ def test_governance_is_asked_about_each_rule_that_reads_a_personal_column(source
     asked = {one.column: one.current for one in rulings.questions(profile_of(), source_map, names_in(source_map))}
     for rule in rules.column_uses(source_map):
         if not isinstance(rule, rules.RowNumberRule):
-            assert all(rule.use in asked[name] for name in rule.values_read), rule.use
+            sources = asked.keys() & made_from(source_map, rule.values_read)
+            assert all(rule.use in asked[name] for name in sources), rule.use
 
 
 def test_hiding_every_column_leaves_none_of_the_values_that_rules_name(source_map):
@@ -104,8 +108,9 @@ def test_hiding_every_column_leaves_none_of_the_values_that_rules_name(source_ma
         return {text for rule in rules.all_rules(one) for text in rule.named_values(names_in(one))}
 
     [hidden] = concealed([source_map], names_in(source_map))
-    # What a rollup gives to the values that it does not list is no row's value.
-    assert named(source_map) & named(hidden) <= {"", "UNMAPPED"} < named(source_map) | {"UNMAPPED"}
+    # What a case gives, or a rollup to the values that it does not list, is no row's value.
+    labels = {"", "UNMAPPED", "Large", "Small"}
+    assert named(source_map) & named(hidden) <= labels < named(source_map) | labels
 
 
 def test_renaming_the_source_columns_reaches_every_rule(source_map):

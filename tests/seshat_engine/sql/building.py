@@ -19,6 +19,7 @@ from seshat_engine.sql.drafts import make_drafts
 from seshat_engine.sql.landing import bronze_csv
 from seshat_engine.sql.ownership import origin_comment
 from seshat_web.embedded.binaries import postgres_folder
+from tests.golden.exporting import map_of, rows_of
 from tests.seshat_engine.dryrun.maps import CALENDAR, drop, keep, measure, plain_map, when
 from tests.seshat_engine.exports.parts import CLEARANCE, DAY
 from tests.seshat_engine.sources import snapshot_of
@@ -68,6 +69,13 @@ class Approved:
 
 def approved(folder, plain=None, header=HEADER, rows=ROWS, **details):
     return approved_on(snapshot_of(folder, header, rows), plain or sales_map(), **details)
+
+
+def approved_feed(folder):
+    """A feed of changes whose map uses every kind of derived column. Its table is called `sales` too."""
+    plain = map_of("feed").to_plain()
+    plain["meta"]["table_id"] = "sales"
+    return approved(folder, plain, *rows_of("feed"))
 
 
 def approved_on(snapshot, plain, *, revision=1, table=None, outcome=None):

@@ -1,9 +1,9 @@
 """The base classes of the forms that edit the map, and the forms that every step has."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 from urllib.parse import unquote
 
 from django import forms
@@ -18,7 +18,7 @@ from apps.workflow.state import TableState
 from seshat_engine.dryrun.queries import RowKind
 from seshat_engine.maps import editing, restoring, rules
 from seshat_engine.maps.decision_methods import DecisionMethod
-from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
 from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
@@ -141,11 +141,39 @@ class AdditionForm(StepForm):
     closes_on_save = True
 
 
-class DerivedForm(AdditionForm):
+class RuleForm(StepForm):
+    """Adds or changes a filter or a derived column, and can show what that does to real rows first."""
+
+    closes_on_save = True
+    has_preview = True
+
+    def entry_in(self, edited: SourceMap) -> RowFilter | DerivedColumn:
+        raise NotImplementedError
+
+    def as_if_sent(self) -> Self:
+        """The form as it would arrive if it were sent untouched."""
+        data = {field.name: value for field in self if (value := field.value()) is not None and value is not False}
+        return type(self)(self.state, self.step, self.about, data | {"revision": self.state.draft.revision.number})
+
+    def column_names(self, *, kept_only: bool = False, suits: Callable[[str | None], bool] | None = None) -> list[str]:
+        """The source and derived columns that its rule could name."""
+        source_map = self.source_map
+        own = rules.built_on(source_map, [self.about]) if source_map.derived_named(self.about) else set()
+        derived = [one for one in source_map.readable_derivations if one.name not in own]
+        typed: list[Column | DerivedColumn] = [*source_map.kept, *derived]
+        if kept_only or suits:
+            return [one.name_in_rules for one in typed if suits is None or suits(one.silver_type)]
+        return [*self.state.counts.by_name, *(one.name for one in derived)]
+
+
+class DerivedForm(RuleForm, AdditionForm):
     """Adds or changes one kind of derived column."""
 
     kind: ClassVar[type[rules.DerivedRule]]
     count: ClassVar[tuple[str, RowKind]] = ("NULL", "nulls")  # the figure that step 6 shows beside the column
+
+    def entry_in(self, edited: SourceMap) -> DerivedColumn:
+        return next(one for one in edited.derived_columns if one.name == self.cleaned_data["name"])
 
 
 class AcceptAll(StepForm):

@@ -1,6 +1,6 @@
 """Step 6's page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,10 +15,11 @@ from seshat_engine.dryrun.queries import RowKind
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import MEASURE, RETURN_FLAG, Column, DerivedColumn
 from seshat_engine.maps.star import edits, layout
-from seshat_engine.maps.steps import derive
+from seshat_engine.maps.steps import derive, suggestions
+from seshat_engine.maps.types import is_day_type
 from seshat_engine.plurals import counted, join_names
 
-_MAX_CLUSTERS = 30
+_MAX_CLUSTERS, _MAX_SUGGESTIONS = 30, 60
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,14 @@ class _RuleLine:
     place: str = ""
     is_money: bool | None = None  # None unless it is a measure
     table_url: str = ""
+    places: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True)
+class _SuggestionLine:
+    suggestion: suggestions.Suggestion
+    words: str
+    form_url: str
 
 
 @dataclass(frozen=True)
@@ -44,8 +53,8 @@ class DerivePage(StepPage):
     step = derive.STEP
     default_label = "Derive nothing"
     form_classes = (
-        *forms.ADDITIONS,
-        *(forms.ChooseReturns, forms.UnifySpellings, forms.TakeFill, forms.TakeAmount),
+        *forms.ADDITION_FORMS,
+        *(forms.ChooseReturns, forms.UnifySpellings, forms.TakeFill, forms.TakeAmount, forms.TakeSuggestion),
         *(forms.PlaceDerived, forms.MarkMoney, forms.RemoveRule),
     )
 
@@ -81,8 +90,14 @@ class DerivePage(StepPage):
         return derive.amount_offer(self.profile, self.source_map)
 
     @property
-    def places(self) -> list[tuple[str, str]]:
-        return [choice for choice in edits.place_choices(self.source_map) if choice[0] != layout.CALENDAR]
+    def suggested(self) -> list[_SuggestionLine]:
+        found = suggestions.suggestions(self.state.profile, self.source_map, self.state.masked)
+        return [
+            _SuggestionLine(one, rule.describe(), self._form_url(form, one.key))
+            for one in found[:_MAX_SUGGESTIONS]
+            for rule in [rules.derived_rule(one.derived)]
+            for form in _forms_of(rule)
+        ]
 
     @property
     def rule_lines(self) -> list[_RuleLine]:
@@ -94,13 +109,16 @@ class DerivePage(StepPage):
         return [one for one in self.source_map.derived_columns if self.source_map.is_row_number(one)]
 
     @property
-    def additions(self) -> list[Link]:
+    def additions(self) -> dict[str, list[Link]]:
         chosen = self.query.get("add")
-        return [Link(one.title, self._form_url(one), one.action == chosen) for one in forms.ADDITIONS]
+        return {
+            heading: [Link(one.title, self._form_url(one), one.action == chosen) for one in group]
+            for heading, group in forms.ADDITIONS.items()
+        }
 
     @cached_property
-    def addition(self) -> StepForm | None:
-        kind = next((one for one in forms.ADDITIONS if one.action == self.query.get("add")), None)
+    def open_form(self) -> StepForm | None:
+        kind = next((one for one in forms.ADDITION_FORMS if one.action == self.query.get("add")), None)
         return self.form(kind, self.query.get("edit", "")) if kind else None
 
     def _form_url(self, kind: type[StepForm], about: str | None = None) -> str:
@@ -110,13 +128,14 @@ class DerivePage(StepPage):
         name, fact = derived.name, self.source_map.gold_star.fact
         place, count, edit_url = layout.places(self.source_map).get(name, ""), None, ""
         rule = rules.derived_rule(derived)
-        for form in forms.ADDITIONS:
-            if issubclass(form, DerivedForm) and isinstance(rule, form.kind):
-                count, edit_url = self._count(*form.count, name), self._form_url(form, name)
+        for form in _forms_of(rule):
+            count, edit_url = self._count(*form.count, name), self._form_url(form, name)
         is_money = name in fact.additive_money_measures if fact and place == MEASURE else None
         words = rule.describe(self.style)
         table_url = self._table_url(name, rule.inputs) if isinstance(rule, rules.RollupRule) else ""
-        return _RuleLine("derived", name, words, count, edit_url, place, is_money, table_url)
+        offered = edits.place_choices(self.source_map)
+        places = [one for one in offered if one[0] != layout.CALENDAR or is_day_type(derived.type)]
+        return _RuleLine("derived", name, words, count, edit_url, place, is_money, table_url, places)
 
     def _in_place(self, column: Column) -> Iterator[_RuleLine]:
         name, silver = column.source_name, column.rename_to or ""
@@ -134,7 +153,7 @@ class DerivePage(StepPage):
     def _table_url(self, silver: str, inputs: list[str]) -> str:
         state = self.state
         has_run = state.outcome and silver in state.outcome.columns and not state.is_destroyed
-        return value_table_url(state.table.pk, silver) if has_run and state.masked.isdisjoint(inputs) else ""
+        return value_table_url(state.table.pk, silver) if has_run and set(inputs).isdisjoint(self.style.masked) else ""
 
     def _count(self, label: str, kind: RowKind, silver: str) -> LedgerCount | None:
         outcome = self.state.outcome
@@ -142,3 +161,8 @@ class DerivePage(StepPage):
             return None
         rows = outcome.flags.get(silver) if kind == "flag" else getattr(outcome.columns[silver], kind)
         return None if rows is None else LedgerCount(label, rows, rows_url(self.state.table.pk, kind, silver))
+
+
+def _forms_of(rule: rules.DerivedRule) -> list[type[DerivedForm]]:
+    """The form that edits this kind of rule, if there is one."""
+    return [one for one in forms.ADDITION_FORMS if issubclass(one, DerivedForm) and isinstance(rule, one.kind)]

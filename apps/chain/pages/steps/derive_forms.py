@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django import forms
 
+from apps.chain.pages.steps import new_column_forms as new
 from apps.chain.pages.steps.base_forms import AdditionForm, DerivedForm, StepForm
 from apps.chain.pages.steps.conditions import ConditionsForm
 from apps.chain.pages.steps.fields import NamesField, column_field, text_field, type_field
@@ -13,7 +14,7 @@ from seshat_engine.maps import formulas, rules
 from seshat_engine.maps.document import RETURN_FLAG, DerivedColumn, SourceMap
 from seshat_engine.maps.editing import get_kept
 from seshat_engine.maps.star import edits
-from seshat_engine.maps.steps import derive
+from seshat_engine.maps.steps import derive, suggestions
 from seshat_engine.maps.types import is_number_type
 from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
@@ -29,9 +30,7 @@ class FlagForm(DerivedForm, ConditionsForm):
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         flag = self.source_map.derived_named(self.about)
-        fields = self.condition_fields(
-            [column.source_name for column in self.source_map.kept], flag.when if flag else []
-        )
+        fields = self.condition_fields(self.column_names(kept_only=True), flag.when if flag else [])
         return {"name": text_field("Name of the flag", self.about, required=True, placeholder="is_online"), **fields}
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
@@ -100,7 +99,13 @@ class LetterCaseForm(AdditionForm):
 
 
 # The page's tabs, in order.
-ADDITIONS: tuple[type[AdditionForm], ...] = (FlagForm, RemapForm, RollupForm, FormulaForm, FillForm, LetterCaseForm)
+ADDITIONS: dict[str, tuple[type[AdditionForm], ...]] = {
+    "Mend values": (RemapForm, FillForm, LetterCaseForm),
+    "Group rows": (FlagForm, RollupForm, new.CasesForm),
+    "From texts": (new.SplitForm, new.SubstringForm, new.JsonForm, new.ConcatForm),
+    "From numbers and dates": (FormulaForm, new.AllocationForm, new.DatePartForm, new.DaysBetweenForm),
+}
+ADDITION_FORMS = [form for group in ADDITIONS.values() for form in group]
 
 
 class ChooseReturns(StepForm):
@@ -162,6 +167,16 @@ class TakeAmount(StepForm):
         return "Computed each row's amount."
 
 
+class TakeSuggestion(StepForm):
+    action = "take_suggestion"
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        return suggestions.take(profile, source_map, self.about, masked=self.masked)
+
+    def summary(self) -> str:
+        return "Derived a column that the profile suggested."
+
+
 class PlaceDerived(StepForm):
     action = "place_derived"
 
@@ -210,5 +225,6 @@ class RemoveRule(StepForm):
 
 
 def _formula_hint(source_map: SourceMap) -> str:
-    numbers = [column.rename_to or "" for column in source_map.kept if is_number_type(column.silver_type)]
+    numbers = [one.rename_to or "" for one in source_map.kept if is_number_type(one.silver_type)]
+    numbers += [one.name for one in source_map.readable_derivations if is_number_type(one.type)]
     return f"{_FORMULA_HINT} The numbers here: {join_names(numbers, limit=12) or 'none yet'}."

@@ -1,7 +1,5 @@
 """The ledger as a fragment, and the rows behind its counts."""
 
-from dataclasses import dataclass
-
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -11,10 +9,10 @@ from django_htmx.http import trigger_client_event
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.chain.pages.steps.grid import grid, snapshot_of
 from apps.chain.pages.steps.ledger import Ledger
 from apps.chain.services import maps
 from apps.core.column_window import ColumnWindow
-from apps.core.errors import Conflict
 from apps.workflow.state import TableState, state_of, table_or_404
 from seshat_engine.dryrun.queries import RowQuery
 from seshat_engine.dryrun.rows import ColumnPair, RowPage, column_pairs, rows_behind, sample_rows
@@ -22,7 +20,6 @@ from seshat_engine.dryrun.value_tables import table_fit
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import resolve
-from seshat_engine.snapshot import SnapshotFile
 
 _PAGE_ROWS, _PREVIEW_ROWS = 25, 6
 _PAGE_VALUES, _PREVIEW_VALUES = 2000, 8
@@ -34,6 +31,7 @@ _TITLES = {
     "missing_date": "Rows with no date for the calendar",
     "filter": "Rows that {} drops",
     "only_this": "Rows that only {} drops",
+    "versions": "Rows of which {} keeps only the latest",
     "tied": "Rows that tie for latest in {}",
     "unordered": "Rows that {} cannot put in order",
     "differing": "Rows that disagree on the amount that {} spreads",
@@ -48,13 +46,6 @@ _TITLES = {
     "fan_out": "Rows that give one member several values of {}",
     "unknown_member": "Rows that get the −1 member of {}",
 }
-
-
-@dataclass(frozen=True)
-class _Heading:
-    source: str | None
-    silver: str | None
-    is_involved: bool
 
 
 @require_safe
@@ -77,12 +68,12 @@ def try_again(request: Request, table_id: str) -> HttpResponse:
 @require_safe
 def sample(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
-    snapshot, window = _snapshot(state), ColumnWindow(_column_pairs(state), request.GET)
+    snapshot, window = snapshot_of(state), ColumnWindow(_column_pairs(state), request.GET)
     result = sample_rows(snapshot, state.draft.source_map, masked=state.masked, only=window.columns)
     ledger, silver = Ledger(state), {pair.silver for pair in window.columns}
     totals = [total for total in ledger.totals if total.name in silver or not window.is_partial]
     context = {"state": state, "ledger": ledger, "totals": totals, "window": window}
-    context |= _grid(result, window.columns, []) | {"can_test": _can_test(request, state)}
+    context |= grid(result, window.columns, []) | {"can_test": _can_test(request, state)}
     return render(request, "chain/steps/sample.html", context)
 
 
@@ -90,7 +81,7 @@ def sample(request: Request, table_id: str) -> HttpResponse:
 def rows(request: Request, table_id: str, token: str) -> HttpResponse:
     state, query = state_of(table_id), RowQuery.from_token(token)
     source_map, limit = state.draft.source_map, _PREVIEW_ROWS if request.htmx else _PAGE_ROWS
-    snapshot, pairs, names = _snapshot(state), _column_pairs(state), _involved(query, source_map)
+    snapshot, pairs, names = snapshot_of(state), _column_pairs(state), _involved(query, source_map)
     window, involved = ColumnWindow(pairs, request.GET), [pair for pair in pairs if not names.isdisjoint(pair)]
     shown = list(dict.fromkeys([*involved, *window.columns]))
 
@@ -103,7 +94,7 @@ def rows(request: Request, table_id: str, token: str) -> HttpResponse:
     page = Paginator(range(result.total), limit).get_page(asked)
     result = result if page.number == asked else fetch(page.number)
     context = {"state": state, "title": _TITLES[query.kind].format(query.name), "page": page, "window": window}
-    context |= _grid(result, shown, involved) | {"can_test": _can_test(request, state)}
+    context |= grid(result, shown, involved) | {"can_test": _can_test(request, state)}
     return render(request, f"chain/steps/{'_rows' if request.htmx else 'rows'}.html", context)
 
 
@@ -112,15 +103,9 @@ def value_table(request: Request, table_id: str, token: str) -> HttpResponse:
     """The values that a rollup does not list, and the lines of a rollup or a remap that match nothing."""
     state, name = state_of(table_id), RowQuery.from_token(token).name
     limit = _PREVIEW_VALUES if request.htmx else _PAGE_VALUES
-    fit = table_fit(_snapshot(state), state.draft.source_map, name, masked=state.masked, limit=limit)
+    fit = table_fit(snapshot_of(state), state.draft.source_map, name, masked=state.masked, limit=limit)
     context = {"state": state, "name": name, "fit": fit, "unused": fit.unused[:limit]}
     return render(request, f"chain/steps/{'_value_table' if request.htmx else 'value_table'}.html", context)
-
-
-def _snapshot(state: TableState) -> SnapshotFile:
-    if (snapshot := state.draft.run.snapshot) is None:
-        raise Conflict(f"{state.table} has no rows yet. Connect it or upload a file first.")
-    return snapshot.open()
 
 
 def _column_pairs(state: TableState) -> list[ColumnPair]:
@@ -141,7 +126,7 @@ def _involved(query: RowQuery, source_map: SourceMap) -> set[str | None]:
         names.update(source_map.meta.primary_key)
     elif query.kind == "missing_date":
         names.update(column.name_in_rules for column in source_map.date_columns)
-    elif query.kind in ("filter", "only_this", "dropped", "tied", "unordered"):
+    elif query.kind in ("filter", "only_this", "dropped", "versions", "tied", "unordered"):
         chosen = [rule for rule in source_map.row_filters if query.name in ("", rule.id)]
         names.update(name for rule in chosen for name in rules.FilterRule(rule).inputs)
     elif derived := source_map.derived_named(query.name):
@@ -149,13 +134,3 @@ def _involved(query: RowQuery, source_map: SourceMap) -> set[str | None]:
     elif query.kind == "fan_out":
         names.update(one.attributes[0] for one in source_map.gold_star.dimensions if query.name in one.attributes)
     return names | {query.name}
-
-
-def _grid(result: RowPage, shown: list[ColumnPair], involved: list[ColumnPair]) -> dict[str, object]:
-    """The context for a table of cells before and after cleaning."""
-    headings = [_Heading(*pair, is_involved=pair in involved) for pair in shown]
-    lines = [
-        (row, [(one, row.before.get(one.source or ""), (row.after or {}).get(one.silver or "")) for one in headings])
-        for row in result.rows
-    ]
-    return {"headings": headings, "lines": lines}

@@ -1,6 +1,8 @@
 """Form fields that several steps share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
 from urllib.parse import quote, unquote
 
 from django import forms
@@ -15,15 +17,35 @@ def token(name: str) -> str:
     return quote(name, safe="")
 
 
-def column_field(names: Iterable[str], label: str = "Column", *, required: bool = True) -> forms.Field:
+def column_field(
+    names: Iterable[str], label: str = "Column", *, required: bool = True, initial: str | None = None, hint: str = ""
+) -> forms.Field:
+    offered = dict.fromkeys([*names, *filter(None, [initial])])
     return forms.TypedChoiceField(
         label=label,
-        choices=[("", "Choose a column"), *((token(name), name) for name in names)],
+        choices=[("", "Choose a column"), *((token(name), name) for name in offered)],
+        initial=initial and token(initial),
+        help_text=hint,
         coerce=unquote,
         required=required,
         widget=Select,
         error_messages={"invalid_choice": "That column is no longer on offer. Choose another."},
     )
+
+
+def column_list_fields(
+    key: str, names: Sequence[str], labels: tuple[str, str], current: Sequence[str], *, at_least: int = 1
+) -> dict[str, forms.Field]:
+    """A field for each column of an ordered list, and some to spare. `labels` are the first's and the others'."""
+    places = max(len(current), at_least) + 1
+    return {
+        f"{key}_{place}": column_field(names, labels[place > 0], required=place < at_least, initial=name)
+        for place, name in zip_longest(range(places), current)
+    }
+
+
+def column_list(key: str, cleaned_data: Mapping[str, Any]) -> list[str]:
+    return [value for name, value in cleaned_data.items() if name.rpartition("_")[0] == key and value]
 
 
 class NamesField(forms.Field):

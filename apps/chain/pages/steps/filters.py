@@ -7,31 +7,51 @@ from functools import cached_property
 
 from django import forms
 
-from apps.chain.pages.steps.base_forms import StepForm
+from apps.chain.pages.steps.base_forms import RuleForm, StepForm
 from apps.chain.pages.steps.conditions import ConditionsForm
-from apps.chain.pages.steps.fields import NamesField, text_field
+from apps.chain.pages.steps.fields import NamesField, column_list, column_list_fields, text_field
 from apps.chain.pages.steps.links import rows_url, source_rows_url
 from apps.chain.pages.steps.page import StepPage
 from seshat_engine.maps import rules
-from seshat_engine.maps.document import RowFilter, SourceMap
+from seshat_engine.maps.document import KeepLatest, RowFilter, SourceMap
 from seshat_engine.maps.outcome import FilterEffect, MeasureTotal
-from seshat_engine.maps.steps import derive, filters
+from seshat_engine.maps.steps import change_feed, derive, filters
 from seshat_engine.profile.model import Profile
 
 _MAX_OFFERS = 40
 
 
-class FilterForm(ConditionsForm):
+class _AnyFilterForm(RuleForm):
     """Adds a filter, or changes the one that `about` names."""
 
+    @cached_property
+    def now(self) -> RowFilter:
+        return next((rule for rule in self.source_map.row_filters if rule.id == self.about), RowFilter(id=""))
+
+    def reason_field(self, default: str = "") -> Mapping[str, forms.Field]:
+        needs_a_reason = bool(self.now.reason) or not self.now.id  # an imported filter may have none
+        reason = self.now.reason if self.now.id else default
+        is_required = needs_a_reason and "preview" not in self.data
+        return {"reason": text_field("Why these rows are dropped", reason, required=is_required)}
+
+    @property
+    def reason(self) -> str:
+        return super().reason or ("Only tried." if "preview" in self.data else "")
+
+    def entry_in(self, edited: SourceMap) -> RowFilter:
+        return next((rule for rule in edited.row_filters if rule.id == self.about), edited.row_filters[-1])
+
+    def summary(self) -> str:
+        return f"Changed filter {self.about}." if self.about else "Added a filter."
+
+
+class FilterForm(_AnyFilterForm, ConditionsForm):
     action = "filter"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
-        rule = next((rule for rule in self.source_map.row_filters if rule.id == self.about), RowFilter(id=""))
-        fields = dict(self.condition_fields(list(self.state.counts.by_name), rule.drop_when))
-        fields["column_0"].required = not rule.drop_duplicates
-        needs_a_reason = bool(rule.reason) or not rule.id  # an imported filter may have none
-        return fields | {"reason": text_field("Why these rows are dropped", rule.reason, required=needs_a_reason)}
+        fields = dict(self.condition_fields(self.column_names(), self.now.drop_when))
+        fields["column_0"].required = not self.now.drop_duplicates
+        return {**fields, **self.reason_field()}
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         tests = self.conditions()
@@ -40,8 +60,39 @@ class FilterForm(ConditionsForm):
             return filters.change_filter(profile, source_map, self.about, tests, reason, masked=self.masked)
         return filters.add_filter(profile, source_map, tests, self.reason, masked=self.masked)
 
+
+class LatestForm(_AnyFilterForm):
+    action = "latest"
+
+    def more_fields(self) -> Mapping[str, forms.Field]:
+        suggested = change_feed.latest_offer(self.state.counts)
+        now = self.now.keep_latest or (suggested and suggested.rule.keep_latest) or KeepLatest(per=[], by=[])
+        return {
+            **column_list_fields("per", self.column_names(), ("For each", "And each"), now.per),
+            **column_list_fields("by", self.column_names(kept_only=True), ("Keep the last by", "Then by"), now.by),
+            **self.reason_field("A later row replaces these."),
+        }
+
+    @property
+    def column_fields(self) -> list[forms.BoundField]:
+        return [field for field in self.visible_fields() if field.name != "reason"]
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        latest = KeepLatest(per=column_list("per", self.cleaned_data), by=column_list("by", self.cleaned_data))
+        if self.about:
+            return filters.change_latest(profile, source_map, self.about, latest, self.reason, masked=self.masked)
+        rule = RowFilter(id="", keep_latest=latest)
+        return filters.add_rule(profile, source_map, rule, self.reason, masked=self.masked)
+
+
+class TakeFeedFilter(StepForm):
+    action = "take_feed_filter"
+
+    def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
+        return change_feed.take(profile, source_map, self.about, masked=self.masked, taken_names=self.taken_names)
+
     def summary(self) -> str:
-        return f"Changed filter {self.about}." if self.about else "Added a filter."
+        return "Added a filter that the profile suggested for a change feed."
 
 
 class TakeFilter(StepForm):
@@ -79,7 +130,7 @@ class _FilterLine:
 
 class FiltersPage(StepPage):
     step = filters.STEP
-    form_classes = (FilterForm, TakeFilter, RemoveFilter)
+    form_classes = (FilterForm, LatestForm, TakeFilter, TakeFeedFilter, RemoveFilter)
     default_label = "Keep every row"
 
     @cached_property
@@ -108,10 +159,16 @@ class FiltersPage(StepPage):
         return filled | {offer.column for offer in derive.fill_offers(self.profile, self.source_map)}
 
     @cached_property
-    def filter_form(self) -> StepForm | None:
-        if "add" in self.query or "edit" in self.query:
-            return self.form(FilterForm, self.query.get("edit", ""))
-        return None
+    def feed_offers(self) -> list[change_feed.FeedOffer]:
+        return change_feed.offers(self.state.profile, self.source_map, self.state.masked)
+
+    @cached_property
+    def open_form(self) -> StepForm | None:
+        if "add" not in self.query and "edit" not in self.query:
+            return None
+        about = self.query.get("edit", "")
+        is_latest = any(rule.keep_latest for rule in self.source_map.row_filters if rule.id == about)
+        return self.form(LatestForm if is_latest or self.query.get("add") == LatestForm.action else FilterForm, about)
 
     def _line(self, rule: RowFilter, effect: FilterEffect | None) -> _FilterLine:
         table_id = self.state.table.pk

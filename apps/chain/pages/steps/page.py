@@ -8,9 +8,10 @@ from urllib.parse import urlencode
 from django.http import QueryDict
 from django.urls import reverse
 
-from apps.chain.pages.steps.base_forms import AcceptAll, DecideStep, ExplainDeviation, StepForm, UnsavedPost
+from apps.chain.pages.steps.base_forms import AcceptAll, DecideStep, ExplainDeviation, RuleForm, StepForm, UnsavedPost
 from apps.chain.pages.steps.ledger import Ledger, LedgerNote
 from apps.chain.pages.steps.links import step_url
+from apps.chain.pages.steps.preview import RulePreview, preview_of
 from apps.chain.services.maps import review_warning
 from apps.mapping.models import Decision
 from apps.questions.question_list import QuestionItem
@@ -95,6 +96,16 @@ class StepPage:
         if isinstance(self.refused, form_class) and self.refused.about == about:
             return self.refused
         return form_class(self.state, self.step.number, about)
+
+    @cached_property
+    def open_form(self) -> StepForm | None:
+        """The form that adds or changes a rule, while it is open."""
+        return None
+
+    @cached_property
+    def preview(self) -> RulePreview | None:
+        form = self.open_form
+        return preview_of(form) if isinstance(form, RuleForm) and form.has_preview else None
 
     @property
     def decide_form(self) -> StepForm:

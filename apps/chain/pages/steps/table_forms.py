@@ -24,9 +24,10 @@ _MAX_TABLE_BYTES = 5 * 2**20
 class _TableForm(AdditionForm):
     """Takes a column, and a two-column table that is typed, pasted or uploaded."""
 
-    def table_fields(self, source: str, table: Sequence[Remap]) -> dict[str, forms.Field]:
-        self.shown = {} if source in self.masked else {one.old: one.new for one in table if clean(one.new)}
-        offered = [one.source_name for one in self.source_map.kept if one.source_name not in self.masked]
+    def table_fields(self, source: str, table: Sequence[Remap], names: Sequence[str]) -> dict[str, forms.Field]:
+        masked = rules.built_on(self.source_map, self.masked)
+        self.shown = {} if source in masked else {one.old: one.new for one in table if clean(one.new)}
+        offered = [name for name in names if name not in masked]
         column = column_field(dict.fromkeys([*offered, source] if table else offered))
         column.initial = token(source)
         hint = "One pair on each line, split by ->, a comma or a tab. Two columns pasted from a sheet work too."
@@ -84,7 +85,8 @@ class RemapForm(_TableForm):
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         column = self.source_map.column(self.about)
-        return self.table_fields(self.about, column.value_map if column else [])
+        kept = [one.source_name for one in self.source_map.kept]
+        return self.table_fields(self.about, column.value_map if column else [], kept)
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         name = self.cleaned_data["column"]
@@ -106,14 +108,15 @@ class RollupForm(DerivedForm, _TableForm):
     title = "Add a rollup"
     kind = rules.RollupRule
     count = ("UNMAPPED", "unmapped")
+    has_preview = False  # it may hold a file, which a page cannot send again
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         now = self.source_map.derived_named(self.about) or DerivedColumn(name="")
-        source = next(iter(rules.derived_rule(now).inputs), "")
+        source = rules.derived_rule(now).read or ""
         hint = "Such as who keeps it. Values that it does not list become UNMAPPED, and are shown once it is saved."
         return {
             "name": text_field("Name of the new column", now.name, required=True, placeholder="product_group"),
-            **self.table_fields(source, now.value_map),
+            **self.table_fields(source, now.value_map, self.column_names(kept_only=True)),
             "origin": text_field("Where the table comes from", now.mapping_source, required=not now.name, hint=hint),
         }
 

@@ -51,7 +51,7 @@ def _handle_post(request: Request, page_class: type[StepPage], state: TableState
         unsaved = UnsavedPost(str(refusal), request.POST, isinstance(refusal, maps.ReopensReview), bool(request.FILES))
         return _render_page(request, page_class(TableState(state.table), request.GET, unsaved=unsaved))
     now = TableState(state.table)
-    if form.errors:
+    if form.errors or "preview" in request.POST:
         return _render_page(request, page_class(now, request.GET, refused=form))
     if form.notice:
         messages.info(request, form.notice)
@@ -62,14 +62,17 @@ def _handle_post(request: Request, page_class: type[StepPage], state: TableState
 
 
 def _save(request: Request, form_class: type[StepForm], step: int, state: TableState) -> StepForm:
-    """Saves the form. Raises if it no longer fits the map; any other refusal becomes the form's error."""
+    """Saves or only tries the form. Raises if it no longer fits the map; any other refusal is the form's error."""
     # Checked first: a form validated against a map that its author has not seen would fail for the wrong reason.
     with suppress(KeyError, ValueError):
         maps.require_current_revision(state.draft, int(request.POST["revision"]), besides=request.user)
     form = form_class(state, step, unquote(request.POST.get("about", "")), request.POST, request.FILES)
     if form.is_valid():
         try:
-            form.save(request.user)
+            if "preview" in request.POST:
+                form.edit(state.profile, state.draft.source_map)
+            else:
+                form.save(request.user)
         except (Invalid, InputError) as refusal:
             form.add_error(None, str(refusal))
     return form

@@ -20,7 +20,7 @@ from tests.golden.exporting import MAPS, TABLES, map_of
 # These show no setting, so there is nothing in them to leave unchanged.
 BUTTONS = {
     *("accept", "accept_all", "decide", "propose_star", "remove_filter", "remove_rule"),
-    *("take_amount", "take_fill", "take_filter", "unify"),
+    *("take_amount", "take_fill", "take_feed_filter", "take_filter", "take_suggestion", "unify"),
 }
 EMPTY_FORMS = {"columns", "rename_table", "fill", "letter_case"}
 
@@ -47,6 +47,7 @@ def every_form(pages):
         first = pages.get(step.slug)
         links = findall(r'href="([^"]*[?;](?:column|edit)=[^"#]+)#open"', first.text)
         links = [link for link in dict.fromkeys(map(unescape, links)) if link.startswith(pages.url(step.slug))]
+        links = [link for link in links if "%3A" not in link]  # a suggestion's form adds a rule
         for page in (first, *map(pages.client.get, links)):
             for form in forms_on(page):
                 form.pop("csrfmiddlewaretoken", None)

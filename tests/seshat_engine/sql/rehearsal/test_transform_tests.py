@@ -3,7 +3,7 @@ from seshat_engine.sql.rehearsal.receipts import receipt_state
 from seshat_engine.sql.rehearsal.test_runner import run_tests
 from seshat_engine.sql.transform_tests import TransformTest
 from tests.seshat_engine.dryrun.maps import CALENDAR, keep, measure, plain_map, term, when
-from tests.seshat_engine.sql.building import approved
+from tests.seshat_engine.sql.building import approved, approved_feed
 
 SALE = {"Sale ID": "A", "Day": "2024-03-01", "Item": " Tea", "Qty": "2", "Amount": "5"}
 
@@ -85,3 +85,15 @@ def test_a_real_row_becomes_a_case_without_its_personal_values(warehouse, sales)
     assert (kept.given[0]["Item"], kept.expected[0]["item"], dropped.expected) == (" Tea ", "Tea", [])
     assert not any(value in kept.model_dump_json() + dropped.model_dump_json() for value in ("zelda", "wim", "01-30"))
     assert all(result.passed for result in run_tests(warehouse.owner, drafts, [kept, dropped]))
+
+
+def test_each_kind_of_derived_column_and_the_latest_row_get_a_case_that_the_sql_passes(warehouse, tmp_path):
+    drafts = approved_feed(tmp_path).drafts()
+    tests = propose_tests(drafts.blueprint)
+    subjects = [*(one.name for one in drafts.blueprint.source_map.derived_columns), "Filter F1", "Filter F3"]
+    assert [name for name in subjects if not any(test.name.startswith(f"{name} ") for test in tests)] == []
+    assert [
+        result.differences or result.problem
+        for result in run_tests(warehouse.owner, drafts, tests)
+        if not result.passed
+    ] == []

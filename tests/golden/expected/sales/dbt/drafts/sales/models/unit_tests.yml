@@ -466,13 +466,39 @@ unit_tests:
     overrides:
       macros:
         hash_key: "'made-up'"
+  - name: "test_is_bulk_is_true"
+    description: "is_bulk is true"
+    model: "stg_sales"
+    given:
+      - input: "source('bronze', 'landed')"
+        format: "sql"
+        rows: "SELECT * FROM (VALUES ('Example', '2', '25.03.2024', '14:30:00', '', 'Example', '3', '€12,5', '12.5', 'true', 'Example', 'Example')) AS given (receipt, line, sold_on, time, item, shelf, qty, price, total, member, e_mail, note)"
+    expect:
+      rows:
+        - receipt_no: "Example"
+          line_no: "2"
+          sold_on: "2024-03-25"
+          sold_at: "14:30:00"
+          item: "UNKNOWN"
+          shelf: "EXAMPLE"
+          qty: "3"
+          price: "12.50"
+          total: "12.50"
+          is_member: "true"
+          is_return: "false"
+          is_bulk: "true"
+          department: "UNKNOWN"
+          net: "12.0500"
+    overrides:
+      macros:
+        hash_key: "'made-up'"
   - name: "test_is_bulk_is_false"
     description: "is_bulk is false"
     model: "stg_sales"
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('Example', '2', '25.03.2024', '14:30:00', 'Cake', 'Example', '2', '2', '12.5', 'true', 'Example', 'Example')) AS given (receipt, line, sold_on, time, item, shelf, qty, price, total, member, e_mail, note)"
+        rows: "SELECT * FROM (VALUES ('Example', '2', '25.03.2024', '14:30:00', 'Cake', 'Example', '2', '€12,5', '12.5', 'true', 'Example', 'Example')) AS given (receipt, line, sold_on, time, item, shelf, qty, price, total, member, e_mail, note)"
     expect:
       rows:
         - receipt_no: "Example"
@@ -482,7 +508,7 @@ unit_tests:
           item: "Cake"
           shelf: "EXAMPLE"
           qty: "2"
-          price: "2.00"
+          price: "12.50"
           total: "12.50"
           is_member: "true"
           is_return: "false"

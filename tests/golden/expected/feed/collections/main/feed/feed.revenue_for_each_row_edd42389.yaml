@@ -1,0 +1,40 @@
+# Seshat Web draft of feed, revision 3, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692
+name: "Revenue for each row"
+entity_id: "7dQjiazeJ6dAoDI8Ig3B5"
+description: "Revenue for each row, made up."
+type: "metric"
+display: "line"
+creator_id: "internal@metabase.com"
+collection_id: "HA-vVHnk9DQOfKPQyHxcJ"
+dataset_query:
+  "lib/type": "mbql/query"
+  database: "Warehouse"
+  stages:
+    - "lib/type": "mbql.stage/mbql"
+      "source-table": ["Warehouse", "gold", "rpt_feed"]
+      aggregation:
+        - - "*"
+          - {}
+          - 100
+          - - "/"
+            - {}
+            - - "measure"
+              - {}
+              - "jQ1WaUrMurRvoplBni5_L"
+            - - "measure"
+              - {}
+              - "2R4CZwVDTWdzvYSYC3zSQ"
+      filters:
+        - - "segment"
+          - {}
+          - "42mwi9F5LSJ-0UDtTxYh-"
+      breakout:
+        - - "field"
+          - "base-type": "type/Date"
+            "temporal-unit": "month"
+          - ["Warehouse", "gold", "rpt_feed", "sold_at"]
+visualization_settings: {}
+"serdes/meta":
+  - id: "7dQjiazeJ6dAoDI8Ig3B5"
+    label: "revenue_for_each_row"
+    model: "Card"

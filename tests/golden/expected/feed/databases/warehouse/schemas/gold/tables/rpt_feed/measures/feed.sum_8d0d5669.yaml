@@ -1,0 +1,24 @@
+# Seshat Web draft of feed, revision 3, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692
+name: "Sum"
+entity_id: "jQ1WaUrMurRvoplBni5_L"
+description: "Sum, made up."
+creator_id: "internal@metabase.com"
+definition:
+  "lib/type": "mbql/query"
+  database: "Warehouse"
+  stages:
+    - "lib/type": "mbql.stage/mbql"
+      "source-table": ["Warehouse", "gold", "rpt_feed"]
+      aggregation:
+        - - "sum-where"
+          - {}
+          - - "field"
+            - "base-type": "type/Decimal"
+            - ["Warehouse", "gold", "rpt_feed", "freight_share"]
+          - - "segment"
+            - {}
+            - "42mwi9F5LSJ-0UDtTxYh-"
+"serdes/meta":
+  - id: "jQ1WaUrMurRvoplBni5_L"
+    label: "sum"
+    model: "Measure"

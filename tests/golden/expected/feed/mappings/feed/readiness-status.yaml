@@ -1,0 +1,56 @@
+table: "bronze.feed"
+source_id: "feed"
+source_family: "upload"
+mapping_version: "3"
+bundle_digest: "617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692"
+current_stage: "mapping_ready"
+stages:
+  source_ready:
+    source_kind: "csv"
+    status: "pass"
+    evidence: ["mappings/feed/source-profile.md"]
+    blocking_reasons: []
+  mapping_ready:
+    status: "pass"
+    evidence:
+      - "mappings/feed/source-map.yaml"
+      - "mappings/feed/assumptions.md"
+      - "mappings/feed/unresolved-questions.md"
+      - "mappings/feed/attestation.json"
+    blocking_reasons: []
+  silver_ready:
+    status: "not_started"
+    evidence: []
+    blocking_reasons: []
+  gold_ready:
+    status: "not_started"
+    evidence: []
+    blocking_reasons: []
+  semantic_model_ready:
+    status: "not_started"
+    evidence: []
+    blocking_reasons: []
+  dashboard_ready:
+    status: "not_started"
+    evidence: []
+    blocking_reasons: []
+  publish_ready:
+    status: "not_started"
+    evidence: []
+    blocking_reasons: []
+evidence: []
+blocking_reasons: []
+approvals:
+  - stage: "source_ready"
+    owner: "Ana Example (analyst)"
+    at: "2026-02-03"
+    note: "Signed the profile of the file with the map."
+  - stage: "mapping_ready"
+    owner: "Ana Example (analyst)"
+    at: "2026-02-03"
+    note: "Submitted revision 3 with the answers to Q1 Q2 Q3 Q4 ; bundle sha256 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692"
+  - stage: "mapping_ready"
+    owner: "Gil Example (governance)"
+    at: "2026-02-04"
+    note: "Approved revision 3 with the answers to Q1 Q2 Q3 Q4 ; bundle sha256 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692"
+last_checked_at: "2026-02-04"
