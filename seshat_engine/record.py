@@ -1,7 +1,7 @@
 from dataclasses import fields
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Record(BaseModel):
@@ -11,6 +11,11 @@ class Record(BaseModel):
 
     def to_plain(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True)
+
+
+def added_later(default: Any) -> Any:
+    """A field that is not stored while it is unused, so that an older record keeps its JSON and its hash."""
+    return Field(default=default, exclude_if=lambda value: value == default)
 
 
 def repr_without_unused(rule: Any, *later_fields: str) -> str:

@@ -15,6 +15,7 @@ from seshat_engine import duck
 from seshat_engine.changes.contracts import ContractField, ContractTerms, SourceContract, zone_named
 from seshat_engine.changes.findings import PacketFinding, gap
 from seshat_engine.dryrun.casts import cast_texts
+from seshat_engine.dryrun.cleaning import text_of
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import cleaned_of, resolve
@@ -23,7 +24,6 @@ from seshat_engine.plurals import counted
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
-from seshat_engine.values import clean
 
 _Database = duckdb.DuckDBPyConnection
 
@@ -154,7 +154,8 @@ class _FieldReader:
         tally = pc.value_counts(raw)
         rule = self._rules.get(field.name) or rules.Cleaned(rules.Text(field.name))
         remaps = dict.fromkeys(rule.null_tokens) | dict(rule.remaps)
-        texts = [remaps.get(text, text) if (text := clean(one)) else None for one in tally.field(0).to_pylist()]
+        delivered = text_of(tally.field(0), replace(rule.text, repair_encoding=False))  # damage is the producer's fault
+        texts = [remaps.get(text, text) for text in delivered.to_pylist()]
         values, lossy = pa.array(texts, pa.string()), [False] * len(texts)
         if field.type != "text" and texts:
             zone = field.time_zone if zone_named(field.time_zone) else rule.cast.time_zone or "UTC"

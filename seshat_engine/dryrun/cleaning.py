@@ -4,14 +4,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from seshat_engine.dryrun.vectors import TEXTS, Mask, as_mask
-from seshat_engine.maps.rules import ValueTable
-from seshat_engine.values import WHITESPACE, clean
+from seshat_engine.maps.rules import Text, ValueTable
+from seshat_engine.values import WHITESPACE, clean, respelling
 
 _NOTHING = pa.scalar(None, TEXTS)
 # Windows-1252 spells some bytes with other characters than Latin-1 does. Either may have done the damage.
 _AS_LATIN_1 = {
     ord(character): byte for byte in range(0x80, 0xA0) for character in bytes([byte]).decode("cp1252", "ignore")
 }
+
+
+def text_of(raw: pa.Array, text: Text) -> pa.Array:
+    texts = trimmed(raw, text.repair_encoding)
+    texts = trimmed(respelling.with_plain_digits(texts), False) if text.plain_digits else texts
+    return trimmed(respelling.unwrapped(texts), False) if text.unwrap_text else texts
 
 
 def trimmed(raw: pa.Array, repair_encoding: bool) -> pa.Array:

@@ -24,7 +24,8 @@ def member_values(
         ranks = _ranks(vector)[rows]
         match dimension.remedy:
             case "latest" if dated_by:
-                weights = _ranks(data.vector(dated_by))[rows]
+                dates = data.vector(dated_by)
+                weights = np.where(dates.rows(Mark.NULL), 0, _ranks(dates))[rows]  # no date is not the latest
             case "latest" | "commonest":
                 pairs = Groups(members.ids[rows], members.size).split_by(Groups(ranks, len(vector.values) + 1))
                 weights = pairs.counts()[pairs.ids]

@@ -147,7 +147,7 @@ class Evaluator:
             derived = self.vector(text)
             return derived.codes, derived.values
         raw = self.raw(text.source)
-        return raw.codes, cleaning.trimmed(raw.values, text.repair_encoding)
+        return raw.codes, cleaning.text_of(raw.values, text)
 
     def _cleaned(self, rule: rules.Cleaned) -> Vector:
         codes, texts = self._text(rule.text)

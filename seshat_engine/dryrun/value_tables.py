@@ -62,7 +62,7 @@ def holds_value(
     column = source_map.column(source)
     if column is None or source in masked or source not in snapshot.positions:
         return False
-    text = rules.Cleaned(rules.Text(source, column.repair_encoding))
+    text = rules.Cleaned(rules.Text.of(source, column))
     remaps = tuple((line.old, line.new) for line in column.value_map)
     with temporary_cache(), evaluating(snapshot) as data:
         stages = (text, replace(text, remaps=remaps, letter_case=column.letter_case))

@@ -1,5 +1,6 @@
 """Converts a column's settings to text cells and applies edited cells. For column sheets and team defaults."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -18,8 +19,13 @@ from seshat_engine.values import PLAIN_NUMBER, NumberFormat
 DECISION, REASON, PERSONAL, NAME, TYPE, GOLD = "Decision", "Reason", "Personal data", "Silver name", "Type", "Gold"
 DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL = "Date format", "Decimal mark", "Thousands mark", "Currency symbol"
 MISSING, NULL_TOKENS, UNIT, CURRENCY = "Missing values", "Texts read as missing", "Unit", "Currency"
-CLEANING = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, UNIT, CURRENCY, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL)
+TIME_ZONE, SPELLINGS = "Time zone", "Spellings"
+_FORMATS = (DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL, TIME_ZONE, SPELLINGS)
+CLEANING = (NAME, TYPE, GOLD, MISSING, NULL_TOKENS, UNIT, CURRENCY, *_FORMATS)
 FIELDS = (DECISION, PERSONAL, *CLEANING, REASON)
+
+_ROUND, _PLAIN_DIGITS, _UNWRAP = "round", "plain digits", "unwrap text"
+_ACCOUNTING, _DASH, _CREDIT, _DEBIT = "accounting", "dash for cents", "CR is negative", "DR is negative"
 
 Cells = Mapping[str, str]
 _PLACES = {layout.describe_place(place): place for place in (MEASURE, DEGENERATE, DROPPED, layout.CALENDAR)}
@@ -57,7 +63,7 @@ def _cells_for(column: Column, places: dict[str, str]) -> dict[str, str]:
         return cells
     if spelling := column.number_format:
         thousands = "space" if spelling.thousands == " " else spelling.thousands or ""
-        cells |= {DECIMAL: spelling.decimal, THOUSANDS: thousands, SYMBOL: spelling.symbol or ""}
+        cells |= {DECIMAL: spelling.decimal, THOUSANDS: thousands, SYMBOL: columns.symbols_text(spelling)}
     return cells | {
         NAME: column.rename_to or "",
         TYPE: column.silver_type or "",
@@ -65,9 +71,35 @@ def _cells_for(column: Column, places: dict[str, str]) -> dict[str, str]:
         MISSING: column.missing_policy or "null",
         NULL_TOKENS: " | ".join(column.null_tokens),
         DATE_FORMAT: column.date_format or "",
+        TIME_ZONE: column.time_zone or "",
+        SPELLINGS: " | ".join(word for word, applies in _spellings(column).items() if applies),
         UNIT: column.unit or "",
         CURRENCY: column.currency or "",
     }
+
+
+def _spellings(column: Column) -> dict[str, bool]:
+    """Each word that the cell may list, and whether the column has it."""
+    number = column.number_format or PLAIN_NUMBER
+    return {
+        _PLAIN_DIGITS: column.plain_digits,
+        _UNWRAP: column.unwrap_text,
+        _ROUND: column.round,
+        _ACCOUNTING: number.accounting,
+        _DASH: number.dash_for_cents,
+        _CREDIT: number.negative == "CR",
+        _DEBIT: number.negative == "DR",
+    }
+
+
+def _wanted_spellings(column: Column, cells: Cells) -> dict[str, bool]:
+    now = _spellings(column)
+    if SPELLINGS not in cells:
+        return now
+    listed = set(columns.unique_texts(re.split("[|,;]", cells[SPELLINGS].lower())))
+    if not listed <= {word.lower() for word in now}:
+        raise InputError(f"Spellings are any of these, with | between them: {', '.join(now)}.")
+    return {word: word.lower() in listed for word in now}
 
 
 def _apply_decision(profile: Profile, draft: SourceMap, column: Column, cells: Cells, taken: Collection[str]) -> None:
@@ -87,11 +119,19 @@ def _apply_decision(profile: Profile, draft: SourceMap, column: Column, cells: C
 def _apply_cleaning(profile: Profile, draft: SourceMap, column: Column, cells: Cells, taken: Collection[str]) -> None:
     if not column.is_kept:
         return
-    name = column.source_name
-    if cells.keys() & {TYPE, DATE_FORMAT, DECIMAL, THOUSANDS, SYMBOL}:
-        silver_type, spelling = cells.get(TYPE, column.silver_type or ""), _number_format(column, cells)
+    name, wanted = column.source_name, _wanted_spellings(column, cells)
+    spelling = _number_format(column, cells, wanted)
+    if spelling or cells.keys() & {TYPE, DATE_FORMAT}:
+        silver_type = cells.get(TYPE, column.silver_type or "")
         columns.set_type.on_draft(
             profile, draft, [name], silver_type, date_format=cells.get(DATE_FORMAT), number_format=spelling
+        )
+    if TIME_ZONE in cells:
+        columns.set_time_zone.on_draft(profile, draft, name, cells[TIME_ZONE])
+    if SPELLINGS in cells:
+        columns.set_rounding.on_draft(profile, draft, name, wanted[_ROUND])
+        columns.set_respelling.on_draft(
+            profile, draft, name, plain_digits=wanted[_PLAIN_DIGITS], unwrap_text=wanted[_UNWRAP]
         )
     if GOLD in cells:
         where = _PLACES.get(cells[GOLD].lower(), f"dim:{cells[GOLD]}" if cells[GOLD].startswith("dim_") else "")
@@ -107,14 +147,24 @@ def _apply_cleaning(profile: Profile, draft: SourceMap, column: Column, cells: C
         columns.set_unit.on_draft(profile, draft, [name], unit=unit, currency=currency)
 
 
-def _number_format(column: Column, cells: Cells) -> NumberFormat | None:
-    if not cells.keys() & {DECIMAL, THOUSANDS, SYMBOL}:
-        return None
+def _number_format(column: Column, cells: Cells, wanted: dict[str, bool]) -> NumberFormat | None:
+    """None if no cell changes it."""
+    if wanted[_CREDIT] and wanted[_DEBIT]:
+        raise InputError("Only one of CR and DR is negative.")
     now = column.number_format or PLAIN_NUMBER
+    negative = "CR" if wanted[_CREDIT] else "DR" if wanted[_DEBIT] else None
+    parts: dict[str, object] = {
+        "accounting": wanted[_ACCOUNTING],
+        "dash_for_cents": wanted[_DASH],
+        "negative": negative,
+    }
+    if not cells.keys() & {DECIMAL, THOUSANDS, SYMBOL} and now.model_copy(update=parts) == now:
+        return None
     thousands = cells.get(THOUSANDS, now.thousands or "").replace("space", " ")
-    parts = {"decimal": cells.get(DECIMAL, now.decimal) or ".", "thousands": thousands or None}
+    parts |= {"decimal": cells.get(DECIMAL, now.decimal) or ".", "thousands": thousands or None}
+    parts |= columns.symbols_in(cells[SYMBOL]) if SYMBOL in cells else {}
     try:
-        return NumberFormat.model_validate(parts | {"symbol": cells.get(SYMBOL, now.symbol) or None})
+        return NumberFormat.model_validate(dict(now) | parts)
     except ValidationError:
         raise InputError(
             "A decimal mark is . or , and a thousands mark is one of those, ' or the word space."

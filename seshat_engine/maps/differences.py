@@ -25,6 +25,8 @@ MEANING_KEYS = {
     "letter_case": "letter case",
     "value_map": "remaps",
     "repair_encoding": "repair of encoding",
+    "plain_digits": "reading of other digits",
+    "unwrap_text": "unwrapping of text",
     "date_format": "date format",
     "number_format": "number format",
     "round": "rounding",

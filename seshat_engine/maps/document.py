@@ -130,6 +130,8 @@ class Column(_Part):
     currency: str | None = None
 
     repair_encoding: bool = False
+    plain_digits: bool = False  # digits of other scripts become 0 to 9
+    unwrap_text: bool = False  # ="00123" is 00123, and '-30 is -30
     null_tokens: list[_ScalarText] = []
     letter_case: Literal["upper", "lower"] | None = None
     value_map: list[Remap] = []

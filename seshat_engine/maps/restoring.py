@@ -16,6 +16,8 @@ _CLEANING = (
     "unit",
     "currency",
     "repair_encoding",
+    "plain_digits",
+    "unwrap_text",
     "null_tokens",
     "value_map",
     "letter_case",

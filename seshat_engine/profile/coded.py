@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from seshat_engine.profile.vocabulary import PLACEHOLDERS
+from seshat_engine.profile import vocabulary
+from seshat_engine.profile.names import ColumnName
 from seshat_engine.snapshot import SnapshotFile, field
 from seshat_engine.source import SourceColumn
-from seshat_engine.values import WHITESPACE
+from seshat_engine.values import WHITESPACE, respelling
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
@@ -26,7 +27,7 @@ Mask = NDArray[np.bool_]
 BLANK = 0
 _TEXT_TYPES = frozenset({"text", "character varying", "character", "name"})
 _CELLS_IN_MEMORY = 400_000_000
-_PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS), pa.large_string())
+_PLACEHOLDERS = pa.array(sorted(vocabulary.PLACEHOLDERS), pa.large_string())
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class CodedColumn:
     values: pa.Array  # cleaned; the first stands for every blank
     codes: Ints
     counts: Ints
+    has_plain_digits: bool = False  # whether cleaning changed digits of other scripts
+    is_unwrapped: bool = False
 
     @property
     def is_text(self) -> bool:
@@ -45,7 +48,21 @@ class CodedColumn:
 
     @cached_property
     def is_placeholder(self) -> Mask:
-        return mask(pc.is_in(pc.ascii_lower(self.values), _PLACEHOLDERS))
+        found = mask(pc.is_in(pc.ascii_lower(self.values), _PLACEHOLDERS))
+        codes = np.flatnonzero(found)
+        texts = self.values.take(codes).to_pylist()
+        if names := self._first_names(set(texts)):
+            found = found.copy()
+            found[codes] = [text not in names for text in texts]
+        return found
+
+    def _first_names(self, placeholders: set[str]) -> set[str]:
+        """Those that are a person's name here, as Nan is among names and is not among amounts."""
+        heading, names = ColumnName(self.source.name), placeholders & vocabulary.SHORT_NAMES
+        if heading.says(vocabulary.NAME, vocabulary.PERSON_NAME, vocabulary.CUSTOMER, vocabulary.STAFF):
+            names |= placeholders & vocabulary.SHORT_NAMES_OR_WORDS
+        is_words = bool(names) and matching(self.values, "[0-9]").sum() <= (len(self.values) - len(placeholders)) / 5
+        return names if is_words else set()
 
     @property
     def placeholder_codes(self) -> Ints:
@@ -102,13 +119,27 @@ def read_coded(snapshot: SnapshotFile, position: int, file: pq.ParquetFile | Non
     raw_values, raw_codes, raw_counts = _read(file, position, snapshot)
     values, codes, counts = raw_values, raw_codes, raw_counts
     trimmed = pc.utf8_trim(raw_values, WHITESPACE)
+    has_other_digits = _is_in_other_digits(trimmed)
+    trimmed = respelling.with_plain_digits(trimmed) if has_other_digits else trimmed
+    is_wrapped = _is_wrapped(trimmed)
+    trimmed = respelling.unwrapped(trimmed) if is_wrapped else trimmed
     if not byte_lengths(trimmed)[1:].all() or not trimmed.equals(raw_values):
         values, merged = encode(trimmed)
         if len(values) < len(raw_values):
             codes = _allocate(snapshot, len(values))
             codes[:] = merged.astype(codes.dtype)[raw_codes]
             counts = np.bincount(merged, raw_counts).astype(np.int64)
-    return CodedColumn(snapshot.info.columns[position], raw_values, raw_codes, raw_counts, values, codes, counts)
+    return CodedColumn(
+        snapshot.info.columns[position],
+        raw_values,
+        raw_codes,
+        raw_counts,
+        values,
+        codes,
+        counts,
+        has_other_digits,
+        is_wrapped,
+    )
 
 
 def encode(texts: pa.Array) -> tuple[pa.Array, Ints]:
@@ -143,6 +174,24 @@ def most_common(counts: Ints, limit: int) -> Ints:
 def sample_rows(row_count: int, size: int) -> Ints:
     """Random row numbers, drawn with replacement, and the same on every run."""
     return np.random.default_rng(0).integers(row_count, size=size)
+
+
+def _is_in_other_digits(texts: pa.Array) -> bool:
+    """Whether numbers, dates or codes have digits of another script. In names and addresses they stay."""
+    if _bytes(texts).max(initial=0) < 0x80 or not matching(texts, respelling.OTHER_DIGIT).any():
+        return False
+    return bool(matching(texts, r"(\pL.*){5}").mean() <= 0.2)
+
+
+def _is_wrapped(texts: pa.Array) -> bool:
+    starts = np.frombuffer(texts.buffers()[1], np.int64, len(texts), texts.offset * 8)
+    first = _bytes(texts).take(starts, mode="clip") if len(_bytes(texts)) else starts[:0]
+    return bool(((first == ord("=")) | (first == ord("'"))).any() and matching(texts, respelling.WRAPPED).any())
+
+
+def _bytes(texts: pa.Array) -> NDArray[np.uint8]:
+    """All its text, for the quick look that spares a clean column any pattern."""
+    return np.frombuffer(texts.buffers()[2] or b"", np.uint8)
 
 
 def _read(file: pq.ParquetFile, position: int, snapshot: SnapshotFile) -> tuple[pa.Array, Ints, Ints]:

@@ -144,6 +144,8 @@ def _text_facts(texts: TextPatterns) -> dict[str, Any]:
         "hidden_whitespace_rows": int(coded.raw_counts[texts.hidden_whitespace()].sum()),
         "case_variant_rows": coded.rows_with(texts.case_variants()),
         "mojibake_rows": coded.rows_with(texts.mojibake()),
+        "plain_digits": coded.has_plain_digits,
+        "unwrap_text": coded.is_unwrapped,
     }
 
 
@@ -155,6 +157,8 @@ def _role(name: ColumnName, texts: TextPatterns, proposal: TypeProposal) -> Role
         return "flag"
     if readings := [proposal.parsed.reading] if proposal.parsed else proposal.facts.get("readings"):
         return "date" if readings[0].sum is None else _role_of_number(name, proposal)
+    if proposal.facts.get("doubt") == "currency":
+        return "money"
     if proposal.is_code or named == "identifier":
         return "identifier"
     if "type_note" in proposal.facts:

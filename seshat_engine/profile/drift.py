@@ -125,6 +125,9 @@ def _type_drift(old: ColumnProfile, new: ColumnProfile) -> Iterator[Drift]:
         is_plain_number = new.sum is not None and new.number_format is None and old.number_format is not None
         is_harmless = is_plain_number and old.number_format is not None and old.number_format.decimal == "."
         yield _drift("format", f"{name} is written in another format.", name, is_breaking=not is_harmless)
+    elif new.plain_digits > old.plain_digits or new.unwrap_text > old.unwrap_text:
+        how = "in digits of another script" if new.plain_digits > old.plain_digits else "wrapped for a spreadsheet"
+        yield _drift("format", f"{name} has values {how}.", name, is_breaking=old.proposed_type != "text")
 
 
 def _content_drift(old: ColumnProfile, new: ColumnProfile) -> Iterator[Drift]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from seshat_engine.plurals import counted
+from seshat_engine.profile.doubts import DOUBTS
 from seshat_engine.profile.model import SENSITIVE, ColumnProfile, Profile
 from seshat_engine.profile.query import RowsKind, RowsQuery
 from seshat_engine.record import Record
@@ -173,7 +174,10 @@ def _source_issues(profile: Profile) -> Iterator[Issue]:
 
 def _type_issues(profile: Profile, column: ColumnProfile) -> Iterator[Issue]:
     name, is_date = column.name, column.role == "date"
-    if column.ambiguous:
+    if column.doubt:
+        doubt = DOUBTS[column.doubt]
+        yield _issue(profile, "ambiguous", "high", f"{name} {doubt.fact}", doubt.risk, [name], profile.row_count or 0)
+    elif column.ambiguous:
         title = f"The {'dates' if is_date else 'numbers'} in {name} can be read in more than one way"
         advice = f"Ask the data's owner {'which part is the day' if is_date else 'which mark is the decimal point'}."
         yield _issue(profile, "ambiguous", "high", title, advice, [name], profile.row_count or 0)

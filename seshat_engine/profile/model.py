@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PlainSerializer
 
-from seshat_engine.record import Record
+from seshat_engine.record import Record, added_later
 from seshat_engine.source import SourceKind, SourcePart
 from seshat_engine.values import NumberFormat
 
@@ -22,6 +22,9 @@ SENSITIVE: frozenset[PiiClass] = frozenset({"personal", "pseudonymous"})
 # What a column is for, judged from its name and its values. `rate` is a number that makes no sense summed.
 Role = Literal["identifier", "money", "quantity", "rate", "date", "flag", "label", "loader", "other"]
 MEASURES: frozenset[Role] = frozenset({"money", "quantity", "rate"})
+
+# Why a column is ambiguous, other than the order of day and month or the decimal mark.
+Doubt = Literal["currency", "sign", "century", "zone"]
 
 
 class ValueCount(Record):
@@ -56,7 +59,9 @@ class Reading(Record):
 
     proposed_type: str
     date_format: str | None = None
+    time_zone: str | None = added_later(None)
     number_format: NumberFormat | None = None
+    round: bool = added_later(False)  # the decimals beyond the type's are a float's noise
     sum: Amount | None = None
 
 
@@ -78,10 +83,15 @@ class ColumnProfile(Record):
 
     proposed_type: str = "text"
     date_format: str | None = None
+    time_zone: str | None = added_later(None)
     number_format: NumberFormat | None = None
+    round: bool = added_later(False)
+    plain_digits: bool = added_later(False)  # all else is measured after these two, as a map's keys apply them
+    unwrap_text: bool = added_later(False)
     true_values: list[str] = []  # from a fixed list of words for yes and no
     false_values: list[str] = []
     ambiguous: bool = False
+    doubt: Doubt | None = added_later(None)
     readings: list[Reading] = []
     near_type: Reading | None = None  # a type that fits all but `misfit_rows`, where the proposal had to be text
     misfit_rows: int = 0

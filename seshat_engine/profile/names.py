@@ -11,6 +11,7 @@ from seshat_engine.profile.model import Role
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff]")
 _MEASURES = words.MONEY | words.RATE
+_AMOUNTS = _MEASURES | words.QUANTITY
 _KNOWN = frozenset[str]().union(
     *(words.CODE, words.NAME, words.DATE, words.DOCUMENT, words.LINE, words.MONEY, words.QUANTITY, words.CUSTOMER),
     *(words.STAFF, words.COMPANY, words.PREMISES, words.PHONE, words.EMAIL, words.ADDRESS, words.BARCODE),
@@ -93,6 +94,21 @@ class ColumnName:
             (self.says(words.NAME, words.ABOUT, words.REGION), "label"),
         ]
         return next((role for applies, role in verdicts if applies), "other")
+
+    @cached_property
+    def is_moment(self) -> bool:
+        """Whether it names a date or a time, and neither an id nor an amount that goes with one."""
+        is_amount = not _AMOUNTS.isdisjoint(self.words[-1:]) or self.says({"by", "per", "todate", "size", "bytes"})
+        if is_amount or self.says(words.CODE - {"serial"}):
+            return False
+        is_dated = self.says(words.DATE, words.MOMENT, words.TIME, words.BIRTH) or self.words[-1:] == ["at"]
+        return is_dated or self.is_only(words.MONTH)
+
+    @cached_property
+    def is_day(self) -> bool:
+        """Whether it names a moment, and cannot be a duration or a daily count."""
+        is_dated = self.says(words.DATE - {"time", "day"}, words.MOMENT, words.BIRTH) or self.words[-1:] == ["at"]
+        return self.is_moment and (is_dated or self.is_only(words.MONTH | {"day"}))
 
     def _ends_with(self, vocabulary: Set[str]) -> bool:
         endings = {"".join(self.words[-1:]), "".join(self.words[-2:])}

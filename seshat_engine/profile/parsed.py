@@ -1,12 +1,12 @@
 """A column's values, parsed as numbers or dates in one format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from seshat_engine.profile.coded import Floats, Mask
+from seshat_engine.profile.coded import CodedColumn, Floats, Mask
 from seshat_engine.profile.model import Reading
 
 NEARLY_ALL = 0.8  # a format that fits a smaller share of the rows is ignored
@@ -31,3 +31,16 @@ class ParsedColumn:
     @property
     def has_dates(self) -> bool:
         return self.reading.proposed_type in ("date", "timestamp", "timestamptz")
+
+
+def best_readings(column: CodedColumn, tried: Iterable[ParsedColumn | None]) -> list[ParsedColumn]:
+    """The readings that fit the most rows, without those that agree with an earlier one."""
+    best: list[ParsedColumn] = []
+    most = NEARLY_ALL * column.real_rows
+    for parsed in filter(None, tried):
+        rows = column.rows_with(parsed.fits)
+        if rows > most:
+            best, most = [parsed], rows
+        elif rows == most and not any(np.array_equal(parsed.points, one.points, equal_nan=True) for one in best):
+            best.append(parsed)
+    return best

@@ -61,9 +61,8 @@ def _cells(column: ColumnProfile) -> list[str]:
 
 def _type(reading: ColumnProfile | Reading) -> str:
     if style := reading.number_format:
-        example = f"{style.symbol or ''}1{style.thousands or ''}234{style.decimal}5"
-        return f"{reading.proposed_type} like {example}"
-    return " ".join(filter(None, [reading.proposed_type, reading.date_format]))
+        return f"{reading.proposed_type} like {style.example}"
+    return " ".join(filter(None, [reading.proposed_type, reading.date_format, reading.time_zone]))
 
 
 def _values(column: ColumnProfile) -> str:

@@ -25,10 +25,14 @@ PLACEHOLDERS = frozenset(
     | {"keine angabe", "non renseigné", "sin datos", "(en blanco)", "(not set)", "not provided", "not assigned"}
     | {"unbekannt", "inconnu", "desconocido", "desconhecido", "sconosciuto", "onbekend", "غير معروف", "未知", "不明"}
 )
+# Placeholders in one spelling, first names in another.
+SHORT_NAMES = frozenset({"Na", "Nan", "Nat"})
+SHORT_NAMES_OR_WORDS = frozenset({"Nil", "NIL", "NAN", "NAT"})  # names only where the column's name says so
 YES = frozenset({"true", "t", "yes", "y", "ja", "wahr", "oui", "vrai", "sí", "si", "sim", "да", "نعم", "是"})
 NO = frozenset({"false", "f", "no", "n", "nein", "nee", "falsch", "non", "faux", "não", "nao", "нет", "لا", "否"})
 CURRENCIES = _words(
     "usd eur gbp chf jpy cny rmb inr aud cad nzd sek nok dkk pln czk huf ron rub try brl mxn zar egp sar aed kwd qar"
+    " thb idr myr php vnd twd pkr bdt lkr ils uah kzt bgn isk rsd ars clp ngn kes ghs tnd jod bhd omr iqd"
     " sgd hkd krw kr kr. zł kč ft lei tl rs rs. rp rm fr. le руб руб. ج.م ر.س د.إ 元 円"
 )
 RETURN = _words(
@@ -74,7 +78,10 @@ MONEY = _words(
     " importo totale sconto bedrag prijs kwota cena tutar fiyat сумма цена стоимость скидка سعر مبلغ إجمالي قيمة خصم"
     " ضريبة صافي 金额 价格 单价 金額 単価"
 )
-MONEY_ALONE = _words("shipping payment sale")  # only as a whole name, and over numbers with cents
+# Only as a whole name, and over numbers with cents.
+MONEY_ALONE = _words(
+    "shipping postage payment sale versand fracht porto envio frete spedizione verzending kargo доставка شحن 运费 送料"
+)
 PRICE = _words("pvp price preis prix precio preco prezzo prijs cena fiyat цена سعر 价格 单价 単価")
 SIDE_AMOUNT = _words(
     "tax taxes vat gst discount discounts profit margin fee fees freight shipping cost costs cogs balance rabatt steuer"
@@ -94,6 +101,17 @@ QUANTITY = _words(
 RATE = _words("rate pct percent percentage ratio share avg average mean rating score prozent satz taux tasa نسبة 率")
 CALENDAR = _words("year month week day quarter hour weekday jahr monat annee mois ano mes год месяц سنة شهر")
 DATE = _words("date dt day time timestamp datetime datum fecha data tarih дата تاريخ 日期 日付")
+# These name a moment too, but are too loose to say anything of a column that holds no count of seconds or days.
+MOMENT = _words(
+    "created updated modified timestamp epoch unixtime ts datetime lastlogin lastseen expires expiry"
+    " zeitstempel zeitpunkt erstellt geändert horodatage"
+    " créé creado actualizado criado creato tijdstip aangemaakt utworzono создан создано создания 时间戳 创建 日時 作成"
+)
+TIME = _words("time zeit uhrzeit heure hora ora tijd czas zaman saat время وقت 时间 時間 時刻")  # or a duration
+MONTH = _words(
+    "month period monat periode mois mes periodo mese maand miesiąc okres ay dönem месяц период شهر 月份 年月"
+)
+NO_MONTH = _words("week wk kw woche semaine semana settimana quarter qtr quartal trimestre semester version")
 LATER_DATE = _words("ship shipped shipping delivery delivered due required expiry expires updated modified end valid")
 FULFILLED = _words(
     "ship shipped shipping dispatch dispatched delivery delivered received paid versand lieferung liefer lieferdatum"

@@ -41,7 +41,9 @@ _IS_ONLY_ROUNDED = SqlFunction(
 
 
 def respelled(dialect: SqlDialect, value: str, spelling: NumberFormat, function_name: str) -> str:
-    bare = f"replace(value, {literal(spelling.symbol, in_body=True)}, '')" if spelling.symbol else "value"
+    bare = "value"
+    for symbol in spelling.symbols:
+        bare = f"replace({bare}, {literal(symbol, in_body=True)}, '')"
     for pattern, replacement in values.sign_rewrites(spelling):
         bare = f"regexp_replace({bare},\n    {literals([pattern, replacement], in_body=True)})"
     plain = f"translate(value, {literal(spelling.decimal + spelling.separators)}, '.')"

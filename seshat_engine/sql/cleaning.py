@@ -7,9 +7,10 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from seshat_engine.maps.rules import Text
 from seshat_engine.sql.dialects import SqlDialect, SqlFunction
 from seshat_engine.sql.quoting import case, indented, literal
-from seshat_engine.values import WHITESPACE
+from seshat_engine.values import WHITESPACE, respelling
 
 LetterCase = Literal["upper", "lower"]
 
@@ -35,7 +36,28 @@ _AS_UTF_8 = SqlFunction(
     + indented(" ||\n".join(literal(piece, in_body=True) for piece in _UTF_8))
     + "\n) THEN convert_from(convert_to(value, 'LATIN1'), 'UTF8') END",
 )
+_PLAIN_DIGITS = SqlFunction(
+    "plain_digits",
+    "With 0 to 9 for the digits of other scripts, and plain marks for theirs.",
+    "text",
+    case(
+        [("octet_length(value) = length(value)", "value")],
+        f"translate(value,\n    {literal(respelling.OTHER_CHARACTERS)},\n    {literal(respelling.PLAIN_CHARACTERS)})",
+    ),
+)
+_UNWRAPPED = SqlFunction(
+    "unwrapped",
+    "Without the formula or the apostrophe that makes a spreadsheet keep a value as text.",
+    "text",
+    f"regexp_replace(value, {literal(respelling.WRAPPED)}, {literal(respelling.UNWRAPPED)})",
+)
 _LAST_CASED = 0x1F000
+
+
+def text_of(dialect: SqlDialect, raw: str, text: Text) -> str:
+    value = repaired(dialect, raw) if text.repair_encoding else raw
+    value = trimmed(dialect, dialect.call(_PLAIN_DIGITS, value) if text.plain_digits else value)
+    return trimmed(dialect, dialect.call(_UNWRAPPED, value)) if text.unwrap_text else value
 
 
 def trimmed(dialect: SqlDialect, raw: str) -> str:

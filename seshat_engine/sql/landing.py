@@ -14,6 +14,7 @@ from seshat_engine.dryrun import cleaning
 from seshat_engine.dryrun.vectors import TEXTS, Vector, as_mask, encode
 from seshat_engine.errors import InputError
 from seshat_engine.maps.plan import cleaned_of
+from seshat_engine.maps.rules import Text
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import Blueprint
 
@@ -43,8 +44,7 @@ def bronze_batches(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: b
 
 def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
     """Makes a stand-in for each distinct text. Blanks, and texts that the map itself names, are kept."""
-    column = blueprint.source_map.column(source)
-    texts = cleaning.trimmed(raw, bool(column and column.repair_encoding))
+    texts = cleaning.text_of(raw, Text.of(source, blueprint.source_map.column(source)))
     tests = blueprint.plan.text_tests_on(source)
     named = [value for test in tests if test.test == "one_of" for value in test.values]
     prefixes = sorted({test.values[0] for test in tests if test.test == "starts_with"}, key=len)

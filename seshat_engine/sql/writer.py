@@ -140,9 +140,8 @@ class RuleWriter:
         if not isinstance(source, rules.Text):
             return self.value(source)
         if source not in self._values:
-            raw = self.bronze.column(source.source)
-            raw = cleaning.repaired(self._dialect, raw) if source.repair_encoding else raw
-            self._values[source] = self._add_column("trimmed", source, cleaning.trimmed(self._dialect, raw))
+            sql = cleaning.text_of(self._dialect, self.bronze.column(source.source), source)
+            self._values[source] = self._add_column("trimmed", source, sql)
         return self._values[source]
 
     def _cleaned(self, rule: _Cast) -> str:

@@ -50,7 +50,7 @@ _EXACT = {"H": "[01]?[0-9]|2[0-3]", "I": "0?[1-9]|1[0-2]", "M": "[0-5][0-9]", "S
 _BEFORE_A_DIGIT = {"m": "[0-9]{2}", "d": "[0-9]{2}", "H": "[01][0-9]|2[0-3]", "I": "0[1-9]|1[0-2]"}
 _STARTS_WITH_A_DIGIT = re.compile("%.*[YymdHIMSfN]|[0-9]")
 
-OR = " or "
+OR, MOST_ALTERNATIVES = " or ", 4
 USUAL_FIRST_YEAR = 1969  # for `%y`, 69 is 1969 and 68 is 2068
 DAY_MICROSECONDS = 86_400_000_000
 MICROSECONDS_OF_ERA = -62_135_596_800_000_000, 253_402_300_799_999_999  # the years 1 to 9999, counted from 1970
@@ -65,25 +65,30 @@ class TimeCount:
     pattern: str
     unit: int  # in microseconds, as is the next
     precision: int = 1
+    zero: date = date(1970, 1, 1)
 
 
+_SERIAL_ZERO = date(1899, 12, 30)  # from day 61 on: spreadsheets count a 29 February 1900, which never was
 _EPOCH_NUMBER = "-?[0-9]{1,15}([.][0-9]+)?"
 TIME_COUNTS = {
     # A spreadsheet keeps a time to the millisecond. The comma of 45,365 is no decimal mark.
     EXCEL_SERIAL: TimeCount(
-        "a spreadsheet's day numbers", "([0-9]{1,7}([.][0-9]+)?|([0-9]{4,7}|0),[0-9]+)", DAY_MICROSECONDS, 1000
+        "a spreadsheet's day numbers",
+        "([0-9]{1,7}([.][0-9]+)?|([0-9]{4,7}|0),[0-9]+)",
+        DAY_MICROSECONDS,
+        1000,
+        _SERIAL_ZERO,
     ),
     EPOCH_SECONDS: TimeCount("seconds since 1970 in UTC", _EPOCH_NUMBER, 1_000_000),
     EPOCH_MILLISECONDS: TimeCount("milliseconds since 1970 in UTC", _EPOCH_NUMBER, 1000),
 }
-SERIAL_ZERO = date(1899, 12, 30)  # from day 61 on: spreadsheets count a 29 February 1900, which never was
 
 
 def since_1970_sql(count: str, date_format: str, kind: str) -> str:
     """SQL that both engines read: the microseconds since 1970 for a count of them, or NULL if there is no such day."""
     if date_format != EXCEL_SERIAL:
         return f"CASE WHEN {count} BETWEEN {MICROSECONDS_OF_ERA[0]} AND {MICROSECONDS_OF_ERA[1]} THEN {count} END"
-    days_to_1970, days_to_10000 = (date(1970, 1, 1) - SERIAL_ZERO).days, (date.max - SERIAL_ZERO).days + 1
+    days_to_1970, days_to_10000 = (date(1970, 1, 1) - _SERIAL_ZERO).days, (date.max - _SERIAL_ZERO).days + 1
     spans = [(0 if kind == "time" else 1, 60, days_to_1970 - 1), (61, days_to_10000, days_to_1970)]
     branches = (
         f"WHEN {count} >= {first * DAY_MICROSECONDS} AND {count} < {end * DAY_MICROSECONDS} "
@@ -117,6 +122,10 @@ def has_zone(date_format: str) -> bool:
     """Whether each value says where it was written."""
     is_epoch = date_format in (EPOCH_SECONDS, EPOCH_MILLISECONDS)
     return is_epoch or not set("zZQ").isdisjoint(letters(date_format))
+
+
+def is_monthly(date_format: str) -> bool:
+    return "d" not in letters(date_format) and not set("mbB").isdisjoint(letters(date_format))
 
 
 def first_year(directive: str) -> int:

@@ -1,13 +1,21 @@
 """The ways to write a number."""
 
-from typing import Literal
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from seshat_engine.duck import text
-from seshat_engine.record import Record
+from seshat_engine.record import Record, added_later
 from seshat_engine.values.texts import full_match
 
 _SPACES = " \u00a0\u202f"
 _EXPONENT = "([eE][+-][0-9]{1,3})?"  # signed, so that a code such as 12E3 stays a code
+_GAP = f"[{_SPACES}]*"
+_DASHES = "\u2013\u2014-"
+# Credit and debit, also by their first letters and as the German Haben and Soll.
+SIDES = {"CR": "[Cc][Rr]?|H", "DR": "[Dd][RrBb]?|S"}
+MOST_SYMBOLS = 50
 
 
 class NumberFormat(Record):
@@ -15,6 +23,23 @@ class NumberFormat(Record):
     thousands: Literal[",", ".", " ", "'"] | None = None
     symbol: str | None = None  # with one, (5) is -5 and a lone dash is 0
     accounting: bool = False  # (5), 5- and a typeset minus are negative even with no symbol
+    dash_for_cents: bool = added_later(False)  # 12,- is 12
+    negative: Literal["CR", "DR"] | None = added_later(None)  # which of the two marks a negative amount
+    other_symbols: Annotated[tuple[str, ...], Field(max_length=MOST_SYMBOLS)] = added_later(())  # as `symbol`
+
+    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+        """Only what is stored, since checksums hash the `repr`."""
+        return ((name, getattr(self, name)) for name in self.to_plain())
+
+    @property
+    def symbols(self) -> list[str]:
+        """The longest first, so that US$ is removed before $."""
+        return sorted(filter(None, (self.symbol, *self.other_symbols)), key=len, reverse=True)
+
+    @property
+    def example(self) -> str:
+        number = f"1{self.thousands or ''}234{self.decimal}{'-' if self.dash_for_cents else '5'}"
+        return (self.symbol or "") + number + (f", {self.negative} negative" if self.negative else "")
 
     @property
     def separators(self) -> str:
@@ -27,8 +52,8 @@ PLAIN_NUMBER = NumberFormat()
 
 def number_sql(value: str, number_format: NumberFormat = PLAIN_NUMBER) -> str:
     """SQL for the number as plain text, such as `-1234.50`: no digit is lost before a type is chosen."""
-    if number_format.symbol:
-        value = f"replace({value}, {text(number_format.symbol)}, '')"
+    for symbol in number_format.symbols:
+        value = f"replace({value}, {text(symbol)}, '')"
     for pattern, replacement in sign_rewrites(number_format):
         value = f"regexp_replace({value}, {text(pattern)}, {text(replacement)})"
     plain = value
@@ -38,17 +63,24 @@ def number_sql(value: str, number_format: NumberFormat = PLAIN_NUMBER) -> str:
 
 
 def sign_rewrites(number_format: NumberFormat) -> list[tuple[str, str]]:
-    """Patterns and their replacements, applied in order once the symbol is gone."""
-    if number_format.symbol is None and not number_format.accounting:
-        return []
-    gap = f"[{_SPACES}]*"
-    return [
-        (f"^{gap}(.*[^{_SPACES}]){gap}$", r"\1"),
-        (f"^[(]{gap}([^()]*[^(){_SPACES}]){gap}[)]$", r"-\1"),
-        (f"^(.*[0-9]){gap}-$", r"-\1"),
-        (f"^[-\u2212\u2013]{gap}", "-"),
-        ("^-$", "0"),
-    ]
+    """Patterns and their replacements, applied in order once the symbols are gone."""
+    has_signs = bool(number_format.symbols) or number_format.accounting
+    rewrites = [(f"^{_GAP}(.*[^{_SPACES}]){_GAP}$", r"\1")] if has_signs else []
+    if number_format.dash_for_cents:
+        rewrites.append((f"([0-9])[{number_format.decimal}][{_DASHES}]{{1,2}}([^0-9.,{_DASHES}]*)$", r"\1\2"))
+    if number_format.negative:
+        for side, words in SIDES.items():
+            amount, mark = "([0-9](?:.*[0-9])?)", f"(?:{words})[.]?"
+            signed = r"-\1" if side == number_format.negative else r"\1"
+            rewrites += [(f"^{amount}{_GAP}{mark}$", signed), (f"^{mark}{_GAP}{amount}$", signed)]
+    if has_signs:
+        rewrites += [
+            (f"^[(]{_GAP}([^()]*[^(){_SPACES}]){_GAP}[)]$", r"-\1"),
+            (f"^(.*[0-9]){_GAP}-$", r"-\1"),
+            (f"^[-\u2212\u2013]{_GAP}", "-"),
+            ("^-$", "0"),
+        ]
+    return rewrites
 
 
 def number_pattern(number_format: NumberFormat) -> str:

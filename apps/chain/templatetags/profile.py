@@ -72,8 +72,8 @@ def range_value(value: str, column: ColumnProfile) -> str:
 @register.filter
 def format_example(reading: ColumnProfile | Reading) -> str:
     if number := reading.number_format:
-        return f"{number.symbol or ''}1{number.thousands or ''}234{number.decimal}5"
-    return reading.date_format or ""
+        return number.example
+    return " in ".join(filter(None, [reading.date_format, reading.time_zone]))
 
 
 @register.simple_tag

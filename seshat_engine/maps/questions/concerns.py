@@ -14,7 +14,8 @@ from seshat_engine.maps.star import layout
 from seshat_engine.maps.types import TEXT, parse_type
 
 _FORMATS = {"date_format", "time_zone", "number_format", "round"}
-_MENDING = {"repair_encoding", "letter_case", "transform"}
+_RESPELLING = {"plain_digits", "unwrap_text"}
+_MENDING = {"repair_encoding", "letter_case", "transform", *_RESPELLING}
 
 
 def spelling(source_map: SourceMap, name: str) -> object:
@@ -154,4 +155,5 @@ def _tested(source_map: SourceMap, condition: Condition) -> object:
     if condition.test in rules.COMPARISONS or isinstance(source_map.named(condition.column), DerivedColumn):
         return values(source_map, condition.column)
     column = source_map.column(condition.column)
-    return bool(column and column.repair_encoding)
+    is_repaired, respelling = bool(column and column.repair_encoding), column and column.model_dump(include=_RESPELLING)
+    return [is_repaired, respelling] if respelling else is_repaired

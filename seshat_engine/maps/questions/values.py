@@ -14,8 +14,9 @@ from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import columns, derive
 from seshat_engine.maps.types import is_number_type
-from seshat_engine.profile.model import ColumnProfile, Profile, Reading
-from seshat_engine.values import PLAIN_NUMBER
+from seshat_engine.profile.doubts import DOUBTS
+from seshat_engine.profile.model import ColumnProfile, Doubt, Profile, Reading
+from seshat_engine.values import PLAIN_NUMBER, date_formats
 
 
 def questions(
@@ -50,41 +51,55 @@ def _on_missing_values(
         yield _missing_question(profile, column, stats, hidden, is_attribute)
 
 
-def describe_reading(reading: Reading) -> str:
+def describe_reading(reading: Reading, doubt: Doubt | None = None) -> str:
+    """Answers are stored under these words as they are with no `doubt`."""
     if pattern := reading.date_format:
-        if "%d" in pattern and "%m" in pattern:
-            return f"{'day' if pattern.index('%d') < pattern.index('%m') else 'month'} first ({pattern})"
-        return f"{reading.proposed_type} ({pattern})"
+        directives = {one[-1]: one for one in date_formats.directives(pattern)}
+        words = f"{reading.proposed_type} ({pattern})"
+        if "d" in directives and "m" in directives:
+            is_day_first = pattern.index(directives["d"]) < pattern.index(directives["m"])
+            words = f"{'day' if is_day_first else 'month'} first ({pattern})"
+        if doubt == "century" and "y" in directives:
+            first = date_formats.first_year(directives["y"])
+            words += f", in the years {first} to {first + 99}"
+        return words + (f", in {reading.time_zone}" if "Z" in directives and reading.time_zone else "")
     if is_number_type(reading.proposed_type):
-        is_comma = (reading.number_format or PLAIN_NUMBER).decimal == ","
-        return f"a number whose decimal mark is the {'comma' if is_comma else 'point'}"
+        spelling = reading.number_format or PLAIN_NUMBER
+        words = f"a number whose decimal mark is the {'comma' if spelling.decimal == ',' else 'point'}"
+        words += f", negative where it says {spelling.negative}" if spelling.negative else ""
+        return words + (", all in one currency" if spelling.other_symbols else "")
     return reading.proposed_type
 
 
 def _format_question(
     profile: Profile, source_map: SourceMap, column: Column, stats: ColumnProfile, taken: Collection[str]
 ) -> RaisedQuestion:
-    silver_type = column.silver_type or "text"
-    now = describe_reading(
-        Reading(proposed_type=silver_type, date_format=column.date_format, number_format=column.number_format)
+    formats = {part: getattr(column, part) for part in ("date_format", "time_zone", "number_format")}
+    now, describe = (
+        Reading(proposed_type=column.silver_type or "text", **formats),
+        partial(describe_reading, doubt=stats.doubt),
     )
+    text, why = f"How is {stats.name} written?", "More than one reading fits every row, and they give different values."
+    if stats.doubt:
+        words = DOUBTS[stats.doubt]
+        text, why = words.question.format(stats.name), f"{stats.name} {words.fact}. {words.risk}"
     choose = partial(columns.choose_reading, profile, name=stats.name, taken_names=taken)
     return RaisedQuestion(
         key=f"format:{stats.name}",
         kind="format",
         owner="data_owner",
         step=4,
-        text=f"How is {stats.name} written?",
-        why="More than one reading fits every row, and they give different values. The data cannot settle it.",
+        text=text,
+        why=f"{why} The data cannot settle it.",
         default="It stays text until someone who knows the source chooses.",
         default_source="RC7",
-        current=f"{stats.name} is read as {now}.",
-        fingerprint=fingerprint(now),
+        current=f"{stats.name} is read as {describe(now)}.",
+        fingerprint=fingerprint(describe_reading(now)),
         column=stats.name,
         options=tuple(
-            Option(f"reading:{n}", f"Read it as {describe_reading(reading)}", partial(choose, reading=reading))
+            Option(f"reading:{n}", f"Read it as {describe(reading)}", partial(choose, reading=reading))
             for n, reading in enumerate(stats.readings, 1)
-            if describe_reading(reading) != now
+            if describe(reading) != describe(now)
         ),
         concerns=partial(concerns.spelling, name=stats.name),
         restore=partial(restoring.spelling, profile, earlier=source_map, name=stats.name),

@@ -13,11 +13,15 @@ def keep_own_reading(column: Column, own: Column | None, stats: ColumnProfile, *
         columns.keep_with_defaults(own, stats, set())
     column.null_tokens = merged_null_tokens(column, own, stats, is_key=is_key)
     column.repair_encoding |= own.repair_encoding
+    column.plain_digits |= own.plain_digits
+    column.unwrap_text |= own.unwrap_text
     theirs, ours = (parse_type(one.silver_type) or TEXT for one in (column, own))
     if theirs.family != ours.family or stats.distinct_values is None:
         return []
     column.date_format, column.number_format = own.date_format, own.number_format
     column.round |= own.round
+    if theirs.kind == "timestamptz" and own.date_format:
+        column.time_zone = own.time_zone or column.time_zone  # a format may need it
     if (own.true_values or own.false_values) and theirs.kind == "boolean":
         column.true_values, column.false_values = [*own.true_values], [*own.false_values]
     if not is_too_narrow(theirs, ours, stats):

@@ -15,7 +15,6 @@ from seshat_engine.record import repr_without_unused
 from seshat_engine.values import FALSE_TEXTS, PLAIN_NUMBER, TRUE_TEXTS, NumberFormat, date_formats, date_pattern
 
 _DIRECTIVE_MEANS = {"y": "Y", "b": "m", "B": "m", "I": "H", "N": "f", "Z": "z", "Q": "z"}
-_MOST_FORMATS = 4
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Cast:
 def resolve_cast(column: Column | DerivedColumn, silver_type: SilverType) -> Cast:
     if silver_type.is_number:
         spelling = column.number_format or PLAIN_NUMBER
-        if spelling.decimal == spelling.thousands or spelling.symbol == "":
+        if spelling.decimal == spelling.thousands or "" in (spelling.symbol, *spelling.other_symbols):
             raise Unrunnable("give its number_format two different marks, and a symbol that is not empty")
         return Cast(silver_type, number_format=spelling, rounds=column.round)
     if silver_type.kind == "boolean":
@@ -64,8 +63,8 @@ def _check_date_format(date_format: str, silver_type: SilverType, zone: str | No
     except InputError as error:
         raise Unrunnable(str(error).replace("A ", "a ", 1).removesuffix(".")) from None
     formats = date_formats.alternatives(date_format)
-    if len(formats) > _MOST_FORMATS:
-        raise Unrunnable(f"its date_format joins more than {_MOST_FORMATS} formats. Leave some out")
+    if len(formats) > date_formats.MOST_ALTERNATIVES:
+        raise Unrunnable(f"its date_format joins more than {date_formats.MOST_ALTERNATIVES} formats. Leave some out")
     for one in formats:
         if one not in date_formats.TIME_COUNTS:
             _check_parts(one, silver_type)
@@ -103,5 +102,5 @@ def names_a_value(cast: Cast) -> bool:
     formats = [] if cast.date_format in date_formats.TIME_COUNTS else date_formats.alternatives(cast.date_format or "")
     between_parts = ("".join(one for one in date_formats.tokens(each) if one[0] != "%") for each in formats)
     literals = "".join(one.replace("T", "", 1) for one in between_parts)
-    free_text = literals + (cast.number_format.symbol or "")
+    free_text = literals + "".join(cast.number_format.symbols)
     return bool(cast.true_values or cast.false_values) or any(map(str.isalnum, free_text))

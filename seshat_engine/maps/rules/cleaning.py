@@ -14,6 +14,7 @@ from seshat_engine.maps.rules.scope import Scope, Unrunnable
 from seshat_engine.maps.rules.value_lists import ValueTable, distinct_texts, remap_table
 from seshat_engine.maps.types import TYPE_NAMES, Constant, SilverType, parse_constant, parse_missing_policy, parse_type
 from seshat_engine.plurals import counted
+from seshat_engine.record import repr_without_unused
 from seshat_engine.values import NumberFormat
 
 if TYPE_CHECKING:
@@ -26,6 +27,15 @@ class Text(PlannedRule):
 
     source: str
     repair_encoding: bool = False
+    plain_digits: bool = False
+    unwrap_text: bool = False
+
+    @classmethod
+    def of(cls, source: str, column: Column | None) -> "Text":
+        return cls(source, column.repair_encoding, column.plain_digits, column.unwrap_text) if column else cls(source)
+
+    def __repr__(self) -> str:
+        return repr_without_unused(self, "plain_digits", "unwrap_text")
 
     @property
     def sources(self) -> set[str]:
@@ -103,6 +113,8 @@ class CleaningRule(WrittenRule):
         column, (policy, constant) = self.entry, self.entry.missing_rule
         steps = [
             column.repair_encoding and "repair encoding damage",
+            column.plain_digits and "digits of other scripts read as 0 to 9",
+            column.unwrap_text and "a spreadsheet's wrapping of text removed",
             column.null_tokens and f"{style.values(column.null_tokens)} read as NULL",
             column.letter_case and f"{column.letter_case} case",
             column.value_map and style.is_artifact and f"{counted(len(column.value_map), 'value')} replaced",
@@ -117,7 +129,7 @@ class CleaningRule(WrittenRule):
     def resolve(self, scope: Scope) -> Cleaned:
         """A part that cannot run is left out, so that the column's other faults are still found."""
         column, name = self.entry, self.entry.source_name
-        rule = Cleaned(Text(name, column.repair_encoding), letter_case=column.letter_case)
+        rule = Cleaned(Text.of(name, column), letter_case=column.letter_case)
         if column.null_tokens or column.value_map:
             with scope.trying(f"The list of null tokens or remaps of {quoted(name)}", FixStep.COLUMNS, name):
                 scope.require_unmasked(name)
@@ -170,4 +182,7 @@ def _describe_number_format(spelling: NumberFormat, style: Style) -> str:
     parts = [f"{name} {'space' if mark == ' ' else style.value(mark)}" for name, mark in marks.items() if mark]
     if spelling.accounting or spelling.symbol:
         parts.append(f"{style.value('(5)')} is -5")
+    parts += [f"{style.values(spelling.other_symbols)} read as the same currency"] if spelling.other_symbols else []
+    parts += [f"{style.value(f'5{spelling.decimal}-')} is 5"] if spelling.dash_for_cents else []
+    parts += [f"{style.value(f'5 {spelling.negative}')} is -5"] if spelling.negative else []
     return ", ".join(parts)

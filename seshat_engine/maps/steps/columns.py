@@ -26,8 +26,10 @@ from seshat_engine.maps.types import (
     parse_type,
 )
 from seshat_engine.plurals import counted, join_names
+from seshat_engine.profile.doubts import DOUBTS
 from seshat_engine.profile.model import ColumnProfile, Profile, Reading
-from seshat_engine.values import PLAIN_NUMBER, NumberFormat, clean, date_pattern
+from seshat_engine.values import PLAIN_NUMBER, NumberFormat, clean, date_formats, date_pattern
+from seshat_engine.values.numbers import MOST_SYMBOLS
 
 _OFTEN_REAL = ("none", "na")  # no discount, North America
 _DECIDED_ELSEWHERE = {
@@ -44,6 +46,7 @@ def keep_with_defaults(column: Column, stats: ColumnProfile, taken: set[str]) ->
     is_text = recommended_reading(stats).proposed_type == "text"
     column.null_tokens = sorted(one for one in stats.placeholders if not (is_text and one.lower() in _OFTEN_REAL))
     column.repair_encoding = stats.mojibake_rows > 0
+    column.plain_digits, column.unwrap_text = stats.plain_digits, stats.unwrap_text
     apply_reading(column, stats, recommended_reading(stats))
 
 
@@ -51,19 +54,28 @@ def recommended_reading(stats: ColumnProfile) -> Reading:
     """The profile's proposed type and format, or text if two readings fit, since choosing would be a guess."""
     if stats.ambiguous:
         return Reading(proposed_type="text")
-    return Reading(proposed_type=stats.proposed_type, date_format=stats.date_format, number_format=stats.number_format)
+    return Reading(**{part: getattr(stats, part) for part in Reading.model_fields if part != "sum"})
 
 
 def type_fact(profile: Profile, stats: ColumnProfile) -> str:
     if not profile.is_measured:
         return shape_fact(profile, stats)
+    if stats.doubt:
+        return f"It {DOUBTS[stats.doubt].fact}, so it stays text until someone chooses."
     if stats.ambiguous:
         return "More than one reading fits every value, so it stays text until someone chooses."
     if stats.near_type:
         return f"{stats.near_type.proposed_type} fits all but {of_rows(profile, stats.misfit_rows)}."
     if stats.leading_zero_rows and stats.proposed_type == "text":
         return f"{of_rows(profile, stats.leading_zero_rows)} start with a zero, which a number would lose."
-    return f"Every value{' but the placeholders' if stats.placeholders else ''} fits {stats.proposed_type}."
+    fits = f"Every value{' but the placeholders' if stats.placeholders else ''} fits {stats.proposed_type}"
+    if stats.round:
+        return f"{fits} once a float's noise, as in 0.30000000000000004, is rounded off."
+    if count := date_formats.TIME_COUNTS.get(stats.date_format or ""):
+        return f"{fits}, read as {count.words}."
+    if "%y" in (stats.date_format or ""):
+        return f"{fits}. Its years have two digits, all below 30, and are read as 2000 and later."
+    return f"{fits}."
 
 
 def apply_reading(column: Column, stats: ColumnProfile, reading: Reading) -> None:
@@ -72,10 +84,10 @@ def apply_reading(column: Column, stats: ColumnProfile, reading: Reading) -> Non
     column.date_format = reading.date_format if is_temporal else None
     has_format = is_number_type(kind) and reading.number_format != PLAIN_NUMBER
     column.number_format = reading.number_format if has_format else None
-    column.round = column.round and is_number_type(kind)
+    column.round = (reading.round or column.round) and is_number_type(kind)
     column.true_values = list(stats.true_values) if kind == "boolean" else []
     column.false_values = list(stats.false_values) if kind == "boolean" else []
-    column.time_zone = column.time_zone if kind == "timestamptz" else None
+    column.time_zone = (reading.time_zone or column.time_zone) if kind == "timestamptz" else None
 
 
 @Edit
@@ -115,6 +127,8 @@ def set_type(
             proposed_type=silver_type,
             date_format=(column.date_format or usual.date_format) if date_format is None else date_format or None,
             number_format=number_format or column.number_format or usual.number_format,
+            round=usual.round and not is_number_type(column.silver_type),
+            time_zone=None if column.silver_type == silver_type else usual.time_zone,
         )
         boolean_texts = (column.true_values, column.false_values) if column.silver_type == silver_type else None
         apply_reading(column, stats, reading)
@@ -133,6 +147,7 @@ def choose_reading(
     set_type.on_draft(
         profile, draft, [name], reading.proposed_type, date_format=date_format, number_format=number_format
     )
+    column.round, column.time_zone = reading.round, reading.time_zone or column.time_zone
     if was_parked:
         layout.take_out(draft, column.rename_to or "")
         StarPlanner(profile, draft, taken_names).place([column])
@@ -200,6 +215,20 @@ def repair_encoding(profile: Profile, draft: SourceMap, name: str, repair: bool)
     get_kept(draft, name).repair_encoding = repair
 
 
+@Edit
+def set_respelling(profile: Profile, draft: SourceMap, name: str, *, plain_digits: bool, unwrap_text: bool) -> None:
+    column = get_kept(draft, name)
+    column.plain_digits, column.unwrap_text = plain_digits, unwrap_text
+
+
+@Edit
+def set_rounding(profile: Profile, draft: SourceMap, name: str, rounds: bool) -> None:
+    column = get_kept(draft, name)
+    if rounds and not is_number_type(column.silver_type):
+        raise InputError(f"Only a number is rounded. Change the type of {name} first.")
+    column.round = rounds
+
+
 def move_if_type_unfit(draft: SourceMap, column: Column) -> None:
     """A measure that is no longer a number, or a calendar date that is no longer a date, moves onto the fact."""
     name = column.rename_to or ""
@@ -212,6 +241,18 @@ def move_if_type_unfit(draft: SourceMap, column: Column) -> None:
 
 def unique_texts(texts: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(clean, texts))))
+
+
+def symbols_text(spelling: NumberFormat) -> str:
+    return " | ".join(filter(None, (spelling.symbol, *spelling.other_symbols)))
+
+
+def symbols_in(text: str) -> dict[str, object]:
+    """The keys of a number format for symbols typed with | between them."""
+    symbols = unique_texts(text.split("|"))
+    if len(symbols) > MOST_SYMBOLS:
+        raise InputError(f"List {MOST_SYMBOLS} symbols at most.")
+    return {"symbol": next(iter(symbols), None), "other_symbols": tuple(symbols[1:])}
 
 
 def checked_type(silver_type: str) -> str:
@@ -238,7 +279,8 @@ def _check_sentinel(draft: SourceMap, column: Column, stats: ColumnProfile, text
 def _evidence(stats: ColumnProfile | None) -> list[object]:
     if stats is None:
         return []
-    formats = [stats.date_format, stats.number_format and stats.number_format.to_plain(), stats.ambiguous]
+    formats: list[object] = [stats.date_format, stats.number_format and stats.number_format.to_plain(), stats.ambiguous]
+    formats += stats.model_dump(include={"doubt", "round", "plain_digits", "unwrap_text"}).items()
     damage = [blank_rows(stats), stats.leading_zero_rows, stats.mojibake_rows]
     return [type_family(stats.proposed_type), formats, sorted(stats.placeholders), [bool(n) for n in damage]]
 

@@ -64,7 +64,7 @@ def source_text(value: Constant, cast: rules.Cast) -> str:
 
 def _written(value: date | time, date_format: str) -> str:
     if count := date_formats.TIME_COUNTS.get(date_format):
-        zero = date_formats.SERIAL_ZERO if date_format == date_formats.EXCEL_SERIAL else date(1970, 1, 1)
+        zero = count.zero
         moment = datetime.fromisoformat(f"{zero}T{value}" if isinstance(value, time) else value.isoformat())
         elapsed = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.combine(zero, time(), UTC)
         return f"{round(Decimal(elapsed // timedelta(microseconds=1)) / count.unit, 10).normalize():f}"

@@ -2,12 +2,14 @@
 
 import operator
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from datetime import UTC, datetime, time
 from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
+
+from tests.seshat_engine.dryrun.reference_dates import formatted, in_zone
 
 BITS = {"smallint": 15, "integer": 31, "bigint": 63}
 OPERATORS = {"add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "divide": operator.truediv}
@@ -39,6 +41,18 @@ def repair(text):
     return text
 
 
+def plain_digits(text):
+    marks = dict(zip("٫٬．，\u200f", [*".,.,", ""], strict=True))
+    return trim("".join(str(unicodedata.decimal(one, marks.get(one, one))) for one in text))
+
+
+def unwrap(text):
+    if text.startswith('="') and text.endswith('"') and text.count('"') == 2:
+        return trim(text[2:-1])
+    is_number = text[1:2].isascii() and text[1:2].isdigit() and not text[1:].strip("0123456789 .,:/-")
+    return text[1:] if text[0] == "'" and (text[1:2] in list("+-=@") or is_number) else text
+
+
 def is_number(kind):
     return kind in BITS or kind.startswith("numeric")
 
@@ -51,21 +65,35 @@ def fit(number, kind):
     return Fraction(units, 10**scale) if fits else None
 
 
+def with_sign(text, negative):
+    """Turns a credit's or a debit's mark into a sign."""
+    for side, marks in (("CR", "CR H"), ("DR", "DR Dr dr S")):
+        for mark in (f"{word}{point}" for word in marks.split() for point in (".", "")):
+            for amount in (text.removeprefix(mark).strip(), text.removesuffix(mark).strip()):
+                if amount != text and amount[:1].isdigit() and amount[-1].isdigit():
+                    return f"-{amount}" if side == negative else amount
+    return text
+
+
 def plain_number(text, in_euros):
     if in_euros:
-        text = text.replace("€", "").strip()
+        for symbol in sorted(["€", *in_euros.get("other_symbols", [])], key=len, reverse=True):
+            text = text.replace(symbol, "").strip()
+        text = re.sub(",[-–]{1,2}(?![-–0-9])", "", text) if in_euros.get("dash_for_cents") else text
+        text = with_sign(text, in_euros["negative"]) if "negative" in in_euros else text
+        text = re.sub("^- +", "-", text)
         text = "0" if text == "-" else f"-{text[1:-1]}" if text.startswith("(") else text
-        if "." in text and not re.fullmatch(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?", text):
+        if "." in text and not re.fullmatch(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?", text, re.ASCII):
             return None
         text = text.replace(".", "").replace(",", ".")
-    return text if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]\d+)?", text) else None
+    return text if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]\d+)?", text, re.ASCII) else None
 
 
 def moment(text, column):
     kind, zone = column["silver_type"], column.get("time_zone")
+    if "date_format" in column:
+        return formatted(text, column)
     try:
-        if "date_format" in column:
-            return datetime.strptime(text, column["date_format"]).date()  # noqa: DTZ007
         if kind == "time":
             return time.fromisoformat(text)
         parsed = datetime.fromisoformat(text)
@@ -77,7 +105,7 @@ def moment(text, column):
         return None if parsed.tzinfo else parsed
     if parsed.tzinfo or not zone:
         return parsed if parsed.tzinfo else None
-    return max(parsed.replace(tzinfo=ZoneInfo(zone), fold=fold).astimezone(UTC) for fold in (0, 1))
+    return in_zone(parsed, zone)
 
 
 def cast(cell, column):
@@ -85,10 +113,12 @@ def cast(cell, column):
     if text is None or kind == "text":
         return cell
     if is_number(kind):
-        plain = plain_number(text, "number_format" in column)
+        plain = plain_number(text, column.get("number_format"))
         value = plain and fit(Fraction(plain), kind)
-        if value is not None and (value != Fraction(plain) or re.match(r"[+-]?0\d", plain)):
+        if value is not None and re.match(r"[+-]?0\d", plain):
             return cell.noting(value, "lossy")
+        if value is not None and value != Fraction(plain):
+            return cell.noting(value, "rounded" if column.get("round") else "lossy")
     elif kind == "boolean":
         words = {word.lower(): True for word in ["true", *column.get("true_values", [])]}
         words |= {word.lower(): False for word in ["false", *column.get("false_values", [])]}
@@ -123,8 +153,10 @@ class RowReading:
         self.columns = {column["source_name"]: column for column in plain["columns"]}
 
     def text(self, name):
-        raw = self.raw[name] or ""
-        return trim(repair(raw) if self.columns[name].get("repair_encoding") else raw)
+        raw, column = self.raw[name] or "", self.columns[name]
+        text = trim(repair(raw) if column.get("repair_encoding") else raw)
+        text = plain_digits(text) if text and column.get("plain_digits") else text
+        return unwrap(text) if text and column.get("unwrap_text") else text
 
     def words(self, name):
         column, cell = self.columns[name], Cell(self.text(name))

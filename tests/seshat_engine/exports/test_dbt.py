@@ -19,6 +19,7 @@ from seshat_engine.sql.rehearsal.proposals import propose_tests
 from seshat_engine.sql.transform_tests import TransformTest
 from tests.pgbouncer import running_pgbouncer
 from tests.seshat_engine.exports.parts import exported, write
+from tests.seshat_engine.spellings import every_spelling, in_warehouse
 from tests.seshat_engine.sql.building import approved, approved_feed, sales_map
 from tests.seshat_engine.sql.hostile import ECHOES, HEADER, ROWS, VALUES, hostile
 
@@ -92,6 +93,15 @@ def test_dbt_builds_a_hostile_table_and_runs_its_transform_tests(dbt, warehouse,
     database.session.execute("SELECT set_config('seshat.hash_key', %s, false)", [KEY])
     database.deploy(case)
     assert built == {table: set(database.sql(f"TABLE {table}")) for table in built}
+
+
+def test_dbt_reads_every_spelling(dbt, database, tmp_path):
+    case, expected = every_spelling(tmp_path)
+    database.land(case)
+    root = write(tmp_path / "repository", sql_files(case.drafts()))
+    done = build(dbt, root / "dbt/drafts/sales", database, command="run")
+    assert done.returncode == 0, done.stdout[-4000:]
+    assert in_warehouse(database, expected) == expected
 
 
 def test_dbt_deploys_a_revision_in_place_as_a_role_that_owns_only_the_schemas(dbt, sales, database, tmp_path):

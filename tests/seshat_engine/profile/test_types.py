@@ -194,15 +194,11 @@ def test_one_impossible_date_keeps_the_column_text_and_is_counted():
 @pytest.mark.parametrize(
     ("name", "written", "cause"),
     [
-        ("Order Date", ["45352", "45353.5"], "day numbers"),
-        ("amount", ["1.5"] * 9 + ["９９５．２５"], "full-width"),
-        ("amount", ["١٢", "٣"], "another script"),
         ("amount", ["1.5", "2,5"], "mix spellings"),
         ("discount", ["5%", "0.1"], "percentages with fractions"),
         ("price", ["00012.50", "00130.00"], "start with zeros"),
         ("EAN", ["4.00638E+12", "96385074"], "rounded long codes"),
         ("Item", ["4,00638E+12", "5,01234E+12"], "rounded long codes"),
-        ("amount", ["$1", "€2"], "currencies"),
         ("sale_date", ["2024-01-13", "13/01/2024"], "mix spellings"),
     ],
 )

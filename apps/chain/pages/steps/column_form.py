@@ -22,7 +22,9 @@ from seshat_engine.values import PLAIN_NUMBER, NumberFormat
 _OWN_DATE_DIMENSION = "role"
 _DECIMAL_MARKS = {".": "point", ",": "comma"}
 _THOUSANDS_MARKS = {"": "none", ",": "comma", ".": "point", " ": "space", "'": "apostrophe"}
-_NUMBER_FORMAT = ("decimal", "thousands", "symbol", "accounting")
+_NEGATIVE_SIDES = {"": "not in the source", "CR": "CR is negative", "DR": "DR is negative"}
+_NUMBER_FORMAT = ("decimal", "thousands", "accounting", "dash_for_cents", "negative")
+_DATE_FORMAT_HINT = "Such as %d/%m/%Y, excel_serial, epoch_seconds or epoch_milliseconds. Empty is ISO."
 
 
 class ColumnForm(AutosaveForm):
@@ -75,17 +77,17 @@ class ColumnForm(AutosaveForm):
             now = next((str(n) for n, one in enumerate(self.readings) if _is_read_as(column, one)), "")
             fields["reading"] = _select("Reading", {str(n): "" for n in range(len(self.readings))}, now)
         if is_day_type(kind) or kind == "time":
-            fields["date_format"] = text_field(
-                "Date format", column.date_format, hint="Such as %d/%m/%Y. Empty is ISO."
-            )
+            fields["date_format"] = text_field("Date format", column.date_format, hint=_DATE_FORMAT_HINT)
         if kind == "timestamptz":
             fields["time_zone"] = text_field("Time zone", column.time_zone, hint="Such as Africa/Cairo.")
         if is_number_type(kind):
             spelling = column.number_format or PLAIN_NUMBER
             fields["decimal"] = _select("Decimal mark", _DECIMAL_MARKS, spelling.decimal)
             fields["thousands"] = _select("Thousands mark", _THOUSANDS_MARKS, spelling.thousands or "")
-            fields["symbol"] = text_field("Symbol in the source", spelling.symbol)
-            fields["accounting"] = _checkbox("(5) and 5- are negative", spelling.accounting)
+            fields["symbol"] = text_field(
+                "Symbol in the source", columns.symbols_text(spelling), hint="Put | between several."
+            )
+            fields["negative"] = _select("CR and DR", _NEGATIVE_SIDES, spelling.negative or "")
             fields["currency"] = text_field("Currency", column.currency, placeholder="such as EUR")
             fields["unit"] = text_field("Unit", column.unit, placeholder="such as kg")
         if self.about not in self.masked:
@@ -95,6 +97,12 @@ class ColumnForm(AutosaveForm):
         if kind == "boolean" and self.about not in self.masked:
             fields["true_values"] = LinesField("Texts that mean true", initial=column.true_values)
             fields["false_values"] = LinesField("Texts that mean false", initial=column.false_values)
+        if is_number_type(kind):
+            fields["accounting"] = _checkbox("(5) and 5- are negative", spelling.accounting)
+            fields["dash_for_cents"] = _checkbox(f"5{spelling.decimal}- is 5", spelling.dash_for_cents)
+            fields["round"] = _checkbox("Round to the type's decimals", column.round)
+        fields["plain_digits"] = _checkbox("Read other scripts' digits as 0 to 9", column.plain_digits)
+        fields["unwrap_text"] = _checkbox("""Unwrap ="007" and '-5""", column.unwrap_text)
         if self.stats.mojibake_rows or column.repair_encoding:
             fields["repair_encoding"] = _checkbox("Repair garbled letters", column.repair_encoding)
         return fields
@@ -144,6 +152,10 @@ class ColumnForm(AutosaveForm):
             columns.set_null_tokens.on_draft(profile, draft, name, data["null_tokens"])
         if self.changed("repair_encoding"):
             columns.repair_encoding.on_draft(profile, draft, name, data["repair_encoding"])
+        if self.changed("plain_digits", "unwrap_text"):
+            columns.set_respelling.on_draft(
+                profile, draft, name, plain_digits=data["plain_digits"], unwrap_text=data["unwrap_text"]
+            )
 
     def _set_the_rest(self, profile: Profile, draft: SourceMap) -> None:
         for part in (self._set_format, self._set_place, self._set_role, self._set_missing):
@@ -155,8 +167,11 @@ class ColumnForm(AutosaveForm):
         data, name, kind = self.cleaned_data, self.about, get_kept(draft, self.about).silver_type or "text"
         if self.changed("date_format"):
             columns.set_type.on_draft(profile, draft, [name], kind, date_format=data["date_format"])
-        if self.changed(*_NUMBER_FORMAT):
-            spelling = NumberFormat.model_validate({part: data[part] for part in _NUMBER_FORMAT if data[part]})
+        if self.changed("round"):
+            columns.set_rounding.on_draft(profile, draft, name, data["round"])
+        if self.changed("symbol", *_NUMBER_FORMAT):
+            parts = {part: data[part] for part in _NUMBER_FORMAT if data[part]}
+            spelling = NumberFormat.model_validate(parts | columns.symbols_in(data["symbol"]))
             columns.set_type.on_draft(profile, draft, [name], kind, number_format=spelling)
         if self.changed("time_zone"):
             columns.set_time_zone.on_draft(profile, draft, name, data["time_zone"])
@@ -205,4 +220,5 @@ def _checkbox(label: str, initial: bool) -> forms.Field:
 
 def _is_read_as(column: Column, reading: Reading) -> bool:
     formats = [(one.date_format, one.number_format or PLAIN_NUMBER) for one in (column, reading)]
-    return column.silver_type == reading.proposed_type and formats[0] == formats[1]
+    is_in_its_zone = reading.time_zone in (None, column.time_zone)
+    return column.silver_type == reading.proposed_type and formats[0] == formats[1] and is_in_its_zone

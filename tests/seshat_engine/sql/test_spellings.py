@@ -1,0 +1,62 @@
+"""Plain Python, the dry run and PostgreSQL read each spelling alike, and refuse the same texts."""
+
+import pytest
+from hypothesis import given
+
+from seshat_engine.dryrun.evaluator import evaluating
+from seshat_engine.dryrun.vectors import Mark
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.plan import resolve
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.reconciliation.live import reconcile
+from seshat_engine.sql.reconciliation.model import AmountTolerance
+from seshat_engine.sql.writer import RuleWriter
+from tests.examples import SLOW, examples
+from tests.seshat_engine.dryrun.maps import keep, plain_map
+from tests.seshat_engine.dryrun.reference import RowReading
+from tests.seshat_engine.dryrun.spelled import columns_of, each_spelling
+from tests.seshat_engine.sources import snapshot_of
+from tests.seshat_engine.spellings import every_spelling, in_warehouse
+from tests.seshat_engine.sql.building import approved_on
+
+
+@pytest.mark.hypothesis
+@each_spelling
+def test_three_readers_agree_on_random_texts(database, tmp_path, rules, texts):
+    plain = plain_map([keep("id"), keep("cell", plain_digits=True, unwrap_text=True) | rules])
+    plan, blockers = resolve(SourceMap.from_plain(plain), ["id", "cell"])
+    assert not blockers
+    rule, read = plan.columns[1].rule, []
+
+    @examples(few=3, many=8, **SLOW)
+    @given(cells=columns_of(texts))
+    def compare(cells):
+        expected = [RowReading({"cell": text}, plain).real("cell") for text in cells]
+        expected = [(cell.value, bool(cell.notes & {"failed", "lossy"})) for cell in expected]
+        snapshot = snapshot_of(tmp_path, ["id", "cell"], [(f"{n:02}", text) for n, text in enumerate(cells)])
+        with evaluating(snapshot) as data:
+            vector = data.vector(rule)
+            values, faults = vector.values.take(vector.codes).to_pylist(), vector.rows(Mark.FAILED | Mark.LOSSY)
+        assert list(zip(values, faults, strict=True)) == expected
+
+        case = approved_on(snapshot, plain, outcome=Outcome(source_rows=0, dropped_rows=0, silver_rows=0))
+        database.land(case)
+        dialect = SqlDialect()
+        writer = RuleWriter(case.drafts().blueprint, dialect)
+        is_fault = " OR ".join(test for test, _ in writer.faults(rule)) or "false"
+        columns, order = f"{writer.value(rule)}, {is_fault}", writer.value(plan.columns[0].rule)
+        query = f"SELECT {columns} FROM {', '.join(writer.relations())} ORDER BY {order}"
+        assert database.sql("\n".join([*dialect.definitions, query])) == expected
+        read.extend(value for value, _ in expected if value is not None)
+
+    compare()
+    assert read
+
+
+@pytest.mark.lengthy
+def test_the_migrations_give_each_recommended_value_and_reconcile(database, tmp_path):
+    case, expected = every_spelling(tmp_path)
+    drafts = database.deploy(case)
+    assert in_warehouse(database, expected) == expected
+    assert not reconcile(database.url, drafts.blueprint, AmountTolerance(), snapshot=case.snapshot).gaps
