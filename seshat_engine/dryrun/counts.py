@@ -1,6 +1,6 @@
 """The ledger's counts. Each is cached under exactly the rules and filters that it depends on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -14,7 +14,7 @@ from seshat_engine.dryrun.evaluator import Evaluator
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, as_mask
 from seshat_engine.maps.outcome import DimensionEffect, KeyCheck
 from seshat_engine.maps.plan import Plan, SilverColumn
-from seshat_engine.maps.rules import Converted, Filter, Flag, Lookup, Rule
+from seshat_engine.maps.rules import Cleaned, Converted, Filled, Filter, Flag, FromIdentity, Lookup, Rule
 from seshat_engine.profile.keys import prove_key
 from seshat_engine.profile.model import KeyProof
 
@@ -60,6 +60,21 @@ def total_matched(data: Evaluator, rule: Rule, row_filter: Filter) -> Decimal:
     vector = data.vector(rule)
     weights = np.where(vector.entries(Mark.FILLED), 0, _weights(vector, data.matches(row_filter)))
     return total(vector.values, weights, rule.type)
+
+
+def rounded_rows(data: Evaluator, rule: Rule) -> Mask:
+    """The rows that `round` changes: their cast is lossy without it."""
+    if isinstance(rule, Filled | FromIdentity):
+        return rounded_rows(data, rule.of)
+    if not (isinstance(rule, Cleaned | Converted) and rule.cast.rounds):
+        return np.zeros(data.row_count, np.bool_)
+    unrounded = replace(rule, cast=replace(rule.cast, rounds=False))
+    return data.vector(unrounded).rows(Mark.LOSSY) & ~data.vector(rule).rows(Mark.LOSSY)
+
+
+@COUNTS.cached
+def rounded(data: Evaluator, rule: Rule, filters: Filters) -> int:
+    return int(np.count_nonzero(rounded_rows(data, rule) & data.survivors(filters)))
 
 
 def matched_once(data: Evaluator, plan: Plan) -> Mask:

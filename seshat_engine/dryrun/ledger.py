@@ -102,6 +102,7 @@ class _OutcomeBuilder:
             filled=marks[Mark.FILLED],
             remapped=marks[Mark.REMAPPED],
             unmapped=marks[Mark.UNMAPPED],
+            rounded=counts.rounded(self._data, column.rule, self._filters),
         )
 
     def _key(self) -> KeyCheck | None:
@@ -192,7 +193,7 @@ def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Bl
     if rows := marks[Mark.LOSSY]:
         message = (
             f"As {silver_type}, {name} would be rounded or lose leading zeros on {counted(rows)}. "
-            "Allow more decimal places, or keep it as text."
+            "Allow more decimal places, have it rounded, or keep it as text."
         )
         yield _column_blocker(column, "lossy_cast", step, message, rows)
     if (rows := marks[Mark.COLLIDES]) and isinstance(column.rule, rules.Share):

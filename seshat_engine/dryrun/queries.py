@@ -18,6 +18,7 @@ RowKind = Literal[
     "silver", "dropped", "key_repeats", "key_missing", "missing_date",  # these take no name
     "filter", "only_this", "versions", "tied", "unordered",  # a filter's id
     "cast_failures", "lossy_casts", "collisions", "nulls", "filled", "remapped", "unmapped", "flag",  # a silver name
+    "rounded",  # a silver name too
     "differing",  # the silver name of a share
     "fan_out", "unknown_member",  # a dimension's name; fan_out also takes one of its attributes
 ]  # fmt: skip
@@ -110,6 +111,8 @@ def _mask(data: Evaluator, plan: Plan, query: RowQuery) -> Mask:
             dimension = _required(next((one for one in plan.dimensions if one.name == query.name), None))
             return survivors & data.vector(dimension.key[0].rule).rows(Mark.NULL)
     column = _required(next((one for one in plan.columns if one.name == query.name), None))
+    if query.kind == "rounded":
+        return survivors & counts.rounded_rows(data, column.rule)
     if query.kind == "flag":
         return survivors & counts.true_rows(data, _required(column if counts.is_flag(column.rule) else None).rule)
     return survivors & data.vector(column.rule).rows(_MARKS[query.kind])

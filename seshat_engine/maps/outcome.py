@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from seshat_engine.profile.model import KeyProof
-from seshat_engine.record import Record
+from seshat_engine.record import Record, added_later
 
 
 class Blocker(Record):
@@ -41,6 +41,7 @@ class ColumnEffect(Record):
     filled: int = 0  # by a sentinel, a fill or an identity
     remapped: int = 0
     unmapped: int = 0
+    rounded: int = added_later(0)
 
 
 class DimensionEffect(Record):

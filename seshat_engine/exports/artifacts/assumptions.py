@@ -149,6 +149,7 @@ def _effect(silver_name: str, outcome: Outcome | None) -> str:
     if effect is None:
         return ""
     counts = {"NULL": effect.nulls, "filled": effect.filled, "remapped": effect.remapped, "unmapped": effect.unmapped}
+    counts["rounded"] = effect.rounded
     return ", ".join(f"{rows:,} {what}" for what, rows in counts.items() if rows) or "no NULL"
 
 

@@ -6,6 +6,7 @@ from seshat_engine.exports.artifacts import semantics
 from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.markup import markdown as md
 from seshat_engine.markup.escaping import INVISIBLE, defuse, unicode_escape
+from seshat_engine.profile.doubts import DOUBTS
 from seshat_engine.profile.issues import top_issues
 from seshat_engine.profile.model import PENDING, ColumnProfile, KeyProof
 
@@ -144,7 +145,10 @@ def _notes(column: ColumnProfile) -> list[str]:
     notes = [
         "" if column.role == "other" else column.role,
         reading + (f" ({md.code(column.date_format)})" if column.date_format else ""),
-        "has two possible readings" if column.ambiguous else "",
+        DOUBTS[column.doubt].fact if column.doubt else "has two possible readings" if column.ambiguous else "",
+        "has a float's noise" if column.round else "",
+        "has digits of another script" if column.plain_digits else "",
+        "has values wrapped for a spreadsheet" if column.unwrap_text else "",
         f"sums to {md.number(column.sum)}" if column.sum is not None and column.role in ("money", "quantity") else "",
         *(f"{rows:,} {what}" for what, rows in counts.items() if rows),
     ]

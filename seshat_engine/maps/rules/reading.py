@@ -56,8 +56,7 @@ def number_of(name: str, scope: Scope) -> "Rule":
 
 
 def source_text(name: str, scope: Scope) -> Text:
-    column = scope.columns.get(name)
-    return Text(name, bool(column and column.repair_encoding))
+    return Text.of(name, scope.columns.get(name))
 
 
 def text_of(name: str, scope: Scope) -> "Rule":

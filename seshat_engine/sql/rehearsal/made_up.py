@@ -27,6 +27,16 @@ def typical(cast: rules.Cast) -> list[str]:
     return [source_text(value, cast) for value in values]
 
 
+def in_arabic_digits(cast: rules.Cast) -> str:
+    text = "120" if cast.type.kind == "text" else typical(cast)[0]
+    return text.translate(str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩"))
+
+
+def with_a_half_more(cast: rules.Cast) -> str:
+    """A number that rounding half away from zero and half to even give differently."""
+    return source_text(Decimal(25).scaleb(-cast.type.scale - 1), cast)
+
+
 def boundary_values(test: rules.Test) -> list[str | None]:
     """Texts on both sides of a condition."""
     if isinstance(test, rules.TextTest):
@@ -56,7 +66,12 @@ def source_text(value: Constant, cast: rules.Cast) -> str:
     if isinstance(value, Decimal):
         spelling = cast.number_format
         plain = f"{value:,f}" if spelling.thousands else f"{value:f}"
-        return (spelling.symbol or "") + plain.translate({ord(","): spelling.thousands, ord("."): spelling.decimal})
+        plain = plain.translate({ord(","): spelling.thousands, ord("."): spelling.decimal})
+        if spelling.dash_for_cents and spelling.decimal not in plain:
+            plain += f"{spelling.decimal}-"
+        if spelling.negative and value < 0:
+            plain = f"{plain.removeprefix('-')} {spelling.negative}"
+        return (spelling.symbol or "") + plain
     if isinstance(value, date | time):
         return _written(value, cast.date_format) if cast.date_format else value.isoformat()
     return cell_text(value) or ""
@@ -64,9 +79,8 @@ def source_text(value: Constant, cast: rules.Cast) -> str:
 
 def _written(value: date | time, date_format: str) -> str:
     if count := date_formats.TIME_COUNTS.get(date_format):
-        zero = count.zero
-        moment = datetime.fromisoformat(f"{zero}T{value}" if isinstance(value, time) else value.isoformat())
-        elapsed = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.combine(zero, time(), UTC)
+        moment = datetime.fromisoformat(f"{count.zero}T{value}" if isinstance(value, time) else value.isoformat())
+        elapsed = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.combine(count.zero, time(), UTC)
         return f"{round(Decimal(elapsed // timedelta(microseconds=1)) / count.unit, 10).normalize():f}"
     parts = date_formats.tokens(date_formats.alternatives(date_format)[0])
     return value.strftime("".join(_FOR_STRFTIME.get(one, f"%{one[-1]}") if one[0] == "%" else one for one in parts))

@@ -210,6 +210,9 @@ def _column_scenarios(column: SilverColumn, pools: _Pools) -> Iterator[_Scenario
     source, cast = cleaned.text.source, cleaned.cast
     examples: dict[str, list[str | None]] = {
         "has its encoding repaired": ["CafÃ©"] if cleaned.text.repair_encoding and cast.type.kind == "text" else [],
+        "reads digits of other scripts": [made_up.in_arabic_digits(cast)] if cleaned.text.plain_digits else [],
+        "is unwrapped": [f'="{made_up.typical(cast)[0]}"'] if cleaned.text.unwrap_text else [],
+        "is rounded": [made_up.with_a_half_more(cast)] if cast.rounds else [],
         "reads a null token as missing": [*cleaned.null_tokens[:1]],
         "is remapped": [old for old, _ in cleaned.remaps[:1]],
         f"is put in {cleaned.letter_case} case": ["Mixed Case"] if cleaned.letter_case else [],

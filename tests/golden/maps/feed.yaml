@@ -9,7 +9,14 @@ columns:
   - {source_name: sold_day, decision: drop, reason: It is joined with the time.}
   - {source_name: sold_time, decision: drop, reason: It is joined with the day.}
   - {source_name: shipped, rename_to: shipped_on, silver_type: date, gold_placement: degenerate_dim}
-  - {source_name: freight, rename_to: freight, silver_type: "numeric(12,2)", round: true, gold_placement: degenerate_dim}
+  - source_name: freight
+    rename_to: freight
+    silver_type: numeric(12,2)
+    plain_digits: true
+    unwrap_text: true
+    number_format: {symbol: €, other_symbols: [EUR], dash_for_cents: true, negative: CR}
+    round: true
+    gold_placement: degenerate_dim
   - {source_name: payload, decision: drop, reason: Its fields are read out.}
 row_filters:
   - {id: F1, reason: A later row replaces these., keep_latest: {per: [order_id, line], by: [changed_at]}}

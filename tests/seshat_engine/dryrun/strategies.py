@@ -5,12 +5,27 @@ from hypothesis import strategies as st
 from tests.seshat_engine.dryrun.maps import CALENDAR, drop, keep, measure, plain_map, term, when
 
 BLANKS = [None, "", " ", "\t\u00a0"]
-WORDS = ["Tea", "tea", " Tea\u00a0", "Café", "CafÃ©", "voilÃ\u00a0", "شاي", "O'Neil", "N/A", "UNKNOWN", "C100", "7"]
+WORDS = [
+    "Tea",
+    "tea",
+    " Tea\u00a0",
+    "Café",
+    "CafÃ©",
+    "voilÃ\u00a0",
+    "شاي",
+    "O'Neil",
+    "N/A",
+    "UNKNOWN",
+    "C100",
+    "7",
+    '="Tea"',
+    "٧",
+]
 NUMBERS = ["0", "1", "2", "3", "-3", "+4", " 12 ", "2.50", "10.0", ".5", "-0.125", "007", "1e+2", "25E-1", "40000"]
-NUMBERS += ["123456789012345678901.25", "9223372036854775807", "1_000", "NaN", "N/A"]
-AMOUNTS = ["1.234,50", "€ 12,00", "(3,25)", "-", "7", "0,005", "1.5", "12.34.5", "N/A"]
+NUMBERS += ["123456789012345678901.25", "9223372036854775807", "1_000", "NaN", "N/A", "'-3", "٢٫٥"]
+AMOUNTS = ["1.234,50", "€ 12,00", "(3,25)", "-", "7", "0,005", "1.5", "12.34.5", "N/A", "12,-", "7 CR", "$ 2"]
 MOMENTS = ["2024-03-01", "2024-02-29", "2023-02-29", "01/03/2024", "25/04/2024", "2024-03-01 23:30", "today", "N/A"]
-MOMENTS += ["2024-10-27T02:30:00", "2024-03-31 02:30", "2024-03-01T23:30:00+02:00", "2024-03-01T21:30:00Z"]
+MOMENTS += ["2024-10-27T02:30:00", "2024-03-31 02:30", "2024-03-01T23:30:00+02:00", "2024-03-01T21:30:00Z", "45352.75"]
 POOLS = {
     "id": ["a", "a ", "b", "c", "d", "e", "f", "A"],
     "item": WORDS,
@@ -76,8 +91,11 @@ def _conditions():
 
 
 _TOKENS = st.just(["N/A"])
+_RESPELLING = {"plain_digits": st.just(True), "unwrap_text": st.just(True)}
+_EUROS = st.sampled_from([EUROS, EUROS | {"dash_for_cents": True, "negative": "CR", "other_symbols": ["$"]}])
 _TEXT_RULES = _some(
     repair_encoding=st.booleans(),
+    **_RESPELLING,
     null_tokens=st.sampled_from([["N/A"], ["N/A", "UNKNOWN"]]),
     value_map=_remaps(["tea", "Café", "7"], ["Tea", "Coffee", ""]),
     letter_case=st.sampled_from(["upper", "lower"]),
@@ -88,12 +106,16 @@ _NUMBER_RULES = _some(
     value_map=_remaps(["NaN", "1_000"], ["1000", ""]),
     missing_policy=st.sampled_from(["fill:'0'", "fill:'2'"]),
     fill_from=_terms(),
+    round=st.just(True),
+    **_RESPELLING,
 )
 _DAY_RULES = st.sampled_from(
     [
         {"silver_type": "date"},
         {"silver_type": "date", "date_format": "%d/%m/%Y", "null_tokens": ["N/A"]},
         {"silver_type": "timestamp", "missing_policy": "fill:'2024-01-01'"},
+        {"silver_type": "timestamp", "date_format": "%Y-%m-%d %H:%M or %Y-%m-%d"},
+        {"silver_type": "date", "date_format": "excel_serial"},
         {"silver_type": "timestamptz"},
         {"silver_type": "timestamptz", "time_zone": "Europe/Berlin"},
     ]
@@ -116,7 +138,7 @@ def plain_maps(draw):
         draw(st.sampled_from([label, label, drop("label")])),
         measure("qty", draw(_TYPES), **draw(_NUMBER_RULES)),
         keep("price", draw(_TYPES), **draw(_NUMBER_RULES)),
-        measure("total", draw(_TYPES), number_format=EUROS, **draw(_NUMBER_RULES)),
+        measure("total", draw(_TYPES), number_format=draw(_EUROS), **draw(_NUMBER_RULES)),
         keep("day", placement=CALENDAR) | draw(_DAY_RULES),
         keep("paid", "boolean", **draw(_some(true_values=st.just(["y", "1"]), false_values=st.just(["N"])))),
     ]

@@ -61,6 +61,7 @@ def check_columns_and_star(outcome, expected):
     silver, blockers = expected.silver(), set()
     for name in expected.cells[0] if expected.cells else ():
         effect = {note: expected.noted(name, note) for note in ("filled", "remapped", "unmapped")}
+        effect |= {"rounded": rows} if (rows := expected.noted(name, "rounded")) else {}
         assert outcome.columns[name].to_plain() == {"nulls": sum(row[name] is None for row in silver), **effect}
         blockers |= {(code, name, expected.noted(name, note)) for code, note in NOTES.items()}
 

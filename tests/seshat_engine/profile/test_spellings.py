@@ -5,9 +5,11 @@ from decimal import Decimal
 import pytest
 
 from seshat_engine.dryrun.ledger import dry_run
+from seshat_engine.dryrun.queries import RowQuery
+from seshat_engine.dryrun.rows import rows_behind
 from seshat_engine.dryrun.silver import silver_relation
 from seshat_engine.profile.model import ColumnProfile
-from tests.seshat_engine.profile.tables import column_of, profile_of
+from tests.seshat_engine.profile.tables import column_of, profile_of, snapshot_with
 from tests.seshat_engine.spellings import CERTAIN, DOUBTFUL, as_text, format_questions, recommended
 
 
@@ -86,3 +88,11 @@ def test_a_released_profile_is_stored_as_it_was():
     assert stored.keys().isdisjoint({"doubt", "round", "time_zone", "plain_digits", "unwrap_text"})
     assert list(stored["number_format"]) == ["decimal", "thousands", "symbol", "accounting"]
     assert list(stored["readings"][0]) == ["proposed_type", "date_format", "number_format", "sum"]
+
+
+def test_rounding_is_counted_and_a_leading_zero_still_blocks(tmp_path):
+    snapshot, _, source_map = recommended(tmp_path, "Total", ["0.30000000000000004", "0.30000000000000004", "1.5"])
+    assert dry_run(snapshot, source_map).columns["total"].rounded == 2
+    assert rows_behind(snapshot, source_map, RowQuery(kind="rounded", name="total"), masked=(), limit=5).total == 2
+    later = snapshot_with(tmp_path, {"order_id": ["a", "b"], "Total": ["007", "1.005"]})
+    assert [(one.code, one.rows) for one in dry_run(later, source_map).blockers] == [("lossy_cast", 1)]

@@ -11,6 +11,8 @@ from seshat_engine.maps.plan import resolve
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.reconciliation.live import reconcile
 from seshat_engine.sql.reconciliation.model import AmountTolerance
+from seshat_engine.sql.rehearsal.proposals import propose_tests
+from seshat_engine.sql.rehearsal.test_runner import run_tests
 from seshat_engine.sql.writer import RuleWriter
 from tests.examples import SLOW, examples
 from tests.seshat_engine.dryrun.maps import keep, plain_map
@@ -18,7 +20,7 @@ from tests.seshat_engine.dryrun.reference import RowReading
 from tests.seshat_engine.dryrun.spelled import columns_of, each_spelling
 from tests.seshat_engine.sources import snapshot_of
 from tests.seshat_engine.spellings import every_spelling, in_warehouse
-from tests.seshat_engine.sql.building import approved_on
+from tests.seshat_engine.sql.building import approved, approved_on
 
 
 @pytest.mark.hypothesis
@@ -60,3 +62,23 @@ def test_the_migrations_give_each_recommended_value_and_reconcile(database, tmp_
     drafts = database.deploy(case)
     assert in_warehouse(database, expected) == expected
     assert not reconcile(database.url, drafts.blueprint, AmountTolerance(), snapshot=case.snapshot).gaps
+
+
+def test_each_spelling_gets_a_proposed_test_that_the_sql_passes(warehouse, tmp_path):
+    sides = {"decimal": ",", "negative": "CR", "dash_for_cents": True}
+    formats = {
+        "serial": ("timestamp", "excel_serial"),
+        "epoch": ("timestamptz", "epoch_milliseconds"),
+        "zoned": ("timestamptz", "%_d %b %1930y %H:%M:%S.%N %Z or %Y %Q"),
+    }
+    columns = [
+        keep("id", unwrap_text=True, plain_digits=True),
+        keep("amount", "numeric(9,2)", round=True, number_format=sides),
+        *(keep(name, kind, date_format=date_format) for name, (kind, date_format) in formats.items()),
+    ]
+    drafts = approved(tmp_path, plain_map(columns), [one["source_name"] for one in columns], []).drafts()
+    tests = propose_tests(drafts.blueprint)
+    shown = [(one.given[0][name], one.expected[0][name]) for one in tests[1:] for name in one.name.split()[:1]]
+    assert shown[:4] == [("١٢٠", "120"), ('="Example"', "Example"), ("0,025", "0.03"), ("1234,5 CR", "-1234.50")]
+    assert [value[:19].replace("T", " ") for _, value in shown[4:]] == ["2024-03-25 14:30:00"] * 3
+    assert all(one.passed for one in run_tests(warehouse.owner, drafts, tests))

@@ -147,6 +147,7 @@ class BundleView:
             **{f"NULLs in {name}": one.nulls for name, one in outcome.columns.items() if one.nulls},
             **{f"Filled in {name}": one.filled for name, one in outcome.columns.items() if one.filled},
             **{f"Remapped in {name}": one.remapped for name, one in outcome.columns.items() if one.remapped},
+            **{f"Rounded in {name}": one.rounded for name, one in outcome.columns.items() if one.rounded},
             **{f"Members of {name}": one.members for name, one in outcome.dimensions.items()},
         }
 

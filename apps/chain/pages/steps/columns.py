@@ -153,7 +153,11 @@ class OpenColumn:
     @property
     def readings(self) -> list[RadioOption]:
         return [
-            RadioOption(str(number), f"Read it as {describe_reading(reading)}", self._reading_note(reading))
+            RadioOption(
+                str(number),
+                f"Read it as {describe_reading(reading, self.form.stats.doubt)}",
+                self._reading_note(reading),
+            )
             for number, reading in enumerate(self.form.readings)
         ]
 
@@ -210,6 +214,7 @@ class OpenColumn:
             LedgerCount("NULL in silver", effect.nulls, rows_url(state.table.pk, "nulls", name)),
             LedgerCount("Filled in", effect.filled, rows_url(state.table.pk, "filled", name)),
             LedgerCount("Remapped", effect.remapped, rows_url(state.table.pk, "remapped", name)),
+            LedgerCount("Rounded", effect.rounded, rows_url(state.table.pk, "rounded", name)),
         ]
         return [count for count in counts if count.rows]
 

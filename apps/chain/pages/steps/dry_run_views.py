@@ -41,6 +41,7 @@ _TITLES = {
     "nulls": "Rows where {} is NULL",
     "filled": "Rows where {} is filled in",
     "remapped": "Rows where {} is remapped",
+    "rounded": "Rows where {} is rounded",
     "unmapped": "Rows that the table of {} does not list",
     "flag": "Rows where {} is true",
     "fan_out": "Rows that give one member several values of {}",
