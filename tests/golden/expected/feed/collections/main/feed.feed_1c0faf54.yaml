@@ -1,4 +1,4 @@
-# Seshat Web draft of feed, revision 3, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692
+# Seshat Web draft of feed, revision 3, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893
 name: "feed"
 entity_id: "HA-vVHnk9DQOfKPQyHxcJ"
 description: "Metrics and dashboards of feed, from its approved map."

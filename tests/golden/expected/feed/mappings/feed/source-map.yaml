@@ -82,6 +82,16 @@ columns:
     missing_policy: null
     pii: false
     gold_placement: "degenerate_dim"
+    plain_digits: true
+    unwrap_text: true
+    number_format:
+      decimal: "."
+      thousands: null
+      symbol: "€"
+      accounting: false
+      dash_for_cents: true
+      negative: "CR"
+      other_symbols: ["EUR"]
     round: true
   - source_name: "payload"
     decision: "drop"

@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692
+-- Seshat Web draft of feed, revision 3, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893
 -- Builds silver.feed from bronze.feed.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 
@@ -81,6 +81,39 @@ CREATE OR REPLACE FUNCTION pg_temp.as_date(value text) RETURNS date LANGUAGE sql
     END
 $$;
 
+-- With 0 to 9 for the digits of other scripts, and plain marks for theirs.
+CREATE OR REPLACE FUNCTION pg_temp.plain_digits(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN octet_length(value) = length(value) THEN value
+        ELSE translate(value,
+            '٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९০১২৩৪৫৬৭৮৯੦੧੨੩੪੫੬੭੮੯૦૧૨૩૪૫૬૭૮૯୦୧୨୩୪୫୬୭୮୯௦௧௨௩௪௫௬௭௮௯౦౧౨౩౪౫౬౭౮౯೦೧೨೩೪೫೬೭೮೯൦൧൨൩൪൫൬൭൮൯๐๑๒๓๔๕๖๗๘๙໐໑໒໓໔໕໖໗໘໙༠༡༢༣༤༥༦༧༨༩၀၁၂၃၄၅၆၇၈၉០១២៣៤៥៦៧៨៩᠐᠑᠒᠓᠔᠕᠖᠗᠘᠙０１２３４５６７８９٫٬،٪．，＋－／：（）％　‎‏؜',
+            '012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789.,,%.,+-/:()% ')
+    END
+$$;
+
+-- Without the formula or the apostrophe that makes a spreadsheet keep a value as text.
+CREATE OR REPLACE FUNCTION pg_temp.unwrapped(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT regexp_replace(value, E'^(?:=\u0022(\u005b^\u0022\u005d*)\u0022|''(\u005b-+=@\u005d\u005b^\\n\u005d*|\u005b0-9\u005d\u005b-0-9 .,:/\u005d*))$', E'\\1\\2')
+$$;
+
+-- Respells a number such as 1234.50€ as 1234.50.
+CREATE OR REPLACE FUNCTION pg_temp.respelled(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT (SELECT CASE
+        WHEN value ~ '^[+-]?(([0-9]+)([.][0-9]*)?|[.][0-9]+)([eE][+-][0-9]{1,3})?$' THEN translate(value, '.', '.')
+        WHEN value IS NOT NULL THEN 'not a number'
+    END FROM (SELECT regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(replace(replace(value, 'EUR', ''), '€', ''),
+        E'^[ \u00a0\u202f]*(.*[^ \u00a0\u202f])[ \u00a0\u202f]*$', E'\\1'),
+        '([0-9])[.][–—-]{1,2}([^0-9.,–—-]*)$', E'\\1\\2'),
+        E'^([0-9](?:.*[0-9])?)[ \u00a0\u202f]*(?:[Cc][Rr]?|H)[.]?$', E'-\\1'),
+        E'^(?:[Cc][Rr]?|H)[.]?[ \u00a0\u202f]*([0-9](?:.*[0-9])?)$', E'-\\1'),
+        E'^([0-9](?:.*[0-9])?)[ \u00a0\u202f]*(?:[Dd][RrBb]?|S)[.]?$', E'\\1'),
+        E'^(?:[Dd][RrBb]?|S)[.]?[ \u00a0\u202f]*([0-9](?:.*[0-9])?)$', E'\\1'),
+        E'^[(][ \u00a0\u202f]*([^()]*[^() \u00a0\u202f])[ \u00a0\u202f]*[)]$', E'-\\1'),
+        E'^(.*[0-9])[ \u00a0\u202f]*-$', E'-\\1'),
+        E'^[-−–][ \u00a0\u202f]*', '-'),
+        '^-$', '0') AS value OFFSET 0) AS signed)
+$$;
+
 -- Rounded to numeric(12,2). NULL if it is too large.
 CREATE OR REPLACE FUNCTION pg_temp.as_numeric_12_2(value numeric) RETURNS numeric LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN abs(round(value, 2)) < 1e10 THEN value::numeric(12,2) END
@@ -110,7 +143,7 @@ CREATE OR REPLACE FUNCTION pg_temp.quotient(dividend numeric, divisor numeric, p
 $$;
 
 -- Respells a number such as 1234,50 as 1234.50.
-CREATE OR REPLACE FUNCTION pg_temp.respelled(value text) RETURNS text LANGUAGE sql STABLE AS $$
+CREATE OR REPLACE FUNCTION pg_temp.respelled_2(value text) RETURNS text LANGUAGE sql STABLE AS $$
     SELECT CASE
         WHEN value ~ '^[+-]?(([0-9]+)([,][0-9]*)?|[,][0-9]+)([eE][+-][0-9]{1,3})?$' THEN translate(value, ',', '.')
         WHEN value IS NOT NULL THEN 'not a number'
@@ -555,18 +588,24 @@ FROM (
     LATERAL (
         SELECT
             pg_temp.trimmed(source.order_id) AS order_id,
-            pg_temp.trimmed(source.freight) AS freight,
+            pg_temp.trimmed(pg_temp.unwrapped(pg_temp.trimmed(pg_temp.plain_digits(source.freight)))) AS freight,
             pg_temp.trimmed(source.op) AS op,
             pg_temp.trimmed(source.sku) AS sku,
             pg_temp.trimmed(source.line) AS line,
             pg_temp.trimmed(source.payload) AS payload
         OFFSET 0
     ) AS trimmed,
+    -- Numbers in plain spelling.
+    LATERAL (
+        SELECT
+            pg_temp.respelled(trimmed.freight) AS freight
+        OFFSET 0
+    ) AS spelled,
     -- Cast. What does not fit is NULL here, and stops the build below unless a filter drops its row.
     LATERAL (
         SELECT
             pg_temp.as_integer(pg_temp.as_number(trimmed.order_id)) AS order_id,
-            pg_temp.as_numeric_12_2(pg_temp.as_number(trimmed.freight)) AS freight,
+            pg_temp.as_numeric_12_2(pg_temp.as_number(spelled.freight)) AS freight,
             pg_temp.as_smallint(pg_temp.as_number(trimmed.line)) AS line
         OFFSET 0
     ) AS typed,
@@ -606,13 +645,19 @@ LATERAL (
         pg_temp.trimmed(source.changed_at) AS changed_at,
         pg_temp.trimmed(source.sku) AS sku,
         pg_temp.trimmed(source.shipped) AS shipped_on,
-        pg_temp.trimmed(source.freight) AS freight,
+        pg_temp.trimmed(pg_temp.unwrapped(pg_temp.trimmed(pg_temp.plain_digits(source.freight)))) AS freight,
         pg_temp.trimmed(source.payload) AS payload,
         pg_temp.trimmed(source.sold_day) AS sold_day,
         pg_temp.trimmed(source.sold_time) AS sold_time,
         pg_temp.trimmed(source.op) AS op
     OFFSET 0
 ) AS trimmed,
+-- Numbers in plain spelling.
+LATERAL (
+    SELECT
+        pg_temp.respelled(trimmed.freight) AS freight
+    OFFSET 0
+) AS spelled,
 -- Cast. What does not fit is NULL here, and stops the build below unless a filter drops its row.
 LATERAL (
     SELECT
@@ -620,7 +665,7 @@ LATERAL (
         pg_temp.as_smallint(pg_temp.as_number(trimmed.line)) AS line,
         pg_temp.in_era(pg_temp.read_timestamptz(trimmed.changed_at)) AS changed_at,
         pg_temp.as_date(trimmed.shipped_on) AS shipped_on,
-        pg_temp.as_numeric_12_2(pg_temp.as_number(trimmed.freight)) AS freight
+        pg_temp.as_numeric_12_2(pg_temp.as_number(spelled.freight)) AS freight
     OFFSET 0
 ) AS typed,
 -- JSON. A text that is not JSON is NULL here.
@@ -657,7 +702,7 @@ LATERAL (
 -- Numbers in plain spelling.
 LATERAL (
     SELECT
-        pg_temp.respelled(derived.net) AS net
+        pg_temp.respelled_2(derived.net) AS net
     OFFSET 0
 ) AS spelled_2,
 -- Cast. What does not fit is NULL here, and stops the build below unless a filter drops its row.
@@ -735,7 +780,7 @@ WHERE CASE
         THEN pg_temp.refuse('changed_at has a value that does not fit timestamptz.')
     WHEN trimmed.shipped_on IS NOT NULL AND typed.shipped_on IS NULL
         THEN pg_temp.refuse('shipped_on has a value that does not fit date.')
-    WHEN NOT pg_temp.is_only_rounded(trimmed.freight, typed.freight)
+    WHEN NOT pg_temp.is_only_rounded(spelled.freight, typed.freight)
         THEN pg_temp.refuse('freight has a value that does not fit numeric(12,2).')
     WHEN derived_3.amount IS NOT NULL AND pg_temp.as_numeric_12_2(derived_3.amount) IS NULL
         THEN pg_temp.refuse('amount has a value that does not fit numeric(12,2).')
@@ -770,7 +815,7 @@ WHERE CASE
     ELSE true
 END;
 CALL pg_temp.refill('silver.feed',
-    'Built by Seshat Web from the map feed, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692',
+    'Built by Seshat Web from the map feed, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893',
     key => '{order_id,line}');
 
 CALL pg_temp.restore_forced_row_security();

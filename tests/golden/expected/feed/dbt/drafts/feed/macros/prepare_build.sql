@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692
+-- Seshat Web draft of feed, revision 3, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893
 {# Runs before every build: checks that the tables' names are free, and defines what the models call. #}
 {% macro prepare_build() %}
 BEGIN;
@@ -95,6 +95,39 @@ CREATE OR REPLACE FUNCTION silver.feed_c8bc25_as_date(value text) RETURNS date L
     END
 $$;
 
+-- With 0 to 9 for the digits of other scripts, and plain marks for theirs.
+CREATE OR REPLACE FUNCTION silver.feed_c8bc25_plain_digits(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT CASE
+        WHEN octet_length(value) = length(value) THEN value
+        ELSE translate(value,
+            '٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९০১২৩৪৫৬৭৮৯੦੧੨੩੪੫੬੭੮੯૦૧૨૩૪૫૬૭૮૯୦୧୨୩୪୫୬୭୮୯௦௧௨௩௪௫௬௭௮௯౦౧౨౩౪౫౬౭౮౯೦೧೨೩೪೫೬೭೮೯൦൧൨൩൪൫൬൭൮൯๐๑๒๓๔๕๖๗๘๙໐໑໒໓໔໕໖໗໘໙༠༡༢༣༤༥༦༧༨༩၀၁၂၃၄၅၆၇၈၉០១២៣៤៥៦៧៨៩᠐᠑᠒᠓᠔᠕᠖᠗᠘᠙０１２３４５６７８９٫٬،٪．，＋－／：（）％　‎‏؜',
+            '012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789012345678901234567890123456789.,,%.,+-/:()% ')
+    END
+$$;
+
+-- Without the formula or the apostrophe that makes a spreadsheet keep a value as text.
+CREATE OR REPLACE FUNCTION silver.feed_c8bc25_unwrapped(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT regexp_replace(value, E'^(?:=\u0022(\u005b^\u0022\u005d*)\u0022|''(\u005b-+=@\u005d\u005b^\\n\u005d*|\u005b0-9\u005d\u005b-0-9 .,:/\u005d*))$', E'\\1\\2')
+$$;
+
+-- Respells a number such as 1234.50€ as 1234.50.
+CREATE OR REPLACE FUNCTION silver.feed_c8bc25_respelled(value text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT (SELECT CASE
+        WHEN value ~ '^[+-]?(([0-9]+)([.][0-9]*)?|[.][0-9]+)([eE][+-][0-9]{1,3})?$' THEN translate(value, '.', '.')
+        WHEN value IS NOT NULL THEN 'not a number'
+    END FROM (SELECT regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(replace(replace(value, 'EUR', ''), '€', ''),
+        E'^[ \u00a0\u202f]*(.*[^ \u00a0\u202f])[ \u00a0\u202f]*$', E'\\1'),
+        '([0-9])[.][–—-]{1,2}([^0-9.,–—-]*)$', E'\\1\\2'),
+        E'^([0-9](?:.*[0-9])?)[ \u00a0\u202f]*(?:[Cc][Rr]?|H)[.]?$', E'-\\1'),
+        E'^(?:[Cc][Rr]?|H)[.]?[ \u00a0\u202f]*([0-9](?:.*[0-9])?)$', E'-\\1'),
+        E'^([0-9](?:.*[0-9])?)[ \u00a0\u202f]*(?:[Dd][RrBb]?|S)[.]?$', E'\\1'),
+        E'^(?:[Dd][RrBb]?|S)[.]?[ \u00a0\u202f]*([0-9](?:.*[0-9])?)$', E'\\1'),
+        E'^[(][ \u00a0\u202f]*([^()]*[^() \u00a0\u202f])[ \u00a0\u202f]*[)]$', E'-\\1'),
+        E'^(.*[0-9])[ \u00a0\u202f]*-$', E'-\\1'),
+        E'^[-−–][ \u00a0\u202f]*', '-'),
+        '^-$', '0') AS value OFFSET 0) AS signed)
+$$;
+
 -- Rounded to numeric(12,2). NULL if it is too large.
 CREATE OR REPLACE FUNCTION silver.feed_c8bc25_as_numeric_12_2(value numeric) RETURNS numeric LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN abs(round(value, 2)) < 1e10 THEN value::numeric(12,2) END
@@ -124,7 +157,7 @@ CREATE OR REPLACE FUNCTION silver.feed_c8bc25_quotient(dividend numeric, divisor
 $$;
 
 -- Respells a number such as 1234,50 as 1234.50.
-CREATE OR REPLACE FUNCTION silver.feed_c8bc25_respelled(value text) RETURNS text LANGUAGE sql STABLE AS $$
+CREATE OR REPLACE FUNCTION silver.feed_c8bc25_respelled_2(value text) RETURNS text LANGUAGE sql STABLE AS $$
     SELECT CASE
         WHEN value ~ '^[+-]?(([0-9]+)([,][0-9]*)?|[,][0-9]+)([eE][+-][0-9]{1,3})?$' THEN translate(value, ',', '.')
         WHEN value IS NOT NULL THEN 'not a number'

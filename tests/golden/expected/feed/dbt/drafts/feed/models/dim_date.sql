@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692
+-- Seshat Web draft of feed, revision 3, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893
 -- gold.dim_date
 -- Grain: one row for each day
 -- Key: date_sk
@@ -12,7 +12,7 @@
     ],
     post_hook=[
         'CREATE TABLE IF NOT EXISTS {{ this }} (LIKE pg_temp.new_rows)',
-        "CALL pg_temp.refill('gold.dim_date',\n    'Built by Seshat Web from the map feed, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692',\n    key => '{date_sk}');",
+        "CALL pg_temp.refill('gold.dim_date',\n    'Built by Seshat Web from the map feed, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893',\n    key => '{date_sk}');",
         'CALL pg_temp.restore_forced_row_security();'
     ]
 ) }}

@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692
+-- Seshat Web draft of feed, revision 3, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893
 -- silver.feed
 -- Grain: one row = one order line as it last stood
 -- Key: order_id, line
@@ -13,7 +13,7 @@
     ],
     post_hook=[
         'CREATE TABLE IF NOT EXISTS {{ this }} (LIKE pg_temp.new_rows)',
-        "CALL pg_temp.refill('silver.feed',\n    'Built by Seshat Web from the map feed, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692',\n    key => '{order_id,line}');",
+        "CALL pg_temp.refill('silver.feed',\n    'Built by Seshat Web from the map feed, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893',\n    key => '{order_id,line}');",
         'CALL pg_temp.restore_forced_row_security();'
     ]
 ) }}
@@ -97,18 +97,24 @@ FROM (
     LATERAL (
         SELECT
             silver.feed_c8bc25_trimmed(source.order_id) AS order_id,
-            silver.feed_c8bc25_trimmed(source.freight) AS freight,
+            silver.feed_c8bc25_trimmed(silver.feed_c8bc25_unwrapped(silver.feed_c8bc25_trimmed(silver.feed_c8bc25_plain_digits(source.freight)))) AS freight,
             silver.feed_c8bc25_trimmed(source.op) AS op,
             silver.feed_c8bc25_trimmed(source.sku) AS sku,
             silver.feed_c8bc25_trimmed(source.line) AS line,
             silver.feed_c8bc25_trimmed(source.payload) AS payload
         OFFSET 0
     ) AS trimmed,
+    -- Numbers in plain spelling.
+    LATERAL (
+        SELECT
+            silver.feed_c8bc25_respelled(trimmed.freight) AS freight
+        OFFSET 0
+    ) AS spelled,
     -- Cast. What does not fit is NULL here, and stops the build below unless a filter drops its row.
     LATERAL (
         SELECT
             silver.feed_c8bc25_as_integer(silver.feed_c8bc25_as_number(trimmed.order_id)) AS order_id,
-            silver.feed_c8bc25_as_numeric_12_2(silver.feed_c8bc25_as_number(trimmed.freight)) AS freight,
+            silver.feed_c8bc25_as_numeric_12_2(silver.feed_c8bc25_as_number(spelled.freight)) AS freight,
             silver.feed_c8bc25_as_smallint(silver.feed_c8bc25_as_number(trimmed.line)) AS line
         OFFSET 0
     ) AS typed,
@@ -148,13 +154,19 @@ LATERAL (
         silver.feed_c8bc25_trimmed(source.changed_at) AS changed_at,
         silver.feed_c8bc25_trimmed(source.sku) AS sku,
         silver.feed_c8bc25_trimmed(source.shipped) AS shipped_on,
-        silver.feed_c8bc25_trimmed(source.freight) AS freight,
+        silver.feed_c8bc25_trimmed(silver.feed_c8bc25_unwrapped(silver.feed_c8bc25_trimmed(silver.feed_c8bc25_plain_digits(source.freight)))) AS freight,
         silver.feed_c8bc25_trimmed(source.payload) AS payload,
         silver.feed_c8bc25_trimmed(source.sold_day) AS sold_day,
         silver.feed_c8bc25_trimmed(source.sold_time) AS sold_time,
         silver.feed_c8bc25_trimmed(source.op) AS op
     OFFSET 0
 ) AS trimmed,
+-- Numbers in plain spelling.
+LATERAL (
+    SELECT
+        silver.feed_c8bc25_respelled(trimmed.freight) AS freight
+    OFFSET 0
+) AS spelled,
 -- Cast. What does not fit is NULL here, and stops the build below unless a filter drops its row.
 LATERAL (
     SELECT
@@ -162,7 +174,7 @@ LATERAL (
         silver.feed_c8bc25_as_smallint(silver.feed_c8bc25_as_number(trimmed.line)) AS line,
         silver.feed_c8bc25_in_era(silver.feed_c8bc25_read_timestamptz(trimmed.changed_at)) AS changed_at,
         silver.feed_c8bc25_as_date(trimmed.shipped_on) AS shipped_on,
-        silver.feed_c8bc25_as_numeric_12_2(silver.feed_c8bc25_as_number(trimmed.freight)) AS freight
+        silver.feed_c8bc25_as_numeric_12_2(silver.feed_c8bc25_as_number(spelled.freight)) AS freight
     OFFSET 0
 ) AS typed,
 -- JSON. A text that is not JSON is NULL here.
@@ -199,7 +211,7 @@ LATERAL (
 -- Numbers in plain spelling.
 LATERAL (
     SELECT
-        silver.feed_c8bc25_respelled(derived.net) AS net
+        silver.feed_c8bc25_respelled_2(derived.net) AS net
     OFFSET 0
 ) AS spelled_2,
 -- Cast. What does not fit is NULL here, and stops the build below unless a filter drops its row.
@@ -277,7 +289,7 @@ WHERE CASE
         THEN silver.feed_c8bc25_refuse('changed_at has a value that does not fit timestamptz.')
     WHEN trimmed.shipped_on IS NOT NULL AND typed.shipped_on IS NULL
         THEN silver.feed_c8bc25_refuse('shipped_on has a value that does not fit date.')
-    WHEN NOT silver.feed_c8bc25_is_only_rounded(trimmed.freight, typed.freight)
+    WHEN NOT silver.feed_c8bc25_is_only_rounded(spelled.freight, typed.freight)
         THEN silver.feed_c8bc25_refuse('freight has a value that does not fit numeric(12,2).')
     WHEN derived_3.amount IS NOT NULL AND silver.feed_c8bc25_as_numeric_12_2(derived_3.amount) IS NULL
         THEN silver.feed_c8bc25_refuse('amount has a value that does not fit numeric(12,2).')

@@ -1,4 +1,4 @@
-# Seshat Web draft of feed, revision 3, digest 617947a8ffd6c9aef23662301a8e4672b718a9528d3b206c35dfcbf682606692
+# Seshat Web draft of feed, revision 3, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893
 unit_tests:
   - name: "test_an_ordinary_row_reaches_silver"
     description: "An ordinary row reaches silver"
@@ -6,7 +6,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -34,7 +34,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'D', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'D', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows: []
   - name: "test_filter_f3_drops_its_row"
@@ -43,7 +43,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-TEST-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-TEST-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows: []
   - name: "test_changed_at_is_read_in_the_sources_format"
@@ -52,7 +52,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -74,13 +74,125 @@ unit_tests:
           days_to_ship: "0"
           size: "Small"
           freight_share: "12.50"
+  - name: "test_freight_reads_digits_of_other_scripts"
+    description: "freight reads digits of other scripts"
+    model: "stg_feed"
+    given:
+      - input: "source('bronze', 'landed')"
+        format: "sql"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€١٢.٥', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+    expect:
+      rows:
+        - order_id: "2"
+          line: "2"
+          changed_at: "2024-03-25 14:30:00+00:00"
+          sku: "Examplemple-Example-2"
+          shipped_on: "2024-03-25"
+          freight: "12.50"
+          amount: "0.02"
+          cents: "2"
+          net: "12.50"
+          is_gift: "true"
+          colour: "Example"
+          grams: "2"
+          family: "Exa"
+          aisle: "UNMAPPED"
+          sold_at: "2024-03-25 13:30:00+00:00"
+          sold_hour: "14"
+          days_to_ship: "0"
+          size: "Small"
+          freight_share: "12.50"
+  - name: "test_freight_is_unwrapped"
+    description: "freight is unwrapped"
+    model: "stg_feed"
+    given:
+      - input: "source('bronze', 'landed')"
+        format: "sql"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', E'=\\u0022€12.5\\u0022', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+    expect:
+      rows:
+        - order_id: "2"
+          line: "2"
+          changed_at: "2024-03-25 14:30:00+00:00"
+          sku: "Examplemple-Example-2"
+          shipped_on: "2024-03-25"
+          freight: "12.50"
+          amount: "0.02"
+          cents: "2"
+          net: "12.50"
+          is_gift: "true"
+          colour: "Example"
+          grams: "2"
+          family: "Exa"
+          aisle: "UNMAPPED"
+          sold_at: "2024-03-25 13:30:00+00:00"
+          sold_hour: "14"
+          days_to_ship: "0"
+          size: "Small"
+          freight_share: "12.50"
+  - name: "test_freight_is_rounded"
+    description: "freight is rounded"
+    model: "stg_feed"
+    given:
+      - input: "source('bronze', 'landed')"
+        format: "sql"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€0.025', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+    expect:
+      rows:
+        - order_id: "2"
+          line: "2"
+          changed_at: "2024-03-25 14:30:00+00:00"
+          sku: "Examplemple-Example-2"
+          shipped_on: "2024-03-25"
+          freight: "0.03"
+          amount: "0.02"
+          cents: "2"
+          net: "12.50"
+          is_gift: "true"
+          colour: "Example"
+          grams: "2"
+          family: "Exa"
+          aisle: "UNMAPPED"
+          sold_at: "2024-03-25 13:30:00+00:00"
+          sold_hour: "14"
+          days_to_ship: "0"
+          size: "Small"
+          freight_share: "0.03"
+  - name: "test_freight_is_read_in_the_sources_format"
+    description: "freight is read in the source's format"
+    model: "stg_feed"
+    given:
+      - input: "source('bronze', 'landed')"
+        format: "sql"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€1234.5 CR', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+    expect:
+      rows:
+        - order_id: "2"
+          line: "2"
+          changed_at: "2024-03-25 14:30:00+00:00"
+          sku: "Examplemple-Example-2"
+          shipped_on: "2024-03-25"
+          freight: "-1234.50"
+          amount: "0.02"
+          cents: "2"
+          net: "12.50"
+          is_gift: "true"
+          colour: "Example"
+          grams: "2"
+          family: "Exa"
+          aisle: "UNMAPPED"
+          sold_at: "2024-03-25 13:30:00+00:00"
+          sold_hour: "14"
+          days_to_ship: "0"
+          size: "Small"
+          freight_share: "-1234.50"
   - name: "test_amount_is_worked_out"
     description: "amount is worked out"
     model: "stg_feed"
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -108,7 +220,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -136,7 +248,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -164,7 +276,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -192,7 +304,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -220,7 +332,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -248,7 +360,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -276,7 +388,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'TEAmplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'TEAmplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -304,7 +416,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -332,7 +444,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -360,7 +472,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -388,7 +500,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -416,7 +528,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u002210000\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u002210000\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -444,7 +556,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -472,7 +584,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}'), ('2', '2', 'Example', '1711647000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}'), ('2', '2', 'Example', '1711647000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
@@ -500,7 +612,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}'), ('2', '1', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00221\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}'), ('2', '1', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00221\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
