@@ -112,7 +112,9 @@ MONTH = _words(
     "month period monat periode mois mes periodo mese maand miesiąc okres ay dönem месяц период شهر 月份 年月"
 )
 NO_MONTH = _words("week wk kw woche semaine semana settimana quarter qtr quartal trimestre semester version")
-LATER_DATE = _words("ship shipped shipping delivery delivered due required expiry expires updated modified end valid")
+LATER_DATE = _words(
+    "ship shipped shipping delivery delivered due required expiry expires updated modified changed deleted end valid"
+)
 FULFILLED = _words(
     "ship shipped shipping dispatch dispatched delivery delivered received paid versand lieferung liefer lieferdatum"
     " livraison expedition envio entrega consegna spedizione levering dostawy teslim доставки 发货 出荷"

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -20,17 +22,14 @@ def test_a_feed_is_cleaned_with_each_rule_seen_on_real_rows_first(sign_in):
     preview = page.locator("#preview")
 
     open_step(page, "steps_feed", "filters")
-    page.screenshot(path="/tmp/s1.png", full_page=True, caret="initial")
     open_form(page, "Keep only the latest rows")
     expect(preview).to_contain_text("It chooses among 4 rows")
     assert_accessible(page)
-    page.screenshot(path="/tmp/s2.png", full_page=True, caret="initial")
     press(page, "Add: Keep only the latest row of each order_id and line, and make that the key")
     press(page, "Add: Drop what was deleted, with its earlier rows")
-    expect(tried(page)).to_contain_text("Nothing is in the way")
+    expect(tried(page)).to_contain_text(re.compile(r"Silver\s*4"))
 
     open_step(page, "steps_feed", "derive")
-    page.screenshot(path="/tmp/s3.png", full_page=True, caret="initial")
     press(page, "Add totals_cents")
     open_form(page, "Split a text")
     page.get_by_label("Name of the new column").fill("colour")
@@ -39,8 +38,8 @@ def test_a_feed_is_cleaned_with_each_rule_seen_on_real_rows_first(sign_in):
     page.get_by_label("And take part").fill("2")
     press(page, "Try it on the rows")
     expect(preview.locator("ins").first).to_have_text("RED")
+    expect(page.get_by_role("alert")).to_have_count(0)
     assert_accessible(page)
-    page.screenshot(path="/tmp/s4.png", full_page=True, caret="initial")
     press(page, "Save the rule")
 
     open_form(page, "Sort into bands")
@@ -53,7 +52,6 @@ def test_a_feed_is_cleaned_with_each_rule_seen_on_real_rows_first(sign_in):
     press(page, "Try it on the rows")
     expect(preview).to_contain_text("Large")
     assert_accessible(page)
-    page.screenshot(path="/tmp/s5.png", full_page=True, caret="initial")
     press(page, "Save the rule")
 
     open_form(page, "Spread an amount")
@@ -63,7 +61,5 @@ def test_a_feed_is_cleaned_with_each_rule_seen_on_real_rows_first(sign_in):
     page.get_by_label("In proportion to").select_option(label="totals_cents")
     press(page, "Try it on the rows")
     expect(preview).to_contain_text("6.67")
-    page.screenshot(path="/tmp/s6.png", full_page=True, caret="initial")
     press(page, "Save the rule")
     expect(tried(page)).to_contain_text("15.00")
-    page.screenshot(path="/tmp/s7.png", full_page=True, caret="initial")

@@ -1,18 +1,18 @@
-"""The filters that step 5 suggests for a change feed, in which a row is written again each time that it changes."""
+"""The filters that step 5 suggests for a change feed."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from seshat_engine.errors import InputError
-from seshat_engine.maps import rules
-from seshat_engine.maps.document import Condition, KeepLatest, RowFilter, SourceMap
+from seshat_engine.maps import row_versions, rules
+from seshat_engine.maps.document import Condition, RowFilter, SourceMap
 from seshat_engine.maps.editing import Edit, get_column
-from seshat_engine.maps.profile_facts import of_rows, proves_key
+from seshat_engine.maps.profile_facts import of_rows
 from seshat_engine.maps.steps import filters, grain, keep
-from seshat_engine.maps.types import is_day_type, is_number_type
+from seshat_engine.maps.types import is_day_type
 from seshat_engine.plurals import join_names
 from seshat_engine.profile import vocabulary
-from seshat_engine.profile.model import MEASURES, ColumnProfile, Profile
+from seshat_engine.profile.model import Profile
 from seshat_engine.profile.names import ColumnName
 
 LATEST, DELETES = "latest", "deletes"
@@ -27,26 +27,14 @@ class FeedOffer:
 
 
 def offers(profile: Profile, source_map: SourceMap, masked: Collection[str]) -> list[FeedOffer]:
-    """The filter on deletes needs a profile with its values, and is only offered beside one for the latest row."""
-    has_latest = any(rule.keep_latest for rule in source_map.row_filters)
-    latest = None if has_latest else latest_offer(profile)
-    tested = {name for rule in source_map.row_filters for name in rules.FilterRule(rule).inputs}
-    deletes = [one for one in _deletes(profile) if one.rule.drop_when[0].column not in tested]
-    found = [*filter(None, [latest]), *(deletes[:1] if latest or has_latest else ())]
+    """The latest row, and once the map has that, the filter on deletes, which needs a profile with its values."""
+    if any(rule.keep_latest for rule in source_map.row_filters):
+        tested = {name for rule in source_map.row_filters for name in rules.FilterRule(rule).inputs}
+        found = [one for one in _deletes(profile) if one.rule.drop_when[0].column not in tested][:1]
+    else:
+        found = list(_latest(profile))
     hidden = set(masked) - {column.source_name for column in source_map.kept if column.transform}
     return [one for one in found if not rules.FilterRule(one.rule).reads_any(hidden)]
-
-
-def latest_offer(profile: Profile) -> FeedOffer | None:
-    by = [one.name for one in sorted(filter(_orders_changes, profile.columns), key=_counts_before_times)][:2]
-    per = _repeating_key(profile, by)
-    if not by or not per:
-        return None
-    entity = join_names(per)
-    fact = f"Several rows share one {entity}, and {join_names(by)} can say which is the latest."
-    rule = RowFilter(id="", reason=f"A later row of the same {entity} replaces these.")
-    rule.keep_latest = KeepLatest(per=per, by=by)
-    return FeedOffer(LATEST, f"Keep only the latest row of each {entity}, and make that the key", fact, rule)
 
 
 @Edit
@@ -64,34 +52,12 @@ def take(
     filters.add_rule.on_draft(profile, draft, offer.rule, offer.rule.reason or "", masked=masked)
 
 
-def _orders_changes(stats: ColumnProfile) -> bool:
-    name = ColumnName(stats.name)
-    if is_day_type(stats.proposed_type):
-        return name.says(vocabulary.CHANGED, vocabulary.VERSION) and not stats.ambiguous
-    return is_number_type(stats.proposed_type) and name.says(vocabulary.VERSION) and stats.role not in MEASURES
-
-
-def _counts_before_times(stats: ColumnProfile) -> bool:
-    """Two changes may fall in one second, but they never share a version."""
-    return is_day_type(stats.proposed_type)
-
-
-def _repeating_key(profile: Profile, by: list[str]) -> list[str]:
-    """The first id that is written more than once and, if that is an order's, what tells its lines apart."""
-    ids = [one for one in profile.columns if one.role == "identifier" and one.name not in by]
-    names = {one.name: ColumnName(one.name) for one in ids}
-    proved = [key for key in profile.business_keys if names.keys() >= set(key)]
-    # Where ids alone tell the rows apart, nothing repeats, unless a column says what each change did.
-    if proved and not any(ColumnName(one.name).is_only(vocabulary.OPERATION) for one in profile.columns):
-        return []
-    rows = profile.row_count or 0
-    repeating = (one.name for one in ids if (one.distinct_values or 0) < rows - (one.blank_count or 0))
-    if (first := next((name for name in repeating if not names[name].is_line_number), None)) is None:
-        return []
-    lines = [name for name in names if names[name].is_line_number]
-    goods = [name for name in names if name != first and names[name].says(vocabulary.GOODS, {"sku"})]
-    key = [first, *(lines or goods)[:1]] if lines or names[first].says(vocabulary.DOCUMENT) else [first]
-    return [] if proves_key(profile, key) else key
+def _latest(profile: Profile) -> Iterator[FeedOffer]:
+    if latest := row_versions.likely_latest(profile):
+        entity = join_names(latest.per)
+        rule = RowFilter(id="", reason=f"A later row of the same {entity} replaces these.", keep_latest=latest)
+        label = f"Keep only the latest row of each {entity}, and make that the key"
+        yield FeedOffer(LATEST, label, row_versions.fact(latest), rule)
 
 
 def _deletes(profile: Profile) -> Iterator[FeedOffer]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps import profile_facts, rules
+from seshat_engine.maps import profile_facts, row_versions, rules
 from seshat_engine.maps.document import MEASURE, Condition, DerivedColumn, KeepLatest, RowFilter, SourceMap
 from seshat_engine.maps.editing import Edit, get_typed
 from seshat_engine.maps.outcome import Outcome
@@ -199,14 +199,17 @@ def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     evidence = [name in profile.by_name and bool(profile_facts.unknown_rows(profile.by_name[name])) for name in tested]
     urgent = [offer.key for offer in offers(profile, source_map) if offer.is_needed or not offer.conditions]
     decided = [[rule.to_plain() for rule in source_map.row_filters], evidence, urgent]
-    return [DecisionSubject(5, "", fingerprint(decided), is_judgment=bool(source_map.row_filters or urgent))]
+    is_judgment = bool(source_map.row_filters or urgent or row_versions.likely_latest(profile))
+    return [DecisionSubject(5, "", fingerprint(decided), is_judgment)]
 
 
 def _effect(profile: Profile, source_map: SourceMap) -> str:
     if profile.row_count is None:
         return NOT_MEASURED
     keeps = "would keep" if source_map.row_filters else "keeps"
-    return f"Here it {keeps} all {counted(profile.row_count, 'row')}."
+    latest = row_versions.likely_latest(profile)
+    versions = f" {row_versions.fact(latest)}" if latest else ""
+    return f"Here it {keeps} all {counted(profile.row_count, 'row')}.{versions}"
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from seshat_engine.dryrun.silver import silver_relation
-from seshat_engine.maps.steps import change_feed, suggestions
+from seshat_engine.maps.steps import change_feed, filters, suggestions
 from tests.seshat_engine.maps.orders import changed, order_lines, table_of
 from tests.seshat_engine.maps.tables import choose
 
@@ -46,6 +46,7 @@ def with_all_taken(table):
 def test_a_change_feed_is_cleaned_by_its_two_offers(typed, lines):
     table = table_of(typed, lines)
     source_map = table.map
+    assert [one.is_judgment for one in filters.STEP.subjects(table.profile, source_map)] == [True]
     for key in (change_feed.LATEST, change_feed.DELETES):
         source_map = change_feed.take(table.shown, source_map, key)
     assert change_feed.offers(table.shown, source_map, ()) == []

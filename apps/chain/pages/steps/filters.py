@@ -12,7 +12,7 @@ from apps.chain.pages.steps.conditions import ConditionsForm
 from apps.chain.pages.steps.fields import NamesField, column_list, column_list_fields, text_field
 from apps.chain.pages.steps.links import rows_url, source_rows_url
 from apps.chain.pages.steps.page import StepPage
-from seshat_engine.maps import rules
+from seshat_engine.maps import row_versions, rules
 from seshat_engine.maps.document import KeepLatest, RowFilter, SourceMap
 from seshat_engine.maps.outcome import FilterEffect, MeasureTotal
 from seshat_engine.maps.steps import change_feed, derive, filters
@@ -65,8 +65,7 @@ class LatestForm(_AnyFilterForm):
     action = "latest"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
-        suggested = change_feed.latest_offer(self.state.counts)
-        now = self.now.keep_latest or (suggested and suggested.rule.keep_latest) or KeepLatest(per=[], by=[])
+        now = self.now.keep_latest or row_versions.likely_latest(self.state.counts) or KeepLatest(per=[], by=[])
         return {
             **column_list_fields("per", self.column_names(), ("For each", "And each"), now.per),
             **column_list_fields("by", self.column_names(kept_only=True), ("Keep the last by", "Then by"), now.by),
