@@ -57,6 +57,8 @@ class Bundle(Record):
     questions: list[QuestionRecord]
     decisions: list[DecisionRecord]
     profile: dict[str, Any]  # counts only
+    # The same of the rows that the map's unpivot makes. It is left out without one, so that those keep their digest.
+    unpivoted: dict[str, Any] | None = Field(default=None, exclude_if=lambda profile: profile is None)
     outcome: dict[str, Any] | None
     files: dict[str, str]  # the five artifacts by file name, with the gate still OPEN
 

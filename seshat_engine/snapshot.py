@@ -58,13 +58,22 @@ class SnapshotFile:
 
     def reader(self, positions: Iterable[int]) -> pa.RecordBatchReader:
         """A single pass over some columns, in source order. DuckDB cannot open the encrypted file itself."""
-        names = [field(position) for position in positions]
+        wanted = list(positions)
 
         def batches() -> Iterator[pa.RecordBatch]:
             with self.open() as file:
-                yield from file.iter_batches(_BATCH_ROWS, columns=names)
+                yield from self.batches(file, wanted, _BATCH_ROWS)
 
-        return pa.RecordBatchReader.from_batches(_schema(names), batches())
+        return pa.RecordBatchReader.from_batches(_schema(map(field, wanted)), batches())
+
+    def batches(self, file: pq.ParquetFile, positions: Sequence[int], size: int) -> Iterator[pa.RecordBatch]:
+        """Some columns of the opened file, in source order."""
+        yield from file.iter_batches(size, columns=[field(position) for position in positions])
+
+    def dictionaries(self, file: pq.ParquetFile, position: int) -> list[pa.DictionaryArray]:
+        """One column, in pieces. The file must have been opened with it `as_dictionary`."""
+        groups = (file.reader.read_row_group(at, [position], use_threads=False) for at in range(file.num_row_groups))
+        return [chunk for group in groups for chunk in group[field(position)].chunks]
 
     def rows(self, numbers: Sequence[int], positions: Sequence[int]) -> list[list[str | None]]:
         """A few rows, counted from 0, in the order asked. Only the row groups that hold them are read."""

@@ -42,6 +42,8 @@ class RealValues(Record):
 
 def exposing_columns(blueprint: Blueprint, masked: Collection[str]) -> set[str]:
     """The silver columns through which a masked column's value would show."""
+    if (unpivot := blueprint.source_map.unpivot) and any(name in masked for name in unpivot.columns):
+        masked = {*masked, unpivot.value_to}
     return {column.name for column in blueprint.plan.columns if any(name in masked for name in column.rule.sources)}
 
 

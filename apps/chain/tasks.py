@@ -16,22 +16,29 @@ from apps.chain.services.option_trials import OptionTrials
 from apps.changes.services.queueing import queue_source_check
 from apps.jobs.models import Job, Queue, State
 from apps.jobs.runner import JobAttempt, handles
-from apps.mapping.services import follow_profile, gold_names_of_others, revise
+from apps.mapping.services import follow_profile, recommended_map, revise
 from apps.metrics.services.trials import queue_trial
 from apps.metrics.table_metrics import snapshots_standing_in
 from apps.profiling.models import ProfileRun
 from apps.profiling.services import store_profile
+from apps.profiling.unpivoted import store_unpivoted
 from apps.questions import evidence_store
 from apps.reviews.models import Submission
 from apps.sources import deliveries, snapshots
+from apps.sources.columns import held_reasons
 from apps.sources.models import Snapshot, Table
 from apps.sources.snapshots import taking_snapshot
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.option_effects import Trials
-from seshat_engine.maps.chain import recommend_map
+from seshat_engine.dryrun.unpivoted_profile import profile_unpivoted
+from seshat_engine.maps.document import Unpivot
+from seshat_engine.maps.unpivot import offers
+from seshat_engine.maps.unpivot.checks import can_run
+from seshat_engine.profile.holds.search import with_holds
 from seshat_engine.profile.measure import profile_snapshot
+from seshat_engine.profile.model import Profile
 
 _REPLACED_SNAPSHOT_LIFETIME = timedelta(days=1)
 _PARTIAL_FILE_LIFETIME = timedelta(days=1)
@@ -44,21 +51,37 @@ def profile_table(attempt: JobAttempt) -> None:
         profile = profile_snapshot(snapshot.open(), progress=attempt)
         attempt.report("Following personal data")
         found = holds.find(TableState(table), profile, snapshot.open())
+        unpivoted = _measure_unpivoted(table, snapshot, profile, found, attempt)
         with edit_table(table.pk) as state:
             attempt.finish()
             if found.is_outdated(state):
-                found = holds.find(state, profile, snapshot.open())
+                found, unpivoted = holds.find(state, profile, snapshot.open()), None
             snapshot.save()
             run = store_profile(table, holds.record(table, profile, found), snapshot, actor=attempt.job.requested_by)
+            if unpivoted:
+                store_unpivoted(run, *unpivoted)
             if state.is_profiled and _is_untouched(table):
                 # Start afresh: no work is lost, and new read options or a connected scaffold leave no stale columns.
-                fresh = recommend_map(run.counts, table.pk, taken_names=gold_names_of_others(table))
-                revise(state.draft, fresh, summary="Recommended again from the new profile.", author=None)
+                revise(
+                    state.draft, recommended_map(run), summary="Recommended again from the new profile.", author=None
+                )
             else:
                 holds.drop_from_map(follow_profile(run), found.reasons)
             destroyed_names.destroy(table)
             queue_source_check(table.pk)
             queue_trial(state)
+
+
+def _measure_unpivoted(
+    table: Table, snapshot: Snapshot, profile: Profile, found: holds.FoundHolds, attempt: JobAttempt
+) -> tuple[Unpivot, Profile] | None:
+    """Profiles the rows that the map will unpivot, so that this is not done while the table is locked."""
+    held = with_holds(profile, held_reasons(table) | found.reasons)
+    counts, latest = held.with_values({}, masked=held.sensitive_columns), table.revisions.last()
+    unpivot = latest.source_map.unpivot if latest and not _is_untouched(table) else offers.recommended(counts)
+    if unpivot is None or not can_run(unpivot, counts.by_name):
+        return None
+    return unpivot, profile_unpivoted(snapshot.open(), counts, unpivot, attempt)
 
 
 def _is_untouched(table: Table) -> bool:

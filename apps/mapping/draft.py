@@ -3,7 +3,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from apps.mapping.models import Decision, Revision
-from apps.profiling.models import ProfileRun
+from apps.profiling.models import ProfileRun, StoredProfile
+from apps.profiling.unpivoted import profile_under
 from apps.sources.models import Table
 from seshat_engine.maps import chain
 from seshat_engine.maps.document import SourceMap
@@ -36,6 +37,21 @@ class Draft:
     def source_map(self) -> SourceMap:
         return self.revision.source_map
 
+    @cached_property
+    def mapped(self) -> StoredProfile:
+        """The profile of the rows that the map is about: the run's own, unless the map unpivots."""
+        stored = profile_under(self.run, self.source_map.unpivot)
+        stored.counts = self.run.counts if stored is self.run else _counts(stored.counts_json)
+        return stored
+
+    @property
+    def counts(self) -> Profile:
+        return self.mapped.counts
+
+    def counts_under(self, source_map: SourceMap) -> Profile:
+        """What `counts` would be if this were the map."""
+        return profile_under(self.run, source_map.unpivot).counts
+
     def earlier_maps(self) -> Iterator[SourceMap]:
         """The maps of the last revisions before this one, the latest first."""
         earlier = self.table.revisions.filter(number__lt=self.revision.number).reverse()[:_REMEMBERED_REVISIONS]
@@ -44,7 +60,7 @@ class Draft:
 
     @cached_property
     def subjects(self) -> list[DecisionSubject]:
-        return list(_subjects(self.run.counts_json, self.revision.document))
+        return list(_subjects(self.mapped.counts_json, self.revision.document))
 
     @cached_property
     def decisions(self) -> dict[tuple[int, str], Decision]:

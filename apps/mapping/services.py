@@ -12,6 +12,7 @@ from apps.audit import services as audit
 from apps.mapping.draft import Draft
 from apps.mapping.models import Decision, Origin, Revision
 from apps.profiling.models import ProfileRun
+from apps.profiling.unpivoted import profile_under
 from apps.sources.columns import record_columns
 from apps.sources.models import Table
 from seshat_engine.maps import chain
@@ -19,6 +20,7 @@ from seshat_engine.maps.decision_methods import IN_BULK, DecisionMethod
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.star.layout import gold_names
 from seshat_engine.maps.steps.step import DecisionSubject
+from seshat_engine.maps.unpivot import offers
 from seshat_engine.profile.model import SENSITIVE
 
 _REUSED: dict[str, DecisionMethod] = {
@@ -31,10 +33,17 @@ _REUSED: dict[str, DecisionMethod] = {
 def follow_profile(run: ProfileRun) -> Draft:
     """Starts a map from the first profile. A later one adds what is new and leaves the rest as people decided."""
     if current := run.table.revisions.last():
-        followed = chain.add_new_columns(run.counts, current.source_map)
+        followed = chain.add_new_columns(Draft(run.table, run, current).counts, current.source_map)
         return revise(Draft(run.table, run, current), followed, summary="Added the source's new columns.", author=None)
-    recommended = chain.recommend_map(run.counts, run.table_id, taken_names=gold_names_of_others(run.table))
-    return Draft(run.table, run, _store(run.table, 1, recommended, "Recommended from the profile.", None, False))
+    return Draft(
+        run.table, run, _store(run.table, 1, recommended_map(run), "Recommended from the profile.", None, False)
+    )
+
+
+def recommended_map(run: ProfileRun) -> SourceMap:
+    unpivot = offers.recommended(run.counts)
+    counts = profile_under(run, unpivot).counts
+    return chain.recommend_map(counts, run.table_id, unpivot=unpivot, taken_names=gold_names_of_others(run.table))
 
 
 def revise(

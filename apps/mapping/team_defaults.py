@@ -24,7 +24,8 @@ def open_to(person: User) -> QuerySet[TeamDefault]:
 def choices_of(default: TeamDefault) -> dict[str, Any]:
     """The default's choices, less any that keep or read a column which its table has ever flagged as personal."""
     sensitive = sensitive_columns(default.revision.table)
-    return extract_default(default.run.counts, default.revision.source_map, default.step, sensitive=sensitive)
+    profile = Draft(default.revision.table, default.run, default.revision).counts
+    return extract_default(profile, default.revision.source_map, default.step, sensitive=sensitive)
 
 
 @transaction.atomic

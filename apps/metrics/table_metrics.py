@@ -101,7 +101,7 @@ def metrics_of(state: TableState, release: Release | None = None) -> TableMetric
         return TableMetrics(state.table, None)
     snapshot = state.draft.run.snapshot or approved.submission.snapshot
     newest = ApprovedData(approved.submission, snapshot, state.masked, release)
-    return TableMetrics(state.table, newest, state.draft.run.counts.repeated_amounts or ())
+    return TableMetrics(state.table, newest, state.draft.counts.repeated_amounts or ())
 
 
 def snapshots_standing_in() -> list[UUID]:

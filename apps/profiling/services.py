@@ -15,7 +15,7 @@ def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, 
     run = ProfileRun.objects.create(
         table=table,
         snapshot=snapshot,
-        counts_json=_counts_json(profile),
+        counts_json=counts_json(profile),
         sealed_values=vault.seal(VALUES.dump_json(profile.values()), snapshot.key) if snapshot else b"",
         drift_json=DRIFT.dump_json(_drift_since_last_run(profile, table)).decode(),
         requested_by=actor,
@@ -32,9 +32,10 @@ def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, 
 
 
 def amend_counts(run: ProfileRun, counts: Profile) -> None:
-    run.counts_json = _counts_json(counts)
+    run.counts_json = counts_json(counts)
     run.counts = Profile.model_validate_json(run.counts_json)
     run.save(update_fields=["counts_json"])
+    run.unpivoted.all().delete()  # they repeat its names and verdicts, and are measured again when needed
 
 
 def reveal(run: ProfileRun, columns: Collection[str], *, shown: str, actor: User) -> None:
@@ -47,7 +48,7 @@ def reveal(run: ProfileRun, columns: Collection[str], *, shown: str, actor: User
     )
 
 
-def _counts_json(profile: Profile) -> str:
+def counts_json(profile: Profile) -> str:
     return profile.with_values({}, masked=profile.sensitive_columns).model_dump_json(by_alias=True)
 
 

@@ -187,7 +187,7 @@ class QuestionList:
     @cached_property
     def raised(self) -> dict[str, RaisedQuestion]:
         draft, taken = self.draft, gold_names_of_others(self.draft.table)
-        found = raise_questions(draft.run.counts, draft.source_map, sensitive=self.sensitive, taken_names=taken)
+        found = raise_questions(draft.counts, draft.source_map, sensitive=self.sensitive, taken_names=taken)
         return {raised.key: raised for raised in found}
 
     @cached_property
@@ -218,7 +218,7 @@ class QuestionList:
 
     def masked_under(self, source_map: SourceMap) -> frozenset[str]:
         """The columns that would be masked if this were the map, since a change can end a ruling or revive one."""
-        raised = {one.key: one for one in rulings.questions(self.draft.run.counts, source_map, self.sensitive)}
+        raised = {one.key: one for one in rulings.questions(self.draft.counts, source_map, self.sensitive)}
         ruled = [item for item in self.items if item.question.key in raised]
         return self._masked_despite([replace(item, raised=raised[item.question.key]) for item in ruled])
 
@@ -248,7 +248,8 @@ class QuestionList:
 
     def _masked_despite(self, items: list[QuestionItem]) -> frozenset[str]:
         shown = [item.raised.column for item in items if item.raised and item.raised.unmasks and item.answer]
-        return self.sensitive.difference(shown)
+        masked, unpivot = self.sensitive.difference(shown), self.draft.source_map.unpivot
+        return masked.union(unpivot.columns) if unpivot and unpivot.value_to in masked else masked
 
     def _item(self, question: Question, last_answer: Answer | None) -> QuestionItem:
         item = self._as_raised(question, last_answer)
@@ -276,7 +277,7 @@ class QuestionList:
         """The question as it was before one of its options was chosen."""
         if (revision := self._revisions.get(question.chosen_over_id)) is None:
             return None
-        return earlier_maps.questions_on(revision.document, self.draft.run.counts_json, self.sensitive).get(
+        return earlier_maps.questions_on(revision.document, self.draft.mapped.counts_json, self.sensitive).get(
             question.key
         )
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from apps.jobs import services as jobs
 from apps.jobs.models import Queue, State
+from apps.mapping.unpivot_masks import share_flags
 from apps.questions.services import number_new_questions
 from apps.reviews import services as reviews
 from apps.reviews.models import Ending
@@ -32,6 +33,7 @@ def _update_after_change(state: TableState) -> None:
     if not state.is_profiled:
         status_of(state).save()
         return
+    share_flags(state.draft)
     number_new_questions(state.questions)
     pending = state.rounds.pending
     if pending and pending.submission.content != state.content_hash:

@@ -17,9 +17,9 @@ from apps.sources.models import Table
 from seshat_engine.bundle import DecisionRecord, Provenance, SealedBundle, Signature
 from seshat_engine.exports.sealing import seal
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.maps.checks import static_blockers
 from seshat_engine.maps.outcome import Blocker, Outcome
 from seshat_engine.maps.profile_facts import column_stats
+from seshat_engine.maps.unpivot.checks import checked_source
 from seshat_engine.profile.model import ColumnProfile, Profile
 
 
@@ -61,18 +61,27 @@ class TableState:
 
     @cached_property
     def profile(self) -> Profile:
-        """The profile, with the values that anyone may see."""
-        return self.draft.run.profile(masked=self.masked)
+        """The profile of the rows that the map is about, with the values that anyone may see."""
+        return self.draft.mapped.profile(masked=self.masked)
+
+    @cached_property
+    def landed_profile(self) -> Profile:
+        """The same, of the source as it landed. They differ only if the map unpivots."""
+        return self.draft.run.profile(masked=self.masked) if self.is_unpivoted else self.profile
+
+    @property
+    def is_unpivoted(self) -> bool:
+        return self.draft.mapped is not self.draft.run
 
     @cached_property
     def counts(self) -> Profile:
         """The profile without values, which is all that most of a page needs."""
-        return self.draft.run.counts.with_values({}, self.masked)
+        return self.draft.counts.with_values({}, self.masked)
 
     def column_profile(self, name: str) -> ColumnProfile:
         """One column's profile, with the values that anyone may see."""
         if name not in self._column_profiles:
-            self._column_profiles[name] = column_stats(self.draft.run.profile(masked=self.masked, only=name), name)
+            self._column_profiles[name] = column_stats(self.draft.mapped.profile(masked=self.masked, only=name), name)
         return self._column_profiles[name]
 
     @cached_property
@@ -104,7 +113,7 @@ class TableState:
         profile = self.draft.run.counts
         found = self.outcome.blockers if self.outcome else None
         if not profile.is_measured:
-            found = static_blockers(self.draft.source_map, list(profile.by_name), masked=self.masked)
+            found = checked_source(self.draft.source_map, profile.by_name, masked=self.masked)[1]
         return submission_blockers(
             is_measured=profile.is_measured,
             undecided_steps=sorted({subject.step for subject in self.draft.undecided}),
@@ -153,7 +162,8 @@ class TableState:
         return seal(
             provenance=self._provenance(),
             source_map=self.draft.source_map,
-            profile=self.counts,
+            profile=self.draft.run.counts.with_values({}, self.masked) if self.is_unpivoted else self.counts,
+            unpivoted=self.counts if self.is_unpivoted else None,
             outcome=self.outcome,
             questions=[item.record() for item in self.questions.items],
             decisions=decisions,

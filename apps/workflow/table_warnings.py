@@ -8,6 +8,7 @@ from apps.reviews.summary import reviewer_obstacles
 from apps.workflow.state import TableState
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.unpivot.checks import changed_columns
 from seshat_engine.profile.drift import find_drift
 from seshat_engine.profile.model import Profile
 
@@ -45,8 +46,9 @@ def drift_since(signed: Submission, state: TableState) -> list[str]:
         return [*(one.message for one in state.outcome.blockers), *(f"{one.id}: {one.wording.text}" for one in opened)]
     # The dry run tries the current map only, so the signed one is judged by what the two profiles say.
     bundle = signed.bundle.open()
-    used = _columns_read(SourceMap.model_validate(bundle.map))
-    return [
+    approved = SourceMap.model_validate(bundle.map)
+    used = _columns_read(approved)
+    return [*changed_columns(approved, state.draft.run.counts.by_name)] + [
         drift.message
         for drift in find_drift(Profile.model_validate(bundle.profile), state.draft.run.counts)
         if drift.is_breaking and (drift.kind == "column_removed" or used.issuperset(drift.columns))
@@ -55,4 +57,5 @@ def drift_since(signed: Submission, state: TableState) -> list[str]:
 
 def _columns_read(source_map: SourceMap) -> set[str]:
     kept = source_map.model_copy(update={"columns": source_map.kept})
-    return {name for rule in rules.all_rules(kept) for name in rule.inputs}
+    unpivoted = source_map.unpivot.columns if source_map.unpivot else []
+    return {name for rule in rules.all_rules(kept) for name in rule.inputs}.union(unpivoted)

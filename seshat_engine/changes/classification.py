@@ -57,7 +57,7 @@ class ClassifiedField(Record):
 
 def classify(blueprint: Blueprint, handling: Handling, entries: Sequence[FieldClass] = ()) -> list[ClassifiedField]:
     written = {entry.field: entry for entry in entries}
-    columns, fields = blueprint.source_map.by_source(), []
+    columns, fields = blueprint.source_map.by_landed(), []
     unwritten, usual = FieldClass(field=""), Handling().filled_from(handling)
     for name, found in blueprint.profile.by_name.items():
         entry, column = written.get(name, unwritten), columns.get(name)

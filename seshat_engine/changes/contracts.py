@@ -227,7 +227,7 @@ def draft_contract(
 ) -> SourceContract:
     """Drafts a contract. Limits come from the values in `profile`, if any. What people wrote in `earlier` stays."""
     written = {field.name: field for field in earlier.fields} if earlier else {}
-    columns = source_map.by_source()
+    columns = source_map.by_landed()
     fields = [_field(one, columns.get(one.name), written.get(one.name)) for one in profile.columns]
     days = [field.name for field in fields if field.silver_type.has_day and not field.is_personal]
     flags = [field.name for field in fields if field.type == "boolean"]

@@ -9,9 +9,10 @@ from seshat_engine.changes.form_records import FormRecord, form_field, is_blank,
 from seshat_engine.changes.lineage import Lineage, source_id
 from seshat_engine.maps import rules
 from seshat_engine.maps.differences import MEANING_KEYS, changed_keys
-from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.document import Column, SourceMap, Unpivot
 from seshat_engine.maps.plan import Plan, resolve
 from seshat_engine.maps.types import parse_type
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.drift import find_drift
 from seshat_engine.profile.model import Profile
 from seshat_engine.record import Record
@@ -134,6 +135,8 @@ def _map_renamed(source_map: SourceMap, renamed: dict[str, str]) -> SourceMap:
     copy = source_map.model_copy(deep=True)
     for rule in rules.all_rules(copy):
         rule.rename_inputs(renamed)
+    if copy.unpivot:
+        copy.unpivot.columns = _with_new_names(copy.unpivot.columns, renamed)
     return copy
 
 
@@ -213,7 +216,8 @@ def _row_level_fields(source_map: SourceMap, is_key: bool) -> set[str]:
     """The fields whose change can add or drop whole rows, and so move every figure."""
     key = source_map.key_columns if is_key else []
     tested = [test.column for rule in source_map.row_filters for test in rule.drop_when]
-    return {source_id(name) for name in (*tested, *(column.source_name for column in key))}
+    unpivoted = source_map.unpivot.columns if source_map.unpivot else []  # a blank in one of them gives no row
+    return {source_id(name) for name in (*tested, *unpivoted, *(column.source_name for column in key))}
 
 
 def _type_kind(old: str | None, new: str | None) -> str:
@@ -241,9 +245,18 @@ def _row_changes(before: SourceMap, after: SourceMap) -> Iterator[ClassifiedChan
     for filter_id, rule in old.items():
         if rule not in new.values():
             yield _change("meaning_change", "", f"The earlier rule of filter {filter_id} no longer drops rows.")
+    yield from _unpivot_changes(before.unpivot, after.unpivot)
     keys = [[one.source_name for one in m.key_columns] for m in (before, after)]
     if keys[0] != keys[1] or len(before.meta.primary_key) != len(after.meta.primary_key):
         yield _change("key_change", "", f"The key is now {', '.join(after.meta.primary_key)}.")
+
+
+def _unpivot_changes(before: Unpivot | None, after: Unpivot | None) -> Iterator[ClassifiedChange]:
+    old, new = (one.columns if one else [] for one in (before, after))
+    if added := join_names(name for name in new if name not in old):
+        yield _change("meaning_change", "", f"The cells of {added} are now unpivoted into rows.")
+    if removed := join_names(name for name in old if name not in new):
+        yield _change("rows_removed", "", f"The cells of {removed} are no longer unpivoted into rows.")
 
 
 def _derived_changes(before: Plan, after: Blueprint) -> Iterator[ClassifiedChange]:

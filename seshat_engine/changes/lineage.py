@@ -319,6 +319,7 @@ class _LineageBuilder:
             named = made_from(blueprint.source_map, rules.derived_rule(derived).inputs) if derived else ()
             sources = column.rule.sources | {name for name in named if blueprint.source_map.column(name)}
             how = "hashed" if column.is_hashed else "derived" if column.is_derived else "cleaned and cast"
+            how = how if column.rule.sources <= blueprint.landed.keys() else f"unpivoted, {how}"
             node = self._built_node("silver", blueprint.silver.label, column.name, column.is_hashed)
             self.add_derived(node, self._bronze_ids(sources), how, run, column.rule)
         key = [source for column in blueprint.plan.key or () for source in column.rule.sources]
@@ -372,4 +373,8 @@ class _LineageBuilder:
 
     def _bronze_ids(self, sources: Iterable[str]) -> list[str]:
         blueprint = self._blueprint
-        return [f"{blueprint.bronze.label}.{blueprint.landed[name]}" for name in sources if name in blueprint.landed]
+        return [
+            f"{blueprint.bronze.label}.{blueprint.landed[name]}"
+            for name in blueprint.origins(sources)
+            if name in blueprint.landed
+        ]

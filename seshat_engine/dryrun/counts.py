@@ -11,6 +11,7 @@ import pytz  # type: ignore[import-untyped]
 from seshat_engine.dryrun.arithmetic import total
 from seshat_engine.dryrun.cache import COUNTS
 from seshat_engine.dryrun.evaluator import Evaluator
+from seshat_engine.dryrun.unpivoted import landed_rows
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, as_mask
 from seshat_engine.maps.outcome import DimensionEffect, KeyCheck
 from seshat_engine.maps.plan import Plan, SilverColumn
@@ -125,7 +126,7 @@ def key_check(data: Evaluator, key: Rules, has_occurrence: bool, filters: Filter
 
 @COUNTS.cached
 def source_key(data: Evaluator, names: tuple[str, ...]) -> KeyProof:
-    return prove_key(data.snapshot, list(names))
+    return prove_key(landed_rows(data.snapshot), list(names))
 
 
 @COUNTS.cached

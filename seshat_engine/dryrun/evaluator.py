@@ -20,6 +20,7 @@ from seshat_engine.dryrun.cache import ARRAYS
 from seshat_engine.dryrun.casts import cast_texts
 from seshat_engine.dryrun.comparing import compare
 from seshat_engine.dryrun.texts import derived_text
+from seshat_engine.dryrun.unpivoted import landed_rows
 from seshat_engine.dryrun.vectors import (
     TEXTS,
     Groups,
@@ -39,7 +40,7 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import rules
 from seshat_engine.maps.types import SilverType
 from seshat_engine.progress import SILENT, Progress
-from seshat_engine.snapshot import SnapshotFile, field
+from seshat_engine.snapshot import SnapshotFile
 
 BATCH_ROWS = 262_144
 _STAGE = "Trying the map"
@@ -60,6 +61,12 @@ class Evaluator:
     def report(self, done: int, total: int | None) -> None:
         self._done = (done, total)
         self._progress.report(_STAGE, done, total)
+
+    @property
+    def as_landed(self) -> "Evaluator":
+        """The evaluator of the source's own rows, before any unpivot."""
+        landed = landed_rows(self.snapshot)
+        return self if landed is self.snapshot else Evaluator(landed, self._resources, self._progress)
 
     @cached_property
     def _file(self) -> pq.ParquetFile:
@@ -134,7 +141,7 @@ class Evaluator:
 
     def _batches(self, source: str) -> Iterator[pa.Array]:
         try:
-            for batch in self._file.iter_batches(BATCH_ROWS, columns=[field(self.snapshot.positions[source])]):
+            for batch in self.snapshot.batches(self._file, [self.snapshot.positions[source]], BATCH_ROWS):
                 self.report(*self._done)
                 yield batch.column(0)
         except MemoryError:  # Arrow's own is an ArrowException too

@@ -7,14 +7,16 @@ import numpy as np
 from seshat_engine.dryrun import counts
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
 from seshat_engine.dryrun.postgres_limits import limit_blockers
+from seshat_engine.dryrun.unpivoted import UnpivotedRows, landed_rows, mapped_rows
 from seshat_engine.dryrun.vectors import Mark
 from seshat_engine.maps import rules
 from seshat_engine.maps.blockers import FixStep, blocker, quoted
-from seshat_engine.maps.checks import checked_plan, in_step_order
+from seshat_engine.maps.checks import in_step_order
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Blocker, ColumnEffect, DimensionEffect, FilterEffect, KeyCheck, Outcome
 from seshat_engine.maps.plan import Plan, PlannedDimension, SilverColumn
 from seshat_engine.maps.rules import Filter
+from seshat_engine.maps.unpivot.checks import checked_source
 from seshat_engine.plurals import counted
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile
@@ -24,9 +26,10 @@ def dry_run(
     snapshot: SnapshotFile, source_map: SourceMap, *, masked: Collection[str] = (), progress: Progress = SILENT
 ) -> Outcome:
     """Tries the map on every row. The outcome reveals no value of the `masked` columns, which await a ruling."""
-    plan, blockers = checked_plan(source_map, snapshot.positions, masked=masked)
-    with evaluating(snapshot, progress) as data:
-        blockers += [*_unreadable(snapshot, source_map), *limit_blockers(data, source_map, plan)]
+    landed = landed_rows(snapshot)
+    plan, blockers = checked_source(source_map, landed.positions, masked=masked)
+    with evaluating(mapped_rows(landed, source_map.unpivot), progress) as data:
+        blockers += [*_unreadable(landed, source_map), *limit_blockers(data, source_map, plan)]
         return _OutcomeBuilder(data, plan, frozenset(masked), blockers).outcome()
 
 
@@ -52,9 +55,15 @@ class _OutcomeBuilder:
         day = plan.fact_date if plan.fact_date in self._unmasked else None
         flags = [column for column in self._unmasked if counts.is_flag(column.rule)]
         key, dimensions = self._key(), {one.name: self._dimension(one) for one in plan.dimensions}
-        key_sources = tuple(dict.fromkeys(column.source for column in plan.key or () if column.source))
+        rows, landed = data.snapshot, landed_rows(data.snapshot)
+        # The kit proves the key on the table as it landed, which lacks the columns that an unpivot makes.
+        made = rows.positions.keys() - landed.positions.keys()
+        key_sources = tuple(
+            dict.fromkeys(one.source for one in plan.key or () if one.source and one.source not in made)
+        )
         return Outcome(
-            source_rows=data.row_count,
+            source_rows=landed.row_count,
+            unpivot=rows.effect if isinstance(rows, UnpivotedRows) else None,
             dropped_rows=data.row_count - silver_rows,
             silver_rows=silver_rows,
             filters=self._filter_effects(),
@@ -211,6 +220,7 @@ def _unreadable(snapshot: SnapshotFile, source_map: SourceMap) -> Iterator[Block
     """Blocks the use of an unreadable column. It lands as NULLs, so rules on it would pass without being tried."""
     used = {column.source_name for column in source_map.kept}
     used |= {name for rule in rules.column_uses(source_map) for name in rule.inputs}
+    used.update(source_map.unpivot.columns if source_map.unpivot else ())
     used |= {one.derived_from for one in source_map.derived_columns if isinstance(one.derived_from, str)}
     for column in snapshot.info.columns:
         if not column.readable and column.name in used:

@@ -9,6 +9,7 @@ from seshat_engine.dryrun.queries import RowQuery
 from seshat_engine.dryrun.repeated_totals import BothTotals, both_totals
 from seshat_engine.dryrun.row_changes import Cell, RowChanges, row_changes
 from seshat_engine.dryrun.rows import CleanedRow, ColumnPair, row_numbered, rows_behind
+from seshat_engine.dryrun.unpivoted import landed_rows
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import RETURN_FLAG, SourceMap
 from seshat_engine.maps.naming import bare
@@ -17,6 +18,7 @@ from seshat_engine.maps.plan import resolve
 from seshat_engine.maps.questions.concerns import dimension_headed_by
 from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.star.calendar_span import calendar_days
+from seshat_engine.maps.unpivot.checks import mapped_names
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
 
@@ -66,6 +68,10 @@ class Trials:
     masked: Collection[str]
     headline: str = ""
 
+    @property
+    def _names(self) -> list[str]:
+        return mapped_names(self.source_map.unpivot, landed_rows(self.snapshot).positions)
+
     def gather(
         self, question: RaisedQuestion, masked_under: Callable[[SourceMap], Collection[str]]
     ) -> QuestionEvidence:
@@ -98,8 +104,7 @@ class Trials:
         if name not in self.masked:
             return False
         now, then = (
-            resolve(self.source_map, self.snapshot.positions, masked=masked)
-            for masked in (self.masked, set(self.masked) - {name})
+            resolve(self.source_map, self._names, masked=masked) for masked in (self.masked, set(self.masked) - {name})
         )
         return now != then or name in _measures(self.source_map)
 
@@ -132,7 +137,7 @@ class Trials:
 
     def _columns_to_show(self, question: RaisedQuestion) -> list[str]:
         """The source columns to show: the one in question, its dimension, the key, then others up to the limit."""
-        source_map, asked, positions = self.source_map, question.column or "", self.snapshot.positions
+        source_map, asked, positions = self.source_map, question.column or "", self._names
         key = [column.source_name for column in source_map.key_columns]
         dimension = dimension_headed_by(source_map, asked) if question.kind in ("fan_out", "dimension") else None
         attributes = [one.source_name for one in source_map.kept if dimension and one.rename_to in dimension.attributes]

@@ -53,7 +53,7 @@ def limit_blockers(data: Evaluator, source_map: SourceMap, plan: Plan) -> Iterat
         columns, advice = _fact_columns(source_map, plan, silver), "Leave some columns in silver only."
         tables.append(_PlannedTable(quoted(bare_name(fact.name)), columns, survivors, FixStep.COLUMNS, advice))
     if data.snapshot.info.kind != "db-table":
-        tables.append(_bronze(data))
+        tables.append(_bronze(data.as_landed))
     for table in tables:
         yield from _check_table(table)
     yield from _check_key([silver[name] for name in source_map.meta.primary_key if name in silver], survivors)

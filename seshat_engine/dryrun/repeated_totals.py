@@ -8,6 +8,7 @@ import numpy as np
 from seshat_engine.dryrun import counts
 from seshat_engine.dryrun.arithmetic import total
 from seshat_engine.dryrun.evaluator import evaluating
+from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import Mark
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
@@ -27,6 +28,7 @@ def both_totals(
     snapshot: SnapshotFile, source_map: SourceMap, found: RepeatedAmount, masked: Collection[str]
 ) -> BothTotals | None:
     """None unless the map keeps the amount as a number that anyone may see."""
+    snapshot = mapped_rows(snapshot, source_map.unpivot)
     plan, _ = resolve(source_map, snapshot.positions, masked=masked)
     kept = {column.source: column.rule for column in plan.columns if not column.is_derived}
     amount = kept.get(found.column)

@@ -12,6 +12,7 @@ from seshat_engine.dryrun.arithmetic import Fractions
 from seshat_engine.dryrun.dimensions import member_values
 from seshat_engine.dryrun.evaluator import BATCH_ROWS, Evaluator, evaluating
 from seshat_engine.dryrun.rows import MASK
+from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import TEXTS, Integers, Mark, Mask, Vector, as_mask
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import PlannedDimension, SilverColumn, resolve
@@ -85,7 +86,7 @@ def row_changes(
 ) -> RowChanges:
     """`masked_then` are the columns that await a ruling under the second map. No masked column's value is quoted."""
     masked_then = masked if masked_then is None else masked_then
-    with evaluating(snapshot) as data:
+    with evaluating(mapped_rows(snapshot, now.unpivot)) as data:
         a, b = _Side(data, now, masked), _Side(data, then, masked_then)
         in_both = np.flatnonzero(a.survivors & b.survivors)
         altered, first_rows = np.zeros(data.row_count, np.bool_), {}

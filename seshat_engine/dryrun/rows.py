@@ -16,6 +16,7 @@ from seshat_engine.dryrun.cache import temporary_cache
 from seshat_engine.dryrun.evaluator import Evaluator, SubsetEvaluator, evaluating
 from seshat_engine.dryrun.output import THROWAWAY_KEY, row_numbers, stored_values
 from seshat_engine.dryrun.queries import RowQuery, find_rows
+from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import Integers, Mark
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import Plan, SilverColumn, resolve
@@ -59,7 +60,9 @@ def column_pairs(plan: Plan, sources: Iterable[str]) -> list[ColumnPair]:
     """Every column of the source and of silver: the source's in their order, then the derived ones."""
     kept = {column.source: column.name for column in plan.columns if not column.is_derived}
     derived = [*(one.name for one in plan.columns if one.is_derived), *(one.name for one in plan.numberings)]
-    return [*(ColumnPair(name, kept.get(name)) for name in sources), *(ColumnPair(None, name) for name in derived)]
+    pairs = [ColumnPair(name, kept.pop(name, None)) for name in sources]
+    # What is left was unpivoted, and these are the columns as they landed.
+    return [*pairs, *(ColumnPair(None, name) for name in (*kept.values(), *derived))]
 
 
 def sample_rows(
@@ -73,7 +76,7 @@ def sample_rows(
 ) -> RowPage:
     """Returns the first rows, with up to half replaced by examples of a filter, or of a change to a column shown."""
     limit = min(max(limit, 0), MAX_ROWS)
-    with temporary_cache(), evaluating(snapshot) as data:
+    with temporary_cache(), evaluating(mapped_rows(snapshot, source_map.unpivot)) as data:
         view = _MapRows(data, source_map, masked, only, pending)
         start = SubsetEvaluator(data, np.arange(min(data.row_count, _SEARCHED_ROWS)))
         chosen = dict.fromkeys([*islice(view.example_rows(start), limit // 2), *range(min(limit, data.row_count))])
@@ -92,7 +95,7 @@ def rows_behind(
     only: Collection[ColumnPair] | None = None,
 ) -> RowPage:
     """Returns a page of the rows behind a count."""
-    with temporary_cache(), evaluating(snapshot) as data:
+    with temporary_cache(), evaluating(mapped_rows(snapshot, source_map.unpivot)) as data:
         view = _MapRows(data, source_map, masked, only)
         rows = find_rows(data, view.plan, query)
         return view.page(rows[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)], len(rows))
@@ -101,7 +104,7 @@ def rows_behind(
 def row_numbered(
     snapshot: SnapshotFile, source_map: SourceMap, number: int, *, masked: Collection[str], only: Collection[ColumnPair]
 ) -> CleanedRow:
-    with evaluating(snapshot) as data:
+    with evaluating(mapped_rows(snapshot, source_map.unpivot)) as data:
         return _MapRows(data, source_map, masked, only).page(np.array([number - 1]), 1).rows[0]
 
 

@@ -11,6 +11,7 @@ from seshat_engine import duck
 from seshat_engine.dryrun.counts import filters_of
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
 from seshat_engine.dryrun.output import THROWAWAY_KEY, row_numbers, stored_values
+from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import Integers, arrow_type
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
@@ -33,6 +34,7 @@ def silver_relation(
     progress: Progress = SILENT,
 ) -> Iterator[duckdb.DuckDBPyRelation]:
     """The surviving rows in source order, under their silver names. Nothing is masked: that is for the caller."""
+    snapshot = mapped_rows(snapshot, source_map.unpivot)
     plan, blockers = resolve(source_map, snapshot.positions)
     if blockers:
         raise InputError(blockers[0].message)

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from seshat_engine.dryrun import cleaning, counts
 from seshat_engine.dryrun.cache import temporary_cache
 from seshat_engine.dryrun.evaluator import evaluating
+from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import TEXTS, Mark, as_mask, distinct
 from seshat_engine.errors import InputError
 from seshat_engine.maps import rules
@@ -30,6 +31,7 @@ class TableFit:
 def table_fit(
     snapshot: SnapshotFile, source_map: SourceMap, silver_name: str, *, masked: Collection[str], limit: int
 ) -> TableFit:
+    snapshot = mapped_rows(snapshot, source_map.unpivot)
     plan, _ = resolve(source_map, snapshot.positions, masked=masked)
     rule = next((column.rule for column in plan.columns if column.name == silver_name), None)
     while isinstance(rule, rules.Filled | rules.FromIdentity):
@@ -59,7 +61,7 @@ def holds_value(
     snapshot: SnapshotFile, source_map: SourceMap, source: str, value: str, *, masked: Collection[str]
 ) -> bool:
     """Whether a row has this text, before or after the column's remaps. A masked column gives nothing away."""
-    column = source_map.column(source)
+    column, snapshot = source_map.column(source), mapped_rows(snapshot, source_map.unpivot)
     if column is None or source in masked or source not in snapshot.positions:
         return False
     text = rules.Cleaned(rules.Text.of(source, column))

@@ -22,6 +22,7 @@ def seal(
     provenance: Provenance,
     source_map: SourceMap,
     profile: Profile,
+    unpivoted: Profile | None = None,
     outcome: Outcome | None,
     questions: Sequence[QuestionRecord],
     decisions: Sequence[DecisionRecord],
@@ -30,6 +31,7 @@ def seal(
         provenance=provenance,
         map=_canonical_map(source_map, provenance.table_id),
         profile=_counts_only(profile, source_map),
+        unpivoted=unpivoted and _counts_only(unpivoted, source_map),
         outcome=Outcome.model_validate(_with_sorted_keys(outcome.to_plain())) if outcome else None,
         decisions=[made.model_copy(update={"reason": without_passwords(made.reason)}) for made in decisions],
     )
@@ -48,6 +50,7 @@ def seal(
             questions=asked,
             decisions=[*facts.decisions],
             profile=facts.profile.to_plain(),
+            unpivoted=facts.unpivoted.to_plain() if facts.unpivoted else None,
             outcome=facts.outcome.to_plain() if facts.outcome else None,
             files=files,
         )
@@ -63,6 +66,7 @@ def _canonical_map(source_map: SourceMap, table_id: str) -> SourceMap:
 
 def _counts_only(profile: Profile, source_map: SourceMap) -> Profile:
     flagged = {column.source_name for column in source_map.columns if column.is_flagged}
+    flagged |= {name for name, column in source_map.by_landed().items() if column.is_flagged}
     plain = _with_sorted_keys(profile.with_values({}, masked=flagged).to_plain())
     for candidate in plain["returns_candidates"]:
         candidate["markers"] = []  # words from the rows; the map names those that were chosen

@@ -40,13 +40,18 @@ def in_step_order(blockers: list[Blocker]) -> list[Blocker]:
 
 def _check_coverage(source_map: SourceMap, column_names: Collection[str]) -> Iterator[Blocker]:
     mapped, present = Counter(column.source_name for column in source_map.columns), set(column_names)
+    unpivoted = set(source_map.unpivot.columns if source_map.unpivot else ())
     for name in column_names:
         if name not in mapped:
-            message = f"{quoted(name)} is not in the map. Keep it or drop it."
+            can_be_unpivoted = source_map.unpivot and name not in source_map.unpivot.makes
+            advice = "Unpivot it, keep it or drop it" if can_be_unpivoted else "Keep it or drop it"
+            message = f"{quoted(name)} is not in the map. {advice}."
             yield blocker("column_unmapped", FixStep.KEEP, message, name)
     for name, times in mapped.items():
         if name not in present:
             message = f"The source has no column {quoted(name)}. Remove it from the map, or correct its name."
+            if name in unpivoted:
+                message = f"{quoted(name)} is unpivoted, so it is no column any more. Remove its entry from the map."
             yield blocker("unknown_column", FixStep.KEEP, message, name)
         if times > 1:
             yield blocker("duplicate_name", FixStep.KEEP, f"{quoted(name)} is in the map twice. Keep one entry.", name)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from seshat_engine.fingerprints import canonical_json
 from seshat_engine.maps import rules
-from seshat_engine.maps.document import Column, DerivedColumn, Deviation, Dimension, RowFilter, SourceMap, Term
+from seshat_engine.maps.document import Column, DerivedColumn, Deviation, Dimension, RowFilter, SourceMap, Term, Unpivot
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.star.layout import describe_place
 from seshat_engine.plurals import join_names
@@ -38,6 +38,9 @@ MEANING_KEYS = {
 _KEY_LABELS = {
     **MEANING_KEYS,
     **{key: f"list of {MEANING_KEYS[key]}" for key in ("null_tokens", "true_values", "false_values")},
+    "columns": "list of columns",
+    "name_to": "column for the headers",
+    "value_to": "column for the values",
     "rename_to": "silver name",
     "silver_type": "type",
     "pii": "personal flag",
@@ -79,6 +82,7 @@ def describe_changes(before: SourceMap, after: SourceMap) -> list[MapChange]:
     old_star, new_star = old["gold_star"], new["gold_star"]
     diff_derived = partial(_diff_derived, before, after)
     changes = [
+        *_diff_unpivot(before.unpivot, after.unpivot),
         *_diff(before.columns, after.columns, lambda column: column.source_name, "columns", _diff_column),
         *_diff(before.row_filters, after.row_filters, lambda rule: rule.id, "filters", _diff_filter),
         *_diff(before.derived_columns, after.derived_columns, lambda one: one.name, "derived columns", diff_derived),
@@ -155,6 +159,20 @@ def _diff_derived(
     rule = rules.derived_rule(derived, after if new else before) if derived else None
     step = 2 if isinstance(rule, rules.RowNumberRule) else 6
     yield from _diff_entry(f"The derived column {name}", old, new, step, rule.describe() if rule else "")
+
+
+def _diff_unpivot(old: Unpivot | None, new: Unpivot | None) -> Iterator[MapChange]:
+    if not (old and new):
+        if unpivot := new or old:
+            words = unpivot.describe(limit=len(unpivot.columns))
+            yield MapChange(1, None, f"The unpivot is {'added' if new else 'removed'}: {words}")
+        return
+    plain = old.to_plain(), new.to_plain()
+    for ours, theirs, verb in (new, old, "now"), (old, new, "no longer"):
+        if names := [name for name in ours.columns if name not in theirs.columns]:
+            yield MapChange(1, None, f"The unpivot {verb} takes {join_names(names, limit=len(names))}.")
+            plain[0]["columns"] = plain[1]["columns"]
+    yield from (MapChange(1, None, sentence) for _, sentence in _diff_keys("The unpivot", *plain))
 
 
 def _diff_dim(name: str, old: Dimension | None, new: Dimension | None) -> Iterator[MapChange]:

@@ -3,6 +3,7 @@
 Only the shape is checked here. A map that is well formed but wrong still loads, and the dry run lists its blockers.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -22,6 +23,7 @@ from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.limits import require_storable
 from seshat_engine.maps.types import Operator, parse_missing_policy
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import SENSITIVE, PiiClass
 from seshat_engine.values import NumberFormat
 
@@ -269,6 +271,34 @@ class DerivedColumn(_Part):
         return self.model_dump(mode="json", include=type(self).model_fields.keys() - others)
 
 
+class Unpivot(_Part):
+    """Makes a row of each listed cell that is not blank. The rest of the map is about those rows."""
+
+    always_written = ("columns", "name_to", "value_to")
+
+    columns: list[_ScalarText] = Field(max_length=5000)  # source names
+    name_to: str  # the new column that holds the cell's header
+    value_to: str  # the new column that holds the cell
+
+    @property
+    def makes(self) -> tuple[str, str]:
+        return self.name_to, self.value_to
+
+    @property
+    def what_runs(self) -> tuple[tuple[str, ...], str, str]:
+        return tuple(self.columns), self.name_to, self.value_to
+
+    def origins(self, name: str) -> list[str]:
+        """The source's own columns that a mapped one is made from. A cell decides if its header is there too."""
+        return self.columns if name in self.makes else [name]
+
+    def describe(self, name: Callable[[str], str] = str, limit: int = 6) -> str:
+        return (
+            f"Each cell of {join_names(map(name, self.columns), limit)} becomes a row, with its header in "
+            f"{name(self.name_to)} and its value in {name(self.value_to)}. A blank cell gives no row."
+        )
+
+
 class Deviation(_Part):
     id: str  # RC1 to RC16
     reason: str | None = None
@@ -360,6 +390,7 @@ class SourceMap(_Part):
 
     meta: Meta = Meta()
     defaults: Defaults = Defaults()
+    unpivot: Unpivot | None = None
     columns: list[Column] = Field(max_length=5000)
     row_filters: list[RowFilter] = Field(default=[], max_length=200)
     derived_columns: list[DerivedColumn] = Field(default=[], max_length=500)
@@ -410,6 +441,18 @@ class SourceMap(_Part):
     def by_source(self) -> dict[str, Column]:
         """What `column` gives for each name. Looking up every column one by one is slow on a wide table."""
         return {column.source_name: column for column in reversed(self.columns)}
+
+    def by_landed(self) -> dict[str, Column]:
+        """The entry that decides about each of the source's own columns. For an unpivoted one it is the value's."""
+        columns = self.by_source()
+        if self.unpivot and (value := columns.get(self.unpivot.value_to)):
+            columns |= dict.fromkeys(self.unpivot.columns, value)
+        return columns
+
+    @property
+    def source_names(self) -> set[str]:
+        """Every column that it names: those with an entry, and those that it unpivots."""
+        return {*(column.source_name for column in self.columns), *(self.unpivot.columns if self.unpivot else ())}
 
     def derived_named(self, name: str) -> DerivedColumn | None:
         return next((derived for derived in self.derived_columns if derived.name == name), None)

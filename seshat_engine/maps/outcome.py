@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
+from seshat_engine.plurals import counted
 from seshat_engine.profile.model import KeyProof
 from seshat_engine.record import Record, added_later
 
@@ -26,6 +27,28 @@ class FilterEffect(Record):
     only_this: int
     sums: dict[str, Decimal] = {}  # what each measure loses with the matched rows
     was_tried: bool = True  # False when a blocker kept it from running
+
+
+class UnpivotEffect(Record):
+    source_rows: int
+    columns: int
+    blank_cells: int
+    rows: int  # that it makes
+
+    @classmethod
+    def of(cls, *, source_rows: int, columns: int, rows: int) -> "UnpivotEffect":
+        return cls(source_rows=source_rows, columns=columns, blank_cells=source_rows * columns - rows, rows=rows)
+
+    @property
+    def cells(self) -> int:
+        return self.source_rows * self.columns
+
+    @property
+    def arithmetic(self) -> str:
+        return (
+            f"{counted(self.source_rows, 'source row')} x {counted(self.columns, 'column')}"
+            f" - {counted(self.blank_cells, 'blank cell')} = {counted(self.rows, 'unpivoted row')}"
+        )
 
 
 class KeyCheck(Record):
@@ -60,6 +83,8 @@ class MeasureTotal(NamedTuple):
 
 class Outcome(Record):
     source_rows: int
+    # It is left out where there is none, so that those outcomes keep their digest.
+    unpivot: UnpivotEffect | None = Field(default=None, exclude_if=lambda effect: effect is None)
     dropped_rows: int
     silver_rows: int
     filters: list[FilterEffect] = []
@@ -74,6 +99,11 @@ class Outcome(Record):
     sums_filled: dict[str, Decimal] = {}  # what fills add: before - dropped + filled = sums
     date_span: tuple[date, date] | None = None
     blockers: list[Blocker] = []
+
+    @property
+    def mapped_rows(self) -> int:
+        """The rows that the filters are judged on: the unpivoted ones, or else the source's."""
+        return self.dropped_rows + self.silver_rows
 
     @property
     def totals(self) -> list[MeasureTotal]:

@@ -1,4 +1,4 @@
-"""Finds the redundant columns that RC3 drops: unreadable, empty, constant, near copies, and codes of labels."""
+"""Finds the redundant columns that RC3 drops: unreadable, empty, constant, near copies, codes of labels, and totals."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,13 +10,15 @@ from seshat_engine.profile.model import Profile
 
 @dataclass(frozen=True)
 class Redundancy:
-    kind: Literal["unreadable", "empty", "constant", "copy", "code"]
+    kind: Literal["unreadable", "empty", "constant", "copy", "code", "total"]
     fact: str
     same_as: str | None = None  # the column that holds the same information
 
 
 def redundancies(profile: Profile) -> dict[str, Redundancy]:
     found = _empty_or_constant(profile)
+    for name in profile.unpivoted_totals:
+        found[name] = Redundancy("total", f"{name} adds up unpivoted columns, and would be repeated on each new row.")
     needed = {candidate.column for candidate in profile.returns_candidates} | {business_date(profile)}
     for name, redundancy in _copies_and_codes(profile):
         relied_on = {other.same_as for other in found.values()}

@@ -15,7 +15,7 @@ _VERSION = 1  # raise it only when a valid map becomes invalid or changes its me
 
 _TYPE = "|".join(r"numeric\([0-9]{1,2}, ?[0-9]{1,2}\)" if kind == "numeric" else kind for kind in get_args(TypeKind))
 _NAME = f"[a-z][a-z0-9_]{{0,{MAX_NAME_BYTES - 1}}}"
-_CLOSED = ["Condition", "Remap", "Term", "NumberFormat", "KeepLatest"]
+_CLOSED = ["Condition", "Remap", "Term", "NumberFormat", "KeepLatest", "Unpivot"]
 _CLOSED += ["Split", "Substring", "Concat", "Case", "DateRange", "Allocation"]
 _PATTERNS = {
     ("Column", "rename_to"): _NAME,
@@ -31,6 +31,7 @@ _WRITTEN = [("Condition", "value"), ("Term", "value"), ("Remap", "from"), ("Rema
 _WRITTEN += [("Case", "then"), ("DerivedColumn", "otherwise")]
 _WRITTEN_LISTS = [
     ("Condition", "values"),
+    ("Unpivot", "columns"),
     ("DerivedColumn", "json_path"),
     *((part, name) for part in ("Column", "DerivedColumn") for name in ("null_tokens", "true_values", "false_values")),
 ]

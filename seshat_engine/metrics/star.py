@@ -16,6 +16,7 @@ from seshat_engine.dryrun.comparing import compare
 from seshat_engine.dryrun.counts import Filters, filters_of
 from seshat_engine.dryrun.dimensions import member_values
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
+from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, distinct
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
@@ -47,7 +48,7 @@ class _StarColumn:
 
 @contextmanager
 def star_of(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress = SILENT) -> Iterator["StarRows"]:
-    with evaluating(snapshot, progress) as data:
+    with evaluating(mapped_rows(snapshot, source_map.unpivot), progress) as data:
         yield StarRows(data, source_map)
 
 

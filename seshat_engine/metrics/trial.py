@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.postgres_limits import POSTGRES_LIMIT
 from seshat_engine.maps.blockers import quoted
-from seshat_engine.maps.checks import static_blockers
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import Plan, resolve
 from seshat_engine.maps.rules import Filter, Rule
+from seshat_engine.maps.unpivot.checks import changed_columns, checked_source, mapped_names
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
@@ -27,10 +27,12 @@ class MapTrial(Record):
 
 
 def try_map(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress = SILENT) -> MapTrial:
-    mapped, present = {column.source_name for column in source_map.columns}, set(snapshot.positions)
+    mapped = {column.source_name for column in source_map.columns}
+    present = set(mapped_names(source_map.unpivot, snapshot.positions))
     plan, _ = resolve(source_map, mapped)
     used = {name for column in plan.columns for name in column.rule.sources}
-    faults = list(_column_faults(plan, mapped, present)) or _row_faults(snapshot, source_map, progress)
+    faults = [*changed_columns(source_map, snapshot.positions)] or [*_column_faults(plan, mapped, present)]
+    faults = faults or _row_faults(snapshot, source_map, progress)
     return MapTrial(faults=faults, missing=sorted(used - present), new_columns=len(present - mapped))
 
 
@@ -53,7 +55,7 @@ def _column_faults(plan: Plan, mapped: set[str], present: set[str]) -> Iterator[
 
 def _row_faults(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress) -> list[str]:
     outcome = dry_run(snapshot, source_map, progress=progress)
-    of_columns = static_blockers(source_map, snapshot.positions)
+    of_columns = checked_source(source_map, snapshot.positions)[1]
     faults = [
         blocker.message for blocker in outcome.blockers if blocker not in of_columns and blocker.code != POSTGRES_LIMIT
     ]

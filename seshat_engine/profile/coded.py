@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from seshat_engine.profile import vocabulary
 from seshat_engine.profile.names import ColumnName
-from seshat_engine.snapshot import SnapshotFile, field
+from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.source import SourceColumn
 from seshat_engine.values import WHITESPACE, respelling
 
@@ -195,11 +195,7 @@ def _bytes(texts: pa.Array) -> NDArray[np.uint8]:
 
 
 def _read(file: pq.ParquetFile, position: int, snapshot: SnapshotFile) -> tuple[pa.Array, Ints, Ints]:
-    chunks = [
-        chunk
-        for group in range(file.num_row_groups)
-        for chunk in file.reader.read_row_group(group, [position], use_threads=False)[field(position)].chunks
-    ]
+    chunks = snapshot.dictionaries(file, position)
     dictionaries = [chunk.dictionary.cast(pa.large_string()) for chunk in chunks]
     distinct, indexes = encode(pa.concat_arrays([pa.array([], pa.large_string()), *dictionaries]))
     values = pa.concat_arrays([pa.array([""], pa.large_string()), distinct])

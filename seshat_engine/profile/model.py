@@ -259,6 +259,8 @@ class Profile(Record):
     near_copies: list[NearCopy] = []
     identities: list[Identity] = []
     repeated_amounts: list[RepeatedAmount] | None = None  # None if they were not looked for
+    # The columns that add up the unpivoted ones. It is left out where there is none, so that bundles keep their digest.
+    unpivoted_totals: list[str] = Field(default=[], exclude_if=lambda names: not names)
     far_dates: list[FarDates] = []
     returns_candidates: list[ReturnsCandidate] = []
     freshness: list[Freshness] = []  # the likeliest business date first

@@ -1,6 +1,7 @@
 """The tables that an approved map builds. Every draft starts here, so none can come from an unapproved map."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -9,12 +10,12 @@ from pydantic import Field
 
 from seshat_engine.bundle import Bundle, Clearance, SealedBundle
 from seshat_engine.errors import InputError
-from seshat_engine.maps.checks import checked_plan
 from seshat_engine.maps.document import SourceMap, bare_name
 from seshat_engine.maps.naming import snake_case, unique_name
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.plan import Plan, PlannedDimension
 from seshat_engine.maps.types import BIGINT, BOOLEAN, MAX_NAME_BYTES, TEXT, SilverType
+from seshat_engine.maps.unpivot.checks import checked_source, mapped_names
 from seshat_engine.profile.model import Profile
 from seshat_engine.record import Record
 from seshat_engine.sql.stamp import stamp
@@ -93,16 +94,36 @@ class Blueprint:
     def source_names(self) -> list[str]:
         return list(self.landed)
 
+    @cached_property
+    def mapped(self) -> dict[str, str]:
+        """The name in SQL of each column that the rules read. Without an unpivot, these are bronze's."""
+        names, taken = {}, set(self.landed.values())
+        for name in mapped_names(self.source_map.unpivot, self.landed):
+            names[name] = self.landed.get(name) or unique_name(snake_case(name), taken)
+            taken.add(names[name])
+        return names
+
+    def origins(self, sources: Iterable[str]) -> list[str]:
+        """The source's own columns behind some that the rules read."""
+        unpivot = self.source_map.unpivot
+        return [origin for name in sources for origin in (unpivot.origins(name) if unpivot else [name])]
+
     @property
     def personal_names(self) -> set[str]:
-        flagged = (column.source_name for column in self.source_map.columns if column.is_flagged)
+        flagged = {column.source_name for column in self.source_map.columns if column.is_flagged}
+        if (unpivot := self.source_map.unpivot) and unpivot.value_to in flagged:
+            flagged.update(unpivot.columns)
         return {*flagged, *self.profile.sensitive_columns}
 
     @property
     def stand_in_names(self) -> list[str]:
         """The dropped personal columns, except those whose values reach silver through a derived column."""
-        replaced = set(self.personal_names) - self.plan.copied_sources
-        return [one.source_name for one in self.source_map.columns if not one.is_kept and one.source_name in replaced]
+        personal, copied = self.personal_names, self.plan.copied_sources
+        return [
+            name
+            for name, column in reversed(self.source_map.by_landed().items())
+            if name in personal and name in self.landed and not column.is_kept and column.source_name not in copied
+        ]
 
     @property
     def stamp(self) -> str:
@@ -148,7 +169,7 @@ def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: B
     if bundle.outcome is None:
         raise InputError("This map was never tried on the rows. Profile the table, then have it approved again.")
     outcome = Outcome.model_validate(bundle.outcome)
-    plan, blockers = checked_plan(source_map, profile.positions)
+    plan, blockers = checked_source(source_map, profile.positions)
     if blockers := blockers + outcome.blockers:
         raise InputError(f"This map cannot be built. {blockers[0].message}")
 

@@ -5,11 +5,13 @@ from functools import cached_property
 from seshat_engine.maps.naming import unique_name
 from seshat_engine.maps.rules import Cleaned, TextTest
 from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.cleaning import trimmed
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import case, ident, indented, is_plain, listed, literal, readable_name
+from seshat_engine.sql.quoting import case, ident, indented, is_plain, listed, literal, literals, readable_name
 
 # Types whose JSON form is the same as their text form.
 _SAME_IN_JSON = ("text", "character varying", "smallint", "integer", "bigint", "numeric", "boolean", "date", "uuid")
+LOADER_COLUMN = "^_+[a-z]"
 _SETTINGS = {
     "DateStyle = 'ISO, YMD'": ("date", "timestamp", "ARRAY", "USER"),
     "TimeZone = 'UTC'": ("timestamp with", "ARRAY", "USER"),
@@ -30,7 +32,7 @@ class BronzeReader:
     def __init__(self, blueprint: Blueprint, dialect: SqlDialect) -> None:
         self._blueprint, self._dialect = blueprint, dialect
         self._name = ident if dialect.follows_kit_rules else readable_name
-        self._copy = unique_name("copy_number", blueprint.bronze.columns)
+        self._copy = unique_name("copy_number", {*blueprint.bronze.columns, *blueprint.mapped.values()})
         self._may_use_json = dialect.follows_kit_rules and all(one.readable for one in blueprint.profile.columns)
         self._counts_copies = False
         self._fields: list[str] = []
@@ -38,8 +40,13 @@ class BronzeReader:
         self.windows: dict[object, dict[str, str]] = {}  # by rule, the SQL that reads each of its columns
 
     def column(self, source: str) -> str:
+        if source not in self._blueprint.landed:  # the unpivot made it, as text
+            return f"source.{self._name(self._blueprint.mapped[source])}"
+        return self._landed(source, self._may_use_json, source in self._read_as_text)
+
+    def _landed(self, source: str, may_use_json: bool, is_read_as_text: bool) -> str:
         landed, kind = self._blueprint.landed[source], self._blueprint.profile.by_name[source].landed_type
-        if self._may_use_json and not is_plain(landed) and kind in _SAME_IN_JSON:
+        if may_use_json and not is_plain(landed) and kind in _SAME_IN_JSON:
             self._fields.append(landed)
             value = f"landed.fields ->> {literal(landed)}"
         else:
@@ -48,7 +55,7 @@ class BronzeReader:
             return f"{value.removesuffix('::text')}::numeric::text"
         if kind in ("real", "double precision"):
             return case([("'-0'", "'0'")], value, of=value)
-        if kind == "numeric" and source in self._read_as_text:
+        if kind == "numeric" and is_read_as_text:
             return case([(self._has_free_scale(landed), f"trim_scale(({value})::numeric)::text")], value)
         return value
 
@@ -69,12 +76,45 @@ class BronzeReader:
         present = "\n    AND ".join(f"landed.fields ? {literal(field)}" for field in dict.fromkeys(self._fields))
         return f"NOT ({present})" if present else None
 
+    def has_a_new_column(self) -> str | None:
+        """A SQL test for a column that may be one more to unpivot. A name such as `_loaded_at` is a loader's."""
+        if self._blueprint.source_map.unpivot is None:
+            return None
+        bronze = self._blueprint.bronze
+        relation = ".".join('"{}"'.format(name.replace('"', '""')) for name in (bronze.schema, bronze.name))
+        return (
+            f"EXISTS (\n    SELECT FROM pg_attribute\n    WHERE attrelid = to_regclass({literal(relation)})"
+            f" AND attnum > 0 AND NOT attisdropped AND attname !~ {literal(LOADER_COLUMN)}\n"
+            f"        AND attname::text NOT IN ({literals(bronze.columns)})\n)"
+        )
+
+    def _rows(self) -> str:
+        """The rows that the rules read."""
+        blueprint, table = self._blueprint, self._dialect.table(self._blueprint.bronze)
+        if (unpivot := blueprint.source_map.unpivot) is None:
+            return table
+        is_text = unpivot.value_to in self._read_as_text or self._counts_copies
+        cells = listed(f"({literal(name)}, {self._landed(name, False, is_text)})" for name in unpivot.columns)
+        name, value = (self._name(blueprint.mapped[made]) for made in unpivot.makes)
+        staying = [f"source.{self._name(blueprint.landed[one])}" for one in self._readable if one in blueprint.landed]
+        query = (
+            "-- Each cell that is not blank becomes a row.\n"
+            f"SELECT {', '.join([*staying, f'cell.{name}', f'cell.{value}'])}\n"
+            f"FROM {table} AS source,\nLATERAL (VALUES\n{cells}\n) AS cell ({name}, {value})\n"
+            f"WHERE {trimmed(self._dialect, f'cell.{value}')} IS NOT NULL\nOFFSET 0"
+        )
+        return f"(\n{indented(query)}\n)"
+
+    @property
+    def _readable(self) -> list[str]:
+        unreadable = {column.name for column in self._blueprint.profile.columns if not column.readable}
+        return [name for name in self._blueprint.mapped if name not in unreadable]
+
     def relations(self) -> list[str]:
-        table = self._dialect.table(self._blueprint.bronze)
-        has_unreadable = not all(one.readable for one in self._blueprint.profile.columns)
-        if self._counts_copies or (self._windows and has_unreadable):  # a window reads `source.*`
-            columns = self._blueprint.profile.columns
-            readable = [f"source.{self._name(self._blueprint.landed[one.name])}" for one in columns if one.readable]
+        table, columns = self._rows(), self._blueprint.mapped
+        # A window reads `source.*`.
+        if self._counts_copies or (self._windows and len(self._readable) < len(columns)):
+            readable = [f"source.{self._name(columns[name])}" for name in self._readable]
             row = "source.*" if len(readable) == len(columns) else ", ".join(readable)
             copy = f"row_number() OVER (PARTITION BY ROW({row})::text COLLATE ucs_basic) AS {self._copy}"
             query = f"SELECT {row}, {copy}\nFROM {table} AS source"

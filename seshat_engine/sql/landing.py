@@ -44,6 +44,8 @@ def bronze_batches(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: b
 
 def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
     """Makes a stand-in for each distinct text. Blanks, and texts that the map itself names, are kept."""
+    if (unpivot := blueprint.source_map.unpivot) and source in unpivot.columns:
+        source = unpivot.value_to
     texts = cleaning.text_of(raw, Text.of(source, blueprint.source_map.column(source)))
     tests = blueprint.plan.text_tests_on(source)
     named = [value for test in tests if test.test == "one_of" for value in test.values]

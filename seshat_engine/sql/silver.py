@@ -30,6 +30,9 @@ def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = Tr
         guards.append(
             f"WHEN {lacks_a_column}\n    THEN {dialect.refuse('The source lacks a column that the map reads.')}"
         )
+    if has_a_new_column := writer.bronze.has_a_new_column():
+        refusal = dialect.refuse("The source has a new column, which the map may need to unpivot. Revise the map.")
+        guards.append(f"WHEN {has_a_new_column}\n    THEN {refusal}")
     if hashes and blueprint.hashed:
         refusal = dialect.refuse(f"Give the hashing key in SESHAT_HASH_KEY, or in the setting {HASH_KEY}.")
         guards.append(f"WHEN coalesce({dialect.hash_key}, '') = ''\n    THEN {refusal}")

@@ -49,8 +49,10 @@ def _read(path: Path) -> str:
 
 
 def _report(outcome: Outcome) -> Iterator[str]:
+    start = f"{outcome.mapped_rows:,} {'unpivoted' if outcome.unpivot else 'source'}"
     sections = {
-        "Rows": [f"{outcome.source_rows:,} source - {outcome.dropped_rows:,} dropped = {outcome.silver_rows:,} silver"],
+        "Unpivot": [outcome.unpivot.arithmetic] if outcome.unpivot else [],
+        "Rows": [f"{start} - {outcome.dropped_rows:,} dropped = {outcome.silver_rows:,} silver"],
         "Filters": [
             f"{one.id}: {one.matched:,} matched, {one.only_this:,} by it alone"
             if one.was_tried

@@ -4,11 +4,14 @@ import argparse
 import json
 import sys
 
+from seshat_engine.dryrun.unpivoted_profile import profile_unpivoted
 from seshat_engine.maps.chain import recommend_map
 from seshat_engine.maps.naming import table_slug
+from seshat_engine.maps.unpivot import offers
 from seshat_engine.markup.yaml_text import to_yaml
 from seshat_engine.profile.issues import top_issues
 from seshat_engine.profile.measure import profile_snapshot
+from seshat_engine.profile.model import Profile
 from seshat_engine.snapshot import temporary_snapshot
 from seshat_web.cli.source import add_source_arguments, open_source, source_name
 from seshat_web.cli.terminal import printable
@@ -22,10 +25,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     with temporary_snapshot(open_source(options)) as snapshot:
         profile = profile_snapshot(snapshot)
-    counts = profile.with_values({}, masked=profile.sensitive_columns)  # what the app stores, and recommends from
+        counts = _counts(profile)
+        offer = offers.offer(counts)
+        if unpivot := offers.recommended(counts):
+            counts = _counts(profile_unpivoted(snapshot, counts, unpivot))
+    verdict = "The map unpivots them." if unpivot else f"The map does not unpivot them. {offer and offer.caution}"
     serious = (f"{issue.title}. {issue.advice}" for issue in top_issues(counts) if issue.severity == "high")
-    for line in (*profile.warnings, *profile.notices, *serious):
+    for line in (*profile.warnings, *profile.notices, *([f"{offer.fact} {verdict}"] if offer else []), *serious):
         print(printable(line), file=sys.stderr)
-    plain = recommend_map(counts, table_slug(source_name(options))).to_plain()
+    plain = recommend_map(counts, table_slug(source_name(options)), unpivot=unpivot).to_plain()
     print(json.dumps(plain, indent=2) if options.format == "json" else to_yaml(plain).rstrip("\n"))
     return 0
+
+
+def _counts(profile: Profile) -> Profile:
+    """What the app stores, and recommends from."""
+    return profile.with_values({}, masked=profile.sensitive_columns)

@@ -14,6 +14,7 @@ from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
+from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.sql.rehearsal.proposals import make_test_from_row
 from seshat_engine.sql.transform_tests import TransformTest
 
@@ -22,7 +23,7 @@ Origin = CaseVersion.Origin
 
 def from_row(build: Build, row: int) -> TransformTest:
     """A test made from a snapshot row (from 1), with stand-ins for masked values, expecting today's output."""
-    snapshot = build.snapshot.open()
+    snapshot = mapped_rows(build.snapshot.open(), build.blueprint.source_map.unpivot)
     if not 1 <= row <= snapshot.row_count:
         raise Invalid(f"The approved snapshot has rows 1 to {snapshot.row_count:,}. Choose one of those.")
     return make_test_from_row(build.blueprint, snapshot, row - 1, masked=build.masked)

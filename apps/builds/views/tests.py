@@ -50,7 +50,7 @@ def rows(request: Request, table_id: str) -> HttpResponse:
     page = BuildPage(request, table_id)
     build = page.build
     blueprint = build.blueprint
-    pairs = [pair for pair in column_pairs(blueprint.plan, blueprint.source_names) if pair.silver]
+    pairs = [pair for pair in column_pairs(blueprint.plan, blueprint.mapped) if pair.silver]
     window = ColumnWindow(pairs, request.GET)
     only = [ColumnPair(None, pair.silver) for pair in window.columns]
     found = sample_rows(build.snapshot.open(), blueprint.source_map, masked=build.masked, pending=(), only=only)

@@ -86,7 +86,8 @@ def create_table(request: Request, body: NewTable) -> Status[Started]:
 
 @router.get("/{slug:table_id}/profile")
 def read_profile(request: Request, table_id: str) -> dict[str, Any]:
-    return state_of(table_id).profile.to_plain()
+    state = state_of(table_id)
+    return state.landed_profile.to_plain() | ({"unpivoted": state.profile.to_plain()} if state.is_unpivoted else {})
 
 
 @router.get("/{slug:table_id}/map", response=MapAtRevision)

@@ -109,7 +109,7 @@ def require_shown(revision: Revision) -> None:
 
 
 def _has_any(revision: Revision, destroyed: Collection[str]) -> bool:
-    return any(columns.stand_in_for(column.source_name) in destroyed for column in revision.source_map.columns)
+    return any(columns.stand_in_for(name) in destroyed for name in revision.source_map.source_names)
 
 
 def _upload_runs(table: Table) -> Iterable[ProfileRun]:
@@ -121,7 +121,7 @@ def _lasting_names(table: Table) -> set[str]:
     """The names that people have signed or offered to other tables. Those records cannot lose them."""
     offered = TeamDefault.objects.filter(revision__table=table).values("revision")
     revisions = Revision.objects.filter(pk__in=offered.union(table.submissions.order_by().values("revision")))
-    return {column.source_name for revision in revisions for column in revision.source_map.columns}
+    return {name for revision in revisions for name in revision.source_map.source_names}
 
 
 def _clean_profiles(state: TableState, names: set[str]) -> None:
@@ -137,9 +137,14 @@ def _clean_profiles(state: TableState, names: set[str]) -> None:
 
 
 def _clean_map(state: TableState, names: set[str], mention: re.Pattern[str]) -> None:
-    profile, source_map = state.draft.run.counts, state.draft.source_map.model_copy(deep=True)
-    if any(column.source_name in names for column in source_map.key_columns or source_map.columns[:1]):
+    profile, source_map = state.draft.counts, state.draft.source_map.model_copy(deep=True)
+    if source_map.unpivot:
+        source_map.unpivot.columns = [name for name in source_map.unpivot.columns if name not in names]
+        profile = state.draft.counts_under(source_map)
+    is_emptied = source_map.unpivot and not source_map.unpivot.columns
+    if is_emptied or any(column.source_name in names for column in source_map.key_columns or source_map.columns[:1]):
         # The map was made for that header, so none of it applies.
+        profile = state.draft.run.counts
         source_map = chain.recommend_map(profile, state.table.pk, taken_names=gold_names_of_others(state.table))
         marked = state.masked - profile.sensitive_columns
         source_map = personal.hold(profile, source_map, dict.fromkeys(marked, "It was marked as personal."))

@@ -77,7 +77,10 @@ def record(table: Table, profile: Profile, found: FoundHolds) -> Profile:
 
 def drop_from_map(draft: Draft, reasons: Mapping[str, str]) -> None:
     if reasons:
-        held = personal.hold(draft.run.counts, draft.source_map, reasons)
+        unpivot = draft.source_map.unpivot
+        if unpivot and (cells := [name for name in unpivot.columns if name in reasons]):
+            reasons = {**reasons, unpivot.value_to: reasons[cells[0]]}
+        held = personal.hold(draft.counts, draft.source_map, reasons)
         revise(draft, held, summary="Dropped the columns that hold personal data from elsewhere.", author=None)
 
 
@@ -85,6 +88,8 @@ def follow_marks(state: TableState, edited: SourceMap, *, actor: User) -> Source
     """Holds the copies of the columns that an edit marks as personal, and has every table searched for their values."""
     run, flagged = state.draft.run, state.questions.sensitive
     marked = {column.source_name for column in edited.columns if column.is_flagged} - flagged
+    if edited.unpivot and edited.unpivot.value_to in marked and flagged.isdisjoint(edited.unpivot.columns):
+        marked.update(edited.unpivot.columns)
     if not marked or run.snapshot is None:
         return edited
     positions = sorted(run.counts.positions[name] for name in marked if name in run.counts.by_name)
@@ -95,7 +100,7 @@ def follow_marks(state: TableState, edited: SourceMap, *, actor: User) -> Source
     if not reasons:
         return edited
     _hold_in_current_profile(state, reasons)
-    return personal.hold(run.counts, edited, reasons)
+    return personal.hold(state.draft.counts_under(edited), edited, reasons)
 
 
 def spread(marked_in: ProfileRun, positions: Sequence[int], progress: Progress) -> None:
@@ -167,7 +172,7 @@ def _past_of(state: TableState, profile: Profile) -> TablePast:
         snapshot=rows_of(run),
         flagged=flags.flagged,
         cleared=flags.cleared,
-        mapped={column.source_name for column in state.draft.source_map.columns},
-        signed={column.source_name for revision in signed for column in revision.source_map.columns},
+        mapped=state.draft.source_map.source_names,
+        signed={name for revision in signed for name in revision.source_map.source_names},
         missing=columns.missing_columns(state.table, cleared=flags.cleared),
     )

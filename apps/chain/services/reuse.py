@@ -20,6 +20,7 @@ from seshat_engine.maps import chain, column_sheet, reuse
 from seshat_engine.maps.decision_methods import DecisionMethod
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.loading import load_map
+from seshat_engine.maps.reuse.fitting_unpivot import fit_unpivot
 
 
 @dataclass(frozen=True)
@@ -44,19 +45,23 @@ def from_file(state: TableState, content: bytes) -> MapProposal:
     except UnicodeDecodeError:
         raise Invalid("This file is not UTF-8 text. Choose a source-map.yaml, or save it as UTF-8.") from None
     taken = gold_names_of_others(state.table)
-    reused = reuse.adopt_import(state.draft.run.counts, imported, state.table.pk, taken_names=taken)
-    return _proposal(state, reused, "Imported a source map.", Origin.FILE)
+    fitted = fit_unpivot(state.draft.run.counts, imported)
+    profile = state.draft.counts_under(fitted.source_map)
+    reused = reuse.adopt_import(profile, fitted.source_map, state.table.pk, taken_names=taken)
+    return _proposal(state, replace(reused, notes=fitted.notes + reused.notes), "Imported a source map.", Origin.FILE)
 
 
 def from_table(state: TableState, table: Table) -> MapProposal:
     other = TableState(table)
+    fitted = fit_unpivot(state.draft.run.counts, other.draft.source_map)
     reused = reuse.start_from(
-        state.draft.run.counts,
+        state.draft.counts_under(fitted.source_map),
         state.draft.source_map,
-        other.draft.source_map,
+        fitted.source_map,
         taken_names=gold_names_of_others(state.table),
         sensitive=state.questions.sensitive | other.questions.sensitive,
     )
+    reused = replace(reused, notes=fitted.notes + reused.notes)
     return _proposal(state, reused, f"Started from revision {other.draft.revision.number} of {table}.", Origin.TABLE)
 
 
@@ -64,7 +69,7 @@ def from_default(state: TableState, default: TeamDefault) -> MapProposal:
     if not default.is_offered:
         raise Conflict(f"{default} is no longer offered. Choose a current team default.")
     reused = reuse.apply_default(
-        state.draft.run.counts,
+        state.draft.counts,
         state.draft.source_map,
         team_defaults.choices_of(default),
         sensitive=state.questions.sensitive,
@@ -97,7 +102,7 @@ def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal
 def from_revision(state: TableState, revision: Revision) -> MapProposal:
     """Proposes an earlier revision. Columns that the source has gained since get their recommended entries."""
     destroyed_names.require_shown(revision)
-    restored = chain.add_new_columns(state.draft.run.counts, revision.source_map)
+    restored = chain.add_new_columns(state.draft.counts_under(revision.source_map), revision.source_map)
     return MapProposal(
         state.table.pk, state.draft.revision.number, restored, f"Went back to revision {revision.number}."
     )

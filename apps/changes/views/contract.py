@@ -148,7 +148,10 @@ def download(request: Request, table_id: str) -> HttpResponse:
 
 def _offers(desk: Desk, state: TableState) -> list[ContractField]:
     """The fields that have limits, then the limits that the profile suggests."""
-    contract, profile = contracts.current(desk), desk.approved_profile if desk.is_on_latest_snapshot else state.profile
+    contract, profile = (
+        contracts.current(desk),
+        desk.approved_profile if desk.is_on_latest_snapshot else state.landed_profile,
+    )
     fields = {one.name: one for one in contract.fields}
     others = [one for one in offered_limits(contract, profile) if one != fields[one.name]]
     return [*(one for one in contract.fields if one.has_limits), *others]

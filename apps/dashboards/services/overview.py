@@ -17,7 +17,7 @@ def make_overview(table_id: str, *, actor: User) -> Dashboard:
         if offers := offers_for_overview(state, metrics_of(state), actor):
             take_offers(table_id, [offer.name for offer in offers], actor=actor)
         metrics = metrics_of(state)
-        return dashboards.create(metrics, suggest(metrics, state.draft.run.counts), actor=actor)
+        return dashboards.create(metrics, suggest(metrics, state.draft.counts), actor=actor)
 
 
 def offers_for_overview(state: TableState, metrics: TableMetrics, person: User) -> list[Offer]:

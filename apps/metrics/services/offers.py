@@ -18,7 +18,7 @@ def open_offers(state: TableState, metrics: TableMetrics) -> list[Offer]:
     formulas = [metrics.catalog.formula(metric.key) for metric in existing]
     return [
         offer
-        for offer in offers(metrics.data.source_map, metrics.data.fields, state.draft.run.counts)
+        for offer in offers(metrics.data.source_map, metrics.data.fields, state.draft.counts)
         if offer.formula not in formulas and names.isdisjoint(map(str.casefold, (offer.name, *offer.synonyms)))
     ]
 

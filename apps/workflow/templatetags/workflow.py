@@ -46,7 +46,7 @@ def sidebar(context: template.RequestContext, state: TableState, out_of_band: bo
         return Link(title, url, here.startswith(url), count, note, mark)
 
     # A wide table's marks take a while to work out, so its page comes first. A step's page has them at hand.
-    is_wide = state.draft.run.counts.column_count > WIDEST_WHOLE_TABLE
+    is_wide = state.draft.counts.column_count > WIDEST_WHOLE_TABLE
     marks_follow = is_wide and not out_of_band and not any(link("", "steps:step", one.slug).is_current for one in STEPS)
     steps = []
     for step in STEPS:
@@ -78,7 +78,7 @@ def _step_mark_and_note(step: Step, state: TableState) -> tuple[str, str]:
         return "blocked", f"{blockers} to mend"
     if waiting := [item for item in state.questions.open_items if item.raised and item.raised.step == step.number]:
         return "asks", f"Waiting for {waiting[0].awaited_role.label}"
-    return "done", step.summary(draft.run.counts, draft.source_map, state.outcome)
+    return "done", step.summary(draft.counts, draft.source_map, state.outcome)
 
 
 def _review_mark_and_note(state: TableState) -> tuple[str, str]:

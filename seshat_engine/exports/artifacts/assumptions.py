@@ -33,6 +33,7 @@ def render(facts: ArtifactFacts) -> str:
         md.section("What stops this map from running", md.bullets(md.text(found.message) for found in blockers)),
         md.section("Defaults adopted as-is", _defaults(source_map)),
         md.section("Deviations", _deviations(source_map) or "None."),
+        md.section("Unpivot", _unpivot(source_map)),
         md.section("Row arithmetic", *_rows(source_map, outcome)),
         md.section(
             "Kept columns",
@@ -64,7 +65,9 @@ def render(facts: ArtifactFacts) -> str:
 
 def _marking_outdated(facts: ArtifactFacts) -> SourceMap:
     """The map, with a remark after each count that was taken on other rows than this page's."""
-    marked: dict[str | None, str] = {text: f"{text} ({OUTDATED})" for text in outdated_texts(facts.profile, facts.map)}
+    marked: dict[str | None, str] = {
+        text: f"{text} ({OUTDATED})" for text in outdated_texts(facts.unpivoted or facts.profile, facts.map)
+    }
     if not marked:
         return facts.map
     source_map = facts.map.model_copy(deep=True)
@@ -101,6 +104,13 @@ def _deviations(source_map: SourceMap) -> str:
     )
 
 
+def _unpivot(source_map: SourceMap) -> str:
+    if (unpivot := source_map.unpivot) is None:
+        return ""
+    words = unpivot.describe(md.code, limit=len(unpivot.columns))
+    return f"{words} The other columns are repeated on each of those rows, and every other rule runs on them."
+
+
 def _rows(source_map: SourceMap, outcome: Outcome | None) -> list[str]:
     filters = md.table(
         ("Filter", "Drops a row when", "Why", "Rows matched", "By it alone"),
@@ -110,7 +120,9 @@ def _rows(source_map: SourceMap, outcome: Outcome | None) -> list[str]:
         return [f"Source rows - dropped rows = silver rows: {PENDING}", filters or "No filter drops rows."]
     overlaps = sum(effect.matched for effect in outcome.filters) > outcome.dropped_rows
     return [
-        f"{counted(outcome.source_rows, 'source row')} - {outcome.dropped_rows:,} dropped"
+        f"{outcome.unpivot.arithmetic}." if outcome.unpivot else "",
+        f"{counted(outcome.mapped_rows, 'unpivoted row' if outcome.unpivot else 'source row')}"
+        f" - {outcome.dropped_rows:,} dropped"
         f" = {counted(outcome.silver_rows, 'silver row')}.",
         filters or "No filter drops rows.",
         "A row that several filters match is dropped, and counted, once." if overlaps else "",

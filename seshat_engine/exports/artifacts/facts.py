@@ -13,7 +13,8 @@ class ArtifactFacts:
 
     provenance: Provenance
     map: SourceMap
-    profile: Profile
+    profile: Profile  # of the source as it landed
+    unpivoted: Profile | None  # of the rows that the map's unpivot makes
     outcome: Outcome | None
     decisions: Sequence[DecisionRecord]
 

@@ -40,6 +40,9 @@ def _key(facts: ArtifactFacts) -> list[str]:
         checks[f"Rows in {md.code(fact.name)}"] = rows
     return [
         f"Key: {md.codes(facts.map.meta.primary_key) or 'not chosen yet'}",
+        f"The source is unpivoted: {facts.outcome.unpivot.arithmetic}."
+        if facts.outcome and facts.outcome.unpivot
+        else "",
         md.table(_CHECKS, ([check, md.number(expected), _NOT_OBSERVED] for check, expected in checks.items())),
     ]
 

@@ -6,6 +6,7 @@ from seshat_engine.exports.artifacts import semantics
 from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.markup import markdown as md
 from seshat_engine.markup.escaping import INVISIBLE, defuse, unicode_escape
+from seshat_engine.plurals import counted
 from seshat_engine.profile.doubts import DOUBTS
 from seshat_engine.profile.issues import top_issues
 from seshat_engine.profile.model import PENDING, ColumnProfile, KeyProof
@@ -29,6 +30,7 @@ def render(facts: ArtifactFacts) -> str:
             "Missing is NULL, or empty once spaces are trimmed. Distinct counts trimmed values, the empty text as one.",
             md.table(_COLUMNS, map(_column, profile.columns)),
         ),
+        md.section("After unpivoting", *_unpivoted(facts)),
         md.section("Semantics", *(semantics.sections(facts) if profile.is_measured else [PENDING])),
         md.section(
             "How the source was read",
@@ -70,6 +72,21 @@ def _shape(facts: ArtifactFacts) -> list[tuple[str, str]]:
         ("Rows that repeat another exactly", md.number(profile.duplicate_rows)),
     ]
     return rows + ([("Rows set aside unread", md.number(profile.rows_set_aside))] if profile.rows_set_aside else [])
+
+
+def _unpivoted(facts: ArtifactFacts) -> list[str]:
+    """A list, since the kit would take the lines of a table for columns that landed."""
+    unpivot, profile = facts.map.unpivot, facts.unpivoted
+    if not (unpivot and profile and profile.is_measured):
+        return []
+    made = (profile.by_name[name] for name in unpivot.makes)
+    return [
+        f"{unpivot.describe(md.code)} That makes {counted(profile.row_count or 0)}, which the map is about.",
+        md.bullets(
+            f"{md.code(one.name)}: {'; '.join([counted(one.distinct_values or 0, 'distinct value'), *_notes(one)])}"
+            for one in made
+        ),
+    ]
 
 
 def _issues(facts: ArtifactFacts) -> str:

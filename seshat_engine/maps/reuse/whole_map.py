@@ -131,7 +131,8 @@ def _fit(profile: Profile, other: SourceMap, table_id: str, taken: Collection[st
         rule.rename_inputs(matches)
     _rename_for_table(draft, table_id, taken)
     if new := [name for name in profile.by_name if name not in matches.values()]:
-        notes.append(f"That map does not have {join_names(new)}, so the recommendation stands.")
+        then = "so decide in step 1 whether to unpivot that" if draft.unpivot else "so the recommendation stands"
+        notes.append(f"That map does not have {join_names(new)}, {then}.")
     return add_new_columns(profile, draft), notes
 
 

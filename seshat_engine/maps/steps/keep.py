@@ -122,7 +122,10 @@ def _reset_to_dropped(draft: SourceMap, column: Column) -> None:
 
 def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     redundant = {name: [found.kind, found.same_as] for name, found in redundancies(profile).items()}
-    return [
+    unpivot = source_map.unpivot
+    # It changes what a row is, so it is never accepted in bulk.
+    whole = [DecisionSubject(1, "", fingerprint(unpivot.what_runs), is_judgment=True)] if unpivot else []
+    return whole + [
         DecisionSubject(1, name, fingerprint([column.is_kept, is_there, redundant.get(name)]), is_judgment=not is_there)
         for column in source_map.columns
         for name, is_there in [(column.source_name, column.source_name in profile.by_name)]
@@ -142,7 +145,8 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
     kept = len(source_map.kept)
     dropped = len(source_map.columns) - kept
-    return f"{kept:,} kept, {dropped:,} dropped" if dropped else f"{kept:,} kept"
+    unpivoted = f"{len(source_map.unpivot.columns):,} unpivoted, " if source_map.unpivot else ""
+    return unpivoted + (f"{kept:,} kept, {dropped:,} dropped" if dropped else f"{kept:,} kept")
 
 
 STEP = Step(

@@ -1,10 +1,13 @@
 """Checks that a warehouse has the tables and columns that a reconciliation reads, and says what it lacks."""
 
+import re
 from collections.abc import Collection
 
 from seshat_engine.errors import InputError
+from seshat_engine.plurals import join_names
 from seshat_engine.readers.connection import Session
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
+from seshat_engine.sql.bronze import LOADER_COLUMN
 from seshat_engine.sql.checkpoint import ExistingTable, find_tables
 
 _COLUMNS = """
@@ -36,8 +39,10 @@ def deployed_tables(session: Session, blueprint: Blueprint) -> list[ExistingTabl
         if fault:
             raise InputError(f"{table.label} {fault}. {_REMEDY}")
     rules = [*(column.rule for column in blueprint.plan.columns), *(one for _, one in blueprint.plan.filters if one)]
-    read = sorted({blueprint.landed[source] for rule in rules for source in rule.sources})
-    if fault := _fault(session, blueprint.bronze, read, compares_types=False):
+    unpivot, sources = blueprint.source_map.unpivot, (source for rule in rules for source in rule.sources)
+    read = sorted({blueprint.landed[name] for name in (blueprint.landed if unpivot else sources)})
+    fault = _fault(session, blueprint.bronze, read, compares_types=False)
+    if fault := fault or (_new_columns(session, blueprint.bronze) if unpivot else ""):
         remedy = "Load the upload again." if blueprint.is_upload else "Profile it again, and revise the map."
         raise InputError(f"The source, {blueprint.bronze.label}, {fault}. {remedy}")
     return list(found.values())
@@ -49,6 +54,12 @@ def _columns_read(blueprint: Blueprint, table: WarehouseTable) -> Collection[str
         return table.columns
     natural = ["full_date"] if table.role == "calendar" else [one.name for one in blueprint.dimensions[table].key]
     return [*table.key, *natural]
+
+
+def _new_columns(session: Session, bronze: WarehouseTable) -> str:
+    names = (name for name, _ in session.execute(f"{_COLUMNS} AND NOT attisdropped", [bronze.schema, bronze.name]))
+    new = [name for name in names if name not in bronze.columns and not re.match(LOADER_COLUMN, name)]
+    return f"has gained {join_names(new)}, which the map may need to unpivot" if new else ""
 
 
 def _fault(session: Session, table: WarehouseTable, columns: Collection[str], *, compares_types: bool) -> str:

@@ -6,12 +6,14 @@ from decimal import Decimal
 
 from seshat_engine import limits
 from seshat_engine.errors import SourceUnavailable
+from seshat_engine.maps.outcome import UnpivotEffect
 from seshat_engine.plurals import counted, join_names
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.readers.connection import Session, read_only_session
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.checkpoint import ExistingTable
+from seshat_engine.sql.dialects import ReadOnlyDialect
 from seshat_engine.sql.reconciliation import queries, upload
 from seshat_engine.sql.reconciliation.deployed import deployed_tables
 from seshat_engine.sql.reconciliation.gaps import widening_gaps, window_gaps
@@ -67,6 +69,7 @@ def reconcile(
         progress.report("Comparing bronze with silver")
         loaded = upload.read_bronze(session, blueprint) if blueprint.is_upload else None
         silver = _compare(session, blueprint, queries.source_with_silver(blueprint))
+        unpivoted = _unpivot_effect(session, blueprint, sum(one.read for one in silver.values()))
         progress.report("Comparing silver with gold")
         fact = blueprint.fact
         gold = _compare(session, blueprint, queries.silver_with_gold(blueprint, fact)) if fact else {}
@@ -99,9 +102,17 @@ def reconcile(
         windows=windows,
         counts=counts,
         gaps=gaps,
-        limits=list(_limits(blueprint, windows)),
+        limits=list(_limits(blueprint, unpivoted.source_rows if unpivoted else sum(one.source for one in windows))),
         upload_rows=blueprint.outcome.source_rows if loaded else None,
+        unpivot=unpivoted,
     )
+
+
+def _unpivot_effect(session: Session, blueprint: Blueprint, made: int) -> UnpivotEffect | None:
+    if (unpivot := blueprint.source_map.unpivot) is None:
+        return None
+    [(rows,)] = session.execute(f"SELECT count(*) FROM {ReadOnlyDialect().table(blueprint.bronze)}")
+    return UnpivotEffect.of(source_rows=rows, columns=len(unpivot.columns), rows=made)
 
 
 def _compare(session: Session, blueprint: Blueprint, query: str) -> dict[str, _Comparison]:
@@ -146,10 +157,10 @@ def _digest_gaps(blueprint: Blueprint, built: list[ExistingTable]) -> Iterator[W
             yield WarehouseGap(check="tables", message=f"{table.label} was built from another digest, {table.digest}.")
 
 
-def _limits(blueprint: Blueprint, windows: list[Window]) -> Iterator[str]:
+def _limits(blueprint: Blueprint, rows: int) -> Iterator[str]:
     for name in blueprint.hashed:
         yield f"Seshat Web has no hashing key, so {name} is compared with the source only for blanks."
-    rows, approved = sum(window.source for window in windows), blueprint.outcome.source_rows
+    approved = blueprint.outcome.source_rows
     if not blueprint.is_upload and rows != approved:
         yield (
             f"The source has {counted(rows)}, and had {approved:,} when the map was approved. "

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps.outcome import UnpivotEffect
 from seshat_engine.profile.model import Amount
 from seshat_engine.record import Record
 
@@ -84,6 +85,7 @@ class ReconciliationResult(Record):
     gaps: list[WarehouseGap]
     limits: list[str] = []  # what it could not look at
     upload_rows: int | None = None  # of the approved upload, if bronze was compared with one
+    unpivot: UnpivotEffect | None = None  # on bronze as it was read. The windows count the rows that it makes
 
     @property
     def evidence_hash(self) -> str:

@@ -50,7 +50,7 @@ def render_report(
         "Reconciliation report",
         found.table_id,
         md.bullets(facts),
-        md.section("1. Rows", _upload(found), _BALANCE, _rows(found) or _NO_ROWS),
+        md.section("1. Rows", _upload(found), _unpivot(found), _BALANCE, _rows(found) or _NO_ROWS),
         md.section("2. Keys and checksums", _differences(found), _counts(found, "keys", "checksums")),
         md.section("3. Date coverage", _counts(found, "calendar") or "Does not apply: the map has no calendar."),
         md.section("4. Orphan foreign keys", _counts(found, "orphans") or "Does not apply: the map has no dimension."),
@@ -65,6 +65,10 @@ def _upload(found: ReconciliationResult) -> str:
         return ""
     holds = "was not shown to hold" if found.has_gap_in("upload") else "holds"
     return f"Bronze {holds} the approved upload: {counted(found.upload_rows)}, compared by count and checksum."
+
+
+def _unpivot(found: ReconciliationResult) -> str:
+    return f"{found.unpivot.arithmetic}. Source counts those rows." if found.unpivot else ""
 
 
 def _rows(found: ReconciliationResult) -> str:

@@ -34,6 +34,7 @@ def uncompared_columns(blueprint: Blueprint) -> list[str]:
     if any(one.compares_rows for one in filters):
         return []
     read = {part.source for part in plan.walk() if isinstance(part, rules.Text)}
+    read.update(blueprint.source_map.unpivot.columns if blueprint.source_map.unpivot else ())
     return [name for name in blueprint.stand_in_names if name not in read]
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from seshat_engine.dryrun.counts import filters_of
 from seshat_engine.dryrun.typed_rows import evaluating_rows
+from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import TEXTS, Mark
 from seshat_engine.errors import InputError
 from seshat_engine.maps import rules
@@ -22,10 +23,12 @@ from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.landing import stand_ins_for
 from seshat_engine.sql.rehearsal import made_up
 from seshat_engine.sql.rehearsal.made_up_rows import Target, changed, is_extracted, read_values
+from seshat_engine.sql.rehearsal.unpivoted import as_landed, can_be_made, wide_row
 from seshat_engine.sql.transform_tests import Cells, TransformTest, cell_text
 
 _TRIES, _PAIRS = 60, 7
 _MOST_COLUMNS = 100  # in a test that is about one rule
+_MOST_CELLS = 36  # cells in the test of the unpivot, whose form holds a limited number of rows
 _Pools = dict[Target, list[str | None]]
 
 
@@ -81,24 +84,28 @@ def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
         ):
             tests.append(_make_test(f"{scenario.name}, unless filter {found.dropped_by[0]} drops the row", found))
     tests += _tests_across_rows(blueprint, pools, usual)
-    return tests + list(_duplicate_tests(blueprint, pools, usual))
+    tests += _duplicate_tests(blueprint, pools, usual)
+    unpivot = blueprint.source_map.unpivot
+    return [*(as_landed(test, unpivot) for test in tests), *_unpivot_tests(blueprint, usual)]
 
 
 def make_test_from_row(
     blueprint: Blueprint, snapshot: SnapshotFile, row_number: int, *, masked: Collection[str]
 ) -> TransformTest:
     """Makes a test of a real row and its current result. Personal values are replaced; the others are real."""
-    if not 0 <= row_number < snapshot.row_count or list(snapshot.positions) != blueprint.source_names:
+    snapshot = mapped_rows(snapshot, blueprint.source_map.unpivot)
+    if not 0 <= row_number < snapshot.row_count or list(snapshot.positions) != list(blueprint.mapped):
         raise InputError("The approved snapshot has no such row. Choose one from the table's rows.")
     [cells] = snapshot.rows([row_number], list(snapshot.positions.values()))
-    given, pools = dict(zip(blueprint.source_names, cells, strict=True)), _pools(blueprint)
+    given, pools = dict(zip(blueprint.mapped, cells, strict=True)), _pools(blueprint)
     typed = {
         column.source for column in blueprint.plan.columns if not column.is_derived and column.rule.type.kind != "text"
     }
     for name in given.keys() & {*masked, *blueprint.personal_names}:
         [stand_in] = stand_ins_for(blueprint, name, pa.array([given[name]], TEXTS)).to_pylist()
         given[name] = pools[name][0] if name in typed and stand_in != given[name] else stand_in
-    return _make_test(f"Row {row_number + 1:,}", _try_rows(blueprint, [given])[0])
+    test = _make_test(f"Row {row_number + 1:,}", _try_rows(blueprint, [given])[0])
+    return as_landed(test, blueprint.source_map.unpivot)
 
 
 def _cells_that_matter(blueprint: Blueprint, row: Cells) -> Cells:
@@ -109,7 +116,7 @@ def _cells_that_matter(blueprint: Blueprint, row: Cells) -> Cells:
     deciding = [column.rule for column in (*(plan.key or ()), plan.fact_date) if column]
     parts = (part for rule in (*deciding, *plan.conditions, *filters_of(plan)) for part in rule.walk())
     needed = {part.source for part in parts if isinstance(part, rules.Text)}
-    return {name: text for name, text in row.items() if name in needed}
+    return {name: text for name, text in row.items() if name in needed or name not in blueprint.landed}
 
 
 def _make_test(name: str, row: _TriedRow, copies: int = 1) -> TransformTest:
@@ -123,8 +130,10 @@ def _pools(blueprint: Blueprint) -> _Pools:
     typical = cache(made_up.typical)
     pools: _Pools = {
         name: [*typical(casts.get(name, rules.Cast())), *(one.table[0][0] for one in plan.lookups_on(name))]
-        for name in blueprint.source_names
+        for name in blueprint.mapped
     }
+    if unpivot := blueprint.source_map.unpivot:
+        pools[unpivot.name_to] = [*unpivot.columns]
     for rule in (column.rule for column in plan.columns):
         if isinstance(rule, rules.Converted) and is_extracted(rule.of) and not _is_any_text(rule):
             pools[rule.of] = [*typical(rule.cast)]
@@ -244,6 +253,21 @@ def _duplicate_tests(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) -> I
                     break
 
 
+def _unpivot_tests(blueprint: Blueprint, usual: _TriedRow) -> Iterator[TransformTest]:
+    if (unpivot := blueprint.source_map.unpivot) is None:
+        return
+    cells = [usual.given | {unpivot.name_to: name} for name in unpivot.columns[:_MOST_CELLS]]
+    rows = [row for row in _try_rows(blueprint, cells) if row.is_valid or row.dropped_by] or [usual]
+    # Where the name is no part of the key, the rows would repeat it.
+    rows = list({tuple(row.silver.get(name) for name in blueprint.silver.key): row for row in rows}.values())
+    rows = _try_rows(blueprint, [row.given for row in rows], together=True)
+    if all(row.is_valid or row.dropped_by for row in rows):
+        test = _test_of_rows("Each unpivoted cell becomes a row", rows)
+        yield test.model_copy(update={"given": [wide_row(test.given, unpivot)]})
+    blanks = dict(zip(unpivot.columns, itertools.cycle([" ", ""]))) | wide_row([usual.given], unpivot)
+    yield TransformTest(name="A blank cell gives no row", given=[blanks], expected=[usual.silver])
+
+
 def _tests_across_rows(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) -> Iterator[TransformTest]:
     """Each has the usual row, and a second that shares its `per`."""
     plan = blueprint.plan
@@ -268,6 +292,8 @@ def _tests_across_rows(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) ->
 
 def _pairs(blueprint: Blueprint, usual: _TriedRow, pools: _Pools) -> Iterator[list[_TriedRow]]:
     """Pairs that the drafts would accept. In the second row, each of `pools` has another of its values."""
+    if (unpivot := blueprint.source_map.unpivot) and unpivot.name_to in pools:
+        pools = pools | {unpivot.name_to: [*unpivot.columns]}
     for place in range(1, _PAIRS):
         second = changed(usual.given, {target: pool[place % len(pool)] for target, pool in pools.items()})
         rows = _try_rows(blueprint, [usual.given, second], together=True)
@@ -307,8 +333,9 @@ def _try_rows(
         _TriedRow(
             given=row,
             silver={name: cell_text(cells[at]) for name, cells in values.items() if sources[name] <= row.keys()},
-            dropped_by=[rule_id for rule_id, matched in matches.items() if matched[at]],
-            is_valid=not is_faulty[at],
+            dropped_by=[rule_id for rule_id, matched in matches.items() if matched[at] and is_possible],
+            is_valid=is_possible and not is_faulty[at],
         )
         for at, row in enumerate(rows)
+        for is_possible in [can_be_made(row, blueprint.source_map.unpivot)]
     ]

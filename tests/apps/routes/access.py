@@ -212,6 +212,7 @@ PAGES = {
     "steps:sidebar": READ,
     "steps:step": page_with_button(ANALYST),
     "steps:try_again": button(TEAM),
+    "steps:unpivot_preview": button(ANALYST),
     "steps:value_table": READ,
 }
 

@@ -10,8 +10,12 @@ from apps.chain.pages.profile.views import page_context, require_may_reveal, req
 from apps.core.column_window import ColumnWindow
 from apps.core.errors import Conflict, Invalid
 from apps.profiling.services import reveal
+from apps.profiling.unpivoted import profile_under
 from apps.workflow.state import TableState, state_of
+from seshat_engine.dryrun.cache import temporary_cache
+from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.errors import InputError
+from seshat_engine.maps.document import Unpivot
 from seshat_engine.profile.query import RowsKind, RowsQuery
 from seshat_engine.profile.rows import SourceRows, rows_behind
 
@@ -50,17 +54,25 @@ def rows(request: Request, table_id: str) -> HttpResponse:
     require_may_reveal(request)
     state = state_of(table_id)
     query = RowsQuery.from_parameters({"kind": "all"} | request.GET.dict())
-    names = list(state.profile.by_name)
+    unpivot, counts = state.draft.source_map.unpivot, state.draft.counts
+    names, title = list(counts.by_name), ""
     involved = [names[position] for position in query.columns if 0 <= position < len(names)]
+    if is_landed := "landed" in request.GET:  # the rows before the unpivot
+        counts, involved = state.draft.run.counts, []
+        names, query, title = list(counts.by_name), RowsQuery(kind="all"), "The source's rows"
+        listed = [counts.positions[name] for name in (unpivot.columns if unpivot else ()) if name in counts.by_name]
+        if listed and request.GET["landed"] == "blank":
+            query, title = RowsQuery(kind="key_missing", columns=listed), "Source rows with a blank unpivoted cell"
     window = ColumnWindow(names, request.GET)
     shown = [*dict.fromkeys([*involved, *window.columns])]
-    maskable = {str(state.profile.positions[name]): name for name in shown if name in state.masked}
+    maskable = {str(counts.positions[name]): name for name in shown if name in state.masked}
     revealed = {maskable[one] for one in request.POST.getlist("reveal") if one in maskable}
     number = _page_number(request)
     if request.method == "POST":
         _reveal(request, state, revealed, f"rows: {query.to_query_string()}&page={number}")
     context: dict[str, object] = {
-        "title": _title(query, involved),
+        "title": title or _title(query, involved),
+        "is_landed": is_landed,
         "kind": query.kind,
         "window": window,
         "maskable": maskable,
@@ -70,7 +82,7 @@ def rows(request: Request, table_id: str) -> HttpResponse:
     # Columns outside the window count as masked, so that they are not read.
     hidden = (state.masked - revealed) | set(names).difference(shown)
     try:
-        found = _read(state, query, hidden, number)
+        found = _read(state, None if is_landed else unpivot, query, hidden, number)
     except InputError as error:
         context["problem"] = str(error)
     else:
@@ -92,12 +104,16 @@ def _page_number(request: Request) -> int:
         return 1
 
 
-def _read(state: TableState, query: RowsQuery, hidden: frozenset[str], number: int) -> SourceRows:
+def _read(
+    state: TableState, unpivot: Unpivot | None, query: RowsQuery, hidden: frozenset[str], number: int
+) -> SourceRows:
     run = state.draft.run
     if run.snapshot is None:
         raise Conflict("This table has no rows yet. Connect its data on its source page.")
     offset = (number - 1) * _PER_PAGE
-    found = rows_behind(run.snapshot.open(), run.counts, query, masked=hidden, limit=_PER_PAGE, offset=offset)
+    with temporary_cache():
+        snapshot, counts = mapped_rows(run.snapshot.open(), unpivot), profile_under(run, unpivot).counts
+    found = rows_behind(snapshot, counts, query, masked=hidden, limit=_PER_PAGE, offset=offset)
     if found.total and not found.rows:
         raise InputError(f"There are only {found.total:,} such rows. Open the count again from the profile.")
     return found

@@ -55,7 +55,7 @@ def column(request: Request, table_id: str, position: int) -> HttpResponse:
     if is_revealed:
         require_same_profile(request, state)
         reveal(state.draft.run, [name], shown="its profile", actor=request.user)
-        profile = state.draft.run.profile(masked=state.masked - {name})
+        profile = state.draft.mapped.profile(masked=state.masked - {name})
     shown = profile.columns[position]
     context = {
         "column": shown,

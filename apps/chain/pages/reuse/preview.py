@@ -14,18 +14,18 @@ from apps.chain.services.reuse import MapProposal
 from apps.core.errors import Conflict
 from apps.workflow.state import TableState
 from seshat_engine.maps import chain
-from seshat_engine.maps.checks import static_blockers
 from seshat_engine.maps.differences import describe_changes
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.masking import concealed
 from seshat_engine.maps.questions import raise_questions
+from seshat_engine.maps.unpivot.checks import checked_source
 
 _PREVIEW_LIFETIME = timedelta(hours=1)
 
 
 def show(request: Request, state: TableState, proposal: MapProposal, *, title: str, back: str) -> HttpResponse:
     """Renders the preview. Cancel and Apply both lead to `back`."""
-    profile, proposed = state.draft.run.counts, proposal.source_map
+    profile, proposed = state.draft.counts_under(proposal.source_map), proposal.source_map
     masked = state.masked | {column.source_name for column in proposed.columns if column.is_flagged}
     asked = {key: one.subject_in(state.draft.source_map) for key, one in state.questions.raised.items()}
     raised = raise_questions(profile, proposed, sensitive=state.questions.sensitive)
@@ -36,7 +36,7 @@ def show(request: Request, state: TableState, proposal: MapProposal, *, title: s
         "back": back,
         "proposal": proposal,
         "changes": describe_changes(*concealed([state.draft.source_map, proposed], masked)),
-        "blockers": static_blockers(proposed, list(profile.by_name), masked=state.masked),
+        "blockers": checked_source(proposed, state.draft.run.counts.by_name, masked=state.masked)[1],
         "new_questions": [
             one for one in raised if one.settled_by is None and asked.get(one.key) != one.subject_in(proposed)
         ],

@@ -53,7 +53,7 @@ class BundleView:
 
     @cached_property
     def profile(self) -> Profile:
-        return Profile.model_validate(self.bundle.profile)
+        return Profile.model_validate(self.bundle.unpivoted or self.bundle.profile)
 
     @cached_property
     def outcome(self) -> Outcome | None:
@@ -140,6 +140,7 @@ class BundleView:
             return {}
         return {
             "Source rows": outcome.source_rows,
+            **({"Unpivoted rows": outcome.unpivot.rows} if outcome.unpivot else {}),
             "Rows dropped": outcome.dropped_rows,
             "Silver rows": outcome.silver_rows,
             **{f"Sum of {name}": total for name, total in outcome.sums.items()},

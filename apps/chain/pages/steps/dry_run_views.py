@@ -90,7 +90,7 @@ def rows(request: Request, table_id: str, token: str) -> HttpResponse:
         offset = (number - 1) * limit
         return rows_behind(snapshot, source_map, query, masked=state.masked, limit=limit, offset=offset, only=shown)
 
-    asked = Paginator(range(state.draft.run.counts.row_count or 0), limit).get_page(request.GET.get("page")).number
+    asked = Paginator(range(state.draft.counts.row_count or 0), limit).get_page(request.GET.get("page")).number
     result = fetch(asked)
     page = Paginator(range(result.total), limit).get_page(asked)
     result = result if page.number == asked else fetch(page.number)
@@ -110,7 +110,7 @@ def value_table(request: Request, table_id: str, token: str) -> HttpResponse:
 
 
 def _column_pairs(state: TableState) -> list[ColumnPair]:
-    sources = state.draft.run.counts.positions
+    sources = state.draft.counts.positions
     return column_pairs(resolve(state.draft.source_map, sources, masked=state.masked)[0], sources)
 
 

@@ -9,6 +9,7 @@ from django import forms
 from apps.chain.pages.steps.base_forms import AcceptColumns, StepForm, summary_line
 from apps.chain.pages.steps.column_list import ColumnListPage
 from apps.chain.pages.steps.fields import NamesField
+from apps.chain.pages.steps.unpivot import LeaveAsColumns, RemoveUnpivot, UnpivotCard, UnpivotForm
 from seshat_engine.maps.document import Column, SourceMap
 from seshat_engine.maps.steps import keep
 from seshat_engine.profile.model import Profile
@@ -39,9 +40,18 @@ class KeepOrDrop(StepForm):
 
 class KeepPage(ColumnListPage):
     step = keep.STEP
-    form_classes = (KeepOrDrop, AcceptColumns)
+    form_classes = (KeepOrDrop, AcceptColumns, UnpivotForm, RemoveUnpivot, LeaveAsColumns)
     detail_class = KeepOrDrop
     sorts_by = ("name", "missing", "distinct", "why", "kept")
+
+    @cached_property
+    def unpivot_card(self) -> UnpivotCard:
+        return UnpivotCard(self.state)
+
+    @cached_property
+    def unpivot_form(self) -> UnpivotForm | None:
+        is_open = self.query.get("add") == UnpivotForm.action or isinstance(self.refused, UnpivotForm)
+        return self.form(UnpivotForm) if is_open else None
 
     @cached_property
     def _advice(self) -> dict[str, keep.KeepAdvice]:

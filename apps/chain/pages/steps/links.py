@@ -29,5 +29,5 @@ def value_table_url(table_id: str, silver_name: str) -> str:
 
 def source_rows_url(state: TableState, kind: RowsKind, *columns: str, rank: int | None = None) -> str:
     """The rows behind a count of the profile."""
-    query = query_for(state.draft.run.counts, kind, *columns, rank=rank)
+    query = query_for(state.draft.counts, kind, *columns, rank=rank)
     return f"{reverse('profile:rows', args=[state.table.pk])}?{query.to_query_string()}"

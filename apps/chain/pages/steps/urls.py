@@ -1,10 +1,11 @@
 from django.urls import path
 
-from apps.chain.pages.steps import dry_run_views, views
+from apps.chain.pages.steps import dry_run_views, unpivot, views
 
 app_name = "steps"
 urlpatterns = [
     path("tables/<slug:table_id>/steps/<slug:slug>/", views.step, name="step"),
+    path("tables/<slug:table_id>/unpivot-preview/", unpivot.preview, name="unpivot_preview"),
     path("tables/<slug:table_id>/sidebar/", views.sidebar, name="sidebar"),
     path("tables/<slug:table_id>/dry-run/", dry_run_views.sample, name="sample"),
     path("tables/<slug:table_id>/dry-run/ledger/", dry_run_views.ledger, name="ledger"),
