@@ -39,8 +39,10 @@ def test_an_unpivot_is_removed_previewed_and_made_again(sign_in, tmp_path):
     ana.locator("#unpivot").get_by_role("link", name="1 blank cell").click()
     expect(ana.get_by_role("region", name="Rows")).to_contain_text("North")
     ana.screenshot(path="/tmp/unp/5.png")  # SHOT
-    (tmp_path / "later.csv").write_text("Store,Feb 2024,Mar 2024,Apr 2024,Total,Region\nNorth,,4,1.25,5.25,N\nSouth,2,3,5,10,S\n")  # SHOT
-    ana.goto("/tables/wide/source/")  # SHOT
+    (tmp_path / "later.csv").write_text(
+        "Store,Feb 2024,Mar 2024,Apr 2024,Total,Region\nNorth,,4,1.25,5.25,N\nSouth,2,3,5,10,S\n"
+    )  # SHOT
+    ana.goto("/tables/wide/source/new/")  # SHOT
     ana.screenshot(path="/tmp/unp/6.png")  # SHOT
     ana.locator("input[type=file]").set_input_files(tmp_path / "later.csv")  # SHOT
     ana.get_by_role("button", name="Upload and preview").click()  # SHOT

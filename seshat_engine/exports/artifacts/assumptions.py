@@ -13,6 +13,7 @@ from seshat_engine.maps.decision_methods import describe_method
 from seshat_engine.maps.defaults import DEFAULTS
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DerivedColumn, RowFilter, SourceMap
 from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.unpivot.offers import doubled_totals
 from seshat_engine.markup import markdown as md
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import PENDING
@@ -33,7 +34,7 @@ def render(facts: ArtifactFacts) -> str:
         md.section("What stops this map from running", md.bullets(md.text(found.message) for found in blockers)),
         md.section("Defaults adopted as-is", _defaults(source_map)),
         md.section("Deviations", _deviations(source_map) or "None."),
-        md.section("Unpivot", _unpivot(source_map)),
+        md.section("Unpivot", *_unpivot(facts)),
         md.section("Row arithmetic", *_rows(source_map, outcome)),
         md.section(
             "Kept columns",
@@ -104,11 +105,12 @@ def _deviations(source_map: SourceMap) -> str:
     )
 
 
-def _unpivot(source_map: SourceMap) -> str:
-    if (unpivot := source_map.unpivot) is None:
-        return ""
+def _unpivot(facts: ArtifactFacts) -> list[str]:
+    if (unpivot := facts.map.unpivot) is None:
+        return []
     words = unpivot.describe(md.code, limit=len(unpivot.columns))
-    return f"{words} The other columns are repeated on each of those rows, and every other rule runs on them."
+    repeats = "The other columns are repeated on each of those rows, and every other rule runs on them."
+    return [f"{words} {repeats}", *map(md.text, doubled_totals(facts.profile, unpivot))]
 
 
 def _rows(source_map: SourceMap, outcome: Outcome | None) -> list[str]:

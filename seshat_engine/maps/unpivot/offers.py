@@ -103,16 +103,13 @@ def cautions(landed: Profile, unpivot: Unpivot, masked: Collection[str], settled
         return join_names(name for name in names if name not in settled)
 
     findings = {
-        "{} adds up the other unpivoted columns, so every amount would count twice. Leave it out.": join_names(
-            totals_among(landed, listed)
-        ),
         "{} adds up these columns. It would be repeated on each new row, so it is best dropped.": (
             beside(totals_beside(landed, listed))
         ),
         "{} is repeated on each new row, so its sum would be too large.": beside(amounts_beside(landed, listed)),
         "The cells are masked, since {} may identify people.": join_names(name for name in listed if name in masked),
     }
-    return [sentence.format(names) for sentence, names in findings.items() if names]
+    return [*doubled_totals(landed, unpivot), *(one.format(names) for one, names in findings.items() if names)]
 
 
 def totals_beside(landed: Profile, listed: Collection[str]) -> list[str]:
@@ -130,12 +127,17 @@ def totals_beside(landed: Profile, listed: Collection[str]) -> list[str]:
     return totals + [name for kind, names in parts.items() if kind and _sum(landed, names) == whole for name in names]
 
 
-def totals_among(landed: Profile, listed: Collection[str]) -> list[str]:
-    """The listed columns that add up to what the other listed ones do, and that are not headed like them."""
-    whole, present = _sum(landed, listed), [name for name in listed if name in landed.by_name]
+def doubled_totals(landed: Profile, unpivot: Unpivot) -> list[str]:
+    """A warning for each listed column that adds up to what the others do, and that is not headed like them."""
+    present = [name for name in unpivot.columns if name in landed.by_name]
+    whole = _sum(landed, present)
     halves = [name for name in present if whole and len(present) > 2 and landed.by_name[name].sum == whole / 2]
     kinds = [series_of(name) for name in present] if halves else []
-    return [name for name in halves if not any(kinds) or kinds.count(series_of(name)) == 1]
+    return [
+        f"{name} adds up the other unpivoted columns, so every amount would count twice. Take it out of the unpivot."
+        for name in halves
+        if not any(kinds) or kinds.count(series_of(name)) == 1
+    ]
 
 
 def amounts_beside(landed: Profile, listed: Collection[str]) -> list[str]:

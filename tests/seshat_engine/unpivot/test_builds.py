@@ -60,6 +60,31 @@ def test_the_rehearsal_and_the_proposed_tests_pass(wide, warehouse):
     ]
 
 
+def test_rules_across_rows_and_on_the_header_run_on_the_unpivoted_rows(tmp_path, warehouse, database):
+    spread = {"amount": "Rent", "per": ["Store"], "by": "Sales"}
+    derived = [
+        {"name": "rent_share", "type": "numeric(12,2)", "derived_from": "Rent", "allocate": spread},
+        {"name": "month_name", "type": "text", "derived_from": "Month", "split": {"separator": "-", "part": 1}},
+    ]
+    latest = {"keep_latest": {"per": ["Store", "Month"], "by": ["Version"]}}
+    plain = wide_map(filters=[latest], derived=derived, derived_measures=["rent_share"])
+    plain["columns"] += [named(keep(name, "integer"), name.lower()) for name in ("Rent", "Version")]
+    plain["gold_star"]["degenerate_dimensions"] += ["rent", "version", "month_name"]
+    rows = [("North", "1", "1", "9", "10", "1"), ("North", "", "", "1", "10", "2")]
+    case = approved(tmp_path, plain, [*HEADER, "Rent", "Version"], rows)
+    drafts = database.deploy(case)
+    assert database.sql("SELECT month_name, version, sum(rent_share) OVER () FROM silver.sales ORDER BY month") == [
+        ("Jan", 1, 10),
+        ("Feb", 1, 10),
+        ("Mar", 2, 10),
+    ]
+    assert reconcile(database.url, drafts.blueprint, AmountTolerance(), snapshot=case.snapshot).gaps == []
+    assert rehearse(warehouse.owner, drafts, case.snapshot).passed
+    passed = {one.name: one.passed for one in run_tests(warehouse.owner, drafts, propose_tests(drafts.blueprint))}
+    assert passed.keys() > {"rent_share is spread over two rows", "Filter F1 keeps the later of two rows"}
+    assert all(passed.values()), passed
+
+
 def test_a_new_or_a_lost_column_stops_the_deployed_sql(database, tmp_path):
     database.sql("""
         CREATE SCHEMA bronze;

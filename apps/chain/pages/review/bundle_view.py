@@ -14,6 +14,7 @@ from seshat_engine.maps.document import Column, DerivedColumn, Deviation, RowFil
 from seshat_engine.maps.masking import concealed
 from seshat_engine.maps.outcome import ColumnEffect, FilterEffect, MeasureTotal, Outcome
 from seshat_engine.maps.star import layout
+from seshat_engine.maps.unpivot.offers import doubled_totals
 from seshat_engine.profile.model import SENSITIVE, Profile
 
 
@@ -132,6 +133,11 @@ class BundleView:
             (one, rules.derived_rule(one, self.source_map).describe(), flags.get(one.name))
             for one in self.source_map.derived_columns
         ]
+
+    @property
+    def doubled_totals(self) -> list[str]:
+        unpivot = self.source_map.unpivot
+        return doubled_totals(Profile.model_validate(self.bundle.profile), unpivot) if unpivot else []
 
     @property
     def figures(self) -> dict[str, int | Decimal]:

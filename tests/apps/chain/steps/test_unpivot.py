@@ -13,7 +13,7 @@ from apps.workflow.state import state_of
 from apps.workflow.table_warnings import approval_drift
 from tests.apps.builds.deploying import build_of
 from tests.apps.chain.steps.working import StepPages, text_of
-from tests.apps.team import run_jobs
+from tests.apps.team import client_of, run_jobs
 
 MONTHS = ["Jan 2024", "Feb 2024", "Mar 2024"]
 WIDE = "Store,Jan 2024,Feb 2024,Mar 2024,Total\nNorth,10.50,,4,14.50\nSouth,1,2,3,6\nEast,7,8.25,9,24.25\n"
@@ -101,6 +101,15 @@ def test_a_wrong_form_is_shown_again_with_the_cause(wide, form, words):
     reply = wide.post("keep", "unpivot", **{"columns": MONTHS, "name_to": "Month", "value_to": "Amount"} | form)
     assert words in text_of(reply).partition("Not saved.")[2]
     assert "Save the unpivot" in reply.text
+
+
+def test_a_total_that_is_unpivoted_too_is_pointed_out_to_the_reviewer(wide, team):
+    unpivot(wide, [*MONTHS, "Total"])
+    team.prepare(wide.table_id)
+    team.submit(wide.table_id)
+    review = text_of(client_of(team.gil).get(reverse("review:page", args=[wide.table_id]), follow=True))
+    for shown in wide.read("keep"), review, wide.state.bundle.open().files["assumptions.md"]:
+        assert "Total adds up the other unpivoted columns" in shown
 
 
 def test_a_new_month_blocks_the_map_until_it_is_unpivoted_too(wide, team):
