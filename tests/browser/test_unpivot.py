@@ -17,17 +17,14 @@ def test_an_unpivot_is_removed_previewed_and_made_again(sign_in, tmp_path):
     open_step(ana, "wide", "keep")
     expect(tried(ana)).to_contain_text("Blank cells")
     assert_accessible(ana)
-    ana.screenshot(path="/tmp/unp/1.png")  # SHOT
     press(ana, "Remove the unpivot")
     expect(tried(ana)).not_to_contain_text("Blank cells")
-    ana.screenshot(path="/tmp/unp/2.png")  # SHOT
 
     ana.locator("#add-unpivot").click()
     preview = ana.locator("#unpivot-preview")
     expect(preview).to_contain_text("= 8 unpivoted rows")
     ana.locator("#unpivot").get_by_label("Total").check()
     expect(preview).to_contain_text("every amount would count twice")
-    ana.screenshot(path="/tmp/unp/3.png")  # SHOT
     ana.locator("#unpivot").get_by_label("Total").uncheck()
     ana.get_by_label("Column for the cells").fill("Sales")
     expect(preview.get_by_role("columnheader", name="Sales")).to_be_visible()
@@ -35,23 +32,5 @@ def test_an_unpivot_is_removed_previewed_and_made_again(sign_in, tmp_path):
     press(ana, "Save the unpivot")
     expect(tried(ana)).to_contain_text("44.75")
     expect(ana.locator("#unpivot")).to_contain_text("1 blank cell = 8 rows")
-    ana.screenshot(path="/tmp/unp/4.png")  # SHOT
     ana.locator("#unpivot").get_by_role("link", name="1 blank cell").click()
     expect(ana.get_by_role("region", name="Rows")).to_contain_text("North")
-    ana.screenshot(path="/tmp/unp/5.png")  # SHOT
-    (tmp_path / "later.csv").write_text(
-        "Store,Feb 2024,Mar 2024,Apr 2024,Total,Region\nNorth,,4,1.25,5.25,N\nSouth,2,3,5,10,S\n"
-    )  # SHOT
-    ana.goto("/tables/wide/source/new/")  # SHOT
-    ana.screenshot(path="/tmp/unp/6.png")  # SHOT
-    ana.locator("input[type=file]").set_input_files(tmp_path / "later.csv")  # SHOT
-    ana.get_by_role("button", name="Upload and preview").click()  # SHOT
-    ana.get_by_role("button", name="Confirm").click()  # SHOT
-    ana.wait_for_timeout(12000)  # SHOT
-    open_step(ana, "wide", "keep")  # SHOT
-    tried(ana)  # SHOT
-    ana.screenshot(path="/tmp/unp/7.png")  # SHOT
-    press(ana, "Follow the source")  # SHOT
-    press(ana, "Do not unpivot")  # SHOT
-    expect(tried(ana)).to_contain_text("15.25")  # SHOT
-    ana.screenshot(path="/tmp/unp/8.png")  # SHOT

@@ -38,8 +38,8 @@ def set_unpivot(
     advice = {name: advised for name, advised in keep.recommendations(profile, key).items() if name in arriving}
     unplaced = keep.add_entries(profile, draft, advice)
     heirs = [unpivot.value_to] if unpivot else before.columns if before else []
-    # Where the profile knows which of them is personal, it has its entry already.
-    if any(column.is_flagged for column in leaving) and profile.sensitive_columns.isdisjoint(heirs):
+    flagged = {column.source_name for column in draft.columns if column.is_flagged}
+    if any(column.is_flagged for column in leaving) and flagged.isdisjoint(heirs):
         personal.hold.on_draft(profile, draft, dict.fromkeys(heirs, "It holds values that were marked as personal."))
     key = key if all((column := draft.column(name)) and column.is_kept for name in key) else []
     if is_new_grain:

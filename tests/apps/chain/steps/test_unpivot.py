@@ -124,6 +124,23 @@ def test_a_new_month_blocks_the_map_until_it_is_unpivoted_too(wide, team):
     assert (wide.state.outcome.blockers, wide.state.outcome.sums) == ([], {"amount": Decimal("15.25")})
 
 
+def test_next_years_file_shares_no_month_with_the_map(wide, team):
+    team.edit(wide.table_id)
+    deliver(team, wide, WIDE.replace("2024", "2025"))
+    assert "Follow the source" in wide.read("keep")
+    unpivot(wide, [name.replace("2024", "2025") for name in MONTHS])
+    assert (wide.state.outcome.blockers, wide.state.outcome.sums) == ([], {"amount": Decimal("44.75")})
+    assert wide.state.draft.undecided == []
+
+
+def test_a_personal_column_that_joins_the_unpivot_has_its_values_dropped(pages_at):
+    pages = pages_at(CONTACTS)
+    unpivot(pages, ["Note"], "Field", "Text")
+    assert "Text" not in pages.state.masked
+    unpivot(pages, ["Note", "Email"], "Field", "Text")
+    assert ("Text" in pages.state.masked, pages.map.column("Text").is_kept) == (True, False)
+
+
 def test_another_new_column_can_stay_a_column(wide, team):
     team.edit(wide.table_id)
     deliver(team, wide, "Store,Jan 2024,Feb 2024,Mar 2024,Total,Region\nNorth,1.5,2,3,6.5,N\nSouth,1,2,3,6,S\n")
