@@ -84,8 +84,8 @@ class BronzeReader:
         relation = ".".join('"{}"'.format(name.replace('"', '""')) for name in (bronze.schema, bronze.name))
         return (
             f"EXISTS (\n    SELECT FROM pg_attribute\n    WHERE attrelid = to_regclass({literal(relation)})"
-            f" AND attnum > 0 AND NOT attisdropped AND attname !~ {literal(LOADER_COLUMN)}\n"
-            f"        AND attname::text NOT IN ({literals(bronze.columns)})\n)"
+            f" AND attnum > 0 AND NOT attisdropped\n        AND attname !~ {literal(LOADER_COLUMN)}"
+            f" AND attname::text NOT IN ({literals(bronze.columns)})\n)"
         )
 
     def _rows(self) -> str:

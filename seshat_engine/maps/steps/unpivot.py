@@ -41,11 +41,14 @@ def set_unpivot(
     flagged = {column.source_name for column in draft.columns if column.is_flagged}
     if any(column.is_flagged for column in leaving) and flagged.isdisjoint(heirs):
         personal.hold.on_draft(profile, draft, dict.fromkeys(heirs, "It holds values that were marked as personal."))
-    key = key if all((column := draft.column(name)) and column.is_kept for name in key) else []
+    silver = {column.source_name: column.rename_to or "" for column in draft.kept}
+    key = key if silver.keys() >= set(key) else []
     if is_new_grain:
-        totals = [name for name in profile.unpivoted_totals if not keep.rules_that_need(draft, name)]
+        totals = [
+            name for name in profile.unpivoted_totals if name not in key and not keep.rules_that_need(draft, name)
+        ]
         keep.drop.on_draft(profile, draft, totals)
-        draft.meta.primary_key = [column.rename_to or "" for name in key if (column := draft.column(name))]
+        draft.meta.primary_key = [silver[name] for name in key]
         is_a_list = is_only_a_dimension(profile, key)
         propose_star.on_draft(profile, draft, only_a_dimension=is_a_list, taken_names=taken_names)
     else:

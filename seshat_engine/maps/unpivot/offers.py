@@ -30,6 +30,7 @@ _KINDS = {
     "Size": r"^(?:size[\s_]*)?(?:x{0,4}[sl]|m|[2-6]x[sl]|\d{1,3}(?:[.,]5)?)$",
 }
 _PATTERNS = {kind: re.compile(rf"(?<![^\W_])(?:{one})(?![^\W_])", re.IGNORECASE) for kind, one in _KINDS.items()}
+_NUMBERING = "Number"
 _LONGEST_HEADER = 80
 
 
@@ -72,6 +73,8 @@ def offer(landed: Profile) -> UnpivotOffer | None:
     if not ranked:
         return None
     series, names = ranked[0]
+    if _is_numbering(names, landed.by_name):
+        series = series._replace(kind=_NUMBERING)
     totals = totals_beside(landed, names)
     if any(other[0] not in totals for _, other in ranked[1:]):
         return None
@@ -159,11 +162,19 @@ def _caution(landed: Profile, series: Series, columns: list[ColumnProfile]) -> s
         return f"Not every value of {join_names(texts)} is a number."
     if len(names) < _FEWEST_RECOMMENDED:
         return "Two columns may be a comparison, and not a series."
+    if series.kind == _NUMBERING:
+        return "They may only number different things, such as the questions of a survey."
     if amounts := amounts_beside(landed, names):
         return f"{join_names(amounts)} would be repeated on each of the new rows."
     if series.label:
         return f"Each header also says {series.label}, so it would not be read as a {series.kind.lower()}."
     return ""
+
+
+def _is_numbering(names: list[str], headers: Collection[str]) -> bool:
+    """1, 2 and 3 are no sizes, and Q1 is no quarter beside Q5."""
+    folded = {name.strip().casefold() for name in names}
+    return "1" in folded or ("q1" in folded and any(name.strip().casefold() == "q5" for name in headers))
 
 
 def _has_values(landed: Profile, column: ColumnProfile) -> bool:

@@ -52,6 +52,8 @@ def test_ordinary_headers_are_not(header):
         (["Jan", "Feb"], [row[:2] for row in CELLS], {}, "Two columns"),
         (["Jan", "Feb", "Mar"], [("open", "shut", "open")] * 3, {}, "Not every value of Jan, Feb and Mar is a number"),
         (["Jan", "Feb", "Mar"], CELLS, {"Budget Amount": ["1.50", "2.50", "3.50"]}, "Budget Amount would be repeated"),
+        (["1", "2", "3"], CELLS, {}, "may only number different things"),
+        (["Q1", "Q2", "Q3"], CELLS, {"Q5": ["1", "5", "2"]}, "may only number different things"),
         (["Sales Jan", "Sales Feb", "Sales Mar"], CELLS, {}, "also says Sales"),
     ],
 )
