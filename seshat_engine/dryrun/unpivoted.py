@@ -102,7 +102,7 @@ class UnpivotedRows(SnapshotFile):
             absent = [name for name in part.absent_columns if name not in listed]
             parts.append(part.model_copy(update={"row_count": rows, "absent_columns": absent}))
             start += part.row_count
-        filled = {name for name, has_values in zip(self.listed, self._filled.any(axis=0), strict=True) if has_values}
+        filled = {name for place, name in enumerate(self.listed) if self._filled[:, place].any()}
         numbers = [name for name in info.number_columns if name not in listed]
         numbers += [value.name] if filled and filled.issubset(info.number_columns) else []
         return info.model_copy(update={"columns": columns, "parts": parts, "number_columns": numbers})
