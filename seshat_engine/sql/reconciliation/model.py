@@ -85,7 +85,8 @@ class ReconciliationResult(Record):
     gaps: list[WarehouseGap]
     limits: list[str] = []  # what it could not look at
     upload_rows: int | None = None  # of the approved upload, if bronze was compared with one
-    unpivot: UnpivotEffect | None = None  # on bronze as it was read. The windows count the rows that it makes
+    # On bronze as it was read. The windows count the rows that it makes.
+    unpivot: UnpivotEffect | None = Field(default=None, exclude_if=lambda effect: effect is None)
 
     @property
     def evidence_hash(self) -> str:
