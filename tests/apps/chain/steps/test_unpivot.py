@@ -49,6 +49,7 @@ def undo(team, pages):
 def test_months_are_unpivoted_in_the_first_map_which_a_person_must_confirm(wide):
     assert (wide.map.unpivot.columns, wide.map.meta.primary_key) == (MONTHS, ["store", "month"])
     assert (wide.state.outcome.blockers, wide.state.outcome.sums) == ([], {"amount": Decimal("44.75")})
+    assert [(one.source_name, one.date_format) for one in wide.map.date_columns] == [("Month", "%b %Y")]
     page = wide.read("keep")
     assert "3 headers are months" in page
     assert "3 source rows × 3 columns − 1 blank cell = 8 rows" in page
