@@ -104,8 +104,9 @@ def test_a_wrong_form_is_shown_again_with_the_cause(wide, form, words):
     assert "Save the unpivot" in reply.text
 
 
-def test_a_total_that_is_unpivoted_too_is_pointed_out_to_the_reviewer(wide, team):
-    unpivot(wide, [*MONTHS, "Total"])
+def test_a_total_that_is_unpivoted_too_is_pointed_out_to_the_reviewer(pages_at, team):
+    wide = pages_at(WIDE.replace(",".join(MONTHS), "Web,Shop,Market").encode())
+    unpivot(wide, ["Web", "Shop", "Market", "Total"], "Channel")
     team.prepare(wide.table_id)
     team.submit(wide.table_id)
     review = text_of(client_of(team.gil).get(reverse("review:page", args=[wide.table_id]), follow=True))
