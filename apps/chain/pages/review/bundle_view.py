@@ -14,6 +14,7 @@ from seshat_engine.maps.document import Column, DerivedColumn, Deviation, RowFil
 from seshat_engine.maps.masking import concealed
 from seshat_engine.maps.outcome import ColumnEffect, FilterEffect, MeasureTotal, Outcome
 from seshat_engine.maps.star import layout
+from seshat_engine.maps.unpivot.offers import doubled_totals
 from seshat_engine.profile.model import SENSITIVE, Profile
 
 
@@ -53,7 +54,7 @@ class BundleView:
 
     @cached_property
     def profile(self) -> Profile:
-        return Profile.model_validate(self.bundle.profile)
+        return Profile.model_validate(self.bundle.unpivoted or self.bundle.profile)
 
     @cached_property
     def outcome(self) -> Outcome | None:
@@ -134,12 +135,18 @@ class BundleView:
         ]
 
     @property
+    def doubled_totals(self) -> list[str]:
+        unpivot = self.source_map.unpivot
+        return doubled_totals(Profile.model_validate(self.bundle.profile), unpivot) if unpivot else []
+
+    @property
     def figures(self) -> dict[str, int | Decimal]:
         """The numbers that two revisions are compared by."""
         if (outcome := self.outcome) is None:
             return {}
         return {
             "Source rows": outcome.source_rows,
+            **({"Unpivoted rows": outcome.unpivot.rows} if outcome.unpivot else {}),
             "Rows dropped": outcome.dropped_rows,
             "Silver rows": outcome.silver_rows,
             **{f"Sum of {name}": total for name, total in outcome.sums.items()},
