@@ -13,6 +13,7 @@ from seshat_engine.bundle import DecisionRecord, Provenance, QuestionRecord
 from seshat_engine.changes.authority import NamedPeople
 from seshat_engine.changes.lineage import build_lineage
 from seshat_engine.dryrun.ledger import dry_run
+from seshat_engine.dryrun.unpivoted_profile import profile_unpivoted
 from seshat_engine.exports.export import export_files
 from seshat_engine.exports.metabase import metabase_files
 from seshat_engine.exports.metabase.dashboards import DashboardCard, MetabaseDashboard
@@ -31,7 +32,7 @@ from tests.seshat_engine.exports.parts import ANA, CLEARANCE, DAY, GIL, KEY, wri
 from tests.seshat_engine.sources import snapshot_of
 
 MAPS, EXPECTED = Path(__file__).with_name("maps"), Path(__file__).with_name("expected")
-TABLES = ("sales", "orders", "feed")
+TABLES = ("sales", "orders", "feed", "budget")
 
 # What decisions and answers are stored under. If one moves, people must decide or answer again after an upgrade.
 FINGERPRINTS = "fingerprints.json"
@@ -39,6 +40,7 @@ LINEAGE = "lineage-checksums.json"  # issued packets cite these
 
 _IN_A_WAREHOUSE = {"orders": {"table": "bronze.orders", "kind": "db-table"}}
 _SEGMENTS = {
+    "budget": [("store", "known", [])],
     "sales": [
         ("is_return", "is_not", ["true"]),
         ("item", "known", []),
@@ -55,6 +57,7 @@ _SEGMENTS = {
 }
 _REPORTED = {"sales": ("total", "sold_on", "department"), "orders": ("amount", "placed_at", "country")}
 _REPORTED["feed"] = ("freight_share", "sold_at", "colour")
+_REPORTED["budget"] = ("budget", "month", "store")
 
 
 def map_of(table):
@@ -70,7 +73,8 @@ def rows_of(table):
 def files_of(table, folder):
     header, rows = rows_of(table)
     snapshot, source_map = snapshot_of(folder, header, rows), map_of(table)
-    profile = profile_snapshot(snapshot).model_copy(update=_IN_A_WAREHOUSE.get(table, {}))
+    landed = profile_snapshot(snapshot).model_copy(update=_IN_A_WAREHOUSE.get(table, {}))
+    profile = profile_unpivoted(snapshot, landed, source_map.unpivot) if source_map.unpivot else landed
     record_deviations(profile, None, source_map)
     outcome = dry_run(snapshot, source_map)
     assert not outcome.blockers, outcome.blockers
@@ -89,7 +93,8 @@ def files_of(table, folder):
             profiled_by=ANA.name,
         ),
         source_map=source_map,
-        profile=profile,
+        profile=landed,
+        unpivoted=profile if source_map.unpivot else None,
         outcome=outcome,
         questions=[_answered(number, one) for number, one in enumerate(questions, 1)],
         decisions=[DecisionRecord(step=one.step, subject=one.name, by=ANA.name, on=DAY) for one in to_decide],

@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893
+-- Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
 -- Builds silver.feed from bronze.feed.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 
@@ -815,7 +815,7 @@ WHERE CASE
     ELSE true
 END;
 CALL pg_temp.refill('silver.feed',
-    'Built by Seshat Web from the map feed, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893',
+    'Built by Seshat Web from the map feed, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51',
     key => '{order_id,line}');
 
 CALL pg_temp.restore_forced_row_security();

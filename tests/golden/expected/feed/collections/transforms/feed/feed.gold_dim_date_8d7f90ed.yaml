@@ -1,4 +1,4 @@
-# Seshat Web draft of feed, revision 3, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893
+# Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
 name: "gold.dim_date"
 entity_id: "jX-Q7QgDO9MYbYPcjTjq2"
 description: "Grain: one row for each day"

@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893
+-- Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
 {# Deploys a table as the migrations do, in one transaction. dbt's own way drops the table, and every view on it. #}
 {% materialization in_place, adapter='postgres' %}
     {% call statement('procedures') %}{{ deploy_procedures() }}{% endcall %}

@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893
+-- Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
 -- gold.fct_feed
 -- Grain: one row = one order line as it last stood
 -- Key: order_id, line
@@ -12,7 +12,7 @@
     ],
     post_hook=[
         'CREATE TABLE IF NOT EXISTS {{ this }} (LIKE pg_temp.new_rows)',
-        "CALL pg_temp.refill('gold.fct_feed',\n    'Built by Seshat Web from the map feed, digest b218ef1389ba26bb9c575dd8cb89ee7d20179cf1c7e638db6fb2a84c12a4d893',\n    key => '{order_id,line}', required => '{date_sk}');",
+        "CALL pg_temp.refill('gold.fct_feed',\n    'Built by Seshat Web from the map feed, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51',\n    key => '{order_id,line}', required => '{date_sk}');",
         'CALL pg_temp.restore_forced_row_security();'
     ]
 ) }}
