@@ -12,6 +12,7 @@ from seshat_engine.progress import SILENT, Progress
 from seshat_engine.readers.batching import even_batches, text_batch
 from seshat_engine.readers.formats import FileTable, open_table
 from seshat_engine.readers.inputs import InputFile, ReadOptions
+from seshat_engine.readers.table import GridTable, Layout
 from seshat_engine.record import Record
 from seshat_engine.source import SourceColumn, SourceInfo, SourceKind, SourcePart
 
@@ -34,16 +35,21 @@ class FilePreview(Record):
     ragged_lines: list[int]  # the first thousand
     notices: list[str]
     warnings: list[str]
+    layout: Layout | None  # None for a format whose columns and rows are given
 
 
 def preview(file: InputFile, options: ReadOptions) -> FilePreview:
     """Ragged rows are reported here, not refused."""
     table = open_table(file, options, SILENT)
+    grid = table if isinstance(table, GridTable) else None
+    if grid:
+        grid.most_cells = _PREVIEW_CELLS
     rows: list[list[str | None]] = []
     checked, size, is_complete = 0, 0, True
     with closing(table.batches()) as batches:
         for batch in batches:
-            if (checked + table.ragged.count) * batch.num_columns > _PREVIEW_CELLS or size > _SMALL_BYTES:
+            seen = checked + table.ragged.count + (grid.rows_left_out if grid else 0)
+            if seen * batch.num_columns > _PREVIEW_CELLS or size > _SMALL_BYTES:
                 is_complete = False
                 break
             shown = batch.slice(0, _PREVIEW_ROWS - len(rows))
@@ -61,6 +67,7 @@ def preview(file: InputFile, options: ReadOptions) -> FilePreview:
         ragged_lines=table.ragged.first,
         notices=table.notices,
         warnings=table.warnings,
+        layout=grid.layout if grid else None,
     )
 
 

@@ -5,8 +5,10 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from seshat_engine import limits
 from seshat_engine.readers.inputs import ReadOptions
@@ -61,10 +63,13 @@ class RowBlock:
                 return False
         return matches is not None
 
-    def cells_matching(self, position: int, pattern: str) -> Iterator[list[str]]:
-        """The cells of each row whose text at this position matches, in any letter case."""
-        found = pc.indices_nonzero(pc.match_substring_regex(self.columns[position], pattern, ignore_case=True))
-        return map(list, zip(*(column.take(found).to_pylist() for column in self.columns), strict=True))
+    def lines(self) -> NDArray[np.int64]:
+        """The line on which each row starts."""
+        spans = np.ones(len(self.columns[0]), np.int64)
+        for column in self.columns:
+            if (text := column.buffers()[2]) and re.search(b"[\r\n]", memoryview(text)):
+                spans += pc.count_substring_regex(column, r"\r\n?|\n").to_numpy()
+        return self.line + spans.cumsum() - spans
 
     def _equals(self, position: int, text: str) -> pa.BooleanArray:
         return pc.equal(pc.utf8_trim(self.columns[position], WHITESPACE), text)
@@ -84,6 +89,10 @@ class Grid(Protocol):
     def notices(self) -> list[str]: ...
 
     def pieces(self) -> Generator[FileRow | RowBlock, None, None]: ...
+
+
+def rows_of(piece: FileRow | RowBlock) -> Iterable[FileRow]:
+    return piece.rows() if isinstance(piece, RowBlock) else (piece,)
 
 
 def most_fields() -> int:

@@ -1,26 +1,174 @@
 """Finds a file's header row and derives the column names from it."""
 
+import math
 import re
 import statistics
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, takewhile
 
 from seshat_engine import limits
 from seshat_engine.readers.grid import FileRow
 from seshat_engine.values import WHITESPACE
 
 ROWS_JUDGED = 200
+_ROWS_FOR_KINDS = 20
 _MOST_TITLE_ROWS, _MOST_CAPTION_ROWS = 50, 8
-_PLACEHOLDER = re.compile(r"n/?a|nan|null|none|error|unknown|missing|tbd|[-?.]+|#.+[!?A]", re.IGNORECASE)
+PLACEHOLDER = re.compile(r"n/?a|nan|null|none|error|unknown|missing|tbd|[-?.]+|#.+[!?A]", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+(]?[$€£]? ?[0-9][0-9.,' \u00a0]*[$€£%)]?")
 _DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}([ T][0-9].*)?")
 _EMAIL = re.compile(r"[\w.%+-]{1,64}@[\w-]+(\.[\w-]+)+")
 _TITLE = re.compile(r"\S+ \S+ \S|: |:$| (19|20)[0-9]{2}\b| (?i:list|report|export)$")
+_SIZE = re.compile(r"[0-9]{1,4}([.,]5)?")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _UNIT = re.compile(
     r"[$€£¥%#]|\([^0-9()]{1,12}\)|\[[^0-9\[\]]{1,12}\]|USD|EUR|GBP|CHF|JPY|CAD|AUD|EGP|SAR|AED|INR"
     r"|(?i:pcs|pieces|units?|each|ea|kg|g|lbs?|oz|t|l|ml|m|cm|mm|km|s|min|h|days)"
 )
+
+
+@dataclass(frozen=True)
+class Header:
+    rows: list[FileRow]  # none, if the file has no header
+    labels: list[str]
+    units_line: int
+    kinds: list[str | None]  # what each column holds in the first rows
+    table_above: int  # the line of another table's header among the titles, or 0
+
+    @property
+    def line(self) -> int:
+        return self.rows[0].line if self.rows else 0
+
+    @cached_property
+    def last_line(self) -> int:
+        return self.units_line or (self.rows[-1].line if self.rows else 0)
+
+
+def read_header(sample: Sequence[FileRow], line: int | None, height: int | None) -> Header:
+    """Finds the header among a file's first non-empty rows. If its `line` is given, the sample starts there."""
+    first = sample[0] if line else find_header(sample)
+    start, table_above = sample.index(first), 0
+    if line is None and (upper := _table_among(sample[:start])):
+        if len(upper) >= len(sample) - start:
+            first, start = upper[0], sample.index(upper[0])
+        else:
+            table_above = upper[0].line
+    if line is None and height != 1:
+        if start and _is_upper_header(sample[start - 1], first, sample[start + 1 :]):
+            start, height = start - 1, height or 2
+        elif start + 1 < len(sample) and _is_upper_header(first, sample[start + 1], sample[start + 2 :]):
+            height = height or 2
+    has_none = line == 0 or (line is None and height is None and _is_data(first, sample[start + 1 :]))
+    end = start if has_none else start + (height or 1)
+    rows, body = list(sample[start:end]), sample[end:]
+    labels = _joined(rows) if rows else [""] * len(first.cells)
+    units_line = body[0].line if rows and body and _is_units(body[0], body[1:]) else 0
+    # Rows after a gap may belong to another table.
+    judged = body[bool(units_line) :][:_ROWS_FOR_KINDS]
+    gap = next(
+        (count for count, (above, row) in enumerate(pairwise(judged), 1) if count > 1 and not row.follows(above)), None
+    )
+    return Header(
+        rows, labels, units_line, [_usual_kind(judged[:gap], position) for position in range(len(labels))], table_above
+    )
+
+
+def _table_among(titles: Sequence[FileRow]) -> list[FileRow]:
+    """The first table among supposed titles. A narrow table above a wider one passes for titles."""
+    for position, row in enumerate(titles):
+        rows = [
+            row,
+            *(below for _, below in takewhile(lambda pair: pair[1].follows(pair[0]), pairwise(titles[position:]))),
+        ]
+        if len(row.filled) > 1 and len(rows) > 2 and not _is_caption(row) and _is_above_values(row, rows[1:]):
+            return rows
+    return []
+
+
+def signs_of_table(row: FileRow, below: FileRow, header: Header) -> int:
+    """How much says that a row among the data is another table's header. One sign may be a word for an amount."""
+    names = row.filled
+    if len(names) < 2 or len(set(names)) < len(names) or not _reads_as_names(row):
+        return 0
+    if any(map(PLACEHOLDER.fullmatch, names)) or _reads_as_names(below):
+        return 0
+    if below.filled_positions[-1] > row.filled_positions[-1]:
+        return 0
+    signs = 0
+    for position in row.filled_positions:
+        before = header.kinds[position] if position < len(header.kinds) else None
+        now = _kind(below.at(position))
+        if _kind(row.at(position)) == "text" and below.at(position) and {before, now} & {"number", "date"}:
+            signs += 1 if before == now else 2
+    is_known = not {name.lower() for name in names}.isdisjoint(map(str.lower, header.labels))
+    return signs + is_known if signs else 0
+
+
+def _is_upper_header(upper: FileRow, lower: FileRow, body: Sequence[FileRow]) -> bool:
+    """Whether two rows name the columns together, as `January` does over `Units` and `Sales`."""
+    if not body or not lower.follows(upper) or upper.filled_positions == [0] or upper.filled[0].endswith(":"):
+        return False
+    if any(map(PLACEHOLDER.fullmatch, lower.filled)) or not (_reads_as_names(lower) or _is_scale(lower, body)):
+        return False
+    kinds = {one: _usual_kind(body[:_ROWS_FOR_KINDS], one) for one in range(len(lower.cells))}
+    over_values = [lower.at(one) for one, kind in kinds.items() if kind in ("number", "date") and lower.at(one)]
+    names = [name for name in _joined([upper, lower]) if name]
+    if len(over_values) < 2 or len(set(names)) < len(names):
+        return False
+    spans = any(not upper.at(one) for one in lower.filled_positions) or len(set(upper.filled)) < len(upper.filled)
+    if spans:  # the lower row would be a header by itself, unless it repeats or lacks a name
+        lacks_name = len(upper.cells) == len(lower.cells) and any(not lower.at(one) for one in upper.filled_positions)
+        return lacks_name or len(set(lower.filled)) < len(lower.filled)
+    is_wrapped = (
+        _reads_as_names(upper) and len(set(over_values)) > 1 and all(_kind(one) == "text" for one in lower.filled)
+    )
+    return (
+        is_wrapped
+        and not _is_units(lower, body)
+        and not any(map(_reads_as_names, body))
+        and upper.filled != lower.filled
+    )
+
+
+def _joined(rows: Sequence[FileRow]) -> list[str]:
+    """Each column's cells, joined with a space. An upper cell also stands over the blank ones to its right."""
+    *uppers, lowest = rows
+    width = max(len(row.cells) for row in rows)
+    parts = [[lowest.at(position)] for position in range(width)]
+    for upper in reversed(uppers):
+        below = [" ".join(one).strip() for one in parts]
+        uses, spanning = Counter(filter(None, below)), ""
+        has_repeats = len(uses) < uses.total()
+        for position, name in enumerate(below):
+            if own := upper.at(position):
+                spanning = own if name else ""
+            elif has_repeats and uses[name] < 2:
+                spanning = ""
+            if (text := own or (spanning if name else "")) != parts[position][0]:
+                parts[position].insert(0, text)
+    return [" ".join(filter(None, one)) for one in parts]
+
+
+def _is_scale(row: FileRow, below: Sequence[FileRow]) -> bool:
+    """Whether a row's numbers name columns, as sizes do: they rise in even steps, or lie outside the values below."""
+
+    def numbers(one: FileRow) -> list[float]:
+        return [
+            float(text.replace(",", ".")) if _SIZE.fullmatch(text := one.at(place)) else math.nan for place in places
+        ]
+
+    def rises(values: Sequence[float]) -> bool:
+        return all(earlier < later for earlier, later in pairwise(values))
+
+    places = [position for position in row.filled_positions if _kind(row.at(position)) != "text"]
+    scale, others = numbers(row), [numbers(one) for one in below]
+    if len(scale) < 2 or not rises(scale):
+        return False
+    is_even = len(scale) > 2 and len({round(later - earlier, 6) for earlier, later in pairwise(scale)}) == 1
+    is_outside = len(others) > 1 and not any(2 * value > scale[0] for one in others for value in one)
+    return is_outside or ((is_even or len(scale) > 5) and 2 * sum(map(rises, others)) <= len(others))
 
 
 def find_header(rows: Sequence[FileRow]) -> FileRow:
@@ -37,9 +185,9 @@ def find_header(rows: Sequence[FileRow]) -> FileRow:
     return rows[position]
 
 
-def is_data(first: FileRow, below: Sequence[FileRow]) -> bool:
+def _is_data(first: FileRow, below: Sequence[FileRow]) -> bool:
     """Whether a supposed header is only the first row: it has values of the same kinds as the rows below."""
-    if not below or _reads_as_names(first):
+    if not below or _reads_as_names(first) or _is_scale(first, below):
         return False
     filled = first.filled_positions
     values = [first.at(position) for position in filled if _kind(first.at(position)) != "text"]
@@ -48,7 +196,7 @@ def is_data(first: FileRow, below: Sequence[FileRow]) -> bool:
     return all(_usual_kind(below, position) in (None, _kind(first.at(position))) for position in filled)
 
 
-def is_units(row: FileRow, below: Sequence[FileRow]) -> bool:
+def _is_units(row: FileRow, below: Sequence[FileRow]) -> bool:
     """Whether the row under a header only underlines it, or gives units for its columns of numbers."""
     if len(row.filled) > 1 and all(re.fullmatch("[-=]+", text) for text in row.filled):
         return True
@@ -115,7 +263,7 @@ def _single_column_header(rows: Sequence[FileRow]) -> FileRow:
             continue
         is_worded = all(_TITLE.search(one.filled[0]) for one in rows[:position])
         is_apart = not row.follows(above) and all(later.follows(earlier) for earlier, later in pairwise([row, *body]))
-        if is_worded + is_apart + _is_above_values(row, body) >= 2 and not _PLACEHOLDER.fullmatch(row.filled[0]):
+        if is_worded + is_apart + _is_above_values(row, body) >= 2 and not PLACEHOLDER.fullmatch(row.filled[0]):
             return row
     return rows[0]
 
@@ -153,7 +301,7 @@ def _is_caption(row: FileRow) -> bool:
 
 def _is_above_values(row: FileRow, body: Sequence[FileRow]) -> bool:
     """Whether the row is names above numbers or dates, and not data with placeholders in those columns."""
-    if not _reads_as_names(row) or any(map(_PLACEHOLDER.fullmatch, row.filled)):
+    if not _reads_as_names(row) or any(map(PLACEHOLDER.fullmatch, row.filled)):
         return False
     return any(_usual_kind(body, position) in ("number", "date") for position in row.filled_positions)
 

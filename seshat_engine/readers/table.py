@@ -1,25 +1,41 @@
-"""Extracts the table from a file's rows, skipping titles, empty rows and the footer."""
+"""The table in a text file or a sheet: its header, and its rows without totals and headings."""
 
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+import math
+from collections.abc import Generator, Mapping
 from contextlib import closing
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.plurals import counted
-from seshat_engine.progress import Progress
+from seshat_engine.progress import SILENT, Progress
+from seshat_engine.readers.amounts import Flags, flags
 from seshat_engine.readers.batching import text_batch
-from seshat_engine.readers.footer import ROWS_NEEDED, doubtful_totals, footer_length, holds_subtotal, is_subtotal
-from seshat_engine.readers.grid import FileRow, Grid, RowBlock
-from seshat_engine.readers.header import ROWS_JUDGED, column_names, find_header, is_data, is_units, renaming_notices
-from seshat_engine.readers.inputs import ReadOptions
-from seshat_engine.readers.line_counts import LineCounts, LineNumbers
-from seshat_engine.values import WHITESPACE
+from seshat_engine.readers.body import CELLS_AT_ONCE, CHARACTERS_AT_ONCE, Body, Rows
+from seshat_engine.readers.grid import FileRow, Grid, RowBlock, rows_of
+from seshat_engine.readers.groups import HEADINGS, FillDown, GroupColumns
+from seshat_engine.readers.header import ROWS_JUDGED, column_names, read_header, renaming_notices
+from seshat_engine.readers.inputs import MOST_HEADER_ROWS, ReadOptions
+from seshat_engine.readers.line_counts import LineCounts, LineNumbers, MarkedRow, Reason
+from seshat_engine.readers.outline import trimmed
+from seshat_engine.readers.survey import Survey
+from seshat_engine.record import Record
 
-_CELLS_AT_ONCE = 200_000
-_CHARACTERS_AT_ONCE = 2**23
+_GROUP_NAME = "group"
+
+
+class Layout(Record):
+    """What a preview shows of how the table was found."""
+
+    row_lines: list[int] = []  # of the first rows
+    positions: list[int] = []  # where each named column is among a marked row's cells
+    marked_rows: list[MarkedRow] = []
+    rows_left_out: int = 0
+    has_headings: bool = False
+    fillable: list[str] = []  # columns whose label seems to be written once for several rows
 
 
 class GridTable:
@@ -27,17 +43,20 @@ class GridTable:
         self._name, self._grid = name, grid
         self.kind, self.sheets = grid.kind, grid.sheets
         self.number_names: set[str] = set()  # any cell may hold text
-        self._lines = LineCounts()
-        sample = self._sample()
-        self._header = self._choose_header(sample)
-        self._width = len(self._header.cells)
-        self._labels = [self._header.at(position) for position in range(self._width)]
-        self._names = column_names(self._labels)
-        body = [row for row in sample if row.line > self._header.line]
-        self._units_line = body[0].line if self._header.line and body and is_units(body[0], body[1:]) else 0
+        self.most_cells = math.inf  # a preview looks no further for totals
+        self._progress: Progress = SILENT
+        self._given = given = grid.options
+        _check(given)
+        self._header = read_header(self._sample(), given.header_row, given.header_rows)
+        self._labels = self._header.labels
+        limits.COLUMNS.check(sum(map(bool, self._labels)), name)
+        self._survey = Survey(self._start_pass, bool(given.group_column))
+        self._levels = self._survey.heading_levels if given.group_column else 0
+        self._names = column_names(self._labels + [_GROUP_NAME] * self._levels)
+        self._lines, self._fill = LineCounts(), FillDown([])
+        self._row_lines: list[int] = []
         self._unused = {position for position, text in enumerate(self._labels) if not text}
-        for row in body:
-            self._note_used(row)
+        self._note_used(self._survey.first.columns, self._survey.is_first_data | self._first_kept_anyway())
 
     @property
     def names(self) -> list[str]:
@@ -45,186 +64,174 @@ class GridTable:
 
     @property
     def options(self) -> ReadOptions:
-        return self._grid.options.model_copy(update={"header_row": self._header.line})
+        height = len(self._header.rows)
+        found = {"header_row": self._header.line, "header_rows": height if height > 1 else self._given.header_rows}
+        return self._grid.options.model_copy(update=found)
 
     @property
     def ragged(self) -> LineNumbers:
         return self._lines.ragged
 
     @property
+    def rows_left_out(self) -> int:
+        return self._lines.left_out
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(
+            row_lines=self._row_lines,
+            positions=self._kept,
+            marked_rows=sorted(self._lines.marked.values(), key=lambda row: row.line),
+            rows_left_out=self.rows_left_out,
+            has_headings=self._survey.has_headings,
+            fillable=[self._names[one] for one in self._survey.fillable if one not in self._unused],
+        )
+
+    @property
     def notices(self) -> list[str]:
         notices = self._grid.notices + self._lines.notices
+        if (height := len(self._header.rows)) > 1:
+            notices.append(f"The header has {height} rows, whose names were joined.")
+        if self._levels:
+            notices.append(f"Each row's heading is in: {', '.join(self._names[-self._levels :])}.")
+        elif self._survey.has_headings and not self._given.keep_footer:
+            notices.append("The rows are in groups under headings, which can become a column.")
+        if self._fill.cells:
+            notices.append(f"Filled {counted(self._fill.cells, 'blank cell')} with the value above.")
         if self._unused:
             notices.append(f"Skipped {counted(len(self._unused), 'empty column')} with no header.")
         if self._header.line:
-            return notices + renaming_notices(self.names, [self._labels[position] for position in self._kept])
+            own = self._kept[: len(self._kept) - self._levels]
+            return notices + renaming_notices(self.names[: len(own)], [self._labels[position] for position in own])
         return [*notices, "There is no header, so columns are named by position. If there is one, set the header row."]
 
     @property
     def warnings(self) -> list[str]:
         warnings = self._grid.warnings + self._lines.warnings
-        if self._width == 1 and self.kind != "excel":
+        if len(self._labels) == 1 and self.kind != "excel":
             warnings.append("The file was read as a single column. If it has more, set the separator.")
+        if line := self._header.table_above:
+            warnings.append(
+                f"A shorter table above the header was skipped. To read it instead, set the header row to {line}."
+            )
+        if absent := [name for name in self._given.fill_down or () if name not in self._names]:
+            warnings.append(f"Nothing was filled down in {', '.join(absent)}: the file has no such column.")
         return warnings
 
     def scan_columns(self, progress: Progress) -> None:
         """Scans the file to finalise `names`. A column with no header is left out only if it is entirely empty."""
-        with closing(self._grid.pieces()) as pieces:
-            while self._unused and (piece := next(pieces, None)):
-                if isinstance(piece, RowBlock) or piece.line % 10_000 == 0:
-                    progress.report("Looking at columns with no header")
-                if isinstance(piece, RowBlock) and piece.line > self._header.line:
-                    self._unused = set(filter(piece.is_blank_at, self._unused))
-                    continue
-                for row in _rows_of(piece):
-                    if row.line > self._header.line:
-                        self._note_used(row)
+        self._progress = progress
+        if not self._unused:
+            return
+        with closing(self._table_columns()) as parts:
+            for columns in parts:
+                progress.report("Looking at columns with no header")
+                self._note_used(columns, np.ones(len(columns[0]), np.bool_))
+                if not self._unused:
+                    break
 
     def batches(self) -> Generator[pa.RecordBatch, None, None]:
         """Ragged rows are left out and counted. Batches may be empty, so a caller can stop however many are ragged."""
-        self._lines = LineCounts()
         kept = self._kept
         limits.COLUMNS.check(len(kept), self._name)
-        rows: list[list[str]] = []
-        cells = characters = 0
-        with closing(self._grid.pieces()) as pieces:
-            for piece in self._body(pieces):
-                if isinstance(piece, FileRow):
-                    cells += max(self._width, len(piece.cells))
-                    characters += sum(map(len, piece.cells))
-                    if fitted := self._fit_to_width(piece):
-                        rows.append(fitted)
-                if isinstance(piece, RowBlock) or cells > _CELLS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
-                    yield _transposed(rows, kept)
-                    rows, cells, characters = [], 0, 0
-                if isinstance(piece, RowBlock):
-                    yield text_batch([piece.columns[position] for position in kept])
-        yield _transposed(rows, kept)
+        with closing(self._table_columns()) as parts:
+            for columns in parts:
+                yield text_batch([columns[position] for position in kept])
 
     @property
     def _kept(self) -> list[int]:
-        return [position for position in range(self._width) if position not in self._unused]
-
-    @property
-    def _used_width(self) -> int:
-        return self._width - len(self._unused)
+        return [position for position in range(len(self._names)) if position not in self._unused]
 
     def _sample(self) -> list[FileRow]:
-        start = self._grid.options.header_row or 0
-        if start < 0:
-            raise InputError("The header row is counted from 1. Use 0 if there is no header.")
+        line = self._given.header_row
         sample, characters = [], 0
         with closing(self._grid.pieces()) as pieces:
             used = (piece for piece in pieces if not (isinstance(piece, RowBlock) and piece.is_blank))
-            for row in (row for piece in used for row in _rows_of(piece) if row.line >= start and row.filled):
+            for row in (row for piece in used for row in rows_of(piece) if row.line >= (line or 0) and row.filled):
                 sample.append(row)
                 characters += sum(map(len, row.cells))
-                if len(sample) == ROWS_JUDGED or characters > _CHARACTERS_AT_ONCE:
+                if len(sample) == ROWS_JUDGED or characters > CHARACTERS_AT_ONCE:
                     break
-        return sample
-
-    def _choose_header(self, sample: list[FileRow]) -> FileRow:
-        line = self._grid.options.header_row
         if line and (not sample or sample[0].line != line):
             raise InputError(f"Line {line} of {self._name} is empty or starts no row. Choose another header row.")
         if not sample:
             raise InputError(f"{self._name} is empty: it has no header and no rows.")
-        header = sample[0] if line else find_header(sample)
-        if line == 0 or (line is None and is_data(header, sample[sample.index(header) + 1 :])):
-            return FileRow(0, [""] * len(header.cells))
-        return header
+        return sample
 
-    def _note_used(self, row: FileRow) -> None:
-        self._unused = {position for position in self._unused if not row.at(position)}
+    def _first_kept_anyway(self) -> Flags:
+        return np.isin(self._survey.first.lines, self._given.keep_lines or []) | bool(self._given.keep_footer)
 
-    def _body(self, pieces: Iterable[FileRow | RowBlock]) -> Iterator[FileRow | RowBlock]:
-        """Yields the data rows. The last ones are held back until it is clear whether they are a footer."""
-        held: deque[FileRow] = deque()
-        for piece in pieces:
-            if isinstance(piece, RowBlock) and piece.is_blank:  # a spreadsheet may export a million of its empty rows
-                self._lines.empty.add_many(len(piece.columns[0]), (row.line for row in piece.rows()))
-                continue
-            if isinstance(piece, RowBlock) and self._is_all_data(piece):
-                yield from map(self._note_subtotal, held)
-                held.clear()
-                self._lines.padded_rows += len(piece.columns[0]) if len(piece.columns) > self._width else 0
-                yield piece
-                continue
-            for row in filter(self._is_in_body, _rows_of(piece)):
-                held.append(row)
-                if len(held) > ROWS_NEEDED:
-                    yield self._note_subtotal(held.popleft())
-        yield from self._without_footer(list(held))
+    def _note_used(self, columns: list[pa.StringArray], is_data: Flags) -> None:
+        self._unused = {
+            one for one in self._unused if not (flags(pc.not_equal(trimmed(columns[one]), "")) & is_data).any()
+        }
 
-    def _without_footer(self, last: list[FileRow]) -> list[FileRow]:
-        if self._grid.options.keep_footer or len(self._kept) < 2:
-            return last
-        end = len(last) - footer_length(last)
-        for row in last[end:]:
-            self._lines.footer.add(row.line)
-        doubtful = doubtful_totals(last[:end])
-        for row in last[:end]:
-            if row in doubtful or is_subtotal(row, self._used_width):
-                self._lines.kept_totals.add(row.line)
-        return last[:end]
+    def _start_pass(self, most_rows: int) -> tuple[Body, Generator[Rows, None, None]]:
+        def rows() -> Generator[Rows, None, None]:
+            with closing(self._grid.pieces()) as pieces:
+                yield from body.rows(pieces, most_rows)
 
-    def _note_subtotal(self, row: FileRow) -> FileRow:
-        if is_subtotal(row, self._used_width):
-            self._lines.kept_totals.add(row.line)
-        return row
+        body = Body(self._header, self._given)
+        return body, rows()
 
-    def _is_in_body(self, row: FileRow) -> bool:
-        if not "".join(row.cells).strip(WHITESPACE):
-            self._lines.empty.add(row.line)
-        elif row.line < self._header.line:
-            self._lines.titles.add(row.line)
-        elif row.line == self._units_line:
-            self._lines.units.add(row.line)
-        elif row.line > self._header.line:
-            if not self._repeats_header(row):
+    def _table_columns(self) -> Generator[list[pa.StringArray], None, None]:
+        """Reads the rows. At the first sign of a total it stops, has the whole table judged, and goes on from there."""
+        done = 0
+        while True:
+            body, passing = self._start_pass(CELLS_AT_ONCE)
+            self._lines, self._row_lines = body.counts, []
+            groups = GroupColumns(self._levels)
+            # Chosen rows take part in the sums, or leaving one out would bring its total back.
+            verdicts = self._survey.verdicts | dict.fromkeys(self._given.set_aside_lines or (), Reason.CHOSEN)
+            names = self._names[: len(self._labels)]
+            self._fill = FillDown([names.index(name) for name in self._given.fill_down or () if name in names])
+            with closing(passing):
+                for number, rows in enumerate(passing):
+                    if self._survey.is_needed_for(rows):
+                        break
+                    columns = self._without_totals(rows, verdicts, groups, is_too_late=number < done)
+                    if number >= done:
+                        done += 1
+                        yield columns
+                else:
+                    self._lines.note_unused(self._given.set_aside_lines or ())
+                    return
+            self._survey.read_all(self._progress, self.most_cells)
+
+    def _without_totals(
+        self, rows: Rows, verdicts: Mapping[int, Reason], groups: GroupColumns, is_too_late: bool
+    ) -> list[pa.StringArray]:
+        is_kept, is_heading = np.ones(len(rows), np.bool_), np.zeros(len(rows), np.bool_)
+        if verdicts:
+            places = np.flatnonzero([line in verdicts for line in rows.lines.tolist()])
+            for place, row in zip(places, rows.at(places), strict=True):
+                reason = verdicts[row.line]
+                is_kept[place] = self._keeps(row, reason, is_too_late)
+                is_heading[place] = reason in HEADINGS and not is_kept[place]
+        left_out = set(rows.lines[~is_kept].tolist()) if rows.short_lines else set()
+        for line in rows.short_lines:
+            if line not in left_out:
+                self._lines.short.add(line)
+        if len(self._row_lines) < ROWS_JUDGED:
+            self._row_lines += rows.lines[is_kept][:ROWS_JUDGED].tolist()
+        columns = self._fill.apply(rows, is_kept | is_heading, is_kept)
+        columns += groups.for_rows(rows, is_heading) if self._levels else []
+        return columns if is_kept.all() else [column.filter(pa.array(is_kept)) for column in columns]
+
+    def _keeps(self, row: FileRow, reason: Reason, is_too_late: bool) -> bool:
+        is_overruled = row.line in (self._given.keep_lines or ())
+        is_asked = reason == Reason.CHOSEN or (self._levels and reason in HEADINGS)
+        if not is_overruled and not is_asked and (is_too_late or self._given.keep_footer):
+            if reason in (Reason.HEADING, Reason.MAY_BE_HEADING, Reason.FOOTER, Reason.RULE):
                 return True
-            self._lines.headers.add(row.line)
-        return False
-
-    def _repeats_header(self, row: FileRow) -> bool:
-        """Whether the row repeats the header, as in concatenated exports. In a single column it may be a value."""
-        if row.at(self._width - 1) != self._labels[-1] or len(row.cells) != self._width:
-            return False
-        first = row.at(0)
-        first = first[1:].strip('"') if first.startswith("\ufeff") else first
-        is_same = first == self._labels[0] and all(row.at(one) == self._labels[one] for one in range(1, self._width))
-        return is_same and len(row.filled) > 1
-
-    def _is_all_data(self, block: RowBlock) -> bool:
-        """No row is a title, a header, empty, short, ragged or a subtotal."""
-        width = len(block.columns)
-        return (
-            block.line > max(self._header.line, self._units_line)
-            and width >= self._width
-            and all(map(block.is_blank_at, range(self._width, width)))
-            and not block.has_row((position, "") for position in range(width))
-            and not (self._header.line and block.has_row(enumerate(self._labels[1:], 1)))
-            and not holds_subtotal(block, self._used_width)
-        )
-
-    def _fit_to_width(self, row: FileRow) -> list[str] | None:
-        spare = len(row.cells) - self._width
-        if spare > 0 and "".join(row.cells[self._width :]).strip(WHITESPACE):
-            self._lines.ragged.add(row.line)
-            return None
-        if spare > 0:
-            self._lines.padded_rows += 1
-        elif spare < 0:
-            if not self._header.line or any(self._labels[spare:]):
-                self._lines.short.add(row.line)
-            return row.cells + [""] * -spare
-        return row.cells
+            reason = reason if reason.is_doubt else Reason.MAY_BE_TOTAL
+        self._lines.mark(row, reason, is_overruled=is_overruled)
+        return is_overruled or reason.is_doubt
 
 
-def _rows_of(piece: FileRow | RowBlock) -> Iterable[FileRow]:
-    return piece.rows() if isinstance(piece, RowBlock) else (piece,)
-
-
-def _transposed(rows: list[list[str]], kept: list[int]) -> pa.RecordBatch:
-    columns = list(zip(*rows, strict=False))
-    return text_batch([pa.array(columns[position] if rows else [], pa.string()) for position in kept])
+def _check(options: ReadOptions) -> None:
+    if (options.header_row or 0) < 0:
+        raise InputError("The header row is counted from 1. Use 0 if there is no header.")
+    if options.header_rows is not None and not 1 <= options.header_rows <= MOST_HEADER_ROWS:
+        raise InputError(f"A header has 1 to {MOST_HEADER_ROWS} rows.")
+    options.check_lines()

@@ -7,6 +7,7 @@ from seshat_engine.errors import InputError
 from seshat_engine.source import Source
 
 _FILE_OPTIONS = ("sheet", "encoding", "separator", "quote", "header_row", "keep_footer", "set_aside_ragged")
+_LAYOUT_OPTIONS = ("header_rows", "group_column", "fill_down", "fill_merged", "keep_lines", "set_aside_lines")
 _SPELLED_OUT = {"tab": "\t", "\\t": "\t", "none": ""}
 
 
@@ -25,15 +26,26 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     files.add_argument(
         "--set-aside-ragged", action="store_true", default=None, help="leave out rows that have too many fields"
     )
+    files.add_argument("--header-rows", type=int, metavar="N", help="how many rows the header has")
+    files.add_argument("--group-column", action="store_true", default=None, help="make group headings a column")
+    files.add_argument("--fill-down", action="append", metavar="COLUMN", help="give its blank cells the value above")
+    files.add_argument(
+        "--fill-merged", action="store_true", default=None, help="give a merged cell's value to each of its rows"
+    )
+    for flag, what in (("--keep-lines", "read these lines as rows"), ("--set-aside-lines", "leave these lines out")):
+        files.add_argument(flag, type=_lines, action="extend", metavar="LINES", help=f"{what}, such as 4,7-9")
 
 
 def open_source(options: argparse.Namespace) -> Source:
-    corrections = {name: value for name in _FILE_OPTIONS if (value := getattr(options, name)) is not None}
+    names = (*_FILE_OPTIONS, *_LAYOUT_OPTIONS)
+    corrections = {name: value for name in names if (value := getattr(options, name)) is not None}
     if options.files and not (options.dsn or options.table):
         from seshat_engine.readers.files import FileSource
         from seshat_engine.readers.inputs import InputFile, ReadOptions
 
-        return FileSource([(InputFile.at(path), ReadOptions(**corrections)) for path in options.files])
+        read_options = ReadOptions(**corrections)
+        read_options.check_lines(len(options.files))
+        return FileSource([(InputFile.at(path), read_options) for path in options.files])
     if options.files or not (options.dsn and options.table):
         raise InputError("Name one source: either FILE, or --dsn URL together with --table SCHEMA.TABLE.")
     if corrections:
@@ -49,6 +61,15 @@ def source_name(options: argparse.Namespace) -> str:
     from seshat_engine.readers.catalog import split_table_name
 
     return str(options.files[0].stem) if options.files else split_table_name(options.table)[1]
+
+
+def _lines(text: str) -> list[int]:
+    from seshat_engine.readers.inputs import parse_lines
+
+    try:
+        return parse_lines(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _character(text: str) -> str:

@@ -51,7 +51,7 @@ def test_every_way_of_saving_gives_the_same_table(content):
         (HEADER + "-,-,-\n" + BODY, "(line 2) of units or dashes"),
         (HEADER + "A,1,North\n \n,,\nB,2,South\n", "2 empty rows (lines 3, 4)"),
         (HEADER + 'A,1,North\n\ufeff"sku",qty,store\nB,2,South\n', "1 repeated header row (line 3)"),
-        (PLAIN + "Total,3,\n", "1 footer row (line 4)"),
+        (PLAIN + "Total,3,\n", "1 total row (line 4)"),
         (PLAIN + "\n(2 rows affected)\nsecond note\n", "2 footer rows (lines 5, 6)"),
         ("```csv\n" + PLAIN + "```\n", "1 footer row (line 5)"),
         (PLAIN.replace("\n", ",\n"), "1 empty column"),
@@ -117,13 +117,6 @@ def test_data_that_resembles_a_title_or_a_footer_is_kept(table):
 )
 def test_a_gap_alone_does_not_make_a_title(content, header):
     assert read(content)[0] == header
-
-
-def test_a_total_is_known_by_its_sum_and_can_be_kept():
-    content = "region,qty\nNorth,1\nSouth,2\nTotal,3\n"
-    assert read(content)[-1] == ["South", "2"]
-    assert read(content, keep_footer=True)[-1] == ["Total", "3"]
-    assert "may be a total" in remarks(content.replace("3", "4"))
 
 
 def test_empty_and_repeated_headers_get_stable_names():
@@ -254,34 +247,3 @@ def test_an_e_mail_address_is_a_value_and_not_a_header():
         ["column_1", "column_2"],
         ["Ann Lee", "ann@example.com"],
     ]
-
-
-@pytest.mark.parametrize(
-    ("rows", "warning"),
-    [
-        (",4,6", "Kept 1 row (line 4) that may be a total"),
-        ("Subtotal,4,6\nz,1,1\nSubtotal,1,1\nTotal,5,7", "Kept 3 rows (lines 4, 6, 7) that may be a total"),
-        (",5,1", ""),
-    ],
-)
-def test_totals_that_stay_in_the_table_are_pointed_out(rows, warning):
-    assert remarks(f"item,qty,amount\nx,1,2\ny,3,4\n{rows}\n").partition(".")[0] == warning
-
-
-@pytest.mark.parametrize("rows_around", [2, 100, 150_000])
-@pytest.mark.parametrize(
-    ("row", "is_pointed_out"),
-    [
-        ("Subtotal,2,4,6", True),
-        ("North Total,,4,6", True),
-        (",TOTAL:,4,6", True),
-        ("Total,7,4,6", False),
-        ("Colgate Total,paste,,6", False),
-    ],
-)
-def test_a_subtotal_is_pointed_out_wherever_it_stands(row, is_pointed_out, rows_around):
-    around = "tea,green,1,2\n" * rows_around
-    warning = f"Kept 1 row (line {rows_around + 2}) that may be a total"
-    assert remarks(f"item,kind,qty,amount\n{around}{row}\n{around}").partition(".")[0] == (
-        warning if is_pointed_out else ""
-    )

@@ -76,12 +76,23 @@ def test_the_command_line_corrects_a_detection(tmp_path):
     assert from_command(path, *options) == [["sku", "note"], ["A", '"é']]
 
 
+def test_the_command_line_overrules_the_layout(tmp_path):
+    path = tmp_path / "sales.csv"
+    path.write_text("store,date,qty\nTea,,\nNorth,2024-03-14,10\n,2024-03-15,7\n,2024-03-16,4\nAll,,21\n")
+    options = "--group-column", "--fill-down", "store", "--keep-lines", 6, "--set-aside-lines", "3-4"
+    assert from_command(path, *options[:3])[1:3] == [
+        ["North", f"2024-03-{day}", qty, "Tea"] for day, qty in ((14, "10"), (15, "7"))
+    ]
+    assert [row[2] for row in from_command(path, *options)] == ["qty", "4", "21"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         ([], "Name one source"),
         (["a.csv", "--table", "bronze.sales"], "Name one source"),
         (["--dsn", "x", "--table", "y", "--sheet", "z"], "--sheet applies to files"),
+        (["a.csv", "b.csv", "--keep-lines", "4"], "belong to one file"),
         (["absent.csv"], "absent.csv: No such file"),
     ],
 )

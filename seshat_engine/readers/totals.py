@@ -1,0 +1,280 @@
+"""Finds totals and subtotals by their arithmetic and their gaps. What a label says is never read.
+
+Rows that look alike are tried together as totals. Each sign for or against them has a score, as in `sums.py`.
+"""
+
+import math
+import re
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from seshat_engine.readers.amounts import Flags, Floats, Integers
+from seshat_engine.readers.line_counts import Reason
+from seshat_engine.readers.outline import EDGE_ROWS, Outline
+from seshat_engine.readers.sums import Fits, Sums
+
+_SURE, _DOUBTFUL = 2.0, 0.45
+_TELLING_GAPS = 0.9
+_PRECISE_STEPS = 100
+_MOST_TRIES = 12  # of each kind, so that a table with gaps everywhere is no slower
+_ROUNDS = 12  # each takes the best finding, since an outer total adds up only once the inner ones are known
+_LONGEST_UNMARKED_GROUP = 2000
+
+
+def find_totals(outline: Outline) -> dict[int, Reason]:
+    """The entries that are totals or may be."""
+    if not outline.columns.amounts or outline.entries.sizes.sum() < 2:
+        return {}
+    verdicts = _Search(outline).run()
+    is_one_column = outline.entries.gaps.shape[1] < 2
+    return dict.fromkeys(verdicts, Reason.MAY_BE_TOTAL) if is_one_column else verdicts
+
+
+@dataclass(frozen=True)
+class _Finding:
+    totals: Integers
+    over_groups: Integers
+    score: float
+    is_sure: bool
+
+
+class _Search:
+    def __init__(self, outline: Outline) -> None:
+        self._outline, self._entries = outline, outline.entries
+        entries, labels = outline.entries, len(outline.columns.labels)
+        self._is_total = np.zeros(len(entries.lines), np.bool_)
+        self._is_doubtful = self._is_total.copy()
+        self._heads_group = self._is_total.copy()
+        self._is_candidate = entries.is_row & (entries.sizes > 0)
+        # A shape is a row's gaps as one number. Gaps among the amounts count only where the labels have none.
+        shapes = entries.gaps @ (1 << np.arange(entries.gaps.shape[1]))
+        self._shapes = np.where(shapes % (1 << labels), shapes % (1 << labels), shapes)
+        kinds, kind_of = np.unique(self._shapes, return_inverse=True)
+        usual = kinds[np.bincount(kind_of, entries.sizes).argmax()]
+        unusual = np.flatnonzero(entries.is_row & (self._shapes != usual))
+        self._breaks = np.concatenate([unusual, unusual + 1, np.flatnonzero(entries.is_apart)])
+
+    def run(self) -> dict[int, Reason]:
+        for _ in range(_ROUNDS):
+            suspects = {rows.tobytes(): rows for one in self._suspects() if len(rows := one[self._is_open[one]])}
+            findings = [finding for rows in suspects.values() if (finding := self._try(rows))]
+            best = max((one for one in findings if one.is_sure), key=lambda one: one.score, default=None)
+            if best is None:
+                break
+            self._is_total[best.totals] = self._heads_group[best.over_groups] = True
+        for finding in findings:
+            self._is_doubtful[finding.totals] = True
+        self._doubt_what_stands_out()
+        verdicts = dict.fromkeys(np.flatnonzero(self._is_doubtful).tolist(), Reason.MAY_BE_TOTAL)
+        verdicts |= dict.fromkeys(np.flatnonzero(self._is_total).tolist(), Reason.TOTAL)
+        return verdicts | dict.fromkeys(np.flatnonzero(self._heads_group).tolist(), Reason.TOTAL_OVER_GROUP)
+
+    @property
+    def _is_open(self) -> Flags:
+        return self._is_candidate & ~self._is_total
+
+    def _suspects(self) -> Iterator[Integers]:
+        yield from self._alike_in_gaps()
+        rows = np.flatnonzero(self._is_open)
+        first_sums = self._first_sums()
+        yield from (np.array([row]) for row in first_sums)
+        for series in (*self._alike_in_label(first_sums), *self._chains()):
+            yield from (series, np.union1d(series, rows[:1]), np.union1d(series, rows[-1:]))  # with a grand total
+        for count in range(1, EDGE_ROWS):
+            yield from (rows[-count:], rows[:count])
+        yield from self._like_totals()[:_MOST_TRIES, None]
+
+    def _alike_in_gaps(self) -> list[Integers]:
+        is_open = self._is_open
+        if self._outline.telling is not None:
+            is_open &= self._entries.gaps[:, self._outline.telling].any(axis=1)  # others may be folded in part
+        shapes = sorted(np.unique(self._shapes[is_open]).tolist(), key=int.bit_count, reverse=True)
+        groups = [np.flatnonzero(is_open & (self._shapes == shape)) for shape in shapes[:_MOST_TRIES] if shape]
+        return [rows for rows in groups if self._gap_score(rows) > 0.3]
+
+    def _orders(self) -> list[Integers]:
+        """The entries with amounts from either end, with and without a first one that may be the grand total."""
+        rows = np.flatnonzero(~self._is_total & (self._entries.sizes > 0))
+        return [rows, rows[::-1], rows[1:], rows[-2::-1]]
+
+    def _first_sums(self) -> list[int]:
+        """The first rows that are about the sum of all before them."""
+        found: list[int] = []
+        for order in self._orders():
+            values = np.nan_to_num(self._entries.sums[order])
+            is_sum = np.isclose(2 * values, values.cumsum(axis=0), rtol=1e-3) & (values != 0)
+            found += order[is_sum.any(axis=1) & self._entries.is_row[order]][:2].tolist()
+        return list(dict.fromkeys(found))
+
+    def _alike_in_label(self, examples: list[int]) -> Iterator[Integers]:
+        """For each word in the examples' labels, the rows that have it."""
+        labels = " ".join(text for row in examples for text in self._outline.cells(row)).lower()
+        words = re.findall(r"[^\W0-9]{2,}", labels)
+        # Chinese and Japanese join the word for a total to the group's name.
+        words += [part for word in words if max(word) > "\u2e80" for part in (word[-2:], word[:2])]
+        for word in list(dict.fromkeys(words))[:_MOST_TRIES]:
+            has_word = pc.match_substring(self._outline.labels, word, ignore_case=True).to_numpy()
+            if (has_word & self._is_open).sum() > 1:
+                yield np.flatnonzero(has_word)
+
+    def _chains(self) -> Iterator[Integers]:
+        """Subtotals with nothing to mark them, as a pivot table has: each is the sum of the rows since the last."""
+        for place, column in list(enumerate(self._outline.columns.amounts))[-EDGE_ROWS:]:
+            for order in self._orders():
+                values = np.nan_to_num(self._entries.sums[order, place])
+                for least_rows in (1, 2):
+                    chain = _chain(values, column.unit if column.unit < 1 else 0, least_rows)
+                    if len(chain) > 1 and (chain[-1] >= len(order) - 2 or not self._outline.is_whole):
+                        yield np.sort(order[chain])
+
+    def _like_totals(self) -> Integers:
+        """Rows that are still data, but have the gaps of known totals."""
+        is_alike = np.isin(self._shapes, self._shapes[self._is_total]) & (self._shapes != 0) & self._is_open
+        rows = np.flatnonzero(is_alike)
+        return rows if len(rows) and self._gap_score(rows) >= _TELLING_GAPS else rows[:0]
+
+    def _try(self, rows: Integers) -> _Finding | None:
+        """Supposes that these rows are totals. None if that is not even doubtful."""
+        left_out = self._is_total.copy()
+        left_out[rows] = True
+        sums = Sums(self._outline, left_out, self._breaks)
+        gaps = self._gap_score(rows)
+        is_marked = gaps >= _TELLING_GAPS
+        fits = sums.fit(rows, may_guess=gaps > 0 or len(rows) > 1)
+        adds_up = fits.adds_up
+        if not is_marked and adds_up.any():  # only arithmetic speaks for each, so it must be as good as the others'
+            adds_up &= (fits.scores > 0) & (fits.unexplained <= np.median(fits.unexplained[adds_up]))
+        is_explained = adds_up.copy()
+        for _ in range(EDGE_ROWS):  # a count or an average stands next to its total
+            known = np.concatenate([rows[is_explained], np.flatnonzero(self._is_total)])
+            is_explained |= fits.is_summary & np.isin(rows, np.concatenate([known - 1, known + 1]))
+        if is_explained.mean() < 0.5:
+            return None
+        totals, over_groups = rows[is_explained], rows[adds_up & (fits.starts == rows) & (fits.rows < sums.rows[-1])]
+        own = [self._own_cells(row, left_out) for row in totals[:_MOST_TRIES]]
+        extra_labels = statistics.fmean([max(0, len(labels) - 1) for labels, _ in own])
+        has_identity = statistics.fmean([is_identified for _, is_identified in own])
+        if not adds_up.any():
+            stands_out = is_marked or rows[0] == len(left_out) - 1
+            is_beside_total = stands_out and is_explained.all() and not (extra_labels or has_identity)
+            return _Finding(totals, over_groups, 0, is_marked) if is_beside_total else None
+
+        is_tested = adds_up & ((fits.rows > 1) | is_marked)
+        is_slight = (fits.rows == 2) & (not is_marked and len(self._outline.columns.amounts) == 1)
+        scores = np.where(is_slight, np.minimum(fits.scores, _SURE), fits.scores)[is_tested]
+        is_complete = self._covers_table(rows, fits, sums)
+        chance = scores.sum() - 1.5 * (~is_explained).sum()
+        if not is_complete:
+            chance -= math.log10(sums.rows[-1] + 1)  # any of the rows might have fitted
+        apart = self._apart_score(rows)
+        score = chance + gaps + apart - (0 if is_marked else 0.3)
+        score -= len(scores) * min(2, 1.5 * extra_labels + 2 * has_identity)
+        # However well it adds up, a single row with an id or a date of its own may be a sale like any other.
+        is_like_data = len(scores) < 2 and bool(has_identity or (extra_labels and not is_marked))
+        # Small whole numbers fit some pattern too often. They convince only at the foot, or under a common label.
+        is_at_foot = len(scores) == 1 and bool((fits.starts < rows).all())
+        is_coarse = not (is_marked or apart or is_at_foot or self._is_precise(rows[adds_up]) or self._share_word(rows))
+        is_sure = score >= _SURE and not (is_like_data or is_coarse) and (is_complete or is_marked or len(scores) > 2)
+        is_plausible = is_complete and (len(rows) == 1 or not self._is_total.any())
+        if is_coarse and not is_plausible:
+            return None
+        if is_sure or (len(scores) and (score >= (_DOUBTFUL if is_plausible else _SURE) or chance >= _SURE)):
+            return _Finding(totals, over_groups, score, is_sure)
+        return None
+
+    def _is_precise(self, rows: Integers) -> bool:
+        grains = [column.grain for column in self._outline.columns.amounts]
+        steps = np.maximum(np.abs(np.nan_to_num(self._entries.sums[rows])) / grains, 1)
+        return bool(np.median(steps.prod(axis=1)) >= _PRECISE_STEPS)
+
+    def _share_word(self, rows: Integers) -> bool:
+        """Whether these rows, but for a grand total, have a word that no other row has."""
+        alike = self._alike_in_label(rows[len(rows) // 2 :][:1].tolist())
+        return any(np.isin(one[self._is_open[one]], rows).all() and len(one) >= len(rows) - 1 for one in alike)
+
+    def _covers_table(self, rows: Integers, fits: Fits, sums: Sums) -> bool:
+        """Whether nearly every row is in one of these totals, or they only complete a series that is known."""
+        if not self._outline.is_whole and len(rows) > 1:
+            return True
+        depth = np.zeros(len(sums.rows), np.int64)
+        np.add.at(depth, fits.starts, 1)
+        np.add.at(depth, fits.ends, -1)
+        covered = np.diff(sums.rows)[depth.cumsum()[:-1] > 0].sum()
+        return bool(
+            covered >= sums.rows[-1] * (1 if len(rows) == 1 else 0.8) or np.isin(rows, self._like_totals()).all()
+        )
+
+    def _gap_score(self, rows: Integers) -> float:
+        """How unlikely an ordinary row is to have the gaps that all these rows share."""
+        gaps, others = self._entries.gaps, ~self._is_total
+        others[rows] = False
+        rates = (self._outline.gap_counts - gaps[~others].sum(axis=0) + 0.1) / (self._entries.sizes[others].sum() + 0.1)
+        return float(np.minimum(-np.log10(rates[gaps[rows].all(axis=0)]), 1.5).sum())
+
+    def _apart_score(self, rows: Integers) -> float:
+        is_apart = self._entries.is_apart
+        return 1.6 if is_apart[rows].all() and is_apart.sum() == len(rows) else 0
+
+    def _own_cells(self, row: int, left_out: Flags) -> tuple[set[str], bool]:
+        """A row's labels that it does not take from the rows beside it, and whether one is an id or a date."""
+        is_data = ~left_out[max(0, row - 2 * EDGE_ROWS) : row + 2 * EDGE_ROWS]
+        near = np.flatnonzero(is_data) + max(0, row - 2 * EDGE_ROWS)
+        near = near[self._entries.sizes[near] > 0]
+        beside = [*near[near < row][-1:], *near[near > row][:1]]
+        taken = {"", "-", *(text for other in beside for text in self._outline.cells(other))}
+        cells = zip(self._outline.cells(row), self._outline.columns.labels, self._entries.gaps[row], strict=False)
+        own = [(text, bool(column.pattern) and not is_gap) for text, column, is_gap in cells if text not in taken]
+        return {text for text, _ in own}, any(is_code for _, is_code in own) or self._counts_on(row, near)
+
+    def _counts_on(self, row: int, near: Integers) -> bool:
+        """Whether a column numbers the rows, and this one with them."""
+        steps = np.diff(self._entries.sums[np.sort([*near, row])], axis=0)
+        return len(steps) > 2 and bool((steps == 1).all(axis=0).any())
+
+    def _doubt_what_stands_out(self) -> None:
+        """Marks rows that look like totals but do not add up, as when rows were deleted from a report."""
+        self._is_doubtful[self._like_totals()] = True
+        sizes = np.abs(np.nan_to_num(self._entries.sums))
+        rows = np.flatnonzero(self._is_open)
+        for group in self._alike_in_gaps():
+            others = np.setdiff1d(rows, group)
+            if not len(others) or (gaps := self._gap_score(group)) < _TELLING_GAPS:
+                continue
+            is_large = (np.median(sizes[group], axis=0) > np.quantile(sizes[others], 0.9, axis=0)).any()
+            is_at_foot = group[0] > others[-1] and gaps > _SURE
+            labels, is_identified = self._own_cells(group[-1], np.isin(np.arange(len(sizes)), group))
+            if (is_large or is_at_foot) and len(labels) <= 1 and not is_identified:
+                self._is_doubtful[group] = True
+        closing = np.flatnonzero(self._is_total & ~self._heads_group)
+        after = rows[rows > closing[-1]] if len(closing) > 1 and self._outline.is_whole else rows[:0]
+        if 0 < len(after) < min(EDGE_ROWS, len(rows)):
+            # Such as a net result, which is the difference of two totals.
+            self._is_doubtful[after] |= [not self._own_cells(row, self._is_total)[1] for row in after]
+        if len(rows) > EDGE_ROWS and self._outline.is_whole:
+            before = np.nan_to_num(self._entries.sums[: rows[-1]][~self._is_total[: rows[-1]]])
+            last = self._entries.sums[rows[-1]]
+            is_near = (np.abs(last - before.sum(axis=0)) < 0.1 * np.abs(last)) & (last > 2 * np.abs(before).max(axis=0))
+            self._is_doubtful[rows[-1]] |= is_near.any()
+
+
+def _chain(values: Floats, unit: float, least_rows: int) -> list[int]:
+    """The places of the values that add up all since the last such place, or several of those sums."""
+    places: list[int] = []
+    levels, rows = [0.0] * EDGE_ROWS, 0  # what a total of each depth would be
+    hopeless = values.max(initial=0) - values[values < 0].sum()  # a running sum above this can meet no value
+    for place in range(len(values)):
+        value = float(values[place])
+        depths = range(1, EDGE_ROWS) if places and not rows else range(rows >= least_rows)
+        slack = 1e-6 + unit * 1.5 * math.sqrt(rows or min(place, _LONGEST_UNMARKED_GROUP))
+        if value and (depth := next((one for one in depths if abs(levels[one] - value) <= slack), None)) is not None:
+            places.append(place)
+            levels, rows = [0.0] * (depth + 1) + levels[depth + 1 :], 0
+        elif (rows := rows + 1) > _LONGEST_UNMARKED_GROUP or levels[0] > hopeless:
+            break
+        else:
+            levels = [level + value for level in levels]
+    return places

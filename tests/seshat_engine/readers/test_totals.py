@@ -1,0 +1,176 @@
+import random
+from unittest import mock
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seshat_engine.readers.files import preview
+from seshat_engine.readers.inputs import ReadOptions
+from seshat_engine.readers.survey import Survey
+from tests.examples import SLOW, examples
+from tests.seshat_engine.readers.reading import file_of, read, remarks, source_of, table_of
+from tests.seshat_engine.readers.reports import as_csv, clean_table, report
+from tests.seshat_engine.readers.test_properties import in_blocks_of
+
+SALES = "Receipt,Date,Item,Amount|R1,2024-03-14,Tea,10.50|R2,2024-03-15,Mug,7.25|R3,2024-03-16,Jam,12.00"
+STORES = "Store,Amount|North,10.50|South,7.25|East,12.00"
+seeds = st.integers(0, 10**6)
+
+
+def verdicts(text, **options):
+    """The lines that are set aside, and those that are kept with a warning. In `text`, a bar ends a line."""
+    seen = preview(file_of(text.replace("|", "\n") + "\n"), ReadOptions(**options))
+    marked = seen.layout.marked_rows
+    return [row.line for row in marked if not row.is_kept], [row.line for row in marked if row.is_kept]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (f"{SALES}|Genel Toplam,,,29.75", [5]),
+        (f"{SALES}|Total (3),,,29.75", [5]),
+        (f"{SALES}|,,,29.75", [5]),
+        (f"{SALES}|,,合計,29.75", [5]),
+        (f"{SALES}|Yhteensä,-,-,29.75", [5]),
+        (f"{SALES}|Total,,3 items,29.75", [5]),
+        (f"{SALES}|Total,,,30", [5]),
+        (f"{SALES}|Total,,,29.75|Average,,,9.92|Count,,,3", [5, 6, 7]),
+        (f"{SALES}|Count,,,3|Total,,,29.75|Prices include VAT,,,", [5, 6, 7]),
+        (f"{SALES}|---,---,---,---|Total,,,29.75|,,,=====", [5, 6, 7]),
+        (f"{SALES}|Total,29.75", [5]),
+        (f"{SALES}|Page,,,29.75|Brought forward,,,29.75|R4,2024-03-17,Oil,1.00|Carried,,,30.75", [5, 6, 8]),
+        ("الفرع,المبلغ|شمال,١٠٫٥|جنوب,٧٫٢٥|شرق,١٢|المجموع,٢٩٫٧٥", [5]),
+        ("Item,Date,Amount|Tea,2024-03-14,1050円|Mug,2024-03-14,725円|合計,,1775円", [4]),
+        ("Store,Jan,Feb,Both|North,11,20,31|South,5,7,12|Alle,16,27,43", [4]),
+        (f"{STORES}|Alle,29.75", [5]),
+        (f"{STORES}|Total,29.75|Average,9.92", [5, 6]),
+        ("Store,Amount|Alle,29.75|North,10.50|South,7.25|East,12.00", [2]),
+        ("Store,Amount|North,100|South,200||Total,300", [5]),
+        ("Month,Amount|2024-01,100|2024-02,200|Total,300", [4]),
+        ("Year,Amount|2023,100|2024,200|Total,300", [4]),
+        ("Receipt,Date,Amount|R1,2024-03-14,10.50|Total,,10.50", [3]),
+        ("Store;Amount|North;1.200,50|South;987,25|East;12|Summe;2.199,75", [5]),
+        ("Store;Amount|North;1,200|South;987|East;15|Total;2,202", [5]),
+        ("Store,Amount|North,1033|South,2034|East,3033|West,410|Total,6511", [6]),
+        ("Store,Sales,Margin|North,10.50,31%|South,7.25,12%|East,12.00,40%|West,3.10,5%|Total,32.85,28%", [6]),
+        ("Entry,Date,Amount|E1,2024-03-14,10.50|E2,2024-03-15,-7.25|E3,2024-03-16,-3.25|Balance,,0.00", [5]),
+        ("Product,Date,Amount|Tea,2024-03-14,21|Tea,2024-03-15,10|Tea,,31|Mug,2024-03-16,14|Mug,,14|,,45", [4, 6, 7]),
+        ("Store,Item,Qty|North,,3|,Tea,1|,Mug,2|South,,4|,Tea,4|East,,5|,Tea,2|,Jam,3", [2, 5, 7]),
+        (
+            "Item,Qty|Tea,1|Mug,1|Subtotal,2|Jam,3|Subtotal,3|Oil,2|Tea,4|Subtotal,6|Jam,4|Mug,5|Subtotal,9",
+            [4, 6, 9, 12],
+        ),
+        (
+            "Date,Item,Amount|2024-03-14,Tea,10.50|2024-03-14,Mug,7.25|2024-03-14,Day,17.75"
+            "|2024-03-15,Jam,3.10|2024-03-15,Oil,8.00|2024-03-15,Day,11.10",
+            [4, 7],
+        ),
+    ],
+)
+def test_totals_are_set_aside_whatever_their_label(text, lines):
+    assert verdicts(text) == (lines, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Receipt,Date,Item,Amount|R1,2024-03-14,Tea,10.00|R2,2024-03-15,Mug,15.00|R3,2024-03-16,Total Care,25.00",
+        "Receipt,Item,Note,Amount|R1,Tea,gift,10|R2,Mug,gift,15|R3,Oil,,25",
+        "Brand,Litres|Shell,1|Aral,2|Total,9",
+        "No,Item,Qty|1,Tea,1|2,Mug,2|3,Jam,2|4,Oil,5",
+        "Account,Amount|Till,10.50|Sales,10.50|Till,7.25|Sales,7.25|Till,3.10|Sales,3.10",
+        "Item,Date,Qty|Tea,2024-03-14,1|Tea,,1|Mug,2024-03-15,1|Mug,2024-03-15,1|Jam,2024-03-16,1",
+    ],
+)
+def test_a_real_row_that_equals_a_sum_stays_without_a_warning(text):
+    assert verdicts(text) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("Store,Qty|North,1|South,2|East,3", [4]),
+        (f"{SALES}|R4,2024-03-17,Total,29.75", [5]),
+        (f"{SALES}|Total,,,50.00", [5]),
+        ("Amount|10.50|7.25|12.00|29.75", [5]),
+        (f"{SALES}|Average,,,9.92", [5]),
+        (f"{STORES}|West,3.10|Total,34.10", [6]),
+        (f"{SALES}|Subtotal,,,31.00|R4,2024-03-17,Oil,20.25|R5,2024-03-17,Tea,1.00|Subtotal,,,25.00", [5, 8]),
+    ],
+)
+def test_a_doubtful_total_is_kept_and_its_line_is_named(text, lines):
+    assert verdicts(text) == ([], lines)
+    assert f"{', '.join(map(str, lines))}) that may be a total" in remarks(text.replace("|", "\n"))
+
+
+def test_a_result_under_the_last_total_is_named():
+    text = "Account,Amount|Sales,1200.50|Fees,300.25|In,1500.75|Rent,400.00|Wages,650.10|Out,1050.10|Net,450.65"
+    assert verdicts(text) == ([4, 7], [8])
+
+
+def test_a_person_overrules_either_way():
+    text = f"{SALES}|Total,,,29.75"
+    assert verdicts(text, keep_lines=[5]) == verdicts(text, keep_footer=True) == ([], [5])
+    content = text.replace("|", "\n")
+    assert remarks(content, keep_lines=[5]) == "Kept 1 row (line 5) as asked."
+    assert [row[0] for row in read(content, keep_lines=[5], set_aside_lines=[2])[1:]] == ["R2", "R3", "Total"]
+
+
+def test_setting_a_row_aside_does_not_bring_its_total_back():
+    assert verdicts(f"{SALES}|Total,,,29.75", set_aside_lines=[3]) == ([3, 5], [])
+
+
+@examples(few=25, many=250, **SLOW)
+@given(seeds)
+def test_planted_totals_are_set_aside_or_named_and_no_other_row_goes(seed):
+    planted = report(seed)
+    left_out, doubtful = verdicts(as_csv(planted.rows).rstrip(), separator=";")
+    assert set(left_out) <= set(planted.total_lines) <= {*left_out, *doubtful}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_planted_totals_leave_exactly_the_data(seed):
+    planted = report(seed)
+    assert read(as_csv(planted.rows)) == planted.data
+
+
+@examples(few=25, many=250, **SLOW)
+@given(seeds)
+def test_a_table_without_totals_loses_nothing(seed):
+    table = clean_table(seed)
+    assert read(as_csv(table), separator=";") == table
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_totals_of_more_rows_than_a_block_holds_are_found(seed):
+    planted = report(seed, rows_in_group=(1, 300, 1500))
+    with in_blocks_of(2**14):
+        assert read(as_csv(planted.rows)) == planted.data
+
+
+def long_table():
+    chance = random.Random(1)
+    return [["item", "amount"], *([chance.choice(["Tea", "Mug"]), f"{chance.uniform(1, 99):.2f}"] for _ in range(5000))]
+
+
+@pytest.mark.parametrize("place", [1, 5001])
+def test_an_unmarked_total_of_a_long_table_is_found(place):
+    table = long_table()
+    total = ["Alle", f"{sum(float(amount) for _, amount in table[1:]):,.2f}"]
+    with in_blocks_of(2**12):
+        assert read(as_csv([*table[:place], total, *table[place:]])) == table
+
+
+def test_a_long_clean_table_is_not_read_again():
+    table = [[str(number or "id"), *row] for number, row in enumerate(long_table())]
+    with in_blocks_of(2**12), mock.patch.object(Survey, "read_all", side_effect=AssertionError):
+        assert read(as_csv(table)) == table
+
+
+def test_lines_are_counted_through_cells_that_span_lines():
+    table = [[f"{item}\nloose", amount] for item, amount in long_table()]
+    with in_blocks_of(2**12):
+        source = source_of(as_csv(table), set_aside_lines=[5001])
+        assert table_of(source) == table[:2500] + table[2501:]
+    assert source.info.notices == ["Skipped 1 row (line 5001) as asked."]
