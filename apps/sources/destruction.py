@@ -55,7 +55,10 @@ def destroy(table: Table, copy_ids: Collection[str], *, reason: str, actor: User
         uploads = Upload.objects.filter(delivery__in=copy.deliveries)
         for path in [one.path for one in uploads] + [one.path for one in copy.snapshots]:
             transaction.on_commit(partial(path.unlink, missing_ok=True))
-        uploads.update(locked_key="")
+        for upload in uploads:
+            upload.read_options.pop("fill_down", None)  # a column's name may be a value from the file
+            upload.locked_key = ""
+            upload.save(update_fields=["locked_key", "read_options"])
         table.snapshots.filter(pk__in=[one.pk for one in copy.snapshots]).update(locked_key="", is_destroyed=True)
         audit.record(
             "data.destroyed",

@@ -21,6 +21,7 @@ from apps.core.forms import refusals_on
 from apps.sources import deliveries
 from apps.sources.models import Connection, Delivery, Upload
 from apps.sources.previews import masked_preview
+from apps.sources.read_choices import set_first_options
 from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.state import table_or_404
 from seshat_engine import limits
@@ -37,7 +38,9 @@ def add(request: Request, table_id: str | None = None) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             files = cast(list[ReceivedFile], request.FILES.getlist("files"))
-            url = deliveries.receive(files, actor=request.user, meant_for=table).get_absolute_url()
+            delivery = deliveries.receive(files, actor=request.user, meant_for=table)
+            set_first_options(delivery, ReadOptions(), actor=request.user)
+            url = delivery.get_absolute_url()
             return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
     context = {
         "form": form,
@@ -80,10 +83,13 @@ def discard(request: Request, delivery_id: UUID) -> HttpResponse:
 
 
 def _save_options(request: Request, upload: Upload, options: ReadOptions) -> None:
+    if options.sheet != upload.read_options.get("sheet"):
+        options = options.with_lines_of(ReadOptions())
     deliveries.set_read_options(upload, options, actor=request.user)
     if "for_all" in request.POST:
         for other in upload.delivery.uploads.exclude(pk=upload.pk):
-            deliveries.set_read_options(other, options, actor=request.user)
+            own = ReadOptions.model_validate(other.read_options)
+            deliveries.set_read_options(other, options.with_lines_of(own), actor=request.user)
         messages.success(request, "Every file is now read in this way.")
 
 
@@ -96,7 +102,10 @@ def _was_previewed(request: Request, options: ReadOptions) -> bool:
 
 
 def _options_fingerprint(options: ReadOptions) -> str:
-    return fingerprint(options.model_dump(exclude={"set_aside_ragged"}))  # a preview omits ragged rows anyway
+    chosen = options.model_dump(exclude={"set_aside_ragged"})  # a preview omits ragged rows anyway
+    # As the form would send them: a box that is not ticked is no choice.
+    chosen = {name: value for name, value in chosen.items() if value is not False and value is not None}
+    return fingerprint(chosen | {"fill_down": sorted(options.fill_down or ())})
 
 
 def _confirm_form(request: Request, delivery: Delivery) -> forms.Form:
