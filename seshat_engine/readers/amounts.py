@@ -22,10 +22,13 @@ _GAP = "[ \u00a0\u202f]"
 _AMOUNT = (
     rf"^{_SIGN}([A-Z]{{0,2}}\p{{Sc}}|[A-Z]{{3}}{_GAP})?{_SIGN}"
     rf"(([0-9]{{1,3}}({_MARK}[0-9]{{2}})*({_MARK}[0-9]{{3}})+|[0-9]+)([.,][0-9]+|[.,]-)?|[.,][0-9]+)"
+    "([eE][-+][0-9]{1,3})?"
     rf"({_GAP}?[\p{{Sc}}%\p{{Han}}\p{{Hangul}}]|{_GAP}\pL{{1,3}}\.?)?[-)]?$"
 )
 _NEGATIVE = "^[^0-9]*[-\u2212\u2013(]|[^.,]-$"
-_FRACTION = re.compile(r"([.,])(?:[0-9]{1,2}|[0-9]{4,})[^0-9]*$|(?:[.,][0-9]{3}|[0-9]{4}|\b0)([.,])[0-9]{3}[^0-9]*$")
+_FRACTION = re.compile(
+    r"([.,])(?:[0-9]{1,2}|[0-9]{4,})(?:[eE].*|[^0-9]*)$|(?:[.,][0-9]{3}|[0-9]{4}|\b0)([.,])[0-9]{3}[^0-9]*$"
+)
 
 
 def flags(mask: pa.BooleanArray) -> Flags:
@@ -42,7 +45,7 @@ def with_ascii_digits(cells: pa.StringArray) -> pa.StringArray:
     texts = cells.to_pylist()
     table = {ord(char): str(unicodedata.decimal(char)) for char in set("".join(texts)) if char.isdecimal()}
     table |= {0x66B: ".", 0x66C: ","}  # the Arabic decimal and thousands marks
-    return pa.array([text.translate(table) for text in texts], pa.string())
+    return pa.array([unicodedata.normalize("NFKC", text).translate(table) for text in texts], pa.string())
 
 
 def is_amount(cells: pa.StringArray) -> Flags:
@@ -62,7 +65,9 @@ def amounts(cells: pa.StringArray, mark: DecimalMark) -> Floats:
         with suppress(pa.ArrowInvalid):  # most columns are plain, and a cast is many times faster than the patterns
             plain = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64() if mark else pa.int64())
             return _floats(plain.cast(pa.float64(), safe=False))
-    digits = pc.utf8_rtrim(pc.replace_substring_regex(cells, f"[^0-9{mark or '.,'}]+", ""), ".,")
+    # Everything goes but the digits, the decimal mark and an exponent.
+    digits = pc.replace_substring_regex(cells, f"([eE][-+][0-9])|[^0-9{mark or '.,'}]", r"\1")
+    digits = pc.utf8_rtrim(digits, ".,")
     if not mark:
         digits = pc.replace_substring_regex(digits, r"[.,]([0-9]{3})", r"\1")
     digits = pc.replace_substring(digits, ",", ".")

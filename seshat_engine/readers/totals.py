@@ -175,12 +175,15 @@ class _Search:
         score -= len(scores) * min(2, 1.5 * extra_labels + 2 * has_identity)
         # However well it adds up, a single row with an id or a date of its own may be a sale like any other.
         is_like_data = len(scores) < 2 and bool(has_identity or (extra_labels and not is_marked))
-        # Small whole numbers fit some pattern too often. They convince only at the foot, or under a common label.
+        # Where every group is one row, a total above it cannot be told from a row above its total.
+        is_like_data |= len(over_groups) > 0 and bool((fits.rows[np.isin(rows, over_groups)] == 1).all())
+        # Small whole numbers often fit some pattern by chance, so anywhere but at the foot they need more signs.
         is_at_foot = len(scores) == 1 and bool((fits.starts < rows).all())
-        is_coarse = not (is_marked or apart or is_at_foot or self._is_precise(rows[adds_up]) or self._share_word(rows))
+        has_more_signs = apart or (is_marked and score >= _SURE + 1) or (len(scores) > 1 and self._share_word(rows))
+        is_coarse = not (is_at_foot or self._is_precise(rows[adds_up]) or has_more_signs)
         is_sure = score >= _SURE and not (is_like_data or is_coarse) and (is_complete or is_marked or len(scores) > 2)
         is_plausible = is_complete and (len(rows) == 1 or not self._is_total.any())
-        if is_coarse and not is_plausible:
+        if is_coarse and not (is_plausible or is_marked):
             return None
         if is_sure or (len(scores) and (score >= (_DOUBTFUL if is_plausible else _SURE) or chance >= _SURE)):
             return _Finding(totals, over_groups, score, is_sure)
@@ -254,7 +257,7 @@ class _Search:
         if 0 < len(after) < min(EDGE_ROWS, len(rows)):
             # Such as a net result, which is the difference of two totals.
             self._is_doubtful[after] |= [not self._own_cells(row, self._is_total)[1] for row in after]
-        if len(rows) > EDGE_ROWS and self._outline.is_whole:
+        if len(rows) > EDGE_ROWS and self._outline.is_whole and not self._is_total[rows[-1] :].any():
             before = np.nan_to_num(self._entries.sums[: rows[-1]][~self._is_total[: rows[-1]]])
             last = self._entries.sums[rows[-1]]
             is_near = (np.abs(last - before.sum(axis=0)) < 0.1 * np.abs(last)) & (last > 2 * np.abs(before).max(axis=0))

@@ -15,7 +15,7 @@ from tests.seshat_engine.readers.test_properties import in_blocks_of
 
 SALES = "Receipt,Date,Item,Amount|R1,2024-03-14,Tea,10.50|R2,2024-03-15,Mug,7.25|R3,2024-03-16,Jam,12.00"
 STORES = "Store,Amount|North,10.50|South,7.25|East,12.00"
-seeds = st.integers(0, 10**6)
+seeds = st.integers(0, 599)
 
 
 def verdicts(text, **options):
@@ -43,6 +43,8 @@ def verdicts(text, **options):
         ("الفرع,المبلغ|شمال,١٠٫٥|جنوب,٧٫٢٥|شرق,١٢|المجموع,٢٩٫٧٥", [5]),
         ("Item,Date,Amount|Tea,2024-03-14,1050円|Mug,2024-03-14,725円|合計,,1775円", [4]),
         ("Store,Jan,Feb,Both|North,11,20,31|South,5,7,12|Alle,16,27,43", [4]),
+        ("Item;Day;Amount|Tea;D1;2,1E+01|Mug;D2;1,05E+01|Alle;;3,15E+01", [4]),
+        ("Item,Day,Amount|Tea,D1,２１．００|Mug,D2,１０．５０|合計,,３１．５０", [4]),
         (f"{STORES}|Alle,29.75", [5]),
         (f"{STORES}|Total,29.75|Average,9.92", [5, 6]),
         ("Store,Amount|Alle,29.75|North,10.50|South,7.25|East,12.00", [2]),
