@@ -17,6 +17,7 @@ from apps.sources.upload_handler import ReceivedFile
 from seshat_engine.plurals import counted
 from seshat_engine.readers.files import FileSource, preview
 from seshat_engine.readers.inputs import InputFile, ReadOptions
+from seshat_engine.readers.text import is_unicode
 
 _UNCONFIRMED_LIFETIME = timedelta(days=7)
 
@@ -106,11 +107,32 @@ def clear_abandoned() -> None:
 
 
 def file_and_options(upload: Upload) -> tuple[InputFile, ReadOptions]:
-    return InputFile(upload.name, upload.open), ReadOptions.model_validate(upload.read_options)
+    remembered = {} if upload.read_options.get("encoding") else {"code_pages": _earlier_code_pages(upload.delivery)}
+    return InputFile(upload.name, upload.open), ReadOptions.model_validate(upload.read_options | remembered)
 
 
 def source_of(delivery: Delivery) -> FileSource:
     return FileSource([file_and_options(upload) for upload in delivery.uploads.all()])
+
+
+def record_encodings(delivery: Delivery, source: FileSource) -> None:
+    """Stores the encodings that only reading to the end could show, as the first accent may come after the preview."""
+    for upload, found in zip(delivery.uploads.all(), source.options_used, strict=True):
+        if found.encoding and not upload.read_options.get("encoding"):
+            upload.read_options["encoding"] = found.encoding
+            upload.save(update_fields=["read_options"])
+
+
+def _earlier_code_pages(delivery: Delivery) -> list[str]:
+    """Those of the table's last delivery that had any. They are candidates beside Unicode, so UTF-8 stays UTF-8."""
+    if delivery.meant_for_id is None:
+        return []
+    earlier = Upload.objects.filter(
+        delivery__meant_for=delivery.meant_for_id, delivery__confirmed_at__lt=delivery.confirmed_at or timezone.now()
+    ).order_by("-delivery__confirmed_at", "position")
+    stored = earlier.values_list("delivery", "read_options__encoding")
+    found = [(delivery_id, encoding) for delivery_id, encoding in stored if encoding and not is_unicode(encoding)]
+    return list(dict.fromkeys(encoding for delivery_id, encoding in found if delivery_id == found[0][0]))
 
 
 def _require_uploader(delivery: Delivery, actor: User) -> None:

@@ -13,6 +13,7 @@ from apps.jobs.runner import JobAttempt
 from apps.sources import deliveries
 from apps.sources.models import Snapshot, Table
 from apps.sources.read_slots import read_slot
+from seshat_engine.readers.files import FileSource
 from seshat_engine.readers.postgres import PostgresSource
 from seshat_engine.snapshot import new_key, partial_path, write_snapshot
 from seshat_engine.source import Source
@@ -27,7 +28,10 @@ def taking_snapshot(table: Table, attempt: JobAttempt) -> Iterator[Snapshot]:
     snapshot.id = _id_for(attempt.job, attempt.job.attempt)
     try:
         with read_slot(table.connection) if table.connection else nullcontext():
-            snapshot.fingerprint = write_snapshot(_source_of(table), snapshot.path, key, attempt).fingerprint
+            source = _source_of(table)
+            snapshot.fingerprint = write_snapshot(source, snapshot.path, key, attempt).fingerprint
+        if table.delivery and isinstance(source, FileSource):
+            deliveries.record_encodings(table.delivery, source)
         yield snapshot
     except BaseException:
         # The commit may have succeeded though its reply was lost, so keep the file if the database is unreachable.

@@ -10,7 +10,8 @@ import pyarrow.csv as csv
 
 from seshat_engine import limits
 from seshat_engine.errors import InputError
-from seshat_engine.readers.dialect import OpenQuote, declared_separator, detect_dialect
+from seshat_engine.readers.dialect import CsvDialect, OpenQuote, declared_separator, detect_dialect
+from seshat_engine.readers.framed import FRAMED, find_frame
 from seshat_engine.readers.grid import FileRow, RowBlock, most_fields
 from seshat_engine.readers.inputs import InputFile, ReadOptions
 from seshat_engine.readers.text import TextFile, count_lines, longest_line
@@ -22,13 +23,14 @@ _SAMPLE_BYTES = 2**17
 class DelimitedFile:
     def __init__(self, file: InputFile, options: ReadOptions) -> None:
         self._name, self._given = file.name, options
-        self._text = TextFile(file, options.encoding)
+        self._text = TextFile(file, options.encoding, options.code_pages)
         with closing(self._text.blocks()) as blocks:
             first = next(blocks, b"")
         end = first.find(b"\n", _SAMPLE_BYTES) + 1 or first.find(b"\r", _SAMPLE_BYTES) + 1 or len(first)
         sample = first[: min(end, 8 * _SAMPLE_BYTES)].decode(errors="ignore")
         sample += "" if sample.endswith(("\n", "\r")) else "\n"
-        self._dialect = detect_dialect(sample, options)
+        self._frame = find_frame(sample, options.separator)
+        self._dialect = CsvDialect(FRAMED, "") if self._frame else detect_dialect(sample, options)
         self._first_line = 2 if declared_separator(sample) else 1
         self.kind: SourceKind = "tsv" if self._dialect.separator == "\t" else "csv"
         self.sheets: list[str] = []
@@ -42,11 +44,15 @@ class DelimitedFile:
     @property
     def notices(self) -> list[str]:
         skipped = ["Line 1 only names the separator, and was skipped."] if self._first_line > 1 else []
-        return self._text.notices + skipped
+        return self._text.notices + skipped + (self._frame.notices if self._frame else [])
 
     def pieces(self) -> Generator[FileRow | RowBlock, None, None]:
         line, unfinished = 1, b""
         with closing(self._text.blocks()) as blocks:
+            if self._frame:
+                lines = (one.decode() for block in blocks for one in block.splitlines())
+                yield from self._checked(self._frame.rows(lines))
+                return
             following = next(blocks, None)
             while following is not None:
                 text, following = unfinished + following, next(blocks, None)
@@ -69,8 +75,11 @@ class DelimitedFile:
                         ) from None
 
     def _rows(self, text: str, line: int) -> Iterator[FileRow]:
+        return self._checked(self._dialect.rows(text, line))
+
+    def _checked(self, rows: Iterator[FileRow]) -> Iterator[FileRow]:
         most = most_fields()
-        for row in self._dialect.rows(text, line):
+        for row in rows:
             if len(row.cells) > most:
                 raise limits.COLUMNS.refusal(f"Line {row.line} of {self._name}")
             if row.line >= self._first_line:

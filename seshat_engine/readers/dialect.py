@@ -37,8 +37,9 @@ class CsvDialect:
     def rows(self, text: str, line: int = 1) -> Iterator[FileRow]:
         """Parses `text`, which must end with a line end, into rows.
 
-        The csv module would not do: it either refuses `"Big" mug` or drops its quotes, and when lenient it lets one
-        stray quote swallow the rows up to the next.
+        No library would do. Of the 13 cases of quoting in the tests, Arrow reads 8 right, csv 8 (10 when strict) and
+        CleverCSV 10. Each refuses or alters `"Big" mug` or `"a", "b"`, and all but strict csv let a stray quote swallow
+        rows in silence. They are 5 times as fast on quoted rows, so Arrow gets the blocks that all read alike.
         """
         offset = 0
         while plain := _LINE.match(text, offset):
@@ -89,6 +90,8 @@ def declared_separator(sample: str) -> str | None:
 
 
 def detect_dialect(sample: str, options: ReadOptions) -> CsvDialect:
+    # Of 63 files in the tests, csv.Sniffer gets 44 right and CleverCSV 59: it splits one column at its decimal commas.
+    # CleverCSV also takes 3 to 4 seconds over a sample of 128 kB, where this takes 0.1.
     separator = options.separator if options.separator is not None else declared_separator(sample)
     quote = options.quote if options.quote is not None else _detect_quote(sample)
     if separator is None:

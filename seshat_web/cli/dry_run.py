@@ -8,13 +8,16 @@ from pathlib import Path
 
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.errors import InputError
-from seshat_engine.maps.limits import MAX_CHARACTERS
+from seshat_engine.maps.limits import MAX_CHARACTERS, TOO_LARGE
 from seshat_engine.maps.loading import load_map
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.plurals import counted
+from seshat_engine.readers.text import decode_document
 from seshat_engine.snapshot import temporary_snapshot
 from seshat_web.cli.source import add_source_arguments, open_source
 from seshat_web.cli.terminal import printable
+
+_MOST_BYTES = 4 * (MAX_CHARACTERS + 1)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,14 +41,19 @@ def run(options: argparse.Namespace) -> int:
 
 def _read(path: Path) -> str:
     try:
-        with path.open(encoding="utf-8") as file:
-            return file.read(MAX_CHARACTERS + 1)
-    except UnicodeDecodeError:
-        raise InputError(
-            f"{path} is not UTF-8 text. Give the map first, saved as UTF-8, and then the source."
-        ) from None
+        with path.open("rb") as file:
+            content = file.read(_MOST_BYTES + 1)
     except OSError as error:
         raise InputError(f"Could not read the map {path}: {error.strerror}.") from None
+    if len(content) > _MOST_BYTES:
+        raise InputError(TOO_LARGE)
+    try:
+        text, warnings = decode_document(content, str(path))
+    except InputError as error:
+        raise InputError(f"{error} Give the map first, and then the source.") from None
+    for warning in warnings:
+        print(f"{path}: {warning}", file=sys.stderr)
+    return text
 
 
 def _report(outcome: Outcome) -> Iterator[str]:

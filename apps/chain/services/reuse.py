@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from apps.accounts.models import User
 from apps.chain.services import destroyed_names
 from apps.chain.services.maps import edit_map
-from apps.core.errors import Conflict, Invalid
+from apps.core.errors import Conflict
 from apps.mapping import team_defaults
 from apps.mapping.draft import Draft
 from apps.mapping.models import Origin, Revision, TeamDefault
@@ -20,6 +20,7 @@ from seshat_engine.maps import chain, column_sheet, reuse
 from seshat_engine.maps.decision_methods import DecisionMethod
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.loading import load_map
+from seshat_engine.readers.text import decode_document
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,11 @@ class MapProposal:
 
 
 def from_file(state: TableState, content: bytes) -> MapProposal:
-    try:
-        imported = load_map(content.decode())
-    except UnicodeDecodeError:
-        raise Invalid("This file is not UTF-8 text. Choose a source-map.yaml, or save it as UTF-8.") from None
+    text, warnings = decode_document(content, "This file")
+    return replace(_from_imported(state, load_map(text)), warnings=warnings)
+
+
+def _from_imported(state: TableState, imported: SourceMap) -> MapProposal:
     taken = gold_names_of_others(state.table)
     reused = reuse.adopt_import(state.draft.run.counts, imported, state.table.pk, taken_names=taken)
     return _proposal(state, reused, "Imported a source map.", Origin.FILE)
@@ -79,7 +81,7 @@ def sheet_stamp(revision: Revision) -> str:
 
 
 def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal:
-    draft, rows = state.draft, column_sheet.read_rows(file_name, content)
+    draft, (rows, warnings) = state.draft, column_sheet.read_rows(file_name, content)
     stamped = {sheet_stamp(one): one for one in state.table.revisions.defer("document")}
     applied = column_sheet.apply_sheet(
         state.profile,
@@ -88,9 +90,9 @@ def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal
         map_stamped=lambda stamp: stamped[stamp].source_map if stamp in stamped else None,
         taken_names=gold_names_of_others(state.table),
     )
-    summary = "Applied a column sheet."
+    summary, warnings = "Applied a column sheet.", warnings + applied.warnings
     return MapProposal(
-        state.table.pk, draft.revision.number, applied.source_map, summary, Origin.SHEET, warnings=applied.warnings
+        state.table.pk, draft.revision.number, applied.source_map, summary, Origin.SHEET, warnings=warnings
     )
 
 

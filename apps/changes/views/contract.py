@@ -27,6 +27,7 @@ from seshat_engine.changes.contracts import (
 )
 from seshat_engine.changes.odcs.writing import to_odcs
 from seshat_engine.maps.limits import MAX_CHARACTERS
+from seshat_engine.readers.text import decode_document
 
 _VERSIONS_SHOWN = 20
 
@@ -121,11 +122,10 @@ def import_odcs(request: Request, table_id: str) -> HttpResponse:
         contracts.require_editor(desk, request.user)
         if not form.is_valid():
             raise Invalid("Choose an ODCS file that is not empty.")
-        try:
-            text = form.cleaned_data["file"].read(4 * MAX_CHARACTERS + 4).decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise Invalid("The contract is not UTF-8 text. Save it as that, and import it again.") from None
+        text, warnings = decode_document(form.cleaned_data["file"].read(4 * MAX_CHARACTERS + 4), "The contract")
         notes = contracts.import_odcs(desk, text, seen=request.POST.get("seen", ""), actor=request.user)
+    for warning in warnings:
+        messages.warning(request, warning)
     if not notes:
         return _saved(request, table_id)
     messages.warning(request, "The contract is saved, but it differs from the file. The differences are listed below.")

@@ -51,18 +51,21 @@ class _TableForm(AdditionForm):
     def pairs(self) -> dict[str, str]:
         if not self.has_new_table:
             return self.shown
+        warnings: list[str] = []
         if not (file := self.cleaned_data["file"]):
             rows = value_pairs.split_lines(self.cleaned_data["pairs"])
         elif file.size > _MAX_TABLE_BYTES:
             raise InputError(f"{file.name} is larger than 5 MB. Check that it is the two-column table.")
         else:
-            rows = column_sheet.read_rows(file.name, file.read())
+            rows, warnings = column_sheet.read_rows(file.name, file.read())
         first = value_pairs.first_line(rows)
+        self.notice = ""
         if has_header := self._is_header(first, rows, is_expected=bool(file)):
             self.notice = f"The table's first line ({', '.join(first)}) was read as its header, and left out."
             if value_pairs.is_reversed(first, self.source_map.names_for(self.cleaned_data["column"])):
                 rows = [row[::-1] for row in rows]
                 self.notice += " It names the source column second, so the two columns were swapped."
+        self.notice = " ".join(filter(None, [self.notice, *warnings]))
         return value_pairs.pairs_from_rows(rows, has_header=has_header)
 
     def _is_header(self, line: list[str], rows: Sequence[Sequence[str]], *, is_expected: bool) -> bool:

@@ -60,6 +60,14 @@ def test_a_header_is_left_out_and_a_first_value_is_not(pages_at, table, listed):
     assert ("was read as its header" in pages.read("derive")) == (len(listed) == 1)
 
 
+def test_a_guessed_code_page_is_announced(pages_at):
+    pages = pages_at(SHOP)
+    table = SimpleUploadedFile("menu.csv", "item,course\nTea,Getränke\n".encode("cp1252"))
+    pages.choose("derive", "rollup", **COURSE, file=table)
+    assert [line.new for line in pages.map.derived_named("course").value_map] == ["Getränke"]
+    assert "was read as cp1252" in pages.read("derive")
+
+
 def test_a_rollup_lists_what_it_misses_on_each_delivery(team, pages_at):
     pages = pages_at(SHOP)
     pages.choose("derive", "rollup", pairs="tea -> Drinks\nCake -> Food\nJuice -> Drinks", **COURSE)
