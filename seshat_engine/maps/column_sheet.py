@@ -18,6 +18,7 @@ from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 from seshat_engine.readers.files import FileSource
 from seshat_engine.readers.inputs import InputFile, ReadOptions
+from seshat_engine.readers.text import guess_warnings
 
 SOURCE, STAMP = "Source column", "Downloaded from"
 HEADER = (SOURCE, *column_cells.FIELDS, "Blank rows", "Distinct values", STAMP)  # the two counts are not read back
@@ -63,8 +64,8 @@ def write_xlsx(profile: Profile, source_map: SourceMap, stamp: str = "") -> byte
     return file.getvalue()
 
 
-def read_rows(file_name: str, content: bytes) -> list[list[str]]:
-    """Reads a small CSV file or workbook as rows of text, header first. For column sheets and rollup tables."""
+def read_rows(file_name: str, content: bytes) -> tuple[list[list[str]], list[str]]:
+    """Reads a column sheet or a rollup table as rows of text, header first, and warns of a guessed code page."""
     source = FileSource([(InputFile(file_name, lambda: io.BytesIO(content)), ReadOptions(keep_footer=True))])
     body: list[list[str]] = []
     for batch in source.small_batches():
@@ -73,7 +74,7 @@ def read_rows(file_name: str, content: bytes) -> list[list[str]]:
         body += [[cell or "" for cell in row] for row in zip(*batch.to_pydict().values(), strict=True)]
     if source.info.kind != "excel":
         body = [[_unescaped(cell) for cell in row] for row in body]
-    return [[column.name for column in source.info.columns], *body]
+    return [[column.name for column in source.info.columns], *body], guess_warnings(source.options_used[0].encoding)
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,7 @@ class FileSource:
         self._files = files
         self._label = files[0][0].name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
         self._info: SourceInfo | None = None
+        self.options_used: list[ReadOptions] = []  # for each file, once the batches have been read
 
     @property
     def info(self) -> SourceInfo:
@@ -114,6 +115,7 @@ class FileSource:
             missing = [name for name in names if name not in layout]
             parts.append(SourcePart(name=file.name, row_count=done - start, absent_columns=missing))
         self._info = self._describe(tables, layouts, names, parts)
+        self.options_used = [table.options for table in tables]
 
     def _combine_headers(self, tables: Sequence[FileTable]) -> tuple[list[str], list[list[str]]]:
         """All columns in order of first appearance, and each file's columns under those names."""

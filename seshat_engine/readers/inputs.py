@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from pydantic import Field
+
 from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.record import Record
@@ -44,6 +46,7 @@ class ReadOptions(Record):
 
     encoding: str | None = None
     separator: str | None = None
+    code_pages: tuple[str, ...] = Field((), exclude=True)  # to guess among, in place of the setting; never stored
     quote: str | None = None  # empty: quotes are ordinary text
     header_row: int | None = None  # a line or a sheet's row, from 1; 0: there is no header
     sheet: str | None = None

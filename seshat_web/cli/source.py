@@ -19,7 +19,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     files = parser.add_argument_group("corrections to what is detected in files")
     files.add_argument("--sheet", metavar="NAME")
     files.add_argument("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
-    files.add_argument("--separator", type=_character, metavar="CHAR", help="one character, or `tab`")
+    files.add_argument("--separator", type=_character, metavar="CHAR", help="one character, `tab` or `frame`")
     files.add_argument("--quote", type=_character, metavar="CHAR", help="one character, or `none`")
     files.add_argument("--header-row", type=int, metavar="N", help="the header's line, from 1; 0 if there is none")
     files.add_argument("--keep-footer", action="store_true", default=None, help="read closing totals and notes as rows")

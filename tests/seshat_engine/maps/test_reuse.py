@@ -90,7 +90,7 @@ def test_a_sheet_carries_edits_and_formulas_stay_text(typed, write):
     )
     edited = columns.rename(table.profile, keep.drop(table.profile, table.map, ["-x"], "=HYPERLINK(1)"), "=1+1", "two")
     content = write(table.profile, edited)
-    rows = column_sheet.read_rows("columns", content)
+    rows, _ = column_sheet.read_rows("columns", content)
     assert column_sheet.apply_sheet(table.profile, table.map, rows).source_map == edited
     if write is column_sheet.write_csv:
         assert b"'=1+1" in content
@@ -100,7 +100,7 @@ def test_a_sheet_carries_edits_and_formulas_stay_text(typed, write):
 
 
 def test_an_unedited_sheet_changes_nothing(shop, worked):
-    rows = column_sheet.read_rows("columns.xlsx", column_sheet.write_xlsx(shop.profile, worked))
+    rows, _ = column_sheet.read_rows("columns.xlsx", column_sheet.write_xlsx(shop.profile, worked))
     assert column_sheet.apply_sheet(shop.profile, worked, rows).source_map.to_plain() == worked.to_plain()
 
 

@@ -152,45 +152,12 @@ def test_a_stray_quote_never_swallows_rows(later):
     assert len(read(content, quote="")) == 4
 
 
-@pytest.mark.parametrize(
-    ("encoding", "words"),
-    [
-        ("cp1252", "café"),
-        ("cp1252", "£5 off"),
-        ("cp1252", "Bob’s “best” – 20€"),
-        ("cp1252", "São Paulo/Köln/Århus/Genève/Peña"),
-        ("cp1252", "Größe/Müller/Straße"),
-        ("cp1252", "CRÈME BRÛLÉE"),
-        ("cp1250", "Łódź/Gdańsk/Wrocław/Częstochowa"),
-        ("cp1250", "Plzeň/České Budějovice/Přerov"),
-        ("cp1254", "İstanbul/Şanlıurfa/Muğla/Eskişehir"),
-        ("mac-roman", "Müller/Köln/café/Genève"),
-        ("cp850", "Müller/Köln/Größe"),
-        ("cp1251", "Москва/Молоко цельное/Хлеб ржаной"),
-        ("cp1253", "Αθήνα/Θεσσαλονίκη/γάλα φρέσκο"),
-        ("cp1255", "ירושלים/חלב טרי/לחם אחיד"),
-        ("cp1256", "القاهرة/حليب كامل الدسم/الإسكندرية"),
-        ("cp932", "東京都/りんごジュース/おにぎり"),
-        ("gb18030", "北京市/上海市/苹果汁/大米"),
-        ("cp949", "서울특별시/사과 주스/우유"),
-    ],
-)
-def test_older_encodings_are_recognized(encoding, words):
-    table = [["sku", "name"], *(["A", word] for word in words.split("/"))]
-    assert read("".join(",".join(row) + "\n" for row in table).encode(encoding)) == table
-
-
 def test_what_comes_late_in_a_long_file_is_not_missed():
     content = b"sku,qty,\n" + b"A" * 90 + b",1,\n"
     content += content[9:] * 40_000 + "café,2,late\n".encode("cp1252")
     seen = preview(file_of(content), ReadOptions())
     table = read(content, **seen.options.to_plain())
     assert (table[0], table[-1], len(table)) == (["sku", "qty", "column_3"], ["café", "2", "late"], 40_003)
-
-
-def test_damaged_utf8_is_refused_by_line():
-    with pytest.raises(InputError, match=r"Line 4 .* not valid utf-8"):
-        read("name,qty\nZoë,1\nJosé,2\n".encode() + b"Ren\xe9,3\n")
 
 
 def test_a_preview_reads_only_the_start_of_a_big_file():

@@ -8,10 +8,12 @@ from apps.core.input_limits import MAX_FILLED_COLUMNS, MAX_INTEGER, MAX_LINES_LE
 from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.readers.files import FilePreview
+from seshat_engine.readers.framed import FRAMED
 from seshat_engine.readers.inputs import MOST_HEADER_ROWS, ReadOptions, parse_lines
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
     "utf-16-le": "UTF-16, little-endian",
     "utf-16-be": "UTF-16, big-endian",
     "cp1252": "Western (cp1252)",
@@ -31,10 +33,11 @@ _ENCODINGS = {
     "cp932": "Japanese (Shift JIS)",
     "gb18030": "Simplified Chinese (GB 18030)",
     "cp950": "Traditional Chinese (Big5)",
+    "big5hkscs": "Traditional Chinese (Big5, Hong Kong)",
     "cp949": "Korean (cp949)",
 }
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar |", " ": "Space", ":": "Colon", "^": "Caret ^"}
-_SEPARATORS |= {"~": "Tilde ~", "\x1f": "Unit separator"}
+_SEPARATORS |= {"~": "Tilde ~", "\x1f": "Unit separator", FRAMED: "Framed list"}
 _NO_QUOTE = "none"  # an empty choice already means "detect it"
 _QUOTES = {'"': 'Double "', "'": "Single '", _NO_QUOTE: "None"}
 
