@@ -1,6 +1,5 @@
 """Parquet files, with every type written as text."""
 
-import json
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 
@@ -15,6 +14,7 @@ from seshat_engine.readers.batching import batch_rows, text_batch
 from seshat_engine.readers.header import column_names, renaming_notices
 from seshat_engine.readers.inputs import InputFile, ReadOptions
 from seshat_engine.readers.line_counts import LineNumbers
+from seshat_engine.readers.parquet_text import as_text
 from seshat_engine.source import SourceKind
 
 _MOST_ROWS_AT_ONCE = 8192
@@ -45,13 +45,17 @@ class ParquetTable:
         """Does nothing: the schema gives the names."""
 
     def batches(self) -> Generator[pa.RecordBatch, None, None]:
-        with self._open() as parquet:
+        # INT96 holds any day to the nanosecond, and no one unit of Arrow's does. So such a file is read in two units.
+        with self._open(coerce_int96_timestamp_unit="ms") as parquet, self._open() as in_nanoseconds:
+            has_int96 = parquet.schema_arrow != in_nanoseconds.schema_arrow
             for group in range(parquet.num_row_groups):
                 fitting = 1 + _MOST_BYTES_AT_ONCE // (1 + self._longest_repeated_row(parquet, group))
                 rows = min(_MOST_ROWS_AT_ONCE, batch_rows(len(self.names)), fitting)
+                finer = in_nanoseconds.iter_batches(rows, row_groups=[group], use_threads=False) if has_int96 else None
                 for batch in parquet.iter_batches(rows, row_groups=[group], use_threads=False):
                     batch.validate(full=True)
-                    yield text_batch([self._without_nul(_as_text(column)) for column in batch.columns])
+                    pairs = zip(batch.columns, (next(finer) if finer else batch).columns, strict=True)
+                    yield text_batch([self._without_nul(as_text(column, fine)) for column, fine in pairs])
 
     def _longest_repeated_row(self, parquet: pq.ParquetFile, group: int) -> int:
         """The most bytes that a row takes from dictionaries, through which a tiny file can unpack to gigabytes."""
@@ -96,36 +100,3 @@ class ParquetTable:
 
 def _has_fractions(kind: pa.DataType) -> bool:
     return bool(pa.types.is_floating(kind) or pa.types.is_decimal(kind))
-
-
-def _as_text(column: pa.Array) -> pa.StringArray:
-    kind = column.type
-    if pa.types.is_dictionary(kind):
-        return _as_text(column.dictionary).take(column.indices)
-    if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
-        zone = "Z" if getattr(kind, "tz", None) else ""
-        text = (column.cast(pa.timestamp(kind.unit)) if zone else column).cast(pa.string())
-        text = pc.replace_substring_regex(text, r"(\.[0-9]*[1-9])0+$|\.0+$", r"\1")
-        return pc.binary_join_element_wise(text, zone, "")
-    if pa.types.is_decimal(kind):
-        text = column.cast(pa.string())
-        if not pc.match_substring(text, "E").true_count:
-            return text
-        return pa.array([None if value is None else f"{value:f}" for value in column.to_pylist()], pa.string())
-    is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
-    if is_text or (pa.types.is_primitive(kind) and not pa.types.is_duration(kind) and "binary" not in str(kind)):
-        return column.cast(pa.string())
-    return pa.array([None if value is None else _to_text(value) for value in column.to_pylist()], pa.string())
-
-
-def _to_text(value: object) -> str:
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=_to_text)
-    if isinstance(value, bytes):
-        try:
-            if b"\0" not in value:
-                return value.decode()  # older writers do not mark their text as text
-        except UnicodeDecodeError:
-            pass
-        return f"\\x{value.hex()}"
-    return str(value)
