@@ -9,7 +9,7 @@ from seshat_engine.record import Record
 if TYPE_CHECKING:
     import pyarrow as pa
 
-SourceKind = Literal["db-table", "csv", "tsv", "excel", "parquet"]
+SourceKind = Literal["db-table", "csv", "tsv", "excel", "parquet", "json", "html"]
 
 
 class SourceColumn(Record):

@@ -1,4 +1,4 @@
-"""Reads xlsx, xls and ods workbooks.
+"""Reads workbooks: xlsx, xls and ods, and the HTML, MHTML and SpreadsheetML that systems save as `.xls`.
 
 The parser holds a whole sheet as a full rectangle, which a small file can make gigabytes large, and it aborts its
 process when memory runs out. So it runs in a process of its own, under a memory limit, fed through a pipe.
@@ -6,59 +6,77 @@ process when memory runs out. So it runs in a process of its own, under a memory
 
 import io
 import json
-import lzma
 import shutil
 import subprocess
 import sys
-import zipfile
-import zlib
+from collections import defaultdict
 from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, Any, BinaryIO, Literal
 
 import pyarrow as pa
 
 from seshat_engine import limits
 from seshat_engine.errors import InputError
+from seshat_engine.plurals import join_names
 from seshat_engine.progress import Progress
 from seshat_engine.readers.grid import FileRow, RowBlock
 from seshat_engine.readers.inputs import InputFile, ReadOptions
+from seshat_engine.readers.line_counts import LineNumbers
+from seshat_engine.readers.parsed_sheet import MergedCell
+from seshat_engine.readers.table import GridTable
+from seshat_engine.readers.unpacking import bomb_error, check_zipped_workbook, most_unpacked
 from seshat_engine.source import SourceKind
 
-_PARSER = Path(__file__).with_name("workbook_parser.py")
-# Far beyond what the XML of real sheets reaches.
-_BOMB_RATIO, _BOMB_BYTES = 200, 64 * 2**20
+WorkbookSyntax = Literal["binary", "html", "mhtml", "spreadsheetml"]
+
+_PARSER = [sys.executable, "-m", "seshat_engine.readers.workbook_parser"]
+_IMPORT_ROOT = Path(__file__).parents[2]  # `-m` imports from the working folder, which must not be the user's
 
 
 class Sheet:
-    kind: SourceKind = "excel"
-
-    def __init__(self, file: InputFile, options: ReadOptions, progress: Progress) -> None:
+    def __init__(self, file: InputFile, syntax: WorkbookSyntax, options: ReadOptions, progress: Progress) -> None:
+        self.kind: SourceKind = "html" if syntax in ("html", "mhtml") else "excel"
         self._name, self._progress = file.name, progress
         self._chunks: list[tuple[bytes, int]] = []
+        self._filled: dict[int, list[MergedCell]] = defaultdict(list)  # by line
         with file.opened() as stream:
             if stream.read(2) == b"PK":
-                _check_archive(stream, file.name)
-            summary = self._parse(stream, options.sheet)
+                check_zipped_workbook(stream, file.name)
+            summary = self._parse(stream, {"syntax": syntax, "sheet": options.sheet, "encoding": options.encoding})
         self.sheets: list[str] = summary["sheets"]
         self.notices: list[str] = summary["notices"]
         self.warnings: list[str] = summary["warnings"]
-        self.options = options.model_copy(update={"sheet": summary["sheet"]})
+        self.options = options.model_copy(update={"sheet": summary["sheet"], "encoding": summary.get("encoding")})
+        self.has_merged: bool = summary["has_merged"]
+        self.merged_down = sorted(MergedCell(*cell) for cell in summary["merged_down"])
+        self.mixed_currencies: dict[int, list[str]] = dict(summary["currencies"])
+
+    def fill(self, merged: list[MergedCell]) -> None:
+        """Has each of these cells give its value to the rows below it. An empty row stays empty."""
+        for cell in merged:
+            self._filled[cell.line].append(cell)
 
     def pieces(self) -> Generator[FileRow | RowBlock, None, None]:
+        above: dict[int, tuple[str, int]] = {}  # by place: a merged cell's value, and its last line
         for packed, size in self._chunks:
             for line, cells in json.loads(pa.decompress(packed, size, "lz4", asbytes=True)):
+                if self._filled and cells:
+                    above = {place: cell for place, cell in above.items() if cell[1] >= line}
+                    for place, (text, _) in above.items():
+                        cells[place] = cells[place] or text
+                    starting = (one for one in self._filled.get(line, ()) if one.place < len(cells))
+                    above |= {one.place: (cells[one.place], one.last_line) for one in starting}
                 yield FileRow(line, cells)
 
-    def _parse(self, stream: BinaryIO, sheet: str | None) -> dict[str, Any]:
-        request = json.dumps({"sheet": sheet, "memory": limits.WORKBOOK_MEMORY.value})
+    def _parse(self, stream: BinaryIO, wanted: dict[str, str | None]) -> dict[str, Any]:
+        request = json.dumps({**wanted, "name": self._name, "memory": limits.WORKBOOK_MEMORY.value})
         size = stream.seek(0, io.SEEK_END)
         stream.seek(0)
-        command = [sys.executable, "-P", str(_PARSER)]
         # Its own error output could quote a cell.
         with subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            _PARSER, cwd=_IMPORT_ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as parser:
             assert parser.stdin
             assert parser.stdout
@@ -66,7 +84,7 @@ class Sheet:
                 with suppress(BrokenPipeError), parser.stdin:
                     parser.stdin.write(f"{request}\n".encode())
                     shutil.copyfileobj(stream, parser.stdin)
-                return self._receive(parser.stdout, max(_BOMB_BYTES, _BOMB_RATIO * size))
+                return self._receive(parser.stdout, most_unpacked(size))
             finally:
                 parser.kill()
 
@@ -74,14 +92,14 @@ class Sheet:
         """Reads the parser's rows, then its summary. Rows are kept compressed, since they are read more than once."""
         while reply := replies.readline(room + 1):
             if (room := room - len(reply)) < 0:  # cells can share one long text, which the archive's sizes do not show
-                raise _zip_bomb_error(self._name)
+                raise bomb_error(self._name)
             self._progress.report("Opening the workbook")
             if reply.startswith(b"["):
                 self._chunks.append((pa.compress(reply, "lz4", asbytes=True), len(reply)))
                 continue
             summary: dict[str, Any] = json.loads(reply)
             if "refusal" in summary:
-                raise InputError(f"{self._name} {summary['refusal']}")
+                raise InputError(summary["refusal"])
             return summary
         raise InputError(
             f"{self._name} is damaged, or needs more than {limits.WORKBOOK_MEMORY.value:,} bytes of memory. Delete any "
@@ -89,25 +107,30 @@ class Sheet:
         )
 
 
-def _check_archive(stream: BinaryIO, name: str) -> None:
-    try:
-        with zipfile.ZipFile(stream) as archive:
-            _check_members(archive.infolist(), name)
-            # The sizes above are only claims. A member that is larger than it says fails its checksum here.
-            is_intact = archive.testzip() is None
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
-        is_intact = False
-    if not is_intact:
-        raise InputError(f"{name} is damaged or cut short. Save it again.")
+class SheetTable(GridTable):
+    """Adds what can be done or said about a sheet's cells only once its header is known."""
 
-
-def _check_members(members: list[zipfile.ZipInfo], name: str) -> None:
-    if not any(member.filename.lower().startswith(("xl/", "xl\\", "content.xml")) for member in members):
-        raise InputError(f"{name} is a zip archive or a document, not a workbook. Unpack the table from it.")
-    limits.UNZIPPED_BYTES.check(sum(member.file_size for member in members), name)
-    if sum(one.file_size for one in members if one.file_size > _BOMB_RATIO * one.compress_size) > _BOMB_BYTES:
-        raise _zip_bomb_error(name)
-
-
-def _zip_bomb_error(name: str) -> InputError:
-    return InputError(f"{name} grows over {_BOMB_RATIO} times when unzipped, as a zip bomb does. Save it as CSV.")
+    def __init__(self, name: str, sheet: Sheet) -> None:
+        super().__init__(name, sheet)
+        merged = [cell for cell in sheet.merged_down if cell.line > (self.options.header_row or 0)]
+        lines = LineNumbers()
+        lines.add_many(len(merged), dict.fromkeys(cell.line for cell in merged))
+        if merged and sheet.options.fill_merged:
+            sheet.fill(merged)
+            super().__init__(name, sheet)  # the layout is judged again, now that the rows have no such gaps
+            sheet.notices.append(f"Gave the value of {lines.describe('merged cell')} to each row that it spans.")
+        elif merged:
+            sheet.warnings.append(
+                f"Found {lines.describe('cell')} merged over several rows. Only the first row has the value, and the "
+                "others are blank. If it belongs to each of them, fill merged cells."
+            )
+        elif sheet.has_merged:
+            sheet.notices.append(
+                "The sheet has merged cells. Each value lands in the first of its cells; the rest are blank."
+            )
+        for place, currencies in sheet.mixed_currencies.items():
+            sheet.warnings.extend(
+                f"The cells of {column} are formatted in several currencies: {join_names(currencies)}. Each landed "
+                "with its currency, since they cannot be added up as they are."
+                for column in self._names[place : place + 1]
+            )

@@ -115,11 +115,6 @@ def test_a_zip_bomb_is_refused_even_when_it_lies_about_its_size():
         read(bomb.replace(size, (100).to_bytes(4, "little")))
 
 
-def test_a_zipped_csv_is_not_taken_for_a_workbook():
-    with pytest.raises(InputError, match="Unpack"):
-        read(zip_of({"sales.csv": "sku\nA\n"}))
-
-
 def test_parquet_types_land_as_text():
     moment = dt.datetime(2024, 3, 1, 10, 0, 0, tzinfo=dt.UTC)
     columns = {
