@@ -12,6 +12,7 @@ from seshat_engine.progress import Progress
 from seshat_engine.readers.delimited import DelimitedFile
 from seshat_engine.readers.inputs import InputFile, ReadOptions
 from seshat_engine.readers.json_table import JsonTable
+from seshat_engine.readers.json_values import GAP
 from seshat_engine.readers.line_counts import LineNumbers
 from seshat_engine.readers.parquet import ParquetTable
 from seshat_engine.readers.table import GridTable
@@ -26,7 +27,8 @@ _OTHER_FORMATS = {
     rb"%PDF-": "is a PDF. Export the table as CSV or xlsx",
 }
 # A header such as `[Date],[Net]` or `<DATE>,<OPEN>` must match none of these.
-_JSON = r'\s*(\[\s*)?\x1e?\{\s*("([^"\\]|\\.)*"\s*:|\}\s*([\]{]|,\s*\{|$))|\s*\[\s*(\]\s*$|\[\s*["0-9])'
+_RECORD = r'\{\s*("([^"\\]|\\.)*"\s*:|\}\s*([\]{]|,\s*\{|$))'
+_JSON = rf'{GAP}((\[\s*)?{_RECORD}|\[\s*\]\s*$|\[\s*\[\s*["0-9])'
 _MARKUP: dict[WorkbookSyntax, str] = {
     "spreadsheetml": r"(?s)\s*(<[?!].*)?<(\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet",
     "html": r"(?s)\s*<(\?xml|!doctype|html|table|meta|head|body|style|[!a-z].*<table\b[^>]*>\s*<)",

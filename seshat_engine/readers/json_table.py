@@ -8,15 +8,17 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from seshat_engine import limits
 from seshat_engine.errors import InputError
+from seshat_engine.json_text import JsonNumber
 from seshat_engine.plurals import join_names
 from seshat_engine.progress import Progress
 from seshat_engine.readers.batching import text_batch
 from seshat_engine.readers.header import column_names, renaming_notices
 from seshat_engine.readers.inputs import InputFile, ReadOptions
-from seshat_engine.readers.json_values import JsonCursor, JsonNumber, ValueTooLong, json_text
+from seshat_engine.readers.json_values import JsonCursor, ValueTooLong, as_json
 from seshat_engine.readers.line_counts import LineNumbers
 from seshat_engine.readers.whole_text import WholeText
 from seshat_engine.source import SourceKind
@@ -72,8 +74,7 @@ class JsonTable:
         with self._cursor() as cursor:
             for record in self._records(cursor):
                 row = [
-                    one if one is None or isinstance(one, str) else json_text(one)
-                    for one in map(record.get, self._keys)
+                    one if one is None or isinstance(one, str) else as_json(one) for one in map(record.get, self._keys)
                 ]
                 rows.append(row)
                 characters += sum(map(len, filter(None, row)))
@@ -160,7 +161,8 @@ class JsonTable:
         return number != most
 
     def _batch(self, rows: list[list[str | None]]) -> pa.RecordBatch:
-        return text_batch([self._column(cells) for cells in zip(*rows, strict=True)])
+        columns = zip(map(self._column, zip(*rows, strict=True)), self._keys.values(), strict=True)
+        return text_batch([_signed_exponents(column) if is_numbers else column for column, is_numbers in columns])
 
     def _column(self, cells: tuple[str | None, ...]) -> pa.StringArray:
         if not _UNSTORABLE.search("".join(filter(None, cells))):
@@ -168,6 +170,11 @@ class JsonTable:
         if (notice := "Removed NUL and broken characters, which PostgreSQL cannot store.") not in self._notices:
             self._notices.append(notice)
         return pa.array([cell and _UNSTORABLE.sub("", cell) for cell in cells], pa.string())
+
+
+def _signed_exponents(numbers: pa.StringArray) -> pa.StringArray:
+    """Java writes ten million as 1.0E7, which without a sign would be taken for a code."""
+    return pc.replace_substring_regex(numbers, "([eE])([0-9])", r"\1+\2")
 
 
 def _outermost(cursor: JsonCursor) -> Iterator[Any]:

@@ -12,14 +12,13 @@ from typing import Any
 
 from seshat_engine import limits
 from seshat_engine.errors import InputError
+from seshat_engine.json_text import JsonNumber
 from seshat_engine.readers.text import longest_line
 
-_SPACE = re.compile(r"[ \t\r\n\ufeff\x1e]*")  # with the marks that start joined files, and the records of a sequence
+# Between values: white space, the marks that start joined files and the records of a sequence, comments and fences.
+GAP = r"(?:[ \t\r\n\ufeff\x1e]|(?://|#).*\n|```[a-z]*)*+"
+_SPACE = re.compile(GAP)
 _LONGEST_TOKEN = 16
-
-
-class JsonNumber(str):
-    """A number as it was written."""
 
 
 class ValueTooLong(InputError):
@@ -98,12 +97,12 @@ class JsonCursor:
         return InputError(f"{self._name} is not valid JSON at line {self.line}, or is cut short. Export it again.")
 
 
-def json_text(value: Any) -> str:
+def as_json(value: Any) -> str:
     """Writes a value as JSON again, with its numbers as they were written."""
     if isinstance(value, JsonNumber):
         return value if value[-1].isdigit() else "null"  # NaN and Infinity would make the whole text unreadable
     if isinstance(value, dict):
-        return "{" + ", ".join([f"{json_text(key)}: {json_text(item)}" for key, item in value.items()]) + "}"
+        return "{" + ", ".join([f"{as_json(key)}: {as_json(item)}" for key, item in value.items()]) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join([json_text(item) for item in value]) + "]"
+        return "[" + ", ".join([as_json(item) for item in value]) + "]"
     return json.dumps(value, ensure_ascii=False)

@@ -92,7 +92,7 @@ STORES = [["Store", "Item", "Qty"], ["North", "Tea", 1], [None, "Jam", 5], [None
 
 
 def test_a_cell_merged_over_rows_gives_a_warning_or_its_value_to_each():
-    content = book_of([*STORES, [None, "Bun", 9]], ["A2:A4"])
+    content = book_of([*STORES, [None, "Bun", 3]], ["A2:A4"])
     assert [row[0] for row in read(content)[1:]] == ["North", "", "", "South", ""]
     assert "Found 1 cell (line 2) merged over several rows" in remarks(content)
     source = source_of(content, fill_merged=True)

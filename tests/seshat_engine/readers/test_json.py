@@ -8,7 +8,7 @@ from seshat_engine.errors import InputError
 from seshat_engine.progress import SILENT
 from seshat_engine.readers.files import FileSource, preview
 from seshat_engine.readers.inputs import ReadOptions
-from seshat_engine.readers.json_values import JsonCursor, json_text
+from seshat_engine.readers.json_values import JsonCursor, as_json
 from tests.examples import examples
 from tests.seshat_engine.readers.reading import file_of, read, refusal, remarks, source_of, table_of
 
@@ -19,6 +19,8 @@ SPELLINGS = {
     "lines": LINES,
     "lines from Windows": "\ufeff" + LINES.replace("\n", "\r\n\r\n") + "\r\n",
     "lines with commas": LINES.replace("\n", ",\n"),
+    "a comment first": "// Exported on Monday\n" + LINES,
+    "copied from a chat": f"```json\n{json.dumps(RECORDS)}\n```",
     "UTF-16": LINES.encode("utf-16"),
     "indented records": "".join(json.dumps(record, indent=2) for record in RECORDS),
     "array": json.dumps(RECORDS),
@@ -40,6 +42,10 @@ def test_values_land_as_they_were_written():
     others = {'"007"': "007", '""': "", "null": None, '"a\\u0000\\ud83d"': "a", '"\\ud83c\\udf75"': "🍵"}
     cells = {text: text for text in numbers} | others
     assert read("".join(f'{{"v": {text}}}\n' for text in cells))[1:] == [[text] for text in cells.values()]
+
+
+def test_only_a_number_has_its_exponent_signed():
+    assert read('{"net": 1.0E7, "sku": "12E3"}')[1] == ["1.0E+7", "12E3"]
 
 
 def test_nested_values_land_as_json():
@@ -128,4 +134,4 @@ VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(s
 def test_where_chunks_end_changes_nothing(values, size, is_ascii, indent):
     content = json.dumps(values, ensure_ascii=is_ascii, indent=indent).encode()
     cursor = JsonCursor("a.json", (content[start : start + size] for start in range(0, len(content), size)))
-    assert list(map(json_text, cursor.array_items())) == [json.dumps(one, ensure_ascii=False) for one in values]
+    assert list(map(as_json, cursor.array_items())) == [json.dumps(one, ensure_ascii=False) for one in values]
