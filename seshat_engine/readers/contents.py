@@ -63,26 +63,31 @@ class _Archive:
             return self._alone(member, self._open(member, sheet))
         opened, refusals = self._open_all()
         chosen = opened if wanted == _ALL_FILES else _largest_group(opened)
+        others = [one for one in opened if one not in chosen]
+        if self._options.keep_lines or self._options.set_aside_lines:  # they are lines of the file that is previewed
+            first = chosen[0][0]
+            chosen = [(first, self._open(first, None)), *chosen[1:]]
         contents = self._alone(*chosen[0]) if len(chosen) == 1 else self._folded(chosen)
         contents.warnings += [f"Left out a file: {refusal}" for refusal in refusals[:_NAMED]]
         if len(refusals) > _NAMED:
             contents.warnings.append(f"Left out {len(refusals) - _NAMED:,} more that cannot be read.")
-        if others := [one for one in opened if one not in chosen]:
+        if others:
             contents.warnings.append(
                 f"Read {_paths(chosen)} from {self._name}, and not {_paths(others)}, whose columns or format differ. "
                 f'Set the sheet to read another file, or to "{_ALL_FILES}" to fold them into one table.'
             )
         return contents
 
-    def _open(self, member: ZipMember, sheet: str | None) -> FileTable:
+    def _open(self, member: ZipMember, sheet: str | None, *, has_lines: bool = True) -> FileTable:
+        options = self._options if has_lines else self._options.with_lines_of(ReadOptions())
         self._progress.report("Opening the archive's files")
-        return open_table(member.file, self._options.model_copy(update={"sheet": sheet}), self._progress)
+        return open_table(member.file, options.model_copy(update={"sheet": sheet}), self._progress)
 
     def _open_all(self) -> tuple[_Opened, list[str]]:
         opened, refusals = [], []
         for member in self._members:
             try:
-                opened.append((member, self._open(member, None)))
+                opened.append((member, self._open(member, None, has_lines=False)))
             except DamagedPacking:
                 raise
             except InputError as refusal:

@@ -10,7 +10,8 @@ from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.readers.batching import even_batches, text_batch
-from seshat_engine.readers.formats import FileTable, open_table
+from seshat_engine.readers.contents import FileContents, open_file
+from seshat_engine.readers.formats import FileTable
 from seshat_engine.readers.inputs import InputFile, ReadOptions
 from seshat_engine.readers.table import GridTable, Layout
 from seshat_engine.record import Record
@@ -40,7 +41,8 @@ class FilePreview(Record):
 
 def preview(file: InputFile, options: ReadOptions) -> FilePreview:
     """Ragged rows are reported here, not refused."""
-    table = open_table(file, options, SILENT)
+    contents = open_file(file, options, SILENT)
+    _, table = contents.tables[0]
     grid = table if isinstance(table, GridTable) else None
     if grid:
         grid.most_cells = _PREVIEW_CELLS
@@ -57,16 +59,16 @@ def preview(file: InputFile, options: ReadOptions) -> FilePreview:
             checked, size = checked + batch.num_rows, size + batch.nbytes
     return FilePreview(
         kind=table.kind,
-        options=table.options,
-        sheets=table.sheets,
+        options=contents.options,
+        sheets=contents.sheets,
         header=table.names,
         rows=rows,
         rows_checked=checked + table.ragged.count,
         is_complete=is_complete,
         ragged_count=table.ragged.count,
         ragged_lines=table.ragged.first,
-        notices=table.notices,
-        warnings=table.warnings,
+        notices=contents.notices + table.notices,
+        warnings=contents.warnings + table.warnings,
         layout=grid.layout if grid else None,
     )
 
@@ -98,12 +100,13 @@ class FileSource:
             yield batch
 
     def _combined(self, progress: Progress) -> Iterator[pa.RecordBatch]:
-        tables = [open_table(file, options, progress) for file, options in self._files]
+        opened = [open_file(file, options, progress) for file, options in self._files]
+        files, tables = zip(*(part for contents in opened for part in contents.tables), strict=True)
         for table in tables:
             table.scan_columns(progress)
-        names, layouts = self._combine_headers(tables)
+        names, layouts = self._combine_headers(files, tables)
         parts, done = [], 0
-        for (file, _), table, layout in zip(self._files, tables, layouts, strict=True):
+        for file, table, layout in zip(files, tables, layouts, strict=True):
             start = done
             with closing(table.batches()) as batches:
                 for batch in batches:
@@ -114,14 +117,16 @@ class FileSource:
             _refuse_ragged(file, table)
             missing = [name for name in names if name not in layout]
             parts.append(SourcePart(name=file.name, row_count=done - start, absent_columns=missing))
-        self._info = self._describe(tables, layouts, names, parts)
-        self.options_used = [table.options for table in tables]
+        self._info = self._describe(opened, layouts, names, parts)
+        self.options_used = [contents.options for contents in opened]
 
-    def _combine_headers(self, tables: Sequence[FileTable]) -> tuple[list[str], list[list[str]]]:
+    def _combine_headers(
+        self, files: Sequence[InputFile], tables: Sequence[FileTable]
+    ) -> tuple[list[str], list[list[str]]]:
         """All columns in order of first appearance, and each file's columns under those names."""
         names: list[str] = []
         layouts = []
-        for (file, _), table in zip(self._files, tables, strict=True):
+        for file, table in zip(files, tables, strict=True):
             layout = _match_names(table.names, names)
             if names and set(names).isdisjoint(layout):
                 raise InputError(
@@ -133,15 +138,17 @@ class FileSource:
         return names, layouts
 
     def _describe(
-        self, tables: Sequence[FileTable], layouts: list[list[str]], names: list[str], parts: list[SourcePart]
+        self, opened: list[FileContents], layouts: list[list[str]], names: list[str], parts: list[SourcePart]
     ) -> SourceInfo:
+        tables = [table for contents in opened for _, table in contents.tables]
         written_as_text = {
             name
             for table, layout in zip(tables, layouts, strict=True)
             for own_name, name in zip(table.names, layout, strict=True)
             if own_name not in table.number_names
         }
-        notices, warnings = [], []
+        notices = [notice for contents in opened for notice in contents.notices]
+        warnings = [warning for contents in opened for warning in contents.warnings]
         for table, part in zip(tables, parts, strict=True):
             own = list(table.notices)
             if table.ragged.count:

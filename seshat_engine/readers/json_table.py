@@ -35,7 +35,7 @@ class JsonTable:
 
     def __init__(self, file: InputFile, options: ReadOptions, progress: Progress) -> None:
         self._name, self._given = file.name, options
-        self._text = WholeText(file, options.encoding)
+        self._text = WholeText(file, options.encoding, options.code_pages)
         self.ragged = LineNumbers()
         self.warnings: list[str] = []
         self._notices: list[str] = []

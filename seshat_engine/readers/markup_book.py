@@ -17,8 +17,8 @@ _DECLARED_WITHIN = 8192
 
 
 class MarkupFile:
-    def __init__(self, name: str, encoding: str | None) -> None:
-        self._name, self._given = name, encoding
+    def __init__(self, name: str, encoding: str | None, code_pages: list[str]) -> None:
+        self._name, self._given, self._code_pages = name, encoding, code_pages
         self.encoding = encoding
         self.notices: list[str] = []
 
@@ -39,7 +39,8 @@ class MarkupFile:
         ]
 
     def _decoded(self, content: bytes, label: str | None = None) -> bytes:
-        text = WholeText(InputFile(self._name, lambda: io.BytesIO(content)), self._given or _declared(content, label))
+        file = InputFile(self._name, lambda: io.BytesIO(content))
+        text = WholeText(file, self._given or _declared(content, label), self._code_pages)
         decoded = b"".join(text.chunks())
         if not self.encoding or not content.isascii():  # a page in ASCII says nothing about the others
             self.encoding = text.encoding

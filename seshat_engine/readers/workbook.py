@@ -41,10 +41,16 @@ class Sheet:
         self._name, self._progress = file.name, progress
         self._chunks: list[tuple[bytes, int]] = []
         self._filled: dict[int, list[MergedCell]] = defaultdict(list)  # by line
+        wanted = {
+            "syntax": syntax,
+            "sheet": options.sheet,
+            "encoding": options.encoding,
+            "code_pages": options.code_pages,
+        }
         with file.opened() as stream:
             if stream.read(2) == b"PK":
                 check_zipped_workbook(stream, file.name)
-            summary = self._parse(stream, {"syntax": syntax, "sheet": options.sheet, "encoding": options.encoding})
+            summary = self._parse(stream, wanted)
         self.sheets: list[str] = summary["sheets"]
         self.notices: list[str] = summary["notices"]
         self.warnings: list[str] = summary["warnings"]
@@ -70,7 +76,7 @@ class Sheet:
                     above |= {one.place: (cells[one.place], one.last_line) for one in starting}
                 yield FileRow(line, cells)
 
-    def _parse(self, stream: BinaryIO, wanted: dict[str, str | None]) -> dict[str, Any]:
+    def _parse(self, stream: BinaryIO, wanted: dict[str, Any]) -> dict[str, Any]:
         request = json.dumps({**wanted, "name": self._name, "memory": limits.WORKBOOK_MEMORY.value})
         size = stream.seek(0, io.SEEK_END)
         stream.seek(0)

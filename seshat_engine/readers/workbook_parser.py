@@ -48,7 +48,7 @@ def _parse(content: bytes, request: dict[str, Any]) -> dict[str, Any]:
         return _read(CalamineBook(content), request["sheet"], [])
     from seshat_engine.readers.markup_book import MarkupFile  # slow to import
 
-    file = MarkupFile(request["name"], request["encoding"])
+    file = MarkupFile(request["name"], request["encoding"], request["code_pages"])
     book = file.parse(content, request["syntax"])
     return _read(book, request["sheet"], file.notices) | {"encoding": file.encoding}
 

@@ -17,7 +17,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     table.add_argument("--dsn", metavar="URL", help="postgresql://user@host/database")
     table.add_argument("--table", metavar="SCHEMA.TABLE")
     files = parser.add_argument_group("corrections to what is detected in files")
-    files.add_argument("--sheet", metavar="NAME")
+    files.add_argument("--sheet", metavar="NAME", help="a sheet, a file in a zip archive, or a list in a JSON object")
     files.add_argument("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
     files.add_argument("--separator", type=_character, metavar="CHAR", help="one character, `tab` or `frame`")
     files.add_argument("--quote", type=_character, metavar="CHAR", help="one character, or `none`")
@@ -60,7 +60,9 @@ def source_name(options: argparse.Namespace) -> str:
     """What the app names a table after: its first file, or its name without the schema."""
     from seshat_engine.readers.catalog import split_table_name
 
-    return str(options.files[0].stem) if options.files else split_table_name(options.table)[1]
+    if options.files:
+        return Path(options.files[0].name.removesuffix(".gz")).stem
+    return split_table_name(options.table)[1]
 
 
 def _lines(text: str) -> list[int]:

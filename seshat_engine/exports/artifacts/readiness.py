@@ -74,7 +74,7 @@ def _stage(status: str, evidence: Sequence[str] = (), reasons: Sequence[str] = (
 
 def _source_stage(bundle: Bundle, clearance: Clearance | None) -> tuple[Status, list[Status]]:
     source_kind = bundle.profile["kind"]
-    kind = {} if source_kind == "parquet" else {"source_kind": source_kind}  # the kit has no word for Parquet
+    kind = {} if source_kind in ("parquet", "json", "html") else {"source_kind": source_kind}  # not the kit's words
     passed = kind | _stage("pass", [layout.path_of(bundle.provenance.table_id, layout.PROFILE)])
     if bundle.profile.get("row_count") is None:
         return kind | _stage("blocked", reasons=["The table has not been profiled."]), []

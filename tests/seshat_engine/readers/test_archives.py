@@ -82,6 +82,13 @@ def test_the_options_of_a_preview_read_each_file_as_it_was_previewed():
     assert read(content, **seen.options.model_dump()) == read(content)
 
 
+def test_chosen_lines_belong_to_the_file_that_is_previewed():
+    content = zip_of({"1.csv": CSV, "2.csv": CSV})
+    seen = preview(file_of(content), ReadOptions(set_aside_lines=[2]))
+    assert [row.line for row in seen.layout.marked_rows] == [2]
+    assert read(content, **seen.options.model_dump())[1:] == [SALES[2], *SALES[1:]]
+
+
 def test_other_tables_are_named_in_a_warning_and_can_be_chosen():
     content = zip_of({"README.txt": "Read this\n" * 50, "shop/stock.csv": "sku,left\nA,9\n", "sales.csv": CSV + b"C,3"})
     seen = preview(file_of(content), ReadOptions())

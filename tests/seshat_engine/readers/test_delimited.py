@@ -182,7 +182,7 @@ def test_a_preview_reads_only_the_start_of_a_big_file():
         ("a,b\n1,2,3\n4,5,6\n", {}, "2 rows .* more fields"),
         (b"\x1f\x8b\x08", {}, "compressed"),
         ("<html><table>", {}, "HTML"),
-        ('[{"sku": 1}]', {}, "JSON"),
+        ('[{"sku": 1}', {}, "JSON"),
         (bytes(range(256)), {}, "not a text file"),
         (PLAIN, {"encoding": "rot13"}, "not a known encoding"),
         (PLAIN, {"separator": "::"}, "one character"),

@@ -123,7 +123,7 @@ class ReadOptionsForm(forms.Form):
         is_needed = {
             "fill_down": fillable,
             "group_column": options.group_column or (layout and layout.has_headings),
-            "fill_merged": options.fill_merged or (preview and preview.kind == "excel"),
+            "fill_merged": options.fill_merged or (preview and preview.kind in ("excel", "html")),
         }
         for name in {*_inapplicable_fields(options, preview), *(name for name in is_needed if not is_needed[name])}:
             del form.fields[name]
@@ -143,6 +143,10 @@ def _as_form_values(options: ReadOptions) -> dict[str, Any]:
 def _inapplicable_fields(options: ReadOptions, preview: FilePreview | None) -> list[str]:
     if preview is None:
         return [] if options.sheet else ["sheet"]
-    if preview.kind == "parquet":
-        return list(ReadOptionsForm.base_fields)
-    return ["encoding", "separator", "quote"] if preview.kind == "excel" else ["sheet"]
+    without_sheets = [] if preview.sheets else ["sheet"]  # an archive offers its files as sheets, in any format
+    if preview.kind in ("parquet", "json"):
+        used = {"sheet", "encoding"} if preview.kind == "json" else {"sheet"}
+        return without_sheets + [name for name in ReadOptionsForm.base_fields if name not in used]
+    if preview.kind in ("excel", "html"):
+        return ["separator", "quote", *([] if preview.options.encoding else ["encoding"])]
+    return without_sheets

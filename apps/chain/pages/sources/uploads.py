@@ -112,7 +112,7 @@ def _confirm_form(request: Request, delivery: Delivery) -> forms.Form:
     typed = request.POST if "confirm" in request.POST else None
     if delivery.meant_for:
         return forms.Form(typed)
-    proposed = tables.free_table_id(PurePath(delivery.uploads.earliest("position").name).stem)
+    proposed = tables.free_table_id(PurePath(delivery.uploads.earliest("position").name.removesuffix(".gz")).stem)
     return TableIdForm(typed, initial={"table_id": request.POST.get("table_id", proposed)})
 
 
