@@ -16,7 +16,7 @@ from seshat_engine.readers.batching import text_batch
 from seshat_engine.readers.files import FilePreview, preview
 from seshat_engine.readers.header import column_names
 from seshat_engine.readers.line_counts import MarkedRow, Reason
-from seshat_engine.readers.table import Layout
+from seshat_engine.readers.table import TableLayout
 from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
 from seshat_engine.source import SourceColumn, SourceInfo, SourceKind
 
@@ -66,7 +66,7 @@ def masked_preview(upload: Upload, find_masked: FindMasked) -> MaskedPreview:
     file = preview(*file_and_options(upload))
     names = file.header[:_COLUMNS_SHOWN]
     hidden = _personal_columns(_FirstRows(names, file.rows, file.kind), file.header, find_masked)
-    layout = file.layout or Layout()
+    layout = file.layout or TableLayout()
     marked = {row.line: row.model_copy(update={"cells": []}) for row in layout.marked_rows}
     places = {place for place, name in enumerate(names) if name in hidden}
     rows = [

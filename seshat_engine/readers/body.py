@@ -24,7 +24,7 @@ _AROUND_A_NAME = WHITESPACE + '\ufeff"'  # a file that is appended to another br
 
 
 @dataclass(frozen=True)
-class Rows:
+class BodyRows:
     """Rows of the table, with one array for each of the header's cells."""
 
     columns: list[pa.StringArray]
@@ -43,7 +43,7 @@ class Rows:
         return map(FileRow, self.lines[places].tolist(), map(list, cells))
 
     @classmethod
-    def first_of(cls, parts: Sequence["Rows"], count: int) -> "Rows":
+    def first_of(cls, parts: Sequence["BodyRows"], count: int) -> "BodyRows":
         columns = zip(*(part.columns for part in parts), strict=True)
         lines = np.concatenate([part.lines for part in parts])[:count]
         return cls([pa.concat_arrays(list(arrays))[:count] for arrays in columns], lambda: lines)
@@ -66,7 +66,7 @@ class Body:
         self._is_after_gap = self._may_start_table = self._is_in_other_table = self._has_rows = False
         self._titles, self._rows_since_gap = 0, _ROWS_AFTER_GAP
 
-    def rows(self, pieces: Iterable[FileRow | RowBlock], most: int = CELLS_AT_ONCE) -> Generator[Rows, None, None]:
+    def rows(self, pieces: Iterable[FileRow | RowBlock], most: int = CELLS_AT_ONCE) -> Generator[BodyRows, None, None]:
         """Some may be empty, so that a caller can stop however many rows are left out."""
         waiting: list[FileRow] = []
         seen = characters = 0
@@ -219,23 +219,25 @@ class Body:
                 return False
         return matches is not None
 
-    def _whole(self, block: RowBlock) -> Rows:
+    def _whole(self, block: RowBlock) -> BodyRows:
         count = len(block.columns[0])
         self.counts.padded_rows += count if len(block.columns) > self._width else 0
         order = self._order or range(self._width)
-        return Rows([pa.repeat("", count) if place is None else block.columns[place] for place in order], block.lines)
+        return BodyRows(
+            [pa.repeat("", count) if place is None else block.columns[place] for place in order], block.lines
+        )
 
     def _reordered(self, row: FileRow, order: list[int | None]) -> FileRow:
         cells = [row.cells[place] if place is not None and place < len(row.cells) else "" for place in order]
         return FileRow(row.line, cells + row.cells[self._order_width :])
 
-    def _transposed(self, rows: list[FileRow]) -> Rows:
+    def _transposed(self, rows: list[FileRow]) -> BodyRows:
         short_lines: list[int] = []
         width = self._width
         fitted = [one for row in rows if (one := row if len(row.cells) == width else self._fitted(row, short_lines))]
         columns = list(zip(*(row.cells for row in fitted), strict=False))
         arrays = [pa.array(columns[position] if fitted else [], pa.string()) for position in range(self._width)]
-        return Rows(arrays, lambda: np.array([row.line for row in fitted], np.int64), short_lines)
+        return BodyRows(arrays, lambda: np.array([row.line for row in fitted], np.int64), short_lines)
 
     def _fitted(self, row: FileRow, short_lines: list[int]) -> FileRow | None:
         if (missing := self._width - len(row.cells)) > 0:

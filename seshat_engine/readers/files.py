@@ -13,7 +13,7 @@ from seshat_engine.readers.batching import even_batches, text_batch
 from seshat_engine.readers.contents import FileContents, open_file
 from seshat_engine.readers.formats import FileTable
 from seshat_engine.readers.inputs import InputFile, ReadOptions
-from seshat_engine.readers.table import GridTable, Layout
+from seshat_engine.readers.table import GridTable, TableLayout
 from seshat_engine.record import Record
 from seshat_engine.source import SourceColumn, SourceInfo, SourceKind, SourcePart
 
@@ -36,7 +36,7 @@ class FilePreview(Record):
     ragged_lines: list[int]  # the first thousand
     notices: list[str]
     warnings: list[str]
-    layout: Layout | None  # None for a format whose columns and rows are given
+    layout: TableLayout | None  # None for a format whose columns and rows are given
 
 
 def preview(file: InputFile, options: ReadOptions) -> FilePreview:

@@ -48,7 +48,8 @@ class RowBlock:
 
     @property
     def is_blank(self) -> bool:
-        return all(map(self.is_blank_at, range(len(self.columns))))
+        is_first_blank = not any(column[0].as_py().strip(WHITESPACE) for column in self.columns if len(column))
+        return is_first_blank and all(map(self.is_blank_at, range(len(self.columns))))
 
     def is_blank_at(self, position: int) -> bool:
         return position >= len(self.columns) or not self._equals(position, "").false_count

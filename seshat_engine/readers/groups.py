@@ -7,16 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from seshat_engine.readers.amounts import Flags, flags
-from seshat_engine.readers.body import Rows
+from seshat_engine.readers.body import BodyRows
 from seshat_engine.readers.line_counts import Reason
-from seshat_engine.readers.outline import Columns, Outline, is_blank, trimmed
+from seshat_engine.readers.outline import Columns, TableOutline, is_blank, trimmed
 from seshat_engine.values import WHITESPACE
 
 HEADINGS = (Reason.HEADING, Reason.TOTAL_OVER_GROUP)
 _MOST_LEVELS = 3
 
 
-def find_lone_labels(outline: Outline, totals: Mapping[int, Reason], is_asked: bool) -> dict[int, Reason]:
+def find_lone_labels(outline: TableOutline, totals: Mapping[int, Reason], is_asked: bool) -> dict[int, Reason]:
     """Judges the entries that hold one label and nothing else: headings, and notes under the last total."""
     entries = outline.entries
     is_lone = (entries.lone_cells >= 0) & ~entries.is_rule
@@ -48,7 +48,7 @@ def heading_levels(is_heading: Flags) -> int:
     return int(np.clip(runs.max(), 1, _MOST_LEVELS))
 
 
-def written_once(rows: Rows, columns: Columns, is_data: Flags) -> list[int]:
+def written_once(rows: BodyRows, columns: Columns, is_data: Flags) -> list[int]:
     """The leading columns whose label stands only where it changes, with blank cells below."""
     positions = []
     for position, column in enumerate(rows.columns):
@@ -76,7 +76,7 @@ class GroupColumns:
         self._together: list[str] = []
         self._rows_seen, self._next_place = 0, -1
 
-    def for_rows(self, rows: Rows, is_heading: Flags) -> list[pa.StringArray]:
+    def for_rows(self, rows: BodyRows, is_heading: Flags) -> list[pa.StringArray]:
         labels, levels = [self._current], len(self._current)
         headings = np.flatnonzero(is_heading)
         for place, row in zip((headings + self._rows_seen).tolist(), rows.at(headings), strict=True):
@@ -94,7 +94,7 @@ class FillDown:
         self._last = dict.fromkeys(positions, "")
         self.cells = 0
 
-    def apply(self, rows: Rows, is_source: Flags, is_kept: Flags) -> list[pa.StringArray]:
+    def apply(self, rows: BodyRows, is_source: Flags, is_kept: Flags) -> list[pa.StringArray]:
         """Gives each blank cell the value above it, taken only from the rows that are a source."""
         columns = list(rows.columns)
         for position, last in self._last.items():

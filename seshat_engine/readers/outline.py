@@ -25,7 +25,7 @@ from seshat_engine.readers.amounts import (
     matching,
     with_ascii_digits,
 )
-from seshat_engine.readers.body import Rows
+from seshat_engine.readers.body import BodyRows
 from seshat_engine.readers.header import PLACEHOLDER
 from seshat_engine.values import WHITESPACE
 
@@ -83,7 +83,12 @@ class AmountColumn:
         if self.mark:
             point = pc.find_substring(cells, self.mark).to_numpy()
             whole_digits = np.where(point < 0, whole_digits, point)
-        return bool(whole_digits.max() >= needed and self.is_outsized(amounts(trimmed(cells), self.mark)).any())
+        longest = amounts(trimmed(cells.filter(pa.array(whole_digits >= needed))), self.mark)
+        if not (np.abs(longest) >= self.outsized).any():
+            return False
+        return bool(
+            self.is_outsized(longest if len(longest) == len(cells) else amounts(trimmed(cells), self.mark)).any()
+        )
 
 
 @dataclass(frozen=True)
@@ -123,7 +128,7 @@ class Entries:
 class Columns:
     """What each column holds, judged by the first rows."""
 
-    def __init__(self, first: Rows) -> None:
+    def __init__(self, first: BodyRows) -> None:
         columns = [trimmed(column) for column in first.columns]
         filled = [column.filter(pc.invert(pc.is_in(column, _DASHES))) for column in columns]
         is_numeric = [len(cells) > 0 and is_amount(cells[:_CELLS_JUDGED]).mean() >= 0.5 for cells in filled]
@@ -138,7 +143,7 @@ class Columns:
             one.position for one in self.labels if not is_blank(columns[one.position][EDGE_ROWS:]).any()
         ]
 
-    def may_hold_total(self, rows: Rows) -> bool:
+    def may_hold_total(self, rows: BodyRows) -> bool:
         """A quick look at a long table's rows: is an amount very large, or has a row lost most of its labels?"""
         if not len(rows) or not self.amounts:
             return False
@@ -160,7 +165,7 @@ class Columns:
             found |= column.is_outsized(np.where(entries.is_row, values, np.nan))
         return found
 
-    def measure(self, rows: Rows, line_before: int) -> tuple[Entries, pa.StringArray]:
+    def measure(self, rows: BodyRows, line_before: int) -> tuple[Entries, pa.StringArray]:
         """An entry for each row, and each row's labels as one text."""
         columns = [trimmed(column) for column in rows.columns]
         sums = np.array([amounts(columns[one.position], one.mark) for one in self.amounts])
@@ -198,7 +203,7 @@ class Columns:
         return is_possible & differs & has_words
 
 
-class Outline:
+class TableOutline:
     """Collects a table's entries. With `telling` columns, rows with no gap there and no large amount are folded."""
 
     def __init__(self, columns: Columns, telling: Flags | None = None) -> None:
@@ -209,7 +214,7 @@ class Outline:
         self._labels: list[pa.StringArray] = []
         self._last_line = 0
 
-    def add(self, rows: Rows) -> None:
+    def add(self, rows: BodyRows) -> None:
         if not len(rows):
             return
         entries, labels = self.columns.measure(rows, self._last_line)

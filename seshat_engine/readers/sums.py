@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seshat_engine.readers.amounts import Flags, Floats, Integers, last_digit
-from seshat_engine.readers.outline import Outline
+from seshat_engine.readers.outline import TableOutline
 
 _OTHER_STARTS = 8
 _OTHER_START_COST = 1.0
@@ -41,7 +41,7 @@ class Fits:
 class Sums:
     """Running sums of the entries that are not left out as totals."""
 
-    def __init__(self, outline: Outline, left_out: Flags, breaks: Integers) -> None:
+    def __init__(self, outline: TableOutline, left_out: Flags, breaks: Integers) -> None:
         """`breaks` are the entries at which a group may start although no total is there."""
         self._entries, self._columns = outline.entries, outline.columns.amounts
         self._left_out, self._breaks = left_out, breaks

@@ -8,24 +8,24 @@ import numpy as np
 
 from seshat_engine.progress import Progress
 from seshat_engine.readers.amounts import Flags
-from seshat_engine.readers.body import CELLS_AT_ONCE, CHARACTERS_AT_ONCE, Body, Rows
+from seshat_engine.readers.body import CELLS_AT_ONCE, CHARACTERS_AT_ONCE, Body, BodyRows
 from seshat_engine.readers.groups import HEADINGS, find_lone_labels, heading_levels, written_once
 from seshat_engine.readers.line_counts import Reason
-from seshat_engine.readers.outline import EDGE_ROWS, Columns, Outline
+from seshat_engine.readers.outline import EDGE_ROWS, Columns, TableOutline
 from seshat_engine.readers.totals import find_totals
 
 _FIRST_ROWS = 1000
 _FEWEST_ROWS = 16  # from which to tell what an ordinary row is like
 
-StartPass = Callable[[int], tuple[Body, Generator[Rows, None, None]]]  # given the most rows to gather at once
+StartPass = Callable[[int], tuple[Body, Generator[BodyRows, None, None]]]  # given the most rows to gather at once
 
 
-class Survey:
+class RowSurvey:
     def __init__(self, start_pass: StartPass, wants_headings: bool) -> None:
         self._start_pass, self._wants_headings = start_pass, wants_headings
         self.first, is_whole = self._first_rows()
         self._columns = Columns(self.first)
-        self._first_outline = Outline(self._columns)
+        self._first_outline = TableOutline(self._columns)
         self._first_outline.add(self.first)
         self._first_outline.is_whole = self._is_done = is_whole
         self.verdicts: dict[int, Reason] = self._judge(self._first_outline) if len(self.first) else {}  # by line
@@ -48,7 +48,7 @@ class Survey:
     def _starts_with_signs(self) -> bool:
         return bool(self.verdicts or self._wants_headings or len(self.first) < _FEWEST_ROWS or self._early_sums.any())
 
-    def is_needed_for(self, rows: Rows) -> bool:
+    def is_needed_for(self, rows: BodyRows) -> bool:
         if self._is_done or not len(rows):
             return False
         return self._starts_with_signs or self._columns.may_hold_total(rows)
@@ -60,12 +60,12 @@ class Survey:
             first = self._first_outline
             telling = first.entries.gaps[self.is_first_data].mean(axis=0) <= 0.05
             if not self._has_unmarked_subtotals(first, telling, self._early_sums):
-                folded = self._read(Outline(self._columns, telling), progress, most_cells)
+                folded = self._read(TableOutline(self._columns, telling), progress, most_cells)
                 if not self._has_unmarked_subtotals(folded, telling, self._columns.outsized(folded.entries)):
                     return
-        self._read(Outline(self._columns), progress, most_cells)
+        self._read(TableOutline(self._columns), progress, most_cells)
 
-    def _has_unmarked_subtotals(self, outline: Outline, telling: Flags, is_suspect: Flags) -> bool:
+    def _has_unmarked_subtotals(self, outline: TableOutline, telling: Flags, is_suspect: Flags) -> bool:
         """Whether a row without gaps may be a subtotal. Then any row may be another, and none can be folded."""
         entries = outline.entries
         is_unmarked = ~entries.gaps[:, telling].any(axis=1) & (entries.sizes > 0) & entries.is_row
@@ -74,8 +74,8 @@ class Survey:
         is_inner[EDGE_ROWS:-EDGE_ROWS] = True
         return bool((is_unmarked & np.where(is_judged, is_inner, is_suspect)).any())
 
-    def _first_rows(self) -> tuple[Rows, bool]:
-        parts: list[Rows] = []
+    def _first_rows(self) -> tuple[BodyRows, bool]:
+        parts: list[BodyRows] = []
         count = size = 0
         body, passing = self._start_pass(_FIRST_ROWS // 4)
         with closing(passing):
@@ -85,10 +85,10 @@ class Survey:
                 cells = (count + body.counts.ragged.count) * len(rows.columns)
                 is_long_past = count > 0 and body.counts.left_out > CELLS_AT_ONCE
                 if count > _FIRST_ROWS or size > CHARACTERS_AT_ONCE or cells > CELLS_AT_ONCE or is_long_past:
-                    return Rows.first_of(parts, _FIRST_ROWS), False
-        return Rows.first_of(parts, _FIRST_ROWS), True
+                    return BodyRows.first_of(parts, _FIRST_ROWS), False
+        return BodyRows.first_of(parts, _FIRST_ROWS), True
 
-    def _read(self, outline: Outline, progress: Progress, most_cells: float) -> Outline:
+    def _read(self, outline: TableOutline, progress: Progress, most_cells: float) -> TableOutline:
         count = 0
         body, passing = self._start_pass(CELLS_AT_ONCE)
         with closing(passing):
@@ -102,7 +102,7 @@ class Survey:
         self.verdicts = self._judge(outline) if count else {}
         return outline
 
-    def _judge(self, outline: Outline) -> dict[int, Reason]:
+    def _judge(self, outline: TableOutline) -> dict[int, Reason]:
         verdicts = find_totals(outline)
         verdicts |= find_lone_labels(outline, verdicts, self._wants_headings)
         if outline.entries.is_names.sum() <= EDGE_ROWS:  # more of them are the table's own habit

@@ -14,20 +14,20 @@ from seshat_engine.plurals import counted
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.readers.amounts import Flags, flags
 from seshat_engine.readers.batching import text_batch
-from seshat_engine.readers.body import CELLS_AT_ONCE, CHARACTERS_AT_ONCE, Body, Rows
+from seshat_engine.readers.body import CELLS_AT_ONCE, CHARACTERS_AT_ONCE, Body, BodyRows
 from seshat_engine.readers.grid import FileRow, Grid, RowBlock, rows_of
 from seshat_engine.readers.groups import HEADINGS, FillDown, GroupColumns
 from seshat_engine.readers.header import ROWS_JUDGED, column_names, read_header, renaming_notices
 from seshat_engine.readers.inputs import MOST_HEADER_ROWS, ReadOptions
 from seshat_engine.readers.line_counts import LineCounts, LineNumbers, MarkedRow, Reason
 from seshat_engine.readers.outline import trimmed
-from seshat_engine.readers.survey import Survey
+from seshat_engine.readers.survey import RowSurvey
 from seshat_engine.record import Record
 
 _GROUP_NAME = "group"
 
 
-class Layout(Record):
+class TableLayout(Record):
     """What a preview shows of how the table was found."""
 
     row_lines: list[int] = []  # of the first rows
@@ -50,7 +50,7 @@ class GridTable:
         self._header = read_header(self._sample(), given.header_row, given.header_rows)
         self._labels = self._header.labels
         limits.COLUMNS.check(sum(map(bool, self._labels)), name)
-        self._survey = Survey(self._start_pass, bool(given.group_column))
+        self._survey = RowSurvey(self._start_pass, bool(given.group_column))
         self._levels = self._survey.heading_levels if given.group_column else 0
         self._names = column_names(self._labels + [_GROUP_NAME] * self._levels)
         self._lines, self._fill = LineCounts(), FillDown([])
@@ -77,8 +77,8 @@ class GridTable:
         return self._lines.left_out
 
     @property
-    def layout(self) -> Layout:
-        return Layout(
+    def layout(self) -> TableLayout:
+        return TableLayout(
             row_lines=self._row_lines,
             positions=self._kept,
             marked_rows=sorted(self._lines.marked.values(), key=lambda row: row.line),
@@ -166,8 +166,8 @@ class GridTable:
             one for one in self._unused if not (flags(pc.not_equal(trimmed(columns[one]), "")) & is_data).any()
         }
 
-    def _start_pass(self, most_rows: int) -> tuple[Body, Generator[Rows, None, None]]:
-        def rows() -> Generator[Rows, None, None]:
+    def _start_pass(self, most_rows: int) -> tuple[Body, Generator[BodyRows, None, None]]:
+        def rows() -> Generator[BodyRows, None, None]:
             with closing(self._grid.pieces()) as pieces:
                 yield from body.rows(pieces, most_rows)
 
@@ -199,7 +199,7 @@ class GridTable:
             self._survey.read_all(self._progress, self.most_cells)
 
     def _without_totals(
-        self, rows: Rows, verdicts: Mapping[int, Reason], groups: GroupColumns, is_too_late: bool
+        self, rows: BodyRows, verdicts: Mapping[int, Reason], groups: GroupColumns, is_too_late: bool
     ) -> list[pa.StringArray]:
         is_kept, is_heading = np.ones(len(rows), np.bool_), np.zeros(len(rows), np.bool_)
         if verdicts:

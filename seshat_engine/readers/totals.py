@@ -1,6 +1,6 @@
 """Finds totals and subtotals by their arithmetic and their gaps. What a label says is never read.
 
-Rows that look alike are tried together as totals. Each sign for or against them has a score, as in `sums.py`.
+BodyRows that look alike are tried together as totals. Each sign for or against them has a score, as in `sums.py`.
 """
 
 import math
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from seshat_engine.readers.amounts import Flags, Floats, Integers
 from seshat_engine.readers.line_counts import Reason
-from seshat_engine.readers.outline import EDGE_ROWS, Outline
+from seshat_engine.readers.outline import EDGE_ROWS, TableOutline
 from seshat_engine.readers.sums import Fits, Sums
 
 _SURE, _DOUBTFUL = 2.0, 0.45
@@ -25,7 +25,7 @@ _ROUNDS = 12  # each takes the best finding, since an outer total adds up only o
 _LONGEST_UNMARKED_GROUP = 2000
 
 
-def find_totals(outline: Outline) -> dict[int, Reason]:
+def find_totals(outline: TableOutline) -> dict[int, Reason]:
     """The entries that are totals or may be."""
     if not outline.columns.amounts or outline.entries.sizes.sum() < 2:
         return {}
@@ -43,7 +43,7 @@ class _Finding:
 
 
 class _Search:
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: TableOutline) -> None:
         self._outline, self._entries = outline, outline.entries
         entries, labels = outline.entries, len(outline.columns.labels)
         self._is_total = np.zeros(len(entries.lines), np.bool_)

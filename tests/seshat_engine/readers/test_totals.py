@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from seshat_engine.readers.files import preview
 from seshat_engine.readers.inputs import ReadOptions
-from seshat_engine.readers.survey import Survey
+from seshat_engine.readers.survey import RowSurvey
 from tests.examples import SLOW, examples
 from tests.seshat_engine.readers.reading import file_of, read, remarks, source_of, table_of
 from tests.seshat_engine.readers.reports import as_csv, clean_table, report
@@ -166,7 +166,7 @@ def test_an_unmarked_total_of_a_long_table_is_found(place):
 
 def test_a_long_clean_table_is_not_read_again():
     table = [[str(number or "id"), *row] for number, row in enumerate(long_table())]
-    with in_blocks_of(2**12), mock.patch.object(Survey, "read_all", side_effect=AssertionError):
+    with in_blocks_of(2**12), mock.patch.object(RowSurvey, "read_all", side_effect=AssertionError):
         assert read(as_csv(table)) == table
 
 
