@@ -211,7 +211,10 @@ def test_months_are_dates_even_where_the_map_has_a_column_named_month(star_with)
 
 def test_a_sheets_own_total_is_skipped_and_said_to_be(star):
     reference = sheet(star, "Month,Sales\n2024-01,5\n2024-02,6\nTotal,11\n")
-    assert (sum(reference.values.values()), reference.notes[0]) == (11, "Skipped 1 footer row (line 4).")
+    assert (sum(reference.values.values()), reference.notes[0]) == (
+        11,
+        "Skipped 1 total row (line 4), found by adding up the other rows.",
+    )
 
 
 @pytest.mark.parametrize(
