@@ -1,6 +1,6 @@
-"""Finds totals and subtotals by their arithmetic and their gaps. What a label says is never read.
+"""Finds totals and subtotals by their arithmetic and their gaps. A label only settles what those leave in doubt.
 
-BodyRows that look alike are tried together as totals. Each sign for or against them has a score, as in `sums.py`.
+Rows that look alike are tried together as totals. Each sign for or against them has a score, as in `sums.py`.
 """
 
 import math
@@ -20,9 +20,15 @@ from seshat_engine.readers.sums import Fits, Sums
 _SURE, _DOUBTFUL = 2.0, 0.45
 _TELLING_GAPS = 0.9
 _PRECISE_STEPS = 100
+_MOST_NAMED = 1000
 _MOST_TRIES = 12  # of each kind, so that a table with gaps everywhere is no slower
 _ROUNDS = 12  # each takes the best finding, since an outer total adds up only once the inner ones are known
 _LONGEST_UNMARKED_GROUP = 2000
+_SAYS_TOTAL = (
+    r"(^|\x1f)((grand|sub|overall|report)[ -]?)?(totals?|totale|totaal|totalt|sum|summe|suma|summa|razem|toplam"
+    r"|gesamt(summe|ergebnis)?|итого|всего|合计|合計|总计|الإجمالي|الاجمالي|المجموع)"
+    r"( (general|général|geral))? ?:?(\x1f|$)"
+)
 
 
 def find_totals(outline: TableOutline) -> dict[int, Reason]:
@@ -68,7 +74,9 @@ class _Search:
             self._is_total[best.totals] = self._heads_group[best.over_groups] = True
         for finding in findings:
             self._is_doubtful[finding.totals] = True
+        adds_up = self._is_doubtful.copy()
         self._doubt_what_stands_out()
+        self._settle_by_label(adds_up)
         verdicts = dict.fromkeys(np.flatnonzero(self._is_doubtful).tolist(), Reason.MAY_BE_TOTAL)
         verdicts |= dict.fromkeys(np.flatnonzero(self._is_total).tolist(), Reason.TOTAL)
         return verdicts | dict.fromkeys(np.flatnonzero(self._heads_group).tolist(), Reason.TOTAL_OVER_GROUP)
@@ -237,6 +245,21 @@ class _Search:
         """Whether a column numbers the rows, and this one with them."""
         steps = np.diff(self._entries.sums[np.sort([*near, row])], axis=0)
         return len(steps) > 2 and bool((steps == 1).all(axis=0).any())
+
+    def _settle_by_label(self, adds_up: Flags) -> None:
+        """`Total,3` under `North,1` and `South,2` adds up, but so might `East,3`. Total is also a brand."""
+        says = pc.match_substring_regex(self._outline.labels, _SAYS_TOTAL, ignore_case=True).to_numpy()
+        rows = np.flatnonzero(self._is_open)
+        if (named := rows[says[rows]]).size > max(2, len(rows) / 2):
+            return
+        for row in named[-_MOST_NAMED:]:
+            labels, is_identified = self._own_cells(row, says | self._is_total)
+            if len(labels) > 1 or is_identified:
+                continue
+            has_gaps = self._gap_score(np.union1d([row], named[self._shapes[named] == self._shapes[row]])) >= 0.3
+            is_last = row == rows[-1]
+            self._is_total[row] |= bool(adds_up[row] or (has_gaps and is_last))
+            self._is_doubtful[row] |= has_gaps or is_last
 
     def _doubt_what_stands_out(self) -> None:
         """Marks rows that look like totals but do not add up, as when rows were deleted from a report."""

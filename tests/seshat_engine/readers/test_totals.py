@@ -176,3 +176,24 @@ def test_lines_are_counted_through_cells_that_span_lines():
         source = source_of(as_csv(table), set_aside_lines=[5001])
         assert table_of(source) == table[:2500] + table[2501:]
     assert source.info.notices == ["Skipped 1 row (line 5001) as asked."]
+
+
+def test_the_word_for_a_total_settles_a_doubt_and_decides_nothing_alone():
+    content = "region,qty\nNorth,1\nSouth,2\nTotal,3\n"
+    assert read(content)[-1] == ["South", "2"]
+    assert read(content, keep_footer=True)[-1] == ["Total", "3"]
+    assert read(content.replace("Total", "East"))[-1] == ["East", "3"]
+    assert read(content.replace("3", "9"))[-1] == ["Total", "9"]
+    assert "(line 4) that may be a total" in remarks(content.replace("3", "9"))
+    assert read("brand,kind,qty\nShell,oil,1\nTotal,fuel,1\nEsso,gas,2\nTotal,wax,4\n")[-1] == ["Total", "wax", "4"]
+
+
+def test_a_closing_total_with_gaps_goes_though_rows_were_deleted_above_it():
+    assert read("receipt,item,amount\nR1,Tea,10.00\nR2,Mug,15.00\nTotal,,99.00\n")[-1] == ["R2", "Mug", "15.00"]
+
+
+@pytest.mark.parametrize("rows_around", [2, 100])
+@pytest.mark.parametrize("row", ["Subtotal,,4,7", ",TOTAL:,4,7"])
+def test_a_named_subtotal_that_does_not_add_up_is_pointed_out(row, rows_around):
+    around = "tea,green,1,2\n" * rows_around
+    assert f"(line {rows_around + 2}) that may be" in remarks(f"item,kind,qty,amount\n{around}{row}\n{around}")
