@@ -9,6 +9,7 @@ _HEX = "[0-9a-fA-F]"
 # Without NUL and half a surrogate pair, which are JSON but which no PostgreSQL text can hold.
 ESCAPE = rf'\\(["\\/bfnrt]|u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}}|u(?!0000|[dD][89a-fA-F]){_HEX}{{4}})'
 _STORABLE = re.compile(rf"(?:[^\\]++|{ESCAPE})*+")
+SIGNED_EXPONENT = "([eE])([0-9])", r"\1+\2"  # casts take 1E7 for a code, but here it can only be a number
 _POSITION = re.compile(r"\s*[+-]?[0-9]{1,9}", re.ASCII)
 
 
@@ -47,4 +48,6 @@ def field(text: str, path: Sequence[str]) -> str | None:
             return None
     if isinstance(found, dict | list):
         raise ValueError("The field is an object or a list.")
+    if isinstance(found, JsonNumber):
+        return re.sub(*SIGNED_EXPONENT, found)
     return None if found is None else str(found).lower() if isinstance(found, bool) else str(found)

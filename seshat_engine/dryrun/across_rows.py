@@ -53,9 +53,13 @@ def shares(
     order: Sequence[Vector],
     types: tuple[SilverType, SilverType],
 ) -> Vector:
-    """`types` are the amount's and the share's. A dropped row has no share."""
+    """`types` are the amount's and the share's.
+
+    Where no surviving row has a key's amount, its dropped rows share it, so that the ledger shows what leaves.
+    """
     amount_type, share_type = types
-    rows = np.flatnonzero(survivors)
+    stays = np.bincount(keys, survivors & ~amount.rows(Mark.NULL))[keys] > 0
+    rows, keys = np.flatnonzero(survivors | ~stays), 2 * keys.astype(np.int64) + survivors
     rows = rows[np.lexsort([*(_ranks(one)[rows] for one in reversed(order)), keys[rows]])]
     _, starts, groups = np.unique(keys[rows], return_index=True, return_inverse=True)
 

@@ -88,8 +88,8 @@ def find_rows(data: Evaluator, plan: Plan, query: RowQuery) -> Integers:
         return _grouped(groups, {"versions": has_versions, "tied": latest.tied, "unordered": latest.unfit}[query.kind])
     if query.kind == "differing":
         shares = (one.rule for one in plan.columns if one.name == query.name and isinstance(one.rule, Share))
-        share = _required(next(shares, None))
-        return _grouped(data.groups(share.per), data.vector(share).rows(Mark.COLLIDES))
+        share, survivors = _required(next(shares, None)), data.survivors(counts.filters_of(plan))
+        return _grouped(data.groups(share.per), data.vector(share).rows(Mark.COLLIDES) & survivors)
     return np.flatnonzero(_mask(data, plan, query))
 
 

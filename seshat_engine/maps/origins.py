@@ -20,6 +20,14 @@ def set_origin(draft: SourceMap, derived: DerivedColumn, *, avoided: Collection[
     derived.derived_from = origin
 
 
+def ready_for_gold(draft: SourceMap, derived: DerivedColumn) -> None:
+    """An imported column that stayed in silver may have any origin, or none."""
+    kept = {name for column in draft.kept for name in (column.source_name, column.rename_to)}
+    origin = derived.derived_from
+    if not (isinstance(origin, str) and origin in kept) and rules.derived_rule(derived).named:
+        set_origin(draft, derived)
+
+
 def move_off(draft: SourceMap, column: Column) -> None:
     """Gives another origin to the derived columns of a column that is being dropped. They still read its text."""
     for derived in draft.derivations:

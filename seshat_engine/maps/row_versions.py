@@ -9,10 +9,10 @@ from seshat_engine.profile.model import MEASURES, ColumnProfile, Profile
 from seshat_engine.profile.names import ColumnName
 
 
-def likely_latest(profile: Profile) -> KeepLatest | None:
+def likely_latest(profile: Profile) -> list[KeepLatest]:
+    """The ways to tell a row's versions, the safest first. More than one means that the profile cannot say which."""
     by = [one.name for one in sorted(filter(_orders_changes, profile.columns), key=_counts_before_times)][:2]
-    per = _repeating_key(profile, by) if by else []
-    return KeepLatest(per=per, by=by) if per else None
+    return [KeepLatest(per=per, by=by) for per in _repeating_keys(profile, by)] if by else []
 
 
 def fact(latest: KeepLatest) -> str:
@@ -31,19 +31,30 @@ def _counts_before_times(stats: ColumnProfile) -> bool:
     return is_day_type(stats.proposed_type)
 
 
-def _repeating_key(profile: Profile, by: list[str]) -> list[str]:
-    """The first id that is written more than once and, if that is an order's, what tells its lines apart."""
-    ids = [one for one in profile.columns if one.role == "identifier" and one.name not in by]
-    names = {one.name: ColumnName(one.name) for one in ids}
-    proved = [key for key in profile.business_keys if names.keys() >= set(key)]
-    # Where ids alone tell the rows apart, nothing repeats, unless a column says what each change did.
-    if proved and not any(ColumnName(one.name).is_only(vocabulary.OPERATION) for one in profile.columns):
+def _repeating_keys(profile: Profile, by: list[str]) -> list[list[str]]:
+    names = {one.name: ColumnName(one.name) for one in profile.columns if one.role == "identifier"}
+    of_the_change = {*by, *profile.row_counters, *(name for name in names if names[name].says(vocabulary.EVENT))}
+    ids = [name for name in names if name not in of_the_change]
+    lines = [name for name in ids if names[name].is_line_number]
+    things = [name for name in ids if name not in lines]
+    if not things or any(proves_key(profile, [name]) for name in ids):
         return []
-    rows = profile.row_count or 0
-    repeating = (one.name for one in ids if (one.distinct_values or 0) < rows - (one.blank_count or 0))
-    if (first := next((name for name in repeating if not names[name].is_line_number), None)) is None:
+
+    def rank(name: str) -> tuple[bool, bool, int]:
+        is_bare = not names[name].subject  # such as `id`, where the others point at other tables
+        return is_bare, names[name].says(vocabulary.DOCUMENT), profile.by_name[name].distinct_values or 0
+
+    own = max(things, key=rank)
+    goods = [name for name in things if name != own and names[name].says(vocabulary.GOODS, {"sku"})]
+    if lines and names[own].subject:
+        keys = [[own, lines[0]]]
+    elif goods and names[own].says(vocabulary.DOCUMENT):
+        # The rows may be an order's lines, or an order that names one product. Only the second never ties.
+        keys = [[own, goods[0]], *([[own]] if proves_key(profile, [own, *by]) else [])]
+    else:
+        keys = [[own]]
+    # Where ids tell all rows apart, these are lines and no versions, unless a column says what each change did.
+    has_operation = any(ColumnName(one.name).is_only(vocabulary.OPERATION) for one in profile.columns)
+    if not has_operation and any(set(key) <= set(ids) for key in profile.keys):
         return []
-    lines = [name for name in names if names[name].is_line_number]
-    goods = [name for name in names if name != first and names[name].says(vocabulary.GOODS, {"sku"})]
-    key = [first, *(lines or goods)[:1]] if lines or names[first].says(vocabulary.DOCUMENT) else [first]
-    return [] if proves_key(profile, key) else key
+    return [key for key in keys if not proves_key(profile, key)]

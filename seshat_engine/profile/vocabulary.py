@@ -124,6 +124,7 @@ CHANGED = _words(
     " modification maj modificado modificacion actualizado actualizacion atualizado modificato gewijzigd изменения"
     " обновления 更新 修改"
 )
+EVENT = _words("event change message log audit history cdc batch seq sequence ereignis evento evenement")
 VERSION = _words("version revision rowversion lsn scn")
 OPERATION = _words("op operation optype opcode operationtype changetype changeoperation cdcop cdcoperation action dml")
 DELETED = _words("deleted delete del removed geloscht supprime eliminado excluido eliminato verwijderd удален 删除")

@@ -29,7 +29,7 @@ _REFUSE = SqlFunction(
 class SqlDialect:
     """The dialect for migrations. It collects the functions that a query calls, so a draft defines only those."""
 
-    follows_kit_rules = True
+    follows_kit_rules = defines_functions = True
     hash_key = f"current_setting('{HASH_KEY}', true)"
 
     def __init__(self, function_prefix: str = "pg_temp.") -> None:
@@ -72,7 +72,7 @@ class SqlDialect:
 class ReadOnlyDialect(SqlDialect):
     """The dialect for read-only sessions, which cannot define functions: calls are inlined, and refusals are NULL."""
 
-    follows_kit_rules = False
+    follows_kit_rules = defines_functions = False
 
     def table(self, table: WarehouseTable) -> str:
         return f"{readable_name(table.schema)}.{readable_name(table.name)}"

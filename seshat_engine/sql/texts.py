@@ -1,6 +1,6 @@
 """SQL for the texts of derived columns."""
 
-from seshat_engine.json_text import ESCAPE
+from seshat_engine.json_text import ESCAPE, SIGNED_EXPONENT
 from seshat_engine.maps import rules
 from seshat_engine.maps.types import SilverType
 from seshat_engine.sql.dialects import SqlDialect, SqlFunction
@@ -18,8 +18,18 @@ _TO_MARKS = (
 _INNERMOST = rf"\[({_VALUE}(,{_VALUE})*)?\]|[{{]({_STRING}:{_VALUE}(,{_STRING}:{_VALUE})*)?[}}]"
 
 
-def _as_json() -> SqlFunction:
-    """PostgreSQL's cast stops at a text that is not JSON, even in a dropped row, and has no test before version 16."""
+# PostgreSQL's cast stops at a text that is not JSON, even in a dropped row, and has no test before version 16.
+_AS_JSON = SqlFunction(
+    "as_json",
+    "JSON, or NULL. Only taking a field finds the escapes that a text cannot hold.",
+    "json",
+    "BEGIN\n    PERFORM value::json -> 0;\n    RETURN value::json;\n"
+    "EXCEPTION WHEN data_exception OR statement_too_complex THEN\n    RETURN NULL;\nEND",
+)
+
+
+def _by_patterns() -> SqlFunction:
+    """For a session that cannot define a function to catch the error. It is about 20 times slower."""
     marked = "value"
     for pattern, mark in _TO_MARKS:
         marked = f"regexp_replace({marked},\n    {literals([pattern, mark, 'g'], in_body=True)})"
@@ -33,15 +43,18 @@ def _as_json() -> SqlFunction:
     return SqlFunction("as_json", purpose, "json", case([(f"EXISTS (\n{indented(folding)}\n)", "value::json")]))
 
 
-_AS_JSON = _as_json()
+_AS_JSON_BY_PATTERNS = _by_patterns()
 
 
 def parsed(dialect: SqlDialect, text: str) -> str:
-    return dialect.call(_AS_JSON, text)
+    return dialect.call_block(_AS_JSON, text) if dialect.defines_functions else dialect.call(_AS_JSON_BY_PATTERNS, text)
 
 
 def json_field(document: str, path: tuple[str, ...]) -> str:
-    return case([(f"NOT {is_nested(document, path)}", f"json_extract_path_text({document}, {literals(path)})")])
+    text = f"json_extract_path_text({document}, {literals(path)})"
+    signed = f"regexp_replace({text}, {literals(SIGNED_EXPONENT)})"
+    by_type = [("'object'", "NULL"), ("'array'", "NULL"), ("'number'", signed)]
+    return case(by_type, text, of=f"json_typeof(json_extract_path({document}, {literals(path)}))")
 
 
 def is_nested(document: str, path: tuple[str, ...]) -> str:

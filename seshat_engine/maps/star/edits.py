@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from seshat_engine.errors import InputError
+from seshat_engine.maps import origins
 from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DerivedColumn, Dimension, Fact, SourceMap
 from seshat_engine.maps.editing import Edit, get_kept
 from seshat_engine.maps.naming import bare, checked_name, entity_of, gold_name
@@ -43,6 +44,8 @@ def place(
             _free_calendar(draft, old_date)
             draft.gold_star.date_dimension = calendar
         layout.put(draft, silver, where, is_money=is_money, taken=taken_names)
+        if derived and where != DROPPED:
+            origins.ready_for_gold(draft, derived)
         if column and not where.startswith("dim:") and column.missing_rule[0] == "sentinel":
             column.missing_policy = "null"
 
@@ -124,6 +127,7 @@ def propose_star(
     surrogate = draft.generated("surrogate")
     if only_a_dimension and (surrogate or not key or draft.generated("occurrence")):
         raise InputError("A lone dimension needs a natural key and no generated number. Settle step 2 first.")
+    earlier, money = layout.places(draft), list(star.fact.additive_money_measures if star.fact else ())
     for name in draft.silver_names:
         layout.take_out(draft, name)
     if only_a_dimension:
@@ -133,8 +137,14 @@ def propose_star(
         star.fact = Fact(name=f"gold.{name}", grain=draft.meta.grain, business_key=list(key))
     StarPlanner(profile, draft, taken_names).place(c for c in draft.kept if c.source_name in profile.by_name)
     for derived in draft.derived_columns:
+        # The profile knows nothing of a derived column, so what a person made a measure or the date stays so.
+        was = earlier[derived.name]
         if derived is not surrogate:
-            layout.put(draft, derived.name, derived_place(draft, None))
+            where = was if star.fact and was in (MEASURE, layout.CALENDAR) else derived_place(draft, None)
+            if where == layout.CALENDAR:
+                _free_calendar(draft, layout.calendar_column(draft))
+            origins.ready_for_gold(draft, derived)
+            layout.put(draft, derived.name, where, is_money=derived.name in money, taken=taken_names)
     if only_a_dimension and star.dimensions:
         set_dimension_key.on_draft(profile, draft, star.dimensions[0].name, key)
 

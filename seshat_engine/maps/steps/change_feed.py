@@ -8,6 +8,8 @@ from seshat_engine.maps import row_versions, rules
 from seshat_engine.maps.document import Condition, RowFilter, SourceMap
 from seshat_engine.maps.editing import Edit, get_column
 from seshat_engine.maps.profile_facts import of_rows
+from seshat_engine.maps.star import edits
+from seshat_engine.maps.star.proposal import is_only_a_dimension
 from seshat_engine.maps.steps import filters, grain, keep
 from seshat_engine.maps.types import is_day_type
 from seshat_engine.plurals import join_names
@@ -15,7 +17,7 @@ from seshat_engine.profile import vocabulary
 from seshat_engine.profile.model import Profile
 from seshat_engine.profile.names import ColumnName
 
-LATEST, DELETES = "latest", "deletes"
+LATEST, DELETES = "latest:0", "deletes"
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,24 @@ def take(
         keep.keep.on_draft(profile, draft, dropped, "It tells which row is the latest.", taken_names=taken_names)
         grain.set_key.on_draft(profile, draft, latest.per, taken_names=taken_names)
         grain.set_occurrence.on_draft(profile, draft, False)
+        if draft.gold_star.fact is None:  # its one dimension was headed by the earlier key
+            is_a_list = is_only_a_dimension(profile, latest.per) and not _holds_json(profile)
+            edits.propose_star.on_draft(profile, draft, only_a_dimension=is_a_list, taken_names=taken_names)
     filters.add_rule.on_draft(profile, draft, offer.rule, offer.rule.reason or "", masked=masked)
 
 
+def _holds_json(profile: Profile) -> bool:
+    return any(one.values and one.values.json_fields for one in profile.columns)
+
+
 def _latest(profile: Profile) -> Iterator[FeedOffer]:
-    if latest := row_versions.likely_latest(profile):
+    found = row_versions.likely_latest(profile)
+    for number, latest in enumerate(found):
         entity = join_names(latest.per)
         rule = RowFilter(id="", reason=f"A later row of the same {entity} replaces these.", keep_latest=latest)
         label = f"Keep only the latest row of each {entity}, and make that the key"
-        yield FeedOffer(LATEST, label, row_versions.fact(latest), rule)
+        doubt = " Try both offers on the rows: only you can say what one row is." if len(found) > 1 else ""
+        yield FeedOffer(f"latest:{number}", label, row_versions.fact(latest) + doubt, rule)
 
 
 def _deletes(profile: Profile) -> Iterator[FeedOffer]:

@@ -207,8 +207,7 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
     if profile.row_count is None:
         return NOT_MEASURED
     keeps = "would keep" if source_map.row_filters else "keeps"
-    latest = row_versions.likely_latest(profile)
-    versions = f" {row_versions.fact(latest)}" if latest else ""
+    versions = "".join(f" {row_versions.fact(latest)}" for latest in row_versions.likely_latest(profile)[:1])
     return f"Here it {keeps} all {counted(profile.row_count, 'row')}.{versions}"
 
 

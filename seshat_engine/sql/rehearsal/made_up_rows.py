@@ -67,7 +67,7 @@ def _with_characters(whole: str, rule: rules.Characters, change: _Change) -> str
     whole = whole.ljust(abs(rule.start), _FILLER)
     start = rule.start - 1 if rule.start > 0 else len(whole) + rule.start
     end = start + (rule.length or len(whole))
-    text = change(whole[start:end])
+    text = change(whole[start:end])[: rule.length]
     return whole[:start] + (text.ljust(end - start) + whole[end:] if whole[end:] else text)
 
 

@@ -4,7 +4,7 @@ from tests.seshat_engine.dryrun.maps import drop, keep, plain_map, term, when
 
 PAYLOADS = [
     '{"a": 1, "b": {"c": "x-7"}, "d": [2.50, " 3 ", null]}',
-    '{"a": "12", "a": 13, "b": {"c": true}, "d": {"0": -1E+1, "-1": "last"}}',
+    '{"a": "12", "a": 13, "b": {"c": true}, "d": {"0": -1E1, "-1": "last"}}',
     '{"a": "2024-03-01", "b": "{\\"c\\": 5}", "d": []}',
     '{"\\u0061": "caf\\u00e9 \\ud83d\\ude00", "b": {"c": ""}}',
     '[4, {"c": 5}]',

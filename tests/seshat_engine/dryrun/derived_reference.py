@@ -25,11 +25,14 @@ _PARTS = {
 
 
 def json_field(text, path):
+    def signed(number):
+        return number.replace("E", "E+") if number.partition("E")[2].isdigit() else number
+
     def refuse(word):
         raise ValueError(word)
 
     try:
-        found = json.loads(text, parse_int=str, parse_float=str, parse_constant=refuse)
+        found = json.loads(text, parse_int=str, parse_float=signed, parse_constant=refuse)
         if b"\\u0000" in json.dumps(found, ensure_ascii=False).encode():  # half a surrogate pair raises
             return FAILED
     except ValueError:

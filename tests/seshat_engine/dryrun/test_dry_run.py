@@ -18,7 +18,7 @@ from seshat_engine.progress import Progress
 from seshat_engine.snapshot import new_key, write_snapshot
 from seshat_engine.source import SourceColumn
 from tests.seshat_engine.dryrun.maps import CALENDAR, build_map, codes, keep, measure, plain_map, term, when
-from tests.seshat_engine.sources import Rows
+from tests.seshat_engine.sources import Rows, snapshot_of
 
 
 def silver(snapshot, source_map, column, **options):
@@ -194,3 +194,16 @@ def test_the_command_reports_by_its_exit_status(tmp_path, text, status, said):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == status
     assert said in (done.stderr if status == 2 else done.stdout)
+
+
+def test_an_amount_whose_rows_all_go_is_counted_as_dropped_once(tmp_path):
+    rows = [("a", "1", "10"), ("b", "1", "10"), ("c", "2", "4"), ("d", "2", "4"), ("e", "3", "1.5"), ("f", "3", "")]
+    share = {"name": "share", "derived_from": "fee", "allocate": {"amount": "fee", "per": ["basket"]}}
+    source_map = build_map(
+        [keep("id"), keep("basket"), keep("fee", "numeric(9,2)")],
+        filters=[[when("id", "one_of", values=["a", "c", "d", "e"])]],
+        derived=[share],
+        derived_measures=["share"],
+    )
+    [total] = dry_run(snapshot_of(tmp_path, ["id", "basket", "fee"], rows), source_map).totals
+    assert (total.before, total.dropped, total.after) == (15.5, 5.5, 10)

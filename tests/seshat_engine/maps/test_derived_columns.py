@@ -171,3 +171,11 @@ def test_a_team_default_carries_the_rules_over_in_the_order_that_they_need(feed)
         assert applied.notes == []
         bare = applied.source_map
     assert table.run(bare).sums == table.run(source_map).sums
+
+
+def test_laying_the_star_out_again_keeps_derived_measures_and_a_derived_date(feed):
+    table, source_map = feed
+    again = edits.propose_star(table.profile, source_map)
+    assert layout.calendar_column(again).silver_name == "sold_at"
+    assert {"amount", "freight_share"} <= set(again.gold_star.fact.additive_money_measures)
+    assert table.blockers(again) == set()

@@ -55,6 +55,45 @@ def test_a_change_feed_is_cleaned_by_its_two_offers(typed, lines):
     assert "not the latest row of its product_id" in table.questions(source_map)["repeats"].current
 
 
+def orders_changed(times, **more):
+    """Each of 60 orders, written that many times. `more` gives further columns from the order and its version."""
+    return [
+        {"op": "U" if step else "I", "store_id": f"S{n % 7}", "order_id": str(1000 + n)}
+        | {name: str(make(n, step)) for name, make in more.items()}
+        | {"amount": f"{n * 7 + step}.25", "updated_at": f"2024-03-0{step + 1} 10:{n:02}"}
+        for n in range(60)
+        for step in range(times)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "keys"),
+    [
+        (orders_changed(1), []),
+        (orders_changed(2), [["order_id"]]),
+        (orders_changed(2, event_id=lambda n, step: f"E{n}x{step}"), [["order_id"]]),
+        (orders_changed(2, line_no=lambda n, step: n % 3 + 1), [["order_id", "line_no"]]),
+        (
+            orders_changed(2, product_id=lambda n, step: f"P{n * (step + 1) % 5}"),
+            [["order_id", "product_id"], ["order_id"]],
+        ),
+    ],
+)
+def test_the_key_on_offer_is_the_rows_own_id_and_a_doubt_gives_both(typed, lines, keys):
+    table = table_of(typed, lines)
+    assert [one.rule.keep_latest.per for one in change_feed.offers(table.shown, table.map, ())] == keys
+
+
+def test_a_feed_with_its_amounts_inside_json_gets_a_fact(typed):
+    lines = [
+        {"id": line["order_id"], "updated_at": line["updated_at"], "body": json.dumps({"total": 1.25e17})}
+        for line in orders_changed(2)
+    ]
+    table = table_of(typed, lines)
+    source_map = change_feed.take(table.shown, table.map, change_feed.LATEST)
+    assert (table.blockers(source_map), source_map.gold_star.fact.key_names) == (set(), ["id"])
+
+
 def test_order_lines_with_a_time_of_change_are_no_feed(typed):
     table = table_of(
         typed, changed(order_lines(), updated_at=lambda n, line: f"2024-05-01 10:{n % 60:02}:{n // 60:02}")

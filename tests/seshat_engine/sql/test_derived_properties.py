@@ -20,7 +20,7 @@ from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.plan import resolve
 from seshat_engine.sql import texts
-from seshat_engine.sql.dialects import ReadOnlyDialect
+from seshat_engine.sql.dialects import ReadOnlyDialect, SqlDialect
 from seshat_engine.sql.quoting import idents
 from seshat_engine.sql.reconciliation.live import reconcile
 from seshat_engine.sql.reconciliation.model import AmountTolerance
@@ -97,7 +97,8 @@ def test_random_maps_give_the_same_rows_and_refuse_the_same_ones(database, tmp_p
 
 
 @pytest.mark.hypothesis
-def test_both_engines_take_the_same_texts_for_json(database):
+@pytest.mark.parametrize("dialect", [SqlDialect(), ReadOnlyDialect()])
+def test_both_engines_take_the_same_texts_for_json(database, dialect):
     pieces = [*'{}[]:,"\\ \n-.eE+01', "true", "null", '"a"', "\\u00e9", "\\ud83d", "\\ude00", "\\u0000", "\x01", "\x02"]
 
     @examples(few=3, many=60, **SLOW)
@@ -109,7 +110,9 @@ def test_both_engines_take_the_same_texts_for_json(database):
             tried.append(
                 text[:at] + "".join(dice.choices(pieces, k=dice.randint(0, 2))) + text[at + dice.randint(0, 2) :]
             )
-        parsed = texts.parsed(ReadOnlyDialect(), "one").replace("%", "%%")
+        parsed = texts.parsed(dialect, "one").replace("%", "%%")
+        for definition in dialect.definitions:
+            database.sql(definition)
         query = f"SELECT one, {parsed} IS NOT NULL, ({parsed} -> 'a')::text FROM unnest(%s::text[]) AS one"
         for text, is_json, _ in database.session.execute(query, [tried]):
             assert is_json == parses(text), text

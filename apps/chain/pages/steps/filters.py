@@ -12,7 +12,7 @@ from apps.chain.pages.steps.conditions import ConditionsForm
 from apps.chain.pages.steps.fields import NamesField, column_list, column_list_fields, text_field
 from apps.chain.pages.steps.links import rows_url, source_rows_url
 from apps.chain.pages.steps.page import StepPage
-from seshat_engine.maps import row_versions, rules
+from seshat_engine.maps import rules
 from seshat_engine.maps.document import KeepLatest, RowFilter, SourceMap
 from seshat_engine.maps.outcome import FilterEffect, MeasureTotal
 from seshat_engine.maps.steps import change_feed, derive, filters
@@ -42,7 +42,7 @@ class _AnyFilterForm(RuleForm):
         return next((rule for rule in edited.row_filters if rule.id == self.about), edited.row_filters[-1])
 
     def summary(self) -> str:
-        return f"Changed filter {self.about}." if self.about else "Added a filter."
+        return f"Changed filter {self.about}." if self.now.id else "Added a filter."
 
 
 class FilterForm(_AnyFilterForm, ConditionsForm):
@@ -65,7 +65,9 @@ class LatestForm(_AnyFilterForm):
     action = "latest"
 
     def more_fields(self) -> Mapping[str, forms.Field]:
-        now = self.now.keep_latest or row_versions.likely_latest(self.state.counts) or KeepLatest(per=[], by=[])
+        offers = change_feed.offers(self.state.counts, self.source_map, self.masked)
+        offered = (one.rule.keep_latest for one in offers if one.key == (self.about or change_feed.LATEST))
+        now = self.now.keep_latest or next(offered, None) or KeepLatest(per=[], by=[])
         return {
             **column_list_fields("per", self.column_names(), ("For each", "And each"), now.per),
             **column_list_fields("by", self.column_names(kept_only=True), ("Keep the last by", "Then by"), now.by),
@@ -78,7 +80,7 @@ class LatestForm(_AnyFilterForm):
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         latest = KeepLatest(per=column_list("per", self.cleaned_data), by=column_list("by", self.cleaned_data))
-        if self.about:
+        if self.now.id or (self.about and not self.about.startswith("latest:")):
             return filters.change_latest(profile, source_map, self.about, latest, self.reason, masked=self.masked)
         rule = RowFilter(id="", keep_latest=latest)
         return filters.add_rule(profile, source_map, rule, self.reason, masked=self.masked)

@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
+-- Seshat Web draft of feed, revision 3, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176
 -- Builds the star from silver.feed.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 
@@ -10,7 +10,7 @@ DO $$ BEGIN IF to_regnamespace('gold') IS NULL THEN CREATE SCHEMA gold; END IF; 
 
 DO $$ BEGIN
     IF to_regclass('silver.feed') IS NULL
-    OR obj_description(to_regclass('silver.feed'), 'pg_class') ~ ', digest (?!9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51)' THEN
+    OR obj_description(to_regclass('silver.feed'), 'pg_class') ~ ', digest (?!d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176)' THEN
         RAISE EXCEPTION 'Nothing was changed, because silver.feed was not built from this approval.'
             USING HINT = 'Run the silver migration first, and mend whatever stops it.';
     END IF;
@@ -424,7 +424,7 @@ END
 UNION ALL
 SELECT -1, NULL::text, NULL::text, NULL::integer, NULL::text, NULL::text;
 CALL pg_temp.refill('gold.dim_product',
-    'Built by Seshat Web from the map feed, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51',
+    'Built by Seshat Web from the map feed, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176',
     key => '{product_sk}');
 -- The unknown member is there by now. The kit looks for this statement.
 INSERT INTO gold.dim_product (product_sk) VALUES (-1) ON CONFLICT DO NOTHING;
@@ -465,7 +465,7 @@ FROM (
 ) AS span,
 generate_series(first_day::timestamp, last_day::timestamp, INTERVAL '1 day') AS day;
 CALL pg_temp.refill('gold.dim_date',
-    'Built by Seshat Web from the map feed, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51',
+    'Built by Seshat Web from the map feed, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176',
     key => '{date_sk}');
 
 -- gold.fct_feed
@@ -502,7 +502,7 @@ FROM silver.feed AS cleaned
 LEFT JOIN gold.dim_product AS dim_product ON dim_product.sku = cleaned.sku
 LEFT JOIN gold.dim_date AS dim_date ON dim_date.full_date = (cleaned.sold_at AT TIME ZONE 'Europe/Berlin')::date;
 CALL pg_temp.refill('gold.fct_feed',
-    'Built by Seshat Web from the map feed, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51',
+    'Built by Seshat Web from the map feed, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176',
     key => '{order_id,line}', required => '{date_sk}');
 
 CALL pg_temp.restore_forced_row_security();

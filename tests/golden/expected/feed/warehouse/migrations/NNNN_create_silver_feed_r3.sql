@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
+-- Seshat Web draft of feed, revision 3, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176
 -- Builds silver.feed from bronze.feed.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 
@@ -119,21 +119,13 @@ CREATE OR REPLACE FUNCTION pg_temp.as_numeric_12_2(value numeric) RETURNS numeri
     SELECT CASE WHEN abs(round(value, 2)) < 1e10 THEN value::numeric(12,2) END
 $$;
 
--- JSON, or NULL. A text is JSON if folding its innermost brackets, again and again, leaves one value.
-CREATE OR REPLACE FUNCTION pg_temp.as_json(value text) RETURNS json LANGUAGE sql STABLE AS $$
-    SELECT CASE
-        WHEN EXISTS (
-            WITH RECURSIVE folded (rest) AS (
-                SELECT regexp_replace(regexp_replace(regexp_replace(regexp_replace(value,
-                    E'[\u0001\u0002]', E'\u0003', 'g'),
-                    E'"([^"\\\\\\x01-\\x1f]|\\\\(["\\\\/bfnrt]|u[dD][89abAB][0-9a-fA-F]{2}\\\\u[dD][c-fC-F][0-9a-fA-F]{2}|u(?!0000|[dD][89a-fA-F])[0-9a-fA-F]{4}))*"', E'\u0001', 'g'),
-                    '-?(0|[1-9][0-9]*)([.][0-9]+)?([eE][+-]?[0-9]+)?|true|false|null', E'\u0002', 'g'),
-                    E'[ \t\r\n]', '', 'g')
-                UNION
-                SELECT regexp_replace(rest, E'\\[([\u0001\u0002](,[\u0001\u0002])*)?\\]|[{](\u0001:[\u0001\u0002](,\u0001:[\u0001\u0002])*)?[}]', E'\u0002', 'g') FROM folded
-            )
-            SELECT FROM folded WHERE rest IN (E'\u0001', E'\u0002')
-        ) THEN value::json
+-- JSON, or NULL. Only taking a field finds the escapes that a text cannot hold.
+CREATE OR REPLACE FUNCTION pg_temp.as_json(value text) RETURNS json LANGUAGE plpgsql AS $$
+    BEGIN
+        PERFORM value::json -> 0;
+        RETURN value::json;
+    EXCEPTION WHEN data_exception OR statement_too_complex THEN
+        RETURN NULL;
     END
 $$;
 
@@ -619,8 +611,11 @@ FROM (
     LATERAL (
         SELECT
             pg_temp.trimmed(split_part(trimmed.sku, '-', 2)) AS colour,
-            pg_temp.trimmed(CASE
-                WHEN NOT json_typeof(json_extract_path(parsed.payload, 'totals', 'cents')) IN ('object', 'array') THEN json_extract_path_text(parsed.payload, 'totals', 'cents')
+            pg_temp.trimmed(CASE json_typeof(json_extract_path(parsed.payload, 'totals', 'cents'))
+                WHEN 'object' THEN NULL
+                WHEN 'array' THEN NULL
+                WHEN 'number' THEN regexp_replace(json_extract_path_text(parsed.payload, 'totals', 'cents'), E'(\u005beE\u005d)(\u005b0-9\u005d)', E'\\1+\\2')
+                ELSE json_extract_path_text(parsed.payload, 'totals', 'cents')
             END) AS cents
         OFFSET 0
     ) AS derived,
@@ -677,14 +672,23 @@ LATERAL (
 -- Formulas and groupings.
 LATERAL (
     SELECT
-        pg_temp.trimmed(CASE
-            WHEN NOT json_typeof(json_extract_path(parsed.payload, 'totals', 'cents')) IN ('object', 'array') THEN json_extract_path_text(parsed.payload, 'totals', 'cents')
+        pg_temp.trimmed(CASE json_typeof(json_extract_path(parsed.payload, 'totals', 'cents'))
+            WHEN 'object' THEN NULL
+            WHEN 'array' THEN NULL
+            WHEN 'number' THEN regexp_replace(json_extract_path_text(parsed.payload, 'totals', 'cents'), E'(\u005beE\u005d)(\u005b0-9\u005d)', E'\\1+\\2')
+            ELSE json_extract_path_text(parsed.payload, 'totals', 'cents')
         END) AS cents,
-        pg_temp.trimmed(CASE
-            WHEN NOT json_typeof(json_extract_path(parsed.payload, 'lines', '0', 'net')) IN ('object', 'array') THEN json_extract_path_text(parsed.payload, 'lines', '0', 'net')
+        pg_temp.trimmed(CASE json_typeof(json_extract_path(parsed.payload, 'lines', '0', 'net'))
+            WHEN 'object' THEN NULL
+            WHEN 'array' THEN NULL
+            WHEN 'number' THEN regexp_replace(json_extract_path_text(parsed.payload, 'lines', '0', 'net'), E'(\u005beE\u005d)(\u005b0-9\u005d)', E'\\1+\\2')
+            ELSE json_extract_path_text(parsed.payload, 'lines', '0', 'net')
         END) AS net,
-        pg_temp.trimmed(CASE
-            WHEN NOT json_typeof(json_extract_path(parsed.payload, 'gift')) IN ('object', 'array') THEN json_extract_path_text(parsed.payload, 'gift')
+        pg_temp.trimmed(CASE json_typeof(json_extract_path(parsed.payload, 'gift'))
+            WHEN 'object' THEN NULL
+            WHEN 'array' THEN NULL
+            WHEN 'number' THEN regexp_replace(json_extract_path_text(parsed.payload, 'gift'), E'(\u005beE\u005d)(\u005b0-9\u005d)', E'\\1+\\2')
+            ELSE json_extract_path_text(parsed.payload, 'gift')
         END) AS is_gift,
         pg_temp.trimmed(split_part(trimmed.sku, '-', 2)) AS colour,
         pg_temp.trimmed(split_part(trimmed.sku, '-', 3)) AS grams,
@@ -815,7 +819,7 @@ WHERE CASE
     ELSE true
 END;
 CALL pg_temp.refill('silver.feed',
-    'Built by Seshat Web from the map feed, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51',
+    'Built by Seshat Web from the map feed, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176',
     key => '{order_id,line}');
 
 CALL pg_temp.restore_forced_row_security();

@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
+-- Seshat Web draft of feed, revision 3, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176
 {# Runs before every build: checks that the tables' names are free, and defines what the models call. #}
 {% macro prepare_build() %}
 BEGIN;
@@ -133,21 +133,13 @@ CREATE OR REPLACE FUNCTION silver.feed_c8bc25_as_numeric_12_2(value numeric) RET
     SELECT CASE WHEN abs(round(value, 2)) < 1e10 THEN value::numeric(12,2) END
 $$;
 
--- JSON, or NULL. A text is JSON if folding its innermost brackets, again and again, leaves one value.
-CREATE OR REPLACE FUNCTION silver.feed_c8bc25_as_json(value text) RETURNS json LANGUAGE sql STABLE AS $$
-    SELECT CASE
-        WHEN EXISTS (
-            WITH RECURSIVE folded (rest) AS (
-                SELECT regexp_replace(regexp_replace(regexp_replace(regexp_replace(value,
-                    E'[\u0001\u0002]', E'\u0003', 'g'),
-                    E'"([^"\\\\\\x01-\\x1f]|\\\\(["\\\\/bfnrt]|u[dD][89abAB][0-9a-fA-F]{2}\\\\u[dD][c-fC-F][0-9a-fA-F]{2}|u(?!0000|[dD][89a-fA-F])[0-9a-fA-F]{4}))*"', E'\u0001', 'g'),
-                    '-?(0|[1-9][0-9]*)([.][0-9]+)?([eE][+-]?[0-9]+)?|true|false|null', E'\u0002', 'g'),
-                    E'[ \t\r\n]', '', 'g')
-                UNION
-                SELECT regexp_replace(rest, E'\\[([\u0001\u0002](,[\u0001\u0002])*)?\\]|[{](\u0001:[\u0001\u0002](,\u0001:[\u0001\u0002])*)?[}]', E'\u0002', 'g') FROM folded
-            )
-            SELECT FROM folded WHERE rest IN (E'\u0001', E'\u0002')
-        ) THEN value::json
+-- JSON, or NULL. Only taking a field finds the escapes that a text cannot hold.
+CREATE OR REPLACE FUNCTION silver.feed_c8bc25_as_json(value text) RETURNS json LANGUAGE plpgsql AS $$
+    BEGIN
+        PERFORM value::json -> 0;
+        RETURN value::json;
+    EXCEPTION WHEN data_exception OR statement_too_complex THEN
+        RETURN NULL;
     END
 $$;
 

@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
+-- Seshat Web draft of feed, revision 3, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176
 -- gold.fct_feed
 -- Grain: one row = one order line as it last stood
 -- Key: order_id, line
@@ -12,7 +12,7 @@
     ],
     post_hook=[
         'CREATE TABLE IF NOT EXISTS {{ this }} (LIKE pg_temp.new_rows)',
-        "CALL pg_temp.refill('gold.fct_feed',\n    'Built by Seshat Web from the map feed, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51',\n    key => '{order_id,line}', required => '{date_sk}');",
+        "CALL pg_temp.refill('gold.fct_feed',\n    'Built by Seshat Web from the map feed, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176',\n    key => '{order_id,line}', required => '{date_sk}');",
         'CALL pg_temp.restore_forced_row_security();'
     ]
 ) }}

@@ -1,4 +1,4 @@
--- Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
+-- Seshat Web draft of feed, revision 3, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176
 -- silver.feed
 -- Grain: one row = one order line as it last stood
 -- Key: order_id, line
@@ -13,7 +13,7 @@
     ],
     post_hook=[
         'CREATE TABLE IF NOT EXISTS {{ this }} (LIKE pg_temp.new_rows)',
-        "CALL pg_temp.refill('silver.feed',\n    'Built by Seshat Web from the map feed, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51',\n    key => '{order_id,line}');",
+        "CALL pg_temp.refill('silver.feed',\n    'Built by Seshat Web from the map feed, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176',\n    key => '{order_id,line}');",
         'CALL pg_temp.restore_forced_row_security();'
     ]
 ) }}
@@ -128,8 +128,11 @@ FROM (
     LATERAL (
         SELECT
             silver.feed_c8bc25_trimmed(split_part(trimmed.sku, '-', 2)) AS colour,
-            silver.feed_c8bc25_trimmed(CASE
-                WHEN NOT json_typeof(json_extract_path(parsed.payload, 'totals', 'cents')) IN ('object', 'array') THEN json_extract_path_text(parsed.payload, 'totals', 'cents')
+            silver.feed_c8bc25_trimmed(CASE json_typeof(json_extract_path(parsed.payload, 'totals', 'cents'))
+                WHEN 'object' THEN NULL
+                WHEN 'array' THEN NULL
+                WHEN 'number' THEN regexp_replace(json_extract_path_text(parsed.payload, 'totals', 'cents'), E'(\u005beE\u005d)(\u005b0-9\u005d)', E'\\1+\\2')
+                ELSE json_extract_path_text(parsed.payload, 'totals', 'cents')
             END) AS cents
         OFFSET 0
     ) AS derived,
@@ -186,14 +189,23 @@ LATERAL (
 -- Formulas and groupings.
 LATERAL (
     SELECT
-        silver.feed_c8bc25_trimmed(CASE
-            WHEN NOT json_typeof(json_extract_path(parsed.payload, 'totals', 'cents')) IN ('object', 'array') THEN json_extract_path_text(parsed.payload, 'totals', 'cents')
+        silver.feed_c8bc25_trimmed(CASE json_typeof(json_extract_path(parsed.payload, 'totals', 'cents'))
+            WHEN 'object' THEN NULL
+            WHEN 'array' THEN NULL
+            WHEN 'number' THEN regexp_replace(json_extract_path_text(parsed.payload, 'totals', 'cents'), E'(\u005beE\u005d)(\u005b0-9\u005d)', E'\\1+\\2')
+            ELSE json_extract_path_text(parsed.payload, 'totals', 'cents')
         END) AS cents,
-        silver.feed_c8bc25_trimmed(CASE
-            WHEN NOT json_typeof(json_extract_path(parsed.payload, 'lines', '0', 'net')) IN ('object', 'array') THEN json_extract_path_text(parsed.payload, 'lines', '0', 'net')
+        silver.feed_c8bc25_trimmed(CASE json_typeof(json_extract_path(parsed.payload, 'lines', '0', 'net'))
+            WHEN 'object' THEN NULL
+            WHEN 'array' THEN NULL
+            WHEN 'number' THEN regexp_replace(json_extract_path_text(parsed.payload, 'lines', '0', 'net'), E'(\u005beE\u005d)(\u005b0-9\u005d)', E'\\1+\\2')
+            ELSE json_extract_path_text(parsed.payload, 'lines', '0', 'net')
         END) AS net,
-        silver.feed_c8bc25_trimmed(CASE
-            WHEN NOT json_typeof(json_extract_path(parsed.payload, 'gift')) IN ('object', 'array') THEN json_extract_path_text(parsed.payload, 'gift')
+        silver.feed_c8bc25_trimmed(CASE json_typeof(json_extract_path(parsed.payload, 'gift'))
+            WHEN 'object' THEN NULL
+            WHEN 'array' THEN NULL
+            WHEN 'number' THEN regexp_replace(json_extract_path_text(parsed.payload, 'gift'), E'(\u005beE\u005d)(\u005b0-9\u005d)', E'\\1+\\2')
+            ELSE json_extract_path_text(parsed.payload, 'gift')
         END) AS is_gift,
         silver.feed_c8bc25_trimmed(split_part(trimmed.sku, '-', 2)) AS colour,
         silver.feed_c8bc25_trimmed(split_part(trimmed.sku, '-', 3)) AS grams,

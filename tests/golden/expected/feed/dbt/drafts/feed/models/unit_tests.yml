@@ -1,4 +1,4 @@
-# Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
+# Seshat Web draft of feed, revision 3, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176
 unit_tests:
   - name: "test_an_ordinary_row_reaches_silver"
     description: "An ordinary row reaches silver"
@@ -6,13 +6,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -34,7 +34,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'D', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'D', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows: []
   - name: "test_filter_f3_drops_its_row"
@@ -43,7 +43,7 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-TEST-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-TEST-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows: []
   - name: "test_changed_at_is_read_in_the_sources_format"
@@ -52,13 +52,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -80,13 +80,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€١٢.٥', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€١٢.٥', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -108,13 +108,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', E'=\\u0022€12.5\\u0022', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', E'=\\u0022€12.5\\u0022', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -136,13 +136,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€0.025', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€0.025', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "0.03"
           amount: "0.02"
@@ -164,13 +164,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€1234.5 CR', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€1234.5 CR', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "-1234.50"
           amount: "0.02"
@@ -192,13 +192,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -220,13 +220,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -248,13 +248,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -276,13 +276,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -304,13 +304,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -332,13 +332,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -360,13 +360,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -388,13 +388,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'TEAmplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'TEAmple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "TEAmplemple-Example-2"
+          sku: "TEAmple-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -416,13 +416,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -444,13 +444,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -472,13 +472,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -500,13 +500,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -528,13 +528,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u002210000\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u002210000\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "100.00"
@@ -556,13 +556,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -584,13 +584,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}'), ('2', '2', 'Example', '1711647000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}'), ('2', '2', 'Example', '1711647000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-28 17:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -612,13 +612,13 @@ unit_tests:
     given:
       - input: "source('bronze', 'landed')"
         format: "sql"
-        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}'), ('2', '1', 'Example', '1711377000', 'Examplemple-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00221\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
+        rows: "SELECT * FROM (VALUES ('2', '2', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00222\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}'), ('2', '1', 'Example', '1711377000', 'Example-Example-2', '25/03/2024', '14:30', '2024-03-25', '€12.5', E'{\\u0022totals\\u0022: {\\u0022cents\\u0022: \\u00221\\u0022}, \\u0022lines\\u0022: {\\u00220\\u0022: {\\u0022net\\u0022: \\u002212,5\\u0022}}, \\u0022gift\\u0022: \\u0022true\\u0022}')) AS given (order_id, line, op, changed_at, sku, sold_day, sold_time, shipped, freight, payload)"
     expect:
       rows:
         - order_id: "2"
           line: "2"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.02"
@@ -637,7 +637,7 @@ unit_tests:
         - order_id: "2"
           line: "1"
           changed_at: "2024-03-25 14:30:00+00:00"
-          sku: "Examplemple-Example-2"
+          sku: "Example-Example-2"
           shipped_on: "2024-03-25"
           freight: "12.50"
           amount: "0.01"

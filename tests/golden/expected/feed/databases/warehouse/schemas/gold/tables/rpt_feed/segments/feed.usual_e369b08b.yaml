@@ -1,4 +1,4 @@
-# Seshat Web draft of feed, revision 3, digest 9441562ebfa1e97366d2d0f28ec7494452fc308b7f3d4fa1146e14521adbeb51
+# Seshat Web draft of feed, revision 3, digest d2930ea58a43b9dceefcc730290fe054c9a500749f504f0e20237a2d5aaeb176
 name: "Usual"
 entity_id: "42mwi9F5LSJ-0UDtTxYh-"
 description: "Usual, made up."
