@@ -46,5 +46,5 @@ def test_the_reading_can_be_corrected_and_a_missing_file_is_named(command):
 
 
 def test_what_the_map_could_not_settle_is_said(command, tmp_path):
-    (tmp_path / "serial.csv").write_text("Sale ID,Sale Date\nS1,45350\nS2,45351\n")
-    assert "Sale Date cannot be read as dates" in command("recommend", "serial.csv")[2]
+    (tmp_path / "mixed.csv").write_text("Sale ID,Sale Date\nS1,2024 wk 7\nS2,7 of 2024\n")
+    assert "Sale Date cannot be read as dates" in command("recommend", "mixed.csv")[2]

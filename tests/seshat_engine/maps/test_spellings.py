@@ -27,7 +27,7 @@ def test_a_sheet_sets_and_carries_every_spelling(tmp_path, write):
     edited = with_cells(profile, start, "x", cells | {"Texts read as missing": "a | b"})
     outcome = dry_run(snapshot, edited)
     assert (str(outcome.sums["x"]), outcome.blockers) == ("-13.99", [])
-    rows = column_sheet.read_rows("columns", write(profile, edited))
+    rows, _ = column_sheet.read_rows("columns", write(profile, edited))
     assert column_sheet.apply_sheet(profile, start, rows).source_map == edited
     cleared = with_cells(profile, edited, "x", {"Spellings": ""}).column("x")
     assert (cleared.round, cleared.unwrap_text, cleared.number_format.negative) == (False, False, None)
