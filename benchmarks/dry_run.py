@@ -105,6 +105,8 @@ def _edits(plain: Plain) -> dict[str, Callable[[], object]]:
     add_filter, derive = plain["row_filters"].append, plain["derived_columns"].append
     gross = {"operator": "multiply", "operands": [{"column": "qty"}, {"column": "price"}]}
     small = {"column": "qty", "is": "less_than", "value": "2"}
+    serial, latest = {"separator": "-", "part": 2}, {"per": ["invoice_no", "line_no"], "by": ["sold_on"]}
+    share = {"amount": "price", "per": ["product"], "by": "qty"}
     return {
         "first run, cold": lambda: None,
         "change the grain's wording": lambda: plain["meta"].update(grain="one row = one line"),
@@ -117,6 +119,9 @@ def _edits(plain: Plain) -> dict[str, Callable[[], object]]:
         "drop duplicate rows": lambda: add_filter({"id": "F3", "drop_duplicates": True}),
         "fill from an identity": lambda: column["total"].update(fill_from=gross),
         "add a formula": lambda: derive({"name": "gross", "type": "numeric(18,2)", "formula": gross}),
+        "split a text": lambda: derive({"name": "serial", "derived_from": "invoice_no", "split": serial}),
+        "keep the latest rows": lambda: add_filter({"id": "F4", "keep_latest": latest}),
+        "spread an amount": lambda: derive({"name": "share", "type": "numeric(18,2)", "allocate": share}),
     }
 
 

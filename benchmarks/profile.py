@@ -40,7 +40,9 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--kit", metavar="PROGRAM", help="the `seshat` command of seshat-bi[db]")
     parser.add_argument("--fg", metavar="PYTHON", help="a Python that has fg-data-profiling")
+    parser.add_argument("--before", metavar="FOLDER", help="an earlier checkout, to run with this Python")
     options = parser.parse_args()
+    earlier = ["env", f"--chdir={options.before}", *_OURS]
     tables = [(till_lines(options.rows), "receipt_no,line_no"), (wide(options.rows // 20, 300), "sale_id")]
 
     print("| Table | Source | Tool | Seconds | Peak MB | Time against ours |\n|---|---|---|---|---|---|")
@@ -53,7 +55,8 @@ def main() -> None:
             _race(f"{size} | PostgreSQL", {"Seshat Web": [*_OURS, *table], **kit}, options.runs)
             file = str(sample.write_csv(Path(folder) / f"{sample.name}.csv"))
             fg = {"fg-data-profiling, minimal": [options.fg, "-c", _FG_DATA_PROFILING, file]} if options.fg else {}
-            _race(f"{size} | CSV", {"Seshat Web": [*_OURS, file, "--pk", key], **fg}, options.runs)
+            before = {"the earlier checkout": [*earlier, file, "--pk", key]} if options.before else {}
+            _race(f"{size} | CSV", {"Seshat Web": [*_OURS, file, "--pk", key], **fg, **before}, options.runs)
 
 
 def load_table(sample: Sample, dsn: str) -> None:
@@ -76,7 +79,7 @@ def _race(label: str, commands: dict[str, list[str]], runs: int) -> None:
     for tool in commands:
         peak = max(one[tool].megabytes for one in rounds)
         ratio = seconds[tool] / seconds["Seshat Web"]
-        print(f"| {label} | {tool} | {seconds[tool]:.1f} | {peak:.0f} | {ratio:.1f}x |", flush=True)
+        print(f"| {label} | {tool} | {seconds[tool]:.1f} | {peak:.0f} | {ratio:.2f}x |", flush=True)
 
 
 def _run(tool: str, command: list[str]) -> Run:
