@@ -9,7 +9,7 @@ from seshat_engine.maps.document import MEASURE, RETURN_FLAG, RowFilter, SourceM
 from seshat_engine.maps.editing import Edit
 from seshat_engine.maps.questions import concerns, restoring
 from seshat_engine.maps.questions.model import Option, RaisedQuestion
-from seshat_engine.maps.steps import derive, filters, grain
+from seshat_engine.maps.steps import derive, derive_offers, filters, grain
 from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 
@@ -111,7 +111,7 @@ def _drop_copies(profile: Profile, draft: SourceMap) -> None:
 
 def _returns_question(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> Iterator[RaisedQuestion]:
     flag, kept = source_map.derived_named(RETURN_FLAG), {c.source_name: c for c in source_map.kept}
-    offers = [offer for offer in derive.returns_offers(profile) if offer.condition.column not in hidden]
+    offers = [offer for offer in derive_offers.returns_offers(profile) if offer.condition.column not in hidden]
     negative = [
         stats
         for stats in profile.columns

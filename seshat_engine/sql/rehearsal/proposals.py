@@ -3,17 +3,14 @@
 import itertools
 import random
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cache
 
-import numpy as np
 import pyarrow as pa
 
 from seshat_engine.dryrun.counts import filters_of
-from seshat_engine.dryrun.typed_rows import evaluating_rows
 from seshat_engine.dryrun.unpivoted import mapped_rows
-from seshat_engine.dryrun.vectors import TEXTS, Mark
+from seshat_engine.dryrun.vectors import TEXTS
 from seshat_engine.errors import InputError
 from seshat_engine.maps import rules
 from seshat_engine.maps.plan import SilverColumn, cleaned_of
@@ -22,22 +19,15 @@ from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.landing import stand_ins_for
 from seshat_engine.sql.rehearsal import made_up
-from seshat_engine.sql.rehearsal.made_up_rows import Target, changed, is_extracted, read_values
-from seshat_engine.sql.rehearsal.unpivoted import as_landed, can_be_made, wide_row
+from seshat_engine.sql.rehearsal.made_up_rows import changed, read_values
+from seshat_engine.sql.rehearsal.pools import Pools, combinations_of, is_any_text, pools_of, triggers_of, varied_for
+from seshat_engine.sql.rehearsal.tried_rows import TriedRow, try_rows
+from seshat_engine.sql.rehearsal.unpivoted import as_landed, wide_row
 from seshat_engine.sql.transform_tests import Cells, TransformTest, cell_text
 
 _TRIES, _PAIRS = 60, 7
 _MOST_COLUMNS = 100  # in a test that is about one rule
 _MOST_CELLS = 36  # cells in the test of the unpivot, whose form holds a limited number of rows
-_Pools = dict[Target, list[str | None]]
-
-
-@dataclass(frozen=True)
-class _TriedRow:
-    given: Cells
-    silver: Cells
-    dropped_by: list[str]
-    is_valid: bool  # the SQL draft would accept it
 
 
 @dataclass(frozen=True)
@@ -45,12 +35,12 @@ class _Scenario:
     """A test to propose, if some combination of the values in `pools` gives a row that meets it."""
 
     name: str
-    pools: _Pools
+    pools: Pools
     dropped_by: str | None = None
     shows: Cells = field(default_factory=dict)
     needs: str | None = None  # a silver column that must not be NULL
 
-    def is_met_by(self, row: _TriedRow) -> bool:
+    def is_met_by(self, row: TriedRow) -> bool:
         if self.dropped_by is not None:
             return row.dropped_by == [self.dropped_by]
         is_shown = self.shows.items() <= row.silver.items() and (
@@ -61,19 +51,19 @@ class _Scenario:
 
 def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
     """Proposes a test for each rule, if a row can be made up that shows the rule and that no other rule drops."""
-    pools = _pools(blueprint)
+    pools = pools_of(blueprint)
     rng = random.Random(0)
     starts = [changed({}, {target: pool[0] for target, pool in pools.items()})]
     for _ in range(_TRIES * 5):
         # A derived text is not always made up, since that may spoil a source column's own cast.
         some = (one for one in pools if isinstance(one, str) or rng.random() < 0.7)
         starts.append(changed({}, {target: rng.choice(pools[target]) for target in some}))
-    usual = next((row for row in _try_rows(blueprint, starts) if row.is_valid and not row.dropped_by), None)
+    usual = next((row for row in try_rows(blueprint, starts) if row.is_valid and not row.dropped_by), None)
     if usual is None:
         return []
     scenarios, start = list(_scenarios(blueprint, pools)), _cells_that_matter(blueprint, usual.given)
-    candidates = [[changed(start, change) for change in _combinations(scenario.pools)] for scenario in scenarios]
-    tried = iter(_try_rows(blueprint, [row for rows in candidates for row in rows]))
+    candidates = [[changed(start, change) for change in combinations_of(scenario.pools)] for scenario in scenarios]
+    tried = iter(try_rows(blueprint, [row for rows in candidates for row in rows]))
     tests = [_make_test("An ordinary row reaches silver", usual)]
     for scenario, rows in zip(scenarios, candidates, strict=True):
         outcomes = list(itertools.islice(tried, len(rows)))
@@ -97,14 +87,14 @@ def make_test_from_row(
     if not 0 <= row_number < snapshot.row_count or list(snapshot.positions) != list(blueprint.mapped):
         raise InputError("The approved snapshot has no such row. Choose one from the table's rows.")
     [cells] = snapshot.rows([row_number], list(snapshot.positions.values()))
-    given, pools = dict(zip(blueprint.mapped, cells, strict=True)), _pools(blueprint)
+    given, pools = dict(zip(blueprint.mapped, cells, strict=True)), pools_of(blueprint)
     typed = {
         column.source for column in blueprint.plan.columns if not column.is_derived and column.rule.type.kind != "text"
     }
     for name in given.keys() & {*masked, *blueprint.personal_names}:
         [stand_in] = stand_ins_for(blueprint, name, pa.array([given[name]], TEXTS)).to_pylist()
         given[name] = pools[name][0] if name in typed and stand_in != given[name] else stand_in
-    test = _make_test(f"Row {row_number + 1:,}", _try_rows(blueprint, [given])[0])
+    test = _make_test(f"Row {row_number + 1:,}", try_rows(blueprint, [given])[0])
     return as_landed(test, blueprint.source_map.unpivot)
 
 
@@ -119,78 +109,15 @@ def _cells_that_matter(blueprint: Blueprint, row: Cells) -> Cells:
     return {name: text for name, text in row.items() if name in needed or name not in blueprint.landed}
 
 
-def _make_test(name: str, row: _TriedRow, copies: int = 1) -> TransformTest:
+def _make_test(name: str, row: TriedRow, copies: int = 1) -> TransformTest:
     return TransformTest(name=name, given=[row.given] * copies, expected=[] if row.dropped_by else [row.silver])
 
 
-def _pools(blueprint: Blueprint) -> _Pools:
-    """Values to try in each source column: typical ones first, then those that trigger filters and flags."""
-    plan = blueprint.plan
-    casts = {one.source: cleaned_of(one.rule).cast for one in plan.columns if not one.is_derived}
-    typical = cache(made_up.typical)
-    pools: _Pools = {
-        name: [*typical(casts.get(name, rules.Cast())), *(one.table[0][0] for one in plan.lookups_on(name))]
-        for name in blueprint.mapped
-    }
-    if unpivot := blueprint.source_map.unpivot:
-        pools[unpivot.name_to] = [*unpivot.columns]
-    for rule in (column.rule for column in plan.columns):
-        if isinstance(rule, rules.Converted) and is_extracted(rule.of) and not _is_any_text(rule):
-            pools[rule.of] = [*typical(rule.cast)]
-    for test in plan.conditions:
-        if (target := _target_of(test)) in pools:
-            pools[target] += made_up.boundary_values(test)
-    return pools
-
-
-def _is_any_text(rule: rules.Rule) -> bool:
-    """Whether it is a join that any texts will do for."""
-    return isinstance(rule, rules.Converted) and isinstance(rule.of, rules.Joined) and rule.type.kind == "text"
-
-
-def _target_of(test: rules.Test) -> Target | None:
-    """Where to put a text that meets the test, unless it tests a value that is worked out."""
-    tested = test.text if isinstance(test, rules.TextTest) else test.of
-    if isinstance(tested, rules.Text):
-        return tested.source
-    if not isinstance(tested, rules.Derived):
-        return cleaned_of(tested).text.source
-    text = tested.of if isinstance(tested, rules.Converted) else tested
-    return text if is_extracted(text) else None
-
-
-def _triggers(tests: tuple[rules.Test, ...], pools: _Pools) -> _Pools:
-    triggers: _Pools = {}
-    for test in tests:
-        if (target := _target_of(test)) is None:
-            triggers = _varied(test, pools) | triggers
-        else:
-            triggers.setdefault(target, []).extend([*made_up.boundary_values(test), *pools.get(target, [])[:2]])
-    return triggers
-
-
-def _varied(rule: rules.PlannedRule, pools: _Pools) -> _Pools:
-    """Several texts for each value that the rule reads."""
-    found: _Pools = {}
-    for value in read_values(rule):
-        target = value.text.source if isinstance(value, rules.Cleaned) else value.of
-        found[target] = [*dict.fromkeys([*made_up.varied(value.cast), *pools.get(target, [])])]
-    tests = (one for one in rule.walk() if isinstance(one, rules.Test) and _target_of(one) is not None)
-    return found | _triggers(tuple(tests), pools)
-
-
-def _combinations(pools: _Pools) -> list[dict[Target, str | None]]:
-    return [
-        dict(zip(pools, cells, strict=True))
-        for cells in itertools.islice(itertools.product(*pools.values()), _TRIES * 4)
-    ]
-
-
-def _scenarios(blueprint: Blueprint, pools: _Pools) -> Iterator[_Scenario]:
+def _scenarios(blueprint: Blueprint, pools: Pools) -> Iterator[_Scenario]:
     for rule_id, row_filter in blueprint.plan.filters:
         if row_filter and not row_filter.compares_rows:
             yield _Scenario(
-                f"Filter {rule_id} drops its row", _triggers(row_filter.conditions, pools), dropped_by=rule_id
+                f"Filter {rule_id} drops its row", triggers_of(row_filter.conditions, pools), dropped_by=rule_id
             )
     for column in blueprint.plan.columns:
         name, rule = column.name, column.rule
@@ -198,7 +125,7 @@ def _scenarios(blueprint: Blueprint, pools: _Pools) -> Iterator[_Scenario]:
             yield from _column_scenarios(column, pools)
         elif isinstance(rule, rules.Flag):
             for state in "true", "false":
-                yield _Scenario(f"{name} is {state}", _triggers(rule.conditions, pools), shows={name: state})
+                yield _Scenario(f"{name} is {state}", triggers_of(rule.conditions, pools), shows={name: state})
         elif isinstance(rule, rules.Lookup):
             source = rule.of if isinstance(rule.of, rules.Derived) else min(rule.sources)
             yield _Scenario(f"{name} groups a listed value", {source: [rule.table[0][0]]})
@@ -207,14 +134,14 @@ def _scenarios(blueprint: Blueprint, pools: _Pools) -> Iterator[_Scenario]:
             for text in dict.fromkeys([*(branch.text for branch in rule.of.branches), rule.of.otherwise]):
                 value = parse_constant(text, rule.type)
                 shown = f"{value:.{rule.type.scale}f}" if isinstance(value, Decimal) else cell_text(value)
-                yield _Scenario(f"{name} is {text or 'NULL'}", _varied(rule, pools), shows={name: shown})
+                yield _Scenario(f"{name} is {text or 'NULL'}", varied_for(rule, pools), shows={name: shown})
         elif isinstance(rule, rules.Formula) and all(isinstance(one, rules.Cleaned) for one in read_values(rule)):
             yield _Scenario(f"{name} is worked out", {one: pools[one] for one in sorted(rule.sources)}, needs=name)
         elif not isinstance(rule, rules.Share):  # this suits any kind that reads one row
-            yield _Scenario(f"{name} is worked out", {} if _is_any_text(rule) else _varied(rule, pools), needs=name)
+            yield _Scenario(f"{name} is worked out", {} if is_any_text(rule) else varied_for(rule, pools), needs=name)
 
 
-def _column_scenarios(column: SilverColumn, pools: _Pools) -> Iterator[_Scenario]:
+def _column_scenarios(column: SilverColumn, pools: Pools) -> Iterator[_Scenario]:
     name, rule, cleaned = column.name, column.rule, cleaned_of(column.rule)
     source, cast = cleaned.text.source, cleaned.cast
     examples: dict[str, list[str | None]] = {
@@ -236,31 +163,33 @@ def _column_scenarios(column: SilverColumn, pools: _Pools) -> Iterator[_Scenario
     identity = rule.of if isinstance(rule, rules.Filled) else rule
     others = sorted(identity.sources - {source})
     if isinstance(identity, rules.FromIdentity):
-        operands: _Pools = {source: [""], **{one: pools[one] for one in others}}
+        operands: Pools = {source: [""], **{one: pools[one] for one in others}}
         yield _Scenario(f"A missing {name} is worked out", operands, needs=name)
     if isinstance(rule, rules.Filled):
-        blanks: _Pools = {one: [""] for one in (source, *others[:1])}
+        blanks: Pools = {one: [""] for one in (source, *others[:1])}
         yield _Scenario(f"A missing {name} gets its {'sentinel' if rule.is_sentinel else 'fill'}", blanks)
 
 
-def _duplicate_tests(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) -> Iterator[TransformTest]:
+def _duplicate_tests(blueprint: Blueprint, pools: Pools, usual: TriedRow) -> Iterator[TransformTest]:
     for rule_id, row_filter in blueprint.plan.filters:
         if row_filter and row_filter.duplicates:
-            rows = [changed(usual.given, change) for change in _combinations(_triggers(row_filter.conditions, pools))]
-            for row, copy in zip(_try_rows(blueprint, rows), _try_rows(blueprint, rows, as_copies=True), strict=True):
+            rows = [
+                changed(usual.given, change) for change in combinations_of(triggers_of(row_filter.conditions, pools))
+            ]
+            for row, copy in zip(try_rows(blueprint, rows), try_rows(blueprint, rows, as_copies=True), strict=True):
                 if row.is_valid and not row.dropped_by and rule_id in copy.dropped_by:
                     yield _make_test(f"Filter {rule_id} keeps one of two equal rows", row, copies=2)
                     break
 
 
-def _unpivot_tests(blueprint: Blueprint, usual: _TriedRow) -> Iterator[TransformTest]:
+def _unpivot_tests(blueprint: Blueprint, usual: TriedRow) -> Iterator[TransformTest]:
     if (unpivot := blueprint.source_map.unpivot) is None:
         return
     cells = [usual.given | {unpivot.name_to: name} for name in unpivot.columns[:_MOST_CELLS]]
-    rows = [row for row in _try_rows(blueprint, cells) if row.is_valid or row.dropped_by] or [usual]
+    rows = [row for row in try_rows(blueprint, cells) if row.is_valid or row.dropped_by] or [usual]
     # Where the name is no part of the key, the rows would repeat it.
     rows = list({tuple(row.silver.get(name) for name in blueprint.silver.key): row for row in rows}.values())
-    rows = _try_rows(blueprint, [row.given for row in rows], together=True)
+    rows = try_rows(blueprint, [row.given for row in rows], together=True)
     if all(row.is_valid or row.dropped_by for row in rows):
         test = _test_of_rows("Each unpivoted cell becomes a row", rows)
         yield test.model_copy(update={"given": [wide_row(test.given, unpivot)]})
@@ -268,12 +197,12 @@ def _unpivot_tests(blueprint: Blueprint, usual: _TriedRow) -> Iterator[Transform
     yield TransformTest(name="A blank cell gives no row", given=[blanks], expected=[usual.silver])
 
 
-def _tests_across_rows(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) -> Iterator[TransformTest]:
+def _tests_across_rows(blueprint: Blueprint, pools: Pools, usual: TriedRow) -> Iterator[TransformTest]:
     """Each has the usual row, and a second that shares its `per`."""
     plan = blueprint.plan
     for rule_id, rule in plan.filters:
         if isinstance(rule, rules.Superseded):
-            for rows in _pairs(blueprint, usual, _varied(rule.by[0], pools)):
+            for rows in _pairs(blueprint, usual, varied_for(rule.by[0], pools)):
                 if sorted(row.dropped_by for row in rows) == [[], [rule_id]]:
                     yield _test_of_rows(f"Filter {rule_id} keeps the later of two rows", rows)
                     break
@@ -282,7 +211,7 @@ def _tests_across_rows(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) ->
             fixed = {name for rule in (share.amount, *share.per) for name in rule.sources}
             free = [one.rule for one in plan.key or () if fixed.isdisjoint(one.rule.sources)]
             changes = {
-                key: pool for rule in (share.weight, *free) if rule for key, pool in _varied(rule, pools).items()
+                key: pool for rule in (share.weight, *free) if rule for key, pool in varied_for(rule, pools).items()
             }
             for rows in _pairs(blueprint, usual, changes):
                 if not any(row.dropped_by or row.silver[column.name] is None for row in rows):
@@ -290,52 +219,19 @@ def _tests_across_rows(blueprint: Blueprint, pools: _Pools, usual: _TriedRow) ->
                     break
 
 
-def _pairs(blueprint: Blueprint, usual: _TriedRow, pools: _Pools) -> Iterator[list[_TriedRow]]:
+def _pairs(blueprint: Blueprint, usual: TriedRow, pools: Pools) -> Iterator[list[TriedRow]]:
     """Pairs that the drafts would accept. In the second row, each of `pools` has another of its values."""
     if (unpivot := blueprint.source_map.unpivot) and unpivot.name_to in pools:
         pools = pools | {unpivot.name_to: [*unpivot.columns]}
     for place in range(1, _PAIRS):
         second = changed(usual.given, {target: pool[place % len(pool)] for target, pool in pools.items()})
-        rows = _try_rows(blueprint, [usual.given, second], together=True)
+        rows = try_rows(blueprint, [usual.given, second], together=True)
         keys = [[row.silver.get(name) for name in blueprint.silver.key] for row in rows if not row.dropped_by]
         has_a_key = blueprint.plan.key_has_occurrence or keys[:1] != keys[1:]
         if has_a_key and all(row.is_valid for row in rows):
             yield rows
 
 
-def _test_of_rows(name: str, rows: list[_TriedRow]) -> TransformTest:
+def _test_of_rows(name: str, rows: list[TriedRow]) -> TransformTest:
     expected = [row.silver for row in rows if not row.dropped_by]
     return TransformTest(name=name, given=[row.given for row in rows], expected=expected)
-
-
-def _try_rows(
-    blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = False, together: bool = False
-) -> list[_TriedRow]:
-    """Dry-runs each row as if it were alone in the table, or a duplicate of another, or else all as one table."""
-    plan, positions = blueprint.plan, np.arange(len(rows))
-    required = {*blueprint.silver.key, plan.fact_date.name if plan.fact_date else ""}
-    with evaluating_rows(rows, [column.rule for column in plan.columns], each_alone=not together) as data:
-        matches = {
-            rule_id: data.matches(replace(one, duplicates=False) if as_copies else one)
-            for rule_id, one in plan.filters
-            if one
-        }
-        values, is_faulty = {}, np.zeros(len(rows), np.bool_)
-        for latest in (data.latest_rows(one) for one in filters_of(plan) if isinstance(one, rules.Superseded)):
-            is_faulty |= latest.tied | latest.unfit
-        for column in plan.columns:
-            vector = data.vector(column.rule)
-            values[column.name] = vector.take(positions).to_pylist()
-            faults = Mark.FAILED | Mark.LOSSY | Mark.COLLIDES
-            is_faulty |= vector.rows(faults | Mark.NULL if column.name in required else faults)
-    sources = {column.name: column.rule.sources for column in plan.columns}
-    return [
-        _TriedRow(
-            given=row,
-            silver={name: cell_text(cells[at]) for name, cells in values.items() if sources[name] <= row.keys()},
-            dropped_by=[rule_id for rule_id, matched in matches.items() if matched[at] and is_possible],
-            is_valid=is_possible and not is_faulty[at],
-        )
-        for at, row in enumerate(rows)
-        for is_possible in [can_be_made(row, blueprint.source_map.unpivot)]
-    ]

@@ -13,7 +13,7 @@ from seshat_engine.maps.editing import explain_deviation
 from seshat_engine.maps.rules import describe_term
 from seshat_engine.maps.star import edits, fan_out
 from seshat_engine.maps.star.layout import places
-from seshat_engine.maps.steps import columns, derive, filters, grain, keep, personal
+from seshat_engine.maps.steps import columns, derive, derive_offers, filters, grain, keep, personal
 from seshat_engine.maps.value_pairs import pairs_from_rows, split_lines
 from seshat_engine.profile.model import Identity
 from tests.examples import examples
@@ -97,7 +97,7 @@ def test_a_deviation_comes_and_goes_with_its_departure_and_keeps_the_analysts_wo
 
 
 def test_gaps_are_computed_from_a_measured_identity(shop):
-    offer = next(offer for offer in derive.fill_offers(shop.profile, shop.map) if offer.column == "Unit Price")
+    offer = next(offer for offer in derive_offers.fill_offers(shop.profile, shop.map) if offer.column == "Unit Price")
     filled = derive.fill_from(shop.profile, shop.map, offer.column, offer.term)
     assert offer.label == "Unit Price = Total / Quantity"
     assert (shop.blockers(filled), shop.run(filled).columns["unit_price"].filled > 0) == (set(), True)
@@ -107,7 +107,7 @@ def test_no_fill_is_offered_for_gaps_that_always_come_together(typed):
     rows = [[f"S{n}", str(n % 7 + 2), f"{n % 5 + 2}.50", f"{(n % 7 + 2) * (n % 5 + 2.5):.2f}"] for n in range(100)]
     rows += [[f"A{n}", "", "2.50", ""] for n in range(4)] + [[f"B{n}", "2", "", "5.00"] for n in range(3)]
     table = typed(["Sale ID", "Quantity", "Unit Price", "Total"], [*rows, ["C", "", "", ""]])
-    [offer] = derive.fill_offers(table.profile, table.map)
+    [offer] = derive_offers.fill_offers(table.profile, table.map)
     assert offer.fact.startswith("Unit Price is missing in 4 of 108 rows, and 3 of those have the rest.")
     assert (
         table.run(derive.fill_from(table.profile, table.map, offer.column, offer.term)).columns["unit_price"].filled
@@ -137,11 +137,11 @@ def test_a_typed_formula_becomes_a_measure(office):
 
 def test_offered_spellings_are_unified_once(office):
     source_map = office.map
-    offers = derive.spelling_offers(office.shown, source_map)
+    offers = derive_offers.spelling_offers(office.shown, source_map)
     for offer in offers:
         source_map = derive.remap(office.profile, source_map, offer.column, offer.remaps)
     assert "Account Type" in {offer.column for offer in offers}
-    assert derive.spelling_offers(office.shown, source_map) == []
+    assert derive_offers.spelling_offers(office.shown, source_map) == []
     assert "RC10" in deviations(office.map).keys() - deviations(source_map).keys()
 
 

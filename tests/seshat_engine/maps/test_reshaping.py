@@ -4,7 +4,7 @@ from seshat_engine.errors import InputError
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.star import edits
 from seshat_engine.maps.star.layout import gold_names, places
-from seshat_engine.maps.steps import columns, derive, filters, grain, keep
+from seshat_engine.maps.steps import columns, derive, derive_offers, filters, grain, keep
 from tests.seshat_engine.maps.tables import deviations
 
 
@@ -55,7 +55,7 @@ def test_a_column_that_left_the_source_is_forgotten(shop):
 def test_every_reading_on_offer_changes_the_map_and_keeps_it_sound(sample, name):
     table = sample(name)
     source_map = table.map
-    for offer in derive.fill_offers(table.profile, source_map)[:1]:
+    for offer in derive_offers.fill_offers(table.profile, source_map)[:1]:
         source_map = derive.fill_from(table.profile, source_map, offer.column, offer.term)
     options = [option for question in table.questions(source_map).values() for option in question.options]
     assert options

@@ -15,7 +15,7 @@ from seshat_engine.dryrun.queries import RowKind
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import MEASURE, RETURN_FLAG, Column, DerivedColumn
 from seshat_engine.maps.star import edits, layout
-from seshat_engine.maps.steps import derive, suggestions
+from seshat_engine.maps.steps import derive, derive_offers, suggestions
 from seshat_engine.maps.types import is_day_type
 from seshat_engine.plurals import counted, join_names
 
@@ -44,7 +44,7 @@ class _SuggestionLine:
 
 @dataclass(frozen=True)
 class _ReturnsOption:
-    offer: derive.ReturnsOffer
+    offer: derive_offers.ReturnsOffer
     is_chosen: bool
     rows_url: str
 
@@ -69,25 +69,27 @@ class DerivePage(StepPage):
             _ReturnsOption(
                 offer, now == [offer.condition], source_rows_url(self.state, "returns", offer.condition.column)
             )
-            for offer in derive.returns_offers(self.profile)
+            for offer in derive_offers.returns_offers(self.profile)
         ]
 
     @property
-    def spellings(self) -> list[derive.SpellingOffer]:
-        return derive.spelling_offers(self.state.profile, self.source_map)[:_MAX_CLUSTERS]
+    def spellings(self) -> list[derive_offers.SpellingOffer]:
+        return derive_offers.spelling_offers(self.state.profile, self.source_map)[:_MAX_CLUSTERS]
 
     @property
-    def fills(self) -> list[derive.FillOffer]:
+    def fills(self) -> list[derive_offers.FillOffer]:
         """The fills on offer, except for columns whose missing values are all in dropped rows."""
         effects = self.state.outcome.columns if self.state.outcome else {}
         whole = {
             c.source_name for c in self.source_map.kept if (one := effects.get(c.rename_to or "")) and not one.nulls
         }
-        return [offer for offer in derive.fill_offers(self.profile, self.source_map) if offer.column not in whole]
+        return [
+            offer for offer in derive_offers.fill_offers(self.profile, self.source_map) if offer.column not in whole
+        ]
 
     @property
-    def amount(self) -> derive.AmountOffer | None:
-        return derive.amount_offer(self.profile, self.source_map)
+    def amount(self) -> derive_offers.AmountOffer | None:
+        return derive_offers.amount_offer(self.profile, self.source_map)
 
     @property
     def suggested(self) -> list[_SuggestionLine]:

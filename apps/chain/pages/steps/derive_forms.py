@@ -14,7 +14,7 @@ from seshat_engine.maps import formulas, rules
 from seshat_engine.maps.document import RETURN_FLAG, DerivedColumn, SourceMap
 from seshat_engine.maps.editing import get_kept
 from seshat_engine.maps.star import edits
-from seshat_engine.maps.steps import derive, suggestions
+from seshat_engine.maps.steps import derive, derive_offers, suggestions
 from seshat_engine.maps.types import is_number_type
 from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
@@ -115,7 +115,7 @@ class ChooseReturns(StepForm):
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         label = self.cleaned_data["offer"][0]
-        if offer := next((one for one in derive.returns_offers(profile) if one.label == label), None):
+        if offer := next((one for one in derive_offers.returns_offers(profile) if one.label == label), None):
             return derive.flag_returns(profile, source_map, [offer.condition], masked=self.masked)
         if label != "none":
             raise InputError("That mark of a return is no longer on offer. Choose again.")
@@ -133,7 +133,7 @@ class UnifySpellings(StepForm):
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
         wanted = self.cleaned_data["spelling"][0]
-        for offer in derive.spelling_offers(profile, source_map):
+        for offer in derive_offers.spelling_offers(profile, source_map):
             if offer.column == self.about and wanted in (spellings := [one.value for one in offer.spellings]):
                 return derive.remap(
                     profile, source_map, self.about, dict.fromkeys(spellings, wanted), masked=self.masked
@@ -148,7 +148,7 @@ class TakeFill(StepForm):
     action = "take_fill"
 
     def edit(self, profile: Profile, source_map: SourceMap) -> SourceMap:
-        for offer in derive.fill_offers(profile, source_map):
+        for offer in derive_offers.fill_offers(profile, source_map):
             if offer.column == self.about:
                 return derive.fill_from(profile, source_map, self.about, offer.term, masked=self.masked)
         raise InputError(f"No formula for {self.about} is on offer now. The map may have it already.")

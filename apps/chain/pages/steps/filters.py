@@ -15,7 +15,7 @@ from apps.chain.pages.steps.page import StepPage
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import KeepLatest, RowFilter, SourceMap
 from seshat_engine.maps.outcome import FilterEffect, MeasureTotal
-from seshat_engine.maps.steps import change_feed, derive, filters
+from seshat_engine.maps.steps import change_feed, derive_offers, filters
 from seshat_engine.profile.model import Profile
 
 _MAX_OFFERS = 40
@@ -157,7 +157,7 @@ class FiltersPage(StepPage):
     def fillable(self) -> set[str]:
         """The columns whose missing values can be computed, so that their rows need not be dropped."""
         filled = {column.source_name for column in self.source_map.kept if column.fill_from}
-        return filled | {offer.column for offer in derive.fill_offers(self.profile, self.source_map)}
+        return filled | {offer.column for offer in derive_offers.fill_offers(self.profile, self.source_map)}
 
     @cached_property
     def feed_offers(self) -> list[change_feed.FeedOffer]:

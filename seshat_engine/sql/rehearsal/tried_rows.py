@@ -1,0 +1,54 @@
+"""Tries a map on made-up rows, to learn what a test should expect of them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from seshat_engine.dryrun.counts import filters_of
+from seshat_engine.dryrun.typed_rows import evaluating_rows
+from seshat_engine.dryrun.vectors import Mark
+from seshat_engine.maps import rules
+from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.rehearsal.unpivoted import can_be_made
+from seshat_engine.sql.transform_tests import Cells, cell_text
+
+
+@dataclass(frozen=True)
+class TriedRow:
+    given: Cells
+    silver: Cells
+    dropped_by: list[str]
+    is_valid: bool  # the SQL draft would accept it
+
+
+def try_rows(
+    blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = False, together: bool = False
+) -> list[TriedRow]:
+    """Dry-runs each row as if it were alone in the table, or a duplicate of another, or else all as one table."""
+    plan, positions = blueprint.plan, np.arange(len(rows))
+    required = {*blueprint.silver.key, plan.fact_date.name if plan.fact_date else ""}
+    with evaluating_rows(rows, [column.rule for column in plan.columns], each_alone=not together) as data:
+        matches = {
+            rule_id: data.matches(replace(one, duplicates=False) if as_copies else one)
+            for rule_id, one in plan.filters
+            if one
+        }
+        values, is_faulty = {}, np.zeros(len(rows), np.bool_)
+        for latest in (data.latest_rows(one) for one in filters_of(plan) if isinstance(one, rules.Superseded)):
+            is_faulty |= latest.tied | latest.unfit
+        for column in plan.columns:
+            vector = data.vector(column.rule)
+            values[column.name] = vector.take(positions).to_pylist()
+            faults = Mark.FAILED | Mark.LOSSY | Mark.COLLIDES
+            is_faulty |= vector.rows(faults | Mark.NULL if column.name in required else faults)
+    sources = {column.name: column.rule.sources for column in plan.columns}
+    return [
+        TriedRow(
+            given=row,
+            silver={name: cell_text(cells[at]) for name, cells in values.items() if sources[name] <= row.keys()},
+            dropped_by=[rule_id for rule_id, matched in matches.items() if matched[at] and is_possible],
+            is_valid=is_possible and not is_faulty[at],
+        )
+        for at, row in enumerate(rows)
+        for is_possible in [can_be_made(row, blueprint.source_map.unpivot)]
+    ]
