@@ -21,6 +21,7 @@ _SURE, _DOUBTFUL = 2.0, 0.45
 _TELLING_GAPS = 0.9
 _PRECISE_STEPS = 100
 _MOST_NAMED = 1000
+_LONGEST_FOOT = 10
 _MOST_TRIES = 12  # of each kind, so that a table with gaps everywhere is no slower
 _ROUNDS = 12  # each takes the best finding, since an outer total adds up only once the inner ones are known
 _LONGEST_UNMARKED_GROUP = 2000
@@ -252,14 +253,35 @@ class _Search:
         rows = np.flatnonzero(self._is_open)
         if (named := rows[says[rows]]).size > max(2, len(rows) / 2):
             return
+        foot = self._foot(says)
+        inner = {tuple(self._outline.cells(row)) for row in np.setdiff1d(named, foot)[-_MOST_NAMED:]}
         for row in named[-_MOST_NAMED:]:
             labels, is_identified = self._own_cells(row, says | self._is_total)
             if len(labels) > 1 or is_identified:
                 continue
             has_gaps = self._gap_score(np.union1d([row], named[self._shapes[named] == self._shapes[row]])) >= 0.3
-            is_last = row == rows[-1]
-            self._is_total[row] |= bool(adds_up[row] or (has_gaps and is_last))
-            self._is_doubtful[row] |= has_gaps or is_last
+            is_at_foot = row == rows[-1] or row in foot
+            closes_table = has_gaps and is_at_foot and tuple(self._outline.cells(row)) not in inner
+            self._is_total[row] |= bool(adds_up[row] or closes_table)
+            self._is_doubtful[row] |= has_gaps or is_at_foot
+        if len(closing := foot[(says & self._is_total)[foot]]):
+            self._is_total[foot[foot > closing[0]]] = True  # such as the tax between a subtotal and a total
+
+    def _foot(self, says_total: Flags) -> Integers:
+        """The last rows, as far as each is a total or has only a name and amounts where the others have more."""
+        rows = np.flatnonzero(self._is_candidate)[-_LONGEST_FOOT:]
+        start = len(rows)
+        sizes = self._entries.sizes * ~(says_total | self._is_total)
+        is_usually_filled = sizes @ self._entries.gaps < sizes.sum() / 2
+        while start > 1 and self._outline.is_whole:
+            row, gaps = rows[start - 1], self._entries.gaps[rows[start - 1]]
+            own, is_identified = self._own_cells(row, says_total | self._is_total)
+            is_bare = says_total[row] or sum(text not in ("", "-") for text in self._outline.cells(row)) <= 1
+            is_sparse = (gaps & is_usually_filled).any()
+            if not (self._is_total[row] or (is_bare and is_sparse and len(own) <= 1 and not is_identified)):
+                break
+            start -= 1
+        return rows[start:]
 
     def _doubt_what_stands_out(self) -> None:
         """Marks rows that look like totals but do not add up, as when rows were deleted from a report."""

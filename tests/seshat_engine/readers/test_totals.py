@@ -39,6 +39,10 @@ def verdicts(text, **options):
         (f"{SALES}|Count,,,3|Total,,,29.75|Prices include VAT,,,", [5, 6, 7]),
         (f"{SALES}|---,---,---,---|Total,,,29.75|,,,=====", [5, 6, 7]),
         (f"{SALES}|Total,29.75", [5]),
+        (f"{SALES}|Total,,,50.00", [5]),
+        (f"{SALES}|,,Subtotal,29.75|,,VAT 20%,5.95|,,Total,35.70", [5, 6, 7]),
+        (f"{SALES}|Sum,,,29.75|Min,,,7.25|Max,,,12.00", [5, 6, 7]),
+        ("Region,Sales|North,400|South,700|Total,1100", [4]),
         (f"{SALES}|Page,,,29.75|Brought forward,,,29.75|R4,2024-03-17,Oil,1.00|Carried,,,30.75", [5, 6, 8]),
         ("الفرع,المبلغ|شمال,١٠٫٥|جنوب,٧٫٢٥|شرق,١٢|المجموع,٢٩٫٧٥", [5]),
         ("Item,Date,Amount|Tea,2024-03-14,1050円|Mug,2024-03-14,725円|合計,,1775円", [4]),
@@ -79,7 +83,8 @@ def test_totals_are_set_aside_whatever_their_label(text, lines):
     [
         "Receipt,Date,Item,Amount|R1,2024-03-14,Tea,10.00|R2,2024-03-15,Mug,15.00|R3,2024-03-16,Total Care,25.00",
         "Receipt,Item,Note,Amount|R1,Tea,gift,10|R2,Mug,gift,15|R3,Oil,,25",
-        "Brand,Litres|Shell,1|Aral,2|Total,9",
+        "Brand,Litres|Shell,1|Total,9|Aral,2",
+        "Brand,Kind,Litres|Shell,oil,1|Aral,gas,2|Total,wax,9",
         "No,Item,Qty|1,Tea,1|2,Mug,2|3,Jam,2|4,Oil,5",
         "Account,Amount|Till,10.50|Sales,10.50|Till,7.25|Sales,7.25|Till,3.10|Sales,3.10",
         "Item,Date,Qty|Tea,2024-03-14,1|Tea,,1|Mug,2024-03-15,1|Mug,2024-03-15,1|Jam,2024-03-16,1",
@@ -94,7 +99,8 @@ def test_a_real_row_that_equals_a_sum_stays_without_a_warning(text):
     [
         ("Store,Qty|North,1|South,2|East,3", [4]),
         (f"{SALES}|R4,2024-03-17,Total,29.75", [5]),
-        (f"{SALES}|Total,,,50.00", [5]),
+        (f"{SALES}|Alle,,,50.00", [5]),
+        ("Brand,Litres|Shell,1|Aral,2|Total,9", [4]),
         ("Amount|10.50|7.25|12.00|29.75", [5]),
         (f"{SALES}|Average,,,9.92", [5]),
         (f"{STORES}|West,3.10|Total,34.10", [6]),
@@ -197,3 +203,7 @@ def test_a_closing_total_with_gaps_goes_though_rows_were_deleted_above_it():
 def test_a_named_subtotal_that_does_not_add_up_is_pointed_out(row, rows_around):
     around = "tea,green,1,2\n" * rows_around
     assert f"(line {rows_around + 2}) that may be" in remarks(f"item,kind,qty,amount\n{around}{row}\n{around}")
+
+
+def test_a_sale_under_the_last_total_stays():
+    assert verdicts(f"{SALES}|Total,,,29.75|R4,2024-03-17,,5.00") == ([5], [])
