@@ -3,6 +3,8 @@ Russian, Arabic, Chinese and Japanese. Words for column names are written in low
 
 import unicodedata
 
+from seshat_engine.values.numbers import CURRENCY_WORDS
+
 
 def fold(text: str) -> str:
     decomposed = unicodedata.normalize("NFKD", text.casefold())
@@ -30,11 +32,7 @@ SHORT_NAMES = frozenset({"Na", "Nan", "Nat"})
 SHORT_NAMES_OR_WORDS = frozenset({"Nil", "NIL", "NAN", "NAT"})  # names only where the column's name says so
 YES = frozenset({"true", "t", "yes", "y", "ja", "wahr", "oui", "vrai", "sí", "si", "sim", "да", "نعم", "是"})
 NO = frozenset({"false", "f", "no", "n", "nein", "nee", "falsch", "non", "faux", "não", "nao", "нет", "لا", "否"})
-CURRENCIES = _words(
-    "usd eur gbp chf jpy cny rmb inr aud cad nzd sek nok dkk pln czk huf ron rub try brl mxn zar egp sar aed kwd qar"
-    " thb idr myr php vnd twd pkr bdt lkr ils uah kzt bgn isk rsd ars clp ngn kes ghs tnd jod bhd omr iqd"
-    " sgd hkd krw kr kr. zł kč ft lei tl rs rs. rp rm fr. le руб руб. ج.م ر.س د.إ 元 円"
-)
+CURRENCIES = _words(CURRENCY_WORDS)
 RETURN = _words(
     "return returns returned refund refunds refunded cancel cancelled canceled cancellation void voided reversal rma"
     " chargeback creditnote creditmemo salesreturn retoure rückgabe gutschrift storno retour avoir remboursement"

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal
 
@@ -11,21 +10,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from seshat_engine.values.numbers import CURRENCY_WORDS
+
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Integers = NDArray[np.int64]
 DecimalMark = Literal[".", ",", ""]  # empty: the column has whole numbers, so either mark parts thousands
 
 _MARK = "[.,'\u2019 \u00a0\u202f]"
-_SIGN = "[-+\u2212\u2013(' \u00a0]*"
+_SIGN = "[-+\u2212\u2013(' \u00a0\u200e\u200f]*"
 _GAP = "[ \u00a0\u202f]"
+_GROUPED = f"[0-9]{{1,3}}({_MARK}[0-9]{{2}})*({_MARK}[0-9]{{3}})+"
+_NUMBER = f"(({_GROUPED}|[0-9]+)([.,][0-9]+|[.,][-\u2013\u2014]{{1,2}})?|[.,][0-9]+)([eE][-+][0-9]{{1,3}})?"
+_CURRENCY = rf"(\pL{{0,3}}\p{{Sc}}\pL{{0,2}}|(?i:{'|'.join(map(re.escape, CURRENCY_WORDS.split()))})\.?)"
+_UNIT = rf"({_GAP}?({_CURRENCY}|[%\p{{Han}}\p{{Hangul}}]|(?i:[CD]R)\.?)|{_GAP}\pL{{1,3}}\.?)"
+# Any short word may be a currency, but only beside cents or thousands: `R 12.50` is an amount, and `R 12` a code.
+_WORD = r"(\pL{1,5}[./]{0,2}|\pL\.\pL\.?)"
+_MONEY = f"({_GROUPED}|({_GROUPED}|[0-9]+)[.,]([0-9]{{2}}|-))"
 _AMOUNT = (
-    rf"^{_SIGN}([A-Z]{{0,2}}\p{{Sc}}|[A-Z]{{3}}{_GAP})?{_SIGN}"
-    rf"(([0-9]{{1,3}}({_MARK}[0-9]{{2}})*({_MARK}[0-9]{{3}})+|[0-9]+)([.,][0-9]+|[.,]-)?|[.,][0-9]+)"
-    "([eE][-+][0-9]{1,3})?"
-    rf"({_GAP}?[\p{{Sc}}%\p{{Han}}\p{{Hangul}}]|{_GAP}\pL{{1,3}}\.?)?[-)]?$"
+    f'^(=")?{_SIGN}(({_CURRENCY}|[A-Z]{{3}}{_GAP}|(?i:[CD]R)[. ])?{_SIGN}{_NUMBER}[-)]?{_UNIT}{{0,2}}'
+    f'|{_WORD}{_GAP}?[-(]?{_MONEY}{_UNIT}?|{_MONEY}{_GAP}?{_WORD})[-)]?[\u200e\u200f"]?$'
 )
-_NEGATIVE = "^[^0-9]*[-\u2212\u2013(]|[^.,]-$"
+_NEGATIVE = "^[^0-9]*[-\u2212\u2013(]|[0-9 ]-[^0-9]*$|(?i:^CR[. ]|[0-9 ]CR[.]?$)"
+DOTTED_WORD = r"[\pL/]\."  # the dot of `Rs.` is no decimal mark
 _FRACTION = re.compile(
     r"([.,])(?:[0-9]{1,2}|[0-9]{4,})(?:[eE].*|[^0-9]*)$|(?:[.,][0-9]{3}|[0-9]{4}|\b0)([.,])[0-9]{3}[^0-9]*$"
 )
@@ -52,7 +59,8 @@ def is_amount(cells: pa.StringArray) -> Flags:
     return matching(cells, _AMOUNT)
 
 
-def decimal_mark(texts: Iterable[str]) -> DecimalMark:
+def decimal_mark(cells: pa.StringArray) -> DecimalMark:
+    texts = pc.replace_substring_regex(cells, DOTTED_WORD, "").to_pylist()
     marks = [
         mark for text in texts if (found := _FRACTION.search(text)) and text.count(mark := found[1] or found[2]) == 1
     ]
@@ -66,7 +74,7 @@ def amounts(cells: pa.StringArray, mark: DecimalMark) -> Floats:
             plain = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64() if mark else pa.int64())
             return _floats(plain.cast(pa.float64(), safe=False))
     # Everything goes but the digits, the decimal mark and an exponent.
-    digits = pc.replace_substring_regex(cells, f"([eE][-+][0-9])|[^0-9{mark or '.,'}]", r"\1")
+    digits = pc.replace_substring_regex(cells, f"([eE][-+][0-9])|{DOTTED_WORD}|[^0-9{mark or '.,'}]", r"\1")
     digits = pc.utf8_rtrim(digits, ".,")
     if not mark:
         digits = pc.replace_substring_regex(digits, r"[.,]([0-9]{3})", r"\1")

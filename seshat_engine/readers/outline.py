@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from seshat_engine.readers.amounts import (
+    DOTTED_WORD,
     DecimalMark,
     Flags,
     Floats,
@@ -33,7 +34,7 @@ EDGE_ROWS = 4  # a total, with a count or an average beside it
 _LABEL_SEPARATOR = "\x1f"
 _COLUMNS_OF_A_KIND = 16
 _CELLS_JUDGED = 200
-_DASHES = pa.array(["", "-", "--", "\u2013", "\u2014"])
+_DASHES = pa.array(["", "-", "--", "\u2013", "\u2014", '=""'])
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,11 @@ class AmountColumn:
     typical: float
     has_both_signs: bool
     outsized: float  # a total of all the first rows would be at least this
+    has_dotted_word: bool
 
     @classmethod
     def of(cls, position: int, cells: pa.StringArray) -> "AmountColumn":
-        mark = decimal_mark(cells[:_CELLS_JUDGED].to_pylist())
+        mark = decimal_mark(cells[:_CELLS_JUDGED])
         values = np.nan_to_num(amounts(cells, mark))
         given = values[values != 0] if values.any() else np.ones(1)
         unit = float(last_digit(given).min())
@@ -56,7 +58,8 @@ class AmountColumn:
         typical = float(np.median(np.abs(given)))
         ordinary = values[np.abs(values) < 100 * typical]  # without any totals
         outsized = max(0.9 * abs(ordinary[EDGE_ROWS:].sum()), min(200, len(given) / 2) * typical)
-        return cls(position, mark, unit, grain, typical, bool(0.1 < np.mean(given < 0) < 0.9), outsized)
+        has_both_signs, has_dotted_word = 0.1 < np.mean(given < 0) < 0.9, matching(cells, DOTTED_WORD).any()
+        return cls(position, mark, unit, grain, typical, bool(has_both_signs), outsized, bool(has_dotted_word))
 
     def early_sums(self, values: Floats) -> Flags:
         """Which of a table's first values add up all before them, or those that follow, too exactly for chance."""
@@ -80,7 +83,7 @@ class AmountColumn:
         whole_digits = pc.binary_length(cells).to_numpy()
         if whole_digits.max() < (needed := len(str(int(self.outsized)))):
             return False
-        if self.mark:
+        if self.mark and not self.has_dotted_word:
             point = pc.find_substring(cells, self.mark).to_numpy()
             whole_digits = np.where(point < 0, whole_digits, point)
         longest = amounts(trimmed(cells.filter(pa.array(whole_digits >= needed))), self.mark)

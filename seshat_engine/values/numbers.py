@@ -15,6 +15,11 @@ _GAP = f"[{_SPACES}]*"
 _DASHES = "\u2013\u2014-"
 # Credit and debit, also by their first letters and as the German Haben and Soll.
 SIDES = {"CR": "[Cc][Rr]?|H", "DR": "[Dd][RrBb]?|S"}
+CURRENCY_WORDS = (
+    "usd eur gbp chf jpy cny rmb inr aud cad nzd sek nok dkk pln czk huf ron rub try brl mxn zar egp sar aed kwd qar"
+    " thb idr myr php vnd twd pkr bdt lkr ils uah kzt bgn isk rsd ars clp ngn kes ghs tnd jod bhd omr iqd"
+    " sgd hkd krw kr kr. zł kč ft lei tl rs rs. rp rm fr. le руб руб. ج.م ر.س د.إ 元 円"
+)
 MOST_SYMBOLS = 50
 
 

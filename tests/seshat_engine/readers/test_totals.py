@@ -207,3 +207,31 @@ def test_a_named_subtotal_that_does_not_add_up_is_pointed_out(row, rows_around):
 
 def test_a_sale_under_the_last_total_stays():
     assert verdicts(f"{SALES}|Total,,,29.75|R4,2024-03-17,,5.00") == ([5], [])
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["Rs. {}", "Rs.{}", '="{}"', "kr {}", "{}CR", "Rp {}", "RM{}", "Fr. {}", "{}TL", "USD{}", "${} USD", "{} ج.م."],
+)
+@pytest.mark.parametrize("figures", [("12.50", "7.25", "1,030.00", "1,049.75"), ("125", "72", "1030", "1227")])
+def test_amounts_add_up_in_any_currency_that_the_profile_knows(spelling, figures):
+    rows = [[name, spelling.format(one)] for name, one in zip(("North", "South", "East", "Alle"), figures, strict=True)]
+    assert verdicts(as_csv([["Store", "Amount"], *rows]).rstrip(), separator=";") == ([5], [])
+
+
+@pytest.mark.parametrize("spelling", ["R {}", "S/ {}", "S/. {}", "KSh{}", "{} Euro"])
+def test_any_short_word_beside_cents_is_a_currency(spelling):
+    rows = "North;{}|South;{}|East;{}|Alle;{}".format(*map(spelling.format, ("12,50", "7,25", "30,00", "49,75")))
+    assert verdicts(f"Store;Amount|{rows}", separator=";") == ([5], [])
+
+
+def test_credits_count_against_debits_and_codes_are_no_amounts():
+    assert verdicts("Account,Amount|Rent,120.50 DR|Fees,20.25 CR|Power,33.10 DR|Alle,133.35 DR") == ([5], [])
+    assert verdicts("Item,Shelf|Tea,R 120|Mug,R 231|Jam,R 407|Oil,R 758") == ([], [])
+
+
+def test_the_dot_of_a_currency_does_not_hide_the_total_of_a_long_table():
+    header, *rows = long_table()
+    table = [header, *([item, f"Rs. {amount}"] for item, amount in rows)]
+    with in_blocks_of(2**12):
+        assert read(as_csv([*table, ["Alle", f"Rs. {sum(float(amount) for _, amount in rows):.2f}"]])) == table
