@@ -182,8 +182,9 @@ class _Search:
         apart = self._apart_score(rows)
         score = chance + gaps + apart - (0 if is_marked else 0.3)
         score -= len(scores) * min(2, 1.5 * extra_labels + 2 * has_identity)
-        # However well it adds up, a single row with an id or a date of its own may be a sale like any other.
-        is_like_data = len(scores) < 2 and bool(has_identity or (extra_labels and not is_marked))
+        # However well they add up, rows with ids or dates of their own may be payments, and one may be a sale.
+        is_like_data = has_identity >= 0.5 or self._end_numbered_lines(totals, fits.rows[is_explained])
+        is_like_data |= len(scores) < 2 and bool(has_identity or (extra_labels and not is_marked))
         # Where every group is one row, a total above it cannot be told from a row above its total.
         is_like_data |= len(over_groups) > 0 and bool((fits.rows[np.isin(rows, over_groups)] == 1).all())
         # Small whole numbers often fit some pattern by chance, so anywhere but at the foot they need more signs.
@@ -243,9 +244,17 @@ class _Search:
         return {text for text, _ in own}, any(is_code for _, is_code in own) or self._counts_on(row, near)
 
     def _counts_on(self, row: int, near: Integers) -> bool:
-        """Whether a column numbers the rows, and this one with them."""
+        """Whether a column numbers the rows, and this one with them. Between rows, the numbers need only rise."""
         steps = np.diff(self._entries.sums[np.sort([*near, row])], axis=0)
-        return len(steps) > 2 and bool((steps == 1).all(axis=0).any())
+        is_between = len(steps) > EDGE_ROWS and near[0] < row < near[-1]
+        is_step = (steps > 0) & (steps % 1 == 0) if is_between else steps == 1
+        return len(steps) > 2 and bool(is_step.all(axis=0).any())
+
+    def _end_numbered_lines(self, rows: Integers, group_sizes: Integers) -> bool:
+        """Whether each of these rows has the next line number of its group, as a receipt's payment does."""
+        own, above, second_above = (self._entries.sums[np.maximum(rows - back, 0)] for back in range(3))
+        is_next = (own - above == 1) & ((above - second_above == 1) | (group_sizes == 1)[:, None])
+        return len(rows) > 1 and bool(is_next.all(axis=0).any())
 
     def _settle_by_label(self, adds_up: Flags) -> None:
         """`Total,3` under `North,1` and `South,2` adds up, but so might `East,3`. Total is also a brand."""

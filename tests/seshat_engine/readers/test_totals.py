@@ -235,3 +235,23 @@ def test_the_dot_of_a_currency_does_not_hide_the_total_of_a_long_table():
     table = [header, *([item, f"Rs. {amount}"] for item, amount in rows)]
     with in_blocks_of(2**12):
         assert read(as_csv([*table, ["Alle", f"Rs. {sum(float(amount) for _, amount in rows):.2f}"]])) == table
+
+
+@pytest.mark.parametrize(
+    ("header", "sale", "payment"),
+    [
+        ("Id,Type,Customer", "txn_{group}{line},charge,Ann", "txn_{group}9,payout,"),
+        ("Id,Type,Customer", "10{group}{line},charge,Ann", "10{group}9,payout,"),
+        ("Date,Type,Ref", "2024-0{group}-0{line},Invoice,I-{group}{line}", "2024-0{group}-28,Payment,"),
+        ("Doc,Account,Centre,Side", "J{group},Rent,CC{line},D", "J{group},Bank,,C"),
+        ("Receipt,Line,Kind,Item", "500{group},{line},Sale,Tea", "500{group},{line},Card,"),
+    ],
+)
+@pytest.mark.parametrize("sizes", [(2, 3), (3,) * 8, (1, 4, 2, 3)])
+def test_payments_with_ids_or_dates_of_their_own_stay(header, sale, payment, sizes):
+    chance, rows = random.Random(2), [f"{header},Amount"]
+    for group, size in enumerate(sizes, 1):
+        cents = [chance.randint(1000, 90000) for _ in range(size)]
+        for line, (labels, amount) in enumerate([*((sale, one) for one in cents), (payment, sum(cents))], 1):
+            rows.append(f"{labels.format(group=group, line=line)},{amount / 100:.2f}")
+    assert verdicts("|".join(rows))[0] == []
