@@ -129,15 +129,19 @@ class Entries:
 
 
 class Columns:
-    """What each column holds, judged by the first rows."""
+    """What each column holds, judged by the first rows. Some `later` rows tell what those leave open."""
 
-    def __init__(self, first: BodyRows) -> None:
+    def __init__(self, first: BodyRows, later: BodyRows | None = None) -> None:
         columns = [trimmed(column) for column in first.columns]
+        is_unused = [is_blank(column).all() for column in columns]
+        self._has_unused = any(is_unused)
+        if later is not None:
+            columns = [trimmed(later.columns[place]) if is_unused[place] else one for place, one in enumerate(columns)]
         filled = [column.filter(pc.invert(pc.is_in(column, _DASHES))) for column in columns]
         is_numeric = [len(cells) > 0 and is_amount(cells[:_CELLS_JUDGED]).mean() >= 0.5 for cells in filled]
         numeric = [position for position, holds in enumerate(is_numeric) if holds]
         if len(numeric) > _COLUMNS_OF_A_KIND:
-            numeric = numeric[: _COLUMNS_OF_A_KIND // 2] + numeric[-_COLUMNS_OF_A_KIND // 2 :]
+            numeric = _some_of(numeric, later or first)
         others = [position for position, holds in enumerate(is_numeric) if not holds]
         self.amounts = [AmountColumn.of(position, columns[position]) for position in numeric]
         self.labels = [LabelColumn.of(position, filled[position]) for position in others[:_COLUMNS_OF_A_KIND]]
@@ -148,7 +152,7 @@ class Columns:
 
     def may_hold_total(self, rows: BodyRows) -> bool:
         """A quick look at a long table's rows: is an amount very large, or has a row lost most of its labels?"""
-        if not len(rows) or not self.amounts:
+        if not len(rows) or not (self.amounts or self._has_unused):
             return False
         if any(one.holds_outsized(rows.columns[one.position]) for one in self.amounts):
             return True
@@ -262,6 +266,15 @@ def trimmed(cells: pa.StringArray) -> pa.StringArray:
 def is_blank(trimmed_cells: pa.StringArray) -> Flags:
     """Reports also write a dash for nothing."""
     return flags(pc.is_in(trimmed_cells, _DASHES))
+
+
+def _some_of(positions: list[int], rows: BodyRows) -> list[int]:
+    """The columns at either end, and those of the last row that has amounts only between them."""
+    half = _COLUMNS_OF_A_KIND // 2
+    filled = ~np.array([is_blank(trimmed(rows.columns[one])) for one in positions])
+    unseen = np.flatnonzero(filled.any(axis=0) & ~filled[:half].any(axis=0) & ~filled[-half:].any(axis=0))
+    between = np.compress(filled[:, unseen[-1]], positions)[:half].tolist() if len(unseen) else []
+    return [*positions[:half], *between, *positions[-half:]]
 
 
 def _is_rule(columns: list[pa.StringArray], is_possible: Flags) -> Flags:

@@ -12,7 +12,7 @@ from seshat_engine.readers.body import CELLS_AT_ONCE, CHARACTERS_AT_ONCE, Body, 
 from seshat_engine.readers.groups import HEADINGS, find_lone_labels, heading_levels, written_once
 from seshat_engine.readers.line_counts import Reason
 from seshat_engine.readers.outline import EDGE_ROWS, Columns, TableOutline
-from seshat_engine.readers.totals import find_totals
+from seshat_engine.readers.totals import ends_with_total, find_totals
 
 _FIRST_ROWS = 1000
 _FEWEST_ROWS = 16  # from which to tell what an ordinary row is like
@@ -24,9 +24,7 @@ class RowSurvey:
     def __init__(self, start_pass: StartPass, wants_headings: bool) -> None:
         self._start_pass, self._wants_headings = start_pass, wants_headings
         self.first, is_whole = self._first_rows()
-        self._columns = Columns(self.first)
-        self._first_outline = TableOutline(self._columns)
-        self._first_outline.add(self.first)
+        self._outline_first_rows()
         self._first_outline.is_whole = self._is_done = is_whole
         self.verdicts: dict[int, Reason] = self._judge(self._first_outline) if len(self.first) else {}  # by line
         reasons = [self.verdicts.get(line) for line in self.first.lines.tolist()]
@@ -51,7 +49,12 @@ class RowSurvey:
     def is_needed_for(self, rows: BodyRows) -> bool:
         if self._is_done or not len(rows):
             return False
-        return self._starts_with_signs or self._columns.may_hold_total(rows)
+        if self._starts_with_signs:
+            return True
+        # Any rows may be the table's last, so the end of each is looked at.
+        if is_needed := ends_with_total(rows) or self._columns.may_hold_total(rows):
+            self._outline_first_rows(rows)
+        return is_needed
 
     def read_all(self, progress: Progress, most_cells: float) -> None:
         """Judges the whole table, or as much of it as a preview reads."""
@@ -64,6 +67,11 @@ class RowSurvey:
                 if not self._has_unmarked_subtotals(folded, telling, self._columns.outsized(folded.entries)):
                     return
         self._read(TableOutline(self._columns), progress, most_cells)
+
+    def _outline_first_rows(self, later: BodyRows | None = None) -> None:
+        self._columns = Columns(self.first, later)
+        self._first_outline = TableOutline(self._columns)
+        self._first_outline.add(self.first)
 
     def _has_unmarked_subtotals(self, outline: TableOutline, telling: Flags, is_suspect: Flags) -> bool:
         """Whether a row without gaps may be a subtotal. Then any row may be another, and none can be folded."""

@@ -10,9 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from seshat_engine.readers.amounts import Flags, Floats, Integers
+from seshat_engine.readers.amounts import Flags, Floats, Integers, flags
+from seshat_engine.readers.body import BodyRows
 from seshat_engine.readers.line_counts import Reason
 from seshat_engine.readers.outline import EDGE_ROWS, TableOutline
 from seshat_engine.readers.sums import Fits, Sums
@@ -30,15 +32,38 @@ _SAYS_TOTAL = (
     r"|gesamt(summe|ergebnis)?|итого|всего|合计|合計|总计|الإجمالي|الاجمالي|المجموع)"
     r"( (general|général|geral))? ?:?(\x1f|$)"
 )
+_TOTAL_WORD = re.compile(_SAYS_TOTAL, re.IGNORECASE)
 
 
 def find_totals(outline: TableOutline) -> dict[int, Reason]:
     """The entries that are totals or may be."""
-    if not outline.columns.amounts or outline.entries.sizes.sum() < 2:
-        return {}
-    verdicts = _Search(outline).run()
+    verdicts = _total_without_amounts(outline)
+    if outline.columns.amounts and outline.entries.sizes.sum() > 1:
+        verdicts |= _Search(outline).run()
     is_one_column = outline.entries.gaps.shape[1] < 2
     return dict.fromkeys(verdicts, Reason.MAY_BE_TOTAL) if is_one_column else verdicts
+
+
+def ends_with_total(rows: BodyRows) -> bool:
+    """Whether one of the last rows has a usual word for a total, and the others do not make it a usual label."""
+    for column in rows.columns:
+        last = column[-EDGE_ROWS:].to_pylist()
+        if any(_TOTAL_WORD.search(text.strip()) for text in last) and _says_total(column).sum() <= EDGE_ROWS:
+            return True
+    return False
+
+
+def _says_total(labels: pa.StringArray | pa.ChunkedArray) -> Flags:
+    return flags(pc.match_substring_regex(labels, _SAYS_TOTAL, ignore_case=True))
+
+
+def _total_without_amounts(outline: TableOutline) -> dict[int, Reason]:
+    """A last row that is called a total, but has nothing to add up: its figures are hours, say, or formulas."""
+    entries, last = outline.entries, len(outline.entries.lines) - 1
+    if last < 1 or entries.sizes[last] or entries.lone_cells[last] >= 0 or not outline.is_whole:
+        return {}
+    has_gaps = (entries.gaps[last] & ~entries.gaps[last - 1]).any()
+    return {last: Reason.MAY_BE_TOTAL} if has_gaps and _TOTAL_WORD.search(outline.labels[last].as_py()) else {}
 
 
 @dataclass(frozen=True)
@@ -258,7 +283,7 @@ class _Search:
 
     def _settle_by_label(self, adds_up: Flags) -> None:
         """`Total,3` under `North,1` and `South,2` adds up, but so might `East,3`. Total is also a brand."""
-        says = pc.match_substring_regex(self._outline.labels, _SAYS_TOTAL, ignore_case=True).to_numpy()
+        says = _says_total(self._outline.labels)
         rows = np.flatnonzero(self._is_open)
         if (named := rows[says[rows]]).size > max(2, len(rows) / 2):
             return

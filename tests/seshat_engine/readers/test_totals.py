@@ -255,3 +255,32 @@ def test_payments_with_ids_or_dates_of_their_own_stay(header, sale, payment, siz
         for line, (labels, amount) in enumerate([*((sale, one) for one in cents), (payment, sum(cents))], 1):
             rows.append(f"{labels.format(group=group, line=line)},{amount / 100:.2f}")
     assert verdicts("|".join(rows))[0] == []
+
+
+@pytest.mark.parametrize("label", ["Total", "Alle"])
+def test_a_total_of_amounts_that_start_late_is_found(label):
+    amounts = [""] * 1100 + [amount for _, amount in long_table()[1:201]]
+    table = [["id", "item", "amount"], *([f"R{n}", "Tea", amount] for n, amount in enumerate(amounts))]
+    assert read(as_csv([*table, [label, "", f"{sum(map(float, amounts[1100:])):.2f}"]])) == table
+
+
+@pytest.mark.parametrize(("label", "length"), [("Total", 10), ("", 10), ("Total", 1200), ("", 1200)])
+def test_a_total_of_one_column_in_the_middle_of_many_is_found(label, length):
+    chance = random.Random(3)
+    rows = [["Tea", *(f"{chance.uniform(1, 99):.2f}" for _ in range(40))] for _ in range(length)]
+    table = [["item", *(f"c{n}" for n in range(40))], *rows]
+    total = [label, *[""] * 19, f"{sum(float(row[20]) for row in rows):.2f}", *[""] * 20]
+    assert read(as_csv([*table, total])) == table
+
+
+def test_a_small_total_of_a_long_table_with_both_signs_is_found():
+    table = [["item", "change"], *([item, f"{float(amount) - 50:.2f}"] for item, amount in long_table()[1:])]
+    with in_blocks_of(2**12):
+        assert read(as_csv([*table, ["Total", f"{sum(float(one) for _, one in table[1:]):.2f}"]])) == table
+
+
+@pytest.mark.parametrize(
+    "text", [f"{SALES}|Total,,,=SUM(D2:D4)", "Name,Job,Hours|A,Till,7:30|B,Bar,8:15|C,Bar,1:00|Total,,16:45"]
+)
+def test_a_closing_total_with_nothing_to_add_up_is_named(text):
+    assert verdicts(text) == ([], [5])
