@@ -27,19 +27,26 @@ def find_lone_labels(outline: TableOutline, totals: Mapping[int, Reason], is_ask
         return {}
     lone = np.flatnonzero(is_lone)
     headings, closing = lone[lone < data[-1]], lone[lone > data[-1]]
-    verdicts = dict.fromkeys(closing.tolist(), Reason.FOOTER) if is_total[data[-1] :].any() else {}
+    is_under_total = is_total.cumsum()[closing] > is_total[: data[-1]].sum()
+    verdicts = dict.fromkeys(closing[is_under_total].tolist(), Reason.FOOTER)
     if not len(headings) or (headings[0] > data[0] and not is_asked):
         return verdicts
     # A row with only its key filled in looks the same, so a heading needs one more sign.
     places = {column.position: place for place, column in enumerate(outline.columns.labels)}
     gaps = entries.gaps[:, [places[one] for one in set(entries.lone_cells[headings].tolist()) if one in places]]
-    is_out_of_place = gaps[headings].all() or gaps[data].all()
     later = headings[headings > data[0]]
+    heads_group = len(later) > 0 or _is_named_by_total(outline, headings[0], is_total)
+    is_out_of_place = (gaps[headings].all() and heads_group) or gaps[data].all()
     follows_totals = len(later) > 0 and (is_total | is_lone)[later - 1].all()
     is_sure = is_asked or follows_totals or (is_out_of_place and entries.gaps.shape[1] > 1)
     if is_sure or (len(later) and len(data) > len(headings)):
         verdicts |= dict.fromkeys(headings.tolist(), Reason.HEADING if is_sure else Reason.MAY_BE_HEADING)
     return verdicts
+
+
+def _is_named_by_total(outline: TableOutline, heading: int, is_total: Flags) -> bool:
+    label = "".join(outline.cells(heading))
+    return any(label in "".join(outline.cells(total)) for total in np.flatnonzero(is_total)[-_MOST_LEVELS:].tolist())
 
 
 def heading_levels(is_heading: Flags) -> int:

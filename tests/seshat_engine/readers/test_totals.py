@@ -284,3 +284,16 @@ def test_a_small_total_of_a_long_table_with_both_signs_is_found():
 )
 def test_a_closing_total_with_nothing_to_add_up_is_named(text):
     assert verdicts(text) == ([], [5])
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("Product,Stock,Price|Tea,4,2.50|Soap,3,1.20|Rice,9,3.10|Oil,,|Salt,,|Total,16,6.80|Counted by Ann,,", [7, 8]),
+        ("Sku,Stock,Price|MISC,,|A1,4,2.50|A2,3,1.20|A3,9,3.10", []),
+        ("Sku,Stock,Price|MISC,,|A1,4,2.50|A2,3,1.20|A3,9,3.10|Total,16,6.80", [6]),
+        ("Sku,Stock,Price|Teas,,|A1,4,2.50|A2,3,1.20|A3,9,3.10|Total for Teas,16,6.80", [2, 6]),
+    ],
+)
+def test_a_row_with_only_its_name_is_no_note_or_heading_without_another_sign(text, lines):
+    assert verdicts(text) == (lines, [])
