@@ -72,6 +72,7 @@ class _Finding:
     over_groups: Integers
     score: float
     is_sure: bool
+    added: Flags  # the entries that these totals add up
 
 
 class _Search:
@@ -81,6 +82,7 @@ class _Search:
         self._is_total = np.zeros(len(entries.lines), np.bool_)
         self._is_doubtful = self._is_total.copy()
         self._heads_group = self._is_total.copy()
+        self._is_added = self._is_total.copy()
         self._is_candidate = entries.is_row & (entries.sizes > 0)
         # A shape is a row's gaps as one number. Gaps among the amounts count only where the labels have none.
         shapes = entries.gaps @ (1 << np.arange(entries.gaps.shape[1]))
@@ -98,6 +100,7 @@ class _Search:
             if best is None:
                 break
             self._is_total[best.totals] = self._heads_group[best.over_groups] = True
+            self._is_added |= best.added
         for finding in findings:
             self._is_doubtful[finding.totals] = True
         adds_up = self._is_doubtful.copy()
@@ -192,10 +195,11 @@ class _Search:
         own = [self._own_cells(row, left_out) for row in totals[:_MOST_TRIES]]
         extra_labels = statistics.fmean([max(0, len(labels) - 1) for labels, _ in own])
         has_identity = statistics.fmean([is_identified for _, is_identified in own])
+        added = _within(fits.starts[adds_up], fits.ends[adds_up], len(left_out))
         if not adds_up.any():
             stands_out = is_marked or rows[0] == len(left_out) - 1
             is_beside_total = stands_out and is_explained.all() and not (extra_labels or has_identity)
-            return _Finding(totals, over_groups, 0, is_marked) if is_beside_total else None
+            return _Finding(totals, over_groups, 0, is_marked, added) if is_beside_total else None
 
         is_tested = adds_up & ((fits.rows > 1) | is_marked)
         is_slight = (fits.rows == 2) & (not is_marked and len(self._outline.columns.amounts) == 1)
@@ -221,7 +225,7 @@ class _Search:
         if is_coarse and not (is_plausible or is_marked):
             return None
         if is_sure or (len(scores) and (score >= (_DOUBTFUL if is_plausible else _SURE) or chance >= _SURE)):
-            return _Finding(totals, over_groups, score, is_sure)
+            return _Finding(totals, over_groups, score, is_sure, added)
         return None
 
     def _is_precise(self, rows: Integers) -> bool:
@@ -238,10 +242,7 @@ class _Search:
         """Whether nearly every row is in one of these totals, or they only complete a series that is known."""
         if not self._outline.is_whole and len(rows) > 1:
             return True
-        depth = np.zeros(len(sums.rows), np.int64)
-        np.add.at(depth, fits.starts, 1)
-        np.add.at(depth, fits.ends, -1)
-        covered = np.diff(sums.rows)[depth.cumsum()[:-1] > 0].sum()
+        covered = np.diff(sums.rows)[_within(fits.starts, fits.ends, len(self._is_total))].sum()
         return bool(
             covered >= sums.rows[-1] * (1 if len(rows) == 1 else 0.8) or np.isin(rows, self._like_totals()).all()
         )
@@ -324,9 +325,11 @@ class _Search:
         rows = np.flatnonzero(self._is_open)
         for group in self._alike_in_gaps():
             others = np.setdiff1d(rows, group)
-            if not len(others) or (gaps := self._gap_score(group)) < _TELLING_GAPS:
+            if not len(others) or self._is_added[group].all() or (gaps := self._gap_score(group)) < _TELLING_GAPS:
                 continue
-            is_large = (np.median(sizes[group], axis=0) > np.quantile(sizes[others], 0.9, axis=0)).any()
+            # Totals are no more than their rows, and large where those have amounts: a credit is no total of debits.
+            is_larger = np.median(sizes[group], axis=0) > np.quantile(sizes[others], 0.9, axis=0)
+            is_large = len(group) <= len(others) and (is_larger & sizes[others].any(axis=0)).any()
             is_at_foot = group[0] > others[-1] and gaps > _SURE
             labels, is_identified = self._own_cells(group[-1], np.isin(np.arange(len(sizes)), group))
             if (is_large or is_at_foot) and len(labels) <= 1 and not is_identified:
@@ -341,6 +344,11 @@ class _Search:
             last = self._entries.sums[rows[-1]]
             is_near = (np.abs(last - before.sum(axis=0)) < 0.1 * np.abs(last)) & (last > 2 * np.abs(before).max(axis=0))
             self._is_doubtful[rows[-1]] |= is_near.any()
+
+
+def _within(starts: Integers, ends: Integers, length: int) -> Flags:
+    steps = np.bincount(starts, minlength=length + 1) - np.bincount(ends, minlength=length + 1)
+    return steps.cumsum()[:-1] > 0
 
 
 def _chain(values: Floats, unit: float, least_rows: int) -> list[int]:

@@ -297,3 +297,15 @@ def test_a_closing_total_with_nothing_to_add_up_is_named(text):
 )
 def test_a_row_with_only_its_name_is_no_note_or_heading_without_another_sign(text, lines):
     assert verdicts(text) == (lines, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("Shop,Item,Amount|Hill,Tea,10.25|,Soap,20.50|Razem,,30.75|Bay,Tea,11.35|,Jam,22.10|Razem,,33.45", [4, 7]),
+        ("Shop,Item,Amount|Hill,Tea,10.25|,Soap,20.50|,Rice,7.15|Bay,Tea,11.35|,Jam,22.10", []),
+        ("Account,Debit,Credit|Rent,1200.50,|Power,300.25,|Bank,,1500.75|Rent,100.10,|Bank,,100.10", []),
+    ],
+)
+def test_blank_labels_and_the_two_sides_of_a_journal_raise_no_doubt(text, lines):
+    assert verdicts(text) == (lines, [])
