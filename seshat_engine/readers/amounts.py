@@ -20,19 +20,22 @@ DecimalMark = Literal[".", ",", ""]  # empty: the column has whole numbers, so e
 _MARK = "[.,'\u2019 \u00a0\u202f]"
 _SIGN = "[-+\u2212\u2013(' \u00a0\u200e\u200f]*"
 _GAP = "[ \u00a0\u202f]"
+# Ranges, because with Unicode's own classes the pattern is too large to run fast.
+_EAST_ASIAN = "\u3040-\ud7af"
+_LETTER = f"[A-Za-z\u00c0-\u1fff{_EAST_ASIAN}]"
 _GROUPED = f"[0-9]{{1,3}}({_MARK}[0-9]{{2}})*({_MARK}[0-9]{{3}})+"
 _NUMBER = f"(({_GROUPED}|[0-9]+)([.,][0-9]+|[.,][-\u2013\u2014]{{1,2}})?|[.,][0-9]+)([eE][-+][0-9]{{1,3}})?"
-_CURRENCY = rf"(\pL{{0,3}}\p{{Sc}}\pL{{0,2}}|(?i:{'|'.join(map(re.escape, CURRENCY_WORDS.split()))})\.?)"
-_UNIT = rf"({_GAP}?({_CURRENCY}|[%\p{{Han}}\p{{Hangul}}]|(?i:[CD]R)\.?)|{_GAP}\pL{{1,3}}\.?)"
+_CURRENCY = rf"({_LETTER}{{0,3}}\p{{Sc}}{_LETTER}{{0,2}}|(?i:{'|'.join(map(re.escape, CURRENCY_WORDS.split()))})\.?)"
+_UNIT = rf"({_GAP}?({_CURRENCY}|[%{_EAST_ASIAN}]|(?i:[CD]R)\.?)|{_GAP}{_LETTER}{{1,3}}\.?)"
 # Any short word may be a currency, but only beside cents or thousands: `R 12.50` is an amount, and `R 12` a code.
-_WORD = r"(\pL{1,5}[./]{0,2}|\pL\.\pL\.?)"
+_WORD = rf"({_LETTER}{{1,5}}[./]{{0,2}}|{_LETTER}\.{_LETTER}\.?)"
 _MONEY = f"({_GROUPED}|({_GROUPED}|[0-9]+)[.,]([0-9]{{2}}|-))"
 _AMOUNT = (
     f'^(=")?{_SIGN}(({_CURRENCY}|[A-Z]{{3}}{_GAP}|(?i:[CD]R)[. ])?{_SIGN}{_NUMBER}[-)]?{_UNIT}{{0,2}}'
     f'|{_WORD}{_GAP}?[-(]?{_MONEY}{_UNIT}?|{_MONEY}{_GAP}?{_WORD})[-)]?[\u200e\u200f"]?$'
 )
 _NEGATIVE = "^[^0-9]*[-\u2212\u2013(]|[0-9 ]-[^0-9]*$|(?i:^CR[. ]|[0-9 ]CR[.]?$)"
-DOTTED_WORD = r"[\pL/]\."  # the dot of `Rs.` is no decimal mark
+DOTTED_WORD = rf"({_LETTER}|/)\."  # the dot of `Rs.` is no decimal mark
 _FRACTION = re.compile(
     r"([.,])(?:[0-9]{1,2}|[0-9]{4,})(?:[eE].*|[^0-9]*)$|(?:[.,][0-9]{3}|[0-9]{4}|\b0)([.,])[0-9]{3}[^0-9]*$"
 )
