@@ -134,7 +134,6 @@ class Columns:
     def __init__(self, first: BodyRows, later: BodyRows | None = None) -> None:
         columns = [trimmed(column) for column in first.columns]
         is_unused = [is_blank(column).all() for column in columns]
-        self._has_unused = any(is_unused)
         if later is not None:
             columns = [trimmed(later.columns[place]) if is_unused[place] else one for place, one in enumerate(columns)]
         filled = [column.filter(pc.invert(pc.is_in(column, _DASHES))) for column in columns]
@@ -145,6 +144,8 @@ class Columns:
         others = [position for position, holds in enumerate(is_numeric) if not holds]
         self.amounts = [AmountColumn.of(position, columns[position]) for position in numeric]
         self.labels = [LabelColumn.of(position, filled[position]) for position in others[:_COLUMNS_OF_A_KIND]]
+        self._used_labels = [one.position for one in self.labels if not is_unused[one.position]]
+        self._may_have_amounts = bool(self.amounts) or any(is_unused)
         self._with_digits = [place for place, cells in enumerate(filled) if matching(cells[:2], "[0-9]").sum() == 2]
         self._never_blank = [
             one.position for one in self.labels if not is_blank(columns[one.position][EDGE_ROWS:]).any()
@@ -152,7 +153,7 @@ class Columns:
 
     def may_hold_total(self, rows: BodyRows) -> bool:
         """A quick look at a long table's rows: is an amount very large, or has a row lost most of its labels?"""
-        if not len(rows) or not (self.amounts or self._has_unused):
+        if not len(rows) or not self._may_have_amounts:
             return False
         if any(one.holds_outsized(rows.columns[one.position]) for one in self.amounts):
             return True
@@ -163,7 +164,7 @@ class Columns:
         has_gap = np.any([is_empty(position) for position in self._never_blank], axis=0)
         if not has_gap.any():
             return False
-        labels = np.sum([~is_empty(one.position) for one in self.labels], axis=0)
+        labels = np.sum([~is_empty(position) for position in self._used_labels], axis=0)
         return bool((has_gap & (labels <= max(1, len(self.labels) // 3))).any())
 
     def outsized(self, entries: Entries) -> Flags:
