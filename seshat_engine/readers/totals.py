@@ -73,6 +73,7 @@ class _Finding:
     score: float
     is_sure: bool
     added: Flags  # the entries that these totals add up
+    is_identified: bool = False  # they have ids, dates or line numbers of their own
 
 
 class _Search:
@@ -96,7 +97,11 @@ class _Search:
         for _ in range(_ROUNDS):
             suspects = {rows.tobytes(): rows for one in self._suspects() if len(rows := one[self._is_open[one]])}
             findings = [finding for rows in suspects.values() if (finding := self._try(rows))]
-            best = max((one for one in findings if one.is_sure), key=lambda one: one.score, default=None)
+            is_real = np.zeros(len(self._is_total), np.bool_)
+            for finding in findings:  # what holds for a series holds for each part of it
+                is_real[finding.totals] |= finding.is_identified
+            sure = (one for one in findings if one.is_sure and not is_real[one.totals].all())
+            best = max(sure, key=lambda one: one.score, default=None)
             if best is None:
                 break
             self._is_total[best.totals] = self._heads_group[best.over_groups] = True
@@ -212,8 +217,8 @@ class _Search:
         score = chance + gaps + apart - (0 if is_marked else 0.3)
         score -= len(scores) * min(2, 1.5 * extra_labels + 2 * has_identity)
         # However well they add up, rows with ids or dates of their own may be payments, and one may be a sale.
-        is_like_data = has_identity >= 0.5 or self._end_numbered_lines(totals, fits.rows[is_explained])
-        is_like_data |= len(scores) < 2 and bool(has_identity or (extra_labels and not is_marked))
+        is_identified = has_identity > 0.5 or self._end_numbered_lines(totals, fits.rows[is_explained])
+        is_like_data = is_identified or (len(scores) < 2 and bool(has_identity or (extra_labels and not is_marked)))
         # Where every group is one row, a total above it cannot be told from a row above its total.
         is_like_data |= len(over_groups) > 0 and bool((fits.rows[np.isin(rows, over_groups)] == 1).all())
         # Small whole numbers often fit some pattern by chance, so anywhere but at the foot they need more signs.
@@ -225,7 +230,7 @@ class _Search:
         if is_coarse and not (is_plausible or is_marked):
             return None
         if is_sure or (len(scores) and (score >= (_DOUBTFUL if is_plausible else _SURE) or chance >= _SURE)):
-            return _Finding(totals, over_groups, score, is_sure, added)
+            return _Finding(totals, over_groups, score, is_sure, added, is_identified)
         return None
 
     def _is_precise(self, rows: Integers) -> bool:
@@ -267,7 +272,9 @@ class _Search:
         taken = {"", "-", *(text for other in beside for text in self._outline.cells(other))}
         cells = zip(self._outline.cells(row), self._outline.columns.labels, self._entries.gaps[row], strict=False)
         own = [(text, bool(column.pattern) and not is_gap) for text, column, is_gap in cells if text not in taken]
-        return {text for text, _ in own}, any(is_code for _, is_code in own) or self._counts_on(row, near)
+        return {text for text, _ in own}, any(is_code for text, is_code in own if text.strip("*")) or self._counts_on(
+            row, near
+        )
 
     def _counts_on(self, row: int, near: Integers) -> bool:
         """Whether a column numbers the rows, and this one with them. Between rows, the numbers need only rise."""

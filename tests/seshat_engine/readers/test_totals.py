@@ -39,6 +39,7 @@ def verdicts(text, **options):
         (f"{SALES}|Count,,,3|Total,,,29.75|Prices include VAT,,,", [5, 6, 7]),
         (f"{SALES}|---,---,---,---|Total,,,29.75|,,,=====", [5, 6, 7]),
         (f"{SALES}|Total,29.75", [5]),
+        ("Mark,Item,Amount|,Tea,120.50|,Mug,30.25|*,,150.75|,Jam,45.10|*,,45.10|**,,195.85", [4, 6, 7]),
         (f"{SALES}|Total,,,50.00", [5]),
         (f"{SALES}|,,Subtotal,29.75|,,VAT 20%,5.95|,,Total,35.70", [5, 6, 7]),
         (f"{SALES}|Sum,,,29.75|Min,,,7.25|Max,,,12.00", [5, 6, 7]),
