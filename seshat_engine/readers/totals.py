@@ -218,7 +218,8 @@ class _Search:
         score -= len(scores) * min(2, 1.5 * extra_labels + 2 * has_identity)
         # However well they add up, rows with ids or dates of their own may be payments, and one may be a sale.
         is_identified = has_identity > 0.5 or self._end_numbered_lines(totals, fits.rows[is_explained])
-        is_like_data = is_identified or (len(scores) < 2 and bool(has_identity or (extra_labels and not is_marked)))
+        is_like_data = is_identified or (len(scores) <= 2 and has_identity > 0)
+        is_like_data |= len(scores) < 2 and bool(extra_labels) and not is_marked
         # Where every group is one row, a total above it cannot be told from a row above its total.
         is_like_data |= len(over_groups) > 0 and bool((fits.rows[np.isin(rows, over_groups)] == 1).all())
         # Small whole numbers often fit some pattern by chance, so anywhere but at the foot they need more signs.
