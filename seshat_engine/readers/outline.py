@@ -86,7 +86,10 @@ class AmountColumn:
         if self.mark and not self.has_dotted_word:
             point = pc.find_substring(cells, self.mark).to_numpy()
             whole_digits = np.where(point < 0, whole_digits, point)
-        longest = amounts(trimmed(cells.filter(pa.array(whole_digits >= needed))), self.mark)
+        long = trimmed(cells.filter(pa.array(whole_digits >= needed)))
+        if len(long) > _CELLS_JUDGED:  # a currency makes every cell long
+            long = long.filter(pa.array(matching(long, f"([0-9][^0-9{self.mark}]?){{{needed}}}|[eE][+]")))
+        longest = amounts(long, self.mark)
         if not (np.abs(longest) >= self.outsized).any():
             return False
         return bool(
