@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from seshat_engine.readers.amounts import (
+    DOTTED_WORD,
     DecimalMark,
     Flags,
     Floats,
@@ -33,7 +34,7 @@ EDGE_ROWS = 4  # a total, with a count or an average beside it
 _LABEL_SEPARATOR = "\x1f"
 _COLUMNS_OF_A_KIND = 16
 _CELLS_JUDGED = 200
-_DASHES = pa.array(["", "-", "--", "\u2013", "\u2014"])
+_DASHES = pa.array(["", "-", "--", "\u2013", "\u2014", '=""'])
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,11 @@ class AmountColumn:
     typical: float
     has_both_signs: bool
     outsized: float  # a total of all the first rows would be at least this
+    has_dotted_word: bool
 
     @classmethod
     def of(cls, position: int, cells: pa.StringArray) -> "AmountColumn":
-        mark = decimal_mark(cells[:_CELLS_JUDGED].to_pylist())
+        mark = decimal_mark(cells[:_CELLS_JUDGED])
         values = np.nan_to_num(amounts(cells, mark))
         given = values[values != 0] if values.any() else np.ones(1)
         unit = float(last_digit(given).min())
@@ -56,7 +58,8 @@ class AmountColumn:
         typical = float(np.median(np.abs(given)))
         ordinary = values[np.abs(values) < 100 * typical]  # without any totals
         outsized = max(0.9 * abs(ordinary[EDGE_ROWS:].sum()), min(200, len(given) / 2) * typical)
-        return cls(position, mark, unit, grain, typical, bool(0.1 < np.mean(given < 0) < 0.9), outsized)
+        has_both_signs, has_dotted_word = 0.1 < np.mean(given < 0) < 0.9, matching(cells, DOTTED_WORD).any()
+        return cls(position, mark, unit, grain, typical, bool(has_both_signs), outsized, bool(has_dotted_word))
 
     def early_sums(self, values: Floats) -> Flags:
         """Which of a table's first values add up all before them, or those that follow, too exactly for chance."""
@@ -80,10 +83,13 @@ class AmountColumn:
         whole_digits = pc.binary_length(cells).to_numpy()
         if whole_digits.max() < (needed := len(str(int(self.outsized)))):
             return False
-        if self.mark:
+        if self.mark and not self.has_dotted_word:
             point = pc.find_substring(cells, self.mark).to_numpy()
             whole_digits = np.where(point < 0, whole_digits, point)
-        longest = amounts(trimmed(cells.filter(pa.array(whole_digits >= needed))), self.mark)
+        long = trimmed(cells.filter(pa.array(whole_digits >= needed)))
+        if len(long) > _CELLS_JUDGED:  # a currency makes every cell long
+            long = long.filter(pa.array(matching(long, f"([0-9][^0-9{self.mark}]?){{{needed}}}|[eE][+]")))
+        longest = amounts(long, self.mark)
         if not (np.abs(longest) >= self.outsized).any():
             return False
         return bool(
@@ -126,18 +132,23 @@ class Entries:
 
 
 class Columns:
-    """What each column holds, judged by the first rows."""
+    """What each column holds, judged by the first rows. Some `later` rows tell what those leave open."""
 
-    def __init__(self, first: BodyRows) -> None:
+    def __init__(self, first: BodyRows, later: BodyRows | None = None) -> None:
         columns = [trimmed(column) for column in first.columns]
+        is_unused = [is_blank(column).all() for column in columns]
+        if later is not None:
+            columns = [trimmed(later.columns[place]) if is_unused[place] else one for place, one in enumerate(columns)]
         filled = [column.filter(pc.invert(pc.is_in(column, _DASHES))) for column in columns]
         is_numeric = [len(cells) > 0 and is_amount(cells[:_CELLS_JUDGED]).mean() >= 0.5 for cells in filled]
         numeric = [position for position, holds in enumerate(is_numeric) if holds]
         if len(numeric) > _COLUMNS_OF_A_KIND:
-            numeric = numeric[: _COLUMNS_OF_A_KIND // 2] + numeric[-_COLUMNS_OF_A_KIND // 2 :]
+            numeric = _some_of(numeric, later or first)
         others = [position for position, holds in enumerate(is_numeric) if not holds]
         self.amounts = [AmountColumn.of(position, columns[position]) for position in numeric]
         self.labels = [LabelColumn.of(position, filled[position]) for position in others[:_COLUMNS_OF_A_KIND]]
+        self._used_labels = [one.position for one in self.labels if not is_unused[one.position]]
+        self._may_have_amounts = bool(self.amounts) or any(is_unused)
         self._with_digits = [place for place, cells in enumerate(filled) if matching(cells[:2], "[0-9]").sum() == 2]
         self._never_blank = [
             one.position for one in self.labels if not is_blank(columns[one.position][EDGE_ROWS:]).any()
@@ -145,7 +156,7 @@ class Columns:
 
     def may_hold_total(self, rows: BodyRows) -> bool:
         """A quick look at a long table's rows: is an amount very large, or has a row lost most of its labels?"""
-        if not len(rows) or not self.amounts:
+        if not len(rows) or not self._may_have_amounts:
             return False
         if any(one.holds_outsized(rows.columns[one.position]) for one in self.amounts):
             return True
@@ -156,7 +167,7 @@ class Columns:
         has_gap = np.any([is_empty(position) for position in self._never_blank], axis=0)
         if not has_gap.any():
             return False
-        labels = np.sum([~is_empty(one.position) for one in self.labels], axis=0)
+        labels = np.sum([~is_empty(position) for position in self._used_labels], axis=0)
         return bool((has_gap & (labels <= max(1, len(self.labels) // 3))).any())
 
     def outsized(self, entries: Entries) -> Flags:
@@ -259,6 +270,15 @@ def trimmed(cells: pa.StringArray) -> pa.StringArray:
 def is_blank(trimmed_cells: pa.StringArray) -> Flags:
     """Reports also write a dash for nothing."""
     return flags(pc.is_in(trimmed_cells, _DASHES))
+
+
+def _some_of(positions: list[int], rows: BodyRows) -> list[int]:
+    """The columns at either end, and those of the last row that has amounts only between them."""
+    half = _COLUMNS_OF_A_KIND // 2
+    filled = ~np.array([is_blank(trimmed(rows.columns[one])) for one in positions])
+    unseen = np.flatnonzero(filled.any(axis=0) & ~filled[:half].any(axis=0) & ~filled[-half:].any(axis=0))
+    between = np.compress(filled[:, unseen[-1]], positions)[:half].tolist() if len(unseen) else []
+    return [*positions[:half], *between, *positions[-half:]]
 
 
 def _is_rule(columns: list[pa.StringArray], is_possible: Flags) -> Flags:

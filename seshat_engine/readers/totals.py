@@ -10,9 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from seshat_engine.readers.amounts import Flags, Floats, Integers
+from seshat_engine.readers.amounts import Flags, Floats, Integers, flags
+from seshat_engine.readers.body import BodyRows
 from seshat_engine.readers.line_counts import Reason
 from seshat_engine.readers.outline import EDGE_ROWS, TableOutline
 from seshat_engine.readers.sums import Fits, Sums
@@ -21,6 +23,7 @@ _SURE, _DOUBTFUL = 2.0, 0.45
 _TELLING_GAPS = 0.9
 _PRECISE_STEPS = 100
 _MOST_NAMED = 1000
+_LONGEST_FOOT = 10
 _MOST_TRIES = 12  # of each kind, so that a table with gaps everywhere is no slower
 _ROUNDS = 12  # each takes the best finding, since an outer total adds up only once the inner ones are known
 _LONGEST_UNMARKED_GROUP = 2000
@@ -29,15 +32,38 @@ _SAYS_TOTAL = (
     r"|gesamt(summe|ergebnis)?|итого|всего|合计|合計|总计|الإجمالي|الاجمالي|المجموع)"
     r"( (general|général|geral))? ?:?(\x1f|$)"
 )
+_TOTAL_WORD = re.compile(_SAYS_TOTAL, re.IGNORECASE)
 
 
 def find_totals(outline: TableOutline) -> dict[int, Reason]:
     """The entries that are totals or may be."""
-    if not outline.columns.amounts or outline.entries.sizes.sum() < 2:
-        return {}
-    verdicts = _Search(outline).run()
+    verdicts = _total_without_amounts(outline)
+    if outline.columns.amounts and outline.entries.sizes.sum() > 1:
+        verdicts |= _Search(outline).run()
     is_one_column = outline.entries.gaps.shape[1] < 2
     return dict.fromkeys(verdicts, Reason.MAY_BE_TOTAL) if is_one_column else verdicts
+
+
+def ends_with_total(rows: BodyRows) -> bool:
+    """Whether one of the last rows has a usual word for a total, and the others do not make it a usual label."""
+    for column in rows.columns:
+        last = column[-EDGE_ROWS:].to_pylist()
+        if any(_TOTAL_WORD.search(text.strip()) for text in last) and _says_total(column).sum() <= EDGE_ROWS:
+            return True
+    return False
+
+
+def _says_total(labels: pa.StringArray | pa.ChunkedArray) -> Flags:
+    return flags(pc.match_substring_regex(labels, _SAYS_TOTAL, ignore_case=True))
+
+
+def _total_without_amounts(outline: TableOutline) -> dict[int, Reason]:
+    """A last row that is called a total, but has nothing to add up: its figures are hours, say, or formulas."""
+    entries, last = outline.entries, len(outline.entries.lines) - 1
+    if last < 1 or entries.sizes[last] or entries.lone_cells[last] >= 0 or not outline.is_whole:
+        return {}
+    has_gaps = (entries.gaps[last] & ~entries.gaps[last - 1]).any()
+    return {last: Reason.MAY_BE_TOTAL} if has_gaps and _TOTAL_WORD.search(outline.labels[last].as_py()) else {}
 
 
 @dataclass(frozen=True)
@@ -46,6 +72,8 @@ class _Finding:
     over_groups: Integers
     score: float
     is_sure: bool
+    added: Flags  # the entries that these totals add up
+    is_identified: bool = False  # they have ids, dates or line numbers of their own
 
 
 class _Search:
@@ -55,6 +83,7 @@ class _Search:
         self._is_total = np.zeros(len(entries.lines), np.bool_)
         self._is_doubtful = self._is_total.copy()
         self._heads_group = self._is_total.copy()
+        self._is_added = self._is_total.copy()
         self._is_candidate = entries.is_row & (entries.sizes > 0)
         # A shape is a row's gaps as one number. Gaps among the amounts count only where the labels have none.
         shapes = entries.gaps @ (1 << np.arange(entries.gaps.shape[1]))
@@ -68,10 +97,15 @@ class _Search:
         for _ in range(_ROUNDS):
             suspects = {rows.tobytes(): rows for one in self._suspects() if len(rows := one[self._is_open[one]])}
             findings = [finding for rows in suspects.values() if (finding := self._try(rows))]
-            best = max((one for one in findings if one.is_sure), key=lambda one: one.score, default=None)
+            is_real = np.zeros(len(self._is_total), np.bool_)
+            for finding in findings:  # what holds for a series holds for each part of it
+                is_real[finding.totals] |= finding.is_identified
+            sure = (one for one in findings if one.is_sure and not is_real[one.totals].all())
+            best = max(sure, key=lambda one: one.score, default=None)
             if best is None:
                 break
             self._is_total[best.totals] = self._heads_group[best.over_groups] = True
+            self._is_added |= best.added
         for finding in findings:
             self._is_doubtful[finding.totals] = True
         adds_up = self._is_doubtful.copy()
@@ -166,10 +200,11 @@ class _Search:
         own = [self._own_cells(row, left_out) for row in totals[:_MOST_TRIES]]
         extra_labels = statistics.fmean([max(0, len(labels) - 1) for labels, _ in own])
         has_identity = statistics.fmean([is_identified for _, is_identified in own])
+        added = _within(fits.starts[adds_up], fits.ends[adds_up], len(left_out))
         if not adds_up.any():
             stands_out = is_marked or rows[0] == len(left_out) - 1
             is_beside_total = stands_out and is_explained.all() and not (extra_labels or has_identity)
-            return _Finding(totals, over_groups, 0, is_marked) if is_beside_total else None
+            return _Finding(totals, over_groups, 0, is_marked, added) if is_beside_total else None
 
         is_tested = adds_up & ((fits.rows > 1) | is_marked)
         is_slight = (fits.rows == 2) & (not is_marked and len(self._outline.columns.amounts) == 1)
@@ -181,8 +216,10 @@ class _Search:
         apart = self._apart_score(rows)
         score = chance + gaps + apart - (0 if is_marked else 0.3)
         score -= len(scores) * min(2, 1.5 * extra_labels + 2 * has_identity)
-        # However well it adds up, a single row with an id or a date of its own may be a sale like any other.
-        is_like_data = len(scores) < 2 and bool(has_identity or (extra_labels and not is_marked))
+        # However well they add up, rows with ids or dates of their own may be payments, and one may be a sale.
+        is_identified = has_identity > 0.5 or self._end_numbered_lines(totals, fits.rows[is_explained])
+        is_like_data = is_identified or (len(scores) <= 2 and has_identity > 0)
+        is_like_data |= len(scores) < 2 and bool(extra_labels) and not is_marked
         # Where every group is one row, a total above it cannot be told from a row above its total.
         is_like_data |= len(over_groups) > 0 and bool((fits.rows[np.isin(rows, over_groups)] == 1).all())
         # Small whole numbers often fit some pattern by chance, so anywhere but at the foot they need more signs.
@@ -194,7 +231,7 @@ class _Search:
         if is_coarse and not (is_plausible or is_marked):
             return None
         if is_sure or (len(scores) and (score >= (_DOUBTFUL if is_plausible else _SURE) or chance >= _SURE)):
-            return _Finding(totals, over_groups, score, is_sure)
+            return _Finding(totals, over_groups, score, is_sure, added, is_identified)
         return None
 
     def _is_precise(self, rows: Integers) -> bool:
@@ -211,10 +248,7 @@ class _Search:
         """Whether nearly every row is in one of these totals, or they only complete a series that is known."""
         if not self._outline.is_whole and len(rows) > 1:
             return True
-        depth = np.zeros(len(sums.rows), np.int64)
-        np.add.at(depth, fits.starts, 1)
-        np.add.at(depth, fits.ends, -1)
-        covered = np.diff(sums.rows)[depth.cumsum()[:-1] > 0].sum()
+        covered = np.diff(sums.rows)[_within(fits.starts, fits.ends, len(self._is_total))].sum()
         return bool(
             covered >= sums.rows[-1] * (1 if len(rows) == 1 else 0.8) or np.isin(rows, self._like_totals()).all()
         )
@@ -239,27 +273,58 @@ class _Search:
         taken = {"", "-", *(text for other in beside for text in self._outline.cells(other))}
         cells = zip(self._outline.cells(row), self._outline.columns.labels, self._entries.gaps[row], strict=False)
         own = [(text, bool(column.pattern) and not is_gap) for text, column, is_gap in cells if text not in taken]
-        return {text for text, _ in own}, any(is_code for _, is_code in own) or self._counts_on(row, near)
+        return {text for text, _ in own}, any(is_code for text, is_code in own if text.strip("*")) or self._counts_on(
+            row, near
+        )
 
     def _counts_on(self, row: int, near: Integers) -> bool:
-        """Whether a column numbers the rows, and this one with them."""
+        """Whether a column numbers the rows, and this one with them. Between rows, the numbers need only rise."""
         steps = np.diff(self._entries.sums[np.sort([*near, row])], axis=0)
-        return len(steps) > 2 and bool((steps == 1).all(axis=0).any())
+        is_between = len(steps) > EDGE_ROWS and near[0] < row < near[-1]
+        is_step = (steps > 0) & (steps % 1 == 0) if is_between else steps == 1
+        return len(steps) > 2 and bool(is_step.all(axis=0).any())
+
+    def _end_numbered_lines(self, rows: Integers, group_sizes: Integers) -> bool:
+        """Whether each of these rows has the next line number of its group, as a receipt's payment does."""
+        own, above, second_above = (self._entries.sums[np.maximum(rows - back, 0)] for back in range(3))
+        is_next = (own - above == 1) & ((above - second_above == 1) | (group_sizes == 1)[:, None])
+        return len(rows) > 1 and bool(is_next.all(axis=0).any())
 
     def _settle_by_label(self, adds_up: Flags) -> None:
         """`Total,3` under `North,1` and `South,2` adds up, but so might `East,3`. Total is also a brand."""
-        says = pc.match_substring_regex(self._outline.labels, _SAYS_TOTAL, ignore_case=True).to_numpy()
+        says = _says_total(self._outline.labels)
         rows = np.flatnonzero(self._is_open)
         if (named := rows[says[rows]]).size > max(2, len(rows) / 2):
             return
+        foot = self._foot(says)
+        inner = {tuple(self._outline.cells(row)) for row in np.setdiff1d(named, foot)[-_MOST_NAMED:]}
         for row in named[-_MOST_NAMED:]:
             labels, is_identified = self._own_cells(row, says | self._is_total)
             if len(labels) > 1 or is_identified:
                 continue
             has_gaps = self._gap_score(np.union1d([row], named[self._shapes[named] == self._shapes[row]])) >= 0.3
-            is_last = row == rows[-1]
-            self._is_total[row] |= bool(adds_up[row] or (has_gaps and is_last))
-            self._is_doubtful[row] |= has_gaps or is_last
+            is_at_foot = row == rows[-1] or row in foot
+            closes_table = has_gaps and is_at_foot and tuple(self._outline.cells(row)) not in inner
+            self._is_total[row] |= bool(adds_up[row] or closes_table)
+            self._is_doubtful[row] |= has_gaps or is_at_foot
+        if len(closing := foot[(says & self._is_total)[foot]]):
+            self._is_total[foot[foot > closing[0]]] = True  # such as the tax between a subtotal and a total
+
+    def _foot(self, says_total: Flags) -> Integers:
+        """The last rows, as far as each is a total or has only a name and amounts where the others have more."""
+        rows = np.flatnonzero(self._is_candidate)[-_LONGEST_FOOT:]
+        start = len(rows)
+        sizes = self._entries.sizes * ~(says_total | self._is_total)
+        is_usually_filled = sizes @ self._entries.gaps < sizes.sum() / 2
+        while start > 1 and self._outline.is_whole:
+            row, gaps = rows[start - 1], self._entries.gaps[rows[start - 1]]
+            own, is_identified = self._own_cells(row, says_total | self._is_total)
+            is_bare = says_total[row] or sum(text not in ("", "-") for text in self._outline.cells(row)) <= 1
+            is_sparse = (gaps & is_usually_filled).any()
+            if not (self._is_total[row] or (is_bare and is_sparse and len(own) <= 1 and not is_identified)):
+                break
+            start -= 1
+        return rows[start:]
 
     def _doubt_what_stands_out(self) -> None:
         """Marks rows that look like totals but do not add up, as when rows were deleted from a report."""
@@ -268,9 +333,11 @@ class _Search:
         rows = np.flatnonzero(self._is_open)
         for group in self._alike_in_gaps():
             others = np.setdiff1d(rows, group)
-            if not len(others) or (gaps := self._gap_score(group)) < _TELLING_GAPS:
+            if not len(others) or self._is_added[group].all() or (gaps := self._gap_score(group)) < _TELLING_GAPS:
                 continue
-            is_large = (np.median(sizes[group], axis=0) > np.quantile(sizes[others], 0.9, axis=0)).any()
+            # Totals are no more than their rows, and large where those have amounts: a credit is no total of debits.
+            is_larger = np.median(sizes[group], axis=0) > np.quantile(sizes[others], 0.9, axis=0)
+            is_large = len(group) <= len(others) and (is_larger & sizes[others].any(axis=0)).any()
             is_at_foot = group[0] > others[-1] and gaps > _SURE
             labels, is_identified = self._own_cells(group[-1], np.isin(np.arange(len(sizes)), group))
             if (is_large or is_at_foot) and len(labels) <= 1 and not is_identified:
@@ -285,6 +352,11 @@ class _Search:
             last = self._entries.sums[rows[-1]]
             is_near = (np.abs(last - before.sum(axis=0)) < 0.1 * np.abs(last)) & (last > 2 * np.abs(before).max(axis=0))
             self._is_doubtful[rows[-1]] |= is_near.any()
+
+
+def _within(starts: Integers, ends: Integers, length: int) -> Flags:
+    steps = np.bincount(starts, minlength=length + 1) - np.bincount(ends, minlength=length + 1)
+    return steps.cumsum()[:-1] > 0
 
 
 def _chain(values: Floats, unit: float, least_rows: int) -> list[int]:

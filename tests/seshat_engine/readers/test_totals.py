@@ -39,6 +39,11 @@ def verdicts(text, **options):
         (f"{SALES}|Count,,,3|Total,,,29.75|Prices include VAT,,,", [5, 6, 7]),
         (f"{SALES}|---,---,---,---|Total,,,29.75|,,,=====", [5, 6, 7]),
         (f"{SALES}|Total,29.75", [5]),
+        ("Mark,Item,Amount|,Tea,120.50|,Mug,30.25|*,,150.75|,Jam,45.10|*,,45.10|**,,195.85", [4, 6, 7]),
+        (f"{SALES}|Total,,,50.00", [5]),
+        (f"{SALES}|,,Subtotal,29.75|,,VAT 20%,5.95|,,Total,35.70", [5, 6, 7]),
+        (f"{SALES}|Sum,,,29.75|Min,,,7.25|Max,,,12.00", [5, 6, 7]),
+        ("Region,Sales|North,400|South,700|Total,1100", [4]),
         (f"{SALES}|Page,,,29.75|Brought forward,,,29.75|R4,2024-03-17,Oil,1.00|Carried,,,30.75", [5, 6, 8]),
         ("الفرع,المبلغ|شمال,١٠٫٥|جنوب,٧٫٢٥|شرق,١٢|المجموع,٢٩٫٧٥", [5]),
         ("Item,Date,Amount|Tea,2024-03-14,1050円|Mug,2024-03-14,725円|合計,,1775円", [4]),
@@ -79,7 +84,8 @@ def test_totals_are_set_aside_whatever_their_label(text, lines):
     [
         "Receipt,Date,Item,Amount|R1,2024-03-14,Tea,10.00|R2,2024-03-15,Mug,15.00|R3,2024-03-16,Total Care,25.00",
         "Receipt,Item,Note,Amount|R1,Tea,gift,10|R2,Mug,gift,15|R3,Oil,,25",
-        "Brand,Litres|Shell,1|Aral,2|Total,9",
+        "Brand,Litres|Shell,1|Total,9|Aral,2",
+        "Brand,Kind,Litres|Shell,oil,1|Aral,gas,2|Total,wax,9",
         "No,Item,Qty|1,Tea,1|2,Mug,2|3,Jam,2|4,Oil,5",
         "Account,Amount|Till,10.50|Sales,10.50|Till,7.25|Sales,7.25|Till,3.10|Sales,3.10",
         "Item,Date,Qty|Tea,2024-03-14,1|Tea,,1|Mug,2024-03-15,1|Mug,2024-03-15,1|Jam,2024-03-16,1",
@@ -94,7 +100,8 @@ def test_a_real_row_that_equals_a_sum_stays_without_a_warning(text):
     [
         ("Store,Qty|North,1|South,2|East,3", [4]),
         (f"{SALES}|R4,2024-03-17,Total,29.75", [5]),
-        (f"{SALES}|Total,,,50.00", [5]),
+        (f"{SALES}|Alle,,,50.00", [5]),
+        ("Brand,Litres|Shell,1|Aral,2|Total,9", [4]),
         ("Amount|10.50|7.25|12.00|29.75", [5]),
         (f"{SALES}|Average,,,9.92", [5]),
         (f"{STORES}|West,3.10|Total,34.10", [6]),
@@ -197,3 +204,109 @@ def test_a_closing_total_with_gaps_goes_though_rows_were_deleted_above_it():
 def test_a_named_subtotal_that_does_not_add_up_is_pointed_out(row, rows_around):
     around = "tea,green,1,2\n" * rows_around
     assert f"(line {rows_around + 2}) that may be" in remarks(f"item,kind,qty,amount\n{around}{row}\n{around}")
+
+
+def test_a_sale_under_the_last_total_stays():
+    assert verdicts(f"{SALES}|Total,,,29.75|R4,2024-03-17,,5.00") == ([5], [])
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["Rs. {}", "Rs.{}", '="{}"', "kr {}", "{}CR", "Rp {}", "RM{}", "Fr. {}", "{}TL", "USD{}", "${} USD", "{} ج.م."],
+)
+@pytest.mark.parametrize("figures", [("12.50", "7.25", "1,030.00", "1,049.75"), ("125", "72", "1030", "1227")])
+def test_amounts_add_up_in_any_currency_that_the_profile_knows(spelling, figures):
+    rows = [[name, spelling.format(one)] for name, one in zip(("North", "South", "East", "Alle"), figures, strict=True)]
+    assert verdicts(as_csv([["Store", "Amount"], *rows]).rstrip(), separator=";") == ([5], [])
+
+
+@pytest.mark.parametrize("spelling", ["R {}", "S/ {}", "S/. {}", "KSh{}", "{} Euro"])
+def test_any_short_word_beside_cents_is_a_currency(spelling):
+    rows = "North;{}|South;{}|East;{}|Alle;{}".format(*map(spelling.format, ("12,50", "7,25", "30,00", "49,75")))
+    assert verdicts(f"Store;Amount|{rows}", separator=";") == ([5], [])
+
+
+def test_credits_count_against_debits_and_codes_are_no_amounts():
+    assert verdicts("Account,Amount|Rent,120.50 DR|Fees,20.25 CR|Power,33.10 DR|Alle,133.35 DR") == ([5], [])
+    assert verdicts("Item,Shelf|Tea,R 120|Mug,R 231|Jam,R 407|Oil,R 758") == ([], [])
+
+
+def test_the_dot_of_a_currency_does_not_hide_the_total_of_a_long_table():
+    header, *rows = long_table()
+    table = [header, *([item, f"Rs. {amount}"] for item, amount in rows)]
+    with in_blocks_of(2**12):
+        assert read(as_csv([*table, ["Alle", f"Rs. {sum(float(amount) for _, amount in rows):.2f}"]])) == table
+
+
+@pytest.mark.parametrize(
+    ("header", "sale", "payment"),
+    [
+        ("Id,Type,Customer", "txn_{group}{line},charge,Ann", "txn_{group}9,payout,"),
+        ("Id,Type,Customer", "10{group}{line},charge,Ann", "10{group}9,payout,"),
+        ("Date,Type,Ref", "2024-0{group}-0{line},Invoice,I-{group}{line}", "2024-0{group}-28,Payment,"),
+        ("Doc,Account,Centre,Side", "J{group},Rent,CC{line},D", "J{group},Bank,,C"),
+        ("Receipt,Line,Kind,Item", "500{group},{line},Sale,Tea", "500{group},{line},Card,"),
+    ],
+)
+@pytest.mark.parametrize("sizes", [(2, 3), (3,) * 8, (1, 4, 2, 3)])
+def test_payments_with_ids_or_dates_of_their_own_stay(header, sale, payment, sizes):
+    chance, rows = random.Random(2), [f"{header},Amount"]
+    for group, size in enumerate(sizes, 1):
+        cents = [chance.randint(1000, 90000) for _ in range(size)]
+        for line, (labels, amount) in enumerate([*((sale, one) for one in cents), (payment, sum(cents))], 1):
+            rows.append(f"{labels.format(group=group, line=line)},{amount / 100:.2f}")
+    assert verdicts("|".join(rows))[0] == []
+
+
+@pytest.mark.parametrize("label", ["Total", "Alle"])
+def test_a_total_of_amounts_that_start_late_is_found(label):
+    amounts = [""] * 1100 + [amount for _, amount in long_table()[1:201]]
+    table = [["id", "item", "amount"], *([f"R{n}", "Tea", amount] for n, amount in enumerate(amounts))]
+    assert read(as_csv([*table, [label, "", f"{sum(map(float, amounts[1100:])):.2f}"]])) == table
+
+
+@pytest.mark.parametrize(("label", "length"), [("Total", 10), ("", 10), ("Total", 1200), ("", 1200)])
+def test_a_total_of_one_column_in_the_middle_of_many_is_found(label, length):
+    chance = random.Random(3)
+    rows = [["Tea", *(f"{chance.uniform(1, 99):.2f}" for _ in range(40))] for _ in range(length)]
+    table = [["item", *(f"c{n}" for n in range(40))], *rows]
+    total = [label, *[""] * 19, f"{sum(float(row[20]) for row in rows):.2f}", *[""] * 20]
+    assert read(as_csv([*table, total])) == table
+
+
+def test_a_small_total_of_a_long_table_with_both_signs_is_found():
+    table = [["item", "change"], *([item, f"{float(amount) - 50:.2f}"] for item, amount in long_table()[1:])]
+    with in_blocks_of(2**12):
+        assert read(as_csv([*table, ["Total", f"{sum(float(one) for _, one in table[1:]):.2f}"]])) == table
+
+
+@pytest.mark.parametrize(
+    "text", [f"{SALES}|Total,,,=SUM(D2:D4)", "Name,Job,Hours|A,Till,7:30|B,Bar,8:15|C,Bar,1:00|Total,,16:45"]
+)
+def test_a_closing_total_with_nothing_to_add_up_is_named(text):
+    assert verdicts(text) == ([], [5])
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("Product,Stock,Price|Tea,4,2.50|Soap,3,1.20|Rice,9,3.10|Oil,,|Salt,,|Total,16,6.80|Counted by Ann,,", [7, 8]),
+        ("Sku,Stock,Price|MISC,,|A1,4,2.50|A2,3,1.20|A3,9,3.10", []),
+        ("Sku,Stock,Price|MISC,,|A1,4,2.50|A2,3,1.20|A3,9,3.10|Total,16,6.80", [6]),
+        ("Sku,Stock,Price|Teas,,|A1,4,2.50|A2,3,1.20|A3,9,3.10|Total for Teas,16,6.80", [2, 6]),
+    ],
+)
+def test_a_row_with_only_its_name_is_no_note_or_heading_without_another_sign(text, lines):
+    assert verdicts(text) == (lines, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("Shop,Item,Amount|Hill,Tea,10.25|,Soap,20.50|Razem,,30.75|Bay,Tea,11.35|,Jam,22.10|Razem,,33.45", [4, 7]),
+        ("Shop,Item,Amount|Hill,Tea,10.25|,Soap,20.50|,Rice,7.15|Bay,Tea,11.35|,Jam,22.10", []),
+        ("Account,Debit,Credit|Rent,1200.50,|Power,300.25,|Bank,,1500.75|Rent,100.10,|Bank,,100.10", []),
+    ],
+)
+def test_blank_labels_and_the_two_sides_of_a_journal_raise_no_doubt(text, lines):
+    assert verdicts(text) == (lines, [])
