@@ -36,6 +36,7 @@ class Header:
     units_line: int
     kinds: list[str | None]  # what each column holds in the first rows
     table_above: int  # the line of another table's header among the titles, or 0
+    warnings: list[str]
 
     @property
     def line(self) -> int:
@@ -70,9 +71,14 @@ def read_header(sample: Sequence[FileRow], line: int | None, height: int | None)
     gap = next(
         (count for count, (above, row) in enumerate(pairwise(judged), 1) if count > 1 and not row.follows(above)), None
     )
-    return Header(
-        rows, labels, units_line, [_usual_kind(judged[:gap], position) for position in range(len(labels))], table_above
-    )
+    kinds = [_usual_kind(judged[:gap], position) for position in range(len(labels))]
+    warnings = []
+    if height is None and rows and body and not units_line and _may_be_lower_header(first, body[0], body[1:]):
+        warnings.append(
+            f"Kept line {body[0].line} as data, though it has words above numbers or dates. "
+            "If it is the header's second row, set the number of header rows to 2."
+        )
+    return Header(rows, labels, units_line, kinds, table_above, warnings)
 
 
 def _table_among(titles: Sequence[FileRow]) -> list[FileRow]:
@@ -107,28 +113,35 @@ def signs_of_table(row: FileRow, below: FileRow, header: Header) -> int:
 
 
 def _is_upper_header(upper: FileRow, lower: FileRow, body: Sequence[FileRow]) -> bool:
-    """Whether two rows name the columns together, as `January` does over `Units` and `Sales`."""
+    """Whether two rows name the columns together, as `January` does over `Units` and `Sales`. Neither can alone."""
+    if not (over_values := _names_over_values(upper, lower, body)):
+        return False
+    gaps = [one for one in lower.filled_positions if not upper.at(one)]
+    if gaps in ([], [0]) and len(set(upper.filled)) == len(upper.filled):  # an index column may go unnamed
+        return bool(gaps) and len(set(over_values)) < len(over_values) and all(one[0].isalpha() for one in over_values)
+    lacks_name = len(upper.cells) == len(lower.cells) and any(not lower.at(one) for one in upper.filled_positions)
+    return lacks_name or len(set(lower.filled)) < len(lower.filled)
+
+
+def _names_over_values(upper: FileRow, lower: FileRow, body: Sequence[FileRow]) -> list[str]:
+    """The lower row's cells above numbers or dates, if it could be the second row of a header."""
     if not body or not lower.follows(upper) or upper.filled_positions == [0] or upper.filled[0].endswith(":"):
-        return False
+        return []
     if any(map(PLACEHOLDER.fullmatch, lower.filled)) or not (_reads_as_names(lower) or _is_scale(lower, body)):
-        return False
-    kinds = {one: _usual_kind(body[:_ROWS_FOR_KINDS], one) for one in range(len(lower.cells))}
-    over_values = [lower.at(one) for one, kind in kinds.items() if kind in ("number", "date") and lower.at(one)]
+        return []
+    kinds = {one: _usual_kind(body[:_ROWS_FOR_KINDS], one) for one in lower.filled_positions}
+    over_values = [lower.at(one) for one, kind in kinds.items() if kind in ("number", "date")]
     names = [name for name in _joined([upper, lower]) if name]
-    if len(over_values) < 2 or len(set(names)) < len(names):
-        return False
-    spans = any(not upper.at(one) for one in lower.filled_positions) or len(set(upper.filled)) < len(upper.filled)
-    if spans:  # the lower row would be a header by itself, unless it repeats or lacks a name
-        lacks_name = len(upper.cells) == len(lower.cells) and any(not lower.at(one) for one in upper.filled_positions)
-        return lacks_name or len(set(lower.filled)) < len(lower.filled)
-    is_wrapped = (
-        _reads_as_names(upper) and len(set(over_values)) > 1 and all(_kind(one) == "text" for one in lower.filled)
-    )
+    return over_values if len(over_values) > 1 and len(set(names)) == len(names) else []
+
+
+def _may_be_lower_header(header: FileRow, row: FileRow, body: Sequence[FileRow]) -> bool:
+    """`Sold` under `Units` looks just like `free` under `Price`, so such a row stays data."""
     return (
-        is_wrapped
-        and not _is_units(lower, body)
+        all(_kind(one) == "text" for one in row.filled)
+        and row.filled != header.filled
+        and bool(_names_over_values(header, row, body))
         and not any(map(_reads_as_names, body))
-        and upper.filled != lower.filled
     )
 
 

@@ -107,7 +107,7 @@ class GridTable:
 
     @property
     def warnings(self) -> list[str]:
-        warnings = self._grid.warnings + self._lines.warnings
+        warnings = self._grid.warnings + self._header.warnings + self._lines.warnings
         if len(self._labels) == 1 and self.kind != "excel":
             warnings.append("The file was read as a single column. If it has more, set the separator.")
         if line := self._header.table_above:

@@ -164,6 +164,7 @@ def test_titles_that_come_again_with_the_header_are_set_aside():
             "Store,Units,Net,Units,Gross|Name,Sold,Sales,Back,Sales",
             "Store Name,Units Sold,Net Sales,Units Back,Gross Sales",
         ),
+        (",Q1,Q2,Q3,Q4|Store,Net,Net,Net,Net", "Store,Q1 Net,Q2 Net,Q3 Net,Q4 Net"),
         ("Style,36,38,40,42", "Style,36,38,40,42"),
         ("Style,7,7.5,8,8.5", "Style,7,7.5,8,8.5"),
         ("Pack,250,500,750,2000", "Pack,250,500,750,2000"),
@@ -174,6 +175,24 @@ def test_headers_of_two_rows_and_of_numbers(header, names):
     assert lines(f"{header}|{body}") == f"{names}|{body}"
     stored = preview(file_of(f"{header}|{body}".replace("|", "\n")), ReadOptions()).options
     assert lines(f"{header}|{body}", **stored.to_plain()) == f"{names}|{body}"
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Sample,Site,Lead,Zinc|S1,North,<0.5,<2",
+        "Sample,Site,Lead,Zinc|S1,North,<0.5,<0.5",
+        ",Site,Lead,Zinc|S1,North,<0.5,<0.5",
+        "Item,Region,Qty,Price|Gift wrap,North,free,included",
+        "Sample,Site,Lead,Zinc|Code,Name,in soil,in water",
+    ],
+)
+def test_words_under_a_complete_header_stay_data_with_a_warning(top):
+    text = f"{top}|S2,South,3,4.50|S3,East,2,9.10|S4,West,1,3.00"
+    assert lines(text).removeprefix("column_1") == text
+    assert "Kept line 2 as data" in remarks(text.replace("|", "\n"))
+    assert "Kept line 2" not in remarks(text.replace("|", "\n"), header_rows=1)
+    assert lines(text, header_rows=2).count("|") == 3
 
 
 def test_a_header_row_that_is_given_is_one_row_unless_more_are_asked_for():
