@@ -78,6 +78,11 @@ def read_header(sample: Sequence[FileRow], line: int | None, height: int | None)
             f"Kept line {body[0].line} as data, though it has words above numbers or dates. "
             "If it is the header's second row, set the number of header rows to 2."
         )
+    if line is None and rows and _is_scale(rows[-1], body) and not any(map(_YEAR.fullmatch, rows[-1].filled)):
+        warnings.append(
+            f"The rising numbers in line {rows[-1].line} were read as column names, such as sizes. If that line is "
+            + ("data, set the number of header rows to 1." if len(rows) > 1 else "data, set the header row to 0.")
+        )
     return Header(rows, labels, units_line, kinds, table_above, warnings)
 
 
@@ -177,9 +182,9 @@ def _is_scale(row: FileRow, below: Sequence[FileRow]) -> bool:
 
     places = [position for position in row.filled_positions if _kind(row.at(position)) != "text"]
     scale, others = numbers(row), [numbers(one) for one in below]
-    if len(scale) < 2 or not rises(scale):
+    if len(scale) < 3 or not rises(scale):  # half of all pairs rise
         return False
-    is_even = len(scale) > 2 and len({round(later - earlier, 6) for earlier, later in pairwise(scale)}) == 1
+    is_even = len(scale) > 3 and len({round(later - earlier, 6) for earlier, later in pairwise(scale)}) == 1
     is_outside = len(others) > 1 and not any(2 * value > scale[0] for one in others for value in one)
     return is_outside or ((is_even or len(scale) > 5) and 2 * sum(map(rises, others)) <= len(others))
 
@@ -223,6 +228,10 @@ def _is_units(row: FileRow, below: Sequence[FileRow]) -> bool:
 
 def is_number(text: str) -> bool:
     return _kind(text) == "number"
+
+
+def is_email(text: str) -> bool:
+    return _kind(text) == "e-mail"
 
 
 def column_names(header: Sequence[str]) -> list[str]:

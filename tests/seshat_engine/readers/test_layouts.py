@@ -206,8 +206,19 @@ def test_both_rows_of_a_repeated_header_are_set_aside():
     assert lines(f"{page}|{page}").count("|") == 4
 
 
-def test_rising_numbers_are_data_where_the_other_rows_rise_too():
-    assert lines("A,2,4,6|B,3,5,9|C,1,7,8").startswith("column_1")
+@pytest.mark.parametrize(
+    "text",
+    ["A,2,4,6,8|B,3,5,9,11|C,1,7,8,9", "Tea,10,20,30|Soap,5,3,8|Rice,7,2,1|Oil,9,9,4", "Tea,100,200|Soap,5,3|Rice,7,2"],
+)
+def test_rising_numbers_are_data_where_the_other_rows_are_alike_or_the_numbers_are_few(text):
+    assert lines(text).partition("|")[2] == text
+
+
+def test_numbers_that_are_read_as_names_give_a_warning_until_the_header_is_given():
+    text = "Style,36,38,40\nCoat,4,7,2\nSkirt,1,3,5\n"
+    assert read(text)[0] == ["Style", "36", "38", "40"]
+    assert "numbers in line 1 were read as column names" in remarks(text)
+    assert remarks(text, header_row=1) == remarks(text.replace("36,38,40", "2022,2023,2024")) == ""
 
 
 def test_any_row_that_was_set_aside_can_be_kept():
