@@ -77,6 +77,32 @@ def test_the_longest_list_is_read_unless_one_is_named():
         read(content, sheet="returns")
 
 
+@pytest.mark.parametrize("keys", [["ann@example.com", "bo@example.com"], ["Ann", "Bo Ray"], ["ann", "bo", "cy"]])
+@pytest.mark.parametrize(("inside", "sheet"), [({"orders": RECORDS}, "by.*.orders"), (RECORDS, "by.*")])
+def test_lists_that_are_keyed_by_values_are_one_table_and_no_key_is_stored(keys, inside, sheet):
+    content = json.dumps({"by": dict.fromkeys(keys, inside)})
+    seen = preview(file_of(content), ReadOptions())
+    assert (seen.options.sheet, seen.sheets) == (sheet, [sheet])
+    table = [["list_key", *SALES[0]], *([key, *row] for key in keys for row in SALES[1:])]
+    assert read(content) == read(content, **seen.options.model_dump()) == table
+    assert f"Joined {len(keys)} lists" in remarks(content)
+    assert keys[0] not in remarks(content) + refusal(source_of(content, sheet="returns")).splitlines()[-1]
+
+
+def test_a_key_that_looks_like_a_value_is_never_named():
+    content = json.dumps({"ann@example.com": {"orders": RECORDS}, "Ann Lee": {"orders": [{"code": 7}]}})
+    assert preview(file_of(content), ReadOptions()).sheets == ["*.orders", "*.orders_2"]
+    assert (read(content), read(content, sheet="*.orders_2")) == (SALES, [["code"], ["7"]])
+    assert "ann" not in remarks(content).lower()
+
+
+def test_named_lists_that_are_alike_can_be_read_apart():
+    lists = {"sales": RECORDS, "returns": RECORDS[:1]}
+    assert read(json.dumps(lists)) == read(json.dumps(lists | {"voids": RECORDS}), sheet="sales") == SALES
+    tables = {name: [{"id": 1, "name": "A", name.lower(): 2}] for name in ("Shops", "Items", "Staff")}
+    assert preview(file_of(json.dumps(tables)), ReadOptions()).sheets == list(tables)
+
+
 def test_a_record_with_a_list_in_it_is_not_taken_for_a_wrapper():
     order, row = '{"id": 1, "lines": [{"sku": "A"}]}\n', ["1", '[{"sku": "A"}]']
     assert read(order * 2)[1:] == [row, row]
@@ -112,6 +138,8 @@ REFUSED = {
     "line 1, or is cut short": '{"data": [{"a": "wombat"}',
     "line 2 of sample.csv is not an object": '{"a": 1}\n"wombat"',
     "line 1 of sample.csv is not an object": '[["name"], ["wombat"]]',
+    "e-mail addresses, as its keys": '{"wombat@example.com": 4, "count": 1}',
+    "would become column names": '{"wombat-17": {"qty": 1}, "wombat-18": {"qty": 2}}',
     "no record with a key": "[]",
     "nested too deeply": '[{"a": ' + "[" * 50_000,
     "SESHAT_WEB_MAX_COLUMNS": "".join(f'{{"k{number}": 1}}' for number in range(2001)),
