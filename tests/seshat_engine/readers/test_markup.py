@@ -71,6 +71,47 @@ def test_a_header_in_a_table_of_its_own_is_joined_to_the_rows():
     assert read(html_table([["Home", "Print", "Help"]]) + html_table([header, *rows])) == [header, *rows]
 
 
+@pytest.mark.parametrize("start", ["<h2>By <b>day</b></h2><table>", "<table><caption>By day</caption>"])
+def test_a_summary_under_its_own_heading_is_not_joined(start):
+    rows = [["item", "day", "net"], ["a", "Mon", "10.25"], ["b", "Tue", "3.5"], ["c", "Tue", "4.15"]]
+    summary = html_table([["Mon", "1", "10.25"], ["Tue", "2", "7.65"]])
+    seen = preview(file_of(html_table(rows) + summary.replace("<table>", start)), ReadOptions())
+    assert seen.rows == rows[1:]
+    assert "a heading and no header: Table 2" in seen.warnings[0]
+    assert "If one is a summary" in preview(file_of(html_table(rows) + summary), ReadOptions()).warnings[0]
+
+
+def test_tables_with_one_header_are_joined_with_a_warning_if_their_headings_differ():
+    sales = f"<h2>Sales</h2>{html_table(SALES)}"
+    assert preview(file_of(sales * 2), ReadOptions()).warnings == []
+    assert "Joined 2" in preview(file_of(sales + sales.replace("Sales", "Returns")), ReadOptions()).warnings[0]
+
+
+def test_hidden_text_is_left_out_of_a_cell_unless_excel_cut_it_off():
+    cells = {
+        '<span style="DISPLAY: none">0001<b>0</b><br>25</span>10.25': "10.25",
+        "<input hidden><span hidden>2050</span>20.50": "20.50",
+        "Tea<div hidden>never closed": "Tea",
+        "Green t<span style='display:none'>ea</span>": "Green t",
+    }
+    page = html_table([["a", "b", "c", "d"], cells])
+    assert read(page)[1] == list(cells.values())
+    assert read(f'<html xmlns:x="urn:schemas-microsoft-com:office:excel">{page}')[1][::3] == ["10.25", "Green tea"]
+
+
+def test_a_number_that_excel_shows_cut_or_rounded_lands_whole():
+    cells = {
+        '"1234567.891">########': "1234567.891",
+        '"123456789012">1.23E+11': "123456789012",
+        '"1010.2549999999999">1,010.25': "1010.255",
+        '"45366">3/15/2024': "3/15/2024",
+        '"2134">02134': "02134",
+        '"">10.50': "10.50",
+    }
+    page = "<table><tr><th>sku<th>value" + "".join(f"<tr><td>A<td x:num={cell}" for cell in cells) + "</table>"
+    assert [row[1] for row in read(page)[1:]] == list(cells.values())
+
+
 def test_the_largest_table_is_read_unless_one_is_named():
     page = html_table([["Store", "North"]]) + html_table(SALES) + html_table(SALES[:2])
     seen = preview(file_of(page), ReadOptions())
