@@ -31,7 +31,7 @@ _RECORD = r'\{\s*("([^"\\]|\\.)*"\s*:|\}\s*([\]{]|,\s*\{|$))'
 _JSON = rf'{GAP}((\[\s*)?{_RECORD}|\[\s*\]\s*$|\[\s*\[\s*["0-9])'
 _MARKUP: dict[WorkbookSyntax, str] = {
     "spreadsheetml": r"(?s)\s*(<[?!].*)?<(\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet",
-    "html": r"(?s)\s*<(\?xml|!doctype|html|table|meta|head|body|style|[!a-z].*<table\b[^>]*>\s*<)",
+    "html": r"\s*<(\?xml|!doctype|html|table|meta|head|body|style)\b",
     "mhtml": r"\s*([\w-]+:.*\n([ \t].*\n)*)*MIME-Version: *1\.0",
 }
 
@@ -76,4 +76,22 @@ def open_table(file: InputFile, options: ReadOptions, progress: Progress) -> Fil
     for syntax, pattern in _MARKUP.items():
         if re.match(pattern, text, re.IGNORECASE):
             return SheetTable(file.name, Sheet(in_memory(file), syntax, options, progress))
+    if _has_html_table(text):
+        return SheetTable(file.name, Sheet(in_memory(file), "html", options, progress))
     return GridTable(file.name, DelimitedFile(file, options))
+
+
+def _has_html_table(text: str) -> bool:
+    """Whether a table comes after a title, rather than in a field of delimited text."""
+    if not (table := re.search(r"<table\b[^<>]*>\s*<", text, re.IGNORECASE)):
+        return False
+    before = re.sub(r"<[^<>]*>", "", text[: table.start()])
+    if re.search(r"\S[,;|\t]\Z", before) or (before.count('"') % 2 and re.search(r'(?m)(^|[,;|\t])"', before)):
+        return False
+    first_line = text.lstrip().partition("\n")[0]
+    if re.search(r"(?i)<table|(<br ?/?>|</(p|div|h[1-6])>)\s*$", first_line):
+        return True
+    if re.search(r"[,;|\t]", re.sub(r"<[^<>]*>|\{.*\}", "", first_line)):
+        return False
+    # Under a bare word, a table that fits on its line is the value of a single column.
+    return first_line.startswith("<") or "</table" not in text[table.start() :].partition("\n")[0].lower()

@@ -36,6 +36,9 @@ PAGES = {
     "bare": html_table(SALES),
     "XHTML": f'<?xml version="1.0"?><!DOCTYPE html><html><body>{html_table(SALES)}</body></html>',
     "a fragment": f"\ufeff\r\n<div><h1>Sales</h1>{html_table(SALES)}</div>",
+    "after a title": f"Sales, March<br>{html_table(SALES)}",
+    "after a line of text": "Sales\n" + html_table(SALES).replace("<tr>", "\n<tr>"),
+    "after a comment": f'<!-- Sales, March -->\n<h1>27" screens</h1>\n\t{html_table(SALES)}',
     "UTF-16": f"<html><meta charset=unicode>{html_table(SALES)}".encode("utf-16"),
     "unclosed tags": "<TABLE><TH>sku<TH>qty<TR><TD><FONT>A<TD><B>1<TR><TD>B<TD>2</TABLE>",
     "inside a frame of tables": html_table([["Shop"], [html_table(SALES)]]),
@@ -49,6 +52,15 @@ PAGES = {
 @pytest.mark.parametrize("name", PAGES)
 def test_each_page_gives_the_same_table(name):
     assert read(PAGES[name]) == SALES
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['<b>Name</b>,Body\nA,"{}"', "<b>Name</b>;Body\nA;See {}", 'Name,Body\nA,"<p>x</p>\n{}"', "Body\n{}"],
+)
+def test_a_table_in_a_field_leaves_the_file_delimited(text):
+    (_, row) = read(text.format(html_table(SALES)) + "\n")
+    assert row[-1].endswith(html_table(SALES))
 
 
 def test_a_cell_lands_as_a_browser_shows_it():
