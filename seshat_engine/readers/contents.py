@@ -120,7 +120,16 @@ class _Archive:
     def _folded(self, chosen: _Opened) -> FileContents:
         tables: list[tuple[InputFile, FileTable]] = [(member.file, table) for member, table in chosen]
         notice = f"Folded {len(chosen):,} files of {self._name}: {_paths(chosen)}. A preview has only the first."
-        return FileContents(tables, self._options, self._choices([]), self._options.sheet or _MATCHING_FILES, [notice])
+        alike: dict[tuple[int, int], _Opened] = defaultdict(list)
+        for member, table in chosen:
+            alike[member.size, member.checksum].append((member, table))
+        warnings = [
+            f"{_paths(copies)} have the same content, and each was read. If that is a copy, zip the files without it."
+            for copies in alike.values()
+            if len(copies) > 1
+        ]
+        choice = self._options.sheet or _MATCHING_FILES
+        return FileContents(tables, self._options, self._choices([]), choice, [notice], warnings[:_NAMED])
 
 
 def _largest_group(opened: _Opened) -> _Opened:

@@ -51,6 +51,7 @@ class PackedFile(InputFile):
 class ZipMember:
     path: str
     size: int
+    checksum: int
     file: PackedFile
 
 
@@ -126,7 +127,10 @@ def zip_members(file: InputFile) -> list[ZipMember]:
     entries.sort(key=lambda entry: re.sub("[0-9]+", lambda digits: digits[0].zfill(20), entry.filename.casefold()))
     return [
         ZipMember(
-            one.filename, one.file_size, PackedFile(f"{file.name}/{one.filename}", file.open, partial(_open, one))
+            one.filename,
+            one.file_size,
+            one.CRC,
+            PackedFile(f"{file.name}/{one.filename}", file.open, partial(_open, one)),
         )
         for one in entries
     ]

@@ -203,3 +203,10 @@ def test_a_bomb_is_refused_even_when_it_lies_about_its_size():
 def test_a_damaged_archive_gives_its_rows_or_a_refusal(content, place, byte):
     with suppress(InputError):
         assert read(content[:place] + bytes([byte]) + content[place + 1 :]) == SALES
+
+
+def test_files_with_the_same_content_are_named_in_a_warning():
+    months = {"jan.csv": "sku,qty\nA,1\n", "feb.csv": "sku,qty\nA,2\n"}
+    assert "same content" not in remarks(zip_of(months))
+    seen = preview(file_of(zip_of(months | {"jan (1).csv": months["jan.csv"]})), ReadOptions())
+    assert seen.warnings[0].startswith("jan (1).csv and jan.csv have the same content")
