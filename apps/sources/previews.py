@@ -21,7 +21,7 @@ from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
 from seshat_engine.source import SourceColumn, SourceInfo, SourceKind
 
 _COLUMNS_SHOWN = 40
-_MOST_TABLES = 6  # each takes a search
+_MOST_TABLES = 6  # each takes a search, so any further ones are masked whole
 
 FindMasked = Callable[[Profile, SnapshotFile], Collection[str]]
 
@@ -93,15 +93,17 @@ def _marked_cells(file: FilePreview, hidden: set[str], find_masked: FindMasked) 
     tables: dict[int, list[MarkedRow]] = {}  # 0 is the table that is read
     other_table = -1
     for row in file.layout.marked_rows:
-        other_table = row.line if row.reason == Reason.OTHER_HEADER and len(tables) < _MOST_TABLES else other_table
+        other_table = row.line if row.reason == Reason.OTHER_HEADER else other_table
         is_apart = row.reason in (Reason.TITLE, Reason.OTHER_HEADER, Reason.OTHER_TABLE)
         tables.setdefault(other_table if is_apart else 0, []).append(row)
     shown = {}
-    for table, rows in tables.items():
+    for number, (table, rows) in enumerate(tables.items()):
         cells = [[*row.cells, *[""] * width][:width] for row in rows]
-        own_header = max(cells, key=lambda row: sum(map(bool, row)))
+        own_header = cells[0] if table > 0 else max(cells, key=lambda row: sum(map(bool, row)))
         names = column_names(own_header if table else [labels.get(place, "") for place in range(width)])
-        found = _personal_columns(_FirstRows(names, cells, file.kind), names, find_masked)
+        found = set(names)
+        if number < _MOST_TABLES:
+            found = _personal_columns(_FirstRows(names, cells, file.kind), names, find_masked)
         places = {place for place, name in enumerate(names) if name in found or labels.get(place) in hidden}
         for row, texts in zip(rows, cells, strict=True):
             shown[row.line] = _masked(texts, {place for place in places if texts[place]})

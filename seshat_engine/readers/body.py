@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -63,7 +63,8 @@ class Body:
         self._first_names = self._names | {_loose(cell) for row in header.rows for cell in row.cells[:2]}
         self._order: list[int | None] | None = None  # where each column is, under a header in another order
         self._held: deque[FileRow] = deque()  # the last rows, until it is clear that they are no footer or title
-        self._is_after_gap = self._may_start_table = self._is_in_other_table = self._has_rows = False
+        self._may_start_table: FileRow | None = None  # the last row that was held, in the file's own order
+        self._is_after_gap = self._is_in_other_table = self._has_rows = False
         self._titles, self._rows_since_gap = 0, _ROWS_AFTER_GAP
 
     def rows(self, pieces: Iterable[FileRow | RowBlock], most: int = CELLS_AT_ONCE) -> Generator[BodyRows, None, None]:
@@ -99,10 +100,10 @@ class Body:
         """Holds a row back, or leaves it out. Rows that are sure to be in the table go to `ready`."""
         held, header = self._held, self._header
         is_after_gap, self._is_after_gap = self._is_after_gap, False
-        if self._may_start_table:
-            self._may_start_table = False
-            if signs := signs_of_table(held[-1], row, header):
-                ready += self._start_other_table(is_sure=signs > 1)
+        if above := self._may_start_table:
+            self._may_start_table = None
+            if signs := signs_of_table(above, row, self._header_in_force()):
+                ready += self._start_other_table(above, is_sure=signs > 1)
         if row.line <= header.last_line:
             ready += self._above_body(row)
         elif (has_names := self._has_names(row)) and self._follow_header(row, ready):
@@ -113,11 +114,18 @@ class Body:
             # Another table starts after a gap and perhaps a title, or shows by its names or its width.
             self._rows_since_gap = 0 if is_after_gap else self._rows_since_gap + 1
             if self._rows_since_gap < _ROWS_AFTER_GAP or has_names or len(row.cells) != self._width:
-                self._may_start_table = self._has_rows and (has_names or self._stands_apart(row))
+                self._may_start_table = row if self._has_rows and (has_names or self._stands_apart(row)) else None
             self._has_rows = True
             held.append(row if self._order is None else self._reordered(row, self._order))
             if len(held) > ROWS_NEEDED:
                 ready.append(held.popleft())
+
+    def _header_in_force(self) -> Header:
+        """With each column's kind where a header in another order has put it."""
+        if self._order is None:
+            return self._header
+        kinds = dict(zip(self._order, self._header.kinds, strict=True))
+        return replace(self._header, kinds=[kinds.get(place) for place in range(self._order_width)])
 
     def _stands_apart(self, row: FileRow) -> bool:
         if len(row.cells) < self._width or "".join(row.cells[self._width :]).strip(WHITESPACE):
@@ -168,13 +176,13 @@ class Body:
             rows.insert(0, self._held.pop())
         return rows
 
-    def _start_other_table(self, *, is_sure: bool) -> list[FileRow]:
+    def _start_other_table(self, header: FileRow, *, is_sure: bool) -> list[FileRow]:
         is_overruled = self._held[-1].line in self._lines_to_keep
         if is_overruled or self._keeps_footer or not is_sure:
             if self._held[-1].line not in self._lines_to_leave:
                 self.counts.mark(self._held[-1], Reason.MAY_BE_HEADER, is_overruled=is_overruled)
             return []
-        header = self._held.pop()
+        self._held.pop()
         titles = self._last_lone_rows(_ROWS_AFTER_GAP - 1)
         self._is_in_other_table = True
         kept = self._close_table() + self._leave_out(titles, Reason.OTHER_TABLE)

@@ -139,6 +139,11 @@ def test_rows_follow_a_repeated_header_by_name(below, rows):
     assert lines(f"{first}|{below}") == f"{first}|{rows}"
 
 
+def test_a_table_under_a_moved_header_is_shown_as_it_was_written():
+    text = f"{SALES}Amount,Receipt,Date,Item\n4.00,R3,2024-03-16,Jam\n\nName,Visits,Owed\nAnn,1,4.5\nBo,2,5.5\n"
+    assert [row.cells[0] for row in layout_of(text).marked_rows] == ["Amount", "Name", "Ann", "Bo"]
+
+
 def test_a_moved_header_is_followed_through_whole_blocks():
     with in_blocks_of(2**10):
         table = read("Name,Qty\n" + "Ann,1\n" * 1500 + "Qty,Name\n" + "1,Ann\n" * 1500)

@@ -76,6 +76,17 @@ def test_personal_data_is_masked_in_rows_that_are_set_aside(ana):
     assertNotContains(post(ana, page, header_row=5), "Madeup")
 
 
+def test_each_table_below_is_masked_by_its_own_header(ana):
+    first = b"Region,Order,Item,Amount\nNorth,A1,Tea,10.25\nSouth,A2,Jam,20.10\n"
+    people = b"\nCustomer name,Visits,Owed\nImogen Madeup,3,4.5\nOtto Madeup,8,5.5\n"
+    page = send(ana, first + b"Order,Item,Region,Amount\nA5,Oil,East,5.55\n" + people)
+    assertContains(page, "Customer name")
+    assertNotContains(page, "Madeup")
+    page = send(ana, first + (b"\nMethod,Count\nCash,2\n" + first) * 7 + people)
+    assertContains(page, "The header of another table", count=8)
+    assertNotContains(page, "Madeup")
+
+
 def test_the_api_takes_the_same_choices(ana):
     def upload(count=1, **fields):
         files = [SimpleUploadedFile("sales.csv", REPORT) for _ in range(count)]
