@@ -85,13 +85,13 @@ def _has_html_table(text: str) -> bool:
     """Whether a table comes after a title, rather than in a field of delimited text."""
     if not (table := re.search(r"<table\b[^<>]*>\s*<", text, re.IGNORECASE)):
         return False
-    before = re.sub(r"<[^<>]*>", "", text[: table.start()])
-    if re.search(r"\S[,;|\t]\Z", before) or (before.count('"') % 2 and re.search(r'(?m)(^|[,;|\t])"', before)):
+    before = re.sub(r"(?is)<(style|script)\b.*?(</\1>|\Z)|<[^<>]*>", "", text[: table.start()])
+    if before.count('"') % 2 and re.search(r'(?m)(^|[,;|\t])"', before):
         return False
     first_line = text.lstrip().partition("\n")[0]
     if re.search(r"(?i)<table|(<br ?/?>|</(p|div|h[1-6])>)\s*$", first_line):
         return True
-    if re.search(r"[,;|\t]", re.sub(r"<[^<>]*>|\{.*\}", "", first_line)):
-        return False
+    if first_line.startswith("<"):
+        return not re.search(r"\S[,;|\t]", before.rpartition("\n")[2])
     # Under a bare word, a table that fits on its line is the value of a single column.
-    return first_line.startswith("<") or "</table" not in text[table.start() :].partition("\n")[0].lower()
+    return not re.search(r"[,;|\t]", first_line) and "</table" not in text[table.start() :].partition("\n")[0].lower()

@@ -39,6 +39,7 @@ PAGES = {
     "after a title": f"Sales, March<br>{html_table(SALES)}",
     "after a line of text": "Sales\n" + html_table(SALES).replace("<tr>", "\n<tr>"),
     "after a comment": f'<!-- Sales, March -->\n<h1>27" screens</h1>\n\t{html_table(SALES)}',
+    "after a bold title": f"<b>Sales, March</b>\n{html_table(SALES)}",
     "UTF-16": f"<html><meta charset=unicode>{html_table(SALES)}".encode("utf-16"),
     "unclosed tags": "<TABLE><TH>sku<TH>qty<TR><TD><FONT>A<TD><B>1<TR><TD>B<TD>2</TABLE>",
     "inside a frame of tables": html_table([["Shop"], [html_table(SALES)]]),
