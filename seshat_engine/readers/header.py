@@ -76,12 +76,12 @@ def read_header(sample: Sequence[FileRow], line: int | None, height: int | None)
     if height is None and rows and body and not units_line and _may_be_lower_header(first, body[0], body[1:]):
         warnings.append(
             f"Kept line {body[0].line} as data, though it has words above numbers or dates. "
-            "If it is the header's second row, set the number of header rows to 2."
+            "If it is the header's second row, set the rows in the header to 2."
         )
     if line is None and rows and _is_scale(rows[-1], body) and not any(map(_YEAR.fullmatch, rows[-1].filled)):
         warnings.append(
             f"The rising numbers in line {rows[-1].line} were read as column names, such as sizes. If that line is "
-            + ("data, set the number of header rows to 1." if len(rows) > 1 else "data, set the header row to 0.")
+            + ("data, set the rows in the header to 1." if len(rows) > 1 else "data, set the header row to 0.")
         )
     return Header(rows, labels, units_line, kinds, table_above, warnings)
 

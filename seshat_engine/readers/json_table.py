@@ -48,7 +48,10 @@ class JsonTable:
         lists = self._find_lists(progress) if is_one_object else {}
         self._is_one_row = is_one_object and not lists
         self.sheets = list(lists)
-        self._list, self._paths = self._choose_list(lists) if lists else (None, [])
+        self._list: str | None = None
+        self._paths: list[_Path] = []
+        if lists:
+            self._list, self._paths = self._choose_list(lists)
         self._keys: dict[str, bool] = {}  # each key, and whether all its values are numbers
         self._is_scanned = self._scan(progress, _RECORDS_PREVIEWED)
 

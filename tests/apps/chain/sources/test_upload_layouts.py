@@ -1,3 +1,5 @@
+import json
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
@@ -80,11 +82,21 @@ def test_each_table_below_is_masked_by_its_own_header(ana):
     first = b"Region,Order,Item,Amount\nNorth,A1,Tea,10.25\nSouth,A2,Jam,20.10\n"
     people = b"\nCustomer name,Visits,Owed\nImogen Madeup,3,4.5\nOtto Madeup,8,5.5\n"
     page = send(ana, first + b"Order,Item,Region,Amount\nA5,Oil,East,5.55\n" + people)
-    assertContains(page, "Customer name")
+    assertContains(page, "Visits")
     assertNotContains(page, "Madeup")
     page = send(ana, first + (b"\nMethod,Count\nCash,2\n" + first) * 7 + people)
     assertContains(page, "The header of another table", count=8)
     assertNotContains(page, "Madeup")
+
+
+def test_keys_of_json_that_are_values_are_masked_and_never_stored(ana):
+    orders = {"orders": [{"item": "Tea", "qty": 2}]}
+    page = send(ana, json.dumps({f"{name}@example.org": orders for name in ("ida", "otto")}).encode())
+    assertNotContains(page, "example.org")
+    post(ana, page, confirm="", table_id="tea")
+    profile = state_of("tea").profile
+    assert (profile.row_count, list(profile.sensitive_columns)) == (2, ["list_key"])
+    assert "example.org" not in str(stored()) + str(profile.notices + profile.warnings)
 
 
 def test_the_api_takes_the_same_choices(ana):
