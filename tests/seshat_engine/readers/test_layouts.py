@@ -139,6 +139,11 @@ def test_rows_follow_a_repeated_header_by_name(below, rows):
     assert lines(f"{first}|{below}") == f"{first}|{rows}"
 
 
+def test_a_table_under_a_moved_header_is_shown_as_it_was_written():
+    text = f"{SALES}Amount,Receipt,Date,Item\n4.00,R3,2024-03-16,Jam\n\nName,Visits,Owed\nAnn,1,4.5\nBo,2,5.5\n"
+    assert [row.cells[0] for row in layout_of(text).marked_rows] == ["Amount", "Name", "Ann", "Bo"]
+
+
 def test_a_moved_header_is_followed_through_whole_blocks():
     with in_blocks_of(2**10):
         table = read("Name,Qty\n" + "Ann,1\n" * 1500 + "Qty,Name\n" + "1,Ann\n" * 1500)
@@ -164,6 +169,7 @@ def test_titles_that_come_again_with_the_header_are_set_aside():
             "Store,Units,Net,Units,Gross|Name,Sold,Sales,Back,Sales",
             "Store Name,Units Sold,Net Sales,Units Back,Gross Sales",
         ),
+        (",Q1,Q2,Q3,Q4|Store,Net,Net,Net,Net", "Store,Q1 Net,Q2 Net,Q3 Net,Q4 Net"),
         ("Style,36,38,40,42", "Style,36,38,40,42"),
         ("Style,7,7.5,8,8.5", "Style,7,7.5,8,8.5"),
         ("Pack,250,500,750,2000", "Pack,250,500,750,2000"),
@@ -174,6 +180,24 @@ def test_headers_of_two_rows_and_of_numbers(header, names):
     assert lines(f"{header}|{body}") == f"{names}|{body}"
     stored = preview(file_of(f"{header}|{body}".replace("|", "\n")), ReadOptions()).options
     assert lines(f"{header}|{body}", **stored.to_plain()) == f"{names}|{body}"
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Sample,Site,Lead,Zinc|S1,North,<0.5,<2",
+        "Sample,Site,Lead,Zinc|S1,North,<0.5,<0.5",
+        ",Site,Lead,Zinc|S1,North,<0.5,<0.5",
+        "Item,Region,Qty,Price|Gift wrap,North,free,included",
+        "Sample,Site,Lead,Zinc|Code,Name,in soil,in water",
+    ],
+)
+def test_words_under_a_complete_header_stay_data_with_a_warning(top):
+    text = f"{top}|S2,South,3,4.50|S3,East,2,9.10|S4,West,1,3.00"
+    assert lines(text).removeprefix("column_1") == text
+    assert "Kept line 2 as data" in remarks(text.replace("|", "\n"))
+    assert "Kept line 2" not in remarks(text.replace("|", "\n"), header_rows=1)
+    assert lines(text, header_rows=2).count("|") == 3
 
 
 def test_a_header_row_that_is_given_is_one_row_unless_more_are_asked_for():
@@ -187,8 +211,19 @@ def test_both_rows_of_a_repeated_header_are_set_aside():
     assert lines(f"{page}|{page}").count("|") == 4
 
 
-def test_rising_numbers_are_data_where_the_other_rows_rise_too():
-    assert lines("A,2,4,6|B,3,5,9|C,1,7,8").startswith("column_1")
+@pytest.mark.parametrize(
+    "text",
+    ["A,2,4,6,8|B,3,5,9,11|C,1,7,8,9", "Tea,10,20,30|Soap,5,3,8|Rice,7,2,1|Oil,9,9,4", "Tea,100,200|Soap,5,3|Rice,7,2"],
+)
+def test_rising_numbers_are_data_where_the_other_rows_are_alike_or_the_numbers_are_few(text):
+    assert lines(text).partition("|")[2] == text
+
+
+def test_numbers_that_are_read_as_names_give_a_warning_until_the_header_is_given():
+    text = "Style,36,38,40\nCoat,4,7,2\nSkirt,1,3,5\n"
+    assert read(text)[0] == ["Style", "36", "38", "40"]
+    assert "numbers in line 1 were read as column names" in remarks(text)
+    assert remarks(text, header_row=1) == remarks(text.replace("36,38,40", "2022,2023,2024")) == ""
 
 
 def test_any_row_that_was_set_aside_can_be_kept():

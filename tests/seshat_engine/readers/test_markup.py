@@ -36,6 +36,10 @@ PAGES = {
     "bare": html_table(SALES),
     "XHTML": f'<?xml version="1.0"?><!DOCTYPE html><html><body>{html_table(SALES)}</body></html>',
     "a fragment": f"\ufeff\r\n<div><h1>Sales</h1>{html_table(SALES)}</div>",
+    "after a title": f"Sales, March<br>{html_table(SALES)}",
+    "after a line of text": "Sales\n" + html_table(SALES).replace("<tr>", "\n<tr>"),
+    "after a comment": f'<!-- Sales, March -->\n<h1>27" screens</h1>\n\t{html_table(SALES)}',
+    "after a bold title": f"<b>Sales, March</b>\n{html_table(SALES)}",
     "UTF-16": f"<html><meta charset=unicode>{html_table(SALES)}".encode("utf-16"),
     "unclosed tags": "<TABLE><TH>sku<TH>qty<TR><TD><FONT>A<TD><B>1<TR><TD>B<TD>2</TABLE>",
     "inside a frame of tables": html_table([["Shop"], [html_table(SALES)]]),
@@ -49,6 +53,15 @@ PAGES = {
 @pytest.mark.parametrize("name", PAGES)
 def test_each_page_gives_the_same_table(name):
     assert read(PAGES[name]) == SALES
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['<b>Name</b>,Body\nA,"{}"', "<b>Name</b>;Body\nA;See {}", 'Name,Body\nA,"<p>x</p>\n{}"', "Body\n{}"],
+)
+def test_a_table_in_a_field_leaves_the_file_delimited(text):
+    (_, row) = read(text.format(html_table(SALES)) + "\n")
+    assert row[-1].endswith(html_table(SALES))
 
 
 def test_a_cell_lands_as_a_browser_shows_it():
@@ -69,6 +82,47 @@ def test_a_header_in_a_table_of_its_own_is_joined_to_the_rows():
     assert read(html_table([header]) + html_table(rows)) == [header, *rows]
     assert read(html_table([header, rows[0]]) + html_table(rows[1:])) == [header, *rows]
     assert read(html_table([["Home", "Print", "Help"]]) + html_table([header, *rows])) == [header, *rows]
+
+
+@pytest.mark.parametrize("start", ["<h2>By <b>day</b></h2><table>", "<table><caption>By day</caption>"])
+def test_a_summary_under_its_own_heading_is_not_joined(start):
+    rows = [["item", "day", "net"], ["a", "Mon", "10.25"], ["b", "Tue", "3.5"], ["c", "Tue", "4.15"]]
+    summary = html_table([["Mon", "1", "10.25"], ["Tue", "2", "7.65"]])
+    seen = preview(file_of(html_table(rows) + summary.replace("<table>", start)), ReadOptions())
+    assert seen.rows == rows[1:]
+    assert "a heading and no header: Table 2" in seen.warnings[0]
+    assert "If one is a summary" in preview(file_of(html_table(rows) + summary), ReadOptions()).warnings[0]
+
+
+def test_tables_with_one_header_are_joined_with_a_warning_if_their_headings_differ():
+    sales = f"<h2>Sales</h2>{html_table(SALES)}"
+    assert preview(file_of(sales * 2), ReadOptions()).warnings == []
+    assert "Joined 2" in preview(file_of(sales + sales.replace("Sales", "Returns")), ReadOptions()).warnings[0]
+
+
+def test_hidden_text_is_left_out_of_a_cell_unless_excel_cut_it_off():
+    cells = {
+        '<span style="DISPLAY: none">0001<b>0</b><br>25</span>10.25': "10.25",
+        "<input hidden><span hidden>2050</span>20.50": "20.50",
+        "Tea<div hidden>never closed": "Tea",
+        "Green t<span style='display:none'>ea</span>": "Green t",
+    }
+    page = html_table([["a", "b", "c", "d"], cells])
+    assert read(page)[1] == list(cells.values())
+    assert read(f'<html xmlns:x="urn:schemas-microsoft-com:office:excel">{page}')[1][::3] == ["10.25", "Green tea"]
+
+
+def test_a_number_that_excel_shows_cut_or_rounded_lands_whole():
+    cells = {
+        '"1234567.891">########': "1234567.891",
+        '"123456789012">1.23E+11': "123456789012",
+        '"1010.2549999999999">1,010.25': "1010.255",
+        '"45366">3/15/2024': "3/15/2024",
+        '"2134">02134': "02134",
+        '"">10.50': "10.50",
+    }
+    page = "<table><tr><th>sku<th>value" + "".join(f"<tr><td>A<td x:num={cell}" for cell in cells) + "</table>"
+    assert [row[1] for row in read(page)[1:]] == list(cells.values())
 
 
 def test_the_largest_table_is_read_unless_one_is_named():
