@@ -5,6 +5,7 @@ In a long table, a run of ordinary rows is folded into one entry that holds thei
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -86,6 +87,8 @@ class AmountColumn:
         if self.mark and not self.has_dotted_word:
             point = pc.find_substring(cells, self.mark).to_numpy()
             whole_digits = np.where(point < 0, whole_digits, point)
+        if whole_digits.max() < needed:
+            return False
         long = trimmed(cells.filter(pa.array(whole_digits >= needed)))
         if len(long) > _CELLS_JUDGED:  # a currency makes every cell long
             long = long.filter(pa.array(matching(long, f"([0-9][^0-9{self.mark}]?){{{needed}}}|[eE][+]")))
@@ -140,7 +143,8 @@ class Columns:
         if later is not None:
             columns = [trimmed(later.columns[place]) if is_unused[place] else one for place, one in enumerate(columns)]
         filled = [column.filter(pc.invert(pc.is_in(column, _DASHES))) for column in columns]
-        is_numeric = [len(cells) > 0 and is_amount(cells[:_CELLS_JUDGED]).mean() >= 0.5 for cells in filled]
+        judged = [cells[:_CELLS_JUDGED] for cells in filled]
+        is_numeric = [len(found) > 0 and found.mean() >= 0.5 for found in _each_column(is_amount, judged)]
         numeric = [position for position, holds in enumerate(is_numeric) if holds]
         if len(numeric) > _COLUMNS_OF_A_KIND:
             numeric = _some_of(numeric, later or first)
@@ -149,7 +153,8 @@ class Columns:
         self.labels = [LabelColumn.of(position, filled[position]) for position in others[:_COLUMNS_OF_A_KIND]]
         self._used_labels = [one.position for one in self.labels if not is_unused[one.position]]
         self._may_have_amounts = bool(self.amounts) or any(is_unused)
-        self._with_digits = [place for place, cells in enumerate(filled) if matching(cells[:2], "[0-9]").sum() == 2]
+        has_digits = _each_column(lambda cells: matching(cells, "[0-9]"), [cells[:2] for cells in filled])
+        self._with_digits = [place for place, found in enumerate(has_digits) if found.sum() == 2]
         self._never_blank = [
             one.position for one in self.labels if not is_blank(columns[one.position][EDGE_ROWS:]).any()
         ]
@@ -270,6 +275,12 @@ def trimmed(cells: pa.StringArray) -> pa.StringArray:
 def is_blank(trimmed_cells: pa.StringArray) -> Flags:
     """Reports also write a dash for nothing."""
     return flags(pc.is_in(trimmed_cells, _DASHES))
+
+
+def _each_column(test: Callable[[pa.StringArray], Flags], columns: list[pa.StringArray]) -> list[Flags]:
+    """Tests all columns in one call, since a long pattern takes longer to compile than to run on a few cells."""
+    ends = np.cumsum([len(cells) for cells in columns])
+    return np.split(test(pa.concat_arrays(columns)), ends[:-1]) if columns else []
 
 
 def _some_of(positions: list[int], rows: BodyRows) -> list[int]:

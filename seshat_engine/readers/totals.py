@@ -24,6 +24,7 @@ _TELLING_GAPS = 0.9
 _PRECISE_STEPS = 100
 _MOST_NAMED = 1000
 _LONGEST_FOOT = 10
+_LABEL_COLUMNS = 24  # a total is named in one of the first
 _MOST_TRIES = 12  # of each kind, so that a table with gaps everywhere is no slower
 _ROUNDS = 12  # each takes the best finding, since an outer total adds up only once the inner ones are known
 _LONGEST_UNMARKED_GROUP = 2000
@@ -46,7 +47,7 @@ def find_totals(outline: TableOutline) -> dict[int, Reason]:
 
 def ends_with_total(rows: BodyRows) -> bool:
     """Whether one of the last rows has a usual word for a total, and the others do not make it a usual label."""
-    for column in rows.columns:
+    for column in rows.columns[:_LABEL_COLUMNS]:
         last = column[-EDGE_ROWS:].to_pylist()
         if any(_TOTAL_WORD.search(text.strip()) for text in last) and _says_total(column).sum() <= EDGE_ROWS:
             return True
