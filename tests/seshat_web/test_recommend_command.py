@@ -5,6 +5,7 @@ import pytest
 
 from seshat_engine.maps.loading import load_map
 from seshat_web.cli import main
+from tests.golden.exporting import MAPS
 
 SALES = "Sale ID;E-mail;yes: #1;Amount\nS1;ada@example.com;tea;1,50\nS2;bo@example.com;cake;2,25\n"
 
@@ -48,3 +49,10 @@ def test_the_reading_can_be_corrected_and_a_missing_file_is_named(command):
 def test_what_the_map_could_not_settle_is_said(command, tmp_path):
     (tmp_path / "mixed.csv").write_text("Sale ID,Sale Date\nS1,2024 wk 7\nS2,7 of 2024\n")
     assert "Sale Date cannot be read as dates" in command("recommend", "mixed.csv")[2]
+
+
+def test_the_rules_that_a_person_may_add_are_named_and_not_added(command):
+    _, printed, said = command("recommend", str(MAPS / "feed.csv"), "--format", "json")
+    assert '{"keep_latest": {"per": ["order_id", "line"], "by": ["changed_at"]}}' in said
+    assert '"json_path": ["totals", "cents"]' in said
+    assert (json.loads(printed)["row_filters"], json.loads(printed)["derived_columns"]) == ([], [])
