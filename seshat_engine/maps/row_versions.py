@@ -8,6 +8,8 @@ from seshat_engine.profile import vocabulary
 from seshat_engine.profile.model import MEASURES, ColumnProfile, Profile
 from seshat_engine.profile.names import ColumnName
 
+_OWN_ID = frozenset({"id", "key", "pk", "uuid", "guid"})  # beside which other ids point at other tables
+
 
 def likely_latest(profile: Profile) -> list[KeepLatest]:
     """The ways to tell a row's versions, the safest first. More than one means that the profile cannot say which."""
@@ -41,12 +43,11 @@ def _repeating_keys(profile: Profile, by: list[str]) -> list[list[str]]:
         return []
 
     def rank(name: str) -> tuple[bool, bool, int]:
-        is_bare = not names[name].subject  # such as `id`, where the others point at other tables
-        return is_bare, names[name].says(vocabulary.DOCUMENT), profile.by_name[name].distinct_values or 0
+        return names[name].is_only(_OWN_ID), names[name].says(vocabulary.DOCUMENT), profile.by_name[name].distinct_values or 0
 
     own = max(things, key=rank)
     goods = [name for name in things if name != own and names[name].says(vocabulary.GOODS, {"sku"})]
-    if lines and names[own].subject:
+    if lines and not names[own].is_only(_OWN_ID):
         keys = [[own, lines[0]]]
     elif goods and names[own].says(vocabulary.DOCUMENT):
         # The rows may be an order's lines, or an order that names one product. Only the second never ties.
