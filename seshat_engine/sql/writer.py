@@ -132,7 +132,7 @@ class RuleWriter:
 
     def _name_for(self, rule: rules.Rule | rules.Text) -> str:
         if isinstance(rule, rules.Derived):
-            return self._derived[rule]
+            return self._derived.get(rule, "tested")  # a part of a filter belongs to no column
         source = rule.source if isinstance(rule, rules.Text) else cleaned_of(rule).text.source
         return self._kept.get(source) or snake_case(source)
 

@@ -76,7 +76,14 @@ EDITS = {
         filters.add_filter, [filters.condition("Customer Ref", "one_of", ["C001"])], "Staff", keys=["pii:Customer Ref"]
     ),
     "call the customer not personal": Bearing(personal.classify, ["Customer Ref"], "none", keys=["pii:Customer Ref"]),
-    "read the due date": Bearing(columns.set_type, ["Due"], "date", date_format="%m/%d/%Y", keys=["format:Due"]),
+    "read the due date": Bearing(
+        columns.set_type,
+        ["Due"],
+        "date",
+        date_format="%m/%d/%Y",
+        keys=["format:Due"],
+        also=if_it_is_the_calendar("Due"),
+    ),
     "treat a channel as missing": Bearing(columns.set_null_tokens, "Channel", ["phone"], keys=on_missing("Channel")),
     "label a missing channel": Bearing(columns.set_missing, ["Channel"], "sentinel", "?", keys=on_missing("Channel")),
     "fill the tip with one": Bearing(columns.set_missing, ["Tip"], "fill", "1", keys=on_missing("Tip")),

@@ -20,6 +20,7 @@ from tests.golden.exporting import MAPS, TABLES, map_of
 # These show no setting, so there is nothing in them to leave unchanged.
 BUTTONS = {
     *("accept", "accept_all", "decide", "propose_star", "remove_filter", "remove_rule"),
+    *("remove_unpivot", "leave_as_columns"),
     *("take_amount", "take_fill", "take_feed_filter", "take_filter", "take_suggestion", "unify"),
 }
 EMPTY_FORMS = {"columns", "rename_table", "fill", "letter_case"}
