@@ -113,7 +113,13 @@ def test_silver_and_its_dimension_agree_with_a_plain_reading(tmp_path, rows, pla
     if "label" in expected.dimension["attributes"]:
         found = members_of(snapshot, source_map)
         assert len(found) == len(expected.members())
-        assert found == {(key[0], expected.label_of(rows)) for key, rows in expected.members().items()}
+        # With no remedy, a member that has several labels blocks the map, and may show any of them.
+        settled = {
+            (key[0], expected.label_of(rows))
+            for key, rows in expected.members().items()
+            if "fan_out" in expected.dimension or len({row["label"] for row in rows} - {None}) < 2
+        }
+        assert settled <= found
 
 
 @examples(few=5, many=40, **SLOW)
