@@ -49,6 +49,8 @@ def every_form(pages):
         links = findall(r'href="([^"]*[?;](?:column|edit)=[^"#]+)#open"', first.text)
         links = [link for link in dict.fromkeys(map(unescape, links)) if link.startswith(pages.url(step.slug))]
         links = [link for link in links if "%3A" not in link]  # a suggestion's form adds a rule
+        if step.slug == "keep" and pages.map.unpivot:
+            links.append(f"{pages.url('keep')}?add=unpivot")
         for page in (first, *map(pages.client.get, links)):
             for form in forms_on(page):
                 form.pop("csrfmiddlewaretoken", None)
