@@ -43,7 +43,11 @@ def _repeating_keys(profile: Profile, by: list[str]) -> list[list[str]]:
         return []
 
     def rank(name: str) -> tuple[bool, bool, int]:
-        return names[name].is_only(_OWN_ID), names[name].says(vocabulary.DOCUMENT), profile.by_name[name].distinct_values or 0
+        return (
+            names[name].is_only(_OWN_ID),
+            names[name].says(vocabulary.DOCUMENT),
+            profile.by_name[name].distinct_values or 0,
+        )
 
     own = max(things, key=rank)
     goods = [name for name in things if name != own and names[name].says(vocabulary.GOODS, {"sku"})]
