@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from seshat_engine.dryrun.arithmetic import Fractions, units
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, arrow_type, encode, marked, narrow
@@ -34,7 +33,7 @@ def latest_rows(keys: Integers, by: Sequence[Vector], is_unfit: Mask, is_copy: M
     is_last = np.ones(len(keys), np.bool_)
     size = int(keys.max(initial=0)) + 1
     for vector in by:
-        ranks = np.where(is_last & ~vector.rows(Mark.NULL), _ranks(vector), 0)
+        ranks = np.where(is_last & ~vector.rows(Mark.NULL), vector.ranks(), 0)
         highest = np.zeros(size, np.int64)
         np.maximum.at(highest, keys, ranks)
         is_last &= ranks == highest[keys]
@@ -60,11 +59,11 @@ def shares(
     amount_type, share_type = types
     stays = np.bincount(keys, survivors & ~amount.rows(Mark.NULL))[keys] > 0
     rows, keys = np.flatnonzero(survivors | ~stays), 2 * keys.astype(np.int64) + survivors
-    rows = rows[np.lexsort([*(_ranks(one)[rows] for one in reversed(order)), keys[rows]])]
+    rows = rows[np.lexsort([*(one.ranks()[rows] for one in reversed(order)), keys[rows]])]
     _, starts, groups = np.unique(keys[rows], return_index=True, return_inverse=True)
 
     # The amount may be given on only some of a key's rows.
-    own, ranks = amount.take(rows), np.where(amount.rows(Mark.NULL), 0, _ranks(amount))[rows]
+    own, ranks = amount.take(rows), np.where(amount.rows(Mark.NULL), 0, amount.ranks())[rows]
     givers = np.lexsort([-ranks, groups])[starts][groups]
     differs = np.bincount(groups, (ranks > 0) & (ranks != ranks[givers]))[groups] > 0
     whole = Fractions.of(own.take(givers), amount_type)
@@ -82,12 +81,6 @@ def shares(
     *_, lossy = Fractions.of(own, amount_type).rounded(share_type, len(rows))
     marks = marked(overflows, Mark.FAILED) | marked(lossy, Mark.LOSSY) | marked(differs, Mark.COLLIDES)
     return _spread_over(len(keys), rows, encode([values], arrow_type(share_type)), marks)
-
-
-def _ranks(vector: Vector) -> Integers:
-    """For each row, its value's place in order, from 1, with NULL last."""
-    ranks: Integers = pc.rank(vector.values, tiebreaker="dense").to_numpy().astype(np.int64)[vector.codes]
-    return ranks
 
 
 def _totals(weights: Integers, starts: Integers) -> Integers:

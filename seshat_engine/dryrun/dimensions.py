@@ -4,11 +4,10 @@ from typing import assert_never
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from seshat_engine.dryrun.counts import Filters, member_rows, rules_of
 from seshat_engine.dryrun.evaluator import Evaluator
-from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Vector, narrow
+from seshat_engine.dryrun.vectors import Groups, Mark, Vector, narrow
 from seshat_engine.maps.plan import PlannedDimension
 from seshat_engine.maps.rules import Rule
 
@@ -21,11 +20,11 @@ def member_values(
     members = data.groups(key)
     rows = np.flatnonzero(member_rows(data, key, filters) & ~vector.rows(Mark.NULL))
     if dimension.remedy:
-        ranks = _ranks(vector)[rows]
+        ranks = vector.ranks()[rows]
         match dimension.remedy:
             case "latest" if dated_by:
                 dates = data.vector(dated_by)
-                weights = np.where(dates.rows(Mark.NULL), 0, _ranks(dates))[rows]  # no date is not the latest
+                weights = np.where(dates.rows(Mark.NULL), 0, dates.ranks())[rows]  # no date is not the latest
             case "latest" | "commonest":
                 pairs = Groups(members.ids[rows], members.size).split_by(Groups(ranks, len(vector.values) + 1))
                 weights = pairs.counts()[pairs.ids]
@@ -39,8 +38,3 @@ def member_values(
     codes = np.where(data.vector(key[0]).rows(Mark.NULL), len(vector.values), entries)
     values = pa.concat_arrays([vector.values, pa.nulls(1, vector.values.type)])
     return Vector.of(narrow(codes, len(values)), values, np.append(vector.marks, np.uint8(0)))
-
-
-def _ranks(vector: Vector) -> Integers:
-    ranks: Integers = pc.rank(vector.values, tiebreaker="dense").to_numpy().astype(np.int64)[vector.codes]
-    return ranks

@@ -64,6 +64,11 @@ class Vector:
         entries = self.entries(mark)
         return entries[self.codes] if entries.any() else np.zeros(len(self.codes), np.bool_)
 
+    def ranks(self) -> Integers:
+        """For each row, its value's place in order, from 1, with NULL last."""
+        ranks: Integers = pc.rank(self.values, tiebreaker="dense").to_numpy().astype(np.int64)[self.codes]
+        return ranks
+
     def take(self, rows: Integers) -> pa.Array:
         return self.values.take(self.codes[rows])
 
