@@ -37,6 +37,15 @@ class SourceInfo(Record):
     warnings: list[str] = []  # what someone should act on, such as a role that can write
 
 
+class DeclaredKey(Record):
+    """A foreign key that a database declares. The columns are paired by position."""
+
+    table: str
+    columns: list[str]
+    to_table: str
+    to_columns: list[str]
+
+
 class Source(Protocol):
     def batches(self, progress: Progress) -> Iterator["pa.RecordBatch"]:
         """Every row, once, in batches that all have one string array per column. Field names are ignored."""

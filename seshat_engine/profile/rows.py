@@ -58,22 +58,29 @@ def rows_behind(
     if not all(0 <= position < len(names) for position in query.columns):
         raise InputError(_NO_SUCH_COUNT)
     involved = [names[position] for position in query.columns]
-    hidden = {name for name in names if name in masked}
-    if query.kind not in _ALLOWED_WHEN_MASKED and hidden.intersection(involved):
+    if query.kind not in _ALLOWED_WHEN_MASKED and any(name in masked for name in involved):
         raise InputError("These rows would tell what a masked column holds. Governance can reveal it.")
     try:
         chosen = _matching_rows(snapshot, profile, query)
     except (LookupError, ValueError) as error:  # a rank or a number of columns that the count does not have
         raise InputError(_NO_SUCH_COUNT) from error
+    return page_of_rows(snapshot, chosen, involved, masked=masked, limit=limit, offset=offset)
+
+
+def page_of_rows(
+    snapshot: SnapshotFile, chosen: Ints, involved: list[str], *, masked: Collection[str], limit: int, offset: int
+) -> SourceRows:
+    """Some of the `chosen` rows, which are counted from 0. A masked column is not read."""
+    names = [column.name for column in snapshot.info.columns]
     offset = max(offset, 0)
     page: list[int] = chosen[offset : offset + max(limit, 0)].tolist()
-    shown = [position for position, name in enumerate(names) if name not in hidden]
+    shown = [position for position, name in enumerate(names) if name not in masked]
     cells = [dict(zip(shown, row, strict=True)) for row in snapshot.rows(page, shown)]
     return SourceRows(
         total=len(chosen),
         offset=offset,
         columns=names,
-        masked=[name for name in names if name in hidden],
+        masked=[name for name in names if name in masked],
         involved=involved,
         rows=[
             SourceRow(number=row + 1, cells=[found.get(position) for position in range(len(names))])

@@ -11,7 +11,7 @@ import psycopg
 from seshat_engine.errors import InputError
 from seshat_engine.readers.connection import Session, as_bytes, read_only_session
 from seshat_engine.record import Record
-from seshat_engine.source import SourceColumn
+from seshat_engine.source import DeclaredKey, SourceColumn
 
 TableKind = Literal["table", "partitioned table", "view", "materialized view", "foreign table"]
 
@@ -52,6 +52,18 @@ _COLUMNS = f"""
     JOIN pg_type declared ON declared.oid = a.atttypid
     JOIN pg_type t ON t.oid = CASE declared.typtype WHEN 'd' THEN declared.typbasetype ELSE declared.oid END
     WHERE a.attrelid = %s AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
+"""
+_KEY_COLUMNS = f"""ARRAY(
+    SELECT {as_bytes("a.attname")} FROM unnest(k.{{numbers}}) WITH ORDINALITY AS part (number, place)
+    JOIN pg_attribute a ON a.attrelid = k.{{table}} AND a.attnum = part.number ORDER BY part.place
+)"""
+# information_schema hides a constraint from a role that may only SELECT. A partition's copy of one has a parent.
+_FOREIGN_KEYS = f"""
+    SELECT {as_bytes("c.relname")}, {_KEY_COLUMNS.format(numbers="conkey", table="conrelid")},
+        {as_bytes("p.relname")}, {_KEY_COLUMNS.format(numbers="confkey", table="confrelid")}
+    FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_class p ON p.oid = k.confrelid
+    JOIN pg_namespace n ON n.oid = c.relnamespace AND n.oid = p.relnamespace
+    WHERE k.contype = 'f' AND k.conparentid = 0 AND n.nspname = %s GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
 """
 _RENAME = "Ask the table's owner for another name, or for a view that gives one."
 _NAME = r'"(?:[^"]|"")+"'
@@ -119,6 +131,21 @@ def list_tables(dsn: str) -> list[TableEntry]:
             is_misencoded=not _is_utf8(schema, name),
         )
         for oid, schema, name, kind, readable in rows
+    ]
+
+
+def declared_keys(dsn: str, schema: str) -> list[DeclaredKey]:
+    """The foreign keys between the tables of one schema, whether or not the database has validated them."""
+    with read_only_session(dsn, f"the foreign keys of {schema}") as session:
+        rows = session.execute(_FOREIGN_KEYS, [schema]).fetchall()
+    return [
+        DeclaredKey(
+            table=_shown(table),
+            columns=[*map(_shown, columns)],
+            to_table=_shown(to_table),
+            to_columns=[*map(_shown, to_columns)],
+        )
+        for table, columns, to_table, to_columns in rows
     ]
 
 

@@ -1,0 +1,1 @@
+"""Finds how tables relate, and proves each relationship on all rows."""
