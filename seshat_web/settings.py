@@ -72,6 +72,7 @@ INSTALLED_APPS = [
     "apps.changes",
     "apps.exports",
     "apps.chain",
+    "apps.sets",
     *(["apps.demo"] if DEMO else []),
 ]
 

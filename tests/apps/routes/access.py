@@ -189,6 +189,7 @@ PAGES = {
     "review:submit": button(ANALYST),
     "review:verdict": button(REVIEWER, sends={"verdict": "approve"}),  # it was sent to both
     "review:withdraw": button(ANALYST),
+    "sets:page": READ,
     "sources:add": form(ANALYST),
     "sources:browse": form(ANALYST),
     "sources:check": button(ADMIN),

@@ -19,6 +19,7 @@ from apps.mapping import team_defaults
 from apps.metrics.models import Purpose, Reconciliation
 from apps.metrics.services import definitions, editing, purposes
 from apps.metrics.services.definitions import define_metric
+from apps.sets.services import members
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.upload_handler import ReceivedFile
@@ -39,6 +40,7 @@ def arguments_for_routes(team, warehouse, folder):
         "table_id": TABLE,
         **_of_people(team),
         **_of_sources(team, warehouse),
+        **_of_a_set(team),
         **_of_the_build(team),
         **_of_metrics(team),
         **_of_changes(team),
@@ -69,6 +71,10 @@ def _of_sources(team, warehouse):
     file.close()
     connection = add_connection("dw", warehouse.dsn(), actor=team.ada)
     return {"connection_id": connection.pk, "delivery_id": delivery.pk, "position": 0}
+
+
+def _of_a_set(team):
+    return {"set_id": members.make_set("Shop", [TABLE], actor=team.ana).pk}
 
 
 def _of_the_build(team):
