@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, runtime_checkable
 
 from seshat_engine.fingerprints import sha256
 
@@ -15,6 +15,12 @@ _ENTRY_BYTES = 2_000  # a guess at a small result, so that tiny entries are boun
 
 class _HasFingerprint(Protocol):
     fingerprint: str
+
+
+@runtime_checkable
+class _ReadsOtherTables(Protocol):
+    def others_behind(self, arguments: object) -> object:
+        """The fingerprints of the other tables that the rules in these arguments look up."""
 
 
 _Owner = TypeVar("_Owner", bound=_HasFingerprint)
@@ -32,12 +38,13 @@ class Cache:
     def cached(
         self, compute: Callable[Concatenate[_Owner, _Arguments], _Result]
     ) -> Callable[Concatenate[_Owner, _Arguments], _Result]:
-        """Caches a function whose result depends only on its first argument's snapshot and the others' repr."""
+        """Caches a function whose result depends only on its first argument's rows and the others' repr."""
 
         @wraps(compute)
         def wrapper(owner: _Owner, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+            others = owner.others_behind((arguments, *named.values())) if isinstance(owner, _ReadsOtherTables) else None
             # A digest, because a rule may hold a long remap table that an entry must not keep alive.
-            key = sha256(repr((owner.fingerprint, compute.__qualname__, arguments, named)))
+            key = sha256(repr((owner.fingerprint, others, compute.__qualname__, arguments, named)))
             cache = _scratch.get() or self
             with cache._lock:
                 if entry := cache._entries.get(key):

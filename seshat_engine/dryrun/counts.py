@@ -43,7 +43,7 @@ def rules_of(columns: tuple[SilverColumn, ...]) -> Rules:
 def marks(data: Evaluator, rule: Rule, filters: Filters) -> dict[Mark, int]:
     vector, counts = data.vector(rule), dict.fromkeys(Mark, 0)
     if vector.marks.any():
-        weights = _weights(vector, data.survivors(filters))
+        weights = weights_of(vector, data.survivors(filters))
         counts = {mark: int(weights[vector.entries(mark)].sum()) for mark in Mark}
     return counts
 
@@ -51,7 +51,7 @@ def marks(data: Evaluator, rule: Rule, filters: Filters) -> dict[Mark, int]:
 @COUNTS.cached
 def totals(data: Evaluator, rule: Rule, filters: Filters) -> Totals:
     vector, survivors = data.vector(rule), data.survivors(filters)
-    kept, dropped, is_fill = _weights(vector, survivors), _weights(vector, ~survivors), vector.entries(Mark.FILLED)
+    kept, dropped, is_fill = weights_of(vector, survivors), weights_of(vector, ~survivors), vector.entries(Mark.FILLED)
     parts = (np.where(is_fill, 0, kept + dropped), np.where(is_fill, 0, dropped), np.where(is_fill, kept, 0), kept)
     return Totals(*(total(vector.values, weights, rule.type) for weights in parts))
 
@@ -59,7 +59,7 @@ def totals(data: Evaluator, rule: Rule, filters: Filters) -> Totals:
 @COUNTS.cached
 def total_matched(data: Evaluator, rule: Rule, row_filter: Filter) -> Decimal:
     vector = data.vector(rule)
-    weights = np.where(vector.entries(Mark.FILLED), 0, _weights(vector, data.matches(row_filter)))
+    weights = np.where(vector.entries(Mark.FILLED), 0, weights_of(vector, data.matches(row_filter)))
     return total(vector.values, weights, rule.type)
 
 
@@ -105,7 +105,7 @@ def flagged(data: Evaluator, rule: Rule, filters: Filters) -> int:
 @COUNTS.cached
 def day_span(data: Evaluator, rule: Rule, zone: str, filters: Filters) -> tuple[date, date] | None:
     vector = data.vector(rule)
-    ends = pc.min_max(vector.values.filter(_weights(vector, data.survivors(filters)) > 0)).as_py()
+    ends = pc.min_max(vector.values.filter(weights_of(vector, data.survivors(filters)) > 0)).as_py()
     return None if ends["min"] is None else (_day(ends["min"], zone), _day(ends["max"], zone))
 
 
@@ -163,7 +163,7 @@ def dimension_counts(
     return effect, [(int(np.count_nonzero(members)), int(sizes[members].sum())) for members in fanned]
 
 
-def _weights(vector: Vector, rows: Mask) -> Integers:
+def weights_of(vector: Vector, rows: Mask) -> Integers:
     return Groups(vector.codes, len(vector.values)).counts(rows)
 
 

@@ -14,11 +14,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from seshat_engine import duck
-from seshat_engine.dryrun import across_rows, cleaning, date_parts
+from seshat_engine.dryrun import across_rows, cleaning, date_parts, matching
 from seshat_engine.dryrun.arithmetic import Fractions
 from seshat_engine.dryrun.cache import ARRAYS
 from seshat_engine.dryrun.casts import cast_texts
 from seshat_engine.dryrun.comparing import compare
+from seshat_engine.dryrun.hashing import THROWAWAY_KEY, hashed_vector
+from seshat_engine.dryrun.joined import joined
 from seshat_engine.dryrun.texts import derived_text
 from seshat_engine.dryrun.unpivoted import landed_rows
 from seshat_engine.dryrun.vectors import (
@@ -38,6 +40,8 @@ from seshat_engine.dryrun.vectors import (
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import rules
+from seshat_engine.maps.plan import Plan
+from seshat_engine.maps.rules.scope import Unrunnable
 from seshat_engine.maps.types import SilverType
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile
@@ -47,15 +51,20 @@ _STAGE = "Trying the map"
 
 
 @contextmanager
-def evaluating(snapshot: SnapshotFile, progress: Progress = SILENT) -> Iterator["Evaluator"]:
+def evaluating(
+    snapshot: SnapshotFile, progress: Progress = SILENT, hash_key: bytes = THROWAWAY_KEY
+) -> Iterator["Evaluator"]:
+    """`hash_key` makes the hashes that lookups match and take."""
     with ExitStack() as resources:
-        yield Evaluator(snapshot, resources, progress)
+        yield Evaluator(snapshot, resources, progress, hash_key)
 
 
 class Evaluator:
-    def __init__(self, snapshot: SnapshotFile, resources: ExitStack, progress: Progress) -> None:
+    def __init__(self, snapshot: SnapshotFile, resources: ExitStack, progress: Progress, hash_key: bytes) -> None:
         self.snapshot, self.fingerprint, self.row_count = snapshot, snapshot.fingerprint, snapshot.row_count
-        self._resources, self._progress = resources, progress
+        self._resources, self._progress, self._hash_key = resources, progress, hash_key
+        self._joined = joined(snapshot)
+        self._others: dict[str, tuple[Evaluator, Plan]] = {}
         self._done: tuple[int, int | None] = (0, None)
 
     def report(self, done: int, total: int | None) -> None:
@@ -66,7 +75,24 @@ class Evaluator:
     def as_landed(self) -> "Evaluator":
         """The evaluator of the source's own rows, before any unpivot."""
         landed = landed_rows(self.snapshot)
-        return self if landed is self.snapshot else Evaluator(landed, self._resources, self._progress)
+        return self if landed is self.snapshot else self._of(landed)
+
+    def other(self, table: str) -> tuple["Evaluator", Plan]:
+        """The evaluator and the plan of a table that is looked up."""
+        if table not in self._others:
+            with _refusing():
+                plan = self._joined.maps.plan(table)
+            self._others[table] = self._of(self._joined.rows_of(table)), plan
+        return self._others[table]
+
+    def others_behind(self, arguments: object) -> object:
+        parts = rules.parts_of(arguments) if self._joined.tables else ()
+        crossing = [part for part in parts if isinstance(part, rules.Match | rules.Hashed)]
+        tables = sorted({part.table for part in crossing if isinstance(part, rules.Match)})
+        return (list(map(self._joined.fingerprint_of, tables)), self._hash_key) if crossing else None
+
+    def _of(self, snapshot: SnapshotFile) -> "Evaluator":
+        return Evaluator(snapshot, self._resources, self._progress, self._hash_key)
 
     @cached_property
     def _file(self) -> pq.ParquetFile:
@@ -105,6 +131,8 @@ class Evaluator:
                 return date_parts.days_between(self.vector(rule.start), self.vector(rule.end), rule.type)
             case rules.Share():
                 return self._shares(rule)
+            case rules.Taken() | rules.Hashed():
+                return self._crossing(rule)
             case _:
                 return derived_text(rule, self.vector, self._all_hold, lambda: self.report(*self._done))
 
@@ -123,8 +151,18 @@ class Evaluator:
     def matches(self, row_filter: rules.Filter) -> Mask:
         if isinstance(row_filter, rules.Superseded):
             return self.latest_rows(row_filter).superseded
+        if isinstance(row_filter, rules.Unmatched):
+            return self.matched(row_filter.match).is_unmatched
         holds = self._all_hold(row_filter.conditions)
         return holds & self._repeats() if row_filter.duplicates else holds
+
+    @ARRAYS.cached
+    def matched(self, match: rules.Match) -> matching.MatchedRows:
+        other, plan = self.other(match.table)
+        ours = map(self.vector, (*match.ours, *([match.as_of] if match.as_of else [])))
+        pairs = list(zip(ours, (self._their_column(match.table, name) for name in match.their_key), strict=True))
+        survivors = other.survivors(frozenset(row_filter for _, row_filter in plan.filters if row_filter))
+        return matching.matched_rows(pairs[: len(match.ours)], pairs[-1] if match.as_of else None, survivors)
 
     @ARRAYS.cached
     def latest_rows(self, rule: rules.Superseded) -> across_rows.LatestRows:
@@ -138,6 +176,20 @@ class Evaluator:
     @property
     def _source_names(self) -> Iterable[str]:
         return self.snapshot.positions
+
+    def _crossing(self, rule: rules.Taken | rules.Hashed) -> Vector:
+        if isinstance(rule, rules.Hashed):
+            return hashed_vector(self.vector(rule.of), self._hash_key)
+        theirs = self._their_column(rule.match.table, rule.column)
+        return matching.taken(theirs, self.matched(rule.match), arrow_type(rule.type))
+
+    def _their_column(self, table: str, name: str) -> Vector:
+        """A column as the other table's silver holds it. Every value that crosses passes the mask's check here."""
+        other, plan = self.other(table)
+        with _refusing():
+            self._joined.maps.column(table, name)
+        column = next(one for one in plan.columns if one.name == name)
+        return other.vector(rules.Hashed(column.rule) if column.is_hashed else column.rule)
 
     def _batches(self, source: str) -> Iterator[pa.Array]:
         try:
@@ -296,7 +348,8 @@ class SubsetEvaluator(Evaluator):
     """
 
     def __init__(self, whole: Evaluator, rows: Integers) -> None:
-        super().__init__(whole.snapshot, whole._resources, whole._progress)
+        super().__init__(whole.snapshot, whole._resources, whole._progress, whole._hash_key)
+        self._others = whole._others
         self.fingerprint, self.row_count = fingerprint([whole.fingerprint, rows.tolist()]), len(rows)
         self._whole, self._rows = whole, rows.astype(np.int64)
 
@@ -315,6 +368,15 @@ class SubsetEvaluator(Evaluator):
             rows = rows[rows >= len(batch)] - len(batch)
             if not len(rows):
                 return
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """For a plan that was made without the other tables, and so was not checked against them."""
+    try:
+        yield
+    except Unrunnable as error:
+        raise InputError(f"A lookup cannot run: {error}.") from None
 
 
 def _scalar(rule: rules.Filled) -> pa.Scalar:

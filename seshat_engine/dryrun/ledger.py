@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from seshat_engine.dryrun import counts
+from seshat_engine.dryrun import counts, lookup_counts
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
+from seshat_engine.dryrun.joined import joined
 from seshat_engine.dryrun.postgres_limits import limit_blockers
 from seshat_engine.dryrun.unpivoted import UnpivotedRows, landed_rows, mapped_rows
 from seshat_engine.dryrun.vectors import Mark
@@ -26,8 +27,10 @@ def dry_run(
     snapshot: SnapshotFile, source_map: SourceMap, *, masked: Collection[str] = (), progress: Progress = SILENT
 ) -> Outcome:
     """Tries the map on every row. The outcome reveals no value of the `masked` columns, which await a ruling."""
-    landed = landed_rows(snapshot)
-    plan, blockers = checked_source(source_map, landed.positions, masked=masked)
+    landed = joined(snapshot)
+    plan, blockers = checked_source(
+        source_map, landed.positions, masked=masked, others=landed.maps, unruled=landed.unruled
+    )
     with evaluating(mapped_rows(landed, source_map.unpivot), progress) as data:
         blockers += [*_unreadable(landed, source_map), *limit_blockers(data, source_map, plan)]
         return _OutcomeBuilder(data, plan, frozenset(masked), blockers).outcome()
@@ -51,7 +54,7 @@ class _OutcomeBuilder:
                 totals[column.name] = counts.totals(data, column.rule, filters)
             data.report(done, len(plan.columns))
         self._check_numberings(silver_rows)
-        self._blockers += _latest_blockers(data, plan)
+        self._blockers += [*lookup_counts.blockers(data, plan), *_latest_blockers(data, plan)]
         day = plan.fact_date if plan.fact_date in self._unmasked else None
         flags = [column for column in self._unmasked if counts.is_flag(column.rule)]
         key, dimensions = self._key(), {one.name: self._dimension(one) for one in plan.dimensions}
@@ -66,6 +69,7 @@ class _OutcomeBuilder:
             unpivot=rows.effect if isinstance(rows, UnpivotedRows) else None,
             dropped_rows=data.row_count - silver_rows,
             silver_rows=silver_rows,
+            lookups=[lookup_counts.effect(data, plan, one, self._measures) for one in plan.lookups],
             filters=self._filter_effects(),
             key=key,
             source_key=counts.source_key(data, key_sources) if self._can_prove(key_sources) else None,

@@ -1,7 +1,5 @@
 """The last stage of silver, which no count depends on: hashed columns and generated row numbers."""
 
-import hmac
-import secrets
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,12 +9,10 @@ import pyarrow.compute as pc
 from seshat_engine.dryrun.cache import ARRAYS
 from seshat_engine.dryrun.counts import Filters, filters_of
 from seshat_engine.dryrun.evaluator import Evaluator
-from seshat_engine.dryrun.vectors import TEXTS, Groups, Integers, Mark, Mask, narrow
+from seshat_engine.dryrun.hashing import hashed
+from seshat_engine.dryrun.vectors import Groups, Integers, Mark, narrow
 from seshat_engine.maps.plan import Plan, SilverColumn
 from seshat_engine.maps.rules import Numbering
-
-# The warehouse's key is never in a map. This one lasts as long as the process, so its hashes join to nothing.
-THROWAWAY_KEY = secrets.token_bytes(32)
 
 
 @dataclass(frozen=True)
@@ -36,7 +32,7 @@ def stored_values(data: Evaluator, column: SilverColumn, rows: Integers, hash_ke
     if not column.is_hashed or column.rule.type.kind != "text":
         return vector.take(rows)
     entries, codes = np.unique(vector.codes[rows], return_inverse=True)
-    return _hashed(vector.values.take(entries), vector.entries(Mark.SENTINEL)[entries], hash_key).take(codes)
+    return hashed(vector.values.take(entries), vector.entries(Mark.SENTINEL)[entries], hash_key).take(codes)
 
 
 def row_numbers(
@@ -45,14 +41,6 @@ def row_numbers(
     key = plan.key or ()
     order = _number_rows(data, key, tuple(one for one in tiebreak if one not in key), filters_of(plan), hash_key)
     return {"surrogate": order.surrogate, "occurrence": order.occurrence}[numbering.kind]
-
-
-def _hashed(texts: pa.Array, is_sentinel: Mask, key: bytes) -> pa.Array:
-    digests = (
-        text if text is None or stays else hmac.digest(key, text.encode(), "sha256").hex()
-        for text, stays in zip(texts.to_pylist(), is_sentinel, strict=True)
-    )
-    return pa.array(digests, TEXTS)
 
 
 @ARRAYS.cached

@@ -5,7 +5,7 @@ from typing import Literal, Self, TypeVar
 
 import numpy as np
 
-from seshat_engine.dryrun import counts
+from seshat_engine.dryrun import counts, lookup_counts
 from seshat_engine.dryrun.evaluator import Evaluator
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask
 from seshat_engine.errors import InputError
@@ -17,6 +17,7 @@ from seshat_engine.record import Record
 RowKind = Literal[
     "silver", "dropped", "key_repeats", "key_missing", "missing_date",  # these take no name
     "filter", "only_this", "versions", "tied", "unordered",  # a filter's id
+    "matched", "unmatched", "ambiguous",  # a lookup's id
     "cast_failures", "lossy_casts", "collisions", "nulls", "filled", "remapped", "unmapped", "flag",  # a silver name
     "rounded",  # a silver name too
     "differing",  # the silver name of a share
@@ -32,6 +33,11 @@ _MARKS = {
     "filled": Mark.FILLED,
     "remapped": Mark.REMAPPED,
     "unmapped": Mark.UNMAPPED,
+}
+_LOOKUP_ROWS = {
+    "matched": lookup_counts.matched_rows,
+    "unmatched": lookup_counts.unmatched_rows,
+    "ambiguous": lookup_counts.ambiguous_rows,
 }
 _BLOCKER_KINDS: dict[str, RowKind] = {
     "cast_failure": "cast_failures",
@@ -66,6 +72,8 @@ class RowQuery(Record):
         """The query for a blocker's rows, or None if the blocker is about the map alone."""
         if blocker.code == "key_not_unique":
             return cls(kind="key_repeats" if outcome.key and outcome.key.surplus_rows else "key_missing")
+        if blocker.lookup_id and blocker.rows:
+            return cls(kind="unmatched" if blocker.code == "lookup_unmatched" else "ambiguous", name=blocker.lookup_id)
         if blocker.filter_id:
             return cls(kind="tied" if blocker.code == "latest_is_tied" else "unordered", name=blocker.filter_id)
         kind = _BLOCKER_KINDS.get(blocker.code)
@@ -103,6 +111,9 @@ def _mask(data: Evaluator, plan: Plan, query: RowQuery) -> Mask:
         case "filter" | "only_this":
             rows = data.matches(_required(dict(plan.filters).get(query.name)))
             return rows if query.kind == "filter" else rows & counts.matched_once(data, plan)
+        case "matched" | "unmatched" | "ambiguous":
+            match = _required(next((one.match for one in plan.lookups if one.id == query.name), None))
+            return _LOOKUP_ROWS[query.kind](data, match, counts.filters_of(plan))
         case "key_missing":
             return survivors & counts.incomplete_keys(data, counts.rules_of(_required(plan.key)))
         case "missing_date":

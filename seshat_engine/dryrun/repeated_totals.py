@@ -8,11 +8,11 @@ import numpy as np
 from seshat_engine.dryrun import counts
 from seshat_engine.dryrun.arithmetic import total
 from seshat_engine.dryrun.evaluator import evaluating
+from seshat_engine.dryrun.joined import plan_for
 from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import Mark
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import resolve
 from seshat_engine.profile.model import RepeatedAmount
 from seshat_engine.profile.repeated_amounts import one_row_each
 from seshat_engine.record import Record
@@ -29,7 +29,7 @@ def both_totals(
 ) -> BothTotals | None:
     """None unless the map keeps the amount as a number that anyone may see."""
     snapshot = mapped_rows(snapshot, source_map.unpivot)
-    plan, _ = resolve(source_map, snapshot.positions, masked=masked)
+    plan, _ = plan_for(snapshot, source_map, masked=masked)
     kept = {column.source: column.rule for column in plan.columns if not column.is_derived}
     amount = kept.get(found.column)
     if amount is None or not amount.type.is_number or amount.sources & set(masked):

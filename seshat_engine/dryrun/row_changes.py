@@ -11,11 +11,12 @@ from seshat_engine.dryrun import counts
 from seshat_engine.dryrun.arithmetic import Fractions
 from seshat_engine.dryrun.dimensions import member_values
 from seshat_engine.dryrun.evaluator import BATCH_ROWS, Evaluator, evaluating
+from seshat_engine.dryrun.joined import plan_for
 from seshat_engine.dryrun.rows import MASK
 from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import TEXTS, Integers, Mark, Mask, Vector, as_mask
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import PlannedDimension, SilverColumn, resolve
+from seshat_engine.maps.plan import PlannedDimension, SilverColumn
 from seshat_engine.maps.rules import Rule
 from seshat_engine.maps.types import format_value
 from seshat_engine.record import Record
@@ -62,7 +63,7 @@ _Pair = tuple[_Values | None, _Values | None]
 
 class _Side:
     def __init__(self, data: Evaluator, source_map: SourceMap, masked: Collection[str]) -> None:
-        plan, _ = resolve(source_map, data.snapshot.positions, masked=masked)
+        plan, _ = plan_for(data.snapshot, source_map, masked=masked)
         filters, self.date = counts.filters_of(plan), plan.fact_date
         self.survivors = data.survivors(filters)
         self.silver = {_origin(column): _Values(column) for column in plan.columns}

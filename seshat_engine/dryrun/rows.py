@@ -14,12 +14,14 @@ import numpy as np
 from seshat_engine.dryrun import counts
 from seshat_engine.dryrun.cache import temporary_cache
 from seshat_engine.dryrun.evaluator import Evaluator, SubsetEvaluator, evaluating
-from seshat_engine.dryrun.output import THROWAWAY_KEY, row_numbers, stored_values
+from seshat_engine.dryrun.hashing import THROWAWAY_KEY
+from seshat_engine.dryrun.joined import plan_for
+from seshat_engine.dryrun.output import row_numbers, stored_values
 from seshat_engine.dryrun.queries import RowQuery, find_rows
 from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import Integers, Mark
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import Plan, SilverColumn, resolve
+from seshat_engine.maps.plan import Plan, SilverColumn
 from seshat_engine.maps.types import format_value
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
@@ -118,7 +120,7 @@ class _MapRows:
         pending: Collection[str] | None = None,
     ) -> None:
         self._data, self._masked = data, frozenset({*masked, *(pending or ())})
-        self.plan, _ = resolve(source_map, data.snapshot.positions, masked=masked if pending is None else pending)
+        self.plan, _ = plan_for(data.snapshot, source_map, masked=masked if pending is None else pending)
         self.survivors = data.survivors(counts.filters_of(self.plan))
         self._shown = {one.name: one for one in self.plan.columns if self._masked.isdisjoint(one.rule.sources)}
         pairs = column_pairs(self.plan, data.snapshot.positions) if only is None else only

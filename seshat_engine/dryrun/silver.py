@@ -10,13 +10,15 @@ import pyarrow as pa
 from seshat_engine import duck
 from seshat_engine.dryrun.counts import filters_of
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
-from seshat_engine.dryrun.output import THROWAWAY_KEY, row_numbers, stored_values
+from seshat_engine.dryrun.hashing import THROWAWAY_KEY
+from seshat_engine.dryrun.joined import plan_for
+from seshat_engine.dryrun.output import row_numbers, stored_values
 from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import Integers, arrow_type
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import Plan, SilverColumn, resolve
+from seshat_engine.maps.plan import Plan, SilverColumn
 from seshat_engine.maps.rules import Numbering
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile, field
@@ -35,12 +37,16 @@ def silver_relation(
 ) -> Iterator[duckdb.DuckDBPyRelation]:
     """The surviving rows in source order, under their silver names. Nothing is masked: that is for the caller."""
     snapshot = mapped_rows(snapshot, source_map.unpivot)
-    plan, blockers = resolve(source_map, snapshot.positions)
+    plan, blockers = plan_for(snapshot, source_map)
     if blockers:
         raise InputError(blockers[0].message)
     known = [one.name for one in plan.columns] + [one.name for one in plan.numberings]
     names = list(dict.fromkeys(columns or known))
-    with evaluating(snapshot, progress) as data, duck.connect() as connection, duck.interruptible(connection, progress):
+    with (
+        evaluating(snapshot, progress, hash_key) as data,
+        duck.connect() as connection,
+        duck.interruptible(connection, progress),
+    ):
         _load(connection, data, plan, names, hash_key)
         aliases = (duckdb.ColumnExpression(field(place)).alias(name) for place, name in enumerate(names))
         yield connection.table("silver_rows").select(*aliases)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from seshat_engine.dryrun.cache import temporary_cache
 from seshat_engine.dryrun.evaluator import Evaluator
+from seshat_engine.dryrun.hashing import THROWAWAY_KEY
 from seshat_engine.dryrun.vectors import TEXTS, Integers, Mask, Vector
 from seshat_engine.maps import rules
 from seshat_engine.progress import SILENT
@@ -32,6 +33,7 @@ class _RowsEvaluator(Evaluator):
     def __init__(self, rows: Sequence[Row], resources: ExitStack) -> None:
         self.fingerprint, self.row_count = "", len(rows)  # its cache is its own
         self._rows, self._resources, self._progress, self._done = rows, resources, SILENT, (0, None)
+        self._hash_key = THROWAWAY_KEY
         self._ready: dict[rules.Cleaned, Vector] = {}
         self._stacked: dict[str, list[str | None]] = {}
 
@@ -46,6 +48,9 @@ class _RowsEvaluator(Evaluator):
             stack = super()._cleaned(_reading(shape, name))
             for rule, codes in zip(members, stack.codes.reshape(len(members), self.row_count), strict=True):
                 self._ready[rule] = replace(stack, codes=codes)
+
+    def others_behind(self, arguments: object) -> None:
+        return None
 
     @property
     def _source_names(self) -> Iterable[str]:

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 from seshat_engine.dryrun import cleaning, counts
 from seshat_engine.dryrun.cache import temporary_cache
 from seshat_engine.dryrun.evaluator import evaluating
+from seshat_engine.dryrun.joined import plan_for
 from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import TEXTS, Mark, as_mask, distinct
 from seshat_engine.errors import InputError
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.plan import resolve
 from seshat_engine.profile.model import ValueCount
 from seshat_engine.snapshot import SnapshotFile
 
@@ -32,7 +32,7 @@ def table_fit(
     snapshot: SnapshotFile, source_map: SourceMap, silver_name: str, *, masked: Collection[str], limit: int
 ) -> TableFit:
     snapshot = mapped_rows(snapshot, source_map.unpivot)
-    plan, _ = resolve(source_map, snapshot.positions, masked=masked)
+    plan, _ = plan_for(snapshot, source_map, masked=masked)
     rule = next((column.rule for column in plan.columns if column.name == silver_name), None)
     while isinstance(rule, rules.Filled | rules.FromIdentity):
         rule = rule.of

@@ -7,6 +7,7 @@ from seshat_engine.maps.blockers import FixStep, blocker, quoted
 from seshat_engine.maps.document import RETURN_FLAG, SourceMap
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.plan import Plan, resolve
+from seshat_engine.maps.rules.scope import Others
 from seshat_engine.maps.star_checks import star_blockers
 from seshat_engine.maps.types import is_snake_case, is_valid_name, parse_missing_policy, parse_number, parse_type
 
@@ -18,9 +19,14 @@ def static_blockers(
 
 
 def checked_plan(
-    source_map: SourceMap, column_names: Collection[str], *, masked: Collection[str] = ()
+    source_map: SourceMap,
+    column_names: Collection[str],
+    *,
+    masked: Collection[str] = (),
+    others: Others | None = None,
+    unruled: Collection[str] = (),
 ) -> tuple[Plan, list[Blocker]]:
-    plan, unrunnable = resolve(source_map, column_names, masked=masked)
+    plan, unrunnable = resolve(source_map, column_names, masked=masked, others=others, unruled=unruled)
     found = [
         *_check_coverage(source_map, column_names),
         *_check_key(source_map, plan),
@@ -113,6 +119,10 @@ def _check_names(source_map: SourceMap) -> Iterator[Blocker]:
     for name, times in Counter(row_filter.id for row_filter in source_map.row_filters).items():
         if times > 1:
             yield blocker("duplicate_name", FixStep.FILTERS, f"Two filters have the id {quoted(name)}. Change one.")
+    ids = Counter([*(lookup.id for lookup in source_map.lookups), *{one.id for one in source_map.row_filters}])
+    for name in (name for name, times in ids.items() if times > 1):
+        message = f"The id {quoted(name)} of a lookup is also that of another lookup, or of a filter. Change one."
+        yield blocker("duplicate_name", FixStep.FILTERS, message)
 
 
 def _check_measures(source_map: SourceMap, plan: Plan) -> Iterator[Blocker]:

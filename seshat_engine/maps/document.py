@@ -186,6 +186,22 @@ class RowFilter(_Part):
         return self.model_dump(mode="json", by_alias=True, include=type(self).model_fields.keys() - {"id", "reason"})
 
 
+class AsOf(_Part):
+    column: str  # ours
+    valid_from: str = Field(alias="from")  # theirs
+
+
+class TableLookup(_Part):
+    """Finds, for each row, at most one of another table's silver rows. Derived columns take its values."""
+
+    id: str
+    table: str
+    match: dict[str, str] = {}  # our column, and their silver name
+    as_of: AsOf | None = None
+    unmatched: Literal["block", "keep", "drop"] = "block"
+    reason: str | None = None
+
+
 class Split(_Part):
     separator: str
     part: int  # from 1; -1 is the last
@@ -240,6 +256,8 @@ class DerivedColumn(_Part):
     date_part: str | None = None
     days_between: DateRange | None = None
     allocate: Allocation | None = None
+    lookup: str | None = None  # the id of the lookup whose row has the value
+    take: str | None = None  # its silver name there
 
     # How the text of a split, a substring, a JSON field or a concatenation is cast. They are as in `Column`.
     null_tokens: list[_ScalarText] = []
@@ -350,6 +368,7 @@ class Dimension(_Part):
     attributes: list[str] = []
     natural_key: list[str] = []  # default: the first attribute
     fan_out: Literal["latest", "commonest"] | None = None  # which value a member keeps when it has several
+    lookup: str | None = None  # it is shared: the table that this lookup reads builds it
 
     @property
     def key_names(self) -> list[str]:
@@ -392,6 +411,7 @@ class SourceMap(_Part):
     defaults: Defaults = Defaults()
     unpivot: Unpivot | None = None
     columns: list[Column] = Field(max_length=5000)
+    lookups: list[TableLookup] = Field(default=[], max_length=50)
     row_filters: list[RowFilter] = Field(default=[], max_length=200)
     derived_columns: list[DerivedColumn] = Field(default=[], max_length=500)
     gold_star: Star = Star()
@@ -423,6 +443,17 @@ class SourceMap(_Part):
     @property
     def kept(self) -> list[Column]:
         return [column for column in self.columns if column.decision != "drop"]
+
+    @property
+    def looks_up(self) -> list[str]:
+        """The ids of the tables that its own lookups read."""
+        return sorted({lookup.table for lookup in self.lookups})
+
+    def lookup_named(self, lookup_id: str | None) -> TableLookup | None:
+        return next((lookup for lookup in self.lookups if lookup.id == lookup_id), None)
+
+    def taken_through(self, lookup_id: str) -> list[DerivedColumn]:
+        return [derived for derived in self.derived_columns if derived.lookup == lookup_id]
 
     @property
     def silver_columns(self) -> list[Column | DerivedColumn]:

@@ -14,7 +14,7 @@ def set_origin(draft: SourceMap, derived: DerivedColumn, *, avoided: Collection[
     names = [one.source_name for one in sorted(kept, key=lambda one: one.is_flagged)]
     if not names:
         raise InputError(f"{derived.name} needs a kept column beside it. Keep one first.")
-    origin = next((name for name in made_from(draft, rule.named) if name in names), names[0])
+    origin = next((name for name in made_from(draft, _read_by(draft, derived)) if name in names), names[0])
     if rule.reads_one_column:
         derived.reads = None if rule.read == origin else rule.read
     derived.derived_from = origin
@@ -24,7 +24,7 @@ def ready_for_gold(draft: SourceMap, derived: DerivedColumn) -> None:
     """An imported column that stayed in silver may have any origin, or none."""
     kept = {name for column in draft.kept for name in (column.source_name, column.rename_to)}
     origin = derived.derived_from
-    if not (isinstance(origin, str) and origin in kept) and rules.derived_rule(derived).named:
+    if not (isinstance(origin, str) and origin in kept) and _read_by(draft, derived):
         set_origin(draft, derived)
 
 
@@ -48,5 +48,11 @@ def made_from(draft: SourceMap, names: list[str]) -> list[str]:
     found = list(names)
     for name in found:
         if isinstance(derived := draft.named(name), DerivedColumn):
-            found += [one for one in rules.derived_rule(derived).named if one not in found]
+            found += [one for one in _read_by(draft, derived) if one not in found]
     return found
+
+
+def _read_by(draft: SourceMap, derived: DerivedColumn) -> list[str]:
+    """A taken column follows from those that its lookup matches."""
+    lookup = draft.lookup_named(derived.lookup)
+    return rules.LookupRule(lookup).inputs if lookup else rules.derived_rule(derived).named

@@ -19,6 +19,7 @@ class Blocker(Record):
     step: int | None = None  # the step in which to fix it
     silver_name: str | None = None  # the column whose rows are counted
     filter_id: str | None = Field(default=None, exclude_if=lambda name: name is None)  # or else the filter
+    lookup_id: str | None = added_later(None)  # or the lookup
 
 
 class FilterEffect(Record):
@@ -27,6 +28,19 @@ class FilterEffect(Record):
     only_this: int
     sums: dict[str, Decimal] = {}  # what each measure loses with the matched rows
     was_tried: bool = True  # False when a blocker kept it from running
+
+
+class LookupEffect(Record):
+    """Counts among the surviving rows. If it drops unmatched rows, they are counted as a filter's are."""
+
+    id: str
+    table: str
+    matched: int = 0
+    unmatched: int = 0
+    other_rows: int = 0  # in the other table's silver
+    sums_matched: dict[str, Decimal] = {}  # by measure, as is the next
+    sums_unmatched: dict[str, Decimal] = {}
+    was_tried: bool = True
 
 
 class UnpivotEffect(Record):
@@ -87,7 +101,8 @@ class Outcome(Record):
     unpivot: UnpivotEffect | None = Field(default=None, exclude_if=lambda effect: effect is None)
     dropped_rows: int
     silver_rows: int
-    filters: list[FilterEffect] = []
+    lookups: list[LookupEffect] = added_later([])
+    filters: list[FilterEffect] = []  # first the lookups that drop their unmatched rows
     key: KeyCheck | None = None  # None when the map names no usable key
     source_key: KeyProof | None = None  # the same key on the raw rows, as the kit counts it
     sums: dict[str, Decimal] = {}  # by silver name, as are the next three

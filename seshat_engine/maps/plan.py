@@ -1,17 +1,18 @@
 """From a map to a plan: its rules with their names, types and constants resolved. The dry run and the SQL follow it."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal
 
 from seshat_engine.maps import rules
 from seshat_engine.maps.blockers import FixStep, quoted
-from seshat_engine.maps.document import HMAC_SHA256, MEASURE, Column, DerivedColumn, SourceMap, bare_name
+from seshat_engine.maps.document import HMAC_SHA256, MEASURE, Column, DerivedColumn, Dimension, SourceMap, bare_name
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.rules import Numbering
 from seshat_engine.maps.rules.cleaning import with_policy
-from seshat_engine.maps.rules.scope import Pending, Scope, Unrunnable
+from seshat_engine.maps.rules.scope import Others, Pending, Scope, Unrunnable
+from seshat_engine.maps.rules.shared_dimension import shared_attributes
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,15 @@ class PlannedDimension:
     key: tuple[SilverColumn, ...]  # where the first is NULL, the fact gets the key -1
     others: tuple[SilverColumn, ...]
     remedy: Literal["latest", "commonest"] | None = None
+    owner: str | None = None  # the looked-up table that builds it, if it is shared
+
+
+@dataclass(frozen=True)
+class PlannedLookup:
+    id: str
+    table: str
+    match: rules.Match | None  # None if it cannot run
+    unmatched: Literal["block", "keep", "drop"]
 
 
 @dataclass(frozen=True)
@@ -38,12 +48,14 @@ class Plan:
 
     columns: tuple[SilverColumn, ...]  # kept, then derived, each in the map's order
     numberings: tuple[Numbering, ...]
-    filters: tuple[tuple[str, rules.Filter | None], ...]  # by id
+    filters: tuple[tuple[str, rules.Filter | None], ...]  # by id; first the lookups that drop rows
     key: tuple[SilverColumn, ...] | None  # without its occurrence number
     key_has_occurrence: bool
     dimensions: tuple[PlannedDimension, ...]
     fact_date: SilverColumn | None
     calendar_zone: str = "UTC"  # where a timestamptz is read as a day
+    lookups: tuple[PlannedLookup, ...] = ()
+    hashes: frozenset[rules.Rule] = frozenset()  # taken columns that are hashes, if the other maps were given
 
     @cached_property
     def conditions(self) -> list[rules.Test]:
@@ -51,8 +63,9 @@ class Plan:
         return [part for part in self.walk() if isinstance(part, rules.Test)]
 
     def walk(self) -> Iterator[rules.PlannedRule]:
-        """Every part of every filter and column."""
-        for holder in (*(one for _, one in self.filters if one), *(column.rule for column in self.columns)):
+        """Every part of every lookup, filter and column."""
+        holders = [*(one.match for one in self.lookups), *(one for _, one in self.filters)]
+        for holder in (*filter(None, holders), *(column.rule for column in self.columns)):
             yield from holder.walk()
 
     @property
@@ -79,10 +92,20 @@ def cleaned_of(rule: rules.Rule) -> rules.Cleaned:
 
 
 def resolve(
-    source_map: SourceMap, column_names: Collection[str], *, masked: Collection[str] = ()
+    source_map: SourceMap,
+    column_names: Collection[str],
+    *,
+    masked: Collection[str] = (),
+    others: Others | None = None,
+    unruled: Collection[str] = (),
 ) -> tuple[Plan, list[Blocker]]:
-    """Returns the plan of all rules that can run, and a blocker for each one that cannot."""
-    scope = _scope(source_map, column_names, masked)
+    """Returns the plan of all rules that can run, and a blocker for each one that cannot.
+
+    Lookups are checked against their tables only if `others` is given. `unruled` are the masked columns on which
+    governance has still to rule.
+    """
+    scope = Scope(source_map, column_names, masked, partial(rules.built_on, source_map), others, unruled)
+    _add_rules(source_map, scope)
     named: dict[str, SilverColumn | Numbering] = {}
     for found in (*_kept(source_map, scope), *_derived(source_map, scope)):
         named.setdefault(found.name, found)
@@ -94,30 +117,51 @@ def resolve(
     key = _all_or_none([name for name in key_names if name not in occurrences], columns)
     day = next(iter(source_map.date_columns), None)
     fact_date = columns.get(day.silver_name) if day else None
+    dropping = [one for one in source_map.lookups if one.unmatched == "drop"]
+    filter_ids = [*(one.id for one in dropping), *(one.id for one in source_map.row_filters)]
     plan = Plan(
         columns=tuple(columns.values()),
         numberings=numberings,
-        filters=tuple((one.id, rule.get()) for one, rule in zip(source_map.row_filters, scope.filters, strict=True)),
+        filters=tuple(zip(filter_ids, (rule.get() for rule in scope.filters), strict=True)),
         key=key or None,
         key_has_occurrence=not occurrences.isdisjoint(key_names),
-        dimensions=tuple(_dimensions(source_map, columns)),
+        dimensions=tuple(_dimensions(source_map, columns, scope)),
         fact_date=fact_date if fact_date and fact_date.rule.type.has_day else None,
         calendar_zone=day.time_zone if day and day.time_zone else "UTC",
+        lookups=tuple(
+            PlannedLookup(one.id, one.table, scope.lookups[one.id].get(), one.unmatched)
+            for one in source_map.lookups
+            if one is source_map.lookup_named(one.id)
+        ),
+        hashes=frozenset(scope.hashes),
     )
     return plan, scope.blockers
 
 
-def _scope(source_map: SourceMap, column_names: Collection[str], masked: Collection[str]) -> Scope:
-    scope = Scope(source_map, column_names, masked, partial(rules.built_on, source_map))
+def _add_rules(source_map: SourceMap, scope: Scope) -> None:
     for name, column in reversed(scope.columns.items()):
         if name in scope.names and column.is_kept:
             scope.cleaned[name] = rules.CleaningRule(column).resolve(scope)
             scope.kept[name] = Pending(scope, quoted(name), partial(_with_missing_values, column, scope))
     for entry in source_map.derivations:
         scope.derived.setdefault(entry.name, Pending(scope, quoted(entry.name), partial(_derivation, entry, scope)))
+    for lookup in source_map.lookups:
+        label = f"the lookup {quoted(lookup.id)}"
+        match = scope.lookups.setdefault(
+            lookup.id, Pending(scope, label, partial(rules.LookupRule(lookup).resolve, scope))
+        )
+        if lookup.unmatched == "drop":
+            scope.filters.append(
+                Pending(scope, f"the rows that {label} drops", partial(_unmatched, match, label, scope))
+            )
     for one in source_map.row_filters:
         scope.filters.append(Pending(scope, f"filter {quoted(one.id)}", partial(rules.FilterRule(one).resolve, scope)))
-    return scope
+
+
+def _unmatched(match: Pending[rules.Match | None], label: str, scope: Scope) -> rules.Filter | None:
+    with scope.trying(f"Dropping what {label} does not match", FixStep.FILTERS):
+        return rules.Unmatched(match=found) if (found := match.get()) else None
+    return None
 
 
 def _with_missing_values(column: Column, scope: Scope) -> rules.Rule:
@@ -177,12 +221,21 @@ def _derived(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn | Num
                 scope.require_known(origin)
 
 
-def _dimensions(source_map: SourceMap, columns: dict[str, SilverColumn]) -> Iterator[PlannedDimension]:
+def _dimensions(source_map: SourceMap, columns: dict[str, SilverColumn], scope: Scope) -> Iterator[PlannedDimension]:
     for dimension in source_map.gold_star.dimensions:
         key_names = list(dict.fromkeys([*dimension.attributes[:1], *dimension.natural_key]))
         if key := _all_or_none(key_names, columns):
             others = [columns[name] for name in dimension.attributes if name in columns and name not in key_names]
-            yield PlannedDimension(bare_name(dimension.name), key, tuple(others), dimension.fan_out)
+            planned = PlannedDimension(bare_name(dimension.name), key, tuple(others), dimension.fan_out)
+            with scope.trying(f"The shared dimension {quoted(planned.name)}", FixStep.COLUMNS):
+                yield _shared(dimension, planned, scope) if dimension.lookup else planned
+
+
+def _shared(dimension: Dimension, planned: PlannedDimension, scope: Scope) -> PlannedDimension:
+    """Its key is the owner's, so a row with no match has none, and gets the unknown member."""
+    taken = shared_attributes(dimension, {one.name: one.rule for one in planned.key + planned.others}, scope)
+    key = tuple(replace(one, rule=taken[one.name], is_hashed=False) for one in planned.key)
+    return replace(planned, key=key, owner=taken[key[0].name].match.table)
 
 
 def _all_or_none(names: list[str], columns: dict[str, SilverColumn]) -> tuple[SilverColumn, ...]:

@@ -16,13 +16,15 @@ _VERSION = 1  # raise it only when a valid map becomes invalid or changes its me
 _TYPE = "|".join(r"numeric\([0-9]{1,2}, ?[0-9]{1,2}\)" if kind == "numeric" else kind for kind in get_args(TypeKind))
 _NAME = f"[a-z][a-z0-9_]{{0,{MAX_NAME_BYTES - 1}}}"
 _CLOSED = ["Condition", "Remap", "Term", "NumberFormat", "KeepLatest", "Unpivot"]
-_CLOSED += ["Split", "Substring", "Concat", "Case", "DateRange", "Allocation"]
+_CLOSED += ["Split", "Substring", "Concat", "Case", "DateRange", "Allocation", "TableLookup", "AsOf"]
 _PATTERNS = {
     ("Column", "rename_to"): _NAME,
     ("Column", "silver_type"): _TYPE,
     ("Column", "missing_policy"): "null|(sentinel|fill):'.+'",
     ("Column", "gold_placement"): f"{MEASURE}|{DEGENERATE}|{DROPPED}|dim:{_NAME}[.]{_NAME}",
     ("Column", "transform"): HMAC_SHA256,
+    ("TableLookup", "id"): _NAME,
+    ("TableLookup", "table"): _NAME,
     ("DerivedColumn", "name"): _NAME,
     ("DerivedColumn", "type"): _TYPE,
     ("DerivedColumn", "date_part"): "|".join(DATE_PARTS),

@@ -4,16 +4,24 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from seshat_engine.dryrun.joined import JoinedRows, OtherTable
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.errors import InputError
+from seshat_engine.maps.blockers import quoted
+from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.limits import MAX_CHARACTERS, TOO_LARGE
 from seshat_engine.maps.loading import load_map
 from seshat_engine.maps.outcome import Outcome
+from seshat_engine.maps.reliance import reached_from
 from seshat_engine.plurals import counted
+from seshat_engine.readers.files import FileSource
+from seshat_engine.readers.inputs import InputFile, ReadOptions
 from seshat_engine.readers.text import decode_document
-from seshat_engine.snapshot import temporary_snapshot
+from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
+from seshat_engine.source import Source
 from seshat_web.cli.source import add_source_arguments, open_source
 from seshat_web.cli.terminal import printable
 
@@ -23,20 +31,60 @@ _MOST_BYTES = 4 * (MAX_CHARACTERS + 1)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("map", metavar="MAP", type=Path, help="a source-map.yaml")
     add_source_arguments(parser)
+    parser.add_argument(
+        "--lookup",
+        nargs=2,
+        action="append",
+        type=Path,
+        default=[],
+        metavar=("MAP", "FILE"),
+        help="a table that the map looks up, directly or not; repeat it for each",
+    )
     parser.add_argument("--format", choices=["text", "json"], default="text")
 
 
 def run(options: argparse.Namespace) -> int:
     source_map = load_map(_read(options.map))
-    with temporary_snapshot(open_source(options)) as snapshot:
-        for notice in (*snapshot.info.notices, *snapshot.info.warnings):
-            print(notice, file=sys.stderr)
-        outcome = dry_run(snapshot, source_map)
+    with ExitStack() as snapshots:
+        rows = snapshots.enter_context(_snapshot_of(open_source(options)))
+        tables = _looked_up(source_map, options.lookup, snapshots)
+        outcome = dry_run(
+            JoinedRows(rows, {source_map.meta.table_id: OtherTable(rows, source_map)} | tables), source_map
+        )
     if options.format == "json":
         print(json.dumps(outcome.to_plain(), indent=2))
     else:
         print("\n".join(map(printable, _report(outcome))))
     return 1 if outcome.blockers else 0
+
+
+@contextmanager
+def _snapshot_of(source: Source, label: str = "") -> Iterator[SnapshotFile]:
+    with temporary_snapshot(source) as snapshot:
+        for notice in (*snapshot.info.notices, *snapshot.info.warnings):
+            print(f"{label}{notice}", file=sys.stderr)
+        yield snapshot
+
+
+def _looked_up(source_map: SourceMap, given: list[list[Path]], snapshots: ExitStack) -> dict[str, OtherTable]:
+    maps, files = {source_map.meta.table_id: source_map}, {}
+    for map_path, file in given:
+        text = _read(map_path)
+        try:
+            other = load_map(text)
+        except InputError as error:
+            raise InputError(f"{map_path}: {error}") from None
+        if not (table := other.meta.table_id) or table in maps:
+            raise InputError(f"{map_path} needs a meta.table_id of its own, since lookups name a table by it.")
+        maps[table], files[table] = other, file
+    tables = {}
+    for table in reached_from(source_map.looks_up, maps):
+        if table not in maps:
+            raise InputError(f"The table {quoted(table)} is looked up. Give it with --lookup MAP FILE.")
+        if table in files:
+            source = FileSource([(InputFile.at(files[table]), ReadOptions())])
+            tables[table] = OtherTable(snapshots.enter_context(_snapshot_of(source, f"{table}: ")), maps[table])
+    return tables
 
 
 def _read(path: Path) -> str:
@@ -61,6 +109,12 @@ def _report(outcome: Outcome) -> Iterator[str]:
     sections = {
         "Unpivot": [outcome.unpivot.arithmetic] if outcome.unpivot else [],
         "Rows": [f"{start} - {outcome.dropped_rows:,} dropped = {outcome.silver_rows:,} silver"],
+        "Lookups": [
+            f"{one.id}: {one.matched:,} matched in {one.table}, {one.unmatched:,} unmatched"
+            if one.was_tried
+            else f"{one.id}: not tried"
+            for one in outcome.lookups
+        ],
         "Filters": [
             f"{one.id}: {one.matched:,} matched, {one.only_this:,} by it alone"
             if one.was_tried

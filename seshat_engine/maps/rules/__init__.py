@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from seshat_engine.maps.document import DerivedColumn, SourceMap
 from seshat_engine.maps.rules.allocation import AllocationRule, Share, counts_on_every_row
 from seshat_engine.maps.rules.arithmetic import Operand, Operation, describe_term, term_columns
-from seshat_engine.maps.rules.base import ColumnUse, PlannedRule, Style, WrittenRule
+from seshat_engine.maps.rules.base import ColumnUse, PlannedRule, Style, WrittenRule, parts_of
 from seshat_engine.maps.rules.cases import CasesRule, Chosen
 from seshat_engine.maps.rules.cast import Cast
 from seshat_engine.maps.rules.cleaning import Cleaned, CleaningRule, Filled, Text
@@ -23,10 +23,12 @@ from seshat_engine.maps.rules.derived import DerivedRule
 from seshat_engine.maps.rules.fill import FillRule, FromIdentity
 from seshat_engine.maps.rules.flag import Flag, FlagRule
 from seshat_engine.maps.rules.formula import Formula, FormulaRule
+from seshat_engine.maps.rules.lookup import UNMATCHED, Hashed, LookupRule, Match, Unmatched
 from seshat_engine.maps.rules.reading import Converted, Spelled
 from seshat_engine.maps.rules.rollup import Lookup, RollupRule
 from seshat_engine.maps.rules.row_filter import Filter, FilterRule, Superseded
 from seshat_engine.maps.rules.row_number import Numbering, RowNumberRule
+from seshat_engine.maps.rules.taken import Taken, TakeRule
 from seshat_engine.maps.rules.texts import (
     Characters,
     ConcatRule,
@@ -45,6 +47,7 @@ __all__ = [
     "COMPARISONS",
     "DATE_PARTS",
     "TESTS",
+    "UNMATCHED",
     "AllocationRule",
     "CasesRule",
     "Cast",
@@ -73,10 +76,13 @@ __all__ = [
     "Formula",
     "FormulaRule",
     "FromIdentity",
+    "Hashed",
     "Joined",
     "JsonField",
     "JsonRule",
     "Lookup",
+    "LookupRule",
+    "Match",
     "Numbering",
     "Operand",
     "Operation",
@@ -91,11 +97,14 @@ __all__ = [
     "Style",
     "SubstringRule",
     "Superseded",
+    "TakeRule",
+    "Taken",
     "Test",
     "Text",
     "TextRule",
     "TextTest",
     "UnclearRule",
+    "Unmatched",
     "ValueTable",
     "WrittenRule",
     "all_rules",
@@ -106,12 +115,13 @@ __all__ = [
     "describe_condition",
     "describe_term",
     "masking",
+    "parts_of",
     "term_columns",
 ]
 
 # All that can give a silver column its values. The evaluator and the SQL writer have a case for each.
 DerivedText = Part | Characters | JsonField | Joined | Chosen | Spelled
-Derived = Lookup | Flag | Formula | DerivedText | Converted | DatePart | DaysBetween | Share
+Derived = Lookup | Flag | Formula | DerivedText | Converted | DatePart | DaysBetween | Share | Taken | Hashed
 Rule = Cleaned | FromIdentity | Filled | Derived
 
 # The kinds of derived column, by the key that declares each.
@@ -128,6 +138,7 @@ DERIVED_KINDS: dict[str, type[DerivedRule]] = {
     "date_part": DatePartRule,
     "days_between": DaysBetweenRule,
     "allocate": AllocationRule,
+    "take": TakeRule,
 }
 
 
@@ -136,13 +147,16 @@ def derived_rule(entry: DerivedColumn, within: SourceMap | None = None) -> Deriv
     if within and within.is_row_number(entry):
         return RowNumberRule(entry)
     kinds = [kind(entry) for key, kind in DERIVED_KINDS.items() if getattr(entry, key) not in (None, [])]
+    if entry.lookup is not None and entry.take is None:
+        kinds.append(TakeRule(entry))
     if len(kinds) == 1:
         return kinds[0]
     return UnclearRule(entry, kinds, keys=[key for key in DerivedColumn.model_fields if key in DERIVED_KINDS])
 
 
 def column_uses(source_map: SourceMap) -> Iterator[ColumnUse]:
-    """Every filter, derived column and fill."""
+    """Every lookup, filter, derived column and fill."""
+    yield from map(LookupRule, source_map.lookups)
     yield from map(FilterRule, source_map.row_filters)
     yield from map(derived_rule, source_map.derived_columns)
     yield from (FillRule(column, column.fill_from) for column in source_map.columns if column.fill_from)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 
 from seshat_engine.maps.document import Condition, Remap, Term
 
@@ -123,3 +123,12 @@ class PlannedRule:
         yield self
         for child in self.children:
             yield from child.walk()
+
+
+def parts_of(holder: object) -> Iterator[PlannedRule]:
+    """Every planned rule in a dataclass or a collection. Unlike `walk`, it has those whose values do not show."""
+    if isinstance(holder, PlannedRule):
+        yield holder
+    if isinstance(holder, tuple | frozenset | list) or is_dataclass(holder):
+        for held in holder if isinstance(holder, tuple | frozenset | list) else vars(holder).values():
+            yield from parts_of(held)

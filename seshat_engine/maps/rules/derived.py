@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from seshat_engine.maps.rules import Numbering, Rule
 
 # Keys whose texts are no row's.
-_NO_VALUES = ("unmapped_default", "otherwise", "reads", "date_part")
+_NO_VALUES = ("unmapped_default", "otherwise", "reads", "date_part", "lookup", "take")
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ class Spelled(PlannedRule):
 def value_of(name: str, scope: Scope) -> "Rule":
     """The value that comparisons and formulas see."""
     if scope.is_derived(name):
-        return scope.derived_rule(name)
+        return scope.derived_value(name)
     column = scope.readable(name)
     rule = before_sentinel(scope.kept[name].get())
     if rule.type != parse_type(column.silver_type):
@@ -65,7 +65,7 @@ def text_of(name: str, scope: Scope) -> "Rule":
     scope.require_unmasked(name)
     if not scope.is_derived(name):
         return Cleaned(source_text(name, scope))
-    rule = scope.derived_rule(name)
+    rule = scope.derived_value(name)
     if isinstance(rule, Converted):
         return rule.of
     if rule.type.kind in ("time", "timestamp", "timestamptz"):

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
 from seshat_engine.maps.blockers import FixStep, blocker, quoted
-from seshat_engine.maps.document import Column, SourceMap
+from seshat_engine.maps.document import Column, Dimension, SourceMap
 from seshat_engine.maps.outcome import Blocker
+from seshat_engine.maps.types import SilverType
 
 if TYPE_CHECKING:
-    from seshat_engine.maps.rules import Cleaned, Filter, Rule
+    from seshat_engine.maps.rules import Cleaned, Filter, Match, Rule
 
 _Planned = TypeVar("_Planned")
 
@@ -34,6 +36,20 @@ class NeedsAnother(Exception):
 
 class _ChainTooLong(Exception):
     """Passes through the rules in the middle of a chain, which may be fine, to the one at its end."""
+
+
+@dataclass(frozen=True)
+class OtherColumn:
+    type: SilverType
+    is_hash: bool
+
+
+class Others(Protocol):
+    """The tables that lookups read. Each method raises `Unrunnable` where a lookup must not."""
+
+    def column(self, table: str, name: str) -> OtherColumn: ...
+
+    def dimensions(self, table: str) -> list[Dimension]: ...
 
 
 class Pending(Generic[_Planned]):
@@ -73,9 +89,12 @@ class Scope:
         column_names: Collection[str],
         masked: Collection[str],
         built_on: Callable[[Collection[str]], set[str]],
+        others: Others | None,
+        unruled: Collection[str],
     ) -> None:
         """`built_on` adds to some names the derived columns that are made from them."""
-        self.built_on = built_on
+        self.built_on, self.others, self.unruled = built_on, others, unruled
+        self.hashes: set[Rule] = set()  # the taken columns that are hashed in their own table
         self.source_map, self.names, self.masked = source_map, frozenset(column_names), frozenset(masked)
         self.columns = source_map.by_source()
         self.blockers: list[Blocker] = []
@@ -85,6 +104,7 @@ class Scope:
         self.cleaned: dict[str, Cleaned] = {}
         self.kept: dict[str, Pending[Rule]] = {}  # with missing values filled
         self.derived: dict[str, Pending[Rule | None]] = {}
+        self.lookups: dict[str, Pending[Match | None]] = {}
         self.filters: list[Pending[Filter | None]] = []
 
     @contextmanager
@@ -100,7 +120,7 @@ class Scope:
         except NeedsAnother:
             pass
         except Unrunnable as error:
-            step = FixStep.PERSONAL if error.code == "ruling_pending" else step
+            step = FixStep.PERSONAL if error.code == "ruling_pending" and error.column else step
             column = error.column or column
             source = None if column is None or self.is_derived(column) else column
             self.blockers.append(blocker(error.code, step, f"{subject} cannot run: {error}.", source))
@@ -119,6 +139,10 @@ class Scope:
             reason = f"until governance rules on {quoted(name)}, a rule can only test it for blanks. Ask for the ruling"
             raise Unrunnable(reason, "ruling_pending", name)
 
+    def require_ruled(self, name: str) -> None:
+        if name in self.unruled:
+            self.require_unmasked(name)
+
     def readable(self, name: str) -> Column:
         """Returns the source column if a rule may use its cast value, and raises `Unrunnable` if not."""
         self.require_known(name)
@@ -134,6 +158,22 @@ class Scope:
         if (rule := self.derived[name].get()) is None:
             raise NeedsAnother
         return rule
+
+    def derived_value(self, name: str) -> "Rule":
+        if (rule := self.derived_rule(name)) in self.hashes:
+            raise Unrunnable(f"{quoted(name)} is hashed, so its value is gone. Use another column")
+        return rule
+
+    def match_of(self, lookup_id: str) -> "Match":
+        if lookup_id not in self.lookups:
+            raise Unrunnable(f"the map has no lookup {quoted(lookup_id)}. Add it in step 5, or name another")
+        if (match := self.lookups[lookup_id].get()) is None:
+            raise NeedsAnother
+        return match
+
+    def other_column(self, table: str, name: str) -> OtherColumn | None:
+        """None where the map is resolved on its own."""
+        return self.others.column(table, name) if self.others else None
 
 
 def require_known_keys(part: BaseModel) -> None:

@@ -90,6 +90,13 @@ def put(draft: SourceMap, name: str, place: str, *, is_money: bool = False, take
         derived.gold_placement = placement
 
 
+def dissolve(draft: SourceMap, dimension: Dimension) -> None:
+    """Remove a dimension, and carry its columns on the fact."""
+    for name in list(dimension.attributes):
+        take_out(draft, name)
+        put(draft, name, DEGENERATE if draft.gold_star.fact else DROPPED)
+
+
 def rename(draft: SourceMap, old: str, new: str) -> None:
     for names in (*_lists(draft), draft.meta.primary_key):
         names[:] = [new if name == old else name for name in names]

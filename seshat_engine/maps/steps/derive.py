@@ -174,6 +174,8 @@ def add_derived(
         add_flag.on_draft(profile, draft, derived.name, derived.when, replacing=replacing, masked=masked)
         return
     derived, earlier = derived.model_copy(deep=True), draft.derived_named(replacing)
+    if derived.lookup:
+        raise InputError("It is taken from another table. Add its lookup in step 5, and take it there.")
     rule, derived.gold_placement = rules.derived_rule(derived), None
     if not rule.named or isinstance(rule, rules.UnclearRule | rules.RowNumberRule):
         raise InputError("It is given only in prose, so it cannot be tried.")
@@ -198,7 +200,7 @@ def add_derived(
 
 @Edit
 def remove_derived(profile: Profile, draft: SourceMap, name: str) -> None:
-    if readers := _readers(draft, name):
+    if readers := readers_of(draft, name):
         raise InputError(f"{name} is used by {join_names(readers)}. Change that first.")
     remove_with_readers.on_draft(profile, draft, name)
 
@@ -211,20 +213,21 @@ def remove_with_readers(profile: Profile, draft: SourceMap, name: str) -> None:
         raise InputError(f"The map derives no column named {name}.")
     if draft.is_row_number(derived) or name in draft.meta.primary_key:
         raise InputError(f"{name} belongs to the key. Change it in step 2.")
-    if _readers(draft, name):
+    if readers_of(draft, name):
         personal.remove_rules(draft, name, blank_tests_too=True)
     layout.take_out(draft, name)
     draft.derived_columns = [one for one in draft.derived_columns if one is not derived]
 
 
-def _readers(draft: SourceMap, name: str) -> list[str]:
+def readers_of(draft: SourceMap, name: str) -> list[str]:
     """The rules that name a derived column."""
     if draft.column(name):
         return []
     filtering = [one.id for one in draft.row_filters if name in rules.FilterRule(one).inputs]
     deriving = [one.name for one in draft.derivations if name in rules.derived_rule(one).inputs and one.name != name]
     filling = [one.source_name for one in draft.kept if name in rules.term_columns(one.fill_from)]
-    return [*filtering, *deriving, *filling]
+    matching = [f"the lookup {one.id}" for one in draft.lookups if name in rules.LookupRule(one).inputs]
+    return [*matching, *filtering, *deriving, *filling]
 
 
 def _require_runs(profile: Profile, draft: SourceMap, derived: DerivedColumn, masked: Collection[str]) -> None:
@@ -246,7 +249,7 @@ def _put(draft: SourceMap, derived: DerivedColumn, place: str, earlier: DerivedC
         if draft.derived_named(name):
             raise InputError(f"The map already derives {name}. Choose another name, or use Change beside that rule.")
         checked_name(name, draft.taken_silver_names)
-        if earlier and draft.column(name) and _readers(draft, earlier.name):
+        if earlier and draft.column(name) and readers_of(draft, earlier.name):
             raise InputError(f"The rules that use {earlier.name} would read the source's {name}. Choose another name.")
     if earlier is None:
         derived.name, derived.rule = name, rules.derived_rule(derived).note
@@ -305,8 +308,13 @@ def changed_in_place(source_map: SourceMap) -> list[Column]:
     return [column for column in source_map.kept if column.value_map or column.letter_case or column.fill_from]
 
 
+def _computed(source_map: SourceMap) -> list[DerivedColumn]:
+    """Taken columns are decided with their lookup, in step 5."""
+    return [derived for derived in source_map.derivations if not source_map.lookup_named(derived.lookup)]
+
+
 def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
-    derived = [one.to_plain() for one in source_map.derivations]
+    derived = [one.to_plain() for one in _computed(source_map)]
     in_place = [
         column.model_dump(mode="json", include={"source_name", "value_map", "letter_case", "fill_from"})
         for column in changed_in_place(source_map)
@@ -327,7 +335,7 @@ def _effect(profile: Profile, source_map: SourceMap) -> str:
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
-    names = [derived.name for derived in source_map.derivations]
+    names = [derived.name for derived in _computed(source_map)]
     changed = len(changed_in_place(source_map))
     parts = [join_names(names, limit=2), f"{counted(changed, 'column')} mended" if changed else ""]
     return ", ".join(filter(None, parts)) or "Nothing derived"

@@ -16,6 +16,8 @@ from seshat_engine.maps.steps.step import NOT_MEASURED, DecisionSubject, Step
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import ColumnProfile, Profile
 
+LOOKUPS = "lookups"  # the name of the step's decision on them
+
 
 @dataclass(frozen=True)
 class FilterOffer:
@@ -200,7 +202,16 @@ def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     urgent = [offer.key for offer in offers(profile, source_map) if offer.is_needed or not offer.conditions]
     decided = [[rule.to_plain() for rule in source_map.row_filters], evidence, urgent]
     is_judgment = bool(source_map.row_filters or urgent or row_versions.likely_latest(profile))
-    return [DecisionSubject(5, "", fingerprint(decided), is_judgment)]
+    return [*_lookup_subjects(source_map), DecisionSubject(5, "", fingerprint(decided), is_judgment)]
+
+
+def _lookup_subjects(source_map: SourceMap) -> list[DecisionSubject]:
+    """What becomes of unmatched rows is left out: that is the data owner's question."""
+    joins = [
+        [rules.LookupRule(one).fingerprint(()), [[c.name, c.take, c.type] for c in source_map.taken_through(one.id)]]
+        for one in source_map.lookups
+    ]
+    return [DecisionSubject(5, LOOKUPS, fingerprint(joins), is_judgment=True)] if joins else []
 
 
 def _effect(profile: Profile, source_map: SourceMap) -> str:

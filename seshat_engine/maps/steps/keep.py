@@ -65,7 +65,8 @@ def drop(profile: Profile, draft: SourceMap, names: Sequence[str], reason: str =
         if not column.is_kept:
             column.reason = reason.strip() or column.reason
             continue
-        if users := [user for user in rules_that_need(draft, column.source_name) if user not in names]:
+        matching = [f"the lookup {one.id}" for one in draft.lookups if column.source_name in one.match]
+        if users := [user for user in (*matching, *rules_that_need(draft, column.source_name)) if user not in names]:
             raise InputError(f"{column.source_name} is used by {join_names(users)}. Change that first.")
         advised = advice.get(column.source_name)
         usual = advised.fact if advised and not advised.keep else "Personal data (RC4)." if column.pii else ""
@@ -107,7 +108,8 @@ def rules_that_need(source_map: SourceMap, name: str) -> list[str]:
     derived = [one.name for one in source_map.derivations if name in rules.derived_rule(one).needs_kept]
     fills = (one for one in source_map.columns if one.fill_from and one.is_kept)
     filled = [one.source_name for one in fills if name in rules.term_columns(one.fill_from)]
-    return [*filters, *derived, *filled]
+    lookups = [f"the lookup {one.id}" for one in source_map.lookups if name in rules.LookupRule(one).needs_kept]
+    return [*lookups, *filters, *derived, *filled]
 
 
 def _reset_to_dropped(draft: SourceMap, column: Column) -> None:

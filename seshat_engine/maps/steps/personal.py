@@ -101,6 +101,8 @@ def hold(profile: Profile, draft: SourceMap, reasons: Mapping[str, str]) -> None
 def remove_rules(draft: SourceMap, name: str, *, blank_tests_too: bool = False) -> list[str]:
     """Remove each rule that reads the column's values, and return the names of those rules."""
     aliases, removed = rules.built_on(draft, [name]), []
+    while lookup := next((one for one in draft.lookups if rules.LookupRule(one).reads_any(aliases)), None):
+        removed += remove_lookup(draft, lookup.id)
     for rule in list(draft.row_filters):
         written = rules.FilterRule(rule)
         needed = {*written.values_read, *(one for one in written.inputs if blank_tests_too or one != name)}
@@ -116,6 +118,20 @@ def remove_rules(draft: SourceMap, name: str, *, blank_tests_too: bool = False) 
         if aliases & set(rules.term_columns(other.fill_from)):
             other.fill_from = None
             removed.append(f"The formula for {other.source_name}")
+    return removed
+
+
+def remove_lookup(draft: SourceMap, lookup_id: str) -> list[str]:
+    """Remove a lookup, its taken columns and each rule that builds on those, and return the names of them all."""
+    draft.lookups, removed = [one for one in draft.lookups if one.id != lookup_id], [f"The lookup {lookup_id}"]
+    for dimension in [one for one in draft.gold_star.dimensions if one.lookup == lookup_id]:
+        layout.dissolve(draft, dimension)
+    for taken in draft.taken_through(lookup_id):
+        removed.append(taken.name)
+        if not draft.column(taken.name):  # or else rules mean the source's column of that name
+            removed += remove_rules(draft, taken.name, blank_tests_too=True)
+        layout.take_out(draft, taken.name)
+        draft.derived_columns = [one for one in draft.derived_columns if one is not taken]
     return removed
 
 

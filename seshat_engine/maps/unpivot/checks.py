@@ -8,18 +8,26 @@ from seshat_engine.maps.checks import checked_plan, in_step_order
 from seshat_engine.maps.document import SourceMap, Unpivot
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.plan import Plan
+from seshat_engine.maps.rules.scope import Others
 from seshat_engine.plurals import counted, join_names
 
 _OF_COVERAGE = ("column_unmapped", "unknown_column")
 
 
 def checked_source(
-    source_map: SourceMap, landed: Collection[str], *, masked: Collection[str] = ()
+    source_map: SourceMap,
+    landed: Collection[str],
+    *,
+    masked: Collection[str] = (),
+    others: Others | None = None,
+    unruled: Collection[str] = (),
 ) -> tuple[Plan, list[Blocker]]:
     """`checked_plan`, given the columns as they landed."""
-    if (unpivot := source_map.unpivot) is None:
-        return checked_plan(source_map, landed, masked=masked)
-    plan, blockers = checked_plan(source_map, mapped_names(unpivot, landed), masked=masked)
+    unpivot = source_map.unpivot
+    names = mapped_names(unpivot, landed)
+    plan, blockers = checked_plan(source_map, names, masked=masked, others=others, unruled=unruled)
+    if unpivot is None:
+        return plan, blockers
     if faults := list(name_faults(unpivot, landed)):
         # Until it runs, every column that it reads or makes would be reported as well.
         blockers = [found for found in blockers if found.code not in _OF_COVERAGE]
