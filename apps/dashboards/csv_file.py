@@ -1,10 +1,9 @@
 """A dashboard's numbers as CSV: exact, and each with its label and where it came from."""
 
-import csv
-import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from apps.core.csv_files import csv_bytes
 from apps.dashboards.board import Tile
 from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.metrics.periods import Span
@@ -14,7 +13,6 @@ _HEADER = (
     *("card", "part", "first_day", "last_day", "complete", "value", "rows", "label", "snapshot", "revision"),
     *("rows_left_out", "warning"),
 )
-_STARTS_A_FORMULA = tuple("=+-@\t\r\n\uff1d\uff0b\uff0d\uff20")  # some spreadsheets take the full-width signs too
 
 
 class _CsvLine(NamedTuple):
@@ -27,15 +25,12 @@ class _CsvLine(NamedTuple):
 
 
 def as_csv(tiles: list[Tile], metrics: TableMetrics) -> bytes:
-    file = io.StringIO()
-    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    writer.writerow(_HEADER)
+    lines: list[Sequence[object]] = [_HEADER]
     origin = metrics.data.snapshot.fingerprint, metrics.data.submission.revision.number
     for tile in tiles:
         warning = f"{metrics.warning} {tile.number.overcounting if tile.number else ''}".strip()
-        for *cells, left_out in _cells(tile):
-            writer.writerow([_as_text(tile.title), *cells, *origin, left_out, warning])
-    return file.getvalue().encode("utf-8-sig")  # without the mark, Excel reads it in the local code page
+        lines += ([tile.title, *cells, *origin, left_out, warning] for *cells, left_out in _cells(tile))
+    return csv_bytes(lines)
 
 
 def _cells(tile: Tile) -> Iterator[list[object]]:
@@ -44,9 +39,7 @@ def _cells(tile: Tile) -> Iterator[list[object]]:
         return
     for part, figure, days, is_complete, by, left_out in _lines(tile, tile.answer.result):
         label = tile.number.label_status_of([days] if days else [], by).label.value
-        value = "" if figure.value is None else f"{figure.value:f}"
-        complete = "yes" if is_complete else "no"
-        yield [_as_text(part), *(days or ("", "")), complete, value, figure.rows, label, left_out]
+        yield [part, *(days or ("", "")), "yes" if is_complete else "no", figure.value, figure.rows, label, left_out]
 
 
 def _lines(tile: Tile, result: Result) -> Iterator[_CsvLine]:
@@ -60,7 +53,3 @@ def _lines(tile: Tile, result: Result) -> Iterator[_CsvLine]:
     is_complete = bool(days) and not result.counted_incomplete
     yield from (_CsvLine(part.label, part, days, is_complete, tile.card.by) for part in result.parts)
     yield _CsvLine("Total", result.total, days, is_complete, rows_left_out=result.rows_left_out)
-
-
-def _as_text(cell: str) -> str:
-    return f"'{cell}" if cell.lstrip(" ").startswith(_STARTS_A_FORMULA) else cell

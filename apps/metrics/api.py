@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from ninja import Query as QueryParameter
 from ninja import Router, Schema, Status
 from pydantic import Field, PlainSerializer
 
@@ -18,8 +19,10 @@ from apps.metrics.table_metrics import metrics_of
 from apps.workflow.api import Started, stored_in
 from apps.workflow.state import state_of, table_or_404
 from seshat_engine.metrics.definitions import Aggregation, MeasureTerm, MetricFormula
+from seshat_engine.metrics.fields import MOST_BREAKDOWNS
 from seshat_engine.metrics.periods import Period, Span
-from seshat_engine.metrics.results import Query
+from seshat_engine.metrics.results import BreakdownMember, Grid, Query, Result
+from seshat_engine.record import added_later
 
 router = Router()
 
@@ -43,6 +46,17 @@ class PeriodValue(Schema):
     label: Label
 
 
+class OtherValues(Schema):
+    others: int = Field(description="How many of a breakdown's values are taken together, to keep the grid small.")
+
+
+class CellValue(Schema):
+    start: date | None = Field(description="Of its period. Null for rows with no date.")
+    by: list[str | OtherValues | None] = Field(description="Its value in each breakdown. Null is the unknown.")
+    value: _Amount | None
+    rows: int
+
+
 class Values(Schema):
     label: Label
     total: _Amount | None
@@ -55,6 +69,7 @@ class Values(Schema):
     revision: int
     newest_snapshot: str = Field(description="Differs from `snapshot` if the approved map does not run on it.")
     warning: str = Field(description="Empty, unless the newest data is amiss or a repeated amount is added up.")
+    cells: list[CellValue] | None = added_later(None)  # only with `by`
 
 
 @router.post("/tables/{slug:table_id}/metrics", response={201: Started})
@@ -69,14 +84,22 @@ def define_metric(request: Request, table_id: str, body: NewMetric) -> Status[St
 
 
 @router.get("/metrics/{uuid:metric_id}/values", response={200: Values, 202: Started})
-def metric_values(request: Request, metric_id: UUID, period: Period = "month") -> Status[Values | Started]:
-    """202 while a worker is still at it: wait for the job, then ask again."""
+def metric_values(
+    request: Request,
+    metric_id: UUID,
+    period: Period = "month",
+    by: Annotated[list[_Column], QueryParameter(max_length=MOST_BREAKDOWNS)] = [],  # noqa: B006
+) -> Status[Values | Started]:
+    """202 while a worker is still at it: wait for the job, then ask again. Each `by` is a column to break down by."""
     metrics = metrics_of(state_of(get_object_or_404(Definition, pk=metric_id).table_id))
     metric = metrics.catalog.current.get(str(metric_id))
     if metric is None or metric.kind != "metric":
         raise Http404
     overall = Query.overall(metrics.catalog.formula(metric.key))
-    wanted = Query(formula=overall.formula, period=period) if overall.period not in (period, None) else overall
+    metrics.data.fields.require_breakdowns(by)
+    wanted = overall
+    if by or overall.period not in (period, None):
+        wanted = Query(formula=overall.formula, period=period if overall.period else None, by=by)
     answers = values.ask(metrics.data, [wanted, overall], wait_seconds=_PATIENCE_SECONDS)
     for answer in answers:
         if answer.error:
@@ -111,5 +134,25 @@ def metric_values(request: Request, metric_id: UUID, period: Period = "month") -
             revision=metrics.data.submission.revision.number,
             newest_snapshot=(metrics.newest or metrics.data).snapshot.fingerprint,
             warning=f"{metrics.warning} {number.overcounting}".strip(),
+            cells=_cells(result, result.grid) if result.grid else None,
         ),
     )
+
+
+def _cells(result: Result, grid: Grid) -> list[CellValue]:
+    breakdowns = [(place, axis) for place, axis in enumerate(grid.axes) if not axis.is_time]
+    return [
+        CellValue(
+            start=period.start if (period := result.period_of(cell)) else None,
+            by=[_member(axis.members[cell.at[place] or 0]) for place, axis in breakdowns],
+            value=cell.value,
+            rows=cell.rows,
+        )
+        for cell in grid.innermost
+    ]
+
+
+def _member(member: BreakdownMember) -> str | OtherValues | None:
+    if member.kind == "other":
+        return OtherValues(others=member.value_count)
+    return member.label if member.kind == "value" else None

@@ -96,6 +96,9 @@ class Catalog:
         assert isinstance(metric, Metric)
         return self.formula_of(metric)
 
+    def metric_with(self, formula: MetricFormula) -> Version | None:
+        return next((one for one in self.metrics if self.formula(one.key) == formula), None)
+
     def formula_of(self, metric: Metric) -> MetricFormula:
         return MetricFormula(
             top=self._term(metric.measure),

@@ -54,19 +54,14 @@ class MetricNumber:
     def label(self) -> Label:
         return self.label_status.label
 
-    @property
-    def unreconciled(self) -> LabelStatus:
-        """The label of a figure that no reference covers, such as one under an extra filter."""
-        return self.label_status_of([])
-
-    def label_status_of(self, spans: Sequence[Span], by: str = "") -> LabelStatus:
-        """The label that the figures for all these spans share, optionally broken down `by` a column."""
+    def label_status_of(self, spans: Sequence[Span], *by: str) -> LabelStatus:
+        """The label that the figures for all these spans share, optionally broken down `by` columns."""
         result = self.answer.result
         if not (result and result.passed):
             return LabelStatus(Label.DRAFT)
         if not spans:
             return LabelStatus(Label.SELF_CONSISTENT)
-        columns = [by] if by else []
+        columns = [name for name in by if name]
         covering = [self._match_covering(days, columns, result.data_span) for days in spans]
         if all(covering):
             return LabelStatus(
@@ -76,10 +71,10 @@ class MetricNumber:
         some = self._match_covering_part(whole, columns, result.data_span)
         return LabelStatus(Label.SELF_CONSISTENT, [some] if some else [], self._dispute_in(whole))
 
-    def reconciled_periods(self, result: Result, asked: Span) -> set[date]:
+    def reconciled_periods(self, result: Result, asked: Span, *by: str) -> set[date]:
         """The first day of each reconciled period. `result` is this metric's over `asked`, with no extra filter."""
         spans = {period.start: Span(period.start, period.end).within(asked) for period in result.periods}
-        return {start for start, days in spans.items() if self.label_status_of([days]).label == Label.RECONCILED}
+        return {start for start, days in spans.items() if self.label_status_of([days], *by).label == Label.RECONCILED}
 
     def _match_covering(self, days: Span, columns: list[str], data: Span) -> JudgedReconciliation | None:
         for judged in self._matches_in(days):

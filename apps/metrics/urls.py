@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.metrics.views import definitions, numbers, purposes, reconciling
+from apps.metrics.views import asking, definitions, numbers, purposes, reconciling
 
 app_name = "metrics"
 _ALL = "tables/<slug:table_id>/metrics/"
@@ -9,7 +9,8 @@ _RECONCILIATION = f"{_ALL}reconciliations/<int:record_id>/"
 _PURPOSES = "tables/<slug:table_id>/purpose/"
 urlpatterns = [
     path(_ALL, numbers.overview, name="list"),
-    path(f"{_ALL}ask/", numbers.ask, name="ask"),
+    path(f"{_ALL}ask/", asking.ask, name="ask"),
+    path(f"{_ALL}ask/grid.csv", asking.download, name="download"),
     path(f"{_ALL}effect/", numbers.effect_of_approval, name="effect"),
     path(f"{_ALL}try-again/", numbers.try_again, name="try_again"),
     path(f"{_ALL}usual/", definitions.take_offers, name="take_offers"),

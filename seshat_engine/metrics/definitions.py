@@ -1,6 +1,6 @@
 """Definitions of segments, measures and metrics. They refer to columns by silver name and to each other by id."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
@@ -114,6 +114,10 @@ class MetricFormula(Record):
     where: list[Clause] = []
     time_column: str | None = None
     is_percent: bool = False
+
+    @classmethod
+    def sum_of(cls, column: str, time_column: str | None) -> Self:
+        return cls(top=MeasureTerm(aggregation="sum", column=column), time_column=time_column)
 
     def __str__(self) -> str:
         words = f"{self.top}, divided by {self.bottom}" if self.bottom else str(self.top)

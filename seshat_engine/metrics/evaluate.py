@@ -7,10 +7,11 @@ from fractions import Fraction
 import numpy as np
 
 from seshat_engine.dryrun.ledger import dry_run
-from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, as_mask
-from seshat_engine.maps.types import format_value
+from seshat_engine.dryrun.vectors import Integers, Mark, Mask
 from seshat_engine.metrics.aggregation import GroupValues, by_period, one_group
+from seshat_engine.metrics.breakdowns import RankedValues
 from seshat_engine.metrics.definitions import Clause, MetricFormula
+from seshat_engine.metrics.grid import grid_of
 from seshat_engine.metrics.periods import Period, Span, add_days, end_of, name_of, start_of
 from seshat_engine.metrics.results import BreakdownPart, MetricCheck, MetricFigure, PeriodFigure, Query, Result
 from seshat_engine.metrics.star import NO_DAY, StarRows
@@ -27,7 +28,7 @@ def evaluate(star: StarRows, query: Query, *, taken_on: date = date.max) -> Resu
     days = star.days(formula.time_column) if formula.time_column else None
     if days is not None and (query.start or query.end):
         chosen &= within(days, query.start, query.end)
-    rows = np.flatnonzero(chosen)
+    rows = asked = np.flatnonzero(chosen)
     if days is None:
         result = Result(total=_figure(star, formula, rows))
     else:
@@ -35,6 +36,8 @@ def evaluate(star: StarRows, query: Query, *, taken_on: date = date.max) -> Resu
     if query.breakdown:
         parts = _parts(star, formula, rows, query.breakdown)
         result = result.model_copy(update={"parts": parts, "adds_up": _adds_up(formula, result.total, parts)})
+    if query.by:
+        result = result.model_copy(update={"grid": grid_of(star, query, result, asked, rows)})
     if query.with_checks:
         blanks = _blanks(star, formula, rows)
         checks = list(_checks(star, formula, result, blanks))
@@ -109,26 +112,9 @@ def _period(start: date, period: Period, figure: MetricFigure, covered: Span) ->
 
 
 def _parts(star: StarRows, formula: MetricFormula, rows: Integers, breakdown: str) -> list[BreakdownPart]:
-    """The largest values, then the rest as one part, then the unknown. Every row is in exactly one."""
-    members, values = star.members(breakdown)
-    groups, is_unknown = Groups(members.ids[rows], members.size), as_mask(values.is_null())
+    groups, members = RankedValues(star, formula, rows, breakdown).split(MOST_PARTS)
     each = GroupValues(star, formula, rows, groups)
-    present = np.flatnonzero((each.rows > 0) & ~is_unknown)
-    sizes = each.rows if formula.is_rate else each.sizes
-    largest = present[np.argsort(-sizes[present], kind="stable")[:MOST_PARTS]]
-    labels = map(format_value, values.take(largest).to_pylist())
-    parts = [
-        BreakdownPart(**dict(each.figure(one)), kind="value", label=text)
-        for one, text in zip(largest, labels, strict=True)
-    ]
-    if more := len(present) - len(largest):
-        is_other = ~is_unknown
-        is_other[largest] = False
-        others = _figure(star, formula, rows[is_other[groups.ids]])
-        parts.append(BreakdownPart(**dict(others), kind="other", label=f"{more:,} more"))
-    if len(unknown := rows[is_unknown[groups.ids]]):
-        parts.append(BreakdownPart(**dict(_figure(star, formula, unknown)), kind="unknown", label="Unknown"))
-    return parts
+    return [BreakdownPart(**dict(each.figure(group)), **dict(member)) for group, member in enumerate(members)]
 
 
 def _adds_up(formula: MetricFormula, total: MetricFigure, parts: Sequence[MetricFigure]) -> bool:

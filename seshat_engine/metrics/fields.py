@@ -1,6 +1,6 @@
 """The columns that a metric may use, and checks that a formula uses them correctly."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from seshat_engine.errors import InputError
@@ -11,6 +11,8 @@ from seshat_engine.maps.rules import Rule, counts_on_every_row
 from seshat_engine.maps.types import Constant, SilverType, parse_constant
 from seshat_engine.metrics.definitions import AGGREGATIONS, TESTS, Clause, MeasureTerm, MetricFormula
 from seshat_engine.profile.model import RepeatedAmount
+
+MOST_BREAKDOWNS = 2
 
 _DAY = SilverType("date")
 _EXAMPLES = {"boolean": "true or false", "date": "a day such as 2024-03-01", "time": "a time such as 09:30"}
@@ -87,6 +89,15 @@ class Fields:
             raise InputError(f"{quoted(formula.time_column)} is not a date. Choose a date as the time column.")
         if formula.is_percent and not formula.bottom:
             raise InputError("Only a ratio can be a percentage. Choose a measure to divide by.")
+
+    def require_breakdowns(self, names: Sequence[str]) -> None:
+        if len(names) > MOST_BREAKDOWNS:
+            raise InputError(f"Break down by at most {MOST_BREAKDOWNS} columns. A filter can stand in for another.")
+        for name in names:
+            if self[name].name not in self.breakdowns:
+                raise InputError(f"{name} is an amount or a date. Break down by a column that names things.")
+            if names.count(name) > 1:
+                raise InputError(f"Both breakdowns are {name}. Choose two different columns.")
 
     def require_term(self, term: MeasureTerm) -> None:
         words = AGGREGATIONS[term.aggregation]

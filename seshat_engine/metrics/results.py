@@ -3,6 +3,7 @@
 from datetime import date
 from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal, Self
 
 from seshat_engine.errors import InputError
@@ -19,7 +20,8 @@ class Query(Record):
     start: date | None = None  # both ends count
     end: date | None = None
     period: Period | None = None
-    breakdown: str | None = None
+    breakdown: str | None = None  # gives `parts`
+    by: list[str] = []  # gives a `grid`, with the period if there is one
     where: list[Clause] = []
     with_checks: bool = False
 
@@ -35,8 +37,8 @@ class Query(Record):
     def require_valid(self, fields: Fields) -> None:
         fields.require_formula(self.formula)
         fields.require_clauses(self.where)
-        if self.breakdown and fields[self.breakdown].name not in fields.breakdowns:
-            raise InputError(f"{self.breakdown} is an amount or a date. Break down by a column that names things.")
+        fields.require_breakdowns([self.breakdown] if self.breakdown else [])
+        fields.require_breakdowns(self.by)
         if (self.start or self.end or self.period) and not self.formula.time_column:
             raise InputError("This metric has no time column, so it has no dates or periods. Give it one first.")
         if self.start and self.end and self.start > self.end:
@@ -57,9 +59,41 @@ class PeriodFigure(MetricFigure):
     complete: bool
 
 
-class BreakdownPart(MetricFigure):
+class BreakdownMember(Record):
     kind: Literal["value", "other", "unknown"]
     label: str  # of a `value`: taken from rows
+    value_count: int = 1  # how many values `other` stands for
+
+
+class BreakdownPart(MetricFigure, BreakdownMember):
+    pass
+
+
+class GridAxis(Record):
+    name: str  # a column, or a period
+    is_time: bool = False  # then it is the first, and its members are the result's periods and last the undated
+    members: list[BreakdownMember]
+
+    @property
+    def others(self) -> int:
+        return sum(member.value_count for member in self.members if member.kind == "other")
+
+
+class GridCell(MetricFigure):
+    at: tuple[int | None, ...]  # its member's place on each axis; None in a total over that axis
+
+
+class Grid(Record):
+    axes: list[GridAxis]
+    cells: list[GridCell]  # the total, and every subtotal and cell that has rows
+
+    @cached_property
+    def innermost(self) -> list[GridCell]:
+        """The cells that are no totals. Each row is in exactly one."""
+        return [cell for cell in self.cells if None not in cell.at]
+
+    def members_of(self, cell: GridCell) -> list[BreakdownMember | None]:
+        return [None if place is None else axis.members[place] for axis, place in zip(self.axes, cell.at, strict=True)]
 
 
 class MetricCheck(Record):
@@ -94,6 +128,7 @@ class Result(Record):
     periods: list[PeriodFigure] = []
     undated: MetricFigure | None = None  # in the total, but in no period
     parts: list[BreakdownPart] = []
+    grid: Grid | None = None
     adds_up: bool = True  # measured; for a ratio, of its top and its bottom
     first_day: date | None = None  # of the table, whatever was asked
     last_day: date | None = None
@@ -138,6 +173,11 @@ class Result(Record):
         last = self.complete_periods[-2:]
         are_neighbours = len(last) == 2 and add_days(last[0].end, 1) == last[1].start
         return PeriodChange(before=last[0], after=last[1]) if are_neighbours else None
+
+    def period_of(self, cell: GridCell) -> PeriodFigure | None:
+        """None for a total over time, and for the rows with no date."""
+        place = cell.at[0]
+        return self.periods[place] if place is not None and place < len(self.periods) else None
 
 
 def rounded(number: Fraction, places: int) -> Decimal:

@@ -3,37 +3,18 @@ from playwright.sync_api import expect
 
 from tests import samples
 from tests.apps.metrics.reading import month, total
-from tests.browser.answering import answer_open_questions
+from tests.browser.approving import approve
 from tests.browser.checks import assert_accessible
 from tests.browser.dashboard import see_it_on_a_dashboard
-from tests.browser.uploading import upload
 
 pytestmark = pytest.mark.lengthy
 
 TABLE = "measured_sales"
 
 
-def approve(ana, gil, folder, table_id):
-    """Takes a sample to an approved map, by the API where there is a route."""
-
-    def call(page, method, route, body):
-        token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
-        reply = page.request.fetch(f"{address}/{route}", method=method, data=body, headers={"X-CSRFToken": token})
-        assert reply.ok, reply.text()
-
-    address = f"/api/v1/tables/{table_id}"
-    upload(ana, samples.shop_sales(300).write_csv(folder / "sales.csv"), table_id)
-    call(ana, "PUT", "map", ana.request.get(f"{address}/map").json())
-    answer_open_questions(gil, table_id)
-    while (gate := ana.request.get(f"{address}/gate").json())["working"]:
-        ana.wait_for_timeout(200)
-    call(ana, "POST", "submit", {"digest": gate["digest"], "reviewer": "gil"})
-    call(gil, "POST", "review", {"digest": gate["digest"], "verdict": "approve", "comment": "Read in full."})
-
-
 def test_an_approved_map_leads_to_a_reconciled_number(sign_in, tmp_path):
     ana, gil = sign_in("ana"), sign_in("gil", viewport={"width": 360, "height": 740}, color_scheme="dark")
-    approve(ana, gil, tmp_path, TABLE)
+    approve(ana, gil, samples.shop_sales(300).write_csv(tmp_path / "sales.csv"), TABLE)
     ana.goto(f"/tables/{TABLE}/")
     ana.get_by_role("link", name="define a metric").click()
     ana.get_by_role("button", name="Define the ticked metrics").click()

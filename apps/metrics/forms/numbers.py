@@ -25,6 +25,7 @@ class AskForm(ConditionForm):
     metric = forms.ChoiceField()
     segment = forms.ChoiceField(required=False)
     breakdown = forms.ChoiceField(label="Break down by", required=False)
+    then_by = forms.ChoiceField(label="Then by", required=False)
     period = forms.ChoiceField(label="Over time by", required=False)
     start = day_field("From", required=False)
     end = day_field("To", required=False)
@@ -34,15 +35,26 @@ class AskForm(ConditionForm):
         self._catalog = metrics.catalog
         set_choices(self, "metric", metrics.catalog.metrics)
         set_choices(self, "segment", metrics.catalog.segments, "All rows")
-        set_choices(self, "breakdown", metrics.data.fields.breakdowns, "Nothing")
+        for name in ("breakdown", "then_by"):
+            set_choices(self, name, metrics.data.fields.breakdowns, "Nothing")
         set_choices(self, "period", PERIODS, "Nothing")
 
+    @property
+    def breakdowns(self) -> list[str]:
+        return [self.cleaned_data[name] for name in ("breakdown", "then_by") if self.cleaned_data[name]]
+
+    @property
+    def has_filter(self) -> bool:
+        return any(self[name].value() or self[name].errors for name in ("segment", "column", "values"))
+
     def query(self) -> Query:
-        given = self.cleaned_data
+        given, by = self.cleaned_data, self.breakdowns
         return Query(
             formula=self._catalog.formula(given["metric"]),
             where=[*self._catalog.clauses(given["segment"]), *self.clauses()],
-            **{name: given[name] or None for name in ("start", "end", "period", "breakdown")},
+            by=by,
+            breakdown=by[0] if len(by) == 1 else None,
+            **{name: given[name] or None for name in ("start", "end", "period")},
         )
 
 

@@ -1,4 +1,4 @@
-"""Creates and changes definitions. The caller holds the table's lock, except for `define_metric`."""
+"""Creates and changes definitions. The caller holds the table's lock, unless a function takes a table's id."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -155,10 +155,13 @@ def _define_once(metrics: TableMetrics, body: Body, name: str, actor: User) -> s
     current = Catalog(metrics.table).of_kind(body.kind)
     if same := next((one for one in current if one.body == body), None):
         return same.key
-    taken = {word.casefold() for one in current for word in (one.name, *one.synonyms)}
+    return define(metrics, body, DefinitionDetails(_free_name(name, current), actor), actor=actor).key
+
+
+def _free_name(name: str, others: Sequence[Version]) -> str:
+    taken = {word.casefold() for one in others for word in (one.name, *one.synonyms)}
     names = (f"{name[:72]} ({number})" if number > 1 else name[:72] for number in count(1))
-    free = next(one for one in names if one.casefold() not in taken)
-    return define(metrics, body, DefinitionDetails(free, actor), actor=actor).key
+    return next(one for one in names if one.casefold() not in taken)
 
 
 def _proposal(metrics: TableMetrics, key: str) -> Version:
@@ -231,3 +234,14 @@ def _record(action: str, metrics: TableMetrics, version: Version, actor: User) -
 def define_metric(table_id: str, formula: MetricFormula, details: DefinitionDetails, *, actor: User) -> Version:
     with edit_metrics(table_id) as metrics:
         return define_from(metrics, formula, details, actor=actor)
+
+
+def get_or_define_sum(table_id: str, column: str, time_column: str | None, *, name: str = "", actor: User) -> Version:
+    """The metric that adds up a column by a date. Anyone gets one that exists, whatever it is called."""
+    formula = MetricFormula.sum_of(column, time_column)
+    with edit_metrics(table_id) as metrics:
+        metrics.data.fields.require_formula(formula)
+        if existing := metrics.catalog.metric_with(formula):
+            return existing
+        free = _free_name(name.strip() or f"Total {column.replace('_', ' ')}", metrics.catalog.metrics)
+        return define_from(metrics, formula, DefinitionDetails(free, actor), actor=actor)

@@ -18,7 +18,7 @@ from seshat_engine.metrics.results import Query, Result
 
 _POLL_SECONDS = 0.03
 # In each key, so that no release opens another's result. Change it when `Result` changes its shape or its meaning.
-_RESULT_VERSION = "2"
+_RESULT_VERSION = "3"
 
 
 @dataclass(frozen=True)

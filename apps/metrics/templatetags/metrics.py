@@ -4,19 +4,21 @@ from fractions import Fraction
 from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.text import get_text_list
 
 from apps.metrics.descriptions import describe
 from apps.metrics.labels import Label, LabelStatus, MetricNumber
 from apps.metrics.models import Version
+from apps.metrics.pivot import PivotLine
 from apps.metrics.reconciliations import JudgedReconciliation
 from apps.metrics.services.purposes import ASKING_ROLES
 from apps.metrics.summary import business_questions, earlier_approval, headline_question
 from apps.metrics.table_metrics import TableMetrics, metrics_of
 from apps.workflow.state import TableState
 from seshat_engine.maps.defaults import DEFAULTS
-from seshat_engine.metrics.definitions import MetricFormula
+from seshat_engine.metrics.definitions import AGGREGATIONS, MetricFormula
 from seshat_engine.metrics.periods import name_of
-from seshat_engine.metrics.results import MetricFigure, PeriodFigure, rounded
+from seshat_engine.metrics.results import GridAxis, MetricFigure, PeriodFigure, rounded
 
 register = template.Library()
 register.filter("period_name", name_of)
@@ -55,6 +57,25 @@ def in_brief(periods: list[PeriodFigure]) -> str:
     """Names two periods and counts the rest: one row dated years ahead can make very many incomplete."""
     names = [period.name for period in periods]
     return " and ".join(names if len(names) <= 2 else [", ".join(names[:2]), f"{len(names) - 2:,} more"])
+
+
+@register.filter
+def listed_names(axes: list[GridAxis]) -> str:
+    return get_text_list([axis.name for axis in axes], "and")
+
+
+@register.filter
+def kind_of_figure(formula: MetricFormula) -> str:
+    return "a ratio" if formula.bottom else f"the {AGGREGATIONS[formula.top.aggregation]}"
+
+
+@register.simple_tag
+def grid_cells(line: PivotLine, formula: MetricFormula) -> SafeString:
+    """Not a template's loop, which is too slow for many thousands of cells."""
+    cells = (
+        (amount(cell.value, formula), "") if cell else ("\N{EN DASH}", "soft") for cell in (*line.cells, line.total)
+    )
+    return format_html_join("", '<td class="{1}">{0}</td>', cells)
 
 
 @register.filter

@@ -8,17 +8,15 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.core.forms import refusals_on
 from apps.core.redirects import local_path
 from apps.metrics import effects
-from apps.metrics.forms.numbers import AskForm
-from apps.metrics.labels import MetricNumber
+from apps.metrics.labelled_result import LabelledResult
 from apps.metrics.services import definitions, values
 from apps.metrics.services.offers import open_offers
 from apps.metrics.services.reconciling import RECONCILING_ROLES
 from apps.metrics.summary import earlier_approval
 from apps.metrics.views.lookup import state_and_metrics, version_or_404
-from seshat_engine.metrics.results import Query, Result
+from seshat_engine.metrics.results import Query
 
 _MOST_RECEIPTS = 20
 
@@ -63,25 +61,9 @@ def definition(request: Request, table_id: str, definition_id: UUID) -> HttpResp
             (number,) = metrics.numbers([version])
             context |= {"number": number, "may_reconcile": request.user.holds(*RECONCILING_ROLES)}
             if number.answer.result:
-                context |= _labels(number, Query.overall(number.formula), number.answer.result)
+                labelled = LabelledResult(number, Query.overall(number.formula), number.answer.result)
+                context |= {"label_status": labelled.of_total, "reconciled_periods": labelled.reconciled_periods}
     return render(request, "metrics/definition.html", context)
-
-
-def ask(request: Request, table_id: str) -> HttpResponse:
-    state, metrics = state_and_metrics(table_id)
-    if not metrics.approved or not metrics.catalog.metrics:
-        return redirect("metrics:list", table_id)
-    form = AskForm(request.GET or None, metrics)
-    context = {"state": state, "metrics": metrics, "form": form}
-    if form.is_valid():
-        with refusals_on(form):
-            query = form.query()
-            answer, _ = values.ask(metrics.data, [query, Query.overall(query.formula)])
-            (number,) = metrics.numbers([metrics.catalog.current[form.cleaned_data["metric"]]], fetch=values.stored)
-            context |= {"query": query, "answer": answer, "number": number}
-            if answer.result:
-                context |= _labels(number, query, answer.result)
-    return render(request, "metrics/ask.html", context)
 
 
 def effect_of_approval(request: Request, table_id: str) -> HttpResponse:
@@ -97,14 +79,3 @@ def effect_of_approval(request: Request, table_id: str) -> HttpResponse:
 def try_again(request: Request, table_id: str) -> HttpResponse:
     values.try_again(state_and_metrics(table_id)[1].data)
     return redirect(local_path(request.POST.get("next", "")) or "metrics:list", table_id)
-
-
-def _labels(number: MetricNumber, query: Query, result: Result) -> dict[str, object]:
-    """The labels of the total, the breakdown and the periods. A reference may cover one without the others."""
-    if query.where:
-        return {"label_status": number.unreconciled, "label_status_of_parts": number.unreconciled}
-    return {
-        "label_status": number.label_status_of([result.days]),
-        "label_status_of_parts": number.label_status_of([result.days], query.breakdown or ""),
-        "reconciled_periods": number.reconciled_periods(result, query.span),
-    }

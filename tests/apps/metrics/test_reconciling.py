@@ -28,14 +28,12 @@ def test_a_label_reaches_only_the_figures_that_matched_and_an_explanation_change
     give(team.dee, revenue, figure=str(total()))
     assert label() == "reconciled"
     page = settled(team.oli, f"{METRICS}ask/", {"metric": revenue.key, "breakdown": "paid_by", "period": "month"})
-    assert [page.context[name].label for name in ("label_status", "label_status_of_parts")] == [
-        "reconciled",
-        "self_consistent",
-    ]
-    assert page.context["reconciled_periods"] == {date(2024, 3, 1), date(2024, 5, 1)}
+    labelled = page.context["labelled"]
+    assert (labelled.of_total.label, labelled.of_breakdowns.label) == ("reconciled", "self_consistent")
+    assert labelled.reconciled_periods == {date(2024, 3, 1), date(2024, 5, 1)}
     assertContains(page, "of 1 Aug 2025: one total, over all dates. Tolerance: none.")
     filtered = {"metric": revenue.key, "column": "item", "test": "known"}
-    assert settled(team.oli, f"{METRICS}ask/", filtered).context["label_status"].label == "self_consistent"
+    assert settled(team.oli, f"{METRICS}ask/", filtered).context["labelled"].of_total.label == "self_consistent"
     lines = f"Month,Revenue\n2024-03,{month('2024-03') + 100}\n2024-04,{month('2024-04') - 100}\n"
     url = give(team.ana, revenue, sheet=SimpleUploadedFile("close.csv", lines.encode())).url
     client_of(team.dee).post(url, {"text": "Booked in the <wrong> month."})

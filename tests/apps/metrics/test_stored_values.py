@@ -4,7 +4,7 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.metrics.results import MetricFigure, Result
 from tests.apps.metrics.reading import from_api, table_metrics
 
-SHAPES = {"2": "35b1fd4db3fbe0cd"}
+SHAPES = {"2": "35b1fd4db3fbe0cd", "3": "a0ce71da15185817"}
 
 
 def shape_of(schema, classes):

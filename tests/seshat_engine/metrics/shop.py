@@ -89,3 +89,21 @@ def formula(top, bottom=None, **options):
 
 
 NET = formula(term("sum", "amount"))
+ALL = ...  # in place of a member, in a total
+
+
+def cells_by_name(result):
+    """A grid's values and rows, by the start of each cell's period and its labels. None is the unknown."""
+
+    def name(cell, axis, member):
+        if member is None:
+            return ALL
+        if member.kind == "unknown":
+            return None
+        return result.period_of(cell).start if axis.is_time else member.label
+
+    grid = result.grid
+    return {
+        tuple(name(cell, *pair) for pair in zip(grid.axes, grid.members_of(cell), strict=True)): (cell.value, cell.rows)
+        for cell in grid.cells
+    }

@@ -1,5 +1,7 @@
 """Each kind of metric against SQL written by hand, on the star that the drafts build in PostgreSQL."""
 
+from datetime import date
+
 import pytest
 
 from seshat_engine.maps.document import SourceMap
@@ -8,7 +10,7 @@ from seshat_engine.metrics.evaluate import evaluate
 from seshat_engine.metrics.periods import PERIODS
 from seshat_engine.metrics.results import Query
 from seshat_engine.metrics.star import star_of
-from tests.seshat_engine.metrics.shop import NET, ROWS, Sale, clause, formula, shop_map, term
+from tests.seshat_engine.metrics.shop import ALL, NET, ROWS, Sale, cells_by_name, clause, formula, shop_map, term
 from tests.seshat_engine.sql.building import approved, new_database
 
 STAR = "gold.fct_sales JOIN gold.dim_item USING (item_sk) JOIN gold.dim_date USING (date_sk)"
@@ -65,6 +67,20 @@ def test_every_kind_of_metric_equals_sql_in_total_by_period_and_by_part(built):
         label = "CASE WHEN item_sk = -1 THEN 'Unknown' ELSE category END"
         expected = sql(f"SELECT {label}, {expression} FROM {rows} GROUP BY 1")
         assert {part.label: part.value for part in result.parts} == dict(expected), expression
+
+
+def test_every_kind_of_metric_equals_sql_in_each_cell_and_subtotal_of_a_grid(built):
+    star, sql = built
+    axes = "date_trunc('month', full_date)::date, CASE WHEN item_sk <> -1 THEN category END, nullif(store, 'NO STORE')"
+    for expression, metric in KINDS.items():
+        result = evaluate(star, Query(formula=metric, period="month", by=["category", "store"], end=date(2024, 4, 30)))
+        rows = f"{STAR} WHERE full_date < '2024-05-01'"
+        found = sql(f"SELECT grouping({axes}), {axes}, {expression}, count(*) FROM {rows} GROUP BY CUBE ({axes})")
+        expected = {
+            tuple(ALL if totals & bit else one for bit, one in zip((4, 2, 1), members, strict=True)): (value, count)
+            for totals, *members, value, count in found
+        }
+        assert cells_by_name(result) == expected, expression
 
 
 def test_every_kind_of_filter_equals_sql(built):
