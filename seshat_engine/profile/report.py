@@ -15,7 +15,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def as_markdown(profile: Profile) -> str:
     size = f"{counted(profile.row_count or 0)}, {counted(profile.column_count, 'column')}"
     blocks = [
-        f"# {_escape(profile.table)}",
+        f"# {escape(profile.table)}",
         f"{size}, {counted(profile.duplicate_rows or 0, 'duplicate row')}.",
         _section("Top issues", (f"{one.title}. {one.advice}" for one in top_issues(profile))),
         "## Columns",
@@ -28,19 +28,19 @@ def as_markdown(profile: Profile) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", _CONTROL.sub(" ", text))
 
 
 def _section(heading: str, lines: Iterable[str]) -> str:
-    items = [f"- {_escape(line)}" for line in lines]
+    items = [f"- {escape(line)}" for line in lines]
     if len(items) > _MOST_LINES:
         items[_MOST_LINES:] = [f"- and {len(items) - _MOST_LINES:,} more"]
     return f"## {heading}\n\n" + "\n".join(items) if items else ""
 
 
 def _table(header: Sequence[str], columns: Iterable[ColumnProfile]) -> str:
-    rows = [header, ["---"] * len(header), *([_escape(cell) for cell in _cells(column)] for column in columns)]
+    rows = [header, ["---"] * len(header), *([escape(cell) for cell in _cells(column)] for column in columns)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

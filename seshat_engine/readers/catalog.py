@@ -9,6 +9,7 @@ from typing import Literal
 import psycopg
 
 from seshat_engine.errors import InputError
+from seshat_engine.plurals import join_names
 from seshat_engine.readers.connection import Session, as_bytes, read_only_session
 from seshat_engine.record import Record
 from seshat_engine.source import DeclaredKey, SourceColumn
@@ -132,6 +133,21 @@ def list_tables(dsn: str) -> list[TableEntry]:
         )
         for oid, schema, name, kind, readable in rows
     ]
+
+
+def schema_tables(dsn: str, schema: str) -> list[TableEntry]:
+    """The tables of the schema with this name, or else of the only one that differs in letter case alone."""
+    entries = list_tables(dsn)
+    known = sorted({entry.schema_name for entry in entries})
+    alike = [name for name in known if name.lower() == schema.lower()]
+    chosen = alike[0] if len(alike) == 1 else schema
+    found = [entry for entry in entries if entry.schema_name == chosen]
+    if not found:
+        advice = f"These have some: {join_names(known, limit=12)}." if known else "Check the database in the URL."
+        raise InputError(f"The schema {schema} has no tables, or does not exist in this database. {advice}")
+    if not any(entry.readable for entry in found):
+        raise InputError(f"The role may read no table of {chosen}. Ask for USAGE on it, and SELECT on its tables.")
+    return found
 
 
 def declared_keys(dsn: str, schema: str) -> list[DeclaredKey]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +13,9 @@ from seshat_engine.profile.model import ColumnProfile, Reading
 from seshat_engine.profile.parsed import NEARLY_ALL
 from seshat_engine.relationships.model import MatchRemedy, NearMissKind
 from seshat_engine.values import TemporalType, datetime_sql
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 _WHOLE_NUMBER = r"^[+-]?[0-9]{1,18}(\.0*)?$"
 _DATE_TYPES: dict[str, TemporalType] = {kind: kind for kind in get_args(TemporalType) if kind != "time"}
@@ -44,8 +47,12 @@ def common_spellings(child: KeyColumn, parent: KeyColumn) -> Iterator[CommonSpel
         for their_date in date_readings(parent.profile):
             kind = max(our_date.proposed_type, their_date.proposed_type, key=list(_DATE_TYPES).index)
             keys = _date_keys(kind, our_date), _date_keys(kind, their_date)
-            moments = as_moments(child.coded.values, our_date), as_moments(parent.coded.values, their_date)
-            yield CommonSpelling(*moments, remedy("date", *keys, f"Read both as {kind}, each in its own format."))
+            with duck.connect() as database:
+                moments = [as_moments(child.coded.values, our_date, database)]
+                moments += [as_moments(parent.coded.values, their_date, database)]
+            yield CommonSpelling(
+                moments[0], moments[1], remedy("date", *keys, f"Read both as {kind}, each in its own format.")
+            )
     ours, theirs = as_whole_numbers(child.coded.values), as_whole_numbers(parent.coded.values)
     if _number_share(parent.coded, theirs) == 1 and _number_share(child.coded, ours) >= NEARLY_ALL:
         largest = max(pc.max(pc.abs(numbers)).as_py() for numbers in (ours, theirs))
@@ -71,12 +78,13 @@ def date_readings(column: ColumnProfile) -> list[Reading]:
     return [one for one in column.readings or [column.near_type or own] if one.proposed_type in _DATE_TYPES]
 
 
-def as_moments(values: pa.Array, reading: Reading) -> pa.Array:
+def as_moments(values: pa.Array, reading: Reading, database: "DuckDBPyConnection") -> pa.Array:
     """Microseconds since 1970."""
     parsed = datetime_sql("value", _DATE_TYPES[reading.proposed_type], reading.date_format, reading.time_zone)
-    with duck.connect() as database:
-        database.register("distinct_values", pa.table({"value": values}))
-        moments = database.sql(f"SELECT epoch_us({parsed}) AS moment FROM distinct_values").to_arrow_table()
+    with database.cursor() as cursor:
+        cursor.execute("SET TimeZone = 'UTC'")
+        cursor.register("distinct_values", pa.table({"value": values}))
+        moments = cursor.sql(f"SELECT epoch_us({parsed}) AS moment FROM distinct_values").to_arrow_table()
     return moments["moment"].combine_chunks()
 
 

@@ -14,6 +14,7 @@ _COMMANDS = {
     "up": "Run the app, its workers and its private servers.",
     "user": "Add a person, or make an API token.",
     "profile": "Profile a file or a PostgreSQL table.",
+    "relate": "Find how files, or the tables of a PostgreSQL schema, relate.",
     "recommend": "Print the map that the six steps would recommend for a source.",
     "dry-run": "Try a source-map.yaml on every row of a source.",
     "verify": "Check an exported repository against what was approved.",
@@ -26,7 +27,7 @@ _COMMANDS = {
     "lint": "Run ruff, mypy, import-linter and Django's checks (in a checkout).",
 }
 _PASS_THROUGH = {"test"}
-_WITHOUT_SERVERS = ("profile", "recommend", "dry-run", "verify")
+_WITHOUT_SERVERS = ("profile", "relate", "recommend", "dry-run", "verify")
 _IS_POSIX = hasattr(signal, "SIGHUP")
 
 

@@ -61,8 +61,12 @@ def source_name(options: argparse.Namespace) -> str:
     from seshat_engine.readers.catalog import split_table_name
 
     if options.files:
-        return Path(options.files[0].name.removesuffix(".gz")).stem
+        return file_stem(options.files[0])
     return split_table_name(options.table)[1]
+
+
+def file_stem(path: Path) -> str:
+    return Path(path.name.removesuffix(".gz")).stem
 
 
 def _lines(text: str) -> list[int]:
