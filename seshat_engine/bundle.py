@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from seshat_engine.fingerprints import canonical_json, sha256
-from seshat_engine.record import Record
+from seshat_engine.record import Record, added_later
 
 
 class Signature(Record):
@@ -48,10 +48,21 @@ class DecisionRecord(Record):
     method: str = Field(default="", exclude_if=lambda method: not method)
 
 
+class Pin(Record):
+    """A table that the map reaches through its lookups, as it was when the map was signed."""
+
+    table: str
+    digest: str
+    snapshot_fingerprint: str | None  # of the rows that the lookups were tried on
+    columns: list[str]  # the silver names relied on. With none, the table only has to be built first
+    dimensions: list[str]  # the attributes of shared dimensions, as `dim_product.category`
+    relied_on: str  # the fingerprint of just those rules; see `maps.reliance`
+
+
 class Bundle(Record):
     """The map, profile and outcome stay plain JSON here, so that a later model cannot alter what was signed."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1  # 2 if it has lookups
     provenance: Provenance
     map: dict[str, Any]
     questions: list[QuestionRecord]
@@ -59,6 +70,7 @@ class Bundle(Record):
     profile: dict[str, Any]  # counts only
     # The same of the rows that the map's unpivot makes. It is left out without one, so that those keep their digest.
     unpivoted: dict[str, Any] | None = Field(default=None, exclude_if=lambda profile: profile is None)
+    lookups: list[Pin] = added_later([])  # every table reached, each after those that it looks up
     outcome: dict[str, Any] | None
     files: dict[str, str]  # the five artifacts by file name, with the gate still OPEN
 

@@ -23,7 +23,7 @@ from apps.profiling.models import ProfileRun
 from apps.profiling.services import store_profile
 from apps.profiling.unpivoted import store_unpivoted
 from apps.questions import evidence_store
-from apps.reviews.models import Submission
+from apps.reviews.models import PinnedTable, Submission
 from apps.sources import deliveries, snapshots
 from apps.sources.columns import held_reasons
 from apps.sources.models import Snapshot, Table
@@ -102,7 +102,7 @@ def run_dry_run(attempt: JobAttempt) -> None:
         snapshot, key, is_tried = state.draft.run.snapshot, state.dry_run_key, state.outcome is not None
     if snapshot is None or is_tried:
         return
-    outcome = dry_run(snapshot.open(), state.draft.source_map, masked=state.masked, progress=attempt)
+    outcome = dry_run(state.rows(), state.draft.source_map, masked=state.masked, progress=attempt)
     with edit_table(table.pk):
         attempt.finish()
         table.dry_runs.get_or_create(
@@ -119,7 +119,7 @@ def run_option_trials(attempt: JobAttempt) -> None:
         snapshot, key, untried = state.draft.run.snapshot, option_trials.key, option_trials.untried
     if snapshot is None or key is None or key != attempt.job.arguments["key"]:
         return
-    rows, source_map, masked = snapshot.open(), state.draft.source_map, state.masked
+    rows, source_map, masked = state.rows(), state.draft.source_map, state.masked
     outcome = state.outcome or dry_run(rows, source_map, masked=masked, progress=attempt)
     trials = Trials(rows, source_map, outcome, masked, option_trials.headline)
     for done, item in enumerate(untried):
@@ -150,6 +150,7 @@ def _expire_snapshots() -> None:
     )
     replaced = Snapshot.objects.filter(Exists(successors), delivery=None).exclude(locked_key="")
     replaced = replaced.exclude(pk__in=snapshots_standing_in())
+    replaced = replaced.exclude(pk__in=PinnedTable.objects.values("snapshot"))
     for snapshot in replaced.exclude(pk__in=Submission.objects.values("snapshot")):
         snapshots.expire(snapshot)
 

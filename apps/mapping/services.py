@@ -20,6 +20,7 @@ from seshat_engine.maps.decision_methods import IN_BULK, DecisionMethod
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.star.layout import gold_names
 from seshat_engine.maps.steps.step import DecisionSubject
+from seshat_engine.maps.types import is_snake_case
 from seshat_engine.maps.unpivot import offers
 from seshat_engine.profile.model import SENSITIVE
 
@@ -157,6 +158,9 @@ def _store(
 ) -> Revision:
     marked = [column.source_name for column in source_map.columns if column.pii or column.pii_class in SENSITIVE]
     record_columns(table, marked, sensitive=marked)
+    if added := set(filter(is_snake_case, source_map.looks_up)) - set(table.looks_up):
+        table.looks_up = sorted({*table.looks_up, *added})
+        table.save(update_fields=["looks_up"])
     revision = Revision.objects.create(
         table=table,
         number=number,

@@ -216,6 +216,16 @@ class QuestionList:
         unmasking = {key for key, raised in self.raised.items() if raised.unmasks}
         return self._masked_despite(self._items_of(one for one in self._stored if one.key in unmasking))
 
+    @cached_property
+    def unruled(self) -> frozenset[str]:
+        """The masked columns, less those that governance has allowed as a keyed hash."""
+        if not self.masked:
+            return self.masked
+        rulings = self._items_of(
+            one for one in self._stored if (raised := self.raised.get(one.key)) and raised.is_ruling
+        )
+        return self.masked.difference(item.question.column for item in rulings if item.answer)
+
     def masked_under(self, source_map: SourceMap) -> frozenset[str]:
         """The columns that would be masked if this were the map, since a change can end a ruling or revive one."""
         raised = {one.key: one for one in rulings.questions(self.draft.counts, source_map, self.sensitive)}

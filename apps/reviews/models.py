@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 
@@ -53,6 +54,23 @@ class Submission(AppendOnly):
     @property
     def bundle(self) -> SealedBundle:
         return SealedBundle(text=self.bundle_text)
+
+
+class PinnedTable(AppendOnly):
+    """One of a bundle's pins, kept beside it so that the gate need not open the bundle."""
+
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="pins")
+    other = models.ForeignKey(Submission, models.PROTECT, related_name="+")  # of the table that is reached
+    snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="+")  # may be newer than `other`'s own
+    columns = ArrayField(models.TextField())
+    dimensions = ArrayField(models.TextField())
+    relied_on = models.CharField(max_length=64)
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.submission} pins {self.other}"
 
 
 class Assignment(AppendOnly):

@@ -14,7 +14,7 @@ from apps.mapping.services import editor_ids
 from apps.reviews import rules
 from apps.reviews.models import Approval, Ending, Policy, Remark, Submission
 from apps.reviews.rounds import Round, Rounds
-from seshat_engine.bundle import SealedBundle
+from seshat_engine.bundle import Pin, SealedBundle
 from seshat_engine.markup.escaping import without_passwords
 
 
@@ -66,10 +66,23 @@ def submit(
         submitted_by=actor,
         signed_as=actor.full_name,
     )
+    for pin in bundle.open().lookups if draft.source_map.lookups else ():
+        _store_pin(submission, pin)
     for seat, reviewer in enumerate(reviewers):
         submission.assignments.create(seat=seat, reviewer=reviewer, assigned_by=actor)
     names = [reviewer.username for reviewer in reviewers]
     _record("submitted", submission, actor, reviewers=names)
+
+
+def _store_pin(submission: Submission, pin: Pin) -> None:
+    other = Submission.objects.filter(table=pin.table, digest=pin.digest, ending=None).last()
+    if other is None:
+        raise Conflict(f"This map looks up {pin.table}, which has no approval. Have that map approved first.")
+    snapshot = other.table.profile_runs.latest("pk").snapshot
+    assert snapshot, "a lookup of a table with no data has a blocker"
+    submission.pins.create(
+        other=other, snapshot=snapshot, columns=pin.columns, dimensions=pin.dimensions, relied_on=pin.relied_on
+    )
 
 
 def withdraw(rounds: Rounds, *, digest: str, actor: User) -> None:

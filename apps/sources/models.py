@@ -148,6 +148,14 @@ class TableQuerySet(models.QuerySet["Table"]):
         once_read = Snapshot.objects.filter(connection__in=connection_ids).values("table")
         return self.filter(models.Q(connection__in=connection_ids) | models.Q(pk__in=once_read))
 
+    def looking_up(self, table_ids: Collection[str]) -> Self:
+        """Tables that look these up, or once did, directly or through others."""
+        found: set[str] = set()
+        lookers = dict(Table.objects.exclude(looks_up=[]).values_list("pk", "looks_up"))
+        while more := {pk for pk, read in lookers.items() if {*table_ids, *found}.intersection(read)} - found:
+            found |= more
+        return self.filter(pk__in=found)
+
     def closed_to(self, person: User) -> Self:
         closed = _ids_closed_to(person)
         return self.read_from(closed) if closed else self.none()
@@ -172,6 +180,8 @@ class Table(models.Model):
     schedule = models.PositiveSmallIntegerField(choices=Schedule.choices, null=True, blank=True)
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+    # The ids that any revision of its map has looked up. They need not be those of tables that exist.
+    looks_up = ArrayField(models.CharField(max_length=63), default=list, blank=True)
 
     objects = TableQuerySet.as_manager()
 

@@ -20,6 +20,8 @@ def edit_table(table_id: str) -> Iterator[TableState]:
     with Table.locked(table_id) as table:
         yield TableState(table)
         _update_after_change(TableState(table))
+        for looker in Table.objects.looking_up([table_id]).exclude(pk=table_id).select_for_update(no_key=True):
+            _update_after_change(TableState(looker))
 
 
 def refresh_tables(table_ids: Iterable[str]) -> None:

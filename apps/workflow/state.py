@@ -1,7 +1,8 @@
 """A table's current state. Everything is computed from stored rows, once, and only when asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from graphlib import CycleError
 
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -13,12 +14,16 @@ from apps.questions.question_list import QuestionList
 from apps.reviews.rounds import Rounds
 from apps.reviews.rules import submission_blockers
 from apps.reviews.summary import review_summary
-from apps.sources.models import Table
-from seshat_engine.bundle import DecisionRecord, Provenance, SealedBundle, Signature
+from apps.sources.models import Snapshot, Table
+from seshat_engine.bundle import DecisionRecord, Pin, Provenance, SealedBundle, Signature
+from seshat_engine.dryrun.joined import JoinedRows, OtherTable
 from seshat_engine.exports.sealing import seal
 from seshat_engine.fingerprints import fingerprint
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.other_maps import Unavailable
 from seshat_engine.maps.outcome import Blocker, Outcome
 from seshat_engine.maps.profile_facts import column_stats
+from seshat_engine.maps.reliance import Reliance, in_dependency_order, reliances
 from seshat_engine.maps.unpivot.checks import checked_source
 from seshat_engine.profile.model import ColumnProfile, Profile
 
@@ -26,6 +31,8 @@ from seshat_engine.profile.model import ColumnProfile, Profile
 @dataclass(frozen=True)
 class TableState:
     table: Table
+    # The states of the tables that lookups reach. They share it, so each is worked out once.
+    _reached: dict[str, "TableState"] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def _draft(self) -> Draft | None:
@@ -89,6 +96,74 @@ class TableState:
         return {}
 
     @cached_property
+    def looked_up(self) -> dict[str, "TableState"]:
+        """Every table that the current map reaches and that exists, each after those that it looks up."""
+        return self.reached_by(self.draft.source_map) if self.is_profiled else {}
+
+    def reached_by(self, source_map: SourceMap) -> dict[str, "TableState"]:
+        found: dict[str, TableState] = {}
+        wanted = set(source_map.looks_up)
+        while wanted:
+            for table in Table.objects.filter(pk__in=wanted - self._reached.keys()):
+                self._reached[table.pk] = TableState(table, self._reached)
+            reached = {pk: self._reached[pk] for pk in sorted(wanted & self._reached.keys())}
+            found |= reached
+            wanted = {pk for other in _maps_of(reached).values() for pk in other.looks_up} - found.keys()
+        try:
+            return {pk: found[pk] for pk in in_dependency_order(found, _maps_of(found)) if pk in found}
+        except CycleError:  # the dry run has a blocker for it
+            return found
+
+    def rows(self, source_map: SourceMap | None = None) -> JoinedRows:
+        """The rows to try the current map on, or this one, with the current maps and rows of the tables reached."""
+        if (snapshot := self.draft.run.snapshot) is None:
+            raise Conflict(f"{self.table} has no rows yet. Connect it or upload a file first.")
+        reached = self.looked_up if source_map is None else self.reached_by(source_map)
+        tables = {pk: other._as_looked_up() for pk, other in reached.items()}
+        return JoinedRows(snapshot.open(), tables, unruled=self.questions.unruled if tables else ())
+
+    def _as_looked_up(self) -> OtherTable | Unavailable:
+        snapshot = self.draft.run.snapshot if self.is_profiled else None
+        if found := unavailable(self.table.pk, snapshot):
+            return found
+        assert snapshot is not None
+        return OtherTable(snapshot.open(), self.draft.source_map, self.masked, self.questions.unruled)
+
+    @cached_property
+    def _own_key(self) -> object:
+        """All of this table that a dry run depends on."""
+        snapshot = self.draft.run.snapshot if self.is_profiled else None
+        if snapshot is None or snapshot.is_gone:
+            return bool(snapshot)
+        return [
+            self.draft.revision.fingerprint,
+            snapshot.fingerprint,
+            sorted(self.masked),
+            sorted(self.questions.unruled),
+        ]
+
+    @cached_property
+    def pins(self) -> list[Pin]:
+        """What a submission would pin now. Empty while a lookup cannot run for want of a table."""
+        maps = _maps_of(self.looked_up)
+        try:
+            needs = reliances(self.draft.source_map, maps) if maps else {}
+        except CycleError:
+            return []
+        return [self.looked_up[pk]._pin(need) for pk, need in needs.items()] if needs.keys() <= maps.keys() else []
+
+    def _pin(self, need: Reliance) -> Pin:
+        snapshot = self.draft.run.snapshot
+        return Pin(
+            table=self.table.pk,
+            digest=self.digest,
+            snapshot_fingerprint=snapshot.fingerprint if snapshot else None,
+            columns=list(need.columns),
+            dimensions=list(need.dimensions),
+            relied_on=need.fingerprint(self.draft.source_map),
+        )
+
+    @cached_property
     def unfinished_jobs(self) -> list[Job]:
         return list(Job.objects.unfinished().filter(table_id=self.table.pk))
 
@@ -97,7 +172,9 @@ class TableState:
         snapshot = self.draft.run.snapshot
         if snapshot is None:
             return None
-        return fingerprint([self.draft.revision.fingerprint, snapshot.fingerprint, sorted(self.masked)])
+        own = [self.draft.revision.fingerprint, snapshot.fingerprint, sorted(self.masked)]
+        others = {pk: other._own_key for pk, other in self.looked_up.items()}
+        return fingerprint([*own, sorted(self.questions.unruled), others] if others else own)
 
     @cached_property
     def outcome(self) -> Outcome | None:
@@ -167,6 +244,7 @@ class TableState:
             outcome=self.outcome,
             questions=[item.record() for item in self.questions.items],
             decisions=decisions,
+            pins=self.pins,
         )
 
     def _provenance(self) -> Provenance:
@@ -184,6 +262,19 @@ class TableState:
             profiled_by=str(run.requested_by or "a schedule"),
             reading_confirmed=confirmed,
         )
+
+
+def unavailable(table_id: str, snapshot: Snapshot | None) -> Unavailable | None:
+    """Why a lookup cannot read this snapshot."""
+    if snapshot is None:
+        return Unavailable(f"{table_id} has no rows yet. Wait for its profile, or give it data")
+    if snapshot.is_gone:
+        return Unavailable(f"the data of {table_id} has been destroyed. Give that table new data")
+    return None
+
+
+def _maps_of(states: dict[str, TableState]) -> dict[str, SourceMap]:
+    return {pk: state.draft.source_map for pk, state in states.items() if state.is_profiled}
 
 
 def table_or_404(table_id: str) -> Table:

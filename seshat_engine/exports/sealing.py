@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from seshat_engine.bundle import Bundle, DecisionRecord, Provenance, QuestionRecord, SealedBundle
+from seshat_engine.bundle import Bundle, DecisionRecord, Pin, Provenance, QuestionRecord, SealedBundle
 from seshat_engine.exports import layout
 from seshat_engine.exports.artifacts import assumptions, reconciliation, source_profile
 from seshat_engine.exports.artifacts import questions as questions_file
@@ -26,6 +26,7 @@ def seal(
     outcome: Outcome | None,
     questions: Sequence[QuestionRecord],
     decisions: Sequence[DecisionRecord],
+    pins: Sequence[Pin] = (),
 ) -> SealedBundle:
     facts = ArtifactFacts(
         provenance=provenance,
@@ -45,6 +46,8 @@ def seal(
     }
     return SealedBundle.of(
         Bundle(
+            format=2 if source_map.lookups else 1,
+            lookups=list(pins),
             provenance=provenance,
             map=facts.map.to_plain(),
             questions=asked,

@@ -9,7 +9,7 @@ from django_htmx.http import trigger_client_event
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.chain.pages.steps.grid import grid, snapshot_of
+from apps.chain.pages.steps.grid import grid
 from apps.chain.pages.steps.ledger import Ledger
 from apps.chain.services import maps
 from apps.core.column_window import ColumnWindow
@@ -69,7 +69,7 @@ def try_again(request: Request, table_id: str) -> HttpResponse:
 @require_safe
 def sample(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
-    snapshot, window = snapshot_of(state), ColumnWindow(_column_pairs(state), request.GET)
+    snapshot, window = state.rows(), ColumnWindow(_column_pairs(state), request.GET)
     result = sample_rows(snapshot, state.draft.source_map, masked=state.masked, only=window.columns)
     ledger, silver = Ledger(state), {pair.silver for pair in window.columns}
     totals = [total for total in ledger.totals if total.name in silver or not window.is_partial]
@@ -82,7 +82,7 @@ def sample(request: Request, table_id: str) -> HttpResponse:
 def rows(request: Request, table_id: str, token: str) -> HttpResponse:
     state, query = state_of(table_id), RowQuery.from_token(token)
     source_map, limit = state.draft.source_map, _PREVIEW_ROWS if request.htmx else _PAGE_ROWS
-    snapshot, pairs, names = snapshot_of(state), _column_pairs(state), _involved(query, source_map)
+    snapshot, pairs, names = state.rows(), _column_pairs(state), _involved(query, source_map)
     window, involved = ColumnWindow(pairs, request.GET), [pair for pair in pairs if not names.isdisjoint(pair)]
     shown = list(dict.fromkeys([*involved, *window.columns]))
 
@@ -104,7 +104,7 @@ def value_table(request: Request, table_id: str, token: str) -> HttpResponse:
     """The values that a rollup does not list, and the lines of a rollup or a remap that match nothing."""
     state, name = state_of(table_id), RowQuery.from_token(token).name
     limit = _PREVIEW_VALUES if request.htmx else _PAGE_VALUES
-    fit = table_fit(snapshot_of(state), state.draft.source_map, name, masked=state.masked, limit=limit)
+    fit = table_fit(state.rows(), state.draft.source_map, name, masked=state.masked, limit=limit)
     context = {"state": state, "name": name, "fit": fit, "unused": fit.unused[:limit]}
     return render(request, f"chain/steps/{'_value_table' if request.htmx else 'value_table'}.html", context)
 

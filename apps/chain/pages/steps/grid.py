@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from apps.core.errors import Conflict
-from apps.workflow.state import TableState
 from seshat_engine.dryrun.rows import ColumnPair, RowPage
-from seshat_engine.snapshot import SnapshotFile
 
 
 @dataclass(frozen=True)
@@ -23,9 +20,3 @@ def grid(result: RowPage, shown: list[ColumnPair], involved: list[ColumnPair]) -
         for row in result.rows
     ]
     return {"headings": headings, "lines": lines}
-
-
-def snapshot_of(state: TableState) -> SnapshotFile:
-    if (snapshot := state.draft.run.snapshot) is None:
-        raise Conflict(f"{state.table} has no rows yet. Connect it or upload a file first.")
-    return snapshot.open()

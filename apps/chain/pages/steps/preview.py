@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from apps.chain.pages.steps.base_forms import RuleForm
-from apps.chain.pages.steps.grid import grid, snapshot_of
+from apps.chain.pages.steps.grid import grid
 from seshat_engine.dryrun.queries import RowQuery
 from seshat_engine.dryrun.rows import column_pairs, rows_behind, sample_rows
 from seshat_engine.errors import InputError
@@ -28,7 +28,7 @@ def preview_of(form: RuleForm) -> RulePreview | None:
         return None
     try:
         edited = filled.edit(state.profile, form.source_map)
-        entry, snapshot, masked = filled.entry_in(edited), snapshot_of(state), state.masked
+        entry, snapshot, masked = filled.entry_in(edited), state.rows(), state.masked
         rule = rules.derived_rule(entry) if isinstance(entry, DerivedColumn) else rules.FilterRule(entry)
         pairs = column_pairs(resolve(edited, state.counts.positions, masked=masked)[0], state.counts.positions)
         named = {pair.source or pair.silver: pair for pair in reversed(pairs)}
