@@ -1,8 +1,9 @@
 """The tables that an approved map builds. Every draft starts here, so none can come from an unapproved map."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -14,6 +15,7 @@ from seshat_engine.maps.document import SourceMap, bare_name
 from seshat_engine.maps.naming import snake_case, unique_name
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.plan import Plan, PlannedDimension
+from seshat_engine.maps.rules import Match, Taken, parts_of
 from seshat_engine.maps.types import BIGINT, BOOLEAN, MAX_NAME_BYTES, TEXT, SilverType
 from seshat_engine.maps.unpivot.checks import checked_source, mapped_names
 from seshat_engine.profile.model import Profile
@@ -36,6 +38,13 @@ _CALENDAR = {
 }
 
 
+class OtherBuild(Record):
+    """How a table that the map looks up is built today."""
+
+    digest: str  # of its approval in force
+    is_alongside: bool = False
+
+
 class BuildOptions(Record):
     """The analyst's answers at the checkpoint before the first build."""
 
@@ -45,6 +54,16 @@ class BuildOptions(Record):
     # The only other people's tables that may be replaced or superseded: by name, the maps that built them, or "".
     # It follows from the collisions that were shown, so it is not stored with the answers.
     replaces: dict[str, list[str]] = Field(default={}, exclude=True)
+    # These two follow from the other maps, so they are not stored either.
+    looked_up: dict[str, OtherBuild] = Field(default={}, exclude=True)  # all it reaches, in dependency order
+    is_looked_up: bool = Field(default=False, exclude=True)
+
+    def schema_of(self, layer: str, table_id: str) -> str:
+        return _schema(layer, table_id, table_id in self.looked_up and self.looked_up[table_id].is_alongside)
+
+
+def _schema(layer: str, table_id: str, is_alongside: bool) -> str:
+    return f"{layer}_{table_id}"[:MAX_NAME_BYTES] if is_alongside else layer
 
 
 @dataclass(frozen=True)
@@ -55,7 +74,9 @@ class WarehouseTable:
     grain: str
     key: tuple[str, ...]
     columns: dict[str, SilverType] = field(hash=False)
-    is_shared: bool = False
+    is_shared: bool = False  # another map builds it
+    owner: str = ""  # that map's table, where a lookup says which it is
+    is_joint: bool = False  # a calendar that the maps of one star all extend. The first to be deployed makes it
 
     @property
     def label(self) -> str:
@@ -77,6 +98,7 @@ class Blueprint:
     dimensions: dict[WarehouseTable, PlannedDimension]
     calendar: WarehouseTable | None
     fact: WarehouseTable | None
+    looked_up: dict[str, WarehouseTable]  # by table id, its silver table with the columns that are matched or taken
 
     @property
     def table_id(self) -> str:
@@ -108,6 +130,11 @@ class Blueprint:
         unpivot = self.source_map.unpivot
         return [origin for name in sources for origin in (unpivot.origins(name) if unpivot else [name])]
 
+    @cached_property
+    def matches(self) -> dict[str, Match]:
+        """By the id of each lookup."""
+        return {lookup.id: lookup.match for lookup in self.plan.lookups if lookup.match}
+
     @property
     def personal_names(self) -> set[str]:
         flagged = {column.source_name for column in self.source_map.columns if column.is_flagged}
@@ -117,8 +144,9 @@ class Blueprint:
 
     @property
     def stand_in_names(self) -> list[str]:
-        """The dropped personal columns, except those whose values reach silver through a derived column."""
-        personal, copied = self.personal_names, self.plan.copied_sources
+        """The dropped personal columns, except those that are matched on or that reach silver through a derived one."""
+        matched = {name for match in self.matches.values() for name in match.sources}
+        personal, copied = self.personal_names, self.plan.copied_sources | matched
         return [
             name
             for name, column in reversed(self.source_map.by_landed().items())
@@ -142,6 +170,11 @@ class Blueprint:
     def targets(self) -> list[WarehouseTable]:
         """The tables that the drafts make and fill."""
         return [table for table in (self.silver, *self.gold) if not table.is_shared]
+
+    @property
+    def needed(self) -> list[WarehouseTable]:
+        """The tables that other maps must have built first."""
+        return [*self.looked_up.values(), *(table for table in self.gold if table.is_shared)]
 
     @property
     def claimed(self) -> list[WarehouseTable]:
@@ -197,6 +230,7 @@ def read_blueprint(sealed: SealedBundle, clearance: Clearance | None, options: B
         dimensions=dimensions,
         calendar=calendar,
         fact=tables.fact([table for table in (*dimensions, calendar) if table]),
+        looked_up=tables.looked_up(),
     )
 
 
@@ -234,6 +268,7 @@ class _TableBuilder:
                 one.name,
                 f"one row for each {', '.join(column.name for column in one.key)}, and the unknown member",
                 {keys[one.name]: BIGINT} | {column.name: column.rule.type for column in (*one.key, *one.others)},
+                one.owner or "",
             ): one
             for one in self._plan.dimensions
         }
@@ -243,9 +278,27 @@ class _TableBuilder:
             return None
         chosen = (calendar.model_extra or {}).get("attributes") or _CALENDAR
         columns = {name: kind for name, kind in _CALENDAR.items() if name == "full_date" or name in chosen}
-        return self._dimension(
+        table = self._dimension(
             "calendar", bare_name(calendar.name), "one row for each day", {calendar.surrogate_key: _INTEGER} | columns
         )
+        options = self._options
+        is_answered = table.is_shared or options.collision == "alongside" or table.label in options.replaces
+        return replace(table, is_joint=(bool(self._plan.lookups) or options.is_looked_up) and not is_answered)
+
+    def looked_up(self) -> dict[str, WarehouseTable]:
+        """A column has the type that we read it as, which for a number may not be its own."""
+        columns: dict[str, dict[str, SilverType]] = defaultdict(dict)
+        for match in filter(None, (lookup.match for lookup in self._plan.lookups)):
+            columns[match.table] |= {theirs: ours.type for theirs, ours in zip(match.theirs, match.ours, strict=True)}
+            if match.as_of and match.valid_from:
+                columns[match.table][match.valid_from] = match.as_of.type
+        for rule in parts_of(self._plan.columns):
+            if isinstance(rule, Taken):
+                columns[rule.match.table][rule.column] = rule.type
+        return {
+            owner: WarehouseTable("silver", self._options.schema_of("silver", owner), owner, "", (), read, True, owner)
+            for owner, read in columns.items()
+        }
 
     def fact(self, dimensions: list[WarehouseTable]) -> WarehouseTable | None:
         if (fact := self._star.fact) is None:
@@ -260,11 +313,16 @@ class _TableBuilder:
         )
 
     def _dimension(
-        self, role: Literal["dimension", "calendar"], name: str, grain: str, columns: dict[str, SilverType]
+        self,
+        role: Literal["dimension", "calendar"],
+        name: str,
+        grain: str,
+        columns: dict[str, SilverType],
+        owner: str = "",
     ) -> WarehouseTable:
-        is_shared = name in self._options.shared
-        schema = "gold" if is_shared else self.schema("gold")
-        return WarehouseTable(role, schema, name, grain, (next(iter(columns)),), columns, is_shared)
+        is_shared = bool(owner) or name in self._options.shared
+        schema = self._options.schema_of("gold", owner) if is_shared else self.schema("gold")
+        return WarehouseTable(role, schema, name, grain, (next(iter(columns)),), columns, is_shared, owner)
 
     def schema(self, layer: str) -> str:
-        return f"{layer}_{self.table_id}"[:MAX_NAME_BYTES] if self._options.collision == "alongside" else layer
+        return _schema(layer, self.table_id, self._options.collision == "alongside")

@@ -8,6 +8,7 @@ from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.cleaning import trimmed
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.quoting import case, ident, indented, is_plain, listed, literal, literals, readable_name
+from seshat_engine.sql.steps import Steps
 
 # Types whose JSON form is the same as their text form.
 _SAME_IN_JSON = ("text", "character varying", "smallint", "integer", "bigint", "numeric", "boolean", "date", "uuid")
@@ -36,7 +37,7 @@ class BronzeReader:
         self._may_use_json = dialect.follows_kit_rules and all(one.readable for one in blueprint.profile.columns)
         self._counts_copies = False
         self._fields: list[str] = []
-        self._windows: list[tuple[dict[str, str], list[str]]] = []  # the columns by name, and the steps that they read
+        self._windows: list[tuple[dict[str, str], Steps]] = []  # the columns by name, and the steps that they read
         self.windows: dict[object, dict[str, str]] = {}  # by rule, the SQL that reads each of its columns
 
     def column(self, source: str) -> str:
@@ -64,7 +65,7 @@ class BronzeReader:
         self._counts_copies = True
         return f"source.{self._copy}"
 
-    def add_window(self, rule: object, name: str, columns: dict[str, str], steps: list[str]) -> None:
+    def add_window(self, rule: object, name: str, columns: dict[str, str], steps: Steps) -> None:
         """Gives every row more columns, which look at other rows. Later windows may read them."""
         taken = {*self._blueprint.bronze.columns, self._copy, *(one for named, _ in self._windows for one in named)}
         names = {ending: unique_name(f"_{name[:40]}_{ending}", taken) for ending in columns}
@@ -122,7 +123,7 @@ class BronzeReader:
         as_json = ["LATERAL (SELECT to_jsonb(source.*) AS fields OFFSET 0) AS landed"] if self._fields else []
         for added, steps in self._windows:
             selected = listed(["source.*", *(f"{sql} AS {ident(name)}" for name, sql in added.items())])
-            query = "SELECT\n{}\nFROM {}".format(selected, ",\n".join([f"{table} AS source", *as_json, *steps]))
+            query = "SELECT\n{}\nFROM {}".format(selected, steps.after([f"{table} AS source", *as_json]))
             table = f"(\n{indented(query)}\n)"
         return [f"{table} AS source", *as_json]
 

@@ -43,11 +43,11 @@ END""",
 
 
 def days_to_keep(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str | None:
-    """A relation with a `full_date`: all of a calendar that another map builds, or the days that others use of ours."""
+    """A relation with a `full_date`: all of a calendar that is not ours alone, or the days that others use of ours."""
     if table.role != "calendar":
         return None
     name = SqlDialect().table(table)
-    if table.is_shared:
+    if table.is_shared or table.is_joint:
         return name
     days = dialect.call_block(_DAYS_IN_USE, f"'{name}'", literal(table.key[0]), literal(blueprint.table_id))
     return f"unnest({days}) AS full_date"

@@ -72,6 +72,10 @@ def collisions(
         is_dimension = table.role in ("dimension", "calendar")
         can_share = is_dimension and any(others[one].provides(table.label, own) for one in maps)
         there = taken.get(table.label)
+        if table.is_joint:  # only a calendar that it cannot extend is in its way
+            fitting = {one for one in maps if others[one].provides(table.label, own)}
+            if fitting.issuperset(maps) and (there is None or there.built_by):
+                continue
         if maps or there:
             details = there.model_dump(include={"is_table", "built_by"}) if there else {}
             found.append(Collision(label=table.label, exists=bool(there), maps=maps, can_share=can_share, **details))

@@ -17,6 +17,9 @@ class SqlFunction:
     parameters: tuple[str, ...] = ("value text",)
 
 
+_HASHED = SqlFunction(
+    "hashed", "HMAC-SHA256 in hex.", "text", "encode(hmac(value, key, 'sha256'), 'hex')", ("value text", "key text")
+)
 _REFUSE = SqlFunction(
     "refuse",
     "Stops the build. The reason names a column, never a value.",
@@ -51,6 +54,9 @@ class SqlDialect:
     def call_block(self, function: SqlFunction, *arguments: str) -> str:
         """Calls a function whose body is a PL/pgSQL block, which no dialect can inline."""
         return self._call(function, "plpgsql", function.body, arguments)
+
+    def hashed(self, value: str) -> str:
+        return self.call(_HASHED, value, self.hash_key)
 
     def refuse(self, reason: str) -> str:
         """A boolean SQL expression that raises an error, and so stops the build."""

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.ownership import origin_comment
+from seshat_engine.sql.ownership import joint_comment, origin_comment, refuse_hidden_rows
 from seshat_engine.sql.quoting import ident, idents, indented, literal, literals
 
 NEW_ROWS = "pg_temp.new_rows"
@@ -37,6 +37,7 @@ def opening(blueprint: Blueprint, tables: Sequence[WarehouseTable]) -> list[str]
     roles = {table.role for table in tables}
     if roles & {"bronze", "silver"}:
         sources = [blueprint.bronze] if blueprint.is_upload else []
+        sources += blueprint.looked_up.values() if "silver" in roles else ()
     else:
         sources = [blueprint.silver, *(blueprint.gold if "fact" in roles else ())]
     names = " ".join(dict.fromkeys(SqlDialect().table(table) for table in (*sources, *tables)))
@@ -49,6 +50,7 @@ def opening(blueprint: Blueprint, tables: Sequence[WarehouseTable]) -> list[str]
         parts = literals([blueprint.bronze.schema, blueprint.bronze.name], in_body=True)
         source = f"to_regclass(format('%I.%I', {parts}))"
         statements.append(f"DO $$ BEGIN IF row_security_active({source}) THEN\n    {warning}\nEND IF; END $$;")
+        statements += map(refuse_hidden_rows, blueprint.looked_up.values())
     elif (
         "bronze" not in roles
     ):  # a policy on another role's table then stops the build, and does not hide members from it
@@ -72,7 +74,8 @@ def refill(blueprint: Blueprint, table: WarehouseTable) -> str:
     names = [f"key => {_array(table.key)}"]
     if required := required_columns(blueprint, table):
         names.append(f"required => {_array(required)}")
-    details = indented(f"{literal(origin_comment(blueprint))},\n{', '.join(names)}")
+    origin = joint_comment(blueprint, table) if table.is_joint else literal(origin_comment(blueprint))
+    details = indented(f"{origin},\n{', '.join(names)}")
     return f"CALL pg_temp.refill('{target}',\n{details});"
 
 

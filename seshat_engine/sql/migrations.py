@@ -1,6 +1,7 @@
 """The migrations for silver and gold. Each is one transaction that deploys in place, and can be run again."""
 
 import re
+from collections.abc import Iterable
 
 from seshat_engine.sql import bronze, in_place, ownership
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
@@ -13,7 +14,7 @@ LAYERS = ("silver", "gold")
 
 _DO_NOT_EDIT = "Change the map and export again. An edit here makes `seshat-web verify` fail."
 # Exported migrations are put in order by these two lines, so their wording must not change.
-_NEEDS = re.compile(r"^-- Run it after the map that builds (\S+)\.\r?$", re.MULTILINE)
+_NEEDS = re.compile(r"^-- Run it after the map that builds(?: |\r?\n-- )(\S+)\.\r?$", re.MULTILINE)
 _HEADING = re.compile(r"^-- (\w+\.\w+)\r?\n-- Grain:", re.MULTILINE)
 # The kit takes `receipt_no integer` for a cast that loses an id's leading zeros, and warns.
 _ID_ENDINGS = ("_id", "_no", "_code", "_ref")
@@ -24,18 +25,23 @@ def silver(blueprint: Blueprint) -> str:
     dialect, table = SqlDialect(), blueprint.silver
     build = _build(blueprint, table, dialect)
     about = [f"Builds {table.label} from {blueprint.bronze.label}.", _DO_NOT_EDIT]
+    about += _run_after(blueprint.looked_up.values())
     opening = [*(f"{setting};" for setting in bronze.settings(blueprint)), in_place.create_schema(table.schema)]
     if blueprint.hashed:
         about.append(f"Hashing needs a key in the setting {HASH_KEY}, which deploy.sh takes from SESHAT_HASH_KEY.")
         opening.append("CREATE EXTENSION IF NOT EXISTS pgcrypto;")
-    preparation = [*ownership.claim_names(blueprint, [table]), *dialect.definitions]
+    preparation = [
+        *ownership.require_looked_up(blueprint),
+        *ownership.claim_names(blueprint, [table]),
+        *dialect.definitions,
+    ]
     return _script(blueprint, about, opening, [*preparation, *_in_place(blueprint, [table], [build])])
 
 
 def gold(blueprint: Blueprint) -> str:
     dialect = SqlDialect()
     about = [f"Builds the star from {blueprint.silver.label}.", _DO_NOT_EDIT]
-    about += [f"Run it after the map that builds {table.label}." for table in blueprint.gold if table.is_shared]
+    about += _run_after(table for table in blueprint.gold if table.is_shared)
     builds = [_build(blueprint, one, dialect) for one in blueprint.gold if one.role == "calendar" or not one.is_shared]
     schemas = [in_place.create_schema(schema) for schema in sorted({table.schema for table in blueprint.gold})]
     preparation = [
@@ -71,13 +77,16 @@ def landing(blueprint: Blueprint) -> str:
 
 
 def stand_ins_for_shared(blueprint: Blueprint) -> list[str]:
-    """SQL that builds the shared dimensions from this table's rows, for a sandbox, where their own maps are not."""
+    """SQL that builds the shared dimensions from this table's rows, for a sandbox, where their own maps are not.
+
+    Those that a lookup shares are left to their owners, which the sandbox has built.
+    """
     dialect = SqlDialect()
     tables = [
         f"CREATE TABLE {dialect.table(table)} AS {table_query(blueprint, table, dialect)};\n"
         f"ALTER TABLE {dialect.table(table)} ADD PRIMARY KEY ({idents(table.key)}); ANALYZE {dialect.table(table)}"
         for table in blueprint.gold
-        if table.is_shared
+        if table.is_shared and not table.owner
     ]
     return [in_place.create_schema("gold"), *dialect.definitions, *tables] if tables else []
 
@@ -88,16 +97,30 @@ def heading(table: WarehouseTable) -> str:
         lines[-1] += ", a hash of the natural key, so that a member keeps it from build to build"
     if table.is_shared:
         lines.append("Another map builds it. This one adds the days that it lacks.")
+    if table.is_joint:
+        lines.append("Other maps may use it too. Each adds the days that it lacks, and none takes any away.")
     return comment(*lines)
 
 
+def create_table(blueprint: Blueprint, table: WarehouseTable) -> list[str]:
+    """The statements that make a table if it is missing."""
+    target = SqlDialect().table(table)
+    create = f"CREATE TABLE IF NOT EXISTS {target} (\n{_definition(blueprint, table)}\n);"
+    # Or the days that another map adds meanwhile would be lost.
+    return [create, f"LOCK {target} IN SHARE ROW EXCLUSIVE MODE;"] if table.is_joint else [create]
+
+
 def tables_needed(migration: str) -> set[str]:
-    """The shared tables that another map's migration must have built before this one runs."""
+    """The tables that another map's migration must have built before this one runs."""
     return set(_NEEDS.findall(migration))
 
 
 def tables_built(migration: str) -> set[str]:
     return set(_HEADING.findall(migration)) - tables_needed(migration)
+
+
+def _run_after(tables: Iterable[WarehouseTable]) -> list[str]:
+    return [f"Run it after the map that builds {table.label}." for table in tables]
 
 
 def _script(blueprint: Blueprint, about: list[str], opening: list[str], blocks: list[str]) -> str:
@@ -116,7 +139,7 @@ def _build(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> 
     extends = days_to_keep(blueprint, table, dialect)
     statements = [
         heading(table),
-        *([] if table.is_shared else [f"CREATE TABLE IF NOT EXISTS {target} (\n{_definition(blueprint, table)}\n);"]),
+        *([] if table.is_shared else create_table(blueprint, table)),
         f"{in_place.CREATE_NEW_ROWS} AS\n{table_query(blueprint, table, dialect, extends)};",
         in_place.refill(blueprint, table),
     ]

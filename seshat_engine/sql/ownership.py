@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import comment, ident, indented, listed, literals
+from seshat_engine.sql.quoting import comment, ident, indented, listed, literal, literals
 
 MARK = "Built by Seshat Web from the map"
 _BUILT_FROM = re.compile(rf"{MARK} (\w+), digest ([0-9a-f]{{64}})")
@@ -63,9 +63,15 @@ def require_silver(blueprint: Blueprint) -> str:
     return f"{check}\nLOCK {target} IN SHARE MODE;"
 
 
+def require_looked_up(blueprint: Blueprint) -> list[str]:
+    return [_require_built(table) for table in blueprint.looked_up.values()]
+
+
 def require_shared(blueprint: Blueprint) -> list[str]:
     return [
-        _stop_if(
+        _require_built(table)
+        if table.owner
+        else _stop_if(
             f"to_regclass('{SqlDialect().table(table)}') IS NULL",
             f"{table.label} is missing, which another map builds",
             "Export the SQL drafts of that map too, and deploy them first.",
@@ -73,6 +79,32 @@ def require_shared(blueprint: Blueprint) -> list[str]:
         for table in blueprint.gold
         if table.is_shared
     ]
+
+
+def refuse_hidden_rows(table: WarehouseTable) -> str:
+    """For a table that is looked up, where a hidden row would pass for a missing one."""
+    return _stop_if(
+        f"row_security_active('{SqlDialect().table(table)}')",
+        f"row security may hide rows of {table.label} from this role",
+        "Deploy as the role that owns that table.",
+    )
+
+
+def joint_comment(blueprint: Blueprint, calendar: WarehouseTable) -> str:
+    """SQL for a joint calendar's comment. It stays that of the map which made it, whose own drafts may look for it."""
+    found = f"obj_description(to_regclass('{SqlDialect().table(calendar)}'), 'pg_class')"
+    another = literal(f"^{MARK} (?!{blueprint.table_id},)\\w+, digest \\w+")
+    return f"coalesce(substring({found}\n    FROM {another}),\n    {literal(origin_comment(blueprint))})"
+
+
+def _require_built(table: WarehouseTable) -> str:
+    """A namesake that someone else made must not be taken for it."""
+    name = f"'{SqlDialect().table(table)}'"
+    return _stop_if(
+        f"{_builder_of(name)} <> '{table.owner}'",
+        f"{table.label} has not been built from the map of {table.owner}",
+        f"Deploy the drafts of {table.owner} first.",
+    )
 
 
 def _stop_if(test: str, cause: str, remedy: str) -> str:
@@ -92,9 +124,10 @@ def _guard(blueprint: Blueprint, tables: Sequence[WarehouseTable]) -> str:
         for table in tables
         for builder in (blueprint.table_id, *blueprint.options.replaces.get(table.label, ()))
     )
+    unless_joint = "".join(f"\n    AND NOT ({indented(_is_joinable(one)).strip()})" for one in tables if one.is_joint)
     query = (
         f"SELECT name FROM (VALUES\n{allowed}\n) AS allowed (name, builder)\n"
-        "WHERE to_regclass(name) IS NOT NULL\nGROUP BY name\n"
+        f"WHERE to_regclass(name) IS NOT NULL{unless_joint}\nGROUP BY name\n"
         f"HAVING NOT bool_or(builder = {_builder_of('name')})"
     )
     refusal = (
@@ -110,6 +143,12 @@ def _guard(blueprint: Blueprint, tables: Sequence[WarehouseTable]) -> str:
         f"{why}\nDO $$ DECLARE taken text := (SELECT string_agg(name, ', ' ORDER BY name) FROM (\n"
         f"{indented(query)}\n) AS others);\nBEGIN\n{indented(body)}\nEND $$;"
     )
+
+
+def _is_joinable(calendar: WarehouseTable) -> str:
+    """Tests whether `name` is this calendar, as any map built it with the same key."""
+    key = f"SELECT FROM pg_attribute WHERE attrelid = to_regclass(name) AND attname = '{calendar.key[0]}'"
+    return f"name = '{SqlDialect().table(calendar)}' AND EXISTS ({key})\nAND {_builder_of('name')} <> ''"
 
 
 def _take_over(table: WarehouseTable) -> str:

@@ -20,6 +20,7 @@ class StarPlan:
         """For each gold table, what two maps must agree on to share it."""
         star = self.source_map.gold_star
         forms = {one.rename_to: (one.silver_type, one.transform) for one in self.source_map.kept}
+        forms |= {one.name: (one.type or "text", None) for one in self.source_map.derived_columns}
         shapes: dict[str, object] = {star.fact.name: None} if star.fact else {}
         for one in star.dimensions:
             key = list(dict.fromkeys([*one.attributes[:1], *one.natural_key]))
@@ -30,11 +31,17 @@ class StarPlan:
 
     @cached_property
     def needs(self) -> set[str]:
-        return {f"gold.{name}" for name in self.options.shared}
+        """The tables that the checkpoint left to another map."""
+        return {f"gold.{name}" for name in self.options.shared} - self.looks_up
+
+    @cached_property
+    def looks_up(self) -> set[str]:
+        """The dimensions that a lookup leaves to their owners. The gate sees to it that those still fit."""
+        return {f"gold.{bare_name(one.name)}" for one in self.source_map.gold_star.dimensions if one.lookup}
 
     @cached_property
     def builds(self) -> set[str]:
-        return set() if self.options.collision == "alongside" else self.shapes.keys() - self.needs
+        return set() if self.options.collision == "alongside" else self.shapes.keys() - self.needs - self.looks_up
 
     def provides(self, label: str, other: "StarPlan") -> bool:
         return label in self.builds and self.shapes[label] == other.shapes[label]
@@ -47,7 +54,7 @@ def why_cannot_share(own: StarPlan, others: Mapping[str, StarPlan]) -> str:
         if not builders:
             return f"No other approved map builds {label} with the keys that this one has, so it cannot be shared."
         for table_id, builder in builders.items():
-            if needed := own.builds & builder.needs:
+            if needed := own.builds & (builder.needs | builder.looks_up):
                 return (
                     f"{table_id} builds {label}, but needs {min(needed)} from this map, so neither could be "
                     "deployed first. Let one of the two build both."

@@ -1,17 +1,16 @@
 """The query that makes silver from bronze."""
 
+import re
 from dataclasses import dataclass
 
 from seshat_engine.maps import rules
 from seshat_engine.maps.plan import SilverColumn
+from seshat_engine.plurals import join_names
+from seshat_engine.sql import joins
 from seshat_engine.sql.blueprint import Blueprint
-from seshat_engine.sql.dialects import HASH_KEY, SqlDialect, SqlFunction
-from seshat_engine.sql.quoting import comment, constant, ident, in_code_order, indented, listed
+from seshat_engine.sql.dialects import HASH_KEY, SqlDialect
+from seshat_engine.sql.quoting import comment, ident, in_code_order, indented, listed
 from seshat_engine.sql.writer import RuleWriter
-
-_HASHED = SqlFunction(
-    "hashed", "HMAC-SHA256 in hex.", "text", "encode(hmac(value, key, 'sha256'), 'hex')", ("value text", "key text")
-)
 
 
 @dataclass(frozen=True)
@@ -19,12 +18,15 @@ class SilverParts:
     columns: dict[str, str]  # by silver name, without the generated numbers
     relations: str
     is_kept: str  # false where a filter drops the row, and a refusal where a value does not fit
+    is_unmatched: dict[str, str]  # by the id of each lookup
 
 
 def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = True) -> SilverParts:
-    writer = RuleWriter(blueprint, dialect)
-    columns = {column.name: _column(column, writer, dialect, hashes) for column in blueprint.plan.columns}
+    writer = RuleWriter(blueprint, dialect, hashes=hashes)
+    columns = {column.name: _column(column, writer) for column in blueprint.plan.columns}
     row_tests = _filters(blueprint, writer, dialect) + _faults(blueprint, writer, dialect)
+    is_unmatched = {lookup_id: writer.is_unmatched(match) for lookup_id, match in blueprint.matches.items()}
+    row_tests += _unmatched_rows(blueprint, is_unmatched, dialect)
     guards = []
     if lacks_a_column := writer.bronze.lacks_a_column():
         guards.append(
@@ -36,15 +38,16 @@ def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = Tr
     if hashes and blueprint.hashed:
         refusal = dialect.refuse(f"Give the hashing key in SESHAT_HASH_KEY, or in the setting {HASH_KEY}.")
         guards.append(f"WHEN coalesce({dialect.hash_key}, '') = ''\n    THEN {refusal}")
+    guards += _repeated_matches(blueprint, dialect)
     branches = "\n".join([*guards, *row_tests, "ELSE true"])
     is_kept = f"CASE\n{indented(branches)}\nEND" if guards or row_tests else "true"
-    return SilverParts(columns, ",\n".join(writer.relations()), is_kept)
+    return SilverParts(columns, writer.relations(), is_kept, is_unmatched)
 
 
-def silver_query(blueprint: Blueprint, dialect: SqlDialect) -> str:
-    parts = silver_parts(blueprint, dialect)
+def silver_query(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = True) -> str:
+    parts = silver_parts(blueprint, dialect, hashes=hashes)
     columns = listed(
-        sql if sql.partition(".")[2] == ident(name) and sql.partition(".")[0].isalpha() else f"{sql} AS {ident(name)}"
+        sql if re.fullmatch(rf"([a-z]+|\w+_row)\.{re.escape(ident(name))}", sql) else f"{sql} AS {ident(name)}"
         for name, sql in parts.columns.items()
     )
     query = (
@@ -57,27 +60,30 @@ def silver_query(blueprint: Blueprint, dialect: SqlDialect) -> str:
     return f"WITH kept AS (\n{indented(query)}\n)\nSELECT\n{numbers}\nFROM kept"
 
 
-def _column(column: SilverColumn, writer: RuleWriter, dialect: SqlDialect, hashes: bool) -> str:
+def _column(column: SilverColumn, writer: RuleWriter) -> str:
     rule = column.rule
-    if column.is_hashed and hashes:
-        if isinstance(rule, rules.Filled) and rule.is_sentinel:
-            return f"coalesce({dialect.call(_HASHED, writer.value(rule.of), dialect.hash_key)}, {constant(rule.value)})"
-        return dialect.call(_HASHED, writer.value(rule), dialect.hash_key)
+    if column.is_hashed:
+        return writer.hashed(rule)
     # A function's result has no precision of its own.
-    return writer.value(rule) + (f"::{rule.type}" if rule.type.kind == "numeric" else "")
+    needs_cast = rule.type.kind == "numeric" and not isinstance(rule, rules.Taken)
+    return writer.value(rule) + (f"::{rule.type}" if needs_cast else "")
 
 
 def _filters(blueprint: Blueprint, writer: RuleWriter, dialect: SqlDialect) -> list[str]:
     refusals: list[str] = []
     branches = []
-    for written, (_, row_filter) in zip(blueprint.source_map.row_filters, blueprint.plan.filters, strict=True):
+    reasons = {written.id: written.reason for written in blueprint.source_map.row_filters}
+    for filter_id, row_filter in blueprint.plan.filters:
         assert row_filter is not None
         refusals += (
-            f"WHEN {test}\n    THEN {dialect.refuse(f'Filter {written.id} {fault}.')}"
+            f"WHEN {test}\n    THEN {dialect.refuse(f'Filter {filter_id} {fault}.')}"
             for test, fault in writer.filter_faults(row_filter)
         )
-        why = comment(f"Filter {written.id}: {written.reason}" if written.reason else f"Filter {written.id}")
-        branches.append(f"{why}\nWHEN {writer.drops(row_filter)} THEN false")
+        if isinstance(row_filter, rules.Unmatched):
+            why = f"Lookup {filter_id} drops the rows that have no match."
+        else:
+            why = f"Filter {filter_id}: {reasons[filter_id]}" if reasons[filter_id] else f"Filter {filter_id}"
+        branches.append(f"{comment(why)}\nWHEN {writer.drops(row_filter)} THEN false")
     return refusals + branches
 
 
@@ -88,6 +94,32 @@ def _faults(blueprint: Blueprint, writer: RuleWriter, dialect: SqlDialect) -> li
         for test, fault in writer.faults(column.rule)
     ]
     return ["-- In a row that stays, every value must be one that the map provides for.", *branches] if branches else []
+
+
+def _repeated_matches(blueprint: Blueprint, dialect: SqlDialect) -> list[str]:
+    """A join would multiply rows. Each test reads no column of ours, so it is worked out once."""
+    branches = []
+    for match in blueprint.matches.values():
+        table = blueprint.looked_up[match.table]
+        refusal = dialect.refuse(
+            f"Several rows of {table.label} have the same {join_names(match.their_key)}, so none can be "
+            f"looked up. Mend the source of {match.table}, or filter them out in its map."
+        )
+        repeats = indented(joins.repeated_matches(match, dialect.table(table)))
+        branches.append(f"WHEN EXISTS (\n{repeats}\n) THEN {refusal}")
+    return list(dict.fromkeys(branches))
+
+
+def _unmatched_rows(blueprint: Blueprint, is_unmatched: dict[str, str], dialect: SqlDialect) -> list[str]:
+    branches = []
+    for lookup in (one for one in blueprint.plan.lookups if one.unmatched == "block"):
+        table = blueprint.looked_up[lookup.table]
+        refusal = dialect.refuse(
+            f"Lookup {lookup.id} finds no match in {table.label} for a row. Deploy {table.owner} with its newest "
+            "rows first, or have the map keep or drop such rows."
+        )
+        branches.append(f"WHEN {is_unmatched[lookup.id]}\n    THEN {refusal}")
+    return ["-- A row that stays must have its match.", *branches] if branches else []
 
 
 def _numbering(blueprint: Blueprint, numbering: rules.Numbering) -> str:

@@ -1,6 +1,7 @@
 """The queries that make the star from silver."""
 
 from seshat_engine.maps.plan import PlannedDimension, SilverColumn
+from seshat_engine.maps.rules import Filled, Taken
 from seshat_engine.maps.star.calendar_span import pinned_ends
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
 from seshat_engine.sql.dates import at_zone
@@ -83,23 +84,51 @@ def calendar_query(
 
 def fact_query(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
     columns = {name: f"cleaned.{ident(name)}" for name in table.columns}
-    joins = []
-    for one, dimension in blueprint.dimensions.items():
-        first, *others = (ident(column.name) for column in dimension.key)
-        tests = [f"{one.name}.{first} = cleaned.{first}"]
-        if others:
-            # Two NULLs are equal here. IS NOT DISTINCT FROM says so too, but a join cannot hash on that.
-            sides = (", ".join(f"{rows}.{other}" for other in others) for rows in (one.name, "cleaned"))
-            tests.append(" = ".join(f"jsonb_build_array({side})" for side in sides))
-        joins.append(f"LEFT JOIN {dialect.table(one)} AS {one.name} ON " + "\n    AND ".join(tests))
-        columns[one.key[0]] = f"coalesce({one.name}.{ident(one.key[0])}, {UNKNOWN_MEMBER}) AS {ident(one.key[0])}"
+    joins, refusals = [], []
+    for one in blueprint.dimensions:
+        key = f"{one.name}.{ident(one.key[0])}"
+        joins.append(member_join(blueprint, one, dialect, "cleaned"))
+        columns[one.key[0]] = f"coalesce({key}, {UNKNOWN_MEMBER}) AS {ident(one.key[0])}"
+        if one.owner and (shows_a_match := _shows_a_match(blueprint, one)):
+            cause = f"A row has no member in {one.name}. Deploy all of {one.owner}, then all of {blueprint.table_id}."
+            refusals.append((f"cleaned.{ident(shows_a_match)} IS NOT NULL AND {key} IS NULL", dialect.refuse(cause)))
     if calendar := blueprint.calendar:
         same_day = f"{calendar.name}.full_date = {fact_day(blueprint, 'cleaned')}"
         joins.append(f"LEFT JOIN {dialect.table(calendar)} AS {calendar.name} ON {same_day}")
         columns[calendar.key[0]] = f"{calendar.name}.{ident(calendar.key[0])}"
-    return "\n".join(
-        [f"SELECT\n{listed(columns.values())}", f"FROM {dialect.table(blueprint.silver)} AS cleaned", *joins]
-    )
+    rows = [f"FROM {dialect.table(blueprint.silver)} AS cleaned", *joins]
+    where = [f"WHERE {case(refusals, 'true')}"] if refusals else []
+    return "\n".join([f"SELECT\n{listed(columns.values())}", *rows, *where])
+
+
+def member_join(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect, rows: str) -> str:
+    """Joins each of silver's `rows` to its member of a dimension, if it has one."""
+    key = [column.name for column in blueprint.dimensions[table].key]
+    matched = _matched_key(blueprint, table)
+    # A lookup matches neither a NULL nor a sentinel of ours.
+    equal, others = (key, []) if matched else (key[:1], key[1:])
+    tests = [f"{table.name}.{ident(name)} = {rows}.{ident(name)}" for name in equal]
+    for column in matched:
+        if isinstance(column.rule, Filled) and column.rule.is_sentinel:
+            tests.append(f"{rows}.{ident(column.name)} <> {constant(column.rule.value)}")
+    if others:
+        # Two NULLs are equal here. IS NOT DISTINCT FROM says so too, but a join cannot hash on that.
+        tests.append(" = ".join(f"jsonb_build_array({idents(others, side)})" for side in (table.name, rows)))
+    return f"LEFT JOIN {dialect.table(table)} AS {table.name} ON " + "\n    AND ".join(tests)
+
+
+def _matched_key(blueprint: Blueprint, table: WarehouseTable) -> list[SilverColumn]:
+    """The columns in the key of a looked-up dimension that silver has of its own, and does not take."""
+    key = {column.name: column.rule for column in blueprint.dimensions[table].key}
+    return [one for one in blueprint.plan.columns if table.owner and one.name in key and one.rule != key[one.name]]
+
+
+def _shows_a_match(blueprint: Blueprint, table: WarehouseTable) -> str | None:
+    """A column that has a value only in rows which must have a member of this looked-up dimension."""
+    first, own = blueprint.dimensions[table].key[0], [one.name for one in _matched_key(blueprint, table)]
+    assert isinstance(first.rule, Taken)
+    all_match = any(one.match == first.rule.match and one.unmatched != "keep" for one in blueprint.plan.lookups)
+    return first.name if all_match or first.name not in own else None
 
 
 def _stable_key(dimension: PlannedDimension) -> str:

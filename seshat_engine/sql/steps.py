@@ -17,7 +17,6 @@ _STEPS = {
     "parsed": "JSON. A text that is not JSON is NULL here.",
     "derived": "Formulas and groupings.",
 }
-_ORDER = list(_STEPS)
 
 
 class Steps:
@@ -26,6 +25,7 @@ class Steps:
     def __init__(self) -> None:
         self._columns: dict[tuple[int, str], dict[str, str]] = defaultdict(dict)  # each column's name, by its SQL
         self._names: dict[tuple[int, str], set[str]] = defaultdict(set)
+        self._joins: dict[int, dict[rules.Match, list[str]]] = defaultdict(dict)  # by the round that they end
 
     def add(self, step: str, name: str, sql: str, rule: rules.PlannedRule) -> str:
         """Adds a column that works out `rule` or a part of it, and returns the SQL that reads that column."""
@@ -36,13 +36,22 @@ class Steps:
             self._names[place].add(columns[sql])
         return f"{_alias(*place)}.{ident(columns[sql])}"
 
-    def relations(self) -> list[str]:
-        def lateral(number: int, step: str) -> str:
-            columns = listed(f"{sql} AS {ident(name)}" for sql, name in self._columns[number, step].items())
-            query = f"SELECT\n{columns}\nOFFSET 0"
-            return f"{comment(_STEPS[step])}\nLATERAL (\n{indented(query)}\n) AS {_alias(number, step)}"
+    def join(self, match: rules.Match, joins: list[str]) -> None:
+        """Adds a lookup's joins, after the steps that work out what it matches on."""
+        self._joins[_round_of(match)][match] = joins
 
-        return [lateral(*place) for place in sorted(self._columns, key=lambda one: (one[0], _ORDER.index(one[1])))]
+    def after(self, sources: list[str]) -> str:
+        """The body of a FROM clause: `sources`, and then the steps."""
+        # A join cannot see past a comma.
+        comma, word = ("\n", "CROSS JOIN ") if self._joins else (",\n", "")
+        relations = [sources[0], *(word + one for one in sources[1:])]
+        for number in sorted({number for number, _ in self._columns} | self._joins.keys()):
+            for step in (one for one in _STEPS if (number, one) in self._columns):
+                columns = listed(f"{sql} AS {ident(name)}" for sql, name in self._columns[number, step].items())
+                query = indented(f"SELECT\n{columns}\nOFFSET 0")
+                relations.append(f"{comment(_STEPS[step])}\n{word}LATERAL (\n{query}\n) AS {_alias(number, step)}")
+            relations += (join for joins in self._joins.get(number, {}).values() for join in joins)
+        return comma.join(relations)
 
 
 def _alias(number: int, step: str) -> str:

@@ -7,13 +7,13 @@ from seshat_engine.maps import rules
 from seshat_engine.maps.naming import snake_case, unique_name
 from seshat_engine.maps.plan import cleaned_of
 from seshat_engine.maps.types import Constant, SilverType
-from seshat_engine.sql import across_rows, casts, cleaning, dates, texts
+from seshat_engine.sql import across_rows, casts, cleaning, dates, joins, texts
 from seshat_engine.sql.arithmetic import Fraction, fraction
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.bronze import BronzeReader
 from seshat_engine.sql.date_parts import date_part
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.quoting import case, constant, in_code_order, literal, literals
+from seshat_engine.sql.quoting import case, constant, ident, in_code_order, literal, literals
 from seshat_engine.sql.steps import Steps
 from seshat_engine.values import PLAIN_NUMBER
 
@@ -22,9 +22,12 @@ _SIGNS = {"equals": ("=", "<>"), "less_than": ("<", ">="), "greater_than": (">",
 
 
 class RuleWriter:
-    def __init__(self, blueprint: Blueprint, dialect: SqlDialect) -> None:
+    def __init__(self, blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = True) -> None:
         self.bronze, self._dialect = BronzeReader(blueprint, dialect), dialect
-        self._steps = Steps()
+        self._steps, self._hashes, self._looked_up_tables = Steps(), hashes, blueprint.looked_up
+        self._match_names: dict[rules.Match, str] = {}
+        for lookup_id, match in blueprint.matches.items():
+            self._match_names.setdefault(match, unique_name(lookup_id[:48], self._match_names.values()))
         self._values: dict[rules.Rule | rules.Text, str] = {}
         columns = blueprint.plan.columns
         self._kept = {column.source: column.name for column in columns if not column.is_derived}
@@ -33,8 +36,9 @@ class RuleWriter:
         self._derived |= {part: one.name for one in derived for part in (one.rule, getattr(one.rule, "of", one.rule))}
         self._formats: dict[tuple[str, object], str] = {}
 
-    def relations(self) -> list[str]:
-        return [*self.bronze.relations(), *self._steps.relations()]
+    def relations(self) -> str:
+        """The body of the FROM clause that all the SQL written so far reads."""
+        return self._steps.after(self.bronze.relations())
 
     def value(self, rule: rules.Rule) -> str:
         return self._values.get(rule) or self._values.setdefault(rule, self._value(rule))
@@ -63,8 +67,32 @@ class RuleWriter:
             case rules.DaysBetween():
                 days = f"({self.value(rule.end)} - {self.value(rule.start)})::{rule.type}"
                 return self._add_column("derived", rule, days)
+            case rules.Taken():
+                # Ours may be a wider type than theirs.
+                cast = f"::{rule.type}" if rule.type.is_number else ""
+                return f"{self._row(rule.match)}.{ident(rule.column)}{cast}"
+            case rules.Hashed():
+                return self.hashed(rule.of)
             case _:
                 return self._add_column("derived", rule, self._derived_text(rule))
+
+    def hashed(self, rule: rules.Rule) -> str:
+        """The value as silver holds it in a hashed column."""
+        if not self._hashes:
+            return self.value(rule)
+        if isinstance(rule, rules.Filled) and rule.is_sentinel:
+            return f"coalesce({self._dialect.hashed(self.value(rule.of))}, {constant(rule.value)})"
+        return self._dialect.hashed(self.value(rule))
+
+    def is_unmatched(self, match: rules.Match) -> str:
+        return f"{self._row(match)}.{ident(match.their_key[0])} IS NULL"
+
+    def _row(self, match: rules.Match) -> str:
+        """The alias of the other table's matching row."""
+        name, table = self._match_names[match], self._dialect.table(self._looked_up_tables[match.table])
+        ours = [f"({self.value(one)})" if isinstance(one, rules.Flag) else self.value(one) for one in match.ours]
+        self._steps.join(match, joins.joins(match, table, name, ours, match.as_of and self.value(match.as_of)))
+        return joins.row_alias(name)
 
     def all_hold(self, tests: tuple[rules.Test, ...]) -> str:
         """SQL that is true where all the tests hold, and false or NULL elsewhere."""
@@ -74,6 +102,8 @@ class RuleWriter:
         """SQL that is true where the filter drops the row."""
         if isinstance(row_filter, rules.Superseded):
             return self._window(row_filter)["superseded"]
+        if isinstance(row_filter, rules.Unmatched):
+            return self.is_unmatched(row_filter.match)
         tests = [
             f"{self.bronze.copy_number()} > 1" if row_filter.duplicates else "",
             self.all_hold(row_filter.conditions),
@@ -244,7 +274,7 @@ class RuleWriter:
                 name, columns = self._derived[rule], across_rows.share_columns(rule, inner)
             else:
                 name, columns = "row_is", across_rows.latest_columns(rule, inner)
-            self.bronze.add_window(rule, name, columns, inner._steps.relations())
+            self.bronze.add_window(rule, name, columns, inner._steps)
         return self.bronze.windows[rule]
 
     def _share(self, rule: rules.Share) -> str:

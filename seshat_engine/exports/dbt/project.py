@@ -82,7 +82,22 @@ def project_files(blueprint: Blueprint, tests: Sequence[TransformTest]) -> dict[
         **{path: f"-- {blueprint.stamp}\n{sql}\n" for path, sql in files.items()},
         **{path: YamlFile(blueprint.stamp, document) for path, document in properties(blueprint, tests).items()},
         ".gitignore": f"# {blueprint.stamp}\ntarget/\nlogs/\n.user.yml\n",
+        **({"build_all.sh": _build_all(blueprint)} if blueprint.looked_up else {}),
     }
+
+
+def _build_all(blueprint: Blueprint) -> str:
+    """dbt orders only the models of one project, and knows the other tables as sources."""
+    order = " ".join(dict.fromkeys([*blueprint.options.looked_up, *blueprint.looked_up, blueprint.table_id]))
+    return f"""\
+# {blueprint.stamp}
+# Builds the projects of the tables that this one looks up, and then its own. Arguments go to `dbt build`.
+set -eu
+cd "$(dirname "$0")/.."
+for table in {order}; do
+    (cd "$table" && dbt build --select "tag:$table" "$@")
+done
+"""
 
 
 def _function_prefix(blueprint: Blueprint) -> str:
@@ -96,6 +111,8 @@ def _model(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> 
     query = table_query(blueprint, table, dialect, days_to_keep(blueprint, table, dialect))
     before = [*(bronze.settings(blueprint) if table.role == "silver" else ()), *in_place.opening(blueprint, [table])]
     create = [] if table.is_shared else [f"CREATE TABLE IF NOT EXISTS {{{{ this }}}} (LIKE {in_place.NEW_ROWS})"]
+    if table.is_joint:  # its query reads it
+        before, create = [*before, *migrations.create_table(blueprint, table)], []
     after = [*create, in_place.refill(blueprint, table), in_place.RESTORE_ROW_SECURITY]
     hooks = (f"{name}=[\n{listed(map(repr, steps))}\n]" for name, steps in (("pre_hook", before), ("post_hook", after)))
     settings = listed([f"schema={table.schema!r}", f"alias={table.name!r}", *hooks])
@@ -124,6 +141,7 @@ def _tests(blueprint: Blueprint, dialect: SqlDialect) -> dict[str, str]:
 
 def _prepare_macro(blueprint: Blueprint, dialect: SqlDialect) -> str:
     statements = [
+        *ownership.require_looked_up(blueprint),
         *ownership.require_shared(blueprint),
         ownership.keep_row_security(blueprint),
         *ownership.claim_names(blueprint, blueprint.targets),

@@ -1,6 +1,7 @@
 """The dbt project's YAML: its settings, sources, descriptions, generic tests and unit tests."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -35,7 +36,7 @@ def model_name(table: WarehouseTable) -> str:
 def reference(table: WarehouseTable) -> str:
     if table.role == "bronze":
         return "source('bronze', 'landed')"
-    return f"source('gold', '{table.name}')" if _is_source(table) else f"ref('{model_name(table)}')"
+    return f"source('{table.schema}', '{table.name}')" if _is_source(table) else f"ref('{model_name(table)}')"
 
 
 def properties(blueprint: Blueprint, tests: Sequence[TransformTest]) -> dict[str, dict[str, Any]]:
@@ -64,7 +65,7 @@ def properties(blueprint: Blueprint, tests: Sequence[TransformTest]) -> dict[str
 
 
 def _is_source(table: WarehouseTable) -> bool:
-    return table.is_shared and table.role == "dimension"
+    return table.is_shared and table.role != "calendar"
 
 
 def _escape(value: str) -> str:
@@ -79,9 +80,12 @@ def _sources(blueprint: Blueprint) -> list[dict[str, Any]]:
         "identifier": table,
         "description": _escape(f"{blueprint.profile.table}, as it landed."),
     }
-    shared = [{"name": one.name, "description": "Another map builds it."} for one in blueprint.gold if _is_source(one)]
-    sources = [{"name": "bronze", "schema": schema, "tables": [landed]}, {"name": "gold", "tables": shared}]
-    return [source for source in sources if source["tables"]]
+    needed: dict[str, list[dict[str, str]]] = defaultdict(list)
+    for one in filter(_is_source, blueprint.needed):
+        builder = f"The map of {one.owner}" if one.owner else "Another map"
+        needed[one.schema].append({"name": one.name, "description": f"{builder} builds it."})
+    bronze = {"name": "bronze", "schema": schema, "tables": [landed]}
+    return [bronze, *({"name": name, "tables": tables} for name, tables in needed.items())]
 
 
 def _meanings(blueprint: Blueprint) -> dict[str | None, str]:

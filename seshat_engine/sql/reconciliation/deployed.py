@@ -29,7 +29,8 @@ def deployed_tables(session: Session, blueprint: Blueprint) -> list[ExistingTabl
     if absent := sorted({table.label for table in (*blueprint.claimed, *built)} - found.keys()):
         raise InputError(f"The warehouse has no {', '.join(absent)}. {_REMEDY}")
     for table in built:
-        is_older = not table.is_shared and found[table.label].digest not in (None, blueprint.digest)
+        is_own = not (table.is_shared or table.is_joint)
+        is_older = is_own and found[table.label].digest not in (None, blueprint.digest)
         fault = _fault(session, table, _columns_read(blueprint, table), compares_types=is_older)
         if fault and is_older:
             raise InputError(

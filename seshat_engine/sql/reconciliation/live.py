@@ -151,7 +151,7 @@ def _window(blueprint: Blueprint, label: str, silver: _Comparison, gold: _Compar
 
 def _digest_gaps(blueprint: Blueprint, built: list[ExistingTable]) -> Iterator[WarehouseGap]:
     """Reports tables built from another digest. One with no digest may be built by other means; its rows decide."""
-    own = {table.label for table in blueprint.targets}
+    own = {table.label for table in blueprint.targets if not table.is_joint}
     for table in built:
         if table.label in own and table.digest not in (None, blueprint.digest):
             yield WarehouseGap(check="tables", message=f"{table.label} was built from another digest, {table.digest}.")
