@@ -17,13 +17,13 @@ _GEOGRAPHY = re.compile("(.+_)?(city|town|county|state|province|region|country|p
 _FEW_VALUES = 50
 
 
-def _is_transaction_id(stats: ColumnProfile) -> bool:
+def is_transaction_id(stats: ColumnProfile) -> bool:
     return stats.role != "label" and bool(_TRANSACTION.fullmatch(entity_of(snake_case(stats.name))))
 
 
 def is_only_a_dimension(profile: Profile, key: list[str]) -> bool:
     """Whether the table is a plain list of entities: one id per row, and nothing to add up."""
-    if len(key) != 1 or _is_transaction_id(profile.by_name[key[0]]):
+    if len(key) != 1 or is_transaction_id(profile.by_name[key[0]]):
         return False
     if profile.row_counters and not proves_key(profile, key):
         return False  # no filter drops copies that a counter tells apart, and only a fact's rows can be numbered
@@ -116,7 +116,7 @@ class StarPlanner:
 
     def _is_descriptive(self, column: Column, stats: ColumnProfile) -> bool:
         """Whether the column describes an entity that rows share, such as a product, rather than the row itself."""
-        if stats.role not in ("identifier", "label", "flag") or stats.ambiguous or _is_transaction_id(stats):
+        if stats.role not in ("identifier", "label", "flag") or stats.ambiguous or is_transaction_id(stats):
             return False
         return [column.rename_to] != self.draft.meta.primary_key
 

@@ -24,11 +24,11 @@ def share_of(profile: Profile, source_map: SourceMap, found: RepeatedAmount) -> 
     return DerivedColumn(
         name=unique_name(f"{column.silver_name[: MAX_NAME_BYTES - 6]}_share", source_map.taken_silver_names),
         type=column.silver_type if kind and kind.scale >= 2 else "numeric(21,2)",
-        allocate=Allocation(amount=found.column, per=list(found.per), by=_weight(profile, source_map)),
+        allocate=Allocation(amount=found.column, per=list(found.per), by=weight_for(profile, source_map)),
     )
 
 
-def _weight(profile: Profile, source_map: SourceMap) -> str | None:
+def weight_for(profile: Profile, source_map: SourceMap) -> str | None:
     """The lines' largest amount of money, or else their quantity. A tax or a tip says little about a line's size."""
     fact = source_map.gold_star.fact
     summed = (one for one in source_map.kept if fact and one.rename_to in fact.measures and not one.is_flagged)
