@@ -31,6 +31,7 @@ class NumberFormat(Record):
     dash_for_cents: bool = added_later(False)  # 12,- is 12
     negative: Literal["CR", "DR"] | None = added_later(None)  # which of the two marks a negative amount
     other_symbols: Annotated[tuple[str, ...], Field(max_length=MOST_SYMBOLS)] = added_later(())  # as `symbol`
+    zero_padded: bool = added_later(False)  # 007 is 7. Without it, losing the zeros blocks the map
 
     def __repr_args__(self) -> Iterator[tuple[str, Any]]:
         """Only what is stored, since checksums hash the `repr`."""
@@ -85,6 +86,8 @@ def sign_rewrites(number_format: NumberFormat) -> list[tuple[str, str]]:
             (f"^[-\u2212\u2013]{_GAP}", "-"),
             ("^-$", "0"),
         ]
+    if number_format.zero_padded:
+        rewrites.append(("^([+-]?)0+([0-9])", r"\1\2"))
     return rewrites
 
 

@@ -184,5 +184,6 @@ def _describe_number_format(spelling: NumberFormat, style: Style) -> str:
         parts.append(f"{style.value('(5)')} is -5")
     parts += [f"{style.values(spelling.other_symbols)} read as the same currency"] if spelling.other_symbols else []
     parts += [f"{style.value(f'5{spelling.decimal}-')} is 5"] if spelling.dash_for_cents else []
+    parts += [f"{style.value('007')} is 7"] if spelling.zero_padded else []
     parts += [f"{style.value(f'5 {spelling.negative}')} is -5"] if spelling.negative else []
     return ", ".join(parts)

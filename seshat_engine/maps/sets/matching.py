@@ -8,6 +8,7 @@ from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import columns, personal
 from seshat_engine.maps.types import is_number_type
 from seshat_engine.relationships.model import Relationship
+from seshat_engine.values import NumberFormat
 
 _Side = tuple[TableDraft, str]
 
@@ -50,7 +51,11 @@ def _common_type(sides: list[_Side]) -> str | None:
 def _apply(table: TableDraft, name: str, keys: dict[str, str]) -> None:
     column = table.column(name)
     if "silver_type" in keys and not column.transform:
-        columns.set_type.on_draft(table.profile, table.map, [name], keys["silver_type"], date_format="")
+        is_padded = table.profile.by_name[name].leading_zero_rows > 0
+        spelling = NumberFormat(zero_padded=True) if is_padded else None
+        columns.set_type.on_draft(
+            table.profile, table.map, [name], keys["silver_type"], date_format="", number_format=spelling
+        )
     for key in keys.keys() - {"silver_type"}:
         setattr(column, key, keys[key])
 

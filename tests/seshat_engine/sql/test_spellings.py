@@ -82,3 +82,12 @@ def test_each_spelling_gets_a_proposed_test_that_the_sql_passes(warehouse, tmp_p
     assert shown[:4] == [("١٢٠", "120"), ('="Example"', "Example"), ("0,025", "0.03"), ("1234,5 CR", "-1234.50")]
     assert [value[:19].replace("T", " ") for _, value in shown[4:]] == ["2024-03-25 14:30:00"] * 3
     assert all(one.passed for one in run_tests(warehouse.owner, drafts, tests))
+
+
+def test_zeros_that_only_pad_a_number_are_no_loss(database, tmp_path):
+    columns = [keep("id"), keep("store", "integer", number_format={"zero_padded": True})]
+    rows = [["a", "007"], ["b", "000"], ["c", "-010"], ["d", "100"]]
+    case = approved(tmp_path, plain_map(columns), ["id", "store"], rows)
+    drafts = database.deploy(case)
+    assert in_warehouse(database, ["store"]) == {"store": ["7", "0", "-10", "100"]}
+    assert not reconcile(database.url, drafts.blueprint, AmountTolerance(), snapshot=case.snapshot).gaps

@@ -23,7 +23,7 @@ _OWN_DATE_DIMENSION = "role"
 _DECIMAL_MARKS = {".": "point", ",": "comma"}
 _THOUSANDS_MARKS = {"": "none", ",": "comma", ".": "point", " ": "space", "'": "apostrophe"}
 _NEGATIVE_SIDES = {"": "not in the source", "CR": "CR is negative", "DR": "DR is negative"}
-_NUMBER_FORMAT = ("decimal", "thousands", "accounting", "dash_for_cents", "negative")
+_NUMBER_FORMAT = ("decimal", "thousands", "accounting", "dash_for_cents", "negative", "zero_padded")
 _DATE_FORMAT_HINT = "Such as %d/%m/%Y, excel_serial, epoch_seconds or epoch_milliseconds. Empty is ISO."
 
 
@@ -100,6 +100,7 @@ class ColumnForm(AutosaveForm):
         if is_number_type(kind):
             fields["accounting"] = _checkbox("(5) and 5- are negative", spelling.accounting)
             fields["dash_for_cents"] = _checkbox(f"5{spelling.decimal}- is 5", spelling.dash_for_cents)
+            fields["zero_padded"] = _checkbox("007 is 7", spelling.zero_padded)
             fields["round"] = _checkbox("Round to the type's decimals", column.round)
         fields["plain_digits"] = _checkbox("Read other scripts' digits as 0 to 9", column.plain_digits)
         fields["unwrap_text"] = _checkbox("""Unwrap ="007" and '-5""", column.unwrap_text)
