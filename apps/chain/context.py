@@ -2,8 +2,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from apps.accounts.models import Role, User
+from apps.chain.set_members import inbox_of
 from apps.workflow.links import Link
-from apps.workflow.models import InboxItem
 
 
 def header(request: HttpRequest) -> dict[str, object]:
@@ -16,7 +16,7 @@ def header(request: HttpRequest) -> dict[str, object]:
             pages["People"] = "accounts:people"
         urls = {title: reverse(name) for title, name in pages.items()}
         current = max((url for url in urls.values() if request.path.startswith(url)), key=len, default=None)
-        counts = {"Inbox": InboxItem.objects.of(person).count()}
+        counts = {"Inbox": inbox_of(person).count()}
         return [Link(title, url, url == current, counts.get(title, 0)) for title, url in urls.items()]
 
     return {"sections": sections}

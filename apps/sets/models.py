@@ -10,6 +10,16 @@ from apps.accounts.models import User
 from apps.sources.models import Delivery, Table
 from seshat_engine.relationships.model import Relationship, RelationshipEnd
 
+MAX_TABLES = 200
+MAX_NAME_LENGTH = 60
+
+Ends = tuple[str, str, frozenset[tuple[str, str]]]
+
+
+def ends_of(child: RelationshipEnd, parent: RelationshipEnd) -> Ends:
+    """The same for one relationship, in whatever order its pairs of columns are named."""
+    return child.table, parent.table, frozenset(zip(child.columns, parent.columns, strict=True))
+
 
 class TableSetQuerySet(models.QuerySet["TableSet"]):
     def open_to(self, person: User) -> Self:
@@ -18,12 +28,13 @@ class TableSetQuerySet(models.QuerySet["TableSet"]):
 
 
 class TableSet(models.Model):
-    name = models.CharField(max_length=60)
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
     tables = models.ManyToManyField(Table, related_name="sets")
     # Its audit events name these, so they are hidden from anyone to whom one is closed.
     tables_ever = models.ManyToManyField(Table, related_name="sets_ever")
     searched_runs = ArrayField(models.BigIntegerField(), default=list, blank=True)  # the profiles last related
+    search_warning = models.TextField(blank=True)  # what that search could not read
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = TableSetQuerySet.as_manager()
@@ -69,6 +80,20 @@ class SetRelationship(models.Model):
     def __str__(self) -> str:
         return f"{self.child_end.label} > {self.parent_end.label}"
 
+    @classmethod
+    def between(cls, table_set: TableSet, child: RelationshipEnd, parent: RelationshipEnd) -> Self:
+        return cls(
+            table_set=table_set,
+            child_id=child.table,
+            child_columns=child.columns,
+            parent_id=parent.table,
+            parent_columns=parent.columns,
+        )
+
+    @property
+    def ends(self) -> Ends:
+        return ends_of(self.child_end, self.parent_end)
+
     @property
     def child_end(self) -> RelationshipEnd:
         return RelationshipEnd(table=self.child_id, columns=self.child_columns)
@@ -80,6 +105,16 @@ class SetRelationship(models.Model):
     @cached_property
     def measured(self) -> Relationship | None:
         return Relationship.model_validate_json(self.measured_json) if self.measured_json else None
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.verdict == Verdict.REJECTED
+
+    @property
+    def holds_fully(self) -> bool:
+        """Whether it has matches, no orphans and no key that repeats. Only these can be confirmed in bulk."""
+        measured = self.measured
+        return bool(measured and measured.matched and not measured.orphans and measured.is_many_to_one)
 
 
 class WaitingFile(models.Model):

@@ -63,6 +63,21 @@ def reopen(table: Table, *, actor: User) -> Delivery:
     return delivery
 
 
+@transaction.atomic
+def split(delivery: Delivery, *, actor: User) -> list[Delivery]:
+    """Makes each file a delivery of its own, so that each can become a table."""
+    _lock_unconfirmed(delivery, actor)
+    if delivery.meant_for:
+        raise Conflict(f"These files are the new source of {delivery.meant_for}. Upload them again to make a set.")
+    parts = []
+    for upload in list(delivery.uploads.all()):
+        upload.delivery, upload.position = Delivery.objects.create(uploaded_by=actor), 0
+        upload.save(update_fields=["delivery", "position"])
+        parts.append(upload.delivery)
+    delivery.delete()
+    return parts
+
+
 def unconfirmed_by(person: User) -> QuerySet[Delivery]:
     """A person's unconfirmed uploads. Nobody else sees them, as they have not been searched for personal data."""
     return Delivery.objects.filter(uploaded_by=person, confirmed_by=None).prefetch_related("uploads")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
+from pathlib import PurePath
 
 from django.db import transaction
 from django.utils import timezone
@@ -114,9 +115,13 @@ def destroy_data(
                 jobs.stop(job)
 
 
-def free_table_id(name: str) -> str:
+def stem_of(file_name: str) -> str:
+    return PurePath(file_name.removesuffix(".gz")).stem
+
+
+def free_table_id(name: str, also_taken: Collection[str] = ()) -> str:
     slug = table_slug(name)
-    taken = set(Table.objects.filter(pk__startswith=slug[:56]).values_list("pk", flat=True))
+    taken = {*also_taken, *Table.objects.filter(pk__startswith=slug[:56]).values_list("pk", flat=True)}
     return next(one for one in (slug, *(f"{slug[:56]}_{n}" for n in range(2, len(taken) + 3))) if one not in taken)
 
 

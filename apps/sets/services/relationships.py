@@ -1,7 +1,27 @@
 """What people say of a set's relationships."""
 
-from apps.sets.models import TableSet, Verdict
-from seshat_engine.relationships.model import Relationship
+from collections.abc import Collection
+
+from django.utils import timezone
+
+from apps.accounts.models import Role, User
+from apps.audit import services as audit
+from apps.core.errors import Conflict, Invalid
+from apps.sets.masks import MaskGuard
+from apps.sets.models import SetRelationship, TableSet, Verdict, ends_of
+from apps.sets.services.editing import edit_set
+from apps.sets.services.proving import rows_of_member
+from apps.sets.services.searching import queue_search
+from apps.workflow.state import TableState
+from seshat_engine.profile.model import ColumnProfile
+from seshat_engine.relationships.model import Relationship, RelationshipEnd
+
+_ACTIONS = {Verdict.CONFIRMED: "confirmed", Verdict.REJECTED: "rejected", Verdict.PROPOSED: "reopened"}
+_KINDS_OF_TYPE = {
+    "numbers": ("smallint", "integer", "bigint", "numeric", "double", "real"),
+    "dates": ("date", "timestamp"),
+    "times of day": ("time",),
+}
 
 
 def relationships_of(table_set: TableSet) -> list[Relationship]:
@@ -9,3 +29,83 @@ def relationships_of(table_set: TableSet) -> list[Relationship]:
     standing = table_set.relationships.exclude(verdict=Verdict.REJECTED)
     ordered = sorted(standing, key=lambda one: one.verdict != Verdict.CONFIRMED)
     return [one.measured for one in ordered if one.measured]
+
+
+def confirm(set_id: int, relationship_ids: Collection[int], *, actor: User) -> None:
+    decide(set_id, relationship_ids, Verdict.CONFIRMED, actor=actor)
+
+
+def decide(set_id: int, relationship_ids: Collection[int], verdict: Verdict, *, actor: User) -> None:
+    """`PROPOSED` undoes a verdict. One that a person added is then confirmed again, as nothing else proposes it."""
+    actor.require(Role.ANALYST, to="decide on a relationship")
+    with edit_set(set_id) as table_set:
+        chosen = list(table_set.relationships.filter(pk__in=relationship_ids))
+        if len(chosen) != len(set(relationship_ids)):
+            raise Conflict("That relationship is not in the set any more. Look at the list again.")
+        for one in chosen:
+            wanted = Verdict.CONFIRMED if verdict == Verdict.PROPOSED and one.added_by_id else verdict
+            if one.verdict != wanted:
+                _record(one, wanted, _ACTIONS[verdict], actor)
+
+
+def add(set_id: int, child: RelationshipEnd, parent: RelationshipEnd, *, actor: User) -> SetRelationship:
+    """Stores it as confirmed, and has a job prove it on all rows."""
+    actor.require(Role.ANALYST, to="add a relationship")
+    with edit_set(set_id) as table_set:
+        _check(table_set, child, parent)
+        known = next((one for one in table_set.relationships.all() if one.ends == ends_of(child, parent)), None)
+        if known and known.verdict == Verdict.CONFIRMED:
+            raise Conflict(f"The set has {known} already.")
+        added = known or SetRelationship.between(table_set, child, parent)
+        added.added_by = None if known and not known.added_by_id else actor
+        _record(added, Verdict.CONFIRMED, "confirmed" if known else "added", actor)
+        queue_search(table_set, actor=actor)
+        return added
+
+
+def _record(one: SetRelationship, verdict: Verdict, action: str, actor: User) -> None:
+    one.verdict = verdict
+    one.decided_by, one.decided_at = (None, None) if verdict == Verdict.PROPOSED else (actor, timezone.now())
+    one.save()
+    counts = {"matched": one.measured.matched, "orphans": one.measured.orphans} if one.measured else {}
+    details: dict[str, str | int] = {"set": one.table_set.name, "relationship": str(one), **counts}
+    audit.record(f"relationship.{action}", actor=actor, subject=one.table_set, **details)
+
+
+def _check(table_set: TableSet, child: RelationshipEnd, parent: RelationshipEnd) -> None:
+    if not child.columns or len(child.columns) != len(parent.columns):
+        raise Invalid("Choose at least one pair of columns, with a column from each table.")
+    if any(len(set(end.columns)) < len(end.columns) for end in (child, parent)):
+        raise Invalid("A column is named twice. Choose each column once.")
+    if child == parent:
+        raise Invalid("Every row would match itself. Choose another column, or another table.")
+    ours, theirs = _member(table_set, child), _member(table_set, parent)
+    for pair in zip(_profiles(ours, child), _profiles(theirs, parent), strict=True):
+        kinds = [_kind_of(column) for column in pair]
+        if all(kinds) and kinds[0] != kinds[1]:
+            raise Invalid(
+                f"{child.table}.{pair[0].name} holds {kinds[0]} ({pair[0].proposed_type}) and "
+                f"{parent.table}.{pair[1].name} holds {kinds[1]} ({pair[1].proposed_type}), so they cannot match. "
+                "Choose columns that hold the same kind of value."
+            )
+    if objection := MaskGuard(ours, child, theirs, parent).objection_to_comparing:
+        raise Invalid(objection)
+
+
+def _member(table_set: TableSet, end: RelationshipEnd) -> TableState:
+    table = table_set.tables.filter(pk=end.table).first()
+    if table is None:
+        raise Invalid(f"{end.table} is not in this set. Add it first.")
+    return TableState(table)
+
+
+def _profiles(state: TableState, end: RelationshipEnd) -> list[ColumnProfile]:
+    columns = rows_of_member(state).profile.by_name
+    if missing := [name for name in end.columns if name not in columns]:
+        raise Invalid(f"{end.table} has no column {missing[0]}. Choose one of its columns.")
+    return [columns[name] for name in end.columns]
+
+
+def _kind_of(column: ColumnProfile) -> str:
+    """Empty for text, which may spell anything."""
+    return next((kind for kind, types in _KINDS_OF_TYPE.items() if column.proposed_type.startswith(types)), "")

@@ -19,12 +19,13 @@ from apps.mapping import team_defaults
 from apps.metrics.models import Purpose, Reconciliation
 from apps.metrics.services import definitions, editing, purposes
 from apps.metrics.services.definitions import define_metric
-from apps.sets.services import members
+from apps.sets.services import files, members, relationships
 from apps.sources import deliveries
 from apps.sources.connections import add_connection
 from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.state import state_of
 from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
+from seshat_engine.relationships.model import RelationshipEnd
 from tests.apps.builds.deploying import CSV, item_test
 from tests.apps.changes.asking import Visitor
 from tests.apps.team import client_of, run_jobs
@@ -74,7 +75,18 @@ def _of_sources(team, warehouse):
 
 
 def _of_a_set(team):
-    return {"set_id": members.make_set("Shop", [TABLE], actor=team.ana).pk}
+    table_set, file = members.make_set("Shop", [TABLE], actor=team.ana), ReceivedFile.of("more.csv", [CSV])
+    files.receive(table_set.pk, [file], actor=team.ana)
+    file.close()
+    ends = (RelationshipEnd(table=TABLE, columns=[name]) for name in ("quantity", "total"))
+    relationship = relationships.add(table_set.pk, *ends, actor=team.ana)
+    run_jobs()
+    return {
+        "set_id": table_set.pk,
+        "file_id": table_set.waiting_files.get().pk,
+        "relationship_id": relationship.pk,
+        "count": "orphans",
+    }
 
 
 def _of_the_build(team):

@@ -7,10 +7,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from apps.accounts.http import Request
+from apps.accounts.models import User
 from apps.audit.models import Event
 from apps.audit.services import exported_lines
 from apps.chain.pages.home.events import line_of, with_context
 from apps.chain.pages.home.forms import EventFilter
+from apps.chain.set_members import hidden_set_subjects
 from apps.core.downloads import download_headers
 from apps.workflow.access import hidden_audit_subjects
 from apps.workflow.state import state_of
@@ -18,7 +20,7 @@ from apps.workflow.state import state_of
 
 @require_safe
 def audit(request: Request) -> HttpResponse:
-    events = Event.objects.exclude(subject__in=hidden_audit_subjects(request.user))
+    events = Event.objects.exclude(subject__in=_hidden_from(request.user))
     context = {"latest": Event.objects.last(), **_page_of(request, events)}
     return render(request, "chain/home/audit.html", context)
 
@@ -33,8 +35,12 @@ def timeline(request: Request, table_id: str) -> HttpResponse:
 @require_safe
 def export(request: Request) -> StreamingHttpResponse:
     headers = download_headers("audit-log.jsonl")
-    lines = exported_lines(withheld=hidden_audit_subjects(request.user))
+    lines = exported_lines(withheld=_hidden_from(request.user))
     return StreamingHttpResponse(lines, content_type="application/jsonl", headers=headers)
+
+
+def _hidden_from(person: User) -> set[str]:
+    return hidden_audit_subjects(person) | hidden_set_subjects(person)
 
 
 def _page_of(request: Request, events: QuerySet[Event]) -> dict[str, object]:

@@ -48,6 +48,8 @@ def url_of(event: Event, submission_id: int | None, person: User) -> str:
     kind, _, name = event.subject.partition(":")
     if kind == "table":
         return reverse("review:round", args=[name, submission_id]) if submission_id else _table_url(event, name)
+    if kind == "set":
+        return reverse("sets:page", args=[name])
     if kind == "person":
         return reverse("accounts:people") if person.holds(Role.ADMIN) else ""
     if event.subject == "team:change-desk":

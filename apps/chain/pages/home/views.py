@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.chain.pages.home.forms import TableFilter
+from apps.chain.set_members import inbox_of, raw_tables
 from apps.jobs.models import Job
 from apps.workflow.models import InboxItem, TableStatus
 from apps.workflow.state import state_of
@@ -22,9 +23,12 @@ def home(request: Request) -> HttpResponse:
     statuses = TableStatus.objects.open_to(request.user).select_related("table__owner").order_by("-updated_at")
     statuses = statuses.annotate(profile_state=Subquery(last_profile.values("state")[:1]))
     form = TableFilter(request.GET)
+    found = form.apply(statuses)
+    if not form.cleaned_data["search"]:
+        found = found.exclude(table__in=raw_tables())
     context = {
         "form": form,
-        "page": Paginator(form.apply(statuses), _PER_PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(found, _PER_PAGE).get_page(request.GET.get("page")),
         "has_tables": statuses.exists(),
         "may_add": request.user.holds(Role.ANALYST),
     }
@@ -46,7 +50,7 @@ def table(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def inbox(request: Request) -> HttpResponse:
-    items = InboxItem.objects.of(request.user).order_by("-kind", "table_id", "id")
+    items = inbox_of(request.user).order_by("-kind", "table_id", "id")
     page = Paginator(items, 2 * _PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "chain/home/inbox.html", {"page": page})
 

@@ -67,7 +67,7 @@ def rows(request: Request, table_id: str) -> HttpResponse:
     shown = [*dict.fromkeys([*involved, *window.columns])]
     maskable = {str(counts.positions[name]): name for name in shown if name in state.masked}
     revealed = {maskable[one] for one in request.POST.getlist("reveal") if one in maskable}
-    number = _page_number(request)
+    number = page_number(request)
     if request.method == "POST":
         _reveal(request, state, revealed, f"rows: {query.to_query_string()}&page={number}")
     context: dict[str, object] = {
@@ -86,7 +86,7 @@ def rows(request: Request, table_id: str) -> HttpResponse:
     except InputError as error:
         context["problem"] = str(error)
     else:
-        context |= {"page": Paginator(range(found.total), _PER_PAGE).get_page(number), **_grid(found, shown)}
+        context |= {"page": Paginator(range(found.total), _PER_PAGE).get_page(number), **cells_of(found, shown)}
     return render(request, "chain/profile/rows.html", page_context(state) | context)
 
 
@@ -97,7 +97,7 @@ def _reveal(request: Request, state: TableState, columns: set[str], shown: str) 
     reveal(state.draft.run, columns, shown=shown, actor=request.user)
 
 
-def _page_number(request: Request) -> int:
+def page_number(request: Request) -> int:
     try:
         return max(int(request.GET.get("page", "")), 1)
     except ValueError:
@@ -124,7 +124,7 @@ def _title(query: RowsQuery, names: list[str]) -> str:
     return _TITLES[query.kind].format(all=" + ".join(names), first=first, last=last)
 
 
-def _grid(found: SourceRows, shown: list[str]) -> dict[str, object]:
+def cells_of(found: SourceRows, shown: list[str]) -> dict[str, object]:
     """The header and cells of the rows table, in the order of `shown`: the columns behind the count first."""
     positions = [found.columns.index(name) for name in shown]
     classes = ["masked" if name in found.masked else "involved" if name in found.involved else "" for name in shown]

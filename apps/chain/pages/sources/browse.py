@@ -25,7 +25,7 @@ _PER_PAGE = 100
 
 
 @dataclass(frozen=True)
-class _ListedTable:
+class ListedTable:
     entry: TableEntry
     added_as: str | None
 
@@ -49,7 +49,7 @@ def browse(request: Request, connection_id: int, table_id: str | None = None) ->
     form, picked = forms.Form(params if is_adding else None), set(request.POST.getlist("tables"))
     catalog, problem = [], ""
     try:
-        catalog = _list_tables(connection)
+        catalog = listed_tables(connection)
     except InputError as failure:
         problem = str(failure)
     if form.is_valid() and not problem:
@@ -74,12 +74,12 @@ def browse(request: Request, connection_id: int, table_id: str | None = None) ->
     return render(request, "chain/sources/browse.html", context)
 
 
-def _list_tables(connection: Connection) -> list[_ListedTable]:
+def listed_tables(connection: Connection) -> list[ListedTable]:
     added = {(one.schema, one.relation): one.pk for one in connection.tables.all()}
-    return [_ListedTable(entry, added.get((entry.schema_name, entry.name))) for entry in tables_in(connection)]
+    return [ListedTable(entry, added.get((entry.schema_name, entry.name))) for entry in tables_in(connection)]
 
 
-def _save(request: Request, connection: Connection, picked: list[_ListedTable], table: Table | None) -> HttpResponse:
+def _save(request: Request, connection: Connection, picked: list[ListedTable], table: Table | None) -> HttpResponse:
     places = [(listed.entry.schema_name, listed.entry.name) for listed in picked if not listed.added_as]
     if not places:
         raise Invalid("Choose at least one table that is in the warehouse and not here yet.")

@@ -7,9 +7,10 @@ from django.views.decorators.http import require_POST
 from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.chain.pages.sources.forms import ConnectionForm, PeopleForm
+from apps.chain.set_members import unconfirmed_outside_sets
 from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
-from apps.sources import connections, deliveries
+from apps.sources import connections
 from apps.sources.models import Connection
 
 
@@ -18,7 +19,7 @@ def overview(request: Request) -> HttpResponse:
     listed = Connection.objects.all() if is_admin else Connection.objects.open_to(request.user)
     context = {
         "connections": listed.annotate(table_count=Count("tables")).order_by("name").prefetch_related("people"),
-        "waiting": deliveries.unconfirmed_by(request.user),
+        "waiting": unconfirmed_outside_sets(request.user),
         "is_admin": is_admin,
         "is_analyst": request.user.holds(Role.ANALYST),
     }

@@ -1,7 +1,7 @@
 """Uploading files, and the preview in which the uploader confirms or corrects how they are read."""
 
+from contextlib import suppress
 from functools import partial
-from pathlib import PurePath
 from typing import cast
 from uuid import UUID
 
@@ -14,9 +14,10 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from apps.accounts.http import Request
-from apps.accounts.models import Role
+from apps.accounts.models import Role, User
 from apps.chain.pages.sources.upload_forms import ReadOptionsForm, TableIdForm
 from apps.chain.services import holds, tables
+from apps.chain.set_members import unconfirmed_outside_sets
 from apps.core.forms import refusals_on
 from apps.sources import deliveries
 from apps.sources.models import Connection, Delivery, Upload
@@ -27,7 +28,10 @@ from apps.workflow.state import table_or_404
 from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
+from seshat_engine.readers.files import preview as preview_file
 from seshat_engine.readers.inputs import ReadOptions
+
+_HEADERS_COMPARED = 4  # each takes a preview
 
 
 def add(request: Request, table_id: str | None = None) -> HttpResponse:
@@ -45,13 +49,19 @@ def add(request: Request, table_id: str | None = None) -> HttpResponse:
     context = {
         "form": form,
         "table": table,
-        "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
-        "limit": limits.FILE_BYTES.value,
-        "connections": Connection.objects.open_to(request.user),
-        "is_admin": request.user.holds(Role.ADMIN),
-        "waiting": deliveries.unconfirmed_by(request.user),
+        **offered_sources(request.user),
+        "waiting": unconfirmed_outside_sets(request.user),
     }
     return render(request, "chain/sources/add.html", context)
+
+
+def offered_sources(person: User) -> dict[str, object]:
+    return {
+        "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        "limit": limits.FILE_BYTES.value,
+        "connections": Connection.objects.open_to(person),
+        "is_admin": person.holds(Role.ADMIN),
+    }
 
 
 def preview(request: Request, delivery_id: UUID, position: int = 0) -> HttpResponse:
@@ -62,15 +72,16 @@ def preview(request: Request, delivery_id: UUID, position: int = 0) -> HttpRespo
     options_form = ReadOptionsForm(request.POST if request.method == "POST" else None)
     confirm_form = _confirm_form(request, delivery)
     if options_form.is_valid():
-        _save_options(request, upload, options_form.options)
-    if options_form.is_valid() and confirm_form.is_valid() and _was_previewed(request, options_form.options):
+        save_options(request, upload, options_form.options)
+    if options_form.is_valid() and confirm_form.is_valid() and was_previewed(request, options_form.options):
         with refusals_on(confirm_form):
             if delivery.meant_for:
                 job = tables.read_from_upload(delivery.meant_for.pk, delivery, actor=request.user)
             else:
                 job = tables.add_uploaded_table(delivery, confirm_form.cleaned_data["table_id"], actor=request.user)
             return redirect("table", job.table_id)
-    context = {"confirm_form": confirm_form, "refused": options_form, **_preview_context(upload)}
+    context = {"confirm_form": confirm_form, "refused": options_form, **preview_context(upload)}
+    context["may_be_a_set"] = not delivery.meant_for and _headers_differ(delivery)
     return render(request, "chain/sources/preview.html", context)
 
 
@@ -82,7 +93,7 @@ def discard(request: Request, delivery_id: UUID) -> HttpResponse:
     return redirect("sources:table", delivery.meant_for_id) if delivery.meant_for_id else redirect("sources:add")
 
 
-def _save_options(request: Request, upload: Upload, options: ReadOptions) -> None:
+def save_options(request: Request, upload: Upload, options: ReadOptions) -> None:
     if options.sheet != upload.read_options.get("sheet"):
         options = options.with_lines_of(ReadOptions())
     deliveries.set_read_options(upload, options, actor=request.user)
@@ -93,7 +104,7 @@ def _save_options(request: Request, upload: Upload, options: ReadOptions) -> Non
         messages.success(request, "Every file is now read in this way.")
 
 
-def _was_previewed(request: Request, options: ReadOptions) -> bool:
+def was_previewed(request: Request, options: ReadOptions) -> bool:
     """Whether the page previewed these options. If not, warns the user, who must see them before confirming."""
     if request.POST.get("shown") == _options_fingerprint(options):
         return True
@@ -112,11 +123,19 @@ def _confirm_form(request: Request, delivery: Delivery) -> forms.Form:
     typed = request.POST if "confirm" in request.POST else None
     if delivery.meant_for:
         return forms.Form(typed)
-    proposed = tables.free_table_id(PurePath(delivery.uploads.earliest("position").name.removesuffix(".gz")).stem)
+    proposed = tables.free_table_id(tables.stem_of(delivery.uploads.earliest("position").name))
     return TableIdForm(typed, initial={"table_id": request.POST.get("table_id", proposed)})
 
 
-def _preview_context(upload: Upload) -> dict[str, object]:
+def _headers_differ(delivery: Delivery) -> bool:
+    uploads, headers = list(delivery.uploads.all()[:_HEADERS_COMPARED]), set()
+    for upload in uploads if len(uploads) > 1 else ():
+        with suppress(InputError):  # the file's own preview says why
+            headers.add(frozenset(preview_file(*deliveries.file_and_options(upload)).header))
+    return len(headers) > 1
+
+
+def preview_context(upload: Upload) -> dict[str, object]:
     delivery, first_rows, problem = upload.delivery, None, ""
     _, options = deliveries.file_and_options(upload)
     try:

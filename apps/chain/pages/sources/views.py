@@ -10,6 +10,7 @@ from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.chain.pages.sources.forms import ScaffoldForm, ScheduleForm
 from apps.chain.services import tables
+from apps.chain.set_members import unconfirmed_outside_sets
 from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
 from apps.jobs.models import Job
@@ -42,7 +43,7 @@ def source(request: Request, table_id: str) -> HttpResponse:
         "job": Job.objects.filter(table_id=table_id, kind="profile").last(),
         "page": Paginator(runs.reverse(), _RUNS_PER_PAGE).get_page(request.GET.get("page")),
         "schedule": ScheduleForm(initial={"schedule": state.table.schedule}),
-        "waiting": deliveries.unconfirmed_by(request.user).filter(meant_for=state.table),
+        "waiting": unconfirmed_outside_sets(request.user).filter(meant_for=state.table),
         "is_analyst": request.user.holds(Role.ANALYST),
         "is_governance": request.user.holds(Role.GOVERNANCE),
     }
