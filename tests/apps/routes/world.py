@@ -78,7 +78,7 @@ def _of_a_set(team):
     table_set, file = members.make_set("Shop", [TABLE], actor=team.ana), ReceivedFile.of("more.csv", [CSV])
     files.receive(table_set.pk, [file], actor=team.ana)
     file.close()
-    ends = (RelationshipEnd(table=TABLE, columns=[name]) for name in ("quantity", "total"))
+    ends = (RelationshipEnd(table=TABLE, columns=[name]) for name in ("Item", "Sale ID"))
     relationship = relationships.add(table_set.pk, *ends, actor=team.ana)
     run_jobs()
     return {
