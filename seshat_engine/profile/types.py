@@ -89,7 +89,7 @@ def _as_number(texts: TextPatterns, name: ColumnName, origin: CellOrigin) -> Typ
     is_typed = column.source.landed_type in _NUMBER_TYPES
     is_plain = is_typed or origin == "numbers"
     formats = [PLAIN_NUMBER] if is_plain else likely_number_formats(texts.examples, is_money=name.role == "money")
-    if not formats:
+    if not formats or not texts.with_shape("9").any():  # EUR and GBP alone are codes, and not amounts
         return TypeProposal()
     if name.says(vocabulary.BARCODE, vocabulary.POSTAL) or (not is_typed and _is_code(texts, name)):
         if name.role in MEASURES and not name.is_only(vocabulary.NUMBERED):

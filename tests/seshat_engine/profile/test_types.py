@@ -251,3 +251,8 @@ def test_whatever_is_proposed_casts_every_value(name, written):
         assert database.execute(f"SELECT count({cast}) FROM unnest(?) AS cells(value)", [real]).fetchone() == (
             len(real),
         )
+
+
+def test_currency_codes_with_no_amounts_are_labels():
+    column = column_of("currency", ["EUR", "GBP", "JPY"] * 5)
+    assert (column.role, column.ambiguous) == ("label", False)
