@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from itertools import chain
 
 from seshat_engine import duck
 from seshat_engine.profile import vocabulary
@@ -79,22 +80,24 @@ class TableColumn:
 
 def sketch_tables(tables: Sequence[ProfiledTable], read: ColumnReader, progress: Progress) -> list[list[TableColumn]]:
     """For each table, its columns that could be a key or refer to one."""
-    words = table_names([table.name for table in tables])
-    chosen = [_columns_of(table, own, words) for table, own in zip(tables, words, strict=True)]
+    names = [column_names([column.name for column in table.profile.columns]) for table in tables]
+    words = table_names([table.name for table in tables], chain.from_iterable(names))
+    chosen = [_columns_of(*one, words) for one in zip(tables, names, words, strict=True)]
     largest = max((table.snapshot.row_count for table in tables), default=0)
     with duck.connect() as database, worker_pool(largest, progress) as workers:
 
         def sketch(column: TableColumn) -> None:
-            values, is_key = read(column.table, column.profile.name), column.standing > Standing.NO_KEY
-            column.texts = sketch_texts(values, database, is_key=is_key)
-            column.dates = sketch_dates(values, database, is_key=is_key) if _may_be_day(column) else []
+            values = read(column.table, column.profile.name)
+            column.texts = sketch_texts(values, database)
+            column.dates = sketch_dates(values, database) if _may_be_day(column) else []
 
         workers.map("Reading columns", sketch, [column for columns in chosen for column in columns])
     return chosen
 
 
-def _columns_of(table: ProfiledTable, words: Words, every_table: list[Words]) -> list[TableColumn]:
-    names = column_names([column.name for column in table.profile.columns])
+def _columns_of(
+    table: ProfiledTable, names: list[KeyName], words: Words, every_table: list[Words]
+) -> list[TableColumn]:
     columns = [TableColumn(table, words, *both) for both in zip(table.profile.columns, names, strict=True)]
     columns = [column for column in columns if _may_relate(column, every_table)]
     for column in columns:
@@ -106,8 +109,9 @@ def _may_relate(column: TableColumn, every_table: list[Words]) -> bool:
     profile = column.profile
     if not profile.readable or column.filled_rows <= 0 or (profile.max_length or 0) > _LONGEST_KEY:
         return False
-    if profile.role in MEASURES and not column.name.is_code:  # but `discount` may refer to a table of discounts
-        return any(likeness(column.name, words) == Likeness.SAME for words in every_table)
+    if profile.role in MEASURES and not KeyName(column.name.words[-1:]).is_code:
+        # But `discount` may refer to a table of discounts.
+        return not column.name.is_code and any(likeness(column.name, words) == Likeness.SAME for words in every_table)
     return profile.proposed_type != "boolean" or column.is_id
 
 
@@ -122,7 +126,7 @@ def _standing(column: TableColumn, columns: list[TableColumn]) -> Standing:
         return Standing.LEADING
     if column.surplus_rows or column.filled_rows < rows / 2:
         return Standing.NO_KEY
-    if column.heading.says(vocabulary.POSTAL, vocabulary.PHONE):
+    if column.heading.says(vocabulary.POSTAL, vocabulary.PHONE, vocabulary.NAME) or rows < 4:
         return Standing.UNIQUE
     if column.is_id and is_nearly_key and column is next(one for one in columns if one.is_id):
         return Standing.LEADING

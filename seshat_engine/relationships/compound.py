@@ -6,8 +6,8 @@ from itertools import combinations, islice, product
 from seshat_engine.profile import vocabulary
 from seshat_engine.profile.keys import combine_codes, repeated
 from seshat_engine.relationships.columns import Standing, TableColumn
-from seshat_engine.relationships.evidence import Proposal, name_reason
-from seshat_engine.relationships.names import Likeness, likeness, names_a_role
+from seshat_engine.relationships.evidence import Proposal, best_overlap, name_reason
+from seshat_engine.relationships.names import KeyName, Likeness, likeness, names_a_role
 from seshat_engine.relationships.proof import ColumnReader
 
 _KEYS_TRIED, _PAIRINGS_TRIED = 6, 24
@@ -51,7 +51,7 @@ def _dated_key(columns: Sequence[TableColumn], read: ColumnReader) -> tuple[Tabl
     start = next((column for column in columns if column.is_date and _starts_validity(column, columns)), None)
     if not start:
         return ()
-    others = [column for column in columns if not column.is_date and column.surplus_rows and column.texts.distinct]
+    others = [column for column in columns if not column.is_date and column.surplus_rows]
     parts = [column for place, column in enumerate(others) if column.is_id or place < 2][:4]
     parts.sort(key=lambda column: not column.is_named_after_table)
     for key in [*combinations(parts, 1), *combinations(parts, 2)]:
@@ -76,7 +76,8 @@ def _pairings(child: Sequence[TableColumn], key: tuple[TableColumn, ...], weight
     choices = []
     for part in key:
         alike = [(column, _part_likeness(column, part)) for column in child]
-        choices.append(sorted((one for one in alike if one[1] >= Likeness.ROLE), key=lambda one: -one[1]))
+        fitting = [one for one in alike if one[1] >= Likeness.ROLE and best_overlap(one[0], part)]
+        choices.append(sorted(fitting, key=lambda one: -one[1]))
         if not choices[-1]:
             return
     pairings = (one for one in product(*(choice[:8] for choice in choices)) if _is_one_role(one, key))
@@ -96,8 +97,8 @@ def _part_likeness(column: TableColumn, part: TableColumn) -> Likeness:
     if column is part or (words == theirs and part.name.subject):
         return Likeness.SAME
     alike = likeness(column.name, part.name.subject)
-    if words[-len(theirs) :] == theirs:  # `region_code` for the `code` of `regions`
-        before = type(column.name)(words[: -len(theirs)])
+    if theirs and words[-len(theirs) :] == theirs:  # `region_code` for the `code` of `regions`
+        before = KeyName(words[: -len(theirs)])
         alike = max(alike, likeness(before, part.table_words))
     if part.is_named_after_table or not part.name.subject:
         is_role = names_a_role(column.name, part.table_words, is_own_table=column.table is part.table)

@@ -1,15 +1,18 @@
 """Weighs whether one column refers to a key. Either the names say so, or the values are too alike for chance."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 
 from seshat_engine.profile import vocabulary
 from seshat_engine.relationships.columns import Standing, TableColumn
-from seshat_engine.relationships.names import KeyName, Likeness, likeness, names_a_role
+from seshat_engine.relationships.names import KeyName, Likeness, likeness, names_a_known_thing, names_a_role
 from seshat_engine.relationships.sketches import Overlap
 
 LEAST_SHARE = 0.5  # of the rows or of the values must match, however clear the names are
 _MOST, _NEARLY_ALL = 0.8, 0.95
+_ROW_NUMBERS = vocabulary.ROW | {"unnamed"}
 _CALENDARS = vocabulary.DATE | {"calendar", "kalender", "calendrier", "calendario", "period", "month"}
 
 
@@ -24,22 +27,56 @@ class Proposal:
     reasons: tuple[str, ...]
 
 
-def single_column_proposals(columns: Sequence[TableColumn]) -> Iterator[Proposal]:
+def single_column_proposals(columns: Sequence[TableColumn]) -> list[Proposal]:
     keys = [column for column in columns if column.standing > Standing.NO_KEY]
-    for column in columns:
-        for key in keys:
-            if key is not column and (overlap := _overlap(column, key)) and (found := _weigh(column, key, overlap)):
-                yield found
+    found = {
+        (column, key): proposal
+        for column, key in product(columns, keys)
+        if _may_refer(column, key)
+        and (overlap := best_overlap(column, key))
+        and (proposal := _weigh(column, key, overlap))
+    }
+    borrowed = {
+        column
+        for (column, key), proposal in found.items()
+        if (key, column) not in found or found[key, column].weight < proposal.weight
+    }
+    rivals: dict[TableColumn, list[Proposal]] = defaultdict(list)
+    for (column, key), proposal in found.items():
+        change = _weight_of_borrowed(column, key) if key in borrowed else 0
+        rivals[column].append(replace(proposal, weight=proposal.weight + change))
+    return [proposal for group in rivals.values() if not _is_toss_up(group) for proposal in group]
+
+
+def _weight_of_borrowed(column: TableColumn, key: TableColumn) -> int:
+    """A key that itself refers to another is only a link in a chain, unless a name points at its table."""
+    if likeness(column.name, key.table_words) == Likeness.SAME:
+        return 0
+    is_detail = column.table_words[: len(key.table_words)] == key.table_words != column.table_words
+    return 3 if is_detail and key.standing >= Standing.LEADING and column.name == key.name else -5
+
+
+def _is_toss_up(rivals: Sequence[Proposal]) -> bool:
+    """Whether only its numbers speak for a column, and they fit two tables equally."""
+    best, *others = sorted(rivals, key=lambda one: -one.weight)
+    is_nameless = best.likeness < Likeness.KINDRED and best.key[0].texts.is_numbers
+    return is_nameless and any(one.weight == best.weight for one in others)
+
+
+def _may_refer(column: TableColumn, key: TableColumn) -> bool:
+    return column is not key and (column.table is not key.table or key.standing >= Standing.LEADING)
 
 
 def name_likeness(column: TableColumn, key: TableColumn) -> Likeness:
     """The best match of the column's name with that of the key or of its table."""
+    if not column.surplus_rows and set(column.name.subject) <= _ROW_NUMBERS:
+        return Likeness.NONE
     is_own_table = column.table is key.table
     with_table = likeness(column.name, key.table_words)
     if not is_own_table and column.name.subject:  # `status_id` in `orders` means `order_status`
         in_full = likeness(KeyName(column.table_words + column.name.words), key.table_words)
         with_table = in_full if in_full == Likeness.SAME else with_table
-    if with_table == Likeness.SAME and is_own_table:
+    if is_own_table and (with_table == Likeness.SAME or set(column.name.subject) <= set(key.table_words)):
         return Likeness.NONE  # another id of the same row
     if names_a_role(column.name, key.table_words, is_own_table=is_own_table):
         with_table = max(with_table, Likeness.ROLE)
@@ -57,7 +94,7 @@ def name_reason(column: TableColumn, key: TableColumn, alike: Likeness) -> str:
     return f"{name} is named like {key.label}."
 
 
-def _overlap(column: TableColumn, key: TableColumn) -> Overlap | None:
+def best_overlap(column: TableColumn, key: TableColumn) -> Overlap | None:
     pairs = [(ours, theirs) for ours in column.dates for theirs in key.dates] or [(column.texts, key.texts)]
     overlaps = (Overlap(*pair) for pair in pairs if pair[0].by_value[0] <= pair[1].points[-1])
     return max(
@@ -75,7 +112,8 @@ def _weigh(column: TableColumn, key: TableColumn, overlap: Overlap) -> Proposal 
     names_table = likeness(column.name, key.table_words)
     weight = (alike if by_name else min(alike, 2)) + 3 * bool(by_values and not overlap.key.is_numbers)
     weight_of_values = 3 * overlap.value_share + overlap.row_share + overlap.coverage + bool(by_values)
-    total = weight + weight_of_values + 0.6 * key.standing + 0.25 * names_table
+    has_same_suffix = column.name.words[-1:] == key.name.words[-1:]
+    total = weight + weight_of_values + 0.6 * key.standing + 0.25 * names_table + has_same_suffix
     return Proposal((column,), (key,), alike, total, (*reasons, *filter(None, [by_values])))
 
 
@@ -121,7 +159,10 @@ def _values_reason(column: TableColumn, key: TableColumn, overlap: Overlap, alik
     is_hinted = column.is_id or alike > Likeness.NONE
     if overlap.chance_of_gaps <= (1e-4 if is_hinted else 1e-8):
         return f"{key.label} has gaps, and its numbers avoid them."
-    if column.standing < Standing.LEADING and overlap.chance_of_range <= (0.008 if is_hinted else 0.003):
+    is_counter = column.standing >= Standing.LEADING or (not column.surplus_rows and overlap.coverage > _MOST)
+    if is_counter or (alike == Likeness.NONE and names_a_known_thing(column.name)):
+        return ""
+    if overlap.chance_of_range <= (0.008 if is_hinted else 0.003):
         return f"Its numbers end where those of {key.label} do."
     return ""
 

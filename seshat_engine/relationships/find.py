@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from math import inf
 
 import pyarrow.compute as pc
 
@@ -79,7 +80,7 @@ class _Chooser:
                 continue
             proven = self._prove(proposal)
             if _share(proven) >= self._share_needed(proposal, proven):
-                self._drop([one for one in self.chosen if _gives_way(one, proposal)])
+                self._drop([one for one in self.chosen if _gives_way(one, proposal, proven)])
                 self.chosen[proposal] = proven
                 settled.add(lead)
 
@@ -122,20 +123,23 @@ class _Chooser:
 
     def _is_copied_attribute(self, proposal: Proposal) -> bool:
         """Whether it only repeats, beside a reference to a row, that row's name or other id."""
-        rivals = (one for one in self.chosen if _tables(one) == _tables(proposal))
-        is_declared = any(
-            (one.child.table, one.parent.table) == tuple(table.name for table in _tables(proposal))
-            for one in self._declared
-        )
-        standing = proposal.key[0].standing
-        return standing < Standing.LEADING and (is_declared or any(one.key[0].standing > standing for one in rivals))
+        (key,), names = proposal.key, tuple(table.name for table in _tables(proposal))
+        if key.is_date:
+            return False
+        declared = [one.parent.columns for one in self._declared if (one.child.table, one.parent.table) == names]
+        rivals = [one.key[0] for one in self.chosen if _tables(one) == _tables(proposal)]
+        if declared and [key.profile.name] not in declared:
+            return True
+        return any((rival.is_id, rival.standing) > (key.is_id, key.standing) for rival in rivals)
 
     def _share_needed(self, proposal: Proposal, proven: Relationship) -> float:
         """Two tables of facts about the same things share many keys, though neither refers to the other."""
         referring = {one.columns[0] for one in self.chosen if len(one.columns) == 1}
         is_about_others = all(part in referring or part.is_date for part in proposal.key)
         if proposal.likeness < Likeness.SHORTENED or is_about_others:
-            return 1 if proven.cardinality == "one_to_one" else 0.95
+            if proven.cardinality == "one_to_one":
+                return 1 if proven.rows >= 20 else inf
+            return 0.95
         return 0.8
 
 
@@ -174,9 +178,9 @@ def _holds(proven: Relationship, column: TableColumn) -> bool:
     return max(_share(proven), proven.parent_rows_matched / column.texts.distinct) >= LEAST_SHARE
 
 
-def _gives_way(single: Proposal, composite: Proposal) -> bool:
+def _gives_way(single: Proposal, composite: Proposal, proven: Relationship) -> bool:
     """Whether a part of a composite key only seemed to refer to something by itself."""
     if len(single.columns) > 1 or single.columns[0] not in composite.columns:
         return False
-    is_implied = single.likeness < Likeness.ROLE
+    is_implied = single.likeness < Likeness.ROLE and not proven.orphans
     return is_implied or (single.key[0].table is composite.key[0].table and single.key[0].surplus_rows > 0)

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
+from itertools import product
 
 from seshat_engine.profile import vocabulary
 from seshat_engine.profile.names import ColumnName
@@ -26,8 +27,10 @@ def _singular(word: str) -> str:
 
 
 _PLURAL = re.compile("(?:(?<=ss|us|ch|sh)|(?<=x))es$|(?<![su])s$")
-_JOINED_CODE = re.compile("(.{3,}?)(id|key|code|num|number|nr|no|nummer|番号|コード|编号|编码|代码)")
-_JOINED_TO_ANY = re.compile("(.+?)(id|番号|コード|编号|编码|代码)")
+_JOINED_CODE = re.compile(
+    vocabulary.fold("(.{3,}?)(id|key|code|num|number|nr|no|nummer)|(.|[^a-z]+)(id)|(.+?)(番号|コード|编号|编码|代码)")
+)
+_NO_CODES = _stems("valid invalid unpaid prepaid repaid liquid hybrid solid android turkey hockey casino piano")
 _CODE = vocabulary.CODE - {"sku", "serial"}
 _FILLERS = _stems("to by via from of for in at on the de del do du von")
 _LAYERS = _stems("dim dimension fact fct tbl tb table raw stg src lkp lookup lu master mst list data dataset csv")
@@ -79,9 +82,12 @@ class KeyName:
         return [head for head in dict.fromkeys(heads) if head]
 
 
-def table_names(names: Sequence[str]) -> list[Words]:
+def table_names(names: Sequence[str], columns: Iterable[KeyName]) -> list[Words]:
     """Without what only says where a table lives, such as `dim_` or a prefix that they all have."""
-    split = [tuple(word for word in _split(name) if word not in _LAYERS) or _split(name) for name in names]
+    layers = _LAYERS - {column.subject[0] for column in columns if column.is_code and len(column.subject) == 1}
+    split = [
+        tuple(word for word in KeyName(words).subject if word not in layers) or words for words in map(_split, names)
+    ]
     while len(split) > 2 and all(len(words) > 1 and words[0] == split[0][0] for words in split):
         split = [words[1:] for words in split]
     return split
@@ -111,9 +117,12 @@ def likeness(column: KeyName, name: Words) -> Likeness:
         return Likeness.QUALIFIED
     if any(_is_short_for(ending, name) for ending in endings) or _is_short_for(their_endings[0], subject):
         return Likeness.SHORTENED
+    ours, theirs = _without_ending(subject[-1]), _without_ending(name[-1])
+    if ours != theirs and min(len(ours), len(theirs)) >= 4 and (ours.endswith(theirs) or theirs.endswith(ours)):
+        return Likeness.SHORTENED  # a compound, such as `Lieferadresse`
     if _is_inflection(subject[-1], name[-1]) or any(subject[-1] in kind and name[-1] in kind for kind in _KINDS):
         return Likeness.KINDRED
-    shares_word = any(_is_inflection(ours, theirs) for ours in subject for theirs in name)
+    shares_word = any(_is_inflection(*pair) for pair in product(subject, name))
     return Likeness.SHARED_WORD if shares_word else Likeness.NONE
 
 
@@ -133,6 +142,10 @@ def names_a_role(column: KeyName, table: Words, *, is_own_table: bool) -> bool:
     return False
 
 
+def names_a_known_thing(column: KeyName) -> bool:
+    return any(word in kind for word in column.subject[-1:] for kind in _KINDS)
+
+
 def is_initials(column: KeyName, table: Words) -> bool:
     """Whether a key is named as `pid` is in `products`."""
     initials = "".join(word[0] for word in table)
@@ -141,10 +154,10 @@ def is_initials(column: KeyName, table: Words) -> bool:
 
 def _split(name: str) -> Words:
     words: list[str] = []
-    for word in ColumnName(name).words:
-        joined = None if word in _CODE else (_JOINED_CODE if word.isascii() else _JOINED_TO_ANY).fullmatch(word)
-        words += joined.groups() if joined else [word]
-    return tuple(map(_singular, words))
+    for word in map(_singular, ColumnName(name).words):
+        joined = None if word in _CODE or word in _NO_CODES else _JOINED_CODE.fullmatch(word)
+        words += map(_singular, filter(None, joined.groups())) if joined else [word]
+    return tuple(words)
 
 
 def _is_inflection(one: str, other: str) -> bool:

@@ -25,11 +25,14 @@ _HASHES = 2**62  # they lie above every number
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
-    distinct: int
     is_numbers: bool
     by_value: Ints  # a sorted sample in which each value is as likely as any other
     by_row: Ints  # one in which each row is
-    points: Ints  # all of them, sorted; empty unless the column may be a key
+    points: Ints  # all of them, sorted
+
+    @property
+    def distinct(self) -> int:
+        return len(self.points)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +102,7 @@ class Overlap:
         return exp(-len(self.column.by_value) * divergence)
 
 
-def sketch_texts(column: KeyColumn, database: "DuckDBPyConnection", *, is_key: bool) -> Sketch:
+def sketch_texts(column: KeyColumn, database: "DuckDBPyConnection") -> Sketch:
     coded = column.coded
     numbers = as_whole_numbers(coded.values)
     points = numbers.fill_null(0).to_numpy().copy()
@@ -110,21 +113,21 @@ def sketch_texts(column: KeyColumn, database: "DuckDBPyConnection", *, is_key: b
             hashes = cursor.sql("SELECT (hash(value) >> 2)::bigint FROM texts").to_arrow_table()[0].to_numpy()
         points[is_text] = hashes + _HASHES
     is_numbers = coded.rows_with(is_text) <= (1 - NEARLY_ALL) * coded.real_rows
-    return _sketch(points[coded.is_real], coded.counts[coded.is_real], is_numbers=is_numbers, is_key=is_key)
+    return _sketch(points[coded.is_real], coded.counts[coded.is_real], is_numbers=is_numbers)
 
 
-def sketch_dates(column: KeyColumn, database: "DuckDBPyConnection", *, is_key: bool) -> list[Sketch]:
+def sketch_dates(column: KeyColumn, database: "DuckDBPyConnection") -> list[Sketch]:
     """One for each way to read the column as dates."""
     sketches = []
     for reading in date_readings(column.profile):
         moments = as_moments(column.coded.values, reading, database)
         if (fits := mask(moments.is_valid())).any():
             points, counts = moments.drop_null().to_numpy(), column.coded.counts[fits]
-            sketches.append(_sketch(points, counts, is_numbers=False, is_key=is_key))
+            sketches.append(_sketch(points, counts, is_numbers=False))
     return sketches
 
 
-def _sketch(points: Ints, counts: Ints, *, is_numbers: bool, is_key: bool) -> Sketch:
+def _sketch(points: Ints, counts: Ints, *, is_numbers: bool) -> Sketch:
     order = np.argsort(points)
     points, rows = points[order], np.cumsum(counts[order])
     by_row = points[np.searchsorted(rows, (np.arange(_SAMPLE) + 0.5) * rows[-1] / _SAMPLE)]
@@ -132,7 +135,7 @@ def _sketch(points: Ints, counts: Ints, *, is_numbers: bool, is_key: bool) -> Sk
     # With both ends, since where a column's numbers end tells much.
     chosen = np.random.default_rng(0).choice(len(points), min(_SAMPLE, len(points)), replace=False)
     by_value = points[np.union1d(chosen, [0, len(points) - 1])]
-    return Sketch(len(points), is_numbers, by_value, by_row, points if is_key else points[:0].copy())
+    return Sketch(is_numbers, by_value, by_row, points)
 
 
 def _among(sample: Ints, points: Ints) -> Mask:
