@@ -4,6 +4,7 @@ from django.template.defaultfilters import pluralize
 
 from apps.builds.build import Build, build_of
 from apps.builds.services.job_steps import prepare_drafts
+from apps.builds.sharing import other_plans
 from apps.core.errors import Conflict
 from apps.dashboards.layout import Layout
 from apps.dashboards.models import Dashboard
@@ -42,7 +43,16 @@ def _files(state: TableState) -> dict[str, str]:
     passed = [number.metric for number in numbers if number.label != Label.DRAFT]
     defined = [_defined(one) for one in (*metrics.catalog.segments, *metrics.catalog.measures, *passed)]
     published = [_published(metrics, one, one.published) for one in metrics.table.dashboards.all() if one.published]
-    return metabase_files(blueprint, _database(build), defined, published, state.masked)
+    others = other_plans(state.table).values() if blueprint.calendar and blueprint.calendar.is_joint else ()
+    return metabase_files(
+        blueprint,
+        _database(build),
+        defined,
+        published,
+        state.masked,
+        looked_up=metrics.data.looked_up_maps,
+        built_by_others={label for plan in others for label in plan.builds},
+    )
 
 
 def _note(state: TableState) -> str:

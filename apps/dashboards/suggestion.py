@@ -37,14 +37,16 @@ def _is_usable(metrics: TableMetrics, metric: Version) -> bool:
 
 
 def _breakdowns(data: ApprovedData, profile: Profile) -> list[str]:
-    """The best columns to break down by: text before codes and flags, then the nearest to `_READABLE_PARTS` values."""
+    """The best columns to break down by: names before ids and flags, then the nearest to `_READABLE_PARTS` values."""
+    others = {one.table_id: one.state.draft.counts for one in data.looked_up}
     ranked = []
     for name in data.fields.breakdowns:
         field = data.fields[name]
-        measured = profile.by_name.get(field.source or "")
+        measured = (others[field.taken_from] if field.taken_from else profile).by_name.get(field.source or "")
         parts = (measured.distinct_values or 0) if measured else 0
         if 1 < parts <= _MOST_PARTS and name not in data.source_map.meta.primary_key:
-            ranked.append((field.type.kind != "text", max(parts / _READABLE_PARTS, _READABLE_PARTS / parts), name))
+            is_code = field.type.kind != "text" or name in data.fields.matched
+            ranked.append((is_code, max(parts / _READABLE_PARTS, _READABLE_PARTS / parts), name))
     return [name for *_, name in sorted(ranked)[:_BREAKDOWNS]]
 
 

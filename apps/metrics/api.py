@@ -70,6 +70,7 @@ class Values(Schema):
     newest_snapshot: str = Field(description="Differs from `snapshot` if the approved map does not run on it.")
     warning: str = Field(description="Empty, unless the newest data is amiss or a repeated amount is added up.")
     cells: list[CellValue] | None = added_later(None)  # only with `by`
+    looked_up: dict[str, str] | None = added_later(None)  # each table's snapshot, if the map has lookups
 
 
 @router.post("/tables/{slug:table_id}/metrics", response={201: Started})
@@ -134,6 +135,7 @@ def metric_values(
             revision=metrics.data.submission.revision.number,
             newest_snapshot=(metrics.newest or metrics.data).snapshot.fingerprint,
             warning=f"{metrics.warning} {number.overcounting}".strip(),
+            looked_up=metrics.data.looked_up_fingerprints or None,
             cells=_cells(result, result.grid) if result.grid else None,
         ),
     )

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from apps.metrics.approved_data import ApprovedData
 from apps.metrics.catalog import Catalog
+from apps.metrics.looked_up_data import looked_up_by
 from apps.metrics.models import Version
 from apps.metrics.services import values
 from apps.metrics.table_metrics import TableMetrics
@@ -68,7 +69,7 @@ def preview(metrics: TableMetrics, proposal: Version) -> ChangePreview:
 
 def preview_approval(metrics: TableMetrics, earlier: Submission) -> ChangePreview:
     """Both maps run on the same snapshot, so the difference is the map's alone."""
-    old = replace(metrics.data, submission=earlier)
+    old = replace(metrics.data, submission=earlier, looked_up=looked_up_by(earlier, metrics.data.looked_up_ids))
     return _compared(metrics.catalog.metrics, (old, metrics.catalog), (metrics.data, metrics.catalog), earlier.pk)
 
 

@@ -137,6 +137,9 @@ class Reconciliation(AppendOnly):
     formula_json = models.JSONField()
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="+")
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="+")
+    # By looked-up table: its snapshot's id, and that snapshot's fingerprint.
+    looked_up_ids = models.JSONField(default=dict, blank=True)
+    looked_up_fingerprints = models.JSONField(default=dict, blank=True)
     source = models.CharField(max_length=200)
     dated = models.DateField()
     tolerance_json = models.JSONField()

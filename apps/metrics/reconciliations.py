@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from apps.accounts.models import User
 from apps.metrics.approved_data import ApprovedData
 from apps.metrics.catalog import Catalog
+from apps.metrics.looked_up_data import looked_up_by
 from apps.metrics.models import Receipt, Reconciliation, ToleranceAcceptance
 from apps.reviews.rules import REVIEWER_ROLES
 from apps.sources.models import Table
@@ -33,6 +34,11 @@ def _records(table: Table) -> QuerySet[Reconciliation]:
     return found.defer(*heavy, "submission__revision__document")
 
 
+def data_of(record: Reconciliation, masked: frozenset[str]) -> ApprovedData:
+    others = looked_up_by(record.submission, record.looked_up_ids) if record.looked_up_ids else ()
+    return ApprovedData(record.submission, record.snapshot, masked, looked_up=others)
+
+
 def judge_all(catalog: Catalog, data: ApprovedData | None) -> list["JudgedReconciliation"]:
     """A table's reconciliations, the latest first."""
     judged: list[JudgedReconciliation] = []
@@ -50,10 +56,9 @@ class JudgedReconciliation:
     current_data: ApprovedData | None
     previous: "JudgedReconciliation | None" = field(repr=False)  # the table's one before, of any metric
 
-    @property
+    @cached_property
     def data(self) -> ApprovedData:
-        masked = self.current_data.masked if self.current_data else frozenset()
-        return ApprovedData(self.record.submission, self.record.snapshot, masked)
+        return data_of(self.record, self.current_data.masked if self.current_data else frozenset())
 
     @property
     def receipt(self) -> Receipt | None:
@@ -82,6 +87,9 @@ class JudgedReconciliation:
             "Another map has been approved.": self.current_data.submission.pk != self.record.submission_id,
             "The data has changed.": self.current_data.snapshot.fingerprint != self.record.snapshot.fingerprint,
         }
+        now = self.current_data.looked_up_fingerprints
+        for table, then in sorted(self.record.looked_up_fingerprints.items()):
+            changes[f"The data of {table} has changed."] = now.get(table, then) != then
         if reasons := [reason for reason, has_changed in changes.items() if has_changed]:
             return reasons
         return ["Its lines are gone, so it is not known how far each was out."] if self._closeness == "unknown" else []
@@ -165,8 +173,8 @@ class JudgedReconciliation:
         """Why its lines cannot be shown."""
         if self.current_data is None:
             return "Numbers are shown only while an approval is in force."
-        if self.record.snapshot.is_gone:
-            why = "Data destroyed" if self.record.snapshot.is_destroyed else "Its snapshot has expired"
+        if self.data.is_gone:
+            why = "Data destroyed" if self.data.destroyed else "Its snapshot has expired"
             return f"{why}, and the figures with it."
         try:
             fields = self.data.fields

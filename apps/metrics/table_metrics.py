@@ -9,6 +9,7 @@ from apps.core.errors import Conflict
 from apps.metrics.approved_data import ApprovedData
 from apps.metrics.catalog import Catalog
 from apps.metrics.labels import MetricNumber
+from apps.metrics.looked_up_data import looked_up_by
 from apps.metrics.models import Trial, Version
 from apps.metrics.reconciliations import JudgedReconciliation, judge_all
 from apps.metrics.services import values
@@ -36,7 +37,7 @@ class TableMetrics:
     @cached_property
     def approved(self) -> ApprovedData | None:
         """The last data on which the approved map is not known to fail. With none, the newest: it gives no number."""
-        if self.newest is None or self.newest.snapshot.is_gone:
+        if self.newest is None or self.newest.is_gone:
             return self.newest
         return next((data for data in self.newest.and_earlier() if not data.faults), self.newest)
 
@@ -44,7 +45,7 @@ class TableMetrics:
     def warning(self) -> str:
         """What a reader must know first, if the newest data is not as the map was approved for."""
         newest = self.newest
-        if newest is None or newest.trial is None or newest.snapshot.is_gone:
+        if newest is None or newest.trial is None or newest.is_gone:
             return ""
         if not newest.faults:
             return " ".join(_changed_columns(newest.trial))
@@ -100,14 +101,16 @@ def metrics_of(state: TableState, release: Release | None = None) -> TableMetric
     if approved is None:
         return TableMetrics(state.table, None)
     snapshot = state.draft.run.snapshot or approved.submission.snapshot
-    newest = ApprovedData(approved.submission, snapshot, state.masked, release)
+    others = looked_up_by(approved.submission) if state.table.looks_up else ()
+    newest = ApprovedData(approved.submission, snapshot, state.masked, release, others)
     return TableMetrics(state.table, newest, state.draft.counts.repeated_amounts or ())
 
 
 def snapshots_standing_in() -> list[UUID]:
     """The snapshots that metrics are taken from because the map does not run on newer data. They must not expire."""
     tables = Table.objects.filter(pk__in=Trial.objects.exclude(result_json__faults=[]).values("submission__table"))
-    return [data.snapshot.pk for table in tables if (data := metrics_of(TableState(table)).approved)]
+    used = (metrics_of(TableState(table)).approved for table in tables)
+    return [snapshot.pk for data in used if data for snapshot in data.snapshots]
 
 
 def _changed_columns(trial: MapTrial) -> Iterator[str]:

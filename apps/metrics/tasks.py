@@ -1,6 +1,8 @@
 from apps.jobs.runner import JobAttempt, handles
 from apps.metrics.approved_data import ApprovedData
+from apps.metrics.looked_up_data import looked_up_by
 from apps.metrics.models import Reconciliation, Value
+from apps.metrics.reconciliations import data_of
 from apps.metrics.services.computing import compute, open_star
 from apps.metrics.services.reconciling import save_receipt
 from apps.metrics.services.trials import NEWER_DATA, try_until_one_runs
@@ -22,7 +24,8 @@ def try_newer_data(attempt: JobAttempt) -> None:
 @handles("metric_values")
 def compute_values(attempt: JobAttempt) -> None:
     named = attempt.job.arguments
-    data = ApprovedData(Submission.objects.get(pk=named["submission"]), Snapshot.objects.get(pk=named["snapshot"]))
+    submission, snapshot = Submission.objects.get(pk=named["submission"]), Snapshot.objects.get(pk=named["snapshot"])
+    data = ApprovedData(submission, snapshot, looked_up=looked_up_by(submission, named.get("looked_up")))
     asked = Value.objects.filter(job=attempt.job).values_list("sealed_query", flat=True)
     compute(data, [Query.model_validate_json(data.unseal(query)) for query in asked], attempt)
     try_until_one_runs(attempt.job.table_id, attempt)
@@ -31,7 +34,7 @@ def compute_values(attempt: JobAttempt) -> None:
 @handles("metric_reconciliation")
 def compare_with_reference(attempt: JobAttempt) -> None:
     record = Reconciliation.objects.get(job=attempt.job)
-    data = ApprovedData(record.submission, record.snapshot, TableState(record.snapshot.table).masked)
+    data = data_of(record, TableState(record.snapshot.table).masked)
     formula = MetricFormula.model_validate(record.formula_json)
     tolerance = Tolerance.model_validate(record.tolerance_json)
     reference = Reference.model_validate_json(data.unseal(record.sealed_reference))

@@ -10,7 +10,7 @@ import numpy as np
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import RETURN_FLAG
-from seshat_engine.maps.rules import Filter
+from seshat_engine.maps.rules import Filter, Unmatched
 from seshat_engine.maps.types import format_value
 from seshat_engine.metrics.aggregation import GroupValues, by_period, one_group
 from seshat_engine.metrics.comparison import Cause, Key, Reference
@@ -75,6 +75,8 @@ class Recalculations:
         for rule, name in reversed(self._filters.items()):
             if rule.duplicates:
                 yield Variation("duplicates", f"The duplicate rows that filter {name} drops, counted", ignores=rule)
+            elif isinstance(rule, Unmatched):
+                yield Variation("filter", f"The rows that the lookup {name} does not match, counted", ignores=rule)
             else:
                 yield Variation("filter", f"The rows that filter {name} of the map drops, counted", ignores=rule)
         for clause in self._clauses:

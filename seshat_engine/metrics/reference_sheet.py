@@ -117,7 +117,7 @@ def _normalized(name: str) -> str:
 
 def _shared(columns: _Columns, fields: Fields) -> dict[str, Field]:
     offered = [fields[name] for name in fields.breakdowns]
-    known = {_normalized(field.source): field for field in offered if field.source}
+    known = {_normalized(field.source): field for field in reversed(offered) if field.source}  # ours before taken ones
     known |= {_normalized(field.name): field for field in offered}
     return {header: known[_normalized(header)] for header in columns if _normalized(header) in known}
 

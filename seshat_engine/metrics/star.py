@@ -16,15 +16,17 @@ from seshat_engine.dryrun.comparing import compare
 from seshat_engine.dryrun.counts import Filters, filters_of
 from seshat_engine.dryrun.dimensions import member_values
 from seshat_engine.dryrun.evaluator import Evaluator, evaluating
+from seshat_engine.dryrun.joined import OtherTable, joined
 from seshat_engine.dryrun.unpivoted import mapped_rows
-from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, distinct
+from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, distinct, marked
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import PlannedDimension, SilverColumn, resolve
-from seshat_engine.maps.rules import Rule
+from seshat_engine.maps.rules import Rule, parts_of
+from seshat_engine.maps.types import Constant
 from seshat_engine.metrics.definitions import COMPARISONS, Clause
-from seshat_engine.metrics.fields import Fields
+from seshat_engine.metrics.fields import Fields, LookedUpMap
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.snapshot import SnapshotFile
 
@@ -44,6 +46,7 @@ class _StarColumn:
     dated_by: Rule | None
     filters: Filters
     zone: str
+    sentinel: Constant | None  # the evaluator does not mark one that is taken from another table
 
 
 @contextmanager
@@ -52,15 +55,24 @@ def star_of(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress = 
         yield StarRows(data, source_map)
 
 
+def sources_read(rules: object) -> set[str]:
+    """The source columns that these rules need, even those whose values do not show, such as a hashed one."""
+    return {name for part in parts_of(rules) for name in part.sources}
+
+
 class StarRows:
     def __init__(self, data: Evaluator, source_map: SourceMap) -> None:
-        self.data, self.source_map, self.fields = data, source_map, Fields(source_map)
+        tables = joined(data.snapshot).tables.items()
+        others = {name: LookedUpMap(one.source_map, one.masked) for name, one in tables if isinstance(one, OtherTable)}
+        self.data, self.source_map, self.fields = data, source_map, Fields(source_map, looked_up=others)
         # Planned as it was approved, whatever columns the snapshot has: `try_map` says whether its rows can be used.
         self.plan, blockers = resolve(source_map, [column.source_name for column in source_map.columns])
         if blockers:
             raise InputError(f"The approved map cannot run. {blockers[0].message}")
         self.survivors = data.survivors(filters_of(self.plan))
-        self._columns = {column.name: column for column in self.plan.columns}
+        # A shared dimension's key is its owner's too, so a row with no match has none.
+        shared = (column for one in self.plan.dimensions if one.owner for column in one.key)
+        self._columns = {column.name: column for column in (*self.plan.columns, *shared)}
         self._masks: dict[str, Mask] = {}  # a dashboard's cards test the same few clauses again and again
 
     def column(self, name: str) -> Vector:
@@ -85,16 +97,17 @@ class StarRows:
         """The source columns that it is made from, or that tell its dimension's members apart, and that are gone."""
         column = self._columns[name]
         dimension = self._dimension_of(column)
-        needed = {source for one in (column, *(dimension.key if dimension else ())) for source in one.rule.sources}
+        needed = sources_read([one.rule for one in (column, *(dimension.key if dimension else ()))])
         return sorted(needed - self.data.snapshot.positions.keys())
 
     def _dimension_of(self, column: SilverColumn) -> PlannedDimension | None:
-        return next((one for one in self.plan.dimensions if column in (*one.key[1:], *one.others)), None)
+        own = (one for one in self.plan.dimensions if not one.owner)
+        return next((one for one in own if column in (*one.key[1:], *one.others)), None)
 
     def _spec(self, name: str) -> _StarColumn:
         if missing := self.missing_for(name):
             raise InputError(f"This needs {name}, and the data has no column {' or '.join(map(quoted, missing))}.")
-        column, plan = self._columns[name], self.plan
+        column, plan, field = self._columns[name], self.plan, self.fields.by_name.get(name)
         written = next(one for one in self.source_map.silver_columns if one.silver_name == name)
         return _StarColumn(
             rule=column.rule,
@@ -102,6 +115,7 @@ class StarRows:
             dated_by=plan.fact_date.rule if plan.fact_date else None,
             filters=filters_of(plan),
             zone=written.time_zone or "UTC",
+            sentinel=field.sentinel if field and field.taken_from else None,
         )
 
     def _cached_test(self, clause: Clause) -> Mask:
@@ -145,6 +159,9 @@ def _star_vector(data: Evaluator, spec: _StarColumn) -> Vector:
     rule, vector = spec.rule, data.vector(spec.rule)
     if spec.dimension:
         vector = member_values(data, rule, spec.dimension, spec.dated_by, spec.filters)
+    if spec.sentinel is not None:
+        is_sentinel = compare(vector, rule.type, "equals", spec.sentinel)
+        vector = Vector.of(vector.codes, vector.values, vector.marks | marked(is_sentinel, Mark.SENTINEL))
     if rule.type.has_day:
         moments = vector.values
         if rule.type.kind == "timestamptz":

@@ -40,7 +40,7 @@ def open_star(data: ApprovedData, progress: Progress) -> AbstractContextManager[
     """Refuses data on which the map does not run: a value that fails its cast would be summed as nothing."""
     if faults := trial_of(data, progress).faults:
         raise InputError(values.does_not_run(faults))
-    return star_of(data.snapshot.open(), data.source_map, progress)
+    return star_of(data.rows(), data.source_map, progress)
 
 
 def _compute_results(data: ApprovedData, rows: list[Value], progress: Progress) -> None:

@@ -44,6 +44,8 @@ def start(metrics: TableMetrics, metric_id: str, claim: ClaimedFigure, *, actor:
         formula_json=formula.to_plain(),
         submission=data.submission,
         snapshot=data.snapshot,
+        looked_up_ids=data.looked_up_ids,
+        looked_up_fingerprints=data.looked_up_fingerprints,
         source=claim.source.strip(),
         dated=claim.dated,
         tolerance_json=claim.tolerance.to_plain(),

@@ -11,7 +11,6 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job, Queue, State
 from apps.metrics.approved_data import ApprovedData
 from apps.metrics.models import Value
-from apps.sources.models import DESTROYED
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.metrics.results import Query, Result
@@ -26,14 +25,11 @@ class QueryState:
     result: Result | None = None
     error: str = ""
     job: Job | None = None  # with an error, the job was stopped and `try_again` may help
+    is_destroyed: bool = False
 
     @property
     def is_pending(self) -> bool:
         return self.result is None and not self.error
-
-    @property
-    def is_destroyed(self) -> bool:
-        return self.error == DESTROYED
 
 
 def stored(data: ApprovedData, queries: Sequence[Query]) -> list[QueryState]:
@@ -71,6 +67,7 @@ def queue(data: ApprovedData, queries: Sequence[Query]) -> Job:
         queue=Queue.QUICK,
         submission=data.submission.pk,
         snapshot=str(data.snapshot.pk),
+        looked_up=data.looked_up_ids,
     )
     by_key = sorted({key_of(data, query): query for query in queries}.items())  # one order, so no deadlock
     rows = [Value(key=key, snapshot=data.snapshot, job=job, sealed_query=data.seal(query)) for key, query in by_key]
@@ -84,7 +81,8 @@ def try_again(data: ApprovedData) -> None:
 
 
 def key_of(data: ApprovedData, query: Query) -> str:
-    return fingerprint([_RESULT_VERSION, data.submission.pk, str(data.snapshot.pk), query.to_plain()])
+    snapshots = [str(one.pk) for one in data.snapshots]
+    return fingerprint([_RESULT_VERSION, data.submission.pk, snapshots, data.fingerprint, query.to_plain()])
 
 
 def does_not_run(faults: Sequence[str]) -> str:
@@ -92,8 +90,8 @@ def does_not_run(faults: Sequence[str]) -> str:
 
 
 def _answer(data: ApprovedData, query: Query, value: Value | None) -> QueryState:
-    if data.snapshot.is_destroyed:
-        return QueryState(error=DESTROYED)
+    if data.destroyed:
+        return QueryState(error=data.destroyed, is_destroyed=data.snapshot.is_destroyed)
     try:
         # Checked on every read, so flagging a column also hides the results that were computed before.
         query.require_valid(data.fields)

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 from seshat_engine.exports.metabase.entities import EntityFactory
-from seshat_engine.maps import rules
 from seshat_engine.maps.plan import PlannedDimension, SilverColumn
 from seshat_engine.maps.types import MAX_NAME_BYTES, Constant
 from seshat_engine.metrics.definitions import Clause, MeasureTerm
@@ -55,7 +54,9 @@ class ReportTable:
         owners: dict[str, str] = {}
         joins = []
         for table, dimension in self.blueprint.dimensions.items():
-            if borrowed := [one.name for one in (*dimension.key[1:], *dimension.others) if one.name in self._columns]:
+            # Of a dimension that a lookup shares, the key too: a row with no match has none.
+            attributes = (*dimension.key[0 if table.owner else 1 :], *dimension.others)
+            if borrowed := [one.name for one in attributes if one.name in self._columns]:
                 owners |= dict.fromkeys(borrowed, table.name)
                 joins.append(self._join(table, dimension, dialect))
         columns = (
@@ -103,7 +104,9 @@ class ReportTable:
         return {one.name: one for one in self.blueprint.plan.columns if one.name in self.fields.by_name}
 
     def _join(self, table: WarehouseTable, dimension: PlannedDimension, dialect: SqlDialect) -> str:
-        # Metrics are worked out from this table's rows alone, even where another map builds the dimension.
+        if table.owner:
+            return star.member_join(self.blueprint, table, dialect, "cleaned")
+        # Metrics are worked out from this table's rows alone, even where the checkpoint left the dimension to another.
         own = f"(\n{indented(star.members_query(self.blueprint, table, dialect))}\n)"
         first, *others = (ident(column.name) for column in dimension.key)
         tests = [f"{table.name}.{first} = cleaned.{first}"]
@@ -113,16 +116,17 @@ class ReportTable:
     def _value(self, column: SilverColumn, owner: str) -> str:
         value, kind = f"{owner}.{ident(column.name)}", column.rule.type.kind
         if kind == "timestamptz":
-            written = self.blueprint.source_map.column(column.source or "")
+            source_map, is_taken = self.blueprint.source_map, self.fields[column.name].taken_from
+            written = source_map.named(column.name) if is_taken else source_map.column(column.source or "")
             value = f"({at_zone(value, (written and written.time_zone) or 'UTC')})"
         return f"{value}::date" if kind.startswith("timestamp") else value
 
     def _sentinel_tests(self, operator: str, column: str) -> list[Mbql]:
-        rule = self._columns[column].rule
-        if not (isinstance(rule, rules.Filled) and rule.is_sentinel):
+        field = self.fields[column]
+        if field.sentinel is None:
             return []
-        sentinel = _plain(rule.value)
-        return [[operator, {}, self.field(column), str(sentinel)[:10] if rule.type.has_day else sentinel]]
+        sentinel = _plain(field.sentinel)
+        return [[operator, {}, self.field(column), str(sentinel)[:10] if field.type.has_day else sentinel]]
 
 
 def _combine(operator: str, tests: list[Mbql]) -> Mbql:

@@ -45,8 +45,12 @@ def deliver(team, change=lambda row: row, rows=ROWS):
     writer = csv.DictWriter(text, changed[0])
     writer.writeheader()
     writer.writerows(changed)
-    file = ReceivedFile.of("sales.csv", [text.getvalue().encode()])
-    tables.read_from_upload("sales", deliveries.receive([file], actor=team.ana), actor=team.ana)
+    replace_data(team, "sales", text.getvalue().encode())
+
+
+def replace_data(team, table_id, content):
+    file = ReceivedFile.of(f"{table_id}.csv", [content])
+    tables.read_from_upload(table_id, deliveries.receive([file], actor=team.ana), actor=team.ana)
     file.close()
     run_jobs()
 
