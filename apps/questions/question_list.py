@@ -1,6 +1,6 @@
 """The current state of a table's questions, computed from its map, decisions and answers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, partial
@@ -20,7 +20,7 @@ from seshat_engine.bundle import QuestionRecord
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.decision_methods import DecisionMethod
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.questions import raise_questions, revisiting, rulings
+from seshat_engine.maps.questions import lookups, raise_questions, revisiting, rulings
 from seshat_engine.maps.questions.model import RaisedQuestion
 
 Status = Literal["open", "answered", "closed", "withdrawn"]
@@ -175,6 +175,8 @@ class QuestionItem:
 @dataclass(frozen=True)
 class QuestionList:
     draft: Draft
+    # The lookups whose dry run finds unmatched rows. That run depends on the masks, so it is asked for late.
+    with_unmatched: Callable[[], Collection[str]] = tuple
 
     @cached_property
     def sensitive(self) -> frozenset[str]:
@@ -186,6 +188,12 @@ class QuestionList:
 
     @cached_property
     def raised(self) -> dict[str, RaisedQuestion]:
+        draft, ids = self.draft, self.with_unmatched() if self.draft.source_map.lookups else ()
+        return self._of_map | {one.key: one for one in lookups.questions(draft.counts, draft.source_map, ids)}
+
+    @cached_property
+    def _of_map(self) -> dict[str, RaisedQuestion]:
+        """Those that need no dry run, as every ruling is."""
         draft, taken = self.draft, gold_names_of_others(self.draft.table)
         found = raise_questions(draft.counts, draft.source_map, sensitive=self.sensitive, taken_names=taken)
         return {raised.key: raised for raised in found}
@@ -213,7 +221,7 @@ class QuestionList:
         if not self.sensitive:
             return self.sensitive
         # Nearly every page asks, and working out a wide table's other questions would slow them all.
-        unmasking = {key for key, raised in self.raised.items() if raised.unmasks}
+        unmasking = {key for key, raised in self._of_map.items() if raised.unmasks}
         return self._masked_despite(self._items_of(one for one in self._stored if one.key in unmasking))
 
     @cached_property
@@ -222,7 +230,7 @@ class QuestionList:
         if not self.masked:
             return self.masked
         rulings = self._items_of(
-            one for one in self._stored if (raised := self.raised.get(one.key)) and raised.is_ruling
+            one for one in self._stored if (raised := self._of_map.get(one.key)) and raised.is_ruling
         )
         return self.masked.difference(item.question.column for item in rulings if item.answer)
 
@@ -250,7 +258,9 @@ class QuestionList:
 
     def subject_after_choice(self, question: Question, label: str) -> str:
         """What an answer stands for once its option has made this map."""
-        item = self._as_raised(question, None)
+        # This map has had no dry run yet, so any of its lookups may have unmatched rows.
+        lookup_ids = [lookup.id for lookup in self.draft.source_map.lookups]
+        item = (replace(self, with_unmatched=lambda: lookup_ids) if lookup_ids else self)._as_raised(question, None)
         if item.raised is None and (earlier := self._earlier(question)):
             item = replace(item, raised=revisiting.held_over(earlier, item.source_map, label, still_stands=True))
         # Choosing never unmasks a column. If the map would show it, governance has still to agree to that.
@@ -270,7 +280,8 @@ class QuestionList:
         return item
 
     def _as_raised(self, question: Question, last_answer: Answer | None) -> QuestionItem:
-        raised, upgraded = self.raised.get(question.key), self._revisions.get(question.revision_at_upgrade_id)
+        known = self.raised if question.key.startswith(lookups.KEY) else self._of_map
+        raised, upgraded = known.get(question.key), self._revisions.get(question.revision_at_upgrade_id)
         edited_after_ruling = bool(raised and raised.is_ruling and last_answer and self._edited_after(last_answer))
         held_at = self._held_at.get(question.column) if raised and raised.is_ruling else None
         return QuestionItem(

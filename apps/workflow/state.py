@@ -56,7 +56,13 @@ class TableState:
 
     @cached_property
     def questions(self) -> QuestionList:
-        return QuestionList(self.draft)
+        return QuestionList(self.draft, self._lookups_with_unmatched)
+
+    def _lookups_with_unmatched(self) -> list[str]:
+        """While the dry run is behind, the last one stands in, so that the question does not come and go."""
+        last = None if self.outcome else self.table.dry_runs.last()
+        outcome = last.outcome if last else self.outcome
+        return [one.id for one in outcome.lookups if one.unmatched] if outcome else []
 
     @property
     def masked(self) -> frozenset[str]:

@@ -15,6 +15,7 @@ from seshat_engine.maps.document import RETURN_FLAG, SourceMap
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.plan import resolve
+from seshat_engine.maps.questions import lookups
 from seshat_engine.maps.questions.concerns import dimension_headed_by
 from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.star.calendar_span import calendar_days
@@ -130,6 +131,9 @@ class Trials:
             if copies not in {one.id for one in outcome.filters if one.was_tried}:
                 return []
             query = RowQuery(kind="filter", name=copies)
+        lookup_id = question.key.removeprefix(lookups.KEY) if question.kind == "unmatched" else None
+        if any(one.id == lookup_id and one.unmatched for one in outcome.lookups):
+            query = RowQuery(kind="unmatched", name=lookup_id or "")
         dimension = dimension_headed_by(source_map, question.column or "") if question.kind == "fan_out" else None
         if dimension and dimension.fan_out and bare(dimension.name) in outcome.dimensions:
             query = RowQuery(kind="fan_out", name=bare(dimension.name))

@@ -8,13 +8,23 @@ from typing import Any, TypeVar
 
 from seshat_engine.fingerprints import canonical_json
 from seshat_engine.maps import rules
-from seshat_engine.maps.document import Column, DerivedColumn, Deviation, Dimension, RowFilter, SourceMap, Term, Unpivot
+from seshat_engine.maps.document import (
+    Column,
+    DerivedColumn,
+    Deviation,
+    Dimension,
+    RowFilter,
+    SourceMap,
+    TableLookup,
+    Term,
+    Unpivot,
+)
 from seshat_engine.maps.naming import bare
 from seshat_engine.maps.star.layout import describe_place
 from seshat_engine.plurals import join_names
 
 _Plain = dict[str, Any]
-_Entry = TypeVar("_Entry", Column, RowFilter, DerivedColumn, Deviation, Dimension)
+_Entry = TypeVar("_Entry", Column, TableLookup, RowFilter, DerivedColumn, Deviation, Dimension)
 
 # The keys of a column that change what its values mean. Change packets list them in these words and this order.
 MEANING_KEYS = {
@@ -84,6 +94,7 @@ def describe_changes(before: SourceMap, after: SourceMap) -> list[MapChange]:
     changes = [
         *_diff_unpivot(before.unpivot, after.unpivot),
         *_diff(before.columns, after.columns, lambda column: column.source_name, "columns", _diff_column),
+        *_diff(before.lookups, after.lookups, lambda lookup: lookup.id, "lookups", _diff_lookup),
         *_diff(before.row_filters, after.row_filters, lambda rule: rule.id, "filters", _diff_filter),
         *_diff(before.derived_columns, after.derived_columns, lambda one: one.name, "derived columns", diff_derived),
         *_diff(before.gold_star.dimensions, after.gold_star.dimensions, lambda d: d.name, "dimensions", _diff_dim),
@@ -146,6 +157,23 @@ def _diff_column(name: str, old: Column | None, new: Column | None) -> Iterator[
         yield MapChange(_STEPS.get(key, 4 if key in Column.model_fields else None), name, change, is_detail)
 
 
+def _diff_lookup(name: str, old: TableLookup | None, new: TableLookup | None) -> Iterator[MapChange]:
+    item = f"The lookup {name}"
+    if not (old and new):
+        lookup = new or old
+        summary = f"{rules.LookupRule(lookup).describe()}; {rules.UNMATCHED[lookup.unmatched]}" if lookup else ""
+        yield from _diff_entry(item, old, new, 5, summary)
+        return
+    was, now = (rules.LookupRule(one) for one in (old, new))
+    if was.fingerprint(()) != now.fingerprint(()):
+        yield MapChange(5, None, f"{item} now finds {now.describe()}. It found {was.describe()}.")
+    if old.unmatched != new.unmatched:
+        yield MapChange(
+            5, None, f"In the lookup {name}, {rules.UNMATCHED[new.unmatched]}. It was set to {old.unmatched}."
+        )
+    yield from _diff_fields(item, old.to_plain(), new.to_plain(), 5, skip=("table", "match", "as_of", "unmatched"))
+
+
 def _diff_filter(name: str, old: RowFilter | None, new: RowFilter | None) -> Iterator[MapChange]:
     rule = new or old
     summary = f"drop a row when {rules.FilterRule(rule).describe()}" if rule else ""
@@ -157,7 +185,7 @@ def _diff_derived(
 ) -> Iterator[MapChange]:
     derived = new or old
     rule = rules.derived_rule(derived, after if new else before) if derived else None
-    step = 2 if isinstance(rule, rules.RowNumberRule) else 6
+    step = 2 if isinstance(rule, rules.RowNumberRule) else int(rule.step) if rule else None
     yield from _diff_entry(f"The derived column {name}", old, new, step, rule.describe() if rule else "")
 
 

@@ -193,7 +193,7 @@ def _kept(source_map: SourceMap, scope: Scope) -> Iterator[SilverColumn]:
 
 def _derivation(entry: DerivedColumn, scope: Scope) -> rules.Rule | None:
     written = rules.derived_rule(entry)
-    with scope.trying(written.subject, FixStep.DERIVE, written.origin(scope)):
+    with scope.trying(written.subject, written.step, written.origin(scope)):
         rule = written.resolve(scope)
         if rule is not None and not isinstance(rule, Numbering):
             scope.waiting[-1].require_small(rule)

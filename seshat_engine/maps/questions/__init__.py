@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.questions import amounts, calendar, dimensions, meaning, rows, rulings, values
+from seshat_engine.maps.questions import amounts, calendar, dimensions, lookups, meaning, rows, rulings, values
 from seshat_engine.maps.questions.model import RaisedQuestion
 from seshat_engine.profile.model import Profile
 
@@ -21,5 +21,6 @@ def raise_questions(
         *amounts.questions(profile, source_map, hidden),
         *calendar.questions(profile, source_map, hidden),
         *dimensions.questions(profile, source_map),
+        *lookups.questions(profile, source_map),
     ]
     return sorted({one.key: one for one in raised}.values(), key=lambda one: one.step)

@@ -8,9 +8,10 @@ from seshat_engine.maps.document import (
     DerivedColumn,
     RowFilter,
     SourceMap,
+    TableLookup,
 )
 from seshat_engine.maps.editing import Edit, get_column, get_kept, get_typed
-from seshat_engine.maps.naming import checked_name, unique_name
+from seshat_engine.maps.naming import bare, checked_name, unique_name
 from seshat_engine.maps.questions.concerns import filters_of_repeats
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.earlier import dimension_with, put_back, reshape
@@ -80,6 +81,9 @@ def personal_column(profile: Profile, draft: SourceMap, earlier: SourceMap, name
 
 def _restore_readers(draft: SourceMap, earlier: SourceMap, name: str) -> None:
     aliases = rules.built_on(earlier, [name])
+    for lookup in earlier.lookups:
+        if rules.LookupRule(lookup).reads_any(aliases) and not draft.lookup_named(lookup.id):
+            _restore_lookup(draft, earlier, lookup)
     present = [one.what_runs for one in draft.row_filters]
     for one in earlier.row_filters:
         written = rules.FilterRule(one)
@@ -93,6 +97,22 @@ def _restore_readers(draft: SourceMap, earlier: SourceMap, name: str) -> None:
         now = draft.column(filled.source_name)
         if now and now.is_kept and not aliases.isdisjoint(rules.term_columns(filled.fill_from)):
             _copy(filled, now, ["fill_from"])
+
+
+def _restore_lookup(draft: SourceMap, earlier: SourceMap, then: TableLookup) -> None:
+    draft.lookups.append(then.model_copy(deep=True))
+    shared = [one for one in earlier.gold_star.dimensions if one.lookup == then.id]
+    taken = [one for one in earlier.taken_through(then.id) if not draft.derived_named(one.name)]
+    for derived in taken:
+        _add_derived(draft, earlier, derived)
+    for derived in taken:
+        _restore_readers(draft, earlier, derived.name)
+    for dimension in shared:
+        for name in dimension.attributes:
+            layout.take_out(draft, name)
+        draft.gold_star.dimensions.append(dimension.model_copy(deep=True, update={"attributes": []}))
+        for name in dimension.attributes:
+            layout.put(draft, name, f"dim:{bare(dimension.name)}")
 
 
 def _restore_entry(draft: SourceMap, earlier: SourceMap, then: Column) -> None:

@@ -27,7 +27,8 @@ def extract_default(
     if step not in _EXTRACTORS:
         raise InputError("Steps 1 to 6 can be saved as a team default.")
     hidden = sensitive_columns(profile, source_map, sensitive)
-    aliases = rules.built_on(source_map, hidden)
+    taken = {one.name for one in source_map.derived_columns if one.lookup}  # their lookups do not carry over
+    aliases = rules.built_on(source_map, hidden | taken)
     choices = _EXTRACTORS[step](profile, source_map, aliases)
     if not any(choices.values()):
         raise InputError("This step holds no choice that can carry over to another table.")
@@ -85,7 +86,7 @@ def _extract_filters(profile: Profile, source_map: SourceMap, hidden: Collection
 
 
 def _extract_rules(profile: Profile, source_map: SourceMap, hidden: Collection[str]) -> _Plain:
-    derived = source_map.derivations
+    derived = [one for one in source_map.derivations if not one.lookup]
     return {
         "derived": [one.to_plain() for one in derived if set(rules.derived_rule(one).inputs).isdisjoint(hidden)],
         "in_place": [

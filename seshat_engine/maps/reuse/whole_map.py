@@ -160,7 +160,10 @@ def _rename_for_table(draft: SourceMap, table_id: str, taken: Collection[str]) -
     for deviation in draft.defaults.deviations:
         if deviation.detail_in == f"mappings/{old_id}/assumptions.md":
             deviation.detail_in = f"mappings/{table_id}/assumptions.md"
-    for name in sorted(layout.gold_names(draft)):
+    # A map with lookups is part of a larger star, whose calendar and shared dimensions have their names already.
+    star = draft.gold_star
+    joint = [*(one for one in star.dimensions if one.lookup), star.date_dimension if draft.lookups else None]
+    for name in sorted(layout.gold_names(draft) - {bare(one.name) for one in joint if one}):
         wanted = name
         if old_id != table_id:
             wanted = f"fct_{table_id}" if fact and name == bare(fact.name) else name.removesuffix(f"_{old_id}")

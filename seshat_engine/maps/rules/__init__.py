@@ -28,7 +28,7 @@ from seshat_engine.maps.rules.reading import Converted, Spelled
 from seshat_engine.maps.rules.rollup import Lookup, RollupRule
 from seshat_engine.maps.rules.row_filter import Filter, FilterRule, Superseded
 from seshat_engine.maps.rules.row_number import Numbering, RowNumberRule
-from seshat_engine.maps.rules.taken import Taken, TakeRule
+from seshat_engine.maps.rules.taken import Taken, TakeRule, holds_all
 from seshat_engine.maps.rules.texts import (
     Characters,
     ConcatRule,
@@ -114,6 +114,7 @@ __all__ = [
     "derived_rule",
     "describe_condition",
     "describe_term",
+    "holds_all",
     "masking",
     "parts_of",
     "term_columns",

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from seshat_engine.maps.blockers import quoted
+from seshat_engine.maps.blockers import FixStep, quoted
 from seshat_engine.maps.document import DerivedColumn
 from seshat_engine.maps.rules.base import ColumnUse, Hide
 from seshat_engine.maps.rules.scope import Scope, Unrunnable
@@ -23,6 +23,7 @@ class DerivedRule(ColumnUse):
     entry: DerivedColumn
     reads_its_origin: ClassVar[bool] = True  # or else `derived_from` is only there for the kit
     reads_one_column: ClassVar[bool] = False  # which is `read`
+    step: ClassVar[FixStep] = FixStep.DERIVE  # where it is written
 
     @abstractmethod
     def resolve(self, scope: Scope) -> "Rule | Numbering | None":

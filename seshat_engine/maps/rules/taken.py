@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from seshat_engine.maps.blockers import quoted
+from seshat_engine.maps.blockers import FixStep
 from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
 from seshat_engine.maps.rules.derived import DerivedRule
 from seshat_engine.maps.rules.lookup import Match, require_silver_name
@@ -22,6 +22,7 @@ class Taken(PlannedRule):
 class TakeRule(DerivedRule):
     parts = ()
     reads_its_origin = False
+    step = FixStep.FILTERS
 
     def describe(self, style: Style = PLAIN) -> str:
         return f"{style.name(self.entry.take or '')}, through the lookup {style.name(self.entry.lookup or '')}"
@@ -34,16 +35,16 @@ class TakeRule(DerivedRule):
         require_silver_name(entry.take, match.table)
         taken = Taken(match, entry.take, self.silver_type(TEXT))
         if theirs := scope.other_column(match.table, entry.take):
-            if not _holds_all(taken.type, theirs.type):
-                reason = f"{match.table}.{entry.take} is {theirs.type}. Give {quoted(entry.name)} that type"
+            if not holds_all(taken.type, theirs.type):
+                reason = f"{match.table}.{entry.take} is {theirs.type}. Give it that type, as saving its lookup does"
                 raise Unrunnable(reason, "bad_type")
             if theirs.is_hash:
                 scope.hashes.add(taken)
         return taken
 
 
-def _holds_all(wider: SilverType, narrower: SilverType) -> bool:
-    if not (wider.is_number and narrower.is_number):
+def holds_all(wider: SilverType | None, narrower: SilverType) -> bool:
+    if wider is None or not (wider.is_number and narrower.is_number):
         return wider == narrower
     more_places = wider.scale - narrower.scale
     return more_places >= 0 and wider.bounds[1] >= narrower.bounds[1] * 10**more_places

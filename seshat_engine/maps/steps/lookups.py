@@ -16,7 +16,7 @@ from seshat_engine.maps.soundness import require_runs
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.star.edits import derived_place
 from seshat_engine.maps.steps import derive, personal
-from seshat_engine.maps.types import SilverType
+from seshat_engine.maps.types import SilverType, parse_type
 from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 
@@ -56,7 +56,7 @@ def add_lookup(profile: Profile, draft: SourceMap, lookup: TableLookup, *, repla
         raise InputError(f"The lookup {same.id} already finds those rows. Take more columns through it.")
     if earlier:
         draft.lookups[draft.lookups.index(earlier)] = added
-        for derived in draft.taken_through(earlier.id):
+        for derived in draft.taken_through(earlier.id) if added.id != earlier.id else ():
             derived.lookup = added.id
             derived.rule = rules.derived_rule(derived).note
         for dimension in shared_through(draft, earlier.id):
@@ -77,7 +77,7 @@ def set_unmatched(
 def take_columns(
     profile: Profile, draft: SourceMap, lookup_id: str, their_map: SourceMap, names: Mapping[str, str]
 ) -> None:
-    """`names` gives our name for each of theirs; a blank one is chosen. A column that is taken already gets their type.
+    """`names` gives our name for each of theirs; a blank one is chosen. One that is taken already follows their type.
 
     A new one goes onto the fact, never as a measure, or into the dimension of a table that is only one.
     """
@@ -86,7 +86,8 @@ def take_columns(
         if theirs not in types:
             raise InputError(f"The silver of {lookup.table} has no column {theirs}. Keep it in step 1 there.")
         if earlier := next((one for one in draft.taken_through(lookup_id) if one.take == theirs), None):
-            earlier.type = str(types[theirs])
+            if not rules.holds_all(parse_type(earlier.type or "text"), types[theirs]):
+                earlier.type = str(types[theirs])
             continue
         name = checked_name(ours or free_name(draft, lookup_id, theirs), draft.taken_silver_names | draft.source_names)
         derived = DerivedColumn(name=name, type=str(types[theirs]), lookup=lookup_id, take=theirs)
@@ -94,6 +95,12 @@ def take_columns(
         origins.set_origin(draft, derived)
         draft.derived_columns.append(derived)
         layout.put(draft, name, derived_place(draft, None))
+
+
+@Edit
+def rename_taken(profile: Profile, draft: SourceMap, name: str, new_name: str) -> None:
+    if new_name != name:
+        layout.rename(draft, name, checked_name(new_name, draft.taken_silver_names | draft.source_names))
 
 
 @Edit

@@ -4,7 +4,7 @@ from seshat_engine.maps import formulas
 from seshat_engine.maps.document import DEGENERATE
 from seshat_engine.maps.editing import Edit
 from seshat_engine.maps.star import edits, layout
-from seshat_engine.maps.steps import columns, derive, filters, grain, keep, personal
+from seshat_engine.maps.steps import columns, derive, filters, grain, keep, lookups, personal
 
 PRODUCT, SURVIVOR = "dimension:Product ID", "fan_out:Product ID"
 
@@ -117,6 +117,7 @@ EDITS = {
         "A test",
         keys=["calendar:Sold On"],
     ),
+    "drop unlisted products": Bearing(lookups.set_unmatched, "listed", "drop", keys=["unmatched:listed"]),
     # These bear on no question.
     "reword the filter's reason": Bearing(change_copies, reason="The export ran twice."),
     "add another filter": Bearing(filters.add_filter, [filters.condition("Coupon", "blank")], "No till record"),

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from seshat_engine.dryrun.counts import filters_of
 from seshat_engine.dryrun.evaluator import evaluating
+from seshat_engine.dryrun.joined import JoinedRows, OtherTable
 from seshat_engine.dryrun.option_effects import Trials
 from seshat_engine.dryrun.output import stored_values
 from seshat_engine.errors import InputError
-from seshat_engine.maps.document import RETURN_FLAG
+from seshat_engine.maps.document import RETURN_FLAG, TableLookup
 from seshat_engine.maps.plan import resolve
 from seshat_engine.maps.star import layout
 from tests.examples import SLOW, examples
@@ -28,11 +29,16 @@ histories = st.lists(st.sampled_from(sorted(EDITS)) | st.integers(0, 99), min_si
 
 @pytest.fixture(scope="module")
 def table(tmp_path_factory):
-    return Table(Rows(HEADER, ROWS), tmp_path_factory.mktemp("everything"), "everything")
+    table = Table(Rows(HEADER, ROWS), tmp_path_factory.mktemp("everything"), "everything")
+    all_but_one = Rows(["code"], [[f"P{n}"] for n in range(11)])
+    listed = Table(all_but_one, tmp_path_factory.mktemp("listed"), "listed")
+    table.snapshot = JoinedRows(table.snapshot, {"listed": OtherTable(listed.snapshot, listed.map)})
+    return table
 
 
 def after(table, history):
     source_map = asking_everything(table.profile, table.map)
+    source_map.lookups = [TableLookup(id="listed", table="listed", match={"Product ID": "code"}, unmatched="keep")]
     for move in history:
         with suppress(InputError):
             if move in EDITS:
@@ -130,6 +136,9 @@ def is_true(label, question, source_map, outcome):
     checks = {
         "keep them": lambda: not copies and (outcome.key.surplus_rows == 0 or "number" not in label),
         "drop them": lambda: [rule.drop_when for rule in copies] == [[]],
+        "Stop the build": lambda: "lookup_unmatched" in [one.code for one in outcome.blockers],
+        "Keep them, with": lambda: outcome.lookups[0].unmatched and "listed" not in [one.id for one in outcome.filters],
+        "count them in the ledger": lambda: outcome.filters[0].matched == outcome.lookups[0].unmatched > 0,
         "NULL": lambda: outcome.columns[column.rename_to].filled == 0,
         "store false": lambda: column.missing_rule == ("fill", "false"),
         "Group as UNKNOWN": lambda: column.missing_rule == ("sentinel", "UNKNOWN"),

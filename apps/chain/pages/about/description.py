@@ -5,7 +5,7 @@ from functools import cached_property
 
 from seshat_engine.maps.document import DEGENERATE, MEASURE, Column, DerivedColumn, SourceMap, bare_name
 from seshat_engine.maps.outcome import Outcome
-from seshat_engine.maps.rules import built_on, derived_rule
+from seshat_engine.maps.rules import LookupRule, built_on, derived_rule
 from seshat_engine.maps.types import parse_missing_policy, parse_type
 
 _KINDS = {
@@ -49,7 +49,9 @@ class TableDescription:
     def filters(self) -> list[tuple[str, int | None]]:
         """Why rows are left out, and how many each reason covers."""
         matched = {one.id: one.matched for one in self.outcome.filters if one.was_tried} if self.outcome else {}
-        return [(one.reason or f"Filter {one.id}", matched.get(one.id)) for one in self.source_map.row_filters]
+        reasons = {one.id: f"No match in {one.table}" for one in self.source_map.lookups if one.unmatched == "drop"}
+        reasons |= {one.id: one.reason or f"Filter {one.id}" for one in self.source_map.row_filters}
+        return [(reason, matched.get(name)) for name, reason in reasons.items()]
 
     @property
     def tables(self) -> list[tuple[str, str]]:
@@ -58,8 +60,9 @@ class TableDescription:
         if star.fact:
             found.append((star.fact.name, star.fact.grain or self.source_map.meta.grain or "one row for each row here"))
         for one in star.dimensions:
-            key = " and ".join(one.key_names)
-            found.append((one.name, f"one row for each {key}, and one for the unknown"))
+            key, lookup = " and ".join(one.key_names), self.source_map.lookup_named(one.lookup)
+            shared = f"; built by {lookup.table}" if lookup else ""
+            found.append((one.name, f"one row for each {key}, and one for the unknown{shared}"))
         if star.date_dimension:
             found.append((star.date_dimension.name, "one row for each day"))
         return found
@@ -83,6 +86,8 @@ class TableDescription:
     def _derived(self, column: DerivedColumn) -> ColumnDescription:
         sources = derived_rule(column).inputs
         origin = f"Worked out from {' and '.join(f'“{source}”' for source in sources) or 'other columns'}."
+        if lookup := self.source_map.lookup_named(column.lookup):
+            origin = f"The “{column.take}” of {LookupRule(lookup).describe()}."
         return ColumnDescription(
             column.name,
             _holds(column.type),

@@ -18,7 +18,8 @@ from apps.workflow.state import TableState
 from seshat_engine.dryrun.queries import RowKind
 from seshat_engine.maps import editing, restoring, rules
 from seshat_engine.maps.decision_methods import DecisionMethod
-from seshat_engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap
+from seshat_engine.maps.document import Column, DerivedColumn, RowFilter, SourceMap, TableLookup
+from seshat_engine.maps.steps import filters
 from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
@@ -34,10 +35,13 @@ class StepForm(forms.Form):
     decide = forms.BooleanField(widget=forms.HiddenInput, required=False)  # set by the Decide button
     unwarned = forms.BooleanField(widget=forms.HiddenInput, required=False)  # ask before reopening a review
 
-    def __init__(self, state: TableState, step: int, about: str = "", data: Any = None, files: Any = None) -> None:
+    def __init__(
+        self, state: TableState, step: int, about: str = "", data: Any = None, files: Any = None, *, viewer: User
+    ) -> None:
         """`about` names the column or the rule that the form is for, where there is one."""
         super().__init__(data, files, auto_id=f"{self.action}-%s")
         self.state, self.step, self.about, self.source_map = state, step, about, state.draft.source_map
+        self.viewer = viewer
         self.fields["reason"] = text_field("Why", placeholder="Optional. The reviewer will read it.")
         self.fields |= self.more_fields()
 
@@ -142,18 +146,19 @@ class AdditionForm(StepForm):
 
 
 class RuleForm(StepForm):
-    """Adds or changes a filter or a derived column, and can show what that does to real rows first."""
+    """Adds or changes a lookup, a filter or a derived column, and can show what that does to real rows first."""
 
     closes_on_save = True
     has_preview = True
 
-    def entry_in(self, edited: SourceMap) -> RowFilter | DerivedColumn:
+    def entry_in(self, edited: SourceMap) -> RowFilter | DerivedColumn | TableLookup:
         raise NotImplementedError
 
     def as_if_sent(self) -> Self:
         """The form as it would arrive if it were sent untouched."""
         data = {field.name: value for field in self if (value := field.value()) is not None and value is not False}
-        return type(self)(self.state, self.step, self.about, data | {"revision": self.state.draft.revision.number})
+        data["revision"] = self.state.draft.revision.number
+        return type(self)(self.state, self.step, self.about, data, viewer=self.viewer)
 
     def column_names(self, *, kept_only: bool = False, suits: Callable[[str | None], bool] | None = None) -> list[str]:
         """The source and derived columns that its rule could name."""
@@ -206,12 +211,17 @@ class DecideStep(AcceptAll):
         return DecisionMethod.CHOSEN
 
     def concerns(self, subject: DecisionSubject) -> bool:
-        return (subject.step, subject.name) == (self.step, "")
+        is_of_lookups = (subject.step, subject.name) == (filters.STEP.number, filters.LOOKUPS)
+        return subject.step == self.step and (is_of_lookups or not subject.name)
+
+    def _is_decided(self, subject: DecisionSubject) -> bool:
+        return bool(self.cleaned_data["decide"])
 
     def clean_reason(self) -> str:
         """Refuses a new reason for a decided step. Only a stale page posts one, so its author missed the first."""
         earlier = self.state.draft.decisions.get((self.step, ""))
-        if earlier and self.reason not in ("", earlier.reason):
+        is_decided = not any(map(self.concerns, self.state.draft.undecided))
+        if earlier and is_decided and self.reason not in ("", earlier.reason):
             raise forms.ValidationError(f"{earlier.decided_by} has decided this step already. You wrote: {self.reason}")
         return self.reason
 

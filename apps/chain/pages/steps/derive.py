@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import urlencode
 
 from apps.chain.pages.steps import derive_forms as forms
 from apps.chain.pages.steps.base_forms import DerivedForm, StepForm
 from apps.chain.pages.steps.ledger import LedgerCount
-from apps.chain.pages.steps.links import rows_url, source_rows_url, value_table_url
+from apps.chain.pages.steps.links import rows_url, source_rows_url, step_url, value_table_url
+from apps.chain.pages.steps.lookup_forms import LookupForm
 from apps.chain.pages.steps.page import StepPage
 from apps.chain.pages.steps.table_forms import RemapForm
 from apps.workflow.links import Link
@@ -132,6 +134,9 @@ class DerivePage(StepPage):
         rule = rules.derived_rule(derived)
         for form in _forms_of(rule):
             count, edit_url = self._count(*form.count, name), self._form_url(form, name)
+        if derived.lookup:
+            query = urlencode({"add": LookupForm.action, "edit": derived.lookup})
+            count, edit_url = self._count("NULL", "nulls", name), f"{step_url(self.state.table.pk, 5)}?{query}#open"
         is_money = name in fact.additive_money_measures if fact and place == MEASURE else None
         words = rule.describe(self.style)
         table_url = self._table_url(name, rule.inputs) if isinstance(rule, rules.RollupRule) else ""

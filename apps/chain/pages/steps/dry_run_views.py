@@ -20,6 +20,7 @@ from seshat_engine.dryrun.value_tables import table_fit
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import resolve
+from seshat_engine.maps.steps import lookups
 
 _PAGE_ROWS, _PREVIEW_ROWS = 25, 6
 _PAGE_VALUES, _PREVIEW_VALUES = 2000, 8
@@ -31,6 +32,9 @@ _TITLES = {
     "missing_date": "Rows with no date for the calendar",
     "filter": "Rows that {} drops",
     "only_this": "Rows that only {} drops",
+    "matched": "Rows that the lookup {} matches",
+    "unmatched": "Rows for which the lookup {} finds no match",
+    "ambiguous": "Rows for which the lookup {} finds several matches",
     "versions": "Rows of which {} keeps only the latest",
     "tied": "Rows that tie for latest in {}",
     "unordered": "Rows that {} cannot put in order",
@@ -127,6 +131,9 @@ def _involved(query: RowQuery, source_map: SourceMap) -> set[str | None]:
         names.update(source_map.meta.primary_key)
     elif query.kind == "missing_date":
         names.update(column.name_in_rules for column in source_map.date_columns)
+    elif query.kind in ("matched", "unmatched", "ambiguous", "filter") and source_map.lookup_named(query.name):
+        names.update(rules.LookupRule(lookups.get_lookup(source_map, query.name)).inputs)
+        return names | {one.name for one in source_map.taken_through(query.name)}
     elif query.kind in ("filter", "only_this", "dropped", "versions", "tied", "unordered"):
         chosen = [rule for rule in source_map.row_filters if query.name in ("", rule.id)]
         names.update(name for rule in chosen for name in rules.FilterRule(rule).inputs)

@@ -11,7 +11,10 @@ from apps.chain.pages.steps.base_forms import RuleForm, StepForm
 from apps.chain.pages.steps.conditions import ConditionsForm
 from apps.chain.pages.steps.fields import NamesField, column_list, column_list_fields, text_field
 from apps.chain.pages.steps.links import rows_url, source_rows_url
+from apps.chain.pages.steps.lookup_forms import LookupForm, RemoveLookup
+from apps.chain.pages.steps.lookup_lines import LookupLine, lookup_lines
 from apps.chain.pages.steps.page import StepPage
+from apps.sources.models import Table
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import KeepLatest, RowFilter, SourceMap
 from seshat_engine.maps.outcome import FilterEffect, MeasureTotal
@@ -131,12 +134,20 @@ class _FilterLine:
 
 class FiltersPage(StepPage):
     step = filters.STEP
-    form_classes = (FilterForm, LatestForm, TakeFilter, TakeFeedFilter, RemoveFilter)
+    form_classes = (LookupForm, RemoveLookup, FilterForm, LatestForm, TakeFilter, TakeFeedFilter, RemoveFilter)
     default_label = "Keep every row"
 
     @cached_property
     def headline(self) -> MeasureTotal | None:
         return next(iter(self.ledger.totals), None)
+
+    @property
+    def lookup_lines(self) -> list[LookupLine]:
+        return lookup_lines(self.state, self.state.outcome, self.headline.name if self.headline else "")
+
+    @property
+    def other_tables(self) -> list[Table]:
+        return list(Table.objects.open_to(self.viewer).exclude(pk=self.state.table.pk).exclude(revisions=None))
 
     @property
     def lines(self) -> list[_FilterLine]:
@@ -168,6 +179,8 @@ class FiltersPage(StepPage):
         if "add" not in self.query and "edit" not in self.query:
             return None
         about = self.query.get("edit", "")
+        if self.query.get("add") == LookupForm.action:
+            return self.form(LookupForm, about)
         is_latest = any(rule.keep_latest for rule in self.source_map.row_filters if rule.id == about)
         return self.form(LatestForm if is_latest or self.query.get("add") == LatestForm.action else FilterForm, about)
 

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.text import capfirst
 
 from apps.chain.pages.steps.links import rows_url, step_url
+from apps.chain.pages.steps.lookup_lines import LookupLine, lookup_lines
 from apps.jobs.health import why_waiting
 from apps.jobs.models import Job, Queue
 from apps.metrics.summary import headline_column
@@ -85,11 +86,16 @@ class Ledger:
     def filters(self) -> list[LedgerCount]:
         style = rules.masking(self.state.draft.source_map, self.state.masked)
         labels = {rule.id: rules.FilterRule(rule).describe(style) for rule in self._map.row_filters}
+        labels |= {lookup.id: f"no match in {lookup.table}" for lookup in self._map.lookups}
         effects = self.outcome.filters if self.outcome else []
         return [
             replace(self._count(labels.get(one.id, one.id), one.matched, "filter", one.id), was_tried=one.was_tried)
             for one in effects
         ]
+
+    @property
+    def lookups(self) -> list[LookupLine]:
+        return lookup_lines(self.state, self.outcome, self.totals[0].name if self.totals else "")
 
     @property
     def overlap(self) -> int:

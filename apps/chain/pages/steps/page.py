@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from django.http import QueryDict
 from django.urls import reverse
 
+from apps.accounts.models import User
 from apps.chain.pages.steps.base_forms import AcceptAll, DecideStep, ExplainDeviation, RuleForm, StepForm, UnsavedPost
 from apps.chain.pages.steps.ledger import Ledger, LedgerNote
 from apps.chain.pages.steps.links import step_url
@@ -55,6 +56,7 @@ class StepPage:
 
     state: TableState
     query: QueryDict
+    viewer: User
     refused: StepForm | None = None
     unsaved: UnsavedPost | None = None
 
@@ -95,7 +97,7 @@ class StepPage:
         """Returns a new form or, if this one was just refused, the bound form with what was typed in it."""
         if isinstance(self.refused, form_class) and self.refused.about == about:
             return self.refused
-        return form_class(self.state, self.step.number, about)
+        return form_class(self.state, self.step.number, about, viewer=self.viewer)
 
     @cached_property
     def open_form(self) -> StepForm | None:

@@ -228,7 +228,7 @@ class UnpivotCard:
 def preview(request: Request, table_id: str) -> HttpResponse:
     """Shows what the form would make, and saves nothing. It is a POST because the list of columns can be long."""
     request.user.require(Role.ANALYST, to="change a map")
-    form = UnpivotForm(state_of(table_id), keep.STEP.number, data=request.POST)
+    form = UnpivotForm(state_of(table_id), keep.STEP.number, data=request.POST, viewer=request.user)
     form.full_clean()
     return render(request, "chain/steps/_unpivot_preview.html", {"preview": form.preview})
 

@@ -38,7 +38,7 @@ def step(request: Request, table_id: str, slug: str) -> HttpResponse:
         return redirect(state.table)
     if request.method == "POST":
         return _handle_post(request, _PAGES[slug], state)
-    return _render_page(request, _PAGES[slug](state, request.GET))
+    return _render_page(request, _PAGES[slug](state, request.GET, request.user))
 
 
 def _handle_post(request: Request, page_class: type[StepPage], state: TableState) -> HttpResponse:
@@ -49,13 +49,13 @@ def _handle_post(request: Request, page_class: type[StepPage], state: TableState
         form = _save(request, form_class, page_class.step.number, state)
     except (Conflict, InputError) as refusal:
         unsaved = UnsavedPost(str(refusal), request.POST, isinstance(refusal, maps.ReopensReview), bool(request.FILES))
-        return _render_page(request, page_class(TableState(state.table), request.GET, unsaved=unsaved))
+        return _render_page(request, page_class(TableState(state.table), request.GET, request.user, unsaved=unsaved))
     now = TableState(state.table)
     if form.errors or "preview" in request.POST:
-        return _render_page(request, page_class(now, request.GET, refused=form))
+        return _render_page(request, page_class(now, request.GET, request.user, refused=form))
     if form.notice:
         messages.info(request, form.notice)
-    destination = page_class(now, request.GET).url_after(form)
+    destination = page_class(now, request.GET, request.user).url_after(form)
     if request.htmx and not destination.startswith(request.path):
         return HttpResponseClientRedirect(destination)
     return redirect(destination)
@@ -66,7 +66,9 @@ def _save(request: Request, form_class: type[StepForm], step: int, state: TableS
     # Checked first: a form validated against a map that its author has not seen would fail for the wrong reason.
     with suppress(KeyError, ValueError):
         maps.require_current_revision(state.draft, int(request.POST["revision"]), besides=request.user)
-    form = form_class(state, step, unquote(request.POST.get("about", "")), request.POST, request.FILES)
+    form = form_class(
+        state, step, unquote(request.POST.get("about", "")), request.POST, request.FILES, viewer=request.user
+    )
     if form.is_valid():
         try:
             if "preview" in request.POST:

@@ -7,6 +7,7 @@ from apps.core.errors import Conflict
 from apps.questions.models import Answer
 from apps.workflow.models import InboxItem, TableStatus
 from apps.workflow.state import state_of
+from seshat_engine.maps.document import TableLookup
 from tests.apps.chain.questions.asking import COUPON, MEMO, RULING, act, answer, edit, item_of, owner_of
 from tests.apps.team import client_of
 from tests.seshat_engine.maps.bearing_edits import EDITS
@@ -24,6 +25,9 @@ def waiting_for(person, key):
 
 
 def test_every_kind_can_be_sent_back_and_then_holds_the_gate(team, everything):
+    team.approve(team.upload(b"code\nP0\nP1\n", "listed"))
+    lookup = TableLookup(id="listed", table="listed", match={"Product ID": "code"}, unmatched="keep")
+    team.edit(everything, lambda source_map: source_map.lookups.append(lookup))
     team.answer_all(everything)
     assert not state_of(everything).blockers
     items = list(
