@@ -129,7 +129,7 @@ def _write(rows: int, width: int, path: Path, key: bytes) -> None:
     write_snapshot(_Sales(rows, width), path, key)
 
 
-def _timed(label: str, work: Callable[[], object]) -> None:
+def timed(label: str, work: Callable[[], object]) -> None:
     started, used = time.perf_counter(), time.process_time()
     work()
     print(f"{label:30}{time.perf_counter() - started:8.2f}{time.process_time() - used:8.2f}", flush=True)
@@ -156,8 +156,8 @@ def main() -> None:
         print(f"{f'{options.rows:,} rows x {width} columns':30}  wall s   CPU s")
         for label, edit in _edits(plain).items():
             edit()
-            _timed(label, run)
-        _timed("20 sample rows", lambda: sample_rows(snapshot, SourceMap.from_plain(plain), masked=()))
+            timed(label, run)
+        timed("20 sample rows", lambda: sample_rows(snapshot, SourceMap.from_plain(plain), masked=()))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(f"peak memory: {peak / (2**20 if sys.platform == 'darwin' else 2**10):,.0f} MB")
 
