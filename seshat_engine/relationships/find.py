@@ -7,7 +7,7 @@ from math import inf
 import pyarrow.compute as pc
 
 from seshat_engine.progress import SILENT, Progress
-from seshat_engine.relationships.columns import Standing, TableColumn, sketch_tables
+from seshat_engine.relationships.columns import TableColumn, sketch_tables
 from seshat_engine.relationships.compound import composite_proposals, dated_proposals
 from seshat_engine.relationships.evidence import LEAST_SHARE, Proposal, single_column_proposals
 from seshat_engine.relationships.model import ProfiledTable, Relationship, RelationshipEnd

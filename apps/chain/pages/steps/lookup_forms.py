@@ -11,7 +11,6 @@ from apps.chain.pages.steps.fields import column_field, text_field
 from apps.core.forms import Select, Ticks
 from apps.mapping.draft import Draft
 from apps.sources.models import Table
-from seshat_engine.dryrun.joined import plan_for
 from seshat_engine.errors import InputError
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import AsOf, DerivedColumn, SourceMap, TableLookup
@@ -162,11 +161,11 @@ class LookupForm(RuleForm):
 
     def _require_no_circle(self, edited: SourceMap) -> None:
         """It would stop the other table's dry run as well. Any other fault is saved, and shown as a blocker."""
-        snapshot = self.state.draft.run.snapshot
-        if snapshot and not snapshot.is_gone and self.table_id not in self.source_map.looks_up:
-            for found in plan_for(self.state.rows(edited), edited)[1]:
-                if found.code == "circular_rule":
-                    raise InputError(found.message)
+        if not self.now and self.state.table.pk in self.state.reached_by(edited):
+            raise InputError(
+                f"{self.table_id} already looks up this table, directly or not, so the tables would need each other. "
+                "Remove that lookup first."
+            )
 
 
 class RemoveLookup(StepForm):

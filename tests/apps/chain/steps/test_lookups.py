@@ -109,7 +109,7 @@ def test_what_would_break_is_refused_with_its_cause(pages, team):
     pages.choose("filters", "filter", column_0="shelf", test_0="blank", reason="No shelf.")
     assert "shelf is taken through it, and used by F1" in text_of(pages.post("filters", "remove_lookup", "goods"))
     circle = send(StepPages(team.ana, "goods"), "table:sold", ours_0="sku", theirs_0="sku")
-    assert "tables need each other" in text_of(circle)
+    assert "tables would need each other" in text_of(circle)
 
 
 def test_a_table_of_a_limited_connection_is_neither_offered_nor_described(pages, team):
