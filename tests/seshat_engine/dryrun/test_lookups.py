@@ -1,5 +1,8 @@
 """Lookups on small made-up tables. tests/seshat_engine/sql holds them against plain Python and PostgreSQL."""
 
+import json
+import subprocess
+import sys
 from decimal import Decimal
 
 import pytest
@@ -257,3 +260,26 @@ def test_reliance_follows_a_taken_column_to_the_table_that_it_comes_from():
         ("makers", ()),
         ("items", ("family", "id")),
     ]
+
+
+@pytest.mark.parametrize(
+    ("given", "status", "said"),
+    [
+        (["items"], 1, "item: 1 matched in items, 1 unmatched"),
+        ([], 2, 'The table "items" is looked up. Give it with --lookup MAP FILE.'),
+        (["items", "items"], 2, "items.yaml needs a meta.table_id of its own"),
+    ],
+)
+def test_the_command_takes_each_table_that_is_looked_up(tmp_path, given, status, said):
+    tables = {
+        "sales": (sales_map(), "id,item,amount\n1,a,5\n2,x,6\n"),
+        "items": (items_map(), "id,label,price\na,A,1\n"),
+    }
+    for name, (source_map, rows) in tables.items():
+        (tmp_path / f"{name}.yaml").write_text(json.dumps(source_map.to_plain()))
+        (tmp_path / f"{name}.csv").write_text(rows)
+    others = [part for name in given for part in ("--lookup", tmp_path / f"{name}.yaml", tmp_path / f"{name}.csv")]
+    command = [sys.executable, "-m", "seshat_web", "dry-run", tmp_path / "sales.yaml", tmp_path / "sales.csv", *others]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == status
+    assert said in (done.stderr if status == 2 else done.stdout)
