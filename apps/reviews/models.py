@@ -1,14 +1,21 @@
+from functools import lru_cache
+from typing import Self
+
 from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
+from django.urls import reverse
+from django.utils.functional import cached_property  # the only kind that a `Prefetch` can fill
 
 from apps.accounts.models import User
 from apps.core.models import AppendOnly
 from apps.mapping.models import Revision
 from apps.sources.models import Snapshot, Table
 from seshat_engine.bundle import SealedBundle
+from seshat_engine.maps.reliance import Reliance
 
-_NOT_TOO_LONG = [MaxLengthValidator(10_000)]
+MAX_TEXT = 10_000
+_NOT_TOO_LONG = [MaxLengthValidator(MAX_TEXT)]
 
 
 class Policy(models.Model):
@@ -33,6 +40,20 @@ class Policy(models.Model):
         return cls.objects.first() or cls(pk=1)
 
 
+class Sitting(AppendOnly):
+    """Submissions that were made together, in dependency order, to be read and signed on one page."""
+
+    def __str__(self) -> str:
+        return f"Sitting {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("review:sitting", args=[self.pk])
+
+    @property
+    def digests(self) -> list[str]:
+        return list(self.submissions.values_list("digest", flat=True))
+
+
 class Submission(AppendOnly):
     """The analyst's signature on a frozen bundle."""
 
@@ -44,6 +65,7 @@ class Submission(AppendOnly):
     content = models.CharField(max_length=64)  # fingerprint of the revision, decisions and answers, to notice a change
     submitted_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     signed_as = models.CharField(max_length=120)  # the full name at the time
+    sitting = models.ForeignKey(Sitting, models.PROTECT, null=True, related_name="submissions")
 
     class Meta(AppendOnly.Meta):
         ordering = ["id"]
@@ -54,6 +76,33 @@ class Submission(AppendOnly):
     @property
     def bundle(self) -> SealedBundle:
         return SealedBundle(text=self.bundle_text)
+
+    @property
+    def review_url(self) -> str:
+        """Where it is signed."""
+        if self.sitting_id:
+            return reverse("review:sitting", args=[self.sitting_id])
+        return reverse("review:page", args=[self.table_id])
+
+    @cached_property
+    def pinned(self) -> list["PinnedTable"]:
+        """Its pins, each with the submission and the snapshot that it names."""
+        return list(PinnedTable.objects.with_tables().filter(submission=self)) if self.table.looks_up else []
+
+    @property
+    def destroyed_lookups(self) -> list[str]:
+        """The tables whose pinned rows have been destroyed."""
+        return [pin.other.table_id for pin in self.pinned if pin.snapshot.is_gone]
+
+    def sealing_key(self, snapshot: Snapshot) -> bytes:
+        """The key for what is worked out from `snapshot` through this map, which can quote the rows looked up."""
+        return snapshot.key_with(pin.snapshot for pin in self.pinned)
+
+
+class PinQuerySet(models.QuerySet["PinnedTable"]):
+    def with_tables(self) -> Self:
+        joined = self.select_related("other__revision", "other__table", "snapshot")
+        return joined.defer("other__bundle_text", "other__revision__document")
 
 
 class PinnedTable(AppendOnly):
@@ -66,11 +115,30 @@ class PinnedTable(AppendOnly):
     dimensions = ArrayField(models.TextField())
     relied_on = models.CharField(max_length=64)
 
+    objects = PinQuerySet.as_manager()
+
     class Meta(AppendOnly.Meta):
         ordering = ["id"]
 
     def __str__(self) -> str:
         return f"{self.submission} pins {self.other}"
+
+    def holds_for(self, revision: Revision) -> bool:
+        """Whether this revision of the other table has the rules that were relied on."""
+        return has_same_rules(self.other.revision, revision, Reliance(tuple(self.columns), tuple(self.dimensions)))
+
+
+def has_same_rules(one: Revision, other: Revision, reliance: Reliance) -> bool:
+    """Whether two revisions of a map are the same in all that another map relies on."""
+    if one.fingerprint == other.fingerprint:
+        return True
+    return _rules_in(one.pk, one.fingerprint, reliance) == _rules_in(other.pk, other.fingerprint, reliance)
+
+
+@lru_cache(maxsize=4096)
+def _rules_in(revision_id: int, _fingerprint: str, reliance: Reliance) -> str:
+    """Every page of a table asks whether its gate holds, and a revision never changes."""
+    return reliance.fingerprint(Revision.objects.get(pk=revision_id).source_map)
 
 
 class Assignment(AppendOnly):

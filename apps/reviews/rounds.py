@@ -1,13 +1,17 @@
 """A table's rounds of review, and what they mean for its gate."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 
+from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 
 from apps.accounts.models import User
+from apps.mapping.models import Revision
 from apps.mapping.services import editor_ids
-from apps.reviews.models import Approval, Ending, Submission
+from apps.reviews.models import Approval, Ending, PinnedTable, Submission
 from apps.sources.models import Table
 from seshat_engine.bundle import Clearance, Revocation, Signature
 from seshat_engine.changes.authority import Release
@@ -85,12 +89,7 @@ class Rounds:
     @cached_property
     def all(self) -> list[Round]:
         """The latest first."""
-        submissions = (
-            self.table.submissions.defer("bundle_text", "revision__document")
-            .select_related("revision", "submitted_by", "ending__ended_by")
-            .prefetch_related("assignments__reviewer", "approvals")
-        )
-        return [Round(submission) for submission in submissions.reverse()]
+        return _rounds_of(self.table.submissions.all())
 
     @property
     def pending(self) -> Round | None:
@@ -105,10 +104,26 @@ class Rounds:
         return next((one for one in self.all if one.status == "revoked"), None)
 
     @property
-    def in_force(self) -> Round | None:
+    def standing(self) -> Round | None:
         """The last approved round, unless it was revoked. Revoking does not bring an earlier approval back."""
-        last = self.last_approved
-        return last if last and last.ending is None else None
+        return _standing(self.all)
+
+    @property
+    def in_force(self) -> Round | None:
+        """The standing approval, while all that it looks up is approved with the rules that it pinned."""
+        return None if self.reopened_by else self.standing
+
+    @cached_property
+    def reopened_by(self) -> "list[LoosePin]":
+        """What keeps the standing approval out of force."""
+        return self.loose_pins(self.standing) if self.standing else []
+
+    def loose_pins(self, one: Round) -> "list[LoosePin]":
+        return self._approvals.loose_pins(one.submission)
+
+    @cached_property
+    def _approvals(self) -> "Approvals":
+        return Approvals()
 
     @property
     def _last_unrevoked(self) -> Submission | None:
@@ -140,6 +155,93 @@ class Rounds:
 
     def has_approved(self, content: str) -> bool:
         return self.in_force is not None and self.in_force.submission.content == content
+
+
+class PinFault(Enum):
+    """Why a submission cannot rely on a table that it pinned."""
+
+    WAITING = "is still waiting for review"
+    NOT_APPROVED = "was rejected or withdrawn"
+    REVOKED = "had its approval revoked"
+    MOVED = "has since been approved with changes to the rules that this map relies on"
+    REOPENED = "was reopened by a table that it looks up in turn"
+
+
+@dataclass(frozen=True)
+class LoosePin:
+    pin: PinnedTable
+    fault: PinFault
+
+    @property
+    def table_id(self) -> str:
+        return self.pin.other.table_id
+
+
+def describe_pins(pins: Iterable[LoosePin]) -> str:
+    return " ".join(f"It looks up {loose.table_id}, which {loose.fault.value}." for loose in pins)
+
+
+class Approvals:
+    """Works out which approvals hold, where tables look each other up. It reads many tables in a few queries."""
+
+    def __init__(self, assuming: Iterable[Revision] = ()) -> None:
+        """`assuming` that these revisions are approved shows what approving them would do."""
+        self._assumed = {revision.table_id: revision for revision in assuming}
+        self._rounds: dict[str, list[Round]] = {}
+        self._holds: dict[str, bool] = dict.fromkeys(self._assumed, True)
+
+    def in_force(self, table_ids: Collection[str]) -> dict[str, Round]:
+        self._load(table_ids)
+        return {one: standing for one in table_ids if (standing := self._standing(one)) and self._is_in_force(one)}
+
+    def loose_pins(self, submission: Submission) -> list[LoosePin]:
+        pins = submission.pinned
+        self._load([pin.other.table_id for pin in pins])
+        return [LoosePin(pin, fault) for pin in pins if (fault := self._fault(pin))]
+
+    def _fault(self, pin: PinnedTable) -> PinFault | None:
+        table_id = pin.other.table_id
+        *later, pinned = (one for one in self._rounds[table_id] if one.submission.pk >= pin.other_id)
+        if any(one.status == "revoked" for one in (*later, pinned)):
+            return PinFault.REVOKED
+        if not pinned.was_approved:
+            return PinFault.WAITING if pinned.is_pending else PinFault.NOT_APPROVED
+        latest = next(one for one in (*later, pinned) if one.was_approved)
+        if not pin.holds_for(self._assumed.get(table_id, latest.submission.revision)):
+            return PinFault.MOVED
+        return None if self._is_in_force(table_id) else PinFault.REOPENED
+
+    def _is_in_force(self, table_id: str) -> bool:
+        if table_id not in self._holds:
+            self._holds[table_id] = True  # approvals of different ages can pin each other, which must not loop
+            standing = self._standing(table_id)
+            self._holds[table_id] = standing is not None and not self.loose_pins(standing.submission)
+        return self._holds[table_id]
+
+    def _standing(self, table_id: str) -> Round | None:
+        return _standing(self._rounds[table_id])
+
+    def _load(self, table_ids: Collection[str]) -> None:
+        if new := {table_id: list[Round]() for table_id in table_ids if table_id not in self._rounds}:
+            pins = Prefetch("pins", PinnedTable.objects.with_tables(), to_attr="pinned")
+            for one in _rounds_of(Submission.objects.filter(table__in=new).prefetch_related(pins)):
+                new[one.submission.table_id].append(one)
+            self._rounds |= new
+
+
+def _rounds_of(submissions: QuerySet[Submission]) -> list[Round]:
+    """The latest first."""
+    light = (
+        submissions.defer("bundle_text", "revision__document")
+        .select_related("revision", "submitted_by", "ending__ended_by")
+        .prefetch_related("assignments__reviewer", "approvals")
+    )
+    return [Round(submission) for submission in light.reverse()]
+
+
+def _standing(rounds: Iterable[Round]) -> Round | None:
+    last = next((one for one in rounds if one.was_approved), None)
+    return last if last and last.ending is None else None
 
 
 def _signature(signed: Submission | Approval | Ending, role: str) -> Signature:

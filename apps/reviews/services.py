@@ -1,6 +1,6 @@
 """Submitting and reviewing. The caller holds the table's lock, so no edit lands between a check and a signature."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from django.db import transaction
 
@@ -12,9 +12,10 @@ from apps.core.validation import save_valid
 from apps.mapping.draft import Draft
 from apps.mapping.services import editor_ids
 from apps.reviews import rules
-from apps.reviews.models import Approval, Ending, Policy, Remark, Submission
-from apps.reviews.rounds import Round, Rounds
-from seshat_engine.bundle import Pin, SealedBundle
+from apps.reviews.models import MAX_TEXT, Approval, Ending, Policy, Remark, Sitting, Submission
+from apps.reviews.rounds import LoosePin, PinFault, Round, Rounds, describe_pins
+from apps.sources.models import Snapshot
+from seshat_engine.bundle import SealedBundle
 from seshat_engine.markup.escaping import without_passwords
 
 
@@ -41,13 +42,20 @@ def check_may_submit(actor: User) -> None:
 
 
 def submit(
-    rounds: Rounds, draft: Draft, bundle: SealedBundle, *, content: str, reviewers: Sequence[User], actor: User
+    rounds: Rounds,
+    draft: Draft,
+    bundle: SealedBundle,
+    *,
+    content: str,
+    snapshots: Mapping[str, Snapshot | None],
+    sitting: Sitting | None,
+    reviewers: Sequence[User],
+    actor: User,
 ) -> None:
+    """`snapshots` has, by table, the one that each lookup was tried on."""
     check_may_submit(actor)
     if rounds.pending:
         raise Conflict("This map is already waiting for review. Withdraw it, or hand it to another reviewer.")
-    if rounds.has_approved(content):
-        raise Conflict("This map is approved already.")
     if objections := rules.objections_to_reviewers(
         [_as_person(reviewer, rounds.reader_ids) for reviewer in reviewers],
         required=Policy.current().reviewers_required,
@@ -65,24 +73,20 @@ def submit(
         content=content,
         submitted_by=actor,
         signed_as=actor.full_name,
+        sitting=sitting,
     )
-    for pin in bundle.open().lookups if draft.source_map.lookups else ():
-        _store_pin(submission, pin)
+    for pin in bundle.open().lookups if snapshots else ():
+        submission.pins.create(
+            other=Submission.objects.filter(table=pin.table, digest=pin.digest, ending=None).latest("id"),
+            snapshot=snapshots[pin.table],
+            columns=pin.columns,
+            dimensions=pin.dimensions,
+            relied_on=pin.relied_on,
+        )
     for seat, reviewer in enumerate(reviewers):
         submission.assignments.create(seat=seat, reviewer=reviewer, assigned_by=actor)
     names = [reviewer.username for reviewer in reviewers]
     _record("submitted", submission, actor, reviewers=names)
-
-
-def _store_pin(submission: Submission, pin: Pin) -> None:
-    other = Submission.objects.filter(table=pin.table, digest=pin.digest, ending=None).last()
-    if other is None:
-        raise Conflict(f"This map looks up {pin.table}, which has no approval. Have that map approved first.")
-    snapshot = other.table.profile_runs.latest("pk").snapshot
-    assert snapshot, "a lookup of a table with no data has a blocker"
-    submission.pins.create(
-        other=other, snapshot=snapshot, columns=pin.columns, dimensions=pin.dimensions, relied_on=pin.relied_on
-    )
 
 
 def withdraw(rounds: Rounds, *, digest: str, actor: User) -> None:
@@ -130,6 +134,8 @@ def approve(rounds: Rounds, *, digest: str, comment: str, actor: User) -> None:
     # After a revocation older edits count again, which can make an editor of someone who has signed this round.
     if editor := next((one for one in pending.approvals if one.reviewer_id in rounds.editor_ids), None):
         raise Conflict(f"{editor.signed_as} now counts as an editor, so the map needs a new submission without them.")
+    if loose := [one for one in rounds.loose_pins(pending) if not _is_signed_ahead(one, pending, actor)]:
+        raise Conflict(f"{describe_pins(loose)} This map can be approved only once that is.")
     approval = Approval(
         submission=pending.submission,
         reviewer=actor,
@@ -153,12 +159,34 @@ def revoke(rounds: Rounds, *, digest: str, reason: str, actor: User) -> None:
     """Anyone with a reviewer's role may revoke: it can only block work, and whoever signed may have left."""
     actor.require_in_person(to="revoke an approval")
     actor.require(*rules.REVIEWER_ROLES, to="revoke an approval")
-    if rounds.in_force is None:
+    if rounds.standing is None:
         raise Conflict("No approval is in force. Someone may have revoked it since you opened this page.")
-    _require_same_digest(rounds.in_force, digest)
+    _require_same_digest(rounds.standing, digest)
     if not reason.strip():
         raise Invalid("Say why you revoke the approval. The reason goes to each repository that holds it.")
-    end(rounds.in_force, Ending.Kind.REVOKED, reason=reason, actor=actor)
+    end(rounds.standing, Ending.Kind.REVOKED, reason=reason, actor=actor)
+
+
+def revoke_relying(table_id: str, others: Iterable[Rounds], *, reason: str, actor: User) -> list[str]:
+    """Revokes those of the others' approvals that rely on this table's, directly or not. Returns their tables."""
+    left = {rounds.table.pk: rounds.standing for rounds in others if rounds.standing}
+    revoked = [table_id]
+    for one in revoked:  # which grows: an approval can have come to rely on a table that it never pinned
+        for other_id, standing in list(left.items()):
+            if any(pin.other.table_id == one for pin in standing.submission.pinned):
+                why = f"It relies on {table_id}, whose approval was revoked: {reason.strip()}"
+                end(left.pop(other_id), Ending.Kind.REVOKED, reason=why[:MAX_TEXT], actor=actor)
+                revoked.append(other_id)
+    return revoked[1:]
+
+
+def withdraw_if_overtaken(rounds: Rounds, pending: Round, content: str) -> bool:
+    """Ends a waiting round that can never be approved, as its map or a table that it pinned has moved on."""
+    lost = [one for one in rounds.loose_pins(pending) if one.fault not in (PinFault.WAITING, PinFault.REOPENED)]
+    if not lost and pending.submission.content == content:
+        return False
+    end(pending, Ending.Kind.OVERTAKEN, reason=describe_pins(lost), actor=None)
+    return True
 
 
 def end(ended: Round, kind: Ending.Kind, *, reason: str = "", actor: User | None) -> None:
@@ -200,6 +228,14 @@ def _require_pending(rounds: Rounds) -> Round:
 def _require_same_digest(seen: Round, digest: str) -> None:
     if digest != seen.submission.digest:
         raise Conflict("The map changed after you opened it. Read the changes, then decide.")
+
+
+def _is_signed_ahead(loose: LoosePin, pending: Round, reviewer: User) -> bool:
+    """In a sitting with several reviewers, all but the last sign while the tables that are pinned still wait."""
+    is_last = pending.awaited == [reviewer]
+    return (
+        loose.fault == PinFault.WAITING and not is_last and loose.pin.other.approvals.filter(reviewer=reviewer).exists()
+    )
 
 
 def _independence_notes(reviewer: User, rounds: Rounds) -> list[str]:

@@ -1,5 +1,6 @@
+import hashlib
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -22,6 +23,12 @@ from seshat_engine.snapshot import SnapshotFile
 DESTROYED = (
     "Data destroyed: the rows behind this are gone. Counts and signatures stay. Give the table new data to go on."
 )
+
+
+def looked_up_data_destroyed(table_id: str) -> str:
+    return (
+        f"Data destroyed in {table_id}, which this map looks up. Give that table new data, then submit this map again."
+    )
 
 
 class Tls(models.TextChoices):
@@ -144,17 +151,17 @@ class Upload(models.Model):
 
 class TableQuerySet(models.QuerySet["Table"]):
     def read_from(self, connection_ids: Collection[int]) -> Self:
-        """Tables that read these connections now or once did. Otherwise a change of source would expose old data."""
+        """Tables that read these connections, or look up one that does.
+
+        Having once done so counts, or a change of source or of the map would expose old data.
+        """
         once_read = Snapshot.objects.filter(connection__in=connection_ids).values("table")
-        return self.filter(models.Q(connection__in=connection_ids) | models.Q(pk__in=once_read))
+        reading = Table.objects.filter(models.Q(connection__in=connection_ids) | models.Q(pk__in=once_read))
+        return self.filter(pk__in=Table.ids_reaching(reading.values_list("pk", flat=True)))
 
     def looking_up(self, table_ids: Collection[str]) -> Self:
-        """Tables that look these up, or once did, directly or through others."""
-        found: set[str] = set()
-        lookers = dict(Table.objects.exclude(looks_up=[]).values_list("pk", "looks_up"))
-        while more := {pk for pk, read in lookers.items() if {*table_ids, *found}.intersection(read)} - found:
-            found |= more
-        return self.filter(pk__in=found)
+        """Other tables that look these up, or once did, directly or through others."""
+        return self.filter(pk__in=Table.ids_reaching(table_ids).difference(table_ids))
 
     def closed_to(self, person: User) -> Self:
         closed = _ids_closed_to(person)
@@ -204,6 +211,46 @@ class Table(models.Model):
         with transaction.atomic():
             yield cls.objects.select_for_update(no_key=True).get(pk=table_id)
 
+    @classmethod
+    @contextmanager
+    def locked_with_lookers(cls, table_ids: Collection[str]) -> Iterator[dict[str, "Table"]]:
+        """The same for these tables and all that look them up. So a table's lock also holds still all that it reaches.
+
+        They are locked at once and in the order of their ids, so that no two changes can wait for each other.
+        """
+        with transaction.atomic():
+            wanted, before = cls.ids_reaching(table_ids), transaction.savepoint()
+            while True:
+                locked = cls.objects.filter(pk__in=wanted).order_by("pk").select_for_update(no_key=True)
+                tables = {table.pk: table for table in locked}
+                if (now := cls.ids_reaching(table_ids)) <= wanted:
+                    break
+                # A lookup was added while this waited. Its table may come earlier in the order, so start again.
+                transaction.savepoint_rollback(before)
+                wanted = now
+            transaction.savepoint_commit(before)
+            yield tables
+
+    @classmethod
+    def ids_reaching(cls, table_ids: Iterable[str]) -> set[str]:
+        """These ids, and those of the tables that look them up or once did, directly or through others."""
+        found, lookers = set(table_ids), cls._lookers()
+        while more := {pk for pk, read in lookers.items() if not found.isdisjoint(read)} - found:
+            found |= more
+        return found
+
+    @classmethod
+    def _lookers(cls) -> dict[str, list[str]]:
+        return dict(cls.objects.exclude(looks_up=[]).values_list("pk", "looks_up"))
+
+    @property
+    def ids_reached(self) -> set[str]:
+        """Its own id, and those of the tables that it looks up or once did, directly or through others."""
+        found, lookers = {self.pk, *self.looks_up}, self._lookers() if self.looks_up else {}
+        while more := {pk for one in found for pk in lookers.get(one, ())} - found:
+            found |= more
+        return found
+
     @property
     def audit_name(self) -> str:
         return f"table:{self.pk}"
@@ -215,7 +262,9 @@ class Table(models.Model):
     @property
     def readers(self) -> models.QuerySet[User]:
         """The active users who may open the table."""
-        sources = models.Q(tables=self) | models.Q(pk__in=self.snapshots.values("connection"))
+        reached = self.ids_reached
+        once_read = Snapshot.objects.filter(table__in=reached).values("connection")
+        sources = models.Q(tables__in=reached) | models.Q(pk__in=once_read)
         named = Connection.people.through.objects.filter(user=models.OuterRef(models.OuterRef("pk")))
         limiting = Connection.objects.filter(sources).exclude(people=None).exclude(pk__in=named.values("connection"))
         return User.objects.filter(~models.Exists(limiting), is_active=True)
@@ -267,6 +316,15 @@ class Snapshot(models.Model):
         if self.is_gone:
             raise Gone(DESTROYED if self.is_destroyed else "This snapshot has expired, and its rows with it.")
         return vault.unlock(self.locked_key)
+
+    def key_with(self, looked_up: Iterable["Snapshot"]) -> bytes:
+        """A key that is lost with this snapshot's, and also with that of any which its rows were joined to."""
+        keys = [self.key]
+        for other in sorted(looked_up, key=lambda other: other.table_id):
+            if other.is_gone:
+                raise Gone(looked_up_data_destroyed(other.table_id))
+            keys.append(other.key)
+        return hashlib.sha256(b"".join(keys)).digest() if keys[1:] else keys[0]
 
     def open(self) -> SnapshotFile:
         return SnapshotFile(self.path, self.key)

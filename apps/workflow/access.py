@@ -3,7 +3,7 @@
 It checks the arguments in the URL, so a new page about a table is covered automatically.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from django.db.models import Q
@@ -18,7 +18,12 @@ from apps.jobs.models import Job
 from apps.mapping.models import TeamDefault
 from apps.sources.models import Connection, Delivery, Table
 from apps.workflow.registry import all_hooks
+from seshat_engine.maps.document import SourceMap
 
+CLOSED = (
+    "This table comes from a connection that is limited to named people, or looks up a table that does. "
+    "An admin can add you."
+)
 _TABLE_LOOKUPS: dict[str, Callable[[Any], Q]] = {
     "table_id": lambda pk: Q(pk=pk),
     "job_id": lambda pk: Q(pk__in=Job.objects.filter(pk=pk).values("table_id")),
@@ -32,7 +37,21 @@ def require_table_access(person: User, **arguments: object) -> None:
     lookups = _TABLE_LOOKUPS | {name: find for app in all_hooks() for name, find in app.table_lookups.items()}
     for name in arguments.keys() & lookups.keys():
         if Table.objects.closed_to(person).filter(lookups[name](arguments[name])).exists():
-            raise Forbidden("This table comes from a connection that is limited to named people. An admin can add you.")
+            raise Forbidden(CLOSED)
+
+
+def require_tables_open(person: User, table_ids: Collection[str]) -> None:
+    if Table.objects.closed_to(person).filter(pk__in=table_ids).exists():
+        raise Forbidden(CLOSED)
+
+
+def require_lookups_open(person: User, source_map: SourceMap) -> None:
+    """Call it before anything reads the tables that a map looks up. It says no more than the map's author typed."""
+    if source_map.lookups and (closed := Table.objects.closed_to(person).filter(pk__in=source_map.looks_up).first()):
+        raise Forbidden(
+            f"This map looks up {closed}, which is limited to named people. "
+            "Remove that lookup, or ask an admin to add you."
+        )
 
 
 def hidden_audit_subjects(person: User) -> set[str]:

@@ -1,6 +1,6 @@
 """Every change to a table runs inside `edit_table`, which locks it and then updates all that depends on it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from apps.jobs import services as jobs
@@ -8,7 +8,6 @@ from apps.jobs.models import Queue, State
 from apps.mapping.unpivot_masks import share_flags
 from apps.questions.services import number_new_questions
 from apps.reviews import services as reviews
-from apps.reviews.models import Ending
 from apps.sources.models import Table
 from apps.workflow.inbox import refresh_inboxes
 from apps.workflow.state import TableState
@@ -17,11 +16,18 @@ from apps.workflow.status import status_of
 
 @contextmanager
 def edit_table(table_id: str) -> Iterator[TableState]:
-    with Table.locked(table_id) as table:
-        yield TableState(table)
-        _update_after_change(TableState(table))
-        for looker in Table.objects.looking_up([table_id]).exclude(pk=table_id).select_for_update(no_key=True):
-            _update_after_change(TableState(looker))
+    with edit_tables([table_id]) as states:
+        yield states[table_id]
+
+
+@contextmanager
+def edit_tables(table_ids: Collection[str]) -> Iterator[dict[str, TableState]]:
+    """One change to several tables. Those that look them up are locked and updated too."""
+    with Table.locked_with_lookers(table_ids) as tables:
+        yield {table_id: TableState(tables[table_id]) for table_id in table_ids}
+        # What a table reaches is updated before it, since a withdrawal there overtakes a submission here.
+        for table in sorted(tables.values(), key=lambda table: len(table.ids_reached)):
+            _update_after_change(TableState(table))
 
 
 def refresh_tables(table_ids: Iterable[str]) -> None:
@@ -38,8 +44,7 @@ def _update_after_change(state: TableState) -> None:
     share_flags(state.draft)
     number_new_questions(state.questions)
     pending = state.rounds.pending
-    if pending and pending.submission.content != state.content_hash:
-        reviews.end(pending, Ending.Kind.OVERTAKEN, actor=None)
+    if pending and reviews.withdraw_if_overtaken(state.rounds, pending, state.content_hash):
         state = TableState(state.table)
     _queue_dry_run_if_missing(state)
     status = status_of(state)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from django.urls import reverse
-
 from apps.accounts.models import Role, User
 from apps.questions.question_list import QuestionItem
 from apps.questions.rules import why_cannot_answer
+from apps.reviews.models import Submission
 from apps.reviews.services import objection_to
 from apps.workflow.models import InboxItem, Stage, TableStatus
 from apps.workflow.registry import all_hooks
 from apps.workflow.review_news import review_news
 from apps.workflow.state import TableState
+from seshat_engine.plurals import counted
 
 _STAGES_WAITING_FOR_OWNER = {Stage.MAPPING, Stage.READY, Stage.REJECTED, Stage.REVOKED, Stage.APPROVED}
 
@@ -44,14 +44,7 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
                 url=status.next_url,
             )
         for reviewer in (one for one in pending.awaited if not objection_to(one, state.rounds)):
-            yield InboxItem(
-                table=table,
-                key=f"review {pending.submission.pk} {reviewer.pk}",
-                kind=kind.REVIEW,
-                person=reviewer,
-                text=f"{pending.submission.signed_as} sent you revision {pending.submission.revision.number}.",
-                url=reverse("review:page", args=[table.pk]),
-            )
+            yield _review_item(pending.submission, reviewer)
     for app in all_hooks():
         yield from app.inbox_items(state)
     undecided = {(subject.step, subject.name) for subject in state.draft.undecided}
@@ -83,6 +76,21 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
                 text=f"{item.id} {item.wording.text}",
                 url=url,
             )
+
+
+def _review_item(submission: Submission, reviewer: User) -> InboxItem:
+    """The tables of a sitting give their items one key, under which an inbox shows only one."""
+    key, sent = f"review {submission.pk}", f"revision {submission.revision.number}"
+    if sitting := submission.sitting:
+        key, sent = f"sitting {sitting.pk}", f"{counted(sitting.submissions.count(), 'table')} to review on one page"
+    return InboxItem(
+        table_id=submission.table_id,
+        key=f"{key} {reviewer.pk}",
+        kind=InboxItem.Kind.REVIEW,
+        person=reviewer,
+        text=f"{submission.signed_as} sent you {sent}.",
+        url=submission.review_url,
+    )
 
 
 def _able_analyst(state: TableState, *people: User) -> User | None:

@@ -66,7 +66,10 @@ class InboxQuerySet(models.QuerySet["InboxItem"]):
         is_unclaimed = models.Q(person=None) | models.Q(person__is_active=False)
         mine = models.Q(person=person) | (is_unclaimed & models.Q(role__in=person.roles))
         closed = Table.objects.closed_to(person)
-        return self.filter(mine, is_read=False).exclude(barred_ids__contains=[person.pk]).exclude(table__in=closed)
+        items = self.filter(mine, is_read=False).exclude(barred_ids__contains=[person.pk]).exclude(table__in=closed)
+        # Each table of a sitting has the same item, so that it stays for as long as any of them waits.
+        repeated = items.filter(kind=InboxItem.Kind.REVIEW, key=models.OuterRef("key"), pk__lt=models.OuterRef("pk"))
+        return items.filter(~models.Exists(repeated))
 
 
 class InboxItem(models.Model):

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 
 from django.urls import reverse
+from django.utils import timezone
 
 from apps.accounts.models import User
-from apps.reviews.models import Ending, Remark, Submission
+from apps.reviews.models import Remark, Submission
 from apps.reviews.rounds import Round
-from apps.reviews.summary import how_it_ended
+from apps.reviews.summary import how_it_ended, why_reopened
 from apps.workflow.models import InboxItem
 from apps.workflow.state import TableState
 
@@ -18,6 +20,7 @@ def review_news(state: TableState) -> Iterator[InboxItem]:
         latest = state.rounds.all[0].submission
         yield from _endings(state, latest)
         yield from _comments(state, latest)
+        yield from _reopening(state, latest)
 
 
 def unread_news(person: User, rounds: Iterable[Round]) -> list[InboxItem]:
@@ -32,7 +35,13 @@ def _endings(state: TableState, latest: Submission) -> Iterator[InboxItem]:
         if (ending := one.ending) and one.was_refused and ending.created_at > latest.created_at:
             people = {_submitter_id(state, one.submission), _submitter_id(state, latest)} - {ending.ended_by_id}
             text = f"{how_it_ended(one)} {ending.reason}"
-            yield from _items(state, people, f"ending {ending.pk}", text, _url(one.submission), ending)
+            yield from _items(state, people, f"ending {ending.pk}", text, _url(one.submission), ending.created_at)
+
+
+def _reopening(state: TableState, latest: Submission) -> Iterator[InboxItem]:
+    if (standing := state.rounds.standing) and standing.submission == latest and state.rounds.reopened_by:
+        people, text = [_submitter_id(state, latest)], why_reopened(state.rounds)
+        yield from _items(state, people, f"reopened {latest.pk}", text, _url(latest), timezone.now())
 
 
 def _comments(state: TableState, latest: Submission) -> Iterator[InboxItem]:
@@ -47,7 +56,8 @@ def _comments(state: TableState, latest: Submission) -> Iterator[InboxItem]:
             everyone = {_submitter_id(state, submission), *last_words}
             people = {person_id for person_id in everyone if last_words.get(person_id, 0) < remark.pk}
             text = f"{remark.author} commented on revision {submission.revision.number}: {remark.text}"
-            yield from _items(state, people, f"comment {remark.pk}", text, f"{_url(submission)}#comments", remark)
+            url = f"{_url(submission)}#comments"
+            yield from _items(state, people, f"comment {remark.pk}", text, url, remark.created_at)
 
 
 def _submitter_id(state: TableState, submission: Submission) -> int:
@@ -61,7 +71,7 @@ def _url(submission: Submission) -> str:
 
 
 def _items(
-    state: TableState, person_ids: Iterable[int | None], key: str, text: str, url: str, about: Ending | Remark
+    state: TableState, person_ids: Iterable[int | None], key: str, text: str, url: str, at: datetime
 ) -> Iterator[InboxItem]:
     for person_id in sorted(state.rounds.reader_ids.intersection(person_ids)):
         yield InboxItem(
@@ -71,5 +81,5 @@ def _items(
             person_id=person_id,
             text=text,
             url=url,
-            created_at=about.created_at,
+            created_at=at,
         )

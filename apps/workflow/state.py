@@ -1,5 +1,6 @@
 """A table's current state. Everything is computed from stored rows, once, and only when asked for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import CycleError
@@ -11,9 +12,9 @@ from apps.core.errors import Conflict
 from apps.jobs.models import Job
 from apps.mapping.draft import Draft
 from apps.questions.question_list import QuestionList
-from apps.reviews.rounds import Rounds
+from apps.reviews.rounds import Round, Rounds
 from apps.reviews.rules import submission_blockers
-from apps.reviews.summary import review_summary
+from apps.reviews.summary import lookup_blocker, review_summary, why_reopened
 from apps.sources.models import Snapshot, Table
 from seshat_engine.bundle import DecisionRecord, Pin, Provenance, SealedBundle, Signature
 from seshat_engine.dryrun.joined import JoinedRows, OtherTable
@@ -149,25 +150,52 @@ class TableState:
         ]
 
     @cached_property
-    def pins(self) -> list[Pin]:
-        """What a submission would pin now. Empty while a lookup cannot run for want of a table."""
+    def _reliances(self) -> dict[str, Reliance]:
+        """What the map needs of each table that it reaches. Empty while a lookup cannot run for want of a table."""
         maps = _maps_of(self.looked_up)
         try:
             needs = reliances(self.draft.source_map, maps) if maps else {}
         except CycleError:
-            return []
-        return [self.looked_up[pk]._pin(need) for pk, need in needs.items()] if needs.keys() <= maps.keys() else []
+            return {}
+        return needs if needs.keys() <= maps.keys() else {}
 
-    def _pin(self, need: Reliance) -> Pin:
-        snapshot = self.draft.run.snapshot
+    @cached_property
+    def lookup_blockers(self) -> dict[str, Blocker]:
+        """By table: why the map cannot be submitted unless that table is submitted with it."""
+        found = {
+            table_id: lookup_blocker(self.table.pk, other.rounds, other.draft.revision, need)
+            for table_id, need in self._reliances.items()
+            for other in [self.looked_up[table_id]]
+        }
+        return {table_id: blocker for table_id, blocker in found.items() if blocker}
+
+    @cached_property
+    def pins(self) -> list[Pin]:
+        """What a submission would pin now."""
+        return self._pins_beside({})
+
+    def _pins_beside(self, bundles: Mapping[str, SealedBundle]) -> list[Pin]:
+        return [
+            self.looked_up[table_id]._pin(need, bundles.get(table_id), is_approved=table_id not in self.lookup_blockers)
+            for table_id, need in self._reliances.items()
+        ]
+
+    def _pin(self, need: Reliance, submitted: SealedBundle | None, *, is_approved: bool) -> Pin:
+        snapshot, in_force = self.draft.run.snapshot, self.rounds.in_force
         return Pin(
             table=self.table.pk,
-            digest=self.digest,
+            digest=(submitted or (in_force.submission if in_force and is_approved else self)).digest,
             snapshot_fingerprint=snapshot.fingerprint if snapshot else None,
             columns=list(need.columns),
             dimensions=list(need.dimensions),
             relied_on=need.fingerprint(self.draft.source_map),
         )
+
+    @property
+    def has_lost_pinned_data(self) -> bool:
+        """Whether rows that the approval in force looks up were destroyed. The same map may then be submitted again."""
+        in_force = self.rounds.in_force
+        return bool(in_force and in_force.submission.destroyed_lookups)
 
     @cached_property
     def unfinished_jobs(self) -> list[Job]:
@@ -220,16 +248,26 @@ class TableState:
         summary = review_summary(self.rounds, self.content_hash)
         if self.rounds.pending:
             return [Blocker(code="awaiting_review", message=summary)]
-        return self.blockers or [Blocker(code="not_submitted", message=summary)]
+        reopened = [Blocker(code="reopened", message=why_reopened(self.rounds))] if self.rounds.reopened_by else []
+        found = [*reopened, *self.blockers, *self.lookup_blockers.values()]
+        return found or [Blocker(code="not_submitted", message=summary)]
+
+    @property
+    def signed(self) -> Round | None:
+        """The round in which the current map is waiting or, failing that, approved."""
+        return self.rounds.pending or (self.rounds.in_force if self.is_cleared else None)
 
     @property
     def digest(self) -> str:
-        """The digest of the approved or pending submission, or else of what would be submitted now."""
-        signed = self.rounds.in_force if self.is_cleared else self.rounds.pending
-        return signed.submission.digest if signed else self.bundle.digest
+        """The digest of that round, or else of what would be submitted now."""
+        return self.signed.submission.digest if self.signed else self.bundle.digest
 
     @cached_property
     def bundle(self) -> SealedBundle:
+        return self.bundle_beside({})
+
+    def bundle_beside(self, bundles: Mapping[str, SealedBundle]) -> SealedBundle:
+        """The bundle to submit together with these, of other tables."""
         zone = timezone.get_current_timezone()
         decisions = [
             DecisionRecord(
@@ -250,7 +288,7 @@ class TableState:
             outcome=self.outcome,
             questions=[item.record() for item in self.questions.items],
             decisions=decisions,
-            pins=self.pins,
+            pins=self._pins_beside(bundles),
         )
 
     def _provenance(self) -> Provenance:

@@ -2,11 +2,14 @@
 
 from django.urls import reverse
 
+from apps.reviews.summary import review_summary, why_reopened
 from apps.workflow import table_warnings
+from apps.workflow.links import review_together_url
 from apps.workflow.models import Stage, TableStatus
 from apps.workflow.registry import all_hooks
 from apps.workflow.state import TableState
 from seshat_engine.maps.chain import STEPS
+from seshat_engine.plurals import join_names
 
 
 def status_of(state: TableState) -> TableStatus:
@@ -17,6 +20,8 @@ def status_of(state: TableState) -> TableStatus:
     status.warnings = _warnings(state)
     if state.is_destroyed and not status.blocker:
         status.blocker = "Data destroyed."
+    if not state.rounds.pending and (reopened := why_reopened(state.rounds)):
+        status.blocker = f"{reopened} {status.blocker}".strip()
     return status
 
 
@@ -24,18 +29,21 @@ def _warnings(state: TableState) -> list[str]:
     found = [warning for app in all_hooks() for warning in app.warnings(state)]
     if table_warnings.approval_drift(state):
         found.append("A newer snapshot breaks the approved map.")
-    return [*found, *table_warnings.locked_out_warnings(state)]
+    return [*found, *table_warnings.lookup_warnings(state), *table_warnings.locked_out_warnings(state)]
 
 
 def _review_status(state: TableState) -> TableStatus | None:
-    if state.is_cleared:
+    if state.is_cleared and not state.rounds.pending:
         [git] = [app.git_status(state) for app in all_hooks() if app.git_status]
         stage = Stage.EXPORTED if git.has_approval else Stage.APPROVED
         return _status(state, stage, git.note, git.next_action, "exports:table")
     if state.rounds.pending:
         if obstacles := table_warnings.review_obstacles(state):
             return _status(state, Stage.STALLED, " ".join(obstacles), "Mend the review", "review:page")
-        return _status(state, Stage.REVIEW, state.gate_blockers[0].message, "Open the review", "review:page")
+        waiting = review_summary(state.rounds, state.content_hash)
+        status = _status(state, Stage.REVIEW, waiting, "Open the review", "review:page")
+        status.next_url = state.rounds.pending.submission.review_url
+        return status
     if ending := state.rounds.refusal_of(state.content_hash):
         blocker = f"{ending.kind.capitalize()} by {ending.signed_as}."
         return _status(state, Stage(ending.kind), blocker, "Read the reason", "review:page")
@@ -66,7 +74,11 @@ def _submission_status(state: TableState) -> TableStatus:
         return _status(state, Stage.QUESTIONS, f"Waiting for {blocker}.", "Open the questions", "questions:memo")
     if state.blockers:
         return _status(state, Stage.MAPPING, state.blockers[0].message, "See what blocks it", "review:page")
-    return _status(state, Stage.READY, "", "Submit for review", "review:page")
+    status = _status(state, Stage.READY, "", "Submit for review", "review:page")
+    if unapproved := state.lookup_blockers:
+        status.blocker = f"It goes to review with {join_names(unapproved)}, which it looks up."
+        status.next_url = review_together_url([state.table.pk])
+    return status
 
 
 def _status(state: TableState, stage: Stage, blocker: str, action: str, page: str, *arguments: str) -> TableStatus:

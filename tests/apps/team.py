@@ -7,6 +7,7 @@ from apps.jobs import runner
 from apps.jobs.models import Job, State
 from apps.sources import deliveries
 from apps.sources.upload_handler import ReceivedFile
+from apps.workflow.joint_review import JointSubmission
 from apps.workflow.state import state_of
 from tests import samples
 from tests.apps.factories import PersonFactory
@@ -71,3 +72,15 @@ class Team:
         """Takes the table from wherever it is to a cleared gate."""
         self.prepare(table_id)
         review.approve(table_id, digest=self.submit(table_id), comment="Read in full.", actor=self.gil)
+
+    def submit_together(self, *table_ids, reviewers=()):
+        digest = JointSubmission(table_ids).digest
+        return review.submit_together(table_ids, digest=digest, reviewers=reviewers or [self.gil], actor=self.ana)
+
+    def approve_together(self, *table_ids):
+        """Takes these tables, and all that they look up, from wherever they are to cleared gates in one sitting."""
+        for table_id, state in JointSubmission(table_ids).reached.items():
+            if not state.is_cleared:
+                self.prepare(table_id)
+        sitting = self.submit_together(*table_ids)
+        review.approve_together(sitting, digests=sitting.digests, comment="Read in full.", actor=self.gil)

@@ -11,7 +11,7 @@ from apps.questions.models import Answer
 from apps.sources.connections import connection_named
 from apps.workflow.api import ConnectionName, Fingerprint, Started, stored_in
 from apps.workflow.models import Stage, TableStatus
-from apps.workflow.state import state_of, table_or_404
+from apps.workflow.state import TableState, state_of, table_or_404
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.readers.catalog import split_table_name
 
@@ -63,11 +63,18 @@ class SendBackIn(Schema):
     subject: Fingerprint | None = None
 
 
+class GateLookup(Schema):
+    table: str
+    digest: str = Field(description="The bundle of that table which this one pins.")
+    approved: bool = Field(description="Whether that table has an approval in force with the rules relied on.")
+
+
 class Gate(Schema):
     status: Literal["OPEN", "CLEARED"]
     digest: str | None
     blockers: list[Blocker]
     working: bool
+    lookups: list[GateLookup] = Field([], description="Each table that the map reaches, in dependency order.")
 
 
 @router.get("", response=list[TableRow])
@@ -140,4 +147,16 @@ def read_gate(request: Request, table_id: str) -> Gate:
         waiting = Blocker(code="not_profiled", message="The table has not been profiled yet.")
         return Gate(status="OPEN", digest=None, blockers=[waiting], working=working)
     status: Literal["OPEN", "CLEARED"] = "CLEARED" if state.is_cleared else "OPEN"
-    return Gate(status=status, digest=state.digest, blockers=state.gate_blockers, working=working)
+    return Gate(
+        status=status, digest=state.digest, blockers=state.gate_blockers, working=working, lookups=_lookups(state)
+    )
+
+
+def _lookups(state: TableState) -> list[GateLookup]:
+    """The pins of the bundle that `state.digest` names."""
+    if signed := state.signed:
+        loose = {one.table_id for one in state.rounds.loose_pins(signed)}
+        pinned = [pin.other for pin in signed.submission.pinned]
+        return [GateLookup(table=one.table_id, digest=one.digest, approved=one.table_id not in loose) for one in pinned]
+    blocked = state.lookup_blockers
+    return [GateLookup(table=pin.table, digest=pin.digest, approved=pin.table not in blocked) for pin in state.pins]

@@ -6,6 +6,7 @@ from apps.core.errors import Conflict, Invalid
 from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
 from apps.mapping.models import Revision
+from apps.workflow.access import require_lookups_open
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
 from seshat_engine.maps.decision_methods import DecisionMethod
@@ -43,6 +44,7 @@ def edit_map(
         require_current_revision(state.draft, seen_revision, besides=actor if follows_own_edits else None)
         warning = review_warning(state)
         edited = SourceMap.from_plain(edit(state.profile, state.draft.source_map).to_plain())
+        require_lookups_open(actor, edited)
         edited = holds.follow_marks(state, edited, actor=actor)
         draft = mapping.revise(state.draft, edited, summary=summary, author=actor, origin=origin)
         has_decided = mapping.decide(

@@ -82,7 +82,7 @@ def _step_mark_and_note(step: Step, state: TableState) -> tuple[str, str]:
 
 
 def _review_mark_and_note(state: TableState) -> tuple[str, str]:
-    if state.is_cleared:
+    if state.is_cleared and not state.rounds.pending:
         return "done", "Approved"
     if pending := state.rounds.pending:
         if review_obstacles(state):
@@ -90,6 +90,8 @@ def _review_mark_and_note(state: TableState) -> tuple[str, str]:
         return "asks", f"With {' and '.join(map(str, pending.awaited))}"
     if ending := state.rounds.refusal_of(state.content_hash):
         return "blocked", ending.kind.capitalize()
+    if state.rounds.reopened_by:
+        return "blocked", "Reopened"
     return "", "" if state.blockers else "Ready to submit"
 
 

@@ -134,10 +134,11 @@ def _of_changes(team):
 def _of_the_next_round(team):
     question = answers.raise_by_hand(TABLE, text="Net of tax?", why="Totals.", owner="data_owner", actor=team.ana)
     team.answer_all(TABLE)
-    team.submit(TABLE, team.oli, team.dee)
+    sitting = team.submit_together(TABLE, reviewers=[team.oli, team.dee])
     state = state_of(TABLE)
     return {
         "question_id": str(question),
+        "sitting_id": sitting.pk,
         "submission_id": state.rounds.pending.submission.pk,
         "default_id": team_defaults.save(state.draft, 4, "Shop columns", actor=team.ana).pk,
         "slug": "keep",

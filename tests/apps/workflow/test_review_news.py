@@ -124,7 +124,7 @@ def test_a_review_stalls_when_newer_data_opens_a_question(team, submitted):
 
 def test_a_review_stalls_when_its_data_is_destroyed(team, submitted, destroy):
     destroy("sales")
-    assert (stage(), "has been destroyed" in inbox(team.max, "stalled")[0]) == ("Review stalled", True)
+    assert (stage(), "rows that are gone" in inbox(team.max, "stalled")[0]) == ("Review stalled", True)
 
 
 def test_a_table_whose_owner_is_no_analyst_goes_to_those_who_are(team, sales):

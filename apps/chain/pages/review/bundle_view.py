@@ -6,6 +6,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from apps.chain.pages.review.decisions import MethodGroup, by_method, by_step
+from apps.reviews.models import Submission
+from apps.workflow.taken_masks import masked_taken
 from seshat_engine.bundle import Bundle, DecisionRecord, QuestionRecord
 from seshat_engine.maps import rules
 from seshat_engine.maps.cited_counts import outdated_texts
@@ -33,6 +35,10 @@ class ColumnLine:
 class BundleView:
     bundle: Bundle
     masked: frozenset[str]
+
+    @classmethod
+    def of(cls, submission: Submission, masked: frozenset[str]) -> "BundleView":
+        return cls(submission.bundle.open(), masked | masked_taken(submission))
 
     @cached_property
     def signed_map(self) -> SourceMap:
@@ -149,6 +155,7 @@ class BundleView:
             **({"Unpivoted rows": outcome.unpivot.rows} if outcome.unpivot else {}),
             "Rows dropped": outcome.dropped_rows,
             "Silver rows": outcome.silver_rows,
+            **{f"Unmatched in {one.id}": one.unmatched for one in outcome.lookups},
             **{f"Sum of {name}": total for name, total in outcome.sums.items()},
             **{f"Rows where {name}": rows for name, rows in outcome.flags.items()},
             **{f"NULLs in {name}": one.nulls for name, one in outcome.columns.items() if one.nulls},

@@ -1,20 +1,25 @@
 """What a review page offers: reviewers to name, links to fix blockers, and topics to comment on."""
 
 from collections import Counter
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass
 
 from django.urls import reverse
 
 from apps.accounts.models import User
 from apps.chain.pages.steps.links import step_url
+from apps.mapping.models import Revision
 from apps.questions.links import question_url
 from apps.reviews import services as reviews
 from apps.reviews.rounds import Rounds
 from apps.reviews.rules import REVIEWER_ROLES
+from apps.sources.models import Table
 from apps.workflow.links import Link
+from apps.workflow.reopening import reopened_by_approving
 from apps.workflow.state import TableState
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.outcome import Blocker
 from seshat_engine.plurals import counted
 
 STEP_TITLES = {step.number: f"Step {step.number}, {step.title}" for step in STEPS}
@@ -33,14 +38,41 @@ class CommentTopic:
     column: str = ""
 
 
-def candidates(rounds: Rounds, *, submitter: User | None = None) -> Candidates:
-    seated = rounds.pending.seats.values() if rounds.pending else ()
-    found = {
-        person: reviews.objection_to(person, rounds, submitter=submitter)
-        for person in User.objects.holding(*REVIEWER_ROLES)
-        if person not in seated
-    }
-    return Candidates([person for person in found if not found[person]], [*filter(None, found.values())])
+@dataclass(frozen=True)
+class ReopenedTables:
+    names: list[str]
+    closed_count: int  # of the others, which the reader may not open
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.closed_count)
+
+
+def candidates(tables: Sequence[Rounds], *, submitter: User | None = None, seated: Container[User] = ()) -> Candidates:
+    """Who else can review all of these tables."""
+    eligible, objections = [], []
+    for person in (one for one in User.objects.holding(*REVIEWER_ROLES) if one not in seated):
+        found = ((rounds, reviews.objection_to(person, rounds, submitter=submitter)) for rounds in tables)
+        if first := next(((rounds.table, objection) for rounds, objection in found if objection), None):
+            objections.append(f"{first[0]}: {first[1]}" if len(tables) > 1 else first[1])
+        else:
+            eligible.append(person)
+    return Candidates(eligible, objections)
+
+
+def reopened(revisions: Collection[Revision], person: User) -> ReopenedTables:
+    """The other tables that approving these revisions would reopen, as far as this person may know them."""
+    table_ids = reopened_by_approving(revisions) if revisions else []
+    names = (
+        list(Table.objects.open_to(person).filter(pk__in=table_ids).values_list("pk", flat=True)) if table_ids else []
+    )
+    return ReopenedTables(names, len(table_ids) - len(names))
+
+
+def joint_blocker_links(state: TableState, blockers: Sequence[Blocker]) -> list[Link]:
+    if not blockers or blockers[0].code not in ("not_profiled", "awaiting_review"):
+        return blocker_links(state) if blockers else []
+    pending = state.rounds.pending
+    return [Link(blockers[0].message, pending.submission.review_url if pending else state.table.get_absolute_url())]
 
 
 def blocker_links(state: TableState) -> list[Link]:

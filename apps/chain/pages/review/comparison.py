@@ -33,7 +33,7 @@ class RoundComparison:
 
     @cached_property
     def old(self) -> BundleView:
-        return BundleView(self.earlier.submission.bundle.open(), self.new.masked)
+        return BundleView.of(self.earlier.submission, self.new.masked)
 
     @cached_property
     def _changes(self) -> list[MapChange]:
@@ -96,6 +96,7 @@ def _reasons(view: BundleView) -> dict[tuple[str, str], None]:
     said = [
         *((made.subject or STEP_TITLES[made.step], made.reason) for made in view.bundle.decisions),
         *((column.source_name, column.reason) for column in source_map.columns),
+        *((lookup.id, lookup.reason) for lookup in source_map.lookups),
         *((rule.id, rule.reason) for rule in source_map.row_filters),
         *((deviation.id, deviation.reason) for deviation in source_map.defaults.deviations),
     ]

@@ -46,7 +46,7 @@ def _review_action(uses: str = "") -> Callable[[_Action], _View]:
                         message += " What you had typed is among the round's comments."
             except Refused as refusal:
                 state = state_of(table.pk)
-                shown = state.rounds.in_force if "reason" in request.POST else None  # where the form to revoke is
+                shown = state.rounds.standing if "reason" in request.POST else None  # where the form to revoke is
                 chosen = request.POST.getlist("reviewer")
                 return render_page(request, state, shown, status=refusal.status, refusal=refusal, chosen=chosen)
             messages.success(request, message)
@@ -89,14 +89,18 @@ def withdraw(request: Request, table_id: str, digest: str) -> str:
 
 @_review_action()
 def hand_over(request: Request, table_id: str, digest: str) -> str:
+    leaving, taking = leaving_and_taking(request)
+    review.hand_over(table_id, digest=digest, leaving=leaving, taking=taking, actor=request.user)
+    return f"Handed to {taking}."
+
+
+def leaving_and_taking(request: Request) -> tuple[User, User]:
     request.user.require(Role.ANALYST, *REVIEWER_ROLES, to="hand a review to someone else")
     # Not `person_named`: a reviewer who has been deactivated is the likeliest one to be replaced.
     leaving = next((one for one in User.objects.all() if one.username == request.POST.get("leaving")), None)
     if leaving is None:
         raise Invalid("Choose the reviewer to replace.")
-    taking = person_named(request.POST.get("taking", ""))
-    review.hand_over(table_id, digest=digest, leaving=leaving, taking=taking, actor=request.user)
-    return f"Handed to {taking}."
+    return leaving, person_named(request.POST.get("taking", ""))
 
 
 @_review_action(uses="comment")

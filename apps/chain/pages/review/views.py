@@ -9,12 +9,15 @@ from apps.chain.pages.review import choices
 from apps.chain.pages.review.bundle_view import BundleView
 from apps.chain.pages.review.comparison import comparisons
 from apps.chain.pages.review.forms import PolicyForm
+from apps.chain.pages.review.joins import joins_of
 from apps.chain.pages.review.typed_text import TEXT_FIELDS, take_kept, typed_in
 from apps.core.forms import refusals_on
 from apps.reviews import services as reviews
 from apps.reviews.models import Policy, Remark
 from apps.reviews.rounds import Round
 from apps.reviews.rules import REVIEWER_ROLES
+from apps.reviews.summary import why_reopened
+from apps.workflow.links import review_together_url
 from apps.workflow.review_news import unread_news
 from apps.workflow.state import TableState, state_of
 from apps.workflow.table_warnings import drift_since, review_obstacles
@@ -59,7 +62,7 @@ def render_page(
 ) -> HttpResponse:
     """Renders the given round; else the approved or pending one; else the page that prepares a submission."""
     if shown is None and state.is_profiled:
-        shown = state.rounds.in_force if state.is_cleared else state.rounds.pending
+        shown = state.signed
     typed = typed_in(request)
     if shown:
         template, context = "round", _round_context(state, shown, request.user)
@@ -75,35 +78,46 @@ def render_page(
 
 
 def _round_context(state: TableState, shown: Round, person: User) -> _Context:
-    rounds, bundle = state.rounds, shown.submission.bundle.open()
+    rounds, bundle_view = state.rounds, BundleView.of(shown.submission, state.masked)
     objections = {one: reviews.objection_to(one, rounds) for one in shown.seats.values() if shown.is_pending}
     replaceable = [one for one in shown.awaited if shown.is_pending and (one == person or person.holds(Role.ANALYST))]
-    bundle_view, earlier, remarks = BundleView(bundle, state.masked), rounds.before(shown.submission), _remarks(state)
+    earlier, remarks = rounds.before(shown.submission), _remarks(state)
+    waits_for = [loose.table_id for loose in rounds.loose_pins(shown)] if shown.is_pending else []
     return {
         "round": shown,
         "bundle_view": bundle_view,
+        "joins": joins_of(state, bundle_view),
+        "pins": shown.submission.pinned,
+        "waits_for": waits_for,
+        "reopened": choices.reopened([shown.submission.revision] if shown.is_pending else [], person),
+        "why_reopened": why_reopened(rounds) if shown == rounds.standing else "",
         "comparisons": comparisons(earlier, bundle_view),
         "rejections": _rejections(earlier, remarks),
         "remarks": remarks.get(shown.submission.pk, []),
         "topics": choices.topics(bundle_view.source_map),
-        "files": signed_artifacts(bundle, shown.clearance() if shown.status == "approved" else None),
+        "files": signed_artifacts(bundle_view.bundle, shown.clearance() if shown.status == "approved" else None),
         "is_in_force": shown == rounds.in_force,
         "drift": drift_since(shown.submission, state) if shown.is_pending else [],
         "obstacles": review_obstacles(state),
         "news": unread_news(person, [shown]),
         "may_decide": person in objections and not objections[person],
         "may_withdraw": shown.is_pending and person.holds(Role.ANALYST),
-        "may_revoke": shown == rounds.in_force and person.holds(*REVIEWER_ROLES),
+        "may_revoke": shown == rounds.standing and person.holds(*REVIEWER_ROLES),
         "may_comment": person.holds(Role.ANALYST, *REVIEWER_ROLES),
         "replaceable": replaceable,
-        "candidates": choices.candidates(rounds) if replaceable else None,
+        "candidates": choices.candidates([rounds], seated=shown.seats.values()) if replaceable else None,
     }
 
 
 def _prepare_context(state: TableState, person: User) -> _Context:
     may_submit = person.holds(Role.ANALYST)
     bundle_view = None if state.blockers else BundleView(state.bundle.open(), state.masked)
+    reopened = choices.reopened([state.draft.revision] if bundle_view else [], person)
     return {
+        "joins": joins_of(state, bundle_view) if bundle_view else [],
+        "reopened": reopened,
+        "why_reopened": why_reopened(state.rounds),
+        "together_url": review_together_url([state.table.pk, *reopened.names]),
         "bundle_view": bundle_view,
         "files": bundle_view.bundle.files if bundle_view else {},
         "comparisons": comparisons(state.rounds.all, bundle_view) if bundle_view else [],
@@ -112,7 +126,7 @@ def _prepare_context(state: TableState, person: User) -> _Context:
         "blocker_links": choices.blocker_links(state),
         "may_submit": may_submit,
         "required": Policy.current().reviewers_required,
-        "candidates": choices.candidates(state.rounds, submitter=person if may_submit else None),
+        "candidates": choices.candidates([state.rounds], submitter=person if may_submit else None),
     }
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.apps.chain.review.stores import map_stores
 from tests.apps.saved_steps import once
 
 
@@ -8,3 +9,18 @@ def ready(team, sales):
     """The id of a table that nothing keeps from being submitted."""
     once(team.prepare, sales)
     return sales
+
+
+@pytest.fixture
+def mapped_stores(team):
+    """Four tables that look each other up, each ready to submit."""
+
+    def map_the_stores():  # `once` knows a step by its name and arguments, and each test has a team of its own
+        map_stores(team)
+
+    once(map_the_stores)
+
+
+@pytest.fixture
+def approved_stores(team, mapped_stores):
+    once(team.approve_together, "takings", "refunds")
