@@ -6,6 +6,7 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
+from apps.builds import looked_up
 from apps.builds.attempts import failure_after
 from apps.builds.fixtures import RealValues, concealed
 from apps.builds.models import BuildReceipt, CaseVersion, Checkpoint, Proposals, Sealed, Survey
@@ -22,7 +23,7 @@ from seshat_engine.changes.authority import Release
 from seshat_engine.maps.document import bare_name
 from seshat_engine.sql.blueprint import Blueprint, BuildOptions
 from seshat_engine.sql.checkpoint import Collision
-from seshat_engine.sql.drafts import Drafts
+from seshat_engine.sql.drafts import ApprovedRows, Drafts
 from seshat_engine.sql.sharing import StarPlan
 from seshat_engine.sql.transform_tests import TransformTest
 
@@ -114,7 +115,16 @@ class Build:
         return self.blueprint_for(BuildOptions(collision="alongside"))
 
     def blueprint_for(self, options: BuildOptions) -> Blueprint:
-        return self.approval.release(options).blueprint
+        others = {"looked_up": self.options.looked_up, "is_looked_up": self.options.is_looked_up}
+        return self.approval.release(options.model_copy(update=others)).blueprint
+
+    @cached_property
+    def needed_first(self) -> list[looked_up.NeededTable]:
+        return looked_up.needed_tables(self.submission, self.blueprint, self.connection)
+
+    @property
+    def rehearsed_first(self) -> list[ApprovedRows]:
+        return looked_up.as_pinned(self.submission)
 
     @property
     def drafts_under_test(self) -> Drafts:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from apps.accounts.models import User
 from apps.builds.build import Build
-from apps.builds.fixtures import MAX_ROWS, exposing_columns
+from apps.builds.fixtures import MAX_ROWS, exposing_columns, exposing_matches
 from apps.builds.tolerances import widest_tolerance
 from apps.core.column_window import ColumnWindow
 from apps.core.errors import Invalid
@@ -20,7 +20,7 @@ from seshat_engine.maps.document import bare_name
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import BuildOptions
 from seshat_engine.sql.reconciliation.model import LARGEST_SHARE
-from seshat_engine.sql.transform_tests import Cells, TransformTest
+from seshat_engine.sql.transform_tests import Cells, TransformTest, filled_cells
 
 
 class DeploymentForm(forms.Form):
@@ -163,7 +163,7 @@ class _UnshownColumns(Record):
 
 @dataclass
 class RowGrid:
-    """One of a test's two grids. Its cells are posted row by row under one name, with the column names.
+    """One of a test's grids. Its cells are posted row by row under one name, with the column names.
 
     The columns that are not on the page travel with the form as JSON, so that turning the page stores nothing.
     """
@@ -219,13 +219,14 @@ class RowGrid:
 
 
 class TransformTestForm(forms.Form):
-    """A transform test as two grids: the rows that go in, and the rows that should come out."""
+    """A transform test as grids: the rows that go in, those of each table that is looked up, and what comes out."""
 
     name = forms.CharField(label="What it shows", max_length=200)
     seen_version = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
     given: RowGrid
     expected: RowGrid
+    looked_up: dict[str, RowGrid]  # by table id
     window: ColumnWindow[ColumnPair]
 
     @classmethod
@@ -244,12 +245,17 @@ class TransformTestForm(forms.Form):
         initial.update(posted.dict() if posted else {})
         form = cls(posted if is_saving else None, initial=initial, use_required_attribute=False)
         form.given, form.expected = _grids(build, test)
+        form.looked_up = _other_grids(build, test)
         if posted is not None:
-            for grid in form.given, form.expected:
+            for grid in form.grids:
                 grid.read(posted)
                 grid.reshape(posted)
         form._show_columns(column_pairs(build.blueprint.plan, build.blueprint.source_names), asked)
         return form
+
+    @property
+    def grids(self) -> list[RowGrid]:
+        return [self.given, self.expected, *self.looked_up.values()]
 
     def _show_columns(self, pairs: list[ColumnPair], asked: Mapping[str, Any]) -> None:
         given, expected = self.given, self.expected
@@ -259,13 +265,15 @@ class TransformTestForm(forms.Form):
         sources, silver = {one.source for one in self.window.columns}, {one.silver for one in self.window.columns}
         given.shown = [name for name in given.names if name in sources]
         expected.shown = [name for name in expected.names if name in silver]
+        for grid in self.looked_up.values():
+            grid.shown = grid.names
 
     def clean(self) -> None:
-        if not self.given.rows or max(len(self.given.rows), len(self.expected.rows)) > MAX_ROWS:
+        if not self.given.rows or max(len(grid.rows) for grid in self.grids) > MAX_ROWS:
             raise forms.ValidationError(f"A test has from 1 to {MAX_ROWS} rows going in, and at most as many out.")
-        if any("\0" in (text or "") for row in self.given.rows + self.expected.rows for text in row.values()):
+        cells = [text or "" for grid in self.grids for row in grid.rows for text in row.values()]
+        if any("\0" in text for text in cells):
             raise forms.ValidationError("A cell holds a character that is not text. Type it again.")
-        cells = (text or "" for row in self.given.rows + self.expected.rows for text in row.values())
         if sum(map(len, cells)) > MAX_TEST_CHARACTERS:
             raise forms.ValidationError(
                 f"A test's cells hold at most {MAX_TEST_CHARACTERS:,} characters. Shorten them."
@@ -275,7 +283,8 @@ class TransformTestForm(forms.Form):
         compared = [name for name in self.expected.names if name in self.expected.compared]
         return TransformTest(
             name=self.cleaned_data["name"],
-            given=[{name: text for name, text in row.items() if text} for row in self.given.rows],
+            given=[*map(filled_cells, self.given.rows)],
+            looked_up={table: [*filter(None, map(filled_cells, one.rows))] for table, one in self.looked_up.items()},
             expected=[{name: row.get(name) for name in compared} for row in self.expected.rows],
         )
 
@@ -298,3 +307,13 @@ def _grids(build: Build, test: TransformTest | None) -> tuple[RowGrid, RowGrid]:
         RowGrid("given", source, [dict(row) for row in given]),
         RowGrid("expected", silver, [dict(row) for row in expected], compared),
     )
+
+
+def _other_grids(build: Build, test: TransformTest | None) -> dict[str, RowGrid]:
+    """Rows of a table that the map no longer looks up are left out, and so go when the test is saved."""
+    guarded, grids = exposing_matches(build.blueprint, build.masked), {}
+    for table, read in build.blueprint.looked_up.items():
+        notes = {name: "made up" if (table, name) in guarded else str(kind) for name, kind in read.columns.items()}
+        rows = test.looked_up.get(table, []) if test else [{}]
+        grids[table] = RowGrid(f"in_{table}", notes, [dict(row) for row in rows])
+    return grids

@@ -1,10 +1,11 @@
 """The build options chosen at the checkpoint, applied to one approved map."""
 
 from apps.builds.models import Checkpoint, Survey
-from apps.reviews.models import Submission
+from apps.reviews.models import PinnedTable, Submission
+from apps.reviews.rounds import Round, Rounds
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.star.layout import gold_names
-from seshat_engine.sql.blueprint import BuildOptions
+from seshat_engine.sql.blueprint import BuildOptions, OtherBuild
 
 
 def latest_checkpoint(table_id: str) -> Checkpoint | None:
@@ -12,6 +13,39 @@ def latest_checkpoint(table_id: str) -> Checkpoint | None:
 
 
 def options_for(submission: Submission, checkpoint: Checkpoint | None) -> BuildOptions:
+    """The answers, and what follows from the other maps."""
+    is_looked_up = PinnedTable.objects.filter(other__table=submission.table_id, submission__approvals__isnull=False)
+    others = {"looked_up": other_builds(submission), "is_looked_up": is_looked_up.exists()}
+    return answers_for(submission, checkpoint).model_copy(update=others)
+
+
+def other_builds(submission: Submission) -> dict[str, OtherBuild]:
+    builds = {}
+    for table, approval in reached_approvals(submission).items():
+        checkpoint = latest_checkpoint(table)
+        is_alongside = checkpoint is not None and checkpoint.options.get("collision") == "alongside"
+        builds[table] = OtherBuild(digest=approval.submission.digest, is_alongside=is_alongside)
+    return builds
+
+
+def reached_approvals(submission: Submission) -> dict[str, Round]:
+    """The last approval of each table that the map reaches, after those that it looks up by now."""
+    found: dict[str, Round] = {}
+    seen = {submission.table_id}
+
+    def add_those_of(signed: Submission) -> None:
+        for pin in signed.pins.select_related("other__table").defer("other__bundle_text"):
+            table = pin.other.table
+            if table.pk not in seen and (approval := Rounds(table).last_approved):
+                seen.add(table.pk)
+                add_those_of(approval.submission)
+                found[table.pk] = approval
+
+    add_those_of(submission)
+    return found
+
+
+def answers_for(submission: Submission, checkpoint: Checkpoint | None) -> BuildOptions:
     """The drafts may take the place only of the tables that the person who answered was shown."""
     if checkpoint is None:
         return BuildOptions()

@@ -10,14 +10,14 @@ from django.utils import timezone
 from apps.accounts.models import User
 from apps.builds.attempts import failure_after
 from apps.builds.models import Acceptance, Finding, WarehouseExplanation
-from apps.builds.options import latest_checkpoint, options_for
+from apps.builds.options import latest_checkpoint, options_for, other_builds
 from apps.builds.tolerances import widest_tolerance
 from apps.jobs.models import Job
 from apps.reviews.models import Submission
 from apps.reviews.rounds import Rounds
 from apps.reviews.rules import REVIEWER_ROLES
 from seshat_engine.markup.escaping import without_passwords
-from seshat_engine.plurals import counted
+from seshat_engine.plurals import counted, join_names
 from seshat_engine.sql.drafts import make_drafts
 from seshat_engine.sql.reconciliation.gaps import window_gaps
 from seshat_engine.sql.reconciliation.model import GapAcceptance, GapExplanation, ReconciliationResult, state_of
@@ -51,6 +51,9 @@ class ReconciliationStatus:
     def stale_reason(self) -> str:
         if self._have_drafts_changed():
             return "The drafts have changed since this was read. Deploy them, then reconcile again."
+        if moved := self._moved_lookups():
+            names = join_names(moved)
+            return f"The drafts of {names} have changed since this was read. Deploy them, then reconcile again."
         return f"{self.doubt} Reconcile again." if self.doubt else ""
 
     @property
@@ -116,6 +119,11 @@ class ReconciliationStatus:
         if self.measured.has_gap_in("tolerance") and self.finding.reconciliation.requested_by_id == person.pk:
             return "You asked for the wider tolerance, so another person has to accept it."
         return ""
+
+    def _moved_lookups(self) -> list[str]:
+        then = self.measured.looked_up
+        now = other_builds(self.finding.reconciliation.submission) if then else {}
+        return [table for table, build in then.items() if now.get(table, build) != build]
 
     def _have_drafts_changed(self) -> bool:
         """Only an answer at the checkpoint changes what is built. An upgrade may write the same build in other SQL."""

@@ -1,7 +1,7 @@
 """How one table's build bears on the other approved maps."""
 
 from apps.builds.models import Checkpoint
-from apps.builds.options import latest_checkpoint, options_for
+from apps.builds.options import answers_for, latest_checkpoint
 from apps.reviews.rounds import Rounds
 from apps.sources.models import Table
 from seshat_engine.sql.sharing import StarPlan, why_cannot_share, why_sharer_would_break
@@ -11,7 +11,7 @@ def other_plans(table: Table) -> dict[str, StarPlan]:
     others = Table.objects.exclude(pk=table.pk).filter(submissions__approvals__isnull=False).distinct()
     signed = [approval.submission for other in others if (approval := Rounds(other).in_force)]
     return {
-        one.table_id: StarPlan(one.revision.source_map, options_for(one, latest_checkpoint(one.table_id)))
+        one.table_id: StarPlan(one.revision.source_map, answers_for(one, latest_checkpoint(one.table_id)))
         for one in signed
     }
 

@@ -1,4 +1,4 @@
-from apps.builds import sandbox
+from apps.builds import looked_up, sandbox
 from apps.builds.models import WarehouseReconciliation
 from apps.builds.services import job_steps, receipts, reconciling
 from apps.builds.services.job_steps import current_build, saving_result
@@ -42,7 +42,7 @@ def rehearse_drafts(attempt: JobAttempt) -> None:
     job_steps.prepare_drafts(attempt)
     build = current_build(attempt)
     drafts = build.drafts
-    rehearsal = rehearse(sandbox.checked_url(), drafts, build.snapshot.open(), attempt)
+    rehearsal = rehearse(sandbox.checked_url(), drafts, build.snapshot.open(), attempt, first=build.rehearsed_first)
     with saving_result(build):
         attempt.finish()
         receipts.save_rehearsal(build, rehearsal, actor=job_steps.requester(attempt))
@@ -55,9 +55,12 @@ def reconcile_warehouse(attempt: JobAttempt) -> None:
         raise Conflict("Another revision was approved before this began. Deploy its drafts, then reconcile again.")
     blueprint, asked = build.blueprint, AmountTolerance(amount=terms.plain_tolerance)
     snapshot = build.snapshot.open() if blueprint.is_upload and not build.snapshot.is_gone else None
+    others = looked_up.as_approved_today(build.submission)
     with read_slot(terms.connection):
         widest = widest_tolerance(build.table.pk)
-        measured = reconcile(terms.connection.url, blueprint, asked, attempt, snapshot=snapshot, widest=widest)
+        measured = reconcile(
+            terms.connection.url, blueprint, asked, attempt, snapshot=snapshot, widest=widest, others=others
+        )
     with saving_result(build):
         attempt.finish()
         reconciling.save_finding(build, terms, measured)

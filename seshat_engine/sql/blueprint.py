@@ -15,7 +15,7 @@ from seshat_engine.maps.document import SourceMap, bare_name
 from seshat_engine.maps.naming import snake_case, unique_name
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.plan import Plan, PlannedDimension
-from seshat_engine.maps.rules import Match, Taken, parts_of
+from seshat_engine.maps.rules import Hashed, Match, Taken, parts_of
 from seshat_engine.maps.types import BIGINT, BOOLEAN, MAX_NAME_BYTES, TEXT, SilverType
 from seshat_engine.maps.unpivot.checks import checked_source, mapped_names
 from seshat_engine.profile.model import Profile
@@ -134,6 +134,18 @@ class Blueprint:
     def matches(self) -> dict[str, Match]:
         """By the id of each lookup."""
         return {lookup.id: lookup.match for lookup in self.plan.lookups if lookup.match}
+
+    @cached_property
+    def matched_hashes(self) -> set[tuple[str, str]]:
+        """Each table and column that one of our hashed columns is matched against."""
+        pairs = ((one.table, pair) for one in self.matches.values() for pair in zip(one.ours, one.theirs, strict=True))
+        return {(table, theirs) for table, (ours, theirs) in pairs if isinstance(ours, Hashed)}
+
+    @cached_property
+    def taken_hashes(self) -> list[str]:
+        """The columns that take one of those back."""
+        taken = ((one.name, one.rule) for one in self.plan.columns if isinstance(one.rule, Taken))
+        return [name for name, rule in taken if (rule.match.table, rule.column) in self.matched_hashes]
 
     @property
     def personal_names(self) -> set[str]:

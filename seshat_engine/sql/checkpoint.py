@@ -52,7 +52,7 @@ def existing_tables(dsn: str, blueprint: Blueprint) -> list[ExistingTable]:
 
 
 def find_tables(session: Session, blueprint: Blueprint) -> list[ExistingTable]:
-    found = session.execute(_EXISTING, [[table.label for table in (*blueprint.claimed, *blueprint.gold)]])
+    found = session.execute(_EXISTING, [[table.label for table in (*blueprint.claimed, *blueprint.needed)]])
     return [_existing(*row) for row in found]
 
 

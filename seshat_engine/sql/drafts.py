@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from seshat_engine.bundle import Clearance, SealedBundle
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
+from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql import migrations
 from seshat_engine.sql.blueprint import Blueprint, BuildOptions, read_blueprint
 from seshat_engine.sql.transform_tests import TransformTest
@@ -23,6 +24,14 @@ class Drafts:
     @property
     def sql_hash(self) -> str:
         return fingerprint([self.silver_sql, self.gold_sql])
+
+
+@dataclass(frozen=True)
+class ApprovedRows:
+    """Another table's drafts, with its approved or pinned rows unless those are gone."""
+
+    drafts: Drafts
+    snapshot: SnapshotFile | None
 
 
 def make_drafts(

@@ -21,23 +21,31 @@ from seshat_engine.sql.blueprint import Blueprint
 _FIRST_MARK = 0x25A0  # the geometric shapes: they have no letter case, and no repair of encoding touches them
 
 
-def bronze_csv(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool) -> Iterator[bytes]:
+def bronze_csv(
+    blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool, is_pinned: bool = False
+) -> Iterator[bytes]:
     """Streams the CSV, with a header. Every text is quoted, so that an empty one is not NULL."""
-    names, batches = list(blueprint.landed.values()), bronze_batches(blueprint, snapshot, stand_ins=stand_ins)
+    names = list(blueprint.landed.values())
+    batches = bronze_batches(blueprint, snapshot, stand_ins=stand_ins, is_pinned=is_pinned)
     header = _csv(pa.record_batch([pa.array([], TEXTS)] * len(names), names=names), header=True)
     return itertools.chain([header], (_csv(batch, header=False) for batch in batches))
 
 
-def bronze_batches(blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool) -> Iterator[pa.RecordBatch]:
-    """The rows that bronze should hold, under its column names."""
-    if snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
+def bronze_batches(
+    blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool, is_pinned: bool = False
+) -> Iterator[pa.RecordBatch]:
+    """The rows that bronze should hold, under its column names.
+
+    Another map may have pinned newer rows than the approved ones. A column that those lack is NULL.
+    """
+    if not is_pinned and snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
         raise InputError(
             "This is not the snapshot that the map was approved on. Use that one, or have it approved again."
         )
     hidden = {
-        snapshot.positions[name]: _stand_ins(blueprint, snapshot, name)
+        name: _stand_ins(blueprint, snapshot, name)
         for name in blueprint.stand_in_names
-        if stand_ins
+        if stand_ins and name in snapshot.positions
     }
     return _batches(blueprint, snapshot, hidden)
 
@@ -77,14 +85,16 @@ def _stand_ins(blueprint: Blueprint, snapshot: SnapshotFile, source: str) -> Vec
     return Vector.of(raw.codes, stand_ins_for(blueprint, source, raw.values))
 
 
-def _batches(blueprint: Blueprint, snapshot: SnapshotFile, hidden: dict[int, Vector]) -> Iterator[pa.RecordBatch]:
+def _batches(blueprint: Blueprint, snapshot: SnapshotFile, hidden: dict[str, Vector]) -> Iterator[pa.RecordBatch]:
     names, start = list(blueprint.landed.values()), 0
-    for batch in snapshot.reader(range(len(names))):
+    present = [name for name in blueprint.landed if name in snapshot.positions]
+    for batch in snapshot.reader([snapshot.positions[name] for name in present]):
         rows, start = np.arange(start, start + len(batch)), start + len(batch)
-        columns = [
-            hidden[place].take(rows) if place in hidden else column for place, column in enumerate(batch.columns)
-        ]
-        yield pa.record_batch(columns, names=names)
+        columns = dict(zip(present, batch.columns, strict=True)) | {
+            name: one.take(rows) for name, one in hidden.items()
+        }
+        nulls = pa.nulls(len(batch), TEXTS)
+        yield pa.record_batch([columns.get(name, nulls) for name in blueprint.landed], names=names)
 
 
 def _csv(rows: pa.RecordBatch, *, header: bool) -> bytes:

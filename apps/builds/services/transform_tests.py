@@ -16,7 +16,7 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.sql.rehearsal.proposals import make_test_from_row
-from seshat_engine.sql.transform_tests import TransformTest
+from seshat_engine.sql.transform_tests import TransformTest, filled_cells
 
 Origin = CaseVersion.Origin
 
@@ -89,10 +89,11 @@ def _unchanged_test(build: Build, number: int, seen_version: int) -> SavedTest:
 
 
 def _check(build: Build, test: TransformTest, start: TransformTest | None, itself: SavedTest | None = None) -> None:
-    texts = [test.name, *(text or "" for row in (*test.given, *test.expected) for cell in row.items() for text in cell)]
+    rows = [row for grid in test.grids for row in grid]
+    texts = [test.name, *(text or "" for row in rows for cell in row.items() for text in cell)]
     if not all(map(is_storable, texts)):
         raise Invalid("The test holds a character that is not text. Type it again.")
-    if not test.given or max(len(test.given), len(test.expected)) > fixtures.MAX_ROWS:
+    if not test.given or max(map(len, test.grids)) > fixtures.MAX_ROWS:
         raise Invalid(f"A test has from 1 to {fixtures.MAX_ROWS} rows going in, and no more than that coming out.")
     if test.expected and not any(test.expected):
         raise Invalid("Tick a column to compare. To expect that every row is dropped, remove the expected rows.")
@@ -107,8 +108,12 @@ def _check(build: Build, test: TransformTest, start: TransformTest | None, itsel
 
 def _has_same_rows(test: TransformTest, other: TransformTest) -> bool:
     """Ignores empty input cells, since the form leaves them out."""
-    given = [[{name: text for name, text in row.items() if text} for row in one.given] for one in (test, other)]
-    return given[0] == given[1] and test.expected == other.expected
+
+    def going_in(one: TransformTest) -> object:
+        grids = {"": one.given} | one.looked_up
+        return {table: [filled_cells(row) for row in rows] for table, rows in grids.items()}
+
+    return going_in(test) == going_in(other) and test.expected == other.expected
 
 
 def _next_number(build: Build) -> int:

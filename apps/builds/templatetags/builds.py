@@ -51,3 +51,9 @@ def measured(value: object) -> str:
 def values_of(mapping: dict[str, object]) -> list[object]:
     """In a template, `.values` would find a column of that name first."""
     return list(mapping.values())
+
+
+@register.filter
+def items_of(mapping: dict[str, object]) -> list[tuple[str, object]]:
+    """Likewise, `.items` would find a table of that name."""
+    return list(mapping.items())

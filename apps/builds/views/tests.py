@@ -13,6 +13,7 @@ from apps.builds.views.page import BuildPage, redirect_back
 from apps.core.column_window import ColumnWindow
 from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
+from apps.workflow.signed_rows import signed_rows
 from apps.workflow.state import table_or_404
 from seshat_engine.dryrun.rows import ColumnPair, column_pairs, sample_rows
 
@@ -53,7 +54,7 @@ def rows(request: Request, table_id: str) -> HttpResponse:
     pairs = [pair for pair in column_pairs(blueprint.plan, blueprint.mapped) if pair.silver]
     window = ColumnWindow(pairs, request.GET)
     only = [ColumnPair(None, pair.silver) for pair in window.columns]
-    found = sample_rows(build.snapshot.open(), blueprint.source_map, masked=build.masked, pending=(), only=only)
+    found = sample_rows(signed_rows(build.submission), blueprint.source_map, masked=build.masked, pending=(), only=only)
     return page.show("rows", found=found, window=window)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from seshat_engine.errors import InputError
@@ -12,6 +12,7 @@ from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.quoting import JINJA_OPENS, ident, literal, readable_name
 from seshat_engine.sql.transform_tests import TransformTest, cell_text
 
+_HASH_KEY = "made-up"  # for unit tests
 _FLAGS = {
     "send_anonymous_usage_stats": False,
     "skip_nodes_if_on_run_start_fails": True,  # or dbt builds over someone's table after the guard has refused
@@ -117,7 +118,7 @@ def _unit_tests(blueprint: Blueprint, tests: Sequence[TransformTest]) -> list[di
     named: dict[str, dict[str, Any]] = {}
     for test in tests:
         try:
-            given, expected = _given(blueprint, test), _expected(blueprint, test)
+            given, expected = [_given(blueprint, test), *_given_others(blueprint, test)], _expected(blueprint, test)
         except InputError as error:
             raise InputError(f'The test "{test.name}" cannot be exported. {error}') from None
         if expected and not any(expected):  # all that it compares depends on the hashing key
@@ -125,22 +126,34 @@ def _unit_tests(blueprint: Blueprint, tests: Sequence[TransformTest]) -> list[di
         named[unique_name(snake_case(f"test {test.name}")[:48], named)] = {
             "description": _escape(test.name),
             "model": model_name(blueprint.silver),
-            "given": [{"input": reference(blueprint.bronze), "format": "sql", "rows": given}],
+            "given": [{"input": reference(table), "format": "sql", "rows": rows} for table, rows in given],
             "expect": {"rows": expected},
-        } | ({"overrides": {"macros": {"hash_key": "'made-up'"}}} if blueprint.hashed else {})
+        } | ({"overrides": {"macros": {"hash_key": literal(_HASH_KEY)}}} if blueprint.hashed else {})
     return [{"name": name} | test for name, test in named.items()]
 
 
-def _given(blueprint: Blueprint, test: TransformTest) -> str:
+def _given(blueprint: Blueprint, test: TransformTest) -> tuple[WarehouseTable, str]:
     """The input rows, as SQL because dbt would cast a fixture to bronze's types and leave its names unquoted."""
-    rows = (", ".join("NULL" if cell is None else literal(cell) for cell in row) for row in test.given_rows(blueprint))
-    columns = ", ".join(map(readable_name, blueprint.landed.values()))
-    return f"SELECT * FROM (VALUES {', '.join(f'({row})' for row in rows)}) AS given ({columns})"
+    return blueprint.bronze, f"SELECT * FROM {_values(test.given_rows(blueprint), blueprint.landed.values())}"
+
+
+def _given_others(blueprint: Blueprint, test: TransformTest) -> Iterator[tuple[WarehouseTable, str]]:
+    for table_id, rows in test.other_rows(blueprint, _HASH_KEY).items():
+        table = blueprint.looked_up[table_id]
+        typed = ", ".join(f"{ident(name)}::{kind}" for name, kind in table.columns.items())
+        values = _values(rows or [[None] * len(table.columns)], table.columns)  # VALUES cannot be empty
+        yield table, f"SELECT {typed} FROM {values}" + ("" if rows else " WHERE false")
+
+
+def _values(rows: Sequence[Sequence[str | None]], names: Iterable[str]) -> str:
+    spelled = (", ".join("NULL" if cell is None else literal(cell) for cell in row) for row in rows)
+    return f"(VALUES {', '.join(f'({row})' for row in spelled)}) AS given ({', '.join(map(readable_name, names))})"
 
 
 def _expected(blueprint: Blueprint, test: TransformTest) -> list[dict[str, str | None]]:
     # A hash depends on the warehouse's key, and so does the order in which rows are numbered.
-    keyed = [*blueprint.hashed, *(one.name for one in blueprint.plan.numberings)] if blueprint.hashed else []
+    numbers = [one.name for one in blueprint.plan.numberings]
+    keyed = [*blueprint.hashed, *blueprint.taken_hashes, *numbers] if blueprint.hashed else []
     return [
         {
             name: None if value is None else _escape(cell_text(value) or "")

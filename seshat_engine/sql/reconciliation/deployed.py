@@ -25,7 +25,7 @@ _REMEDY = "Deploy the drafts, then reconcile."
 
 def deployed_tables(session: Session, blueprint: Blueprint) -> list[ExistingTable]:
     found = {table.label: table for table in find_tables(session, blueprint)}
-    built = [blueprint.silver, *blueprint.gold]
+    built = [blueprint.silver, *blueprint.gold, *blueprint.looked_up.values()]
     if absent := sorted({table.label for table in (*blueprint.claimed, *built)} - found.keys()):
         raise InputError(f"The warehouse has no {', '.join(absent)}. {_REMEDY}")
     for table in built:
@@ -40,6 +40,7 @@ def deployed_tables(session: Session, blueprint: Blueprint) -> list[ExistingTabl
         if fault:
             raise InputError(f"{table.label} {fault}. {_REMEDY}")
     rules = [*(column.rule for column in blueprint.plan.columns), *(one for _, one in blueprint.plan.filters if one)]
+    rules += blueprint.matches.values()
     unpivot, sources = blueprint.source_map.unpivot, (source for rule in rules for source in rule.sources)
     read = sorted({blueprint.landed[name] for name in (blueprint.landed if unpivot else sources)})
     fault = _fault(session, blueprint.bronze, read, compares_types=False)
@@ -51,7 +52,7 @@ def deployed_tables(session: Session, blueprint: Blueprint) -> list[ExistingTabl
 
 def _columns_read(blueprint: Blueprint, table: WarehouseTable) -> Collection[str]:
     """What a shared table holds besides its keys is for its own map to say."""
-    if not table.is_shared:
+    if not table.is_shared or table.role == "silver":
         return table.columns
     natural = ["full_date"] if table.role == "calendar" else [one.name for one in blueprint.dimensions[table].key]
     return [*table.key, *natural]

@@ -1,6 +1,6 @@
 """Reads bronze, silver and gold in one read-only snapshot, and lists every gap. It explains none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -14,7 +14,8 @@ from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.checkpoint import ExistingTable
 from seshat_engine.sql.dialects import ReadOnlyDialect
-from seshat_engine.sql.reconciliation import queries, upload
+from seshat_engine.sql.drafts import ApprovedRows
+from seshat_engine.sql.reconciliation import looked_up, queries, upload
 from seshat_engine.sql.reconciliation.deployed import deployed_tables
 from seshat_engine.sql.reconciliation.gaps import widening_gaps, window_gaps
 from seshat_engine.sql.reconciliation.model import (
@@ -59,16 +60,24 @@ def reconcile(
     *,
     snapshot: SnapshotFile | None = None,
     widest: Decimal | None = None,
+    others: Mapping[str, ApprovedRows] | None = None,
 ) -> ReconciliationResult:
-    """An upload cannot match without its approved `snapshot`. A tolerance above `widest` is asked for, not applied."""
-    in_force = tolerance.at_most(widest)
+    """An upload cannot match without its approved `snapshot`. A tolerance above `widest` is asked for, not applied.
+
+    `others` has every table that the map reaches, as it is approved today.
+    """
+    in_force, others = tolerance.at_most(widest), others or {}
+    dialect = looked_up.KeylessDialect(blueprint, others)
     tables = [table.label for table in (blueprint.bronze, blueprint.silver, *blueprint.gold)]
     with read_only_session(dsn, f"{tables[0]} or a table built from it", limits.QUERY_SECONDS, progress) as session:
         [(read_at, _)] = session.execute("SELECT now(), pg_catalog.set_config('jit', 'off', true)")
         built = deployed_tables(session, blueprint)
+        looked_up.require_single_matches(session, blueprint)
+        others_gaps = list(looked_up.other_tables_gaps(session, others, progress))
         progress.report("Comparing bronze with silver")
+        lookups = looked_up.count_matches(session, blueprint, dialect)
         loaded = upload.read_bronze(session, blueprint) if blueprint.is_upload else None
-        silver = _compare(session, blueprint, queries.source_with_silver(blueprint))
+        silver = _compare(session, blueprint, queries.source_with_silver(blueprint, dialect))
         unpivoted = _unpivot_effect(session, blueprint, sum(one.read for one in silver.values()))
         progress.report("Comparing silver with gold")
         fact = blueprint.fact
@@ -88,10 +97,12 @@ def reconcile(
     gaps = widening_gaps(windows, in_force, tolerance)
     if loaded and (difference := upload.difference(loaded, blueprint, snapshot, progress)):
         gaps.append(WarehouseGap(check="upload", message=difference))
-    gaps += [*_digest_gaps(blueprint, built), *window_gaps(windows, in_force)]
+    gaps += [*_digest_gaps(blueprint, built), *others_gaps, *looked_up.blocked_rows(blueprint, lookups)]
+    gaps += window_gaps(windows, in_force)
     gaps += [
         WarehouseGap(check=count.check, message=f"{count.label}: {count.found:,}.") for count in counts if count.found
     ]
+    source_rows = unpivoted.source_rows if unpivoted else sum(one.source for one in windows)
     return ReconciliationResult(
         table_id=blueprint.table_id,
         revision=blueprint.revision,
@@ -102,9 +113,11 @@ def reconcile(
         windows=windows,
         counts=counts,
         gaps=gaps,
-        limits=list(_limits(blueprint, unpivoted.source_rows if unpivoted else sum(one.source for one in windows))),
+        limits=list(_limits(blueprint, source_rows, dialect)),
         upload_rows=blueprint.outcome.source_rows if loaded else None,
         unpivot=unpivoted,
+        lookups=lookups,
+        looked_up=blueprint.options.looked_up,
     )
 
 
@@ -157,9 +170,11 @@ def _digest_gaps(blueprint: Blueprint, built: list[ExistingTable]) -> Iterator[W
             yield WarehouseGap(check="tables", message=f"{table.label} was built from another digest, {table.digest}.")
 
 
-def _limits(blueprint: Blueprint, rows: int) -> Iterator[str]:
-    for name in blueprint.hashed:
+def _limits(blueprint: Blueprint, rows: int, dialect: looked_up.KeylessDialect) -> Iterator[str]:
+    for name in dialect.unhashed(blueprint):
         yield f"Seshat Web has no hashing key, so {name} is compared with the source only for blanks."
+    if tables := list(blueprint.looked_up):
+        yield f"What is looked up was not compared row by row with its own source. Reconcile {join_names(tables)} too."
     approved = blueprint.outcome.source_rows
     if not blueprint.is_upload and rows != approved:
         yield (

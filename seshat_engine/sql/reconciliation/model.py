@@ -9,10 +9,13 @@ from pydantic import Field
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.outcome import UnpivotEffect
 from seshat_engine.profile.model import Amount
-from seshat_engine.record import Record
+from seshat_engine.record import Record, added_later
+from seshat_engine.sql.blueprint import OtherBuild
 
 State = Literal["matched", "unexplained", "explained_pending_approval", "accepted_by_authority"]
-CheckCode = Literal["upload", "tolerance", "tables", "rows", "totals", "keys", "checksums", "calendar", "orphans"]
+CheckCode = Literal[
+    "upload", "tolerance", "tables", "rows", "totals", "keys", "checksums", "calendar", "orphans", "lookups"
+]
 
 NO_DATE, ALL_ROWS = "no date", "all rows"
 LARGEST_SHARE = Decimal("0.001")  # of a total, that a tolerance can ever cover
@@ -67,6 +70,17 @@ class FaultCount(Record):
     found: int
 
 
+class LookupCount(Record):
+    """A lookup's rows in the warehouse, beside those of the signed dry run."""
+
+    id: str
+    table: str  # the silver table that it reads
+    matched: int
+    unmatched: int
+    approved_matched: int
+    approved_unmatched: int
+
+
 class WarehouseGap(Record):
     check: CheckCode
     window: str | None = None
@@ -87,6 +101,8 @@ class ReconciliationResult(Record):
     upload_rows: int | None = None  # of the approved upload, if bronze was compared with one
     # On bronze as it was read. The windows count the rows that it makes.
     unpivot: UnpivotEffect | None = Field(default=None, exclude_if=lambda effect: effect is None)
+    lookups: list[LookupCount] = added_later([])
+    looked_up: dict[str, OtherBuild] = added_later({})  # how those tables were to be built at the time
 
     @property
     def evidence_hash(self) -> str:

@@ -7,6 +7,7 @@ from seshat_engine.sql import checks, star
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint, WarehouseTable
 from seshat_engine.sql.dialects import ReadOnlyDialect
 from seshat_engine.sql.quoting import ident, idents
+from seshat_engine.sql.reconciliation.looked_up import KeylessDialect
 from seshat_engine.sql.reconciliation.model import CheckCode
 from seshat_engine.sql.silver import silver_parts
 
@@ -22,13 +23,13 @@ class _Side:
     is_kept: str = "true"  # false for a rejected row, and NULL for one that does not fit
 
 
-def source_with_silver(blueprint: Blueprint) -> str:
-    parts = silver_parts(blueprint, _DIALECT, hashes=False)
+def source_with_silver(blueprint: Blueprint, dialect: KeylessDialect) -> str:
+    parts, hashed = silver_parts(blueprint, dialect, hashes=False), dialect.unhashed(blueprint)
     columns = ", ".join(f"{sql} AS {ident(name)}" for name, sql in parts.columns.items())
     source = f"(SELECT {columns}, {parts.is_kept} AS _is_kept FROM {parts.relations} OFFSET 0) AS r"
     # Without the hashing key, a hash can only be compared for being NULL.
-    seen = {name: f"r.{ident(name)}" + (" IS NULL" if name in blueprint.hashed else "") for name in parts.columns}
-    key = [name for name in blueprint.silver.key if name in seen and name not in blueprint.hashed]
+    seen = {name: f"r.{ident(name)}" + (" IS NULL" if name in hashed else "") for name in parts.columns}
+    key = [name for name in blueprint.silver.key if name in seen and name not in hashed]
     others = [sql for name, sql in seen.items() if name not in key and name not in blueprint.measures]
     others += _blanks(blueprint)
     if len(key) < len(blueprint.silver.key):
@@ -46,17 +47,23 @@ def silver_with_gold(blueprint: Blueprint, fact: WarehouseTable) -> str:
     carried = [name for name in fact.columns if name in blueprint.silver.columns and name not in blueprint.measures]
     in_silver = [f"r.{ident(name)}" for name in carried] + _blanks(blueprint)
     in_gold, rows, day = list(in_silver), f"{_DIALECT.table(fact)} AS r", "NULL::date"
+    silver_rows = f"{_DIALECT.table(blueprint.silver)} AS r"
     for table in blueprint.gold[:-1]:
         key = idents(table.key)
         rows += f" LEFT JOIN {_DIALECT.table(table)} AS {table.name} ON {table.name}.{key} = r.{key}"
         if table.role == "calendar":
             day = f"{table.name}.full_date"
             continue
+        if table.owner:  # silver may have a key of its own that matched nothing, so only the dimension can tell
+            silver_rows += f" {star.member_join(blueprint, table, _DIALECT, 'r')}"
+            in_silver.append(f"coalesce({table.name}.{key}, {UNKNOWN_MEMBER})")
+            in_gold.append(f"r.{key}")
+            continue
         natural = [ident(column.name) for column in blueprint.dimensions[table].key]
         in_silver += [f"CASE WHEN r.{natural[0]} IS NOT NULL THEN r.{name} END" for name in natural]
         in_gold += [f"{table.name}.{name}" for name in natural]
     identity, silver_day = [f"r.{ident(name)}" for name in fact.key], star.fact_day(blueprint, "r")
-    silver = _Side(f"{_DIALECT.table(blueprint.silver)} AS r", silver_day, identity, in_silver)
+    silver = _Side(silver_rows, silver_day, identity, in_silver)
     return _comparison(blueprint, silver, _Side(rows, day, identity, in_gold))
 
 

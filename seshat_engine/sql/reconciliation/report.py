@@ -50,7 +50,7 @@ def render_report(
         "Reconciliation report",
         found.table_id,
         md.bullets(facts),
-        md.section("1. Rows", _upload(found), _unpivot(found), _BALANCE, _rows(found) or _NO_ROWS),
+        md.section("1. Rows", _upload(found), _unpivot(found), _BALANCE, _rows(found) or _NO_ROWS, _lookups(found)),
         md.section("2. Keys and checksums", _differences(found), _counts(found, "keys", "checksums")),
         md.section("3. Date coverage", _counts(found, "calendar") or "Does not apply: the map has no calendar."),
         md.section("4. Orphan foreign keys", _counts(found, "orphans") or "Does not apply: the map has no dimension."),
@@ -80,6 +80,15 @@ def _rows(found: ReconciliationResult) -> str:
         rows["Total"] = [None if None in column else sum(column) for column in zip(*rows.values(), strict=True)]
     header = ("Window", "Source", "Accepted", "Rejected", "Silver", "Gold")
     return md.table(header, ([label, *("" if n is None else md.number(n) for n in row)] for label, row in rows.items()))
+
+
+def _lookups(found: ReconciliationResult) -> str:
+    header = ("Lookup", "In", "Matched", "Unmatched", "Matched when approved", "Unmatched when approved")
+    rows = []
+    for one in found.lookups:
+        counts = one.matched, one.unmatched, one.approved_matched, one.approved_unmatched
+        rows.append([md.code(one.id), md.code(one.table), *map(md.number, counts)])
+    return md.table(header, rows)
 
 
 def _differences(found: ReconciliationResult) -> str:

@@ -1,6 +1,7 @@
 """The texts to try in each column, when looking for a row that shows a rule."""
 
 import itertools
+from collections.abc import Mapping
 from functools import cache
 
 from seshat_engine.maps import rules
@@ -13,10 +14,13 @@ Pools = dict[Target, list[str | None]]
 _MOST_COMBINATIONS = 240
 
 
-def pools_of(blueprint: Blueprint) -> Pools:
-    """Values to try in each source column: typical ones first, then those that trigger filters and flags."""
+def pools_of(blueprint: Blueprint, taken: Mapping[str, rules.Cast]) -> Pools:
+    """Values to try in each source column: typical ones first, then those that trigger filters and flags.
+
+    `taken` has the cast of each cell that stands for a lookup.
+    """
     plan = blueprint.plan
-    casts = {one.source: cleaned_of(one.rule).cast for one in plan.columns if not one.is_derived}
+    casts = {one.source: cleaned_of(one.rule).cast for one in plan.columns if not one.is_derived} | dict(taken)
     typical = cache(made_up.typical)
     pools: Pools = {
         name: [*typical(casts.get(name, rules.Cast())), *(one.table[0][0] for one in plan.lookups_on(name))]

@@ -19,9 +19,11 @@ from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.landing import stand_ins_for
 from seshat_engine.sql.rehearsal import made_up
+from seshat_engine.sql.rehearsal.lookup_proposals import lookup_cases
 from seshat_engine.sql.rehearsal.made_up_rows import changed, read_values
 from seshat_engine.sql.rehearsal.pools import Pools, combinations_of, is_any_text, pools_of, triggers_of, varied_for
-from seshat_engine.sql.rehearsal.tried_rows import TriedRow, try_rows
+from seshat_engine.sql.rehearsal.taken_cells import own_cells
+from seshat_engine.sql.rehearsal.tried_rows import RowTrial, TriedRow
 from seshat_engine.sql.rehearsal.unpivoted import as_landed, wide_row
 from seshat_engine.sql.transform_tests import Cells, TransformTest, cell_text
 
@@ -49,21 +51,17 @@ class _Scenario:
         return row.is_valid and not row.dropped_by and is_shown
 
 
-def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
+def propose_tests(joined: Blueprint) -> list[TransformTest]:
     """Proposes a test for each rule, if a row can be made up that shows the rule and that no other rule drops."""
-    pools = pools_of(blueprint)
-    rng = random.Random(0)
-    starts = [changed({}, {target: pool[0] for target, pool in pools.items()})]
-    for _ in range(_TRIES * 5):
-        # A derived text is not always made up, since that may spoil a source column's own cast.
-        some = (one for one in pools if isinstance(one, str) or rng.random() < 0.7)
-        starts.append(changed({}, {target: rng.choice(pools[target]) for target in some}))
-    usual = next((row for row in try_rows(blueprint, starts) if row.is_valid and not row.dropped_by), None)
-    if usual is None:
+    trial = RowTrial(joined)
+    blueprint = trial.blueprint
+    pools = pools_of(blueprint, trial.cells.casts)
+    if (usual := _usual_row(trial, pools)) is None:
         return []
-    scenarios, start = list(_scenarios(blueprint, pools)), _cells_that_matter(blueprint, usual.given)
+    scenarios = list(_scenarios(blueprint, pools, joined))
+    start = _cells_that_matter(joined, usual.given)
     candidates = [[changed(start, change) for change in combinations_of(scenario.pools)] for scenario in scenarios]
-    tried = iter(try_rows(blueprint, [row for rows in candidates for row in rows]))
+    tried = iter(trial.rows([row for rows in candidates for row in rows]))
     tests = [_make_test("An ordinary row reaches silver", usual)]
     for scenario, rows in zip(scenarios, candidates, strict=True):
         outcomes = list(itertools.islice(tried, len(rows)))
@@ -73,29 +71,48 @@ def propose_tests(blueprint: Blueprint) -> list[TransformTest]:
             (row for row in outcomes if row.dropped_by and not scenario.dropped_by and len(rows) == 1), None
         ):
             tests.append(_make_test(f"{scenario.name}, unless filter {found.dropped_by[0]} drops the row", found))
-    tests += _tests_across_rows(blueprint, pools, usual)
-    tests += _duplicate_tests(blueprint, pools, usual)
+    tests += (_make_test(name, row) for name, row in lookup_cases(joined, trial, usual))
+    tests += _tests_across_rows(trial, pools, usual)
+    tests += _duplicate_tests(trial, pools, usual)
     unpivot = blueprint.source_map.unpivot
-    return [*(as_landed(test, unpivot) for test in tests), *_unpivot_tests(blueprint, usual)]
+    return [*(as_landed(test, unpivot) for test in tests), *_unpivot_tests(trial, usual)]
 
 
 def make_test_from_row(
     blueprint: Blueprint, snapshot: SnapshotFile, row_number: int, *, masked: Collection[str]
 ) -> TransformTest:
-    """Makes a test of a real row and its current result. Personal values are replaced; the others are real."""
+    """Makes a test of a real row and its current result. Personal values are replaced; the others are real.
+
+    What the row takes from other tables is made up, so that the test holds no value under another snapshot's key.
+    """
     snapshot = mapped_rows(snapshot, blueprint.source_map.unpivot)
     if not 0 <= row_number < snapshot.row_count or list(snapshot.positions) != list(blueprint.mapped):
         raise InputError("The approved snapshot has no such row. Choose one from the table's rows.")
     [cells] = snapshot.rows([row_number], list(snapshot.positions.values()))
-    given, pools = dict(zip(blueprint.mapped, cells, strict=True)), pools_of(blueprint)
+    trial = RowTrial(blueprint)
+    given, pools = dict(zip(blueprint.mapped, cells, strict=True)), pools_of(trial.blueprint, trial.cells.casts)
     typed = {
         column.source for column in blueprint.plan.columns if not column.is_derived and column.rule.type.kind != "text"
     }
     for name in given.keys() & {*masked, *blueprint.personal_names}:
         [stand_in] = stand_ins_for(blueprint, name, pa.array([given[name]], TEXTS)).to_pylist()
         given[name] = pools[name][0] if name in typed and stand_in != given[name] else stand_in
-    test = _make_test(f"Row {row_number + 1:,}", try_rows(blueprint, [given])[0])
+    usual = _usual_row(trial, pools) if trial.cells.casts else None
+    given |= {name: usual.given[name] if usual else pools[name][0] for name in trial.cells.casts}
+    test = _make_test(f"Row {row_number + 1:,}", trial.rows([given])[0])
     return as_landed(test, blueprint.source_map.unpivot)
+
+
+def _usual_row(trial: RowTrial, pools: Pools) -> TriedRow | None:
+    """A row that reaches silver, with a match for each lookup if that can be."""
+    rng = random.Random(0)
+    starts = [changed({}, {target: pool[0] for target, pool in pools.items()})]
+    for _ in range(_TRIES * 5):
+        # A derived text is not always made up, since that may spoil a source column's own cast.
+        some = (one for one in pools if isinstance(one, str) or rng.random() < 0.7)
+        starts.append(changed({}, {target: rng.choice(pools[target]) for target in some}))
+    staying = (row for row in trial.rows(starts) if row.is_valid and not row.dropped_by)
+    return max(staying, key=lambda row: sum(bool(row.given[name]) for name in trial.cells.casts), default=None)
 
 
 def _cells_that_matter(blueprint: Blueprint, row: Cells) -> Cells:
@@ -104,18 +121,20 @@ def _cells_that_matter(blueprint: Blueprint, row: Cells) -> Cells:
     if len(row) <= _MOST_COLUMNS:
         return row
     deciding = [column.rule for column in (*(plan.key or ()), plan.fact_date) if column]
-    parts = (part for rule in (*deciding, *plan.conditions, *filters_of(plan)) for part in rule.walk())
+    parts = rules.parts_of([*deciding, *plan.conditions, *filters_of(plan), *plan.lookups])
     needed = {part.source for part in parts if isinstance(part, rules.Text)}
     return {name: text for name, text in row.items() if name in needed or name not in blueprint.landed}
 
 
 def _make_test(name: str, row: TriedRow, copies: int = 1) -> TransformTest:
-    return TransformTest(name=name, given=[row.given] * copies, expected=[] if row.dropped_by else [row.silver])
+    test = _test_of_rows(name, [row])
+    return test.model_copy(update={"given": test.given * copies})
 
 
-def _scenarios(blueprint: Blueprint, pools: Pools) -> Iterator[_Scenario]:
-    for rule_id, row_filter in blueprint.plan.filters:
-        if row_filter and not row_filter.compares_rows:
+def _scenarios(blueprint: Blueprint, pools: Pools, joined: Blueprint) -> Iterator[_Scenario]:
+    """None for what a lookup drops or takes, which `lookup_cases` shows."""
+    for (rule_id, row_filter), (_, written) in zip(blueprint.plan.filters, joined.plan.filters, strict=True):
+        if row_filter and not row_filter.compares_rows and not isinstance(written, rules.Unmatched):
             yield _Scenario(
                 f"Filter {rule_id} drops its row", triggers_of(row_filter.conditions, pools), dropped_by=rule_id
             )
@@ -137,7 +156,7 @@ def _scenarios(blueprint: Blueprint, pools: Pools) -> Iterator[_Scenario]:
                 yield _Scenario(f"{name} is {text or 'NULL'}", varied_for(rule, pools), shows={name: shown})
         elif isinstance(rule, rules.Formula) and all(isinstance(one, rules.Cleaned) for one in read_values(rule)):
             yield _Scenario(f"{name} is worked out", {one: pools[one] for one in sorted(rule.sources)}, needs=name)
-        elif not isinstance(rule, rules.Share):  # this suits any kind that reads one row
+        elif not isinstance(rule, rules.Share | rules.Cleaned):  # this suits any kind that reads one row
             yield _Scenario(f"{name} is worked out", {} if is_any_text(rule) else varied_for(rule, pools), needs=name)
 
 
@@ -170,39 +189,41 @@ def _column_scenarios(column: SilverColumn, pools: Pools) -> Iterator[_Scenario]
         yield _Scenario(f"A missing {name} gets its {'sentinel' if rule.is_sentinel else 'fill'}", blanks)
 
 
-def _duplicate_tests(blueprint: Blueprint, pools: Pools, usual: TriedRow) -> Iterator[TransformTest]:
-    for rule_id, row_filter in blueprint.plan.filters:
+def _duplicate_tests(trial: RowTrial, pools: Pools, usual: TriedRow) -> Iterator[TransformTest]:
+    for rule_id, row_filter in trial.blueprint.plan.filters:
         if row_filter and row_filter.duplicates:
             rows = [
                 changed(usual.given, change) for change in combinations_of(triggers_of(row_filter.conditions, pools))
             ]
-            for row, copy in zip(try_rows(blueprint, rows), try_rows(blueprint, rows, as_copies=True), strict=True):
+            for row, copy in zip(trial.rows(rows), trial.rows(rows, as_copies=True), strict=True):
                 if row.is_valid and not row.dropped_by and rule_id in copy.dropped_by:
                     yield _make_test(f"Filter {rule_id} keeps one of two equal rows", row, copies=2)
                     break
 
 
-def _unpivot_tests(blueprint: Blueprint, usual: TriedRow) -> Iterator[TransformTest]:
-    if (unpivot := blueprint.source_map.unpivot) is None:
+def _unpivot_tests(trial: RowTrial, usual: TriedRow) -> Iterator[TransformTest]:
+    if (unpivot := trial.blueprint.source_map.unpivot) is None:
         return
     cells = [usual.given | {unpivot.name_to: name} for name in unpivot.columns[:_MOST_CELLS]]
-    rows = [row for row in try_rows(blueprint, cells) if row.is_valid or row.dropped_by] or [usual]
+    rows = [row for row in trial.rows(cells) if row.is_valid or row.dropped_by] or [usual]
     # Where the name is no part of the key, the rows would repeat it.
-    rows = list({tuple(row.silver.get(name) for name in blueprint.silver.key): row for row in rows}.values())
-    rows = try_rows(blueprint, [row.given for row in rows], together=True)
+    rows = list({tuple(row.silver.get(name) for name in trial.blueprint.silver.key): row for row in rows}.values())
+    rows = trial.rows([row.given for row in rows], together=True)
     if all(row.is_valid or row.dropped_by for row in rows):
         test = _test_of_rows("Each unpivoted cell becomes a row", rows)
         yield test.model_copy(update={"given": [wide_row(test.given, unpivot)]})
     blanks = dict(zip(unpivot.columns, itertools.cycle([" ", ""]))) | wide_row([usual.given], unpivot)
-    yield TransformTest(name="A blank cell gives no row", given=[blanks], expected=[usual.silver])
+    yield TransformTest(
+        name="A blank cell gives no row", given=[own_cells(blanks)], expected=[usual.silver], looked_up=usual.looked_up
+    )
 
 
-def _tests_across_rows(blueprint: Blueprint, pools: Pools, usual: TriedRow) -> Iterator[TransformTest]:
+def _tests_across_rows(trial: RowTrial, pools: Pools, usual: TriedRow) -> Iterator[TransformTest]:
     """Each has the usual row, and a second that shares its `per`."""
-    plan = blueprint.plan
+    plan = trial.blueprint.plan
     for rule_id, rule in plan.filters:
         if isinstance(rule, rules.Superseded):
-            for rows in _pairs(blueprint, usual, varied_for(rule.by[0], pools)):
+            for rows in _pairs(trial, usual, varied_for(rule.by[0], pools)):
                 if sorted(row.dropped_by for row in rows) == [[], [rule_id]]:
                     yield _test_of_rows(f"Filter {rule_id} keeps the later of two rows", rows)
                     break
@@ -213,25 +234,26 @@ def _tests_across_rows(blueprint: Blueprint, pools: Pools, usual: TriedRow) -> I
             changes = {
                 key: pool for rule in (share.weight, *free) if rule for key, pool in varied_for(rule, pools).items()
             }
-            for rows in _pairs(blueprint, usual, changes):
+            for rows in _pairs(trial, usual, changes):
                 if not any(row.dropped_by or row.silver[column.name] is None for row in rows):
                     yield _test_of_rows(f"{column.name} is spread over two rows", rows)
                     break
 
 
-def _pairs(blueprint: Blueprint, usual: TriedRow, pools: Pools) -> Iterator[list[TriedRow]]:
+def _pairs(trial: RowTrial, usual: TriedRow, pools: Pools) -> Iterator[list[TriedRow]]:
     """Pairs that the drafts would accept. In the second row, each of `pools` has another of its values."""
-    if (unpivot := blueprint.source_map.unpivot) and unpivot.name_to in pools:
+    if (unpivot := trial.blueprint.source_map.unpivot) and unpivot.name_to in pools:
         pools = pools | {unpivot.name_to: [*unpivot.columns]}
     for place in range(1, _PAIRS):
         second = changed(usual.given, {target: pool[place % len(pool)] for target, pool in pools.items()})
-        rows = try_rows(blueprint, [usual.given, second], together=True)
-        keys = [[row.silver.get(name) for name in blueprint.silver.key] for row in rows if not row.dropped_by]
-        has_a_key = blueprint.plan.key_has_occurrence or keys[:1] != keys[1:]
+        rows = trial.rows([usual.given, second], together=True)
+        keys = [[row.silver.get(name) for name in trial.blueprint.silver.key] for row in rows if not row.dropped_by]
+        has_a_key = trial.blueprint.plan.key_has_occurrence or keys[:1] != keys[1:]
         if has_a_key and all(row.is_valid for row in rows):
             yield rows
 
 
 def _test_of_rows(name: str, rows: list[TriedRow]) -> TransformTest:
     expected = [row.silver for row in rows if not row.dropped_by]
-    return TransformTest(name=name, given=[row.given for row in rows], expected=expected)
+    given = [own_cells(row.given) for row in rows]
+    return TransformTest(name=name, given=given, expected=expected, looked_up=rows[0].looked_up)

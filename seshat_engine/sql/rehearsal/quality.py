@@ -9,6 +9,7 @@ from seshat_engine.record import Record
 from seshat_engine.sql import checks
 from seshat_engine.sql.blueprint import UNKNOWN_MEMBER, Blueprint
 from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.lookup_counts import lookup_counts
 from seshat_engine.sql.quoting import ident, idents, literal
 from seshat_engine.sql.rehearsal.sandbox import DraftFailure, Sandbox
 from seshat_engine.sql.transform_tests import cell_text
@@ -137,6 +138,10 @@ def _silver_probes(blueprint: Blueprint) -> Iterator[_Probe]:
         yield _Probe("cast_parity", f"Rows where {name} is true", rows, _where(ident(name)), silver)
     yield _Probe("row_parity", "Rows in bronze", outcome.source_rows, "count(*)", bronze)
     yield _Probe("row_parity", "Rows in silver", outcome.silver_rows, "count(*)", silver)
+    counts = f"({lookup_counts(blueprint, dialect)})" if outcome.lookups else ""
+    for place, lookup in enumerate(outcome.lookups):
+        for kind, rows in ("matched", lookup.matched), ("unmatched", lookup.unmatched):
+            yield _Probe("row_parity", f"Rows {kind} by lookup {lookup.id}", rows, f"{kind}_{place}", counts)
     for column in blueprint.plan.columns:
         if isinstance(rule := column.rule, rules.Lookup) and rule.unmapped is not None:
             yield from _unmapped(blueprint, column.name, rule, rule.unmapped)
@@ -158,10 +163,13 @@ def _unmapped(blueprint: Blueprint, name: str, rule: rules.Lookup, default: str)
 def _gold_probes(blueprint: Blueprint) -> Iterator[_Probe]:
     dialect, outcome, fact, calendar = SqlDialect(), blueprint.outcome, blueprint.fact, blueprint.calendar
     for table in blueprint.dimensions:
-        members = _where(f"{idents(table.key)} <> {UNKNOWN_MEMBER}")
-        yield _Probe(
-            "grain", f"Members of {table.name}", outcome.dimensions[table.name].members, members, dialect.table(table)
-        )
+        key, members = idents(table.key), outcome.dimensions[table.name].members
+        if table.owner and fact:  # it has all of its owner's members, and the dry run counts those in use
+            in_use = f"count(DISTINCT nullif({key}, {UNKNOWN_MEMBER}))"
+            yield _Probe("grain", f"Members of {table.name} in use", members, in_use, dialect.table(fact))
+        else:
+            known = _where(f"{key} <> {UNKNOWN_MEMBER}")
+            yield _Probe("grain", f"Members of {table.name}", members, known, dialect.table(table))
     if fact is None:
         return
     facts = dialect.table(fact)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from seshat_engine.fingerprints import fingerprint as fingerprint_of
-from seshat_engine.record import Record
+from seshat_engine.record import Record, added_later
 from seshat_engine.sql.drafts import Drafts
 
 Kind = Literal["rehearsal", "transform_test"]
@@ -19,6 +19,7 @@ class RunReceipt(Record):
     digest: str
     sql_hash: str
     fingerprint: str  # of the snapshot, or of the test's rows
+    looked_up: dict[str, str] = added_later({})  # in a rehearsal, the digest in force of each table that is reached
     engines: dict[str, str]
     app_version: str
     expected: Any
@@ -34,6 +35,8 @@ def issue(
     kind: Kind, drafts: Drafts, fingerprint: str, postgresql: str, expected: object, actual: object
 ) -> RunReceipt:
     facts = _run_inputs(drafts, fingerprint, postgresql) | {"kind": kind, "expected": expected, "actual": actual}
+    if kind == "rehearsal" and (digests := _looked_up(drafts)):
+        facts["looked_up"] = digests
     return RunReceipt(**facts, evidence_hash=fingerprint_of(facts))
 
 
@@ -51,7 +54,12 @@ def stale_reasons(receipt: RunReceipt, drafts: Drafts, fingerprint: str, postgre
         "app_version": "Seshat Web has another version.",
         "evidence_hash": "The receipt does not match its evidence hash.",
     }
-    return [reason for key, reason in reasons.items() if recorded[key] != now[key]]
+    digests = _looked_up(drafts)
+    return [reason for key, reason in reasons.items() if recorded[key] != now[key]] + [
+        f"{table}, which is looked up, has another approval."
+        for table, digest in receipt.looked_up.items()
+        if digests.get(table, digest) != digest
+    ]
 
 
 def receipt_state(
@@ -60,6 +68,10 @@ def receipt_state(
     if stale_reasons(receipt, drafts, fingerprint, postgresql):
         return "stale"
     return "passed" if receipt.passed else "failed"
+
+
+def _looked_up(drafts: Drafts) -> dict[str, str]:
+    return {table: other.digest for table, other in drafts.blueprint.options.looked_up.items()}
 
 
 def _run_inputs(drafts: Drafts, fingerprint: str, postgresql: str) -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """A rehearsal: the drafts, run on the approved snapshot, must give the dry run's numbers."""
 
 import secrets
+from collections.abc import Sequence
 
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql import migrations
-from seshat_engine.sql.drafts import Drafts
-from seshat_engine.sql.landing import bronze_csv
+from seshat_engine.sql.drafts import ApprovedRows, Drafts
 from seshat_engine.sql.rehearsal import quality, receipts
+from seshat_engine.sql.rehearsal.looked_up import build_looked_up
 from seshat_engine.sql.rehearsal.quality import Check, Layer
 from seshat_engine.sql.rehearsal.sandbox import Sandbox, sandbox
 
@@ -22,15 +23,20 @@ class Rehearsal(Record):
         return self.receipt.passed
 
 
-def rehearse(sandbox_url: str, drafts: Drafts, snapshot: SnapshotFile, progress: Progress = SILENT) -> Rehearsal:
+def rehearse(
+    sandbox_url: str,
+    drafts: Drafts,
+    snapshot: SnapshotFile,
+    progress: Progress = SILENT,
+    *,
+    first: Sequence[ApprovedRows] = (),
+) -> Rehearsal:
+    """`first` has every table that the map reaches, each after those that it looks up."""
     blueprint = drafts.blueprint
-    pieces = bronze_csv(blueprint, snapshot, stand_ins=True)
     with sandbox(sandbox_url, progress) as db:
-        db.make_bronze(blueprint, hash_key=secrets.token_hex(32))
-        with db.refilling(blueprint, "(FORMAT csv, HEADER)") as copy:
-            for piece in pieces:
-                progress.report("Loading the snapshot")
-                copy.write(piece)
+        db.set_hash_key(secrets.token_hex(32))
+        build_looked_up(db, first, blueprint, progress)
+        db.load_bronze(blueprint, snapshot, progress)
         checks = _build(db, drafts, "silver", [drafts.silver_sql], progress)
         if any(check.is_fault for check in checks):
             checks += quality.skipped_checks("gold")

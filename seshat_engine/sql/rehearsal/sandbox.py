@@ -17,8 +17,10 @@ from seshat_engine.errors import ConnectionLost, InputError
 from seshat_engine.progress import SILENT, Progress
 from seshat_engine.readers.connection import Session, connection_failure, connection_string
 from seshat_engine.readers.interrupts import interruptible
+from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.dialects import HASH_KEY, SqlDialect
+from seshat_engine.sql.landing import bronze_csv
 from seshat_engine.sql.quoting import ident, idents
 
 _PREFIX = "seshat_sandbox_"
@@ -55,11 +57,25 @@ class Sandbox:
     def __init__(self, session: Session) -> None:
         self.session, self.version = session, _version(session)
 
-    def make_bronze(self, blueprint: Blueprint, hash_key: str) -> None:
+    def set_hash_key(self, hash_key: str) -> None:
+        self.session.execute("SELECT set_config(%s, %s, false)", [HASH_KEY, hash_key])
+
+    def load_bronze(
+        self, blueprint: Blueprint, snapshot: SnapshotFile, progress: Progress, *, is_pinned: bool = False
+    ) -> None:
+        pieces = bronze_csv(blueprint, snapshot, stand_ins=True, is_pinned=is_pinned)
+        self.make_bronze(blueprint)
+        with self.refilling(blueprint, "(FORMAT csv, HEADER)") as copy:
+            for piece in pieces:
+                progress.report("Loading the snapshot")
+                copy.write(piece)
+
+    def make_bronze(self, blueprint: Blueprint, hash_key: str = "") -> None:
         columns = ", ".join(f"{ident(name)} text" for name in blueprint.bronze.columns)
         self.session.execute(f"CREATE SCHEMA IF NOT EXISTS {ident(blueprint.bronze.schema)}")
         self.session.execute(f"CREATE UNLOGGED TABLE {SqlDialect().table(blueprint.bronze)} ({columns})")
-        self.session.execute("SELECT set_config(%s, %s, false)", [HASH_KEY, hash_key])
+        if hash_key:
+            self.set_hash_key(hash_key)
 
     @contextmanager
     def refilling(self, blueprint: Blueprint, options: str = "") -> Iterator[psycopg.Copy]:

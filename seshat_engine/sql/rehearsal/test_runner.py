@@ -1,6 +1,5 @@
 """Runs transform tests through the silver draft."""
 
-import hmac
 from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
@@ -14,10 +13,10 @@ from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.dialects import ReadOnlyDialect, SqlDialect
 from seshat_engine.sql.drafts import Drafts
 from seshat_engine.sql.quoting import idents
-from seshat_engine.sql.rehearsal import receipts
+from seshat_engine.sql.rehearsal import looked_up, receipts
 from seshat_engine.sql.rehearsal.sandbox import Sandbox, sandbox
 from seshat_engine.sql.silver import silver_parts
-from seshat_engine.sql.transform_tests import Cells, TransformTest, cell_text
+from seshat_engine.sql.transform_tests import Cells, TransformTest, cell_text, keyed_hash
 
 # Fixed, so that rows numbered in the order of their hashes come out the same every time. It hashes only fixtures.
 _HASH_KEY = "transform-tests"
@@ -43,6 +42,7 @@ def run_tests(
         return []
     with sandbox(sandbox_url, progress) as db:
         db.make_bronze(drafts.blueprint, _HASH_KEY)
+        looked_up.make_empty(db, drafts.blueprint)
         results = []
         for done, test in enumerate(tests):
             progress.report("Running the tests", done, len(tests))
@@ -77,8 +77,13 @@ def _silver_rows(db: Sandbox, drafts: Drafts, test: TransformTest) -> list[Cells
     with db.refilling(blueprint) as copy:
         for row in given:
             copy.write_row(row)
+    for table_id, rows in test.other_rows(blueprint, _HASH_KEY).items():
+        looked_up.refill(db, blueprint.looked_up[table_id], rows)
     # The draft would refuse to leave the last test's rows for none.
     if failure := db.run([f"DROP TABLE IF EXISTS {SqlDialect().table(blueprint.silver)}", drafts.silver_sql]):
+        cause, has_advice, _ = failure.message.partition(". ")  # what follows is advice for a warehouse
+        if has_advice and any(table.label in cause for table in blueprint.looked_up.values()):
+            raise InputError(f"The draft stopped. {cause}. Mend the rows that the test gives for that table.")
         raise InputError(f"The draft stopped. {failure.message}")
     unhashed = _unhashed(db, blueprint)
     return [
@@ -99,9 +104,10 @@ def _unhashed(db: Sandbox, blueprint: Blueprint) -> dict[tuple[str, object], str
         f"SELECT {', '.join(parts.columns[name] for name in blueprint.hashed)} FROM {parts.relations}"
     )
     return {
-        (name, hmac.digest(_HASH_KEY.encode(), value.encode(), "sha256").hex()): value
+        (name, keyed_hash(value, _HASH_KEY)): value
         for row in rows
-        for name, value in zip(blueprint.hashed, row, strict=True)
+        for own, value in zip(blueprint.hashed, row, strict=True)
+        for name in (own, *blueprint.taken_hashes)
         if value is not None
     }
 

@@ -1,6 +1,6 @@
 """Tries a map on made-up rows, to learn what a test should expect of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from seshat_engine.dryrun.typed_rows import evaluating_rows
 from seshat_engine.dryrun.vectors import Mark
 from seshat_engine.maps import rules
 from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.rehearsal.taken_cells import TakenCells
 from seshat_engine.sql.rehearsal.unpivoted import can_be_made
-from seshat_engine.sql.transform_tests import Cells, cell_text
+from seshat_engine.sql.transform_tests import Cells, OtherRows, cell_text
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,33 @@ class TriedRow:
     silver: Cells
     dropped_by: list[str]
     is_valid: bool  # the SQL draft would accept it
+    looked_up: OtherRows = field(default_factory=dict)
 
 
-def try_rows(
-    blueprint: Blueprint, rows: list[Cells], *, as_copies: bool = False, together: bool = False
-) -> list[TriedRow]:
-    """Dry-runs each row as if it were alone in the table, or a duplicate of another, or else all as one table."""
+class RowTrial:
+    """Tries a map on rows that also have a cell for each value that they take. `blueprint` reads those cells."""
+
+    def __init__(self, joined: Blueprint) -> None:
+        self.cells = TakenCells(joined)
+        self.blueprint = self.cells.blueprint
+
+    def rows(
+        self, rows: list[Cells], *, as_copies: bool = False, together: bool = False, looked_up: OtherRows | None = None
+    ) -> list[TriedRow]:
+        """Dry-runs each row as if it were alone in the table, or a duplicate of another, or else all as one table.
+
+        The other tables hold `looked_up`, or else what the rows' cells ask for.
+        """
+        shared = {} if together and looked_up is None else looked_up
+        tables: list[OtherRows] = [{} if shared is None else shared for _ in rows]
+        rows = self.cells.matched(rows, tables, add_rows=looked_up is None) if rows else []
+        return [
+            replace(one, looked_up=others, is_valid=one.is_valid and not self.cells.is_blocked(one.given))
+            for one, others in zip(_try_rows(self.blueprint, rows, as_copies, together), tables, strict=True)
+        ]
+
+
+def _try_rows(blueprint: Blueprint, rows: list[Cells], as_copies: bool, together: bool) -> list[TriedRow]:
     plan, positions = blueprint.plan, np.arange(len(rows))
     required = {*blueprint.silver.key, plan.fact_date.name if plan.fact_date else ""}
     with evaluating_rows(rows, [column.rule for column in plan.columns], each_alone=not together) as data:

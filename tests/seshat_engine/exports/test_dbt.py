@@ -22,6 +22,7 @@ from tests.seshat_engine.exports.parts import exported, write
 from tests.seshat_engine.spellings import every_spelling, in_warehouse
 from tests.seshat_engine.sql.building import approved, approved_feed, sales_map
 from tests.seshat_engine.sql.hostile import ECHOES, HEADER, ROWS, VALUES, hostile
+from tests.seshat_engine.sql.stores import approved_stores, deploy, hashed_skus, store_maps
 
 pytestmark = pytest.mark.lengthy
 
@@ -45,11 +46,15 @@ def dbt():
     return home / "bin/dbt"
 
 
-def build(dbt, project, database, *, command="build", **settings):
+def environment_for(project, database, **settings):
     info = database.session.info
     usual = {"HOST": "127.0.0.1", "PORT": info.port, "USER": "postgres", "NAME": info.dbname, "SSLMODE": ""}
     environment = {f"ANALYTICS_DB_{name}": str(value) for name, value in (usual | settings).items()}
-    environment |= {"DO_NOT_TRACK": "1", "SESHAT_HASH_KEY": KEY, "HOME": str(project.parents[3])}
+    return environment | {"DO_NOT_TRACK": "1", "SESHAT_HASH_KEY": KEY, "HOME": str(project.parents[3])}
+
+
+def build(dbt, project, database, *, command="build", **settings):
+    environment = environment_for(project, database, **settings)
     arguments = [dbt, "--warn-error", command, *([] if command == "debug" else ["--select", "tag:sales"])]
     return subprocess.run(arguments, cwd=project, env=environment, capture_output=True, text=True)
 
@@ -146,6 +151,27 @@ def test_dbt_adds_days_to_a_calendar_that_another_map_builds(dbt, sales, databas
     done = build(dbt, project, database)
     assert done.returncode == 0, done.stdout[-4000:]
     assert database.sql("SELECT count(*), min(date_sk) FROM gold.dim_date") == [(32, 20240130)]
+
+
+def test_dbt_builds_a_set_in_order_and_passes_the_tests_of_its_lookups(dbt, database, tmp_path):
+    stores = approved_stores(tmp_path, hashed_skus(store_maps()))
+    proposed = [test for test in propose_tests(stores["lines"].drafts().blueprint) if "no match" in test.name]
+    for table in "products", "orders", "rates", "lines":
+        database.land(stores[table])
+        root = write(tmp_path / "repository", sql_files(stores[table].drafts(proposed if table == "lines" else ())))
+    project = root / "dbt/drafts/lines"
+    environment = environment_for(project, database) | {"PATH": f"{dbt.parent}:{os.environ['PATH']}"}
+    done = subprocess.run(["sh", project / "build_all.sh"], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-4000:]
+    results = json.loads((project / "target/run_results.json").read_text())["results"]
+    assert Counter(result["unique_id"].partition(".")[0] for result in results)["unit_test"] == 3
+
+    tables = "silver.lines", "gold.fct_lines", "gold.dim_item", "gold.dim_date"
+    built = {table: set(database.sql(f"TABLE {table}")) for table in tables}
+    database.sql("DROP SCHEMA silver, gold CASCADE")
+    database.session.execute("SELECT set_config('seshat.hash_key', %s, false)", [KEY])
+    deploy(database, stores, "products", "orders", "rates", "lines")
+    assert built == {table: set(database.sql(f"TABLE {table}")) for table in tables}
 
 
 def test_dbt_takes_an_empty_port_for_the_usual_one(dbt, sales, database, tmp_path):

@@ -3,6 +3,7 @@
 from seshat_engine.dryrun.joined import JoinedRows, OtherTable
 from seshat_engine.maps.document import DEGENERATE, MEASURE, SourceMap
 from seshat_engine.sql.blueprint import OtherBuild
+from seshat_engine.sql.drafts import ApprovedRows
 from tests.seshat_engine.dryrun.maps import CALENDAR, keep, measure, plain_map, term
 from tests.seshat_engine.sources import snapshot_of
 from tests.seshat_engine.sql.building import approved_on
@@ -113,3 +114,17 @@ def built_as(stores, *alongside):
         table: OtherBuild(digest=stores[table].sealed.digest, is_alongside=table in alongside)
         for table in ("products", "orders", "rates")
     }
+
+
+def reached(stores):
+    return {table: ApprovedRows(stores[table].drafts(), stores[table].snapshot) for table in built_as(stores)}
+
+
+def deploy(database, stores, *tables):
+    for table in tables or stores:
+        database.deploy(stores[table])
+
+
+def run_again(database, case):
+    database.sql(case.drafts().silver_sql)
+    database.sql(case.drafts().gold_sql)

@@ -13,25 +13,19 @@ from seshat_engine.sql.sharing import StarPlan
 from seshat_engine.sql.silver import silver_query
 from tests.seshat_engine.dryrun.maps import CALENDAR, keep, measure, plain_map
 from tests.seshat_engine.sql.building import approved, sales_map
-from tests.seshat_engine.sql.stores import ROWS, approved_stores, built_as, hashed_skus, store_maps, table_map
+from tests.seshat_engine.sql.stores import (
+    ROWS,
+    approved_stores,
+    built_as,
+    deploy,
+    hashed_skus,
+    run_again,
+    store_maps,
+    table_map,
+)
 
 SOLD = "SELECT id, item FROM gold.fct_lines LEFT JOIN gold.dim_item USING (item_sk) ORDER BY id"
 DAYS = "SELECT min(full_date), max(full_date), count(*) FROM gold.dim_date"
-
-
-@pytest.fixture(scope="module")
-def stores(tmp_path_factory):
-    return approved_stores(tmp_path_factory.mktemp("stores"))
-
-
-def deploy(database, stores, *tables):
-    for table in tables or stores:
-        database.deploy(stores[table])
-
-
-def run_again(database, case):
-    database.sql(case.drafts().silver_sql)
-    database.sql(case.drafts().gold_sql)
 
 
 def test_two_facts_join_their_lookups_and_share_one_dimension_with_all_its_members(database, stores):
