@@ -1,18 +1,25 @@
 // Lays out a set's diagram with dagre. The table under it says the same without this file.
 const schema = document.getElementById("schema");
 const BOX_HEIGHT = 44;
-const SMALLEST_SCALE = 0.8; // below this the text is hard to read, so the diagram scrolls
+const LINE_HEIGHT = 15;
+const SMALLEST_SCALE = 0.75; // below this the text is hard to read, so the diagram scrolls
 
 const setAll = (element, attributes) => Object.entries(attributes).forEach((pair) => element.setAttribute(...pair));
 const widthOf = (element) => Math.max(...[...element.querySelectorAll("text")].map((text) => text.getComputedTextLength()));
 
-// A curve that starts and ends on the given points, and is pulled towards those between.
-const curveAlong = ([first, ...rest]) => {
-  const bends = rest.slice(0, -1).map(({ x, y }, place) => {
-    const next = rest[place + 1];
-    return `Q${x} ${y} ${(x + next.x) / 2} ${(y + next.y) / 2}`;
+// Where a line leaves a box for a point: on the side that faces it, a little towards it, so that arrowheads stay apart.
+const onSideOf = (box, point) => ({
+  x: box.x + (Math.sign(point.x - box.x) * box.width) / 2,
+  y: box.y + 15 * Math.tanh((point.y - box.y) / 90),
+});
+
+// A curve that passes through each point on the level.
+const curveAlong = (points) => {
+  const bends = points.slice(1).map(({ x, y }, place) => {
+    const middle = (points[place].x + x) / 2;
+    return `C${middle} ${points[place].y} ${middle} ${y} ${x} ${y}`;
   });
-  return `M${first.x} ${first.y}${bends.join("")}L${rest.at(-1).x} ${rest.at(-1).y}`;
+  return `M${points[0].x} ${points[0].y}${bends.join("")}`;
 };
 
 const draw = () => {
@@ -20,12 +27,18 @@ const draw = () => {
   if (!schema.clientWidth) return; // on a phone
   const svg = schema.querySelector("svg");
   const [nodes, edges] = [".node", ".edge"].map((kind) => [...svg.querySelectorAll(kind)]);
+  // A table that refers to itself says so inside its box: dagre draws a loop across its neighbours.
+  const loops = edges.filter(({ dataset }) => dataset.child === dataset.parent);
+  const loopsOf = (node) => loops.filter(({ dataset }) => dataset.child === node.dataset.table);
   const graph = new dagre.graphlib.Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 10, ranksep: 44, marginx: 4, marginy: 4 });
+  graph.setGraph({ rankdir: "LR", nodesep: 16, edgesep: 8, ranksep: 72, marginx: 4, marginy: 4 });
   // Keys have a prefix, because a table may be called `constructor`.
-  for (const node of nodes) graph.setNode(`:${node.dataset.table}`, { node, width: widthOf(node) + 24, height: BOX_HEIGHT });
-  edges.forEach((edge, number) => {
-    const label = { edge, width: widthOf(edge), height: 12, labelpos: "c" };
+  for (const node of nodes) {
+    const width = Math.max(...[node, ...loopsOf(node)].map(widthOf)) + 24;
+    graph.setNode(`:${node.dataset.table}`, { node, width, height: BOX_HEIGHT + LINE_HEIGHT * loopsOf(node).length });
+  }
+  edges.filter((edge) => !loops.includes(edge)).forEach((edge, number) => {
+    const label = { edge, width: widthOf(edge) || 1, height: widthOf(edge) ? 12 : 1, labelpos: "c" };
     graph.setEdge(`:${edge.dataset.child}`, `:${edge.dataset.parent}`, label, String(number));
   });
   dagre.layout(graph);
@@ -33,9 +46,19 @@ const draw = () => {
   for (const { node, x, y, width, height } of graph.nodes().map((key) => graph.node(key))) {
     setAll(node.querySelector("g"), { transform: `translate(${x - width / 2} ${y - height / 2})` });
     setAll(node.querySelector("rect"), { width, height });
+    loopsOf(node).forEach((loop, line) => {
+      setAll(loop.querySelector("text"), { x: x - width / 2 + 12, y: y - height / 2 + BOX_HEIGHT + 2 + LINE_HEIGHT * line });
+    });
   }
-  for (const { edge, points, x, y } of graph.edges().map((key) => graph.edge(key))) {
-    for (const path of edge.querySelectorAll("path")) setAll(path, { d: curveAlong(points) });
+  for (const key of graph.edges()) {
+    const { edge, points, x, y, width } = graph.edge(key);
+    const [from, to] = [graph.node(key.v), graph.node(key.w)];
+    const way = Math.sign(to.x - from.x);
+    // The line runs level under its label, and into the arrowhead.
+    const between = points.slice(1, -1).flatMap((point) => (point.x === x ? [-way, way].map((side) => ({ x: x + (side * width) / 2, y })) : [point]));
+    const end = onSideOf(to, between.at(-1));
+    const route = [onSideOf(from, between[0]), ...between, { x: end.x - 10 * way, y: end.y }, end];
+    for (const path of edge.querySelectorAll("path")) setAll(path, { d: curveAlong(route) });
     setAll(edge.querySelector("text"), { x, y });
   }
   const { x, y, width, height } = svg.getBBox();

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from apps.accounts.models import Role, User
 from apps.jobs import services as jobs
-from apps.jobs.models import Job, JobQuerySet
+from apps.jobs.models import Job, JobQuerySet, State
 from apps.jobs.runner import JobAttempt
 from apps.profiling.models import ProfileRun
 from apps.sets.models import Ends, SetRelationship, TableSet, Verdict, ends_of
@@ -27,7 +27,8 @@ def queue_search(table_set: TableSet, *, actor: User | None, even_if_current: bo
 def follow_profile(instance: ProfileRun, created: bool, **_: object) -> None:
     """A profile is stored for each new snapshot, and amended when its columns are held or their names destroyed."""
     for table_set in TableSet.objects.filter(tables=instance.table_id):
-        queue_search(table_set, actor=None, even_if_current=not created)
+        if not profile_jobs(table_set).filter(state=State.QUEUED).exists():  # or that one will queue it
+            queue_search(table_set, actor=None, even_if_current=not created)
 
 
 def search_again(set_id: int, *, actor: User) -> None:

@@ -1,5 +1,7 @@
 """A set's page, and its buttons."""
 
+from collections.abc import Iterable
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,9 +10,11 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.sets.models import TableSet, Verdict
+from apps.sets.models import SetRelationship, TableSet, Verdict
 from apps.sets.overview import SetOverview
 from apps.sets.services import files, members, searching
+
+_ROOMY_TABLES = 20  # in a diagram of more, an arrow names its columns only if the two ends' names differ
 
 
 def set_or_404(set_id: int) -> TableSet:
@@ -23,17 +27,10 @@ def page(request: Request, set_id: int) -> HttpResponse:
     context = _progress_context(request, overview)
     table_set = overview.table_set
     table_set.refresh_from_db()  # after the jobs: one that is done by now has stored its result
-    relationships = list(table_set.relationships.select_related("decided_by", "added_by"))
-    standing = [one for one in relationships if not one.is_rejected]
-    related = {table_id for one in standing for table_id in (one.child_id, one.parent_id)}
     context |= {
         "is_ready": overview.is_ready,
         "waiting_files": files.waiting_for(request.user, table_set).count(),
-        "standing": standing,
-        "rejected": [one for one in relationships if one.is_rejected],
-        "sound": [one for one in standing if one.verdict == Verdict.PROPOSED and one.holds_fully],
-        "related": [one for one in overview.members if one.table.pk in related],
-        "unrelated": [one for one in overview.members if one.table.pk not in related],
+        **_relationships_context(overview, request.GET.get("around", "")),
     }
     return render(request, "sets/page.html", context)
 
@@ -45,7 +42,7 @@ def progress(request: Request, set_id: int) -> HttpResponse:
     if not request.htmx:
         return redirect(overview.table_set)
     context = _progress_context(request, overview)
-    return render(request, "sets/_progress.html", context) if context["job"] else HttpResponseClientRefresh()
+    return render(request, "sets/_update.html", context) if context["job"] else HttpResponseClientRefresh()
 
 
 @require_POST
@@ -80,6 +77,30 @@ def take_out(request: Request, set_id: int) -> HttpResponse:
     else:
         messages.warning(request, "Tick the tables to take out.")
     return redirect("sets:page", set_id)
+
+
+def _relationships_context(overview: SetOverview, around: str) -> dict[str, object]:
+    """With `around`, only the relationships of that table."""
+    every = list(overview.table_set.relationships.select_related("decided_by", "added_by"))
+    related = _tables_of(one for one in every if not one.is_rejected)
+    around = around if around in _tables_of(every) else ""
+    shown = [one for one in every if not around or around in (one.child_id, one.parent_id)]
+    standing = [one for one in shown if not one.is_rejected]
+    drawn = _tables_of(standing)
+    return {
+        "around": around,
+        "related": sorted(_tables_of(every)),
+        "standing": standing,
+        "rejected": [one for one in shown if one.is_rejected],
+        "sound": [one for one in standing if one.verdict == Verdict.PROPOSED and one.holds_fully],
+        "drawn": [one for one in overview.members if one.table.pk in drawn],
+        "is_crowded": len(drawn) > _ROOMY_TABLES,
+        "unrelated": [one for one in overview.members if one.table.pk not in related],
+    }
+
+
+def _tables_of(relationships: Iterable[SetRelationship]) -> set[str]:
+    return {table_id for one in relationships for table_id in (one.child_id, one.parent_id)}
 
 
 def _progress_context(request: Request, overview: SetOverview) -> dict[str, object]:

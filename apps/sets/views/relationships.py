@@ -5,6 +5,7 @@ from typing import cast
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.http import Request
@@ -41,7 +42,7 @@ def decide(request: Request, set_id: int) -> HttpResponse:
         raise Invalid("Choose a relationship, and confirm or reject it.")
     relationships.decide(set_id, [int(one) for one in ids], Verdict(verdict), actor=request.user)
     place = f"relationship-{int(ids[0])}" if len(ids) == 1 else "relationships"
-    return redirect(f"{table_set.get_absolute_url()}#{place}")
+    return redirect(reverse("sets:page", args=[table_set.pk], query=request.GET, fragment=place))
 
 
 def add(request: Request, set_id: int) -> HttpResponse:
