@@ -22,7 +22,7 @@ from seshat_engine.relationships.model import ProfiledTable
 from seshat_engine.snapshot import temporary_snapshot
 from seshat_engine.source import SourceColumn, SourceInfo
 
-_SYLLABLES = "ba ko mi tu ve ra lo zi".split()
+_SYLLABLES = ["ba", "ko", "mi", "tu", "ve", "ra", "lo", "zi"]
 
 
 class GeneratedTable:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, product
+from math import prod
 
 from seshat_engine.profile import vocabulary
 from seshat_engine.profile.keys import combine_codes, repeated
@@ -35,14 +36,19 @@ def dated_proposals(tables: Sequence[Sequence[TableColumn]], read: ColumnReader)
 
 
 def _composite_keys(columns: Sequence[TableColumn]) -> Iterator[tuple[TableColumn, ...]]:
+    """Those of the profile's keys that are not unique by accident."""
     if not columns:
         return
     profile, by_name = columns[0].table.profile, {column.profile.name: column for column in columns}
-    for names in [*profile.keys, *(key.columns for key in profile.near_keys)]:
-        if len(names) > 1 and all(name in by_name for name in names):
-            key = tuple(by_name[name] for name in names)
-            # A key is declared in a table's first columns. Further on, columns are unique together by accident.
-            if all(columns.index(part) <= len(key) + 1 or part.is_id or part.is_date for part in key):
+    listed = [*((names, 0) for names in profile.keys), *((key.columns, key.surplus_rows) for key in profile.near_keys)]
+    repeats = {tuple(by_name[name] for name in names): rows for names, rows in listed if set(names) <= set(by_name)}
+    leading = [key for key in repeats if max(map(columns.index, key)) < len(key)]
+    has_id = max(map(len, leading), default=0) == 1
+    for key, seen in repeats.items():
+        if len(key) > 1 and all(columns.index(part) <= len(key) + 1 or part.is_id or part.is_date for part in key):
+            by_chance = key[0].filled_rows ** 2 / 2 / prod(part.texts.distinct for part in key)
+            is_natural = has_id and any(part.is_named_after_table for part in key)
+            if key in leading or is_natural or by_chance > 5 + 10 * seen or not (leading or seen):
                 yield key
 
 

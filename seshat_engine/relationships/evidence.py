@@ -175,4 +175,4 @@ def _are_same_codes(column: TableColumn, key: TableColumn, overlap: Overlap) -> 
     if length > 3 and overlap.found >= 10:
         return overlap.value_share >= LEAST_SHARE if key.is_id else overlap.value_share >= _MOST
     is_whole = overlap.value_share >= 0.9
-    return is_whole and (overlap.found >= 3 and (length > 1 or overlap.coverage >= _MOST))
+    return is_whole and overlap.found >= 3 and (length > 1 or overlap.coverage >= _MOST)

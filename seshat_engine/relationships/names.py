@@ -171,12 +171,18 @@ def _without_ending(word: str) -> str:
 
 
 def _is_short_for(short: str, words: Words) -> bool:
-    """Whether it starts the words, as `cust` does, or is some of their letters, as `dept` and `cdemo` are."""
-    if len(short) < 2 or len(short) >= len("".join(words)):
+    """Whether it starts the word, as `cust` does, or is some of its letters, as `dept` is. `tzone` shortens two."""
+    if len(short) < 2 or short == "".join(words):
         return False
-    if len(words) == 1:
-        is_contraction = short[:1] == words[0][:1] and len(re.findall("[aeiou]", short[1:])) <= 1 and len(short) <= 4
-        letters = iter(words[0])
-        return len(short) >= 3 and (words[0].startswith(short) or (is_contraction and all(c in letters for c in short)))
-    starts = ("(?:".join(map(re.escape, word)) + ")?" * (len(word) - 1) for word in (one[:12] for one in words))
-    return re.fullmatch("".join(starts), short) is not None
+    if len(words) > 1:
+        return _is_starts_of(short, words)
+    letters = iter(words[0])
+    is_contraction = len(short) <= 4 and short[0] == words[0][0] and len(re.findall("[aeiou]", short[1:])) <= 1
+    return len(short) >= 3 and (words[0].startswith(short) or (is_contraction and all(c in letters for c in short)))
+
+
+def _is_starts_of(text: str, words: Words) -> bool:
+    if not words:
+        return not text
+    cuts = (cut for cut in range(1, len(text) + 1) if words[0].startswith(text[:cut]))
+    return any(_is_starts_of(text[cut:], words[1:]) for cut in cuts)

@@ -115,7 +115,7 @@ class RowMatches:
         )
         self._has_key: Mask = np.logical_and.reduce([codes != BLANK for codes in theirs])
         keys = combine_codes([np.concatenate(both) for both in zip(ours, theirs, strict=True)])
-        if len(pairs) > 1:
+        if keys.max(initial=0) > 4 * len(keys):  # too sparse to count in an array
             keys = np.unique(keys, return_inverse=True)[1]
         self._child_keys, self.parent_keys = np.split(keys, [len(self.blank)])
         size = int(keys.max(initial=0)) + 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, get_args
 
 import pyarrow as pa
@@ -43,8 +44,8 @@ def common_spellings(child: KeyColumn, parent: KeyColumn) -> Iterator[CommonSpel
         names = {"from_column": child.profile.name, "to_column": parent.profile.name}
         return MatchRemedy(kind=kind, **names, from_keys=ours, to_keys=theirs, advice=advice)
 
-    for our_date in date_readings(child.profile):
-        for their_date in date_readings(parent.profile):
+    for our_date, their_date in product(date_readings(child.profile), date_readings(parent.profile)):
+        if our_date != their_date or our_date.date_format != "%Y-%m-%d":  # which spells each day one way
             kind = max(our_date.proposed_type, their_date.proposed_type, key=list(_DATE_TYPES).index)
             keys = _date_keys(kind, our_date), _date_keys(kind, their_date)
             with duck.connect() as database:

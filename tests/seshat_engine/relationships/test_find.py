@@ -73,7 +73,20 @@ def test_a_prefix_that_each_table_gives_its_columns_is_passed_over(tmp_path):
 
 @pytest.mark.parametrize(
     "column",
-    "rating quantity month line_no floor size status store_id product_type product_count num_products products".split(),
+    [
+        "rating",
+        "quantity",
+        "month",
+        "line_no",
+        "floor",
+        "size",
+        "status",
+        "store_id",
+        "product_type",
+        "product_count",
+        "num_products",
+        "products",
+    ],
 )
 def test_small_numbers_that_merely_overlap_are_no_relationship(tmp_path, column):
     schema = {
