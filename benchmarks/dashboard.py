@@ -1,4 +1,4 @@
-"""How soon a dashboard answers a changed filter: `python -m benchmarks.dashboard [--rows N]`.
+"""How soon a dashboard answers a changed filter, and Ask a grid: `python -m benchmarks.dashboard [--rows N]`.
 
 It starts a whole instance and asks over HTTP, so the web server, the broker and the worker all count. No two requests
 have the same dates, so no answer is a stored one. The table is made up, and has returns and receipts, so that the
@@ -37,22 +37,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     rows = parser.parse_args().rows
-    with _dashboard_over(rows) as (url, session):
+    with _dashboard_over(rows) as (url, grid, session):
         first = _seconds_to_answer(url, session)
         starts = [date(2023, 8, 1) + timedelta(days=9 * number) for number in range(_CHANGES)]
         changed = [_seconds_to_answer(f"{url}?start={start}&end=2025-06-30", session) for start in starts]
         again = _seconds_to_answer(f"{url}?start={starts[0]}&end=2025-06-30", session)
+        grids = [_seconds_to_answer(f"{grid}&start={start}", session, labels=2) for start in starts[:5]]
     print(f"{rows:,} rows, {_CARDS} cards, on {os.cpu_count()} cores")
     print(f"first opening      {first:.2f} s")
     print(f"changed filter     {statistics.median(changed):.2f} s, median of {_CHANGES}; slowest {max(changed):.2f} s")
     print(f"the same again     {again:.2f} s")
+    print(f"a grid             {statistics.median(grids):.2f} s, median of {len(grids)}: month by two breakdowns")
     if max(changed) > _TARGET_SECONDS:
         raise SystemExit(f"A changed filter took more than {_TARGET_SECONDS:g} s.")
 
 
 @contextmanager
-def _dashboard_over(rows: int) -> Iterator[tuple[str, str]]:
-    """Its address, and the session of someone who may read it."""
+def _dashboard_over(rows: int) -> Iterator[tuple[str, str, str]]:
+    """Its address, a grid's, and the session of someone who may read them."""
     for name in [name for name in os.environ if name.startswith("SESHAT_WEB_")]:
         del os.environ[name]  # never anyone's real servers
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -68,17 +70,19 @@ def _dashboard_over(rows: int) -> Iterator[tuple[str, str]]:
                         raise SystemExit(log.read_text())
                     time.sleep(0.2)
                 django.setup()
-                path, session = _make_overview(rows)
-                yield f"http://127.0.0.1:{port}{path}", session
+                path, grid, session = _make_overview(rows)
+                yield f"http://127.0.0.1:{port}{path}", f"http://127.0.0.1:{port}{grid}", session
             finally:
                 app.terminate()
 
 
-def _make_overview(rows: int) -> tuple[str, str]:
+def _make_overview(rows: int) -> tuple[str, str, str]:
     # These need Django set up.
     from apps.accounts.models import User
     from apps.chain.services import answers, maps, review, tables
     from apps.dashboards.services.overview import make_overview
+    from apps.metrics.addresses import grid_address
+    from apps.metrics.catalog import Catalog
     from apps.sources import deliveries
     from apps.sources.upload_handler import ReceivedFile
     from apps.workflow.state import state_of
@@ -107,17 +111,21 @@ def _make_overview(rows: int) -> tuple[str, str]:
     review.approve("sales", digest=digest, comment="For a benchmark.", actor=owner)
     client = Client()
     client.force_login(analyst)
-    return make_overview("sales", actor=analyst).get_absolute_url(), client.cookies["sessionid"].value
+    dashboard = make_overview("sales", actor=analyst)
+    cards = dashboard.draft.cards
+    metric = Catalog(dashboard.table).current[cards[0].metric]
+    grid = grid_address(metric, period="month", by=[card.by for card in cards if card.by])
+    return dashboard.get_absolute_url(), grid, client.cookies["sessionid"].value
 
 
-def _seconds_to_answer(url: str, session: str) -> float:
-    """Until a page has every card's numbers."""
+def _seconds_to_answer(url: str, session: str, labels: int = _CARDS) -> float:
+    """Until a page has all its numbers."""
     started, page = time.perf_counter(), ""
-    while not page or ">pending<" in page:
+    while not page or ">pending<" in page or "<progress" in page:
         with urlopen(Request(url, headers={"Cookie": f"sessionid={session}"})) as reply:
             page = reply.read().decode()
-    if page.count(">self-consistent<") != _CARDS:
-        raise SystemExit("A card is missing or has no checked number, so the time would mean nothing.")
+    if page.count(">self-consistent<") != labels:
+        raise SystemExit("A number is missing or is not checked, so the time would mean nothing.")
     return time.perf_counter() - started
 
 

@@ -101,7 +101,7 @@ def metrics_of(state: TableState, release: Release | None = None) -> TableMetric
     if approved is None:
         return TableMetrics(state.table, None)
     snapshot = state.draft.run.snapshot or approved.submission.snapshot
-    others = looked_up_by(approved.submission) if state.table.looks_up else ()
+    others = looked_up_by(approved.submission, known=state.looked_up) if state.table.looks_up else ()
     newest = ApprovedData(approved.submission, snapshot, state.masked, release, others)
     return TableMetrics(state.table, newest, state.draft.counts.repeated_amounts or ())
 

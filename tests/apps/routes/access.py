@@ -140,7 +140,7 @@ PAGES = {
     "metrics:change": form(ANALYST | DATA_OWNER),  # the data owner's metric, which the analyst wants to change
     "metrics:confirm": button(DATA_OWNER),
     "metrics:definition": READ,
-    "metrics:download": Access(get=TEAM, answers=422),  # the address holds no question
+    "metrics:download": READ,
     "metrics:effect": READ,
     "metrics:list": READ,
     "metrics:new_measure": form(ANALYST),
