@@ -1,4 +1,3 @@
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -11,7 +10,7 @@ from apps.core import vault
 from apps.metrics.looked_up_data import LookedUpData
 from apps.metrics.models import Trial
 from apps.reviews.models import Submission
-from apps.sources.models import DESTROYED, Snapshot
+from apps.sources.models import DESTROYED, Snapshot, looked_up_data_destroyed
 from seshat_engine.changes.authority import Release
 from seshat_engine.dryrun.joined import JoinedRows, OtherTable
 from seshat_engine.fingerprints import fingerprint
@@ -76,8 +75,7 @@ class ApprovedData:
         """What to tell a reader if any of it has been destroyed."""
         if self.snapshot.is_destroyed:
             return DESTROYED
-        lost = get_text_list([one.table_id for one in self.looked_up if one.snapshot.is_destroyed], "and")
-        return f"Data destroyed: this looks up {lost}, whose rows are gone. Give {lost} new data." if lost else ""
+        return next((looked_up_data_destroyed(one.table_id) for one in self.looked_up if one.snapshot.is_destroyed), "")
 
     @cached_property
     def source_map(self) -> SourceMap:
@@ -132,8 +130,7 @@ class ApprovedData:
     @property
     def _key(self) -> bytes:
         """A result may quote a looked-up value, so it goes with any of the snapshots."""
-        keys = [one.key for one in self.snapshots]
-        return hashlib.sha256(b"".join(keys)).digest() if keys[1:] else keys[0]
+        return self.snapshot.key_with(self.snapshots[1:])
 
     @property
     def _signed(self) -> list[Snapshot]:

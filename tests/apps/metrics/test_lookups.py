@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.html import escape
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.core.errors import Gone
@@ -13,12 +14,13 @@ from apps.metrics.models import Reconciliation
 from apps.metrics.reconciliations import data_of
 from apps.metrics.table_metrics import metrics_of, snapshots_standing_in
 from apps.sources.columns import record_columns
+from apps.sources.models import looked_up_data_destroyed
 from apps.workflow.state import state_of
 from tests.apps.dashboards.using import downloaded
-from tests.apps.metrics.joined import give_rows, joined_sales
+from tests.apps.metrics.joined import give_rows, joined_sales, sign
 from tests.apps.metrics.reading import from_api, give, settled
 from tests.apps.team import client_of
-from tests.seshat_engine.metrics.joined import ROWS
+from tests.seshat_engine.metrics.joined import ROWS, joined_maps
 
 pytestmark = pytest.mark.lengthy
 
@@ -85,6 +87,24 @@ def test_next_months_lines_wait_for_next_months_orders(team):
     assert (broken["total"], "In orders:" in broken["warning"]) == ("1175.00", True)
 
 
+def test_an_approval_of_a_looked_up_table_stops_the_numbers_only_if_it_changes_what_is_taken(team):
+    sales, maps = joined_sales(team), joined_maps()
+    give(team.ana, sales, figure="1135")
+    maps["orders"]["columns"][-1]["silver_type"] = "bigint"
+    sign(team, "orders", maps["orders"])
+    assert from_api(team.dee, sales.key)["label"] == "reconciled"
+
+    maps["orders"]["row_filters"] = [
+        {"id": "F1", "reason": "A test.", "drop_when": [{"column": "order_no", "is": "one_of", "values": ["4"]}]}
+    ]
+    sign(team, "orders", maps["orders"])
+    assert "no approval in force" in from_api(team.dee, sales.key)["detail"]
+    team.approve("lines")
+    assert (from_api(team.dee, sales.key)["total"], receipt().status) == ("135.00", "stale")
+    (effect,) = settled(team.dee, "/tables/lines/metrics/effect/").context["preview"].effects
+    assert (effect.changes[-1].before, effect.changes[-1].after) == (1135, 135)
+
+
 def test_flagging_a_column_there_hides_what_was_computed_here(team):
     sales = joined_sales(team)
     give(team.ana, sales, sheet=SimpleUploadedFile("close.csv", b"Country,Sales\nPeru,31\n"))
@@ -105,7 +125,7 @@ def test_destroying_a_looked_up_table_makes_what_quotes_it_unreadable(team, dest
     assertContains(settled(team.oli, address), "Peru")
     destroy("customers")
 
-    assertContains(settled(team.oli, address), "this looks up customers, whose rows are gone")
+    assertContains(settled(team.oli, address), escape(looked_up_data_destroyed("customers")))
     for page in (address, record.get_absolute_url(), "/tables/lines/metrics/", "/tables/lines/"):
         assertNotContains(settled(team.oli, page), "Peru")
     with pytest.raises(Gone):
