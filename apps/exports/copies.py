@@ -1,11 +1,14 @@
 """What each repository holds of a table, judged from the exports on record and the last check of its branch."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from apps.accounts.models import User
 from apps.exports.models import BranchCheck, Export, Repository
-from apps.reviews.rounds import Rounds
+from apps.reviews.rounds import Round, Rounds
+from apps.sources.models import Table
 from apps.workflow.state import TableState
 from seshat_engine.exports.git.push import EXPORT_BRANCH_PREFIX
 
@@ -121,6 +124,17 @@ def copies_in_git(state: TableState) -> list[RepositoryCopy]:
 def copy_in(repository: Repository, state: TableState) -> RepositoryCopy:
     found = (copy for copy in copies_in_git(state) if copy.repository == repository)
     return next(found, RepositoryCopy(repository, state.rounds, [], None))
+
+
+def reopened_along_with(table_ids: Collection[str], person: User) -> list[tuple[Table, Repository]]:
+    """Where the tables that look these up read as approved on rules that no longer hold. An export there ends that."""
+    found = []
+    for table in Table.objects.open_to(person).looking_up(table_ids).exclude(pk__in=table_ids):
+        for copy in copies_in_git(TableState(table)):
+            held = copy.on_main_branch.submission if copy.on_main_branch and copy.reads_cleared else None
+            if held and any(loose.table_id in table_ids for loose in copy.rounds.loose_pins(Round(held))):
+                found.append((table, copy.repository))
+    return found
 
 
 def awaiting_revocation(state: TableState) -> list[Repository]:

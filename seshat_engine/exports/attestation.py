@@ -19,7 +19,7 @@ from seshat_engine.exports.layout import bytes_of, with_lf
 from seshat_engine.exports.metabase_layout import entity_id_of, is_synced
 from seshat_engine.fingerprints import canonical_json
 from seshat_engine.markup.escaping import to_json
-from seshat_engine.record import Record
+from seshat_engine.record import Record, added_later
 
 State = Literal["draft", "approved", "revoked"]
 PublicKey = SSlibKey
@@ -32,6 +32,12 @@ class BadAttestation(InputError):
     pass
 
 
+class ClaimedPin(Record):
+    table: str
+    digest: str
+    relied_on: str
+
+
 class Claim(Record):
     """What we attest about a table's map: the predicate of the in-toto statement."""
 
@@ -40,6 +46,7 @@ class Claim(Record):
     bundle_digest: str
     clearance: Clearance | None = None
     revocation: Revocation | None = None
+    lookups: list[ClaimedPin] = added_later([])  # the claim holds only while these do; the bundle has them in full
     readiness: dict[str, Any]  # our part of readiness-status.yaml, which others extend and so cannot be hashed
 
     @property

@@ -10,10 +10,10 @@ from types import MappingProxyType
 from seshat_engine.bundle import Bundle, Clearance, Revocation, SealedBundle
 from seshat_engine.errors import InputError
 from seshat_engine.exports import attestation, draft_files, layout, root_files
-from seshat_engine.exports.artifacts import questions, readiness, source_map
-from seshat_engine.exports.attestation import Claim, State, public_key_pem
+from seshat_engine.exports.artifacts import questions, readiness, shared_dimensions, source_map
+from seshat_engine.exports.attestation import Claim, ClaimedPin, State, public_key_pem
 from seshat_engine.markup.escaping import to_json
-from seshat_engine.markup.yaml_text import to_yaml
+from seshat_engine.markup.yaml_text import read_yaml, to_yaml
 from seshat_engine.record import Record
 from seshat_engine.sql.stamp import parse_stamp
 
@@ -74,6 +74,7 @@ def export_files(
         bundle_digest=sealed.digest,
         clearance=clearance,
         revocation=revocation,
+        lookups=[ClaimedPin(table=pin.table, digest=pin.digest, relied_on=pin.relied_on) for pin in bundle.lookups],
         readiness=readiness.signed_part(status),
     )
     unattested = {
@@ -103,10 +104,18 @@ def signed_artifacts(bundle: Bundle, clearance: Clearance | None) -> dict[str, s
     }
 
 
-def zip_bytes(export: ExportFiles) -> bytes:
-    """The export as a zip file. Unpacked and committed, it is a repository that the kit accepts."""
-    files = root_files.files_to_write(lambda _: None, export.has_migrations)
-    files |= export.files | draft_files.numbered(export.drafts, ())
+def zip_bytes(export: ExportFiles, along: Sequence[ExportFiles] = ()) -> bytes:
+    """The export as a zip file. Unpacked and committed, it is a repository that the kit accepts.
+
+    `along` has the tables that it relies on, in dependency order.
+    """
+    exports = [*along, export]
+    files = root_files.files_to_write(lambda _: None, any(one.has_migrations for one in exports))
+    for one in exports:
+        files |= one.files | draft_files.numbered(one.drafts, files)
+    maps = {one.table_id: read_yaml(one.file(layout.MAP)) or {} for one in exports} if along else {}
+    if declared := shared_dimensions.declare({}, maps, list(maps)):
+        files[layout.SHARED_DIMENSIONS] = to_yaml(declared)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, text in sorted(files.items()):

@@ -35,6 +35,7 @@ def seal(
         unpivoted=unpivoted and _counts_only(unpivoted, source_map),
         outcome=Outcome.model_validate(_with_sorted_keys(outcome.to_plain())) if outcome else None,
         decisions=[made.model_copy(update={"reason": without_passwords(made.reason)}) for made in decisions],
+        pins=pins,
     )
     asked = [asked.model_copy(update={"resolution": without_passwords(asked.resolution)}) for asked in questions]
     files = {

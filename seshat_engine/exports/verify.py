@@ -1,7 +1,6 @@
 """Checks a work tree against its attestations, offline. It reads files and runs nothing."""
 
 import codecs
-import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,15 +8,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from seshat_engine.bundle import SealedBundle
+from seshat_engine.bundle import Pin, SealedBundle
 from seshat_engine.errors import InputError
-from seshat_engine.exports import attestation, draft_files, layout, sql_scan
+from seshat_engine.exports import attestation, draft_files, layout, pins, sql_scan
 from seshat_engine.exports.artifacts import questions, readiness
 from seshat_engine.exports.artifacts.shared_dimensions import bare_name
 from seshat_engine.exports.attestation import BadAttestation, PublicKey, SignedStatement, file_hash
 from seshat_engine.exports.export import signed_artifacts
 from seshat_engine.exports.metabase_layout import FOLDERS, OLD_FOLDER, entity_id_of
-from seshat_engine.fingerprints import canonical_json
 from seshat_engine.markup.yaml_text import list_at, mapping_at, read_yaml
 from seshat_engine.sql.stamp import parse_stamp
 
@@ -33,6 +31,8 @@ class TableReport:
     gold_names: set[str] = field(default_factory=set)
     drafts: set[str] = field(default_factory=set)  # the paths of the SQL drafts that were signed for this digest
     entity_ids: dict[str, str] = field(default_factory=dict)  # of those that are for Metabase, by path
+    bundle: SealedBundle | None = None  # once it is known to be the one that was approved
+    lookups: list[str] = field(default_factory=list)  # a line for each pin that holds
 
     @property
     def is_approved(self) -> bool:
@@ -59,6 +59,7 @@ def verify(root: Path, trusted_keys: Sequence[str] = ()) -> VerifyReport:
     tables = [
         _check_table(root, folder.name, keys) for folder in sorted(root.glob(f"{layout.MAPPINGS}/*")) if folder.is_dir()
     ]
+    _check_pins({table.table_id: table for table in tables})
     sql_problems = [*_unapproved_sql(root, tables), *_stray_metabase_files(root, tables)]
     if not tables and not sql_problems:
         raise InputError(f"{root} has no table under {layout.MAPPINGS}/. Name the root of a checkout, not a bare one.")
@@ -97,6 +98,7 @@ def _check_table(root: Path, table_id: str, keys: list[PublicKey]) -> TableRepor
 
     if report.statement and report.is_approved:
         report.problems += _changed_files(root, report.statement.hashes) or _bundle_problems(root, report.statement)
+        report.bundle = None if report.problems else pins.sealed_from(read(layout.BUNDLE))
         if readiness.signed_part(status) != report.statement.claim.readiness:
             path = layout.path_of(table_id, layout.READINESS)
             report.problems.append(f"{path} is missing, or its first two stages or the map's approvals were changed.")
@@ -113,6 +115,36 @@ def _check_table(root: Path, table_id: str, keys: list[PublicKey]) -> TableRepor
             report.entity_ids |= drafts.entity_ids
             report.problems += _changed_files(root, hashes)
     return report
+
+
+def _check_pins(tables: dict[str, TableReport]) -> None:
+    """Each table is judged by its own pins, which cover every table that it reaches."""
+    for table in tables.values():
+        for pin in table.bundle.open().lookups if table.bundle else ():
+            theirs = tables.get(pin.table)
+            if fault := _pin_fault(pin, theirs, table.table_id):
+                table.problems.append(f"{table.table_id} looks up {pin.table}, {fault}")
+            elif theirs and theirs.bundle and (digest := theirs.bundle.digest) != pin.digest:
+                table.lookups.append(f"{pin.table}: pinned at {pin.digest}; {digest} here has the same rules")
+            else:
+                table.lookups.append(f"{pin.table}: the pinned digest, {pin.digest}")
+
+
+def _pin_fault(pin: Pin, theirs: TableReport | None, table_id: str) -> str:
+    export_again = f"Export {table_id} again, which brings it along."
+    if theirs is None:
+        return f"which is not in this repository. {export_again}"
+    if theirs.statement and theirs.statement.claim.revocation:
+        return f"whose approval was revoked. Have both approved again, then export {table_id}."
+    if theirs.bundle is None:
+        cause = "whose files are not as they were signed" if theirs.problems else "which is only a draft here"
+        return f"{cause}. {export_again}"
+    if not pins.holds(pin, theirs.bundle):
+        return (
+            f"whose approved map here (digest {theirs.bundle.digest}) does not have the rules that were pinned "
+            f"(digest {pin.digest}). Have {table_id} approved on the map of {pin.table} in force, then export it."
+        )
+    return ""
 
 
 def _signed_drafts(root: Path, table: TableReport, drafts: SignedStatement) -> dict[str, str]:
@@ -150,7 +182,7 @@ def _bundle_problems(root: Path, statement: SignedStatement) -> list[str]:
     claim = statement.claim
     path = layout.path_of(claim.table_id, layout.BUNDLE)
     try:
-        sealed = SealedBundle(text=canonical_json(json.loads(_read(root, path) or "")))
+        sealed = pins.sealed_from(_read(root, path) or "")
         artifacts = signed_artifacts(sealed.open(), claim.clearance)
     except (ValueError, KeyError):
         return [f"{path} is not a bundle that this version can read."]

@@ -58,6 +58,7 @@ def _lines(table: TableReport) -> list[str]:
         f"submitted by {_who(claim.clearance.submitted)}",
         *(f"approved by {_who(approval)}" for approval in claim.clearance.approvals),
         *(f"note: {note}" for note in claim.clearance.notes),
+        *(f"looks up {line}" for line in table.lookups),
     ]
     summary = f"ok    {table.table_id}: revision {claim.revision}, digest {claim.bundle_digest}"
     return [summary, *(f"      {detail}" for detail in details)]

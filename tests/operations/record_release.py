@@ -44,7 +44,7 @@ def _work(warehouse, scratch, folder):
 
     from apps.builds.services import rehearsals
     from apps.exports.services import exporting
-    from apps.exports.services.commits import signing_key
+    from apps.exports.services.files import signing_key
     from apps.exports.services.repositories import repository_named
     from seshat_engine.exports.attestation import public_key_pem
     from tests.apps.routes.access import API, PAGES

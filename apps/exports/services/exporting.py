@@ -1,24 +1,22 @@
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
-from types import MappingProxyType
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
-from apps.builds.reconciliations import latest_reconciliation
 from apps.core.errors import Conflict
 from apps.exports.copies import RepositoryCopy, awaiting_revocation, copy_in
+from apps.exports.dependencies import Dependency, open_dependencies
 from apps.exports.models import HandEdit, Repository
 from apps.exports.parts import parts_named
-from apps.exports.services.commits import PlannedCommit, signing_key
+from apps.exports.services import files
+from apps.exports.services.files import PlannedCommit
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
-from apps.reviews.rounds import Round
 from apps.reviews.rules import REVIEWER_ROLES
-from apps.reviews.summary import review_summary
+from apps.sources.models import Table
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState, state_of
-from seshat_engine.exports.draft_files import kind_of
-from seshat_engine.exports.export import export_files, zip_bytes
+from seshat_engine.exports.export import zip_bytes
 
 
 def request_export(
@@ -29,14 +27,22 @@ def request_export(
     with edit_table(table_id) as state:
         if not state.is_profiled:
             raise Conflict("There is nothing to export until the table has been profiled.")
-        if include:
-            _approval_for(include, state, as_draft)
+        along = going_along(state, as_draft, include, actor=actor)
         for part in parts_named(include):
             if objection := part.objection(state):
+                raise Conflict(objection)
+        for other in along:
+            if objection := other.objection(include):
                 raise Conflict(objection)
         return jobs.enqueue(
             "export", table_id=table_id, actor=actor, as_draft=as_draft, include=[*include], **repository.job_arguments
         )
+
+
+def going_along(state: TableState, as_draft: bool, include: Collection[str], *, actor: User) -> list[Dependency]:
+    """The other tables that this export would carry. A draft or a revocation takes none."""
+    carried = files.approval_for(include, state, as_draft) if include else files.current_round(state, as_draft=as_draft)
+    return open_dependencies(carried.submission, actor) if carried and carried.status == "approved" else []
 
 
 def overwrite(edit: HandEdit, *, actor: User) -> Job:
@@ -67,20 +73,47 @@ def queue_revocations(table_id: str, *, actor: User) -> None:
 
 def download(table_id: str, *, as_draft: bool, include: Collection[str] = (), actor: User) -> tuple[str, bytes]:
     """A zip and its name. No revocation can reach a zip, so the log says who took one."""
-    with edit_table(table_id) as state:
-        files = _current(state, as_draft, include).files
-        taken = {"state": files.state, "digest": files.digest}
-        audit.record("map.downloaded", actor=actor, subject=state.table, include=sorted(include), **taken)
-    return f"{table_id}-r{files.revision}-{files.state}.zip", zip_bytes(files)
+    planned = _with_dependencies(table_id, as_draft, include, actor)
+    for one in (*planned.along, planned):
+        with edit_table(one.files.table_id) as state:
+            taken = {"state": one.files.state, "digest": one.files.digest}
+            audit.record("map.downloaded", actor=actor, subject=state.table, include=sorted(include), **taken)
+    name = f"{table_id}-r{planned.files.revision}-{planned.files.state}.zip"
+    return name, zip_bytes(planned.files, [one.files for one in planned.along])
 
 
 def commits_for(
-    state: TableState, repository: Repository, *, as_draft: bool, only_revocation: bool, include: Collection[str] = ()
+    table_id: str,
+    repository: Repository,
+    *,
+    as_draft: bool,
+    only_revocation: bool,
+    include: Collection[str] = (),
+    actor: User,
 ) -> list[PlannedCommit]:
     """The commits to push, in order. A revocation goes first, or the old approval would force a draft aside."""
-    wanted = [] if only_revocation else [_current(state, as_draft, include)]
-    revocations = _revocations(copy_in(repository, state))
+    wanted = [] if only_revocation else [_with_dependencies(table_id, as_draft, include, actor)]
+    revocations = []
+    for one in (table_id, *(other.files.table_id for planned in wanted for other in reversed(planned.along))):
+        with Table.locked(one) as table:
+            revocations += _revocations(copy_in(repository, TableState(table)))
     return [*revocations, *(planned for planned in wanted if planned not in revocations)]
+
+
+def _with_dependencies(table_id: str, as_draft: bool, include: Collection[str], actor: User) -> PlannedCommit:
+    """Each table is locked in turn. Should one be approved anew meanwhile, the commit's own check of the pins tells."""
+    with Table.locked(table_id) as table:
+        state = TableState(table)
+        dependencies = going_along(state, as_draft, include, actor=actor)
+        planned = files.current(state, as_draft, include)
+    along = []
+    for one in dependencies:
+        with Table.locked(one.table_id) as table:
+            other = replace(one, state=TableState(table))
+            approval = other.approval
+            with other.named_in_refusals():
+                along.append(files.with_parts(approval, other.state, include))
+    return replace(planned, along=tuple(along))
 
 
 def _revocations(copy: RepositoryCopy) -> list[PlannedCommit]:
@@ -91,52 +124,7 @@ def _revocations(copy: RepositoryCopy) -> list[PlannedCommit]:
     was_sent = any(one.state == "revoked" and one.submission_id == revoked.submission.pk for one in copy.exports)
     if not branches and (was_sent or copy.rounds.in_force):
         return []
-    main, planned = copy.repository.branch, _signed(revoked)
+    main, planned = copy.repository.branch, files.signed(revoked)
     on_other_branches = [replace(planned, branch=branch) for branch in branches if branch != main]
     has_later_approval = copy.last_approval and not copy.is_revoked(copy.last_approval)
     return on_other_branches if has_later_approval and main not in branches else [planned, *on_other_branches]
-
-
-def current_round(state: TableState, *, as_draft: bool) -> Round | None:
-    """The approval or revocation that an export would carry now. None, if it would carry a draft."""
-    last = state.rounds.last_approved
-    if last is None or last.submission.content == state.content_hash:
-        return None if state.rounds.pending else last
-    return None if as_draft else state.rounds.in_force
-
-
-def _approval_for(include: Collection[str], state: TableState, as_draft: bool) -> Round:
-    if as_draft or state.rounds.in_force is None:
-        raise Conflict(f"Only an approved map can be exported with {', '.join(sorted(include))}.")
-    return state.rounds.in_force
-
-
-def _current(state: TableState, as_draft: bool, include: Collection[str]) -> PlannedCommit:
-    if include:
-        approval = _approval_for(include, state, as_draft)
-        built = {path: text for one in parts_named(include) for path, text in one.files(state).items()}
-        return _signed(approval, built)
-    if signed := current_round(state, as_draft=as_draft):
-        return _signed(signed)
-    bundle = state.rounds.pending.submission.bundle if state.rounds.pending else state.bundle
-    reasons = [blocker.message for blocker in state.gate_blockers]
-    if state.rounds.all:
-        reasons.insert(0, review_summary(state.rounds, state.content_hash))
-    files = export_files(bundle, clearance=None, blocking_reasons=reasons, signing_key=signing_key())
-    return PlannedCommit(files, own_branch=state.rounds.in_force is not None)
-
-
-def _signed(approved: Round, built: Mapping[str, str] = MappingProxyType({})) -> PlannedCommit:
-    drafts = {path: text for path, text in built.items() if kind_of(path, approved.submission.table_id)}
-    reconciled = None if approved.ending else latest_reconciliation(approved.submission)
-    files = export_files(
-        approved.submission.bundle,
-        clearance=approved.clearance(),
-        revocation=approved.revocation(),
-        blocking_reasons=[],
-        signing_key=signing_key(),
-        drafts=drafts,
-        extra_files={path: text for path, text in built.items() if path not in drafts},
-        reconciliation_report=reconciled.report if reconciled else None,
-    )
-    return PlannedCommit(files, approved.submission)

@@ -1,5 +1,6 @@
 """A push that we broke off may have landed, or land later. Unless it is recorded, no revocation would find it."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -18,9 +19,11 @@ CHECK = "push_check"
 _WATCH = timedelta(minutes=15)
 
 
-def watch(export: Export) -> None:
-    # The job belongs to no table, so that the table does not read as busy meanwhile.
-    jobs.enqueue(CHECK, table_id="", actor=export.exported_by, export=model_to_dict(export, exclude=["created_at"]))
+def watch(exports: Iterable[Export]) -> None:
+    for export in exports:
+        fields = model_to_dict(export, exclude=["created_at"])
+        # The job belongs to no table, so that the table does not read as busy meanwhile.
+        jobs.enqueue(CHECK, table_id="", actor=export.exported_by, export=fields)
 
 
 def landed(attempt: JobAttempt) -> Export | None:

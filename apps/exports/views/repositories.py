@@ -10,7 +10,7 @@ from apps.core.forms import refusals_on
 from apps.exports.forms import NewRepositoryForm, RepositoryForm
 from apps.exports.models import Export, Repository
 from apps.exports.services import repositories
-from apps.exports.services.commits import signing_key
+from apps.exports.services.files import signing_key
 from apps.reviews.models import Policy
 from apps.sources.models import Table
 from seshat_engine.exports.attestation import public_key_pem

@@ -9,14 +9,17 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.exports.copies import RepositoryCopy, copies_in_git
+from apps.core.errors import Forbidden
+from apps.exports.copies import RepositoryCopy, copies_in_git, reopened_along_with
+from apps.exports.dependencies import Dependency
 from apps.exports.models import Export, HandEdit
 from apps.exports.parts import all_parts
-from apps.exports.services import checks, exporting
+from apps.exports.services import checks, exporting, files
 from apps.exports.services.repositories import LOCAL, all_repositories, repository_named
 from apps.jobs.models import Job, State
 from apps.reviews.rules import REVIEWER_ROLES
-from apps.workflow.state import state_of, table_or_404
+from apps.workflow.registry import ExportPart
+from apps.workflow.state import TableState, state_of, table_or_404
 
 _PAGE_SIZE = 25
 
@@ -31,13 +34,21 @@ def index(request: Request, table_id: str) -> HttpResponse:
     history = state.table.exports.select_related("repository", "exported_by").defer("written").reverse()
     copies = copies_in_git(state)
     last, branch = _export_to_clone(copies) if copies else (None, "")
+    chosen_parts, refusal = request.GET.getlist("include"), ""
+    try:
+        along = exporting.going_along(state, False, (), actor=request.user)
+    except Forbidden as closed:
+        along, refusal = [], str(closed)
     context = {
         "state": state,
         "jobs": jobs,
-        "signed": exporting.current_round(state, as_draft=False),
+        "signed": files.current_round(state, as_draft=False),
         "has_draft_beside": state.rounds.in_force is not None and not state.is_cleared,
+        "along": along,
+        "refusal": refusal,
+        "reopens": reopened_along_with([table_id, *(other.table_id for other in along)], request.user),
         "parts": [
-            (one.name, one.title, one.note(state), one.objection(state), one.name in request.GET.getlist("include"))
+            (one.name, one.title, one.note(state), _objection(one, state, along), one.name in chosen_parts)
             for one in (all_parts() if state.rounds.in_force else ())
         ],
         "repositories": all_repositories(),
@@ -95,6 +106,10 @@ def overwrite(request: Request, table_id: str, job_id: UUID) -> HttpResponse:
     request.user.require(Role.ANALYST, to="overwrite files in a repository")
     exporting.overwrite(get_object_or_404(HandEdit, job=job_id, job__table_id=table_id), actor=request.user)
     return redirect("exports:table", table_id)
+
+
+def _objection(part: ExportPart, state: TableState, along: list[Dependency]) -> str:
+    return part.objection(state) or next(filter(None, (other.objection([part.name]) for other in along)), "")
 
 
 def _wants_draft(request: Request) -> bool:

@@ -5,13 +5,14 @@ from datetime import date
 from itertools import groupby
 
 from seshat_engine.bundle import DecisionRecord
+from seshat_engine.exports.artifacts import lookups
 from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.maps import rules
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.cited_counts import OUTDATED, outdated_texts
 from seshat_engine.maps.decision_methods import describe_method
 from seshat_engine.maps.defaults import DEFAULTS
-from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DerivedColumn, RowFilter, SourceMap
+from seshat_engine.maps.document import DEGENERATE, DROPPED, MEASURE, Column, DerivedColumn, SourceMap
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.unpivot.offers import doubled_totals
 from seshat_engine.markup import markdown as md
@@ -35,6 +36,8 @@ def render(facts: ArtifactFacts) -> str:
         md.section("Defaults adopted as-is", _defaults(source_map)),
         md.section("Deviations", _deviations(source_map) or "None."),
         md.section("Unpivot", *_unpivot(facts)),
+        md.section("Lookups", *lookups.described(facts, _MARKDOWN)),
+        md.section("Tables relied on", *lookups.relied_on(facts)),
         md.section("Row arithmetic", *_rows(source_map, outcome)),
         md.section(
             "Kept columns",
@@ -114,9 +117,15 @@ def _unpivot(facts: ArtifactFacts) -> list[str]:
 
 
 def _rows(source_map: SourceMap, outcome: Outcome | None) -> list[str]:
+    dropping = [
+        (lookup.id, f"it has no match in {md.code(lookup.table)}", lookup.reason)
+        for lookup in source_map.lookups
+        if lookup.unmatched == "drop"
+    ]
+    dropping += [(one.id, rules.FilterRule(one).describe(_MARKDOWN), one.reason) for one in source_map.row_filters]
     filters = md.table(
         ("Filter", "Drops a row when", "Why", "Rows matched", "By it alone"),
-        (_filter(rule, outcome) for rule in source_map.row_filters),
+        (_filter(*rule, outcome) for rule in dropping),
     )
     if outcome is None:
         return [f"Source rows - dropped rows = silver rows: {PENDING}", filters or "No filter drops rows."]
@@ -131,10 +140,10 @@ def _rows(source_map: SourceMap, outcome: Outcome | None) -> list[str]:
     ]
 
 
-def _filter(rule: RowFilter, outcome: Outcome | None) -> list[str]:
-    effect = next((effect for effect in outcome.filters if effect.id == rule.id), None) if outcome else None
+def _filter(filter_id: str, when: str, reason: str | None, outcome: Outcome | None) -> list[str]:
+    effect = next((effect for effect in outcome.filters if effect.id == filter_id), None) if outcome else None
     counts = (effect.matched, effect.only_this) if effect and effect.was_tried else (None, None)
-    return [md.text(rule.id), rules.FilterRule(rule).describe(_MARKDOWN), md.text(rule.reason), *map(md.number, counts)]
+    return [md.text(filter_id), when, md.text(reason), *map(md.number, counts)]
 
 
 def _kept(column: Column, outcome: Outcome | None) -> list[str]:
@@ -182,6 +191,8 @@ def _star(source_map: SourceMap) -> str:
         rows.append([md.code(fact.name), md.codes(fact.key_names), content])
     for dimension in star.dimensions:
         choice = f"; a member with several values keeps the {dimension.fan_out}" if dimension.fan_out else ""
+        if shared := source_map.lookup_named(dimension.lookup):
+            choice += f"; shared: the map of {md.code(shared.table)} builds it, with all its members"
         rows.append(
             [md.code(dimension.name), md.code(dimension.surrogate_key), md.codes(dimension.attributes) + choice]
         )

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seshat_engine.bundle import DecisionRecord, Provenance
+from seshat_engine.bundle import DecisionRecord, Pin, Provenance
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.profile.model import Profile
@@ -17,6 +17,7 @@ class ArtifactFacts:
     unpivoted: Profile | None  # of the rows that the map's unpivot makes
     outcome: Outcome | None
     decisions: Sequence[DecisionRecord]
+    pins: Sequence[Pin] = ()
 
     @property
     def table_id(self) -> str:

@@ -1,5 +1,6 @@
 """`reconciliation-report.md`: what silver and gold must show once they are built."""
 
+from seshat_engine.exports.artifacts import lookups
 from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.exports.artifacts.shared_dimensions import bare_name
 from seshat_engine.markup import markdown as md
@@ -23,6 +24,7 @@ def render(facts: ArtifactFacts) -> str:
         md.section("2. Date coverage", _dates(facts)),
         md.section("3. Orphan foreign keys", _orphans(facts)),
         md.section("4. Measure totals per layer", _totals(facts)),
+        md.section("5. Lookups", lookups.expected(facts, _NOT_OBSERVED)),
         md.section("Verdict", "Pending. The build is done when every observed value equals the expected one."),
         md.section("Kit commands that do not apply", md.bullets(_kit_limits(facts))),
     )
@@ -63,7 +65,10 @@ def _orphans(facts: ArtifactFacts) -> str:
     for dimension in facts.map.gold_star.dimensions:
         effect = effects.get(bare_name(dimension.name))
         counts = (effect.members, effect.unknown_rows) if effect else (None, None)
-        rows.append([md.code(dimension.name), *map(md.number, counts), "0", _NOT_OBSERVED])
+        members, unknown = map(md.number, counts)
+        if dimension.lookup and effect:  # the dry run counts those that this table's rows use
+            members = f"at least {members}"
+        rows.append([md.code(dimension.name), members, unknown, "0", _NOT_OBSERVED])
     header = ("Dimension", "Members besides -1", "Rows with the key -1", "Orphans expected", "Observed")
     return md.table(header, rows) or "Does not apply: the map has no dimension besides a calendar."
 

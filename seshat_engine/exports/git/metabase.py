@@ -23,7 +23,7 @@ class MetabasePlan(DraftPlan):
     ) -> None:
         self._our_ids = {entity_id_of(text) for path, text in export.drafts.items() if is_synced(path)}
         self._our_ids.update(earlier.entity_ids.values() if earlier else ())
-        self._synced = tree.read_all(filter(is_synced, tree.paths)) if self._our_ids else {}
+        self._synced = tree.read_all([*filter(is_synced, tree.paths)]) if self._our_ids else {}
         super().__init__(METABASE_ATTESTATION, export, tree, earlier, last_written)
         if taken := [path for path in self.files if path in self._synced and not self._is_ours(path)]:
             raise InputError(

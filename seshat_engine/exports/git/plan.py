@@ -1,21 +1,19 @@
-"""Plans an export's commit: which files to write or remove, and which were edited by hand."""
+"""Plans one table's part of a commit: which files to write or remove, and which were edited by hand."""
 
-import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from seshat_engine.errors import InputError
 from seshat_engine.exports import attestation, draft_files, layout, root_files
-from seshat_engine.exports.artifacts import readiness, readiness_merge, shared_dimensions
+from seshat_engine.exports.artifacts import readiness, readiness_merge
 from seshat_engine.exports.attestation import SignedStatement, file_hash
 from seshat_engine.exports.export import ExportFiles
 from seshat_engine.exports.git.content import reads_cleared
 from seshat_engine.exports.git.drafts import DraftPlan
 from seshat_engine.exports.git.metabase import MetabasePlan
-from seshat_engine.exports.git.migration_order import in_running_order
 from seshat_engine.exports.git.tree import Tree
 from seshat_engine.markup.yaml_text import read_yaml, to_yaml
 
-_MAP_PATH = re.compile(layout.path_of("([^/]+)", re.escape(layout.MAP)))
 _SILENT_ON_APPROVAL = layout.PROFILE, layout.ASSUMPTIONS, layout.RECONCILIATION
 
 
@@ -31,9 +29,9 @@ class EditedByHand(InputError):
         )
 
 
-class CommitPlan:
+class TablePlan:
     def __init__(self, export: ExportFiles, tree: Tree, last_written: Mapping[str, str]) -> None:
-        self._export, self._tree, self._last_written = export, tree, last_written
+        self.export, self._tree, self._last_written = export, tree, last_written
         self._status_path = self._path(layout.READINESS)
         self._their_status = read_yaml(tree.read(self._status_path) or "", self._status_path)
         self._earlier = self._earlier_statement(layout.ATTESTATION)
@@ -48,31 +46,35 @@ class CommitPlan:
     @property
     def would_undo_an_approval(self) -> bool:
         """True for a draft over an approved map, and for a revocation over a later approval."""
-        if not reads_cleared(self._tree, self._export.table_id):
+        if not reads_cleared(self._tree, self.export.table_id):
             return False
-        return self._export.state == "draft" or (self._export.state == "revoked" and self._has_later_approval)
+        return self.export.state == "draft" or (self.export.state == "revoked" and self._has_later_approval)
 
     def conflicts(self) -> list[str]:
-        if self._export.state == "approved" and self._has_later_approval:
+        if self.export.state == "approved" and self._has_later_approval:
             return [self._path(layout.MAP)]  # a slow export must not overwrite a newer one
         edited = [path for path in self._artifacts if self._was_edited(path)]
         return edited + [path for one in self._drafts for path in one.conflicts()]
 
+    @cached_property
     def changes(self) -> dict[str, str | None]:
         """The new text of each changed path. None removes a file."""
-        shared = root_files.files_to_write(self._tree.read, self._export.has_migrations) | self._shared_dimensions()
+        shared = root_files.files_to_write(self._tree.read, self.export.has_migrations)
         files = {path: text for path, text in shared.items() if not self._tree.obstacle(path)} | self.own_files
         retired = {path: text for one in self._drafts for path, text in one.retired.items()}
-        changed = {path: text for path, text in files.items() if not self._is_unchanged(path, text)} | retired
-        return changed | (in_running_order(self._tree, changed) if self._export.has_migrations else {})
+        return {path: text for path, text in files.items() if not self._is_unchanged(path, text)} | retired
+
+    @property
+    def written(self) -> dict[str, str]:
+        return {path: file_hash(text) for path, text in self.own_files.items()}
 
     @property
     def _has_later_approval(self) -> bool:
         claim = self._earlier.claim if self._earlier else None
-        return claim is not None and claim.state == "approved" and claim.revision > self._export.revision
+        return claim is not None and claim.state == "approved" and claim.revision > self.export.revision
 
     def _path(self, name: str) -> str:
-        return layout.path_of(self._export.table_id, name)
+        return layout.path_of(self.export.table_id, name)
 
     def _is_unchanged(self, path: str, text: str) -> bool:
         """Line ends count, since other tools hash a file as it is."""
@@ -80,7 +82,7 @@ class CommitPlan:
 
     def _earlier_statement(self, name: str) -> SignedStatement | None:
         """Our earlier attestation in the tree. It tells our files from edits, even if a pull request merged them."""
-        pems = [self._export.file(layout.PUBLIC_KEY)]
+        pems = [self.export.file(layout.PUBLIC_KEY)]
         former = self._tree.read(self._path(layout.PUBLIC_KEY)) or ""
         if file_hash(former) == self._last_written.get(self._path(layout.PUBLIC_KEY)):
             pems.append(former)
@@ -91,15 +93,15 @@ class CommitPlan:
             statement = attestation.read(text, [key for pem in pems if (key := attestation.load_public_key(pem))])
         except attestation.BadAttestation:
             return None
-        return statement if statement.claim.table_id == self._export.table_id else None
+        return statement if statement.claim.table_id == self.export.table_id else None
 
     def _own_files(self) -> dict[str, str]:
-        files = dict(self._export.files)
+        files = dict(self.export.files)
         if self._their_status is not None:
             merged = readiness_merge.merge(read_yaml(files[self._status_path]) or {}, self._their_status)
             unchanged = merged == self._their_status  # then its comments and layout stay as well
             files[self._status_path] = (self._tree.read(self._status_path) or "") if unchanged else to_yaml(merged)
-        if self._export.state == "revoked" and self._earlier:  # it has no need to touch people's notes in these
+        if self.export.state == "revoked" and self._earlier:  # it has no need to touch people's notes in these
             for path in filter(self._was_edited, map(self._path, _SILENT_ON_APPROVAL)):
                 del files[path]
         if self._earlier_covers_more():
@@ -108,8 +110,8 @@ class CommitPlan:
 
     def _earlier_covers_more(self) -> bool:
         """Whether this approval was exported before with further files, whose attestation should be kept."""
-        pem = self._export.file(layout.PUBLIC_KEY)
-        new = self._statement(self._export.file(layout.ATTESTATION), [pem])
+        pem = self.export.file(layout.PUBLIC_KEY)
+        new = self._statement(self.export.file(layout.ATTESTATION), [pem])
         has_same_key = layout.with_lf(self._tree.read(self._path(layout.PUBLIC_KEY)) or "") == pem
         if not (new and self._earlier and has_same_key):
             return False
@@ -117,21 +119,10 @@ class CommitPlan:
 
     def _was_edited(self, path: str) -> bool:
         found, earlier = self._tree.read(path), self._earlier
-        if found is None or file_hash(found) in (file_hash(self._export.files[path]), self._last_written.get(path)):
+        if found is None or file_hash(found) in (file_hash(self.export.files[path]), self._last_written.get(path)):
             return False
         if earlier is None:
             return True
         if path == self._status_path:
             return readiness.signed_part(self._their_status or {}) != earlier.claim.readiness
         return path != self._path(layout.ATTESTATION) and file_hash(found) != earlier.hashes.get(path)
-
-    def _shared_dimensions(self) -> dict[str, str]:
-        texts = {found[1]: self._tree.read(found[0]) for found in map(_MAP_PATH.fullmatch, self._tree.paths) if found}
-        texts[self._export.table_id] = self._export.file(layout.MAP)
-        maps = {table: read_yaml(text or "", layout.path_of(table, layout.MAP)) or {} for table, text in texts.items()}
-        current = self._tree.read(layout.SHARED_DIMENSIONS) or ""
-        declared = read_yaml(current, layout.SHARED_DIMENSIONS)
-        if declared is None and current.strip():
-            return {}  # unreadable: leave it for the kit to report
-        updated = shared_dimensions.declare(declared or {}, maps, self._export.table_id)
-        return {} if updated == (declared or {}) else {layout.SHARED_DIMENSIONS: to_yaml(updated)}

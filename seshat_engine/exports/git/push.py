@@ -14,9 +14,10 @@ from seshat_engine.exports import layout
 from seshat_engine.exports.attestation import file_hash
 from seshat_engine.exports.export import ExportFiles
 from seshat_engine.exports.git.command import Git, GitFailed
+from seshat_engine.exports.git.commit import CommitPlan, Reopen
 from seshat_engine.exports.git.content import BranchContent, content_of
 from seshat_engine.exports.git.failures import explain_failure, words_of
-from seshat_engine.exports.git.plan import CommitPlan, EditedByHand
+from seshat_engine.exports.git.plan import EditedByHand
 from seshat_engine.exports.git.remote import Remote, check_remote
 from seshat_engine.exports.git.tree import Author, Tree
 from seshat_engine.progress import SILENT, Progress
@@ -32,11 +33,15 @@ _OTHER_HASH = "does not support this repository's hash algorithm"
 _LOCAL_RECEIVER = "--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack"
 
 
-class PushResult(Record):
+class PushedTable(Record):
     commit: str
     branch: str
     changed: bool
     written: dict[str, str]  # sha256 by path: the next export's `last_written`
+
+
+class PushResult(PushedTable):
+    others: dict[str, PushedTable] = {}  # the tables that went along or were reopened
     known_host: str | None = None  # the SSH server's key, to pin from now on
 
 
@@ -50,6 +55,8 @@ def push_export(
     *,
     author: Author,
     last_written: Mapping[str, str],
+    along: Sequence[ExportFiles] = (),
+    reopen: Reopen = lambda table_id, digest, reason: None,
     own_branch: bool = False,
     main_branch: str | None = None,
     round_id: int | None = None,
@@ -59,6 +66,7 @@ def push_export(
 ) -> PushResult:
     """A branch that is missing starts from `main_branch`, or else from the repository's default one.
 
+    `along` has the tables that this one relies on, in dependency order; `last_written` covers them too.
     `round_id` tells two approvals apart whose files are the same, so that each gets a branch of its own.
     """
     check_remote(remote)
@@ -73,20 +81,27 @@ def push_export(
             if own_branch and tree.commit is None:
                 _start_branch(git, remote, tree, author)
                 continue
-            plan = CommitPlan(export, tree, last_written)
-            if plan.would_undo_an_approval or (own_branch and plan.changes()):
+            plan = CommitPlan(export, along, tree, last_written, reopen)
+            already_there: dict[str, PushedTable] = {}
+            if plan.would_undo_an_approval or (own_branch and plan.changes):
+                if base := heads.get(f"refs/heads/{branch}"):
+                    already_there = {name: one for name, one in _others(plan, base, branch).items() if not one.changed}
                 branch, tree = _export_branch(git, heads, _branch_name(export, round_id, tree, plan), tree)
-                plan = CommitPlan(export, tree, last_written)
+                plan = CommitPlan(export, along, tree, last_written, reopen)
             if not overwrite and (conflicts := plan.conflicts()):
                 raise EditedByHand(conflicts)
 
-            changes, commit = plan.changes(), tree.commit
+            changes, commit = plan.changes, tree.commit
             if changes or commit is None:
-                commit = tree.commit_with(changes, author, f"{export.subject}\n\nBundle-Digest: {export.digest}\n")
+                commit = tree.commit_with(changes, author, plan.message)
             before = heads.get(f"refs/heads/{branch}")
-            written = {path: file_hash(text) for path, text in plan.own_files.items()}
             result = PushResult(
-                commit=commit, branch=branch, changed=commit != before, written=written, known_host=git.known_host
+                commit=commit,
+                branch=branch,
+                changed=commit != before,
+                written=plan.tables[export.table_id].written,
+                others=_others(plan, commit, branch) | already_there,
+                known_host=git.known_host,
             )
             try:
                 if commit != before:
@@ -132,6 +147,13 @@ def create_local_repository(path: Path | str, branch: str = "main") -> None:
     check_remote(remote)
     with _lock_if_local(remote):
         _initialise_if_empty(remote)
+
+
+def _others(plan: CommitPlan, commit: str, branch: str) -> dict[str, PushedTable]:
+    return {
+        one.export.table_id: PushedTable(commit=commit, branch=branch, changed=bool(one.changes), written=one.written)
+        for one in plan.others
+    }
 
 
 @contextlib.contextmanager
@@ -216,6 +238,9 @@ def _branch_name(export: ExportFiles, round_id: int | None, base: Tree, plan: Co
     """
     parts = [export.file(layout.ATTESTATION), *export.drafts.values(), str(round_id or "")]
     parts += [base.read(path) or "" for path in (*export.files, *export.drafts)]
+    for other in (one.export for one in plan.others):
+        parts += [other.file(layout.ATTESTATION), *other.drafts.values()]
+        parts += [base.read(path) or "" for path in (*other.files, *other.drafts)]
     if plan.conflicts():  # the same edit may be made again after a merge, as by each push from Metabase
         parts.append(str(base.commit))
     suffix = file_hash("".join(parts))[:8]

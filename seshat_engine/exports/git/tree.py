@@ -1,10 +1,12 @@
 """A commit's files, read and written as git objects. Nothing is checked out, so no link or filter has any effect."""
 
+import copy
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import Self
 
 from seshat_engine.errors import InputError
 from seshat_engine.exports.git.command import Git
@@ -24,14 +26,21 @@ class Tree:
         self._git, self.commit = git, commit
         self._entries: dict[str, tuple[str, str]] = {}
         self._texts: dict[str, str] = {}
+        self._planned: dict[str, str | None] = {}
         for row in text_of(git.run("ls-tree", "-r", "-t", "-z", commit) if commit else b"").split("\0")[:-1]:
             details, _, path = row.partition("\t")
             mode, _, object_id = details.split()
             self._entries[path] = mode, object_id
 
+    def after(self, changes: Mapping[str, str | None]) -> Self:
+        """The files as they would be after these changes, to read. None removes a file."""
+        changed = copy.copy(self)
+        changed._planned = {**self._planned, **changes}
+        return changed
+
     @property
     def paths(self) -> list[str]:
-        return [*self._entries]
+        return [path for path in {**self._entries, **self._planned} if self._planned.get(path, "") is not None]
 
     @property
     def has_parent(self) -> bool:
@@ -40,20 +49,23 @@ class Tree:
 
     def read(self, path: str) -> str | None:
         """The file's text, or None if `path` is not a regular file."""
+        if path in self._planned:
+            return self._planned[path]
         mode, object_id = self._entries.get(path, ("", ""))
         if mode in _FILE_MODES and path not in self._texts:
             self._texts[path] = text_of(self._git.run("cat-file", "blob", object_id))
         return self._texts.get(path)
 
-    def read_all(self, paths: Iterable[str]) -> dict[str, str]:
+    def read_all(self, paths: Collection[str]) -> dict[str, str]:
         """The texts of those that are regular files, in one call of git."""
-        files = {path: self._entries[path][1] for path in paths if self._entries[path][0] in _FILE_MODES}
-        request = "".join(f"{object_id}\n" for object_id in files.values())
-        reply = io.BytesIO(self._git.run("cat-file", "--batch=%(objectsize)", payload=request.encode()))
-        for path in files:
-            self._texts[path] = text_of(reply.read(int(reply.readline())))
-            reply.readline()
-        return {path: self._texts[path] for path in files}
+        unread = (path for path in paths if path not in self._planned and path not in self._texts)
+        if files := {path: self._entries[path][1] for path in unread if self._entries[path][0] in _FILE_MODES}:
+            request = "".join(f"{object_id}\n" for object_id in files.values())
+            reply = io.BytesIO(self._git.run("cat-file", "--batch=%(objectsize)", payload=request.encode()))
+            for path in files:
+                self._texts[path] = text_of(reply.read(int(reply.readline())))
+                reply.readline()
+        return {path: text for path in paths if (text := self.read(path)) is not None}
 
     def obstacle(self, path: str) -> str | None:
         """The link, submodule, folder or file that writing `path` would destroy."""
