@@ -1,5 +1,6 @@
 """Gathers what the other apps have stored about an approved revision. It reads no warehouse and no snapshot."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from apps.builds import sandbox
 from apps.builds.build import Build, build_of
 from apps.changes.models import IssuedPacket, Measurement
 from apps.changes.people import name_of
+from apps.changes.related import RelatedTables, published_dashboards
 from apps.changes.second_people import SecondPeople
 from apps.changes.statement_store import StatementStore, team_defaults
 from apps.metrics.labels import Label, MetricNumber
@@ -24,7 +26,7 @@ from seshat_engine.changes.contracts import SourceContract, draft_contract, with
 from seshat_engine.changes.cost import QueryReview
 from seshat_engine.changes.facts import Answers, ChangeFacts, StoredEvidence, TeamDefaults
 from seshat_engine.changes.handoff import ChangeRequest
-from seshat_engine.changes.lineage import DashboardUse, MetricUse
+from seshat_engine.changes.lineage import MetricUse
 from seshat_engine.changes.totals import CitedReconciliation, ControlTotal, from_warehouse
 from seshat_engine.changes.validation import REHEARSAL, ListedTest
 from seshat_engine.fingerprints import fingerprint, sha256
@@ -40,6 +42,7 @@ class SnapshotToTest:
     snapshot: Snapshot
     before: Snapshot | None
     basis: str
+    newer_elsewhere: Mapping[str, Snapshot]  # of the looked-up tables, where it is not to meet the pinned rows
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,16 @@ class Desk:
         release, evidence = self._release(self.build.approval), self._evidence()
         is_of_totals = evidence.reconciled == self.against_totals
         asked = self.second_people.to_ask(None if is_of_totals else self.build.current_reconciliation)
-        return ChangeFacts(release, previous, evidence, self.answers, self.defaults, good, asked)
+        return ChangeFacts(
+            *(release, previous, evidence, self.answers, self.defaults, good, asked),
+            looked_up=self._related.looked_up(self.build.submission),
+            looked_up_before=self._related.looked_up(self._previous.submission) if self._previous else {},
+            dependents=self._related.dependents(self.table),
+        )
+
+    @cached_property
+    def _related(self) -> RelatedTables:
+        return RelatedTables(self.defaults)
 
     @cached_property
     def second_people(self) -> SecondPeople:
@@ -144,21 +156,27 @@ class Desk:
 
     @cached_property
     def snapshots_to_test(self) -> list[SnapshotToTest]:
-        """The approved snapshot and, if the source has moved on, the latest."""
+        """The approved snapshot and, if its source or that of a looked-up table has moved on, the latest."""
         if self.contract is None:
             return []
         approved = self.build.snapshot
         earlier = (one.submission.snapshot for one in self._earlier if one.submission.snapshot_id != approved.pk)
         before = self._previous.submission.snapshot if self._previous else None
-        pairs = [(approved, next(earlier, None) if before == approved else before)]
-        pairs += [(self._newer, approved)] if self._newer else []
-        stamp = [self.contract.hash, self.digest]
-        return [SnapshotToTest(one, old, fingerprint([*stamp, str(one.pk), str(old and old.pk)])) for one, old in pairs]
+        targets = [self._to_test(self.contract, approved, next(earlier, None) if before == approved else before, {})]
+        if (elsewhere := self._newer_elsewhere) or self._newer:
+            targets.append(self._to_test(self.contract, self._newer or approved, self._newer and approved, elsewhere))
+        return targets
+
+    def _to_test(
+        self, contract: SourceContract, snapshot: Snapshot, before: Snapshot | None, elsewhere: Mapping[str, Snapshot]
+    ) -> SnapshotToTest:
+        ids = snapshot.pk, before and before.pk, *(one.pk for one in elsewhere.values())
+        return SnapshotToTest(snapshot, before, fingerprint([contract.hash, self.digest, *map(str, ids)]), elsewhere)
 
     @cached_property
     def latest_conformance(self) -> Conformance | None:
         """The contract's test on a snapshot newer than the approved one, if there is one."""
-        return self._conformance(self.snapshots_to_test[1]) if self._newer and self.contract else None
+        return self._conformance(self.snapshots_to_test[1]) if self.snapshots_to_test[1:] else None
 
     @property
     def control_totals(self) -> list[ControlTotal]:
@@ -198,6 +216,16 @@ class Desk:
         latest = self.run.snapshot
         return latest if latest and latest.fingerprint != self.build.snapshot.fingerprint else None
 
+    @property
+    def _newer_elsewhere(self) -> dict[str, Snapshot]:
+        pins = self.build.submission.pins.select_related("snapshot") if self.build.blueprint.bundle.lookups else ()
+        latest = ((pin, ProfileRun.objects.filter(table=pin.snapshot.table_id).last()) for pin in pins)
+        return {
+            run.table_id: run.snapshot
+            for pin, run in latest
+            if run and run.snapshot and run.snapshot.fingerprint != pin.snapshot.fingerprint
+        }
+
     @cached_property
     def _earlier(self) -> list[Round]:
         return [one for one in self.rounds.before(self.build.submission) if one.was_approved]
@@ -229,7 +257,7 @@ class Desk:
             latest_faults=self.metrics.newest.faults if self.metrics.newest else [],
             earlier_contract=self._earlier_contract(),
             metrics=[self._use(number) for number in self.metrics.numbers(fetch=values.stored)],
-            dashboards=self._dashboards(),
+            dashboards=published_dashboards(self.metrics.catalog),
             tests=self.tests,
             reconciled=self._reconciled(),
             overruled=last.why_overruled if (last := self.build.last_reconciliation) else "",
@@ -268,19 +296,6 @@ class Desk:
         until = successor.created_at if is_same_data else successor.snapshot.created_at
         stored = self.store.statements.filter(topic="contract", created_at__lt=until).last()
         return self.concealed(SourceContract.model_validate(stored.content)) if stored else None
-
-    def _dashboards(self) -> list[DashboardUse]:
-        current = self.metrics.catalog.current
-        return [
-            DashboardUse(
-                name=layout.name,
-                metrics=[current[key].name for key in layout.metric_ids if key in current],
-                breakdowns=[card.by for card in layout.cards if card.by and card.metric in current],
-                version=layout.fingerprint,
-            )
-            for board in self.table.dashboards.all()
-            if (layout := board.published)
-        ]
 
     def _reconciled(self) -> CitedReconciliation | None:
         """The warehouse's reconciliation, or the control totals' if there is none or only they have an open gap."""

@@ -19,7 +19,7 @@ from apps.workflow.models import InboxItem
 from apps.workflow.registry import ExportPart, Hooks
 from apps.workflow.state import TableState
 from seshat_engine.changes.gaps import findings_of
-from seshat_engine.changes.odcs.writing import contract_files
+from seshat_engine.changes.odcs.writing import contract_path
 from seshat_engine.errors import InputError
 
 # The gaps that only one person's signature closes, and the page on which it is given.
@@ -100,7 +100,7 @@ def _release_items(desk: Desk) -> Iterator[_WaitingFor]:
 
 
 def _contract_files(state: TableState) -> dict[str, str]:
-    return contract_files(contracts.for_export(desk_of(state)))
+    return {contract_path(state.table.pk): contracts.as_odcs(desk_of(state))}
 
 
 HOOKS = Hooks(

@@ -6,13 +6,14 @@ from typing import ClassVar, Literal, get_args
 
 from seshat_engine.changes.findings import PacketFinding, gap, unfilled
 from seshat_engine.changes.form_records import FormRecord, form_field, required_text
-from seshat_engine.changes.lineage import Lineage, source_id
+from seshat_engine.changes.lineage import Lineage, Node, source_id
 from seshat_engine.maps.steps.personal import class_of
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
 
 DataClass = Literal["public", "internal", "confidential", "restricted"]
 _RANKS: tuple[DataClass, ...] = get_args(DataClass)
+_EXPORTS = ("allowed", "masked_only", "never")
 _FLOORS: dict[str, DataClass] = {"personal": "restricted", "pseudonymous": "confidential", "staff": "confidential"}
 
 
@@ -49,6 +50,11 @@ class ClassifiedField(Record):
     masking: Literal["dropped", "hashed", "none"]  # what the map does
     export: str
     handling: Handling
+    is_taken: bool = False  # from a looked-up table; `field` is then its name in the lineage
+
+    @property
+    def node_id(self) -> str:
+        return self.field if self.is_taken else source_id(self.field)
 
     @property
     def is_sensitive(self) -> bool:
@@ -76,28 +82,45 @@ def classify(blueprint: Blueprint, handling: Handling, entries: Sequence[FieldCl
     return fields
 
 
+def inherited(node: Node, theirs: Lineage, classified: Sequence[ClassifiedField]) -> ClassifiedField:
+    """A looked-up field has the highest class, and the strictest export, of those that feed it in its own table."""
+    own = [one.id for one in theirs.nodes if one.layer == "silver" and one.field == node.field]
+    fed_by = {one.id for one in theirs.carried_into(own)}
+    feeding = [one for one in classified if one.node_id in fed_by]
+    return ClassifiedField(
+        field=node.id,
+        data_class=max((one.data_class for one in feeding), key=_RANKS.index, default="internal"),
+        masking="hashed" if node.is_hashed else "none",
+        export=max((one.export for one in feeding), key=_EXPORTS.index, default="allowed"),
+        handling=Handling(),
+        is_taken=True,
+    )
+
+
 def propagate_classes(lineage: Lineage, fields: Sequence[ClassifiedField]) -> dict[str, DataClass]:
     """Each node takes the highest class that feeds it. A hash still singles a person out, so it lowers nothing."""
     classes: dict[str, DataClass] = {}
     for data_class in _RANKS:
-        starts = [source_id(one.field) for one in fields if one.data_class == data_class]
-        classes |= dict.fromkeys([*starts, *(node.id for node in lineage.downstream(starts))], data_class)
+        starts = [one.node_id for one in fields if one.data_class == data_class]
+        classes |= dict.fromkeys([*starts, *(node.id for node in lineage.carrying(starts))], data_class)
     return classes
 
 
 def privacy_gaps(lineage: Lineage, fields: Sequence[ClassifiedField]) -> Iterator[PacketFinding]:
-    if unhandled := [one for one in fields if one.handling.blanks()]:
-        what = f"The classification of {len(unhandled):,} of {len(fields):,} fields"
+    own = [one for one in fields if not one.is_taken]
+    if unhandled := [one for one in own if one.handling.blanks()]:
+        what = f"The classification of {len(unhandled):,} of {len(own):,} fields"
         yield from unfilled(unhandled[0].handling, what, "data_steward", "classification_missing")
     for one in fields:
         if one.export == "allowed" or (one.export, one.masking) == ("masked_only", "hashed"):
             continue
-        reached = lineage.downstream([source_id(one.field)])
+        reached = lineage.carrying([one.node_id])
         if outside := [node.id for node in reached if node.layer in ("dashboard", "external", "consumer")]:
             rule = "may not be exported" if one.export == "never" else "may be exported only masked"
             message = f"{one.field} is {one.data_class} and {rule}, yet it reaches {', '.join(outside)}."
             message += " It is hashed, but a hash is not anonymous." if one.masking == "hashed" else ""
-            yield gap("privacy_gap", "privacy_reviewer", message, source_id(one.field))
+            message += " Its export is set on the desk of its own table." if one.is_taken else ""
+            yield gap("privacy_gap", "privacy_reviewer", message, one.node_id)
 
 
 def access_gaps(roles: Sequence[AccessRole], today: date) -> Iterator[PacketFinding]:

@@ -16,6 +16,7 @@ from seshat_engine.changes.contracts import ContractField, ContractTerms, Source
 from seshat_engine.changes.findings import PacketFinding, gap
 from seshat_engine.dryrun.casts import cast_texts
 from seshat_engine.dryrun.cleaning import text_of
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import cleaned_of, resolve
@@ -84,7 +85,10 @@ def check_snapshot(
     before: SnapshotFile | None = None,
     progress: Progress = SILENT,
 ) -> Conformance:
-    """Tests the snapshot, reading values in the map's formats. `before` is the previous snapshot."""
+    """Tests the snapshot, reading values in the map's formats. `before` is the previous snapshot.
+
+    If the map has lookups, `snapshot` carries the tables that they read.
+    """
     breaches = list(_shape_breaches(contract, snapshot))
     rows, filled, valid, hours_old = snapshot.row_count, PassCount(), PassCount(), None
     with duck.connect() as database:
@@ -115,7 +119,7 @@ def check_snapshot(
         message = f"The key ({', '.join(contract.key)}) repeats in {counted(surplus)}, which the contract rules out."
         breaches.append(gap("duplicate_key", "source_owner", message))
     fresh, lateness = _freshness(contract.terms, (taken_at.date() - last_day).days if last_day else None, hours_old)
-    breaches += lateness
+    breaches += [*lateness, *_lookup_breaches(snapshot, source_map, progress)]
     return Conformance(
         contract_hash=contract.hash,
         snapshot_fingerprint=snapshot.fingerprint,
@@ -231,6 +235,13 @@ def _value_breaches(field: ContractField, column: _FieldTexts) -> Iterator[Packe
         if rows:
             message = _FAULTS[kind].format(name=field.name, type=field.type, rows=counted(rows))
             yield gap(kind, "source_owner", message, field.name)
+
+
+def _lookup_breaches(snapshot: SnapshotFile, source_map: SourceMap, progress: Progress) -> Iterator[PacketFinding]:
+    """What would stop a lookup's build. Unmatched rows that the map keeps or drops are no breach."""
+    for blocker in dry_run(snapshot, source_map, progress=progress).blockers if source_map.lookups else ():
+        if blocker.code.startswith("lookup_") or blocker.code == "repeated_measure":
+            yield gap(blocker.code, "source_owner", blocker.message)
 
 
 def _hours_old(field: ContractField, column: _FieldTexts, taken_at: datetime) -> int | None:

@@ -21,8 +21,8 @@ from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql import migrations, star
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.dialects import SqlDialect
-from seshat_engine.sql.drafts import Drafts
-from seshat_engine.sql.landing import bronze_csv
+from seshat_engine.sql.drafts import ApprovedRows, Drafts
+from seshat_engine.sql.rehearsal.looked_up import build_looked_up
 from seshat_engine.sql.rehearsal.sandbox import Sandbox, sandbox
 from seshat_engine.sql.silver import silver_query
 
@@ -77,14 +77,17 @@ def review_queries(
     pasted: Sequence[PastedQuery],
     sensitive: _Sensitive,
     progress: Progress = SILENT,
+    *,
+    looked_up: Sequence[ApprovedRows] = (),
 ) -> list[QueryReview]:
+    """`looked_up` are the tables that the map reaches, which are built first."""
     stamp: dict[str, Any] = {"drafts_hash": drafts.sql_hash, "snapshot_fingerprint": snapshot.fingerprint}
     dialect = SqlDialect()
     queries = [(name, sql, True) for name, sql in _draft_queries(drafts.blueprint, dialect)]
     queries += [(one.name, one.sql, False) for one in pasted]
     reviews: list[QueryReview] = []
     with sandbox(sandbox_url, progress) as box:
-        refusal = _build(box, drafts, snapshot, dialect, progress)
+        refusal = _build(box, drafts, snapshot, looked_up, dialect, progress)
         for name, sql, is_draft in queries:
             progress.report("Planning the queries", len(reviews), len(queries))
             analysis, safe, problem = _draft(sql, sensitive) if is_draft else _pasted(sql, sensitive)
@@ -165,13 +168,18 @@ def _pasted(sql: str, sensitive: _Sensitive) -> tuple[SqlAnalysis, str, str]:
     return analysis, trees[0].sql("postgres", comments=False), ""
 
 
-def _build(box: Sandbox, drafts: Drafts, snapshot: SnapshotFile, dialect: SqlDialect, progress: Progress) -> str:
+def _build(
+    box: Sandbox,
+    drafts: Drafts,
+    snapshot: SnapshotFile,
+    looked_up: Sequence[ApprovedRows],
+    dialect: SqlDialect,
+    progress: Progress,
+) -> str:
     blueprint = drafts.blueprint
-    box.make_bronze(blueprint, secrets.token_hex(32))
-    with box.refilling(blueprint, "(FORMAT csv, HEADER)") as copy:
-        for piece in bronze_csv(blueprint, snapshot, stand_ins=True):
-            progress.report("Loading the snapshot")
-            copy.write(piece)
+    box.set_hash_key(secrets.token_hex(32))
+    build_looked_up(box, looked_up, blueprint, progress)
+    box.load_bronze(blueprint, snapshot, progress)
     statistics = [f"ANALYZE {dialect.table(table)}" for table in (blueprint.bronze, blueprint.silver, *blueprint.gold)]
     scripts = [drafts.silver_sql, *dialect.definitions, *migrations.stand_ins_for_shared(blueprint), drafts.gold_sql]
     refusal = box.run([*scripts, *statistics])
@@ -189,7 +197,7 @@ def _explain(box: Sandbox, sql: str) -> tuple[list[PlanNode], str]:
             raise
         # PostgreSQL's own message may quote a value, so only the name of its condition is given, in words.
         condition = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(error).__name__).lower()
-        return [], f"The sandbox cannot plan it ({condition}). It holds only this map's tables."
+        return [], f"The sandbox cannot plan it ({condition}). It holds only the tables that this map uses."
     return list(_nodes(plans[0]["Plan"], 0)), ""
 
 

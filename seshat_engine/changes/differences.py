@@ -7,6 +7,8 @@ from typing import Literal
 from seshat_engine.changes.contracts import ContractField, SourceContract
 from seshat_engine.changes.form_records import FormRecord, form_field, is_blank, required_text
 from seshat_engine.changes.lineage import Lineage, source_id
+from seshat_engine.changes.lookup_differences import LookupChange, lookup_changes
+from seshat_engine.changes.reach import reach_of
 from seshat_engine.maps import rules
 from seshat_engine.maps.differences import MEANING_KEYS, changed_keys
 from seshat_engine.maps.document import Column, SourceMap, Unpivot
@@ -25,7 +27,9 @@ _CLASSES: dict[str, ChangeClass] = {
     "first_release": "additive",
     "column_added": "additive",
     "field_added": "additive",
+    "lookup_added": "additive",
     "promise_added": "restrictive",
+    "match_required": "restrictive",
     "filter_added": "restrictive",
     "column_renamed": "rename",
     "field_renamed": "rename",
@@ -37,6 +41,7 @@ _CLASSES: dict[str, ChangeClass] = {
     "time_zone_change": "time_zone",
     "column_removed": "deletion",
     "field_removed": "deletion",
+    "lookup_removed": "deletion",
     "rows_removed": "deletion",
     "backfill": "backfill",
 }
@@ -71,6 +76,11 @@ class ClassifiedChange(Record):
     @property
     def is_breaking(self) -> bool:
         return self.change_class != "additive"
+
+    @property
+    def fields(self) -> list[str]:
+        """Those that it is about, and those that it reaches."""
+        return [self.subject, *self.others, *self.reaches]
 
     @property
     def full_message(self) -> str:
@@ -141,15 +151,21 @@ def _map_renamed(source_map: SourceMap, renamed: dict[str, str]) -> SourceMap:
 
 
 def between_revisions(
-    before: Blueprint | None, after: Blueprint, rulings: Sequence[RenameRuling] = ()
+    before: Blueprint | None,
+    after: Blueprint,
+    rulings: Sequence[RenameRuling] = (),
+    relied_on: Iterable[LookupChange] = (),
 ) -> list[ClassifiedChange]:
-    """Lists the changes in the source and in the map. With no `before`, reports a first release."""
+    """Lists the changes in the source and in the map. With no `before`, reports a first release.
+
+    `relied_on` are the changes in the rules of the tables that it looks up.
+    """
     if before is None:
         tables = ", ".join(table.label for table in after.targets)
         return [_change("first_release", "", f"This is the first release. It adds {tables}.")]
     earlier = _map_renamed(before.source_map, _renames(before.profile.by_name, after.profile.by_name, rulings))
     plan, _ = resolve(earlier, [column.source_name for column in earlier.columns])
-    in_map = list(_row_changes(earlier, after.source_map))
+    in_map = [*map(_of_lookup, (*lookup_changes(earlier, after), *relied_on)), *_row_changes(earlier, after.source_map)]
     moved, columns = {}, after.source_map.by_source()
     for old in earlier.kept:
         new = columns.get(old.source_name)
@@ -157,7 +173,8 @@ def between_revisions(
             in_map += _column_changes(old, new, f"{after.silver.label}.{new.rename_to}") if new != old else ()
             moved[old.rename_to or ""] = new.rename_to or ""
     in_map += [*_derived_changes(plan, after), *_table_changes(before, after, moved)]
-    if any(one.change_class not in ("additive", "rename", "deletion") for one in in_map):
+    moving = (one for one in in_map if one.kind != "match_required")  # that stops a build, and changes no row
+    if any(one.change_class not in ("additive", "rename", "deletion") for one in moving):
         in_map.append(_change("backfill", "", "The SQL rebuilds every row, so figures already reported may change."))
     return between_snapshots(before.profile, after.profile, rulings) + in_map
 
@@ -191,33 +208,14 @@ def with_downstream(changes: Sequence[ClassifiedChange], *states: tuple[Blueprin
     return reached
 
 
-def reach_of(subjects: Sequence[str], blueprint: Blueprint, lineage: Lineage, *, is_key: bool = False) -> list[str]:
-    """What a change to these fields can move; with none named, everything. That is more than they feed.
-
-    A field that a filter tests decides which rows there are, and a dimension's key which attributes a row gets.
-    """
-    starts = list(subjects)
-    if not subjects or _row_level_fields(blueprint.source_map, is_key).intersection(subjects):
-        starts += [node.id for node in lineage.nodes if node.layer == "bronze"]
-    hit = {node.id for node in lineage.downstream(starts)}
-    for key, (table, dimension) in blueprint.dimensions_by_key.items():
-        if key in hit or key in subjects:
-            attributes = [f"{table.label}.{column.name}" for column in (*dimension.key[1:], *dimension.others)]
-            hit |= {*attributes, *(node.id for node in lineage.downstream(attributes))}
-    return [node.id for node in lineage.in_order(hit)]
-
-
 def _change(kind: str, subject: str, message: str, other_columns: Sequence[str] = ()) -> ClassifiedChange:
     others = [source_id(name) for name in other_columns]
     return ClassifiedChange(kind=kind, change_class=_CLASSES[kind], subject=subject, message=message, others=others)
 
 
-def _row_level_fields(source_map: SourceMap, is_key: bool) -> set[str]:
-    """The fields whose change can add or drop whole rows, and so move every figure."""
-    key = source_map.key_columns if is_key else []
-    tested = [test.column for rule in source_map.row_filters for test in rule.drop_when]
-    unpivoted = source_map.unpivot.columns if source_map.unpivot else []  # a blank in one of them gives no row
-    return {source_id(name) for name in (*tested, *unpivoted, *(column.source_name for column in key))}
+def _of_lookup(change: LookupChange) -> ClassifiedChange:
+    subject, *others = change.subjects or [""]
+    return _change(change.kind, subject, change.message).model_copy(update={"others": others})
 
 
 def _type_kind(old: str | None, new: str | None) -> str:
@@ -271,6 +269,9 @@ def _derived_changes(before: Plan, after: Blueprint) -> Iterator[ClassifiedChang
     for table, rule in after.dimensions.items():
         if (was := dimensions.get(rule.name)) and [c.source for c in was.key] != [c.source for c in rule.key]:
             yield _change("key_change", f"{table.label}.{table.key[0]}", f"{table.label} has another natural key.")
+        if was and was.owner != rule.owner:
+            message = f"{table.label} now has the members of {rule.owner or after.table_id}."
+            yield _change("meaning_change", f"{table.label}.{table.key[0]}", message)
         if was and was.remedy != rule.remedy:
             for column in rule.others:
                 message = f"{table.label} keeps another {column.name} where a member has several."

@@ -1,13 +1,13 @@
 """The inputs of a packet (releases, evidence and answers), and the facts derived from them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from pydantic import Field
 
-from seshat_engine.changes import classification, differences, validation
+from seshat_engine.changes import classification, differences, related, validation
 from seshat_engine.changes.authority import Candidate, NamedPeople, Release, TrialScope, Usage
 from seshat_engine.changes.classification import AccessRole, ClassifiedField, DataClass, FieldClass, Handling
 from seshat_engine.changes.conformance import Conformance
@@ -17,7 +17,10 @@ from seshat_engine.changes.differences import ClassifiedChange, RenameRuling
 from seshat_engine.changes.form_records import FormRecord, Signoff, hash_of, same_person
 from seshat_engine.changes.handoff import ChangeRequest, Incident, Matter, Migration, Review, Rollback
 from seshat_engine.changes.lineage import DashboardUse, DeclaredEdge, FieldIndex, Lineage, MetricUse, build_lineage
+from seshat_engine.changes.lookup_differences import relied_on_changes
 from seshat_engine.changes.quality import QualityEvidence, Threshold, quality_evidence
+from seshat_engine.changes.reach import reach_of
+from seshat_engine.changes.related import RelatedTable, TableReached
 from seshat_engine.changes.totals import CitedReconciliation
 from seshat_engine.changes.validation import REHEARSAL, ApprovedTest, Area, AreaNote, Coverage, ListedTest, TestStatus
 from seshat_engine.fingerprints import fingerprint
@@ -92,6 +95,10 @@ class ChangeFacts:
     known_good: Release | None = None  # `previous`, unless its approval was revoked
     # Who is asked for a signature that the usual person may not give, by the gap's kind and subject. It is no input.
     second_people: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    # The tables that `release` and `previous` look up, as each pinned them.
+    looked_up: Mapping[str, RelatedTable] = field(default_factory=dict)
+    looked_up_before: Mapping[str, RelatedTable] = field(default_factory=dict)
+    dependents: Sequence[RelatedTable] = ()  # the tables that reach this one, in dependency order
 
     @property
     def blueprint(self) -> Blueprint:
@@ -123,6 +130,8 @@ class ChangeFacts:
         for record in (self.evidence, self.all_answers):
             plain = record.model_dump(mode="json", exclude_defaults=True, exclude={"postgresql"})
             hashes |= {name: fingerprint(value) for name, value in plain.items()}
+        others = {"taken": [one for one in self.classified if one.is_taken], "tables_reached": self.tables_reached}
+        hashes |= {name: fingerprint([one.to_plain() for one in found]) for name, found in others.items() if found}
         # The sandbox's version counts through the receipts, so that a sandbox that is down for a while moves nothing.
         return hashes | {"tests": fingerprint([hashes.get("tests"), [one.state for one in self.test_statuses]])}
 
@@ -144,18 +153,28 @@ class ChangeFacts:
     @cached_property
     def lineage(self) -> Lineage:
         rehearsed = next((one for one in self.test_statuses if one.name == REHEARSAL and not one.reasons), None)
-        return self._traced(self.blueprint, rehearsed.evidence_hash if rehearsed else "")
+        return self._traced(self.blueprint, self.looked_up, rehearsed.evidence_hash if rehearsed else "")
 
     @cached_property
     def changes(self) -> list[ClassifiedChange]:
         answers, evidence = self.all_answers, self.evidence
-        found = differences.between_revisions(self.earlier, self.blueprint, answers.rulings)
+        earlier, now = self.earlier, self.blueprint
+        relied_on = relied_on_changes(earlier, self.looked_up_before, now, self.looked_up) if earlier else ()
+        found = differences.between_revisions(earlier, now, answers.rulings, relied_on)
         if evidence.latest_profile:
             drift = differences.between_snapshots(self.blueprint.profile, evidence.latest_profile, answers.rulings)
             found += differences.found_in("latest_snapshot", drift)
         if evidence.earlier_contract and answers.contract:
             found += differences.between_contracts(evidence.earlier_contract, answers.contract, answers.rulings)
         return differences.with_downstream(found, *self._lineages)
+
+    @cached_property
+    def tables_reached(self) -> list[TableReached]:
+        return self.reached_from(name for change in self.changes for name in change.fields) if self.dependents else []
+
+    def reached_from(self, ids: Iterable[str]) -> list[TableReached]:
+        """What these fields can move in the tables that look this one up."""
+        return related.tables_reached(ids, self.dependents)
 
     def in_brief(self, ids: Iterable[str]) -> list[str]:
         return self._field_index.in_brief(ids)
@@ -167,7 +186,10 @@ class ChangeFacts:
     def impact_of(self, incident: Incident) -> list[str]:
         """What could have been affected by the suspect fields, not what was."""
         suspects = incident.fields or [node.id for node in self.lineage.nodes if node.layer == "source"]
-        return differences.reach_of(suspects, self.blueprint, self.lineage)
+        return reach_of(suspects, self.blueprint, self.lineage)
+
+    def reached_by(self, incident: Incident) -> list[TableReached]:
+        return self.reached_from([*incident.fields, *self.impact_of(incident)])
 
     def changes_for(self, consumer: ConsumerContract) -> list[ClassifiedChange]:
         return [change for change in self.changes if f"consumer.{consumer.name}" in change.reaches]
@@ -191,7 +213,8 @@ class ChangeFacts:
 
     @cached_property
     def classified(self) -> list[ClassifiedField]:
-        return classification.classify(self.blueprint, self.all_answers.handling, self.all_answers.classes)
+        own = classification.classify(self.blueprint, self.all_answers.handling, self.all_answers.classes)
+        return [*own, *related.taken_fields(self.lineage, self.looked_up)]
 
     @cached_property
     def classes(self) -> dict[str, DataClass]:
@@ -200,7 +223,8 @@ class ChangeFacts:
     @property
     def sensitive(self) -> list[tuple[str, str]]:
         nodes = [node for node in self.lineage.nodes if self.classes.get(node.id) in ("confidential", "restricted")]
-        return [(node.dataset, node.field) for node in nodes if node.layer in ("bronze", "silver", "gold", "external")]
+        tables = ("bronze", "looked_up", "silver", "gold", "external")
+        return [(node.dataset, node.field) for node in nodes if node.layer in tables]
 
     @cached_property
     def test_statuses(self) -> list[TestStatus]:
@@ -252,13 +276,14 @@ class ChangeFacts:
 
     @cached_property
     def _lineages(self) -> list[tuple[Blueprint, Lineage]]:
-        before = [(self.earlier, self._traced(self.earlier))] if self.earlier else []
+        before = [(self.earlier, self._traced(self.earlier, self.looked_up_before))] if self.earlier else []
         return [(self.blueprint, self.lineage), *before]
 
-    def _traced(self, blueprint: Blueprint, build_run: str = "") -> Lineage:
+    def _traced(self, blueprint: Blueprint, looked_up: Mapping[str, RelatedTable], build_run: str = "") -> Lineage:
         return build_lineage(
             blueprint,
             self.all_answers.people,
+            looked_up=related.lineages_of(looked_up),
             metrics=self.evidence.metrics,
             dashboards=self.evidence.dashboards,
             declared=self.all_answers.edges,

@@ -33,6 +33,8 @@ _INPUTS = {
     "latest_faults": "the map's trial on the latest snapshot",
     "reconciled": "the reconciliation",
     "overruled": "the standing of the last run on the warehouse",
+    "taken": "the classes of the looked-up fields",
+    "tables_reached": "what the change reaches in other tables",
     "known_good": "the last known good revision",
 }
 

@@ -1,9 +1,10 @@
 """Where each field comes from and what it feeds, from the source to its consumers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import ClassVar, Literal, NamedTuple, get_args
 
 from pydantic import Field
@@ -12,6 +13,7 @@ from seshat_engine.changes.authority import NamedPeople
 from seshat_engine.changes.contracts import ConsumerContract
 from seshat_engine.changes.findings import PacketFinding, Role, gap
 from seshat_engine.changes.form_records import FormRecord, form_field, is_blank, required_text
+from seshat_engine.changes.rule_inputs import OtherField, inputs_of
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps import rules
@@ -20,9 +22,10 @@ from seshat_engine.metrics.definitions import MetricFormula
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
 
-Layer = Literal["source", "bronze", "silver", "gold", "metric", "dashboard", "external", "consumer"]
+Layer = Literal["source", "bronze", "looked_up", "silver", "gold", "metric", "dashboard", "external", "consumer"]
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 Origin = Literal["derived", "declared"]
+MATCHED_ON = "matched on"  # such an edge chooses a row, and carries no value
 
 
 class EdgeRun(NamedTuple):
@@ -84,6 +87,11 @@ class Node(NamedTuple):
     def id(self) -> str:
         return f"{self.dataset}.{self.field}" if self.dataset else self.field
 
+    @property
+    def table_id(self) -> str:
+        """The table that a looked-up field belongs to."""
+        return self.dataset.partition(".")[2] if self.layer == "looked_up" else ""
+
 
 class Edge(NamedTuple):
     upstream: str
@@ -94,6 +102,10 @@ class Edge(NamedTuple):
     run_id: str = ""
     checksum: str = ""  # of the upstream field, as the edge knows it
     version: str = ""  # the hash of the dashboard or the consumer's contract that draws it
+
+    @property
+    def is_match(self) -> bool:
+        return self.origin == "derived" and self.transform == MATCHED_ON
 
 
 @dataclass(frozen=True)
@@ -110,6 +122,18 @@ class Lineage:
 
     def upstream(self, ids: Iterable[str]) -> list[Node]:
         return self._reachable(ids, self._links[1])
+
+    def carrying(self, ids: Iterable[str]) -> list[Node]:
+        """The fields downstream that the values reach. A lookup's key only finds a row."""
+        return self._by_value.downstream(ids)
+
+    def carried_into(self, ids: Iterable[str]) -> list[Node]:
+        return self._by_value.upstream(ids)
+
+    def looked_up_id(self, table_id: str, name: str) -> str:
+        """The id of another table's silver column, in whichever schema that table is built."""
+        nodes = (node for node in self.nodes if node.layer == "looked_up" and node.field == name)
+        return next((node.id for node in nodes if node.table_id == table_id), "")
 
     def in_order(self, ids: Iterable[str]) -> list[Node]:
         return [self.nodes[place] for place in sorted({self._places[name] for name in ids if name in self._places})]
@@ -131,6 +155,10 @@ class Lineage:
 
     def _is_derived(self, name: str) -> bool:
         return name in self.by_id and self.by_id[name].layer != "external"
+
+    @cached_property
+    def _by_value(self) -> "Lineage":
+        return Lineage(self.nodes, [edge for edge in self.edges if not edge.is_match])
 
     @cached_property
     def _links(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
@@ -186,15 +214,20 @@ def build_lineage(
     blueprint: Blueprint,
     people: NamedPeople,
     *,
+    looked_up: Mapping[str, Lineage] = MappingProxyType({}),
     metrics: Sequence[MetricUse] = (),
     dashboards: Sequence[DashboardUse] = (),
     declared: Sequence[DeclaredEdge] = (),
     consumers: Sequence[ConsumerContract] = (),
     build_run: str = "",
 ) -> Lineage:
-    """`build_run` is the evidence hash of the rehearsal that built silver and gold."""
+    """`looked_up` has the lineage of each table that the map's lookups read.
+
+    `build_run` is the evidence hash of the rehearsal that built silver and gold.
+    """
     graph = _LineageBuilder(blueprint, people)
     graph.add_bronze()
+    graph.add_looked_up(looked_up)
     graph.add_silver(EdgeRun("rehearsal", build_run))
     graph.add_gold(EdgeRun("rehearsal", build_run))
     for metric in metrics:
@@ -218,7 +251,7 @@ def lineage_gaps(lineage: Lineage) -> Iterator[PacketFinding]:
     for node in lineage.nodes:
         if _is_gone(lineage, node):
             yield from _broken_readers(lineage, node)
-        elif node.layer != "source" and node.id not in fed:
+        elif node.layer not in ("source", "looked_up") and node.id not in fed:
             message = f"Nothing feeds {node.id}. Declare the missing edge, or correct what names it."
             yield gap("lineage_gap", "data_steward", message, node.id)
         elif node.layer == "external" and node.id not in feeding:
@@ -270,10 +303,17 @@ class _LineageBuilder:
         return self.nodes[name]
 
     def add_derived(
-        self, node: Node, inputs: Iterable[str], transform: str, run: EdgeRun = _NO_RUN, rule: object = None
+        self,
+        node: Node,
+        inputs: Iterable[str],
+        transform: str,
+        run: EdgeRun = _NO_RUN,
+        rule: object = None,
+        matched_on: Iterable[str] = (),
     ) -> None:
-        for name in self._add(node, inputs, rule):
-            self._link(name, node, "derived", transform, run)
+        values = set(inputs)
+        for name in self._add(node, values.union(matched_on), rule):
+            self._link(name, node, "derived", transform if name in values else MATCHED_ON, run)
 
     def add_reader(self, node: Node, inputs: Iterable[str], transform: str, origin: Origin, version: str) -> None:
         """Adds a dashboard or a consumer. We run no job for those, so only an edge from a metric cites a run."""
@@ -312,16 +352,28 @@ class _LineageBuilder:
                 node, [source.id], "landed", EdgeRun("snapshot", blueprint.bundle.provenance.snapshot_fingerprint or "")
             )
 
+    def add_looked_up(self, lineages: Mapping[str, Lineage]) -> None:
+        """Each field is as its own table's lineage has it, so its checksum moves with that table's rule."""
+        for table_id, table in self._blueprint.looked_up.items():
+            theirs = {node.field: node for node in lineages[table_id].nodes if node.layer == "silver"}
+            for node in (theirs[name]._replace(dataset=table.label, layer="looked_up") for name in table.columns):
+                self.nodes[node.id] = node
+
     def add_silver(self, run: EdgeRun) -> None:
         blueprint = self._blueprint
         for column in blueprint.plan.columns:
             derived = blueprint.source_map.derived_named(column.name) if column.is_derived else None
             named = made_from(blueprint.source_map, rules.derived_rule(derived).inputs) if derived else ()
-            sources = column.rule.sources | {name for name in named if blueprint.source_map.column(name)}
+            read = inputs_of(column.rule)
+            sources = read.sources | {name for name in set(named) - read.matched if blueprint.source_map.column(name)}
             how = "hashed" if column.is_hashed else "derived" if column.is_derived else "cleaned and cast"
-            how = how if column.rule.sources <= blueprint.landed.keys() else f"unpivoted, {how}"
-            node = self._built_node("silver", blueprint.silver.label, column.name, column.is_hashed)
-            self.add_derived(node, self._bronze_ids(sources), how, run, column.rule)
+            how = how if read.sources <= blueprint.landed.keys() else f"unpivoted, {how}"
+            taken, is_hashed = self._looked_up_ids(read.taken), column.is_hashed
+            if isinstance(column.rule, rules.Taken):
+                how, is_hashed = "taken", self.nodes[taken[0]].is_hashed
+            node = self._built_node("silver", blueprint.silver.label, column.name, is_hashed)
+            matched_on = [*self._bronze_ids(read.matched), *self._looked_up_ids(read.matched_with)]
+            self.add_derived(node, [*self._bronze_ids(sources), *taken], how, run, column.rule, matched_on)
         key = [source for column in blueprint.plan.key or () for source in column.rule.sources]
         for number in blueprint.plan.numberings:
             node = self._built_node("silver", blueprint.silver.label, number.name)
@@ -337,8 +389,12 @@ class _LineageBuilder:
                 is_copy = table.role != "calendar" and name not in made_from
                 inputs = [name] if is_copy else made_from.get(name, day)
                 how = "copied" if is_copy else "key" if name in made_from else "calendar"
-                node = self._built_node("gold", table.label, name, is_copy and name in blueprint.hashed, str(kind))
-                self.add_derived(node, [f"{blueprint.silver.label}.{one}" for one in inputs], how, run)
+                # A shared dimension's members are its owner's rows, whether or not any of ours match them.
+                silver = blueprint.looked_up[table.owner] if is_copy and table.owner else blueprint.silver
+                ids = [f"{silver.label}.{one}" for one in inputs]
+                is_hashed = is_copy and self.add_external(ids[0]).is_hashed
+                node = self._built_node("gold", table.label, name, is_hashed, str(kind))
+                self.add_derived(node, ids, how, run)
                 if is_copy or name == "full_date":
                     self._gold |= dict.fromkeys(inputs, node.id)
 
@@ -370,6 +426,9 @@ class _LineageBuilder:
         kind = kind or str(self._blueprint.silver.columns[name])
         owner = self._people.transformation_owner
         return Node(dataset=dataset, field=name, layer=layer, owner=owner, type=kind, is_hashed=is_hashed)
+
+    def _looked_up_ids(self, fields: Iterable[OtherField]) -> list[str]:
+        return [f"{self._blueprint.looked_up[table_id].label}.{name}" for table_id, name in fields]
 
     def _bronze_ids(self, sources: Iterable[str]) -> list[str]:
         blueprint = self._blueprint

@@ -11,7 +11,7 @@ from seshat_engine.sql.blueprint import Blueprint
 
 _PRODUCER = "urn:seshat-web"
 _EVENT = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/JobEvent"
-_SUBTYPES = dict.fromkeys(["landed", "copied", "read", "shown"], "IDENTITY") | {"aggregated": "AGGREGATION"}
+_SUBTYPES = dict.fromkeys(["landed", "copied", "taken", "read", "shown"], "IDENTITY") | {"aggregated": "AGGREGATION"}
 
 
 class DatasetNames:
@@ -22,10 +22,15 @@ class DatasetNames:
 
     def __init__(self, blueprint: Blueprint, warehouse: DatabaseLocation | None, files: Sequence[str] = ()) -> None:
         self.own_namespace = f"seshat-web://{blueprint.table_id}"
-        self._known: dict[str, list[dict[str, str]]] = {}
+        self.built_elsewhere = {table.label for table in blueprint.gold if table.owner}  # its owner's events tell of it
+        self._known: dict[str, list[dict[str, str]]] = {
+            table.label: [{"namespace": f"seshat-web://{table.owner}", "name": table.label}]
+            for table in blueprint.needed
+            if table.owner
+        }
         if warehouse:
             namespace = f"postgres://{warehouse.host}:{warehouse.port}"
-            for table in (blueprint.bronze, blueprint.silver, *blueprint.gold):
+            for table in (blueprint.bronze, blueprint.silver, *blueprint.looked_up.values(), *blueprint.gold):
                 self._known[table.label] = [{"namespace": namespace, "name": f"{warehouse.database}.{table.label}"}]
         if not blueprint.is_upload:
             self._known["source"] = self.of(blueprint.bronze.label)
@@ -43,7 +48,7 @@ def to_openlineage(lineage: Lineage, names: DatasetNames, at: datetime) -> list[
     feeding: dict[str, list[Edge]] = defaultdict(list)
     for edge in lineage.edges:
         source, target = (_dataset(lineage.by_id[end]) for end in (edge.upstream, edge.downstream))
-        if source != "source" or names.of(source) != names.of(target):
+        if target not in names.built_elsewhere and (source != "source" or names.of(source) != names.of(target)):
             feeding[target].append(edge)
     fields: dict[str, list[Node]] = defaultdict(list)
     for node in lineage.nodes:
@@ -65,10 +70,10 @@ def _event(lineage: Lineage, names: DatasetNames, nodes: list[Node], edges: list
     for edge in edges:
         source, target = lineage.by_id[edge.upstream], lineage.by_id[edge.downstream]
         step = {
-            "type": "DIRECT",
-            "subtype": _SUBTYPES.get(edge.transform, "TRANSFORMATION"),
+            "type": "INDIRECT" if edge.is_match else "DIRECT",
+            "subtype": "JOIN" if edge.is_match else _SUBTYPES.get(edge.transform, "TRANSFORMATION"),
             "description": edge.transform,
-            "masking": target.is_hashed and not source.is_hashed,
+            "masking": target.is_hashed and not (source.is_hashed or edge.is_match),
             "origin": edge.origin,
             "runKind": edge.run_kind,
             "runId": edge.run_id,

@@ -12,7 +12,8 @@ from seshat_engine.changes.facts import ChangeFacts
 from seshat_engine.changes.form_records import hash_of
 from seshat_engine.changes.handoff import latest_reviews
 from seshat_engine.changes.labels import words
-from seshat_engine.changes.lineage import Edge
+from seshat_engine.changes.lineage import LAYERS, Edge
+from seshat_engine.changes.related import TableReached
 
 _Blocks = Iterator[Block]
 _SHORT = 12  # characters of a checksum, in a table that repeats them
@@ -29,6 +30,7 @@ def summary(facts: ChangeFacts) -> Block:
     reached = {name for change in facts.changes for name in change.reaches}
     figures = [node.id for node in facts.lineage.nodes if node.id in reached and node.layer in ("metric", "dashboard")]
     consumers = [_affected_consumer(facts, one) for one in facts.reached_consumers]
+    others = [_in_a_line(table) for table in facts.tables_reached]
     tested = [
         f"Tests: {_counted(one.summary for one in facts.test_statuses)}.",
         f"Test areas: {_counted(one.state for one in facts.coverage)}.",
@@ -44,10 +46,19 @@ def summary(facts: ChangeFacts) -> Block:
             ("What changes", _what_changes(facts)),
             ("Who is hit", consumers or "No declared consumer."),
             ("Metrics and dashboards reached", figures or "None."),
+            *([("Other tables reached", others or "None.")] if facts.dependents else []),
             ("What was tested", tested),
             ("What is not known", _not_known(facts)),
         ],
     )
+
+
+def _in_a_line(table: TableReached) -> str:
+    return f"{table.title}, with {', '.join(table.readers)}." if table.readers else f"{table.title}."
+
+
+def _tables_reached(caption: str, tables: Iterable[TableReached]) -> Block:
+    return grid(caption, "Table, Fields, Its readers", ((one.title, one.fields, one.readers) for one in tables))
 
 
 def _what_changes(facts: ChangeFacts) -> list[str]:
@@ -95,6 +106,8 @@ def _candidate(facts: ChangeFacts) -> _Blocks:
         ("Snapshot", release.snapshot_fingerprint),
     ]
     yield pairs("", [*facts.all_answers.candidate.titled(), *derived])
+    pins = ((pin.table, pin.digest, pin.snapshot_fingerprint, pin.columns) for pin in blueprint.bundle.lookups)
+    yield grid("Tables that it looks up", "Table, Digest, Snapshot, Columns relied on", pins)
     signed = facts.usage_signoff
     limits = [
         ("This engine and snapshot approved by", f"{signed.by} on {signed.on}" if signed else "Nobody"),
@@ -173,6 +186,7 @@ def _classification(facts: ChangeFacts) -> _Blocks:
 def _lineage(facts: ChangeFacts) -> _Blocks:
     reached = {name for change in facts.changes for name in change.reaches}
     yield pairs("", [("The change reaches", facts.in_brief(reached) or "Nothing")])
+    yield _tables_reached("In the tables that look this one up", facts.tables_reached)
     yield grid(
         "Edges",
         "From, To, Origin, Transform, Run, Checksum, Reader's version",
@@ -336,7 +350,8 @@ def _rollback(facts: ChangeFacts) -> _Blocks:
         ]
     yield pairs("Last known good", good)
     affected = [table.label for table in facts.blueprint.targets]
-    affected += [node.id for node in facts.lineage.nodes if node.layer not in ("source", "bronze", "silver", "gold")]
+    affected += [node.id for node in facts.lineage.nodes if LAYERS.index(node.layer) > LAYERS.index("gold")]
+    affected += [one.title for one in facts.reached_from(facts.lineage.by_id)]
     yield pairs(
         "Handoff",
         [*answers.rollback.titled(), ("Decided by", answers.people.rollback_authority), ("Affects", affected)],
@@ -346,6 +361,7 @@ def _rollback(facts: ChangeFacts) -> _Blocks:
             f"Incident: {incident.title}",
             [*incident.titled(without=["title"]), ("Could reach", facts.in_brief(facts.impact_of(incident)))],
         )
+        yield _tables_reached("It could reach these tables too", facts.reached_by(incident))
         for kind, caption in (("fact", "Facts"), ("hypothesis", "Hypotheses")):
             entries = ((e.at.isoformat(), e.by, e.text, e.evidence) for e in incident.of_kind(kind))
             yield grid(caption, "When, By, Entry, Evidence", entries)

@@ -38,6 +38,11 @@ _WORDS: dict[Dimension, tuple[str, str, str]] = {
         "A reference to the wrong member",
     ),
 }
+_WITH_LOOKUPS = (
+    "References to a dimension or a looked-up table, of which those to the unknown member or with no match fail",
+    "Filtered rows, but for those that a lookup drops",
+    "A reference to the wrong member or row",
+)
 _BY_TOTALS = ("Reconciled totals that agree", "Whatever has no control total", "Errors that cancel out")
 
 
@@ -74,6 +79,9 @@ def quality_evidence(
     if not identities and reconciled:
         accuracy = PassCount(passing=sum(one.agrees for one in reconciled.controls), of=len(reconciled.controls))
         words["accuracy_proxy"] = _BY_TOTALS
+    references += sum(one.matched + one.unmatched for one in outcome.lookups)
+    dangling = sum(one.unknown_rows for one in dimensions) + sum(one.unmatched for one in outcome.lookups)
+    words |= {"integrity": _WITH_LOOKUPS} if outcome.lookups else {}
     counts: dict[Dimension, PassCount] = {
         "completeness": tested.filled,
         "validity": tested.valid,
@@ -81,7 +89,7 @@ def quality_evidence(
         "consistency": PassCount(passing=members - sum(one.fan_out_members for one in dimensions), of=members),
         "freshness": tested.fresh,
         "accuracy_proxy": accuracy,
-        "integrity": PassCount(passing=references - sum(one.unknown_rows for one in dimensions), of=references),
+        "integrity": PassCount(passing=references - dangling, of=references),
     }
     limits = {one.dimension: one for one in thresholds}
     return [

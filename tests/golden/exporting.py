@@ -7,11 +7,12 @@ import csv
 import json
 import shutil
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
-from seshat_engine.bundle import DecisionRecord, Provenance, QuestionRecord
-from seshat_engine.changes.authority import NamedPeople
-from seshat_engine.changes.lineage import build_lineage
+from seshat_engine.bundle import DecisionRecord, Pin, Provenance, QuestionRecord, SealedBundle
+from seshat_engine.changes.related import RelatedTable
+from seshat_engine.dryrun.joined import JoinedRows, OtherTable
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.unpivoted_profile import profile_unpivoted
 from seshat_engine.exports.export import export_files
@@ -22,10 +23,15 @@ from seshat_engine.exports.sealing import seal
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.maps.chain import subjects
 from seshat_engine.maps.defaults import record_deviations
+from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.loading import load_map
 from seshat_engine.maps.questions import raise_questions
+from seshat_engine.maps.reliance import reliances
 from seshat_engine.metrics.definitions import Clause, Measure, Metric, Segment
+from seshat_engine.metrics.fields import LookedUpMap
 from seshat_engine.profile.measure import profile_snapshot
+from seshat_engine.snapshot import SnapshotFile
+from seshat_engine.sql.blueprint import BuildOptions, OtherBuild
 from seshat_engine.sql.drafts import make_drafts
 from seshat_engine.sql.rehearsal.proposals import propose_tests
 from tests.seshat_engine.exports.parts import ANA, CLEARANCE, DAY, GIL, KEY, write
@@ -33,6 +39,7 @@ from tests.seshat_engine.sources import snapshot_of
 
 MAPS, EXPECTED = Path(__file__).with_name("maps"), Path(__file__).with_name("expected")
 TABLES = ("sales", "orders", "feed", "budget")
+SET = ("products", "rates", "purchases", "lines")  # each after those that it looks up
 
 # What decisions and answers are stored under. If one moves, people must decide or answer again after an upgrade.
 FINGERPRINTS = "fingerprints.json"
@@ -47,6 +54,7 @@ _SEGMENTS = {
         ("qty", "above", ["0"]),
         ("qty", "at_most", ["8"]),
     ],
+    "lines": [("category", "is", ["Drinks"])],
     "feed": [("size", "is", ["Large"])],
     "orders": [
         ("channel", "is", ["web", "phone"]),
@@ -58,6 +66,7 @@ _SEGMENTS = {
 _REPORTED = {"sales": ("total", "sold_on", "department"), "orders": ("amount", "placed_at", "country")}
 _REPORTED["feed"] = ("freight_share", "sold_at", "colour")
 _REPORTED["budget"] = ("budget", "month", "store")
+_REPORTED["lines"] = ("dollars", "ordered_on", "category")
 
 
 def map_of(table):
@@ -70,9 +79,41 @@ def rows_of(table):
     return header, rows
 
 
-def files_of(table, folder):
+@dataclass(frozen=True)
+class Signed:
+    sealed: SealedBundle
+    snapshot: SnapshotFile  # with the tables that it reaches
+    source_map: SourceMap
+    pinned: dict  # those tables, as they were signed
+    fingerprints: dict
+
+    def drafts(self, tests=(), **options):
+        table = self.source_map.meta.table_id
+        others = {name: OtherBuild(digest=one.sealed.digest) for name, one in self.pinned.items()}
+        options = {"looked_up": others, "is_looked_up": table in SET[:-1]} | options
+        return make_drafts(self.sealed, CLEARANCE, BuildOptions(**options), tests)
+
+    def related(self, **details):
+        looked_up = {name: self.pinned[name].related() for name in self.source_map.looks_up}
+        return RelatedTable(self.drafts().blueprint, **{"looked_up": looked_up} | details)
+
+
+def signed_set(folder):
+    tables = {}
+    for table in SET:
+        tables[table] = signed(table, folder, tables)
+    return tables
+
+
+def signed(table, folder, others=(), *, change=lambda source_map: None, revision=3):
+    """`others` are the tables that it may look up. `change` alters the map first."""
     header, rows = rows_of(table)
-    snapshot, source_map = snapshot_of(folder, header, rows), map_of(table)
+    source_map, others = map_of(table), dict(others)
+    change(source_map)
+    needs = reliances(source_map, {name: one.source_map for name, one in others.items()})
+    pinned = {name: others[name] for name in needs}
+    tables = {name: OtherTable(one.snapshot, one.source_map) for name, one in pinned.items()}
+    snapshot = JoinedRows(snapshot_of(folder, header, rows), tables)
     landed = profile_snapshot(snapshot).model_copy(update=_IN_A_WAREHOUSE.get(table, {}))
     profile = profile_unpivoted(snapshot, landed, source_map.unpivot) if source_map.unpivot else landed
     record_deviations(profile, None, source_map)
@@ -85,8 +126,8 @@ def files_of(table, folder):
     questions = raise_questions(profile, source_map, sensitive=())
     sealed = seal(
         provenance=Provenance(
-            table_id=table,
-            revision=3,
+            table_id=source_map.meta.table_id,
+            revision=revision,
             source_system="warehouse" if table in _IN_A_WAREHOUSE else "upload",
             snapshot_fingerprint=snapshot.fingerprint,
             profiled_on=DAY,
@@ -98,18 +139,36 @@ def files_of(table, folder):
         outcome=outcome,
         questions=[_answered(number, one) for number, one in enumerate(questions, 1)],
         decisions=[DecisionRecord(step=one.step, subject=one.name, by=ANA.name, on=DAY) for one in to_decide],
+        pins=[_pin(name, need, pinned[name]) for name, need in needs.items()],
     )
-    blueprint = make_drafts(sealed, CLEARANCE).blueprint
-    built = sql_files(make_drafts(sealed, CLEARANCE, tests=propose_tests(blueprint)))
-    built |= metabase_files(blueprint, "Warehouse", _definitions(table), [_dashboard(table)])
-    export = export_files(sealed, clearance=CLEARANCE, blocking_reasons=[], signing_key=KEY, drafts=built)
     fingerprints = {
         "decisions": {f"{one.step} {one.name}".strip(): one.fingerprint for one in to_decide},
         "questions": {one.key: one.fingerprint for one in questions},
         "rulings": {one.key: [one.fingerprint, one.current] for one in rulings},
     }
-    checksums = {node.id: node.checksum for node in build_lineage(blueprint, NamedPeople()).nodes}
-    stored = {FINGERPRINTS: fingerprints, LINEAGE: checksums}
+    return Signed(sealed, snapshot, source_map, pinned, fingerprints)
+
+
+def _pin(table, need, theirs):
+    return Pin(
+        table=table,
+        digest=theirs.sealed.digest,
+        snapshot_fingerprint=theirs.snapshot.fingerprint,
+        columns=need.columns,
+        dimensions=need.dimensions,
+        relied_on=need.fingerprint(theirs.source_map),
+    )
+
+
+def files_of(table, folder):
+    case = signed_set(folder)[table] if table in SET else signed(table, folder)
+    blueprint, reported = case.drafts().blueprint, table in _REPORTED
+    built = sql_files(case.drafts(propose_tests(blueprint)))
+    defined, dashboards = (_definitions(table), [_dashboard(table)]) if reported else ([], [])
+    looked_up = {name: LookedUpMap(one.source_map) for name, one in case.pinned.items()}
+    built |= metabase_files(blueprint, "Warehouse", defined, dashboards, looked_up=looked_up)
+    export = export_files(case.sealed, clearance=CLEARANCE, blocking_reasons=[], signing_key=KEY, drafts=built)
+    stored = {FINGERPRINTS: case.fingerprints, LINEAGE: {one.id: one.checksum for one in case.related().lineage.nodes}}
     return export.files | export.drafts | {path: json.dumps(one, indent=2) + "\n" for path, one in stored.items()}
 
 
@@ -151,5 +210,5 @@ def _dashboard(table):
 if __name__ == "__main__":
     shutil.rmtree(EXPECTED, ignore_errors=True)
     with tempfile.TemporaryDirectory() as scratch:
-        for name in TABLES:
+        for name in (*TABLES, *SET):
             write(EXPECTED / name, files_of(name, Path(scratch)))

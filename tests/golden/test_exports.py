@@ -3,10 +3,10 @@
 import pytest
 
 from seshat_engine.maps.schema import map_schema
-from tests.golden.exporting import EXPECTED, TABLES, files_of, map_of
+from tests.golden.exporting import EXPECTED, SET, TABLES, files_of, map_of
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("table", [*TABLES, *SET])
 def test_a_map_gives_the_expected_files(table, tmp_path):
     folder, made = EXPECTED / table, files_of(table, tmp_path)
     expected = {
@@ -19,7 +19,7 @@ def test_a_map_gives_the_expected_files(table, tmp_path):
 
 def test_the_maps_use_the_whole_vocabulary():
     used = set()
-    for table in TABLES:
+    for table in (*TABLES, *SET):
         used.update(_words_in(map_of(table)))
     vocabulary = set()
     for part, schema in map_schema()["$defs"].items():

@@ -11,11 +11,14 @@ from apps.changes.services import queueing
 from apps.changes.services.answering import FormValues, require_accounts, require_owner, stamp, validated
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.jobs import services as jobs
+from apps.sources.models import Table
 from seshat_engine.changes.contracts import ContractField, ImportReport, SourceContract, next_version
 from seshat_engine.changes.form_records import Signoff
 from seshat_engine.changes.odcs.document import ImportNotes
 from seshat_engine.changes.odcs.properties import PERSONAL_LIMITS
 from seshat_engine.changes.odcs.reading import from_odcs
+from seshat_engine.changes.odcs.relationships import relationships_of
+from seshat_engine.changes.odcs.writing import to_odcs
 
 IMPORT_TOPIC = "contract_import"
 
@@ -25,7 +28,15 @@ def current(desk: Desk) -> SourceContract:
     return desk.contract or desk.drafted_contract
 
 
-def for_export(desk: Desk) -> SourceContract:
+def as_odcs(desk: Desk) -> str:
+    """Its relationships are the approved map's lookups. They are no part of what the contract's owner approves."""
+    submission = desk.build.submission
+    theirs = {pin.other.table_id: pin.other.revision.source_map for pin in submission.pins.all()}
+    relationships = relationships_of(desk.build.blueprint.source_map, theirs)
+    return to_odcs(_for_export(desk), relationships, is_looked_up=Table.objects.looking_up([desk.table.pk]).exists())
+
+
+def _for_export(desk: Desk) -> SourceContract:
     """The contract to export. Allowed values come from rows, so they are left out until a person has saved it."""
     if desk.contract:
         return desk.contract

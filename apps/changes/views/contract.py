@@ -25,7 +25,6 @@ from seshat_engine.changes.contracts import (
     lost_by_drafting,
     offered_limits,
 )
-from seshat_engine.changes.odcs.writing import to_odcs
 from seshat_engine.maps.limits import MAX_CHARACTERS
 from seshat_engine.readers.text import decode_document
 
@@ -142,7 +141,7 @@ def sign(request: Request, table_id: str) -> HttpResponse:
 
 @require_safe
 def download(request: Request, table_id: str) -> HttpResponse:
-    text = to_odcs(contracts.for_export(DeskPage(request, table_id).desk))
+    text = contracts.as_odcs(DeskPage(request, table_id).desk)
     return attachment(text, f"{table_id}.odcs.yaml", "application/yaml")
 
 

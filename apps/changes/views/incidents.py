@@ -48,6 +48,7 @@ def index(request: Request, table_id: str) -> HttpResponse:
             "incident": one,
             "form": adding[one.title],
             "impact": desk.facts.in_brief(desk.facts.impact_of(one)) if desk else [],
+            "tables": desk.facts.reached_by(one) if desk else [],
             "columns": [(heading, one.of_kind(kind)) for kind, heading in _COLUMNS.items()],
         }
         for one in reversed(recorded)

@@ -14,6 +14,7 @@ from apps.core.downloads import attachment
 from apps.sources.models import Connection
 from seshat_engine.changes.lineage import Lineage, Node
 from seshat_engine.changes.openlineage import DatasetNames, to_openlineage
+from seshat_engine.changes.reach import reach_of
 from seshat_engine.readers.connection_url import location_of
 
 _PART = 7
@@ -41,6 +42,10 @@ def index(request: Request, table_id: str) -> HttpResponse:
         data_class=facts.classes.get(chosen.id) if chosen else "",
         edges=edges if chosen else [],
         gaps=gaps,
+        has_lookups=bool(facts.looked_up),
+        tables=facts.reached_from(
+            [chosen.id, *reach_of([chosen.id], facts.blueprint, lineage)] if chosen else lineage.by_id
+        ),
         warehouse=_warehouse(page, request.user),
     )
 

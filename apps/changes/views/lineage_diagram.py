@@ -61,7 +61,8 @@ def draw(
 def _stacked(nodes: Sequence[Node], flagged: Collection[str], classes: Mapping[str, str]) -> list[list[_Label]]:
     layers: dict[str, dict[str, list[Node]]] = defaultdict(lambda: defaultdict(list))
     for node in sorted(nodes, key=lambda node: LAYERS.index(node.layer)):
-        layers[node.layer][node.dataset or node.layer].append(node)
+        # Bronze and the looked-up tables both feed silver, so they share a column.
+        layers["bronze" if node.layer == "looked_up" else node.layer][node.dataset or node.layer].append(node)
     stacks = []
     for layer, (name, datasets) in enumerate(layers.items()):
         labels: list[_Label] = []

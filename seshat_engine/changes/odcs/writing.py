@@ -1,5 +1,6 @@
 """Writes a source contract as ODCS 3.1."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -7,6 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from seshat_engine.changes.contracts import ContractField, SourceContract, zone_named
 from seshat_engine.changes.form_records import is_blank
+from seshat_engine.changes.odcs.relationships import CONTRACT_FILE, stable_id
 from seshat_engine.maps.types import SilverType, parse_constant
 from seshat_engine.markup.escaping import without_passwords
 from seshat_engine.markup.yaml_text import to_yaml
@@ -19,11 +21,12 @@ _LOGICAL = {"text": "string", "numeric": "number", "timestamptz": "timestamp"}
 _LOGICAL |= dict.fromkeys(["smallint", "integer", "bigint"], "integer")
 
 
-def contract_files(contract: SourceContract) -> dict[str, str]:
-    return {f"mappings/{contract.table_id}/contract.odcs.yaml": to_odcs(contract)}
+def contract_path(table_id: str) -> str:
+    return f"mappings/{table_id}/{CONTRACT_FILE}"
 
 
-def to_odcs(contract: SourceContract) -> str:
+def to_odcs(contract: SourceContract, relationships: Sequence[_Plain] = (), *, is_looked_up: bool = False) -> str:
+    """The table and its fields have ids only where a relationship, here or in another contract, can refer to them."""
     terms = contract.terms
     element = {"element": f"{contract.table_id}.{contract.event_field}"} if contract.event_field else {}
     levels: list[_Plain] = [
@@ -35,6 +38,10 @@ def to_odcs(contract: SourceContract) -> str:
     others = terms.model_dump(exclude={"cadence", "freshness_days", "freshness_hours", "retention"})
     others |= {"event_field": contract.event_field, "deletion_field": contract.deletion_field}
     table = {"name": contract.table_id, "logicalType": "object", "physicalType": "table"}
+    properties = [_property(field, contract.key) for field in contract.fields]
+    if relationships or is_looked_up:
+        table = {"id": contract.table_id} | table
+        properties = [{"id": stable_id(one["name"])} | one for one in properties]
     document = {
         "apiVersion": "v3.1.0",
         "kind": "DataContract",
@@ -42,7 +49,7 @@ def to_odcs(contract: SourceContract) -> str:
         "name": contract.table_id,
         "version": contract.version.strip() or UNVERSIONED,
         "status": contract.status,
-        "schema": [table | {"properties": [_property(field, contract.key) for field in contract.fields]}],
+        "schema": [table | {"properties": properties} | _filled({"relationships": list(relationships)})],
         "team": None if is_blank(contract.owner) else {"members": [{"username": contract.owner, "role": "owner"}]},
         "slaProperties": [level for level in levels if not is_blank(level["value"])],
         "customProperties": _custom(others),

@@ -9,9 +9,9 @@ from seshat_engine.changes.differences import (
     between_contracts,
     between_revisions,
     between_snapshots,
-    reach_of,
 )
 from seshat_engine.changes.lineage import MetricUse, build_lineage
+from seshat_engine.changes.reach import reach_of
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.profile.measure import profile_snapshot

@@ -1,0 +1,24 @@
+# Seshat Web draft of lines, revision 3, digest 47875fda1b26345ee8a63313161d88add54bb88b01f13c086b3ea2cd1b3ea0b5
+name: "Sum"
+entity_id: "LnB68b8MT39gWJ-d0peNK"
+description: "Sum, made up."
+creator_id: "internal@metabase.com"
+definition:
+  "lib/type": "mbql/query"
+  database: "Warehouse"
+  stages:
+    - "lib/type": "mbql.stage/mbql"
+      "source-table": ["Warehouse", "gold", "rpt_lines"]
+      aggregation:
+        - - "sum-where"
+          - {}
+          - - "field"
+            - "base-type": "type/Decimal"
+            - ["Warehouse", "gold", "rpt_lines", "dollars"]
+          - - "segment"
+            - {}
+            - "5FNnBhDNMHCSycYsw0BX9"
+"serdes/meta":
+  - id: "LnB68b8MT39gWJ-d0peNK"
+    label: "sum"
+    model: "Measure"

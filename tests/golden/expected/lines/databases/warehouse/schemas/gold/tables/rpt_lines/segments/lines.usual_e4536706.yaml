@@ -1,0 +1,22 @@
+# Seshat Web draft of lines, revision 3, digest 47875fda1b26345ee8a63313161d88add54bb88b01f13c086b3ea2cd1b3ea0b5
+name: "Usual"
+entity_id: "5FNnBhDNMHCSycYsw0BX9"
+description: "Usual, made up."
+creator_id: "internal@metabase.com"
+definition:
+  "lib/type": "mbql/query"
+  database: "Warehouse"
+  stages:
+    - "lib/type": "mbql.stage/mbql"
+      "source-table": ["Warehouse", "gold", "rpt_lines"]
+      filters:
+        - - "="
+          - {}
+          - - "field"
+            - "base-type": "type/Text"
+            - ["Warehouse", "gold", "rpt_lines", "category"]
+          - "Drinks"
+"serdes/meta":
+  - id: "5FNnBhDNMHCSycYsw0BX9"
+    label: "usual"
+    model: "Segment"
