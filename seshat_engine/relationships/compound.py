@@ -23,6 +23,27 @@ def composite_proposals(tables: Sequence[Sequence[TableColumn]]) -> Iterator[Pro
         for rank, key in enumerate(islice(_composite_keys(parent), _KEYS_TRIED)):
             for child in tables:
                 yield from _pairings(child, key, -0.1 * rank)
+        # The first two columns may be the key even where one of them happens to be unique alone.
+        names = {column.profile.name for column in parent[:2]}
+        if len(names) == 2 and any(set(key) <= names for key in parent[0].table.profile.keys):
+            for child in tables:
+                yield from _whole_copies(child, tuple(parent[:2]))
+
+
+def _whole_copies(child: Sequence[TableColumn], key: tuple[TableColumn, ...]) -> Iterator[Proposal]:
+    """Columns that have the names of the key's parts under one prefix: `unit_maker` and `unit_code`."""
+    if not key[0].surplus_rows:  # then the second column is only an attribute
+        return
+    by_words = {column.name.words: column for column in child}
+    size = len(key[0].name.words)
+    for prefix in [words[:-size] for words in by_words if len(words) > size > 0 and words[-size:] == key[0].name.words]:
+        columns = tuple(by_words[words] for part in key if (words := prefix + part.name.words) in by_words)
+        if len(set(columns)) == len(key) and all(overlaps := [*map(best_overlap, columns, key)]):
+            alike = likeness(KeyName(prefix), key[0].table_words)
+            if alike >= Likeness.KINDRED or (overlaps[-1] and overlaps[-1].chance_of_gaps <= 1e-4):
+                reason = f"They are named like the first columns of {key[0].table.name}."
+                weight = Likeness.SAME + alike + sum(one.share + one.coverage for one in overlaps if one)
+                yield Proposal(columns, key, Likeness.QUALIFIED, weight, (reason,), is_whole_copy=True)
 
 
 def dated_proposals(tables: Sequence[Sequence[TableColumn]], read: ColumnReader) -> Iterator[Proposal]:

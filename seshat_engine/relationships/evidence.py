@@ -25,6 +25,7 @@ class Proposal:
     likeness: Likeness
     weight: float
     reasons: tuple[str, ...]
+    is_whole_copy: bool = False  # the names say that it takes all these columns, even if fewer would do
 
 
 def single_column_proposals(columns: Sequence[TableColumn]) -> list[Proposal]:
@@ -121,6 +122,10 @@ def _names_suffice(column: TableColumn, key: TableColumn, overlap: Overlap, alik
     if key.standing == Standing.UNIQUE:  # a name or the like, which only a column named after the table refers to
         is_named = likeness(column.name, key.table_words) >= Likeness.QUALIFIED and column.table is not key.table
         return is_named and not overlap.key.is_numbers and not key.is_date and overlap.share >= _MOST
+    if alike == Likeness.SAME and column.standing >= Standing.LEADING and overlap.coverage < LEAST_SHARE:
+        own, other = likeness(column.name, column.table_words), likeness(column.name, key.table_words)
+        if own >= max(other, Likeness.SHORTENED):
+            return False  # two tables of like names that each number their rows
     if column.standing == Standing.OWN or (key.is_date and not column.is_id):
         return alike == Likeness.SAME and key.standing >= max(column.standing, Standing.LEADING)
     is_plausible = not overlap.key.is_numbers or overlap.spans_key
@@ -152,6 +157,8 @@ def _values_reason(column: TableColumn, key: TableColumn, overlap: Overlap, alik
         return f"Its dates are those of the calendar {key.table.name}." if is_day else ""
     if key.standing < Standing.OTHER_ID or column.standing > key.standing:
         return ""
+    if column.name.subject and column.is_named_after_table and key.name.subject and alike == Likeness.NONE:
+        return ""  # each is the id of something else
     if not overlap.key.is_numbers:
         return f"Its values are codes that {key.label} holds." if _are_same_codes(column, key, overlap) else ""
     if key.standing < Standing.LEADING or overlap.value_share < _MOST or column.heading.says(vocabulary.CALENDAR):

@@ -11,7 +11,7 @@ from seshat_engine.relationships.columns import TableColumn, sketch_tables
 from seshat_engine.relationships.compound import composite_proposals, dated_proposals
 from seshat_engine.relationships.evidence import LEAST_SHARE, Proposal, single_column_proposals
 from seshat_engine.relationships.model import ProfiledTable, Relationship, RelationshipEnd
-from seshat_engine.relationships.names import Likeness
+from seshat_engine.relationships.names import Likeness, likeness
 from seshat_engine.relationships.proof import ColumnReader, prove, read_column
 from seshat_engine.source import DeclaredKey
 
@@ -75,14 +75,15 @@ class _Chooser:
     def choose_composite(self, proposals: Iterable[Proposal]) -> None:
         settled: set[TableColumn] = set()
         for proposal in _weightiest_first(proposals):
-            lead = max(zip(proposal.key, proposal.columns, strict=True), key=_telling_part)[1]
-            if lead in settled or self._is_known(proposal):
+            part, lead = _telling_part(proposal)
+            if lead in settled or lead is part or self._is_known(proposal) or self._is_own_copy(lead, part):
                 continue
             proven = self._prove(proposal)
             if _share(proven) >= self._share_needed(proposal, proven):
-                self._drop([one for one in self.chosen if _gives_way(one, proposal, proven)])
                 self.chosen[proposal] = proven
                 settled.add(lead)
+        composites = [one for one in self.chosen if len(one.columns) > 1]
+        self._drop([one for one in self.chosen if any(self._gives_way(one, other) for other in composites)])
 
     def choose_dated(self, proposals: Iterable[Proposal]) -> None:
         for proposal in _weightiest_first(proposals):
@@ -110,7 +111,8 @@ class _Chooser:
         for one in [*self._declared, *self.chosen.values()]:
             for ours, theirs in ((one.child, one.parent), (one.parent, one.child)):
                 is_between = (ours.table, theirs.table) == tuple(table.name for table in _tables(proposal))
-                if is_between and one.is_many_to_one and set(ours.columns) <= set(_end(proposal.columns).columns):
+                is_enough = one.is_many_to_one and (one.declared or len(ours.columns) > 1 or not proposal.is_whole_copy)
+                if is_between and is_enough and set(ours.columns) <= set(_end(proposal.columns).columns):
                     return True
         return False
 
@@ -124,23 +126,42 @@ class _Chooser:
     def _is_copied_attribute(self, proposal: Proposal) -> bool:
         """Whether it only repeats, beside a reference to a row, that row's name or other id."""
         (key,), names = proposal.key, tuple(table.name for table in _tables(proposal))
-        if key.is_date:
-            return False
+        if key.is_date:  # a calendar that others know by its id
+            return any(one.key[0].table is key.table and one.key[0].standing > key.standing for one in self.chosen)
         declared = [one.parent.columns for one in self._declared if (one.child.table, one.parent.table) == names]
         rivals = [one.key[0] for one in self.chosen if _tables(one) == _tables(proposal)]
         if declared and [key.profile.name] not in declared:
             return True
         return any((rival.is_id, rival.standing) > (key.is_id, key.standing) for rival in rivals)
 
+    def _gives_way(self, single: Proposal, composite: Proposal) -> bool:
+        """Whether what a part of a composite key refers to by itself is only an accident, or follows from a chain."""
+        if len(single.columns) > 1 or single.columns[0] not in composite.columns:
+            return False
+        (column,), (key,) = single.columns, single.key
+        if key.table is composite.key[0].table:
+            return True
+        if likeness(column.name, key.table_words) == Likeness.SAME or (
+            key.is_named_after_table and column.name == key.name
+        ):
+            return False
+        part = composite.key[composite.columns.index(column)]
+        is_chain = any(one.columns == (part,) and one.key == single.key for one in self.chosen)
+        is_weak = composite.is_whole_copy or single.likeness < Likeness.ROLE
+        return (is_chain or is_weak) and not self.chosen[composite].orphans
+
     def _share_needed(self, proposal: Proposal, proven: Relationship) -> float:
         """Two tables of facts about the same things share many keys, though neither refers to the other."""
         referring = {one.columns[0] for one in self.chosen if len(one.columns) == 1}
+        is_named = any(part.is_named_after_table for part in proposal.key)
+        if len(proposal.key) > 2 and _telling_part(proposal)[0] in referring and not is_named:
+            return inf
         is_about_others = all(part in referring or part.is_date for part in proposal.key)
-        if proposal.likeness < Likeness.SHORTENED or is_about_others:
-            if proven.cardinality == "one_to_one":
-                return 1 if proven.rows >= 20 else inf
-            return 0.95
-        return 0.8
+        if proposal.likeness >= Likeness.SHORTENED and not is_about_others:
+            return 0.8
+        if proven.cardinality == "one_to_one":
+            return 1 if proven.rows >= 20 else inf
+        return 0.95
 
 
 def _weightiest_first(proposals: Iterable[Proposal]) -> list[Proposal]:
@@ -156,9 +177,9 @@ def _end(columns: Sequence[TableColumn]) -> RelationshipEnd:
     return RelationshipEnd(table=columns[0].table.name, columns=[column.profile.name for column in columns])
 
 
-def _telling_part(pair: tuple[TableColumn, TableColumn]) -> tuple[bool, int]:
-    part, column = pair
-    return part is not column, part.texts.distinct
+def _telling_part(proposal: Proposal) -> tuple[TableColumn, TableColumn]:
+    """The most varied part of the key, with the column that matches it."""
+    return max(zip(proposal.key, proposal.columns, strict=True), key=lambda pair: pair[0].texts.distinct)
 
 
 def _leads_back(leads_to: dict[str, str], start: str, goal: str) -> bool:
@@ -176,11 +197,3 @@ def _share(proven: Relationship) -> float:
 
 def _holds(proven: Relationship, column: TableColumn) -> bool:
     return max(_share(proven), proven.parent_rows_matched / column.texts.distinct) >= LEAST_SHARE
-
-
-def _gives_way(single: Proposal, composite: Proposal, proven: Relationship) -> bool:
-    """Whether a part of a composite key only seemed to refer to something by itself."""
-    if len(single.columns) > 1 or single.columns[0] not in composite.columns:
-        return False
-    is_implied = single.likeness < Likeness.ROLE and not proven.orphans
-    return is_implied or (single.key[0].table is composite.key[0].table and single.key[0].surplus_rows > 0)

@@ -45,8 +45,9 @@ _SAME_TABLE = _stems(
     " ancestor padre pai pere ubergeordnet vorganger nachfolger родитель"
 )
 _DESTINATIONS = _stems("shipto billto soldto deliverto")
+_ADDRESSES = _stems("address addr adresse anschrift direccion endereco indirizzo adres адрес location")
 # Words that name one kind of thing, in several languages.
-_KINDS = (vocabulary.CUSTOMER, vocabulary.GOODS, vocabulary.PREMISES, vocabulary.COMPANY, vocabulary.ADDRESS)
+_KINDS = (vocabulary.CUSTOMER, vocabulary.GOODS, vocabulary.PREMISES, vocabulary.COMPANY, _ADDRESSES)
 
 
 class Likeness(IntEnum):
@@ -117,6 +118,8 @@ def likeness(column: KeyName, name: Words) -> Likeness:
         return Likeness.QUALIFIED
     if any(_is_short_for(ending, name) for ending in endings) or _is_short_for(their_endings[0], subject):
         return Likeness.SHORTENED
+    if len(subject) == 1 and len(subject[0]) >= 4 and name[-1].startswith(subject[0]):
+        return Likeness.SHORTENED
     ours, theirs = _without_ending(subject[-1]), _without_ending(name[-1])
     if ours != theirs and min(len(ours), len(theirs)) >= 4 and (ours.endswith(theirs) or theirs.endswith(ours)):
         return Likeness.SHORTENED  # a compound, such as `Lieferadresse`
@@ -136,14 +139,14 @@ def names_a_role(column: KeyName, table: Words, *, is_own_table: bool) -> bool:
     if is_own_table and not _SAME_TABLE.isdisjoint(words) and len(column.subject) == 1:
         return True
     if endings & _DESTINATIONS:
-        return table[-1] in vocabulary.CUSTOMER | vocabulary.ADDRESS | vocabulary.PREMISES | {"location"}
+        return table[-1] in vocabulary.CUSTOMER | _ADDRESSES | vocabulary.PREMISES
     if endings & _ACTORS or (words[-1] == "by" and len(words) > 1) or words[-2:] == ("report", "to"):
         return table[-1] in vocabulary.STAFF | _PEOPLE or (is_own_table and table[-1] in vocabulary.CUSTOMER)
     return False
 
 
 def names_a_known_thing(column: KeyName) -> bool:
-    return any(word in kind for word in column.subject[-1:] for kind in _KINDS)
+    return any(word in kind for word in column.subject[-1:] for kind in (*_KINDS, vocabulary.DOCUMENT))
 
 
 def is_initials(column: KeyName, table: Words) -> bool:
@@ -154,7 +157,7 @@ def is_initials(column: KeyName, table: Words) -> bool:
 
 def _split(name: str) -> Words:
     words: list[str] = []
-    for word in map(_singular, ColumnName(name).words):
+    for word in map(_singular, ColumnName(re.sub("(?<=[a-z])ID", " ID ", name)).words):
         joined = None if word in _CODE or word in _NO_CODES else _JOINED_CODE.fullmatch(word)
         words += map(_singular, filter(None, joined.groups())) if joined else [word]
     return tuple(words)

@@ -83,6 +83,8 @@ class Overlap:
         beyond = int(np.count_nonzero(self.column.by_value > self.key.points[-1]))
         if beyond > 1 or self.found < 10:  # one may stand for "none"
             return 1
+        if self.key.distinct % 100 == 0:  # many things end at a round number
+            return 1
         return (self.key.distinct - self._highest_rank + 1) / self.key.distinct
 
     @property

@@ -97,17 +97,17 @@ def test_small_numbers_that_merely_overlap_are_no_relationship(tmp_path, column)
     assert found_in(tmp_path, schema) == {}
 
 
-@pytest.mark.parametrize("keys", [UUIDS, CODES, [number**2 + 1000 for number in ids(60)], ids(600)])
+@pytest.mark.parametrize("keys", [UUIDS, CODES, [number**2 + 1000 for number in ids(60)], ids(617)])
 def test_values_too_alike_for_chance_need_no_name(tmp_path, keys):
     schema = {"gadgets": entity("k", keys), "log": entity("id", 900, thing=[keys[-1], *draw(keys, 899)])}
     assert list(found_in(tmp_path, schema)) == ["log.thing > gadgets.k"]
 
 
 def test_numbers_alone_do_not_choose_between_two_tables_nor_overrule_a_name(tmp_path):
-    numbers = [*ids(600), 1]
-    twins = {"left": entity("id", 600), "right": entity("id", 600), "log": {"thing": numbers}}
+    numbers = [*ids(617), 1]
+    twins = {"left": entity("id", 617), "right": entity("id", 617), "log": {"thing": numbers}}
     assert found_in(tmp_path, twins) == {}
-    assert found_in(tmp_path, {"products": entity("id", 600), "log": {"store_id": numbers}}) == {}
+    assert found_in(tmp_path, {"products": entity("id", 617), "log": {"store_id": numbers}}) == {}
 
 
 @pytest.mark.parametrize("name", ["index", "Unnamed: 0", "Row ID"])
@@ -229,6 +229,33 @@ def test_a_composite_key_can_refer_to_its_own_table(tmp_path):
     firms, numbers = zip(*product(ids(3), ids(10)), strict=True)
     schema = {"employees": {"firm_id": firms, "emp_no": numbers, "manager_no": draw(ids(3), 30)}}
     assert list(found_in(tmp_path, schema)) == ["employees.firm_id + manager_no > employees.firm_id + emp_no"]
+
+
+def test_a_key_that_is_copied_whole_is_not_cut_down_to_the_part_that_happens_to_be_unique(tmp_path):
+    makers, chosen = draw(["ISO", "DIN"], 20), draw(ids(20, 0), 50)
+    schema = {
+        "units": {"maker": makers, "code": ids(20, 0)},
+        "parts": entity("id", 50, unit_maker=[makers[number] for number in chosen], unit_code=chosen),
+    }
+    assert list(found_in(tmp_path, schema)) == ["parts.unit_maker + unit_code > units.maker + code"]
+
+
+def test_what_a_part_of_a_composite_key_refers_to_through_that_key_is_left_out(tmp_path):
+    jobs = list(product(CODES[:6], CODES[10:14]))
+    titles, countries = zip(*draw(jobs, 60), strict=True)
+    schema = {
+        "countries": entity("country", CODES[10:14]),
+        "jobs": dict(zip(["job_code", "job_country"], zip(*jobs, strict=True), strict=True)),
+        "staff": entity("id", 60, job_code=titles, job_country=countries),
+    }
+    assert list(found_in(tmp_path, schema)) == [
+        "jobs.job_country > countries.country",
+        "staff.job_code + job_country > jobs.job_code + job_country",
+    ]
+
+
+def test_tables_that_spell_their_own_ids_alike_are_not_related(tmp_path):
+    assert found_in(tmp_path, {"shops": entity("shop_id", CODES[:20]), "items": entity("item_id", CODES)}) == {}
 
 
 def test_a_key_that_repeats_a_little_is_found_and_is_not_many_to_one(tmp_path):
