@@ -15,6 +15,7 @@ from seshat_engine.exports.verify import verify
 from seshat_engine.metrics.definitions import Clause
 from tests.apps.builds.deploying import CSV, clone, export, item_test
 from tests.apps.dashboards.using import add_card, define, press, publish
+from tests.apps.metrics.joined import joined_sales
 from tests.apps.team import client_of, run_jobs
 from tests.seshat_engine.exports.metabase.shop import read
 from tests.seshat_engine.exports.test_drafts import kit
@@ -84,6 +85,15 @@ def test_tables_and_sql_share_a_repository_and_a_revocation_takes_only_its_own(t
     assert "no approval here covers it" in " ".join(verify(exported.root).problems)
     with pytest.raises(Conflict, match="Only an approved map"):
         export(team, "sales", "metabase")
+
+
+@pytest.mark.lengthy
+def test_a_fact_brings_the_transforms_of_the_tables_that_it_looks_up(team, exported):
+    joined_sales(team)
+    publish(team.ana, make_overview("lines", actor=team.ana))
+    files = exported("lines", "metabase")
+    assert names(files, "Transform") >= {"silver.orders", "silver.customers", "gold.dim_item", "gold.dim_date"}
+    assert names(files, "Card") >= {"Sales by item", "Sales by country", "Sales over time"}
 
 
 def test_a_red_transform_test_holds_it_back(team):
