@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from apps.accounts.models import User
+from apps.sets.question.models import SetQuestion as SetQuestion
 from apps.sources.models import Delivery, Table
 from seshat_engine.relationships.model import Relationship, RelationshipEnd
 

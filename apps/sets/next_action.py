@@ -6,7 +6,16 @@ from django.urls import reverse
 
 from apps.sets.models import TableSet
 from apps.sets.overview import SetOverview
+from apps.workflow.models import Stage, TableStatus
 from seshat_engine.plurals import counted
+
+_ACTIONS = {
+    Stage.QUESTIONS: "See the open questions",
+    Stage.READY: "Submit the set",
+    Stage.REVIEW: "See the review",
+    Stage.APPROVED: "Open the answer",
+    Stage.EXPORTED: "Open the answer",
+}
 
 
 @dataclass(frozen=True)
@@ -31,4 +40,11 @@ def next_action(overview: SetOverview, *, has_waiting_files: bool) -> NextAction
 
 
 def once_related(table_set: TableSet) -> NextAction:
-    return NextAction("Related", "Open the set", table_set.get_absolute_url())
+    """By the stored stages of the tables that its questions need. The set's page works out the step itself."""
+    page = table_set.get_absolute_url()
+    needed = [pk for ids in table_set.questions.values_list("table_ids", flat=True) for pk in ids]
+    if not needed:
+        return NextAction("Related", "Start from the question", page)
+    stages = set(TableStatus.objects.filter(table__in=needed).values_list("stage", flat=True))
+    stage = next((one for one in Stage if one in stages), Stage.MAPPING)
+    return NextAction(str(stage.label), _ACTIONS.get(stage, "Go on with the maps"), page)

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from apps.sets.question import urls as question_urls
 from apps.sets.views import adding, files, page, relationships
 
 app_name = "sets"
@@ -24,4 +25,5 @@ urlpatterns = [
     path("sets/<int:set_id>/relationships/decide/", relationships.decide, name="decide"),
     path("sets/<int:set_id>/relationships/new/", relationships.add, name="relate"),
     path("sets/<int:set_id>/relationships/<int:relationship_id>/<slug:count>/", relationships.rows, name="rows"),
+    *question_urls.urlpatterns,
 ]

@@ -60,7 +60,7 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
                 text=f"{sent.answered_by} sent back {item.id}: {item.wording.text}",
                 url=url,
             )
-        elif _is_ready_to_ask(item, undecided):
+        elif is_ready_to_ask(item, undecided):
             assignee = item.question.assignee
             if assignee and (
                 assignee.pk not in state.rounds.reader_ids or why_cannot_answer(item, assignee, state.rounds.editor_ids)
@@ -74,7 +74,7 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
                 role=item.owner,
                 barred_ids=sorted(state.rounds.editor_ids) if item.is_ruling else [],
                 text=f"{item.id} {item.wording.text}",
-                url=url,
+                url=next(filter(None, (app.ruling_url(item) for app in all_hooks() if item.is_ruling)), url),
             )
 
 
@@ -98,7 +98,7 @@ def _able_analyst(state: TableState, *people: User) -> User | None:
     return next((one for one in people if one.holds(Role.ANALYST) and one.pk in state.rounds.reader_ids), None)
 
 
-def _is_ready_to_ask(item: QuestionItem, undecided: set[tuple[int, str]]) -> bool:
+def is_ready_to_ask(item: QuestionItem, undecided: set[tuple[int, str]]) -> bool:
     """False while the analyst has not decided the recommendation that is asked about, and may well change it."""
     if item.raised is None or item.question.is_referred or item.question.assignee_id or item.left_open:
         return True

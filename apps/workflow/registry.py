@@ -11,6 +11,7 @@ from django.db.models import Q
 from django.utils.module_loading import module_has_submodule
 
 from apps.jobs.runner import JobAttempt
+from apps.questions.question_list import QuestionItem
 from apps.workflow.models import InboxItem
 from apps.workflow.state import TableState
 
@@ -41,6 +42,7 @@ class Hooks:
     git_status: Callable[[TableState], GitStatus] | None = None  # asked of a table whose gate is cleared
     # The hashes of the files of each export of the approval in force that is on a repository's main branch.
     files_in_git: Callable[[TableState], Iterable[set[str]]] = lambda state: ()
+    ruling_url: Callable[[QuestionItem], str] = lambda item: ""  # where it is asked for several tables at once
     export_parts: Sequence[ExportPart] = ()
     # For access checks: by route argument, a filter for the table that owns the object which the argument names.
     table_lookups: Mapping[str, Callable[[Any], Q]] = field(default_factory=dict)

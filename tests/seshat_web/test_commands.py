@@ -36,6 +36,7 @@ def demo(tmp_path_factory):
 def test_the_demo_has_both_sides_of_the_gate_and_leaves_the_real_instance_alone(demo):
     token = succeeds(demo, "user", "token", "ana").strip()
     stages = {row["id"]: row["stage"] for row in api(demo, token, "/tables")["items"]}
+    assert len([stages.pop(table) for table in list(stages) if table.startswith("web_")]) == 7
     assert stages == {"cafe_sales": "mapping", "orders": "approved", TABLE: "exported", "till_lines": "review"}
     assert [path.name for path in demo.home.iterdir()] == ["demo"]
 

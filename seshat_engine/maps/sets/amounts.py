@@ -7,9 +7,10 @@ from decimal import Decimal
 
 from seshat_engine.errors import InputError
 from seshat_engine.maps import formulas, rules
-from seshat_engine.maps.document import Column, SourceMap, Term
+from seshat_engine.maps.document import DROPPED, Column, DerivedColumn, Fact, SourceMap, Star, Term
 from seshat_engine.maps.naming import snake_case, unique_name
 from seshat_engine.maps.rules.arithmetic import terms_in
+from seshat_engine.maps.sets.drafts import TableDraft
 from seshat_engine.maps.sets.paths import Reach
 from seshat_engine.maps.sets.question import AskedAmount, MemberTable, ReachedColumn
 from seshat_engine.maps.types import MAX_PRECISION, SilverType, parse_number
@@ -91,6 +92,22 @@ def exact_type(term: Term, type_of: Callable[[str], SilverType]) -> SilverType:
 
     scale = min(places(term), MAX_PRECISION - _WHOLE_DIGITS)
     return SilverType("numeric", _WHOLE_DIGITS + scale, scale)
+
+
+def raw_total_map(amount: AskedAmount, table: MemberTable) -> SourceMap | None:
+    """A map with no filter, whose only measure is the amount. None if the amount needs a lookup."""
+    if any(one.path for one in amount.inputs.values()):
+        return None
+    sources = {name: one.column for name, one in amount.inputs.items()}
+    draft = TableDraft.of(table, is_fresh=False)
+    draft.keep(sources.values(), "")
+    as_read = {"fill_from": None, "gold_placement": DROPPED}
+    kept = [draft.column(name).model_copy(update=as_read) for name in dict.fromkeys(sources.values())]
+    kind = exact_type(amount.term, lambda name: table.type_of(sources[name]))
+    name = unique_name("amount", {*draft.map.silver_names, *draft.map.source_names})
+    total = DerivedColumn(name=name, type=str(kind), formula=with_columns(amount.term, sources))
+    star = Star(fact=Fact(name="fct_amount", measures=[name]))
+    return SourceMap(unpivot=draft.map.unpivot, columns=kept, derived_columns=[total], gold_star=star)
 
 
 def with_columns(term: Term, names: dict[str, str]) -> Term:

@@ -33,6 +33,14 @@ def paths_from(start: str, relationships: Sequence[Relationship]) -> list[Hops]:
     return list(islice(walk(), _MOST_PATHS))
 
 
+def refused_in(relationship: Relationship, tables: Mapping[str, MemberTable]) -> str | None:
+    """A column of it that governance has ruled to be dropped, as `table.column`."""
+    ends = (end for end in (relationship.parent, relationship.child) if end.table in tables)
+    return next(
+        (f"{end.table}.{name}" for end in ends for name in end.columns if name in tables[end.table].refused), None
+    )
+
+
 @dataclass(frozen=True)
 class Reach:
     """What can be reached from the table of an amount."""
@@ -102,14 +110,12 @@ class Reach:
 
     @cached_property
     def _present(self) -> list[Relationship]:
-        """Without those whose table has left the set, or whose column has left the rows that the map is about."""
+        """Without those whose table has left the set, or whose column is not in the rows or may not be kept."""
+        usable = {name: table.profile.by_name.keys() - table.refused for name, table in self.tables.items()}
         return [
             one
             for one in self.relationships
-            if all(
-                end.table in self.tables and self.tables[end.table].profile.by_name.keys() >= set(end.columns)
-                for end in (one.child, one.parent)
-            )
+            if all(usable.get(end.table, set()) >= set(end.columns) for end in (one.child, one.parent))
         ]
 
     @cached_property
@@ -144,6 +150,9 @@ class Reach:
         return not (is_amount or is_the_key_followed or self._type_is_day(reached))
 
     def _why_unreached(self, table: str, reached: set[str]) -> str:
+        for one in self.relationships:
+            if one.parent.table == table and one.child.table in reached and (name := refused_in(one, self.tables)):
+                return f"{table} cannot be reached: governance has ruled that {name} is dropped."
         for one in self._present:
             if one.parent.table == table and one.child.table in reached and not (one.is_many_to_one or one.as_of):
                 return (

@@ -7,6 +7,7 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.document import SourceMap, Term
 from seshat_engine.maps.steps.columns import recommended_reading
 from seshat_engine.maps.types import TEXT, SilverType, parse_type
+from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import Profile
 from seshat_engine.record import Record
 from seshat_engine.relationships.model import Relationship
@@ -17,6 +18,7 @@ class MemberTable:
     profile: Profile
     source_map: SourceMap
     masked: frozenset[str] = frozenset()
+    refused: frozenset[str] = frozenset()  # the columns that governance has ruled to be dropped
 
     def type_of(self, name: str) -> SilverType:
         """The type that the map gives the source column, or would give it if it were kept."""
@@ -69,6 +71,16 @@ class AskedQuestion(Record):
     @property
     def fact(self) -> str:
         return self.spread_path[0].child.table if self.spread_path else self.amount.table
+
+    @property
+    def title(self) -> str:
+        by = [*(["month"] if self.date else []), *(one.column for one in self.breakdowns)]
+        return f"{self.name} by {join_names(by)}" if by else self.name
+
+    @property
+    def choices(self) -> object:
+        """What was chosen, without the name and the relationships' counts."""
+        return self.amount.term, [one.token for one in self.columns]
 
     @property
     def inputs(self) -> dict[str, ReachedColumn]:

@@ -28,6 +28,7 @@ from seshat_engine.metrics.definitions import MeasureTerm, MetricFormula
 from seshat_engine.relationships.model import RelationshipEnd
 from tests.apps.builds.deploying import CSV, item_test
 from tests.apps.changes.asking import Visitor
+from tests.apps.sets.asking import ask
 from tests.apps.team import client_of, run_jobs
 
 TABLE = "shop"
@@ -86,6 +87,7 @@ def _of_a_set(team):
         "file_id": table_set.waiting_files.get().pk,
         "relationship_id": relationship.pk,
         "count": "orphans",
+        "set_question_id": ask(team, table_set, TABLE, "total", f"{TABLE}.Sale Date", f"{TABLE}.Item").pk,
     }
 
 

@@ -11,6 +11,7 @@ from apps.demo.pilot import Pilot
 from apps.exports.services import exporting
 from apps.exports.services.repositories import LOCAL, repository_named
 from apps.jobs.models import Job
+from apps.sets.services.members import make_set
 from apps.sources import deliveries
 from apps.sources.models import Table
 from apps.sources.upload_handler import ReceivedFile
@@ -20,6 +21,7 @@ from seshat_engine.samples.cafe import cafe_sales
 from seshat_engine.samples.sample import Sample
 from seshat_engine.samples.shop import shop_sales
 from seshat_engine.samples.till import till_lines
+from seshat_engine.samples.webshop import webshop
 
 _COLLEAGUES = {
     "ana": ("Ana Example", [Role.ANALYST, Role.ADMIN]),
@@ -40,7 +42,7 @@ class Command(BaseCommand):
             sample for sample in (approved, in_review, unmapped) if not Table.objects.filter(pk=sample.name).exists()
         ]
         for sample in new:
-            _upload(sample, ana)
+            _upload(sample, sample.name, ana)
         if approved in new:
             digest = _map_and_submit(approved.name, ana, gil, dee)
             review.approve(approved.name, digest=digest, comment="The totals match the till report.", actor=dee)
@@ -49,6 +51,7 @@ class Command(BaseCommand):
             _map_and_submit(in_review.name, ana, gil, dee)
         _wait_for_workers()
         Pilot(ana, gil, dee, _wait_for_workers).seed()
+        _add_the_web_shop(ana)
 
 
 def _colleague(username: str) -> User:
@@ -57,9 +60,18 @@ def _colleague(username: str) -> User:
     return known or add_person(username, full_name=full_name, roles=roles, password=None)
 
 
-def _upload(sample: Sample, analyst: User) -> None:
-    with ReceivedFile.of(f"{sample.name}.csv", [sample.csv_bytes()]) as file:
-        tables.add_uploaded_table(deliveries.receive([file], actor=analyst), sample.name, actor=analyst)
+def _upload(sample: Sample, table_id: str, analyst: User) -> None:
+    with ReceivedFile.of(f"{table_id}.csv", [sample.csv_bytes()]) as file:
+        tables.add_uploaded_table(deliveries.receive([file], actor=analyst), table_id, actor=analyst)
+
+
+def _add_the_web_shop(analyst: User) -> None:
+    """Its question is left to the visitor. Nothing waits for its profiles, so the demo starts no later."""
+    samples = {f"web_{sample.name}": sample for sample in webshop()}
+    if not Table.objects.filter(pk__in=samples).exists():
+        for table_id, sample in samples.items():
+            _upload(sample, table_id, analyst)
+        make_set("Web shop (made up)", list(samples), actor=analyst)
 
 
 def _map_and_submit(table_id: str, analyst: User, governance: User, data_owner: User) -> str:
