@@ -28,7 +28,8 @@ class AmountForm(forms.Form):
     def __init__(self, tables: SetTables, data: QueryDict | None) -> None:
         super().__init__(data)
         self.tables = tables
-        self.fields["table"] = forms.ChoiceField(label="Table", choices=[(pk, pk) for pk in tables.with_rows])
+        by_size = sorted(tables.with_rows, key=lambda pk: -(tables.with_rows[pk].profile.row_count or 0))
+        self.fields["table"] = forms.ChoiceField(label="Table", choices=[(pk, pk) for pk in by_size])
         self.order_fields(["table"])
 
     @cached_property

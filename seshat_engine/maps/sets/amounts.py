@@ -43,12 +43,10 @@ def offered_amounts(table_id: str, table: MemberTable) -> Iterator[OfferedAmount
     quantities = [one for one in summable if one.role == "quantity" and not ColumnName(one.name).says(vocabulary.LEVEL)]
     prices = [one for one in numbers if ColumnName(one.name).says(vocabulary.PRICE)]
     if len(quantities) == len(prices) == 1 and [quantities[0].name] not in table.profile.keys:
-        gross, fact = (
-            f"{names[prices[0].name]} * {names[quantities[0].name]}",
-            f"Its {rows} have a price and a quantity.",
-        )
+        gross = f"{names[prices[0].name]} * {names[quantities[0].name]}"
+        fact = f"Price times quantity, over {rows}."
         for share in filter(_is_discount_share, numbers):
-            reason = f"{fact} {share.name} is always between 0 and 1."
+            reason = f"{fact} The {share.name} is always between 0 and 1."
             yield OfferedAmount(table_id, "Net revenue", f"{gross} * (1 - {names[share.name]})", reason)
         yield OfferedAmount(table_id, "Gross revenue", gross, fact)
     for stats in sorted(summable, key=lambda one: one.role != "money"):

@@ -8,7 +8,7 @@ from itertools import islice
 from seshat_engine.errors import InputError
 from seshat_engine.maps.profile_facts import business_date
 from seshat_engine.maps.sets.question import AskedAmount, AskedQuestion, MemberTable, ReachedColumn
-from seshat_engine.plurals import counted
+from seshat_engine.plurals import counted, join_names
 from seshat_engine.profile.model import MEASURES
 from seshat_engine.relationships.model import Relationship
 
@@ -75,12 +75,13 @@ class Reach:
         """Why each of the other tables and columns is not on offer."""
         reached = {one.table for one in (*self.columns, *self.breakdowns)}
         found = [self._why_unreached(table, reached) for table in self.tables if table not in reached]
-        for one in self.columns:
-            stats = self.tables[one.table].profile.by_name[one.column]
-            if self._is_masked(one):
-                found.append(f"{one.label} is masked as personal data until governance rules that it may be shown.")
-            elif stats.role == "date" and stats.ambiguous and not self._type_is_day(one):
-                found.append(f"{one.label} can be read in two ways. Choose one in step 4 of {one.table}.")
+        for name in dict.fromkeys(one.table for one in self.columns):
+            table = self.tables[name]
+            if masked := join_names((one.name for one in table.profile.columns if one.name in table.masked), limit=12):
+                found.append(f"Masked in {name} until governance rules that they may be shown: {masked}.")
+            for stats in table.profile.columns:
+                if stats.role == "date" and stats.ambiguous and not table.type_of(stats.name).has_day:
+                    found.append(f"{name}.{stats.name} can be read in two ways. Choose one in step 4 of {name}.")
         for own in (one for one in self._present if one.child.table == one.parent.table and one.child.table in reached):
             found.append(f"{own.child.label} refers to its own table, and a table cannot look itself up.")
         return list(dict.fromkeys(found))
@@ -164,4 +165,4 @@ class Reach:
                 f"{table} cannot be reached: no way of up to {MOST_HOPS} lookups gives a row of {self.start} "
                 "just one of its rows."
             )
-        return f"{table} cannot be reached: no relationship leads to it. If there is one, add it on the set's page."
+        return f"{table} cannot be reached: no relationship leads there. If one should, add it on the set's page."

@@ -70,7 +70,7 @@ def test_the_pages_lead_from_an_offer_to_the_proposal(team, related):
     chosen = {"table": "order_lines", "formula": NET, "name": "Net revenue"}
     second = ana.get(url, chosen)
     assertContains(second, f"{net_total():,f}")
-    assertContains(second, "customers.email is masked")
+    assertContains(second, "Masked in customers")
     tokens = {one.label: token for token, one in second.context["form"].columns.items()}
     chosen |= dict(zip(("date", "by", "then_by"), map(tokens.get, REVENUE[2:]), strict=True))
     third = ana.get(url, chosen)

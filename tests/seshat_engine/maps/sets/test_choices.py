@@ -21,7 +21,7 @@ def test_both_countries_are_on_offer_and_no_masked_column_is(shop):
     assert labels(reach.dates) == ["orders.order_date"]
     assert {"orders.ship_country", "customers.country"} <= set(labels(reach.breakdowns))
     assert {"customers.email", "orders.customer_id", "orders.freight"}.isdisjoint(labels(reach.breakdowns))
-    assert "customers.email is masked as personal data until governance rules that it may be shown." in reach.obstacles
+    assert "Masked in orders until governance rules that they may be shown: customer_id." in reach.obstacles
 
 
 def test_a_table_that_cannot_be_reached_names_its_cause(tmp_path):
@@ -33,7 +33,7 @@ def test_a_table_that_cannot_be_reached_names_its_cause(tmp_path):
     tags = TrialSet.of(tmp_path, texts, "sales.sku > tags.sku", "sales.boss_sale_id > sales.sale_id")
     repeats, unrelated, own = tags.reach("sales").obstacles
     assert repeats.startswith("tags cannot be reached: tags.sku repeats in 2 rows")
-    assert unrelated.startswith("notes cannot be reached: no relationship leads to it")
+    assert unrelated.startswith("notes cannot be reached: no relationship leads there")
     assert "a table cannot look itself up" in own
 
 
