@@ -66,7 +66,9 @@ class SetProver:
     def prove(self, child: RelationshipEnd, parent: RelationshipEnd) -> ProofResult:
         for end in (child, parent):
             if end.table not in self._tables:
-                return ProofResult(child, parent, problem=self._problems[end.table])
+                return ProofResult(
+                    child, parent, problem=self._problems.get(end.table, f"{end.table} has left the set.")
+                )
         try:
             measured = prove(self._tables[child.table], child.columns, self._tables[parent.table], parent.columns)
         except InputError as problem:
