@@ -11,8 +11,8 @@ from seshat_engine.maps.steps import personal
 from tests.apps.sets.shop import RELATIONSHIPS, csv_of, give_new_data, labels, relate, relationship_from
 from tests.apps.team import client_of, run_jobs
 
-LETTERS = csv_of("letter,email", ((f"L{n}", f"made.up{n % 30 + 1}@example.com") for n in range(60)))
-BY_EMAIL = "letters.email > customers.email"
+LETTERS = csv_of("letter,customer", ((f"L{n}", f"made.up{n % 30 + 1}@example.com") for n in range(60)))
+BY_EMAIL = "letters.customer > customers.email"
 
 
 def rows_page(person, one):
@@ -65,10 +65,10 @@ def test_addresses_relate_if_one_person_uploaded_both(team, shop_set):
 
 def test_addresses_from_two_hands_relate_once_governance_has_ruled_on_both(team, shop_set):
     give_new_data(shop_set, team.max, letters=LETTERS)
-    for table_id in ("letters", "customers"):
+    for table_id, column in (("letters", "customer"), ("customers", "email")):
         assert BY_EMAIL not in labels(shop_set)
         draft = state_of(table_id).draft
-        hashed = personal.handle(draft.counts, draft.source_map, names=["email"], handling="hash")
+        hashed = personal.handle(draft.counts, draft.source_map, names=[column], handling="hash")
         team.edit(table_id, lambda source_map, hashed=hashed: setattr(source_map, "columns", hashed.columns))
         team.answer_all(table_id)
         searching.search_again(shop_set.pk, actor=team.ana)
