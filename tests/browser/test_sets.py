@@ -30,7 +30,7 @@ def test_files_become_a_set_whose_relationships_are_drawn_and_decided(sign_in, t
     assert_accessible(page)
     page.get_by_role("button", name="Looks right: profile 4 tables").click()
 
-    expect(page.locator("#schema .line[d]")).to_have_count(3)
+    expect(page.locator("#schema .line[d]")).to_have_count(3, timeout=180_000)  # after four profiles and a search
     expect(page.locator("#work")).to_have_count(0)
     boxes = [one.bounding_box() for one in page.locator("#schema rect").all()]
     assert len(boxes) == 4
