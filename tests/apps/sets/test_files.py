@@ -29,7 +29,7 @@ def test_one_page_confirms_every_file_and_the_tables_are_then_related(team):
     run_jobs()
     table_set = TableSet.objects.get(name="Shop")
     assert (table_ids(table_set), labels(table_set)) == (sorted(FILES), RELATIONSHIPS)
-    assert {state_of(name).bundle.open().reading_confirmed.name for name in FILES} == {"Ana Example"}
+    assert {state_of(name).bundle.open().provenance.reading_confirmed.name for name in FILES} == {"Ana Example"}
     assert confirm(ana, page).redirect_chain[-1][0] == table_set.get_absolute_url()  # Back, and again
     assert Table.objects.count() == 4
 
