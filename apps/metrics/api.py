@@ -21,7 +21,7 @@ from apps.workflow.state import state_of, table_or_404
 from seshat_engine.metrics.definitions import Aggregation, MeasureTerm, MetricFormula
 from seshat_engine.metrics.fields import MOST_BREAKDOWNS
 from seshat_engine.metrics.periods import Period, Span
-from seshat_engine.metrics.results import BreakdownMember, Grid, Query, Result
+from seshat_engine.metrics.results import BreakdownMember, MetricGrid, Query, Result
 from seshat_engine.record import added_later
 
 router = Router()
@@ -141,7 +141,7 @@ def metric_values(
     )
 
 
-def _cells(result: Result, grid: Grid) -> list[CellValue]:
+def _cells(result: Result, grid: MetricGrid) -> list[CellValue]:
     breakdowns = [(place, axis) for place, axis in enumerate(grid.axes) if not axis.is_time]
     return [
         CellValue(

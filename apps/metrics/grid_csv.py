@@ -7,14 +7,14 @@ from apps.core.csv_files import csv_bytes
 from apps.metrics.labelled_result import LabelledResult
 from apps.metrics.table_metrics import TableMetrics
 from seshat_engine.metrics.periods import Span
-from seshat_engine.metrics.results import BreakdownMember, Grid, GridCell
+from seshat_engine.metrics.results import BreakdownMember, GridCell, MetricGrid
 
 
-def grid_csv(grid: Grid, labelled: LabelledResult, metrics: TableMetrics) -> bytes:
+def grid_csv(grid: MetricGrid, labelled: LabelledResult, metrics: TableMetrics) -> bytes:
     return csv_bytes(_lines(grid, labelled, metrics))
 
 
-def _lines(grid: Grid, labelled: LabelledResult, metrics: TableMetrics) -> Iterator[list[object]]:
+def _lines(grid: MetricGrid, labelled: LabelledResult, metrics: TableMetrics) -> Iterator[list[object]]:
     figures = ("first_day", "last_day", "complete", "value", "rows", "label")
     yield ["line", *(axis.name for axis in grid.axes), *figures, "snapshot", "revision", "warning"]
     warning = f"{metrics.warning} {labelled.number.overcounting}".strip()
@@ -33,7 +33,7 @@ def _lines(grid: Grid, labelled: LabelledResult, metrics: TableMetrics) -> Itera
         yield [line, *map(_name, members), *dates, cell.value, cell.rows, label(days, *by), *origin]
 
 
-def _days(grid: Grid, cell: GridCell, labelled: LabelledResult) -> tuple[Span | None, bool]:
+def _days(grid: MetricGrid, cell: GridCell, labelled: LabelledResult) -> tuple[Span | None, bool]:
     """The days that the cell covers, and whether they are whole periods."""
     result = labelled.result
     if period := result.period_of(cell):

@@ -9,7 +9,7 @@ from typing import Any
 from django.core.paginator import Paginator
 
 from apps.core.column_window import ColumnWindow
-from seshat_engine.metrics.results import BreakdownMember, Grid, GridCell, Result
+from seshat_engine.metrics.results import BreakdownMember, GridCell, MetricGrid, Result
 
 _LINES_AT_A_TIME, _ORPHANS = 500, 100
 
@@ -41,7 +41,9 @@ class PivotSection:
 class Pivot:
     """The part of a grid that a request asks for: axis `top` across, page `page` of the lines, and a column window."""
 
-    def __init__(self, grid: Grid, result: Result, reconciled: Collection[date], asked: Mapping[str, Any]) -> None:
+    def __init__(
+        self, grid: MetricGrid, result: Result, reconciled: Collection[date], asked: Mapping[str, Any]
+    ) -> None:
         self.grid, self._periods, self._reconciled = grid, result.periods, reconciled
         self._cells = {cell.at: cell for cell in grid.cells}
         axes = range(len(grid.axes))

@@ -10,14 +10,14 @@ from seshat_engine.dryrun.vectors import Groups, Integers
 from seshat_engine.metrics.aggregation import GroupValues, one_group
 from seshat_engine.metrics.breakdowns import RankedValues
 from seshat_engine.metrics.definitions import MetricFormula
-from seshat_engine.metrics.results import BreakdownMember, Grid, GridAxis, GridCell, Query, Result
+from seshat_engine.metrics.results import BreakdownMember, GridAxis, GridCell, MetricGrid, Query, Result
 from seshat_engine.metrics.star import NO_DAY, StarRows
 
 MOST_CELLS = 20_000
 _MOST_VALUES = (500, 200, 100, 50, 20, 10, 5, 2, 1)  # that a breakdown names: the first with which the grid fits
 
 
-def grid_of(star: StarRows, query: Query, result: Result, rows: Integers, in_total: Integers) -> Grid:
+def grid_of(star: StarRows, query: Query, result: Result, rows: Integers, in_total: Integers) -> MetricGrid:
     """`rows` are all that were asked for. `in_total` lacks those that a rate leaves out: they are only in a period."""
     formula = query.formula
     axes: list[GridAxis] = []
@@ -37,7 +37,7 @@ def grid_of(star: StarRows, query: Query, result: Result, rows: Integers, in_tot
             among = slice(None) if axes[chosen[0]].is_time else counted
             split_by = {axis: Groups(splits[axis].ids[among], splits[axis].size) for axis in chosen}
             cells += _cells(star, formula, rows[among], split_by, len(axes))
-    return Grid(axes=axes, cells=cells)
+    return MetricGrid(axes=axes, cells=cells)
 
 
 def _periods(days: Integers, result: Result) -> tuple[Groups, list[BreakdownMember]]:

@@ -83,7 +83,7 @@ class GridCell(MetricFigure):
     at: tuple[int | None, ...]  # its member's place on each axis; None in a total over that axis
 
 
-class Grid(Record):
+class MetricGrid(Record):
     axes: list[GridAxis]
     cells: list[GridCell]  # the total, and every subtotal and cell that has rows
 
@@ -128,7 +128,7 @@ class Result(Record):
     periods: list[PeriodFigure] = []
     undated: MetricFigure | None = None  # in the total, but in no period
     parts: list[BreakdownPart] = []
-    grid: Grid | None = None
+    grid: MetricGrid | None = None
     adds_up: bool = True  # measured; for a ratio, of its top and its bottom
     first_day: date | None = None  # of the table, whatever was asked
     last_day: date | None = None
