@@ -21,10 +21,10 @@ def matched_rows(data: Evaluator, match: rules.Match, filters: counts.Filters) -
     return data.survivors(filters) & ~data.matched(match).is_unmatched
 
 
-def unmatched_rows(data: Evaluator, match: rules.Match, filters: counts.Filters) -> Mask:
+def unmatched_rows(data: Evaluator, match: rules.Match, filters: counts.Filters, drops: bool = False) -> Mask:
     """Those that stay or, if the lookup drops them, all of them, as a filter counts."""
     unmatched = data.matched(match).is_unmatched
-    return unmatched if rules.Unmatched(match=match) in filters else unmatched & data.survivors(filters)
+    return unmatched if drops else unmatched & data.survivors(filters)
 
 
 def ambiguous_rows(data: Evaluator, match: rules.Match, filters: counts.Filters) -> Mask:
@@ -35,12 +35,13 @@ def effect(data: Evaluator, plan: Plan, lookup: PlannedLookup, measures: Sequenc
     if (match := lookup.match) is None:
         return LookupEffect(id=lookup.id, table=lookup.table, was_tried=False)
     filters, (other, their_plan) = counts.filters_of(plan), data.other(lookup.table)
-    sums = {one.name: _sums(data, one.rule, match, filters) for one in measures}
+    drops = lookup.unmatched == "drop"
+    sums = {one.name: _sums(data, one.rule, match, filters, drops) for one in measures}
     return LookupEffect(
         id=lookup.id,
         table=lookup.table,
         matched=int(np.count_nonzero(matched_rows(data, match, filters))),
-        unmatched=int(np.count_nonzero(unmatched_rows(data, match, filters))),
+        unmatched=int(np.count_nonzero(unmatched_rows(data, match, filters, drops))),
         other_rows=int(np.count_nonzero(other.survivors(counts.filters_of(their_plan)))),
         sums_matched={name: matched for name, (matched, _) in sums.items()},
         sums_unmatched={name: unmatched for name, (_, unmatched) in sums.items()},
@@ -120,8 +121,10 @@ def _repeats(data: Evaluator, match: rules.Match, filters: counts.Filters) -> in
 
 
 @COUNTS.cached
-def _sums(data: Evaluator, rule: rules.Rule, match: rules.Match, filters: counts.Filters) -> tuple[Decimal, Decimal]:
-    vector, unmatched = data.vector(rule), unmatched_rows(data, match, filters)
+def _sums(
+    data: Evaluator, rule: rules.Rule, match: rules.Match, filters: counts.Filters, drops: bool
+) -> tuple[Decimal, Decimal]:
+    vector, unmatched = data.vector(rule), unmatched_rows(data, match, filters, drops)
 
     def over(rows: Mask) -> Decimal:
         return total(vector.values, counts.weights_of(vector, rows), rule.type)

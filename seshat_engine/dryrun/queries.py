@@ -34,11 +34,7 @@ _MARKS = {
     "remapped": Mark.REMAPPED,
     "unmapped": Mark.UNMAPPED,
 }
-_LOOKUP_ROWS = {
-    "matched": lookup_counts.matched_rows,
-    "unmatched": lookup_counts.unmatched_rows,
-    "ambiguous": lookup_counts.ambiguous_rows,
-}
+_LOOKUP_ROWS = {"matched": lookup_counts.matched_rows, "ambiguous": lookup_counts.ambiguous_rows}
 _BLOCKER_KINDS: dict[str, RowKind] = {
     "cast_failure": "cast_failures",
     "lossy_cast": "lossy_casts",
@@ -112,8 +108,11 @@ def _mask(data: Evaluator, plan: Plan, query: RowQuery) -> Mask:
             rows = data.matches(_required(dict(plan.filters).get(query.name)))
             return rows if query.kind == "filter" else rows & counts.matched_once(data, plan)
         case "matched" | "unmatched" | "ambiguous":
-            match = _required(next((one.match for one in plan.lookups if one.id == query.name), None))
-            return _LOOKUP_ROWS[query.kind](data, match, counts.filters_of(plan))
+            lookup = _required(next((one for one in plan.lookups if one.id == query.name), None))
+            match, filters = _required(lookup.match), counts.filters_of(plan)
+            if query.kind == "unmatched":
+                return lookup_counts.unmatched_rows(data, match, filters, lookup.unmatched == "drop")
+            return _LOOKUP_ROWS[query.kind](data, match, filters)
         case "key_missing":
             return survivors & counts.incomplete_keys(data, counts.rules_of(_required(plan.key)))
         case "missing_date":

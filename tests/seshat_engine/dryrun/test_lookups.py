@@ -65,6 +65,13 @@ def only_blocker(rows, source_map, **options):
     return found
 
 
+def test_rows_that_one_lookup_drops_do_not_block_another_with_the_same_match(shop):
+    source_map = sales_map()
+    source_map.lookups.append(source_map.lookups[0].model_copy(update={"id": "again", "unmatched": "drop"}))
+    outcome = dry_run(shop(sold=("a", "z")), source_map)
+    assert (outcome.blockers, [one.unmatched for one in outcome.lookups]) == ([], [0, 1])
+
+
 def test_each_row_takes_from_its_match(shop):
     outcome = dry_run(shop(), sales_map())
     [effect] = outcome.lookups
