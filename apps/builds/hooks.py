@@ -43,7 +43,7 @@ def _sql_note(state: TableState) -> str:
     build = build_of(state)
     proof = notes.get(rehearsal_state(build).name, "They have not been rehearsed, and the export will say so.")
     shared = join_names([f"gold.{name}" for name in build.options.shared]) if build.options.shared else ""
-    needs = f" They need {shared} from another map, so export that map's drafts too." if shared else ""
+    needs = f" They need {shared} from another map." if shared else ""
     if first := [one.table_id for one in build.needed_first]:
         needs += f" They run after the drafts of {join_names(first)}."
     return f"Migrations for silver and gold, and a dbt project. {proof}{needs}"

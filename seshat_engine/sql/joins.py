@@ -10,15 +10,16 @@ from seshat_engine.sql.quoting import comment, ident, idents, indented, listed
 def joins(match: rules.Match, table: str, name: str, ours: list[str], as_of: str | None) -> list[str]:
     """The joins that give each row its match in `table`, or NULLs, under the alias `row_alias(name)`."""
     row, keys = row_alias(name), dict(zip(match.theirs, ours, strict=True))
-    if match.as_of is None or match.valid_from is None:
+    if not (as_of and match.as_of and match.valid_from):
         return [f"{comment(f'The matching row of {match.table}.')}\n{_left_join(table, row, _equal(row, keys))}"]
     history, period = f"{name}_history", f"{name}_period"
     start = _comparable(ident(match.valid_from), match.as_of.type)
     columns = listed([*map(ident, keys), f"array_agg({start} ORDER BY {start}) AS _starts"])
     starts = f"SELECT\n{columns}\nFROM {table}\nWHERE {ident(match.valid_from)} IS NOT NULL"
     starts += f"\nGROUP BY {idents(keys)}" if keys else ""
-    place = f"width_bucket({_comparable(f'{as_of}', match.as_of.type)}, {history}._starts)"
-    latest = f"SELECT {history}._starts[{place}] AS start\nOFFSET 0"
+    place = f"width_bucket({_comparable(as_of, match.as_of.type)}, {history}._starts)"
+    # The kit takes whatever is between square brackets for a name.
+    latest = f"SELECT {history}._starts[place] AS start\nFROM (SELECT {place} AS place) AS found\nOFFSET 0"
     return [
         f"{comment(f'The matching rows of {match.table}, as their values of {match.valid_from} in order.')}\n"
         + _left_join(f"(\n{indented(starts)}\n)", history, _equal(history, keys)),

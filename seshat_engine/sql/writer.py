@@ -91,7 +91,8 @@ class RuleWriter:
         """The alias of the other table's matching row."""
         name, table = self._match_names[match], self._dialect.table(self._looked_up_tables[match.table])
         ours = [f"({self.value(one)})" if isinstance(one, rules.Flag) else self.value(one) for one in match.ours]
-        self._steps.join(match, joins.joins(match, table, name, ours, match.as_of and self.value(match.as_of)))
+        as_of = self.value(match.as_of) if match.as_of else None
+        self._steps.join(match, joins.joins(match, table, name, ours, as_of))
         return joins.row_alias(name)
 
     def all_hold(self, tests: tuple[rules.Test, ...]) -> str:

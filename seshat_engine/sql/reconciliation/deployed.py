@@ -40,8 +40,8 @@ def deployed_tables(session: Session, blueprint: Blueprint) -> list[ExistingTabl
         if fault:
             raise InputError(f"{table.label} {fault}. {_REMEDY}")
     rules = [*(column.rule for column in blueprint.plan.columns), *(one for _, one in blueprint.plan.filters if one)]
-    rules += blueprint.matches.values()
-    unpivot, sources = blueprint.source_map.unpivot, (source for rule in rules for source in rule.sources)
+    sources = (source for rule in (*rules, *blueprint.matches.values()) for source in rule.sources)
+    unpivot = blueprint.source_map.unpivot
     read = sorted({blueprint.landed[name] for name in (blueprint.landed if unpivot else sources)})
     fault = _fault(session, blueprint.bronze, read, compares_types=False)
     if fault := fault or (_new_columns(session, blueprint.bronze) if unpivot else ""):

@@ -4,6 +4,7 @@ import io
 import zipfile
 
 import pytest
+from django.utils.html import strip_tags
 
 from apps.builds.services import bronze, checkpoints, reconciling, rehearsals, transform_tests
 from apps.chain.services import maps, review, tables
@@ -75,8 +76,8 @@ def test_two_facts_need_no_answer_at_the_checkpoint_and_are_rehearsed_after_what
         assert (build_of(table).collisions, build_of(table).why_no_sql) == ([], "")
     assert rehearsed(team, "lines").state == "passed"
     page = client_of(team.gil).get("/tables/lines/build/").text.partition("Deploy these first")[2]
-    assert "<code>silver.products</code>, <code>gold.dim_item</code>" in page
-    assert "Load rates into bronze" in page
+    assert "silver.products, gold.dim_item" in strip_tags(page)
+    assert "load rates into bronze" in page
 
 
 def test_a_rehearsal_goes_stale_when_a_looked_up_table_is_approved_again_or_moves(team, returns):

@@ -437,7 +437,8 @@ LEFT JOIN (
 ) AS fx_history ON fx_history.currency = trimmed.currency
 -- The latest that is not after ours. width_bucket finds its place by a binary search.
 CROSS JOIN LATERAL (
-    SELECT fx_history._starts[width_bucket(typed.ordered_on::timestamp, fx_history._starts)] AS start
+    SELECT fx_history._starts[place] AS start
+    FROM (SELECT width_bucket(typed.ordered_on::timestamp, fx_history._starts) AS place) AS found
     OFFSET 0
 ) AS fx_period
 LEFT JOIN silver.rates AS fx_row ON fx_row.currency = trimmed.currency
