@@ -130,7 +130,8 @@ class ChangeFacts:
         for record in (self.evidence, self.all_answers):
             plain = record.model_dump(mode="json", exclude_defaults=True, exclude={"postgresql"})
             hashes |= {name: fingerprint(value) for name, value in plain.items()}
-        others = {"taken": [one for one in self.classified if one.is_taken], "tables_reached": self.tables_reached}
+        taken = [one for one in self.classified if one.is_taken] if self.looked_up else []
+        others: dict[str, Sequence[Record]] = {"taken": taken, "tables_reached": self.tables_reached}
         hashes |= {name: fingerprint([one.to_plain() for one in found]) for name, found in others.items() if found}
         # The sandbox's version counts through the receipts, so that a sandbox that is down for a while moves nothing.
         return hashes | {"tests": fingerprint([hashes.get("tests"), [one.state for one in self.test_statuses]])}

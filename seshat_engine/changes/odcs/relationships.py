@@ -23,7 +23,7 @@ def relationships_of(source_map: SourceMap, their_maps: Mapping[str, SourceMap])
         if pairs := _source_pairs(lookup, source_map, their_maps[lookup.table]):
             ours = [_reference(source_map.meta.table_id, name) for name, _ in pairs]
             theirs = [f"../{lookup.table}/{CONTRACT_FILE}#/{_reference(lookup.table, name)}" for _, name in pairs]
-            ends = {"from": ours, "to": theirs} if len(pairs) > 1 else {"from": ours[0], "to": theirs[0]}
+            ends = {end: named if len(pairs) > 1 else named[0] for end, named in (("from", ours), ("to", theirs))}
             about = [{"property": "lookup", "value": lookup.id}, {"property": "unmatched", "value": lookup.unmatched}]
             found.append({"type": "foreignKey", **ends, "customProperties": about})
     return found

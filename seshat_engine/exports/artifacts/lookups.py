@@ -29,7 +29,9 @@ def relied_on(facts: ArtifactFacts) -> list[str]:
     header = ("Table", "Digest", "Snapshot", "Columns relied on", "Fingerprint of their rules")
     rows = (
         [
-            *map(md.code, (pin.table, pin.digest, pin.snapshot_fingerprint)),
+            md.code(pin.table),
+            md.code(pin.digest),
+            md.code(pin.snapshot_fingerprint) if pin.snapshot_fingerprint else "",
             md.codes([*pin.columns, *pin.dimensions]) or "none: it is only built first",
             md.code(pin.relied_on),
         ]
