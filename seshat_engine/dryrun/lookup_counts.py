@@ -55,7 +55,7 @@ def blockers(data: Evaluator, plan: Plan) -> Iterator[Blocker]:
             for found in (*_match_blockers(data, lookup, lookup.match, filters), *_misfits(data, plan, lookup)):
                 yield found.model_copy(update={"lookup_id": lookup.id})
     for column in plan.columns:
-        match = _only_lookup_in(column.rule) if column.is_measure and column.rule.type.is_number else None
+        match = only_lookup_in(column.rule) if column.is_measure and column.rule.type.is_number else None
         if match and (rows := _repeats(data, match, filters)):
             message = (
                 f"{quoted(column.name)} is a measure taken from {match.table}, and {counted(rows)} would add it up "
@@ -99,7 +99,7 @@ def _misfits(data: Evaluator, plan: Plan, lookup: PlannedLookup) -> Iterator[Blo
             yield blocker("lookup_blocked", FixStep.FILTERS, message)
 
 
-def _only_lookup_in(rule: rules.Operand) -> rules.Match | None:
+def only_lookup_in(rule: rules.Operand) -> rules.Match | None:
     """The lookup that alone gives this number: it is taken, or computed from taken numbers and constants."""
     matches = {part.match if isinstance(part, rules.Taken) else None for part in _numbers_in(rule)}
     return matches.pop() if len(matches) == 1 else None

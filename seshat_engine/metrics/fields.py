@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from seshat_engine.dryrun.lookup_counts import _only_lookup_in
+from seshat_engine.dryrun.lookup_counts import only_lookup_in
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.document import RETURN_FLAG, SourceMap
@@ -47,7 +47,7 @@ class Field:
     @property
     def shared_with(self) -> str | None:
         """The looked-up table whose number this is, on every row that matches. A measure is proven not to repeat."""
-        match = None if self.is_measure else _only_lookup_in(self.rule)
+        match = None if self.is_measure else only_lookup_in(self.rule)
         return match.table if match else None
 
     def repeats(self, amounts: Iterable[RepeatedAmount]) -> list[RepeatedAmount]:
