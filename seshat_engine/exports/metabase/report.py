@@ -116,9 +116,8 @@ class ReportTable:
     def _value(self, column: SilverColumn, owner: str) -> str:
         value, kind = f"{owner}.{ident(column.name)}", column.rule.type.kind
         if kind == "timestamptz":
-            source_map, is_taken = self.blueprint.source_map, self.fields[column.name].taken_from
-            written = source_map.named(column.name) if is_taken else source_map.column(column.source or "")
-            value = f"({at_zone(value, (written and written.time_zone) or 'UTC')})"
+            written = next(one for one in self.blueprint.source_map.silver_columns if one.silver_name == column.name)
+            value = f"({at_zone(value, written.time_zone or 'UTC')})"
         return f"{value}::date" if kind.startswith("timestamp") else value
 
     def _sentinel_tests(self, operator: str, column: str) -> list[Mbql]:
