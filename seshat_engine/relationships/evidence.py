@@ -157,7 +157,8 @@ def _values_reason(column: TableColumn, key: TableColumn, overlap: Overlap, alik
         return f"Its dates are those of the calendar {key.table.name}." if is_day else ""
     if key.standing < Standing.OTHER_ID or column.standing > key.standing:
         return ""
-    if column.name.subject and column.is_named_after_table and key.name.subject and alike == Likeness.NONE:
+    is_own_id = column.is_id and likeness(column.name, column.table_words) >= Likeness.SHORTENED
+    if is_own_id and column.table is not key.table and key.name.subject and alike < Likeness.SHORTENED:
         return ""  # each is the id of something else
     if not overlap.key.is_numbers:
         return f"Its values are codes that {key.label} holds." if _are_same_codes(column, key, overlap) else ""
