@@ -8,6 +8,7 @@ from pydantic import Field
 from seshat_engine.profile.model import Profile
 from seshat_engine.record import Record
 from seshat_engine.snapshot import SnapshotFile
+from seshat_engine.values import NumberFormat
 
 Cardinality = Literal["many_to_one", "one_to_one", "key_repeats"]
 NearMissKind = Literal["number", "letter_case", "date"]
@@ -37,6 +38,8 @@ class MatchRemedy(Record):
     to_column: str
     from_keys: dict[str, str]  # such as {"silver_type": "integer"} or {"letter_case": "upper"}
     to_keys: dict[str, str]
+    from_number_format: NumberFormat | None = None  # that column's `number_format`, where it has leading zeros
+    to_number_format: NumberFormat | None = None
     advice: str
 
 

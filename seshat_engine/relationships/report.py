@@ -31,6 +31,8 @@ def _cells(one: Relationship) -> list[str]:
 def _notes(one: Relationship) -> Iterator[str]:
     if miss := one.near_miss:
         advice = " ".join(f"{remedy.from_column}: {remedy.advice}" for remedy in miss.remedies)
+        if any(remedy.from_number_format or remedy.to_number_format for remedy in miss.remedies):
+            advice += " Set zero_padded where there are leading zeros."
         gain = f"Then the matched rows are {miss.matched:,}, not {one.matched:,}."
         yield f"{one.child.label} is spelled unlike {one.parent.label}. {advice} {gain}"
     if not one.is_many_to_one:

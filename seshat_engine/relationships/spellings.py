@@ -13,7 +13,7 @@ from seshat_engine.profile.coded import CodedColumn, matching
 from seshat_engine.profile.model import ColumnProfile, Reading
 from seshat_engine.profile.parsed import NEARLY_ALL
 from seshat_engine.relationships.model import MatchRemedy, NearMissKind
-from seshat_engine.values import TemporalType, datetime_sql
+from seshat_engine.values import NumberFormat, TemporalType, datetime_sql
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -58,7 +58,9 @@ def common_spellings(child: KeyColumn, parent: KeyColumn) -> Iterator[CommonSpel
     if _number_share(parent.coded, theirs) == 1 and _number_share(child.coded, ours) >= NEARLY_ALL:
         largest = max(pc.max(pc.abs(numbers)).as_py() for numbers in (ours, theirs))
         typed = {"silver_type": "integer" if largest < 2**31 else "bigint"}
-        yield CommonSpelling(ours, theirs, remedy("number", typed, typed, f"Read both as {typed['silver_type']}."))
+        formats = {"from_number_format": _padding(child), "to_number_format": _padding(parent)}
+        advice = f"Read both as {typed['silver_type']}."
+        yield CommonSpelling(ours, theirs, remedy("number", typed, typed, advice).model_copy(update=formats))
     else:
         upper = {"letter_case": "upper"}
         texts = pc.utf8_upper(child.coded.values), pc.utf8_upper(parent.coded.values)
@@ -93,6 +95,11 @@ def _date_keys(kind: str, reading: Reading) -> dict[str, str]:
     zone = reading.time_zone or ("UTC" if kind == "timestamptz" != reading.proposed_type else None)
     keys = {"silver_type": kind, "date_format": reading.date_format, "time_zone": zone}
     return {key: value for key, value in keys.items() if value}
+
+
+def _padding(column: KeyColumn) -> NumberFormat | None:
+    """Without it, a map refuses to lose leading zeros."""
+    return NumberFormat(zero_padded=True) if matching(column.coded.values, "^[+-]?0[0-9]").any() else None
 
 
 def _number_share(column: CodedColumn, numbers: pa.Array) -> float:

@@ -40,7 +40,7 @@ def test_json_gives_both_ends_and_the_counts(relate):
 def test_markdown_gives_the_remedy_and_names_the_tables_that_stand_alone(relate):
     _, out, _ = relate("a_b_.csv", "shops.csv", "notes.csv")
     assert r"| a_b\_.shop_id | shops.id | 5 | 2 | 2 | 1 | many to one |" in out
-    assert "Read both as integer. Then the matched rows are 3, not 2." in out
+    assert "as integer. Set zero_padded where there are leading zeros. Then the matched rows are 3, not 2." in out
     assert "No relationship was found for notes." in out
 
 

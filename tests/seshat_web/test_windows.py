@@ -52,6 +52,13 @@ def test_a_workbook_and_a_warehouse_table_are_profiled(tmp_path, warehouse):
 
 
 @pytest.mark.lengthy
+def test_files_are_related(tmp_path):
+    (tmp_path / "shops.csv").write_bytes(b"id\r\n1\r\n2\r\n")
+    (tmp_path / "sales.csv").write_bytes(b"shop_id\r\n1\r\n1\r\n")
+    assert "| sales.shop_id | shops.id |" in printed_as_on_linux("relate", *sorted(tmp_path.glob("*.csv")))
+
+
+@pytest.mark.lengthy
 def test_a_recommended_map_is_tried(tmp_path):
     rows, source_map = tmp_path / "sales.csv", tmp_path / "source-map.yaml"
     rows.write_text("".join("{},{},{}\n".format(*row) for row in ROWS), encoding="utf-8", newline="\r\n")

@@ -1,13 +1,19 @@
+import tempfile
 import uuid
 from datetime import date, timedelta
 from itertools import product
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from seshat_engine.errors import Cancelled
 from seshat_engine.progress import Progress
+from seshat_engine.relationships.find import find_relationships
 from seshat_engine.source import DeclaredKey
-from tests.seshat_engine.relationships.schemas import draw, entity, found_in, ids
+from tests.examples import examples
+from tests.seshat_engine.relationships.schemas import draw, entity, found_in, ids, table
 
 UUIDS = [str(uuid.uuid5(uuid.NAMESPACE_OID, str(number))) for number in range(60)]
 CODES = ["".join(letters) for letters in product("BCD", "AEIO", "KLMNP")]
@@ -330,6 +336,30 @@ def test_what_is_found_holds_no_value_from_a_row(tmp_path):
     stored = found.model_dump_json(by_alias=True)
     assert not [value for value in [*UUIDS, "stranger"] if value in stored.lower()]
     assert type(found).model_validate_json(stored) == found
+
+
+ODD_NAMES = st.sampled_from(["id", "a", "a_id", "a_no", "b_id", "parent", "valid_from", "date", "7", "#", "é", "by"])
+ODD_CELLS = st.sampled_from([[None, "N/A"], ids(3), ids(9), ["1", "01", "x", ""], CODES[:4], DAYS[:4], [10**18, -1]])
+
+
+@st.composite
+def odd_tables(pick):
+    rows = pick(st.integers(0, 6))
+    names = pick(st.lists(ODD_NAMES, min_size=1, max_size=4, unique=True))
+    return {name: pick(st.lists(st.sampled_from(pick(ODD_CELLS)), min_size=rows, max_size=rows)) for name in names}
+
+
+@examples(few=8, many=40)
+@given(st.dictionaries(st.sampled_from(["a", "b", "rates", "2024", "dim"]), odd_tables(), min_size=1, max_size=3))
+def test_whatever_is_found_has_matches_and_a_reason_in_any_order_of_the_tables(schema):
+    with tempfile.TemporaryDirectory() as folder:
+        tables = [table(Path(folder), name, columns) for name, columns in schema.items()]
+        found = find_relationships(tables)
+        assert find_relationships(tables[::-1]) == found
+    for one in found:
+        assert one.matched + one.orphans + one.blank == one.rows
+        assert (one.near_miss or one).matched
+        assert one.reasons
 
 
 def test_it_can_be_cancelled(tmp_path):

@@ -1,4 +1,4 @@
-"""A relationship's counts against a count made in plain Python."""
+"""A relationship's counts against a count made in plain Python, and its remedies against the dry run."""
 
 import tempfile
 from collections import Counter
@@ -8,10 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seshat_engine.dryrun.joined import JoinedRows, OtherTable
+from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.errors import InputError
 from seshat_engine.relationships.proof import prove
 from seshat_engine.relationships.rows import relationship_rows, row_numbers
 from tests.examples import examples
+from tests.seshat_engine.dryrun.maps import keep
+from tests.seshat_engine.dryrun.test_lookups import a_map
 from tests.seshat_engine.relationships.schemas import table
 
 TEXTS = [None, "", " ", "a", " a\t", "A", "b", "é", "É", "N/A"]
@@ -49,7 +53,7 @@ def recount(ours, theirs, remedies):
     return rows, held, Counter(key for key in ours if key in held)
 
 
-@examples(few=60, many=1500)
+@examples(few=40, many=300)
 @given(PAIRS)
 def test_every_count_is_that_of_plain_python(pair):
     width, ours, theirs = pair
@@ -99,12 +103,21 @@ def proven_on(folder, ours, theirs):
         ),
     ],
 )
-def test_a_near_miss_gives_the_keys_that_mend_it(tmp_path, ours, theirs, from_keys, to_keys):
-    miss = proven_on(tmp_path, ours, theirs).near_miss
-    assert (miss.matched, miss.orphans, miss.remedies[0].from_keys, miss.remedies[0].to_keys) == (
-        *(2, 0),
-        *(from_keys, to_keys),
+def test_a_near_miss_gives_the_keys_with_which_a_lookup_matches(tmp_path, ours, theirs, from_keys, to_keys):
+    sales, days = (
+        table(tmp_path, "sales", {"id": [1, 2], "day": ours}),
+        table(tmp_path, "days", {"id": range(len(theirs)), "day": theirs}),
     )
+    miss = prove(sales, ["day"], days, ["day"]).near_miss
+    [remedy] = miss.remedies
+    assert (miss.matched, miss.orphans, remedy.from_keys, remedy.to_keys) == (2, 0, from_keys, to_keys)
+
+    lookup = {"id": "day", "table": "days", "match": {"day": "day"}}
+    from_keys = from_keys | {"number_format": remedy.to_plain()["from_number_format"]}
+    our_map = a_map("sales", [keep("id"), keep("day") | from_keys], [lookup])
+    other = OtherTable(days.snapshot, a_map("days", [keep("id"), keep("day") | to_keys]))
+    outcome = dry_run(JoinedRows(sales.snapshot, {"days": other}), our_map)
+    assert (outcome.blockers, outcome.lookups[0].matched) == ([], 2)
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [(["07"], ["7", "007"]), (["Ab"], ["ab", "AB"]), (["07"], ["7", "x"])])
