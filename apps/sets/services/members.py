@@ -57,10 +57,11 @@ def take_out(set_id: int, *table_ids: str, actor: User) -> None:
     """The tables stay in the app, with their maps. Their relationships in this set go."""
     actor.require(Role.ANALYST, to="change a set")
     with edit_set(set_id) as table_set:
-        if leaving := list(table_set.tables.filter(pk__in=table_ids).values_list("pk", flat=True)):
+        if leaving := list(table_set.tables.filter(pk__in=table_ids)):
             table_set.relationships.filter(Q(child__in=leaving) | Q(parent__in=leaving)).delete()
             table_set.tables.remove(*leaving)
-            audit.record("set.tables_taken_out", actor=actor, subject=table_set, set=table_set.name, tables=leaving)
+            ids = [table.pk for table in leaving]
+            audit.record("set.tables_taken_out", actor=actor, subject=table_set, set=table_set.name, tables=ids)
             queue_search(table_set, actor=actor)
 
 

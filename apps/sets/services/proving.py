@@ -73,7 +73,20 @@ class SetProver:
             measured = prove(self._tables[child.table], child.columns, self._tables[parent.table], parent.columns)
         except InputError as problem:
             return ProofResult(child, parent, problem=str(problem))
-        return self._guarded(measured)
+        result = self._guarded(measured)
+        if result.measured and measured.orphans and not (measured.matched or measured.near_miss):
+            return self._clash_of_types(child, parent) or result
+        return result
+
+    def _clash_of_types(self, child: RelationshipEnd, parent: RelationshipEnd) -> ProofResult | None:
+        our_types, their_types = (
+            " + ".join(self._tables[end.table].profile.by_name[name].proposed_type for name in end.columns)
+            for end in (child, parent)
+        )
+        if our_types == their_types:
+            return None
+        types = f"{child.label} is {our_types}, and {parent.label} is {their_types}"
+        return ProofResult(child, parent, problem=f"No row matches: {types}. Reject it, and choose other columns.")
 
     def _guarded(self, measured: Relationship) -> ProofResult:
         child, parent = measured.child, measured.parent

@@ -117,6 +117,12 @@ def test_a_relationship_that_cannot_be_names_its_cause(team, shop_set, child, pa
         relationships.add(shop_set.pk, end(child), end(parent), actor=team.ana)
 
 
+def test_text_may_spell_anything_so_its_type_is_named_only_when_no_row_matches(team, shop_set):
+    one = relate(shop_set, "orders.order_date", "products.product_id", team.ana)
+    assert "No row matches: orders.order_date is date, and products.product_id is text." in one.problem
+    assert labels(shop_set) == RELATIONSHIPS
+
+
 def test_a_near_miss_and_a_key_that_repeats_are_shown_as_such(team):
     team.upload(csv_of("store_id,town", ((n, f"Town {n}") for n in range(1, 21))), "stores")
     team.upload(csv_of("visit,store_id", ((f"V{n}", f"{n % 20 + 1:03}") for n in range(60))), "visits")
