@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from seshat_engine.errors import InputError
 from seshat_engine.plurals import counted
 from seshat_engine.profile import vocabulary
-from seshat_engine.profile.coded import BLANK, Ints, Mask, read_coded
+from seshat_engine.profile.coded import BLANK, Ints, Mask, mask, read_coded
 from seshat_engine.profile.keys import combine_codes, repeated
 from seshat_engine.profile.names import ColumnName
 from seshat_engine.relationships.model import Cardinality, NearMiss, ProfiledTable, Relationship, RelationshipEnd
@@ -38,10 +38,7 @@ def prove(
     """Measures one relationship, however poorly it holds. The columns are paired by position."""
     pairs = column_pairs(child, child_columns, parent, parent_columns, read)
     written = RowMatches([as_written(*pair) for pair in pairs])
-    best = written
-    if written.orphans.any():
-        respelled = RowMatches([_best_spelling(one) for one in written.pairs])
-        best = respelled if respelled.matched.sum() > written.matched.sum() else written
+    best = with_remedies(written)
     remedies = [one.spelling.remedy for one in best.pairs if one.spelling.remedy]
     near_miss = NearMiss(remedies=remedies, matched=int(best.matched.sum()), orphans=int(best.orphans.sum()))
     return Relationship(
@@ -95,6 +92,10 @@ class ValueMatches:
         return numbers
 
     @property
+    def parent_numbers(self) -> Ints:
+        return np.where(mask(self.spelling.parent.is_valid()), np.arange(len(self.spelling.parent)), BLANK)
+
+    @property
     def matched_rows(self) -> int:
         return self.child.coded.rows_with(self.child_numbers != BLANK)
 
@@ -109,7 +110,7 @@ class RowMatches:
     def __init__(self, pairs: Sequence[ValueMatches]) -> None:
         self.pairs = pairs
         ours = [one.child_numbers[one.child.coded.codes] for one in pairs]
-        theirs = [one.parent.coded.codes for one in pairs]
+        theirs = [one.parent_numbers[one.parent.coded.codes] for one in pairs]
         self.blank: Mask = np.logical_or.reduce(
             [((one.child_numbers == BLANK) & ~one.child.coded.is_real)[one.child.coded.codes] for one in pairs]
         )
@@ -137,6 +138,14 @@ class RowMatches:
         if self._parents_per_key.max() > 1:
             return "key_repeats"
         return "one_to_one" if self._children_per_key.max() == 1 else "many_to_one"
+
+
+def with_remedies(written: RowMatches) -> RowMatches:
+    """The matches after cleaning both sides alike, if that matches more rows."""
+    if not written.orphans.any():
+        return written
+    respelled = RowMatches([_best_spelling(one) for one in written.pairs])
+    return respelled if respelled.matched.sum() > written.matched.sum() else written
 
 
 def _best_spelling(written: ValueMatches) -> ValueMatches:

@@ -8,7 +8,7 @@ import numpy as np
 from seshat_engine.profile.coded import Ints
 from seshat_engine.profile.rows import SourceRows, page_of_rows
 from seshat_engine.relationships.model import ProfiledTable, Relationship
-from seshat_engine.relationships.proof import RowMatches, as_written, column_pairs
+from seshat_engine.relationships.proof import RowMatches, as_written, column_pairs, with_remedies
 
 CountName = Literal["orphans", "matched", "blank", "parent_rows_repeated"]
 
@@ -20,6 +20,7 @@ def row_numbers(
     pairs = column_pairs(child, relationship.child.columns, parent, relationship.parent.columns)
     matches = RowMatches([as_written(*pair) for pair in pairs])
     if count == "parent_rows_repeated":
+        matches = with_remedies(matches)
         rows = np.flatnonzero(matches.parents_repeated)
         return rows[np.argsort(matches.parent_keys[rows], kind="stable")]
     return np.flatnonzero({"orphans": matches.orphans, "matched": matches.matched, "blank": matches.blank}[count])

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from seshat_engine.dryrun.joined import JoinedRows, OtherTable
@@ -55,6 +55,7 @@ def recount(ours, theirs, remedies):
 
 @examples(few=40, many=300)
 @given(PAIRS)
+@example((1, [("007",)], [("7",), ("N/A",), ("N/A",)]))  # placeholders that a remedy makes NULL are no repeated key
 def test_every_count_is_that_of_plain_python(pair):
     width, ours, theirs = pair
     names = [f"c{place}" for place in range(width)]
