@@ -79,7 +79,6 @@ def test_two_people_take_a_set_of_files_to_a_grid_and_a_star(new_page, warehouse
         expect(journey.open_the_grid(ana, look)).to_have_text(f"{expected.total():,f}")
         ana.goto(set_url)
         ana.get_by_role("link", name="Export order_lines").click()
-        ana.locator("input[name=include][value=sql]").check()
         ana.get_by_role("button", name="Export to git").click()
         expect(ana.locator("#history")).to_contain_text("approved", timeout=120_000)
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.utils.text import capfirst
+
 from apps.chain.pages.steps.links import step_url
 from apps.chain.pages.steps.lookup_lines import LookupLine, lookup_lines
 from apps.workflow.state import TableState
@@ -14,6 +16,7 @@ from seshat_engine.maps.document import Column, DerivedColumn, SourceMap
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import derive, filters, grain, personal
 from seshat_engine.maps.steps.step import DecisionSubject
+from seshat_engine.plurals import counted, join_names
 
 
 @dataclass(frozen=True)
@@ -132,17 +135,20 @@ class OnePage:
     def _key(self) -> list[str]:
         """Only a key that holds both on the raw rows and after cleaning."""
         key, outcome = grain.key_state(self.state.counts, self.source_map), self.state.outcome
-        if not (key.status == "proved" and outcome and outcome.key and outcome.key.is_unique and outcome.silver_rows):
+        if not (outcome and outcome.silver_rows and key.status in ("proved", "untested")):
             return []
-        grain_sentence = (self.source_map.meta.grain or "").rstrip(".")
-        return [f"{grain_sentence[:1].upper()}{grain_sentence[1:]}.", f"{key.fact} It is so after cleaning too."]
+        holds_raw = key.status == "proved" or (outcome.source_key and outcome.source_key.is_unique)
+        if not (holds_raw and outcome.key and outcome.key.is_unique):
+            return []
+        proof = f"unique and never blank in {counted(outcome.silver_rows)}, before and after cleaning"
+        return [f"{capfirst(self.source_map.meta.grain or '').rstrip('.')}.", f"{join_names(key.columns)}: {proof}."]
 
     def _personal(self, name: str) -> list[str]:
         column, stats = self.source_map.column(name), self.state.counts.by_name.get(name)
         if not (column and stats and column.is_kept and column.is_flagged):
             return []
         how = "as a keyed hash" if column.transform else "in clear"
-        why = f"{personal.CLASSES[personal.class_of(column)]}. {stats.pii_reason}".strip()
+        why = stats.pii_reason or f"{personal.CLASSES[personal.class_of(column)]}."
         return [f"Ask governance whether {name} may be kept {how}.", f"{why} It stays masked until they rule."]
 
     def _lookups(self) -> list[str]:

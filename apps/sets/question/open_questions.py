@@ -86,17 +86,18 @@ class GatheredQuestion:
 
 
 def gather(states: Mapping[str, TableState], relationships: Sequence[Relationship]) -> list[GatheredQuestion]:
-    """It leaves out those that deciding a step answers, and those whose step the analyst has still to decide."""
-    ids, groups = _linked_columns(relationships), dict[object, list[TableQuestion]]()
+    """It leaves out those that deciding a step answers, and those that the analyst may still change in every table."""
+    ids, groups, ready = _linked_columns(relationships), dict[object, list[TableQuestion]](), set()
     for state in states.values():
         undecided = {(one.step, one.name) for one in state.draft.undecided}
-        for item in state.questions.open_items:
-            if not item.is_settled_in_a_step and (item.sent_back or is_ready_to_ask(item, undecided)):
-                column = (state.table.pk, item.question.column)
-                is_shared = item.is_ruling and not item.sent_back
-                member = TableQuestion(state, item, list(_uses(state, item, states)) if item.is_ruling else ())
-                groups.setdefault(ids.get(column, column) if is_shared else item.question, []).append(member)
-    return [GatheredQuestion(members) for members in groups.values()]
+        for item in (one for one in state.questions.open_items if not one.is_settled_in_a_step):
+            column = (state.table.pk, item.question.column)
+            key = ids.get(column, column) if item.is_ruling and not item.sent_back else item.question
+            uses = list(_uses(state, item, states)) if item.is_ruling else []
+            groups.setdefault(key, []).append(TableQuestion(state, item, uses))
+            if is_ready_to_ask(item, undecided):
+                ready.add(key)
+    return [GatheredQuestion(members) for key, members in groups.items() if key in ready]
 
 
 def _uses(state: TableState, ruling: QuestionItem, states: Mapping[str, TableState]) -> Iterator[str]:

@@ -18,7 +18,7 @@ from apps.workflow.state import TableState
 from apps.workflow.status import status_of
 from seshat_engine.maps.sets.joining import follow_hashes
 from seshat_engine.maps.sets.paths import refused_in
-from seshat_engine.plurals import counted, join_names
+from seshat_engine.plurals import join_names
 
 _APPROVED = (Stage.APPROVED, Stage.EXPORTED)
 _SUBMITTABLE_OR_LATER = (Stage.READY, Stage.REVIEW, *_APPROVED)
@@ -55,7 +55,9 @@ class NeededTable:
     @cached_property
     def awaited_rulings(self) -> list[str]:
         """The tables that it looks up and on whose ids governance has still to rule. Its figures wait for that."""
-        reached = self.state.looked_up.items()
+        outcome, reached = self.state.outcome, self.state.looked_up.items()
+        if outcome and not any(one.code in ("ruling_pending", "lookup_blocked") for one in outcome.blockers):
+            return []
         return [pk for pk, other in reached if any(item.is_ruling for item in other.questions.open_items)]
 
     @property
@@ -138,7 +140,8 @@ class SetProgress:
         if self.open_questions:
             owners = dict.fromkeys(one.first.item.awaited_role.label for one in self.open_questions)
             url = reverse("sets:open_questions", args=[self.tables.table_set.pk])
-            title = f"Open the {counted(len(self.open_questions), 'question').removeprefix('1 ')}"
+            count = len(self.open_questions)
+            title = f"See the {count:,} open questions" if count > 1 else "See the open question"
             return Link(title, url, note=f"Waiting for {' and '.join(owners)}.")
         if undecided:
             return undecided[0].action

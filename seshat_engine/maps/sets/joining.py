@@ -8,6 +8,7 @@ from seshat_engine.maps.naming import entity_of, unique_name
 from seshat_engine.maps.sets.drafts import TableDraft
 from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import lookups
+from seshat_engine.maps.types import RESERVED_WORDS
 from seshat_engine.relationships.model import Relationship
 
 SilverEntry = Column | DerivedColumn
@@ -37,7 +38,12 @@ class PathJoiner:
             return known
         role = entity_of(ours[0].silver_name.removesuffix("_hash")) if len(ours) == 1 else parent.id
         as_of = AsOf(column=self.as_of, valid_from=parent.column(hop.as_of).silver_name) if hop.as_of else None
-        added = TableLookup(id=lookups.free_id(table.map, role), table=parent.id, match=match, as_of=as_of)
+        added = TableLookup(
+            id=lookups.free_id(table.map, parent.id if role in RESERVED_WORDS else role),
+            table=parent.id,
+            match=match,
+            as_of=as_of,
+        )
         lookups.add_lookup.on_draft(table.profile, table.map, added)
         return lookups.get_lookup(table.map, added.id)
 

@@ -56,7 +56,7 @@ def follow_the_set(team, table_set, *, until="Submit the set"):
         if action.title.startswith("Check "):
             accept(team.ana, table_set, action.title.removeprefix("Check "))
         else:
-            assert action.title.startswith("Open the"), action
+            assert action.title.startswith("See the"), action
             for gathered in progress_of(table_set).open_questions:
                 answer(team.gil, table_set, gathered)
     return taken

@@ -50,7 +50,7 @@ def asked(team, related):
 
 @pytest.fixture
 def unruled(team, asked):
-    once(lambda: follow_the_set(team, asked, until="Open the question"))
+    once(lambda: follow_the_set(team, asked, until="See the open question"))
     return asked
 
 
@@ -113,7 +113,7 @@ def test_a_proposal_that_is_out_of_date_is_not_written(team, related):
 
 def test_the_set_leads_through_the_tables_the_ruling_and_then_the_fact(team, asked):
     checks = [f"Check {table}" for table in NEEDED]
-    assert follow_the_set(team, asked) == [*checks[:4], "Open the question", checks[4]]
+    assert follow_the_set(team, asked) == [*checks[:4], "See the open question", checks[4]]
     assert state_of("order_lines").outcome.sums["net"] == net_total()
 
 
@@ -150,7 +150,7 @@ def test_the_data_owner_is_asked_about_unmatched_rows_beside_their_money(team):
     table_set = members.make_set("Till", tables, actor=team.ana)
     run_jobs()
     ask(team, table_set, "lines", "amount", None, "stores.region")
-    follow_the_set(team, table_set, until="Open the question")
+    follow_the_set(team, table_set, until="See the open question")
     page = client_of(team.dee).get(progress_of(table_set).next_action.url)
     assertContains(page, "with <b>12.25</b> of amount")
     [gathered] = progress_of(table_set).open_questions
@@ -187,6 +187,13 @@ def test_a_ruling_is_asked_once_and_recorded_on_each_table(team, unruled):
         assert "customer_id" not in state_of(table).masked
 
 
+def test_a_ruling_that_one_table_is_ready_for_is_asked_for_both(team, asked):
+    assert progress_of(asked).open_questions == []
+    accept(team.ana, asked, "customers")
+    [ruling] = progress_of(asked).open_questions
+    assert [one.table_id for one in ruling.members] == ["customers", "orders"]
+
+
 @pytest.mark.parametrize("who", ["ana", "max"])
 def test_whoever_may_not_rule_on_one_of_the_tables_rules_on_neither(team, unruled, who):
     team.edit("orders", lambda source_map: setattr(source_map.columns[0], "reason", "The key."), actor=team.max)
@@ -220,7 +227,7 @@ def test_a_question_that_is_changed_before_any_work_leaves_no_trace(team, asked)
     assert state_of("order_lines").draft.source_map.looks_up == ["orders"]
     assert list(progress_of(asked).states) == ["orders", "order_lines"]
     assert not state_of("products").draft.source_map.lookups
-    assert "Open the question" not in follow_the_set(team, asked)
+    assert "See the open question" not in follow_the_set(team, asked)
 
 
 def test_a_relationship_that_is_rejected_later_is_named(team, asked):
