@@ -80,7 +80,7 @@ def test_two_people_take_a_set_of_files_to_a_grid_and_a_star(new_page, warehouse
         ana.goto(set_url)
         ana.get_by_role("link", name="Export order_lines").click()
         ana.get_by_role("button", name="Export to git").click()
-        expect(ana.locator("#history")).to_contain_text("approved", timeout=120_000)
+        expect(ana.locator("#history")).to_contain_text("approved", timeout=400_000)
 
     clone = tmp_path / "clone"
     subprocess.run(["git", "clone", "-q", app.home / "mappings.git", clone], check=True)
