@@ -19,6 +19,8 @@ from tests.apps.saved_steps import once
 from tests.apps.sets.asking import accept, answer, ask, follow_the_set, progress_of, proposal_for
 from tests.apps.team import client_of, run_jobs
 
+pytestmark = pytest.mark.lengthy
+
 LINES = 200
 NET = "unit_price * quantity * (1 - discount)"
 REVENUE = ("order_lines", NET, "orders.order_date", "categories.category_name", "customers.country")
