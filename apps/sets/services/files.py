@@ -53,8 +53,8 @@ def receive(set_id: int, files: Sequence[ReceivedFile], *, actor: User) -> list[
             else:
                 set_first_options(delivery, ReadOptions(), actor=actor)
                 table_set.waiting_files.create(delivery=delivery)
-    if len(problems) == len(files):
-        raise Invalid(" ".join(dict.fromkeys(problems)) or "Choose the files to upload.")
+    if problems and len(problems) == len(files):
+        raise Invalid(" ".join(dict.fromkeys(problems)))
     return list(dict.fromkeys(problems))
 
 

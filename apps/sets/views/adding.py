@@ -31,6 +31,8 @@ def upload(request: Request, set_id: int | None = None) -> HttpResponse:
     if form.is_valid():
         received = cast(list[ReceivedFile], request.FILES.getlist("files"))
         with refusals_on(form), transaction.atomic():
+            if not received:
+                raise Invalid("Choose the files to upload.")
             target = table_set or _new_set(request, form, files.name_after([one.name for one in received]))
             for problem in files.receive(target.pk, received, actor=request.user):
                 messages.error(request, f"{problem} The other files are kept.")
