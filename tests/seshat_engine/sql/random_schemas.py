@@ -105,8 +105,9 @@ def _add_lookup(dice, table, other):
         table.taken[taken[-1]] = lookup["id"], theirs
     if amounts := [name for name in taken if table.types[name] in (*NUMBERS, WIDEST)]:
         table.shares[f"share_{lookup['id']}"] = amounts[0], used
-    if lookup["unmatched"] == "block" and taken and dice.random() < 0.8:  # so that the unmatched rows do not stay
-        table.filters.append({"drop_when": [when(taken[0], "blank")]})
+    testable = [name for name in taken if not table.types[name].startswith("timestamp")]  # those have no text to test
+    if lookup["unmatched"] == "block" and testable and dice.random() < 0.8:  # so that the unmatched rows do not stay
+        table.filters.append({"drop_when": [when(testable[0], "blank")]})
 
 
 def _add_filters(dice, table, unique):

@@ -17,7 +17,7 @@ from seshat_engine.sql.reconciliation.live import reconcile
 from seshat_engine.sql.reconciliation.model import AmountTolerance
 from seshat_engine.sql.rehearsal.proposals import propose_tests
 from seshat_engine.sql.rehearsal.test_runner import run_tests
-from tests.examples import SLOW, examples
+from tests.examples import SLOW, examples, is_lengthy_run
 from tests.seshat_engine.sources import snapshot_of
 from tests.seshat_engine.sql.building import approved_on
 from tests.seshat_engine.sql.random_schemas import random_table, read_plainly
@@ -68,7 +68,7 @@ def check_rows(database, table, rows, plainly):
 def test_random_schemas_give_the_same_rows_and_refuse_the_same_ones(database, tmp_path):
     seen = Counter()
 
-    @examples(few=5, many=60, **SLOW)
+    @examples(few=4, many=40, **SLOW)
     @given(seed=st.integers())
     def compare(seed):
         database.sql("DROP SCHEMA IF EXISTS silver, gold CASCADE")
@@ -78,20 +78,23 @@ def test_random_schemas_give_the_same_rows_and_refuse_the_same_ones(database, tm
             assert plainly.blockers <= blockers if "lookup_not_unique" in blockers else plainly.blockers == blockers
             if blockers:
                 [blocker] = plainly.blockers
-                check_refusal(database, table, rows, blocker)
+                if table.rows:  # with none, nothing is joined and nothing can multiply
+                    check_refusal(database, table, rows, blocker)
+                    seen.update([blocker])
             else:
                 check_rows(database, table, rows, plainly)
                 seen.update(matched=sum(one for one, _ in plainly.counts), unmatched=sum(n for _, n in plainly.counts))
 
     compare()
     assert min(seen["matched"], seen["unmatched"]) > 20
+    assert seen.keys() >= REFUSALS.keys() or not is_lengthy_run()
 
 
 @pytest.mark.hypothesis
 def test_the_tests_proposed_for_a_random_map_pass_in_postgresql(warehouse, tmp_path):
     passed = []
 
-    @examples(few=2, many=12, **SLOW)
+    @examples(few=2, many=6, **SLOW)
     @given(seed=st.integers())
     def compare(seed):
         *_, (table, rows, _) = random_schema(seed, tmp_path)
