@@ -6,13 +6,14 @@ The rows of the other tables then follow from those cells.
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass, replace
 from datetime import date, datetime, time
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from seshat_engine.dryrun.typed_rows import evaluating_rows
 from seshat_engine.maps import rules
-from seshat_engine.maps.types import Constant, parse_constant
+from seshat_engine.maps.types import Constant, SilverType, parse_constant
 from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.transform_tests import Cells, OtherRows, cell_text
 
@@ -39,6 +40,14 @@ class TakenCells:
         blocking = (one.match for one in self._joined.plan.lookups if one.unmatched == "block")
         return any(match and not row.get(self.found_cell(match)) for match in blocking)
 
+    def repeat_a_key(self, tables: OtherRows) -> bool:
+        """Whether these rows stop the build, as those that were made for two lookups of one table may."""
+        for match in self._ids:
+            keys = [self._their_key(match, row) for row in tables.get(match.table, [])]
+            if any(None not in key and keys.count(key) > 1 for key in keys):
+                return True
+        return False
+
     def matched(self, rows: Sequence[Cells], tables: Sequence[OtherRows], *, add_rows: bool) -> list[Cells]:
         """The rows with the cells that they take from `tables`, of which there is one for each row.
 
@@ -49,9 +58,8 @@ class TakenCells:
             taken = {one.column: self._cell(match, one.column) for one in self._taken if one.match == match}
             for row, ours, other_rows in zip(rows, self._keys(match, rows), tables, strict=True):
                 theirs = other_rows.setdefault(match.table, [])
-                if add_rows and row.get(self.found_cell(match)) and None not in ours:
-                    key = dict(zip(match.their_key, map(cell_text, ours), strict=True))
-                    _add(theirs, key, {column: row.get(cell) for column, cell in taken.items()})
+                if add_rows and row.get(self.found_cell(match)):
+                    self._add(match, ours, {column: row.get(cell) for column, cell in taken.items()}, theirs)
                 found = self._match_for(match, ours, theirs)
                 row[self.found_cell(match)] = "found" if found else None
                 row |= {cell: (found or {}).get(column) for column, cell in taken.items()}
@@ -69,8 +77,7 @@ class TakenCells:
             return zip(*(data.vector(one).take(np.arange(len(rows))).to_pylist() for one in ours), strict=True)
 
     def _match_for(self, match: rules.Match, ours: tuple[Constant | None, ...], theirs: list[Cells]) -> Cells | None:
-        types, wanted = self._joined.looked_up[match.table].columns, [*map(_comparable, ours)]
-        keyed = [([_comparable(parse_constant(row.get(n), types[n])) for n in match.their_key], row) for row in theirs]
+        wanted, keyed = [*map(_comparable, ours)], [(self._their_key(match, row), row) for row in theirs]
         equal = len(match.theirs)
         found = [
             (key, row)
@@ -78,6 +85,22 @@ class TakenCells:
             if None not in (*key, *wanted) and key[:equal] == wanted[:equal] and key[equal:] <= wanted[equal:]
         ]
         return max(found, key=lambda one: one[0])[1] if found else None
+
+    def _their_key(self, match: rules.Match, row: Cells) -> list[Any]:
+        types = self._joined.looked_up[match.table].columns
+        return [_comparable(parse_constant(row.get(name), types[name])) for name in match.their_key]
+
+    def _add(self, match: rules.Match, ours: tuple[Constant | None, ...], values: Cells, theirs: list[Cells]) -> None:
+        """Gives the other table a row that matches, unless its columns cannot hold our values."""
+        types = self._joined.looked_up[match.table].columns
+        key = {name: _as_text(value, types[name]) for name, value in zip(match.their_key, ours, strict=True)}
+        if None in key.values():
+            return
+        same = next((row for row in theirs if self._their_key(match, row) == self._their_key(match, key)), None)
+        if same is None:
+            theirs.append(key | values | key)
+        else:
+            same |= values | same
 
     def _cell(self, match: rules.Match, column: str) -> str:
         return f"{_PREFIX}{self._ids[match]}.{column}"
@@ -100,12 +123,13 @@ def own_cells(row: Cells) -> Cells:
     return {name: text for name, text in row.items() if not name.startswith(_PREFIX)}
 
 
-def _add(rows: list[Cells], key: Cells, values: Cells) -> None:
-    same = next((row for row in rows if key.items() <= row.items()), None)
-    if same is None:
-        rows.append(key | values | key)
-    else:
-        same |= values | same
+def _as_text(value: Constant | None, their_type: SilverType) -> str | None:
+    """Our value in their column, which may be of another type of number, or a date where ours is a timestamp."""
+    if value is not None and their_type.is_number and not their_type.holds(Decimal(str(value))):
+        return None
+    if isinstance(value, date):
+        value = _comparable(value).date() if their_type.kind == "date" else _comparable(value)
+    return cell_text(value)
 
 
 def _comparable(value: Constant | None) -> Any:

@@ -40,10 +40,14 @@ class RowTrial:
         shared = {} if together and looked_up is None else looked_up
         tables: list[OtherRows] = [{} if shared is None else shared for _ in rows]
         rows = self.cells.matched(rows, tables, add_rows=looked_up is None) if rows else []
-        return [
-            replace(one, looked_up=others, is_valid=one.is_valid and not self.cells.is_blocked(one.given))
-            for one, others in zip(_try_rows(self.blueprint, rows, as_copies, together), tables, strict=True)
-        ]
+        tried = []
+        for one, others in zip(_try_rows(self.blueprint, rows, as_copies, together), tables, strict=True):
+            if self.cells.repeat_a_key(others):  # the build stops before any row is dropped
+                tried.append(replace(one, looked_up=others, is_valid=False, dropped_by=[]))
+            else:
+                is_valid = one.is_valid and not self.cells.is_blocked(one.given)
+                tried.append(replace(one, looked_up=others, is_valid=is_valid))
+        return tried
 
 
 def _try_rows(blueprint: Blueprint, rows: list[Cells], as_copies: bool, together: bool) -> list[TriedRow]:
