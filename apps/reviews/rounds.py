@@ -224,9 +224,22 @@ class Approvals:
     def _load(self, table_ids: Collection[str]) -> None:
         if new := {table_id: list[Round]() for table_id in table_ids if table_id not in self._rounds}:
             pins = Prefetch("pins", PinnedTable.objects.with_tables(), to_attr="pinned")
-            for one in _rounds_of(Submission.objects.filter(table__in=new).prefetch_related(pins)):
+            found = Submission.objects.filter(table__in=new).prefetch_related(pins)  # type: ignore[no-redef]
+            for one in _rounds_of(found):
                 new[one.submission.table_id].append(one)
             self._rounds |= new
+
+
+def approvals_relying_on(table_id: str) -> dict[str, Round]:
+    """By table, the standing approvals that pin this one, or pin a table whose approval does. Reopened ones count."""
+    left = {
+        table.pk: standing for table in Table.objects.looking_up([table_id]) if (standing := Rounds(table).standing)
+    }
+    pinned = {pk: {pin.other.table_id for pin in standing.submission.pinned} for pk, standing in left.items()}
+    found: dict[str, Round] = {}
+    while more := [pk for pk in left if not pinned[pk].isdisjoint({table_id, *found})]:
+        found |= {pk: left.pop(pk) for pk in more}
+    return found
 
 
 def _rounds_of(submissions: QuerySet[Submission]) -> list[Round]:

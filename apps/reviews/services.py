@@ -1,6 +1,6 @@
 """Submitting and reviewing. The caller holds the table's lock, so no edit lands between a check and a signature."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from django.db import transaction
 
@@ -13,7 +13,7 @@ from apps.mapping.draft import Draft
 from apps.mapping.services import editor_ids
 from apps.reviews import rules
 from apps.reviews.models import MAX_TEXT, Approval, Ending, Policy, Remark, Sitting, Submission
-from apps.reviews.rounds import LoosePin, PinFault, Round, Rounds, describe_pins
+from apps.reviews.rounds import LoosePin, PinFault, Round, Rounds, approvals_relying_on, describe_pins
 from apps.sources.models import Snapshot
 from seshat_engine.bundle import SealedBundle
 from seshat_engine.markup.escaping import without_passwords
@@ -47,7 +47,7 @@ def submit(
     bundle: SealedBundle,
     *,
     content: str,
-    snapshots: Mapping[str, Snapshot | None],
+    snapshots: Mapping[str, Snapshot],
     sitting: Sitting | None,
     reviewers: Sequence[User],
     actor: User,
@@ -167,17 +167,13 @@ def revoke(rounds: Rounds, *, digest: str, reason: str, actor: User) -> None:
     end(rounds.standing, Ending.Kind.REVOKED, reason=reason, actor=actor)
 
 
-def revoke_relying(table_id: str, others: Iterable[Rounds], *, reason: str, actor: User) -> list[str]:
-    """Revokes those of the others' approvals that rely on this table's, directly or not. Returns their tables."""
-    left = {rounds.table.pk: rounds.standing for rounds in others if rounds.standing}
-    revoked = [table_id]
-    for one in revoked:  # which grows: an approval can have come to rely on a table that it never pinned
-        for other_id, standing in list(left.items()):
-            if any(pin.other.table_id == one for pin in standing.submission.pinned):
-                why = f"It relies on {table_id}, whose approval was revoked: {reason.strip()}"
-                end(left.pop(other_id), Ending.Kind.REVOKED, reason=why[:MAX_TEXT], actor=actor)
-                revoked.append(other_id)
-    return revoked[1:]
+def revoke_relying(table_id: str, *, reason: str, actor: User) -> list[str]:
+    """Revokes the approvals that rely on this table's. Returns their tables."""
+    relying = approvals_relying_on(table_id)
+    why = f"It relies on {table_id}, whose approval was revoked: {reason.strip()}"
+    for standing in relying.values():
+        end(standing, Ending.Kind.REVOKED, reason=why[:MAX_TEXT], actor=actor)
+    return list(relying)
 
 
 def withdraw_if_overtaken(rounds: Rounds, pending: Round, content: str) -> bool:

@@ -28,8 +28,8 @@ def logging_effects(table_ids: Collection[str], *, actor: User) -> Iterator[None
         signed = (before | after)[table_id].submission
         causes = [loose.table_id for loose in approvals.loose_pins(signed)]
         action = "approval.reopened" if causes else "approval.back_in_force"
-        details = {"revision": signed.revision.number, "digest": signed.digest}
-        audit.record(action, actor=actor, subject=signed.table, changed=causes, **details)
+        revision = signed.revision.number
+        audit.record(action, actor=actor, subject=signed.table, revision=revision, digest=signed.digest, changed=causes)
 
 
 def _looking_up(table_ids: Collection[str]) -> set[str]:

@@ -1,6 +1,6 @@
-"""Which of a map's columns must be hidden because what they take from another table is masked there."""
+"""Which of a map's derived columns come, through lookups, from personal or masked columns of other tables."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from apps.reviews.models import Submission
 from apps.workflow.state import TableState
@@ -10,31 +10,37 @@ from seshat_engine.maps.plan import resolve
 
 
 def masked_taken(submission: Submission) -> frozenset[str]:
-    """The derived columns of a signed map that today's masks, on the tables that it pinned, keep from running."""
-    if not submission.pinned:
-        return frozenset()
-    others = [(TableState(pin.other.table), pin.other.revision.source_map) for pin in submission.pinned]
-    return _kept_from_running(submission.revision.source_map, others)
+    """Those of a signed map that today's masks, on the tables that it pinned, keep from running."""
+    pinned = [pin.other for pin in submission.pinned]
+    others = {one.table_id: _under(one.revision.source_map, TableState(one.table).masked) for one in pinned}
+    return _kept_from_running(submission.revision.source_map, others) if others else frozenset()
 
 
-def masked_taken_in(source_map: SourceMap, state: TableState) -> frozenset[str]:
-    """The same for any revision of this table's map, judged by the other tables' current maps."""
-    reached = state.reached_by(source_map).values()
-    return _kept_from_running(source_map, [(one, one.draft.source_map) for one in reached if one.is_profiled])
+def hidden_in(state: TableState, *maps: SourceMap) -> frozenset[str]:
+    """The columns whose values must not show where these maps of a table name them: its masked and its taken ones."""
+    hidden = state.masked
+    for source_map in maps:
+        reached = state.reached_by(source_map).items()
+        others = {pk: _under(one.draft.source_map, one.masked) for pk, one in reached if one.is_profiled}
+        hidden |= _kept_from_running(source_map, others)
+    return hidden
 
 
-def _kept_from_running(source_map: SourceMap, others: Iterable[tuple[TableState, SourceMap]]) -> frozenset[str]:
-    tables = {
-        state.table.pk: OtherMap(source_map=theirs, landed=_landed(theirs), masked=state.masked)
-        for state, theirs in others
-    }
-    if not any(other.masked for other in tables.values()):
+def personal_taken(source_map: SourceMap, others: Mapping[str, SourceMap]) -> frozenset[str]:
+    """Those that come from a column which its own map marks as personal, whatever governance has ruled."""
+    flagged = {pk: frozenset(one.source_name for one in theirs.kept if one.is_flagged) for pk, theirs in others.items()}
+    return _kept_from_running(source_map, {pk: _under(others[pk], names, names) for pk, names in flagged.items()})
+
+
+def _under(source_map: SourceMap, masked: frozenset[str], unruled: frozenset[str] = frozenset()) -> OtherMap:
+    landed = source_map.source_names.difference(source_map.unpivot.makes if source_map.unpivot else ())
+    return OtherMap(source_map=source_map, landed=landed, masked=masked, unruled=unruled)
+
+
+def _kept_from_running(source_map: SourceMap, others: Mapping[str, OtherMap]) -> frozenset[str]:
+    if not any(other.masked for other in others.values()):
         return frozenset()
     names = [column.source_name for column in source_map.columns]
-    alone, joined = resolve(source_map, names)[0], resolve(source_map, names, others=OtherMaps(tables))[0]
+    alone, joined = resolve(source_map, names)[0], resolve(source_map, names, others=OtherMaps(others))[0]
     lost = {column.name for column in alone.columns} - {column.name for column in joined.columns}
     return frozenset(one.name for one in source_map.derived_columns if one.name in lost)
-
-
-def _landed(source_map: SourceMap) -> set[str]:
-    return source_map.source_names.difference(source_map.unpivot.makes if source_map.unpivot else ())

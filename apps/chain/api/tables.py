@@ -145,7 +145,7 @@ def read_gate(request: Request, table_id: str) -> Gate:
     working = bool(state.unfinished_jobs)  # read first: with no job running, what follows is complete
     if not state.is_profiled:
         waiting = Blocker(code="not_profiled", message="The table has not been profiled yet.")
-        return Gate(status="OPEN", digest=None, blockers=[waiting], working=working)
+        return Gate(status="OPEN", digest=None, blockers=[waiting], working=working, lookups=[])
     status: Literal["OPEN", "CLEARED"] = "CLEARED" if state.is_cleared else "OPEN"
     return Gate(
         status=status, digest=state.digest, blockers=state.gate_blockers, working=working, lookups=_lookups(state)

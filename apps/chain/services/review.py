@@ -11,7 +11,6 @@ from apps.reviews import services as reviews
 from apps.reviews.models import Ending, Sitting, Submission
 from apps.reviews.rounds import Rounds
 from apps.reviews.rules import REVIEWER_ROLES
-from apps.sources.models import Table
 from apps.workflow.access import require_tables_open
 from apps.workflow.editing import edit_table, edit_tables
 from apps.workflow.joint_review import JointSubmission
@@ -117,9 +116,7 @@ def revoke(table_id: str, *, digest: str, reason: str, actor: User) -> None:
     """Revokes this approval, and each that relies on it."""
     with edit_table(table_id) as state:
         reviews.revoke(state.rounds, digest=digest, reason=reason, actor=actor)
-        others = Table.objects.looking_up([table_id])
-        reached = reviews.revoke_relying(table_id, [Rounds(one) for one in others], reason=reason, actor=actor)
-        for revoked_id in (table_id, *reached):
+        for revoked_id in (table_id, *reviews.revoke_relying(table_id, reason=reason, actor=actor)):
             queue_revocations(revoked_id, actor=actor)
 
 
@@ -141,7 +138,7 @@ def _submit(
         state.draft,
         bundle,
         content=state.content_hash,
-        snapshots={table_id: other.draft.run.snapshot for table_id, other in state.looked_up.items()},
+        snapshots={pk: rows for pk, other in state.looked_up.items() if (rows := other.draft.run.snapshot)},
         sitting=sitting,
         reviewers=reviewers,
         actor=actor,

@@ -1,14 +1,16 @@
-"""Prepares a bundle for the review page. Everything comes from the frozen bundle except what to mask."""
+"""Prepares a bundle for the review page. All but the masks comes from the frozen bundle and the maps that it pins."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
 from apps.chain.pages.review.decisions import MethodGroup, by_method, by_step
 from apps.reviews.models import Submission
-from apps.workflow.taken_masks import masked_taken
-from seshat_engine.bundle import Bundle, DecisionRecord, QuestionRecord
+from apps.workflow.state import TableState
+from apps.workflow.taken_masks import masked_taken, personal_taken
+from seshat_engine.bundle import Bundle, DecisionRecord, QuestionRecord, SealedBundle
 from seshat_engine.maps import rules
 from seshat_engine.maps.cited_counts import outdated_texts
 from seshat_engine.maps.defaults import DEFAULTS, Departure, departures
@@ -35,10 +37,17 @@ class ColumnLine:
 class BundleView:
     bundle: Bundle
     masked: frozenset[str]
+    looked_up: Mapping[str, SourceMap]  # the maps that the bundle pins
 
     @classmethod
     def of(cls, submission: Submission, masked: frozenset[str]) -> "BundleView":
-        return cls(submission.bundle.open(), masked | masked_taken(submission))
+        pinned = {pin.other.table_id: pin.other.revision.source_map for pin in submission.pinned}
+        return cls(submission.bundle.open(), masked | masked_taken(submission), pinned)
+
+    @classmethod
+    def to_submit(cls, bundle: SealedBundle, state: TableState) -> "BundleView":
+        others = {table_id: other.draft.source_map for table_id, other in state.looked_up.items()}
+        return cls(bundle.open(), state.masked, others)
 
     @cached_property
     def signed_map(self) -> SourceMap:
@@ -97,6 +106,14 @@ class BundleView:
     def personal_kept(self) -> list[ColumnLine]:
         return [line for line in self.columns if line.personal_class and line.column.is_kept]
 
+    @cached_property
+    def personal_taken(self) -> list[str]:
+        return sorted(personal_taken(self.signed_map, self.looked_up))
+
+    @property
+    def personal_count(self) -> int:
+        return len(self.personal_kept) + len(self.personal_taken)
+
     @property
     def personal_dropped(self) -> list[str]:
         return [line.column.source_name for line in self.columns if line.personal_class and not line.column.is_kept]
@@ -126,6 +143,12 @@ class BundleView:
     def filters(self) -> list[tuple[RowFilter, str, FilterEffect | None]]:
         effects = {effect.id: effect for effect in (self.outcome.filters if self.outcome else ())}
         return [(rule, rules.FilterRule(rule).describe(), effects.get(rule.id)) for rule in self.source_map.row_filters]
+
+    @property
+    def dropping_lookups(self) -> list[FilterEffect]:
+        """Of each lookup that drops some rows for want of a match."""
+        ids = {lookup.id for lookup in self.source_map.lookups if lookup.unmatched == "drop"}
+        return [one for one in (self.outcome.filters if self.outcome else ()) if one.id in ids and one.matched]
 
     @property
     def totals(self) -> list[MeasureTotal]:

@@ -25,8 +25,9 @@ class TableCard:
 
     @cached_property
     def view(self) -> BundleView:
-        masked = self.state.masked
-        return BundleView.of(self.round.submission, masked) if self.round else BundleView(self.bundle.open(), masked)
+        if self.round:
+            return BundleView.of(self.round.submission, self.state.masked)
+        return BundleView.to_submit(self.bundle, self.state)
 
     @property
     def joins(self) -> list[JoinLine]:

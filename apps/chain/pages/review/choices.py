@@ -39,7 +39,7 @@ class CommentTopic:
 
 
 @dataclass(frozen=True)
-class ReopenedTables:
+class AffectedTables:
     names: list[str]
     closed_count: int  # of the others, which the reader may not open
 
@@ -59,13 +59,16 @@ def candidates(tables: Sequence[Rounds], *, submitter: User | None = None, seate
     return Candidates(eligible, objections)
 
 
-def reopened(revisions: Collection[Revision], person: User) -> ReopenedTables:
-    """The other tables that approving these revisions would reopen, as far as this person may know them."""
-    table_ids = reopened_by_approving(revisions) if revisions else []
+def reopened(revisions: Collection[Revision], person: User) -> AffectedTables:
+    """The other tables that approving these revisions would reopen."""
+    return as_known_to(person, reopened_by_approving(revisions) if revisions else [])
+
+
+def as_known_to(person: User, table_ids: Collection[str]) -> AffectedTables:
     names = (
         list(Table.objects.open_to(person).filter(pk__in=table_ids).values_list("pk", flat=True)) if table_ids else []
     )
-    return ReopenedTables(names, len(table_ids) - len(names))
+    return AffectedTables(names, len(table_ids) - len(names))
 
 
 def joint_blocker_links(state: TableState, blockers: Sequence[Blocker]) -> list[Link]:

@@ -14,7 +14,7 @@ from apps.chain.pages.review.typed_text import TEXT_FIELDS, take_kept, typed_in
 from apps.core.forms import refusals_on
 from apps.reviews import services as reviews
 from apps.reviews.models import Policy, Remark
-from apps.reviews.rounds import Round
+from apps.reviews.rounds import Round, approvals_relying_on
 from apps.reviews.rules import REVIEWER_ROLES
 from apps.reviews.summary import why_reopened
 from apps.workflow.links import review_together_url
@@ -82,6 +82,7 @@ def _round_context(state: TableState, shown: Round, person: User) -> _Context:
     objections = {one: reviews.objection_to(one, rounds) for one in shown.seats.values() if shown.is_pending}
     replaceable = [one for one in shown.awaited if shown.is_pending and (one == person or person.holds(Role.ANALYST))]
     earlier, remarks = rounds.before(shown.submission), _remarks(state)
+    may_revoke = shown == rounds.standing and person.holds(*REVIEWER_ROLES)
     waits_for = [loose.table_id for loose in rounds.loose_pins(shown)] if shown.is_pending else []
     return {
         "round": shown,
@@ -102,7 +103,8 @@ def _round_context(state: TableState, shown: Round, person: User) -> _Context:
         "news": unread_news(person, [shown]),
         "may_decide": person in objections and not objections[person],
         "may_withdraw": shown.is_pending and person.holds(Role.ANALYST),
-        "may_revoke": shown == rounds.standing and person.holds(*REVIEWER_ROLES),
+        "may_revoke": may_revoke,
+        "revoked_too": choices.as_known_to(person, approvals_relying_on(state.table.pk) if may_revoke else []),
         "may_comment": person.holds(Role.ANALYST, *REVIEWER_ROLES),
         "replaceable": replaceable,
         "candidates": choices.candidates([rounds], seated=shown.seats.values()) if replaceable else None,
@@ -111,7 +113,7 @@ def _round_context(state: TableState, shown: Round, person: User) -> _Context:
 
 def _prepare_context(state: TableState, person: User) -> _Context:
     may_submit = person.holds(Role.ANALYST)
-    bundle_view = None if state.blockers else BundleView(state.bundle.open(), state.masked)
+    bundle_view = None if state.blockers else BundleView.to_submit(state.bundle, state)
     reopened = choices.reopened([state.draft.revision] if bundle_view else [], person)
     return {
         "joins": joins_of(state, bundle_view) if bundle_view else [],

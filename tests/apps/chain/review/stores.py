@@ -10,7 +10,7 @@ def _csv(header, rows):
 
 
 FILES = {
-    "regions": _csv("region_id,climate,currency", [("RA", "Dry", "EGP"), ("RB", "Wet", "PEN"), ("RC", "Dry", "NOK")]),
+    "regions": _csv("region_id,climate,currency", [("RA", "Arid", "EGP"), ("RB", "Wet", "PEN"), ("RC", "Arid", "NOK")]),
     "stores": _csv(
         "store_id,region_id,format,parking",
         ((f"S{n}", f"R{'ABC'[n % 3]}", ("Kiosk", "Hall")[n % 2], ("Street", "Garage")[n // 4]) for n in range(8)),

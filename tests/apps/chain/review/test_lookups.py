@@ -27,6 +27,7 @@ from tests.apps.chain.review.stores import (
 )
 from tests.apps.team import client_of, run_jobs
 
+pytestmark = pytest.mark.lengthy
 ALL = [*FILES]
 
 
@@ -140,6 +141,7 @@ def test_a_revocation_reaches_all_that_rely_on_it_for_good(team, approved_stores
         exporting.request_export(table_id, local, actor=team.ana)
         run_jobs()
     assert {gate_in(local, table_id=table_id) for table_id in ALL} == {"CLEARED"}
+    assert see(team.gil, "review:page", "regions").context["revoked_too"].names == sorted(ALL[1:])
     revoke(team, "regions", "The climates are made up.")
     run_jobs()
     assert cleared() == []

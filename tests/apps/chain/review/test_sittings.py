@@ -80,6 +80,7 @@ def test_a_table_and_all_that_it_reaches_are_signed_with_one_press_each(team, ma
     assert [state.table.pk for state in JointSubmission(["takings", "refunds"]).states] == ["refunds"]
 
 
+@pytest.mark.lengthy
 def test_a_page_that_has_gone_stale_signs_nothing(team, mapped_stores):
     seen = JointSubmission(["takings"]).digest
     team.edit("regions", respell("currency", "PEN", "USD"))
@@ -101,6 +102,7 @@ def test_a_page_that_has_gone_stale_signs_nothing(team, mapped_stores):
     assert "You approved 2 tables" in approve(team.gil, sitting).text
 
 
+@pytest.mark.lengthy
 def test_if_one_table_cannot_be_signed_none_is(team, sitting, destroy):
     destroy("takings")
     with pytest.raises(Conflict, match="takings: Data destroyed"):
@@ -116,6 +118,7 @@ def test_a_table_is_not_approved_before_what_it_looks_up(team, sitting):
         review.approve("takings", digest=digest_of("takings"), comment="", actor=team.gil)
 
 
+@pytest.mark.lengthy
 def test_rejecting_one_table_withdraws_those_that_look_it_up(team, sitting):
     def reject(**fields):
         return press(team.gil, "review:reject_in_sitting", sitting.pk, **fields)
@@ -136,6 +139,7 @@ def test_rejecting_one_table_withdraws_those_that_look_it_up(team, sitting):
     assert cleared() == CHAIN
 
 
+@pytest.mark.lengthy
 def test_a_sitting_does_not_take_tables_away_from_another(team, sitting):
     with pytest.raises(Conflict, match=r"regions: The map is not ready\. It is waiting for Gil"):
         team.submit_together("refunds")
@@ -144,6 +148,7 @@ def test_a_sitting_does_not_take_tables_away_from_another(team, sitting):
     assert list(statuses(team.submit_together("takings", "refunds"))) == [*FILES]
 
 
+@pytest.mark.lengthy
 def test_a_change_is_signed_together_with_the_tables_that_it_would_reopen(team, approved_stores):
     team.edit("stores", drop_rows("format", "Kiosk"))
     team.answer_all("stores")
@@ -155,6 +160,7 @@ def test_a_change_is_signed_together_with_the_tables_that_it_would_reopen(team, 
     assert cleared() == CHAIN
 
 
+@pytest.mark.lengthy
 def test_every_rule_on_reviewers_holds_for_each_table(team, mapped_stores):
     team.edit("stores", respell("parking", "Street", "Kerb"), actor=team.max)
     team.answer_all("stores")
@@ -189,6 +195,7 @@ def test_an_analyst_withdraws_all_that_waits(team, sitting):
     assert not to_review(team.gil)
 
 
+@pytest.mark.lengthy
 def test_the_page_says_what_keeps_each_table_back(team, mapped_stores):
     ana = client_of(team.ana)
     assert 'value="refunds"' in ana.get(reverse("review:together")).text
