@@ -206,7 +206,7 @@ def _value_blockers(column: SilverColumn, marks: dict[Mark, int]) -> Iterator[Bl
     if rows := marks[Mark.LOSSY]:
         message = (
             f"As {silver_type}, {name} would be rounded or lose leading zeros on {counted(rows)}. "
-            "Allow more decimal places, have it rounded, or keep it as text."
+            "Allow more decimal places, have it rounded, say that its zeros only pad it, or keep it as text."
         )
         yield _column_blocker(column, "lossy_cast", step, message, rows)
     if (rows := marks[Mark.COLLIDES]) and isinstance(column.rule, rules.Share):

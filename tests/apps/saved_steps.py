@@ -7,6 +7,8 @@ from django.apps import apps
 from django.conf import settings
 from django.db import connection, transaction
 
+from tests.apps.team import Team
+
 _FOLDERS = "SNAPSHOT_FOLDER", "UPLOAD_FOLDER"
 _saved = {}
 
@@ -17,7 +19,8 @@ def once(step, *arguments):
     For fixtures, and for steps that write nowhere else. A test that patches what a step does must call it itself.
     """
     before = _rows()
-    key = step.__qualname__, arguments, settings.SANDBOX_URL, tuple(before.values())
+    given = tuple(one for one in arguments if not isinstance(one, Team))  # a team is new in each test, unlike its rows
+    key = step.__module__, step.__qualname__, given, settings.SANDBOX_URL, tuple(before.values())
     if key not in _saved:
         result = step(*arguments)
         _saved[key] = deepcopy(result), _rows(), _files()

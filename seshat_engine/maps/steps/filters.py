@@ -217,24 +217,26 @@ def _lookup_subjects(source_map: SourceMap) -> list[DecisionSubject]:
 def _effect(profile: Profile, source_map: SourceMap) -> str:
     if profile.row_count is None:
         return NOT_MEASURED
-    keeps = "would keep" if source_map.row_filters else "keeps"
+    keeps = "would keep" if source_map.row_filters or source_map.lookups else "keeps"
     versions = "".join(f" {row_versions.fact(latest)}" for latest in row_versions.likely_latest(profile)[:1])
     return f"Here it {keeps} all {counted(profile.row_count, 'row')}.{versions}"
 
 
 def _summary(profile: Profile, source_map: SourceMap, outcome: Outcome | None) -> str:
-    if not source_map.row_filters:
-        return "All rows kept"
-    if outcome is None:
-        return counted(len(source_map.row_filters), "filter")
-    return f"{counted(outcome.dropped_rows, 'row')} dropped"
+    if not source_map.row_filters and not any(one.unmatched == "drop" for one in source_map.lookups):
+        rows = "All rows kept"
+    elif outcome is None:
+        rows = counted(len(source_map.row_filters), "filter")
+    else:
+        rows = f"{counted(outcome.dropped_rows, 'row')} dropped"
+    return f"{counted(len(source_map.lookups), 'lookup')}, {rows.lower()}" if source_map.lookups else rows
 
 
 STEP = Step(
     number=5,
     slug="filters",
-    title="Row filters",
-    purpose="Drop the rows that do not belong in silver, and see the money that leaves with them.",
+    title="Lookups and filters",
+    purpose="Take columns from other tables. Drop the rows that do not belong in silver, and see the money on them.",
     default="Every row is kept.",
     effect=_effect,
     summary=_summary,

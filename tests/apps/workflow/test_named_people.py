@@ -34,7 +34,7 @@ from tests.apps.routes.finding import routes
 from tests.apps.routes.world import TABLE, arguments_for_routes
 from tests.apps.team import client_of, run_jobs
 
-ABOUT_A_TABLE = {"table_id", "job_id", "metric_id", "delivery_id", "sitting_id"}
+ABOUT_A_TABLE = {"set_id", "table_id", "job_id", "metric_id", "delivery_id", "sitting_id"}
 ABOUT_SOMETHING_ELSE = {
     "connection_id",
     "repository_id",

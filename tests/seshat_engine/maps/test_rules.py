@@ -19,7 +19,7 @@ from tests.seshat_engine.dryrun.maps import build_map, codes, drop, keep, term, 
 from tests.seshat_engine.exports.parts import profile_of
 
 
-@pytest.fixture(params=TABLES)
+@pytest.fixture(params=[*TABLES, "lines"])
 def source_map(request):
     return map_of(request.param)
 
@@ -31,7 +31,7 @@ def names_in(source_map):
 def test_each_key_of_a_derived_column_declares_a_kind_or_is_shared():
     shared = {"name", "type", "derived_from", "inputs", "rule", "unmapped_default", "mapping_source", "gold_placement"}
     shared |= {"reads", "otherwise", "null_tokens", "date_format", "time_zone", "number_format", "round"}
-    shared |= {"true_values", "false_values"}
+    shared |= {"true_values", "false_values", "lookup"}
     assert map_schema()["$defs"]["DerivedColumn"]["properties"].keys() - shared == rules.DERIVED_KINDS.keys()
 
 
@@ -82,7 +82,7 @@ def test_a_derived_column_runs_on_the_inputs_that_it_declares(source_map):
     plan, _ = resolve(source_map, names_in(source_map))
     filled_from = {column.source_name: rules.term_columns(column.fill_from) for column in source_map.columns}
     for column in (one for one in plan.columns if one.is_derived):
-        inputs = made_from(source_map, rules.derived_rule(source_map.derived_named(column.name)).inputs)
+        inputs = made_from(source_map, [column.name, *rules.derived_rule(source_map.derived_named(column.name)).inputs])
         assert column.rule.sources <= {*inputs, *(name for one in inputs for name in filled_from.get(one, ()))}, (
             column.name
         )
@@ -97,12 +97,14 @@ def test_no_rule_runs_on_the_values_of_a_masked_column(source_map):
 
 def test_governance_is_asked_about_each_rule_that_reads_a_personal_column(source_map):
     asked = {one.column: one.current for one in rulings.questions(profile_of(), source_map, names_in(source_map))}
+    alone = source_map.model_copy(update={"lookups": []})  # what is taken holds another table's values, not ours
     for rule in rules.column_uses(source_map):
         if not isinstance(rule, rules.RowNumberRule):
-            sources = asked.keys() & made_from(source_map, rule.values_read)
+            sources = asked.keys() & made_from(alone, rule.values_read)
             assert all(rule.use in asked[name] for name in sources), rule.use
 
 
+@pytest.mark.parametrize("source_map", TABLES, indirect=True)
 def test_hiding_every_column_leaves_none_of_the_values_that_rules_name(source_map):
     def named(one):
         return {text for rule in rules.all_rules(one) for text in rule.named_values(names_in(one))}

@@ -15,11 +15,11 @@ from tests.apps.chain.steps.forms_on_page import form_on, forms_on
 from tests.apps.chain.steps.working import StepPages, text_of
 from tests.apps.saved_steps import once
 from tests.apps.team import run_jobs
-from tests.golden.exporting import MAPS, TABLES, map_of
+from tests.golden.exporting import MAPS, SET, TABLES, map_of
 
 # These show no setting, so there is nothing in them to leave unchanged.
 BUTTONS = {
-    *("accept", "accept_all", "decide", "propose_star", "remove_filter", "remove_rule"),
+    *("accept", "accept_all", "decide", "propose_star", "remove_filter", "remove_rule", "remove_lookup"),
     *("remove_unpivot", "leave_as_columns"),
     *("take_amount", "take_fill", "take_feed_filter", "take_filter", "take_suggestion", "unify"),
 }
@@ -62,7 +62,7 @@ def every_form(pages):
 @pytest.mark.lengthy
 def test_saving_any_form_unchanged_makes_no_revision(golden):
     saved = set()
-    for table in TABLES:
+    for table in (*TABLES, *SET):
         pages = golden(table)
         before = pages.state.draft.revision.number
         for slug, form in every_form(pages):
