@@ -15,7 +15,7 @@ from seshat_engine.dryrun.unpivoted import landed_rows
 from seshat_engine.dryrun.vectors import Groups, Integers, Mark, Mask, Vector, as_mask
 from seshat_engine.maps.outcome import DimensionEffect, KeyCheck
 from seshat_engine.maps.plan import Plan, SilverColumn
-from seshat_engine.maps.rules import Cleaned, Converted, Filled, Filter, Flag, FromIdentity, Lookup, Rule
+from seshat_engine.maps.rules import Cleaned, Converted, Filled, Filter, Flag, FromIdentity, Rollup, Rule
 from seshat_engine.profile.keys import prove_key
 from seshat_engine.profile.model import KeyProof
 
@@ -89,7 +89,7 @@ def matched_once(data: Evaluator, plan: Plan) -> Mask:
 
 def is_flag(rule: Rule) -> bool:
     """Whether it is a derived boolean. A boolean source column does not count, since it may be masked."""
-    return isinstance(rule, Flag | Lookup | Converted) and rule.type.kind == "boolean"
+    return isinstance(rule, Flag | Rollup | Converted) and rule.type.kind == "boolean"
 
 
 def true_rows(data: Evaluator, rule: Rule) -> Mask:

@@ -117,8 +117,8 @@ class Evaluator:
                 return self._from_identity(rule)
             case rules.Filled():
                 return self._filled(rule)
-            case rules.Lookup():
-                return self._lookup(rule)
+            case rules.Rollup():
+                return self._rolled_up(rule)
             case rules.Flag():
                 return Vector.of(self._all_hold(rule.conditions).view(np.uint8), pa.array([False, True]))
             case rules.Formula():
@@ -240,7 +240,7 @@ class Evaluator:
             marks |= marked(as_mask(pc.equal(of.values, value)), Mark.COLLIDES)
         return Vector.of(of.codes, pc.if_else(missing, value, of.values), marks)
 
-    def _lookup(self, rule: rules.Lookup) -> Vector:
+    def _rolled_up(self, rule: rules.Rollup) -> Vector:
         of = self.vector(rule.of)
         texts, listed = cleaning.remapped(of.values, rule.table)
         marks = marked(listed, Mark.REMAPPED)

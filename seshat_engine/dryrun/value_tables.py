@@ -36,15 +36,15 @@ def table_fit(
     rule = next((column.rule for column in plan.columns if column.name == silver_name), None)
     while isinstance(rule, rules.Filled | rules.FromIdentity):
         rule = rule.of
-    if not isinstance(rule, rules.Lookup | rules.Cleaned) or not rule.sources.isdisjoint(masked):
+    if not isinstance(rule, rules.Rollup | rules.Cleaned) or not rule.sources.isdisjoint(masked):
         raise InputError("The map has no such table now, or it reads a masked column. Go back to step 6.")
-    if isinstance(rule, rules.Lookup):
-        looked_up, table = rule.of, rule.table
+    if isinstance(rule, rules.Rollup):
+        read, table = rule.of, rule.table
     else:
-        looked_up, table = replace(rule, remaps=(), letter_case=None, cast=rules.Cast()), rule.remaps
+        read, table = replace(rule, remaps=(), letter_case=None, cast=rules.Cast()), rule.remaps
     listed = tuple(old for old, _ in table)
     with temporary_cache(), evaluating(snapshot) as data:
-        texts, survivors = data.vector(looked_up), data.survivors(counts.filters_of(plan))
+        texts, survivors = data.vector(read), data.survivors(counts.filters_of(plan))
     is_used = as_mask(pc.is_in(pa.array(listed, TEXTS), texts.values))
     unused = [old for old, used in zip(listed, is_used, strict=True) if not used]
     if isinstance(rule, rules.Cleaned):

@@ -76,14 +76,14 @@ class Plan:
     def text_tests_on(self, source: str) -> list[rules.TextTest]:
         return [one for one in self.conditions if isinstance(one, rules.TextTest) and one.source == source]
 
-    def lookups_on(self, source: str) -> list[rules.Lookup]:
+    def rollups_on(self, source: str) -> list[rules.Rollup]:
         """The rollups of this source column itself."""
-        return [lookup for lookup in self._lookups if source in lookup.sources]
+        return [rollup for rollup in self._rollups if source in rollup.sources]
 
     @cached_property
-    def _lookups(self) -> list[rules.Lookup]:
-        lookups = (column.rule for column in self.columns if isinstance(column.rule, rules.Lookup))
-        return [one for one in lookups if isinstance(one.of, rules.Cleaned | rules.Filled)]
+    def _rollups(self) -> list[rules.Rollup]:
+        rollups = (column.rule for column in self.columns if isinstance(column.rule, rules.Rollup))
+        return [one for one in rollups if isinstance(one.of, rules.Cleaned | rules.Filled)]
 
 
 def cleaned_of(rule: rules.Rule) -> rules.Cleaned:

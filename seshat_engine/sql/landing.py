@@ -59,12 +59,12 @@ def stand_ins_for(blueprint: Blueprint, source: str, raw: pa.Array) -> pa.Array:
     named = [value for test in tests if test.test == "one_of" for value in test.values]
     prefixes = sorted({test.values[0] for test in tests if test.test == "starts_with"}, key=len)
     stays = as_mask(texts.is_null())
-    for lookup in blueprint.plan.lookups_on(source):
-        cleaned = cleaned_of(lookup)
+    for rollup in blueprint.plan.rollups_on(source):
+        cleaned = cleaned_of(rollup)
         named += [*cleaned.null_tokens, *dict(cleaned.remaps)]
         recase = {"upper": pc.utf8_upper, "lower": pc.utf8_lower}
         recased = recase[cleaned.letter_case](texts) if cleaned.letter_case else texts
-        stays |= cleaning.is_in(recased, tuple(dict(lookup.table)))
+        stays |= cleaning.is_in(recased, tuple(dict(rollup.table)))
     stays |= cleaning.is_in(texts, tuple(named))
 
     starts = pa.repeat(pa.scalar("", TEXTS), len(raw))

@@ -54,8 +54,8 @@ class RuleWriter:
                 return self._add_column("completed", rule, both)
             case rules.Filled():
                 return self._filled(rule)
-            case rules.Lookup():
-                return self._cast(self._looked_up(rule), rules.Cast(rule.type))
+            case rules.Rollup():
+                return self._cast(self._rolled_up(rule), rules.Cast(rule.type))
             case rules.Flag():
                 return f"({self.all_hold(rule.conditions)}) IS TRUE"
             case rules.Formula():
@@ -128,7 +128,7 @@ class RuleWriter:
                     (texts.is_nested(document, field.path), "reads a JSON field that is an object or a list"),
                     *self._cast_faults(rule, misfit),
                 ]
-            case rules.Cleaned() | rules.Converted() | rules.Lookup():
+            case rules.Cleaned() | rules.Converted() | rules.Rollup():
                 return self._cast_faults(rule, misfit)
             case rules.FromIdentity():
                 too_large = f"{self._computed(rule)} IS NOT NULL AND {self.value(rule)} IS NULL"
@@ -148,12 +148,12 @@ class RuleWriter:
             case _:
                 return []  # its value always fits
 
-    def _cast_faults(self, rule: _Cast | rules.Lookup, misfit: str) -> list[tuple[str, str]]:
+    def _cast_faults(self, rule: _Cast | rules.Rollup, misfit: str) -> list[tuple[str, str]]:
         if rule.type.kind == "text":
             return []
-        written = self._looked_up(rule) if isinstance(rule, rules.Lookup) else self._normalized(rule)
+        written = self._rolled_up(rule) if isinstance(rule, rules.Rollup) else self._normalized(rule)
         if rule.type.is_number:
-            rounds = not isinstance(rule, rules.Lookup) and rule.cast.rounds
+            rounds = not isinstance(rule, rules.Rollup) and rule.cast.rounds
             is_exact = casts.is_exact(self._dialect, written, self.value(rule), but_for_rounding=rounds)
             return [(f"NOT {is_exact}", misfit)]
         return [(f"{written} IS NOT NULL AND {self.value(rule)} IS NULL", misfit)]
@@ -236,7 +236,7 @@ class RuleWriter:
         sql = fraction(rule.term, self.value).value(self._dialect, rule.type.scale)
         return self._add_column("derived", rule, sql)
 
-    def _looked_up(self, rule: rules.Lookup) -> str:
+    def _rolled_up(self, rule: rules.Rollup) -> str:
         otherwise = of = self.value(rule.of)
         if rule.unmapped is not None:
             real = self.value(rule.of.of) if isinstance(rule.of, rules.Filled) and rule.of.is_sentinel else of

@@ -8,6 +8,7 @@ from seshat_engine.bundle import DecisionRecord
 from seshat_engine.exports.artifacts import lookups
 from seshat_engine.exports.artifacts.facts import ArtifactFacts
 from seshat_engine.maps import rules
+from seshat_engine.maps.blockers import FixStep
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.cited_counts import OUTDATED, outdated_texts
 from seshat_engine.maps.decision_methods import describe_method
@@ -209,8 +210,9 @@ def _decisions(facts: ArtifactFacts) -> str:
     rows = []
     for (step, on, by, method, why), group in groupby(ordered, _group_key):
         how = [describe_method(method)] if has_methods else []
-        title, about = f"{step}. {STEPS[step - 1].title}", _about([*group], in_step[step])
-        rows.append([title, about, md.text(by), str(on), *how, md.text(why)])
+        # A map with no lookups does not name them, so that it keeps its digest.
+        title = "Row filters" if step == FixStep.FILTERS and not facts.map.lookups else STEPS[step - 1].title
+        rows.append([f"{step}. {title}", _about([*group], in_step[step]), md.text(by), str(on), *how, md.text(why)])
     return md.table(("Step", "About", "By", "On", *(["How"] if has_methods else []), "Why"), rows)
 
 
@@ -220,6 +222,6 @@ def _group_key(decision: DecisionRecord) -> tuple[int, date, str, str, str]:
 
 def _about(group: list[DecisionRecord], in_step: int) -> str:
     columns = [decision.subject for decision in group if decision.subject]
-    if len(group) == in_step and len(columns) != 1:
+    if len(group) == in_step and (len(group) > 1 or not columns):
         return "the whole step"
     return md.codes(columns) or "the rest of the step"

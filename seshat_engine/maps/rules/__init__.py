@@ -25,7 +25,7 @@ from seshat_engine.maps.rules.flag import Flag, FlagRule
 from seshat_engine.maps.rules.formula import Formula, FormulaRule
 from seshat_engine.maps.rules.lookup import UNMATCHED, Hashed, LookupRule, Match, Unmatched
 from seshat_engine.maps.rules.reading import Converted, Spelled
-from seshat_engine.maps.rules.rollup import Lookup, RollupRule
+from seshat_engine.maps.rules.rollup import Rollup, RollupRule
 from seshat_engine.maps.rules.row_filter import Filter, FilterRule, Superseded
 from seshat_engine.maps.rules.row_number import Numbering, RowNumberRule
 from seshat_engine.maps.rules.taken import Taken, TakeRule, holds_all
@@ -80,7 +80,6 @@ __all__ = [
     "Joined",
     "JsonField",
     "JsonRule",
-    "Lookup",
     "LookupRule",
     "Match",
     "Numbering",
@@ -88,6 +87,7 @@ __all__ = [
     "Operation",
     "Part",
     "PlannedRule",
+    "Rollup",
     "RollupRule",
     "RowNumberRule",
     "Rule",
@@ -122,7 +122,7 @@ __all__ = [
 
 # All that can give a silver column its values. The evaluator and the SQL writer have a case for each.
 DerivedText = Part | Characters | JsonField | Joined | Chosen | Spelled
-Derived = Lookup | Flag | Formula | DerivedText | Converted | DatePart | DaysBetween | Share | Taken | Hashed
+Derived = Rollup | Flag | Formula | DerivedText | Converted | DatePart | DaysBetween | Share | Taken | Hashed
 Rule = Cleaned | FromIdentity | Filled | Derived
 
 # The kinds of derived column, by the key that declares each.

@@ -7,7 +7,7 @@ from seshat_engine.maps.blockers import FixStep, quoted
 from seshat_engine.maps.document import Condition
 from seshat_engine.maps.rules.base import PLAIN, PlannedRule, Style
 from seshat_engine.maps.rules.cleaning import Text
-from seshat_engine.maps.rules.reading import source_text, text_of, value_of
+from seshat_engine.maps.rules.reading import presence_of, source_text, text_of, value_of
 from seshat_engine.maps.rules.scope import Scope, Unrunnable, require_known_keys
 from seshat_engine.maps.rules.value_lists import distinct_texts
 from seshat_engine.maps.types import Constant, parse_constant
@@ -91,7 +91,8 @@ def _resolve(condition: Condition, scope: Scope) -> Test:
         raise Unrunnable(f"the test {test} takes {takes}. To find blanks, use the test blank")
     if test in COMPARISONS:
         return _comparison(condition, scope)
-    text = text_of(name, scope) if scope.is_derived(name) else source_text(name, scope)
+    read = presence_of if test == "blank" else text_of
+    text = read(name, scope) if scope.is_derived(name) else source_text(name, scope)
     values = (value,) if value and test == "starts_with" else distinct_texts(condition.values)
     return TextTest(text, cast("TextTestName", test), values, condition.negate)
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from seshat_engine.maps.rules import Rule
 
 MAX_COLUMNS = 32  # in one list of a rule
+_TIMES = ("time", "timestamp", "timestamptz")
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,16 @@ def text_of(name: str, scope: Scope) -> "Rule":
     rule = scope.derived_value(name)
     if isinstance(rule, Converted):
         return rule.of
-    if rule.type.kind in ("time", "timestamp", "timestamptz"):
+    if rule.type.kind in _TIMES:
         raise Unrunnable(f"{quoted(name)} is a time with no text of its own. Compare it, or take a part of it")
     return rule if rule.type == TEXT else Spelled(rule)
+
+
+def presence_of(name: str, scope: Scope) -> "Rule":
+    """What a test for blanks reads of a derived column. One with no text of its own can still be missing."""
+    rule = scope.derived_rule(name)
+    has_no_text = rule in scope.hashes or (rule.type.kind in _TIMES and not isinstance(rule, Converted))
+    return rule if has_no_text else text_of(name, scope)
 
 
 def grouping_by(names: Sequence[str], scope: Scope) -> tuple["Rule", ...]:

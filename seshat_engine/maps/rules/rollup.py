@@ -14,6 +14,7 @@ from seshat_engine.maps.rules.scope import Scope
 from seshat_engine.maps.rules.value_lists import ValueTable, remap_table
 from seshat_engine.maps.types import TEXT, SilverType, parse_missing_policy
 from seshat_engine.plurals import counted, join_names
+from seshat_engine.record import repr_without_unused
 from seshat_engine.values import clean
 
 if TYPE_CHECKING:
@@ -21,13 +22,15 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Lookup(PlannedRule):
-    """A rollup, as planned."""
-
+class Rollup(PlannedRule):
     of: "Rule"  # always text
     table: ValueTable
     unmapped: str | None
     type: SilverType
+
+    def __repr__(self) -> str:
+        """Stored checksums know it by another name."""
+        return repr_without_unused(self).replace("Rollup", "Lookup", 1)
 
     @property
     def copied_sources(self) -> set[str]:
@@ -54,7 +57,7 @@ class RollupRule(DerivedRule):
         rest = f"become {default}" if default else "pass through"
         return f"maps {counted(len(self.entry.value_map), 'value')} of {join_names(self.inputs)}; others {rest}"
 
-    def resolve(self, scope: Scope) -> Lookup:
+    def resolve(self, scope: Scope) -> Rollup:
         name = self.read_in(scope)
         scope.require_known(name)
         scope.require_unmasked(name)
@@ -70,4 +73,4 @@ class RollupRule(DerivedRule):
         else:
             text = CleaningRule(column).resolve(scope) if column else Cleaned(Text(name))
         table = remap_table(self.entry.value_map)
-        return Lookup(text, table, clean(self.entry.unmapped_default), self.silver_type(TEXT))
+        return Rollup(text, table, clean(self.entry.unmapped_default), self.silver_type(TEXT))

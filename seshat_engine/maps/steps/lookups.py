@@ -28,7 +28,11 @@ def silver_types(source_map: SourceMap) -> dict[str, SilverType]:
 
 
 def free_id(source_map: SourceMap, wanted: str) -> str:
-    return unique_name(snake_case(wanted), [one.id for one in (*source_map.lookups, *source_map.row_filters)])
+    return unique_name(snake_case(wanted), _ids_in(source_map))
+
+
+def _ids_in(source_map: SourceMap) -> set[str]:
+    return {one.id for one in source_map.lookups} | {one.id for one in source_map.row_filters}
 
 
 def free_name(source_map: SourceMap, lookup_id: str, their_name: str) -> str:
@@ -49,7 +53,7 @@ def add_lookup(profile: Profile, draft: SourceMap, lookup: TableLookup, *, repla
     added, earlier = lookup.model_copy(deep=True), get_lookup(draft, replacing) if replacing else None
     others = [one for one in draft.lookups if one is not earlier]
     added.id = checked_name(added.id) if added.id != replacing else added.id
-    if added.id in (one.id for one in (*others, *draft.row_filters)):
+    if added.id != replacing and added.id in _ids_in(draft):
         raise InputError(f"The map already has a lookup named {added.id}. Choose another name.")
     finds = added.table, added.match, added.as_of
     if same := next((one for one in others if (one.table, one.match, one.as_of) == finds), None):

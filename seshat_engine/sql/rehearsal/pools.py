@@ -23,7 +23,7 @@ def pools_of(blueprint: Blueprint, taken: Mapping[str, rules.Cast]) -> Pools:
     casts = {one.source: cleaned_of(one.rule).cast for one in plan.columns if not one.is_derived} | dict(taken)
     typical = cache(made_up.typical)
     pools: Pools = {
-        name: [*typical(casts.get(name, rules.Cast())), *(one.table[0][0] for one in plan.lookups_on(name))]
+        name: [*typical(casts.get(name, rules.Cast())), *(one.table[0][0] for one in plan.rollups_on(name))]
         for name in blueprint.mapped
     }
     if unpivot := blueprint.source_map.unpivot:

@@ -145,7 +145,7 @@ def _scenarios(blueprint: Blueprint, pools: Pools, joined: Blueprint) -> Iterato
         elif isinstance(rule, rules.Flag):
             for state in "true", "false":
                 yield _Scenario(f"{name} is {state}", triggers_of(rule.conditions, pools), shows={name: state})
-        elif isinstance(rule, rules.Lookup):
+        elif isinstance(rule, rules.Rollup):
             source = rule.of if isinstance(rule.of, rules.Derived) else min(rule.sources)
             yield _Scenario(f"{name} groups a listed value", {source: [rule.table[0][0]]})
             yield _Scenario(f"{name} meets a value that is not listed", {source: pools.get(source, ["Example"])[:3]})

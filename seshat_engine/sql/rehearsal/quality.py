@@ -143,11 +143,11 @@ def _silver_probes(blueprint: Blueprint) -> Iterator[_Probe]:
         for kind, rows in ("matched", lookup.matched), ("unmatched", lookup.unmatched):
             yield _Probe("row_parity", f"Rows {kind} by lookup {lookup.id}", rows, f"{kind}_{place}", counts)
     for column in blueprint.plan.columns:
-        if isinstance(rule := column.rule, rules.Lookup) and rule.unmapped is not None:
+        if isinstance(rule := column.rule, rules.Rollup) and rule.unmapped is not None:
             yield from _unmapped(blueprint, column.name, rule, rule.unmapped)
 
 
-def _unmapped(blueprint: Blueprint, name: str, rule: rules.Lookup, default: str) -> Iterator[_Probe]:
+def _unmapped(blueprint: Blueprint, name: str, rule: rules.Rollup, default: str) -> Iterator[_Probe]:
     """Counts the unmapped rows. If a listed value can also give the default, only a lower bound can be checked."""
     silver, rows = SqlDialect().table(blueprint.silver), blueprint.outcome.columns[name].unmapped
     count = _where(f"{ident(name)} = {literal(default)}::{rule.type}")

@@ -106,6 +106,17 @@ def test_a_row_that_a_filter_drops_needs_no_match_and_a_filter_can_test_what_is_
     assert (outcome.blockers, outcome.sums["amount"], outcome.lookups[0].unmatched) == ([], 1, 0)
 
 
+@pytest.mark.parametrize("label", [keep("label", "timestamp"), keep("label", **HASHED)])
+def test_a_taken_moment_or_hash_can_be_tested_for_blanks(table, label):
+    items = OtherTable(table(id=["a", "b"], label=["2024-01-01 10:00", ""], price=["1", "2"]), items_map(label=label))
+    rows = JoinedRows(table(item=["a", "b"], amount=["1", "10"]), {"items": items})
+    source_map = sales_map(
+        derived=[take("label", silver_type=label["silver_type"])], filters=[[when("label", "blank")]]
+    )
+    outcome = dry_run(rows, source_map)
+    assert (outcome.blockers, outcome.sums["amount"]) == ([], 1)
+
+
 def test_only_the_other_table_s_surviving_rows_can_match(shop):
     without_b = items_map(filters=[[when("id", "one_of", values=["b"])]])
     assert only_blocker(shop(their_map=without_b), sales_map()).rows == 1

@@ -1,4 +1,4 @@
--- Seshat Web draft of purchases, revision 3, digest d0a0cc11a3cd60cd09910cc4383a8f34a25b6ef41e81b1fc1f89dacadeb85383
+-- Seshat Web draft of purchases, revision 3, digest 9b9d5bb33b97a0111cfe30d7cbabe8b810d827b9104a30c32c8dedb4cdb4cefd
 -- Builds the star from silver.purchases.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 
@@ -10,7 +10,7 @@ DO $$ BEGIN IF to_regnamespace('gold') IS NULL THEN CREATE SCHEMA gold; END IF; 
 
 DO $$ BEGIN
     IF to_regclass('silver.purchases') IS NULL
-    OR obj_description(to_regclass('silver.purchases'), 'pg_class') ~ ', digest (?!d0a0cc11a3cd60cd09910cc4383a8f34a25b6ef41e81b1fc1f89dacadeb85383)' THEN
+    OR obj_description(to_regclass('silver.purchases'), 'pg_class') ~ ', digest (?!9b9d5bb33b97a0111cfe30d7cbabe8b810d827b9104a30c32c8dedb4cdb4cefd)' THEN
         RAISE EXCEPTION 'Nothing was changed, because silver.purchases was not built from this approval.'
             USING HINT = 'Run the silver migration first, and mend whatever stops it.';
     END IF;
@@ -396,7 +396,7 @@ generate_series(first_day::timestamp, last_day::timestamp, INTERVAL '1 day') AS 
 CALL pg_temp.refill('gold."dim_calendar"',
     coalesce(substring(obj_description(to_regclass('gold."dim_calendar"'), 'pg_class')
         FROM E'^Built by Seshat Web from the map (?!purchases,)\\w+, digest \\w+'),
-        'Built by Seshat Web from the map purchases, digest d0a0cc11a3cd60cd09910cc4383a8f34a25b6ef41e81b1fc1f89dacadeb85383'),
+        'Built by Seshat Web from the map purchases, digest 9b9d5bb33b97a0111cfe30d7cbabe8b810d827b9104a30c32c8dedb4cdb4cefd'),
     key => '{date_sk}');
 
 -- gold.fct_purchases
@@ -418,7 +418,7 @@ SELECT
 FROM silver.purchases AS cleaned
 LEFT JOIN gold."dim_calendar" AS dim_calendar ON dim_calendar.full_date = cleaned.ordered_on;
 CALL pg_temp.refill('gold.fct_purchases',
-    'Built by Seshat Web from the map purchases, digest d0a0cc11a3cd60cd09910cc4383a8f34a25b6ef41e81b1fc1f89dacadeb85383',
+    'Built by Seshat Web from the map purchases, digest 9b9d5bb33b97a0111cfe30d7cbabe8b810d827b9104a30c32c8dedb4cdb4cefd',
     key => '{order_id}', required => '{date_sk}');
 
 CALL pg_temp.restore_forced_row_security();

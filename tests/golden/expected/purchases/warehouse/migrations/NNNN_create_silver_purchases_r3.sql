@@ -1,4 +1,4 @@
--- Seshat Web draft of purchases, revision 3, digest d0a0cc11a3cd60cd09910cc4383a8f34a25b6ef41e81b1fc1f89dacadeb85383
+-- Seshat Web draft of purchases, revision 3, digest 9b9d5bb33b97a0111cfe30d7cbabe8b810d827b9104a30c32c8dedb4cdb4cefd
 -- Builds silver.purchases from bronze.purchases.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 -- Run it after the map that builds silver.rates.
@@ -461,7 +461,7 @@ WHERE CASE
     ELSE true
 END;
 CALL pg_temp.refill('silver.purchases',
-    'Built by Seshat Web from the map purchases, digest d0a0cc11a3cd60cd09910cc4383a8f34a25b6ef41e81b1fc1f89dacadeb85383',
+    'Built by Seshat Web from the map purchases, digest 9b9d5bb33b97a0111cfe30d7cbabe8b810d827b9104a30c32c8dedb4cdb4cefd',
     key => '{order_id}');
 
 CALL pg_temp.restore_forced_row_security();

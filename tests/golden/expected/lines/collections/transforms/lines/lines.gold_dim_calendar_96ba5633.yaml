@@ -1,4 +1,4 @@
-# Seshat Web draft of lines, revision 3, digest 47875fda1b26345ee8a63313161d88add54bb88b01f13c086b3ea2cd1b3ea0b5
+# Seshat Web draft of lines, revision 3, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d
 name: "gold.dim_calendar"
 entity_id: "lrpWM2CUaJEO7SV_KWJp9"
 description: "Grain: one row for each day"

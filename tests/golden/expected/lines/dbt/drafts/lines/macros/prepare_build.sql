@@ -1,4 +1,4 @@
--- Seshat Web draft of lines, revision 3, digest 47875fda1b26345ee8a63313161d88add54bb88b01f13c086b3ea2cd1b3ea0b5
+-- Seshat Web draft of lines, revision 3, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d
 {# Runs before every build: checks that the tables' names are free, and defines what the models call. #}
 {% macro prepare_build() %}
 BEGIN;

@@ -1,4 +1,4 @@
--- Seshat Web draft of purchases, revision 3, digest d0a0cc11a3cd60cd09910cc4383a8f34a25b6ef41e81b1fc1f89dacadeb85383
+-- Seshat Web draft of purchases, revision 3, digest 9b9d5bb33b97a0111cfe30d7cbabe8b810d827b9104a30c32c8dedb4cdb4cefd
 -- gold.dim_calendar
 -- Grain: one row for each day
 -- Key: date_sk
@@ -14,7 +14,7 @@
         'LOCK gold."dim_calendar" IN SHARE ROW EXCLUSIVE MODE;'
     ],
     post_hook=[
-        'CALL pg_temp.refill(\'gold."dim_calendar"\',\n    coalesce(substring(obj_description(to_regclass(\'gold."dim_calendar"\'), \'pg_class\')\n        FROM E\'^Built by Seshat Web from the map (?!purchases,)\\\\w+, digest \\\\w+\'),\n        \'Built by Seshat Web from the map purchases, digest d0a0cc11a3cd60cd09910cc4383a8f34a25b6ef41e81b1fc1f89dacadeb85383\'),\n    key => \'{date_sk}\');',
+        'CALL pg_temp.refill(\'gold."dim_calendar"\',\n    coalesce(substring(obj_description(to_regclass(\'gold."dim_calendar"\'), \'pg_class\')\n        FROM E\'^Built by Seshat Web from the map (?!purchases,)\\\\w+, digest \\\\w+\'),\n        \'Built by Seshat Web from the map purchases, digest 9b9d5bb33b97a0111cfe30d7cbabe8b810d827b9104a30c32c8dedb4cdb4cefd\'),\n    key => \'{date_sk}\');',
         'CALL pg_temp.restore_forced_row_security();'
     ]
 ) }}

@@ -1,4 +1,4 @@
--- Seshat Web draft of purchases, revision 3, digest d0a0cc11a3cd60cd09910cc4383a8f34a25b6ef41e81b1fc1f89dacadeb85383
+-- Seshat Web draft of purchases, revision 3, digest 9b9d5bb33b97a0111cfe30d7cbabe8b810d827b9104a30c32c8dedb4cdb4cefd
 -- gold.fct_purchases
 -- Grain: one row = one order
 -- Key: order_id
@@ -12,7 +12,7 @@
     ],
     post_hook=[
         'CREATE TABLE IF NOT EXISTS {{ this }} (LIKE pg_temp.new_rows)',
-        "CALL pg_temp.refill('gold.fct_purchases',\n    'Built by Seshat Web from the map purchases, digest d0a0cc11a3cd60cd09910cc4383a8f34a25b6ef41e81b1fc1f89dacadeb85383',\n    key => '{order_id}', required => '{date_sk}');",
+        "CALL pg_temp.refill('gold.fct_purchases',\n    'Built by Seshat Web from the map purchases, digest 9b9d5bb33b97a0111cfe30d7cbabe8b810d827b9104a30c32c8dedb4cdb4cefd',\n    key => '{order_id}', required => '{date_sk}');",
         'CALL pg_temp.restore_forced_row_security();'
     ]
 ) }}
