@@ -1,5 +1,6 @@
 """A made-up web shop in seven related tables, for trying a set."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -27,7 +28,7 @@ def webshop(lines: int = 620, seed: int = 0) -> list[Sample]:
     - `products` refer to `categories` and `suppliers`.
     - `customer_id` is a pseudonym, and a customer's name and email are personal.
     """
-    tables = {
+    tables: dict[str, tuple[Callable[[RowBatch], Columns], int]] = {
         "order_lines": (_lines, lines),
         "orders": (_orders, _order_count(lines)),
         "products": (_products, len(GROCERIES)),

@@ -25,7 +25,7 @@ _SUBMITTABLE_OR_LATER = (Stage.READY, Stage.REVIEW, *_APPROVED)
 
 
 @dataclass(frozen=True)
-class NeededTable:
+class TableProgress:
     state: TableState
     set_id: int
 
@@ -118,8 +118,8 @@ class SetProgress:
         return found
 
     @cached_property
-    def needed(self) -> list[NeededTable]:
-        return [NeededTable(state, self.tables.table_set.pk) for state in self.states.values()]
+    def needed(self) -> list[TableProgress]:
+        return [TableProgress(state, self.tables.table_set.pk) for state in self.states.values()]
 
     @cached_property
     def open_questions(self) -> list[GatheredQuestion]:

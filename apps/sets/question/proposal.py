@@ -155,7 +155,7 @@ class QuestionProposal:
             is_ours = states[pk].draft.revision.fingerprint == earlier.get(pk)
             if pk in self.tables.raw or (is_ours and not states[pk].table.decisions.exists()):
                 fresh.add(pk)
-        elsewhere = SetQuestion.objects.exclude(pk=self.replacing.pk if self.replacing else None)
+        elsewhere = SetQuestion.objects.exclude(pk__in=[self.replacing.pk] if self.replacing else [])
         fresh -= {pk for ids in elsewhere.values_list("table_ids", flat=True) for pk in ids}
         lookers = Table.objects.filter(looks_up__overlap=sorted(fresh)).exclude(pk__in=fresh)
         return fresh - {pk for table in lookers for pk in TableState(table).looked_up}

@@ -16,7 +16,7 @@ from apps.sets.question import services
 from apps.sets.question.forms import AmountForm, BreakdownsForm, GatheredAnswerForm
 from apps.sets.question.models import SetQuestion
 from apps.sets.question.one_page import OnePage
-from apps.sets.question.progress import NeededTable, SetProgress
+from apps.sets.question.progress import SetProgress, TableProgress
 from apps.sets.question.proposal import QuestionProposal, SetTables
 from apps.workflow.state import state_of
 from seshat_engine.errors import InputError
@@ -41,7 +41,7 @@ def ask(request: Request, set_id: int) -> HttpResponse:
         amount_form.reach,
         given if "date" in given else None,
         name=given.get("name", ""),
-        earlier=earlier and earlier.asked,
+        earlier=earlier.asked if earlier else None,
     )
     if (asked := form.question(amount)) and "change" not in given:
         proposal = QuestionProposal(tables, asked, earlier or _asked_before(tables, asked))
@@ -58,14 +58,12 @@ def _asked_before(tables: SetTables, asked: AskedQuestion) -> SetQuestion | None
 
 
 def _propose(request: Request, proposal: QuestionProposal) -> HttpResponse:
-    table_set, replacing = proposal.tables.table_set, proposal.replacing
+    table_set, replacing = proposal.tables.table_set, proposal.replacing.pk if proposal.replacing else None
     context = {"table_set": table_set, "proposal": proposal, "asked": proposal.asked, "written": proposal.written}
     if request.method == "POST":
         seen = request.POST.get("seen", "")
         try:
-            services.ask(
-                table_set.pk, proposal.asked, seen=seen, replacing=replacing and replacing.pk, actor=request.user
-            )
+            services.ask(table_set.pk, proposal.asked, seen=seen, replacing=replacing, actor=request.user)
         except Conflict as refusal:
             messages.error(request, str(refusal))
             return redirect(request.get_full_path())
@@ -110,7 +108,7 @@ def table(request: Request, set_id: int, table_id: str) -> HttpResponse:
         "table_set": table_set,
         "state": state,
         "one_page": OnePage(state),
-        "needed": NeededTable(state, set_id),
+        "needed": TableProgress(state, set_id),
         "progress": SetProgress(SetTables(table_set)),
         "can_edit": request.user.holds(Role.ANALYST),
     }
@@ -119,8 +117,9 @@ def table(request: Request, set_id: int, table_id: str) -> HttpResponse:
 
 @require_http_methods(_PAGE_METHODS)
 def open_questions(request: Request, set_id: int) -> HttpResponse:
-    progress, form = SetProgress(_tables_of(set_id)), None
-    if request.method == "POST" and (form := GatheredAnswerForm(request.POST)).is_valid():
+    progress = SetProgress(_tables_of(set_id))
+    form = GatheredAnswerForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
         with refusals_on(form):
             return _answer(request, progress, form)
     by_owner: dict[Role, list[object]] = {}

@@ -97,7 +97,7 @@ def _prepare_lookups(
     question: AskedQuestion, drafts: Mapping[str, TableDraft], needed: Mapping[str, list[str]]
 ) -> list[str]:
     """Settles keys, types and names before any lookup is written, since lookups copy them."""
-    fact, to_change = drafts[question.fact], []
+    fact, to_change = drafts[question.fact], list[str]()
     for hop in {hop.parent.table: hop for hop in reversed(question.relationships)}.values():
         if (parent := drafts[hop.parent.table]).is_fresh:
             parent.keep_only(needed[parent.id], _key_of(hop))
