@@ -230,7 +230,8 @@ class Build:
     @property
     def receipts(self) -> QuerySet[BuildReceipt]:
         """The receipts of every approval that the table has had."""
-        return BuildReceipt.objects.filter(submission__table=self.table).select_related("snapshot", "case", "run_by")
+        receipts = BuildReceipt.objects.filter(submission__table=self.table).defer("submission__bundle_text")
+        return receipts.select_related("snapshot", "case", "run_by", "submission__table")
 
     def judge(self, receipt: BuildReceipt) -> JudgedReceipt:
         if receipt.case is None:
@@ -241,7 +242,8 @@ class Build:
     @cached_property
     def rehearsal(self) -> JudgedReceipt | None:
         """The last rehearsal, unless it passed and a later one could not be run."""
-        last = self.receipts.filter(case=None, snapshot__is_destroyed=False).last()
+        rehearsals = self.receipts.filter(case=None, snapshot__is_destroyed=False)
+        last = rehearsals.exclude(submission__pins__snapshot__is_destroyed=True).last()
         if last is None:
             return None
         run = self.judge(last)

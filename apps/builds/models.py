@@ -69,10 +69,14 @@ class Sealed(AppendOnly):
 
     def seal(self, content: object, snapshot: Snapshot, masked: Collection[str]) -> None:
         self.snapshot, self.masked = snapshot, sorted(masked)
-        self.sealed = vault.seal(json.dumps(content).encode(), snapshot.key)
+        self.sealed = vault.seal(json.dumps(content).encode(), self.key)
 
     def unseal(self) -> Any:
-        return json.loads(vault.unseal(bytes(self.sealed), self.snapshot.key))
+        return json.loads(vault.unseal(bytes(self.sealed), self.key))
+
+    @property
+    def key(self) -> bytes:
+        return self.snapshot.key
 
 
 class Proposals(Sealed):
@@ -125,6 +129,15 @@ class BuildReceipt(Sealed):
 
     def __str__(self) -> str:
         return f"Test {self.case}" if self.case else "Rehearsal"
+
+    @property
+    def key(self) -> bytes:
+        """A rehearsal reads the rows that the map looks up. A test has made-up ones."""
+        return self.snapshot.key if self.case_id else self.submission.sealing_key(self.snapshot)
+
+    @property
+    def is_destroyed(self) -> bool:
+        return self.snapshot.is_destroyed or (not self.case_id and bool(self.submission.destroyed_lookups))
 
 
 class WarehouseReconciliation(AppendOnly):

@@ -126,7 +126,8 @@ def run_option_trials(attempt: JobAttempt) -> None:
         attempt.report("Trying each reading", done, len(untried))
         if table.revisions.filter(number__gt=state.draft.revision.number).exists():
             return
-        evidence_store.store(item.question, snapshot, key, option_trials.measure(item, trials))
+        evidence = option_trials.measure(item, trials)
+        evidence_store.store(item.question, snapshot, option_trials.looked_up, key, evidence)
 
 
 @shared_task

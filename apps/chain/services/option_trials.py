@@ -9,7 +9,7 @@ from apps.jobs.models import Job, Queue
 from apps.metrics.summary import headline_column
 from apps.questions import evidence_store
 from apps.questions.question_list import QuestionItem
-from apps.sources.models import Table
+from apps.sources.models import Snapshot, Table
 from apps.workflow.state import TableState
 from seshat_engine.dryrun.option_effects import EVIDENCE_VERSION, QuestionEvidence, Trials
 from seshat_engine.fingerprints import fingerprint
@@ -24,6 +24,12 @@ class OptionTrials:
         return headline_column(self.state.table)
 
     @cached_property
+    def looked_up(self) -> list[Snapshot]:
+        """The other tables' rows, which the evidence can quote."""
+        runs = [other.draft.run for other in self.state.looked_up.values() if other.is_profiled]
+        return [run.snapshot for run in runs if run.snapshot and not run.snapshot.is_gone]
+
+    @cached_property
     def key(self) -> str | None:
         """A fingerprint of all that the evidence depends on. None if there are no rows to measure."""
         if self.state.is_destroyed:
@@ -31,12 +37,13 @@ class OptionTrials:
         # What was chosen before decides which options there are.
         options = [[one.label for one in item.raised.options] for item in self.state.questions.items if item.raised]
         measured = [EVIDENCE_VERSION, self.state.dry_run_key, self.headline, options]
+        measured += [str(snapshot.pk) for snapshot in self.looked_up]  # the same rows, read again, have another key
         return self.state.dry_run_key and fingerprint(measured)
 
     @cached_property
     def evidence(self) -> dict[int, QuestionEvidence]:
         snapshot, key = self.state.draft.run.snapshot, self.key
-        return evidence_store.stored(snapshot, key) if snapshot and key else {}
+        return evidence_store.stored(snapshot, self.looked_up, key) if snapshot and key else {}
 
     @cached_property
     def untried(self) -> list[QuestionItem]:

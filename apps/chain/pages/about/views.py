@@ -10,6 +10,7 @@ from apps.metrics.services import values
 from apps.metrics.views.lookup import state_and_metrics
 from apps.sources.models import Table
 from apps.workflow.state import TableState
+from apps.workflow.taken_masks import hidden_in
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.masking import concealed
 from seshat_engine.maps.outcome import Outcome
@@ -42,8 +43,9 @@ def _describe(state: TableState) -> TableDescription:
         outcome = Outcome.model_validate(bundle.outcome) if bundle.outcome else None
     else:
         source_map, outcome = state.draft.source_map, state.outcome
-    (shown,) = concealed([source_map], state.masked)
-    return TableDescription(shown, outcome, state.masked)
+    hidden = hidden_in(state, source_map)
+    (shown,) = concealed([source_map], hidden)
+    return TableDescription(shown, outcome, hidden)
 
 
 def _sharers(state: TableState, source_map: SourceMap, reader: User) -> list[tuple[str, list[str]]]:

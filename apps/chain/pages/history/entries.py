@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from apps.chain.services.destroyed_names import HIDDEN_SUMMARY, hidden_revisions
 from apps.mapping.models import Decision, Revision
 from apps.workflow.state import TableState
+from apps.workflow.taken_masks import hidden_in
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.differences import MapChange, describe_changes
 from seshat_engine.maps.masking import concealed
@@ -38,7 +39,8 @@ class HistoryEntry:
 def entries_for(state: TableState, revisions: list[Revision]) -> list[HistoryEntry]:
     """Builds an entry for each revision. `revisions` must be consecutive, the newest first."""
     with_previous = [*revisions, *state.table.revisions.filter(number=revisions[-1].number - 1)]
-    maps = concealed((revision.source_map for revision in with_previous), state.masked)
+    written = [revision.source_map for revision in with_previous]
+    maps = concealed(written, hidden_in(state, *written))
     changes = [describe_changes(before, after) for after, before in pairwise(maps)]
     groups = _decision_groups(state, revisions)
     hidden = hidden_revisions(state.table, [one.number for one in revisions])

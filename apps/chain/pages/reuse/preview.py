@@ -12,7 +12,9 @@ from apps.accounts.models import Role
 from apps.chain.services.maps import review_warning
 from apps.chain.services.reuse import MapProposal
 from apps.core.errors import Conflict
+from apps.workflow.access import require_lookups_open
 from apps.workflow.state import TableState
+from apps.workflow.taken_masks import hidden_in
 from seshat_engine.maps import chain
 from seshat_engine.maps.differences import describe_changes
 from seshat_engine.maps.document import SourceMap
@@ -25,8 +27,10 @@ _PREVIEW_LIFETIME = timedelta(hours=1)
 
 def show(request: Request, state: TableState, proposal: MapProposal, *, title: str, back: str) -> HttpResponse:
     """Renders the preview. Cancel and Apply both lead to `back`."""
+    require_lookups_open(request.user, proposal.source_map)
     profile, proposed = state.draft.counts_under(proposal.source_map), proposal.source_map
-    masked = state.masked | {column.source_name for column in proposed.columns if column.is_flagged}
+    masked = hidden_in(state, state.draft.source_map, proposed)
+    masked |= {column.source_name for column in proposed.columns if column.is_flagged}
     asked = {key: one.subject_in(state.draft.source_map) for key, one in state.questions.raised.items()}
     raised = raise_questions(profile, proposed, sensitive=state.questions.sensitive)
     is_analyst = request.user.holds(Role.ANALYST)

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from apps.accounts.http import Request
 from apps.chain.services import destroyed_names, tables
 from apps.core.forms import refusals_on
+from apps.reviews.models import PinnedTable
 from apps.sources import destruction
 from apps.workflow.state import TableState, state_of
 
@@ -53,4 +54,7 @@ def _uses(copy: destruction.DataCopy, state: TableState) -> list[str]:
         "waiting for review": pending and pending.submission.snapshot_id,
     }
     held = {snapshot.pk for snapshot in copy.snapshots}
-    return [use for use, snapshot_id in needed_by.items() if snapshot_id in held]
+    uses = [use for use, snapshot_id in needed_by.items() if snapshot_id in held]
+    if PinnedTable.objects.filter(snapshot__in=held, submission__ending=None).exists():
+        uses.append("looked up by another table's signed map")
+    return uses

@@ -15,6 +15,7 @@ from apps.chain.services import maps
 from apps.core.input_limits import MAX_INTEGER
 from apps.mapping.services import gold_names_of_others
 from apps.workflow.state import TableState
+from apps.workflow.taken_masks import hidden_in
 from seshat_engine.dryrun.queries import RowKind
 from seshat_engine.maps import editing, restoring, rules
 from seshat_engine.maps.decision_methods import DecisionMethod
@@ -71,6 +72,11 @@ class StepForm(forms.Form):
     @property
     def masked(self) -> frozenset[str]:
         return self.state.masked
+
+    @property
+    def hidden(self) -> set[str]:
+        """The columns whose values no field shows: the masked ones, those taken from one, and all made from them."""
+        return rules.built_on(self.source_map, hidden_in(self.state, self.source_map))
 
     @cached_property
     def taken_names(self) -> Collection[str]:

@@ -9,7 +9,7 @@ from apps.chain.pages.steps.fields import LinesField, column_field, token
 from apps.core.forms import Select
 from seshat_engine.errors import InputError
 from seshat_engine.maps.document import Condition
-from seshat_engine.maps.rules import TESTS, built_on
+from seshat_engine.maps.rules import TESTS
 from seshat_engine.maps.steps import filters
 
 _MIN_LINES, _NOT = 3, "not_"
@@ -22,7 +22,7 @@ class ConditionsForm(RuleForm):
     def condition_fields(
         self, names: Sequence[str], current: Sequence[Condition], *, spare_lines: int = 1
     ) -> Mapping[str, forms.Field]:
-        hidden = built_on(self.source_map, self.masked)
+        hidden = self.hidden
         fields: dict[str, forms.Field] = {}
         self._current, names = current, list(dict.fromkeys([*names, *(test.column for test in current)]))
         for line in range(max(len(current) + spare_lines, _MIN_LINES)):

@@ -15,6 +15,7 @@ from apps.metrics.summary import headline_column
 from apps.questions.links import question_url
 from apps.questions.question_list import QuestionItem
 from apps.workflow.state import TableState
+from apps.workflow.taken_masks import hidden_in
 from seshat_engine.dryrun.queries import RowKind, RowQuery
 from seshat_engine.maps import rules
 from seshat_engine.maps.blockers import FixStep
@@ -84,7 +85,7 @@ class Ledger:
 
     @property
     def filters(self) -> list[LedgerCount]:
-        style = rules.masking(self.state.draft.source_map, self.state.masked)
+        style = rules.masking(self._map, hidden_in(self.state, self._map))
         labels = {rule.id: rules.FilterRule(rule).describe(style) for rule in self._map.row_filters}
         labels |= {lookup.id: f"no match in {lookup.table}" for lookup in self._map.lookups}
         effects = self.outcome.filters if self.outcome else []

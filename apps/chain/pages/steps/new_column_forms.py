@@ -105,7 +105,7 @@ class _TextForm(NewColumnForm):
 
     def more_fields(self) -> Mapping[str, forms.Field]:
         now, spelling = self.now, self.now.number_format or PLAIN_NUMBER
-        is_hidden = rules.derived_rule(now).reads_any(rules.built_on(self.source_map, self.masked))
+        is_hidden = rules.derived_rule(now).reads_any(self.hidden)
         return {
             **super().more_fields(),
             "silver_type": type_field(now.type or self.default_type, required=True),

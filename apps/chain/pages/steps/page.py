@@ -18,6 +18,7 @@ from apps.mapping.models import Decision
 from apps.questions.question_list import QuestionItem
 from apps.workflow.links import Link
 from apps.workflow.state import TableState
+from apps.workflow.taken_masks import hidden_in
 from seshat_engine.maps import rules
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.cited_counts import outdated_texts
@@ -75,7 +76,7 @@ class StepPage:
 
     @cached_property
     def style(self) -> rules.Style:
-        return rules.masking(self.source_map, self.state.masked)
+        return rules.masking(self.source_map, hidden_in(self.state, self.source_map))
 
     @property
     def effect(self) -> str:

@@ -25,7 +25,7 @@ class _TableForm(AdditionForm):
     """Takes a column, and a two-column table that is typed, pasted or uploaded."""
 
     def table_fields(self, source: str, table: Sequence[Remap], names: Sequence[str]) -> dict[str, forms.Field]:
-        masked = rules.built_on(self.source_map, self.masked)
+        masked = self.hidden
         self.shown = {} if source in masked else {one.old: one.new for one in table if clean(one.new)}
         offered = [name for name in names if name not in masked]
         column = column_field(dict.fromkeys([*offered, source] if table else offered))

@@ -1,21 +1,30 @@
 """Nobody gets at a limited connection or a masked column through a lookup."""
 
 import pytest
+from cryptography.exceptions import InvalidTag
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from apps.accounts.tokens import create_token
+from apps.builds.build import build_of
+from apps.builds.models import BuildReceipt
+from apps.builds.services import rehearsals
 from apps.chain.services import answers, review
+from apps.chain.services.option_trials import OptionTrials, queue_option_trials
+from apps.core import vault
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.exports.services import exporting
 from apps.exports.services.repositories import repository_named
 from apps.jobs.models import Job
 from apps.mapping import team_defaults
+from apps.questions.models import Trial
 from apps.sources import connections
 from apps.sources.models import Snapshot, Table
 from apps.workflow.links import review_together_url
 from apps.workflow.models import InboxItem, TableStatus
 from apps.workflow.state import state_of
 from apps.workflow.taken_masks import masked_taken
+from seshat_engine.exports.artifacts.source_map import render
 from seshat_engine.maps.document import Deviation
 from tests.apps.chain.review.moves import gate_in, press, see
 from tests.apps.chain.review.stores import drop_rows, look_up, look_up_nothing
@@ -81,6 +90,14 @@ def test_a_lookup_of_a_closed_table_is_refused_alike_whatever_it_names(team, lim
     assert "vault" not in message
     assert Table.objects.get(pk="aisles").looks_up == []
 
+    source_map = state_of("aisles").draft.source_map
+    look_up("stores", "store_id", "format")(source_map)
+    page = press(
+        team.max, "reuse:import", "aisles", map_file=SimpleUploadedFile("map.yaml", render(source_map).encode())
+    )
+    assert message in page.text
+    assert "signed" not in page.context
+
 
 def test_a_reviewer_is_told_of_closed_tables_only_by_their_number(team, limit):
     sitting = team.submit_together("takings", "refunds", reviewers=[team.oli])
@@ -125,6 +142,8 @@ def test_a_column_that_is_flagged_after_it_was_taken_is_masked_where_it_went(tea
     assert not masked_taken(state_of("refunds").rounds.in_force.submission)
     assert "Wet" not in see(team.gil, "review:page", "takings").text
     assert "Arid" not in see(team.ana, "steps:sample", "takings").text
+    for page in ["steps:sample"], ["steps:step", "filters"], ["about:table"], ["history:revisions"]:
+        assert "Wet" not in see(team.ana, page[0], "takings", *page[1:]).text, page
     assert "Arid" not in see(team.ana, "builds:rows", "stores").text
     assert "takes climate from a column that is now masked" in TableStatus.objects.get(pk="stores").warnings[0]
     with pytest.raises(Conflict, match="It takes climate from a column that is now masked"):
@@ -143,3 +162,21 @@ def test_the_reviewer_sees_personal_data_that_is_taken_and_rows_that_a_lookup_dr
     assert "<code>climate</code> comes from a" in page
     assert "<code>format</code> comes from a" not in page
     assert "drops <b>4</b> rows with no match" in page
+
+
+def test_evidence_and_rehearsals_go_with_the_data_that_was_looked_up(team, sandbox, destroy):
+    team.approve_together("takings")
+    queue_option_trials("takings", actor=team.ana)
+    rehearsals.rehearse("takings", actor=team.ana)
+    run_jobs()
+    assert OptionTrials(state_of("takings")).evidence
+    assert build_of(state_of("takings")).rehearsal.state == "passed"
+    assert "looked up by another table" in see(team.oli, "sources:destroy", "regions").text
+    destroy("regions")
+
+    for stored in Trial.objects.first(), BuildReceipt.objects.get():
+        with pytest.raises(InvalidTag):
+            vault.unseal(bytes(stored.sealed), stored.snapshot.key)
+    assert not OptionTrials(state_of("takings")).evidence
+    assert build_of(state_of("takings")).rehearsal is None
+    assert "data destroyed" in see(team.ana, "builds:receipts", "takings").text
