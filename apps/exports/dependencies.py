@@ -17,7 +17,7 @@ from seshat_engine.sql.sharing import StarPlan
 
 
 @dataclass(frozen=True)
-class Dependency:
+class ExportDependency:
     state: TableState
     why: str
 
@@ -46,7 +46,7 @@ class Dependency:
         return f"{self.table_id} has to go along, and is not ready: {cause}"
 
 
-def dependencies_of(approved: Submission) -> list[Dependency]:
+def dependencies_of(approved: Submission) -> list[ExportDependency]:
     """In dependency order. Each goes as its approval in force has it, which may be later than the one pinned."""
     seen, found = {approved.table_id}, []
 
@@ -57,13 +57,13 @@ def dependencies_of(approved: Submission) -> list[Dependency]:
                 state = state_of(table_id)
                 if state.rounds.in_force:
                     visit(state.rounds.in_force.submission)
-                found.append(Dependency(state, why))
+                found.append(ExportDependency(state, why))
 
     visit(approved)
     return found
 
 
-def open_dependencies(approved: Submission, person: User) -> list[Dependency]:
+def open_dependencies(approved: Submission, person: User) -> list[ExportDependency]:
     found = dependencies_of(approved)
     if Table.objects.closed_to(person).filter(pk__in=[one.table_id for one in found]).exists():
         raise Forbidden(

@@ -54,7 +54,7 @@ class TableSet(models.Model):
         return f"set:{self.pk}"
 
 
-class Verdict(models.TextChoices):
+class RelationshipVerdict(models.TextChoices):
     PROPOSED = "proposed"
     CONFIRMED = "confirmed"
     REJECTED = "rejected"
@@ -70,7 +70,7 @@ class SetRelationship(models.Model):
     parent_columns = ArrayField(models.TextField())
     measured_json = models.TextField(blank=True)  # the engine's `Relationship`
     problem = models.TextField(blank=True)  # why it has no counts, such as a column that has left the source
-    verdict = models.CharField(max_length=10, choices=Verdict.choices, default=Verdict.PROPOSED)
+    verdict = models.CharField(max_length=10, choices=RelationshipVerdict.choices, default=RelationshipVerdict.PROPOSED)
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
     added_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # nobody, if the app found it
@@ -109,7 +109,7 @@ class SetRelationship(models.Model):
 
     @property
     def is_rejected(self) -> bool:
-        return self.verdict == Verdict.REJECTED
+        return self.verdict == RelationshipVerdict.REJECTED
 
     @property
     def holds_fully(self) -> bool:

@@ -7,6 +7,7 @@ from apps.workflow.state import TableState
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.other_maps import OtherMap, OtherMaps
 from seshat_engine.maps.plan import resolve
+from seshat_engine.maps.rules import built_on
 
 
 def masked_taken(submission: Submission) -> frozenset[str]:
@@ -27,14 +28,24 @@ def hidden_in(state: TableState, *maps: SourceMap) -> frozenset[str]:
 
 
 def personal_taken(source_map: SourceMap, others: Mapping[str, SourceMap]) -> frozenset[str]:
-    """Those that come from a column which its own map marks as personal, whatever governance has ruled."""
-    flagged = {pk: frozenset(one.source_name for one in theirs.kept if one.is_flagged) for pk, theirs in others.items()}
-    return _kept_from_running(source_map, {pk: _under(others[pk], names, names) for pk, names in flagged.items()})
+    """Those whose values are a column's that its own map marks as personal, whatever governance has ruled.
+
+    A customer's country is not personal for having been found by the customer's id.
+    """
+    names = []
+    for lookup in source_map.lookups:
+        if theirs := others.get(lookup.table):
+            further = {pk: one for pk, one in others.items() if pk != lookup.table}
+            flagged = [one.source_name for one in theirs.columns if one.is_flagged]
+            personal = built_on(theirs, flagged) | personal_taken(theirs, further)
+            silver = {one.silver_name for one in theirs.silver_columns if one.name_in_rules in personal}
+            names += [one.name for one in source_map.taken_through(lookup.id) if one.take in silver]
+    return frozenset(built_on(source_map, names))
 
 
-def _under(source_map: SourceMap, masked: frozenset[str], unruled: frozenset[str] = frozenset()) -> OtherMap:
+def _under(source_map: SourceMap, masked: frozenset[str]) -> OtherMap:
     landed = source_map.source_names.difference(source_map.unpivot.makes if source_map.unpivot else ())
-    return OtherMap(source_map=source_map, landed=landed, masked=masked, unruled=unruled)
+    return OtherMap(source_map=source_map, landed=landed, masked=masked)
 
 
 def _kept_from_running(source_map: SourceMap, others: Mapping[str, OtherMap]) -> frozenset[str]:

@@ -5,7 +5,7 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core.errors import Conflict
 from apps.exports.copies import RepositoryCopy, awaiting_revocation, copy_in
-from apps.exports.dependencies import Dependency, open_dependencies
+from apps.exports.dependencies import ExportDependency, open_dependencies
 from apps.exports.models import HandEdit, Repository
 from apps.exports.parts import parts_named
 from apps.exports.services import files
@@ -39,7 +39,7 @@ def request_export(
         )
 
 
-def going_along(state: TableState, as_draft: bool, include: Collection[str], *, actor: User) -> list[Dependency]:
+def going_along(state: TableState, as_draft: bool, include: Collection[str], *, actor: User) -> list[ExportDependency]:
     """The other tables that this export would carry. A draft or a revocation takes none."""
     carried = files.approval_for(include, state, as_draft) if include else files.current_round(state, as_draft=as_draft)
     return open_dependencies(carried.submission, actor) if carried and carried.status == "approved" else []

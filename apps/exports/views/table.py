@@ -11,7 +11,7 @@ from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.core.errors import Forbidden
 from apps.exports.copies import RepositoryCopy, copies_in_git, reopened_along_with
-from apps.exports.dependencies import Dependency
+from apps.exports.dependencies import ExportDependency
 from apps.exports.models import Export, HandEdit
 from apps.exports.parts import all_parts
 from apps.exports.services import checks, exporting, files
@@ -108,7 +108,7 @@ def overwrite(request: Request, table_id: str, job_id: UUID) -> HttpResponse:
     return redirect("exports:table", table_id)
 
 
-def _objection(part: ExportPart, state: TableState, along: list[Dependency]) -> str:
+def _objection(part: ExportPart, state: TableState, along: list[ExportDependency]) -> str:
     return part.objection(state) or next(filter(None, (other.objection([part.name]) for other in along)), "")
 
 

@@ -8,7 +8,7 @@ from apps.chain.set_members import raw_tables
 from apps.core.errors import Conflict
 from apps.mapping import services as mapping
 from apps.questions import services as questions
-from apps.sets.models import Verdict
+from apps.sets.models import RelationshipVerdict
 from apps.sets.question.models import SetQuestion
 from apps.sets.question.one_page import OnePage
 from apps.sets.question.proposal import QuestionProposal, SetTables
@@ -34,7 +34,7 @@ def ask(set_id: int, asked: AskedQuestion, *, seen: str, replacing: int | None =
             if not proposal.tables.with_rows.keys() >= set(asked.tables) or proposal.fingerprint != seen:
                 raise Conflict("The tables have changed since you opened this page. Read what is proposed again.")
             question = _save(proposal, actor)
-            if followed := [one.pk for one in proposal.followed if one.verdict == Verdict.PROPOSED]:
+            if followed := [one.pk for one in proposal.followed if one.verdict == RelationshipVerdict.PROPOSED]:
                 relationships.confirm(set_id, followed, actor=actor)
             audit.record("set.question_asked", actor=actor, subject=table_set, set=table_set.name, tables=asked.tables)
     _release_gold_names(proposal)

@@ -8,7 +8,7 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Invalid
 from apps.sets.masks import MaskGuard
-from apps.sets.models import SetRelationship, TableSet, Verdict, ends_of
+from apps.sets.models import RelationshipVerdict, SetRelationship, TableSet, ends_of
 from apps.sets.services.editing import edit_set
 from apps.sets.services.proving import rows_of_member
 from apps.sets.services.searching import queue_search
@@ -16,7 +16,11 @@ from apps.workflow.state import TableState
 from seshat_engine.profile.model import ColumnProfile
 from seshat_engine.relationships.model import Relationship, RelationshipEnd
 
-_ACTIONS = {Verdict.CONFIRMED: "confirmed", Verdict.REJECTED: "rejected", Verdict.PROPOSED: "reopened"}
+_ACTIONS = {
+    RelationshipVerdict.CONFIRMED: "confirmed",
+    RelationshipVerdict.REJECTED: "rejected",
+    RelationshipVerdict.PROPOSED: "reopened",
+}
 _KINDS_OF_TYPE = {
     "numbers": ("smallint", "integer", "bigint", "numeric", "double", "real"),
     "dates": ("date", "timestamp"),
@@ -26,16 +30,16 @@ _KINDS_OF_TYPE = {
 
 def relationships_of(table_set: TableSet) -> list[Relationship]:
     """Those that have counts and that nobody has rejected, the confirmed ones first."""
-    standing = table_set.relationships.exclude(verdict=Verdict.REJECTED)
-    ordered = sorted(standing, key=lambda one: one.verdict != Verdict.CONFIRMED)
+    standing = table_set.relationships.exclude(verdict=RelationshipVerdict.REJECTED)
+    ordered = sorted(standing, key=lambda one: one.verdict != RelationshipVerdict.CONFIRMED)
     return [one.measured for one in ordered if one.measured]
 
 
 def confirm(set_id: int, relationship_ids: Collection[int], *, actor: User) -> None:
-    decide(set_id, relationship_ids, Verdict.CONFIRMED, actor=actor)
+    decide(set_id, relationship_ids, RelationshipVerdict.CONFIRMED, actor=actor)
 
 
-def decide(set_id: int, relationship_ids: Collection[int], verdict: Verdict, *, actor: User) -> None:
+def decide(set_id: int, relationship_ids: Collection[int], verdict: RelationshipVerdict, *, actor: User) -> None:
     """`PROPOSED` undoes a verdict. One that a person added is then confirmed again, as nothing else proposes it."""
     actor.require(Role.ANALYST, to="decide on a relationship")
     with edit_set(set_id) as table_set:
@@ -43,7 +47,11 @@ def decide(set_id: int, relationship_ids: Collection[int], verdict: Verdict, *, 
         if len(chosen) != len(set(relationship_ids)):
             raise Conflict("That relationship is not in the set any more. Look at the list again.")
         for one in chosen:
-            wanted = Verdict.CONFIRMED if verdict == Verdict.PROPOSED and one.added_by_id else verdict
+            wanted = (
+                RelationshipVerdict.CONFIRMED
+                if verdict == RelationshipVerdict.PROPOSED and one.added_by_id
+                else verdict
+            )
             if one.verdict != wanted:
                 _record(one, wanted, _ACTIONS[verdict], actor)
 
@@ -54,18 +62,20 @@ def add(set_id: int, child: RelationshipEnd, parent: RelationshipEnd, *, actor: 
     with edit_set(set_id) as table_set:
         _check(table_set, child, parent)
         known = next((one for one in table_set.relationships.all() if one.ends == ends_of(child, parent)), None)
-        if known and known.verdict == Verdict.CONFIRMED:
+        if known and known.verdict == RelationshipVerdict.CONFIRMED:
             raise Conflict(f"The set has {known} already.")
         added = known or SetRelationship.between(table_set, child, parent)
         added.added_by = None if known and not known.added_by_id else actor
-        _record(added, Verdict.CONFIRMED, "confirmed" if known else "added", actor)
+        _record(added, RelationshipVerdict.CONFIRMED, "confirmed" if known else "added", actor)
         queue_search(table_set, actor=actor)
         return added
 
 
-def _record(one: SetRelationship, verdict: Verdict, action: str, actor: User) -> None:
+def _record(one: SetRelationship, verdict: RelationshipVerdict, action: str, actor: User) -> None:
     one.verdict = verdict
-    one.decided_by, one.decided_at = (None, None) if verdict == Verdict.PROPOSED else (actor, timezone.now())
+    one.decided_by, one.decided_at = (
+        (None, None) if verdict == RelationshipVerdict.PROPOSED else (actor, timezone.now())
+    )
     one.save()
     counts = {"matched": one.measured.matched, "orphans": one.measured.orphans} if one.measured else {}
     details: dict[str, str | int] = {"set": one.table_set.name, "relationship": str(one), **counts}

@@ -9,7 +9,7 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job, JobQuerySet, State
 from apps.jobs.runner import JobAttempt
 from apps.profiling.models import ProfileRun
-from apps.sets.models import Ends, SetRelationship, TableSet, Verdict, ends_of
+from apps.sets.models import Ends, RelationshipVerdict, SetRelationship, TableSet, ends_of
 from apps.sets.services.editing import edit_set
 from apps.sets.services.proving import ProofResult, SetProver
 from apps.sources import columns
@@ -93,7 +93,7 @@ def _store(table_set: TableSet, proven: dict[Ends, ProofResult], found: Collecti
         if ends not in stored and not was_found:
             continue  # it was removed meanwhile
         row = stored.get(ends) or SetRelationship.between(table_set, result.child, result.parent)
-        is_dropped = found is not None and not was_found and row.verdict == Verdict.PROPOSED
+        is_dropped = found is not None and not was_found and row.verdict == RelationshipVerdict.PROPOSED
         if is_dropped or _has_destroyed_name([result.child, result.parent], destroyed):
             table_set.relationships.filter(pk=row.pk).delete()
         else:

@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.sets.models import SetRelationship, TableSet, Verdict
+from apps.sets.models import RelationshipVerdict, SetRelationship, TableSet
 from apps.sets.overview import SetOverview
 from apps.sets.services import files, members, searching
 
@@ -92,7 +92,7 @@ def _relationships_context(overview: SetOverview, around: str) -> dict[str, obje
         "related": sorted(_tables_of(every)),
         "standing": standing,
         "rejected": [one for one in shown if one.is_rejected],
-        "sound": [one for one in standing if one.verdict == Verdict.PROPOSED and one.holds_fully],
+        "sound": [one for one in standing if one.verdict == RelationshipVerdict.PROPOSED and one.holds_fully],
         "drawn": [one for one in overview.members if one.table.pk in drawn],
         "is_crowded": len(drawn) > _ROOMY_TABLES,
         "unrelated": [one for one in overview.members if one.table.pk not in related],

@@ -16,7 +16,7 @@ from apps.core.errors import Conflict, Gone, Invalid
 from apps.core.forms import refusals_on
 from apps.sets.forms import ColumnPairsForm, TablePairForm
 from apps.sets.masks import MaskGuard
-from apps.sets.models import SetRelationship, Verdict
+from apps.sets.models import RelationshipVerdict, SetRelationship
 from apps.sets.services import relationships
 from apps.sets.services.proving import rows_of_member
 from apps.sets.views.page import set_or_404
@@ -38,9 +38,13 @@ _TITLES: dict[CountName, str] = {
 def decide(request: Request, set_id: int) -> HttpResponse:
     request.user.require(Role.ANALYST, to="decide on a relationship")
     table_set, verdict, ids = set_or_404(set_id), request.POST.get("verdict"), request.POST.getlist("relationship")
-    if verdict not in Verdict.values or not ids or not all(one.isdecimal() and len(one) < 19 for one in ids):
+    if (
+        verdict not in RelationshipVerdict.values
+        or not ids
+        or not all(one.isdecimal() and len(one) < 19 for one in ids)
+    ):
         raise Invalid("Choose a relationship, and confirm or reject it.")
-    relationships.decide(set_id, [int(one) for one in ids], Verdict(verdict), actor=request.user)
+    relationships.decide(set_id, [int(one) for one in ids], RelationshipVerdict(verdict), actor=request.user)
     place = f"relationship-{int(ids[0])}" if len(ids) == 1 else "relationships"
     return redirect(reverse("sets:page", args=[table_set.pk], query=request.GET, fragment=place))
 

@@ -8,7 +8,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 from apps.chain.services import maps
 from apps.core.errors import Conflict
 from apps.mapping.models import Revision
-from apps.sets.models import TableSet, Verdict
+from apps.sets.models import RelationshipVerdict, TableSet
 from apps.sets.question import services
 from apps.sets.services import members, relationships
 from apps.workflow.models import InboxItem
@@ -83,7 +83,7 @@ def test_the_pages_lead_from_an_offer_to_the_proposal(team, related):
     done = ana.post(url, {"seen": third.context["proposal"].fingerprint}, query_params=chosen)
     assert done.url == reverse("sets:table", args=[related.pk, "categories"])
     assert set(Revision.objects.exclude(author=None).values_list("table", flat=True)) == set(NEEDED)
-    assert related.relationships.filter(verdict=Verdict.CONFIRMED).count() == 4
+    assert related.relationships.filter(verdict=RelationshipVerdict.CONFIRMED).count() == 4
 
     again = ana.get(url, chosen).context["proposal"]
     ana.post(url, {"seen": again.fingerprint}, query_params=chosen)
@@ -234,7 +234,7 @@ def test_a_question_that_is_changed_before_any_work_leaves_no_trace(team, asked)
 
 def test_a_relationship_that_is_rejected_later_is_named(team, asked):
     followed = asked.relationships.get(child="orders", parent="customers")
-    relationships.decide(asked.pk, [followed.pk], Verdict.REJECTED, actor=team.ana)
+    relationships.decide(asked.pk, [followed.pk], RelationshipVerdict.REJECTED, actor=team.ana)
     assertContains(client_of(team.ana).get(asked.get_absolute_url()), "which has been rejected")
 
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 from apps.audit.models import Event
 from apps.core.errors import Conflict, Invalid
 from apps.jobs import runner
-from apps.sets.models import Verdict
+from apps.sets.models import RelationshipVerdict
 from apps.sets.services import members, proving, relationships, searching
 from tests.apps.sets.shop import FILES, RELATIONSHIPS, csv_of, end, give_new_data, labels, relate, relationship_from
 from tests.apps.team import client_of, run_jobs
@@ -54,7 +54,7 @@ def test_verdicts_are_audited_once_and_a_rejection_can_be_undone(team, shop_set)
 def test_next_month_s_files_keep_the_verdicts_and_renew_the_counts(team, shop_set):
     to_orders, to_products = (relationship_from(shop_set, f"order_lines.{name}_id") for name in ("order", "product"))
     relationships.confirm(shop_set.pk, [to_orders.pk], actor=team.ana)
-    relationships.decide(shop_set.pk, [to_products.pk], Verdict.REJECTED, actor=team.ana)
+    relationships.decide(shop_set.pk, [to_products.pk], RelationshipVerdict.REJECTED, actor=team.ana)
     give_new_data(shop_set, team.ana, order_lines=FILES["order_lines"] + b"9999,P-01,1.00\n")
     assert shop_set.tables.count() == 4
     counts = [(one.verdict, one.measured.matched, one.measured.orphans) for one in shop_set.relationships.all()]
@@ -76,7 +76,7 @@ def test_a_verdict_given_during_a_search_stands_and_a_table_taken_out_stays_out(
         runner.run(searching.search_jobs(shop_set).last().pk)
         return labels(shop_set)
 
-    rejecting = lambda: relationships.decide(shop_set.pk, [one.pk], Verdict.REJECTED, actor=team.ana)  # noqa: E731
+    rejecting = lambda: relationships.decide(shop_set.pk, [one.pk], RelationshipVerdict.REJECTED, actor=team.ana)  # noqa: E731
     assert search_while(rejecting) == RELATIONSHIPS[:2]
     assert search_while(lambda: members.take_out(shop_set.pk, "products", actor=team.ana)) == RELATIONSHIPS[:1]
 
@@ -94,7 +94,7 @@ def test_a_composite_relationship_is_added_on_its_page_and_proven(team, shop_set
     assert (one.added_by, one.verdict, one.measured.matched, one.measured.orphans) == (team.ana, "confirmed", 1, 1)
     with pytest.raises(Conflict, match="already"):
         relate(shop_set, "returns.y+x", "order_lines.product_id+order_id", team.ana)
-    for verdict in (Verdict.REJECTED, Verdict.PROPOSED):
+    for verdict in (RelationshipVerdict.REJECTED, RelationshipVerdict.PROPOSED):
         relationships.decide(shop_set.pk, [one.pk], verdict, actor=team.ana)
     searching.search_again(shop_set.pk, actor=team.ana)
     run_jobs()

@@ -14,11 +14,7 @@ def ready(team, sales):
 @pytest.fixture
 def mapped_stores(team):
     """Four tables that look each other up, each ready to submit."""
-
-    def map_the_stores():  # `once` knows a step by its name and arguments, and each test has a team of its own
-        map_stores(team)
-
-    once(map_the_stores)
+    once(map_stores, team)
 
 
 @pytest.fixture
