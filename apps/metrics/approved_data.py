@@ -11,8 +11,9 @@ from apps.metrics.looked_up_data import LookedUpData
 from apps.metrics.models import Trial
 from apps.reviews.models import Submission
 from apps.sources.models import DESTROYED, Snapshot, looked_up_data_destroyed
+from apps.workflow.signed_rows import signed_rows
 from seshat_engine.changes.authority import Release
-from seshat_engine.dryrun.joined import JoinedRows, OtherTable
+from seshat_engine.dryrun.joined import JoinedRows
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.metrics.fields import Fields, LookedUpMap
@@ -115,11 +116,7 @@ class ApprovedData:
             yield replace(self, snapshot=shown[0], looked_up=tuple(others))
 
     def rows(self) -> JoinedRows:
-        tables = {
-            one.table_id: OtherTable(one.snapshot.open(), one.as_map.source_map, one.state.masked)
-            for one in self.looked_up
-        }
-        return JoinedRows(self.snapshot.open(), tables)
+        return signed_rows(self.submission, self.snapshot, {one.table_id: one.snapshot for one in self.looked_up})
 
     def seal(self, record: Record) -> bytes:
         return vault.seal(record.model_dump_json().encode(), self._key)

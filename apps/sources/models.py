@@ -157,11 +157,11 @@ class TableQuerySet(models.QuerySet["Table"]):
         """
         once_read = Snapshot.objects.filter(connection__in=connection_ids).values("table")
         reading = Table.objects.filter(models.Q(connection__in=connection_ids) | models.Q(pk__in=once_read))
-        return self.filter(pk__in=Table.ids_reaching(reading.values_list("pk", flat=True)))
+        return self.filter(pk__in=Table.ids_with_dependants(reading.values_list("pk", flat=True)))
 
     def looking_up(self, table_ids: Collection[str]) -> Self:
         """Other tables that look these up, or once did, directly or through others."""
-        return self.filter(pk__in=Table.ids_reaching(table_ids).difference(table_ids))
+        return self.filter(pk__in=Table.ids_with_dependants(table_ids).difference(table_ids))
 
     def closed_to(self, person: User) -> Self:
         closed = _ids_closed_to(person)
@@ -219,11 +219,11 @@ class Table(models.Model):
         They are locked at once and in the order of their ids, so that no two changes can wait for each other.
         """
         with transaction.atomic():
-            wanted, before = cls.ids_reaching(table_ids), transaction.savepoint()
+            wanted, before = cls.ids_with_dependants(table_ids), transaction.savepoint()
             while True:
                 locked = cls.objects.filter(pk__in=wanted).order_by("pk").select_for_update(no_key=True)
                 tables = {table.pk: table for table in locked}
-                if (now := cls.ids_reaching(table_ids)) <= wanted:
+                if (now := cls.ids_with_dependants(table_ids)) <= wanted:
                     break
                 # A lookup was added while this waited. Its table may come earlier in the order, so start again.
                 transaction.savepoint_rollback(before)
@@ -232,7 +232,7 @@ class Table(models.Model):
             yield tables
 
     @classmethod
-    def ids_reaching(cls, table_ids: Iterable[str]) -> set[str]:
+    def ids_with_dependants(cls, table_ids: Iterable[str]) -> set[str]:
         """These ids, and those of the tables that look them up or once did, directly or through others."""
         found, lookers = set(table_ids), cls._lookers()
         while more := {pk for pk, read in lookers.items() if not found.isdisjoint(read)} - found:
@@ -244,7 +244,7 @@ class Table(models.Model):
         return dict(cls.objects.exclude(looks_up=[]).values_list("pk", "looks_up"))
 
     @property
-    def ids_reached(self) -> set[str]:
+    def ids_with_looked_up(self) -> set[str]:
         """Its own id, and those of the tables that it looks up or once did, directly or through others."""
         found, lookers = {self.pk, *self.looks_up}, self._lookers() if self.looks_up else {}
         while more := {pk for one in found for pk in lookers.get(one, ())} - found:
@@ -262,7 +262,7 @@ class Table(models.Model):
     @property
     def readers(self) -> models.QuerySet[User]:
         """The active users who may open the table."""
-        reached = self.ids_reached
+        reached = self.ids_with_looked_up
         once_read = Snapshot.objects.filter(table__in=reached).values("connection")
         sources = models.Q(tables__in=reached) | models.Q(pk__in=once_read)
         named = Connection.people.through.objects.filter(user=models.OuterRef(models.OuterRef("pk")))

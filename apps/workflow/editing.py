@@ -26,7 +26,7 @@ def edit_tables(table_ids: Collection[str]) -> Iterator[dict[str, TableState]]:
     with Table.locked_with_lookers(table_ids) as tables:
         yield {table_id: TableState(tables[table_id]) for table_id in table_ids}
         # What a table reaches is updated before it, since a withdrawal there overtakes a submission here.
-        for table in sorted(tables.values(), key=lambda table: len(table.ids_reached)):
+        for table in sorted(tables.values(), key=lambda table: len(table.ids_with_looked_up)):
             _update_after_change(TableState(table))
 
 

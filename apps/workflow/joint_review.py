@@ -11,7 +11,7 @@ from seshat_engine.bundle import SealedBundle
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.outcome import Blocker
 
-MAX_TABLES = 100
+MAX_REVIEWED_TOGETHER = 100
 
 
 @dataclass(frozen=True)

@@ -33,4 +33,4 @@ def logging_effects(table_ids: Collection[str], *, actor: User) -> Iterator[None
 
 
 def _looking_up(table_ids: Collection[str]) -> set[str]:
-    return Table.ids_reaching(table_ids) - set(table_ids)
+    return Table.ids_with_dependants(table_ids) - set(table_ids)

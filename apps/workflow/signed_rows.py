@@ -1,22 +1,24 @@
 """The rows that an approved map runs on."""
 
-from apps.reviews.models import PinnedTable, Submission
+from collections.abc import Mapping
+
+from apps.reviews.models import Submission
 from apps.sources.models import Snapshot
-from apps.workflow.state import TableState, unavailable
-from seshat_engine.dryrun.joined import JoinedRows, OtherTable
-from seshat_engine.maps.other_maps import Unavailable
+from apps.workflow.lookups import other_table
+from apps.workflow.state import TableState
+from seshat_engine.dryrun.joined import JoinedRows
 
 
-def signed_rows(submission: Submission, snapshot: Snapshot | None = None) -> JoinedRows:
-    """The submission's own rows or `snapshot`, with the maps and rows that it pinned, under today's masks."""
-    pins = submission.pins.select_related("other__table", "other__revision", "snapshot")
-    return JoinedRows((snapshot or submission.snapshot).open(), {pin.other.table_id: _pinned(pin) for pin in pins})
-
-
-def _pinned(pin: PinnedTable) -> OtherTable | Unavailable:
-    questions = TableState(pin.other.table).questions
-    source_map = pin.other.revision.source_map
-    # Its hashes were ruled on before it was signed, so only a column in clear can have been masked since.
-    return unavailable(pin.other.table_id, pin.snapshot) or OtherTable(
-        pin.snapshot.open(), source_map, questions.masked
-    )
+def signed_rows(
+    submission: Submission, snapshot: Snapshot | None = None, others: Mapping[str, Snapshot] | None = None
+) -> JoinedRows:
+    """With the maps that it pinned. The rows are those that were signed, unless `snapshot` or `others` gives newer."""
+    # Their hashes were ruled on before they were signed, so only a column in clear can have been masked since.
+    tables = {
+        other.table_id: other_table(
+            TableState(other.table), (others or {}).get(other.table_id, pin.snapshot), other.revision.source_map
+        )
+        for pin in submission.pins.select_related("other__table", "other__revision", "snapshot")
+        for other in [pin.other]
+    }
+    return JoinedRows((snapshot or submission.snapshot).open(), tables)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from graphlib import CycleError
 
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -14,17 +13,16 @@ from apps.mapping.draft import Draft
 from apps.questions.question_list import QuestionList
 from apps.reviews.rounds import Round, Rounds
 from apps.reviews.rules import submission_blockers
-from apps.reviews.summary import lookup_blocker, review_summary, why_reopened
-from apps.sources.models import Snapshot, Table
-from seshat_engine.bundle import DecisionRecord, Pin, Provenance, SealedBundle, Signature
-from seshat_engine.dryrun.joined import JoinedRows, OtherTable
+from apps.reviews.summary import review_summary, why_reopened
+from apps.sources.models import Table
+from apps.workflow.lookups import ReachedTables
+from seshat_engine.bundle import DecisionRecord, Provenance, SealedBundle, Signature
+from seshat_engine.dryrun.joined import JoinedRows
 from seshat_engine.exports.sealing import seal
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.other_maps import Unavailable
 from seshat_engine.maps.outcome import Blocker, Outcome
 from seshat_engine.maps.profile_facts import column_stats
-from seshat_engine.maps.reliance import Reliance, in_dependency_order, reliances
 from seshat_engine.maps.unpivot.checks import checked_source
 from seshat_engine.profile.model import ColumnProfile, Profile
 
@@ -33,7 +31,7 @@ from seshat_engine.profile.model import ColumnProfile, Profile
 class TableState:
     table: Table
     # The states of the tables that lookups reach. They share it, so each is worked out once.
-    _reached: dict[str, "TableState"] = field(default_factory=dict, compare=False, repr=False)
+    known_states: dict[str, "TableState"] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def _draft(self) -> Draft | None:
@@ -61,6 +59,11 @@ class TableState:
 
     def _lookups_with_unmatched(self) -> list[str]:
         """While the dry run is behind, the last one stands in, so that the question does not come and go."""
+        # Someone's draft of another table must not raise a question on a map that is signed.
+        signed = [one.submission for one in (self.rounds.pending, self.rounds.in_force) if one]
+        signed = [one for one in signed if one.revision_id == self.draft.revision.pk]
+        if signed and not self.reached.have_rules_pinned_by(signed[0]):
+            return []
         last = None if self.outcome else self.table.dry_runs.last()
         outcome = last.outcome if last else self.outcome
         return [one.id for one in outcome.lookups if one.unmatched] if outcome else []
@@ -103,93 +106,27 @@ class TableState:
         return {}
 
     @cached_property
+    def reached(self) -> ReachedTables:
+        return ReachedTables(self, self.draft.source_map)
+
+    @property
     def looked_up(self) -> dict[str, "TableState"]:
         """Every table that the current map reaches and that exists, each after those that it looks up."""
-        return self.reached_by(self.draft.source_map) if self.is_profiled else {}
+        return self.reached.states if self.is_profiled else {}
 
     def reached_by(self, source_map: SourceMap) -> dict[str, "TableState"]:
-        found: dict[str, TableState] = {}
-        wanted = set(source_map.looks_up)
-        while wanted:
-            for table in Table.objects.filter(pk__in=wanted - self._reached.keys()):
-                self._reached[table.pk] = TableState(table, self._reached)
-            reached = {pk: self._reached[pk] for pk in sorted(wanted & self._reached.keys())}
-            found |= reached
-            wanted = {pk for other in _maps_of(reached).values() for pk in other.looks_up} - found.keys()
-        try:
-            return {pk: found[pk] for pk in in_dependency_order(found, _maps_of(found)) if pk in found}
-        except CycleError:  # the dry run has a blocker for it
-            return found
+        return ReachedTables(self, source_map).states
 
     def rows(self, source_map: SourceMap | None = None) -> JoinedRows:
         """The rows to try the current map on, or this one, with the current maps and rows of the tables reached."""
         if (snapshot := self.draft.run.snapshot) is None:
             raise Conflict(f"{self.table} has no rows yet. Connect it or upload a file first.")
-        reached = self.looked_up if source_map is None else self.reached_by(source_map)
-        tables = {pk: other._as_looked_up() for pk, other in reached.items()}
+        tables = (self.reached if source_map is None else ReachedTables(self, source_map)).for_the_engine
         return JoinedRows(snapshot.open(), tables, unruled=self.questions.unruled if tables else ())
 
-    def _as_looked_up(self) -> OtherTable | Unavailable:
-        snapshot = self.draft.run.snapshot if self.is_profiled else None
-        if found := unavailable(self.table.pk, snapshot):
-            return found
-        assert snapshot is not None
-        return OtherTable(snapshot.open(), self.draft.source_map, self.masked, self.questions.unruled)
-
-    @cached_property
-    def _own_key(self) -> object:
-        """All of this table that a dry run depends on."""
-        snapshot = self.draft.run.snapshot if self.is_profiled else None
-        if snapshot is None or snapshot.is_gone:
-            return bool(snapshot)
-        return [
-            self.draft.revision.fingerprint,
-            snapshot.fingerprint,
-            sorted(self.masked),
-            sorted(self.questions.unruled),
-        ]
-
-    @cached_property
-    def _reliances(self) -> dict[str, Reliance]:
-        """What the map needs of each table that it reaches. Empty while a lookup cannot run for want of a table."""
-        maps = _maps_of(self.looked_up)
-        try:
-            needs = reliances(self.draft.source_map, maps) if maps else {}
-        except CycleError:
-            return {}
-        return needs if needs.keys() <= maps.keys() else {}
-
-    @cached_property
+    @property
     def lookup_blockers(self) -> dict[str, Blocker]:
-        """By table: why the map cannot be submitted unless that table is submitted with it."""
-        found = {
-            table_id: lookup_blocker(self.table.pk, other.rounds, other.draft.revision, need)
-            for table_id, need in self._reliances.items()
-            for other in [self.looked_up[table_id]]
-        }
-        return {table_id: blocker for table_id, blocker in found.items() if blocker}
-
-    @cached_property
-    def pins(self) -> list[Pin]:
-        """What a submission would pin now."""
-        return self._pins_beside({})
-
-    def _pins_beside(self, bundles: Mapping[str, SealedBundle]) -> list[Pin]:
-        return [
-            self.looked_up[table_id]._pin(need, bundles.get(table_id), is_approved=table_id not in self.lookup_blockers)
-            for table_id, need in self._reliances.items()
-        ]
-
-    def _pin(self, need: Reliance, submitted: SealedBundle | None, *, is_approved: bool) -> Pin:
-        snapshot, in_force = self.draft.run.snapshot, self.rounds.in_force
-        return Pin(
-            table=self.table.pk,
-            digest=(submitted or (in_force.submission if in_force and is_approved else self)).digest,
-            snapshot_fingerprint=snapshot.fingerprint if snapshot else None,
-            columns=list(need.columns),
-            dimensions=list(need.dimensions),
-            relied_on=need.fingerprint(self.draft.source_map),
-        )
+        return self.reached.blockers if self.is_profiled else {}
 
     @property
     def has_lost_pinned_data(self) -> bool:
@@ -207,7 +144,7 @@ class TableState:
         if snapshot is None:
             return None
         own = [self.draft.revision.fingerprint, snapshot.fingerprint, sorted(self.masked)]
-        others = {pk: other._own_key for pk, other in self.looked_up.items()}
+        others = self.reached.key
         return fingerprint([*own, sorted(self.questions.unruled), others] if others else own)
 
     @cached_property
@@ -288,7 +225,7 @@ class TableState:
             outcome=self.outcome,
             questions=[item.record() for item in self.questions.items],
             decisions=decisions,
-            pins=self._pins_beside(bundles),
+            pins=self.reached.pins_beside(bundles),
         )
 
     def _provenance(self) -> Provenance:
@@ -306,19 +243,6 @@ class TableState:
             profiled_by=str(run.requested_by or "a schedule"),
             reading_confirmed=confirmed,
         )
-
-
-def unavailable(table_id: str, snapshot: Snapshot | None) -> Unavailable | None:
-    """Why a lookup cannot read this snapshot."""
-    if snapshot is None:
-        return Unavailable(f"{table_id} has no rows yet. Wait for its profile, or give it data")
-    if snapshot.is_gone:
-        return Unavailable(f"the data of {table_id} has been destroyed. Give that table new data")
-    return None
-
-
-def _maps_of(states: dict[str, TableState]) -> dict[str, SourceMap]:
-    return {pk: state.draft.source_map for pk, state in states.items() if state.is_profiled}
 
 
 def table_or_404(table_id: str) -> Table:

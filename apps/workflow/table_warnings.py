@@ -65,9 +65,10 @@ def approval_drift(state: TableState) -> list[str]:
 
 
 def drift_since(signed: Submission, state: TableState) -> list[str]:
-    if state.draft.run.snapshot_id == signed.snapshot_id:
+    if state.draft.run.snapshot_id == signed.snapshot_id and state.reached.have_rows_pinned_by(signed):
         return []
-    if state.draft.revision.fingerprint == signed.revision.fingerprint and state.outcome:
+    is_tried = state.draft.revision.fingerprint == signed.revision.fingerprint
+    if is_tried and state.outcome and state.reached.have_rules_pinned_by(signed):
         opened = [item for item in state.questions.open_items if item.raised]
         return [*(one.message for one in state.outcome.blockers), *(f"{one.id}: {one.wording.text}" for one in opened)]
     # The dry run tries the current map only, so the signed one is judged by what the two profiles say.

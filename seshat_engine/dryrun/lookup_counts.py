@@ -14,7 +14,7 @@ from seshat_engine.maps import rules
 from seshat_engine.maps.blockers import FixStep, blocker, quoted
 from seshat_engine.maps.outcome import Blocker, LookupEffect
 from seshat_engine.maps.plan import Plan, PlannedLookup, SilverColumn
-from seshat_engine.plurals import counted
+from seshat_engine.plurals import counted, join_names
 
 
 def matched_rows(data: Evaluator, match: rules.Match, filters: counts.Filters) -> Mask:
@@ -55,11 +55,12 @@ def blockers(data: Evaluator, plan: Plan) -> Iterator[Blocker]:
             for found in (*_match_blockers(data, lookup, lookup.match, filters), *_misfits(data, plan, lookup)):
                 yield found.model_copy(update={"lookup_id": lookup.id})
     for column in plan.columns:
-        match = only_lookup_in(column.rule) if column.is_measure and column.rule.type.is_number else None
-        if match and (rows := _repeats(data, match, filters)):
+        matches = only_lookups_in(column.rule) if column.is_measure and column.rule.type.is_number else []
+        if rows := min((_repeats(data, match, filters) for match in matches), default=0):
             message = (
-                f"{quoted(column.name)} is a measure taken from {match.table}, and {counted(rows)} would add it up "
-                "again. Take it off the measures, and spread it over the rows that share it."
+                f"{quoted(column.name)} is a measure taken from {join_names(match.table for match in matches)}, and "
+                f"{counted(rows)} would add it up again. Take it off the measures, and spread it over the rows that "
+                "share it."
             )
             yield blocker("repeated_measure", FixStep.DERIVE, message, rows=rows)
 
@@ -99,10 +100,11 @@ def _misfits(data: Evaluator, plan: Plan, lookup: PlannedLookup) -> Iterator[Blo
             yield blocker("lookup_blocked", FixStep.FILTERS, message)
 
 
-def only_lookup_in(rule: rules.Operand) -> rules.Match | None:
-    """The lookup that alone gives this number: it is taken, or computed from taken numbers and constants."""
-    matches = {part.match if isinstance(part, rules.Taken) else None for part in _numbers_in(rule)}
-    return matches.pop() if len(matches) == 1 else None
+def only_lookups_in(rule: rules.Operand) -> list[rules.Match]:
+    """The lookups that alone give this number: it is taken, or computed from taken numbers and constants."""
+    numbers = list(_numbers_in(rule))
+    matches = [part.match for part in numbers if isinstance(part, rules.Taken)]
+    return list(dict.fromkeys(matches)) if len(matches) == len(numbers) else []
 
 
 def _numbers_in(term: rules.Operand) -> Iterator[rules.Rule]:

@@ -1,7 +1,7 @@
 """The maps that a map looks up, and what each of them offers to a lookup."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError
 
 from seshat_engine.maps.blockers import quoted
@@ -9,6 +9,7 @@ from seshat_engine.maps.document import Dimension, SourceMap
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.plan import Plan, resolve
 from seshat_engine.maps.reliance import in_dependency_order
+from seshat_engine.maps.rules import Filled
 from seshat_engine.maps.rules.scope import OtherColumn, Unrunnable
 from seshat_engine.maps.unpivot.checks import mapped_names
 
@@ -58,7 +59,10 @@ class OtherMaps:
         if not hidden.isdisjoint(column.rule.sources):
             reason = f"{table}.{name} is masked until governance rules on it. Ask for the ruling in {table}"
             raise Unrunnable(reason, "ruling_pending")
-        return OtherColumn(column.rule.type, column.is_hashed or column.rule in plan.hashes)
+        rule = column.rule
+        if further := plan.taken.get(rule):
+            return replace(further, type=rule.type)
+        return OtherColumn(rule.type, column.is_hashed, isinstance(rule, Filled) and rule.is_sentinel)
 
     def dimensions(self, table: str) -> list[Dimension]:
         return self._available(table).source_map.gold_star.dimensions

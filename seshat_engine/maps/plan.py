@@ -1,7 +1,7 @@
 """From a map to a plan: its rules with their names, types and constants resolved. The dry run and the SQL follow it."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Literal
 
@@ -11,7 +11,7 @@ from seshat_engine.maps.document import HMAC_SHA256, MEASURE, Column, DerivedCol
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.maps.rules import Numbering
 from seshat_engine.maps.rules.cleaning import with_policy
-from seshat_engine.maps.rules.scope import Others, Pending, Scope, Unrunnable
+from seshat_engine.maps.rules.scope import OtherColumn, Others, Pending, Scope, Unrunnable
 from seshat_engine.maps.rules.shared_dimension import shared_attributes
 
 
@@ -55,7 +55,8 @@ class Plan:
     fact_date: SilverColumn | None
     calendar_zone: str = "UTC"  # where a timestamptz is read as a day
     lookups: tuple[PlannedLookup, ...] = ()
-    hashes: frozenset[rules.Rule] = frozenset()  # taken columns that are hashes, if the other maps were given
+    # What each taken column is in its own table, if the other maps were given.
+    taken: Mapping[rules.Rule, OtherColumn] = field(default_factory=dict, compare=False)
 
     @cached_property
     def conditions(self) -> list[rules.Test]:
@@ -133,7 +134,7 @@ def resolve(
             for one in source_map.lookups
             if one is source_map.lookup_named(one.id)
         ),
-        hashes=frozenset(scope.hashes),
+        taken=scope.taken,
     )
     return plan, scope.blockers
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from seshat_engine.dryrun.lookup_counts import only_lookup_in
+from seshat_engine.dryrun.lookup_counts import only_lookups_in
 from seshat_engine.errors import InputError
 from seshat_engine.maps.blockers import quoted
 from seshat_engine.maps.document import RETURN_FLAG, SourceMap
@@ -47,8 +47,7 @@ class Field:
     @property
     def shared_with(self) -> str | None:
         """The looked-up table whose number this is, on every row that matches. A measure is proven not to repeat."""
-        match = None if self.is_measure else only_lookup_in(self.rule)
-        return match.table if match else None
+        return next((match.table for match in only_lookups_in(self.rule) if not self.is_measure), None)
 
     def repeats(self, amounts: Iterable[RepeatedAmount]) -> list[RepeatedAmount]:
         """Those of the amounts that it is made from, such as an order's freight that stands on each of its lines."""

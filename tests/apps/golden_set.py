@@ -14,10 +14,7 @@ def map_and_approve(team):
 
 
 def approve_golden_set(team):
-    def approve_the_golden_set():  # `once` knows a step by its name and arguments, and each test has its own team
-        map_and_approve(team)
-
-    once(approve_the_golden_set)
+    once(map_and_approve, team)
 
 
 def revise(team, table, change):

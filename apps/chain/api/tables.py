@@ -159,4 +159,5 @@ def _lookups(state: TableState) -> list[GateLookup]:
         pinned = [pin.other for pin in signed.submission.pinned]
         return [GateLookup(table=one.table_id, digest=one.digest, approved=one.table_id not in loose) for one in pinned]
     blocked = state.lookup_blockers
-    return [GateLookup(table=pin.table, digest=pin.digest, approved=pin.table not in blocked) for pin in state.pins]
+    pins = state.reached.pins_beside({}) if state.is_profiled else []
+    return [GateLookup(table=pin.table, digest=pin.digest, approved=pin.table not in blocked) for pin in pins]

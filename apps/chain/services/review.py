@@ -14,6 +14,7 @@ from apps.reviews.rules import REVIEWER_ROLES
 from apps.workflow.access import require_tables_open
 from apps.workflow.editing import edit_table, edit_tables
 from apps.workflow.joint_review import JointSubmission
+from apps.workflow.links import review_together_url
 from apps.workflow.reopening import logging_effects
 from apps.workflow.state import TableState
 from apps.workflow.table_warnings import data_obstacle
@@ -30,7 +31,9 @@ def submit(table_id: str, *, digest: str, reviewers: Sequence[User], actor: User
         if digest != state.digest:
             raise Conflict("The map, its answers or its data changed after you opened this page. Read it again.")
         if state.is_cleared:
-            raise Conflict("This map is approved already.")
+            # `digest` is then the approved one, so only the page that shows the new bundle can submit that.
+            again = f" To submit it on new data, open {review_together_url([table_id])}."
+            raise Conflict(f"This map is approved already.{again if state.has_lost_pinned_data else ''}")
         _submit(state, state.bundle, None, reviewers, actor)
 
 

@@ -6,18 +6,16 @@ from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.builds import sandbox
-from apps.changes.desk import Desk, SnapshotToTest
+from apps.changes.desk import Desk
 from apps.changes.models import Measurement
 from apps.changes.people import EDITOR_ROLES
 from apps.changes.services import queueing
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.workflow.signed_rows import signed_rows
-from apps.workflow.state import state_of, unavailable
 from seshat_engine.changes.conformance import check_snapshot
 from seshat_engine.changes.cost import review_queries
 from seshat_engine.changes.totals import against_controls
-from seshat_engine.dryrun.joined import JoinedRows, OtherTable
 from seshat_engine.progress import Progress
 from seshat_engine.sql.reconciliation.model import AmountTolerance
 
@@ -40,7 +38,8 @@ def check_source(desk: Desk, progress: Progress) -> Iterator[Measurement]:
         if desk.contract and not desk.measured(kind.CONFORMANCE, target.basis):
             tested = check_snapshot(
                 desk.contract,
-                _rows_to_test(desk, target),
+                # New lines come with new orders, so the latest rows meet the other tables' latest.
+                signed_rows(desk.build.submission, target.snapshot, target.newer_elsewhere),
                 blueprint.source_map,
                 timezone.localtime(target.snapshot.created_at),
                 before=target.before.open() if target.before and not target.before.is_gone else None,
@@ -53,17 +52,6 @@ def check_source(desk: Desk, progress: Progress) -> Iterator[Measurement]:
             signed_rows(desk.build.submission), blueprint, desk.control_totals, AmountTolerance()
         )
         yield Measurement(table=desk.table, kind=kind.TOTALS, basis=desk.totals_basis, content=compared.to_plain())
-
-
-def _rows_to_test(desk: Desk, target: SnapshotToTest) -> JoinedRows:
-    """The pinned maps always. New lines come with new orders, so the latest rows meet the other tables' latest."""
-    rows = signed_rows(desk.build.submission, target.snapshot)
-    maps = {pin.other.table_id: pin.other.revision.source_map for pin in desk.build.submission.pins.all()}
-    newer = {
-        table_id: unavailable(table_id, one) or OtherTable(one.open(), maps[table_id], state_of(table_id).masked)
-        for table_id, one in target.newer_elsewhere.items()
-    }
-    return JoinedRows(rows, {**rows.tables, **newer})
 
 
 def plan_queries(desk: Desk, progress: Progress) -> Measurement:

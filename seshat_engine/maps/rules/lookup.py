@@ -139,7 +139,7 @@ class LookupRule(ColumnUse):
             rule = Hashed(rule)
         if theirs := scope.other_column(self.entry.table, their_name):
             other = f"{self.entry.table}.{their_name}"
-            if (isinstance(rule, Hashed) or rule in scope.hashes) != theirs.is_hash:
+            if (isinstance(rule, Hashed) or scope.is_hash(rule)) != theirs.is_hash:
                 reason = (
                     f"only one of {quoted(name)} and {other} is hashed, so none can match. Treat both alike in step 3"
                 )
@@ -154,6 +154,9 @@ class LookupRule(ColumnUse):
             reason = f"as_of needs a date, a timestamp or a number, and {quoted(name)} is {rule.type}. Change its type"
             raise Unrunnable(reason, "bad_type", name)
         if theirs := scope.other_column(self.entry.table, their_name):
+            if theirs.has_sentinel:
+                reason = f"{self.entry.table}.{their_name} has a sentinel, which would count as a real start"
+                raise Unrunnable(f"{reason}. Leave it NULL, or fill a real one, in step 4 there", "sentinel_taken")
             has_zone = [one.kind == "timestamptz" for one in (rule.type, theirs.type)]
             if rule.type.family != theirs.type.family or has_zone[0] != has_zone[1]:
                 raise _unlike(name, rule.type, f"{self.entry.table}.{their_name}", theirs)

@@ -77,7 +77,8 @@ def text_of(name: str, scope: Scope) -> "Rule":
 def presence_of(name: str, scope: Scope) -> "Rule":
     """What a test for blanks reads of a derived column. One with no text of its own can still be missing."""
     rule = scope.derived_rule(name)
-    has_no_text = rule in scope.hashes or (rule.type.kind in _TIMES and not isinstance(rule, Converted))
+    scope.require_no_sentinel(name, rule)
+    has_no_text = scope.is_hash(rule) or (rule.type.kind in _TIMES and not isinstance(rule, Converted))
     return rule if has_no_text else text_of(name, scope)
 
 

@@ -42,6 +42,7 @@ class _ChainTooLong(Exception):
 class OtherColumn:
     type: SilverType
     is_hash: bool
+    has_sentinel: bool
 
 
 class Others(Protocol):
@@ -94,7 +95,7 @@ class Scope:
     ) -> None:
         """`built_on` adds to some names the derived columns that are made from them."""
         self.built_on, self.others, self.unruled = built_on, others, unruled
-        self.hashes: set[Rule] = set()  # the taken columns that are hashed in their own table
+        self.taken: dict[Rule, OtherColumn] = {}  # what each taken column is in its own table, where that is known
         self.source_map, self.names, self.masked = source_map, frozenset(column_names), frozenset(masked)
         self.columns = source_map.by_source()
         self.blockers: list[Blocker] = []
@@ -160,9 +161,20 @@ class Scope:
         return rule
 
     def derived_value(self, name: str) -> "Rule":
-        if (rule := self.derived_rule(name)) in self.hashes:
+        if self.is_hash(rule := self.derived_rule(name)):
             raise Unrunnable(f"{quoted(name)} is hashed, so its value is gone. Use another column")
+        if rule.type.kind != "text":  # a text's sentinel is a label, which a rule may well test for
+            self.require_no_sentinel(name, rule)
         return rule
+
+    def is_hash(self, rule: "Rule") -> bool:
+        return rule in self.taken and self.taken[rule].is_hash
+
+    def require_no_sentinel(self, name: str, rule: "Rule") -> None:
+        """The other table's silver holds its sentinel as a value, so a rule here could not tell that it is missing."""
+        if rule in self.taken and self.taken[rule].has_sentinel:
+            reason = f"{quoted(name)} has a sentinel in its own table, which would count as a real value here"
+            raise Unrunnable(f"{reason}. Leave it NULL in step 4 there", "sentinel_taken")
 
     def match_of(self, lookup_id: str) -> "Match":
         if lookup_id not in self.lookups:

@@ -38,8 +38,9 @@ class TakeRule(DerivedRule):
             if not holds_all(taken.type, theirs.type):
                 reason = f"{match.table}.{entry.take} is {theirs.type}. Give it that type, as saving its lookup does"
                 raise Unrunnable(reason, "bad_type")
-            if theirs.is_hash:
-                scope.hashes.add(taken)
+            scope.taken[taken] = theirs
+            if (fact := scope.source_map.gold_star.fact) and entry.name in fact.measures:
+                scope.require_no_sentinel(entry.name, taken)
         return taken
 
 

@@ -12,7 +12,7 @@ from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.queries import RowQuery
 from seshat_engine.dryrun.rows import rows_behind, sample_rows
 from seshat_engine.dryrun.silver import silver_relation
-from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.document import SourceMap, TableLookup
 from seshat_engine.maps.other_maps import Unavailable
 from seshat_engine.maps.reliance import reliances
 from tests.seshat_engine.dryrun.maps import codes, keep, measure, plain_map, term, when
@@ -115,6 +115,38 @@ def test_a_taken_moment_or_hash_can_be_tested_for_blanks(table, label):
     )
     outcome = dry_run(rows, source_map)
     assert (outcome.blockers, outcome.sums["amount"]) == ([], 1)
+
+
+def test_an_amount_times_a_rate_is_not_summed_for_each_row_either(shop):
+    worth = {
+        "name": "worth",
+        "type": "numeric(12,2)",
+        "derived_from": "id",
+        "formula": term("multiply", "price", "rate"),
+    }
+    taken = [take("price", silver_type="numeric(8,2)"), take("rate", "fx", "numeric(8,2)", take="price")]
+    source_map = sales_map(derived=[*taken, worth], derived_measures=["worth"])
+    source_map.lookups.append(TableLookup(id="fx", table="items", match={"item": "label"}, unmatched="keep"))
+    rows = shop(["Label 0", "Label 0"], ["Label 0"])
+    assert only_blocker(rows, source_map).code == "repeated_measure"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        {"derived_measures": ["price"]},
+        {"filters": [[when("price", "blank")]]},
+        {"filters": [[when("price", "less_than", value="1")]]},
+        {"as_of": {"column": "amount", "from": "price"}},
+    ],
+)
+def test_another_table_s_sentinel_is_never_taken_for_a_number(shop, use):
+    their_map = a_map(
+        "items", [keep("id"), keep("label"), keep("price", "numeric(8,2)", missing_policy="sentinel:'-1'")]
+    )
+    rows, taken = shop(their_map=their_map), [take("price", silver_type="numeric(8,2)")]
+    assert only_blocker(rows, sales_map(derived=taken, **use)).code == "sentinel_taken"
+    assert dry_run(rows, sales_map(derived=taken)).blockers == []
 
 
 def test_only_the_other_table_s_surviving_rows_can_match(shop):

@@ -9,7 +9,7 @@ from functools import cached_property
 from apps.chain.pages.review.decisions import MethodGroup, by_method, by_step
 from apps.reviews.models import Submission
 from apps.workflow.state import TableState
-from apps.workflow.taken_masks import masked_taken, personal_taken
+from apps.workflow.taken_masks import hidden_in, masked_taken, personal_taken
 from seshat_engine.bundle import Bundle, DecisionRecord, QuestionRecord, SealedBundle
 from seshat_engine.maps import rules
 from seshat_engine.maps.cited_counts import outdated_texts
@@ -47,7 +47,7 @@ class BundleView:
     @classmethod
     def to_submit(cls, bundle: SealedBundle, state: TableState) -> "BundleView":
         others = {table_id: other.draft.source_map for table_id, other in state.looked_up.items()}
-        return cls(bundle.open(), state.masked, others)
+        return cls(bundle.open(), hidden_in(state, state.draft.source_map), others)
 
     @cached_property
     def signed_map(self) -> SourceMap:

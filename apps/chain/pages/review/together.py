@@ -15,7 +15,7 @@ from apps.reviews import services as reviews
 from apps.reviews.models import Policy
 from apps.sources.models import Table
 from apps.workflow.access import require_tables_open
-from apps.workflow.joint_review import MAX_TABLES, JointSubmission
+from apps.workflow.joint_review import MAX_REVIEWED_TOGETHER, JointSubmission
 from apps.workflow.models import Stage, TableStatus
 from seshat_engine.plurals import join_names
 
@@ -37,8 +37,8 @@ def page(request: Request) -> HttpResponse:
 
 def _tables_in(request: Request) -> list[str]:
     table_ids = list(dict.fromkeys(request.GET.getlist("table")))
-    if len(table_ids) > MAX_TABLES:
-        raise Invalid(f"Choose at most {MAX_TABLES} tables for one review.")
+    if len(table_ids) > MAX_REVIEWED_TOGETHER:
+        raise Invalid(f"Choose at most {MAX_REVIEWED_TOGETHER} tables for one review.")
     require_tables_open(request.user, table_ids)
     if unknown := set(table_ids).difference(Table.objects.filter(pk__in=table_ids).values_list("pk", flat=True)):
         raise Invalid(f"There is no table {join_names(sorted(name[:63] for name in unknown))}. Choose from the list.")

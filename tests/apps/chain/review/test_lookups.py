@@ -202,10 +202,29 @@ def test_destroyed_data_in_a_looked_up_table_takes_along_what_was_sealed_from_it
 
     deliver_again(team, "regions", FILES["regions"])
     assert "Submit it on new data" in see(team.ana, "review:page", "takings").text
+    with pytest.raises(Conflict, match="To submit it on new data, open /review/"):
+        team.submit("takings")
     team.approve_together("takings")
     signed = state_of("takings").rounds.in_force.submission
     assert signed.sealing_key(signed.snapshot)
     assert not TableStatus.objects.get(pk="takings").warnings
+
+
+def test_a_draft_of_a_looked_up_table_neither_stalls_a_review_nor_warns_but_its_new_rows_do(team, approved_stores):
+    def block(source_map):
+        source_map.lookups[0].unmatched = "block"
+
+    team.edit("refunds", block)
+    team.submit("refunds")
+    team.edit("stores", drop_rows("format", "Kiosk"))
+    assert state_of("refunds").outcome.lookups[0].unmatched
+    approve_pending(team, "refunds")
+    deliver_again(team, "refunds", FILES["refunds"])
+    assert (state_of("refunds").questions.open_items, TableStatus.objects.get(pk="refunds").warnings) == ([], [])
+
+    team.edit("stores", keep_all_rows)
+    deliver_again(team, "stores", FILES["stores"] + b"S1,RA,Hall,Street\n")
+    assert "A newer snapshot breaks the approved map." in TableStatus.objects.get(pk="takings").warnings
 
 
 def test_the_gate_takes_a_few_queries_however_many_tables_are_pinned(team, approved_stores):
