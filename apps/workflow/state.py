@@ -66,7 +66,7 @@ class TableState:
             return []
         last = None if self.outcome else self.table.dry_runs.last()
         outcome = last.outcome if last else self.outcome
-        return [one.id for one in outcome.lookups if one.unmatched] if outcome else []
+        return [one.lookup_id or "" for one in outcome.blockers if one.code == "lookup_unmatched"] if outcome else []
 
     @property
     def masked(self) -> frozenset[str]:

@@ -105,10 +105,12 @@ class _OutcomeBuilder:
         marks = counts.marks(self._data, column.rule, self._filters)
         self._blockers += _value_blockers(column, marks)
         if column == self._plan.fact_date and (rows := marks[Mark.NULL]):
-            message = (
-                f"{_name_of(column)} feeds the calendar but is missing on {counted(rows)}. "
-                "Filter those rows out, or use another date."
-            )
+            advice = "Filter those rows out, or use another date."
+            if isinstance(column.rule, rules.Taken):
+                advice = (
+                    f"It comes from {column.rule.match.table}: drop the rows with no match there, or use another date."
+                )
+            message = f"{_name_of(column)} feeds the calendar but is missing on {counted(rows)}. {advice}"
             self._blockers.append(_column_blocker(column, "fact_date_missing", FixStep.FILTERS, message, rows))
         return ColumnEffect(
             nulls=marks[Mark.NULL],

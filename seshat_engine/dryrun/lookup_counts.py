@@ -52,7 +52,7 @@ def blockers(data: Evaluator, plan: Plan) -> Iterator[Blocker]:
     filters = counts.filters_of(plan)
     for lookup in plan.lookups:
         if lookup.match:
-            for found in (*_match_blockers(data, lookup, lookup.match, filters), *_misfits(data, plan, lookup)):
+            for found in (*_match_blockers(data, plan, lookup, lookup.match), *_misfits(data, plan, lookup)):
                 yield found.model_copy(update={"lookup_id": lookup.id})
     for column in plan.columns:
         matches = only_lookups_in(column.rule) if column.is_measure and column.rule.type.is_number else []
@@ -65,10 +65,8 @@ def blockers(data: Evaluator, plan: Plan) -> Iterator[Blocker]:
             yield blocker("repeated_measure", FixStep.DERIVE, message, rows=rows)
 
 
-def _match_blockers(
-    data: Evaluator, lookup: PlannedLookup, match: rules.Match, filters: counts.Filters
-) -> Iterator[Blocker]:
-    subject = f"The lookup {quoted(lookup.id)}"
+def _match_blockers(data: Evaluator, plan: Plan, lookup: PlannedLookup, match: rules.Match) -> Iterator[Blocker]:
+    subject, filters = f"The lookup {quoted(lookup.id)}", counts.filters_of(plan)
     if surplus := data.matched(match).surplus_rows:
         message = (
             f"{subject} needs one row of {match.table} for each {', '.join(match.their_key)}, and that repeats on "
@@ -76,12 +74,23 @@ def _match_blockers(
         )
         rows = int(np.count_nonzero(ambiguous_rows(data, match, filters)))
         yield blocker("lookup_not_unique", FixStep.FILTERS, message, rows=rows or None)
-    if lookup.unmatched == "block" and (rows := int(np.count_nonzero(unmatched_rows(data, match, filters)))):
+    unmatched = unmatched_rows(data, match, filters)
+    if lookup.unmatched == "block" and (unmatched & ~_blocked_earlier(data, plan, match)).any():
+        rows = int(np.count_nonzero(unmatched))
         message = (
             f"{subject} finds no row of {match.table} for {counted(rows)}. "
             "Clean the matched columns alike, or keep or drop those rows."
         )
         yield blocker("lookup_unmatched", FixStep.FILTERS, message, rows=rows)
+
+
+def _blocked_earlier(data: Evaluator, plan: Plan, match: rules.Match) -> Mask:
+    """The rows that lack their key because a lookup before this one blocks on them. That one has the blocker."""
+    rows, before = np.zeros(data.row_count, np.bool_), list(match.walk())[1:]
+    for lookup in plan.lookups:
+        if lookup.match and lookup.unmatched == "block" and lookup.match in before:
+            rows |= data.matched(lookup.match).is_unmatched
+    return rows
 
 
 def _misfits(data: Evaluator, plan: Plan, lookup: PlannedLookup) -> Iterator[Blocker]:

@@ -6,6 +6,7 @@ from apps.core.errors import Conflict, Invalid
 from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
 from apps.mapping.models import Revision
+from apps.sources.models import Table
 from apps.workflow.access import require_lookups_open
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
@@ -64,7 +65,11 @@ def review_warning(state: TableState) -> str:
     """What a change to the map would do to its review, if anything."""
     if state.rounds.pending:
         return "This map is in review. Changing it withdraws the submission."
-    return "This map is approved. Once changed, it needs a new review." if state.is_cleared else ""
+    if not state.is_cleared:
+        return ""
+    others = " So do the tables that look it up, if its rows or what they take change."
+    is_looked_up = Table.objects.filter(looks_up__contains=[state.table.pk]).exists()
+    return f"This map is approved. Once changed, it needs a new review.{others if is_looked_up else ''}"
 
 
 def replace_map(table_id: str, plain: object, *, seen_revision: int, actor: User) -> Draft:

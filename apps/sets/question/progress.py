@@ -79,7 +79,10 @@ class QuestionStanding:
 
     @property
     def is_answered(self) -> bool:
-        return self.fact is not None and self.fact.rounds.in_force is not None
+        """An approval from before the question was asked lacks its columns."""
+        in_force = self.fact.rounds.in_force if self.fact else None
+        approved = in_force.submission.revision.source_map.silver_names if in_force else set()
+        return approved.issuperset(self.question.columns.names)
 
     @property
     def total(self) -> Decimal | None:

@@ -55,7 +55,20 @@ class SetTables:
 
     @cached_property
     def relationships(self) -> list[Relationship]:
-        return relationships_of(self.table_set)
+        """A key that repeats in the raw rows serves once its table's map has made it unique."""
+        return [
+            one.model_copy(update={"cardinality": "many_to_one"}) if self._is_mended(one) else one
+            for one in relationships_of(self.table_set)
+        ]
+
+    def _is_mended(self, relationship: Relationship) -> bool:
+        state = self.states.get(relationship.parent.table)
+        if relationship.is_many_to_one or relationship.as_of or not (state and state.is_profiled and state.outcome):
+            return False
+        source_map, check = state.draft.source_map, state.outcome.key
+        key = [column.source_name for column in source_map.key_columns]
+        is_the_key = set(key) == set(relationship.parent.columns) and len(key) == len(source_map.meta.primary_key)
+        return is_the_key and bool(check and check.is_unique)
 
     @property
     def offers(self) -> list[OfferedAmount]:

@@ -5,6 +5,7 @@ from functools import partial
 
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap, TableLookup
+from seshat_engine.maps.origins import made_from
 from seshat_engine.maps.questions import concerns
 from seshat_engine.maps.questions.model import Option, RaisedQuestion
 from seshat_engine.maps.steps import lookups
@@ -30,16 +31,15 @@ def questions(
 
 def _question(profile: Profile, source_map: SourceMap, lookup: TableLookup) -> RaisedQuestion:
     choose = partial(lookups.set_unmatched, profile, lookup_id=lookup.id)
+    finds, needed = rules.LookupRule(lookup).describe(), _needed_on_every_row(source_map, lookup)
+    if_kept = f"None can be kept, since {needed}." if needed else "One that is kept is in no group of what is taken."
     return RaisedQuestion(
         key=f"unmatched:{lookup.id}",
         kind="unmatched",
         owner="data_owner",
         step=5,
         text=f"What happens to rows that find no match in {lookup.table}?",
-        why=(
-            f"The lookup {lookup.id} finds {rules.LookupRule(lookup).describe()}. A row that is dropped leaves every "
-            "total, and one that is kept is in no group of what is taken."
-        ),
+        why=f"The lookup {lookup.id} finds {finds}. A row that is dropped leaves every total. {if_kept}",
         default="The build stops, so that no row is lost or left unlabelled without a decision.",
         default_source="the rule for lookups",
         current=_describe(source_map, lookup.id),
@@ -48,12 +48,21 @@ def _question(profile: Profile, source_map: SourceMap, lookup: TableLookup) -> R
         options=tuple(
             Option(key, label, partial(choose, unmatched=key))
             for key, label in _OPTIONS.items()
-            if key != lookup.unmatched
+            if key != lookup.unmatched and not (needed and key == "keep")
         ),
         concerns=partial(_matching, lookup_id=lookup.id),
         restore=partial(choose, unmatched=lookup.unmatched),
         describe=partial(_describe, lookup_id=lookup.id),
     )
+
+
+def _needed_on_every_row(source_map: SourceMap, lookup: TableLookup) -> str:
+    """Why a row cannot do without its match, if it cannot."""
+    taken = {one.name for one in source_map.taken_through(lookup.id)}
+    for day in source_map.date_columns:
+        if not taken.isdisjoint(made_from(source_map, [day.name_in_rules])):
+            return f"the calendar needs its {day.silver_name}"
+    return next((f"the key needs its {name}" for name in source_map.meta.primary_key if name in taken), "")
 
 
 def _describe(source_map: SourceMap, lookup_id: str) -> str:

@@ -158,7 +158,8 @@ class Reach:
             if one.parent.table == table and one.child.table in reached and not (one.is_many_to_one or one.as_of):
                 return (
                     f"{table} cannot be reached: {one.parent.label} repeats in {counted(one.parent_rows_repeated)}, "
-                    "so amounts would be counted twice. Add a relationship on its whole key."
+                    f"so amounts would be counted twice. Make it the key in step 2 of {table} and drop the repeats "
+                    "in step 5, or give that table a mended file. If its key has more columns, add that relationship."
                 )
         if any(table in ends and reached & ends for ends in ({r.child.table, r.parent.table} for r in self._present)):
             return (

@@ -13,6 +13,8 @@ from apps.sets.question import services
 from apps.sets.services import members, relationships
 from apps.workflow.models import InboxItem
 from apps.workflow.state import state_of
+from seshat_engine.maps.document import RowFilter
+from seshat_engine.maps.questions import lookups
 from seshat_engine.maps.steps import keep
 from seshat_engine.samples.webshop import webshop
 from tests.apps.saved_steps import once
@@ -162,6 +164,21 @@ def test_the_data_owner_is_asked_about_unmatched_rows_beside_their_money(team):
     assert progress_of(table_set).next_action.title == "Submit the set"
 
 
+def test_a_table_whose_key_repeats_is_reached_once_its_map_drops_the_repeats(team):
+    def drop_copies(source_map):
+        source_map.meta.primary_key = ["store_id"]
+        source_map.row_filters = [RowFilter(id="F1", reason="Loaded twice.", drop_duplicates=True)]
+
+    lines = b"line_id,store_id,amount\n" + b"".join(b"L%d,S%d,%d.50\n" % (n, n % 30, n) for n in range(90))
+    stores = b"store_id,region\n" + b"".join(b"S%d,Area %d\n" % (n, n % 4) for n in (*range(30), 3))
+    table_set = members.make_set("Till", [team.upload(lines, "lines"), team.upload(stores, "stores")], actor=team.ana)
+    run_jobs()
+    assert "drop the repeats in step 5" in progress_of(table_set).tables.reach("lines").obstacles[0]
+    team.edit("stores", drop_copies)
+    ask(team, table_set, "lines", "amount", None, "stores.region")
+    assert [(one.matched, one.unmatched) for one in state_of("lines").outcome.lookups] == [(90, 0)]
+
+
 def test_a_page_that_is_out_of_date_decides_nothing(team, asked):
     url = reverse("sets:table", args=[asked.pk, "categories"])
     seen = client_of(team.ana).get(url).context["one_page"].fingerprint
@@ -245,6 +262,19 @@ def test_a_table_that_has_left_is_named(team, asked):
     assert client_of(team.ana).get(progress_of(asked).next_action.url).status_code == 200
 
 
+def test_lines_with_no_order_cannot_be_kept_where_the_order_dates_them(asked):
+    source_map = state_of("order_lines").draft.source_map
+    raised = lookups.questions(state_of("order_lines").counts, source_map, [one.id for one in source_map.lookups])
+    offered = {source_map.lookups[place].table: [one.key for one in each.options] for place, each in enumerate(raised)}
+    assert (offered["orders"], offered["products"]) == (["drop"], ["keep", "drop"])
+
+
+def test_the_reviewer_sees_the_formula_without_opening_anything(team, approved):
+    sitting = state_of("order_lines").rounds.in_force.submission.sitting
+    card = client_of(team.gil).get(sitting.get_absolute_url()).text.partition('id="table-order_lines"')[2]
+    assert "discount" in card.partition("<details>")[0]
+
+
 def test_an_approved_set_leads_to_the_grid(team, approved):
     assert progress_of(approved).next_action is None
     url = reverse("sets:grid", args=[approved.pk, approved.questions.get().pk])
@@ -257,6 +287,7 @@ def test_a_second_fact_reopens_only_the_table_that_it_changes(team, approved):
     proposal = proposal_for(approved, *FREIGHT, name="Freight")
     assert {one.state.table.pk: bool(one.warning) for one in proposal.needed} == {"orders": True, "carriers": False}
     ask(team, approved, *FREIGHT, name="Freight")
+    assert [one.is_answered for one in progress_of(approved).questions] == [True, False]
     assert follow_the_set(team, approved) == ["Check carriers", "Check orders"]
     digest = state_of("order_lines").digest
     team.approve_together("orders")

@@ -149,6 +149,14 @@ def test_another_table_s_sentinel_is_never_taken_for_a_number(shop, use):
     assert dry_run(rows, sales_map(derived=taken)).blockers == []
 
 
+@pytest.mark.parametrize(("first", "blamed"), [("block", "item"), ("keep", "again")])
+def test_rows_that_one_lookup_blocks_on_are_not_blamed_on_the_next(shop, first, blamed):
+    source_map = sales_map(unmatched=first)
+    source_map.lookups.append(TableLookup(id="again", table="items", match={"label": "label"}))
+    found = only_blocker(shop(["a", "x"]), source_map)
+    assert (found.lookup_id, found.rows) == (blamed, 1)
+
+
 def test_only_the_other_table_s_surviving_rows_can_match(shop):
     without_b = items_map(filters=[[when("id", "one_of", values=["b"])]])
     assert only_blocker(shop(their_map=without_b), sales_map()).rows == 1

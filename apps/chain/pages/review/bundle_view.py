@@ -164,6 +164,11 @@ class BundleView:
         ]
 
     @property
+    def computed(self) -> list[tuple[DerivedColumn, str]]:
+        """Without the taken columns, which are shown with their lookups."""
+        return [(one, words) for one, words, _ in self.derived if not one.lookup]
+
+    @property
     def doubled_totals(self) -> list[str]:
         unpivot = self.source_map.unpivot
         return doubled_totals(Profile.model_validate(self.bundle.profile), unpivot) if unpivot else []

@@ -17,6 +17,7 @@ from apps.reviews.models import Policy, Remark
 from apps.reviews.rounds import Round, approvals_relying_on
 from apps.reviews.rules import REVIEWER_ROLES
 from apps.reviews.summary import why_reopened
+from apps.sources.models import Table
 from apps.workflow.links import review_together_url
 from apps.workflow.review_news import unread_news
 from apps.workflow.state import TableState, state_of
@@ -115,11 +116,13 @@ def _prepare_context(state: TableState, person: User) -> _Context:
     may_submit = person.holds(Role.ANALYST)
     bundle_view = None if state.blockers else BundleView.to_submit(state.bundle, state)
     reopened = choices.reopened([state.draft.revision] if bundle_view else [], person)
+    waiting = _waiting_for(state, person) if bundle_view else []
     return {
         "joins": joins_of(state, bundle_view) if bundle_view else [],
         "reopened": reopened,
+        "waiting_tables": waiting,
         "why_reopened": why_reopened(state.rounds),
-        "together_url": review_together_url([state.table.pk, *reopened.names]),
+        "together_url": review_together_url([state.table.pk, *reopened.names, *waiting]),
         "bundle_view": bundle_view,
         "files": bundle_view.bundle.files if bundle_view else {},
         "comparisons": comparisons(state.rounds.all, bundle_view) if bundle_view else [],
@@ -130,6 +133,14 @@ def _prepare_context(state: TableState, person: User) -> _Context:
         "required": Policy.current().reviewers_required,
         "candidates": choices.candidates([state.rounds], submitter=person if may_submit else None),
     }
+
+
+def _waiting_for(state: TableState, person: User) -> list[str]:
+    """The tables that are ready to be submitted, but for this one's approval."""
+    others = map(TableState, Table.objects.looking_up([state.table.pk]).open_to(person))
+    return [
+        one.table.pk for one in others if not (one.signed or one.blockers) and state.table.pk in one.lookup_blockers
+    ]
 
 
 def _rejections(earlier: list[Round], remarks: dict[int, _Remarks]) -> list[tuple[Round, _Remarks, bool]]:

@@ -119,6 +119,13 @@ def test_a_table_is_not_approved_before_what_it_looks_up(team, sitting):
 
 
 @pytest.mark.lengthy
+def test_a_table_s_own_review_offers_to_take_along_those_that_wait_for_it(team, mapped_stores):
+    page = see(team.ana, "review:page", "regions").text
+    assert "Waiting for this map's approval: refunds, stores, takings." in page
+    assert "/review/?table=regions&amp;table=refunds" in page
+
+
+@pytest.mark.lengthy
 def test_rejecting_one_table_withdraws_those_that_look_it_up(team, sitting):
     def reject(**fields):
         return press(team.gil, "review:reject_in_sitting", sitting.pk, **fields)
