@@ -59,8 +59,9 @@ def test_jobs_that_were_queued_before_a_revocation_build_nothing(team, approved)
         start(approved, actor=team.ana)
         for start in (rehearsals.rehearse, transform_tests.propose_tests, transform_tests.run_tests)
     ]
-    jobs.append(request_export(approved, repository_named("local"), include=["sql"], actor=team.ana))
+    exporting = request_export(approved, repository_named("local"), include=["sql"], actor=team.ana)
     revoke(team, approved)
+    assert "Only an approved map can be exported with sql" in finished(exporting).error
     for job in jobs:
         assert "No approval is in force" in finished(job).error
     assert not BuildReceipt.objects.exists()
@@ -97,9 +98,9 @@ def test_an_export_says_whether_its_drafts_were_rehearsed(team, approved, tmp_pa
 
 
 def test_a_failed_rehearsal_shows_the_figure_and_blocks_gold(team, ready, monkeypatch):
-    def losing_a_row(url, drafts, *rest):
+    def losing_a_row(url, drafts, *rest, **named):
         faulty = f"{drafts.silver_sql} DELETE FROM silver.shop WHERE sale_id = 'S-007';"
-        return rehearse(url, replace(drafts, silver_sql=faulty), *rest)
+        return rehearse(url, replace(drafts, silver_sql=faulty), *rest, **named)
 
     rehearse, gil = tasks.rehearse, client_of(team.gil)
     monkeypatch.setattr(tasks, "rehearse", losing_a_row)

@@ -70,7 +70,7 @@ def test_a_dimension_of_another_approved_map_can_be_left_to_it(team, approved):
     finished(rehearsals.rehearse(other, actor=team.ana))
     assert build_of(other).rehearsal.state == "passed"
     assert calendar.label not in [table.label for table in build_of(other).blueprint.targets]
-    assert f"They need {calendar.label} from another map" in ana.get("/tables/other/export/").text
+    assert f"It builds {calendar.label} for other" in ana.get("/tables/other/export/").text
 
     with pytest.raises(Invalid, match="No other approved map builds"):  # its builder saw the collision too
         checkpoints.answer_checkpoint(approved, BuildOptions(shared=[calendar.name]), seen=seen, actor=team.ana)

@@ -48,7 +48,7 @@ def test_three_readers_agree_on_random_texts(database, tmp_path, rules, texts):
         writer = RuleWriter(case.drafts().blueprint, dialect)
         is_fault = " OR ".join(test for test, _ in writer.faults(rule)) or "false"
         columns, order = f"{writer.value(rule)}, {is_fault}", writer.value(plan.columns[0].rule)
-        query = f"SELECT {columns} FROM {', '.join(writer.relations())} ORDER BY {order}"
+        query = f"SELECT {columns} FROM {writer.relations()} ORDER BY {order}"
         assert database.sql("\n".join([*dialect.definitions, query])) == expected
         read.extend(value for value, _ in expected if value is not None)
 
