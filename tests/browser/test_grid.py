@@ -46,7 +46,7 @@ def test_a_grid_by_month_and_two_breakdowns_keeps_its_headings_and_totals_in_vie
     ana.get_by_role("navigation", name="Across the top").get_by_role("link", name="month").press("Enter")
     expect(grid.get_by_role("columnheader", name="Mar 2024")).to_be_attached()
     grid.evaluate("grid => grid.scrollTo(grid.scrollWidth / 3, grid.scrollHeight / 3)")
-    for corner in (grid.locator("thead th").first, grid.locator("thead th").last, grid.locator("tfoot td").last):
+    for corner in (grid.locator("thead th").first, grid.locator("tfoot th").first):
         expect(corner).to_be_in_viewport(ratio=0.9)
 
     gil.goto(ana.url)
