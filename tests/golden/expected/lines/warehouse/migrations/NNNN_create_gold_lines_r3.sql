@@ -1,4 +1,4 @@
--- Seshat Web draft of lines, revision 3, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d
+-- Seshat Web draft of lines, revision 3, digest 8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c
 -- Builds the star from silver.lines.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 -- Run it after the map that builds gold.dim_product.
@@ -19,7 +19,7 @@ END $$;
 
 DO $$ BEGIN
     IF to_regclass('silver.lines') IS NULL
-    OR obj_description(to_regclass('silver.lines'), 'pg_class') ~ ', digest (?!410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d)' THEN
+    OR obj_description(to_regclass('silver.lines'), 'pg_class') ~ ', digest (?!8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c)' THEN
         RAISE EXCEPTION 'Nothing was changed, because silver.lines was not built from this approval.'
             USING HINT = 'Run the silver migration first, and mend whatever stops it.';
     END IF;
@@ -405,7 +405,7 @@ generate_series(first_day::timestamp, last_day::timestamp, INTERVAL '1 day') AS 
 CALL pg_temp.refill('gold."dim_calendar"',
     coalesce(substring(obj_description(to_regclass('gold."dim_calendar"'), 'pg_class')
         FROM E'^Built by Seshat Web from the map (?!lines,)\\w+, digest \\w+'),
-        'Built by Seshat Web from the map lines, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d'),
+        'Built by Seshat Web from the map lines, digest 8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c'),
     key => '{date_sk}');
 
 -- gold.fct_lines
@@ -432,7 +432,7 @@ FROM silver.lines AS cleaned
 LEFT JOIN gold.dim_product AS dim_product ON dim_product.product_id = cleaned.product_id
 LEFT JOIN gold."dim_calendar" AS dim_calendar ON dim_calendar.full_date = cleaned.ordered_on;
 CALL pg_temp.refill('gold.fct_lines',
-    'Built by Seshat Web from the map lines, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d',
+    'Built by Seshat Web from the map lines, digest 8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c',
     key => '{order_id,line}', required => '{date_sk}');
 
 CALL pg_temp.restore_forced_row_security();

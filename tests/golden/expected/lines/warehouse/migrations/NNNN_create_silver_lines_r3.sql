@@ -1,4 +1,4 @@
--- Seshat Web draft of lines, revision 3, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d
+-- Seshat Web draft of lines, revision 3, digest 8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c
 -- Builds silver.lines from bronze.lines.
 -- Change the map and export again. An edit here makes `seshat-web verify` fail.
 -- Run it after the map that builds silver.purchases.
@@ -492,7 +492,7 @@ WHERE CASE
     ELSE true
 END;
 CALL pg_temp.refill('silver.lines',
-    'Built by Seshat Web from the map lines, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d',
+    'Built by Seshat Web from the map lines, digest 8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c',
     key => '{order_id,line}');
 
 CALL pg_temp.restore_forced_row_security();

@@ -1,4 +1,4 @@
--- Seshat Web draft of lines, revision 3, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d
+-- Seshat Web draft of lines, revision 3, digest 8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c
 -- gold.dim_calendar
 -- Grain: one row for each day
 -- Key: date_sk
@@ -14,7 +14,7 @@
         'LOCK gold."dim_calendar" IN SHARE ROW EXCLUSIVE MODE;'
     ],
     post_hook=[
-        'CALL pg_temp.refill(\'gold."dim_calendar"\',\n    coalesce(substring(obj_description(to_regclass(\'gold."dim_calendar"\'), \'pg_class\')\n        FROM E\'^Built by Seshat Web from the map (?!lines,)\\\\w+, digest \\\\w+\'),\n        \'Built by Seshat Web from the map lines, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d\'),\n    key => \'{date_sk}\');',
+        'CALL pg_temp.refill(\'gold."dim_calendar"\',\n    coalesce(substring(obj_description(to_regclass(\'gold."dim_calendar"\'), \'pg_class\')\n        FROM E\'^Built by Seshat Web from the map (?!lines,)\\\\w+, digest \\\\w+\'),\n        \'Built by Seshat Web from the map lines, digest 8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c\'),\n    key => \'{date_sk}\');',
         'CALL pg_temp.restore_forced_row_security();'
     ]
 ) }}

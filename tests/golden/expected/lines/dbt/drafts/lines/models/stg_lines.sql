@@ -1,4 +1,4 @@
--- Seshat Web draft of lines, revision 3, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d
+-- Seshat Web draft of lines, revision 3, digest 8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c
 -- silver.lines
 -- Grain: one row = one order line
 -- Key: order_id, line
@@ -15,7 +15,7 @@
     ],
     post_hook=[
         'CREATE TABLE IF NOT EXISTS {{ this }} (LIKE pg_temp.new_rows)',
-        "CALL pg_temp.refill('silver.lines',\n    'Built by Seshat Web from the map lines, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d',\n    key => '{order_id,line}');",
+        "CALL pg_temp.refill('silver.lines',\n    'Built by Seshat Web from the map lines, digest 8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c',\n    key => '{order_id,line}');",
         'CALL pg_temp.restore_forced_row_security();'
     ]
 ) }}

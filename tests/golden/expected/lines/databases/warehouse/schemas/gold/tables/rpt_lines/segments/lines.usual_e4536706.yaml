@@ -1,4 +1,4 @@
-# Seshat Web draft of lines, revision 3, digest 410efd3a211100b034d1608c35f5bda0c5f1fb3e58212ec88773e66c8b79ce5d
+# Seshat Web draft of lines, revision 3, digest 8dace58fc189d56153ffdc721025afe466559bd38dbcde14b933480b3309146c
 name: "Usual"
 entity_id: "5FNnBhDNMHCSycYsw0BX9"
 description: "Usual, made up."
