@@ -16,7 +16,8 @@ from seshat_engine.changes.cost import Ceiling, PastedQuery, QueryReview, object
 from seshat_engine.changes.differences import ClassifiedChange, RenameRuling
 from seshat_engine.changes.form_records import FormRecord, Signoff, hash_of, same_person
 from seshat_engine.changes.handoff import ChangeRequest, Incident, Matter, Migration, Review, Rollback
-from seshat_engine.changes.lineage import DashboardUse, DeclaredEdge, FieldIndex, Lineage, MetricUse, build_lineage
+from seshat_engine.changes.lineage import DashboardUse, DeclaredEdge, FieldIndex, Lineage, MetricUse
+from seshat_engine.changes.lineage_building import build_lineage
 from seshat_engine.changes.lookup_differences import relied_on_changes
 from seshat_engine.changes.quality import QualityEvidence, Threshold, quality_evidence
 from seshat_engine.changes.reach import reach_of

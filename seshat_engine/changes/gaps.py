@@ -10,7 +10,7 @@ from seshat_engine.changes.facts import ChangeFacts
 from seshat_engine.changes.findings import PacketFinding, gap, unfilled
 from seshat_engine.changes.form_records import same_person
 from seshat_engine.changes.handoff import matter_gaps, review_gaps
-from seshat_engine.changes.lineage import lineage_gaps
+from seshat_engine.changes.lineage_gaps import lineage_gaps
 from seshat_engine.changes.quality import quality_gaps
 from seshat_engine.changes.totals import reconciliation_gaps
 from seshat_engine.changes.validation import REHEARSAL, validation_gaps

@@ -7,7 +7,8 @@ from functools import cached_property
 from seshat_engine.changes.authority import NamedPeople
 from seshat_engine.changes.classification import ClassifiedField, FieldClass, Handling, classify, inherited
 from seshat_engine.changes.contracts import ConsumerContract
-from seshat_engine.changes.lineage import DashboardUse, DeclaredEdge, FieldIndex, Lineage, MetricUse, build_lineage
+from seshat_engine.changes.lineage import DashboardUse, DeclaredEdge, FieldIndex, Lineage, MetricUse
+from seshat_engine.changes.lineage_building import build_lineage
 from seshat_engine.changes.reach import reach_of
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint

@@ -10,7 +10,8 @@ from seshat_engine.changes.differences import (
     between_revisions,
     between_snapshots,
 )
-from seshat_engine.changes.lineage import MetricUse, build_lineage
+from seshat_engine.changes.lineage import MetricUse
+from seshat_engine.changes.lineage_building import build_lineage
 from seshat_engine.changes.reach import reach_of
 from seshat_engine.maps import rules
 from seshat_engine.maps.document import SourceMap

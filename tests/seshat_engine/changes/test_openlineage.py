@@ -1,7 +1,8 @@
 import pytest
 
 from seshat_engine.changes.authority import NamedPeople
-from seshat_engine.changes.lineage import DeclaredEdge, build_lineage
+from seshat_engine.changes.lineage import DeclaredEdge
+from seshat_engine.changes.lineage_building import build_lineage
 from seshat_engine.changes.openlineage import DatasetNames, to_openlineage
 from seshat_engine.readers.connection_url import location_of
 from tests.seshat_engine.changes.desk import NOW

@@ -6,10 +6,11 @@ from decimal import Decimal
 import psycopg
 import pytest
 
+from seshat_engine.changes.authority import NamedPeople
 from seshat_engine.changes.classification import Handling, classify
 from seshat_engine.changes.contracts import draft_contract
 from seshat_engine.changes.differences import between_revisions
-from seshat_engine.changes.lineage import NamedPeople, build_lineage
+from seshat_engine.changes.lineage_building import build_lineage
 from seshat_engine.errors import InputError
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.readers.postgres import PostgresSource
