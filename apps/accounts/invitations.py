@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from apps.accounts.models import Invitation, Role, User
-from apps.accounts.services import add_person, checked_roles
+from apps.accounts.services import add_person, checked_roles, require_unused_address
 from apps.audit import services as audit
 from apps.core.errors import Conflict
 from apps.core.validation import save_valid
@@ -22,6 +22,7 @@ _LIFETIME = timedelta(days=7)
 def invite(*, full_name: str, email: str, roles: Sequence[str], actor: User) -> str:
     """Returns the link, which cannot be shown again."""
     actor.require(Role.ADMIN, to="invite people")
+    require_unused_address(email)
     link = _issue(Invitation(full_name=full_name, email=email, roles=checked_roles(roles), invited_by=actor))
     audit.record("person.invited", actor=actor, subject=actor, name=full_name, roles=list(roles))
     return link
@@ -56,16 +57,18 @@ def find(secret_hash: str) -> Invitation:
 
 
 @transaction.atomic
-def accept(secret_hash: str, *, username: str, full_name: str, password: str | None) -> User:
+def accept(secret_hash: str, *, username: str, full_name: str, password: str | None, email: str = "") -> User:
     unexpired().select_for_update().filter(secret_hash=secret_hash).first()  # a second click waits, then finds none
     invitation = find(secret_hash)
     invitation.delete()
+    if not invitation.email:
+        require_unused_address(email)
     return add_person(
         username,
         full_name=invitation.full_name or full_name,  # the admin vouches for the name that will stand on signatures
         roles=invitation.roles,
         password=password,
-        email=invitation.email,
+        email=invitation.email or email,
         by=invitation.invited_by,
     )
 

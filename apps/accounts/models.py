@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import ClassVar
 
 from django.conf import settings
@@ -61,6 +62,8 @@ class User(AbstractBaseUser):
         error_messages={"unique": "Someone already has this user name."},
     )
     full_name = models.CharField(max_length=120, validators=[_FITS_A_SIGNATURE])
+    # Each `name` and the time `until` which they had it, oldest first. Here, so that naming a signer needs no query.
+    former_names = models.JSONField(default=list, blank=True)
     email = models.EmailField("e-mail", blank=True)
     roles = ArrayField(models.CharField(max_length=20, choices=Role.choices))
     is_active = models.BooleanField(default=True)
@@ -81,6 +84,31 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.full_name
+
+    def name_at(self, moment: datetime) -> str:
+        """The name for anything that they signed or decided then, which a later change of name must not alter."""
+        former = (one["name"] for one in self.former_names if moment < datetime.fromisoformat(one["until"]))
+        return next(former, self.full_name)
+
+    @property
+    def all_names(self) -> list[str]:
+        """The present one first."""
+        return list(dict.fromkeys([self.full_name, *(one["name"] for one in self.former_names)]))
+
+    @property
+    def needs_password(self) -> bool:
+        return self.is_active and not self.sso_subject and not self.has_usable_password()
+
+    @property
+    def misses_mail(self) -> bool:
+        return bool(settings.EMAIL_HOST) and not self.email
+
+    @property
+    def missed_without_address(self) -> str:
+        if not settings.EMAIL_HOST:
+            return "It goes into exported commits. Once mail is set up, notices and password links need it too."
+        links = "" if self.sso_subject else ", and no link for a forgotten password"
+        return f"No notice is sent when a question or a review waits{links}."
 
     @property
     def audit_name(self) -> str:

@@ -27,6 +27,14 @@ def make_reset_link(person: User, *, actor: User) -> str:
     return _link(person)
 
 
+def let_back_in(person: User, *, actor: User) -> str | None:
+    """For someone whose password ended with their deactivation. Returns the link, unless it is mailed to them."""
+    if not (settings.EMAIL_HOST and person.email):
+        return make_reset_link(person, actor=actor)
+    User.objects.filter(pk=person.pk).update(reset_asked_at=timezone.now())
+    return None
+
+
 def ask_for_links(address: str) -> None:
     """A worker mails them, so the page neither waits for the mail server nor shows by its speed who has an account."""
     throttle.count_attempt(f"reset {address}")

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
-from apps.accounts.models import Role, User
+from apps.accounts.models import Invitation, Role, User
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
@@ -25,6 +25,19 @@ def checked_roles(roles: Sequence[str]) -> list[str]:
     if not roles or set(roles) - set(Role.values):
         raise Invalid(f"Choose one or more roles from: {', '.join(Role.values)}.")
     return [role for role in Role.values if role in roles]
+
+
+def require_unused_address(email: str, person: User | None = None) -> None:
+    """An address gets password links, and names the owner of an imported contract."""
+    holders = User.objects.filter(is_active=True, email__iexact=email) if email and is_storable(email) else ()
+    if any(other != person for other in holders):
+        raise Invalid("Another account has this e-mail address. Give each person their own.")
+
+
+def locked_person(person_id: int) -> User:
+    # All admins are locked first, so that two of them cannot remove each other, nor two people take one name, at once.
+    list(User.objects.holding(Role.ADMIN).order_by("pk").select_for_update(no_key=True))
+    return User.objects.select_for_update(no_key=True).get(pk=person_id)
 
 
 @transaction.atomic
@@ -51,17 +64,16 @@ def add_person(
 
 
 @transaction.atomic
-def change_access(person_id: int, *, roles: Sequence[str], is_active: bool, actor: User) -> None:
+def change_access(person_id: int, *, roles: Sequence[str], is_active: bool, actor: User) -> User:
     actor.require(Role.ADMIN, to="change what someone may do")
-    # All admins are locked, so that two of them cannot remove each other at once.
-    admins = list(User.objects.holding(Role.ADMIN).order_by("pk").select_for_update(no_key=True))
-    person = User.objects.select_for_update(no_key=True).get(pk=person_id)
+    person = locked_person(person_id)
     roles = person.roles if person.has_roles_from_groups else checked_roles(roles)
-    if admins == [person] and not (is_active and Role.ADMIN in roles):
+    if list(User.objects.holding(Role.ADMIN)) == [person] and not (is_active and Role.ADMIN in roles):
         raise Conflict("This is the only admin. Make someone else an admin first.")
     set_access(person, roles=roles, is_active=is_active, actor=actor)
     if not is_active:
         revoke_credentials(person)
+    return person
 
 
 def set_access(person: User, *, roles: Sequence[str], is_active: bool, actor: User | None) -> None:
@@ -76,7 +88,8 @@ def set_access(person: User, *, roles: Sequence[str], is_active: bool, actor: Us
 
 
 def revoke_credentials(person: User) -> None:
-    """Revokes their tokens and sessions for good. Sessions are tied to the password, so that is cleared too."""
+    """Ends their tokens, sessions and invitations for good. Sessions are tied to the password, so that ends too."""
     person.set_unusable_password()
     person.save(update_fields=["password"])
     person.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+    Invitation.objects.filter(invited_by=person).delete()

@@ -66,8 +66,9 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     # A link and not a button: the content security policy stops a form from leading to another site.
     if settings.OIDC_BY_INVITATION and "sso" in request.GET:
         return _to_provider(request, invitation_hash=invitation.secret_hash)
-    form = JoinForm(request.POST or None, initial={"full_name": invitation.full_name})
-    form.fields["full_name"].disabled = bool(invitation.full_name)
+    form = JoinForm(request.POST or None, initial={"full_name": invitation.full_name, "email": invitation.email})
+    for name, given in form.initial.items():
+        form.fields[name].disabled = bool(given)
     if form.is_valid():
         with refusals_on(form):
             login(request, invitations.accept(invitation.secret_hash, **form.cleaned_data))

@@ -3,10 +3,12 @@ from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from apps.accounts import invitations, resets, services, tokens
-from apps.accounts.forms import AccessForm, InviteForm, TokenForm
+from apps.accounts.details import change_details
+from apps.accounts.forms import AccessForm, DetailsForm, InviteForm, TokenForm
 from apps.accounts.http import Request
 from apps.accounts.models import ApiToken, Role, User
 from apps.core import vault
@@ -34,10 +36,43 @@ def person(request: Request, person_id: int) -> HttpResponse:
         form.fields["roles"].help_text = "Set from the provider's groups each time they sign in."
     if form.is_valid():
         with refusals_on(form):
-            services.change_access(found.pk, **form.cleaned_data, actor=request.user)
+            changed = services.change_access(found.pk, **form.cleaned_data, actor=request.user)
+            if changed.is_active and not found.is_active:
+                return _welcome_back(request, changed)
             messages.success(request, f"Saved what {found} may do.")
             return redirect("home" if found == request.user else "accounts:people")
     return render(request, "accounts/person.html", {"form": form, "person": found})
+
+
+def _welcome_back(request: Request, person: User) -> HttpResponse:
+    if person.sso_subject:
+        messages.success(request, f"{person} can use single sign-on again.")
+    elif link := resets.let_back_in(person, actor=request.user):
+        messages.success(request, f"{person} is active again, and needs a new password.")
+        _show_once(request, "reset", link)
+    else:
+        messages.success(request, f"{person} is active again. A link to choose a password is on its way to them.")
+    return redirect("accounts:person", person.pk)
+
+
+def own_details(request: Request) -> HttpResponse:
+    return _details(request, request.user, back=reverse("accounts:account"))
+
+
+def person_details(request: Request, person_id: int) -> HttpResponse:
+    request.user.require(Role.ADMIN, to="manage people")
+    return _details(request, get_object_or_404(User, pk=person_id), back=reverse("accounts:person", args=[person_id]))
+
+
+def _details(request: Request, person: User, *, back: str) -> HttpResponse:
+    form = DetailsForm(request.POST or None, person=person, actor=request.user)
+    if form.is_valid():
+        with refusals_on(form):
+            typed = form.cleaned_data
+            change_details(person.pk, full_name=typed["full_name"], email=typed["email"], actor=request.user)
+            messages.success(request, "Saved the name and the address.")
+            return redirect(back)
+    return render(request, "accounts/details.html", {"form": form, "person": person, "back": back})
 
 
 @require_POST

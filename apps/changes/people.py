@@ -1,6 +1,7 @@
 """How the desk names people. Two may share a full name, so a name carries the user name too."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 from apps.accounts.models import Role, User
 from apps.core.errors import Forbidden
@@ -10,8 +11,8 @@ EDITOR_ROLES = (Role.ANALYST, Role.GOVERNANCE, Role.DATA_OWNER)
 STEWARD_ROLES = (Role.GOVERNANCE, Role.DATA_OWNER)
 
 
-def name_of(person: User) -> str:
-    return f"{person.full_name} ({person.username})"
+def name_of(person: User, at: datetime | None = None) -> str:
+    return f"{person.name_at(at) if at else person.full_name} ({person.username})"
 
 
 def is_named(person: User, name: str) -> bool:

@@ -1,10 +1,12 @@
 import re
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 from django.test import Client
 from pytest_django.asserts import assertContains
 
+from apps.accounts import invitations, resets
 from apps.accounts.models import Attempt, User
 from apps.accounts.tasks import mail_reset_links
 from tests.apps.factories import PASSWORD
@@ -52,3 +54,28 @@ def test_a_mailed_link_works_and_the_page_does_not_tell_who_has_an_account(team,
     mail_reset_links()
     [message] = mailoutbox
     assert choose_password(re.search(r"http\S+", message.body)[0]).get("/").context["user"] == team.gil
+
+
+@pytest.mark.parametrize(
+    ("server", "email"), [("", ""), ("", "max@example.com"), ("mail", ""), ("mail", "max@example.com")]
+)
+def test_someone_reactivated_gets_a_link_and_nothing_of_before_works(team, settings, mailoutbox, server, email):
+    settings.EMAIL_HOST, team.max.email = server, email
+    team.max.save()
+    ada, cookie, url = client_of(team.ada), client_of(team.max), f"/accounts/people/{team.max.pk}/"
+    old_link = resets.make_reset_link(team.max, actor=team.ada)
+    invitation = invitations.invite(full_name="Noor", email="", roles=["admin"], actor=team.max)
+    for _ in range(2):
+        ada.post(url, {"roles": ["admin"]})
+        page = ada.post(url, {"roles": ["admin"], "is_active": "on"}, follow=True)
+        assertContains(page, "cannot sign in until they choose a password")
+        assertContains(sign_in("max", PASSWORD), "its password ended then")
+        assertContains(Client().get(old_link), "has been used")
+        assert (cookie.get("/").status_code, Client().get(invitation).status_code) == (302, 409)
+
+        mail_reset_links()
+        shown = re.findall(r'id="reset">([^<]+)', page.text)
+        mailed = [re.search(r"http\S+", mailoutbox.pop().body)[0]] if mailoutbox else []
+        assert (len(shown), len(mailed)) == ((0, 1) if server and email else (1, 0))
+        cookie = choose_password(*shown, *mailed)
+        assert cookie.get("/").context["user"] == team.max

@@ -213,3 +213,24 @@ def test_an_invitation_makes_one_account_and_changes_none(visit_provider, invita
 def test_where_groups_decide_an_invitation_is_for_a_password_only(visit_provider, invitation, client, settings):
     settings.OIDC_BY_INVITATION = False
     assertNotContains(client.get(f"{invitation}?sso"), "single sign-on")
+
+
+def test_someone_reactivated_signs_in_again_and_their_cookie_and_token_stay_dead(
+    visit_provider, noors_token, client, team
+):
+    ada, url = client_of(team.ada), f"/accounts/people/{User.objects.get(username='noor').pk}/"
+    ada.post(url, {"roles": ["analyst"]})
+    assertContains(ada.post(url, {"is_active": "on"}, follow=True), "can use single sign-on again")
+    assert (client.get("/").status_code, api_status(noors_token)) == (302, 401)
+    client.get(visit_provider(client))
+    assert (client.get("/").status_code, api_status(noors_token)) == (200, 401)
+
+
+def test_an_edited_name_and_address_outlast_a_sign_in_and_lead_nobody_into_the_account(visit_provider, client):
+    client.get(visit_provider(client))
+    client.post("/accounts/details/", {"full_name": "Noor Married", "email": "sam@example.com"})
+    client.get(visit_provider(client, email="noor@example.com"))
+    noor, other = client.get("/").context["user"], Client()
+    assert (noor.full_name, noor.email) == ("Noor Married", "sam@example.com")
+    other.get(visit_provider(other, preferred_username="sam", email="sam@example.com"))
+    assert other.get("/").context["user"].username == "sam"
