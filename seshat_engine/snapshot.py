@@ -18,7 +18,7 @@ import pyarrow.parquet.encryption as encryption
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.progress import SILENT, Progress
-from seshat_engine.source import Source, SourceInfo
+from seshat_engine.source import Source, SourceColumn, SourceInfo
 
 _INFO, _FINGERPRINT = "seshat.info", "seshat.fingerprint"
 _BATCH_ROWS = 65_536
@@ -149,8 +149,20 @@ def _write(source: Source, batches: Iterator[pa.RecordBatch], path: Path, key: b
         if writing:
             writing.result()
         info = source.info
-        content = [[column.to_plain(), seen.result()] for column, seen in zip(info.columns, hashes, strict=True)]
-        writer.add_key_value_metadata({_INFO: info.model_dump_json(), _FINGERPRINT: fingerprint(content)})
+        writer.add_key_value_metadata({_INFO: info.model_dump_json(), _FINGERPRINT: _combined(info.columns, hashes)})
+
+
+def rows_fingerprint(columns: Sequence[SourceColumn], batches: Iterable[pa.RecordBatch]) -> str:
+    """The fingerprint that a snapshot of these rows would have."""
+    hashes = [_ColumnHash() for _ in columns]
+    for batch in batches:
+        for column_hash, array in zip(hashes, batch.columns, strict=True):
+            column_hash.update(array)
+    return _combined(columns, hashes)
+
+
+def _combined(columns: Sequence[SourceColumn], hashes: Sequence["_ColumnHash"]) -> str:
+    return fingerprint([[column.to_plain(), seen.result()] for column, seen in zip(columns, hashes, strict=True)])
 
 
 def _row_groups(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from seshat_engine.progress import Progress
-from seshat_engine.record import Record
+from seshat_engine.record import Record, added_later
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 SourceKind = Literal["db-table", "csv", "tsv", "excel", "parquet", "json", "html"]
+# A table of files may get these beside the files' own columns.
+FILE_COLUMN, DELIVERY_COLUMN = ADDED_COLUMNS = ("From file", "From delivery")
 
 
 class SourceColumn(Record):
@@ -24,6 +26,7 @@ class SourcePart(Record):
     name: str
     row_count: int
     absent_columns: list[str] = []
+    delivery: int = added_later(1)  # the number of the delivery that brought it, where a table holds several
 
 
 class SourceInfo(Record):

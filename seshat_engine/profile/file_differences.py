@@ -10,11 +10,12 @@ from seshat_engine.profile.coded import BLANK, encode
 from seshat_engine.profile.columns import MeasuredColumn
 from seshat_engine.profile.model import PartDifference
 from seshat_engine.profile.text_patterns import TextPatterns
-from seshat_engine.source import SourcePart
+from seshat_engine.source import ADDED_COLUMNS, SourcePart
 
 _BLANK_GAP = 0.3
 _MOST_CATEGORIES = 30
 _FEWEST_ROWS_PER_CATEGORY = 10
+NEWEST_FILES = 100  # each takes a pass over the values of every column
 
 
 def find_part_differences(columns: Sequence[MeasuredColumn], parts: Sequence[SourcePart]) -> list[PartDifference]:
@@ -24,7 +25,7 @@ def find_part_differences(columns: Sequence[MeasuredColumn], parts: Sequence[Sou
     return [
         PartDifference(part=part.name, column=column.name, message=message)
         for column in columns
-        if column.role != "loader"
+        if column.role != "loader" and column.name not in ADDED_COLUMNS
         for part, message in _differences(column, parts, bounds)
     ]
 
@@ -37,7 +38,7 @@ def _differences(
     _, style_of_shape = encode(pc.replace_substring_regex(texts.shapes, r"(9)9*|(A)A*|(a)a*", r"\1\2\3"))
     style = style_of_shape[texts.shape_of_value]
     absent_rows = sum(part.row_count for part in parts if column.name in part.absent_columns)
-    for part, (start, end) in zip(parts, bounds, strict=True):
+    for part, (start, end) in zip(parts[-NEWEST_FILES:], bounds[-NEWEST_FILES:], strict=True):
         if column.name in part.absent_columns:
             yield part, "This file does not have the column."
             continue

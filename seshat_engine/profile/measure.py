@@ -10,7 +10,7 @@ from seshat_engine.profile.columns import MeasuredColumn, describe_unmeasured, m
 from seshat_engine.profile.copies import find_near_copies
 from seshat_engine.profile.counters import business_keys, find_row_counters
 from seshat_engine.profile.far_dates import find_far_dates
-from seshat_engine.profile.file_differences import find_part_differences
+from seshat_engine.profile.file_differences import NEWEST_FILES, find_part_differences
 from seshat_engine.profile.freshness import find_freshness
 from seshat_engine.profile.model import Profile
 from seshat_engine.profile.parallel import WorkerPool, worker_pool
@@ -97,6 +97,7 @@ def _with_findings(profile: Profile, columns: list[MeasuredColumn], workers: Wor
     keys_settled = tried_all_keys or found_keys
     limits = [
         (keys_settled, "Only the likeliest sets of columns were tried as keys. Any other can be proved."),
+        (len(profile.parts) <= NEWEST_FILES, f"The newest {NEWEST_FILES} files were compared with the rest."),
         (tried_all_pairs, "There are too many dependencies to list, so only the likeliest were measured."),
         (tried_all_numbers, f"Identities were sought among {identities.MOST_COLUMNS} of the columns of numbers."),
     ]

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from seshat_engine.profile import vocabulary as words
 from seshat_engine.profile.model import Role
+from seshat_engine.source import ADDED_COLUMNS
 
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u9fff]")
@@ -82,6 +83,7 @@ class ColumnName:
     def role(self) -> Role:
         """The role, as far as a name can tell."""
         verdicts: list[tuple[bool, Role]] = [
+            (self.text in ADDED_COLUMNS, "identifier"),  # someone asked for it, most likely for the key
             (self.text.startswith("_") or self.says(words.LOADER) or self.is_only(words.LOADER_PHRASES), "loader"),
             (self.words[:1] in (["is"], ["has"]) or self.says({"flag", "optin"}), "flag"),
             (self.is_code or self.is_line_number, "identifier"),

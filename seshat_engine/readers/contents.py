@@ -26,6 +26,7 @@ class FileContents:
     choice: str | None = None  # among an archive's files
     notices: list[str] = field(default_factory=list)  # about that choice
     warnings: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # an archive's files that nobody chose to leave out
 
     @property
     def options(self) -> ReadOptions:
@@ -68,6 +69,8 @@ class _Archive:
             first = chosen[0][0]
             chosen = [(first, self._open(first, None)), *chosen[1:]]
         contents = self._alone(*chosen[0]) if len(chosen) == 1 else self._folded(chosen)
+        read = {member.path for member, _ in chosen}
+        contents.left_out = [member.path for member in self._members if member.path not in read]
         contents.warnings += [f"Left out a file: {refusal}" for refusal in refusals[:_NAMED]]
         if len(refusals) > _NAMED:
             contents.warnings.append(f"Left out {len(refusals) - _NAMED:,} more that cannot be read.")

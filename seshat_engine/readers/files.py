@@ -1,21 +1,19 @@
-"""Previews a file, and combines several files into one table by matching their headers."""
+"""Previews a file, and reads files as one table."""
 
-from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 
 import pyarrow as pa
 
-from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.progress import SILENT, Progress
-from seshat_engine.readers.batching import even_batches, text_batch
-from seshat_engine.readers.contents import FileContents, open_file
+from seshat_engine.readers.contents import open_file
+from seshat_engine.readers.folding import FileRows, FoldedFiles, label_of
 from seshat_engine.readers.formats import FileTable
 from seshat_engine.readers.inputs import InputFile, ReadOptions
 from seshat_engine.readers.table import GridTable, TableLayout
 from seshat_engine.record import Record
-from seshat_engine.source import SourceColumn, SourceInfo, SourceKind, SourcePart
+from seshat_engine.source import SourceColumn, SourceInfo, SourceKind
 
 _PREVIEW_ROWS = 20
 _PREVIEW_CELLS = 2_000_000
@@ -36,6 +34,7 @@ class FilePreview(Record):
     ragged_lines: list[int]  # the first thousand
     notices: list[str]
     warnings: list[str]
+    left_out: list[str] = []  # an archive's files that nobody chose to leave out
     layout: TableLayout | None  # None for a format whose columns and rows are given
 
 
@@ -69,16 +68,18 @@ def preview(file: InputFile, options: ReadOptions) -> FilePreview:
         ragged_lines=table.ragged.first,
         notices=contents.notices + table.notices,
         warnings=contents.warnings + table.warnings,
+        left_out=contents.left_out,
         layout=grid.layout if grid else None,
     )
 
 
 class FileSource:
-    def __init__(self, files: Sequence[tuple[InputFile, ReadOptions]]) -> None:
+    """`added` names the columns to add that say where each row came from."""
+
+    def __init__(self, files: Sequence[tuple[InputFile, ReadOptions]], *, added: Sequence[str] = ()) -> None:
         if not files:
             raise InputError("Choose at least one file.")
-        self._files = files
-        self._label = files[0][0].name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+        self._files, self._added, self._label = files, added, label_of([file.name for file, _ in files])
         self._info: SourceInfo | None = None
         self.options_used: list[ReadOptions] = []  # for each file, once the batches have been read
 
@@ -89,7 +90,16 @@ class FileSource:
         return self._info
 
     def batches(self, progress: Progress) -> Iterator[pa.RecordBatch]:
-        return even_batches(self._combined(progress), self._label)
+        opened = [open_file(file, options, progress) for file, options in self._files]
+        folded = FoldedFiles(
+            [_rows_of(file, table, progress) for contents in opened for file, table in contents.tables],
+            self._label,
+            added=self._added,
+            notices=[notice for contents in opened for notice in contents.notices],
+            warnings=[warning for contents in opened for warning in contents.warnings],
+        )
+        yield from folded.batches(progress)
+        self._info, self.options_used = folded.info, [contents.options for contents in opened]
 
     def small_batches(self) -> Generator[pa.RecordBatch, None, None]:
         """Batches up to a size cap, for a caller that keeps every row. A compressed file's size is no guide."""
@@ -99,88 +109,28 @@ class FileSource:
                 raise InputError(f"{self._label} unpacks to over {_SMALL_BYTES >> 20} MB. Is it the right file?")
             yield batch
 
-    def _combined(self, progress: Progress) -> Iterator[pa.RecordBatch]:
-        opened = [open_file(file, options, progress) for file, options in self._files]
-        files, tables = zip(*(part for contents in opened for part in contents.tables), strict=True)
-        for table in tables:
-            table.scan_columns(progress)
-        names, layouts = self._combine_headers(files, tables)
-        parts, done = [], 0
-        for file, table, layout in zip(files, tables, layouts, strict=True):
-            start = done
-            with closing(table.batches()) as batches:
-                for batch in batches:
-                    done += batch.num_rows
-                    progress.report("Reading rows", done)
-                    columns, absent = dict(zip(layout, batch.columns, strict=True)), pa.nulls(len(batch), pa.string())
-                    yield text_batch([columns.get(name, absent) for name in names])
-            _refuse_ragged(file, table)
-            missing = [name for name in names if name not in layout]
-            parts.append(SourcePart(name=file.name, row_count=done - start, absent_columns=missing))
-        self._info = self._describe(opened, layouts, names, parts)
-        self.options_used = [contents.options for contents in opened]
 
-    def _combine_headers(
-        self, files: Sequence[InputFile], tables: Sequence[FileTable]
-    ) -> tuple[list[str], list[list[str]]]:
-        """All columns in order of first appearance, and each file's columns under those names."""
-        names: list[str] = []
-        layouts = []
-        for file, table in zip(files, tables, strict=True):
-            layout = _match_names(table.names, names)
-            if names and set(names).isdisjoint(layout):
-                raise InputError(
-                    f"{file.name} has no column in common with the files before it. Add it as its own table."
-                )
-            names = list(dict.fromkeys(names + layout))
-            layouts.append(layout)
-        limits.COLUMNS.check(len(names), self._label)
-        return names, layouts
+def _rows_of(file: InputFile, table: FileTable, progress: Progress) -> FileRows:
+    def batches() -> Generator[pa.RecordBatch, None, None]:
+        yield from table.batches()
+        _refuse_ragged(file, table)
 
-    def _describe(
-        self, opened: list[FileContents], layouts: list[list[str]], names: list[str], parts: list[SourcePart]
-    ) -> SourceInfo:
-        tables = [table for contents in opened for _, table in contents.tables]
-        written_as_text = {
-            name
-            for table, layout in zip(tables, layouts, strict=True)
-            for own_name, name in zip(table.names, layout, strict=True)
-            if own_name not in table.number_names
-        }
-        notices = [notice for contents in opened for notice in contents.notices]
-        warnings = [warning for contents in opened for warning in contents.warnings]
-        for table, part in zip(tables, parts, strict=True):
-            own = list(table.notices)
-            if table.ragged.count:
-                own.append(f"Set aside {table.ragged.describe('row')} with more fields than the header.")
-            if respelled := [name for name in table.names if name not in names]:
-                own.append(f"Matched despite letter case or spacing: {', '.join(respelled)}.")
-            if part.absent_columns:
-                own.append(f"These columns are absent, so its rows are blank there: {', '.join(part.absent_columns)}.")
-            prefix = f"{part.name}: " if len(parts) > 1 else ""
-            notices += [prefix + notice for notice in own]
-            warnings += [prefix + warning for warning in table.warnings]
+    def info() -> SourceInfo:
+        notices = list(table.notices)
+        if table.ragged.count:
+            notices.append(f"Set aside {table.ragged.describe('row')} with more fields than the header.")
         return SourceInfo(
-            label=self._label,
-            kind=tables[0].kind,
-            columns=[SourceColumn(name=name) for name in names],
-            parts=parts,
-            number_columns=[name for name in names if name not in written_as_text],
-            rows_set_aside=sum(table.ragged.count for table in tables),
+            label=file.name,
+            kind=table.kind,
+            columns=[SourceColumn(name=name) for name in table.names],
+            number_columns=list(table.number_names),
+            rows_set_aside=table.ragged.count,
             notices=notices,
-            warnings=warnings,
+            warnings=table.warnings,
         )
 
-
-def _match_names(own: list[str], known: list[str]) -> list[str]:
-    """`QTY` joins an earlier file's `Qty`, unless either side has two names that it could be."""
-
-    def loose(name: str) -> str:
-        return "".join(name.casefold().split())
-
-    uses = Counter(map(loose, own)) + Counter(map(loose, known))
-    earlier = {loose(name): name for name in known if uses[loose(name)] == 2}
-    return [earlier.get(loose(name), name) for name in own]
+    table.scan_columns(progress)
+    return FileRows(file.name, table.names, batches, info)
 
 
 def _refuse_ragged(file: InputFile, table: FileTable) -> None:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from seshat_engine.errors import InputError
-from seshat_engine.source import Source
+from seshat_engine.source import DELIVERY_COLUMN, FILE_COLUMN, Source
 
 _FILE_OPTIONS = ("sheet", "encoding", "separator", "quote", "header_row", "keep_footer", "set_aside_ragged")
 _LAYOUT_OPTIONS = ("header_rows", "group_column", "fill_down", "fill_merged", "keep_lines", "set_aside_lines")
@@ -34,22 +34,30 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for flag, what in (("--keep-lines", "read these lines as rows"), ("--set-aside-lines", "leave these lines out")):
         files.add_argument(flag, type=_lines, action="extend", metavar="LINES", help=f"{what}, such as 4,7-9")
+    files.add_argument(
+        "--file-column", action="store_true", help=f"add the column '{FILE_COLUMN}', with each row's file name"
+    )
+    files.add_argument(
+        "--delivery-column", action="store_true", help=f"add the column '{DELIVERY_COLUMN}'; all rows are delivery 1"
+    )
 
 
 def open_source(options: argparse.Namespace) -> Source:
     names = (*_FILE_OPTIONS, *_LAYOUT_OPTIONS)
     corrections = {name: value for name in names if (value := getattr(options, name)) is not None}
+    asked = {"file_column": FILE_COLUMN, "delivery_column": DELIVERY_COLUMN}
+    added = {flag: name for flag, name in asked.items() if getattr(options, flag)}
     if options.files and not (options.dsn or options.table):
         from seshat_engine.readers.files import FileSource
         from seshat_engine.readers.inputs import InputFile, ReadOptions
 
         read_options = ReadOptions(**corrections)
         read_options.check_lines(len(options.files))
-        return FileSource([(InputFile.at(path), read_options) for path in options.files])
+        return FileSource([(InputFile.at(path), read_options) for path in options.files], added=list(added.values()))
     if options.files or not (options.dsn and options.table):
         raise InputError("Name one source: either FILE, or --dsn URL together with --table SCHEMA.TABLE.")
-    if corrections:
-        raise InputError(f"--{next(iter(corrections)).replace('_', '-')} applies to files, not to a table.")
+    if for_files := [*corrections, *added]:
+        raise InputError(f"--{for_files[0].replace('_', '-')} applies to files, not to a table.")
     from seshat_engine.readers.catalog import split_table_name
     from seshat_engine.readers.postgres import PostgresSource
 

@@ -55,6 +55,7 @@ def test_the_demo_lets_anyone_in_but_not_through_a_proxy(demo, headers, status):
         (["up"], "already running"),
         (["rotate-key"], "Stop Seshat Web first"),
         (["user", "token", "nobody"], "Nobody active"),
+        (["user", "edit", "ana"], "--name or --email"),
         (["restore", "README.md"], "not a whole Seshat Web backup"),
     ],
 )

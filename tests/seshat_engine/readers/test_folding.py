@@ -99,3 +99,24 @@ def test_the_command_line_overrules_the_layout(tmp_path):
 def test_the_command_line_says_what_is_wrong(arguments, cause):
     with pytest.raises(InputError, match=cause):
         from_command(*arguments)
+
+
+def test_the_command_can_add_each_rows_file_and_delivery(tmp_path):
+    for store in ("north", "south"):
+        (tmp_path / f"{store}.csv").write_text("sku,qty\nA,1\n")
+    assert from_command(*sorted(tmp_path.iterdir()), "--file-column", "--delivery-column") == [
+        ["sku", "qty", "From file", "From delivery"],
+        ["A", "1", "north.csv", "1"],
+        ["A", "1", "south.csv", "1"],
+    ]
+
+
+def test_an_added_column_never_hides_a_files_own():
+    with pytest.raises(InputError, match="a has a column named From file already"):
+        table_of(FileSource([(file_of("sku,From file\nA,x\n", "a"), ReadOptions())], added=["From file"]))
+
+
+def test_a_notice_that_many_files_share_is_given_once():
+    source = folded(first="sku,qty\nA,1\n", **{f"store{number}": "sku,QTY\nB,2\n" for number in range(9)})
+    table_of(source)
+    assert source.info.notices == ["store0, store1 and 7 more: Matched despite letter case or spacing: QTY."]
