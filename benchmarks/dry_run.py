@@ -48,7 +48,7 @@ def _columns(width: int) -> dict[str, tuple[str, str]]:
     return _SALES | dict(in_turn[: width - len(_SALES)])
 
 
-class _Sales:
+class MadeUpSales:
     def __init__(self, rows: int, width: int) -> None:
         self._rows, self._names = rows, list(_columns(width))
         self.info = SourceInfo(label="sales", kind="csv", columns=[SourceColumn(name=name) for name in self._names])
@@ -74,7 +74,7 @@ class _Sales:
             yield pa.RecordBatch.from_arrays(arrays, names=self._names)
 
 
-def _first_map(width: int) -> Plain:
+def first_map(width: int) -> Plain:
     columns, key = _columns(width), ["invoice_no", "line_no"]
 
     def placed(prefix: str) -> list[str]:
@@ -126,7 +126,7 @@ def _edits(plain: Plain) -> dict[str, Callable[[], object]]:
 
 
 def _write(rows: int, width: int, path: Path, key: bytes) -> None:
-    write_snapshot(_Sales(rows, width), path, key)
+    write_snapshot(MadeUpSales(rows, width), path, key)
 
 
 def timed(label: str, work: Callable[[], object]) -> None:
@@ -147,7 +147,7 @@ def main() -> None:
         writer = multiprocessing.get_context("spawn").Process(target=_write, args=(options.rows, width, path, key))
         writer.start()
         writer.join()
-        snapshot, plain = SnapshotFile(path, key), _first_map(width)
+        snapshot, plain = SnapshotFile(path, key), first_map(width)
 
         def run() -> None:
             if blockers := dry_run(SnapshotFile(path, key), SourceMap.from_plain(plain)).blockers:

@@ -20,6 +20,7 @@ from seshat_engine.dryrun.output import row_numbers, stored_values
 from seshat_engine.dryrun.queries import RowQuery, find_rows
 from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.dryrun.vectors import Integers, Mark
+from seshat_engine.errors import InputError
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.plan import Plan, SilverColumn
 from seshat_engine.maps.types import format_value
@@ -101,6 +102,24 @@ def rows_behind(
         view = _MapRows(data, source_map, masked, only)
         rows = find_rows(data, view.plan, query)
         return view.page(rows[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)], len(rows))
+
+
+def rows_at(
+    snapshot: SnapshotFile,
+    source_map: SourceMap,
+    positions: Integers,
+    *,
+    masked: Collection[str],
+    limit: int = 50,
+    offset: int = 0,
+    only: Collection[ColumnPair] | None = None,
+) -> RowPage:
+    """Returns a page of the rows at these positions, counted from 0 among the rows that the map is about."""
+    with temporary_cache(), evaluating(mapped_rows(snapshot, source_map.unpivot)) as data:
+        if len(positions) and positions.max() >= data.row_count:
+            raise InputError("These rows were counted in other data, or by another unpivot. Open the newest findings.")
+        shown = positions[max(offset, 0) :][: min(max(limit, 0), MAX_ROWS)]
+        return _MapRows(data, source_map, masked, only).page(shown, len(positions))
 
 
 def row_numbered(

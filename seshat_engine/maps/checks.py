@@ -55,7 +55,7 @@ def _check_coverage(source_map: SourceMap, column_names: Collection[str]) -> Ite
             yield blocker("column_unmapped", FixStep.KEEP, message, name)
     for name, times in mapped.items():
         if name not in present:
-            message = f"The source has no column {quoted(name)}. Remove it from the map, or correct its name."
+            message = f"The source has no column {quoted(name)}. Remove it from the map, or declare a rename."
             if name in unpivoted:
                 message = f"{quoted(name)} is unpivoted, so it is no column any more. Remove its entry from the map."
             yield blocker("unknown_column", FixStep.KEEP, message, name)

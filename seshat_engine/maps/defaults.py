@@ -1,6 +1,6 @@
 """The sixteen cleaning defaults, and where a map departs from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from seshat_engine.maps import profile_facts, rules
@@ -11,6 +11,7 @@ from seshat_engine.maps.star.fan_out import fan_outs
 from seshat_engine.maps.types import is_day_type, is_number_type
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import PENDING, SENSITIVE, ColumnProfile, Profile
+from seshat_engine.profile.renaming import renamed_profile, reworded
 
 DEFAULTS = {
     "RC1": "Work at the finest grain that the source has, and settle it before columns go.",
@@ -76,6 +77,19 @@ def record_deviations(profile: Profile, before: SourceMap | None, draft: SourceM
             column.deviation_ref = column.deviation_ref or "RC4"
         elif column.deviation_ref == "RC4":
             column.deviation_ref = None
+
+
+def reword_deviations(profile: Profile, before: SourceMap, draft: SourceMap, names: Mapping[str, str]) -> None:
+    """Puts the new source names into the draft's deviations. `profile` and `before` have the old ones."""
+    was, now = _generated_deviations(profile, before), _generated_deviations(renamed_profile(profile, names), draft)
+    for entry in draft.defaults.deviations:
+        for key in ("reason", "fact") if entry.id in was and entry.id in now else ():
+            text, old, new = (getattr(one, key) or "" for one in (entry, was[entry.id], now[entry.id]))
+            if text == old:
+                setattr(entry, key, new)
+            # A fact from an earlier profile keeps its counts, unless a name is also one of the sentence's own words.
+            elif key == "fact" and text and reworded(old, names) == new:
+                entry.fact = reworded(text, names)
 
 
 def _generated_deviations(profile: Profile, source_map: SourceMap) -> dict[str, Deviation]:

@@ -6,6 +6,7 @@ from typing import Literal
 from seshat_engine.maps.profile_facts import blank_rows, business_date, of_rows, unknown_rows
 from seshat_engine.plurals import counted
 from seshat_engine.profile.model import Profile
+from seshat_engine.source import ADDED_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,16 @@ def redundancies(profile: Profile) -> dict[str, Redundancy]:
     found = _empty_or_constant(profile)
     for name in profile.unpivoted_totals:
         found[name] = Redundancy("total", f"{name} adds up unpivoted columns, and would be repeated on each new row.")
-    needed = {candidate.column for candidate in profile.returns_candidates} | {business_date(profile)}
+    found = {name: one for name, one in found.items() if name not in ADDED_COLUMNS}  # the next file adds a value
+    needed = {candidate.column for candidate in profile.returns_candidates} | {business_date(profile), *ADDED_COLUMNS}
     for name, redundancy in _copies_and_codes(profile):
         relied_on = {other.same_as for other in found.values()}
         can_drop = name not in needed and name not in relied_on
-        if can_drop and redundancy.same_as not in found and redundancy.same_as not in profile.sensitive_columns:
+        if (
+            can_drop
+            and redundancy.same_as not in {*found, *ADDED_COLUMNS}
+            and redundancy.same_as not in profile.sensitive_columns
+        ):
             found.setdefault(name, redundancy)
     return found
 

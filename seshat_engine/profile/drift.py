@@ -12,6 +12,7 @@ from seshat_engine.record import Record
 DriftKind = Literal[
     "column_removed",
     "column_added",
+    "column_renamed",
     "column_unreadable",
     "landed_type",
     "proposed_type",

@@ -28,6 +28,13 @@ class FanOut:
         return f"{self.key} has more than one {self.column} for {counted(self.members, 'value')}."
 
 
+def lossless_remedies(source_map: SourceMap) -> dict[str, str]:
+    """By silver name, the columns that keep all their values wherever their rows disagree, and how."""
+    star = source_map.gold_star
+    on_fact = dict.fromkeys(star.degenerate_dimensions if star.dimensions else (), "on_fact")
+    return on_fact | {name: "composite" for one in star.dimensions for name in one.natural_key}
+
+
 def fan_outs(profile: Profile, source_map: SourceMap) -> list[FanOut]:
     """Finds each fan-out inside a dimension, and each label kept on the fact because it varies for one id."""
     sources = {column.rename_to: column.source_name for column in source_map.kept}

@@ -13,7 +13,7 @@ from seshat_engine.maps.naming import bare, checked_name, snake_case, unique_nam
 from seshat_engine.maps.outcome import Outcome
 from seshat_engine.maps.profile_facts import blank_rows, column_stats, of_rows, shape_fact, type_family, unknown_rows
 from seshat_engine.maps.star import layout
-from seshat_engine.maps.star.fan_out import fan_outs
+from seshat_engine.maps.star.fan_out import fan_outs, lossless_remedies
 from seshat_engine.maps.star.proposal import StarPlanner
 from seshat_engine.maps.steps.step import NOT_MEASURED, DecisionSubject, Step
 from seshat_engine.maps.types import (
@@ -300,13 +300,17 @@ def _subjects(profile: Profile, source_map: SourceMap) -> list[DecisionSubject]:
     remedies = {one.column: [one.remedy] for one in fan_outs(profile, source_map)}
     money = set(star.fact.additive_money_measures if star.fact else ())
     keys = {name: bare(one.name) for one in star.dimensions for name in one.key_names}
-    subjects = []
+    lossless, subjects = lossless_remedies(source_map), []
     for column in source_map.kept:
         name, silver, stats = column.source_name, column.rename_to or "", profile.by_name.get(column.source_name)
         choice = {key: value for key, value in column.to_plain().items() if key not in _DECIDED_ELSEWHERE}
-        in_star = [places.get(silver), silver in money, keys.get(silver), remedies.get(name)]
+        in_star, evidence = [places.get(silver), silver in money, keys.get(silver)], _evidence(stats)
         is_judgment = name in remedies or _needs_judgment(column, stats, places.get(silver, ""))
-        subjects.append(DecisionSubject(4, name, fingerprint([choice, in_star, _evidence(stats)]), is_judgment))
+        decided, equivalent = fingerprint([choice, [*in_star, remedies.get(name)], evidence]), ""
+        # Whether a city has two regions varies from month to month, and cannot matter while both are in the key.
+        if silver in lossless and remedies.get(name) in (None, [lossless[silver]]):
+            equivalent = fingerprint([choice, [*in_star, None if name in remedies else [lossless[silver]]], evidence])
+        subjects.append(DecisionSubject(4, name, decided, is_judgment, equivalent))
     return subjects
 
 

@@ -16,6 +16,7 @@ class DecisionSubject:
     name: str  # a source column, or empty for the whole step
     fingerprint: str  # of this part of the map and of the profile's evidence for it
     is_judgment: bool = False  # never accepted in bulk
+    equivalent: str = ""  # the fingerprint under other evidence that cannot matter; a decision on that is valid too
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def name_faults(unpivot: Unpivot, landed: Collection[str]) -> Iterator[Blocker]:
 def _list_faults(unpivot: Unpivot, landed: Collection[str]) -> Iterator[Blocker]:
     listed, present = Counter(unpivot.columns), set(landed)
     if absent := join_names(quoted(name) for name in listed if name not in present):
-        message = f"The unpivot lists {absent}, which the source does not have. Correct or shorten its list."
+        message = f"The unpivot lists {absent}, which the source does not have. Change its list, or declare a rename."
         yield blocker("unknown_column", FixStep.KEEP, message)
     if repeated := join_names(quoted(name) for name, times in listed.items() if times > 1):
         yield blocker("duplicate_name", FixStep.KEEP, f"The unpivot lists {repeated} twice. List each column once.")

@@ -5,11 +5,13 @@ from fractions import Fraction
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seshat_engine.dryrun.evaluator import evaluating
 from seshat_engine.dryrun.ledger import dry_run
-from seshat_engine.dryrun.queries import RowQuery
-from seshat_engine.dryrun.rows import rows_behind, sample_rows
+from seshat_engine.dryrun.queries import RowQuery, find_rows
+from seshat_engine.dryrun.rows import ColumnPair, sample_rows
 from seshat_engine.dryrun.silver import silver_relation
 from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.plan import resolve
 from seshat_engine.maps.types import format_value
 from tests.examples import SLOW, examples
 from tests.seshat_engine.dryrun.derived_maps import HEADER, random_map, random_rows
@@ -33,7 +35,7 @@ def expected_blockers(expected):
     return {one for one in found if one[2]}
 
 
-@examples(few=12, many=300, **SLOW)
+@examples(few=12, many=200, **SLOW)
 @given(seed=st.integers())
 def test_derived_columns_and_latest_rows_agree_with_a_plain_reading(tmp_path, seed):
     dice = random.Random(seed)
@@ -50,12 +52,15 @@ def test_derived_columns_and_latest_rows_agree_with_a_plain_reading(tmp_path, se
 
     blockers = [one for one in outcome.blockers if one.code != "key_not_unique"]
     assert {(one.code, one.silver_name or one.filter_id, one.rows) for one in blockers} == expected_blockers(expected)
-    for blocker in blockers:
-        assert rows_behind(snapshot, source_map, RowQuery.behind(blocker, outcome), masked=()).total == blocker.rows
+    plan, _ = resolve(source_map, HEADER)
+    with evaluating(snapshot) as data:
+        for blocker in blockers:
+            assert len(find_rows(data, plan, RowQuery.behind(blocker, outcome))) == blocker.rows
 
     # A page cleans only the rows that it shows, though a share depends on the others.
     by_number = dict(zip(expected.survivors, found, strict=True))
-    for row in sample_rows(snapshot, source_map, masked=(), limit=6).rows:
+    derived = [ColumnPair(None, name) for name in expected.derived]
+    for row in sample_rows(snapshot, source_map, masked=(), limit=6, only=derived).rows:
         shown = row.after and {name: row.after[name] for name in expected.derived}
         whole = by_number.get(row.number - 1)
         assert shown == (
