@@ -36,6 +36,7 @@ class QuestionRecord(Record):
     resolution: str = ""
     answered_by: str = ""
     answered_on: date | None = None
+    carried_by: str = added_later("")  # who declared the rename that carried the answer
 
 
 class DecisionRecord(Record):
@@ -46,6 +47,17 @@ class DecisionRecord(Record):
     reason: str = ""
     # A `DecisionMethod`. It is left out where none was recorded, so that those decisions keep their digest.
     method: str = Field(default="", exclude_if=lambda method: not method)
+    carried_by: str = added_later("")  # who declared the rename that carried it
+
+
+class RenameRecord(Record):
+    """A source column that an earlier submission has under another name."""
+
+    revision: int  # that submission's
+    old: str
+    new: str  # in the next submission
+    by: str
+    on: date
 
 
 class Pin(Record):
@@ -71,6 +83,7 @@ class Bundle(Record):
     # The same of the rows that the map's unpivot makes. It is left out without one, so that those keep their digest.
     unpivoted: dict[str, Any] | None = Field(default=None, exclude_if=lambda profile: profile is None)
     lookups: list[Pin] = added_later([])  # every table reached, each after those that it looks up
+    renames: list[RenameRecord] = added_later([])  # the earliest first
     outcome: dict[str, Any] | None
     files: dict[str, str]  # the five artifacts by file name, with the gate still OPEN
 

@@ -9,14 +9,15 @@ from seshat_engine.changes.form_records import FormRecord, form_field, is_blank,
 from seshat_engine.changes.lineage import Lineage, source_id
 from seshat_engine.changes.lookup_differences import LookupChange, lookup_changes
 from seshat_engine.changes.reach import reach_of
-from seshat_engine.maps import rules
 from seshat_engine.maps.differences import MEANING_KEYS, changed_keys
 from seshat_engine.maps.document import Column, SourceMap, Unpivot
 from seshat_engine.maps.plan import Plan, resolve
+from seshat_engine.maps.renaming import renamed_map
 from seshat_engine.maps.types import parse_type
 from seshat_engine.plurals import join_names
 from seshat_engine.profile.drift import find_drift
 from seshat_engine.profile.model import Profile
+from seshat_engine.profile.renaming import renamed_profile
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
 
@@ -92,7 +93,7 @@ def between_snapshots(before: Profile, after: Profile, rulings: Sequence[RenameR
     gone = [name for name in before.by_name if name not in after.by_name]
     new = [name for name in after.by_name if name not in before.by_name]
     renamed = _renames(before.by_name, after.by_name, rulings)
-    before = _profile_renamed(before, renamed)
+    before = renamed_profile(before, renamed)
     found = [_change("column_renamed", source_id(old), f"{old} is now called {name}.") for old, name in renamed.items()]
     found += [_change("column_removed", source_id(name), f"{name} is gone.") for name in gone if name not in renamed]
     found += [_change("column_added", source_id(n), f"{n} is new.") for n in new if n not in renamed.values()]
@@ -126,30 +127,6 @@ def _with_new_names(names: Iterable[str], renamed: dict[str, str]) -> list[str]:
     return [renamed.get(name, name) for name in names]
 
 
-def _profile_renamed(profile: Profile, renamed: dict[str, str]) -> Profile:
-    """The earlier profile under the later names, so that a rename is no other change and hides none."""
-    fields = {name: getattr(profile, name) for name in Profile.model_fields}
-    fields["columns"] = [one.model_copy(update={"name": renamed.get(one.name, one.name)}) for one in profile.columns]
-    fields["keys"] = [_with_new_names(key, renamed) for key in profile.keys]
-    fields["freshness"] = [
-        one.model_copy(update={"column": renamed.get(one.column, one.column)}) for one in profile.freshness
-    ]
-    if profile.pk:
-        fields["pk"] = profile.pk.model_copy(update={"columns": _with_new_names(profile.pk.columns, renamed)})
-    return Profile(**fields)
-
-
-def _map_renamed(source_map: SourceMap, renamed: dict[str, str]) -> SourceMap:
-    if not renamed:
-        return source_map
-    copy = source_map.model_copy(deep=True)
-    for rule in rules.all_rules(copy):
-        rule.rename_inputs(renamed)
-    if copy.unpivot:
-        copy.unpivot.columns = _with_new_names(copy.unpivot.columns, renamed)
-    return copy
-
-
 def between_revisions(
     before: Blueprint | None,
     after: Blueprint,
@@ -163,7 +140,7 @@ def between_revisions(
     if before is None:
         tables = ", ".join(table.label for table in after.targets)
         return [_change("first_release", "", f"This is the first release. It adds {tables}.")]
-    earlier = _map_renamed(before.source_map, _renames(before.profile.by_name, after.profile.by_name, rulings))
+    earlier = renamed_map(before.source_map, _renames(before.profile.by_name, after.profile.by_name, rulings))
     plan, _ = resolve(earlier, [column.source_name for column in earlier.columns])
     in_map = [*map(_of_lookup, (*lookup_changes(earlier, after), *relied_on)), *_row_changes(earlier, after.source_map)]
     moved, columns = {}, after.source_map.by_source()

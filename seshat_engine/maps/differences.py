@@ -20,8 +20,10 @@ from seshat_engine.maps.document import (
     Unpivot,
 )
 from seshat_engine.maps.naming import bare
+from seshat_engine.maps.renaming import Names, renamed_map
 from seshat_engine.maps.star.layout import describe_place
 from seshat_engine.plurals import join_names
+from seshat_engine.profile.renaming import reworded
 
 _Plain = dict[str, Any]
 _Entry = TypeVar("_Entry", Column, TableLookup, RowFilter, DerivedColumn, Deviation, Dimension)
@@ -87,7 +89,11 @@ class MapChange:
     is_detail: bool = False  # usually a side effect of another change, so a short list may omit it
 
 
-def describe_changes(before: SourceMap, after: SourceMap) -> list[MapChange]:
+def describe_changes(before: SourceMap, after: SourceMap, *, renamed: Names | None = None) -> list[MapChange]:
+    """`renamed` gives the later name of each source column that was declared a rename."""
+    if renamed:
+        said = [MapChange(1, new, f"The source column {old} is renamed {new}.") for old, new in renamed.items()]
+        return said + describe_changes(_with_new_names(before, after, renamed), after)
     old, new = (one.model_copy(update={"columns": []}).to_plain() for one in (before, after))
     old_star, new_star = old["gold_star"], new["gold_star"]
     diff_derived = partial(_diff_derived, before, after)
@@ -107,6 +113,19 @@ def describe_changes(before: SourceMap, after: SourceMap) -> list[MapChange]:
         *_diff_fields("The map", old, new, None, skip=tuple(SourceMap.model_fields)),
     ]
     return sorted(changes, key=lambda change: (change.is_detail, change.step or 7))
+
+
+def _with_new_names(before: SourceMap, after: SourceMap, names: Names) -> SourceMap:
+    """With the deviations that say the same of a new name as they did of the old one."""
+    renamed, later = (
+        renamed_map(before, names).model_copy(deep=True),
+        {one.id: one for one in after.defaults.deviations},
+    )
+    for entry in renamed.defaults.deviations:
+        for key in ("reason", "fact") if entry.id in later else ():
+            if (text := reworded(getattr(entry, key) or "", names)) == getattr(later[entry.id], key):
+                setattr(entry, key, text)
+    return renamed
 
 
 def changed_keys(old: _Plain, new: _Plain) -> list[str]:

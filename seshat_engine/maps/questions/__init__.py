@@ -1,6 +1,6 @@
 """The questions that a profile and a map raise. Confirming one agrees to the map as it is; an option changes it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.questions import amounts, calendar, dimensions, lookups, meaning, rows, rulings, values
@@ -24,3 +24,10 @@ def raise_questions(
         *lookups.questions(profile, source_map),
     ]
     return sorted({one.key: one for one in raised}.values(), key=lambda one: one.step)
+
+
+def renamed_key(key: str, names: Mapping[str, str]) -> str:
+    """A question's key once source columns have these new names."""
+    kind, _, name = key.partition(":")
+    is_about_a_source = kind not in ("rollup", "unmatched")  # those name a derived column and a lookup
+    return f"{kind}:{names[name]}" if is_about_a_source and name in names else key

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from seshat_engine.errors import InputError
 from seshat_engine.profile.destroyed_names import is_positional
+from seshat_engine.profile.holds.earlier_reasons import with_reasons_in_values
 from seshat_engine.profile.holds.likeness import CLEAR_MARGIN, Appearance, Outline
 from seshat_engine.profile.holds.rows import quoting_names, same_columns
 from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex
 from seshat_engine.profile.model import MEASURES, SENSITIVE, ColumnProfile, Profile
 from seshat_engine.profile.personal import is_new_reason
+from seshat_engine.profile.renaming import renamed_profile
+from seshat_engine.renamed_rows import renamed_rows
 from seshat_engine.snapshot import SnapshotFile
 
 _FEW_VALUES = 10
@@ -26,9 +29,38 @@ class TablePast:
     snapshot: SnapshotFile | None = None
     flagged: Collection[str] = frozenset()  # every column that was ever proposed or marked as personal
     cleared: Collection[str] = frozenset()  # those of them that governance ruled to identify nobody
+    shown: Collection[str] = frozenset()  # those, and the personal ones that it lets everyone see
     mapped: Collection[str] = frozenset()  # the columns of the current map
     signed: Collection[str] = frozenset()  # those of a map that is approved or in review
     missing: Mapping[str, Outline] = field(default_factory=dict)  # personal columns that left and have no successor
+    former: Mapping[str, str] = field(default_factory=dict)  # today's name for each one that a rename has ended
+    renamed: Collection[str] = frozenset()  # the columns that a person says are earlier ones under a new name
+
+    def under(self, names: Mapping[str, str]) -> "TablePast":
+        """As it would be had these columns always had their new names."""
+        if not names:
+            return self
+        arrived = set(names.values())
+
+        def now(known: Collection[str]) -> set[str]:
+            return {names.get(name, name) for name in known if name not in arrived}
+
+        profile, rows = self.profile and renamed_profile(self.profile, names), self.snapshot
+        if rows:
+            rows = renamed_rows(rows, names)
+            profile = profile and with_reasons_in_values(profile, rows, arrived & now(self.flagged))
+        return TablePast(
+            profile=profile,
+            snapshot=rows,
+            flagged=now(self.flagged),
+            cleared=now(self.cleared),
+            shown=now(self.shown),
+            mapped=now(self.mapped),
+            signed=now(self.signed),
+            missing={name: outline for name, outline in self.missing.items() if name not in {*names, *arrived}},
+            former={old: names.get(new, new) for old, new in self.former.items() if old not in arrived} | dict(names),
+            renamed=arrived,
+        )
 
 
 class Link(NamedTuple):
@@ -57,7 +89,7 @@ class HoldSearch:
     def reasons(self) -> dict[str, str]:
         """The columns to hold, each with its strongest evidence."""
         found: dict[str, str] = {}
-        for link in [*self._traces, *self._suspects, *self._changed_since_ruling()]:
+        for link in [*self._traces, *self._suspects, *self._mistakable, *self._changed_since_ruling()]:
             own = self.profile.by_name[link.column]
             found.setdefault(own.name, f"{own.pii_reason if own.pii in SENSITIVE else ''} {link.reason}".strip())
         personal = {*found, *self._personal}
@@ -70,7 +102,7 @@ class HoldSearch:
     def only_suspected(self) -> set[str]:
         """The held columns that nothing but the circumstances point to."""
         known = {*self._personal, *self.profile.sensitive_columns, *(link.column for link in self._traces)}
-        return {link.column for link in self._suspects} - known
+        return {link.column for link in (*self._suspects, *self._mistakable)} - known
 
     @cached_property
     def departures(self) -> dict[str, Departure]:
@@ -129,7 +161,7 @@ class HoldSearch:
                     yield Link(name, source, f"It has the rows of {self._label(source)}, which was masked.")
 
     def _by_values(self) -> Iterator[Link]:
-        found = [(name, one) for name, one in self._sharing if one.table or one.name != name]
+        found = [(name, one) for name, one in self._sharing if one.table or name not in self._names_of(one)]
         # What a ruling or a signature has covered already is no news.
         settled = [self._before[name] for name in dict(found) if name in self._before and self._is_settled(name)]
         earlier = ValueIndex(self.past.snapshot, settled).sharing(self._all_sources) if self.past.snapshot else ()
@@ -138,7 +170,8 @@ class HoldSearch:
             if (name, one.table, one.name) in covered:
                 continue
             if one.table or one.snapshot is self.snapshot:
-                if name not in self._personal and self.profile.by_name[name].pii not in SENSITIVE:
+                is_flagged = name in self._personal or self.profile.by_name[name].pii in SENSITIVE
+                if not is_flagged or (one.table and name in self.past.renamed and name in self.past.shown):
                     yield Link(name, "", sharing_reason(one))
             else:
                 yield Link(name, one.name, f"It holds values of {self._label(one.name)}, which was masked.")
@@ -146,6 +179,32 @@ class HoldSearch:
             is_same_data = one.table and one.snapshot.fingerprint == self.snapshot.fingerprint
             if is_same_data and not self._is_settled(one.name) and self.profile.by_name[one.name].pii not in SENSITIVE:
                 yield Link(one.name, "", sharing_reason(one))
+
+    def _names_of(self, source: PersonalColumn) -> tuple[str, str]:
+        return source.name, self.past.former.get(source.name, source.name)
+
+    @cached_property
+    def _mistakable(self) -> list[Link]:
+        """Columns said to be renamed that could as well be a personal one that left. Their names prove nothing."""
+        masked, moved = self._personal.difference(self.past.shown), {*self._gone, *self.past.renamed}
+        lost = [name for name in self._before if name in masked and name in moved and not self._has_own_data(name)]
+        missing = {name: one for name, one in self.past.missing.items() if name not in self.profile.by_name}
+        links = []
+        for name in sorted(self._likeness_to_past.keys() & set(self.past.renamed) - masked):
+            column, outline = self.profile.by_name[name], self._looks[name].outline
+            alike = [one for one in lost if _could_hold(column, self._before[one].role)]
+            alike = [one for one in alike if self._move(name, one) > -CLEAR_MARGIN]
+            alike += [one for one, was in missing.items() if _could_hold(column, was.role) and outline.is_like(was)]
+            if alike and not self._has_own_data(name):
+                reason = "It was declared a rename, but it also looks like a masked column that left."
+                links.append(Link(name, alike[0], reason))
+        return links
+
+    def _has_own_data(self, name: str) -> bool:
+        """Whether rows or values prove that the column holds what it did."""
+        if name not in self._likeness_to_past:
+            return False
+        return name in self._same_rows.get(name, ()) or self._looks[name].same_values(self._looked[name]) >= _MOSTLY
 
     def _by_likeness(self) -> Iterator[Link]:
         """Columns that keep their names but look like a personal one whose data has moved, as after a swap."""
@@ -179,8 +238,11 @@ class HoldSearch:
                 continue
             if new.pii in SENSITIVE and is_new_reason(old, new):
                 yield Link(name, "", "")
-            elif name in self.past.cleared and self._looks[name].is_other_data_than(self._looked[name]):
-                yield Link(name, "", "It holds another kind of data than when governance ruled on it.")
+            elif self._looks[name].is_other_data_than(self._looked[name]):
+                if name in self.past.cleared:
+                    yield Link(name, "", "It holds another kind of data than when governance ruled on it.")
+                elif name in self.past.renamed:
+                    yield Link(name, "", "It holds another kind of data than it did under its earlier name.")
 
     def _is_an_ordinary_column_renamed(self, new: ColumnProfile, just_left: list[str]) -> bool:
         if earlier := self._same_rows.get(new.name):
