@@ -28,6 +28,7 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.profile.model import Profile
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.sql.rehearsal.scenarios import Scenario
 
 
 class _WithTeamDefault(Record):
@@ -249,7 +250,21 @@ class ChangeFacts:
 
     @cached_property
     def coverage(self) -> list[Coverage]:
-        return validation.coverage(self.blueprint, self.test_statuses, self.all_answers.areas, self._measured_areas())
+        drafts, statuses = self.release.drafts, self.test_statuses
+        areas = validation.coverage(drafts, statuses, self.all_answers.areas, self._measured_areas())
+        if not self.is_incremental:
+            return areas
+        return validation.with_scenarios(areas, statuses[0], self.scenarios, self.answers.areas)
+
+    @property
+    def is_incremental(self) -> bool:
+        return bool(self.release.drafts.incremental_sql)
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        """Those of the last rehearsal, unless it is stale."""
+        runs = [one.scenarios for one in self.evidence.tests if one.name == REHEARSAL]
+        return runs[-1] if runs and not self.test_statuses[0].reasons else []
 
     @cached_property
     def quality(self) -> list[QualityEvidence]:
@@ -273,7 +288,7 @@ class ChangeFacts:
             one for one in self.evidence.queries if one.is_draft and one.drafts_hash == self.release.drafts.sql_hash
         ]
         if drafts and not answers.ceiling.blanks() and not any(objections(one, answers.ceiling) for one in drafts):
-            areas["cost"] = "The drafts' plans"
+            areas["cost"] = "The full build's plans" if self.is_incremental else "The drafts' plans"
         return areas
 
     @cached_property

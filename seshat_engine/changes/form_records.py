@@ -1,5 +1,6 @@
 """Records that people fill in. A field with a title appears in the form; the product sets the others."""
 
+import re
 from collections.abc import Collection
 from datetime import date
 from typing import Any, ClassVar, Literal, Self, get_origin
@@ -35,7 +36,9 @@ def hash_of(record: Record) -> str:
 
 
 def same_person(one: str, other: str) -> bool:
-    return not is_blank(one) and one.casefold().split() == other.casefold().split()
+    """Two names of the form `Full Name (user name)` are compared by the user name, as the full name can change."""
+    first, second = (re.sub(r".* (?=\([^ ()]+\)$)", "", " ".join(name.casefold().split())) for name in (one, other))
+    return bool(first) and first == second
 
 
 class FormRecord(Record):

@@ -23,6 +23,7 @@ _NEVER_KNOWN = (
     "Rows that reached the source after the snapshot",
     "Plans and costs on the warehouse itself",
 )
+_NOT_TRIED = ("What a run of the incremental build costs", "How its dbt form behaves: the script is what is rehearsed")
 
 
 def summary(facts: ChangeFacts) -> Block:
@@ -81,7 +82,9 @@ def _affected_consumer(facts: ChangeFacts, consumer: ConsumerContract) -> str:
 
 
 def _not_known(facts: ChangeFacts) -> str:
-    return "\n".join([*facts.all_answers.request.unknowns, *_NEVER_KNOWN])
+    return "\n".join(
+        [*facts.all_answers.request.unknowns, *_NEVER_KNOWN, *(_NOT_TRIED if facts.is_incremental else ())]
+    )
 
 
 def _counted(codes: Iterable[str]) -> str:
@@ -208,6 +211,12 @@ def _tests(facts: ChangeFacts) -> _Blocks:
         test_statuses,
         (one.state != "passed" for one in facts.test_statuses),
     )
+    yield grid(
+        "The incremental build against a full one",
+        "After, State, What was changed and compared, Evidence hash of its receipt",
+        ((one.title, words(one.state), one.summary, one.receipt.evidence_hash) for one in facts.scenarios),
+        (one.state != "passed" for one in facts.scenarios),
+    )
     if unmeasured := [name for one in facts.test_statuses for name in one.not_applicable]:
         yield pairs("", [("The rehearsal had nothing to measure for", unmeasured)])
     areas = ((a.area, words(a.state), a.note, a.by) for a in facts.coverage)
@@ -281,7 +290,9 @@ def _cost(facts: ChangeFacts) -> _Blocks:
     ceiling, reviews = facts.all_answers.ceiling, facts.evidence.queries
     if not reviews:
         return
-    yield pairs("", ceiling.titled())
+    planned = "The full build's queries. The incremental build runs them on the rows that changed, after reading all "
+    planned += "of bronze to find those. That reading is not planned here."
+    yield pairs("", [*ceiling.titled(), *([("What was planned", planned)] if facts.is_incremental else [])])
     yield grid(
         "Queries",
         "Query, Class, Objects, Sensitive fields, Objections, Hash",
@@ -332,7 +343,14 @@ def _consumers(facts: ChangeFacts) -> _Blocks:
 
 def _migration(facts: ChangeFacts) -> _Blocks:
     rebuilt = [table.label for table in facts.blueprint.targets]
-    yield pairs("", [*facts.all_answers.migration.titled(), ("Tables that it rebuilds", rebuilt)])
+    rows = [*facts.all_answers.migration.titled(), ("Tables that it rebuilds", rebuilt)]
+    if facts.is_incremental:
+        refresh = (
+            f"By the incremental build, which goes by {facts.release.options.incremental_by}. Deploy the "
+            "migrations first, since it refuses tables that another revision built. Its first run builds in full."
+        )
+        rows.append(("Later refreshes", refresh))
+    yield pairs("", rows)
 
 
 def _rollback(facts: ChangeFacts) -> _Blocks:
@@ -348,6 +366,8 @@ def _rollback(facts: ChangeFacts) -> _Blocks:
             ("Snapshot", previous.snapshot_fingerprint),
             ("Contract", contract and f"Version {contract.version}, hash {contract.hash}"),
         ]
+    if facts.is_incremental:
+        good.append(("The incremental build", _to_stop_refreshing(facts)))
     yield pairs("Last known good", good)
     affected = [table.label for table in facts.blueprint.targets]
     affected += [node.id for node in facts.lineage.nodes if LAYERS.index(node.layer) > LAYERS.index("gold")]
@@ -365,6 +385,12 @@ def _rollback(facts: ChangeFacts) -> _Blocks:
         for kind, caption in (("fact", "Facts"), ("hypothesis", "Hypotheses")):
             entries = ((e.at.isoformat(), e.by, e.text, e.evidence) for e in incident.of_kind(kind))
             yield grid(caption, "When, By, Entry, Evidence", entries)
+
+
+def _to_stop_refreshing(facts: ChangeFacts) -> str:
+    if facts.known_good is None:
+        return "Stop its schedule first, or it makes the tables again. Drop its own too, the _seshat_ tables in silver."
+    return "Stop its schedule. It refuses tables that another revision built, and a full build needs nothing from it."
 
 
 def _reviews(facts: ChangeFacts) -> _Blocks:

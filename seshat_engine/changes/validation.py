@@ -10,9 +10,10 @@ from seshat_engine.changes.findings import PacketFinding, gap
 from seshat_engine.changes.form_records import FormRecord, form_field, required_text
 from seshat_engine.changes.labels import words
 from seshat_engine.record import Record
-from seshat_engine.sql.blueprint import Blueprint
 from seshat_engine.sql.drafts import Drafts
+from seshat_engine.sql.incremental.choice import refusals
 from seshat_engine.sql.rehearsal.receipts import RunReceipt, stale_reasons
+from seshat_engine.sql.rehearsal.scenarios import Scenario, ScenarioCode
 
 Area = Literal[
     "parsing",
@@ -54,14 +55,24 @@ _REHEARSED: tuple[Area, ...] = (
     "filters",
 )
 # Areas that required evidence will cover. Missing evidence is a gap already, so they need no note.
-_AWAITED: dict[Area, str] = dict.fromkeys(_REHEARSED, "Awaits an approved rehearsal that passes")
+_AWAITS_REHEARSAL = "Awaits an approved rehearsal that passes"
+_AWAITED: dict[Area, str] = dict.fromkeys(_REHEARSED, _AWAITS_REHEARSAL)
 _AWAITED["cost"] = "Awaits plans of the drafts that are under the ceiling"
+_INCREMENTAL: Area = "slowly changing and incremental loads"
+# With an incremental build, the scenarios that must pass for each of these areas.
+_SCENARIOS: dict[Area, tuple[ScenarioCode, ...]] = {
+    "late and out-of-order data": ("late_rows",),
+    "replay": ("replayed_batch",),
+    "tombstones": ("delete",),
+    _INCREMENTAL: get_args(ScenarioCode),
+}
 
 
 class ListedTest(Record):
     name: str
     fingerprint: str  # of the test as it is now; the snapshot's, for the rehearsal
     receipt: RunReceipt | None = None  # of its last run
+    scenarios: list[Scenario] = []  # the rehearsal's
 
 
 class ApprovedTest(FormRecord):
@@ -113,7 +124,7 @@ def judge_tests(
 
 
 def coverage(
-    blueprint: Blueprint, statuses: Sequence[TestStatus], notes: Sequence[AreaNote], measured: dict[Area, str]
+    drafts: Drafts, statuses: Sequence[TestStatus], notes: Sequence[AreaNote], measured: dict[Area, str]
 ) -> list[Coverage]:
     """`measured` gives the areas that other evidence covers. Of two notes on an area, the later counts."""
     found = {area: Coverage(area=area, state="missing", note=_AWAITED.get(area, "")) for area in AREAS}
@@ -122,12 +133,42 @@ def coverage(
     for area in AREAS:
         if names := [one.name for one in statuses if one.state == "passed" and area in one.areas]:
             found[area] = Coverage(area=area, state="covered", note=", ".join(names))
-    found |= {area: Coverage(area=area, state="not_applicable", note=why) for area, why in _not_applicable(blueprint)}
+    found |= {area: Coverage(area=area, state="not_applicable", note=why) for area, why in _not_applicable(drafts)}
     return list(found.values())
 
 
+def with_scenarios(
+    areas: Sequence[Coverage], rehearsal: TestStatus, scenarios: Sequence[Scenario], own_notes: Sequence[AreaNote]
+) -> list[Coverage]:
+    """The areas of a table that has an incremental build. What was said or tested of a full one does not cover it.
+
+    Only where a scenario leaves a doubt does a note count, and then only one that was written for this table.
+    """
+    found, notes = {one.area: one for one in areas}, {one.area: one for one in own_notes}
+    for area, codes in _SCENARIOS.items():
+        needed = [one for one in scenarios if one.code in codes]
+        if rehearsal.state != "passed" or not needed:
+            found[area] = Coverage(area=area, state="missing", note=_AWAITS_REHEARSAL)
+        elif not (doubts := list(_doubts(area, needed))):
+            said = needed[0].summary if len(needed) == 1 else "All four scenarios passed."
+            found[area] = Coverage(area=area, state="covered", note=f"The incremental build's rehearsal. {said}")
+        elif given := notes.get(area):
+            found[area] = Coverage(area=area, state=given.state, note=given.note, by=given.by)
+        else:
+            found[area] = Coverage(area=area, state="missing", note=" ".join(doubts))
+    return list(found.values())
+
+
+def _doubts(area: Area, scenarios: Sequence[Scenario]) -> Iterator[str]:
+    for one in scenarios:
+        if one.state != "passed":
+            yield f"{one.title}: not shown. {one.note}"
+        elif area == "replay" and one.counts_a_replay_twice:
+            yield f"{one.note} Say what keeps a batch from being landed twice."
+
+
 def needing_notes(areas: Sequence[Coverage]) -> list[Area]:
-    return [one.area for one in areas if one.state == "missing" and one.area not in _AWAITED]
+    return [one.area for one in areas if one.state == "missing" and one.note not in _AWAITED.values()]
 
 
 def validation_gaps(statuses: Sequence[TestStatus], areas: Sequence[Coverage]) -> Iterator[PacketFinding]:
@@ -177,7 +218,8 @@ def _checks_not_applicable(receipt: RunReceipt) -> list[str]:
     return [words(code) for code, found in receipt.actual.items() if found["state"] == "not_applicable"]
 
 
-def _not_applicable(blueprint: Blueprint) -> Iterator[tuple[Area, str]]:
+def _not_applicable(drafts: Drafts) -> Iterator[tuple[Area, str]]:
+    blueprint = drafts.blueprint
     if not any(kind.kind.startswith("time") for kind in blueprint.silver.columns.values()):
         yield "time zones", "No column holds a time of day."
     if not blueprint.plan.filters:
@@ -186,4 +228,7 @@ def _not_applicable(blueprint: Blueprint) -> Iterator[tuple[Area, str]]:
         yield "privacy transforms", "The map hashes no column."
     if not (blueprint.dimensions or blueprint.calendar) or not blueprint.fact:
         yield "joins", "No table of the star refers to another."
-    yield "slowly changing and incremental loads", "The SQL rebuilds its tables whole."
+    if not drafts.incremental_sql:
+        reasons = refusals(blueprint)
+        cannot = ["An incremental build cannot be drafted.", *reasons] if reasons else []
+        yield _INCREMENTAL, " ".join(["The SQL rebuilds its tables whole.", *cannot])

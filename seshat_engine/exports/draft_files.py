@@ -38,6 +38,10 @@ def landing_path(table_id: str) -> str:
     return f"warehouse/landing/{table_id}.psql"
 
 
+def incremental_path(table_id: str) -> str:
+    return f"warehouse/incremental/{table_id}.sql"
+
+
 def is_migration(path: str) -> bool:
     return path.startswith(f"{MIGRATIONS}/NNNN_")
 
@@ -45,7 +49,8 @@ def is_migration(path: str) -> bool:
 def is_draft_path(path: str, table_id: str) -> bool:
     path = unnumbered(path)
     return (
-        path in (landing_path(table_id), f"warehouse/receipts/{table_id}.json", layout.path_of(table_id, ATTESTATION))
+        path in (landing_path(table_id), incremental_path(table_id))
+        or path in (f"warehouse/receipts/{table_id}.json", layout.path_of(table_id, ATTESTATION))
         or re.fullmatch(rf"{dbt_folder(table_id)}(/\.?\w[\w.]*)+", path, re.ASCII) is not None
         # Earlier releases wrote migrations without `create_`.
         or re.fullmatch(rf"{MIGRATIONS}/NNNN_(create_)?(silver|gold)_{table_id}_r[0-9]+\.sql", path) is not None

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from seshat_engine.bundle import Bundle, DecisionRecord, Pin, Provenance, QuestionRecord, SealedBundle
+from seshat_engine.bundle import Bundle, DecisionRecord, Pin, Provenance, QuestionRecord, RenameRecord, SealedBundle
 from seshat_engine.exports import layout
 from seshat_engine.exports.artifacts import assumptions, reconciliation, source_profile
 from seshat_engine.exports.artifacts import questions as questions_file
@@ -27,6 +27,7 @@ def seal(
     questions: Sequence[QuestionRecord],
     decisions: Sequence[DecisionRecord],
     pins: Sequence[Pin] = (),
+    renames: Sequence[RenameRecord] = (),
 ) -> SealedBundle:
     facts = ArtifactFacts(
         provenance=provenance,
@@ -49,6 +50,7 @@ def seal(
         Bundle(
             format=2 if source_map.lookups else 1,
             lookups=list(pins),
+            renames=list(renames),
             provenance=provenance,
             map=facts.map.to_plain(),
             questions=asked,

@@ -1,4 +1,4 @@
-"""A table's SQL drafts as files: its migrations, the script that loads an upload, and its dbt project."""
+"""A table's SQL drafts as files: its migrations, the scripts that go with them, and its dbt project."""
 
 from seshat_engine.exports import draft_files
 from seshat_engine.exports.dbt.project import YamlFile, project_files
@@ -20,5 +20,7 @@ def sql_file_contents(drafts: Drafts) -> dict[str, str | YamlFile]:
     }
     if blueprint.is_upload:
         files[draft_files.landing_path(table_id)] = migrations.landing(blueprint)
+    if drafts.incremental_sql:
+        files[draft_files.incremental_path(table_id)] = drafts.incremental_sql
     folder = draft_files.dbt_folder(table_id)
     return files | {f"{folder}/{path}": text for path, text in project_files(blueprint, drafts.tests).items()}

@@ -19,7 +19,7 @@ from seshat_engine.maps.rules import Hashed, Match, Taken, parts_of
 from seshat_engine.maps.types import BIGINT, BOOLEAN, MAX_NAME_BYTES, TEXT, SilverType
 from seshat_engine.maps.unpivot.checks import checked_source, mapped_names
 from seshat_engine.profile.model import Profile
-from seshat_engine.record import Record
+from seshat_engine.record import Record, added_later
 from seshat_engine.sql.stamp import stamp
 
 UNKNOWN_MEMBER = -1
@@ -51,6 +51,7 @@ class BuildOptions(Record):
     collision: Literal["replace", "supersede", "alongside"] = "replace"
     calendar: Literal["extract", "today"] = "extract"
     shared: list[str] = []  # dimensions that another map builds
+    incremental_by: str = added_later("")  # the source column that an incremental build goes by, if one is wanted
     # The only other people's tables that may be replaced or superseded: by name, the maps that built them, or "".
     # It follows from the collisions that were shown, so it is not stored with the answers.
     replaces: dict[str, list[str]] = Field(default={}, exclude=True)

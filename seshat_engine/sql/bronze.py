@@ -29,6 +29,12 @@ def settings(blueprint: Blueprint) -> list[str]:
     return [f"SET LOCAL {setting}" for setting in (*needed, "jit = off")]
 
 
+def catalog_name(blueprint: Blueprint) -> str:
+    """Bronze's name as a literal for `to_regclass`."""
+    names = blueprint.bronze.schema, blueprint.bronze.name
+    return literal(".".join('"{}"'.format(name.replace('"', '""')) for name in names))
+
+
 class BronzeReader:
     def __init__(self, blueprint: Blueprint, dialect: SqlDialect) -> None:
         self._blueprint, self._dialect = blueprint, dialect
@@ -82,9 +88,8 @@ class BronzeReader:
         if self._blueprint.source_map.unpivot is None:
             return None
         bronze = self._blueprint.bronze
-        relation = ".".join('"{}"'.format(name.replace('"', '""')) for name in (bronze.schema, bronze.name))
         return (
-            f"EXISTS (\n    SELECT FROM pg_attribute\n    WHERE attrelid = to_regclass({literal(relation)})"
+            f"EXISTS (\n    SELECT FROM pg_attribute\n    WHERE attrelid = to_regclass({catalog_name(self._blueprint)})"
             f" AND attnum > 0 AND NOT attisdropped\n        AND attname !~ {literal(LOADER_COLUMN)}"
             f" AND attname::text NOT IN ({literals(bronze.columns)})\n)"
         )

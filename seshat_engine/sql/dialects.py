@@ -1,6 +1,8 @@
 """Lets one query serve a migration, a dbt model and a read-only check, which name tables and functions differently."""
 
+import copy
 from dataclasses import dataclass
+from typing import Self
 
 from seshat_engine.sql.blueprint import WarehouseTable
 from seshat_engine.sql.quoting import comment, ident, indented, literal, readable_name
@@ -38,12 +40,22 @@ class SqlDialect:
     def __init__(self, function_prefix: str = "pg_temp.") -> None:
         self._prefix = function_prefix
         self._called: dict[str, tuple[SqlFunction, str, str]] = {}
+        self._stand_ins: dict[WarehouseTable, str] = {}
 
     @property
     def definitions(self) -> list[str]:
         return [self._definition(*called) for called in self._called.values()]
 
+    def reading(self, table: WarehouseTable, relation: str) -> Self:
+        """A copy whose queries read `relation` in place of `table`. The functions that they call are collected here."""
+        other = copy.copy(self)
+        other._stand_ins = {table: relation}
+        return other
+
     def table(self, table: WarehouseTable) -> str:
+        return self._stand_ins.get(table) or self._name_of(table)
+
+    def _name_of(self, table: WarehouseTable) -> str:
         # The kit decides from a table's name whether it needs an unknown member. Quoting stops a wrong guess.
         is_misnamed = table.role == ("dimension" if table.name.startswith("dim_date") else "calendar")
         return f"{ident(table.schema)}." + (f'"{table.name}"' if is_misnamed else ident(table.name))
@@ -80,7 +92,7 @@ class ReadOnlyDialect(SqlDialect):
 
     follows_kit_rules = defines_functions = False
 
-    def table(self, table: WarehouseTable) -> str:
+    def _name_of(self, table: WarehouseTable) -> str:
         return f"{readable_name(table.schema)}.{readable_name(table.name)}"
 
     def call(self, function: SqlFunction, *arguments: str) -> str:

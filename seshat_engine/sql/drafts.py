@@ -9,6 +9,8 @@ from seshat_engine.fingerprints import fingerprint
 from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql import migrations
 from seshat_engine.sql.blueprint import Blueprint, BuildOptions, read_blueprint
+from seshat_engine.sql.incremental.choice import is_incremental
+from seshat_engine.sql.incremental.script import incremental_script
 from seshat_engine.sql.transform_tests import TransformTest
 
 _DEFAULTS = BuildOptions()
@@ -20,10 +22,11 @@ class Drafts:
     silver_sql: str
     gold_sql: str
     tests: Sequence[TransformTest]
+    incremental_sql: str = ""  # if a column was chosen for it, and the map allows it
 
     @property
     def sql_hash(self) -> str:
-        return fingerprint([self.silver_sql, self.gold_sql])
+        return fingerprint([self.silver_sql, self.gold_sql, *filter(None, [self.incremental_sql])])
 
 
 @dataclass(frozen=True)
@@ -46,4 +49,5 @@ def make_drafts(
 def drafts_of(blueprint: Blueprint, tests: Sequence[TransformTest] = ()) -> Drafts:
     if blueprint.overwrites_its_source:
         raise InputError(f"The drafts would overwrite their own source, {blueprint.bronze.label}. Build alongside it.")
-    return Drafts(blueprint, migrations.silver(blueprint), migrations.gold(blueprint), tests)
+    incremental = incremental_script(blueprint) if is_incremental(blueprint) else ""
+    return Drafts(blueprint, migrations.silver(blueprint), migrations.gold(blueprint), tests, incremental)

@@ -3,24 +3,28 @@
 A table's query fills the temporary table `new_rows`. The procedures in `procedures/` then bring the real one in line.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.dialects import SqlDialect
 from seshat_engine.sql.ownership import joint_comment, origin_comment, refuse_hidden_rows
-from seshat_engine.sql.quoting import ident, idents, indented, literal, literals
+from seshat_engine.sql.quoting import ident, idents, indented, literal, literals, text_array
 
 NEW_ROWS = "pg_temp.new_rows"
 # The kit warns of a CREATE that has no IF NOT EXISTS.
 CREATE_NEW_ROWS = "CREATE TEMPORARY TABLE IF NOT EXISTS new_rows"
-# Their parameters say `text ARRAY`, because the kit takes `text[]` for a badly spelled name.
-PROCEDURES = "\n".join(
-    files(__package__).joinpath("procedures", f"{name}.sql").read_text(encoding="utf-8")
-    for name in ("reshape", "refill", "row_security")
-).strip()
 QUIET = "SET LOCAL client_min_messages = warning;"  # or each IF NOT EXISTS reports what it found
 RESTORE_ROW_SECURITY = "CALL pg_temp.restore_forced_row_security();"
+
+
+def procedures(*names: str) -> str:
+    """Their parameters say `text ARRAY`, because the kit takes `text[]` for a badly spelled name."""
+    folder = files(__package__).joinpath("procedures")
+    return "\n".join(folder.joinpath(f"{name}.sql").read_text(encoding="utf-8") for name in names).strip()
+
+
+PROCEDURES = procedures("reshape", "refill", "row_security")
 
 
 def create_schema(schema: str) -> str:
@@ -63,7 +67,7 @@ def required_columns(blueprint: Blueprint, table: WarehouseTable) -> tuple[str, 
     return blueprint.calendar.key if table.role == "fact" and blueprint.calendar else ()
 
 
-def refill(blueprint: Blueprint, table: WarehouseTable) -> str:
+def refill(blueprint: Blueprint, table: WarehouseTable, *, procedure: str = "refill") -> str:
     """Moves `new_rows` into the table. A calendar that another map builds only gains the days that it lacks."""
     target = SqlDialect().table(table)
     if table.is_shared:
@@ -71,13 +75,9 @@ def refill(blueprint: Blueprint, table: WarehouseTable) -> str:
             f"INSERT INTO {target} ({idents(table.columns)})\nTABLE {NEW_ROWS}\n"
             f"ON CONFLICT ({idents(table.key)}) DO NOTHING;\nDROP TABLE IF EXISTS {NEW_ROWS};"
         )
-    names = [f"key => {_array(table.key)}"]
+    names = [f"key => {text_array(table.key)}"]
     if required := required_columns(blueprint, table):
-        names.append(f"required => {_array(required)}")
+        names.append(f"required => {text_array(required)}")
     origin = joint_comment(blueprint, table) if table.is_joint else literal(origin_comment(blueprint))
     details = indented(f"{origin},\n{', '.join(names)}")
-    return f"CALL pg_temp.refill('{target}',\n{details});"
-
-
-def _array(names: Iterable[str]) -> str:
-    return literal("{" + ",".join(names) + "}")
+    return f"CALL pg_temp.{procedure}('{target}',\n{details});"

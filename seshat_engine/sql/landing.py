@@ -22,23 +22,23 @@ _FIRST_MARK = 0x25A0  # the geometric shapes: they have no letter case, and no r
 
 
 def bronze_csv(
-    blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool, is_pinned: bool = False
+    blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool, may_be_newer: bool = False
 ) -> Iterator[bytes]:
     """Streams the CSV, with a header. Every text is quoted, so that an empty one is not NULL."""
     names = list(blueprint.landed.values())
-    batches = bronze_batches(blueprint, snapshot, stand_ins=stand_ins, is_pinned=is_pinned)
+    batches = bronze_batches(blueprint, snapshot, stand_ins=stand_ins, may_be_newer=may_be_newer)
     header = _csv(pa.record_batch([pa.array([], TEXTS)] * len(names), names=names), header=True)
     return itertools.chain([header], (_csv(batch, header=False) for batch in batches))
 
 
 def bronze_batches(
-    blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool, is_pinned: bool = False
+    blueprint: Blueprint, snapshot: SnapshotFile, *, stand_ins: bool, may_be_newer: bool = False
 ) -> Iterator[pa.RecordBatch]:
     """The rows that bronze should hold, under its column names.
 
-    Another map may have pinned newer rows than the approved ones. A column that those lack is NULL.
+    Newer rows than the approved ones come from a delivery, or from another map's pin. A column that they lack is NULL.
     """
-    if not is_pinned and snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
+    if not may_be_newer and snapshot.fingerprint != blueprint.bundle.provenance.snapshot_fingerprint:
         raise InputError(
             "This is not the snapshot that the map was approved on. Use that one, or have it approved again."
         )

@@ -12,7 +12,7 @@ from seshat_engine.sql.table_query import table_query
 
 LAYERS = ("silver", "gold")
 
-_DO_NOT_EDIT = "Change the map and export again. An edit here makes `seshat-web verify` fail."
+DO_NOT_EDIT = "Change the map and export again. An edit here makes `seshat-web verify` fail."
 # Exported migrations are put in order by these two lines, so their wording must not change.
 _NEEDS = re.compile(r"^-- Run it after the map that builds(?: |\r?\n-- )(\S+)\.\r?$", re.MULTILINE)
 _HEADING = re.compile(r"^-- (\w+\.\w+)\r?\n-- Grain:", re.MULTILINE)
@@ -23,8 +23,8 @@ _CATALOG_NAMES = {"integer": "pg_catalog.int4", "bigint": "pg_catalog.int8"}
 
 def silver(blueprint: Blueprint) -> str:
     dialect, table = SqlDialect(), blueprint.silver
-    build = _build(blueprint, table, dialect)
-    about = [f"Builds {table.label} from {blueprint.bronze.label}.", _DO_NOT_EDIT]
+    rows = build(blueprint, table, dialect)
+    about = [f"Builds {table.label} from {blueprint.bronze.label}.", DO_NOT_EDIT]
     about += _run_after(blueprint.looked_up.values())
     opening = [*(f"{setting};" for setting in bronze.settings(blueprint)), in_place.create_schema(table.schema)]
     if blueprint.hashed:
@@ -35,14 +35,14 @@ def silver(blueprint: Blueprint) -> str:
         *ownership.claim_names(blueprint, [table]),
         *dialect.definitions,
     ]
-    return _script(blueprint, about, opening, [*preparation, *_in_place(blueprint, [table], [build])])
+    return script(blueprint, about, opening, [*preparation, *_in_place(blueprint, [table], [rows])])
 
 
 def gold(blueprint: Blueprint) -> str:
     dialect = SqlDialect()
-    about = [f"Builds the star from {blueprint.silver.label}.", _DO_NOT_EDIT]
+    about = [f"Builds the star from {blueprint.silver.label}.", DO_NOT_EDIT]
     about += _run_after(table for table in blueprint.gold if table.is_shared)
-    builds = [_build(blueprint, one, dialect) for one in blueprint.gold if one.role == "calendar" or not one.is_shared]
+    builds = [build(blueprint, one, dialect) for one in blueprint.gold if one.role == "calendar" or not one.is_shared]
     schemas = [in_place.create_schema(schema) for schema in sorted({table.schema for table in blueprint.gold})]
     preparation = [
         *ownership.require_shared(blueprint),
@@ -52,7 +52,7 @@ def gold(blueprint: Blueprint) -> str:
         *dialect.definitions,
     ]
     blocks = [*preparation, *_in_place(blueprint, blueprint.gold, builds)]
-    return _script(blueprint, about, ["SET LOCAL jit = off;", *schemas], blocks)
+    return script(blueprint, about, ["SET LOCAL jit = off;", *schemas], blocks)
 
 
 def landing(blueprint: Blueprint) -> str:
@@ -73,7 +73,7 @@ def landing(blueprint: Blueprint) -> str:
         in_place.refill(blueprint, table),
     ]
     blocks = [*ownership.claim_names(blueprint, [table]), *_in_place(blueprint, [table], ["\n".join(load)])]
-    return _script(blueprint, about, ["\\set ON_ERROR_STOP on", in_place.create_schema(table.schema)], blocks)
+    return script(blueprint, about, ["\\set ON_ERROR_STOP on", in_place.create_schema(table.schema)], blocks)
 
 
 def stand_ins_for_shared(blueprint: Blueprint) -> list[str]:
@@ -123,7 +123,7 @@ def _run_after(tables: Iterable[WarehouseTable]) -> list[str]:
     return [f"Run it after the map that builds {table.label}." for table in tables]
 
 
-def _script(blueprint: Blueprint, about: list[str], opening: list[str], blocks: list[str]) -> str:
+def script(blueprint: Blueprint, about: list[str], opening: list[str], blocks: list[str]) -> str:
     head = f"-- {blueprint.stamp}\n{comment(*about)}"
     begin = "\n".join(["BEGIN;", "SET LOCAL client_encoding = 'UTF8';", in_place.QUIET, *opening])
     return "\n\n".join([head, begin, *blocks, "COMMIT;"]) + "\n"
@@ -134,21 +134,22 @@ def _in_place(blueprint: Blueprint, tables: list[WarehouseTable], builds: list[s
     return [in_place.PROCEDURES, before, *builds, in_place.RESTORE_ROW_SECURITY]
 
 
-def _build(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
-    target = dialect.table(table)
+def build(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
     extends = days_to_keep(blueprint, table, dialect)
     statements = [
         heading(table),
         *([] if table.is_shared else create_table(blueprint, table)),
         f"{in_place.CREATE_NEW_ROWS} AS\n{table_query(blueprint, table, dialect, extends)};",
         in_place.refill(blueprint, table),
+        *unknown_member(table),
     ]
-    if table.role == "dimension":
-        statements += [
-            "-- The unknown member is there by now. The kit looks for this statement.",
-            f"INSERT INTO {target} ({idents(table.key)}) VALUES ({UNKNOWN_MEMBER}) ON CONFLICT DO NOTHING;",
-        ]
     return "\n".join(statements)
+
+
+def unknown_member(table: WarehouseTable) -> list[str]:
+    insert = f"INSERT INTO {SqlDialect().table(table)} ({idents(table.key)}) VALUES ({UNKNOWN_MEMBER})"
+    why = "-- The unknown member is there by now. The kit looks for this statement."
+    return [why, f"{insert} ON CONFLICT DO NOTHING;"] if table.role == "dimension" else []
 
 
 def _definition(blueprint: Blueprint, table: WarehouseTable) -> str:

@@ -63,6 +63,18 @@ def require_silver(blueprint: Blueprint) -> str:
     return f"{check}\nLOCK {target} IN SHARE MODE;"
 
 
+def keep_approval(blueprint: Blueprint) -> str:
+    """A script that a scheduler runs must neither deploy a new approval nor bring back an old one."""
+    target = SqlDialect().table(blueprint.silver)
+    is_other = f"'^{MARK} {blueprint.table_id}, digest (?!{blueprint.digest})'"
+    check = _stop_if(
+        f"obj_description(to_regclass('{target}'), 'pg_class')\n~ {is_other}",
+        f"{blueprint.silver.label} was built from another approval",
+        "Deploy the newest migrations, and run the incremental build that was exported with them.",
+    )
+    return f"LOCK {target} IN SHARE ROW EXCLUSIVE MODE;\n{check}"
+
+
 def require_looked_up(blueprint: Blueprint) -> list[str]:
     return [_require_built(table) for table in blueprint.looked_up.values()]
 

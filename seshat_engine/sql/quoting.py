@@ -33,6 +33,11 @@ def literals(values: Iterable[str], *, in_body: bool = False) -> str:
     return ", ".join(literal(value, in_body=in_body) for value in values)
 
 
+def text_array(names: Iterable[str]) -> str:
+    """Plain names, as the literal of an array."""
+    return literal("{" + ",".join(names) + "}")
+
+
 def constant(value: Constant) -> str:
     if isinstance(value, str):
         return literal(value)

@@ -23,7 +23,7 @@ class SilverParts:
 
 def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = True) -> SilverParts:
     writer = RuleWriter(blueprint, dialect, hashes=hashes)
-    columns = {column.name: _column(column, writer) for column in blueprint.plan.columns}
+    columns = {column.name: column_value(column, writer) for column in blueprint.plan.columns}
     row_tests = _filters(blueprint, writer, dialect) + _faults(blueprint, writer, dialect)
     is_unmatched = {lookup_id: writer.is_unmatched(match) for lookup_id, match in blueprint.matches.items()}
     row_tests += _unmatched_rows(blueprint, is_unmatched, dialect)
@@ -38,7 +38,7 @@ def silver_parts(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = Tr
     if hashes and blueprint.hashed:
         refusal = dialect.refuse(f"Give the hashing key in SESHAT_HASH_KEY, or in the setting {HASH_KEY}.")
         guards.append(f"WHEN coalesce({dialect.hash_key}, '') = ''\n    THEN {refusal}")
-    guards += _repeated_matches(blueprint, dialect)
+    guards += repeated_matches(blueprint, dialect)
     branches = "\n".join([*guards, *row_tests, "ELSE true"])
     is_kept = f"CASE\n{indented(branches)}\nEND" if guards or row_tests else "true"
     return SilverParts(columns, writer.relations(), is_kept, is_unmatched)
@@ -60,7 +60,7 @@ def silver_query(blueprint: Blueprint, dialect: SqlDialect, *, hashes: bool = Tr
     return f"WITH kept AS (\n{indented(query)}\n)\nSELECT\n{numbers}\nFROM kept"
 
 
-def _column(column: SilverColumn, writer: RuleWriter) -> str:
+def column_value(column: SilverColumn, writer: RuleWriter) -> str:
     rule = column.rule
     if column.is_hashed:
         return writer.hashed(rule)
@@ -96,7 +96,7 @@ def _faults(blueprint: Blueprint, writer: RuleWriter, dialect: SqlDialect) -> li
     return ["-- In a row that stays, every value must be one that the map provides for.", *branches] if branches else []
 
 
-def _repeated_matches(blueprint: Blueprint, dialect: SqlDialect) -> list[str]:
+def repeated_matches(blueprint: Blueprint, dialect: SqlDialect) -> list[str]:
     """A join would multiply rows. Each test reads no column of ours, so it is worked out once."""
     branches = []
     for match in blueprint.matches.values():

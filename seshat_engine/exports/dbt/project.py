@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from seshat_engine.exports.dbt.materialization import materialization
 from seshat_engine.exports.dbt.properties import model_name, properties, reference
 from seshat_engine.fingerprints import sha256
 from seshat_engine.markup.yaml_text import to_yaml
 from seshat_engine.sql import bronze, checks, in_place, migrations, ownership
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
 from seshat_engine.sql.calendar_days import days_to_keep
-from seshat_engine.sql.dialects import HASH_KEY, SqlDialect
+from seshat_engine.sql.dialects import SqlDialect
+from seshat_engine.sql.incremental.choice import is_incremental
+from seshat_engine.sql.incremental.steps import IncrementalSteps
 from seshat_engine.sql.quoting import comment, ident, indented, listed
 from seshat_engine.sql.table_query import table_query
 from seshat_engine.sql.transform_tests import TransformTest
@@ -23,27 +26,6 @@ _SCHEMA_NAMES = """\
 _HASH_KEY = f"""\
 {{# A macro, so that unit tests can put a made-up key in its place. #}}
 {{% macro hash_key() %}}{SqlDialect.hash_key}{{% endmacro %}}"""
-_IN_PLACE = f"""\
-{{# Deploys a table as the migrations do, in one transaction. dbt's own way drops the table, and every view on it. #}}
-{{% materialization in_place, adapter='postgres' %}}
-    {{% call statement('procedures') %}}{{{{ deploy_procedures() }}}}{{% endcall %}}
-    {{% if env_var('SESHAT_HASH_KEY', '') %}}
-        {{# As a parameter, which dbt does not log. #}}
-        {{% do adapter.add_query("SET LOCAL {HASH_KEY} = %s", bindings=[env_var('SESHAT_HASH_KEY')]) %}}
-    {{% endif %}}
-    {{{{ run_hooks(pre_hooks) }}}}
-    {{% call statement('main') %}}
-        {in_place.CREATE_NEW_ROWS} AS
-        {{{{ sql }}}}
-    {{% endcall %}}
-    {{{{ run_hooks(post_hooks) }}}}
-    {{% do adapter.commit() %}}
-    {{{{ return({{'relations': [this.incorporate(type='table')]}}) }}}}
-{{% endmaterialization %}}
-
-{{% macro deploy_procedures() %}}
-{in_place.PROCEDURES}
-{{% endmacro %}}"""
 
 
 @dataclass(frozen=True)
@@ -61,21 +43,22 @@ class _DbtDialect(SqlDialect):
     follows_kit_rules = False
     hash_key = "{{ hash_key() }}"
 
-    def table(self, table: WarehouseTable) -> str:
+    def _name_of(self, table: WarehouseTable) -> str:
         return f"{{{{ {reference(table)} }}}}"
 
 
 def project_files(blueprint: Blueprint, tests: Sequence[TransformTest]) -> dict[str, str | YamlFile]:
     dialect = _DbtDialect(_function_prefix(blueprint))
+    steps = IncrementalSteps(blueprint, dialect) if is_incremental(blueprint) else None
     files = {
-        f"models/{model_name(table)}.sql": _model(blueprint, table, dialect)
+        f"models/{model_name(table)}.sql": _model(blueprint, table, dialect, steps)
         for table in (blueprint.silver, *blueprint.gold)
         if table.role == "calendar" or not table.is_shared
     }
     files |= {f"tests/{name}.sql": sql for name, sql in _tests(blueprint, dialect).items()}
     files["macros/prepare_build.sql"] = _prepare_macro(blueprint, dialect)
     files["macros/generate_schema_name.sql"] = _SCHEMA_NAMES
-    files["macros/in_place.sql"] = _IN_PLACE
+    files["macros/in_place.sql"] = materialization(blueprint)
     if blueprint.hashed:
         files["macros/hash_key.sql"] = _HASH_KEY
     return {
@@ -107,14 +90,17 @@ def _function_prefix(blueprint: Blueprint) -> str:
     return f"{ident(blueprint.silver.schema)}.{table_id[:24]}_{sha256(table_id)[:6]}_"
 
 
-def _model(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect) -> str:
+def _model(blueprint: Blueprint, table: WarehouseTable, dialect: SqlDialect, steps: IncrementalSteps | None) -> str:
     query = table_query(blueprint, table, dialect, days_to_keep(blueprint, table, dialect))
     before = [*(bronze.settings(blueprint) if table.role == "silver" else ()), *in_place.opening(blueprint, [table])]
     create = [] if table.is_shared else [f"CREATE TABLE IF NOT EXISTS {{{{ this }}}} (LIKE {in_place.NEW_ROWS})"]
     if table.is_joint:  # its query reads it
         before, create = [*before, *migrations.create_table(blueprint, table)], []
-    after = [*create, in_place.refill(blueprint, table), in_place.RESTORE_ROW_SECURITY]
-    hooks = (f"{name}=[\n{listed(map(repr, steps))}\n]" for name, steps in (("pre_hook", before), ("post_hook", after)))
+    fill = [in_place.refill(blueprint, table)]
+    if steps and table.role != "calendar":
+        before, fill = [*steps.locks([table]), *before, *steps.before(table)], steps.after(table)
+    after = [*create, *fill, in_place.RESTORE_ROW_SECURITY]
+    hooks = (f"{name}=[\n{listed(map(repr, sql))}\n]" for name, sql in (("pre_hook", before), ("post_hook", after)))
     settings = listed([f"schema={table.schema!r}", f"alias={table.name!r}", *hooks])
     return f"{migrations.heading(table)}\n{{{{ config(\n{settings}\n) }}}}\n\n{query}"
 

@@ -61,19 +61,21 @@ def reconcile(
     snapshot: SnapshotFile | None = None,
     widest: Decimal | None = None,
     others: Mapping[str, ApprovedRows] | None = None,
+    newest: Mapping[str, SnapshotFile] | None = None,
 ) -> ReconciliationResult:
     """An upload cannot match without its approved `snapshot`. A tolerance above `widest` is asked for, not applied.
 
-    `others` has every table that the map reaches, as it is approved today.
+    `others` has every table that the map reaches, as it is approved today. `newest` has the rows of each upload, this
+    one included, that has had others since its approval. Its bronze may hold either.
     """
-    in_force, others = tolerance.at_most(widest), others or {}
+    in_force, others, newest = tolerance.at_most(widest), others or {}, newest or {}
     dialect = looked_up.KeylessDialect(blueprint, others)
     tables = [table.label for table in (blueprint.bronze, blueprint.silver, *blueprint.gold)]
     with read_only_session(dsn, f"{tables[0]} or a table built from it", limits.QUERY_SECONDS, progress) as session:
         [(read_at, _)] = session.execute("SELECT now(), pg_catalog.set_config('jit', 'off', true)")
         built = deployed_tables(session, blueprint)
         looked_up.require_single_matches(session, blueprint)
-        others_gaps = list(looked_up.other_tables_gaps(session, others, progress))
+        others_gaps = list(looked_up.other_tables_gaps(session, others, newest, progress))
         progress.report("Comparing bronze with silver")
         lookups = looked_up.count_matches(session, blueprint, dialect)
         loaded = upload.read_bronze(session, blueprint) if blueprint.is_upload else None
@@ -95,8 +97,9 @@ def reconcile(
         for label in sorted(silver.keys() | gold.keys())
     ]
     gaps = widening_gaps(windows, in_force, tolerance)
-    if loaded and (difference := upload.difference(loaded, blueprint, snapshot, progress)):
-        gaps.append(WarehouseGap(check="upload", message=difference))
+    held = upload.compare(loaded, blueprint, snapshot, newest.get(blueprint.table_id), progress) if loaded else None
+    if held and held.difference:
+        gaps.append(WarehouseGap(check="upload", message=held.difference))
     gaps += [*_digest_gaps(blueprint, built), *others_gaps, *looked_up.blocked_rows(blueprint, lookups)]
     gaps += window_gaps(windows, in_force)
     gaps += [
@@ -114,7 +117,8 @@ def reconcile(
         counts=counts,
         gaps=gaps,
         limits=list(_limits(blueprint, source_rows, dialect)),
-        upload_rows=blueprint.outcome.source_rows if loaded else None,
+        upload_rows=held.rows if held else None,
+        newer_upload=newest[blueprint.table_id].fingerprint if held and held.is_newest else "",
         unpivot=unpivoted,
         lookups=lookups,
         looked_up=blueprint.options.looked_up,

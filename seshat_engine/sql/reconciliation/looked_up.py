@@ -7,9 +7,10 @@ from seshat_engine.maps import rules
 from seshat_engine.plurals import counted, join_names
 from seshat_engine.progress import Progress
 from seshat_engine.readers.connection import Session
+from seshat_engine.snapshot import SnapshotFile
 from seshat_engine.sql import checks, joins
 from seshat_engine.sql.blueprint import Blueprint, WarehouseTable
-from seshat_engine.sql.checkpoint import ExistingTable, find_tables
+from seshat_engine.sql.checkpoint import find_tables
 from seshat_engine.sql.dialects import ReadOnlyDialect
 from seshat_engine.sql.drafts import ApprovedRows
 from seshat_engine.sql.lookup_counts import lookup_counts
@@ -81,27 +82,31 @@ def blocked_rows(blueprint: Blueprint, counts: list[LookupCount]) -> Iterator[Wa
 
 
 def other_tables_gaps(
-    session: Session, others: Mapping[str, ApprovedRows], progress: Progress
+    session: Session, others: Mapping[str, ApprovedRows], newest: Mapping[str, SnapshotFile], progress: Progress
 ) -> Iterator[WarehouseGap]:
     """Silver may agree with a table that is itself out of date or half loaded."""
     for table_id, other in others.items():
-        theirs = other.drafts.blueprint
-        found = {table.label: table for table in find_tables(session, theirs)}
-        if fault := _fault(session, other, found, progress):
+        dialect = KeylessDialect(other.drafts.blueprint, others)
+        if fault := _fault(session, other, newest.get(table_id), dialect, progress):
             yield WarehouseGap(check="lookups", message=f"{table_id} is looked up. {fault}")
 
 
-def _fault(session: Session, other: ApprovedRows, found: Mapping[str, ExistingTable], progress: Progress) -> str:
+def _fault(
+    session: Session, other: ApprovedRows, newest: SnapshotFile | None, dialect: KeylessDialect, progress: Progress
+) -> str:
     theirs = other.drafts.blueprint
-    silver = theirs.silver
+    silver, found = theirs.silver, {table.label: table for table in find_tables(session, theirs)}
     if absent := [one.label for one in (theirs.claimed[0], silver) if one.label not in found]:
         return f"The warehouse has no {absent[0]}."
     if (digest := found[silver.label].digest) not in (None, theirs.digest):
         return f"{silver.label} was built from another digest, {digest}."
     if not theirs.is_upload:
         return ""
-    if difference := upload.difference(upload.read_bronze(session, theirs), theirs, other.snapshot, progress):
-        return difference
+    held = upload.compare(upload.read_bronze(session, theirs), theirs, other.snapshot, newest, progress)
+    if held.difference:
+        return held.difference
     [(rows,)] = session.execute(f"SELECT count(*) FROM {ReadOnlyDialect().table(silver)}")
-    approved = theirs.outcome.silver_rows
-    return "" if rows == approved else f"{silver.label} has {counted(rows)}, and its upload gives {approved:,}."
+    due = theirs.outcome.silver_rows
+    if held.is_newest:  # the signed dry run did not count these
+        [(due,)] = session.execute(checks.counted(silver_query(theirs, dialect, hashes=False)))
+    return "" if rows == due else f"{silver.label} has {counted(rows)}, and its upload gives {due:,}."

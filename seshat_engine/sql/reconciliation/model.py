@@ -98,7 +98,8 @@ class ReconciliationResult(Record):
     counts: list[FaultCount]
     gaps: list[WarehouseGap]
     limits: list[str] = []  # what it could not look at
-    upload_rows: int | None = None  # of the approved upload, if bronze was compared with one
+    upload_rows: int | None = None  # of the upload, if bronze was compared with one
+    newer_upload: str = added_later("")  # its snapshot's fingerprint, if bronze held newer rows than the approved
     # On bronze as it was read. The windows count the rows that it makes.
     unpivot: UnpivotEffect | None = Field(default=None, exclude_if=lambda effect: effect is None)
     lookups: list[LookupCount] = added_later([])
@@ -116,6 +117,10 @@ class ReconciliationResult(Record):
     @property
     def layers(self) -> str:
         return "Bronze, silver and gold" if len(self.tables) > 2 else "Bronze and silver"
+
+    @property
+    def upload_in_words(self) -> str:
+        return "the table's newest data at the time" if self.newer_upload else "the approved upload"
 
     @property
     def tolerance_in_words(self) -> str:

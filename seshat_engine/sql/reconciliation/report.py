@@ -64,7 +64,7 @@ def _upload(found: ReconciliationResult) -> str:
     if found.upload_rows is None:
         return ""
     holds = "was not shown to hold" if found.has_gap_in("upload") else "holds"
-    return f"Bronze {holds} the approved upload: {counted(found.upload_rows)}, compared by count and checksum."
+    return f"Bronze {holds} {found.upload_in_words}: {counted(found.upload_rows)}, compared by count and checksum."
 
 
 def _unpivot(found: ReconciliationResult) -> str:

@@ -1,4 +1,4 @@
-"""Whether an upload's bronze table holds the rows that were approved. A person loads it, so it may hold any."""
+"""Whether an upload's bronze table holds the approved rows or the newest. A person loads it, so it may hold any."""
 
 import hashlib
 from dataclasses import dataclass
@@ -27,6 +27,13 @@ class LoadedBronze:
     checksum: int  # the sum of the rows' hashes. It is never stored, since that of a few rows would give them away
 
 
+@dataclass(frozen=True)
+class HeldUpload:
+    rows: int  # of the upload that bronze holds, or else of the approved one
+    is_newest: bool = False
+    difference: str = ""  # empty only if bronze was shown to be the same
+
+
 def uncompared_columns(blueprint: Blueprint) -> list[str]:
     """The dropped personal columns that no rule reads. A team may well leave those out of the load."""
     plan = blueprint.plan
@@ -48,8 +55,25 @@ def read_bronze(session: Session, blueprint: Blueprint) -> LoadedBronze:
     return LoadedBronze(rows, [name for name in wanted if name not in present], int(checksum))
 
 
-def difference(loaded: LoadedBronze, blueprint: Blueprint, snapshot: SnapshotFile | None, progress: Progress) -> str:
-    """How bronze differs from the approved upload. Empty only if it was shown to be the same."""
+def compare(
+    loaded: LoadedBronze,
+    blueprint: Blueprint,
+    approved: SnapshotFile | None,
+    newest: SnapshotFile | None,
+    progress: Progress,
+) -> HeldUpload:
+    """`newest` is given if the table has had other rows since its map was approved."""
+    has_newest_count = newest is not None and newest.row_count == loaded.rows and not loaded.absent_columns
+    if newest and has_newest_count and _has_values_of(newest, loaded, blueprint, progress):
+        return HeldUpload(loaded.rows, is_newest=True)
+    difference = _difference(loaded, blueprint, approved, progress)
+    if difference and newest:
+        nor = "as many, but other values" if has_newest_count else f"{newest.row_count:,}"
+        difference += f" The table's newest rows are {nor}."
+    return HeldUpload(blueprint.outcome.source_rows, difference=difference)
+
+
+def _difference(loaded: LoadedBronze, blueprint: Blueprint, snapshot: SnapshotFile | None, progress: Progress) -> str:
     approved = blueprint.outcome.source_rows
     if loaded.rows != approved:
         return f"Bronze has {counted(loaded.rows)}, and the approved upload has {approved:,}."
@@ -57,11 +81,15 @@ def difference(loaded: LoadedBronze, blueprint: Blueprint, snapshot: SnapshotFil
         return f"Bronze lacks {join_names(loaded.absent_columns)}, which the approved upload has."
     if snapshot is None:
         return "Bronze has as many rows as the approved upload, whose data is gone, so no value could be compared."
-    # Where a rule reads a dropped personal column, the rows may be downloaded with stand-ins or without.
-    ways = [True, False] if set(blueprint.stand_in_names).difference(uncompared_columns(blueprint)) else [False]
-    if any(_checksum(blueprint, snapshot, stand_ins, progress) == loaded.checksum for stand_ins in ways):
+    if _has_values_of(snapshot, loaded, blueprint, progress):
         return ""
     return "Bronze has as many rows as the approved upload, but other values."
+
+
+def _has_values_of(snapshot: SnapshotFile, loaded: LoadedBronze, blueprint: Blueprint, progress: Progress) -> bool:
+    # Where a rule reads a dropped personal column, the rows may be downloaded with stand-ins or without.
+    ways = [True, False] if set(blueprint.stand_in_names).difference(uncompared_columns(blueprint)) else [False]
+    return any(_checksum(blueprint, snapshot, stand_ins, progress) == loaded.checksum for stand_ins in ways)
 
 
 def _compared_columns(blueprint: Blueprint) -> list[str]:
@@ -73,7 +101,7 @@ def _checksum(blueprint: Blueprint, snapshot: SnapshotFile, stand_ins: bool, pro
     """What `read_bronze` gives for the snapshot's rows. Neither tells NULL from an empty text: both are blank."""
     total, done, names = 0, 0, _compared_columns(blueprint)
     separator = pa.scalar(chr(_SEPARATOR), pa.large_string())
-    for batch in bronze_batches(blueprint, snapshot, stand_ins=stand_ins):
+    for batch in bronze_batches(blueprint, snapshot, stand_ins=stand_ins, may_be_newer=True):
         progress.report("Comparing bronze with the upload", done, snapshot.row_count)
         cells = (column.cast(pa.large_string()) for column in batch.select(names).columns)
         rows = pc.binary_join_element_wise(*cells, separator, null_handling="replace").cast(pa.large_binary())

@@ -25,7 +25,7 @@ def build_looked_up(db: Sandbox, tables: Sequence[ApprovedRows], blueprint: Blue
             raise InputError(
                 f"The rows of {theirs.table_id} that this map was approved on are gone. Have it approved on new ones."
             )
-        db.load_bronze(theirs, other.snapshot, progress, is_pinned=True)
+        db.load_bronze(theirs, other.snapshot, progress, may_be_newer=True)
         spent = [theirs.bronze]
         if any(owner == theirs.table_id for owner, _ in shared):
             scripts += [*migrations.stand_ins_for_shared(theirs), other.drafts.gold_sql]

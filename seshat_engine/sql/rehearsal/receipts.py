@@ -10,7 +10,7 @@ from seshat_engine.fingerprints import fingerprint as fingerprint_of
 from seshat_engine.record import Record, added_later
 from seshat_engine.sql.drafts import Drafts
 
-Kind = Literal["rehearsal", "transform_test"]
+Kind = Literal["rehearsal", "scenario", "transform_test"]
 
 
 class RunReceipt(Record):
@@ -35,7 +35,7 @@ def issue(
     kind: Kind, drafts: Drafts, fingerprint: str, postgresql: str, expected: object, actual: object
 ) -> RunReceipt:
     facts = _run_inputs(drafts, fingerprint, postgresql) | {"kind": kind, "expected": expected, "actual": actual}
-    if kind == "rehearsal" and (digests := _looked_up(drafts)):
+    if kind != "transform_test" and (digests := _looked_up(drafts)):
         facts["looked_up"] = digests
     return RunReceipt(**facts, evidence_hash=fingerprint_of(facts))
 
@@ -45,11 +45,12 @@ def stale_reasons(receipt: RunReceipt, drafts: Drafts, fingerprint: str, postgre
     recorded = receipt.to_plain()
     now = _run_inputs(drafts, fingerprint, postgresql or receipt.engines.get("postgresql", ""))
     now["evidence_hash"] = fingerprint_of({key: value for key, value in recorded.items() if key != "evidence_hash"})
+    rows = "The test's rows have" if receipt.kind == "transform_test" else "The snapshot has"
     reasons = {
         "revision": "The map has another revision.",
         "digest": "The approval is of another digest.",
         "sql_hash": "The SQL has changed.",
-        "fingerprint": "The snapshot has changed." if receipt.kind == "rehearsal" else "The test's rows have changed.",
+        "fingerprint": f"{rows} changed.",
         "engines": "PostgreSQL or DuckDB has another version.",
         "app_version": "Seshat Web has another version.",
         "evidence_hash": "The receipt does not match its evidence hash.",

@@ -61,9 +61,9 @@ class Sandbox:
         self.session.execute("SELECT set_config(%s, %s, false)", [HASH_KEY, hash_key])
 
     def load_bronze(
-        self, blueprint: Blueprint, snapshot: SnapshotFile, progress: Progress, *, is_pinned: bool = False
+        self, blueprint: Blueprint, snapshot: SnapshotFile, progress: Progress, *, may_be_newer: bool = False
     ) -> None:
-        pieces = bronze_csv(blueprint, snapshot, stand_ins=True, is_pinned=is_pinned)
+        pieces = bronze_csv(blueprint, snapshot, stand_ins=True, may_be_newer=may_be_newer)
         self.make_bronze(blueprint)
         with self.refilling(blueprint, "(FORMAT csv, HEADER)") as copy:
             for piece in pieces:

@@ -53,9 +53,15 @@ def environment_for(project, database, **settings):
     return environment | {"DO_NOT_TRACK": "1", "SESHAT_HASH_KEY": KEY, "HOME": str(project.parents[3])}
 
 
-def build(dbt, project, database, *, command="build", **settings):
+def build(dbt, project, database, *, command="build", options=(), **settings):
     environment = environment_for(project, database, **settings)
-    arguments = [dbt, "--warn-error", command, *([] if command == "debug" else ["--select", "tag:sales"])]
+    arguments = [
+        dbt,
+        "--warn-error",
+        command,
+        *([] if command == "debug" else ["--select", f"tag:{project.name}"]),
+        *options,
+    ]
     return subprocess.run(arguments, cwd=project, env=environment, capture_output=True, text=True)
 
 

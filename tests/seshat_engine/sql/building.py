@@ -78,10 +78,10 @@ def approved_feed(folder):
     return approved(folder, plain, *rows_of("feed"))
 
 
-def approved_on(snapshot, plain, *, revision=1, table=None, outcome=None):
+def approved_on(snapshot, plain, *, revision=1, table=None, outcome=None, profile=None):
     """With `table`, the rows are taken to be that table's in a warehouse, and not a file's."""
     source_map, info = SourceMap.from_plain(plain), snapshot.info
-    profile = Profile(
+    profile = profile or Profile(
         table=table or info.label,
         kind="db-table" if table else info.kind,
         row_count=snapshot.row_count,

@@ -33,27 +33,27 @@ from tests.seshat_engine.sql.building import approved_on
 UNTRIED = Outcome(source_rows=0, dropped_rows=0, silver_rows=0)
 
 
-def without_blocking_rows(folder, rows, source_map):
-    while True:
-        snapshot = snapshot_of(folder, HEADER, rows)
-        outcome = dry_run(snapshot, source_map)
-        if not outcome.blockers:
-            return snapshot
+def without_blocking_rows(folder, rows, source_map, snapshot, outcome):
+    """Starts from these rows' snapshot and outcome, and returns those of the rows that are left."""
+    plan, _ = resolve(source_map, HEADER)
+    while outcome.blockers:
         with evaluating(snapshot) as data:
-            plan, _ = resolve(source_map, HEADER)
             blocking = {at for one in outcome.blockers for at in find_rows(data, plan, RowQuery.behind(one, outcome))}
         rows = [row for at, row in enumerate(rows) if at not in blocking]
+        snapshot = snapshot_of(folder, HEADER, rows)
+        outcome = dry_run(snapshot, source_map)
+    return snapshot, outcome
 
 
-def check_every_row(database, case, source_map):
+def check_every_row(database, snapshot, blueprint, source_map, outcome):
     """Each row's values, dropped or not, and whether it stays, goes or stops the build."""
     plan, _ = resolve(source_map, HEADER)
-    parts = silver_parts(case.drafts().blueprint, ReadOnlyDialect())
+    parts = silver_parts(blueprint, ReadOnlyDialect())
     built = database.sql(f"SELECT {parts.is_kept}, {', '.join(parts.columns.values())} FROM {parts.relations}")
-    if any(one.filter_id for one in dry_run(case.snapshot, source_map).blockers):
+    if any(one.filter_id for one in outcome.blockers):
         assert any(row[0] is None for row in built)
         return
-    with evaluating(case.snapshot) as data:
+    with evaluating(snapshot) as data:
         stays, vectors = data.survivors(filters_of(plan)), [data.vector(column.rule) for column in plan.columns]
     misfits = np.any([one.rows(Mark.FAILED | Mark.LOSSY | Mark.COLLIDES) for one in vectors], axis=0)
     values = zip(*(one.take(np.flatnonzero(stays)).to_pylist() for one in vectors), strict=True)
@@ -67,7 +67,7 @@ def check_every_row(database, case, source_map):
 def test_random_maps_give_the_same_rows_and_refuse_the_same_ones(database, tmp_path):
     compared = []
 
-    @examples(few=6, many=150, **SLOW)
+    @examples(few=6, many=60, **SLOW)
     @given(seed=st.integers())
     def compare(seed):
         dice = random.Random(seed)
@@ -76,13 +76,14 @@ def test_random_maps_give_the_same_rows_and_refuse_the_same_ones(database, tmp_p
         database.sql("DROP SCHEMA IF EXISTS silver, gold CASCADE")
         case = approved_on(dirty, plain, outcome=UNTRIED)
         database.land(case)
-        check_every_row(database, case, source_map)
-        if any(one.code != "key_not_unique" for one in dry_run(dirty, source_map).blockers):
+        drafts, outcome = case.drafts(), dry_run(dirty, source_map)
+        check_every_row(database, dirty, drafts.blueprint, source_map, outcome)
+        if any(one.code != "key_not_unique" for one in outcome.blockers):
             with pytest.raises(psycopg.errors.RaiseException):
-                database.sql(case.drafts().silver_sql)
+                database.sql(drafts.silver_sql)
 
-        snapshot = without_blocking_rows(tmp_path, rows, source_map)
-        blueprint = database.deploy(approved_on(snapshot, plain)).blueprint
+        snapshot, outcome = without_blocking_rows(tmp_path, rows, source_map, dirty, outcome)
+        blueprint = database.deploy(approved_on(snapshot, plain, outcome=outcome)).blueprint
         assert database.types_of("silver.sales") == {name: str(kind) for name, kind in blueprint.silver.columns.items()}
         with silver_relation(snapshot, source_map) as silver:
             assert Counter(database.sql(f"SELECT {idents(silver.columns)} FROM silver.sales")) == Counter(

@@ -1,0 +1,1 @@
+"""The incremental build: whether a map allows one, and its SQL."""
