@@ -1,5 +1,7 @@
 import re
+from collections.abc import Iterable
 from datetime import UTC
+from typing import Self
 
 from django.db import models
 
@@ -7,6 +9,19 @@ from apps.core.models import AppendOnly
 from seshat_engine.fingerprints import fingerprint
 
 _HASH = re.compile(r"^([0-9a-f]{12})[0-9a-f]{28,}$")
+
+
+class EventQuerySet(models.QuerySet["Event"]):
+    def with_about(self, renamed: Iterable[tuple[str, int, str]]) -> Self:
+        """Adds `about`: the subject, by the name that it has today.
+
+        A name can pass to another subject. Each of `renamed` is a name, the last event under it, and the new name.
+        """
+        cases = [
+            models.When(subject=name, pk__lte=last, then=models.Value(new_name))
+            for name, last, new_name in sorted(renamed)
+        ]
+        return self.annotate(about=models.Case(*cases, default="subject", output_field=models.TextField()))
 
 
 class Event(AppendOnly):
@@ -19,6 +34,8 @@ class Event(AppendOnly):
     details = models.JSONField(default=dict)
     previous_hash = models.CharField(max_length=64, unique=True)
     hash = models.CharField(max_length=64)
+
+    objects = EventQuerySet.as_manager()
 
     class Meta(AppendOnly.Meta):
         ordering = ["id"]

@@ -1,7 +1,8 @@
 from collections.abc import Container, Iterator
-from typing import Protocol
+from typing import Any, Protocol
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 
 from apps.audit.models import Event
 from seshat_engine.fingerprints import canonical_json
@@ -47,11 +48,11 @@ def first_broken_event() -> Event | None:
     return None
 
 
-def exported_lines(withheld: Container[str] = ()) -> Iterator[str]:
+def exported_lines(events: QuerySet[Any], withheld: Container[str]) -> Iterator[str]:
     """JSON Lines. Each line without its `hash` is exactly the text that was hashed.
 
-    An event about a `withheld` subject keeps only its place in the chain.
+    `events` are all of them, `with_about`. One about a `withheld` subject keeps only its place in the chain.
     """
-    for event in Event.objects.iterator():
+    for event in events.iterator():
         link = {"previous_hash": event.previous_hash, "hash": event.hash}
-        yield canonical_json(({"withheld": True} if event.subject in withheld else event.hashed_fields()) | link) + "\n"
+        yield canonical_json(({"withheld": True} if event.about in withheld else event.hashed_fields()) | link) + "\n"

@@ -39,7 +39,9 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     status = Invalid.status
     match exception:
         case TooManyFilesSent():
-            reason = f"Send {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files at most. Join some of them first."
+            reason = (
+                f"Send {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files at most. Send the rest afterwards, or zip them."
+            )
         case TooManyFieldsSent():
             reason = f"Send {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields at most. Change fewer things at once."
         case RequestDataTooBig():

@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
@@ -8,16 +8,25 @@ from apps.sources.columns import record_columns, sensitive_columns
 from apps.sources.models import Snapshot, Table
 from seshat_engine.profile.drift import Drift, find_drift
 from seshat_engine.profile.model import Profile
+from seshat_engine.profile.renaming import renamed_profile
 
 
-def store_profile(table: Table, profile: Profile, snapshot: Snapshot | None, *, actor: User | None) -> ProfileRun:
+def store_profile(
+    table: Table,
+    profile: Profile,
+    snapshot: Snapshot | None,
+    *,
+    actor: User | None,
+    renamed: Mapping[str, str] | None = None,
+) -> ProfileRun:
+    """`renamed` gives the new name of each column that was declared a rename."""
     record_columns(table, profile.by_name, sensitive=profile.sensitive_columns)
     run = ProfileRun.objects.create(
         table=table,
         snapshot=snapshot,
         counts_json=counts_json(profile),
         sealed_values=vault.seal(VALUES.dump_json(profile.values()), snapshot.key) if snapshot else b"",
-        drift_json=DRIFT.dump_json(_drift_since_last_run(profile, table)).decode(),
+        drift_json=DRIFT.dump_json(_drift_since_last_run(profile, table, renamed or {})).decode(),
         requested_by=actor,
     )
     audit.record(
@@ -52,6 +61,11 @@ def counts_json(profile: Profile) -> str:
     return profile.with_values({}, masked=profile.sensitive_columns).model_dump_json(by_alias=True)
 
 
-def _drift_since_last_run(profile: Profile, table: Table) -> list[Drift]:
-    before = table.profile_runs.last()
-    return find_drift(before.profile(masked=sensitive_columns(table)), profile) if before else []
+def _drift_since_last_run(profile: Profile, table: Table, renamed: Mapping[str, str]) -> list[Drift]:
+    if (last := table.profile_runs.last()) is None:
+        return []
+    found = find_drift(renamed_profile(last.profile(masked=sensitive_columns(table)), renamed), profile)
+    return [one for one in found if one.kind != "column_removed" or one.columns[0] not in renamed] + [
+        Drift(kind="column_renamed", is_breaking=False, message=f"{old} is now called {new}.", columns=[new, old])
+        for old, new in renamed.items()
+    ]

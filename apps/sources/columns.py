@@ -1,5 +1,6 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.utils import timezone
@@ -64,6 +65,44 @@ def missing_columns(table: Table, *, cleared: Collection[str]) -> dict[str, Outl
     return {one.name: Outline.model_validate(one.left_as) for one in missing}
 
 
+@dataclass(frozen=True)
+class FormerName:
+    name: str
+    now: str
+    until: datetime  # when its rename was declared
+
+    def is_covered_by(self, ruled_at: datetime | None, held_at: Mapping[str, datetime | None]) -> bool:
+        """Whether a ruling on the column was given on its data under this name. A later one saw other rows."""
+        return ruled_at is not None and (held_at.get(self.name) or ruled_at) <= ruled_at < self.until
+
+
+def former_names(table: Table) -> list[FormerName]:
+    found: dict[str, FormerName] = {}
+    for old, new, at in table.renames.filter(is_carried=True).values_list("old", "new", "created_at"):
+        found = {name: replace(one, now=new) if one.now == old else one for name, one in found.items() if name != new}
+        found[old] = FormerName(old, new, at)
+    return list(found.values())
+
+
+def share_flag(table: Table, name: str, successor: str) -> None:
+    """Masks a column that goes on under another name there too."""
+    if table.columns.filter(name=name, is_sensitive=True).exists():
+        record_columns(table, [successor], sensitive=[successor])
+
+
+def carry_hold(table: Table, old: str, new: str, reason: str) -> None:
+    """Leaves the new name held just as the old one was, so that a ruling on that stands if it did."""
+    if was := table.columns.filter(name=old, is_sensitive=True).first():
+        share_flag(table, old, new)
+        table.columns.filter(name=new).update(
+            held_reason=reason, held_at=was.held_at, is_only_suspected=was.is_only_suspected
+        )
+
+
+def forget_departures(table: Table, names: Collection[str]) -> None:
+    table.columns.filter(name__in=names).update(left_as=None, successor_ids=[])
+
+
 def stand_in_for(name: str) -> str:
     """What is kept of a destroyed name: enough for a true name to get its flag again if it comes back."""
     return f"{_DESTROYED}{fingerprint(name)[:12]}"
@@ -77,6 +116,19 @@ def destroy_names(table: Table, names: Collection[str], mention: re.Pattern[str]
         elif mention.search(column.held_reason):
             column.held_reason = DESTROYED_REASON
             column.save()
+    _destroy_in_renames(table, names)
+
+
+def _destroy_in_renames(table: Table, names: Collection[str]) -> None:
+    """A stand-in keeps a run of renames whole. One that ends in a destroyed name leads nowhere, so it goes."""
+    renamed_later: set[str] = set()
+    for rename in table.renames.reverse():
+        if rename.new in names and rename.new not in renamed_later:
+            rename.delete()
+            continue
+        renamed_later.add(rename.old)
+        rename.old, rename.new = (stand_in_for(name) if name in names else name for name in (rename.old, rename.new))
+        rename.save(update_fields=["old", "new"])
 
 
 def destroyed_names(table: Table) -> set[str]:

@@ -78,7 +78,7 @@ def remove_connection(connection: Connection, *, actor: User) -> None:
     except ProtectedError:
         raise Conflict(
             f"{connection} stays, because tables or their past profiles come from it. "
-            "To end its access, change the role's password in the warehouse."
+            "Remove those that were never signed. To end its access, change the role's password in the warehouse."
         ) from None
     audit.record("connection.removed", actor=actor, subject=connection)
 

@@ -1,5 +1,6 @@
 """Destroying a table's rows. All that was copied from them is stored under their key, so deleting the key is enough."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
@@ -10,12 +11,14 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.core import vault
 from apps.core.errors import Conflict
-from apps.sources.models import Delivery, Snapshot, Table, Upload
+from apps.sources.deliveries import delete_files
+from apps.sources.holdings import point_at_newest
+from apps.sources.models import DESTROYED, Delivery, Snapshot, Table, Upload
 
 
 @dataclass(frozen=True)
 class DataCopy:
-    """Data that is destroyed as a unit: one warehouse snapshot, or uploaded files with all their snapshots."""
+    """Data that is destroyed as a unit: one warehouse snapshot, or uploaded files with every snapshot of them."""
 
     deliveries: list[Delivery]  # more than one if the same files were read again with other options
     snapshots: list[Snapshot]
@@ -32,8 +35,12 @@ class DataCopy:
 def copies_of(table: Table) -> list[DataCopy]:
     """The table's data that is neither destroyed nor expired, the latest first."""
     snapshots = list(table.snapshots.exclude(locked_key="").select_related("connection"))
+    with_rows_of: dict[int | None, list[Snapshot]] = defaultdict(list)
+    for snapshot in snapshots:
+        for number in snapshot.delivery_numbers:
+            with_rows_of[number].append(snapshot)
     uploaded = [
-        DataCopy(same, [one for one in snapshots if one.delivery_id in {delivery.pk for delivery in same}])
+        DataCopy(same, [one for number in dict.fromkeys(one.number for one in same) for one in with_rows_of[number]])
         for same in _deliveries_by_files(table)
     ]
     read = [DataCopy([], [one]) for one in snapshots if one.delivery_id is None]
@@ -53,12 +60,17 @@ def destroy(table: Table, copy_ids: Collection[str], *, reason: str, actor: User
         raise Conflict("Some of that is gone already. Look at the list again.")
     for copy in chosen:
         uploads = Upload.objects.filter(delivery__in=copy.deliveries)
-        for path in [one.path for one in uploads] + [one.path for one in copy.snapshots]:
-            transaction.on_commit(partial(path.unlink, missing_ok=True))
-        for upload in uploads:
+        for snapshot in copy.snapshots:
+            transaction.on_commit(partial(snapshot.path.unlink, missing_ok=True))
+        same = Delivery.objects.filter(pk__in=[one.pk for one in copy.deliveries])
+        same.update(choices={}, effect={})
+        same.exclude(failure="").update(failure=DESTROYED)  # it may name a column, and a name may be a value
+        for upload in uploads.select_for_update():
+            delete_files(upload)
             upload.read_options.pop("fill_down", None)  # a column's name may be a value from the file
-            upload.locked_key = ""
-            upload.save(update_fields=["locked_key", "read_options"])
+            upload.locked_key = upload.digest = upload.rows_fingerprint = ""
+            upload.sealed_reading, upload.member_fingerprints = b"", {}
+            upload.save()
         table.snapshots.filter(pk__in=[one.pk for one in copy.snapshots]).update(locked_key="", is_destroyed=True)
         audit.record(
             "data.destroyed",
@@ -68,6 +80,7 @@ def destroy(table: Table, copy_ids: Collection[str], *, reason: str, actor: User
             snapshots=[one.fingerprint for one in copy.snapshots],
             reason=reason.strip(),
         )
+    point_at_newest(table)
 
 
 def _deliveries_by_files(table: Table) -> list[list[Delivery]]:

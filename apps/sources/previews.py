@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 import pyarrow as pa
 
-from apps.sources.deliveries import file_and_options
 from apps.sources.models import Upload
+from apps.sources.readings import file_and_options
 from seshat_engine.profile.measure import measure_columns
 from seshat_engine.profile.model import ColumnProfile, Profile
 from seshat_engine.profile.parallel import worker_pool
@@ -42,6 +42,7 @@ class MaskedPreview:
     columns: list[tuple[str, bool]]  # each name, and whether it is masked
     rows: list[ShownRow]
     marked_rows: list[ShownRow]
+    profile: Profile  # of the first rows, with all their values. It is for comparing, and never for showing.
 
     @property
     def marked_width(self) -> int:
@@ -65,7 +66,7 @@ def masked_preview(upload: Upload, find_masked: FindMasked) -> MaskedPreview:
     """`find_masked` names the columns to mask besides those that look personal by themselves."""
     file = preview(*file_and_options(upload))
     names = file.header[:_COLUMNS_SHOWN]
-    hidden = _personal_columns(_FirstRows(names, file.rows, file.kind), file.header, find_masked)
+    profile, hidden = _search(_FirstRows(names, file.rows, file.kind), file.header, find_masked)
     layout = file.layout or TableLayout()
     marked = {row.line: row.model_copy(update={"cells": []}) for row in layout.marked_rows}
     places = {place for place, name in enumerate(names) if name in hidden}
@@ -79,7 +80,7 @@ def masked_preview(upload: Upload, find_masked: FindMasked) -> MaskedPreview:
     bare = file.model_copy(
         update={"rows": [], "layout": file.layout and layout.model_copy(update={"marked_rows": list(marked.values())})}
     )
-    return MaskedPreview(bare, [(name, name in hidden) for name in names], rows, marked_rows)
+    return MaskedPreview(bare, [(name, name in hidden) for name in names], rows, marked_rows, profile)
 
 
 def _marked_cells(file: FilePreview, hidden: set[str], find_masked: FindMasked) -> dict[int, list[Cell]]:
@@ -103,7 +104,7 @@ def _marked_cells(file: FilePreview, hidden: set[str], find_masked: FindMasked) 
         names = column_names(own_header if table else [labels.get(place, "") for place in range(width)])
         found = set(names)
         if number < _MOST_TABLES:
-            found = _personal_columns(_FirstRows(names, cells, file.kind), names, find_masked)
+            _, found = _search(_FirstRows(names, cells, file.kind), names, find_masked)
         places = {place for place, name in enumerate(names) if name in found or labels.get(place) in hidden}
         for row, texts in zip(rows, cells, strict=True):
             shown[row.line] = _masked(texts, {place for place in places if texts[place]})
@@ -124,10 +125,10 @@ class _FirstRows:
         yield text_batch([pa.array([row[position] for row in self._rows], pa.string()) for position in positions])
 
 
-def _personal_columns(source: _FirstRows, header: list[str], find_masked: FindMasked) -> set[str]:
+def _search(source: _FirstRows, header: list[str], find_masked: FindMasked) -> tuple[Profile, set[str]]:
     """Finds personal columns with the profiler's own rules, which need a snapshot."""
     with temporary_snapshot(source) as snapshot, worker_pool(snapshot.row_count, SILENT) as work:
         columns = [one.profile for one in measure_columns(snapshot, range(len(source.info.columns)), work)]
         columns += [ColumnProfile(name=name) for name in header[len(columns) :]]
         profile = Profile(table="", row_count=snapshot.row_count, column_count=len(columns), columns=columns)
-        return {*profile.sensitive_columns, *find_masked(profile, snapshot)}
+        return profile, {*profile.sensitive_columns, *find_masked(profile, snapshot)}

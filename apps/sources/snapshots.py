@@ -7,31 +7,30 @@ from django.db import InterfaceError, OperationalError, transaction
 
 from apps.audit import services as audit
 from apps.core import vault
-from apps.core.errors import Conflict
+from apps.core.errors import Conflict, Gone
 from apps.jobs.models import Job, State
 from apps.jobs.runner import JobAttempt
-from apps.sources import deliveries
-from apps.sources.models import Snapshot, Table
+from apps.sources.folding import Renames, source_of
+from apps.sources.holdings import Holdings
+from apps.sources.models import DESTROYED, Snapshot
 from apps.sources.read_slots import read_slot
-from seshat_engine.readers.files import FileSource
 from seshat_engine.readers.postgres import PostgresSource
 from seshat_engine.snapshot import new_key, partial_path, write_snapshot
 from seshat_engine.source import Source
 
 
 @contextmanager
-def taking_snapshot(table: Table, attempt: JobAttempt) -> Iterator[Snapshot]:
-    """Reads the source into a new snapshot, for the block to save. If the block fails, the file goes too."""
+def taking_snapshot(holdings: Holdings, renames: Renames, attempt: JobAttempt) -> Iterator[Snapshot]:
+    """Reads the table's source into a new snapshot, for the block to save. If the block fails, the file goes too."""
     clear_abandoned([attempt.job])
-    key = new_key()
-    snapshot = Snapshot(table=table, connection=table.connection, delivery=table.delivery, locked_key=vault.lock(key))
+    table, key = holdings.table, new_key()
+    snapshot = Snapshot(table=table, connection=table.connection, locked_key=vault.lock(key))
+    snapshot.delivery, snapshot.delivery_numbers = next(reversed(holdings.held), None), holdings.numbers
     snapshot.id = _id_for(attempt.job, attempt.job.attempt)
     try:
         with read_slot(table.connection) if table.connection else nullcontext():
-            source = _source_of(table)
+            source = _source_of(holdings, renames, attempt)
             snapshot.fingerprint = write_snapshot(source, snapshot.path, key, attempt).fingerprint
-        if table.delivery and isinstance(source, FileSource):
-            deliveries.record_encodings(table.delivery, source)
         yield snapshot
     except BaseException:
         # The commit may have succeeded though its reply was lost, so keep the file if the database is unreachable.
@@ -66,9 +65,12 @@ def _remove_unrecorded(ids: set[UUID]) -> None:
         partial_path(path).unlink(missing_ok=True)
 
 
-def _source_of(table: Table) -> Source:
+def _source_of(holdings: Holdings, renames: Renames, attempt: JobAttempt) -> Source:
+    table = holdings.table
     if table.connection:
         return PostgresSource(table.connection.url, table.schema, table.relation)
+    if holdings.held:
+        return source_of(holdings, renames, attempt)
     if table.delivery:
-        return deliveries.source_of(table.delivery)
+        raise Gone(DESTROYED) if table.delivery.is_destroyed else Conflict(holdings.all[-1].failure)
     raise Conflict("This table has no data yet. Upload a file or pick a table from a connection.")

@@ -1,5 +1,6 @@
 """Every uploaded file is encrypted as it arrives. Django's own handlers would spool it to disk in the clear."""
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -29,7 +30,7 @@ class ReceivedFile(UploadedFile):
 
     def __init__(self, name: str) -> None:
         super().__init__(name=name, size=0)
-        self.key = new_key()
+        self.key, self.hash = new_key(), hashlib.sha256()
         self._spool = tempfile.NamedTemporaryFile(dir=settings.UPLOAD_FOLDER, prefix="arriving-")  # noqa: SIM115
         self._writer = EncryptingWriter(self._spool, self.key)
         self.refusal: InputError | None = None
@@ -47,6 +48,7 @@ class ReceivedFile(UploadedFile):
             with self._storing_errors():
                 limits.FILE_BYTES.check(self.size, self.name)
                 self._writer.write(chunk)
+                self.hash.update(chunk)
 
     def complete(self) -> "ReceivedFile":
         if not self.refusal:

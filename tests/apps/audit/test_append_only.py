@@ -6,7 +6,7 @@ from django.db import DatabaseError, connection, transaction
 
 from apps.audit.models import Event
 from apps.audit.services import first_broken_event
-from apps.core.models import AppendOnly
+from apps.core.models import AppendOnly, TableRecord
 from seshat_engine.fingerprints import fingerprint
 from tests.apps.team import client_of
 
@@ -19,7 +19,9 @@ def test_decisions_answers_signatures_and_the_log_are_all_records():
 
 @pytest.mark.parametrize("statement", ["UPDATE {} SET created_at = now()", "DELETE FROM {}", "TRUNCATE {} CASCADE"])
 def test_the_database_itself_refuses_to_change_a_record(db, statement):
-    for table in RECORDS:
+    # Their updates are refused row by row, which the tests of removing a table try on rows.
+    by_row = [model._meta.db_table for model in apps.get_models() if issubclass(model, TableRecord)]
+    for table in set(RECORDS).difference(by_row if statement.startswith("UPDATE") else ()):
         with pytest.raises(DatabaseError, match="append-only"), transaction.atomic(), connection.cursor() as cursor:
             cursor.execute(statement.format(table))
 

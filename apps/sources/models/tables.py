@@ -2,42 +2,30 @@ import hashlib
 import uuid
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Self
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
-from django.core.validators import MinValueValidator, RegexValidator
+from django.core.validators import RegexValidator
 from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
-from psycopg.conninfo import make_conninfo
 
 from apps.accounts.models import User
 from apps.core import vault
-from apps.core.errors import Forbidden, Gone
-from apps.sources.encrypted_files import open_encrypted
-from seshat_engine.readers.connection import connection_string
+from apps.core.errors import Conflict, Gone
+from apps.sources.models.connections import Connection, connection_ids_closed_to, keys_closed_to
+from apps.sources.models.deliveries import DESTROYED, Delivery
 from seshat_engine.snapshot import SnapshotFile
-
-DESTROYED = (
-    "Data destroyed: the rows behind this are gone. Counts and signatures stay. Give the table new data to go on."
-)
+from seshat_engine.source import ADDED_COLUMNS
 
 
 def looked_up_data_destroyed(table_id: str) -> str:
     return (
         f"Data destroyed in {table_id}, which this map looks up. Give that table new data, then submit this map again."
     )
-
-
-class Tls(models.TextChoices):
-    """libpq's `sslmode`."""
-
-    VERIFY_FULL = "verify-full", "Encrypt, and check the certificate and the host's name"
-    VERIFY_CA = "verify-ca", "Encrypt, and check the certificate"
-    REQUIRE = "require", "Encrypt, but do not check the certificate"
-    DISABLE = "disable", "Do not encrypt"
 
 
 class Schedule(models.IntegerChoices):
@@ -48,131 +36,54 @@ class Schedule(models.IntegerChoices):
     WEEKLY = 168, "Every week"
 
 
-class ConnectionQuerySet(models.QuerySet["Connection"]):
-    def closed_to(self, person: User) -> Self:
-        return self.filter(pk__in=_ids_closed_to(person))
-
-    def open_to(self, person: User) -> Self:
-        return self.exclude(pk__in=_ids_closed_to(person))
-
-
-def _ids_closed_to(person: User) -> set[int]:
-    """Ids of the connections closed to a person. Every page asks and most get none, so this is no subquery."""
-    named = list(Connection.people.through.objects.values_list("connection", "user"))
-    return {connection for connection, _ in named} - {connection for connection, user in named if user == person.pk}
-
-
-class Connection(models.Model):
-    name = models.CharField(max_length=60, unique=True, error_messages={"unique": "A connection has this name."})
-    locked_url = models.TextField()
-    address = models.CharField(max_length=300)  # role, host and database: all of the URL that is ever shown again
-    max_reads = models.PositiveSmallIntegerField("reads at once", default=2, validators=[MinValueValidator(1)])
-    tls = models.CharField("TLS", max_length=11, choices=Tls.choices, blank=True)  # blank: as the URL says
-    root_certificate = models.CharField(max_length=300, blank=True)  # a path on the server, or `system`
-    last_check = models.JSONField(default=dict, blank=True)  # the engine's `ConnectionCheck`, or its `failure`
-    checked_at = models.DateTimeField(default=timezone.now)
-    people = models.ManyToManyField(User, blank=True, related_name="+")  # with nobody named, it is open to all
-
-    objects = ConnectionQuerySet.as_manager()
-
-    class Meta:
-        ordering = ["name"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("sources:connection", args=[self.pk])
-
-    @property
-    def audit_name(self) -> str:
-        return f"connection:{self.name}"
-
-    @property
-    def url(self) -> str:
-        """The full connection string. It holds the password, so never show or log it."""
-        given = connection_string(vault.unlock(self.locked_url).decode())
-        return make_conninfo(given, sslmode=self.tls or None, sslrootcert=self.root_certificate or None)
-
-    def require_open_to(self, person: User) -> None:
-        if Connection.objects.closed_to(person).filter(pk=self.pk).exists():
-            raise Forbidden(f"The connection {self} is limited to named people. An admin can add you.")
-
-
-class Delivery(models.Model):
-    """Files uploaded together, to be read as one table."""
-
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    uploaded_by = models.ForeignKey(User, models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
-    confirmed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # who checked the preview
-    confirmed_at = models.DateTimeField(null=True)
-    meant_for = models.ForeignKey("Table", models.PROTECT, null=True, related_name="+")  # none for a new table
-
-    class Meta:
-        ordering = ["created_at"]
-        verbose_name_plural = "deliveries"
-
-    def __str__(self) -> str:
-        return ", ".join(upload.name for upload in self.uploads.all())
-
-    def get_absolute_url(self) -> str:
-        return reverse("sources:preview", args=[self.pk])
-
-    @property
-    def is_destroyed(self) -> bool:
-        return not any(upload.locked_key for upload in self.uploads.all())
-
-
-class Upload(models.Model):
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    delivery = models.ForeignKey(Delivery, models.CASCADE, related_name="uploads")
-    position = models.PositiveSmallIntegerField()
-    name = models.CharField(max_length=255)
-    size = models.PositiveBigIntegerField()
-    locked_key = models.TextField()
-    read_options = models.JSONField(default=dict)
-
-    class Meta:
-        ordering = ["position"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    @property
-    def path(self) -> Path:
-        return Path(settings.UPLOAD_FOLDER, str(self.pk))
-
-    def open(self) -> BinaryIO:
-        if not self.locked_key:
-            raise Gone(DESTROYED)
-        return open_encrypted(self.path, vault.unlock(self.locked_key), self.size)
-
-
 class TableQuerySet(models.QuerySet["Table"]):
     def read_from(self, connection_ids: Collection[int]) -> Self:
         """Tables that read these connections, or look up one that does.
 
         Having once done so counts, or a change of source or of the map would expose old data.
         """
-        once_read = Snapshot.objects.filter(connection__in=connection_ids).values("table")
-        reading = Table.objects.filter(models.Q(connection__in=connection_ids) | models.Q(pk__in=once_read))
-        return self.filter(pk__in=Table.ids_with_dependants(reading.values_list("pk", flat=True)))
+        return self.filter(pk__in=Table.ids_with_dependants(_ids_reading(connection_ids)))
 
     def looking_up(self, table_ids: Collection[str]) -> Self:
         """Other tables that look these up, or once did, directly or through others."""
         return self.filter(pk__in=Table.ids_with_dependants(table_ids).difference(table_ids))
 
-    def closed_to(self, person: User) -> Self:
-        closed = _ids_closed_to(person)
-        return self.read_from(closed) if closed else self.none()
+    def closed_to(self, person: User) -> "TableQuerySet":
+        """Of all tables, those that are limited to other people, and the removed ones, which are closed to everyone."""
+        return Table.with_removed.filter(models.Q(pk__in=table_ids_limited_against(person)) | ~models.Q(former_id=""))
 
     def open_to(self, person: User) -> Self:
-        return self.exclude(pk__in=Table.objects.closed_to(person))
+        return self.exclude(pk__in=table_ids_limited_against(person))
+
+    def offered_to(self, person: User) -> Self:
+        """Those that a person may pick for new work."""
+        return self.open_to(person).filter(archived_at=None)
+
+
+class _WithoutRemoved(models.Manager["Table"]):
+    def get_queryset(self) -> models.QuerySet["Table"]:
+        return super().get_queryset().filter(former_id="")
+
+
+_TableManager = _WithoutRemoved.from_queryset(TableQuerySet)
+
+
+def table_ids_limited_against(person: User) -> set[str]:
+    """Ids of the tables, removed ones too, that a limit on them, on a connection or on a lookup keeps a person from."""
+    closed = keys_closed_to(person, Table.people.through.objects.values_list("table", "user"))
+    if connection_ids := connection_ids_closed_to(person):
+        closed |= _ids_reading(connection_ids)
+    return Table.ids_with_dependants(closed) if closed else closed
+
+
+def _ids_reading(connection_ids: Collection[int]) -> set[str]:
+    once_read = Snapshot.objects.filter(connection__in=connection_ids).values("table")
+    reading = Table.objects.filter(models.Q(connection__in=connection_ids) | models.Q(pk__in=once_read))
+    return set(reading.values_list("pk", flat=True))
 
 
 class Table(models.Model):
-    """Its rows come from a connection or a delivery. With neither, it is a scaffold that waits for data."""
+    """Its rows come from a connection or from deliveries. With neither, it is a scaffold that waits for data."""
 
     id = models.CharField(
         primary_key=True,  # the folder's name under `mappings/`, so it never changes
@@ -183,14 +94,23 @@ class Table(models.Model):
     connection = models.ForeignKey(Connection, models.PROTECT, null=True, blank=True, related_name="tables")
     schema = models.CharField(max_length=63, blank=True)
     relation = models.CharField(max_length=63, blank=True)
-    delivery = models.OneToOneField(Delivery, models.PROTECT, null=True, blank=True)
+    delivery = models.OneToOneField(Delivery, models.PROTECT, null=True, blank=True)  # the newest that it holds
+    first_delivery = models.PositiveIntegerField(default=1)  # those before it came before a warehouse, and stay out
+    file_column = models.BooleanField(default=False)  # each row says which file it came from
+    delivery_column = models.BooleanField(default=False)  # and in which delivery
     schedule = models.PositiveSmallIntegerField(choices=Schedule.choices, null=True, blank=True)
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True, blank=True)
+    people = models.ManyToManyField(User, blank=True, related_name="+")  # with nobody named, it is open to all
     # The ids that any revision of its map has looked up. They need not be those of tables that exist.
     looks_up = ArrayField(models.CharField(max_length=63), default=list, blank=True)
+    # A removed table is set aside under another id, with its append-only records. This is the id that it had.
+    former_id = models.CharField(max_length=63, blank=True, default="", db_default="")
+    last_event_id = models.BigIntegerField(null=True, blank=True)  # later events on `former_id` are another table's
 
-    objects = TableQuerySet.as_manager()
+    objects = _TableManager()
+    with_removed = TableQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -241,7 +161,7 @@ class Table(models.Model):
 
     @classmethod
     def _lookers(cls) -> dict[str, list[str]]:
-        return dict(cls.objects.exclude(looks_up=[]).values_list("pk", "looks_up"))
+        return dict(cls.with_removed.exclude(looks_up=[]).values_list("pk", "looks_up"))
 
     @property
     def ids_with_looked_up(self) -> set[str]:
@@ -256,18 +176,49 @@ class Table(models.Model):
         return f"table:{self.pk}"
 
     @property
+    def id_in_maps(self) -> str:
+        """Earlier maps that looked up a removed table still have the id that it had."""
+        return self.former_id or self.id
+
+    @property
+    def added_columns(self) -> list[str]:
+        return list(compress(ADDED_COLUMNS, [self.file_column, self.delivery_column]))
+
+    @property
     def has_source(self) -> bool:
         return bool(self.connection_id or self.delivery_id)
+
+    def require_not_archived(self) -> None:
+        if self.archived_at:
+            raise Conflict(
+                f"{self} is archived, so it takes no new data and no edit. Bring it back under Housekeeping."
+            )
+
+    @property
+    def limits(self) -> list["Table | Connection"]:
+        """The tables and connections that keep it to named people. Only someone whom they all name may open it."""
+        tables, connections = self._limiting()
+        return [*tables, *connections.distinct()]
+
+    @property
+    def allowed_people(self) -> models.QuerySet[User]:
+        """The users whom no limit keeps from the table, active or not."""
+        tables, connections = self._limiting()
+        person = models.OuterRef(models.OuterRef("pk"))
+        tables = tables.exclude(pk__in=Table.people.through.objects.filter(user=person).values("table"))
+        named_on = Connection.people.through.objects.filter(user=person).values("connection")
+        return User.objects.filter(~models.Exists(tables), ~models.Exists(connections.exclude(pk__in=named_on)))
 
     @property
     def readers(self) -> models.QuerySet[User]:
         """The active users who may open the table."""
+        return self.allowed_people.filter(is_active=True)
+
+    def _limiting(self) -> tuple[models.QuerySet["Table"], models.QuerySet[Connection]]:
         reached = self.ids_with_looked_up
         once_read = Snapshot.objects.filter(table__in=reached).values("connection")
-        sources = models.Q(tables__in=reached) | models.Q(pk__in=once_read)
-        named = Connection.people.through.objects.filter(user=models.OuterRef(models.OuterRef("pk")))
-        limiting = Connection.objects.filter(sources).exclude(people=None).exclude(pk__in=named.values("connection"))
-        return User.objects.filter(~models.Exists(limiting), is_active=True)
+        sources = Connection.objects.filter(models.Q(tables__in=reached) | models.Q(pk__in=once_read))
+        return Table.with_removed.filter(pk__in=reached).exclude(people=None), sources.exclude(people=None)
 
 
 class KnownColumn(models.Model):
@@ -290,11 +241,29 @@ class KnownColumn(models.Model):
         return self.name
 
 
+class ColumnRename(models.Model):
+    """A person's word that a column of the source goes on under another name."""
+
+    table = models.ForeignKey(Table, models.PROTECT, related_name="renames")
+    old = models.TextField()
+    new = models.TextField()
+    declared_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    is_carried = models.BooleanField(default=False)  # into the map and all else that names the column
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.old} to {self.new}"
+
+
 class Snapshot(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     table = models.ForeignKey(Table, models.PROTECT, related_name="snapshots")
     connection = models.ForeignKey(Connection, models.PROTECT, null=True, related_name="+")
-    delivery = models.ForeignKey(Delivery, models.PROTECT, null=True, related_name="+")
+    delivery = models.ForeignKey(Delivery, models.PROTECT, null=True, related_name="+")  # the newest in it
+    delivery_numbers = ArrayField(models.PositiveIntegerField(), default=list)  # of all that it has rows from
     locked_key = models.TextField()
     fingerprint = models.CharField(max_length=64)
     is_destroyed = models.BooleanField(default=False)  # by governance; otherwise a snapshot with no key has expired
