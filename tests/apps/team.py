@@ -2,13 +2,16 @@
 
 from django.test import Client
 
-from apps.chain.services import answers, maps, review, tables
+from apps.accounts.details import change_details
+from apps.chain.services import answers, delivering, maps, review, tables
 from apps.jobs import runner
 from apps.jobs.models import Job, State
 from apps.sources import deliveries
+from apps.sources.read_choices import set_first_options
 from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.joint_review import JointSubmission
 from apps.workflow.state import state_of
+from seshat_engine.readers.inputs import ReadOptions
 from tests import samples
 from tests.apps.factories import PersonFactory
 
@@ -23,6 +26,12 @@ def client_of(person):
     client = Client()
     client.force_login(person)
     return client
+
+
+def rename(person, full_name):
+    change_details(person.pk, full_name=full_name, email=None, actor=person)
+    person.refresh_from_db()
+    run_jobs()
 
 
 class Team:
@@ -44,6 +53,17 @@ class Team:
         job.refresh_from_db()
         assert job.state == State.DONE, job.error
         return table_id
+
+    def deliver(self, table_id, content, mode="append", name="next.csv", **choices):
+        """The table's next file, confirmed by its uploader and profiled. Returns the job."""
+        file = ReceivedFile.of(name, [content.encode() if isinstance(content, str) else content])
+        delivery = deliveries.receive([file], actor=self.ana, meant_for=state_of(table_id).table)
+        file.close()
+        set_first_options(delivery, ReadOptions(), actor=self.ana)
+        job = delivering.confirm(table_id, delivery, delivering.DeliveryChoices(mode=mode, **choices), actor=self.ana)
+        run_jobs()
+        job.refresh_from_db()
+        return job
 
     def edit(self, table_id, change=lambda source_map: None, actor=None):
         """Lets `change` alter a copy of the map, then decides every step as that says."""

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from django.db.models import QuerySet
@@ -7,11 +8,13 @@ from ninja.pagination import paginate
 from apps.accounts.http import Request
 from apps.chain.services import answers, maps, tables
 from apps.core.input_limits import MAX_INTEGER
+from apps.feeds.feed import JUDGING_JOB
 from apps.questions.models import Answer
 from apps.sources.connections import connection_named
 from apps.workflow.api import ConnectionName, Fingerprint, Started, stored_in
 from apps.workflow.models import Stage, TableStatus
 from apps.workflow.state import TableState, state_of, table_or_404
+from apps.workflow.status import status_of
 from seshat_engine.maps.outcome import Blocker
 from seshat_engine.readers.catalog import split_table_name
 
@@ -27,10 +30,15 @@ class NewTable(Schema):
 
 class TableRow(Schema):
     id: str = Field(alias="table_id")
-    stage: Stage
+    stage: Stage = Field(alias="current_stage")
     owner: str = Field(alias="table.owner.username")
     row_count: int | None
     blocker: str
+    archived_at: datetime | None = Field(alias="table.archived_at")
+
+    @staticmethod
+    def resolve_blocker(status: TableStatus) -> str:
+        return status.why_not_profiled or status.blocker
 
 
 class RevisionNumber(Schema):
@@ -79,8 +87,10 @@ class Gate(Schema):
 
 @router.get("", response=list[TableRow])
 @paginate
-def list_tables(request: Request) -> QuerySet[TableStatus]:
-    return TableStatus.objects.open_to(request.user).select_related("table__owner").order_by("table_id")
+def list_tables(request: Request, archived: bool = False) -> QuerySet[TableStatus]:
+    """The tables in use or, with `archived`, the archived ones."""
+    statuses = TableStatus.objects.open_to(request.user).filter(table__archived_at__isnull=not archived)
+    return statuses.with_profile_state().select_related("table__owner").order_by("table_id")
 
 
 @router.post("", response={202: Started})
@@ -95,6 +105,13 @@ def create_table(request: Request, body: NewTable) -> Status[Started]:
 def read_profile(request: Request, table_id: str) -> dict[str, Any]:
     state = state_of(table_id)
     return state.landed_profile.to_plain() | ({"unpivoted": state.profile.to_plain()} if state.is_unpivoted else {})
+
+
+@router.post("/{slug:table_id}/profile", response={202: Started})
+def profile_again(request: Request, table_id: str) -> Status[Started]:
+    """Reads the source again. While a profile is under way, this gives that job."""
+    job = tables.profile_again(table_or_404(table_id).pk, actor=request.user)
+    return Status(202, Started(id=table_id, job=job.pk))
 
 
 @router.get("/{slug:table_id}/map", response=MapAtRevision)
@@ -142,14 +159,23 @@ def send_question_back(request: Request, table_id: str, question_id: str, body: 
 @router.get("/{slug:table_id}/gate", response=Gate)
 def read_gate(request: Request, table_id: str) -> Gate:
     state = state_of(table_id)
-    working = bool(state.unfinished_jobs)  # read first: with no job running, what follows is complete
+    # Read first: with no job running, what follows is complete.
+    working = any(job.kind != JUDGING_JOB or _has_newer_data(state) for job in state.unfinished_jobs)
     if not state.is_profiled:
-        waiting = Blocker(code="not_profiled", message="The table has not been profiled yet.")
+        waiting = Blocker(
+            code="not_profiled", message=status_of(state).why_not_profiled or "The table has not been profiled yet."
+        )
         return Gate(status="OPEN", digest=None, blockers=[waiting], working=working, lookups=[])
     status: Literal["OPEN", "CLEARED"] = "CLEARED" if state.is_cleared else "OPEN"
     return Gate(
         status=status, digest=state.digest, blockers=state.gate_blockers, working=working, lookups=_lookups(state)
     )
+
+
+def _has_newer_data(state: TableState) -> bool:
+    """Only then can a verdict bring a warning, for which a script that waits for the gate expects to have waited."""
+    in_force = state.rounds.in_force
+    return bool(in_force and in_force.submission.snapshot_id != state.draft.run.snapshot_id)
 
 
 def _lookups(state: TableState) -> list[GateLookup]:

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 from pathlib import PurePath
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
-from apps.chain.services import destroyed_names
+from apps.chain.services import destroyed_names, named_people
 from apps.core.errors import Conflict, Invalid
 from apps.core.validation import is_storable, save_valid
 from apps.jobs import services as jobs
@@ -18,12 +19,17 @@ from apps.jobs.models import Job
 from apps.mapping.services import follow_profile
 from apps.profiling.services import store_profile
 from apps.sources import deliveries, destruction
-from apps.sources.models import Connection, Delivery, Schedule, Table
+from apps.sources.holdings import Holdings, point_at_newest
+from apps.sources.models import Connection, Delivery, Mode, Schedule, Table
+from apps.sources.readings import reading_of
+from apps.sources.repeats import repeats_in
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
 from seshat_engine import limits
 from seshat_engine.maps.naming import table_slug
 from seshat_engine.profile.measure import scaffold_profile
+from seshat_engine.readers.folding import fold_headers
+from seshat_engine.source import DELIVERY_COLUMN, FILE_COLUMN
 
 
 @transaction.atomic
@@ -36,11 +42,22 @@ def add_warehouse_table(connection: Connection, schema: str, relation: str, *, a
 
 
 @transaction.atomic
-def add_uploaded_table(delivery: Delivery, table_id: str, *, actor: User) -> Job:
+def add_uploaded_table(
+    delivery: Delivery, table_id: str, *, added: Collection[str] = (), people: Collection[User] = (), actor: User
+) -> Job:
+    """`added` names the columns to add that say where each row came from. With `people`, it is limited to them."""
     deliveries.confirm(delivery, actor=actor)
-    delivery.meant_for = _add(Table(id=table_id, delivery=delivery), actor)
-    delivery.save(update_fields=["meant_for"])
-    return profile_again(table_id, actor=actor)
+    table = Table(id=table_id, delivery=delivery)
+    table.file_column, table.delivery_column = FILE_COLUMN in added, DELIVERY_COLUMN in added
+    delivery.number, delivery.mode = 1, Mode.REPLACE
+    fold_headers(((one.name, reading_of(one).header) for one in delivery.uploads.all()), table.added_columns)
+    if repeat := next(repeats_in(Holdings(table, [delivery])), None):
+        raise Invalid(f"{repeat} Upload the files without the copy, or add the column {FILE_COLUMN}.")
+    delivery.meant_for = _add(table, actor)
+    delivery.save()
+    named_people.limit_new_table(table_id, people, actor=actor)
+    with edit_table(table_id):
+        return jobs.enqueue("profile", table_id=table_id, actor=actor, delivery=str(delivery.pk))
 
 
 @transaction.atomic
@@ -54,13 +71,13 @@ def add_scaffold(table_id: str, column_names: Sequence[str], *, actor: User) -> 
     return table
 
 
-@transaction.atomic
-def read_from_upload(table_id: str, delivery: Delivery, *, actor: User) -> Job:
-    deliveries.confirm(delivery, actor=actor)
-    with edit_table(table_id) as state:
-        table = state.table
-        table.connection, table.schema, table.relation, table.schedule, table.delivery = None, "", "", None, delivery
-        return _change_source(state, actor)
+def take_in(state: TableState, delivery: Delivery, *, actor: User) -> Job:
+    """Records a delivery that was just confirmed, and has the table profiled with it. The caller holds the lock."""
+    if delivery.mode == Mode.REPLACE and not delivery.corrects:
+        return _change_source(state, actor, delivery=str(delivery.pk))
+    action = "delivery.corrected" if delivery.corrects else "delivery.added"
+    audit.record(action, actor=actor, subject=state.table, **_delivery_details(delivery))
+    return jobs.enqueue("profile", table_id=state.table.pk, actor=actor, delivery=str(delivery.pk))
 
 
 def read_from_warehouse(table_id: str, connection: Connection, schema: str, relation: str, *, actor: User) -> Job:
@@ -70,6 +87,7 @@ def read_from_warehouse(table_id: str, connection: Connection, schema: str, rela
         _refuse_if_added(connection, schema, relation)
         table = state.table
         table.connection, table.schema, table.relation, table.delivery = connection, schema, relation, None
+        table.first_delivery = Holdings(table).next_number
         return _change_source(state, actor)
 
 
@@ -78,12 +96,26 @@ def profile_again(table_id: str, *, actor: User) -> Job:
     with edit_table(table_id) as state:
         if not state.table.has_source:
             raise Conflict("This table has no data yet. Upload a file or pick a table from a connection.")
-        return next(iter(_profile_jobs(state)), None) or jobs.enqueue("profile", table_id=table_id, actor=actor)
+        if unfinished := _profile_jobs(state):
+            return unfinished[-1]
+        last = Holdings(state.table).last if state.table.delivery else None
+        if last and last.failure and not last.is_destroyed:
+            # Its cause may have passed, as with a full disk or a limit that has been raised.
+            Delivery.objects.filter(pk=last.pk).update(failure="")
+            point_at_newest(state.table)
+            return jobs.enqueue("profile", table_id=table_id, actor=actor, delivery=str(last.pk))
+        return queue_profile(table_id, actor=actor)
+
+
+def queue_profile(table_id: str, *, actor: User | None) -> Job:
+    """A job that has not started, so it will see what was just changed."""
+    return jobs.enqueue_once("profile", table_id=table_id, actor=actor)
 
 
 def set_schedule(table_id: str, schedule: Schedule | None, *, actor: User) -> None:
     actor.require(Role.ANALYST, to="schedule a profile")
     with Table.locked(table_id) as table:
+        table.require_not_archived()
         if schedule and not table.connection:
             raise Conflict("Only a table from a connection can be profiled on a schedule. An upload never changes.")
         table.schedule = schedule
@@ -94,7 +126,7 @@ def set_schedule(table_id: str, schedule: Schedule | None, *, actor: User) -> No
 def profile_if_due(table_id: str) -> None:
     """Queues a scheduled profile. Timed from the last attempt, so a warehouse that is down is not asked each minute."""
     with Table.locked(table_id) as table:
-        if table.schedule is None or _profile_jobs(TableState(table)):
+        if table.schedule is None or table.archived_at or _profile_jobs(TableState(table)):
             return
         since = timezone.now() - timedelta(hours=table.schedule)
         if not Job.objects.filter(table_id=table_id, kind="profile", created_at__gt=since).exists():
@@ -107,12 +139,15 @@ def destroy_data(
     destruction.check_may_destroy(actor)
     if not (copy_ids or header_ids) or not reason.strip():
         raise Invalid("Choose what to destroy, and say why.")
-    with edit_table(table_id) as state:
+    with edit_table(table_id, even_if_archived=True) as state:
+        held = Holdings(state.table).numbers
         destruction.destroy(state.table, copy_ids, reason=reason, actor=actor)
         destroyed_names.destroy(state.table, header_ids, reason=reason, actor=actor)
-        if state.table.delivery and state.table.delivery.is_destroyed:
+        if (remaining := Holdings(state.table).numbers) != held:
             for job in _profile_jobs(state):  # it has the key in memory, and would store the rows again
                 jobs.stop(job)
+            if remaining and not state.table.archived_at:
+                queue_profile(table_id, actor=actor)
 
 
 def stem_of(file_name: str) -> str:
@@ -132,26 +167,35 @@ def _add(table: Table, actor: User) -> Table:
     return table
 
 
-def _change_source(state: TableState, actor: User) -> Job:
+def _change_source(state: TableState, actor: User, **arguments: Any) -> Job:
     for job in _profile_jobs(state):  # it is reading the old source
         jobs.cancel(job, actor=actor)
     save_valid(state.table)
     audit.record("table.source_changed", actor=actor, subject=state.table, **_source_details(state.table))
-    return jobs.enqueue("profile", table_id=state.table.pk, actor=actor)
+    return jobs.enqueue("profile", table_id=state.table.pk, actor=actor, **arguments)
 
 
 def _profile_jobs(state: TableState) -> list[Job]:
     return [job for job in state.unfinished_jobs if job.kind == "profile"]
 
 
-def _source_details(table: Table) -> Mapping[str, str | list[str]]:
+def _source_details(table: Table) -> Mapping[str, str | int | list[str]]:
     if table.connection:
         return {"connection": table.connection.name, "source": f"{table.schema}.{table.relation}"}
-    if table.delivery:
-        uploads = table.delivery.uploads.order_by("position")
-        lenient = [one.name for one in uploads if one.read_options.get("set_aside_ragged")]
-        return {"files": [one.name for one in uploads]} | ({"ragged_rows_set_aside_in": lenient} if lenient else {})
-    return {}
+    return _delivery_details(table.delivery) if table.delivery else {}
+
+
+def _delivery_details(delivery: Delivery) -> Mapping[str, str | int | list[str]]:
+    uploads, period = delivery.uploads.order_by("position"), delivery.period
+    details: dict[str, str | int | list[str] | None] = {
+        "files": [one.name for one in uploads],
+        "ragged_rows_set_aside_in": [one.name for one in uploads if one.read_options.get("set_aside_ragged")],
+        "delivery": delivery.number,
+        "period": period and [period["first"], period["last"]],
+        "read_as_delivery": delivery.read_as.number if delivery.read_as else None,
+        "same_rows": "allowed" if delivery.allows_same_rows else None,
+    }
+    return {name: value for name, value in details.items() if value}
 
 
 def _refuse_if_added(connection: Connection, schema: str, relation: str) -> None:

@@ -4,7 +4,7 @@ import re
 from django import forms
 
 from apps.accounts.models import User
-from apps.chain.pages.sources.upload_forms import TableIdForm
+from apps.chain.pages.sources.delivery_forms import TableIdForm
 from apps.core.input_limits import MAX_SECRET_LENGTH
 from apps.sources.models import Connection, Schedule, Tls
 from seshat_engine.maps.limits import MAX_CHARACTERS
@@ -49,13 +49,13 @@ class ConnectionForm(forms.ModelForm[Connection]):
         self.fields["password"].help_text = "Leave it empty to keep the present one."
 
 
-class _PeopleField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+class PeopleField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
     def label_from_instance(self, obj: User) -> str:
         return f"{obj}, {obj.role_names if obj.is_active else 'deactivated'}"
 
 
 class PeopleForm(forms.Form):
-    people = _PeopleField(
+    people = PeopleField(
         User.objects.all(),  # deactivated people too: silently dropping the last name would open it to all
         required=False,
         label="Limit it to",

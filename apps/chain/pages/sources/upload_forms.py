@@ -42,14 +42,6 @@ _NO_QUOTE = "none"  # an empty choice already means "detect it"
 _QUOTES = {'"': 'Double "', "'": "Single '", _NO_QUOTE: "None"}
 
 
-class TableIdForm(forms.Form):
-    table_id = forms.CharField(
-        max_length=63,
-        help_text="Its folder's name in git, so it never changes. Lower-case letters, digits and _.",
-        widget=forms.TextInput({"class": "code", "autocomplete": "off", "spellcheck": "false"}),
-    )
-
-
 class _LinesInput(forms.TextInput):
     def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> str:
         """The boxes that are ticked beside rows have the same name, and add their lines to those that are typed."""

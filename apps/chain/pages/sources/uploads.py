@@ -15,20 +15,25 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role, User
-from apps.chain.pages.sources.upload_forms import ReadOptionsForm, TableIdForm
-from apps.chain.services import holds, tables
+from apps.chain.pages.housekeeping.forms import NewTablePeopleForm
+from apps.chain.pages.sources.delivery_forms import NewTableForm
+from apps.chain.pages.sources.next_delivery import NextDelivery
+from apps.chain.pages.sources.upload_forms import ReadOptionsForm
+from apps.chain.services import delivering, holds, tables
 from apps.chain.set_members import unconfirmed_outside_sets
 from apps.core.forms import refusals_on
+from apps.jobs.models import Job
 from apps.sources import deliveries
 from apps.sources.models import Connection, Delivery, Upload
-from apps.sources.previews import masked_preview
+from apps.sources.previews import MaskedPreview, masked_preview
 from apps.sources.read_choices import set_first_options
+from apps.sources.readings import file_and_options, reading_of
 from apps.sources.upload_handler import ReceivedFile
-from apps.workflow.state import table_or_404
+from apps.workflow.editing import refresh_tables
+from apps.workflow.state import TableState, table_or_404
 from seshat_engine import limits
 from seshat_engine.errors import InputError
 from seshat_engine.fingerprints import fingerprint
-from seshat_engine.readers.files import preview as preview_file
 from seshat_engine.readers.inputs import ReadOptions
 
 _HEADERS_COMPARED = 4  # each takes a preview
@@ -44,6 +49,7 @@ def add(request: Request, table_id: str | None = None) -> HttpResponse:
             files = cast(list[ReceivedFile], request.FILES.getlist("files"))
             delivery = deliveries.receive(files, actor=request.user, meant_for=table)
             set_first_options(delivery, ReadOptions(), actor=request.user)
+            deliveries.set_choices(delivery, {"mode": delivering.likely_mode(delivery)}, actor=request.user)
             url = delivery.get_absolute_url()
             return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
     context = {
@@ -70,17 +76,19 @@ def preview(request: Request, delivery_id: UUID, position: int = 0) -> HttpRespo
         return redirect(delivery.meant_for or "home")
     upload = get_object_or_404(delivery.uploads, position=position)
     options_form = ReadOptionsForm(request.POST if request.method == "POST" else None)
-    confirm_form = _confirm_form(request, delivery)
+    confirm_form, state = _confirm_form(request, delivery), delivery.meant_for and TableState(delivery.meant_for)
     if options_form.is_valid():
+        is_as_shown = NextDelivery(state, delivery).save(request) if state else True
         save_options(request, upload, options_form.options)
-    if options_form.is_valid() and confirm_form.is_valid() and was_previewed(request, options_form.options):
-        with refusals_on(confirm_form):
-            if delivery.meant_for:
-                job = tables.read_from_upload(delivery.meant_for.pk, delivery, actor=request.user)
-            else:
-                job = tables.add_uploaded_table(delivery, confirm_form.cleaned_data["table_id"], actor=request.user)
-            return redirect("table", job.table_id)
+        if confirm_form.is_valid() and not is_as_shown:
+            messages.warning(request, "You changed what the delivery does. Check its effect, then confirm.")
+        elif confirm_form.is_valid() and was_previewed(request, options_form.options):
+            with refusals_on(confirm_form):
+                return redirect("table", _confirm(request, delivery, confirm_form).table_id)
     context = {"confirm_form": confirm_form, "refused": options_form, **preview_context(upload)}
+    first_rows = cast(MaskedPreview | None, context["first_rows"])
+    context["limit"] = NewTablePeopleForm(request.POST or None)
+    context["next"] = NextDelivery(state, delivery, first_rows.profile if first_rows else None) if state else None
     context["may_be_a_set"] = not delivery.meant_for and _headers_differ(delivery)
     return render(request, "chain/sources/preview.html", context)
 
@@ -89,6 +97,7 @@ def preview(request: Request, delivery_id: UUID, position: int = 0) -> HttpRespo
 def discard(request: Request, delivery_id: UUID) -> HttpResponse:
     delivery = get_object_or_404(Delivery, pk=delivery_id, uploaded_by=request.user)
     deliveries.discard(delivery, actor=request.user)
+    refresh_tables([delivery.meant_for_id] if delivery.meant_for_id else [])
     messages.success(request, "The upload is deleted.")
     return redirect("sources:table", delivery.meant_for_id) if delivery.meant_for_id else redirect("sources:add")
 
@@ -119,25 +128,33 @@ def _options_fingerprint(options: ReadOptions) -> str:
     return fingerprint(chosen | {"fill_down": sorted(options.fill_down or ())})
 
 
+def _confirm(request: Request, delivery: Delivery, form: forms.Form) -> Job:
+    if isinstance(form, NewTableForm):
+        table_id, people = form.cleaned_data["table_id"], NewTablePeopleForm(request.POST).chosen()
+        return tables.add_uploaded_table(delivery, table_id, added=form.added, people=people, actor=request.user)
+    assert delivery.meant_for, "or the form would be a new table's"
+    return NextDelivery(TableState(delivery.meant_for), delivery).confirm(request)
+
+
 def _confirm_form(request: Request, delivery: Delivery) -> forms.Form:
     typed = request.POST if "confirm" in request.POST else None
     if delivery.meant_for:
         return forms.Form(typed)
     proposed = tables.free_table_id(tables.stem_of(delivery.uploads.earliest("position").name))
-    return TableIdForm(typed, initial={"table_id": request.POST.get("table_id", proposed)})
+    return NewTableForm(typed, initial={"table_id": proposed} | request.POST.dict())
 
 
 def _headers_differ(delivery: Delivery) -> bool:
     uploads, headers = list(delivery.uploads.all()[:_HEADERS_COMPARED]), set()
     for upload in uploads if len(uploads) > 1 else ():
         with suppress(InputError):  # the file's own preview says why
-            headers.add(frozenset(preview_file(*deliveries.file_and_options(upload)).header))
+            headers.add(frozenset(reading_of(upload).header))
     return len(headers) > 1
 
 
 def preview_context(upload: Upload) -> dict[str, object]:
     delivery, first_rows, problem = upload.delivery, None, ""
-    _, options = deliveries.file_and_options(upload)
+    _, options = file_and_options(upload)
     try:
         first_rows = masked_preview(upload, partial(holds.masked_in_preview, delivery.meant_for))
     except InputError as error:

@@ -8,13 +8,15 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.chain.pages.sources.delivery_forms import AddedColumnsForm, DeliveryNumberForm
 from apps.chain.pages.sources.forms import ScaffoldForm, ScheduleForm
-from apps.chain.services import tables
+from apps.chain.services import delivering, tables
 from apps.chain.set_members import unconfirmed_outside_sets
 from apps.core.errors import Invalid
 from apps.core.forms import refusals_on
 from apps.jobs.models import Job
 from apps.sources import deliveries
+from apps.sources.holdings import Holdings
 from apps.workflow.state import state_of, table_or_404
 
 _RUNS_PER_PAGE = 10
@@ -37,9 +39,14 @@ def source(request: Request, table_id: str) -> HttpResponse:
         .select_related("requested_by", "snapshot__connection", "snapshot__delivery")
         .prefetch_related("snapshot__delivery__uploads")
     )
+    table, holdings = state.table, Holdings(state.table)
+    added = {"file_column": table.file_column, "delivery_column": table.delivery_column}
     context = {
         "state": state,
-        "table": state.table,
+        "table": table,
+        "held": holdings.held,
+        "last_delivery": holdings.last if table.delivery else None,
+        "added_columns": AddedColumnsForm(initial=added),
         "job": Job.objects.filter(table_id=table_id, kind="profile").last(),
         "page": Paginator(runs.reverse(), _RUNS_PER_PAGE).get_page(request.GET.get("page")),
         "schedule": ScheduleForm(initial={"schedule": state.table.schedule}),
@@ -69,4 +76,16 @@ def schedule(request: Request, table_id: str) -> HttpResponse:
 
 @require_POST
 def reread(request: Request, table_id: str) -> HttpResponse:
-    return redirect(deliveries.reopen(table_or_404(table_id), actor=request.user))
+    request.user.require(Role.ANALYST, to="say how a file is read")
+    form = DeliveryNumberForm(request.POST)
+    if not form.is_valid():
+        raise Invalid("Choose a delivery from the list.")
+    return redirect(deliveries.reopen(table_or_404(table_id), form.cleaned_data["number"], actor=request.user))
+
+
+@require_POST
+def added_columns(request: Request, table_id: str) -> HttpResponse:
+    form = AddedColumnsForm(request.POST)
+    form.full_clean()
+    delivering.set_added_columns(table_or_404(table_id).pk, form.added, actor=request.user)
+    return redirect("sources:table", table_id)

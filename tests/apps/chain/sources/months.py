@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from django.urls import reverse
 
-from apps.chain.services import answers, tables
+from apps.chain.services import answers, delivering
 from apps.jobs.models import State
 from apps.sources import deliveries
 from apps.sources.upload_handler import ReceivedFile
@@ -62,7 +62,7 @@ def reopen(team, table_id, **options):
 
 
 def confirm(team, delivery):
-    job = tables.read_from_upload(delivery.meant_for_id, delivery, actor=team.ana)
+    job = delivering.confirm(delivery.meant_for_id, delivery, actor=team.ana)
     run_jobs()
     job.refresh_from_db()
     return job

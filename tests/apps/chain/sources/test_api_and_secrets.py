@@ -71,7 +71,7 @@ def test_no_row_value_or_password_is_stored_in_the_clear(team, warehouse, settin
     assertContains(client_of(team.gil).get("/tables/tea/profile/rows/"), "Quokka")
 
     stored = [path.read_bytes() for path in Path(tmp_path).rglob("*") if path.is_file()]
-    assert len(stored) == 2  # the upload and the snapshot
+    assert len(stored) == 3  # the upload, its parsed rows and the snapshot
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():
             cursor.execute(f'SELECT t::text FROM "{table}" t')

@@ -97,8 +97,10 @@ def test_no_page_shows_a_destroyed_name_that_people_worked_on(team, till, destro
     assert len(pages_with_the_name(team, everywhere=True)) > 10
     if way == "ticked":
         first["headers"] = destroyed_names.headers_of(state_of(till).table)[0].id
-    else:
-        confirm(team, reopen(team, till, header_row=0) if way == "corrected" else receive(team, FEBRUARY, till))
+    elif way == "corrected":
+        confirm(team, reopen(team, till, header_row=0))
+    else:  # a file that shares no column is refused
+        give(team, till, renamed(FEBRUARY, {"Sale": JANUARY["Sale"][0]}))
     destroy(till, **first)
     run_jobs()
     assert tables_with_the_name() == {"mapping_revision", "mapping_decision"}
@@ -128,7 +130,7 @@ def test_a_misread_month_goes_and_the_approved_map_stays(team, destroy):
     team.upload(csv_of(FEBRUARY), "till")
     team.approve("till")
     approved = state_of("till").draft.source_map
-    misread_month = misread(receive(team, HEADLESS, "till"), team)
+    misread_month = misread(receive(team, HEADLESS.replace(JANUARY["Sale"][0].encode(), b"Sale"), "till"), team)
     assert not confirm(team, misread_month).error
     give(team, "till", month(3))
     destroy("till", copies=str(misread_month.pk))

@@ -14,7 +14,7 @@ from apps.audit.services import first_broken_event
 from apps.builds.build import build_of
 from apps.builds.services import rehearsals
 from apps.chain.pages.steps.ledger import Ledger
-from apps.chain.services import review, tables
+from apps.chain.services import delivering, review, tables
 from apps.chain.tasks import keep_up
 from apps.core.errors import Conflict, Gone
 from apps.jobs.models import Job, State
@@ -32,12 +32,20 @@ from tests.apps.routes.world import TABLE, arguments_for_routes
 from tests.apps.team import client_of, run_jobs
 
 # What is nothing but rows. Every other page has to go on working.
-ROWS_ONLY = {"profile:rows", "steps:rows", "steps:sample", "steps:value_table", "builds:rows", "builds:receipt"}
+ROWS_ONLY = {
+    "feeds:rows",
+    "profile:rows",
+    "steps:rows",
+    "steps:sample",
+    "steps:value_table",
+    "builds:rows",
+    "builds:receipt",
+}
 
 
 def give_new_data(team, table_id):
     file = ReceivedFile.of("new.csv", [CSV])
-    job = tables.read_from_upload(
+    job = delivering.confirm(
         table_id, deliveries.receive([file], actor=team.ana, meant_for=state_of(table_id).table), actor=team.ana
     )
     file.close()
@@ -46,7 +54,7 @@ def give_new_data(team, table_id):
 
 def test_an_upload_goes_with_every_reading_and_snapshot_of_it(team, sales, destroy):
     again = deliveries.reopen(state_of(sales).table, actor=team.ana)
-    tables.read_from_upload(sales, again, actor=team.ana)
+    delivering.confirm(sales, again, actor=team.ana)
     run_jobs()
     unconfirmed = deliveries.reopen(state_of(sales).table, actor=team.ana)
     stored = [*Upload.objects.all(), *Snapshot.objects.all()]

@@ -139,7 +139,7 @@ def test_header_row_0_masks_the_same_columns_under_their_numbers(team, till):
 @pytest.mark.parametrize("first_reading", [0, 1])
 def test_a_masked_value_is_refused_as_a_columns_name(team, till, first_reading):
     if not first_reading:
-        give(team, till, csv_of(JANUARY, has_header=False))
+        confirm(team, reopen(team, till, header_row=0))
     delivery = reopen(team, till, header_row=3)
     preview = client_of(team.ana).get(delivery.get_absolute_url())
     assertContains(preview, "is a value of a masked column")

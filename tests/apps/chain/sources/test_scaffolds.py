@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 from pytest_django.asserts import assertContains
 
-from apps.chain.services import tables
+from apps.chain.services import delivering
 from apps.sources import deliveries
 from apps.sources.models import Table
 from apps.sources.upload_handler import ReceivedFile
@@ -36,7 +36,7 @@ def test_a_scaffold_is_pending_until_it_is_given_data(team):
     assert ana.post(reverse("sources:schedule", args=["later"]), {"schedule": 24}).status_code == 409
 
     file = ReceivedFile.of("later.csv", [b"sale_id,customer_email,amount\n1,a@example.org,2.50\n"])
-    tables.read_from_upload("later", deliveries.receive([file], actor=team.ana), actor=team.ana)
+    delivering.confirm("later", deliveries.receive([file], actor=team.ana), actor=team.ana)
     file.close()
     run_jobs()
     assert state_of("later").profile.row_count == 1

@@ -80,8 +80,11 @@ def test_an_accent_after_the_preview_is_read_as_before_and_goes_on_record(ana, p
 def test_an_upload_that_the_release_stored_with_no_encoding_is_read_as_it_was(ana, team, short_previews, monkeypatch):
     with monkeypatch.context() as release:  # it took this file for cp1250, and stored only the notice
         release.setenv("SESHAT_WEB_ENCODINGS", "cp1250")
-        release.setattr("apps.sources.deliveries.record_encodings", lambda *_: None)
-        post(ana, send(ana, LATE.encode(), LATE.encode("cp1250")), confirm="", table_id="tea")
+        post(ana, send(ana, LATE.encode(), (LATE + "Pie;Łódź\n").encode("cp1250")), confirm="", table_id="tea")
+    for upload in Upload.objects.all():
+        upload.read_options.pop("encoding")
+        upload.row_count, upload.rows_fingerprint = None, ""
+        upload.save()
     send(ana, TOWNS.encode())
     assert stored_encodings() == [None, None]
     before = state_of("tea").draft.run.snapshot

@@ -171,4 +171,5 @@ def test_abandoned_uploads_are_deleted_and_confirmed_ones_kept(ana, settings, dj
     with django_capture_on_commit_callbacks(execute=True):
         keep_up()
     assert [bool(one.confirmed_at) for one in Delivery.objects.all()] == [True, False]
-    assert set(settings.UPLOAD_FOLDER.iterdir()) == {one.uploads.get().path for one in Delivery.objects.all()}
+    kept = {path.with_suffix("") for path in settings.UPLOAD_FOLDER.iterdir()}
+    assert kept == {one.uploads.get().path for one in Delivery.objects.all()}
