@@ -2,7 +2,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from apps.mapping.models import Decision, Revision
+from apps.mapping.models import CarriedDecision, Decision, Revision
+from apps.mapping.renames import Steps, as_named_in, name_in, rename_steps
 from apps.profiling.models import ProfileRun, StoredProfile
 from apps.profiling.unpivoted import profile_under
 from apps.sources.models import Table
@@ -21,6 +22,7 @@ class Draft:
     table: Table
     run: ProfileRun
     revision: Revision
+    measured: StoredProfile | None = None  # to judge the map against instead of the run's profile
 
     @classmethod
     def of(cls, table: Table) -> "Draft | None":
@@ -40,6 +42,8 @@ class Draft:
     @cached_property
     def mapped(self) -> StoredProfile:
         """The profile of the rows that the map is about: the run's own, unless the map unpivots."""
+        if self.measured:
+            return self.measured
         stored = profile_under(self.run, self.source_map.unpivot)
         stored.counts = self.run.counts if stored is self.run else _counts(stored.counts_json)
         return stored
@@ -56,7 +60,15 @@ class Draft:
         """The maps of the last revisions before this one, the latest first."""
         earlier = self.table.revisions.filter(number__lt=self.revision.number).reverse()[:_REMEMBERED_REVISIONS]
         for revision in earlier.iterator(chunk_size=5):
-            yield revision.source_map
+            yield self.with_current_names(revision).source_map
+
+    def with_current_names(self, earlier: Revision) -> Revision:
+        """An earlier revision, with the source columns that were renamed since under their names of today."""
+        return as_named_in(earlier, self.revision, self.rename_steps)
+
+    @cached_property
+    def rename_steps(self) -> Steps:
+        return rename_steps(self.table.pk)
 
     @cached_property
     def subjects(self) -> list[DecisionSubject]:
@@ -69,18 +81,41 @@ class Draft:
 
     def decisions_on(self, subjects: Iterable[tuple[int, str]]) -> dict[tuple[int, str], Decision]:
         """Some of `decisions`. A wide table has thousands, and loading them all would slow each of its pages."""
-        ids = [self._decision_ids[subject] for subject in subjects if subject in self._decision_ids]
+        ids = {self._decision_ids[subject]: subject for subject in subjects if subject in self._decision_ids}
         made = Decision.objects.filter(pk__in=ids).prefetch_related("decided_by")
-        return {(one.step, one.subject): one for one in made}
+        return {ids[one.pk]: one for one in made}
+
+    @cached_property
+    def carriers(self) -> dict[int, Revision]:
+        """By a decision's id: the rename that carried it, for those that apply and were made under other names."""
+        if not self.rename_steps:
+            return {}
+        current = {(pk, key[1], self._fingerprints[key]) for key, pk in self._decision_ids.items()}
+        carried = CarriedDecision.objects.filter(decision__table=self.table).select_related("revision__author")
+        found = carried.defer("revision__document")
+        return {
+            one.decision_id: one.revision for one in found if (one.decision_id, one.subject, one.fingerprint) in current
+        }
+
+    @cached_property
+    def _fingerprints(self) -> dict[tuple[int, str], str]:
+        return {(subject.step, subject.name): subject.fingerprint for subject in self.subjects}
 
     @cached_property
     def _decision_ids(self) -> dict[tuple[int, str], int]:
-        current = {(subject.step, subject.name): subject.fingerprint for subject in self.subjects}
-        made = self.table.decisions.filter(fingerprint__in=set(current.values()))
+        valid = {(one.step, one.name, key) for one in self.subjects for key in (one.fingerprint, one.equivalent) if key}
+        wanted = {key for _, _, key in valid}
+        made = self.table.decisions.filter(fingerprint__in=wanted).order_by()
+        carried = CarriedDecision.objects.filter(decision__table=self.table, fingerprint__in=wanted).order_by()
+        found = made.values_list("pk", "step", "subject", "fingerprint", "revision__number").union(
+            carried.values_list("decision", "decision__step", "subject", "fingerprint", "revision__number"), all=True
+        )
         return {
             (step, name): pk
-            for pk, step, name, fingerprint in made.values_list("pk", "step", "subject", "fingerprint")
-            if current.get((step, name)) == fingerprint
+            for pk, step, name, fingerprint, number in sorted(found)
+            # A column that is renamed leaves no decision behind for another that has its name later.
+            if (step, name, fingerprint) in valid
+            and name_in(self.revision.number, name, since=number, steps=self.rename_steps) == name
         }
 
     @cached_property

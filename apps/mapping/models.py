@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from apps.accounts.models import User
-from apps.core.models import AppendOnly
+from apps.core.models import AppendOnly, TableRecord
 from apps.profiling.models import ProfileRun
 from apps.sources.models import Snapshot, Table
 from seshat_engine.maps.decision_methods import describe_method
@@ -22,9 +22,10 @@ class Origin(models.TextChoices):
     SHEET = "sheet"
     UNDO = "undo"
     REDO = "redo"
+    RENAME = "rename"
 
 
-class Revision(AppendOnly):
+class Revision(TableRecord):
     table = models.ForeignKey(Table, models.PROTECT, related_name="revisions")
     number = models.PositiveIntegerField()
     document = models.TextField()  # JSON, as text: jsonb would reorder the keys of an imported map
@@ -34,20 +35,26 @@ class Revision(AppendOnly):
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # nobody, for a recommendation
     is_edit = models.BooleanField()  # choosing one of a question's options does not count as editing
     origin = models.CharField(max_length=16, choices=Origin, blank=True)
+    renamed = models.JSONField(default=dict)  # the new source name for each of the revision before that it changed
 
-    class Meta(AppendOnly.Meta):
+    class Meta(TableRecord.Meta):
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["table", "number"], name="one_revision_per_number")]
 
     def __str__(self) -> str:
         return f"Revision {self.number}"
 
+    @property
+    def signed_as(self) -> str:
+        """Its author's name at the time."""
+        return self.author.name_at(self.created_at) if self.author else ""
+
     @cached_property
     def source_map(self) -> SourceMap:
         return SourceMap.model_validate_json(self.document)
 
 
-class Decision(AppendOnly):
+class Decision(TableRecord):
     """A person's decision on a step or column. It applies while that subject's fingerprint is unchanged."""
 
     table = models.ForeignKey(Table, models.PROTECT, related_name="decisions")
@@ -60,7 +67,7 @@ class Decision(AppendOnly):
     is_edit = models.BooleanField(default=True)
     method = models.CharField(max_length=16, blank=True)  # a `DecisionMethod`, or empty if none was recorded
 
-    class Meta(AppendOnly.Meta):
+    class Meta(TableRecord.Meta):
         ordering = ["id"]
         indexes = [models.Index(fields=["table", "fingerprint"], name="decision_by_fingerprint")]
 
@@ -70,6 +77,21 @@ class Decision(AppendOnly):
     @property
     def how(self) -> str:
         return describe_method(self.method)
+
+
+class CarriedDecision(AppendOnly):
+    """Says that a decision also applies under the names that a rename gave. Nobody decided anew."""
+
+    decision = models.ForeignKey(Decision, models.PROTECT, related_name="carried")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")  # its author declared the rename
+    subject = models.TextField(blank=True)
+    fingerprint = models.CharField(max_length=64, db_index=True)
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.decision}, carried"
 
 
 class DryRun(models.Model):

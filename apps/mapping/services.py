@@ -10,7 +10,7 @@ from django.db.models import Max
 from apps.accounts.models import User
 from apps.audit import services as audit
 from apps.mapping.draft import Draft
-from apps.mapping.models import Decision, Origin, Revision
+from apps.mapping.models import CarriedDecision, Decision, Origin, Revision
 from apps.profiling.models import ProfileRun
 from apps.profiling.unpivoted import profile_under
 from apps.sources.columns import record_columns
@@ -18,6 +18,7 @@ from apps.sources.models import Table
 from seshat_engine.maps import chain
 from seshat_engine.maps.decision_methods import IN_BULK, DecisionMethod
 from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.renaming import Names
 from seshat_engine.maps.star.layout import gold_names
 from seshat_engine.maps.steps.step import DecisionSubject
 from seshat_engine.maps.types import is_snake_case
@@ -55,6 +56,28 @@ def revise(
         return draft
     number, is_edit = draft.revision.number + 1, is_edit and bool(author)
     return Draft(draft.table, draft.run, _store(draft.table, number, source_map, summary, author, is_edit, origin))
+
+
+def rename_sources(draft: Draft, source_map: SourceMap, names: Names, *, summary: str, author: User) -> Draft:
+    """Stores the map, which reads source columns under these new names, as a new revision."""
+    number = draft.revision.number + 1
+    revision = _store(draft.table, number, source_map, summary, author, True, Origin.RENAME, names)
+    return Draft(draft.table, draft.run, revision)
+
+
+def carry_decisions(before: Draft, after: Draft, *, besides: Collection[tuple[int, str]] = ()) -> int:
+    """Makes the decisions on `before` apply to `after`, the revision that renames. Returns how many moved."""
+    names, was = after.revision.renamed, set(before.subjects)
+    made = {(step, names.get(name, name)): decision for (step, name), decision in before.decisions.items()}
+    return len(
+        CarriedDecision.objects.bulk_create(
+            CarriedDecision(decision=made[key], revision=after.revision, subject=one.name, fingerprint=one.fingerprint)
+            for one in after.subjects
+            if (key := (one.step, one.name)) in made
+            and key not in besides
+            and (one not in was or one.name in names.values())
+        )
+    )
 
 
 def decide(
@@ -107,7 +130,8 @@ def _reused_subjects(draft: Draft) -> dict[DecisionSubject, DecisionMethod]:
     revisions = draft.table.revisions
     for revision in revisions.filter(origin__in=_REUSED):
         before, after = (
-            Draft(draft.table, draft.run, one) for one in (revisions.get(number=revision.number - 1), revision)
+            Draft(draft.table, draft.run, draft.with_current_names(one))
+            for one in (revisions.get(number=revision.number - 1), revision)
         )
         found |= dict.fromkeys({*after.subjects} - {*before.subjects}, _REUSED[revision.origin])
     return found
@@ -140,7 +164,8 @@ class _LazyGoldNames(Collection[str]):
 
     @cached_property
     def _names(self) -> set[str]:
-        latest = Revision.objects.exclude(table=self._table).order_by("table_id", "-number").distinct("table_id")
+        others = Revision.objects.filter(table__former_id="").exclude(table=self._table)
+        latest = others.order_by("table_id", "-number").distinct("table_id")
         return {name for names in latest.values_list("gold_names", flat=True) for name in names}
 
     def __contains__(self, name: object) -> bool:
@@ -154,7 +179,14 @@ class _LazyGoldNames(Collection[str]):
 
 
 def _store(
-    table: Table, number: int, source_map: SourceMap, summary: str, author: User | None, is_edit: bool, origin: str = ""
+    table: Table,
+    number: int,
+    source_map: SourceMap,
+    summary: str,
+    author: User | None,
+    is_edit: bool,
+    origin: str = "",
+    renamed: Names | None = None,
 ) -> Revision:
     marked = [column.source_name for column in source_map.columns if column.pii or column.pii_class in SENSITIVE]
     record_columns(table, marked, sensitive=marked)
@@ -171,6 +203,7 @@ def _store(
         author=author,
         is_edit=is_edit,
         origin=origin,
+        renamed=dict(renamed or {}),
     )
     audit.record("map.revised", actor=author, subject=table, revision=number, fingerprint=revision.fingerprint)
     return revision

@@ -13,10 +13,10 @@ class UndoTargets:
 
 
 def undo_targets(table: Table) -> UndoTargets:
-    """Replays the history. Revisions that only followed the source are nobody's change, so both pass over them."""
+    """Replays the history. Both pass over revisions that only followed the source, renames among them."""
     done: list[Revision] = []
     undone: list[Revision] = []
-    for revision in table.revisions.exclude(author=None).defer("document"):
+    for revision in table.revisions.exclude(author=None).exclude(origin=Origin.RENAME).defer("document"):
         if revision.origin == Origin.UNDO:
             undone.append(done.pop())
         elif revision.origin == Origin.REDO:

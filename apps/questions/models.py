@@ -74,6 +74,20 @@ class Answer(AppendOnly):
         return self.get_kind_display()
 
 
+class CarriedAnswer(AppendOnly):
+    """Says that an answer also stands under the names that a rename gave. Nobody answered anew."""
+
+    answer = models.ForeignKey(Answer, models.PROTECT, related_name="carried")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")  # its author declared the rename
+    stands_for = models.CharField(max_length=64)
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.answer}, carried"
+
+
 class Comment(AppendOnly):
     question = models.ForeignKey(Question, models.PROTECT, related_name="comments")
     text = models.TextField()

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from typing import Literal
 
+from django.db.models import Q
 from django.utils import timezone
 
 from apps.accounts.models import Role
@@ -14,8 +15,8 @@ from apps.mapping.models import Decision, Revision
 from apps.mapping.services import gold_names_of_others, last_edits
 from apps.questions import earlier_maps
 from apps.questions.links import question_url
-from apps.questions.models import Answer, Question
-from apps.sources.columns import flagged_columns
+from apps.questions.models import Answer, CarriedAnswer, Question
+from apps.sources.columns import FormerName, flagged_columns, former_names
 from seshat_engine.bundle import QuestionRecord
 from seshat_engine.fingerprints import fingerprint
 from seshat_engine.maps.decision_methods import DecisionMethod
@@ -40,6 +41,7 @@ class QuestionItem:
     decision: Decision | None = None  # the step's decision, where that answers the analyst's own question
     edited_after_ruling: bool = False  # whoever gave the last ruling went on to edit the map
     held_after_ruling: bool = False  # other personal data has moved into the column since
+    carried: tuple[CarriedAnswer, ...] = ()  # the last answer's, through each rename since
 
     @property
     def id(self) -> str:
@@ -113,7 +115,12 @@ class QuestionItem:
         """The latest answer, if it still applies. Earlier ones never do, so an edit cannot undo a change of mind."""
         last = self.last_answer
         has_lapsed = self.edited_after_ruling or self.held_after_ruling
-        return last if last and last.stands_for == self.subject and not has_lapsed else None
+        return last if last and (last.stands_for == self.subject or self.carrier) and not has_lapsed else None
+
+    @property
+    def carrier(self) -> Revision | None:
+        """The rename that carried the last answer to what is asked now."""
+        return next((one.revision for one in reversed(self.carried) if one.stands_for == self.subject), None)
 
     @property
     def answer(self) -> Answer | None:
@@ -167,8 +174,9 @@ class QuestionItem:
             default=self.wording.default,
             status=self.status,
             resolution=resolution,
-            answered_by=str(by or ""),
+            answered_by=by.name_at(at) if by and at else "",
             answered_on=timezone.localdate(at) if at else None,
+            carried_by=self.carrier.signed_as if self.answer and self.carrier else "",
         )
 
 
@@ -258,18 +266,35 @@ class QuestionList:
 
     def subject_after_choice(self, question: Question, label: str) -> str:
         """What an answer stands for once its option has made this map."""
+        item = self.unanswered(question, label)
+        # Choosing never unmasks a column. If the map would show it, governance has still to agree to that.
+        return _UNCONFIRMED if item.raised and item.raised.unmasks else item.subject
+
+    def unanswered(self, question: Question, label: str = "") -> QuestionItem:
+        """The question as this map asks it or, if the option with this label has ended it, as it is held over."""
         # This map has had no dry run yet, so any of its lookups may have unmatched rows.
         lookup_ids = [lookup.id for lookup in self.draft.source_map.lookups]
         item = (replace(self, with_unmatched=lambda: lookup_ids) if lookup_ids else self)._as_raised(question, None)
         if item.raised is None and (earlier := self._earlier(question)):
             item = replace(item, raised=revisiting.held_over(earlier, item.source_map, label, still_stands=True))
-        # Choosing never unmasks a column. If the map would show it, governance has still to agree to that.
-        return _UNCONFIRMED if item.raised and item.raised.unmasks else item.subject
+        return item
 
     def _masked_despite(self, items: list[QuestionItem]) -> frozenset[str]:
-        shown = [item.raised.column for item in items if item.raised and item.raised.unmasks and item.answer]
+        shown = {
+            item.raised.column: item.answer.created_at
+            for item in items
+            if item.raised and item.raised.unmasks and item.answer
+        }
         masked, unpivot = self.sensitive.difference(shown), self.draft.source_map.unpivot
-        return masked.union(unpivot.columns) if unpivot and unpivot.value_to in masked else masked
+        masked = masked.union(unpivot.columns) if unpivot and unpivot.value_to in masked else masked
+        # Earlier snapshots and signed maps have a renamed column under its former name, which is masked with it.
+        hidden = {one.name for one in self._former_names if one.now in masked}
+        ruled = {one.name for one in self._former_names if one.is_covered_by(shown.get(one.now), self._held_at)}
+        return (masked | hidden) - ruled
+
+    @cached_property
+    def _former_names(self) -> list[FormerName]:
+        return [one for one in former_names(self.draft.table) if one.name not in self.draft.run.counts.by_name]
 
     def _item(self, question: Question, last_answer: Answer | None) -> QuestionItem:
         item = self._as_raised(question, last_answer)
@@ -292,7 +317,16 @@ class QuestionList:
             map_at_upgrade=earlier_maps.map_in(upgraded.document) if upgraded else None,
             edited_after_ruling=edited_after_ruling,
             held_after_ruling=bool(held_at and last_answer and held_at > last_answer.created_at),
+            carried=tuple(self._carried.get(last_answer.pk, ())) if last_answer else (),
         )
+
+    @cached_property
+    def _carried(self) -> dict[int, list[CarriedAnswer]]:
+        found: dict[int, list[CarriedAnswer]] = {}
+        carried = CarriedAnswer.objects.filter(revision__table=self.draft.table).select_related("revision__author")
+        for one in carried.defer("revision__document") if self.draft.rename_steps else ():
+            found.setdefault(one.answer_id, []).append(one)
+        return found
 
     def _earlier(self, question: Question) -> RaisedQuestion | None:
         """The question as it was before one of its options was chosen."""
@@ -331,7 +365,8 @@ class QuestionList:
                 return None
         if decision.method == DecisionMethod.ANSWER:
             # It was made by answering another question, so this one is credited to the decision before it.
-            before = draft.table.decisions.filter(step=decision.step, subject=decision.subject, pk__lt=decision.pk)
+            about = Q(subject=decision.subject) | Q(carried__subject=decision.subject)
+            before = draft.table.decisions.filter(about, step=decision.step, pk__lt=decision.pk)
             return before.exclude(method=DecisionMethod.ANSWER).last()
         return decision
 
@@ -345,14 +380,15 @@ class QuestionList:
 
     @cached_property
     def _revisions(self) -> dict[int | None, Revision]:
-        """The revisions that the questions refer to, by primary key."""
+        """The revisions that the questions refer to, by primary key, with today's source names."""
         wanted = {pk for one in self._stored for pk in (one.chosen_over_id, one.revision_at_upgrade_id)}
         current = self.draft.revision
-        return {current.pk: current} | Revision.objects.in_bulk(wanted - {None, current.pk})
+        earlier = Revision.objects.in_bulk(wanted - {None, current.pk})
+        return {current.pk: current} | {pk: self.draft.with_current_names(one) for pk, one in earlier.items()}
 
     def _decided_on(self, decision: Decision) -> Revision:
         if decision.revision_id not in self._revisions:
-            self._revisions[decision.revision_id] = decision.revision
+            self._revisions[decision.revision_id] = self.draft.with_current_names(decision.revision)
         return self._revisions[decision.revision_id]
 
     def _edited_after(self, answer: Answer) -> bool:

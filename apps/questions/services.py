@@ -1,6 +1,6 @@
 """Writes to a table's questions. The caller holds the table's lock."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from apps.accounts.models import Role, User
 from apps.audit import services as audit
@@ -10,11 +10,13 @@ from apps.mapping import services as mapping
 from apps.mapping.draft import Draft
 from apps.mapping.models import Revision
 from apps.questions import rules
-from apps.questions.models import Answer, Comment, Question
+from apps.questions.models import Answer, CarriedAnswer, Comment, Question
 from apps.questions.question_list import QuestionItem, QuestionList
 from apps.sources.models import Table
 from seshat_engine.maps.decision_methods import DecisionMethod
+from seshat_engine.maps.questions import renamed_key
 from seshat_engine.maps.questions.model import RaisedQuestion
+from seshat_engine.maps.renaming import Names, reversed_names
 from seshat_engine.markup.escaping import without_passwords
 
 _WORDING_FIELDS = ("text", "why", "default")
@@ -36,6 +38,32 @@ def number_new_questions(questions: QuestionList) -> None:
         if (raised := questions.raised.get(question.key)) and _wording_of(raised) != _wording_of(question)
     ]
     Question.objects.bulk_update(reworded, _WORDING_FIELDS)
+
+
+def rename_questions(table: Table, names: Names) -> None:
+    """The questions on renamed columns keep their numbers. Those that the new names had raised are closed for good."""
+    stored = list(table.questions.exclude(key=""))
+    moving = {one.pk: key for one in stored if (key := renamed_key(one.key, names)) != one.key}
+    arrivals = reversed_names(names)
+    for one in stored:
+        if one.pk not in moving and renamed_key(one.key, arrivals) != one.key:
+            Question.objects.filter(pk=one.pk).update(key=f"renamed:{one.number}", chosen_over=None)
+    for one in stored:
+        if one.pk in moving or one.column in names:
+            column = names.get(one.column, one.column)
+            Question.objects.filter(pk=one.pk).update(key=moving.get(one.pk, one.key), column=column)
+
+
+def carry_answers(standing: Sequence[QuestionItem], draft: Draft) -> int:
+    """Makes these questions' last words stand for the draft, whose revision renames. Returns how many moved."""
+    after, carried = QuestionList(draft), []
+    questions = draft.table.questions.in_bulk()
+    for item in standing:
+        question, word = questions[item.question.pk], item.last_word
+        subject = after.unanswered(question).subject
+        if word and subject and (subject != item.subject or question.key != item.question.key):
+            carried.append(CarriedAnswer(answer=word, revision=draft.revision, stands_for=subject))
+    return len(CarriedAnswer.objects.bulk_create(carried))
 
 
 def raise_by_hand(table: Table, *, text: str, why: str, default: str, owner: str, actor: User) -> Question:

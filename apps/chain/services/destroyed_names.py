@@ -11,16 +11,19 @@ from dataclasses import dataclass
 from apps.accounts.models import User
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Invalid
+from apps.feeds import services as feeds
 from apps.jobs.models import Job
 from apps.mapping.models import Revision, TeamDefault
 from apps.mapping.services import gold_names_of_others, revise
 from apps.profiling.models import DRIFT, ProfileRun
 from apps.profiling.services import amend_counts
 from apps.sources import columns
-from apps.sources.models import Table
+from apps.sources.models import Delivery, Table
 from apps.workflow.state import TableState
 from seshat_engine.maps import chain
-from seshat_engine.maps.naming import snake_case
+from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.naming import bare, snake_case, unique_name
+from seshat_engine.maps.star import layout
 from seshat_engine.maps.steps import keep, personal
 from seshat_engine.profile.destroyed_names import (
     DESTROYED_REASON,
@@ -90,6 +93,8 @@ def destroy(table: Table, header_ids: Collection[str] = (), *, reason: str = "",
         _clean_profiles(state, names)
         _clean_map(TableState(table), names, mention)
         _clean_results(TableState(table), names, mention)
+        Delivery.objects.filter(meant_for=table, period__column__in=names).update(period=None)  # no file has it
+        feeds.forget_names(table, names, mention)
         columns.destroy_names(table, names, mention)
         audit.record("names.destroyed", actor=actor, subject=table, columns=len(names), reason=reason.strip())
 
@@ -152,10 +157,29 @@ def _clean_map(state: TableState, names: set[str], mention: re.Pattern[str]) -> 
         for name in listed:
             personal.remove_rules(source_map, name, blank_tests_too=True)
         source_map = chain.add_new_columns(profile, keep.forget(profile, source_map, listed))
+    successors = {one.now: one.name for one in columns.former_names(state.table) if one.name in names}
     for column in source_map.columns:
-        if column.is_flagged and mention.search(column.reason or ""):
+        if (column.is_flagged or successors) and mention.search(column.reason or ""):
             column.reason = DESTROYED_REASON
+    for deviation in source_map.defaults.deviations:
+        if mention.search(f"{deviation.reason} {deviation.fact}"):
+            deviation.reason = deviation.fact = DESTROYED_REASON
+    for now, former in successors.items():
+        _name_afresh(source_map, snake_case(former), snake_case(now))
     revise(state.draft, source_map, summary="Removed the columns whose names were destroyed.", author=None)
+
+
+def _name_afresh(source_map: SourceMap, destroyed: str, wanted: str) -> None:
+    """A rename keeps the names in silver and gold, which were made from the destroyed one."""
+    made_from = re.compile(rf"(?<![^_]){re.escape(destroyed)}(?![^_])")
+    for name in sorted(filter(made_from.search, source_map.silver_names)):
+        layout.rename(source_map, name, unique_name(made_from.sub(wanted, name), source_map.taken_silver_names))
+    for dimension in source_map.gold_star.dimensions:
+        if made_from.search(name := bare(dimension.name)):
+            layout.rename_table(
+                source_map, name, unique_name(made_from.sub(wanted, name), layout.gold_names(source_map))
+            )
+            dimension.surrogate_key = made_from.sub(wanted, dimension.surrogate_key)
 
 
 def _clean_results(state: TableState, names: set[str], mention: re.Pattern[str]) -> None:

@@ -22,13 +22,15 @@ _PROFILES_SEARCHED = 24  # of each table, the latest first
 class PersonalFlags(NamedTuple):
     flagged: frozenset[str] = frozenset()  # ever proposed or marked as personal
     cleared: frozenset[str] = frozenset()  # those that governance ruled to identify nobody
+    shown: frozenset[str] = frozenset()  # those, and the personal ones that it lets everyone see
 
     @classmethod
     def of(cls, state: TableState) -> "PersonalFlags":
         if not state.is_profiled:
             return cls()
         marked = {column.source_name for column in state.draft.source_map.columns if column.is_flagged}
-        return cls(state.questions.sensitive, state.questions.sensitive - state.masked - marked)
+        shown = state.questions.sensitive - state.masked
+        return cls(state.questions.sensitive, shown - marked, shown)
 
 
 def sources_for(table_id: str, values: ValueIndex, fingerprint: str) -> list[PersonalColumn]:

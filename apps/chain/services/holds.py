@@ -1,14 +1,18 @@
 """Keeps personal data masked when it moves to another column or table. Such a column is held until governance rules."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from types import MappingProxyType
 
 from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.audit import services as audit
+from apps.chain.services import removed_masks
 from apps.chain.services.hold_sources import PersonalFlags, rows_of, runs_with_rows, sources_for
+from apps.core.errors import Gone
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.mapping.draft import Draft
@@ -20,6 +24,7 @@ from apps.sources.models import Table
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
 from seshat_engine.maps.document import SourceMap
+from seshat_engine.maps.renaming import Names
 from seshat_engine.maps.steps import personal
 from seshat_engine.profile.holds.search import (
     Departure,
@@ -38,6 +43,7 @@ from seshat_engine.snapshot import SnapshotFile
 
 SEARCH_JOB = "personal_data_search"
 _PROFILES_LOOKED_BACK = 5
+_NO_NAMES: Names = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -53,15 +59,32 @@ class FoundHolds:
         marked_anywhere = Job.objects.filter(kind=SEARCH_JOB, created_at__gte=self.started_at)
         return self.flags != PersonalFlags.of(state) or marked_anywhere.exists()
 
+    def without(self, names: Collection[str]) -> "FoundHolds":
+        reasons = {name: reason for name, reason in self.reasons.items() if name not in names}
+        return replace(self, reasons=reasons, only_suspected=self.only_suspected.difference(names))
 
-def find(state: TableState, profile: Profile, rows: SnapshotFile) -> FoundHolds:
-    """Compares a table's new rows with the personal columns of its own past and of other tables."""
-    started_at, search = timezone.now(), _search(state, profile, rows, is_excerpt=False)
-    return FoundHolds(started_at, PersonalFlags.of(state), search.reasons, search.only_suspected, search.departures)
+    def taking(self, name: str, other: "FoundHolds") -> "FoundHolds":
+        """With what another search found of how sure this column's hold is, and of where its data went."""
+        departure = {name: other.departures[name]} if name in other.departures else {}
+        suspected = self.only_suspected | (other.only_suspected & {name})
+        return replace(self, only_suspected=suspected, departures=self.departures | departure)
+
+
+def find(
+    state: TableState, profile: Profile, rows: SnapshotFile, renamed: Names = _NO_NAMES, since: ProfileRun | None = None
+) -> FoundHolds:
+    """Compares a table's new rows with the personal columns of its own past and of other tables.
+
+    `renamed` columns are compared with the past of their old names. `since` is that past, if not the last profile.
+    """
+    started_at, search = timezone.now(), _search(state, profile, rows, renamed, since, is_excerpt=False)
+    returning = removed_masks.reasons_to_hold(state, profile, rows.fingerprint)
+    suspected = search.only_suspected | (returning.keys() - search.reasons.keys())
+    return FoundHolds(started_at, PersonalFlags.of(state), returning | search.reasons, suspected, search.departures)
 
 
 def masked_in_preview(table: Table | None, first_rows: Profile, rows: SnapshotFile) -> set[str]:
-    search = _search(TableState(table) if table else None, first_rows, rows, is_excerpt=True)
+    search = _search(TableState(table) if table else None, first_rows, rows, _NO_NAMES, None, is_excerpt=True)
     return {*search.past.flagged, *search.reasons}
 
 
@@ -130,7 +153,7 @@ def _sharing(run: ProfileRun, sources: Sequence[PersonalColumn]) -> Iterator[tup
 
 
 def _hold_unflagged(run: ProfileRun, reasons: Mapping[str, str]) -> None:
-    with edit_table(run.table_id) as state:
+    with suppress(Gone), edit_table(run.table_id, even_if_archived=True) as state:  # gone: it was removed meanwhile
         new = {name: reason for name, reason in reasons.items() if name not in state.questions.sensitive}
         if new and state.draft.run == run:  # a newer profile has made its own search
             _hold_in_current_profile(state, new)
@@ -151,8 +174,16 @@ def _record_holds(table: Table, profile: Profile, reasons: Mapping[str, str]) ->
         audit.record("columns.held", actor=None, subject=table, positions=positions)
 
 
-def _search(state: TableState | None, profile: Profile, rows: SnapshotFile, *, is_excerpt: bool) -> HoldSearch:
-    past = _past_of(state, profile) if state and state.is_profiled else TablePast()
+def _search(
+    state: TableState | None,
+    profile: Profile,
+    rows: SnapshotFile,
+    renamed: Names,
+    since: ProfileRun | None,
+    *,
+    is_excerpt: bool,
+) -> HoldSearch:
+    past = _past_of(state, profile, renamed, since) if state and state.is_profiled else TablePast()
     values = ValueIndex(rows, profile.columns)
     sources = sources_for(state.table.pk if state else "", values, rows.fingerprint)
     search = HoldSearch(profile, rows, past, values, sources, is_excerpt)
@@ -160,9 +191,9 @@ def _search(state: TableState | None, profile: Profile, rows: SnapshotFile, *, i
     return search
 
 
-def _past_of(state: TableState, profile: Profile) -> TablePast:
-    flags, run = PersonalFlags.of(state), state.draft.run
-    if not is_same_header(run.counts.by_name, profile.by_name):
+def _past_of(state: TableState, profile: Profile, renamed: Names, since: ProfileRun | None) -> TablePast:
+    flags, run = PersonalFlags.of(state), since or state.draft.run
+    if not (since or is_same_header([renamed.get(name, name) for name in run.counts.by_name], profile.by_name)):
         # After a wrong file or reading, the usual columns are not new: they are compared with their own past.
         recent = state.table.profile_runs.select_related("snapshot").reverse()[:_PROFILES_LOOKED_BACK]
         run = next((one for one in recent if one.counts.by_name.keys() >= profile.by_name.keys()), run)
@@ -172,7 +203,9 @@ def _past_of(state: TableState, profile: Profile) -> TablePast:
         snapshot=rows_of(run),
         flagged=flags.flagged,
         cleared=flags.cleared,
+        shown=flags.shown,
         mapped=state.draft.source_map.source_names,
         signed={name for revision in signed for name in revision.source_map.source_names},
         missing=columns.missing_columns(state.table, cleared=flags.cleared),
-    )
+        former={one.name: one.now for one in columns.former_names(state.table) if one.name not in profile.by_name},
+    ).under({old: new for old, new in renamed.items() if new not in run.counts.by_name})

@@ -99,7 +99,7 @@ def replace_map(table_id: str, plain: object, *, seen_revision: int, actor: User
 def queue_dry_run(table_id: str, *, actor: User) -> None:
     """Queues a dry run if the current map lacks one. Leaving `edit_table` does that, so the block is empty."""
     actor.require(*Role.values, to="start a dry run")
-    with edit_table(table_id):
+    with edit_table(table_id, even_if_archived=True):
         pass
 
 
