@@ -6,11 +6,13 @@ from ninja import Field, Router, Schema, Status
 from apps.accounts.http import Request
 from apps.builds import states
 from apps.builds.build import build_of
-from apps.builds.services import reconciling, rehearsals
+from apps.builds.services import incremental, reconciling, rehearsals
 from apps.sources.connections import connection_named
 from apps.workflow.api import ConnectionName, Started
 from apps.workflow.state import state_of, table_or_404
+from seshat_engine.sql.incremental.choice import candidates, refusals, why_not
 from seshat_engine.sql.rehearsal.quality import Check
+from seshat_engine.sql.rehearsal.scenarios import Scenario
 
 router = Router()
 
@@ -40,6 +42,42 @@ class BuildOut(Schema):
     ]
     tolerance: str | None  # that the last reconciliation applied
     errors: dict[str, str]  # by stage, why its job failed
+
+
+class IncrementalIn(Schema):
+    column: str | None = Field(max_length=1_000)  # null for the full build alone
+
+
+class OfferedColumn(Schema):
+    column: str
+    kind: str
+    fact: str
+
+
+class IncrementalOut(Schema):
+    state: Literal["optional", "not_possible", "drafted", "open"]
+    column: str | None
+    reasons: list[str]  # why none can be drafted
+    candidates: list[OfferedColumn]  # the recommended one first
+    scenarios: list[Scenario]  # of the last rehearsal, unless it is stale
+
+
+@router.get("/{slug:table_id}/incremental", response=IncrementalOut)
+def read_incremental(request: Request, table_id: str) -> dict[str, object]:
+    build = build_of(state_of(table_id))
+    return {
+        "state": states.incremental_state(build),
+        "column": build.options.incremental_by or None,
+        "reasons": refusals(build.blueprint),
+        "candidates": [] if why_not(build.blueprint) else candidates(build.blueprint),
+        "scenarios": build.rehearsal.scenarios if build.rehearsal else [],
+    }
+
+
+@router.put("/{slug:table_id}/incremental", response=IncrementalOut)
+def choose_incremental(request: Request, table_id: str, body: IncrementalIn) -> dict[str, object]:
+    incremental.choose_column(table_or_404(table_id).pk, body.column or "", actor=request.user)
+    return read_incremental(request, table_id)
 
 
 @router.get("/{slug:table_id}/build", response=BuildOut)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 
 from django.db.models import QuerySet
@@ -9,10 +10,12 @@ from django.db.models import QuerySet
 from apps.builds import looked_up
 from apps.builds.attempts import failure_after
 from apps.builds.fixtures import RealValues, concealed
-from apps.builds.models import BuildReceipt, CaseVersion, Checkpoint, Proposals, Sealed, Survey
-from apps.builds.options import latest_checkpoint, options_for
+from apps.builds.models import BuildReceipt, CaseVersion, Checkpoint, IncrementalChoice, Proposals, Sealed, Survey
+from apps.builds.newest_rows import NewestRows, newest_rows
+from apps.builds.options import incremental_choice, latest_checkpoint, options_for
 from apps.builds.receipts import JudgedReceipt, SavedTest
 from apps.builds.reconciliations import ReconciliationStatus, latest_reconciliation
+from apps.builds.renamed_tests import RenamesSince, renamed_content
 from apps.builds.sharing import sharing_fault
 from apps.core.errors import Conflict
 from apps.reviews.models import Submission
@@ -49,12 +52,27 @@ class Build:
         return self.submission.snapshot
 
     @cached_property
+    def newest(self) -> NewestRows | None:
+        return newest_rows(self.submission)
+
+    @cached_property
     def collision_check(self) -> Survey | None:
         return Survey.objects.filter(submission=self.submission).select_related("connection").last()
 
     @cached_property
     def checkpoint(self) -> Checkpoint | None:
         return latest_checkpoint(self.table.pk)
+
+    @cached_property
+    def incremental_choice(self) -> IncrementalChoice | None:
+        return incremental_choice(self.submission)
+
+    @property
+    def drafted_at(self) -> datetime:
+        """When the drafts became what they are: at the approval, or at a later answer or choice."""
+        return max(
+            one.created_at for one in (self.approval.approvals[-1], self.checkpoint, self.incremental_choice) if one
+        )
 
     @cached_property
     def connection(self) -> Connection | None:
@@ -187,7 +205,7 @@ class Build:
         receipts = {receipt.case_id: receipt for receipt in runs}
         tests = []
         for version in versions:
-            content = version.unseal()
+            content = renamed_content(version.unseal(), self._renames_since(version))
             stored, taken = TransformTest.model_validate(content), RealValues.model_validate(content.get("taken", {}))
             test, receipt = self.without_masked_values(stored, version), receipts.get(version.pk)
             run = JudgedReceipt(receipt, self.drafts_under_test, test.fingerprint) if receipt else None
@@ -225,7 +243,12 @@ class Build:
         return concealed(test, self.blueprint, self.flagged_since(record))
 
     def flagged_since(self, record: Sealed) -> frozenset[str]:
-        return self.masked.difference(record.masked)
+        names = self._renames_since(record)
+        return self.masked.difference(record.masked, (names[name] for name in record.masked if name in names))
+
+    @cached_property
+    def _renames_since(self) -> RenamesSince:
+        return RenamesSince(self.submission)
 
     @property
     def receipts(self) -> QuerySet[BuildReceipt]:
@@ -252,6 +275,14 @@ class Build:
     @cached_property
     def last_reconciliation(self) -> ReconciliationStatus | None:
         return latest_reconciliation(self.submission)
+
+    @property
+    def has_rows_to_land(self) -> bool:
+        """Whether an upload has had other rows since the last reconciliation found its own in bronze."""
+        found = self.last_reconciliation and self.last_reconciliation.measured
+        if not found or not self.newest or found.has_gap_in("upload"):
+            return False
+        return self.newest.snapshot.fingerprint != (found.newer_upload or self.snapshot.fingerprint)
 
     @property
     def current_reconciliation(self) -> ReconciliationStatus | None:

@@ -19,6 +19,7 @@ from seshat_engine.dryrun.rows import ColumnPair, column_pairs
 from seshat_engine.maps.document import bare_name
 from seshat_engine.record import Record
 from seshat_engine.sql.blueprint import BuildOptions
+from seshat_engine.sql.incremental.choice import candidates, why_not
 from seshat_engine.sql.reconciliation.model import LARGEST_SHARE
 from seshat_engine.sql.transform_tests import Cells, TransformTest, filled_cells
 
@@ -58,7 +59,7 @@ class CheckpointForm(forms.Form):
     )
 
     def __init__(self, build: Build, data: Any = None) -> None:
-        chosen = build.options.to_plain()
+        chosen = build.options.model_dump(mode="json", exclude={"incremental_by"})
         # No preselection: replacing someone's table is a judgment call.
         super().__init__(data, initial=chosen | ({"collision": None} if build.open_collisions else {}))
         self._chosen = chosen
@@ -99,6 +100,27 @@ def _ways_to_build(build: Build) -> dict[str, str]:
     if not usual and build.options.collision != "supersede":
         del ways["supersede"]  # only a table that someone has seen can be given up
     return ways
+
+
+class IncrementalForm(forms.Form):
+    column = forms.ChoiceField(
+        label="Find what has changed by",
+        required=False,
+        widget=forms.RadioSelect,
+        help_text="The column decides how quick a run is, and never what it gives.",
+    )
+
+    def __init__(self, build: Build, data: Any = None) -> None:
+        offered = [] if why_not(build.blueprint) else candidates(build.blueprint)
+        choices = {
+            one.column: f"{one.column}, a {one.kind}{'' if place else ' (recommended)'}. {one.fact}"
+            for place, one in enumerate(offered)
+        }
+        chosen = build.options.incremental_by
+        is_settled = chosen in choices or (build.incremental_choice and not chosen)
+        super().__init__(data, initial={"column": chosen if is_settled else next(iter(choices), "")})
+        self.fields["column"].choices = choices | {"": "Nothing: draft only the full build"}  # type: ignore[attr-defined]
+        self.has_a_choice = bool(choices or chosen)
 
 
 class TestRemovalForm(forms.Form):

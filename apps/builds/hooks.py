@@ -8,7 +8,7 @@ from apps.builds.build import build_of
 from apps.builds.reconciliations import latest_reconciliation
 from apps.builds.services import receipts
 from apps.builds.services.job_steps import prepare_drafts
-from apps.builds.states import rehearsal_state
+from apps.builds.states import incremental_state, rehearsal_state
 from apps.workflow.models import InboxItem
 from apps.workflow.registry import ExportPart, Hooks
 from apps.workflow.state import TableState
@@ -46,7 +46,8 @@ def _sql_note(state: TableState) -> str:
     needs = f" They need {shared} from another map." if shared else ""
     if first := [one.table_id for one in build.needed_first]:
         needs += f" They run after the drafts of {join_names(first)}."
-    return f"Migrations for silver and gold, and a dbt project. {proof}{needs}"
+    incremental = " an incremental build," if incremental_state(build) == "drafted" else ""
+    return f"Migrations for silver and gold,{incremental} and a dbt project. {proof}{needs}"
 
 
 HOOKS = Hooks(

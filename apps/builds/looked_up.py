@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from apps.builds.newest_rows import newest_rows
 from apps.builds.options import latest_checkpoint, options_for, reached_approvals
 from apps.reviews.models import PinnedTable, Submission
 from apps.reviews.rounds import Round, Rounds
 from apps.sources.models import Connection, Snapshot
-from seshat_engine.sql.blueprint import Blueprint
+from seshat_engine.snapshot import SnapshotFile
+from seshat_engine.sql.blueprint import Blueprint, BuildOptions
 from seshat_engine.sql.drafts import ApprovedRows
 
 
@@ -43,6 +45,17 @@ def as_approved_today(submission: Submission) -> dict[str, ApprovedRows]:
         table: _rows(one, None if one.submission.snapshot.connection_id else one.submission.snapshot)
         for table, one in reached_approvals(submission).items()
     }
+
+
+def newer_uploads(submission: Submission) -> dict[str, SnapshotFile]:
+    """By table, for this one and those that it reaches: the rows that have come since its approval and fit its map."""
+    own = next(one for one in Rounds(submission.table).all if one.submission == submission)
+    found = {}
+    for table, approval in {submission.table_id: own, **reached_approvals(submission)}.items():
+        newest = newest_rows(approval.submission)
+        if newest and newest.is_newer and not newest.why_not_landed(approval.release(BuildOptions()).blueprint):
+            found[table] = newest.snapshot.open()
+    return found
 
 
 def as_pinned(submission: Submission) -> list[ApprovedRows]:

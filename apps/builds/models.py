@@ -56,6 +56,20 @@ class Checkpoint(AppendOnly):
         return Survey.objects.filter(submission__table=self.table_id, created_at__lte=self.created_at).last()
 
 
+class IncrementalChoice(AppendOnly):
+    """The column that the incremental build goes by. It holds for this approval and the later ones."""
+
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="+")
+    column = models.TextField(blank=True)  # as that approval names it; blank for the full build alone
+    chosen_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta(AppendOnly.Meta):
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.column or "The full build"
+
+
 class Sealed(AppendOnly):
     """A record that may quote a row, and so is stored under the key of the approved snapshot."""
 

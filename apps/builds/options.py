@@ -1,6 +1,7 @@
-"""The build options chosen at the checkpoint, applied to one approved map."""
+"""The checkpoint's answers and the choice of an incremental build, applied to one approved map."""
 
-from apps.builds.models import Checkpoint, Survey
+from apps.builds.models import Checkpoint, IncrementalChoice, Survey
+from apps.mapping.renames import renames_between
 from apps.reviews.models import PinnedTable, Submission
 from apps.reviews.rounds import Round, Rounds
 from seshat_engine.maps.document import SourceMap
@@ -12,11 +13,26 @@ def latest_checkpoint(table_id: str) -> Checkpoint | None:
     return Checkpoint.objects.filter(table=table_id).select_related("decided_by").last()
 
 
+def incremental_choice(submission: Submission) -> IncrementalChoice | None:
+    """One made under a later approval is left out, since this one's drafts never had it."""
+    choices = IncrementalChoice.objects.filter(submission__table=submission.table_id, submission__lte=submission.pk)
+    return choices.select_related("chosen_by").last()
+
+
+def _incremental_column(submission: Submission) -> str:
+    if (choice := incremental_choice(submission)) is None:
+        return ""
+    if choice.submission_id == submission.pk:
+        return choice.column
+    return renames_between(choice.submission.revision, submission.revision).get(choice.column, choice.column)
+
+
 def options_for(submission: Submission, checkpoint: Checkpoint | None) -> BuildOptions:
     """The answers, and what follows from the other maps."""
     is_looked_up = PinnedTable.objects.filter(other__table=submission.table_id, submission__approvals__isnull=False)
     others = {"looked_up": other_builds(submission), "is_looked_up": is_looked_up.exists()}
-    return answers_for(submission, checkpoint).model_copy(update=others)
+    refresh = {"incremental_by": _incremental_column(submission)}
+    return answers_for(submission, checkpoint).model_copy(update=others | refresh)
 
 
 def other_builds(submission: Submission) -> dict[str, OtherBuild]:

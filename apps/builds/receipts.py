@@ -10,6 +10,7 @@ from seshat_engine.sql.drafts import Drafts
 from seshat_engine.sql.rehearsal.quality import Check
 from seshat_engine.sql.rehearsal.receipts import stale_reasons
 from seshat_engine.sql.rehearsal.run import Rehearsal
+from seshat_engine.sql.rehearsal.scenarios import Scenario
 from seshat_engine.sql.rehearsal.test_runner import CaseResult
 from seshat_engine.sql.transform_tests import TransformTest
 
@@ -41,6 +42,15 @@ class JudgedReceipt:
     def checks(self) -> list[Check]:
         """A rehearsal's checks. A stale one's say nothing about the drafts, so it has none."""
         return self.result.checks if isinstance(self.result, Rehearsal) and not self.stale_reasons else []
+
+    @property
+    def all_scenarios(self) -> list[Scenario]:
+        return self.result.scenarios if isinstance(self.result, Rehearsal) else []
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        """As with the checks, a stale rehearsal has none."""
+        return [] if self.stale_reasons else self.all_scenarios
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The state of a reconciliation with the warehouse: its result, explanation and acceptance."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from django.db.models import QuerySet
@@ -18,7 +18,7 @@ from apps.reviews.rounds import Rounds
 from apps.reviews.rules import REVIEWER_ROLES
 from seshat_engine.markup.escaping import without_passwords
 from seshat_engine.plurals import counted, join_names
-from seshat_engine.sql.drafts import make_drafts
+from seshat_engine.sql.drafts import Drafts, make_drafts
 from seshat_engine.sql.reconciliation.gaps import window_gaps
 from seshat_engine.sql.reconciliation.model import GapAcceptance, GapExplanation, ReconciliationResult, state_of
 from seshat_engine.sql.reconciliation.report import render_report
@@ -133,7 +133,7 @@ class ReconciliationStatus:
             return False
         approval = next(one for one in Rounds(submission.table).all if one.submission == submission)
         drafts = make_drafts(submission.bundle, approval.clearance(), options_for(submission, checkpoint))
-        return drafts.sql_hash != self.finding.sql_hash
+        return full_build_hash(drafts) != self.finding.sql_hash
 
     def _explanation_and_acceptance(self) -> tuple[GapExplanation | None, GapAcceptance | None]:
         said, accepted = self.explanation, self.acceptance
@@ -145,6 +145,11 @@ class ReconciliationStatus:
             by, on = f"{accepted.signed_as} ({accepted.role})", timezone.localdate(accepted.created_at)
             acceptance = GapAcceptance(by=by, on=on, note=without_passwords(accepted.note))
         return explanation, acceptance
+
+
+def full_build_hash(drafts: Drafts) -> str:
+    """An incremental build gives the same tables, so choosing one does not outdate a reconciliation."""
+    return replace(drafts, incremental_sql="").sql_hash
 
 
 def findings() -> QuerySet[Finding]:

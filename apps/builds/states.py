@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from apps.builds.attempts import failure_after, last_if_fruitless
 from apps.builds.build import Build
 from apps.jobs.models import Job
+from seshat_engine.sql.incremental.choice import refusals
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,14 @@ def due_tests_state(build: Build) -> StageState:
     return _without_result(build, "test_run") if build.due_tests else StageState("pending")
 
 
+def incremental_state(build: Build) -> str:
+    """`optional`, `not_possible`, `drafted`, or `open` if the one that was chosen cannot be drafted any more."""
+    is_refused = bool(refusals(build.blueprint))
+    if build.options.incremental_by:
+        return "open" if is_refused else "drafted"
+    return "not_possible" if is_refused else "optional"
+
+
 def rehearsal_state(build: Build) -> StageState:
     """`pending`, `passed`, `failed`, `cancelled` or `stale`."""
     last = build.rehearsal
@@ -50,6 +59,5 @@ def reconciliation_state(build: Build) -> StageState:
 
 
 def _without_result(build: Build, kind: str, otherwise: str = "pending") -> StageState:
-    """Only jobs on these drafts count, so none from before the approval or the checkpoint's answer."""
-    since = max(one.created_at for one in (build.approval.approvals[-1], build.checkpoint) if one)
-    return StageState.of(last_if_fruitless(since, build.table.pk, kind), otherwise)
+    """Only jobs on these drafts count, so none from before the approval or the last choice."""
+    return StageState.of(last_if_fruitless(build.drafted_at, build.table.pk, kind), otherwise)

@@ -55,11 +55,18 @@ def reconcile_warehouse(attempt: JobAttempt) -> None:
         raise Conflict("Another revision was approved before this began. Deploy its drafts, then reconcile again.")
     blueprint, asked = build.blueprint, AmountTolerance(amount=terms.plain_tolerance)
     snapshot = build.snapshot.open() if blueprint.is_upload and not build.snapshot.is_gone else None
-    others = looked_up.as_approved_today(build.submission)
+    others, newest = looked_up.as_approved_today(build.submission), looked_up.newer_uploads(build.submission)
     with read_slot(terms.connection):
         widest = widest_tolerance(build.table.pk)
         measured = reconcile(
-            terms.connection.url, blueprint, asked, attempt, snapshot=snapshot, widest=widest, others=others
+            terms.connection.url,
+            blueprint,
+            asked,
+            attempt,
+            snapshot=snapshot,
+            widest=widest,
+            others=others,
+            newest=newest,
         )
     with saving_result(build):
         attempt.finish()

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from apps.builds.views import drafts, overview, reconciliation, tests
+from apps.builds.views import drafts, incremental, overview, reconciliation, tests
 
 app_name = "builds"
 
@@ -16,6 +16,7 @@ _PAGES = [
     path("tests/new/", tests.new, name="new_test"),
     path("tests/<int:number>/", tests.detail, name="test"),
     path("tests/<int:number>/remove/", tests.remove, name="remove_test"),
+    path("incremental/", incremental.index, name="incremental"),
     path("drafts/", drafts.index, name="drafts"),
     path("drafts/rows/", drafts.bronze, name="bronze"),
     path("rehearsal/", overview.rehearsal, name="rehearsal"),

@@ -13,6 +13,7 @@ from apps.changes.people import name_of
 from apps.changes.related import RelatedTables, published_dashboards
 from apps.changes.second_people import SecondPeople
 from apps.changes.statement_store import StatementStore, team_defaults
+from apps.mapping.renames import rename_records, rename_steps
 from apps.metrics.labels import Label, MetricNumber
 from apps.metrics.services import values
 from apps.metrics.table_metrics import TableMetrics, metrics_of
@@ -24,6 +25,7 @@ from seshat_engine.changes.authority import Candidate, Release
 from seshat_engine.changes.conformance import Conformance
 from seshat_engine.changes.contracts import SourceContract, draft_contract, without_values_of
 from seshat_engine.changes.cost import QueryReview
+from seshat_engine.changes.differences import RenameRuling
 from seshat_engine.changes.facts import Answers, ChangeFacts, StoredEvidence, TeamDefaults
 from seshat_engine.changes.handoff import ChangeRequest
 from seshat_engine.changes.lineage import MetricUse
@@ -101,8 +103,19 @@ class Desk:
     def answers(self) -> Answers:
         # The request and the candidate belong to one revision, so they are stored under its digest.
         candidate = Candidate.model_validate(self.store.content("candidate", self.digest) or {})
-        own = {"request": self.request, "candidate": candidate.filled_from(self.known_candidate)}
-        return Answers.model_validate(self.store.contents_for(Answers) | own | {"contract": self.contract})
+        own: dict[str, object] = {"request": self.request, "candidate": candidate.filled_from(self.known_candidate)}
+        stored = self.store.contents_for(Answers)
+        own |= {"rulings": [*stored.get("rulings", ()), *self._declared_renames]}
+        return Answers.model_validate(stored | own | {"contract": self.contract})
+
+    @property
+    def _declared_renames(self) -> list[RenameRuling]:
+        """From the previous release to this one, and from this one to the latest snapshot."""
+        if not rename_steps(self.table.pk):
+            return []
+        previous = [self._previous.submission.revision] if self._previous else []
+        found = rename_records([*previous, self.build.submission.revision, self.table.revisions.latest("number")])
+        return [RenameRuling(old=one.old, new=one.new, by=one.by, on=one.on) for one in found]
 
     @property
     def request(self) -> ChangeRequest:
@@ -207,7 +220,9 @@ class Desk:
         runs = [(REHEARSAL, build.snapshot.fingerprint, build.rehearsal)]
         runs += [(str(saved), saved.test.fingerprint, saved.last_run) for saved in build.tests]
         return [
-            ListedTest(name=name, fingerprint=version, receipt=run.result.receipt if run else None)
+            ListedTest(name=name, fingerprint=version, receipt=run.result.receipt, scenarios=run.all_scenarios)
+            if run
+            else ListedTest(name=name, fingerprint=version)
             for name, version, run in runs
         ]
 
@@ -276,7 +291,7 @@ class Desk:
         return MetricUse(
             name=metric.name,
             formula=number.formula,
-            owner=name_of(metric.owner),
+            owner=name_of(metric.owner, metric.created_at),
             standing="reconciled"
             if number.label == Label.RECONCILED
             else "fails_its_checks"

@@ -5,13 +5,13 @@ from django.urls import reverse
 
 from apps.accounts.models import User
 from apps.changes.people import is_named
-from apps.core.models import AppendOnly
+from apps.core.models import AppendOnly, TableRecord
 from apps.reviews.models import Submission
 from apps.sources.models import Table
 from seshat_engine.changes.packet import Packet, PacketReview
 
 
-class Statement(AppendOnly):
+class Statement(TableRecord):
     """One version of something that a person filled in or signed. The latest of a topic and key counts."""
 
     table = models.ForeignKey(Table, models.PROTECT, null=True, related_name="+")  # none, for a team default
@@ -20,7 +20,7 @@ class Statement(AppendOnly):
     content = models.JSONField(null=True)  # none, once it is removed
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
 
-    class Meta(AppendOnly.Meta):
+    class Meta(TableRecord.Meta):
         ordering = ["id"]
 
     def __str__(self) -> str:

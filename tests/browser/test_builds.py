@@ -24,28 +24,28 @@ def call(page, method, address, body=None):
     return reply.json()
 
 
-def approve(ana, gil, value_map):
+def approve(ana, gil, value_map, api=API):
     """The pages that do this have tests of their own."""
-    edited = call(ana, "GET", f"{API}/map")
+    edited = call(ana, "GET", f"{api}/map")
     next(column for column in edited["map"]["columns"] if column["source_name"] == "Item")["value_map"] = value_map
-    call(ana, "PUT", f"{API}/map", edited)
-    for question in call(ana, "GET", f"{API}/questions"):
+    call(ana, "PUT", f"{api}/map", edited)
+    for question in call(ana, "GET", f"{api}/questions"):
         if question["status"] == "open":
             owner = ana if question["owner"] == "analyst" else gil
-            call(owner, "POST", f"{API}/questions/{question['id']}/answer", {"confirm": True, "note": "Checked."})
-    while (gate := call(ana, "GET", f"{API}/gate"))["working"]:
+            call(owner, "POST", f"{api}/questions/{question['id']}/answer", {"confirm": True, "note": "Checked."})
+    while (gate := call(ana, "GET", f"{api}/gate"))["working"]:
         ana.wait_for_timeout(200)
-    call(ana, "POST", f"{API}/submit", {"digest": gate["digest"], "reviewer": "gil"})
-    call(gil, "POST", f"{API}/review", {"digest": gate["digest"], "verdict": "approve", "comment": "Read."})
+    call(ana, "POST", f"{api}/submit", {"digest": gate["digest"], "reviewer": "gil"})
+    call(gil, "POST", f"{api}/review", {"digest": gate["digest"], "verdict": "approve", "comment": "Read."})
 
 
 def press(page, name, role="button"):
     page.get_by_role("main").get_by_role(role, name=name).first.click()
 
 
-def downloaded(page, button):
+def downloaded(page, name, role="button"):
     with page.expect_download() as download:
-        press(page, button)
+        press(page, name, role)
     return download.value.path().read_bytes()
 
 
@@ -105,3 +105,26 @@ def test_a_wrong_row_is_mended_by_a_new_approval_and_a_gap_is_explained(sign_in,
     assert_accessible(gil)
     press(gil, "Accept the explanation")
     expect(gil.locator("#finding h2")).to_contain_text("accepted by authority")
+
+
+def test_an_incremental_build_is_chosen_and_proved(sign_in, tmp_path):
+    ana, gil = sign_in("ana"), sign_in("gil", viewport={"width": 360, "height": 740}, color_scheme="dark")
+    (tmp_path / "shop.csv").write_bytes(CSV)
+    upload(ana, tmp_path / "shop.csv", "refreshed")
+    approve(ana, gil, [], "/api/v1/tables/refreshed")
+    ana.goto("/tables/refreshed/build/")
+    press(ana, "Incremental build", "link")
+    expect(ana.get_by_label("Sale Date, a date (recommended)")).to_be_checked()
+    assert_accessible(ana)
+    press(ana, "Draft it this way")
+    press(ana, "Rehearse")
+    expect(ana.locator("#scenarios .tag.good")).to_have_count(4)
+    assert_accessible(ana)
+    assert b'"scenario": "late_rows"' in downloaded(ana, "Download the receipt of late rows", "link")
+    press(ana, "Incremental", "link")
+    press(ana, "Read the draft", "link")
+    expect(ana.locator("#path")).to_have_text("warehouse/incremental/refreshed.sql")
+
+    gil.goto("/tables/refreshed/build/incremental/")
+    assert gil.evaluate("document.documentElement.scrollWidth") <= 360
+    assert_accessible(gil)

@@ -38,6 +38,7 @@ def save_rehearsal(build: Build, rehearsal: Rehearsal, *, actor: User) -> None:
         digest=build.submission.digest,
         result="passed" if rehearsal.passed else "failed",
         evidence=receipt.evidence_hash,
+        **{str(one.code): one.state for one in rehearsal.scenarios},
     )
 
 
@@ -58,7 +59,9 @@ def _rehearsal_summary(build: Build) -> dict[str, object]:
     last, state = build.rehearsal, rehearsal_state(build)
     if last is None or state.job:
         return {"state": "failed" if state.name == "failed" else "not rehearsed"}
-    return _summary(last) | {"checks": {check.code: check.state for check in last.checks}}
+    summary = _summary(last) | {"checks": {check.code: check.state for check in last.checks}}
+    scenarios = {one.code: one.receipt.actual | {"evidence_hash": one.receipt.evidence_hash} for one in last.scenarios}
+    return summary | ({"incremental": scenarios} if scenarios else {})
 
 
 def _summary(run: JudgedReceipt) -> dict[str, object]:

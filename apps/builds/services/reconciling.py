@@ -6,7 +6,7 @@ from apps.accounts.models import Role, User
 from apps.audit import services as audit
 from apps.builds.build import Build
 from apps.builds.models import Acceptance, Finding, WarehouseExplanation, WarehouseReconciliation
-from apps.builds.reconciliations import ReconciliationStatus
+from apps.builds.reconciliations import ReconciliationStatus, full_build_hash
 from apps.builds.services.editing import edit_build
 from apps.core.errors import Conflict, Forbidden, Invalid
 from apps.core.validation import save_valid
@@ -16,7 +16,7 @@ from apps.reviews.rules import REVIEWER_ROLES
 from apps.sources.models import Connection
 from seshat_engine.sql.reconciliation.model import ReconciliationResult, state_of
 
-_NEWER_DATA = "The table has been given newer data since the approved upload. Bronze was not compared with that."
+_NEWER_DATA = "The table has been given newer data since the approved upload. Bronze was not shown to hold that."
 
 
 def reconcile(
@@ -40,11 +40,10 @@ def reconcile(
 
 def save_finding(build: Build, terms: WarehouseReconciliation, measured: ReconciliationResult) -> None:
     newest = build.table.snapshots.latest("created_at")
-    if build.blueprint.is_upload and newest.fingerprint != build.snapshot.fingerprint:
+    if build.blueprint.is_upload and newest.fingerprint != (measured.newer_upload or build.snapshot.fingerprint):
         measured = measured.model_copy(update={"limits": [*measured.limits, _NEWER_DATA]})
-    Finding.objects.create(
-        reconciliation=terms, measured=measured.to_plain(), sql_hash=build.drafts_under_test.sql_hash
-    )
+    sql_hash = full_build_hash(build.drafts_under_test)
+    Finding.objects.create(reconciliation=terms, measured=measured.to_plain(), sql_hash=sql_hash)
     audit.record(
         "reconciliation.measured",
         actor=terms.requested_by,

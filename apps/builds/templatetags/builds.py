@@ -12,7 +12,7 @@ _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _TONES = {
     "good": ("passed", "done", "matched", "accepted_by_authority"),
     "bad": ("failed", "unexplained"),
-    "warn": ("stale", "open", "not_checked", "explained_pending_approval"),
+    "warn": ("stale", "open", "not_checked", "not_shown", "explained_pending_approval"),
 }
 _WORDS = {"explained_pending_approval": "explained, pending approval"}
 

@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -91,5 +91,11 @@ def receipt(request: Request, table_id: str, receipt_id: int) -> HttpResponse:
         raise Conflict(f"This receipt may quote {', '.join(sorted(flagged))}, masked since. Run the test again.")
     run = build.judge(found)
     content = {"state": run.state, "stale": run.stale_reasons, "receipt": run.result.receipt.to_plain()}
-    headers = download_headers(f"{table_id}-receipt-{receipt_id}.json")
+    name = f"{table_id}-receipt-{receipt_id}"
+    if code := request.GET.get("scenario"):
+        if (scenario := next((one for one in run.all_scenarios if one.code == code), None)) is None:
+            raise Http404
+        content |= {"state": "stale" if run.stale_reasons else scenario.state, "receipt": scenario.receipt.to_plain()}
+        name += f"-{scenario.code}"
+    headers = download_headers(f"{name}.json")
     return JsonResponse(content, headers=headers, json_dumps_params={"indent": 2})

@@ -19,6 +19,7 @@ _TABS = {
     "Overview": "overview",
     "Checkpoint": "checkpoint",
     "Tests": "tests",
+    "Incremental": "incremental",
     "Rehearsal": "rehearsal",
     "Drafts": "drafts",
     "Reconciliation": "reconciliation",
@@ -38,9 +39,8 @@ class BuildPage:
         self._jobs = list(jobs.unfinished()) or [job for job in jobs.reverse()[:1] if self._is_worth_showing(job)]
 
     def _is_worth_showing(self, job: Job) -> bool:
-        """Hides a finished job if the checkpoint was answered since, or if the page shows its error anyway."""
-        checkpoint = self.build.checkpoint
-        if checkpoint and checkpoint.created_at > job.created_at:
+        """Hides a finished job if the drafts have changed since, or if the page shows its error anyway."""
+        if self.build.drafted_at > job.created_at:
             return False
         return not job.error or job.error != self.build.objection
 

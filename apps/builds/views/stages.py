@@ -12,7 +12,8 @@ from apps.jobs.models import Job
 from apps.workflow.registry import all_hooks
 from apps.workflow.state import TableState
 from seshat_engine.exports.attestation import file_hash
-from seshat_engine.plurals import counted
+from seshat_engine.plurals import counted, join_names
+from seshat_engine.sql.incremental.choice import candidates, refusals
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class BuildStage:
 
 
 def stages_of(build: Build) -> list[BuildStage]:
-    return [stage(build) for stage in (_checkpoint, _tests, _rehearsal, _drafts, _reconciliation)]
+    return [stage(build) for stage in (_checkpoint, _tests, _incremental, _rehearsal, _drafts, _reconciliation)]
 
 
 def _url(build: Build, name: str, *arguments: object) -> str:
@@ -99,16 +100,35 @@ def _tests(build: Build) -> BuildStage:
     return BuildStage(title, url, "optional", "There are none yet. A test pins what a few rows must become.")
 
 
+def _incremental(build: Build) -> BuildStage:
+    title, url, state = "Incremental build", _url(build, "incremental"), states.incremental_state(build)
+    if state == "drafted":
+        return BuildStage(title, url, state, f"It goes by {build.options.incremental_by}.")
+    if state == "optional":
+        note = f"This map allows one, by {candidates(build.blueprint)[0].column}. It works out only what has changed."
+        return BuildStage(title, url, state, note)
+    action = StageAction("Choose again", url) if state == "open" else None
+    return BuildStage(title, url, state, refusals(build.blueprint)[0], action)
+
+
 def _rehearsal(build: Build) -> BuildStage:
     title, url, last = "Rehearsal", _url(build, "rehearsal"), build.rehearsal
     if last and last.state == "passed":
         count = Counter(check.state for check in last.checks)
         note = f"{counted(count['passed'], 'check')} passed, on every row of the snapshot."
         note += f" Not applicable: {count['not_applicable']}." if count["not_applicable"] else ""
+        if passed := [one.title.lower() for one in last.scenarios if one.state == "passed"]:
+            note += f" The incremental build ended where a full one does after {join_names(passed)}."
+        if not_shown := [one.title.lower() for one in last.scenarios if one.state == "not_shown"]:
+            note += f" Not shown for the incremental build: {join_names(not_shown)}."
         return BuildStage(title, url, "passed", note)
     if last and last.state == "failed":
         action = StageAction("See which check failed", url)
-        return BuildStage(title, url, "failed", "A quality check did not pass.", action)
+        failed = [one.title.lower() for one in last.scenarios if one.state == "failed"]
+        note = (
+            f"The incremental build failed after {join_names(failed)}." if failed else "A quality check did not pass."
+        )
+        return BuildStage(title, url, "failed", note, action)
     if not sandbox.exists():
         return BuildStage(title, url, "stale" if last else "pending", sandbox.NOT_CONFIGURED)
     start = StageAction("Rehearse the drafts", _url(build, "rehearse"), True)
@@ -123,10 +143,12 @@ def _drafts(build: Build) -> BuildStage:
     title, url = "Drafts", _url(build, "drafts")
     if build.why_no_sql:
         return BuildStage(title, url, "waiting", "They follow the checkpoint and the tests.")
-    if _is_in_git(build, build.drafts.silver_sql, build.drafts.gold_sql):
+    drafts = build.drafts
+    if _is_in_git(build, *filter(None, [drafts.silver_sql, drafts.gold_sql, drafts.incremental_sql])):
         return BuildStage(title, url, "done", "Exported to git, for your team to deploy.")
     export = StageAction("Export the drafts", f"{_export_url(build)}?include=sql")
-    return BuildStage(title, url, "ready", "Migrations and a dbt project, for your team to deploy.", export)
+    scripts = "Migrations, an incremental build" if drafts.incremental_sql else "Migrations"
+    return BuildStage(title, url, "ready", f"{scripts} and a dbt project, for your team to deploy.", export)
 
 
 def _reconciliation(build: Build) -> BuildStage:
@@ -144,6 +166,9 @@ def _reconciliation(build: Build) -> BuildStage:
     if not last.is_settled:
         label = "Read the explanation" if last.explanation else "See the gaps"
         return BuildStage(title, url, last.state, note, StageAction(label, url))
+    if build.has_rows_to_land:
+        load = StageAction("Load the new rows", f"{_url(build, 'drafts')}#bronze")
+        return BuildStage(title, url, last.state, f"{note} The table has newer rows than that run found.", load)
     if _is_in_git(build, last.report):
         return BuildStage(title, url, last.state, f"{note} The report is in git.")
     return BuildStage(title, url, last.state, note, StageAction("Export the report", _export_url(build)))

@@ -22,7 +22,7 @@ from seshat_engine.changes import sql_analysis
 from seshat_engine.changes.contracts import ConsumerContract, next_version
 from seshat_engine.changes.cost import PastedQuery
 from seshat_engine.changes.differences import RenameRuling
-from seshat_engine.changes.form_records import FormRecord
+from seshat_engine.changes.form_records import FormRecord, same_person
 from seshat_engine.changes.lineage import DeclaredEdge, source_id
 from seshat_engine.changes.totals import ControlTotal
 from seshat_engine.sql.reconciliation.model import ALL_ROWS, NO_DATE
@@ -103,7 +103,8 @@ def remove(desk: Desk | None, topic: Topic, key: str, *, seen: str, actor: User)
 
 def require_accounts(table: Table | None, entry: FormRecord, fields: Sequence[str], before: FormValues) -> None:
     named = {getattr(entry, name) for name in fields if getattr(entry, name) != before.get(name)} - {""}
-    if named and (unknown := named - set(active_names(table))):
+    active = active_names(table) if named else []
+    if unknown := [name for name in named if not any(same_person(name, one) for one in active)]:
         raise Invalid(f"{min(unknown)} has no active account, or cannot open this table. Choose someone else.")
 
 

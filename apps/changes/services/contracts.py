@@ -94,7 +94,9 @@ def import_odcs(desk: Desk, text: str, *, seen: str, actor: User) -> list[str]:
     owner = next(known, None) if imported.owner else None
     if imported.owner and not owner:
         notes.add("The file's owner has no account here and so could not approve it. The owner stays as it was.")
-    imported = imported.model_copy(update={"owner": name_of(owner) if owner else current(desk).owner})
+    before = current(desk).owner
+    new_owner = name_of(owner) if owner and not is_named(owner, before) else before
+    imported = imported.model_copy(update={"owner": new_owner})
     saved = _save(desk, imported, seen, actor)
     _note_differences(imported, saved, notes)
     report = ImportReport(contract_hash=saved.hash, notes=notes.lines())
@@ -130,7 +132,7 @@ def sign(desk: Desk, *, seen: str, actor: User) -> None:
             f"Version {contract.version} was approved with other content. "
             "Have the contract saved again, which moves its version on, and then approve it."
         )
-    signer = {"by": contract.owner} if is_named(actor, contract.owner) else {"in_place_of": contract.owner}
+    signer = {} if is_named(actor, contract.owner) else {"in_place_of": contract.owner}
     signoff = Signoff.model_validate(stamp(actor) | signer | {"hash": contract.hash})
     desk.store.save("contract_signoff", "", signoff, actor=actor)
 
@@ -147,13 +149,13 @@ def _save(desk: Desk, contract: SourceContract, seen: str, actor: User) -> Sourc
     contract = desk.concealed(contract.model_copy(update={"terms": contract.terms.filled_from(desk.defaults.terms)}))
     require_accounts(desk.table, contract, ["owner"], before)
     require_owner("owner", before, contract, actor)
-    saved = _versioned(desk, contract)
+    saved = versioned(desk, contract)
     desk.store.save("contract", "", saved, actor=actor)
     jobs.enqueue_once(queueing.SOURCE_CHECK, table_id=desk.table.pk, actor=actor)
     return saved
 
 
-def _versioned(desk: Desk, contract: SourceContract) -> SourceContract:
+def versioned(desk: Desk, contract: SourceContract) -> SourceContract:
     """Moves the version past each one that was ever approved with other content."""
     approved = _approved_hashes(desk)
     while _reuses_version(contract, approved):

@@ -9,7 +9,7 @@ from apps.accounts.models import User
 from apps.audit import services as audit
 from apps.changes.desk import Desk
 from apps.changes.models import IssuedPacket, PacketVerdict
-from apps.changes.people import EDITOR_ROLES, require_named
+from apps.changes.people import EDITOR_ROLES, name_of, require_named
 from apps.core.errors import Conflict, Invalid
 from seshat_engine.changes.packet import build_packet, review_packet, stale_reasons
 from seshat_engine.changes.render import as_json
@@ -54,6 +54,6 @@ def review(
         raise Invalid("You issued this packet, so you cannot approve it. Have someone else issue one.")
     if verdict == "returned" and not comment.strip():
         raise Invalid("Say why you return it.")
-    given = review_packet(packet, desk.facts, timezone.now(), packet.approver, verdict, comment)
+    given = review_packet(packet, desk.facts, timezone.now(), name_of(actor), verdict, comment)
     PacketVerdict.objects.create(packet=issued, content=given.to_plain(), reviewer=actor)
     audit.record(f"packet.{verdict}", actor=actor, subject=desk.table, packet=packet.id, hash=packet.hash)

@@ -24,7 +24,7 @@ def acknowledge(desk: Desk, name: str, *, seen: str, actor: User) -> None:
         raise Conflict(_CHANGED)
     require_named(actor, consumer.owner, to=f"acknowledge a change for {name}")
     _require_seen(seen, desk.digest + consumer.hash)
-    content = {"consumer": name, "digest": desk.digest, "contract_hash": consumer.hash, "by": consumer.owner}
+    content = {"consumer": name, "digest": desk.digest, "contract_hash": consumer.hash}
     desk.store.save("acknowledgments", name, Acknowledgment.model_validate(stamp(actor) | content), actor=actor)
 
 
@@ -32,7 +32,7 @@ def approve_usage(desk: Desk, *, seen: str, actor: User) -> None:
     owner, usage = desk.facts.all_answers.people.platform_owner, desk.facts.usage
     require_named(actor, owner, to="approve the environment and the fixture")
     _require_seen(seen, usage.hash if usage else None)
-    signoff = Signoff.model_validate(stamp(actor) | {"hash": seen, "by": owner})
+    signoff = Signoff.model_validate(stamp(actor) | {"hash": seen})
     desk.store.save("scope_signoff", "", signoff, actor=actor)
 
 
@@ -52,23 +52,23 @@ def withdraw_approval(desk: Desk, name: str, *, actor: User) -> None:
     desk.store.save("approved_tests", name, None, actor=actor)
 
 
-def subjects_of(desk: Desk, person: User) -> dict[Subject, str]:
-    """The subjects that this person may review, with their name for each. Only its author can lift a veto."""
+def subjects_of(desk: Desk, person: User) -> list[Subject]:
+    """The subjects that this person may review. Only its author can lift a veto."""
     answers = desk.facts.all_answers
     named = [(one.subject, one.by) for one in answers.reviews if one.verdict == "veto"]
     named += [(subject, answers.people.holding(role)) for subject, role in REVIEWERS.items()]
-    return {subject: name for subject, name in named if is_named(person, name)}
+    return list(dict.fromkeys(subject for subject, name in named if is_named(person, name)))
 
 
 def review(desk: Desk, typed: FormValues, *, seen: str, actor: User) -> None:
     actor.require_in_person(to="give a review")
     given = validated(Review, {**typed, **stamp(actor), "digest": desk.digest})
-    if (name := subjects_of(desk, actor).get(given.subject)) is None:
+    if given.subject not in subjects_of(desk, actor):
         raise Forbidden(
             f"The {words(given.subject)} review is given by the person whom the authority card names for it."
         )
     _require_seen(seen, desk.digest)
-    desk.store.save("reviews", f"{given.subject} {actor.pk}", given.model_copy(update={"by": name}), actor=actor)
+    desk.store.save("reviews", f"{given.subject} {actor.pk}", given, actor=actor)
 
 
 def seen_of_totals(desk: Desk) -> str:

@@ -37,6 +37,7 @@ def index(request: Request, table_id: str) -> HttpResponse:
     if (form := adding.get(title or "", opening)).is_valid():
         with refusals_on(form):
             with Table.locked(table_id) as table:
+                table.require_not_archived()
                 if title is None:
                     incidents.open_incident(StatementStore(table), form.typed, actor=request.user)
                 else:

@@ -30,9 +30,9 @@ def index(request: Request, table_id: str) -> HttpResponse:
     review = EntryForm(
         Review,
         posted if does == "review" else None,
-        choices={"subject": list(subjects)},
+        choices={"subject": subjects},
         several="subject",
-        initial={"subject": list(subjects)} if len(subjects) == 1 else {},
+        initial={"subject": subjects} if len(subjects) == 1 else {},
     )
     remark = RemarkForm(posted if does == "explain" else None)
     if request.method == "POST" and _sign(table_id, posted, review, remark, person):

@@ -71,7 +71,11 @@ def deploy(archive, rows, dsn, folder):
 
 def deploy_drafts(team, warehouse, folder, table_id="shop"):
     _, archive = exporting.download(table_id, as_draft=False, include=["sql"], actor=team.ana)
-    deploy(archive, b"".join(bronze.bronze_rows(table_id, stand_ins=True, actor=team.ana)), warehouse.owner, folder)
+    deploy(archive, bronze_rows(team, table_id), warehouse.owner, folder)
+
+
+def bronze_rows(team, table_id, which="approved"):
+    return b"".join(bronze.bronze_download(table_id, which, stand_ins=True, actor=team.ana)[1])
 
 
 def reconciled(team, connection, tolerance="0", actor=None):

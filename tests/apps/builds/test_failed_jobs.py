@@ -48,14 +48,15 @@ def test_a_rehearsal_that_could_not_run_reads_failed_even_after_one_that_passed(
 
 
 def test_tests_that_could_not_run_say_so_and_are_not_red(team, ready, warehouse, settings):
-    assert all(tag in shown(team) for tag in (">optional<", ">ready<"))
+    no_tests = 'Tests</a> <span class="tag quiet">optional<'
+    assert all(tag in shown(team) for tag in (no_tests, ">ready<"))
     working, settings.SANDBOX_URL = settings.SANDBOX_URL, warehouse.dsn()
     transform_tests.add_test(ready, item_test("Tea", "Tea"), actor=team.ana)
     assert api(team)["tests"] == {"T1": "pending"}
     run_jobs()
     assert (api(team)["tests"], list(api(team)["errors"])) == ({"T1": "failed"}, ["tests"])
     page = shown(team)
-    assert [words in page for words in ("The last attempt failed.", ">waiting<", ">optional<")] == [True, True, False]
+    assert [words in page for words in ("The last attempt failed.", ">waiting<", no_tests)] == [True, True, False]
     settings.SANDBOX_URL = working
     jobs.cancel(transform_tests.run_tests(ready, actor=team.ana), actor=team.ana)
     assert (api(team)["tests"], build_of(ready).objection) == ({"T1": "cancelled"}, "")

@@ -6,15 +6,15 @@ import zipfile
 import pytest
 from django.utils.html import strip_tags
 
-from apps.builds.services import bronze, checkpoints, reconciling, rehearsals, transform_tests
-from apps.chain.services import maps, review, tables
+from apps.builds.services import checkpoints, reconciling, rehearsals, transform_tests
+from apps.chain.services import delivering, maps, review
 from apps.sources import deliveries
 from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.state import state_of
 from seshat_engine.exports.draft_files import numbered
 from seshat_engine.exports.sql_files import sql_files
 from seshat_engine.sql.blueprint import BuildOptions
-from tests.apps.builds.deploying import build_of, deploy, finished
+from tests.apps.builds.deploying import bronze_rows, build_of, deploy, finished
 from tests.apps.builds.test_cases import fields_of, type_into
 from tests.apps.saved_steps import once
 from tests.apps.team import client_of, run_jobs
@@ -58,7 +58,7 @@ def rehearsed(team, table="returns"):
 
 def upload_products(team, content):
     file = ReceivedFile.of("products.csv", [content])
-    finished(tables.read_from_upload("products", deliveries.receive([file], actor=team.ana), actor=team.ana))
+    finished(delivering.confirm("products", deliveries.receive([file], actor=team.ana), actor=team.ana))
     file.close()
 
 
@@ -159,8 +159,27 @@ def test_a_reconciliation_counts_the_lookups_and_goes_stale_with_them(team, retu
     assert "The drafts of products have changed" in build_of("returns").last_reconciliation.stale_reason
 
 
-def deploy_alone(team, warehouse, folder, table):
-    rows = b"".join(bronze.bronze_rows(table, stand_ins=True, actor=team.ana))
+@pytest.mark.lengthy
+def test_a_table_that_is_looked_up_may_hold_its_newest_rows(team, returns, dw, warehouse, tmp_path):
+    def gaps():
+        assert finished(reconciling.reconcile("returns", dw, actor=team.ana)).error == ""
+        return [gap.message for gap in build_of("returns").last_reconciliation.measured.gaps]
+
+    finished(checkpoints.look_for_collisions("products", actor=team.ana))
+    team.deliver("products", csv_of("products", [("P9", "Figs", *ROWS["products"][0][2:])]))
+    team.deliver("returns", csv_of("returns", [("s", "2024-01-05", "P9")]))
+    try:
+        for table in "products", "returns":
+            deploy_alone(team, warehouse, tmp_path / table, table, "newest")
+        assert gaps() == []
+        warehouse.sql("DELETE FROM silver.products WHERE sku = 'P1'")
+        assert "and its upload gives" in gaps()[0]
+    finally:
+        warehouse.sql("DROP TABLE IF EXISTS bronze.products, bronze.returns")
+
+
+def deploy_alone(team, warehouse, folder, table, which="approved"):
+    rows = bronze_rows(team, table, which)
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as files:
         for path, text in numbered(sql_files(build_of(table).drafts), []).items():

@@ -4,7 +4,7 @@ import pytest
 
 from apps.audit.models import Event
 from apps.builds.services import checkpoints, rehearsals
-from apps.chain.services import tables
+from apps.chain.services import delivering
 from apps.exports.services import exporting
 from apps.exports.services.repositories import repository_named
 from apps.sources import deliveries
@@ -109,7 +109,7 @@ def test_the_drafts_can_go_alongside_in_a_warehouse_that_nobody_looked_at(team, 
     assert build_of(approved).options.collision == "alongside"
 
 
-def test_only_the_file_that_was_approved_matches(team, deployed, dw, warehouse, tmp_path, destroy):
+def test_only_the_approved_file_or_the_newest_matches(team, deployed, dw, warehouse, tmp_path, destroy):
     def rebuild_with(change):
         drafts = build_of(deployed).drafts
         warehouse.sql(f"{change}; {drafts.silver_sql} {drafts.gold_sql}")
@@ -118,11 +118,12 @@ def test_only_the_file_that_was_approved_matches(team, deployed, dw, warehouse, 
     other_values = ["Bronze has as many rows as the approved upload, but other values."]
     next_month = ReceivedFile.of("shop.csv", [CSV.replace(b"2024-01", b"2024-03")])
     delivery = deliveries.receive([next_month], actor=team.ana, meant_for=build_of(deployed).table)
-    finished(tables.read_from_upload(deployed, delivery, actor=team.ana))
+    finished(delivering.confirm(deployed, delivery, actor=team.ana))
     next_month.close()
     run = reconciled(team, dw)
     assert (run.state, "has been given newer data" in run.report) == ("matched", True)
-    assert rebuild_with("UPDATE bronze.shop SET sale_date = replace(sale_date, '2024-01', '2024-03')") == other_values
+    assert rebuild_with("UPDATE bronze.shop SET sale_date = replace(sale_date, '2024-01', '2024-03')") == []
+    assert "Bronze holds the table's newest data" in build_of(deployed).last_reconciliation.report
 
     team.edit(deployed, lambda source_map: setattr(source_map.column("Item"), "reason", "What was sold."))
     team.approve(deployed)

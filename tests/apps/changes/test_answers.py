@@ -10,7 +10,7 @@ from apps.accounts.models import User
 from apps.audit.models import Event
 from apps.builds import sandbox
 from apps.builds.services import checkpoints, rehearsals
-from apps.chain.services import review, tables
+from apps.chain.services import delivering, review
 from apps.changes.models import Statement
 from apps.jobs.models import Job
 from apps.sources import deliveries
@@ -173,7 +173,7 @@ def test_a_contract_is_signed_by_its_owner_and_tests_each_new_snapshot(people):
     assert ana.desk.contract == before
 
     with ReceivedFile.of("shop.csv", [CSV.replace(b",9.50", b",99.50")]) as file:
-        tables.read_from_upload("shop", deliveries.receive([file], actor=ana.person), actor=ana.person)
+        delivering.confirm("shop", deliveries.receive([file], actor=ana.person), actor=ana.person)
     run_jobs()
     [breach] = [gap.message for gap in ana.packet.gaps if gap.kind == "out_of_range"]
     assert breach == "In the latest snapshot: Total is outside its range in 6 rows."
@@ -206,7 +206,7 @@ def test_other_rows_or_another_engine_do_not_pass_under_an_approved_name(team, p
     team.approve("shop")
     assert "scope_unapproved" not in ana.gaps
     with ReceivedFile.of("shop.csv", [CSV.replace(b",9.50", b",8.50")]) as file:
-        tables.read_from_upload("shop", deliveries.receive([file], actor=ana.person), actor=ana.person)
+        delivering.confirm("shop", deliveries.receive([file], actor=ana.person), actor=ana.person)
     run_jobs()
     team.edit("shop", lambda source_map: setattr(source_map.meta, "grain", "one row = one sale"))
     team.approve("shop")
