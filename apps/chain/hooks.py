@@ -1,5 +1,9 @@
-"""Warns of doubts about a table's numbers that its questions do not cover."""
+"""Warns of doubts about a table's numbers that its questions do not cover, and of a script's files that wait."""
 
+from collections.abc import Iterator
+
+from apps.sources.models import Delivery, Mode
+from apps.workflow.models import InboxItem
 from apps.workflow.registry import Hooks
 from apps.workflow.state import TableState
 from seshat_engine.maps.unasked import unasked_doubts
@@ -16,4 +20,18 @@ def doubts(state: TableState) -> list[str]:
     return [*doubled, *unasked_doubts(state.counts, source_map, state.outcome)]
 
 
-HOOKS = Hooks(warnings=doubts)
+def waiting_files(state: TableState) -> Iterator[InboxItem]:
+    """Nobody may be reading the script's replies. One item serves all that a person has to confirm."""
+    waiting = Delivery.objects.filter(meant_for=state.table, mode=Mode.APPEND, confirmed_at=None)
+    for delivery in waiting.order_by("uploaded_by_id", "created_at").distinct("uploaded_by_id"):
+        yield InboxItem(
+            table=state.table,
+            key=f"waiting {delivery.pk}",
+            kind=InboxItem.Kind.FEED,
+            person_id=delivery.uploaded_by_id,
+            text="Files that you sent to add do not read as the earlier ones did. Check them, or they go in a week.",
+            url=delivery.get_absolute_url(),
+        )
+
+
+HOOKS = Hooks(warnings=doubts, inbox_items=waiting_files)

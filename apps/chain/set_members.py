@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from apps.accounts.models import User
 from apps.mapping.models import Decision, Revision
 from apps.sources import deliveries
-from apps.sources.models import Delivery, Table
+from apps.sources.models import Delivery, Table, table_ids_limited_against
 from apps.workflow.models import InboxItem
 
 
@@ -26,4 +26,5 @@ def unconfirmed_outside_sets(person: User) -> QuerySet[Delivery]:
 
 def hidden_set_subjects(person: User) -> set[str]:
     """The audit subjects of the sets that have, or once had, a table that is closed to this person."""
-    return {f"set:{pk}" for pk in Table.objects.closed_to(person).values_list("sets_ever", flat=True) if pk}
+    closed = Table.with_removed.filter(pk__in=table_ids_limited_against(person))
+    return {f"set:{pk}" for pk in closed.values_list("sets_ever", flat=True) if pk}

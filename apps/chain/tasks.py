@@ -7,13 +7,17 @@ from pathlib import Path
 
 from celery import shared_task
 from django.conf import settings
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from apps.builds import sandbox
-from apps.chain.services import destroyed_names, holds, tables
+from apps.chain.services import destroyed_names, holds, intake, tables
+from apps.chain.services.delivering import DeliveryChoices
+from apps.chain.services.delivery_effects import EFFECT_JOB, DeliveryTrial
 from apps.chain.services.option_trials import OptionTrials
+from apps.chain.services.rename_carrying import Carrying
 from apps.changes.services.queueing import queue_source_check
+from apps.feeds.services import snapshots_in_use
 from apps.jobs.models import Job, Queue, State
 from apps.jobs.runner import JobAttempt, handles
 from apps.mapping.services import follow_profile, recommended_map, revise
@@ -26,9 +30,11 @@ from apps.questions import evidence_store
 from apps.reviews.models import PinnedTable, Submission
 from apps.sources import deliveries, snapshots
 from apps.sources.columns import held_reasons
-from apps.sources.models import Snapshot, Table
+from apps.sources.folding import Renames
+from apps.sources.holdings import Holdings
+from apps.sources.models import Delivery, Snapshot, Table
 from apps.sources.snapshots import taking_snapshot
-from apps.workflow.editing import edit_table
+from apps.workflow.editing import edit_table, refresh_tables
 from apps.workflow.state import TableState
 from seshat_engine.dryrun.ledger import dry_run
 from seshat_engine.dryrun.option_effects import Trials
@@ -46,27 +52,39 @@ _PARTIAL_FILE_LIFETIME = timedelta(days=1)
 
 @handles("profile")
 def profile_table(attempt: JobAttempt) -> None:
-    table = Table.objects.get(pk=attempt.job.table_id)
-    with taking_snapshot(table, attempt) as snapshot:
+    with intake.in_turn(attempt.job):
+        if intake.is_taken_in(attempt.job):
+            attempt.finish()
+        else:
+            _profile(*intake.read_new_files(attempt), attempt)
+
+
+def _profile(holdings: Holdings, renames: Renames, attempt: JobAttempt) -> None:
+    table = holdings.table
+    with taking_snapshot(holdings, renames, attempt) as snapshot:
         profile = profile_snapshot(snapshot.open(), progress=attempt)
         attempt.report("Following personal data")
-        found = holds.find(TableState(table), profile, snapshot.open())
+        carrying = Carrying(holdings, renames, snapshot, profile, attempt)
+        found = carrying.find_holds(TableState(table))
         unpivoted = _measure_unpivoted(table, snapshot, profile, found, attempt)
         with edit_table(table.pk) as state:
             attempt.finish()
-            if found.is_outdated(state):
-                found, unpivoted = holds.find(state, profile, snapshot.open()), None
+            if carrying.is_outdated(found, state):
+                found, unpivoted = carrying.find_holds(state), None
             snapshot.save()
-            run = store_profile(table, holds.record(table, profile, found), snapshot, actor=attempt.job.requested_by)
+            carrying.carry_masks(state, found)
+            held = holds.record(table, profile, found)
+            run = store_profile(table, held, snapshot, actor=attempt.job.requested_by, renamed=carrying.names)
             if unpivoted:
                 store_unpivoted(run, *unpivoted)
+            to_drop = carrying.carry(state, run, found)
             if state.is_profiled and _is_untouched(table):
                 # Start afresh: no work is lost, and new read options or a connected scaffold leave no stale columns.
                 revise(
                     state.draft, recommended_map(run), summary="Recommended again from the new profile.", author=None
                 )
             else:
-                holds.drop_from_map(follow_profile(run), found.reasons)
+                holds.drop_from_map(follow_profile(run), to_drop)
             destroyed_names.destroy(table)
             queue_source_check(table.pk)
             queue_trial(state)
@@ -88,6 +106,16 @@ def _is_untouched(table: Table) -> bool:
     return not (table.decisions.exists() or table.revisions.exclude(author=None).exists())
 
 
+@handles(EFFECT_JOB)
+def measure_delivery(attempt: JobAttempt) -> None:
+    waiting = Delivery.objects.filter(pk=attempt.job.arguments["delivery"], confirmed_at=None)
+    if (delivery := waiting.first()) is None or delivery.meant_for is None:
+        return
+    trial = DeliveryTrial(TableState(delivery.meant_for), delivery, DeliveryChoices.of(delivery))
+    if trial.key == attempt.job.arguments["key"]:
+        waiting.filter(choices=delivery.choices).update(effect=trial.measure(attempt).to_plain())
+
+
 @handles(holds.SEARCH_JOB)
 def search_for_marked_values(attempt: JobAttempt) -> None:
     arguments = attempt.job.arguments
@@ -103,7 +131,7 @@ def run_dry_run(attempt: JobAttempt) -> None:
     if snapshot is None or is_tried:
         return
     outcome = dry_run(state.rows(), state.draft.source_map, masked=state.masked, progress=attempt)
-    with edit_table(table.pk):
+    with edit_table(table.pk, even_if_archived=True):
         attempt.finish()
         table.dry_runs.get_or_create(
             key=key, defaults={"snapshot": snapshot, "outcome_json": outcome.model_dump_json()}
@@ -134,7 +162,7 @@ def run_option_trials(attempt: JobAttempt) -> None:
 def keep_up() -> None:
     for table_id in Table.objects.exclude(schedule=None).values_list("pk", flat=True):
         tables.profile_if_due(table_id)
-    deliveries.clear_abandoned()
+    refresh_tables(deliveries.clear_abandoned())
     _expire_snapshots()
     _delete_partial_files()
     cut_short = Job.objects.filter(queue=Queue.LONG, state__in=[State.CANCELLED, State.FAILED], attempt__gt=0)
@@ -143,14 +171,18 @@ def keep_up() -> None:
 
 
 def _expire_snapshots() -> None:
-    """A snapshot stays while it is the latest or metrics use it, and for ever behind an upload or a submission."""
+    """A snapshot stays while it is the latest or in use, and for ever behind a submission or a lone delivery.
+
+    One of several deliveries goes, since each month would otherwise keep another copy of all the months before.
+    """
     successors = Snapshot.objects.filter(
         table=OuterRef("table"),
         created_at__gt=OuterRef("created_at"),
         created_at__lt=timezone.now() - _REPLACED_SNAPSHOT_LIFETIME,
     )
-    replaced = Snapshot.objects.filter(Exists(successors), delivery=None).exclude(locked_key="")
-    replaced = replaced.exclude(pk__in=snapshots_standing_in())
+    can_go = Q(delivery=None) | Q(delivery_numbers__len__gt=1)
+    replaced = Snapshot.objects.filter(Exists(successors), can_go).exclude(locked_key="")
+    replaced = replaced.exclude(pk__in=[*snapshots_standing_in(), *snapshots_in_use()])
     replaced = replaced.exclude(pk__in=PinnedTable.objects.values("snapshot"))
     for snapshot in replaced.exclude(pk__in=Submission.objects.values("snapshot")):
         snapshots.expire(snapshot)

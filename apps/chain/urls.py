@@ -2,7 +2,19 @@ from django.urls import include, path
 
 from apps.chain.pages.home import views
 
-_PAGES = ("home", "sources", "profile", "steps", "questions", "history", "reuse", "review", "about")
+_PAGES = (
+    "home",
+    "sources",
+    "profile",
+    "steps",
+    "questions",
+    "history",
+    "reuse",
+    "review",
+    "about",
+    "housekeeping",
+    "renames",
+)
 
 urlpatterns = [
     path("", views.home, name="home"),

@@ -67,8 +67,8 @@ def open_dependencies(approved: Submission, person: User) -> list[ExportDependen
     found = dependencies_of(approved)
     if Table.objects.closed_to(person).filter(pk__in=[one.table_id for one in found]).exists():
         raise Forbidden(
-            "This table relies on one from a connection that is limited to named people, which would have to go "
-            "along. An admin can add you."
+            "This table relies on one that is limited to named people, which would have to go along. "
+            "An admin can add you."
         )
     return found
 

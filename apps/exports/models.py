@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.core import vault
-from apps.core.models import AppendOnly
+from apps.core.models import TableRecord
 from apps.jobs.models import Job
 from apps.reviews.models import Submission
 from apps.sources.models import Table
@@ -46,7 +46,7 @@ class Repository(models.Model):
         return Remote(self.url, self.branch, token, ssh_key, self.known_host or None, user)
 
 
-class Export(AppendOnly):
+class Export(TableRecord):
     table = models.ForeignKey(Table, models.PROTECT, related_name="exports")
     repository = models.ForeignKey(Repository, models.PROTECT, related_name="exports")
     state = models.CharField(max_length=10)  # draft, approved or revoked
@@ -60,7 +60,7 @@ class Export(AppendOnly):
     overwrote = models.JSONField(default=list)  # the paths whose edits by hand it replaced
     exported_by = models.ForeignKey(User, models.PROTECT, related_name="+")
 
-    class Meta(AppendOnly.Meta):
+    class Meta(TableRecord.Meta):
         ordering = ["id"]
 
     def __str__(self) -> str:

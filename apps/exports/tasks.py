@@ -76,7 +76,7 @@ def _record(exports: list[Export]) -> None:
     """A commit that has landed is recorded even if the job was cancelled meanwhile, or no revocation would find it."""
     for export in exports:
         table_id, repository, actor = export.table_id, export.repository, export.exported_by
-        with edit_table(table_id) as state:
+        with edit_table(table_id, even_if_archived=True) as state:
             commits.record(export)
             in_force = state.rounds.in_force
             if export.state == "approved" and (in_force is None or in_force.submission != export.submission):

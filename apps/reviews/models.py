@@ -1,6 +1,7 @@
 from functools import lru_cache
 from typing import Self
 
+import pgtrigger
 from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
@@ -8,8 +9,9 @@ from django.urls import reverse
 from django.utils.functional import cached_property  # the only kind that a `Prefetch` can fill
 
 from apps.accounts.models import User
-from apps.core.models import AppendOnly
+from apps.core.models import AppendOnly, TableRecord
 from apps.mapping.models import Revision
+from apps.mapping.renames import as_named_in
 from apps.sources.models import Snapshot, Table
 from seshat_engine.bundle import SealedBundle
 from seshat_engine.maps.reliance import Reliance
@@ -54,7 +56,7 @@ class Sitting(AppendOnly):
         return list(self.submissions.values_list("digest", flat=True))
 
 
-class Submission(AppendOnly):
+class Submission(TableRecord):
     """The analyst's signature on a frozen bundle."""
 
     table = models.ForeignKey(Table, models.PROTECT, related_name="submissions")
@@ -67,8 +69,18 @@ class Submission(AppendOnly):
     signed_as = models.CharField(max_length=120)  # the full name at the time
     sitting = models.ForeignKey(Sitting, models.PROTECT, null=True, related_name="submissions")
 
-    class Meta(AppendOnly.Meta):
+    class Meta(TableRecord.Meta):
         ordering = ["id"]
+        triggers = [
+            *TableRecord.Meta.triggers,
+            pgtrigger.Trigger(
+                name="signed_is_never_removed",
+                when=pgtrigger.Before,
+                operation=pgtrigger.Update,
+                func="IF EXISTS (SELECT FROM reviews_approval WHERE submission_id = OLD.id) "
+                "THEN RAISE EXCEPTION 'a signed submission is append-only'; END IF; RETURN NEW;",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"Submission {self.digest[:12]}"
@@ -132,13 +144,15 @@ def has_same_rules(one: Revision, other: Revision, reliance: Reliance) -> bool:
     """Whether two revisions of a map are the same in all that another map relies on."""
     if one.fingerprint == other.fingerprint:
         return True
-    return _rules_in(one.pk, one.fingerprint, reliance) == _rules_in(other.pk, other.fingerprint, reliance)
+    earlier, later = ((each.pk, each.fingerprint) for each in sorted((one, other), key=lambda each: each.number))
+    return _rules_in(earlier, later, reliance) == _rules_in(later, later, reliance)
 
 
 @lru_cache(maxsize=4096)
-def _rules_in(revision_id: int, _fingerprint: str, reliance: Reliance) -> str:
-    """Every page of a table asks whether its gate holds, and a revision never changes."""
-    return reliance.fingerprint(Revision.objects.get(pk=revision_id).source_map)
+def _rules_in(revision: tuple[int, str], named_as: tuple[int, str], reliance: Reliance) -> str:
+    """Takes ids with their fingerprints. Every page asks whether its gate holds, and a revision never changes."""
+    found = Revision.objects.in_bulk([revision[0], named_as[0]])
+    return reliance.fingerprint(as_named_in(found[revision[0]], found[named_as[0]]).source_map)
 
 
 class Assignment(AppendOnly):

@@ -47,7 +47,7 @@ def objection_to(reviewer: Person, *, submitter_ids: Collection[int], editor_ids
     if signing_role(reviewer) is None:
         return f"{reviewer.name} holds neither the governance nor the data owner role."
     if not reviewer.sees_the_table:
-        return f"{reviewer.name} is not named on this table's connection."
+        return f"{reviewer.name} is not among the people who may open this table."
     if reviewer.id in submitter_ids:
         return f"{reviewer.name} cannot both submit and review a map."
     if reviewer.id in editor_ids:

@@ -235,16 +235,22 @@ def _is_signed_ahead(loose: LoosePin, pending: Round, reviewer: User) -> bool:
 
 
 def _independence_notes(reviewer: User, rounds: Rounds) -> list[str]:
-    """Notes for the attestation, where an author of the map made the reviewer's account, password link or role."""
+    """Notes for the attestation, where an author of the map had a hand in the reviewer's account, name or role."""
     author_ids = editor_ids(rounds.table, since=None) | rounds.submitter_ids
     authors = {author.username: author for author in User.objects.filter(pk__in=author_ids)}
     notes = []
     for event in Event.objects.filter(subject=reviewer.audit_name, actor__in=authors):
         author = f"{authors[event.actor]}, who edited or submitted this map,"
+        if event.action in ("person.renamed", "person.email_changed") and event.actor == reviewer.username:
+            continue
         if event.action == "person.added":
             notes.append(f"{author} created the account of {reviewer}.")
         elif event.action == "person.reset_link_made":
             notes.append(f"{author} made a link that sets the password of {reviewer}.")
+        elif event.action == "person.email_changed" and not reviewer.sso_subject:
+            notes.append(f"{author} changed the address for the password links of {reviewer}.")
+        elif event.action == "person.renamed":
+            notes.append(f"{author} changed the name of {reviewer} from {event.details['old']}.")
         elif set(event.details.get("gained", ())) & set(rules.REVIEWER_ROLES):
             notes.append(f"{author} gave {reviewer} a reviewer's role.")
     return list(dict.fromkeys(notes))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from apps.sources.models import Delivery
 from apps.workflow.state import TableState
 from seshat_engine.plurals import join_names
 from seshat_engine.profile.model import SENSITIVE
@@ -44,10 +45,13 @@ class _EndColumn:
         return self.is_masked and any(item.wording.column == self.name for item in rulings)
 
     @property
-    def uploader_id(self) -> int | None:
+    def uploader_ids(self) -> set[int]:
         """None for a warehouse, into which nobody can put a guess through this app."""
         snapshot = self.state.draft.run.snapshot
-        return snapshot.delivery.uploaded_by_id if snapshot and snapshot.delivery else None
+        held = Delivery.objects.filter(
+            meant_for=self.state.table, number__in=snapshot.delivery_numbers if snapshot else []
+        )
+        return set(held.values_list("uploaded_by", flat=True))
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,8 @@ class MaskGuard:
 
 def _keep_each_other_masked(ours: _EndColumn, theirs: _EndColumn) -> bool:
     # Whoever uploaded both knows both already.
-    if ours.was_always_masked and theirs.was_always_masked and ours.uploader_id == theirs.uploader_id:
+    has_one_uploader = ours.uploader_ids == theirs.uploader_ids and len(ours.uploader_ids) <= 1
+    if ours.was_always_masked and theirs.was_always_masked and has_one_uploader:
         return True
     return ours.is_ruled_on and theirs.is_ruled_on
 

@@ -25,7 +25,7 @@ class SetMember:
     @property
     def has_stopped(self) -> bool:
         """Whether its first profile failed or was cancelled."""
-        return not (self.run or self.is_profiling)
+        return not (self.run or self.is_profiling or self.table.archived_at)
 
     @property
     def problem(self) -> str:

@@ -92,7 +92,7 @@ def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal
         state.profile,
         draft.source_map,
         rows,
-        map_stamped=lambda stamp: stamped[stamp].source_map if stamp in stamped else None,
+        map_stamped=lambda stamp: draft.with_current_names(stamped[stamp]).source_map if stamp in stamped else None,
         taken_names=gold_names_of_others(state.table),
     )
     summary, warnings = "Applied a column sheet.", warnings + applied.warnings
@@ -104,7 +104,8 @@ def from_sheet(state: TableState, file_name: str, content: bytes) -> MapProposal
 def from_revision(state: TableState, revision: Revision) -> MapProposal:
     """Proposes an earlier revision. Columns that the source has gained since get their recommended entries."""
     destroyed_names.require_shown(revision)
-    restored = chain.add_new_columns(state.draft.counts_under(revision.source_map), revision.source_map)
+    earlier = state.draft.with_current_names(revision).source_map
+    restored = chain.add_new_columns(state.draft.counts_under(earlier), earlier)
     return MapProposal(
         state.table.pk, state.draft.revision.number, restored, f"Went back to revision {revision.number}."
     )

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from apps.accounts.models import Role, User
 from apps.changes.services.queueing import queue_source_check
+from apps.changes.services.renaming import carry_renames
 from apps.core.errors import Conflict, Refused
 from apps.exports.services.exporting import queue_revocations
 from apps.reviews import services as reviews
@@ -41,7 +42,7 @@ def submit_together(table_ids: Sequence[str], *, digest: str, reviewers: Sequenc
     """Submits these tables and what they look up, as far as they need an approval: all of them, or none."""
     reviews.check_may_submit(actor)
     require_tables_open(actor, table_ids)
-    with edit_tables(JointSubmission(table_ids).reached) as locked:
+    with edit_tables(JointSubmission(table_ids).reached, even_if_archived=True) as locked:
         joint = JointSubmission(table_ids)
         if not joint.states:
             raise Conflict("There is nothing to submit: each of these tables is approved, or waiting for review.")
@@ -117,7 +118,7 @@ def reject_one(sitting: Sitting, *, digest: str, reason: str, actor: User) -> No
 
 def revoke(table_id: str, *, digest: str, reason: str, actor: User) -> None:
     """Revokes this approval, and each that relies on it."""
-    with edit_table(table_id) as state:
+    with edit_table(table_id, even_if_archived=True) as state:
         reviews.revoke(state.rounds, digest=digest, reason=reason, actor=actor)
         for revoked_id in (table_id, *reviews.revoke_relying(table_id, reason=reason, actor=actor)):
             queue_revocations(revoked_id, actor=actor)
@@ -136,6 +137,7 @@ def _require_ready(blockers: Sequence[Blocker]) -> None:
 def _submit(
     state: TableState, bundle: SealedBundle, sitting: Sitting | None, reviewers: Sequence[User], actor: User
 ) -> None:
+    state.table.require_not_archived()
     reviews.submit(
         Rounds(state.table),
         state.draft,
@@ -153,6 +155,7 @@ def _approve(state: TableState, digest: str, comment: str, actor: User) -> None:
     if obstacle := data_obstacle(state, pending):
         raise Conflict(obstacle)
     reviews.approve(state.rounds, digest=digest, comment=comment, actor=actor)
+    carry_renames(state.table)
     queue_source_check(state.table.pk)
 
 

@@ -19,7 +19,7 @@ CHECK = "repository_check"
 
 def request_checks(table_id: str, *, actor: User) -> None:
     actor.require(Role.ANALYST, *REVIEWER_ROLES, to="check a repository")
-    with edit_table(table_id) as state:
+    with edit_table(table_id, even_if_archived=True) as state:
         for copy in copies_in_git(state):
             queue_check(table_id, copy.repository, actor=actor)
 
@@ -35,12 +35,12 @@ def check_branch(repository: Repository, attempt: JobAttempt) -> None:
     try:
         found = read_branch(repository.remote, table_id, [export.written for export in exports], progress=attempt)
     except InputError:
-        with edit_table(table_id) as state:
+        with edit_table(table_id, even_if_archived=True) as state:
             known = copy_in(repository, state)
             _store(state, repository, known.on_main_branch, reads_cleared=known.reads_cleared, has_failed=True)
         raise
     export = None if found.export is None else exports[found.export]
-    with edit_table(table_id) as state:
+    with edit_table(table_id, even_if_archived=True) as state:
         attempt.finish()
         if export and export.branch != repository.branch and export != copy_in(repository, state).on_main_branch:
             seen = {"repository": repository.name, "state": export.state, "digest": export.digest}

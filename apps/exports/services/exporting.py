@@ -24,7 +24,7 @@ def request_export(
 ) -> Job:
     """The job exports what is true when it runs: the approval in force or, failing that, the current map."""
     actor.require(Role.ANALYST, to="export a map")
-    with edit_table(table_id) as state:
+    with edit_table(table_id, even_if_archived=True) as state:
         if not state.is_profiled:
             raise Conflict("There is nothing to export until the table has been profiled.")
         along = going_along(state, as_draft, include, actor=actor)
@@ -49,7 +49,7 @@ def overwrite(edit: HandEdit, *, actor: User) -> Job:
     """Repeats the export that these edits stopped. An edit to any other file stops it again."""
     actor.require(Role.ANALYST, to="overwrite files in a repository")
     stopped = edit.job
-    with edit_table(stopped.table_id):
+    with edit_table(stopped.table_id, even_if_archived=True):
         later = Job.objects.filter(table_id=stopped.table_id, kind="export", created_at__gt=stopped.created_at)
         if later.filter(arguments__repository=stopped.arguments["repository"]).exists():
             raise Conflict("There has been another export since. Look at how that went first.")
@@ -61,7 +61,7 @@ def overwrite(edit: HandEdit, *, actor: User) -> Job:
 
 def retry_revocations(table_id: str, *, actor: User) -> None:
     actor.require(Role.ANALYST, *REVIEWER_ROLES, to="send a revocation again")
-    with edit_table(table_id):
+    with edit_table(table_id, even_if_archived=True):
         queue_revocations(table_id, actor=actor)
 
 
@@ -75,7 +75,7 @@ def download(table_id: str, *, as_draft: bool, include: Collection[str] = (), ac
     """A zip and its name. No revocation can reach a zip, so the log says who took one."""
     planned = _with_dependencies(table_id, as_draft, include, actor)
     for one in (*planned.along, planned):
-        with edit_table(one.files.table_id) as state:
+        with edit_table(one.files.table_id, even_if_archived=True) as state:
             taken = {"state": one.files.state, "digest": one.files.digest}
             audit.record("map.downloaded", actor=actor, subject=state.table, include=sorted(include), **taken)
     name = f"{table_id}-r{planned.files.revision}-{planned.files.state}.zip"

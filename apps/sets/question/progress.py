@@ -44,7 +44,7 @@ class TableProgress:
 
     @property
     def standing(self) -> str:
-        return "To check" if self.is_undecided else self.status.get_stage_display()
+        return "To check" if self.is_undecided and not self.state.table.archived_at else self.status.label
 
     @property
     def obstacle(self) -> str:

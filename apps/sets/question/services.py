@@ -46,7 +46,7 @@ def remove(set_id: int, question_id: int, *, actor: User) -> None:
     actor.require(Role.ANALYST, to="remove a set's question")
     with edit_set(set_id) as table_set:
         if question := table_set.questions.filter(pk=question_id).first():
-            with edit_tables(question.table_ids):  # their inbox items lead to the set's page
+            with edit_tables(question.table_ids, even_if_archived=True):  # their inbox items lead to the set's page
                 question.delete()
                 audit.record("set.question_removed", actor=actor, subject=table_set, set=table_set.name)
 

@@ -10,7 +10,7 @@ from apps.audit import services as audit
 from apps.chain.services import tables as chain_tables
 from apps.core.errors import Invalid
 from apps.core.validation import save_valid
-from apps.sets.models import MAX_TABLES, TableSet
+from apps.sets.models import MAX_TABLES, SetQuestion, TableSet
 from apps.sets.services.editing import edit_set
 from apps.sets.services.searching import queue_search
 from apps.sources.models import Connection, Table
@@ -57,12 +57,27 @@ def take_out(set_id: int, *table_ids: str, actor: User) -> None:
     """The tables stay in the app, with their maps. Their relationships in this set go."""
     actor.require(Role.ANALYST, to="change a set")
     with edit_set(set_id) as table_set:
-        if leaving := list(table_set.tables.filter(pk__in=table_ids)):
-            table_set.relationships.filter(Q(child__in=leaving) | Q(parent__in=leaving)).delete()
-            table_set.tables.remove(*leaving)
-            ids = [table.pk for table in leaving]
-            audit.record("set.tables_taken_out", actor=actor, subject=table_set, set=table_set.name, tables=ids)
-            queue_search(table_set, actor=actor)
+        _take_out(table_set, table_ids, actor)
+
+
+def lock_sets_of(table_id: str) -> None:
+    list(TableSet.objects.filter(tables_ever=table_id).order_by("pk").select_for_update(no_key=True, of=["self"]))
+
+
+def leave_all_sets(table: Table, actor: User) -> None:
+    """For a table that is being removed. A question that needs it goes too, or it would pass to the next of that id."""
+    SetQuestion.objects.filter(table_ids__contains=[table.pk]).delete()
+    for table_set in TableSet.objects.filter(tables=table):
+        _take_out(table_set, [table.pk], actor)
+
+
+def _take_out(table_set: TableSet, table_ids: Collection[str], actor: User) -> None:
+    if leaving := list(table_set.tables.filter(pk__in=table_ids)):
+        table_set.relationships.filter(Q(child__in=leaving) | Q(parent__in=leaving)).delete()
+        table_set.tables.remove(*leaving)
+        ids = [table.pk for table in leaving]
+        audit.record("set.tables_taken_out", actor=actor, subject=table_set, set=table_set.name, tables=ids)
+        queue_search(table_set, actor=actor)
 
 
 def rename(set_id: int, name: str, *, actor: User) -> None:
@@ -77,5 +92,5 @@ def rename(set_id: int, name: str, *, actor: User) -> None:
 def profile_the_rest(set_id: int, *, actor: User) -> None:
     """Starts again the first profiles that failed or were cancelled."""
     actor.require(Role.ANALYST, to="profile a table")
-    for table in TableSet.objects.get(pk=set_id).tables.filter(profile_runs=None):
+    for table in TableSet.objects.get(pk=set_id).tables.filter(profile_runs=None, archived_at=None):
         chain_tables.profile_again(table.pk, actor=actor)

@@ -1,6 +1,6 @@
 """What people say of a set's relationships."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from django.utils import timezone
 
@@ -12,6 +12,7 @@ from apps.sets.models import RelationshipVerdict, SetRelationship, TableSet, end
 from apps.sets.services.editing import edit_set
 from apps.sets.services.proving import rows_of_member
 from apps.sets.services.searching import queue_search
+from apps.sources.models import Table
 from apps.workflow.state import TableState
 from seshat_engine.profile.model import ColumnProfile
 from seshat_engine.relationships.model import Relationship, RelationshipEnd
@@ -69,6 +70,16 @@ def add(set_id: int, child: RelationshipEnd, parent: RelationshipEnd, *, actor: 
         _record(added, RelationshipVerdict.CONFIRMED, "confirmed" if known else "added", actor)
         queue_search(table_set, actor=actor)
         return added
+
+
+def follow_rename(table: Table, names: Mapping[str, str]) -> None:
+    """Verdicts stay with their columns. The counts name those too, so the search after the profile takes them anew."""
+    for side in ("child", "parent"):
+        field, on_this_side = f"{side}_columns", SetRelationship.objects.filter(**{side: table})
+        on_this_side.filter(**{f"{field}__overlap": list(names.values())}).delete()  # found before it was declared
+        for one in on_this_side.filter(**{f"{field}__overlap": list(names)}):
+            renamed = [names.get(name, name) for name in getattr(one, field)]
+            on_this_side.filter(pk=one.pk).update(measured_json="", problem="", **{field: renamed})
 
 
 def _record(one: SetRelationship, verdict: RelationshipVerdict, action: str, actor: User) -> None:

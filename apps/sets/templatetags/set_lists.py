@@ -18,7 +18,11 @@ def set_list(person: User) -> dict[str, object]:
     """A set without tables is listed only for someone whose files wait in it."""
     files = WaitingFile.objects.filter(delivery__in=deliveries.unconfirmed_by(person))
     waiting = set(files.values_list("table_set", flat=True))
-    listed = TableSet.objects.open_to(person).filter(Q(tables__isnull=False) | Q(pk__in=waiting)).distinct()
+    listed = (
+        TableSet.objects.open_to(person)
+        .filter(Q(tables__isnull=False, tables__archived_at=None) | Q(pk__in=waiting))
+        .distinct()
+    )
     overviews = map(SetOverview, listed.select_related("owner"))
     return {"sets": [(one, next_action(one, has_waiting_files=one.table_set.pk in waiting)) for one in overviews]}
 

@@ -54,8 +54,9 @@ def schema(request: Request, connection_id: int, set_id: int | None = None) -> H
     schemas = Counter(one.entry.schema_name for one in catalog)
     chosen = next(iter(schemas)) if len(schemas) == 1 else request.GET.get("schema", "")
     inside = set(table_set.tables.values_list("pk", flat=True)) if table_set else set()
-    closed = set(Table.objects.closed_to(request.user).values_list("pk", flat=True))
-    offered = [one for one in catalog if one.entry.schema_name == chosen and one.added_as not in inside | closed]
+    others = Table.objects.exclude(pk__in=Table.objects.offered_to(request.user))
+    left_out = inside | set(others.values_list("pk", flat=True))
+    offered = [one for one in catalog if one.entry.schema_name == chosen and one.added_as not in left_out]
     picked = set(request.POST.getlist("tables")) if form.is_bound else {one.key for one in offered}
     if form.is_valid() and not problem:
         with refusals_on(form), transaction.atomic():
@@ -87,7 +88,7 @@ def existing(request: Request, set_id: int | None = None) -> HttpResponse:
             target = table_set or _new_set(request, form, files.name_after(picked))
             members.add_tables(target.pk, picked, actor=request.user)
             return redirect(target)
-    offered = Table.objects.open_to(request.user).select_related("tablestatus", "owner")
+    offered = Table.objects.offered_to(request.user).select_related("tablestatus", "owner")
     context = {
         "table_set": table_set,
         "form": form,

@@ -11,18 +11,20 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
+from apps.chain.pages.housekeeping.forms import NewTablePeopleForm
 from apps.chain.pages.sources import uploads
 from apps.chain.pages.sources.upload_forms import ReadOptionsForm
-from apps.chain.services import tables
+from apps.chain.services import delivering, tables
 from apps.sets.models import TableSet, WaitingFile
 from apps.sets.services import files
 from apps.sets.views.page import set_or_404
 from apps.sources import deliveries
-from apps.sources.models import Delivery, Table, Upload
+from apps.sources.models import Delivery, Mode, Table, Upload
+from apps.sources.readings import reading_of
 from seshat_engine.errors import InputError
 from seshat_engine.maps.naming import table_slug
 from seshat_engine.plurals import counted
-from seshat_engine.readers.files import FilePreview, preview
+from seshat_engine.readers.files import FilePreview
 
 _LONGEST_ID = 63
 
@@ -37,13 +39,16 @@ class _FileLine:
     reading: FilePreview | None = None  # without its rows
     problem: str = ""  # keeps it from being confirmed
 
+    @property
+    def is_added(self) -> bool:
+        return not self.is_new and delivering.likely_mode(self.file.delivery) == Mode.APPEND
+
     def read(self) -> None:
         try:
-            found = preview(*deliveries.file_and_options(self.upload))
+            found = self.reading = reading_of(self.upload)
         except InputError as problem:
             self.problem = str(problem)
             return
-        self.reading = found.model_copy(update={"rows": [], "layout": None})
         if found.ragged_count and not found.options.set_aside_ragged:
             self.problem = (
                 f"It has {counted(found.ragged_count)} with more fields than the header. "
@@ -66,6 +71,7 @@ def confirm_all(request: Request, set_id: int) -> HttpResponse:
     context = {
         "table_set": table_set,
         "lines": sorted(lines, key=lambda line: not line.problem),
+        "limit": NewTablePeopleForm(initial={"people": request.GET.getlist("people")}),
         "ready": sum(not line.problem for line in lines),
     }
     return render(request, "sets/files.html", context)
@@ -106,7 +112,7 @@ def _lines(request: Request, table_set: TableSet) -> list[_FileLine]:
     for file in files.waiting_for(request.user, table_set):
         [upload], member = file.delivery.uploads.all(), file.delivery.meant_for
         stem = tables.stem_of(upload.name)
-        namesake = member or Table.objects.open_to(request.user).filter(pk=table_slug(stem)).first()
+        namesake = member or Table.objects.offered_to(request.user).filter(pk=table_slug(stem)).first()
         new_id = tables.free_table_id(stem, also_taken=[line.new_id for line in lines])
         # Of two files for one table, the second would silently replace the first.
         if any(line.namesake == namesake for line in lines):
@@ -120,13 +126,16 @@ def _confirm(request: Request, table_set: TableSet, lines: list[_FileLine]) -> H
     choices = {}
     for line in lines:
         if (typed := request.POST.get(f"id-{line.file.pk}")) is not None:
-            is_new_data = line.namesake and request.POST.get(f"use-{line.file.pk}") == line.namesake.pk
+            used_for, is_added, _ = request.POST.get(f"use-{line.file.pk}", "").partition("+")
+            is_new_data = line.namesake and used_for == line.namesake.pk
             table_id = line.namesake.pk if line.namesake and is_new_data else typed.strip()
-            choices[line.file] = files.FileChoice(table_id, is_new=not is_new_data)
-    problems = files.confirm(table_set.pk, choices, actor=request.user)
+            choices[line.file] = files.FileChoice(table_id, not is_new_data, Mode.APPEND if is_added else Mode.REPLACE)
+    people = NewTablePeopleForm(request.POST).chosen()
+    problems = files.confirm(table_set.pk, choices, people=people, actor=request.user)
     for file, problem in problems.items():
         messages.error(request, f"{file} still waits. {problem}")
     if not problems:
         return redirect(table_set)
     typed_ids = {f"id-{file.pk}": choices[file].table_id[:_LONGEST_ID] for file in problems if choices[file].is_new}
-    return redirect(reverse("sets:files", args=[table_set.pk], query=typed_ids))
+    query = {**typed_ids, "people": [person.pk for person in people]}
+    return redirect(reverse("sets:files", args=[table_set.pk], query=query))

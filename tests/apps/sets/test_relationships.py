@@ -60,7 +60,7 @@ def test_next_month_s_files_keep_the_verdicts_and_renew_the_counts(team, shop_se
     counts = [(one.verdict, one.measured.matched, one.measured.orphans) for one in shop_set.relationships.all()]
     assert counts == [("confirmed", 180, 1), ("rejected", 181, 0), ("proposed", 89, 1)]
 
-    give_new_data(shop_set, team.ana, orders=csv_of("weight", [[1], [2]]))
+    give_new_data(shop_set, team.ana, orders=csv_of("customer_id,weight", [["none", 1], ["none", 2]]))
     assert "orders has no column 'order_id'" in relationship_from(shop_set, "order_lines.order_id").problem
     assert (labels(shop_set), shop_set.relationships.count()) == ([], 2)
     give_new_data(shop_set, team.ana, orders=FILES["orders"])

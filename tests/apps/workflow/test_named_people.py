@@ -43,6 +43,7 @@ ABOUT_SOMETHING_ELSE = {
     "invitation_id",
     "secret",
     "uidb64",
+    "limited_id",  # open to every admin, who can mend a limit there
     "slug",
 }
 
@@ -139,7 +140,7 @@ def test_others_cannot_read_through_the_connection(team, vault, wages, sales):
 
 def test_a_reviewer_must_be_one_of_the_named(team, vault, wages):
     team.prepare(wages)
-    with pytest.raises(Invalid, match="not named on this table's connection"):
+    with pytest.raises(Invalid, match="not among the people who may open this table"):
         team.submit(wages, team.oli)
     assert set(state_of(wages).table.readers) == {team.ana, team.gil}
 
@@ -196,7 +197,7 @@ def test_questions_and_reviews_do_not_wait_for_someone_who_is_shut_out(team, vau
     team.answer_all(wages)
     team.submit(wages, team.oli)
     name(team, vault, team.max, team.gil)  # nor is its owner named any more
-    assert f"{team.oli} is not named on this table's connection. Hand the review" in inbox(team.max)
+    assert f"{team.oli} is not among the people who may open this table. Hand the review" in inbox(team.max)
 
 
 def test_metrics_and_the_change_desk_do_not_either(team, vault, wages):
@@ -205,7 +206,7 @@ def test_metrics_and_the_change_desk_do_not_either(team, vault, wages):
         MetricFormula(top=MeasureTerm(aggregation="sum", column="total")),
         definitions.DefinitionDetails("Pay", team.dee),
     )
-    with pytest.raises(Invalid, match="not named on this table's connection"):
+    with pytest.raises(Invalid, match="not among the people who may open this table"):
         define_metric(wages, formula, details, actor=team.ana)
     gil = Visitor(team.gil, wages)
     assertNotContains(gil.see("topic", "people"), name_of(team.dee))

@@ -41,7 +41,10 @@ def entries_for(state: TableState, revisions: list[Revision]) -> list[HistoryEnt
     with_previous = [*revisions, *state.table.revisions.filter(number=revisions[-1].number - 1)]
     written = [revision.source_map for revision in with_previous]
     maps = concealed(written, hidden_in(state, *written))
-    changes = [describe_changes(before, after) for after, before in pairwise(maps)]
+    changes = [
+        describe_changes(before, after, renamed=revision.renamed)
+        for revision, (after, before) in zip(revisions, pairwise(maps), strict=False)
+    ]
     groups = _decision_groups(state, revisions)
     hidden = hidden_revisions(state.table, [one.number for one in revisions])
     return [

@@ -10,7 +10,7 @@ from apps.accounts.http import Request
 from apps.accounts.models import User
 from apps.audit.models import Event
 from apps.audit.services import exported_lines
-from apps.chain.pages.home.events import line_of, with_context
+from apps.chain.pages.home.events import all_events, line_of, with_context
 from apps.chain.pages.home.forms import EventFilter
 from apps.chain.set_members import hidden_set_subjects
 from apps.core.downloads import download_headers
@@ -20,7 +20,7 @@ from apps.workflow.state import state_of
 
 @require_safe
 def audit(request: Request) -> HttpResponse:
-    events = Event.objects.exclude(subject__in=_hidden_from(request.user))
+    events = all_events().exclude(about__in=_hidden_from(request.user))
     context = {"latest": Event.objects.last(), **_page_of(request, events)}
     return render(request, "chain/home/audit.html", context)
 
@@ -28,14 +28,14 @@ def audit(request: Request) -> HttpResponse:
 @require_safe
 def timeline(request: Request, table_id: str) -> HttpResponse:
     state = state_of(table_id)
-    events = Event.objects.filter(subject=state.table.audit_name)
+    events = all_events().filter(subject=state.table.audit_name, about=state.table.audit_name)
     return render(request, "chain/home/timeline.html", {"state": state, **_page_of(request, events)})
 
 
 @require_safe
 def export(request: Request) -> StreamingHttpResponse:
     headers = download_headers("audit-log.jsonl")
-    lines = exported_lines(withheld=_hidden_from(request.user))
+    lines = exported_lines(all_events(), withheld=_hidden_from(request.user))
     return StreamingHttpResponse(lines, content_type="application/jsonl", headers=headers)
 
 

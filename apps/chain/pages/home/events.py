@@ -14,6 +14,7 @@ from django.db.models import (
     F,
     Func,
     OuterRef,
+    Q,
     QuerySet,
     Subquery,
     TextField,
@@ -30,6 +31,7 @@ from apps.audit.models import Event
 from apps.chain.pages.home.event_links import url_of
 from apps.jobs.models import Job
 from apps.reviews.models import Ending, Remark, Submission
+from apps.sources.models import Table
 from seshat_engine.markup.escaping import without_passwords
 
 _ENDINGS = [f"map.{kind}" for kind in Ending.Kind]
@@ -43,16 +45,26 @@ class EventLine:
     details: list[tuple[str, str]]
     words: str  # a person's reason or comment, or the cause of a failure
     url: str
+    is_about_removed: bool
+
+
+def all_events() -> QuerySet[Any]:
+    """With `about`, which tells a removed table from a later one that has its id."""
+    removed = Table.with_removed.exclude(last_event_id=None).values_list("former_id", "last_event_id", "pk")
+    return Event.objects.with_about((f"table:{was}", last or 0, f"table:{now}") for was, last, now in removed)
 
 
 def with_context(events: QuerySet[Event]) -> QuerySet[Event]:
-    """Adds `who`, `words`, and the `submission_id` of an event about a review."""
+    """Adds `who` as they were named then, `name_now`, `words`, and the `submission_id` of an event about a review."""
     name = User.objects.filter(username=OuterRef("actor")).values("full_name")
+    of_actor = Event.objects.filter(subject=Concat(Value("person:"), OuterRef("actor")), action="person.renamed")
+    name_then = of_actor.filter(pk__gte=OuterRef("pk")).values(old=KT("details__old"))[:1]
     endings, remarks = (_made_with_event(model.objects.all(), "submission__") for model in (Ending, Remark))
     job = Job.objects.filter(pk=Cast(OuterRef("job_id"), UUIDField()))
-    return events.alias(table_id=Substr("subject", len("table:") + 1), digest=KT("details__digest")).annotate(
+    return events.alias(table_id=Substr("about", len("table:") + 1), digest=KT("details__digest")).annotate(
         job_id=KT("details__job"),
-        who=Coalesce(Subquery(name), NullIf("actor", Value("")), Value("Seshat Web")),
+        name_now=Coalesce(Subquery(name), NullIf("actor", Value("")), Value("Seshat Web")),
+        who=Coalesce(Subquery(name_then), "name_now", output_field=TextField()),
         words=Case(
             When(action__in=_ENDINGS, then=endings.values("reason")[:1]),
             When(action="map.commented", then=remarks.values("text")[:1]),
@@ -75,10 +87,12 @@ def matching(events: QuerySet[Event], search: str) -> QuerySet[Event]:
     parts = (
         Func(local_time, Value("FMDD Mon YYYY HH24:MI"), function="to_char", output_field=TextField()),
         "who",
+        "name_now",
         "actor",
         Case(When(via_token=True, then=Value("by token"))),
         "action",
         "subject",
+        Case(When(~Q(about=F("subject")), then=Value("removed"))),
         "words",
         Cast("details", TextField()),
     )
@@ -101,7 +115,9 @@ def line_of(event: Any, person: User) -> EventLine:
     """`event` comes from `with_context`."""
     details = [(name, text) for name, text in event.display_details if name not in ("reason", "job")]
     words = without_passwords(event.words or "")
-    return EventLine(event, event.who, details, words, url_of(event, event.submission_id, person))
+    is_about_removed = event.about != event.subject
+    url = "" if is_about_removed else url_of(event, event.submission_id, person)
+    return EventLine(event, event.who, details, words, url, is_about_removed)
 
 
 def _made_with_event(records: QuerySet[Any], path: str = "") -> QuerySet[Any]:

@@ -6,7 +6,9 @@ from apps.audit.models import Event
 from apps.chain.pages.home.events import matching
 from apps.core.errors import Invalid
 from apps.core.input_limits import MAX_SEARCH_LENGTH
-from apps.workflow.models import Stage, TableStatus
+from apps.workflow.models import Stage, TableStatusQuerySet
+
+_ARCHIVED = "archived"
 
 
 def _search_field(placeholder: str) -> forms.CharField:
@@ -23,14 +25,19 @@ def _search_in(form: forms.Form) -> str:
 
 class TableFilter(forms.Form):
     search = _search_field("Search tables")
-    stage = forms.ChoiceField(required=False, choices=[("", "Any stage"), *Stage.choices])
+    stage = forms.ChoiceField(required=False, choices=[("", "Any stage"), *Stage.choices, (_ARCHIVED, "Archived")])
     owner = forms.ModelChoiceField(User.objects.all(), required=False, empty_label="Any owner")
 
-    def apply(self, statuses: QuerySet[TableStatus]) -> QuerySet[TableStatus]:
+    @property
+    def shows_archived(self) -> bool:
+        return self.cleaned_data.get("stage") == _ARCHIVED
+
+    def apply(self, statuses: TableStatusQuerySet) -> TableStatusQuerySet:
         if search := _search_in(self):
             statuses = statuses.filter(Q(table__id__icontains=search) | Q(table__relation__icontains=search))
-        if stage := self.cleaned_data.get("stage"):
-            statuses = statuses.filter(stage=stage)
+        statuses = statuses.filter(table__archived_at__isnull=not self.shows_archived)
+        if (stage := self.cleaned_data.get("stage")) and not self.shows_archived:
+            statuses = statuses.at_stage(stage)
         if owner := self.cleaned_data.get("owner"):
             statuses = statuses.filter(table__owner=owner)
         return statuses

@@ -1,5 +1,4 @@
 from django.core.paginator import Paginator
-from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -7,6 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from apps.accounts.http import Request
 from apps.accounts.models import Role
 from apps.chain.pages.home.forms import TableFilter
+from apps.chain.services import removal
 from apps.chain.set_members import inbox_of, raw_tables
 from apps.jobs.models import Job
 from apps.workflow.models import InboxItem, TableStatus
@@ -19,17 +19,17 @@ _PER_PAGE = 50
 
 @require_safe
 def home(request: Request) -> HttpResponse:
-    last_profile = Job.objects.filter(table_id=OuterRef("pk"), kind="profile").order_by("-created_at")
     statuses = TableStatus.objects.open_to(request.user).select_related("table__owner").order_by("-updated_at")
-    statuses = statuses.annotate(profile_state=Subquery(last_profile.values("state")[:1]))
+    statuses = statuses.with_profile_state()
     form = TableFilter(request.GET)
     found = form.apply(statuses)
-    if not form.cleaned_data["search"]:
+    if not (form.cleaned_data["search"] or form.shows_archived):
         found = found.exclude(table__in=raw_tables())
     context = {
         "form": form,
         "page": Paginator(found, _PER_PAGE).get_page(request.GET.get("page")),
         "has_tables": statuses.exists(),
+        "archived_count": statuses.exclude(table__archived_at=None).count(),
         "may_add": request.user.holds(Role.ANALYST),
     }
     return render(request, "chain/home/home.html", context)
@@ -43,6 +43,8 @@ def table(request: Request, table_id: str) -> HttpResponse:
         "job": Job.objects.filter(table_id=table_id, kind="profile").last(),
         "state": state,
         "status": status_of(state),
+        "may_remove": not state.is_profiled and removal.may_remove(state.table, request.user),
+        "is_analyst": request.user.holds(Role.ANALYST),
         "issues": top_issues(state.profile)[:5] if state.is_profiled else [],
     }
     return render(request, "chain/home/table.html", context)

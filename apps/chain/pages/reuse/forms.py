@@ -36,7 +36,7 @@ class TableForm(forms.Form):
     def __init__(self, table: Table, person: User, data: Any = None) -> None:
         super().__init__(data)
         has_a_map = Exists(Revision.objects.filter(table=OuterRef("pk")))
-        self.others = Table.objects.open_to(person).exclude(pk=table.pk).filter(has_a_map)
+        self.others = Table.objects.offered_to(person).exclude(pk=table.pk).filter(has_a_map)
         self.fields["other"].queryset = self.others  # type: ignore[attr-defined]
 
 

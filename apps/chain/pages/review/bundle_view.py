@@ -41,7 +41,7 @@ class BundleView:
 
     @classmethod
     def of(cls, submission: Submission, masked: frozenset[str]) -> "BundleView":
-        pinned = {pin.other.table_id: pin.other.revision.source_map for pin in submission.pinned}
+        pinned = {pin.other.table.id_in_maps: pin.other.revision.source_map for pin in submission.pinned}
         return cls(submission.bundle.open(), masked | masked_taken(submission), pinned)
 
     @classmethod

@@ -11,7 +11,7 @@ from apps.chain.pages.review.comparison import RoundComparison, comparisons
 from apps.chain.pages.review.joins import JoinLine, joins_of
 from apps.reviews.rounds import Round
 from apps.workflow.state import TableState
-from apps.workflow.table_warnings import drift_since, review_obstacles
+from apps.workflow.table_warnings import review_obstacles
 from seshat_engine.bundle import SealedBundle
 
 
@@ -50,10 +50,6 @@ class TableCard:
     @cached_property
     def obstacles(self) -> list[str]:
         return review_obstacles(self.state) if self.round and self.round.is_pending else []
-
-    @property
-    def drift(self) -> list[str]:
-        return drift_since(self.round.submission, self.state) if self.round and self.round.is_pending else []
 
 
 def overview(cards: Sequence[TableCard], to_approve: Iterable[TableCard], person: User) -> dict[str, object]:

@@ -8,11 +8,13 @@ from apps.chain.pages.review.bundle_view import BundleView
 from apps.chain.pages.review.choices import STEP_TITLES
 from apps.chain.services.destroyed_names import hidden_revisions
 from apps.mapping.models import Revision
+from apps.mapping.renames import renames_between
 from apps.reviews.rounds import Round
 from seshat_engine.bundle import QuestionRecord
 from seshat_engine.maps.differences import MapChange, describe_changes
 from seshat_engine.maps.masking import concealed
 from seshat_engine.plurals import join_names
+from seshat_engine.profile.renaming import reworded
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,13 @@ class RoundComparison:
     @cached_property
     def _changes(self) -> list[MapChange]:
         hidden = self.old.flagged_since | self.new.flagged_since
-        return describe_changes(*concealed([self.old.signed_map, self.new.signed_map], hidden))
+        return describe_changes(*concealed([self.old.signed_map, self.new.signed_map], hidden), renamed=self._renamed)
+
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        earlier = self.earlier.submission
+        later = earlier.table.revisions.defer("document").get(number=self.new.bundle.provenance.revision)
+        return renames_between(earlier.revision, later)
 
     @property
     def changes(self) -> list[MapChange]:
@@ -60,9 +68,10 @@ class RoundComparison:
     @property
     def reasons(self) -> list[tuple[str, str]]:
         """The reasons given since the earlier round, each once, with what it is about."""
-        before, after = _reasons(self.old), _reasons(self.new)
+        before = {(self._renamed.get(about, about), reason) for about, reason in _reasons(self.old)}
+        before |= {(about, reworded(reason, self._renamed)) for about, reason in before}
         found: dict[str, list[str]] = {}
-        for about, reason in after:
+        for about, reason in _reasons(self.new):
             if (about, reason) not in before:
                 found.setdefault(reason, []).append(about)
         return [(reason, join_names([*dict.fromkeys(subjects)], limit=4)) for reason, subjects in found.items()]
@@ -70,6 +79,8 @@ class RoundComparison:
     @property
     def answers(self) -> list[QuestionRecord]:
         known = {(asked.id, asked.resolution) for asked in self.old.answers}
+        # What a step's decision answers is worded from the map, so a rename alone rewords it.
+        known |= {(number, reworded(resolution, self._renamed)) for number, resolution in known}
         return [asked for asked in self.new.answers if (asked.id, asked.resolution) not in known]
 
     @property

@@ -50,6 +50,7 @@ def _submission_page(request: Request, refusal: Refused | None = None) -> HttpRe
     status = refusal.status if refusal else 200
     if not joint.table_ids:
         ready = TableStatus.objects.open_to(person).filter(stage__in=[Stage.READY, Stage.REJECTED, Stage.REVOKED])
+        ready = ready.filter(table__archived_at=None)
         return render(request, "chain/review/choose.html", {"ready": ready.order_by("table_id")}, status=status)
     waiting = {
         one.rounds.pending.submission.review_url for one in joint.left_out if one.is_profiled and one.rounds.pending
@@ -59,12 +60,13 @@ def _submission_page(request: Request, refusal: Refused | None = None) -> HttpRe
     cards = [] if joint.blockers else [TableCard(one, joint.bundles[one.table.pk]) for one in joint.states]
     may_submit = person.holds(Role.ANALYST)
     all_rounds = [state.rounds for state in joint.states]
+    left_out = TableStatus.objects.filter(table__in=[one.table for one in joint.left_out])
     context = {
         "joint": joint,
         "blocked": [
             (one, choices.joint_blocker_links(one, joint.blockers.get(one.table.pk, []))) for one in joint.states
         ],
-        "left_out": TableStatus.objects.filter(table__in=[one.table for one in joint.left_out]).order_by("table_id"),
+        "left_out": left_out.with_profile_state().select_related("table").order_by("table_id"),
         "may_submit": may_submit,
         "required": Policy.current().reviewers_required,
         "candidates": choices.candidates(all_rounds, submitter=person if may_submit else None),

@@ -21,7 +21,7 @@ from apps.sources.models import Table
 from apps.workflow.links import review_together_url
 from apps.workflow.review_news import unread_news
 from apps.workflow.state import TableState, state_of
-from apps.workflow.table_warnings import drift_since, review_obstacles
+from apps.workflow.table_warnings import review_obstacles
 from seshat_engine.exports.export import signed_artifacts
 
 _Context = dict[str, object]
@@ -99,7 +99,6 @@ def _round_context(state: TableState, shown: Round, person: User) -> _Context:
         "topics": choices.topics(bundle_view.source_map),
         "files": signed_artifacts(bundle_view.bundle, shown.clearance() if shown.status == "approved" else None),
         "is_in_force": shown == rounds.in_force,
-        "drift": drift_since(shown.submission, state) if shown.is_pending else [],
         "obstacles": review_obstacles(state),
         "news": unread_news(person, [shown]),
         "may_decide": person in objections and not objections[person],

@@ -9,10 +9,10 @@ from django_htmx.http import trigger_client_event
 
 from apps.accounts.http import Request
 from apps.accounts.models import Role
-from apps.chain.pages.steps.grid import grid
 from apps.chain.pages.steps.ledger import Ledger
 from apps.chain.services import maps
 from apps.core.column_window import ColumnWindow
+from apps.workflow.row_grid import grid
 from apps.workflow.state import TableState, state_of, table_or_404
 from seshat_engine.dryrun.queries import RowQuery
 from seshat_engine.dryrun.rows import ColumnPair, RowPage, column_pairs, rows_behind, sample_rows

@@ -147,7 +147,7 @@ class FiltersPage(StepPage):
 
     @property
     def other_tables(self) -> list[Table]:
-        return list(Table.objects.open_to(self.viewer).exclude(pk=self.state.table.pk).exclude(revisions=None))
+        return list(Table.objects.offered_to(self.viewer).exclude(pk=self.state.table.pk).exclude(revisions=None))
 
     @property
     def lines(self) -> list[_FilterLine]:

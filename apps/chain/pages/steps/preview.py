@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from apps.chain.pages.steps.base_forms import RuleForm
-from apps.chain.pages.steps.grid import grid
+from apps.workflow.row_grid import grid
 from seshat_engine.dryrun.joined import JoinedRows, plan_for
 from seshat_engine.dryrun.queries import RowQuery
 from seshat_engine.dryrun.rows import column_pairs, rows_behind, sample_rows

@@ -4,14 +4,11 @@ import subprocess
 
 from django.urls import reverse
 
-from apps.chain.services import maps, review, tables
-from apps.sources import deliveries
-from apps.sources.models import Table
-from apps.sources.upload_handler import ReceivedFile
+from apps.chain.services import maps, review
 from apps.workflow.state import state_of
 from seshat_engine.exports.artifacts.questions import reads_cleared
 from seshat_engine.maps.document import Condition, RowFilter
-from tests.apps.team import client_of, run_jobs
+from tests.apps.team import client_of
 
 
 def widen(digits):
@@ -40,13 +37,7 @@ def give_a_reason(person, table_id, reason):
 
 
 def deliver_again(team, table_id, content):
-    file = ReceivedFile.of("again.csv", [content])
-    delivery = deliveries.receive([file], actor=team.ana)
-    file.close()
-    deliveries.confirm(delivery, actor=team.ana)
-    Table.objects.filter(pk=table_id).update(delivery=delivery)
-    tables.profile_again(table_id, actor=team.ana)
-    run_jobs()
+    team.deliver(table_id, content, mode="replace", name="again.csv")
 
 
 def revoke(team, table_id, reason="The totals are wrong."):

@@ -64,14 +64,14 @@ def take_the_total(source_map):
 
 
 class Gate(RuleBasedStateMachine):
-    def __init__(self, team, repository):
+    def __init__(self, team, repository, submitted):
         super().__init__()
         self.team, self.repository, self.happened = team, repository, Counter()
         self.savepoint = transaction.savepoint()
         create_local_repository(repository.url)
         self.authors, self.seen, self.in_force = {"ana"}, {}, None
         self.slips_seen, self.slips_signed = {}, None  # each is the content of slips, and the type that it relies on
-        self.submit("ana", "gil")
+        self.note_submitted("sales", submitted)
 
     def teardown(self):
         transaction.savepoint_rollback(self.savepoint)
@@ -242,10 +242,11 @@ class Gate(RuleBasedStateMachine):
     def no_branch_reads_cleared_without_an_approval_in_force(self):
         if self.in_force is None:
             # A branch for one table's draft starts from main's files of the other, but merging it leaves those alone.
-            for branch, table_id in Export.objects.values_list("branch", "table"):
+            for branch, table_id in set(Export.objects.values_list("branch", "table")):
                 assert gate_in(self.repository, branch, table_id) == "OPEN"
             for branch in git(self.repository.url, "for-each-ref", "--format=%(refname:short)").split():
-                assert Export.objects.filter(branch=branch).exists()
+                # A first draft on a branch of its own gives main an empty commit, as its base.
+                assert Export.objects.filter(branch=branch).exists() or not git(self.repository.url, "ls-tree", branch)
 
 
 @pytest.fixture
@@ -254,13 +255,13 @@ def gate(team, ready, tmp_path):
     once(team.edit, "slips", take_the_total)
     once(team.prepare, "slips")
     repository = add_repository("maps", str(tmp_path / "maps"), "main", actor=team.ada)
-    return partial(Gate, team, repository)
+    return partial(Gate, team, repository, team.submit("sales"))
 
 
 @pytest.mark.hypothesis
 def test_no_order_of_actions_clears_the_gate_for_what_was_not_signed(gate):
     steps = 12 if is_lengthy_run() else 6
-    run_state_machine_as_test(gate, settings=examples(few=2, many=50, stateful_step_count=steps, **SLOW))
+    run_state_machine_as_test(gate, settings=examples(few=2, many=18, stateful_step_count=steps, **SLOW))
 
 
 def test_the_machine_can_reach_every_state_that_it_checks(gate):

@@ -11,10 +11,10 @@ from apps.reviews import rules
 from apps.reviews import services as reviews
 from apps.reviews.models import Approval, Ending, Submission
 from apps.workflow.state import state_of
-from apps.workflow.table_warnings import approval_drift
 from seshat_engine.sql.blueprint import BuildOptions
 from tests import samples
 from tests.apps.chain.review.moves import deliver_again, give_a_reason, revoke, widen
+from tests.apps.feeds.watching import BREAKS, open_kinds, warnings_of
 from tests.apps.team import client_of
 
 
@@ -45,7 +45,7 @@ def test_nobody_reviews_a_table_that_they_cannot_open():
         return rules.objection_to(gil, submitter_ids=[], editor_ids=[])
 
     assert objection(sees=True) is None
-    assert objection(sees=False) == "Gil is not named on this table's connection."
+    assert objection(sees=False) == "Gil is not among the people who may open this table."
 
 
 def test_someone_who_was_deactivated_reviews_nothing_whatever_roles_they_kept():
@@ -216,14 +216,14 @@ def test_a_new_snapshot_leaves_the_approval_and_is_flagged_only_if_it_breaks_it(
     team.approve(ready)
     content, digest = samples.shop_sales(300).csv_bytes(), state_of(ready).digest
     deliver_again(team, ready, b"".join(content.splitlines(keepends=True)[:-1]))
-    assert approval_drift(state_of(ready)) == []
+    assert BREAKS not in warnings_of(ready)
 
     deliver_again(team, ready, content.replace(b"S-100002", b"S-100001"))
     state = state_of(ready)
     assert (state.is_cleared, state.digest) == (True, digest)
-    assert any("key" in sentence.lower() for sentence in approval_drift(state))
+    assert (BREAKS in warnings_of(ready), open_kinds(ready)[0]) == (True, "key_broken")
     team.edit(ready, widen(15))  # the dry run now tries another map than the approved one
-    assert any("Sale ID" in sentence for sentence in approval_drift(state_of(ready)))
+    assert (BREAKS in warnings_of(ready), open_kinds(ready)[0]) == (True, "key_broken")
 
 
 def test_personal_data_that_turns_up_during_a_review_stops_the_approval(team, ready):

@@ -73,7 +73,7 @@ def test_a_table_that_looks_up_a_limited_one_or_once_did_is_as_closed(team, limi
         assert client.get(f"/api/v1/tables/{table_id}/gate", headers={"Authorization": bearer}).status_code == 403
         for url in "/", "/api/v1/tables", "/review/", reverse("home:audit"), reverse("home:audit_export"):
             assert table_id.encode() not in client.get(url).getvalue()
-    with pytest.raises(Invalid, match="not named on this table's connection"):
+    with pytest.raises(Invalid, match="not among the people who may open this table"):
         team.submit_together("stores", reviewers=[team.oli])
 
 

@@ -5,14 +5,14 @@ from html import unescape
 import pytest
 from django.urls import reverse
 
-from apps.chain.services import reuse, tables
+from apps.chain.services import delivering, reuse, tables
 from apps.profiling.models import UnpivotedProfile
 from apps.sources import deliveries
 from apps.sources.upload_handler import ReceivedFile
 from apps.workflow.state import state_of
-from apps.workflow.table_warnings import approval_drift
 from tests.apps.builds.deploying import build_of
 from tests.apps.chain.steps.working import StepPages, text_of
+from tests.apps.feeds.watching import open_kinds
 from tests.apps.team import client_of, run_jobs
 
 MONTHS = ["Jan 2024", "Feb 2024", "Mar 2024"]
@@ -32,7 +32,7 @@ def unpivot(pages, columns, name_to="Month", value_to="Amount"):
 
 def deliver(team, pages, text):
     file = ReceivedFile.of("later.csv", [text.encode()])
-    tables.read_from_upload(pages.table_id, deliveries.receive([file], actor=team.ana), actor=team.ana)
+    delivering.confirm(pages.table_id, deliveries.receive([file], actor=team.ana), actor=team.ana)
     file.close()
     run_jobs()
 
@@ -118,7 +118,7 @@ def test_a_new_month_blocks_the_map_until_it_is_unpivoted_too(wide, team):
     team.approve(wide.table_id)
     deliver(team, wide, "Store,Feb 2024,Mar 2024,Apr 2024,Total\nNorth,,4,1.25,5.25\nSouth,2,3,5,10\n")
     assert sorted(found.code for found in wide.state.outcome.blockers) == ["column_unmapped", "unknown_column"]
-    assert any("Apr 2024" in warning for warning in approval_drift(wide.state))
+    assert "column_new" in open_kinds(wide.table_id)
     reply = wide.get("keep")
     assert "like the unpivoted columns: Apr 2024. No longer in the source: Jan 2024." in text_of(reply)
     assert 'value="Feb%202024,Mar%202024,Apr%202024"' in reply.text
