@@ -13,10 +13,11 @@ from ninja.security import HttpBearer, SessionAuth
 from apps.accounts.models import User
 from apps.accounts.tokens import user_for_token
 from apps.builds import api as builds
-from apps.chain.api import gate, sources, tables
+from apps.chain.api import gate, housekeeping, renames, sources, tables
 from apps.core.errors import Invalid, Refused
 from apps.core.validation import require_text
 from apps.exports import api as exports
+from apps.feeds import api as feeds
 from apps.metrics import api as metrics
 from apps.workflow.access import require_table_access
 from seshat_engine.errors import InputError
@@ -74,7 +75,10 @@ api.add_router("", metrics.router)
 api.add_router("", exports.router)
 api.add_router("/tables", tables.router)
 api.add_router("/tables", gate.router)
+api.add_router("/tables", renames.router)
+api.add_router("/tables", housekeeping.router)
 api.add_router("/tables", builds.router)
+api.add_router("/tables", feeds.router)
 
 
 def _error_response(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:

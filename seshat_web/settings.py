@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "apps.dashboards",
     "apps.changes",
     "apps.exports",
+    "apps.feeds",
     "apps.chain",
     "apps.sets",
     *(["apps.demo"] if DEMO else []),
@@ -108,6 +109,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "template_partials.templatetags.partials",
                 "apps.core.templatetags.figures",
+                "apps.accounts.templatetags.names",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -184,6 +186,7 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": 60,
         "options": {"queue": "quick", "expires": 60},
     },
+    "watch-feeds": {"task": "apps.feeds.tasks.watch", "schedule": 60, "options": {"queue": "quick", "expires": 60}},
     "mail-reset-links": {
         "task": "apps.accounts.tasks.mail_reset_links",
         "schedule": 10,

@@ -13,7 +13,7 @@ urlpatterns = [
     path("jobs/", include("apps.jobs.urls")),
     *(
         path("", include(f"apps.{app}.urls"))
-        for app in ("chain", "builds", "metrics", "dashboards", "changes", "exports", "sets")
+        for app in ("chain", "builds", "metrics", "dashboards", "changes", "exports", "feeds", "sets")
     ),
 ]
 if settings.DEMO:

@@ -28,7 +28,7 @@ def as_csv(tiles: list[Tile], metrics: TableMetrics) -> bytes:
     lines: list[Sequence[object]] = [_HEADER]
     origin = metrics.data.snapshot.fingerprint, metrics.data.submission.revision.number
     for tile in tiles:
-        warning = f"{metrics.warning} {tile.number.overcounting if tile.number else ''}".strip()
+        warning = f"{metrics.download_warning} {tile.number.overcounting if tile.number else ''}".strip()
         lines += ([tile.title, *cells, *origin, left_out, warning] for *cells, left_out in _cells(tile))
     return csv_bytes(lines)
 

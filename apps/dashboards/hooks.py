@@ -73,7 +73,8 @@ def _database(build: Build) -> str:
 
 def _defined(version: Version) -> MetabaseDefinition:
     synonyms = f"Also called {', '.join(version.synonyms)}." if version.synonyms else ""
-    description = " ".join(filter(None, (version.description, synonyms, f"Owner: {version.owner}.")))
+    owner = version.owner.name_at(version.created_at)
+    description = " ".join(filter(None, (version.description, synonyms, f"Owner: {owner}.")))
     return MetabaseDefinition(key=version.key, name=version.name, description=description, body=version.body)
 
 

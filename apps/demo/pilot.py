@@ -6,7 +6,7 @@ from typing import Any
 
 from apps.accounts.models import User
 from apps.builds.services import rehearsals
-from apps.chain.services import maps, review, tables
+from apps.chain.services import delivering, maps, review, tables
 from apps.chain.services.answers import answer
 from apps.changes.desk import Desk
 from apps.changes.people import name_of
@@ -49,7 +49,7 @@ class Pilot:
         with edit_desk(TABLE) as desk:
             first = {"owner": self._names[answers.OWNER], "version": "1.1"}
             contracts.edit(desk, first, seen=contracts.current(desk).hash, actor=self._ana)
-        tables.read_from_upload(TABLE, self._delivered(data.later_orders()), actor=self._ana)
+        delivering.confirm(TABLE, self._delivered(data.later_orders()), actor=self._ana)
         self._approve(later_map())
         self._publish_revenue()
         with edit_desk(TABLE) as desk:

@@ -134,7 +134,7 @@ def metric_values(
             snapshot=metrics.data.snapshot.fingerprint,
             revision=metrics.data.submission.revision.number,
             newest_snapshot=(metrics.newest or metrics.data).snapshot.fingerprint,
-            warning=f"{metrics.warning} {number.overcounting}".strip(),
+            warning=f"{metrics.download_warning} {number.overcounting}".strip(),
             looked_up=metrics.data.looked_up_fingerprints or None,
             cells=_cells(result, result.grid) if result.grid else None,
         ),

@@ -17,7 +17,7 @@ def grid_csv(grid: MetricGrid, labelled: LabelledResult, metrics: TableMetrics) 
 def _lines(grid: MetricGrid, labelled: LabelledResult, metrics: TableMetrics) -> Iterator[list[object]]:
     figures = ("first_day", "last_day", "complete", "value", "rows", "label")
     yield ["line", *(axis.name for axis in grid.axes), *figures, "snapshot", "revision", "warning"]
-    warning = f"{metrics.warning} {labelled.number.overcounting}".strip()
+    warning = f"{metrics.download_warning} {labelled.number.overcounting}".strip()
     origin = metrics.data.snapshot.fingerprint, metrics.data.submission.revision.number, warning
 
     @cache

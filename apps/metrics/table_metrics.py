@@ -14,6 +14,7 @@ from apps.metrics.models import Trial, Version
 from apps.metrics.reconciliations import JudgedReconciliation, judge_all
 from apps.metrics.services import values
 from apps.sources.models import Table
+from apps.workflow.registry import all_hooks
 from apps.workflow.state import TableState
 from seshat_engine.changes.authority import Release
 from seshat_engine.maps.blockers import quoted
@@ -54,6 +55,12 @@ class TableMetrics:
             instead = f"The numbers are from the data of {self.data.taken}, the last on which it ran."
         said = [f"The approved map does not run on the newest data, of {newest.taken}.", instead]
         return " ".join([*said, "What is wrong with the newest:", *newest.faults[:_MOST_FAULTS]])
+
+    @cached_property
+    def download_warning(self) -> str:
+        """A file or a reply has no page around it, so it also carries what other apps would show there."""
+        table_ids = [self.table.pk, *self.data.looked_up_ids]
+        return " ".join([self.warning, *(one for app in all_hooks() for one in app.data_warnings(table_ids))]).strip()
 
     @property
     def data(self) -> ApprovedData:

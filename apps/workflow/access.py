@@ -1,4 +1,4 @@
-"""Denies access to the tables of a connection that is limited to other people.
+"""Denies access to the tables that are limited to other people: on their own, by a connection or through a lookup.
 
 It checks the arguments in the URL, so a new page about a table is covered automatically.
 """
@@ -12,17 +12,16 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from apps.accounts.models import User
-from apps.core.errors import Forbidden
+from apps.core.errors import Forbidden, Gone, Refused
 from apps.core.middleware import is_api_request
 from apps.jobs.models import Job
 from apps.mapping.models import TeamDefault
-from apps.sources.models import Connection, Delivery, Table
+from apps.sources.models import Connection, Delivery, Table, table_ids_limited_against
 from apps.workflow.registry import all_hooks
 from seshat_engine.maps.document import SourceMap
 
 CLOSED = (
-    "This table comes from a connection that is limited to named people, or looks up a table that does. "
-    "An admin can add you."
+    "This table is limited to named people, or its connection or a table that it looks up is. An admin can add you."
 )
 _TABLE_LOOKUPS: dict[str, Callable[[Any], Q]] = {
     "table_id": lambda pk: Q(pk=pk),
@@ -36,8 +35,8 @@ def require_table_access(person: User, **arguments: object) -> None:
     """Raises `Forbidden` if a route's `arguments` refer to a table that is closed to this person."""
     lookups = _TABLE_LOOKUPS | {name: find for app in all_hooks() for name, find in app.table_lookups.items()}
     for name in arguments.keys() & lookups.keys():
-        if Table.objects.closed_to(person).filter(lookups[name](arguments[name])).exists():
-            raise Forbidden(CLOSED)
+        if closed := Table.objects.closed_to(person).filter(lookups[name](arguments[name])).first():
+            raise Gone("This table has been removed.") if closed.former_id else Forbidden(CLOSED)
 
 
 def require_tables_open(person: User, table_ids: Collection[str]) -> None:
@@ -56,7 +55,8 @@ def require_lookups_open(person: User, source_map: SourceMap) -> None:
 
 def hidden_audit_subjects(person: User) -> set[str]:
     """The audit subjects of the tables and connections that are closed to this person."""
-    return {one.audit_name for one in (*Table.objects.closed_to(person), *Connection.objects.closed_to(person))}
+    tables = (Table(pk=table_id) for table_id in table_ids_limited_against(person))
+    return {one.audit_name for one in (*tables, *Connection.objects.closed_to(person))}
 
 
 class RequireTableAccess(MiddlewareMixin):
@@ -66,6 +66,6 @@ class RequireTableAccess(MiddlewareMixin):
         if isinstance(request.user, User) and not is_api_request(request):
             try:
                 require_table_access(request.user, **kwargs)
-            except Forbidden as refusal:
+            except Refused as refusal:
                 return render(request, "refused.html", {"reason": refusal}, status=refusal.status)
         return None

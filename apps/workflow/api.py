@@ -7,6 +7,7 @@ from django.core.validators import MaxLengthValidator
 from django.db import models
 from ninja import Field, Schema
 
+from apps.accounts.models import User
 from apps.core.input_limits import FINGERPRINT_LENGTH, MAX_SECRET_LENGTH
 from apps.sources.models import Connection
 
@@ -22,6 +23,7 @@ def stored_in(model: type[models.Model], name: str) -> Any:
 Fingerprint = Annotated[str, Field(max_length=FINGERPRINT_LENGTH)]
 Address = Annotated[str, Field(max_length=MAX_SECRET_LENGTH)]
 ConnectionName = Annotated[str, stored_in(Connection, "name")]
+UserNames = Annotated[list[Annotated[str, stored_in(User, "username")]], Field(max_length=1000)]
 
 
 class Started(Schema):

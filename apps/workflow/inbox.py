@@ -26,10 +26,13 @@ def refresh_inboxes(state: TableState, status: TableStatus) -> None:
 
 def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
     table, kind = state.table, InboxItem.Kind
-    if status.stage in _STAGES_WAITING_FOR_OWNER or status.warnings:
-        text = " ".join([*status.warnings, status.blocker, status.next_action]).strip()
-        url = table.get_absolute_url() if status.warnings else status.next_url
-        owner = _able_analyst(state, table.owner)
+    of_apps = [item for app in all_hooks() for item in app.inbox_items(state)]
+    # A warning that has an item of its own is not told twice.
+    warnings = [one for one in status.warnings if not any(item.text.startswith(one) for item in of_apps)]
+    if status.stage in _STAGES_WAITING_FOR_OWNER or warnings:
+        text = " ".join([*warnings, status.blocker, status.next_action]).strip()
+        url = table.get_absolute_url() if warnings else status.next_url
+        owner = able_analyst(state, table.owner)
         yield InboxItem(table=table, key="draft", kind=kind.DRAFT, person=owner, role=Role.ANALYST, text=text, url=url)
     yield from review_news(state)
     if pending := state.rounds.pending:
@@ -38,15 +41,14 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
                 table=table,
                 key=f"stalled {pending.submission.pk}",
                 kind=kind.STALLED,
-                person=_able_analyst(state, pending.submission.submitted_by, table.owner),
+                person=able_analyst(state, pending.submission.submitted_by, table.owner),
                 role=Role.ANALYST,
                 text=status.blocker,
                 url=status.next_url,
             )
         for reviewer in (one for one in pending.awaited if not objection_to(one, state.rounds)):
             yield _review_item(pending.submission, reviewer)
-    for app in all_hooks():
-        yield from app.inbox_items(state)
+    yield from of_apps
     undecided = {(subject.step, subject.name) for subject in state.draft.undecided}
     for item in state.questions.open_items:
         url = item.url
@@ -55,7 +57,7 @@ def _inbox_items(state: TableState, status: TableStatus) -> Iterator[InboxItem]:
                 table=table,
                 key=f"sent back {sent.pk}",
                 kind=kind.QUESTION,
-                person=_able_analyst(state, table.owner),
+                person=able_analyst(state, table.owner),
                 role=Role.ANALYST,
                 text=f"{sent.answered_by} sent back {item.id}: {item.wording.text}",
                 url=url,
@@ -93,7 +95,7 @@ def _review_item(submission: Submission, reviewer: User) -> InboxItem:
     )
 
 
-def _able_analyst(state: TableState, *people: User) -> User | None:
+def able_analyst(state: TableState, *people: User) -> User | None:
     """The first who can still work on the table. With none, an item goes to every analyst who can."""
     return next((one for one in people if one.holds(Role.ANALYST) and one.pk in state.rounds.reader_ids), None)
 

@@ -6,6 +6,8 @@ from functools import cached_property
 from graphlib import CycleError
 from typing import TYPE_CHECKING
 
+from apps.mapping.models import Revision
+from apps.mapping.renames import rows_named_for
 from apps.reviews.models import Submission
 from apps.reviews.summary import lookup_blocker
 from apps.sources.models import Snapshot, Table
@@ -86,31 +88,33 @@ class ReachedTables:
     def _pin(self, table_id: str, need: Reliance, submitted: SealedBundle | None) -> Pin:
         other = self.states[table_id]
         snapshot, in_force = other.draft.run.snapshot, None if table_id in self.blockers else other.rounds.in_force
+        # The approved map may have a source column under the name that it had before a rename.
+        named = in_force.submission.revision if in_force and not submitted else other.draft.revision
         return Pin(
             table=table_id,
             digest=(submitted or (in_force.submission if in_force else other)).digest,
             snapshot_fingerprint=snapshot.fingerprint if snapshot else None,
             columns=list(need.columns),
             dimensions=list(need.dimensions),
-            relied_on=need.fingerprint(other.draft.source_map),
+            relied_on=need.fingerprint(named.source_map),
         )
 
 
 def other_table(
-    state: "TableState", snapshot: Snapshot | None, source_map: SourceMap, unruled: frozenset[str] = frozenset()
+    state: "TableState", snapshot: Snapshot | None, revision: Revision, unruled: frozenset[str] = frozenset()
 ) -> OtherTable | Unavailable:
     """These rows and this map of a table, as a lookup may read them under today's masks."""
     if snapshot is None:
         return _without_rows(state)
     if snapshot.is_gone:
         return Unavailable(f"the data of {state.table} has been destroyed. Give that table new data")
-    return OtherTable(snapshot.open(), source_map, state.masked, unruled)
+    return OtherTable(rows_named_for(revision, snapshot.open()), revision.source_map, state.masked, unruled)
 
 
 def _as_drafted(state: "TableState") -> OtherTable | Unavailable:
     if not state.is_profiled:
         return _without_rows(state)
-    return other_table(state, state.draft.run.snapshot, state.draft.source_map, state.questions.unruled)
+    return other_table(state, state.draft.run.snapshot, state.draft.revision, state.questions.unruled)
 
 
 def _without_rows(state: "TableState") -> Unavailable:

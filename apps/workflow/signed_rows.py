@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from apps.mapping.renames import rows_named_for
 from apps.reviews.models import Submission
 from apps.sources.models import Snapshot
 from apps.workflow.lookups import other_table
@@ -16,9 +17,9 @@ def signed_rows(
     # Their hashes were ruled on before they were signed, so only a column in clear can have been masked since.
     tables = {
         other.table_id: other_table(
-            TableState(other.table), (others or {}).get(other.table_id, pin.snapshot), other.revision.source_map
+            TableState(other.table), (others or {}).get(other.table_id, pin.snapshot), other.revision
         )
         for pin in submission.pins.select_related("other__table", "other__revision", "snapshot")
         for other in [pin.other]
     }
-    return JoinedRows((snapshot or submission.snapshot).open(), tables)
+    return JoinedRows(rows_named_for(submission.revision, (snapshot or submission.snapshot).open()), tables)

@@ -10,6 +10,8 @@ from django.utils import timezone
 from apps.core.errors import Conflict
 from apps.jobs.models import Job
 from apps.mapping.draft import Draft
+from apps.mapping.models import Revision
+from apps.mapping.renames import rename_records
 from apps.questions.question_list import QuestionList
 from apps.reviews.rounds import Round, Rounds
 from apps.reviews.rules import submission_blockers
@@ -208,14 +210,15 @@ class TableState:
         zone = timezone.get_current_timezone()
         decisions = [
             DecisionRecord(
-                step=one.step,
-                subject=one.subject,
-                by=str(one.decided_by),
+                step=step,
+                subject=name,
+                by=one.decided_by.name_at(one.created_at),
                 on=timezone.localdate(one.created_at, zone),
                 reason=one.reason,
                 method=one.method,
+                carried_by=carrier.signed_as if (carrier := self.draft.carriers.get(one.pk)) else "",
             )
-            for _, one in sorted(self.draft.decisions.items())
+            for (step, name), one in sorted(self.draft.decisions.items())
         ]
         return seal(
             provenance=self._provenance(),
@@ -226,21 +229,28 @@ class TableState:
             questions=[item.record() for item in self.questions.items],
             decisions=decisions,
             pins=self.reached.pins_beside(bundles),
+            renames=rename_records(self._submitted_revisions) if self.draft.rename_steps else (),
         )
+
+    @property
+    def _submitted_revisions(self) -> list[Revision]:
+        """With the current one. Only their names go into a bundle, as a signed name can never be destroyed."""
+        return [*(one.submission.revision for one in reversed(self.rounds.all)), self.draft.revision]
 
     def _provenance(self) -> Provenance:
         run, confirmed = self.draft.run, None
         snapshot = run.snapshot
-        if snapshot and (delivery := snapshot.delivery) and delivery.confirmed_at:
+        delivery = snapshot.delivery.read_as or snapshot.delivery if snapshot and snapshot.delivery else None
+        if delivery and delivery.confirmed_by and delivery.confirmed_at:
             on = timezone.localdate(delivery.confirmed_at)
-            confirmed = Signature(name=str(delivery.confirmed_by), role="analyst", on=on)
+            confirmed = Signature(name=delivery.confirmed_by.name_at(delivery.confirmed_at), role="analyst", on=on)
         return Provenance(
             table_id=self.table.pk,
             revision=self.draft.revision.number,
             source_system=str(snapshot.connection or "upload") if snapshot else "none",
             snapshot_fingerprint=snapshot.fingerprint if snapshot else None,
             profiled_on=timezone.localdate(run.created_at) if snapshot else None,
-            profiled_by=str(run.requested_by or "a schedule"),
+            profiled_by=run.requested_by.name_at(run.created_at) if run.requested_by else "a schedule",
             reading_confirmed=confirmed,
         )
 

@@ -2,6 +2,7 @@
 
 from django.urls import reverse
 
+from apps.jobs.models import Job
 from apps.reviews.summary import review_summary, why_reopened
 from apps.workflow import table_warnings
 from apps.workflow.links import review_together_url
@@ -14,7 +15,10 @@ from seshat_engine.plurals import join_names
 
 def status_of(state: TableState) -> TableStatus:
     if not state.is_profiled:
-        return _status(state, Stage.PROFILING, "", "See the profile", "table")
+        status = _status(state, Stage.PROFILING, "", "See the profile", "table")
+        jobs = Job.objects.filter(table_id=state.table.pk, kind="profile")
+        status.profile_state = jobs.values_list("state", flat=True).last()
+        return status
     status = _review_status(state) or _steps_status(state) or _submission_status(state)
     status.row_count = state.draft.run.counts.row_count
     status.warnings = _warnings(state)
@@ -27,8 +31,6 @@ def status_of(state: TableState) -> TableStatus:
 
 def _warnings(state: TableState) -> list[str]:
     found = [warning for app in all_hooks() for warning in app.warnings(state)]
-    if table_warnings.approval_drift(state):
-        found.append("A newer snapshot breaks the approved map.")
     return [*found, *table_warnings.lookup_warnings(state), *table_warnings.locked_out_warnings(state)]
 
 

@@ -3,18 +3,12 @@
 from collections.abc import Iterator
 
 from apps.accounts.models import Role, User
-from apps.reviews.models import Submission
 from apps.reviews.rounds import Round
 from apps.reviews.summary import reviewer_obstacles
 from apps.sources.models import looked_up_data_destroyed
 from apps.workflow.state import TableState
 from apps.workflow.taken_masks import masked_taken
-from seshat_engine.maps import rules
-from seshat_engine.maps.document import SourceMap
-from seshat_engine.maps.unpivot.checks import changed_columns
 from seshat_engine.plurals import join_names
-from seshat_engine.profile.drift import find_drift
-from seshat_engine.profile.model import Profile
 
 
 def review_obstacles(state: TableState) -> list[str]:
@@ -55,34 +49,4 @@ def locked_out_warnings(state: TableState) -> Iterator[str]:
     for role in sorted({item.owner for item in state.questions.open_items}):
         holder_ids = set(User.objects.holding(role).values_list("pk", flat=True))
         if holder_ids and holder_ids.isdisjoint(state.rounds.reader_ids):
-            yield f"A question needs the {Role(role).label} role. Ask an admin to name such a person on the connection."
-
-
-def approval_drift(state: TableState) -> list[str]:
-    """How a newer snapshot breaks the approval in force. Empty if it does not, or there is none."""
-    in_force = state.rounds.in_force
-    return drift_since(in_force.submission, state) if in_force else []
-
-
-def drift_since(signed: Submission, state: TableState) -> list[str]:
-    if state.draft.run.snapshot_id == signed.snapshot_id and state.reached.have_rows_pinned_by(signed):
-        return []
-    is_tried = state.draft.revision.fingerprint == signed.revision.fingerprint
-    if is_tried and state.outcome and state.reached.have_rules_pinned_by(signed):
-        opened = [item for item in state.questions.open_items if item.raised]
-        return [*(one.message for one in state.outcome.blockers), *(f"{one.id}: {one.wording.text}" for one in opened)]
-    # The dry run tries the current map only, so the signed one is judged by what the two profiles say.
-    bundle = signed.bundle.open()
-    approved = SourceMap.model_validate(bundle.map)
-    used = _columns_read(approved)
-    return [*changed_columns(approved, state.draft.run.counts.by_name)] + [
-        drift.message
-        for drift in find_drift(Profile.model_validate(bundle.profile), state.draft.run.counts)
-        if drift.is_breaking and (drift.kind == "column_removed" or used.issuperset(drift.columns))
-    ]
-
-
-def _columns_read(source_map: SourceMap) -> set[str]:
-    kept = source_map.model_copy(update={"columns": source_map.kept})
-    unpivoted = source_map.unpivot.columns if source_map.unpivot else []
-    return {name for rule in rules.all_rules(kept) for name in rule.inputs}.union(unpivoted)
+            yield f"A question needs the {Role(role).label} role. Ask an admin to open the table to such a person."

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 
 from apps.reviews.models import Submission
+from apps.sources.columns import sensitive_columns
+from apps.sources.models import Table
 from apps.workflow.state import TableState
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.other_maps import OtherMap, OtherMaps
@@ -13,17 +15,23 @@ from seshat_engine.maps.rules import built_on
 def masked_taken(submission: Submission) -> frozenset[str]:
     """Those of a signed map that today's masks, on the tables that it pinned, keep from running."""
     pinned = [pin.other for pin in submission.pinned]
-    others = {one.table_id: _under(one.revision.source_map, TableState(one.table).masked) for one in pinned}
+    others = {one.table.id_in_maps: _under(one.revision.source_map, TableState(one.table).masked) for one in pinned}
     return _kept_from_running(submission.revision.source_map, others) if others else frozenset()
 
 
 def hidden_in(state: TableState, *maps: SourceMap) -> frozenset[str]:
     """The columns whose values must not show where these maps of a table name them: its masked and its taken ones."""
     hidden = state.masked
+    removed = Table.with_removed.filter(pk__in=state.table.ids_with_looked_up).exclude(former_id="")
+    # An earlier map may have looked up a table that has been removed, whose id may be another table's by now.
+    gone = [one for one in map(TableState, removed if state.table.looks_up else ()) if one.is_profiled]
     for source_map in maps:
         reached = state.reached_by(source_map).items()
         others = {pk: _under(one.draft.source_map, one.masked) for pk, one in reached if one.is_profiled}
         hidden |= _kept_from_running(source_map, others)
+        for one in gone:
+            as_it_was = _under(one.draft.source_map, sensitive_columns(one.table))
+            hidden |= _kept_from_running(source_map, others | {one.table.former_id: as_it_was})
     return hidden
 
 

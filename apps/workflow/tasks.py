@@ -29,14 +29,21 @@ def _mail_news(outbox: mail.Outbox) -> None:
         untold = InboxItem.objects.of(person).filter(pk__in=new_ids).exclude(mailed_ids__contains=[person.pk])
         if items := list(untold.order_by("table_id", "kind")):
             body = render_to_string("workflow/notice.txt", {"items": items, "site": settings.SITE_URL})
-            is_wanted = any(item.kind in (InboxItem.Kind.REVIEW, InboxItem.Kind.QUESTION) for item in items)
-            subject = "your answer or review is wanted" if is_wanted else "news of your review"
-            if outbox.send(subject, body, address=person.email, username=person.username):
+            if outbox.send(
+                _subject({item.kind for item in items}), body, address=person.email, username=person.username
+            ):
                 for item in items:  # one at a time, so that this never deadlocks with an edit
                     InboxItem.objects.filter(pk=item.pk).update(mailed_ids=[*item.mailed_ids, person.pk])
             else:
                 unsent.update(item.pk for item in items)
     InboxItem.objects.filter(pk__in=set(new_ids) - unsent).update(is_announced=True)
+
+
+def _subject(kinds: set[str]) -> str:
+    if InboxItem.Kind.FEED in kinds:
+        return "a table's data needs a look"
+    is_wanted = not kinds.isdisjoint((InboxItem.Kind.REVIEW, InboxItem.Kind.QUESTION))
+    return "your answer or review is wanted" if is_wanted else "news of your review"
 
 
 @handles("inboxes")

@@ -2,8 +2,13 @@ from tests.browser.answering import answer_open_questions
 from tests.browser.uploading import upload
 
 
-def approve(ana, gil, file, table_id):
-    """Takes a file to an approved map, by the API where there is a route."""
+def approve(ana, gil, file, table_id, **how):
+    upload(ana, file, table_id)
+    approve_again(ana, gil, table_id, **how)
+
+
+def approve_again(ana, gil, table_id, change=lambda source_map: None):
+    """Lets `change` alter the map, and has it approved, by the API where there is a route."""
 
     def call(page, method, route, body):
         token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
@@ -11,8 +16,9 @@ def approve(ana, gil, file, table_id):
         assert reply.ok, reply.text()
 
     address = f"/api/v1/tables/{table_id}"
-    upload(ana, file, table_id)
-    call(ana, "PUT", "map", ana.request.get(f"{address}/map").json())
+    current = ana.request.get(f"{address}/map").json()
+    change(current["map"])
+    call(ana, "PUT", "map", current)
     answer_open_questions(gil, table_id)
     while (gate := ana.request.get(f"{address}/gate").json())["working"]:
         ana.wait_for_timeout(200)

@@ -29,6 +29,7 @@ def join(page, link, username, full_name=None):
     page.goto(link)
     if full_name:
         page.get_by_label("Full name").fill(full_name)
+        page.get_by_label("E-mail").fill(f"{username}@example.com")
     page.get_by_label("User name").fill(username)
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Create the account").click()

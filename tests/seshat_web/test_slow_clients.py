@@ -19,8 +19,8 @@ pytestmark = pytest.mark.lengthy
 CALLERS = 50
 STORED_UPLOADS = """
 import hashlib, json
-from apps.sources import deliveries, models
-files = [deliveries.file_and_options(upload)[0] for upload in models.Upload.objects.all()]
+from apps.sources import models, readings
+files = [readings.file_and_options(upload)[0] for upload in models.Upload.objects.all()]
 print(json.dumps({file.name: hashlib.sha256(file.open().read()).hexdigest() for file in files}))
 """
 LONG_AUDIT_LOG = """

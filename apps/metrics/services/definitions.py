@@ -196,7 +196,7 @@ def _require_valid(metrics: TableMetrics, version: Version) -> None:
     if not version.owner.holds(*OWNING_ROLES):
         raise Invalid(f"{version.owner} cannot own it. Choose an analyst, a data owner or someone in governance.")
     if version.owner not in catalog.possible_owners:
-        raise Invalid(f"{version.owner} is not named on this table's connection, so cannot own it.")
+        raise Invalid(f"{version.owner} is not among the people who may open this table, so cannot own it.")
     typed = [value for clause in body.where for value in clause.values] if isinstance(body, Segment) else []
     if not all(map(is_storable, [*typed, *version.synonyms])):
         raise Invalid("A value or a synonym holds a character that is not text. Type it again.")

@@ -1,4 +1,4 @@
-"""Template tags for a table's status: the sidebar, and a warning about its approval."""
+"""Template tags for a table's status and its sidebar."""
 
 from django import template
 from django.urls import reverse
@@ -8,14 +8,12 @@ from apps.core.column_window import WIDEST_WHOLE_TABLE
 from apps.jobs.models import Job
 from apps.sources.models import Table
 from apps.workflow.links import Link
-from apps.workflow.models import TableStatus
 from apps.workflow.state import TableState
-from apps.workflow.table_warnings import approval_drift, review_obstacles
+from apps.workflow.table_warnings import review_obstacles
 from seshat_engine.maps.chain import STEPS
 from seshat_engine.maps.steps.step import Step
 
 register = template.Library()
-register.filter("stage_label", TableStatus.label)
 
 _BEFORE_THE_GATE = {"Profile": "profile:overview", "Questions": "questions:memo"}
 _AFTER_THE_GATE = {
@@ -26,10 +24,12 @@ _AFTER_THE_GATE = {
 }
 _RECORDS = {
     "About this table": "about:table",
+    "Deliveries": "feeds:deliveries",
     "Source": "sources:table",
     "History": "history:revisions",
     "Timeline": "home:timeline",
     "Import and reuse": "reuse:start",
+    "Housekeeping": "housekeeping:table",
 }
 
 
@@ -60,12 +60,6 @@ def sidebar(context: template.RequestContext, state: TableState, out_of_band: bo
         for group in (_BEFORE_THE_GATE, _AFTER_THE_GATE, _RECORDS)
     ]
     return {"state": state, "steps": steps, "more": more, "out_of_band": out_of_band, "marks_follow": marks_follow}
-
-
-@register.inclusion_tag("workflow/_drift.html")
-def drift_notice(state: TableState) -> dict[str, object]:
-    """Warns of a snapshot that breaks the approval in force."""
-    return {"state": state, "drift": approval_drift(state)} if state.is_profiled else {}
 
 
 def _step_mark_and_note(step: Step, state: TableState) -> tuple[str, str]:

@@ -16,7 +16,7 @@ from seshat_engine.metrics.definitions import Clause
 from tests.apps.builds.deploying import CSV, clone, export, item_test
 from tests.apps.dashboards.using import add_card, define, press, publish
 from tests.apps.metrics.joined import joined_sales
-from tests.apps.team import client_of, run_jobs
+from tests.apps.team import client_of, rename, run_jobs
 from tests.seshat_engine.exports.metabase.shop import read
 from tests.seshat_engine.exports.test_drafts import kit
 
@@ -42,6 +42,19 @@ def exported(team, tmp_path_factory):
 
 def names(files, model):
     return {one["name"] for one in read(files, model)}
+
+
+def test_an_export_is_the_same_after_everyone_has_changed_their_name(team, overview, exported):
+    def files():
+        exported("sales", "metabase")
+        paths = (path for path in exported.root.rglob("*") if path.is_file() and ".git" not in path.parts)
+        return {path.relative_to(exported.root): path.read_bytes() for path in paths}
+
+    before = files()
+    assert any(b"Owner: " in content for content in before.values())
+    for person in vars(team).values():
+        rename(person, person.full_name.replace("Example", "Married"))
+    assert files() == before
 
 
 def test_only_what_is_checked_and_published_goes_and_what_is_gone_is_removed(team, overview, exported):

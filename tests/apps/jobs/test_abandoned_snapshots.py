@@ -8,6 +8,7 @@ from apps.chain.services import tables
 from apps.chain.tasks import keep_up
 from apps.jobs import runner, services
 from apps.sources import snapshots
+from apps.sources.holdings import Holdings
 from apps.sources.models import Snapshot
 
 
@@ -37,7 +38,7 @@ def test_the_file_of_a_dead_worker_goes_once_its_job_is_cancelled(files, team, s
 
 def test_a_snapshot_stays_if_its_commit_landed_though_the_answer_was_lost(files, team, sales, monkeypatch):
     def save_and_lose_the_answer(attempt):
-        with snapshots.taking_snapshot(Snapshot.objects.get().table, attempt) as snapshot:
+        with snapshots.taking_snapshot(Holdings(Snapshot.objects.get().table), [], attempt) as snapshot:
             snapshot.save()
             raise OperationalError
 

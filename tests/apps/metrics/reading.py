@@ -2,7 +2,7 @@ import csv
 import io
 from decimal import Decimal
 
-from apps.chain.services import tables
+from apps.chain.services import delivering
 from apps.metrics.services.computing import compute
 from apps.metrics.table_metrics import metrics_of
 from apps.sources import deliveries
@@ -50,7 +50,7 @@ def deliver(team, change=lambda row: row, rows=ROWS):
 
 def replace_data(team, table_id, content):
     file = ReceivedFile.of(f"{table_id}.csv", [content])
-    tables.read_from_upload(table_id, deliveries.receive([file], actor=team.ana), actor=team.ana)
+    delivering.confirm(table_id, deliveries.receive([file], actor=team.ana), actor=team.ana)
     file.close()
     run_jobs()
 

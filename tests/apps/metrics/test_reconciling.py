@@ -3,7 +3,7 @@ from datetime import date
 from django.core.files.uploadedfile import SimpleUploadedFile
 from pytest_django.asserts import assertContains, assertNotContains
 
-from apps.chain.services import review, tables
+from apps.chain.services import delivering, review
 from apps.metrics.models import Reconciliation
 from apps.sources import deliveries
 from apps.sources.upload_handler import ReceivedFile
@@ -68,7 +68,7 @@ def test_a_new_snapshot_approval_or_definition_and_a_revocation_each_take_the_la
 
     shorter = samples.shop_sales(300).csv_bytes().rstrip().rpartition(b"\n")[0]
     file = ReceivedFile.of("sales.csv", [shorter])
-    tables.read_from_upload("sales", deliveries.receive([file], actor=team.ana), actor=team.ana)
+    delivering.confirm("sales", deliveries.receive([file], actor=team.ana), actor=team.ana)
     file.close()
     run_jobs()
     goes_stale_because("The data has changed")

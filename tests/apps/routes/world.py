@@ -40,6 +40,7 @@ def arguments_for_routes(team, warehouse, folder):
     team.approve(team.upload(CSV, TABLE))
     return {
         "table_id": TABLE,
+        "limited_id": TABLE,
         **_of_people(team),
         **_of_sources(team, warehouse),
         **_of_a_set(team),
