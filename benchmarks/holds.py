@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from seshat_engine.profile.holds.search import HoldSearch, TablePast
+from seshat_engine.profile.holds.past import TablePast
+from seshat_engine.profile.holds.search import HoldSearch
 from seshat_engine.profile.holds.values import ValueIndex, personal_columns
 from seshat_engine.profile.measure import profile_snapshot
 from seshat_engine.progress import Progress

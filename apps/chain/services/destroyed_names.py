@@ -32,7 +32,7 @@ from seshat_engine.profile.destroyed_names import (
     mention_of,
     without_names,
 )
-from seshat_engine.profile.holds.search import is_same_header
+from seshat_engine.profile.holds.headers import is_same_header
 
 HIDDEN_SUMMARY = "Not shown: it involves column names that were destroyed."
 

@@ -26,16 +26,10 @@ from apps.workflow.state import TableState
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.renaming import Names
 from seshat_engine.maps.steps import personal
-from seshat_engine.profile.holds.search import (
-    Departure,
-    HoldSearch,
-    TablePast,
-    copies_of,
-    copy_reason,
-    is_same_header,
-    sharing_reason,
-    with_holds,
-)
+from seshat_engine.profile.holds.copies import copies_of, copy_reason
+from seshat_engine.profile.holds.headers import is_same_header
+from seshat_engine.profile.holds.past import TablePast
+from seshat_engine.profile.holds.search import Departure, HoldSearch, sharing_reason, with_holds
 from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex, can_be_traced, hints_from, personal_columns
 from seshat_engine.profile.model import Profile
 from seshat_engine.progress import Progress

@@ -11,8 +11,8 @@ from apps.chain.services.hold_sources import PersonalFlags
 from apps.profiling.models import ProfileRun
 from apps.sources.models import KnownColumn, Table, Upload
 from apps.workflow.state import TableState
+from seshat_engine.profile.holds.headers import is_same_header
 from seshat_engine.profile.holds.returning import returning_columns
-from seshat_engine.profile.holds.search import is_same_header
 from seshat_engine.profile.model import Profile
 
 REASON = "It seems to hold the data of a column that was masked in a table which has been removed."

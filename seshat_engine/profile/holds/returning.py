@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from seshat_engine.profile.holds.search import loose_name
+from seshat_engine.profile.holds.headers import loose_name
 from seshat_engine.profile.model import Profile
 
 

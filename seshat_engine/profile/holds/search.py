@@ -1,66 +1,20 @@
 """Decides which columns of a new profile to hold, and says why. A reason holds no value from a row."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from seshat_engine.errors import InputError
 from seshat_engine.profile.destroyed_names import is_positional
-from seshat_engine.profile.holds.earlier_reasons import with_reasons_in_values
-from seshat_engine.profile.holds.likeness import CLEAR_MARGIN, Appearance, Outline
-from seshat_engine.profile.holds.rows import quoting_names, same_columns
+from seshat_engine.profile.holds.copies import copies_of, copy_reason
+from seshat_engine.profile.holds.headers import has_a_row_as_header, is_same_header, loose_name
+from seshat_engine.profile.holds.likeness import CLEAR_MARGIN, Outline
+from seshat_engine.profile.holds.moves import MOSTLY, ColumnMoves
+from seshat_engine.profile.holds.rows import quoting_names
 from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex
 from seshat_engine.profile.model import MEASURES, SENSITIVE, ColumnProfile, Profile
 from seshat_engine.profile.personal import is_new_reason
-from seshat_engine.profile.renaming import renamed_profile
-from seshat_engine.renamed_rows import renamed_rows
-from seshat_engine.snapshot import SnapshotFile
-
-_FEW_VALUES = 10
-_MOSTLY = 0.5
-
-
-@dataclass(frozen=True)
-class TablePast:
-    """What is known of a table before its new profile."""
-
-    profile: Profile | None = None  # with every value that is still stored
-    snapshot: SnapshotFile | None = None
-    flagged: Collection[str] = frozenset()  # every column that was ever proposed or marked as personal
-    cleared: Collection[str] = frozenset()  # those of them that governance ruled to identify nobody
-    shown: Collection[str] = frozenset()  # those, and the personal ones that it lets everyone see
-    mapped: Collection[str] = frozenset()  # the columns of the current map
-    signed: Collection[str] = frozenset()  # those of a map that is approved or in review
-    missing: Mapping[str, Outline] = field(default_factory=dict)  # personal columns that left and have no successor
-    former: Mapping[str, str] = field(default_factory=dict)  # today's name for each one that a rename has ended
-    renamed: Collection[str] = frozenset()  # the columns that a person says are earlier ones under a new name
-
-    def under(self, names: Mapping[str, str]) -> "TablePast":
-        """As it would be had these columns always had their new names."""
-        if not names:
-            return self
-        arrived = set(names.values())
-
-        def now(known: Collection[str]) -> set[str]:
-            return {names.get(name, name) for name in known if name not in arrived}
-
-        profile, rows = self.profile and renamed_profile(self.profile, names), self.snapshot
-        if rows:
-            rows = renamed_rows(rows, names)
-            profile = profile and with_reasons_in_values(profile, rows, arrived & now(self.flagged))
-        return TablePast(
-            profile=profile,
-            snapshot=rows,
-            flagged=now(self.flagged),
-            cleared=now(self.cleared),
-            shown=now(self.shown),
-            mapped=now(self.mapped),
-            signed=now(self.signed),
-            missing={name: outline for name, outline in self.missing.items() if name not in {*names, *arrived}},
-            former={old: names.get(new, new) for old, new in self.former.items() if old not in arrived} | dict(names),
-            renamed=arrived,
-        )
 
 
 class Link(NamedTuple):
@@ -77,10 +31,7 @@ class Departure(NamedTuple):
 
 
 @dataclass(frozen=True)
-class HoldSearch:
-    profile: Profile
-    snapshot: SnapshotFile
-    past: TablePast
+class HoldSearch(ColumnMoves):
     values: ValueIndex
     sources: Sequence[PersonalColumn]
     is_excerpt: bool = False
@@ -120,7 +71,7 @@ class HoldSearch:
         for name, source in self._values_as_names():
             is_unknown = name not in self._before and name not in self.past.flagged and name != source
             # Where the earlier reading had no header, the true header was among its values.
-            if is_unknown and (not is_positional(source) or _has_a_row_as_header(self.profile)):
+            if is_unknown and (not is_positional(source) or has_a_row_as_header(self.profile)):
                 raise InputError(
                     f"The header of column {self.profile.positions[name] + 1} is a value of a masked column, and a "
                     "column's name cannot be masked. Choose the right header row, or 0 if there is no header."
@@ -200,12 +151,6 @@ class HoldSearch:
                 links.append(Link(name, alike[0], reason))
         return links
 
-    def _has_own_data(self, name: str) -> bool:
-        """Whether rows or values prove that the column holds what it did."""
-        if name not in self._likeness_to_past:
-            return False
-        return name in self._same_rows.get(name, ()) or self._looks[name].same_values(self._looked[name]) >= _MOSTLY
-
     def _by_likeness(self) -> Iterator[Link]:
         """Columns that keep their names but look like a personal one whose data has moved, as after a swap."""
         for name, now in self._looks.items() if self._gone else ():
@@ -248,10 +193,10 @@ class HoldSearch:
         if earlier := self._same_rows.get(new.name):
             return self._personal.isdisjoint(earlier)
         look = self._looks[new.name]
-        if any(look.same_values(self._looked[name]) >= _MOSTLY for name in just_left):
+        if any(look.same_values(self._looked[name]) >= MOSTLY for name in just_left):
             return False
         return any(
-            loose_name(old.name) == loose_name(new.name) or look.same_values(self._looked[old.name]) >= _MOSTLY
+            loose_name(old.name) == loose_name(new.name) or look.same_values(self._looked[old.name]) >= MOSTLY
             for old in self._ordinary_gone
         )
 
@@ -272,68 +217,6 @@ class HoldSearch:
         return f"column {header.index(source) + 1} of the earlier data"
 
     @cached_property
-    def _gone(self) -> list[str]:
-        """The personal columns whose data is not where it was."""
-        return [name for name in self._before if name in self._personal and not self._has_stayed(name)]
-
-    def _has_stayed(self, name: str) -> bool:
-        if name not in self.profile.by_name:
-            return False
-        if name not in self.snapshot.positions or not self._before[name].distinct_values:
-            return True
-        if name in self._same_rows:
-            return name in self._same_rows[name]
-        if self._looks[name].is_other_data_than(self._looked[name]):
-            return False
-        moves = {other: self._move(name, other) for other in self._before if other not in self._personal}
-        nearer = [other for other, move in moves.items() if move > 0]
-        return not any(moves[other] >= CLEAR_MARGIN or self._are_swapped(name, other) for other in nearer)
-
-    def _move(self, name: str, towards: str) -> float:
-        """How much more a column resembles another's past than its own."""
-        return self._looks[name].likeness(self._looked[towards]) - self._likeness_to_past[name]
-
-    def _are_swapped(self, one: str, other: str) -> bool:
-        """Whether each resembles the other's past. Two weak signs that agree are as good as a strong one."""
-        if not {one, other} <= self._likeness_to_past.keys():
-            return False
-        moves = self._move(one, other), self._move(other, one)
-        return min(moves) > 0 and sum(moves) >= CLEAR_MARGIN
-
-    @cached_property
-    def _likeness_to_past(self) -> dict[str, float]:
-        return {name: look.likeness(self._looked[name]) for name, look in self._looks.items() if name in self._before}
-
-    @cached_property
-    def _ordinary_gone(self) -> list[ColumnProfile]:
-        left = self._before.keys() - self.profile.by_name.keys() - self._personal
-        return [self._before[name] for name in left]
-
-    @cached_property
-    def _personal(self) -> set[str]:
-        return set(self.past.flagged).difference(self.past.cleared)
-
-    @property
-    def _before(self) -> dict[str, ColumnProfile]:
-        return self.past.profile.by_name if self.past.profile else {}
-
-    @property
-    def _before_is_measured(self) -> bool:
-        return bool(self.past.profile and self.past.profile.is_measured)
-
-    @cached_property
-    def _looks(self) -> dict[str, Appearance]:
-        return _appearances(self.profile)
-
-    @cached_property
-    def _looked(self) -> dict[str, Appearance]:
-        return _appearances(self.past.profile) if self.past.profile else {}
-
-    @cached_property
-    def _same_rows(self) -> dict[str, list[str]]:
-        return same_columns(self.past.snapshot, self.snapshot) if self.past.snapshot and self._personal else {}
-
-    @cached_property
     def _all_sources(self) -> list[PersonalColumn]:
         here = (self._personal | self.profile.sensitive_columns).difference(self.past.cleared, self._gone)
         return [*self.sources, *self.values.as_sources(here)]
@@ -352,45 +235,11 @@ def with_holds(profile: Profile, reasons: Mapping[str, str]) -> Profile:
     return profile.with_columns(columns)
 
 
-def copies_of(profile: Profile, names: Collection[str]) -> dict[str, str]:
-    """The other columns that repeat one of these row for row, each with the column that it repeats."""
-    pairs = [
-        (one.column, one.copy_of)
-        for one in profile.near_copies
-        # Two flags that are nearly always "no" agree in nearly every row.
-        if one.same_rows == one.rows_compared or (profile.by_name[one.column].distinct_values or 0) > _FEW_VALUES
-    ]
-    found: dict[str, str] = {}
-    # Copies point to earlier columns: first go back to the original, then forward to its other copies.
-    for known, other in [*reversed(pairs), *(pair[::-1] for pair in pairs)]:
-        if (known in names or known in found) and other not in names:
-            found.setdefault(other, known)
-    return found
-
-
-def copy_reason(original: str) -> str:
-    return f"It holds the same values as {original}."
-
-
 def sharing_reason(source: PersonalColumn) -> str:
     if not source.table:
         return f"It holds values of {source.name}, which is masked."
     position = source.snapshot.positions[source.name] + 1
     return f"It holds values that were flagged as personal in the table {source.table}, in its column {position}."
-
-
-def loose_name(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold())) or name
-
-
-def is_same_header(names: Collection[str], later: Collection[str]) -> bool:
-    """Whether at least half of these names came again. A row that was misread as the header does not."""
-    spellings = set(map(loose_name, later))
-    return 2 * sum(loose_name(name) in spellings for name in names) >= len(names)
-
-
-def _appearances(profile: Profile) -> dict[str, Appearance]:
-    return {one.name: Appearance.of(one, profile.row_count or 0) for one in profile.columns}
 
 
 def _could_hold(column: ColumnProfile, role: str) -> bool:
@@ -400,12 +249,3 @@ def _could_hold(column: ColumnProfile, role: str) -> bool:
     if column.role in MEASURES:
         return role in (*MEASURES, "other") or not column.distinct_values
     return column.role not in ("date", "flag") or column.role == role or not column.distinct_values
-
-
-def _has_a_row_as_header(profile: Profile) -> bool:
-    return any(
-        any(one.value == column.name for one in column.values.top)
-        or (column.proposed_type != "text" and not any(map(str.isalpha, column.name)))
-        for column in profile.columns
-        if column.values
-    )

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seshat_engine.plurals import counted
+from seshat_engine.profile.holds.headers import loose_name
 from seshat_engine.profile.holds.likeness import CLEAR_MARGIN, Appearance
-from seshat_engine.profile.holds.search import loose_name
 from seshat_engine.profile.model import ColumnProfile, Profile
 
 _SAME_PLACE = CLEAR_MARGIN  # what it counts for: enough to tell two columns apart that look the same
