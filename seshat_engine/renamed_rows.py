@@ -50,7 +50,7 @@ class SomeParts:
         bounds = list(accumulate((part.row_count for part in self.rows.info.parts), initial=0))
         spans, start = [(bounds[at], bounds[at + 1]) for at in sorted(self.places)], 0
         for batch in self.rows.reader(self.rows.positions.values()):
-            progress.report("Reading the rows that have the new names", start, self.rows.row_count)
+            progress.report("Reading the newer rows", start, self.rows.row_count)
             end = start + len(batch)
             for first, last in spans:
                 if first < end and start < last:

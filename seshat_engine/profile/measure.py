@@ -58,6 +58,17 @@ def scaffold_profile(table: str, column_names: Sequence[str]) -> Profile:
     return Profile(table=table, column_count=len(columns), columns=propagate_pii(columns, []))
 
 
+def profile_columns(snapshot: SnapshotFile, progress: Progress = SILENT) -> Profile:
+    """What each column says on its own: no key, copy or other finding that takes several."""
+    info = snapshot.info
+    with worker_pool(snapshot.row_count, progress) as workers:
+        readable = [position for position, column in enumerate(info.columns) if column.readable]
+        columns = [one.profile for one in measure_columns(snapshot, readable, workers)]
+    return Profile(
+        table=info.label, kind=info.kind, row_count=snapshot.row_count, column_count=len(columns), columns=columns
+    )
+
+
 def measure_columns(snapshot: SnapshotFile, positions: Sequence[int], workers: WorkerPool) -> list[MeasuredColumn]:
     thread_state = threading.local()  # a Parquet reader serves one thread
     with duck.connect() as database:

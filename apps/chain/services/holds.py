@@ -26,14 +26,17 @@ from apps.workflow.state import TableState
 from seshat_engine.maps.document import SourceMap
 from seshat_engine.maps.renaming import Names
 from seshat_engine.maps.steps import personal
+from seshat_engine.profile.holds.added_rows import AddedRowsSearch
 from seshat_engine.profile.holds.copies import copies_of, copy_reason
 from seshat_engine.profile.holds.headers import is_same_header
 from seshat_engine.profile.holds.past import TablePast
 from seshat_engine.profile.holds.search import Departure, HoldSearch, sharing_reason, with_holds
 from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex, can_be_traced, hints_from, personal_columns
+from seshat_engine.profile.measure import profile_columns
 from seshat_engine.profile.model import Profile
 from seshat_engine.progress import Progress
-from seshat_engine.snapshot import SnapshotFile
+from seshat_engine.renamed_rows import SomeParts
+from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
 
 SEARCH_JOB = "personal_data_search"
 _PROFILES_LOOKED_BACK = 5
@@ -75,6 +78,20 @@ def find(
     returning = removed_masks.reasons_to_hold(state, profile, rows.fingerprint)
     suspected = search.only_suspected | (returning.keys() - search.reasons.keys())
     return FoundHolds(started_at, PersonalFlags.of(state), returning | search.reasons, suspected, search.departures)
+
+
+def with_added_rows(
+    found: FoundHolds, state: TableState, added: SomeParts, renamed: Names, progress: Progress
+) -> FoundHolds:
+    """Adds what only shows when the rows that were just added are searched on their own."""
+    with temporary_snapshot(added, progress) as rows:
+        profile = profile_columns(rows, progress)
+        values = ValueIndex(rows, profile.columns)
+        sources = sources_for(state.table.pk, values, rows.fingerprint)
+        search = AddedRowsSearch(profile, rows, _past_of(state, profile, renamed, None), values, sources)
+        more = {name: reason for name, reason in search.reasons.items() if name not in found.reasons}
+        suspected = found.only_suspected | (search.only_suspected & more.keys())
+    return replace(found, reasons=found.reasons | more, only_suspected=suspected)
 
 
 def masked_in_preview(table: Table | None, first_rows: Profile, rows: SnapshotFile) -> set[str]:

@@ -58,6 +58,8 @@ class Carrying:
         found = holds.find(state, self.profile, self._rows, names)
         if not state.is_profiled:
             return found
+        if added := self._added_parts(state):
+            found = holds.with_added_rows(found, state, added, names, self.progress)
         settled = {*names.values(), *self._restored(state)}
         found = found.without(settled)
         if names:
@@ -96,6 +98,16 @@ class Carrying:
     @cached_property
     def _rows(self) -> SnapshotFile:
         return self.snapshot.open()
+
+    def _added_parts(self, state: TableState) -> SomeParts | None:
+        """The files that are new since the last profile or are read in another way, if others stay."""
+        last, parts = state.draft.run.snapshot, self._rows.info.parts
+        if last is None:
+            return None
+        read_before = (one for one in self.holdings.held if one.confirmed_at and one.confirmed_at < last.created_at)
+        searched = {one.number for one in read_before}.intersection(last.delivery_numbers)
+        places = [at for at, part in enumerate(parts) if part.delivery not in searched]
+        return SomeParts(self._rows, places) if 0 < len(places) < len(parts) else None
 
     def _waiting(self) -> list[ColumnRename]:
         waiting = self.holdings.table.renames.filter(is_carried=False).select_related("declared_by")

@@ -93,7 +93,9 @@ def refuse(profile: Profile, draft: SourceMap, name: str) -> None:
 def hold(profile: Profile, draft: SourceMap, reasons: Mapping[str, str]) -> None:
     """Flag and drop the columns that were found to hold personal data, with every rule that reads their values."""
     for name in filter(draft.column, reasons):
-        remove_rules(draft, name)
+        column, removed = get_column(draft, name), remove_rules(draft, name)
+        if class_of(column) == "personal" and not column.is_kept and not removed:
+            continue  # another reason alone must not reopen a signed map
         classify.on_draft(profile, draft, [name], "personal")
         handle.on_draft(profile, draft, [name], "drop", f"Personal data (RC4). {reasons[name]}")
 

@@ -3,7 +3,9 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from seshat_engine.profile.model import ColumnProfile, Role
 from seshat_engine.record import Record
@@ -59,6 +61,11 @@ class Appearance:
 
     def is_other_data_than(self, other: "Appearance") -> bool:
         return self._same_style(other) < _LITTLE and self.same_values(other) < _LITTLE
+
+    def has_style_of(self, values: Iterable[str], *, fewest: int) -> bool:
+        """Whether that many of the values are written as most of this column's are."""
+        usual = max(self.styles, key=self.styles.__getitem__, default="")
+        return len(list(islice((value for value in values if _style(value) == usual), fewest))) == fewest
 
     def _same_style(self, other: "Appearance") -> float:
         # A type is the poorer guide, since it depends on the column's name.

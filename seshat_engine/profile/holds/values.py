@@ -42,6 +42,11 @@ def personal_columns(snapshot: SnapshotFile, names: Sequence[str], table: str = 
     return [PersonalColumn(snapshot, name, _distinctive(one), table) for name, one in _read(snapshot, names).items()]
 
 
+def values_of(snapshot: SnapshotFile, name: str) -> list[str]:
+    """The column's distinct values, trimmed and in lower case."""
+    return [value for value in pc.unique(_read(snapshot, [name])[name]).to_pylist() if value]
+
+
 class ValueIndex:
     """The values of some of a snapshot's columns. They are read once, when first needed."""
 
