@@ -38,6 +38,7 @@ def test_a_month_in_cents_is_seen_on_the_deliveries_page_and_accepted(app, sign_
 
     gil.goto(f"/tables/{TABLE}/deliveries/")
     assert_accessible(gil)
+    assert gil.get_by_role("region", name="Deliveries, newest").evaluate("one => one.scrollWidth == one.clientWidth")
     gil.get_by_label("Why is this data right?").fill("A made-up reason.")
     gil.get_by_role("button", name="Accept the finding").click()
     expect(gil.get_by_text("1 accepted finding")).to_be_visible()
