@@ -7,7 +7,6 @@ from django.forms import BoundField
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from apps.accounts.models import Role
 from apps.chain.pages.steps.ledger import Ledger
 from apps.mapping.team_defaults import open_to
 from apps.workflow.state import TableState
@@ -46,7 +45,7 @@ def ledger(state: TableState, out_of_band: bool = False) -> dict[str, object]:
 def team_defaults(context: template.RequestContext, state: TableState, step: Step) -> dict[str, object]:
     """Offers a step's team defaults, and to save the step as one."""
     return {
-        "is_analyst": context["user"].holds(Role.ANALYST),
+        "can_edit": state.table.can_be_mapped_by(context["user"]),
         "table": state.table,
         "step": step,
         "offered": open_to(context["user"]).filter(step=step.number, is_offered=True),

@@ -13,7 +13,7 @@ from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.accounts.models import User
+from apps.accounts.models import Role, User
 from apps.core import vault
 from apps.core.errors import Conflict, Gone
 from apps.sources.models.connections import Connection, connection_ids_closed_to, keys_closed_to
@@ -187,6 +187,9 @@ class Table(models.Model):
     @property
     def has_source(self) -> bool:
         return bool(self.connection_id or self.delivery_id)
+
+    def can_be_mapped_by(self, person: User) -> bool:
+        return person.holds(Role.ANALYST) and not self.archived_at
 
     def require_not_archived(self) -> None:
         if self.archived_at:

@@ -34,7 +34,7 @@ def revisions(request: Request, table_id: str) -> HttpResponse:
         "page": page,
         "entries": entries_for(state, list(page)),
         "targets": undo_targets(state.table),
-        "is_analyst": request.user.holds(Role.ANALYST),
+        "can_edit": state.table.can_be_mapped_by(request.user),
     }
     return render(request, "chain/history/revisions.html", context)
 

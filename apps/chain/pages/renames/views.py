@@ -5,7 +5,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from apps.accounts.http import Request
-from apps.accounts.models import Role
 from apps.chain.pages.renames.pairs import LeftColumn, declared_renames, left_columns
 from apps.chain.services import renames
 from apps.chain.services.maps import review_warning
@@ -34,7 +33,7 @@ def declare(request: Request, table_id: str) -> HttpResponse:
         "left": [(one, request.POST.get(one.field, "")) for one in left],
         "declared": declared_renames(state),
         "job": next((job for job in state.unfinished_jobs if job.kind == "profile"), None),
-        "can_edit": request.user.holds(Role.ANALYST) and not state.table.archived_at,
+        "can_edit": state.table.can_be_mapped_by(request.user),
         "review_warning": review_warning(state) if state.is_profiled else "",
     }
     return render(request, "chain/renames/declare.html", context)

@@ -34,7 +34,7 @@ def start_page(request: Request, state: TableState, **refused: forms.Form) -> Ht
     context = {
         "state": state,
         "revision": state.draft.revision,
-        "is_analyst": request.user.holds(Role.ANALYST),
+        "can_edit": state.table.can_be_mapped_by(request.user),
         "may_retire": request.user.holds(Role.ANALYST, Role.ADMIN),
         "defaults": defaults,
         "import_form": MapImportForm(),

@@ -112,7 +112,7 @@ def _round_context(state: TableState, shown: Round, person: User) -> _Context:
 
 
 def _prepare_context(state: TableState, person: User) -> _Context:
-    may_submit = person.holds(Role.ANALYST)
+    may_submit = state.table.can_be_mapped_by(person)
     bundle_view = None if state.blockers else BundleView.to_submit(state.bundle, state)
     reopened = choices.reopened([state.draft.revision] if bundle_view else [], person)
     waiting = _waiting_for(state, person) if bundle_view else []

@@ -84,7 +84,7 @@ def _render_page(request: Request, page: StepPage) -> HttpResponse:
     context = {
         "step_page": page,
         "state": page.state,
-        "can_edit": request.user.holds(Role.ANALYST),
+        "can_edit": page.state.table.can_be_mapped_by(request.user),
         "frame": f"chain/steps/{'_fragment' if request.htmx else '_page'}.html",
     }
     response = render(request, f"chain/steps/{page.step.slug}.html", context)

@@ -75,6 +75,22 @@ def test_it_takes_no_edit_and_no_data(team, shop):
             attempt()
 
 
+@pytest.mark.parametrize(
+    ("page", "arguments", "control"),
+    [
+        ("steps:step", ["keep"], 'role="switch"'),
+        ("history:revisions", [], "/undo/"),
+        ("reuse:start", [], 'type="file"'),
+    ],
+)
+def test_the_maps_pages_offer_no_edit(team, shop, page, arguments, control):
+    team.edit(shop, lambda source_map: setattr(source_map.meta, "grain", "One sale."))
+    ana, url = client_of(team.ana), reverse(page, args=[shop, *arguments])
+    assertContains(ana.get(url), control)
+    housekeeping.archive(shop, actor=team.ana)
+    assertNotContains(ana.get(url), control)
+
+
 def test_its_approval_stays_in_force_and_can_be_exported_revoked_and_its_data_destroyed(team, approved_shop, destroy):
     digest = state_of(approved_shop).digest
     housekeeping.archive(approved_shop, actor=team.ada)
