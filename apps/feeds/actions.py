@@ -9,6 +9,7 @@ from apps.feeds.feed import Feed
 from apps.feeds.models import Occasion
 
 _MENDED_IN_THE_MAP = {"unmapped", "column_new"}
+_STEPS = {"personal_data": "personal", "unmapped": "derive", "column_new": "keep"}
 _MOST_DELIVERIES = 3
 
 
@@ -36,7 +37,7 @@ def ways_to_mend(feed: Feed) -> list[FeedAction]:
 
 
 def _step_for(kinds: Collection[str]) -> str:
-    return "derive" if "unmapped" in kinds else "keep" if "column_new" in kinds else "columns"
+    return next((step for kind, step in _STEPS.items() if kind in kinds), "columns")
 
 
 def _last_edit(feed: Feed) -> int:

@@ -11,7 +11,7 @@ from apps.feeds.versions import JudgingMap, signed_version
 from apps.sources.models import Delivery, Mode
 from apps.workflow.state import TableState
 from seshat_engine.arrivals.parts import delivery_totals
-from seshat_engine.arrivals.verdict import LEVELS, DataVerdict
+from seshat_engine.arrivals.verdict import DataVerdict
 from seshat_engine.dryrun.joined import plan_for
 from seshat_engine.progress import Progress
 from seshat_engine.snapshot import SnapshotFile
@@ -29,8 +29,7 @@ def verdict_on(
     if (good := by.rows_of(feed.last_good)) is None:
         return step
     own = None if added_from is None else by.judge(good, after, progress, added_from)
-    findings = rules.findings_of_step(step, by.judge(good, after, progress), own)
-    return step.model_copy(update={"findings": sorted(findings, key=lambda one: LEVELS.index(one.level))})
+    return step.with_findings(rules.findings_of_step(step, by.judge(good, after, progress), own))
 
 
 @dataclass(frozen=True)

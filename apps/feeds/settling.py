@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from apps.feeds import rules
+from apps.feeds import personal_data, rules
 from apps.feeds.data_change import DataChange
 from apps.feeds.models import WITHHELD, Closing, DataVersion, FeedFinding, Judgement, Occasion
 from seshat_engine.arrivals.verdict import DataFinding
@@ -82,6 +82,8 @@ class Settling:
         found = [] if self.change.due.occasion == Occasion.MAP else self.change.step.findings
         if self.change.due.occasion != Occasion.MAP and self.change.baseline:
             found = rules.findings_of_step(self.change.step, self.change.check, self.change.own_check)
+        if self.change.due.occasion == Occasion.DATA and (latest := self.change.feed.latest):
+            found = [*personal_data.findings_since(latest.run, self.change.due.run), *found]
         if self.change.taken_back and not self.change.arrived:  # what returns has its findings open again
             found = [one for one in found if all(rules.key_of(one) != rules.key_of(was.found) for was in still_open)]
         raised = [self._new(one, judgement, self.change.previous) for one in found]

@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from typing import Literal, Self
@@ -15,7 +16,7 @@ from seshat_engine.record import Record
 FindingLevel = Literal["breaking", "unusual", "note"]
 LEVELS: tuple[FindingLevel, ...] = ("breaking", "unusual", "note")
 FindingKind = Literal[
-    "no_rows", "column_gone", "column_new", "column_blank",
+    "no_rows", "column_gone", "column_new", "column_blank", "personal_data",
     "cast_failure", "key_broken", "fan_out", "date_missing", "blocked", "blocked_before",
     "unmapped", "unknown_member", "unmatched", "filtered", "filled", "missing", "flagged",
     "new_values", "respelled",
@@ -101,6 +102,9 @@ class DataVerdict(Record):
     def alarms(self) -> list[DataFinding]:
         """The findings that a person must look at."""
         return [finding for finding in self.findings if finding.level != "note"]
+
+    def with_findings(self, findings: Iterable[DataFinding]) -> Self:
+        return self.model_copy(update={"findings": sorted(findings, key=lambda one: LEVELS.index(one.level))})
 
     @property
     def is_routine(self) -> bool:

@@ -198,6 +198,6 @@ def _personal(name: ColumnName, texts: TextPatterns, proposal: TypeProposal, rol
         if named[0] == "personal":
             return named
     parsed = proposal.parsed
-    is_measure = role in MEASURES or role == "date" or (parsed is not None and parsed.step != 1)
+    is_measure = parsed is not None and (role in MEASURES or role == "date" or parsed.step != 1)
     found = personal.from_values(texts, name, is_measure=is_measure)
     return found if found[0] != "none" else named

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from apps.chain.services import holds
 from apps.chain.services.delivering import DeliveryChoices
 from apps.core.errors import Refused
 from apps.feeds.judging import verdict_on
+from apps.feeds.personal_data import findings_on
 from apps.jobs import services as jobs
 from apps.jobs.models import Job, State
 from apps.sources.folding import source_of
@@ -130,13 +132,12 @@ class DeliveryTrial:
         with temporary_snapshot(source_of(fit.holdings.including(fit.placed), renames, progress), progress) as after:
             is_added = fit.placed.mode != Mode.REPLACE and not self.delivery.corrects
             kept = after.row_count - rows
-            return DeliveryEffect(
-                key=self.key,
-                rows=rows,
-                replaced_rows=0 if self.delivery.corrects else (self.state.draft.run.counts.row_count or 0) - kept,
-                period=period,
-                verdict=verdict_on(self.state, after, added_from=kept if is_added else None, progress=progress),
-            )
+            verdict = verdict_on(self.state, after, added_from=kept if is_added else None, progress=progress)
+        if verdict:
+            held = holds.find_in_added_rows(self.state, fold_stored(files, renames=renames), {}, progress).reasons
+            verdict = verdict.with_findings([*findings_on(held, self.state.draft.source_map), *verdict.findings])
+        replaced = 0 if self.delivery.corrects else (self.state.draft.run.counts.row_count or 0) - kept
+        return DeliveryEffect(key=self.key, rows=rows, replaced_rows=replaced, period=period, verdict=verdict)
 
 
 def _span(reading: DayReading, files: FoldedFiles, progress: Progress) -> tuple[date, date]:

@@ -35,8 +35,8 @@ from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex, can_b
 from seshat_engine.profile.measure import profile_columns
 from seshat_engine.profile.model import Profile
 from seshat_engine.progress import Progress
-from seshat_engine.renamed_rows import SomeParts
 from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
+from seshat_engine.source import Source
 
 SEARCH_JOB = "personal_data_search"
 _PROFILES_LOOKED_BACK = 5
@@ -60,6 +60,11 @@ class FoundHolds:
         reasons = {name: reason for name, reason in self.reasons.items() if name not in names}
         return replace(self, reasons=reasons, only_suspected=self.only_suspected.difference(names))
 
+    def joined_by(self, other: "FoundHolds") -> "FoundHolds":
+        more = other.without(self.reasons)
+        suspected = self.only_suspected | more.only_suspected
+        return replace(self, reasons=self.reasons | more.reasons, only_suspected=suspected)
+
     def taking(self, name: str, other: "FoundHolds") -> "FoundHolds":
         """With what another search found of how sure this column's hold is, and of where its data went."""
         departure = {name: other.departures[name]} if name in other.departures else {}
@@ -80,18 +85,18 @@ def find(
     return FoundHolds(started_at, PersonalFlags.of(state), returning | search.reasons, suspected, search.departures)
 
 
-def with_added_rows(
-    found: FoundHolds, state: TableState, added: SomeParts, renamed: Names, progress: Progress
-) -> FoundHolds:
-    """Adds what only shows when the rows that were just added are searched on their own."""
+def find_in_added_rows(state: TableState, added: Source, renamed: Names, progress: Progress) -> FoundHolds:
+    """What shows when new rows are searched on their own."""
+    started_at = timezone.now()
     with temporary_snapshot(added, progress) as rows:
         profile = profile_columns(rows, progress)
-        values = ValueIndex(rows, profile.columns)
+        past = _past_of(state, profile, renamed, state.draft.run)
+        filled = [one for one in profile.columns if one.distinct_values]
+        values = ValueIndex(rows, filled)
         sources = sources_for(state.table.pk, values, rows.fingerprint)
-        search = AddedRowsSearch(profile, rows, _past_of(state, profile, renamed, None), values, sources)
-        more = {name: reason for name, reason in search.reasons.items() if name not in found.reasons}
-        suspected = found.only_suspected | (search.only_suspected & more.keys())
-    return replace(found, reasons=found.reasons | more, only_suspected=suspected)
+        search = AddedRowsSearch(profile.with_columns(filled), rows, past, values, sources)
+        suspected = search.only_suspected & search.reasons.keys()
+        return FoundHolds(started_at, PersonalFlags.of(state), search.reasons, suspected, {})
 
 
 def masked_in_preview(table: Table | None, first_rows: Profile, rows: SnapshotFile) -> set[str]:

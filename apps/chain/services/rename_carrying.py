@@ -59,7 +59,7 @@ class Carrying:
         if not state.is_profiled:
             return found
         if added := self._added_parts(state):
-            found = holds.with_added_rows(found, state, added, names, self.progress)
+            found = found.joined_by(holds.find_in_added_rows(state, added, names, self.progress))
         settled = {*names.values(), *self._restored(state)}
         found = found.without(settled)
         if names:
@@ -100,13 +100,14 @@ class Carrying:
         return self.snapshot.open()
 
     def _added_parts(self, state: TableState) -> SomeParts | None:
-        """The files that are new since the last profile or are read in another way, if others stay."""
-        last, parts = state.draft.run.snapshot, self._rows.info.parts
-        if last is None:
+        """The files with rows that the last profile lacked, if others stay: new, read anew or no longer replaced."""
+        run, parts = state.draft.run, self._rows.info.parts
+        if (last := run.snapshot) is None:
             return None
         read_before = (one for one in self.holdings.held if one.confirmed_at and one.confirmed_at < last.created_at)
-        searched = {one.number for one in read_before}.intersection(last.delivery_numbers)
-        places = [at for at, part in enumerate(parts) if part.delivery not in searched]
+        numbers = {one.number for one in read_before}
+        had = {(one.delivery, one.name): one.row_count for one in run.counts.parts if one.delivery in numbers}
+        places = [at for at, one in enumerate(parts) if one.row_count > had.get((one.delivery, one.name), 0)]
         return SomeParts(self._rows, places) if 0 < len(places) < len(parts) else None
 
     def _waiting(self) -> list[ColumnRename]:

@@ -34,6 +34,10 @@ def class_of(column: Column) -> PiiClass:
     return column.pii_class or "none"
 
 
+def is_dropped_as_personal(column: Column) -> bool:
+    return class_of(column) == "personal" and not column.is_kept
+
+
 def handling_of(column: Column) -> str:
     return "drop" if not column.is_kept else "hash" if column.transform else "keep"
 
@@ -94,7 +98,7 @@ def hold(profile: Profile, draft: SourceMap, reasons: Mapping[str, str]) -> None
     """Flag and drop the columns that were found to hold personal data, with every rule that reads their values."""
     for name in filter(draft.column, reasons):
         column, removed = get_column(draft, name), remove_rules(draft, name)
-        if class_of(column) == "personal" and not column.is_kept and not removed:
+        if is_dropped_as_personal(column) and not removed:
             continue  # another reason alone must not reopen a signed map
         classify.on_draft(profile, draft, [name], "personal")
         handle.on_draft(profile, draft, [name], "drop", f"Personal data (RC4). {reasons[name]}")

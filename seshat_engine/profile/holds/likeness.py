@@ -3,9 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 from seshat_engine.profile.model import ColumnProfile, Role
 from seshat_engine.record import Record
@@ -42,7 +40,7 @@ class Appearance:
         top = [one for one in (column.values.top if column.values else []) if one.value not in column.placeholders]
         rows, styles = sum(one.count for one in top), Counter[str]()
         for one in top:
-            styles[_style(one.value)] += one.count
+            styles[style_of(one.value)] += one.count
         filled = row_count - (column.blank_count or 0)
         variety = math.log(column.distinct_values or 1) / math.log(max(filled, 2))
         return cls(
@@ -62,11 +60,6 @@ class Appearance:
     def is_other_data_than(self, other: "Appearance") -> bool:
         return self._same_style(other) < _LITTLE and self.same_values(other) < _LITTLE
 
-    def has_style_of(self, values: Iterable[str], *, fewest: int) -> bool:
-        """Whether that many of the values are written as most of this column's are."""
-        usual = max(self.styles, key=self.styles.__getitem__, default="")
-        return len(list(islice((value for value in values if _style(value) == usual), fewest))) == fewest
-
     def _same_style(self, other: "Appearance") -> float:
         # A type is the poorer guide, since it depends on the column's name.
         return _overlap(self.styles, other.styles) if self.styles and other.styles else self.kind == other.kind
@@ -80,7 +73,7 @@ def _kind(column: ColumnProfile) -> str:
     return "text" if column.proposed_type == "text" else "number"
 
 
-def _style(value: str) -> str:
+def style_of(value: str) -> str:
     if "@" in value:
         return "e-mail"
     if not _LETTER.search(value):

@@ -42,9 +42,9 @@ def personal_columns(snapshot: SnapshotFile, names: Sequence[str], table: str = 
     return [PersonalColumn(snapshot, name, _distinctive(one), table) for name, one in _read(snapshot, names).items()]
 
 
-def values_of(snapshot: SnapshotFile, name: str) -> list[str]:
+def values_of(snapshot: SnapshotFile, name: str) -> set[str]:
     """The column's distinct values, trimmed and in lower case."""
-    return [value for value in pc.unique(_read(snapshot, [name])[name]).to_pylist() if value]
+    return set(filter(None, pc.unique(_read(snapshot, [name])[name]).to_pylist()))
 
 
 class ValueIndex:

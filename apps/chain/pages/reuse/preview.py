@@ -8,7 +8,6 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from apps.accounts.http import Request
-from apps.accounts.models import Role
 from apps.chain.services.maps import review_warning
 from apps.chain.services.reuse import MapProposal
 from apps.core.errors import Conflict
@@ -33,7 +32,7 @@ def show(request: Request, state: TableState, proposal: MapProposal, *, title: s
     masked |= {column.source_name for column in proposed.columns if column.is_flagged}
     asked = {key: one.subject_in(state.draft.source_map) for key, one in state.questions.raised.items()}
     raised = raise_questions(profile, proposed, sensitive=state.questions.sensitive)
-    is_analyst = request.user.holds(Role.ANALYST)
+    can_edit = state.table.can_be_mapped_by(request.user)
     context = {
         "state": state,
         "title": title,
@@ -46,7 +45,7 @@ def show(request: Request, state: TableState, proposal: MapProposal, *, title: s
         ],
         "touched_steps": sorted({one.step for one in set(chain.subjects(profile, proposed)) - {*state.draft.subjects}}),
         "review_warning": review_warning(state),
-        "signed": _sign(request, proposal, back) if is_analyst else "",
+        "signed": _sign(request, proposal, back) if can_edit else "",
     }
     return render(request, "chain/reuse/preview.html", context)
 

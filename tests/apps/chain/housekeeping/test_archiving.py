@@ -80,6 +80,7 @@ def test_it_takes_no_edit_and_no_data(team, shop):
     [
         ("steps:step", ["keep"], 'role="switch"'),
         ("history:revisions", [], "/undo/"),
+        ("history:go_back", [1], "Apply the changes"),
         ("reuse:start", [], 'type="file"'),
     ],
 )
