@@ -155,14 +155,15 @@ def test_the_right_file_is_not_held_for_the_swapped_one_that_was_taken_back(team
     assert held() == {}
 
 
-def test_a_ruling_covers_the_masked_values_that_the_column_had_and_no_others(team, till):
-    names = month(1, rows=600)["Customer Name"]
-    add(team, month(2) | {"Item": names[:40]})
-    clear(team, till, "Item")
-    add(team, month(3) | {"Item": names[:40]})
+def test_a_ruling_covers_the_masked_values_that_the_column_had_and_no_others(team):
+    year = month(1, rows=900)
+    team.upload(csv_of(year | {"Sale": year["Sale"][:300] * 3}), "till")
+    add(team, month(2) | {"Sale": year["Customer Name"][:30] + year["Sale"][:10]})
+    clear(team, "till", "Sale")
+    add(team, month(3) | {"Sale": year["Customer Name"][:30] + year["Sale"][:10]})
     assert held() == {}
-    add(team, month(4) | {"Item": names[40:80]})
-    assert held().keys() == {"Item"}
+    add(team, month(4) | {"Sale": year["Customer Name"][30:60] + year["Sale"][:10]})
+    assert held().keys() == {"Sale"}
 
 
 def test_a_hashed_column_stays_in_the_map(team):

@@ -64,7 +64,8 @@ def test_mistaken_lines_are_explained_and_can_be_corrected(ana):
     assertContains(post(ana, page, keep_lines="six"), "Give line numbers")
     page = post(ana, page, keep_lines="6", set_aside_lines="6")
     assertContains(page, "Line 6 is both kept and set aside")
-    assertContains(page, 'value="6"', count=2)
+    for field in "keep_lines", "set_aside_lines":
+        assertContains(page, f'name="{field}" value="6"')
 
 
 def test_personal_data_is_masked_in_rows_that_are_set_aside(ana):
