@@ -21,12 +21,12 @@ def _reuse_empty_duckdbs():
     @contextmanager
     def connect_or_reuse():
         idle = idle_by_limit[os.environ.get("SESHAT_WEB_QUERY_MEMORY")]
-        with ExitStack() as closing:
-            try:
-                database, its_closing = idle.pop()
-                closing.push(its_closing)
-            except IndexError:
-                database = closing.enter_context(connect())
+        try:
+            database, closing = idle.pop()
+        except IndexError:
+            closing = ExitStack()
+            database = closing.enter_context(connect())
+        with closing:
             yield database
             if not database.execute("SHOW TABLES").fetchall():
                 idle.append((database, closing.pop_all()))
