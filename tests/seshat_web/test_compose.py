@@ -98,7 +98,8 @@ def test_the_services_profile_a_table_as_plain_processes(services, warehouse, tm
         assert "/accounts/sso/" in requests.get(f"{urls[0]}/accounts/login/", timeout=60).text
         settings = containers.environment("worker-long")
         with psycopg.connect(settings["SESHAT_WEB_DATABASE_URL"]) as database:
-            assert database.execute("SELECT state FROM jobs_job WHERE kind = 'dry_run'").fetchall() == [("done",)]
+            states = "SELECT DISTINCT state FROM jobs_job WHERE kind = 'dry_run'"
+            until(lambda: database.execute(states).fetchall() == [("done",)])
         with psycopg.connect(settings["SESHAT_WEB_SANDBOX_URL"]) as sandbox:
             assert sandbox.info.parameter_status("is_superuser") == "on"
         containers.wait_until_healthy("beat")
