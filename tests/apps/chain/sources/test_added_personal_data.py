@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
-from apps.chain.services import delivering
+from apps.chain.services import delivering, tables
 from apps.workflow.state import state_of
 from tests.apps.chain.sources.months import clear, csv_of, month, protect, receive, renamed, swapped
 from tests.apps.saved_steps import once
@@ -202,3 +202,18 @@ def test_the_finding_ends_with_a_map_that_drops_the_column(team, till):
     team.approve(till)
     run_jobs()
     assert deliveries(team)["open_findings"] == []
+
+
+def test_a_second_swap_is_found_like_the_first_and_profiling_again_repeats_nothing(team, till):
+    team.approve(till)
+    for number in 2, 3:
+        add(team, swapped(month(number), "Customer Name", "Item"))
+        tables.profile_again(till, actor=team.ana)
+        run_jobs()
+        assert [one["kind"] for one in deliveries(team)["open_findings"]] == ["personal_data"]
+        assert not state_of(till).is_cleared
+        delivering.take_back(till, number, actor=team.ana)
+        run_jobs()
+        clear(team, till, "Item")
+        team.approve(till)
+        assert (held(), deliveries(team)["open_findings"]) == ({}, [])
