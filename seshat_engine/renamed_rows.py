@@ -1,4 +1,4 @@
-"""A snapshot's rows under other column names, and those of its rows that came under new ones."""
+"""A snapshot's rows under other column names, and the rows that some of its files gave."""
 
 import copy
 from collections.abc import Collection, Iterator, Mapping

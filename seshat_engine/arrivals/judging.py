@@ -8,7 +8,7 @@ from seshat_engine.arrivals.arrival import Arrival
 from seshat_engine.arrivals.mapped import MappedData
 from seshat_engine.arrivals.months import month_figures
 from seshat_engine.arrivals.overlap import OverlapCheck
-from seshat_engine.arrivals.verdict import LEVELS, DataFinding, DataVerdict, FindingKind, RowSet
+from seshat_engine.arrivals.verdict import DataFinding, DataVerdict, FindingKind, RowSet
 from seshat_engine.dryrun.evaluator import evaluating
 from seshat_engine.dryrun.unpivoted import mapped_rows
 from seshat_engine.maps.document import SourceMap
@@ -68,8 +68,7 @@ def _verdict(arrival: Arrival, progress: Progress) -> DataVerdict:
         added_rows=RowSet.of(arrival.added) if arrival.added.any() else None,
         overlap=overlap.figures(),
         months=month_figures(arrival),
-        findings=sorted(_without_echoes(findings), key=lambda finding: LEVELS.index(finding.level)),
-    )
+    ).with_findings(_without_echoes(findings))
 
 
 def _without_echoes(findings: list[DataFinding]) -> list[DataFinding]:

@@ -20,6 +20,7 @@ from apps.mapping.services import revise
 from apps.profiling.models import ProfileRun
 from apps.profiling.services import amend_counts
 from apps.sources import columns
+from apps.sources.holdings import Holdings
 from apps.sources.models import Table
 from apps.workflow.editing import edit_table
 from apps.workflow.state import TableState
@@ -35,6 +36,7 @@ from seshat_engine.profile.holds.values import PersonalColumn, ValueIndex, can_b
 from seshat_engine.profile.measure import profile_columns
 from seshat_engine.profile.model import Profile
 from seshat_engine.progress import Progress
+from seshat_engine.renamed_rows import SomeParts
 from seshat_engine.snapshot import SnapshotFile, temporary_snapshot
 from seshat_engine.source import Source
 
@@ -83,6 +85,17 @@ def find(
     returning = removed_masks.reasons_to_hold(state, profile, rows.fingerprint)
     suspected = search.only_suspected | (returning.keys() - search.reasons.keys())
     return FoundHolds(started_at, PersonalFlags.of(state), returning | search.reasons, suspected, search.departures)
+
+
+def added_parts(state: TableState, holdings: Holdings, rows: SnapshotFile) -> SomeParts | None:
+    """The files with rows that the last profile lacked, if others stay: new, read anew or no longer replaced."""
+    run, parts = state.draft.run, rows.info.parts
+    if (last := run.snapshot) is None:
+        return None
+    earlier = {one.number for one in holdings.held if one.confirmed_at and one.confirmed_at < last.created_at}
+    had = {(one.delivery, one.name): one.row_count for one in run.counts.parts if one.delivery in earlier}
+    places = [at for at, one in enumerate(parts) if one.row_count > had.get((one.delivery, one.name), 0)]
+    return SomeParts(rows, places) if 0 < len(places) < len(parts) else None
 
 
 def find_in_added_rows(state: TableState, added: Source, renamed: Names, progress: Progress) -> FoundHolds:

@@ -58,7 +58,7 @@ class Carrying:
         found = holds.find(state, self.profile, self._rows, names)
         if not state.is_profiled:
             return found
-        if added := self._added_parts(state):
+        if added := holds.added_parts(state, self.holdings, self._rows):
             found = found.joined_by(holds.find_in_added_rows(state, added, names, self.progress))
         settled = {*names.values(), *self._restored(state)}
         found = found.without(settled)
@@ -98,17 +98,6 @@ class Carrying:
     @cached_property
     def _rows(self) -> SnapshotFile:
         return self.snapshot.open()
-
-    def _added_parts(self, state: TableState) -> SomeParts | None:
-        """The files with rows that the last profile lacked, if others stay: new, read anew or no longer replaced."""
-        run, parts = state.draft.run, self._rows.info.parts
-        if (last := run.snapshot) is None:
-            return None
-        read_before = (one for one in self.holdings.held if one.confirmed_at and one.confirmed_at < last.created_at)
-        numbers = {one.number for one in read_before}
-        had = {(one.delivery, one.name): one.row_count for one in run.counts.parts if one.delivery in numbers}
-        places = [at for at, one in enumerate(parts) if one.row_count > had.get((one.delivery, one.name), 0)]
-        return SomeParts(self._rows, places) if 0 < len(places) < len(parts) else None
 
     def _waiting(self) -> list[ColumnRename]:
         waiting = self.holdings.table.renames.filter(is_carried=False).select_related("declared_by")
